@@ -1,0 +1,77 @@
+"""A validated, compiled campaign, and the protocol through which the engine finds one."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+from fateline.core.canonical import Json, digest_of
+from fateline.core.decoding import Model
+from fateline.core.findings import Finding
+from fateline.core.kind import Kind, Rules
+from fateline.core.results import Achievement
+from fateline.core.text import Texts
+
+
+class Source(Model, frozen=True):
+    label: str
+    href: str
+
+
+class Listing(Model, frozen=True):
+    """A document's `catalog`: what a menu may say of a game before it is played."""
+
+    title: str
+    description: str = ""
+    duration: str = ""
+    content_notice: str = ""
+    featured: bool = False
+    hidden: bool = False
+    sources: tuple[Source, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Campaign:
+    """One epoch of one game."""
+
+    id: str
+    version: str
+    kind: Kind
+    rules: Rules[Any]
+    title_key: str
+    listing: Listing
+    texts: Texts
+    document: Mapping[str, Json]
+    """The portable document that was compiled. Treat it as read-only."""
+    warnings: tuple[Finding, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.document)
+
+    def achievement(self, achievement_id: str, texts: Texts) -> Achievement:
+        keys = self.rules.achievements[achievement_id]
+        name, description = texts.get(keys.name_key), texts.get(keys.description_key)
+        return Achievement(achievement_id, keys.name_key, name, keys.description_key, description)
+
+    def __repr__(self) -> str:
+        return f"<Campaign {self.id} {self.version}>"
+
+
+class Content(Protocol):
+    """Where an engine gets campaigns: a fixed registry, or an archive that keeps every epoch."""
+
+    def campaigns(self) -> Iterable[Campaign]:
+        """The latest epoch of each campaign, in catalog order."""
+
+    def latest(self, campaign_id: str) -> Campaign | None: ...
+
+    def epoch(self, campaign_id: str, version: str) -> Campaign | None: ...
+
+    def texts(self, campaign: Campaign, locale: str) -> Texts:
+        """The campaign's words in a locale, falling back to its source language."""
+
+
+def authored_version(version: str) -> str:
+    """A version without the `+<digest>` that a source build adds."""
+    return version.partition("+")[0]

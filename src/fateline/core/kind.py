@@ -1,0 +1,221 @@
+"""The seam between the core and a kind of game.
+
+A `Kind` turns one campaign's content into `Rules`, once. The rules then play every game of that campaign.
+A kind state is a value: once returned it is never changed, it pickles, and it refers to content by id only.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+
+import msgspec
+
+from fateline.core.canonical import Json, Trail
+from fateline.core.events import Events, Severity
+from fateline.core.findings import Report
+from fateline.core.reasons import GameError
+from fateline.core.results import Action, Change, Message, Move, Outcome, Params, Verdict
+from fateline.core.rng import Rng
+from fateline.core.text import Line, Passage, Texts
+
+if TYPE_CHECKING:
+    from fateline.core.scene import Scene
+
+S = TypeVar("S")
+
+CONTENT: Trail = ("campaign", "content")
+MIGRATION: Trail = ("campaign", "migration")
+
+
+class Context:
+    """All that a kind may know of the world during one resolution.
+
+    `seq` is the length of the log before this action. `events` is None when nobody listens, so guard with
+    `if ctx.events:` and no event is built.
+    """
+
+    __slots__ = ("_key", "_rng", "events", "seed", "seq")
+
+    def __init__(self, seed: str, seq: int, events: Events | None = None, key: str | None = None) -> None:
+        self.seed = seed
+        self.seq = seq
+        self.events = events
+        self._key = key
+        self._rng: Rng | None = None
+
+    @property
+    def rng(self) -> Rng:
+        """This resolution's own stream, derived on first use: `action:<seq>`, or `system:start:0` at creation."""
+        if self._rng is None:
+            self._rng = self.stream(self._key or f"action:{self.seq}")
+        return self._rng
+
+    def stream(self, key: str) -> Rng:
+        """A fresh handle at the start of the named stream, such as `tick:12:incidents`."""
+        if self.events:
+            self.events.core("rng.stream.derived", streamId=key)
+        return Rng(self.seed, key)
+
+
+class Step(msgspec.Struct, Generic[S], frozen=True):
+    """An accepted action, or a game's opening. `told` is the text passed on the way to the new scene."""
+
+    state: S
+    ended: bool = False
+    changes: Sequence[Change] = ()
+    messages: Sequence[Message] = ()
+    told: Sequence[Line] = ()
+
+
+class Rejected(msgspec.Struct, frozen=True):
+    """A refused action. The engine makes of it an error and one visible message.
+
+    The key defaults to `<kind id>.reason.<code>` where the kind declares the code, else `core.reason.<code>`.
+    `path` names the parameter at fault, if one is.
+    """
+
+    code: str
+    message_key: str | None = None
+    params: Params | None = None
+    path: str | None = None
+
+
+class AchievementKeys(msgspec.Struct, frozen=True):
+    name_key: str
+    description_key: str
+    hidden: bool = False
+
+
+class Rules(ABC, Generic[S]):
+    """One campaign, compiled. Nothing that validates may raise in play."""
+
+    description_key: str | None = None
+    achievements: Mapping[str, AchievementKeys] = {}
+    terminal_ids: Collection[str] | None = None
+    """The endings that the campaign declares, for catalog progress. None where the kind fixes them."""
+
+    @abstractmethod
+    def start(self, ctx: Context, profile_data: Json) -> Step[S] | Rejected:
+        """A new game. `profile_data` is the kind's slice of the player's profile, or None."""
+
+    @abstractmethod
+    def advance(self, state: S, action_id: str, params: Params | None, ctx: Context) -> Step[S] | Rejected:
+        """Resolve one action of an active game. `params` is flat and belongs to the log: do not change it."""
+
+    @abstractmethod
+    def body(self, state: S) -> Line:
+        """The text of the current scene."""
+
+    @abstractmethod
+    def actions(self, state: S, texts: Texts) -> tuple[Action, ...]:
+        """What is on offer; nothing once the game has ended."""
+
+    @abstractmethod
+    def project(self, state: S, texts: Texts) -> Any:
+        """What a player may know, as `Model`s: immutable or freshly built, each key with its text beside it."""
+
+    @abstractmethod
+    def outcome(self, state: S) -> Outcome: ...
+
+    @abstractmethod
+    def verdict(self, state: S) -> Verdict | None:
+        """How the game went; None while it goes on."""
+
+    @abstractmethod
+    def unlocked(self, state: S) -> Sequence[str]:
+        """The achievements earned in this game, in the order they were. The sequence only grows."""
+
+    @abstractmethod
+    def encode(self, state: S) -> Json:
+        """The state as anything msgspec can write as JSON, without floats. The engine only reads the result."""
+
+    @abstractmethod
+    def decode(self, data: Json) -> S:
+        """The state that plain JSON data holds. Raises `GameError("invalid_state", why)` if these rules can't run it."""
+
+    def render(self, line: Line, texts: Texts) -> Passage:
+        return Passage(line.key, texts.render(line.key, line.args), line.tags)
+
+    def migrate(self, data: Json, from_version: str) -> Json | None:
+        """Re-address an encoded state of another version; None if no migration applies to that version.
+
+        `data` is a private copy. Raises `GameError("migration_failed", why)`.
+        """
+        return None
+
+    def adopt(self, data: Json, previous: "Rules[S] | None") -> Json:
+        """Fit an encoded, already migrated state to this content. `previous` are the rules it leaves, if at hand.
+
+        `data` is a private copy. Raises `GameError("content_incompatible", why)` to keep the game where it is.
+        """
+        raise GameError("content_not_adoptable")
+
+    def profile_data(self, state: S) -> Json:
+        """The slice that this game started with, so that a replay can start with it too."""
+        return None
+
+    def declared_params(self, action_id: str) -> Collection[str]:
+        """The params that can affect this action."""
+        return ()
+
+    def is_long(self, state: S, action_id: str, params: Mapping[str, object] | None) -> bool:
+        """Whether to resolve this action away from other sessions' moves. The params are not checked yet."""
+        return False
+
+
+class ProfileData(Protocol):
+    """A kind's own slice of a profile, carried from game to game."""
+
+    version: int
+
+    def upgrade(self, data: Json, from_version: int) -> Json | None:
+        """Data of another version as this one; None if it cannot be read."""
+
+    def fold(self, data: Json, campaign_id: str, changes: Sequence[Change]) -> Json:
+        """The slice after these changes, leaving `data` (None at first) alone. Folding twice equals folding once."""
+
+    def is_touched_by(self, changes: Sequence[Change]) -> bool:
+        """Whether `fold` could change anything, so that most moves need not read the profile."""
+
+
+class CampaignSource(msgspec.Struct, frozen=True):
+    """What a kind compiles. `content` sits at the trail `CONTENT`, and `migration` at `MIGRATION`."""
+
+    id: str
+    version: str
+    format_version: int
+    content: Json
+    migration: Json
+    strings: Mapping[str, str]
+    """Every key that resolves: the campaign's own, the kind's and the core's."""
+
+
+class Kind(ABC):
+    id: ClassVar[str]
+    version: ClassVar[str]
+    """The version of the state's layout."""
+    formats: ClassVar[Collection[int]] = (2,)
+    """The `formatVersion`s of portable documents that it reads."""
+    reasons: ClassVar[Mapping[str, str]]
+    """The message for each of its own codes: rejections, audit reasons and findings."""
+    strings: ClassVar[Mapping[str, str]] = {}
+    """Any other text that the kind supplies, by full key."""
+    events: ClassVar[Mapping[str, Severity]]
+    """The events it emits, named without the `kind.<id>.` in front."""
+    profile: ClassVar[ProfileData | None] = None
+
+    @abstractmethod
+    def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:
+        """Report every Tier 1 and Tier 2 finding, and return the rules unless there was an error."""
+
+    @abstractmethod
+    def moves(self, scene: "Scene") -> Sequence[Move]:
+        """Concrete moves worth trying, from the projection alone. While a game is active, one is accepted."""
+
+    def upgrade_state(self, data: Json, from_version: str) -> Json | None:
+        """An encoded state of an older layout in the current one; None if there is no way."""
+        return None
+
+    def messages(self) -> dict[str, str]:
+        """Everything the kind adds to a string table."""
+        return {f"{self.id}.reason.{code}": text for code, text in self.reasons.items()} | dict(self.strings)

@@ -1,0 +1,68 @@
+"""A campaign's words in one language, and the lines that a game tells with them."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from fateline.core.canonical import Json
+from fateline.core.decoding import Model
+
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+class Line(Model, frozen=True):
+    """Text as it is stored: a key and its arguments, to be rendered in any language later."""
+
+    key: str
+    args: dict[str, Json] | None = None
+    tags: tuple[str, ...] = ()
+
+
+class Passage(Model, frozen=True):
+    """Text as it is read."""
+
+    text_key: str
+    text: str
+    tags: tuple[str, ...] = ()
+
+
+class Texts:
+    """The string table of one campaign in one language."""
+
+    def __init__(self, table: Mapping[str, str], locale: str | None = None) -> None:
+        self.table = table
+        self.locale = locale
+        self.memo: dict[Any, Any] = {}
+        """Where a kind keeps immutable results that depend only on content and this language."""
+        self._templates: dict[str, list[str]] = {}
+
+    def get(self, key: str) -> str:
+        """The text as written. An unknown key stands for itself."""
+        return self.table.get(key, key)
+
+    def render(self, key: str, args: Mapping[str, Json] | None = None) -> str:
+        """The text with each `{name}` filled from `args`. Values are never read as templates themselves.
+
+        An argument called `jobKey` holds a key, and its text fills `{job}`. Unknown names stay as written.
+        """
+        if not args:
+            return self.get(key)
+        template = self._templates.get(key)
+        if template is None:
+            template = self._templates[key] = _PLACEHOLDER.split(self.get(key))
+        parts = template.copy()
+        for index in range(1, len(parts), 2):
+            parts[index] = self._argument(parts[index], args)
+        return "".join(parts)
+
+    def _argument(self, name: str, args: Mapping[str, Json]) -> str:
+        if name in args:
+            value = args[name]
+            return ("true" if value else "false") if isinstance(value, bool) else str(value)
+        key = args.get(f"{name}Key")
+        return self.get(key) if isinstance(key, str) else f"{{{name}}}"
+
+
+def placeholders(text: str) -> list[str]:
+    """The names that `text` prints, in order."""
+    return _PLACEHOLDER.findall(text) if "{" in text else []

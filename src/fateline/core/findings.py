@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
@@ -84,8 +85,8 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 def _most_alike(name: str, words: list[str]) -> list[str]:
     """A shortlist by shared letter pairs, because difflib is slow on thousands of similar names."""
-    pairs = set(zip(name, name[1:], strict=False))
-    return sorted(words, key=lambda word: len(pairs.symmetric_difference(zip(word, word[1:], strict=False))))[:30]
+    pairs = set(pairwise(name))
+    return sorted(words, key=lambda word: len(pairs.symmetric_difference(pairwise(word))))[:30]
 
 
 def quoted(text: object) -> str:

@@ -131,7 +131,7 @@ class Rules(ABC, Generic[S]):
 
     @abstractmethod
     def decode(self, data: Json) -> S:
-        """The state that plain JSON data holds. Raises `GameError("invalid_state", why)` if these rules can't run it."""
+        """The state that plain JSON data holds. Raises `GameError("invalid_state", why)` if it can't be run."""
 
     def render(self, line: Line, texts: Texts) -> Passage:
         return Passage(line.key, texts.render(line.key, line.args), line.tags)

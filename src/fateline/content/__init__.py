@@ -1,0 +1,1 @@
+"""Portable documents: reading them, validating them and holding them for an engine."""

@@ -1,0 +1,133 @@
+"""Portable documents on disk: single files, folders and manifests."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeAlias
+
+from fateline.core.canonical import MAX_DOCUMENT_BYTES, Json, JsonError, digest_of, parse_json, plain, too_large
+from fateline.core.decoding import Model, decode
+from fateline.core.findings import ContentError, Finding, Report, path_of, quoted
+
+MANIFEST = "manifest.json"
+
+ContentSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Json]
+
+
+class Sourced(NamedTuple):
+    """A document as plain JSON data, and the file it came from."""
+
+    data: Json
+    file: str | None = None
+
+
+class ManifestEntry(Model, frozen=True):
+    file: str
+    id: str
+    version: str
+    digest: str
+
+
+class Manifest(Model, frozen=True):
+    format_version: Literal[2]
+    campaigns: tuple[ManifestEntry, ...]
+    resolution: str
+
+
+def read_text(path: Path) -> str:
+    """A user's text file, with or without a byte-order mark. Raises `ContentError`."""
+    try:
+        if path.stat().st_size > MAX_DOCUMENT_BYTES:
+            raise _refusal(too_large(), str(path))
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        cause = f"can't read it: {error.strerror}."
+    except UnicodeDecodeError:
+        cause = "it is not UTF-8 text. Save it again as UTF-8."
+    raise ContentError([Finding("unreadable_file", "", cause, "error", file=str(path))])
+
+
+def read_json(path: Path) -> Json:
+    """A user's JSON file as plain data. Raises `ContentError`."""
+    try:
+        return parse_json(read_text(path))
+    except JsonError as error:
+        raise _refusal(error, str(path)) from None
+
+
+def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[Sourced]:
+    """The documents that a file, folder or dict holds. What can't be read is added to `faults`."""
+    try:
+        if isinstance(source, Mapping):
+            yield Sourced(plain(source))
+        elif (path := Path(source)).is_dir():
+            yield from _folder(path, faults)
+        elif path.name == MANIFEST:
+            yield from _listed(path, faults)
+        else:
+            yield Sourced(read_json(path), str(path))
+    except JsonError as error:
+        faults += _refusal(error, None).findings
+    except ContentError as error:
+        faults += error.findings
+
+
+def manifest_of(documents: Mapping[str, Json]) -> Manifest:
+    """The manifest of documents, given by file name and in order."""
+    entries = tuple(
+        ManifestEntry(file, document["campaign"]["id"], document["campaign"]["version"], digest_of(document))
+        for file, document in documents.items()
+    )
+    return Manifest(2, entries, resolution_of(entries))
+
+
+def resolution_of(entries: Sequence[ManifestEntry]) -> str:
+    return digest_of([{"id": entry.id, "version": entry.version} for entry in entries])
+
+
+def _folder(folder: Path, faults: list[Finding]) -> Iterator[Sourced]:
+    if (folder / MANIFEST).exists():
+        yield from _listed(folder / MANIFEST, faults)
+        return
+    files = sorted(path for path in folder.glob("*.json") if path.is_file() and not path.name.startswith("."))
+    if not files:
+        faults.append(Finding("unreadable_file", "", "the folder holds no .json file.", "error", file=str(folder)))
+    for path in files:
+        yield from documents_in(path, faults)
+
+
+def _listed(path: Path, faults: list[Finding]) -> Iterator[Sourced]:
+    report = Report(str(path))
+    manifest = decode(read_json(path), Manifest, (), report)
+    if manifest is not None:
+        if manifest.resolution != resolution_of(manifest.campaigns):
+            report.error("digest_mismatch", ("resolution",), "this is not the digest of the campaigns listed.")
+        for index, entry in enumerate(manifest.campaigns):
+            try:
+                yield from _verified(path.parent, entry, index, report)
+            except ContentError as error:
+                faults += error.findings
+    faults += report.findings
+
+
+def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) -> Iterator[Sourced]:
+    path = folder / entry.file
+    if "\0" in entry.file or Path(entry.file).is_absolute() or ".." in Path(entry.file).parts:
+        report.error("unreadable_file", ("campaigns", index, "file"), f"{quoted(entry.file)} is outside this folder.")
+        return
+    data = read_json(path)
+    block = data.get("campaign") if isinstance(data, dict) else None
+    if digest_of(data) != entry.digest:
+        message = f"{entry.file} has changed since this manifest was written. Build it again."
+        report.error("digest_mismatch", ("campaigns", index, "digest"), message)
+    elif isinstance(block, dict) and (block.get("id"), block.get("version")) != (entry.id, entry.version):
+        report.error("digest_mismatch", ("campaigns", index), f"{entry.file} holds another id or version.")
+    else:
+        yield Sourced(data, str(path))
+
+
+def _refusal(error: JsonError, file: str | None) -> ContentError:
+    line, column = error.position or (None, None)
+    return ContentError(
+        [Finding(error.code, path_of(error.trail), f"{error}.", "error", error.trail, file, line, column)]
+    )

@@ -1,0 +1,107 @@
+"""A game state as canonical JSON, and back."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+
+from fateline.core.campaign import Campaign, Content
+from fateline.core.canonical import Json, JsonError, parse_json
+from fateline.core.decoding import Model
+from fateline.core.reasons import GameError
+from fateline.core.results import Status
+from fateline.core.state import EpochEntry, GameState, Log, LogEntry, entry_from
+
+T = TypeVar("T")
+
+
+class Head(Model, frozen=True, forbid_unknown_fields=True):
+    """A state without its log, and with the kind's part still encoded."""
+
+    format_version: Literal[1, 2]
+    game_id: str
+    kind_id: str
+    campaign_id: str
+    campaign_version: Annotated[str, msgspec.Meta(min_length=1)]
+    seed: str
+    status: Status
+    kind_state: Json
+
+
+def head_data(campaign: Campaign, state: GameState) -> dict[str, Json]:
+    return {
+        "formatVersion": state.format_version,
+        "gameId": state.game_id,
+        "kindId": state.kind_id,
+        "campaignId": state.campaign_id,
+        "campaignVersion": state.campaign_version,
+        "seed": state.seed,
+        "status": state.status,
+        "kindState": campaign.rules.encode(state.kind_state),
+    }
+
+
+def state_data(campaign: Campaign, state: GameState) -> dict[str, Json]:
+    return head_data(campaign, state) | {"actionLog": list(state.log)}
+
+
+def parse(text: str) -> Json:
+    if not isinstance(text, str):
+        raise GameError("invalid_state", f"expected text, not a {type(text).__name__}")
+    try:
+        return parse_json(text)
+    except JsonError as error:
+        raise GameError("invalid_state", str(error)) from None
+
+
+def shaped(data: Json, shape: type[T]) -> T:
+    """`data` as `shape`, or `invalid_state`."""
+    try:
+        return msgspec.convert(data, shape)
+    except msgspec.ValidationError as error:
+        raise GameError("invalid_state", str(error)) from None
+
+
+def split_state(data: Json) -> tuple[Head, Log]:
+    """Check the shape of a whole serialized state, leaving the kind's part to the kind."""
+    if not isinstance(data, dict) or not isinstance(data.get("actionLog"), list):
+        raise GameError("invalid_state", "there is no action log")
+    head = shaped({key: value for key, value in data.items() if key != "actionLog"}, Head)
+    return head, checked_log(data["actionLog"], head.format_version, head.campaign_version)
+
+
+def checked_log(data: Sequence[Json], format_version: int, campaign_version: str) -> Log:
+    try:
+        entries: list[LogEntry] = [entry_from(item) for item in data]
+    except msgspec.ValidationError as error:
+        raise GameError("invalid_state", f"action log: {error}") from None
+    if any(entry.seq != index for index, entry in enumerate(entries)):
+        raise GameError("invalid_state", "the action log is not numbered from 0 without gaps")
+    moves = [entry for entry in entries if isinstance(entry, EpochEntry)]
+    if bool(moves) != (format_version == 2):
+        raise GameError("invalid_state", "the format version does not fit the action log")
+    if moves and [move.to for move in moves] != [*(move.from_ for move in moves[1:]), campaign_version]:
+        raise GameError("invalid_state", "the versions in the action log do not lead to the state's own")
+    return Log.of(entries)
+
+
+def campaign_of(content: Content, head: Head) -> Campaign:
+    """The state's own epoch if it is held, else the latest."""
+    campaign = content.epoch(head.campaign_id, head.campaign_version) or content.latest(head.campaign_id)
+    if campaign is None:
+        raise GameError("unknown_campaign", head.campaign_id)
+    if campaign.kind.id != head.kind_id:
+        known = any(other.kind.id == head.kind_id for other in content.campaigns())
+        raise GameError("invalid_state" if known else "unknown_kind", f"{head.campaign_id} is not a {head.kind_id}")
+    return campaign
+
+
+def joined(campaign: Campaign, head: Head, log: Log) -> GameState:
+    """The state that a head and log make, once the kind has accepted its part."""
+    kind_state = campaign.rules.decode(head.kind_state)
+    if head.status != "abandoned" and campaign.rules.outcome(kind_state).terminal != (head.status == "ended"):
+        raise GameError("invalid_state", "the status does not fit the game")
+    return GameState(
+        head.game_id, head.kind_id, campaign.id, campaign.version, head.seed, head.status, kind_state, log,
+        head.format_version,
+    )  # fmt: skip

@@ -1,0 +1,106 @@
+"""The save envelope, and the order in which a save is checked and migrated."""
+
+import copy
+
+import msgspec
+
+from fateline.core.campaign import Campaign, Content, authored_version
+from fateline.core.canonical import Json, canonical, hash_of
+from fateline.core.decoding import Model
+from fateline.core.envelope import Head, campaign_of, joined, parse, shaped, split_state, state_data
+from fateline.core.events import Events
+from fateline.core.reasons import GameError
+from fateline.core.state import EpochEntry, GameState, Log
+from fateline.core.version import VERSION
+
+SAVE_FORMAT = 1
+SERIALIZATION = 1
+
+
+class _Versions(Model, frozen=True):
+    save_format_version: int
+    serialization_version: int
+
+
+class _Save(_Versions, frozen=True):
+    engine_version: str
+    kind_id: str
+    kind_version: str
+    campaign_id: str
+    campaign_version: str
+    replay_compatible: bool
+    state: Json
+    checksum: str
+
+
+class Loaded(msgspec.Struct, frozen=True):
+    state: GameState
+    replay_compatible: bool
+    """False once a migration has touched the game, since its log may no longer lead to its state."""
+
+
+def write_save(campaign: Campaign, state: GameState, replay_compatible: bool) -> str:
+    data = state_data(campaign, state)
+    checksum = _checksum(replay_compatible, data)
+    ids = (campaign.kind.id, campaign.kind.version, campaign.id, campaign.version)
+    return canonical(_Save(SAVE_FORMAT, SERIALIZATION, VERSION, *ids, replay_compatible, data, checksum))
+
+
+def read_save(content: Content, text: str, events: Events | None = None) -> Loaded:
+    data = parse(text)
+    versions = shaped(data, _Versions)
+    if (versions.save_format_version, versions.serialization_version) != (SAVE_FORMAT, SERIALIZATION):
+        raise GameError("save_requires_migration", "it is in a save format that this release does not know")
+    save = shaped(data, _Save)
+    if save.checksum != _checksum(save.replay_compatible, save.state):
+        raise GameError("invalid_state", "the checksum does not match")
+    head, log = split_state(save.state)
+    outside = (save.kind_id, save.campaign_id, save.campaign_version)
+    if outside != (head.kind_id, head.campaign_id, head.campaign_version):
+        raise GameError("invalid_state", "the save and the state inside it name different games")
+    loaded = restore(content, head, log, save.kind_version, events)
+    return Loaded(loaded.state, loaded.replay_compatible and save.replay_compatible)
+
+
+def restore(content: Content, head: Head, log: Log, kind_version: str, events: Events | None = None) -> Loaded:
+    """Migrate a stored state as far as it needs, the kind's layout first and then the content, and validate it."""
+    campaign = campaign_of(content, head)
+    if kind_version == campaign.kind.version and head.campaign_version == campaign.version:
+        return Loaded(joined(campaign, head, log), replay_compatible=True)
+    data = copy.deepcopy(head.kind_state)
+    if kind_version != campaign.kind.version:
+        data = campaign.kind.upgrade_state(data, kind_version)
+        if data is None:
+            raise GameError("save_requires_migration", f"it was made for {head.kind_id} {kind_version}")
+    if head.campaign_version != campaign.version:
+        data = _migrated(campaign, data, head.campaign_version)
+        if head.format_version == 2:
+            log = Log(log.length + 1, EpochEntry(log.length, "migration", head.campaign_version, campaign.version), log)
+    try:
+        state = joined(campaign, msgspec.structs.replace(head, kind_state=data), log)
+    except GameError as error:
+        raise GameError("migration_failed", error.detail) from None
+    if events:
+        events.core("migration.applied", fromVersion=head.campaign_version, toVersion=campaign.version)
+    return Loaded(state, replay_compatible=False)
+
+
+def _migrated(campaign: Campaign, data: Json, from_version: str) -> Json:
+    missing = f"it was made on version {from_version} of {campaign.id}, and only {campaign.version} is here"
+    try:
+        migrated = campaign.rules.migrate(copy.deepcopy(data), from_version)
+    except GameError as error:
+        raise GameError("migration_failed", error.detail) from None
+    if migrated is not None:
+        return migrated
+    if authored_version(from_version) != authored_version(campaign.version):
+        raise GameError("save_requires_migration", missing)
+    # Two builds of one authored version differ by an edit. A save that could have adopted it needs no migration.
+    try:
+        return campaign.rules.adopt(data, None)
+    except GameError as error:
+        raise GameError("save_requires_migration", f"{missing}: {error.detail}") from None
+
+
+def _checksum(replay_compatible: bool, state: Json) -> str:
+    return hash_of({"replayCompatible": replay_compatible, "state": state})

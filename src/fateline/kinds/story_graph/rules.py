@@ -1,0 +1,154 @@
+"""Playing a story: take a choice, settle through automatic and random nodes, then test achievements."""
+
+from collections.abc import Mapping, Sequence
+
+from fateline.core.canonical import Json
+from fateline.core.events import Events
+from fateline.core.inputs import MAX_TEXT
+from fateline.core.kind import AchievementKeys, Context, Rejected, Rules, Step
+from fateline.core.results import Action, Change, Params, Verdict
+from fateline.core.text import Line, Texts
+from fateline.kinds.story_graph.conditions import traced_test
+from fateline.kinds.story_graph.graph import Edge, Graph, Option, Place
+from fateline.kinds.story_graph.migration import Migration, adopt, migrate
+from fateline.kinds.story_graph.model import EndingNode, Story, name_order
+from fateline.kinds.story_graph.state import StoryState, decode_state, encode_state
+from fateline.kinds.story_graph.view import Ending, StoryOutcome, StoryView, offered, stat
+
+SETTLE_LIMIT = 64
+"""The most nodes that one move may enter."""
+
+_GUARD = Rejected("settle_guard_tripped")
+
+
+class StoryRules(Rules[StoryState]):
+    def __init__(self, story: Story, strings: Mapping[str, str], migrations: Sequence[Migration]) -> None:
+        self.story = story
+        self.graph = Graph(story, strings)
+        self.migrations = migrations
+        self.description_key = story.description_key
+        self.achievements = {a.id: AchievementKeys(a.name_key, a.description_key, a.hidden) for a in story.achievements}
+        self.terminal_ids = frozenset(node.ending_id for node in story.nodes.values() if isinstance(node, EndingNode))
+        self._places = self.graph.places
+        self._initial = {name: variable.initial for name, variable in story.variables.items()}
+        self._visible = sorted((name for name, variable in story.variables.items() if variable.visible), key=name_order)
+
+    def start(self, ctx: Context, profile_data: Json) -> Step[StoryState] | Rejected:
+        # Every edge adds a turn, and the start node is entered at turn 0.
+        state = StoryState(self.story.start_node_id, self._initial, -1, {}, ())
+        told = self._settle(state, self.graph.entrance, [], ctx)
+        return _GUARD if told is None else Step(state, state.ending_id is not None, (), (), told)
+
+    def advance(
+        self, state: StoryState, action_id: str, params: Params | None, ctx: Context
+    ) -> Step[StoryState] | Rejected:
+        events = ctx.events
+        option = self._places[state.node_id].options.get(action_id)
+        if events:
+            events.emit("choice.submitted", nodeId=state.node_id, choiceId=_printable(action_id))
+        if params:
+            return _rejected(Rejected("unexpected_params"), action_id, events)
+        if option is None or (option.shown is not None and not option.shown(state)):
+            return _rejected(Rejected("unknown_action"), action_id, events)
+        if option.allowed is not None and not (_traced(option, state, events) if events else option.allowed(state)):
+            return _rejected(Rejected("requirement_unmet", option.choice.requirement_fail_key), action_id, events)
+        after = StoryState(
+            state.node_id, state.variables, state.turn, state.visited.copy(), state.unlocked, None, state.untested
+        )
+        changes: list[Change] = []
+        told = self._settle(after, option.edge, changes, ctx)
+        if told is None:
+            return _GUARD
+        if after.untested:
+            self.graph.achievements.unlock(after, changes, events)
+        return Step(after, after.ending_id is not None, changes, (), told)
+
+    def _settle(self, state: StoryState, edge: Edge, changes: list[Change], ctx: Context) -> list[Line] | None:
+        """Follow `edge` and go on to a choice or an ending. Returns the text passed, or None if the guard trips."""
+        events, visited = ctx.events, state.visited
+        told: list[Line] = []
+        left: Place | None = None
+        for step in range(SETTLE_LIMIT):
+            if edge.effects is not None:
+                edge.effects.apply(state, changes, events)
+            if left is not None and not left.silent:
+                told.append(left.line_in(state))
+            place = self._places[edge.goto]
+            state.turn += 1
+            state.untested |= edge.achievements
+            visited[place.id] = visited.get(place.id, 0) + 1
+            if events:
+                _announce(place, step, visited[place.id], events)
+            if not place.edges:
+                state.node_id, state.ending_id = place.id, place.ending_id
+                return told
+            edge, left = _roll(place, ctx) if place.weights else place.edges[0], place
+        if events:
+            events.emit("settle.guard_tripped", "settle_guard_tripped", nodeId=edge.goto)
+        return None
+
+    def body(self, state: StoryState) -> Line:
+        return self._places[state.node_id].line_in(state)
+
+    def actions(self, state: StoryState, texts: Texts) -> tuple[Action, ...]:
+        return offered(self._places[state.node_id], state, texts)
+
+    def project(self, state: StoryState, texts: Texts) -> StoryView:
+        stats = tuple(stat(name, self.story.variables[name], state.variables[name], texts) for name in self._visible)
+        node = self.story.nodes[state.node_id]
+        ending = Ending(node.ending_id, node.outcome) if isinstance(node, EndingNode) else None
+        return StoryView(state.turn, stats, state.unlocked, ending)
+
+    def outcome(self, state: StoryState) -> StoryOutcome:
+        return StoryOutcome(state.ending_id is not None, state.ending_id, state.ending_id)
+
+    def verdict(self, state: StoryState) -> Verdict | None:
+        node = self.story.nodes[state.node_id]
+        return node.outcome if isinstance(node, EndingNode) else None
+
+    def unlocked(self, state: StoryState) -> Sequence[str]:
+        return state.unlocked
+
+    def encode(self, state: StoryState) -> Json:
+        return encode_state(state)
+
+    def decode(self, data: Json) -> StoryState:
+        return decode_state(data, self.story)
+
+    def migrate(self, data: Json, from_version: str) -> Json | None:
+        return migrate(data, from_version, self.migrations, self.story)
+
+    def adopt(self, data: Json, previous: Rules[StoryState] | None) -> Json:
+        return adopt(data, self.story, self.graph, previous.story if isinstance(previous, StoryRules) else None)
+
+
+def _roll(place: Place, ctx: Context) -> Edge:
+    index = ctx.rng.weighted(place.weights)
+    if ctx.events:
+        ctx.events.emit("random.picked", nodeId=place.id, goto=place.edges[index].goto, weight=place.weights[index])
+    return place.edges[index]
+
+
+def _announce(place: Place, step: int, visits: int, events: Events) -> None:
+    events.emit("node.entered", nodeId=place.id, nodeKind=place.kind, visitCount=visits)
+    events.emit("settle.step", step=step, nodeId=place.id, nodeKind=place.kind)
+    if place.ending_id is not None:
+        events.emit("ending.reached", endingId=place.ending_id)
+
+
+def _traced(option: Option, state: StoryState, events: Events) -> bool:
+    def report(satisfied: bool) -> None:
+        events.emit("requirement.evaluated", choiceId=option.choice.id, satisfied=satisfied)
+
+    return option.choice.requirements is None or traced_test(option.choice.requirements, state, report)
+
+
+def _rejected(rejected: Rejected, action_id: str, events: Events | None) -> Rejected:
+    if events:
+        events.emit("choice.rejected", rejected.code, choiceId=_printable(action_id))
+    return rejected
+
+
+def _printable(action_id: str) -> str:
+    """A caller's id, cut and made well formed so that any sink can write it."""
+    return action_id[:MAX_TEXT].encode(errors="replace").decode()

@@ -6,5 +6,25 @@ from fateline.core.findings import ContentError
 from fateline.core.ids import CountingIds
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
+from fateline.core.version import VERSION
+from fateline.game import Game
+from fateline.sessions.errors import SessionError
+from fateline.sessions.service import Sessions
+from fateline.sessions.transfer import export_save, export_session, import_save
 
-__all__ = ["ContentError", "CountingIds", "Engine", "GameError", "load_registry", "to_wire"]
+__version__ = VERSION
+
+__all__ = [
+    "ContentError",
+    "CountingIds",
+    "Engine",
+    "Game",
+    "GameError",
+    "SessionError",
+    "Sessions",
+    "export_save",
+    "export_session",
+    "import_save",
+    "load_registry",
+    "to_wire",
+]

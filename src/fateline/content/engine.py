@@ -1,7 +1,6 @@
 """The engine as hosts build it. Its default ids are random, which is why it is not in the core."""
 
 import secrets
-import uuid
 
 from fateline.core.campaign import Content
 from fateline.core.engine import PureEngine
@@ -11,7 +10,7 @@ from fateline.core.ids import IdSource
 
 class RandomIds:
     def new_game_id(self) -> str:
-        return str(uuid.uuid4())
+        return secrets.token_hex(16)
 
     def new_seed(self) -> str:
         return secrets.token_hex(16)

@@ -49,7 +49,7 @@ class PureEngine:
         game_id = self.ids.new_game_id() if game_id is None else checked_text(game_id, "a game id")
         events = self._events(campaign, game_id, 0) if self._emitters else None
         try:
-            profile_data = plain(profile_data)
+            profile_data = None if profile_data is None else plain(profile_data)
         except JsonError as error:
             raise GameError("invalid_argument", f"profile data: {error}") from None
         step = campaign.rules.start(Context(seed, 0, events, "system:start:0"), profile_data)

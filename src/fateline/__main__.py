@@ -1,0 +1,5 @@
+"""`python -m fateline`."""
+
+from fateline.cli.app import main
+
+main()

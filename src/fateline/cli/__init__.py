@@ -1,0 +1,1 @@
+"""The `fateline` command: the only place that opens databases and wires ports."""

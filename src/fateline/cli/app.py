@@ -1,0 +1,60 @@
+"""The entry point. Only the command that was asked for is imported, so each starts quickly."""
+
+import importlib
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from fateline.cli import commands
+from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError, complain
+from fateline.core.findings import ContentError
+from fateline.core.reasons import GameError
+from fateline.core.version import VERSION
+
+_UNREADABLE = {"unreadable_file", "document_too_large", "nesting_too_deep"}
+
+
+def main() -> None:
+    try:
+        _application(sys.argv[1:2])(prog_name="fateline")
+    except ContentError as error:
+        complain(str(error))
+        sys.exit(BAD_INPUT if any(finding.code in _UNREADABLE for finding in error.findings) else FAULTS_FOUND)
+    except GameError as error:
+        complain(f"{error} [{error.code}]")
+        sys.exit(BAD_INPUT)
+    except CommandError as error:
+        complain(str(error))
+        sys.exit(error.exit_code)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        sys.exit(BAD_INPUT)
+
+
+def _application(asked: list[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [name for name in names if name in asked] or names:
+        command = importlib.import_module(f"{commands.__name__}.{name}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"fateline {VERSION}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and stop.")
+    ] = False,
+) -> None:
+    """Write, prove, play and host narrative games."""

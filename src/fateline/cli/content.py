@@ -1,0 +1,62 @@
+"""Turning a command's CONTENT arguments into documents: source files, portable files, folders and bundled ids."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import fateline
+from fateline.authoring.source import Built, Place, SourceMap
+from fateline.cli.support import CommandError
+from fateline.content.files import MANIFEST, Sourced, documents_in
+from fateline.content.registry import Registry, build_registry
+from fateline.core.findings import ContentError, Finding, did_you_mean
+
+SOURCE_SUFFIXES = (".yaml", ".yml", ".ink")
+_GAMES = Path(fateline.__file__).with_name("games")
+
+
+def bundled_games() -> dict[str, Path]:
+    """Each bundled game's source, by id: `games/<folder>/<id>.yaml` or `.ink`. A leading `_` marks a shared part."""
+    return {path.stem: path for folder in sorted(_GAMES.iterdir()) if folder.is_dir() for path in _sources_in(folder)}
+
+
+def read_content(arguments: Sequence[str]) -> list[Built]:
+    """Every document that the arguments name; all the bundled games if there are none. Raises `ContentError`."""
+    faults: list[Finding] = []
+    paths = [locate(argument) for argument in arguments] or list(bundled_games().values())
+    built = [each for path in paths for each in _read(path, faults)]
+    if faults:
+        raise ContentError(faults)
+    return built
+
+
+def registry_of(built: Sequence[Built]) -> Registry:
+    return build_registry(Sourced(each.document, (each.source_map.find(()) or Place()).file) for each in built)
+
+
+def locate(argument: str) -> Path:
+    if Path(argument).exists():
+        return Path(argument)
+    games = bundled_games()
+    if argument not in games:
+        raise CommandError(f"{argument}: there is no such file, folder or bundled game.{did_you_mean(argument, games)}")
+    return games[argument]
+
+
+def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
+    if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file():
+        from fateline.authoring.building import build_source
+
+        try:
+            yield build_source(path)
+        except ContentError as error:
+            faults += error.findings
+    elif path.is_dir() and not (path / MANIFEST).exists() and (sources := _sources_in(path)):
+        for source in sources:
+            yield from _read(source, faults)
+    else:
+        yield from (Built(data, SourceMap({(): Place(file)})) for data, file in documents_in(path, faults))
+
+
+def _sources_in(folder: Path) -> list[Path]:
+    files = (path for path in folder.iterdir() if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file())
+    return sorted(path for path in files if not path.name.startswith(("_", ".")))

@@ -1,0 +1,47 @@
+"""What every command shares: exit codes, common options and safe output."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fateline.clients.plain_text import harmless
+from fateline.core.results import to_wire
+
+FAULTS_FOUND = 1
+BAD_INPUT = 2
+NOT_PROVEN = 3
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+DatabaseOption = Annotated[
+    str | None,
+    typer.Option(
+        "--db", envvar="FATELINE_DB", metavar="URL", help="A database URL or SQLite file. Default: your data folder."
+    ),
+]
+TraceOption = Annotated[
+    Path | None, typer.Option("--trace", metavar="FILE", help="Append the engine's events to FILE as JSON Lines.")
+]
+
+
+class CommandError(Exception):
+    """Ends a command with a message and no traceback. `ContentError`, `GameError` and `OSError` do too."""
+
+    def __init__(self, message: str, exit_code: int = BAD_INPUT) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code
+
+
+def say(text: str = "") -> None:
+    """Print text that may quote an author or a player."""
+    print(harmless(text))
+
+
+def complain(text: str) -> None:
+    print(harmless(text), file=sys.stderr)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(to_wire(value), indent=2))

@@ -1,0 +1,54 @@
+"""The catalog: enough to choose a game, and nothing of its content."""
+
+from collections.abc import Mapping
+
+from fateline.core.campaign import Campaign, Content
+from fateline.core.text import Texts
+from fateline.sessions.profiles import Profile, Reading
+from fateline.sessions.results import CampaignSummary, Catalog, Progress
+from fateline.sessions.turns import texts_of
+
+
+def catalog(content: Content, locale: str | None, reading: Reading | None, resumable: Mapping[str, str]) -> Catalog:
+    summaries = []
+    strings: dict[str, str] = {}
+    for campaign in content.campaigns():
+        texts = texts_of(content, campaign, locale)
+        summary = _summary(campaign, texts, reading.profile if reading else None, resumable.get(campaign.id))
+        summaries.append(summary)
+        earned = [key for each in summary.achievements for key in (each.name_key, each.description_key)]
+        strings |= {key: texts.get(key) for key in (summary.title_key, summary.description_key, *earned) if key}
+    return Catalog(tuple(summaries), strings, reading.warnings if reading else ())
+
+
+def _summary(campaign: Campaign, texts: Texts, profile: Profile | None, session_id: str | None) -> CampaignSummary:
+    listing, rules = campaign.listing, campaign.rules
+    earned = (
+        [each.achievement_id for each in profile.achievements if each.campaign_id == campaign.id] if profile else []
+    )
+    return CampaignSummary(
+        campaign_id=campaign.id,
+        kind_id=campaign.kind.id,
+        version=campaign.version,
+        title_key=campaign.title_key,
+        title=texts.get(campaign.title_key),
+        description_key=rules.description_key,
+        description=texts.get(rules.description_key) if rules.description_key else listing.description,
+        duration=listing.duration,
+        content_notice=listing.content_notice,
+        featured=listing.featured,
+        hidden=listing.hidden,
+        sources=listing.sources,
+        progress=_progress(campaign, profile) if profile else None,
+        achievement_count=sum(not keys.hidden or each in earned for each, keys in rules.achievements.items()),
+        achievements=tuple(campaign.achievement(each, texts) for each in earned if each in rules.achievements),
+        resume_session_id=session_id,
+    )
+
+
+def _progress(campaign: Campaign, profile: Profile) -> Progress | None:
+    declared = campaign.rules.terminal_ids
+    if declared is None:
+        return None
+    reached = {each.terminal_id for each in profile.terminals if each.campaign_id == campaign.id}
+    return Progress(len(reached.intersection(declared)), len(declared))

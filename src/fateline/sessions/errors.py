@@ -1,0 +1,56 @@
+"""How session operations fail."""
+
+import functools
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, ParamSpec, TypeVar
+
+from fateline.core.reasons import CORE_PREFIX, CORE_REASONS, GameError
+from fateline.core.results import Reason
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class SessionError(GameError):
+    """An operation that did nothing. Switch on `code`; `operation` is the name of the method."""
+
+    def __init__(self, operation: str, code: str, detail: str = "") -> None:
+        super().__init__(code, detail)
+        self.operation = operation
+        self.args = (operation, code, detail)
+
+
+class Conflict(Exception):
+    """Raised by a storage adapter when another writer changed the record first, and for nothing else."""
+
+    name = "SessionPersistenceConflict"
+
+
+def is_conflict(error: Exception) -> bool:
+    # By name, so that an adapter need not import this package, or this copy of it.
+    return getattr(error, "name", None) == Conflict.name
+
+
+async def stored(call: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call an adapter. Its own exceptions stay behind, as the cause, for the operator's log."""
+    try:
+        return await call(*args, **kwargs)
+    except Exception as error:
+        raise GameError("concurrent_modification" if is_conflict(error) else "storage_failure") from error
+
+
+def operation(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Give each `GameError` that leaves the method the method's name."""
+
+    @functools.wraps(method)
+    async def named(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return await method(*args, **kwargs)
+        except GameError as error:
+            raise SessionError(method.__name__, error.code, error.detail) from error.__cause__
+
+    return named
+
+
+def warning(code: str) -> Reason:
+    return Reason(code, CORE_PREFIX + code, CORE_REASONS[code])

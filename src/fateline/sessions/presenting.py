@@ -1,0 +1,75 @@
+"""The one place where a session becomes something a client may see."""
+
+from collections.abc import Sequence
+
+from fateline.core.campaign import Campaign
+from fateline.core.engine import PureEngine
+from fateline.core.results import Achievement, Reason
+from fateline.core.scene import ActionResult, Scene, rendered_messages
+from fateline.core.text import Texts
+from fateline.sessions.ledger import Session
+from fateline.sessions.ports import SaveRecord
+from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
+from fateline.sessions.turns import Turn, texts_of, told_in, transcript
+
+
+def handle_of(
+    engine: PureEngine,
+    session: Session,
+    turns: Sequence[Turn],
+    locale: str | None,
+    *,
+    whole: bool = False,
+    updated: bool = False,
+    warnings: tuple[Reason, ...] = (),
+) -> SessionHandle:
+    """`turns` run from the last action's to the end, or from the opening if the `whole` story is wanted."""
+    state = session.state
+    campaign = engine.campaign(state)
+    texts = texts_of(engine.content, campaign, locale)
+    last = turns[session.last_turn if whole else 0]
+    passages, messages = told_in(last, engine.content, campaign, locale)
+    return SessionHandle(
+        session.origin.session_id,
+        state.campaign_id,
+        state.kind_id,
+        Scene(campaign, state, texts),
+        passages,
+        messages,
+        _achievements(campaign, campaign.rules.unlocked(state.kind_state), texts),
+        session.revision,
+        state.log.length,
+        session.undo_at,
+        session.origin.sealed,
+        updated,
+        warnings,
+        transcript(turns, engine.content, campaign, locale) if whole else None,
+    )
+
+
+def move_result(
+    campaign: Campaign, texts: Texts, before: Session, result: ActionResult, after: Session, scene: Scene
+) -> MoveResult:
+    """What an action came to, without its hidden changes and messages. `campaign` is the epoch it was resolved on."""
+    unlocked = campaign.rules.unlocked(result.state.kind_state)[len(campaign.rules.unlocked(before.state.kind_state)) :]
+    return MoveResult(
+        result.ok,
+        scene,
+        result.passages if result.told else (),
+        rendered_messages([message for message in result.said if message.visible], texts) if result.said else (),
+        tuple([change for change in result.changes if change.visible]),
+        _achievements(campaign, unlocked, texts) if unlocked else (),
+        after.revision,
+        after.state.log.length,
+        after.undo_at,
+        result.error,
+        after.state.campaign_version != before.state.campaign_version,
+    )
+
+
+def save_summary(record: SaveRecord) -> SaveSummary:
+    return SaveSummary(record.save_id, record.campaign_id, record.saved_at, record.saved_at_seq, record.name)
+
+
+def _achievements(campaign: Campaign, ids: Sequence[str], texts: Texts) -> tuple[Achievement, ...]:
+    return tuple([campaign.achievement(achievement_id, texts) for achievement_id in ids])

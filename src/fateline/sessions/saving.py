@@ -1,0 +1,63 @@
+"""Saves as records, and the way from one back to a game with its past."""
+
+from collections.abc import Sequence
+
+from fateline.core.canonical import canonical
+from fateline.core.engine import PureEngine
+from fateline.core.envelope import head_data
+from fateline.core.reasons import GameError
+from fateline.core.saves import Loaded
+from fateline.core.state import GameState
+from fateline.sessions.errors import stored
+from fateline.sessions.locks import Locks
+from fateline.sessions.ports import Persistence, SaveRecord
+from fateline.sessions.turns import Turn, bare_turn, retraced, turn_of
+
+
+class Saves:
+    """Saves are never cached, so one that failed to store is never listed or loaded."""
+
+    def __init__(self, persistence: Persistence) -> None:
+        self._persistence = persistence
+        self._locks = Locks()
+
+    async def get(self, save_id: str) -> SaveRecord:
+        record = await stored(self._persistence.get_save, save_id)
+        if record is None:
+            raise GameError("unknown_save")
+        return record
+
+    async def put(self, record: SaveRecord) -> None:
+        async with self._locks(record.save_id):
+            await stored(self._persistence.put_save, record)
+
+    async def newest_first(self, profile_id: str) -> list[SaveRecord]:
+        by_id = sorted(await stored(self._persistence.list_saves, profile_id), key=lambda record: record.save_id)
+        return sorted(by_id, key=lambda record: record.saved_at, reverse=True)
+
+    async def delete(self, profile_id: str, save_id: str, saved_at: str) -> None:
+        async with self._locks(save_id):
+            record = await self.get(save_id)
+            if record.profile_id != profile_id:
+                raise GameError("unknown_save")
+            if record.saved_at != saved_at or not await stored(self._persistence.delete_save, save_id, saved_at):
+                raise GameError("concurrent_modification")
+
+
+def recovered(engine: PureEngine, loaded: Loaded) -> tuple[Sequence[Turn], bool]:
+    """The turns of a save that has no session to take them from, and whether its log really leads to its state."""
+    state = loaded.state
+    if loaded.replay_compatible:
+        try:
+            again, turns = retraced(engine, state, state.log.length)
+        except GameError:
+            pass
+        else:
+            if _head(engine, again) == _head(engine, state):
+                return turns, True
+    blank = [bare_turn(state.campaign_version, entry) for entry in (None, *state.log)]
+    return [*blank[:-1], turn_of(engine.campaign(state), state, engine.scene(state).actions, None)], False
+
+
+def _head(engine: PureEngine, state: GameState) -> str:
+    return canonical(head_data(engine.campaign(state), state))

@@ -1,0 +1,360 @@
+"""`Sessions`: the application boundary. Clients get this and nothing else."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import msgspec
+
+from fateline.core.campaign import Campaign
+from fateline.core.engine import PureEngine, observed, silenced
+from fateline.core.reasons import GameError
+from fateline.core.results import PlayerView, Reason
+from fateline.core.scene import ActionResult, Scene
+from fateline.core.state import GameState
+from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
+from fateline.sessions.catalog import catalog
+from fateline.sessions.errors import operation
+from fateline.sessions.ledger import Ledger, LiveLedger, Origin, Session, StoredLedger, whole_state
+from fateline.sessions.locks import Locks
+from fateline.sessions.memory import MemoryStore
+from fateline.sessions.ports import (
+    Channel,
+    Clock,
+    Executor,
+    Persistence,
+    ProfileStore,
+    RandomRecordIds,
+    RecordIdSource,
+    SaveRecord,
+    SystemClock,
+    run_inline,
+)
+from fateline.sessions.presenting import handle_of, move_result, save_summary
+from fateline.sessions.profiles import Profiles
+from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
+from fateline.sessions.saving import Saves, recovered
+from fateline.sessions.stamping import RecordSink, Stamper
+from fateline.sessions.strings import reached_strings
+from fateline.sessions.turns import Turn, retraced, texts_of, turn_of
+
+Params = Mapping[str, object] | None
+
+
+class Sessions:
+    """Stored games behind thirteen operations. A refused move is a result; any other failure is a `SessionError`.
+
+    Commands on one session run one after another, and different sessions run side by side.
+    """
+
+    def __init__(
+        self,
+        engine: PureEngine,
+        *,
+        persistence: Persistence | None = None,
+        profiles: ProfileStore | None = None,
+        clock: Clock | None = None,
+        record_ids: RecordIdSource | None = None,
+        channel: Channel | None = None,
+        executor: Executor = run_inline,
+        record_sink: RecordSink | None = None,
+        experiments: Mapping[str, str] | None = None,
+        cache_limit: int = 1000,
+        sealed: bool = False,
+    ) -> None:
+        if cache_limit < 0:
+            raise ValueError("cache_limit cannot be negative")
+        self.sealed = sealed
+        self._engine = engine
+        self._ledger: Ledger = LiveLedger() if persistence is None else StoredLedger(engine, persistence, cache_limit)
+        self._saves = Saves(MemoryStore() if persistence is None else persistence)
+        self._profiles = Profiles(MemoryStore() if profiles is None else profiles)
+        self._clock = clock or SystemClock()
+        self._record_ids = record_ids or RandomRecordIds()
+        self._channel = channel
+        self._executor = executor
+        self._sink = record_sink
+        self._experiments = dict(experiments or {})
+        self._locks = Locks()
+
+    @operation
+    async def list_campaigns(self, profile_id: str | None = None, *, locale: str | None = None) -> Catalog:
+        """Every game. With a profile: its progress, its achievements and the session to resume."""
+        if profile_id is None:
+            return catalog(self._engine.content, locale, None, {})
+        reading = await self._profiles.read(checked_name(profile_id, "a profile id"))
+        return catalog(self._engine.content, locale, reading, await self._ledger.resumable(profile_id))
+
+    @operation
+    async def create_session(
+        self,
+        campaign_id: str,
+        seed: str | None = None,
+        *,
+        profile_id: str | None = None,
+        audience: str = "player",
+        locale: str | None = None,
+    ) -> SessionHandle:
+        origin = self._origin(optional_name(profile_id, "a profile id"), checked_name(audience, "an audience"))
+        campaign = self._engine.content.latest(known_id(campaign_id, "unknown_campaign"))
+        if campaign is None:
+            raise GameError("unknown_campaign", campaign_id)
+        warnings: tuple[Reason, ...] = ()
+        data = None
+        if profile_id is not None:
+            data, warnings = await self._profiles.starting_data(profile_id, campaign.kind)
+        engine = self._watched("create_session", origin.session_id)
+        opening = engine.create_game(campaign_id, seed, version=campaign.version, profile_data=data)
+        state = opening.state
+        turns = [turn_of(campaign, state, campaign.rules.actions(state.kind_state, campaign.texts), opening)]
+        session = Session(origin, state, True, 0, 0, origin.created_at)
+        await self._ledger.write(session, turns)
+        return handle_of(engine, session, turns, locale, warnings=warnings)
+
+    @operation
+    async def resume_session(
+        self, session_id: str, *, transcript: bool = False, locale: str | None = None
+    ) -> SessionHandle:
+        """Where a session stands, with its last turn's text again, or with the whole story so far."""
+        async with self._locks(known_id(session_id, "unknown_session")):
+            before = await self._ledger.current(session_id)
+            session = await self._updated_on_resume(before)
+            start = 0 if transcript else session.last_turn
+            turns = await self._ledger.turns(session_id, start, session.state.log.length + 1)
+        return handle_of(self._engine, session, turns, locale, whole=transcript, updated=session is not before)
+
+    @operation
+    async def get_scene(self, session_id: str, *, locale: str | None = None) -> Scene:
+        return self._engine.scene((await self._current(session_id)).state, locale=locale)
+
+    @operation
+    async def get_view(self, session_id: str, *, locale: str | None = None) -> PlayerView:
+        return self._engine.view((await self._current(session_id)).state, locale=locale)
+
+    @operation
+    async def get_strings(self, session_id: str, *, locale: str | None = None) -> dict[str, str]:
+        """The engine's messages, and the text of everything this game has reached."""
+        state = (await self._current(session_id)).state
+        return reached_strings(self._engine, state, await self._ledger.turns(session_id, 0, len(state.log) + 1), locale)
+
+    @operation
+    async def submit_action(
+        self,
+        session_id: str,
+        action_id: str,
+        params: Params = None,
+        *,
+        expected_revision: int | None = None,
+        locale: str | None = None,
+        join: Callable[[MoveResult], object] | None = None,
+    ) -> MoveResult:
+        """Make a move. It is stored before this returns; a rejected one stores nothing.
+
+        With `expected_revision`, a move made on a scene that has since changed fails with `concurrent_modification`.
+        A host's `join` turns an accepted result into writes that its persistence adapter adds to the same commit.
+        """
+        if params is not None and isinstance(params, Mapping):
+            params = dict(params)  # The caller may change its own while this move waits for its turn.
+        async with self._locks(known_id(session_id, "unknown_session")):
+            before = cached = self._ledger.cached(session_id)
+            if before is None or (expected_revision is not None and expected_revision != before.revision):
+                before = await self._ledger.current(session_id)
+            if expected_revision is not None and checked_count(expected_revision, "a revision") != before.revision:
+                raise GameError("concurrent_modification")
+            before.attempts += 1
+            engine = self._watched("submit_action", session_id, before.attempts) if self._sink else self._engine
+            campaign = engine.campaign(before.state)
+            result = await self._resolve(engine, campaign, before.state, action_id, params, locale)
+            if not result.ok:
+                # No write follows to show whether the cache was stale, and a stale refusal would mislead.
+                if before is cached and (await self._ledger.current(session_id)).revision != before.revision:
+                    raise GameError("concurrent_modification")
+                return self._unplayed(campaign, before, result, before.state, locale)
+            state = result.state if self._channel is None else await self._offered(engine, session_id, result.state)
+            now, length = self._clock.now(), result.state.log.length
+            after = Session(
+                before.origin, state, before.replay_compatible, before.revision + 1, length, now, before.attempts
+            )
+            scene = engine.scene(state, locale=locale)
+            turns = [turn_of(campaign, result.state, scene.actions, result)]
+            if state is not result.state:
+                turns.append(turn_of(engine.campaign(state), state, scene.actions, None))
+            move = move_result(campaign, texts_of(engine.content, campaign, locale), before, result, after, scene)
+            await self._ledger.write(after, turns, join and join(move))
+        profile_id = before.origin.profile_id
+        return move if profile_id is None else await self._mirrored(profile_id, campaign, result, move)
+
+    @operation
+    async def preview_action(
+        self, session_id: str, action_id: str, params: Params = None, *, locale: str | None = None
+    ) -> MoveResult:
+        """What a move would come to, without making it. In a sealed game, only whether it is legal."""
+        session = await self._current(session_id)
+        campaign = self._engine.campaign(session.state)
+        result = await self._resolve(silenced(self._engine), campaign, session.state, action_id, params, locale)
+        if self._is_sealed(session) and result.ok:
+            result = ActionResult(campaign, campaign.texts, session.state, (), (), ())
+        return self._unplayed(campaign, session, result, result.state, locale)
+
+    @operation
+    async def save_game(self, session_id: str, name: str | None = None, *, locale: str | None = None) -> SaveSummary:
+        """Keep the game as it stands. Every move is stored anyway; a save is a point to come back to."""
+        optional_name(name, "a save's name")
+        session = await self._current(session_id)
+        state = await whole_state(self._ledger, session)
+        record = SaveRecord(
+            save_id=self._record_ids.new_save_id(),
+            campaign_id=state.campaign_id,
+            campaign_version=state.campaign_version,
+            name=name,
+            saved_at=self._clock.now(),
+            saved_at_seq=state.log.length,
+            session_id=session_id,
+            sealed=session.origin.sealed,
+            audience=session.origin.audience,
+            profile_id=session.origin.profile_id,
+            blob=self._engine.save(state, replay_compatible=session.replay_compatible),
+        )
+        await self._saves.put(record)
+        return save_summary(record)
+
+    @operation
+    async def load_game(self, save_id: str, *, locale: str | None = None) -> SessionHandle:
+        """A new session at a save. The save stays as it is."""
+        record = await self._saves.get(known_id(save_id, "unknown_save"))
+        if self.sealed or record.sealed:
+            raise GameError("session_sealed")
+        origin = self._origin(record.profile_id, record.audience)
+        engine = self._watched("load_game", origin.session_id)
+        loaded = engine.load(record.blob)
+        state, compatible = loaded.state, loaded.replay_compatible
+        if record.session_id is not None and state.campaign_version == record.campaign_version:
+            turns = await self._ledger.turns(record.session_id, 0, state.log.length + 1)
+        else:
+            turns, compatible = await self._executor(partial(recovered, engine, loaded))
+        return await self._opened(engine, origin, state, compatible, turns, locale)
+
+    @operation
+    async def list_saves(self, profile_id: str, *, locale: str | None = None) -> tuple[SaveSummary, ...]:
+        """A profile's saves, newest first."""
+        return tuple(map(save_summary, await self._saves.newest_first(checked_name(profile_id, "a profile id"))))
+
+    @operation
+    async def branch_session(
+        self, session_id: str, at_action_count: int, *, locale: str | None = None
+    ) -> SessionHandle:
+        """A new session that replays the first `at_action_count` log entries of this one, which is left alone."""
+        source = await self._current(session_id)
+        if self._is_sealed(source):
+            raise GameError("session_sealed")
+        if not source.replay_compatible:
+            raise GameError("not_replay_compatible")
+        if not 0 <= checked_count(at_action_count, "an action count") <= source.state.log.length:
+            raise GameError("invalid_branch_point", f"it must be from 0 to {source.state.log.length}")
+        whole = await whole_state(self._ledger, source)
+        state, turns = await self._executor(partial(retraced, self._engine, whole, at_action_count))
+        origin = self._origin(source.origin.profile_id, source.origin.audience)
+        return await self._opened(
+            self._watched("branch_session", origin.session_id), origin, state, True, turns, locale
+        )
+
+    @operation
+    async def delete_save(
+        self, profile_id: str, save_id: str, expected_saved_at: str, *, locale: str | None = None
+    ) -> None:
+        """Remove a save if its stamp is still the one seen. Another profile's save counts as unknown."""
+        checked_name(profile_id, "a profile id")
+        await self._saves.delete(profile_id, known_id(save_id, "unknown_save"), expected_saved_at)
+
+    async def _current(self, session_id: str) -> Session:
+        async with self._locks(known_id(session_id, "unknown_session")):
+            return await self._ledger.current(session_id)
+
+    async def _resolve(
+        self,
+        engine: PureEngine,
+        campaign: Campaign,
+        state: GameState,
+        action_id: str,
+        params: Params,
+        locale: str | None,
+    ) -> ActionResult:
+        if campaign.rules.is_long(state.kind_state, action_id, params if isinstance(params, dict) else None):
+            return await self._executor(partial(engine.submit_action, state, action_id, params, locale=locale))
+        return engine.submit_action(state, action_id, params, locale=locale)
+
+    def _unplayed(
+        self, campaign: Campaign, session: Session, result: ActionResult, shown: GameState, locale: str | None
+    ) -> MoveResult:
+        texts = texts_of(self._engine.content, campaign, locale)
+        return move_result(campaign, texts, session, result, session, Scene(campaign, shown, texts))
+
+    async def _mirrored(
+        self, profile_id: str, campaign: Campaign, result: ActionResult, move: MoveResult
+    ) -> MoveResult:
+        kind_data = campaign.kind.profile
+        folds = kind_data is not None and kind_data.is_touched_by(result.changes)
+        if not (move.achievements or result.state.status != "active" or folds):
+            return move
+        warnings = await self._profiles.mirror(profile_id, campaign, result.state, result.changes)
+        return msgspec.structs.replace(move, warnings=warnings)
+
+    async def _offered(self, engine: PureEngine, session_id: str, state: GameState) -> GameState:
+        """The game on the epoch that the channel names, or the same state if it must stay."""
+        if self._channel is None:
+            return state
+        try:
+            version = await self._channel.version_for(state.campaign_id, session_id, state.campaign_version)
+        except Exception:
+            return state
+        try:
+            return state if version is None else engine.adopt(state, version)
+        except GameError:
+            return state
+
+    async def _updated_on_resume(self, session: Session) -> Session:
+        session_id = session.origin.session_id
+        engine = self._watched("resume_session", session_id, session.attempts)
+        state = await self._offered(engine, session_id, session.state)
+        if state is session.state:
+            return session
+        after = msgspec.structs.replace(
+            session, state=state, revision=session.revision + 1, updated_at=self._clock.now()
+        )
+        try:
+            await self._ledger.write(after, [self._adoption_turn(state)])
+        except GameError:
+            return session
+        return after
+
+    async def _opened(
+        self,
+        engine: PureEngine,
+        origin: Origin,
+        state: GameState,
+        replay_compatible: bool,
+        turns: Sequence[Turn],
+        locale: str | None,
+    ) -> SessionHandle:
+        """Store a new session that starts with a past."""
+        last_turn = max((position for position, turn in enumerate(turns) if turn.action), default=0)
+        latest = await self._offered(engine, origin.session_id, state)
+        if latest is not state:
+            turns = [*turns, self._adoption_turn(latest)]
+        session = Session(origin, latest, replay_compatible, 0, last_turn, origin.created_at)
+        await self._ledger.write(session, turns)
+        return handle_of(engine, session, turns[last_turn:], locale, updated=latest is not state)
+
+    def _adoption_turn(self, state: GameState) -> Turn:
+        return turn_of(self._engine.campaign(state), state, self._engine.scene(state).actions, None)
+
+    def _origin(self, profile_id: str | None, audience: str) -> Origin:
+        return Origin(self._record_ids.new_session_id(), profile_id, audience, self.sealed, self._clock.now())
+
+    def _is_sealed(self, session: Session) -> bool:
+        return self.sealed or session.origin.sealed
+
+    def _watched(self, name: str, session_id: str | None, attempt: int = 0) -> PureEngine:
+        """The engine, with this operation's stamp on the events it sends to the sink."""
+        if self._sink is None:
+            return self._engine
+        return observed(self._engine, Stamper(self._sink, self._clock, self._experiments, name, session_id, attempt))

@@ -1,0 +1,56 @@
+"""Raw state in and out of a session layer. These are for the host, and never operations: they reveal everything."""
+
+from fateline.core.reasons import GameError
+from fateline.core.saves import Loaded
+from fateline.sessions.arguments import known_id, optional_name
+from fateline.sessions.errors import operation
+from fateline.sessions.ledger import Session, whole_state
+from fateline.sessions.ports import SaveRecord
+from fateline.sessions.presenting import save_summary
+from fateline.sessions.results import SaveSummary
+from fateline.sessions.service import Sessions
+
+
+@operation
+async def export_session(sessions: Sessions, session_id: str) -> Loaded:
+    """A session's whole state, and whether its log replays. A sealed one is refused until it ends."""
+    session = await sessions._current(session_id)
+    _require_open_or_over(session)
+    return Loaded(await whole_state(sessions._ledger, session), session.replay_compatible)
+
+
+@operation
+async def export_save(sessions: Sessions, save_id: str) -> str:
+    """A save as the text of a file. One from a sealed session is refused until that session ends."""
+    record = await sessions._saves.get(known_id(save_id, "unknown_save"))
+    if record.sealed and record.session_id is not None:
+        _require_open_or_over(await sessions._current(record.session_id))
+    return record.blob
+
+
+@operation
+async def import_save(
+    sessions: Sessions, text: str, *, profile_id: str | None = None, name: str | None = None
+) -> SaveSummary:
+    """Store the text of a save file, ready for `load_game`. One that would not load is refused."""
+    state = sessions._watched("import_save", None).load(text).state
+    record = SaveRecord(
+        save_id=sessions._record_ids.new_save_id(),
+        campaign_id=state.campaign_id,
+        campaign_version=state.campaign_version,
+        name=optional_name(name, "a save's name"),
+        saved_at=sessions._clock.now(),
+        saved_at_seq=state.log.length,
+        session_id=None,
+        sealed=False,
+        audience="player",
+        profile_id=optional_name(profile_id, "a profile id"),
+        blob=text,
+    )
+    await sessions._saves.put(record)
+    return save_summary(record)
+
+
+def _require_open_or_over(session: Session) -> None:
+    if session.origin.sealed and session.state.status == "active":
+        raise GameError("session_sealed", "it can be exported once it has ended")

@@ -1,0 +1,128 @@
+"""A session's turns: each log entry, with the text it led to kept as keys and arguments."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from fateline.core.campaign import Campaign, Content
+from fateline.core.decoding import Model
+from fateline.core.engine import PureEngine, retrace, silenced
+from fateline.core.reasons import GameError
+from fateline.core.results import Action, Message, wire_bytes
+from fateline.core.scene import ActionResult, rendered_messages, rendered_passages
+from fateline.core.state import ActionEntry, EpochEntry, GameState, LogEntry
+from fateline.core.text import Line, Passage, Texts
+from fateline.sessions.ports import TurnRecord
+from fateline.sessions.results import PastTurn
+
+
+class Turn(Model, frozen=True):
+    """The opening, an action, or a move to other content. Everything in it but the entry has been shown."""
+
+    version: str
+    action: ActionEntry | None = None
+    epoch: EpochEntry | None = None
+    told: Sequence[Line] = ()
+    said: Sequence[Message] = ()
+    body: Line | None = None
+    offered: Sequence[Action] = ()
+
+    @property
+    def entry(self) -> LogEntry | None:
+        return self.action or self.epoch
+
+
+_decode_turn = msgspec.json.Decoder(Turn).decode
+
+
+def turn_of(campaign: Campaign, state: GameState, offered: Sequence[Action], result: ActionResult | None) -> Turn:
+    """The turn that ends in `state`. `result` is the action or opening that led there, if one did."""
+    entry = state.log.last
+    action, epoch = (None, entry) if isinstance(entry, EpochEntry) else (entry, None)
+    body = campaign.rules.body(state.kind_state)
+    if result is None:
+        return Turn(campaign.version, action, epoch, (), (), body, offered)
+    said = [message for message in result.said if message.visible] if result.said else ()
+    return Turn(campaign.version, action, epoch, result.told, said, body, offered)
+
+
+def bare_turn(version: str, entry: LogEntry | None) -> Turn:
+    """A turn whose text is no longer known."""
+    return Turn(version, None, entry) if isinstance(entry, EpochEntry) else Turn(version, entry)
+
+
+def retraced(engine: PureEngine, state: GameState, stop: int) -> tuple[GameState, list[Turn]]:
+    """Replay the first `stop` entries of a game's log: the state there, and every turn up to it."""
+    engine = silenced(engine)
+    turns = []
+    for result in retrace(engine, state):
+        state = result.state
+        turns.append(turn_of(engine.campaign(state), state, engine.scene(state).actions, result))
+        if state.log.length == stop:
+            break
+    return state, turns
+
+
+def to_records(turns: Sequence[Turn], last_position: int) -> list[TurnRecord]:
+    first = last_position - len(turns) + 1
+    return [TurnRecord(first + index, wire_bytes(turn).decode()) for index, turn in enumerate(turns)]
+
+
+def from_records(records: Iterable[TurnRecord], start: int, stop: int) -> list[Turn]:
+    try:
+        turns = [_decode_turn(record.data) for record in records]
+    except msgspec.MsgspecError as error:
+        raise GameError("invalid_state", "a stored turn can't be read") from error
+    if [-1 if turn.entry is None else turn.entry.seq for turn in turns] != list(range(start - 1, stop - 1)):
+        raise GameError("invalid_state", "stored turns are missing or out of order")
+    return turns
+
+
+def transcript(turns: Sequence[Turn], content: Content, current: Campaign, locale: str | None) -> tuple[PastTurn, ...]:
+    """The turns as a reader met them. A move to other content is no turn of its own: it only redraws the scene."""
+    past: list[PastTurn] = []
+    offered: Sequence[Action] = ()
+    for turn, campaign, texts in with_texts(turns, content, current, locale):
+        count = 0 if turn.entry is None else turn.entry.seq + 1
+        body = campaign.rules.render(turn.body, texts) if turn.body else None
+        if turn.epoch is not None and past:
+            past[-1] = msgspec.structs.replace(past[-1], action_count=count, body=body)
+        else:
+            action_id = turn.action.action_id if turn.action else None
+            label = next((_label(action, texts) for action in offered if action.id == action_id), None)
+            passages, messages = rendered_passages(turn.told, campaign, texts), rendered_messages(turn.said, texts)
+            past.append(PastTurn(count, passages, messages, body, action_id, label))
+        offered = turn.offered
+    return tuple(past)
+
+
+def told_in(
+    turn: Turn, content: Content, current: Campaign, locale: str | None
+) -> tuple[tuple[Passage, ...], tuple[Message, ...]]:
+    """One turn's passages and messages."""
+    campaign = content.epoch(current.id, turn.version) if turn.told or turn.said else None
+    if campaign is None:
+        return (), ()
+    texts = texts_of(content, campaign, locale)
+    return rendered_passages(turn.told, campaign, texts), rendered_messages(turn.said, texts)
+
+
+def with_texts(
+    turns: Iterable[Turn], content: Content, current: Campaign, locale: str | None
+) -> Iterator[tuple[Turn, Campaign, Texts]]:
+    """Each turn with the epoch it was played on. A turn whose epoch is gone loses its text."""
+    for turn in turns:
+        campaign = content.epoch(current.id, turn.version)
+        known = turn if campaign else bare_turn(turn.version, turn.entry)
+        campaign = campaign or current
+        yield known, campaign, texts_of(content, campaign, locale)
+
+
+def texts_of(content: Content, campaign: Campaign, locale: str | None) -> Texts:
+    return campaign.texts if locale is None else content.texts(campaign, locale)
+
+
+def _label(action: Action, texts: Texts) -> str:
+    # A label that was filled in from the state can only be shown as it was at the time.
+    template = texts.table.get(action.label_key)
+    return action.label if template is None or "{" in template else template

@@ -12,6 +12,10 @@ from fateline.core.kind import Kind, Rules
 from fateline.core.results import Achievement
 from fateline.core.text import Texts
 
+# A listing holds its text inline, so these keys exist only in translations.
+DURATION_KEY = "catalog.duration"
+NOTICE_KEY = "catalog.contentNotice"
+
 
 class Source(Model, frozen=True):
     label: str

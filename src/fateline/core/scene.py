@@ -55,7 +55,7 @@ class Scene:
         return isinstance(other, Scene) and self.__wire__() == other.__wire__()
 
     def __hash__(self) -> int:
-        return hash(self.actions)
+        return len(self.actions)
 
     def __repr__(self) -> str:
         return f"Scene(status={self.status!r}, body={self.body!r}, actions={self.actions!r})"
@@ -67,7 +67,7 @@ class ActionResult:
     `changes` and `messages` are complete, hidden ones included; sessions pass on only the visible ones.
     """
 
-    __slots__ = ("_campaign", "_texts", "changes", "error", "ok", "said", "state", "told")
+    __slots__ = ("_campaign", "changes", "error", "ok", "said", "state", "texts", "told")
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class ActionResult:
         error: Reason | None = None,
     ) -> None:
         self._campaign = campaign
-        self._texts = texts
+        self.texts = texts
         self.ok = error is None
         self.state = state
         self.changes = changes
@@ -92,11 +92,11 @@ class ActionResult:
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return rendered_messages(self.said, self._texts)
+        return rendered_messages(self.said, self.texts)
 
     @property
     def passages(self) -> tuple[Passage, ...]:
-        return rendered_passages(self.told, self._campaign, self._texts)
+        return rendered_passages(self.told, self._campaign, self.texts)
 
     def __wire__(self) -> dict[str, Any]:
         error = {} if self.error is None else {"error": self.error}

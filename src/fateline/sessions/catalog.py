@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fateline.core.campaign import Campaign, Content
+from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign, Content
 from fateline.core.text import Texts
 from fateline.sessions.profiles import Profile, Reading
 from fateline.sessions.results import CampaignSummary, Catalog, Progress
@@ -34,8 +34,8 @@ def _summary(campaign: Campaign, texts: Texts, profile: Profile | None, session_
         title=texts.get(campaign.title_key),
         description_key=rules.description_key,
         description=texts.get(rules.description_key) if rules.description_key else listing.description,
-        duration=listing.duration,
-        content_notice=listing.content_notice,
+        duration=texts.table.get(DURATION_KEY, listing.duration),
+        content_notice=texts.table.get(NOTICE_KEY, listing.content_notice),
         featured=listing.featured,
         hidden=listing.hidden,
         sources=listing.sources,

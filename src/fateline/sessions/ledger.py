@@ -38,6 +38,9 @@ class Session(msgspec.Struct):
     updated_at: str
     attempts: int = 0
 
+    def moved_to(self, state: GameState, last_turn: int, now: str) -> "Session":
+        return Session(self.origin, state, self.replay_compatible, self.revision + 1, last_turn, now, self.attempts)
+
     @property
     def undo_at(self) -> int | None:
         return self.last_turn - 1 if self.last_turn and self.replay_compatible and not self.origin.sealed else None

@@ -1,8 +1,9 @@
 """What a host may supply to `Sessions`, and the records that cross to its storage."""
 
 import secrets
+import time
 from collections.abc import Awaitable, Callable, Sequence
-from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Protocol, TypeVar
 
 import msgspec
@@ -125,7 +126,14 @@ class Executor(Protocol):
 
 class SystemClock:
     def now(self) -> str:
-        return f"{datetime.now(UTC).isoformat('T', 'microseconds')[:-6]}Z"
+        microseconds = str(time.time_ns() // 1000)
+        return f"{_second(microseconds[:-6])}.{microseconds[-6:]}Z"
+
+
+@lru_cache(maxsize=1)
+def _second(since_epoch: str) -> str:
+    # Formatting a date would be a tenth of the cost of a move.
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(int(since_epoch)))
 
 
 class RandomRecordIds:

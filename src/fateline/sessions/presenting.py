@@ -47,18 +47,18 @@ def handle_of(
     )
 
 
-def move_result(
-    campaign: Campaign, texts: Texts, before: Session, result: ActionResult, after: Session, scene: Scene
-) -> MoveResult:
+def move_result(campaign: Campaign, before: Session, result: ActionResult, after: Session, scene: Scene) -> MoveResult:
     """What an action came to, without its hidden changes and messages. `campaign` is the epoch it was resolved on."""
-    unlocked = campaign.rules.unlocked(result.state.kind_state)[len(campaign.rules.unlocked(before.state.kind_state)) :]
+    unlocked = campaign.rules.unlocked(result.state.kind_state)
+    if unlocked:
+        unlocked = unlocked[len(campaign.rules.unlocked(before.state.kind_state)) :]
     return MoveResult(
         result.ok,
         scene,
         result.passages if result.told else (),
-        rendered_messages([message for message in result.said if message.visible], texts) if result.said else (),
-        tuple([change for change in result.changes if change.visible]),
-        _achievements(campaign, unlocked, texts) if unlocked else (),
+        rendered_messages([message for message in result.said if message.visible], result.texts) if result.said else (),
+        tuple([change for change in result.changes if change.visible]) if result.changes else (),
+        _achievements(campaign, unlocked, result.texts) if unlocked else (),
         after.revision,
         after.state.log.length,
         after.undo_at,

@@ -35,7 +35,7 @@ from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionH
 from fateline.sessions.saving import Saves, recovered
 from fateline.sessions.stamping import RecordSink, Stamper
 from fateline.sessions.strings import reached_strings
-from fateline.sessions.turns import Turn, retraced, texts_of, turn_of
+from fateline.sessions.turns import Turn, retraced, turn_of
 
 Params = Mapping[str, object] | None
 
@@ -163,22 +163,24 @@ class Sessions:
             before.attempts += 1
             engine = self._watched("submit_action", session_id, before.attempts) if self._sink else self._engine
             campaign = engine.campaign(before.state)
-            result = await self._resolve(engine, campaign, before.state, action_id, params, locale)
+            if _is_long(campaign, before, action_id, params):
+                result = await self._executor(
+                    partial(engine.submit_action, before.state, action_id, params, locale=locale)
+                )
+            else:
+                result = engine.submit_action(before.state, action_id, params, locale=locale)
             if not result.ok:
                 # No write follows to show whether the cache was stale, and a stale refusal would mislead.
                 if before is cached and (await self._ledger.current(session_id)).revision != before.revision:
                     raise GameError("concurrent_modification")
-                return self._unplayed(campaign, before, result, before.state, locale)
+                return move_result(campaign, before, result, before, engine.scene(before.state, locale=locale))
             state = result.state if self._channel is None else await self._offered(engine, session_id, result.state)
-            now, length = self._clock.now(), result.state.log.length
-            after = Session(
-                before.origin, state, before.replay_compatible, before.revision + 1, length, now, before.attempts
-            )
+            after = before.moved_to(state, result.state.log.length, self._clock.now())
             scene = engine.scene(state, locale=locale)
             turns = [turn_of(campaign, result.state, scene.actions, result)]
             if state is not result.state:
-                turns.append(turn_of(engine.campaign(state), state, scene.actions, None))
-            move = move_result(campaign, texts_of(engine.content, campaign, locale), before, result, after, scene)
+                turns.append(self._adoption_turn(state))
+            move = move_result(campaign, before, result, after, scene)
             await self._ledger.write(after, turns, join and join(move))
         profile_id = before.origin.profile_id
         return move if profile_id is None else await self._mirrored(profile_id, campaign, result, move)
@@ -190,10 +192,11 @@ class Sessions:
         """What a move would come to, without making it. In a sealed game, only whether it is legal."""
         session = await self._current(session_id)
         campaign = self._engine.campaign(session.state)
-        result = await self._resolve(silenced(self._engine), campaign, session.state, action_id, params, locale)
+        resolve = partial(silenced(self._engine).submit_action, session.state, action_id, params, locale=locale)
+        result = await self._executor(resolve) if _is_long(campaign, session, action_id, params) else resolve()
         if self._is_sealed(session) and result.ok:
             result = ActionResult(campaign, campaign.texts, session.state, (), (), ())
-        return self._unplayed(campaign, session, result, result.state, locale)
+        return move_result(campaign, session, result, session, self._engine.scene(result.state, locale=locale))
 
     @operation
     async def save_game(self, session_id: str, name: str | None = None, *, locale: str | None = None) -> SaveSummary:
@@ -269,25 +272,6 @@ class Sessions:
         async with self._locks(known_id(session_id, "unknown_session")):
             return await self._ledger.current(session_id)
 
-    async def _resolve(
-        self,
-        engine: PureEngine,
-        campaign: Campaign,
-        state: GameState,
-        action_id: str,
-        params: Params,
-        locale: str | None,
-    ) -> ActionResult:
-        if campaign.rules.is_long(state.kind_state, action_id, params if isinstance(params, dict) else None):
-            return await self._executor(partial(engine.submit_action, state, action_id, params, locale=locale))
-        return engine.submit_action(state, action_id, params, locale=locale)
-
-    def _unplayed(
-        self, campaign: Campaign, session: Session, result: ActionResult, shown: GameState, locale: str | None
-    ) -> MoveResult:
-        texts = texts_of(self._engine.content, campaign, locale)
-        return move_result(campaign, texts, session, result, session, Scene(campaign, shown, texts))
-
     async def _mirrored(
         self, profile_id: str, campaign: Campaign, result: ActionResult, move: MoveResult
     ) -> MoveResult:
@@ -317,9 +301,7 @@ class Sessions:
         state = await self._offered(engine, session_id, session.state)
         if state is session.state:
             return session
-        after = msgspec.structs.replace(
-            session, state=state, revision=session.revision + 1, updated_at=self._clock.now()
-        )
+        after = session.moved_to(state, session.last_turn, self._clock.now())
         try:
             await self._ledger.write(after, [self._adoption_turn(state)])
         except GameError:
@@ -358,3 +340,7 @@ class Sessions:
         if self._sink is None:
             return self._engine
         return observed(self._engine, Stamper(self._sink, self._clock, self._experiments, name, session_id, attempt))
+
+
+def _is_long(campaign: Campaign, session: Session, action_id: str, params: object) -> bool:
+    return campaign.rules.is_long(session.state.kind_state, action_id, params if isinstance(params, dict) else None)

@@ -1,0 +1,1 @@
+"""The session API as MCP tools, one for each operation."""

@@ -1,0 +1,113 @@
+"""Playing a fixture on the content at hand."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from fateline.core.campaign import Content, authored_version
+from fateline.core.engine import PureEngine
+from fateline.core.reasons import GameError
+from fateline.core.results import to_wire
+from fateline.core.scene import ActionResult
+from fateline.core.state import EpochEntry, GameState, Log
+from fateline.replay.fixtures import Decision, Fixture, ReplayOutcome
+
+
+class Unrunnable(Exception):
+    """The content that a fixture was played on is not here, which says nothing about the engine."""
+
+    def __init__(self, reason: Literal["campaign_withdrawn", "campaign_version_missing"], message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class Step(NamedTuple):
+    """The game after one submission. The opening has no `decision`, and an adoption has no `result`."""
+
+    state: GameState
+    decision: Decision | None
+    result: ActionResult | None
+
+
+class Played(NamedTuple):
+    state: GameState
+    outcome: ReplayOutcome
+
+
+def run(engine: PureEngine, fixture: Fixture) -> Played:
+    """Play a fixture to its end. Raises `Unrunnable`."""
+    decisions = []
+    for step in steps(engine, fixture):
+        if step.decision is not None:
+            decisions.append(step.decision)
+    state = step.state
+    outcome = ReplayOutcome(
+        final_status=state.status,
+        accepted_actions=sum(decision.accepted for decision in decisions if decision.adopt is None),
+        decisions=tuple(decisions),
+        achievements=tuple(sorted(engine.campaign(state).rules.unlocked(state.kind_state))),
+        terminal=to_wire(engine.outcome(state)),
+    )
+    return Played(state, outcome)
+
+
+def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:
+    """The opening, then each submission in turn. Raises `Unrunnable` before any play."""
+    config = fixture.config
+    named = [fixture.campaign_version, *(each.adopt for each in fixture.submissions if each.adopt is not None)]
+    at_hand = {version: _version_at_hand(engine.content, config.campaign_id, version) for version in named}
+    version = fixture.campaign_version
+    result = engine.create_game(
+        config.campaign_id, config.seed, version=at_hand[version], profile_data=config.profile_data
+    )
+    state = result.state
+    yield Step(state, None, result)
+    for index, submission in enumerate(fixture.submissions):
+        seq = state.log.length
+        if submission.action_id is not None:
+            result = engine.submit_action(state, submission.action_id, submission.params)
+            state, reason = result.state, result.error.code if result.error else None
+        elif submission.adopt is not None and submission.adopt != version:
+            state, reason = _adopted(engine, state, at_hand[submission.adopt])
+            version = version if reason else submission.adopt
+        else:
+            reason = None
+        decision = Decision(
+            index=index,
+            seq=seq if state.log.length > seq else None,
+            action_id=submission.action_id,
+            adopt=submission.adopt,
+            accepted=reason is None,
+            reason=reason,
+        )
+        yield Step(state, decision, result if submission.adopt is None else None)
+
+
+def _version_at_hand(content: Content, campaign_id: str, version: str) -> str:
+    """The exact epoch, or else one that shares the part of its version before `+`."""
+    if (exact := content.epoch(campaign_id, version)) is not None:
+        return exact.version
+    latest = content.latest(campaign_id)
+    if latest is None:
+        raise Unrunnable("campaign_withdrawn", f"the content has no game {campaign_id}")
+    wanted = authored_version(version)
+    nearest = latest if authored_version(latest.version) == wanted else content.epoch(campaign_id, wanted)
+    if nearest is None:
+        message = f"it needs version {version} of {campaign_id}, and the content has {latest.version}"
+        raise Unrunnable("campaign_version_missing", message)
+    return nearest.version
+
+
+def _adopted(engine: PureEngine, state: GameState, version: str) -> tuple[GameState, str | None]:
+    """The game after an adoption, and the reason if it stayed pinned."""
+    if version != state.campaign_version:
+        try:
+            return engine.adopt(state, version), None
+        except GameError as error:
+            return state, error.code
+    if state.status != "active":
+        return state, "session_ended"
+    # One epoch stands in for both sides. The entry still uses up its seq, or every later roll would change.
+    log = Log(state.log.length + 1, EpochEntry(state.log.length, "content", version, version), state.log)
+    return msgspec.structs.replace(state, log=log, format_version=2), None

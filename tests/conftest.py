@@ -25,6 +25,7 @@ def _own_database(tmp_path_factory, monkeypatch):
     """No test may touch the data of the person who runs it."""
     folder = tmp_path_factory.mktemp("data")
     monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("FATELINE_DB", f"sqlite:///{folder / 'fateline.db'}")
 
 

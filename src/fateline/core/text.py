@@ -1,11 +1,14 @@
 """A campaign's words in one language, and the lines that a game tells with them."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from fateline.core.canonical import Json
 from fateline.core.decoding import Model
+
+VALUE_PREFIX = "value:"
+"""Before an enum's value, the key under which a translation may give the word that is printed for it."""
 
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
@@ -26,10 +29,21 @@ class Passage(Model, frozen=True):
     tags: tuple[str, ...] = ()
 
 
+class Plural(NamedTuple):
+    """A translation with several forms. `rule` picks one from the value of the placeholder `counted`."""
+
+    counted: str
+    forms: tuple[str, ...]
+    rule: Callable[[int], int]
+
+
 class Texts:
     """The string table of one campaign in one language."""
 
-    def __init__(self, table: Mapping[str, str], locale: str | None = None) -> None:
+    def __init__(
+        self, table: Mapping[str, str], locale: str | None = None, plurals: Mapping[str, Plural] | None = None
+    ) -> None:
+        self._plurals = plurals or {}
         self.table = table
         self.locale = locale
         self.memo: dict[Any, Any] = {}
@@ -40,6 +54,17 @@ class Texts:
         """The text as written. An unknown key stands for itself."""
         return self.table.get(key, key)
 
+    def template(self, key: str, args: Mapping[str, Json]) -> str:
+        """The text as written, in the plural form that `args` call for."""
+        plural = self._plurals.get(key)
+        if plural is None or type(count := args.get(plural.counted)) is not int:
+            return self.get(key)
+        return plural.forms[min(plural.rule(abs(count)), len(plural.forms) - 1)]
+
+    def word_for(self, value: str) -> str:
+        """How an enum's value is printed."""
+        return self.table.get(VALUE_PREFIX + value, value)
+
     def render(self, key: str, args: Mapping[str, Json] | None = None) -> str:
         """The text with each `{name}` filled from `args`. Values are never read as templates themselves.
 
@@ -47,10 +72,10 @@ class Texts:
         """
         if not args:
             return self.get(key)
-        template = self._templates.get(key)
-        if template is None:
-            template = self._templates[key] = _PLACEHOLDER.split(self.get(key))
-        parts = template.copy()
+        template = self.template(key, args)
+        if template not in self._templates:
+            self._templates[template] = _PLACEHOLDER.split(template)
+        parts = self._templates[template].copy()
         for index in range(1, len(parts), 2):
             parts[index] = self._argument(parts[index], args)
         return "".join(parts)
@@ -58,7 +83,7 @@ class Texts:
     def _argument(self, name: str, args: Mapping[str, Json]) -> str:
         if name in args:
             value = args[name]
-            return ("true" if value else "false") if isinstance(value, bool) else str(value)
+            return ("true" if value else "false") if isinstance(value, bool) else self.word_for(str(value))
         key = args.get(f"{name}Key")
         return self.get(key) if isinstance(key, str) else f"{{{name}}}"
 

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: play test lint
+
+play: $(VENV)/.installed
+	@$(BIN)/fateline play $(ARGS)
+
+test: $(VENV)/.developing
+	@bash .ci/system-packages
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+lint: $(VENV)/.developing
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Fateline in $(VENV). This takes a minute, once."
+	@$(INSTALL) . && touch $@
+
+$(VENV)/.developing: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]' && touch $@ $(VENV)/.installed

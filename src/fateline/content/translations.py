@@ -1,0 +1,99 @@
+"""Translated text, kept apart from documents so that no translation changes a version, a state or a save."""
+
+import gettext
+import re
+from collections.abc import Iterable, Mapping
+from weakref import WeakKeyDictionary
+
+from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign
+from fateline.core.decoding import Model
+from fateline.core.text import VALUE_PREFIX, Plural, Texts
+
+ENGINE = "fateline"
+"""In place of a campaign id: a translation of the engine's messages, which serves every campaign."""
+
+_LOCALE = re.compile(r"[a-z0-9]{2,8}(-[a-z0-9]{1,8}){0,4}")
+
+
+class Entry(Model, frozen=True):
+    """It applies only to an epoch in which `key` still has the text `source`."""
+
+    key: str
+    source: str
+    forms: tuple[str, ...]
+    count: str | None = None
+    """The placeholder whose value picks among several forms."""
+
+
+class Translation(Model, frozen=True):
+    campaign_id: str
+    locale: str
+    plural_rule: str
+    """A gettext expression in `n`."""
+    entries: tuple[Entry, ...]
+
+    def merged_over(self, older: "Translation") -> "Translation":
+        """This translation, keeping the older one's entries for text that only earlier epochs have."""
+        own = {(entry.key, entry.source) for entry in self.entries}
+        kept = tuple(entry for entry in older.entries if (entry.key, entry.source) not in own)
+        return Translation(self.campaign_id, self.locale, self.plural_rule, (*kept, *self.entries))
+
+
+class Translations:
+    """Every translation at hand. Text that has none falls back to the language without its region, then the source."""
+
+    def __init__(self, translations: Iterable[Translation] = ()) -> None:
+        self._held: dict[tuple[str, str], Translation] = {}
+        self._texts: WeakKeyDictionary[Campaign, dict[tuple[tuple[str, str], ...], Texts]] = WeakKeyDictionary()
+        self.update(translations)
+
+    def update(self, translations: Iterable[Translation]) -> None:
+        """Add translations, replacing any of the same campaign and locale."""
+        changed = {(each.campaign_id, normal_locale(each.locale)): each for each in translations}
+        if changed:
+            self._held = self._held | changed
+            self._texts = WeakKeyDictionary()
+
+    def all(self) -> Iterable[Translation]:
+        return self._held.values()
+
+    def locales(self, campaign: Campaign) -> tuple[str, ...]:
+        return tuple(sorted(each.locale for each in self._held.values() if each.campaign_id == campaign.id))
+
+    def texts(self, campaign: Campaign, locale: str) -> Texts:
+        parts = normal_locale(locale).split("-")
+        wanted = [(owner, "-".join(parts[:end])) for end in range(1, len(parts) + 1) for owner in (ENGINE, campaign.id)]
+        # Keyed by what is held, not by what was asked for, so that clients cannot grow the cache.
+        layers = tuple(layer for layer in wanted if layer in self._held)
+        if not layers:
+            return campaign.texts
+        made = self._texts.setdefault(campaign, {})
+        if layers not in made:
+            made[layers] = _translated(campaign, [self._held[layer] for layer in layers])
+        return made[layers]
+
+
+def normal_locale(locale: object) -> str:
+    """`pt_BR` and `pt-br` are one locale. What is no locale at all gives the empty text."""
+    normal = locale.lower().replace("_", "-") if isinstance(locale, str) else ""
+    return normal if _LOCALE.fullmatch(normal) else ""
+
+
+def source_texts(campaign: Campaign) -> Mapping[str, str]:
+    """The campaign's table, with the listing's own text under the keys that translations give it."""
+    listing = campaign.listing
+    return {**campaign.texts.table, DURATION_KEY: listing.duration, NOTICE_KEY: listing.content_notice}
+
+
+def _translated(campaign: Campaign, layers: list[Translation]) -> Texts:
+    sources = source_texts(campaign)
+    table, plurals = dict(campaign.texts.table), dict[str, Plural]()
+    for layer in layers:
+        rule = gettext.c2py(layer.plural_rule)
+        for entry in layer.entries:
+            if entry.key.startswith(VALUE_PREFIX) or sources.get(entry.key) == entry.source:
+                table[entry.key] = entry.forms[-1]
+                plurals.pop(entry.key, None)
+                if entry.count is not None:
+                    plurals[entry.key] = Plural(entry.count, entry.forms, rule)
+    return Texts(table, layers[-1].locale, plurals)

@@ -1,0 +1,102 @@
+"""One open database: reads in worker threads, and writes in grouped, durable transactions."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from sqlalchemy import Connection, exc
+
+from fateline.storage.connecting import READERS, engine_for, is_in_memory, name_of, transaction, url_of
+from fateline.storage.errors import StorageError, code_of, is_outage
+from fateline.storage.schema import prepare
+from fateline.storage.writer import Writer
+
+T = TypeVar("T")
+Work = Callable[[Connection], T]
+
+
+class Database:
+    """Runs work, which is a function of an SQLAlchemy connection. It belongs to no event loop and no thread.
+
+    Work returns plain values, not a cursor. It never commits, and never calls back into this object. A write may be
+    run again after a deadlock, so it should do nothing but use the connection. If the database is locked, full,
+    read-only or gone, the caller gets `StorageError`; whatever else the work raises reaches it unchanged.
+    """
+
+    def __init__(self, location: str | os.PathLike[str], timeout: float) -> None:
+        self._url = url_of(location)
+        self.name = name_of(self._url)
+        self._closed = False
+        try:
+            self._engine = engine_for(self._url, timeout)
+        except (OSError, ValueError, exc.ArgumentError) as error:
+            raise self._failure(error) from error
+        try:
+            prepare(self._engine, self.name, timeout)
+        except BaseException as error:
+            self._engine.dispose()
+            if isinstance(error, exc.SQLAlchemyError):
+                raise self._failure(error) from error
+            raise
+        self._readers = ThreadPoolExecutor(READERS, "fateline-reader")
+        self._writer = Writer(self._transaction)
+
+    async def read(self, work: Work[T]) -> T:
+        """Run work that changes nothing. Each of its statements sees every write acknowledged before it."""
+        self._check_open()
+        return await asyncio.wrap_future(self._readers.submit(self.read_blocking, work))
+
+    def read_blocking(self, work: Work[T]) -> T:
+        self._check_open()
+        with self._reporting_outages(), self._engine.connect() as connection:
+            return work(connection)
+
+    async def write(self, work: Work[T], key: str = "") -> T:
+        """Run work all or nothing, and return once it is durable. `key` names the row it contends for, if one."""
+        return await asyncio.wrap_future(self._submit(work, key))
+
+    def write_blocking(self, work: Work[T], key: str = "") -> T:
+        return self._submit(work, key).result()
+
+    async def write_batched(self, apply: Callable[[Connection, Sequence[T]], None], item: T, key: str) -> None:
+        """Like `write`, but one call of `apply` may be given the items of many callers."""
+        await asyncio.wrap_future(self._writer.submit(apply, item, key))
+
+    def close(self) -> None:
+        self._writer.close()
+        self._readers.shutdown()
+        self._closed = True
+        self._engine.dispose()
+
+    def _submit(self, work: Work[T], key: str) -> Future[T]:
+        return self._writer.submit(lambda connection, _: work(connection), None, key)
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise StorageError("The database has been closed.")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        with self._reporting_outages(), transaction(self._engine) as connection:
+            yield connection
+
+    @contextmanager
+    def _reporting_outages(self) -> Iterator[None]:
+        try:
+            yield
+        except exc.SQLAlchemyError as error:
+            if not is_outage(error):
+                raise
+            # A connection that opened while the database was read-only would stay so after it recovers.
+            if not is_in_memory(self._url):
+                self._engine.dispose()
+            raise self._failure(error) from error
+
+    def _failure(self, error: Exception) -> StorageError:
+        if code_of(error) == "SQLITE_NOTADB":
+            return StorageError(f"{self.name} is not a Fateline database. It has not been changed.")
+        cause = str(error.orig if isinstance(error, exc.DBAPIError) else error).strip().partition("\n")[0]
+        return StorageError(f"The database {self.name} can't be used: {cause}")

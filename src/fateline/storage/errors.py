@@ -1,0 +1,48 @@
+"""How a database fails, whichever driver reports it."""
+
+import sqlite3
+
+from sqlalchemy import exc
+
+from fateline.core.reasons import GameError
+
+_DEADLOCK = "40P01"
+_DUPLICATE = {"23505", "SQLITE_CONSTRAINT_PRIMARYKEY", "SQLITE_CONSTRAINT_UNIQUE"}
+_READ_ONLY = "25006"
+_STATEMENT_TOO_LARGE = "54"
+
+
+class StorageError(GameError):
+    """A database that cannot be used. The message is for the operator, and stays out of `detail`, which clients see."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("storage_failure")
+        self.args = (message,)
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def code_of(error: BaseException) -> str:
+    """PostgreSQL's SQLSTATE or SQLite's name for the error; empty if it has neither."""
+    cause = error.orig if isinstance(error, exc.DBAPIError) else None
+    return getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None) or ""
+
+
+def is_deadlock(error: BaseException) -> bool:
+    return code_of(error) == _DEADLOCK
+
+
+def is_duplicate(error: BaseException) -> bool:
+    return code_of(error) in _DUPLICATE
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the database itself failed (locked, full, read-only, damaged, gone), and not just one statement."""
+    if not isinstance(error, exc.DBAPIError):
+        return isinstance(error, exc.TimeoutError)
+    code = code_of(error)
+    if code in ("SQLITE_ERROR", _DEADLOCK) or code.startswith(_STATEMENT_TOO_LARGE):
+        return False
+    damaged = type(error.orig) is sqlite3.DatabaseError
+    return isinstance(error, exc.OperationalError) or error.connection_invalidated or damaged or code == _READ_ONLY

@@ -1,0 +1,61 @@
+"""Sessions, their turns, saves and profiles."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Text, text
+
+from fateline.storage.tables import Key
+
+revision = "0001"
+down_revision = None
+
+_OWNED = text("profile_id IS NOT NULL")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "fateline_sessions",
+        Column("session_id", Key, primary_key=True),
+        Column("campaign_id", Key, nullable=False),
+        Column("campaign_version", Key, nullable=False),
+        Column("status", Text, nullable=False),
+        Column("kind_version", Text, nullable=False),
+        Column("head", Text, nullable=False),
+        Column("log_length", Integer, nullable=False),
+        Column("last_turn", Integer, nullable=False),
+        Column("revision", BigInteger, nullable=False),
+        Column("attempts", BigInteger, nullable=False),
+        Column("replay_compatible", Boolean, nullable=False),
+        Column("sealed", Boolean, nullable=False),
+        Column("audience", Text, nullable=False),
+        Column("profile_id", Key),
+        Column("created_at", Key, nullable=False),
+        Column("updated_at", Key, nullable=False),
+        Index("fateline_sessions_by_profile", "profile_id", sqlite_where=_OWNED, postgresql_where=_OWNED),
+    )
+    op.create_table(
+        "fateline_turns",
+        Column("session_id", Key, primary_key=True),
+        Column("position", Integer, primary_key=True),
+        Column("data", Text, nullable=False),
+    )
+    op.create_table(
+        "fateline_saves",
+        Column("save_id", Key, primary_key=True),
+        Column("campaign_id", Key, nullable=False),
+        Column("campaign_version", Key, nullable=False),
+        Column("name", Text),
+        Column("saved_at", Key, nullable=False),
+        Column("saved_at_seq", Integer, nullable=False),
+        Column("session_id", Key),
+        Column("sealed", Boolean, nullable=False),
+        Column("audience", Text, nullable=False),
+        Column("profile_id", Key),
+        Column("blob", Text, nullable=False),
+        Index("fateline_saves_by_profile", "profile_id"),
+    )
+    op.create_table(
+        "fateline_profiles",
+        Column("profile_id", Key, primary_key=True),
+        Column("revision", BigInteger, nullable=False),
+        Column("document", Text, nullable=False),
+    )

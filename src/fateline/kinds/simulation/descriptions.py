@@ -1,0 +1,159 @@
+"""An action in words and figures: its label, what its target is, and the facts a player weighs it by."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeAlias
+
+from fateline.core.text import Texts
+from fateline.kinds.simulation.actions.courses import study_units_needed
+from fateline.kinds.simulation.actions.items import resale_value
+from fateline.kinds.simulation.actions.living import need_deltas
+from fateline.kinds.simulation.actions.responses import choices_of
+from fateline.kinds.simulation.arithmetic import basis_points, bounded, money
+from fateline.kinds.simulation.candidates import AMOUNT_TYPES
+from fateline.kinds.simulation.content import Business, Course, Housing, Item, Job, Named, Project
+from fateline.kinds.simulation.formulas import housing_charge, working_time
+from fateline.kinds.simulation.frame import Life
+from fateline.kinds.simulation.state import Entry
+
+_Definition: TypeAlias = Named | Job
+
+
+class Description(NamedTuple):
+    """`proceeds` is the cash that the action itself brings in."""
+
+    label_key: str
+    label: str
+    description: str
+    facts: dict[str, int]
+    proceeds: int = 0
+
+
+class _Subject(NamedTuple):
+    definition: _Definition | None
+    facts: dict[str, int] | None = None
+    proceeds: int = 0
+
+
+def describe(life: Life, entry: Entry, texts: Texts) -> Description:
+    """Describe an entry as the actor stands before it. One with a wrong target is named by its type alone."""
+    if entry.type == "respond_to_event" and (answer := _answer(life, entry, texts)):
+        return answer
+    key, amount = f"simulation.action.{entry.type}", entry.parameters.get("amountCents")
+    if entry.type in AMOUNT_TYPES and type(amount) is int and amount > 0:
+        key += ".amount"
+        label = texts.render(key, {"amount": money(amount)})
+        return Description(key, label, "", {}, amount if entry.type == "borrow_money" else 0)
+    find = _SUBJECTS.get(entry.type)
+    definition, facts, proceeds = find(life, entry) if find else _Subject(None)
+    if definition is None:
+        return Description(key, texts.get(key), "", facts or {})
+    key += ".close" if entry.type == "operate_business" and entry.parameters.get("close") is True else ".target"
+    name_key = definition.title_key if isinstance(definition, Job) else definition.name_key
+    if (label := texts.memo.get((key, name_key), "")) == "":
+        label = texts.memo[key, name_key] = texts.render(key, {"targetKey": name_key})
+    figures = _facts(life, definition) if facts is None else facts
+    return Description(key, label, texts.get(definition.description_key), figures, proceeds)
+
+
+def spelt(key: str) -> str:
+    """An id that content gives no name to, as words."""
+    return key.replace("_", " ").replace("-", " ").capitalize()
+
+
+def _answer(life: Life, entry: Entry, texts: Texts) -> Description | None:
+    for pending in life.world.pending:
+        for choice in choices_of(life.catalog, pending) if pending.id == entry.target_id else ():
+            if choice.id == entry.parameters.get("choiceId"):
+                title = texts.get(life.catalog.events[pending.event_id].title_key)
+                label = texts.get(choice.label_key) if choice.label_key in texts.table else spelt(choice.id)
+                return Description(choice.label_key, label, title, {})
+    return None
+
+
+def _facts(life: Life, definition: _Definition | None) -> dict[str, int]:
+    match definition:
+        case Job(compensation=pay):
+            return {"weeklyPayCents": pay.base_weekly_pay_cents, "weeklyTimeUnits": working_time(life, definition)}
+        case Course(duration_weeks=weeks, weekly_time_cost=time):
+            return {"durationWeeks": weeks, "weeklyTimeUnits": time, "studyUnits": study_units_needed(definition)}
+        case Housing(comfort=comfort, safety=safety, commute_modifier=commute):
+            charge = housing_charge(life, definition)
+            return {"weeklyCostCents": charge, "comfort": comfort, "safety": safety, "commuteTimeUnits": commute}
+        case Item(weekly_cost_cents=cost) if cost:
+            return {"weeklyCostCents": cost}
+        case Project(required_units=units, weekly_time_cost=time):
+            return {"requiredUnits": units, "sessionTimeUnits": time}
+        case Business(weekly_revenue_cents=revenue, weekly_expenses_cents=expenses):
+            return {"weeklyRevenueCents": revenue, "weeklyCostCents": expenses}
+    return {}
+
+
+def _from(table: str) -> Callable[[Life, Entry], _Subject]:
+    return lambda life, entry: _Subject(getattr(life.catalog, table).get(entry.target_id))
+
+
+def _needs(life: Life, entry: Entry) -> _Subject:
+    return _Subject(None, {need: bounded(by) for need, _, by in need_deltas(life, entry.type) if by})
+
+
+def _overtime(life: Life, entry: Entry) -> _Subject:
+    held, job = life.actor.employment, life.job
+    extra = basis_points(held.weekly_pay_cents, job.compensation.overtime_rate) if held and job else 0
+    return _Subject(None, {"extraPayCents": bounded(extra)})
+
+
+def _possession(life: Life, entry: Entry) -> _Subject:
+    for owned in life.actor.inventory:
+        if owned.instance_id == entry.target_id:
+            facts = {"condition": owned.condition, "weeksSinceMaintenance": owned.weeks_since_maintenance}
+            proceeds = resale_value(life, owned) if entry.type == "sell_item" else 0
+            return _Subject(life.catalog.items.get(owned.definition_id), facts, proceeds)
+    return _Subject(None)
+
+
+def _project(life: Life, entry: Entry) -> _Subject:
+    for run in reversed(life.actor.projects):
+        if run.instance_id == entry.target_id and (project := life.catalog.projects.get(run.definition_id)):
+            return _Subject(project, {"progressUnits": run.progress_units, "requiredUnits": project.required_units})
+    return _Subject(None)
+
+
+def _business(life: Life, entry: Entry) -> _Subject:
+    for run in reversed(life.actor.businesses):
+        if run.instance_id == entry.target_id:
+            return _Subject(life.catalog.businesses.get(run.definition_id), None, max(0, run.cash_on_hand_cents))
+    return _Subject(None)
+
+
+def _offer(life: Life, entry: Entry) -> _Subject:
+    for offer in life.world.offers:
+        if offer.id == entry.target_id:
+            return _Subject(life.catalog.opportunities[offer.definition_id], {"lastWeek": offer.expires_at_week})
+    return _Subject(None)
+
+
+_SUBJECTS: Mapping[str, Callable[[Life, Entry], _Subject]] = {
+    "eat": _needs,
+    "rest": _needs,
+    "exercise": _needs,
+    "apply_for_job": _from("jobs"),
+    "work": lambda life, entry: _Subject(life.job, {}),
+    "work_overtime": _overtime,
+    "enroll_course": _from("courses"),
+    "attend_class": _from("courses"),
+    "study": _from("courses"),
+    "withdraw_course": _from("courses"),
+    "move_housing": _from("homes"),
+    "shop": _from("items"),
+    "maintain_item": _possession,
+    "repair_item": _possession,
+    "sell_item": _possession,
+    "travel": _from("locations"),
+    "socialize": _from("npcs"),
+    "start_project": _from("projects"),
+    "work_on_project": _project,
+    "start_business": _from("businesses"),
+    "operate_business": _business,
+    "accept_opportunity": _offer,
+    "decline_opportunity": _offer,
+}

@@ -1,0 +1,136 @@
+"""The simulation behind the kind seam."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec.structs import astuple
+
+from fateline.core.campaign import authored_version
+from fateline.core.canonical import Json
+from fateline.core.findings import Report
+from fateline.core.kind import AchievementKeys, CampaignSource, Context, Kind, Rejected, Rules, Step
+from fateline.core.results import Action, Move, Params, Verdict, to_wire
+from fateline.core.scene import Scene
+from fateline.core.text import Line, Texts
+from fateline.kinds.simulation.arithmetic import money
+from fateline.kinds.simulation.catalog import Catalog
+from fateline.kinds.simulation.content import NEEDS
+from fateline.kinds.simulation.document import Content, Migration
+from fateline.kinds.simulation.formulas import year_of
+from fateline.kinds.simulation.frame import Week
+from fateline.kinds.simulation.messages import EVENTS, REASONS, STRINGS
+from fateline.kinds.simulation.opening import new_game
+from fateline.kinds.simulation.paths import compile_test
+from fateline.kinds.simulation.profile import ChainProgress, read_chains, write_chains
+from fateline.kinds.simulation.projection import Projection
+from fateline.kinds.simulation.state import State
+from fateline.kinds.simulation.turn import SUBMISSIONS
+from fateline.kinds.simulation.updates import adopt_state, decode_state, migrate_state
+from fateline.kinds.simulation.validation import validate
+from fateline.kinds.simulation.view import SimulationOutcome, SimulationView
+
+_PARAMS: Mapping[str, tuple[str, ...]] = {
+    "plan.add": ("actionType", "targetId", "amountCents", "choiceId", "close"),
+    "plan.remove": ("index",),
+}
+
+
+class SimulationRules(Rules[State]):
+    def __init__(self, source: CampaignSource, content: Content, migration: Migration | None) -> None:
+        self.catalog = Catalog(source.id, content, compile_test)
+        self.description_key = content.description_key
+        self.achievements = {
+            each.id: AchievementKeys(each.name_key, each.description_key, each.hidden) for each in content.achievements
+        }
+        self._version = source.version
+        self._strings = source.strings
+        self._migration = migration
+
+    def start(self, ctx: Context, profile_data: Json) -> Step[State]:
+        return Step(new_game(self.catalog, read_chains(profile_data)))
+
+    def advance(self, state: State, action_id: str, params: Params | None, ctx: Context) -> Step[State] | Rejected:
+        submit = SUBMISSIONS.get(action_id)
+        return submit(self.catalog, state, params or {}, ctx) if submit else Rejected("unknown_action")
+
+    def body(self, state: State) -> Line:
+        life, week = Week(self.catalog, state.actors[:1], state.world).player, state.world.week
+        figures = {"week": week, "year": year_of(week), "cash": money(life.actor.finances.cash_cents)}
+        needs = {need: life.stat("needs", need) for need in NEEDS}
+        return Line(self.catalog.content.scene_template_key, figures | needs)
+
+    def actions(self, state: State, texts: Texts) -> tuple[Action, ...]:
+        if state.world.resolution:
+            return ()
+        if (actions := texts.memo.get("actions")) is None:
+            keys = zip(SUBMISSIONS, astuple(self.catalog.content.action_label_keys), strict=True)
+            actions = texts.memo["actions"] = tuple(Action(name, key, texts.get(key), True) for name, key in keys)
+        return tuple(actions)
+
+    def project(self, state: State, texts: Texts) -> SimulationView:
+        return Projection(self.catalog, state, texts).build()
+
+    def outcome(self, state: State) -> SimulationOutcome:
+        if (end := state.world.resolution) is None:
+            return SimulationOutcome(False, None, None, (), ())
+        return SimulationOutcome(True, end.resolution, end.resolution, end.goals_met, end.goals_failed)
+
+    def verdict(self, state: State) -> Verdict | None:
+        """Running out of weeks is a loss if there were goals to reach in them."""
+        if (end := state.world.resolution) is None:
+            return None
+        return "win" if end.resolution == "goals_met" else "loss" if state.world.goals else "neutral"
+
+    def unlocked(self, state: State) -> Sequence[str]:
+        return state.world.achievements
+
+    def encode(self, state: State) -> Json:
+        return state
+
+    def decode(self, data: Json) -> State:
+        return decode_state(self.catalog, data)
+
+    def migrate(self, data: Json, from_version: str) -> Json | None:
+        migration, authored = self._migration, authored_version(from_version)
+        # An edit within one authored version must not run the steps again on a state that has had them.
+        names = (from_version,) if authored == authored_version(self._version) else (from_version, authored)
+        if migration is None or migration.from_version not in names:
+            return None
+        return to_wire(migrate_state(self.catalog, migration, data))
+
+    def adopt(self, data: Json, previous: Rules[State] | None) -> Json:
+        return to_wire(adopt_state(self.catalog, self._strings, data))
+
+    def profile_data(self, state: State) -> Json:
+        return write_chains(state.carried) if state.carried else None
+
+    def declared_params(self, action_id: str) -> Collection[str]:
+        return _PARAMS.get(action_id, ())
+
+
+class SimulationKind(Kind):
+    id = "simulation"
+    version = "1.0.0"
+    reasons = REASONS
+    strings = STRINGS
+    events = EVENTS
+    profile = ChainProgress()
+
+    def compile(self, source: CampaignSource, report: Report) -> SimulationRules | None:
+        valid = validate(source, report)
+        return SimulationRules(source, *valid) if valid else None
+
+    def moves(self, scene: Scene) -> Sequence[Move]:
+        """Each option, then ending the week if the plan will pass, then the ways back. All of them are accepted."""
+        if not scene.actions:
+            return ()
+        labels = {action.id: action.label for action in scene.actions}
+        view: SimulationView = scene.view.kind_view
+        moves = [Move("plan.add", dict(option.params), option.label) for option in view.options]
+        if view.plan.forecast.passes:
+            moves.append(Move("end_week", None, labels["end_week"]))
+        for index, planned in enumerate(view.plan.actions):
+            if planned.problem:
+                moves.append(Move("plan.remove", {"index": index}, f"{labels['plan.remove']}: {planned.label}"))
+        if view.plan.actions:
+            moves.append(Move("plan.clear", None, labels["plan.clear"]))
+        return moves

@@ -1,0 +1,127 @@
+"""Tier 1 for each piece of content: its text keys, the ids it names, and the rules particular to its shape."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from fateline.core.canonical import Trail
+from fateline.core.conditions import Condition
+from fateline.core.decoding import decode
+from fateline.core.rng import MAX_DRAW
+from fateline.kinds.simulation import content, document
+from fateline.kinds.simulation.defaults import ACTION_TYPES, PLAYER_ID
+from fateline.kinds.simulation.rivals import STRATEGIES
+from fateline.kinds.simulation.tree import field_names
+from fateline.kinds.simulation.validation.checker import Checker
+from fateline.kinds.simulation.validation.conditions import check_condition
+from fateline.kinds.simulation.validation.grants import check_modifier, check_reward
+
+OPPORTUNITY_TARGETS = {
+    "job_offer": "jobs",
+    "promotion": "jobs",
+    "course_place": "courses",
+    "housing": "housing",
+    "business": "businesses",
+    "social": "npcs",
+}
+_REFERENCES: Mapping[type, Mapping[str, str]] = {
+    content.PromotionPath: {"toJobId": "jobs"},
+    content.Employer: {"jobIds": "jobs", "npcIds": "npcs"},
+    content.Location: {"connections": "locations"},
+    content.Housing: {"landlordNpcId": "npcs"},
+    content.Background: {"startingTraits": "traits"},
+    content.Event: {"chainId": "eventChains"},
+    content.ScheduledEvent: {"eventId": "events"},
+    content.EventOutcome: {"generatedEvents": "events", "generatedOpportunities": "opportunities"},
+    document.Scenario: {
+        "startingBackgroundIds": "backgrounds",
+        "startingHousingId": "housing",
+        "startingLocationId": "locations",
+        "goalIds": "goals",
+    },
+    document.StartingItem: {"definitionId": "items"},
+    document.Rival: {"startingBackgroundId": "backgrounds"},
+}
+_TEXT_MAY_BE_MISSING = (content.Requirement, content.Choice, content.OutcomeMessage, content.TerminationRule)
+_FACTOR_SOURCES = {"factors": ("reputation", "a job's performance"), "modifiers": ("housing", "a check")}
+"""The source that each list of factors cannot use."""
+
+
+def check_node(checker: Checker, node: Struct, trail: Trail) -> None:
+    shape = type(node)
+    for name in _text_fields(shape):
+        if (key := getattr(node, field_names(shape)[name])) is not None:
+            checker.text(key, (*trail, name), required=shape not in _TEXT_MAY_BE_MISSING)
+    for name, collection in _REFERENCES.get(shape, {}).items():
+        named = getattr(node, field_names(shape)[name])
+        if isinstance(named, str):
+            checker.reference(named, collection, (*trail, name))
+        else:
+            for index, each in enumerate(named or ()):
+                checker.reference(each, collection, (*trail, name, index))
+    if check := _CHECKS.get(shape):
+        check(checker, node, trail)
+
+
+@cache
+def _text_fields(shape: type[Struct]) -> list[str]:
+    if shape is document.ActionLabelKeys:
+        return list(field_names(shape))
+    return ["key"] if shape is content.OutcomeMessage else [name for name in field_names(shape) if name.endswith("Key")]
+
+
+def check_weights(checker: Checker, weights: Iterable[int], trail: Trail) -> None:
+    if sum(weight for weight in weights if weight > 0) > MAX_DRAW:
+        checker.invalid(trail, f"these weights add up to more than {MAX_DRAW}, the most that one draw can cover.")
+
+
+def _check_event(checker: Checker, event: content.Event, trail: Trail) -> None:
+    checker.unique("choice", [(choice.id, (*trail, "choices", n, "id")) for n, choice in enumerate(event.choices)])
+    for index, choice in enumerate(event.choices):
+        check_weights(checker, [outcome.weight for outcome in choice.outcomes], (*trail, "choices", index, "outcomes"))
+
+
+def _check_opportunity(checker: Checker, opportunity: content.Opportunity, trail: Trail) -> None:
+    collection = OPPORTUNITY_TARGETS[opportunity.kind]
+    # Content written before businesses existed offers them without defining any.
+    if collection != "businesses" or collection in checker.content:
+        checker.reference(opportunity.target_id, collection, (*trail, "targetId"))
+    for name in ("weeklyPayCents", "costCents"):
+        decode(opportunity.terms.get(name, 0), content.Natural, (*trail, "terms", name), checker.report)
+
+
+def _check_scenario(checker: Checker, scenario: document.Scenario, trail: Trail) -> None:
+    rivals = [(rival.agent_id, (*trail, "rivals", index, "agentId")) for index, rival in enumerate(scenario.rivals)]
+    checker.unique("actor", rivals, [PLAYER_ID])
+
+
+def _check_rival(checker: Checker, rival: document.Rival, trail: Trail) -> None:
+    checker.one_of("unknown_rival_strategy", rival.strategy_id, (*trail, "strategyId"), "strategy", STRATEGIES)
+
+
+def _check_location(checker: Checker, location: content.Location, trail: Trail) -> None:
+    for index, name in enumerate(location.action_types):
+        if name not in ACTION_TYPES and name != "custom":
+            message = checker.absent("type of action is called", name, ACTION_TYPES)
+            checker.warn("unknown_action_type", name, (*trail, "actionTypes", index), message)
+
+
+def _check_factor(checker: Checker, factor: content.Factor, trail: Trail) -> None:
+    barred, owner = _FACTOR_SOURCES[str(trail[-2])]
+    if factor.source == barred:
+        checker.invalid((*trail, "source"), f"{owner} cannot depend on {barred}.")
+
+
+_CHECKS: Mapping[type, Callable[[Checker, Any, Trail], None]] = {
+    Condition: check_condition,
+    content.Modifier: check_modifier,
+    content.Reward: check_reward,
+    content.Factor: _check_factor,
+    content.Event: _check_event,
+    content.Opportunity: _check_opportunity,
+    content.Location: _check_location,
+    document.Scenario: _check_scenario,
+    document.Rival: _check_rival,
+}

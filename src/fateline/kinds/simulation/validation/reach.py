@@ -1,0 +1,109 @@
+"""Tier 2: content that is well formed but can never matter."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from fateline.core.conditions import Condition
+from fateline.core.findings import quoted
+from fateline.core.kind import CONTENT
+from fateline.kinds.simulation.actions.courses import attendance_flag
+from fateline.kinds.simulation.careers import WORKED, WORKED_OVERTIME
+from fateline.kinds.simulation.content import Reward
+from fateline.kinds.simulation.defaults import ACTION_TYPES
+from fateline.kinds.simulation.document import COLLECTIONS, Content
+from fateline.kinds.simulation.messages import AUDIT_REASONS
+from fateline.kinds.simulation.rewards import WORLD_FLAGS, key_of
+from fateline.kinds.simulation.tree import Node
+from fateline.kinds.simulation.validation.checker import Checker
+from fateline.kinds.simulation.validation.definitions import OPPORTUNITY_TARGETS
+
+_WRITTEN_PREFIXES = ("player.flags.", "player.counters.", WORLD_FLAGS)
+
+
+def check_reach(checker: Checker, content: Content, nodes: Sequence[Node]) -> None:
+    rewards = [node for node, _ in nodes if isinstance(node, Reward)]
+    _check_unreachable(checker, content, rewards)
+    _check_achievements(checker, content, rewards)
+    _check_traits(checker, content)
+
+
+def _check_unreachable(checker: Checker, content: Content, rewards: Sequence[Reward]) -> None:
+    def unless_in(collection: str, reached: Collection[str], why: str) -> None:
+        for name, index in checker.entry_ids(collection):
+            if name not in reached:
+                message = f"the {COLLECTIONS[collection]} {quoted(name)} {why}."
+                checker.warn("unreachable_content", name, (*CONTENT, collection, index), message)
+
+    def offered(collection: str) -> set[str]:
+        return {offer.target_id for offer in content.opportunities if OPPORTUNITY_TARGETS[offer.kind] == collection}
+
+    scenarios, possible = content.scenarios, _possible_actions(content)
+    unless_in("goals", {goal for scenario in scenarios for goal in scenario.goal_ids}, "is in no scenario")
+    jobs = {job for employer in content.employers for job in employer.job_ids}
+    jobs |= {path.to_job_id for job in content.jobs for path in job.promotion_paths}
+    unless_in("jobs", jobs | offered("jobs"), "is named by no employer, promotion or offer")
+    if "move_housing" not in possible:
+        homes = {scenario.starting_housing_id for scenario in scenarios} | offered("housing")
+        unless_in("housing", homes, "is neither a starting home nor offered, and nowhere in reach allows move_housing")
+    if "shop" not in possible:
+        items = {owned.definition_id for scenario in scenarios for owned in scenario.starting_inventory}
+        items |= {key_of(reward) for reward in rewards if reward.type == "item"}
+        unless_in("items", items, "is never given, and nowhere in reach allows shop")
+    unless_in("eventChains", {event.chain_id or "" for event in content.events}, "is named by no event")
+
+
+def _possible_actions(content: Content) -> set[str]:
+    """The types of action allowed anywhere that connections lead to from a starting location."""
+    unseen = {place.id: place for place in content.locations}
+    waiting = [scenario.starting_location_id for scenario in content.scenarios]
+    allowed: set[str] = set()
+    while waiting:
+        if place := unseen.pop(waiting.pop(), None):
+            allowed.update(place.action_types)
+            waiting += place.connections
+    return allowed
+
+
+def _check_achievements(checker: Checker, content: Content, rewards: Sequence[Reward]) -> None:
+    written = _written_paths(content, rewards)
+    for index, achievement in enumerate(content.achievements):
+        for path in dict.fromkeys(_paths_read(achievement.condition)):
+            if path.startswith(_WRITTEN_PREFIXES) and path not in written:
+                message = f"the achievement {quoted(achievement.id)} reads {quoted(path)}, which nothing sets."
+                trail = (*CONTENT, "achievements", index, "condition")
+                checker.warn("unsatisfiable_achievement", path, trail, message + checker.report.suggest(path, written))
+
+
+def _written_paths(content: Content, rewards: Sequence[Reward]) -> set[str]:
+    flags = [WORKED, WORKED_OVERTIME, *(attendance_flag(course.id) for course in content.courses)]
+    flags += [f"achieved:{achievement.id}" for achievement in content.achievements]
+    flags += [f"unlocked:{reward.target}" for reward in rewards if reward.type.startswith("unlock_")]
+    flags += [key_of(reward) for reward in rewards if reward.type == "flag"]
+    counters = [*AUDIT_REASONS, "achievement_unlocked", *(f"did_{name}" for name in ACTION_TYPES)]
+    counters += [key_of(reward) for reward in rewards if reward.type == "counter"]
+    paths = {flag if flag.startswith(WORLD_FLAGS) else f"player.flags.{flag}" for flag in flags}
+    return paths | {f"player.counters.{counter}" for counter in counters}
+
+
+def _paths_read(condition: Condition) -> Iterator[str]:
+    if condition.field is not None:
+        yield condition.field
+    for part in (*(condition.all or ()), *(condition.any or ()), *([condition.not_] if condition.not_ else ())):
+        yield from _paths_read(part)
+
+
+def _check_traits(checker: Checker, content: Content) -> None:
+    traits_of = {background.id: background.starting_traits for background in content.backgrounds}
+    conflicts = {trait.id: trait.conflicts_with for trait in content.traits}
+
+    def clashes(background_ids: Iterable[str]) -> list[tuple[str, ...]]:
+        held = {trait for background_id in background_ids for trait in traits_of.get(background_id, ())}
+        return sorted({tuple(sorted((a, b))) for a in held for b in conflicts.get(a, ()) if b in held and a != b})
+
+    for index, scenario in enumerate(content.scenarios):
+        trail = (*CONTENT, "scenarios", index)
+        starts = [(scenario.starting_background_ids, (*trail, "startingBackgroundIds"))]
+        starts += [((rival.starting_background_id,), (*trail, "rivals", n)) for n, rival in enumerate(scenario.rivals)]
+        for background_ids, at in starts:
+            for first, second in clashes(background_ids):
+                message = f"someone starts with both {quoted(first)} and {quoted(second)}, which conflict."
+                checker.warn("conflicting_traits", first, at, message)

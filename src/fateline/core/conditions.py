@@ -46,7 +46,10 @@ class Query(Model, frozen=True, forbid_unknown_fields=True):
 
 
 class Condition(Model, frozen=True, forbid_unknown_fields=True):
-    """Exactly one of: a comparison of `field`, `all`, `any`, `not`, `exists`, or a comparison of `count`."""
+    """Exactly one of: a comparison of `field`, `all`, `any`, `not`, `exists`, or a comparison of `count`.
+
+    A kind that has expressions also allows a comparison of `left` with `right`.
+    """
 
     field: str | None = None
     operator: Operator | None = None
@@ -56,24 +59,44 @@ class Condition(Model, frozen=True, forbid_unknown_fields=True):
     not_: "Condition | None" = msgspec.field(default=None, name="not")
     exists: Query | None = None
     count: Query | None = None
+    left: "Expression | None" = None
+    right: "Expression | None" = None
 
 
-def leaves(condition: Condition, trail: Trail, report: Report) -> Iterator[tuple[Condition, Trail]]:
+class Formula(Condition, frozen=True, forbid_unknown_fields=True):
+    """Exactly one of: a `read` of a field, `op` on `left` and `right`, `if` with `then` and `else`, or a condition."""
+
+    read: str | None = None
+    op: Literal["add", "subtract", "multiply", "divide", "remainder", "min", "max"] | None = None
+    if_: Condition | None = msgspec.field(default=None, name="if")
+    then: "Expression | None" = None
+    else_: "Expression | None" = msgspec.field(default=None, name="else")
+
+
+Expression: TypeAlias = bool | int | str | Formula
+
+
+def leaves(
+    condition: Condition, trail: Trail, report: Report, *, expressions: bool = False
+) -> Iterator[tuple[Condition, Trail]]:
     """Each well-formed comparison, `exists` and `count`, with its trail. Malformed nodes are reported."""
     forms = (condition.field, condition.all, condition.any, condition.not_, condition.exists, condition.count)
-    compares = condition.field is not None or condition.count is not None
-    if sum(form is not None for form in forms) != 1:
+    has_sides = condition.left is not None or condition.right is not None
+    compares = condition.field is not None or condition.count is not None or has_sides
+    if has_sides and (not expressions or condition.left is None):
+        report.error("invalid_content", trail, "left and right go together, and only in a story.")
+    elif sum(form is not None for form in forms) + has_sides != 1:
         report.error("invalid_content", trail, "a condition is exactly one of field, all, any, not, exists or count.")
     elif compares != (condition.operator is not None):
         report.error("invalid_content", trail, "an operator belongs with field or count, and they need one.")
     elif condition.not_ is not None:
-        yield from leaves(condition.not_, (*trail, "not"), report)
+        yield from leaves(condition.not_, (*trail, "not"), report, expressions=expressions)
     elif compares or condition.exists is not None:
         yield condition, trail
     else:
         name = "any" if condition.all is None else "all"
         for index, part in enumerate(condition.all or condition.any or ()):
-            yield from leaves(part, (*trail, name, index), report)
+            yield from leaves(part, (*trail, name, index), report, expressions=expressions)
 
 
 def compile_condition(condition: Condition, leaf: Callable[[Condition], Callable[[S], bool]]) -> Callable[[S], bool]:

@@ -12,6 +12,14 @@ Status: TypeAlias = Literal["active", "ended", "abandoned"]
 Verdict: TypeAlias = Literal["win", "loss", "neutral"]
 
 
+class TextInput(Model, frozen=True):
+    """An action's request for typed-in text, to be submitted as the parameter `param`. It may be left out."""
+
+    param: str
+    max_length: int
+    default: str
+
+
 class Action(Model, frozen=True):
     """A choice or verb on offer. One that is not available says why."""
 
@@ -22,6 +30,7 @@ class Action(Model, frozen=True):
     reason_key: str | None = None
     reason: str | None = None
     tags: tuple[str, ...] = ()
+    input: TextInput | None = None
 
 
 class Move(Model, frozen=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from fateline.core.events import Events
 from fateline.core.results import Change
-from fateline.kinds.story_graph.conditions import compile_test, fields_read
+from fateline.kinds.story_graph.conditions import Variables, compile_test, fields_read
 from fateline.kinds.story_graph.model import Achievement
 from fateline.kinds.story_graph.state import StoryState
 
@@ -13,12 +13,12 @@ from fateline.kinds.story_graph.state import StoryState
 class Achievements:
     """A set of achievements is an integer with one bit for each, in authored order."""
 
-    def __init__(self, achievements: Sequence[Achievement]) -> None:
+    def __init__(self, achievements: Sequence[Achievement], variables: Variables) -> None:
         self._all = (1 << len(achievements)) - 1
         self._tests = [
             (
                 each.id,
-                compile_test(each.condition),
+                compile_test(each.condition, variables),
                 Change(f"achieved.{each.id}", "set", True, "achievement_unlocked", True),
             )
             for each in achievements

@@ -8,7 +8,18 @@ from fateline.core.text import Line, placeholders
 from fateline.kinds.story_graph.achievements import Achievements
 from fateline.kinds.story_graph.conditions import Test, compile_test
 from fateline.kinds.story_graph.effects import Effects
-from fateline.kinds.story_graph.model import Choice, ChoiceNode, Effect, EndingNode, Node, RandomNode, Story, exits
+from fateline.kinds.story_graph.lines import Narrator, Speaker
+from fateline.kinds.story_graph.model import (
+    BranchNode,
+    Choice,
+    ChoiceNode,
+    Effect,
+    EndingNode,
+    Node,
+    RandomNode,
+    Story,
+    exits,
+)
 from fateline.kinds.story_graph.state import StoryState
 
 
@@ -24,6 +35,7 @@ class Option(msgspec.Struct, frozen=True):
     shown: Test | None
     allowed: Test | None
     edge: Edge
+    label: Speaker | None
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -39,6 +51,11 @@ class Place(msgspec.Struct, frozen=True):
     edges: tuple[Edge, ...]
     weights: tuple[int, ...]
     ending_id: str | None
+    speak: Speaker | None
+    cases: tuple[tuple[Test, Edge], ...]
+    """Of a branch, all but the last."""
+    varies: bool
+    """Whether the wording of a choice, or the text that it asks for, depends on the state."""
 
     def line_in(self, state: StoryState) -> Line:
         if not self.printed:
@@ -50,20 +67,23 @@ class Graph:
     def __init__(self, story: Story, strings: Mapping[str, str]) -> None:
         self._story = story
         self._strings = strings
-        self.achievements = Achievements(story.achievements)
+        self.achievements = Achievements(story.achievements, story.variables)
+        self.narrator = Narrator(story.variables, strings)
         self.places = {node_id: self._place(node) for node_id, node in story.nodes.items()}
         self.entrance = self._edge(story.start_node_id, ())
 
     def _place(self, node: Node) -> Place:
-        text = self._strings[node.text_key]
+        text = "" if node.text_key is None else self._strings[node.text_key]
+        cases = node.cases if isinstance(node, BranchNode) else ()
+        tests = [compile_test(case.when, self._story.variables) for case in cases if case.when is not None]
         edges = [self._edge(way.goto, way.effects) for way, _ in exits(node)]
         options = {}
         if isinstance(node, ChoiceNode):
-            options = {choice.id: _option(choice, edge) for choice, edge in zip(node.choices, edges, strict=True)}
+            options = {way.id: self._option(way, edge) for way, edge in zip(node.choices, edges, strict=True)}
         return Place(
             id=node.id,
             kind=str(node.__struct_config__.tag),
-            line=Line(node.text_key),
+            line=Line(node.text_key or ""),
             printed=tuple(placeholders(text)),
             silent=not text,
             options=options,
@@ -71,6 +91,9 @@ class Graph:
             edges=() if isinstance(node, ChoiceNode) else tuple(edges),
             weights=tuple(way.weight for way in node.transitions) if isinstance(node, RandomNode) else (),
             ending_id=node.ending_id if isinstance(node, EndingNode) else None,
+            speak=self.narrator.speaker(node.lines) if node.lines else None,
+            cases=tuple(zip(tests, edges, strict=False)),
+            varies=any(_varies(option.choice) for option in options.values()),
         )
 
     def _edge(self, goto: str, effects: Sequence[Effect]) -> Edge:
@@ -80,8 +103,13 @@ class Graph:
         compiled = Effects(effects, self._story.variables) if effects else None
         return Edge(goto, compiled, self.achievements.reading(written))
 
+    def _option(self, choice: Choice, edge: Edge) -> Option:
+        variables = self._story.variables
+        shown = None if choice.show_when is None else compile_test(choice.show_when, variables)
+        allowed = None if choice.requirements is None else compile_test(choice.requirements, variables)
+        label = None if choice.label is None else self.narrator.speaker([choice.label])
+        return Option(choice, shown, allowed, edge, label)
 
-def _option(choice: Choice, edge: Edge) -> Option:
-    shown = None if choice.show_when is None else compile_test(choice.show_when)
-    allowed = None if choice.requirements is None else compile_test(choice.requirements)
-    return Option(choice, shown, allowed, edge)
+
+def _varies(choice: Choice) -> bool:
+    return choice.input is not None or (choice.label is not None and bool(choice.label.args))

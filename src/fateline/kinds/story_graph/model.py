@@ -1,16 +1,38 @@
 """A story as its portable document spells it."""
 
-from collections.abc import Iterator
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, TypeAlias
 
 import msgspec
 
 from fateline.core.canonical import MAX_INTEGER, Json, Trail
-from fateline.core.conditions import Condition
+from fateline.core.conditions import Condition, Expression, Formula
 from fateline.core.decoding import Model
 from fateline.core.results import Verdict
 
 Value: TypeAlias = bool | int | str
+
+SETTLE_LIMIT = 64
+"""The most nodes that one move may enter, unless the story asks for more."""
+MAX_SETTLE_LIMIT = 10_000
+TEXT_LENGTH = 40
+MAX_TEXT_LENGTH = 1_000
+
+ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": lambda left, right: left // right if right else 0,
+    "remainder": lambda left, right: abs(left) % abs(right) * (-1 if left < 0 else 1) if right else 0,
+    "min": min,
+    "max": max,
+}
+"""Each result is then held within `MAX_INTEGER` of zero."""
+
+# Controls, line separators and the overrides that would reverse the text around a name.
+_UNTYPABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Part(Model, frozen=True, forbid_unknown_fields=True):
@@ -18,13 +40,15 @@ class Part(Model, frozen=True, forbid_unknown_fields=True):
 
 
 class Variable(Part, frozen=True):
-    type: Literal["bool", "int", "enum"]
+    type: Literal["bool", "int", "enum", "text"]
     initial: Json
     values: tuple[str, ...] | None = None
     min: int | None = None
     max: int | None = None
     visible: bool = False
     label_key: str | None = None
+    internal: bool = False
+    max_length: int | None = None
 
     @property
     def bounds(self) -> tuple[int, int]:
@@ -34,6 +58,9 @@ class Variable(Part, frozen=True):
         """Whether a value is of this variable's type. An integer may lie outside the bounds."""
         if self.type == "enum":
             return isinstance(value, str) and value in (self.values or ())
+        if self.type == "text":
+            short = isinstance(value, str) and len(value) <= (self.max_length or TEXT_LENGTH)
+            return short and not _UNTYPABLE.search(str(value))
         return type(value) is (bool if self.type == "bool" else int)
 
     def holds(self, value: Json) -> bool:
@@ -60,13 +87,46 @@ class Copy(Part, frozen=True, tag_field="op", tag="copy"):
     from_: str = msgspec.field(name="from")
 
 
-Effect: TypeAlias = Set | Increment | Decrement | Copy
+class Assign(Part, frozen=True, tag_field="op", tag="assign"):
+    var: str
+    value: Expression
+
+
+class Roll(Part, frozen=True, tag_field="op", tag="roll"):
+    var: str
+    min: Expression
+    max: Expression
+
+
+Effect: TypeAlias = Set | Increment | Decrement | Copy | Assign | Roll
+
+
+class Argument(Formula, frozen=True, forbid_unknown_fields=True):
+    """What fills a placeholder: an expression, or further `lines`."""
+
+    lines: "tuple[TextLine, ...] | None" = None
+    trim: bool = False
+
+    def reads_text(self, variables: Mapping[str, Variable]) -> bool:
+        scope, _, name = (self.read or "").partition(".")
+        return scope == "var" and name in variables and variables[name].type == "text"
+
+
+class TextLine(Part, frozen=True):
+    key: str | None = None
+    text: str | None = None
+    args: dict[str, Value | Argument] = {}
+    when: Condition | None = None
+    tags: tuple[str, ...] = ()
+    open: bool = False
 
 
 class Choice(Part, frozen=True):
     id: str
-    label_key: str
     goto: str
+    label_key: str | None = None
+    label: TextLine | None = None
+    input: str | None = None
     show_when: Condition | None = None
     requirements: Condition | None = None
     requirement_fail_key: str | None = None
@@ -79,9 +139,16 @@ class Transition(Part, frozen=True):
     effects: tuple[Effect, ...] = ()
 
 
-class _Node(Part, frozen=True, tag_field="kind"):
+class Case(Part, frozen=True):
+    goto: str
+    when: Condition | None = None
+    effects: tuple[Effect, ...] = ()
+
+
+class _Node(Part, frozen=True, kw_only=True, tag_field="kind"):
     id: str
-    text_key: str
+    text_key: str | None = None
+    lines: tuple[TextLine, ...] = ()
 
 
 class ChoiceNode(_Node, frozen=True, tag="choice"):
@@ -97,13 +164,17 @@ class RandomNode(_Node, frozen=True, tag="random"):
     transitions: tuple[Transition, ...]
 
 
+class BranchNode(_Node, frozen=True, tag="branch"):
+    cases: tuple[Case, ...]
+
+
 class EndingNode(_Node, frozen=True, tag="ending"):
     ending_id: str
     outcome: Verdict = "neutral"
 
 
-Node: TypeAlias = ChoiceNode | AutoNode | RandomNode | EndingNode
-Exit: TypeAlias = Choice | Transition | AutoNode
+Node: TypeAlias = ChoiceNode | AutoNode | RandomNode | BranchNode | EndingNode
+Exit: TypeAlias = Choice | Transition | Case | AutoNode
 """Anything with `effects` and a `goto`."""
 
 
@@ -128,6 +199,7 @@ class Story(Part, frozen=True):
     start_node_id: str
     achievements: tuple[Achievement, ...] = ()
     module: Module | None = None
+    settle_limit: int = SETTLE_LIMIT
 
 
 def exits(node: Node) -> Iterator[tuple[Exit, Trail]]:
@@ -136,6 +208,8 @@ def exits(node: Node) -> Iterator[tuple[Exit, Trail]]:
         yield from ((choice, ("choices", index)) for index, choice in enumerate(node.choices))
     elif isinstance(node, RandomNode):
         yield from ((transition, ("transitions", index)) for index, transition in enumerate(node.transitions))
+    elif isinstance(node, BranchNode):
+        yield from ((case, ("cases", index)) for index, case in enumerate(node.cases))
     elif isinstance(node, AutoNode):
         yield node, ()
 

@@ -10,7 +10,7 @@ from fateline.core.decoding import Model
 from fateline.core.envelope import shaped
 from fateline.core.findings import quoted
 from fateline.core.reasons import GameError
-from fateline.kinds.story_graph.model import ChoiceNode, EndingNode, Story, Value
+from fateline.kinds.story_graph.model import ChoiceNode, EndingNode, Story, Value, Variable
 
 EVERY_ACHIEVEMENT = -1
 
@@ -21,6 +21,7 @@ class StoryState:
 
     node_id: str
     variables: dict[str, Any]
+    """An internal variable is left out while it has its initial value, as most of a long story's do."""
     turn: int
     visited: dict[str, int]
     unlocked: tuple[str, ...]
@@ -48,12 +49,16 @@ def decode_state(data: Json, story: Story) -> StoryState:
         raise GameError("invalid_state", fault)
     return StoryState(
         stored.current_node_id,
-        stored.variables,
+        {name: value for name, value in stored.variables.items() if not _is_implied(story.variables[name], value)},
         stored.turn,
         stored.visited_counts,
         stored.unlocked_achievements,
         stored.ending_id,
     )
+
+
+def _is_implied(variable: Variable, value: Value) -> bool:
+    return variable.internal and value == variable.initial
 
 
 def _fault(stored: StoredState, story: Story) -> str | None:
@@ -62,7 +67,8 @@ def _fault(stored: StoredState, story: Story) -> str | None:
         return f"the story has no choice or ending called {quoted(stored.current_node_id)}"
     if stored.ending_id != (node.ending_id if isinstance(node, EndingNode) else None):
         return "the ending does not fit the scene"
-    if stored.variables.keys() != story.variables.keys():
+    missing = story.variables.keys() - stored.variables.keys()
+    if stored.variables.keys() - story.variables.keys() or not all(story.variables[name].internal for name in missing):
         return "the variables are not the ones the story declares"
     if not all(story.variables[name].holds(value) for name, value in stored.variables.items()):
         return "a variable holds a value that its declaration does not allow"

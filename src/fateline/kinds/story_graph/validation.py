@@ -3,56 +3,55 @@
 from collections.abc import Iterable, Mapping
 
 from fateline.core.canonical import Trail
-from fateline.core.conditions import ABSENT, ORDERINGS, Condition, is_number, leaves
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT
 from fateline.core.rng import MAX_DRAW
 from fateline.core.text import placeholders
 from fateline.kinds.story_graph.model import (
+    MAX_SETTLE_LIMIT,
+    MAX_TEXT_LENGTH,
+    SETTLE_LIMIT,
+    Argument,
+    Assign,
+    BranchNode,
     Choice,
     ChoiceNode,
     Copy,
     Effect,
-    EndingNode,
     Node,
     RandomNode,
+    Roll,
     Set,
     Story,
+    TextLine,
+    Value,
     Variable,
     exits,
 )
+from fateline.kinds.story_graph.templates import TemplateError, parse_template, slots
+from fateline.kinds.story_graph.type_checks import NUMBER, TypeChecker, described, given, takes
 
-_COUNTER = Variable("int", 0)
-_FLAG = Variable("bool", False)
-
-
-def validate(story: Story, strings: Mapping[str, str], report: Report) -> None:
-    _Validator(story, strings, report).check_story()
+_TEXT = Variable("text", "")
 
 
-def _described(variable: Variable) -> str:
-    if variable.type == "enum":
-        return f"one of {', '.join(map(quoted, variable.values or ()))}"
-    return "true or false" if variable.type == "bool" else "a whole number"
+def validate(story: Story, strings: Mapping[str, str], report: Report, format_version: int = 3) -> None:
+    _Validator(story, strings, report, format_version).check_story()
 
 
-class _Validator:
-    def __init__(self, story: Story, strings: Mapping[str, str], report: Report) -> None:
-        self.story = story
+class _Validator(TypeChecker):
+    def __init__(self, story: Story, strings: Mapping[str, str], report: Report, format_version: int) -> None:
+        super().__init__(story, report, format_version)
         self.strings = strings
-        self.report = report
-        endings = dict.fromkeys(node.ending_id for node in story.nodes.values() if isinstance(node, EndingNode))
-        self.fields: dict[str, tuple[str, Mapping[str, Variable]]] = {
-            "var": ("variable", story.variables),
-            "visited": ("scene", dict.fromkeys(story.nodes, _COUNTER)),
-            "achieved": ("achievement", {achievement.id: _FLAG for achievement in story.achievements}),
-        }
-        self.bare_fields = {"turn": _COUNTER, "ending": Variable("enum", None, tuple(endings))}
 
     def check_story(self) -> None:
         story = self.story
         self.check_key(story.description_key, (*CONTENT, "descriptionKey"))
         self.check_target(story.start_node_id, (*CONTENT, "startNodeId"))
+        if story.settle_limit != SETTLE_LIMIT:
+            self.needs_format_3("a settle limit", (*CONTENT, "settleLimit"))
+        if not SETTLE_LIMIT <= story.settle_limit <= MAX_SETTLE_LIMIT:
+            message = f"the settle limit is from {SETTLE_LIMIT} to {MAX_SETTLE_LIMIT:,}."
+            self.report.error("invalid_content", (*CONTENT, "settleLimit"), message)
         for name, variable in story.variables.items():
             self.check_variable(name, variable, (*CONTENT, "variables", name))
         for node_id, node in story.nodes.items():
@@ -72,15 +71,23 @@ class _Validator:
 
     def check_variable(self, name: str, variable: Variable, trail: Trail) -> None:
         low, high = variable.bounds
+        if variable.internal or variable.type == "text":
+            self.needs_format_3("an internal or text variable", trail)
         fault = None
-        if (variable.type == "enum") != bool(variable.values):
+        if variable.internal and (variable.visible or variable.type == "text"):
+            fault = "internal", "an internal variable is neither visible nor typed in."
+        elif variable.max_length is not None and (
+            variable.type != "text" or not 0 < variable.max_length <= MAX_TEXT_LENGTH
+        ):
+            fault = "maxLength", f"only text has a maxLength, from 1 to {MAX_TEXT_LENGTH:,}."
+        elif (variable.type == "enum") != bool(variable.values):
             fault = "values", "an enum needs its values, and no other type has any."
         elif variable.type != "int" and (variable.min, variable.max) != (None, None):
             fault = "type", "only a whole number has a min or max."
         elif low > high:
             fault = "min", f"its min, {low}, is above its max, {high}."
         elif not variable.fits(variable.initial):
-            fault = "initial", f"it must start as {_described(variable)}, not {quoted(variable.initial)}."
+            fault = "initial", f"it must start as {described(variable)}, not {quoted(variable.initial)}."
         elif not variable.holds(variable.initial):
             fault = "initial", f"it starts at {variable.initial}, outside its min and max."
         if fault:
@@ -94,7 +101,14 @@ class _Validator:
         if node.id != node_id:
             message = f"the scene filed under {quoted(node_id)} calls itself {quoted(node.id)}."
             self.report.error("invalid_identifier", (*trail, "id"), message)
-        self.check_text(node.text_key, (*trail, "textKey"))
+        if node.text_key is None:
+            self.needs_format_3('a scene with no "textKey"', trail)
+        elif node.lines:
+            self.report.error("invalid_content", (*trail, "lines"), "a scene has a textKey or lines, not both.")
+        else:
+            self.check_text(node.text_key, (*trail, "textKey"))
+        for index, line in enumerate(node.lines):
+            self.check_line(line, (*trail, "lines", index))
         for way, inside in exits(node):
             self.check_target(way.goto, (*trail, *inside, "goto"))
             for index, effect in enumerate(way.effects):
@@ -105,9 +119,28 @@ class _Validator:
             self.check_unique((choice.id for choice in node.choices), "choice", (*trail, "choices"))
         elif isinstance(node, RandomNode):
             self.check_weights(node, (*trail, "transitions"))
+        elif isinstance(node, BranchNode):
+            self.check_cases(node, (*trail, "cases"))
+
+    def check_cases(self, node: BranchNode, trail: Trail) -> None:
+        self.needs_format_3("a branch", trail)
+        if [index for index, case in enumerate(node.cases) if case.when is None] != [len(node.cases) - 1]:
+            self.report.error("invalid_content", trail, 'every case of a branch has a "when", except the last.')
+        for index, case in enumerate(node.cases):
+            if case.when is not None:
+                self.check_condition(case.when, (*trail, index, "when"))
 
     def check_choice(self, choice: Choice, trail: Trail) -> None:
-        self.check_key(choice.label_key, (*trail, "labelKey"))
+        if choice.label_key is not None and choice.label is None:
+            self.check_key(choice.label_key, (*trail, "labelKey"))
+        elif choice.label_key is None and choice.label is not None and choice.label.when is None:
+            self.check_line(choice.label, (*trail, "label"))
+        else:
+            self.report.error("invalid_content", trail, 'a choice has either a "labelKey" or a "label" with no "when".')
+        asked = None if choice.input is None else self.declared(choice.input, (*trail, "input"))
+        if asked is not None and asked.type != "text":
+            message = f"{quoted(choice.input)} is {described(asked)}, so it can't be typed in."
+            self.report.error("invalid_variable", (*trail, "input"), message)
         if choice.requirement_fail_key is not None:
             self.check_key(choice.requirement_fail_key, (*trail, "requirementFailKey"))
         for name, condition in (("showWhen", choice.show_when), ("requirements", choice.requirements)):
@@ -129,53 +162,77 @@ class _Validator:
         if variable is None:
             return
         fault = None
-        if isinstance(effect, Set):
+        if variable.type == "text":
+            fault = "var", "which only the player can change."
+        elif isinstance(effect, Assign | Roll):
+            self.check_computed(effect, variable, trail)
+        elif isinstance(effect, Set):
             if not variable.fits(effect.value):
                 fault = "value", f"not {quoted(effect.value)}.{self.nearest(effect.value, variable)}"
         elif isinstance(effect, Copy):
             source = self.declared(effect.from_, (*trail, "from"))
-            if source and (source.type != variable.type or not all(map(variable.fits, source.values or ()))):
-                fault = "from", f"but {quoted(effect.from_)} is {_described(source)}."
+            if source and not takes(variable, source):
+                fault = "from", f"but {quoted(effect.from_)} is {described(source)}."
         elif variable.type != "int":
             fault = "var", "so it can't be added to or taken from."
         elif type(effect.by) is not int:
             fault = "by", f"so it can't change by {quoted(effect.by)}."
         if fault:
-            message = f"{quoted(effect.var)} is {_described(variable)}, {fault[1]}"
+            message = f"{quoted(effect.var)} is {described(variable)}, {fault[1]}"
             self.report.error("invalid_consequence_value", (*trail, fault[0]), message)
 
-    def check_condition(self, condition: Condition, trail: Trail) -> None:
-        for leaf, at in leaves(condition, trail, self.report):
-            if leaf.field is None:
-                self.report.error("unknown_condition_field", at, "a story has no collections to search or count.")
-            elif variable := self.field_type(leaf.field, (*at, "field")):
-                self.check_comparison(leaf, variable, at)
-
-    def field_type(self, field: str, trail: Trail) -> Variable | None:
-        scope, _, name = field.partition(".")
-        if scope in self.fields:
-            what, known = self.fields[scope]
-            self.report.require("unknown_condition_field", trail, what, name, known)
-            return known.get(name)
-        if field not in self.bare_fields:
-            message = f"a condition reads var.NAME, visited.SCENE, achieved.ID, turn or ending, not {quoted(field)}."
-            self.report.error("unknown_condition_field", trail, message)
-        return self.bare_fields.get(field)
-
-    def check_comparison(self, leaf: Condition, variable: Variable, trail: Trail) -> None:
-        value, fits = leaf.value, is_number if variable.type == "int" else variable.fits
-        if leaf.operator in ORDERINGS:
-            sound = variable.type == "int" and is_number(value)
-        elif leaf.operator in ("in", "not_in"):
-            sound = isinstance(value, list) and all(map(fits, value))
-        elif leaf.operator in ("equals", "not_equals"):
-            sound = fits(value) or (value is ABSENT and leaf.field == "ending")
+    def check_computed(self, effect: Assign | Roll, variable: Variable, trail: Trail) -> None:
+        self.needs_format_3(f"the effect {effect.__struct_config__.tag}", trail)
+        source: Variable | None = NUMBER
+        if isinstance(effect, Roll):
+            self.check_number(effect.min, (*trail, "min"))
+            self.check_number(effect.max, (*trail, "max"))
         else:
-            sound = leaf.operator == "contains" and variable.type == "enum" and isinstance(value, str)
-        if not sound:
-            test = f"{leaf.operator} {'nothing' if value is ABSENT else quoted(value)}"
-            message = f"{leaf.field} is {_described(variable)}, so it can't be tested with {test}."
-            self.report.error("invalid_condition_value", trail, message + self.nearest(value, variable))
+            source = self.type_of(effect.value, (*trail, "value"))
+        if source is not None and not takes(variable, source):
+            message = f"{quoted(effect.var)} is {described(variable)}, but is given {described(source)}."
+            self.report.error("invalid_consequence_value", trail, message)
+
+    def check_line(self, line: TextLine, trail: Trail) -> None:
+        self.needs_format_3("a line", trail)
+        if line.key is not None and line.text is not None:
+            self.report.error("invalid_template", trail, "a line has a key or a text, not both.")
+        if line.when is not None:
+            self.check_condition(line.when, (*trail, "when"))
+        types = {name: self.argument_type(argument, (*trail, "args", name)) for name, argument in line.args.items()}
+        if line.key is not None:
+            self.check_key(line.key, (*trail, "key"))
+            self.check_template(self.strings.get(line.key, ""), types, (*trail, "key"))
+        self.check_template(line.text or "", types, (*trail, "text"))
+        for index, tag in enumerate(line.tags):
+            self.check_template(tag, types, (*trail, "tags", index))
+
+    def argument_type(self, argument: Value | Argument, trail: Trail) -> Variable | None:
+        if isinstance(argument, Argument) and argument.lines is not None and given(argument) <= {"lines", "trim"}:
+            for index, line in enumerate(argument.lines):
+                self.check_line(line, (*trail, "lines", index))
+            return _TEXT
+        if isinstance(argument, Argument) and argument.reads_text(self.story.variables) and given(argument) == {"read"}:
+            return _TEXT
+        if isinstance(argument, Argument) and given(argument) & {"lines", "trim"}:
+            self.report.error(
+                "invalid_expression", trail, "an argument is an expression, or lines with an optional trim."
+            )
+            return None
+        return self.type_of(argument, trail)
+
+    def check_template(self, text: str, types: Mapping[str, Variable | None], trail: Trail) -> None:
+        try:
+            template = parse_template(text)
+        except TemplateError as error:
+            self.report.error("invalid_template", trail, f"in {quoted(text)}, {error}.")
+            return
+        for slot in slots(template):
+            self.report.require("invalid_template", trail, "argument", slot.name, types)
+            found = types.get(slot.name)
+            if found and slot.options and found.type != "int" and (found.type != "bool" or len(slot.options) > 2):
+                message = f"{quoted(slot.name)} is {described(found)}, so it can't pick from {len(slot.options)}."
+                self.report.error("invalid_template", trail, message)
 
     def check_text(self, key: str, trail: Trail) -> None:
         self.check_key(key, trail)
@@ -201,6 +258,3 @@ class _Validator:
     def declared(self, name: str, trail: Trail) -> Variable | None:
         self.report.require("undeclared_variable", trail, "variable", name, self.story.variables)
         return self.story.variables.get(name)
-
-    def nearest(self, value: object, variable: Variable) -> str:
-        return self.report.suggest(value, variable.values or ()) if isinstance(value, str) else ""

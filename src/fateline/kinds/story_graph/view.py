@@ -1,12 +1,16 @@
 """What a reader may see of a story: its visible variables and the choices on offer."""
 
+from collections.abc import Mapping
+
 from fateline.core.decoding import Model
-from fateline.core.results import Action, Outcome, Verdict
-from fateline.core.text import Texts
+from fateline.core.results import Action, Outcome, TextInput, Verdict
+from fateline.core.text import Line, Texts
 from fateline.kinds.story_graph.graph import Option, Place
-from fateline.kinds.story_graph.model import Value, Variable
+from fateline.kinds.story_graph.lines import Narrator
+from fateline.kinds.story_graph.model import TEXT_LENGTH, Value, Variable
 from fateline.kinds.story_graph.state import StoryState
 
+INPUT_PARAM = "text"
 _UNMET = "core.reason.requirement_unmet"
 
 
@@ -41,27 +45,40 @@ def stat(name: str, variable: Variable, value: Value, texts: Texts) -> Stat:
     return Stat(name, key, texts.get(key), value, variable.min, variable.max, variable.values)
 
 
-def offered(place: Place, state: StoryState, texts: Texts) -> tuple[Action, ...]:
-    """The choices that are shown, each as its open or its locked action."""
-    made: tuple[tuple[Action, ...], tuple[tuple[Option, Action, Action], ...]] | None = texts.memo.get(place.id)
-    if made is None:
-        forms = tuple((option, *_open_and_locked(option, texts)) for option in place.options.values())
-        made = texts.memo[place.id] = (tuple(form[1] for form in forms), forms)
-    if not place.gated:
-        return made[0]
-    return tuple(
-        [
-            opened if option.allowed is None or option.allowed(state) else locked
-            for option, opened, locked in made[1]
-            if option.shown is None or option.shown(state)
-        ]
-    )
+class Menus:
+    """Words the choices of a story. Those whose wording is fixed are worded once for each language."""
 
+    def __init__(self, narrator: Narrator, variables: Mapping[str, Variable]) -> None:
+        self._narrator = narrator
+        self._variables = variables
 
-def _open_and_locked(option: Option, texts: Texts) -> tuple[Action, Action]:
-    choice = option.choice
-    label, reason_key = texts.get(choice.label_key), choice.requirement_fail_key or _UNMET
-    return (
-        Action(choice.id, choice.label_key, label, True),
-        Action(choice.id, choice.label_key, label, False, reason_key, texts.get(reason_key)),
-    )
+    def offered(self, place: Place, state: StoryState, texts: Texts) -> tuple[Action, ...]:
+        """The choices that are shown, each as its open or its locked action."""
+        made: tuple[tuple[Action, ...], tuple[tuple[Option, Action, Action], ...]] | None = texts.memo.get(place.id)
+        if made is None:
+            forms = tuple((option, *self._open_and_locked(option, state, texts)) for option in place.options.values())
+            made = (tuple(form[1] for form in forms), forms)
+            if not place.varies:
+                texts.memo[place.id] = made
+        if not place.gated:
+            return made[0]
+        return tuple(
+            [
+                opened if option.allowed is None or option.allowed(state) else locked
+                for option, opened, locked in made[1]
+                if option.shown is None or option.shown(state)
+            ]
+        )
+
+    def _open_and_locked(self, option: Option, state: StoryState, texts: Texts) -> tuple[Action, Action]:
+        choice = option.choice
+        line = Line(choice.label_key or "") if option.label is None else self._narrator.whole(option.label(state))
+        label, reason_key = self._narrator.render(line, texts), choice.requirement_fail_key or _UNMET
+        asked = None
+        if choice.input is not None:
+            length = self._variables[choice.input].max_length or TEXT_LENGTH
+            asked = TextInput(INPUT_PARAM, length, state.variables[choice.input])
+        return (
+            Action(choice.id, label.text_key, label.text, True, None, None, label.tags, asked),
+            Action(choice.id, label.text_key, label.text, False, reason_key, texts.get(reason_key), label.tags, asked),
+        )

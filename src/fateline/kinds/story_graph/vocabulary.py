@@ -6,6 +6,7 @@ from fateline.core.events import Severity
 
 REASONS: Mapping[str, str] = {
     "unexpected_params": "A choice takes no details.",
+    "invalid_input": "That text is too long, or has characters that cannot be shown.",
     "settle_guard_tripped": "The story runs in circles from here, so that choice was not taken.",
     "consequence_applied": "That had consequences.",
     "dangling_reference": "Something points to a scene that does not exist.",
@@ -15,6 +16,8 @@ REASONS: Mapping[str, str] = {
     "invalid_consequence_value": "An effect does not fit its variable.",
     "unknown_condition_field": "A condition reads something that does not exist.",
     "invalid_condition_value": "A condition compares things that cannot be compared.",
+    "invalid_expression": "An expression is malformed or mixes types.",
+    "invalid_template": "A line of text has a placeholder that cannot be filled.",
     "missing_label_key": "A visible variable has no label.",
     "non_visible_variable_in_text": "Text prints a variable that is hidden.",
     "invalid_transition_weight": "A chance has a weight that is not allowed.",

@@ -44,10 +44,10 @@ def locate(argument: str) -> Path:
 
 def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
     if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file():
-        from fateline.authoring.building import build_source
+        from fateline.cli.build_cache import built_from
 
         try:
-            yield build_source(path)
+            yield built_from(path)
         except ContentError as error:
             faults += error.findings
     elif path.is_dir() and not (path / MANIFEST).exists() and (sources := _sources_in(path)):

@@ -1,0 +1,90 @@
+"""`fateline play`: the terminal client over the database."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fateline.cli.content import read_content
+from fateline.cli.hosting import Host, hosting
+from fateline.cli.opening import HostServices, session_at
+from fateline.cli.support import CommandError, DatabaseOption, TraceOption
+from fateline.clients.terminal.app import play
+from fateline.clients.terminal.context import Player
+from fateline.clients.terminal.terminal import Terminal, counted
+from fateline.core.engine import silenced
+from fateline.core.findings import ContentError
+from fateline.sessions.results import SessionHandle
+
+_INTERRUPTED = 130
+
+
+def command(
+    content: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CONTENT]...",
+            help="Source files, portable files, folders or bundled ids. Default: the bundled games.",
+        ),
+    ] = None,
+    seed: Annotated[str | None, typer.Option(help="Start a new game whose dice follow from this text.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Start a new game instead of resuming.")] = False,
+    profile: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Whose progress and saves to use. Default: player, or author with --at."),
+    ] = None,
+    locale: Annotated[str | None, typer.Option(metavar="CODE", help="Play a translation, such as pt-BR.")] = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Rebuild when a source is saved, and replay to the same place.")
+    ] = False,
+    at: Annotated[
+        Path | None, typer.Option(metavar="FIXTURE", help="Open the game where a replay fixture ends.")
+    ] = None,
+    save_file: Annotated[Path | None, typer.Option("--import", metavar="FILE", help="Open a save file.")] = None,
+    database: DatabaseOption = None,
+    trace: TraceOption = None,
+) -> None:
+    """Play in the terminal. Every move is stored, so stop whenever you like."""
+    if (at is not None) + (save_file is not None) + (new or seed is not None) > 1:
+        raise CommandError("Choose one way to begin: --at, --import, or a new game with --new or --seed.")
+    arguments = content or []
+    built = read_content(arguments)
+    # An author's look at a witness leaves the game that they are playing, and its progress, alone.
+    profile_id = profile if profile is not None else "author" if at else "player"
+
+    async def run() -> None:
+        async with AsyncExitStack() as stack:
+            host = await stack.enter_async_context(hosting(built, database=database, trace=trace))
+            games = [each.document["campaign"]["id"] for each in built if "campaign" in each.document]
+            player = Player(host.sessions, Terminal.standard(), HostServices(host), games, profile_id, locale, seed)
+            if watch:
+                from fateline.cli.watching import watching
+
+                player.watch = await stack.enter_async_context(watching(host, arguments, built, profile_id))
+            opened = await _at_fixture(host, player, at) if at else None
+            if save_file is not None:
+                save = await player.services.import_file(save_file, profile_id)
+                opened = await host.sessions.load_game(save.save_id, locale=locale)
+            await play(player, opened, fresh=new or seed is not None)
+
+    try:
+        asyncio.run(run())
+    except KeyboardInterrupt:
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+async def _at_fixture(host: Host, player: Player, path: Path) -> SessionHandle:
+    from fateline.replay import Unrunnable, read_fixture, run
+
+    try:
+        state, outcome = run(silenced(host.engine), read_fixture(path))
+    except ContentError as error:
+        raise CommandError(str(error)) from None
+    except Unrunnable as error:
+        raise CommandError(f"{path}: {error}. [{error.reason}]") from None
+    if refused := [each for each in outcome.decisions if not each.accepted]:
+        first = f"the first at index {refused[0].index} [{refused[0].reason}]"
+        player.terminal.warn(f"{path}: the game refused {counted(len(refused), 'submission')}, {first}.")
+    return await session_at(host, state, player.profile_id, player.locale)

@@ -1,0 +1,128 @@
+"""`fateline play --watch`: build again when a source is saved, and play back to the same place."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import msgspec
+from watchfiles import awatch
+
+from fateline.authoring.source import Built
+from fateline.cli.build_cache import source_files
+from fateline.cli.content import SOURCE_SUFFIXES, read_content
+from fateline.cli.hosting import Host
+from fateline.cli.opening import session_at
+from fateline.cli.support import CommandError
+from fateline.clients.terminal.context import Reload
+from fateline.clients.terminal.terminal import counted
+from fateline.core.engine import silenced
+from fateline.core.findings import ContentError, quoted
+from fateline.core.reasons import GameError
+from fateline.core.state import GameState
+from fateline.replay import Fixture, fixture_of, steps
+from fateline.sessions.transfer import export_session
+
+_WATCHED = (*SOURCE_SUFFIXES, ".json", ".po")
+_FAULTS = (ContentError, CommandError, OSError)
+_STILL_PLAYING = "You are still playing the last version that built."
+
+
+class SourceWatch:
+    def __init__(self, host: Host, arguments: Sequence[str], built: Sequence[Built], profile_id: str) -> None:
+        self._host = host
+        self._arguments = arguments
+        self._profile_id = profile_id
+        self._folders = _folders_of(built)
+        self._latest: Sequence[Built] | str = built
+        """What the sources last built to, or else their faults."""
+        self._edited = asyncio.Event()
+        self._cut_short: tuple[GameState, Fixture] | None = None
+        """Where the last replay stopped and the route it was on, so that mending the story gets all the way back."""
+
+    async def changed(self) -> None:
+        await self._edited.wait()
+
+    async def reload(self, session_id: str | None) -> Reload:
+        self._edited.clear()
+        if isinstance(self._latest, str):
+            return Reload(f"{self._latest}\n{_STILL_PLAYING}", faulty=True)
+        try:
+            await self._host.offer(self._latest)
+        except ContentError as error:
+            return Reload(f"{error}\n{_STILL_PLAYING}", faulty=True)
+        return Reload("Rebuilt.") if session_id is None else await self._replayed(session_id)
+
+    async def follow(self, stop: asyncio.Event) -> None:
+        """Build after each edit, until `stop` is set."""
+        while not stop.is_set():
+            folders, checked = self._folders, False
+            async for changes in awatch(
+                *(folder for folder in folders if folder.is_dir()),
+                watch_filter=lambda _, path: path.lower().endswith(_WATCHED),
+                recursive=False,
+                stop_event=stop,
+                rust_timeout=250,
+                yield_on_timeout=True,
+            ):
+                # The first round looks regardless, for an edit made before the watch began.
+                if changes or not checked:
+                    await self._build()
+                checked = True
+                if self._folders != folders:
+                    break
+
+    async def _build(self) -> None:
+        latest: Sequence[Built] | str
+        try:
+            latest = await asyncio.to_thread(read_content, self._arguments)
+            self._folders = self._folders | _folders_of(latest)
+        except _FAULTS as error:
+            latest = str(error)
+        if _substance(latest) != _substance(self._latest):
+            self._latest = latest
+            self._edited.set()
+
+    async def _replayed(self, session_id: str) -> Reload:
+        engine = silenced(self._host.engine)
+        state = (await export_session(self._host.sessions, session_id)).state
+        latest = engine.content.latest(state.campaign_id)
+        if latest is None or latest.version == state.campaign_version:
+            return Reload("Rebuilt.", session_id)
+        try:
+            unmoved = self._cut_short and engine.serialize(self._cut_short[0]) == engine.serialize(state)
+            route = self._cut_short[1] if self._cut_short and unmoved else fixture_of(engine, state, "watch")
+        except GameError:
+            return Reload("Rebuilt. This game was converted from other content, so it is not replayed.", session_id)
+        moves = tuple(each for each in route.submissions if each.adopt is None)
+        route = msgspec.structs.replace(route, campaign_version=latest.version, submissions=moves)
+        message, self._cut_short = f"Rebuilt, and replayed {counted(len(moves), 'move')}.", None
+        for state, decision, _ in steps(engine, route):
+            if decision is not None and not decision.accepted:
+                refused = f"{quoted(decision.action_id)} is now refused [{decision.reason}]"
+                message = f"Rebuilt, and replayed {decision.index} of {counted(len(moves), 'move')}: {refused}."
+                self._cut_short = (state, route)
+                break
+        return Reload(message, (await session_at(self._host, state, self._profile_id)).session_id)
+
+
+@asynccontextmanager
+async def watching(
+    host: Host, arguments: Sequence[str], built: Sequence[Built], profile_id: str
+) -> AsyncIterator[SourceWatch]:
+    watch, stop = SourceWatch(host, arguments, built, profile_id), asyncio.Event()
+    task = asyncio.create_task(watch.follow(stop))
+    try:
+        yield watch
+    finally:
+        stop.set()
+        await task
+
+
+def _folders_of(built: Sequence[Built]) -> set[Path]:
+    # Editors often save by replacing the file, which only a watch on its folder sees.
+    return {Path(file).absolute().parent for each in built for file in source_files(each)}
+
+
+def _substance(latest: Sequence[Built] | str) -> object:
+    return latest if isinstance(latest, str) else [(each.document, _substance(each.modules)) for each in latest]

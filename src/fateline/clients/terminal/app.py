@@ -1,0 +1,61 @@
+"""From the menu into a game and back, on the screen that its kind has."""
+
+import contextlib
+import importlib
+
+from fateline.clients.terminal.context import Context, Next, Player
+from fateline.clients.terminal.menu import choose_game
+from fateline.sessions.errors import SessionError
+from fateline.sessions.results import CampaignSummary, SessionHandle
+
+SCREENS = {"story-graph": "story"}
+"""By kind, the module whose `async def run(context: Context) -> Next` plays it. Each is imported on first use."""
+_ANY_KIND = "verbs"
+
+_CANNOT_RESUME = ("save_requires_migration", "migration_failed", "invalid_state", "unknown_campaign")
+
+
+async def play(player: Player, opened: SessionHandle | None = None, *, fresh: bool = False) -> None:
+    """Play until the player quits or input ends.
+
+    It starts in `opened`, or else in the only game, or else at the menu. With `fresh`, no game is resumed the first
+    time that it is picked.
+    """
+    visited: set[str] = set()
+    only = player.games[0] if len(player.games) == 1 else None
+    with contextlib.suppress(EOFError):
+        while True:
+            if opened is None:
+                game = await (choose_game(player) if only is None else _summary(player, only))
+                if game is None:
+                    return
+                opened = await _open(player, game, fresh and game.campaign_id not in visited)
+            visited.add(opened.campaign_id)
+            if await _on_screen(Context(player, opened)) is Next.QUIT:
+                return
+            opened = only = None
+
+
+async def _summary(player: Player, campaign_id: str) -> CampaignSummary:
+    return next(game for game in (await player.catalog()).campaigns if game.campaign_id == campaign_id)
+
+
+async def _open(player: Player, game: CampaignSummary, fresh: bool) -> SessionHandle:
+    if game.resume_session_id is not None and not fresh:
+        try:
+            return await player.sessions.resume_session(game.resume_session_id, locale=player.locale)
+        except SessionError as error:
+            if error.code not in _CANNOT_RESUME:
+                raise
+            player.terminal.warn(f"Your last game can't be resumed. {error}")
+            if not await player.terminal.confirm("Start a new one?"):
+                raise
+    return await player.new_game(game.campaign_id)
+
+
+async def _on_screen(context: Context) -> Next:
+    step = Next.SHOW
+    while step is Next.SHOW:
+        screen = importlib.import_module(f"{__package__}.{SCREENS.get(context.handle.kind_id, _ANY_KIND)}")
+        step = await screen.run(context)
+    return step

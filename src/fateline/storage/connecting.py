@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, exc, func, make_url, select
 
-from fateline.storage.errors import StorageError, code_of
+from fateline.storage.errors import StorageError, code_of, is_read_only, not_ours
 
 READERS = 4
 
@@ -81,6 +81,8 @@ def _sqlite(url: URL, timeout: float, **options: Any) -> Engine:
         path = Path(url.database or "")
         if path.is_dir():
             raise StorageError(f"{path} is a folder. Name a file, such as {path / 'fateline.db'}.")
+        if path.exists() and path.stat().st_size == 1:  # SQLite would take it for an empty file, and write over it.
+            raise not_ours(path)
         path.parent.mkdir(parents=True, exist_ok=True)
     engine = create_engine(url, connect_args={"timeout": timeout, "check_same_thread": False}, **options)
 
@@ -120,6 +122,14 @@ def _postgresql(url: URL, timeout: float, **options: Any) -> Engine:
     return engine
 
 
+def require_unicode(connection: Connection, name: str) -> None:
+    """Refuse now a database that would fail on the first move with a character it lacks."""
+    if connection.dialect.name == "postgresql":
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+        if encoding not in ("UTF8", "SQL_ASCII"):  # The second stores any bytes as they are.
+            raise StorageError(f"{name} holds text as {encoding}. Create the database with ENCODING 'UTF8'.")
+
+
 def use_write_ahead_log(connection: Connection, timeout: float) -> None:
     """Let SQLite's readers work beside its writer. This changes the file, so it must be known as ours first."""
     deadline = time.monotonic() + timeout
@@ -128,7 +138,7 @@ def use_write_ahead_log(connection: Connection, timeout: float) -> None:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
             return
         except exc.OperationalError as error:
-            if code_of(error).startswith("SQLITE_READONLY"):
+            if is_read_only(error):
                 return
             # SQLite does not wait for the lock that this change needs.
             if not code_of(error).startswith("SQLITE_BUSY") or time.monotonic() > deadline:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, exc
 
 from fateline.storage.connecting import READERS, engine_for, is_in_memory, name_of, transaction, url_of
-from fateline.storage.errors import StorageError, code_of, is_outage
+from fateline.storage.errors import StorageError, code_of, is_outage, is_read_only, not_ours
 from fateline.storage.schema import prepare
 from fateline.storage.writer import Writer
 
@@ -22,8 +22,8 @@ class Database:
     """Runs work, which is a function of an SQLAlchemy connection. It belongs to no event loop and no thread.
 
     Work returns plain values, not a cursor. It never commits, and never calls back into this object. A write may be
-    run again after a deadlock, so it should do nothing but use the connection. If the database is locked, full,
-    read-only or gone, the caller gets `StorageError`; whatever else the work raises reaches it unchanged.
+    undone and run again, as after a deadlock, so it should do nothing but use the connection. If the database is
+    locked, full, read-only or gone, the caller gets `StorageError`; whatever else the work raises arrives unchanged.
     """
 
     def __init__(self, location: str | os.PathLike[str], timeout: float) -> None:
@@ -91,12 +91,12 @@ class Database:
             if not is_outage(error):
                 raise
             # A connection that opened while the database was read-only would stay so after it recovers.
-            if not is_in_memory(self._url):
+            if is_read_only(error) and not is_in_memory(self._url):
                 self._engine.dispose()
             raise self._failure(error) from error
 
     def _failure(self, error: Exception) -> StorageError:
         if code_of(error) == "SQLITE_NOTADB":
-            return StorageError(f"{self.name} is not a Fateline database. It has not been changed.")
+            return not_ours(self.name)
         cause = str(error.orig if isinstance(error, exc.DBAPIError) else error).strip().partition("\n")[0]
         return StorageError(f"The database {self.name} can't be used: {cause}")

@@ -8,7 +8,7 @@ from fateline.core.reasons import GameError
 
 _DEADLOCK = "40P01"
 _DUPLICATE = {"23505", "SQLITE_CONSTRAINT_PRIMARYKEY", "SQLITE_CONSTRAINT_UNIQUE"}
-_READ_ONLY = "25006"
+_READ_ONLY = ("25006", "SQLITE_READONLY")
 _STATEMENT_TOO_LARGE = "54"
 
 
@@ -21,6 +21,10 @@ class StorageError(GameError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+def not_ours(name: object) -> StorageError:
+    return StorageError(f"{name} is not a Fateline database. It has not been changed.")
 
 
 def code_of(error: BaseException) -> str:
@@ -37,6 +41,15 @@ def is_duplicate(error: BaseException) -> bool:
     return code_of(error) in _DUPLICATE
 
 
+def is_read_only(error: BaseException) -> bool:
+    return code_of(error).startswith(_READ_ONLY)
+
+
+def is_worth_retrying(error: BaseException) -> bool:
+    """Whether a write certainly did not land, and may if it is tried again at once on a new connection."""
+    return is_deadlock(error) or (isinstance(error, StorageError) and is_read_only(error.__cause__ or error))
+
+
 def is_outage(error: BaseException) -> bool:
     """Whether the database itself failed (locked, full, read-only, damaged, gone), and not just one statement."""
     if not isinstance(error, exc.DBAPIError):
@@ -45,4 +58,4 @@ def is_outage(error: BaseException) -> bool:
     if code in ("SQLITE_ERROR", _DEADLOCK) or code.startswith(_STATEMENT_TOO_LARGE):
         return False
     damaged = type(error.orig) is sqlite3.DatabaseError
-    return isinstance(error, exc.OperationalError) or error.connection_invalidated or damaged or code == _READ_ONLY
+    return isinstance(error, exc.OperationalError) or error.connection_invalidated or damaged or is_read_only(error)

@@ -11,8 +11,8 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, inspect, select
 
 from fateline.storage import tables
-from fateline.storage.connecting import lock, transaction, use_write_ahead_log
-from fateline.storage.errors import StorageError
+from fateline.storage.connecting import lock, require_unicode, transaction, use_write_ahead_log
+from fateline.storage.errors import StorageError, not_ours
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _UPGRADE_WAIT = "10min"
@@ -25,6 +25,7 @@ def revisions() -> list[str]:
 def prepare(engine: Engine, name: str, timeout: float) -> None:
     head = revisions()[-1]
     with engine.connect() as connection:
+        require_unicode(connection, name)
         found = _revision(connection, name)
         use_write_ahead_log(connection, timeout)
     if found == head:
@@ -64,7 +65,7 @@ def _revision(connection: Connection, name: str) -> str | None:
     if tables.schema.name not in present:
         # A PostgreSQL database is often shared with a host's own tables. A file with other tables is another program's.
         if present and connection.dialect.name == "sqlite":
-            raise StorageError(f"{name} is not a Fateline database. It has not been changed.")
+            raise not_ours(name)
         return None
     found: list[str] = list(connection.scalars(select(tables.schema.c.version_num)))
     if len(found) != 1:

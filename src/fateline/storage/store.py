@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 from msgspec.structs import asdict
-from sqlalchemy import Connection, Executable, Table, bindparam, exc, func, literal, select
+from sqlalchemy import Connection, Executable, Table, Text, bindparam, cast, exc, func, literal, select
 
 from fateline.sessions.errors import Conflict
 from fateline.sessions.ports import ProfileRecord, SaveRecord, SessionRecord, TurnRecord
@@ -18,7 +18,9 @@ _Commit = tuple[SessionRecord, Sequence[TurnRecord]]
 
 _SESSION = sessions.select().where(sessions.c.session_id == bindparam("id"))
 _SAVE = saves.select().where(saves.c.save_id == bindparam("id"))
-_PROFILE = profiles.select().where(profiles.c.profile_id == bindparam("id"))
+# SQLite lets any column hold bytes, and a profile restored from a file with its `readfile` does.
+_DOCUMENT = cast(profiles.c.document, Text).label("document")
+_PROFILE = select(profiles.c.profile_id, profiles.c.revision, _DOCUMENT).where(profiles.c.profile_id == bindparam("id"))
 _TURNS = (
     select(turns.c.position, turns.c.data)
     .where(turns.c.session_id == bindparam("id"))

@@ -16,13 +16,13 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from fateline.storage.errors import StorageError, is_deadlock, is_outage
+from fateline.storage.errors import StorageError, is_deadlock, is_outage, is_worth_retrying
 
 Apply = Callable[[Connection, Sequence[Any]], Any]
 """Writes any number of like items. If it raises, they are tried again one by one to find whose fault it was."""
 
 _MAX_GROUP = 1000
-_MAX_DEADLOCKS = 3
+_MAX_TRIES = 3
 
 
 @dataclass(slots=True)
@@ -66,7 +66,7 @@ class Writer:
             group = [write for write in taken if write.future.set_running_or_notify_cancel()]
             # Every process locks rows in the order of their keys, so two groups never wait for each other.
             group.sort(key=attrgetter("key"))
-            for retries_left in reversed(range(_MAX_DEADLOCKS)):
+            for retries_left in reversed(range(_MAX_TRIES)):
                 if group:
                     self._commit(group)
                     group = [write for write in group if not _answered(write, retries_left > 0)]
@@ -110,7 +110,7 @@ def _attempt(connection: Connection, writes: Sequence[_Write]) -> None:
 def _answered(write: _Write, may_retry: bool) -> bool:
     if write.error is None:
         write.future.set_result(write.result)
-    elif may_retry and is_deadlock(write.error):
+    elif may_retry and is_worth_retrying(write.error):
         return False
     else:
         write.future.set_exception(write.error)

@@ -1,0 +1,100 @@
+"""A real PostgreSQL for tests and benchmarks.
+
+    from tests.storage.postgres import database_url, postgres  # noqa: F401
+
+`database_url` runs a test once on a new SQLite file and once on a new PostgreSQL database.
+"""
+
+import os
+import pwd
+import secrets
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+PASSWORD = "hunter2-secret"
+
+
+def find_programs():
+    """The folder that holds `initdb` and `pg_ctl`, which Debian keeps off the PATH."""
+    on_path = shutil.which("initdb")
+    found = [Path(on_path).resolve()] if on_path else sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    return found[-1].parent if found else None
+
+
+class Postgres:
+    """A server of its own, in a temporary folder and on a free loopback port."""
+
+    def __init__(self, programs, folder):
+        self._programs, self._folder = programs, folder
+        self._user = {}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            nobody = pwd.getpwnam("nobody")
+            self._user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        (folder / "password").write_text(PASSWORD)
+        (folder / "password").chmod(0o644)
+        options = ["--username=fateline", "--pwfile=password", "--auth=password", "--encoding=UTF8", "--locale=C"]
+        self._run("initdb", "--no-sync", *options)
+        with (folder / "data" / "postgresql.conf").open("a") as settings:
+            settings.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\nunix_socket_directories = ''\n")
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "--log=log")
+
+    def crash(self):
+        """Stop without a checkpoint, so that the next start has to recover."""
+        self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def url(self, database):
+        return f"postgresql://fateline:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"test_{secrets.token_hex(6)}"
+        self.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def execute(self, statement):
+        import psycopg
+
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
+
+    def _run(self, program, *arguments):
+        command = [self._programs / program, "--pgdata=data", *arguments]
+        run = subprocess.run(command, cwd=self._folder, capture_output=True, text=True, timeout=120, **self._user)
+        assert run.returncode == 0, run.stdout + run.stderr
+
+
+@contextmanager
+def running_postgres(programs):
+    with tempfile.TemporaryDirectory(prefix="fateline-postgres-") as folder:
+        server = Postgres(programs, Path(folder))
+        server.start()
+        try:
+            yield server
+        finally:
+            server.crash()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    programs = find_programs()
+    if programs is None:
+        pytest.skip("PostgreSQL is not installed")
+    with running_postgres(programs) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'games.db'}"
+    return request.getfixturevalue("postgres").new_database()

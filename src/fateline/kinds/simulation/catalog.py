@@ -8,7 +8,7 @@ from fateline.kinds.simulation.content import Housing, Modifier, Reward
 from fateline.kinds.simulation.defaults import ACTION_TIMES, NEED_DELTAS
 from fateline.kinds.simulation.document import Content
 from fateline.kinds.simulation.modifiers import ECONOMY_TARGETS, folded
-from fateline.kinds.simulation.tree import walk
+from fateline.kinds.simulation.tree import walk, with_conditions
 
 if TYPE_CHECKING:
     from fateline.kinds.simulation.frame import Life
@@ -26,11 +26,18 @@ class _Identified(Protocol):
 D = TypeVar("D", bound=_Identified)
 
 
+class Compiled(Condition, frozen=True, kw_only=True):
+    """What stands in the place of every condition in a catalog's content."""
+
+    test: Test
+
+
 class Catalog:
     """Everything that play looks up, built once for each campaign."""
 
     def __init__(self, campaign_id: str, content: Content, compile_test: Callable[[Condition], Test]) -> None:
         self.campaign_id = campaign_id
+        content = with_conditions(content, lambda condition: Compiled(test=compile_test(condition)))
         self.content = content
         self.jobs = _by_id(content.jobs)
         self.employers = _by_id(content.employers)
@@ -54,11 +61,8 @@ class Catalog:
         self.rivals = {rival.agent_id: rival for rival in self.scenario.rivals}
         self.difficulty = next((d for d in content.difficulties if d.id == content.difficulty_id), None)
 
-        nodes = [node for node, _ in walk(content, ())]
-        # Keyed by identity because a condition may hold a list, which has no hash. `content` keeps them alive.
-        self.tests = {id(node): compile_test(node) for node in nodes if isinstance(node, Condition)}
         self.locked_courses = {
-            node.target for node in nodes if isinstance(node, Reward) and node.type == "unlock_course"
+            node.target for node, _ in walk(content, ()) if isinstance(node, Reward) and node.type == "unlock_course"
         }
 
         self.times = {name: time for name, time in ACTION_TIMES.items() if time is not None}

@@ -85,7 +85,7 @@ class Reward(Part, frozen=True, kw_only=True):
 class Factor(Part, frozen=True, kw_only=True):
     source: Literal["skill", "attribute", "need", "relationship", "item", "housing", "reputation"]
     key: str
-    weight: float
+    weight: Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 
 
 class Check(Part, frozen=True, kw_only=True):

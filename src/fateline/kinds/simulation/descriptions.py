@@ -16,6 +16,14 @@ from fateline.kinds.simulation.frame import Life
 from fateline.kinds.simulation.state import Entry
 
 _Definition: TypeAlias = Named | Job
+_OFFERED = {
+    "job_offer": "jobs",
+    "promotion": "jobs",
+    "course_place": "courses",
+    "housing": "homes",
+    "business": "businesses",
+    "social": "npcs",
+}
 
 
 class Description(NamedTuple):
@@ -128,7 +136,11 @@ def _business(life: Life, entry: Entry) -> _Subject:
 def _offer(life: Life, entry: Entry) -> _Subject:
     for offer in life.world.offers:
         if offer.id == entry.target_id:
-            return _Subject(life.catalog.opportunities[offer.definition_id], {"lastWeek": offer.expires_at_week})
+            opportunity = life.catalog.opportunities[offer.definition_id]
+            facts = _facts(life, getattr(life.catalog, _OFFERED[opportunity.kind]).get(opportunity.target_id))
+            if "weeklyPayCents" in opportunity.terms:
+                facts.pop("weeklyPayCents", None)  # Terms are hidden, and the job's usual pay would mislead.
+            return _Subject(opportunity, facts | {"lastWeek": offer.expires_at_week})
     return _Subject(None)
 
 

@@ -1,7 +1,7 @@
 """The frame that a week is resolved on: a private draft of the state, and what the week has to report."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from fateline.core.results import Change, Message
 from fateline.core.rng import Rng
 from fateline.core.text import Line
 from fateline.kinds.simulation.arithmetic import bounded, clamp
-from fateline.kinds.simulation.catalog import Catalog, NeedDeltas
+from fateline.kinds.simulation.catalog import Catalog, Compiled, NeedDeltas
 from fateline.kinds.simulation.content import Effect, Housing, Item, Job, Modifier, Requirement
 from fateline.kinds.simulation.modifiers import Layer, layered
 from fateline.kinds.simulation.state import Actor, Possession, World
@@ -131,7 +131,7 @@ class Life:
 
     def holds(self, condition: Condition | None) -> bool:
         """Whether a condition is true of this actor. An absent one is."""
-        return condition is None or self.catalog.tests[id(condition)](self)
+        return condition is None or cast(Compiled, condition).test(self)
 
     def unmet(self, requirements: Iterable[Requirement]) -> Rejected | None:
         for requirement in requirements:

@@ -1,10 +1,11 @@
 """Walking content, so that validation and compilation need no list of where each shape may occur."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from fateline.core.canonical import Trail
 from fateline.core.conditions import Condition
@@ -29,3 +30,14 @@ def walk(value: object, trail: Trail) -> Iterator[Node]:
             for name, attribute in field_names(type(value)).items():
                 if isinstance(part := getattr(value, attribute), tuple | Struct):
                     yield from walk(part, (*trail, name))
+
+
+def with_conditions(value: Any, convert: Callable[[Condition], Condition]) -> Any:
+    """A copy of `value` with each of its conditions converted."""
+    if isinstance(value, Condition):
+        return convert(value)
+    if isinstance(value, tuple):
+        return tuple([with_conditions(item, convert) for item in value])
+    if isinstance(value, Struct):
+        return type(value)(**{name: with_conditions(part, convert) for name, part in asdict(value).items()})
+    return value

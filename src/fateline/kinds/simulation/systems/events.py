@@ -3,8 +3,9 @@
 from operator import attrgetter
 
 from fateline.core.results import Message
+from fateline.core.text import Line
 from fateline.kinds.simulation.arithmetic import bounded, clamp
-from fateline.kinds.simulation.content import Choice, Degree, Event, EventOutcome
+from fateline.kinds.simulation.content import Choice, Degree, Event, EventOutcome, OutcomeMessage
 from fateline.kinds.simulation.defaults import MAX_QUEUED_EVENTS
 from fateline.kinds.simulation.formulas import check_degree
 from fateline.kinds.simulation.frame import Life, Week
@@ -74,7 +75,7 @@ def _answer(life: Life, event: Event, choice: Choice, ordinal: int) -> None:
 
 def _apply(life: Life, event: Event, outcome: EventOutcome, ordinal: int) -> None:
     for said in outcome.messages:
-        life.week.messages.append(Message(said.key, said.visible, dict(said.params or {}) or None, said.tone))
+        _say(life.week, said)
     if outcome.advances_chain and event.chain_id is not None:
         _advance_chain(life, event.chain_id, event.chain_step)
     source, effect = Source(event.id, "event", event.description_key), None
@@ -89,6 +90,15 @@ def _apply(life: Life, event: Event, outcome: EventOutcome, ordinal: int) -> Non
     grant(life, outcome.rewards, source, effect)
     for opportunity_id in outcome.generated_opportunities:
         make_offer(life, life.catalog.opportunities[opportunity_id], "opportunity_offered")
+
+
+def _say(week: Week, said: OutcomeMessage) -> None:
+    """A visible message is a line of the report too, which keeps it in its place and in the stored transcript."""
+    params = said.params or {}
+    week.messages.append(Message(said.key, said.visible, dict(params) or None, said.tone))
+    if said.visible:
+        args = {name: str(value) if isinstance(value, float) else value for name, value in params.items()}
+        week.told.append(Line(said.key, args or None, (said.tone or "neutral", "outcome")))
 
 
 def _step_of(world: World, chain_id: str) -> int:

@@ -1,0 +1,28 @@
+"""The ids and versions of documents, and the digest that makes every edit a new version."""
+
+from fateline.core.campaign import authored_version
+from fateline.core.canonical import Json, hash_of
+
+_DIGEST_LENGTH = 12
+
+
+def id_of(document: Json) -> str | None:
+    """The id of a game whose document has not been validated, if it has one."""
+    block = document.get("campaign") if isinstance(document, dict) else None
+    name = block.get("id") if isinstance(block, dict) else None
+    return name if isinstance(name, str) else None
+
+
+def with_version(document: Json, version: str) -> Json:
+    key = _block_of(document)
+    return {**document, key: document[key] | {"version": version}}
+
+
+def stamped(document: Json) -> Json:
+    """A game or a pack under its authored version, `+` and a digest of all it holds. Stamping again changes nothing."""
+    authored = authored_version(document[_block_of(document)]["version"])
+    return with_version(document, f"{authored}+{hash_of(with_version(document, authored))[:_DIGEST_LENGTH]}")
+
+
+def _block_of(document: Json) -> str:
+    return "campaign" if "campaign" in document else "pack"

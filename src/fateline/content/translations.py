@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign
 from fateline.core.decoding import Model
-from fateline.core.text import VALUE_PREFIX, Plural, Texts
+from fateline.core.text import VALUE_PREFIX, Plural, Texts, placeholders
 
-ENGINE = "fateline"
+ENGINE = "_engine"
 """In place of a campaign id: a translation of the engine's messages, which serves every campaign."""
 
 _LOCALE = re.compile(r"[a-z0-9]{2,8}(-[a-z0-9]{1,8}){0,4}")
@@ -21,8 +21,6 @@ class Entry(Model, frozen=True):
     key: str
     source: str
     forms: tuple[str, ...]
-    count: str | None = None
-    """The placeholder whose value picks among several forms."""
 
 
 class Translation(Model, frozen=True):
@@ -94,6 +92,6 @@ def _translated(campaign: Campaign, layers: list[Translation]) -> Texts:
             if entry.key.startswith(VALUE_PREFIX) or sources.get(entry.key) == entry.source:
                 table[entry.key] = entry.forms[-1]
                 plurals.pop(entry.key, None)
-                if entry.count is not None:
-                    plurals[entry.key] = Plural(entry.count, entry.forms, rule)
+                if len(entry.forms) > 1:
+                    plurals[entry.key] = Plural(placeholders(entry.source), entry.forms, rule)
     return Texts(table, layers[-1].locale, plurals)

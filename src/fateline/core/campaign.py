@@ -75,6 +75,9 @@ class Content(Protocol):
     def texts(self, campaign: Campaign, locale: str) -> Texts:
         """The campaign's words in a locale, falling back to its source language."""
 
+    def locales(self, campaign: Campaign) -> tuple[str, ...]:
+        """The locales that it is translated into, wholly or in part."""
+
 
 def authored_version(version: str) -> str:
     """A version without the `+<digest>` that a source build adds."""

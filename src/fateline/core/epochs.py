@@ -3,6 +3,7 @@
 import msgspec
 
 from fateline.core.campaign import Campaign
+from fateline.core.kind import Rules
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
 from fateline.core.state import EpochEntry, GameState, Log
@@ -14,6 +15,8 @@ def adopted(state: GameState, source: Campaign, target: Campaign) -> GameState:
         raise GameError("session_ended")
     if target.kind.id != source.kind.id:
         raise GameError("content_kind_changed")
+    if type(target.rules).adopt is Rules.adopt:  # A pinned game is asked at every move, so this refusal must be free.
+        raise GameError("content_not_adoptable")
     encoded = source.rules.encode(state.kind_state)
     data = target.rules.migrate(to_wire(encoded), source.version)
     kind_state = target.rules.decode(target.rules.adopt(to_wire(encoded) if data is None else data, source.rules))

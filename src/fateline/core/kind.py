@@ -93,6 +93,8 @@ class Rules(ABC, Generic[S]):
     achievements: Mapping[str, AchievementKeys] = {}
     terminal_ids: Collection[str] | None = None
     """The endings that the campaign declares, for catalog progress. None where the kind fixes them."""
+    adopts_any_version = False
+    """Whether `adopt` may be given a state of another authored version, when that epoch is not at hand."""
 
     @abstractmethod
     def start(self, ctx: Context, profile_data: Json) -> Step[S] | Rejected:

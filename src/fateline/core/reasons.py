@@ -52,6 +52,7 @@ CORE_REASONS: Mapping[str, str] = {
     "invalid_loc_key": "A text key is not well formed.",
     "missing_string_key": "A text key has no text.",
     "missing_kind_reason_message": "A reason code has no message.",
+    "invalid_translation": "A translation is not valid.",
     "read_only_field": "That value can be read but not changed.",
     # Packs and modules
     "pack_kind_mismatch": "A pack holds a game of another kind.",
@@ -60,6 +61,7 @@ CORE_REASONS: Mapping[str, str] = {
     "pack_dependency_version_conflict": "Packs need different versions of the same pack.",
     "pack_dependency_cycle": "Packs depend on each other in a circle.",
     "pack_override_unexpected": "A pack overrides something that no earlier pack supplies.",
+    "include_cycle": "Stories include each other in a circle.",
     "include_not_module": "An included story is not a module.",
     "exit_unmapped": "An ending of a module leads nowhere in its host.",
     "binding_undeclared": "A binding names a variable that is not offered.",

@@ -93,7 +93,7 @@ def _migrated(campaign: Campaign, data: Json, from_version: str) -> Json:
         raise GameError("migration_failed", error.detail) from None
     if migrated is not None:
         return migrated
-    if authored_version(from_version) != authored_version(campaign.version):
+    if authored_version(from_version) != authored_version(campaign.version) and not campaign.rules.adopts_any_version:
         raise GameError("save_requires_migration", missing)
     # Two builds of one authored version differ by an edit. A save that could have adopted it needs no migration.
     try:

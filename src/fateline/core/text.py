@@ -30,9 +30,9 @@ class Passage(Model, frozen=True):
 
 
 class Plural(NamedTuple):
-    """A translation with several forms. `rule` picks one from the value of the placeholder `counted`."""
+    """A translation with several forms. `rule` picks one by the first of the `names` that holds an integer."""
 
-    counted: str
+    names: list[str]
     forms: tuple[str, ...]
     rule: Callable[[int], int]
 
@@ -57,9 +57,13 @@ class Texts:
     def template(self, key: str, args: Mapping[str, Json]) -> str:
         """The text as written, in the plural form that `args` call for."""
         plural = self._plurals.get(key)
-        if plural is None or type(count := args.get(plural.counted)) is not int:
+        counts = [args[name] for name in plural.names if type(args.get(name)) is int] if plural else ()
+        if plural is None or not counts:
             return self.get(key)
-        return plural.forms[min(plural.rule(abs(count)), len(plural.forms) - 1)]
+        try:
+            return plural.forms[plural.rule(abs(counts[0]))]
+        except (IndexError, ZeroDivisionError):  # The rule is a translator's, and play goes on if it is wrong.
+            return self.get(key)
 
     def word_for(self, value: str) -> str:
         """How an enum's value is printed."""

@@ -14,14 +14,17 @@ def catalog(content: Content, locale: str | None, reading: Reading | None, resum
     strings: dict[str, str] = {}
     for campaign in content.campaigns():
         texts = texts_of(content, campaign, locale)
-        summary = _summary(campaign, texts, reading.profile if reading else None, resumable.get(campaign.id))
+        profile = reading.profile if reading else None
+        summary = _summary(campaign, texts, content.locales(campaign), profile, resumable.get(campaign.id))
         summaries.append(summary)
         earned = [key for each in summary.achievements for key in (each.name_key, each.description_key)]
         strings |= {key: texts.get(key) for key in (summary.title_key, summary.description_key, *earned) if key}
     return Catalog(tuple(summaries), strings, reading.warnings if reading else ())
 
 
-def _summary(campaign: Campaign, texts: Texts, profile: Profile | None, session_id: str | None) -> CampaignSummary:
+def _summary(
+    campaign: Campaign, texts: Texts, locales: tuple[str, ...], profile: Profile | None, session_id: str | None
+) -> CampaignSummary:
     listing, rules = campaign.listing, campaign.rules
     earned = (
         [each.achievement_id for each in profile.achievements if each.campaign_id == campaign.id] if profile else []
@@ -43,6 +46,7 @@ def _summary(campaign: Campaign, texts: Texts, profile: Profile | None, session_
         achievement_count=sum(not keys.hidden or each in earned for each, keys in rules.achievements.items()),
         achievements=tuple(campaign.achievement(each, texts) for each in earned if each in rules.achievements),
         resume_session_id=session_id,
+        locales=locales,
     )
 
 

@@ -91,6 +91,8 @@ class CampaignSummary(Model, frozen=True):
     achievements: tuple[Achievement, ...] = ()
     """Those that the profile has earned."""
     resume_session_id: str | None = None
+    locales: tuple[str, ...] = ()
+    """Those that it is translated into, wholly or in part."""
 
 
 class Catalog(Model, frozen=True):

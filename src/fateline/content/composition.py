@@ -1,0 +1,221 @@
+"""Merging modules into the story that includes them, so that play sees one campaign."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from fateline.content.compilation import Document
+from fateline.content.prefixing import SCOPE, prefixed, reads_ending, scoped, with_renames_of
+from fateline.core.campaign import authored_version
+from fateline.core.canonical import Json, Trail
+from fateline.core.decoding import Model, decode
+from fateline.core.findings import Report, quoted
+from fateline.core.kind import CONTENT, MIGRATION
+
+INCLUDES: Trail = ("campaign", "includes")
+STORY = "story-graph"
+MAX_COMPOSED_PARTS = 200_000
+"""Nodes, variables and achievements. Nested includes multiply, so a few small files could otherwise fill memory."""
+
+_ALIAS = re.compile(r"[a-z0-9_-]{1,64}")
+_TEXT_FIELDS = ("id", "textKey", "lines")
+
+FindModule: TypeAlias = Callable[["Ref", Trail], Json | None]
+"""Gives the composed and validated document that a reference names, or None once it has reported why not."""
+
+
+class Strict(Model, frozen=True, forbid_unknown_fields=True):
+    """Refuses a misspelt field."""
+
+
+class Ref(Strict, frozen=True):
+    id: str
+    version: str
+
+
+class Binding(Strict, frozen=True):
+    exits: dict[str, str] = {}
+    inputs: dict[str, str] = {}
+    outputs: dict[str, str] = {}
+
+
+class Include(Strict, frozen=True):
+    alias: str
+    ref: Ref
+    binding: Binding = Binding()
+
+
+def has_includes(document: Json) -> bool:
+    block = document.get("campaign") if isinstance(document, dict) else None
+    return isinstance(block, dict) and block.get("includes") not in (None, [])
+
+
+def is_story(document: Json, report: Report) -> bool:
+    """Whether a document has the shape of a story, so that its parts can be moved about. Faults are reported."""
+    from fateline.kinds.story_graph.model import Story
+    from fateline.kinds.story_graph.renames import Migration
+
+    shaped = decode(document, Document, (), report)
+    if shaped is None:
+        return False
+    if shaped.campaign.kind_id != STORY:
+        report.error("invalid_content", INCLUDES, "only a story can include a module.")
+        return False
+    migration = shaped.campaign.migration
+    steps = migration is None or decode(migration, list[Migration] | Migration, MIGRATION, report) is not None  # type: ignore[arg-type]
+    return decode(shaped.campaign.content, Story, CONTENT, report) is not None and steps
+
+
+def compose(document: Json, find: FindModule, report: Report) -> Json | None:
+    """The document with its modules merged in and `includes` gone; None if a fault was found. No input is changed."""
+    if not has_includes(document):
+        return document
+    includes = decode(document["campaign"]["includes"], list[Include], INCLUDES, report)
+    if not is_story(document, report) or includes is None:
+        return None
+    errors = report.error_count
+    host = _Host(document, report)
+    merged = [host.merge(include, find, (*INCLUDES, index)) for index, include in enumerate(includes)]
+    if not all(merged):
+        return None
+    # Only now, since an exit may lead into a module that is included later.
+    for index, include in enumerate(includes):
+        for ending, target in include.binding.exits.items():
+            report.require("dangling_reference", (*INCLUDES, index, "binding", "exits", ending), "scene", target, host.nodes)
+    return host.document if report.error_count == errors else None
+
+
+class _Host:
+    """A copy of a story, growing."""
+
+    def __init__(self, document: Json, report: Report) -> None:
+        content = document["campaign"]["content"]
+        self.report = report
+        self.nodes: dict[str, Json] = dict(content["nodes"])
+        self.variables: dict[str, Json] = dict(content["variables"])
+        self.achievements: list[Json] = list(content.get("achievements", ()))
+        self.content = content | {"nodes": self.nodes, "variables": self.variables, "achievements": self.achievements}
+        self.block = document["campaign"] | {"content": self.content}
+        del self.block["includes"]
+        self.strings: dict[str, str] = dict(document["strings"])
+        self.document = document | {"campaign": self.block, "strings": self.strings}
+        for trail, name in _ids_with_colons(document):
+            report.error("invalid_identifier", trail, f'the id {quoted(name)} has a ":", which is kept for includes.')
+
+    def merge(self, include: Include, find: FindModule, trail: Trail) -> bool:
+        errors = self.report.error_count
+        self._check_alias(include.alias, (*trail, "alias"))
+        module = find(include.ref, (*trail, "ref"))
+        if module is None or not self._is_includable(module, include.ref, (*trail, "ref")):
+            return False
+        content = module["campaign"]["content"]
+        self._check_exits(include.binding.exits, content, (*trail, "binding", "exits"))
+        for side, pairs in (("inputs", include.binding.inputs), ("outputs", include.binding.outputs)):
+            for theirs, ours in pairs.items():
+                self._check_bound(side, theirs, ours, content, (*trail, "binding", side, theirs))
+        for key, text in module["strings"].items():
+            if self.strings.setdefault(key, text) != text:
+                message = f"the key {quoted(key)} has other text in {quoted(include.ref.id)}."
+                self.report.error("string_conflict", trail, message)
+        if self.report.error_count == errors:
+            self._add(include, module)
+        return self.report.error_count == errors
+
+    def _check_alias(self, alias: str, trail: Trail) -> None:
+        if not _ALIAS.fullmatch(alias):
+            message = f'the alias {quoted(alias)} must be lower-case letters, digits, "_" and "-".'
+            self.report.error("invalid_identifier", trail, message)
+        elif alias in self.nodes:
+            self.report.error("duplicate_id", trail, f"a scene or another include is already called {quoted(alias)}.")
+
+    def _is_includable(self, module: Json, ref: Ref, trail: Trail) -> bool:
+        block, name = module["campaign"], quoted(ref.id)
+        content = block["content"]
+        if ref.version not in (block["version"], authored_version(block["version"])):
+            found = authored_version(block["version"])
+            fault = "dangling_reference", f"version {ref.version} of {name} is wanted, but {found} is here."
+        elif block["kindId"] != STORY or content.get("module") is None:
+            fault = "include_not_module", f'{name} is not a module. Give it a "module" block.'
+        elif reads_ending(content.get("achievements")) or reads_ending(list(content["nodes"].values())):
+            fault = "include_not_module", f'{name} reads "ending", but the endings of a module do not end the game.'
+        elif (colon := next(iter(_ids_with_colons(module)), None)) is not None:
+            fault = "invalid_identifier", f'the id {quoted(colon[1])} in {name} has a ":", which is kept for includes.'
+        elif _size(self.content) + _size(content) > MAX_COMPOSED_PARTS:
+            fault = "document_too_large", f"with {name} the story has more than {MAX_COMPOSED_PARTS:,} parts."
+        else:
+            return True
+        self.report.error(fault[0], trail, fault[1])
+        return False
+
+    def _check_exits(self, exits: Mapping[str, str], module: Json, trail: Trail) -> None:
+        endings = dict.fromkeys(node["endingId"] for node in module["nodes"].values() if node["kind"] == "ending")
+        for ending in endings:
+            if ending not in exits:
+                message = f"the module's ending {quoted(ending)} leads nowhere. Add it to the exits."
+                self.report.error("exit_unmapped", trail, message)
+        for ending in exits:
+            self.report.require("dangling_reference", (*trail, ending), "ending of the module called", ending, endings)
+
+    def _check_bound(self, side: str, theirs: str, ours: str, module: Json, trail: Trail) -> None:
+        offered = [name for name in module["module"].get(side, ()) if name in module["variables"]]
+        known = [
+            self.report.require("binding_undeclared", trail, f"{side[:-1]} of the module called", theirs, offered),
+            self.report.require("binding_undeclared", trail, "variable", ours, self.variables),
+        ]
+        if not all(known):
+            return
+        inner, outer = module["variables"][theirs], self.variables[ours]
+        source, target = (outer, inner) if side == "inputs" else (inner, outer)
+        if inner["type"] != outer["type"]:
+            message = f"the module's {quoted(theirs)} is of type {inner['type']}, and {quoted(ours)} {outer['type']}."
+            self.report.error("binding_type_mismatch", trail, message)
+        elif extra := sorted(set(source.get("values") or ()) - set(target.get("values") or ())):
+            message = f"{quoted(theirs)} and {quoted(ours)} differ: the value {quoted(extra[0])} could not cross."
+            self.report.error("binding_type_mismatch", trail, message)
+
+    def _add(self, include: Include, module: Json) -> None:
+        alias, binding, block = include.alias, include.binding, module["campaign"]
+        content = block["content"]
+        silence = f"{self.block['id']}.{SCOPE}"
+        self.strings[silence] = ""
+        entry = scoped(alias, content["module"].get("entryNodeId") or content["startNodeId"])
+        copied_in = [_copy(ours, scoped(alias, theirs)) for theirs, ours in binding.inputs.items()]
+        copied_out = [_copy(scoped(alias, theirs), ours) for theirs, ours in binding.outputs.items()]
+        self.nodes[alias] = _passing({"id": alias, "textKey": silence}, copied_in, entry)
+        for name, original in content["nodes"].items():
+            node = prefixed(alias, original) | {"id": scoped(alias, name)}
+            is_exit = node["kind"] == "ending"
+            self.nodes[node["id"]] = _passing(node, copied_out, binding.exits[node["endingId"]]) if is_exit else node
+        self.variables |= {scoped(alias, name): variable for name, variable in content["variables"].items()}
+        self.achievements += (
+            prefixed(alias, each) | {"id": scoped(alias, each["id"])} for each in content.get("achievements", ())
+        )
+        if "settleLimit" in content:
+            self.content["settleLimit"] = max(content["settleLimit"], self.content.get("settleLimit", 0))
+        self.document["formatVersion"] = max(self.document["formatVersion"], module["formatVersion"])
+        if migration := with_renames_of(alias, block.get("migration"), self.block.get("migration")):
+            self.block["migration"] = migration
+        self.block["composed"] = True
+
+
+def _passing(node: Json, effects: list[Json], goto: str) -> Json:
+    return {key: node[key] for key in _TEXT_FIELDS if key in node} | {"kind": "auto", "effects": effects, "goto": goto}
+
+
+def _copy(source: str, target: str) -> Json:
+    return {"op": "copy", "var": target, "from": source}
+
+
+def _size(content: Json) -> int:
+    return len(content["nodes"]) + len(content["variables"]) + len(content.get("achievements", ()))
+
+
+def _ids_with_colons(document: Json) -> list[tuple[Trail, str]]:
+    """Those that an author wrote, which a document that is already composed has none of."""
+    block = document["campaign"]
+    if block.get("composed"):
+        return []
+    content = block["content"]
+    ids: list[tuple[Trail, str]] = [((part, name), name) for part in ("nodes", "variables") for name in content[part]]
+    ids += ((("achievements", index), each["id"]) for index, each in enumerate(content.get("achievements", ())))
+    return [((*CONTENT, *trail), name) for trail, name in ids if ":" in name]

@@ -1,0 +1,66 @@
+"""The parts of a validated module under the alias that includes it."""
+
+from collections.abc import Mapping
+
+from fateline.core.canonical import Json
+
+SCOPE = "::"
+
+_IDS = frozenset({"goto", "var", "from", "input"})
+_FIELDS = frozenset({"field", "read"})
+_ID_MAPS = ("nodeMap", "variableMap", "achievementMap", "aliasMap")
+_ID_LISTS = ("dropVariables", "dropAchievements")
+
+
+def scoped(alias: str, name: str) -> str:
+    return f"{alias}{SCOPE}{name}"
+
+
+def prefixed(alias: str, part: Json) -> Json:
+    """A node or an achievement with every reference in it prefixed. Choice ids and string keys stay as they are."""
+    if isinstance(part, list):
+        return [prefixed(alias, item) for item in part]
+    if not isinstance(part, dict):
+        return part
+    return {key: _entry(alias, key, value) for key, value in part.items()}
+
+
+def reads_ending(part: Json) -> bool:
+    if isinstance(part, dict):
+        return part.get("field") == "ending" or any(map(reads_ending, part.values()))
+    return isinstance(part, list) and any(map(reads_ending, part))
+
+
+def with_renames_of(alias: str, module: Json, host: Json) -> Json:
+    """The host's migrations, with the module's "was" step joined to its own.
+
+    The module's steps from a version are left out: a game knows only the version of its host.
+    """
+    inherited = next((step for step in _steps(module) if step.get("fromVersion") is None), None)
+    if inherited is None:
+        return host
+    steps = _steps(host)
+    was = dict(steps.pop()) if steps and steps[-1].get("fromVersion") is None else {}
+    for key in _ID_MAPS:
+        renames = {scoped(alias, old): scoped(alias, new) for old, new in inherited.get(key, {}).items()}
+        was[key] = renames | was.get(key, {})
+    values = {scoped(alias, name): renames for name, renames in inherited.get("valueMap", {}).items()}
+    was["valueMap"] = values | was.get("valueMap", {})
+    for key in _ID_LISTS:
+        was[key] = [*was.get(key, ()), *(scoped(alias, name) for name in inherited.get(key, ()))]
+    return [*steps, {key: value for key, value in was.items() if value}]
+
+
+def _steps(migration: Json) -> list[Mapping[str, Json]]:
+    return [] if migration is None else list(migration) if isinstance(migration, list) else [migration]
+
+
+def _entry(alias: str, key: str, value: Json) -> Json:
+    if key == "args":  # Its keys are the author's, so they say nothing of what their values are.
+        return {name: prefixed(alias, argument) for name, argument in value.items()}
+    if key in _IDS and isinstance(value, str):
+        return scoped(alias, value)
+    if key in _FIELDS and isinstance(value, str):
+        scope, dot, name = value.partition(".")
+        return f"{scope}.{scoped(alias, name)}" if dot else value
+    return prefixed(alias, value)

@@ -8,12 +8,10 @@ from typing import Annotated
 import typer
 
 from fateline.cli import commands
-from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError, complain
+from fateline.cli.support import BAD_INPUT, CommandError, complain, exit_code_for
 from fateline.core.findings import ContentError
 from fateline.core.reasons import GameError
 from fateline.core.version import VERSION
-
-_UNREADABLE = {"unreadable_file", "document_too_large", "nesting_too_deep"}
 
 
 def main() -> None:
@@ -21,7 +19,7 @@ def main() -> None:
         _application(sys.argv[1:2])(prog_name="fateline")
     except ContentError as error:
         complain(str(error))
-        sys.exit(BAD_INPUT if any(finding.code in _UNREADABLE for finding in error.findings) else FAULTS_FOUND)
+        sys.exit(exit_code_for(error))
     except GameError as error:
         complain(f"{error} [{error.code}]")
         sys.exit(BAD_INPUT)

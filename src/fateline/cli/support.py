@@ -8,11 +8,14 @@ from typing import Annotated
 import typer
 
 from fateline.clients.plain_text import harmless
+from fateline.core.findings import ContentError
 from fateline.core.results import to_wire
 
 FAULTS_FOUND = 1
 BAD_INPUT = 2
 NOT_PROVEN = 3
+
+_UNREADABLE = {"unreadable_file", "document_too_large", "nesting_too_deep"}
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 DatabaseOption = Annotated[
@@ -32,6 +35,10 @@ class CommandError(Exception):
     def __init__(self, message: str, exit_code: int = BAD_INPUT) -> None:
         super().__init__(message)
         self.exit_code = exit_code
+
+
+def exit_code_for(error: ContentError) -> int:
+    return BAD_INPUT if any(finding.code in _UNREADABLE for finding in error.findings) else FAULTS_FOUND
 
 
 def say(text: str = "") -> None:

@@ -74,9 +74,11 @@ class Terminal:
         self._after_gap = True
 
     def paragraph(self, text: str, style: str = "") -> None:
-        if text.strip():
+        """Prose between gaps. Text that marks no paragraphs with blank lines has one on each line, as ink does."""
+        text = text.strip("\n")
+        for part in filter(str.strip, [text] if "\n\n" in text else text.split("\n")):
             self.gap()
-            self.say((text.strip("\n"), style))
+            self.say((part, style))
             self.gap()
 
     def heading(self, title: str) -> None:

@@ -1,0 +1,109 @@
+"""What the front ends of all kinds share: the head of a source file, and the portable document being written."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fateline.authoring.expressions import ExpressionError
+from fateline.authoring.faults import Faults
+from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
+from fateline.authoring.source import Built, Place, SourceMap
+from fateline.authoring.tree import Scalar
+from fateline.core.canonical import Json, Trail
+
+CAMPAIGN_ID = Pattern(re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*"), 'an id in lower case with hyphens, like "night-ferry"')
+VERSION = Pattern(re.compile(r"[0-9A-Za-z][0-9A-Za-z.-]{0,63}"), 'a version like "1.0.0"')
+ID = Pattern(re.compile(r"\w[\w-]{0,99}"), 'an id made of letters, digits, "_" and "-"')
+
+_CREDIT = Record(
+    "a source",
+    {"label": Key(Text(), "What the link says.", required=True), "href": Key(Text(), "Its address.", required=True)},
+)
+
+HEAD = {
+    "id": Key(CAMPAIGN_ID, "The name that saves know the game by. Never change it once published.", required=True),
+    "title": Key(Text(), "The name that players see.", required=True),
+    "kind": Key(Text(), "The kind of game: story (the default), simulation or world-graph."),
+    "version": Key(VERSION, "Your own version number; 1.0.0 if left out. A build adds a digest of the content."),
+    "description": Key(Text(), "A sentence or two for the game menu."),
+    "duration": Key(Text(), 'How long a game takes, such as "20 minutes".'),
+    "content_notice": Key(Text(), "What players may want to be warned of."),
+    "featured": Key(Boolean(), "Put the game first in menus."),
+    "hidden": Key(Boolean(), "Keep the game out of menus. It can still be played."),
+    "sources": Key(ListOf(_CREDIT), "Links that credit what the game draws on."),
+}
+"""The keys that open a source file of any kind."""
+
+
+class Draft:
+    """A portable document in the making. A front end fills `content`, and marks where each part came from.
+
+    The source may be at fault, in which case `faults` already says so and entries are missing from its `Fields`.
+    A front end then writes something valid in their place, so that validation can find the other faults too.
+    """
+
+    def __init__(self, kind_id: str, head: Fields, faults: Faults, build_module: Callable[[Path], Built]) -> None:
+        self.faults = faults
+        self.build_module = build_module
+        """Builds another source or portable file, refusing a cycle. Raises `ContentError`."""
+        file = head.node.place.file
+        self.folder = Path(file).parent if file else Path()
+        self.id: str = head.get("id", "untitled")
+        self.format_version = 2
+        self.source_map = SourceMap({(): head.node.place})
+        self.strings: dict[str, str] = {}
+        self.modules: list[Built] = []
+        self.content: dict[str, Json] = {}
+        self.campaign: dict[str, Json] = {
+            "id": self.id,
+            "kindId": kind_id,
+            "version": head.get("version", "1.0.0"),
+            "titleKey": self.text("title", head.get("title", self.id), head.at("title")),
+            "content": self.content,
+        }
+        self.extras: dict[str, Json] = {}
+        """Further entries for the document's root."""
+        self.description_key = self.text("description", head.get("description", ""), head.at("description"))
+        self._head = head
+        for name in ("id", "version"):
+            self.mark(("campaign", name), head.at(name))
+
+    def mark(self, trail: Trail, place: Place) -> None:
+        """Record that what lies at `trail` in the document was written at `place`."""
+        self.source_map.places[trail] = place
+
+    def text(self, name: str, text: str, place: Place) -> str:
+        """Put text in the string table and return its key. Make `name` from ids, so that edits elsewhere keep it."""
+        key = f"{self.id}.{name}"
+        if self.strings.setdefault(key, text) != text:
+            self.faults.add("string_conflict", place, f'two texts would share the key "{key}". Rename one of the ids.')
+        self.source_map.places["strings", key] = place
+        return key
+
+    @contextmanager
+    def reading(self, code: Scalar) -> Iterator[None]:
+        """Turn an `ExpressionError` raised in the block into a fault at the exact spot in `code`."""
+        try:
+            yield
+        except ExpressionError as error:
+            self.report(error, code)
+
+    def report(self, error: ExpressionError, code: Scalar) -> None:
+        self.faults.add(error.code, code.place_at(error.offset), str(error))
+
+    def finish(self) -> Built:
+        head = self._head
+        catalog = {
+            "title": head.get("title", self.id),
+            "description": head.get("description", ""),
+            "duration": head.get("duration", ""),
+            "contentNotice": head.get("content_notice", ""),
+            "featured": head.get("featured", False),
+        }
+        if head.get("hidden"):
+            catalog["hidden"] = True
+        if sources := [dict(source) for source in head.get("sources", ()) if len(source) == len(_CREDIT.keys)]:
+            catalog["sources"] = sources
+        document = {"formatVersion": self.format_version, "catalog": catalog, "campaign": self.campaign}
+        return Built(document | {"strings": self.strings} | self.extras, self.source_map, (), tuple(self.modules))

@@ -1,0 +1,273 @@
+"""Reads YAML, or the same source as Python data, into a tree. Nothing here knows what a game is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from fateline.authoring.faults import Faults
+from fateline.authoring.source import Place
+from fateline.authoring.tree import ListNode, MapNode, Node, Scalar
+from fateline.core.canonical import MAX_DOCUMENT_BYTES, MAX_NESTING, is_well_formed
+
+MAX_VALUES = 2_000_000
+MAX_REPEATED = 200_000  # Values that aliases may repeat in one file.
+_CHARACTERS_PER_VALUE = 64  # Long text counts as several values, so that repeating it is limited too.
+
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_QUOTE = 'Put the whole text in quotes, or start it on the next line after ">".'
+_LINE_UP = "Check that this line is indented like its neighbours."
+
+# Advice for a syntax error, by the first pattern that the line at fault matches.
+_ADVICE = (
+    (re.compile(r"^ *\t"), "YAML is indented with spaces: replace the tabs."),
+    (re.compile(r"""^[^:#]*: +(["']).*\1[^"']*[^\s,}\]"']"""), f"Text cannot go on after a closing quote. {_QUOTE}"),
+    (re.compile(r"^[^:#]*: +(?:[*&@`%]|\{.*\} *\w|\[.*\] *\w|- )"), f"Text cannot start with that sign. {_QUOTE}"),
+    (re.compile(r"""^[^:#]*: +[^\s{\["'].*:(?: |$)"""), f"A colon and a space start a new key. {_QUOTE}"),
+    (re.compile(r"^[ -]*\w+:\S"), "Put a space after the colon."),
+)
+_PARAGRAPH_BREAK = re.compile(r"(?<=\S)\n(?=\n*\S)")
+
+
+class _Refused(Exception):
+    """Reading cannot go on."""
+
+    def __init__(self, code: str, place: Place, message: str) -> None:
+        self.code, self.place, self.message = code, place, message
+
+
+def read_file(path: Path, faults: Faults) -> Node | None:
+    """The tree of a YAML file, or None if it cannot be read at all. Either way, faults go to `faults`."""
+    file = str(path)
+    try:
+        if path.stat().st_size > MAX_DOCUMENT_BYTES:
+            faults.add("document_too_large", Place(file), f"the file is over {MAX_DOCUMENT_BYTES >> 20} MB.")
+            return None
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        faults.add("unreadable_file", Place(file), f"cannot read the file: {error.strerror}.")
+    except UnicodeDecodeError as error:
+        place = Place(file, error.object.count(b"\n", 0, error.start) + 1, 1)
+        faults.add("unreadable_file", place, "this is not UTF-8 text. Save the file as UTF-8.")
+    else:
+        return read_text(text, file, faults)
+    return None
+
+
+def read_text(text: str, file: str, faults: Faults) -> Node | None:
+    """The tree of YAML text, or None if it cannot be read at all."""
+    lines = text.split("\n")
+    try:
+        return _Composer(file, lines, faults).compose(text)
+    except _Refused as refusal:
+        faults.add(refusal.code, refusal.place, refusal.message)
+    except yaml.MarkedYAMLError as error:
+        faults.add("invalid_yaml", *_explain(error, file, lines))
+    except yaml.reader.ReaderError as error:
+        before = text.partition(chr(error.character))[0]
+        place = Place(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
+        faults.add("invalid_yaml", place, f"the control character U+{error.character:04X} is not allowed. Delete it.")
+    return None
+
+
+def read_data(data: object, faults: Faults) -> Node | None:
+    """The tree of source given as dicts, lists and scalars. A key whose value is None counts as left out."""
+    try:
+        return _Converter(faults).convert(data, "", 0)
+    except _Refused as refusal:
+        faults.add(refusal.code, refusal.place, refusal.message)
+        return None
+
+
+def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[Place, str]:
+    problem, context = error.problem or "", error.context or ""
+    # An unclosed quote or bracket, or a key with no colon, is noticed late; the context mark is where it began.
+    began_earlier = any(word in context for word in ("quoted", "flow", "simple key")) and "escape" not in problem
+    mark = error.context_mark if began_earlier else error.problem_mark
+    line, column = (min(mark.line, len(lines) - 1), mark.column) if mark else (0, 0)
+    if "escape" in problem:
+        advice = "Inside double quotes, write a backslash as \\\\."
+    elif "quoted" in context:
+        advice = "The quotation that starts here is not closed."
+    elif "flow" in context:
+        advice = "Check that this bracket is closed, and put quotes round any text inside it."
+    else:
+        fallback = "A key needs a colon and a space after it." if "simple key" in context else _LINE_UP
+        advice = next((words for pattern, words in _ADVICE if pattern.search(lines[line][:400])), fallback)
+    return Place(file, line + 1, column + 1), f"not valid YAML ({problem}). {advice}"
+
+
+@dataclass(slots=True)
+class _Open:
+    """A list or map whose end has not come yet."""
+
+    node: ListNode | MapNode
+    anchor: str | None
+    size_before: int
+    height: int = 0
+    key: Scalar | None = None
+
+
+class _Composer:
+    """Builds the tree from the parser's events, with no recursion, counting as it goes."""
+
+    def __init__(self, file: str, lines: list[str], faults: Faults) -> None:
+        self._file, self._lines, self._faults = file, lines, faults
+        self._anchors: dict[str, tuple[Node, int, int]] = {}  # Each with its size and height.
+        self._size = 0
+        self._repeated = 0
+        self._root = ListNode(Place(file, 1, 1), [])
+        self._open = [_Open(self._root, None, 0)]
+
+    def compose(self, text: str) -> Node:
+        handlers = {
+            yaml.ScalarEvent: self._scalar,
+            yaml.MappingStartEvent: self._start,
+            yaml.SequenceStartEvent: self._start,
+            yaml.MappingEndEvent: self._end,
+            yaml.SequenceEndEvent: self._end,
+            yaml.AliasEvent: self._alias,
+        }
+        for event in iter(_Parser(text).get_event, None):
+            if handler := handlers.get(type(event)):
+                handler(event)
+        documents = [node for node in self._root.items if not (isinstance(node, Scalar) and node.is_blank)]
+        if not documents:
+            raise _Refused("invalid_yaml", self._root.place, 'the file is empty. "fateline new" writes a starter.')
+        if len(documents) > 1:
+            raise _Refused("invalid_yaml", documents[1].place, 'a file holds one document. Remove the "---" above.')
+        return documents[0]
+
+    def _begin(self, event: Any, size: int) -> Place:
+        mark = event.start_mark
+        place = Place(self._file, mark.line + 1, mark.column + 1)
+        self._size += size
+        if self._size > MAX_VALUES:
+            raise _too_many_values(place)
+        if event.tag is not None:
+            message = f'"{event.tag}" is a YAML tag, and none is allowed. Quote text that starts with "!".'
+            self._faults.add("invalid_yaml", place, f'{message} In a condition, write "not".')
+        return place
+
+    def _scalar(self, event: Any) -> None:
+        text, style = event.value, event.style or ""
+        if style != "|" and "\n" in text and (style == ">" or event.end_mark.line > event.start_mark.line):
+            # Folding turns a blank line into a single line break; the writer meant a new paragraph.
+            text = _PARAGRAPH_BREAK.sub("\n\n", text)
+        size = 1 + len(text) // _CHARACTERS_PER_VALUE
+        node = Scalar(self._begin(event, size), text, style, self._lines)
+        if event.anchor is not None:
+            self._anchors[event.anchor] = node, size, 0
+        self._add(node)
+
+    def _start(self, event: Any) -> None:
+        place = self._begin(event, 1)
+        if len(self._open) > MAX_NESTING:
+            raise _too_deep(place)
+        node = MapNode(place, {}, {}) if type(event) is yaml.MappingStartEvent else ListNode(place, [])
+        self._open.append(_Open(node, event.anchor, self._size - 1))
+
+    def _end(self, _event: Any) -> None:
+        closed = self._open.pop()
+        if isinstance(closed.node, MapNode) and "<<" in closed.node.values:
+            self._merge(closed.node)
+        if closed.anchor is not None:
+            self._anchors[closed.anchor] = closed.node, self._size - closed.size_before, closed.height + 1
+        self._add_tall(closed.node, closed.height + 1)
+
+    def _alias(self, event: Any) -> None:
+        place = Place(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
+        if event.anchor not in self._anchors:
+            message = f'no anchor "&{event.anchor}" is complete above this alias. Quote text that starts with "*".'
+            raise _Refused("invalid_yaml", place, message)
+        node, size, height = self._anchors[event.anchor]
+        self._size += size
+        self._repeated += size
+        if self._repeated > MAX_REPEATED:
+            raise _Refused("document_too_large", place, f"aliases repeat more than {MAX_REPEATED:,} values.")
+        if len(self._open) - 1 + height > MAX_NESTING:
+            raise _too_deep(place)
+        self._add_tall(node, height)
+
+    def _add_tall(self, node: Node, height: int) -> None:
+        parent = self._open[-1]
+        parent.height = max(parent.height, height)
+        self._add(node)
+
+    def _add(self, node: Node) -> None:
+        parent = self._open[-1]
+        holder, key = parent.node, parent.key
+        if isinstance(holder, ListNode):
+            holder.items.append(node)
+        elif key is not None:
+            parent.key = None
+            if key.text in holder.keys:
+                message = f'"{key.text}" is already given on line {holder.keys[key.text].place.line}.'
+                self._faults.add("duplicate_key", key.place, f"{message} Rename or remove one of them.")
+            else:
+                holder.keys[key.text], holder.values[key.text] = key, node
+        elif isinstance(node, Scalar):
+            parent.key = node
+        else:
+            raise _Refused("invalid_yaml", node.place, f"a key must be plain text. If this is text: {_QUOTE}")
+
+    def _merge(self, node: MapNode) -> None:
+        """Carry out `<<: *anchor`: the map takes whichever of those entries it lacks."""
+        key, merged = node.keys.pop("<<"), node.values.pop("<<")
+        for source in merged.items if isinstance(merged, ListNode) else [merged]:
+            if isinstance(source, MapNode):
+                node.keys, node.values = source.keys | node.keys, source.values | node.values
+            else:
+                self._faults.add("invalid_yaml", key.place, '"<<" takes an alias of a map, such as "<<: *defaults".')
+
+
+class _Converter:
+    """Builds the tree from Python data, under the limits that a file has."""
+
+    def __init__(self, faults: Faults) -> None:
+        self._faults = faults
+        self._size = 0
+
+    def convert(self, data: object, path: str, depth: int) -> Node:
+        place = Place(path=path)
+        self._size += 1 + (len(data) // _CHARACTERS_PER_VALUE if isinstance(data, str) else 0)
+        if self._size > MAX_VALUES:
+            raise _too_many_values(place)
+        if not isinstance(data, Mapping | list | tuple):
+            return self._scalar(data, place)
+        if depth >= MAX_NESTING:
+            raise _too_deep(place)
+        if not isinstance(data, Mapping):
+            return ListNode(place, [self.convert(item, f"{path}[{at}]", depth + 1) for at, item in enumerate(data)])
+        node = MapNode(place, {}, {})
+        for name, value in data.items():
+            key = self._scalar(name, Place(path=f"{path}.{name}" if path else str(name)))
+            if key.text in node.keys:
+                self._faults.add("duplicate_key", key.place, f'"{key.text}" is given twice.')
+            elif value is not None:
+                node.keys[key.text], node.values[key.text] = key, self.convert(value, key.place.path, depth + 1)
+        return node
+
+    def _scalar(self, data: object, place: Place) -> Scalar:
+        if isinstance(data, str):
+            if not is_well_formed(data):
+                raise _Refused("invalid_value", place, "this text holds half of a surrogate pair.")
+            return Scalar(place, data, "'")
+        if isinstance(data, int) and abs(data) >= 2**64:
+            raise _Refused("invalid_value", place, "this number is too large.")
+        if isinstance(data, int | float):
+            return Scalar(place, str(data).lower())
+        raise _Refused("invalid_value", place, f"expected text, a number, a list or a dict, not {type(data).__name__}.")
+
+
+def _too_deep(place: Place) -> _Refused:
+    return _Refused("nesting_too_deep", place, f"values are nested more than {MAX_NESTING} deep.")
+
+
+def _too_many_values(place: Place) -> _Refused:
+    return _Refused("document_too_large", place, f"the source holds more than {MAX_VALUES:,} values.")

@@ -1,0 +1,1 @@
+"""Making and updating the PO files that translators work on."""

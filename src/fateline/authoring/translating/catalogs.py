@@ -1,0 +1,105 @@
+"""Bringing a PO file up to date with its source. A translator's words are flagged or set aside, and never changed."""
+
+import io
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from babel.messages import Catalog, Message
+from babel.messages.pofile import write_po
+
+from fateline.authoring.translating.extraction import Unit
+from fateline.content.po import LINE_FLAG, forms_of, is_finished, read_catalog, source_of
+from fateline.core.decoding import Model
+from fateline.core.version import VERSION
+
+PSEUDO = "pseudo"
+_WAS = "Translated when the source read: "
+_ACCENTED = str.maketrans(
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", "áƀçðéƒĝĥíĵķĺɱñóþǫŕšţúṽŵẋýžÁƁÇÐÉƑĜĤÍĴĶĹṀÑÓÞǪŔŠŢÚṼŴẊÝŽ"
+)
+_PLACEHOLDER_OR_WORD = re.compile(r"(\{[A-Za-z_][A-Za-z0-9_]*[:}])|([A-Za-z]+)")
+_INSIDE_GLUE = re.compile(r"(\s*(?:<>)?\s*)(.*?)(\s*(?:<>)?\s*)\Z", re.DOTALL)
+
+
+class Coverage(Model, frozen=True):
+    file: str
+    total: int
+    translated: int
+    to_review: int
+    missing: int
+
+
+def updated_catalog(path: Path, units: Sequence[Unit]) -> Catalog:
+    """The file's catalog, or a new one, holding exactly these units. Entries that are gone become obsolete."""
+    campaign_id, _, locale = path.stem.partition(".")
+    catalog = read_catalog(path) if path.exists() else _new_catalog(campaign_id, locale)
+    earlier = {message.context: message for message in (*catalog.obsolete.values(), *catalog) if message.id}
+    for message in list(catalog):
+        catalog.delete(source_of(message), message.context)
+    for unit in units:
+        message = _entry(unit, earlier.pop(unit.key, None), path, catalog.num_plurals)
+        if locale == PSEUDO:
+            message.string = _shaped((pseudo(unit.text),), message, catalog.num_plurals)
+            message.flags.discard("fuzzy")
+        catalog[message.id] = message
+    kept = [message for message in earlier.values() if any(forms_of(message))]
+    catalog.obsolete = {(source_of(message), message.context or ""): message for message in kept}
+    return catalog
+
+
+def write_catalog(catalog: Catalog, path: Path) -> None:
+    written = io.BytesIO()
+    catalog.charset = "utf-8"
+    write_po(written, catalog, width=120)
+    path.parent.mkdir(exist_ok=True)
+    # Written beside and then moved, so that a full disk cannot cost a translator their work.
+    draft = path.with_name(f".{path.name}.new")
+    draft.write_bytes(written.getvalue())
+    draft.replace(path)
+
+
+def coverage(catalog: Catalog, path: Path) -> Coverage:
+    messages = [message for message in catalog if message.id]
+    translated, to_review = sum(map(is_finished, messages)), sum(message.fuzzy for message in messages)
+    return Coverage(str(path), len(messages), translated, to_review, len(messages) - translated - to_review)
+
+
+def pseudo(text: str) -> str:
+    """Readable text with no plain letter left, in brackets that show where it is cut or joined."""
+    accented = _PLACEHOLDER_OR_WORD.sub(lambda found: found[2].translate(_ACCENTED) if found[2] else found[0], text)
+    return _INSIDE_GLUE.sub(r"\1⟦\2⟧\3", accented, count=1)
+
+
+def _new_catalog(campaign_id: str, locale: str) -> Catalog:
+    header = f"# {campaign_id} in {locale}. Keep each {{placeholder}} as it is."
+    return Catalog(locale.replace("-", "_"), header_comment=header, project=campaign_id, version=VERSION, fuzzy=False)
+
+
+def _entry(unit: Unit, earlier: Message | None, path: Path, plurals: int) -> Message:
+    # A translator may give plural forms to any text, and keeps them.
+    counted = unit.counted or (earlier is not None and earlier.pluralizable)
+    message = Message((unit.text, unit.text) if counted else unit.text, context=unit.key, auto_comments=unit.notes)
+    message.flags = {LINE_FLAG} if unit.is_line else set()  # Babel guesses that some are Python's format strings.
+    if unit.place and unit.place.file and unit.place.line:
+        message.locations = [(Path(os.path.relpath(unit.place.file, path.parent.parent)).as_posix(), unit.place.line)]
+    message.string = _shaped(forms_of(earlier) if earlier else ("",), message, plurals)
+    if earlier is not None:
+        message.user_comments = earlier.user_comments
+        if any(forms_of(earlier)) and (earlier.fuzzy or source_of(earlier) != unit.text):
+            message.flags.add("fuzzy")
+            message.auto_comments += _former_source(earlier, unit)
+    return message
+
+
+def _former_source(earlier: Message, unit: Unit) -> list[str]:
+    """The note that shows a reviewer what changed. It stays through later updates until the entry is reviewed."""
+    starts = [index for index, note in enumerate(earlier.auto_comments) if note.startswith(_WAS.strip())]
+    if earlier.fuzzy and starts:
+        return [" ".join(earlier.auto_comments[starts[0] :])]
+    return [_WAS + " ".join(source_of(earlier).split())] if source_of(earlier) != unit.text else []
+
+
+def _shaped(forms: tuple[str, ...], message: Message, plurals: int) -> str | tuple[str, ...]:
+    return (forms + forms[-1:] * plurals)[:plurals] if message.pluralizable else forms[0]

@@ -1,0 +1,65 @@
+"""Source as a tree whose scalars are still untyped text and whose every node knows where it was written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fateline.authoring.source import Place
+
+Style = Literal["", "'", '"', "|", ">"]
+
+
+@dataclass(slots=True, eq=False)
+class Scalar:
+    """One value as it was typed: `no` and `1.10` stay text until a shape says what they are."""
+
+    place: Place
+    text: str
+    style: Style = ""
+    lines: list[str] | None = None  # The whole file, shared by its scalars.
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing at all follows the key."""
+        return not self.text and not self.style
+
+    def place_at(self, offset: int) -> Place:
+        """Where the character at `offset` of the text was written."""
+        file, line, column, _ = self.place
+        if self.lines is None or line is None or column is None:
+            return self.place
+        # YAML only ever moves white space about, so counting the other characters finds the spot.
+        remaining = sum(not character.isspace() for character in self.text[:offset])
+        if self.style in ("|", ">"):
+            line, column = line + 1, 1
+        elif self.style:
+            column += 1
+        for number in range(line, len(self.lines) + 1):
+            written = self.lines[number - 1]
+            for index in range(column - 1 if number == line else 0, len(written)):
+                if not written[index].isspace():
+                    if remaining == 0:
+                        return Place(file, number, index + 1)
+                    remaining -= 1
+        return self.place
+
+
+@dataclass(slots=True, eq=False)
+class ListNode:
+    """Values in order."""
+
+    place: Place
+    items: list[Node]
+
+
+@dataclass(slots=True, eq=False)
+class MapNode:
+    """Values by key, in the order written."""
+
+    place: Place
+    values: dict[str, Node]
+    keys: dict[str, Scalar]
+
+
+Node = Scalar | ListNode | MapNode

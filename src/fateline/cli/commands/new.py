@@ -1,0 +1,61 @@
+"""`fateline new`: a small game to start from."""
+
+import json
+import re
+import shlex
+import unicodedata
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fateline.cli.content import SOURCE_SUFFIXES
+from fateline.cli.support import CommandError, say
+from fateline.core.findings import did_you_mean
+
+_SCHEMAS = ".fateline"
+
+
+def command(
+    name: Annotated[
+        Path, typer.Argument(metavar="NAME", help="The file to write: NAME or NAME.yaml for YAML, NAME.ink for ink.")
+    ],
+    kind: Annotated[str, typer.Option(help="story, simulation or world-graph.")] = "story",
+) -> None:
+    """Write a starter that plays at once."""
+    from fateline.authoring.building import FRONT_ENDS, schema_of
+
+    if kind not in FRONT_ENDS:
+        raise CommandError(f"--kind is one of {', '.join(FRONT_ENDS)}.{did_you_mean(kind, FRONT_ENDS)}")
+    path = name if name.suffix.lower() in SOURCE_SUFFIXES else Path(f"{name}.yaml")
+    is_ink = path.suffix.lower() == ".ink"
+    if is_ink and kind != "story":
+        raise CommandError("Only a story can be written in ink. Give the file a name that ends in .yaml.")
+    if path.exists():
+        raise CommandError(f"{path} is already there, and was left as it is. Choose another name.")
+    starter = resources.files("fateline.authoring") / "starters" / f"{kind}.{'ink' if is_ink else 'yaml'}"
+    text = starter.read_text(encoding="utf-8").replace("starter-id", _id_for(path.stem))
+    text = text.replace("Starter Title", _title_for(path.stem))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not is_ink:
+        schema = f"{_SCHEMAS}/{kind}.schema.json"
+        (path.parent / _SCHEMAS).mkdir(exist_ok=True)
+        (path.parent / schema).write_text(json.dumps(schema_of(kind), indent=1), encoding="utf-8")
+        text = f"# yaml-language-server: $schema={schema}\n{text}"
+    path.write_text(text, encoding="utf-8")
+    typed = shlex.quote(str(path))
+    say(f"Wrote {path}.\n")
+    say(f"  Play it as you edit:  fateline play {typed} --watch")
+    say(f"  Check it:             fateline check {typed}")
+
+
+def _id_for(stem: str) -> str:
+    letters = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall(r"[a-z0-9]+", letters)[:20]) or "my-game"
+
+
+def _title_for(stem: str) -> str:
+    """Only letters and digits, which mean nothing to YAML or ink."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", stem))
+    return " ".join(word[0].upper() + word[1:] for word in words) or "My Game"

@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+from tests.mcp_tools.support import call, over_stdio
+from tests.support import run_fateline
+
+pytestmark = pytest.mark.anyio
+
+
+async def played(content, *flags, moves):
+    async with over_stdio(content, *flags) as client:
+        session_id = (await call(client, "start_game", campaignId="harbour", profileId="Ada Lovelace"))["sessionId"]
+        for action in moves:
+            await call(client, "choose", sessionId=session_id, actionId=action)
+    return session_id
+
+
+async def test_a_captured_game_replays_and_holds_nothing_of_its_player(harbour_file, tmp_path):
+    session_id = await played(harbour_file, moves=["sail", "wander", "work"])
+    printed = run_fateline("capture", session_id)
+    fixture = json.loads(printed.stdout)
+    assert fixture.keys() == {"name", "config", "campaignVersion", "capturedUnder", "submissions"}
+    assert fixture["config"].keys() == {"campaignId", "seed"}
+    assert fixture["submissions"] == [{"actionId": "wander"}, {"actionId": "work"}]
+    assert not any(private in printed.stdout for private in (session_id, "Ada", "MARKER"))
+
+    path = tmp_path / "report.fixture.json"
+    assert run_fateline("capture", session_id, "-o", path).returncode == 0
+    assert "match" in run_fateline("replay", path, "--content", harbour_file).stdout
+    again = run_fateline("capture", session_id, "-o", path)
+    assert (again.returncode, "exists already" in again.stderr) == (2, True)
+
+
+async def test_a_sealed_game_is_captured_only_once_it_has_ended(harbour_file):
+    under_way = run_fateline("capture", await played(harbour_file, "--sealed", moves=["work"]))
+    assert (under_way.returncode, under_way.stdout, "session_sealed" in under_way.stderr) == (2, "", True)
+    assert run_fateline("capture", await played(harbour_file, "--sealed", moves=["work", "work", "sail"])).stdout
+
+
+def test_an_unknown_session_is_named_as_the_cause():
+    run = run_fateline("capture", "nobody")
+    assert (run.returncode, "unknown_session" in run.stderr) == (2, True)

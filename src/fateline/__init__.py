@@ -1,6 +1,8 @@
 """Fateline: a deterministic narrative-game engine and game host."""
 
+from fateline.content.archive import Archive
 from fateline.content.engine import Engine
+from fateline.content.experiments import ExperimentSource, HashBuckets
 from fateline.content.registry import load_registry
 from fateline.core.findings import ContentError
 from fateline.core.ids import CountingIds
@@ -15,11 +17,14 @@ from fateline.sessions.transfer import export_save, export_session, import_save
 __version__ = VERSION
 
 __all__ = [
+    "Archive",
     "ContentError",
     "CountingIds",
     "Engine",
+    "ExperimentSource",
     "Game",
     "GameError",
+    "HashBuckets",
     "SessionError",
     "Sessions",
     "export_save",

@@ -7,6 +7,7 @@ import fateline
 from fateline.authoring.source import Built, Place, SourceMap
 from fateline.cli.support import CommandError
 from fateline.content.files import MANIFEST, Sourced, documents_in
+from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
 
@@ -30,7 +31,15 @@ def read_content(arguments: Sequence[str]) -> list[Built]:
 
 
 def registry_of(built: Sequence[Built]) -> Registry:
-    return build_registry(Sourced(each.document, (each.source_map.find(()) or Place()).file) for each in built)
+    """The games, with the packs among them applied. Its campaigns are what is played, not the documents."""
+    return build_registry(Sourced(each.document, _file_of(each), each.source_map.locate) for each in built)
+
+
+def translated_registry(built: Sequence[Built]) -> Registry:
+    """With the PO files that lie beside the content and its modules."""
+    registry = registry_of(built)
+    registry.translations.update(translations_beside(file for each in built for file in each.source_map.files))
+    return registry
 
 
 def locate(argument: str) -> Path:
@@ -40,6 +49,10 @@ def locate(argument: str) -> Path:
     if argument not in games:
         raise CommandError(f"{argument}: there is no such file, folder or bundled game.{did_you_mean(argument, games)}")
     return games[argument]
+
+
+def _file_of(built: Built) -> str | None:
+    return (built.source_map.find(()) or Place()).file
 
 
 def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
@@ -54,7 +67,7 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
         for source in sources:
             yield from _read(source, faults)
     else:
-        yield from (Built(data, SourceMap({(): Place(file)})) for data, file in documents_in(path, faults))
+        yield from (Built(data, SourceMap({(): Place(file)})) for data, file, _ in documents_in(path, faults))
 
 
 def _sources_in(folder: Path) -> list[Path]:

@@ -9,11 +9,13 @@ from pathlib import Path
 import platformdirs
 
 from fateline.authoring.source import Built
-from fateline.cli.content import registry_of
+from fateline.cli.content import translated_registry
+from fateline.cli.support import complain
 from fateline.content.engine import Engine
+from fateline.content.versions import id_of
 from fateline.observability import JsonLinesSink
 from fateline.sessions.service import Sessions
-from fateline.storage import SqlStore
+from fateline.storage import SqlArchive, SqlStore
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,17 @@ class Host:
     sessions: Sessions
     engine: Engine
     store: SqlStore
+    archive: SqlArchive
+    games: Sequence[str]
+    """The ids of the games that were loaded: not those that only the database holds, nor the modules of packs."""
+
+    def locales(self, campaign_id: str) -> Sequence[str]:
+        campaign = self.archive.latest(campaign_id)
+        return () if campaign is None else self.archive.locales(campaign)
+
+    async def offer(self, built: Sequence[Built]) -> None:
+        """Archive content and offer it in this process from now on. Raises `ContentError`."""
+        await asyncio.to_thread(lambda: self.archive.host(translated_registry(built), insist=True))
 
 
 def open_store(database: str | None) -> SqlStore:
@@ -36,12 +49,29 @@ def open_store(database: str | None) -> SqlStore:
 async def hosting(
     built: Sequence[Built], *, database: str | None = None, trace: Path | None = None, sealed: bool = False
 ) -> AsyncIterator[Host]:
-    """Sessions of this content, stored in the database. Faulty content is refused before anything is opened."""
-    engine = Engine(registry_of(built))
+    """Sessions of this content and of all that is published, stored in the database, which archives the content.
+
+    Faulty content is refused before anything is opened.
+    """
+    registry = translated_registry(built)
     async with AsyncExitStack() as stack:
         sink = stack.enter_context(JsonLinesSink(trace)) if trace else None
         store = stack.enter_context(open_store(database))
+        archive = SqlArchive(store)
+        for name in archive.host(registry):
+            complain(f"{name}: another version has been published since, and is offered. Publish this one to go back.")
+        engine = Engine(archive)
         sessions = Sessions(
-            engine, persistence=store, profiles=store, executor=asyncio.to_thread, record_sink=sink, sealed=sealed
+            engine,
+            persistence=store,
+            profiles=store,
+            channel=archive,
+            executor=asyncio.to_thread,
+            record_sink=sink,
+            sealed=sealed,
         )
-        yield Host(sessions, engine, store)
+        named = {id_of(each.document) for each in built}
+        games = dict.fromkeys(
+            each.id for each in registry.epochs().values() if each.id in named or not each.listing.hidden
+        )
+        yield Host(sessions, engine, store, archive, list(games))

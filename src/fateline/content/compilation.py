@@ -24,6 +24,7 @@ class CampaignBlock(Model, frozen=True):
     content: Json
     migration: Json = None
     includes: Json = None
+    own_version: str | None = None
 
 
 class Document(Model, frozen=True):
@@ -45,7 +46,8 @@ def compile_document(data: Json, report: Report) -> Campaign | None:
         return None
     strings = {**CORE_STRINGS, **kind.messages(), **document.strings}
     report.require("missing_string_key", ("campaign", "titleKey"), "text for the key", block.title_key, strings)
-    source = CampaignSource(block.id, block.version, document.format_version, block.content, block.migration, strings)
+    own_version = block.own_version or block.version
+    source = CampaignSource(block.id, own_version, document.format_version, block.content, block.migration, strings)
     rules = kind.compile(source, report)
     if rules is None or report.error_count:
         return None

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from fateline.content.compilation import Document
 from fateline.content.prefixing import SCOPE, prefixed, reads_ending, scoped, with_renames_of
+from fateline.content.versions import is_pinned_by
 from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import Model, decode
@@ -81,7 +82,9 @@ def compose(document: Json, find: FindModule, report: Report) -> Json | None:
     # Only now, since an exit may lead into a module that is included later.
     for index, include in enumerate(includes):
         for ending, target in include.binding.exits.items():
-            report.require("dangling_reference", (*INCLUDES, index, "binding", "exits", ending), "scene", target, host.nodes)
+            report.require(
+                "dangling_reference", (*INCLUDES, index, "binding", "exits", ending), "scene", target, host.nodes
+            )
     return host.document if report.error_count == errors else None
 
 
@@ -131,7 +134,7 @@ class _Host:
     def _is_includable(self, module: Json, ref: Ref, trail: Trail) -> bool:
         block, name = module["campaign"], quoted(ref.id)
         content = block["content"]
-        if ref.version not in (block["version"], authored_version(block["version"])):
+        if not is_pinned_by(block["version"], ref.version):
             found = authored_version(block["version"])
             fault = "dangling_reference", f"version {ref.version} of {name} is wanted, but {found} is here."
         elif block["kindId"] != STORY or content.get("module") is None:

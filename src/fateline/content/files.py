@@ -1,9 +1,11 @@
 """Portable documents on disk: single files, folders and manifests."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
+
+import msgspec
 
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, Json, JsonError, digest_of, parse_json, plain, too_large
 from fateline.core.decoding import Model, decode
@@ -19,6 +21,12 @@ class Sourced(NamedTuple):
 
     data: Json
     file: str | None = None
+    locator: Callable[[Finding], Finding] | None = None
+    """Gives a finding its line, where the document was built from a source."""
+
+    def locate(self, finding: Finding) -> Finding:
+        in_file = msgspec.structs.replace(finding, file=self.file)
+        return in_file if self.locator is None else self.locator(in_file)
 
 
 class ManifestEntry(Model, frozen=True):

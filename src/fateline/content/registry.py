@@ -1,26 +1,39 @@
 """A fixed set of validated campaigns."""
 
+import copy
 import os
 from collections.abc import Iterable, Mapping
+from typing import Self
 
-from fateline.content.assembly import Assembly
+from fateline.content.compilation import compile_document
+from fateline.content.experiments import Offer, Variant, gated_among
 from fateline.content.files import ContentSource, Sourced, documents_in
+from fateline.content.resolution import Resolution, Resolved, resolve
 from fateline.content.translations import Translations
 from fateline.core.campaign import Campaign
+from fateline.core.canonical import Json
 from fateline.core.events import Emitter, Events
-from fateline.core.findings import ContentError, Finding
+from fateline.core.findings import ContentError, Finding, Report
 from fateline.core.text import Texts
 
 
 class Registry:
-    """One epoch of each campaign. `warnings` holds the Tier 2 findings."""
+    """One epoch of each campaign, and one more for each variant of an experiment.
 
-    def __init__(self, campaigns: Iterable[Campaign], translations: Translations | None = None) -> None:
-        self._campaigns = {campaign.id: campaign for campaign in campaigns}
-        self.warnings = tuple(finding for campaign in self._campaigns.values() for finding in campaign.warnings)
+    `warnings` holds the Tier 2 findings. `resolution_id` names the ordered packs, and is None if there are none.
+    `experiments` gives, for each experiment, the percentage of players in each variant that a pack is gated on.
+    """
+
+    def __init__(self, resolved: Resolved, translations: Translations | None = None) -> None:
+        self.warnings = tuple(resolved.warnings)
+        self.experiments = resolved.splits
         self.translations = translations or Translations()
-        self.experiments: Mapping[str, Mapping[str, int]] = {}
-        """For each experiment, the percentage of players in each variant that has content of its own."""
+        self._resolved = resolved
+        self._use(resolved.resolutions)
+
+    @classmethod
+    def of(cls, campaigns: Iterable[Campaign]) -> Self:
+        return cls(Resolved([Resolution({}, None, {campaign.id: campaign for campaign in campaigns})]))
 
     def campaigns(self) -> Iterable[Campaign]:
         return self._campaigns.values()
@@ -29,8 +42,7 @@ class Registry:
         return self._campaigns.get(campaign_id)
 
     def epoch(self, campaign_id: str, version: str) -> Campaign | None:
-        campaign = self._campaigns.get(campaign_id)
-        return campaign if campaign is not None and campaign.version == version else None
+        return self._epochs.get((campaign_id, version))
 
     def texts(self, campaign: Campaign, locale: str) -> Texts:
         return self.translations.texts(campaign, locale)
@@ -39,8 +51,51 @@ class Registry:
         return self.translations.locales(campaign)
 
     def variant(self, assignments: Mapping[str, str]) -> "Registry":
-        """The content for players who are in these variants of `experiments`."""
-        return self
+        """The content for players who are in these variants of `experiments`, and for no others."""
+        gated = gated_among(assignments, self.experiments)
+        chosen = next(each for each in self._resolutions if each.assignments == gated)
+        return Registry(
+            self._resolved._replace(resolutions=[chosen._replace(assignments={})], splits={}), self.translations
+        )
+
+    def epochs(self) -> Mapping[tuple[str, str], Campaign]:
+        """The campaigns of every variant, by id and version."""
+        return self._epochs
+
+    def offers(self) -> dict[str, Offer]:
+        variants: dict[str, list[Variant]] = {}
+        for resolution in self._resolutions:
+            for campaign in resolution.campaigns.values():
+                variants.setdefault(campaign.id, []).append(Variant(campaign.version, resolution.assignments))
+        return {
+            name: Offer((listed[0],))
+            if len(listed) == len(self._resolutions) and len({each.version for each in listed}) == 1
+            else Offer(tuple(listed), self.experiments)
+            for name, listed in variants.items()
+        }
+
+    def locate(self, campaign: Campaign, finding: Finding) -> Finding:
+        """A finding about one of these campaigns, at the place where the part that it concerns was written."""
+        holders = (each for each in self._resolutions if each.campaigns.get(campaign.id) is campaign)
+        return next((each.locate(campaign.id, finding) for each in holders), finding)
+
+    def with_documents(self, documents: Mapping[Campaign, Json]) -> Self:
+        """This registry with some campaigns compiled anew, from documents that differ from theirs in version alone."""
+        compiled = {campaign: compile_document(document, Report()) for campaign, document in documents.items()}
+        changed = copy.copy(self)
+        changed._use(
+            [
+                each._replace(campaigns={name: compiled.get(old) or old for name, old in each.campaigns.items()})
+                for each in self._resolutions
+            ]
+        )
+        return changed
+
+    def _use(self, resolutions: list[Resolution]) -> None:
+        self._resolutions = resolutions
+        self._campaigns = resolutions[0].campaigns
+        self._epochs = {(each.id, each.version): each for some in resolutions for each in some.campaigns.values()}
+        self.resolution_id = resolutions[0].id
 
 
 def load_registry(
@@ -51,7 +106,7 @@ def load_registry(
 ) -> Registry:
     """Validate portable files, folders and dicts. Raises `ContentError` with every fault of every one of them.
 
-    `translations` are PO files, or folders of them.
+    Packs among them apply in the order given, over the games. `translations` are PO files, or folders of them.
     """
     listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else sources
     faults: list[Finding] = []
@@ -61,7 +116,9 @@ def load_registry(
         from fateline.content.po import read_translations
 
         try:
-            held.update(read_translations([translations] if isinstance(translations, str | os.PathLike) else translations))
+            held.update(
+                read_translations([translations] if isinstance(translations, str | os.PathLike) else translations)
+            )
         except ContentError as error:
             faults += error.findings
     registry = build_registry(documents, faults, emitter)
@@ -72,11 +129,10 @@ def load_registry(
 def build_registry(
     documents: Iterable[Sourced], earlier_faults: Iterable[Finding] = (), emitter: Emitter | None = None
 ) -> Registry:
-    campaigns, errors = Assembly(documents).run()
-    faults = [*earlier_faults, *errors]
-    registry = Registry(campaigns)
+    faults = list(earlier_faults)
+    resolved = resolve(documents, faults)
     if emitter is not None:
-        Events((emitter,)).core("validation.completed", errors=len(faults), warnings=len(registry.warnings))
+        Events((emitter,)).core("validation.completed", errors=len(faults), warnings=len(resolved.warnings))
     if faults:
         raise ContentError(faults)
-    return registry
+    return Registry(resolved)

@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from weakref import WeakKeyDictionary
 
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign
@@ -12,6 +12,7 @@ from fateline.core.text import VALUE_PREFIX, Plural, Texts, placeholders
 ENGINE = "_engine"
 """In place of a campaign id: a translation of the engine's messages, which serves every campaign."""
 
+_MAX_OWNERS = 200
 _LOCALE = re.compile(r"[a-z0-9]{2,8}(-[a-z0-9]{1,8}){0,4}")
 
 
@@ -30,10 +31,11 @@ class Translation(Model, frozen=True):
     """A gettext expression in `n`."""
     entries: tuple[Entry, ...]
 
-    def merged_over(self, older: "Translation") -> "Translation":
-        """This translation, keeping the older one's entries for text that only earlier epochs have."""
-        own = {(entry.key, entry.source) for entry in self.entries}
+    def merged_over(self, older: "Translation", current: Set[tuple[str, str]]) -> "Translation":
+        """This translation, keeping the older one's entries for any key and source that is not `current`."""
+        own = {(entry.key, entry.source) for entry in self.entries} | current
         kept = tuple(entry for entry in older.entries if (entry.key, entry.source) not in own)
+        kept = tuple(entry for entry in kept if not entry.key.startswith(VALUE_PREFIX))
         return Translation(self.campaign_id, self.locale, self.plural_rule, (*kept, *self.entries))
 
 
@@ -43,6 +45,7 @@ class Translations:
     def __init__(self, translations: Iterable[Translation] = ()) -> None:
         self._held: dict[tuple[str, str], Translation] = {}
         self._texts: WeakKeyDictionary[Campaign, dict[tuple[tuple[str, str], ...], Texts]] = WeakKeyDictionary()
+        self._owners: WeakKeyDictionary[Campaign, tuple[str, ...]] = WeakKeyDictionary()
         self.update(translations)
 
     def update(self, translations: Iterable[Translation]) -> None:
@@ -52,6 +55,20 @@ class Translations:
             self._held = self._held | changed
             self._texts = WeakKeyDictionary()
 
+    def merged(self, newer: "Translations", campaigns: Collection[Campaign]) -> list[Translation]:
+        """What would change if `newer`, written for `campaigns`, were added. Earlier epochs lose nothing."""
+        if not newer._held:
+            return []
+        current = {pair for campaign in campaigns for pair in source_texts(campaign).items()}
+        owners = {owner for campaign in campaigns for owner in self._owners_in(campaign)}
+        changed = []
+        for key, translation in newer._held.items():
+            older = self._held.get(key)
+            merged = translation if older is None else translation.merged_over(older, current)
+            if merged != older and translation.campaign_id in owners:
+                changed.append(merged)
+        return changed
+
     def all(self) -> Iterable[Translation]:
         return self._held.values()
 
@@ -60,7 +77,8 @@ class Translations:
 
     def texts(self, campaign: Campaign, locale: str) -> Texts:
         parts = normal_locale(locale).split("-")
-        wanted = [(owner, "-".join(parts[:end])) for end in range(1, len(parts) + 1) for owner in (ENGINE, campaign.id)]
+        owners = self._owners_in(campaign)
+        wanted = [(owner, "-".join(parts[:end])) for end in range(1, len(parts) + 1) for owner in owners]
         # Keyed by what is held, not by what was asked for, so that clients cannot grow the cache.
         layers = tuple(layer for layer in wanted if layer in self._held)
         if not layers:
@@ -69,6 +87,14 @@ class Translations:
         if layers not in made:
             made[layers] = _translated(campaign, [self._held[layer] for layer in layers])
         return made[layers]
+
+    def _owners_in(self, campaign: Campaign) -> tuple[str, ...]:
+        """Whose translations apply, the weakest first. A module's or a pack's keys start with its id."""
+        if campaign not in self._owners:
+            prefixes = {key.partition(".")[0] for key in campaign.document["strings"]} - {campaign.id}
+            # Keys need not follow that rule, and then there may be thousands of prefixes that name nothing.
+            self._owners[campaign] = (ENGINE, *(sorted(prefixes) if len(prefixes) <= _MAX_OWNERS else ()), campaign.id)
+        return self._owners[campaign]
 
 
 def normal_locale(locale: object) -> str:

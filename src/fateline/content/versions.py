@@ -18,6 +18,19 @@ def with_version(document: Json, version: str) -> Json:
     return {**document, key: document[key] | {"version": version}}
 
 
+def resolved_as(game: Json, resolution_id: str) -> Json:
+    """A game under the id of a pack resolution. It remembers its own version, which is what migrations name."""
+    return {
+        **game,
+        "campaign": game["campaign"] | {"version": resolution_id, "ownVersion": game["campaign"].get("version")},
+    }
+
+
+def is_pinned_by(version: str, pin: str) -> bool:
+    """Whether a reference to `pin` accepts `version`. It may give all of it, or the part before `+`."""
+    return pin in (version, authored_version(version))
+
+
 def stamped(document: Json) -> Json:
     """A game or a pack under its authored version, `+` and a digest of all it holds. Stamping again changes nothing."""
     authored = authored_version(document[_block_of(document)]["version"])

@@ -53,6 +53,11 @@ class Campaign:
     def digest(self) -> str:
         return digest_of(self.document)
 
+    @property
+    def own_version(self) -> str:
+        """The version that it had before packs gave it their resolution id."""
+        return str(self.document["campaign"].get("ownVersion") or self.version)
+
     def achievement(self, achievement_id: str, texts: Texts) -> Achievement:
         keys = self.rules.achievements[achievement_id]
         name, description = texts.get(keys.name_key), texts.get(keys.description_key)

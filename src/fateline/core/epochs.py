@@ -19,6 +19,8 @@ def adopted(state: GameState, source: Campaign, target: Campaign) -> GameState:
         raise GameError("content_not_adoptable")
     encoded = source.rules.encode(state.kind_state)
     data = target.rules.migrate(to_wire(encoded), source.version)
+    if data is None and source.own_version != source.version:
+        data = target.rules.migrate(to_wire(encoded), source.own_version)
     kind_state = target.rules.decode(target.rules.adopt(to_wire(encoded) if data is None else data, source.rules))
     if target.rules.outcome(kind_state).terminal:
         raise GameError("content_incompatible", "the update would end the game")

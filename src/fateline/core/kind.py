@@ -152,6 +152,14 @@ class Rules(ABC, Generic[S]):
         """
         raise GameError("content_not_adoptable")
 
+    def achievement_now(self, achievement_id: str) -> str:
+        """The present id of an achievement that a profile earned on some earlier epoch."""
+        return achievement_id
+
+    def terminal_now(self, terminal_id: str) -> str:
+        """The present id of an ending that a profile reached on some earlier epoch."""
+        return terminal_id
+
     def profile_data(self, state: S) -> Json:
         """The slice that this game started with, so that a replay can start with it too."""
         return None

@@ -31,3 +31,6 @@ class Shelf:
 
     def texts(self, campaign: Campaign, locale: str) -> Texts:
         return campaign.texts
+
+    def locales(self, campaign: Campaign) -> tuple[str, ...]:
+        return ()

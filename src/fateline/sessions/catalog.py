@@ -1,6 +1,6 @@
 """The catalog: enough to choose a game, and nothing of its content."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign, Content
 from fateline.core.text import Texts
@@ -9,10 +9,16 @@ from fateline.sessions.results import CampaignSummary, Catalog, Progress
 from fateline.sessions.turns import texts_of
 
 
-def catalog(content: Content, locale: str | None, reading: Reading | None, resumable: Mapping[str, str]) -> Catalog:
+def catalog(
+    content: Content,
+    campaigns: Iterable[Campaign],
+    locale: str | None,
+    reading: Reading | None,
+    resumable: Mapping[str, str],
+) -> Catalog:
     summaries = []
     strings: dict[str, str] = {}
-    for campaign in content.campaigns():
+    for campaign in campaigns:
         texts = texts_of(content, campaign, locale)
         profile = reading.profile if reading else None
         summary = _summary(campaign, texts, content.locales(campaign), profile, resumable.get(campaign.id))
@@ -26,9 +32,10 @@ def _summary(
     campaign: Campaign, texts: Texts, locales: tuple[str, ...], profile: Profile | None, session_id: str | None
 ) -> CampaignSummary:
     listing, rules = campaign.listing, campaign.rules
-    earned = (
-        [each.achievement_id for each in profile.achievements if each.campaign_id == campaign.id] if profile else []
+    recorded = (
+        (each.achievement_id for each in profile.achievements if each.campaign_id == campaign.id) if profile else ()
     )
+    earned = dict.fromkeys(map(rules.achievement_now, recorded))
     return CampaignSummary(
         campaign_id=campaign.id,
         kind_id=campaign.kind.id,
@@ -54,5 +61,7 @@ def _progress(campaign: Campaign, profile: Profile) -> Progress | None:
     declared = campaign.rules.terminal_ids
     if declared is None:
         return None
-    reached = {each.terminal_id for each in profile.terminals if each.campaign_id == campaign.id}
+    reached = {
+        campaign.rules.terminal_now(each.terminal_id) for each in profile.terminals if each.campaign_id == campaign.id
+    }
     return Progress(len(reached.intersection(declared)), len(declared))

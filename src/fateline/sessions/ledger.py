@@ -26,6 +26,9 @@ class Origin(msgspec.Struct, frozen=True):
     sealed: bool
     created_at: str
 
+    def bucket_key(self, seed: str) -> str:
+        return self.profile_id or seed
+
 
 class Session(msgspec.Struct):
     """One revision of a session. Only `attempts` ever changes; the log in `state` may be unread."""

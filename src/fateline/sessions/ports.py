@@ -2,11 +2,13 @@
 
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 import msgspec
+
+from fateline.core.campaign import Campaign
 
 T = TypeVar("T")
 
@@ -114,8 +116,22 @@ class RecordIdSource(Protocol):
 class Channel(Protocol):
     """Says which epoch a session should be on. It is asked after an action, and on resume, load and branch."""
 
-    async def version_for(self, campaign_id: str, session_id: str, current_version: str) -> str | None:
-        """A version that the engine's content holds, or None to stay. If it raises, the session stays."""
+    async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
+        """A version that the engine's content holds, or None to stay. If it raises, the session stays.
+
+        `bucket_key` is what experiments spread players by: the session's profile id, or else its seed.
+        """
+
+
+@runtime_checkable
+class Router(Channel, Protocol):
+    """A channel that also says where new sessions start, as an archive does."""
+
+    async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:
+        """The epoch of each campaign for that player, in catalog order. None stands for one who is in no experiment."""
+
+    def assignments(self, campaign_id: str, version: str, bucket_key: str) -> Mapping[str, str]:
+        """The variants that led this player to that epoch, to be stamped on records."""
 
 
 class Executor(Protocol):

@@ -1,5 +1,6 @@
 """`Sessions`: the application boundary. Clients get this and nothing else."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
@@ -7,6 +8,7 @@ import msgspec
 
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine, observed, silenced
+from fateline.core.inputs import checked_text
 from fateline.core.reasons import GameError
 from fateline.core.results import PlayerView, Reason
 from fateline.core.scene import ActionResult, Scene
@@ -25,6 +27,7 @@ from fateline.sessions.ports import (
     ProfileStore,
     RandomRecordIds,
     RecordIdSource,
+    Router,
     SaveRecord,
     SystemClock,
     run_inline,
@@ -71,6 +74,7 @@ class Sessions:
         self._clock = clock or SystemClock()
         self._record_ids = record_ids or RandomRecordIds()
         self._channel = channel
+        self._router = channel if isinstance(channel, Router) else None
         self._executor = executor
         self._sink = record_sink
         self._experiments = dict(experiments or {})
@@ -79,10 +83,13 @@ class Sessions:
     @operation
     async def list_campaigns(self, profile_id: str | None = None, *, locale: str | None = None) -> Catalog:
         """Every game. With a profile: its progress, its achievements and the session to resume."""
+        optional_name(profile_id, "a profile id")
+        content = self._engine.content
+        campaigns = (await self._router.offered_to(profile_id)).values() if self._router else content.campaigns()
         if profile_id is None:
-            return catalog(self._engine.content, locale, None, {})
-        reading = await self._profiles.read(checked_name(profile_id, "a profile id"))
-        return catalog(self._engine.content, locale, reading, await self._ledger.resumable(profile_id))
+            return catalog(content, campaigns, locale, None, {})
+        reading = await self._profiles.read(profile_id)
+        return catalog(content, campaigns, locale, reading, await self._ledger.resumable(profile_id))
 
     @operation
     async def create_session(
@@ -95,14 +102,20 @@ class Sessions:
         locale: str | None = None,
     ) -> SessionHandle:
         origin = self._origin(optional_name(profile_id, "a profile id"), checked_name(audience, "an audience"))
-        campaign = self._engine.content.latest(known_id(campaign_id, "unknown_campaign"))
+        known_id(campaign_id, "unknown_campaign")
+        if self._router is None:
+            campaign = self._engine.content.latest(campaign_id)
+        else:
+            # The seed may decide the variant, so it is settled first.
+            seed = self._engine.ids.new_seed() if seed is None else checked_text(seed, "a seed")
+            campaign = (await self._router.offered_to(origin.bucket_key(seed))).get(campaign_id)
         if campaign is None:
             raise GameError("unknown_campaign", campaign_id)
         warnings: tuple[Reason, ...] = ()
         data = None
         if profile_id is not None:
             data, warnings = await self._profiles.starting_data(profile_id, campaign.kind)
-        engine = self._watched("create_session", origin.session_id)
+        engine = self._watched("create_session", origin, (campaign_id, campaign.version, seed or ""))
         opening = engine.create_game(campaign_id, seed, version=campaign.version, profile_data=data)
         state = opening.state
         turns = [turn_of(campaign, state, campaign.rules.actions(state.kind_state, campaign.texts), opening)]
@@ -161,7 +174,7 @@ class Sessions:
             if expected_revision is not None and checked_count(expected_revision, "a revision") != before.revision:
                 raise GameError("concurrent_modification")
             before.attempts += 1
-            engine = self._watched("submit_action", session_id, before.attempts) if self._sink else self._engine
+            engine = self._watching("submit_action", before) if self._sink else self._engine
             campaign = engine.campaign(before.state)
             if _is_long(campaign, before, action_id, params):
                 result = await self._executor(
@@ -174,7 +187,7 @@ class Sessions:
                 if before is cached and (await self._ledger.current(session_id)).revision != before.revision:
                     raise GameError("concurrent_modification")
                 return move_result(campaign, before, result, before, engine.scene(before.state, locale=locale))
-            state = result.state if self._channel is None else await self._offered(engine, session_id, result.state)
+            state = result.state if self._channel is None else await self._offered(engine, before.origin, result.state)
             after = before.moved_to(state, result.state.log.length, self._clock.now())
             scene = engine.scene(state, locale=locale)
             turns = [turn_of(campaign, result.state, scene.actions, result)]
@@ -227,14 +240,13 @@ class Sessions:
         if self.sealed or record.sealed:
             raise GameError("session_sealed")
         origin = self._origin(record.profile_id, record.audience)
-        engine = self._watched("load_game", origin.session_id)
-        loaded = engine.load(record.blob)
+        loaded = self._watched("load_game", origin).load(record.blob)
         state, compatible = loaded.state, loaded.replay_compatible
         if record.session_id is not None and state.campaign_version == record.campaign_version:
             turns = await self._ledger.turns(record.session_id, 0, state.log.length + 1)
         else:
-            turns, compatible = await self._executor(partial(recovered, engine, loaded))
-        return await self._opened(engine, origin, state, compatible, turns, locale)
+            turns, compatible = await self._executor(partial(recovered, self._engine, loaded))
+        return await self._opened("load_game", origin, state, compatible, turns, locale)
 
     @operation
     async def list_saves(self, profile_id: str, *, locale: str | None = None) -> tuple[SaveSummary, ...]:
@@ -256,9 +268,7 @@ class Sessions:
         whole = await whole_state(self._ledger, source)
         state, turns = await self._executor(partial(retraced, self._engine, whole, at_action_count))
         origin = self._origin(source.origin.profile_id, source.origin.audience)
-        return await self._opened(
-            self._watched("branch_session", origin.session_id), origin, state, True, turns, locale
-        )
+        return await self._opened("branch_session", origin, state, True, turns, locale)
 
     @operation
     async def delete_save(
@@ -282,23 +292,23 @@ class Sessions:
         warnings = await self._profiles.mirror(profile_id, campaign, result.state, result.changes)
         return msgspec.structs.replace(move, warnings=warnings)
 
-    async def _offered(self, engine: PureEngine, session_id: str, state: GameState) -> GameState:
+    async def _offered(self, engine: PureEngine, origin: Origin, state: GameState) -> GameState:
         """The game on the epoch that the channel names, or the same state if it must stay."""
         if self._channel is None:
             return state
         try:
-            version = await self._channel.version_for(state.campaign_id, session_id, state.campaign_version)
+            version = await self._channel.version_for(
+                state.campaign_id, origin.session_id, state.campaign_version, origin.bucket_key(state.seed)
+            )
         except Exception:
             return state
         try:
-            return state if version is None else engine.adopt(state, version)
+            return state if version is None or version == state.campaign_version else engine.adopt(state, version)
         except GameError:
             return state
 
     async def _updated_on_resume(self, session: Session) -> Session:
-        session_id = session.origin.session_id
-        engine = self._watched("resume_session", session_id, session.attempts)
-        state = await self._offered(engine, session_id, session.state)
+        state = await self._offered(self._watching("resume_session", session), session.origin, session.state)
         if state is session.state:
             return session
         after = session.moved_to(state, session.last_turn, self._clock.now())
@@ -310,7 +320,7 @@ class Sessions:
 
     async def _opened(
         self,
-        engine: PureEngine,
+        name: str,
         origin: Origin,
         state: GameState,
         replay_compatible: bool,
@@ -319,7 +329,8 @@ class Sessions:
     ) -> SessionHandle:
         """Store a new session that starts with a past."""
         last_turn = max((position for position, turn in enumerate(turns) if turn.action), default=0)
-        latest = await self._offered(engine, origin.session_id, state)
+        engine = self._watched(name, origin, (state.campaign_id, state.campaign_version, state.seed))
+        latest = await self._offered(engine, origin, state)
         if latest is not state:
             turns = [*turns, self._adoption_turn(latest)]
         session = Session(origin, latest, replay_compatible, 0, last_turn, origin.created_at)
@@ -335,11 +346,24 @@ class Sessions:
     def _is_sealed(self, session: Session) -> bool:
         return self.sealed or session.origin.sealed
 
-    def _watched(self, name: str, session_id: str | None, attempt: int = 0) -> PureEngine:
-        """The engine, with this operation's stamp on the events it sends to the sink."""
+    def _watching(self, name: str, session: Session) -> PureEngine:
+        state = session.state
+        return self._watched(
+            name, session.origin, (state.campaign_id, state.campaign_version, state.seed), session.attempts
+        )
+
+    def _watched(
+        self, name: str, origin: Origin | None, game: tuple[str, str, str] | None = None, attempt: int = 0
+    ) -> PureEngine:
+        """The engine, with this operation's stamp on the events it sends. `game` is a campaign id, version and seed."""
         if self._sink is None:
             return self._engine
-        return observed(self._engine, Stamper(self._sink, self._clock, self._experiments, name, session_id, attempt))
+        experiments = self._experiments
+        if self._router and origin and game:
+            with contextlib.suppress(Exception):  # Watching a game must not be able to fail it.
+                experiments = {**experiments, **self._router.assignments(*game[:2], origin.bucket_key(game[2]))}
+        session_id = origin.session_id if origin else None
+        return observed(self._engine, Stamper(self._sink, self._clock, experiments, name, session_id, attempt))
 
 
 def _is_long(campaign: Campaign, session: Session, action_id: str, params: object) -> bool:

@@ -1,6 +1,8 @@
 """A session's turns: each log entry, with the text it led to kept as keys and arguments."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 import msgspec
 
@@ -111,11 +113,11 @@ def with_texts(
     turns: Iterable[Turn], content: Content, current: Campaign, locale: str | None
 ) -> Iterator[tuple[Turn, Campaign, Texts]]:
     """Each turn with the epoch it was played on. A turn whose epoch is gone loses its text."""
-    for turn in turns:
-        campaign = content.epoch(current.id, turn.version)
-        known = turn if campaign else bare_turn(turn.version, turn.entry)
-        campaign = campaign or current
-        yield known, campaign, texts_of(content, campaign, locale)
+    for version, stretch in groupby(turns, attrgetter("version")):
+        campaign = content.epoch(current.id, version)
+        texts = texts_of(content, campaign or current, locale)
+        for turn in stretch:
+            yield turn if campaign else bare_turn(version, turn.entry), campaign or current, texts
 
 
 def texts_of(content: Content, campaign: Campaign, locale: str | None) -> Texts:

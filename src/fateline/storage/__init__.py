@@ -3,6 +3,7 @@
 from fateline.sessions.errors import Conflict
 from fateline.sessions.memory import MemoryStore
 from fateline.sessions.ports import Persistence, ProfileRecord, ProfileStore, SaveRecord, SessionRecord, TurnRecord
+from fateline.storage.archive import SqlArchive
 from fateline.storage.errors import StorageError
 from fateline.storage.store import SqlStore
 
@@ -14,6 +15,7 @@ __all__ = [
     "ProfileStore",
     "SaveRecord",
     "SessionRecord",
+    "SqlArchive",
     "SqlStore",
     "StorageError",
     "TurnRecord",

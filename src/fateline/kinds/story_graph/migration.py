@@ -1,7 +1,7 @@
 """Carrying a game over to another epoch of its story. Whatever would lose progress or strand the player is refused."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import msgspec
@@ -47,7 +47,7 @@ class Epoch:
 
     def adopt(self, data: Json, left: "Epoch | None") -> Json:
         """Take additive change and declared renames. `left` is the epoch that the game is on, if it is at hand."""
-        route = self.migrations.standing(self.story, left and left.migrations)
+        route = self.migrations.standing(self.story, left.migrations if left else None)
         renamed = self._renamed(shaped(data, StoredState), route, "content_incompatible")
         stored = self._fitted(renamed, left)
         if loss := next(self._losses(renamed, stored, left), None):
@@ -60,9 +60,14 @@ class Epoch:
             raise GameError("content_incompatible", f"no choice could be taken in {quoted(state.node_id)}")
         return adopted
 
+    def route_from(self, left: "Epoch", versions: Iterable[str]) -> Route:
+        """All that adoption renames on the way from `left`, which is known by these versions."""
+        chain = next(filter(None, map(self.migrations.chain_from, versions)), None)
+        return Route([*(chain.steps if chain else ()), *self.migrations.standing(self.story, left.migrations).steps])
+
     def is_internal(self, name: str, left: "Epoch | None") -> bool:
         """Whether a variable that this story lacks was a compiler's."""
-        variable = left and left.story.variables.get(name)
+        variable = left.story.variables.get(name) if left else None
         return _COMPILERS_MARK in name if variable is None else variable.internal
 
     def forgets_visits(self, node_id: str, left: "Epoch") -> bool:

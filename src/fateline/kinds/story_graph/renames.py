@@ -1,6 +1,6 @@
 """A story's migrations as data: what was renamed or dropped, and what each old id is called now."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 
 from fateline.core.campaign import authored_version
@@ -81,6 +81,7 @@ class Migrations:
     def __init__(self, steps: Sequence[Migration], version: str) -> None:
         self._steps = steps
         self._version = version
+        self.whole = Route(steps)
         self.was = next((step for step in steps if step.from_version is None), None)
 
     def chain_from(self, version: str) -> Route | None:
@@ -93,8 +94,13 @@ class Migrations:
         return next((Route(self._steps[index:]) for index in starts), None)
 
     def standing(self, story: Story, left: "Migrations | None") -> Route:
-        """What applies whatever the version: the "was" step and, for a rollback, that of the epoch left, undone."""
-        undone = [_undone(left.was, story)] if left is not None and left.was is not None else []
+        """What applies whatever the version: the "was" step and, for a rollback, those of the epoch left, undone."""
+        undone = []
+        if left is not None and self.chain_from(left._version) is None:
+            if (chain := left.chain_from(self._version)) is not None:
+                undone.append(_inverse(chain, story))
+            elif left.was is not None:
+                undone.append(_undone(left.was, story))
         return Route(undone if self.was is None else [*undone, self.was])
 
 
@@ -170,6 +176,31 @@ def _undone(step: Migration, story: Story) -> Migration:
             values[name] = _reversed(renames, story.variables[name].values or ())
     return Migration(
         None, maps["node_map"], maps["ending_map"], names.variable_map, maps["achievement_map"], names.alias_map, values
+    )
+
+
+def _inverse(route: Route, story: Story) -> Migration:
+    """The way back to `story` along a route that starts there. Of two things that were merged, the first takes both."""
+    declared = _declared(story)
+
+    def back(names: Iterable[str], forward: Callable[[str], str | None]) -> dict[str, str]:
+        origins: dict[str, str] = {}
+        for old in sorted(names):
+            if (new := forward(old)) is not None and (new == old or new not in origins):
+                origins[new] = old
+        return {new: old for new, old in origins.items() if new != old}
+
+    values = {
+        name: back(variable.values, lambda value: str(route.value(name, value)))  # noqa: B023
+        for name, variable in story.variables.items()
+        if variable.values
+    }
+    return Migration(
+        node_map=back(declared["node_map"], route.node),
+        ending_map=back(declared["ending_map"], route.ending),
+        variable_map=back(declared["variable_map"], route.variable),
+        achievement_map=back(declared["achievement_map"], route.achievement),
+        value_map=values,
     )
 
 

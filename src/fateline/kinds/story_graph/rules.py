@@ -160,6 +160,16 @@ class StoryRules(Rules[StoryState]):
     def migrate(self, data: Json, from_version: str) -> Json | None:
         return self.epoch.migrate(data, from_version)
 
+    def achievement_now(self, achievement_id: str) -> str:
+        if achievement_id in self.achievements:
+            return achievement_id
+        return self.epoch.migrations.whole.achievement(achievement_id) or achievement_id
+
+    def terminal_now(self, terminal_id: str) -> str:
+        return (
+            terminal_id if terminal_id in (self.terminal_ids or ()) else self.epoch.migrations.whole.ending(terminal_id)
+        )
+
     def adopt(self, data: Json, previous: Rules[StoryState] | None) -> Json:
         return self.epoch.adopt(data, previous.epoch if isinstance(previous, StoryRules) else None)
 

@@ -1,0 +1,166 @@
+"""Every epoch of every campaign, and which of them each player is offered."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from threading import RLock
+
+import msgspec
+
+from fateline.content.compilation import compile_document
+from fateline.content.experiments import ExperimentSource, Offer
+from fateline.content.registry import Registry
+from fateline.content.translations import Translations
+from fateline.core.campaign import Campaign
+from fateline.core.canonical import Json
+from fateline.core.findings import ContentError, Report, quoted
+from fateline.core.text import Texts
+
+Key = tuple[str, str]
+"""A campaign's id and version."""
+
+COMPILED_LIMIT = 12
+
+
+class Archive:
+    """Content that can change while it is played. Give it to `Engine`, and to `Sessions` as the `channel`.
+
+    Of the epochs that are no longer on offer, the `compiled_limit` last used of each campaign stay compiled. The others
+    are kept compressed. Without `experiments`, players are spread by the percentages that the packs give.
+    """
+
+    def __init__(
+        self,
+        registry: Registry | None = None,
+        *,
+        experiments: ExperimentSource | None = None,
+        compiled_limit: int = COMPILED_LIMIT,
+    ) -> None:
+        self._source = experiments
+        self._compiled_limit = compiled_limit
+        self._translations = Translations()
+        self._offers: dict[str, Offer] = {}
+        self._offered: dict[Key, Campaign] = {}
+        self._offered_under: dict[Key, Offer] = {}
+        self._compiled: dict[str, dict[str, Campaign]] = defaultdict(dict)
+        self._digests: dict[Key, str] = {}
+        self._packed: dict[Key, bytes] = {}
+        self._guard = RLock()
+        if registry is not None:
+            self.publish(registry)
+
+    def publish(self, registry: Registry) -> None:
+        """Offer a registry's campaigns from now on. To roll back, publish an earlier one.
+
+        Raises `ContentError`, and stores nothing, if a version is already held with other content.
+        """
+        epochs = registry.epochs()
+        with self._guard:
+            refuse_conflicts(registry, self._digests)
+            for key, campaign in epochs.items():
+                self._digests[key], self._packed[key] = campaign.digest, packed(campaign)
+            self._translations.update(self._translations.merged(registry.translations, epochs.values()))
+            self._offer(registry.offers(), epochs)
+
+    def campaigns(self) -> Iterable[Campaign]:
+        return [campaign for campaign_id in self._offers if (campaign := self.latest(campaign_id))]
+
+    def latest(self, campaign_id: str) -> Campaign | None:
+        offer = self._offers.get(campaign_id)
+        version = offer.version_for({}) if offer else None
+        return self.epoch(campaign_id, version) if version else None
+
+    def epoch(self, campaign_id: str, version: str) -> Campaign | None:
+        return self._offered.get((campaign_id, version)) or self._earlier(campaign_id, version)
+
+    def texts(self, campaign: Campaign, locale: str) -> Texts:
+        return self._translations.texts(campaign, locale)
+
+    def locales(self, campaign: Campaign) -> tuple[str, ...]:
+        return self._translations.locales(campaign)
+
+    async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
+        offer = self._offers.get(campaign_id)
+        return offer.version_for(offer.assignments(bucket_key, self._source)) if offer else None
+
+    async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:
+        offers = self._offers.items()
+        versions = {name: offer.version_for(offer.assignments(bucket_key, self._source)) for name, offer in offers}
+        return {name: found for name, version in versions.items() if version and (found := self.epoch(name, version))}
+
+    def assignments(self, campaign_id: str, version: str, bucket_key: str) -> Mapping[str, str]:
+        offer = self._offered_under.get((campaign_id, version))
+        if offer is None or not offer.splits:
+            return {}
+        assignments = offer.assignments(bucket_key, self._source)
+        # A pinned game must not be counted for a variant that it never got.
+        return assignments if offer.version_for(assignments) == version else {}
+
+    def _fetch(self, key: Key) -> bytes | None:
+        return self._packed.get(key)
+
+    def _offer(self, offers: Mapping[str, Offer], compiled: Mapping[Key, Campaign]) -> None:
+        with self._guard:
+            keys = [(name, version) for name, offer in offers.items() for version in offer.versions]
+            arriving = {key: found for key in keys if (found := compiled.get(key) or self.epoch(*key))}
+            for key, campaign in self._offered.items():
+                if key[0] in offers and key not in arriving:
+                    self._remember(campaign)
+            # Readers take no lock, so each map is replaced whole, and the epochs before the offers that name them.
+            self._offered = {key: each for key, each in self._offered.items() if key[0] not in offers} | arriving
+            self._offered_under |= {key: offers[key[0]] for key in keys}
+            self._offers = self._offers | dict(offers)
+
+    def _earlier(self, campaign_id: str, version: str) -> Campaign | None:
+        campaign = self._compiled.get(campaign_id, _NONE).get(version)
+        if campaign is None:
+            data = self._fetch((campaign_id, version))
+            if data is None:
+                return None
+            akin = next((each.document for key, each in self._offered.items() if key[0] == campaign_id), None)
+            campaign = compile_document(_sharing(msgspec.json.decode(zlib.decompress(data)), akin), Report())
+        if campaign is not None:
+            self._remember(campaign)
+        return campaign
+
+    def _remember(self, campaign: Campaign) -> None:
+        # Each call on the map is atomic, and no order of them can fail, so a pinned game waits for no lock.
+        compiled = self._compiled[campaign.id]
+        compiled.pop(campaign.version, None)
+        compiled[campaign.version] = campaign
+        for version in list(compiled)[: -max(1, self._compiled_limit)]:
+            compiled.pop(version, None)
+
+
+_NONE: Mapping[str, Campaign] = {}
+
+
+def packed(campaign: Campaign) -> bytes:
+    return zlib.compress(msgspec.json.encode(campaign.document))
+
+
+def refuse_conflicts(registry: Registry, digests: Mapping[Key, str]) -> None:
+    """Raise `ContentError` for every version that is already held under another digest."""
+    faults = []
+    for key, campaign in registry.epochs().items():
+        if digests.get(key, campaign.digest) != campaign.digest:
+            report = Report()
+            message = f"version {key[1]} of {quoted(key[0])} is archived with other content. Give this a new version."
+            report.error("content_version_conflict", ("campaign", "version"), message)
+            faults.append(registry.locate(campaign, report.findings[0]))
+    if faults:
+        raise ContentError(faults)
+
+
+def _sharing(data: Json, akin: Json) -> Json:
+    """`data`, built of the very objects of `akin` wherever the two agree."""
+    if type(data) is not type(akin):
+        return data
+    if isinstance(data, dict):
+        entries = {key: _sharing(value, akin.get(key)) for key, value in data.items()}
+        same = list(entries) == list(akin) and all(value is akin[key] for key, value in entries.items())
+        return akin if same else entries
+    if isinstance(data, list):
+        items = [_sharing(item, akin[index]) if index < len(akin) else item for index, item in enumerate(data)]
+        return akin if len(items) == len(akin) and all(a is b for a, b in zip(items, akin, strict=True)) else items
+    return akin if data == akin else data

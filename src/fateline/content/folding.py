@@ -1,0 +1,153 @@
+"""Folding ordered packs over games: a later campaign replaces an earlier whole, and strings replace key by key."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import msgspec
+
+from fateline.content.composition import INCLUDES, has_includes, is_story
+from fateline.content.files import Sourced
+from fateline.content.packs import Attachment, Pack
+from fateline.content.versions import id_of
+from fateline.core.canonical import Json, Trail
+from fateline.core.findings import Finding, Report, path_of, quoted
+from fateline.core.kind import CONTENT
+from fateline.core.results import to_wire
+from fateline.kinds import KIND_IDS, kind_named
+
+
+@dataclass(eq=False)
+class Folded:
+    """A game's document as the packs leave it. No input is changed."""
+
+    data: Json
+    origin: Sourced
+    prefix: Trail = ()
+    """Where the game lies in its origin's document."""
+    grafts: dict[Trail, tuple[Sourced, Trail]] = field(default_factory=dict)
+    """The parts that a pack put in, each with its trail in that pack."""
+
+    @property
+    def is_changed(self) -> bool:
+        """Whether packs have a say in its content. They may through a module that it includes."""
+        return bool(self.prefix or self.grafts) or has_includes(self.data)
+
+    @property
+    def strings(self) -> dict[str, str]:
+        strings = self.data.get("strings")
+        return strings if isinstance(strings, dict) else {}
+
+    @cached_property
+    def kind_strings(self) -> dict[str, str]:
+        kind_id = self.data["campaign"].get("kindId")
+        return kind_named(kind_id).messages() if isinstance(kind_id, str) and kind_id in KIND_IDS else {}
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """Every text in the campaign, since any of them may be a key that is left to a pack to supply."""
+        return set(_texts_in(self.data["campaign"]))
+
+    def sourced(self) -> Sourced:
+        return Sourced(self.data, self.origin.file, partial(_traced, self.origin, self.prefix, self.grafts))
+
+
+def fold(games: Iterable[Sourced], packs: Sequence[Pack], findings: list[Finding]) -> list[Folded]:
+    """The games that result, in the order in which they first appear. Errors and warnings go to `findings`."""
+    loose = [Folded(game.data, game) for game in games]
+    by_id: dict[str, Folded] = {}
+    # A document without an id of its own is passed on as it is, for validation to refuse.
+    unsound = [each for each in loose if not (name := id_of(each.data)) or by_id.setdefault(name, each) is not each]
+    supplied = {key for each in by_id.values() for key in each.strings}
+    strangers: list[list[str]] = []
+    for pack in packs:
+        for index, data in enumerate(pack.block.campaigns):
+            game = Folded(data, pack.source, ("pack", "campaigns", index))
+            if (name := id_of(data)) is None:
+                unsound.append(game)
+            else:
+                by_id[name] = game
+                supplied.update(game.strings)
+        strangers.append([key for key in pack.block.strings if key not in supplied])
+        supplied.update(pack.block.strings)
+    for pack in packs:
+        report = Report()
+        for index, attachment in enumerate(pack.block.attachments):
+            _attach(attachment, by_id, pack.source, ("pack", "attachments", index), report)
+        findings += pack.faults_in(report)
+    for pack, keys in zip(packs, strangers, strict=True):
+        findings += _unexpected(pack, keys, list(by_id.values()))
+    for game in by_id.values():
+        for pack in packs:
+            _override(game, pack)
+    return [*by_id.values(), *unsound]
+
+
+def moved(finding: Finding, trail: Trail) -> Finding:
+    return msgspec.structs.replace(finding, trail=trail, path=path_of(trail))
+
+
+def _attach(attachment: Attachment, games: dict[str, Folded], pack: Sourced, trail: Trail, report: Report) -> None:
+    name, node_id = attachment.host_campaign_id, attachment.payload.host_node_id
+    if not report.require("dangling_reference", (*trail, "hostCampaignId"), "game called", name, games):
+        return
+    host = games[name]
+    block = host.data["campaign"]
+    if block.get("kindId") != "story-graph":
+        report.error("pack_kind_mismatch", (*trail, "hostCampaignId"), "only a story can take an attachment.")
+        return
+    includes = block.get("includes") or []
+    # A host that is at fault says so itself, when it is validated.
+    if not isinstance(includes, list) or not (host.grafts or is_story(host.data, Report())):
+        return
+    nodes, where = block["content"]["nodes"], (*trail, "payload", "hostNodeId")
+    if not report.require("dangling_reference", where, "scene", node_id, nodes):
+        return
+    node, choice = nodes[node_id], attachment.payload.choice | {"goto": attachment.include.alias}
+    if node["kind"] != "choice":
+        report.error("attachment_node_not_choice", where, f"the scene {quoted(node_id)} offers no choices to add to.")
+    elif any(each.get("id") == choice.get("id") for each in node["choices"]):
+        message = f"the scene {quoted(node_id)} already has a choice called {quoted(choice.get('id'))}."
+        report.error("attachment_choice_collision", (*trail, "payload", "choice", "id"), message)
+    else:
+        host.grafts[*INCLUDES, len(includes)] = pack, (*trail, "include")
+        host.grafts[*CONTENT, "nodes", node_id, "choices", len(node["choices"])] = pack, (*trail, "payload", "choice")
+        content = block["content"] | {"nodes": nodes | {node_id: node | {"choices": [*node["choices"], choice]}}}
+        block = block | {"content": content, "includes": [*includes, to_wire(attachment.include)]}
+        host.data = host.data | {"campaign": block}
+
+
+def _override(game: Folded, pack: Pack) -> None:
+    own = game.strings
+    if game.data.get("strings", own) is not own:
+        return
+    wanted = (key for key in pack.block.strings if key in own or key in game.kind_strings or key in game.mentions)
+    if overrides := {key: pack.block.strings[key] for key in wanted}:
+        game.data = game.data | {"strings": own | overrides}
+        game.grafts |= {("strings", key): (pack.source, ("pack", "strings", key)) for key in overrides}
+
+
+def _unexpected(pack: Pack, keys: Iterable[str], games: Sequence[Folded]) -> list[Finding]:
+    """Warnings for keys that nothing earlier supplies, unless a game is waiting for them."""
+    report = Report()
+    for key in keys:
+        if not any(key in game.kind_strings or (key not in game.strings and key in game.mentions) for game in games):
+            hint = report.suggest(key, (known for game in games for known in game.strings if known != key))
+            message = f"no earlier game or pack has the key {quoted(key)}.{hint}"
+            report.warn("pack_override_unexpected", ("pack", "strings", key), message)
+    return pack.faults_in(report)
+
+
+def _traced(origin: Sourced, prefix: Trail, grafts: dict[Trail, tuple[Sourced, Trail]], finding: Finding) -> Finding:
+    for length in range(len(finding.trail), 0, -1):
+        if graft := grafts.get(finding.trail[:length]):
+            return graft[0].locate(moved(finding, (*graft[1], *finding.trail[length:])))
+    return origin.locate(moved(finding, (*prefix, *finding.trail)))
+
+
+def _texts_in(data: Json) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from _texts_in(part)

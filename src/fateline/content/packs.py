@@ -1,0 +1,179 @@
+"""A pack as its portable document spells it, and the checks that packs must pass before they are folded."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+
+from fateline.content.composition import Include, Ref, Strict
+from fateline.content.files import Sourced
+from fateline.content.versions import id_of, is_pinned_by, stamped, with_version
+from fateline.core.canonical import Json
+from fateline.core.decoding import decode
+from fateline.core.findings import Finding, Report, quoted
+from fateline.core.reasons import CORE_PREFIX
+from fateline.kinds import KIND_IDS
+
+_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_Name = Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
+
+
+class Gate(Strict, frozen=True):
+    experiment_id: _Name
+    variant: _Name
+    percent: Annotated[int, msgspec.Meta(ge=0, le=100)] | None = None
+
+
+class Payload(Strict, frozen=True):
+    host_node_id: str
+    choice: dict[str, Json]
+
+
+class Attachment(Strict, frozen=True):
+    host_campaign_id: str
+    include: Include
+    payload: Payload
+
+
+class PackBlock(Strict, frozen=True):
+    id: _Name
+    kind_id: str
+    version: _Name = "1.0.0"
+    depends_on: tuple[Ref, ...] = ()
+    experiment_gate: Gate | None = None
+    campaigns: tuple[Json, ...] = ()
+    strings: dict[str, str] = {}
+    attachments: tuple[Attachment, ...] = ()
+
+
+class _Document(Strict, frozen=True):
+    format_version: Literal[2]
+    pack: PackBlock
+
+
+class Pack(NamedTuple):
+    """`block.version` is computed from the content, whatever the document said after its `+`."""
+
+    block: PackBlock
+    source: Sourced
+
+    def faults_in(self, report: Report) -> list[Finding]:
+        return [self.source.locate(finding) for finding in report.findings]
+
+
+def is_pack(document: Json) -> bool:
+    return isinstance(document, dict) and "pack" in document and "campaign" not in document
+
+
+def read_pack(source: Sourced, faults: list[Finding]) -> Pack | None:
+    """The pack in a document, if it has the shape of one. What is wrong with the pack by itself goes to `faults`."""
+    report = Report()
+    document = decode(source.data, _Document, (), report)
+    if document is not None:
+        _check_alone(document.pack, report)
+    faults += map(source.locate, report.findings)
+    if document is None:
+        return None
+    version = stamped(with_version(source.data, document.pack.version))["pack"]["version"]
+    return Pack(msgspec.structs.replace(document.pack, version=version), source)
+
+
+def splits_of(packs: Sequence[Pack], faults: list[Finding]) -> dict[str, dict[str, int]]:
+    """The percentage of each gated variant. Several packs may share a gate, and one of them is enough to give it."""
+    splits: dict[str, dict[str, int]] = {}
+    given: set[tuple[str, str]] = set()
+    for pack in packs:
+        if (gate := pack.block.experiment_gate) is None:
+            continue
+        shares = splits.setdefault(gate.experiment_id, {})
+        before = shares.setdefault(gate.variant, 0)
+        if gate.percent is None:
+            continue
+        report, trail = Report(), ("pack", "experimentGate", "percent")
+        if (gate.experiment_id, gate.variant) in given and before != gate.percent:
+            report.error("invalid_content", trail, f"another pack gives {quoted(gate.variant)} {before} percent.")
+        given.add((gate.experiment_id, gate.variant))
+        shares[gate.variant] = gate.percent
+        if (total := sum(shares.values())) > 100:
+            report.error(
+                "invalid_content", trail, f"the variants of {quoted(gate.experiment_id)} add up to {total} percent."
+            )
+        faults += pack.faults_in(report)
+    return splits
+
+
+def dependency_faults(packs: Sequence[Pack], games: dict[str, str]) -> Iterator[Finding]:
+    """`games` are the versions of the games outside any pack, which a pack may depend on too."""
+    present = games | {pack.block.id: pack.block.version for pack in packs}
+    wanted: dict[str, dict[str, str]] = defaultdict(dict)
+    for pack in packs:
+        for ref in pack.block.depends_on:
+            is_met = ref.id in present and is_pinned_by(present[ref.id], ref.version)
+            wanted[ref.id].setdefault(present[ref.id] if is_met else ref.version, pack.block.id)
+    first = {pack.block.id: pack for pack in reversed(packs)}
+    circles = _circles(packs)
+    for pack in packs:
+        report = Report()
+        if first[pack.block.id] is not pack:
+            report.error("duplicate_id", ("pack", "id"), f"another pack is called {quoted(pack.block.id)}.")
+        elif circle := circles.get(pack.block.id):
+            report.error(
+                "pack_dependency_cycle", ("pack", "dependsOn"), f"these need each other: {' > '.join(circle)}."
+            )
+        for index, ref in enumerate(pack.block.depends_on):
+            trail = ("pack", "dependsOn", index)
+            is_here = report.require("pack_dependency_missing", trail, "pack or game called", ref.id, present)
+            if is_here and is_pinned_by(present[ref.id], ref.version):
+                continue
+            needs = f"version {ref.version} of {quoted(ref.id)} is needed"
+            if is_here:
+                report.error("pack_dependency_missing", trail, f"{needs}, but {present[ref.id]} is here.")
+            if other := next((each for each in wanted[ref.id].items() if each[0] != ref.version), None):
+                message = f"{needs}, but {quoted(other[1])} needs {other[0]}."
+                report.error("pack_dependency_version_conflict", trail, message)
+        yield from pack.faults_in(report)
+
+
+def _circles(packs: Sequence[Pack]) -> dict[str, list[str]]:
+    """Circles of dependencies, each under one of its members."""
+    needs = {pack.block.id: {ref.id: None for ref in pack.block.depends_on} for pack in packs}
+    circles: dict[str, list[str]] = {}
+    while True:
+        try:
+            TopologicalSorter(needs).prepare()
+        except CycleError as error:
+            circle = error.args[1][::-1]
+            circles[circle[0]] = circle
+            del needs[circle[0]]
+        else:
+            return circles
+
+
+def _check_alone(block: PackBlock, report: Report) -> None:
+    if not _ID.fullmatch(block.id):
+        message = f"the id {quoted(block.id)} must be lower-case words joined by hyphens, such as side-quest."
+        report.error("invalid_identifier", ("pack", "id"), message)
+    report.require("unknown_kind", ("pack", "kindId"), "kind of game", block.kind_id, KIND_IDS)
+    seen = set()
+    for index, document in enumerate(block.campaigns):
+        name, trail = id_of(document), ("pack", "campaigns", index, "campaign")
+        if name is None:
+            continue
+        if name in seen:
+            report.error("duplicate_campaign_id_in_pack", (*trail, "id"), f"this pack holds {quoted(name)} twice.")
+        if (kind_id := document["campaign"].get("kindId")) != block.kind_id:
+            message = f"{quoted(name)} is of the kind {quoted(kind_id)}, and the pack is for {block.kind_id}."
+            report.error("pack_kind_mismatch", (*trail, "kindId"), message)
+        seen.add(name)
+    for key in block.strings:
+        if key.startswith(CORE_PREFIX):
+            message = f"{quoted(key)} is one of the engine's own messages."
+            report.error("protected_string_key", ("pack", "strings", key), message)
+    for index, attachment in enumerate(block.attachments):
+        for field in ("goto", "effects"):
+            if field in attachment.payload.choice:
+                message = f"an attached choice has no {quoted(field)}: it leads to its module, and does nothing else."
+                report.error("invalid_content", ("pack", "attachments", index, "payload", "choice", field), message)

@@ -1,0 +1,111 @@
+"""From games and ordered packs to validated campaigns, once for each combination of variants."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from fateline.content.assembly import Assembly
+from fateline.content.composition import INCLUDES, has_includes
+from fateline.content.files import Sourced
+from fateline.content.folding import fold, moved
+from fateline.content.packs import Pack, dependency_faults, is_pack, read_pack, splits_of
+from fateline.content.prefixing import SCOPE
+from fateline.content.versions import id_of, stamped
+from fateline.core.campaign import Campaign
+from fateline.core.canonical import Json, hash_of
+from fateline.core.findings import Finding, Report
+from fateline.core.kind import CONTENT
+
+MAX_COMBINATIONS = 64
+"""Each is validated before any is played, and experiments multiply."""
+
+
+class Resolution(NamedTuple):
+    """The content for one combination of variants."""
+
+    assignments: dict[str, str]
+    id: str | None
+    campaigns: dict[str, Campaign]
+    sources: Mapping[str, Sourced] = {}
+
+    def locate(self, campaign_id: str, finding: Finding) -> Finding:
+        """Follows a part that came from a module back to that module."""
+        source = self.sources.get(campaign_id)
+        if source is None:
+            return finding
+        match finding.trail:
+            case ("campaign", "content", "nodes" | "variables" as part, str(name), *rest) if has_includes(source.data):
+                alias, _, inner = name.partition(SCOPE)
+                for index, include in enumerate(source.data["campaign"]["includes"]):
+                    if include["alias"] == alias and inner:
+                        return self.locate(include["ref"]["id"], moved(finding, (*CONTENT, part, inner, *rest)))
+                    if include["alias"] == alias and part == "nodes":
+                        return source.locate(moved(finding, (*INCLUDES, index)))
+        return source.locate(finding)
+
+
+class Resolved(NamedTuple):
+    """The first resolution is for players who are in no experiment."""
+
+    resolutions: list[Resolution]
+    splits: dict[str, dict[str, int]] = {}
+    warnings: Sequence[Finding] = ()
+
+
+def resolve(documents: Iterable[Sourced], faults: list[Finding]) -> Resolved:
+    """Every error of every combination is added to `faults`, once."""
+    listed = list(documents)
+    games = [each for each in listed if not is_pack(each.data)]
+    findings: list[Finding] = []
+    packs = [pack for each in listed if is_pack(each.data) and (pack := read_pack(each, findings))]
+    splits = splits_of(packs, findings)
+    if prod(len(shares) + 1 for shares in splits.values()) > MAX_COMBINATIONS:
+        report = Report()
+        message = f"the experiments make more than {MAX_COMBINATIONS} combinations of variants. End some of them."
+        report.error("document_too_large", ("pack", "experimentGate"), message)
+        faults += next(pack for pack in reversed(packs) if pack.block.experiment_gate).faults_in(report)
+        return Resolved([])
+    resolutions = [_resolution(games, packs, assignments, findings) for assignments in _combinations(splits)]
+    findings = list(dict.fromkeys(findings)) if packs else findings
+    faults += (finding for finding in findings if finding.severity == "error")
+    return Resolved(resolutions, splits, [finding for finding in findings if finding.severity == "warning"])
+
+
+def _combinations(splits: Mapping[str, Mapping[str, int]]) -> Iterator[dict[str, str]]:
+    for variants in product(*([None, *shares] for shares in splits.values())):
+        yield {name: variant for name, variant in zip(splits, variants, strict=True) if variant is not None}
+
+
+def _resolution(
+    games: list[Sourced], candidates: Sequence[Pack], assignments: dict[str, str], findings: list[Finding]
+) -> Resolution:
+    gates = ((pack, pack.block.experiment_gate) for pack in candidates)
+    packs = [pack for pack, gate in gates if gate is None or assignments.get(gate.experiment_id) == gate.variant]
+    resolution_id, versions = None, {}
+    if packs:
+        loose = {name: version for game in games if (name := id_of(game.data)) and (version := _version(game.data))}
+        findings += dependency_faults(packs, loose)
+        folded = fold(games, packs, findings)
+        # A game outside any pack counts as a pack of its own if it bears on the result, and else keeps its version.
+        bearing = (
+            id_of(each.data) for each in folded if not each.prefix and (each.is_changed or _is_module(each.data))
+        )
+        members = [(name, loose[name]) for name in bearing if name in loose]
+        members += ((pack.block.id, pack.block.version) for pack in packs)
+        resolution_id = hash_of([{"id": name, "version": version} for name, version in members])
+        versions = {name: resolution_id for each in folded if (name := id_of(each.data)) and each.is_changed}
+        games = [each.sourced() for each in folded]
+    campaigns, found = Assembly(games, versions).run()
+    sources = {name: game for game in reversed(games) if (name := id_of(game.data))}
+    findings += found
+    return Resolution(assignments, resolution_id, {campaign.id: campaign for campaign in campaigns}, sources)
+
+
+def _version(game: Json) -> str | None:
+    return stamped(game)["campaign"]["version"] if isinstance(game["campaign"].get("version"), str) else None
+
+
+def _is_module(game: Json) -> bool:
+    content = game["campaign"].get("content") if id_of(game) else None
+    return isinstance(content, dict) and "module" in content

@@ -1,0 +1,199 @@
+"""The archive in a database, shared by every process that opens it."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+from sqlalchemy import Connection, bindparam, func, select
+
+from fateline.content.archive import COMPILED_LIMIT, Archive, Key, packed, refuse_conflicts
+from fateline.content.experiments import ExperimentSource, Offer
+from fateline.content.registry import Registry
+from fateline.content.translations import Translation, Translations, normal_locale
+from fateline.content.versions import stamped
+from fateline.core.campaign import Campaign
+from fateline.sessions.ports import SystemClock
+from fateline.storage.connecting import lock
+from fateline.storage.errors import StorageError
+from fateline.storage.store import SqlStore
+from fateline.storage.tables.archive import epochs, publications, translations
+
+LAG = 0.1
+"""A host looks for publications at most once in this many seconds, and `publish` waits as long before it returns.
+
+So a move that begins after `publish` has returned finds the publication, and nearly all moves read nothing.
+"""
+
+_DOCUMENT = select(epochs.c.document).where(epochs.c.campaign_id == bindparam("id"), epochs.c.version == bindparam("v"))
+_SINCE = publications.select().where(publications.c.number > bindparam("seen")).order_by(publications.c.number)
+_LAST_NUMBER = select(func.coalesce(func.max(publications.c.number), 0))
+
+
+class Publication(NamedTuple):
+    number: int
+    campaign_id: str
+    published_at: str
+    offer: Offer
+
+
+class Archived(NamedTuple):
+    digest: str
+    archived_at: str
+    archived_after: int
+
+
+class SqlArchive(Archive):
+    """An `Archive` that lasts. What any process publishes, all that share the database offer.
+
+    Opening it, `publish` and `host` block, so call them from a thread if an event loop is serving players.
+    """
+
+    def __init__(
+        self, store: SqlStore, *, experiments: ExperimentSource | None = None, compiled_limit: int = COMPILED_LIMIT
+    ) -> None:
+        super().__init__(experiments=experiments, compiled_limit=compiled_limit)
+        self._database = store.database
+        self._seen = 0
+        self._looked_at = float("-inf")
+        self._published: dict[str, int] = {}
+        self._known: dict[str, set[str]] = {}
+        """For each campaign, the versions that were archived when this process took up its offer."""
+        self._translations.update(self._database.read_blocking(_stored_translations).all())
+        self._look(time.monotonic())
+
+    def publish(self, registry: Registry) -> None:
+        def write(connection: Connection) -> None:
+            lock(connection, "archive")
+            held = _held(connection, registry.offers())
+            refuse_conflicts(registry, {key: each.digest for key, each in held.items()})
+            _archive(connection, registry, held)
+            last, now = connection.execute(_LAST_NUMBER).scalar_one(), SystemClock().now()
+            for number, (name, offer) in enumerate(registry.offers().items(), last + 1):
+                row = {"number": number, "campaign_id": name, "published_at": now, "offer": _text(offer)}
+                connection.execute(publications.insert(), row)
+
+        self._database.write_blocking(write, "archive")
+        committed = time.monotonic()
+        self._look(committed, registry.epochs())
+        time.sleep(max(0.0, committed + LAG - time.monotonic()))
+
+    def host(self, registry: Registry, *, insist: bool = False) -> list[str]:
+        """Archive a registry, and offer it in this process alone, until something newer is published.
+
+        A version that is held with other content gets its digest added. Unless told to `insist`, this gives way to a
+        publication made since the content was first archived, so a restart undoes none. Returns the ids that gave way.
+        """
+
+        def distinct(connection: Connection) -> tuple[Registry, dict[Key, Archived]]:
+            held = _held(connection, registry.offers())
+            changed = (each for key, each in registry.epochs().items() if key in held)
+            clashes = [each for each in changed if held[each.id, each.version].digest != each.digest]
+            return registry.with_documents({each: stamped(each.document) for each in clashes}), held
+
+        def write(connection: Connection) -> tuple[Registry, dict[Key, Archived]]:
+            lock(connection, "archive")
+            hosted, held = distinct(connection)
+            _archive(connection, hosted, held)
+            return hosted, _held(connection, hosted.offers())
+
+        hosted, held = self._database.read_blocking(distinct)
+        translated = self._translations.merged(hosted.translations, hosted.epochs().values())
+        if translated or hosted.epochs().keys() - held.keys():
+            hosted, held = self._database.write_blocking(write, "archive")
+        with self._guard:
+            self._translations.update(translated)
+            self._look(time.monotonic())
+            offers, behind = hosted.offers(), []
+            for name, offer in list(offers.items()):
+                first_met = max(held[name, version].archived_after for version in offer.versions)
+                if not insist and first_met < self._published.get(name, 0) and offer != self._offers[name]:
+                    behind.append(name)
+                    del offers[name]
+            self._take_up(offers, hosted.epochs(), held)
+        return behind
+
+    def history(self) -> tuple[list[Publication], dict[Key, Archived]]:
+        """Every publication, and every epoch, whether published or only hosted. Both are oldest first."""
+        return self._database.read_blocking(lambda connection: (_since(connection, 0), _held(connection, None)))
+
+    async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
+        if time.monotonic() - self._looked_at > LAG:
+            await self._catch_up()
+        # Otherwise two hosts that were started on different files would pull a session to and fro.
+        if current_version not in self._known.get(campaign_id, ()):
+            return None
+        return await super().version_for(campaign_id, session_id, current_version, bucket_key)
+
+    async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:
+        if time.monotonic() - self._looked_at > LAG:
+            await self._catch_up()
+        return await super().offered_to(bucket_key)
+
+    async def _catch_up(self) -> None:
+        with contextlib.suppress(StorageError):
+            await asyncio.to_thread(self._look, time.monotonic() - LAG)
+
+    def _look(self, since: float, compiled: Mapping[Key, Campaign] | None = None) -> None:
+        """Take up new publications, unless another caller began to look after `since`."""
+        with self._guard:
+            if self._looked_at > since:
+                return
+            began = time.monotonic()
+            if new := self._database.read_blocking(lambda connection: _since(connection, self._seen)):
+                offers = {each.campaign_id: each.offer for each in new}
+                held, stored = self._database.read_blocking(lambda c: (_held(c, offers), _stored_translations(c)))
+                self._translations.update(stored.all())
+                self._offered_under |= {(each.campaign_id, v): each.offer for each in new for v in each.offer.versions}
+                self._take_up(offers, compiled or {}, held)
+                self._published |= {each.campaign_id: each.number for each in new}
+                self._seen = new[-1].number
+            self._looked_at = began
+
+    def _take_up(self, offers: Mapping[str, Offer], compiled: Mapping[Key, Campaign], held: Iterable[Key]) -> None:
+        self._offer(offers, compiled)
+        for name, version in held:
+            if name in offers:
+                self._known.setdefault(name, set()).add(version)
+
+    def _fetch(self, key: Key) -> bytes | None:
+        if not all(part.isprintable() for part in key):  # No such name is stored, and PostgreSQL refuses a NUL.
+            return None
+        names = {"id": key[0], "v": key[1]}
+        return self._database.read_blocking(lambda connection: connection.execute(_DOCUMENT, names).scalar())
+
+
+def _since(connection: Connection, seen: int) -> list[Publication]:
+    rows = connection.execute(_SINCE, {"seen": seen})
+    return [Publication(number, name, at, msgspec.json.decode(offer, type=Offer)) for number, name, at, offer in rows]
+
+
+def _held(connection: Connection, campaign_ids: Iterable[str] | None) -> dict[Key, Archived]:
+    query = select(*(column for column in epochs.c if column is not epochs.c.document)).order_by(epochs.c.archived_at)
+    if campaign_ids is not None:
+        query = query.where(epochs.c.campaign_id.in_(list(campaign_ids)))
+    return {(row.campaign_id, row.version): Archived(*row[2:]) for row in connection.execute(query)}
+
+
+def _stored_translations(connection: Connection) -> Translations:
+    texts: Sequence[str] = connection.execute(select(translations.c.translation)).scalars().all()
+    return Translations(msgspec.json.decode(text, type=Translation) for text in texts)
+
+
+def _archive(connection: Connection, registry: Registry, held: Mapping[Key, Archived]) -> None:
+    """Store the epochs that are not held yet, and the translations that have changed."""
+    stamp = {"archived_at": SystemClock().now(), "archived_after": connection.execute(_LAST_NUMBER).scalar_one()}
+    for (name, version), campaign in registry.epochs().items():
+        if (name, version) not in held:
+            row = {"campaign_id": name, "version": version, "digest": campaign.digest, "document": packed(campaign)}
+            connection.execute(epochs.insert(), row | stamp)
+    for each in _stored_translations(connection).merged(registry.translations, registry.epochs().values()):
+        names = {"campaign_id": each.campaign_id, "locale": normal_locale(each.locale)}
+        connection.execute(translations.delete().filter_by(**names))
+        connection.execute(translations.insert(), names | {"translation": _text(each)})
+
+
+def _text(record: Offer | Translation) -> str:
+    return msgspec.json.encode(record).decode()

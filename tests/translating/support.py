@@ -23,7 +23,8 @@ def fill_in(path, translations):
         catalog = read_po(file)
     for message in catalog:
         if message.context in translations:
-            message.string = translations[message.context]
+            given = translations[message.context]
+            message.string = given if isinstance(given, str) else (given + given[-1:] * 5)[: catalog.num_plurals]
             message.flags.discard("fuzzy")
     with path.open("wb") as file:
         write_po(file, catalog)

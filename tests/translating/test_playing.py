@@ -33,7 +33,7 @@ def toll():
 
 def prose_in(data):
     for name, value in data.items() if isinstance(data, dict) else enumerate(data):
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list) and name != "changes":  # The reason of a change is a code.
             yield from prose_in(value)
         elif name in WORDED and value:
             yield value

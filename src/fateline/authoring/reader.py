@@ -6,13 +6,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import Place
-from fateline.authoring.tree import ListNode, MapNode, Node, Scalar
+from fateline.authoring.tree import ListNode, MapNode, Node, Scalar, Style
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, MAX_NESTING, is_well_formed
 
 MAX_VALUES = 2_000_000
@@ -155,7 +155,7 @@ class _Composer:
         return place
 
     def _scalar(self, event: Any) -> None:
-        text, style = event.value, event.style or ""
+        text, style = event.value, cast("Style", event.style or "")
         if style != "|" and "\n" in text and (style == ">" or event.end_mark.line > event.start_mark.line):
             # Folding turns a blank line into a single line break; the writer meant a new paragraph.
             text = _PARAGRAPH_BREAK.sub("\n\n", text)

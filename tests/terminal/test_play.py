@@ -1,0 +1,116 @@
+import json
+import re
+
+import pytest
+
+from tests.authoring.support import written
+from tests.support import choice, ending, harbour, menu, run_fateline, story, write_json
+from tests.terminal.support import Seated, last_turn, played
+
+SPITE = "\x1b[2J\x1b]0;title\x07\x9b31m [red]red[/red] [whisper] :smile:\r"
+ROOMS = """
+scenes:
+  hall: {text: A hall., choices: {up: {text: Go up, goto: attic}}}
+  attic: {text: An attic., choices: {out: {text: Climb out, goto: roof}}}
+  roof: {text: A roof., ending: win}
+"""
+
+
+@pytest.fixture
+def source(tmp_path):
+    return write_json(tmp_path / "harbour.json", harbour())
+
+
+def test_a_game_is_played_to_its_end_through_a_pipe(source):
+    output = played(source, typing=["3", "1", "Work", "sail"])
+    for shown in ("Sail (locked: The fare is 4 coins.)", "Achievement: Earner", "Coins", "You sail.", "1 of 2 endings"):
+        assert shown in output
+    assert "\x1b" not in output
+    assert "MARKER" not in output
+
+
+def test_a_new_process_resumes_with_the_same_text_and_applies_nothing_twice(source):
+    before = last_turn(played(source, "--seed", "s", typing=["2"]))
+    prose = [line for line in before.splitlines()[1:] if line and "Achievement" not in line and "(+" not in line]
+    assert "Dice roll." in prose
+    for output in (played(source), played(source, typing=["save dock", "1", "load dock"])):
+        assert [line for line in prose if line not in last_turn(f"› {output}")] == []
+        assert "MARKER" not in output
+
+
+def test_a_seed_decides_the_dice(source):
+    games = [played(source, "--seed", seed, "--profile", str(n), typing=["2"] * 4) for n, seed in enumerate("aab")]
+    assert games[0] == games[1] != games[2]
+
+
+def test_undo_goes_back_and_is_where_play_resumes(source):
+    assert "You have 2 coins." in last_turn(played(source, typing=["1", "1", "1", "1", "undo", "undo 2"]))
+    assert "You have 2 coins." in played(source)
+
+
+def test_a_save_file_moves_a_game_to_another_database(source, tmp_path):
+    played(source, typing=["1", "1", "export game.json"], cwd=tmp_path)
+    elsewhere = ["--db", tmp_path / "other.db"]
+    assert "You sail." in played(source, *elsewhere, "--import", tmp_path / "game.json", typing=["3"])
+    (tmp_path / "game.json").write_text((tmp_path / "game.json").read_text().replace('"coins":4', '"coins":9'))
+    output = played(source, typing=["import game.json", "look"], cwd=tmp_path)
+    assert "checksum" in output
+    assert "You have 4 coins." in last_turn(output)
+
+
+def test_the_menu_lists_published_stories_with_progress(shared):
+    folder = shared / "campaigns" / "story-graph"
+    catalogs = [
+        json.loads(path.read_text())["catalog"] for path in folder.glob("*.json") if path.name != "manifest.json"
+    ]
+    output = played(folder, typing=["1", "1", "menu"])
+    listed = last_turn(output)
+    assert [each["title"] in listed for each in catalogs if not each.get("hidden")] == [True] * listed.count(
+        "endings 0/"
+    )
+    assert listed.count("in progress") == 1
+
+
+def test_prose_is_wrapped_to_the_terminal(tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    assert max(map(len, played("faithful-rendering").splitlines())) <= 40
+
+
+def test_prose_cannot_steer_a_real_terminal(tmp_path):
+    document = story({"a": menu(SPITE, choice("go", "b", label=SPITE)), "b": ending("Done.", "b")})
+    document["strings"]["tale.title"] = SPITE
+    with Seated(write_json(tmp_path / "tale.json", document)) as seat:
+        output = seat.read_to("›")
+    assert "\x1b[1" in output, "colour is on"
+    plain = re.sub(r"\x1b\[[0-9;]*m", "", output).replace("\r\n", "\n")
+    assert re.findall(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", plain) == []
+    assert plain.count("[red]red[/red] [whisper] :smile:") == 3
+
+
+def test_no_color_is_honoured(source):
+    with Seated(source, NO_COLOR="1") as seat:
+        assert re.findall(r"\x1b\[[0-9;]*3[0-9]m", seat.read_to("›")) == []
+
+
+def test_a_player_types_a_name(tmp_path):
+    named = "variables: {name: {max_length: 16}}\nscenes:\n  a: {choices: {x: {text: Sign, ask: name, goto: b}}}\n"
+    path = written(tmp_path, named + "  b: {text: 'Hello, {name}.', ending: win}")
+    assert "Hello, Zoë {coins} <b>." in played(path, typing=["1", "x" * 17, "Zoë {coins} <b>"])
+
+
+def test_watch_replays_to_the_same_place_and_outlives_a_fault(tmp_path):
+    with Seated(written(tmp_path, ROOMS), "--watch") as seat:
+        seat.read_to("Go up")
+        seat.type("1")
+        seat.read_to("Climb out")
+        written(tmp_path, ROOMS.replace("goto: roof", "goto: rof"))
+        assert "tale.yaml:5:" in seat.read_to("still playing")
+        written(tmp_path, ROOMS.replace("An attic.", "A dusty attic."))
+        assert "replayed 1 move" in seat.read_to("A dusty attic.")
+        seat.type("1")
+        seat.read_to("A roof.")
+
+
+def test_a_game_that_is_not_there_gets_a_guess():
+    run = run_fateline("play", "faithful-rendring")
+    assert (run.returncode, 'Did you mean "faithful-rendering"?' in run.stderr) == (2, True)

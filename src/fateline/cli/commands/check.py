@@ -1,0 +1,189 @@
+"""`fateline check`: validate games, prove stories, and play them at random."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from fateline.cli.checking import Candidate, MemoryOption, TimeoutOption, candidates
+from fateline.cli.support import FAULTS_FOUND, NOT_PROVEN, CommandError, JsonOption, say, say_json
+from fateline.core.canonical import Json
+from fateline.core.findings import ContentError, Finding, did_you_mean
+from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+
+if TYPE_CHECKING:
+    from fateline.prover.reporting import Issue, Review
+    from fateline.prover.results import Witness
+
+_FAILURES = Path("playtest-failures")
+_LONGEST_SEED = 100
+_MANY = ("node:", "choice:")
+"""The witnesses that are handed out only on request, since together they grow as the square of a story."""
+_SUPERSEDED = {"unreachable_node"}
+"""The warnings of which a proof says more."""
+
+
+class _Options(NamedTuple):
+    content: list[str]
+    timeout: float
+    memory: int
+    show: list[str]
+    folder: Path | None
+    games: int | None
+    seed: str
+    max_moves: int | None
+
+
+def command(
+    content: Annotated[
+        list[str], typer.Argument(metavar="CONTENT...", help="Source files, portable files, folders or bundled ids.")
+    ],
+    timeout: TimeoutOption = DEFAULT_SECONDS,
+    memory: MemoryOption = DEFAULT_MEGABYTES,
+    show: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WITNESS", help="Print the route to ending:ID, node:ID, choice:NODE/ID, trap:N and so on."
+        ),
+    ] = None,
+    open_at: Annotated[
+        str | None, typer.Option("--open", metavar="WITNESS", help="Play from that route's end.")
+    ] = None,
+    witnesses: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the witnesses, and any failed games, to DIR.")
+    ] = None,
+    playtest: Annotated[int | None, typer.Option(metavar="N", min=1, help="Also play N seeded games.")] = None,
+    seed: Annotated[str, typer.Option(metavar="TEXT", help="What the playtest's seeds begin with.")] = "playtest",
+    max_moves: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Stop a playtest's game after N moves.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Prove that every ending, scene, choice and achievement can be reached, and that no player can get stuck.
+
+    Exits with 1 for a fault, and with 3 if there is none but something was left undecided.
+    """
+    options = _Options(content, timeout, memory, show or [], witnesses, playtest, seed, max_moves)
+    checks = []
+    try:
+        games = candidates(content)
+        if (show or open_at) and not (len(games) == 1 and games[0].is_story):
+            raise CommandError("--show and --open need exactly one story.")
+        if open_at is not None:
+            return _open(games[0], open_at, options)
+        for game in games:
+            checks.append(_Check(game, options))
+            for line in () if as_json else checks[-1].lines:
+                say(line)
+    except ContentError as error:
+        if as_json:
+            say_json({"status": "invalid", "findings": error.findings})
+        raise
+    if as_json:
+        say_json([check.data for check in checks] if len(checks) > 1 else checks[0].data)
+    statuses = {check.data["status"] for check in checks}
+    raise typer.Exit(FAULTS_FOUND if "faults" in statuses else NOT_PROVEN if "not_proven" in statuses else 0)
+
+
+class _Check:
+    """One game's report, as lines and as data."""
+
+    def __init__(self, game: Candidate, options: _Options) -> None:
+        self._game, self._options = game, options
+        review = game.review(options.timeout, options.memory) if game.is_story else None
+        lost = {each.finding.code for each in review.faults} & _SUPERSEDED if review else set()
+        findings = [each for each in game.warnings() if each.code not in lost]
+        self.lines = [str(each) for each in findings]
+        self.data: dict[str, Json] = {"id": game.campaign.id, "kind": game.campaign.kind.id, "status": "passed"}
+        if review is None:
+            self.lines.append(f"{game.campaign.id}: valid. Only stories are proven; try this game with --playtest N.")
+        else:
+            findings += [issue.finding for issue in (*review.faults, *review.doubts)]
+            self._add_proof(review)
+        self.data["findings"] = findings
+        if options.games is not None:
+            self._add_playtest(options.games)
+
+    def _add_proof(self, review: "Review") -> None:
+        from fateline.prover.evidence import write_witness
+        from fateline.prover.reporting import route_data, route_text, witnesses_of
+
+        campaign, options = self._game.campaign, self._options
+        shown = {name: _witness(review, name) for name in options.show}
+        routes = {name: each for name, each in witnesses_of(review.proof).items() if not name.startswith(_MANY)} | shown
+        status = "faults" if review.faults else "not_proven" if review.doubts else "passed"
+        self.data |= {"status": status, **review.data(), "witnesses": {n: route_data(w) for n, w in routes.items()}}
+        self.lines += (line for issue in (*review.faults, *review.doubts) for line in _told(issue, options.content))
+        self.lines += (f"{name}: {route_text(witness, whole=True)}" for name, witness in shown.items())
+        verdict = {"faults": "FAULTS", "not_proven": "NOT PROVEN", "passed": "proven"}[status]
+        self.lines.append(f"{campaign.id}: {verdict}. {review.tally()}")
+        if options.folder is not None:
+            folder = options.folder / campaign.id
+            files = [write_witness(campaign, name, witness, folder) for name, witness in routes.items()]
+            self.lines.append(f"Witnesses written to {folder}: {sum(map(bool, files))}.")
+
+    def _add_playtest(self, games: int) -> None:
+        from fateline.prover.evidence import FIXTURE, file_stem
+        from fateline.prover.playtest.running import playtest
+        from fateline.prover.playtest.tally import described
+        from fateline.prover.playtest.tester import tester_for
+        from fateline.replay import to_text
+
+        tester, options = tester_for(self._game.campaign), self._options
+        if not options.seed.isprintable() or len(options.seed) > _LONGEST_SEED:
+            raise CommandError(f"--seed takes up to {_LONGEST_SEED} printable characters.")
+        tallies = playtest(tester, games, options.seed, options.max_moves)
+        self.data["playtest"] = {player: tally.data(tester) for player, tally in tallies.items()}
+        for player, data in self.data["playtest"].items():
+            self.lines += described(player, data, tester.period)
+            for failure in data["failures"]:
+                folder = (options.folder or _FAILURES) / tester.campaign.id
+                folder.mkdir(parents=True, exist_ok=True)
+                path = folder / (file_stem(failure["fixture"].name) + FIXTURE)
+                path.write_text(to_text(failure["fixture"]), encoding="utf-8")
+                failure["file"], self.data["status"] = str(path), "faults"
+                self.lines.append(f"  Failed in {failure['games']:,}: {failure['message']}. [{failure['code']}]")
+                self.lines.append(f"    {shlex.join(['fateline', 'play', *options.content, '--at', str(path)])}")
+
+
+def _told(issue: "Issue", content: Sequence[str]) -> Iterator[str]:
+    yield str(issue.finding)
+    yield from (f"    {_without_code(cause)}" for cause in issue.causes)
+    yield from (f"    {note}" for note in issue.notes)
+    if issue.witness is not None:
+        yield f"    See it: {shlex.join(['fateline', 'check', *content, '--open', issue.witness])}"
+
+
+def _without_code(cause: Finding) -> str:
+    return str(cause).removesuffix(f" [{cause.code}]")
+
+
+def _witness(review: "Review", name: str) -> "Witness":
+    from fateline.prover.reporting import witnesses_of
+
+    witnesses = witnesses_of(review.proof)
+    if name in witnesses:
+        return witnesses[name]
+    if name in map(str, review.proof.undecided):
+        raise CommandError(f"No route to {name} was found within the limits.", NOT_PROVEN)
+    if name in map(str, review.proof.unreachable):
+        raise CommandError(f"{name} has no witness: no game comes to it.", FAULTS_FOUND)
+    forms = " A witness is ending:ID, node:ID, choice:NODE/ID, achievement:ID, assertion:N, trap:N or guard:NODE."
+    raise CommandError(f"There is no witness called {name}.{did_you_mean(name, witnesses) or forms}")
+
+
+def _open(game: Candidate, name: str, options: _Options) -> None:
+    from fateline.cli.commands import play
+    from fateline.prover.evidence import FIXTURE, write_witness
+
+    witness = _witness(game.review(options.timeout, options.memory), name)
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_witness(game.campaign, name, witness, Path(folder))
+        if path is None:
+            raise CommandError(f"{name} happens in the opening, so there is no game to open.", FAULTS_FOUND)
+        at, save = (path, None) if path.name.endswith(FIXTURE) else (None, path)
+        play.command(options.content, profile="author", at=at, save_file=save, database=os.environ.get("FATELINE_DB"))

@@ -1,0 +1,1 @@
+"""Tier 3: what can and cannot happen in a story. No runtime path imports this package."""

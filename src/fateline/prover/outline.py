@@ -1,0 +1,33 @@
+"""A story's scenes and choices in its author's words, for reports and maps."""
+
+import re
+from collections.abc import Iterable
+
+from fateline.core.campaign import Campaign
+from fateline.kinds.story_graph.model import ChoiceNode, EndingNode, TextLine
+from fateline.kinds.story_graph.rules import StoryRules
+from fateline.prover.results import Subject
+
+_GLUE_OR_ESCAPE = re.compile(r"<>|\\(.)")
+
+
+class Outline:
+    def __init__(self, campaign: Campaign) -> None:
+        assert isinstance(campaign.rules, StoryRules)
+        self.story = campaign.rules.story
+        self._texts = campaign.texts
+        self.title = self._texts.get(campaign.title_key)
+        nodes = self.story.nodes.values()
+        self.endings = {node.id: node.ending_id for node in nodes if isinstance(node, EndingNode)}
+        self.labels = {Subject("node", node.id): self._words(node.text_key, node.lines) for node in nodes}
+        """The text of each scene and choice, with its placeholders left in."""
+        for node in nodes:
+            for choice in node.choices if isinstance(node, ChoiceNode) else ():
+                label = self._words(choice.label_key, [choice.label] if choice.label else [])
+                self.labels[Subject("choice", f"{node.id}/{choice.id}")] = label
+
+    def _words(self, key: str | None, lines: Iterable[TextLine]) -> str:
+        if key is not None:
+            return self._texts.get(key)
+        templates = (self._texts.get(line.key) if line.key else line.text or "" for line in lines)
+        return " ".join(_GLUE_OR_ESCAPE.sub(r"\1", " ".join(templates)).split())

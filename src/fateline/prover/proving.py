@@ -1,0 +1,106 @@
+"""The whole proof of a story: guided play first, then searches for whatever play did not come to."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from oxidd.util import DDMemoryError
+
+from fateline.content.assertions import read_assertions
+from fateline.core.campaign import Campaign
+from fateline.core.findings import Report
+from fateline.kinds.story_graph.rules import StoryRules
+from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached
+from fateline.prover.domains import Domains
+from fateline.prover.machine import Machine
+from fateline.prover.playing import Player
+from fateline.prover.results import SOFT_LOCK, Proof, Subject
+from fateline.prover.scouting import SeedFinder, scout
+from fateline.prover.search import Search
+from fateline.prover.slicing import Slice
+from fateline.prover.translation import Translation
+
+_URGENCY = ["guard", "assertion", "ending", "achievement", "node", "choice"]
+"""The order in which witnesses get their turn at a seed."""
+_SHARED_BITS = 12
+"""Subjects share a search as long as their own conditions add no more than this to the state at any place."""
+
+
+def prove(campaign: Campaign, seconds: float = DEFAULT_SECONDS, megabytes: int = DEFAULT_MEGABYTES) -> Proof:
+    """Decide everything about a story that fits in the limits. Raises `ContentError` if an assertion is malformed."""
+    assert isinstance(campaign.rules, StoryRules)
+    budget, report = Budget(seconds, megabytes), Report()
+    assertions = read_assertions(campaign.document, campaign.rules.story, report)
+    report.raise_errors()
+    translation = Translation(campaign.rules.story, assertions)
+    machine, subjects = translation.machine, list(translation.trails)
+    proof, player = Proof(assertions, translation.trails), Player(campaign, assertions, translation)
+    with suppress(LimitReached):
+        scout(machine, player, [each for each in subjects if each != SOFT_LOCK], budget.share(seconds / 4))
+    reasons = _search(machine, player, proof, budget)
+    seeds = SeedFinder(player, budget)
+    for subject in sorted(player.found.keys() - {SOFT_LOCK}, key=lambda each: (_URGENCY.index(each.kind), each.name)):
+        seeds.improve(subject)
+    proof.reached = {each: player.found[each] for each in subjects if each in player.found}
+    proof.undecided = {
+        each: reasons[each] for each in subjects if each not in proof.reached and each not in proof.unreachable
+    }
+    return proof
+
+
+def _search(machine: Machine, player: Player, proof: Proof, budget: Budget) -> dict[Subject, str]:
+    """Search batch by batch, so that one hard question leaves the rest decided. Returns why each search gave up."""
+    reasons: dict[Subject, str] = {}
+    open_among = Search(machine, player, proof, budget).open_among
+    queue = deque((batch, False) for batch in _batches(machine, open_among(list(proof.trails)), budget))
+    while queue:
+        batch, is_retry = queue.popleft()
+        share = budget if is_retry or not queue else budget.share(budget.seconds_left / 2)
+        reason = _attempt(Search(machine, player, proof, share), batch, share)
+        batch = open_among(batch)
+        reasons |= dict.fromkeys(batch, reason)
+        if reason == "timeout" and share is not budget:
+            queue.append((batch, True))
+        elif reason in ("memory", "too_deep") and len(batch) > 1:
+            queue += ((half, False) for half in _halves(batch))
+    return reasons
+
+
+def _attempt(search: Search, batch: Sequence[Subject], budget: Budget) -> str:
+    try:
+        budget.check()
+        if batch := search.open_among(batch):
+            search.decide(batch)
+    except LimitReached as limit:
+        return str(limit)
+    except (DDMemoryError, MemoryError):
+        return "memory"
+    except RecursionError:
+        return "too_deep"
+    return ""
+
+
+def _batches(machine: Machine, subjects: list[Subject], budget: Budget) -> Iterator[list[Subject]]:
+    """Each counter that only a probe reads multiplies the states, so such probes are searched for apart."""
+    if len(subjects) < 2 or budget.seconds_left < 0 or _extra_bits(machine, subjects) <= _SHARED_BITS:
+        yield subjects
+        return
+    tested = [each for each in subjects if each.kind in ("achievement", "assertion")]
+    if len(tested) < len(subjects):
+        yield [each for each in subjects if each.kind not in ("achievement", "assertion")]
+    for half in _halves(tested) if len(tested) == len(subjects) else [tested]:
+        yield from _batches(machine, half, budget)
+
+
+def _extra_bits(machine: Machine, subjects: list[Subject]) -> int:
+    if not any(each.kind in ("achievement", "assertion") for each in subjects):
+        return 0
+    part = Slice(machine, subjects)
+    domains = Domains(part).current()
+    return max(sum(domains[name].stored.width for name in names) for names in part.tracked_for_probes())
+
+
+def _halves(subjects: list[Subject]) -> list[list[Subject]]:
+    if SOFT_LOCK in subjects:
+        return [[each for each in subjects if each != SOFT_LOCK], [SOFT_LOCK]]
+    return [subjects[: len(subjects) // 2], subjects[len(subjects) // 2 :]]

@@ -1,0 +1,103 @@
+"""No false answer either way. Set FATELINE_STORIES for a longer run."""
+
+import os
+from collections import Counter
+from functools import lru_cache
+
+import pytest
+
+import fateline
+from fateline.prover import proving
+from fateline.prover.results import SOFT_LOCK
+from fateline.replay import steps
+from tests.prover.brute import Brute, TooMany
+from tests.prover.generated import generated
+from tests.prover.support import campaign_of
+
+STORIES = int(os.environ.get("FATELINE_STORIES", "150"))
+
+
+def compare(seed):
+    """Checks one story, and says what it turned out to have."""
+    campaign = campaign_of(generated(seed))
+    proof = proving.prove(campaign, seconds=1.5)
+    brute = Brute(campaign, proof.assertions)
+    try:
+        truth = brute.solve()
+    except TooMany:
+        return []
+    assert not truth.reached & set(map(str, proof.unreachable)), seed
+    assert "unconfirmed" not in proof.undecided.values(), seed
+    for subject, witness in proof.reached.items():
+        check_witness(campaign, subject, witness)
+    if not truth.complete:
+        return ["endless"]
+    assert {str(each) for each in proof.reached if each.kind not in ("guard", "soft-lock")} <= truth.reached, seed
+    assert truth.trips or not proof.guard_trips(), seed
+    assert truth.doomed or not proof.soft_lock, seed
+    assert not (truth.doomed and SOFT_LOCK in proof.unreachable), seed
+    if proof.undecided:
+        return ["undecided"]
+    assert truth.trips == bool(proof.guard_trips()), seed
+    check_traps(campaign, proof, brute)
+    check_peaks(proof, truth)
+    lost = {f"lost {subject.kind}" for subject in proof.unreachable}
+    return ["decided", *lost, *{trap.kind for trap in proof.traps}, *["trip"] * truth.trips]
+
+
+@lru_cache(1)
+def engine_for(campaign):
+    return fateline.Engine(fateline.load_registry(campaign.document))
+
+
+def played(campaign, witness):
+    return list(steps(engine_for(campaign), witness.fixture(campaign, "witness")))
+
+
+def check_witness(campaign, subject, witness):
+    if witness.seed is None or (subject.kind == "guard" and not witness.choices):
+        return
+    *before, last = played(campaign, witness)
+    state = last.state.kind_state
+    if subject.kind == "guard":
+        assert last.decision.reason == "settle_guard_tripped"
+        return
+    assert len(last.state.log) == len(witness.choices)
+    if subject.kind == "choice":
+        assert subject.name == f"{before[-1].state.kind_state.node_id}/{witness.choices[-1]}"
+    elif subject.kind in ("node", "ending", "achievement"):
+        assert (
+            subject.name
+            in {"node": state.visited, "ending": [state.ending_id], "achievement": state.unlocked}[subject.kind]
+        )
+
+
+def check_traps(campaign, proof, brute):
+    truth = brute.truth
+    dead_ends = {trap.nodes[0]: trap for trap in proof.traps if trap.kind == "dead-end"}
+    assert dead_ends.keys() == {key[0] for key in truth.stuck}
+    for node, trap in dead_ends.items():
+        assert len(trap.witness.choices) == min(truth.distance[key] for key in truth.stuck if key[0] == node)
+    for trap in proof.traps:
+        if trap.witness.seed is not None:
+            doomed = [brute.key(step.state.kind_state) in truth.doomed for step in played(campaign, trap.witness)]
+            assert doomed.index(True) == trap.doomed_after
+
+
+def check_peaks(proof, truth):
+    for gate in {gate for gates in proof.unreachable.values() for gate in gates}:
+        if gate.choice and gate.best is not None and gate.field.startswith("var.") and "while" not in gate.reason:
+            values = [state.variables[gate.field[4:]] for state in truth.states.values() if state.node_id == gate.node]
+            assert gate.best == (max if "peaks" in gate.reason else min)(values), gate
+
+
+@pytest.mark.parametrize("guided", [True, False], ids=["with guided play", "by the search alone"])
+def test_every_answer_is_that_of_brute_force(guided, monkeypatch):
+    if not guided:
+        monkeypatch.setattr(proving, "scout", lambda *arguments: None)
+    met = Counter(trait for seed in range(guided * STORIES, (guided + 1) * STORIES) for trait in compare(seed))
+    print(met)
+    assert met["decided"] > 0.75 * STORIES
+    assert met["undecided"] <= 0.02 * STORIES
+    for trait in ("dead-end", "loop", "trip", "lost ending", "lost choice", "lost achievement", "lost assertion"):
+        assert met[trait] >= 3, trait

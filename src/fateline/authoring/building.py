@@ -16,6 +16,7 @@ from fateline.authoring.source import Built, Place, SourceMap
 from fateline.authoring.tree import MapNode, Node
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
 from fateline.content.assertions import read_assertions
+from fateline.content.bulk import collector_paused
 from fateline.content.compilation import compile_document
 from fateline.content.files import read_json
 from fateline.content.versions import stamped
@@ -46,9 +47,14 @@ def front_end(kind: str) -> FrontEnd:
 def schema_of(kind: str) -> Schema:
     """The JSON Schema of one kind's source, for editors."""
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": f"Fateline {kind} source"}
+    if kind == "pack":
+        from fateline.authoring.packs import SHAPE
+
+        return head | SHAPE.schema()
     return head | front_end(kind).SHAPE.schema()
 
 
+@collector_paused()
 def build_source(source: Source) -> Built:
     """Build a `.yaml` or `.ink` file, or source as Python data. Raises `ContentError` with every fault, located."""
     build = _Build()
@@ -84,6 +90,10 @@ class _Build:
         return built
 
     def from_tree(self, tree: Node | None, faults: Faults) -> Built:
+        if isinstance(tree, MapNode) and "pack" in tree.values:
+            from fateline.authoring.packs import build_pack
+
+            return build_pack(tree, faults, self.from_file)
         named = tree.values.get("kind") if isinstance(tree, MapNode) else None
         kind = "story" if named is None else Word(tuple(FRONT_ENDS)).read(named, faults)
         if tree is None or kind is None:

@@ -10,12 +10,13 @@ import platformdirs
 
 from fateline.authoring.source import Built
 from fateline.cli.content import translated_registry
-from fateline.cli.support import complain
+from fateline.cli.support import CommandError, complain
 from fateline.content.engine import Engine
 from fateline.content.versions import id_of
 from fateline.observability import JsonLinesSink
 from fateline.sessions.service import Sessions
 from fateline.storage import SqlArchive, SqlStore
+from fateline.storage.connecting import is_in_memory, url_of
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,13 @@ class Host:
         await asyncio.to_thread(lambda: self.archive.host(translated_registry(built), insist=True))
 
 
-def open_store(database: str | None) -> SqlStore:
+def open_store(database: str | None, *, must_exist: bool = False) -> SqlStore:
     """The database that `--db` names, or else an SQLite file in the user's data folder."""
     if database:
+        url = url_of(database)
+        is_file = url.drivername == "sqlite" and not is_in_memory(url) and "uri" not in url.query
+        if must_exist and is_file and not Path(url.database or "").exists():
+            raise CommandError(f"{url.database}: there is no such database.")
         return SqlStore(database)
     return SqlStore(platformdirs.user_data_path("fateline", appauthor=False, ensure_exists=True) / "fateline.db")
 
@@ -54,6 +59,9 @@ async def hosting(
     Faulty content is refused before anything is opened.
     """
     registry = translated_registry(built)
+    for warning in registry.warnings:
+        if warning.code == "pack_override_unexpected":  # Nothing in play would show it.
+            complain(str(warning))
     async with AsyncExitStack() as stack:
         sink = stack.enter_context(JsonLinesSink(trace)) if trace else None
         store = stack.enter_context(open_store(database))

@@ -2,6 +2,7 @@
 
 import re
 
+from fateline.content.bulk import collector_paused
 from fateline.core.campaign import Campaign, Listing
 from fateline.core.canonical import Json
 from fateline.core.decoding import Model, decode
@@ -32,8 +33,10 @@ class Document(Model, frozen=True):
     catalog: Listing
     campaign: CampaignBlock
     strings: dict[str, str]
+    text_from: tuple[str, ...] = ()
 
 
+@collector_paused()
 def compile_document(data: Json, report: Report) -> Campaign | None:
     """Validate a document of plain JSON data, Tiers 1 and 2. Returns its campaign unless an error was reported."""
     document = decode(data, Document, (), report)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
+from fateline.content.versions import block_of
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, Json, JsonError, digest_of, parse_json, plain, too_large
 from fateline.core.decoding import Model, decode
 from fateline.core.findings import ContentError, Finding, Report, path_of, quoted
@@ -83,7 +84,7 @@ def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[Sourc
 def manifest_of(documents: Mapping[str, Json]) -> Manifest:
     """The manifest of documents, given by file name and in order."""
     entries = tuple(
-        ManifestEntry(file, document["campaign"]["id"], document["campaign"]["version"], digest_of(document))
+        ManifestEntry(file, block_of(document)["id"], block_of(document)["version"], digest_of(document))
         for file, document in documents.items()
     )
     return Manifest(2, entries, resolution_of(entries))
@@ -124,7 +125,7 @@ def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) ->
         report.error("unreadable_file", ("campaigns", index, "file"), f"{quoted(entry.file)} is outside this folder.")
         return
     data = read_json(path)
-    block = data.get("campaign") if isinstance(data, dict) else None
+    block = data.get("campaign", data.get("pack")) if isinstance(data, dict) else None
     if digest_of(data) != entry.digest:
         message = f"{entry.file} has changed since this manifest was written. Build it again."
         report.error("digest_mismatch", ("campaigns", index, "digest"), message)

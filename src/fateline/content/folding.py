@@ -9,10 +9,11 @@ import msgspec
 from fateline.content.composition import INCLUDES, has_includes, is_story
 from fateline.content.files import Sourced
 from fateline.content.packs import Attachment, Pack
+from fateline.content.prefixing import with_aliases
 from fateline.content.versions import id_of
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding, Report, path_of, quoted
-from fateline.core.kind import CONTENT
+from fateline.core.kind import CONTENT, MIGRATION
 from fateline.core.results import to_wire
 from fateline.kinds import KIND_IDS, kind_named
 
@@ -114,6 +115,12 @@ def _attach(attachment: Attachment, games: dict[str, Folded], pack: Sourced, tra
         host.grafts[*CONTENT, "nodes", node_id, "choices", len(node["choices"])] = pack, (*trail, "payload", "choice")
         content = block["content"] | {"nodes": nodes | {node_id: node | {"choices": [*node["choices"], choice]}}}
         block = block | {"content": content, "includes": [*includes, to_wire(attachment.include)]}
+        if attachment.was:
+            aliases = dict.fromkeys(attachment.was, attachment.include.alias)
+            block["migration"] = with_aliases(aliases, block.get("migration"))
+            host.grafts |= {
+                (*MIGRATION, len(block["migration"]) - 1, "aliasMap", old): (pack, trail) for old in aliases
+            }
         host.data = host.data | {"campaign": block}
 
 
@@ -122,8 +129,12 @@ def _override(game: Folded, pack: Pack) -> None:
     if game.data.get("strings", own) is not own:
         return
     wanted = (key for key in pack.block.strings if key in own or key in game.kind_strings or key in game.mentions)
-    if overrides := {key: pack.block.strings[key] for key in wanted}:
-        game.data = game.data | {"strings": own | overrides}
+    overrides = {key: pack.block.strings[key] for key in wanted}
+    if overrides or game.origin is pack.source:
+        # The pack is named, so that its translations are found.
+        packs = game.data.get("textFrom")
+        packs = [*(packs if isinstance(packs, list) else ()), pack.block.id]
+        game.data = game.data | {"strings": own | overrides, "textFrom": packs}
         game.grafts |= {("strings", key): (pack.source, ("pack", "strings", key)) for key in overrides}
 
 

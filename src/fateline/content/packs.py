@@ -17,6 +17,7 @@ from fateline.core.findings import Finding, Report, quoted
 from fateline.core.reasons import CORE_PREFIX
 from fateline.kinds import KIND_IDS
 
+_FIRST_VERSION = "1.0.0"
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
 
@@ -36,12 +37,14 @@ class Attachment(Strict, frozen=True):
     host_campaign_id: str
     include: Include
     payload: Payload
+    was: tuple[str, ...] = ()
+    """Its earlier aliases."""
 
 
 class PackBlock(Strict, frozen=True):
     id: _Name
     kind_id: str
-    version: _Name = "1.0.0"
+    version: _Name = _FIRST_VERSION
     depends_on: tuple[Ref, ...] = ()
     experiment_gate: Gate | None = None
     campaigns: tuple[Json, ...] = ()
@@ -68,6 +71,10 @@ def is_pack(document: Json) -> bool:
     return isinstance(document, dict) and "pack" in document and "campaign" not in document
 
 
+def stamped_pack(document: Json) -> Json:
+    return stamped(with_version(document, document["pack"].get("version", _FIRST_VERSION)))
+
+
 def read_pack(source: Sourced, faults: list[Finding]) -> Pack | None:
     """The pack in a document, if it has the shape of one. What is wrong with the pack by itself goes to `faults`."""
     report = Report()
@@ -77,7 +84,7 @@ def read_pack(source: Sourced, faults: list[Finding]) -> Pack | None:
     faults += map(source.locate, report.findings)
     if document is None:
         return None
-    version = stamped(with_version(source.data, document.pack.version))["pack"]["version"]
+    version = stamped_pack(source.data)["pack"]["version"]
     return Pack(msgspec.structs.replace(document.pack, version=version), source)
 
 

@@ -39,8 +39,7 @@ def with_renames_of(alias: str, module: Json, host: Json) -> Json:
     inherited = next((step for step in _steps(module) if step.get("fromVersion") is None), None)
     if inherited is None:
         return host
-    steps = _steps(host)
-    was = dict(steps.pop()) if steps and steps[-1].get("fromVersion") is None else {}
+    steps, was = _split(host)
     for key in _ID_MAPS:
         renames = {scoped(alias, old): scoped(alias, new) for old, new in inherited.get(key, {}).items()}
         was[key] = renames | was.get(key, {})
@@ -49,6 +48,18 @@ def with_renames_of(alias: str, module: Json, host: Json) -> Json:
     for key in _ID_LISTS:
         was[key] = [*was.get(key, ()), *(scoped(alias, name) for name in inherited.get(key, ()))]
     return [*steps, {key: value for key, value in was.items() if value}]
+
+
+def with_aliases(renames: Mapping[str, str], host: Json) -> Json:
+    """The host's migrations, with includes renamed in its "was" step."""
+    steps, was = _split(host)
+    return [*steps, was | {"aliasMap": was.get("aliasMap", {}) | dict(renames)}]
+
+
+def _split(migration: Json) -> tuple[list[Mapping[str, Json]], dict[str, Json]]:
+    steps = _steps(migration)
+    was = dict(steps.pop()) if steps and steps[-1].get("fromVersion") is None else {}
+    return steps, was
 
 
 def _steps(migration: Json) -> list[Mapping[str, Json]]:

@@ -89,11 +89,12 @@ class Translations:
         return made[layers]
 
     def _owners_in(self, campaign: Campaign) -> tuple[str, ...]:
-        """Whose translations apply, the weakest first. A module's or a pack's keys start with its id."""
+        """Whose translations apply, the weakest first. A module's keys start with its id."""
         if campaign not in self._owners:
             prefixes = {key.partition(".")[0] for key in campaign.document["strings"]} - {campaign.id}
             # Keys need not follow that rule, and then there may be thousands of prefixes that name nothing.
-            self._owners[campaign] = (ENGINE, *(sorted(prefixes) if len(prefixes) <= _MAX_OWNERS else ()), campaign.id)
+            modules = sorted(prefixes) if len(prefixes) <= _MAX_OWNERS else []
+            self._owners[campaign] = (ENGINE, *modules, campaign.id, *campaign.document.get("textFrom", ()))
         return self._owners[campaign]
 
 

@@ -13,8 +13,13 @@ def id_of(document: Json) -> str | None:
     return name if isinstance(name, str) else None
 
 
+def block_of(document: Json) -> Json:
+    """The part of a game or a pack that holds its id and version."""
+    return document[_block_name(document)]
+
+
 def with_version(document: Json, version: str) -> Json:
-    key = _block_of(document)
+    key = _block_name(document)
     return {**document, key: document[key] | {"version": version}}
 
 
@@ -33,9 +38,9 @@ def is_pinned_by(version: str, pin: str) -> bool:
 
 def stamped(document: Json) -> Json:
     """A game or a pack under its authored version, `+` and a digest of all it holds. Stamping again changes nothing."""
-    authored = authored_version(document[_block_of(document)]["version"])
+    authored = authored_version(block_of(document)["version"])
     return with_version(document, f"{authored}+{hash_of(with_version(document, authored))[:_DIGEST_LENGTH]}")
 
 
-def _block_of(document: Json) -> str:
+def _block_name(document: Json) -> str:
     return "campaign" if "campaign" in document else "pack"

@@ -51,10 +51,14 @@ def included_module(fields: Fields, draft: Draft) -> Built | None:
         draft.faults.add("dangling_reference", fields.at("file"), f'there is no file "{path}".')
         return None
     try:
-        return draft.build_module(path)
+        module = draft.build_module(path)
     except ContentError as error:
         draft.faults.findings += error.findings
         return None
+    if "campaign" not in module.document:
+        draft.faults.add("invalid_value", fields.at("file"), f'"{path}" is a pack, and a game is needed here.')
+        return None
+    return module
 
 
 def include_of(alias: str, fields: Fields, module: Built, exits: Json, draft: Draft, trail: Trail) -> Json:

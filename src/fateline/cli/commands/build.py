@@ -1,16 +1,21 @@
 """`fateline build`: sources as portable documents, with their manifest."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from fateline.authoring.faults import in_reading_order
+from fateline.authoring.source import Built
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError, JsonOption, complain, exit_code_for, say, say_json
 from fateline.content.files import MANIFEST, manifest_of
+from fateline.content.packs import is_pack, stamped_pack
+from fateline.content.versions import block_of
 from fateline.core.canonical import Json
-from fateline.core.findings import ContentError
+from fateline.core.findings import ContentError, Finding
 from fateline.core.results import to_wire
 
 
@@ -32,32 +37,46 @@ def command(
         raise CommandError("Name what to build, as in: fateline build my-story.yaml")
     try:
         built = read_content(content)
-        registry = registry_of(built)
+        documents, warnings = _portable(built)
     except ContentError as error:
         if not as_json:
             raise
         say_json({"files": [], "findings": error.findings})
         raise typer.Exit(exit_code_for(error)) from None
-    documents = {_file_for(campaign.id): campaign.document for campaign in registry.campaigns()}
     files = documents | {MANIFEST: to_wire(manifest_of(documents))}
     output.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
         _write(output / name, data)
-    warnings = [warning for each in built for warning in each.warnings]
     if as_json:
         say_json({"files": [str(output / name) for name in files], "findings": warnings})
         return
     for warning in warnings:
         complain(str(warning))
     for name, document in documents.items():
-        say(f"Wrote {output / name}, version {document['campaign']['version']}.")
+        say(f"Wrote {output / name}, version {block_of(document)['version']}.")
+
+
+def _portable(built: Sequence[Built]) -> tuple[dict[str, Json], list[Finding]]:
+    """The documents by file name, and the warnings. Packs stay packs, to be resolved wherever they are loaded."""
+    warnings = [warning for each in built for warning in each.warnings]
+    packs = [each.document for each in built if is_pack(each.document)]
+    if not packs:
+        return {_file_for(each.id): each.document for each in registry_of(built).campaigns()}, warnings
+    # A pack's source may be built by itself, though the games that it adds to are elsewhere.
+    if len(built) > 1 or ("pack", "id") not in built[0].source_map.places:
+        warnings += registry_of(built).warnings
+    files = {_file_for(each.document["campaign"]["id"]): each.document for each in built if not is_pack(each.document)}
+    for number, pack in enumerate(map(stamped_pack, packs)):
+        name = f"{pack['pack']['id']}.pack.json"
+        files[name.replace(".", f".{number}.", 1) if name in files else name] = pack  # Variants may share an id.
+    return files, in_reading_order(warnings)
 
 
 def _print_schema(kind: str) -> None:
     from fateline.authoring.building import FRONT_ENDS, schema_of
 
-    if kind not in FRONT_ENDS:
-        raise CommandError(f"--schema is one of {', '.join(FRONT_ENDS)}.")
+    if kind not in (*FRONT_ENDS, "pack"):
+        raise CommandError(f"--schema is one of {', '.join(FRONT_ENDS)}, pack.")
     say_json(schema_of(kind))
 
 

@@ -57,8 +57,9 @@ def command(
     async def run() -> None:
         async with AsyncExitStack() as stack:
             host = await stack.enter_async_context(hosting(built, database=database, trace=trace))
-            games = [each.document["campaign"]["id"] for each in built if "campaign" in each.document]
-            player = Player(host.sessions, Terminal.standard(), HostServices(host), games, profile_id, locale, seed)
+            player = Player(
+                host.sessions, Terminal.standard(), HostServices(host), host.games, profile_id, locale, seed
+            )
             if watch:
                 from fateline.cli.watching import watching
 

@@ -1,15 +1,20 @@
 """`fateline replay`: the oracle, over fixture files."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from fateline.authoring.source import Built
 from fateline.cli.content import bundled_games, read_content, registry_of
 from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError, JsonOption, TraceOption, say, say_json
 from fateline.content.engine import Engine
+from fateline.content.packs import is_pack
+from fateline.content.versions import id_of
+from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json
 from fateline.core.findings import ContentError, Finding
 from fateline.core.ids import CountingIds
@@ -48,7 +53,7 @@ def command(
     """Play recorded games again, and say whether each still comes out the same."""
     cases = _read_cases(fixtures, record)
     needed = sorted({fixture.config.campaign_id for _, fixture, _ in cases} & bundled_games().keys())
-    shelf = Shelf(each for path in content or needed for each in registry_of(read_content([path])).campaigns())
+    shelf = Shelf(_campaigns(content or needed))
     with ExitStack() as stack:
         sink = stack.enter_context(JsonLinesSink(trace)) if trace else None
         engine = Engine(shelf, ids=CountingIds(), emitter=sink)
@@ -63,6 +68,17 @@ def command(
             say(f"\n{len(rows)} fixtures: " + ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()))
     if verdicts["diverged"] or verdicts["unrunnable"]:
         raise typer.Exit(FAULTS_FOUND)
+
+
+def _campaigns(arguments: list[str]) -> Iterator[Campaign]:
+    """Each argument by itself, since two may be versions of one game. A pack applies to the arguments before it."""
+    loaded: dict[object, Built] = {}
+    for argument in arguments:
+        built = read_content([argument])
+        loaded |= {id_of(each.document) or object(): each for each in built}
+        has_packs = any(is_pack(each.document) for each in built)
+        # The variant for players in no experiment comes last, which makes it the latest.
+        yield from reversed(list(registry_of(list(loaded.values()) if has_packs else built).epochs().values()))
 
 
 def _read_cases(arguments: list[Path], record: bool) -> list[_Case]:

@@ -1,17 +1,19 @@
 """`fateline translate`."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from fateline.authoring.source import Built, Place
 from fateline.authoring.translating.catalogs import PSEUDO, Coverage, coverage, updated_catalog, write_catalog
 from fateline.authoring.translating.extraction import Unit, campaign_units, engine_units
-from fateline.cli.content import read_content
+from fateline.authoring.translating.packs import pack_units
+from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import FAULTS_FOUND, CommandError, JsonOption, say, say_json
-from fateline.content.files import Sourced
+from fateline.content.packs import is_pack
 from fateline.content.po import FOLDER, read_catalog, read_translations
-from fateline.content.registry import build_registry
 from fateline.content.translations import ENGINE, normal_locale
 from fateline.kinds import KIND_IDS, kind_named
 
@@ -53,22 +55,32 @@ def _files(content: str, asked: list[str]) -> dict[Path, list[Unit]]:
     """The units that each PO file should hold: one file for each game and locale, and one for the engine's messages."""
     files: dict[Path, list[Unit]] = {}
     kinds: dict[Path, set[str]] = {}
-    built = read_content([content])
-    registry = build_registry(Sourced(each.document) for each in built)
-    for each in built:
-        campaign, place = registry.latest(each.document["campaign"]["id"]), each.source_map.find(())
-        if campaign is None or place is None or place.file is None:
+    for owner, kind_id, units, place in _translatable(read_content([content])):
+        if place is None or place.file is None:
             continue
-        folder, units = Path(place.file).parent / FOLDER, campaign_units(campaign, each.source_map)
-        existing = [path.stem.partition(".")[2] for path in sorted(folder.glob(f"{campaign.id}.*.po"))]
+        folder = Path(place.file).parent / FOLDER
+        existing = [path.stem.partition(".")[2] for path in sorted(folder.glob(f"{owner}.*.po"))]
         for locale in {normal_locale(locale): locale for locale in (*asked, *existing)}.values():
-            files[folder / f"{campaign.id}.{locale}.po"] = units
-            kinds.setdefault(folder / f"{ENGINE}.{locale}.po", set()).add(campaign.kind.id)
+            files[folder / f"{owner}.{locale}.po"] = units
+            kinds.setdefault(folder / f"{ENGINE}.{locale}.po", set()).add(kind_id)
     for path, used in kinds.items():
         # Games of other kinds may share the folder, and their messages must stay.
         used |= {str(message.context).partition(".")[0] for message in (read_catalog(path) if path.exists() else ())}
         files[path] = engine_units(kind_named(kind_id) for kind_id in KIND_IDS if kind_id in used)
     return files
+
+
+def _translatable(built: Sequence[Built]) -> Iterator[tuple[str, str, list[Unit], Place | None]]:
+    """The id, kind, text and file of each game and pack. A pack's text is its own strings and that of its games."""
+    games = [each for each in built if not is_pack(each.document)]
+    registry = registry_of(games)
+    for each in games:
+        if campaign := registry.latest(each.document["campaign"]["id"]):
+            yield campaign.id, campaign.kind.id, campaign_units(campaign, each.source_map), each.source_map.find(())
+    for each in built:
+        if is_pack(each.document):
+            pack, units = pack_units(each)
+            yield pack.id, pack.kind_id, units, each.source_map.find(())
 
 
 def _described(each: Coverage) -> str:

@@ -13,7 +13,7 @@ from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
 from fateline.kinds.story_graph.graph import Graph
 from fateline.kinds.story_graph.model import ChoiceNode, Story, Value, Variable
-from fateline.kinds.story_graph.renames import Migrations, Route
+from fateline.kinds.story_graph.renames import Migrations, Route, scopes
 from fateline.kinds.story_graph.state import StoredState, decode_state
 
 _COMPILERS_MARK = "/"
@@ -77,6 +77,15 @@ class Epoch:
         route = self.migrations.standing(self.story, left.migrations)
         return bool(self.counted - {route.node(name) for name in left.story.nodes})
 
+    def gone_module(self, variable: str) -> str | None:
+        """The include that a variable came from, if this story no longer has it."""
+        return next((alias for alias in list(scopes(variable))[:-1] if alias not in self.story.nodes), None)
+
+    def _is_of_unseen_module(self, variable: str, stored: StoredState) -> bool:
+        """Such a variable holds nothing of the player's, so withdrawing a side quest pins only those who began it."""
+        alias = self.gone_module(variable)
+        return alias is not None and alias not in stored.visited_counts
+
     def _losses(self, before: StoredState, after: StoredState, left: "Epoch | None") -> Iterator[str]:
         node = self.story.nodes.get(after.current_node_id)
         if node is None:
@@ -123,7 +132,7 @@ class Epoch:
         for name, value in stored.variables.items():
             if name in declared:
                 variables[name] = _clamped(value, declared[name])
-            elif not self.is_internal(name, left):
+            elif not (self.is_internal(name, left) or self._is_of_unseen_module(name, stored)):
                 variables[name] = value
         return msgspec.structs.replace(
             stored,

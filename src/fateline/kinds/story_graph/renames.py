@@ -148,7 +148,7 @@ def _check_was(step: Migration, story: Story, trail: Trail, report: Report) -> N
         ("dropVariables", step.drop_variables, "variable_map"),
         ("dropAchievements", step.drop_achievements, "achievement_map"),
     ):
-        in_use = {scope for name in declared[field] for scope in _scopes(name)} if names else set()
+        in_use = {scope for name in declared[field] for scope in scopes(name)} if names else set()
         for name in sorted(names & in_use):
             report.error("duplicate_id", (*trail, key), f"{quoted(name)} is said to be dropped, but is still declared.")
 
@@ -224,8 +224,9 @@ def _realiased(name: str, aliases: Mapping[str, str]) -> str:
 
 def _is_among(name: str, step: Migration, names: Collection[str]) -> bool:
     """Naming an include's alias stands for everything in its module."""
-    return bool(names) and any(scope in names for scope in _scopes(_realiased(name, step.alias_map)))
+    return bool(names) and any(scope in names for scope in scopes(_realiased(name, step.alias_map)))
 
 
-def _scopes(name: str) -> Iterable[str]:
+def scopes(name: str) -> Iterable[str]:
+    """`a`, `a::b` and `a::b::c`, for `a::b::c`."""
     return accumulate(name.split(SCOPE), lambda scope, part: f"{scope}{SCOPE}{part}")

@@ -1,0 +1,121 @@
+"""Trying an update on games: those in a database, or some that are played for the purpose."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from fateline.authoring.diffing.report import GameDiff, Pinned, Tally
+from fateline.content.engine import Engine
+from fateline.content.registry import Registry
+from fateline.core.campaign import Campaign, Content
+from fateline.core.envelope import Head, parse, shaped
+from fateline.core.epochs import adopted
+from fateline.core.reasons import CORE_REASONS, GameError
+from fateline.core.rng import Rng
+from fateline.core.saves import Loaded, read_save, restore
+from fateline.core.state import GameState, Log
+from fateline.storage.store import SqlStore
+from fateline.storage.survey import active_sessions, ended_count, saves_of
+
+_GAMES, _MOVES, _TRIES = 4, 40, 8
+
+
+class _Count:
+    def __init__(self, ended: int = 0) -> None:
+        self._outcomes = Counter({"ended": ended})
+        self._pinned: Counter[tuple[str, str]] = Counter()
+
+    def add(self, state: GameState, source: Campaign, target: Campaign) -> None:
+        if state.status != "active":
+            self._outcomes["ended"] += 1
+        elif source.digest == target.digest:
+            self._outcomes["current"] += 1
+        else:
+            try:
+                adopted(state, source, target)
+            except GameError as error:
+                self.refuse(error)
+            else:
+                self.accept()
+
+    def accept(self) -> None:
+        self._outcomes["adopt"] += 1
+
+    def refuse(self, error: GameError) -> None:
+        self._pinned[error.code, error.detail or CORE_REASONS.get(error.code, error.code).removesuffix(".")] += 1
+
+    def tally(self) -> Tally:
+        pinned = tuple(Pinned(*cause, count) for cause, count in self._pinned.most_common())
+        return Tally(self._outcomes["adopt"], pinned, self._outcomes["current"], self._outcomes["ended"])
+
+
+def sampled(source: Campaign, target: Campaign) -> Tally:
+    """The positions of a few games of seeded random moves."""
+    count = _Count()
+    for state in _positions(source):
+        count.add(state, source, target)
+    return count.tally()
+
+
+def with_census(
+    diffs: Sequence[GameDiff], store: SqlStore, earlier: Sequence[Content], new: Registry
+) -> list[GameDiff]:
+    """Adds what would become of stored sessions and saves, each in its variant. `earlier` holds their epochs."""
+    arriving = new.offers()
+    return [_census(each, store, earlier, new) if each.campaign_id in arriving else each for each in diffs]
+
+
+def _census(diff: GameDiff, store: SqlStore, earlier: Sequence[Content], new: Registry) -> GameDiff:
+    campaign_id = diff.campaign_id
+    offer = new.offers()[campaign_id]
+    fallback = new.epochs()[campaign_id, offer.versions[0]]
+
+    def add(count: _Count, version: str, profile_id: str | None, load: Callable[[Content], Loaded]) -> None:
+        source = next(filter(None, (each.epoch(campaign_id, version) for each in earlier)), None)
+        try:
+            state = load(Registry.of([source or fallback])).state
+        except GameError as error:
+            count.refuse(error)
+            return
+        offered = offer.version_for(offer.assignments(profile_id or state.seed, None))
+        if source is None and version != fallback.version:
+            count.accept()  # Its epoch is not archived, so loading it has converted it.
+        elif offered is None:
+            count.refuse(GameError("unknown_campaign", "the game is not in this player's variant"))
+        else:
+            count.add(state, source or fallback, new.epochs()[campaign_id, offered])
+
+    sessions, saves = _Count(ended_count(store, campaign_id)), _Count()
+    for row in active_sessions(store, campaign_id):
+        add(
+            sessions,
+            row.campaign_version,
+            row.profile_id,
+            partial(_restored, row.head, row.log_length, row.kind_version),
+        )
+    for row in saves_of(store, campaign_id):
+        add(saves, row.campaign_version, row.profile_id, partial(read_save, text=row.blob))
+    return GameDiff(campaign_id, diff.comparisons, sessions.tally(), saves.tally())
+
+
+def _restored(head: str, log_length: int, kind_version: str, content: Content) -> Loaded:
+    return restore(content, shaped(parse(head), Head), Log(log_length), kind_version)
+
+
+def _positions(campaign: Campaign) -> Iterator[GameState]:
+    engine = Engine(Registry.of([campaign]))
+    for game in range(_GAMES):
+        state, rng = engine.create_game(campaign.id, f"sample-{game}").state, Rng("sample", str(game))
+        for _ in range(_MOVES):
+            if not (moves := engine.moves(state)):
+                break
+            yield state
+            # By action first, or the few moves that pass time would be lost among the many that don't.
+            actions = list(dict.fromkeys(move.action_id for move in moves))
+            for _ in range(_TRIES):
+                action_id = actions[rng.weighted([1] * len(actions))]
+                alike = [move for move in moves if move.action_id == action_id]
+                result = engine.submit_action(state, action_id, alike[rng.weighted([1] * len(alike))].params)
+                if result.ok:
+                    state = result.state
+                    break

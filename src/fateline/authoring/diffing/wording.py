@@ -1,0 +1,93 @@
+"""The report as a person reads it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from fateline.authoring.diffing.report import Cause, Change, Comparison, GameDiff, Location, Spot, Suspect, Tally
+from fateline.core.findings import quoted
+
+_MAX_CHANGES, _MAX_PLACES = 60, 8
+
+
+def described(diffs: Sequence[GameDiff]) -> str:
+    return "\n\n".join("\n".join(_game(diff)) for diff in diffs)
+
+
+def _game(diff: GameDiff) -> Iterator[str]:
+    for comparison in diff.comparisons:
+        yield from _comparison(diff.campaign_id, comparison)
+    for title, tally in (("Sessions", diff.sessions), ("Saves", diff.saves)):
+        if tally is not None:
+            yield from _tally(f"{title} in the database", tally)
+
+
+def _comparison(name: str, each: Comparison) -> Iterator[str]:
+    variants = ", ".join(f"{experiment}: {variant}" for experiment, variant in each.assignments.items())
+    name += f" ({variants})" if variants else ""
+    if each.old_version is None:
+        yield f"{name}: new, as version {each.new_version}."
+    elif each.new_version is None:
+        yield f"{name}: not in the new content. Its games stay on version {each.old_version}."
+    elif each.places is None and each.sample is None:
+        yield f"{name}: unchanged, at version {each.new_version}."
+    else:
+        yield f"{name}: {each.old_version} -> {each.new_version}"
+        yield "  Changes:" if each.changes else "  Nothing that is played has changed."
+        yield from _some([_change(change) for change in each.changes], _MAX_CHANGES, "    ")
+        if each.undeclared_renames:
+            yield "  Renames that look undeclared:"
+            yield from _some([_suspect(suspect) for suspect in each.undeclared_renames], _MAX_CHANGES, "    ")
+        if each.places is not None:
+            yield from _places(each.places)
+        if each.sample is not None:
+            yield from _tally("Positions in sample games", each.sample)
+
+
+def _change(each: Change) -> str:
+    verb = f"was {quoted(each.was)}" if each.was else each.change
+    details = f"{', and changed' if each.was else ''}: {'; '.join(each.details)}" if each.details else ""
+    return f"{_at(each.at)}{each.noun} {quoted(each.id)} {verb}{details}"
+
+
+def _suspect(each: Suspect) -> str:
+    is_ink = each.at is not None and each.at.file.lower().endswith(".ink")
+    cure = f'add "was: {each.old}"' if each.at and each.at.line and not is_ink else "declare the rename"
+    return f"{_at(each.at)}{each.noun} {quoted(each.new)} looks like the old {quoted(each.old)}. If it is, {cure}."
+
+
+def _places(spots: Sequence[Spot]) -> Iterator[str]:
+    counts = Counter(spot.verdict for spot in spots)
+    yield (
+        f"  Places in the old story: {counts['adopts']} adopt, {counts['pinned']} stay pinned, "
+        f"{counts['depends']} depend on the game."
+    )
+    by_cause: dict[Cause, list[Spot]] = defaultdict(list)
+    for spot in spots:
+        for cause in spot.causes:
+            by_cause[cause].append(spot)
+    for cause in sorted(by_cause, key=lambda cause: not cause.certain)[:_MAX_CHANGES]:
+        yield f"    {'Pinned' if cause.certain else 'Pinned for some'}: {cause.message} [{cause.code}]"
+        yield from _some([f"{_at(spot.at)}{spot.id}" for spot in by_cause[cause]], _MAX_PLACES, "      ")
+    if len(by_cause) > _MAX_CHANGES:
+        yield f"    and {len(by_cause) - _MAX_CHANGES} more causes, which --json lists"
+
+
+def _tally(title: str, tally: Tally) -> Iterator[str]:
+    counts = [f"{tally.adopt} adopt", f"{sum(each.count for each in tally.pinned)} stay pinned"]
+    counts += (f"{count} {what}" for count, what in ((tally.current, "on it already"), (tally.ended, "ended")) if count)
+    yield f"  {title}: {', '.join(counts)}."
+    yield from _some(
+        [f"{each.count} pinned: {each.message} [{each.code}]" for each in tally.pinned], _MAX_CHANGES, "    "
+    )
+
+
+def _some(lines: Sequence[str], limit: int, indent: str) -> Iterator[str]:
+    yield from (indent + line for line in lines[:limit])
+    if len(lines) > limit:
+        yield f"{indent}and {len(lines) - limit} more, which --json lists"
+
+
+def _at(location: Location | None) -> str:
+    if location is None or location.line is None:
+        return ""
+    return f"{location.file}:{location.line}:{location.column}: "

@@ -1,0 +1,39 @@
+"""`fateline diff`: what an update changes, and whom it affects."""
+
+from typing import Annotated
+
+import typer
+
+from fateline.cli.content import read_content, registry_of
+from fateline.cli.support import FAULTS_FOUND, JsonOption, say, say_json
+
+
+def command(
+    old: Annotated[str, typer.Argument(help="What players have: a source file, portable file, folder or bundled id.")],
+    new: Annotated[list[str], typer.Argument(metavar="NEW...", help="The update, and then any packs.")],
+    database: Annotated[
+        str | None, typer.Option("--db", metavar="URL", help="Also try the update on this database's games.")
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 1 if a game could stay pinned, or a rename looks undeclared.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what changed between two versions, and which games in progress can take the update."""
+    from fateline.authoring.diffing.comparing import compare
+    from fateline.authoring.diffing.trials import with_census
+    from fateline.authoring.diffing.wording import described
+    from fateline.cli.hosting import open_store
+    from fateline.storage import SqlArchive
+
+    before, after = registry_of(read_content([old])), registry_of(read_content(new))
+    diffs = compare(before, before.offers(), after)
+    if database is not None:
+        with open_store(database, must_exist=True) as store:
+            diffs = with_census(diffs, store, [SqlArchive(store), before], after)
+    if as_json:
+        say_json({"games": diffs})
+    else:
+        say(described(diffs))
+    if check and any(each.needs_attention for each in diffs):
+        raise typer.Exit(FAULTS_FOUND)

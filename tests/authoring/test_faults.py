@@ -45,7 +45,7 @@ def test_every_fault_is_reported_at_once_with_its_place_and_a_guess(tmp_path):
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("scenes:\n  a: {ending: win}\n  a: {ending: loss}", "twice"),
+        ("scenes:\n  a: {ending: win}\n  a: {ending: loss}", "already given on line 4"),
         ("scenes:\n\ta: {ending: win}", "tabs"),
         ("scenes:\n  a:\n    text: She said: go\n    ending: win", "quotes"),
         ("scenes:\n  a:\n    text: Room #4\n    ending: win", "drops everything"),

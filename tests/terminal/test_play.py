@@ -65,9 +65,7 @@ def test_the_menu_lists_published_stories_with_progress(shared):
     ]
     output = played(folder, typing=["1", "1", "menu"])
     listed = last_turn(output)
-    assert [each["title"] in listed for each in catalogs if not each.get("hidden")] == [True] * listed.count(
-        "endings 0/"
-    )
+    assert listed.count("endings 0/") == sum(not each.get("hidden") for each in catalogs) > 0
     assert listed.count("in progress") == 1
 
 

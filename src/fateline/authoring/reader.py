@@ -67,7 +67,10 @@ def read_text(text: str, file: str, faults: Faults) -> Node | None:
     except _Refused as refusal:
         faults.add(refusal.code, refusal.place, refusal.message)
     except yaml.MarkedYAMLError as error:
-        faults.add("invalid_yaml", *_explain(error, file, lines))
+        place, message = _explain(error, file, lines)
+        # The parser reads ahead, so it may meet its own limit before it has handed over the part that passes ours.
+        cause = _too_deep(place) if "nesting depth" in message else _Refused("invalid_yaml", place, message)
+        faults.add(cause.code, cause.place, cause.message)
     except yaml.reader.ReaderError as error:
         before = text.partition(chr(error.character))[0]
         place = Place(file, before.count("\n") + 1, len(before) - before.rfind("\n"))

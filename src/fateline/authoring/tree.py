@@ -27,7 +27,7 @@ class Scalar:
     def place_at(self, offset: int) -> Place:
         """Where the character at `offset` of the text was written."""
         file, line, column, _ = self.place
-        if self.lines is None or line is None or column is None:
+        if self.lines is None or line is None or column is None or not (offset or self.style):
             return self.place
         # YAML only ever moves white space about, so counting the other characters finds the spot.
         remaining = sum(not character.isspace() for character in self.text[:offset])

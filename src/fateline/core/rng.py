@@ -56,8 +56,7 @@ class Rng:
 
 def _fnv(hashed: int, text: str) -> int:
     # One step per UTF-16 code unit, as JavaScript sees a string.
-    encoded = text.encode("utf-16-le")
-    for unit in memoryview(encoded).cast("H"):
+    for unit in text.encode() if text.isascii() else memoryview(text.encode("utf-16-le")).cast("H"):
         hashed = (hashed ^ unit) * _FNV_PRIME & _MASK_64
     return hashed
 

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 
 class Locks:
@@ -10,36 +12,39 @@ class Locks:
     def __init__(self) -> None:
         self._waiting: dict[str, deque[asyncio.Future[None]] | None] = {}
 
-    def __call__(self, key: str) -> "_Held":
-        return _Held(self._waiting, key)
+    @asynccontextmanager
+    async def __call__(self, key: str) -> AsyncIterator[None]:
+        if not self.take(key):
+            await self.wait_for(key)
+        try:
+            yield
+        finally:
+            self.release(key)
 
+    def take(self, key: str) -> bool:
+        """Take a key if it is free. A move uses this directly, since `async with` would be a twentieth of its cost."""
+        if key in self._waiting:
+            return False
+        self._waiting[key] = None
+        return True
 
-class _Held:
-    __slots__ = ("_key", "_waiting")
-
-    def __init__(self, waiting: dict[str, deque[asyncio.Future[None]] | None], key: str) -> None:
-        self._waiting = waiting
-        self._key = key
-
-    async def __aenter__(self) -> None:
-        if self._key not in self._waiting:
-            self._waiting[self._key] = None
-            return
-        queue = self._waiting[self._key] = self._waiting[self._key] or deque()
+    async def wait_for(self, key: str) -> None:
+        """Queue for a key that `take` has just refused."""
+        queue = self._waiting[key] = self._waiting[key] or deque()
         turn = asyncio.get_running_loop().create_future()
         queue.append(turn)
         try:
             await turn
         except asyncio.CancelledError:
             if not turn.cancelled():  # The lock was handed over just before the cancellation.
-                await self.__aexit__()
+                self.release(key)
             raise
 
-    async def __aexit__(self, *exception: object) -> None:
-        queue = self._waiting[self._key]
+    def release(self, key: str) -> None:
+        queue = self._waiting[key]
         while queue:
             turn = queue.popleft()
             if not turn.done():
                 turn.set_result(None)
                 return
-        del self._waiting[self._key]
+        del self._waiting[key]

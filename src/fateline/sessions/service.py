@@ -167,7 +167,9 @@ class Sessions:
         """
         if params is not None and isinstance(params, Mapping):
             params = dict(params)  # The caller may change its own while this move waits for its turn.
-        async with self._locks(known_id(session_id, "unknown_session")):
+        if not self._locks.take(known_id(session_id, "unknown_session")):
+            await self._locks.wait_for(session_id)
+        try:
             before = cached = self._ledger.cached(session_id)
             if before is None or (expected_revision is not None and expected_revision != before.revision):
                 before = await self._ledger.current(session_id)
@@ -189,12 +191,15 @@ class Sessions:
                 return move_result(campaign, before, result, before, engine.scene(before.state, locale=locale))
             state = result.state if self._channel is None else await self._offered(engine, before.origin, result.state)
             after = before.moved_to(state, result.state.log.length, self._clock.now())
-            scene = engine.scene(state, locale=locale)
+            is_adopted = state is not result.state
+            scene = engine.scene(state, locale=locale) if is_adopted else Scene(campaign, state, result.texts)
             turns = [turn_of(campaign, result.state, scene.actions, result)]
-            if state is not result.state:
+            if is_adopted:
                 turns.append(self._adoption_turn(state))
             move = move_result(campaign, before, result, after, scene)
             await self._ledger.write(after, turns, join and join(move))
+        finally:
+            self._locks.release(session_id)
         profile_id = before.origin.profile_id
         return move if profile_id is None else await self._mirrored(profile_id, campaign, result, move)
 

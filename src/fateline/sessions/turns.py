@@ -18,7 +18,7 @@ from fateline.sessions.ports import TurnRecord
 from fateline.sessions.results import PastTurn
 
 
-class Turn(Model, frozen=True):
+class Turn(Model, frozen=True, gc=False):
     """The opening, an action, or a move to other content. Everything in it but the entry has been shown."""
 
     version: str

@@ -68,7 +68,6 @@ class Wording:
 
     def _slot(self, code: str, offset: int, closing: str) -> None:
         terms = Terms(code, self._logic)
-        term: Json = 0
         try:
             expression = parse_expression(code)
             term = terms.term(expression)
@@ -76,6 +75,7 @@ class Wording:
                 self._refuse_hidden([each for each in walk(expression) if isinstance(each, Name)])
         except ExpressionError as error:
             terms.errors.append(error)
+            term = 0
         self._logic.report(terms.errors, self._text, offset)
         name = self._name_for(code, term)
         self._template.append(f"{{{name}{closing}")

@@ -36,7 +36,7 @@ class _Spot(NamedTuple):
 
     def inner(self, ways: Fields, name: str) -> "_Spot":
         names = (name, *ways[name].get("was", ()))
-        own, *old = (f"{outer}.{each}" for outer in (self.id, *self.old_ids) for each in names)
+        own, *old = [f"{outer}.{each}" for outer in (self.id, *self.old_ids) for each in names]
         return _Spot(own, tuple(old), ways[name], ways.key_at(name), self.scene)
 
 

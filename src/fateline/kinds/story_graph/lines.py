@@ -100,10 +100,15 @@ class Narrator:
         return line
 
     def render(self, line: Line, texts: Texts) -> Passage:
+        if line.args is None:
+            fixed: Passage | None = texts.memo.get(line)
+            if fixed is None:
+                fixed = texts.memo[line] = Passage(line.key, texts.get(line.key), line.tags)
+            return fixed
         token = line.args.token if isinstance(line.args, _KeptArguments) else None
         passage: Passage | None = None if token is None else texts.memo.get(token)
         if passage is None:
-            pieces = line.args.get(_PIECES) if line.args else None
+            pieces = line.args.get(_PIECES)
             if not isinstance(pieces, list):
                 return Passage(line.key, texts.render(line.key, line.args), line.tags)
             passage = Passage(line.key, tidied(_text_of(pieces, texts)), line.tags)

@@ -66,6 +66,8 @@ class Draft:
         """Further entries for the document's root."""
         self.description_key = self.text("description", head.get("description", ""), head.at("description"))
         self._head = head
+        if head.get("title") == "":
+            faults.add("invalid_value", head.key_at("title"), "the title is empty.")
         for name in ("id", "version"):
             self.mark(("campaign", name), head.at(name))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,10 +22,13 @@ _CHARACTERS_PER_VALUE = 64  # Long text counts as several values, so that repeat
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE = 'Put the whole text in quotes, or start it on the next line after ">".'
+_NO_BREAK = "This line has a no-break space where YAML needs an ordinary one."
 _LINE_UP = "Check that this line is indented like its neighbours."
 
 # Advice for a syntax error, by the first pattern that the line at fault matches.
 _ADVICE = (
+    (re.compile(r"^ *```"), "Remove the ``` lines round the text."),
+    (re.compile(r"^ *\xa0|:\xa0"), _NO_BREAK),
     (re.compile(r"^ *\t"), "YAML is indented with spaces: replace the tabs."),
     (re.compile(r"""^[^:#]*: +(["']).*\1[^"']*[^\s,}\]"']"""), f"Text cannot go on after a closing quote. {_QUOTE}"),
     (re.compile(r"^[^:#]*: +(?:[*&@`%]|\{.*\} *\w|\[.*\] *\w|- )"), f"Text cannot start with that sign. {_QUOTE}"),
@@ -55,7 +59,7 @@ def read_file(path: Path, faults: Faults) -> Node | None:
         place = Place(file, error.object.count(b"\n", 0, error.start) + 1, 1)
         faults.add("unreadable_file", place, "this is not UTF-8 text. Save the file as UTF-8.")
     else:
-        return read_text(text, file, faults)
+        return read_text(unicodedata.normalize("NFC", text), file, faults)
     return None
 
 
@@ -102,6 +106,8 @@ def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[
     else:
         fallback = "A key needs a colon and a space after it." if "simple key" in context else _LINE_UP
         advice = next((words for pattern, words in _ADVICE if pattern.search(lines[line][:400])), fallback)
+        if line and ":\xa0" in lines[line - 1]:
+            line, column, advice = line - 1, lines[line - 1].index("\xa0"), _NO_BREAK
     return Place(file, line + 1, column + 1), f"not valid YAML ({problem}). {advice}"
 
 

@@ -78,6 +78,7 @@ class Report:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
+    name = name.lower() if name.isupper() else name
     initial_or_final = [word for word in known if word[:1].lower() == name[:1].lower() or word[-1:] == name[-1:]]
     near = difflib.get_close_matches(name[:100], _most_alike(name, initial_or_final), n=1)
     return f" Did you mean {quoted(near[0])}?" if near else ""

@@ -117,7 +117,8 @@ class Life:
 
     @property
     def home(self) -> Housing:
-        return self.catalog.homes[self.actor.home.definition_id]
+        home: Housing = self.catalog.homes[self.actor.home.definition_id]
+        return home
 
     @property
     def time_left(self) -> int:

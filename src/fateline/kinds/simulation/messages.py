@@ -35,7 +35,7 @@ _ACTIONS: Mapping[str, tuple[str, str, str]] = {
     "pay_bills": ("Pay the arrears", "", "You paid the arrears."),
     "borrow_money": ("Borrow", "Borrow {amount}", "You took a loan."),
     "repay_debt": ("Repay debt", "Repay {amount}", "You paid back some debt."),
-    "deposit_savings": ("Save", "Save {amount}", "You put money by."),
+    "deposit_savings": ("Deposit savings", "Deposit {amount}", "You put money by."),
     "invest": ("Invest", "Invest {amount}", "You invested."),
     "shop": ("Buy something", "Buy: {target}", "You bought something."),
     "maintain_item": ("Maintain something", "Maintain: {target}", "You did some maintenance."),

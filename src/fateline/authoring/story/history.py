@@ -1,6 +1,7 @@
 """What a source says about its past: "was" on renamed things, what was dropped, and migrations from a version."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from fateline.authoring.draft import Draft
 from fateline.authoring.shapes import Fields
@@ -47,8 +48,25 @@ class History:
             for trail, place in self._places.items():
                 self._draft.mark((*MIGRATION, len(steps), *trail), place)
             steps.append(standing)
+        _move_inner_nodes(steps, self._draft.content["nodes"])
         if steps:
             self._draft.campaign["migration"] = steps
+
+
+def _move_inner_nodes(steps: Sequence[Json], nodes: Iterable[str]) -> None:
+    """The nodes of a scene's choices go where the scene goes, or a choice that is taken once would come back."""
+    inside: dict[str, set[str]] = defaultdict(set)
+    names = nodes
+    for step in reversed(steps):
+        for name in names:
+            scene, dot, rest = name.partition(".")
+            if dot:
+                inside[scene].add(rest)
+        names = renames = step.get("nodeMap", {})
+        if "fromVersion" in step:
+            for old, new in list(renames.items()):
+                for rest in sorted(inside.get(new, ())):
+                    renames.setdefault(f"{old}.{rest}", f"{new}.{rest}")
 
 
 def _drops(fields: Fields) -> dict[str, Json]:

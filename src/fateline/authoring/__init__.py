@@ -1,10 +1,17 @@
-"""Turns YAML, ink or Python data into portable documents."""
+"""Turns YAML, ink or Python data into portable documents, compares versions, and keeps translations."""
 
-from typing import Any
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from fateline.authoring.building import Source, build_source
+from fateline.content.registry import Registry
+from fateline.core.results import to_wire
 
-__all__ = ["build"]
+if TYPE_CHECKING:
+    from fateline.storage import SqlStore
+
+__all__ = ["build", "diff", "translate"]
 
 
 def build(source: Source) -> dict[str, Any]:
@@ -14,3 +21,29 @@ def build(source: Source) -> dict[str, Any]:
     Raises `ContentError`, whose `findings` list every fault with its file, line and column.
     """
     return build_source(source).document
+
+
+def diff(old: Registry, new: Registry, *, store: "SqlStore | None" = None) -> dict[str, Any]:
+    """What `fateline diff --json` prints. With a `store`, the update is also tried on its sessions and saves."""
+    from fateline.authoring.diffing.comparing import compare
+    from fateline.authoring.diffing.trials import with_census
+    from fateline.storage import SqlArchive
+
+    diffs = compare(old, old.offers(), new)
+    if store is not None:
+        diffs = with_census(diffs, store, [SqlArchive(store), old], new)
+    return {"games": to_wire(diffs)}
+
+
+def translate(source: str | os.PathLike[str], *locales: str, write: bool = True) -> dict[str, Any]:
+    """Update the PO files beside a source, adding these locales. Returns what `fateline translate --json` prints.
+
+    Raises `ContentError` for a fault in the source or in a translation.
+    """
+    from fateline.authoring.translating.refreshing import check_locales, refresh
+    from fateline.content.po import read_translations
+
+    check_locales(locales)
+    report = refresh([build_source(source)], locales, write=write)
+    read_translations(each.file for each in report if Path(each.file).exists())
+    return {"files": to_wire(report)}

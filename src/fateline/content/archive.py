@@ -81,7 +81,11 @@ class Archive:
 
     async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
         offer = self._offers.get(campaign_id)
-        return offer.version_for(offer.assignments(bucket_key, self._source)) if offer else None
+        if offer is None:
+            return None
+        if not offer.splits:  # This is on the path of every move.
+            return offer.variants[0].version
+        return offer.version_for(offer.assignments(bucket_key, self._source))
 
     async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:
         offers = self._offers.items()

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, reduce
+from operator import getitem
 
 import msgspec
 
@@ -50,7 +51,16 @@ class Folded:
         return set(_texts_in(self.data["campaign"]))
 
     def sourced(self) -> Sourced:
-        return Sourced(self.data, self.origin.file, partial(_traced, self.origin, self.prefix, self.grafts))
+        return Sourced(self.data, self.origin.file, self._traced)
+
+    def _traced(self, finding: Finding) -> Finding:
+        """A finding about a text is made where its key is used, but it belongs to whoever wrote the text."""
+        override = ("strings", _key_at(self.data, finding.trail))
+        trail = override if override in self.grafts else finding.trail
+        for length in range(len(trail), 0, -1):
+            if graft := self.grafts.get(trail[:length]):
+                return graft[0].locate(moved(finding, (*graft[1], *trail[length:])))
+        return self.origin.locate(moved(finding, (*self.prefix, *trail)))
 
 
 def fold(games: Iterable[Sourced], packs: Sequence[Pack], findings: list[Finding]) -> list[Folded]:
@@ -149,11 +159,15 @@ def _unexpected(pack: Pack, keys: Iterable[str], games: Sequence[Folded]) -> lis
     return pack.faults_in(report)
 
 
-def _traced(origin: Sourced, prefix: Trail, grafts: dict[Trail, tuple[Sourced, Trail]], finding: Finding) -> Finding:
-    for length in range(len(finding.trail), 0, -1):
-        if graft := grafts.get(finding.trail[:length]):
-            return graft[0].locate(moved(finding, (*graft[1], *finding.trail[length:])))
-    return origin.locate(moved(finding, (*prefix, *finding.trail)))
+def _key_at(data: Json, trail: Trail) -> str:
+    """The string key that a trail leads to, or else nothing."""
+    if not (trail and str(trail[-1]).lower().endswith("key")):
+        return ""
+    try:
+        found = reduce(getitem, trail, data)
+    except (LookupError, TypeError):
+        return ""
+    return found if isinstance(found, str) else ""
 
 
 def _texts_in(data: Json) -> Iterator[str]:

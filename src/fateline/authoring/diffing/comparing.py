@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from fateline.authoring.diffing.likeness import lookalikes
-from fateline.authoring.diffing.parts import Renamer, changes_between, parts_of, renames_between
+from fateline.authoring.diffing.parts import (
+    INVENTED,
+    Name,
+    Part,
+    Renamer,
+    changes_between,
+    is_implied,
+    parts_of,
+    renames_between,
+)
 from fateline.authoring.diffing.places import Forecast
 from fateline.authoring.diffing.report import Comparison, GameDiff, Side, Suspect
 from fateline.authoring.diffing.trials import sampled
@@ -45,18 +54,30 @@ def _compared(sides: tuple[Side, Side], assignments: dict[str, str]) -> Comparis
     if isinstance(source.rules, StoryRules) and isinstance(target.rules, StoryRules):
         forecast = Forecast(sides[0], source.rules, target.rules)
         renamer: Renamer = forecast.renamed
-        places, sample = forecast.spots(), None
+        places, sample, references = forecast.spots(), None, forecast.references
     else:
-        renamer, places, sample = _declared_in(target), None, sampled(source, target)
+        renamer, places, sample, references = _declared_in(target), None, sampled(source, target), {}
     old, new = parts_of(source), parts_of(target)
     renames = renames_between(old, new, renamer)
     dropped_on_purpose = {name for name in old if name not in new and renamer(*name) is None}
     guessed = lookalikes({name: old[name] for name in old if name not in dropped_on_purpose}, new, renames)
-    suspects = [
-        Suspect(noun, was, now, sides[1].location(new[noun, now].trail)) for (noun, was), now in guessed.items()
-    ]
-    changes = changes_between(sides, old, new, renames)
+    suspects = _suspects(guessed, renames, new, sides[1])
+    changes = changes_between(sides, old, new, renames, references)
     return Comparison(source.version, target.version, assignments, tuple(changes), tuple(suspects), places, sample)
+
+
+def _suspects(
+    guessed: Mapping[Name, str], declared: Mapping[Name, str], new: Mapping[Name, Part], side: Side
+) -> Iterator[Suspect]:
+    """One for each rename that the author would have to write."""
+    authored: dict[Name, tuple[str, Part]] = {}
+    for (noun, was), now in sorted(guessed.items(), key=lambda each: INVENTED in each[1]):
+        old_name, new_name = (name.partition(INVENTED)[0] if noun == "scene" else name for name in (was, now))
+        authored.setdefault((noun, old_name), (new_name, new[noun, now]))
+    renames = {name: now for name, (now, _) in authored.items()} | dict(declared)
+    for name, (now, part) in authored.items():
+        if name[1] != now and name not in declared and not is_implied(name[1], now, renames):
+            yield Suspect(*name, now, side.location(part.trail))
 
 
 def _declared_in(campaign: Campaign) -> Renamer:

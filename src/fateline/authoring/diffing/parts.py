@@ -11,12 +11,16 @@ from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
 
 SETTING, TEXT = "setting", "text"
+INVENTED = "/"
+"""What follows this in an id is a compiler's, and not the author's."""
 
 Name: TypeAlias = tuple[str, str]
 """A noun and an id."""
 Renamer: TypeAlias = Callable[[str, str], str | None]
 """What the thing with this noun and id is declared to be called now. None if it is dropped."""
 
+_STEP = re.compile(r"\.+|/|::")
+"""Stands between the id of a scene or an include and that of something inside it."""
 _NOUNS = {"nodes": "scene", "startNodeId": "start", "titleKey": "title", "descriptionKey": "description"}
 _FIELDS = {
     "textKey": "text",
@@ -73,30 +77,55 @@ def parts_of(campaign: Campaign) -> dict[Name, Part]:
 
 def renames_between(old: Mapping[Name, Part], new: Mapping[Name, Part], renamer: Renamer) -> dict[Name, str]:
     named = ((name, renamer(*name)) for name in old if name[0] not in (SETTING, TEXT))
-    return {name: now for name, now in named if now is not None and now != name[1] and (name[0], now) in new}
+    renames = {name: now for name, now in named if now is not None and now != name[1] and (name[0], now) in new}
+    # A compiler declares the renames only of those of its own scenes that a game can wait in.
+    invented = (name for name in old if INVENTED in name[1] and name[0] == "scene" and name not in new)
+    implied = {name: now for name in invented for now in _implied(name[1], renames) if ("scene", now) in new}
+    return implied | renames
+
+
+def is_implied(was: str, now: str, renames: Mapping[Name, str]) -> bool:
+    """Whether something has a new id only because the scene or the include that holds it has."""
+    return now in _implied(was, renames)
+
+
+def _implied(name: str, renames: Mapping[Name, str]) -> Iterator[str]:
+    for step in _STEP.finditer(name):
+        if holder := renames.get(("scene", name[: step.start()])):
+            yield holder + name[step.start() :]
+
+
+def own_name(name: str) -> str:
+    """An id without those of what holds it."""
+    return _STEP.split(name)[-1]
 
 
 def changes_between(
-    sides: tuple[Side, Side], old: Mapping[Name, Part], new: Mapping[Name, Part], renames: Mapping[Name, str]
+    sides: tuple[Side, Side],
+    old: Mapping[Name, Part],
+    new: Mapping[Name, Part],
+    renames: Mapping[Name, str],
+    unlisted: Mapping[str, str],
 ) -> list[Change]:
-    """A reference that only follows a declared rename is no change."""
-    references = {name: now for (_, name), now in renames.items()}
+    """A reference that only follows a declared rename is no change. `unlisted` are renames of what is no part."""
+    references = {**unlisted, **{name: now for (_, name), now in renames.items()}}
     origins = {name: name for name in old if name not in renames} | {(n[0], now): n for n, now in renames.items()}
     changes = []
     for (noun, name), part in new.items():
         origin, details = origins.get((noun, name)), tuple[str, ...]()
+        is_renamed = origin is not None and origin[1] != name and not is_implied(origin[1], name, renames)
         if origin is not None:
             before = following(old[origin].body, references)
-            if before == part.body and origin[1] == name:
+            if before == part.body and not is_renamed:
                 continue
             details = tuple(dict.fromkeys(_details(before, part.body)))
         at = sides[1].location(part.trail)
         if origin is None:
             changes.append(Change("added", noun, name, None, (), at))
-        elif origin[1] == name:
-            changes.append(Change("changed", noun, name, None, details, at))
-        else:
+        elif is_renamed:
             changes.append(Change("renamed", noun, name, origin[1], details, at))
+        else:
+            changes.append(Change("changed", noun, name, None, details, at))
     removed = (name for name in old if name not in new and name not in renames)
     return changes + [Change("removed", *name, at=sides[0].location(old[name].trail)) for name in removed]
 

@@ -30,7 +30,7 @@ class Forecast:
             ("achievement", self._left.achievements),
         ]
         pairs = ((name, self.renamed(noun, name)) for noun, names in named for name in names)
-        self._references = {name: now for name, now in pairs if now is not None and now != name}
+        self.references = {name: now for name, now in pairs if now is not None and now != name}
 
     def renamed(self, noun: str, name: str) -> str | None:
         route = self._route
@@ -58,7 +58,7 @@ class Forecast:
             yield Cause(_INCOMPATIBLE, f"the scene {quoted(name)} offers no choices now")
         else:
             gates = {canonical(gate) for gate in _gates(now)}
-            kept = all(canonical(following(gate, self._references)) in gates for gate in _gates(node))
+            kept = all(canonical(following(gate, self.references)) in gates for gate in _gates(node))
             if not gates or not (kept or "[]" in gates):
                 yield Cause(_INCOMPATIBLE, f"every choice in {quoted(name)} may be closed", not gates)
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from fateline.authoring.diffing.parts import own_name
 from fateline.authoring.diffing.report import Cause, Change, Comparison, GameDiff, Location, Spot, Suspect, Tally
 from fateline.core.findings import quoted
 
@@ -36,7 +37,8 @@ def _comparison(name: str, each: Comparison) -> Iterator[str]:
         yield from _some([_change(change) for change in each.changes], _MAX_CHANGES, "    ")
         if each.undeclared_renames:
             yield "  Renames that look undeclared:"
-            yield from _some([_suspect(suspect) for suspect in each.undeclared_renames], _MAX_CHANGES, "    ")
+            suspects = [_suspect(suspect, each.places is not None) for suspect in each.undeclared_renames]
+            yield from _some(suspects, _MAX_CHANGES, "    ")
         if each.places is not None:
             yield from _places(each.places)
         if each.sample is not None:
@@ -49,9 +51,15 @@ def _change(each: Change) -> str:
     return f"{_at(each.at)}{each.noun} {quoted(each.id)} {verb}{details}"
 
 
-def _suspect(each: Suspect) -> str:
-    is_ink = each.at is not None and each.at.file.lower().endswith(".ink")
-    cure = f'add "was: {each.old}"' if each.at and each.at.line and not is_ink else "declare the rename"
+def _suspect(each: Suspect, is_story: bool) -> str:
+    if not (is_story and each.at and each.at.line):
+        cure = 'declare that under "migration"'
+    elif each.at.file.lower().endswith(".ink"):
+        cure = f'add "# was: {each.old} now {each.new}"'
+    elif own_name(each.old) == own_name(each.new):
+        cure = 'declare that under "migrations"'
+    else:
+        cure = f'add "was: {own_name(each.old)}"'
     return f"{_at(each.at)}{each.noun} {quoted(each.new)} looks like the old {quoted(each.old)}. If it is, {cure}."
 
 

@@ -106,6 +106,8 @@ def test_a_misspelt_override_is_a_warning_and_a_key_that_a_game_leaves_to_its_pa
         ({"inputs: {purse: coins}": "inputs: {purse: gold}"}, "binding_undeclared", 8),
         ({"file:": "if: gold > 1\n    file:"}, "unknown_condition_field", 7),
         ({"file:": "if: coins + 1 > 2\n    file:"}, "invalid_expression", 7),
+        ({" Climb to the lighthouse": ""}, "invalid_value", 6),
+        ({"file:": "locked: No.\n    file:"}, "missing_field", 7),
         ({"_lighthouse.yaml": "other.yaml"}, "include_not_module", 7),
         ({"attachments:": f"strings: {{{KEY}: '{{secret}}'}}\nattachments:"}, "undeclared_variable", 2),
     ],

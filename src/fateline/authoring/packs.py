@@ -147,6 +147,10 @@ class _Pack:
                 choice[name] = f"{self._id}.{alias}.{key}"
                 self._strings[choice[name]] = fields[key]
                 self.draft.mark(("pack", "strings", choice[name]), fields.at(key))
+        if "text" in fields and not fields["text"].strip():
+            self.draft.faults.add("invalid_value", fields.key_at("text"), "a choice needs some text.")
+        if "locked" in fields and "needs" not in fields.written:
+            self.draft.faults.add("missing_field", fields.key_at("locked"), '"locked" explains a "needs", so add one.')
         for key, name in (("if", "showWhen"), ("needs", "requirements")):
             if key in fields:
                 choice[name] = self._condition(fields[key])

@@ -13,6 +13,7 @@ import msgspec
 from fateline.core.canonical import Json, Trail
 from fateline.core.events import Events, Severity
 from fateline.core.findings import Report
+from fateline.core.layouts import LayoutStep, upgraded
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Change, Message, Move, Outcome, Params, Verdict
 from fateline.core.rng import Rng
@@ -204,6 +205,8 @@ class Kind(ABC):
     id: ClassVar[str]
     version: ClassVar[str]
     """The version of the state's layout."""
+    layouts: ClassVar[Sequence[LayoutStep]] = ()
+    """The steps from its earlier versions, oldest first."""
     formats: ClassVar[Collection[int]] = (2,)
     """The `formatVersion`s of portable documents that it reads."""
     reasons: ClassVar[Mapping[str, str]]
@@ -224,7 +227,7 @@ class Kind(ABC):
 
     def upgrade_state(self, data: Json, from_version: str) -> Json | None:
         """An encoded state of an older layout in the current one; None if there is no way."""
-        return None
+        return upgraded(data, from_version, self.layouts)
 
     def messages(self) -> dict[str, str]:
         """Everything the kind adds to a string table."""

@@ -1,6 +1,11 @@
 """The time and memory that a proof may use."""
 
 import time
+from collections.abc import Callable
+from typing import TypeAlias
+
+Progress: TypeAlias = Callable[[int, int], None]
+"""Is told, often, how much of some work is done and how much there is."""
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 1024
@@ -17,7 +22,8 @@ class LimitReached(Exception):
 
 
 class Budget:
-    def __init__(self, seconds: float, megabytes: int) -> None:
+    def __init__(self, seconds: float, megabytes: int, on_check: Callable[[], None] | None = None) -> None:
+        self.on_check = on_check
         self._deadline = time.monotonic() + seconds
         self._megabytes = megabytes
         self.nodes = min(2**31, (max(megabytes, LEAST_MEGABYTES) - _RESERVED_MEGABYTES) * 2**20 // _BYTES_PER_NODE)
@@ -28,9 +34,11 @@ class Budget:
         return self._deadline - time.monotonic()
 
     def check(self) -> None:
+        if self.on_check is not None:
+            self.on_check()
         if time.monotonic() > self._deadline:
             raise LimitReached("timeout")
 
     def share(self, seconds: float) -> "Budget":
         """The same memory, and no more than this much of the time that is left."""
-        return Budget(min(seconds, self.seconds_left), self._megabytes)
+        return Budget(min(seconds, self.seconds_left), self._megabytes, self.on_check)

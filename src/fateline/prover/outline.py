@@ -1,7 +1,7 @@
 """A story's scenes and choices in its author's words, for reports and maps."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from fateline.core.campaign import Campaign
 from fateline.kinds.story_graph.model import ChoiceNode, EndingNode, TextLine
@@ -25,6 +25,18 @@ class Outline:
             for choice in node.choices if isinstance(node, ChoiceNode) else ():
                 label = self._words(choice.label_key, [choice.label] if choice.label else [])
                 self.labels[Subject("choice", f"{node.id}/{choice.id}")] = label
+
+    def spare(self, lost: Collection[str]) -> set[str]:
+        """Those of some scenes that a compiler made, and whose every line is also in a scene outside them."""
+        nodes = self.story.nodes
+        shown = {None, *(line.key for name, node in nodes.items() if name not in lost for line in node.lines)}
+        return {
+            node.id
+            for node in (nodes[name] for name in lost if "/" in name)
+            if node.text_key is None
+            and not (isinstance(node, EndingNode) or (isinstance(node, ChoiceNode) and node.choices))
+            and shown.issuperset(line.key for line in node.lines)
+        }
 
     def _words(self, key: str | None, lines: Iterable[TextLine]) -> str:
         if key is not None:

@@ -10,7 +10,7 @@ from fateline.content.assertions import read_assertions
 from fateline.core.campaign import Campaign
 from fateline.core.findings import Report
 from fateline.kinds.story_graph.rules import StoryRules
-from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached
+from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached, Progress
 from fateline.prover.domains import Domains
 from fateline.prover.machine import Machine
 from fateline.prover.playing import Player
@@ -26,7 +26,12 @@ _SHARED_BITS = 12
 """Subjects share a search as long as their own conditions add no more than this to the state at any place."""
 
 
-def prove(campaign: Campaign, seconds: float = DEFAULT_SECONDS, megabytes: int = DEFAULT_MEGABYTES) -> Proof:
+def prove(
+    campaign: Campaign,
+    seconds: float = DEFAULT_SECONDS,
+    megabytes: int = DEFAULT_MEGABYTES,
+    progress: Progress | None = None,
+) -> Proof:
     """Decide everything about a story that fits in the limits. Raises `ContentError` if an assertion is malformed."""
     assert isinstance(campaign.rules, StoryRules)
     budget, report = Budget(seconds, megabytes), Report()
@@ -35,6 +40,10 @@ def prove(campaign: Campaign, seconds: float = DEFAULT_SECONDS, megabytes: int =
     translation = Translation(campaign.rules.story, assertions)
     machine, subjects = translation.machine, list(translation.trails)
     proof, player = Proof(assertions, translation.trails), Player(campaign, assertions, translation)
+    if progress is not None:
+        budget.on_check = lambda: progress(len(player.found) + len(proof.unreachable), len(subjects))
+    if machine.safe.issuperset(machine.rests.values()):
+        proof.unreachable[SOFT_LOCK] = ()
     with suppress(LimitReached):
         scout(machine, player, [each for each in subjects if each != SOFT_LOCK], budget.share(seconds / 4))
     reasons = _search(machine, player, proof, budget)

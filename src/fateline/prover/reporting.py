@@ -14,6 +14,7 @@ from fateline.prover.wording import field_name
 
 _LISTED = 8
 _ROUTE_ENDS = 10
+_CONTENT_KINDS = ("ending", "node", "choice", "achievement")
 _NOUNS = {"node": "scene", "guard": "move through"}
 _LIMITS = {
     "timeout": "the time ran out. Try a larger --timeout",
@@ -75,16 +76,19 @@ class Review:
         self.proof = proof
         self.outline = Outline(campaign)
         self._locate = locate
+        spare = self.outline.spare(set(proof.unreachable_names("node")))
+        self._subjects = [each for each in proof.trails if not (each.kind == "node" and each.name in spare)]
+        self._missed = {each: proof.unreachable[each] for each in self._subjects if each in proof.unreachable}
         self.faults = [*self._traps(), *self._trips(), *self._refuted(), *self._unreachable()]
         self.doubts = list(self._undecided())
 
     def data(self) -> dict[str, Json]:
         proof = self.proof
         return {
-            "unreachableEndings": proof.unreachable_names("ending"),
-            "unreachableNodes": proof.unreachable_names("node"),
-            "unreachableChoices": proof.unreachable_names("choice"),
-            "unreachableAchievements": proof.unreachable_names("achievement"),
+            **{
+                f"unreachable{kind.title()}s": sorted(each.name for each in self._missed if each.kind == kind)
+                for kind in _CONTENT_KINDS
+            },
             "softLock": proof.soft_lock,
             "undecided": sorted(map(str, proof.undecided)),
             "endings": sum(subject.kind == "ending" for subject in proof.trails),
@@ -97,15 +101,15 @@ class Review:
             ],
             "gates": {
                 str(subject): [self._gate_data(gate) for gate in gates]
-                for subject, gates in proof.unreachable.items()
+                for subject, gates in self._missed.items()
                 if subject.kind not in ("guard", "soft-lock")
             },
         }
 
     def tally(self) -> str:
         proof, parts = self.proof, []
-        for kind in ("ending", "node", "choice", "achievement"):
-            if subjects := [subject for subject in proof.trails if subject.kind == kind]:
+        for kind in _CONTENT_KINDS:
+            if subjects := [subject for subject in self._subjects if subject.kind == kind]:
                 parts.append(
                     f"{sum(each in proof.reached for each in subjects)}/{len(subjects)} {_NOUNS.get(kind, kind)}s"
                 )
@@ -173,9 +177,8 @@ class Review:
 
     def _unreachable(self) -> Iterator[Issue]:
         """One issue for each ending, achievement and shut choice, and one for all the scenes behind the same gates."""
-        proof, scenes = self.proof, defaultdict[tuple[Gate, ...], list[Subject]](list)
-        for subject in (each for each in proof.trails if each in proof.unreachable):
-            gates = proof.unreachable[subject]
+        scenes = defaultdict[tuple[Gate, ...], list[Subject]](list)
+        for subject, gates in self._missed.items():
             if subject.kind == "node" and not self._is_in_lost_ending(subject):
                 scenes[gates].append(subject)
             elif subject.kind in ("ending", "achievement") or (subject.kind == "choice" and self._is_offered(subject)):

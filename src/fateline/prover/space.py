@@ -52,7 +52,7 @@ class Space:
         self._records = 0
         width = sum(domain.stored.width for domain in self.domains.values())
         self._manager = BCDDManager(budget.nodes, min(budget.nodes // 8, 1 << min(20, 8 + width // 2)), 1)
-        self.words = Words(self._manager)
+        self.words = Words(self._manager, budget)
         self.true, self.false = self.words.true, self.words.false
         self._first: dict[str, list[States]] = {name: [] for name in self.domains}
         self._second: dict[str, list[States]] = {name: [] for name in self.domains}

@@ -109,6 +109,7 @@ class Translation:
         reading = Achievements(listed, self._story.variables).reading
         readers = [reading([f"achieved.{each.id}"]) for each in listed]
         untested: dict[Place, int] = defaultdict(int)
+        untested |= {place: (1 << len(listed)) - 1 for place in self._entry.values() if not place.entries}
         waiting = dict.fromkeys(reversed(self._places if listed else ()))
         while waiting:
             place, _ = waiting.popitem()

@@ -10,9 +10,14 @@ from fateline.prover.terms import ENDLESS, Term
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "remainder": "%"}
 _RELATIONS = {"less": ("<", ">="), "equal": ("==", "!=")}
 _DEEPEST = 8
+_CALLS = {"visited.": "visited", "achieved.": "achieved", "var.seen/choice/": "visited", "var.seen/": "visited"}
+"""The last two are the read counts of an ink story."""
 
 
 def field_name(name: str) -> str:
+    for prefix, function in _CALLS.items():
+        if name.startswith(prefix):
+            return f"{function}({name.removeprefix(prefix)})"
     return name.removeprefix("var.")
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
+from fateline.prover.budget import Budget
+
 States: TypeAlias = BCDDFunction
 """A set of assignments to the slots, or equally a truth that depends on them."""
 
@@ -32,7 +34,8 @@ def _narrowed(word: Word, low: int, high: int) -> Word:
 class Words:
     """Each result is as wide as its operands' bounds call for, so nothing overflows."""
 
-    def __init__(self, manager: BCDDManager) -> None:
+    def __init__(self, manager: BCDDManager, budget: Budget) -> None:
+        self._budget = budget
         self.true, self.false = manager.true(), manager.false()
 
     def number(self, value: int) -> Word:
@@ -115,6 +118,7 @@ class Words:
         ones, others = left.widened(width), right.widened(width)
         below = self.false
         for one, other in zip(ones[:-1], others[:-1], strict=True):
+            self._budget.check()
             below = (one ^ other).ite(other, below)
         return (ones[-1] ^ others[-1]).ite(ones[-1], below)
 
@@ -142,12 +146,14 @@ class Words:
     def _alike(self, ones: Sequence[States], others: Sequence[States]) -> States:
         alike = self.true
         for one, other in zip(ones, others, strict=True):
+            self._budget.check()
             alike &= one.equiv(other)
         return alike
 
     def _sum(self, ones: Sequence[States], others: Sequence[States], carry: States) -> tuple[States, ...]:
         bits = []
         for one, other in zip(ones, others, strict=True):
+            self._budget.check()
             differ = one ^ other
             bits.append(differ ^ carry)
             carry = differ.ite(carry, one)

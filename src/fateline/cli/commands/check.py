@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from fateline.cli.checking import Candidate, MemoryOption, TimeoutOption, candidates
+from fateline.cli.checking import Candidate, MemoryOption, TimeoutOption, candidates, play_games
 from fateline.cli.support import FAULTS_FOUND, NOT_PROVEN, CommandError, JsonOption, say, say_json
 from fateline.core.canonical import Json
 from fateline.core.findings import ContentError, Finding, did_you_mean
@@ -128,7 +128,6 @@ class _Check:
 
     def _add_playtest(self, games: int) -> None:
         from fateline.prover.evidence import FIXTURE, file_stem
-        from fateline.prover.playtest.running import playtest
         from fateline.prover.playtest.tally import described
         from fateline.prover.playtest.tester import tester_for
         from fateline.replay import to_text
@@ -136,7 +135,7 @@ class _Check:
         tester, options = tester_for(self._game.campaign), self._options
         if not options.seed.isprintable() or len(options.seed) > _LONGEST_SEED:
             raise CommandError(f"--seed takes up to {_LONGEST_SEED} printable characters.")
-        tallies = playtest(tester, games, options.seed, options.max_moves)
+        tallies = play_games(tester, games, options.seed, options.max_moves)
         self.data["playtest"] = {player: tally.data(tester) for player, tally in tallies.items()}
         for player, data in self.data["playtest"].items():
             self.lines += described(player, data, tester.period)

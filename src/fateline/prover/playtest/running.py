@@ -18,12 +18,13 @@ from fateline.core.ids import CountingIds
 from fateline.core.reasons import GameError
 from fateline.core.state import GameState
 from fateline.core.version import VERSION
+from fateline.prover.budget import Progress
 from fateline.prover.playtest.tally import Failure, Tally
 from fateline.prover.playtest.tester import Item, Policy, Tester, tester_for
 from fateline.replay import Config, Fixture, Submission
 
 _ALONE_SECONDS = 0.5
-_BATCHES_PER_CORE = 8
+_BATCHES_PER_CORE = 32
 
 
 class Plan(NamedTuple):
@@ -37,18 +38,25 @@ class _Failed(Exception):
 
 
 def playtest(
-    tester: Tester, games: int, seed: str = "playtest", max_moves: int | None = None, cores: int | None = None
+    tester: Tester,
+    games: int,
+    seed: str = "playtest",
+    max_moves: int | None = None,
+    cores: int | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, Tally]:
     """Each player's tally. Game `n` has the seed `<seed>-<n>`, whoever plays it."""
     cores = cores or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     plans = [Plan(player, seed, max_moves or tester.max_moves) for player in tester.players]
     tallies = {plan.player: Tally() for plan in plans}
     engine, played = PureEngine(load_registry(tester.campaign.document), ids=CountingIds()), 0
+    report = progress or (lambda done, total: None)
     alone_until = time.monotonic() + _ALONE_SECONDS
     while played < games and (cores == 1 or time.monotonic() < alone_until):
         for plan in plans:
             _Game(engine, tester, plan, played).add_to(tallies[plan.player])
         played += 1
+        report(played, games)
     if played < games:
         stride = min(games - played, cores * _BATCHES_PER_CORE)
         jobs = [(plan, range(played + offset, games, stride)) for plan in plans for offset in range(stride)]
@@ -57,6 +65,7 @@ def playtest(
         with ProcessPoolExecutor(min(cores, len(jobs)), multiprocessing.get_context("spawn"), _die_quietly) as pool:
             for (plan, _), tally in zip(jobs, pool.map(work, jobs), strict=True):
                 tallies[plan.player].add(tally)
+                report(sum(each.games for each in tallies.values()) // len(plans), games)
     return tallies
 
 

@@ -1,6 +1,10 @@
+import json
+from pathlib import Path
+
 import fateline
 from fateline.prover.proving import prove
 from fateline.replay import steps
+from tests.support import add, choice, ending, menu, run_fateline, story, when
 
 
 def campaign_of(document):
@@ -21,3 +25,40 @@ def replayed(document, witness):
     registry = fateline.load_registry(document)
     [campaign] = registry.campaigns()
     return list(steps(fateline.Engine(registry), witness.fixture(campaign, "witness")))
+
+
+def checked(path, *options, exit_code):
+    """What `fateline check --json` prints."""
+    run = run_fateline("check", path, "--json", *options, cwd=Path(path).parent)
+    assert (run.returncode, run.stderr) == (exit_code, ""), run.stdout + run.stderr
+    return json.loads(run.stdout)
+
+
+def written(folder, name, text):
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+def tower():
+    """A gate that is too high, and a cellar that is a dead end without the key."""
+    nodes = {
+        "hall": menu(
+            "A hall.",
+            choice("drink", "hall", showWhen=when("var.courage", "equals", 0), effects=[add("courage", 2)]),
+            choice("search", "hall", effects=[{"op": "set", "var": "key", "value": True}]),
+            choice("climb", "roof", showWhen=when("var.courage", "greater_or_equal", 5)),
+            choice("drop", "cellar"),
+        ),
+        "cellar": menu("A locked door.", choice("unlock", "garden", showWhen=when("var.key", "equals", True))),
+        "roof": ending("Stars.", "stars", "win"),
+        "garden": ending("Air.", "air"),
+    }
+    variables = {
+        "courage": {"type": "int", "initial": 0, "min": 0, "max": 9},
+        "key": {"type": "bool", "initial": False},
+    }
+    return story(nodes, variables, id="tower")
+
+
+def dice(text, **weights):
+    return {"kind": "random", "text": text, "transitions": [{"weight": n, "goto": to} for to, n in weights.items()]}

@@ -1,0 +1,66 @@
+"""`fateline map`: draw a story with its findings."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fateline.cli.checking import MemoryOption, TimeoutOption, candidates, play_games
+from fateline.cli.support import CommandError, say
+from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+
+
+class Format(StrEnum):
+    HTML = "html"
+    DOT = "dot"
+    MERMAID = "mermaid"
+
+
+_SUFFIXES = {".dot": Format.DOT, ".gv": Format.DOT, ".mmd": Format.MERMAID, ".mermaid": Format.MERMAID}
+
+
+def command(
+    content: Annotated[
+        list[str], typer.Argument(metavar="CONTENT...", help="A story, and after it any that it includes.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Default: ID.map.html, or standard output for a diagram."),
+    ] = None,
+    form: Annotated[Format | None, typer.Option("--format", help="Default: by FILE's suffix, else html.")] = None,
+    playtest: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The games behind the page's heat; 0 for none.")
+    ] = 200,
+    timeout: TimeoutOption = DEFAULT_SECONDS,
+    memory: MemoryOption = DEFAULT_MEGABYTES,
+) -> None:
+    """Draw a story: a zoomable page with findings, routes and playtest heat, or a DOT or Mermaid diagram."""
+    from fateline.cli.build_cache import source_files
+    from fateline.prover.mapping import diagrams
+    from fateline.prover.mapping.chart import Chart
+    from fateline.prover.mapping.page import page
+    from fateline.prover.playtest.tester import tester_for
+
+    game, *others = candidates(content)
+    if others and len(content) == 1:
+        raise CommandError(f"{content[0]} holds {len(others) + 1} games. Name the file of one.")
+    if not game.is_story:
+        raise CommandError(f"{game.campaign.id} is a {game.campaign.kind.id} game. Only a story has a map.")
+    form = form or _SUFFIXES.get(out.suffix.lower() if out else "", Format.HTML)
+    if out is not None and out.exists() and any(map(out.samefile, source_files(game.built))):
+        raise CommandError(f"{out} is the story itself. Choose another file for the map.")
+    review, tally = game.review(timeout, memory), None
+    if form is Format.HTML and playtest:
+        tally = play_games(tester_for(game.campaign), playtest)["random"]
+    chart = Chart(review, game.locate, tally)
+    if form is Format.HTML:
+        out, text = out or Path(f"{game.campaign.id}.map.html"), page(chart)
+    else:
+        text = "\n".join(diagrams.dot(chart) if form is Format.DOT else diagrams.mermaid(chart))
+    if out is None:
+        say(text)
+    else:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(text + "\n", encoding="utf-8", newline="\n")
+        say(f"Wrote {out}. {review.tally()}")

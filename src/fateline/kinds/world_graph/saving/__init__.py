@@ -1,0 +1,1 @@
+"""A world as it is stored, and how a stored one is fitted to other content."""

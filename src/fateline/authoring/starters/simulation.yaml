@@ -8,7 +8,7 @@ weeks: 20
 lose_when: eviction == evicted or satiety == 0
 
 goals:
-  nest_egg: {name: A nest egg, text: Have 1500 in savings., when: savings >= 1500}
+  nest_egg: {name: A nest egg, text: Have 2000 in savings., when: savings >= 2000}
 
 rules:
   action_times: {eat: 1, rest: 1}
@@ -21,7 +21,11 @@ skills:
   baking: {}
 
 jobs:
-  washer_up: {text: The sink is never empty., pay: 190}
+  washer_up:
+    text: The sink is never empty.
+    pay: 190
+    promotions:
+      baker: {after: 3, performance: 60, needs: skill.baking >= 30}
   baker:
     text: Early starts and warm hands.
     pay: 330

@@ -74,6 +74,10 @@ class LineScreen(ABC):
             terminal.paragraph(passage.text)
         for message in handle.messages:
             terminal.paragraph(message.text, "italic")
+        self.tell_achievements(move)
+
+    def tell_achievements(self, move: MoveResult | None) -> None:
+        terminal = self.terminal
         for each in move.achievements if move else ():
             lead = (f"{terminal.marks.star} ", "yellow")
             terminal.say((f"Achievement: {each.name}", "bold yellow"), (f"  {each.description}", "dim"), lead=lead)

@@ -57,6 +57,8 @@ class Offer:
     asks: str | None = None
     heading: str | None = None
     """The knot, stitch or label that its menu directly follows."""
+    leaves: dict[str, Term] = field(default_factory=dict)
+    """What working out its text and conditions writes, over the state from before that."""
 
 
 class Ending(NamedTuple):
@@ -154,7 +156,7 @@ def reachable(roots: Iterable[Block], onward: Callable[[Block], list[Block]] = l
         stack = [] if root in seen else [(root, list(onward(root)))]
         seen.add(root)
         while stack:
-            block, waiting = stack[-1]
+            waiting = stack[-1][1]
             if not waiting:
                 finished.append(stack.pop()[0])
             elif (successor := waiting.pop()) not in seen:

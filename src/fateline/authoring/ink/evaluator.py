@@ -27,6 +27,8 @@ class _Draft:
         self.within = TRUE
         """When the alternative in hand is the one shown."""
         self.depth = 0
+        self.firm: set[ast.Words] = set()
+        """The words whose last space outlasts the trimming of a function's text."""
         self._uses: Counter[str] = Counter()
 
     def name(self, wish: str, value: Term) -> str:
@@ -39,6 +41,12 @@ class _Draft:
 
 
 class Evaluator(Expressions):
+    _in_label = False
+
+    def label(self, say: ast.Say) -> Term:
+        self._in_label = True
+        return self.line(say)
+
     def steps(self) -> list[Step]:
         """Everything worked out so far, in the order in which it has to happen."""
         writes = self.ledger.settle()
@@ -56,9 +64,13 @@ class Evaluator(Expressions):
 
     def line(self, say: ast.Say) -> Term:
         draft = _Draft()
+        last = dict(_last_words(say.parts)) if self.frame.flow.is_function else {}
+        draft.firm = {words for words, is_firm in last.items() if is_firm and words.text.endswith((" ", "\t"))}
         template = self._template(say.parts, draft)
         key = say.id if draft.has_words else None
-        wording = Wording(say.place, template, key, tuple(draft.arguments), tuple(draft.tags), not say.ends_line)
+        names, tags = tuple(draft.arguments), tuple(draft.tags)
+        needs_trim = not (all(last.values()) and any(map(_is_solid, say.parts)))
+        wording = Wording(say.place, template, key, names, tags, not say.ends_line, needs_trim)
         return self.ledger.small(terms.line(wording, self.frame.guard, draft.arguments.values()))
 
     def string(self, node: ast.Quoted) -> Term:
@@ -96,7 +108,7 @@ class Evaluator(Expressions):
                 self.output += (terms.only_if(self.frame.guard, each) for each in lines)
                 self._run(ast.Say(statement.place, []))
             case ast.Say():
-                if statement.parts or self.output or self.frame.caller is None:
+                if statement.parts or self.frame.caller is None or self._may_be_mid_line():
                     self.output.append(self.line(statement))
             case ast.Assign(name=name, value=value):
                 self.assign(name, self.value(value), statement.place)
@@ -113,10 +125,19 @@ class Evaluator(Expressions):
             case ast.Weave(body=body):
                 self.run(body)
 
+    def _may_be_mid_line(self) -> bool:
+        frame = self.frame
+        while frame.closed < len(self.output) and not self.output[frame.closed].value.is_open:
+            frame.closed += 1
+        return frame.closed < len(self.output)
+
     def _unwrap(self, start: int) -> None:
-        """What one call says before a line break needs no trimming, so each of its lines can be a passage."""
-        if len(self.output) == start + 1:
-            when, said = self.output.pop().parts
+        """Where what one call says needs no trimming, each of its lines can be a passage."""
+        if len(self.output) != start + 1:
+            return
+        when, said = self.output[-1].parts
+        if not any(each.value.needs_trim for each in said.parts):
+            self.output.pop()
             self.output += (terms.only_if(when, each) for each in said.parts)
 
     def _branch(self, block: ast.Branching | ast.Sequence) -> None:
@@ -139,7 +160,12 @@ class Evaluator(Expressions):
         match part:
             case ast.Words(text=words):
                 draft.has_words |= bool(words.strip())
-                return escaped(words)
+                if part not in draft.firm:
+                    return escaped(words)
+                if words.strip():
+                    return escaped(words.rstrip(" \t")) + "\\ "
+                # A tag shields the space before it, except in a choice's text, from which ink lifts tags at once.
+                return f"{{{draft.name('space', constant(self._in_label))}: |\\ }}"
             case ast.Tag(parts=parts):
                 had_words = draft.has_words
                 tag = self._template(parts, draft).strip()
@@ -183,6 +209,25 @@ class Evaluator(Expressions):
         value = self.value(expression)
         said, self.output = self.output, outside
         return said, value
+
+
+def _last_words(parts: list[ast.Part], *, before_tag: bool = False) -> Iterator[tuple[ast.Words, bool]]:
+    """The runs of words that a line may end in, and whether ink keeps each whole: it trims only runs that are blank."""
+    for part in reversed(parts):
+        before_tag |= isinstance(part, ast.Tag)
+        if isinstance(part, ast.Either | ast.Vary):
+            for option in part.options:
+                yield from _last_words(option, before_tag=before_tag)
+        elif isinstance(part, ast.Words):
+            yield part, before_tag or bool(part.text.strip())
+        if _is_solid(part):
+            return
+
+
+def _is_solid(part: ast.Part) -> bool:
+    if isinstance(part, ast.Print):
+        return not isinstance(part.value, ast.Call)
+    return isinstance(part, ast.Words) and bool(part.text.strip())
 
 
 def _wish(expression: ast.Expression, fallback: str) -> str:

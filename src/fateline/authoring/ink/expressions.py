@@ -55,6 +55,8 @@ class Frame:
     guard: Term = TRUE
     names: dict[str, Location] = field(default_factory=dict)
     results: list[tuple[Term, Term]] = field(default_factory=list)
+    closed: int = 0
+    """How many of the first lines that it said are known to end in a line break."""
 
 
 class Expressions(ABC):

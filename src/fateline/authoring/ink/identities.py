@@ -80,14 +80,14 @@ def name_menus(menus: list[Menu], lock: Lock) -> Lock:
             scores.append((-count / (len(menu.offers) + len(lock.menus[other].choices) - count), index, other))
     left = {entry.id: entry for entry in lock.menus}
     for _, index, other in sorted(scores):
-        if not menus[index].id and left.pop(lock.menus[other].id, None):
-            menus[index].id = lock.menus[other].id
+        if not menus[index].id and lock.menus[other].id in left:
+            menus[index].id = left.pop(lock.menus[other].id).id
     namer = _Namer(entry.id for entry in lock.menus)
     for menu in menus:
         if not menu.id:
             first = menu.offers[0]
             wish = first.heading or f"{first.choice.id}.menu"
-            menu.id = wish if first.heading and left.pop(wish, None) else namer.fresh(wish)
+            menu.id = left.pop(wish).id if first.heading in left else namer.fresh(wish)
     entries = [MenuEntry(menu.id, tuple(offer.choice.id for offer in menu.offers)) for menu in menus]
     return replace(lock, menus=[*entries, *left.values()])
 

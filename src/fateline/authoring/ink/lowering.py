@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from fateline.authoring.ink import syntax as ast
 from fateline.authoring.ink import terms
-from fateline.authoring.ink.blocks import Block, Branch, Call, Ending, Offer, Return, Step, Stop, Way
+from fateline.authoring.ink.blocks import Block, Branch, Call, Ending, Offer, Return, Step, Stop, Way, Write
 from fateline.authoring.ink.directives import Directives
 from fateline.authoring.ink.evaluator import Evaluator
 from fateline.authoring.ink.expressions import DIVERT_ADVICE
@@ -140,7 +140,7 @@ class Lowering:
         body, after = self._entry(spot), self._new(choice.place)
         with self._evaluating(choice.place) as evaluator:
             evaluator.frame.guard = guard
-            label = None if choice.shown is None else evaluator.line(choice.shown)
+            label = None if choice.shown is None else evaluator.label(choice.shown)
             holds = every(*map(evaluator.test, choice.conditions))
             unused = TRUE if choice.is_sticky else compared("equals", evaluator.count(spot), ZERO)
             offer = Offer(choice, self._flow, body, after, every(guard, unused, holds), heading=self._heading)
@@ -148,7 +148,9 @@ class Lowering:
             offer.reason, offer.asks = self.directives.of_choice(choice)
             if offer.reason is not None:
                 offer.shown, offer.allowed = every(guard, unused), holds
-            after.steps += self._before_exit(evaluator)
+            writes = self._before_exit(evaluator)
+            offer.leaves = {write.name: write.value for write in writes if isinstance(write, Write)}
+            after.steps += writes
             self._block.exit = offer
         outside = self._anchor, self._heading
         self._block, self._anchor, self._heading = body, choice.id, None
@@ -235,8 +237,8 @@ class Lowering:
         self, divert: ast.Divert | ast.TunnelReturn, after: Block, evaluator: Evaluator, context: _Context
     ) -> None:
         if isinstance(divert, ast.TunnelReturn):
-            spot = divert.onward and self._arrange(divert.onward, evaluator)
-            self._block.exit = Return(divert.place, spot and (spot, self._entry(spot)))
+            onward = None if divert.onward is None else self._arrange(divert.onward, evaluator)
+            self._block.exit = Return(divert.place, None if onward is None else (onward, self._entry(onward)))
         elif divert.path in (("END",), ("DONE",)):
             ending = Ending(self._flow.id or "end", divert.place)
             if context.ending is not None:

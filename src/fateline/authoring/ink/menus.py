@@ -94,16 +94,22 @@ class Menus:
             block.steps.append(Write(flag.name, offer.shown, place))
             self._kept[offer].append(flag)
             offer.shown = flag.term
-        copies: dict[str, Term] = {}
-        for each in sorted(restored | changed & (offer.allowed.reads | (offer.label or FALSE).reads)):
-            held = self._variables[f"held/{name}/{each}"] = replace(self._variables[each], name=f"held/{name}/{each}")
-            held.label = None
-            block.steps.append(Write(held.name, self._variables[each].term, place))
-            self._kept[offer].append(held)
-            copies[each] = held.term
+
+        def held(each: str, value: Term, suffix: str = "") -> Term:
+            copy = replace(self._variables[each], name=f"held/{name}/{each}{suffix}", label=None)
+            self._variables[copy.name] = copy
+            block.steps.append(Write(copy.name, value, place))
+            self._kept[offer].append(copy)
+            return copy.term
+
+        needed = restored - offer.leaves.keys() | changed & (offer.allowed.reads | (offer.label or FALSE).reads)
+        copies = {each: held(each, self._variables[each].term) for each in sorted(needed)}
         offer.allowed = terms.replaced(offer.allowed, copies)
         offer.label = offer.label and terms.replaced(offer.label, copies)
-        self._restored[offer] = [Write(each, copies[each], place) for each in sorted(restored)]
+        # Choosing puts the temporary variables back as they were just after the choice was worked out.
+        for each in sorted(restored):
+            value = held(each, offer.leaves[each], "/left") if each in offer.leaves else copies[each]
+            self._restored[offer].append(Write(each, value, place))
 
     def _stop(self, block: Block, stop: Stop, offers: tuple[Offer, ...]) -> None:
         forget: list[Step] = [

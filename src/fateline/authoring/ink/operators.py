@@ -84,13 +84,15 @@ def _of_strings(operator: str, left: Term, right: Term, ledger: Ledger) -> Term:
         raise ast.unsupported("comparing a string with a number", ledger.place, "Compare values of one type.")
     if operator in _COMPARISONS:
         return compared(_COMPARISONS[operator], left, right)
-    if left.is_constant and right.is_constant:
-        found = constant(right.value in left.value)
-    elif left.op == "read" and right.is_constant:
-        found = Term("contains", "bool", (left, right))
-    else:
+    if not right.is_constant:
         raise ast.unsupported(f'"{operator}" on computed strings', ledger.place, 'Write it as: variable ? "text".')
-    return found if operator == "?" else terms.negated(found)
+    return _contains(left, right) if operator == "?" else terms.negated(_contains(left, right))
+
+
+def _contains(whole: Term, part: Term) -> Term:
+    if whole.op == "if":
+        return terms.chosen(whole.parts[0], _contains(whole.parts[1], part), _contains(whole.parts[2], part))
+    return constant(part.value in whole.value) if whole.is_constant else Term("contains", "bool", (whole, part))
 
 
 def _spelt(value: Term) -> str:

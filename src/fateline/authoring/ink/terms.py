@@ -52,6 +52,8 @@ class Wording(NamedTuple):
     names: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     is_open: bool = False
+    needs_trim: bool = False
+    """Whether it can be blank, or end in a space, of the kind that ink trims from a function's text."""
 
     @property
     def is_blank(self) -> bool:

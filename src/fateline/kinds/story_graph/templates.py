@@ -7,12 +7,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 GLUE = "\0"
 """Stands for `<>` in filled-in text. No value can hold it: see `Template` and `printable`."""
-BLANK = f" \t\n{GLUE}"
+_FIRM = "\1"
+"""Stands for an escaped space, which `trimmed` spares."""
+BLANK = f" \t\n{GLUE}{_FIRM}"
 MAX_NESTING = 40
 
 _TOKEN = re.compile(r"\\(.)|<>|\{([A-Za-z_][A-Za-z0-9_]*)([:}])|[{}|\\]", re.DOTALL)
 _SPECIAL = re.compile(r"[{}|\\]|<(?=>|\Z)|\A>")
-_GAP = re.compile(f"[{BLANK}]{{2,}}|[\t{GLUE}]")
+_GAP = re.compile(f"[{BLANK}]{{2,}}|[\t{GLUE}{_FIRM}]")
 
 
 class TemplateError(ValueError):
@@ -39,7 +41,7 @@ def parse_template(text: str) -> Template:
         parts.append(text[position : token.start()])
         position = token.end()
         if token[1] is not None or token[0] == "<>":
-            parts.append(token[1] or GLUE)
+            parts.append(_FIRM if token[1] == " " else token[1] or GLUE)
         elif token[3] == "}":
             parts.append(Slot(token[2]))
         elif token[3] == ":":
@@ -66,7 +68,7 @@ def escaped(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    return text.replace(GLUE, "")
+    return text.replace(GLUE, "").replace(_FIRM, "")
 
 
 def slots(template: Template) -> Iterator[Slot]:
@@ -107,11 +109,11 @@ def margins(text: str) -> tuple[str, str, str]:
 
 
 def trimmed(text: str) -> str:
-    """Without line breaks before the words or blanks after them. Glue stays."""
+    """Without line breaks before the words or blanks after them. Glue and an escaped space stay."""
     before, words, after = margins(text)
     if not words:
         before, after = "", before
-    return before.replace("\n", "") + words + GLUE * (GLUE in after)
+    return before.replace("\n", "") + words + _FIRM * (_FIRM in after) + GLUE * (GLUE in after)
 
 
 def tidied(text: str) -> str:

@@ -96,6 +96,8 @@ class Rules(ABC, Generic[S]):
     """The endings that the campaign declares, for catalog progress. None where the kind fixes them."""
     adopts_any_version = False
     """Whether `adopt` may be given a state of another authored version, when that epoch is not at hand."""
+    unmigrated_code = "save_requires_migration"
+    """Why a save of another authored version is refused, when no migration starts from that version."""
 
     @abstractmethod
     def start(self, ctx: Context, profile_data: Json) -> Step[S] | Rejected:

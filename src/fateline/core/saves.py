@@ -94,7 +94,7 @@ def _migrated(campaign: Campaign, data: Json, from_version: str) -> Json:
     if migrated is not None:
         return migrated
     if authored_version(from_version) != authored_version(campaign.version) and not campaign.rules.adopts_any_version:
-        raise GameError("save_requires_migration", missing)
+        raise GameError(campaign.rules.unmigrated_code, missing)
     # Two builds of one authored version differ by an edit. A save that could have adopted it needs no migration.
     try:
         return campaign.rules.adopt(data, None)

@@ -44,6 +44,8 @@ class SimulationRules(Rules[State]):
         self._version = source.version
         self._strings = source.strings
         self._migration = migration
+        if migration:
+            self.unmigrated_code = "migration_failed"
 
     def start(self, ctx: Context, profile_data: Json) -> Step[State]:
         return Step(new_game(self.catalog, read_chains(profile_data)))
@@ -95,10 +97,11 @@ class SimulationRules(Rules[State]):
         names = (from_version,) if authored == authored_version(self._version) else (from_version, authored)
         if migration is None or migration.from_version not in names:
             return None
-        return to_wire(migrate_state(self.catalog, migration, data))
+        return to_wire(migrate_state(self.catalog, self._strings, migration, data))
 
     def adopt(self, data: Json, previous: Rules[State] | None) -> Json:
-        return to_wire(adopt_state(self.catalog, self._strings, data))
+        left = previous.catalog if isinstance(previous, SimulationRules) else None
+        return to_wire(adopt_state(self.catalog, self._strings, data, left))
 
     def profile_data(self, state: State) -> Json:
         return write_chains(state.carried) if state.carried else None

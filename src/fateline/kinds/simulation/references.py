@@ -51,6 +51,7 @@ _DOMAINS: Mapping[str, tuple[str, tuple[_Site, ...]]] = {
     "goal": ("goals", (_world("goals", "definition_id"),)),
     "opportunity": ("opportunities", (_world("offers", "definition_id"),)),
     "character": ("npcs", (_actors("relationships", "npc_id"),)),
+    "background": ("backgrounds", (_actors("identity", "background_id"),)),
     "trait": ("traits", (_actors("traits"),)),
     "project": ("projects", (_actors("projects", "definition_id"),)),
     "business": ("businesses", (_actors("businesses", "definition_id"),)),

@@ -13,9 +13,10 @@ from fateline.kinds.simulation.defaults import ACTION_TYPES, MAX_PLAN_ENTRIES, P
 from fateline.kinds.simulation.document import Default, Migration, Remap, Remove
 from fateline.kinds.simulation.frame import Week
 from fateline.kinds.simulation.opening import new_character
-from fateline.kinds.simulation.references import DOMAINS, Rename, readdress, unresolved
+from fateline.kinds.simulation.references import DOMAINS, Rename, defined, readdress, unresolved
 from fateline.kinds.simulation.state import Actor, Entry, GoalProgress, State
 from fateline.kinds.simulation.systems.new_week import unanswerable
+from fateline.kinds.simulation.systems.wear import is_item_effect
 
 _ESSENTIAL = ("housing", "location", "goal", "opportunity")
 """Play cannot go on without these definitions. It passes over a missing job, course, item or event."""
@@ -25,7 +26,12 @@ _PLAN_TARGETS: Mapping[str, tuple[str, ...]] = {
     "housing": ("move_housing",),
     "item": ("shop",),
     "event": (),
+    "location": ("travel",),
+    "character": ("socialize",),
+    "project": ("start_project",),
+    "business": ("start_business",),
 }
+"""The types of action whose target is a definition of each domain."""
 
 
 def _shaped(data: Json, code: str) -> State:
@@ -36,6 +42,8 @@ def _shaped(data: Json, code: str) -> State:
     for actor in state.actors:
         if set(actor.needs) != set(NEEDS) or set(actor.attributes) != set(ATTRIBUTES):
             raise GameError(code, "the needs or attributes are not the ones that every actor has")
+        if actor.committed_time_units + actor.spent_time_units > actor.total_time_units:
+            raise GameError(code, "more time is used than the week has")
     actor_ids = [actor.identity.actor_id for actor in state.actors]
     if actor_ids[0] != PLAYER_ID or len(set(actor_ids)) < len(actor_ids):
         raise GameError(code, "the actors are not the player followed by distinct rivals")
@@ -68,20 +76,32 @@ def decode_state(catalog: Catalog, data: Json) -> State:
     return state
 
 
-def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json) -> State:
-    """A game takes new content when everything that its state refers to still exists."""
+def _lost_targets(catalog: Catalog, left: Catalog, state: State) -> Iterator[str]:
+    """A plan may name anything, so only the targets that the earlier content had are references."""
+    for domain, action_types in _PLAN_TARGETS.items():
+        for entry in state.plan:
+            name = entry.target_id
+            if entry.type in action_types and name in defined(left, domain) and name not in defined(catalog, domain):
+                yield f'the {domain} "{name}", which is in the plan, does not exist'
+
+
+def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json, left: Catalog | None) -> State:
+    """A game takes new content when everything that its state refers to still exists. It leaves `left`, if known."""
     state = _shaped(data, "invalid_state")
     _refuse("content_incompatible", (unresolved(catalog, state, domain) for domain in DOMAINS))
     _refuse("content_incompatible", _unplayable(catalog, state))
+    if left:
+        _refuse("content_incompatible", _lost_targets(catalog, left, state))
     _catch_up(catalog, state)
     player = state.actors[0]
-    keys = [effect.description_key for effect in player.effects] + [held.label_key for held in player.credentials]
+    keys = [effect.description_key for effect in player.effects if effect.visible]
+    keys += [held.label_key for held in player.credentials]
     _refuse("content_incompatible", (f'the text "{key}" does not exist' for key in keys if key not in strings))
     _refuse("content_incompatible", _unplayable(catalog, state))
     return state
 
 
-def migrate_state(catalog: Catalog, migration: Migration, data: Json) -> State:
+def migrate_state(catalog: Catalog, strings: Mapping[str, str], migration: Migration, data: Json) -> State:
     state = _shaped(data, "migration_failed")
     for step in migration.steps:
         if isinstance(step, Remap | Remove):
@@ -93,7 +113,10 @@ def migrate_state(catalog: Catalog, migration: Migration, data: Json) -> State:
             raise GameError("migration_failed", fault)
     if fault := unresolved(catalog, state, "housing"):
         raise GameError("migration_failed", f"{fault}, and no default step gives another")
-    return _settled(catalog, state)
+    state = _settled(catalog, state)
+    for actor in state.actors:
+        _drop_leftovers(actor, strings)
+    return state
 
 
 def _readdressed(state: State, step: Remap | Remove) -> State:
@@ -150,6 +173,18 @@ def _settled(catalog: Catalog, state: State) -> State:
     return replace(state, plan=_without_targets(state.plan, lapsed))
 
 
+def _drop_leftovers(actor: Actor, strings: Mapping[str, str]) -> None:
+    """Keep one active enrollment a course, drop the effects of removed items, and unlist effects with no text."""
+    oldest = {each.course_id: each for each in reversed(actor.enrollments) if each.status == "active"}
+    actor.enrollments = tuple(e for e in actor.enrollments if e.status != "active" or e is oldest[e.course_id])
+    owned = {possession.instance_id for possession in actor.inventory}
+    actor.effects = tuple(
+        effect if effect.description_key in strings else replace(effect, visible=False)
+        for effect in actor.effects
+        if not is_item_effect(effect) or effect.source_id in owned
+    )
+
+
 def _catch_up(catalog: Catalog, state: State) -> None:
     """Take in new characters, goals and choices, and refresh what the state copied from definitions."""
     world, known = state.world, {npc.id: npc for npc in state.world.npcs}
@@ -174,6 +209,7 @@ def _catch_up(catalog: Catalog, state: State) -> None:
 def _refresh_copies(catalog: Catalog, actor: Actor) -> None:
     if actor.employment and (job := catalog.jobs.get(actor.employment.job_id)):
         actor.employment.employer_id = job.employer_id
+    actor.home.landlord_npc_id = catalog.homes[actor.home.definition_id].landlord_npc_id
     actor.credentials = tuple(
         replace(held, label_key=course.name_key) if (course := catalog.courses.get(held.course_id)) else held
         for held in actor.credentials

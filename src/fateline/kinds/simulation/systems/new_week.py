@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from fateline.core.kind import Rejected
 from fateline.kinds.simulation.actions import perform
 from fateline.kinds.simulation.actions.responses import PENDING, choices_of
-from fateline.kinds.simulation.defaults import WEEKS_PER_YEAR
+from fateline.kinds.simulation.defaults import MAX_PLAN_ENTRIES, WEEKS_PER_YEAR
 from fateline.kinds.simulation.frame import Life, Week
 from fateline.kinds.simulation.modifiers import COMMITTED_TIME
 from fateline.kinds.simulation.state import Entry, Pending, without
@@ -55,11 +55,11 @@ def present_events(week: Week) -> None:
 
 
 def unanswerable(week: Week) -> list[Pending]:
-    """The decisions left with no possible choice once each before them has taken its first."""
+    """The decisions left with no possible choice once each before them has taken its first, or with no room."""
     if not week.world.pending:
         return []
-    trial = week.forecast().player
-    return [pending for pending in week.world.pending if not _take_first_choice(trial, pending)]
+    trial, waiting = week.forecast().player, enumerate(week.world.pending)
+    return [pending for n, pending in waiting if n >= MAX_PLAN_ENTRIES or not _take_first_choice(trial, pending)]
 
 
 def _take_first_choice(life: Life, pending: Pending) -> bool:

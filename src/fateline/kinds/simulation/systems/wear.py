@@ -41,10 +41,15 @@ def _aged(life: Life, owned: Possession) -> Possession:
     return replace(owned, weeks_since_maintenance=weeks, condition=condition, broken=broken)
 
 
+def is_item_effect(effect: Effect) -> bool:
+    """Whether `inventory` made this effect. Content may give its own effects any id and source."""
+    return effect.source_kind == "item" and effect.id == _ITEM_EFFECT + effect.source_id
+
+
 def _rebuild_item_effects(life: Life) -> None:
     effects = life.actor.effects
-    old = {effect.id: effect for effect in effects if effect.id.startswith(_ITEM_EFFECT)}
-    rebuilt = [effect for effect in effects if effect.id not in old]
+    old = {effect.id: effect for effect in effects if is_item_effect(effect)}
+    rebuilt = [effect for effect in effects if not is_item_effect(effect)]
     for owned, item in life.working_items():
         if item.effects:
             rebuilt.append(_item_effect(life, owned, item, old.get(_ITEM_EFFECT + owned.instance_id)))

@@ -16,6 +16,7 @@ from fateline.kinds.simulation.validation.reach import check_reach
 from fateline.kinds.simulation.validation.tuning import check_tuning
 
 _NATURAL_KEYS = ("npcs", "courses", "jobs")
+_DOMAIN_COLLECTIONS = {"job": "jobs", "course": "courses", "housing": "housing", "item": "items", "event": "events"}
 
 
 def validate(source: CampaignSource, report: Report) -> tuple[Content, Migration | None] | None:
@@ -49,8 +50,10 @@ def _check_root(checker: Checker) -> None:
     for collection, what in COLLECTIONS.items():
         ids = [(name, (*CONTENT, collection, index, "id")) for name, index in checker.entry_ids(collection)]
         checker.unique(what, ids)
-        for name, trail in ids if collection in _NATURAL_KEYS else ():
-            if name.isascii() and name.isdigit():
+        for name, trail in ids:
+            if not name:
+                checker.invalid(trail, "an id cannot be empty.")
+            elif collection in _NATURAL_KEYS and name.isascii() and name.isdigit():
                 message = f"the id {quoted(name)} would read as a position in a path. Put a letter in it."
                 checker.error("numeric_natural_key", name, trail, message)
 
@@ -71,6 +74,6 @@ def _well_formed_parts(checker: Checker) -> Iterator[Node]:
 def _migration(checker: Checker, source: CampaignSource) -> Migration | None:
     migration = decode(source.migration, Migration, MIGRATION, checker.report)
     for index, step in enumerate(migration.steps if migration else ()):
-        if isinstance(step, Default) and step.domain == "housing":
-            checker.reference(step.id, "housing", (*MIGRATION, "steps", index, "id"))
+        if isinstance(step, Default):
+            checker.reference(step.id, _DOMAIN_COLLECTIONS[step.domain], (*MIGRATION, "steps", index, "id"))
     return migration

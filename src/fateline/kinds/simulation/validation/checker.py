@@ -35,7 +35,8 @@ class Checker:
         self._about(subject)
 
     def _about(self, subject: str) -> None:
-        self.report.findings[-1] = replace(self.report.findings[-1], path=subject)
+        if subject:
+            self.report.findings[-1] = replace(self.report.findings[-1], path=subject)
 
     def invalid(self, trail: Trail, message: str) -> None:
         self.report.error("invalid_content", trail, message)

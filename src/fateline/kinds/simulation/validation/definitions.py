@@ -13,6 +13,7 @@ from fateline.core.rng import MAX_DRAW
 from fateline.kinds.simulation import content, document
 from fateline.kinds.simulation.defaults import ACTION_TYPES, PLAYER_ID
 from fateline.kinds.simulation.rivals import STRATEGIES
+from fateline.kinds.simulation.state import Home
 from fateline.kinds.simulation.tree import field_names
 from fateline.kinds.simulation.validation.checker import Checker
 from fateline.kinds.simulation.validation.conditions import check_condition
@@ -47,6 +48,11 @@ _REFERENCES: Mapping[type, Mapping[str, str]] = {
 _TEXT_MAY_BE_MISSING = (content.Requirement, content.Choice, content.OutcomeMessage, content.TerminationRule)
 _FACTOR_SOURCES = {"factors": ("reputation", "a job's performance"), "modifiers": ("housing", "a check")}
 """The source that each list of factors cannot use."""
+_FIXED_KEYS: Mapping[str, tuple[str, str, tuple[str, ...]]] = {
+    "need": ("player.needs", "need", content.NEEDS),
+    "attribute": ("player.attributes", "attribute", content.ATTRIBUTES),
+    "housing": ("player.housing", "field of a home", ("quality", *field_names(content.Housing), *field_names(Home))),
+}
 
 
 def check_node(checker: Checker, node: Struct, trail: Trail) -> None:
@@ -112,6 +118,20 @@ def _check_factor(checker: Checker, factor: content.Factor, trail: Trail) -> Non
     barred, owner = _FACTOR_SOURCES[str(trail[-2])]
     if factor.source == barred:
         checker.invalid((*trail, "source"), f"{owner} cannot depend on {barred}.")
+    elif factor.source in _FIXED_KEYS:
+        _check_key(checker, factor.source, factor.key, (*trail, "key"))
+
+
+def _check_check(checker: Checker, check: content.Check, trail: Trail) -> None:
+    if check.attribute:
+        _check_key(checker, "attribute", check.attribute, (*trail, "attribute"))
+
+
+def _check_key(checker: Checker, source: str, key: str, trail: Trail) -> None:
+    prefix, what, known = _FIXED_KEYS[source]
+    if key not in known:
+        message = f"{checker.absent(f'{what} is called', key, known)} It reads as 0."
+        checker.warn("unknown_condition_field", f"{prefix}.{key}", trail, message)
 
 
 _CHECKS: Mapping[type, Callable[[Checker, Any, Trail], None]] = {
@@ -119,6 +139,7 @@ _CHECKS: Mapping[type, Callable[[Checker, Any, Trail], None]] = {
     content.Modifier: check_modifier,
     content.Reward: check_reward,
     content.Factor: _check_factor,
+    content.Check: _check_check,
     content.Event: _check_event,
     content.Opportunity: _check_opportunity,
     content.Location: _check_location,

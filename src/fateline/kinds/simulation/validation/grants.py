@@ -28,6 +28,7 @@ _REWARDS: dict[str, tuple[Any, str | None]] = {
     "modifier": (Any, None),
 }
 _UNTARGETED = ("money", "credential")
+_PATH_ROOTS = ("player.", "world.", "calendar.", "economy.")
 _WRITABLE = ", ".join([*(f"player.{group}.<key>" for group in STAT_GROUPS), COMMITTED_TIME, *ECONOMY_TARGETS])
 
 
@@ -55,7 +56,11 @@ def check_reward(checker: Checker, reward: Reward, trail: Trail) -> None:
         checker.reference(key_of(reward), collection, at)
     elif reward.type in ("skill", "attribute", "reputation"):
         group, key = stat_target(reward)
-        checker.one_of("dangling_reference", key, at, f"one of the {group} is called", STAT_KEYS.get(group, (key,)))
+        if key.startswith(_PATH_ROOTS):
+            message = f"a reward of type {reward.type} cannot change {quoted(key)}, which is not a stat."
+            checker.error("read_only_field", key, at, message)
+        else:
+            checker.one_of("dangling_reference", key, at, f"one of the {group} is called", STAT_KEYS.get(group, (key,)))
     elif reward.type == "modifier" and (modifier := decode(modifier_data(reward), Modifier, trail, checker.report)):
         check_modifier(checker, modifier, trail)
     if reward.type == "relationship" and reward.parameters.get("dimension", "affinity") not in DIMENSIONS:

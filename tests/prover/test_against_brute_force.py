@@ -1,7 +1,8 @@
 """No false answer either way. Set FATELINE_STORIES for a longer run."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import lru_cache
 
 import pytest
@@ -101,3 +102,17 @@ def test_every_answer_is_that_of_brute_force(guided, monkeypatch):
     assert met["undecided"] <= 0.02 * STORIES
     for trait in ("dead-end", "loop", "trip", "lost ending", "lost choice", "lost achievement", "lost assertion"):
         assert met[trait] >= 3, trait
+
+
+def test_heeding_one_gate_at_a_time_rules_out_nothing_that_can_happen(monkeypatch):
+    monkeypatch.setattr(proving, "_search", lambda *arguments: defaultdict(lambda: "timeout"))
+    gated = 0
+    for seed in range(STORIES // 2):
+        campaign = campaign_of(generated(seed))
+        proof = proving.prove(campaign, seconds=1.5)
+        with suppress(TooMany):
+            truth = Brute(campaign, proof.assertions).solve()
+            assert not truth.reached & set(map(str, proof.unreachable)), seed
+            assert not truth.trips or any(each.kind == "guard" for each in (*proof.reached, *proof.undecided)), seed
+            gated += any(proof.unreachable.values())
+    assert gated > STORIES / 10

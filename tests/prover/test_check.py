@@ -209,6 +209,14 @@ def test_what_is_open_at_a_limit_is_not_proven_and_the_rest_is_decided(tmp_path,
     assert "ending:rest" in report["witnesses"]
 
 
+def test_a_plain_fault_is_found_in_a_story_that_is_too_hard_as_a_whole(tmp_path):
+    source = FACTORS.replace(
+        "      leave:", "      cheat: {text: Cheat., if: a * b == 91 and turn < 0, goto: rest}\n      leave:"
+    )
+    report = checked(written(tmp_path, "factors.yaml", source), "--timeout", 3, exit_code=1)
+    assert (report["unreachableChoices"], len(report["undecided"])) == (["desk/cheat"], 3)
+
+
 def test_with_no_time_nothing_passes(faulty):
     report = checked(faulty, "--timeout", 0, exit_code=3)
     assert {"ending:stars", "soft-lock"} <= set(report["undecided"])

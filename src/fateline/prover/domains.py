@@ -90,7 +90,7 @@ class Domains:
     def _survey(self, part: Slice) -> None:
         terms = [probe.test for probe in part.probes]
         for arc in part.arcs():
-            terms += arc.guard, *(draws for _, draws in part.rolls(arc))
+            terms += part.guard(arc), *(draws for _, draws in part.rolls(arc))
             for name, _ in part.rolls(arc):
                 self._uses[name].computed = True
             for name, term in part.writes(arc).items():

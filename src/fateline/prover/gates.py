@@ -58,7 +58,7 @@ class Gates:
 
     def _of_arc(self, arc: Arc) -> Gate:
         if arc not in self._explained:
-            reason, field, best = self._why(arc.guard, [arc.source], "here")
+            reason, field, best = self._why(self._space.part.guard(arc), [arc.source], "here")
             trail = arc.trail or (*CONTENT, "nodes", arc.source.node)
             self._explained[arc] = Gate(reason, trail, arc.source.node, arc.choice, field, best)
         return self._explained[arc]

@@ -12,6 +12,7 @@ from fateline.core.findings import Report
 from fateline.kinds.story_graph.rules import StoryRules
 from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached, Progress
 from fateline.prover.domains import Domains
+from fateline.prover.graphs import closure
 from fateline.prover.machine import Machine
 from fateline.prover.playing import Player
 from fateline.prover.results import SOFT_LOCK, Proof, Subject
@@ -22,6 +23,8 @@ from fateline.prover.translation import Translation
 
 _URGENCY = ["guard", "assertion", "ending", "achievement", "node", "choice"]
 """The order in which witnesses get their turn at a seed."""
+_STAGE_SHARE = 0.85
+"""Each stage after guided play leaves some of its time to those that follow."""
 _SHARED_BITS = 12
 """Subjects share a search as long as their own conditions add no more than this to the state at any place."""
 
@@ -46,7 +49,8 @@ def prove(
         proof.unreachable[SOFT_LOCK] = ()
     with suppress(LimitReached):
         scout(machine, player, [each for each in subjects if each != SOFT_LOCK], budget.share(seconds / 4))
-    reasons = _search(machine, player, proof, budget)
+    reasons = _search(machine, player, proof, budget.share(budget.seconds_left * _STAGE_SHARE))
+    _rule_out(machine, player, proof, budget.share(budget.seconds_left * _STAGE_SHARE))
     seeds = SeedFinder(player, budget)
     for subject in sorted(player.found.keys() - {SOFT_LOCK}, key=lambda each: (_URGENCY.index(each.kind), each.name)):
         seeds.improve(subject)
@@ -61,7 +65,12 @@ def _search(machine: Machine, player: Player, proof: Proof, budget: Budget) -> d
     """Search batch by batch, so that one hard question leaves the rest decided. Returns why each search gave up."""
     reasons: dict[Subject, str] = {}
     open_among = Search(machine, player, proof, budget).open_among
-    queue = deque((batch, False) for batch in _batches(machine, open_among(list(proof.trails)), budget))
+    linked = closure([machine.origin], lambda place: [arc.target for arc in place.exits])
+    cut_off, others = list[Subject](), list[Subject]()
+    for subject in open_among(list(proof.trails)):
+        is_linked = subject == SOFT_LOCK or any(probe.place in linked for probe in machine.probes[subject])
+        (others if is_linked else cut_off).append(subject)
+    queue = deque((batch, False) for batch in (cut_off, *_batches(machine, others, budget)))
     while queue:
         batch, is_retry = queue.popleft()
         share = budget if is_retry or not queue else budget.share(budget.seconds_left / 2)
@@ -73,6 +82,20 @@ def _search(machine: Machine, player: Player, proof: Proof, budget: Budget) -> d
         elif reason in ("memory", "too_deep") and len(batch) > 1:
             queue += ((half, False) for half in _halves(batch))
     return reasons
+
+
+def _rule_out(machine: Machine, player: Player, proof: Proof, budget: Budget) -> None:
+    """Where the whole story is too much, try each gate before what is left open by itself, the simplest first."""
+    open_among = Search(machine, player, proof, budget).open_among
+    subjects = open_among([each for each in proof.trails if each != SOFT_LOCK])
+    probes = [probe for subject in subjects for probe in machine.probes[subject]]
+    tests = [*(probe.test for probe in probes), *(arc.guard for probe in probes for arc in probe.place.entries)]
+    parts = (part for test in tests for part in (test, *(test.parts if test.op == "all" else ())))
+    for heeded in sorted({part.reads for part in parts}, key=lambda names: (len(names), sorted(names))):
+        with suppress(LimitReached, DDMemoryError, MemoryError, RecursionError):
+            budget.check()
+            if subjects := open_among(subjects):
+                Search(machine, player, proof, budget.share(budget.seconds_left / 2)).rule_out(subjects, heeded)
 
 
 def _attempt(search: Search, batch: Sequence[Subject], budget: Budget) -> str:

@@ -51,6 +51,20 @@ class Search:
             domains.loosen(escaped)
         raise LimitReached("too_deep")
 
+    def rule_out(self, subjects: Sequence[Subject], heeded: frozenset[str]) -> None:
+        """Prove unreachable whatever the conditions on a few slots are enough to shut off."""
+        probes = self._machine.probes
+        subjects = [each for each in subjects if all(test.reads <= heeded for _, test in probes[each])]
+        part = Slice(self._machine, subjects, heeded)
+        domains = Domains(part)
+        for _ in range(_ROUNDS):
+            space = Space(part, domains, self._budget)
+            possible = Flood(space, space.blurred).finish()
+            if not (escaped := possible.escaped()):
+                self._conclude(Flood(space, space.clipped), possible, subjects)
+                return
+            domains.loosen(escaped)
+
     def _gather(self, flood: Flood, subjects: Sequence[Subject]) -> None:
         """Spread the flood until it is whole or nothing is left to look for, and play each route that it finds."""
         waiting = set(self.open_among(subjects))

@@ -6,16 +6,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from fateline.prover.graphs import bits_of, closure
 from fateline.prover.machine import Arc, Machine, Place, Probe
 from fateline.prover.results import SOFT_LOCK, Subject
-from fateline.prover.terms import Term
+from fateline.prover.terms import Term, all_of
 
 
 class Slice:
     """A slot is tracked at a place only if it may have been written and can still affect an answer.
 
-    So a story of independent chapters costs the sum of its chapters and not their product.
+    So a story of independent chapters costs the sum of its chapters and not their product. With `heeded`, a condition
+    that reads any other slot is taken to hold, which lets play through to more than it really comes to.
     """
 
-    def __init__(self, machine: Machine, subjects: Sequence[Subject]) -> None:
+    def __init__(self, machine: Machine, subjects: Sequence[Subject], heeded: frozenset[str] | None = None) -> None:
+        self._heeded = heeded
         self.machine = machine
         self.subjects = subjects
         self.probes = [probe for subject in subjects for probe in machine.probes[subject]]
@@ -32,6 +34,12 @@ class Slice:
 
     def arcs(self) -> Iterator[Arc]:
         return (arc for place in self.places for arc in place.entries)
+
+    def guard(self, arc: Arc) -> Term:
+        if self._heeded is None:
+            return arc.guard
+        parts = arc.guard.parts if arc.guard.op == "all" else [arc.guard]
+        return all_of(part for part in parts if part.reads <= self._heeded)
 
     def writes(self, arc: Arc) -> dict[str, Term]:
         """The writes of an arc that matter."""
@@ -77,7 +85,7 @@ class Slice:
             live &= ~machine.mask(writes)
             for term in (*writes.values(), *(draws for _, draws in self._rolls(arc, writes.values()))):
                 live |= machine.reads(term)
-        return live | machine.reads(arc.guard)
+        return live | machine.reads(self.guard(arc))
 
 
 def _scope(machine: Machine, probes: Iterable[Probe], soft_lock: bool) -> set[Place]:

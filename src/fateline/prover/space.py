@@ -42,6 +42,12 @@ class Transfer(NamedTuple):
     escapes: tuple[tuple[str, States], ...]
 
 
+class _Window(NamedTuple):
+    inside: States
+    sides: tuple[States, States]
+    bits: States
+
+
 class Space:
     def __init__(self, part: Slice, domains: Domains, budget: Budget) -> None:
         self.part = part
@@ -59,6 +65,7 @@ class Space:
         self._lay_out(domains.groups)
         self._values: dict[Term, Word] = {}
         self._transfers: dict[Arc, Transfer] = {}
+        self._windows: dict[str, _Window] = {}
         self._points: dict[tuple[str, int], States] = {}
 
     def _lay_out(self, groups: Sequence[Sequence[str]]) -> None:
@@ -175,7 +182,7 @@ class Space:
         constants = {name: machine.slots[name].initial for name in part.names(kept & ~held & ~rewritten)}
         constants |= {name: term.low for name, term in writes.items() if term.op == "number"}
         computed = [name for name in writes if name not in constants]
-        relation = guard = self.test(arc.guard, arc.source)
+        relation = guard = self.test(part.guard(arc), arc.source)
         escapes = []
         for name in computed:
             domain, reads = self.domains[name], writes[name].reads
@@ -203,18 +210,27 @@ class Space:
     def clipped(self, place: Place, states: States) -> States:
         """The states whose wide slots are all inside their windows."""
         for name in self.part.names(self.part.tracked[place] & self.wide):
-            states &= self.words.within(self.value(get(name)), *self.domains[name].window)
+            states &= self._window(name).inside
         return states
 
     def blurred(self, place: Place, states: States) -> States:
         """The states, and all that differ from one of them only in how far outside its window a wide slot is."""
         for name in self.part.names(self.part.tracked[place] & self.wide):
-            domain, bits = self.domains[name], self._bits([name])
-            distance = self.words.stored(self._first[name], 0, (1 << len(self._first[name])) - 1)
-            low, high, last = (edge - domain.bounds.low for edge in (*domain.window, domain.bounds.high))
-            for side in (self.words.within(distance, -1, low - 1), self.words.within(distance, high + 1, last)):
-                states |= states.apply_exists(_AND, side, bits) & side
+            window = self._window(name)
+            for side in window.sides:
+                states |= states.apply_exists(_AND, side, window.bits) & side
         return states
+
+    def _window(self, name: str) -> _Window:
+        if name not in self._windows:
+            domain, words = self.domains[name], self.words
+            distance = words.stored(self._first[name], 0, (1 << len(self._first[name])) - 1)
+            low, high, last = (edge - domain.bounds.low for edge in (*domain.window, domain.bounds.high))
+            sides = words.within(distance, -1, low - 1), words.within(distance, high + 1, last)
+            self._windows[name] = _Window(
+                words.within(self.value(get(name)), *domain.window), sides, self._bits([name])
+            )
+        return self._windows[name]
 
     def drawn(self, name: str, choice: States) -> int:
         """The least roll that a set allows."""

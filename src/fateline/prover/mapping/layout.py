@@ -14,7 +14,7 @@ Point: TypeAlias = tuple[int, int]
 _COLUMN = 210
 _ROW = 112
 _GRID = 100
-_BEND_WIDTH = 0.2
+_BEND_WIDTH = 0.4
 
 
 class Layout(NamedTuple):

@@ -115,3 +115,19 @@ def test_a_damaged_document_is_refused_or_else_plays_without_raising(index, junk
             fateline.to_wire(game.scene)
         assert fateline.Game.load(document, game.save()).text == game.text
     assert found is None or all(finding.message and finding.code for finding in found)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("tale.yaml", "id: tale", "fateline.authoring.build."),
+        ("tale.ink", "Once.", "fateline.authoring.build."),
+        ("tale.save.json", fateline.Game(harbour(), "s").save(), "--import FILE"),
+        ("cut.json", '{"formatVer', "Unterminated string."),
+    ],
+    ids=["yaml", "ink", "save", "cut short"],
+)
+def test_a_file_that_is_no_document_is_named_as_what_it_is(tmp_path, name, text, advice):
+    (tmp_path / name).write_text(text)
+    [fault] = faults(tmp_path / name)
+    assert fault.message.endswith(advice)

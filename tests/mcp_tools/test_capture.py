@@ -38,6 +38,16 @@ async def test_a_sealed_game_is_captured_only_once_it_has_ended(harbour_file):
     assert run_fateline("capture", await played(harbour_file, "--sealed", moves=["work", "work", "sail"])).stdout
 
 
-def test_an_unknown_session_is_named_as_the_cause():
+def test_a_games_id_stands_for_the_last_one_that_a_profile_played(harbour_file):
+    for profile, typed in (("player", "2\n"), ("player", "1\n1\n3\n"), ("ann", "1\n")):
+        run_fateline("play", harbour_file, "--new", "--profile", profile, input=typed)
+    for options, moves in (((), ["work", "work", "sail"]), (("--profile", "ann"), ["work"])):
+        fixture = json.loads(run_fateline("capture", "harbour", *options).stdout)
+        assert [each["actionId"] for each in fixture["submissions"]] == moves
     run = run_fateline("capture", "nobody")
-    assert (run.returncode, "unknown_session" in run.stderr) == (2, True)
+    assert (run.returncode, "unknown_session" in run.stderr, "has played harbour" in run.stderr) == (2, True, True)
+
+
+def test_a_mistyped_database_is_named_and_not_created(tmp_path):
+    run = run_fateline("capture", "harbour", "--db", tmp_path / "typo.db")
+    assert (run.returncode, "no such database" in run.stderr, (tmp_path / "typo.db").exists()) == (2, True, False)

@@ -8,6 +8,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 import fateline
+from fateline.sessions.transfer import session_state
 from fateline.storage import SqlStore
 from tests.mcp_tools.support import call, http_server, over_stdio, refusal
 from tests.support import engine_of, harbour, run_fateline
@@ -22,7 +23,7 @@ async def stored_state(profile_id):
     with SqlStore(os.environ["FATELINE_DB"]) as store:
         [record] = await store.latest_sessions(profile_id)
         engine = engine_of(harbour())
-        return (await fateline.export_session(fateline.Sessions(engine, persistence=store), record.session_id)).state
+        return (await session_state(fateline.Sessions(engine, persistence=store), record.session_id)).state
 
 
 async def test_the_library_the_terminal_and_mcp_play_to_the_same_bytes(harbour_file):

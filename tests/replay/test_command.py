@@ -60,3 +60,8 @@ def test_a_damaged_fixture_is_named(recorded):
 def test_play_opens_where_a_fixture_ends(recorded):
     source, fixture = recorded
     assert "You have 4 coins." in played(source, "--at", fixture, typing=["undo"])
+
+
+def test_a_fixture_of_ones_own_game_asks_for_its_content(recorded):
+    run = run_fateline("replay", recorded[1])
+    assert (run.returncode, "--content" in run.stderr) == (1, True)

@@ -1,6 +1,7 @@
 import pytest
 
 import fateline
+from fateline.sessions.transfer import session_state
 
 
 async def started(sessions, *actions, **options):
@@ -18,4 +19,4 @@ async def failure(call):
 
 
 async def serialized(sessions, session_id):
-    return sessions._engine.serialize((await fateline.export_session(sessions, session_id)).state)
+    return sessions._engine.serialize((await session_state(sessions, session_id)).state)

@@ -195,3 +195,11 @@ async def test_a_sealed_session_keeps_its_dice_secret_whoever_opens_it():
     await sessions.submit_action(session_id, "work")
     await sessions.submit_action(session_id, "sail")
     assert json.loads(await fateline.export_save(sessions, save.save_id))["campaignId"] == "harbour"
+
+
+async def test_an_exported_session_is_a_save_file_that_imports_with_its_past():
+    here, there = (fateline.Sessions(engine_of(harbour())) for _ in range(2))
+    session_id = await started(here, "wander", "work")
+    save = await fateline.import_save(there, await fateline.export_session(here, session_id))
+    game = await there.load_game(save.save_id)
+    assert (game.scene, game.undo_at) == (await here.get_scene(session_id), 1)

@@ -6,6 +6,7 @@ import pytest
 from tests.authoring.support import written
 from tests.support import choice, ending, harbour, menu, run_fateline, story, write_json
 from tests.terminal.support import Seated, last_turn, played
+from tests.translating.support import fill_in, translate
 
 SPITE = "\x1b[2J\x1b]0;title\x07\x9b31m [red]red[/red] [whisper] :smile:\r"
 ROOMS = """
@@ -112,3 +113,47 @@ def test_watch_replays_to_the_same_place_and_outlives_a_fault(tmp_path):
 def test_a_game_that_is_not_there_gets_a_guess():
     run = run_fateline("play", "faithful-rendring")
     assert (run.returncode, 'Did you mean "faithful-rendering"?' in run.stderr) == (2, True)
+
+
+def test_a_save_or_fixture_of_a_game_that_is_only_in_the_database_is_refused_and_play_goes_on(source, tmp_path):
+    played(source, typing=["1", "export game.json"], cwd=tmp_path)
+    assert run_fateline("capture", "harbour", "-o", tmp_path / "game.fixture.json").returncode == 0
+    other = written(tmp_path, ROOMS)
+    for option, name in (("--import", "game.json"), ("--at", "game.fixture.json")):
+        run = run_fateline("play", other, option, tmp_path / name, input="")
+        assert (run.returncode, "harbour is not loaded" in run.stderr) == (2, True), run.stderr
+    output = played(other, typing=["import game.json", "1"], cwd=tmp_path)
+    assert "harbour is not loaded" in " ".join(output.split())
+    assert "An attic." in last_turn(output)
+    assert "no saves" in played(source, typing=["saves"])
+
+
+def test_a_lone_game_that_an_experiment_withholds_is_said_to_be_so(tmp_path):
+    written(tmp_path, ROOMS)
+    pack = tmp_path / "trial.yaml"
+    pack.write_text("pack: trial\nexperiment: {id: trial, variant: new, percent: 0}\ngames: [tale.yaml]\n")
+    assert "No game here is on offer" in played(pack)
+
+
+def test_an_update_is_not_counted_as_a_move(tmp_path):
+    played(written(tmp_path, ROOMS))
+    output = played(written(tmp_path, ROOMS.replace("A hall.", "A cold hall.")), typing=["save", "saves"])
+    assert "A cold hall." in output
+    assert "move 1" not in output
+
+
+def test_watch_shows_a_translation_as_it_is_written(tmp_path):
+    source = written(tmp_path, ROOMS)
+    with Seated(source, "--watch", "--locale", "fr") as seat:
+        seat.read_to("Go up")
+        translate(source, "fr")
+        seat.read_to("Rebuilt")
+        for wording in ("Un hall.", "Une salle."):
+            fill_in(tmp_path / "locales" / "tale.fr.po", {"tale.scene.hall": wording})
+            assert "Rebuilt" in seat.read_to(wording)
+
+
+def test_a_story_that_cannot_start_says_so_once(tmp_path):
+    run = run_fateline("play", written(tmp_path, "scenes: {a: {text: A., goto: b}, b: {text: B., goto: a}}"), input="")
+    assert (run.returncode, run.stderr.count("settle_guard_tripped")) == (2, 1)
+    assert run.stderr.startswith("tale can't start.")

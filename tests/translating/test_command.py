@@ -98,3 +98,13 @@ def test_a_file_saved_on_windows_reads_the_same(source):
 def test_what_is_no_locale_makes_no_file(source, locale):
     assert run_fateline("translate", source, locale).returncode == 2
     assert not french(source).parent.exists()
+
+
+def test_several_files_are_translated_at_once_and_entries_point_at_their_own_lines(tmp_path):
+    (tmp_path / "fr").mkdir()
+    (tmp_path / "tale.yaml").write_text("id: tale\ntitle: Tale\nscenes:\n  a:\n    ending: win\n    text: Done.\n")
+    (tmp_path / "winter.yaml").write_text("pack: winter\nstrings: {tale.scene.a: Frozen.}\n")
+    assert run_fateline("translate", "tale.yaml", "winter.yaml", "fr", cwd=tmp_path).returncode == 0
+    found = entries(tmp_path / "locales" / "tale.fr.po")
+    assert [found[key].locations for key in ("tale.title", "tale.scene.a")] == [[("tale.yaml", 2)], [("tale.yaml", 6)]]
+    assert [each.id for each in entries(tmp_path / "locales" / "winter.fr.po").values()] == ["Frozen."]

@@ -9,6 +9,7 @@ import yaml
 import fateline
 from fateline.authoring import build
 from fateline.core.engine import retrace
+from fateline.sessions.transfer import session_state
 from tests.support import run_fateline
 
 HARBOUR = """\
@@ -133,7 +134,7 @@ class Live:
         return result
 
     async def state(self, session_id):
-        return (await fateline.export_session(self.sessions, session_id)).state
+        return (await session_state(self.sessions, session_id)).state
 
     async def text(self, session_id):
         return self.engine.serialize(await self.state(session_id))

@@ -7,11 +7,11 @@ import fateline
 from fateline.authoring.source import Built, Place, SourceMap
 from fateline.cli.support import CommandError
 from fateline.content.files import MANIFEST, Sourced, documents_in
+from fateline.content.files import SOURCE_SUFFIXES as SOURCE_SUFFIXES
 from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
 
-SOURCE_SUFFIXES = (".yaml", ".yml", ".ink")
 _GAMES = Path(fateline.__file__).with_name("games")
 
 

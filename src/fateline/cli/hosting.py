@@ -30,10 +30,6 @@ class Host:
     games: Sequence[str]
     """The ids of the games that were loaded: not those that only the database holds, nor the modules of packs."""
 
-    def locales(self, campaign_id: str) -> Sequence[str]:
-        campaign = self.archive.latest(campaign_id)
-        return () if campaign is None else self.archive.locales(campaign)
-
     async def offer(self, built: Sequence[Built]) -> None:
         """Archive content and offer it in this process from now on. Raises `ContentError`."""
         await asyncio.to_thread(lambda: self.archive.host(translated_registry(built), insist=True))
@@ -52,7 +48,12 @@ def open_store(database: str | None, *, must_exist: bool = False) -> SqlStore:
 
 @asynccontextmanager
 async def hosting(
-    built: Sequence[Built], *, database: str | None = None, trace: Path | None = None, sealed: bool = False
+    built: Sequence[Built],
+    *,
+    database: str | None = None,
+    trace: Path | None = None,
+    sealed: bool = False,
+    must_exist: bool = False,
 ) -> AsyncIterator[Host]:
     """Sessions of this content and of all that is published, stored in the database, which archives the content.
 
@@ -64,7 +65,7 @@ async def hosting(
             complain(str(warning))
     async with AsyncExitStack() as stack:
         sink = stack.enter_context(JsonLinesSink(trace)) if trace else None
-        store = stack.enter_context(open_store(database))
+        store = stack.enter_context(open_store(database, must_exist=must_exist))
         archive = SqlArchive(store)
         for name in archive.host(registry):
             complain(f"{name}: another version has been published since, and is offered. Publish this one to go back.")

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -10,18 +10,20 @@ from watchfiles import awatch
 
 from fateline.authoring.source import Built
 from fateline.cli.build_cache import source_files
-from fateline.cli.content import SOURCE_SUFFIXES, read_content
+from fateline.cli.content import read_content
 from fateline.cli.hosting import Host
 from fateline.cli.opening import session_at
 from fateline.cli.support import CommandError
 from fateline.clients.terminal.context import Reload
 from fateline.clients.terminal.terminal import counted
+from fateline.content.files import SOURCE_SUFFIXES
+from fateline.content.po import FOLDER
 from fateline.core.engine import silenced
 from fateline.core.findings import ContentError, quoted
 from fateline.core.reasons import GameError
 from fateline.core.state import GameState
 from fateline.replay import Fixture, fixture_of, steps
-from fateline.sessions.transfer import export_session
+from fateline.sessions.transfer import session_state
 
 _WATCHED = (*SOURCE_SUFFIXES, ".json", ".po")
 _FAULTS = (ContentError, CommandError, OSError)
@@ -36,6 +38,7 @@ class SourceWatch:
         self._folders = _folders_of(built)
         self._latest: Sequence[Built] | str = built
         """What the sources last built to, or else their faults."""
+        self._translations = _translations_in(self._folders)
         self._edited = asyncio.Event()
         self._cut_short: tuple[GameState, Fixture] | None = None
         """Where the last replay stopped and the route it was on, so that mending the story gets all the way back."""
@@ -56,9 +59,9 @@ class SourceWatch:
     async def follow(self, stop: asyncio.Event) -> None:
         """Build after each edit, until `stop` is set."""
         while not stop.is_set():
-            folders, checked = self._folders, False
+            folders, checked = self._watched(), False
             async for changes in awatch(
-                *(folder for folder in folders if folder.is_dir()),
+                *folders,
                 watch_filter=lambda _, path: path.lower().endswith(_WATCHED),
                 recursive=False,
                 stop_event=stop,
@@ -69,8 +72,11 @@ class SourceWatch:
                 if changes or not checked:
                     await self._build()
                 checked = True
-                if self._folders != folders:
+                if self._watched() != folders:
                     break
+
+    def _watched(self) -> set[Path]:
+        return {each for folder in self._folders for each in (folder, folder / FOLDER) if each.is_dir()}
 
     async def _build(self) -> None:
         latest: Sequence[Built] | str
@@ -79,13 +85,14 @@ class SourceWatch:
             self._folders = self._folders | _folders_of(latest)
         except _FAULTS as error:
             latest = str(error)
-        if _substance(latest) != _substance(self._latest):
-            self._latest = latest
+        translations = await asyncio.to_thread(_translations_in, self._folders)
+        if _substance(latest) != _substance(self._latest) or translations != self._translations:
+            self._latest, self._translations = latest, translations
             self._edited.set()
 
     async def _replayed(self, session_id: str) -> Reload:
         engine = silenced(self._host.engine)
-        state = (await export_session(self._host.sessions, session_id)).state
+        state = (await session_state(self._host.sessions, session_id)).state
         latest = engine.content.latest(state.campaign_id)
         if latest is None or latest.version == state.campaign_version:
             return Reload("Rebuilt.", session_id)
@@ -122,6 +129,14 @@ async def watching(
 def _folders_of(built: Sequence[Built]) -> set[Path]:
     # Editors often save by replacing the file, which only a watch on its folder sees.
     return {Path(file).absolute().parent for each in built for file in source_files(each)}
+
+
+def _translations_in(folders: set[Path]) -> dict[Path, bytes]:
+    found = {}
+    for path in (path for folder in folders for path in (folder / FOLDER).glob("[!.]*.po")):
+        with suppress(OSError):  # An editor may be replacing it, and then another change follows.
+            found[path] = path.read_bytes()
+    return found
 
 
 def _substance(latest: Sequence[Built] | str) -> object:

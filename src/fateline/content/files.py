@@ -13,6 +13,7 @@ from fateline.core.decoding import Model, decode
 from fateline.core.findings import ContentError, Finding, Report, path_of, quoted
 
 MANIFEST = "manifest.json"
+SOURCE_SUFFIXES = (".yaml", ".yml", ".ink")
 
 ContentSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Json]
 
@@ -53,7 +54,7 @@ def read_text(path: Path) -> str:
         cause = f"can't read it: {error.strerror}."
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text. Save it again as UTF-8."
-    raise ContentError([Finding("unreadable_file", "", cause, "error", file=str(path))])
+    raise _unreadable(path, cause)
 
 
 def read_json(path: Path) -> Json:
@@ -74,7 +75,7 @@ def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[Sourc
         elif path.name == MANIFEST:
             yield from _listed(path, faults)
         else:
-            yield Sourced(read_json(path), str(path))
+            yield Sourced(_document_in(path), str(path))
     except JsonError as error:
         faults += _refusal(error, None).findings
     except ContentError as error:
@@ -94,13 +95,23 @@ def resolution_of(entries: Sequence[ManifestEntry]) -> str:
     return digest_of([{"id": entry.id, "version": entry.version} for entry in entries])
 
 
+def _document_in(path: Path) -> Json:
+    """A portable file's data. The files that are easily mistaken for one are named as what they are."""
+    if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file():
+        raise _unreadable(path, "this is a source file. Build it first, with fateline.authoring.build.")
+    data = read_json(path)
+    if isinstance(data, dict) and "saveFormatVersion" in data:
+        raise _unreadable(path, "this is a save, not a game. Open it with: fateline play GAME --import FILE")
+    return data
+
+
 def _folder(folder: Path, faults: list[Finding]) -> Iterator[Sourced]:
     if (folder / MANIFEST).exists():
         yield from _listed(folder / MANIFEST, faults)
         return
     files = sorted(path for path in folder.glob("*.json") if path.is_file() and not path.name.startswith("."))
     if not files:
-        faults.append(Finding("unreadable_file", "", "the folder holds no .json file.", "error", file=str(folder)))
+        faults += _unreadable(folder, "the folder holds no game to load.").findings
     for path in files:
         yield from documents_in(path, faults)
 
@@ -133,6 +144,10 @@ def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) ->
         report.error("digest_mismatch", ("campaigns", index), f"{entry.file} holds another id or version.")
     else:
         yield Sourced(data, str(path))
+
+
+def _unreadable(path: Path, cause: str) -> ContentError:
+    return ContentError([Finding("unreadable_file", "", cause, "error", file=str(path))])
 
 
 def _refusal(error: JsonError, file: str | None) -> ContentError:

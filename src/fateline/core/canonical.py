@@ -76,7 +76,8 @@ def parse_json(text: str) -> Json:
     except JsonError:
         raise
     except json.JSONDecodeError as error:
-        raise JsonError("invalid_json", f"not valid JSON: {error.msg}", (), (error.lineno, error.colno)) from None
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")  # The position is given apart.
+        raise JsonError("invalid_json", f"not valid JSON: {cause}", (), (error.lineno, error.colno)) from None
     except RecursionError:
         raise _too_deep(()) from None
     except ValueError:

@@ -54,7 +54,7 @@ class PureEngine:
             raise GameError("invalid_argument", f"profile data: {error}") from None
         step = campaign.rules.start(Context(seed, 0, events, "system:start:0"), profile_data)
         if isinstance(step, Rejected):
-            raise GameError(step.code, _reason(campaign, campaign.texts, step).message)
+            raise GameError(step.code, f"{campaign.id} can't start. {_reason(campaign, campaign.texts, step).message}")
         state = GameState(
             game_id, campaign.kind.id, campaign.id, campaign.version, seed, "ended" if step.ended else "active",
             step.state, _EMPTY_LOG,

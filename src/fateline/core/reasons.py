@@ -82,5 +82,7 @@ class GameError(Exception):
         self.detail = detail
 
     def __str__(self) -> str:
-        message = CORE_REASONS.get(self.code, self.code)
+        message = CORE_REASONS.get(self.code)
+        if message is None:  # A kind's own code, whose message is the detail.
+            return self.detail or self.code
         return f"{message} ({self.detail})" if self.detail else message

@@ -11,12 +11,18 @@ from fateline.sessions.results import SaveSummary
 from fateline.sessions.service import Sessions
 
 
-@operation
-async def export_session(sessions: Sessions, session_id: str) -> Loaded:
+async def session_state(sessions: Sessions, session_id: str) -> Loaded:
     """A session's whole state, and whether its log replays. A sealed one is refused until it ends."""
     session = await sessions._current(session_id)
     _require_open_or_over(session)
     return Loaded(await whole_state(sessions._ledger, session), session.replay_compatible)
+
+
+@operation
+async def export_session(sessions: Sessions, session_id: str) -> str:
+    """A session as the text of a save file. A sealed one is refused until it ends."""
+    loaded = await session_state(sessions, session_id)
+    return sessions._engine.save(loaded.state, replay_compatible=loaded.replay_compatible)
 
 
 @operation

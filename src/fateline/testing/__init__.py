@@ -1,13 +1,12 @@
 """Checks to run on your own games and storage adapters."""
 
 from fateline.testing.contract import ContractError, check_persistence, check_profile_store
-from fateline.testing.determinism import DeterminismError, RecordingEmitter, check_determinism
+from fateline.testing.determinism import DeterminismError, check_determinism
 from fateline.testing.playing import random_fixture
 
 __all__ = [
     "ContractError",
     "DeterminismError",
-    "RecordingEmitter",
     "check_determinism",
     "check_persistence",
     "check_profile_store",

@@ -40,7 +40,7 @@ class DeterminismError(AssertionError):
         self.index = index
 
 
-class RecordingEmitter:
+class _RecordingEmitter:
     """An emitter that keeps every event in `events`."""
 
     def __init__(self) -> None:
@@ -88,7 +88,7 @@ def _engine(content: Content, emitter: Emitter | None = None) -> PureEngine:
 
 
 def _heard(content: Content, fixture: Fixture, other_id: bool = False) -> list[_Frame]:
-    recorder = RecordingEmitter()
+    recorder = _RecordingEmitter()
     engine = _engine(content, recorder)
     if other_id:
         engine.ids.new_game_id()

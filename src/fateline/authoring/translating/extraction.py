@@ -58,8 +58,8 @@ def campaign_units(campaign: Campaign, source_map: SourceMap) -> list[Unit]:
     for key, use in _uses(block, ("campaign",), (), None, own):
         if key not in units:
             counted = _count_in(own[key], use.holder, variables)
-            notes, place = _notes(use, own, counted), source_map.find(use.trail)
-            units[key] = Unit(key, own[key], notes, place, counted is not None, use.is_line)
+            place = source_map.places.get(("strings", key)) or source_map.find(use.trail)
+            units[key] = Unit(key, own[key], _notes(use, own, counted), place, counted is not None, use.is_line)
     rest = [Unit(key, text) for key, text in own.items() if key not in units]
     listing = [
         Unit(DURATION_KEY, campaign.listing.duration, ("How long the game takes, for menus.",)),

@@ -7,14 +7,20 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.hosting import hosting
+from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, DatabaseOption, say
+from fateline.core.reasons import GameError
+from fateline.core.saves import Loaded
 from fateline.replay import Fixture, ReplayOutcome, fixture_of, outcome_path, run, to_text
-from fateline.sessions.transfer import export_session
+from fateline.sessions.arguments import checked_name
+from fateline.sessions.transfer import session_state
 
 
 def command(
-    session: Annotated[str, typer.Argument(help="The id of a stored session.")],
+    session: Annotated[str, typer.Argument(help="The id of a stored session, or of a game, for the last one played.")],
+    profile: Annotated[
+        str, typer.Option(metavar="NAME", help="Whose last game, if SESSION is a game's id.")
+    ] = "player",
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write FILE and its outcome file. Default: print it."),
@@ -23,7 +29,7 @@ def command(
     database: DatabaseOption = None,
 ) -> None:
     """Turn a stored game into a replay fixture, which holds its seed and moves and nothing of its player."""
-    fixture, outcome = asyncio.run(_captured(session, name, database))
+    fixture, outcome = asyncio.run(_captured(session, profile, name, database))
     if output is None:
         sys.stdout.buffer.write(to_text(fixture).encode())
         return
@@ -36,11 +42,25 @@ def command(
     say(f"Wrote {output} and {outcome_path(output)}.")
 
 
-async def _captured(session_id: str, name: str, database: str | None) -> tuple[Fixture, ReplayOutcome]:
+async def _captured(wanted: str, profile_id: str, name: str, database: str | None) -> tuple[Fixture, ReplayOutcome]:
     # No content is named: the database holds every epoch that its games were played on.
-    async with hosting([], database=database) as host:
-        stored = await export_session(host.sessions, session_id)
+    async with hosting([], database=database, must_exist=True) as host:
+        stored = await _stored(host, wanted, profile_id)
         if not stored.replay_compatible:
             raise CommandError("This game was converted from other content, so no fixture can replay it.")
         fixture = fixture_of(host.engine, stored.state, name)
         return fixture, run(host.engine, fixture).outcome
+
+
+async def _stored(host: Host, wanted: str, profile_id: str) -> Loaded:
+    records = await host.store.latest_sessions(checked_name(profile_id, "a profile id"))
+    last_played = {record.campaign_id: record.session_id for record in records}
+    try:
+        return await session_state(host.sessions, last_played.get(wanted, wanted))
+    except GameError as error:
+        if error.code != "unknown_session":
+            raise
+        played = ", ".join(sorted(last_played)) or "nothing"
+        raise GameError(
+            error.code, f"a game's id will do too, and the profile {profile_id} has played {played}"
+        ) from None

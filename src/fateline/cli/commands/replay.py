@@ -10,7 +10,7 @@ import typer
 
 from fateline.authoring.source import Built
 from fateline.cli.content import bundled_games, read_content, registry_of
-from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError, JsonOption, TraceOption, say, say_json
+from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError, JsonOption, TraceOption, complain, say, say_json
 from fateline.content.engine import Engine
 from fateline.content.packs import is_pack
 from fateline.content.versions import id_of
@@ -66,6 +66,8 @@ def command(
             say(_line(row))
         if len(rows) > 1:
             say(f"\n{len(rows)} fixtures: " + ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()))
+    if not content and not as_json and any(row.get("reason") == "campaign_withdrawn" for row in rows):
+        complain("Only the bundled games were tried. Name your own with --content.")
     if verdicts["diverged"] or verdicts["unrunnable"]:
         raise typer.Exit(FAULTS_FOUND)
 

@@ -10,12 +10,14 @@ from fateline.authoring.translating.refreshing import check_locales, refresh
 from fateline.cli.content import read_content
 from fateline.cli.support import FAULTS_FOUND, CommandError, JsonOption, say, say_json
 from fateline.content.po import read_translations
-from fateline.content.translations import ENGINE
+from fateline.content.translations import ENGINE, normal_locale
 
 
 def command(
     content: Annotated[str, typer.Argument(help="A source file, a portable file or a folder.")],
-    locales: Annotated[list[str] | None, typer.Argument(help="Locales to add, such as fr or pt-BR.")] = None,
+    locales: Annotated[
+        list[str] | None, typer.Argument(help="Any more content, then locales to add, such as fr or pt-BR.")
+    ] = None,
     pseudo: Annotated[
         bool, typer.Option("--pseudo", help="Add the locale `pseudo`, which shows untranslated text.")
     ] = False,
@@ -25,12 +27,14 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Make or update a game's PO files, in the `locales` folder beside it, and report how much is translated."""
-    asked = [*(locales or ()), *([PSEUDO] if pseudo else [])]
+    # A folder called `fr` is no reason to read `fr` as content.
+    more = [each for each in locales or () if not normal_locale(each) and Path(each).exists()]
+    asked = [*(each for each in locales or () if each not in more), *([PSEUDO] if pseudo else [])]
     try:
         check_locales(asked)
     except ValueError as error:
         raise CommandError(str(error)) from None
-    report = refresh(read_content([content]), asked, write=not check)
+    report = refresh(read_content([content, *more]), asked, write=not check)
     if not report:
         raise CommandError(f"There are no translations yet. Add one with: fateline translate {content} fr")
     if as_json:

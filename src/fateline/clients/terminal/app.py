@@ -26,7 +26,7 @@ async def play(player: Player, opened: SessionHandle | None = None, *, fresh: bo
     with contextlib.suppress(EOFError):
         while True:
             if opened is None:
-                game = await (choose_game(player) if only is None else _summary(player, only))
+                game = (await player.summary(only) if only else None) or await choose_game(player)
                 if game is None:
                     return
                 opened = await _open(player, game, fresh and game.campaign_id not in visited)
@@ -34,10 +34,6 @@ async def play(player: Player, opened: SessionHandle | None = None, *, fresh: bo
             if await _on_screen(Context(player, opened)) is Next.QUIT:
                 return
             opened = only = None
-
-
-async def _summary(player: Player, campaign_id: str) -> CampaignSummary:
-    return next(game for game in (await player.catalog()).campaigns if game.campaign_id == campaign_id)
 
 
 async def _open(player: Player, game: CampaignSummary, fresh: bool) -> SessionHandle:

@@ -3,10 +3,10 @@
 from datetime import datetime
 from pathlib import Path
 
-from fateline.clients.terminal.context import Command, Context, Next, Player
+from fateline.clients.terminal.context import Command, Context, Next
 from fateline.clients.terminal.terminal import counted, number_in
 from fateline.core.findings import did_you_mean, quoted
-from fateline.sessions.results import SaveSummary
+from fateline.sessions.results import CampaignSummary, SaveSummary
 
 _SOURCE_LANGUAGE = "source"
 
@@ -81,7 +81,7 @@ def _list(context: Context, saves: list[SaveSummary]) -> None:
     if not saves:
         terminal.note("You have no saves of this game. Make one with: save NAME")
     for number, save in enumerate(saves, 1):
-        details = f"  move {save.saved_at_seq} {terminal.marks.dot} {_when(save)}"
+        details = f"  step {save.saved_at_seq} {terminal.marks.dot} {_when(save)}"
         terminal.say(save.name or "(no name)", (details, "dim"), lead=(f"{number:>3}. ", "cyan"))
 
 
@@ -154,22 +154,21 @@ async def _history(context: Context, _: str) -> Next:
 
 
 async def _locale(context: Context, locale: str) -> Next:
-    player = context.player
-    known = player.services.locales(context.handle.campaign_id)
-    if locale.lower() == _SOURCE_LANGUAGE or is_translated(player, context.handle.campaign_id, locale):
+    player, game = context.player, await context.summary()
+    if locale.lower() == _SOURCE_LANGUAGE or is_translated(game, locale):
         await context.switch_locale(None if locale.lower() == _SOURCE_LANGUAGE else locale)
         return Next.SHOW
     if locale:
         context.terminal.warn(f"This game has no translation for {quoted(locale)}.")
     context.terminal.note(
-        f"Locales: {', '.join((_SOURCE_LANGUAGE, *known))}. Now: {player.locale or _SOURCE_LANGUAGE}."
+        f"Locales: {', '.join((_SOURCE_LANGUAGE, *game.locales))}. Now: {player.locale or _SOURCE_LANGUAGE}."
     )
     return Next.ASK
 
 
-def is_translated(player: Player, campaign_id: str, locale: str) -> bool:
+def is_translated(game: CampaignSummary, locale: str) -> bool:
     """Whether the game has this locale, or its language without the region."""
-    wanted, *held = (f"{each.lower().replace('_', '-')}-" for each in (locale, *player.services.locales(campaign_id)))
+    wanted, *held = (f"{each.lower().replace('_', '-')}-" for each in (locale, *game.locales))
     return wanted.startswith(tuple(held))
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 import msgspec
 
 from fateline.clients.terminal.terminal import Terminal
+from fateline.core.reasons import GameError
 from fateline.sessions.errors import SessionError
 from fateline.sessions.results import CampaignSummary, Catalog, MoveResult, SaveSummary, SessionHandle
 from fateline.sessions.service import Sessions
@@ -33,14 +34,11 @@ class Reload(NamedTuple):
 
 
 class Services(Protocol):
-    """What the host does for the client, because it takes raw state or content."""
+    """What the host does for the client, because it takes raw state."""
 
     async def export_file(self, session_id: str, path: Path) -> None: ...
 
     async def import_file(self, path: Path, profile_id: str) -> SaveSummary: ...
-
-    def locales(self, campaign_id: str) -> Sequence[str]:
-        """The locales that a game is translated into."""
 
 
 class Watch(Protocol):
@@ -68,6 +66,10 @@ class Player:
     async def catalog(self) -> Catalog:
         return await self.sessions.list_campaigns(self.profile_id, locale=self.locale)
 
+    async def summary(self, campaign_id: str) -> CampaignSummary | None:
+        """A game's entry in the catalog, if it is on offer to this player."""
+        return next((game for game in (await self.catalog()).campaigns if game.campaign_id == campaign_id), None)
+
     async def new_game(self, campaign_id: str) -> SessionHandle:
         return await self.sessions.create_session(
             campaign_id, self.seed, profile_id=self.profile_id, locale=self.locale
@@ -88,8 +90,10 @@ class Context:
 
     async def summary(self) -> CampaignSummary:
         """This game's entry in the catalog, with the player's progress."""
-        games = (await self.player.catalog()).campaigns
-        return next(game for game in games if game.campaign_id == self.handle.campaign_id)
+        game = await self.player.summary(self.handle.campaign_id)
+        if game is None:
+            raise GameError("unknown_campaign", f"{self.handle.campaign_id} is no longer on offer")
+        return game
 
     async def submit(self, action_id: str, params: Mapping[str, object] | None = None) -> MoveResult:
         """Make a move. If the game was moved from elsewhere meanwhile, `handle` catches up before this raises."""

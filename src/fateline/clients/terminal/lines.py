@@ -107,12 +107,10 @@ class LineScreen(ABC):
         if context.handle.action_count == 0 and game.content_notice:
             terminal.note(f"Content notice: {game.content_notice}")
         if context.handle.action_count > 0:
-            terminal.note(
-                f"Continuing after move {context.handle.action_count}. Type history to read back, or restart."
-            )
+            terminal.note("Continuing where you left off. Type history to read back, or restart.")
         terminal.note(f"{self.usage} Type help for the commands.")
         locale = context.player.locale
-        if locale is not None and not is_translated(context.player, game.campaign_id, locale):
+        if locale is not None and not is_translated(game, locale):
             terminal.warn(f"This game has no translation for {quoted(locale)}.")
         self._tell_news()
 

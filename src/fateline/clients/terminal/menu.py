@@ -48,7 +48,10 @@ async def _show(player: Player) -> tuple[list[CampaignSummary], list[CampaignSum
                 terminal.say((text, style), lead=" " * 5)
         terminal.gap()
     tell_warnings(terminal, catalog.warnings)
-    terminal.note(_USAGE if listed else "Every game here is hidden. Type the id of one, or quit.")
+    if games:
+        terminal.note(_USAGE if listed else "Every game here is hidden. Type the id of one, or quit.")
+    else:
+        terminal.note("No game here is on offer to this profile. Type quit.")
     return games, listed
 
 

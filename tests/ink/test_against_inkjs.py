@@ -5,6 +5,7 @@ INK_STORIES sets how many are tried, and INK_FIRST the first seed.
 
 import os
 import random
+from importlib import resources
 
 import fateline
 from fateline.authoring import build
@@ -49,3 +50,29 @@ def test_generated_stories_play_as_they_do_on_inkjs(inkjs, tmp_path):
     print(f"{turns_compared} turns compared")
     assert not differences, "\n".join(f"seed {seed}: {text}" for seed, text in differences.items())
     assert turns_compared > 10 * count
+
+
+# A choice's own text changes a temp; a choice waits while its tunnel returns; a function's text is trimmed.
+CORNERS = [
+    "-> k(1)\n== k(p)\n+ [{up(p)}]\n+ [{up(p)}]\n- {p} -> END\n== function up(ref x)\n~ x++\n~ return x",
+    "-> a(5) ->\n+ Out -> END\n== a(p)\n-> b ->\n{p}\n->->\n== b\n{true:\n* Back ->->\n}\n->->",
+    "{f()}a\n~ g()\nb -> k\n== k\n~ h(0)\n-> END\n== function f\nword <>\n== function g\n{1} <>\n"
+    "== function h(n)\n{k > 1:\none\n- else:\ntwo\n}",
+]
+
+
+def test_corners_play_as_they_do_on_inkjs(inkjs, tmp_path):
+    games = [[0, 0, 0], [1, 1, 1]]
+    for number, theirs in enumerate(inkjs([{"source": source, "games": games} for source in CORNERS])):
+        document = build(written(tmp_path, CORNERS[number], f"corner-{number}.ink"))
+        for picks, turns in zip(games, theirs["games"], strict=True):
+            compare(document, picks, turns)
+
+
+def test_the_starter_and_the_bundled_game_are_ordinary_ink(inkjs):
+    package = resources.files("fateline")
+    files = [package / "authoring/starters/story.ink", package / "games/telling-the-bees/telling-the-bees.ink"]
+    games = [random.Random(seed).choices(range(60), k=200) for seed in range(20)]
+    for result in inkjs([{"source": file.read_text(encoding="utf-8"), "games": games} for file in files]):
+        assert "refused" not in result
+        assert [(turns[-1]["labels"], turns[-1]["errors"]) for turns in result["games"]] == [([], [])] * len(games)

@@ -7,7 +7,7 @@ import fateline
 from fateline.authoring import build
 from tests.ink.playing import Reader, copied
 
-# Their transcripts hold ink's own dice, which ours do not copy, or its runtime's error messages.
+# A transcript may hold ink's own dice, which some seed of ours must then give, or its runtime's error messages.
 _DICE = re.compile(r"shuffle|RANDOM|\{~")
 _RUNTIME_MESSAGE = re.compile(r"^RUNTIME (ERROR|WARNING).*$", re.MULTILINE)
 
@@ -28,8 +28,8 @@ def test_every_recorded_game_of_the_intercept_has_the_same_text_and_choices(shar
         assert engine.outcome(reader.state).ending_id
 
 
-def transcript_of(document, picks):
-    reader, out = Reader(document), []
+def transcript_of(document, picks, seed):
+    reader, out = Reader(document, seed), []
     while True:
         for passage in reader.passages:
             out += [passage.text, f"# tags: {', '.join(passage.tags)}" if passage.tags else ""]
@@ -38,6 +38,10 @@ def transcript_of(document, picks):
         if not (reader.labels and picks):
             return "".join(out)
         reader.pick(picks.pop(0) - 1)
+
+
+def bare(transcript):
+    return "".join(transcript.split()).removesuffix("?>")
 
 
 def test_each_ink_proof_case_matches_or_is_refused_by_name(shared, tmp_path):
@@ -50,12 +54,13 @@ def test_each_ink_proof_case_matches_or_is_refused_by_name(shared, tmp_path):
             if not all(each.code == "ink_unsupported" and each.line for each in error.findings):
                 wrong[case.name] = str(error)
             continue
-        ours = transcript_of(document, [int(pick) for pick in (case / "input.txt").read_text().split()])
+        picks = [int(pick) for pick in (case / "input.txt").read_text().split()]
+        seeds = range(50 if _DICE.search(story.read_text(encoding="utf-8-sig")) else 1)
         theirs = _RUNTIME_MESSAGE.sub("", (case / "transcript.txt").read_text(encoding="utf-8"))
-        if "".join(ours.split()).removesuffix("?>") == "".join(theirs.split()).removesuffix("?>"):
+        if any(bare(transcript_of(document, picks.copy(), str(seed))) == bare(theirs) for seed in seeds):
             matched.append(case.name)
-        elif not _DICE.search(story.read_text(encoding="utf-8-sig")):
-            wrong[case.name] = ours, theirs
+        else:
+            wrong[case.name] = transcript_of(document, picks, "0"), theirs
     print(f"{len(matched)} match")
     assert wrong == {}
     assert len(matched) >= 80

@@ -85,6 +85,8 @@ class _Compilation:
         write_migration(tags.renames, self._program, draft)
         self._faults.raise_any()
         self._warn_of_dead_ends(roots[0])
+        if not any(isinstance(node, ast.Words | ast.Print) for _, node in self._program.everything()):
+            self._warn("ink_empty", self._program.root.place, "the story has no text.")
         if lock != locked:
             self._save(lock)
         return replace(draft.finish(), warnings=tuple(self._warnings))

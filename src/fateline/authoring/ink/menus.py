@@ -25,7 +25,7 @@ from fateline.authoring.ink.blocks import (
 )
 from fateline.authoring.ink.lowering import possible
 from fateline.authoring.ink.terms import FALSE, ONE, ZERO, Term, calculated, chosen, compared, constant, every, some
-from fateline.authoring.ink.variables import TURNS, Variable, Variables, owner_of
+from fateline.authoring.ink.variables import TURNS, Variable, Variables
 
 MAX_MENU_WORK = 500_000
 """Choices counted once for each place at which they can be shown or kept waiting."""
@@ -74,11 +74,9 @@ class Menus:
                 advice = "The story can come round to this choice again before it stops to show it."
                 raise ast.unsupported("a choice offered twice in one menu", offer.choice.place, advice)
             self._spend(len(frames), block)
-            own = [name for name in frames if owner_of(name) in (None, "", offer.flow.id)]
-            changed = {
-                name for name in {*own}.union(*(t.reads for t in block.terms)) if spoilt.get(name, 0) >> index & 1
-            }
-            self._keep(block, offer, changed, changed.intersection(own), is_unsure=bool(unsure >> index & 1))
+            matters = {*frames}.union(*(term.reads for term in block.terms))
+            changed = {name for name in matters if spoilt.get(name, 0) >> index & 1}
+            self._keep(block, offer, changed, changed.intersection(frames), is_unsure=bool(unsure >> index & 1))
             block.go(offer.after)
         return found
 

@@ -1,5 +1,6 @@
 """A whole story: its files read and joined, and what each name in it refers to."""
 
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -139,7 +140,7 @@ class Program:
             self._bytes_left -= path.stat().st_size
             if self._bytes_left < 0:
                 raise ast.too_large(asked_at, f"the story's files come to more than {MAX_SOURCE_BYTES >> 20} MB.")
-            return path.read_text(encoding="utf-8-sig")
+            return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
         except OSError as error:
             message = f"cannot read {quoted(path.name)}: {error.strerror}."
             raise ast.InkError("unreadable_file", asked_at, message) from error

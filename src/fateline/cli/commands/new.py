@@ -48,6 +48,8 @@ def command(
     say(f"Wrote {path}.\n")
     say(f"  Play it as you edit:  fateline play {typed} --watch")
     say(f"  Check it:             fateline check {typed}")
+    if kind == "story" and path != name:
+        say(f"\nFor long prose, write in ink instead: fateline new {shlex.quote(f'{name}.ink')}")
 
 
 def _id_for(stem: str) -> str:

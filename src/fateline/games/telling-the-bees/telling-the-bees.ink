@@ -36,7 +36,7 @@ Mrs Abery from the post office has followed you up the lane. She waits until you
 * [Knock, and give your name. # input: name 24]
 - You go down the garden and knock on the nearest roof. "It's {name}," you say, feeling a fool.
 A sound comes up through the key and into the bones of your wrist. It is not a voice. It is three hundred thousand small opinions, arriving at a majority.
-WE REMEMBER {name}, it says. SHORT. JAM ON IT.
+"{name}," it says, in your own voice, and then in its own: WE REMEMBER. SHORT. JAM ON IT.
 THERE IS SOMETHING WE HAVE NOT BEEN TOLD. WE WILL HEAR IT AT SUNDOWN, WHEN THE WHOLE HOUSE IS SITTING. WE WILL ASK HOW IT HAPPENED. WE WILL ASK WHERE YOU WERE. WE WILL ASK WHO HAS US NOW.
 * "I don't know any of that."
     YOU KNOW THE SECOND ONE.
@@ -322,11 +322,11 @@ WHO HAS US NOW?
     -> apprentice
 * {knows_dot and knows_quill} "Dot has you. Mr Quill will lift what she can't. And I'll read ahead, and do winter."
     {hum < SETTLED: -> swarm}
+    ~ truths++
     {not quill_consents:
         WE DO NOT THINK MR QUILL HAS BEEN ASKED, say the bees. The hedge says nothing. It will have to be the two of you, and the child is the one they know.
         -> apprentice
     }
-    ~ truths++
     -> partners
 * {plough} "A Mr Lacey. You'll see Kent."
     {hum < SETTLED - 2: -> swarm}

@@ -1,0 +1,21 @@
+import shutil
+
+from fateline.authoring import build
+from fateline.cli.content import bundled_games
+from tests.support import run_fateline
+
+SOURCE = bundled_games()["telling-the-bees"]
+LOCK = SOURCE.with_suffix(".ink.lock").read_bytes()  # Read before any test builds the game.
+
+
+def test_it_is_proven_and_of_some_length():
+    assert sum(len(text.split()) for text in build(SOURCE)["strings"].values()) >= 3_000
+    run = run_fateline("check", "telling-the-bees")
+    assert (run.returncode, run.stdout.startswith("telling-the-bees: proven. 8/8 endings")) == (0, True)
+
+
+def test_its_lock_file_is_up_to_date_so_that_playing_writes_nothing_in_the_package(tmp_path):
+    lock = tmp_path / f"{SOURCE.name}.lock"
+    lock.write_bytes(LOCK)
+    build(shutil.copy(SOURCE, tmp_path))
+    assert lock.read_bytes() == LOCK

@@ -157,3 +157,30 @@ def test_a_story_that_cannot_start_says_so_once(tmp_path):
     run = run_fateline("play", written(tmp_path, "scenes: {a: {text: A., goto: b}, b: {text: B., goto: a}}"), input="")
     assert (run.returncode, run.stderr.count("settle_guard_tripped")) == (2, 1)
     assert run.stderr.startswith("tale can't start.")
+
+
+def test_a_choice_is_picked_by_first_words_that_no_other_has(tmp_path):
+    forks = """
+scenes:
+  a:
+    text: A fork.
+    choices: {x: {text: Go left now, goto: b}, y: {text: Go right now, goto: c}, z: {text: Save the cat, goto: c}}
+  b: {text: Leftward., ending: win}
+  c: {text: Rightward., ending: win}
+"""
+    output = played(written(tmp_path, forks), typing=["go", "go ri", "save the", "go left"])
+    assert "Rightward." not in output
+    assert 'Saved as "the"' in output
+    assert "Leftward." in last_turn(output)
+
+
+def test_export_to_a_folder_writes_a_file_in_it(source, tmp_path):
+    (tmp_path / "kept").mkdir()
+    played(source, typing=["export .", "export kept"], cwd=tmp_path)
+    assert (tmp_path / "harbour.save.json").read_text() == (tmp_path / "kept" / "harbour.save.json").read_text()
+
+
+def test_a_folder_plays_its_sources_and_not_an_older_build_beside_them(tmp_path):
+    assert run_fateline("build", written(tmp_path, ROOMS), "-o", tmp_path).returncode == 0
+    written(tmp_path, ROOMS.replace("A hall.", "A cold hall."))
+    assert "A cold hall." in played(tmp_path)

@@ -6,8 +6,8 @@ from pathlib import Path
 import fateline
 from fateline.authoring.source import Built, Place, SourceMap
 from fateline.cli.support import CommandError
-from fateline.content.files import MANIFEST, Sourced, documents_in
 from fateline.content.files import SOURCE_SUFFIXES as SOURCE_SUFFIXES
+from fateline.content.files import Sourced, documents_in
 from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
@@ -63,7 +63,7 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
             yield built_from(path)
         except ContentError as error:
             faults += error.findings
-    elif path.is_dir() and not (path / MANIFEST).exists() and (sources := _sources_in(path)):
+    elif path.is_dir() and (sources := _sources_in(path)):  # Whatever was built beside them may be out of date.
         for source in sources:
             yield from _read(source, faults)
     else:

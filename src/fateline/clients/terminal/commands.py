@@ -94,7 +94,9 @@ def _when(save: SaveSummary) -> str:
 
 
 async def _export(context: Context, typed: str) -> Next:
-    path = _path(typed or f"{context.handle.campaign_id}.save.json")
+    path = _path(typed)
+    if path.is_dir():
+        path /= f"{context.handle.campaign_id}.save.json"
     if not path.exists() or await context.terminal.confirm(f"{path} exists. Replace it?"):
         await context.player.services.export_file(context.handle.session_id, path)
         context.terminal.note(f"Wrote {path}.")

@@ -43,13 +43,14 @@ class StoryScreen(LineScreen):
         return Next.SHOW if (await self.move(action.id)).ok else Next.ASK
 
     def _meant(self, line: str) -> Action | None:
-        """The choice with that number, id or label."""
+        """The choice with that number, id or label, or else the only one whose label starts with those words."""
         actions = self.context.handle.scene.actions
         if (index := number_in(line, len(actions))) is not None:
             return actions[index]
         typed = plain_label(line)
         labelled = [action for action in actions if typed and plain_label(action.label) == typed]
-        meant = [action for action in actions if action.id == line] or labelled
+        begun = [action for action in actions if typed and plain_label(action.label).startswith(f"{typed} ")]
+        meant = [action for action in actions if action.id == line] or labelled or begun
         return meant[0] if len(meant) == 1 else None
 
     async def _fill_in(self, action: Action) -> Next:

@@ -184,3 +184,10 @@ def test_a_folder_plays_its_sources_and_not_an_older_build_beside_them(tmp_path)
     assert run_fateline("build", written(tmp_path, ROOMS), "-o", tmp_path).returncode == 0
     written(tmp_path, ROOMS.replace("A hall.", "A cold hall."))
     assert "A cold hall." in played(tmp_path)
+
+
+def test_a_game_that_is_already_built_starts_without_importing_the_compilers(source, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    imported = set(re.findall(r"\| +([\w.]+)$", run_fateline("play", source, input="").stderr, re.MULTILINE))
+    assert "fateline.sessions.service" in imported
+    assert imported & {"yaml", "lark", "fateline.authoring.building"} == set()

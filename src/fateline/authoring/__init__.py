@@ -4,22 +4,25 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fateline.authoring.building import Source, build_source
 from fateline.content.registry import Registry
 from fateline.core.results import to_wire
 
+# Playing imports this package for its source maps, so each function imports the compilers only when it is called.
 if TYPE_CHECKING:
+    from fateline.authoring.building import Source
     from fateline.storage import SqlStore
 
 __all__ = ["build", "diff", "translate"]
 
 
-def build(source: Source) -> dict[str, Any]:
+def build(source: "Source") -> dict[str, Any]:
     """The portable document of a `.yaml` or `.ink` file, or of the same source as Python data.
 
     Its version is the source's own, then `+` and a digest of the content.
     Raises `ContentError`, whose `findings` list every fault with its file, line and column.
     """
+    from fateline.authoring.building import build_source
+
     return build_source(source).document
 
 
@@ -40,6 +43,7 @@ def translate(source: str | os.PathLike[str], *locales: str, write: bool = True)
 
     Raises `ContentError` for a fault in the source or in a translation.
     """
+    from fateline.authoring.building import build_source
     from fateline.authoring.translating.refreshing import check_locales, refresh
     from fateline.content.po import read_translations
 

@@ -51,3 +51,17 @@ def test_a_faulty_source_writes_nothing(tmp_path):
         ["dangling_reference"],
     )
     assert not (tmp_path / "out").exists()
+
+
+def test_a_source_builds_to_the_same_file_alone_as_among_others(tmp_path):
+    (tmp_path / "_part.yaml").write_text(
+        "id: part\ntitle: Part\nmodule: {}\nscenes: {z: {text: Z., ending: neutral}}\n"
+    )
+    (tmp_path / "whole.yaml").write_text(
+        "id: whole\ntitle: Whole\nincludes: {aside: {file: _part.yaml, exits: {z: b}}}\nscenes:\n"
+        "  a: {text: A., choices: {go: {text: Go, goto: aside}}}\n  b: {text: B., ending: win}\n"
+    )
+    for arguments in (("-o", "alone"), ("faithful-rendering", "-o", "among")):
+        run = run_fateline("build", "whole.yaml", *arguments, cwd=tmp_path)
+        assert run.returncode == 0, run.stderr
+    assert (tmp_path / "alone" / "whole.json").read_bytes() == (tmp_path / "among" / "whole.json").read_bytes()

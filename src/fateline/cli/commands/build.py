@@ -11,6 +11,7 @@ from fateline.authoring.faults import in_reading_order
 from fateline.authoring.source import Built
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError, JsonOption, complain, exit_code_for, say, say_json
+from fateline.content.bulk import collector_paused
 from fateline.content.files import MANIFEST, manifest_of
 from fateline.content.packs import is_pack, stamped_pack
 from fateline.content.versions import block_of
@@ -19,6 +20,7 @@ from fateline.core.findings import ContentError, Finding
 from fateline.core.results import to_wire
 
 
+@collector_paused()
 def command(
     content: Annotated[
         list[str] | None, typer.Argument(metavar="CONTENT...", help="Source files, folders or bundled ids.")
@@ -60,6 +62,9 @@ def _portable(built: Sequence[Built]) -> tuple[dict[str, Json], list[Finding]]:
     """The documents by file name, and the warnings. Packs stay packs, to be resolved wherever they are loaded."""
     warnings = [warning for each in built for warning in each.warnings]
     packs = [each.document for each in built if is_pack(each.document)]
+    if not packs and len(built) == 1 and ("campaign", "id") in built[0].source_map.places:
+        # Building a source validated it, and there is nothing for it to clash with.
+        return {_file_for(built[0].document["campaign"]["id"]): built[0].document}, warnings
     if not packs:
         return {_file_for(each.id): each.document for each in registry_of(built).campaigns()}, warnings
     # A pack's source may be built by itself, though the games that it adds to are elsewhere.

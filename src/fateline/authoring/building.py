@@ -28,6 +28,7 @@ Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 FRONT_ENDS = {
     "story": "fateline.authoring.story",
     "simulation": "fateline.authoring.simulation",
+    "world-graph": "fateline.authoring.world",
 }
 """What an author writes after `kind:`, and the module that reads such a source."""
 

@@ -8,7 +8,7 @@ from fateline.clients.terminal.menu import choose_game
 from fateline.sessions.errors import SessionError
 from fateline.sessions.results import CampaignSummary, SessionHandle
 
-SCREENS = {"story-graph": "story", "simulation": "simulation"}
+SCREENS = {"story-graph": "story", "simulation": "simulation", "world-graph": "world"}
 """By kind, the module whose `async def run(context: Context) -> Next` plays it. Each is imported on first use."""
 _ANY_KIND = "verbs"
 

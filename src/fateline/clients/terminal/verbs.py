@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Sequence
 
 from fateline.clients.terminal.commands import COMMON
 from fateline.clients.terminal.context import Command, Context, Next
@@ -30,7 +31,7 @@ async def _view(context: Context, part: str) -> Next:
 
 class VerbScreen(LineScreen):
     usage = "Type an action's number or id, then any details as name=value."
-    commands = (Command("view", "[PART]", "Show a part of what you know.", _view, ("v",)), *COMMON)
+    commands: Sequence[Command] = (Command("view", "[PART]", "Show a part of what you know.", _view, ("v",)), *COMMON)
 
     async def show(self, move: MoveResult | None) -> None:
         scene = self.context.handle.scene

@@ -12,7 +12,7 @@ from fateline.kinds.world_graph.blockers import build_blockers, hire_blockers
 from fateline.kinds.world_graph.catalog import Catalog, Shelf
 from fateline.kinds.world_graph.content import Building, Entry, Meter, Service
 from fateline.kinds.world_graph.ground import Box
-from fateline.kinds.world_graph.language import MeterKind
+from fateline.kinds.world_graph.language import FinanceMetric, MeterKind
 from fateline.kinds.world_graph.layout import Layout
 from fateline.kinds.world_graph.lines import Lines
 from fateline.kinds.world_graph.state import (
@@ -257,8 +257,11 @@ class Projection:
     def _objectives(self) -> Iterator[view.ObjectiveView]:
         for objective_id, progress in self._world.objectives.items():
             entry = self._catalog.objectives[objective_id]
-            wording = self._backdrop.wording(entry)
-            yield view.ObjectiveView(objective_id, wording, progress.state, progress.value, entry.target)
+            figures = progress.state, progress.value, entry.target
+            is_money = isinstance(entry.progress_metric, FinanceMetric)
+            yield view.ObjectiveView(
+                objective_id, self._backdrop.wording(entry), *figures, "cents" if is_money else None
+            )
 
     def _alerts(self) -> Iterator[view.AlertView]:
         table, text = self._world.alerts, self._texts.get

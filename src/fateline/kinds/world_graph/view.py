@@ -211,9 +211,12 @@ class IncidentView(Model, frozen=True):
 
 
 class ObjectiveView(Named, frozen=True):
+    """`unit` says what `value` and `target` count, where that is money."""
+
     state: ObjectiveState
     value: int
     target: int
+    unit: Literal["cents"] | None
 
 
 class AlertView(Model, frozen=True):

@@ -1,0 +1,119 @@
+"""The small shapes that a world's source is made of: spans, curves, sizes and lists of ids."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from fateline.authoring.draft import ID
+from fateline.authoring.faults import Faults
+from fateline.authoring.forms import WORDS, Entry, Part, Site, blank, hundredths, titled
+from fateline.authoring.shapes import Fields, Integer, ListOf, MapOf, Number, Pattern, Schema, Shape
+from fateline.authoring.tree import MapNode, Node, Scalar
+from fateline.core.canonical import Json
+
+NAMED = {
+    "name": Entry(WORDS, "text.nameKey", "What the player sees it as. Made from its id if left out.", titled),
+    "text": Entry(WORDS, "text.descriptionKey", "A sentence or two about it.", blank),
+}
+
+
+def null(site: Site) -> None:
+    """The default of a key that the document must hold even when it is empty."""
+
+
+def ids(shape: Shape = ID) -> Part:
+    """One id or several. Their order means nothing, so they are sorted."""
+
+    def lower(items: Any, site: Site) -> Json:
+        names = sorted(set(items))
+        for index, name in enumerate(names):
+            site.inside(name, (index,), items.at(items.index(name)))
+        return names
+
+    return Part(ListOf(shape, or_one=True), lower)
+
+
+IDS = ids()
+TAGGED = {**NAMED, "tags": Entry(IDS, "tags", "Words that guests' tastes can be for.", [])}
+
+
+@dataclass(frozen=True)
+class Span(Shape):
+    """`40..90`, or one number for both ends."""
+
+    end: Shape
+
+    def read(self, node: Node, faults: Faults) -> tuple[Any, Any] | None:
+        if not isinstance(node, Scalar):
+            faults.add("invalid_value", node.place, 'expected a number, or a span such as "40..90".')
+            return None
+        ends = [self.end.read(Scalar(node.place, part.strip()), faults) for part in node.text.split("..", 1)]
+        return None if None in ends else (ends[0], ends[-1])
+
+    def schema(self) -> Schema:
+        return {"type": ["number", "string"]}
+
+
+def span(low: int, high: int) -> Json:
+    return {"min": low, "max": high}
+
+
+def cents(amount: float, site: Site) -> int:
+    if (scaled := hundredths(amount)) is None:
+        site.fault("invalid_value", f"{amount} is too large, or has more than two decimal places.")
+    return scaled or 0
+
+
+SPAN = Part(Span(Integer()), lambda ends, site: span(*ends))
+MONEY_SPAN = Part(Span(Number()), lambda ends, site: span(cents(ends[0], site), cents(ends[1], site)))
+
+
+class Points(Shape):
+    """One whole number, or a curve as `{input: output, ...}`."""
+
+    _CURVE = MapOf(Integer(), Pattern(re.compile(r"-?[0-9]{1,12}(?:\.[0-9]{1,2})?"), "a number"))
+
+    def read(self, node: Node, faults: Faults) -> int | Fields | None:
+        return self._CURVE.read(node, faults) if isinstance(node, MapNode) else Integer().read(node, faults)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [{"type": "integer"}, self._CURVE.schema()]}
+
+
+def curve(interpolation: str, points: dict[int, int]) -> Json:
+    return {"interpolation": interpolation, "points": [{"input": x, "output": y} for x, y in sorted(points.items())]}
+
+
+def points_of(written: Fields, site: Site, scale: Callable[[float, Site], int] | None = None) -> dict[int, int]:
+    if scale is None and any("." in key for key in written):
+        site.fault("invalid_value", "the inputs of this curve are whole numbers.")
+    points = {scale(float(key), site) if scale else int(float(key)): output for key, output in written.items()}
+    return points or {0: 0}
+
+
+def _pair(text: str) -> tuple[int, int]:
+    first, second = re.findall(r"-?[0-9]+", text)
+    return int(first), int(second)
+
+
+SIZE = Part(
+    Pattern(re.compile(r"[0-9]{1,6} ?[x×] ?[0-9]{1,6}"), 'a width and a height, as in "2x1"'),
+    lambda text, site: dict(zip(("width", "height"), _pair(text), strict=True)),
+)
+
+
+class Position(Shape):
+    """`[x, y]`."""
+
+    def read(self, node: Node, faults: Faults) -> dict[str, int] | None:
+        before = len(faults.findings)
+        numbers = ListOf(Integer()).read(node, faults)
+        if numbers is not None and len(numbers) == 2:
+            return {"x": numbers[0], "y": numbers[1]}
+        if len(faults.findings) == before:
+            faults.add("invalid_value", node.place, "expected a column and a row, as in [3, 0].")
+        return None
+
+    def schema(self) -> Schema:
+        return {"type": "array", "items": {"type": "integer"}, "minItems": 2, "maxItems": 2}

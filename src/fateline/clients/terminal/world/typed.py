@@ -1,0 +1,98 @@
+"""A world played by typed lines: all there is on a pipe, and where the live map keeps saving and loading."""
+
+from fateline.clients.terminal.context import Command, Context, Next
+from fateline.clients.terminal.verbs import VerbScreen
+from fateline.clients.terminal.world import panels
+from fateline.clients.terminal.world.chart import KEY, Chart, initials
+from fateline.clients.terminal.world.sight import Sight
+from fateline.kinds.world_graph.ground import Box
+from fateline.kinds.world_graph.view import money
+from fateline.sessions.results import MoveResult
+
+
+def _sight(context: Context) -> Sight:
+    return Sight(context.handle.scene.view.kind_view)
+
+
+async def _draw(context: Context, _: str) -> Next:
+    sight, terminal = _sight(context), context.terminal
+    plan = sight.view.map
+    columns = max(10, terminal.console.width // 2)
+    for left in range(0, plan.width, columns):
+        terminal.gap()
+        drawn = Chart(sight).draw(Box(left, 0, min(columns, plan.width - left), plan.height))
+        terminal.console.print(drawn, soft_wrap=True)
+        terminal.note(f"Columns {left} to {min(left + columns, plan.width) - 1}.")
+    terminal.note(KEY)
+    return Next.ASK
+
+
+async def _list(context: Context, _: str) -> Next:
+    sight, say = _sight(context), context.terminal.say
+    for option in sight.view.build_options:
+        blocked = f" ({', '.join(option.blocked_by)})" if option.blocked_by else ""
+        say(f"{option.text.name}: {panels.costs(option, sight)}", (blocked, "dim"), lead=f"{option.definition_id}  ")
+    for role in sight.view.staff_options:
+        wage = f"{money(role.hire_cost_cents)}, then {money(role.wage_cents_per_day)} a day"
+        say(f"{role.text.name}: {wage}", lead=f"{role.definition_id}  ")
+    for each in sight.view.buildings:
+        name = sight.name_of(each)
+        say(
+            f"{name} [{initials(name)}] at ({each.x}, {each.y}): {each.status}, queue {each.queue_length}",
+            lead=f"{each.id}  ",
+        )
+    for member in sight.view.staff:
+        say(panels.member(member, sight), lead=f"{member.id}  ")
+    return Next.ASK
+
+
+async def _inspect(context: Context, where: str) -> Next:
+    sight, numbers = _sight(context), where.replace(",", " ").split()
+    cell = [int(number) for number in numbers if number.isdecimal() and len(number) < 6]
+    if len(cell) != 2 or cell[0] >= sight.view.map.width or cell[1] >= sight.view.map.height:
+        context.terminal.warn("Give a column and a row of the map, as in: inspect 3 0")
+        return Next.ASK
+    for row in panels.inspector(sight, (cell[0], cell[1])):
+        context.terminal.say(*row)
+    return Next.ASK
+
+
+class TypedScreen(VerbScreen):
+    usage = "Type a verb and its details, as in: advance_ticks ticks=60"
+
+    def __init__(self, context: Context, *, has_map: bool) -> None:
+        super().__init__(context)
+        self._has_map, self._returning = has_map, False
+        self.commands = (
+            Command("map", "", "Go back to the map." if has_map else "Draw the map.", self._back if has_map else _draw),
+            Command("list", "", "List what can be built and hired, and what is here, with their ids.", _list),
+            Command("inspect", "X Y", "Show what is in a cell.", _inspect),
+            *VerbScreen.commands,
+        )
+        if has_map:
+            self.usage = "Type map to go back to the map, or a command such as save, load or restart."
+
+    async def _back(self, context: Context, _: str) -> Next:
+        self._returning = True
+        return Next.MENU
+
+    async def run(self) -> Next:
+        step = await super().run()
+        return Next.SHOW if self._returning else step
+
+    async def show(self, move: MoveResult | None) -> None:
+        sight, terminal = _sight(self.context), self.terminal
+        self.tell_turn(move)
+        rows = [*map(panels.objective, sight.view.objectives), *panels.warnings(sight)]
+        for row in (
+            *rows,
+            *((*panels.alert(g), (f"  {g[0].message}", "dim")) for g in panels.alert_groups(sight.view)),
+        ):
+            terminal.say(*row, lead="  ")
+        terminal.gap()
+        if sight.view.ending:
+            title, sentence = panels.verdict(sight.view)
+            terminal.paragraph(sentence)
+            await self.tell_end(title)
+        elif not self._has_map:
+            terminal.note(f"Verbs: {' '.join(each.id for each in self.context.handle.scene.actions if each.available)}")

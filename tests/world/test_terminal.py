@@ -1,0 +1,99 @@
+"""The live map, driven by keys, and the typed screen behind it."""
+
+import asyncio
+import io
+
+import fateline
+from fateline.clients.terminal.context import Context, Next, Player
+from fateline.clients.terminal.terminal import Terminal
+from fateline.clients.terminal.world.live import LiveMap
+from tests.support import engine_of
+from tests.terminal.support import Seated, played
+from tests.world.support import FAIRGROUND, world
+
+NAME = "[b]Kiosk\x1b[2J"
+PARK = world(
+    "E====\n.....\n....~",
+    cash=100,
+    products={"pop": {"price": 2}},
+    buildings={"kiosk": {"name": NAME, "cost": 30, "sells": "pop", "time": 1, "staff": {"clerk": 1}}},
+    staff={"clerk": {"cost": 5}},
+    incidents={"storm": {"text": "Hold on to your hats.", "severity": "critical"}},
+    schedule={"do": "start(storm)"},
+    objectives={"trade": {"when": "served >= 3"}},
+)
+
+
+def at_the_map(script):
+    async def run():
+        sessions = fateline.Sessions(engine_of(PARK))
+        player = Player(sessions, Terminal(io.BytesIO(), io.StringIO()), None, ["park"], "player")
+        live = LiveMap(Context(player, await player.new_game("park")))
+
+        async with live.run_test(size=(80, 24)) as pilot:
+
+            async def shown(words, *keys):
+                """Press the keys, and wait until the screen has the words."""
+                for key in keys:
+                    await pilot.press(key)
+                    await pilot.pause()
+                for _ in range(600):
+                    text = "\n".join(strip.text for strip in live.screen._compositor.render_strips())
+                    if words in text:
+                        return text
+                    await pilot.pause(0.05)
+                raise AssertionError(f"{words!r} is not in:\n{text}")
+
+            await script(live, shown)
+        return live
+
+    return asyncio.run(run())
+
+
+def test_a_game_is_built_staffed_priced_and_won_by_keys():
+    async def script(live, shown):
+        menu = await shown("30.00 + 0.00 a day", "b")
+        assert "[b]Kiosk\ufffd[2J" in menu
+        await shown("can't stand on this ground", "enter", "up")
+        assert live.ghost.is_allowed is False
+        await shown("It needs staff", "down", "r", "r", "enter")
+        await shown("posted to", "s", "enter")
+        await shown("outside what may be charged", "p", "enter", "9", "enter")
+        await shown("Pop 2.50", "p", "enter", *"2.5", "enter")
+        await shown("Storm: Hold on to your hats.", "full_stop")
+        await shown("Cash 65.00", "a", "enter", "enter")
+        await shown("You have won", "plus", "space")
+        turns = (await live.context.sessions.resume_session(live.context.handle.session_id, transcript=True)).transcript
+        verbs = ["build", "hire_staff", "assign_staff", "set_price", "advance_ticks", "dismiss_alert"]
+        assert [turn.action_id for turn in turns[1:7]] == verbs
+        assert {turn.action_id for turn in turns[7:]} == {"advance_ticks"}
+        assert (live.sight.view.buildings[0].rotation, live.sight.view.finances.cash_cents) == (180, 7250)
+
+    at_the_map(script)
+
+
+def test_time_stands_still_while_paused_and_a_building_can_be_closed_and_demolished():
+    async def script(live, shown):
+        await shown("Built", "b", "enter", "enter")
+        await shown("closed", "o")
+        await shown("Demolished", "x", "down", "enter")
+        await asyncio.sleep(0.5)
+        assert (live.sight.view.tick, live.sight.view.buildings) == (0, ())
+        await live.action_leave("ASK")
+
+    assert at_the_map(script).return_value is Next.ASK
+
+
+def test_a_pipe_gets_typed_commands():
+    output = played(FAIRGROUND, typing=["advance_ticks ticks=5", "map", "list", "inspect 5 0", "inspect 99"])
+    for words in ("Tick 5 •", "StSt", "building:0  Stall", "Clerk 0/1", "Give a column and a row"):
+        assert words in output
+
+
+def test_a_real_terminal_gets_the_map_and_commands_behind_it():
+    with Seated(FAIRGROUND) as seat:
+        seat.read_to("PAUSED")
+        seat.type(":")
+        seat.read_to("Type map to go back")
+        seat.type("map")
+        seat.read_to("PAUSED")

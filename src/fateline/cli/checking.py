@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,7 @@ import typer
 from fateline.authoring.source import Built, Place
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError
+from fateline.content.registry import Registry
 from fateline.core.campaign import Campaign
 from fateline.core.findings import ContentError, Finding
 from fateline.prover.budget import LEAST_MEGABYTES, Progress
@@ -34,14 +35,30 @@ MemoryOption = Annotated[
         metavar="MB", min=LEAST_MEGABYTES, max=2**17, help="Memory for the proof. What is left is not proven."
     ),
 ]
+VariantOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--variant", metavar="EXPERIMENT=VARIANT", help="Only what the players in this variant get. May be repeated."
+    ),
+]
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A game that has passed Tier 1."""
+    """A game that has passed Tier 1, as the players with these `assignments` to experiments get it."""
 
     campaign: Campaign
     built: Built
+    registry: Registry
+    assignments: Mapping[str, str]
+
+    @property
+    def variants(self) -> list[str]:
+        return [f"{experiment}={variant}" for experiment, variant in self.assignments.items()]
+
+    @property
+    def name(self) -> str:
+        return f"{self.campaign.id} ({', '.join(self.variants)})" if self.assignments else self.campaign.id
 
     @property
     def is_story(self) -> bool:
@@ -52,7 +69,7 @@ class Candidate:
         return (self.built.source_map.find(()) or Place()).file
 
     def locate(self, finding: Finding) -> Finding:
-        located = self.built.source_map.locate(finding)
+        located = self.built.source_map.locate(self.registry.locate(self.campaign, finding))
         return located if located.file else msgspec.structs.replace(located, file=self.file)
 
     def warnings(self) -> list[Finding]:
@@ -73,14 +90,40 @@ class Candidate:
             raise ContentError(map(self.locate, error.findings)) from None
 
 
-def candidates(arguments: Sequence[str]) -> list[Candidate]:
-    """Raises `ContentError` with every Tier 1 fault."""
+def candidates(arguments: Sequence[str], variants: Sequence[str] | None) -> list[Candidate]:
+    """Each game as the players in `variants` get it, or with None in every form that any player can get.
+
+    A module that was not named is proven as part of its host, which sets its inputs. Raises `ContentError` with every
+    Tier 1 fault.
+    """
     built = read_content(arguments)
-    campaigns = list(registry_of(built).campaigns())
-    if not campaigns:
-        raise CommandError("There is no game to check.")
+    registry = registry_of(built)
+    wanted = None if variants is None else _assignments(variants, registry)
     by_id = {each.document["campaign"]["id"]: each for each in built if "campaign" in each.document}
-    return [Candidate(campaign, by_id.get(campaign.id, built[-1])) for campaign in campaigns]
+    found: dict[tuple[str, str], Candidate] = {}
+    for name, offer in registry.offers().items():
+        for variant in offer.variants:
+            campaign = registry.epochs()[name, variant.version]
+            is_part = name not in by_id and "module" in campaign.document["campaign"]["content"]
+            if not is_part and (wanted is None or variant.version == offer.version_for(wanted)):
+                candidate = Candidate(campaign, by_id.get(name, built[-1]), registry, variant.assignments)
+                found.setdefault((name, variant.version), candidate)
+    if not found:
+        raise CommandError("There is no game to check.")
+    return list(found.values())
+
+
+def _assignments(variants: Sequence[str], registry: Registry) -> dict[str, str]:
+    known = {f"{name}={each}": (name, each) for name, shares in registry.experiments.items() for each in shares}
+    assignments: dict[str, str] = {}
+    for typed in variants:
+        if typed not in known:
+            advice = f"There are: {', '.join(known)}." if known else "No pack here has an experiment."
+            raise CommandError(f"There is no variant {typed}. {advice}")
+        experiment, variant = known[typed]
+        if assignments.setdefault(experiment, variant) != variant:
+            raise CommandError(f"A player is in only one variant of {experiment}.")
+    return assignments
 
 
 def play_games(

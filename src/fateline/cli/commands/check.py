@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from fateline.cli.checking import Candidate, MemoryOption, TimeoutOption, candidates, play_games
+from fateline.cli.checking import Candidate, MemoryOption, TimeoutOption, VariantOption, candidates, play_games
 from fateline.cli.support import FAULTS_FOUND, NOT_PROVEN, CommandError, JsonOption, say, say_json
 from fateline.core.canonical import Json
 from fateline.core.findings import ContentError, Finding, did_you_mean
@@ -23,8 +23,8 @@ _FAILURES = Path("playtest-failures")
 _LONGEST_SEED = 100
 _MANY = ("node:", "choice:")
 """The witnesses that are handed out only on request, since together they grow as the square of a story."""
-_SUPERSEDED = {"unreachable_node"}
-"""The warnings of which a proof says more."""
+_SUPERSEDED = {"unreachable_node": "unreachable_node", "unreachable_ending": "unreachable_node"}
+"""For a proof's finding, the warning of which it says more."""
 
 
 class _Options(NamedTuple):
@@ -61,6 +61,8 @@ def command(
     max_moves: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Stop a playtest's game after N moves.")
     ] = None,
+    only: Annotated[str | None, typer.Option("--game", metavar="ID", help="Only this game of several.")] = None,
+    variants: VariantOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Prove that every ending, scene, choice and achievement can be reached, and that no player can get stuck.
@@ -69,14 +71,18 @@ def command(
     """
     options = _Options(content, timeout, memory, show or [], witnesses, playtest, seed, max_moves)
     checks = []
+    told: set[tuple[str, str]] = set()
     try:
-        games = candidates(content)
+        games = candidates(content, variants or (() if show or open_at else None))
+        ids = list(dict.fromkeys(game.campaign.id for game in games))
+        if only is not None and not (games := [game for game in games if game.campaign.id == only]):
+            raise CommandError(f"There is no game called {only} here.{did_you_mean(only, ids)}")
         if (show or open_at) and not (len(games) == 1 and games[0].is_story):
-            raise CommandError("--show and --open need exactly one story.")
+            raise CommandError(f"--show and --open need exactly one story.{' Name it with --game.' * (len(games) > 1)}")
         if open_at is not None:
             return _open(games[0], open_at, options)
         for game in games:
-            checks.append(_Check(game, options))
+            checks.append(_Check(game, options, told, len(ids) > 1))
             for line in () if as_json else checks[-1].lines:
                 say(line)
     except ContentError as error:
@@ -90,23 +96,38 @@ def command(
 
 
 class _Check:
-    """One game's report, as lines and as data."""
+    """One game's report, as lines and as data. The lines leave out what was `told` of another of its variants."""
 
-    def __init__(self, game: Candidate, options: _Options) -> None:
-        self._game, self._options = game, options
+    def __init__(self, game: Candidate, options: _Options, told: set[tuple[str, str]], among_others: bool) -> None:
+        self._game, self._options, self._told = game, options, told
+        self._arguments = [*options.content, *[f"--game={game.campaign.id}"] * among_others]
+        self._arguments += (f"--variant={each}" for each in game.variants)
         review = game.review(options.timeout, options.memory) if game.is_story else None
-        lost = {each.finding.code for each in review.faults} & _SUPERSEDED if review else set()
+        lost = {_SUPERSEDED.get(each.finding.code) for each in review.faults} if review else set()
         findings = [each for each in game.warnings() if each.code not in lost]
-        self.lines = [str(each) for each in findings]
+        self.lines = [str(each) for each in findings if self._is_news(each)]
         self.data: dict[str, Json] = {"id": game.campaign.id, "kind": game.campaign.kind.id, "status": "passed"}
+        if game.assignments:
+            self.data["variant"] = dict(game.assignments)
         if review is None:
-            self.lines.append(f"{game.campaign.id}: valid. Only stories are proven; try this game with --playtest N.")
+            advice = " Only stories are proven; try this game with --playtest N." * (options.games is None)
+            self.lines.append(f"{game.name}: valid.{advice}")
         else:
             findings += [issue.finding for issue in (*review.faults, *review.doubts)]
             self._add_proof(review)
         self.data["findings"] = findings
         if options.games is not None:
             self._add_playtest(options.games)
+        told.update((game.campaign.id, str(each)) for each in findings)
+
+    def _is_news(self, finding: Finding) -> bool:
+        return (self._game.campaign.id, str(finding)) not in self._told
+
+    def _folder_in(self, parent: Path) -> Path:
+        from fateline.prover.evidence import file_stem
+
+        variants = (file_stem(f"{name}:{variant}") for name, variant in self._game.assignments.items())
+        return parent.joinpath(self._game.campaign.id, *variants)
 
     def _add_proof(self, review: "Review") -> None:
         from fateline.prover.evidence import write_witness
@@ -117,12 +138,13 @@ class _Check:
         routes = {name: each for name, each in witnesses_of(review.proof).items() if not name.startswith(_MANY)} | shown
         status = "faults" if review.faults else "not_proven" if review.doubts else "passed"
         self.data |= {"status": status, **review.data(), "witnesses": {n: route_data(w) for n, w in routes.items()}}
-        self.lines += (line for issue in (*review.faults, *review.doubts) for line in _told(issue, options.content))
+        for issue in (*review.faults, *review.doubts):
+            self.lines += _issue_lines(issue, self._arguments) if self._is_news(issue.finding) else ()
         self.lines += (f"{name}: {route_text(witness, whole=True)}" for name, witness in shown.items())
         verdict = {"faults": "FAULTS", "not_proven": "NOT PROVEN", "passed": "proven"}[status]
-        self.lines.append(f"{campaign.id}: {verdict}. {review.tally()}")
+        self.lines.append(f"{self._game.name}: {verdict}. {review.tally()}")
         if options.folder is not None:
-            folder = options.folder / campaign.id
+            folder = self._folder_in(options.folder)
             files = [write_witness(campaign, name, witness, folder) for name, witness in routes.items()]
             self.lines.append(f"Witnesses written to {folder}: {sum(map(bool, files))}.")
 
@@ -140,7 +162,7 @@ class _Check:
         for player, data in self.data["playtest"].items():
             self.lines += described(player, data, tester.period)
             for failure in data["failures"]:
-                folder = (options.folder or _FAILURES) / tester.campaign.id
+                folder = self._folder_in(options.folder or _FAILURES)
                 folder.mkdir(parents=True, exist_ok=True)
                 path = folder / (file_stem(failure["fixture"].name) + FIXTURE)
                 path.write_text(to_text(failure["fixture"]), encoding="utf-8")
@@ -149,12 +171,12 @@ class _Check:
                 self.lines.append(f"    {shlex.join(['fateline', 'play', *options.content, '--at', str(path)])}")
 
 
-def _told(issue: "Issue", content: Sequence[str]) -> Iterator[str]:
+def _issue_lines(issue: "Issue", arguments: Sequence[str]) -> Iterator[str]:
     yield str(issue.finding)
     yield from (f"    {_without_code(cause)}" for cause in issue.causes)
     yield from (f"    {note}" for note in issue.notes)
     if issue.witness is not None:
-        yield f"    See it: {shlex.join(['fateline', 'check', *content, '--open', issue.witness])}"
+        yield f"    See it: {shlex.join(['fateline', 'check', *arguments, '--open', issue.witness])}"
 
 
 def _without_code(cause: Finding) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.checking import MemoryOption, TimeoutOption, candidates, play_games
+from fateline.cli.checking import MemoryOption, TimeoutOption, VariantOption, candidates, play_games
 from fateline.cli.support import CommandError, say
 from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
@@ -32,6 +32,7 @@ def command(
     playtest: Annotated[
         int, typer.Option(metavar="N", min=0, help="The games behind the page's heat; 0 for none.")
     ] = 200,
+    variants: VariantOption = None,
     timeout: TimeoutOption = DEFAULT_SECONDS,
     memory: MemoryOption = DEFAULT_MEGABYTES,
 ) -> None:
@@ -42,7 +43,7 @@ def command(
     from fateline.prover.mapping.page import page
     from fateline.prover.playtest.tester import tester_for
 
-    game, *others = candidates(content)
+    game, *others = candidates(content, variants or ())
     if others and len(content) == 1:
         raise CommandError(f"{content[0]} holds {len(others) + 1} games. Name the file of one.")
     if not game.is_story:

@@ -43,3 +43,38 @@ def test_neither_carelessness_nor_drudgery_wins(player):
 
 def test_every_game_comes_to_an_end():
     assert {verdict for tally in tallies().values() for _, verdict in tally.outcomes} == {"win", "loss"}
+
+
+def life(plan, weeks):
+    """Each week answers any event, eats and rests, and then takes each of `plan` for as long as it is offered."""
+    game = fateline.Game(campaign().document, seed="sharp")
+    for _ in range(weeks):
+        while answer := next((each for each in game.view.kind_view.options if each.choice_id), None):
+            game.choose("plan.add", answer.params)
+        for action_type in ("eat", "rest", "rest"):
+            game.choose("plan.add", {"actionType": action_type})
+        for wanted in plan(game.view.kind_view):
+            while option := next((o for o in game.view.kind_view.options if wanted in o.label), None):
+                game.choose("plan.add", option.params)
+                if wanted == "Look for work":
+                    break
+        assert game.choose("end_week").ok
+    return game.view.kind_view
+
+
+def job_hunt(view):
+    return [] if view.career.current_employment else ["Look for work", "Apply: Fish gutter"]
+
+
+def test_asking_for_raises_all_day_does_not_make_a_fortune():
+    view = life(lambda view: [*job_hunt(view), "Work: ", "Ask for a raise"], 20)
+    assert 30_000 < view.career.current_employment.weekly_pay_cents <= 31_827
+
+
+def test_happiness_cannot_be_bought_by_the_dozen():
+    view = life(lambda view: ["Buy: Geranium", "Buy: Kettle"], 1)
+    assert sorted(each.definition_id for each in view.inventory) == ["geranium", "kettle", "oilskin"]
+
+
+def test_drawing_wages_without_working_stops_paying():
+    assert [life(job_hunt, weeks).plan.forecast.wage_cents for weeks in (3, 17)] == [30_000, 15_000]

@@ -138,3 +138,44 @@ def test_a_pseudo_locale_leaves_no_source_text_in_the_planner():
     assert run_fateline("translate", "life.yaml", "--pseudo").returncode == 0
     output = run_fateline("play", "life.yaml", "--locale", "pseudo", input="end\nme\n").stdout
     assert [word for word in ("Eat", "Health", "Flat", "Hat", "came in", "Chess") if word in output] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("homes: {barn: {rent: -40}}", "expected an amount of 0 or more, found -40."),
+        ("items: {hat: {effects: cash += 2}}", 'Cash changes only in "do".'),
+        ("skills: {chess: {}}\njobs: {cook: {pay: 1, helped_by: {skill.ches: 1}}}", 'Did you mean "chess"?'),
+        ("skills: {chess: {}}\nitems: {hat: {upkeep: {check: {skill: ches}}}}", 'Did you mean "chess"?'),
+        ("items: {hat: {upkeep: {check: {helped_by: {has.hatt: 1}}}}}", 'Did you mean "hat"?'),
+    ],
+)
+def test_an_ordinary_mistake_is_told_in_the_authors_words(text, message):
+    with pytest.raises(fateline.ContentError) as refusal:
+        build(source(text))
+    [finding] = refusal.value.findings
+    assert finding.message.endswith(message)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("jobs: {cook: {pay: 1, time: 15}}", 'the job "cook" takes 15 time, and a week has only 14.'),
+        ("projects: {ark: {time: 40}}", 'the project "ark" takes 40 time'),
+        ("events: {e: {choices: {nap: {text: Nap., time: 15}}}}", 'the choice "nap" takes 15 time'),
+        ("events: {e: {weight: 0}}", '"e" has no weight, and nothing brings it.'),
+        ("characters: {bo: {}}\noffers: {tea: {meet: bo, weight: 0}}", '"tea" has no weight'),
+        ("goals: {g: {when: flag.sen}}\nevents: {e: {do: flag.seen = true}}", 'Did you mean "player.flags.seen"?'),
+        ("events: {e: {if: counter.tries > 2}}", "which nothing sets."),
+    ],
+)
+def test_content_that_can_never_come_into_play_is_warned_of(text, message):
+    [warning] = fateline.load_registry([build(source(text))]).warnings
+    assert (warning.code, message in warning.message) == ("unreachable_content", True)
+
+
+def test_the_shop_stops_at_an_items_most():
+    game = after_weeks("start: {items: [hat]}\nitems: {hat: {most: 2}}")
+    assert game.choose("plan.add", {"actionType": "shop", "targetId": "hat"}).ok
+    [refused] = (each for each in game.view.kind_view.blocked if each.action_type == "shop")
+    assert refused.reason.message == "You have enough of those."

@@ -280,3 +280,14 @@ def test_a_contested_offer_is_revoked_once_its_job_is_taken(weeks, contested, re
     opportunity = offer(kind="job_offer", targetId="clerk", contested=contested, conditions=in_week(1))
     run = Run(jobs=[job(positionsAvailable=1)], opportunities=[opportunity], start={"rivals": [rival()]}).play(*weeks)
     assert (len(run.records("opportunity_revoked")), run["activeOpportunities.length"]) == (revoked, 1 - revoked)
+
+
+def test_raises_are_as_far_apart_as_the_tuning_says():
+    charming = [background(startingAttributes=background()["startingAttributes"] | {"charisma": 100})]
+    run = Run(jobs=[job()], backgrounds=charming, weeksBetweenRaises=2).play(*HIRING)
+    offered, pay = [], []
+    for _ in range(5):
+        offered.append(any(option["actionType"] == "negotiate_job_terms" for option in run["options"]))
+        pay.append(run.play("negotiate_job_terms; negotiate_job_terms")[f"{JOB}.weeklyPayCents"])
+    assert pay == [10_000, 10_000, 10_500, 10_500, 11_025]
+    assert offered == [False, False, True, False, True]

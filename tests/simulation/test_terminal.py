@@ -118,3 +118,12 @@ def test_the_sheet_and_the_details_are_there_when_asked_for(play):
     assert "It hums." in output
     assert "(100%)" in last_turn(output)
     assert "Luck" not in output
+
+
+def test_money_that_cannot_be_had_back_says_so(play):
+    assert "Savings can't be taken out again." in play("deposit", "")
+    assert "don't count as savings" in play("invest 5")
+
+
+def test_several_steps_typed_during_a_decision_ask_for_the_answer(play):
+    assert "Decide first" in last_turn(play("end", "end", "eat, rest, end"))

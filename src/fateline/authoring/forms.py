@@ -133,6 +133,12 @@ def _hundredths(amount: float, site: Site) -> int:
     return scaled or 0
 
 
+def _amount(amount: float, site: Site) -> int:
+    if amount < 0:
+        site.fault("invalid_value", f"expected an amount of 0 or more, found {amount}.")
+    return _hundredths(max(0, amount), site)
+
+
 def titled(site: Site) -> str:
     """The default name of a thing: its id, in words."""
     return site.text(site.id.replace("_", " ").replace("-", " ").capitalize())
@@ -149,4 +155,5 @@ WHOLE = Part(Integer())
 COUNT = Part(Integer(0))
 POSITIVE = Part(Integer(1))
 SCORE = Part(Integer(0, 100))
-MONEY = PERCENT = Part(Number(), _hundredths)
+MONEY = Part(Number(), _amount)
+BALANCE = PERCENT = Part(Number(), _hundredths)

@@ -5,12 +5,14 @@ from fateline.authoring.shapes import Fields, MapOf, Number, Text
 from fateline.authoring.simulation.conditions import CONDITION, lower_condition
 from fateline.authoring.simulation.effects import DEFAULT_WEEKS, STATEMENTS, lower_doings
 from fateline.authoring.simulation.names import STATS
+from fateline.authoring.source import Place
 from fateline.core.canonical import Json
 from fateline.core.reasons import CORE_PREFIX
 from fateline.kinds.simulation.content import ATTRIBUTES, NEEDS
 
 _UNMET = "requirement_unmet"
 _SOURCES = {"skill": "skill", "reputation": "reputation", "affinity": "relationship", "has": "item", "home": "housing"}
+_SECTIONS = {"skill": "skills", "affinity": "characters", "has": "items"}
 
 
 def named(name_to: str = "nameKey") -> dict[str, Entry]:
@@ -30,13 +32,17 @@ REWARDING = {
 }
 
 
+def requirement(condition: Json, message_key: str) -> Json:
+    return {"condition": condition, "failureCode": _UNMET, "messageKey": message_key}
+
+
 def add_requirements(fields: Fields, made: Json, site: Site) -> None:
     if "needs" in fields:
         condition = lower_condition(fields["needs"], site.inside("needs", ("requirements", 0), fields.at("needs")))
         key = CORE_PREFIX + _UNMET
         if "locked" in fields:
             key = site.inside("locked", ("requirements", 0, "messageKey"), fields.at("locked")).text(fields["locked"])
-        made["requirements"] = [{"condition": condition, "failureCode": _UNMET, "messageKey": key}]
+        made["requirements"] = [requirement(condition, key)]
 
 
 def doings(fields: Fields, site: Site, *, of_event: bool = False) -> dict[str, Json]:
@@ -49,6 +55,18 @@ def add_requirements_and_rewards(fields: Fields, made: Json, site: Site) -> None
     made.update(doings(fields, site))
 
 
+def require(site: Site, section: str, name: str, place: Place) -> None:
+    known = site.source.section(section).written
+    if name not in known:
+        message = f'no {section.removesuffix("s")} "{name}".{site.draft.faults.suggest(name, known)}'
+        site.draft.faults.add("dangling_reference", place, message)
+
+
+def _finish_check(fields: Fields, made: Json, site: Site) -> None:
+    if "skill" in fields:
+        require(site, "skills", fields["skill"], fields.at("skill"))
+
+
 def _factors(weights: Fields, site: Site) -> Json:
     factors = []
     for name, weight in weights.items():
@@ -56,6 +74,8 @@ def _factors(weights: Fields, site: Site) -> Json:
         if name in STATS:
             factors.append({"source": "need" if name in NEEDS else "attribute", "key": name, "weight": weight})
         elif group in _SOURCES and key:
+            if group in _SECTIONS:
+                require(site, _SECTIONS[group], key, weights.key_at(name))
             factors.append({"source": _SOURCES[group], "key": key, "weight": weight})
         else:
             message = f'"{name}" is not a need, an attribute, or one of {", ".join(f"{each}.ID" for each in _SOURCES)}.'
@@ -77,4 +97,5 @@ CHECK = Form(
         "critical_by": Entry(COUNT, "criticalSuccessMargin", "The margin that makes a success critical."),
         "disaster_by": Entry(COUNT, "criticalFailureMargin", "The margin that makes a failure a disaster."),
     },
+    _finish_check,
 )

@@ -78,7 +78,9 @@ def _modifier(statement: Assignment, site: Site) -> Json:
         target = "calendar.committedTimeUnits"
     else:
         target = stat_path(site, name, at) or one_of(site, "stat", name, (*STATS, *_ECONOMY, "cash"), at)
-    if statement.operator not in _OPERATIONS or name == "cash":
+    if name == "cash":
+        raise ExpressionError('a standing effect changes a stat or a price. Cash changes only in "do".', at)
+    if statement.operator not in _OPERATIONS:
         raise ExpressionError('a standing effect uses "+=", "-=", "*=" or "=", on a stat or a price.', at)
     if statement.operator == "*=":
         value = int((Decimal(str(_number(statement.value))) - 1) * 10_000)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from fateline.authoring.forms import (
+    BALANCE,
     COUNT,
-    MONEY,
     REFERENCE,
     SCORE,
     WORDS,
@@ -42,7 +42,7 @@ def _finish_background(fields: Fields, made: Json, site: Site) -> None:
 BACKGROUND = Form(
     "a beginning",
     {
-        "cash": Entry(MONEY, "startingCashModifierCents", "Money in hand.", 0),
+        "cash": Entry(BALANCE, "startingCashModifierCents", "Money in hand.", 0),
         "attributes": Entry(table(SCORE, ATTRIBUTES), "startingAttributes", "Each is 50 if left out."),
         "skills": Entry(table(SCORE), "startingSkills", "Each is 0 if left out."),
         "credentials": Entry(many(word(*LEVELS)), "startingCredentials", "Levels of education."),

@@ -1,6 +1,8 @@
 """What a player can get: jobs, courses, homes, items, projects and businesses."""
 
+from fateline.authoring.conditions import leaf
 from fateline.authoring.forms import (
+    BALANCE,
     COUNT,
     FLAG,
     MONEY,
@@ -24,6 +26,8 @@ from fateline.authoring.simulation.common import (
     add_requirements,
     add_requirements_and_rewards,
     named,
+    require,
+    requirement,
 )
 from fateline.authoring.simulation.conditions import ALWAYS, CONDITION
 from fateline.authoring.simulation.effects import MODIFIERS
@@ -64,12 +68,8 @@ _DISMISSAL = Form(
 def _finish_job(fields: Fields, made: Json, site: Site) -> None:
     add_requirements(fields, made, site)
     made["contested"] = "positions" in fields
-    employers = site.source.section("employers").written
-    if "employer" in fields and fields["employer"] not in employers:
-        guess = site.draft.faults.suggest(fields["employer"], employers)
-        site.draft.faults.add(
-            "dangling_reference", fields.at("employer"), f'no employer "{fields["employer"]}".{guess}'
-        )
+    if "employer" in fields:
+        require(site, "employers", fields["employer"], fields.at("employer"))
 
 
 JOB = Form(
@@ -151,8 +151,19 @@ _UPKEEP = Form(
 )
 
 
+def _add_limit(most: int, made: Json, site: Site) -> None:
+    owned = {"collection": "player.inventory", "where": leaf("definitionId", "==", site.id)}
+    condition = {"count": owned, "operator": "less_than", "value": most}
+    key = site.text("You have one already." if most == 1 else "You have enough of those.")
+    made.setdefault("requirements", []).append(requirement(condition, key))
+
+
 def _finish_item(fields: Fields, made: Json, site: Site) -> None:
     add_requirements(fields, made, site)
+    if "most" in fields:
+        _add_limit(
+            fields["most"], made, site.inside("most", ("requirements", int("needs" in fields)), fields.at("most"))
+        )
     made.setdefault("baseResaleValueCents", made["purchasePriceCents"] // 2)
     made |= {"stacking": "refresh", "tags": ["vehicle"] * fields.get("vehicle", False)}
     if "upkeep" in fields:
@@ -168,6 +179,7 @@ ITEM = Form(
         "resale": Entry(MONEY, "baseResaleValueCents", "What it sells for when new. Half its price if left out."),
         "running_cost": Entry(MONEY, "weeklyCostCents", "Its cost a week."),
         "effects": Entry(MODIFIERS, "effects", 'What it does while it works, such as "happiness += 5".'),
+        "most": Entry(POSITIVE, "", "How many a player may own before buying stops. The effects of copies add up."),
         "vehicle": Entry(FLAG, "", "Saves the fares of any home."),
         "durability": Entry(POSITIVE, "durability", "At 200 it wears half as fast as at 100."),
         "upkeep": Entry(_UPKEEP.part, "", "Makes it wear out unless maintained."),
@@ -196,7 +208,7 @@ BUSINESS = Form(
         "cost": Entry(MONEY, "startupCostCents", "The cost of starting.", 0),
         "revenue": Entry(MONEY, "weeklyRevenueCents", "Takings a week.", 0, required=True),
         "expenses": Entry(MONEY, "weeklyExpensesCents", "Costs a week.", 0),
-        "closes_below": Entry(MONEY, "minimumCashCents", "It closes when its own cash is under this.", 0),
+        "closes_below": Entry(BALANCE, "minimumCashCents", "It closes when its own cash is under this.", 0),
         **GATED,
     },
     add_requirements,

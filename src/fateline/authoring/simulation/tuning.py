@@ -48,6 +48,7 @@ RULES = Form(
         "late_fee": Entry(PERCENT, "lateFeeBasisPoints", "The percentage added to missed rent."),
         "eviction_stages": Entry(many(word(*EVICTION_STAGES)), "evictionStages", "One stage for each missed rent."),
         "raise": Entry(PERCENT, "negotiateRaiseBasisPoints", "The percentage that asking for more may bring."),
+        "raise_after": Entry(COUNT, "weeksBetweenRaises", "Weeks on the same pay before a raise is possible."),
         "work_bonus": Entry(WHOLE, "performanceWorkBonus", "Performance gained in a worked week."),
         "idle_rate": Entry(Part(Number()), "performanceDriftRate", "How fast it drifts otherwise, from 0 to 1."),
         "attendance_weeks": Entry(POSITIVE, "attendanceTracking.windowWeeks", "Tracks attendance over this long."),

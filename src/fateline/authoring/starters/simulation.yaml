@@ -13,6 +13,7 @@ goals:
 rules:
   action_times: {eat: 1, rest: 1}
   drift: {satiety: -15, energy: -10}
+  raise_after: 8
 
 homes:
   bedsit: {text: The bed folds up. So does the door., rent: 120}
@@ -36,7 +37,7 @@ courses:
   bread: {name: Bread for beginners, cost: 100, weeks: 3, do: skill.baking += 30}
 
 items:
-  radio: {cost: 40, effects: happiness += 5}
+  radio: {cost: 40, most: 1, effects: happiness += 5}
 
 events:
   wallet:

@@ -47,6 +47,7 @@ rules:
   attendance_weeks: 6
   work_bonus: 5
   raise: 3
+  raise_after: 8
   affinity_gain: 6
   relationship_drift: {affinity: -1, resentment: -1}
   strangeness_per_event: 1
@@ -377,39 +378,42 @@ homes:
     locked: The agent asks, politely, who you are.
 
 items:
-  oilskin: {name: Ottilie's oilskin, text: It still holds her shape., cost: 60, effects: health += 3, needs: not has(oilskin), locked: You are wearing one.}
+  oilskin: {name: Ottilie's oilskin, text: It still holds her shape., cost: 60, most: 1, effects: health += 3}
   bicycle:
     text: Saves any fares, and gets you work as a courier. Wants oiling now and then.
     cost: 130
+    most: 1
     vehicle: true
     effects: health += 3
     upkeep: {every: 8, cost: 6, wear: 8, breaks: 30, check: {skill: repair, attribute: discipline, difficulty: 5}}
-  wireless: {text: Dance bands and gale warnings., cost: 55, effects: happiness += 3}
-  kettle: {text: Most things look better from the other side of a cup of tea., cost: 20, effects: stress -= 3}
-  eiderdown: {text: You stop hearing the boats., cost: 85, effects: energy += 6}
-  sea_boots: {text: Dry feet., cost: 50, effects: health += 4, upkeep: {every: 16, cost: 4, wear: 6, breaks: 10}}
-  geranium: {text: It asks for very little., cost: 8, effects: happiness += 2, upkeep: {every: 5, time: 0, wear: 15, breaks: 60}}
-  good_suit: {text: For interviews and funerals., cost: 160, effects: charisma += 10}
+  wireless: {text: Dance bands and gale warnings., cost: 55, most: 1, effects: happiness += 3}
+  kettle: {text: Most things look better from the other side of a cup of tea., cost: 20, most: 1, effects: stress -= 3}
+  eiderdown: {text: You stop hearing the boats., cost: 85, most: 1, effects: energy += 6}
+  sea_boots: {text: Dry feet., cost: 50, most: 1, effects: health += 4, upkeep: {every: 16, cost: 4, wear: 6, breaks: 10}}
+  geranium: {text: It asks for very little., cost: 8, most: 1, effects: happiness += 2, upkeep: {every: 5, time: 0, wear: 15, breaks: 60}}
+  good_suit: {text: For interviews and funerals., cost: 160, most: 1, effects: charisma += 10}
   typewriter:
-    text: The e sticks. Longer writing needs one.
+    text: The e sticks, but you write better on it.
     cost: 120
+    most: 1
     durability: 200
     effects: skill.writing += 5
     upkeep: {every: 20, cost: 8, wear: 10}
-  toolbox: {text: Nothing is broken. It is only waiting., cost: 75, effects: skill.repair += 25}
-  knives: {name: A roll of knives, text: Nobody else may touch them., cost: 95, effects: skill.cooking += 8}
-  sextant: {text: Tells you where you were a few minutes ago., cost: 140, effects: skill.seamanship += 8}
-  fiddle: {text: A joy to you., cost: 110, effects: [happiness += 5, creativity += 5]}
-  stove: {name: Paraffin stove, text: Heat that you can smell., cost: 45, running_cost: 4, effects: [health += 4, happiness += 2]}
+  toolbox: {text: Nothing is broken. It is only waiting., cost: 75, most: 1, effects: skill.repair += 25}
+  knives: {name: A roll of knives, text: Nobody else may touch them., cost: 95, most: 1, effects: skill.cooking += 8}
+  sextant: {text: Tells you where you were a few minutes ago., cost: 140, most: 1, effects: skill.seamanship += 8}
+  fiddle: {text: A joy to you., cost: 110, most: 1, effects: [happiness += 5, creativity += 5]}
+  stove: {name: Paraffin stove, text: Heat that you can smell., cost: 45, most: 1, running_cost: 4, effects: [health += 4, happiness += 2]}
   cat: {name: Admiral the cat, text: He will consider your application., cost: 15, resale: 0, running_cost: 5, effects: [happiness += 6, stress -= 5], needs: not has(cat), locked: He would never allow another.}
   dinghy:
     text: Twelve feet of your own. It counts as transport, and it is a start on a ferry.
     cost: 380
+    most: 1
     running_cost: 6
     vehicle: true
     effects: happiness += 5
     upkeep: {every: 12, cost: 15, wear: 6, breaks: 20}
-  tide_book: {name: Ottilie's tide book, text: The margins are fuller than the pages., cost: 900, resale: 300, effects: [wisdom += 10, skill.writing += 5], needs: step.letters >= 4, locked: The bookseller says that it is being kept for someone.}
+  tide_book: {name: Ottilie's tide book, text: The margins are fuller than the pages., cost: 900, most: 1, resale: 300, effects: [wisdom += 10, skill.writing += 5], needs: step.letters >= 4, locked: The bookseller says that it is being kept for someone.}
 
 projects:
   mend_nets:
@@ -623,13 +627,15 @@ events:
   gunn_waits:
     name: Mrs Gunn on the stairs
     text: She is not asking about the rent. She is just standing there, in the way of the stairs.
-    if: arrears > 0
+    if: "arrears > 0 and home in [net_loft, back_room]"
     weight: 200
     again_after: 8
     choices:
       scrub: {text: Offer to scrub them., time: 3, say: "She pays you for it, then looks at the money.", do: cash += 70; affinity.gunn += 5}
       window: {text: Use the window., say: She has heard of windows., tone: negative, do: resentment.gunn += 20; stress += 10}
   casual_work: {name: A day on the coal boat, text: They take anyone who is standing near it., if: not employed and week >= 3, weight: 80, again_after: 3, do: cash += 55; energy -= 10}
+  prospectus: {name: A prospectus, text: "The bank is selling shares in the new pier. Invest 500 and it pays a dividend every couple of months, but you will never see the 500 again.", if: week >= 6 and week <= 16 and invested < 500, weight: 40}
+  dividend: {name: The pier pays, text: "A cheque, smelling faintly of chips.", if: invested >= 500, weight: 150, again_after: 7, tone: positive, do: cash += 170}
   bank_writes: {name: The bank writes, text: It hopes that you are well. It has underlined the figure., if: debt >= 500, weight: 30, again_after: 10, do: stress += 12}
 
   # Work.
@@ -671,6 +677,14 @@ events:
     choices:
       cover: {text: Cover for them., time: 3, say: It is noticed., do: cash += 70; energy -= 8}
       home: {text: Look at the floor., say: It is a good floor.}
+  bad_name:
+    name: Word gets round
+    text: Two sackings, in a town this size. Whoever takes you on from now on will pay half.
+    if: counter.job_terminated >= 3  # A dismissal counts twice: once for the job and once for the last pay.
+    weight: 5000
+    tone: negative
+    do: wages *= 0.5
+    lasts: 52
   herring_glut: {name: The herring are in, text: "Every hand in town is wanted, and wages are up for a fortnight.", if: employed and week >= 8, again_after: 26, do: wages *= 1.2}
   short_time: {name: Short time, text: Trade is slack and so are the pay packets., if: employed and week >= 12, again_after: 26, do: wages *= 0.85}
   overboard:
@@ -765,7 +779,7 @@ events:
       towel: {text: Hold the towel., say: Somebody has to., do: affinity.wren += 3}
   wren_engine: {name: Wren calls by, text: "She mends three things that you had not known were broken, and shows you how.", if: affinity.wren >= 50, weight: 20, tone: positive, do: skill.repair += 15}
   maud_wheel: {name: Take her in, text: Maud steps back from the wheel without a word and starts peeling an orange., if: affinity.maud >= 40, weight: 20, tone: positive, do: skill.seamanship += 12; trust.maud += 10}
-  gunn_thaws: {name: A second kipper, text: Mrs Gunn puts it on your plate as if by accident. The rent is somehow less this month., if: affinity.gunn >= 40, weight: 20, again_after: 20, tone: positive, do: rent *= 0.8, lasts: 4}
+  gunn_thaws: {name: A second kipper, text: Mrs Gunn puts it on your plate as if by accident. The rent is somehow less this month., if: "affinity.gunn >= 40 and home in [net_loft, back_room]", weight: 20, again_after: 20, tone: positive, do: rent *= 0.8, lasts: 4}
   bruno_sunday: {name: Sunday at Bruno's, text: It begins at noon. You are allowed to stir., if: affinity.bruno >= 40, weight: 20, again_after: 20, tone: positive, do: skill.cooking += 8; satiety += 20; happiness += 6}
   ines_pencil: {name: The blue pencil, text: Ines cuts your best paragraph. It is better., if: affinity.ines >= 35, weight: 20, do: skill.writing += 12}
   pell_secret: {name: Mr Pell's other life, text: "He breeds canaries, and has named one after you. It is not the best one.", if: affinity.pell >= 30, weight: 20, tone: absurd, do: happiness += 8; trust.pell += 20}
@@ -902,6 +916,7 @@ headlines:
   low_water: {text: "The Gazette: CHIMNEY SMOKE AT LOW WATER. Nothing to worry about, says Trust.", if: strangeness >= 20}
   census: {text: "The Gazette: CENSUS FINDS NINETEEN EXTRA HOUSEHOLDS.", if: strangeness >= 35}
   local: {text: "The Gazette: LOCAL PERSON DOES WELL. They mean you.", if: reputation.town >= 30}
+  flats: {text: "The Gazette: PLANS LODGED FOR SIGNAL COURT. Six flats, subject to a vacancy.", if: flag.signed}
   auction: {text: "The Gazette: SIGNAL HOUSE. Bank sets a date.", if: week >= 42 and savings < 13000}
 
 achievements:

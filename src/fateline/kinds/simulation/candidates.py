@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fateline.core.kind import Rejected
 from fateline.kinds.simulation.actions import RESOLVERS, banking, quote
 from fateline.kinds.simulation.actions.courses import attendance_flag, is_locked
+from fateline.kinds.simulation.actions.jobs import is_too_soon_for_a_raise
 from fateline.kinds.simulation.actions.responses import choices_of
 from fateline.kinds.simulation.careers import WORKED, WORKED_OVERTIME
 from fateline.kinds.simulation.formulas import housing_charge
@@ -46,12 +47,13 @@ def _once(flag: str) -> Callable[[Life], list[None]]:
     return lambda life: [] if life.actor.flags.get(flag) is True else [None]
 
 
-# What would be accepted but could achieve nothing is left out: a second shift, a class already attended, and an
-# application from someone who has a job.
+# What would be accepted but could achieve nothing is left out: a second shift, a class already attended, an
+# application from someone who has a job, and a raise that it is too soon for.
 _TARGETS: Mapping[str, Callable[[Life], Iterable[str | None]]] = {
     "apply_for_job": lambda life: [] if life.actor.employment else [o.job_id for o in life.world.openings],
     "work": _once(WORKED),
     "work_overtime": _once(WORKED_OVERTIME),
+    "negotiate_job_terms": lambda life: [] if is_too_soon_for_a_raise(life) else [None],
     "enroll_course": lambda life: [course for course in life.catalog.courses if not is_locked(life, course)],
     "attend_class": lambda life: [c for c in _enrolled(life) if life.actor.flags.get(attendance_flag(c)) is not True],
     "study": _enrolled,

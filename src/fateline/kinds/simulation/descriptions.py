@@ -48,9 +48,10 @@ def describe(life: Life, entry: Entry, texts: Texts) -> Description:
         return answer
     key, amount = f"simulation.action.{entry.type}", entry.parameters.get("amountCents")
     if entry.type in AMOUNT_TYPES and type(amount) is int and amount > 0:
+        about = texts.get(f"{key}.about") if f"{key}.about" in texts.table else ""
         key += ".amount"
         label = texts.render(key, {"amount": money(amount)})
-        return Description(key, label, "", {}, amount if entry.type == "borrow_money" else 0)
+        return Description(key, label, about, {}, amount if entry.type == "borrow_money" else 0)
     find = _SUBJECTS.get(entry.type)
     definition, facts, proceeds = find(life, entry) if find else _Subject(None)
     if definition is None:

@@ -121,6 +121,7 @@ class Tuning(Part, frozen=True, kw_only=True):
     exercise_need_deltas: dict[str, int] = {}
     late_fee_basis_points: Natural = 1000
     negotiate_raise_basis_points: Natural = 500
+    weeks_between_raises: Natural = 0
     eviction_stages: tuple[EvictionStage, ...] = EVICTION_STAGES
     performance_drift_rate: Annotated[float, Meta(ge=0, le=1)] = 0.2
     performance_work_bonus: int = 8

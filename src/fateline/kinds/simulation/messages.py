@@ -151,6 +151,7 @@ _REPORT: Mapping[str, str] = {
     "poor_performance": "Your work has not been good enough.",
     "raise_won": "You got a raise, to {pay} a week.",
     "raise_refused": "You asked for a raise and did not get one.",
+    "raise_too_soon": "It was too soon to ask for a raise.",
     "course_completed": "You passed: {course}.",
     "course_failed_by_absence": "You failed, having missed too many classes: {course}.",
     "course_failed_by_idleness": "You failed, having studied too little: {course}.",
@@ -199,6 +200,8 @@ STRINGS: Mapping[str, str] = {
         if full
     },
     "simulation.action.operate_business.close": "Close down: {target}",
+    "simulation.action.deposit_savings.about": "Savings can't be taken out again.",
+    "simulation.action.invest.about": "Investments can't be taken out again, and don't count as savings.",
     "simulation.action.custom": "Something else",
     "simulation.finance.investment.label": "Investments",
     **{f"simulation.need.{need}": need.capitalize() for need in NEEDS},

@@ -97,7 +97,8 @@ class WeekScreen(LineScreen):
             if outcome is None and len(steps) == 1:
                 return None
             if outcome is None:
-                self.terminal.warn(f"{quoted(step)} is not something you can do here and now.")
+                refusal = f"{quoted(step)} is not something you can do here and now."
+                self.terminal.warn(_DECIDE if is_deciding(self.view) else refusal)
             if outcome is not Next.SHOW or self.view.plan.week != week:
                 break
         return Next.ASK if self.context.handle is before else Next.SHOW
@@ -134,6 +135,8 @@ class WeekScreen(LineScreen):
         if option.reason is not None:
             terminal.warn(option.reason.message)
             return Next.ASK
+        if option.description:
+            terminal.note(option.description)
         bounded = most < _NO_LIMIT_CENTS
         typed = typed or await terminal.ask(f"How much? ({f'up to {money(most)}, or all; ' * bounded}Enter for none)")
         cents = most if typed.lower() == _ALL and bounded else cents_in(typed)

@@ -61,12 +61,21 @@ def work_overtime(life: Life, entry: Entry) -> Deal | Rejected:
     )
 
 
+def is_too_soon_for_a_raise(life: Life) -> bool:
+    held = life.actor.employment
+    return held is not None and held.weeks_at_current_pay < life.catalog.content.weeks_between_raises
+
+
 def negotiate_job_terms(life: Life, entry: Entry) -> Deal | Rejected:
     employment = life.actor.employment
     if employment is None:
         return UNMET
 
     def negotiate(reason: str) -> Degree:
+        # Not a refusal, which would let an earlier roll of the same plan decide whether the week passes.
+        if is_too_soon_for_a_raise(life):
+            life.tell("raise_too_soon", "negative")
+            return "failure"
         if life.week.roll(f"system:simulation.negotiate.{entry.id}:0") >= life.actor.attributes["charisma"]:
             life.tell("raise_refused", "negative")
             return "failure"

@@ -7,7 +7,7 @@ from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
 from fateline.kinds.simulation.actions.courses import attendance_flag
 from fateline.kinds.simulation.careers import WORKED, WORKED_OVERTIME
-from fateline.kinds.simulation.content import Reward
+from fateline.kinds.simulation.content import EventOutcome, Reward
 from fateline.kinds.simulation.defaults import ACTION_TYPES
 from fateline.kinds.simulation.document import COLLECTIONS, Content
 from fateline.kinds.simulation.messages import AUDIT_REASONS
@@ -22,7 +22,9 @@ _WRITTEN_PREFIXES = ("player.flags.", "player.counters.", WORLD_FLAGS)
 def check_reach(checker: Checker, content: Content, nodes: Sequence[Node]) -> None:
     rewards = [node for node, _ in nodes if isinstance(node, Reward)]
     _check_unreachable(checker, content, rewards)
-    _check_achievements(checker, content, rewards)
+    _check_never_drawn(checker, content, nodes)
+    _check_time(checker, content)
+    _check_unset(checker, content, rewards)
     _check_traits(checker, content)
 
 
@@ -63,14 +65,57 @@ def _possible_actions(content: Content) -> set[str]:
     return allowed
 
 
-def _check_achievements(checker: Checker, content: Content, rewards: Sequence[Reward]) -> None:
+def _check_never_drawn(checker: Checker, content: Content, nodes: Sequence[Node]) -> None:
+    outcomes = [node for node, _ in nodes if isinstance(node, EventOutcome)]
+    events = {name for each in outcomes for name in each.generated_events}
+    events |= {later.event_id for each in outcomes for later in each.scheduled_events}
+    offers = {name for each in outcomes for name in each.generated_opportunities}
+    offers |= {key_of(node) for node, _ in nodes if isinstance(node, Reward) and node.type == "opportunity"}
+    for collection, drawn, brought in (
+        ("events", [(each.id, each.weight) for each in content.events], events),
+        ("opportunities", [(each.id, each.weight) for each in content.opportunities], offers),
+    ):
+        for index, (name, weight) in enumerate(drawn):
+            if weight <= 0 and name not in brought:
+                message = f"the {COLLECTIONS[collection]} {quoted(name)} has no weight, and nothing brings it."
+                checker.warn("unreachable_content", name, (*CONTENT, collection, index), message)
+
+
+def _check_time(checker: Checker, content: Content) -> None:
+    def fits(what: str, name: str, time: int, *trail: str | int) -> None:
+        if time > content.weekly_time_units:
+            message = f"the {what} {quoted(name)} takes {time} time, and a week has only {content.weekly_time_units}."
+            checker.warn("unreachable_content", name, (*CONTENT, *trail), message)
+
+    best_commute = min((home.commute_modifier for home in content.housing), default=0)
+    for index, job in enumerate(content.jobs):
+        time = job.schedule.weekly_time_cost + (0 if job.schedule.remote_eligible else best_commute)
+        fits("job", job.id, time, "jobs", index, "schedule", "weeklyTimeCost")
+    for index, project in enumerate(content.projects):
+        fits("project", project.id, project.weekly_time_cost, "projects", index, "weeklyTimeCost")
+    for index, event in enumerate(content.events):
+        for number, choice in enumerate(event.choices):
+            fits("choice", choice.id, choice.time_cost, "events", index, "choices", number, "timeCost")
+
+
+def _check_unset(checker: Checker, content: Content, rewards: Sequence[Reward]) -> None:
+    """A flag or a counter that is read and never written is most often misspelt."""
     written = _written_paths(content, rewards)
-    for index, achievement in enumerate(content.achievements):
-        for path in dict.fromkeys(_paths_read(achievement.condition)):
+
+    def check(code: str, name: str, condition: Condition, collection: str, *trail: str | int) -> None:
+        for path in dict.fromkeys(_paths_read(condition)):
             if path.startswith(_WRITTEN_PREFIXES) and path not in written:
-                message = f"the achievement {quoted(achievement.id)} reads {quoted(path)}, which nothing sets."
-                trail = (*CONTENT, "achievements", index, "condition")
-                checker.warn("unsatisfiable_achievement", path, trail, message + checker.report.suggest(path, written))
+                message = f"the {COLLECTIONS[collection]} {quoted(name)} reads {quoted(path)}, which nothing sets."
+                checker.warn(
+                    code, path, (*CONTENT, collection, *trail), message + checker.report.suggest(path, written)
+                )
+
+    for index, achievement in enumerate(content.achievements):
+        check("unsatisfiable_achievement", achievement.id, achievement.condition, "achievements", index, "condition")
+    for index, goal in enumerate(content.goals):
+        check("unreachable_content", goal.id, goal.conditions, "goals", index, "conditions")
+    for index, event in enumerate(content.events):
+        check("unreachable_content", event.id, event.conditions, "events", index, "conditions")
 
 
 def _written_paths(content: Content, rewards: Sequence[Reward]) -> set[str]:

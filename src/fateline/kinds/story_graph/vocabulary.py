@@ -7,7 +7,7 @@ from fateline.core.events import Severity
 REASONS: Mapping[str, str] = {
     "unexpected_params": "A choice takes no details.",
     "invalid_input": "That text is too long, or has characters that cannot be shown.",
-    "settle_guard_tripped": "The story runs in circles from here, so that choice was not taken.",
+    "settle_guard_tripped": "The story would run in circles that way, and never come to a choice or an ending.",
     "consequence_applied": "That had consequences.",
     "dangling_reference": "Something points to a scene that does not exist.",
     "duplicate_id": "Two things have the same id.",

@@ -114,6 +114,13 @@ events:
         assert f'Did you mean "{guess}"?' in found[place]
 
 
+def test_a_source_that_forgets_its_kind_is_told_so():
+    Path("life.yaml").write_text("id: life\ntitle: Life\n" + THINGS, encoding="utf-8")
+    with pytest.raises(fateline.ContentError, match='Add "kind: simulation"') as refusal:
+        build("life.yaml")
+    assert len(refusal.value.findings) == 1
+
+
 def test_the_starter_builds_and_is_won_only_by_learning_the_trade():
     assert run_fateline("new", "tiny", "--kind", "simulation").returncode == 0
     run = run_fateline("check", "tiny.yaml", "--playtest", "3", "--json")

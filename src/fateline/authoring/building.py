@@ -100,6 +100,9 @@ class _Build:
         kind = "story" if named is None else Word(tuple(FRONT_ENDS)).read(named, faults)
         if tree is None or kind is None:
             raise faults.error()
+        if named is None and isinstance(tree, MapNode) and (meant := _kind_meant(tree)) != kind:
+            faults.add("missing_field", tree.place, f'this has the keys of another kind of game. Add "kind: {meant}".')
+            raise faults.error()
         reader = front_end(kind)
         if (source := reader.SHAPE.read(tree, faults)) is None:
             raise faults.error()
@@ -116,6 +119,13 @@ class _Build:
             return _validated(Built(read_json(path), SourceMap({(): Place(str(path))})), [])
         faults = Faults()
         return self.from_tree(read_file(path, faults), faults)
+
+
+def _kind_meant(tree: MapNode) -> str:
+    """The kind that knows the most of a source's keys."""
+    if "scenes" in tree.values:
+        return "story"
+    return max(FRONT_ENDS, key=lambda kind: len(tree.values.keys() & front_end(kind).SHAPE.keys.keys()))
 
 
 def _validated(built: Built, earlier: list[Finding]) -> Built:

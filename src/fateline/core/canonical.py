@@ -21,6 +21,7 @@ MAX_NESTING = 64
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FLOAT = re.compile(rb"(?:^|[:,\[])-?\d+[.e]")
+_SEPARATORS_ALIKE = bytes.maketrans(b":[", b",,")
 _ASTRAL = re.compile(rb"[\xf0-\xf4]")
 _TOP_OF_PLANE = re.compile(rb"[\xee\xef]")
 
@@ -41,11 +42,17 @@ def canonical_bytes(value: Json) -> bytes:
     # msgspec differs from the RFC in two ways only: how it prints floats, and how it orders keys that mix
     # astral characters with U+E000..U+FFFF. The exact encoder is slow, so it runs only when one may apply.
     mixed_planes = not encoded.isascii() and _ASTRAL.search(encoded) and _TOP_OF_PLANE.search(encoded)
-    if mixed_planes or _FLOAT.search(encoded):
+    if mixed_planes or (_may_hold_float(encoded) and _FLOAT.search(encoded)):
         import rfc8785
 
         return rfc8785.dumps(msgspec.json.decode(encoded))
     return encoded
+
+
+def _may_hold_float(encoded: bytes) -> bool:
+    """A quick test for long runs of integers. Without its digits, a float is a separator and then `.` or `e`."""
+    rest = b"," + encoded.translate(_SEPARATORS_ALIKE, b"-0123456789")
+    return b",." in rest or b",e" in rest
 
 
 def canonical(value: Json) -> str:

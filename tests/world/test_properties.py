@@ -172,3 +172,14 @@ def test_the_view_keeps_hidden_things_hidden():
     shown = json.dumps(fateline.to_wire(Park(DOCUMENT).tick(30).view))
     for secret in ("sweet", "stay", "placementRules", "expires", "Chance", "scheduled", "completion", "Utility"):
         assert secret not in shown.replace("stay_complete", "")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_raising_every_score_alike_changes_no_choice(seed):
+    """Scores this large are added in wider integers."""
+    document = copy.deepcopy(DOCUMENT)
+    for archetype in document["campaign"]["content"]["guestArchetypes"]:
+        for point in archetype["priceResistance"]["points"]:
+            point["output"] -= 900_000_000
+    engine = engine_of(document)
+    assert stored(ENGINE, played(seed, 60)) == stored(engine, played(seed, 60, engine))

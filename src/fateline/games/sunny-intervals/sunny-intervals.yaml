@@ -1,7 +1,7 @@
 id: sunny-intervals
 title: Sunny Intervals
 kind: world-graph
-description: Your aunt has left you a beach, a shelter and a coach route. Learn the seaside trade at Mussel Cove.
+description: You are the new Entertainments Officer at Mussel Cove. The last one left a shelter, a debt and some notes.
 duration: 10 minutes
 featured: true
 catalogue: _seaside.yaml
@@ -54,7 +54,7 @@ objectives:
     when: guests >= 120
     for: 120
   5_profit:
-    name: Pay off your aunt's slate
+    name: Balance the books
     text: Have 2500 in hand.
     when: cash >= 2500
 

@@ -95,6 +95,8 @@ def _total(group: list[Any], catalog: Catalog) -> Act:
     if isinstance(first, lang.ObjectiveDelta):
         return partial(_add_to_objective, first.objective_id, sum(effect.delta for effect in group))
     if isinstance(first, lang.BuildingMeterDelta):
+        if all(isinstance(effect.buildings, lang.ServingBuilding | lang.IncidentBuilding) for effect in group):
+            return partial(_move_own_meter, group)
         return partial(_move_building_meter, group)
     meter = catalog.meters.index[first.meter, first.definition_id]
     if all(isinstance(effect.guests, lang.ServedGuest) for effect in group):
@@ -217,6 +219,19 @@ def _move_guest_meter(meter: int, group: list[lang.GuestMeterDelta], frame: Fram
         for row in moved.tolist():
             announce_meter(frame, meter, row)
     return len(moved) > 0
+
+
+def _move_own_meter(group: list[lang.BuildingMeterDelta], frame: Frame, cause: Cause) -> bool:
+    """A sale or a cleaning changes one building, and is held without touching the others."""
+    if cause.system > _LAST_SYSTEM_THAT_HOLDS_METERS:
+        return _move_building_meter(group, frame, cause)
+    buildings, moved = frame.world.buildings, False
+    held = buildings.held_wear if group[0].meter == "wear" else buildings.held_cleanliness
+    for effect in group:
+        row = cause.seller if isinstance(effect.buildings, lang.ServingBuilding) else _incident_building(frame, cause)
+        if row != NONE and effect.delta:
+            held[row], moved = held.item(row) + effect.delta, True
+    return moved
 
 
 def _move_building_meter(group: list[lang.BuildingMeterDelta], frame: Frame, cause: Cause) -> bool:

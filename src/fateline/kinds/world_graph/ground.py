@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from fateline.kinds.world_graph.content import ExplicitEdges, Footprint, Grid, Map, Pos, Terrain
+from fateline.kinds.world_graph.lazy import lazy
 from fateline.kinds.world_graph.tables import Ints, Mask, ints, rows_where
 
 Cells = tuple[int, ...]
@@ -146,7 +146,7 @@ class Ground:
         ys, xs = np.divmod(candidates, self.width)
         return int(candidates[(np.abs(ys - cell // self.width) + np.abs(xs - cell % self.width)).argmin()])
 
-    @cached_property
+    @lazy
     def steps(self) -> tuple[Ints, Ints]:
         """For each cell, a row of the cells one step away (row-major) and a row of what those steps cost.
 
@@ -173,7 +173,7 @@ class Ground:
             targets[source, : len(edges)], tolls[source, : len(edges)] = zip(*sorted(edges), strict=True)
         return targets, tolls
 
-    @cached_property
+    @lazy
     def steps_from(self) -> Sequence[Sequence[tuple[int, int]]]:
         """`steps` for one walker at a time: each cell's (next cell, cost) pairs, onto walkable terrain only."""
         targets, costs = self.steps
@@ -183,7 +183,7 @@ class Ground:
             for cell, (row, prices) in enumerate(zip(targets.tolist(), costs.tolist(), strict=True))
         ]
 
-    @cached_property
+    @lazy
     def steps_into(self) -> Sequence[Sequence[tuple[int, int]]]:
         """Each cell's (previous cell, cost) pairs."""
         arrivals: list[list[tuple[int, int]]] = [[] for _ in range(self.size)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from fateline.kinds.world_graph.content import (
     Waste,
 )
 from fateline.kinds.world_graph.ground import Box, Cells, entrances_of
+from fateline.kinds.world_graph.lazy import lazy
 from fateline.kinds.world_graph.routes import UNREACHABLE, Costs
 from fateline.kinds.world_graph.state import Lot
 from fateline.kinds.world_graph.tables import NONE, Ints, Mask, ints
@@ -71,24 +71,27 @@ class Layout:
             (lots[row].number, ware.product_id): offer
             for offer, (row, ware) in enumerate(zip(self.seller.tolist(), self.wares, strict=True))
         }
-        self.goal = lru_cache(max(64, _CELLS_OF_CACHED_FIELDS // ground.size))(self._goal)
+        # A plain dict, since a cache that pointed back here would keep old routes alive until the collector ran.
+        self._goals: dict[Cells, Goal] = {}
 
     # Routes
 
-    @cached_property
+    @lazy
     def _table_goals(self) -> list[Cells]:
         doors = [self.doors[self.lots[row].number] for row in self.seller.tolist()]
         return doors + [(cell,) for cell in self.catalog.ground.exits]
 
-    @cached_property
+    @lazy
     def _column_of(self) -> dict[Cells, int]:
         return {goal: column for column, goal in enumerate(self._table_goals)}
 
-    @cached_property
+    @lazy
     def distance(self) -> Costs:
         """The cost from each cell (a row) to each offer and then to each exit (the columns)."""
         distinct = {goal: column for column, goal in enumerate(self._column_of)}
         table = routes.fields(self.catalog.ground, self.passable, list(distinct))
+        if len(distinct) == len(self._table_goals):
+            return table
         return table.take([distinct[goal] for goal in self._table_goals], axis=1)
 
     @property
@@ -96,22 +99,30 @@ class Layout:
         """Whether the distances have been worked out yet."""
         return "distance" in self.__dict__
 
-    @cached_property
+    @lazy
     def exit_column(self) -> Ints:
         """For each cell, the column of `distance` for the cheapest exit, or NONE where none can be reached."""
         costs = self.distance[:, len(self.wares) :]
         return np.where(costs.min(axis=1) < UNREACHABLE, len(self.wares) + costs.argmin(axis=1), NONE)
 
-    @cached_property
+    @lazy
     def cut_off(self) -> Mask:
         """The cells from which some offer cannot be reached."""
         return np.asarray((self.distance[:, : len(self.wares)] == UNREACHABLE).any(axis=1))
 
-    def _goal(self, cells: Cells) -> Goal:
-        column = self._column_of.get(cells)
-        if column is None:
-            return Goal(cells, routes.search(self.catalog.ground, self.passable, cells))
-        return Goal(cells, self.distance[:, column])
+    @lazy
+    def farthest(self) -> int:
+        """The cost of the dearest route there is."""
+        return int(self.distance.max(where=self.distance < UNREACHABLE, initial=0))
+
+    def goal(self, cells: Cells) -> Goal:
+        if (goal := self._goals.get(cells)) is None:
+            ground, column = self.catalog.ground, self._column_of.get(cells)
+            if len(self._goals) * ground.size > _CELLS_OF_CACHED_FIELDS + ground.size * len(self._table_goals):
+                self._goals.clear()
+            field = routes.search(ground, self.passable, cells) if column is None else self.distance[:, column]
+            goal = self._goals[cells] = Goal(cells, field)
+        return goal
 
     def incident_goal(self, cell: int, building: int, zone: int) -> Goal | None:
         """Where an incident with these links is worked on."""
@@ -124,7 +135,7 @@ class Layout:
 
     # What the score reads
 
-    @cached_property
+    @lazy
     def surroundings(self) -> tuple[Ints, Ints]:
         """The cells of every building's footprint and entrances in one array, and where each building's begin."""
         ground = self.catalog.ground
@@ -133,7 +144,7 @@ class Layout:
         sizes = ints(map(len, owned))
         return ints(cell for cells in owned for cell in cells), sizes.cumsum() - sizes
 
-    @cached_property
+    @lazy
     def appeals(self) -> tuple[Ints, Ints, Ints]:
         """Offers that raise the same needs and suit the same preferences have the same *appeal*.
 
@@ -145,7 +156,7 @@ class Layout:
         raised, suited = ints(needs for needs, _ in distinct), ints(tastes for _, tastes in distinct)
         return ints(distinct[trait] for trait in traits), raised, suited
 
-    @cached_property
+    @lazy
     def gated_zones(self) -> list[tuple[Mask, int, Mask]]:
         """For each zone that limits its crowd and holds an entrance: its cells, its limit and the offers behind it."""
         ground = self.catalog.ground
@@ -170,7 +181,7 @@ class Layout:
             for effect in building.adjacency_effects:
                 yield row, self.boxes[lot.number], effect
 
-    @cached_property
+    @lazy
     def nearby(self) -> dict[AdjacencyMetric, Ints]:
         """For each metric, the deltas that reach each building, added up."""
         metrics: tuple[AdjacencyMetric, ...] = ("attractiveness", "noise", "service_demand", "incident_risk")
@@ -187,7 +198,7 @@ class Layout:
                         sums[effect.metric][row] += effect.delta
         return sums
 
-    @cached_property
+    @lazy
     def need_drift(self) -> Ints | None:
         """What the surroundings add to each need in a tick, by archetype and cell; None if nothing does."""
         ground, archetypes = self.catalog.ground, self.catalog.archetypes

@@ -7,11 +7,12 @@ Each term is worked out once at its own grain, and only the final sum is taken f
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fateline.kinds.world_graph.frame import Frame
+from fateline.kinds.world_graph.lazy import lazy
 from fateline.kinds.world_graph.lines import Load
 from fateline.kinds.world_graph.routes import UNREACHABLE
 from fateline.kinds.world_graph.state import OPEN
@@ -21,7 +22,18 @@ from fateline.kinds.world_graph.tables import NONE, Ints, Mask, count, rows_wher
 OUT = -(2**61)
 FLOOR = -(2**60)
 
-_SCORES_AT_ONCE = 2**15
+_SCORES_AT_ONCE = 2**16
+
+
+class _Scale(NamedTuple):
+    """An integer type to add scores in, with its own OUT and FLOOR."""
+
+    type: Any
+    out: int
+    floor: int
+
+
+_WIDE, _NARROW = _Scale(np.int64, OUT, FLOOR), _Scale(np.int32, -(2**30), -(2**29))
 
 
 class Market:
@@ -30,7 +42,7 @@ class Market:
     def __init__(self, frame: Frame) -> None:
         self._world, self._catalog, self._layout = frame.world, frame.catalog, frame.layout
 
-    @cached_property
+    @lazy
     def _shared(self) -> Ints:
         """The terms that an archetype's members agree on, for each archetype and offer."""
         buildings, offers, layout = self._world.buildings, self._world.offers, self._layout
@@ -51,7 +63,7 @@ class Market:
         cells, starts = self._layout.surroundings
         return np.add.reduceat(totals(incidents.cell[placed], points, self._catalog.ground.size)[cells], starts)
 
-    @cached_property
+    @lazy
     def _wants(self) -> Ints:
         """Urgency and taste, for each guest and appeal."""
         guests, meters = self._world.guests, self._catalog.meters
@@ -67,27 +79,37 @@ class Market:
             wants[appeal] += tastes[preference]
         return wants.T.copy()
 
-    @cached_property
+    @lazy
     def _full_zones(self) -> list[tuple[Mask, Mask]]:
         cells = self._world.guests.cell
         return [(inside, behind) for inside, most, behind in self._layout.gated_zones if count(inside[cells]) >= most]
 
-    def _scores(self, rows: Ints, shared: Ints) -> Iterator[tuple[int, Ints]]:
+    def _scale(self, shared: Ints) -> _Scale:
+        """Half the bytes are nearly half the time, and most worlds' scores fit in them."""
+        travel = int(np.abs(self._catalog.weights.travel).max()) * self._layout.farthest
+        widest = int(np.abs(self._wants).max(initial=0)) + int(np.abs(shared).max(where=shared > FLOOR, initial=0))
+        return _NARROW if widest + travel < -_NARROW.floor // 2 else _WIDE
+
+    def _scores(self, rows: Ints, shared: Ints, scale: _Scale) -> Iterator[tuple[int, Ints]]:
         """Each guest's score for each offer, in blocks small enough to stay in the processor's cache."""
         guests, layout, prices = self._world.guests, self._layout, self._world.offers.price
-        size, dearest = max(1, _SCORES_AT_ONCE // len(prices)), prices.max()
+        shared = np.maximum(shared, scale.out).astype(scale.type)
+        wants = self._wants.take(rows, axis=0).astype(scale.type)
+        archetypes, cells, cash = guests.archetype[rows], guests.cell[rows], guests.cash[rows]
+        travel = self._catalog.weights.travel.astype(scale.type)[archetypes, None]
+        is_hindered = (cash < prices.max()) | layout.cut_off[cells]
+        size = max(1, _SCORES_AT_ONCE // len(prices))
         for start in range(0, len(rows), size):
-            some = rows[start : start + size]
-            archetype, cell, cash = guests.archetype[some], guests.cell[some], guests.cash[some]
-            distance = layout.distance.take(cell, axis=0)[:, : len(prices)]
-            scores = self._wants.take(some, axis=0).take(layout.appeals[0], axis=1)
-            scores += shared.take(archetype, axis=0)
-            scores -= distance * self._catalog.weights.travel[archetype][:, None]
-            if len(hindered := rows_where((cash < dearest) | layout.cut_off[cell])):
-                barred = (prices > cash[hindered, None]) | (distance[hindered] == UNREACHABLE)
-                scores[hindered] = np.where(barred, OUT, scores[hindered])
+            block = slice(start, start + size)
+            distance = layout.distance.take(cells[block], axis=0)[:, : len(prices)]
+            scores = shared.take(archetypes[block], axis=0)
+            scores += wants[block].take(layout.appeals[0], axis=1, mode="wrap")
+            scores -= distance * travel[block]
+            if len(hindered := rows_where(is_hindered[block])):
+                barred = (prices > cash[block][hindered, None]) | (distance[hindered] == UNREACHABLE)
+                scores[hindered] = np.where(barred, scale.out, scores[hindered])
             for inside, behind in self._full_zones:
-                scores[np.ix_(~inside[cell], behind)] = OUT
+                scores[np.ix_(~inside[cells[block]], behind)] = scale.out
             yield start, scores
 
     def best_offers(self, rows: Ints, load: Load) -> Ints:
@@ -96,9 +118,10 @@ class Market:
         best = np.full(len(rows), NONE, dtype=np.int64)
         if len(seller):
             shared = self._shared - self._catalog.weights.wait[:, None] * load.wait[seller]
-            for start, scores in self._scores(rows, np.where(load.full[seller], OUT, shared)):
+            scale = self._scale(shared := np.where(load.full[seller], OUT, shared))
+            for start, scores in self._scores(rows, shared, scale):
                 offers = scores.argmax(axis=1)
-                found = scores[np.arange(len(scores)), offers] > FLOOR
+                found = scores[np.arange(len(scores)), offers] > scale.floor
                 best[start : start + len(scores)] = np.where(found, offers, NONE)
         return best
 
@@ -112,14 +135,14 @@ class Market:
         own, archetype = guests.offer[rows], guests.archetype[rows]
         impatience = weights.wait[archetype]
         allowance = weights.switch_threshold[archetype] - impatience * waits
-        found = []
-        for start, scores in self._scores(rows, self._shared):
+        found, scale = [], self._scale(self._shared)
+        for start, scores in self._scores(rows, self._shared, scale):
             block = slice(start, start + len(scores))
             mine = scores[np.arange(len(scores)), own[block]]
-            bar = np.where(mine > FLOOR, mine + allowance[block], FLOOR)
+            bar = np.where(mine > scale.floor, mine + allowance[block], FLOOR)
             # A wait only lowers a score, except for an archetype that likes queues.
-            hopeless = np.where(impatience[block] < 0, FLOOR, bar)
-            who, offer = np.divmod(rows_where((scores > hopeless[:, None]).ravel()), len(seller))
+            hopeless = np.minimum(np.maximum(np.where(impatience[block] < 0, FLOOR, bar), scale.floor), -scale.floor)
+            who, offer = np.divmod(rows_where((scores > hopeless.astype(scale.type)[:, None]).ravel()), len(seller))
             found.append((who + start, offer, scores[who, offer] - bar[who]))
         who, offer, margin = (np.concatenate(parts) for parts in zip(*found, strict=True))
         elsewhere = seller[offer] != seller[own[who]]

@@ -24,8 +24,13 @@ def scenery_fault(ground: Ground, definition: Placeable, x: int, y: int, rotatio
     return None if _obeys_rules(ground, definition, box) else "placement_terrain_unsuitable"
 
 
-def building_fault(ground: Ground, covered: Mask, definition: Building, x: int, y: int, rotation: int) -> str | None:
-    """The first reason code that refuses a building, given the cells that others cover."""
+def building_fault(
+    ground: Ground, covered: Mask, definition: Building, x: int, y: int, rotation: int, reached: Mask | None = None
+) -> str | None:
+    """The first reason code that refuses a building, given the cells that others cover.
+
+    `reached` spares the search for a route: it marks cells known to be reachable with this building standing.
+    """
     box = Box.of(definition, x, y, rotation)
     if fault := _fit_fault(ground, definition, box, rotation):
         return fault
@@ -33,8 +38,10 @@ def building_fault(ground: Ground, covered: Mask, definition: Building, x: int, 
         return "placement_overlaps"
     if not ground.in_rows(ground.buildable)[box.area()].all() or not _obeys_rules(ground, definition, box):
         return "placement_terrain_unsuitable"
-    passable = ground.walkable & ~covered & ~ground.covered_by([box])
     doors = ground.cells(entrances_of(definition, x, y, rotation))
+    if reached is not None and reached[list(doors)].any():
+        return None
+    passable = ground.walkable & ~covered & ~ground.covered_by([box])
     return None if connects(ground, passable, ground.spawn_points, doors) else "placement_unreachable"
 
 

@@ -214,15 +214,13 @@ class Projection:
     def _meters(self, wanted: MeterKind) -> list[dict[str, int]]:
         """For each guest, the meters of one kind that it carries."""
         guests, meters = self._world.guests, self._catalog.meters
-        columns = [index for index, (kind, _) in enumerate(meters.names) if kind == wanted]
-        names, values = [meters.names[index][1] for index in columns], guests.extra[columns].T.tolist()
-        if meters.carried[columns].all():
-            return [dict(zip(names, row, strict=True)) for row in values]
-        carried = meters.carried[columns].T.tolist()
-        return [
-            dict(compress(zip(names, row, strict=True), carried[archetype]))
-            for row, archetype in zip(values, guests.archetype.tolist(), strict=True)
-        ]
+        found: list[dict[str, int]] = [{} for _ in range(len(guests))]
+        for (kind, name), values, carried in zip(meters.names, guests.extra, meters.carried, strict=True):
+            if kind == wanted:
+                carriers = carried[guests.archetype]
+                for own, value in zip(compress(found, carriers.tolist()), values[carriers].tolist(), strict=True):
+                    own[name] = value
+        return found
 
     def _member(self, member: Member) -> view.StaffView:
         y, x = divmod(member.cell, self._catalog.ground.width)

@@ -91,6 +91,20 @@ def connects(ground: Ground, passable: Mask, starts: Iterable[int], goal: Cells)
     return False
 
 
+def reached_from(ground: Ground, passable: Mask, starts: Iterable[int]) -> Mask:
+    """Every cell that a route leads to from any of these."""
+    unseen = bytearray(passable.tobytes())
+    frontier = [cell for cell in starts if unseen[cell]]
+    for cell in frontier:
+        for target, _ in ground.steps_from[cell]:
+            if unseen[target]:
+                unseen[target] = False
+                frontier.append(target)
+    reached = np.zeros(ground.size, dtype=np.bool_)
+    reached[frontier] = True
+    return reached
+
+
 def next_cell(ground: Ground, field: Costs, cell: int) -> int:
     """The row-major first step on a cheapest route, from a cell that has a route and is not the goal."""
     here = field.item(cell)

@@ -1,7 +1,6 @@
 """System 10: cancel the tasks that have lost their point, then give each free member the best job going."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from fateline.kinds.world_graph.estate import cancel_task
 from fateline.kinds.world_graph.frame import Frame
 from fateline.kinds.world_graph.jobs import Errand
 from fateline.kinds.world_graph.layout import Goal
+from fateline.kinds.world_graph.lazy import lazy
 from fateline.kinds.world_graph.routes import UNREACHABLE
 from fateline.kinds.world_graph.state import Job, Member
 from fateline.kinds.world_graph.tables import NONE, rows_where
@@ -34,7 +34,8 @@ def assign_tasks(frame: Frame) -> Frame:
         if errand:
             frame.errands.append(errand)
         else:
-            cancel_task(frame, member)
+            if member.job:
+                cancel_task(frame, member)
             free.append(member)
     if free:
         board = _Board(frame)
@@ -77,7 +78,7 @@ class _Board:
         self._frame = frame
         self._openings: dict[TaskType, list[_Opening]] = {}
 
-    @cached_property
+    @lazy
     def _held(self) -> set[Job]:
         return {errand.job for errand in self._frame.errands}
 

@@ -14,7 +14,7 @@ from fateline.kinds.world_graph.content import ExplicitEdges, Map, Placeable, Po
 from fateline.kinds.world_graph.ground import Box, Ground
 from fateline.kinds.world_graph.messages import REASONS
 from fateline.kinds.world_graph.placement import building_fault, scenery_fault
-from fateline.kinds.world_graph.routes import UNREACHABLE, search
+from fateline.kinds.world_graph.routes import UNREACHABLE, reached_from, search
 from fateline.kinds.world_graph.validation.checker import Checker
 
 
@@ -120,10 +120,16 @@ def _check_placements(checker: Checker, scenario: Scenario, ground: Ground, trai
     def refuse(code: str, steps: Trail, name: str, x: int, y: int) -> None:
         checker.report.error(code, (*trail, *steps), f"{quoted(name)} can't go at ({x}, {y}). {REASONS[code]}")
 
+    # What can be reached with every building standing could be reached before the later ones were.
+    planned = zip(scenario.building_placements, entries, strict=True)
+    boxes = (Box.of(entry, placed.x, placed.y, placed.rotation) for placed, entry in planned if entry)
+    reached = reached_from(
+        ground, ground.walkable & ~ground.covered_by(filter(ground.holds, boxes)), ground.spawn_points
+    )
     covered = np.zeros(ground.size, dtype=np.bool_)
     for index, (placed, entry) in enumerate(zip(scenario.building_placements, entries, strict=True)):
         if entry and entry.entrances and _can_be_placed(checker, entry):
-            if code := building_fault(ground, covered, entry, placed.x, placed.y, placed.rotation):
+            if code := building_fault(ground, covered, entry, placed.x, placed.y, placed.rotation, reached):
                 refuse(code, ("buildingPlacements", index), entry.id, placed.x, placed.y)
             else:
                 ground.in_rows(covered)[Box.of(entry, placed.x, placed.y, placed.rotation).area()] = True

@@ -97,8 +97,9 @@ def test_a_player_types_a_name(tmp_path):
     assert "Hello, Zoë {coins} <b>." in played(path, typing=["1", "x" * 17, "Zoë {coins} <b>"])
 
 
-def test_watch_replays_to_the_same_place_and_outlives_a_fault(tmp_path):
-    with Seated(written(tmp_path, ROOMS), "--watch") as seat:
+def test_watch_replays_to_the_same_place_and_outlives_a_fault(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # A long path would be folded in the middle of the place that it names.
+    with Seated(written(tmp_path, ROOMS).name, "--watch") as seat:
         seat.read_to("Go up")
         seat.type("1")
         seat.read_to("Climb out")

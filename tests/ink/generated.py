@@ -82,7 +82,10 @@ class Writer:
         return self.one(
             (4, inner),
             (3, lambda: f"{inner()} {self.one('+', '-', '*')} {self.number(0)}"),
-            lambda: f"({inner()}) {self.one('/', '%', 'mod')} {self.one('2', '3', '(0 - 2)')}",
+            lambda: f"({inner()}) {self.one('%', 'mod')} {self.one('2', '3', '(0 - 2)')}",
+            # inkjs alone rounds a negative quotient down, so the only negative ones here are exact.
+            (0.3, lambda: f"(MAX({inner()}, 0) / {self.one('2', '3')})"),
+            (0.2, lambda: f"((({inner()}) * 6) / {self.one('3', '(0 - 2)')})"),
             lambda: f"{self.one('MIN', 'MAX')}({inner()}, {inner()})",
             lambda: f"bump({self.variable()}, {inner()})",
             (0.5, lambda: f"(({self.test(depth - 1)}) + 1)"),
@@ -121,7 +124,8 @@ class Writer:
         return self.one(" ", " ", "").join(self.some(1, 3, piece))
 
     def line(self):
-        return self.one((8, ""), "<>", "<> ") + self.text(2) + self.one((8, ""), "<>", " <>", " # tag {a}")
+        # A word before the tag keeps glue from meeting it, which ink's runtimes get wrong.
+        return self.one((8, ""), "<>", "<> ") + self.text(2) + self.one((8, ""), "<>", " <>", " so # tag {a}")
 
     def logic(self):
         return self.one(

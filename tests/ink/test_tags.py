@@ -126,7 +126,7 @@ def test_dice_follow_the_seed_and_a_shuffle_deals_each_card_once(tmp_path):
 
 def test_arithmetic_never_fails(tmp_path):
     source = "VAR z = 0\nVAR m = -7\nVAR big = 9007199254740991\n{m / 2} {m % 2} {m / z} {m % z} {big * big}"
-    assert reading(tmp_path, source).lines == ["-4 -1 0 0 9007199254740991"]
+    assert reading(tmp_path, source).lines == ["-3 -1 0 0 9007199254740991"]
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,9 @@ def faults(document):
     ("op", "left", "right", "expected"),
     [
         ("divide", 7, 2, 3),
-        ("divide", -7, 2, -4),
+        ("divide", -7, 2, -3),
+        ("divide", 7, -2, -3),
+        ("divide", -7, -2, 3),
         ("divide", 7, 0, 0),
         ("remainder", -7, 2, -1),
         ("remainder", 7, -2, 1),

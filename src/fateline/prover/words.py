@@ -81,10 +81,9 @@ class Words:
         return Word(self._sum([bit ^ negative for bit in total], [self.false] * width, negative), low, high)
 
     def divide(self, left: Word, right: Word) -> Word:
-        """Rounds down, and gives 0 for a divisor of 0."""
-        quotient, rest = self._long_division(left, right)
-        inexact = self.truth(~self.within(rest, 0, 0))
-        below = self.subtract(self.number(0), self.add(quotient, inexact))
+        """Rounds toward zero, and gives 0 for a divisor of 0."""
+        quotient, _ = self._long_division(left, right)
+        below = self.subtract(self.number(0), quotient)
         return self._unless_zero(right, self.choose(left.bits[-1] ^ right.bits[-1], below, quotient))
 
     def remainder(self, left: Word, right: Word) -> Word:

@@ -24,7 +24,7 @@ ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
     "add": operator.add,
     "subtract": operator.sub,
     "multiply": operator.mul,
-    "divide": lambda left, right: left // right if right else 0,
+    "divide": lambda left, right: abs(left) // abs(right) * (-1 if left * right < 0 else 1) if right else 0,
     "remainder": lambda left, right: abs(left) % abs(right) * (-1 if left < 0 else 1) if right else 0,
     "min": min,
     "max": max,

@@ -52,12 +52,16 @@ def test_generated_stories_play_as_they_do_on_inkjs(inkjs, tmp_path):
     assert turns_compared > 10 * count
 
 
-# A choice's own text changes a temp; a choice waits while its tunnel returns; a function's text is trimmed.
+# A choice's own text changes a temp; a choice waits while its tunnel returns; a function's text is trimmed;
+# a knot and a file open with a nested choice; tags stand on lines of their own.
 CORNERS = [
     "-> k(1)\n== k(p)\n+ [{up(p)}]\n+ [{up(p)}]\n- {p} -> END\n== function up(ref x)\n~ x++\n~ return x",
     "-> a(5) ->\n+ Out -> END\n== a(p)\n-> b ->\n{p}\n->->\n== b\n{true:\n* Back ->->\n}\n->->",
     "{f()}a\n~ g()\nb -> k\n== k\n~ h(0)\n-> END\n== function f\nword <>\n== function g\n{1} <>\n"
     "== function h(n)\n{k > 1:\none\n- else:\ntwo\n}",
+    "-> k\n== k\n* * a\n- - inner\n* b\n* c\n- last -> END",
+    "* * a\n- - inner\n* b\n- last -> END",
+    "A # t -> k\n== k\n# x\n# y\n* F\n# z\n* [G] # v\n- H\n# last\n-> END",
 ]
 
 

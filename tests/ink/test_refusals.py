@@ -5,6 +5,7 @@ import unicodedata
 import pytest
 
 from fateline.authoring import build
+from fateline.authoring.building import build_source
 from tests.ink.playing import Reader, faults_of, written
 from tests.support import run_fateline
 
@@ -28,6 +29,7 @@ UNSUPPORTED = [
     ("comparing a string with a number", "{s == x}", 'VAR s = "1"'),
     ("a choice offered twice", "+ Go -> k\n}\n{top < 3: -> top}", "- (top)\n{x:"),
     ("->-> END", "->-> END"),
+    ("glue inside a tag", "A line. # loud <>"),
 ]
 
 
@@ -83,6 +85,11 @@ def test_faults_in_several_knots_are_reported_together_with_guesses(tmp_path):
     ]
 
 
+def test_else_without_its_colon_is_not_printed_as_text(tmp_path):
+    [fault] = faults_of(written(tmp_path, "VAR x = 1\n{x > 1:\nYes.\n- else\nNo.\n}"))
+    assert (fault.line, '"- else:"' in fault.message) == (4, True)
+
+
 def test_an_empty_file_gets_a_warning(tmp_path):
     written(tmp_path, "")
     assert "story.ink:1:1: " in run_fateline("build", "story.ink", cwd=tmp_path).stderr
@@ -132,3 +139,25 @@ def test_a_file_builds_the_same_however_it_was_saved(tmp_path, saved):
     expected = build(path := written(tmp_path, text))
     path.write_bytes(saved(text).encode())
     assert build(path) == expected
+
+
+def warnings_of(path):
+    return [(each.code, each.line) for each in build_source(path).warnings if each.code.startswith("ink_")]
+
+
+@pytest.mark.parametrize(
+    ("source", "lines"),
+    [
+        ("One <>\n# loud\ntwo.\nThree.", [2]),
+        ("One.\n# loud\n<> two.", [3]),
+        ("One <>\ntwo. # loud\nThree.", []),
+        ("One. # loud\n<> Two.", []),
+    ],
+)
+def test_glue_that_can_meet_a_tag_is_warned_of(tmp_path, source, lines):
+    assert warnings_of(written(tmp_path, f"{source}\n-> END")) == [("ink_glue_at_tag", line) for line in lines]
+
+
+def test_an_else_with_no_colon_is_a_fault(tmp_path):
+    fault = faults_of(written(tmp_path, "VAR x = 1\n{x:\n- 1: One.\n- else\nMore.\n}"))[0]
+    assert (fault.code, fault.line) == ("ink_syntax", 4)

@@ -12,6 +12,7 @@ from fateline.authoring.ink.blocks import Block, Menu, reachable, roots_in_use
 from fateline.authoring.ink.declarations import declare
 from fateline.authoring.ink.directives import Directives, Tagged
 from fateline.authoring.ink.emitting import Emitter
+from fateline.authoring.ink.glue import glue_beside_tags
 from fateline.authoring.ink.identities import identify, name_menus
 from fateline.authoring.ink.lock_file import Lock, lock_path, read_lock, write_lock
 from fateline.authoring.ink.lowering import Lowering
@@ -85,8 +86,7 @@ class _Compilation:
         write_migration(tags.renames, self._program, draft)
         self._faults.raise_any()
         self._warn_of_dead_ends(roots[0])
-        if not any(isinstance(node, ast.Words | ast.Print) for _, node in self._program.everything()):
-            self._warn("ink_empty", self._program.root.place, "the story has no text.")
+        self._warn_of_text(roots[0])
         if lock != locked:
             self._save(lock)
         return replace(draft.finish(), warnings=tuple(self._warnings))
@@ -160,6 +160,15 @@ class _Compilation:
         for block in reachable([start]):
             if isinstance(block.exit, Menu) and not block.exit.offers:
                 self._warn("ink_dead_end", block.place, "the story can run out here. Add a divert, a choice or -> END.")
+
+    def _warn_of_text(self, start: Block) -> None:
+        used = {type(node) for _, node in self._program.everything()}
+        if used.isdisjoint((ast.Words, ast.Print)):
+            self._warn("ink_empty", self._program.root.place, "the story has no text.")
+        if used >= {ast.Glue, ast.Tag}:
+            for place in glue_beside_tags(start):
+                message = "glue can meet a tag here, and Inky then breaks lines differently. Put the tag after words."
+                self._warn("ink_glue_at_tag", place, message)
 
     def _save(self, lock: Lock) -> None:
         path = lock_path(self._path)

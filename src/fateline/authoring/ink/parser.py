@@ -200,7 +200,7 @@ class Parser(TextParser):
                 kept.append(part)
                 continue
             if isinstance(part, ast.Tag) and len(part.parts) > 1:
-                raise ast.invalid(part.place, f'the tag "{found[1]}" takes plain text, without braces or glue.')
+                raise ast.invalid(part.place, f'the tag "{found[1]}" takes plain text, without braces.')
             directives.append(ast.Directive(part.place, found[1], found[2].strip(), self._in_header))
             kept += [part] if found[1] == "title" else []
         parts[:] = kept
@@ -215,7 +215,10 @@ def own_tag(node: ast.Node) -> str | None:
 
 
 def woven(statements: list[ast.Statement], level: int | None = None, depth: int = 0) -> list[ast.Statement]:
-    """Nest lines under their choices, and deeper choices and gathers into weaves."""
+    """Nest lines under their choices, and deeper choices and gathers into weaves.
+
+    A file or knot is at level 1 however it starts. A block in braces takes the level of its first choice or gather.
+    """
     result: list[ast.Statement] = []
     into = result
     index = 0

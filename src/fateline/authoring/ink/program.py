@@ -48,9 +48,9 @@ class Program:
         try:
             top = self._load(path, Place(str(path)), flows, 0)
             end = top[-1].place if top else self.root.place
-            self.root.body = woven([*top, ast.Gather(end, 1, None), ast.Divert(end, ("DONE",), [])])
+            self.root.body = woven([*top, ast.Gather(end, 1, None), ast.Divert(end, ("DONE",), [])], level=1)
             for flow in flows:
-                flow.body = woven(flow.body)
+                flow.body = woven(flow.body, level=1)
                 self._adopt(flow)
         except ast.InkError as error:
             faults.add(error.code, error.place, error.message)
@@ -131,7 +131,7 @@ class Program:
             raise ast.too_large(include.place, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep.")
         top = self._load(path, include.place, flows, depth + 1)
         has_points = any(isinstance(statement, ast.Choice | ast.Gather) for statement in top)
-        return [*([ast.Weave(include.place, woven(top))] if has_points else top), ast.Say(include.place, [])]
+        return [*([ast.Weave(include.place, woven(top, level=1))] if has_points else top), ast.Say(include.place, [])]
 
     def _read(self, path: Path, asked_at: Place) -> str:
         try:

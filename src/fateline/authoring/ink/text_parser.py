@@ -14,6 +14,7 @@ _ESCAPE = re.compile(r"\\(.?)")
 _ARROWS = re.compile(r"[ \t]*+((?:->)++)[ \t]*+")
 _DASH = re.compile(r"-(?!>)[ \t]*+")
 _ELSE = re.compile(r"else[ \t]*+:")
+_BARE_ELSE = re.compile(r"else[ \t]*+(?=\n)")
 _MANNER = re.compile(r"[!&~$]++|((?:(?:once|cycle|shuffle|stopping)[ \t]*+)++):")
 _SYMBOLS = {"!": "once", "&": "cycle", "~": "shuffle", "$": "stopping"}
 _MANNERS = [{"once"}, {"cycle"}, {"stopping"}, {"shuffle"}, {"shuffle", "once"}, {"shuffle", "stopping"}]
@@ -46,6 +47,8 @@ class TextParser(ExpressionParser):
             parts.append(ast.Tag(place, self._untagged(within)))
             if any(is_structural(node) or isinstance(node, ast.Tag) for node in ast.walk(_inside(parts[-1]))):
                 raise self.error("a tag cannot hold a divert, a block or another tag.")
+            if any(isinstance(node, ast.Glue) for node in ast.walk(_inside(parts[-1]))):
+                raise ast.unsupported("glue inside a tag", place, "Start the next line with <> instead.")
         if within == "line" and self.sees(("->", "<-")):
             if parts and isinstance(parts[-1], ast.Words):
                 parts[-1].text = parts[-1].text.rstrip(" \t") + " "
@@ -200,6 +203,8 @@ class TextParser(ExpressionParser):
         branches = []
         while self.match(_DASH):
             place = self.place
+            if self.match(_BARE_ELSE):
+                raise ast.InkError("ink_syntax", place, 'a colon is missing: write "- else:".')
             test = None if self.match(_ELSE) else self._test()
             branches.append(ast.Branch(place, test, [ast.Say(place, []), *self.block()]))
         return branches

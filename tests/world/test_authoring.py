@@ -8,7 +8,8 @@ import yaml
 
 import fateline
 from fateline.authoring import build
-from fateline.authoring.building import schema_of
+from fateline.authoring.building import build_source, schema_of
+from fateline.cli.content import bundled_games
 from tests.support import run_fateline
 from tests.world.support import FAIRGROUND, Park, source, world
 
@@ -38,6 +39,49 @@ def test_an_objective_shows_its_first_comparison():
         cash=3, objectives={"rich": {"when": "12.5 <= cash and guests"}, "some": {"when": "guests > 4"}}
     ).view
     assert [(o.value, o.target, o.unit) for o in view.objectives] == [(300, 1250, "cents"), (0, 5, None)]
+
+
+def test_a_named_figure_is_shown_against_its_own_target():
+    objectives = {
+        "a": {"when": "cash >= 900 and guests >= 1", "progress": "guests"},
+        "b": {"when": "cash >= 900", "progress": "guests"},
+        "c": {"when": "guests", "progress": "cash", "target": 12.5},
+        "d": {"when": "progress.d >= 4"},
+    }
+    assert [each.target for each in Park.of(objectives=objectives).view.objectives] == [1, 0, 1250, 4]
+
+
+def test_one_of_something_needs_no_count_and_no_outer_list():
+    short = {"staff": "clerk", "doors": [0, 2], "size": "2X2"}
+    full = {"staff": {"clerk": 1}, "doors": [[0, 2]], "size": "2x2"}
+    sections = {"buildings": {"hut": short}, "staff": {"clerk": {"does": ["service", "clean"]}}}
+    assert world(**sections) == world(buildings={"hut": full}, staff={"clerk": {"does": {"service": 1, "clean": 1}}})
+    jsonschema.validate(source(**sections), schema_of("world-graph"))
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "words"),
+    [
+        ("buildings: {hut: {work: 5}}", "8:25", 'no role has "build"'),
+        ("products: {pop: {}}\nbuildings: {hut: {sells: pop, stock: 5}}", "9:13", 'no role has "restock"'),
+        ("staff: {mop: {does: clean}}\nbuildings: {hut: {staff: mop}}", "9:26", "can never serve"),
+        ("buildings: {hut: {on: water}}", "8:23", 'Did you mean "beside"'),
+        ("buildings: {hut: {doors: [0, 0]}}", "8:26", "such as [0, 1]"),
+        ("products: {pop: {}}", "8:12", 'no building sells "pop"'),
+        ("incidents: {leak: {fixed_by: build}}", "8:13", 'can never end "leak"'),
+        ("days: 2\nschedule: {day: 2, do: cash += 1}", "9:11", "the last is 1"),
+        ("arrivals: {most: 9}", "7:24", "needs 10 guests at once"),
+    ],
+)
+def test_what_can_never_work_gets_a_warning(tmp_path, text, place, words):
+    (tmp_path / "park.yaml").write_text(f"{HEAD}{MAP}objectives: {{a: {{when: cash > 1 and guests > 9}}}}\n{text}")
+    (warning,) = build_source(tmp_path / "park.yaml").warnings
+    assert (f"{warning.line}:{warning.column}", words in warning.message) == (place, True), warning
+
+
+def test_the_bundled_worlds_have_no_warning():
+    paths = [path for name, path in bundled_games().items() if name.startswith("sunny-intervals")]
+    assert [build_source(path).warnings for path in paths] == [(), (), ()]
 
 
 def test_the_order_of_entries_makes_no_difference():
@@ -77,6 +121,8 @@ def test_a_world_adds_to_its_catalogue_key_by_key(tmp_path):
         (MAP + "buildings: {hut: {time: 1, helps: clean}}", "7:28", "serves guests, takes litter or helps"),
         (MAP + "buildings: {hut: {staff: {clerk: 1}}}", "7:26", 'no staff role "clerk"'),
         (MAP + "arrivals: {most: 50000}", "7:18", "the limit is 20,000"),
+        (MAP + "legend: {H: hut}\nbuildings: {hut: {}}", "7:13", 'Write "{building: hut}"'),
+        (MAP + "objectives: {a: {when: guests, target: 1.5}}", "7:40", "expected a whole number"),
         (MAP + "catalogue: nowhere.yaml", "7:12", "there is no file"),
     ],
 )
@@ -98,6 +144,14 @@ def test_the_editors_schema_takes_what_builds():
     jsonschema.validate(source(needs={"fun": {"start": "1..5", "drift": {"0": -1}}}), schema_of("world-graph"))
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.safe_load(HEAD), schema_of("world-graph"))
+
+
+def test_check_prints_the_warnings_and_counts_one_game(tmp_path):
+    (tmp_path / "park.yaml").write_text(HEAD + MAP + "objectives: {a: {when: guests}}\nproducts: {pop: {}}")
+    done = run_fateline("check", "park.yaml", "--playtest", 1, cwd=tmp_path)
+    assert done.returncode == 0
+    for words in ('no building sells "pop"', "1 game by the idle player"):
+        assert words in done.stdout + done.stderr
 
 
 def test_the_starter_is_playtested_compared_and_translated(tmp_path):

@@ -11,6 +11,7 @@ from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Rec
 from fateline.authoring.source import Built, Place, SourceMap
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json, Trail
+from fateline.core.findings import Finding
 
 CAMPAIGN_ID = Pattern(re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*"), 'an id in lower case with hyphens, like "night-ferry"')
 VERSION = Pattern(re.compile(r"[0-9A-Za-z][0-9A-Za-z.-]{0,63}"), 'a version like "1.0.0"')
@@ -54,6 +55,7 @@ class Draft:
         self.source_map = SourceMap({(): head.node.place})
         self.strings: dict[str, str] = {}
         self.modules: list[Built] = []
+        self.warnings: list[Finding] = []
         self.content: dict[str, Json] = {}
         self.campaign: dict[str, Json] = {
             "id": self.id,
@@ -74,6 +76,10 @@ class Draft:
     def mark(self, trail: Trail, place: Place) -> None:
         """Record that what lies at `trail` in the document was written at `place`."""
         self.source_map.places[trail] = place
+
+    def warn(self, code: str, trail: Trail, message: str) -> None:
+        """Note a warning about what lies at `trail`, whose place must have been marked."""
+        self.warnings.append(self.source_map.locate(Finding(code, "", message, "warning", trail)))
 
     def text(self, name: str, text: str, place: Place) -> str:
         """Put text in the string table and return its key. Make `name` from ids, so that edits elsewhere keep it."""
@@ -108,4 +114,5 @@ class Draft:
         if sources := [dict(source) for source in head.get("sources", ()) if len(source) == len(_CREDIT.keys)]:
             catalog["sources"] = sources
         document = {"formatVersion": self.format_version, "catalog": catalog, "campaign": self.campaign}
-        return Built(document | {"strings": self.strings} | self.extras, self.source_map, (), tuple(self.modules))
+        document |= {"strings": self.strings} | self.extras
+        return Built(document, self.source_map, tuple(self.warnings), tuple(self.modules))

@@ -7,6 +7,7 @@ from fateline.authoring.forms import Site
 from fateline.authoring.shapes import Fields, Record
 from fateline.authoring.world.game import GAME
 from fateline.authoring.world.sharing import with_catalogue
+from fateline.authoring.world.slips import slips_in
 from fateline.core.kind import CONTENT
 
 __all__ = ["KIND_ID", "SHAPE", "lower"]
@@ -24,3 +25,6 @@ def lower(source: Fields, draft: Draft) -> None:
     content = GAME.lower(source, Site(draft, source, CONTENT, source.node.place))
     # Copied, because entries share their defaults and a caller may edit the document.
     draft.content.update(msgspec.json.decode(msgspec.json.encode(content)))
+    if not draft.faults.findings:
+        for trail, message in slips_in(draft.content):
+            draft.warn("never_works", (*CONTENT, *trail), message)

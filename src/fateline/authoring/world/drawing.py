@@ -146,7 +146,9 @@ class Drawing:
             for key, names in known.items():
                 for name in symbol.get(key, ()) if key == "zones" else filter(None, [symbol.get(key)]):
                     if name not in names:
-                        message = f'no {key.removesuffix("s")} "{name}".{self._faults.suggest(name, names)}'
+                        meant = next((other for other in ("building", "scenery") if name in known[other]), None)
+                        advice = f' Write "{{{meant}: {name}}}".' if meant else self._faults.suggest(name, names)
+                        message = f'no {key.removesuffix("s")} "{name}".{advice}'
                         self._faults.add("unknown_reference", symbol.at(key), message)
 
     def plan(self, site: Site) -> Json:

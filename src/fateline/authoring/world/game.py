@@ -1,5 +1,6 @@
 """The root of a world's source: its catalogues, its map, and the one scenario that they make."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,6 @@ from fateline.authoring.forms import (
     MONEY,
     POSITIVE,
     REFERENCE,
-    WHOLE,
     Entry,
     Form,
     Part,
@@ -17,14 +17,14 @@ from fateline.authoring.forms import (
     table,
     word,
 )
-from fateline.authoring.shapes import Code, Fields, Text
+from fateline.authoring.shapes import Code, Fields, Number, Text
 from fateline.authoring.world.conditions import ALWAYS, CONDITION, METRIC, NEVER
 from fateline.authoring.world.drawing import USUAL_TERRAIN, Drawing
 from fateline.authoring.world.effects import effects
 from fateline.authoring.world.guests import GUEST
 from fateline.authoring.world.sharing import SECTIONS
 from fateline.authoring.world.things import TERRAIN
-from fateline.authoring.world.values import IDS, TAGGED
+from fateline.authoring.world.values import IDS, TAGGED, cents
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
 
@@ -47,17 +47,29 @@ _DOMAINS = {
 }
 
 
+def _tests_in(condition: Json) -> Iterator[Json]:
+    if condition["kind"] in ("all", "any"):
+        for each in condition["conditions"]:
+            yield from _tests_in(each)
+    else:
+        yield condition
+
+
 def _finish_objective(fields: Fields, made: Json, site: Site) -> None:
     """Progress is shown by the first comparison, unless the author names a figure."""
-    test = made["completion"]
-    while test["kind"] in ("all", "any"):
-        test = test["conditions"][0]
-    metric = test.get("metric")
+    metric = next(_tests_in(made["completion"])).get("metric")
     counts_itself = metric == {"kind": "objective_progress", "objectiveId": site.id}
     made.setdefault("progressMetric", None if counts_itself else metric)
     is_money = (made["progressMetric"] or {}).get("kind") == "finance"
-    usual = test["value"] + {"gt": 1, "lt": -1}.get(test["op"], 0) if metric else 0
-    made["target"] = fields["target"] * (100 if is_money else 1) if "target" in fields else usual
+    if "target" in fields:
+        inner, target = site.inside("target", ("target",), fields.at("target")), fields["target"]
+        if not is_money and target != int(target):
+            inner.fault("invalid_value", f"expected a whole number, found {target}.")
+        made["target"] = cents(target, inner) if is_money else int(target)
+    else:
+        tests = (test for test in _tests_in(made["completion"]) if test["kind"] == "compare")
+        test = next((test for test in tests if test["metric"] == (made["progressMetric"] or metric)), None)
+        made["target"] = test["value"] + {"gt": 1, "lt": -1}.get(test["op"], 0) if test else 0
 
 
 _FOR = Entry(POSITIVE, "requiredDurationTicks", "For how many ticks running that must hold.", 1)
@@ -68,7 +80,7 @@ _OBJECTIVE = Form(
         "when": Entry(CONDITION, "completion", "What meets it, for good.", NEVER, required=True),
         "for": _FOR,
         "progress": Entry(METRIC, "progressMetric", 'The figure shown. The first in "when" if left out.'),
-        "target": Entry(WHOLE, "", "What that figure is shown against."),
+        "target": Entry(Part(Number()), "", 'What that figure is shown against. Taken from "when" if left out.'),
         "do": Entry(effects(), "onCompleted", "What meeting it brings.", []),
     },
     _finish_objective,

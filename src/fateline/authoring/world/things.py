@@ -15,14 +15,12 @@ from fateline.authoring.forms import (
     Form,
     Part,
     Site,
-    many,
-    table,
     word,
 )
 from fateline.authoring.shapes import Fields, ListOf, Word
 from fateline.authoring.world.conditions import ALWAYS, CONDITION
 from fateline.authoring.world.effects import effects
-from fateline.authoring.world.values import IDS, MONEY_SPAN, SIZE, SPAN, TAGGED, Position, ids, null
+from fateline.authoring.world.values import IDS, MONEY_SPAN, SIZE, SPAN, TAGGED, Positions, counts, ids, null
 from fateline.core.canonical import Json
 from fateline.kinds.world_graph.content import TASK_TYPES
 
@@ -183,7 +181,9 @@ BUILDING = Form(
     {
         **_PLACEABLE,
         "doors": Entry(
-            many(Part(Position())), "entrances", "Cells outside it, from its top left. One below if left out."
+            Part(Positions(), lambda doors, site: list(doors)),
+            "entrances",
+            "Cells outside it, from its top left. One below if left out.",
         ),
         "cost": Entry(MONEY, "constructionCostCents", "What it costs to build.", 0),
         "upkeep": Entry(MONEY, "operatingCostCentsPerDay", "What it costs each day that it is open.", 0),
@@ -196,7 +196,7 @@ BUILDING = Form(
         "time": Entry(COUNT, "", f"The ticks that it takes to serve one guest; {_SERVICE_TICKS} if left out."),
         "queue": Entry(COUNT, "", "The longest its queue gets. Any length if left out."),
         "stock": Entry(COUNT, "", "The units it holds of each product. It never runs out if left out."),
-        "staff": Entry(table(POSITIVE), "", "By role, how many must be posted there for it to serve."),
+        "staff": Entry(counts(), "", "By role, how many must be posted there for it to serve."),
         "bin": Entry(_BIN.part, "", "Makes it take the litter dropped within three cells."),
         "helps": Entry(ids(Word(TASK_TYPES)), "", "While it is open, everyone does 1 more of this work each tick."),
     },
@@ -246,7 +246,7 @@ ROLE = Form(
         "cost": Entry(MONEY, "hireCostCents", "What it costs to hire one.", 0),
         "wage": Entry(MONEY, "wageCentsPerDay", "What one is paid each day.", 0),
         "pace": Entry(POSITIVE, "moveTicksPerTile", "The ticks that one step takes.", 1),
-        "does": Entry(table(POSITIVE, TASK_TYPES), "", "Each sort of work, and how much a tick. Service if left out."),
+        "does": Entry(counts(TASK_TYPES), "", "Each sort of work, and how much a tick. Service if left out."),
     },
     _finish_role,
 )

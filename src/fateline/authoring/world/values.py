@@ -7,9 +7,9 @@ from typing import Any
 
 from fateline.authoring.draft import ID
 from fateline.authoring.faults import Faults
-from fateline.authoring.forms import WORDS, Entry, Part, Site, blank, hundredths, titled
+from fateline.authoring.forms import POSITIVE, WORDS, Entry, Part, Site, blank, hundredths, table, titled
 from fateline.authoring.shapes import Fields, Integer, ListOf, MapOf, Number, Pattern, Schema, Shape
-from fateline.authoring.tree import MapNode, Node, Scalar
+from fateline.authoring.tree import ListNode, MapNode, Node, Scalar
 from fateline.core.canonical import Json
 
 NAMED = {
@@ -98,12 +98,46 @@ def _pair(text: str) -> tuple[int, int]:
 
 
 SIZE = Part(
-    Pattern(re.compile(r"[0-9]{1,6} ?[x×] ?[0-9]{1,6}"), 'a width and a height, as in "2x1"'),
+    Pattern(re.compile(r"[0-9]{1,6} ?[xX×] ?[0-9]{1,6}"), 'a width and a height, as in "2x1"'),
     lambda text, site: dict(zip(("width", "height"), _pair(text), strict=True)),
 )
 
 
-class Position(Shape):
+@dataclass(frozen=True)
+class Counts(Shape):
+    """`{name: count, ...}`; or one name or a list of names, for 1 of each."""
+
+    table: Shape
+
+    def read(self, node: Node, faults: Faults) -> Any:
+        names = node.items if isinstance(node, ListNode) else [node]
+        keys = {name.text: name for name in names if isinstance(name, Scalar) and not name.is_blank}
+        if len(keys) == len(names):
+            node = MapNode(node.place, {text: Scalar(key.place, "1") for text, key in keys.items()}, keys)
+        return self.table.read(node, faults)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [self.table.schema(), {"type": ["string", "array"], "items": {"type": "string"}}]}
+
+
+def counts(keys: tuple[str, ...] | None = None) -> Part:
+    part = table(POSITIVE, keys)
+    return part._replace(shape=Counts(part.shape))
+
+
+class Positions(Shape):
+    """One `[x, y]`, or a list of them."""
+
+    def read(self, node: Node, faults: Faults) -> Any:
+        if isinstance(node, ListNode) and node.items and isinstance(node.items[0], Scalar):
+            node = ListNode(node.place, [node])
+        return ListOf(_Position(), or_one=True).read(node, faults)
+
+    def schema(self) -> Schema:
+        return ListOf(_Position(), or_one=True).schema()
+
+
+class _Position(Shape):
     """`[x, y]`."""
 
     def read(self, node: Node, faults: Faults) -> dict[str, int] | None:

@@ -93,7 +93,7 @@ class Tally:
 
 def described(player: str, data: Json, period: str) -> Iterator[str]:
     """The lines that tell a tally's `data`, but for its failures."""
-    yield f"{data['games']:,} games by the {player} player:"
+    yield f"{data['games']:,} game{'s' * (data['games'] != 1)} by the {player} player:"
     for each in data["endings"]:
         name = f"{each['ending']} ({each['verdict']})" if each["ending"] else each["verdict"]
         yield f"  {each['share']:6.1%}  {name}"

@@ -4,12 +4,13 @@ import asyncio
 import io
 
 import fateline
+from fateline.authoring import build
 from fateline.clients.terminal.context import Context, Next, Player
 from fateline.clients.terminal.terminal import Terminal
 from fateline.clients.terminal.world.live import LiveMap
 from tests.support import engine_of
 from tests.terminal.support import Seated, played
-from tests.world.support import FAIRGROUND, world
+from tests.world.support import FAIRGROUND, Park, world
 
 NAME = "[b]Kiosk\x1b[2J"
 PARK = world(
@@ -86,8 +87,29 @@ def test_time_stands_still_while_paused_and_a_building_can_be_closed_and_demolis
 
 def test_a_pipe_gets_typed_commands():
     output = played(FAIRGROUND, typing=["advance_ticks ticks=5", "map", "list", "inspect 5 0", "inspect 99"])
-    for words in ("Tick 5 •", "StSt", "building:0  Stall", "Clerk 0/1", "Give a column and a row"):
+    for words in ("Tick 5", "StSt", "building:0  Stall", "Clerk 0/1", "Give a column and a row"):
         assert words in output
+
+
+def test_a_pipe_tells_how_to_write_a_verb_and_gives_the_ids_that_it_takes():
+    typing = ["build", "demolish buildingId=stall", "advance_ticks ticks=99999", "advance_ticks ticks=40", "list"]
+    output = played(FAIRGROUND, typing=[*typing, "verbs"])
+    park = Park(build(FAIRGROUND))
+    assert "Write it as: build definitionId=ID x=N y=N rotation=0|90|180|270" in output
+    assert "assign_staff staffId=ID [buildingId=ID] [zoneId=ID]" in output
+    assert "Type list for the ids." in output
+    assert f"The most is {park.view.scenario.max_ticks_per_action}." in output
+    listed = output.rpartition("list\n")[2]
+    for name in (*park.view.buildings[0].prices_cents, park.view.map.zone_areas[0].id, "alert:"):
+        assert name in listed
+
+
+def test_a_pipe_numbers_the_maps_rows_and_columns():
+    lines = played(FAIRGROUND, typing=["map"]).splitlines()
+    ruler = next(index for index, line in enumerate(lines) if line.startswith("    0   2   4"))
+    stall = Park(build(FAIRGROUND)).view.buildings[0]
+    row = lines[ruler + 1 + stall.y]
+    assert (int(row[:4]), row.index("StSt")) == (stall.y, 4 + 2 * stall.x)
 
 
 def test_a_real_terminal_gets_the_map_and_commands_behind_it():

@@ -13,7 +13,7 @@ from fateline.kinds.world_graph.ground import Box, entrances_of
 from fateline.kinds.world_graph.moves import vacancies
 from fateline.kinds.world_graph.view import BuildingView, BuildOption, SiteView, TerrainView
 
-KEY = "o 2 guests  @ staff  ! trouble  + door  <> gate  * scenery  // site"
+KEY = "o a guest  5 five guests  @ staff  ! trouble\n+ door  <> gate  * scenery  // building site"
 
 # The view says nothing of looks, so terrain is coloured by the words in its id, and failing those by its traits.
 _LOOKS = {

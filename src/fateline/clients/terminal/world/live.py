@@ -38,7 +38,7 @@ _MENUS = {
     "question_mark,f1": "help",
 }
 _STEPS = {("left", "h"): (-1, 0), ("down", "j"): (0, 1), ("up", "k"): (0, -1), ("right", "l"): (1, 0)}
-_HINTS = "space play  b build  s staff  p prices  g goals  a alerts  ? help  q quit"
+_HINTS = "space play  +- speed  b build  s staff  p prices  g goals  ? help  q quit"
 _PLACING_HINTS = "arrows move  r turn  enter build  escape stop"
 
 
@@ -165,7 +165,7 @@ class LiveMap(App[Next]):
         if objectives and objectives[0].state == "active" and objectives[0].text.description:
             goals.insert(1, ((objectives[0].text.description, "italic dim"),))
         sections = {
-            "Alerts": [*panels.warnings(self.sight), *map(panels.alert, panels.alert_groups(view)[:3])],
+            "Alerts (a)": [*panels.warnings(self.sight), *map(panels.alert, panels.alert_groups(view)[:3])],
             "Objectives": goals,
         }
         yield from panels.inspector(self.sight, self.cursor, self._guest_turn)

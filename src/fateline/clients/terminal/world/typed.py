@@ -4,10 +4,26 @@ from fateline.clients.terminal.context import Command, Context, Next
 from fateline.clients.terminal.verbs import VerbScreen
 from fateline.clients.terminal.world import panels
 from fateline.clients.terminal.world.chart import KEY, Chart, initials
-from fateline.clients.terminal.world.sight import Sight
+from fateline.clients.terminal.world.sight import Sight, text
+from fateline.kinds.world_graph.actions import VERBS
 from fateline.kinds.world_graph.ground import Box
 from fateline.kinds.world_graph.view import money
 from fateline.sessions.results import MoveResult
+
+_GUTTER = 4
+_PARAMS = {"rotation": "0|90|180|270"}
+
+
+def _usage(verb: str) -> str:
+    required, optional = VERBS[verb].required, VERBS[verb].optional
+    params = [f"{name}={_PARAMS.get(name, 'N' if sort is int else 'ID')}" for name, sort in required.items()]
+    return " ".join([verb, *params, *(f"[{name}=ID]" for name in optional)])
+
+
+async def _verbs(context: Context, _: str) -> Next:
+    for verb in VERBS:
+        context.terminal.say(_usage(verb), lead="  ")
+    return Next.ASK
 
 
 def _sight(context: Context) -> Sight:
@@ -17,13 +33,16 @@ def _sight(context: Context) -> Sight:
 async def _draw(context: Context, _: str) -> Next:
     sight, terminal = _sight(context), context.terminal
     plan = sight.view.map
-    columns = max(10, terminal.console.width // 2)
+    columns = max(10, (terminal.console.width - _GUTTER) // 2)
     for left in range(0, plan.width, columns):
         terminal.gap()
-        drawn = Chart(sight).draw(Box(left, 0, min(columns, plan.width - left), plan.height))
-        terminal.console.print(drawn, soft_wrap=True)
-        terminal.note(f"Columns {left} to {min(left + columns, plan.width) - 1}.")
-    terminal.note(KEY)
+        width = min(columns, plan.width - left)
+        ruler = "".join(f"{x:<4}" for x in range(left, left + width, 2))
+        terminal.console.print(text((" " * _GUTTER + ruler.rstrip(), "dim")), soft_wrap=True)
+        for y, row in enumerate(Chart(sight).draw(Box(left, 0, width, plan.height)).split()):
+            terminal.console.print(text((f"{y:>{_GUTTER - 1}} ", "dim")) + row, soft_wrap=True)
+    for line in KEY.splitlines():
+        terminal.note(line)
     return Next.ASK
 
 
@@ -37,12 +56,17 @@ async def _list(context: Context, _: str) -> Next:
         say(f"{role.text.name}: {wage}", lead=f"{role.definition_id}  ")
     for each in sight.view.buildings:
         name = sight.name_of(each)
+        prices = "".join(f", {product_id} {money(cents)}" for product_id, cents in each.prices_cents.items())
         say(
-            f"{name} [{initials(name)}] at ({each.x}, {each.y}): {each.status}, queue {each.queue_length}",
+            f"{name} [{initials(name)}] at ({each.x}, {each.y}): {each.status}, queue {each.queue_length}{prices}",
             lead=f"{each.id}  ",
         )
     for member in sight.view.staff:
         say(panels.member(member, sight), lead=f"{member.id}  ")
+    for zone in sight.zones.values():
+        say(f"{zone.text.name}: a zone", lead=f"{zone.id}  ")
+    for group in panels.alert_groups(sight.view):
+        say(*panels.alert(group), lead=f"{group[0].id}  ")
     return Next.ASK
 
 
@@ -58,7 +82,7 @@ async def _inspect(context: Context, where: str) -> Next:
 
 
 class TypedScreen(VerbScreen):
-    usage = "Type a verb and its details, as in: advance_ticks ticks=60"
+    usage = "Type a verb and its details, as in: advance_ticks ticks=60."
 
     def __init__(self, context: Context, *, has_map: bool) -> None:
         super().__init__(context)
@@ -66,6 +90,7 @@ class TypedScreen(VerbScreen):
         self.commands = (
             Command("map", "", "Go back to the map." if has_map else "Draw the map.", self._back if has_map else _draw),
             Command("list", "", "List what can be built and hired, and what is here, with their ids.", _list),
+            Command("verbs", "", "List the verbs with their details.", _verbs),
             Command("inspect", "X Y", "Show what is in a cell.", _inspect),
             *VerbScreen.commands,
         )
@@ -80,9 +105,22 @@ class TypedScreen(VerbScreen):
         step = await super().run()
         return Next.SHOW if self._returning else step
 
+    async def move(self, action_id: str, params: dict[str, object] | None = None) -> MoveResult:
+        move = await super().move(action_id, params)
+        match move.error and move.error.code:
+            case "unknown_action":
+                self.terminal.note(f"Write it as: {_usage(action_id)}")
+            case "unknown_entity":
+                self.terminal.note("Type list for the ids.")
+            case "tick_limit_reached":
+                self.terminal.note(f"The most is {_sight(self.context).view.scenario.max_ticks_per_action}.")
+        return move
+
     async def show(self, move: MoveResult | None) -> None:
         sight, terminal = _sight(self.context), self.terminal
-        self.tell_turn(move)
+        terminal.gap()
+        terminal.say(*panels.status(sight.view), f"  Tick {sight.view.tick}")
+        self.tell_achievements(move)
         rows = [*map(panels.objective, sight.view.objectives), *panels.warnings(sight)]
         for row in (
             *rows,

@@ -85,12 +85,13 @@ def test_a_line_is_one_unit_and_keeps_its_translation_when_lines_are_inserted(tm
     assert [each.text for each in passages] == ["A gate.", "Il pleut, et vous avez 0 sous."]
 
 
-def test_watch_follows_an_included_file_and_outlives_a_fault(tmp_path):
+def test_watch_follows_an_included_file_and_outlives_a_fault(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # A long path would be folded in the middle of the place that it names.
     (tmp_path / "parts").mkdir()
     attic = "== attic\nAn attic.\n* [Climb out] A roof. -> END"
     written(tmp_path, attic, "parts/attic.ink")
     main = "INCLUDE parts/attic.ink\n* [Go up] -> attic"
-    with Seated(written(tmp_path, main), "--watch") as seat:
+    with Seated(written(tmp_path, main).name, "--watch") as seat:
         seat.read_to("Go up")
         seat.type("1")
         seat.read_to("Climb out")

@@ -1,5 +1,7 @@
 """Sinks for the records of `Sessions(record_sink=...)`. Each also serves as an `Engine(emitter=...)`."""
 
+from fateline.core.events import Emitter, Event
 from fateline.observability.sinks import JsonLinesSink, LoggingSink, OpenTelemetrySink
+from fateline.sessions.stamping import Record, RecordSink
 
-__all__ = ["JsonLinesSink", "LoggingSink", "OpenTelemetrySink"]
+__all__ = ["Emitter", "Event", "JsonLinesSink", "LoggingSink", "OpenTelemetrySink", "Record", "RecordSink"]

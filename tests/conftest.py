@@ -1,10 +1,16 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+
+# Without bytecode, half of each command that a test starts goes on compiling. It is still kept out of the source tree.
+if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(ROOT / ".pytest_cache" / "bytecode"))
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -20,10 +26,16 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session")
+def _data_folders(tmp_path_factory):
+    """Apart from pytest's own folders, all of which it lists each time that it makes one."""
+    return tmp_path_factory.mktemp("data")
+
+
 @pytest.fixture(autouse=True)
-def _own_database(tmp_path_factory, monkeypatch):
+def _own_database(_data_folders, tmp_path_factory, monkeypatch):
     """No test may touch the data of the person who runs it."""
-    folder = tmp_path_factory.mktemp("data")
+    folder = Path(tempfile.mkdtemp(dir=_data_folders))
     monkeypatch.setenv("XDG_DATA_HOME", str(folder))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("FATELINE_DB", f"sqlite:///{folder / 'fateline.db'}")

@@ -189,6 +189,16 @@ def test_bad_typed_text_is_rejected(params, code):
     assert engine.submit_action(opening.state, "go", params).error.code == code
 
 
+@pytest.mark.parametrize("params", [None, {}, {"text": "Zoë"}, {"text": 3}, {"name": "x"}])
+def test_a_hidden_choice_that_asks_for_text_answers_as_an_unknown_one_does(params):
+    hidden = {"id": "secret", "label": {"text": "Sign"}, "goto": "a", "input": "name", "showWhen": {"any": []}}
+    nodes = {"a": {"kind": "choice", "choices": [hidden, {"id": "go", "label": {"text": "Go"}, "goto": "a"}]}}
+    engine, opening = start(story(nodes, {"name": {"type": "text", "initial": "you"}}))
+    secret, unknown = (engine.submit_action(opening.state, each, params) for each in ("secret", "nothing"))
+    assert not secret.ok
+    assert fateline.to_wire(secret) == fateline.to_wire(unknown)
+
+
 def test_a_label_follows_the_state_and_carries_tags():
     label = {"text": "Take {n}", "args": {"n": {"read": "var.n"}}, "tags": ["icon: {n}"]}
     choice = {"id": "go", "label": label, "goto": "a", "effects": [{"op": "increment", "var": "n", "by": 1}]}

@@ -52,9 +52,11 @@ class StoryRules(Rules[StoryState]):
         option = self._places[state.node_id].options.get(action_id)
         if events:
             events.emit("choice.submitted", nodeId=state.node_id, choiceId=_printable(action_id))
+        if option is not None and option.shown is not None and not option.shown(state):
+            option = None  # No answer may tell a hidden choice from one that does not exist.
         if params and (option is None or option.choice.input is None or params.keys() != {INPUT_PARAM}):
             return _rejected(Rejected("unexpected_params"), action_id, events)
-        if option is None or (option.shown is not None and not option.shown(state)):
+        if option is None:
             return _rejected(Rejected("unknown_action"), action_id, events)
         if option.allowed is not None and not (
             self._traced(option, state, events) if events else option.allowed(state)

@@ -4,10 +4,11 @@ import gc
 import pytest
 
 import fateline
+from fateline.authoring import build
 from fateline.sessions.ledger import Session
 from fateline.sessions.memory import MemoryStore
 from tests.sessions.support import failure, started
-from tests.support import engine_of, harbour
+from tests.support import ROOT, engine_of, harbour
 
 pytestmark = pytest.mark.anyio
 
@@ -74,3 +75,24 @@ async def test_the_cache_holds_no_more_than_its_limit():
     ids = {await started(sessions, "work") for _ in range(30)}
     assert sum(isinstance(each, Session) and each.origin.session_id in ids for each in gc.get_objects()) == 3
     assert {(await sessions.submit_action(each, "work")).revision for each in ids} == {2}
+
+
+async def test_a_long_preview_keeps_its_params_and_is_not_overtaken_by_a_move():
+    began, release = asyncio.Event(), asyncio.Event()
+
+    async def held(work):
+        began.set()
+        await release.wait()
+        return work()
+
+    sessions = fateline.Sessions(engine_of(build(ROOT / "tests" / "world" / "fairground.yaml")), executor=held)
+    session_id, params = (await sessions.create_session("fairground")).session_id, {"ticks": 20}
+    preview = asyncio.create_task(sessions.preview_action(session_id, "advance_ticks", params))
+    await asyncio.wait_for(began.wait(), 60)
+    params["ticks"] = 30
+    role = (await asyncio.wait_for(sessions.create_session("fairground"), 60)).scene.view.kind_view.staff_options[0]
+    move = asyncio.create_task(sessions.submit_action(session_id, "hire_staff", {"definitionId": role.definition_id}))
+    await asyncio.sleep(0)
+    assert not move.done()
+    release.set()
+    assert ((await preview).revision, (await preview).scene.view.kind_view.tick, (await move).revision) == (0, 20, 1)

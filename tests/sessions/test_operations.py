@@ -8,6 +8,7 @@ import pytest
 
 import fateline
 from fateline.sessions.memory import MemoryStore
+from fateline.storage import TurnRecord
 from tests.sessions.support import failure, serialized, started
 from tests.support import ROOT, engine_of, harbour, play
 
@@ -203,3 +204,20 @@ async def test_an_exported_session_is_a_save_file_that_imports_with_its_past():
     save = await fateline.import_save(there, await fateline.export_session(here, session_id))
     game = await there.load_game(save.save_id)
     assert (game.scene, game.undo_at) == (await here.get_scene(session_id), 1)
+
+
+@pytest.mark.parametrize("fate", ["expired", "damaged", "reused"])
+async def test_a_save_outlives_its_session(fate):
+    class Forgetful(MemoryStore):
+        instead = {}
+
+        async def get_turns(self, session_id, start, stop):
+            return self.instead.get(session_id, await super().get_turns(session_id, start, stop))
+
+    sessions = fateline.Sessions(engine_of(harbour()), persistence=(store := Forgetful()))
+    session_id, other = await started(sessions, "work", "wander"), await started(sessions, "work", "work")
+    save, before = await sessions.save_game(session_id), await sessions.resume_session(session_id, transcript=True)
+    turns = {"expired": [], "damaged": [TurnRecord(0, "{")], "reused": await store.get_turns(other, 0, 3)}
+    store.instead = {session_id: turns[fate]}
+    loaded = await sessions.resume_session((await sessions.load_game(save.save_id)).session_id, transcript=True)
+    assert (loaded.scene, loaded.transcript, loaded.undo_at) == (before.scene, before.transcript, 1)

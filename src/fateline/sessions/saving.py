@@ -9,6 +9,7 @@ from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
 from fateline.core.state import GameState
 from fateline.sessions.errors import stored
+from fateline.sessions.ledger import Ledger
 from fateline.sessions.locks import Locks
 from fateline.sessions.ports import Persistence, SaveRecord
 from fateline.sessions.turns import Turn, bare_turn, retraced, turn_of
@@ -42,6 +43,19 @@ class Saves:
                 raise GameError("unknown_save")
             if record.saved_at != saved_at or not await stored(self._persistence.delete_save, save_id, saved_at):
                 raise GameError("concurrent_modification")
+
+
+async def turns_behind(ledger: Ledger, record: SaveRecord, state: GameState) -> Sequence[Turn] | None:
+    """The turns of the session that a save was made from. None if it is gone or damaged, since a save outlives it."""
+    if record.session_id is None or state.campaign_version != record.campaign_version:
+        return None
+    try:
+        turns = await ledger.turns(record.session_id, 0, state.log.length + 1)
+    except GameError as error:
+        if error.code != "invalid_state":
+            raise
+        return None
+    return turns if [turn.entry for turn in turns] == [None, *state.log] else None
 
 
 def recovered(engine: PureEngine, loaded: Loaded) -> tuple[Sequence[Turn], bool]:

@@ -35,7 +35,7 @@ from fateline.sessions.ports import (
 from fateline.sessions.presenting import handle_of, move_result, save_summary
 from fateline.sessions.profiles import Profiles
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
-from fateline.sessions.saving import Saves, recovered
+from fateline.sessions.saving import Saves, recovered, turns_behind
 from fateline.sessions.stamping import RecordSink, Stamper
 from fateline.sessions.strings import reached_strings
 from fateline.sessions.turns import Turn, retraced, turn_of
@@ -208,10 +208,12 @@ class Sessions:
         self, session_id: str, action_id: str, params: Params = None, *, locale: str | None = None
     ) -> MoveResult:
         """What a move would come to, without making it. In a sealed game, only whether it is legal."""
-        session = await self._current(session_id)
-        campaign = self._engine.campaign(session.state)
-        resolve = partial(silenced(self._engine).submit_action, session.state, action_id, params, locale=locale)
-        result = await self._executor(resolve) if _is_long(campaign, session, action_id, params) else resolve()
+        params = dict(params) if isinstance(params, Mapping) else params
+        async with self._locks(known_id(session_id, "unknown_session")):
+            session = await self._ledger.current(session_id)
+            campaign = self._engine.campaign(session.state)
+            resolve = partial(silenced(self._engine).submit_action, session.state, action_id, params, locale=locale)
+            result = await self._executor(resolve) if _is_long(campaign, session, action_id, params) else resolve()
         if self._is_sealed(session) and result.ok:
             result = ActionResult(campaign, campaign.texts, session.state, (), (), ())
         return move_result(campaign, session, result, session, self._engine.scene(result.state, locale=locale))
@@ -247,9 +249,8 @@ class Sessions:
         origin = self._origin(record.profile_id, record.audience)
         loaded = self._watched("load_game", origin).load(record.blob)
         state, compatible = loaded.state, loaded.replay_compatible
-        if record.session_id is not None and state.campaign_version == record.campaign_version:
-            turns = await self._ledger.turns(record.session_id, 0, state.log.length + 1)
-        else:
+        turns = await turns_behind(self._ledger, record, state)
+        if turns is None:
             turns, compatible = await self._executor(partial(recovered, self._engine, loaded))
         return await self._opened("load_game", origin, state, compatible, turns, locale)
 

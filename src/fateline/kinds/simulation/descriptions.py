@@ -48,7 +48,7 @@ def describe(life: Life, entry: Entry, texts: Texts) -> Description:
         return answer
     key, amount = f"simulation.action.{entry.type}", entry.parameters.get("amountCents")
     if entry.type in AMOUNT_TYPES and type(amount) is int and amount > 0:
-        about = texts.get(f"{key}.about") if f"{key}.about" in texts.table else ""
+        about = texts.get(f"{key}.about")
         key += ".amount"
         label = texts.render(key, {"amount": money(amount)})
         return Description(key, label, about, {}, amount if entry.type == "borrow_money" else 0)
@@ -112,26 +112,24 @@ def _overtime(life: Life, entry: Entry) -> _Subject:
 
 
 def _possession(life: Life, entry: Entry) -> _Subject:
-    for owned in life.actor.inventory:
-        if owned.instance_id == entry.target_id:
-            facts = {"condition": owned.condition, "weeksSinceMaintenance": owned.weeks_since_maintenance}
-            proceeds = resale_value(life, owned) if entry.type == "sell_item" else 0
-            return _Subject(life.catalog.items.get(owned.definition_id), facts, proceeds)
-    return _Subject(None)
+    if (owned := life.instance(life.actor.inventory, entry.target_id)) is None:
+        return _Subject(None)
+    facts = {"condition": owned.condition, "weeksSinceMaintenance": owned.weeks_since_maintenance}
+    proceeds = resale_value(life, owned) if entry.type == "sell_item" else 0
+    return _Subject(life.catalog.items.get(owned.definition_id), facts, proceeds)
 
 
 def _project(life: Life, entry: Entry) -> _Subject:
-    for run in reversed(life.actor.projects):
-        if run.instance_id == entry.target_id and (project := life.catalog.projects.get(run.definition_id)):
-            return _Subject(project, {"progressUnits": run.progress_units, "requiredUnits": project.required_units})
-    return _Subject(None)
+    run = life.instance(life.actor.projects, entry.target_id)
+    if run is None or (project := life.catalog.projects.get(run.definition_id)) is None:
+        return _Subject(None)
+    return _Subject(project, {"progressUnits": run.progress_units, "requiredUnits": project.required_units})
 
 
 def _business(life: Life, entry: Entry) -> _Subject:
-    for run in reversed(life.actor.businesses):
-        if run.instance_id == entry.target_id:
-            return _Subject(life.catalog.businesses.get(run.definition_id), None, max(0, run.cash_on_hand_cents))
-    return _Subject(None)
+    if (run := life.instance(life.actor.businesses, entry.target_id)) is None:
+        return _Subject(None)
+    return _Subject(life.catalog.businesses.get(run.definition_id), None, max(0, run.cash_on_hand_cents))
 
 
 def _offer(life: Life, entry: Entry) -> _Subject:

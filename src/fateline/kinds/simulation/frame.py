@@ -1,7 +1,7 @@
 """The frame that a week is resolved on: a private draft of the state, and what the week has to report."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,8 +16,10 @@ from fateline.kinds.simulation.arithmetic import bounded, clamp
 from fateline.kinds.simulation.catalog import Catalog, Compiled, NeedDeltas
 from fateline.kinds.simulation.content import Effect, Housing, Item, Job, Modifier, Requirement
 from fateline.kinds.simulation.modifiers import Layer, layered
-from fateline.kinds.simulation.state import Actor, Possession, World
+from fateline.kinds.simulation.state import Actor, BusinessRun, Possession, ProjectRun, World
 from fateline.kinds.simulation.tree import field_names
+
+Held = TypeVar("Held", Possession, ProjectRun, BusinessRun)
 
 FORECAST_SEQ = -1
 """A forecast cannot know which submission will end the week."""
@@ -83,6 +85,7 @@ class Life:
 
     __slots__ = (
         "_counted",
+        "_indexes",
         "_layers",
         "actor",
         "catalog",
@@ -106,6 +109,7 @@ class Life:
         self.missed_rent = 0
         """What `housing` could not collect, for `finance_reconcile` to act on."""
         self._counted = 0
+        self._indexes: dict[type, tuple[tuple[Any, ...], dict[str, Any]]] = {}
         self._layers: dict[str, list[Layer]] | None = None
 
     # Reading
@@ -129,6 +133,18 @@ class Life:
         for owned in self.actor.inventory:
             if owned.condition > 0 and (item := self.catalog.items.get(owned.definition_id)):
                 yield owned, item
+
+    def instance(self, records: tuple[Held, ...], instance_id: str | None) -> Held | None:
+        """One of the actor's possessions, projects or businesses. A view asks after each, so they are indexed."""
+        if not records or instance_id is None:
+            return None
+        shape = type(records[0])
+        indexed, index = self._indexes.get(shape, ((), {}))
+        if indexed is not records:
+            # Of two with one id, the older possession is meant, but the newer project or business.
+            index = {record.instance_id: record for record in (records[::-1] if shape is Possession else records)}
+            self._indexes[shape] = records, index
+        return index.get(instance_id)
 
     def holds(self, condition: Condition | None) -> bool:
         """Whether a condition is true of this actor. An absent one is."""

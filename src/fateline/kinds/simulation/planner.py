@@ -8,7 +8,7 @@ from fateline.core.results import Params, Reason
 from fateline.core.text import Texts
 from fateline.kinds.simulation.actions import Quote, perform, quote
 from fateline.kinds.simulation.actions.deal import UNMET
-from fateline.kinds.simulation.arithmetic import bounded
+from fateline.kinds.simulation.arithmetic import bounded, clamp
 from fateline.kinds.simulation.candidates import AMOUNT_TYPES, answers, candidates, largest_amount
 from fateline.kinds.simulation.catalog import Catalog
 from fateline.kinds.simulation.content import NEEDS
@@ -71,6 +71,9 @@ def _rehearse(life: Life, entry: Entry, index: int, texts: Texts) -> PlannedActi
 
 def _forecast(life: Life, problem: Reason | None, texts: Texts) -> Forecast:
     actor = life.actor
+    pay, bills = wage(life), bounded(housing_charge(life, actor.home) + running_costs(life))
+    needs = {need: life.stat("needs", need) for need in NEEDS}
+    worn = {need: life.effective(clamp(actor.needs[need] + by), path) for need, path, by in life.catalog.need_drift}
     return Forecast(
         passes=problem is None,
         problem=problem,
@@ -78,9 +81,11 @@ def _forecast(life: Life, problem: Reason | None, texts: Texts) -> Forecast:
         location_name=texts.get(life.catalog.locations[actor.location_id].name_key),
         time_left=life.time_left,
         cash_cents=actor.finances.cash_cents,
-        needs={need: life.stat("needs", need) for need in NEEDS},
-        wage_cents=wage(life),
-        bills_cents=bounded(housing_charge(life, actor.home) + running_costs(life)),
+        needs=needs,
+        wage_cents=pay,
+        bills_cents=bills,
+        closing_cash_cents=bounded(actor.finances.cash_cents + pay - bills),
+        closing_needs=needs | worn,
     )
 
 

@@ -1,6 +1,6 @@
 """The player's view of a state. It copies out what may be known; whatever it does not name stays hidden."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -81,7 +81,7 @@ class Projection:
             plan=plan,
             options=options,
             blocked=blocked,
-            labels=self._labels(skills, reputation),
+            labels=self._labels(skills, reputation) | {"about": self._about((*options, *blocked))},
             resolution=world.resolution.resolution if world.resolution else None,
         )
 
@@ -114,6 +114,10 @@ class Projection:
         labels["reputation"] = {key: spelt(key) for key in reputation}
         labels["traits"] = {key: self._name(catalog.traits, key) for key in self.life.actor.traits}
         return labels
+
+    def _about(self, options: Iterable[view.Option]) -> dict[str, str]:
+        action_types = dict.fromkeys([option.action_type for option in options])
+        return {action_type: self.texts.get(f"simulation.action.{action_type}.about") for action_type in action_types}
 
     def _calendar(self) -> view.CalendarView:
         actor, now, limit = self.life.actor, self.state.world.week, self.catalog.scenario.week_limit
@@ -193,9 +197,8 @@ class Projection:
         name = description = self.texts.get(effect.description_key)
         if effect.source_kind == "event" and (event := self.catalog.events.get(effect.source_id)):
             name = self.texts.get(event.title_key)
-        for owned in self.life.actor.inventory if effect.source_kind == "item" else ():
-            if owned.instance_id == effect.source_id:
-                name = self._name(self.catalog.items, owned.definition_id)
+        if effect.source_kind == "item" and (owned := self.life.instance(self.life.actor.inventory, effect.source_id)):
+            name = self._name(self.catalog.items, owned.definition_id)
         key, last_week = effect.description_key, effect.expires_at_week
         return view.EffectView(effect.id, effect.source_kind, name, key, description, last_week)
 

@@ -8,14 +8,13 @@ from msgspec.structs import replace
 from fateline.core.kind import Context, Rejected, Step
 from fateline.core.pipeline import run_pipeline
 from fateline.core.results import Change, Params
-from fateline.core.text import Line
 from fateline.kinds.simulation import rivals
 from fateline.kinds.simulation.actions import RESOLVERS, perform
-from fateline.kinds.simulation.arithmetic import money
 from fateline.kinds.simulation.candidates import can_act
 from fateline.kinds.simulation.catalog import Catalog
 from fateline.kinds.simulation.defaults import MAX_PLAN_ENTRIES
 from fateline.kinds.simulation.frame import Life, Week
+from fateline.kinds.simulation.recap import recap
 from fateline.kinds.simulation.state import Entry, State
 from fateline.kinds.simulation.systems import END_OF_WEEK, START_OF_WEEK
 
@@ -99,7 +98,7 @@ def _end_week(catalog: Catalog, state: State, params: Params, ctx: Context) -> S
     if events:
         events.emit("week.started", week=week.world.week)
     after = State(tuple([life.actor for life in lives]), week.world, (), state.carried)
-    told = [_summary(week.player, number), *week.told]
+    told = [recap(catalog, state, week.player), *week.told]
     return Step(after, week.world.resolution is not None, _audit(lives), week.messages, told)
 
 
@@ -120,12 +119,6 @@ def _count_actions(life: Life, entries: Iterable[Entry]) -> None:
     life.count()
     for entry in entries:
         life.add_to_counter(f"did_{entry.type}")
-
-
-def _summary(player: Life, number: int) -> Line:
-    cash = player.actor.finances.cash_cents
-    args = {"week": number, "earned": money(player.earned), "spent": money(player.spent), "cash": money(cash)}
-    return Line("simulation.report.summary", args, ("summary",))
 
 
 def _audit(lives: list[Life]) -> list[Change]:

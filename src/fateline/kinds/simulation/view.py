@@ -65,7 +65,7 @@ class Forecast(Model, frozen=True, kw_only=True):
     """Where the plan leaves the player before the week's systems run. It rolls no dice.
 
     `problem` is what `end_week` would answer. `wage_cents` and `bills_cents` are what would then come in and go
-    out if nothing else changed.
+    out if nothing else changed, and the `closing` figures are where that and the week's wear would leave things.
     """
 
     passes: bool
@@ -77,6 +77,8 @@ class Forecast(Model, frozen=True, kw_only=True):
     needs: dict[str, int]
     wage_cents: int
     bills_cents: int
+    closing_cash_cents: int
+    closing_needs: dict[str, int]
 
 
 class PlanView(Model, frozen=True):
@@ -285,7 +287,7 @@ class SimulationView(Model, frozen=True, kw_only=True):
     """Stats are effective values. `options` and `blocked` are as they will stand after the plan so far.
 
     `labels` holds the text for ids that have no record of their own here, under `needs`, `attributes`, `skills`,
-    `reputation`, `traits`, `actionTypes` and `facts`.
+    `reputation`, `traits`, `actionTypes` and `facts`. Under `about`, it explains each type of action on offer.
     """
 
     calendar: CalendarView

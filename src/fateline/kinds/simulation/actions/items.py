@@ -16,7 +16,7 @@ _POSSESSION_FIELDS = Possession.__struct_encode_fields__[1:]
 
 
 def _owned(life: Life, entry: Entry) -> Possession | None:
-    return next((owned for owned in life.actor.inventory if owned.instance_id == entry.target_id), None)
+    return life.instance(life.actor.inventory, entry.target_id)
 
 
 def _update(life: Life, old: Possession, new: Possession, fields: tuple[str, ...], reason: str) -> None:

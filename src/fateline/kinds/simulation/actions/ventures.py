@@ -27,7 +27,7 @@ def start_project(life: Life, entry: Entry) -> Deal | Rejected:
 
 
 def work_on_project(life: Life, entry: Entry) -> Deal | Rejected:
-    run = next((run for run in reversed(life.actor.projects) if run.instance_id == entry.target_id), None)
+    run = life.instance(life.actor.projects, entry.target_id)
     if run is None or (project := life.catalog.projects.get(run.definition_id)) is None:
         return UNKNOWN
 
@@ -63,7 +63,7 @@ def founding(life: Life, business: Business, entry_id: str) -> Deal:
 
 
 def operate_business(life: Life, entry: Entry) -> Deal | Rejected:
-    run = next((run for run in reversed(life.actor.businesses) if run.instance_id == entry.target_id), None)
+    run = life.instance(life.actor.businesses, entry.target_id)
     if run is None:
         return UNKNOWN
 

@@ -142,7 +142,8 @@ class Layout:
         numbered = np.arange(ground.size, dtype=np.int64).reshape(ground.height, ground.width)
         owned = [[*numbered[self.boxes[lot.number].area()].flat, *self.doors[lot.number]] for lot in self.lots]
         sizes = ints(map(len, owned))
-        return ints(cell for cells in owned for cell in cells), sizes.cumsum() - sizes
+        # `reduceat` takes only the platform's index type, which in a browser has 32 bits.
+        return ints(cell for cells in owned for cell in cells), (sizes.cumsum() - sizes).astype(np.intp)
 
     @lazy
     def appeals(self) -> tuple[Ints, Ints, Ints]:

@@ -1,0 +1,19 @@
+"""`fateline games token`."""
+
+from typing import Annotated
+
+import typer
+
+from fateline.cli.support import DatabaseOption, say
+
+
+def command(
+    renew: Annotated[
+        bool, typer.Option("--renew", help="Replace it. The runs that the old one started make no more moves.")
+    ] = False,
+    database: DatabaseOption = None,
+) -> None:
+    """Print the owner's token, which the host's routes and its MCP endpoint ask for."""
+    from fateline.host.folder import HostFolder
+
+    say(HostFolder.of(database).owner_token(renew=renew))

@@ -1,0 +1,136 @@
+"""A game in a child process, with proof of its end that survives a crash of the host.
+
+The child leads its own process group, and inherits the lock on a file. So even a grandchild that leaves the group, or a
+child whose id was never recorded, shows as alive for as long as that lock is held.
+"""
+
+import asyncio
+import os
+import signal
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from fateline.extensions import processes
+from fateline.extensions.errors import RunError
+from fateline.extensions.ports import Guard, Host, Receipt
+
+_INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
+_LONGEST_LINE = 64 * 1024 * 1024
+_PATIENCE_SECONDS = 2.0
+
+
+class ChildProcess:
+    """Use `start`, then the streams `stdin` and `stdout`, then `end` in a `finally`, whatever happened before."""
+
+    stdin: asyncio.StreamWriter
+    stdout: asyncio.StreamReader
+
+    def __init__(self, host: Host, run_id: str) -> None:
+        self._host = host
+        self._run_id = run_id
+        self._lock = host.state_dir / f"{run_id}.lock"
+        self._process: asyncio.subprocess.Process | None = None
+        self._receipt: Receipt = {"lock": str(self._lock), "boot": processes.boot_id()}
+
+    async def start(self, command: Sequence[str], *, env: Mapping[str, str] | None = None) -> None:
+        """Save the receipt, and spawn in `state_dir`. Of the host's environment it gets only the path and locale."""
+        import fcntl
+
+        await self._host.ledger.save_receipt(self._run_id, self._receipt)
+        home = self._host.state_dir
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        with self._lock.open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            try:
+                process = self._process = await asyncio.create_subprocess_exec(
+                    *command,
+                    stdin=asyncio.subprocess.PIPE,
+                    stdout=asyncio.subprocess.PIPE,
+                    stderr=asyncio.subprocess.DEVNULL,
+                    env={**inherited, "HOME": str(home), **(env or {})},
+                    cwd=home,
+                    pass_fds=[lock.fileno()],
+                    start_new_session=True,
+                    limit=_LONGEST_LINE,
+                )
+            except OSError as error:
+                raise RunError(f"{Path(command[0]).name} can't be started: {error.strerror}.") from None
+        assert process.stdin is not None
+        assert process.stdout is not None
+        self.stdin, self.stdout = process.stdin, process.stdout
+        self._receipt = {**self._receipt, "pid": process.pid, "started": processes.start_time(process.pid)}
+        await self._host.ledger.save_receipt(self._run_id, self._receipt)
+
+    async def end(self) -> bool:
+        """Close its input, then signal its group. True if it is proven gone, or was never spawned."""
+        process = self._process
+        if process is None:
+            return _is_gone(self._receipt)
+        self.stdin.close()
+
+        def is_reaped_and_gone() -> bool:
+            return process.returncode is not None and _is_gone(self._receipt)
+
+        return await _soon(is_reaped_and_gone) or await _ended(self._receipt, is_reaped_and_gone, None)
+
+    @staticmethod
+    async def recover(receipt: Receipt, guard: Guard) -> bool:
+        """For `Projection.recover`. It stops that very child, if it still runs, and never one that reuses its id."""
+        return _is_gone(receipt) or await _ended(receipt, lambda: _is_gone(receipt), guard)
+
+
+async def _ended(receipt: Receipt, is_proven: Callable[[], bool], guard: Guard | None) -> bool:
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        if guard is not None:
+            await guard()
+        if _group_lives(receipt):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(receipt["pid"], number)
+        if await _soon(is_proven):
+            return True
+    return False
+
+
+async def _soon(holds: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not holds():
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(0.02)
+    return True
+
+
+def _group_lives(receipt: Receipt) -> bool:
+    if "pid" not in receipt or receipt["boot"] != processes.boot_id():
+        return False
+    leader = processes.start_time(receipt["pid"])
+    if leader is not None and leader != receipt["started"]:
+        return False  # An id is given out again only once its group is empty.
+    # Without its leader, the group is known to be this run's only while the lock is held.
+    return (leader is not None or not _is_free(receipt["lock"])) and processes.group_lives(receipt["pid"])
+
+
+def _is_gone(receipt: Receipt) -> bool:
+    if "pid" in receipt and receipt["boot"] == processes.boot_id():
+        is_reused = processes.start_time(receipt["pid"]) not in (None, receipt["started"])
+        if not is_reused and processes.group_lives(receipt["pid"]):
+            return False
+    if not _is_free(receipt["lock"]):
+        return False
+    Path(receipt["lock"]).unlink(missing_ok=True)
+    return True
+
+
+def _is_free(lock: str) -> bool:
+    import fcntl
+
+    try:
+        with Path(lock).open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return True
+    except OSError:
+        return False
+    return True

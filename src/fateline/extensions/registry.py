@@ -1,0 +1,209 @@
+"""The extensions that are installed in a host, and their catalog."""
+
+import asyncio
+import inspect
+import logging
+import threading
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+import msgspec
+
+from fateline.extensions import descriptor, projection
+from fateline.extensions.descriptor import GameExtension
+from fateline.extensions.errors import ExtensionError
+from fateline.extensions.minds import Ending
+from fateline.extensions.ports import Control, Health, Host, OnRunning, Runtime, Slot, StartRequest, StopAnswer
+from fateline.extensions.projection import Projection
+
+MOST_ENTRIES = 64
+STATUS_SECONDS = 2.0
+UNAVAILABLE = Health("degraded", "extension_unavailable")
+
+Call: TypeAlias = Callable[..., Awaitable[Any]]
+"""Runs a function of an extension's, plain or async, wherever that extension lives."""
+
+_Slots = Annotated[list[Slot], msgspec.Meta(max_length=1000)]
+_log = logging.getLogger(__name__)
+
+
+async def call_here(function: Callable[..., Any], *arguments: Any) -> Any:
+    result = function(*arguments)
+    return await result if inspect.isawaitable(result) else result
+
+
+class Fenced:
+    """A runtime that fails once its extension is removed. The extension's own thread may use it too."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._lock = threading.Lock()
+        self._starts = 0
+        self.admits = False
+        self.removed = False
+
+    def fence(self) -> bool:
+        """Admit no more starts, unless one is under way."""
+        with self._lock:
+            fenced = self.admits and not self._starts
+            self.admits = self.admits and not fenced
+            return fenced
+
+    async def start(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
+        with self._lock:
+            admitted = self.admits
+            self._starts += admitted
+        if not admitted:
+            control.confirm_stopped()
+            raise _not_registered()
+        try:
+            return await self._runtime.start(request, control, on_running)
+        finally:
+            with self._lock:
+                self._starts -= 1
+
+    async def stop(self, run_id: str) -> StopAnswer:
+        return await self._live().stop(run_id)
+
+    async def status(self) -> Sequence[Slot]:
+        return _checked(await call_here(self._live().status), _Slots)  # type: ignore[no-any-return]
+
+    async def health(self) -> Health:
+        return _checked(await call_here(self._live().health), Health)  # type: ignore[no-any-return]
+
+    async def reconcile_stopped(self, run_id: str, proof: Callable[[], Awaitable[bool]]) -> bool:
+        return await self._live().reconcile_stopped(run_id, proof)
+
+    def _live(self) -> Runtime:
+        if self.removed:
+            raise _not_registered()
+        return self._runtime
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    extension: GameExtension
+    runtime: Fenced
+    projection: Projection
+    call: Call
+
+    async def report(self) -> tuple[Sequence[Slot], Health]:
+        """Its slots and health. One that raises, hangs or answers nonsense is unavailable."""
+        try:
+            async with asyncio.timeout(STATUS_SECONDS):
+                return await self.call(self.runtime.status), await self.call(self.runtime.health)
+        except Exception as error:
+            _log.warning("%s gave no status: %s", self.extension.id, type(error).__name__)
+            return (), UNAVAILABLE
+
+
+class Registry:
+    """Holds trusted code: it imports nothing, and registering or listing starts no game."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, Entry] = {}
+        self._arriving: set[str] = set()
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter([self._entries[name] for name in sorted(self._entries)])
+
+    def get(self, extension_id: str) -> Entry | None:
+        return self._entries.get(extension_id)
+
+    async def register(
+        self,
+        extension: GameExtension,
+        host: Host,
+        project: Callable[[Runtime], Projection] | None = None,
+        *,
+        call: Call = call_here,
+    ) -> Runtime:
+        """Returns the fenced runtime. After any failure, nothing of the extension is left."""
+        extension = descriptor.validated(extension)
+        self._reserve(extension.id)
+        runtime = None
+        try:
+            runtime = Fenced(await call(extension.create, host))
+            projected = projection.validated(await call(project, runtime), extension.id) if project else Projection()
+        except BaseException:
+            if runtime is not None:
+                runtime.removed = True
+            raise
+        finally:
+            self._arriving.remove(extension.id)
+        runtime.admits = True
+        self._entries[extension.id] = Entry(extension, runtime, projected, call)
+        return runtime
+
+    async def unregister(self, extension_id: str, *, is_held: Callable[[], Awaitable[bool]] | None = None) -> None:
+        """Refused while a slot is busy, or while `is_held` says that one of its runs has a lease."""
+        entry = self._entries.get(extension_id)
+        if entry is None:
+            raise _not_registered()
+        busy = ExtensionError("busy", f"{extension_id} has a run that is not known to have ended.")
+        if not entry.runtime.fence():
+            raise busy
+        try:
+            slots, health = await entry.report()
+            if health == UNAVAILABLE:
+                raise ExtensionError("extension_unavailable", f"{extension_id} does not say whether it is idle.")
+            if any(slot.state != "idle" for slot in slots) or (is_held is not None and await is_held()):
+                raise busy
+        except BaseException:
+            entry.runtime.admits = True
+            raise
+        await self._drop(entry)
+
+    async def catalog(self) -> list[dict[str, Any]]:
+        """Each descriptor, with its players and health, as JSON data. It holds nothing else that an extension has."""
+        return list(await asyncio.gather(*map(_listed, self)))
+
+    async def close(self) -> None:
+        """Deactivate every extension, idle or not."""
+        await asyncio.gather(*map(self._drop, self))
+
+    def _reserve(self, name: str) -> None:
+        taken = [*self._entries, *self._arriving]
+        if name in taken:
+            raise ExtensionError("duplicate_extension", f"An extension with the id {name} is already installed.")
+        if clash := next((other for other in taken if descriptor.overlaps(name, other)), None):
+            raise ExtensionError("duplicate_extension", f"The ids {name} and {clash} would share credentials.")
+        if len(taken) >= MOST_ENTRIES:
+            raise ExtensionError("registry_full", f"A host takes at most {MOST_ENTRIES} extensions.")
+        self._arriving.add(name)
+
+    async def _drop(self, entry: Entry) -> None:
+        entry.runtime.admits = False
+        try:
+            if entry.projection.close is not None:
+                await asyncio.wait_for(entry.call(entry.projection.close), STATUS_SECONDS)
+        except Exception as error:
+            _log.warning("%s did not close: %s", entry.extension.id, type(error).__name__)
+        finally:
+            entry.runtime.removed = True
+            self._entries.pop(entry.extension.id, None)
+
+
+async def _listed(entry: Entry) -> dict[str, Any]:
+    slots, health = await entry.report()
+    extension = entry.extension
+    return {
+        "id": extension.id,
+        "contractVersion": extension.contract_version,
+        "connector": {"kind": extension.connector.kind, "label": extension.connector.label},
+        "skill": {"name": extension.skill.name, "path": extension.skill.path},
+        "settings": {"key": extension.settings.key},
+        "activity": extension.activity,
+        "players": [{"player": slot.player, "state": slot.state, "runId": slot.run_id} for slot in slots],
+        "health": {"state": health.state, "reason": health.reason},
+    }
+
+
+def _checked(answer: object, kind: Any) -> Any:
+    """Only the fields and values that the contract knows, so that an answer can smuggle nothing into the catalog."""
+    return msgspec.convert(msgspec.to_builtins(answer), kind)
+
+
+def _not_registered() -> ExtensionError:
+    return ExtensionError("not_registered", "That extension is not installed.")

@@ -44,7 +44,6 @@ REASONS: Mapping[str, str] = {
     "scenario_resolved": "The scenario is over.",
     "ticks_advanced": "Time passed.",
     # Findings
-    "invalid_kind": "The campaign is not a world.",
     "invalid_world_graph_content": "Part of the world has the wrong shape.",
     "invalid_array": "A list is missing or empty.",
     "invalid_definition": "A catalogue entry is not an object.",

@@ -234,3 +234,20 @@ def test_verbs_say_why_they_are_not_available():
 @pytest.mark.parametrize("ticks", [True, 1.5, "1"])
 def test_a_param_of_the_wrong_type_is_an_unknown_action(ticks):
     assert Park.of().attempt("advance_ticks", ticks=ticks) == "unknown_action"
+
+
+def test_each_facing_is_how_the_building_stands_once_built():
+    hall = {"size": "3x2", "doors": [[0, 2], [-1, 0]]}
+    facings = Park.of(buildings={"hall": hall}).view.build_options[0].facings
+    assert [facing.rotation for facing in facings] == [0, 90, 180, 270]
+    for facing in facings:
+        park = Park.of("E=====" + "\n......" * 6, buildings={"hall": hall})
+        assert park.build("hall", 1, 2, facing.rotation) is None
+        built = park.view.buildings[0]
+        assert (built.width, built.height) == (facing.width, facing.height)
+        assert [(door.x - 1, door.y - 2) for door in built.entrances] == [(door.x, door.y) for door in facing.entrances]
+
+
+def test_the_catalogue_gives_each_incident_its_kind():
+    incidents = Park.of(incidents={"blaze": {"kind": "fire"}, "memo": {}}).view.catalog.incidents
+    assert [(each.id, each.kind) for each in incidents] == [("blaze", "fire"), ("memo", "scripted")]

@@ -11,7 +11,7 @@ from fateline.kinds.world_graph import view
 from fateline.kinds.world_graph.blockers import build_blockers, hire_blockers
 from fateline.kinds.world_graph.catalog import Catalog, Shelf
 from fateline.kinds.world_graph.content import Building, Entry, Meter, Service
-from fateline.kinds.world_graph.ground import Box
+from fateline.kinds.world_graph.ground import Box, entrances_of
 from fateline.kinds.world_graph.language import FinanceMetric, MeterKind
 from fateline.kinds.world_graph.layout import Layout
 from fateline.kinds.world_graph.lines import Lines
@@ -34,6 +34,11 @@ _WAITING = view.IntentView("wait", None, None, None)
 _LEAVING = [view.IntentView("leave", None, None, reason or "unreachable") for reason in HOME_REASONS]
 
 
+def _facing(entry: Building, rotation: int) -> view.Facing:
+    box = Box.of(entry, 0, 0, rotation)
+    return view.Facing(rotation, box.width, box.height, entrances_of(entry, 0, 0, rotation))
+
+
 class Backdrop:
     """The parts of a view that no move changes."""
 
@@ -52,7 +57,7 @@ class Backdrop:
             self._meters(content.opinions),
             tuple(view.ProductView(each.id, self.wording(each), each.price) for each in catalog.products.entries),
             self.named(catalog.archetypes.entries),
-            self.named(catalog.incidents.entries),
+            tuple(view.IncidentSort(each.id, self.wording(each), each.kind) for each in catalog.incidents.entries),
         )
         self.build_options = [self._build_option(entry) for entry in catalog.buildings.entries]
 
@@ -97,6 +102,7 @@ class Backdrop:
             footprint=entry.footprint,
             entrances=entry.entrances,
             allowed_rotations=entry.allowed_rotations,
+            facings=tuple(_facing(entry, rotation) for rotation in entry.allowed_rotations),
             construction_cost_cents=entry.construction_cost_cents,
             construction_work=entry.construction_work,
             operating_cost_cents_per_day=entry.operating_cost_cents_per_day,

@@ -101,6 +101,10 @@ class ProductView(Named, frozen=True):
     price: PriceBand
 
 
+class IncidentSort(Named, frozen=True):
+    kind: str
+
+
 class CatalogView(Model, frozen=True):
     terrain: tuple[TerrainView, ...]
     scenery: tuple[Named, ...]
@@ -109,7 +113,16 @@ class CatalogView(Model, frozen=True):
     opinions: tuple[MeterView, ...]
     products: tuple[ProductView, ...]
     guest_archetypes: tuple[Named, ...]
-    incidents: tuple[Named, ...]
+    incidents: tuple[IncidentSort, ...]
+
+
+class Facing(Model, frozen=True):
+    """A footprint at one of its rotations. `entrances` are counted from its top left cell."""
+
+    rotation: int
+    width: int
+    height: int
+    entrances: tuple[Pos, ...]
 
 
 class BuildOption(Model, frozen=True):
@@ -122,6 +135,7 @@ class BuildOption(Model, frozen=True):
     footprint: Footprint
     entrances: tuple[Pos, ...]
     allowed_rotations: tuple[int, ...]
+    facings: tuple[Facing, ...]
     construction_cost_cents: int
     construction_work: int
     operating_cost_cents_per_day: int

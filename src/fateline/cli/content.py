@@ -3,21 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import fateline
 from fateline.authoring.source import Built, Place, SourceMap
 from fateline.cli.support import CommandError
+from fateline.content.bundled import bundled_games as bundled_games
+from fateline.content.bundled import sources_in
 from fateline.content.files import SOURCE_SUFFIXES as SOURCE_SUFFIXES
 from fateline.content.files import Sourced, documents_in
 from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
-
-_GAMES = Path(fateline.__file__).with_name("games")
-
-
-def bundled_games() -> dict[str, Path]:
-    """Each bundled game's source, by id: `games/<folder>/<id>.yaml` or `.ink`. A leading `_` marks a shared part."""
-    return {path.stem: path for folder in sorted(_GAMES.iterdir()) if folder.is_dir() for path in _sources_in(folder)}
 
 
 def read_content(arguments: Sequence[str]) -> list[Built]:
@@ -63,13 +57,8 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
             yield built_from(path)
         except ContentError as error:
             faults += error.findings
-    elif path.is_dir() and (sources := _sources_in(path)):  # Whatever was built beside them may be out of date.
+    elif path.is_dir() and (sources := sources_in(path)):  # Whatever was built beside them may be out of date.
         for source in sources:
             yield from _read(source, faults)
     else:
         yield from (Built(data, SourceMap({(): Place(file)})) for data, file, _ in documents_in(path, faults))
-
-
-def _sources_in(folder: Path) -> list[Path]:
-    files = (path for path in folder.iterdir() if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file())
-    return sorted(path for path in files if not path.name.startswith(("_", ".")))

@@ -13,6 +13,7 @@ from fateline.kinds.world_graph.tables import Ints, Mask
 from fateline.kinds.world_graph.view import BuildingView, BuildOption, WorldView, money
 
 _SITES_OF_A_BUILDING = 4
+_SITES_TRIED = 300
 _ALERTS = 8
 _SHORT_BATCH = 10
 
@@ -60,6 +61,12 @@ class Survey:
         sums, w, h = self._free_before, box.width, box.height
         ys, xs = (sums[h:, w:] - sums[:-h, w:] - sums[h:, :-w] + sums[:-h, :-w] == w * h).nonzero()
         return ys, xs
+
+
+def spread(sites: Iterator[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+    """The likeliest sites, and then a sample of all the rest, since a hidden rule may refuse every near one."""
+    likeliest, rest = list(islice(sites, _SITES_TRIED // 10)), list(sites)
+    return likeliest + rest[:: len(rest) // _SITES_TRIED | 1]
 
 
 def _any_door(cells: Mask, xs: Ints, ys: Ints, doors: Iterable[Pos]) -> Mask:

@@ -3,18 +3,16 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 from fateline.core.engine import PureEngine
 from fateline.core.results import Move
 from fateline.core.state import GameState
 from fateline.kinds.world_graph.content import Pos, TaskType
-from fateline.kinds.world_graph.moves import Survey, vacancies
+from fateline.kinds.world_graph.moves import Survey, spread, vacancies
 from fateline.kinds.world_graph.view import BuildOption, WorldView
 
 _LOOKS_A_DAY = 6
 _DAYS_IN_HAND = 1
-_SITES_TRIED = 300
 _LONG_QUEUE = 5
 _MESS_PER_CLEANER = 6
 _GUESTS_PER_SERVICE = 8
@@ -77,7 +75,7 @@ class Manager:
                 return
             doors = [door for building in view.buildings for door in building.entrances] or view.map.spawn_points
             near: Pos = self._chance.choice(doors)
-            for x, y, rotation in _spread(Survey(view).sites(option, near)):
+            for x, y, rotation in spread(Survey(view).sites(option, near)):
                 yield Move("build", {"definitionId": option.definition_id, "x": x, "y": y, "rotation": rotation})
             self._has_no_site.add(option.definition_id)
 
@@ -107,12 +105,6 @@ class Manager:
         extras = [option for option in options if option.operation != "service" and not standing[option.definition_id]]
         affordable = [option for option in untried if option.construction_cost_cents <= _spare_cash(view)]
         return affordable + busy[:1] + (untried or extras)
-
-
-def _spread(sites: Iterator[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-    """The likeliest sites, and then a sample of all the rest, since a hidden rule may refuse every near one."""
-    likeliest, rest = list(islice(sites, _SITES_TRIED // 10)), list(sites)
-    return likeliest + rest[:: len(rest) // _SITES_TRIED | 1]
 
 
 def _is_saving_up(view: WorldView) -> bool:

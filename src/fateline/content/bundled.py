@@ -1,0 +1,17 @@
+"""The games that come with Fateline."""
+
+from pathlib import Path
+
+from fateline.content.files import SOURCE_SUFFIXES
+
+_GAMES = Path(__file__).parent.with_name("games")
+
+
+def bundled_games() -> dict[str, Path]:
+    """Each bundled game's source, by id: `games/<folder>/<id>.yaml` or `.ink`. A leading `_` marks a shared part."""
+    return {path.stem: path for folder in sorted(_GAMES.iterdir()) if folder.is_dir() for path in sources_in(folder)}
+
+
+def sources_in(folder: Path) -> list[Path]:
+    files = (path for path in folder.iterdir() if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file())
+    return sorted(path for path in files if not path.name.startswith(("_", ".")))

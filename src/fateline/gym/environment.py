@@ -1,0 +1,171 @@
+"""The environment. All that changes in one is held in values, which is why a clone is cheap."""
+
+import copy
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any, Self, SupportsIndex, TypeAlias
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from fateline.briefing import details, situation
+from fateline.content.files import ContentSource
+from fateline.core.plain_text import harmless
+from fateline.core.results import Move, PlayerView
+from fateline.core.scene import ActionResult, Scene
+from fateline.gym.loading import stage_of
+from fateline.prover.playtest.tester import tester_for
+
+Observation: TypeAlias = dict[str, NDArray[Any]]
+
+_REWARDS = {"win": 1.0, "loss": -1.0}
+
+
+class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
+    """One campaign, as its player sees it.
+
+    `game` is a bundled game's id, a source file, a portable file, folder or document, or a list of them.
+    `campaign_id` picks among several. An episode is truncated after `max_steps`, by default enough to finish.
+    """
+
+    metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}
+
+    def __init__(
+        self,
+        game: ContentSource | Sequence[ContentSource],
+        *,
+        campaign_id: str | None = None,
+        max_steps: int | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(f'render_mode must be "ansi", "human" or None, not {render_mode!r}')
+        if max_steps is not None and max_steps < 1:
+            raise ValueError("max_steps must be at least 1")
+        self.render_mode = render_mode
+        self._engine, self._campaign, self._encoding = stage_of(game, campaign_id)
+        self.max_steps = max_steps or tester_for(self._campaign).max_moves
+        self.action_names = tuple(self._encoding.actions)
+        self.feature_names = tuple(self._encoding.features)
+        parts: dict[str, spaces.Space[Any]] = {
+            "features": spaces.Box(-1, 1, (len(self.feature_names),), np.float32),
+            "action_mask": spaces.MultiBinary(len(self.action_names)),
+        }
+        if self._encoding.map_shape:
+            parts["map"] = spaces.Box(0, 1, self._encoding.map_shape, np.float32)
+        self.observation_space = spaces.Dict(parts)  # type: ignore[assignment]
+        self.action_space = spaces.Discrete(len(self.action_names))
+        self._result: ActionResult | None = None
+        self._offered: Mapping[int, Any] = {}
+        self._taken: frozenset[int] = frozenset()
+        self._steps = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Start a game. Its seed is drawn from this environment's generator, unless `options` has a `game_seed`."""
+        super().reset(seed=seed)
+        game_seed = (options or {}).get("game_seed")
+        if game_seed is None:
+            game_seed = f"{self.np_random.bit_generator.random_raw():x}"
+        self._steps, self._taken = 0, frozenset()
+        self._arrive(self._engine.create_game(self._campaign.id, game_seed, game_id="gym"))
+        return self._observe(), {}
+
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """An action that is masked, or that the game refuses, uses up a step and changes nothing."""
+        state, number = self._last().state, operator.index(action)
+        if not 0 <= number < len(self.action_names):
+            raise ValueError(f"an action is from 0 to {len(self.action_names) - 1}, not {number}")
+        self._steps += 1
+        accepted = number in self._offered and self._make(number)
+        info: dict[str, Any] = {"accepted": accepted}
+        after, reward = self._last().state, 0.0
+        ended = after.status != "active"
+        if ended:
+            verdict = self._engine.verdict(after) or "neutral"
+            info |= {"verdict": verdict, "ending": self._engine.outcome(after).terminal_id}
+            if after is not state or self._steps == 1:  # A game may be over as it opens.
+                reward = _REWARDS.get(verdict, 0.0)
+        truncated = not ended and (self._steps >= self.max_steps or not self._offered)
+        return self._observe(), reward, ended, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are open."""
+        return self._mask().view(np.bool_)
+
+    @property
+    def view(self) -> PlayerView:
+        """The projection that the observation was made from."""
+        self._last()
+        return self._scene.view
+
+    def render(self) -> str | None:
+        if self.render_mode == "human":
+            print(self._text())
+        return self._text() if self.render_mode == "ansi" else None
+
+    def clone(self) -> Self:
+        """An environment that goes its own way from here, with the same dice. It shares this one's spaces."""
+        twin = copy.copy(self)
+        if self._np_random is not None:
+            twin._np_random = np.random.Generator(copy.copy(self._np_random.bit_generator))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.clone()
+
+    def _last(self) -> ActionResult:
+        if self._result is None:
+            raise gymnasium.error.ResetNeeded("Call reset() first.")
+        return self._result
+
+    def _make(self, number: int) -> bool:
+        state = self._last().state
+        for move in self._encoding.attempts(self._scene, self._offered[number]):
+            result = self._engine.submit_action(state, move.action_id, move.params)
+            if result.ok:
+                if number not in self._taken:
+                    self._taken |= {number}
+                self._arrive(result)
+                return True
+        # Closing it until the game moves on keeps a deterministic policy from trying it for ever.
+        self._offered = {other: offer for other, offer in self._offered.items() if other != number}
+        return False
+
+    def _arrive(self, result: ActionResult) -> None:
+        self._result = result
+        self._scene = Scene(self._campaign, result.state, result.texts)
+        self._offered = self._encoding.offered(self._scene)
+        if self.render_mode == "human":
+            self.render()
+
+    def _mask(self) -> NDArray[np.int8]:
+        mask = bytearray(len(self.action_names))
+        for number in self._offered:
+            mask[number] = 1
+        return np.frombuffer(mask, np.int8)
+
+    def _observe(self) -> Observation:
+        encoding = self._encoding
+        seen: Observation = {
+            "action_mask": self._mask(),
+            "features": encoding.observe(self._scene, self._last(), self._taken),
+        }
+        if encoding.map_shape:
+            seen["map"] = encoding.draw(self._scene)
+        return seen
+
+    def _text(self) -> str:
+        result, scene = self._last(), self._scene
+        view = scene.view.kind_view
+        told = [*(p.text for p in result.passages), *(m.text for m in result.messages if m.visible), scene.body.text]
+        labels = {action.id: action.label for action in scene.actions}
+        moves = {number: each if isinstance(each, Move) else Move("") for number, each in self._offered.items()}
+        menu = []
+        for (number, move), detail in zip(moves.items(), details(view, list(moves.values())), strict=True):
+            name = self.action_names[number]
+            menu.append(f"{number:>4}. {move.label or labels.get(name, name)}" + f" ({detail})" * bool(detail))
+        return harmless("\n\n".join(filter(None, (*told, situation(view, scene.actions), "\n".join(menu)))))

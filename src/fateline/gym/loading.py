@@ -1,0 +1,71 @@
+"""From a game's name, file or document to what its environments share."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from fateline.authoring import build
+from fateline.content.bundled import bundled_games
+from fateline.content.files import SOURCE_SUFFIXES, ContentSource
+from fateline.content.registry import Registry, load_registry
+from fateline.core.campaign import Campaign
+from fateline.core.engine import PureEngine
+from fateline.core.findings import did_you_mean
+from fateline.core.ids import CountingIds
+from fateline.gym.encoding import Encoding
+from fateline.gym.simulation import SimulationEncoding
+from fateline.gym.story import StoryEncoding
+from fateline.gym.world import WorldEncoding
+from fateline.kinds.simulation.kind import SimulationRules
+from fateline.kinds.story_graph.rules import StoryRules
+from fateline.kinds.world_graph.kind import WorldRules
+
+
+class Stage(NamedTuple):
+    engine: PureEngine
+    campaign: Campaign
+    encoding: Encoding
+
+
+def stage_of(game: ContentSource | Sequence[ContentSource], campaign_id: str | None) -> Stage:
+    sources = [game] if isinstance(game, str | os.PathLike | Mapping) else game
+    if isinstance(game, str) and game in bundled_games() and not Path(game).exists():
+        registry = _bundled(game)
+    else:
+        registry = load_registry([_portable(source) for source in sources])
+    campaigns = {campaign.id: campaign for campaign in registry.campaigns()}
+    if campaign_id is None and len(campaigns) == 1:
+        [campaign_id] = campaigns
+    if campaign_id not in campaigns:
+        raise ValueError(f"campaign_id must be one of: {', '.join(campaigns)}")
+    engine = PureEngine(registry, ids=CountingIds())
+    return Stage(engine, campaigns[campaign_id], _encoding(engine, campaigns[campaign_id]))
+
+
+@cache
+def _bundled(name: str) -> Registry:
+    return load_registry(_portable(name))
+
+
+def _portable(source: ContentSource) -> ContentSource:
+    if isinstance(source, Mapping):
+        return source
+    path, games = Path(source), bundled_games()
+    if not path.exists():
+        if str(source) not in games:
+            hint = did_you_mean(str(source), games)
+            raise FileNotFoundError(f"{source}: there is no such file, folder or bundled game.{hint}")
+        path = games[str(source)]
+    return build(path) if path.suffix.lower() in SOURCE_SUFFIXES else path
+
+
+def _encoding(engine: PureEngine, campaign: Campaign) -> Encoding:
+    rules = campaign.rules
+    if isinstance(rules, StoryRules):
+        return StoryEncoding(rules)
+    if isinstance(rules, SimulationRules):
+        return SimulationEncoding(campaign, rules.catalog)
+    assert isinstance(rules, WorldRules)
+    return WorldEncoding(rules.catalog, engine.view(engine.create_game(campaign.id).state).kind_view)

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.browsers import Tabs, chromium
+
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 
@@ -24,6 +26,20 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the conformance data in ../shared is not here")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def tabs(browser):
+    """`tabs(url)` opens a page. An error in any page's console fails the test."""
+    opened = Tabs(browser)
+    yield opened
+    opened.close()
 
 
 @pytest.fixture(scope="session")

@@ -5,16 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.browsers import npm_install
+
 INKJS = "inkjs@2.4.0"
 
 
 @pytest.fixture(scope="session")
 def inkjs(tmp_path_factory):
-    if not (shutil.which("npm") and shutil.which("node")):
-        pytest.skip("node and npm are not here")
     folder = tmp_path_factory.mktemp("inkjs")
-    options = ["--no-save", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]
-    subprocess.run([shutil.which("npm"), "install", "--prefix", folder, *options, INKJS], check=True, timeout=300)
+    npm_install(folder, INKJS)
     driver = shutil.copy(Path(__file__).with_name("inkjs_driver.cjs"), folder)
 
     def play(jobs):

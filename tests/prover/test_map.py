@@ -3,18 +3,17 @@
 import itertools
 import json
 import re
-import shutil
 import subprocess
 import tarfile
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from fateline.prover.mapping import diagrams
 from fateline.prover.mapping.chart import Chart
 from fateline.prover.mapping.page import page
 from fateline.prover.reporting import Review
+from tests.browsers import program
 from tests.prover.generated import generated
 from tests.prover.support import campaign_of, proof_of, tower, written
 from tests.support import choice, ending, menu, run_fateline, story, when, write_json
@@ -31,10 +30,6 @@ HOSTILE = [
     "__proto__",
     "end",
 ]
-
-
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not here")
 
 
 def hostile():
@@ -61,24 +56,12 @@ def drawn(folder, document, name, *options):
     return folder / name
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 @pytest.fixture
-def tab(browser):
-    """A page that must raise no error, open no dialog and ask nothing of the network."""
-    tab, trouble = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True), []
-    tab.on("pageerror", lambda error: trouble.append(error))
-    tab.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    tab.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-    yield tab
-    tab.close()
-    assert trouble == []
+def tab(tabs):
+    """A page that must ask nothing of the network."""
+    tab = tabs(offline=True)
+    tab.on("request", lambda request: request.url.startswith("file:") or tabs.trouble.append(request.url))
+    return tab
 
 
 def ids(tab, selector):

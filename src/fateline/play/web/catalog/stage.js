@@ -1,0 +1,88 @@
+// What specimens stand on: a table with no server, whose controls only say that they were used.
+
+import { h, render } from "../ui/dom.js";
+import { toast } from "../ui/toast.js";
+
+/** @import { Scene, Snapshot } from "../types/protocol.js" */
+/** @import { Controls, Kind, Sitting } from "../types/screen.js" */
+/** @import { Child } from "../ui/dom.js" */
+
+/**
+ * A specimen with one value, which is drawn again when it is set.
+ * @template Value
+ * @param {Value} first
+ * @param {(value: Value, set: (value: Value) => void) => Child} draw
+ */
+export function stateful(first, draw) {
+  const element = h("div");
+  /** @param {Value} value */
+  const set = (value) => render(element, draw(value, set));
+  set(first);
+  return element;
+}
+
+/**
+ * An owner's sitting around a kind's view.
+ * @param {unknown} kindView
+ * @param {{ scene?: Partial<Scene>, snapshot?: Partial<Snapshot>, sitting?: Partial<Sitting> }} [changes]
+ * @returns {Sitting}
+ */
+export function sittingOf(kindView, { scene, snapshot, sitting } = {}) {
+  const game = { gameId: "game", status: scene?.status ?? "active" };
+  return {
+    role: "owner",
+    canAct: true,
+    canRestart: true,
+    canBranch: true,
+    busy: false,
+    driving: false,
+    campaign: null,
+    locale: null,
+    ...sitting,
+    snapshot: {
+      tableId: "table",
+      stamp: 1,
+      sceneSeq: 1,
+      sessionId: "session",
+      campaignId: "campaign",
+      kindId: "kind",
+      scene: { ...game, body: { textKey: "", text: "" }, actions: [], view: { ...game, kindView }, ...scene },
+      passages: [],
+      messages: [],
+      achievements: [],
+      actionCount: 0,
+      undoAt: null,
+      sealed: false,
+      members: [{ id: "ada", name: "Ada", role: "owner", runs: [] }],
+      settings: { allowPreview: false, debugForPlayers: false },
+      clock: { speed: 0, driverId: null, clockId: null },
+      closed: false,
+      ...snapshot,
+    },
+  };
+}
+
+/**
+ * A whole screen in a box like the one that the table gives it.
+ * @param {Pick<Kind, "mount">} kind
+ * @param {Sitting} sitting
+ * @param {Partial<Controls>} [controls]
+ */
+export function staged(kind, sitting, controls = {}) {
+  /** @param {unknown[]} words */
+  const said = (...words) => (toast(words.map((word) => JSON.stringify(word)).join(" ")), null);
+  const screen = kind.mount({
+    act: async (actionId, params) => said("act", actionId, params),
+    preview: async () => null,
+    story: async () => null,
+    strings: async () => null,
+    setClock: async (speed) => Boolean(said("setClock", speed)),
+    branch: async (at) => Boolean(said("branch", at)),
+    restart: async () => Boolean(said("restart")),
+    leave: () => said("leave"),
+    preferences: { get: () => null, set() {} },
+    ...controls,
+  });
+  queueMicrotask(() => screen.update(sitting));
+  return h("div", { class: "specimen-screen", tabindex: 0 }, screen.element);
+}

@@ -1,0 +1,7 @@
+// Each kind's screen, by kind id. A page fetches only the one that it shows.
+
+/** @import { Kind, Specimen } from "../types/screen.js" */
+
+/** @type {Record<string, { screen(): Promise<Kind>, specimens(): Promise<{ specimens: Specimen[] }> }>} */
+export const KINDS = {
+};

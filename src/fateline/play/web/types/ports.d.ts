@@ -1,0 +1,66 @@
+// All that the client touches outside its own page. An entry module supplies these to `start`.
+
+import type { ClientFrame, Routes, ServerFrame } from "./protocol.js";
+
+export interface Call<Name extends keyof Routes = keyof Routes> {
+  /** The parts of the route's path, such as `table`. */
+  path?: Partial<Record<Routes[Name]["path"], string>>;
+  query?: Partial<Routes[Name]["query"]>;
+  body?: Routes[Name]["body"];
+}
+
+export interface Socket {
+  send(frame: ClientFrame): void;
+  /** No handler is called after this. */
+  close(): void;
+}
+
+/** None of these may be called before `connect` has returned. */
+export interface SocketHandlers {
+  open(): void;
+  frame(frame: ServerFrame): void;
+  close(code: number): void;
+}
+
+/** Whatever answers the play service's requests and frames. */
+export interface Backend {
+  /** With nobody else to reach, the client shows no name, chat, members or invitations. */
+  readonly solo: boolean;
+  /** From status 400 up, `body` is a `Failure`. Rejects only if no answer came. */
+  request(name: keyof Routes, call: Call): Promise<{ status: number; body: unknown }>;
+  /** `url` is the bootstrap's `socketUrl`. */
+  connect(url: string, handlers: SocketHandlers): Socket;
+}
+
+/** An address is a path with an optional fragment, such as `/tables/t1` or `/#invite=CODE`. */
+export interface Navigation {
+  current(): string;
+  /** Changes the address without telling the listener. */
+  set(address: string, how: "push" | "replace"): void;
+  /** The whole URL, for a link. */
+  url(address: string): string;
+  /** Hears of changes that the browser makes, such as Back. */
+  listen(listener: () => void): void;
+}
+
+/** Small choices that outlast the page. Never throws. */
+export interface Preferences {
+  get(key: string): string | null;
+  set(key: string, value: string | null): void;
+}
+
+export interface Timers {
+  /** Milliseconds, never going back. */
+  now(): number;
+  /** Returns a function that cancels. */
+  after(milliseconds: number, run: () => void): () => void;
+  /** From 0 up to 1. */
+  random(): number;
+}
+
+export interface Ports {
+  backend: Backend;
+  navigation: Navigation;
+  preferences: Preferences;
+  timers: Timers;
+}

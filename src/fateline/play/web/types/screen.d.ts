@@ -1,0 +1,66 @@
+// The contract between the table's frame and the screen of a kind of game.
+
+import type { Preferences } from "./ports.js";
+import type { ActionReply, CampaignSummary, Member, Move, PreviewReply, Snapshot, Story } from "./protocol.js";
+
+/** What a screen draws. Its kind's view is `snapshot.scene.view.kindView`. */
+export interface Sitting {
+  readonly snapshot: Snapshot;
+  readonly role: Member["role"];
+  /** The role may act, and the table is open. It says nothing of whether the game has ended. */
+  readonly canAct: boolean;
+  /** The owner of an open table may restart and, unless the session is sealed, branch. */
+  readonly canRestart: boolean;
+  readonly canBranch: boolean;
+  /** One of this page's moves is on its way. */
+  readonly busy: boolean;
+  /** This page is posting the clock's ticks. */
+  readonly driving: boolean;
+  readonly campaign: CampaignSummary | null;
+  /** The language asked for, or null for the game's own. */
+  readonly locale: string | null;
+}
+
+/** What a screen may do. Nothing here rejects: a failure gives null or false, and the frame tells the player why. */
+export interface Controls {
+  /**
+   * Moves go one at a time, in order, and are sent again if the reply is lost. The screen is updated before this
+   * resolves. The game's own refusal is `ok: false`, and is shown as a toast unless `quiet`.
+   */
+  act(actionId: string, params?: Move["params"], options?: { quiet?: boolean }): Promise<ActionReply | null>;
+  /** Fails without a word. The reply has the following scene only if `scene` is set. */
+  preview(actionId: string, params?: Move["params"], options?: { scene?: boolean }): Promise<PreviewReply | null>;
+  /** A page of past turns. Fails without a word. */
+  story(page?: { beforeActionCount?: number; limit?: number }): Promise<Story | null>;
+  /** Text by key, for what the game has reached. Fails without a word. */
+  strings(): Promise<Readonly<Record<string, string>> | null>;
+  /** Ticks a second, or 0 to pause. The frame posts the ticks. */
+  setClock(speed: number): Promise<boolean>;
+  /** Goes back to a turn's `actionCount`, or to `undoAt`, in a new session. */
+  branch(atActionCount: number): Promise<boolean>;
+  /** Asks first, unless the game has ended. */
+  restart(): Promise<boolean>;
+  /** Returns to the shelf. */
+  leave(): void;
+  readonly preferences: Preferences;
+}
+
+export interface Screen {
+  /** Goes in a `main` that fills the window under the table's bar, scrolls, and is a CSS container named `screen`. */
+  readonly element: HTMLElement;
+  /** Called once `element` is in the page, and after each change. A load or branch changes `snapshot.sessionId`. */
+  update(sitting: Sitting): void;
+  destroy?(): void;
+}
+
+/** A kind's `index.js`. The frame loads the stylesheet before it calls `mount`, and owns the page's `h1`. */
+export interface Kind {
+  readonly stylesheet: URL;
+  mount(controls: Controls): Screen;
+}
+
+/** One exhibit of the catalog page. A kind's `specimens.js` exports a list of them as `specimens`. */
+export interface Specimen {
+  readonly title: string;
+  draw(): Node;
+}

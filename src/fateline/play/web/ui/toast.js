@@ -1,0 +1,48 @@
+// Passing news, which is also read out.
+
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+
+/** @import { Tone } from "./controls.js" */
+/** @import { IconName } from "./icons.js" */
+
+const MOST = 3;
+/** @type {Record<Tone, IconName>} */
+const MARKS = { accent: "info", info: "info", good: "check", warn: "alert", bad: "alert", gold: "star" };
+
+const tray = h("div", { class: "toasts", role: "status", "aria-atomic": false, popover: "manual" });
+const voice = h("div", { class: "unseen", role: "status" });
+
+/** A live region is heard only if it is in the page before its text. */
+export function prepareToasts() {
+  document.body.append(tray, voice);
+  tray.showPopover?.();
+}
+
+/**
+ * @param {string} text
+ * @param {{ tone?: Tone, detail?: string }} [options]
+ */
+export function toast(text, { tone = "info", detail = "" } = {}) {
+  if (!tray.isConnected) prepareToasts();
+  if (document.querySelector("dialog[open]")) {
+    // The top layer stacks in the order of showing.
+    tray.hidePopover?.();
+    tray.showPopover?.();
+  }
+  const words = h("div", null, h("strong", null, text), detail && h("span", null, detail));
+  const shown = h("div", { class: ["toast", `tone-${tone}`] }, icon(MARKS[tone]), words);
+  for (const other of [...tray.children]) if (other.textContent === shown.textContent) other.remove();
+  tray.append(shown);
+  while (tray.children.length > MOST) tray.firstChild?.remove();
+  setTimeout(() => shown.remove(), 3000 + 40 * (text.length + detail.length));
+}
+
+/**
+ * Says something to a screen reader alone.
+ * @param {string} text
+ */
+export function announce(text) {
+  if (!voice.isConnected) prepareToasts();
+  voice.replaceChildren(h("p", null, text));
+}

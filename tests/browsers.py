@@ -1,0 +1,70 @@
+"""Real Chromium for any test: starting it, and tabs that remember what went wrong in them."""
+
+import re
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+DESKTOP = {"width": 1280, "height": 800}
+PHONE = {"width": 390, "height": 844}
+PATIENCE = 30_000
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not here")
+
+
+def npm_install(folder, *packages):
+    """Installs outside the tree, and returns the folder of modules."""
+    options = ["--no-save", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]
+    subprocess.run([program("npm"), "install", "--prefix", folder, *options, *packages], check=True, timeout=300)
+    return folder / "node_modules"
+
+
+@contextmanager
+def chromium():
+    """Playwright runs an event loop in this thread until the block ends, so `asyncio.run` can't be used inside it."""
+    path = program("chromium")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+class Tabs:
+    """Opens pages, each in a browser profile of its own. A content security violation is a console error."""
+
+    def __init__(self, browser):
+        self._browser = browser
+        self._contexts = []
+        self._expected = []
+        self.trouble = []
+
+    def __call__(self, url=None, **options):
+        context = self._browser.new_context(**{"viewport": DESKTOP, "reduced_motion": "reduce"} | options)
+        self._contexts.append(context)
+        context.set_default_timeout(PATIENCE)
+        context.on("weberror", lambda fault: self.trouble.append(fault.error.stack or fault.error.message))
+        context.on("console", self._logged)
+        context.on("dialog", lambda dialog: (self.trouble.append(dialog.message), dialog.dismiss()))
+        page = context.new_page()
+        if url:
+            page.goto(url)
+        return page
+
+    def expecting(self, pattern):
+        """Lets pass the console errors that match, such as the one Chromium logs for a status of 409."""
+        self._expected.append(pattern)
+
+    def close(self):
+        for context in self._contexts:
+            context.close()
+        unexpected = [text for text in self.trouble if not any(re.search(each, text) for each in self._expected)]
+        assert not unexpected, "\n".join(unexpected)
+
+    def _logged(self, message):
+        if message.type == "error":
+            self.trouble.append(f"{message.text} {message.location['url']}")

@@ -1,0 +1,51 @@
+import pytest
+
+from tests.browsers import npm_install
+from tests.web.generate import WEB
+from tests.web.support import static_site
+
+PACKAGES = ("typescript@7.1.2", "axe-core@4.14.1")
+_AXE = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
+    .filter((rule) => ["serious", "critical"].includes(rule.impact))
+    .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.target} ${node.failureSummary}`))"""
+
+
+@pytest.fixture(scope="session")
+def node_modules(tmp_path_factory):
+    return npm_install(tmp_path_factory.mktemp("npm"), *PACKAGES)
+
+
+@pytest.fixture(scope="session")
+def axe(node_modules):
+    """`axe(page)` lists the page's serious and critical violations, in the light theme and the dark."""
+    source = (node_modules / "axe-core" / "axe.min.js").read_text(encoding="utf-8")
+
+    def violations(page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(f"() => {{ {source} }}")
+        found = []
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            found += [f"{scheme} {each}" for each in page.evaluate(_AXE)]
+        return found
+
+    return violations
+
+
+@pytest.fixture(scope="module")
+def files():
+    """The URL of the client's folder, under a sub-path and with no service behind it."""
+    with static_site(WEB.parent) as url:
+        yield f"{url}/{WEB.name}"
+
+
+@pytest.fixture
+def catalog(tabs, files):
+    """`catalog(section)` opens one section of the component catalog."""
+
+    def opened(section, **options):
+        page = tabs(f"{files}/catalog.html?only={section}", **options)
+        page.locator("main:not([aria-busy]) .specimen").first.wait_for()
+        return page
+
+    return opened

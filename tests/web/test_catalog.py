@@ -1,0 +1,42 @@
+"""The component catalog, and the base components as it shows them."""
+
+from playwright.sync_api import expect
+
+
+def test_the_base_components_are_accessible_and_work_by_keyboard(catalog, axe):
+    page = catalog("base")
+    assert axe(page) == []
+    page.get_by_role("tab", name="Quay").press("ArrowLeft")
+    expect(page.get_by_role("tab", name="Yard", selected=True)).to_be_focused()
+    expect(page.get_by_role("tabpanel")).to_have_text("This is the Yard.")
+    page.get_by_role("button", name="Ask").press("Enter")
+    expect(page.get_by_role("dialog", name="Cast off?").get_by_role("button", name="Cast off")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Ask")).to_be_focused()
+
+
+def test_rendering_again_keeps_focus_and_typing_and_takes_the_new_listeners(catalog):
+    found = catalog("base").evaluate("""async () => {
+        const { h, render } = await import("./ui/dom.js");
+        const box = document.body.appendChild(h("div")), heard = [];
+        const draw = (keys) => render(box, keys.map((key) =>
+            h("input", { key, name: key, value: "", onclick: () => heard.push(keys.join("")) })), "<b>");
+        draw(["a", "b", "c"]);
+        const b = box.children[1];
+        b.focus();
+        b.value = "typed";
+        draw(["d", "b", "e"]);
+        b.click();
+        const names = [...box.children].map((each) => each.name);
+        return [names, document.activeElement === b, b.value, heard, box.innerText];
+    }""")
+    assert found == [["d", "b", "e"], True, "typed", ["dbe"], "<b>"]
+
+
+def test_the_checks_on_a_page_can_fail(catalog, tabs, axe):
+    page = catalog("base")
+    with page.expect_console_message():
+        page.evaluate("document.body.setAttribute('style', 'color: red')")
+    page.evaluate("document.querySelector('main').replaceChildren(document.createElement('button'))")
+    assert "button-name" in axe(page)[0]
+    assert "Content Security Policy" in tabs.trouble.pop()

@@ -1,0 +1,43 @@
+"""The client's files, read without a browser."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from tests.web.generate import WEB, generated
+
+HERE = Path(__file__).parent
+
+
+def test_the_generated_files_are_current():
+    stale = [path.name for path, text in generated().items() if path.read_text(encoding="utf-8") != text]
+    assert stale == [], "Run: python -m tests.web.generate"
+
+
+def test_the_client_type_checks_strictly(node_modules):
+    run = subprocess.run([node_modules / ".bin" / "tsc", "-p", HERE], capture_output=True, encoding="utf-8")
+    assert (run.returncode, run.stdout) == (0, "")
+
+
+def mentions(pattern, paths):
+    return [
+        f"{path.relative_to(WEB)}: {found[0]}"
+        for path in paths
+        for found in re.finditer(pattern, path.read_text(encoding="utf-8"))
+    ]
+
+
+def test_no_script_turns_text_into_markup_or_code():
+    sinks = r"innerHTML|outerHTML|insertAdjacentHTML|DOMParser|document\.write|\beval\(|new Function|@ts-"
+    assert mentions(sinks, WEB.rglob("*.js")) == []
+
+
+def test_only_transports_and_entry_modules_reach_outside_the_page():
+    inner = [path for path in WEB.rglob("*.js") if path.parent.name != "transport" and path.name != "main.js"]
+    outside = r"\bfetch\(|WebSocket|localStorage|sessionStorage|window\.location|\.(push|replace)State|/static/"
+    assert mentions(outside, inner) == []
+
+
+def test_state_and_view_models_import_no_component_or_transport():
+    pure = [*WEB.glob("state/*.js"), *WEB.glob("models/*.js")]
+    assert mentions(r'(?m)^import .*"\.\./(?!state/|models/).*|\b(document|window)\.\w', pure) == []

@@ -25,6 +25,8 @@ class StartRequest:
     seed: str | None = None
     table_id: str | None = None
     """A table of this host, which the owner approved for this run."""
+    session_id: str | None = None
+    """A stored session of this host, to play on instead of starting `game`."""
 
 
 @dataclass(frozen=True, slots=True)

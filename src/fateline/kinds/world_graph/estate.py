@@ -71,8 +71,9 @@ def revise_map(frame: Frame) -> None:
     """Start a new map revision, and move everyone who is now under a footprint."""
     world, ground = frame.world, frame.catalog.ground
     world.revision += 1
-    world.layout = None
+    earlier, world.layout = frame.layout, None
     frame.layout = world.layout = frame.script.layout_of(world)
+    frame.layout.follow(earlier)
     passable = frame.layout.passable
     for cell in set(world.guests.cell[~passable[world.guests.cell]].tolist()):
         world.guests.cell[world.guests.cell == cell] = ground.nearest(cell, passable)

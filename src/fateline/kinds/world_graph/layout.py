@@ -26,6 +26,7 @@ from fateline.kinds.world_graph.state import Lot
 from fateline.kinds.world_graph.tables import NONE, Ints, Mask, ints
 
 _CELLS_OF_CACHED_FIELDS = 2**23
+_ENTRIES_WORTH_MENDING = 2**18
 
 
 class Goal(NamedTuple):
@@ -33,6 +34,14 @@ class Goal(NamedTuple):
 
     cells: Cells
     field: Costs
+
+
+class _Routed(NamedTuple):
+    """The distances of an earlier revision of the map."""
+
+    passable: Mask
+    column_of: dict[Cells, int]
+    distance: Costs
 
 
 class Layout:
@@ -73,6 +82,7 @@ class Layout:
         }
         # A plain dict, since a cache that pointed back here would keep old routes alive until the collector ran.
         self._goals: dict[Cells, Goal] = {}
+        self._earlier: _Routed | None = None
 
     # Routes
 
@@ -88,11 +98,33 @@ class Layout:
     @lazy
     def distance(self) -> Costs:
         """The cost from each cell (a row) to each offer and then to each exit (the columns)."""
+        earlier, self._earlier = self._earlier, None
+        if earlier is not None and (mended := self._mended(earlier)) is not None:
+            return mended
         distinct = {goal: column for column, goal in enumerate(self._column_of)}
         table = routes.fields(self.catalog.ground, self.passable, list(distinct))
         if len(distinct) == len(self._table_goals):
             return table
         return table.take([distinct[goal] for goal in self._table_goals], axis=1)
+
+    def follow(self, earlier: Layout) -> None:
+        """Let the distances be worked out from those of an earlier revision. They come out the same, sooner."""
+        ground = self.catalog.ground
+        if ground.is_grid and not self.is_routed and ground.size * len(self._table_goals) >= _ENTRIES_WORTH_MENDING:
+            self._earlier = (
+                _Routed(earlier.passable, earlier._column_of, earlier.distance)
+                if earlier.is_routed
+                else earlier._earlier
+            )
+
+    def _mended(self, earlier: _Routed) -> Costs | None:
+        ground, goals, changed = self.catalog.ground, self._table_goals, earlier.passable != self.passable
+        table = earlier.distance.take([earlier.column_of.get(goal, 0) for goal in goals], axis=1)
+        if not routes.mend(ground, earlier.passable, self.passable, table):
+            return None
+        new = [n for n, goal in enumerate(goals) if goal not in earlier.column_of or changed[list(goal)].any()]
+        table[:, new] = routes.fields(ground, self.passable, [goals[n] for n in new])
+        return table
 
     @property
     def is_routed(self) -> bool:

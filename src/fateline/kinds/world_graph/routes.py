@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fateline.kinds.world_graph.ground import Cells, Ground
-from fateline.kinds.world_graph.tables import Ints, Mask
+from fateline.kinds.world_graph.tables import Ints, Mask, rows_where
 
 Costs = NDArray[np.int32]
 
@@ -18,6 +18,9 @@ UNREACHABLE = 2**30 - 1
 
 _FIELDS_PER_SWEEP = 128
 _LEAST_SWEEP_ROUNDS = 8
+# Mending one entry of a table takes about as long as sweeping this many, and each round as long as mending that many.
+_SWEPT_PER_MENDED = 8
+_MENDED_PER_ROUND = 300
 
 
 def search(ground: Ground, passable: Mask, goal: Cells) -> Costs:
@@ -73,6 +76,49 @@ def _sweep(ground: Ground, passable: Mask, goals: Sequence[Cells]) -> Costs | No
             costs[~passable] = UNREACHABLE
             return costs
     return None
+
+
+def mend(ground: Ground, before: Mask, passable: Mask, table: Costs) -> bool:
+    """Bring a grid's fields up to date, in place, after some cells that are no goal have closed or opened.
+
+    First the entries that have lost every cheapest route are cleared, and then costs flow back into them. Most changes
+    touch few entries. If this one touches so many that a sweep would be quicker, it gives up and spoils the table.
+    """
+    (targets, prices), width, costs = ground.steps, table.shape[1], table.reshape(-1)
+    allowance = costs.size // _SWEPT_PER_MENDED
+
+    def entries_of(cells: Mask) -> Ints:
+        return np.ravel(rows_where(cells)[:, None] * width + np.arange(width))
+
+    def onward(entries: Ints) -> Ints:
+        cells, columns = np.divmod(entries, width)
+        return np.asarray(targets[cells] * width + columns[:, None])
+
+    def cheapest(entries: Ints) -> Ints:
+        return np.asarray((costs[onward(entries)] + prices[entries // width]).min(axis=1))
+
+    def beside(entries: Ints) -> Ints:
+        near = np.unique(onward(entries))
+        return np.asarray(near[passable[near // width]])
+
+    lost, unsettled = entries_of(before & ~passable), [entries_of(passable & ~before)]
+    while len(lost):
+        if (allowance := allowance - 4 * len(lost) - _MENDED_PER_ROUND) < 0:
+            return False
+        costs[lost] = UNREACHABLE
+        near = beside(lost)
+        own = costs[near]
+        lost = near[(own > 0) & (own < UNREACHABLE) & (cheapest(near) > own)]
+        unsettled.append(lost)
+    near = np.concatenate(unsettled)
+    while len(near):
+        if (allowance := allowance - len(near) - _MENDED_PER_ROUND) < 0:
+            return False
+        offered = cheapest(near)
+        is_cheaper = offered < costs[near]
+        costs[near[is_cheaper]] = offered[is_cheaper]
+        near = beside(near[is_cheaper])
+    return True
 
 
 def connects(ground: Ground, passable: Mask, starts: Iterable[int], goal: Cells) -> bool:

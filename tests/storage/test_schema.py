@@ -53,6 +53,7 @@ def next_release(tmp_path, monkeypatch):
     return release
 
 
+PG_INDEXES = ("pg_indexes", "indexdef", "indexname")
 ADD_COLUMN = "op.execute('ALTER TABLE fateline_sessions ADD COLUMN mood TEXT')"
 
 
@@ -106,10 +107,17 @@ def test_a_database_of_an_unknown_schema_is_refused_untouched(database_url, chan
     assert PASSWORD not in str(caught.value)
 
 
-def test_neither_a_new_nor_a_current_database_imports_alembic(tmp_path):
+def test_neither_a_new_nor_a_current_database_imports_alembic_or_another_dialect(tmp_path):
     code = "import sys, fateline.storage as s; [s.SqlStore(sys.argv[1]).close() for _ in 'ab']; print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", code, tmp_path / "new.db"], capture_output=True, text=True, check=True)
-    assert {"sqlalchemy", "alembic", "psycopg"} & set(run.stdout.split()) == {"sqlalchemy"}
+    assert {"alembic", "psycopg", "sqlalchemy.dialects.postgresql"} & set(run.stdout.split()) == set()
+    assert "sqlalchemy" in run.stdout.split()
+
+
+def test_a_new_database_leaves_sessions_without_a_profile_out_of_their_index(store, database_url):
+    table, column, name = ("sqlite_master", "sql", "name") if is_sqlite(database_url) else PG_INDEXES
+    [(definition,)] = sql(database_url, f"SELECT {column} FROM {table} WHERE {name} = 'fateline_sessions_by_profile'")
+    assert "profile_id IS NOT NULL" in definition
 
 
 @pytest.mark.anyio

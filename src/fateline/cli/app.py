@@ -1,5 +1,6 @@
 """The entry point. Only the command that was asked for is imported, so each starts quickly."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -9,6 +10,7 @@ import typer
 
 from fateline.cli import commands
 from fateline.cli.support import BAD_INPUT, CommandError, complain, exit_code_for
+from fateline.content.bulk import collector_paused
 from fateline.core.findings import ContentError
 from fateline.core.reasons import GameError
 from fateline.core.version import VERSION
@@ -16,7 +18,10 @@ from fateline.core.version import VERSION
 
 def main() -> None:
     try:
-        _application(sys.argv[1:2])(prog_name="fateline")
+        with collector_paused():
+            application = _application(sys.argv[1:2])
+            gc.freeze()  # What has been imported stays, so it is not worth searching for garbage.
+        application(prog_name="fateline")
     except ContentError as error:
         complain(str(error))
         sys.exit(exit_code_for(error))
@@ -29,6 +34,8 @@ def main() -> None:
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # Python's searches for garbage on the way out would be a fifth of a short command.
 
 
 def _application(asked: list[str]) -> typer.Typer:

@@ -1,10 +1,11 @@
 """One table for each record of the session ports, with a column for each field."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, Table, Text, event, text
 
 from fateline.storage.tables import Key, metadata
 
 _OWNED = text("profile_id IS NOT NULL")
+_BY_PROFILE = Index("fateline_sessions_by_profile", "profile_id", sqlite_where=_OWNED)
 
 sessions = Table(
     "fateline_sessions",
@@ -25,8 +26,16 @@ sessions = Table(
     Column("profile_id", Key),
     Column("created_at", Key, nullable=False),
     Column("updated_at", Key, nullable=False),
-    Index("fateline_sessions_by_profile", "profile_id", sqlite_where=_OWNED, postgresql_where=_OWNED),
+    _BY_PROFILE,
 )
+
+
+@event.listens_for(sessions, "before_create")
+def _index_only_the_owned(table: Table, connection: Connection, **_: object) -> None:
+    # Naming PostgreSQL's option imports its dialect, which would slow the start of every command that uses SQLite.
+    if connection.dialect.name == "postgresql":
+        _BY_PROFILE.dialect_options["postgresql"]["where"] = _OWNED
+
 
 turns = Table(
     "fateline_turns",

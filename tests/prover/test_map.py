@@ -18,6 +18,7 @@ from tests.prover.generated import generated
 from tests.prover.support import campaign_of, proof_of, tower, written
 from tests.support import choice, ending, menu, run_fateline, story, when, write_json
 
+WAYS = {"on": "less_than", "off": "greater_or_equal"}
 MERMAID = "mermaid@11.4.1"
 HOSTILE = [
     "</script><script>alert(1)</script>",
@@ -170,3 +171,10 @@ def test_a_map_never_replaces_its_story(tmp_path):
     assert json.loads(path.read_text()) == tower()
     assert run_fateline("map", path, cwd=tmp_path).returncode == 0
     assert (tmp_path / "tower.map.html").exists()
+
+
+@pytest.mark.parametrize(("length", "options", "games"), [(2, (), 200), (2, ("--playtest", 3), 3), (799, (), 125)])
+def test_the_heat_of_a_long_story_comes_from_fewer_games(tmp_path, length, options, games):
+    ways = [choice(name, name, showWhen=when("turn", test, length)) for name, test in WAYS.items()]
+    nodes = {"on": menu("On.", *ways), "off": ending("Off.", "off")}
+    assert f'"games":{games},' in drawn(tmp_path, story(nodes), "map.html", *options).read_text(encoding="utf-8")

@@ -19,6 +19,9 @@ class Format(StrEnum):
 
 _SUFFIXES = {".dot": Format.DOT, ".gv": Format.DOT, ".mmd": Format.MERMAID, ".mermaid": Format.MERMAID}
 
+# Unless told how many games to play, a map plays a few, and then as many as fit in this many moves.
+_FEWEST_GAMES, _MOST_GAMES, _MOVES = 20, 200, 100_000
+
 
 def command(
     content: Annotated[
@@ -30,8 +33,9 @@ def command(
     ] = None,
     form: Annotated[Format | None, typer.Option("--format", help="Default: by FILE's suffix, else html.")] = None,
     playtest: Annotated[
-        int, typer.Option(metavar="N", min=0, help="The games behind the page's heat; 0 for none.")
-    ] = 200,
+        int | None,
+        typer.Option(metavar="N", min=0, help="The games behind the heat; 0 for none. Default: 200, fewer if long."),
+    ] = None,
     variants: VariantOption = None,
     timeout: TimeoutOption = DEFAULT_SECONDS,
     memory: MemoryOption = DEFAULT_MEGABYTES,
@@ -52,8 +56,13 @@ def command(
     if out is not None and out.exists() and any(map(out.samefile, source_files(game.built))):
         raise CommandError(f"{out} is the story itself. Choose another file for the map.")
     review, tally = game.review(timeout, memory), None
-    if form is Format.HTML and playtest:
-        tally = play_games(tester_for(game.campaign), playtest)["random"]
+    if form is Format.HTML and playtest != 0:
+        tester = tester_for(game.campaign)
+        tally = play_games(tester, playtest or _FEWEST_GAMES)["random"]
+        if playtest is None:
+            moves = sum(length * count for length, count in tally.lengths.items())
+            if (games := min(_MOST_GAMES, _FEWEST_GAMES * _MOVES // max(moves, 1))) >= 2 * _FEWEST_GAMES:
+                tally = play_games(tester, games)["random"]
     chart = Chart(review, game.locate, tally)
     if form is Format.HTML:
         out, text = out or Path(f"{game.campaign.id}.map.html"), page(chart)

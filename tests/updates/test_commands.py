@@ -94,6 +94,17 @@ def test_diff_tries_another_kind_on_sample_games(shared):
     assert "housing-default" in found["sample"]["pinned"][0]["message"]
 
 
+def test_diff_names_no_employer_that_the_author_did_not_write():
+    def life(jobs):
+        source = {"id": "life", "title": "Life", "kind": "simulation", "jobs": {job: {"pay": 100} for job in jobs}}
+        return fateline.load_registry(build(source))
+
+    for old in ([], ["cook"]):
+        changes = only(diff(life(old), life([*old, "clerk"])))["changes"]
+        assert [each for each in changes if "employer" in json.dumps(each)] == []
+        assert "clerk" in json.dumps(changes)
+
+
 def test_nothing_is_stored_by_a_dry_run_a_faulty_source_or_a_reused_version():
     path = write_json(Path("game.json"), portable())
     assert report("publish", path)["published"] == [{"campaignId": "harbour", "version": "1.0.0"}]

@@ -19,6 +19,9 @@ Name: TypeAlias = tuple[str, str]
 Renamer: TypeAlias = Callable[[str, str], str | None]
 """What the thing with this noun and id is declared to be called now. None if it is dropped."""
 
+_NO_EMPLOYER = ("employers", "-")
+"""What a simulation's jobs are filed under when their source names no employer."""
+
 _STEP = re.compile(r"\.+|/|::")
 """Stands between the id of a scene or an include and that of something inside it."""
 _NOUNS = {"nodes": "scene", "startNodeId": "start", "titleKey": "title", "descriptionKey": "description"}
@@ -69,7 +72,7 @@ def parts_of(campaign: Campaign) -> dict[Name, Part]:
             parts[SETTING, _NOUNS.get(key, _spaced(key))] = Part((*CONTENT, key), worded(value, key))
         for step, name, body in members or ():
             own = worded({field: item for field, item in body.items() if field != "id"})
-            if not body.get("internal"):
+            if not body.get("internal") and (key, name) != _NO_EMPLOYER:
                 parts[_noun(key), name] = Part((*CONTENT, key, step), own)
     unused = (key for key, text in strings.items() if key not in used and text)
     return parts | {(TEXT, key): Part(("strings", key), Words(strings[key])) for key in unused}

@@ -4,4 +4,5 @@
 
 /** @type {Record<string, { screen(): Promise<Kind>, specimens(): Promise<{ specimens: Specimen[] }> }>} */
 export const KINDS = {
+  "world-graph": { screen: () => import("./world/index.js"), specimens: () => import("./world/specimens.js") },
 };

@@ -1,7 +1,9 @@
 """Raw state in and out of a session layer. These are for the host, and never operations: they reveal everything."""
 
+from fateline.core.engine import PureEngine, silenced
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
+from fateline.core.state import GameState
 from fateline.sessions.arguments import known_id, optional_name
 from fateline.sessions.errors import operation
 from fateline.sessions.ledger import Session, whole_state
@@ -16,6 +18,12 @@ async def session_state(sessions: Sessions, session_id: str) -> Loaded:
     session = await sessions._current(session_id)
     _require_open_or_over(session)
     return Loaded(await whole_state(sessions._ledger, session), session.replay_compatible)
+
+
+async def trial_state(sessions: Sessions, session_id: str) -> tuple[PureEngine, GameState] | None:
+    """A state to try moves on, with an engine that nobody listens to. None if the session is sealed."""
+    session = await sessions._current(session_id)
+    return None if sessions._is_sealed(session) else (silenced(sessions._engine), session.state)
 
 
 @operation

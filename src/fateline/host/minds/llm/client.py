@@ -1,0 +1,161 @@
+"""Calling the endpoint: within the run's budgets and the service's limits, and again if it fails in passing.
+
+No error from here quotes the HTTP library, whose messages may hold the URL or a header.
+"""
+
+import asyncio
+import random
+from contextlib import suppress
+from typing import Any
+
+import httpx2
+import msgspec
+
+from fateline.extensions import Halt, RunError
+from fateline.extensions.minds import Trace
+from fateline.host.minds.endpoints import Endpoint
+from fateline.host.minds.llm.pacing import asked_wait, pace_of
+from fateline.host.minds.llm.replies import BadReply, Reply, Usage, scrubbed
+
+_CHARACTERS_A_TOKEN = 3
+"""Fewer than is usual, so that an estimate errs on the side of the budget."""
+_LONGEST_TOKEN = 32
+_FIRST_BACKOFF, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 30.0, 300.0
+_ERROR_BYTES, _ERROR_CHARACTERS = 64 * 1024, 300
+_PASSING = frozenset({408, 409, 425, 429, 500, 502, 503, 504, 529})
+
+
+class _Setback(Exception):
+    """A failure that may pass. `wait` is None where the service has named no time."""
+
+    def __init__(self, cause: str, wait: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class Client:
+    """One run's use of an endpoint."""
+
+    def __init__(self, endpoint: Endpoint, key: str | None) -> None:
+        self._endpoint, self._key = endpoint, key
+        self._pace = pace_of(endpoint.url, endpoint.model)
+        self._http: httpx2.AsyncClient | None = None
+        self._calls = self._tokens = 0
+        self._options: dict[str, Any] = {
+            "model": endpoint.model,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "max_tokens": endpoint.reply_tokens,
+        }
+        if endpoint.temperature is not None:
+            self._options["temperature"] = endpoint.temperature
+
+    async def complete(self, request: dict[str, Any], trace: Trace) -> Reply:
+        """Raises `Halt` when a budget is spent, and `RunError` when the service can't be used."""
+        failures = 0
+        while True:
+            body = msgspec.json.encode(self._options | request)
+            await self._take_turn(len(body) // _CHARACTERS_A_TOKEN)
+            try:
+                if reply := await self._attempt(body, trace):
+                    return reply
+            except _Setback as setback:
+                if (failures := failures + 1) > self._endpoint.retries:
+                    raise RunError(f"The model's service {setback}. Attempts: {failures}.") from None
+                backoff = min(_LONGEST_BACKOFF, _FIRST_BACKOFF * 2 ** (failures - 1)) * random.uniform(0.5, 1)
+                wait = backoff if setback.wait is None else setback.wait
+                self._pace.hold(wait)
+                trace.add("retry", f"The service {setback}. Waiting {wait:.1f} s.")
+
+    async def close(self) -> None:
+        if self._http is not None:
+            await self._http.aclose()
+
+    async def _take_turn(self, prompt_tokens: int) -> None:
+        endpoint = self._endpoint
+        if self._calls >= endpoint.max_calls:
+            raise Halt(f"The mind has used its budget of {endpoint.max_calls:,} calls.")
+        if self._tokens + prompt_tokens + endpoint.reply_tokens > endpoint.max_tokens:
+            raise Halt(f"Another call could pass the mind's budget of {endpoint.max_tokens:,} tokens.")
+        if (wait := self._pace.wait) > _LONGEST_WAIT:
+            raise RunError(f"The model's service asks not to be called for {wait / 60:,.0f} minutes.")
+        await self._pace.turn(60 / endpoint.calls_per_minute if endpoint.calls_per_minute else 0)
+        self._calls += 1
+
+    async def _attempt(self, body: bytes, trace: Trace) -> Reply | None:
+        """None if the request has been reworded to suit the service."""
+        endpoint, estimate = self._endpoint, len(body) // _CHARACTERS_A_TOKEN
+        reply = Reply(trace, self._key, endpoint.reply_tokens * _LONGEST_TOKEN)
+        may_be_billed = True
+        try:
+            async with (
+                asyncio.timeout(endpoint.timeout),
+                self._connection().stream("POST", f"{endpoint.url}/chat/completions", content=body) as response,
+            ):
+                wait = asked_wait(response.headers, estimate + endpoint.reply_tokens)
+                self._pace.hold(wait or 0)
+                if response.status_code != 200:
+                    may_be_billed = False
+                    self._refused(response.status_code, await _complaint(response), wait)
+                    return None
+                await reply.read(response.aiter_bytes(), "event-stream" in response.headers.get("content-type", ""))
+                return reply
+        except TimeoutError:
+            cause = f"took more than {endpoint.timeout:g} s"
+        except httpx2.ConnectError:
+            cause, may_be_billed = "could not be reached", False
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            cause = "broke off"
+        except BadReply:
+            cause = "sent something that is not a whole chat completion"
+        finally:
+            if may_be_billed:
+                self._charge(reply.usage or Usage(), estimate, reply.characters, trace)
+        raise _Setback(cause)
+
+    def _refused(self, status: int, complaint: str, wait: float | None) -> None:
+        """Returns only if the request can be reworded."""
+        if status in (401, 403):  # Such a reply may quote part of the key, which could not be taken out.
+            raise RunError(f"The model's service refused the key, or wants one (HTTP {status}).")
+        if status in _PASSING and "insufficient_quota" not in complaint:
+            raise _Setback(f"answered HTTP {status}", wait)
+        if status in (400, 422) and "max_completion_tokens" in complaint and "max_tokens" in self._options:
+            self._options["max_completion_tokens"] = self._options.pop("max_tokens")
+        elif status in (400, 422) and "stream_options" in complaint and "stream_options" in self._options:
+            del self._options["stream_options"]
+        elif 300 <= status < 400:
+            raise RunError(f"The model's service answered with a redirect (HTTP {status}), which is never followed.")
+        else:
+            said = " ".join(scrubbed(_message_in(complaint), self._key).split())[:_ERROR_CHARACTERS]
+            raise RunError(f"The model's service answered HTTP {status}" + (f": {said}" if said else "."))
+
+    def _charge(self, usage: Usage, estimate: int, characters: int, trace: Trace) -> None:
+        sent = usage.prompt_tokens if usage.prompt_tokens > 0 else estimate
+        got = usage.completion_tokens if usage.completion_tokens > 0 else -(-characters // _CHARACTERS_A_TOKEN)
+        self._tokens += sent + got
+        trace.usage(self._endpoint.model, sent, got)
+
+    def _connection(self) -> httpx2.AsyncClient:
+        if self._http is None:
+            headers = {"content-type": "application/json", "accept-encoding": "identity"}
+            headers |= {"authorization": f"Bearer {self._key}"} if self._key else {}
+            # A proxy that the environment names is for other machines.
+            self._http = httpx2.AsyncClient(headers=headers, timeout=None, trust_env=not self._endpoint.is_local)
+        return self._http
+
+
+async def _complaint(response: httpx2.Response) -> str:
+    body = b""
+    async for part in response.aiter_bytes():
+        if len(body := body + part) > _ERROR_BYTES:
+            break
+    return body.decode(errors="replace")
+
+
+def _message_in(complaint: str) -> str:
+    """Only an error in the protocol's own form is shown. Any other page may echo the request in any encoding."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError, msgspec.DecodeError):
+        error = msgspec.json.decode(complaint)["error"]
+        message = error if isinstance(error, str) else error["message"]
+        return message if isinstance(message, str) else ""
+    return ""

@@ -1,0 +1,118 @@
+"""One turn's conversation with a model: any tool calls, then an answer that is on offer."""
+
+import re
+from collections import deque
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import msgspec
+
+from fateline.core.results import wire_bytes
+from fateline.extensions import Decision, ExtensionError, Observation, RunError
+from fateline.extensions.minds import OfferedTool, Trace
+from fateline.host.minds.endpoints import Endpoint
+from fateline.host.minds.llm.answers import Unplayable, decision_in
+from fateline.host.minds.llm.client import Client
+from fateline.host.minds.llm.prompting import answer_form, memory, prompt
+from fateline.host.minds.llm.replies import Reply, ToolCall, scrubbed
+from fateline.host.minds.simple import require_moves
+
+Message: TypeAlias = dict[str, Any]
+
+UNPLAYABLE = "unplayable"
+"""The kind of trace entry for a reply that named nothing on offer."""
+
+_ATTEMPTS = 3
+_TOOL_ROUNDS = 4
+_TURNS_RECALLED = 12
+
+
+class LlmMind:
+    def __init__(self, endpoint: Endpoint, key: str | None) -> None:
+        self._client, self._key, self._uses_tools = Client(endpoint, key), key, endpoint.tools
+        self._past: deque[str] = deque(maxlen=_TURNS_RECALLED)
+        # A quarter of the prompt is kept for what follows it in a turn: tools' results, and corrections.
+        self._spare = endpoint.prompt_characters // 4
+        self._room = endpoint.prompt_characters - self._spare
+
+    async def decide(self, observation: Observation) -> Decision:
+        if not observation.free_text:
+            require_moves(observation.moves)
+        trace = observation.trace
+        system, user = prompt(observation, list(self._past), self._room)
+        opening: list[Message] = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+        tools = {_function_name(tool.name): tool for tool in observation.tools} if self._uses_tools else {}
+        exchanges: list[list[Message]] = []
+        rounds = attempts = 0
+        while attempts < _ATTEMPTS:
+            while sum(_size(message) for each in exchanges for message in each) > self._spare:
+                del exchanges[0]
+            request: dict[str, Any] = {"messages": opening + [message for each in exchanges for message in each]}
+            if tools:
+                request["tools"] = [_declared(name, tool) for name, tool in tools.items()]
+                request |= {"tool_choice": "none"} if rounds >= _TOOL_ROUNDS else {}
+            reply = await self._client.complete(request, trace)
+            if tools and reply.tool_calls and rounds < _TOOL_ROUNDS:
+                rounds += 1
+                exchanges.append(await self._use_tools(reply, tools, trace))
+                continue
+            try:
+                decision = decision_in(reply.text, observation)
+            except Unplayable as fault:
+                attempts += 1
+                problem = str(fault) + " It ran out of tokens." * (reply.finish_reason == "length")
+                trace.add(UNPLAYABLE, problem)
+                again = f"{problem} Reply with only one line of this form:\n{answer_form(observation)}"
+                said = reply.text[-self._spare // 4 :] or "..."
+                exchanges.append([{"role": "assistant", "content": said}, {"role": "user", "content": again}])
+            else:
+                move = decision.move
+                self._past.append(memory(observation, (move.label or move.action_id) if move else decision.text or ""))
+                return decision
+        raise RunError(f"The model named nothing that is on offer, {_ATTEMPTS} times running.")
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _use_tools(self, reply: Reply, tools: Mapping[str, OfferedTool], trace: Trace) -> list[Message]:
+        calls = reply.tool_calls
+        share = self._spare // len(calls)
+        declared, results = [], []
+        for call in calls:
+            trace.add("tool_call", f"{call.name} {call.arguments}")
+            result = await self._result_of(call, tools)
+            trace.add("tool_result", result)
+            arguments = call.arguments if len(call.arguments) <= share // 4 else "{}"
+            declared.append(
+                {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
+            )
+            results.append({"role": "tool", "tool_call_id": call.id, "content": result[: share - len(arguments)]})
+        return [{"role": "assistant", "content": None, "tool_calls": declared}, *results]
+
+    async def _result_of(self, call: ToolCall, tools: Mapping[str, OfferedTool]) -> str:
+        if call.name not in tools:
+            return "Error: there is no such tool."
+        try:
+            # Written out again and scrubbed once more, since JSON's escapes could hide the key.
+            plain = msgspec.json.encode(msgspec.json.decode(call.arguments.strip() or "{}", type=dict)).decode()
+            arguments = msgspec.json.decode(scrubbed(plain, self._key))
+        except (msgspec.DecodeError, RecursionError):
+            return "Error: the arguments must be a JSON object."
+        try:
+            return scrubbed(wire_bytes(await tools[call.name].call(arguments)).decode(), self._key)
+        except ExtensionError as error:
+            return f"Error: {error}"
+
+
+def _size(message: Message) -> int:
+    calls = message.get("tool_calls", ())
+    return len(message["content"] or "") + sum(len(call["function"]["arguments"]) for call in calls)
+
+
+def _function_name(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]
+
+
+def _declared(name: str, tool: OfferedTool) -> dict[str, Any]:
+    function = {"name": name, "description": tool.description, "parameters": dict(tool.schema)}
+    return {"type": "function", "function": function}

@@ -4,5 +4,6 @@
 
 /** @type {Record<string, { screen(): Promise<Kind>, specimens(): Promise<{ specimens: Specimen[] }> }>} */
 export const KINDS = {
+  simulation: { screen: () => import("./simulation/index.js"), specimens: () => import("./simulation/specimens.js") },
   "world-graph": { screen: () => import("./world/index.js"), specimens: () => import("./world/specimens.js") },
 };

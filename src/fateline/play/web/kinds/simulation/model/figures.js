@@ -1,0 +1,78 @@
+// Money, costs and changes, as a player reads and types them.
+
+/** @import { Option, SimulationView } from "../../../types/simulation.js" */
+/** @typedef {{ text: string, tone?: "good" | "bad" }} Chip */
+
+const AMOUNT = /^(\d{1,3}(?:[, ]\d{3})+|\d*)(?:[.,](\d{1,2})?)?$/;
+
+/** @param {number} cents */
+export function money(cents) {
+  const part = Math.abs(cents) % 100;
+  const whole = ((Math.abs(cents) - part) / 100).toLocaleString("en");
+  return `${cents < 0 ? "−" : ""}${whole}${part ? `.${String(part).padStart(2, "0")}` : ""}`;
+}
+
+/**
+ * @param {number} value
+ * @param {(value: number) => string} [spell]
+ */
+export function signed(value, spell = String) {
+  return `${value < 0 ? "−" : value > 0 ? "+" : ""}${spell(Math.abs(value))}`;
+}
+
+/**
+ * The cents in `1,250`, `12.5` or `12,50`, or null if that is no amount.
+ * @param {string} typed
+ */
+export function centsIn(typed) {
+  const [, whole = "", part = ""] = AMOUNT.exec(typed.trim()) ?? [];
+  return whole || part ? Number(whole.replace(/\D/g, "") + part.padEnd(2, "0")) : null;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Whether a need's change is to be welcomed.
+ * @param {string} need
+ * @param {number} change
+ */
+export function toneOfChange(need, change) {
+  return change > 0 === (need !== "stress") ? "good" : "bad";
+}
+
+/**
+ * @param {SimulationView} view
+ * @param {string} group
+ * @param {string} id
+ */
+export function labelOf(view, group, id) {
+  const labels = view.labels[group] ?? {};
+  return Object.hasOwn(labels, id) ? labels[id] : id;
+}
+
+/**
+ * The figures that bear on an option.
+ * @param {SimulationView} view
+ * @param {Option} option
+ * @returns {Chip[]}
+ */
+export function factsOf(view, option) {
+  const { progressUnits, requiredUnits, ...others } = option.facts;
+  const begun = progressUnits !== undefined;
+  const chips = Object.entries(begun ? others : option.facts).flatMap(
+    /** @returns {Chip[]} */ ([name, value]) => {
+      const label = labelOf(view, "facts", name);
+      if (!value && name !== "condition") return [];
+      if (name in view.needs) return [{ text: `${label} ${signed(value)}`, tone: toneOfChange(name, value) }];
+      return [{ text: `${label} ${name.endsWith("Cents") ? money(value) : value}` }];
+    },
+  );
+  const progress = { text: `${labelOf(view, "facts", "progressUnits")} ${progressUnits} of ${requiredUnits}` };
+  return begun ? [progress, ...chips] : chips;
+}

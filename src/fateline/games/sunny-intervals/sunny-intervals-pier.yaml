@@ -27,8 +27,10 @@ map: |
   ##..T..=..,,,~~~~~~~~~~~~~~~~~~~~~~~~~
   ###....E..,,~~~~~~~~~~~~~~~~~~~~~~~~~~
 legend:
-  H: {building: tea_hut}
-  L: {building: lavatories}
+  H: {building: tea_hut, terrain: grass}
+  L: {building: lavatories, terrain: grass}
+  T: {scenery: palm, terrain: grass}
+  A: {scenery: statue, terrain: grass}
 zones:
   front: {name: The front, text: Dry land., x: 0..12}
   neck: {name: The pier, text: A long walk over the water., x: 13..28, on: [deck, path]}

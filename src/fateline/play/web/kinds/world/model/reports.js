@@ -143,7 +143,7 @@ export function paletteOf(sight) {
       `${option.footprint.width}×${option.footprint.height}`,
       `${price(option.operatingCostCentsPerDay)} a day`,
       ...option.staffRequirements.map((need) => `${need.count} ${sight.roleName(need.roleId)}`),
-    ].join(" · "),
+    ].join(", "),
     blocker: blockerOf(option.blockedBy),
     isLocked: option.blockedBy.includes("building_locked"),
   }));

@@ -14,7 +14,7 @@ import { CREAM, SHADOW, TURN, at, disc, hsl, line, shape, slab, stroke } from ".
 /** `rims` are the colour and width of each line round the layer, drawn under it.
  * @typedef {{colour: [number, number, number], round: number, rims: [string, number][], grain: Grain, contrast: number}} Finish */
 
-const TEXTURED_FROM = 13;
+const TEXTURED_FROM = 11;
 
 /** @type {Grain} */
 function ripples(pen, x, y, a, b) {
@@ -105,7 +105,7 @@ const FINISHES = {
     grain: planks,
     contrast: -7,
   },
-  paving: { colour: [34, 26, 86], round: 0.3, rims: [["#b3a48c", 0.1]], grain: setts, contrast: -6 },
+  paving: { colour: [30, 24, 84], round: 0.3, rims: [["#b3a48c", 0.1]], grain: setts, contrast: -6 },
   hedge: {
     colour: [128, 34, 36],
     round: 0.35,
@@ -172,6 +172,7 @@ export class Ground {
     pen.save();
     pen.beginPath();
     pen.roundRect(0, 0, map.width, map.height, 0.25);
+    stroke(pen, "rgb(90 72 48 / 45%)", 3 / scale);
     pen.clip();
     for (const { terrain, finish, path, fill, texture } of this.layers) {
       for (const [colour, width] of finish.rims) stroke(pen, colour, width, path);

@@ -25,7 +25,7 @@ import { paintScenery } from "./scenery.js";
  * @property {Box | null} cursor
  * @property {Ghost | null} ghost */
 
-const DUSK = "rgb(14 20 52 / 42%)";
+const DUSK = "rgb(10 24 66 / 33%)";
 const HIGHLIGHT = "#ffe14d";
 // While the camera moves, the backdrop is stretched to fit, and drawn afresh no more often than this.
 const REDRAW_MS = 120;

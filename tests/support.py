@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import fateline
+from tests.forking import forked
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -117,7 +118,11 @@ def write_json(path, document):
 
 
 def run_fateline(*arguments, **options):
-    command = [sys.executable, "-m", "fateline", *map(str, arguments)]
+    arguments = list(map(str, arguments))
+    is_plain = options.keys() <= {"input", "cwd"}
+    if is_plain and (run := forked(arguments, options.get("input") or "", options.get("cwd") or ".", 120)):
+        return run
+    command = [sys.executable, "-m", "fateline", *arguments]
     return subprocess.run(command, **{"capture_output": True, "encoding": "utf-8", "timeout": 120} | options)
 
 

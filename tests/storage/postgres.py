@@ -12,12 +12,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
 PASSWORD = "hunter2-secret"
+_SERVER = pytest.StashKey()
 
 
 def find_programs():
@@ -85,12 +86,14 @@ def running_postgres(programs):
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    programs = find_programs()
-    if programs is None:
-        pytest.skip("PostgreSQL is not installed")
-    with running_postgres(programs) as server:
-        yield server
+def postgres(pytestconfig):
+    """Each folder that imports this gets a fixture of its own, so the server that they share is kept apart."""
+    if _SERVER not in pytestconfig.stash:
+        programs = find_programs() or pytest.skip("PostgreSQL is not installed")
+        stack = ExitStack()
+        pytestconfig.add_cleanup(stack.close)
+        pytestconfig.stash[_SERVER] = stack.enter_context(running_postgres(programs))
+    return pytestconfig.stash[_SERVER]
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

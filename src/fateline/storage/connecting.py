@@ -157,5 +157,9 @@ def lock(connection: Connection, name: str) -> None:
     """Wait for every other transaction that locked this name, so that what is read next is still true at the commit."""
     # SQLite runs one write transaction at a time as it is.
     if connection.dialect.name == "postgresql":
-        key = int.from_bytes(hashlib.sha256(f"fateline/{name}".encode()).digest()[:8], signed=True)
-        connection.execute(select(func.pg_advisory_xact_lock(key)))
+        connection.execute(select(func.pg_advisory_xact_lock(lock_key(name))))
+
+
+def lock_key(name: str) -> int:
+    """The key of one of PostgreSQL's advisory locks."""
+    return int.from_bytes(hashlib.sha256(f"fateline/{name}".encode()).digest()[:8], signed=True)

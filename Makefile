@@ -3,7 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: play test lint
+.PHONY: serve play test lint
+
+serve: $(VENV)/.installed
+	@$(BIN)/fateline serve $(ARGS)
 
 play: $(VENV)/.installed
 	@$(BIN)/fateline play $(ARGS)

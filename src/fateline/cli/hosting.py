@@ -54,6 +54,7 @@ async def hosting(
     trace: Path | None = None,
     sealed: bool = False,
     must_exist: bool = False,
+    cached: bool = True,
 ) -> AsyncIterator[Host]:
     """Sessions of this content and of all that is published, stored in the database, which archives the content.
 
@@ -77,6 +78,7 @@ async def hosting(
             channel=archive,
             executor=asyncio.to_thread,
             record_sink=sink,
+            cache_limit=1000 if cached else 0,
             sealed=sealed,
         )
         named = {id_of(each.document) for each in built}

@@ -1,4 +1,4 @@
-"""`fateline play --watch`: build again when a source is saved, and play back to the same place."""
+"""`--watch`, for `play` and `serve`: build again when a source is saved, and play back to the same place."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -40,8 +40,8 @@ class SourceWatch:
         """What the sources last built to, or else their faults."""
         self._translations = _translations_in(self._folders)
         self._edited = asyncio.Event()
-        self._cut_short: tuple[GameState, Fixture] | None = None
-        """Where the last replay stopped and the route it was on, so that mending the story gets all the way back."""
+        self._cut_short: dict[str, tuple[GameState, Fixture]] = {}
+        """By session: where a replay stopped and its route, so that mending the story gets all the way back."""
 
     async def changed(self) -> None:
         await self._edited.wait()
@@ -54,7 +54,7 @@ class SourceWatch:
             await self._host.offer(self._latest)
         except ContentError as error:
             return Reload(f"{error}\n{_STILL_PLAYING}", faulty=True)
-        return Reload("Rebuilt.") if session_id is None else await self._replayed(session_id)
+        return Reload("Rebuilt.") if session_id is None else await self.replayed(session_id, self._profile_id)
 
     async def follow(self, stop: asyncio.Event) -> None:
         """Build after each edit, until `stop` is set."""
@@ -90,27 +90,31 @@ class SourceWatch:
             self._latest, self._translations = latest, translations
             self._edited.set()
 
-    async def _replayed(self, session_id: str) -> Reload:
+    async def replayed(self, session_id: str, profile_id: str) -> Reload:
         engine = silenced(self._host.engine)
         state = (await session_state(self._host.sessions, session_id)).state
         latest = engine.content.latest(state.campaign_id)
         if latest is None or latest.version == state.campaign_version:
             return Reload("Rebuilt.", session_id)
+        stopped = self._cut_short.pop(session_id, None)
         try:
-            unmoved = self._cut_short and engine.serialize(self._cut_short[0]) == engine.serialize(state)
-            route = self._cut_short[1] if self._cut_short and unmoved else fixture_of(engine, state, "watch")
+            unmoved = stopped and engine.serialize(stopped[0]) == engine.serialize(state)
+            route = stopped[1] if stopped and unmoved else fixture_of(engine, state, "watch")
         except GameError:
             return Reload("Rebuilt. This game was converted from other content, so it is not replayed.", session_id)
         moves = tuple(each for each in route.submissions if each.adopt is None)
         route = msgspec.structs.replace(route, campaign_version=latest.version, submissions=moves)
-        message, self._cut_short = f"Rebuilt, and replayed {counted(len(moves), 'move')}.", None
+        message, stopped = f"Rebuilt, and replayed {counted(len(moves), 'move')}.", None
         for state, decision, _ in steps(engine, route):
             if decision is not None and not decision.accepted:
                 refused = f"{quoted(decision.action_id)} is now refused [{decision.reason}]"
                 message = f"Rebuilt, and replayed {decision.index} of {counted(len(moves), 'move')}: {refused}."
-                self._cut_short = (state, route)
+                stopped = (state, route)
                 break
-        return Reload(message, (await session_at(self._host, state, self._profile_id)).session_id)
+        session_id = (await session_at(self._host, state, profile_id)).session_id
+        if stopped:
+            self._cut_short[session_id] = stopped
+        return Reload(message, session_id)
 
 
 @asynccontextmanager

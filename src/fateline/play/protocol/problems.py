@@ -21,6 +21,7 @@ PROBLEMS: dict[str, tuple[int, str]] = {
     "session_at_table": (409, "That session is being played at a table."),
     "table_closed": (409, "This table is closed."),
     "table_full": (409, "This table is full."),
+    "too_many_saves": (409, "You have too many saves. Delete some first."),
     "fixed_role": (409, "That member's role can't be changed."),
     "seat_ended": (409, "That run's seat has ended."),
     "seat_taken": (409, "That run belongs to another AI player."),

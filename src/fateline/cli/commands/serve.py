@@ -1,0 +1,35 @@
+"""`fateline serve`: play in the browser, alone or together."""
+
+from typing import Annotated
+
+import typer
+
+from fateline.cli.support import DatabaseOption, TraceOption
+
+
+def command(
+    content: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[CONTENT...]", help="Source files, portable files or folders. Default: bundled games."),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8765,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
+    origin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="URL", help="Where browsers reach this server, if not at its own address. Repeatable."),
+    ] = None,
+    proxy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDRESS", help="An address or network whose X-Forwarded headers are true. Repeatable."),
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Update open pages when a source file is saved.")] = False,
+    sealed: Annotated[bool, typer.Option("--sealed", help="No looking ahead, going back or choosing seeds.")] = False,
+    writes_per_second: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="For each player.")] = 10,
+    database: DatabaseOption = None,
+    trace: TraceOption = None,
+) -> None:
+    """Play in the browser, alone or together."""
+    from fateline.cli.serving import Options, run
+
+    lists = content or [], origin or [], proxy or []
+    run(Options(*lists, host, port, watch, sealed, writes_per_second, database, trace))

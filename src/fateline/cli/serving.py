@@ -1,0 +1,170 @@
+"""Wires the play service together, and takes it apart in order."""
+
+import asyncio
+import errno
+import gc
+import ipaddress
+import logging
+import socket
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from fateline.authoring.source import Built
+from fateline.cli.content import read_content
+from fateline.cli.hosting import Host, hosting
+from fateline.cli.support import CommandError, complain, say
+from fateline.core.reasons import GameError
+from fateline.play.app.ports import Hosted
+from fateline.play.app.service import PlayService
+from fateline.play.app.site import Site, normal_origin
+from fateline.play.app.web import play_app
+from fateline.play.protocol.table import WatchNotice
+from fateline.play.protocol.values import Limits
+from fateline.play.serving import MOST_CONNECTIONS, serve
+from fateline.play.storage.store import SqlPlayStore
+from fateline.storage.connecting import url_of
+
+_BACKLOG = 2048
+_OTHER_FILES = 256
+
+
+@dataclass(frozen=True)
+class Options:
+    content: Sequence[str]
+    origins: Sequence[str]
+    proxies: Sequence[str]
+    host: str
+    port: int
+    watch: bool
+    sealed: bool
+    writes_per_second: int
+    database: str | None
+    trace: Path | None
+
+
+def run(options: Options) -> None:
+    _check(options)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    _allow_many_sockets()
+    with _bound(options.host, options.port) as listener, suppress(KeyboardInterrupt):
+        asyncio.run(_serve(options, read_content(options.content), listener))
+
+
+async def _serve(options: Options, built: Sequence[Built], listener: socket.socket) -> None:
+    own = _own_origins(options.host, listener)
+    public = [normal_origin(each) for each in options.origins] or own
+    is_shared = options.database and url_of(options.database).drivername != "sqlite"
+    async with AsyncExitStack() as stack:
+        opening = hosting(
+            built, database=options.database, trace=options.trace, sealed=options.sealed, cached=not is_shared
+        )
+        host = await stack.enter_async_context(opening)
+        service = PlayService(
+            host.sessions,
+            SqlPlayStore(host.store.database),
+            limits=Limits(writes_per_second=options.writes_per_second),
+            language=partial(_language, host),
+        )
+        await stack.enter_async_context(service.running())
+        if options.watch:
+            await stack.enter_async_context(_rebuilding(host, service, options.content, built))
+        hosted = Hosted()
+        app = play_app(service, Site(public, own), hosted)
+        gc.freeze()  # Content and code live for ever, so no collection need walk them while players wait.
+        await serve(app, listener, options.proxies, partial(_announce, options, own[0], public[0]))
+
+
+def _announce(options: Options, own: str, public: str) -> None:
+    say(f"Play at {public}/" + ("" if public == own else f" (listening at {own}/)"))
+    if not options.origins and options.host in ("0.0.0.0", "::"):
+        complain("Other machines will be refused until --origin names the address that they use.")
+    say("Press Ctrl+C to stop.")
+    sys.stdout.flush()
+
+
+@asynccontextmanager
+async def _rebuilding(
+    host: Host, service: PlayService, arguments: Sequence[str], built: Sequence[Built]
+) -> AsyncIterator[None]:
+    from fateline.cli.watching import watching
+
+    async def replay(session_id: str, owner_id: str) -> tuple[str, str]:
+        replayed = await watch.replayed(session_id, owner_id)
+        return replayed.session_id or session_id, replayed.message
+
+    async def follow() -> None:
+        while True:
+            await watch.changed()
+            try:
+                reload = await watch.reload(None)
+                complain(reload.message)
+                await service.rebuilt(WatchNotice(reload.message, reload.faulty), replay)
+            except GameError as error:
+                complain(str(error))
+
+    async with watching(host, arguments, built, "") as watch:
+        task = asyncio.create_task(follow())
+        try:
+            yield
+        finally:
+            task.cancel()
+
+
+def _language(host: Host, campaign_id: str, locale: str) -> str | None:
+    campaign = host.archive.latest(campaign_id)
+    return locale if campaign is None else host.archive.texts(campaign, locale).locale
+
+
+def _check(options: Options) -> None:
+    if options.watch and options.sealed:
+        raise CommandError("--watch replays games, which --sealed forbids. Give one of them.")
+    for origin in options.origins:
+        try:
+            normal_origin(origin)
+        except ValueError as error:
+            raise CommandError(f"--origin: {error}") from None
+    for proxy in options.proxies:
+        try:
+            ipaddress.ip_network(proxy)
+        except ValueError:
+            raise CommandError(f"--proxy: {proxy} is not an address or a network, such as 10.0.0.0/8.") from None
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise CommandError(f"Port {port} is in use. Stop what has it, or choose another with --port.") from None
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise CommandError(f"Can't listen on {host}, port {port}: {cause}.") from None
+    # Connections inherit this. asyncio would not set it, since this socket does not name its protocol.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _own_origins(host: str, listener: socket.socket) -> list[str]:
+    """The origins at which this machine reaches the listener, the plainest first."""
+    address, port = listener.getsockname()[:2]
+    bound = ipaddress.ip_address(address)
+    if bound.is_unspecified:
+        names = ["::1" if bound.version == 6 else "127.0.0.1", "localhost"]
+    else:
+        names = [host, address, *(["localhost"] if bound.is_loopback else [])]
+    bracketed = (f"[{name.partition('%')[0]}]" if ":" in name else name for name in dict.fromkeys(names))
+    return [normal_origin(f"http://{name}:{port}") for name in bracketed]
+
+
+def _allow_many_sockets() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = MOST_CONNECTIONS + _OTHER_FILES
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if most < 0 else min(wanted, most), most))

@@ -1,0 +1,71 @@
+"""A request as a handler sees it: authenticated, permitted and decoded, whichever transport brought it."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from fateline.play.app.access import require
+from fateline.play.app.parts import Parts
+from fateline.play.app.room import Room
+from fateline.play.app.rooms import Rooms
+from fateline.play.protocol.problems import refusal
+from fateline.play.protocol.routes import Route
+from fateline.play.protocol.table import Member
+from fateline.play.transcript.records import Credential, Principal, TableRecord
+
+
+@dataclass(slots=True)
+class Call:
+    parts: Parts
+    rooms: Rooms
+    route: Route
+    params: Mapping[str, str]
+    credential: Credential | None = None
+    known_table: TableRecord | None = None
+    cookie: str | None = None
+    """The cookie that it came with, if that is its credential."""
+    is_from_this_site: bool = False
+    body: Any = None
+    query: Any = None
+    new_cookie: str | None = None
+    """What a handler wants the cookie set to. The empty text removes it."""
+
+    @property
+    def locale(self) -> str | None:
+        return getattr(self.query, "locale", None)
+
+    @property
+    def principal(self) -> Principal:
+        if self.credential is None:
+            raise refusal("unauthenticated")
+        return self.credential.principal
+
+    @property
+    def table(self) -> TableRecord:
+        """The table in the path, as it was when the request arrived."""
+        if self.known_table is None:
+            raise refusal("not_found")
+        return self.known_table
+
+    @property
+    def member(self) -> Member:
+        return self.member_at(self.table)
+
+    def member_at(self, table: TableRecord) -> Member:
+        member = table.member(self.principal.id)
+        if member is None:
+            raise refusal("not_found")
+        return member
+
+    def check(self, table: TableRecord) -> None:
+        """Refuse unless the caller may change the table as it is now."""
+        require(self.route.access, self.principal, table, self.params)
+        if table.closed:
+            raise refusal("table_closed")
+
+    def room(self) -> AbstractAsyncContextManager[Room]:
+        return self.rooms.at(self.table)
+
+
+Handler = Callable[[Call], Awaitable[Any]]

@@ -1,0 +1,85 @@
+"""What a member may read of a table."""
+
+from fateline.core.reasons import CORE_PREFIX
+from fateline.core.results import wire_bytes
+from fateline.play.app.calls import Call
+from fateline.play.app.handlers.signing_in import renew_cookie, tell_name
+from fateline.play.presenting import story_page
+from fateline.play.protocol.debug import AiTrace, AiTurns
+from fateline.play.protocol.problems import refusal
+from fateline.play.protocol.replies import Bootstrap, History, Story
+from fateline.play.protocol.routes import SOCKET
+from fateline.play.protocol.table import Snapshot
+from fateline.play.transcript.rules import page, page_size
+
+_TURNS_PAGE, _LONGEST_TURNS_PAGE = 20, 50
+
+
+async def bootstrap(call: Call) -> Bootstrap:
+    parts = call.parts
+    await renew_cookie(call)
+    async with call.room() as room:
+        await tell_name(call, room, call.principal)
+        room.forget_scene()
+        snapshot = await room.snapshot(call.locale)
+        table = room.table
+    recent = await parts.store.read(lambda reader: reader.history(table.table_id, page(table.seq + 1)))
+    # Progress is the caller's own: the owner's would show achievements from other games.
+    catalog = await parts.sessions.list_campaigns(call.principal.id, locale=call.locale)
+    campaign = next((each for each in catalog.campaigns if each.campaign_id == table.campaign_id), None)
+    return Bootstrap(
+        me=call.member_at(table),
+        snapshot=snapshot,
+        campaign=campaign,
+        locales=campaign.locales if campaign else (),
+        history=recent,
+        seq=table.seq,
+        socket_url=SOCKET.format(table=table.table_id),
+        limits=parts.limits,
+        watch=parts.watch,
+    )
+
+
+async def table_strings(call: Call) -> dict[str, str]:
+    strings = await call.parts.sessions.get_strings(call.table.session_id, locale=call.locale)
+    if not call.table.closed:
+        return strings
+    shown = wire_bytes(await _last_snapshot(call))
+    return {key: text for key, text in strings.items() if key.startswith(CORE_PREFIX) or wire_bytes(key) in shown}
+
+
+async def history(call: Call) -> History:
+    asked = page(call.query.before_seq, call.query.limit)
+    return await call.parts.store.read(lambda reader: reader.history(call.table.table_id, asked))
+
+
+async def story(call: Call) -> Story:
+    table, before = call.table, call.query.before_action_count
+    handle = await call.parts.sessions.resume_session(table.session_id, transcript=True, locale=call.locale)
+    if table.closed:
+        end = (await _last_snapshot(call)).action_count + 1
+        before = end if before is None else min(before, end)
+    elif handle.updated:
+        async with call.room() as room:
+            room.forget_scene()
+            await room.snapshot(call.locale)
+    return story_page(handle, before, call.query.limit)
+
+
+async def list_ai_turns(call: Call) -> AiTurns:
+    size, traces = page_size(call.query.limit, _TURNS_PAGE, _LONGEST_TURNS_PAGE), call.parts.traces
+    turns = await traces.turns(call.table.table_id, call.query.before, size + 1) if traces else ()
+    return AiTurns(tuple(turns[:size]), len(turns) > size)
+
+
+async def get_ai_turn(call: Call) -> AiTrace:
+    traces = call.parts.traces
+    trace = await traces.trace(call.table.table_id, call.params["turn"]) if traces else None
+    if trace is None:
+        raise refusal("not_found")
+    return trace
+
+
+async def _last_snapshot(call: Call) -> Snapshot:
+    async with call.room() as room:
+        return await room.snapshot(call.locale)

@@ -1,0 +1,117 @@
+"""Running the application under uvicorn, with bounds on what a client can make it hold."""
+
+import asyncio
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+from fateline.play.protocol.values import Limits
+
+MOST_CONNECTIONS = 8000
+_MOST_FRAGMENTS = 1024
+_KEEP_ALIVE_SECONDS, _STALLED_SECONDS, _GRACE_SECONDS = 30, 60, 10
+
+
+class _Socket(WebSocketsSansIOProtocol):
+    """Control frames and fragments never reach the application, so its limits do not cover them."""
+
+    def handle_ping(self) -> None:
+        if self.writable.is_set():
+            super().handle_ping()
+        else:  # A client that pings and never reads would pile up pongs.
+            self.conn.data_to_send()
+
+    def handle_cont(self, event: Any) -> None:
+        if len(self.frames) < _MOST_FRAGMENTS:
+            super().handle_cont(event)
+        else:
+            self.transport.abort()
+
+    async def send(self, message: Any) -> None:
+        if message["type"] == "websocket.close":  # A reader that has stalled must still be told.
+            self.writable.set()
+        await super().send(message)
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._on_ready = on_ready
+        self._waiting: dict[Any, tuple[object, float]] = {}
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % 10 == 0:
+            self._drop_stalled(time.monotonic())
+        return await super().on_tick(counter)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # A transport stays open until its peer has read everything, and the shutdown would wait for that.
+        timer = asyncio.get_running_loop().call_later(1, self._drop_closing)
+        await super().shutdown(sockets)
+        timer.cancel()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Unlike uvicorn's own, this does not raise the signal again, so the caller goes on to close the database."""
+        wanted = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+        earlier = {number: signal.signal(number, self.handle_exit) for number in wanted}
+        try:
+            yield
+        finally:
+            for number, handler in earlier.items():
+                signal.signal(number, handler)
+
+    def _drop_stalled(self, now: float) -> None:
+        """Drop connections that have long been sending no whole request, or reading nothing."""
+        waiting: dict[Any, tuple[object, float]] = {}
+        connection: Any
+        for connection in list(self.server_state.connections):
+            cycle, unsent = getattr(connection, "cycle", None), connection.transport.get_write_buffer_size()
+            is_between_requests = not isinstance(connection, _Socket) and (cycle is None or cycle.response_complete)
+            if is_between_requests or unsent:
+                state, since = self._waiting.get(connection, (None, now))
+                waiting[connection] = (cycle, unsent), since if state == (cycle, unsent) else now
+                if now - waiting[connection][1] > _STALLED_SECONDS:
+                    connection.transport.abort()
+        self._waiting = waiting
+
+    def _drop_closing(self) -> None:
+        for connection in list(self.server_state.connections):
+            if connection.transport.is_closing():
+                connection.transport.abort()
+
+
+async def serve(app: ASGIApp, listener: socket.socket, proxies: Sequence[str], on_ready: Callable[[], None]) -> None:
+    """Serve until SIGINT or SIGTERM. Then close the sockets with 1012, and let the requests under way finish."""
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        lifespan="off",
+        http="h11",
+        ws=_Socket,
+        ws_max_size=Limits().body_bytes,
+        ws_per_message_deflate=False,
+        ws_ping_interval=None,
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=list(proxies),
+        limit_concurrency=MOST_CONNECTIONS,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+        server_header=False,
+        access_log=False,
+        log_config=None,
+        log_level="error",
+    )
+    await _Server(config, on_ready).serve([listener])

@@ -1,0 +1,85 @@
+"""`SqlPlayStore`: the store's contract over a database, with PostgreSQL's NOTIFY between processes."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any, TypeVar
+
+import msgspec
+from sqlalchemy import Connection
+
+from fateline.play.storage.reading import SqlReader
+from fateline.play.storage.writing import CHANNEL, SqlWriter
+from fateline.play.transcript.records import TableRecord
+from fateline.play.transcript.signals import Listening, Signal
+from fateline.play.transcript.store import Reader, Revision, Writer
+from fateline.storage.database import Database
+
+T = TypeVar("T")
+log = logging.getLogger("fateline.play")
+_decode_signal = msgspec.json.Decoder(Signal).decode
+_STOP_LAG, _RECONNECT_WAIT = 0.2, 1.0
+
+
+class SqlPlayStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.is_shared = database.read_blocking(lambda connection: connection.dialect.name) == "postgresql"
+
+    async def read(self, work: Callable[[Reader], T]) -> T:
+        return await self._database.read(lambda connection: work(SqlReader(connection)))
+
+    async def write(self, work: Callable[[Writer], T], table: TableRecord | None = None) -> T:
+        # A move locks its table under its session's key. The same key here keeps every process to one lock order.
+        key = "play" if table is None else f"session/{table.session_id}"
+        return await self._database.write(lambda connection: work(SqlWriter(connection)), key)
+
+    def joined(self, revision: Revision) -> object:
+        return lambda connection: revision(SqlWriter(connection))
+
+    async def send(self, signals: Sequence[Signal]) -> None:
+        if self.is_shared:
+            await self._database.write(lambda connection: SqlWriter(connection).send(signals), "play")
+
+    @asynccontextmanager
+    async def listening(self, receive: Callable[[Signal], None]) -> AsyncIterator[None]:
+        if not self.is_shared:
+            yield
+            return
+        loop, stop = asyncio.get_running_loop(), threading.Event()
+        arguments = (lambda signal: loop.call_soon_threadsafe(receive, signal), stop)
+        thread = threading.Thread(target=self._keep_listening, args=arguments, name="fateline-listener", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            await asyncio.to_thread(thread.join)
+
+    def _keep_listening(self, deliver: Callable[[Signal], object], stop: threading.Event) -> None:
+        is_lost = False
+
+        def listen(connection: Connection) -> None:
+            nonlocal is_lost
+            driver: Any = connection.connection.driver_connection
+            try:
+                driver.execute(f"LISTEN {CHANNEL}")
+                is_lost = False
+                deliver(Listening())
+                while not stop.is_set():
+                    for notice in driver.notifies(timeout=_STOP_LAG):
+                        with suppress(msgspec.MsgspecError):  # A newer release may say more.
+                            deliver(_decode_signal(notice.payload))
+            finally:
+                connection.invalidate()  # Back in the pool, it would go on collecting notices.
+
+        while not stop.is_set():
+            try:
+                self._database.read_blocking(listen)
+            except Exception as error:
+                if not is_lost:
+                    log.warning("Lost touch with the other processes, and trying again: %s", error)
+                is_lost = True
+                stop.wait(_RECONNECT_WAIT)

@@ -1,0 +1,1 @@
+"""What the play service keeps, and the contract of the store that keeps it."""

@@ -1,8 +1,9 @@
 import pytest
 
 from tests.browsers import npm_install
+from tests.play.server import Server
 from tests.web.generate import WEB
-from tests.web.support import static_site
+from tests.web.support import seated, static_site
 
 PACKAGES = ("typescript@7.1.2", "axe-core@4.14.1")
 _AXE = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
@@ -49,3 +50,17 @@ def catalog(tabs, files):
         return page
 
     return opened
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """`fateline serve` on the bundled games. Each page is a new guest, so tests do not meet."""
+    folder = tmp_path_factory.mktemp("site")
+    with Server(folder, environment={"XDG_CACHE_HOME": str(tmp_path_factory.getbasetemp() / "cache")}) as server:
+        yield server
+
+
+@pytest.fixture
+def play(tabs, site):
+    """`play(campaign_id)` is a new guest's page at a new table."""
+    return lambda campaign_id, seed="test", **options: seated(tabs(**options), site, campaign_id, seed)

@@ -5,13 +5,16 @@ import { segmented } from "../ui/controls.js";
 import { h, loadStylesheet } from "../ui/dom.js";
 import { applyTheme } from "../ui/theme.js";
 import { prepareToasts } from "../ui/toast.js";
-import * as base from "./base.js";
 import { stateful } from "./stage.js";
 
 /** @import { Specimen } from "../types/screen.js" */
 
 /** @type {Record<string, () => Promise<{ specimens: Specimen[] }>>} */
-const sections = { base: async () => base };
+const sections = {
+  base: () => import("./base.js"),
+  shelf: () => import("../shelf/specimens.js"),
+  table: () => import("../table/specimens.js"),
+};
 for (const [id, kind] of Object.entries(KINDS)) {
   sections[id] = async () => {
     await loadStylesheet((await kind.screen()).stylesheet);

@@ -1,0 +1,158 @@
+// The page's shell: it signs in, turns each address into a page, and swaps one page for the next.
+
+import { askName } from "./lobby/identity.js";
+import { applyLooks } from "./lobby/settings.js";
+import { signpost } from "./lobby/signpost.js";
+import { openShelf } from "./shelf/page.js";
+import { routeOf, tableAddress } from "./state/route.js";
+import { openTable } from "./table/page.js";
+import { Api, Refused, refusal } from "./transport/api.js";
+import { closeDialogs } from "./ui/dialog.js";
+import { h } from "./ui/dom.js";
+import { prepareToasts, toast } from "./ui/toast.js";
+
+/** @import { Route } from "./state/route.js" */
+/** @import { Call, Ports } from "./types/ports.js" */
+/** @import { Routes } from "./types/protocol.js" */
+/** @import { Props } from "./ui/dom.js" */
+
+/**
+ * A page does nothing that needs undoing until `start`, when it is in the document.
+ * @typedef {{ element: HTMLElement, title: string, start?(): void, destroy?(): void }} Page
+ * @typedef {{ invite?: boolean }} Intent What to do on arriving.
+ */
+
+/**
+ * @param {HTMLElement} root
+ * @param {Ports} ports
+ */
+export function start(root, ports) {
+  applyLooks(ports.preferences);
+  const app = new App(root, ports);
+  prepareToasts();
+  ports.navigation.listen(() => app.reopen());
+  return app.reopen();
+}
+
+export class App {
+  /** @type {Page} */
+  #page = { title: "", element: h("main", { class: "signpost" }, h("p", { class: "waiting" }, "Opening…")) };
+  #visits = 0;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Ports} ports
+   */
+  constructor(root, ports) {
+    this.ports = ports;
+    this.api = new Api(ports);
+    this.solo = ports.backend.solo;
+    this.signedIn = this.solo;
+    root.append(this.#page.element);
+  }
+
+  /**
+   * @param {string} address
+   * @param {Intent} [intent]
+   */
+  go(address, intent) {
+    this.ports.navigation.set(address, "push");
+    return this.reopen(intent);
+  }
+
+  /**
+   * Shows what the address now asks for.
+   * @param {Intent} [intent]
+   */
+  async reopen(intent = {}) {
+    const visit = ++this.#visits;
+    closeDialogs();
+    const page = await this.#open(routeOf(this.ports.navigation.current()), intent).catch((error) => {
+      if (error instanceof Refused) return signpost(this, error.code, error.message);
+      reportError(error);
+      return signpost(this, "broken");
+    });
+    if (visit === this.#visits) this.show(page);
+  }
+
+  /** @param {Page} page */
+  show(page) {
+    const first = !this.#page.title;
+    this.#page.destroy?.();
+    this.#page.element.replaceWith(page.element);
+    this.#page = page;
+    document.title = page.title;
+    document.documentElement.scrollTop = 0;
+    if (!first) page.element.querySelector("h1")?.focus({ preventScroll: true });
+    page.start?.();
+  }
+
+  /**
+   * A request that the player asked for. A refusal is shown, and gives null.
+   * @template {keyof Routes} Name
+   * @param {Name} name
+   * @param {Call<Name>} [call]
+   */
+  ask(name, call) {
+    return this.api.call(name, call).catch((error) => (toast(refusal(error).message, { tone: "bad" }), null));
+  }
+
+  /**
+   * Props that make an `a` lead to one of these pages.
+   * @param {string} address
+   * @returns {Props}
+   */
+  linkTo(address) {
+    /** @param {MouseEvent} event */
+    const onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      this.go(address);
+    };
+    return { href: this.ports.navigation.url(address), onclick };
+  }
+
+  /**
+   * @param {Route} route
+   * @param {Intent} intent
+   * @returns {Promise<Page>}
+   */
+  async #open(route, intent) {
+    if (route.page === "unknown") return signpost(this, "nowhere");
+    if (route.page === "table" && route.grant) await this.#handOver(route.tableId, route.grant);
+    if (route.page === "invite") return this.#accept(route.code);
+    if (!this.signedIn) await this.#signIn();
+    try {
+      return await (route.page === "shelf" ? openShelf(this) : openTable(this, route.tableId, intent));
+    } catch (error) {
+      if (refusal(error).status === 401) this.signedIn = this.solo;
+      throw error;
+    }
+  }
+
+  async #signIn() {
+    const { me } = await this.api.call("create_guest", { body: {} });
+    this.signedIn = true;
+    return me;
+  }
+
+  /**
+   * @param {string} tableId
+   * @param {string} grant
+   */
+  async #handOver(tableId, grant) {
+    this.ports.navigation.set(tableAddress(tableId), "replace");
+    if (await this.ask("handoff", { body: { tableId, grant } })) this.ports.preferences.set("named", "yes");
+  }
+
+  /** @param {string} code */
+  async #accept(code) {
+    const me = await this.#signIn();
+    const visit = this.#visits;
+    if (!this.ports.preferences.get("named")) await askName(this, me, { title: "You are invited", verb: "Join" });
+    if (visit !== this.#visits) return signpost(this, "nowhere");
+    const { tableId } = await this.api.call("accept_invite", { body: { code } });
+    this.ports.navigation.set(tableAddress(tableId), "replace");
+    return openTable(this, tableId, {});
+  }
+}

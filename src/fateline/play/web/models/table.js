@@ -1,0 +1,137 @@
+// A table's state as its frame shows it.
+
+import { listed } from "./words.js";
+
+/** @import { TableState } from "../state/table.js" */
+/** @import { Entry, Member, MemberChanged, SessionChanged } from "../types/protocol.js" */
+/** @import { Sitting } from "../types/screen.js" */
+
+/**
+ * @typedef {{ key: string, kind: "note" | "move", text: string }
+ *   | { key: string, kind: "chat", text: string, name: string, authorId: string, at: string | null, follows: boolean,
+ *       failedId: string | null }} Line A chat line without `at` has not arrived.
+ * @typedef {Member & { roleName: string, present: boolean, isMe: boolean, canChange: boolean, canRemove: boolean }} Seated
+ */
+
+export const ROLE_NAMES = { owner: "Host", player: "Player", spectator: "Spectator", ai: "AI player" };
+/** @type {Record<SessionChanged["cause"], (name: string) => string>} */
+const CAUSES = {
+  start: () => "The game began.",
+  load: (name) => `${name} loaded a saved game.`,
+  branch: (name) => `${name} went back to an earlier turn.`,
+  restart: (name) => `${name} started the game again.`,
+  rebuild: () => "The game was rebuilt from its source.",
+  update: () => "The game was updated.",
+};
+/** @type {Record<MemberChanged["change"], (member: Member) => string>} */
+const CHANGES = {
+  joined: ({ name }) => `${name} joined.`,
+  left: ({ name }) => `${name} left.`,
+  removed: ({ name }) => `${name} was removed.`,
+  role: ({ name, role }) => `${name} is now a ${role}.`,
+  renamed: ({ name }) => `${name} took that name.`,
+};
+const SAME_BREATH = 5 * 60_000;
+
+/**
+ * What to offer. The service checks each of these again.
+ * @param {TableState} state
+ */
+export function powersOf({ me: { role }, snapshot: { closed, sealed, settings } }) {
+  const hosts = role === "owner" && !closed;
+  return {
+    hosts,
+    canAct: role !== "spectator" && !closed,
+    canRestart: hosts,
+    canBranch: hosts && !sealed,
+    canDebug: role === "owner" || (role === "player" && settings.debugForPlayers),
+  };
+}
+
+/**
+ * @param {TableState} state
+ * @param {{ clockId: string, locale: string | null }} page
+ * @returns {Sitting}
+ */
+export function sittingOf(state, { clockId, locale }) {
+  const { snapshot, campaign } = state;
+  const { canAct, canRestart, canBranch } = powersOf(state);
+  const driving = canAct && state.link === "live" && snapshot.clock.clockId === clockId && snapshot.clock.speed > 0;
+  const busy = state.moves > 0;
+  return { snapshot, role: state.me.role, canAct, canRestart, canBranch, busy, driving, campaign, locale };
+}
+
+/**
+ * @param {TableState} state
+ * @returns {Seated[]}
+ */
+export function membersOf(state) {
+  const { hosts } = powersOf(state);
+  return state.snapshot.members.map((member) => ({
+    ...member,
+    roleName: ROLE_NAMES[member.role],
+    present: member.runs.length > 0 || state.present.includes(member.id),
+    isMe: member.id === state.me.id,
+    canChange: hosts && (member.role === "player" || member.role === "spectator"),
+    canRemove: hosts && member.role !== "owner",
+  }));
+}
+
+/** @param {TableState} state */
+export function typingLine({ snapshot, typing, me }) {
+  const names = snapshot.members.filter(({ id }) => id !== me.id && typing.includes(id)).map(({ name }) => name);
+  if (names.length === 0) return "";
+  return names.length > 3 ? "Several people are typing…" : `${listed(names)} ${names.length > 1 ? "are" : "is"} typing…`;
+}
+
+/**
+ * What others have said after `seq`.
+ * @param {TableState} state
+ * @param {number} seq
+ */
+export function saidSince({ entries, me }, seq) {
+  return entries.filter((entry) => entry.seq > seq && entry.event.kind === "chat" && entry.author?.id !== me.id);
+}
+
+/**
+ * @param {Pick<TableState, "entries" | "unsent" | "me">} state
+ * @returns {Line[]}
+ */
+export function linesOf({ entries, unsent, me }) {
+  /** @type {Line[]} */
+  const waiting = unsent.map(({ clientId, body, failed }) => {
+    const author = { name: me.name, authorId: me.id, at: null, follows: false };
+    return { key: `${me.id} ${clientId}`, kind: "chat", text: body, ...author, failedId: failed ? clientId : null };
+  });
+  return [...entries.map(lineOf), ...waiting].map((line, index, lines) => {
+    const last = lines[index - 1];
+    if (line.kind !== "chat" || last?.kind !== "chat" || last.authorId !== line.authorId) return line;
+    return { ...line, follows: !line.at || !last.at || Date.parse(line.at) - Date.parse(last.at) < SAME_BREATH };
+  });
+}
+
+/**
+ * @param {Entry} entry
+ * @returns {Line}
+ */
+export function lineOf({ seq, at, author, event }) {
+  const { id: authorId, name } = author ?? { id: "", name: "The server" };
+  /** @param {string} text */
+  const note = (text) => /** @type {const} */ ({ key: String(seq), kind: "note", text });
+  switch (event.kind) {
+    case "chat": {
+      const key = `${authorId} ${event.clientId}`;
+      return { key, kind: "chat", text: event.body, name, authorId, at, follows: false, failedId: null };
+    }
+    case "action":
+      return { key: String(seq), kind: "move", text: `${name}: ${event.label}` };
+    case "member":
+      return note(CHANGES[event.change](event.member));
+    case "session":
+      return note(CAUSES[event.cause](name));
+    case "settings":
+      return note(`${name} changed the table's settings.`);
+    case "closed":
+      return note(`${name} closed the table.`);
+  }
+}

@@ -1,0 +1,60 @@
+// Numbers, times and names as the client words them.
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {readonly string[]} names */
+export function listed(names) {
+  return new Intl.ListFormat("en").format(names);
+}
+
+const UNITS = /** @type {const} */ ([
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+]);
+
+/**
+ * Such as "3 minutes ago" or "in 7 days".
+ * @param {string} time
+ * @param {number} now
+ */
+export function relative(time, now) {
+  const ahead = Date.parse(time) - now;
+  const unit = UNITS.find(([, length]) => Math.abs(ahead) >= length);
+  if (!unit) return "just now";
+  return new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(Math.round(ahead / unit[1]), unit[0]);
+}
+
+/** @param {string} time */
+export function clockTime(time) {
+  return new Date(time).toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
+}
+
+/**
+ * A language's name for itself.
+ * @param {string} locale
+ */
+export function languageName(locale) {
+  const tag = locale.replaceAll("_", "-");
+  try {
+    return new Intl.DisplayNames([tag], { type: "language" }).of(tag) ?? locale;
+  } catch {
+    return locale;
+  }
+}
+
+/**
+ * A number that is always the same for the same text.
+ * @param {string} text
+ */
+export function hashOf(text) {
+  let hash = 2166136261;
+  for (const letter of text) hash = Math.imul(hash ^ (letter.codePointAt(0) ?? 0), 16777619);
+  return (hash ^ (hash >>> 15)) >>> 0;
+}

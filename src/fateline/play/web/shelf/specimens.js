@@ -1,0 +1,44 @@
+// Specimens of the shelf's components.
+
+import { buildFaults } from "../lobby/records.js";
+import { cardsOf, gatheringsOf } from "../models/shelf.js";
+import { ACHIEVEMENT, CAMPAIGN, MEMBERS, THEN } from "../catalog/fixtures.js";
+import { h } from "../ui/dom.js";
+import { gameCard, gameDetails, gatheringCard } from "./cards.js";
+
+/** @import { Shelf } from "../types/protocol.js" */
+/** @import { Specimen } from "../types/screen.js" */
+
+const { campaignId, kindId } = CAMPAIGN;
+const begun = { progress: { discovered: 2, total: 5 }, achievements: [ACHIEVEMENT], resumeSessionId: "session" };
+const table = { campaignId, kindId, ended: false, closed: false, updatedAt: THEN, members: MEMBERS };
+
+/** @type {Shelf} */
+const SHELF = {
+  me: MEMBERS[0],
+  campaigns: [
+    { ...CAMPAIGN, ...begun, sources: [{ label: "A ferryman's almanac", href: "" }] },
+    { ...CAMPAIGN, campaignId: "lodger", kindId: "simulation", title: "The Lodger", contentNotice: "" },
+    { ...CAMPAIGN, campaignId: "lido", kindId: "world-graph", title: "Lido", contentNotice: "", achievementCount: 0 },
+  ],
+  tables: [
+    { ...table, tableId: "one", sessionId: "session", role: "owner" },
+    { ...table, tableId: "two", sessionId: "other", role: "player", ended: true },
+  ],
+  saves: [{ saveId: "save", campaignId, savedAt: THEN, savedAtSeq: 4, name: "Before the crossing" }],
+  locales: {},
+  sealed: false,
+  watch: { faulty: true, message: 'ferry.yaml:41:11: no scene "dokcs". Did you mean "docks"?' },
+};
+const on = { open() {}, invite() {}, details() {}, remove() {} };
+
+/** @type {Specimen[]} */
+export const specimens = [
+  { title: "Game cards", draw: () => h("div", { class: "games" }, cardsOf(SHELF).map((card) => gameCard(card, on))) },
+  { title: "A game's details", draw: () => h("div", { class: "stack" }, gameDetails(cardsOf(SHELF)[0], on)) },
+  {
+    title: "Shared tables",
+    draw: () => h("div", { class: "gatherings" }, gatheringsOf(SHELF).map((each) => gatheringCard(each, { href: "#" }))),
+  },
+  { title: "A fault in a watched source", draw: () => h("div", null, buildFaults(SHELF.watch)) },
+];

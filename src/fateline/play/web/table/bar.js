@@ -1,0 +1,77 @@
+// The top of the table: its title and buttons, and the banners under them.
+
+import { avatar } from "../lobby/identity.js";
+import { buildFaults } from "../lobby/records.js";
+import { membersOf, powersOf } from "../models/table.js";
+import { badge, button, iconButton, notice } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+
+/** @import { TableState } from "../state/table.js" */
+/** @import { Props } from "../ui/dom.js" */
+/** @import { Tab } from "./drawer.js" */
+
+/** @param {TableState} state */
+export function titleOf({ campaign, snapshot }) {
+  return campaign?.title ?? snapshot.campaignId;
+}
+
+/**
+ * @param {TableState} state
+ * @param {Props} shelfLink
+ * @param {{ tab: Tab | null, unread: number, toggle(tab: Tab): void, invite(): void } | null} company Null if solo.
+ */
+export function tableBar(state, shelfLink, company) {
+  const back = { class: "button quiet square", "aria-label": "Back to the shelf", title: "Back to the shelf" };
+  return [
+    h("a", { ...back, ...shelfLink }, icon("back")),
+    h("h1", { tabindex: -1, dir: "auto" }, titleOf(state)),
+    state.me.role === "spectator" && badge([icon("eye"), "Watching"], "info"),
+    h("div", { class: "bar-company" }, company && companyButtons(state, company)),
+    iconButton("menu", "Menu", { key: "open-menu", popovertarget: "table-menu" }),
+  ];
+}
+
+/**
+ * @param {TableState} state
+ * @param {NonNullable<Parameters<typeof tableBar>[2]>} company
+ */
+function companyButtons(state, { tab, unread, toggle, invite }) {
+  const members = membersOf(state).sort((one, other) => Number(other.present) - Number(one.present));
+  const faces = members.slice(0, 3).map((member) => avatar(member, member.present && members.length > 1));
+  /**
+   * @param {Tab} which
+   * @param {string} label
+   */
+  const opener = (which, label) => {
+    const named = { key: which, id: `open-${which}`, "aria-label": label, title: label };
+    return { ...named, "aria-expanded": tab === which, onclick: () => toggle(which) };
+  };
+  return [
+    powersOf(state).hosts && button("Invite", { key: "invite", class: "bar-invite", look: "quiet", icon: "invite", onclick: invite }),
+    button([h("span", { class: "avatars" }, faces), members.length > 3 && `+${members.length - 3}`], {
+      look: "quiet",
+      class: "bar-people",
+      ...opener("people", `People (${members.length})`),
+    }),
+    button(unread > 0 && h("span", { class: "unread" }, unread), {
+      look: "quiet",
+      icon: "chat",
+      class: "square",
+      ...opener("chat", unread ? `Chat (${unread} unread)` : "Chat"),
+    }),
+  ];
+}
+
+/**
+ * @param {Pick<TableState, "link" | "watch" | "snapshot">} state
+ * @param {() => void} reconnect
+ */
+export function banners({ link, watch, snapshot }, reconnect) {
+  const now = button("Try now", { small: true, onclick: reconnect });
+  return [
+    link === "lost" && notice("warn", "alert", h("span", null, "The connection is lost. Reconnecting…"), now),
+    snapshot.closed && notice("info", "lock", "This table is closed. You can still read it."),
+    buildFaults(watch),
+  ];
+}

@@ -1,0 +1,59 @@
+// Who is at the table, and what its host can do about it.
+
+import { askName, avatar } from "../lobby/identity.js";
+import { membersOf, powersOf, ROLE_NAMES } from "../models/table.js";
+import { button, iconButton, select } from "../ui/controls.js";
+import { confirm } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { openInvitations } from "./links.js";
+
+/** @import { App } from "../app.js" */
+/** @import { Seated } from "../models/table.js" */
+/** @import { TableClient } from "../transport/table.js" */
+
+const GUEST_ROLES = [
+  { value: "player", label: ROLE_NAMES.player },
+  { value: "spectator", label: ROLE_NAMES.spectator },
+];
+
+/**
+ * @param {App} app
+ * @param {TableClient} client
+ */
+export function membersPanel(app, client) {
+  const { state } = client;
+  const list = memberList(membersOf(state), {
+    rename: () => askName(app, client.state.me),
+    setRole: ({ id }, role) => client.call("set_role", { path: { member: id }, body: { role } }),
+    async remove({ id, name }) {
+      const text = "They can come back with an invitation that is still good, so withdraw that too.";
+      if (!(await confirm({ title: `Remove ${name}?`, text, verb: "Remove", danger: true }))) return;
+      await client.call("remove_member", { path: { member: id } });
+    },
+  });
+  const invite = button("Invite someone", { icon: "invite", onclick: () => openInvitations(app, client) });
+  return h("div", { class: "drawer-page stack" }, list, powersOf(state).hosts && [invite]);
+}
+
+/**
+ * @param {readonly Seated[]} members
+ * @param {{ rename(): void, setRole(member: Seated, role: "player" | "spectator"): void, remove(member: Seated): void }} on
+ */
+export function memberList(members, on) {
+  const items = members.map((member) => {
+    const { name, present, isMe } = member;
+    /** @param {string} role */
+    const onselect = (role) => on.setRole(member, role === "player" ? role : "spectator");
+    const standing = [!member.canChange && member.roleName, isMe ? "you" : present ? "here" : "away"];
+    return h(
+      "li",
+      { key: member.id },
+      avatar(member, present),
+      h("div", { class: "grow" }, h("strong", null, name), h("small", null, standing.filter(Boolean).join(" · "))),
+      isMe && button("Change name", { look: "quiet", small: true, onclick: on.rename }),
+      member.canChange && select({ label: `Role of ${name}`, options: GUEST_ROLES, selected: member.role, onselect }),
+      member.canRemove && iconButton("close", `Remove ${name}`, { small: true, onclick: () => on.remove(member) }),
+    );
+  });
+  return h("ul", { class: "list members", "aria-label": "Members" }, items);
+}

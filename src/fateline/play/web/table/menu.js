@@ -1,0 +1,166 @@
+// The table's menu, and what each of its items does.
+
+import { achievementList, deleteSave, endingsFound, saveList } from "../lobby/records.js";
+import { openSettings } from "../lobby/settings.js";
+import { savesOf } from "../models/shelf.js";
+import { powersOf } from "../models/table.js";
+import { button, field, form, toggle } from "../ui/controls.js";
+import { confirm, openDialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { toast } from "../ui/toast.js";
+import { openHandoff, openInvitations } from "./links.js";
+
+/** @import { App } from "../app.js" */
+/** @import { TableClient } from "../transport/table.js" */
+/** @import { SaveSummary, Settings } from "../types/protocol.js" */
+/** @import { IconName } from "../ui/icons.js" */
+
+/**
+ * @param {App} app
+ * @param {TableClient} client
+ */
+export function tableMenu(app, client) {
+  const { me, campaign } = client.state;
+  const { hosts } = powersOf(client.state);
+  const shared = !app.solo;
+  /** @type {[offered: unknown, IconName, string, (app: App, client: TableClient) => unknown][]} */
+  const items = [
+    [hosts, "bookmark", "Save or load", openSaves],
+    [hosts, "restart", "Start again", restart],
+    [campaign?.achievementCount, "star", "Achievements", openAchievements],
+    [true, "settings", "Settings", openTableSettings],
+    [shared && hosts, "invite", "Invite someone", openInvitations],
+    [shared, "device", "Continue on another device", openHandoff],
+    [shared && hosts, "lock", "Close the table", closeTable],
+    [shared && me.role !== "owner", "back", "Leave the table", leaveTable],
+  ];
+  const drawn = items.map(([offered, icon, label, run]) => {
+    const onclick = () => {
+      document.getElementById("table-menu")?.hidePopover();
+      run(app, client);
+    };
+    return Boolean(offered) && button(label, { key: label, look: "quiet", icon, onclick });
+  });
+  return h("div", { class: "menu", id: "table-menu", key: "menu", popover: "auto" }, drawn);
+}
+
+/**
+ * @param {App} _
+ * @param {TableClient} client
+ */
+export async function restart(_, client) {
+  const text = "The game goes back to its beginning. Saves and achievements stay.";
+  const active = client.state.snapshot.scene.status === "active";
+  if (active && !(await confirm({ title: "Start again?", text, verb: "Start again" }))) return false;
+  return client.restart();
+}
+
+/**
+ * @param {App} app
+ * @param {TableClient} client
+ */
+async function openSaves(app, client) {
+  /** @type {SaveSummary[] | null} */
+  let saves = null;
+  let saving = false;
+  const dialog = openDialog({ title: "Save or load" }, () => {
+    const name = h("input", { name: "name", maxlength: 200, placeholder: "Optional", autocomplete: "off", autofocus: true });
+    const submit = button("Save", { type: "submit", look: "primary" });
+    return [
+      form({ class: "inline-form" }, save, field("Name of a new save", name), submit),
+      saves && saveList(saves, { load, remove: (each) => deleteSave(app, each).then(list) }),
+    ];
+  });
+
+  async function list() {
+    saves = savesOf((await app.ask("list_saves")) ?? [], client.state.snapshot.campaignId);
+    dialog.redraw();
+  }
+
+  /** @param {Record<string, string>} fields */
+  async function save({ name }) {
+    if (saving) return;
+    saving = true;
+    const saved = await client.call("save", { body: name.trim() ? { name: name.trim() } : {} });
+    saving = false;
+    if (!saved) return;
+    dialog.close();
+    toast("Saved.", { tone: "good", detail: saved.name ?? "" });
+  }
+
+  /** @param {SaveSummary} chosen */
+  async function load({ saveId }) {
+    dialog.close();
+    if (await client.load(saveId)) toast("Loaded.", { tone: "good" });
+  }
+
+  await list();
+}
+
+/**
+ * @param {App} _
+ * @param {TableClient} client
+ */
+async function openAchievements(_, client) {
+  const dialog = openDialog({ title: "Achievements" }, () => {
+    const { campaign, snapshot } = client.state;
+    const earned = new Map([...snapshot.achievements, ...(campaign?.achievements ?? [])].map((each) => [each.id, each]));
+    return [achievementList([...earned.values()], campaign?.achievementCount), endingsFound(campaign?.progress)];
+  });
+  await client.refreshCampaign();
+  dialog.redraw();
+}
+
+/**
+ * @param {App} app
+ * @param {TableClient} client
+ */
+function openTableSettings(app, client) {
+  let { settings } = client.state.snapshot;
+  /**
+   * @param {keyof Settings} name
+   * @param {string} label
+   * @param {string} hint
+   */
+  const setting = (name, label, hint) => {
+    /** @param {boolean} checked */
+    const onchange = async (checked) => {
+      settings = { ...settings, [name]: checked };
+      dialog.redraw();
+      if (await client.call("change_settings", { body: { [name]: checked } })) return;
+      ({ settings } = client.state.snapshot);
+      dialog.redraw();
+    };
+    return toggle({ label, hint, checked: settings[name], onchange });
+  };
+  const dialog = openSettings(app, client.state.locales, () => {
+    if (app.solo || !powersOf(client.state).hosts) return null;
+    return h(
+      "section",
+      { class: "stack" },
+      h("h3", { class: "eyebrow" }, "This table"),
+      setting("allowPreview", "Allow previews", "AI players and programs may try a move first, and so see the next roll."),
+      setting("debugForPlayers", "Show AI debug to players", "It includes the prompts that AI players are given."),
+    );
+  });
+}
+
+/**
+ * @param {App} app
+ * @param {TableClient} client
+ */
+async function closeTable(app, client) {
+  const text = "Nobody can play or chat here again. You can still continue the game from your shelf.";
+  if (!(await confirm({ title: "Close the table?", text, verb: "Close the table", danger: true }))) return;
+  if (await client.call("close_table", { body: {} })) await app.go("/");
+}
+
+/**
+ * @param {App} app
+ * @param {TableClient} client
+ */
+async function leaveTable(app, client) {
+  const text = "You will need an invitation to come back.";
+  if (!(await confirm({ title: "Leave the table?", text, verb: "Leave", danger: true }))) return;
+  if (await client.call("remove_member", { path: { member: client.state.me.id } })) await app.go("/");
+}

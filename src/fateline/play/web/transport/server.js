@@ -1,0 +1,42 @@
+// The play service that served this page, as a backend.
+
+import { ROUTES } from "./wire.js";
+
+/** @import { Backend } from "../types/ports.js" */
+
+const REPLY_MILLISECONDS = 20_000;
+
+/** @type {Backend} */
+export const serverBackend = {
+  solo: false,
+
+  async request(name, { path = {}, query = {}, body }) {
+    const [method, pattern] = ROUTES[name];
+    const filled = pattern.replace(/\{(\w+)\}/g, (_, part) => encodeURIComponent(Reflect.get(path, part)));
+    const url = new URL(filled, window.location.origin);
+    for (const [key, value] of Object.entries(query)) {
+      if (value !== null && value !== undefined) url.searchParams.set(key, String(value));
+    }
+    const sent = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+    const reply = await fetch(url, { method, signal: AbortSignal.timeout(REPLY_MILLISECONDS), ...sent });
+    const answer = await reply.json();
+    if (!reply.ok && !answer?.error?.code) throw new Error(`Status ${reply.status} is not the service's answer.`);
+    return { status: reply.status, body: answer };
+  },
+
+  connect(url, handlers) {
+    const socket = new WebSocket(new URL(url, window.location.origin.replace(/^http/, "ws")));
+    socket.onopen = () => handlers.open();
+    socket.onmessage = (event) => handlers.frame(JSON.parse(event.data));
+    socket.onclose = (event) => handlers.close(event.code);
+    return {
+      send(frame) {
+        if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(frame));
+      },
+      close() {
+        socket.onopen = socket.onmessage = socket.onclose = null;
+        socket.close();
+      },
+    };
+  },
+};

@@ -1,0 +1,229 @@
+// One page's dealings with one table: its requests, its socket and its clock, kept in one state. It touches no element.
+
+import { sittingOf } from "../models/table.js";
+import * as table from "../state/table.js";
+import { randomId, refusal } from "./api.js";
+import { Connection } from "./connection.js";
+import { Ticker } from "./ticker.js";
+
+/** @import { TableState } from "../state/table.js" */
+/** @import { Call } from "../types/ports.js" */
+/** @import { Bootstrap, Move, Routes, ServerFrame, Snapshot } from "../types/protocol.js" */
+/** @import { Api } from "./api.js" */
+
+/**
+ * @typedef {object} Listener
+ * @property {(state: TableState, before: TableState) => void} changed
+ * @property {(frame: ServerFrame) => void} frame Called once the state has taken the frame in.
+ * @property {(problem: { code: string, message: string }) => void} trouble
+ */
+
+export class TableClient {
+  #clockId = randomId();
+  /** @type {Promise<unknown>} */
+  #moves = Promise.resolve();
+  /** @type {Promise<unknown>} */
+  #lines = Promise.resolve();
+  /** For each scene that a move of this page's replaced, the scene that it led to. */
+  #ledTo = /** @type {Map<number, number>} */ (new Map());
+  #typedAt = -Infinity;
+  #closed = false;
+  #ticker;
+
+  /**
+   * @param {Api} api
+   * @param {Bootstrap} bootstrap
+   * @param {Listener} listener
+   */
+  constructor(api, bootstrap, listener) {
+    this.api = api;
+    this.listener = listener;
+    this.state = table.opened(bootstrap);
+    this.#ticker = new Ticker(api.ports.timers, (ticks) => this.#tick(ticks));
+    this.connection = new Connection(api.ports, bootstrap, {
+      greeting: () => ({ lastSeq: this.state.seq, clockId: this.#clockId, ...(api.locale && { locale: api.locale }) }),
+      frame: (frame) => {
+        this.#set(table.withFrame(this.state, frame));
+        listener.frame(frame);
+      },
+      lost: (wasReady) => {
+        this.#set(table.disconnected(this.state, "lost"));
+        if (!wasReady) this.#askWhy();
+      },
+      resync: async () => {
+        const fresh = await api.once("bootstrap", this.#here());
+        this.#set(table.opened(fresh, this.state));
+      },
+      ended: (why) => this.#end(why),
+    });
+  }
+
+  get sitting() {
+    return sittingOf(this.state, { clockId: this.#clockId, locale: this.api.locale });
+  }
+
+  close() {
+    this.#closed = true;
+    this.connection.close();
+    this.#ticker.run(0);
+  }
+
+  /**
+   * Any of the table's routes. A refusal gives null, and is reported unless `quiet`.
+   * @template {keyof Routes} Name
+   * @param {Name} name
+   * @param {Call<Name>} [call]
+   */
+  async call(name, call = {}, { quiet = false } = {}) {
+    const path = /** @type {Call<Name>["path"]} */ ({ ...this.#here().path, ...call.path });
+    try {
+      return await this.api.call(name, { ...call, path });
+    } catch (error) {
+      const refused = refusal(error);
+      if (refused.snapshot) this.#show(refused.snapshot);
+      if (refused.status === 401) this.#end("signed_out");
+      else if (!quiet && !this.#closed) this.listener.trouble(refused);
+      return null;
+    }
+  }
+
+  /**
+   * @param {string} actionId
+   * @param {Move["params"]} [params]
+   */
+  act(actionId, params) {
+    const clientId = randomId();
+    return this.#move(async (sceneSeq) => {
+      const reply = await this.call("act", { body: { clientId, sceneSeq, actionId, ...(params && { params }) } });
+      if (reply?.seq) this.#ledTo.set(sceneSeq, reply.seq);
+      if (reply) this.#show(reply.snapshot);
+      return reply;
+    });
+  }
+
+  /** @param {string} saveId */
+  load(saveId) {
+    return this.#switch((sceneSeq) => this.call("load", { body: { sceneSeq, saveId } }));
+  }
+
+  /** @param {number} atActionCount */
+  branch(atActionCount) {
+    return this.#switch((sceneSeq) => this.call("branch", { body: { sceneSeq, atActionCount } }));
+  }
+
+  restart() {
+    return this.#switch((sceneSeq) => this.call("restart", { body: { sceneSeq } }));
+  }
+
+  /** @param {number} speed */
+  async setClock(speed) {
+    const reply = await this.call("set_clock", { body: { clockId: this.#clockId, speed } });
+    if (reply?.error) this.listener.trouble(reply.error);
+    return reply?.ok ?? false;
+  }
+
+  /**
+   * Lines go in the order typed. One that failed is sent again under its `clientId`, and so is never said twice.
+   * @param {string} body
+   */
+  say(body, clientId = randomId()) {
+    this.#typedAt = -Infinity;
+    this.#set(table.withUnsent(this.state, { clientId, body, failed: false }));
+    this.#lines = this.#lines.then(async () => {
+      const reply = await this.call("chat", { body: { clientId, body } });
+      if (reply) this.#set(table.withEntries(this.state, [reply.entry]));
+      else this.#set(table.withUnsent(this.state, { clientId, body, failed: true }));
+    });
+  }
+
+  /**
+   * Call it at each keystroke. It is sent only as often as keeps it from lapsing.
+   * @param {boolean} active
+   */
+  typing(active) {
+    const now = this.api.ports.timers.now();
+    if (active ? now - this.#typedAt < this.state.limits.typingSeconds * 500 : this.#typedAt === -Infinity) return;
+    this.#typedAt = active ? now : -Infinity;
+    this.connection.send({ type: "play.typing", payload: { active } });
+  }
+
+  async loadOlder() {
+    const page = await this.call("history", { query: { beforeSeq: this.state.entries[0]?.seq } });
+    if (page) this.#set({ ...table.withEntries(this.state, page.entries), hasOlder: page.hasMore });
+  }
+
+  /** The campaign's title and progress change without a frame of their own. */
+  async refreshCampaign() {
+    const fresh = await this.call("bootstrap", {}, { quiet: true });
+    if (fresh) this.#set({ ...this.state, campaign: fresh.campaign, locales: fresh.locales });
+  }
+
+  /**
+   * A move is made on the scene that was showing when it was chosen, or on what this page's own moves made of that.
+   * @template Reply
+   * @param {(sceneSeq: number) => Promise<Reply>} send
+   */
+  #move(send) {
+    let { sceneSeq } = this.state.snapshot;
+    this.#set({ ...this.state, moves: this.state.moves + 1 });
+    const sent = this.#moves
+      .then(() => {
+        for (let next; (next = this.#ledTo.get(sceneSeq)); ) sceneSeq = next;
+        return send(sceneSeq);
+      })
+      .finally(() => {
+        if (this.state.moves === 1) this.#ledTo.clear();
+        this.#set({ ...this.state, moves: this.state.moves - 1 });
+      });
+    this.#moves = sent.catch(() => {});
+    return sent;
+  }
+
+  /** @param {(sceneSeq: number) => Promise<Snapshot | null>} send */
+  #switch(send) {
+    return this.#move(async (sceneSeq) => {
+      const snapshot = await send(sceneSeq);
+      if (snapshot) this.#show(snapshot);
+      return snapshot !== null;
+    });
+  }
+
+  /** @param {number} ticks */
+  async #tick(ticks) {
+    const reply = await this.call("tick", { body: { clockId: this.#clockId, ticks } }, { quiet: true });
+    if (!reply?.error || !this.sitting.driving) return;
+    this.listener.trouble(reply.error);
+    await this.setClock(0);
+  }
+
+  /** A browser does not say why a socket was refused, but any other route of the table does. */
+  async #askWhy() {
+    const refused = await this.api.once("history", { ...this.#here(), query: { limit: 1 } }).then(() => null, refusal);
+    if (refused?.status === 401) this.#end("signed_out");
+    if (refused?.status === 404) this.#end("removed");
+  }
+
+  /** @param {"signed_out" | "removed"} why */
+  #end(why) {
+    this.#set(table.disconnected(this.state, why));
+    this.close();
+  }
+
+  #here() {
+    return { path: { table: this.state.snapshot.tableId } };
+  }
+
+  /** @param {Snapshot} snapshot */
+  #show(snapshot) {
+    this.#set(table.withSnapshot(this.state, snapshot));
+  }
+
+  /** @param {TableState} state */
+  #set(state) {
+    const before = this.state;
+    if (state === before || this.#closed) return;
+    this.state = state;
+    this.#ticker.run(this.sitting.driving ? state.snapshot.clock.speed : 0);
+    this.listener.changed(state, before);
+  }
+}

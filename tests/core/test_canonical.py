@@ -77,3 +77,11 @@ def test_a_draw_skips_the_outputs_that_would_bias_it():
 def test_a_pick_of_one_still_draws():
     rng = Rng("seed", "action:0")
     assert (rng.weighted([7]), rng.next()) == (0, 3480665775)
+
+
+def test_text_that_looks_like_a_float_does_not_need_the_slow_encoder(monkeypatch):
+    value = {"cash": "$1,200.00", "time": "at:3e", "n": [1, 2]}
+    assert canonical_bytes(value | {"n": [1.0, 1e21]}) == rfc8785.dumps(value | {"n": [1.0, 1e21]})
+    expected = rfc8785.dumps(value)
+    monkeypatch.delattr(rfc8785, "dumps")
+    assert canonical_bytes(value) == expected

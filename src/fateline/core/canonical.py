@@ -42,7 +42,7 @@ def canonical_bytes(value: Json) -> bytes:
     # msgspec differs from the RFC in two ways only: how it prints floats, and how it orders keys that mix
     # astral characters with U+E000..U+FFFF. The exact encoder is slow, so it runs only when one may apply.
     mixed_planes = not encoded.isascii() and _ASTRAL.search(encoded) and _TOP_OF_PLANE.search(encoded)
-    if mixed_planes or (_may_hold_float(encoded) and _FLOAT.search(encoded)):
+    if mixed_planes or (_may_hold_float(encoded) and _FLOAT.search(encoded) and _holds_float(encoded)):
         import rfc8785
 
         return rfc8785.dumps(msgspec.json.decode(encoded))
@@ -53,6 +53,13 @@ def _may_hold_float(encoded: bytes) -> bool:
     """A quick test for long runs of integers. Without its digits, a float is a separator and then `.` or `e`."""
     rest = b"," + encoded.translate(_SEPARATORS_ALIKE, b"-0123456789")
     return b",." in rest or b",e" in rest
+
+
+def _holds_float(encoded: bytes) -> bool:
+    """The exact test, since text such as "$1,200.00" passes the quick ones."""
+    floats: list[str] = []
+    msgspec.json.Decoder(float_hook=floats.append).decode(encoded)
+    return bool(floats)
 
 
 def canonical(value: Json) -> str:

@@ -3,6 +3,7 @@
 import functools
 import json
 
+import msgspec
 import pytest
 
 import fateline
@@ -61,6 +62,29 @@ def test_nothing_hidden_is_in_any_output(game):
     for result in results_of(engine, playthrough(game, SEED)):
         shown = json.dumps(fateline.to_wire([engine.scene(result.state), result.passages, result.messages]))
         assert [secret for secret in secrets if secret in shown] == []
+
+
+def wreck(value):
+    """Empty all that can be changed in a value, however deep."""
+    is_struct = isinstance(value, msgspec.Struct)
+    if is_struct or isinstance(value, dict | list | tuple):
+        for part in (
+            msgspec.structs.astuple(value) if is_struct else value.values() if isinstance(value, dict) else value
+        ):
+            wreck(part)
+    if isinstance(value, dict | list):
+        value.clear()
+    elif is_struct and not value.__struct_config__.frozen:
+        for name in value.__struct_fields__:
+            setattr(value, name, None)
+
+
+def test_changing_a_view_changes_neither_the_game_nor_a_later_view(game):
+    engine = fateline.Engine(fateline.load_registry(registry_of(game).latest(game).document))
+    for result in list(results_of(engine, playthrough(game, "a")))[::8]:
+        before = engine.serialize(result.state), fateline.to_wire(engine.scene(result.state))
+        wreck([engine.view(result.state), engine.scene(result.state).view, engine.scene(result.state).actions])
+        assert (engine.serialize(result.state), fateline.to_wire(engine.scene(result.state))) == before
 
 
 def test_it_opens_in_a_terminal(game):

@@ -10,7 +10,7 @@ import fateline
 from fateline.sessions.memory import MemoryStore
 from fateline.storage import TurnRecord
 from tests.sessions.support import failure, serialized, started
-from tests.support import ROOT, engine_of, harbour, play
+from tests.support import ROOT, Recorder, engine_of, harbour, play
 
 pytestmark = pytest.mark.anyio
 
@@ -25,8 +25,13 @@ async def test_a_session_is_the_same_game_as_the_engine_plays_whatever_its_ports
         def new_session_id(self):
             return next(self.ids)
 
+        async def version_for(self, *_):
+            raise OSError
+
+    ports = {"clock": Ports(), "record_ids": Ports(), "channel": Ports(), "executor": asyncio.to_thread}
+    ports |= {"profiles": MemoryStore(), "record_sink": Recorder(), "experiments": {"wording": "urgent"}}
     engine, moves = engine_of(harbour()), ("wander", "work", "sail")
-    other = fateline.Sessions(engine_of(harbour()), clock=Ports(), record_ids=Ports(), executor=asyncio.to_thread)
+    other = fateline.Sessions(engine_of(harbour(), emitter=Recorder()), **ports)
     games = [await serialized(each, await started(each, *moves, profile_id="ann")) for each in (sessions, other)]
     assert games == [engine.serialize(play(engine, "harbour", *moves).state)] * 2
 

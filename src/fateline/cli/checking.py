@@ -84,7 +84,7 @@ class Candidate:
         if math.isnan(seconds):
             raise CommandError("--timeout takes a number of seconds.")
         try:
-            with _counter("questions decided") as progress:
+            with counter("questions decided") as progress:
                 return Review(self.campaign, prove(self.campaign, seconds, megabytes, progress), self.locate)
         except ContentError as error:
             raise ContentError(map(self.locate, error.findings)) from None
@@ -131,12 +131,12 @@ def play_games(
 ) -> dict[str, "Tally"]:
     from fateline.prover.playtest.running import playtest
 
-    with _counter("games played") as progress:
+    with counter("games played") as progress:
         return playtest(tester, games, seed, max_moves, progress=progress)
 
 
 @contextmanager
-def _counter(things: str) -> Iterator[Progress | None]:
+def counter(things: str) -> Iterator[Progress | None]:
     """On a terminal, one line that counts up during long work and is then wiped."""
     began = drawn = time.monotonic()
     line = ""

@@ -8,6 +8,9 @@ from collections.abc import Sequence
 from fateline.core.results import Move, Params
 from fateline.extensions import Decision, Halt, Observation, RunError
 
+UNPLAYABLE = "unplayable"
+"""The kind of trace entry with which a mind owns up to an answer that named nothing on offer."""
+
 _MOVES_NAMED = 8
 _TEXT_PARAM = "text"
 

@@ -2,9 +2,12 @@
 
 import re
 
+import msgspec
+
 from fateline.core.results import Move
 from fateline.extensions import Decision, Observation
 from fateline.host.minds.llm.prompting import adjustable
+from fateline.host.minds.llm.replies import scrubbed
 from fateline.host.minds.simple import params_in
 
 _ANSWER = re.compile(r"(?:^[ \t*_`#-]*(?i:(move|say))|\b(MOVE|SAY))[ \t*_`]*:[\s*_`]*(\S.*)", re.MULTILINE)
@@ -17,9 +20,9 @@ class Unplayable(Exception):
     """The message tells the model what was wrong, and repeats nothing that it said."""
 
 
-def decision_in(reply: str, observation: Observation) -> Decision:
-    """The last `MOVE:` or `SAY:` line counts. So does a reply that is only a move's number or label."""
-    reply = reply.rpartition("</think>")[2].strip()
+def decision_in(reply: str, observation: Observation, key: str | None) -> Decision:
+    """The last `MOVE:` or `SAY:` line counts. So does a reply that is only such JSON, or a move's number or label."""
+    reply = scrubbed(_as_a_line(reply.rpartition("</think>")[2].strip()), key)
     if found := _ANSWER.findall(reply):
         word, answer = (found[-1][0] or found[-1][1]).lower(), found[-1][2].strip(" \t\r*_`")
     elif _labelled(reply, observation) or _is_a_menu_entry(reply, observation):
@@ -27,7 +30,7 @@ def decision_in(reply: str, observation: Observation) -> Decision:
     else:
         raise Unplayable("The reply did not end with an answer.")
     if word == "move":
-        return Decision(_move(answer, observation))
+        return Decision(_move(answer, observation, key))
     if not observation.free_text:
         raise Unplayable("This game takes no typed text.")
     if not (0 < len(answer) <= _LONGEST_LINE and answer.isprintable()):
@@ -35,7 +38,16 @@ def decision_in(reply: str, observation: Observation) -> Decision:
     return Decision(text=answer)
 
 
-def _move(answer: str, observation: Observation) -> Move:
+def _as_a_line(reply: str) -> str:
+    """`{"move": 2}` as `MOVE: 2`."""
+    try:
+        data = msgspec.json.decode(reply.strip("`").removeprefix("json"), type=dict[str, int | str])
+    except msgspec.DecodeError:
+        return reply
+    return next((f"{word.upper()}: {data[word]}" for word in ("move", "say") if word in data), reply)
+
+
+def _move(answer: str, observation: Observation, key: str | None) -> Move:
     moves, numbered = observation.moves, _NUMBER.match(answer)
     if numbered is None and (move := _labelled(answer, observation)):
         return move
@@ -43,6 +55,7 @@ def _move(answer: str, observation: Observation) -> Move:
         raise Unplayable(f"That is not one of the moves, which are numbered 1 to {len(moves)}.")
     move = moves[int(numbered[1]) - 1]
     changes = params_in(" ".join(_SETTING.findall(numbered[2].replace(move.label, "")))) or {}
+    changes = {name: scrubbed(value, key) if isinstance(value, str) else value for name, value in changes.items()}
     allowed = adjustable(observation, move)
     if any(name not in allowed or type(value) is not type(allowed[name]) for name, value in changes.items()):
         raise Unplayable("Only the values that a move shows can be changed, and a number stays a whole number.")

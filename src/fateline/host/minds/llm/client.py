@@ -5,6 +5,7 @@ No error from here quotes the HTTP library, whose messages may hold the URL or a
 
 import asyncio
 import random
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -41,6 +42,7 @@ class Client:
         self._pace = pace_of(endpoint.url, endpoint.model)
         self._http: httpx2.AsyncClient | None = None
         self._calls = self._tokens = 0
+        self._unwelcome: set[str] = set()
         self._options: dict[str, Any] = {
             "model": endpoint.model,
             "stream": True,
@@ -54,10 +56,11 @@ class Client:
         """Raises `Halt` when a budget is spent, and `RunError` when the service can't be used."""
         failures = 0
         while True:
-            body = msgspec.json.encode(self._options | request)
+            fields = {name: value for name, value in (self._options | request).items() if name not in self._unwelcome}
+            body = msgspec.json.encode(fields)
             await self._take_turn(len(body) // _CHARACTERS_A_TOKEN)
             try:
-                if reply := await self._attempt(body, trace):
+                if reply := await self._attempt(body, fields.keys(), trace):
                     return reply
             except _Setback as setback:
                 if (failures := failures + 1) > self._endpoint.retries:
@@ -82,7 +85,7 @@ class Client:
         await self._pace.turn(60 / endpoint.calls_per_minute if endpoint.calls_per_minute else 0)
         self._calls += 1
 
-    async def _attempt(self, body: bytes, trace: Trace) -> Reply | None:
+    async def _attempt(self, body: bytes, fields: Collection[str], trace: Trace) -> Reply | None:
         """None if the request has been reworded to suit the service."""
         endpoint, estimate = self._endpoint, len(body) // _CHARACTERS_A_TOKEN
         reply = Reply(trace, self._key, endpoint.reply_tokens * _LONGEST_TOKEN)
@@ -96,7 +99,7 @@ class Client:
                 self._pace.hold(wait or 0)
                 if response.status_code != 200:
                     may_be_billed = False
-                    self._refused(response.status_code, await _complaint(response), wait)
+                    self._refused(response.status_code, await _complaint(response), wait, fields)
                     return None
                 await reply.read(response.aiter_bytes(), "event-stream" in response.headers.get("content-type", ""))
                 return reply
@@ -113,7 +116,7 @@ class Client:
                 self._charge(reply.usage or Usage(), estimate, reply.characters, trace)
         raise _Setback(cause)
 
-    def _refused(self, status: int, complaint: str, wait: float | None) -> None:
+    def _refused(self, status: int, complaint: str, wait: float | None, fields: Collection[str]) -> None:
         """Returns only if the request can be reworded."""
         if status in (401, 403):  # Such a reply may quote part of the key, which could not be taken out.
             raise RunError(f"The model's service refused the key, or wants one (HTTP {status}).")
@@ -121,8 +124,10 @@ class Client:
             raise _Setback(f"answered HTTP {status}", wait)
         if status in (400, 422) and "max_completion_tokens" in complaint and "max_tokens" in self._options:
             self._options["max_completion_tokens"] = self._options.pop("max_tokens")
-        elif status in (400, 422) and "stream_options" in complaint and "stream_options" in self._options:
-            del self._options["stream_options"]
+        elif status in (400, 422) and "stream_options" in complaint and "stream_options" in fields:
+            self._unwelcome.add("stream_options")
+        elif status in (400, 422) and "response_format" in fields:
+            self._unwelcome.add("response_format")
         elif 300 <= status < 400:
             raise RunError(f"The model's service answered with a redirect (HTTP {status}), which is never followed.")
         else:

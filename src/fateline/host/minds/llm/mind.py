@@ -13,14 +13,11 @@ from fateline.extensions.minds import OfferedTool, Trace
 from fateline.host.minds.endpoints import Endpoint
 from fateline.host.minds.llm.answers import Unplayable, decision_in
 from fateline.host.minds.llm.client import Client
-from fateline.host.minds.llm.prompting import answer_form, memory, prompt
+from fateline.host.minds.llm.prompting import correction, memory, prompt
 from fateline.host.minds.llm.replies import Reply, ToolCall, scrubbed
-from fateline.host.minds.simple import require_moves
+from fateline.host.minds.simple import UNPLAYABLE, require_moves
 
 Message: TypeAlias = dict[str, Any]
-
-UNPLAYABLE = "unplayable"
-"""The kind of trace entry for a reply that named nothing on offer."""
 
 _ATTEMPTS = 3
 _TOOL_ROUNDS = 4
@@ -43,12 +40,15 @@ class LlmMind:
         opening: list[Message] = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         tools = {_function_name(tool.name): tool for tool in observation.tools} if self._uses_tools else {}
         exchanges: list[list[Message]] = []
+        response_format = None
         rounds = attempts = 0
         while attempts < _ATTEMPTS:
             while sum(_size(message) for each in exchanges for message in each) > self._spare:
                 del exchanges[0]
             request: dict[str, Any] = {"messages": opening + [message for each in exchanges for message in each]}
-            if tools:
+            if response_format:
+                request["response_format"] = response_format
+            elif tools:
                 request["tools"] = [_declared(name, tool) for name, tool in tools.items()]
                 request |= {"tool_choice": "none"} if rounds >= _TOOL_ROUNDS else {}
             reply = await self._client.complete(request, trace)
@@ -57,12 +57,12 @@ class LlmMind:
                 exchanges.append(await self._use_tools(reply, tools, trace))
                 continue
             try:
-                decision = decision_in(reply.text, observation)
+                decision = decision_in(reply.text, observation, self._key)
             except Unplayable as fault:
                 attempts += 1
                 problem = str(fault) + " It ran out of tokens." * (reply.finish_reason == "length")
                 trace.add(UNPLAYABLE, problem)
-                again = f"{problem} Reply with only one line of this form:\n{answer_form(observation)}"
+                again, response_format = correction(observation, problem)
                 said = reply.text[-self._spare // 4 :] or "..."
                 exchanges.append([{"role": "assistant", "content": said}, {"role": "user", "content": again}])
             else:

@@ -1,6 +1,7 @@
 """What a model is told, within a stated number of characters."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from fateline.briefing import details, situation
 from fateline.core.results import Move, Params
@@ -17,11 +18,21 @@ _CUT = "[...]"
 _LONGEST_REFUSAL = 300
 _LONGEST_MEMORY = 400
 _SHORTEST_ENTRY = 40
+_LONGEST_ENUM = 500
 _HEADINGS = 120
 
 
-def answer_form(observation: Observation) -> str:
-    return "\nor\n".join([_PICK] * bool(observation.moves) + [_SAY] * observation.free_text)
+def correction(observation: Observation, problem: str) -> tuple[str, dict[str, Any]]:
+    """A second request for an answer, with a `response_format` that lets a service hold the model to what is open."""
+    schema: dict[str, Any]
+    if observation.free_text:
+        field, schema, example = "say", {"type": "string"}, '"what you type"'
+    else:
+        numbers = list(range(1, min(len(observation.moves), _LONGEST_ENUM) + 1))
+        field, schema, example = "move", {"type": "integer", "enum": numbers}, "the number of your move"
+    shape = {"type": "object", "properties": {field: schema}, "required": [field], "additionalProperties": False}
+    response_format = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": shape}}
+    return f'{problem} Reply with only this JSON: {{"{field}": {example}}}', response_format
 
 
 def adjustable(observation: Observation, move: Move) -> Params:
@@ -36,7 +47,8 @@ def adjustable(observation: Observation, move: Move) -> Params:
 def prompt(observation: Observation, past: Sequence[str], room: int) -> tuple[str, str]:
     """The system message and the user's, which together hold at most `room` characters. Game text is in the second."""
     hint = _ADJUST * any(adjustable(observation, move) for move in observation.moves)
-    rules = (_head(observation.instructions.strip(), room // 5), _ROLE, answer_form(observation), hint)
+    form = "\nor\n".join([_PICK] * bool(observation.moves) + [_SAY] * observation.free_text)
+    rules = (_head(observation.instructions.strip(), room // 5), _ROLE, form, hint)
     system = "\n".join(filter(None, rules))
     room -= len(system) + _HEADINGS
     refusal = _head(_quoted(observation.refused or ""), _LONGEST_REFUSAL)

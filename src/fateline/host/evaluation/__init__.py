@@ -1,0 +1,1 @@
+"""Minds by games by seeds: playing them, and what the results show."""

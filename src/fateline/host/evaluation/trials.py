@@ -1,0 +1,147 @@
+"""One game of an evaluation: a mind plays it through the session API, and it leaves a fixture."""
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from fateline.core.campaign import Campaign
+from fateline.core.engine import PureEngine
+from fateline.core.results import Verdict
+from fateline.core.version import VERSION
+from fateline.extensions import Halt, Mind, Observation, RunError
+from fateline.host.minds import look_ahead_in, observation_of
+from fateline.host.minds.simple import UNPLAYABLE
+from fateline.prover.playtest.tester import tester_for
+from fateline.replay import Config, Fixture, Submission, outcome_path, run, to_text
+from fateline.sessions.service import Sessions
+
+_LONGEST_NAME = 80
+
+
+class Trial(NamedTuple):
+    mind: str
+    campaign_id: str
+    number: int
+
+    @property
+    def mind_seed(self) -> str:
+        """It does not depend on the evaluation's seed, so it says nothing of any game's."""
+        return f"{self.mind}-{self.number}"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the trials of one evaluation share."""
+
+    seed: str
+    folder: Path
+    sealed: bool = True
+    max_moves: int | None = None
+    script: tuple[str, ...] | None = None
+
+    def game_seed(self, number: int) -> str:
+        """Every mind gets the same seeds, and one seed does not lead to another."""
+        return hashlib.sha256(f"{number}:{self.seed}".encode(errors="replace")).hexdigest()[:32]
+
+
+class Run(msgspec.Struct, rename="camel", kw_only=True):
+    """`verdict` is None for a game that did not end, and `stopped` then says why."""
+
+    mind: str
+    game: str
+    number: int
+    seed: str
+    verdict: Verdict | None = None
+    ending: str | None = None
+    stopped: str | None = None
+    failed: bool = False
+    moves: int = 0
+    illegal_moves: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    fixture: str = ""
+
+
+class _Counting:
+    """A trace that keeps only the figures."""
+
+    def __init__(self, record: Run) -> None:
+        self._record = record
+
+    def add(self, kind: str, text: str) -> None:
+        self._record.illegal_moves += kind == UNPLAYABLE
+
+    def usage(self, model: str, input_tokens: int, output_tokens: int) -> None:
+        self._record.input_tokens += input_tokens
+        self._record.output_tokens += output_tokens
+
+
+class PlainIds:
+    """Every game has one id, which is in a mind's observation and must be the same in any process."""
+
+    def new_game_id(self) -> str:
+        return "evaluation"
+
+    def new_seed(self) -> str:
+        return ""
+
+
+async def play(engine: PureEngine, trial: Trial, mind: Mind, terms: Terms) -> Run:
+    campaign = engine.content.latest(trial.campaign_id)
+    assert campaign is not None
+    record = Run(mind=trial.mind, game=campaign.id, number=trial.number, seed=terms.game_seed(trial.number))
+    submissions: list[Submission] = []
+    try:
+        await _take_turns(Sessions(engine, sealed=terms.sealed), campaign, mind, terms, record, submissions)
+    except (Halt, RunError) as error:
+        record.stopped, record.failed = str(error), isinstance(error, RunError)
+    finally:
+        if close := getattr(mind, "close", None):
+            await close()
+    name = f"{_file_name(campaign.id)}.{trial.mind}.{trial.number}"
+    fixture = Fixture(name, Config(campaign.id, record.seed), campaign.version, VERSION, tuple(submissions))
+    path = terms.folder / f"{name}.fixture.json"
+    path.write_text(to_text(fixture), encoding="utf-8", newline="\n")
+    outcome_path(path).write_text(to_text(run(engine, fixture).outcome), encoding="utf-8", newline="\n")
+    record.fixture = str(path)
+    return record
+
+
+async def _take_turns(
+    sessions: Sessions, campaign: Campaign, mind: Mind, terms: Terms, record: Run, submissions: list[Submission]
+) -> None:
+    handle = await sessions.create_session(campaign.id, record.seed, audience="ai")
+    session_id, trace, most = handle.session_id, _Counting(record), terms.max_moves or tester_for(campaign).max_moves
+
+    async def observed(seen: Observation) -> Observation:
+        return replace(seen, look_ahead=await look_ahead_in(sessions, session_id), trace=trace)
+
+    seen = await observed(observation_of(handle))
+    while seen.ending is None:
+        if len(submissions) >= most:
+            raise Halt(f"It reached the limit of {most:,} moves.")
+        if not seen.moves:
+            raise Halt("The game offers no move, yet it has not ended.")
+        move = (await mind.decide(seen)).move
+        if move is None or all(move.action_id != each.action_id for each in seen.moves):
+            record.illegal_moves += 1
+            raise RunError("The mind chose an action that is not on offer.")
+        result = await sessions.submit_action(session_id, move.action_id, move.params)
+        submissions.append(Submission(move.action_id, move.params))
+        if result.error is None:
+            record.moves += 1
+            seen = await observed(observation_of(result))
+        else:
+            record.illegal_moves += 1
+            seen = replace(seen, refused=result.error.message)
+    record.verdict, record.ending = seen.ending.verdict or "neutral", seen.ending.id
+
+
+def _file_name(campaign_id: str) -> str:
+    """An id may hold anything, and two that differ must not share a file, even where case is ignored."""
+    plain = re.sub(r"[^a-z0-9_-]", "_", campaign_id)[:_LONGEST_NAME]
+    return plain if plain == campaign_id else f"{plain}-{hashlib.sha256(campaign_id.encode()).hexdigest()[:8]}"

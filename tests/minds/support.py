@@ -1,0 +1,72 @@
+import asyncio
+from dataclasses import replace
+
+import fateline
+from fateline.host.minds import look_ahead_in, observation_of
+from tests.support import choice, ending, engine_of, menu, story
+
+
+class Trace(list):
+    def __init__(self):
+        super().__init__()
+        self.used = []
+
+    def add(self, kind, text):
+        self.append((kind, text))
+
+    def usage(self, *figures):
+        self.used.append(figures)
+
+    def of(self, wanted):
+        return [text for kind, text in self if kind == wanted]
+
+
+def opening(document, seed="s"):
+    """What a mind sees first of a story."""
+    sessions = fateline.Sessions(engine_of(document))
+    return observation_of(asyncio.run(sessions.create_session(document["campaign"]["id"], seed)))
+
+
+def played(engine, campaign_id, mind, seed="s", sealed=True, most=1000):
+    """Each observation of one game, as a connector would make them."""
+
+    async def play():
+        sessions = fateline.Sessions(engine, sealed=sealed)
+        turn = await sessions.create_session(campaign_id, seed)
+        session_id = turn.session_id
+        seen = [observation_of(turn, look_ahead=await look_ahead_in(sessions, session_id))]
+        while seen[-1].ending is None and len(seen) <= most:
+            move = (await mind.decide(seen[-1])).move
+            turn = await sessions.submit_action(session_id, move.action_id, move.params)
+            if turn.ok:
+                seen.append(observation_of(turn, look_ahead=await look_ahead_in(sessions, session_id)))
+            else:
+                seen.append(replace(seen[-1], refused=turn.error.message))
+        return seen
+
+    return asyncio.run(play())
+
+
+def coin_toss():
+    """Call heads or tails, and then the coin falls. Only foresight wins more than half the time."""
+
+    def toss(first, second):
+        return {
+            "kind": "random",
+            "text": "It spins.",
+            "transitions": [{"weight": 1, "goto": e} for e in (first, second)],
+        }
+
+    nodes = {
+        "call": menu("Call it.", choice("heads", "on_heads"), choice("tails", "on_tails")),
+        "on_heads": toss("right", "wrong"),
+        "on_tails": toss("wrong", "right"),
+        "right": ending("Right.", "right", "win"),
+        "wrong": ending("Wrong.", "wrong", "loss"),
+    }
+    return story(nodes, id="toss")
+
+
+def naming():
+    nodes = {"desk": menu("Your name?", choice("sign", "end", input="who")), "end": ending("Hello.", "signed")}
+    return story(nodes, {"who": {"type": "text", "initial": "Nobody"}}) | {"formatVersion": 3}

@@ -129,6 +129,8 @@ export function mount(controls) {
       return drawerContents(shown, hands() && ((params) => (close(), planner.add(params))), { time, cents });
     });
     dialog = drawer;
+    const first = document.querySelector("dialog[open] :is(input, .sim-tile[aria-disabled=false])");
+    if (first instanceof HTMLElement) first.focus();
     drawer.closed.then(() => dialog === drawer && (dialog = null));
   }
 

@@ -25,7 +25,7 @@ export function decisionCard({ id, title, text, answer, choices }, { add, remove
     { key: id, class: "card sim-event", "aria-label": title, tabindex: -1, "data-landing": true },
     h("p", { class: "eyebrow" }, "A decision"),
     h("h3", null, title),
-    h("p", { class: "sim-prose" }, text),
+    h("p", { class: "sim-prose", dir: "auto" }, text),
     h("div", { class: "sim-list" }, drawn),
   );
 }

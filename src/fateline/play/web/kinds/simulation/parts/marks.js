@@ -9,6 +9,7 @@ import { money, signed } from "../model/figures.js";
 /** @import { Figure } from "../model/standing.js" */
 
 const PATHS = {
+  arrow: "M3 12h17M13 5l7 7-7 7",
   self: "M12 20S4 15.2 4 9.5A4.3 4.3 0 0 1 12 7.3a4.3 4.3 0 0 1 8 2.2C20 15.2 12 20 12 20",
   work: "M3.5 8h17v11.5h-17zM9 8V4.5h6V8M3.5 13h17",
   study: "M12 6.5C10 5 7 4.5 3.5 5v13c3.5-.5 6.5 0 8.5 1.5 2-1.5 5-2 8.5-1.5V5C17 4.5 14 5 12 6.5v13",

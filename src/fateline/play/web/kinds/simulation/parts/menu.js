@@ -133,7 +133,7 @@ function amountForm(suggested, first, mostCents, add) {
   };
   /** @param {Event} event */
   const oninput = (event) => /** @type {HTMLInputElement} */ (event.currentTarget).setCustomValidity("");
-  const input = h("input", { name: "amount", inputmode: "decimal", autocomplete: "off", autofocus: true, oninput });
+  const input = h("input", { name: "amount", inputmode: "decimal", autocomplete: "off", oninput });
   const shortcuts = suggested.map(
     ({ key, label, params }) => params && button(label, { key, onclick: () => add(params) }),
   );

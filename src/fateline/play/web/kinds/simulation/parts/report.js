@@ -36,7 +36,7 @@ export function reportCard(report, { title = `Week ${report.week}`, rewind } = {
         report.startsAt !== null &&
         button(again, { look: "quiet", small: true, icon: "undo", onclick: () => rewind(report) }),
     ),
-    stories.length > 0 && h("ul", { class: "sim-prose" }, stories),
+    stories.length > 0 && h("ul", { class: "sim-prose", dir: "auto" }, stories),
     chips(report.changes),
   );
 }
@@ -48,7 +48,7 @@ export function openingCard(premise) {
   return h(
     "div",
     { key: "opening", class: "sim-opening" },
-    premise && h("p", { class: "sim-prose" }, premise),
+    premise && h("p", { class: "sim-prose", dir: "auto" }, premise),
     h("p", { class: "sim-hint" }, `${how} ${reading}`),
   );
 }
@@ -73,7 +73,7 @@ export function endingCard({ title, won, text, figures }, achievements, ways) {
     },
     h("p", { class: "eyebrow" }, "The end"),
     h("h3", null, title),
-    h("p", { class: "sim-prose" }, text),
+    h("p", { class: "sim-prose", dir: "auto" }, text),
     figureList("sim-totals", figures),
     earned.length > 0 && h("ul", { class: "sim-awards", "aria-label": "Achievements" }, earned),
     h("div", { class: "row" }, ways),

@@ -4,7 +4,7 @@ import { meter } from "../../../ui/controls.js";
 import { h } from "../../../ui/dom.js";
 import { icon } from "../../../ui/icons.js";
 import { money } from "../model/figures.js";
-import { unseen } from "./marks.js";
+import { emblem, unseen } from "./marks.js";
 
 /** @import { Goals, Vitals } from "../model/standing.js" */
 
@@ -29,7 +29,7 @@ function need({ label, now, then, tone }) {
     "div",
     { class: ["sim-need", `tone-${tone}`], role: "meter", "aria-label": label, title: `${label} ${text}`, ...range },
     h("span", { class: "sim-need-label" }, label),
-    h("span", { class: "sim-need-value" }, now, moves && h("b", null, icon("forward"), then)),
+    h("span", { class: "sim-need-value" }, now, moves && h("b", null, emblem("arrow"), then)),
     h("span", { class: "sim-need-track", style }),
   );
 }

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from fateline.authoring.source import Built
 from fateline.cli.content import read_content
+from fateline.cli.game_host import beside_server
 from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, complain, say
 from fateline.core.reasons import GameError
-from fateline.play.app.ports import Hosted
 from fateline.play.app.service import PlayService
 from fateline.play.app.site import Site, normal_origin
 from fateline.play.app.web import play_app
@@ -72,9 +72,9 @@ async def _serve(options: Options, built: Sequence[Built], listener: socket.sock
         await stack.enter_async_context(service.running())
         if options.watch:
             await stack.enter_async_context(_rebuilding(host, service, options.content, built))
-        hosted = Hosted()
+        hosted = await stack.enter_async_context(beside_server(host, service, options.database, own[0], public[0]))
         app = play_app(service, Site(public, own), hosted)
-        gc.freeze()  # Content and code live for ever, so no collection need walk them while players wait.
+        _collect_less()
         await serve(app, listener, options.proxies, partial(_announce, options, own[0], public[0]))
 
 
@@ -158,6 +158,12 @@ def _own_origins(host: str, listener: socket.socket) -> list[str]:
         names = [host, address, *(["localhost"] if bound.is_loopback else [])]
     bracketed = (f"[{name.partition('%')[0]}]" if ":" in name else name for name in dict.fromkeys(names))
     return [normal_origin(f"http://{name}:{port}") for name in bracketed]
+
+
+def _collect_less() -> None:
+    # Left alone, the collector takes a quarter of a busy server's time, and stops it for a tenth of a second.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
 
 
 def _allow_many_sockets() -> None:

@@ -33,7 +33,7 @@ class Tool:
 
 @dataclass(frozen=True, slots=True)
 class RouteRequest:
-    """`body` is the request's JSON, or None. Headers are left out, since they hold the owner's token."""
+    """`body` is the request's JSON, or {} if it has none. Headers are left out, since they hold the owner's token."""
 
     method: str
     path: str

@@ -1,10 +1,12 @@
 """The host's data folder: what only the owner may read or change. Whoever can write here can run code in the host."""
 
+import atexit
 import hashlib
 import hmac
 import json
 import os
 import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +19,7 @@ from filelock import FileLock
 from fateline.core.reasons import GameError
 from fateline.storage.connecting import is_in_memory, name_of, url_of
 
+ADDRESS = "address"
 CREDENTIALS = "credentials"
 HOST_KEYS = "host-keys"
 SHORTEST_SECRET = 8
@@ -48,7 +51,9 @@ class HostFolder:
         data = platformdirs.user_data_path("fateline", appauthor=False)
         url = url_of(database or data / "fateline.db")
         if is_in_memory(url):
-            return cls(Path(tempfile.mkdtemp(prefix="fateline-host-")))
+            passing = tempfile.mkdtemp(prefix="fateline-host-")
+            atexit.register(shutil.rmtree, passing, ignore_errors=True)
+            return cls(Path(passing))
         if url.drivername == "sqlite":
             return cls(Path(f"{Path((url.database or '').removeprefix('file:')).resolve()}-host"))
         return cls(data / "hosts" / hashlib.sha256(name_of(url).encode()).hexdigest()[:16])

@@ -1,0 +1,111 @@
+"""The catalog and the latest runs, kept up to date."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.widgets import DataTable, Footer, Static
+
+from fateline.cli.commands.games import _wording as wording
+from fateline.cli.commands.games._client import Client
+from fateline.cli.support import CommandError
+from fateline.clients.plain_text import harmless
+from fateline.host.records import Run
+
+_REFRESH_SECONDS = 1.0
+_RUNS = 50
+_STYLES = {"ready": "green", "running": "green", "uncertain": "bold red", "degraded": "bold red", "failed": "bold red"}
+
+
+class HostScreen(App[None]):
+    """If the host stops answering, the screen closes and leaves the cause in `fault`."""
+
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = "#runs"
+    BINDINGS = [Binding("s", "stop", "Stop"), Binding("r", "recover", "Recover"), Binding("q,ctrl+c", "quit", "Quit")]
+    CSS = """
+    DataTable { border: round $primary; background: $background; }
+    #extensions { height: auto; max-height: 45%; }
+    #runs { height: 1fr; }
+    #about { height: 3; padding: 0 1; }
+    """
+
+    def __init__(self, client: Client) -> None:
+        super().__init__()
+        self.fault: CommandError | None = None
+        self._client = client
+        self._runs: list[Run] = []
+        self._shown: dict[str, Sequence[Sequence[str]]] = {}
+
+    def compose(self) -> ComposeResult:
+        for name in ("extensions", "runs"):
+            table = DataTable[Text](id=name, cursor_type="row", show_cursor=name == "runs")
+            table.border_title = name.capitalize()
+            yield table
+        yield Static(id="about")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        # Apart, since a module that hangs makes the catalog slow.
+        self.run_worker(self._repeat(self._show_catalog))
+        self.run_worker(self._repeat(self._show_runs))
+
+    def on_data_table_row_highlighted(self) -> None:
+        self._describe()
+
+    def action_stop(self) -> None:
+        self.run_worker(self._order(self._client.stop))
+
+    def action_recover(self) -> None:
+        self.run_worker(self._order(self._client.recover))
+
+    async def _repeat(self, show: Callable[[], Awaitable[None]]) -> None:
+        try:
+            while True:
+                await show()
+                await asyncio.sleep(_REFRESH_SECONDS)
+        except CommandError as error:
+            self.fault = error
+            self.exit()
+
+    async def _show_catalog(self) -> None:
+        self._fill("extensions", wording.EXTENSION_HEADINGS, list(wording.extension_rows(await self._client.catalog())))
+
+    async def _show_runs(self) -> None:
+        runs = await self._client.overview(_RUNS)
+        chosen, self._runs = self._chosen(), runs
+        self._fill("runs", wording.RUN_HEADINGS, [wording.run_row(run) for run in runs])
+        # A new run pushes the others down, and the cursor must stay on the one that a key is about to stop.
+        place = next((n for n, run in enumerate(runs) if chosen and run.run_id == chosen.run_id), 0)
+        self.query_one("#runs", DataTable).move_cursor(row=place)
+        self._describe()
+
+    async def _order(self, give: Callable[[str], Awaitable[Run]]) -> None:
+        if chosen := self._chosen():
+            try:
+                run = await give(chosen.run_id)
+                self.notify(harmless(f"{run.player}: the run is {run.state}."), markup=False)
+            except CommandError as error:
+                self.notify(harmless(str(error)), severity="error", markup=False)
+
+    def _chosen(self) -> Run | None:
+        row = self.query_one("#runs", DataTable).cursor_row
+        return self._runs[row] if 0 <= row < len(self._runs) else None
+
+    def _describe(self) -> None:
+        run = self._chosen()
+        about = wording.summary_of(run) if run else "No runs yet. Start one with: fateline games run GAME"
+        self.query_one("#about", Static).update(Text(harmless(about)))
+
+    def _fill(self, name: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        if self._shown.get(name) != rows:
+            self._shown[name] = rows
+            table = self.query_one(f"#{name}", DataTable).clear(columns=True)
+            table.add_columns(*headings)
+            table.add_rows([_cell(text) for text in row] for row in rows)
+
+
+def _cell(text: str) -> Text:
+    return Text(harmless(text), _STYLES.get(text.partition(":")[0].partition(" ")[0], ""))

@@ -1,0 +1,71 @@
+"""Runs and the catalog in words, for the commands and the screen."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from fateline.host.records import ExtensionCatalog, Run
+from fateline.play.protocol.debug import AiTrace
+
+RUN_HEADINGS = ("RUN", "STARTED", "PLAYER", "GAME", "STATE", "TURNS", "RESULT")
+EXTENSION_HEADINGS = ("EXTENSION", "CONNECTOR", "HEALTH", "PLAYERS")
+_UNLOADED = {
+    "loading": "still loading",
+    "failed": "failed to load; see the host's log",
+    "waiting": "loads at the next boot",
+}
+_VERDICTS = {"win": "won", "loss": "lost"}
+
+
+def result_of(run: Run) -> str:
+    if run.ending is not None:
+        word = _VERDICTS.get(run.ending.verdict or "", "finished")
+        return f"{word} ({run.ending.id})" if run.ending.id else word
+    return (run.outcome or "").replace("_", " ")
+
+
+def summary_of(run: Run) -> str:
+    if run.outcome is None and run.state != "uncertain":
+        return f"Run {run.run_id} is {run.state}."
+    turns = f"{run.turns:,} turn{'s' * (run.turns != 1)}"
+    lines = [f"{run.player}: {result_of(run) or 'lapsed'} after {turns}. {run.message or ''}".strip()]
+    if run.state == "uncertain":
+        lines.append(f"It is not known to have left the game, so {run.player} can't start another run.")
+        lines.append(f"To look for proof again: fateline games recover {run.run_id}")
+    return "\n".join(lines)
+
+
+def run_row(run: Run) -> tuple[str, ...]:
+    started = datetime.fromisoformat(run.started_at).astimezone().strftime("%Y-%m-%d %H:%M")
+    place = "" if run.destination == "native" else run.destination
+    game = f"{run.game} at {place}" if run.game and place else run.game or place
+    return run.run_id, started, run.player, game, run.state, str(run.turns), result_of(run)
+
+
+def extension_rows(catalog: ExtensionCatalog) -> Iterator[tuple[str, ...]]:
+    for entry in catalog.extensions:
+        connector, health = entry["connector"], entry["health"]
+        players = (f"{slot['player']} {slot['state']} ({slot['runId']})" for slot in entry["players"] if slot["runId"])
+        state = f"{health['state']}: {health['reason']}" if health["reason"] else health["state"]
+        yield entry["id"], f"{connector['kind']}: {connector['label']}", state, ", ".join(players)
+    for module in catalog.unloaded:
+        yield module.id, "", _UNLOADED[module.state], ""
+
+
+def turn_lines(number: int, trace: AiTrace, *, whole: bool) -> Iterator[str]:
+    """The move alone, or else every entry of the turn."""
+    if whole:
+        yield f"Turn {number}"
+        for entry in trace.entries:
+            yield f"  {entry.kind}: " + entry.text.strip().replace("\n", "\n    ")
+        return
+    for entry in trace.entries:
+        if entry.kind == "refused":
+            yield f"     refused: {entry.text}"
+        elif entry.kind in ("decision", "illegal"):
+            yield f"{number:>3}. {entry.text}"
+
+
+def columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    table = [headings, *rows]
+    widths = [max(len(row[column]) for row in table) for column in range(len(headings))]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)

@@ -1,0 +1,43 @@
+"""`fateline games recover`."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from fateline.cli.support import NOT_PROVEN, DatabaseOption, say
+
+
+def command(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="A run's id or its player. Default: every uncertain run.")
+    ] = None,
+    database: DatabaseOption = None,
+) -> None:
+    """Look for proof that an uncertain run has ended, stopping it if need be, and free its player."""
+    from fateline.cli.commands.games._client import reached
+
+    async def recover() -> bool:
+        async with reached(database) as client:
+            if name is None:
+                runs = [run for run in await client.runs(10_000, held=True) if run.state == "uncertain"]
+            else:
+                runs = [await client.find(name)]
+            after = await asyncio.gather(*(client.recover(run.run_id) for run in runs))
+            doubted = any(run.state == "uncertain" for run in after)
+            in_service = {entry["id"] for entry in (await client.catalog()).extensions} if doubted else set()
+        for run in after:
+            if run.state == "ended":
+                say(f"Run {run.run_id} has ended, and {run.player} is free of it.")
+            elif run.state != "uncertain":
+                say(f"Run {run.run_id} is {run.state}, so there is nothing to recover.")
+            elif run.extension_id in in_service:
+                say(f"Run {run.run_id} still blocks {run.player}: {run.extension_id} has no proof that it ended.")
+            else:
+                say(f"Run {run.run_id} still blocks {run.player}: it needs {run.extension_id}, which is not loaded.")
+        if not after:
+            say("No run is uncertain.")
+        return not doubted
+
+    if not asyncio.run(recover()):
+        raise typer.Exit(NOT_PROVEN)

@@ -1,0 +1,188 @@
+"""`fateline games run`."""
+
+import asyncio
+import secrets
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fateline.cli.support import FAULTS_FOUND, CommandError, DatabaseOption, JsonOption, complain, say, say_json
+
+if TYPE_CHECKING:
+    from fateline.authoring.source import Built
+    from fateline.cli.commands.games._client import Client
+    from fateline.host.records import NewRun, Run, StartedRun
+
+_LONGEST_SCRIPT = 48 * 1024
+
+
+def command(
+    game: Annotated[
+        str | None,
+        typer.Argument(metavar="[GAME]", help="A source file, a game's id, a destination, or an installed module."),
+    ] = None,
+    mind: Annotated[
+        str | None, typer.Option(metavar="NAME", help="random (the default), search, or one of `games minds`.")
+    ] = None,
+    script: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Play the moves in FILE, one to a line, as the scripted mind.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Play at a new table, and print a link to it.")] = False,
+    table: Annotated[str | None, typer.Option(metavar="ID", help="Play at a table that is already open.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="DESTINATION", help="Where GAME is played. Default: here.")] = None,
+    player: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the mind's name.")] = None,
+    seed: Annotated[str | None, typer.Option(help="Repeats the game's dice and the mind's choices.")] = None,
+    max_turns: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="Stop after this many.")] = 1000,
+    max_seconds: Annotated[
+        float, typer.Option(min=0.001, max=604_800, metavar="S", help="Stop after this long.")
+    ] = 3600,
+    pace: Annotated[
+        float | None, typer.Option(min=0, max=3600, metavar="S", help="Seconds for each turn. Default: 1 at a table.")
+    ] = None,
+    detach: Annotated[bool, typer.Option("--detach", help="Leave the run to `fateline serve`, and return.")] = False,
+    as_json: JsonOption = False,
+    database: DatabaseOption = None,
+) -> None:
+    """Start an automated player on a game, and print its moves. Ctrl-C stops it."""
+    from fateline.cli.commands.games._client import reached
+    from fateline.cli.commands.games._following import interruption, outlast_others
+
+    where, built = _placed(game, at, table, database)
+    lines = None if script is None else _script(script)
+    new = _request(
+        where,
+        mind=mind or ("random" if lines is None else "scripted"),
+        script=lines,
+        player=player,
+        seed=seed,
+        tableId=table,
+        watch=watch,
+        maxTurns=max_turns,
+        maxSeconds=max_seconds,
+        paceSeconds=pace,
+    )
+    is_file = bool(built) and Path(game or "").exists()
+
+    async def play() -> bool:
+        async with reached(database, built, fully=True) as client:
+            if detach and client.own is not None:
+                raise CommandError("--detach needs a host that stays. Start `fateline serve` first.")
+            with interruption() as interrupted:
+                started = await _start(client, new, built, is_file, database)
+                _introduce(started, as_json)
+                run = started if detach else await _follow(client, started, interrupted, as_json)
+                if as_json:
+                    say_json(run)
+                if started.watch_url and client.own is not None and sys.stdout.isatty() and not interrupted.is_set():
+                    complain("The table stays open until you press Ctrl-C.")
+                    await interrupted.wait()
+                await outlast_others(client, interrupted, own_runs=1)
+        return run.state != "uncertain" and run.outcome not in ("failed", "revoked")
+
+    if not asyncio.run(play()):
+        raise typer.Exit(FAULTS_FOUND)
+
+
+def _placed(
+    game: str | None, at: str | None, table: str | None, database: str | None
+) -> "tuple[dict[str, str | None], list[Built]]":
+    """The request's destination and game, with the content to offer if this machine has it."""
+    from fateline.cli.content import bundled_games, read_content, registry_of
+    from fateline.host.authority import destinations, installations
+    from fateline.host.folder import HostFolder
+    from fateline.host.records import NATIVE
+
+    folder = HostFolder.of(database)
+    if at not in (None, NATIVE):
+        return {"destination": at, "game": game}, []
+    if at is None and game in {*destinations(folder), *installations(folder)}:
+        return {"destination": game}, []
+    if game is None:
+        if table is None:
+            raise CommandError(f"Name a game: a file, or one of {', '.join(bundled_games())}.")
+        return {}, read_content(())
+    if not (Path(game).exists() or game in bundled_games()):
+        if Path(game).suffix or len(Path(game).parts) > 1:
+            raise CommandError(f"{game}: there is no such file or folder.")
+        return {"game": game}, read_content(())  # It may have been published, or be offered by the running host.
+    built = read_content([game])
+    campaigns = list(registry_of(built).epochs().values())
+    names = sorted({each.id for each in campaigns if not each.listing.hidden} or {each.id for each in campaigns})
+    if len(names) != 1:
+        raise CommandError(f"{game} holds {len(names)} games. Name the file of one.")
+    return {"game": names[0]}, built
+
+
+def _script(path: Path) -> tuple[str, ...]:
+    with path.open("rb") as file:
+        data = file.read(_LONGEST_SCRIPT + 1)
+    if len(data) > _LONGEST_SCRIPT:
+        raise CommandError(f"{path}: a script may have {_LONGEST_SCRIPT:,} bytes.")
+    try:
+        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise CommandError(f"{path}: save the script as UTF-8.") from None
+    return tuple(line.strip() for line in text.splitlines() if line.strip())
+
+
+def _request(where: dict[str, str | None], **fields: Any) -> "NewRun":
+    import msgspec
+
+    from fateline.host.records import NewRun
+
+    try:
+        return msgspec.convert({"requestId": secrets.token_hex(16)} | where | fields, NewRun)
+    except msgspec.ValidationError as error:
+        field = str(error).rpartition("`$.")[2].rstrip("`").removesuffix("Id")
+        raise CommandError(f"The {field} is empty, too long, or has a character that it can't have.") from None
+
+
+async def _start(
+    client: "Client", new: "NewRun", built: "Sequence[Built]", is_file: bool, database: str | None
+) -> "StartedRun":
+    """A server plays a file that it does not offer from a session made here, which puts nothing on its shelf."""
+    from msgspec.structs import replace
+
+    from fateline.cli.commands.games._client import Refused
+    from fateline.content.versions import id_of
+
+    is_at_hand = (
+        client.own is None and new.table_id is None and (is_file or new.game in [id_of(b.document) for b in built])
+    )
+    if not (is_at_hand and is_file):
+        try:
+            return await client.start(new)
+        except Refused as error:
+            if not (is_at_hand and error.code == "unknown_campaign"):
+                raise
+
+    from fateline.cli.hosting import hosting
+
+    async with hosting(built, database=database) as opened:
+        session = await opened.sessions.create_session(new.game or "", new.seed, audience="ai")
+    return await client.start(replace(new, session_id=session.session_id))
+
+
+def _introduce(run: "StartedRun", as_json: bool) -> None:
+    tell = complain if as_json else say
+    tell(f"{run.player} plays {run.game or run.destination} in run {run.run_id}.")
+    if run.watch_url:
+        tell(f"Watch at {run.watch_url}")
+    sys.stdout.flush()
+
+
+async def _follow(client: "Client", started: "StartedRun", interrupted: asyncio.Event, as_json: bool) -> "Run":
+    from fateline.cli.commands.games._following import Turns, settled
+    from fateline.cli.commands.games._wording import summary_of
+
+    turns = None if as_json else Turns(client, started.run_id, whole=False)
+    run = await settled(client, started.run_id, turns, interrupted)
+    if run.state == "uncertain":
+        run = await client.recover(run.run_id)
+    if not as_json:
+        say(summary_of(run))
+        sys.stdout.flush()
+    return run

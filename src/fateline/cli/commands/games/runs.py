@@ -1,0 +1,44 @@
+"""`fateline games runs`."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from fateline.cli.support import DatabaseOption, JsonOption, say, say_json
+
+
+def command(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="A run's id or its player: show its turns and reasoning.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list, besides those not ended.")] = 20,
+    as_json: JsonOption = False,
+    database: DatabaseOption = None,
+) -> None:
+    """List the latest runs, or show one."""
+    from fateline.cli.commands.games import _wording as wording
+    from fateline.cli.commands.games._client import reached
+    from fateline.cli.commands.games._following import Turns
+
+    async def show(name: str) -> None:
+        async with reached(database) as client:
+            run = await client.find(name)
+            if as_json:
+                return say_json(run)
+            await Turns(client, run.run_id, whole=True).print_new(unfinished_too=True)
+            return say(wording.summary_of(run))
+
+    async def list_them() -> None:
+        async with reached(database) as client:
+            runs = await client.overview(limit)
+        if as_json:
+            return say_json({"runs": runs})
+        if not runs:
+            return say("No runs yet. Start one with: fateline games run GAME")
+        say(wording.columns(wording.RUN_HEADINGS, [wording.run_row(run) for run in runs]))
+        if any(run.state == "uncertain" for run in runs):
+            say("\nAn uncertain run blocks its player until it is proven over. Try: fateline games recover")
+        return None
+
+    asyncio.run(list_them() if name is None else show(name))

@@ -1,0 +1,26 @@
+"""`fateline games screen`."""
+
+import asyncio
+import sys
+
+from fateline.cli.support import CommandError, DatabaseOption
+
+
+def command(database: DatabaseOption = None) -> None:
+    """Show extensions and runs live in the terminal, with keys to stop and recover."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise CommandError("The screen needs a terminal. On a pipe, use `games extensions` and `games runs`.")
+    from fateline.cli.commands.games._client import reached
+    from fateline.cli.commands.games._following import interruption, outlast_others
+    from fateline.cli.commands.games._screen import HostScreen
+
+    async def show() -> None:
+        async with reached(database, fully=True) as client:
+            screen = HostScreen(client)
+            await screen.run_async()
+            if screen.fault is not None:
+                raise screen.fault
+            with interruption() as interrupted:
+                await outlast_others(client, interrupted, own_runs=0)
+
+    asyncio.run(show())

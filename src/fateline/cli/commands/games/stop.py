@@ -1,0 +1,32 @@
+"""`fateline games stop`."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from fateline.cli.support import NOT_PROVEN, DatabaseOption, say
+
+
+def command(
+    name: Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or the player that is in it.")],
+    database: DatabaseOption = None,
+) -> None:
+    """Stop a run, and wait for proof that it has left its game."""
+    from fateline.cli.commands.games._client import reached
+    from fateline.cli.commands.games._following import settled
+    from fateline.cli.commands.games._wording import summary_of
+
+    async def stop() -> bool:
+        async with reached(database) as client:
+            asked = await client.stop((await client.find(name)).run_id)
+            if asked.state == "ended" and asked.answer == "not_active":
+                say(f"Run {asked.run_id} had already ended.")
+            run = await settled(client, asked.run_id)
+            if run.state == "uncertain":
+                run = await client.recover(run.run_id)
+            say(summary_of(run))
+            return run.state == "ended"
+
+    if not asyncio.run(stop()):
+        raise typer.Exit(NOT_PROVEN)

@@ -1,0 +1,135 @@
+"""Wires the game host to a play service: that of `fateline serve`, or one that a command runs for itself."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import partial
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from fateline.authoring.source import Built
+from fateline.cli.hosting import Host, hosting
+from fateline.cli.support import CommandError, complain
+from fateline.content.engine import Engine
+from fateline.content.registry import load_registry
+from fateline.host.duty import Duty
+from fateline.host.folder import HostFolder
+from fateline.host.game_host import Parts
+from fateline.host.lock import HostLock, lock_for
+from fateline.host.minds import create_mind, mind_names
+from fateline.host.modules import Module
+from fateline.host.routes import hosted
+from fateline.host.stage import STAGE, STAGE_ID
+from fateline.host.tables import Tables
+from fateline.play.app.ports import Hosted
+from fateline.play.app.service import PlayService
+from fateline.play.app.site import Site
+from fateline.play.app.web import play_app
+from fateline.play.protocol.values import Limits
+from fateline.play.storage.store import SqlPlayStore
+from fateline.sessions.service import Sessions
+from fateline.storage import SqlArchive, SqlStore
+
+
+def duty_for(
+    opened: Host, service: PlayService, database: str | None, url: str | None, origin: str, lock: HostLock | None = None
+) -> Duty:
+    """Commands on this machine reach it at `url`, and browsers at `origin`."""
+    folder = HostFolder.of(database)
+    tables = Tables(service, origin, partial(_new_stage, opened.store))
+    parts = Parts(opened.store.database, folder, tables, _bundled(opened, service), create_mind, mind_names)
+    return Duty(parts, lock or lock_for(database, folder), url)
+
+
+@asynccontextmanager
+async def beside_server(
+    opened: Host, service: PlayService, database: str | None, url: str, origin: str
+) -> AsyncIterator[Hosted]:
+    """What the host adds to `fateline serve`. People can play whether or not there is one."""
+    try:
+        duty = duty_for(opened, service, database, url, origin)
+    except OSError as error:
+        complain(f"AI players are off, since the game host can't use its folder. {error.filename}: {error.strerror}.")
+        yield Hosted()
+        return
+    async with duty.serving():
+        if not duty.is_host:
+            complain(duty.refusal().problem.message)
+        yield hosted(duty)
+
+
+@asynccontextmanager
+async def own_host(
+    database: str | None, built: Sequence[Built], lock: HostLock, *, fully: bool
+) -> AsyncIterator[tuple[Duty, str]]:
+    """The host, served on a free loopback port. The caller holds `lock`."""
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        opened = await stack.enter_async_context(hosting(built, database=database, cached=False))
+        service = await stack.enter_async_context(_service_on(opened).running())
+        duty = duty_for(opened, service, database, url if fully else None, url, lock)
+        server = _Guest(play_app(service, Site([url]), hosted(duty)))
+        await stack.enter_async_context(duty.serving(recovering=fully))
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            if not duty.is_host:
+                raise CommandError(duty.refusal().problem.message)
+            yield duty, url
+        finally:
+            server.should_exit = True
+            await serving
+
+
+class _Guest(uvicorn.Server):
+    """A server inside a command, which keeps the signals for itself."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        config = uvicorn.Config(
+            app,
+            interface="asgi3",
+            lifespan="off",
+            ws="websockets-sansio",
+            ws_max_size=Limits().body_bytes,
+            proxy_headers=False,
+            timeout_graceful_shutdown=1,
+            access_log=False,
+            log_config=None,
+            log_level="error",
+        )
+        super().__init__(config)
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+
+async def bundled_modules(database: str | None) -> Sequence[Module]:
+    """For their descriptors alone."""
+    async with hosting((), database=database) as opened:
+        return _bundled(opened, _service_on(opened))
+
+
+def _bundled(opened: Host, service: PlayService) -> Sequence[Module]:
+    return ()
+
+
+def _service_on(opened: Host) -> PlayService:
+    return PlayService(opened.sessions, SqlPlayStore(opened.store.database))
+
+
+async def _new_stage(store: SqlStore) -> str:
+    """Through an archive of its own, so that the story is stored but is on nobody's shelf."""
+
+    def archived() -> SqlArchive:
+        archive = SqlArchive(store)
+        archive.host(load_registry([STAGE]), insist=True)
+        return archive
+
+    sessions = Sessions(Engine(await asyncio.to_thread(archived)), persistence=store)
+    return (await sessions.create_session(STAGE_ID)).session_id

@@ -1,0 +1,172 @@
+"""The extensions in service: how they are loaded, called and removed, none able to hold up another."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fateline.extensions import Caller, ExtensionError, Halt, Host, Registry, RouteRequest, RunError, Tool
+from fateline.extensions.registry import Entry
+from fateline.host.authority import Installation
+from fateline.host.lanes import Lane, ThreadLane
+from fateline.host.modules import Import, Module
+from fateline.host.records import Timing, Unloaded
+
+_LONGEST_REPLY = 1024 * 1024
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Installed:
+    entry: Entry
+    lane: Lane
+    options: Mapping[str, str]
+    instructions: str
+    timing: Timing
+
+    @property
+    def id(self) -> str:
+        return self.entry.extension.id
+
+    async def settings(self, pairs: Mapping[str, str]) -> Any:
+        def parse() -> Any:
+            try:
+                return self.entry.extension.settings.parse(dict(pairs))
+            except ValueError as error:
+                raise ExtensionError("invalid_settings", f"{self.id}: {error}") from None
+
+        return await self._ask("its settings", parse)
+
+    async def use(self, tool: Tool, arguments: Mapping[str, Any], caller: Caller) -> Any:
+        async def call() -> Any:
+            from jsonschema import Draft202012Validator
+            from jsonschema.exceptions import best_match
+            from referencing import Registry as Schemas
+
+            # With a registry of its own, a `$ref` is never fetched.
+            faults = Draft202012Validator(dict(tool.schema), registry=Schemas()).iter_errors(arguments)
+            if fault := best_match(faults):
+                raise ExtensionError("invalid_argument", f"{fault.json_path}: {fault.message[:500]}")
+            return _as_json(await tool.call(arguments, caller))
+
+        return await self._ask(f"the tool {tool.name}", call)
+
+    async def serve(self, request: RouteRequest) -> tuple[int, Any]:
+        async def handle() -> tuple[int, Any]:
+            assert self.entry.projection.handle is not None
+            status, body = await self.entry.projection.handle(request)
+            if not (200 <= status < 300 or 400 <= status < 600):
+                raise ValueError(f"a route can't answer with the status {status}")
+            return int(status), _as_json(body)
+
+        answer: tuple[int, Any] = await self._ask(f"the route {request.path}", handle)
+        return answer
+
+    async def _ask(self, what: str, function: Callable[[], Any]) -> Any:
+        if self.entry.runtime.removed:
+            raise ExtensionError("not_registered", f"{self.id} has been removed.")
+        try:
+            return await asyncio.wait_for(self.lane.call(function), self.timing.call)
+        except ExtensionError:
+            raise
+        except (Halt, RunError) as error:
+            raise ExtensionError("refused", str(error)) from None
+        except Exception as error:
+            _log.warning("%s failed in %s.", self.id, what, exc_info=error)
+            raise ExtensionError("extension_unavailable", f"{self.id} failed, or took too long. See the log.") from None
+
+
+class Extensions:
+    def __init__(self, ports_for: Callable[[str, Mapping[str, str]], Host], timing: Timing) -> None:
+        self.registry = Registry()
+        self._ports_for = ports_for
+        self._timing = timing
+        self._installed: dict[str, Installed] = {}
+        self._loads: dict[str, asyncio.Task[None]] = {}
+        self._imports: dict[str, Import] = {}
+
+    def all(self) -> list[Installed]:
+        return [self._installed[name] for name in sorted(self._installed)]
+
+    def get(self, extension_id: str) -> Installed | None:
+        return self._installed.get(extension_id)
+
+    async def once_loaded(self, extension_id: str) -> Installed | None:
+        if load := self._loads.get(extension_id):
+            await asyncio.wait([load])
+        return self.get(extension_id)
+
+    async def await_loads(self, seconds: float) -> None:
+        if self._loads:
+            await asyncio.wait(self._loads.values(), timeout=seconds)
+
+    def unloaded(self, configured: Mapping[str, Installation]) -> tuple[Unloaded, ...]:
+        loads = {name: self._loads.get(name) for name in sorted(configured) if name not in self._installed}
+        return tuple(
+            Unloaded(name, "waiting" if load is None else "failed" if load.done() else "loading")
+            for name, load in loads.items()
+        )
+
+    async def start(self, bundled: Sequence[Module], configured: Mapping[str, Installation]) -> None:
+        """Returns once the bundled extensions are in service. Modules follow as each is ready."""
+        for module in bundled:
+            await self._register(module, Lane(), {})
+        self._loads = {name: asyncio.create_task(self._load(name, each)) for name, each in configured.items()}
+
+    async def remove(self, extension_id: str, is_held: Callable[[], Awaitable[bool]]) -> None:
+        if installed := await self.once_loaded(extension_id):
+            await self.registry.unregister(extension_id, is_held=is_held)
+            del self._installed[extension_id]
+            installed.lane.close()
+            self._imports.pop(extension_id).undo()
+        elif await is_held():
+            raise ExtensionError("busy", f"{extension_id} has a run that is not known to have ended.")
+        self._loads.pop(extension_id, None)
+
+    async def close(self) -> None:
+        for load in self._loads.values():
+            load.cancel()
+        await asyncio.gather(*self._loads.values(), return_exceptions=True)
+        await self.registry.close()
+        for installed in self._installed.values():
+            installed.lane.close()
+        for imported in self._imports.values():
+            imported.undo()
+
+    async def _load(self, name: str, installation: Installation) -> None:
+        lane, imported = ThreadLane(f"fateline-module-{name}"), Import(Path(installation.path))
+        try:
+            async with asyncio.timeout(self._timing.load) as limit:
+                module: Module = await lane.call(imported.run)
+                if module.extension.id != name:
+                    raise ExtensionError("invalid_module", f"Its id is now {module.extension.id}. Add it again.")
+                await self._register(module, lane, installation.options)
+            self._imports[name] = imported
+        except Exception as error:
+            if isinstance(error, ExtensionError) or limit.expired():
+                cause = str(error) or f"It did not load within {self._timing.load:g} s."
+                _log.warning("The module %s is skipped. %s", name, cause)
+            else:
+                _log.warning("The module %s is skipped.", name, exc_info=error)
+        finally:
+            if name not in self._installed:
+                lane.close()
+                imported.undo()
+
+    async def _register(self, module: Module, lane: Lane, options: Mapping[str, str]) -> None:
+        name = module.extension.id
+        instructions = await lane.call(module.instructions)
+        await self.registry.register(module.extension, self._ports_for(name, options), module.project, call=lane.call)
+        entry = self.registry.get(name)
+        assert entry is not None
+        self._installed[name] = Installed(entry, lane, options, instructions, self._timing)
+
+
+def _as_json(value: object) -> Any:
+    text = json.dumps(value, allow_nan=False)
+    if len(text) > _LONGEST_REPLY:
+        raise ValueError(f"a reply may have {_LONGEST_REPLY:,} characters of JSON")
+    return json.loads(text)

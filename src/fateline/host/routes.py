@@ -1,0 +1,121 @@
+"""The owner's routes. The play service asks for the owner's token before any of this runs."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import parse_qsl
+
+from starlette.responses import JSONResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from fateline.extensions import Caller, RouteRequest
+from fateline.host.duty import Duty
+from fateline.host.game_host import GameHost
+from fateline.host.records import (
+    ExtensionCatalog,
+    NewRun,
+    Run,
+    Runs,
+    RunsQuery,
+    StartedRun,
+    StoppedRun,
+    Turns,
+    TurnsQuery,
+)
+from fateline.host.refusals import translated
+from fateline.host.traces import StoredTraces
+from fateline.play.app.calls import Call, Handler
+from fateline.play.app.ports import Hosted
+from fateline.play.app.requests import Request
+from fateline.play.protocol import problems
+from fateline.play.protocol.replies import Done
+from fateline.play.protocol.requests import Nothing
+from fateline.play.protocol.routes import Route
+from fateline.play.protocol.values import Limits
+
+_RUNS, _EXTENSIONS = "/v1/games/runs", "/v1/games/extensions"
+_RUN = f"{_RUNS}/{{run}}"
+_USUAL_PAGE, _LONGEST_PAGE = 50, 200
+
+Answer = Callable[[GameHost, Call], Awaitable[Any]]
+
+
+def hosted(duty: Duty) -> Hosted:
+    traces = StoredTraces(duty.parts.database)
+
+    async def list_turns(host: GameHost, call: Call) -> Turns:
+        run = await host.run(call.params["run"])
+        found = await traces.of_run(run.run_id, call.query.after, _USUAL_PAGE + 1)
+        return Turns(tuple(found[:_USUAL_PAGE]), len(found) > _USUAL_PAGE)
+
+    answers: dict[Route, Answer] = {
+        Route("start_run", "POST", _RUNS, "host", StartedRun, NewRun): lambda host, call: host.start(call.body),
+        Route("list_runs", "GET", _RUNS, "host", Runs, query=RunsQuery): _list_runs,
+        Route("get_run", "GET", _RUN, "host", Run): lambda host, call: host.run(call.params["run"]),
+        Route("list_run_turns", "GET", f"{_RUN}/turns", "host", Turns, query=TurnsQuery): list_turns,
+        Route("stop_run", "POST", f"{_RUN}/stop", "host", StoppedRun, Nothing): _stop,
+        Route("recover_run", "POST", f"{_RUN}/recover", "host", Run, Nothing): _recover,
+        Route("list_extensions", "GET", _EXTENSIONS, "host", ExtensionCatalog): lambda host, _: host.catalog(),
+        Route("remove_extension", "DELETE", f"{_EXTENSIONS}/{{extension}}", "host", Done): _remove,
+    }
+
+    def handler(answer: Answer) -> Handler:
+        async def handle(call: Call) -> Any:
+            with translated(duty.redactor):
+                return await answer(duty.host, call)
+
+        return handle
+
+    async def authorize(token: str) -> bool:
+        return duty.parts.folder.is_owner(token)
+
+    async def tools(scope: Scope, receive: Receive, send: Send) -> None:
+        host = duty.host
+        if scope["method"] != "POST":  # It sends no notifications, so it keeps no stream open.
+            raise problems.refusal("method_not_allowed")
+        from fateline.host.tool_server import serve_tools
+
+        await serve_tools(host, scope, receive, send)
+
+    async def projected(scope: Scope, receive: Receive, send: Send) -> None:
+        with translated(duty.redactor):
+            response = await _projected(duty.host, Request(scope, receive))
+        await response(scope, receive, send)
+
+    routes = {route: handler(answer) for route, answer in answers.items()}
+    return Hosted(routes, authorize, {"/v1/games/mcp": tools, "/v1/games/ext": projected}, traces)
+
+
+async def _list_runs(host: GameHost, call: Call) -> Runs:
+    asked = call.query.limit or 0
+    limit = min(asked, _LONGEST_PAGE) if asked > 0 else _USUAL_PAGE
+    found = await host.ledger.runs(call.query.before, limit + 1, held=call.query.held)
+    return Runs(tuple(found[:limit]), len(found) > limit)
+
+
+async def _stop(host: GameHost, call: Call) -> StoppedRun:
+    return await host.stop(call.params["run"])
+
+
+async def _recover(host: GameHost, call: Call) -> Run:
+    return await host.recover(call.params["run"])
+
+
+async def _remove(host: GameHost, call: Call) -> Done:
+    await host.remove(call.params["extension"])
+    return Done()
+
+
+async def _projected(host: GameHost, request: Request) -> Response:
+    path, method = request.scope["path"], request.scope["method"]
+    installed = await host.extensions.once_loaded(path.removeprefix("/v1/games/ext/").partition("/")[0])
+    if installed is None or path not in installed.entry.projection.paths:
+        raise problems.refusal("not_found")
+    query = dict(parse_qsl(request.scope["query_string"].decode("latin-1"), keep_blank_values=True))
+    body = await request.body(Any, Limits().body_bytes)
+    status, answer = await installed.serve(RouteRequest(method, path, query, body, Caller(is_owner=True)))
+    headers = {"cache-control": "no-store"}
+    return (
+        Response(None, status, headers)
+        if status in (204, 205)
+        else JSONResponse(host.redactor.data(answer), status, headers)
+    )

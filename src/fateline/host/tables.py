@@ -1,0 +1,110 @@
+"""The host's dealings with the play service: the table where a run plays, or where its snapshots are shown."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from fateline.core.findings import did_you_mean
+from fateline.host.records import NewRun
+from fateline.host.refusals import refusal
+from fateline.play.app.service import PlayService
+from fateline.play.protocol import problems
+from fateline.play.protocol.problems import Refusal
+from fateline.play.protocol.requests import Chat, NewInvite, SettingsChange
+from fateline.play.transcript.records import Principal
+
+OPERATOR = Principal("game-host", "Game host")
+
+
+class Publisher:
+    """A run's seat at a table where it only shows snapshots. Its extension never gets the means to act there."""
+
+    def __init__(self, service: PlayService, member: Principal, table_id: str) -> None:
+        self._service = service
+        self._table_id = table_id
+        self.member = member
+
+    async def post(self, text: str) -> bool:
+        """A table that has closed, or has removed the player, does not end a game that is played elsewhere."""
+        most, text = self._service.parts.limits.chat_length, text.strip()
+        try:
+            chat = Chat(secrets.token_hex(8), text if len(text) <= most else f"…{text[1 - most :]}")
+            await self._service.perform("chat", self.member, chat, table=self._table_id)
+        except Refusal:
+            return False
+        return True
+
+    async def session_id(self) -> str:
+        with suppress(Refusal):
+            if table := await self._service.table(self._table_id):
+                return table.session_id
+        return ""
+
+
+class Tables:
+    """`new_stage` stores a session that stands in for a game played elsewhere, and gives its id."""
+
+    def __init__(self, service: PlayService, origin: str, new_stage: Callable[[], Awaitable[str]]) -> None:
+        self._service = service
+        self._origin = origin
+        self._new_stage = new_stage
+        self.announce = service.announce
+
+    async def game_of(self, new: NewRun, *, is_native: bool) -> str | None:
+        """What a run would play. Refuses one that names no game, or a game or a table that is not there."""
+        if new.table_id is not None and (new.watch or new.session_id):
+            raise refusal("invalid_argument", "A run at an open table takes no session, and needs no table to watch.")
+        table = new.table_id and await self._service.table(new.table_id)
+        if new.table_id is not None and not table:
+            raise refusal("unknown_table")
+        if table and table.closed:
+            raise problems.refusal("table_closed")
+        if not is_native:
+            if new.session_id is not None:
+                raise refusal("invalid_argument", "Only the native extension plays a stored session.")
+            return new.game
+        if table:
+            if new.game not in (None, table.campaign_id) or new.seed is not None:
+                raise refusal("invalid_argument", f"That table plays {table.campaign_id}, with dice of its own.")
+            return table.campaign_id
+        return await (self._offered(new.game) if new.session_id is None else self._stored(new.session_id))
+
+    async def open(self, new: NewRun, *, is_native: bool) -> tuple[str, str]:
+        """A new table and a link to it. Whoever follows it joins as a player, and so sees the mind's reasoning."""
+        service, session_id = self._service, new.session_id
+        if not is_native:
+            session_id = await self._new_stage()
+        elif session_id is None:
+            session = await service.parts.sessions.create_session(new.game or "", new.seed, audience="ai")
+            session_id = session.session_id
+        table_id = (await service.open_table(OPERATOR, session_id)).table_id
+        await service.perform("change_settings", OPERATOR, SettingsChange(debug_for_players=True), table=table_id)
+        invite = await service.perform("invite", OPERATOR, NewInvite(), table=table_id)
+        return table_id, self._origin + invite.url
+
+    async def admit(self, table_id: str, player: str) -> Publisher:
+        me = (await self._service.issue_ai_token(table_id, player)).me
+        return Publisher(self._service, Principal(me.id, me.name, table_id), table_id)
+
+    async def seat(self, publisher: Publisher, table_id: str, run_id: str) -> None:
+        await self._service.perform("take_seat", publisher.member, table=table_id, run=run_id)
+
+    async def dismiss(self, table_id: str, member_id: str) -> None:
+        with suppress(Refusal):  # It has been removed already, or the table has closed.
+            if table := await self._service.table(table_id):
+                owner = Principal(table.owner.id, table.owner.name)
+                await self._service.perform("remove_member", owner, table=table_id, member=member_id)
+
+    async def _offered(self, game: str | None) -> str:
+        if game is None:
+            raise refusal("invalid_argument", "Name a game, a stored session or a table.")
+        games = [each.campaign_id for each in (await self._service.parts.sessions.list_campaigns()).campaigns]
+        if game not in games:
+            hint = did_you_mean(game, games) or f"Its games are {', '.join(sorted(games)[:20]) or 'none'}."
+            raise refusal("unknown_campaign", f"The host has no game or destination named {game}. {hint.strip()}")
+        return game
+
+    async def _stored(self, session_id: str) -> str:
+        if await self._service.parts.store.read(lambda reader: reader.table_at(session_id)):
+            raise problems.refusal("session_at_table")
+        return (await self._service.parts.sessions.resume_session(session_id)).campaign_id

@@ -1,0 +1,163 @@
+"""A mind as an extension gets it: inside its budgets, traced, and held to what the game offers."""
+
+import asyncio
+import json
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from fateline.extensions import Caller, Decision, ExtensionError, Halt, Mind, Move, Observation, RunError, Tool
+from fateline.extensions.minds import OfferedTool
+from fateline.host.lanes import Lane
+from fateline.host.running import LiveRun
+from fateline.host.traces import TurnTrace
+
+LONGEST_LINE = 1000
+_log = logging.getLogger(__name__)
+
+LookAhead = Callable[[Move], Awaitable[Observation | None]]
+
+
+@dataclass(frozen=True)
+class Budget:
+    max_turns: int
+    pace_seconds: float
+
+
+class HostedMind:
+    def __init__(
+        self,
+        mind: Mind,
+        run: LiveRun,
+        budget: Budget,
+        begin_turn: Callable[[Observation], Awaitable[TurnTrace]],
+        redact: Callable[[Any], Any],
+    ) -> None:
+        self._mind = mind
+        self._run = run
+        self._budget = budget
+        self._begin_turn = begin_turn
+        self._redact = redact
+        self._home = Lane()
+        self._installed = run.terms.installed
+        self._turns = 0
+
+    async def decide(self, observation: Observation) -> Decision:
+        decision: Decision = await self._home.call(self._decide, observation)
+        return decision
+
+    async def close(self) -> None:
+        if close := getattr(self._mind, "close", None):
+            try:
+                await asyncio.wait_for(close(), self._installed.timing.grace)
+            except Exception:
+                _log.warning("A mind did not close.", exc_info=True)
+
+    async def _decide(self, observation: Observation) -> Decision:
+        due = time.monotonic() + self._budget.pace_seconds
+        while True:
+            if self._run.stop_requested():
+                raise self._run.end("stopped")
+            if self._turns >= self._budget.max_turns:
+                raise self._run.end("out_of_turns", f"It used its {self._budget.max_turns:,} turns.")
+            self._turns += 1
+            decision, fault = await self._turn(observation, due)
+            if fault is None:
+                return decision
+            observation = replace(observation, refused=fault)
+
+    async def _turn(self, observation: Observation, due: float) -> tuple[Decision, str | None]:
+        trace = await self._begin_turn(observation)
+        if observation.refused:
+            trace.add("refused", observation.refused)
+        trace.add("observation", observation.text)
+        thinking = self._home.begin(self._think, self._offered(observation, trace), due)
+        ending = asyncio.ensure_future(self._run.must_end.wait())
+        try:
+            await asyncio.wait([thinking.done, ending], return_when=asyncio.FIRST_COMPLETED)
+            if self._run.stop_requested():
+                raise self._run.end("stopped")
+            decision: Decision = thinking.done.result()
+            fault = _fault_in(decision, observation)
+        except asyncio.CancelledError:
+            trace.end("halted", "The run was cancelled.", failed=True)
+            raise
+        except Exception as error:
+            halt = self._halt_for(error)
+            trace.end("halted", str(halt), failed=True)
+            raise halt from None
+        finally:
+            thinking.cancel()
+            ending.cancel()
+        trace.end("illegal" if fault else "decision", _described(decision), failed=fault is not None)
+        return decision, fault
+
+    async def _think(self, observation: Observation, due: float) -> Decision:
+        decision = await self._mind.decide(observation)
+        if (pause := due - time.monotonic()) > 0:
+            await asyncio.sleep(pause)
+        return decision
+
+    def _halt_for(self, error: Exception) -> Halt:
+        if isinstance(error, Halt | RunError):
+            return self._run.end("halted" if isinstance(error, Halt) else "failed", str(error))
+        _log.warning("The mind of run %s failed.", self._run.terms.lease.run_id, exc_info=error)
+        return self._run.end("failed", "The mind failed. The host's log has the cause.")
+
+    def _offered(self, observation: Observation, trace: TurnTrace) -> Observation:
+        tools = self._installed.entry.projection.tools
+        return replace(
+            observation,
+            text=self._redact(observation.text),
+            refused=self._redact(observation.refused),
+            look_ahead=self._in_its_lane(observation.look_ahead),
+            instructions=self._installed.instructions,
+            tools=[OfferedTool(t.name, t.description, t.schema, partial(self._use, t)) for t in tools],
+            trace=trace,
+        )
+
+    def _in_its_lane(self, look_ahead: LookAhead | None) -> LookAhead | None:
+        if look_ahead is None or self._installed.lane.loop is self._home.loop:
+            return look_ahead
+
+        async def look(move: Move) -> Observation | None:
+            seen: Observation | None = await self._installed.lane.call(look_ahead, move)
+            return seen and replace(seen, look_ahead=self._in_its_lane(seen.look_ahead))
+
+        return look
+
+    async def _use(self, tool: Tool, arguments: Mapping[str, Any]) -> Any:
+        await self._run.check()  # A tool may act on the game.
+        if self._run.stop_requested():
+            raise self._run.end("stopped")
+        lease = self._run.terms.lease
+        try:
+            return self._redact(await self._installed.use(tool, arguments, Caller(False, lease.player, lease.run_id)))
+        except ExtensionError as error:
+            raise ExtensionError(error.code, self._redact(str(error))) from None
+
+
+def _fault_in(decision: Decision, observation: Observation) -> str | None:
+    if decision.move is not None and decision.text is None:
+        offered = any(move.action_id == decision.move.action_id for move in observation.moves)
+        return None if offered else "That action is not on offer."
+    if decision.move is not None or not isinstance(decision.text, str) or not observation.free_text:
+        return "Answer with one of the moves on offer." if observation.moves else "Answer with a line of text."
+    # A line break would let one decision give a game several commands.
+    if len(decision.text) > LONGEST_LINE or not decision.text.isprintable():
+        return f"Answer with one line of at most {LONGEST_LINE:,} characters."
+    return None
+
+
+def _described(decision: Decision) -> str:
+    move = decision.move
+    if move is None:
+        return str(decision.text)
+    with suppress(TypeError):
+        if not move.label and move.params:
+            return f"{move.action_id} {json.dumps(move.params, ensure_ascii=False)}"
+    return move.label or move.action_id

@@ -1,0 +1,152 @@
+"""The reasoning of minds: written as it happens, in batches that never hold up a turn, and read by the owner."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, select
+
+from fateline.host.ledger import Fenced, Ledger
+from fateline.host.redaction import Redactor
+from fateline.play.protocol.debug import AiEntry, AiTrace, AiTurn, AiUsage
+from fateline.sessions.ports import SystemClock
+from fateline.storage import StorageError
+from fateline.storage.database import Database
+from fateline.storage.tables.host import ai_entries, ai_turns, runs
+
+LONGEST_ENTRY = 256 * 1024
+MOST_ENTRIES = 1000
+_BATCH_SECONDS = 0.05
+
+_log = logging.getLogger(__name__)
+
+
+class StoredTraces:
+    """Any process can read them, whether or not it is the host."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def turns(self, table_id: str, before: str | None, limit: int) -> Sequence[AiTurn]:
+        query = select(ai_turns).filter_by(table_id=table_id).order_by(ai_turns.c.turn_id.desc()).limit(limit)
+        page = query.where(ai_turns.c.turn_id < before) if before else query
+        return await self._database.read(lambda connection: [_turn_of(row) for row in connection.execute(page)])
+
+    async def trace(self, table_id: str, turn_id: str) -> AiTrace | None:
+        return next(iter(await self._traces(ai_turns.c.table_id == table_id, ai_turns.c.turn_id == turn_id)), None)
+
+    async def of_run(self, run_id: str, after: str | None, limit: int) -> list[AiTrace]:
+        return await self._traces(ai_turns.c.run_id == run_id, ai_turns.c.turn_id > (after or ""), limit=limit)
+
+    async def _traces(self, *conditions: ColumnElement[bool], limit: int = 1) -> list[AiTrace]:
+        def work(connection: Connection) -> list[AiTrace]:
+            rows = connection.execute(select(ai_turns).where(*conditions).order_by("turn_id").limit(limit)).all()
+            query = select(ai_entries).where(ai_entries.c.turn_id.in_([row.turn_id for row in rows]))
+            entries = defaultdict(list)
+            for turn_id, *entry in connection.execute(query.order_by("turn_id", "number")):
+                entries[turn_id].append(AiEntry(*entry))
+            return [AiTrace(_turn_of(row), tuple(entries[row.turn_id])) for row in rows]
+
+        return await self._database.read(work)
+
+
+class TraceWriter:
+    """One run's. What can't be stored is kept, and goes with the next batch."""
+
+    def __init__(self, ledger: Ledger, redactor: Redactor, run_id: str, announce: Callable[[str, str], None]) -> None:
+        self.redactor = redactor
+        self.turns = 0
+        self._ledger = ledger
+        self._run_id = run_id
+        self._announce = announce
+        self._changed: dict[TurnTrace, None] = {}
+        self._flushing: asyncio.Task[None] | None = None
+
+    def begin(self, turn_id: str, mind: str, table_id: str | None, session_id: str) -> "TurnTrace":
+        self.turns += 1
+        row = {"turn_id": turn_id, "run_id": self._run_id, "table_id": table_id, "mind": mind, "status": "running"}
+        unused = dict.fromkeys(("model", "input_tokens", "output_tokens"))
+        when = {"session_id": self.redactor.storable(session_id, 128), "started_at": SystemClock().now()}
+        return TurnTrace(self, row | unused | when)
+
+    def touch(self, turn: "TurnTrace") -> None:
+        self._changed[turn] = None
+        if self._flushing is None or self._flushing.done():
+            self._flushing = asyncio.create_task(self._flush(_BATCH_SECONDS))
+
+    async def drain(self) -> None:
+        if self._flushing is not None:
+            await self._flushing
+        await self._flush(0)
+
+    async def _flush(self, pause: float) -> None:
+        while self._changed:
+            await asyncio.sleep(pause)
+            batch, self._changed = self._changed, {}
+            try:
+                await self._store(list(batch))
+            except (StorageError, Fenced) as error:
+                _log.warning("The trace of run %s was not stored: %r", self._run_id, error)
+                self._changed = batch | self._changed
+                return
+
+    async def _store(self, batch: "list[TurnTrace]") -> None:
+        rows, count = [dict(turn.row) for turn in batch], self.turns
+        entries = [entry for turn in batch for entry in turn.entries]
+        ids = [row["turn_id"] for row in rows]
+
+        def work(connection: Connection) -> None:
+            # Going by what is stored, not by what was acknowledged, makes a batch safe to repeat.
+            known = set(connection.scalars(select(ai_turns.c.turn_id).where(ai_turns.c.turn_id.in_(ids))))
+            keys = select(ai_entries.c.turn_id, ai_entries.c.number).where(ai_entries.c.turn_id.in_(known))
+            stored = {tuple(key) for key in connection.execute(keys)}
+            for row in rows:
+                if row["turn_id"] in known:
+                    connection.execute(ai_turns.update().filter_by(turn_id=row["turn_id"]).values(row))
+            if new_turns := [row for row in rows if row["turn_id"] not in known]:
+                connection.execute(ai_turns.insert(), new_turns)
+            if new_entries := [entry for entry in entries if (entry["turn_id"], entry["number"]) not in stored]:
+                connection.execute(ai_entries.insert(), new_entries)
+            connection.execute(runs.update().filter_by(run_id=self._run_id).values(turns=count))
+
+        await self._ledger.write(work)
+        for row in rows:
+            if row["table_id"] is not None:
+                self._announce(row["table_id"], row["turn_id"])
+
+
+class TurnTrace:
+    """The `Trace` that a mind is given."""
+
+    def __init__(self, writer: TraceWriter, row: dict[str, Any]) -> None:
+        self._writer = writer
+        self.row = row
+        self.entries: list[dict[str, Any]] = []
+
+    def add(self, kind: str, text: str) -> None:
+        if self.row["status"] == "running" and len(self.entries) < MOST_ENTRIES - 1:
+            self._append(kind, text)
+
+    def usage(self, model: str, input_tokens: int, output_tokens: int) -> None:
+        self.row["model"] = self._writer.redactor.storable(model, 200)
+        for name, count in (("input_tokens", input_tokens), ("output_tokens", output_tokens)):
+            self.row[name] = min((self.row[name] or 0) + max(0, int(count)), 2**53 - 1)
+        self._writer.touch(self)
+
+    def end(self, kind: str, text: str, *, failed: bool = False) -> None:
+        self.row["status"] = "failed" if failed else "done"
+        self._append(kind, text)
+
+    def _append(self, kind: str, text: str) -> None:
+        storable = self._writer.redactor.storable
+        kept = storable(text, LONGEST_ENTRY + 1)
+        entry = {"kind": storable(kind, 40), "text": kept[:LONGEST_ENTRY], "truncated": len(kept) > LONGEST_ENTRY}
+        self.entries.append({"turn_id": self.row["turn_id"], "number": len(self.entries) + 1} | entry)
+        self._writer.touch(self)
+
+
+def _turn_of(row: Row[Any]) -> AiTurn:
+    usage = None if row.input_tokens is None else AiUsage(row.input_tokens, row.output_tokens)
+    return AiTurn(row.turn_id, row.run_id, row.session_id, row.status, row.mind, row.model, usage, row.started_at)

@@ -1,0 +1,160 @@
+"""A host in this process, with real modules, children, storage and routes, and clocks short enough to wait out."""
+
+import asyncio
+import itertools
+import time
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from fateline.cli.game_host import duty_for
+from fateline.cli.hosting import hosting
+from fateline.host.authority import DESTINATIONS, MODULES
+from fateline.host.folder import CREDENTIALS, HostFolder
+from fateline.host.records import Timing
+from fateline.host.routes import hosted
+from fateline.play.app.service import PlayService
+from fateline.play.app.site import Site
+from fateline.play.app.web import play_app
+from fateline.play.storage.store import SqlPlayStore
+
+URL = "http://127.0.0.1:1"
+PATIENCE = 60
+QUICK = Timing(first_retry=0.05, last_retry=0.2)
+_numbers = itertools.count(1)
+
+
+def write_module(folder, name="probe", fault=""):
+    source = Path(__file__).with_name("probe.py").read_text()
+    (folder / "play.md").write_text("Wait, then win.")
+    path = folder / f"{name}.py"
+    path.write_text(source.replace('ID = "probe"', f"ID = {name!r}").replace('FAULT = ""', f"FAULT = {fault!r}"))
+    return path
+
+
+class Home:
+    """A database with its host's folder, set up as the owner's commands would."""
+
+    def __init__(self, path, database=None):
+        self.path = path
+        self.database = database or f"sqlite:///{path / 'games.db'}"
+        self.folder = HostFolder.of(self.database)
+
+    def install(self, name="probe", fault="", **options):
+        with self.folder.editing(MODULES) as modules:
+            modules[name] = {"path": str(write_module(self.path, name, fault)), "options": options}
+
+    def approve(self, name, extension="probe", **settings):
+        with self.folder.editing(DESTINATIONS) as destinations:
+            destinations[name] = {"extension": extension, "settings": settings}
+
+    def store(self, name, secret, file=CREDENTIALS):
+        with self.folder.editing(file) as secrets:
+            secrets[name] = secret
+
+    def state(self, file, extension="probe"):
+        return self.folder.state_dir(extension) / file
+
+    def lines(self, file, extension="probe"):
+        path = self.state(file, extension)
+        return path.read_text().split() if path.exists() else []
+
+    def children(self):
+        """The games that the modules have started, and that still run."""
+        alive = []
+        for joins in self.folder.path.glob("state/*/joins"):
+            for pid in map(int, joins.read_text().split()):
+                with suppress(psutil.Error):
+                    process = psutil.Process(pid)
+                    if process.status() != psutil.STATUS_ZOMBIE and Path(process.cwd()) == joins.parent:
+                        alive.append(process)
+        return alive
+
+
+class Owner:
+    """The routes, with the owner's token."""
+
+    def __init__(self, http, duty, service):
+        self.http, self.duty, self.service = http, duty, service
+
+    async def ask(self, method, path, body=None, **options):
+        token = {"Authorization": f"Bearer {self.duty.parts.folder.owner_token()}"}
+        return await self.http.request(method, f"/v1/games{path}", json=body, **{"headers": token} | options)
+
+    async def ok(self, method, path, body=None, **options):
+        reply = await self.ask(method, path, body, **options)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    async def offer(self, **body):
+        usual = {"requestId": f"request-{next(_numbers)}", "mind": "random", "destination": "probe"}
+        return await self.ask("POST", "/runs", usual | body)
+
+    async def start(self, **body):
+        reply = await self.offer(**body)
+        assert reply.status_code == 200, reply.text
+        return reply.json()["runId"]
+
+    async def run(self, run_id):
+        return await self.ok("GET", f"/runs/{run_id}")
+
+    async def reaches(self, run_id, state):
+        async def is_there():
+            run = await self.run(run_id)
+            assert run["state"] == state or run["state"] != "ended", run
+            return run["state"] == state and run
+
+        return await eventually(is_there)
+
+    async def wins(self, **body):
+        script = {"mind": "scripted", "script": ["wait", "win"], "game": "winnable"}
+        run = await self.reaches(await self.start(**script | body), "ended")
+        assert (run["outcome"], run["ending"], run["turns"]) == ("finished", {"id": "won", "verdict": "win"}, 2), run
+        return run
+
+    async def entry(self, name="probe"):
+        await self.duty.host.extensions.once_loaded(name)
+        return next(each for each in (await self.ok("GET", "/extensions"))["extensions"] if each["id"] == name)
+
+    async def mcp(self, method, **params):
+        headers = {"Authorization": f"Bearer {self.duty.parts.folder.owner_token()}", "Accept": "application/json"}
+        return await self.ok(
+            "POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}, headers=headers
+        )
+
+
+@asynccontextmanager
+async def host_of(home, mind=None, **timing):
+    """Runs that ask for the mind `test` get `mind`."""
+    async with AsyncExitStack() as stack:
+        opened = await stack.enter_async_context(hosting((), database=home.database))
+        service = PlayService(opened.sessions, SqlPlayStore(opened.store.database))
+        await stack.enter_async_context(service.running())
+        duty = duty_for(opened, service, home.database, None, URL)
+        usual = duty.parts.create_mind
+
+        def create_mind(name, **options):
+            return mind if name == "test" else usual(name, **options)
+
+        duty.parts = replace(duty.parts, create_mind=create_mind, timing=replace(QUICK, **timing))
+        transport = httpx2.ASGITransport(play_app(service, Site([URL]), hosted(duty)))
+        http = await stack.enter_async_context(httpx2.AsyncClient(transport=transport, base_url=URL))
+        await stack.enter_async_context(duty.serving())
+        yield Owner(http, duty, service)
+
+
+async def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        found = condition()
+        if found := await found if asyncio.iscoroutine(found) else found:
+            return found
+        assert time.monotonic() < deadline, "It never came about."
+        await asyncio.sleep(0.01)
+
+
+def refusal(reply):
+    return reply.status_code, reply.json()["error"]["code"]

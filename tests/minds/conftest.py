@@ -1,14 +1,15 @@
 import pytest
 
-import fateline
-from fateline.cli.content import read_content, registry_of
+from fateline.cli.content import read_content
 from fateline.host.folder import HostFolder
+from tests.minds.support import pond
+from tests.support import engine_of
 
 
 @pytest.fixture(scope="session")
 def bundled():
     games = ["faithful-rendering", "telling-the-bees", "slack-water", "sunny-intervals"]
-    return fateline.Engine(registry_of(read_content(games)), ids=fateline.CountingIds())
+    return engine_of(*(each.document for each in read_content(games)), pond())
 
 
 @pytest.fixture

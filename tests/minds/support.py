@@ -2,6 +2,7 @@ import asyncio
 from dataclasses import replace
 
 import fateline
+from fateline.authoring import build
 from fateline.host.minds import look_ahead_in, observation_of
 from tests.support import choice, ending, engine_of, menu, story
 
@@ -70,3 +71,22 @@ def coin_toss():
 def naming():
     nodes = {"desk": menu("Your name?", choice("sign", "end", input="who")), "end": ending("Hello.", "signed")}
     return story(nodes, {"who": {"type": "text", "initial": "Nobody"}}) | {"formatVersion": 3}
+
+
+def pond():
+    """A small world that is won only by building a stall and staffing it."""
+    source = {
+        "id": "pond",
+        "title": "The Pond",
+        "kind": "world-graph",
+        "cash": 100,
+        "days": 3,
+        "map": "......~\nE=====~\n......~\n",
+        "objectives": {"takings": {"name": "Take 30", "when": "revenue >= 30"}},
+        "failures": {"broke": {"when": "cash < 0"}},
+        "needs": {"thirst": {"drift": -3}},
+        "products": {"squash": {"price": 1.5, "do": "thirst += 600"}},
+        "buildings": {"stall": {"beside": "water", "cost": 60, "sells": "squash", "staff": {"keeper": 1}}},
+        "staff": {"keeper": {"wage": 8}},
+    }
+    return build(source)

@@ -85,14 +85,12 @@ def test_search_calls_every_toss_when_it_may_branch_and_only_half_when_sealed(mi
     assert 35 <= wins(engine_of(coin_toss()), "toss", search, 100, sealed=True) <= 65
 
 
-@pytest.mark.parametrize(("game", "games"), [("faithful-rendering", 20), ("telling-the-bees", 20), ("slack-water", 1)])
+@pytest.mark.parametrize(
+    ("game", "games"), [("faithful-rendering", 20), ("telling-the-bees", 20), ("slack-water", 1), ("pond", 3)]
+)
 def test_search_wins_what_chance_mostly_loses(mind, bundled, game, games):
     assert wins(bundled, game, lambda seed: mind("search", seed=seed), games, sealed=False) == games
     assert wins(bundled, game, lambda seed: mind("random", seed=seed), games, sealed=False) < games / 2
-
-
-def test_search_wins_a_world(mind, bundled):
-    assert wins(bundled, "sunny-intervals", lambda seed: mind("search", seed=seed), 1, sealed=False) == 1
 
 
 def test_search_thinks_again_when_someone_else_has_moved(mind, bundled):

@@ -1,10 +1,12 @@
 import json
 import shutil
 import stat
+from pathlib import Path
 
 import pytest
 
 import fateline
+from fateline import replay
 from fateline.host.evaluation import running
 from fateline.host.evaluation.statistics import Estimate, mean, proportion
 from fateline.host.evaluation.trials import Terms
@@ -44,8 +46,8 @@ def test_the_command_compares_minds_and_every_run_replays(tmp_path):
     unfinished = [each for each in report["runs"] if each["stopped"] == "It reached the limit of 3 moves."]
     assert {each["ending"]: each["games"] for each in chance["endings"]}[None] == len(unfinished)
     assert report["sealed"]
-    replay = run_fateline("replay", report["fixtures"], "--content", game, cwd=tmp_path)
-    assert (replay.returncode, replay.stdout.splitlines()[-1]) == (0, "20 fixtures: 20 match")
+    again = run_fateline("replay", report["fixtures"], "--content", game, cwd=tmp_path)
+    assert (again.returncode, again.stdout.splitlines()[-1]) == (0, "20 fixtures: 20 match")
     for each in report["runs"]:
         outcome = json.loads((tmp_path / each["fixture"].replace(".fixture.", ".outcome.")).read_text())
         assert (outcome["terminal"]["terminalId"], outcome["acceptedActions"]) == (each["ending"], each["moves"])
@@ -165,3 +167,11 @@ def test_the_first_format_of_the_minds_file_opens(tmp_path):
     shutil.copy(SAMPLES / "minds-1.json", folder.path / "minds.json")
     expected = Endpoint("https://models.invalid/v1", "small", max_calls=40, calls_per_minute=20, temperature=0.5)
     assert endpoint_named(folder, "small") == (expected, None)
+
+
+def test_runs_of_every_kind_replay_with_their_refusals(folder, tmp_path, bundled):
+    campaigns = [bundled.content.latest(name) for name in ("telling-the-bees", "slack-water", "pond")]
+    runs = running.evaluate(campaigns, ["random"], 2, Terms("x", tmp_path), folder, 1)
+    assert any(run.illegal_moves and run.verdict for run in runs)
+    for path in (Path(run.fixture) for run in runs):
+        assert replay.run(bundled, replay.read_fixture(path)).outcome == replay.read_outcome(replay.outcome_path(path))

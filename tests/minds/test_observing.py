@@ -13,7 +13,7 @@ from fateline.host.minds import create_mind, look_ahead_in, observation_of
 from tests.minds.support import coin_toss, opening, played
 from tests.support import engine_of, harbour
 
-ONE_OF_EACH_KIND = ["telling-the-bees", "slack-water", "sunny-intervals"]
+ONE_OF_EACH_KIND = ["telling-the-bees", "slack-water", "pond"]
 
 
 def reachable_from(root):

@@ -1,6 +1,6 @@
 """Playing a fixture on the content at hand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -41,15 +41,17 @@ def run(engine: PureEngine, fixture: Fixture) -> Played:
     for step in steps(engine, fixture):
         if step.decision is not None:
             decisions.append(step.decision)
-    state = step.state
-    outcome = ReplayOutcome(
+    return Played(step.state, outcome_of(engine, step.state, decisions))
+
+
+def outcome_of(engine: PureEngine, state: GameState, decisions: Sequence[Decision]) -> ReplayOutcome:
+    return ReplayOutcome(
         final_status=state.status,
         accepted_actions=sum(decision.accepted for decision in decisions if decision.adopt is None),
         decisions=tuple(decisions),
         achievements=tuple(sorted(engine.campaign(state).rules.unlocked(state.kind_state))),
         terminal=to_wire(engine.outcome(state)),
     )
-    return Played(state, outcome)
 
 
 def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:

@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
-from fateline.core.results import Verdict
+from fateline.core.results import Move, Verdict
 from fateline.core.version import VERSION
 from fateline.extensions import Halt, Mind, Observation, RunError
 from fateline.host.minds import look_ahead_in, observation_of
 from fateline.host.minds.simple import UNPLAYABLE
 from fateline.prover.playtest.tester import tester_for
-from fateline.replay import Config, Fixture, Submission, outcome_path, run, to_text
+from fateline.replay import Config, Decision, Fixture, Submission, outcome_path, run, to_text
+from fateline.replay.running import outcome_of
+from fateline.sessions.results import MoveResult, SessionHandle
 from fateline.sessions.service import Sessions
+from fateline.sessions.transfer import session_state
 
 _LONGEST_NAME = 80
 
@@ -80,6 +82,19 @@ class _Counting:
         self._record.output_tokens += output_tokens
 
 
+class _Log(NamedTuple):
+    submissions: list[Submission]
+    decisions: list[Decision]
+
+    def add(self, move: Move, result: MoveResult) -> None:
+        seq, reason = (result.action_count - 1, None) if result.error is None else (None, result.error.code)
+        index = len(self.submissions)
+        self.submissions.append(Submission(move.action_id, move.params))
+        self.decisions.append(
+            Decision(index=index, seq=seq, action_id=move.action_id, accepted=result.ok, reason=reason)
+        )
+
+
 class PlainIds:
     """Every game has one id, which is in a mind's observation and must be the same in any process."""
 
@@ -94,35 +109,37 @@ async def play(engine: PureEngine, trial: Trial, mind: Mind, terms: Terms) -> Ru
     campaign = engine.content.latest(trial.campaign_id)
     assert campaign is not None
     record = Run(mind=trial.mind, game=campaign.id, number=trial.number, seed=terms.game_seed(trial.number))
-    submissions: list[Submission] = []
+    sessions, log = Sessions(engine, sealed=terms.sealed), _Log([], [])
+    handle = await sessions.create_session(campaign.id, record.seed, audience="ai")
     try:
-        await _take_turns(Sessions(engine, sealed=terms.sealed), campaign, mind, terms, record, submissions)
+        await _take_turns(sessions, handle, mind, terms.max_moves or tester_for(campaign).max_moves, record, log)
     except (Halt, RunError) as error:
         record.stopped, record.failed = str(error), isinstance(error, RunError)
     finally:
         if close := getattr(mind, "close", None):
             await close()
     name = f"{_file_name(campaign.id)}.{trial.mind}.{trial.number}"
-    fixture = Fixture(name, Config(campaign.id, record.seed), campaign.version, VERSION, tuple(submissions))
+    fixture = Fixture(name, Config(campaign.id, record.seed), campaign.version, VERSION, tuple(log.submissions))
     path = terms.folder / f"{name}.fixture.json"
     path.write_text(to_text(fixture), encoding="utf-8", newline="\n")
-    outcome_path(path).write_text(to_text(run(engine, fixture).outcome), encoding="utf-8", newline="\n")
+    if record.verdict is None:  # A sealed session gives up its state only once it has ended.
+        outcome = run(engine, fixture).outcome
+    else:
+        outcome = outcome_of(engine, (await session_state(sessions, handle.session_id)).state, log.decisions)
+    outcome_path(path).write_text(to_text(outcome), encoding="utf-8", newline="\n")
     record.fixture = str(path)
     return record
 
 
-async def _take_turns(
-    sessions: Sessions, campaign: Campaign, mind: Mind, terms: Terms, record: Run, submissions: list[Submission]
-) -> None:
-    handle = await sessions.create_session(campaign.id, record.seed, audience="ai")
-    session_id, trace, most = handle.session_id, _Counting(record), terms.max_moves or tester_for(campaign).max_moves
+async def _take_turns(sessions: Sessions, handle: SessionHandle, mind: Mind, most: int, record: Run, log: _Log) -> None:
+    session_id, trace = handle.session_id, _Counting(record)
 
     async def observed(seen: Observation) -> Observation:
         return replace(seen, look_ahead=await look_ahead_in(sessions, session_id), trace=trace)
 
     seen = await observed(observation_of(handle))
     while seen.ending is None:
-        if len(submissions) >= most:
+        if len(log.submissions) >= most:
             raise Halt(f"It reached the limit of {most:,} moves.")
         if not seen.moves:
             raise Halt("The game offers no move, yet it has not ended.")
@@ -131,7 +148,7 @@ async def _take_turns(
             record.illegal_moves += 1
             raise RunError("The mind chose an action that is not on offer.")
         result = await sessions.submit_action(session_id, move.action_id, move.params)
-        submissions.append(Submission(move.action_id, move.params))
+        log.add(move, result)
         if result.error is None:
             record.moves += 1
             seen = await observed(observation_of(result))

@@ -138,13 +138,11 @@ class Reply:
     def _say(self, text: str) -> None:
         self.characters += len(text)
         self._unsent = scrubbed(self._unsent + text, self._key)
-        if len(self._unsent) > _ENTRY_CHARACTERS or time.monotonic() > self._sent_at + _ENTRY_SECONDS:
-            # A key has no spaces, so an entry that ends at one cannot end inside it.
-            self._send(max(self._unsent.rfind(" "), self._unsent.rfind("\n"), self._safe_cut()))
-
-    def _safe_cut(self) -> int:
-        """For text without spaces: all but as much as could be the start of the key."""
-        return len(self._unsent) - len(self._key or "") if len(self._unsent) > _ENTRY_CHARACTERS else 0
+        if len(self._unsent) > _ENTRY_CHARACTERS:
+            self._send(len(self._unsent) - len(self._key or ""))  # What is kept could be the start of the key.
+        elif time.monotonic() > self._sent_at + _ENTRY_SECONDS:
+            # An entry ends with a sentence. A key has no spaces, so it cannot be cut there.
+            self._send(1 + max(self._unsent.rfind(end) for end in (". ", "? ", "! ", "\n")))
 
     def _send(self, length: int) -> None:
         if length > 0 and (entry := self._unsent[:length]).strip():

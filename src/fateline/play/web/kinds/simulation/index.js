@@ -4,6 +4,7 @@ import { confirm, openDialog } from "../../ui/dialog.js";
 import { h, isShortcut, render, uniqueId } from "../../ui/dom.js";
 import { announce } from "../../ui/toast.js";
 import { Chronicle } from "./chronicle.js";
+import { decisionsOf } from "./model/cards.js";
 import { menuOf } from "./model/menu.js";
 import { routineLeft } from "./model/routine.js";
 import { REPORTS_AT_ONCE, page } from "./page.js";
@@ -112,7 +113,7 @@ export function mount(controls) {
     const view = viewOf(sitting);
     if (!sitting.canAct || view.resolution) return null;
     const last = chronicle.week(view.plan.week - 1);
-    const deciding = view.options.some((option) => option.choiceId);
+    const deciding = decisionsOf(view).some((decision) => !decision.answer);
     const repeat = last && !deciding && routineLeft(last, view).length ? () => planner.repeat(last) : null;
     return { ...planner, repeat, end: () => lead(planner.end) };
   }

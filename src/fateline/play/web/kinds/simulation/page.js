@@ -2,9 +2,10 @@
 
 import { button, empty, tabs } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
 import { decisionsOf, offersOf } from "./model/cards.js";
 import { chartsOf } from "./model/charts.js";
-import { menuOf } from "./model/menu.js";
+import { menuOf, sharedReason } from "./model/menu.js";
 import { planOf } from "./model/plan.js";
 import { sheetOf } from "./model/sheet.js";
 import { affairsOf, endingOf, goalsOf, vitalsOf } from "./model/standing.js";
@@ -92,6 +93,7 @@ function thisWeek(shown) {
   if (view.resolution) return theEnd(shown, report);
   const decisions = decisionsOf(view);
   const replies = { add: hands?.add ?? null, remove: hands?.remove ?? null };
+  const said = sharedReason(view);
   const { locationId, locationName } = view.plan.forecast;
   const place = view.places.length > 1 && view.places.find((each) => each.id === locationId);
   return [
@@ -111,7 +113,8 @@ function thisWeek(shown) {
         { key: "menu", class: "sim-menu", "aria-label": "What to do", tabindex: -1, "data-landing": true },
         h("h3", { class: !place && "unseen" }, place ? [emblem("travel"), locationName] : "What to do"),
         place && h("p", { class: "sim-hint" }, place.description),
-        menu(menuOf(view), { add: replies.add, open }),
+        said && h("p", { class: "sim-why" }, icon("lock"), said),
+        menu(menuOf(view), { add: replies.add, open }, said),
       ),
     ],
   ];

@@ -1,7 +1,7 @@
 // Money, costs and changes, as a player reads and types them.
 
 /** @import { Option, SimulationView } from "../../../types/simulation.js" */
-/** @typedef {{ text: string, tone?: "good" | "bad" }} Chip */
+/** @typedef {{ text: string, tone?: "good" | "bad" | "info" }} Chip */
 
 const AMOUNT = /^(\d{1,3}(?:[, ]\d{3})+|\d*)(?:[.,](\d{1,2})?)?$/;
 

@@ -68,6 +68,15 @@ export function menuOf(view) {
 }
 
 /**
+ * The reason that nearly everything shares once the week is full, and that is better said once.
+ * @param {SimulationView} view
+ */
+export function sharedReason({ plan, blocked }) {
+  const late = blocked.find((option) => option.reason?.code === "insufficient_time");
+  return (plan.forecast.timeLeft <= 0 && late?.reason?.message) || null;
+}
+
+/**
  * @param {SimulationView} view
  * @param {Option} option
  * @returns {Choice}
@@ -79,11 +88,30 @@ export function choiceOf(view, option, planned = 0) {
     text: option.description,
     time: option.timeCost,
     cents: option.moneyCostCents,
-    facts: factsOf(view, option),
+    facts: [...factsOf(view, option), ...reminders(view, option)],
     planned,
     params: option.reason ? null : option.params,
     blocked: option.reason?.message ?? null,
   };
+}
+
+/**
+ * What the player already has to do with an option's target.
+ * @param {SimulationView} view
+ * @param {Option} option
+ * @returns {Chip[]}
+ */
+function reminders(view, { actionType, targetId }) {
+  const is = (/** @type {string} */ id) => id === targetId;
+  /** @type {Record<string, () => string | false | undefined>} */
+  const notes = {
+    socialize: () => view.relationships.filter((each) => is(each.npcId)).map((each) => `Affinity ${each.affinity}`)[0],
+    apply_for_job: () => view.career.pendingApplications.some((each) => is(each.jobId)) && "Applied already",
+    enroll_course: () => view.education.completedCourseIds.some(is) && "Passed already",
+    shop: () => view.inventory.some((each) => is(each.definitionId)) && "Owned already",
+  };
+  const text = notes[actionType]?.();
+  return text ? [{ text, tone: "info" }] : [];
 }
 
 /**
@@ -115,9 +143,7 @@ function tilesOf(view, sort, options = [], entries = []) {
     return [{ key: sort, label, text, open, planned: entries.length, choices, mostCents }];
   }
   const tiles = choices.map((choice, index) =>
-    sort === "travel"
-      ? { ...choice, planned: 0, facts: attractions(view, options[index]) }
-      : { ...choice, text: about },
+    sort === "travel" ? { ...choice, planned: 0, text: attractions(view, options[index]) } : { ...choice, text: about },
   );
   for (const option of options) byTarget.delete(option.targetId ?? null);
   const lingers = LINGERING.has(sort) && sort !== "travel";
@@ -146,7 +172,7 @@ function doneOf(entries) {
 }
 
 /**
- * What a destination has that this place lacks.
+ * A destination in its author's words or, failing those, by what it has that this place lacks.
  * @param {SimulationView} view
  * @param {Option} option
  */
@@ -154,5 +180,6 @@ function attractions(view, option) {
   const typesAt = (/** @type {unknown} */ id) => view.places.find((place) => place.id === id)?.actionTypes ?? [];
   const here = typesAt(view.plan.forecast.locationId);
   const groups = new Set(typesAt(option.targetId).map((type) => (here.includes(type) ? null : groupOf(type))));
-  return GROUP_IDS.filter((id) => id !== "travel" && groups.has(id)).map((id) => ({ text: GROUPS[id][0] }));
+  const names = GROUP_IDS.filter((id) => id !== "travel" && groups.has(id)).map((id) => GROUPS[id][0]);
+  return option.label.includes(option.description) && names.length ? `For: ${names.join(", ")}` : option.description;
 }

@@ -16,10 +16,10 @@ import { choiceTile } from "./menu.js";
  */
 export function decisionCard({ id, title, text, answer, choices }, { add, remove }) {
   if (answer) {
-    const chosen = h("p", null, h("strong", null, title), " ", h("span", null, `You chose: ${answer.label}`));
+    const chosen = h("p", null, h("strong", null, title), unseen(". "), h("span", null, `You chose: ${answer.label}`));
     return h("div", { key: id, class: "sim-settled" }, icon("check"), chosen, change(answer.id, title, remove));
   }
-  const drawn = choices.map((choice) => choiceTile(choice, add, "answer"));
+  const drawn = choices.map((choice) => choiceTile(choice, add, { look: "answer" }));
   return h(
     "section",
     { key: id, class: "card sim-event", "aria-label": title, tabindex: -1, "data-landing": true },
@@ -52,8 +52,7 @@ export function offerCard({ id, title, text, lasts, urgent, accept, decline, ans
       "div",
       null,
       h("h4", null, unseen("An offer: "), title, " ", badge(lasts, urgent ? "warn" : "gold")),
-      h("p", null, text),
-      chips(accept?.facts ?? []),
+      h("p", { dir: "auto" }, text, " ", chips(accept?.facts ?? [])),
       why && h("p", { class: "sim-why" }, icon("lock"), why),
     ),
     h("div", { class: "row" }, replies),

@@ -18,10 +18,11 @@ const NO_CEILING_CENTS = 1e14;
 /**
  * @param {readonly Group[]} groups
  * @param {{ add: Add, open(drawer: Drawer): void }} hands
+ * @param {string | null} said A reason that is shown elsewhere, so that no tile need repeat it.
  */
-export function menu(groups, { add, open }) {
+export function menu(groups, { add, open }, said) {
   /** @param {Tile} tile */
-  const drawn = (tile) => ("choices" in tile ? drawerTile(tile, open) : choiceTile(tile, add));
+  const drawn = (tile) => ("choices" in tile ? drawerTile(tile, open, said) : choiceTile(tile, add, { said }));
   return groups.map(({ id, label, tiles }) =>
     h(
       "div",
@@ -35,11 +36,13 @@ export function menu(groups, { add, open }) {
 /**
  * @param {Choice & { shortcut?: string }} choice
  * @param {Add} add
+ * @param {{ look?: "full" | "answer", said?: string | null }} options
  */
-export function choiceTile(choice, add, look = "") {
+export function choiceTile(choice, add, { look, said }) {
   const { key, label, text, facts, planned, params, blocked } = choice;
   const shortcut = add ? choice.shortcut : undefined;
-  const brief = !look && (facts.length > 0 || blocked);
+  const why = blocked !== said && blocked;
+  const brief = !look && (facts.length > 0 || why);
   const props = {
     type: "button",
     key,
@@ -54,8 +57,8 @@ export function choiceTile(choice, add, look = "") {
     props,
     h("span", { class: "sim-tile-head" }, keycap(shortcut), h("strong", null, label), cost(choice)),
     !brief && text && h("span", { class: "sim-tile-text" }, text),
-    (look || !blocked) && chips(facts),
-    blocked && h("span", { class: "sim-why" }, icon("lock"), blocked),
+    (look || !why) && chips(facts),
+    why ? h("span", { class: "sim-why" }, icon("lock"), why) : blocked && unseen(blocked),
     tally(planned),
   );
 }
@@ -63,13 +66,14 @@ export function choiceTile(choice, add, look = "") {
 /**
  * @param {Drawer & { shortcut?: string }} drawer
  * @param {(drawer: Drawer) => void} open
+ * @param {string | null} said
  */
-function drawerTile(drawer, open) {
+function drawerTile(drawer, open, said) {
   const { key, label, text, planned, shortcut } = drawer;
   const reasons = new Set(drawer.choices.map((choice) => choice.blocked));
   const why = reasons.size === 1 ? drawer.choices[0].blocked : "None of these is open to you now.";
   const classes = ["sim-tile", !drawer.open && "blocked", planned > 0 && "planned"];
-  const count = drawer.mostCents === null && drawer.open > 0 && [drawer.open, unseen(" to choose from")];
+  const explained = drawer.open > 0 || reasons.has(said);
   return h(
     "button",
     {
@@ -85,9 +89,9 @@ function drawerTile(drawer, open) {
       { class: "sim-tile-head" },
       keycap(shortcut),
       h("strong", null, label),
-      h("span", { class: "sim-cost" }, h("span", null, count, icon("forward"))),
+      h("span", { class: "sim-cost" }, icon("forward")),
     ),
-    drawer.open ? h("span", { class: "sim-tile-text" }, text) : h("span", { class: "sim-why" }, icon("lock"), why),
+    explained ? h("span", { class: "sim-tile-text" }, text) : h("span", { class: "sim-why" }, icon("lock"), why),
     tally(planned),
   );
 }
@@ -106,7 +110,7 @@ function tally(planned) {
 export function drawerContents(drawer, add, left) {
   const first = drawer.choices.find((choice) => choice.params);
   const purse = h("span", { class: "number" }, `You have ${money(left.cents)} and ${left.time} time left.`);
-  const listed = () => drawer.choices.map((choice) => choiceTile(choice, add, "full"));
+  const listed = () => drawer.choices.map((choice) => choiceTile(choice, add, { look: "full" }));
   return [
     h("p", { class: "sim-lead" }, drawer.text, " ", purse),
     drawer.mostCents !== null && first && add

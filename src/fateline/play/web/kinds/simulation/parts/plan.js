@@ -38,11 +38,13 @@ export function planCard(plan, hands, { unfolded, toggle }) {
     h(
       "div",
       { class: "sim-plan-head" },
-      h("h3", { tabindex: -1 }, "This week"),
+      h("h3", null, "The plan"),
       button([`Plan (${entries.length})`, icon("down")], { ...handle, small: true }),
       h("p", { role: "status" }, icon("clock"), h("b", null, time.left), ` of ${time.total} time left`),
     ),
     h("div", { class: "sim-time", style: { "--units": time.total > MOST_NOTCHES ? 1 : time.total || 1 } }, spans),
+    hands ? ways(plan, hands) : h("p", { class: "sim-hint" }, icon("eye"), " You are watching."),
+    [...plan.warnings, plan.obstacle].map((text) => text && h("p", { class: "sim-warning" }, icon("alert"), text)),
     h(
       "div",
       { class: "sim-plan-body" },
@@ -65,8 +67,6 @@ export function planCard(plan, hands, { unfolded, toggle }) {
         entries.length > 0 &&
         button("Clear the plan", { class: "sim-clear", look: "quiet", small: true, onclick: hands.clear }),
     ),
-    [...plan.warnings, plan.obstacle].map((text) => text && h("p", { class: "sim-warning" }, icon("alert"), text)),
-    hands ? ways(plan, hands) : h("p", { class: "sim-hint" }, icon("eye"), " You are watching."),
   );
 }
 

@@ -61,6 +61,6 @@ export function goals(shown) {
       ),
     ),
   );
-  const props = { key: "goals", class: "card sim-goals", "aria-label": "Goals" };
+  const props = { key: "goals", class: "card sim-goals", "aria-label": "Goals", tabindex: 0 };
   return shown.length > 0 && h("section", props, h("h3", { class: "eyebrow" }, "Goals"), h("ul", null, drawn));
 }

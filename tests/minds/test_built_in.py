@@ -37,6 +37,11 @@ def test_a_script_names_moves_by_id_or_label(mind):
     assert played(engine_of(harbour()), "harbour", script)[-1].ending.id == "sailed"
 
 
+def test_a_label_matches_however_its_accents_and_spaces_were_saved(mind):
+    move = Move("in", None, "Into the\u00a0caf\u00e9")
+    assert decide(mind("scripted", "into  the cafe\u0301"), Observation("", [move])) == Decision(move)
+
+
 def test_a_script_gives_params(mind, bundled):
     script = mind("scripted", "plan.add actionType=eat", "Rest", "plan.remove\tindex=0")
     seen = played(bundled, "slack-water", script, most=2)[-1]

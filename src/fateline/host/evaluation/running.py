@@ -68,6 +68,7 @@ async def _play_here(
     while waiting and (seconds is None or time.monotonic() < began + seconds):
         trial = waiting.popleft()
         record(await play(engine, trial, built_in_mind(trial.mind, trial.mind_seed, terms.script), terms))
+        await asyncio.sleep(0)  # Ctrl-C arrives as a cancellation, and a game may never wait.
 
 
 def _play_in_workers(
@@ -78,7 +79,13 @@ def _play_in_workers(
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(min(workers, stride), context, _start_worker, (documents,))
     try:
-        for batch in as_completed([pool.submit(_batch, trials[offset::stride], terms) for offset in range(stride)]):
+        # Workers inherit this, so that Ctrl-C gets no traceback from one that is still importing.
+        _hold_interrupts(True)
+        try:
+            batches = [pool.submit(_batch, trials[offset::stride], terms) for offset in range(stride)]
+        finally:
+            _hold_interrupts(False)
+        for batch in as_completed(batches):
             for run in batch.result():
                 record(run)
     finally:
@@ -87,7 +94,13 @@ def _play_in_workers(
 
 def _start_worker(documents: dict[str, bytes]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _hold_interrupts(False)
     _documents.update(documents)
+
+
+def _hold_interrupts(hold: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 @cache

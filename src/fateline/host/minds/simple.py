@@ -3,6 +3,7 @@
 import random
 import re
 import shlex
+import unicodedata
 from collections.abc import Sequence
 
 from fateline.core.results import Move, Params
@@ -78,9 +79,13 @@ def _typed(value: str) -> str | int | bool:
     return {"true": True, "false": False}.get(value, value)
 
 
+def _folded(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+
+
 def _move_named(line: str, moves: Sequence[Move]) -> Move | None:
     by_id = [move for move in moves if move.action_id == line]
-    by_label = [move for move in moves if move.label.casefold() == line.casefold()]
+    by_label = [move for move in moves if _folded(move.label) == _folded(line)]
     for found in (by_id, by_label):
         if len(found) == 1:
             return found[0]

@@ -54,6 +54,8 @@ def misbehave(place):
         sys.exit(3)
     if how == "cancel":
         raise asyncio.CancelledError
+    while how == "spin":
+        pass
     if how == "block":
         time.sleep(600)
     return asyncio.to_thread(time.sleep, 600) if how == "thread" else asyncio.Event().wait()

@@ -4,6 +4,7 @@ import asyncio
 import json
 import stat
 import sys
+import threading
 
 import pytest
 
@@ -41,11 +42,12 @@ async def test_modules_that_fail_or_hang_while_loading_are_skipped_and_hold_up_n
     assert [name for name in sys.modules if name.startswith("fateline_module_")] == []
 
 
-async def test_a_module_that_never_loads_is_given_up_on(home, caplog):
-    home.install(fault="factory:block")
+async def test_a_module_that_spins_while_loading_is_given_up_on_and_interrupted(home, caplog):
+    home.install("spinning", "factory:spin")
     async with host_of(home, load=0.1) as owner:
-        assert refusal(await owner.offer()) == (503, "extension_unavailable")
-    assert "probe is skipped. It did not load within 0.1 s." in caplog.text
+        assert refusal(await owner.offer(destination="spinning")) == (503, "extension_unavailable")
+        await eventually(lambda: not any(thread.name.endswith("spinning") for thread in threading.enumerate()))
+    assert "spinning is skipped. It did not load within 0.1 s." in caplog.text
 
 
 async def test_a_status_or_health_that_fails_or_hangs_degrades_that_entry_alone(home):
@@ -58,6 +60,7 @@ async def test_a_status_or_health_that_fails_or_hangs_degrades_that_entry_alone(
 
         assert [name for name in health if health[name] == UNAVAILABLE] == broken
         assert "broken" not in json.dumps(catalog)
+        await owner.ok("DELETE", "/extensions/statusraise")
 
 
 async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):

@@ -60,6 +60,7 @@ class ChildProcess:
         assert process.stdin is not None
         assert process.stdout is not None
         self.stdin, self.stdout = process.stdin, process.stdout
+        self._keeper = asyncio.create_task(_kept(process))
         self._receipt = {**self._receipt, "pid": process.pid, "started": processes.start_time(process.pid)}
         await self._host.ledger.save_receipt(self._run_id, self._receipt)
 
@@ -79,6 +80,18 @@ class ChildProcess:
     async def recover(receipt: Receipt, guard: Guard) -> bool:
         """For `Projection.recover`. It stops that very child, if it still runs, and never one that reuses its id."""
         return _is_gone(receipt) or await _ended(receipt, lambda: _is_gone(receipt), guard)
+
+
+async def _kept(process: asyncio.subprocess.Process) -> None:
+    """When the loop ends, as the host does, a child that its connector has forgotten is not left behind."""
+    try:
+        await process.wait()
+    except asyncio.CancelledError:
+        if process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            await asyncio.wait_for(process.wait(), _PATIENCE_SECONDS)
+        raise
 
 
 async def _ended(receipt: Receipt, is_proven: Callable[[], bool], guard: Guard | None) -> bool:

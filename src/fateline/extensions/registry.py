@@ -146,7 +146,8 @@ class Registry:
             raise busy
         try:
             slots, health = await entry.report()
-            if health == UNAVAILABLE:
+            # Where there are leases, they are enough: a broken module must still be removable.
+            if health == UNAVAILABLE and is_held is None:
                 raise ExtensionError("extension_unavailable", f"{extension_id} does not say whether it is idle.")
             if any(slot.state != "idle" for slot in slots) or (is_held is not None and await is_held()):
                 raise busy

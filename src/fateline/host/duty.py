@@ -5,7 +5,8 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from fateline.host.folder import ADDRESS, FolderError
+from fateline.host import address
+from fateline.host.folder import FolderError
 from fateline.host.game_host import GameHost, Parts
 from fateline.host.ledger import Fenced
 from fateline.host.lock import HostLock
@@ -74,10 +75,9 @@ class Duty:
                 self._fault = None
                 raise Fenced
             if self._host is None:
-                self._advertise(None)
                 self._host = await GameHost.boot(self.parts, self.redactor)
                 self._fault = None
-                self._advertise(self._url)
+                address.publish(self.parts.folder, self._url)
             if recovering:
                 await self._host.sweep()
         except Fenced:
@@ -93,14 +93,8 @@ class Duty:
         host, self._host = self._host, None
         try:
             if host is not None:
-                with self.parts.folder.editing(ADDRESS) as address:
-                    if address.get("url") == self._url:
-                        address.clear()
+                address.withdraw(self.parts.folder, self._url)
         finally:
             if host is not None:
                 await host.close()
             await asyncio.to_thread(self._lock.release)
-
-    def _advertise(self, url: str | None) -> None:
-        with self.parts.folder.editing(ADDRESS) as address:
-            address["url"] = url

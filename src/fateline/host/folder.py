@@ -19,7 +19,6 @@ from filelock import FileLock
 from fateline.core.reasons import GameError
 from fateline.storage.connecting import is_in_memory, name_of, url_of
 
-ADDRESS = "address"
 CREDENTIALS = "credentials"
 HOST_KEYS = "host-keys"
 SHORTEST_SECRET = 8

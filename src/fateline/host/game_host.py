@@ -23,7 +23,17 @@ from fateline.host.lanes import Lane
 from fateline.host.ledger import RECOVERY_REQUIRED, Fenced, Lease, LeaseHeld, Ledger, RequestReused
 from fateline.host.modules import Module
 from fateline.host.ports import Playing, Ports, Workings
-from fateline.host.records import NATIVE, AgedIds, ExtensionCatalog, NewRun, Run, StartedRun, StoppedRun, Timing
+from fateline.host.records import (
+    NATIVE,
+    AgedIds,
+    ExtensionCatalog,
+    ListedExtension,
+    NewRun,
+    Run,
+    StartedRun,
+    StoppedRun,
+    Timing,
+)
 from fateline.host.recovery import Recovery
 from fateline.host.redaction import Redactor
 from fateline.host.refusals import refusal
@@ -120,7 +130,8 @@ class GameHost:
             _show_doubts(entry, [lease for lease in doubtful if lease.extension_id == entry["id"]])
         self.redactor.refresh()
         minds, approved = tuple(self._parts.mind_names(folder)), tuple(sorted(destinations(folder)))
-        return ExtensionCatalog(tuple(self.redactor.data(entries)), unloaded, minds, approved)
+        listed = msgspec.convert(self.redactor.data(entries), tuple[ListedExtension, ...])
+        return ExtensionCatalog(listed, unloaded, minds, approved)
 
     async def remove(self, extension_id: str) -> None:
         """Take a module out of service and out of the configuration, with its destinations."""

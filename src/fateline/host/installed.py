@@ -146,9 +146,11 @@ class Extensions:
                 await self._register(module, lane, installation.options)
             self._imports[name] = imported
         except Exception as error:
-            if isinstance(error, ExtensionError) or limit.expired():
-                cause = str(error) or f"It did not load within {self._timing.load:g} s."
-                _log.warning("The module %s is skipped. %s", name, cause)
+            if limit.expired():
+                lane.abandon()
+                _log.warning("The module %s is skipped. It did not load within %g s.", name, self._timing.load)
+            elif isinstance(error, ExtensionError):
+                _log.warning("The module %s is skipped. %s", name, error)
             else:
                 _log.warning("The module %s is skipped.", name, exc_info=error)
         finally:

@@ -1,6 +1,7 @@
 """Where an extension's code runs. Each module has a thread and an event loop, so that blocking stalls only itself."""
 
 import asyncio
+import ctypes
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -85,12 +86,21 @@ class ThreadLane(Lane):
         super().__init__(asyncio.new_event_loop())
         self.loop.set_default_executor(_Daemons())
         self._closed = False
-        threading.Thread(target=self._serve, name=name, daemon=True).start()
+        self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
+        self._thread.start()
 
     def close(self) -> None:
         self._closed = True
         with suppress(RuntimeError):
             self.loop.call_soon_threadsafe(self.loop.stop)
+
+    def abandon(self) -> None:
+        """Close, and interrupt whatever is running. A loop that never ends would slow every other thread for good."""
+        if self._thread.is_alive():
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(SystemExit)
+            )
+        self.close()
 
     def _serve(self) -> None:
         asyncio.set_event_loop(self.loop)

@@ -3,12 +3,12 @@
 import secrets
 import time
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from fateline.extensions import Ending
-from fateline.extensions.ports import StopAnswer
+from fateline.extensions import Connector, Ending, Health, Skill
+from fateline.extensions.ports import State, StopAnswer
 from fateline.play.protocol.debug import AiTrace
 from fateline.play.protocol.values import ClientId, Id, Name, Strict, Text, Wire
 
@@ -111,8 +111,31 @@ class Unloaded(Wire, frozen=True):
     state: Literal["loading", "failed", "waiting"]
 
 
+class PlayerSlot(Wire, frozen=True):
+    player: str
+    state: State
+    run_id: str | None
+
+
+class SettingsKey(Wire, frozen=True):
+    key: str
+
+
+class ListedExtension(Wire, frozen=True):
+    """`players` are those that are not idle."""
+
+    id: str
+    contract_version: int
+    connector: Connector
+    skill: Skill
+    settings: SettingsKey
+    activity: str | None
+    players: tuple[PlayerSlot, ...]
+    health: Health
+
+
 class ExtensionCatalog(Wire, frozen=True):
-    extensions: tuple[dict[str, Any], ...]
+    extensions: tuple[ListedExtension, ...]
     unloaded: tuple[Unloaded, ...]
     minds: tuple[str, ...]
     destinations: tuple[str, ...]

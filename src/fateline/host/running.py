@@ -147,7 +147,7 @@ class LiveRun:
         """Ask, then cancel, then record the doubt. None of the three is taken as proof."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self.must_end.wait(), self.terms.max_seconds)
-        self.end("out_of_time", f"It used its {self.terms.max_seconds:g} seconds.")
+        self.end("out_of_time")
         self.terms.installed.lane.begin(self.terms.installed.entry.runtime.stop, run_id)
         await asyncio.sleep(self._timing.grace)
         self.cancel()

@@ -44,6 +44,7 @@ class HostedMind:
         self._redact = redact
         self._home = Lane()
         self._installed = run.terms.installed
+        self._is_bundled = self._installed.lane.loop is self._home.loop
         self._turns = 0
 
     async def decide(self, observation: Observation) -> Decision:
@@ -63,7 +64,7 @@ class HostedMind:
             if self._run.stop_requested():
                 raise self._run.end("stopped")
             if self._turns >= self._budget.max_turns:
-                raise self._run.end("out_of_turns", f"It used its {self._budget.max_turns:,} turns.")
+                raise self._run.end("out_of_turns")
             self._turns += 1
             decision, fault = await self._turn(observation, due)
             if fault is None:
@@ -114,6 +115,7 @@ class HostedMind:
             observation,
             text=self._redact(observation.text),
             refused=self._redact(observation.refused),
+            data=observation.data if self._is_bundled else self._redact(observation.data),
             look_ahead=self._in_its_lane(observation.look_ahead),
             instructions=self._installed.instructions,
             tools=[OfferedTool(t.name, t.description, t.schema, partial(self._use, t)) for t in tools],
@@ -121,7 +123,7 @@ class HostedMind:
         )
 
     def _in_its_lane(self, look_ahead: LookAhead | None) -> LookAhead | None:
-        if look_ahead is None or self._installed.lane.loop is self._home.loop:
+        if look_ahead is None or self._is_bundled:
             return look_ahead
 
         async def look(move: Move) -> Observation | None:

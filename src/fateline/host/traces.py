@@ -126,8 +126,10 @@ class TurnTrace:
         self.entries: list[dict[str, Any]] = []
 
     def add(self, kind: str, text: str) -> None:
-        if self.row["status"] == "running" and len(self.entries) < MOST_ENTRIES - 1:
+        if self.row["status"] == "running" and len(self.entries) < MOST_ENTRIES - 2:
             self._append(kind, text)
+        elif self.row["status"] == "running" and len(self.entries) == MOST_ENTRIES - 2:
+            self._append("omitted", "This turn's later entries were not kept.")
 
     def usage(self, model: str, input_tokens: int, output_tokens: int) -> None:
         self.row["model"] = self._writer.redactor.storable(model, 200)

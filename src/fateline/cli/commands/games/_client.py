@@ -10,13 +10,14 @@ from urllib.parse import quote
 import httpx2
 import msgspec
 
-from fateline.authoring.source import Built
 from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError
-from fateline.host.folder import ADDRESS, HostFolder
+from fateline.host import address
+from fateline.host.folder import HostFolder
 from fateline.host.lock import lock_for
 from fateline.host.records import ExtensionCatalog, NewRun, Run, Runs, StartedRun, StoppedRun, Turns
 
 if TYPE_CHECKING:
+    from fateline.authoring.source import Built
     from fateline.host.duty import Duty
 
 T = TypeVar("T")
@@ -71,7 +72,7 @@ class Client:
         return await self._ask("GET", "/extensions", ExtensionCatalog)
 
     async def remove(self, extension_id: str) -> None:
-        await self._ask("DELETE", f"/extensions/{quote(extension_id, safe='')}", dict[str, Any])
+        await self._ask("DELETE", f"/extensions/{_segment(extension_id)}", dict[str, Any])
 
     async def find(self, name: str) -> Run:
         """By its id, or by the player that holds its lease."""
@@ -97,14 +98,14 @@ class Client:
 
 
 @asynccontextmanager
-async def reached(database: str | None, built: Sequence[Built] = (), *, fully: bool = False) -> AsyncIterator[Client]:
+async def reached(database: str | None, built: "Sequence[Built]" = (), *, fully: bool = False) -> AsyncIterator[Client]:
     """If this process has to be the host, it recovers runs and serves other commands only if it is so `fully`."""
     folder = HostFolder.of(database)
     lock = lock_for(database, folder)
     deadline = time.monotonic() + _WAIT_SECONDS
     try:
         while not await asyncio.to_thread(lock.hold):
-            if url := folder.read(ADDRESS).get("url"):
+            if url := address.published(folder):
                 async with _connected(url) as http:
                     if await _is_up(http):
                         yield Client(http, folder, None)
@@ -113,8 +114,6 @@ async def reached(database: str | None, built: Sequence[Built] = (), *, fully: b
             if time.monotonic() > deadline:
                 raise CommandError(_UNREACHABLE, FAULTS_FOUND)
             await asyncio.sleep(0.2)
-        with folder.editing(ADDRESS) as address:
-            address.clear()  # A host that was killed has left its own.
 
         from fateline.cli.game_host import own_host
 
@@ -150,4 +149,8 @@ def _require_database(database: str | None) -> None:
 
 
 def _run(run_id: str) -> str:
-    return f"/runs/{quote(run_id, safe='')}"
+    return f"/runs/{_segment(run_id)}"
+
+
+def _segment(name: str) -> str:
+    return quote(name, safe="", errors="replace")

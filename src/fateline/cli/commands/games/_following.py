@@ -65,9 +65,10 @@ async def outlast_others(client: Client, leave: asyncio.Event, own_runs: int) ->
 
 @contextmanager
 def interruption() -> Iterator[asyncio.Event]:
-    """Set by the first Ctrl-C or SIGTERM. The next has its usual effect."""
+    """Set by the first Ctrl-C, SIGTERM or hang-up. The next has its usual effect."""
     loop, event = asyncio.get_running_loop(), asyncio.Event()
-    usual = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    usual = {number: handler for number in numbers if (handler := signal.getsignal(number)) != signal.SIG_IGN}
 
     def restore() -> None:
         for number, handler in usual.items():

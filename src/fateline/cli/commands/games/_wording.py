@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import groupby
 
 from fateline.host.records import ExtensionCatalog, Run
 from fateline.play.protocol.debug import AiTrace
@@ -12,6 +13,13 @@ _UNLOADED = {
     "loading": "still loading",
     "failed": "failed to load; see the host's log",
     "waiting": "loads at the next boot",
+}
+_OUTCOMES = {
+    "out_of_turns": "used its {}. --max-turns allows more.",
+    "out_of_time": "ran out of time after {}. --max-seconds allows more.",
+    "interrupted": "was interrupted after {}, when its host ended.",
+    "revoked": "lost the right to play after {}.",
+    "lapsed": "lost its lease after {}.",
 }
 _VERDICTS = {"win": "won", "loss": "lost"}
 
@@ -27,7 +35,8 @@ def summary_of(run: Run) -> str:
     if run.outcome is None and run.state != "uncertain":
         return f"Run {run.run_id} is {run.state}."
     turns = f"{run.turns:,} turn{'s' * (run.turns != 1)}"
-    lines = [f"{run.player}: {result_of(run) or 'lapsed'} after {turns}. {run.message or ''}".strip()]
+    how = _OUTCOMES.get(run.outcome or "lapsed", result_of(run) + " after {}.").replace("{}", turns)
+    lines = [f"{run.player} {how} {run.message or ''}".strip()]
     if run.state == "uncertain":
         lines.append(f"It is not known to have left the game, so {run.player} can't start another run.")
         lines.append(f"To look for proof again: fateline games recover {run.run_id}")
@@ -43,10 +52,10 @@ def run_row(run: Run) -> tuple[str, ...]:
 
 def extension_rows(catalog: ExtensionCatalog) -> Iterator[tuple[str, ...]]:
     for entry in catalog.extensions:
-        connector, health = entry["connector"], entry["health"]
-        players = (f"{slot['player']} {slot['state']} ({slot['runId']})" for slot in entry["players"] if slot["runId"])
-        state = f"{health['state']}: {health['reason']}" if health["reason"] else health["state"]
-        yield entry["id"], f"{connector['kind']}: {connector['label']}", state, ", ".join(players)
+        health = entry.health
+        players = (f"{slot.player} {slot.state} ({slot.run_id})" for slot in entry.players if slot.run_id)
+        state = f"{health.state}: {health.reason}" if health.reason else health.state
+        yield entry.id, f"{entry.connector.kind}: {entry.connector.label}", state, ", ".join(players)
     for module in catalog.unloaded:
         yield module.id, "", _UNLOADED[module.state], ""
 
@@ -55,8 +64,9 @@ def turn_lines(number: int, trace: AiTrace, *, whole: bool) -> Iterator[str]:
     """The move alone, or else every entry of the turn."""
     if whole:
         yield f"Turn {number}"
-        for entry in trace.entries:
-            yield f"  {entry.kind}: " + entry.text.strip().replace("\n", "\n    ")
+        for kind, entries in groupby(trace.entries, lambda entry: entry.kind):
+            text = ("" if kind == "reasoning" else "\n").join(entry.text for entry in entries)  # It comes in pieces.
+            yield f"  {kind}: " + text.strip().replace("\n", "\n    ")
         return
     for entry in trace.entries:
         if entry.kind == "refused":

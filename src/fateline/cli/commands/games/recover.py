@@ -25,7 +25,7 @@ def command(
                 runs = [await client.find(name)]
             after = await asyncio.gather(*(client.recover(run.run_id) for run in runs))
             doubted = any(run.state == "uncertain" for run in after)
-            in_service = {entry["id"] for entry in (await client.catalog()).extensions} if doubted else set()
+            in_service = {entry.id for entry in (await client.catalog()).extensions} if doubted else set()
         for run in after:
             if run.state == "ended":
                 say(f"Run {run.run_id} has ended, and {run.player} is free of it.")

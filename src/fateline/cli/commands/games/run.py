@@ -134,7 +134,11 @@ def _request(where: dict[str, str | None], **fields: Any) -> "NewRun":
     from fateline.host.records import NewRun
 
     try:
-        return msgspec.convert({"requestId": secrets.token_hex(16)} | where | fields, NewRun)
+        return msgspec.json.decode(
+            msgspec.json.encode({"requestId": secrets.token_hex(16)} | where | fields), type=NewRun
+        )
+    except UnicodeError:
+        raise CommandError("An argument is not valid Unicode.") from None
     except msgspec.ValidationError as error:
         field = str(error).rpartition("`$.")[2].rstrip("`").removesuffix("Id")
         raise CommandError(f"The {field} is empty, too long, or has a character that it can't have.") from None
@@ -179,7 +183,11 @@ async def _follow(client: "Client", started: "StartedRun", interrupted: asyncio.
     from fateline.cli.commands.games._wording import summary_of
 
     turns = None if as_json else Turns(client, started.run_id, whole=False)
-    run = await settled(client, started.run_id, turns, interrupted)
+    try:
+        run = await settled(client, started.run_id, turns, interrupted)
+    except OSError:  # Nobody is reading any more.
+        await client.stop(started.run_id)
+        raise
     if run.state == "uncertain":
         run = await client.recover(run.run_id)
     if not as_json:

@@ -15,6 +15,7 @@ from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, complain
 from fateline.content.engine import Engine
 from fateline.content.registry import load_registry
+from fateline.host.connectors import bundled
 from fateline.host.duty import Duty
 from fateline.host.folder import HostFolder
 from fateline.host.game_host import Parts
@@ -40,7 +41,7 @@ def duty_for(
     """Commands on this machine reach it at `url`, and browsers at `origin`."""
     folder = HostFolder.of(database)
     tables = Tables(service, origin, partial(_new_stage, opened.store))
-    parts = Parts(opened.store.database, folder, tables, _bundled(opened, service), create_mind, mind_names)
+    parts = Parts(opened.store.database, folder, tables, bundled(service), create_mind, mind_names)
     return Duty(parts, lock or lock_for(database, folder), url)
 
 
@@ -112,11 +113,7 @@ class _Guest(uvicorn.Server):
 async def bundled_modules(database: str | None) -> Sequence[Module]:
     """For their descriptors alone."""
     async with hosting((), database=database) as opened:
-        return _bundled(opened, _service_on(opened))
-
-
-def _bundled(opened: Host, service: PlayService) -> Sequence[Module]:
-    return ()
+        return bundled(_service_on(opened))
 
 
 def _service_on(opened: Host) -> PlayService:

@@ -1,0 +1,153 @@
+"""`native`: a game of this host, played through the session API, alone or from a seat at a table."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from fateline.core.reasons import GameError
+from fateline.extensions import (
+    Connector,
+    Control,
+    Decision,
+    Ending,
+    GameExtension,
+    Host,
+    Observation,
+    Projection,
+    RunError,
+    Runtime,
+    Settings,
+    Skill,
+    StartRequest,
+    play_turns,
+)
+from fateline.extensions.ports import Guard, OnRunning, Receipt
+from fateline.host.connectors.seat import Json, Seat, ended_by, is_ended
+from fateline.host.connectors.settings import require_known
+from fateline.host.minds.observing import LookAhead, look_ahead_in, observation_of
+from fateline.host.tables import OPERATOR
+from fateline.play.app.service import PlayService
+from fateline.play.protocol.problems import Refusal, refusal_of
+from fateline.play.transcript.records import Principal
+from fateline.sessions.results import MoveResult, SessionHandle
+from fateline.sessions.service import Sessions
+
+
+class Native:
+    def __init__(self, service: PlayService) -> None:
+        self._service = service
+        self._sessions = service.parts.sessions
+        self.extension = GameExtension(
+            contract_version=1,
+            id="native",
+            connector=Connector("native", "This host's games"),
+            skill=Skill("Playing Fateline", "fateline.md"),
+            settings=Settings("native", require_known),
+            activity="A table in the browser",
+            create=lambda host: host.create_runtime(partial(self._execute, host)),
+        )
+
+    def project(self, runtime: Runtime) -> Projection:
+        return Projection(recover=self._recover)
+
+    async def _execute(
+        self, host: Host, request: StartRequest, control: Control, on_running: OnRunning
+    ) -> Ending | None:
+        try:
+            if request.table_id is None:
+                return await self._alone(host, request, control, on_running)
+            return await self._seated(host, request, control, on_running)
+        except GameError as error:
+            raise RunError(refusal_of(error).problem.message) from None
+        except Refusal as error:
+            raise ended_by(error) from None
+
+    async def _alone(self, host: Host, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
+        try:
+            await host.ledger.save_receipt(request.run_id, {"run": request.run_id})
+            if request.session_id is None:
+                handle = await self._sessions.create_session(request.game or "", request.seed, audience="ai")
+            else:
+                handle = await self._sessions.resume_session(request.session_id)
+            await on_running()
+            game = _Session(self._sessions, handle)
+            return await play_turns(host, request.run_id, control, game.observe, game.act)
+        finally:
+            control.confirm_stopped()  # Only this task makes its moves.
+
+    async def _seated(
+        self, host: Host, request: StartRequest, control: Control, on_running: OnRunning
+    ) -> Ending | None:
+        run_id, table_id = request.run_id, request.table_id or ""
+        receipt = {"run": run_id, "table": table_id}
+        try:
+            await host.ledger.save_receipt(run_id, receipt)
+            me = (await self._service.issue_ai_token(table_id, request.player)).me
+            receipt["member"] = me.id
+            await host.ledger.save_receipt(run_id, receipt)
+            player = Principal(me.id, me.name, table_id)
+
+            async def ask(route: str, body: object) -> Any:
+                return msgspec.to_builtins(await self._service.perform(route, player, body, table=table_id, run=run_id))
+
+            seat = Seat(ask, run_id, look_ahead=self._look_ahead)
+            await seat.take()
+            await on_running()
+            return await play_turns(host, run_id, control, seat.observe, seat.act)
+        finally:
+            if await self._leave(receipt):
+                control.confirm_stopped()
+
+    async def _look_ahead(self, snapshot: Json) -> LookAhead | None:
+        """Among people, a mind sees ahead only if they may. A table that the host opened to be watched is its own."""
+        if not snapshot["settings"]["allowPreview"]:
+            table = await self._service.table(snapshot["tableId"])
+            if table is None or table.owner.id != OPERATOR.id:
+                return None
+        return await look_ahead_in(self._sessions, snapshot["sessionId"])
+
+    async def _recover(self, receipt: Receipt, guard: Guard) -> bool:
+        """The host asks only once the run's task has finished, or its incarnation is past. A seat outlives both."""
+        await guard()
+        return "table" not in receipt or await self._leave(receipt)
+
+    async def _leave(self, receipt: Receipt) -> bool:
+        table_id, run_id = receipt["table"], receipt["run"]
+        with suppress(Refusal):
+            if table := await self._service.table(table_id):
+                owner = Principal(table.owner.id, table.owner.name)
+                if table.member(receipt.get("member", "")) and not table.closed:
+                    await self._service.perform("remove_member", owner, table=table_id, member=receipt["member"])
+                seat = await self._service.perform("end_seat", owner, table=table_id, run=run_id)
+                return is_ended(msgspec.to_builtins(seat), table_id, run_id)
+        return False
+
+
+class _Session:
+    def __init__(self, sessions: Sessions, handle: SessionHandle) -> None:
+        self._sessions = sessions
+        self._id = handle.session_id
+        self._turn: SessionHandle | MoveResult = handle
+
+    async def observe(self) -> Observation:
+        return observation_of(self._turn, session_id=self._id, look_ahead=await look_ahead_in(self._sessions, self._id))
+
+    async def act(self, decision: Decision) -> str | None:
+        assert decision.move is not None
+        try:
+            result = await self._sessions.submit_action(
+                self._id, decision.move.action_id, decision.move.params, expected_revision=self._turn.revision
+            )
+        except GameError as error:
+            if error.code == "invalid_argument":
+                return str(error)
+            if error.code != "concurrent_modification":
+                raise
+            self._turn = await self._sessions.resume_session(self._id)
+            return "Someone else moved first."
+        if result.error is not None:
+            return result.error.message
+        self._turn = result
+        return None

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import hmac
 import secrets
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
@@ -207,8 +208,9 @@ class GameHost:
         return Authority(folder, owner, new.destination, approved), installed, settings
 
     def _mind(self, new: NewRun) -> Mind:
-        # The game's seed repeats the mind's choices too, but the mind can't work the game's dice out from its own.
-        seed = hashlib.sha256(f"mind/{new.seed}".encode()).hexdigest() if new.seed else secrets.token_hex(16)
+        # The game's seed repeats the mind's choices too. Without the key, a mind could find a short one by trial.
+        key = self._parts.folder.owner_token().encode()
+        seed = hmac.new(key, f"mind/{new.seed}".encode(), "sha256").hexdigest() if new.seed else secrets.token_hex(16)
         try:
             return self._parts.create_mind(new.mind, seed=seed, script=new.script, folder=self._parts.folder)
         except ValueError as error:

@@ -82,6 +82,7 @@ class WorldScreen {
   #ending = null;
   #speed = SPEEDS[0];
   #showsZones = false;
+  #followsMouse = false;
   #isBuilding = false;
   #isPressed = false;
   #panelTimer = 0;
@@ -179,7 +180,7 @@ class WorldScreen {
   /** @param {Point | null} cell @param {Hand} hand */
   #point(cell, hand) {
     if ((!cell && this.#holding) || (cell?.x === this.#cursor?.x && cell?.y === this.#cursor?.y)) return;
-    this.#cursor = cell;
+    [this.#cursor, this.#followsMouse] = [cell, cell !== null && hand === "mouse"];
     if (cell && hand === "keys") announce(spoken(this.#sight, cell));
     this.#drawStage();
   }
@@ -187,6 +188,7 @@ class WorldScreen {
   /** @param {Point} cell @param {Hand} hand @param {{personId?: string, again: boolean}} how */
   #choose(cell, hand, { personId, again }) {
     this.#cursor = hand === "touch" && !this.#holding ? null : cell;
+    this.#followsMouse = hand === "mouse";
     // A finger has no hover, so its tap only moves the ghost.
     if (this.#holding) return hand === "touch" ? this.#drawStage() : void this.#place(again);
     const ids = this.#sight.idsAt(cell);
@@ -213,7 +215,7 @@ class WorldScreen {
   }
 
   #focusInspector() {
-    /** @type {HTMLElement | null} */ (this.#panel.querySelector(".world-inspector"))?.focus();
+    /** @type {HTMLElement | null} */ (this.#panel.querySelector(".world-inspector"))?.focus({ preventScroll: true });
   }
 
   /** @param {Tab} tab */
@@ -324,7 +326,12 @@ class WorldScreen {
       },
     });
     const verbs = { turn: () => this.#turn(), place: () => void this.#place(false), cancel: () => this.#hold(null) };
-    render(this.#stage, this.#map.element, plan && placingBar({ option: plan.option, verdict, ...verbs }), camera);
+    render(
+      this.#stage,
+      this.#map.element,
+      plan && placingBar({ option: plan.option, verdict, followsMouse: this.#followsMouse, ...verbs }),
+      camera,
+    );
   }
 
   /** Never between a press and its click, which would be lost if the button moved. */

@@ -8,6 +8,7 @@
 const CLOSEST = 120;
 const CLOSEST_FIT = 72;
 const NARROW = 600;
+const LEGIBLE = 15;
 const FINGER = 26;
 const MARGIN = 0.4;
 
@@ -24,7 +25,7 @@ export function wholeMap(map, port) {
  * @param {Size} map @param {Size} port @param {Point} gate @returns {Camera} */
 export function opening(map, port, gate) {
   const whole = wholeMap(map, port);
-  if (port.width >= NARROW || whole.scale >= FINGER) return whole;
+  if (port.width >= NARROW || whole.scale >= LEGIBLE) return whole;
   const filling = Math.max(port.width / (map.width + 2 * MARGIN), port.height / (map.height + 2 * MARGIN));
   return showing({ ...whole, scale: Math.min(FINGER, filling) }, port, { ...gate, width: 1, height: 1 });
 }

@@ -16,7 +16,7 @@ import { paintBuilding, paintDoor } from "./buildings.js";
 const RED = "#c4281c";
 const AMBER = "#ffc933";
 const SCRAPS = [CREAM, "#e2574c", "#5b8fd6", "#c79a5b"];
-const MOST_SCRAPS = 9;
+const MOST_SCRAPS = 20;
 const WORDS_FROM = 26;
 const LONG_QUEUE = 5;
 
@@ -41,8 +41,10 @@ export function heapsOf(sight) {
 export function paintHeap(pen, { box, kind, amount, isGrave }) {
   if (kind === "litter") {
     for (let scrap = 0; scrap < Math.min(MOST_SCRAPS, amount + 1); scrap++) {
-      const x = box.x + 0.1 + (box.width - 0.3) * noise(box.x * 31 + scrap, box.y);
-      const y = box.y + box.height - 0.2 - 0.7 * noise(box.y * 31 + scrap, box.x);
+      // A neglected heap blows about, and so shows from under a queue.
+      const spread = 0.7 + 0.08 * scrap;
+      const x = box.x + box.width / 2 - 0.1 + spread * (noise(box.x * 31 + scrap, box.y) - 0.5);
+      const y = box.y + box.height - 0.55 + spread * (noise(box.y * 31 + scrap, box.x) - 0.5);
       shape(pen, "rgb(60 50 40 / 55%)", x - 0.02, y + 0.03, x + 0.13, y - 0.04, x + 0.2, y + 0.12, x + 0.03, y + 0.16);
       shape(
         pen,
@@ -81,11 +83,15 @@ export function paintHeap(pen, { box, kind, amount, isGrave }) {
   );
 }
 
+/** Choosing a font is slow, so it is done once before any tags. @param {Pen} pen */
+export function useTagFont(pen) {
+  Object.assign(pen, { font: '600 11px "Instrument Sans", sans-serif', textAlign: "center", textBaseline: "middle" });
+}
+
 /** Words that stay one size at any zoom. @param {Pen} pen @param {number} scale @param {Point} centre
  * @param {string} words @param {string} paper @param {string} ink */
 export function paintTag(pen, scale, centre, words, paper, ink) {
   at(pen, centre.x, centre.y, 1 / scale, () => {
-    Object.assign(pen, { font: '600 11px "Instrument Sans", sans-serif', textAlign: "center", textBaseline: "middle" });
     const width = Math.min(220, Math.max(16, pen.measureText(words).width + 10));
     slab(pen, paper, -width / 2, -8, width, 16, 8);
     pen.fillStyle = ink;

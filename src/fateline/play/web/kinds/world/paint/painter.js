@@ -4,7 +4,7 @@ import { covers, meets, visibleBox } from "../model/camera.js";
 import { CREAM, INK, TURN, penOf, sheet, stroke } from "./brush.js";
 import { paintBuilding, paintDoor, paintSite } from "./buildings.js";
 import { Ground } from "./ground.js";
-import { heapsOf, paintFrame, paintGhost, paintGrid, paintHeap, paintTag, paintTags } from "./marks.js";
+import { heapsOf, paintFrame, paintGhost, paintGrid, paintHeap, paintTag, paintTags, useTagFont } from "./marks.js";
 import { Wardrobe } from "./people.js";
 import { paintScenery } from "./scenery.js";
 
@@ -27,8 +27,10 @@ import { paintScenery } from "./scenery.js";
 
 const DUSK = "rgb(10 24 66 / 33%)";
 const HIGHLIGHT = "#ffe14d";
-// While the camera moves, the backdrop is stretched to fit, and drawn afresh no more often than this.
+// While the camera moves, the backdrop is stretched to fit, and drawn afresh no more often than this. A backdrop
+// that is slow to draw waits for several times as long as it took.
 const REDRAW_MS = 120;
+const REST = 4;
 
 export class Painter {
   #backdrop = sheet(1, 1);
@@ -49,8 +51,9 @@ export class Painter {
     const pen = this.#pen;
     const ratio = Math.min(2, devicePixelRatio);
     const [width, height] = [Math.round(port.width * ratio), Math.round(port.height * ratio)];
-    for (const { canvas } of [pen, this.#backdrop]) {
-      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (!this.#known || pen.canvas.width !== width || pen.canvas.height !== height) {
+      for (const { canvas } of [pen, this.#backdrop]) Object.assign(canvas, { width, height });
+      useTagFont(pen);
     }
     const seen = visibleBox(camera, port);
     const unit = camera.scale * ratio;
@@ -71,6 +74,7 @@ export class Painter {
     pen.clearRect(0, 0, width, height);
     if (hasMoved()) pen.setTransform(matrix.multiply(this.#drawn.matrix.inverse()));
     pen.drawImage(this.#backdrop.canvas, 0, 0);
+    if (this.#drawn.at === now) this.#drawn.at += REST * (performance.now() - now);
 
     pen.setTransform(matrix);
     for (const heap of heaps) if (meets(heap.box, seen, 1)) paintHeap(pen, heap);
@@ -83,8 +87,9 @@ export class Painter {
       now,
     );
     pen.setTransform(matrix);
+    paintSelection(pen, picture);
     paintTags(pen, sight, seen, camera.scale);
-    paintPointers(pen, picture);
+    paintCursor(pen, picture);
     return hasMoved();
   }
 
@@ -108,6 +113,7 @@ export class Painter {
     const pen = this.#backdrop;
     const { map } = sight.land;
     pen.reset();
+    useTagFont(pen);
     pen.setTransform(matrix);
     ground.paint(pen, seen, camera.scale);
     if (ghost) paintGrid(pen, map, camera.scale);
@@ -159,7 +165,7 @@ function tint(pen, colour, seen) {
 }
 
 /** @param {Pen} pen @param {Picture} picture */
-function paintPointers(pen, { sight, crowd, camera: { scale }, selected, cursor, ghost }) {
+function paintSelection(pen, { sight, crowd, camera: { scale }, selected }) {
   const figure = crowd.figures.get(selected ?? "");
   const box = selected && !figure ? sight.locate(selected) : null;
   if (box) paintFrame(pen, box, scale, HIGHLIGHT);
@@ -169,6 +175,10 @@ function paintPointers(pen, { sight, crowd, camera: { scale }, selected, cursor,
     stroke(pen, INK, 4.5 / scale);
     stroke(pen, HIGHLIGHT, 2.5 / scale);
   }
+}
+
+/** @param {Pen} pen @param {Picture} picture */
+function paintCursor(pen, { sight, camera: { scale }, cursor, ghost }) {
   if (ghost) return paintGhost(pen, ghost, scale);
   if (!cursor) return;
   const lot = sight.lotAt(cursor);

@@ -79,19 +79,23 @@ export function cameraBar({ zoom, fit, help, zones, toggleZones }) {
   );
 }
 
-/** @param {{option: BuildOption, verdict: Verdict | null, turn(): void, place(): void, cancel(): void}} shown */
-export function placingBar({ option, verdict, turn, place, cancel }) {
+/** A ghost that follows the mouse would leave its place on the way to a button, so then there is none.
+ * @param {{option: BuildOption, verdict: Verdict | null, followsMouse: boolean, turn(): void, place(): void,
+ *   cancel(): void}} shown */
+export function placingBar({ option, verdict, followsMouse, turn, place, cancel }) {
   const tone = verdict && (verdict.allowed ? "tone-good" : "tone-bad");
   const words = verdict ? (verdict.allowed ? "It can go here." : verdict.reason) : "Checking…";
   return h(
     "div",
     { class: "world-placing", role: "group", "aria-label": "Placing" },
     caption(
-      `${option.text.name} · ${price(option.constructionCostCents)}`,
+      `${option.text.name}, for ${price(option.constructionCostCents)}`,
       h("span", { class: ["world-verdict", tone], role: "status", "aria-busy": !verdict }, words),
     ),
-    option.facings.length > 1 && button("Turn", { icon: "restart", onclick: turn }),
-    action("Build here", verdict?.allowed !== false, place, { look: "primary", small: false }),
+    followsMouse && h("small", null, "Click to build, or Shift-click for several"),
+    option.facings.length > 1 && button("Turn", { key: "turn", icon: "restart", title: "R", onclick: turn }),
+    !followsMouse &&
+      action("Build here", verdict?.allowed !== false, place, { key: "place", look: "primary", small: false }),
     iconButton("close", "Stop placing", { onclick: cancel }),
   );
 }

@@ -106,6 +106,7 @@ async def _rebuilding(
             except GameError as error:
                 complain(str(error))
 
+    service.parts.watch = WatchNotice("", faulty=False)
     async with watching(host, arguments, built, "") as watch:
         task = asyncio.create_task(follow())
         try:

@@ -12,33 +12,55 @@ from typing import Any
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.protocol import State
 
 from fateline.play.protocol.values import Limits
 
 MOST_CONNECTIONS = 8000
-_MOST_FRAGMENTS = 1024
+_MOST_CONTROL_FRAMES = 1024
+_BATCH_BYTES = 16 * 1024
 _KEEP_ALIVE_SECONDS, _STALLED_SECONDS, _GRACE_SECONDS = 30, 60, 10
 
 
 class _Socket(WebSocketsSansIOProtocol):
-    """Control frames and fragments never reach the application, so its limits do not cover them."""
+    """Sends frames that are ready together in one write, and limits the frames that never reach the application."""
+
+    _unflushed = 0
+    _unread_pongs = 0
+
+    async def send(self, message: Any) -> None:
+        text = message.get("text")
+        if text and self._unflushed + len(text) < _BATCH_BYTES and self._is_open() and self.writable.is_set():
+            if not self._unflushed:
+                self.loop.call_soon(self._flush)
+            self._unflushed += len(text)
+            self.conn.send_text(text.encode())
+            return
+        if message["type"] == "websocket.close":  # A reader that has stalled must still be told.
+            self._flush()
+            self.writable.set()
+        await super().send(message)
 
     def handle_ping(self) -> None:
-        if self.writable.is_set():
+        self._unread_pongs = 0 if self.writable.is_set() else self._unread_pongs + 1
+        if self._unread_pongs < _MOST_CONTROL_FRAMES:
             super().handle_ping()
-        else:  # A client that pings and never reads would pile up pongs.
-            self.conn.data_to_send()
+        else:
+            self.transport.abort()
 
     def handle_cont(self, event: Any) -> None:
-        if len(self.frames) < _MOST_FRAGMENTS:
+        if len(self.frames) < _MOST_CONTROL_FRAMES:
             super().handle_cont(event)
         else:
             self.transport.abort()
 
-    async def send(self, message: Any) -> None:
-        if message["type"] == "websocket.close":  # A reader that has stalled must still be told.
-            self.writable.set()
-        await super().send(message)
+    def _is_open(self) -> bool:
+        return self.conn.state is State.OPEN and not self.transport.is_closing()
+
+    def _flush(self) -> None:
+        self._unflushed = 0
+        if (output := b"".join(self.conn.data_to_send())) and not self.transport.is_closing():
+            self.transport.write(output)
 
 
 class _Server(uvicorn.Server):
@@ -95,6 +117,10 @@ class _Server(uvicorn.Server):
 
 async def serve(app: ASGIApp, listener: socket.socket, proxies: Sequence[str], on_ready: Callable[[], None]) -> None:
     """Serve until SIGINT or SIGTERM. Then close the sockets with 1012, and let the requests under way finish."""
+    await server_of(app, proxies, on_ready).serve([listener])
+
+
+def server_of(app: ASGIApp, proxies: Sequence[str], on_ready: Callable[[], None]) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         interface="asgi3",
@@ -114,4 +140,4 @@ async def serve(app: ASGIApp, listener: socket.socket, proxies: Sequence[str], o
         log_config=None,
         log_level="error",
     )
-    await _Server(config, on_ready).serve([listener])
+    return _Server(config, on_ready)

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, Self, TypeVar
+from functools import cache
+from typing import Any, NamedTuple, Self, TypeVar
 
 from msgspec.structs import asdict
 from sqlalchemy import Connection, Executable, Table, Text, bindparam, cast, exc, func, literal, select
@@ -12,6 +13,7 @@ from fateline.sessions.ports import ProfileRecord, SaveRecord, SessionRecord, Tu
 from fateline.storage.database import Database
 from fateline.storage.errors import is_duplicate
 from fateline.storage.tables.sessions import profiles, saves, sessions, turns
+from fateline.storage.writer import Apply
 
 R = TypeVar("R")
 _Commit = tuple[SessionRecord, Sequence[TurnRecord]]
@@ -37,6 +39,13 @@ _RANKED = (
     select(sessions.c.session_id, _RECENCY.label("place")).where(sessions.c.profile_id == bindparam("id")).subquery()
 )
 _LATEST = sessions.select().where(sessions.c.session_id.in_(select(_RANKED.c.session_id).where(_RANKED.c.place == 1)))
+
+
+class Batched(NamedTuple):
+    """A joined write that `apply` makes together with those of other moves, as in `Database.write_batched`."""
+
+    apply: Apply
+    item: object
 
 
 class SqlStore:
@@ -68,6 +77,8 @@ class SqlStore:
     async def put_session(self, record: SessionRecord, turns: Sequence[TurnRecord], joined: object = None) -> None:
         """`joined` is None or a function of the transaction's connection. If it raises, the move is not stored."""
         key = f"session/{record.session_id}"
+        if isinstance(joined, Batched):
+            return await self.database.write_batched(_with_sessions(joined.apply), ((record, turns), joined.item), key)
         if joined is None:
             return await self.database.write_batched(_put_sessions, (record, turns), key)
         if not callable(joined):
@@ -151,3 +162,12 @@ def _put_sessions(connection: Connection, commits: Sequence[_Commit]) -> None:
     rows = [{"session_id": record.session_id, **asdict(turn)} for record, added in commits for turn in added]
     if rows:
         connection.execute(_APPEND, rows)
+
+
+@cache  # The writer batches only the writes that have the very same function.
+def _with_sessions(apply: Apply) -> Apply:
+    def put_all(connection: Connection, pairs: Sequence[tuple[_Commit, object]]) -> None:
+        _put_sessions(connection, [commit for commit, _ in pairs])
+        apply(connection, [item for _, item in pairs])
+
+    return put_all

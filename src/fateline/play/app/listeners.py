@@ -27,6 +27,7 @@ class Backlog:
 
 class Listener:
     def __init__(self, credential: Credential, limits: Limits, backlog: Backlog, deadline: float) -> None:
+        self.credential = credential
         self.digest = credential.digest
         self.member_id = credential.principal.id
         self.locale: str | None = None

@@ -29,6 +29,7 @@ T = TypeVar("T")
 Check = Callable[[TableRecord], object]
 Describe = Callable[[TableRecord, SessionHandle, MoveResult], Change]
 _TRIES = 16
+_MOST_LOCALES = 32
 _LONGEST_WAIT = 0.05
 
 
@@ -44,6 +45,7 @@ class Room:
         self.company = Company(parts, table.table_id, self.listeners)
         self.changed_at = parts.timing.monotonic()
         self._published = table.stamp
+        self._languages: dict[tuple[str, str | None], str | None] = {}
         self._handles: dict[str | None, SessionHandle] = {}
         self._renderings: dict[str | None, Rendering] = {}
 
@@ -96,6 +98,7 @@ class Room:
 
     def forget_scene(self) -> None:
         """Have the next snapshot ask the session API, which takes up published content and translations."""
+        self._languages.clear()
         self._handles.clear()
         self._renderings.clear()
 
@@ -231,7 +234,12 @@ class Room:
         await self.edit(work)
 
     def _language(self, locale: str | None) -> str | None:
-        return None if locale is None else self._parts.language(self.table.campaign_id, locale)
+        key = self.table.campaign_id, locale
+        if key not in self._languages:
+            if len(self._languages) >= _MOST_LOCALES:
+                self._languages.clear()
+            self._languages[key] = None if locale is None else self._parts.language(self.table.campaign_id, locale)
+        return self._languages[key]
 
 
 def snapshot_at(table: TableRecord, handle: SessionHandle) -> Snapshot:

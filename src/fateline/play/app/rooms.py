@@ -54,6 +54,14 @@ class Rooms:
     def all_watched(self) -> Collection[Room]:
         return [room for room in self._busy.values() if room.listeners]
 
+    def recognized(self, digest: str, table_id: str) -> tuple[Credential, TableRecord] | None:
+        """A credential and a table, if that credential has a socket there. Both are checked at every poll."""
+        if room := self._busy.get(table_id):
+            for listener in room.listeners:
+                if listener.digest == digest and not listener.closed.is_set():
+                    return listener.credential, room.table
+        return None
+
     def admit(self, credential: Credential) -> Listener:
         member_id, limits = credential.principal.id, self._parts.limits
         if len(self._listeners) >= MOST_SOCKETS or self._sockets_of[member_id] >= MOST_SOCKETS_EACH:

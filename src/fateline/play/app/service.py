@@ -96,10 +96,8 @@ class PlayService:
         if route.access == "anyone" and route.method != "GET":
             self.charge(route, address)
         if token is not None and route.access != "host" and (route.access, route.method) != ("anyone", "GET"):
-            digest, table_id = digest_of(token), params.get("table") if is_well_formed else None
-            found, call.known_table = await self.parts.store.read(lambda reader: reader.identify(digest, table_id))
-            if found and (found.expires_at is None or found.expires_at > self.parts.timing.time()):
-                call.credential = found
+            table_id = params.get("table") if is_well_formed else None
+            call.credential, call.known_table = await self._identify(digest_of(token), table_id, route.method != "GET")
         if route.access not in ("anyone", "host"):
             try:
                 require(route.access, call.principal, call.known_table, params)
@@ -194,6 +192,17 @@ class PlayService:
         room.forget_scene()
         await room.switch(event, handle, None, check)
         return message
+
+    async def _identify(
+        self, digest: str, table_id: str | None, is_write: bool
+    ) -> tuple[Credential | None, TableRecord | None]:
+        # The only server of a database has seen every logout and removal, so a click from an open page needs no read.
+        if is_write and table_id and not self.parts.store.is_shared:
+            known = self.rooms.recognized(digest, table_id)
+            if known and known[0].is_good_at(self.parts.timing.time()):
+                return known
+        found, table = await self.parts.store.read(lambda reader: reader.identify(digest, table_id))
+        return (found, table) if found and found.is_good_at(self.parts.timing.time()) else (None, None)
 
     def _call_of(self, principal: Principal, route: Route, params: Mapping[str, str]) -> Call:
         return Call(self.parts, self.rooms, route, params, Credential("", principal, None))

@@ -15,7 +15,9 @@ from fateline.play.storage.writing import CHANNEL, SqlWriter
 from fateline.play.transcript.records import TableRecord
 from fateline.play.transcript.signals import Listening, Signal
 from fateline.play.transcript.store import Reader, Revision, Writer
+from fateline.sessions.errors import Conflict
 from fateline.storage.database import Database
+from fateline.storage.store import Batched
 
 T = TypeVar("T")
 log = logging.getLogger("fateline.play")
@@ -37,7 +39,7 @@ class SqlPlayStore:
         return await self._database.write(lambda connection: work(SqlWriter(connection)), key)
 
     def joined(self, revision: Revision) -> object:
-        return lambda connection: revision(SqlWriter(connection))
+        return Batched(_revise_all, revision)
 
     async def send(self, signals: Sequence[Signal]) -> None:
         if self.is_shared:
@@ -83,3 +85,11 @@ class SqlPlayStore:
                     log.warning("Lost touch with the other processes, and trying again: %s", error)
                 is_lost = True
                 stop.wait(_RECONNECT_WAIT)
+
+
+def _revise_all(connection: Connection, revisions: Sequence[Revision]) -> None:
+    writer = SqlWriter(connection)
+    if len(revisions) == 1:
+        revisions[0](writer)
+    elif not writer.apply_all([revision.decided(revision.known) for revision in revisions]):
+        raise Conflict  # The database's writer then tries them one by one.

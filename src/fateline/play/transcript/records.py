@@ -28,6 +28,9 @@ class Credential(Wire, frozen=True):
     principal: Principal
     expires_at: float | None
 
+    def is_good_at(self, now: float) -> bool:
+        return self.expires_at is None or now < self.expires_at
+
 
 class InviteRecord(Wire, frozen=True):
     digest: str

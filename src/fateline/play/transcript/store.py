@@ -110,10 +110,12 @@ class Revision:
     made: Change | None = None
 
     def __call__(self, writer: Writer) -> Change:
-        self.made = self.decide(self.known)
-        if not writer.apply(self.made):
-            self.made = self.decide(writer.locked(self.known.table_id))
-            writer.apply(self.made)
+        if not writer.apply(change := self.decided(self.known)):
+            writer.apply(change := self.decided(writer.locked(self.known.table_id)))
+        return change
+
+    def decided(self, table: TableRecord) -> Change:
+        self.made = self.decide(table)
         return self.made
 
 

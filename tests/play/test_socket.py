@@ -1,0 +1,174 @@
+"""The socket's protocol and its limits."""
+
+import gc
+import json
+import socket as sockets
+from contextlib import ExitStack
+
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from fateline.play.app import rooms
+from fateline.play.app.listeners import Listener
+from fateline.play.app.room import Room
+from tests.play.local import running
+from tests.play.server import wait_until
+
+
+def ready(guest, table, *arguments, **options):
+    socket = guest.socket(table, *arguments, **options)
+    socket.next("ready")
+    return socket
+
+
+def settled(socket):
+    """Once the pong is here, so is every frame that was queued before it."""
+    socket.send("ping")
+    socket.next("pong")
+    return socket
+
+
+def test_chat_is_acknowledged_to_its_sender_and_logged_once_for_all(ann, bo, table):
+    with ready(ann, table, 2) as hers, ready(bo, table, 2) as his:
+        for request_id, body in (("1", " <b>Hi</b> "), ("2", "<b>Hi</b>"), ("3", "Other"), ("4", " ")):
+            his.send("chat.send", request_id, clientId="c", body=body)
+        settled(his), settled(hers)
+
+    (entry,) = hers.seen("entry")
+    assert (entry["author"], entry["event"]["body"]) == ({"id": bo.id, "name": "Bo"}, "<b>Hi</b>")
+    assert his.seen("ack") == [{"entry": entry, "duplicate": False}, {"entry": entry, "duplicate": True}]
+    assert [error["code"] for error in his.seen("error")] == ["idempotency_conflict", "invalid_request"]
+    assert [frame["requestId"] for frame in his.frames if "requestId" in frame] == ["1", "2", "3", "4"]
+    assert not [frame for frame in hers.frames if "requestId" in frame or frame["type"] == "play.scene"]
+
+
+def test_a_cursor_is_backfilled_unless_it_is_past_the_head_or_too_far_behind(engine, tmp_path):
+    with running(engine, "sqlite://", backfill=60, queue_frames=10) as local:
+        ann = local.guest()
+        table = ann.open("harbour")
+        for number in range(61):
+            ann.post(f"{table}/chat", clientId=str(number), body="Hello")
+        with ready(ann, table, 2) as socket:
+            assert [entry["seq"] for entry in settled(socket).seen("entry")] == list(range(3, 63))
+        for cursor in (1, 63):
+            with ann.socket(table, cursor) as socket:
+                assert (socket.close_code(), socket.frames) == (4409, [{"type": "play.resync", "payload": {}}])
+
+
+PING = json.dumps({"type": "play.ping"})
+CONNECT = json.dumps({"type": "play.connect", "payload": {"protocol": 1, "lastSeq": 1}})
+
+
+@pytest.mark.parametrize(
+    ("messages", "code", "errors"),
+    [
+        ([PING], 1008, 1),
+        ([CONNECT.replace('"protocol": 1', '"protocol": 2')], 1008, 1),
+        ([CONNECT, CONNECT], 1008, 1),
+        ([CONNECT, "{", b"bytes", PING, '{"type": "play.act"}'], 1008, 3),
+        ([CONNECT, *[PING] * 50], 1008, 1),
+        ([CONNECT, " " * 65_537], 1009, 0),
+    ],
+    ids=["no connect", "other protocol", "second connect", "undecodable", "too fast", "too large"],
+)
+def test_a_client_that_breaks_the_protocol_is_closed(ann, table, messages, code, errors):
+    with ann.socket(table, None) as socket:
+        for message in messages:
+            socket.connection.send(message)
+        assert (socket.close_code(), len(socket.seen("error"))) == (code, errors)
+
+
+def test_a_message_in_endless_empty_fragments_is_cut_off(ann, table):
+    with ready(ann, table) as socket, pytest.raises(ConnectionClosed):  # noqa: PT012
+        socket.connection.send(["", *[""] * 1100, PING])
+        socket.next("pong")
+
+
+def test_a_socket_must_connect_in_ten_seconds_and_speak_every_seventy_five(local, ann, table):
+    with ann.socket(table, None) as mute, ready(ann, table) as idle, ready(ann, table) as lively:
+        settled(idle)
+        local.advance(10)
+        assert mute.close_code() == 1008
+        local.advance(64)
+        settled(lively)
+        local.advance(1)
+        assert idle.close_code() == 4408
+        assert settled(lively).seen("pong") == [{}, {}]
+
+
+def test_typing_lapses_unless_renewed_and_is_merged_across_tabs(local, ann, bo, table):
+    with ready(ann, table) as watcher, ready(bo, table) as tab, ready(bo, table) as other_tab:
+
+        def typists(socket=None, seconds=0, **payload):
+            if socket:
+                socket.send("chat.send" if "body" in payload else "typing", **payload)
+                settled(socket)
+            local.advance(seconds)
+            return settled(watcher).seen("typing")[-1]["memberIds"]
+
+        assert typists(tab, 2.5, active=True) == typists(tab, 2.5, active=True) == [bo.id]
+        assert typists(seconds=0.5) == []
+        assert typists(tab, active=True) == typists(other_tab, active=True) == typists(tab, active=False) == [bo.id]
+        assert typists(tab, clientId="c", body="Hello") == []
+        assert typists(tab, active=True) == [bo.id]
+        tab.connection.close()
+        assert watcher.next("typing") == {"memberIds": []}
+        other_tab.connection.close()
+        watcher.next("presence")
+
+    assert len(watcher.seen("typing")) == 6
+    assert [each["memberIds"] for each in watcher.seen("presence")] == [[ann.id], sorted([ann.id, bo.id]), [ann.id]]
+
+
+@pytest.mark.parametrize("limit", [{"queue_frames": 20}, {"queue_bytes": 300_000}], ids=str)
+def test_a_stalled_reader_is_closed_and_delays_nobody(engine, limit):
+    with running(engine, "sqlite://", **limit) as local, sockets.socket() as narrow:
+        ann = local.guest()
+        table = ann.open("harbour")
+        bo = ann.seat(table, local.guest())
+        narrow.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
+        narrow.connect(("127.0.0.1", local.port))
+        with ready(ann, table) as healthy, ready(bo, table, options={"sock": narrow, "max_queue": 1}) as stalled:
+            for number in range(70):
+                seq = ann.post(f"{table}/chat", clientId=str(number), body="🙂" * 4000)["entry"]["seq"]
+                healthy.next("entry", lambda entry, seq=seq: entry["seq"] == seq)
+            wait_until(lambda: settled(healthy).seen("presence")[2:])
+            assert stalled.close_code() == 1013
+
+        seqs = [entry["seq"] for entry in stalled.seen("entry")]
+        assert seqs == list(range(1, len(seqs) + 1))
+        assert len(seqs) < 60
+
+
+def test_a_reader_that_falls_behind_gets_only_the_newest_scene(local, ann, table):
+    with sockets.socket() as narrow:
+        narrow.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
+        narrow.connect(("127.0.0.1", local.port))
+        with ready(ann, table, options={"sock": narrow, "max_queue": 1}) as slow:
+            for number in range(40):
+                ann.post(f"{table}/chat", clientId=str(number), body="🙂" * 4000)
+            last = [ann.act(table, "work") for _ in range(5)][-1]
+            assert slow.next("scene")["snapshot"] == last["snapshot"]
+    assert [entry["seq"] for entry in slow.seen("entry")] == list(range(1, 47))
+
+
+def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
+    def alive(kind):
+        gc.collect()
+        return sum(type(each) is kind for each in gc.get_objects())
+
+    monkeypatch.setattr(rooms, "MOST_SOCKETS_EACH", 3)
+    monkeypatch.setattr(rooms, "_IDLE_ROOMS", 4)
+    before = alive(Room), alive(Listener)
+    with running(engine, "sqlite://") as local:
+        ann = local.guest()
+        for number in range(12):
+            ready(ann, table := ann.open("harbour"), locale=f"x{number}").connection.close()
+        wait_until(lambda: not local.service.rooms.all_watched())
+        with ExitStack() as stack:
+            for _ in range(3):
+                stack.enter_context(ready(ann, table))
+            with pytest.raises(InvalidStatus, match="429"):
+                ann.socket(table)
+        wait_until(lambda: alive(Listener) <= before[1])
+        assert alive(Room) - before[0] <= 4

@@ -4,7 +4,20 @@ import sys
 
 import pytest
 
-from tests.simulation.lives import ACTION_TYPES, Run, business, effect, home, item, modifier, owning, project
+from tests.simulation.lives import (
+    ACTION_TYPES,
+    ALWAYS,
+    Run,
+    business,
+    effect,
+    goal,
+    home,
+    item,
+    modifier,
+    owning,
+    project,
+    reward,
+)
 
 
 def recap(run):
@@ -26,6 +39,13 @@ def test_each_type_of_action_on_offer_is_explained():
     assert set(run["labels.about"]) == {each["actionType"] for each in run["options"] + run["blocked"]} > {"shop"}
     texts = run.engine.campaign(run.state).texts.table
     assert [name for name in ACTION_TYPES if f"simulation.action.{name}.about" not in texts] == []
+
+
+def test_a_rewards_effect_is_named_after_what_granted_it():
+    cheer = [reward("modifier", "player.needs.happiness", 5, operation="add", durationWeeks=3)]
+    run = Run(goals=[goal(conditions=ALWAYS, rewards=cheer)], projects=[project(requiredUnits=1, rewards=cheer)])
+    run.play("start_project novel; work_on_project project-action-0")
+    assert [each["name"] for each in run["activeEffects"]] == ["NOVEL.NAME", "AIM.LABEL"]
 
 
 def test_a_weeks_summary_carries_its_figures_and_its_routine():

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browsers import PHONE
 from tests.play.server import Server
+from tests.web.support import joined, seated, too_wide
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STALL = f"""
@@ -46,21 +47,6 @@ def server(tmp_path_factory):
         yield server
 
 
-def post(page, server, path, **body):
-    reply = page.request.post(f"{server.url}/v1{path}", data=body, headers={"Origin": server.url})
-    assert reply.ok, reply.text()
-    return reply.json()
-
-
-def sit(tabs, server, **options):
-    page = tabs(**options)
-    post(page, server, "/guests")
-    table = f"/tables/{post(page, server, '/tables', campaignId='stall')['tableId']}"
-    page.goto(server.url + table)
-    in_week(page, 1)
-    return page, table
-
-
 def in_week(page, number):
     expect(page.get_by_role("heading", name=f"Week {number} of 5")).to_be_visible()
 
@@ -74,7 +60,7 @@ def planned(page, *labels):
 
 
 def test_a_game_is_played_to_its_end_by_keyboard_across_a_reload_and_markup_stays_text(tabs, server, axe):
-    page, _ = sit(tabs, server)
+    page = seated(tabs(), server, "stall")
     for text in ("About", "Status", "Goal", "Home"):
         expect(page.locator(".sim")).to_contain_text(f"{text} {MARKUP}")
     page.keyboard.type("1223")
@@ -128,28 +114,28 @@ def test_a_game_is_played_to_its_end_by_keyboard_across_a_reload_and_markup_stay
 
 
 def test_players_share_a_plan_on_any_screen_and_a_spectator_only_watches(tabs, server):
-    owner, table = sit(tabs, server)
-    friend, watcher = tabs(viewport=PHONE), tabs()
-    for page, role in ((friend, "player"), (watcher, "spectator")):
-        post(page, server, "/guests")
-        post(page, server, "/invites/accept", code=post(owner, server, f"{table}/invites", role=role)["code"])
-        page.goto(server.url + table)
+    owner = seated(tabs(), server, "stall")
+    friend = joined(tabs(viewport=PHONE), server, owner, "Bo")
+    watcher = joined(tabs(), server, owner, "Cy", "spectator")
     button(owner, "Eat").click()
     planned(friend, "Eat")
     button(friend, "Rest").click()
     button(friend, "Plan (2)").click()
     button(friend, "Remove: Eat").click()
     planned(watcher, "Rest")
-    assert friend.locator("main").evaluate("main => main.scrollWidth - main.clientWidth") == 0
+    assert too_wide(friend) == []
 
     expect(button(watcher, "Eat")).to_be_disabled()
     assert watcher.get_by_role("region", name="The plan").get_by_role("button").count() == 0
     watcher.keyboard.type("1e")
     watcher.get_by_role("tab", name="Charts").click()
     planned(owner, "Rest")
-    button(owner, "End week 1").dblclick()
+    button(owner, "End week 1").click()
     expect(watcher.get_by_role("slider", name="Money by week")).to_have_value("1")
-    expect(button(friend, "Leave it.")).to_be_enabled()
+    in_week(friend, 2)
+    button(friend, "Leave it.").click()
+    button(owner, "Change").click()
+    planned(watcher)
 
 
 def test_the_specimens_are_accessible(catalog, axe):

@@ -194,13 +194,24 @@ class Projection:
         return view.ProjectView(**asdict(run), name=name, required_units=project.required_units if project else None)
 
     def _effect(self, effect: Effect) -> view.EffectView:
-        name = description = self.texts.get(effect.description_key)
-        if effect.source_kind == "event" and (event := self.catalog.events.get(effect.source_id)):
-            name = self.texts.get(event.title_key)
-        if effect.source_kind == "item" and (owned := self.life.instance(self.life.actor.inventory, effect.source_id)):
-            name = self._name(self.catalog.items, owned.definition_id)
         key, last_week = effect.description_key, effect.expires_at_week
+        description = self.texts.get(key)
+        name = self._source_name(effect) or description
         return view.EffectView(effect.id, effect.source_kind, name, key, description, last_week)
+
+    def _source_name(self, effect: Effect) -> str | None:
+        catalog, source = self.catalog, effect.source_id
+        if effect.source_kind == "event" and (event := catalog.events.get(source)):
+            return self.texts.get(event.title_key)
+        if effect.source_kind == "item" and (owned := self.life.instance(self.life.actor.inventory, source)):
+            return self._name(catalog.items, owned.definition_id)
+        # Any other reward's effect bears the description of what granted it, which tells apart those with one id.
+        if (goal := catalog.goals.get(source)) and goal.description_key == effect.description_key:
+            return self.texts.get(goal.label_key)
+        for table in (catalog.courses, catalog.projects, catalog.opportunities):
+            if (granter := table.get(source)) and granter.description_key == effect.description_key:
+                return self.texts.get(granter.name_key)
+        return None
 
     def _offer(self, offer: Offer) -> view.OfferView:
         opportunity = self.catalog.opportunities[offer.definition_id]

@@ -1,5 +1,6 @@
 // The whole screen, from a sitting and what this page has chosen to look at.
 
+import { typeset } from "../../models/words.js";
 import { button, empty, tabs } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
@@ -97,13 +98,13 @@ function thisWeek(shown) {
   const { locationId, locationName } = view.plan.forecast;
   const place = view.places.length > 1 && view.places.find((each) => each.id === locationId);
   return [
-    view.plan.week === 1 && openingCard(sitting.campaign?.description ?? ""),
+    view.plan.week === 1 && openingCard(typeset(sitting.campaign?.description ?? "")),
     report && reportCard(report, { title: "Last week" }),
     h(
       "p",
       { key: "status", class: "sim-status" },
-      h("span", null, sitting.snapshot.scene.body.text),
-      view.headlineText && h("em", null, view.headlineText),
+      h("span", null, typeset(sitting.snapshot.scene.body.text)),
+      view.headlineText && h("em", null, typeset(view.headlineText)),
     ),
     decisions.map((decision) => decisionCard(decision, replies)),
     decisions.every((decision) => decision.answer) && [

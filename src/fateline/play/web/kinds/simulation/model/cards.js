@@ -1,5 +1,6 @@
 // What the world puts to the player: decisions that wait, and offers.
 
+import { typeset } from "../../../models/words.js";
 import { grouped } from "./grouping.js";
 import { choiceOf } from "./menu.js";
 
@@ -30,11 +31,11 @@ export function decisionsOf(view) {
       .flatMap((id) => byId.get(id) ?? [])
       .map((option, index) => {
         const shortcut = pending === first && index < 9 ? String(index + 1) : undefined;
-        return { ...choiceOf(view, option), text: "", shortcut };
+        return { ...choiceOf(view, option), label: typeset(option.label), text: "", shortcut };
       });
     const entry = answers.get(pending.id);
     const answer = entry ? { id: entry.id, label: entry.label } : null;
-    return { id: pending.id, title: pending.title, text: pending.description, answer, choices };
+    return { id: pending.id, title: pending.title, text: typeset(pending.description), answer, choices };
   });
 }
 

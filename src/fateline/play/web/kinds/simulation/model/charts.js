@@ -30,7 +30,7 @@ export function chartsOf(weeks, view, at) {
   const wanted = [
     ["Money", Object.keys(BALANCES), points],
     ["Needs", starting("needs."), points],
-    ["Each week's cash", ["earnedCents", "spentCents"], lived],
+    ["Each week's cash", ["spentCents", "earnedCents"], lived],
     ["Work and skills", ["performance", ...skills], points],
   ];
   return wanted.flatMap(([title, names, shown]) => {

@@ -30,14 +30,6 @@ export function centsIn(typed) {
 }
 
 /**
- * @param {number} count
- * @param {string} noun
- */
-export function counted(count, noun) {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-/**
  * Whether a need's change is to be welcomed.
  * @param {string} need
  * @param {number} change
@@ -75,4 +67,12 @@ export function factsOf(view, option) {
   );
   const progress = { text: `${labelOf(view, "facts", "progressUnits")} ${progressUnits} of ${requiredUnits}` };
   return begun ? [progress, ...chips] : chips;
+}
+
+/**
+ * The needs that are as bad as they can be.
+ * @param {SimulationView["needs"]} needs
+ */
+export function exhausted(needs) {
+  return Object.keys(needs).filter((need) => needs[need] === (need === "stress" ? 100 : 0));
 }

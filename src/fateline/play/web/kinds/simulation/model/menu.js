@@ -106,7 +106,6 @@ function reminders(view, { actionType, targetId }) {
   /** @type {Record<string, () => string | false | undefined>} */
   const notes = {
     socialize: () => view.relationships.filter((each) => is(each.npcId)).map((each) => `Affinity ${each.affinity}`)[0],
-    apply_for_job: () => view.career.pendingApplications.some((each) => is(each.jobId)) && "Applied already",
     enroll_course: () => view.education.completedCourseIds.some(is) && "Passed already",
     shop: () => view.inventory.some((each) => is(each.definitionId)) && "Owned already",
   };
@@ -146,6 +145,8 @@ function tilesOf(view, sort, options = [], entries = []) {
     sort === "travel" ? { ...choice, planned: 0, text: attractions(view, options[index]) } : { ...choice, text: about },
   );
   for (const option of options) byTarget.delete(option.targetId ?? null);
+  // A course's facts help in choosing it, and say nothing of one class.
+  if (sort === "attend_class" || sort === "study") for (const tile of tiles) tile.facts = [];
   const lingers = LINGERING.has(sort) && sort !== "travel";
   const done = lingers ? [...byTarget.values()].filter(([entry]) => !entry.problem).map(doneOf) : [];
   return [...tiles, ...done].sort((a, b) => a.key.localeCompare(b.key));

@@ -1,6 +1,6 @@
 // The plan so far, and the session's forecast of it.
 
-import { money } from "./figures.js";
+import { exhausted, money } from "./figures.js";
 import { groupOf } from "./menu.js";
 
 /** @import { SimulationView } from "../../../types/simulation.js" */
@@ -30,9 +30,7 @@ export function planOf(view) {
   ];
   const faulty = entries.some((entry) => entry.problem);
   const short = forecast.closingCashCents < 0 && forecast.billsCents > 0;
-  const emptied = Object.keys(view.needs).filter(
-    (need) => forecast.closingNeeds[need] === (need === "stress" ? 100 : 0),
-  );
+  const emptied = exhausted(forecast.closingNeeds);
   return {
     week: view.plan.week,
     entries,

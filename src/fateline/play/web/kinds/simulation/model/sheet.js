@@ -1,6 +1,7 @@
 // Everything else that the player knows about their life.
 
-import { counted, labelOf, money } from "./figures.js";
+import { counted } from "../../../models/words.js";
+import { labelOf, money } from "./figures.js";
 
 /** @import { SimulationView } from "../../../types/simulation.js" */
 /**
@@ -20,9 +21,16 @@ export function sheetOf(view) {
   const sections = {
     Work: work(view),
     Home: home(view),
-    People: view.relationships.map(({ name, affinity, trust, respect }) => {
-      return { label: name, value: affinity, text: `Affinity ${affinity}`, note: `Trust ${trust}, respect ${respect}` };
-    }),
+    People: view.relationships
+      .toSorted((a, b) => b.affinity - a.affinity)
+      .map(({ name, affinity, trust, respect }) => {
+        return {
+          label: name,
+          value: affinity,
+          text: `Affinity ${affinity}`,
+          note: `Trust ${trust}, respect ${respect}`,
+        };
+      }),
     Skills: stats("skills"),
     Attributes: stats("attributes"),
     Reputation: stats("reputation"),
@@ -83,7 +91,9 @@ function study({ education }) {
     if (status === "active") return { label, value, max, text: `${value} of ${counted(max, "week")}` };
     return { label, text: status === "completed" ? "Passed" : "Failed", bad: status === "failed" };
   });
-  return [...courses, ...education.credentials.map(({ label }) => ({ label, text: "Qualification" }))];
+  const taken = new Set(education.enrollments.map((course) => course.courseId));
+  const brought = education.credentials.filter(({ courseId }) => !taken.has(courseId));
+  return [...courses, ...brought.map(({ label }) => ({ label, text: "Qualified" }))];
 }
 
 /**

@@ -1,6 +1,7 @@
 // How things stand: the calendar, needs, money and goals, what is under way, and how it all ended.
 
-import { counted, money } from "./figures.js";
+import { counted } from "../../../models/words.js";
+import { exhausted, money } from "./figures.js";
 
 /** @import { SimulationView } from "../../../types/simulation.js" */
 /** @import { Week } from "./weeks.js" */
@@ -44,7 +45,7 @@ export function affairsOf(view) {
     ...finances.accounts.map((account) => ({ label: account.name, text: money(account.balanceCents) })),
     finances.debtCents && { label: "Debt", text: money(finances.debtCents), tone: "warn" },
     finances.overdueBalanceCents && { label: "Arrears", text: money(finances.overdueBalanceCents), tone: "bad" },
-    housing.evictionStage !== "none" && { label: "Tenancy", text: housing.evictionLabel, tone: "bad" },
+    tenancyOf(view),
     job
       ? { label: "Job", text: job.title, note: `performance ${career.effectivePerformance}` }
       : { label: "Job", text: "None" },
@@ -89,6 +90,7 @@ export function endingOf(view, weeks) {
   const [closest] = view.relationships.toSorted((a, b) => b.affinity - a.affinity);
   /** @type {(Figure | false | 0)[]} */
   const figures = [
+    ...(view.resolution === "failed" ? troublesOf(view) : []),
     weeks.length === lived && { label: "Came in, all told", text: money(earned) },
     { label: "Cash", text: money(finances.cashCents) },
     putBy && { label: "Put by", text: money(putBy) },
@@ -103,4 +105,23 @@ export function endingOf(view, weeks) {
     text: `${goals.length ? `${reached} of ${counted(goals.length, "goal")} reached in ` : ""}${counted(lived, "week")}.`,
     figures: figures.flatMap((figure) => figure || []),
   };
+}
+
+/**
+ * What lost a game is hidden, but it is likely to be among these.
+ * @param {SimulationView} view
+ * @returns {(Figure | false)[]}
+ */
+function troublesOf(view) {
+  /** @type {(need: string) => Figure} */
+  const spent = (need) => ({ label: view.labels.needs[need], text: String(view.needs[need]), tone: "bad" });
+  return [tenancyOf(view), ...exhausted(view.needs).map(spent)];
+}
+
+/**
+ * @param {SimulationView} view
+ * @returns {Figure | false}
+ */
+function tenancyOf({ housing }) {
+  return housing.evictionStage !== "none" && { label: "Tenancy", text: housing.evictionLabel, tone: "bad" };
 }

@@ -1,5 +1,6 @@
 // The weeks that have been lived, read from the tags of each one's summary.
 
+import { typeset } from "../../../models/words.js";
 import { labelOf, money, signed, toneOfChange } from "./figures.js";
 
 /** @import { Passage } from "../../../types/protocol.js" */
@@ -61,7 +62,7 @@ export function reportOf(week, before, view) {
   /** @type {Story[]} */
   const stories = [];
   for (const { text, tags = [] } of week.news) {
-    const line = { text, tone: TONES.find((tone) => tags.includes(tone)) ?? "neutral" };
+    const line = { text: typeset(text), tone: TONES.find((tone) => tags.includes(tone)) ?? "neutral" };
     const cause = tags.includes("outcome") ? stories.findLast((story) => story.tone === "event") : undefined;
     if (cause) cause.outcomes.push(line);
     else if (line.tone !== "ending") stories.push({ ...line, outcomes: [] });

@@ -73,7 +73,7 @@ function drawerTile(drawer, open, said) {
   const reasons = new Set(drawer.choices.map((choice) => choice.blocked));
   const why = reasons.size === 1 ? drawer.choices[0].blocked : "None of these is open to you now.";
   const classes = ["sim-tile", !drawer.open && "blocked", planned > 0 && "planned"];
-  const explained = drawer.open > 0 || reasons.has(said);
+  const explained = drawer.open > 0 || planned > 0 || reasons.has(said);
   return h(
     "button",
     {
@@ -109,7 +109,11 @@ function tally(planned) {
  */
 export function drawerContents(drawer, add, left) {
   const first = drawer.choices.find((choice) => choice.params);
-  const purse = h("span", { class: "number" }, `You have ${money(left.cents)} and ${left.time} time left.`);
+  const purse = h(
+    "span",
+    { class: "number" },
+    `The plan so far leaves ${money(left.cents)} in cash and ${left.time} time.`,
+  );
   const listed = () => drawer.choices.map((choice) => choiceTile(choice, add, { look: "full" }));
   return [
     h("p", { class: "sim-lead" }, drawer.text, " ", purse),

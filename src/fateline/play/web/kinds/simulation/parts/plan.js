@@ -61,7 +61,7 @@ export function planCard(plan, hands, { unfolded, toggle }) {
             { "aria-label": "Planned", tabindex: hands ? null : 0 },
             entries.map((each) => entry(each, hands)),
           )
-        : h("p", { class: "sim-hint" }, hands ? "Nothing planned yet. Pick what to do." : "Nothing planned yet."),
+        : h("p", { class: "sim-hint" }, "Nothing planned yet."),
       ledger(plan),
       hands &&
         entries.length > 0 &&

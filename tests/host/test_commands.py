@@ -20,7 +20,7 @@ from fateline.storage import SqlStore
 from tests.host.support import PATIENCE, eventually, host_of, write_module
 from tests.play.server import Server, wait_until
 from tests.storage.support import sql
-from tests.support import SAMPLES, run_fateline
+from tests.support import SAMPLES, choice, ending, menu, run_fateline, story, write_json
 
 STORY = SAMPLES / "story-format-2.json"
 
@@ -126,6 +126,16 @@ def test_an_owner_installs_approves_plays_stops_and_removes_through_a_running_se
         shown = games(home, "runs", played.split()[5].rstrip("."))
         assert "observation: A quiet room. [secret]" in shown
         assert "The extension failed" in games(home, "run", "attic", expect=1)
+
+        script.write_text("go\n")
+        draft = write_json(
+            home.path / "draft.json", story({"a": menu("A.", choice("go", "b")), "b": ending("B.", "gone")})
+        )
+        assert (
+            json.loads(games(home, "run", draft, "--script", script, "--watch", "--pace", 0, "--json"))["ending"]["id"]
+            == "gone"
+        )
+        assert [each["campaignId"] for each in server.guest().get("/campaigns")["campaigns"]] == ["harbour"]
 
         assert f"Watch at {server.url}/#invite=" in games(home, "run", "probe", "--watch", "--detach")
         wait_until(lambda: owner.get("/runs").json()["runs"][0]["state"] == "running")

@@ -195,7 +195,7 @@ async def test_a_run_ends_when_a_budget_or_its_script_is_spent(home, limits, out
     async with host_of(home, Pondering()) as owner:
         run = await owner.reaches(await owner.start(**limits), "ended")
     assert (run["outcome"], home.children()) == (outcome, [])
-    assert len(home.lines("moves")) == {"out_of_turns": 3, "out_of_time": 0, "halted": 1}[outcome]
+    assert len(home.lines("moves")) == run["turns"] == {"out_of_turns": 3, "out_of_time": 0, "halted": 1}[outcome]
 
 
 async def test_a_connector_that_ignores_a_stop_is_cancelled_and_its_cleanup_runs(home):
@@ -271,7 +271,9 @@ async def test_a_game_played_elsewhere_is_watched_by_a_link_and_its_player_then_
         shelf = (await owner.http.get("/v1/campaigns")).json()["campaigns"]
 
     said = [entry["event"]["body"] for entry in table["history"]["entries"] if entry["event"]["kind"] == "chat"]
-    assert said == [f"{text} The key is [secret]." for text in ("A quiet room.", "Time passes.", "You win.")]
+    assert said == [
+        f"{text} The key is [secret]." for text in ("A quiet room.", "> wait\nTime passes.", "> win\nYou win.")
+    ]
     assert [member["role"] for member in table["snapshot"]["members"]] == ["owner", "player"]
     assert [(turn["status"], turn["sessionId"]) for turn in turns] == [("done", table["snapshot"]["sessionId"])] * 2
     assert shelf == []

@@ -23,6 +23,13 @@ class Decision:
     text: str | None = None
 
 
+def described(decision: Decision) -> str:
+    move = decision.move
+    if move is None:
+        return str(decision.text)
+    return move.label or " ".join([move.action_id, *(f"{name}={value}" for name, value in (move.params or {}).items())])
+
+
 class Trace(Protocol):
     """Where a mind writes its reasoning, for the owner. Call it on the event loop; it never waits or raises."""
 

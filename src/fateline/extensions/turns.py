@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fateline.extensions.errors import Halt
-from fateline.extensions.minds import Decision, Ending, Observation
+from fateline.extensions.minds import Decision, Ending, Observation, described
 from fateline.extensions.ports import Control, Host
 
 
@@ -21,12 +21,12 @@ async def play_turns(
     `act` returns the game's reason if it refuses the decision, and the mind is told at its next turn.
     """
     mind = host.mind(run_id)
-    refused = None
+    refused, played = None, ""
     with suppress(Halt):
         while True:
             observation = await observe()
             if refused is None:
-                await host.publish(run_id, observation.text)
+                await host.publish(run_id, played + observation.text)
             if observation.ending is not None:
                 return observation.ending
             decision = await mind.decide(replace(observation, refused=refused) if refused else observation)
@@ -34,4 +34,5 @@ async def play_turns(
             if control.stop_requested():
                 break
             refused = await act(decision)
+            played = f"> {described(decision)}\n"
     return None

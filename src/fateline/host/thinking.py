@@ -1,17 +1,15 @@
 """A mind as an extension gets it: inside its budgets, traced, and held to what the game offers."""
 
 import asyncio
-import json
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from fateline.extensions import Caller, Decision, ExtensionError, Halt, Mind, Move, Observation, RunError, Tool
-from fateline.extensions.minds import OfferedTool
+from fateline.extensions.minds import OfferedTool, described
 from fateline.host.lanes import Lane
 from fateline.host.running import LiveRun
 from fateline.host.traces import TurnTrace
@@ -85,16 +83,16 @@ class HostedMind:
             decision: Decision = thinking.done.result()
             fault = _fault_in(decision, observation)
         except asyncio.CancelledError:
-            trace.end("halted", "The run was cancelled.", failed=True)
+            trace.end("halted", "The run was cancelled.")
             raise
         except Exception as error:
             halt = self._halt_for(error)
-            trace.end("halted", str(halt), failed=True)
+            trace.end("halted", str(halt))
             raise halt from None
         finally:
             thinking.cancel()
             ending.cancel()
-        trace.end("illegal" if fault else "decision", _described(decision), failed=fault is not None)
+        trace.end("illegal" if fault else "decision", described(decision))
         return decision, fault
 
     async def _think(self, observation: Observation, due: float) -> Decision:
@@ -153,13 +151,3 @@ def _fault_in(decision: Decision, observation: Observation) -> str | None:
     if len(decision.text) > LONGEST_LINE or not decision.text.isprintable():
         return f"Answer with one line of at most {LONGEST_LINE:,} characters."
     return None
-
-
-def _described(decision: Decision) -> str:
-    move = decision.move
-    if move is None:
-        return str(decision.text)
-    with suppress(TypeError):
-        if not move.label and move.params:
-            return f"{move.action_id} {json.dumps(move.params, ensure_ascii=False)}"
-    return move.label or move.action_id

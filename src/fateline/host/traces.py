@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
@@ -65,7 +65,6 @@ class TraceWriter:
         self._flushing: asyncio.Task[None] | None = None
 
     def begin(self, turn_id: str, mind: str, table_id: str | None, session_id: str) -> "TurnTrace":
-        self.turns += 1
         row = {"turn_id": turn_id, "run_id": self._run_id, "table_id": table_id, "mind": mind, "status": "running"}
         unused = dict.fromkeys(("model", "input_tokens", "output_tokens"))
         when = {"session_id": self.redactor.storable(session_id, 128), "started_at": SystemClock().now()}
@@ -137,8 +136,9 @@ class TurnTrace:
             self.row[name] = min((self.row[name] or 0) + max(0, int(count)), 2**53 - 1)
         self._writer.touch(self)
 
-    def end(self, kind: str, text: str, *, failed: bool = False) -> None:
-        self.row["status"] = "failed" if failed else "done"
+    def end(self, kind: Literal["decision", "illegal", "halted"], text: str) -> None:
+        self.row["status"] = "done" if kind == "decision" else "failed"
+        self._writer.turns += kind != "halted"
         self._append(kind, text)
 
     def _append(self, kind: str, text: str) -> None:

@@ -5,6 +5,9 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
 
 POLICY = "default-src 'self'; require-trusted-types-for 'script'"
 
@@ -44,3 +47,40 @@ def seated(page, server, campaign_id, seed="test", name="Ada"):
     page.goto(f"{server.url}/tables/{table['tableId']}")
     page.locator("main.screen > *").wait_for()
     return page
+
+
+def joined(page, server, host, name, role="player"):
+    """A new guest's page at the table that the host's page shows."""
+    path = urlsplit(host.url).path
+    ask(page, server, "/guests", name=name)
+    ask(page, server, "/invites/accept", code=ask(host, server, f"{path}/invites", role=role)["code"])
+    page.goto(host.url)
+    return page
+
+
+def prose(page):
+    """The newest text of a story."""
+    return page.locator(".turn.current .prose")
+
+
+def choose(page, label):
+    """Clicks a story's choice, and waits for the turn that it leads to."""
+    turn = int(page.locator(".turn.current").get_attribute("data-turn"))
+    page.get_by_role("list", name="Choices").get_by_role("button", name=label).click()
+    expect(page.locator(".turn.current")).to_have_attribute("data-turn", str(turn + 1))
+
+
+def say(page, text):
+    page.get_by_role("textbox", name="Message").fill(text)
+    page.keyboard.press("Enter")
+
+
+def from_menu(page, item):
+    page.get_by_role("button", name="Menu", exact=True).click()
+    page.locator("#table-menu").get_by_role("button", name=item).click()
+
+
+def too_wide(page):
+    """Whatever can be scrolled sideways, though it should not."""
+    return page.evaluate("""() => [...document.querySelectorAll("html, main, aside, dialog, .log")]
+        .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.tagName)""")

@@ -1,6 +1,14 @@
 """The component catalog, and the base components as it shows them."""
 
+import pytest
 from playwright.sync_api import expect
+
+
+@pytest.mark.parametrize("section", ["shelf", "table", "story-graph"])
+def test_each_section_draws_accessibly_with_no_service(catalog, axe, section):
+    page = catalog(section)
+    expect(page.locator(".specimen > div:empty")).to_have_count(0)
+    assert axe(page) == []
 
 
 def test_the_base_components_are_accessible_and_work_by_keyboard(catalog, axe):

@@ -1,9 +1,12 @@
-"""The client's files, read without a browser."""
+"""The client's files, checked and run without a browser."""
 
 import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
+from tests.browsers import program
 from tests.web.generate import WEB, generated
 
 HERE = Path(__file__).parent
@@ -41,3 +44,9 @@ def test_only_transports_and_entry_modules_reach_outside_the_page():
 def test_state_and_view_models_import_no_component_or_transport():
     pure = [*WEB.glob("state/*.js"), *WEB.glob("models/*.js")]
     assert mentions(r'(?m)^import .*"\.\./(?!state/|models/).*|\b(document|window)\.\w', pure) == []
+
+
+@pytest.mark.parametrize("suite", sorted((HERE / "unit").glob("*.test.mjs")), ids=lambda path: path.name)
+def test_what_needs_no_page_passes_under_node(suite):
+    run = subprocess.run([program("node"), "--test", suite], capture_output=True, encoding="utf-8", timeout=120)
+    assert run.returncode == 0, run.stdout

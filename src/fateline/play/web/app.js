@@ -1,8 +1,7 @@
 // The page's shell: it signs in, turns each address into a page, and swaps one page for the next.
 
-import { askName } from "./lobby/identity.js";
 import { applyLooks } from "./lobby/settings.js";
-import { signpost } from "./lobby/signpost.js";
+import { doorstep, signpost } from "./lobby/signpost.js";
 import { openShelf } from "./shelf/page.js";
 import { routeOf, tableAddress } from "./state/route.js";
 import { openTable } from "./table/page.js";
@@ -148,9 +147,7 @@ export class App {
   /** @param {string} code */
   async #accept(code) {
     const me = await this.#signIn();
-    const visit = this.#visits;
-    if (!this.ports.preferences.get("named")) await askName(this, me, { title: "You are invited", verb: "Join" });
-    if (visit !== this.#visits) return signpost(this, "nowhere");
+    if (!this.ports.preferences.get("named")) return doorstep(this, me);
     const { tableId } = await this.api.call("accept_invite", { body: { code } });
     this.ports.navigation.set(tableAddress(tableId), "replace");
     return openTable(this, tableId, {});

@@ -44,7 +44,14 @@ export const specimens = [
         ui.iconButton("settings", "Settings"),
       ),
   },
-  { title: "Badges", draw: () => row(ui.badge("plain"), TONES.map((tone) => ui.badge(tone, tone))) },
+  {
+    title: "Badges",
+    draw: () =>
+      row(
+        ui.badge("plain"),
+        TONES.map((tone) => ui.badge(tone, tone)),
+      ),
+  },
   {
     title: "Meters",
     draw: () => stack(TONES.map((tone, index) => ui.meter({ label: tone, value: index * 2, max: 10, tone }))),
@@ -63,18 +70,26 @@ export const specimens = [
         ui.field("Name", h("input", { value: "Ada" }), "Others at the table see it."),
         ui.field("Place", ui.select({ options: PLACES, selected: "Lane" })),
         stateful("Quay", (selected, onselect) => ui.segmented({ label: "Place", options: PLACES, selected, onselect })),
-        stateful(true, (checked, onchange) => ui.toggle({ label: "Lanterns", hint: "Lit at dusk.", checked, onchange })),
+        stateful(true, (checked, onchange) =>
+          ui.toggle({ label: "Lanterns", hint: "Lit at dusk.", checked, onchange }),
+        ),
       ),
   },
   {
     title: "Notices",
-    draw: () => stack(TONES.map((tone) => ui.notice(tone, "info", `A notice in ${tone}.`)), ui.empty("Nothing yet.")),
+    draw: () =>
+      stack(
+        TONES.map((tone) => ui.notice(tone, "info", `A notice in ${tone}.`)),
+        ui.empty("Nothing yet."),
+      ),
   },
   {
     title: "Dialog and toasts",
     draw: () =>
       row(
-        ui.button("Ask", { onclick: () => confirm({ title: "Cast off?", text: "The tide is out.", verb: "Cast off" }) }),
+        ui.button("Ask", {
+          onclick: () => confirm({ title: "Cast off?", text: "The tide is out.", verb: "Cast off" }),
+        }),
         TONES.map((tone) => ui.button(`Toast in ${tone}`, { onclick: () => toast(tone, { tone, detail: "Detail." }) })),
       ),
   },

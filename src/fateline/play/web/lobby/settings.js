@@ -54,7 +54,10 @@ function languagePicker(app, locales) {
   const selected = app.api.locale ?? "";
   const offered = [...new Set([...locales, selected])].filter(Boolean);
   if (offered.length === 0) return null;
-  const options = [{ value: "", label: "As written" }, ...offered.map((value) => ({ value, label: languageName(value) }))];
+  const options = [
+    { value: "", label: "As written" },
+    ...offered.map((value) => ({ value, label: languageName(value) })),
+  ];
   /** @param {string} locale */
   const onselect = (locale) => {
     app.ports.preferences.set("locale", locale || null);

@@ -1,9 +1,12 @@
-// The page that stands where another can't be shown.
+// The pages on the way to another: one that can't be shown, and the door of a table.
 
 import { button } from "../ui/controls.js";
 import { h, svg } from "../ui/dom.js";
+import { nameForm } from "./identity.js";
 
 /** @import { App, Page } from "../app.js" */
+/** @import { Person } from "../types/protocol.js" */
+/** @import { Child } from "../ui/dom.js" */
 
 /** @type {Record<string, { title: string, text?: string, final?: boolean }>} */
 const SIGNS = {
@@ -15,6 +18,7 @@ const SIGNS = {
   },
   removed: { title: "You are no longer at this table", text: "Its host can invite you again.", final: true },
   signed_out: { title: "You have been signed out", text: "You can go on as a new guest.", final: true },
+  unauthenticated: { title: "You are not signed in", text: "Fateline needs a cookie to know your games." },
   invalid_invite: { title: "That invitation is no good", final: true },
   unreachable: { title: "The server is not answering", text: "Every move you have made is stored." },
   broken: { title: "This page did not load", text: "Check your connection, and load it again.", final: true },
@@ -28,19 +32,40 @@ const SIGNS = {
  */
 export function signpost(app, code, message = "") {
   const { title, text = message, final } = SIGNS[code] ?? { title: "That did not work" };
-  const thread = svg("path", { d: "M2 30c22 0 30-4 38-14s-12-18-12-4 22 22 36 14M80 24c12-8 22 6 38 4" });
+  const again = !final && button("Try again", { look: "primary", onclick: () => app.reopen() });
+  const shelf = h("a", { class: "button", ...app.linkTo("/") }, "Go to the shelf");
+  return posted(title, text, "M2 30c22 0 30-4 38-14s-12-18-12-4 22 22 36 14M80 24c12-8 22 6 38 4", [
+    h("div", { class: "row" }, again, shelf),
+  ]);
+}
+
+/**
+ * Asks a newcomer's name, and then opens the invitation's address again.
+ * @param {App} app
+ * @param {Person} me
+ * @returns {Page}
+ */
+export function doorstep(app, me) {
+  const asking = nameForm(app, me, "Join", () => app.reopen());
+  const text = "Someone has kept you a seat at their table, on Fateline.";
+  const page = posted("You are invited", text, "M2 30c24 0 46 4 58-6s8-18 0-18-12 8 0 18 34 6 58 6", asking);
+  return { ...page, start: () => asking.querySelector("input")?.focus() };
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {string} thread The path that is drawn above the title.
+ * @param {Child} wayOn
+ */
+function posted(title, text, thread, wayOn) {
   const element = h(
     "main",
     { class: "signpost" },
-    svg("svg", { viewBox: "0 0 120 40", "aria-hidden": true }, thread),
+    svg("svg", { viewBox: "0 0 120 40", "aria-hidden": true }, svg("path", { d: thread })),
     h("h1", { tabindex: -1 }, title),
     h("p", { class: "muted" }, text),
-    h(
-      "div",
-      { class: "row" },
-      !final && button("Try again", { look: "primary", onclick: () => app.reopen() }),
-      h("a", { class: "button", ...app.linkTo("/") }, "Go to the shelf"),
-    ),
+    wayOn,
   );
   return { element, title };
 }

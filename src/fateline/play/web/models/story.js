@@ -1,5 +1,7 @@
 // A story's turns, choices and stats as the page shows them.
 
+import { typeset } from "./words.js";
+
 /** @import { PastTurn, Story } from "../types/protocol.js" */
 /** @import { Ending, Stat } from "../types/story.js" */
 
@@ -11,22 +13,6 @@
  */
 
 const VERDICTS = { win: "You win.", loss: "You lose.", neutral: "" };
-const BEFORE = String.raw`(?<=^|[\s—–“]|(?:^|\s)[(\[])`;
-const AFTER = String.raw`(?=$|[\s.,;:!?…—–)\]”])`;
-const DOUBLE = new RegExp(String.raw`${BEFORE}"(?=\S)([^"]*)(?:"${AFTER}|$)`, "gu");
-const SINGLE = new RegExp(String.raw`${BEFORE}'(?=\S)([^']*)'${AFTER}`, "gu");
-
-/**
- * Typewriter quotes become a printer's where they plainly enclose speech or stand for a letter. Any other stays.
- * @param {string} text
- */
-export function typeset(text) {
-  return text
-    .replace(DOUBLE, (whole, inner) => `“${inner}${whole.length > inner.length + 1 ? "”" : ""}`)
-    .replace(/(?<=\p{L})'(?=\p{L})/gu, "’")
-    .replace(SINGLE, "‘$1’")
-    .replace(/(?<=\p{L})'(?=$|[\s.,;:!?”])/gu, "’");
-}
 
 /**
  * @param {Story} story
@@ -42,12 +28,16 @@ export function toldOf({ turns }) {
   }));
 }
 
-/** @param {PastTurn} turn */
-function paragraphsOf({ passages, body }) {
-  return [...passages, ...(body ? [body] : [])]
+/**
+ * ink tells a choice again as the first line of what follows, and the page has just shown it.
+ * @param {PastTurn} turn
+ */
+function paragraphsOf({ passages, body, label }) {
+  const paragraphs = [...passages, ...(body ? [body] : [])]
     .flatMap(({ text }) => text.split(/\n[ \t\r]*\n/))
-    .map((text) => typeset(text.trim()))
+    .map((text) => text.trim())
     .filter(Boolean);
+  return paragraphs.slice(paragraphs.length > 1 && paragraphs[0] === label?.trim() ? 1 : 0).map(typeset);
 }
 
 /**

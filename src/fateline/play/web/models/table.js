@@ -1,6 +1,6 @@
 // A table's state as its frame shows it.
 
-import { listed } from "./words.js";
+import { listed, typeset } from "./words.js";
 
 /** @import { TableState } from "../state/table.js" */
 /** @import { Entry, Member, MemberChanged, SessionChanged } from "../types/protocol.js" */
@@ -81,7 +81,9 @@ export function membersOf(state) {
 export function typingLine({ snapshot, typing, me }) {
   const names = snapshot.members.filter(({ id }) => id !== me.id && typing.includes(id)).map(({ name }) => name);
   if (names.length === 0) return "";
-  return names.length > 3 ? "Several people are typing…" : `${listed(names)} ${names.length > 1 ? "are" : "is"} typing…`;
+  return names.length > 3
+    ? "Several people are typing…"
+    : `${listed(names)} ${names.length > 1 ? "are" : "is"} typing…`;
 }
 
 /**
@@ -124,7 +126,7 @@ export function lineOf({ seq, at, author, event }) {
       return { key, kind: "chat", text: event.body, name, authorId, at, follows: false, failedId: null };
     }
     case "action":
-      return { key: String(seq), kind: "move", text: `${name}: ${event.label}` };
+      return { key: String(seq), kind: "move", text: `${name}: ${typeset(event.label)}` };
     case "member":
       return note(CHANGES[event.change](event.member));
     case "session":

@@ -58,3 +58,20 @@ export function hashOf(text) {
   for (const letter of text) hash = Math.imul(hash ^ (letter.codePointAt(0) ?? 0), 16777619);
   return (hash ^ (hash >>> 15)) >>> 0;
 }
+
+const BEFORE = String.raw`(?<=^|[\s—–“]|(?:^|\s)[(\[])`;
+const AFTER = String.raw`(?=$|[\s.,;:!?…—–)\]”])`;
+const DOUBLE = new RegExp(String.raw`${BEFORE}"(?=\S)([^"]*)(?:"${AFTER}|$)`, "gu");
+const SINGLE = new RegExp(String.raw`${BEFORE}'(?=\S)([^']*)'${AFTER}`, "gu");
+
+/**
+ * Typewriter quotes become a printer's where they plainly enclose speech or stand for a letter. Any other stays.
+ * @param {string} text
+ */
+export function typeset(text) {
+  return text
+    .replace(DOUBLE, (whole, inner) => `“${inner}${whole.length > inner.length + 1 ? "”" : ""}`)
+    .replace(/(?<=\p{L})'(?=\p{L})/gu, "’")
+    .replace(SINGLE, "‘$1’")
+    .replace(/(?<=\p{L})'(?=$|[\s.,;:!?”])/gu, "’");
+}

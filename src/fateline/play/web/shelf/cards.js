@@ -3,7 +3,7 @@
 import { avatar } from "../lobby/identity.js";
 import { achievementList, endingsFound, saveList } from "../lobby/records.js";
 import { sourcesOf } from "../models/shelf.js";
-import { counted, relative } from "../models/words.js";
+import { relative, typeset } from "../models/words.js";
 import { badge, button, iconButton, notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -21,6 +21,7 @@ export function gameCard({ campaign, kindName, saves }, on) {
   const { campaignId, title, resumeSessionId: sessionId, achievements = [], achievementCount } = campaign;
   const next = sessionId ? { sessionId } : { campaignId };
   const verb = sessionId ? "Continue" : "Play";
+  const earned = achievements.length ? `${achievements.length} of ${achievementCount}` : `${achievementCount} to earn`;
   const { invite } = on;
   return h(
     "article",
@@ -31,15 +32,14 @@ export function gameCard({ campaign, kindName, saves }, on) {
       { class: "game-words" },
       h("p", { class: "eyebrow" }, [kindName, campaign.duration].filter(Boolean).join(" · ")),
       h("h3", { dir: "auto" }, title),
-      h("p", { class: "game-blurb", dir: "auto" }, campaign.description),
+      h("p", { class: "game-blurb", dir: "auto" }, typeset(campaign.description)),
       campaign.contentNotice && h("small", { class: "game-notice" }, `Content notice: ${campaign.contentNotice}`),
     ),
     h(
       "p",
       { class: "game-progress" },
       endingsFound(campaign.progress),
-      achievementCount > 0 && tally("star", `${achievements.length} of ${achievementCount}`, " achievements"),
-      saves.length > 0 && tally("bookmark", counted(saves.length, "save")),
+      achievementCount > 0 && h("span", null, icon("star"), h("span", { class: "unseen" }, "Achievements: "), earned),
     ),
     h(
       "div",
@@ -48,18 +48,12 @@ export function gameCard({ campaign, kindName, saves }, on) {
       sessionId && button("New game", { "aria-label": `New game of ${title}`, onclick: () => on.open({ campaignId }) }),
       h("span"),
       invite && iconButton("invite", `Invite friends to ${title}`, { onclick: () => invite(next) }),
-      iconButton("bookmark", `Saves and achievements of ${title}`, { onclick: on.details }),
+      iconButton("bookmark", `Saves and achievements of ${title}`, {
+        class: saves.length > 0 && "marked",
+        onclick: on.details,
+      }),
     ),
   );
-}
-
-/**
- * @param {"star" | "bookmark"} mark
- * @param {string} text
- * @param {string} [spoken]
- */
-function tally(mark, text, spoken) {
-  return h("span", null, icon(mark), text, spoken && h("span", { class: "unseen" }, spoken));
 }
 
 /**
@@ -79,7 +73,7 @@ export function gameDetails({ campaign, saves, games }, on) {
     h("li", null, href ? h("a", { href, target: "_blank", rel: "noreferrer" }, label) : label),
   );
   return [
-    h("p", { class: "game-about", dir: "auto" }, campaign.description),
+    h("p", { class: "game-about", dir: "auto" }, typeset(campaign.description)),
     campaign.contentNotice && notice("warn", "info", `Content notice: ${campaign.contentNotice}`),
     endingsFound(campaign.progress),
     games.length > 1 && part("Unfinished games", h("ul", { class: "list" }, unfinished)),
@@ -87,7 +81,7 @@ export function gameDetails({ campaign, saves, games }, on) {
     campaign.achievementCount > 0 &&
       part("Achievements", achievementList(campaign.achievements ?? [], campaign.achievementCount)),
     sources.length > 0 && part("Sources", h("ul", null, sources)),
-    h("small", null, `Version ${campaign.version}`),
+    h("small", null, `Version ${campaign.version.split("+")[0]}`),
   ];
 }
 
@@ -114,6 +108,10 @@ export function gatheringCard({ table, title, company }, link) {
       h("strong", null, title, " ", table.ended && badge("Finished")),
       h("small", null, `${company} · ${relative(table.updatedAt, Date.now())}`),
     ),
-    h("span", { class: "avatars" }, table.members.slice(0, 3).map((member) => avatar(member))),
+    h(
+      "span",
+      { class: "avatars" },
+      table.members.slice(0, 3).map((member) => avatar(member)),
+    ),
   );
 }

@@ -13,7 +13,7 @@ const PATTERNS = { simulation: weeks, "world-graph": plot };
 /** @param {{ campaignId: string, kindId: string }} game */
 export function cover({ campaignId, kindId }) {
   let state = hashOf(campaignId);
-  const style = { "--cloth": CLOTHS[state % CLOTHS.length] };
+  const style = { "--cloth": CLOTHS[(state >>> 8) % CLOTHS.length] };
   const draw = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
   const frame = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "xMidYMid slice", "aria-hidden": true };
   return svg("svg", { class: "cover", style, ...frame }, (PATTERNS[kindId] ?? threads)(draw));
@@ -51,15 +51,16 @@ function threads(draw) {
 function weeks(draw) {
   /** @type {SVGElement[]} */
   const dots = [];
-  let [row, d, x, y] = [5, `M0 ${130}`, 0, 130];
+  let [row, d, x, y] = [5, "M0 130", 0, 130];
   for (let column = 0; column < 16; column++) {
     for (let each = 0; each < 7; each++) {
       dots.push(svg("circle", { class: "dot", cx: 30 + column * 20, cy: 20 + each * 20, r: each < row ? 1 : 2.2 }));
     }
+    if (column % 3 > 0) continue;
     const [toX, toY] = [30 + column * 20, 20 + row * 20];
-    d += `C${x + 12} ${y} ${toX - 12} ${toY} ${toX} ${toY}`;
+    d += `C${x + 26} ${y} ${toX - 26} ${toY} ${toX} ${toY}`;
     [x, y] = [toX, toY];
-    row = Math.max(1, Math.min(6, Math.round(5.4 - column * 0.28 + (draw() - 0.5) * 2.4)));
+    row = Math.max(1, Math.min(6, Math.round(4.6 - column * 0.3 + (draw() - 0.5) * 3.4)));
   }
   return [...dots, svg("path", { class: "thread", d }), svg("circle", { class: "knot", cx: x, cy: y, r: 5 })];
 }
@@ -72,10 +73,12 @@ function plot(draw) {
   /** @type {SVGElement[]} */
   const shapes = [];
   for (let line = 0; line <= side; line++) {
-    shapes.push(svg("path", { class: "faint", d: `M${at(line, 0)}L${at(line, side)}M${at(0, line)}L${at(side, line)}` }));
+    shapes.push(
+      svg("path", { class: "faint", d: `M${at(line, 0)}L${at(line, side)}M${at(0, line)}L${at(side, line)}` }),
+    );
   }
   const [lane, street] = [4 + Math.floor(draw() * 2), 2 + Math.floor(draw() * 3)];
-  const d = `M${at(-4, lane + 0.5)}L${at(street + 0.5, lane + 0.5)}L${at(street + 0.5, 6.5)}L${at(7.5, 6.5)}`;
+  const d = `M${at(-6, lane + 0.5)}L${at(street + 0.5, lane + 0.5)}L${at(street + 0.5, 6.5)}L${at(7.5, 6.5)}`;
   shapes.push(svg("path", { class: "thread", d }));
   shapes.push(svg("circle", { class: "knot", cx: 200, cy: 140, r: 4.5 }));
   for (let x = 0; x < side; x++) {

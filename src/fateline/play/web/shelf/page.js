@@ -40,7 +40,9 @@ export async function openShelf(app) {
   /** The shelf has no socket, so while an author's files are watched it looks for itself. */
   function keepLooking() {
     if (!showing || !shelf.watch) return;
-    cancelLook = app.ports.timers.after(WATCH_GAP, () => (document.hidden ? keepLooking() : refresh().then(keepLooking)));
+    cancelLook = app.ports.timers.after(WATCH_GAP, () =>
+      document.hidden ? keepLooking() : refresh().then(keepLooking),
+    );
   }
 
   /**
@@ -81,7 +83,9 @@ export async function openShelf(app) {
 
   function draw() {
     const invite = app.solo ? null : (/** @type {NewTable} */ what) => open(what, { invite: true });
-    const games = cardsOf(shelf).map((card) => gameCard(card, { open, invite, details: () => showDetails(card.campaign) }));
+    const games = cardsOf(shelf).map((card) =>
+      gameCard(card, { open, invite, details: () => showDetails(card.campaign) }),
+    );
     const tables = gatheringsOf(shelf).map((each) => gatheringCard(each, app.linkTo(tableAddress(each.table.tableId))));
     render(
       element,

@@ -34,11 +34,24 @@ const on = { open() {}, invite() {}, details() {}, remove() {} };
 
 /** @type {Specimen[]} */
 export const specimens = [
-  { title: "Game cards", draw: () => h("div", { class: "games" }, cardsOf(SHELF).map((card) => gameCard(card, on))) },
+  {
+    title: "Game cards",
+    draw: () =>
+      h(
+        "div",
+        { class: "games" },
+        cardsOf(SHELF).map((card) => gameCard(card, on)),
+      ),
+  },
   { title: "A game's details", draw: () => h("div", { class: "stack" }, gameDetails(cardsOf(SHELF)[0], on)) },
   {
     title: "Shared tables",
-    draw: () => h("div", { class: "gatherings" }, gatheringsOf(SHELF).map((each) => gatheringCard(each, { href: "#" }))),
+    draw: () =>
+      h(
+        "div",
+        { class: "gatherings" },
+        gatheringsOf(SHELF).map((each) => gatheringCard(each, { href: "#" })),
+      ),
   },
   { title: "A fault in a watched source", draw: () => h("div", null, buildFaults(SHELF.watch)) },
 ];

@@ -83,7 +83,9 @@ export function withFrame(state, frame) {
  */
 export function withEntries(state, entries) {
   const bySeq = new Map([...entries, ...state.entries].map((entry) => [entry.seq, entry]));
-  const said = entries.map(({ author, event }) => author?.id === state.me.id && event.kind === "chat" && event.clientId);
+  const said = entries.map(
+    ({ author, event }) => author?.id === state.me.id && event.kind === "chat" && event.clientId,
+  );
   return {
     ...state,
     entries: [...bySeq.values()].sort((one, other) => one.seq - other.seq),

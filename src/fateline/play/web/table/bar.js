@@ -8,7 +8,7 @@ import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
 /** @import { TableState } from "../state/table.js" */
-/** @import { Props } from "../ui/dom.js" */
+/** @import { Child, Props } from "../ui/dom.js" */
 /** @import { Tab } from "./drawer.js" */
 
 /** @param {TableState} state */
@@ -39,27 +39,32 @@ export function tableBar(state, shelfLink, company) {
 function companyButtons(state, { tab, unread, toggle, invite }) {
   const members = membersOf(state).sort((one, other) => Number(other.present) - Number(one.present));
   const faces = members.slice(0, 3).map((member) => avatar(member, member.present && members.length > 1));
+  const others = members.length > 3 && h("span", { "aria-hidden": true }, `+${members.length - 3}`);
   /**
    * @param {Tab} which
    * @param {string} label
+   * @param {Child} picture
    */
-  const opener = (which, label) => {
-    const named = { key: which, id: `open-${which}`, "aria-label": label, title: label };
-    return { ...named, "aria-expanded": tab === which, onclick: () => toggle(which) };
+  const opener = (which, label, picture) => {
+    const props = {
+      key: which,
+      id: `open-${which}`,
+      class: `bar-${which}`,
+      title: label,
+      "aria-expanded": tab === which,
+    };
+    return button([picture, h("span", { class: "unseen" }, label)], {
+      look: "quiet",
+      ...props,
+      onclick: () => toggle(which),
+    });
   };
+  const count = unread > 0 && h("span", { class: "unread", "aria-hidden": true }, unread);
   return [
-    powersOf(state).hosts && button("Invite", { key: "invite", class: "bar-invite", look: "quiet", icon: "invite", onclick: invite }),
-    button([h("span", { class: "avatars" }, faces), members.length > 3 && `+${members.length - 3}`], {
-      look: "quiet",
-      class: "bar-people",
-      ...opener("people", `People (${members.length})`),
-    }),
-    button(unread > 0 && h("span", { class: "unread" }, unread), {
-      look: "quiet",
-      icon: "chat",
-      class: "square",
-      ...opener("chat", unread ? `Chat (${unread} unread)` : "Chat"),
-    }),
+    powersOf(state).hosts &&
+      button("Invite", { key: "invite", class: "bar-invite", look: "quiet", icon: "invite", onclick: invite }),
+    opener("people", `People (${members.length})`, [h("span", { class: "avatars" }, faces), others]),
+    opener("chat", unread ? `Chat (${unread} unread)` : "Chat", [icon("chat"), count]),
   ];
 }
 

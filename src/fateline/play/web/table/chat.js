@@ -27,7 +27,12 @@ export function chatPanel(client) {
       send();
     },
   });
-  const composer = form({ class: "composer" }, send, box, iconButton("send", "Send", { type: "submit", look: "primary" }));
+  const composer = form(
+    { class: "composer" },
+    send,
+    box,
+    iconButton("send", "Send", { type: "submit", look: "primary" }),
+  );
   const element = h("div", { class: "chat", keep: true }, log, typing, composer);
   /** @type {TableState | null} */
   let shown = null;
@@ -55,7 +60,8 @@ export function chatPanel(client) {
       linesOf(state).map((line) => logLine(line, (body, clientId) => client.say(body, clientId))),
     );
     if (below < 40 || !before) log.scrollTop = log.scrollHeight;
-    else if (state.entries[0]?.seq < before.entries[0]?.seq) log.scrollTop = log.scrollHeight - log.clientHeight - below;
+    else if (state.entries[0]?.seq < before.entries[0]?.seq)
+      log.scrollTop = log.scrollHeight - log.clientHeight - below;
   }
 
   /** Call it when the panel comes back into the page, which forgets how far it was scrolled. */

@@ -120,20 +120,25 @@ export function invitationList(invites, withdraw) {
  */
 export function linkBox(label, url) {
   /** @param {Event} event */
-  const selectAll = (event) => /** @type {Element} */ (event.currentTarget).parentNode?.querySelector("input")?.select();
+  const selectAll = (event) =>
+    /** @type {Element} */ (event.currentTarget).parentNode?.querySelector("input")?.select();
   /** @param {Event} event */
   const copy = async (event) => {
     selectAll(event);
     // A page served over plain HTTP has no clipboard object, but may still copy its selection.
-    const copied = await (navigator.clipboard?.writeText(url).then(() => true, () => false) ?? document.execCommand("copy"));
+    const copied = await (navigator.clipboard?.writeText(url).then(
+      () => true,
+      () => false,
+    ) ?? document.execCommand("copy"));
     toast(copied ? "Link copied." : "The link is selected, for you to copy.", { tone: copied ? "good" : "info" });
   };
   const local = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.test(url);
   return h(
     "div",
-    { class: "link-box", key: "link" },
+    { class: "inline-form link-box", key: "link" },
     h("input", { readonly: true, "aria-label": label, value: url, onfocus: selectAll }),
     button("Copy", { look: "primary", icon: "copy", onclick: copy }),
-    local && h("small", null, "This address works on this computer only. To reach others, see “fateline serve --help”."),
+    local &&
+      h("small", null, "This address works on this computer only. To reach others, see “fateline serve --help”."),
   );
 }

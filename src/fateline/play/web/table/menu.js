@@ -64,7 +64,13 @@ async function openSaves(app, client) {
   let saves = null;
   let saving = false;
   const dialog = openDialog({ title: "Save or load" }, () => {
-    const name = h("input", { name: "name", maxlength: 200, placeholder: "Optional", autocomplete: "off", autofocus: true });
+    const name = h("input", {
+      name: "name",
+      maxlength: 200,
+      placeholder: "Optional",
+      autocomplete: "off",
+      autofocus: true,
+    });
     const submit = button("Save", { type: "submit", look: "primary" });
     return [
       form({ class: "inline-form" }, save, field("Name of a new save", name), submit),
@@ -104,7 +110,9 @@ async function openSaves(app, client) {
 async function openAchievements(_, client) {
   const dialog = openDialog({ title: "Achievements" }, () => {
     const { campaign, snapshot } = client.state;
-    const earned = new Map([...snapshot.achievements, ...(campaign?.achievements ?? [])].map((each) => [each.id, each]));
+    const earned = new Map(
+      [...snapshot.achievements, ...(campaign?.achievements ?? [])].map((each) => [each.id, each]),
+    );
     return [achievementList([...earned.values()], campaign?.achievementCount), endingsFound(campaign?.progress)];
   });
   await client.refreshCampaign();
@@ -139,7 +147,11 @@ function openTableSettings(app, client) {
       "section",
       { class: "stack" },
       h("h3", { class: "eyebrow" }, "This table"),
-      setting("allowPreview", "Allow previews", "AI players and programs may try a move first, and so see the next roll."),
+      setting(
+        "allowPreview",
+        "Allow previews",
+        "AI players and programs may try a move first, and so see the next roll.",
+      ),
       setting("debugForPlayers", "Show AI debug to players", "It includes the prompts that AI players are given."),
     );
   });

@@ -83,7 +83,8 @@ function tablePage(app, bootstrap, kind, intent) {
     if (now.scene.status !== was.scene.status) client.refreshCampaign();
     if (now.sessionId !== was.sessionId) return;
     for (const { id, name, description } of now.achievements) {
-      if (!was.achievements.some((each) => each.id === id)) toast(`Achievement: ${name}`, { tone: "gold", detail: description });
+      if (!was.achievements.some((each) => each.id === id))
+        toast(`Achievement: ${name}`, { tone: "gold", detail: description });
     }
   }
 

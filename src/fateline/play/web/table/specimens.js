@@ -76,7 +76,10 @@ export const specimens = [
       return chat.element;
     },
   },
-  { title: "Members", draw: () => memberList(membersOf(STATE), { rename: nothing, setRole: nothing, remove: nothing }) },
+  {
+    title: "Members",
+    draw: () => memberList(membersOf(STATE), { rename: nothing, setRole: nothing, remove: nothing }),
+  },
   {
     title: "Invitations",
     draw: () =>
@@ -84,7 +87,10 @@ export const specimens = [
         "div",
         { class: "stack" },
         linkBox("Invitation link", "https://games.example/#invite=4fJq"),
-        invitationList([{ id: "1", role: "player", usesLeft: 9, expiresAt: new Date(Date.now() + 6e8).toISOString() }], nothing),
+        invitationList(
+          [{ id: "1", role: "player", usesLeft: 9, expiresAt: new Date(Date.now() + 6e8).toISOString() }],
+          nothing,
+        ),
       ),
   },
   {

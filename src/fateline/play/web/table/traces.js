@@ -47,7 +47,9 @@ export function tracesPanel(feed, members) {
   return h(
     "div",
     { class: "drawer-page stack", tabindex: 0 },
-    feed.traces.length > 0 ? feed.traces.map(drawn) : empty("What an AI player is told, and what it thinks, shows here."),
+    feed.traces.length > 0
+      ? feed.traces.map(drawn)
+      : empty("What an AI player is told, and what it thinks, shows here."),
     feed.hasOlder && button("Earlier turns", { look: "quiet", onclick: () => feed.loadOlder() }),
   );
 }

@@ -168,10 +168,11 @@ export class TableClient {
     this.#set({ ...this.state, moves: this.state.moves + 1 });
     const sent = this.#moves
       .then(() => {
-        for (let next; (next = this.#ledTo.get(sceneSeq)); ) sceneSeq = next;
+        for (let next; (next = this.#ledTo.get(sceneSeq));) sceneSeq = next;
         return send(sceneSeq);
       })
       .finally(() => {
+        this.connection.open();
         if (this.state.moves === 1) this.#ledTo.clear();
         this.#set({ ...this.state, moves: this.state.moves - 1 });
       });

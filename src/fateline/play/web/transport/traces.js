@@ -31,7 +31,9 @@ export class TraceFeed {
   async refresh() {
     const running = this.traces.filter(({ turn }) => turn.status === "running");
     await this.#list({});
-    await Promise.all([...new Set([...running, ...this.traces.slice(0, 1)].map(({ turn }) => turn.id))].map(this.fetch));
+    await Promise.all(
+      [...new Set([...running, ...this.traces.slice(0, 1)].map(({ turn }) => turn.id))].map(this.fetch),
+    );
   }
 
   loadOlder() {
@@ -43,7 +45,7 @@ export class TraceFeed {
     const underWay = this.#fetching.has(id);
     this.#fetching.set(id, underWay);
     if (underWay) return;
-    for (let again = true; again; ) {
+    for (let again = true; again;) {
       this.#fetching.set(id, false);
       const whole = await this.client.call("get_ai_turn", { path: { turn: id } }, { quiet: true });
       again = whole !== null && hasGap(this.#take(whole)) && this.#fetching.get(id) === true;

@@ -84,7 +84,11 @@ export function tabList({ id, label, tabs, selected, onselect }) {
   };
   const drawn = tabs.map((tab) => {
     const chosen = tab.id === selected;
-    const state = { "aria-selected": chosen, "aria-controls": chosen ? `${id}-panel` : null, tabindex: chosen ? 0 : -1 };
+    const state = {
+      "aria-selected": chosen,
+      "aria-controls": chosen ? `${id}-panel` : null,
+      tabindex: chosen ? 0 : -1,
+    };
     const props = { type: "button", role: "tab", key: tab.id, id: `${id}-${tab.id}`, onclick: () => onselect(tab.id) };
     return h("button", { ...props, ...state }, tab.label);
   });
@@ -111,7 +115,12 @@ export function segmented({ label, options, selected, disabled, onselect }) {
  * @param {Child} [hint]
  */
 export function field(label, control, hint) {
-  return h("div", { class: "field" }, h("label", null, h("span", null, label), control), hint && h("small", null, hint));
+  return h(
+    "div",
+    { class: "field" },
+    h("label", null, h("span", null, label), control),
+    hint && h("small", null, hint),
+  );
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { gaugesOf, toldOf } from "../../models/story.js";
 import { endingAt, withEarlier, withLatest } from "../../state/story.js";
-import { button, iconButton, notice } from "../../ui/controls.js";
+import { button, notice } from "../../ui/controls.js";
 import { confirm, openDialog } from "../../ui/dialog.js";
 import { h, isShortcut, prefersStillness, render } from "../../ui/dom.js";
 import { announce } from "../../ui/toast.js";
@@ -58,7 +58,8 @@ class StoryScreen {
     const shown = this.#shown;
     const { snapshot } = (this.#latest = sitting);
     if (shown && momentOf(shown.sitting.snapshot) === momentOf(snapshot)) return this.#show(sitting, shown.story, null);
-    if (shown && this.#pending && this.#stepsTo(snapshot) === 1) return this.#show(sitting, shown.story, this.#pending.label);
+    if (shown && this.#pending && this.#stepsTo(snapshot) === 1)
+      return this.#show(sitting, shown.story, this.#pending.label);
     if (!before || momentOf(before.snapshot) !== momentOf(snapshot)) this.#fetch(snapshot);
   }
 
@@ -90,7 +91,13 @@ class StoryScreen {
     const moved = !before || momentOf(before.sitting.snapshot) !== momentOf(snapshot);
     const onward = this.#stepsTo(snapshot) > 0;
     const story = endingAt(past, snapshot, label);
-    const statsBefore = !before ? [] : !moved ? before.statsBefore : onward ? viewOf(before.sitting.snapshot).stats : [];
+    const statsBefore = !before
+      ? []
+      : !moved
+        ? before.statsBefore
+        : onward
+          ? viewOf(before.sitting.snapshot).stats
+          : [];
     if (moved) this.#pending = null;
     this.#shown = { sitting, story, told: toldOf(story), statsBefore };
     this.#draw();
@@ -106,17 +113,26 @@ class StoryScreen {
     this.#book.lang = translated ? locale.replaceAll("_", "-") : "";
     render(
       this.#book,
-      story.hasMore && button("Read from earlier", { key: "earlier", class: "earlier", onclick: () => this.#readEarlier() }),
+      story.hasMore &&
+        button("Read from earlier", { key: "earlier", class: "earlier", onclick: () => this.#readEarlier() }),
       !story.hasMore && campaign && titlePage(campaign),
-      told.map((each) => (each === told.at(-1) ? turnOf(each, true, goBack, this.#wayOn(sitting)) : turnOf(each, false, goBack))),
+      told.map((each) =>
+        each === told.at(-1) ? turnOf(each, true, goBack, this.#wayOn(sitting)) : turnOf(each, false, goBack),
+      ),
     );
     const { stats } = viewOf(snapshot);
     render(
       this.#side,
       stats.length > 0 && statList(gaugesOf(stats, statsBefore)),
-      iconButton("timeline", "Timeline", { class: "open-timeline", onclick: () => this.#openTimeline() }),
+      button("Timeline", {
+        look: "quiet",
+        icon: "timeline",
+        class: "open-timeline",
+        onclick: () => this.#openTimeline(),
+      }),
     );
-    render(this.#rail, h("h2", { class: "eyebrow" }, "Your thread"), timeline(told, { visit: this.#visit, goBack }));
+    const thread = timeline(told, { visit: this.#visit, goBack });
+    render(this.#rail, h("div", null, h("h2", { class: "eyebrow" }, "Timeline"), thread));
   }
 
   /** @param {Sitting} sitting */
@@ -178,7 +194,7 @@ class StoryScreen {
     /** @param {(turn: number) => void} then */
     const closing = (then) => (/** @type {number} */ turn) => (dialog.close(), then(turn));
     const on = { visit: closing(this.#visit), goBack: shown.sitting.canBranch ? closing(this.#goBack) : null };
-    const dialog = openDialog({ title: "Your thread" }, () => timeline(shown.told, on));
+    const dialog = openDialog({ title: "Timeline" }, () => timeline(shown.told, on));
     /** @type {HTMLElement | null} */ (document.querySelector("dialog [aria-current]"))?.focus();
   }
 
@@ -205,7 +221,7 @@ class StoryScreen {
     if (!current) return;
     const focus = !document.activeElement?.closest("aside, dialog, [popover]");
     this.#visit(current.actionCount, { glide, focus });
-    this.#rail.scrollTop = this.#rail.scrollHeight;
+    this.#rail.scrollTop = 0;
     if (!focus) announce(current.paragraphs.join(" "));
   }
 

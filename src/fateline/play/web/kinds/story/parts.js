@@ -1,7 +1,8 @@
 // The pieces of a story's page.
 
 import { achievementList, endingsFound } from "../../lobby/records.js";
-import { typeset, verdictOf } from "../../models/story.js";
+import { verdictOf } from "../../models/story.js";
+import { typeset } from "../../models/words.js";
 import { button, form, meter } from "../../ui/controls.js";
 import { h, svg } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
@@ -33,7 +34,11 @@ export function turnOf({ actionCount, label, paragraphs, asides, backTo }, curre
   const again = goBack && backTo !== null && (() => goBack(backTo));
   return h(
     "div",
-    { class: ["turn", current && "current", actionCount === 0 && "opening"], key: actionCount, "data-turn": actionCount },
+    {
+      class: ["turn", current && "current", actionCount === 0 && "opening"],
+      key: actionCount,
+      "data-turn": actionCount,
+    },
     actionCount > 0 &&
       h(
         "div",
@@ -69,9 +74,14 @@ export function choiceList(actions, { enabled, pendingId, choose }) {
       const limits = { maxlength: input.maxLength, placeholder: input.default, autocomplete: "off" };
       const box = h("input", { name: "answer", "aria-keyshortcuts": shortcut, ...limits });
       const go = button("Go on", { type: "submit", look: "primary" });
-      return h("li", { key: id }, form({ class: [...classes, "asking"] }, submit, mark, h("label", null, label, box), go));
+      return h(
+        "li",
+        { key: id },
+        form({ class: [...classes, "asking"] }, submit, mark, h("label", null, label, box), go),
+      );
     }
-    const reason = !available && h("small", null, h("span", { class: "unseen" }, "Locked: "), typeset(action.reason ?? ""));
+    const reason =
+      !available && h("small", null, h("span", { class: "unseen" }, "Locked: "), typeset(action.reason ?? ""));
     const open = available && enabled;
     // The second click of a double click would land on the next scene's choice.
     const onclick = (/** @type {MouseEvent} */ event) => open && event.detail < 2 && choose(action);
@@ -133,7 +143,12 @@ export function timeline(told, { visit, goBack }) {
       h("button", { ...props, onclick: () => visit(actionCount) }, h("span", null, name)),
       goBack &&
         backTo !== null &&
-        button(null, { ...again, icon: "undo", "aria-label": `Choose again instead of: ${name}`, onclick: () => goBack(backTo) }),
+        button(null, {
+          ...again,
+          icon: "undo",
+          "aria-label": `Choose again instead of: ${name}`,
+          onclick: () => goBack(backTo),
+        }),
     );
   });
   return h("ol", { class: "timeline" }, items);

@@ -35,7 +35,13 @@ const TURNS = [
 const ACTIONS = [
   { id: "haggle", labelKey: "", label: "Haggle.", available: true },
   { id: "pay", labelKey: "", label: "Pay him.", available: false, reason: "The fare is four coins." },
-  { id: "name", labelKey: "", label: "Give a name.", available: true, input: { param: "text", maxLength: 20, default: "Nobody" } },
+  {
+    id: "name",
+    labelKey: "",
+    label: "Give a name.",
+    available: true,
+    input: { param: "text", maxLength: 20, default: "Nobody" },
+  },
 ];
 
 /** @type {Stat[]} */
@@ -61,11 +67,21 @@ export const specimens = [
   { title: "A story under way", draw: () => staged(kind, sitting, { story }) },
   {
     title: "Stats that have changed",
-    draw: () => statList(gaugesOf(STATS, [{ ...STATS[0], value: 8 }, { ...STATS[2], value: false }])),
+    draw: () =>
+      statList(
+        gaugesOf(STATS, [
+          { ...STATS[0], value: 8 },
+          { ...STATS[2], value: false },
+        ]),
+      ),
   },
   {
     title: "An ending",
     draw: () =>
-      h("div", null, theEnd({ endingId: "over", outcome: "win" }, sitting, { restart: nothing, undo: nothing, leave: nothing })),
+      h(
+        "div",
+        null,
+        theEnd({ endingId: "over", outcome: "win" }, sitting, { restart: nothing, undo: nothing, leave: nothing }),
+      ),
   },
 ];

@@ -1,0 +1,70 @@
+"""What an author sees in the page: a watched source, and its translations."""
+
+import pytest
+from playwright.sync_api import expect
+
+from fateline.authoring import translate
+from tests.play.server import Server
+from tests.web.support import choose, from_menu, prose, seated
+
+SOURCE = """\
+id: ferry
+title: {title}
+scenes:
+  quay:
+    text: The quay.
+    choices:
+      board: {{text: Board., goto: {onward}}}
+  deck:
+    text: {deck}
+    choices:
+      wait: {{text: Wait., goto: deck}}
+      land: {{text: Land., goto: shore}}
+  shore: {{text: The shore., ending: win}}
+"""
+
+
+def write(path, title="Ferry", deck="The deck.", onward="deck"):
+    path.write_text(SOURCE.format(title=title, deck=deck, onward=onward), encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def watched(tmp_path_factory):
+    source = tmp_path_factory.mktemp("source") / "ferry.yaml"
+    write(source)
+    translate(source, "pseudo")
+    with Server(tmp_path_factory.mktemp("server"), source, "--watch") as server:
+        yield server, source
+
+
+def test_the_language_changes_in_mid_game_and_is_remembered(tabs, watched):
+    page = seated(tabs(), watched[0], "ferry")
+    choose(page, "Board.")
+    from_menu(page, "Settings")
+    page.get_by_label("Language of the games").select_option("pseudo")
+    expect(page.locator(".prose")).to_contain_text(["⟦", "⟦"])
+    page.locator(".choice").first.click()
+    expect(page.locator(".prose")).to_contain_text(["⟦", "⟦", "⟦"])
+    page.goto(watched[0].url)
+    expect(page.get_by_role("heading", level=3)).to_contain_text("⟦")
+
+
+def test_saving_a_source_updates_the_open_pages_or_shows_its_fault(tabs, watched, axe):
+    server, source = watched
+    page, shelf = seated(tabs(), server, "ferry"), tabs(server.url)
+    choose(page, "Board.")
+    expect(shelf.get_by_role("heading", level=3)).to_have_text("Ferry")
+
+    write(source, deck="The wet deck.", onward="dekc")
+    for each in (page, shelf):
+        expect(each.get_by_role("alert")).to_contain_text('ferry.yaml:7:35: no scene "dekc"')
+    assert axe(page) == []
+    choose(page, "Wait.")
+    expect(prose(page)).to_have_text("The deck.")
+
+    write(source, title="Night Ferry", deck="The wet deck.")
+    expect(page.locator(".prose")).to_have_text(["The quay.", "The wet deck.", "The wet deck."])
+    expect(page.get_by_role("heading", level=1)).to_have_text("Night Ferry")
+    expect(shelf.get_by_role("heading", level=3)).to_have_text("Night Ferry")
+    for each in (page, shelf):
+        expect(each.get_by_role("alert")).to_have_count(0)

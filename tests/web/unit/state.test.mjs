@@ -1,0 +1,189 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { cardsOf, sourcesOf } from "../../../src/fateline/play/web/models/shelf.js";
+import { gaugesOf, toldOf } from "../../../src/fateline/play/web/models/story.js";
+import { linesOf, powersOf, typingLine } from "../../../src/fateline/play/web/models/table.js";
+import { languageName, relative, typeset } from "../../../src/fateline/play/web/models/words.js";
+import { routeOf } from "../../../src/fateline/play/web/state/route.js";
+import { endingAt, withEarlier, withLatest } from "../../../src/fateline/play/web/state/story.js";
+import {
+  opened,
+  withEntries,
+  withFrame,
+  withSnapshot,
+  withUnsent,
+} from "../../../src/fateline/play/web/state/table.js";
+import { withTrace } from "../../../src/fateline/play/web/state/traces.js";
+import { ADA, BO, bootstrap, said, snapshot } from "./support.mjs";
+
+const hearing = (state, ...entries) =>
+  entries.reduce((now, payload) => withFrame(now, { type: "play.entry", payload }), state);
+const page = (counts, hasMore = false, sessionId = "session") => ({
+  sessionId,
+  hasMore,
+  turns: counts.map((actionCount) => ({ actionCount, label: `Choice ${actionCount}` })),
+});
+const counts = ({ turns }) => turns.map(({ actionCount }) => actionCount);
+
+test("the snapshot with the greatest stamp is kept, and gives the page its role", () => {
+  const state = withSnapshot(
+    opened(bootstrap({ me: BO })),
+    snapshot({ stamp: 3, members: [{ ...BO, role: "spectator" }] }),
+  );
+  assert.equal(withSnapshot(state, snapshot({ stamp: 2 })), state);
+  assert.deepEqual([state.me.role, powersOf(state).canAct], ["spectator", false]);
+});
+
+test("a sealed session offers no branch, and a closed table nothing", () => {
+  const powers = (changes) => powersOf(opened(bootstrap({ snapshot: snapshot(changes) })));
+  assert.deepEqual(
+    [powers({}).canBranch, powers({ sealed: true }).canBranch, powers({ sealed: true }).canRestart],
+    [true, false, true],
+  );
+  assert.deepEqual([powers({ closed: true }).canAct, powers({ closed: true }).hosts], [false, false]);
+});
+
+test("the log drops repeats, and forgets its oldest entries without losing the way back to them", () => {
+  const state = hearing(opened(bootstrap()), ...Array.from({ length: 1000 }, (_, index) => said(index + 1)));
+  assert.equal(hearing(state, said(1000)), state);
+  assert.deepEqual([state.entries.length, state.entries[0].seq, state.hasOlder], [300, 701, true]);
+  assert.deepEqual(
+    withEntries(state, [said(700), said(701)])
+      .entries.slice(0, 3)
+      .map(({ seq }) => seq),
+    [700, 701, 702],
+  );
+});
+
+test("an unsent line is cleared by its own entry alone, and a late failure does not bring it back", () => {
+  const line = { clientId: "same", body: "Hello", failed: false };
+  const waiting = hearing(withUnsent(opened(bootstrap()), line), said(1, BO, "same"));
+  assert.deepEqual(
+    linesOf(waiting).map(({ name, at }) => [name, at !== null]),
+    [
+      ["Bo", true],
+      ["Ada", false],
+    ],
+  );
+  assert.deepEqual(withUnsent(hearing(waiting, said(2, ADA, "same")), { ...line, failed: true }).unsent, []);
+});
+
+test("nobody is told that they themselves are typing", () => {
+  const typing = (...memberIds) =>
+    typingLine(withFrame(opened(bootstrap()), { type: "play.typing", payload: { memberIds } }));
+  assert.deepEqual([typing("ada"), typing("ada", "bo", "gone")], ["", "Bo is typing…"]);
+});
+
+test("a turn joins the story only where it follows on", () => {
+  const story = page([0, 1, 2]);
+  assert.deepEqual(counts(endingAt(story, snapshot({ actionCount: 3 }), "Next")), [0, 1, 2, 3]);
+  assert.equal(endingAt(story, snapshot({ actionCount: 1 }), null).turns.at(-1).label, "Choice 1");
+  for (const apart of [snapshot({ actionCount: 5 }), snapshot({ actionCount: 3, sessionId: "other" })]) {
+    const alone = endingAt(story, apart, null);
+    assert.deepEqual([counts(alone), alone.hasMore], [[apart.actionCount], true]);
+  }
+});
+
+test("pages of the story join without a hole or a repeat", () => {
+  assert.deepEqual(withLatest(page([0, 1, 2]), page([1, 3], true)), page([0, 1, 3]));
+  assert.deepEqual(withLatest(page([0, 1]), page([7, 8], true)), page([7, 8], true));
+  assert.deepEqual(withEarlier(page([2, 3], true), page([0, 1, 2])), page([0, 1, 2, 3]));
+  assert.deepEqual(withEarlier(page([2, 3], true), page([0, 1], false, "other")), page([2, 3], true));
+});
+
+test("a choice that the story echoes is told once, and going back leads to the turn before it", () => {
+  const turn = (actionCount, label, ...texts) => ({
+    actionCount,
+    label,
+    passages: texts.map((text) => ({ text })),
+    messages: [],
+  });
+  const told = toldOf({ turns: [turn(0, null, "One.\n\nTwo,\nthree.", " "), turn(2, "Go.", "Go.", "You go.")] });
+  assert.deepEqual(
+    told.map(({ paragraphs, backTo }) => [paragraphs, backTo]),
+    [
+      [["One.", "Two,\nthree."], null],
+      [["You go."], 0],
+    ],
+  );
+});
+
+test("a stat has a bar only within near bounds, and says how it changed", () => {
+  const stats = [
+    { var: "a", value: 2, min: -5, max: 5 },
+    { var: "b", value: 9, min: 0, max: 1e9 },
+    { var: "c", value: true },
+  ];
+  const gauges = gaugesOf(stats, [
+    { var: "a", value: 5 },
+    { var: "c", value: false },
+  ]);
+  assert.deepEqual(
+    gauges.map(({ text, change, bar }) => [text, change, bar !== null]),
+    [
+      ["2", "−3", true],
+      ["9", null, false],
+      ["Yes", "new", false],
+    ],
+  );
+});
+
+test("quotes are curled only where they are plainly quotes", () => {
+  assert.equal(typeset(`"It's 'the bees' again," she said ("Hush.").`), "“It’s ‘the bees’ again,” she said (“Hush.”).");
+  assert.equal(typeset(`"A speech that runs on past the boys' room`), "“A speech that runs on past the boys’ room");
+  for (const text of [`5'10" tall`, `<a href="x" onclick='alert("y")'>`, "'90s"]) assert.equal(typeset(text), text);
+});
+
+test("typesetting takes time in proportion to the text", { timeout: 20_000 }, () => {
+  for (const piece of [` "a`, ` 'a`, `"`, " ("])
+    assert.equal(typeset(piece.repeat(200_000)).length, piece.length * 200_000);
+});
+
+test("a finished trace stays finished, and whole text is never replaced by cut text", () => {
+  const news = (status, entry) => ({ turn: { id: "turn", status }, entries: [{ number: 1, ...entry }] });
+  const whole = news("done", { text: "All of it" });
+  const cut = news("running", { text: "All", truncated: true });
+  assert.deepEqual([[whole, cut].reduce(withTrace, []), [cut, whole].reduce(withTrace, [])], [[whole], [whole]]);
+});
+
+test("addresses", () => {
+  assert.deepEqual(["/", "/#invite=a-b", "/tables/t1#grant=x.y", "/tables/a/b"].map(routeOf), [
+    { page: "shelf" },
+    { page: "invite", code: "a-b" },
+    { page: "table", tableId: "t1", grant: "x.y" },
+    { page: "unknown" },
+  ]);
+});
+
+test("the shelf puts featured games first, and hides a hidden one until it is played", () => {
+  const campaigns = [
+    { campaignId: "plain", featured: false },
+    { campaignId: "hidden", featured: false, hidden: true },
+    { campaignId: "begun", featured: false, hidden: true, resumeSessionId: "session" },
+    { campaignId: "featured", featured: true },
+  ];
+  const cards = cardsOf({ campaigns, saves: [], tables: [] });
+  assert.deepEqual(
+    cards.map(({ campaign }) => campaign.campaignId),
+    ["featured", "plain", "begun"],
+  );
+});
+
+test("an author's link leads to the web or nowhere", () => {
+  const sources = ["https://example.org/", "javascript:alert(1)", "/v1/logout"].map((href) => ({ href }));
+  assert.deepEqual(
+    sourcesOf({ sources }).map(({ href }) => href),
+    ["https://example.org/", null, null],
+  );
+});
+
+test("times and languages in words", () => {
+  const noon = Date.parse("2026-01-01T12:00:00Z");
+  const times = ["2026-01-01T11:59:30Z", "2026-01-01T09:00:00Z", "2026-01-08T11:59:59Z"];
+  assert.deepEqual(
+    times.map((time) => relative(time, noon)),
+    ["just now", "3 hours ago", "in 7 days"],
+  );
+  assert.deepEqual(["fr", "x"].map(languageName), ["français", "x"]);
+});

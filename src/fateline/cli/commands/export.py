@@ -1,0 +1,80 @@
+"""`fateline export`: a game as a static web site."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+import typer
+
+from fateline.authoring.source import Built
+from fateline.cli.content import read_content, translated_registry
+from fateline.cli.support import CommandError, JsonOption, complain, say, say_json
+from fateline.content.packs import is_pack
+from fateline.content.registry import Registry
+from fateline.content.versions import id_of
+from fateline.core.campaign import Campaign
+from fateline.export.errors import ExportError
+
+
+def command(
+    content: Annotated[
+        list[str], typer.Argument(metavar="CONTENT...", help="A game, and after it any packs and games that it needs.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="Default: ID-web. The zip goes beside it.")
+    ] = None,
+    bundle: Annotated[
+        bool, typer.Option("--bundle", help="Include the Python runtime, so that the game needs no other host.")
+    ] = False,
+    runtime: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", exists=True, help="Bundle this copy of the npm package pyodide: a folder or .tgz."
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a folder and a zip that play a game in a browser, with no server."""
+    from fateline.export.site import libraries_for, site_files
+    from fateline.export.supplies import Supplies
+    from fateline.export.writing import earlier_files, write_site, zip_beside
+
+    built = read_content(content)
+    registry = translated_registry(built)
+    campaign = _game_of(content, built, registry)
+    folder = output or Path(f"{campaign.id}-web")
+    supplies = Supplies(platformdirs.user_cache_path("fateline", appauthor=False) / "export", complain)
+    is_bundled = bundle or runtime is not None
+    try:
+        earlier_files(folder)  # Refuse before anything is fetched.
+        pyodide = supplies.runtime(runtime) if is_bundled else None
+        files = site_files(registry, campaign, supplies.wheels(libraries_for(campaign)), pyodide)
+        write_site(files, folder)
+    except ExportError as error:
+        raise CommandError(str(error)) from None
+    archive = zip_beside(folder)
+    size = archive.stat().st_size
+    if as_json:
+        game = {"campaignId": campaign.id, "version": campaign.version, "locales": registry.locales(campaign)}
+        say_json(game | {"folder": str(folder), "zip": str(archive), "zipBytes": size, "bundled": is_bundled})
+        return
+    say(f"Wrote {folder} and {archive} ({size / 1e6:.1f} MB): {campaign.id}, version {campaign.version}.")
+    if not is_bundled:
+        say("Players' browsers fetch the Python runtime from a CDN. To include it, add --bundle.")
+    say(f"To try it, run this and open the address that it prints: python -m http.server --directory {folder}")
+
+
+def _game_of(content: Sequence[str], built: Sequence[Built], registry: Registry) -> Campaign:
+    """The one game that the first argument holds, apart from hidden modules. Packs may have changed it."""
+    first = built if len(content) == 1 else read_content(content[:1])
+    if any(not is_pack(each.document) for each in first):
+        named = {id_of(each.document) for each in first}
+        games = [each for each in registry.campaigns() if each.id in named]
+    else:
+        games = list(registry.campaigns())
+    games = [each for each in games if not each.listing.hidden] or games
+    if len(games) != 1:
+        listed = f": {', '.join(each.id for each in games)}. Name the file of one" if games else ""
+        raise CommandError(f"An export plays one game, and {content[0]} holds {len(games)}{listed}.")
+    return games[0]

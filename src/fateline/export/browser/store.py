@@ -1,0 +1,121 @@
+"""The persistence and profile ports over `Records`. The keys are a stored format: see docs/exporting.md."""
+
+import json
+from collections.abc import Sequence
+from typing import TypeVar
+
+import msgspec
+
+from fateline.export.browser.records import Records, Texts, text_at, texts_under
+from fateline.sessions.errors import Conflict
+from fateline.sessions.ports import ProfileRecord, SaveRecord, SessionRecord, TurnRecord
+
+T = TypeVar("T")
+
+
+class Played(msgspec.Struct, frozen=True, order=True):
+    """Enough of a session to find the latest without reading any state."""
+
+    updated_at: str
+    session_id: str
+    campaign_id: str
+
+
+class BrowserStore:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    async def get_session(self, session_id: str) -> SessionRecord | None:
+        return await self._get(key_of("session", session_id), SessionRecord)
+
+    async def put_session(self, record: SessionRecord, turns: Sequence[TurnRecord], joined: object = None) -> None:
+        name = record.session_id
+        changes = {
+            key_of("session", name): _text(record),
+            key_of("played", record.profile_id, name): _text(Played(record.updated_at, name, record.campaign_id)),
+            **{_turn_key(name, turn.position): turn.data for turn in turns},
+        }
+        await self._put_revision(key_of("session-revision", name), record.revision, changes)
+
+    async def get_turns(self, session_id: str, start: int, stop: int) -> Sequence[TurnRecord]:
+        if start >= stop:
+            return []
+        found = await self._records.read(_turn_key(session_id, start), _turn_key(session_id, stop))
+        return [TurnRecord(int(key.rpartition("/")[2]), data) for key, data in found.items()]
+
+    async def latest_sessions(self, profile_id: str) -> Sequence[SessionRecord]:
+        latest = {each.campaign_id: each.session_id for each in await self.played(profile_id)}
+        return [record for name in latest.values() if (record := await self.get_session(name))]
+
+    async def get_save(self, save_id: str) -> SaveRecord | None:
+        return await self._get(key_of("save", save_id), SaveRecord)
+
+    async def put_save(self, record: SaveRecord) -> None:
+        listing = _text(msgspec.structs.replace(record, blob=""))
+        await self._records.commit({}, {key_of("save", record.save_id): _text(record), _listing_key(record): listing})
+
+    async def list_saves(self, profile_id: str) -> Sequence[SaveRecord]:
+        return await self._all(key_of("saved", profile_id), SaveRecord)
+
+    async def delete_save(self, save_id: str, saved_at: str) -> bool:
+        key = key_of("save", save_id)
+        text = await text_at(self._records, key)
+        record = None if text is None else msgspec.json.decode(text, type=SaveRecord)
+        if record is None or record.saved_at != saved_at:
+            return False
+        return await self._records.commit({key: text}, {key: None, _listing_key(record): None})
+
+    async def get_profile(self, profile_id: str) -> ProfileRecord | None:
+        return await self._get(key_of("profile", profile_id), ProfileRecord)
+
+    async def put_profile(self, record: ProfileRecord) -> None:
+        changes = {key_of("profile", record.profile_id): _text(record)}
+        await self._put_revision(key_of("profile-revision", record.profile_id), record.revision, changes)
+
+    async def played(self, profile_id: str) -> list[Played]:
+        """A profile's sessions, the last played last."""
+        return sorted(await self._all(key_of("played", profile_id), Played))
+
+    async def tidy(self, profile_id: str) -> None:
+        """Remove the sessions that a player can't get back to: all but the latest, and those that saves were made in.
+
+        Every undo copies a session, and a browser has little room.
+        """
+        saved = {save.session_id for save in await self.list_saves(profile_id)}
+        for name in [each.session_id for each in (await self.played(profile_id))[:-1] if each.session_id not in saved]:
+            if record := await self.get_session(name):
+                revision = key_of("session-revision", name)
+                turns = [_turn_key(name, position) for position in range(record.log_length + 1)]
+                keys = [revision, key_of("session", name), key_of("played", profile_id, name), *turns]
+                await self._records.commit({revision: str(record.revision)}, dict.fromkeys(keys))
+
+    async def _put_revision(self, key: str, revision: int, changes: Texts) -> None:
+        expected = {key: str(revision - 1) if revision else None}
+        if not await self._records.commit(expected, {**changes, key: str(revision)}):
+            raise Conflict
+
+    async def _get(self, key: str, shape: type[T]) -> T | None:
+        text = await text_at(self._records, key)
+        return None if text is None else msgspec.json.decode(text, type=shape)
+
+    async def _all(self, key: str, shape: type[T]) -> list[T]:
+        return [
+            msgspec.json.decode(text, type=shape) for text in (await texts_under(self._records, key + "/")).values()
+        ]
+
+
+def key_of(sort: str, *names: str | None) -> str:
+    """Each name is written as ASCII JSON, so that no name can pass for another or for several."""
+    return "/".join([sort, *map(json.dumps, names)])
+
+
+def _turn_key(session_id: str, position: int) -> str:
+    return f"{key_of('turn', session_id)}/{position:016}"
+
+
+def _listing_key(record: SaveRecord) -> str:
+    return key_of("saved", record.profile_id, record.save_id)
+
+
+def _text(record: msgspec.Struct) -> str:
+    return msgspec.json.encode(record).decode()

@@ -1,0 +1,59 @@
+"""The web client's files that an export ships, and the page that loads them."""
+
+import html
+import json
+import posixpath
+import re
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from string import Template
+
+from fateline.core.campaign import Campaign
+from fateline.core.canonical import Json
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_ENTRY = "export/web/main.js"
+_KIND_FOLDERS = {"story-graph": "story", "simulation": "simulation", "world-graph": "world"}
+_LEFT_OUT = ("*.d.ts", "*.html", "*/package.json", "*/specimens.js", "play/web/main.js", "play/web/catalog/*", "*/.*")
+_STATIC_IMPORT = re.compile(rb'^(?:import|export)\b[^;"]*"(\.[^"]+\.js)";', re.MULTILINE)
+
+
+def client_files(kind_id: str) -> dict[str, bytes]:
+    """Under the paths that they have in the package, so that their imports hold."""
+    others = [f"play/web/kinds/{folder}/*" for kind, folder in _KIND_FOLDERS.items() if kind != kind_id]
+    paths = [path for layer in ("play", "export") for path in (_PACKAGE / layer / "web").rglob("*") if path.is_file()]
+    named = {path.relative_to(_PACKAGE).as_posix(): path for path in paths}
+    return {
+        name: path.read_bytes()
+        for name, path in sorted(named.items())
+        if not any(fnmatchcase(name, pattern) for pattern in (*_LEFT_OUT, *others))
+    }
+
+
+def page(campaign: Campaign, folder: str, files: Mapping[str, bytes], data: Json) -> bytes:
+    """`files` are the client's, which lie in `folder`. `data` is for its entry module."""
+    first = [_ENTRY, "play/web/app.js", "play/web/transport/browser.js"]
+    modules = _with_imports([*first, f"play/web/kinds/{_KIND_FOLDERS[campaign.kind.id]}/index.js"], files)
+    description_key = campaign.rules.description_key
+    text = Template((_PACKAGE / "export/web/page.html").read_text(encoding="utf-8")).substitute(
+        app=folder,
+        title=html.escape(campaign.texts.get(campaign.title_key)),
+        description=html.escape(
+            campaign.texts.get(description_key) if description_key else campaign.listing.description
+        ),
+        preloads="\n    ".join(f'<link rel="modulepreload" href="{folder}/{name}">' for name in modules),
+        data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
+    )
+    return text.encode()
+
+
+def _with_imports(entries: list[str], files: Mapping[str, bytes]) -> list[str]:
+    """Named in the page, they are fetched together, and not one layer of imports after another."""
+    found = [name for name in entries if name in files]
+    for name in found:
+        for target in _STATIC_IMPORT.findall(files[name]):
+            imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), target.decode()))
+            if imported not in found:
+                found.append(imported)
+    return found

@@ -1,0 +1,61 @@
+"""The Python that an export ships: only what its game can import."""
+
+import ast
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from fateline.export.zipping import unzipped
+
+_SOURCES = Path(__file__).resolve().parents[2]
+_ENTRY = "fateline.export.browser.worker"
+
+_UNUSED_IN_WHEELS = """
+    *.pyi *.pxd *.a */tests/* *_tests.* */_simd.* */RECORD numpy/conftest.py numpy/_core/include/* numpy/_core/lib/*
+    numpy/_pyinstaller/* numpy/f2py/* numpy/fft/* numpy/polynomial/* numpy/random/* numpy/testing/*
+""".split()  # noqa: SIM905
+_UNUSED_IN_STDLIB = """
+    _pydatetime.py _pydecimal.py _pyio.py _pyrepl/* argparse.py bdb.py cProfile.py configparser.py dbm/* doctest.py
+    email/* ftplib.py html/* http/* imaplib.py ipaddress.py logging/config.py logging/handlers.py mailbox.py
+    mimetypes.py modulefinder.py multiprocessing/* optparse.py pdb.py pickletools.py plistlib.py poplib.py profile.py
+    pstats.py pydoc.py pydoc_data/* smtplib.py socketserver.py sqlite3/* statistics.py tarfile.py tomllib/* trace.py
+    unittest/* urllib/request.py wave.py wsgiref/* xml/* xmlrpc/* zoneinfo/*
+    encodings/cp[!4]* encodings/iso* encodings/mac_* encodings/koi8* encodings/euc* encodings/shift*
+""".split()  # noqa: SIM905
+
+
+def engine_files(kind_id: str) -> dict[str, bytes]:
+    """Fateline's own modules, for one kind of game."""
+    kind = f"fateline.kinds.{kind_id.replace('-', '_')}"
+    # The package's own front door would import the loaders and the tools.
+    files, wanted = {"fateline/__init__.py": b""}, [_ENTRY, kind]
+    while wanted:
+        name = wanted.pop()
+        stem = name.replace(".", "/")
+        file = next((each for each in (f"{stem}.py", f"{stem}/__init__.py") if (_SOURCES / each).is_file()), None)
+        if file is not None and file not in files and _is_spelled_so(file):
+            files[file] = (_SOURCES / file).read_bytes()
+            wanted += [name.rpartition(".")[0], *_imports_in(files[file])]
+    return files
+
+
+def wheel_files(wheel: bytes) -> dict[str, bytes]:
+    return unzipped(wheel, lambda name: not any(fnmatchcase(name, pattern) for pattern in _UNUSED_IN_WHEELS))
+
+
+def stdlib_files(stdlib: bytes) -> dict[str, bytes]:
+    return unzipped(stdlib, lambda name: not any(fnmatchcase(name, pattern) for pattern in _UNUSED_IN_STDLIB))
+
+
+def _is_spelled_so(file: str) -> bool:
+    """Where case is ignored, the class in `from package import Frame` would pass for the module `frame`."""
+    return file.islower()
+
+
+def _imports_in(source: bytes) -> Iterator[str]:
+    """Every name of Fateline's that the source imports, anywhere in it. Not all of them are modules."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name.startswith("fateline."))
+        elif isinstance(node, ast.ImportFrom) and (node.module or "").startswith("fateline"):
+            yield from (f"{node.module}{end}" for end in ("", *(f".{alias.name}" for alias in node.names)))

@@ -1,0 +1,125 @@
+// The web client's `Backend`, answered by the worker. A new player's first screen is answered without it.
+
+import { CLOSE } from "../../play/web/transport/wire.js";
+
+/** @import { Backend, Call, Socket, SocketHandlers } from "../../play/web/types/ports.js" */
+/** @import { Bootstrap, ClientFrame, Routes, ServerFrame, Snapshot } from "../../play/web/types/protocol.js" */
+/** @import { Engine } from "./engine.js" */
+/** @import { Opening } from "./messages.js" */
+
+const READS = new Set(["shelf", "list_saves", "bootstrap", "history", "story", "table_strings", "preview"]);
+/** Below any real `stamp` or `sceneSeq`. */
+const OUTDATED = 0;
+
+/** @implements {Backend} */
+export class WorkerBackend {
+  solo = true;
+  #engine;
+  #openings;
+  #otherTabs;
+  /** @type {{ handlers: SocketHandlers, locale: string | null } | null} */
+  #socket = null;
+  /** @type {Snapshot | null} The opening that was worked out in advance, while that is what the page shows. */
+  #foretold = null;
+  /** @type {string | null} The id under which this page runs a world's clock. */
+  #clockId = null;
+  #isBehind = false;
+  #isCatchingUp = false;
+
+  /**
+   * @param {Engine} engine
+   * @param {Record<string, Opening>} openings By locale. Empty for a player who has been here before.
+   * @param {BroadcastChannel} otherTabs
+   */
+  constructor(engine, openings, otherTabs) {
+    this.#engine = engine;
+    this.#openings = openings;
+    this.#otherTabs = otherTabs;
+    otherTabs.onmessage = () => this.catchUp();
+    document.addEventListener("visibilitychange", () => this.#isBehind && this.catchUp());
+  }
+
+  /** @param {keyof Routes} name @param {Call} call */
+  async request(name, call) {
+    const asked = /** @type {{ query?: { locale?: string | null }, body?: Record<string, any> }} */ (call);
+    const locale = asked.query?.locale ?? null;
+    const early = this.#early(name, locale);
+    if (early) return { status: 200, body: early };
+    let body = asked.body;
+    if (body?.sceneSeq && this.#foretold) body = { ...body, sceneSeq: await this.#realSceneSeq(this.#foretold, locale) };
+    if (name === "set_clock") this.#clockId = body?.speed ? body.clockId : null;
+    const answer = await this.#ask(name, { ...call, body });
+    if (!READS.has(name) && answer.status === 200) this.#otherTabs.postMessage(null);
+    return answer;
+  }
+
+  /** @param {string} _url @param {SocketHandlers} handlers @returns {Socket} */
+  connect(_url, handlers) {
+    const socket = { handlers, locale: /** @type {string | null} */ (null) };
+    const isOpen = () => this.#socket === socket;
+    this.#socket = socket;
+    queueMicrotask(() => isOpen() && handlers.open());
+    const send = async (/** @type {ClientFrame} */ frame) => {
+      if (frame.type === "play.ping") {
+        queueMicrotask(() => isOpen() && handlers.frame({ type: "play.pong", payload: {} }));
+      } else if (frame.type === "play.connect") {
+        socket.locale = frame.payload.locale ?? null;
+        const early = /** @type {Bootstrap | undefined} */ (this.#early("bootstrap", socket.locale));
+        /** @type {{ frame: ServerFrame | null }} */
+        const { frame: ready } = early
+          ? { frame: { type: "play.ready", payload: early } }
+          : await this.#engine.ask("play.ready", { query: { locale: socket.locale } });
+        if (isOpen()) ready ? handlers.frame(ready) : handlers.close(CLOSE.FAILED);
+      }
+    };
+    const close = () => {
+      if (!isOpen()) return;
+      this.#socket = null;
+      if (this.#clockId) this.request("set_clock", { body: { clockId: this.#clockId, speed: 0 } });
+    };
+    return { send, close };
+  }
+
+  /** Shows the table as it really is: once Python has started, and after another tab has played. */
+  async catchUp() {
+    this.#isBehind = true;
+    if (this.#isCatchingUp || document.hidden) return;
+    this.#isCatchingUp = true;
+    while (this.#isBehind && this.#socket) {
+      this.#isBehind = false;
+      await this.#ask("play.scene", { query: { locale: this.#socket.locale } });
+    }
+    this.#isCatchingUp = false;
+  }
+
+  /** @param {string} name @param {string | null} locale */
+  #early(name, locale) {
+    const isTranslated = Object.keys(this.#openings).length > 1;
+    const opening = this.#engine.isReady ? undefined : this.#openings[isTranslated ? (locale ?? "") : ""];
+    if (name === "shelf" || name === "open_table" || name === "story") return opening?.[name];
+    if (name !== "bootstrap" || !opening?.bootstrap) return undefined;
+    this.#foretold = { ...opening.bootstrap.snapshot, stamp: OUTDATED };
+    return { ...opening.bootstrap, snapshot: this.#foretold };
+  }
+
+  /**
+   * A move chosen on the foretold opening stands only if that is the real one.
+   * @param {Snapshot} foretold
+   * @param {string | null} locale
+   */
+  async #realSceneSeq(foretold, locale) {
+    /** @type {Snapshot | null} */
+    const real = (await this.#engine.ask("bootstrap", { query: { locale } })).body.snapshot;
+    const seen = (/** @type {Snapshot} */ { actionCount, passages, scene: { body, actions, view } }) =>
+      JSON.stringify([actionCount, passages, body, actions, view.kindView]);
+    return real && seen(real) === seen(foretold) ? real.sceneSeq : OUTDATED;
+  }
+
+  /** @param {string} name @param {object} call */
+  async #ask(name, call) {
+    const answer = await this.#engine.ask(name, call);
+    if (answer.frame || name === "bootstrap") this.#foretold = null;
+    if (answer.frame) this.#socket?.handlers.frame(answer.frame);
+    return answer;
+  }
+}

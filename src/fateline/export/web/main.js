@@ -1,0 +1,42 @@
+// An export's entry module. It starts the worker before it loads the client, since that takes the longest.
+
+import { WorkerBackend } from "./backend.js";
+import { Database } from "./database.js";
+import { Engine } from "./engine.js";
+import { show, uncover } from "./status.js";
+
+/** @import { Opening, Plan } from "./messages.js" */
+
+const TABLE = "/tables/game";
+
+/** @type {{ plan: Plan, openings: Record<string, Opening> }} */
+const { plan, openings } = JSON.parse(document.getElementById("export")?.textContent ?? "");
+
+/** @type {WorkerBackend | undefined} */
+let backend;
+const engine = new Engine(plan, (news) => {
+  show(news);
+  if (news.type === "ready") backend?.catchUp();
+});
+
+async function hasPlayed() {
+  const database = await Database.open(plan.storage);
+  return database !== null && (await database.read("played/", "played0").catch(() => "{}")) !== "{}";
+}
+
+const [{ start }, { hashNavigation, realTimers, storedPreferences }, isBack] = await Promise.all([
+  import("../../play/web/app.js"),
+  import("../../play/web/transport/browser.js"),
+  hasPlayed(),
+]);
+
+backend = new WorkerBackend(engine, isBack ? {} : openings, new BroadcastChannel(plan.storage));
+const navigation = hashNavigation(window);
+const [{ contentNotice, kindId }] = openings[""].shelf.campaigns;
+// A story shows its content notice above its opening. The other kinds leave that to the shelf.
+const needsShelf = !isBack && contentNotice && kindId !== "story-graph";
+if (!location.hash && !needsShelf) navigation.set(TABLE, "replace");
+
+const root = /** @type {HTMLElement} */ (document.getElementById("game"));
+await start(root, { backend, navigation, preferences: storedPreferences(window), timers: realTimers });
+uncover();

@@ -1,0 +1,31 @@
+// What the page is told by its HTML, and what it and its worker say to each other.
+
+import type { Bootstrap, Shelf, Story, TableSummary } from "../../play/web/types/protocol.js";
+import type { Part } from "./downloading.js";
+
+/** `storage` names the game's database, lock, channel and cache. `build` changes whenever any Python does. */
+export interface Plan {
+  storage: string;
+  build: string;
+  parts: Part[];
+}
+
+/** What a new player would be answered, as far as the seed has no say in it. */
+export interface Opening {
+  shelf: Shelf;
+  open_table?: TableSummary;
+  bootstrap?: Bootstrap;
+  story?: Story;
+}
+
+export type Trouble = "full" | "unavailable" | null;
+
+export type ToWorker = { type: "start"; plan: Plan } | { type: "request"; id: number; name: string; call: string };
+
+export type News =
+  | { type: "progress"; percent: number }
+  | { type: "ready" }
+  | { type: "storage"; trouble: Trouble }
+  | { type: "failed"; message: string; detail: string };
+
+export type FromWorker = News | { type: "answer"; id: number; text: string };

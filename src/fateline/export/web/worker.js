@@ -1,0 +1,87 @@
+// The web worker: starts Python, and passes the page's requests to fateline.export.browser.worker one at a time.
+
+import { Bytecode } from "./bytecode.js";
+import { Database } from "./database.js";
+import { download, StartFailure } from "./downloading.js";
+import { compiledFiles, startPython } from "./python.js";
+
+/** @import { FromWorker, Plan, ToWorker } from "./messages.js" */
+
+const RETRY_MS = 2000;
+const OPEN = `
+from pathlib import Path
+from fateline.export.browser.worker import IndexedRecords, open_worker
+lambda database, report: open_worker(
+    Path("/game/edition.json").read_text("utf-8"), IndexedRecords(database) if database else None, report
+)`;
+
+const tell = (/** @type {FromWorker} */ news) => postMessage(news);
+
+/** @type {Promise<(name: string, call: string) => Promise<string>>} */
+let started;
+
+onmessage = async (/** @type {MessageEvent<ToWorker>} */ { data }) => {
+  if (data.type === "start") {
+    started = start(data.plan);
+    started.then(() => tell({ type: "ready" }), fail);
+    return;
+  }
+  try {
+    tell({ type: "answer", id: data.id, text: await (await started)(data.name, data.call) });
+  } catch (error) {
+    fail(error);
+  }
+};
+
+onunhandledrejection = ({ reason }) => fail(reason);
+
+/** @param {unknown} error */
+function fail(error) {
+  const { message = String(error) } = Object(error); // Not all that Pyodide throws is an `Error`.
+  if (error instanceof StartFailure) tell({ type: "failed", message, detail: "" });
+  else tell({ type: "failed", message: "The game has met a fault.", detail: message });
+}
+
+/** @param {Plan} plan */
+async function start({ storage, build, parts }) {
+  if (typeof WebAssembly === "undefined") throw new StartFailure("This browser has WebAssembly switched off.");
+  const bytecode = new Bytecode(storage, build);
+  const total = parts.reduce((sum, part) => sum + part.size, 0);
+  let shown = -1;
+  const progress = (/** @type {number} */ loaded) => {
+    const percent = Math.min(100, Math.floor((100 * loaded) / total));
+    if (percent !== shown) tell({ type: "progress", percent: (shown = percent) });
+  };
+  const [files, cached, database] = await Promise.all([download(parts, progress), bytecode.load(), Database.open(storage)]);
+  const exclusively = queue(database && storage);
+  try {
+    const python = await startPython(new Map([...files, ...cached]));
+    let troubled = false;
+    const report = (/** @type {"full" | "unavailable" | undefined} */ trouble) => {
+      troubled = Boolean(trouble);
+      tell({ type: "storage", trouble: trouble ?? null });
+    };
+    const open = python.runPython(OPEN);
+    const game = await exclusively(() => open(database ?? undefined, report));
+    if (database) setInterval(() => troubled && exclusively(() => game.retry()), RETRY_MS);
+    if (!cached.length) setTimeout(() => bytecode.keep(compiledFiles(python.FS)));
+    return (/** @type {string} */ name, /** @type {string} */ call) => exclusively(() => game.answer(name, call));
+  } catch (error) {
+    await bytecode.forget(); // In case that is what failed.
+    throw error;
+  }
+}
+
+/**
+ * Runs work in turn with this worker's other work and, given a name, with that of every tab that gives the same.
+ * @param {string | null} name
+ */
+function queue(name) {
+  /** @type {Promise<unknown>} */
+  let last = Promise.resolve();
+  return (/** @type {() => Promise<any>} */ work) => {
+    const done = last.then(() => (name && navigator.locks ? navigator.locks.request(name, async () => work()) : work()));
+    last = done.catch(() => {});
+    return done;
+  };
+}

@@ -6,7 +6,7 @@ from fateline.extensions.descriptor import Connector, GameExtension, Settings, S
 from fateline.extensions.errors import ExtensionError, Halt, RunError
 from fateline.extensions.lifecycle import Lifecycle
 from fateline.extensions.minds import Decision, Ending, Mind, Observation
-from fateline.extensions.ports import Control, Health, Host, Runtime, Slot, StartRequest
+from fateline.extensions.ports import Control, Guard, Health, Host, OnRunning, Receipt, Runtime, Slot, StartRequest
 from fateline.extensions.projection import Caller, Projection, RouteRequest, Tool
 from fateline.extensions.registry import Registry
 from fateline.extensions.turns import play_turns
@@ -20,6 +20,7 @@ __all__ = [
     "Ending",
     "ExtensionError",
     "GameExtension",
+    "Guard",
     "Halt",
     "Health",
     "Host",
@@ -27,7 +28,9 @@ __all__ = [
     "Mind",
     "Move",
     "Observation",
+    "OnRunning",
     "Projection",
+    "Receipt",
     "Registry",
     "RouteRequest",
     "RunError",

@@ -64,6 +64,11 @@ class ChildProcess:
         self._receipt = {**self._receipt, "pid": process.pid, "started": processes.start_time(process.pid)}
         await self._host.ledger.save_receipt(self._run_id, self._receipt)
 
+    async def wait(self) -> int:
+        """Its exit status, once it has exited. That tells a crash from a game's end, and is no proof: `end` is."""
+        assert self._process is not None
+        return await self._process.wait()
+
     async def end(self) -> bool:
         """Close its input, then signal its group. True if it is proven gone, or was never spawned."""
         process = self._process

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from fateline.host.connectors import mcp
 from fateline.host.connectors.native import Native
+from fateline.host.connectors.remote import Remote
 from fateline.host.modules import Module
 from fateline.play.app.service import PlayService
 
 
 def bundled(service: PlayService) -> Sequence[Module]:
-    folder = Path(__file__).parent
-    return [Module(each.extension, each.project, folder) for each in (Native(service),)]
+    folder, native, remote = Path(__file__).parent, Native(service), Remote()
+    return [
+        Module(native.extension, native.project, folder),
+        Module(mcp.extension, mcp.project, folder),
+        Module(remote.extension, remote.project, folder),
+    ]

@@ -13,9 +13,12 @@ from fateline.extensions import (
     Decision,
     Ending,
     GameExtension,
+    Guard,
     Host,
     Observation,
+    OnRunning,
     Projection,
+    Receipt,
     RunError,
     Runtime,
     Settings,
@@ -23,7 +26,6 @@ from fateline.extensions import (
     StartRequest,
     play_turns,
 )
-from fateline.extensions.ports import Guard, OnRunning, Receipt
 from fateline.host.connectors.seat import Json, Seat, ended_by, is_ended
 from fateline.host.connectors.settings import require_known
 from fateline.host.minds.observing import LookAhead, look_ahead_in, observation_of

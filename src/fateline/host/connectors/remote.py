@@ -1,0 +1,169 @@
+"""`remote`: a seat at a table on another Fateline server. Only that server's word that the seat has ended is proof."""
+
+import asyncio
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from fateline.extensions import (
+    Connector,
+    Control,
+    Ending,
+    GameExtension,
+    Guard,
+    Halt,
+    Host,
+    OnRunning,
+    Projection,
+    Receipt,
+    RunError,
+    Runtime,
+    Settings,
+    Skill,
+    StartRequest,
+    play_turns,
+)
+from fateline.host.connectors.remote_table import Address, RemoteTable, reaching
+from fateline.host.connectors.seat import Seat, is_ended
+from fateline.host.connectors.settings import require_known
+from fateline.play.protocol.problems import Refusal
+
+_RATE_WAITS = (0.25, 1.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Destination:
+    address: Address
+    credential: str
+
+
+def _parse(pairs: Mapping[str, str]) -> Destination:
+    require_known(pairs, "table", "credential")
+    try:
+        address = Address.of(pairs.get("table", ""))
+    except ValueError:
+        raise ValueError("give the address of the table's page, as in table=https://games.example/tables/ID.") from None
+    credential = pairs.get("credential", "")
+    if not re.fullmatch(r"remote(-[a-z0-9-]{1,121})?", credential):
+        raise ValueError("give credential=remote-NAME, the name under which the table's AI token is stored.")
+    return Destination(address, credential)
+
+
+class Remote:
+    """Only the token that took a seat can end it. So a run keeps a copy, which outlasts a change of credentials."""
+
+    _host: Host
+
+    def __init__(self) -> None:
+        self.extension = GameExtension(
+            contract_version=1,
+            id="remote",
+            connector=Connector("session_server", "A table on another server"),
+            skill=Skill("Playing Fateline", "fateline.md"),
+            settings=Settings("remote", _parse),
+            activity="Text at a table",
+            create=self._create,
+        )
+
+    def project(self, runtime: Runtime) -> Projection:
+        return Projection(recover=self._recover)
+
+    def _create(self, host: Host) -> Runtime:
+        self._host = host
+        return host.create_runtime(self._execute)
+
+    async def _execute(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
+        run_id, address, name = request.run_id, request.settings.address, request.settings.credential
+        may_be_seated = False
+
+        async def may_go_on() -> None:
+            await control.guard()
+            if control.stop_requested():
+                raise Halt("The run was stopped.")
+
+        try:
+            token = self._token_named(name)
+            async with reaching(address, token, run_id) as table:
+                await _require_member(table, name)
+                receipt = {"origin": address.origin, "table": address.table_id, "run": run_id}
+                await self._host.ledger.save_receipt(run_id, receipt | {"credential": name, "digest": _digest(token)})
+                await asyncio.to_thread(_keep, self._copy(run_id), token)
+                seat = Seat(partial(table.insist, before_retry=may_go_on), run_id, request.game)
+                await may_go_on()
+                may_be_seated = True
+                await seat.take()
+                await on_running()
+                return await play_turns(self._host, run_id, control, seat.observe, seat.act)
+        finally:
+            if not may_be_seated or await _leave(address, token, run_id):
+                control.confirm_stopped()
+                self._copy(run_id).unlink(missing_ok=True)
+
+    async def _recover(self, receipt: Receipt, guard: Guard) -> bool:
+        copy, held = self._copy(receipt["run"]), [self._host.credential(receipt["credential"]) or ""]
+        with suppress(FileNotFoundError):
+            held.append(copy.read_text(encoding="ascii", errors="replace"))
+        # A credential that has been replaced may be another server's, and must not be sent to this one.
+        token = next((each for each in held if _digest(each) == receipt["digest"]), None)
+        await guard()
+        if token is None or not await _leave(Address(receipt["origin"], receipt["table"]), token, receipt["run"]):
+            return False
+        copy.unlink(missing_ok=True)
+        return True
+
+    def _token_named(self, name: str) -> str:
+        token = self._host.credential(name)
+        if token is None:
+            raise RunError(f"Store the table's AI token first: fateline games credentials add {name}")
+        if not re.fullmatch(r"[!-~]+", token):
+            raise RunError(f"The credential {name} is no token: it has a space, or a character outside ASCII.")
+        return token
+
+    def _copy(self, run_id: str) -> Path:
+        return self._host.state_dir / f"{run_id}.token"
+
+
+async def _require_member(table: RemoteTable, credential: str) -> None:
+    """A read comes first, so that a wrong address or token fails a run that has certainly joined nothing."""
+    try:
+        seen = await table.ask("bootstrap")
+    except Refusal as error:
+        if error.problem.code == "not_seated":
+            return
+        if error.status not in (401, 404):
+            raise RunError(f"The table refused: {error.problem.message}") from None
+        seen = None
+    if not (isinstance(seen, dict) and isinstance(me := seen.get("me"), dict) and me.get("role") == "ai"):
+        raise RunError(f"{credential} is not the token of an AI player at that table. Ask its owner for a new one.")
+
+
+async def _leave(address: Address, token: str, run_id: str) -> bool:
+    """Ending a seat that was never taken bars it too, so a join that is still on its way can do nothing."""
+    async with reaching(address, token, run_id) as table:
+        for wait in _RATE_WAITS:
+            try:
+                return is_ended(await table.ask("end_seat"), address.table_id, run_id)
+            except RunError:
+                break
+            except Refusal as error:
+                if error.status != 429:
+                    break
+            await asyncio.sleep(wait)
+    return False
+
+
+def _keep(path: Path, token: str) -> None:
+    path.touch(mode=0o600)
+    with path.open("w", encoding="ascii") as file:
+        file.write(token)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

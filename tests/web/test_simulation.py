@@ -123,6 +123,8 @@ def test_players_share_a_plan_on_any_screen_and_a_spectator_only_watches(tabs, s
     button(friend, "Plan (2)").click()
     button(friend, "Remove: Eat").click()
     planned(watcher, "Rest")
+    log = watcher.request.get(watcher.url.replace("/tables/", "/v1/tables/") + "/history").json()["entries"]
+    assert [entry["event"]["label"].split(": ")[1] for entry in log[-3:]] == ["Eat", "Rest", "Eat"]
     assert too_wide(friend) == []
 
     expect(button(watcher, "Eat")).to_be_disabled()
@@ -136,6 +138,12 @@ def test_players_share_a_plan_on_any_screen_and_a_spectator_only_watches(tabs, s
     button(friend, "Leave it.").click()
     button(owner, "Change").click()
     planned(watcher)
+    button(owner, "Leave it.").click()
+    button(owner, "End week 2").click()
+    button(owner, "End week 3").dispatch_event("click", {"detail": 2})  # The second half of a double click.
+    button(owner, "Eat").click()
+    planned(watcher, "Eat")
+    in_week(watcher, 3)
 
 
 def test_the_specimens_are_accessible(catalog, axe):

@@ -86,7 +86,18 @@ def story_page(handle: SessionHandle, before_action_count: int | None = None, li
 def acted(before: SessionHandle, action_id: str, move: MoveResult) -> Acted:
     """The log's notice of an accepted move, with the label that the action had on the scene it was chosen from."""
     label = next((action.label for action in before.scene.actions if action.id == action_id), action_id)
+    if before.kind_id == "simulation" and action_id in ("plan.add", "plan.remove"):
+        label = ": ".join([label, *_replanned(before, move, added=action_id == "plan.add")])
     return Acted(action_id, label, move.action_count)
+
+
+def _replanned(before: SessionHandle, move: MoveResult, *, added: bool) -> list[str]:
+    """The label of the entry that a plan gained or lost, without which every edit would read the same."""
+    planned = move.scene.view.kind_view.plan.actions
+    if added:
+        return [entry.label for entry in planned[-1:]]
+    kept = {entry.id for entry in planned}
+    return [entry.label for entry in before.scene.view.kind_view.plan.actions if entry.id not in kept]
 
 
 def outcome_of(move: MoveResult) -> Outcome:

@@ -54,12 +54,16 @@ class Menus:
 
     def offered(self, place: Place, state: StoryState, texts: Texts) -> tuple[Action, ...]:
         """The choices that are shown, each as its open or its locked action."""
+        if place.varies:
+            shown = [option for option in place.options.values() if option.shown is None or option.shown(state)]
+            return tuple([self._worded(o, state, texts, o.allowed is None or o.allowed(state)) for o in shown])
         made: tuple[tuple[Action, ...], tuple[tuple[Option, Action, Action], ...]] | None = texts.memo.get(place.id)
         if made is None:
-            forms = tuple((option, *self._open_and_locked(option, state, texts)) for option in place.options.values())
-            made = (tuple(form[1] for form in forms), forms)
-            if not place.varies:
-                texts.memo[place.id] = made
+            forms = tuple(
+                (option, self._worded(option, state, texts, True), self._worded(option, state, texts, False))
+                for option in place.options.values()
+            )
+            made = texts.memo[place.id] = (tuple(form[1] for form in forms), forms)
         if not place.gated:
             return made[0]
         return tuple(
@@ -70,7 +74,7 @@ class Menus:
             ]
         )
 
-    def _open_and_locked(self, option: Option, state: StoryState, texts: Texts) -> tuple[Action, Action]:
+    def _worded(self, option: Option, state: StoryState, texts: Texts, is_open: bool) -> Action:
         choice = option.choice
         line = Line(choice.label_key or "") if option.label is None else self._narrator.whole(option.label(state))
         label, reason_key = self._narrator.render(line, texts), choice.requirement_fail_key or _UNMET
@@ -78,7 +82,8 @@ class Menus:
         if choice.input is not None:
             length = self._variables[choice.input].max_length or TEXT_LENGTH
             asked = TextInput(INPUT_PARAM, length, state.variables[choice.input])
-        return (
-            Action(choice.id, label.text_key, label.text, True, None, None, label.tags, asked),
-            Action(choice.id, label.text_key, label.text, False, reason_key, texts.get(reason_key), label.tags, asked),
+        if is_open:
+            return Action(choice.id, label.text_key, label.text, True, None, None, label.tags, asked)
+        return Action(
+            choice.id, label.text_key, label.text, False, reason_key, texts.get(reason_key), label.tags, asked
         )

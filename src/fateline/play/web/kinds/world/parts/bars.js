@@ -92,7 +92,7 @@ export function placingBar({ option, verdict, followsMouse, turn, place, cancel 
       `${option.text.name}, for ${price(option.constructionCostCents)}`,
       h("span", { class: ["world-verdict", tone], role: "status", "aria-busy": !verdict }, words),
     ),
-    followsMouse && h("small", null, "Click to build, or Shift-click for several"),
+    followsMouse && h("small", null, "Click to build, with Shift for several. R turns."),
     option.facings.length > 1 && button("Turn", { key: "turn", icon: "restart", title: "R", onclick: turn }),
     !followsMouse &&
       action("Build here", verdict?.allowed !== false, place, { key: "place", look: "primary", small: false }),

@@ -108,6 +108,12 @@ def test_a_new_name_reaches_the_table(ann, bo, table):
     assert found["snapshot"]["members"][1]["name"] == "<b>Bea</b>"
     assert found["history"]["entries"][-1]["event"]["change"] == "renamed"
 
+    with ann.socket(table) as socket:
+        socket.next("ready")
+        ann.http.put("/me", json={"name": "Annie"})
+        ann.post(f"{table}/settings", allowPreview=True)
+        assert socket.next("entry", lambda entry: entry["event"]["kind"] == "settings")["author"]["name"] == "Annie"
+
 
 @pytest.mark.parametrize(
     ("content", "headers", "answer"),

@@ -3,16 +3,17 @@
 import gc
 import json
 import socket as sockets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from fateline.play.app import rooms
+from fateline.play import serving
+from fateline.play.app import listeners, rooms
 from fateline.play.app.listeners import Listener
 from fateline.play.app.room import Room
 from tests.play.local import running
-from tests.play.server import wait_until
+from tests.play.server import PATIENCE, wait_until
 
 
 def ready(guest, table, *arguments, **options):
@@ -120,8 +121,21 @@ def test_typing_lapses_unless_renewed_and_is_merged_across_tabs(local, ann, bo, 
     assert [each["memberIds"] for each in watcher.seen("presence")] == [[ann.id], sorted([ann.id, bo.id]), [ann.id]]
 
 
-@pytest.mark.parametrize("limit", [{"queue_frames": 20}, {"queue_bytes": 300_000}], ids=str)
-def test_a_stalled_reader_is_closed_and_delays_nobody(engine, limit):
+def test_a_connection_that_never_finishes_a_request_is_dropped(local, ann, table, monkeypatch):
+    with ready(ann, table) as socket, sockets.create_connection(("127.0.0.1", local.port), PATIENCE) as slow:
+        slow.sendall(b"GET /up HTTP/1.1\r\nHost: ")
+        monkeypatch.setattr(serving, "_STALLED_SECONDS", -1)
+        with suppress(ConnectionResetError):
+            assert slow.recv(1) == b""
+        assert settled(socket).seen("pong") == [{}]
+
+
+@pytest.mark.parametrize(
+    "limit", [{"queue_frames": 20}, {"queue_bytes": 300_000}, {}], ids=["frames", "bytes", "in all"]
+)
+def test_a_stalled_reader_is_closed_and_delays_nobody(engine, limit, monkeypatch):
+    if not limit:
+        monkeypatch.setattr(listeners, "_ALL_QUEUES_BYTES", 300_000)
     with running(engine, "sqlite://", **limit) as local, sockets.socket() as narrow:
         ann = local.guest()
         table = ann.open("harbour")

@@ -11,7 +11,7 @@ from fateline.play.app.room import Room
 from fateline.play.app.rooms import Rooms
 from fateline.play.protocol.problems import refusal
 from fateline.play.protocol.routes import Route
-from fateline.play.protocol.table import Member
+from fateline.play.protocol.table import Member, Person
 from fateline.play.transcript.records import Credential, Principal, TableRecord
 
 
@@ -51,6 +51,12 @@ class Call:
     @property
     def member(self) -> Member:
         return self.member_at(self.table)
+
+    @property
+    def author(self) -> Person:
+        """The caller by the name that the table knows, since a socket's credential keeps the one it began with."""
+        known = self.table.member(self.principal.id) or self.principal
+        return Person(known.id, known.name)
 
     def member_at(self, table: TableRecord) -> Member:
         member = table.member(self.principal.id)

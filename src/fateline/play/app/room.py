@@ -78,9 +78,13 @@ class Room:
             if isinstance(entry.event, Said) and entry.author:
                 self.company.spoke(entry.author.id)
 
+    @property
+    def is_published(self) -> bool:
+        return self._published == self.table.stamp
+
     async def publish(self) -> None:
-        """Give every socket the scene as it is now."""
-        while self._published != self.table.stamp:
+        """Give every socket the scene. Reading it may show that the table has moved on again."""
+        if not self.is_published:
             self._published = self.table.stamp
             for locale in {listener.locale for listener in self.listeners}:
                 rendering = await self.rendering(locale)

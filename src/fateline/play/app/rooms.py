@@ -140,7 +140,9 @@ class Rooms:
             return changed(table, self._parts.now(), None, clock=PAUSED) if applies(table) else None, None
 
         async with self.at(known) as room:
-            await room.edit(work)
+            await room.refresh()
+            if applies(room.table):
+                await room.edit(work)
 
     async def _publish(self, room: Room) -> None:
         try:
@@ -148,6 +150,12 @@ class Rooms:
         except Exception as error:  # What was stored stands, and a socket that reconnects will find it.
             report(error)
             room.close_all(Close.FAILED)
+        if not room.is_published:  # Others get a turn first, or a quick clock on another process could hold them up.
+            self._parts.spawn(self._publish_again(room.table))
+
+    async def _publish_again(self, table: TableRecord) -> None:
+        async with self.at(table):
+            pass
 
     def _retire_if_empty(self, room: Room) -> None:
         if not room.users and not room.listeners:

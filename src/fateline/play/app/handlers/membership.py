@@ -73,7 +73,7 @@ async def accept_invite(call: Call) -> TableSummary:
 
 
 async def issue_ai_token(call: Call) -> Identity:
-    return await _edit(call, admitting_ai(call.parts, call.body.name, call.principal.person))
+    return await _edit(call, admitting_ai(call.parts, call.body.name, call.author))
 
 
 def admitting_ai(
@@ -169,7 +169,7 @@ async def change_settings(call: Call) -> Done:
             old.allow_preview if asked.allow_preview is None else asked.allow_preview,
             old.debug_for_players if asked.debug_for_players is None else asked.debug_for_players,
         )
-        change = changed(table, call.parts.now(), call.principal.person, SettingsChanged(new), settings=new)
+        change = changed(table, call.parts.now(), call.author, SettingsChanged(new), settings=new)
         return None if new == old else change, Done()
 
     return await _edit(call, work)
@@ -182,7 +182,7 @@ async def close_table(call: Call) -> Done:
         _end_seats(call, writer, table.members)
         members = tuple(replace(member, runs=()) for member in table.members)
         last: dict[str, Any] = {"members": members, "clock": PAUSED, "closed": True}
-        change = changed(table, call.parts.now(), call.principal.person, Closed(), **last)
+        change = changed(table, call.parts.now(), call.author, Closed(), **last)
         writer.keep_last_snapshot(replace(shown, stamp=change.after.stamp, **last))
         return change, True
 
@@ -212,7 +212,7 @@ def _member_changed(call: Call, table: TableRecord, how: How, member: Member, *,
     members = tuple(member if each.id == member.id else each for each in table.members if stays or each.id != member.id)
     stops = table.clock.driver_id == member.id and not (stays and may_act(member))
     event, clock = MemberChanged(how, member), PAUSED if stops else table.clock
-    return changed(table, call.parts.now(), call.principal.person, event, members=members, clock=clock)
+    return changed(table, call.parts.now(), call.author, event, members=members, clock=clock)
 
 
 def _named_member(call: Call, table: TableRecord) -> Member:

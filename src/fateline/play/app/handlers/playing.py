@@ -21,7 +21,7 @@ from fateline.play.presenting import (
 from fateline.play.protocol.problems import Refusal, refusal
 from fateline.play.protocol.replies import ActionReply, ChatReply, PreviewReply, TickReply
 from fateline.play.protocol.requests import Move, TableMove
-from fateline.play.protocol.table import AnyEvent, Clock, Entry, Person, Said, SessionChanged, Snapshot
+from fateline.play.protocol.table import AnyEvent, Clock, Entry, Said, SessionChanged, Snapshot
 from fateline.play.transcript.records import Change, Receipt, TableRecord, changed
 from fateline.play.transcript.rules import chat_text, fingerprint
 from fateline.play.transcript.store import Taken
@@ -100,7 +100,7 @@ async def chat(call: Call) -> ChatReply:
 
     def decide(table: TableRecord) -> Change:
         call.check(table)
-        return changed(table, call.parts.now(), _author(call, table), Said(text, client_id), receipt=receipt)
+        return changed(table, call.parts.now(), call.author, Said(text, client_id), receipt=receipt)
 
     async with call.room() as room:
         try:
@@ -141,7 +141,7 @@ async def _switch(
         try:
             check(room.table)
             handle = await start(room.table)
-            await room.switch(SessionChanged(cause, handle.session_id), handle, call.principal.person, check)
+            await room.switch(SessionChanged(cause, handle.session_id), handle, call.author, check)
         except Refusal as error:
             await room.refresh()
             raise await _explained(call, room, error) from None
@@ -155,12 +155,7 @@ def _moved(
         events = (*events, SessionChanged("update", table.session_id))
     ended = move.scene.status != "active"
     fields = {"session_revision": move.revision, "ended": ended, "clock": PAUSED if ended else table.clock}
-    return changed(table, call.parts.now(), _author(call, table), *events, receipt=receipt, **fields)
-
-
-def _author(call: Call, table: TableRecord) -> Person:
-    member = call.member_at(table)
-    return Person(member.id, member.name)
+    return changed(table, call.parts.now(), call.author, *events, receipt=receipt, **fields)
 
 
 async def _earlier(call: Call, receipt: Receipt) -> tuple[Entry, Receipt] | None:

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: serve play test lint
+.PHONY: serve play test lint bench
 
 serve: $(VENV)/.installed
 	@$(BIN)/fateline serve $(ARGS)
@@ -14,6 +14,10 @@ play: $(VENV)/.installed
 test: $(VENV)/.developing
 	@bash .ci/system-packages
 	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+bench: $(VENV)/.developing
+	@bash .ci/system-packages
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check

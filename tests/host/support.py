@@ -10,6 +10,7 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from fateline.cli.content import read_content
 from fateline.cli.game_host import duty_for
 from fateline.cli.hosting import hosting
 from fateline.host.authority import DESTINATIONS, MODULES
@@ -127,10 +128,11 @@ class Owner:
 
 
 @asynccontextmanager
-async def host_of(home, mind=None, **timing):
-    """Runs that ask for the mind `test` get `mind`."""
+async def host_of(home, mind=None, content=None, **timing):
+    """Runs that ask for the mind `test` get `mind`. `content` is a game to offer."""
+    built = read_content([str(content)]) if content else ()
     async with AsyncExitStack() as stack:
-        opened = await stack.enter_async_context(hosting((), database=home.database))
+        opened = await stack.enter_async_context(hosting(built, database=home.database))
         service = PlayService(opened.sessions, SqlPlayStore(opened.store.database))
         await stack.enter_async_context(service.running())
         duty = duty_for(opened, service, home.database, None, URL)

@@ -1,6 +1,6 @@
 """A module for tests, whose game is a real child process. `support.write_module` sets `ID` and `FAULT` in a copy.
 
-Files in its state folder show what happened (`moves`, `joins`, `environment`) or steer it (`unreachable`).
+Files in its state folder show what happened (`entered`, `joins`, `moves`) or steer it (`unreachable`).
 """
 
 import asyncio
@@ -97,6 +97,7 @@ async def execute(request, control, on_running):
         seen.clear()
 
     try:
+        (host.state_dir / "entered").touch()
         await maybe_misbehave("start")
         if settings.get("receipt") == "secret":
             await host.ledger.save_receipt(request.run_id, {"key": host.credential(ID)})

@@ -69,7 +69,9 @@ async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):
     async with host_of(home, call=1, grace=0.1) as owner:
         await owner.duty.host.extensions.await_loads(60)
         await owner.mcp("tools/list")
-        runs = {name: await owner.start(destination=name, player=name, maxSeconds=0.1) for name in starts}
+        runs = {name: await owner.start(destination=name, player=name) for name in starts}
+        await eventually(lambda: all(home.state("entered", name).exists() for name in starts))
+        await asyncio.gather(*(owner.ok("POST", f"/runs/{run_id}/stop") for run_id in runs.values()))
         calls = [owner.mcp("tools/call", name=f"{name}_peek", arguments={"name": "x"}) for name in tools]
         called, routed, _ = await asyncio.gather(
             asyncio.gather(*calls),
@@ -87,7 +89,7 @@ async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):
 async def test_a_recovery_that_fails_or_hangs_frees_nothing_and_delays_no_other(home):
     broken = install_broken(home, ["recover"])
     home.install()
-    async with host_of(home, call=0.5) as owner:
+    async with host_of(home, call=1) as owner:
         for name in [*broken, "probe"]:
             home.approve(f"at-{name}", name, leave="return")
         await owner.duty.host.extensions.await_loads(60)
@@ -193,3 +195,16 @@ async def test_planted_secrets_reach_no_catalog_trace_run_log_mind_or_child(home
         assert "PLANTED" not in text
         assert planted["token"] not in text
     assert json.loads(environment).keys() <= {"PATH", "HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ"}
+
+
+async def test_a_damaged_list_of_modules_is_named_and_the_host_boots_once_it_is_mended(home):
+    home.install()
+    path = home.folder.path / "modules.json"
+    whole = path.read_text()
+    path.write_text(whole[:-10])
+    async with host_of(home) as owner:
+        reply = await owner.offer()
+        assert (refusal(reply), "modules.json is damaged" in reply.text) == ((500, "host_configuration"), True)
+        path.write_bytes(whole.replace("\n", "\r\n").encode("utf-8-sig"))
+        await eventually(lambda: owner.duty.is_host)
+        await owner.wins()

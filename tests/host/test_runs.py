@@ -242,6 +242,7 @@ async def test_game_text_that_gives_orders_grants_nothing(home):
         ({"url": "http://127.0.0.1:1/"}, (400, "invalid_request")),
         ({"command": ["true"]}, (400, "invalid_request")),
         ({"maxTurns": 0}, (400, "invalid_request")),
+        ({"script": ["wait"]}, (400, "invalid_mind")),
         ({"mind": "oracle"}, (400, "invalid_mind")),
         ({"destination": "attic"}, (400, "invalid_settings")),
         ({"tableId": "absent"}, (404, "unknown_table")),

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from fateline.extensions.errors import Halt
-from fateline.extensions.minds import Decision, Ending, Observation
+from fateline.extensions.minds import Decision, Ending, Observation, described
 from fateline.extensions.ports import Control, Host
 
 
@@ -22,11 +22,12 @@ async def play_turns(
     """
     mind = host.mind(run_id)
     refused = shown = None
+    played = ""
     while True:
         observation = await observe()
         try:
             if refused is None or observation.text != shown:
-                await host.publish(run_id, shown := observation.text)
+                await host.publish(run_id, played + (shown := observation.text))
             if observation.ending is not None:
                 return observation.ending
             decision = await mind.decide(replace(observation, refused=refused) if refused else observation)
@@ -36,3 +37,4 @@ async def play_turns(
         if control.stop_requested():
             return None
         refused = await act(decision)
+        played = f"> {described(decision)}\n"

@@ -84,7 +84,7 @@ class Duty:
             if self._host is not None:
                 _log.warning("This process has lost the game host's lock, and stops its runs.")
                 await self._step_down()
-        except (StorageError, FolderError) as error:
+        except (StorageError, FolderError, OSError) as error:
             if self._fault != str(error):
                 _log.warning("The game host is held up: %s", error)
             self._fault = str(error)

@@ -203,11 +203,15 @@ class GameHost:
             if unloaded := [each for each in self.extensions.unloaded(installations(folder)) if each.id == name]:
                 raise refusals.not_loaded(unloaded[0])
             known = [*destinations(folder), *(each.id for each in self.extensions.all())]
-            raise refusal("unknown_destination", did_you_mean(new.destination, known))
+            raise refusal(
+                "unknown_destination", did_you_mean(new.destination, known) or f"There are: {', '.join(known)}."
+            )
         settings = await installed.settings(approved.settings if approved else installed.options)
         return Authority(folder, owner, new.destination, approved), installed, settings
 
     def _mind(self, new: NewRun) -> Mind:
+        if new.script is not None and new.mind != "scripted":
+            raise refusal("invalid_mind", "Only the scripted mind takes a script.")
         # The game's seed repeats the mind's choices too. Without the key, a mind could find a short one by trial.
         key = self._parts.folder.owner_token().encode()
         seed = hmac.new(key, f"mind/{new.seed}".encode(), "sha256").hexdigest() if new.seed else secrets.token_hex(16)

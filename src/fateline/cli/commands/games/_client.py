@@ -12,6 +12,7 @@ import msgspec
 
 from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError
 from fateline.host import address
+from fateline.host.authority import installations
 from fateline.host.folder import HostFolder
 from fateline.host.lock import lock_for
 from fateline.host.records import ExtensionCatalog, NewRun, Run, Runs, StartedRun, StoppedRun, Turns
@@ -101,6 +102,7 @@ class Client:
 async def reached(database: str | None, built: "Sequence[Built]" = (), *, fully: bool = False) -> AsyncIterator[Client]:
     """If this process has to be the host, it recovers runs and serves other commands only if it is so `fully`."""
     folder = HostFolder.of(database)
+    installations(folder)  # If this is damaged no host can boot, and there is no sense in waiting for one.
     lock = lock_for(database, folder)
     deadline = time.monotonic() + _WAIT_SECONDS
     try:

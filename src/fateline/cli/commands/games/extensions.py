@@ -52,6 +52,8 @@ def add(
     from fateline.host.records import BUNDLED
 
     pairs, path = pairs_of(options), path.expanduser().absolute()
+    if not path.exists():
+        raise CommandError(f"{path}: there is no such file or folder.")
     folder = HostFolder.of(database_of(context, database))
     name = asyncio.run(tried(path, folder, lambda module: module.extension.id))
     with folder.editing(MODULES) as modules:

@@ -8,13 +8,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-lcd-text",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
 PATIENCE = 30_000

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { cardsOf, sourcesOf } from "../../../src/fateline/play/web/models/shelf.js";
 import { gaugesOf, toldOf } from "../../../src/fateline/play/web/models/story.js";
-import { linesOf, powersOf, typingLine } from "../../../src/fateline/play/web/models/table.js";
+import { lineOf, linesOf, powersOf, typingLine } from "../../../src/fateline/play/web/models/table.js";
 import { languageName, relative, typeset } from "../../../src/fateline/play/web/models/words.js";
 import { routeOf } from "../../../src/fateline/play/web/state/route.js";
 import { endingAt, withEarlier, withLatest } from "../../../src/fateline/play/web/state/story.js";
@@ -67,6 +67,16 @@ test("an unsent line is cleared by its own entry alone, and a late failure does 
     ],
   );
   assert.deepEqual(withUnsent(hearing(waiting, said(2, ADA, "same")), { ...line, failed: true }).unsent, []);
+});
+
+test("an AI player's seat is told as a seat, not as a role", () => {
+  const told = (member) => lineOf({ seq: 1, author: null, event: { kind: "member", change: "role", member } }).text;
+  const pilot = { name: "Pilot", role: "ai", runs: [] };
+  assert.deepEqual([BO, { ...pilot, runs: ["run"] }, pilot].map(told), [
+    "Bo is now a player.",
+    "Pilot took a seat.",
+    "Pilot left its seat.",
+  ]);
 });
 
 test("nobody is told that they themselves are typing", () => {

@@ -47,7 +47,7 @@ export function signpost(app, code, message = "") {
  */
 export function doorstep(app, me) {
   const asking = nameForm(app, me, "Join", () => app.reopen());
-  const text = "Someone has kept you a seat at their table, on Fateline.";
+  const text = "Someone has kept you a seat at their table.";
   const page = posted("You are invited", text, "M2 30c24 0 46 4 58-6s8-18 0-18-12 8 0 18 34 6 58 6", asking);
   return { ...page, start: () => asking.querySelector("input")?.focus() };
 }

@@ -28,7 +28,8 @@ const CHANGES = {
   joined: ({ name }) => `${name} joined.`,
   left: ({ name }) => `${name} left.`,
   removed: ({ name }) => `${name} was removed.`,
-  role: ({ name, role }) => `${name} is now a ${role}.`,
+  role: ({ name, role, runs }) =>
+    role !== "ai" ? `${name} is now a ${role}.` : runs.length > 0 ? `${name} took a seat.` : `${name} left its seat.`,
   renamed: ({ name }) => `${name} took that name.`,
 };
 const SAME_BREATH = 5 * 60_000;

@@ -6,6 +6,7 @@ import { button, iconButton, select } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { openInvitations } from "./links.js";
+import { openSeating, stopAi } from "./seating.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Seated } from "../models/table.js" */
@@ -25,19 +26,25 @@ export function membersPanel(app, client) {
   const list = memberList(membersOf(state), {
     rename: () => askName(app, client.state.me),
     setRole: ({ id }, role) => client.call("set_role", { path: { member: id }, body: { role } }),
-    async remove({ id, name }) {
-      const text = "They can come back with an invitation that is still good, so withdraw that too.";
+    stop: (member) => stopAi(app, client, member),
+    async remove({ id, name, role }) {
+      const text =
+        role === "ai"
+          ? "It stops playing, and its token no longer gets it a seat."
+          : "They can come back with an invitation that is still good, so withdraw that too.";
       if (!(await confirm({ title: `Remove ${name}?`, text, verb: "Remove", danger: true }))) return;
       await client.call("remove_member", { path: { member: id } });
     },
   });
   const invite = button("Invite someone", { icon: "invite", onclick: () => openInvitations(app, client) });
-  return h("div", { class: "drawer-page stack" }, list, powersOf(state).hosts && [invite]);
+  const seat = button("Seat an AI", { icon: "spark", onclick: () => openSeating(app, client) });
+  return h("div", { class: "drawer-page stack" }, list, powersOf(state).hosts && [invite, seat]);
 }
 
 /**
  * @param {readonly Seated[]} members
- * @param {{ rename(): void, setRole(member: Seated, role: "player" | "spectator"): void, remove(member: Seated): void }} on
+ * @param {{ rename(): void, setRole(member: Seated, role: "player" | "spectator"): void, remove(member: Seated): void,
+ *   stop(member: Seated): void }} on
  */
 export function memberList(members, on) {
   const items = members.map((member) => {
@@ -52,6 +59,9 @@ export function memberList(members, on) {
       h("div", { class: "grow" }, h("strong", null, name), h("small", null, standing.filter(Boolean).join(" · "))),
       isMe && button("Change name", { look: "quiet", small: true, onclick: on.rename }),
       member.canChange && select({ label: `Role of ${name}`, options: GUEST_ROLES, selected: member.role, onselect }),
+      member.canRemove &&
+        member.runs.length > 0 &&
+        button("Stop", { small: true, "aria-label": `Stop ${name}`, onclick: () => on.stop(member) }),
       member.canRemove && iconButton("close", `Remove ${name}`, { small: true, onclick: () => on.remove(member) }),
     );
   });

@@ -21,11 +21,11 @@ import { openHandoff, openInvitations } from "./links.js";
  */
 export function tableMenu(app, client) {
   const { me, campaign } = client.state;
-  const { hosts } = powersOf(client.state);
+  const { hosts, canBranch } = powersOf(client.state);
   const shared = !app.solo;
   /** @type {[offered: unknown, IconName, string, (app: App, client: TableClient) => unknown][]} */
   const items = [
-    [hosts, "bookmark", "Save or load", openSaves],
+    [canBranch, "bookmark", "Save or load", openSaves],
     [hosts, "restart", "Start again", restart],
     [campaign?.achievementCount, "star", "Achievements", openAchievements],
     [true, "settings", "Settings", openTableSettings],

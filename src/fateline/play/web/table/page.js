@@ -14,7 +14,7 @@ import { restart, tableMenu } from "./menu.js";
 
 /** @import { App, Intent, Page } from "../app.js" */
 /** @import { TableState } from "../state/table.js" */
-/** @import { Bootstrap, Entry, ServerFrame } from "../types/protocol.js" */
+/** @import { Achievement, Bootstrap, Entry, ServerFrame } from "../types/protocol.js" */
 /** @import { Controls, Kind } from "../types/screen.js" */
 
 /**
@@ -81,11 +81,8 @@ function tablePage(app, bootstrap, kind, intent) {
     const [now, was] = [state.snapshot, before.snapshot];
     if (now.members.length > 1 && was.members.length === 1) drawer?.welcome();
     if (now.scene.status !== was.scene.status) client.refreshCampaign();
-    if (now.sessionId !== was.sessionId) return;
-    for (const { id, name, description } of now.achievements) {
-      if (!was.achievements.some((each) => each.id === id))
-        toast(`Achievement: ${name}`, { tone: "gold", detail: description });
-    }
+    const earned = now.achievements.filter(({ id }) => !was.achievements.some((each) => each.id === id));
+    if (now.sessionId === was.sessionId && earned.length > 0) celebrate(earned);
   }
 
   /** @param {ServerFrame} frame */
@@ -157,6 +154,16 @@ function tablePage(app, bootstrap, kind, intent) {
       screen?.destroy?.();
     },
   };
+}
+
+/**
+ * One toast for them all, since a stack would hide the text that earned them.
+ * @param {readonly Achievement[]} earned
+ */
+function celebrate(earned) {
+  const [{ name, description }] = earned;
+  if (earned.length === 1) toast(`Achievement: ${name}`, { tone: "gold", detail: description });
+  else toast(`${earned.length} achievements`, { tone: "gold", detail: earned.map((each) => each.name).join(" · ") });
 }
 
 /** The parts of the state that the frame shows, and those that a screen is given. */

@@ -78,7 +78,7 @@ export const specimens = [
   },
   {
     title: "Members",
-    draw: () => memberList(membersOf(STATE), { rename: nothing, setRole: nothing, remove: nothing }),
+    draw: () => memberList(membersOf(STATE), { rename: nothing, setRole: nothing, remove: nothing, stop: nothing }),
   },
   {
     title: "Invitations",
@@ -95,7 +95,7 @@ export const specimens = [
   },
   {
     title: "AI debug",
-    draw: () => tracesPanel({ traces: TRACES, hasOlder: true, fetch: nothing, loadOlder: nothing }, MEMBERS),
+    draw: () => tracesPanel({ traces: TRACES, hasOlder: true, loadWhole: nothing, loadOlder: nothing }, MEMBERS),
   },
   {
     title: "Signpost",

@@ -5,16 +5,18 @@ import { badge, button, empty } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
 /** @import { TraceFeed } from "../transport/traces.js" */
-/** @import { AiTrace, Member } from "../types/protocol.js" */
+/** @import { AiEntry, AiTrace, Member } from "../types/protocol.js" */
 
 const STATUSES = /** @type {const} */ ({
   running: ["Thinking", "info"],
   done: ["Done", "good"],
   failed: ["Failed", "bad"],
 });
+/** A turn begins as soon as the last one ends, so that one stays open to be read. */
+const TURNS_OPEN = 2;
 
 /**
- * @param {Pick<TraceFeed, "traces" | "hasOlder" | "fetch" | "loadOlder">} feed
+ * @param {Pick<TraceFeed, "traces" | "hasOlder" | "loadWhole" | "loadOlder">} feed
  * @param {readonly Member[]} members
  */
 export function tracesPanel(feed, members) {
@@ -27,20 +29,29 @@ export function tracesPanel(feed, members) {
     const name = members.find(({ runs }) => runs.includes(turn.run))?.name ?? turn.mind;
     const tokens = turn.usage && `${turn.usage.inputTokens} tokens in, ${turn.usage.outputTokens} out`;
     const facts = [clockTime(turn.startedAt), turn.mind, turn.model, tokens].filter(Boolean).join(" · ");
-    const lines = entries.map(({ number, kind, text, truncated }) =>
+    const lines = joined(entries).map(({ number, kind, text, truncated }) =>
       h(
         "li",
         { key: number },
-        h("span", { class: "eyebrow" }, kind),
+        h("span", { class: "eyebrow" }, kind.replaceAll("_", " ")),
         h("pre", null, text),
-        truncated && button("Show all of it", { small: true, onclick: () => feed.fetch(turn.id) }),
+        truncated && button("Show all of it", { small: true, onclick: () => feed.loadWhole(turn.id) }),
       ),
     );
-    const onclick = () => entries.length > 0 || feed.fetch(turn.id);
+    const decision = entries.find(({ kind }) => kind === "decision");
+    const onclick = () => entries.length > 0 || feed.loadWhole(turn.id);
     return h(
       "details",
-      { class: "trace", key: turn.id, open: index === 0 },
-      h("summary", { onclick }, h("strong", null, name), " ", badge(status, tone), h("small", null, facts)),
+      { class: "trace", key: turn.id, open: index < TURNS_OPEN },
+      h(
+        "summary",
+        { onclick },
+        h("strong", null, name),
+        " ",
+        badge(status, tone),
+        h("small", null, facts),
+        decision?.text,
+      ),
       h("ol", { class: "stack" }, lines),
     );
   };
@@ -52,4 +63,20 @@ export function tracesPanel(feed, members) {
       : empty("What an AI player is told, and what it thinks, shows here."),
     feed.hasOlder && button("Earlier turns", { look: "quiet", onclick: () => feed.loadOlder() }),
   );
+}
+
+/**
+ * Reasoning streams in pieces, which read as one text.
+ * @param {readonly AiEntry[]} entries
+ */
+function joined(entries) {
+  /** @type {AiEntry[]} */
+  const whole = [];
+  for (const entry of entries) {
+    const last = whole.at(-1);
+    if (entry.kind !== "reasoning" || last?.kind !== "reasoning") whole.push(entry);
+    else
+      whole[whole.length - 1] = { ...last, text: last.text + entry.text, truncated: last.truncated || entry.truncated };
+  }
+  return whole;
 }

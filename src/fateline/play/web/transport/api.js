@@ -27,7 +27,7 @@ export class Refused extends Error {
 }
 
 /** @type {Failure} */
-const SILENCE = {
+export const SILENCE = {
   error: { code: "unreachable", message: "The server can't be reached.", retryable: true },
   snapshot: null,
 };

@@ -17,11 +17,13 @@ export const serverBackend = {
     for (const [key, value] of Object.entries(query)) {
       if (value !== null && value !== undefined) url.searchParams.set(key, String(value));
     }
-    const sent = body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-    const reply = await fetch(url, { method, signal: AbortSignal.timeout(REPLY_MILLISECONDS), ...sent });
-    const answer = await reply.json();
-    if (!reply.ok && !answer?.error?.code) throw new Error(`Status ${reply.status} is not the service's answer.`);
-    return { status: reply.status, body: answer };
+    return answerTo(method, url, body, {});
+  },
+
+  host(token, method, path, body) {
+    return answerTo(method, new URL(`/v1/games/${path}`, window.location.origin), body, {
+      Authorization: `Bearer ${token}`,
+    });
   },
 
   connect(url, handlers) {
@@ -40,3 +42,17 @@ export const serverBackend = {
     };
   },
 };
+
+/**
+ * @param {string} method
+ * @param {URL} url
+ * @param {object | undefined} body
+ * @param {Record<string, string>} headers
+ */
+async function answerTo(method, url, body, headers) {
+  const sent = body && { body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } };
+  const reply = await fetch(url, { method, signal: AbortSignal.timeout(REPLY_MILLISECONDS), headers, ...sent });
+  const answer = await reply.json();
+  if (!reply.ok && !answer?.error?.code) throw new Error(`Status ${reply.status} is not the service's answer.`);
+  return { status: reply.status, body: answer };
+}

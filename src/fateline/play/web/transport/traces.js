@@ -24,15 +24,15 @@ export class TraceFeed {
   /** @param {AiTrace} news */
   receive(news) {
     const merged = this.#take(news);
-    if (hasGap(merged)) this.fetch(news.turn.id);
+    if (hasGap(merged)) this.loadWhole(news.turn.id);
   }
 
-  /** The latest turns. Frames are not replayed, so the newest and any that were running are fetched whole. */
+  /** The latest turns. Frames are not replayed, so the two newest and any that were running are fetched whole. */
   async refresh() {
     const running = this.traces.filter(({ turn }) => turn.status === "running");
     await this.#list({});
     await Promise.all(
-      [...new Set([...running, ...this.traces.slice(0, 1)].map(({ turn }) => turn.id))].map(this.fetch),
+      [...new Set([...running, ...this.traces.slice(0, 2)].map(({ turn }) => turn.id))].map(this.loadWhole),
     );
   }
 
@@ -41,7 +41,7 @@ export class TraceFeed {
   }
 
   /** @param {string} id */
-  fetch = async (id) => {
+  loadWhole = async (id) => {
     const underWay = this.#fetching.has(id);
     this.#fetching.set(id, underWay);
     if (underWay) return;

@@ -28,6 +28,8 @@ export interface Backend {
   readonly solo: boolean;
   /** From status 400 up, `body` is a `Failure`. Rejects only if no answer came. */
   request(name: keyof Routes, call: Call): Promise<{ status: number; body: unknown }>;
+  /** Likewise for a route of the game host, below /v1/games/, with its owner's token. Left out where there is no host. */
+  host?(token: string, method: "GET" | "POST", path: string, body?: object): Promise<{ status: number; body: unknown }>;
   /** `url` is the bootstrap's `socketUrl`. */
   connect(url: string, handlers: SocketHandlers): Socket;
 }

@@ -6,7 +6,7 @@ import { icon } from "./icons.js";
 /** @import { Tone } from "./controls.js" */
 /** @import { IconName } from "./icons.js" */
 
-const MOST = 3;
+const MOST = 2;
 /** @type {Record<Tone, IconName>} */
 const MARKS = { accent: "info", info: "info", good: "check", warn: "alert", bad: "alert", gold: "star" };
 
@@ -20,6 +20,7 @@ export function prepareToasts() {
 }
 
 /**
+ * It takes the place of any other of its tone.
  * @param {string} text
  * @param {{ tone?: Tone, detail?: string }} [options]
  */
@@ -32,7 +33,7 @@ export function toast(text, { tone = "info", detail = "" } = {}) {
   }
   const words = h("div", null, h("strong", null, text), detail && h("span", null, detail));
   const shown = h("div", { class: ["toast", `tone-${tone}`] }, icon(MARKS[tone]), words);
-  for (const other of [...tray.children]) if (other.textContent === shown.textContent) other.remove();
+  for (const other of [...tray.children]) if (other.className === shown.className) other.remove();
   tray.append(shown);
   while (tray.children.length > MOST) tray.firstChild?.remove();
   setTimeout(() => shown.remove(), 3000 + 40 * (text.length + detail.length));

@@ -60,7 +60,7 @@ class StoryScreen {
     if (shown && momentOf(shown.sitting.snapshot) === momentOf(snapshot)) return this.#show(sitting, shown.story, null);
     if (shown && this.#pending && this.#stepsTo(snapshot) === 1)
       return this.#show(sitting, shown.story, this.#pending.label);
-    if (!before || momentOf(before.snapshot) !== momentOf(snapshot)) this.#fetch(snapshot);
+    if (!before || momentOf(before.snapshot) !== momentOf(snapshot)) this.#catchUp(snapshot);
   }
 
   /**
@@ -73,7 +73,7 @@ class StoryScreen {
   }
 
   /** @param {Snapshot} snapshot */
-  async #fetch(snapshot) {
+  async #catchUp(snapshot) {
     const page = await this.controls.story(this.#stepsTo(snapshot) < OVERLAP - 1 ? { limit: OVERLAP } : {});
     if (!this.#latest || momentOf(this.#latest.snapshot) !== momentOf(snapshot)) return;
     const story = this.#shown?.story ?? null;
@@ -123,7 +123,9 @@ class StoryScreen {
     const { stats } = viewOf(snapshot);
     render(
       this.#side,
-      stats.length > 0 && statList(gaugesOf(stats, statsBefore)),
+      stats.length > 0
+        ? statList(gaugesOf(stats, statsBefore))
+        : h("p", { class: "eyebrow" }, `Turn ${snapshot.actionCount + 1}`),
       button("Timeline", {
         look: "quiet",
         icon: "timeline",
@@ -168,7 +170,7 @@ class StoryScreen {
     this.#pending = null;
     this.#draw();
     // The turn that came was drawn under this choice's label, but it was someone else's.
-    if (guessed && !reply?.ok && this.#latest) await this.#fetch(this.#latest.snapshot);
+    if (guessed && !reply?.ok && this.#latest) await this.#catchUp(this.#latest.snapshot);
   };
 
   /** @param {number} to */

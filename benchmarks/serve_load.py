@@ -16,6 +16,7 @@ import resource
 import sys
 import tempfile
 import time
+import zlib
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -87,6 +88,7 @@ class Socket(asyncio.Protocol):
             f"Host: 127.0.0.1:{self.port}",
             f"Authorization: Bearer {self.token}",
             "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13",
+            "Sec-WebSocket-Extensions: permessage-deflate",
             f"Sec-WebSocket-Key: {'A' * 22}==\r\n\r\n",
         ]
         transport.write("\r\n".join(lines).encode())
@@ -109,6 +111,8 @@ class Socket(asyncio.Protocol):
                 break
             if data[0] == 0x81:
                 self.take(decode_frame(data[start:end]))
+            elif data[0] == 0xC1:
+                self.take(decode_frame(zlib.decompressobj(-15).decompress(data[start:end] + b"\0\0\xff\xff")))
             data = data[end:]
         self.buffer = data
 

@@ -1,5 +1,6 @@
 """`fateline serve` as an operator or an author meets it."""
 
+import itertools
 import signal
 import socket as sockets
 import sqlite3
@@ -114,6 +115,12 @@ def test_a_publication_and_a_translation_reach_an_open_table(tale, tmp_path):
 
         assert [entry["event"].get("cause") for entry in german.seen("entry")] == [None, None, "update"]
         assert ann.act(table, "leave", sceneSeq=moved["snapshot"]["sceneSeq"])["ok"]
+        whole = ann.get(f"{table}/story")["turns"]
+        assert [turn["actionCount"] for turn in whole] == [0, 1, 3, 4]
+        for before, limit in itertools.product(range(-1, 7), (1, 2, 3)):
+            below = [turn for turn in whole if turn["actionCount"] < before]
+            page = ann.get(f"{table}/story", beforeActionCount=before, limit=limit)
+            assert (page["turns"], page["hasMore"]) == (below[-limit:], len(below) > limit)
         assert (text_of(ann.get(f"{idle}/bootstrap")), ann.get("/shelf")["locales"]) == (
             "A new gate.",
             {"tale": ["fr"]},

@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.frames import Frame, Opcode
 
 from fateline.play import serving
 from fateline.play.app import listeners, rooms
@@ -56,6 +57,7 @@ def test_a_cursor_is_backfilled_unless_it_is_past_the_head_or_too_far_behind(eng
                 assert (socket.close_code(), socket.frames) == (4409, [{"type": "play.resync", "payload": {}}])
 
 
+UNREAD = {"max_queue": 1, "compression": None}
 PING = json.dumps({"type": "play.ping"})
 CONNECT = json.dumps({"type": "play.connect", "payload": {"protocol": 1, "lastSeq": 1}})
 
@@ -83,6 +85,27 @@ def test_a_message_in_endless_empty_fragments_is_cut_off(ann, table):
     with ready(ann, table) as socket, pytest.raises(ConnectionClosed):  # noqa: PT012
         socket.connection.send(["", *[""] * 1100, PING])
         socket.next("pong")
+
+
+def test_only_large_frames_are_deflated(ann):
+    world = ann.open("sunny-intervals")
+    with ann.socket(world, None) as socket:
+        (extension,), sizes = socket.connection.protocol.extensions, []
+        decode = extension.decode
+        extension.decode = lambda frame, **rest: sizes.append((frame.rsv1, len(frame.data))) or decode(frame, **rest)
+        socket.send("connect", protocol=1, lastSeq=1)
+        shown = socket.next("ready")["snapshot"]
+        settled(socket)
+    assert (shown, [deflated for deflated, _ in sizes[:3]]) == (ann.snapshot(world), [True, False, False])
+    assert sizes[0][1] < len(json.dumps(shown)) / 3
+
+
+def test_a_little_that_would_inflate_to_a_great_deal_is_cut_off(ann, table):
+    with ready(ann, table) as socket:
+        protocol = socket.connection.protocol
+        frame = Frame(Opcode.TEXT, PING.ljust(60_000).encode()).serialize(mask=True, extensions=protocol.extensions)
+        socket.connection.socket.sendall(frame * 20)
+        assert socket.close_code() == 1009
 
 
 def test_a_socket_must_connect_in_ten_seconds_and_speak_every_seventy_five(local, ann, table):
@@ -142,7 +165,7 @@ def test_a_stalled_reader_is_closed_and_delays_nobody(engine, limit, monkeypatch
         bo = ann.seat(table, local.guest())
         narrow.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
         narrow.connect(("127.0.0.1", local.port))
-        with ready(ann, table) as healthy, ready(bo, table, options={"sock": narrow, "max_queue": 1}) as stalled:
+        with ready(ann, table) as healthy, ready(bo, table, options={"sock": narrow, **UNREAD}) as stalled:
             for number in range(70):
                 seq = ann.post(f"{table}/chat", clientId=str(number), body="🙂" * 4000)["entry"]["seq"]
                 healthy.next("entry", lambda entry, seq=seq: entry["seq"] == seq)
@@ -158,7 +181,7 @@ def test_a_reader_that_falls_behind_gets_only_the_newest_scene(local, ann, table
     with sockets.socket() as narrow:
         narrow.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
         narrow.connect(("127.0.0.1", local.port))
-        with ready(ann, table, options={"sock": narrow, "max_queue": 1}) as slow:
+        with ready(ann, table, options={"sock": narrow, **UNREAD}) as slow:
             for number in range(40):
                 ann.post(f"{table}/chat", clientId=str(number), body="🙂" * 4000)
             last = [ann.act(table, "work") for _ in range(5)][-1]

@@ -88,6 +88,15 @@ def test_a_move_made_behind_the_tables_back_is_logged_and_makes_a_click_stale(lo
     assert ann.get(f"{table}/history")["entries"][-1]["event"]["cause"] == "update"
 
 
+def test_a_table_names_its_game_even_if_that_is_not_on_offer(local, ann, table, monkeypatch):
+    offered = ann.get(f"{table}/bootstrap")["campaign"]
+    monkeypatch.setattr(type(local.engine.content), "campaigns", lambda _: ())
+    assert (ann.get("/shelf")["campaigns"], ann.get(f"{table}/bootstrap")["campaign"]["title"]) == (
+        [],
+        offered["title"],
+    )
+
+
 def test_continuing_returns_to_the_same_table(ann, table):
     session_id = ann.get("/shelf")["campaigns"][0]["resumeSessionId"]
     assert ann.post("/tables", sessionId=session_id)["tableId"] == id_of(table)

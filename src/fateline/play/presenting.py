@@ -76,11 +76,15 @@ def snapshot_of(
 
 def story_page(handle: SessionHandle, before_action_count: int | None = None, limit: int | None = None) -> Story:
     """The newest turns below `before_action_count`. `handle` comes from `resume_session(transcript=True)`."""
-    size = _STORY_PAGE if limit is None or limit < 1 else min(limit, _LONGEST_STORY_PAGE)
+    size = story_size(limit)
     turns = handle.transcript or ()
     if before_action_count is not None:
         turns = tuple(turn for turn in turns if turn.action_count < before_action_count)
     return Story(handle.session_id, turns[-size:], len(turns) > size)
+
+
+def story_size(limit: int | None) -> int:
+    return _STORY_PAGE if limit is None or limit < 1 else min(limit, _LONGEST_STORY_PAGE)
 
 
 def acted(before: SessionHandle, action_id: str, move: MoveResult) -> Acted:

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.protocol import State
 
+from fateline.play.deflating import Deflation
 from fateline.play.protocol.values import Limits
 
 MOST_CONNECTIONS = 8000
@@ -25,8 +26,15 @@ _KEEP_ALIVE_SECONDS, _STALLED_SECONDS, _GRACE_SECONDS = 30, 60, 10
 class _Socket(WebSocketsSansIOProtocol):
     """Sends frames that are ready together in one write, and limits the frames that never reach the application."""
 
-    _unflushed = 0
-    _unread_pongs = 0
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._unflushed = self._unread_pongs = 0
+        self._deflation = Deflation()
+        self.conn.available_extensions = [self._deflation]
+
+    def data_received(self, data: bytes) -> None:
+        self._deflation.inflated = 0
+        super().data_received(data)
 
     async def send(self, message: Any) -> None:
         text = message.get("text")
@@ -128,7 +136,6 @@ def server_of(app: ASGIApp, proxies: Sequence[str], on_ready: Callable[[], None]
         http="h11",
         ws=_Socket,
         ws_max_size=Limits().body_bytes,
-        ws_per_message_deflate=False,
         ws_ping_interval=None,
         proxy_headers=bool(proxies),
         forwarded_allow_ips=list(proxies),

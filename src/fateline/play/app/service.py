@@ -42,7 +42,7 @@ HANDLERS: dict[Route, Handler] = {
     route: getattr(module, route.name) for route in ROUTES for module in _MODULES if hasattr(module, route.name)
 }
 _WALK_THE_LOG = frozenset(
-    {"story", "table_strings", "save", "load", "branch"}
+    {"table_strings", "save", "load", "branch"}
     | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
 )
 """These hold a game's whole log in memory while they run, so only a few run at once."""

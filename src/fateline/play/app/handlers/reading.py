@@ -4,13 +4,14 @@ from fateline.core.reasons import CORE_PREFIX
 from fateline.core.results import wire_bytes
 from fateline.play.app.calls import Call
 from fateline.play.app.handlers.signing_in import renew_cookie, tell_name
-from fateline.play.presenting import story_page
+from fateline.play.presenting import story_size
 from fateline.play.protocol.debug import AiTrace, AiTurns
 from fateline.play.protocol.problems import refusal
 from fateline.play.protocol.replies import Bootstrap, History, Story
 from fateline.play.protocol.routes import SOCKET
 from fateline.play.protocol.table import Snapshot
 from fateline.play.transcript.rules import page, page_size
+from fateline.sessions.looking import campaign_of, last_turns
 
 _TURNS_PAGE, _LONGEST_TURNS_PAGE = 20, 50
 
@@ -27,11 +28,12 @@ async def bootstrap(call: Call) -> Bootstrap:
     # Progress is the caller's own: the owner's would show achievements from other games.
     catalog = await parts.sessions.list_campaigns(call.principal.id, locale=call.locale)
     campaign = next((each for each in catalog.campaigns if each.campaign_id == table.campaign_id), None)
+    campaign = campaign or await campaign_of(parts.sessions, table.session_id, call.locale)
     return Bootstrap(
         me=call.member_at(table),
         snapshot=snapshot,
         campaign=campaign,
-        locales=campaign.locales if campaign else (),
+        locales=campaign.locales,
         history=recent,
         seq=table.seq,
         socket_url=SOCKET.format(table=table.table_id),
@@ -54,16 +56,10 @@ async def history(call: Call) -> History:
 
 
 async def story(call: Call) -> Story:
-    table, before = call.table, call.query.before_action_count
-    handle = await call.parts.sessions.resume_session(table.session_id, transcript=True, locale=call.locale)
-    if table.closed:
-        end = (await _last_snapshot(call)).action_count + 1
-        before = end if before is None else min(before, end)
-    elif handle.updated:
-        async with call.room() as room:
-            room.forget_scene()
-            await room.snapshot(call.locale)
-    return story_page(handle, before, call.query.limit)
+    session_id, size, before = call.table.session_id, story_size(call.query.limit), call.query.before_action_count
+    until = (await _last_snapshot(call)).action_count if call.table.closed else None
+    turns = await last_turns(call.parts.sessions, session_id, size + 1, before=before, until=until, locale=call.locale)
+    return Story(session_id, turns[-size:], len(turns) > size)
 
 
 async def list_ai_turns(call: Call) -> AiTurns:

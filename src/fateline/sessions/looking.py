@@ -1,0 +1,38 @@
+"""Reads that a host needs beside the operations. They show nothing hidden, and never move a session."""
+
+from fateline.sessions.catalog import catalog
+from fateline.sessions.errors import operation
+from fateline.sessions.results import CampaignSummary, PastTurn
+from fateline.sessions.service import Sessions
+from fateline.sessions.turns import transcript
+
+
+@operation
+async def last_turns(
+    sessions: Sessions, session_id: str, count: int, *, before: int | None, until: int | None, locale: str | None
+) -> tuple[PastTurn, ...]:
+    """The last `count` turns below the action count `before`, without reading the rest of the story.
+
+    With `until`, the story is as it stood at that action count.
+    """
+    state = (await sessions._current(session_id)).state
+    engine, end = sessions._engine, state.log.length if until is None else until
+    below = end + 1 if before is None else max(0, min(before, end + 1))
+    # One more at each end: a turn takes its label from the one before, and its count from an update that follows.
+    stop, span = min(below, end) + 1, count + 2
+    while True:
+        start = max(0, stop - span)
+        turns = await sessions._ledger.turns(session_id, start, stop)
+        told = transcript(turns, engine.content, engine.campaign(state), locale)[bool(start) :]
+        told = tuple(turn for turn in told if turn.action_count < below)
+        if len(told) >= count or start == 0:
+            return told[-count:]
+        span *= 2
+
+
+@operation
+async def campaign_of(sessions: Sessions, session_id: str, locale: str | None) -> CampaignSummary:
+    """The game that a session plays, whether or not it is on offer."""
+    engine = sessions._engine
+    campaign = engine.campaign((await sessions._current(session_id)).state)
+    return catalog(engine.content, [campaign], locale, None, {}).campaigns[0]

@@ -5,7 +5,7 @@ import { Database } from "./database.js";
 import { download, StartFailure } from "./downloading.js";
 import { compiledFiles, startPython } from "./python.js";
 
-/** @import { FromWorker, Plan, ToWorker } from "./messages.js" */
+/** @import { FromWorker, Plan, ToWorker, Trouble } from "./messages.js" */
 
 const RETRY_MS = 2000;
 const OPEN = `
@@ -56,16 +56,16 @@ async function start({ storage, build, parts }) {
   const exclusively = queue(database && storage);
   try {
     const python = await startPython(new Map([...files, ...cached]));
-    let troubled = false;
-    const report = (/** @type {"full" | "unavailable" | undefined} */ trouble) => {
-      troubled = Boolean(trouble);
-      tell({ type: "storage", trouble: trouble ?? null });
-    };
+    let trouble = /** @type {Trouble} */ (null);
+    const report = (/** @type {Trouble | undefined} */ now) => tell({ type: "storage", trouble: (trouble = now ?? null) });
     const open = python.runPython(OPEN);
     const game = await exclusively(() => open(database ?? undefined, report));
-    if (database) setInterval(() => troubled && exclusively(() => game.retry()), RETRY_MS);
+    if (database) setInterval(() => trouble && exclusively(() => game.retry()), RETRY_MS);
     if (!cached.length) setTimeout(() => bytecode.keep(compiledFiles(python.FS)));
-    return (/** @type {string} */ name, /** @type {string} */ call) => exclusively(() => game.answer(name, call));
+    return (/** @type {string} */ name, /** @type {string} */ call) => {
+      if (name === "save" && trouble) report(trouble); // The player may have dismissed it, and is about to read "Saved".
+      return exclusively(() => game.answer(name, call));
+    };
   } catch (error) {
     await bytecode.forget(); // In case that is what failed.
     throw error;

@@ -1,0 +1,219 @@
+"""Exports, played in Chromium. Starting Python takes seconds, so each test follows one player for a while."""
+
+import json
+import random
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import fateline
+from fateline.authoring import build
+from fateline.export.supplies import CDN, RUNTIME, Supplies
+from tests.browsers import program
+from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plain_host, plan_of, written
+from tests.support import engine_of
+from tests.translating.support import entries, fill_in, translate
+from tests.world.support import FAIRGROUND, wander
+
+STORED = """async (name) => {
+    const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const store = (await done(indexedDB.open(name))).transaction("records").objectStore("records");
+    const [keys, texts] = await Promise.all([done(store.getAllKeys()), done(store.getAll())]);
+    return Object.fromEntries(keys.map((key, index) => [key, texts[index]]));
+}"""
+PLAY = """async ({ client, plan, seed, moves }) => {
+    const { Engine } = await import(`./${client}/export/web/engine.js`);
+    await new Promise(async (resolve, reject) => {
+        const engine = new Engine(plan, (news) => news.type === "failed" && reject(Error(news.detail)));
+        await engine.ask("open_table", { body: { campaignId: "-", seed } });
+        let { sceneSeq } = (await engine.ask("bootstrap", {})).body.snapshot;
+        for (const [actionId, params] of moves) {
+            const { body } = await engine.ask("act", { body: { clientId: "c", sceneSeq, actionId, params } });
+            ({ sceneSeq } = body.snapshot);
+        }
+        resolve();
+    });
+}"""
+
+
+@pytest.fixture
+def host(tabs, tmp_path):
+    tabs.expecting("Blocked autofocusing|favicon")
+    program("npm")
+    with plain_host(tmp_path) as url:
+        yield url
+
+
+@pytest.fixture
+def other_site(tmp_path):
+    with plain_host(tmp_path) as url:
+        yield url
+
+
+def press(page, name):
+    page.get_by_role("button", name=re.compile(name)).first.click()
+
+
+def choose(page, name):
+    press(page.get_by_role("list", name="Choices"), name)
+
+
+def save(page, name):
+    press(page, "Menu")
+    press(page, "Save or load")
+    page.get_by_label("Name of a new save").fill(name)
+    page.get_by_label("Name of a new save").press("Enter")
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+
+
+def framing(folder, name, url):
+    """Writes a page that shows another in a frame."""
+    frame = f'<iframe src="{url}" width=1200 height=760 sandbox="allow-scripts allow-same-origin allow-forms"></iframe>'
+    (folder / name).write_text(f'<!doctype html><link rel="icon" href="data:,">{frame}')
+
+
+def shows(page, text):
+    expect(page.locator("main.screen")).to_contain_text(text)
+
+
+def started(page):
+    page.locator("#loading").wait_for(state="attached")
+    page.locator("#loading").wait_for(state="hidden", timeout=120_000)
+    assert page.locator("#failure-text").text_content() + page.locator("#failure-detail").text_content() == ""
+    return page
+
+
+def heads(page, game):
+    stored = page.evaluate(STORED, f"fateline:{game}")
+    return [json.loads(json.loads(text)["head"]) for key, text in stored.items() if key.startswith("session/")]
+
+
+def test_a_bundled_story_in_a_frame_is_resumed_shared_by_tabs_and_updated(tabs, host, other_site, tmp_path):
+    source = written(tmp_path / "source")
+    export(source, tmp_path / "html" / "one", bundle=True)
+    export(
+        written(tmp_path / "other", HARBOUR.replace("id: harbour", "id: other")), tmp_path / "other-game", bundle=True
+    )
+    for name, path in {"one": "html/one/index.html", "two": "html/two/", "other": "other-game/"}.items():
+        framing(tmp_path, f"{name}.html", f"{host}/{path}")
+    page, held = tabs(**offline(host)), []
+    foreign, game = confine(page.context, [host, other_site]), page.frame_locator("iframe")
+    page.context.route("**/parts/pyodide-*", lambda route: held.append(route), times=1)
+
+    page.goto(f"{other_site}/one.html")
+    shows(game, "You have 3 coins.")
+    choose(game, "Carry crates")
+    expect(game.locator("#loading")).to_contain_text(re.compile(r"Loading the game… 2\d%|Loading the game… 3\d%"))
+    held[0].continue_()
+    shows(started(game), "You have 5 coins.")
+    save(game, "Five")
+
+    second = page.context.new_page()
+    second.goto(f"{other_site}/one.html")
+    shows(started(second.frame_locator("iframe")), "You have 5 coins.")
+    choose(second.frame_locator("iframe"), "Carry crates")
+    shows(game, "You have 7 coins.")
+    second.goto(f"{other_site}/other.html")
+    shows(started(second.frame_locator("iframe")), "You have 3 coins.")
+    expect(second.frame_locator("iframe").locator("main.screen")).not_to_contain_text("5 coins")
+    second.close()
+
+    # The update is translated, and lies at another address, as each upload to itch.io does.
+    translate(written(tmp_path / "source", RENAMED), "fr")
+    french = tmp_path / "source" / "locales" / "harbour.fr.po"
+    fill_in(french, {key: "Porter" for key, entry in entries(french).items() if entry.id == "Carry crates"})
+    export(source, tmp_path / "html" / "two", bundle=True)
+    page.goto(f"{other_site}/two.html")
+    shows(started(game), "The new ferry waits. You have 7 coins.")
+    press(game, "Menu")
+    press(game, "Settings")
+    game.get_by_label("Language of the games").select_option("fr")
+    choose(game, "Porter")
+    shows(game, "The new ferry waits. You have 9 coins.")
+    press(game, "Menu")
+    press(game, "Save or load")
+    press(game.get_by_role("dialog"), "^Load")
+    shows(game, "The new ferry waits. You have 5 coins.")
+    assert foreign == []
+
+
+def test_a_full_store_says_so_and_a_reload_resumes_once_there_is_room(tabs, host, tmp_path):
+    export(written(tmp_path), tmp_path / "web", bundle=True)
+    page = tabs(**offline(host))
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Storage.overrideQuotaForOrigin", {"origin": host, "quotaSize": 1})
+    page.goto(f"{host}/web/")
+    expect(started(page).get_by_role("alert")).to_contain_text("storage is full")
+    for coins in (5, 7):
+        choose(page, "Carry crates")
+        shows(page, f"You have {coins} coins.")
+    assert heads(page, "harbour") == []
+    devtools.send("Storage.overrideQuotaForOrigin", {"origin": host})
+    expect(page.get_by_role("alert")).to_be_hidden()
+    page.reload()
+    shows(started(page), "You have 7 coins.")
+
+
+def test_a_simulation_plays_on_the_cdns_runtime_with_storage_disabled(tabs, host, tmp_path):
+    export("slack-water", tmp_path / "web")
+    Supplies(cache(), print).runtime(None)
+    # A private window gives no storage to a frame from another site.
+    framing(tmp_path, "frame.html", f"{host}/web/#/tables/game")
+    page, outside = tabs(**offline(host)), host.replace("127.0.0.1", "localhost")
+    foreign, game = confine(page.context, [host, outside], cache()), page.frame_locator("iframe")
+    page.goto(f"{outside}/frame.html")
+    expect(started(game).get_by_role("alert")).to_contain_text("not letting the game store anything")
+    press(game, "^OK$")
+    press(game, "Eat")
+    press(game, "End week 1")
+    expect(game.get_by_role("heading", name="Week 2 of 52")).to_be_visible()
+    expect(game.locator("#storage")).to_be_hidden()
+    save(game, "Two")
+    expect(game.locator("#storage")).to_be_visible()
+    assert sorted(foreign) == sorted(CDN + pin.file for pin in RUNTIME.values())
+
+
+def test_a_world_comes_to_the_same_state_as_here_and_its_clock_runs(tabs, host, tmp_path):
+    export(FAIRGROUND, tmp_path / "web", bundle=True)
+    document = build(FAIRGROUND)
+    engine, name = engine_of(document), document["campaign"]["id"]
+    played = list(wander(engine, engine.create_game(name, "s").state, random.Random(3), 60))
+    expected = json.loads(engine.serialize(played[-1][2].state))
+    assert (expected["status"], expected["kindState"]["counters"]["servicesCompleted"] > 0) == ("active", True)
+
+    page = tabs(f"{host}/web/NOTICE.txt", **offline(host))
+    given = {"client": next(tmp_path.glob("web/client-*")).name, "plan": plan_of(tmp_path / "web")["plan"], "seed": "s"}
+    page.evaluate(PLAY, given | {"moves": fateline.to_wire([move for _, move, _ in played])})
+    assert [head["kindState"] for head in heads(page, name)] == [expected["kindState"]]
+    page.goto(f"{host}/web/")
+    time = started(page).get_by_role("definition").first
+    before = time.text_content()
+    press(page, "^Play$")
+    expect(time).not_to_have_text(before)
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("missing", r"Could not download game-\w+\.zip from 127.0.0.1:\d+\. The site answered 404\."),
+        ("changed", r"game-\w+\.zip from 127.0.0.1:\d+ is not the file that this game was made with\."),
+        ("unreachable", r"Could not download py\S+ from cdn\.jsdelivr\.net\. Check your connection\."),
+        ("script", "Part of the game could not be loaded"),
+        ("disk", "can't run this game straight from the disk"),
+    ],
+)
+def test_a_game_that_cannot_start_says_why(tabs, host, tmp_path, fault, said):
+    folder = tmp_path / "web"
+    export(written(tmp_path), folder)
+    part = next(folder.glob("parts/game-*"))
+    if fault == "changed":
+        part.write_bytes(part.read_bytes()[::-1])
+    elif fault in ("missing", "script"):
+        (part if fault == "missing" else next(folder.glob("client-*/export/web/python.js"))).unlink()
+    tabs.expecting("Failed to load|CORS")
+    page = tabs(**offline(host))
+    page.context.route(f"{CDN}*", lambda route: fault == "unreachable" and route.abort())
+    page.goto((folder / "index.html").as_uri() if fault == "disk" else f"{host}/web/")
+    expect(page.locator("#failure")).to_contain_text(re.compile(said))
+    expect(page.get_by_role("button", name="Try again")).to_be_visible()

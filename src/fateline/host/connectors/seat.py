@@ -21,7 +21,7 @@ Ask: TypeAlias = Callable[[str, object], Awaitable[Any]]
 _SENT_AWAY = {
     "table_closed": "The table was closed.",
     "not_found": "The player was removed from the table.",
-    "not_seated": "The table's owner ended the player's seat.",
+    "not_seated": "The table was closed, or its owner ended the player's seat.",
     "seat_ended": "The table's owner ended the player's seat.",
 }
 _OVERTAKEN = ("stale_scene", "concurrent_modification")

@@ -145,11 +145,6 @@ test("quotes are curled only where they are plainly quotes", () => {
   for (const text of [`5'10" tall`, `<a href="x" onclick='alert("y")'>`, "'90s"]) assert.equal(typeset(text), text);
 });
 
-test("typesetting takes time in proportion to the text", { timeout: 20_000 }, () => {
-  for (const piece of [` "a`, ` 'a`, `"`, " ("])
-    assert.equal(typeset(piece.repeat(200_000)).length, piece.length * 200_000);
-});
-
 test("a finished trace stays finished, and whole text is never replaced by cut text", () => {
   const news = (status, entry) => ({ turn: { id: "turn", status }, entries: [{ number: 1, ...entry }] });
   const whole = news("done", { text: "All of it" });

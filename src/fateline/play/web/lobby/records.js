@@ -77,7 +77,7 @@ export async function deleteSave(app, save) {
  */
 export function buildFaults(watch) {
   if (!watch?.faulty) return null;
-  const heading = h("strong", null, "The source has a fault. The last good version is still playable.");
+  const heading = h("strong", null, "The source has a fault.");
   const faults = notice("bad", "alert", heading, h("pre", { tabindex: 0 }, watch.message));
   return h("div", { class: "faults", role: "alert", key: "faults" }, faults);
 }

@@ -19,7 +19,7 @@ const SIGNS = {
   removed: { title: "You are no longer at this table", text: "Its host can invite you again.", final: true },
   signed_out: { title: "You have been signed out", text: "You can go on as a new guest.", final: true },
   unauthenticated: { title: "You are not signed in", text: "Fateline needs a cookie to know your games." },
-  invalid_invite: { title: "That invitation is no good", final: true },
+  invalid_invite: { title: "You could not join", final: true },
   unreachable: { title: "The server is not answering", text: "Every move you have made is stored." },
   broken: { title: "This page did not load", text: "Check your connection, and load it again.", final: true },
 };

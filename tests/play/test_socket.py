@@ -4,6 +4,7 @@ import gc
 import json
 import socket as sockets
 from contextlib import ExitStack, suppress
+from weakref import WeakSet
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -190,13 +191,14 @@ def test_a_reader_that_falls_behind_gets_only_the_newest_scene(local, ann, table
 
 
 def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
-    def alive(kind):
-        gc.collect()
-        return sum(type(each) is kind for each in gc.get_objects())
+    def tracked(kind):
+        made = WeakSet()
+        monkeypatch.setattr(rooms, kind.__name__, lambda *arguments: made.add(one := kind(*arguments)) or one)
+        return made
 
     monkeypatch.setattr(rooms, "MOST_SOCKETS_EACH", 3)
     monkeypatch.setattr(rooms, "_IDLE_ROOMS", 4)
-    before = alive(Room), alive(Listener)
+    all_rooms, all_listeners = tracked(Room), tracked(Listener)
     with running(engine, "sqlite://") as local:
         ann = local.guest()
         for number in range(12):
@@ -205,7 +207,8 @@ def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
         with ExitStack() as stack:
             for _ in range(3):
                 stack.enter_context(ready(ann, table))
+            assert len(all_listeners) >= 3
             with pytest.raises(InvalidStatus, match="429"):
                 ann.socket(table)
-        wait_until(lambda: alive(Listener) <= before[1])
-        assert alive(Room) - before[0] <= 4
+        wait_until(lambda: gc.collect() >= 0 and not all_listeners)
+        assert len(all_rooms) == 4

@@ -238,4 +238,4 @@ def test_mistakes_are_named():
 def test_without_the_extra_importing_says_what_to_install():
     program = "import sys; sys.modules['gymnasium'] = None; import fateline; import fateline.gym"
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert 'pip install ".[gym]"' in run.stderr.splitlines()[-1]
+    assert 'pip install "fateline[gym]"' in run.stderr.splitlines()[-1]

@@ -6,7 +6,7 @@ except ModuleNotFoundError as error:
     if error.name != "gymnasium":
         raise
     raise ModuleNotFoundError(
-        'fateline.gym needs Gymnasium. Install Fateline with its gym extra: pip install ".[gym]"', name=error.name
+        'fateline.gym needs Gymnasium. Add the extra: pip install "fateline[gym]"', name=error.name
     ) from None
 
 from fateline.gym.environment import GameEnv

@@ -132,13 +132,19 @@ export function linkBox(label, url) {
     ) ?? document.execCommand("copy"));
     toast(copied ? "Link copied." : "The link is selected, for you to copy.", { tone: copied ? "good" : "info" });
   };
-  const local = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.test(url);
   return h(
     "div",
     { class: "inline-form link-box", key: "link" },
     h("input", { readonly: true, "aria-label": label, value: url, onfocus: selectAll }),
     button("Copy", { look: "primary", icon: "copy", onclick: copy }),
-    local &&
-      h("small", null, "This address works on this computer only. To reach others, see “fateline serve --help”."),
+    reachNote(url),
+  );
+}
+
+/** @param {string} url */
+export function reachNote(url) {
+  const local = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.test(url);
+  return (
+    local && h("small", null, "This address works on this computer only. To reach others, see “fateline serve --help”.")
   );
 }

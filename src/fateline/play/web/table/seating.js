@@ -6,6 +6,7 @@ import { button, field, form, notice, segmented, select } from "../ui/controls.j
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
+import { reachNote } from "./links.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Run } from "../transport/host.js" */
@@ -255,6 +256,7 @@ function remoteSteps(token, tableId, url) {
     ),
     h("p", null, "On their computer they run these. The first asks for the token."),
     commands.map((command) => h("pre", { class: "commands" }, command)),
+    reachNote(url),
   );
 }
 

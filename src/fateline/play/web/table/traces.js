@@ -33,8 +33,9 @@ export function tracesPanel(feed, members) {
       h(
         "li",
         { key: number },
-        h("span", { class: "eyebrow" }, kind.replaceAll("_", " ")),
-        h("pre", null, text),
+        kind === "observation" // It repeats the game's screen, and would push the reasoning out of sight.
+          ? h("details", null, h("summary", { class: "eyebrow" }, kind), h("pre", null, text))
+          : [h("span", { class: "eyebrow" }, kind.replaceAll("_", " ")), h("pre", null, text)],
         truncated && button("Show all of it", { small: true, onclick: () => feed.loadWhole(turn.id) }),
       ),
     );

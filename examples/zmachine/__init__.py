@@ -75,7 +75,8 @@ async def execute(host: Host, request: StartRequest, control: Control, on_runnin
     frotz = Frotz(child)
     try:
         with TemporaryDirectory(dir=host.state_dir, prefix="saves-", ignore_cleanup_errors=True) as saves:
-            await frotz.start(find_dfrotz(host.options.get("dfrotz")), request.settings.path, request.seed, saves)
+            dfrotz = find_dfrotz(request.settings.dfrotz or host.options.get("dfrotz"))
+            await frotz.start(dfrotz, request.settings.path, request.seed, saves)
             turns = deque([{"command": None, "text": frotz.screen}], maxlen=_TURNS_KEPT)
             sitting = _sittings[request.run_id] = Sitting(request.player, request.settings, frotz, turns)
             await on_running()

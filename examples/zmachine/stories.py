@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fateline.extensions import Ending
 
-_SETTINGS = ("story", "won", "dfrotz")  # The module's options are read as a destination too.
+_SETTINGS = ("story", "won", "dfrotz")
 _HEADER_BYTES = 64
 _LAST_QUESTION = re.compile(r"\bRESTART, RESTORE\b.{0,200}\bQUIT\b[^.]{0,80}$")
 _BANNER = re.compile(r"\*{3,} ?([^*]{1,80}?) ?\*{3,}")
@@ -18,6 +18,7 @@ _VERDICTS = {"You have won": Ending("won", "win"), "You have died": Ending("died
 class Story:
     path: Path
     won: str | None
+    dfrotz: str | None
 
     def ending_in(self, screen: str, has_exited: bool) -> Ending | None:
         """The Z-machine has no notion of an ending, so this goes by the question that stories ask after one."""
@@ -32,7 +33,7 @@ class Story:
 
 def parse(pairs: Mapping[str, str]) -> Story:
     if unknown := [key for key in pairs if key not in _SETTINGS]:
-        raise ValueError(f"there is no setting named {unknown[0]}. It takes story and won.")
+        raise ValueError(f"there is no setting named {unknown[0]}. It takes story, won and dfrotz.")
     path = Path(pairs.get("story", ""))
     if not path.is_absolute():
         raise ValueError("give the story file by its absolute path, as in story=/games/lamp.z5.")
@@ -45,4 +46,4 @@ def parse(pairs: Mapping[str, str]) -> Story:
         raise ValueError(f"{path} can't be read: {error.strerror}.") from None
     if len(header) < _HEADER_BYTES or not (1 <= header[0] <= 8 or header.startswith(b"FORM")):
         raise ValueError(f"{path} is not a Z-machine story. Compile Inform source first.")
-    return Story(path, " ".join(pairs.get("won", "").split()) or None)
+    return Story(path, " ".join(pairs.get("won", "").split()) or None, pairs.get("dfrotz"))

@@ -1,8 +1,10 @@
 """The same game through each bundled extension, and what is particular to `native` and `mcp`."""
 
 import asyncio
+import json
 import shlex
 import sys
+from hashlib import sha256
 
 import pytest
 
@@ -12,6 +14,7 @@ from fateline.play.protocol.requests import SettingsChange, TableMove
 from fateline.play.transcript.records import Principal
 from tests.connectors.support import FarTable, Puppet, children_of, entries, played
 from tests.host.support import eventually, host_of
+from tests.support import SAMPLES
 
 pytestmark = pytest.mark.anyio
 ANN = Principal("ann", "Ann")
@@ -152,3 +155,17 @@ async def test_an_mcp_server_that_hangs_is_ended_with_its_own_children(home):
 def test_faulty_mcp_settings_are_refused(pairs, message):
     with pytest.raises(ValueError, match=message):
         mcp.extension.settings.parse(pairs)
+
+
+@pytest.mark.parametrize("extension", ["native", "mcp", "remote"])
+async def test_a_receipt_of_the_first_release_is_recovered(home, far, harbour_file, extension):
+    async def guard():
+        """It holds."""
+
+    there = FarTable(home, far)
+    async with host_of(home, content=harbour_file) as owner:
+        table = await table_of(owner) if extension == "native" else there.path.removeprefix("/tables/")
+        text = (SAMPLES / "receipts-1.json").read_text().replace("TABLE", table).replace("ORIGIN", far.url)
+        text = text.replace("FOLDER", str(home.folder.path)).replace("DIGEST", sha256(there.token.encode()).hexdigest())
+        recover = owner.duty.host.extensions.get(extension).entry.projection.recover
+        assert await recover(json.loads(text)[extension], guard) is True

@@ -93,6 +93,8 @@ async def test_lost_replies_and_a_rate_limit_make_no_move_twice(home, far, relay
     relay.meddle = flaky
     async with host_of(home) as owner:
         run = await played(owner, **WIN)
+        late = await played(owner, **WIN)
+    assert (late["ending"], late["message"]) == (None, "The game at that table is already over.")
     assert (run["ending"]["id"], table.moves(), any(faults.values())) == ("sailed", 3, False)
 
 

@@ -1,19 +1,24 @@
 """The example module, with real dfrotz."""
 
 import ast
+import re
+import shlex
 import shutil
+import subprocess
 import sys
 
 import httpx2
 import pytest
 
-from fateline.extensions import Decision, Halt
+from fateline.extensions import Decision, Ending, Halt
 from fateline.host.authority import MODULES
 from fateline.host.folder import HOST_KEYS
+from fateline.host.modules import Import
 from tests.connectors.support import EXAMPLE, Puppet, children_of, entries, played
 from tests.host.support import host_of, write_module
 from tests.host.test_commands import games, owner_at
 from tests.play.server import Server, wait_until
+from tests.support import ROOT, run_fateline
 
 WIN = ["north", "take taper", "up", "light lamp"]
 SCREENS = "/ext/zmachine/screens"
@@ -127,3 +132,32 @@ def test_it_imports_only_the_contract_and_the_standard_library():
     names = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     names |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
     assert {name for name in names if name.partition(".")[0] not in sys.stdlib_module_names} == {"fateline.extensions"}
+
+
+def test_the_manuals_commands_win_the_story(lamp, tmp_path):
+    (tmp_path / "examples").symlink_to(EXAMPLE.parent)
+    (commands,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "writing-extensions.md").read_text(), re.DOTALL)
+    for command in commands.splitlines():
+        if command.startswith("fateline"):
+            run = run_fateline(*shlex.split(command.replace("$PWD", str(tmp_path)))[1:], cwd=tmp_path)
+        else:
+            run = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+        assert run.returncode == 0, run.stdout + run.stderr
+    assert "won (won) after 4 turns" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("screen", "ending"),
+    [
+        ("*** You have won ***\n\nWould you like to RESTART, RESTORE a saved game or QUIT?", ("won", "win")),
+        ("****  You have died  ****\n(Type RESTART, RESTORE, or\nQUIT):", ("died", "loss")),
+        ("*** Adrift ***\nWould you like to RESTART, RESTORE a saved game, QUIT, or UNDO?", ("Adrift", None)),
+        ("A sign says *** You have won ***.", None),
+        ("You may type RESTART, RESTORE or QUIT at any time. A door is north.", None),
+    ],
+)
+def test_an_ending_is_told_from_its_banner(lamp, screen, ending):
+    imported = Import(EXAMPLE)
+    story = imported.run().extension.settings.parse({"story": str(lamp)})
+    imported.undo()
+    assert story.ending_in(screen, False) == (ending and Ending(*ending))

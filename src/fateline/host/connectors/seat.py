@@ -1,6 +1,5 @@
 """Playing from a seat at a table, whether it is reached in this process or over HTTP."""
 
-import itertools
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -54,7 +53,7 @@ class Seat:
         self._run_id = run_id
         self._game = game
         self._look_ahead = look_ahead
-        self._moves = itertools.count(1)
+        self._moves = 0
         self._snapshot: Json | None = None
         self._scene_seq = 0
 
@@ -68,6 +67,8 @@ class Seat:
             raise RunError(f"That table plays {position.campaign_id}, not {self._game}.")
         self._scene_seq = position.scene_seq
         seen = observation_of(snapshot, session_id=position.session_id)
+        if seen.ending is not None and not self._moves:
+            raise Halt("The game at that table is already over.")
         if self._look_ahead is None or seen.ending is not None:
             return seen
         return replace(seen, look_ahead=await self._look_ahead(snapshot))
@@ -75,10 +76,11 @@ class Seat:
     async def act(self, decision: Decision) -> str | None:
         assert decision.move is not None
         self._snapshot = None
+        self._moves += 1
         move = TableMove(
             decision.move.action_id,
             dict(decision.move.params or {}) or None,
-            client_id=f"{self._run_id}-{next(self._moves)}",
+            client_id=f"{self._run_id}-{self._moves}",
             scene_seq=self._scene_seq,
             run=self._run_id,
         )

@@ -8,9 +8,9 @@ from mcp import Client, StdioServerParameters
 COMMAND = [sys.executable, "-m", "fateline", "mcp"]
 
 
-def over_stdio(*arguments):
+def over_stdio(*arguments, python=COMMAND[0]):
     return Client(
-        StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], *map(str, arguments)], env=dict(os.environ))
+        StdioServerParameters(command=str(python), args=[*COMMAND[1:], *map(str, arguments)], env=dict(os.environ))
     )
 
 

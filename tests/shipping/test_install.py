@@ -1,0 +1,127 @@
+"""Fateline works from its wheel alone: outside the checkout, with no extras, no Node and no ../shared."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import zipfile
+from pathlib import Path
+
+import httpx2
+import pytest
+
+from tests.mcp_tools.support import call, over_stdio
+from tests.play.server import Server
+from tests.shipping.conftest import run
+from tests.support import ROOT
+
+PACKAGE = ROOT / "src" / "fateline"
+GAMES = sorted(folder.name for folder in (PACKAGE / "games").iterdir() if folder.is_dir())
+LITTER = re.compile(r"(^|/)(__pycache__|node_modules|\.(?!ci/|gitignore$))|\.(pyc|orig|log|db|zip)$")
+
+
+def files_in(folder):
+    named = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    return {name: path for name, path in named.items() if not LITTER.search(name)}
+
+
+def contents(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_the_wheel_holds_the_package_and_its_licence_and_nothing_else(wheel):
+    names = contents(wheel).keys()
+    assert {name for name in names if ".dist-info/" not in name} == {f"fateline/{name}" for name in files_in(PACKAGE)}
+    assert any(name.endswith("/LICENSE") for name in names)
+
+
+def test_the_sdist_holds_no_stray_file(distributions):
+    with tarfile.open(*distributions.glob("*.tar.gz")) as archive:
+        names = [name.partition("/")[2] for name in archive.getnames()]
+    assert {name.partition("/")[0] for name in names} == {
+        *(".ci", ".gitignore", "LICENSE", "Makefile", "PKG-INFO", "README.md", "constraints.txt", "pyproject.toml"),
+        *("benchmarks", "docs", "examples", "src", "tests"),
+    }
+    assert [name for name in names if LITTER.search(name)] == []
+
+
+def test_a_git_url_gives_the_same_wheel(distributions, wheel, tmp_path):
+    """The repository is made of the sdist, so that it has what is not committed yet."""
+    run("tar", "--extract", "--strip-components=1", "--file", *distributions.glob("*.tar.gz"), cwd=tmp_path)
+    (tmp_path / "PKG-INFO").unlink()
+    git = ("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
+    for step in (["init"], ["add", "."], ["commit", "--no-verify", "--message", "All"]):
+        run(*git, *step, cwd=tmp_path)
+    options = ("--no-deps", "--no-build-isolation", "--no-index", "--wheel-dir", tmp_path / "dist")
+    run(sys.executable, "-m", "pip", "wheel", *options, f"git+{tmp_path.as_uri()}")
+    theirs, ours = contents(tmp_path / "dist" / wheel.name), contents(wheel)
+    assert [name for name in theirs | ours if theirs.get(name) != ours.get(name)] == []
+
+
+def test_it_stands_alone(installed):
+    assert shutil.which("node") is None
+    assert installed.parent in Path(run("python", "-c", "import fateline; print(fateline.__file__)").strip()).parents
+    assert "export" in run("fateline", "--help")
+
+
+@pytest.mark.parametrize(
+    ("extra", "command"),
+    [
+        ("gym", ["python", "-c", "import fateline.gym"]),
+        ("postgres", ["fateline", "publish", "--history", "--db", "postgresql:///games?host=/nonexistent"]),
+    ],
+)
+def test_a_missing_extra_is_named(installed, extra, command):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode
+    assert f"fateline[{extra}]" in done.stderr
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_play(installed, game):
+    opening = run("fateline", "play", game, "--seed", "s", input="")
+    assert len(run("fateline", "play", game, "--seed", "s", input="1\n1\n")) > len(opening) > 100
+
+
+def test_check(installed):
+    report = run("fateline", "check", "faithful-rendering", "telling-the-bees")
+    assert report.count(": proven.") == 2
+    assert "slack-water" in run("fateline", "check", "slack-water", "--playtest", "1", "--max-moves", "20")
+    assert "sunny-intervals" in run("fateline", "check", "sunny-intervals", "--playtest", "1", "--max-moves", "2")
+
+
+def test_serve(installed, tmp_path):
+    web = files_in(PACKAGE / "play" / "web")
+    assert {"fonts/OFL.txt", "fonts/literata.woff2"} < web.keys()
+    with Server(tmp_path) as server, httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as http:
+        assert Path(server.process.args[0]).parent == installed
+        assert http.get("/").content == web["index.html"].read_bytes()
+        assert [name for name, path in web.items() if http.get(f"/static/{name}").content != path.read_bytes()] == []
+        ann = server.guest()
+        tables = {game: ann.open(game) for game in GAMES}
+        story = tables["faithful-rendering"]
+        with ann.socket(story) as socket:
+            assert ann.act(story, socket.next("ready")["snapshot"]["scene"]["actions"][0]["id"])["ok"]
+            assert socket.next("scene")["snapshot"]["actionCount"] == 1
+
+
+@pytest.mark.anyio
+async def test_mcp(installed):
+    async with over_stdio(python=installed / "python") as client:
+        games = {game: await call(client, "start_game", campaignId=game) for game in GAMES}
+        story = games["telling-the-bees"]
+        move = await call(client, "choose", sessionId=story["sessionId"], actionId=story["scene"]["actions"][0]["id"])
+    assert (move["ok"], move["actionCount"]) == (True, 1)
+
+
+@pytest.mark.parametrize("game", ["telling-the-bees", "slack-water", "sunny-intervals"])
+def test_export(installed, game):
+    report = json.loads(run("fateline", "export", game, "--json"))
+    files = contents(report["zip"])
+    linked = re.findall(r'(?:href|src)="([^":]+)"', files["index.html"].decode())
+    assert len(linked) > 5
+    assert [name for name in linked if name not in files] == []
+    assert any(name.endswith("fonts/OFL.txt") for name in files)

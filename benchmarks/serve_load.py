@@ -10,6 +10,7 @@ import argparse
 import asyncio
 import gc
 import json
+import math
 import os
 import random
 import resource
@@ -200,7 +201,7 @@ async def crowd(servers, options):
     await asyncio.gather(*(table.connect(ports) for table in tables))
     gc.freeze()
     began, spent, own = time.perf_counter(), cpu_seconds(servers), time.process_time()
-    each = round(options.rate * options.seconds / options.tables)
+    each = math.ceil(options.rate * options.seconds / options.tables)
     plans = [sorted(began + chance.uniform(0, options.seconds) for _ in range(each)) for _ in tables]
     await asyncio.gather(*(table.play(plan, chance) for table, plan in zip(tables, plans, strict=True)))
     await until(lambda: not any(table.due for table in tables))

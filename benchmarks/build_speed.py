@@ -1,4 +1,7 @@
-"""Time and memory that `fateline build` takes for a YAML story of 10,000 scenes."""
+"""Time and memory that `fateline build` takes for a YAML story of 10,000 scenes.
+
+Run from the checkout: python -m benchmarks.build_speed
+"""
 
 import json
 import os

@@ -1,5 +1,7 @@
 """How long `fateline check` takes, and how much memory, from the start of its process to the end.
 
+    python -m benchmarks.check_speed [CASE...]
+
 It checks the stories with recorded answers, The Intercept, and generated stories of independent chapters whose
 faults are known. Names on the command line pick among the cases.
 """

@@ -1,4 +1,6 @@
-"""What a player downloads from an export, and how long they wait in Chromium. Run it from the checkout's root.
+"""What a player downloads from an export, and how long they wait in Chromium.
+
+    python -m benchmarks.export_speed
 
 `download` counts every byte of a first visit to a bundled export, on a host that compresses nothing. `hosted` is the
 zip of one that is not bundled. Times run from navigation, on a local host: until the first scene shows, and until the
@@ -7,16 +9,13 @@ engine takes moves. The second visit resumes the game.
 
 import json
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from tests.browsers import chromium  # noqa: E402
-from tests.export.support import export, offline, plain_host  # noqa: E402
+from tests.browsers import chromium
+from tests.export.support import export, offline, plain_host
+from tests.support import ROOT
 
 PUBLISHED = ROOT.parent / "shared" / "campaigns" / "story-graph" / "what-would-lucifer-do.json"
 SCENE = ".table .screen > *"

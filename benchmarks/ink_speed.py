@@ -1,10 +1,13 @@
 """How long The Intercept takes to compile, and how many choices a second it plays, here, on `bink` and on inkjs.
 
+    python -m benchmarks.ink_speed
+
 Each plays the recorded games in turn, reading every line and label, and its best round counts. The peers are installed
 in a temporary folder, with pip and npm. `bink` runs what inkjs compiles.
 """
 
-import importlib
+import importlib.machinery
+import importlib.util
 import json
 import shutil
 import subprocess
@@ -69,7 +72,9 @@ def install_peers(folder: Path) -> None:
     subprocess.run(
         [shutil.which("npm") or "npm", "install", "--prefix", folder, INKJS], check=True, capture_output=True
     )
-    sys.path.append(str(folder))
+    spec = importlib.machinery.PathFinder.find_spec("bink", [str(folder)])
+    sys.modules["bink"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["bink"])
 
 
 def bink(compiled: str) -> Player:

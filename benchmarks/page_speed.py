@@ -1,6 +1,6 @@
 """The 500-guest resort in a real page: Chromium without a GPU, `fateline serve` and SQLite, all on this machine.
 
-    python benchmarks/page_speed.py [--seconds 20]
+    python -m benchmarks.page_speed [--seconds 20]
 
 The page drives the clock at 10 ticks a second, first at rest and then while the map is dragged. The exit code is 1 if
 it falls behind, or if the map or a catalogue travels with a tick.
@@ -11,15 +11,12 @@ import math
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from tests.browsers import Tabs, chromium  # noqa: E402
-from tests.play.server import Server  # noqa: E402
-from tests.web.support import ask  # noqa: E402
-from tests.world.workload import Resort  # noqa: E402
+from tests.browsers import Tabs, chromium
+from tests.play.server import Server
+from tests.support import ROOT
+from tests.web.support import ask
+from tests.world.workload import Resort
 
 BENCH = ROOT.parent / "shared" / "bench"
 GUESTS, FIRST_TICK, SPEED = 500, 1000, 10

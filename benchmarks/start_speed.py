@@ -1,5 +1,7 @@
 """How long `fateline play` takes to show its first scene, from the start of the process.
 
+    python -m benchmarks.start_speed
+
 Each case runs in empty data and cache folders: once as the very first run, and then again. Bytecode is compiled
 beforehand, as it is in an installed package.
 """

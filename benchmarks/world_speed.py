@@ -1,7 +1,7 @@
 """Ticks a second of the benchmark resorts, and what one tick of live play costs.
 
-    python benchmarks/world_speed.py                # 50, 500 and 5,000 guests
-    python benchmarks/world_speed.py 500 --profile  # and the share of each system
+    python -m benchmarks.world_speed                # 50, 500 and 5,000 guests
+    python -m benchmarks.world_speed 500 --profile  # and the share of each system
 
 Every row of the resorts' published tables is checked on the way. Ticks a second are by process CPU time, and live play
 by the clock. The exit code is 1 if a row differs or a target is missed.
@@ -15,17 +15,14 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 from unittest import mock
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-import fateline  # noqa: E402
-from fateline.core.results import wire_bytes  # noqa: E402
-from fateline.kinds.world_graph import actions  # noqa: E402
-from fateline.storage import SqlStore  # noqa: E402
-from tests.world.workload import Resort, published_rows  # noqa: E402
+import fateline
+from fateline.core.results import wire_bytes
+from fateline.kinds.world_graph import actions
+from fateline.storage import SqlStore
+from tests.support import ROOT
+from tests.world.workload import Resort, published_rows
 
 BENCH = ROOT.parent / "shared" / "bench"
 # For each size: the first and last measured tick, and the least ticks a second.

@@ -51,6 +51,13 @@ def test_the_zip_is_the_folder_and_holds_only_what_the_game_needs(tmp_path):
     assert "<b>" not in (folder / "index.html").read_text(encoding="utf-8")
 
 
+def test_naming_the_zip_as_the_output_names_the_folder_beside_it(tmp_path):
+    said = run_fateline("export", written(tmp_path), "-o", "my game.zip", cwd=tmp_path).stdout
+    assert (tmp_path / "my game" / "index.html").is_file()
+    assert zipfile.is_zipfile(tmp_path / "my game.zip")
+    assert "--bind 127.0.0.1 --directory 'my game'" in said
+
+
 def test_an_opening_that_depends_on_the_seed_is_not_foretold(tmp_path):
     toss = "scenes:\n  toss: {text: A toss., chance: {up: {do: coins += 1, goto: quay}, down: {goto: quay}}}\n"
     export(written(tmp_path, HARBOUR.replace("scenes:\n", toss)), tmp_path / "web")

@@ -154,6 +154,13 @@ def test_a_full_store_says_so_and_a_reload_resumes_once_there_is_room(tabs, host
     page.reload()
     shows(started(page), "You have 7 coins.")
 
+    page.get_by_role("link", name="Back to the shelf").click()
+    press(page, "New game")
+    expect(page.get_by_role("dialog")).to_contain_text("takes the place of the game in progress")
+    press(page.get_by_role("dialog"), "Cancel")
+    press(page, "Continue")
+    shows(page, "You have 7 coins.")
+
 
 def test_a_simulation_plays_on_the_cdns_runtime_with_storage_disabled(tabs, host, tmp_path):
     export("slack-water", tmp_path / "web")

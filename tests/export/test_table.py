@@ -186,11 +186,39 @@ def test_moves_that_could_not_be_stored_give_way_to_another_tabs_that_were(built
     other = Tab(built(), disk)
     with disk.full():
         one.act("sail")
+        save = one.ask("save")
     other.act("work")
     one.retry()
     assert one.look() == coins(7)
     one.act("work")
     assert Tab(built(), disk).story == [coins(3), coins(5), coins(7), coins(9)]
+    assert Tab(built(), disk).move("load", saveId=save["saveId"]) == "You sail.", "a save gives way to nothing"
+
+
+def test_a_game_that_cannot_be_read_for_a_moment_is_not_replaced_by_a_new_one(built):
+    disk = Disk()
+    tab = Tab(built(), disk)
+    tab.move("restart")
+    tab.act("work")
+    tab.worker = asyncio.run(open_worker(msgspec.json.encode(Edition(built())).decode(), disk, print))
+    disk.is_broken = True
+    refused = tab.answer("bootstrap")["body"]["error"]
+    disk.is_broken = False
+    tab.retry()
+    assert (refused["code"], refused["retryable"], tab.look()) == ("storage_failure", True, coins(5))
+
+
+@pytest.mark.parametrize("sort", ["session", "turn", "profile", "saved"])
+def test_a_damaged_record_keeps_nobody_from_the_shelf_or_a_save(built, sort):
+    disk = Disk()
+    tab = Tab(built(), disk)
+    tab.act("work")
+    save = tab.ask("save")
+    tab.worker = asyncio.run(open_worker(msgspec.json.encode(Edition(built())).decode(), disk, print))
+    disk.texts |= {key: text[:20] for key, text in disk.texts.items() if key.startswith(f"{sort}/")}
+    tab.ask("shelf")
+    tab.ask("open_table", saveId=save["saveId"])
+    assert tab.look() == coins(5)
 
 
 def test_a_store_that_stops_answering_says_so_and_play_goes_on(built):

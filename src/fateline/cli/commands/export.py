@@ -1,5 +1,6 @@
 """`fateline export`: a game as a static web site."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -44,6 +45,8 @@ def command(
     registry = translated_registry(built)
     campaign = _game_of(content, built, registry)
     folder = output or Path(f"{campaign.id}-web")
+    if folder.suffix.lower() == ".zip":
+        folder = folder.with_suffix("")
     supplies = Supplies(platformdirs.user_cache_path("fateline", appauthor=False) / "export", complain)
     is_bundled = bundle or runtime is not None
     try:
@@ -62,7 +65,8 @@ def command(
     say(f"Wrote {folder} and {archive} ({size / 1e6:.1f} MB): {campaign.id}, version {campaign.version}.")
     if not is_bundled:
         say("Players' browsers fetch the Python runtime from a CDN. To include it, add --bundle.")
-    say(f"To try it, run this and open the address that it prints: python -m http.server --directory {folder}")
+    say("To try it, run this and open http://127.0.0.1:8000/")
+    say(f"  python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(folder))}")
 
 
 def _game_of(content: Sequence[str], built: Sequence[Built], registry: Registry) -> Campaign:

@@ -50,6 +50,8 @@ class Forgiving:
         self._waiting_keys: list[str] = []
         self._relied_on: dict[str, str | None] = {}
         """What `durable` must still hold for the waiting changes to apply."""
+        self._unconditional: set[str] = set()
+        """The waiting keys that were written whatever `durable` holds, as a save is."""
         self._committing = asyncio.Lock()
         if durable is None:
             self._note("unavailable")
@@ -77,19 +79,22 @@ class Forgiving:
             for key in changes.keys() - self._waiting.keys():
                 insort(self._waiting_keys, key)
             self._waiting.update(changes)
+            if not expected:
+                self._unconditional.update(changes)
             return True
 
     async def retry(self) -> None:
-        """Store what is waiting, all at once. If another tab has stored the same game since, that one stands."""
+        """Store what is waiting, all at once. If another tab has played since, its game stands and our saves stay."""
         async with self._committing:
             if self._durable is None or self.trouble is None:
                 return
             try:
-                await self._durable.commit(self._relied_on, self._waiting)
+                if not await self._durable.commit(self._relied_on, self._waiting):
+                    await self._durable.commit({}, {key: self._waiting[key] for key in self._unconditional})
             except RecordsError as error:
                 self._note(error.trouble)
             else:
-                self._waiting, self._waiting_keys, self._relied_on = {}, [], {}
+                self._waiting, self._waiting_keys, self._relied_on, self._unconditional = {}, [], {}, set()
                 self._note(None)
 
     def _note(self, trouble: Trouble | None) -> None:

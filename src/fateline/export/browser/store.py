@@ -1,7 +1,8 @@
 """The persistence and profile ports over `Records`. The keys are a stored format: see docs/exporting.md."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -45,7 +46,8 @@ class BrowserStore:
 
     async def latest_sessions(self, profile_id: str) -> Sequence[SessionRecord]:
         latest = {each.campaign_id: each.session_id for each in await self.played(profile_id)}
-        return [record for name in latest.values() if (record := await self.get_session(name))]
+        texts = [await text_at(self._records, key_of("session", name)) for name in latest.values()]
+        return _readable(texts, SessionRecord)
 
     async def get_save(self, save_id: str) -> SaveRecord | None:
         return await self._get(key_of("save", save_id), SaveRecord)
@@ -83,7 +85,7 @@ class BrowserStore:
         """
         saved = {save.session_id for save in await self.list_saves(profile_id)}
         for name in [each.session_id for each in (await self.played(profile_id))[:-1] if each.session_id not in saved]:
-            if record := await self.get_session(name):
+            for record in _readable([await text_at(self._records, key_of("session", name))], SessionRecord):
                 revision = key_of("session-revision", name)
                 turns = [_turn_key(name, position) for position in range(record.log_length + 1)]
                 keys = [revision, key_of("session", name), key_of("played", profile_id, name), *turns]
@@ -99,14 +101,21 @@ class BrowserStore:
         return None if text is None else msgspec.json.decode(text, type=shape)
 
     async def _all(self, key: str, shape: type[T]) -> list[T]:
-        return [
-            msgspec.json.decode(text, type=shape) for text in (await texts_under(self._records, key + "/")).values()
-        ]
+        return _readable((await texts_under(self._records, key + "/")).values(), shape)
 
 
 def key_of(sort: str, *names: str | None) -> str:
     """Each name is written as ASCII JSON, so that no name can pass for another or for several."""
     return "/".join([sort, *map(json.dumps, names)])
+
+
+def _readable(texts: Iterable[str | None], shape: type[T]) -> list[T]:
+    """A damaged record is passed over, so that it can't keep a player from their other saves or from a new game."""
+    found = []
+    for text in filter(None, texts):
+        with suppress(msgspec.DecodeError):
+            found.append(msgspec.json.decode(text, type=shape))
+    return found
 
 
 def _turn_key(session_id: str, position: int) -> str:

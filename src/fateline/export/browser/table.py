@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from fateline.content.engine import Engine
 from fateline.core.ids import IdSource
+from fateline.core.reasons import GameError
 from fateline.export.browser.editions import Editions
 from fateline.export.browser.records import RecordsError
 from fateline.export.browser.store import BrowserStore, Played
@@ -64,13 +65,16 @@ class Table:
         """Notice what another tab has done."""
         if locale != self._locale:
             self._locale, self._handle = locale, None
-        with suppress(RecordsError):
+        try:
             last = await self._last_played()
             if last != self._stamps.last:
                 await self._editions.catch_up()
                 # After moves that could not be stored, a cached revision's number may be another tab's for other moves.
                 self._stamps.last, self.sessions = last, self._new_sessions()
                 self._scene_changed(None, PAUSED)
+        except RecordsError:
+            if self._stamps.last is None:  # A new game would take the place of one that could not be read just now.
+                raise GameError("storage_failure") from None
 
     async def handle(self) -> SessionHandle:
         """The session as it stands. A new game begins if there is none."""

@@ -48,6 +48,8 @@ export class WorkerBackend {
     let body = asked.body;
     if (body?.sceneSeq && this.#foretold) body = { ...body, sceneSeq: await this.#realSceneSeq(this.#foretold, locale) };
     if (name === "set_clock") this.#clockId = body?.speed ? body.clockId : null;
+    // Or else a browser that is short of room may clear the site. Some ask the player, so this waits for a save.
+    if (name === "save") navigator.storage?.persist?.().catch(() => {});
     const answer = await this.#ask(name, { ...call, body });
     if (!READS.has(name) && answer.status === 200) this.#otherTabs.postMessage(null);
     return answer;

@@ -7,7 +7,7 @@ import { cardsOf, gatheringsOf, localesOf } from "../models/shelf.js";
 import { tableAddress } from "../state/route.js";
 import { refusal } from "../transport/api.js";
 import { button, empty, iconButton } from "../ui/controls.js";
-import { openDialog } from "../ui/dialog.js";
+import { confirm, openDialog } from "../ui/dialog.js";
 import { h, render, svg } from "../ui/dom.js";
 import { gameCard, gameDetails, gatheringCard } from "./cards.js";
 
@@ -50,13 +50,23 @@ export async function openShelf(app) {
    * @param {Intent} [intent]
    */
   async function open(body, intent) {
-    if (opening) return;
+    if (opening || (app.solo && !(await mayReplaceGame(body)))) return;
     opening = true;
     element.setAttribute("aria-busy", "true");
     const table = await app.ask("open_table", { body });
     await (table ? app.go(tableAddress(table.tableId), intent) : refresh());
     element.removeAttribute("aria-busy");
     opening = false;
+  }
+
+  /**
+   * Without a server there is one game in progress, and nothing brings it back.
+   * @param {NewTable} body
+   */
+  async function mayReplaceGame({ campaignId }) {
+    if (!shelf.campaigns.some((each) => each.resumeSessionId && each.campaignId === campaignId)) return true;
+    const text = "It takes the place of the game in progress. Saves and achievements stay.";
+    return confirm({ title: "Start a new game?", text, verb: "Start again" });
   }
 
   /** @param {{ campaignId: string, title: string }} campaign */

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fateline.core.conditions import first_decisive
 from fateline.kinds.world_graph import language as lang
 from fateline.kinds.world_graph.catalog import Catalog
 from fateline.kinds.world_graph.tables import NONE, Ints, Mask, count
@@ -34,8 +35,7 @@ def compile_condition(condition: lang.Condition, catalog: Catalog) -> Test:
             return lambda frame: value
         case lang.AllOf(conditions) | lang.AnyOf(conditions):
             tests = [compile_condition(child, catalog) for child in conditions]
-            combine = all if isinstance(condition, lang.AllOf) else any
-            return lambda frame: combine([test(frame) for test in tests])
+            return first_decisive(isinstance(condition, lang.AnyOf), tests)
         case lang.Not(child):
             inner = compile_condition(child, catalog)
             return lambda frame: not inner(frame)
@@ -93,10 +93,9 @@ def _count_entities(frame: Frame, metric: lang.EntityCount) -> int:
     if metric.entity == "staff":
         return sum(wanted in (None, member.role_id) for member in world.staff.values())
     if metric.entity == "guest":
-        column, index = world.guests.archetype, catalog.archetypes.index
-    else:
-        column, index = frame.layout.definition, catalog.buildings.index
-    return len(column) if wanted is None else count(column == index[wanted])
+        archetypes = world.guests.archetype
+        return len(archetypes) if wanted is None else count(archetypes == catalog.archetypes.index[wanted])
+    return len(frame.layout.lots) if wanted is None else frame.layout.built[wanted]
 
 
 def _count_incidents(frame: Frame, metric: lang.IncidentCount) -> int:

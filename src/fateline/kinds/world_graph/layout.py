@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class Layout:
         ground = catalog.ground
         self.definitions = [catalog.buildings[lot.definition_id] for lot in lots]
         self.definition = ints(catalog.buildings.index[lot.definition_id] for lot in lots)
+        self.built = Counter(lot.definition_id for lot in lots)
         self.row_of = {lot.number: row for row, lot in enumerate(lots)}
 
         placed = [(lot, catalog.buildings[lot.definition_id]) for lot in (*lots, *sites)]

@@ -71,9 +71,10 @@ def spread(sites: Iterator[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
 
 def _any_door(cells: Mask, xs: Ints, ys: Ints, doors: Iterable[Pos]) -> Mask:
     """For each origin, whether one of these offsets from it is among the cells."""
-    padded, found = np.pad(cells, 1), np.zeros(len(xs), dtype=np.bool_)
+    (height, width), found = cells.shape, np.zeros(len(xs), dtype=np.bool_)
     for door in doors:
-        found |= padded[(ys + door.y + 1).clip(0, len(padded) - 1), (xs + door.x + 1).clip(0, padded.shape[1] - 1)]
+        x, y = xs + door.x, ys + door.y
+        found |= cells.take(y * width + x, mode="clip") & (x >= 0) & (x < width) & (y >= 0) & (y < height)
     return found
 
 

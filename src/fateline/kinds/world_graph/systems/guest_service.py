@@ -20,6 +20,8 @@ def serve_guests(frame: Frame) -> Frame:
     world, layout = frame.world, frame.layout
     frame.lines = lines = Lines.queued(world.guests, layout)
     frame.staffed = _staffed(frame)
+    if not len(lines.rows):
+        return frame
 
     heads = lines.place == 0
     rows, offer, seller = lines.rows[heads], lines.offer[heads], lines.seller[heads]

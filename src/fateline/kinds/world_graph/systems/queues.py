@@ -32,13 +32,13 @@ class _Ending(NamedTuple):
 class _Turns:
     """All that is fixed before the first building's turn."""
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, arrivals: Lines) -> None:
         self.tick, self.layout, self.lines = frame.tick, frame.layout, frame.lines
         buildings, lines = frame.world.buildings, frame.lines
         self.size = len(buildings)
         self.clock = buildings.clock
         self.can_serve = (buildings.status == OPEN) & frame.staffed
-        self.arrivals = _arrivals(frame)
+        self.arrivals = arrivals
         self.arrival_ticks = self.layout.service_ticks[self.arrivals.offer]
         self.is_head = lines.place == 0
         self.ticks = self.layout.service_ticks[lines.offer]
@@ -78,7 +78,10 @@ class _Turns:
 def update_queues(frame: Frame) -> Frame:
     guests, rows = frame.world.guests, frame.lines.rows
     frame.market = Market(frame)
-    turns = _Turns(frame)
+    arriving = _arriving(frame)
+    if not len(rows) and not len(arriving):
+        return _stand_idle(frame)
+    turns = _Turns(frame, Lines(guests, frame.layout, arriving))
     served = guests.lifecycle[rows] == SERVED
     impatient = ~served & (guests.patience[rows] == 0)
     ending = _settle(frame, turns, served | impatient | (guests.going_home[rows] != STAYING))
@@ -100,12 +103,21 @@ def update_queues(frame: Frame) -> Frame:
     return frame
 
 
-def _arrivals(frame: Frame) -> Lines:
+def _stand_idle(frame: Frame) -> Frame:
+    """With nobody at any door, no clock runs and nobody would wait."""
+    limit = frame.layout.queue_limit
+    frame.world.buildings.clock[:] = NONE
+    frame.load = Load(np.zeros(len(limit), dtype=np.int64), limit <= 0)
+    return frame
+
+
+def _arriving(frame: Frame) -> Ints:
     """The guests who stand at the door of the open building that they want."""
     guests, layout = frame.world.guests, frame.layout
     rows = rows_where((guests.lifecycle == SEEKING) & (guests.intent == SEEK_SERVICE) & (guests.going_home == STAYING))
     rows = rows[layout.distance[guests.cell[rows], guests.offer[rows]] == 0]
-    return Lines(guests, layout, rows[frame.world.buildings.status[layout.seller[guests.offer[rows]]] == OPEN])
+    arriving: Ints = rows[frame.world.buildings.status[layout.seller[guests.offer[rows]]] == OPEN]
+    return arriving
 
 
 def _settle(frame: Frame, turns: _Turns, leaving: Mask) -> _Ending:

@@ -124,7 +124,7 @@ def _visit(checker: Checker, part: Any, trail: Trail, depth: int) -> None:
         if (value := getattr(part, name)) is None:
             continue
         here = (*trail, key)
-        if not all(check(checker, value, here) for check in checks):
+        if checks and not all(check(checker, value, here) for check in checks):
             continue
         if isinstance(value, msgspec.Struct) and not isinstance(value, c.Pos):
             _visit(checker, value, here, depth)
@@ -136,9 +136,10 @@ def _visit(checker: Checker, part: Any, trail: Trail, depth: int) -> None:
 
 
 @cache
-def _plan(shape: type) -> tuple[list[tuple[str, str, list[_FieldCheck]]], list[_FieldCheck]]:
+def _plan(shape: type[msgspec.Struct]) -> tuple[list[tuple[str, str, list[_FieldCheck]]], list[_FieldCheck]]:
     """The checks on each field of a class, and those on the whole of it."""
-    fields = [(f.name, f.encode_name, _field_checks(shape, f.name)) for f in msgspec.structs.fields(shape)]
+    names = zip(shape.__struct_fields__, shape.__struct_encode_fields__, strict=True)
+    fields = [(name, key, _field_checks(shape, name)) for name, key in names]
     return fields, [rule for base, rule in _RULES if issubclass(shape, base)]
 
 

@@ -1,7 +1,9 @@
 """An action in words and figures: its label, what its target is, and the facts a player weighs it by."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
+
+from msgspec import Struct
 
 from fateline.core.text import Texts
 from fateline.kinds.simulation.actions.courses import study_units_needed
@@ -26,7 +28,7 @@ _OFFERED = {
 }
 
 
-class Description(NamedTuple):
+class Description(Struct, gc=False):
     """`proceeds` is the cash that the action itself brings in."""
 
     label_key: str
@@ -36,32 +38,40 @@ class Description(NamedTuple):
     proceeds: int = 0
 
 
-class _Subject(NamedTuple):
+class _Subject(Struct, gc=False):
     definition: _Definition | None
     facts: dict[str, int] | None = None
     proceeds: int = 0
+
+
+_NOTHING = _Subject(None)
 
 
 def describe(life: Life, entry: Entry, texts: Texts) -> Description:
     """Describe an entry as the actor stands before it. One with a wrong target is named by its type alone."""
     if entry.type == "respond_to_event" and (answer := _answer(life, entry, texts)):
         return answer
-    key, amount = f"simulation.action.{entry.type}", entry.parameters.get("amountCents")
-    if entry.type in AMOUNT_TYPES and type(amount) is int and amount > 0:
+    key = f"simulation.action.{entry.type}"
+    if entry.type in AMOUNT_TYPES and type(amount := entry.parameters.get("amountCents")) is int and amount > 0:
         about = texts.get(f"{key}.about")
         key += ".amount"
         label = texts.render(key, {"amount": money(amount)})
         return Description(key, label, about, {}, amount if entry.type == "borrow_money" else 0)
     find = _SUBJECTS.get(entry.type)
-    definition, facts, proceeds = find(life, entry) if find else _Subject(None)
-    if definition is None:
-        return Description(key, texts.get(key), "", facts or {})
-    key += ".close" if entry.type == "operate_business" and entry.parameters.get("close") is True else ".target"
+    subject = find(life, entry) if find else _NOTHING
+    if (definition := subject.definition) is None:
+        return Description(key, texts.get(key), "", subject.facts or {})
+    closing = entry.type == "operate_business" and entry.parameters.get("close") is True
+    if (words := texts.memo.get(known_as := (entry.type, closing, definition.id))) is None:
+        words = texts.memo[known_as] = _words(key + (".close" if closing else ".target"), definition, texts)
+    label_key, label, about = words
+    facts = _facts(life, definition) if subject.facts is None else subject.facts
+    return Description(label_key, label, about, facts, subject.proceeds)
+
+
+def _words(key: str, definition: _Definition, texts: Texts) -> tuple[str, str, str]:
     name_key = definition.title_key if isinstance(definition, Job) else definition.name_key
-    if (label := texts.memo.get((key, name_key), "")) == "":
-        label = texts.memo[key, name_key] = texts.render(key, {"targetKey": name_key})
-    figures = _facts(life, definition) if facts is None else facts
-    return Description(key, label, texts.get(definition.description_key), figures, proceeds)
+    return key, texts.render(key, {"targetKey": name_key}), texts.get(definition.description_key)
 
 
 def spelt(key: str) -> str:
@@ -113,7 +123,7 @@ def _overtime(life: Life, entry: Entry) -> _Subject:
 
 def _possession(life: Life, entry: Entry) -> _Subject:
     if (owned := life.instance(life.actor.inventory, entry.target_id)) is None:
-        return _Subject(None)
+        return _NOTHING
     facts = {"condition": owned.condition, "weeksSinceMaintenance": owned.weeks_since_maintenance}
     proceeds = resale_value(life, owned) if entry.type == "sell_item" else 0
     return _Subject(life.catalog.items.get(owned.definition_id), facts, proceeds)
@@ -122,13 +132,13 @@ def _possession(life: Life, entry: Entry) -> _Subject:
 def _project(life: Life, entry: Entry) -> _Subject:
     run = life.instance(life.actor.projects, entry.target_id)
     if run is None or (project := life.catalog.projects.get(run.definition_id)) is None:
-        return _Subject(None)
+        return _NOTHING
     return _Subject(project, {"progressUnits": run.progress_units, "requiredUnits": project.required_units})
 
 
 def _business(life: Life, entry: Entry) -> _Subject:
     if (run := life.instance(life.actor.businesses, entry.target_id)) is None:
-        return _Subject(None)
+        return _NOTHING
     return _Subject(life.catalog.businesses.get(run.definition_id), None, max(0, run.cash_on_hand_cents))
 
 
@@ -140,7 +150,7 @@ def _offer(life: Life, entry: Entry) -> _Subject:
             if "weeklyPayCents" in opportunity.terms:
                 facts.pop("weeklyPayCents", None)  # Terms are hidden, and the job's usual pay would mislead.
             return _Subject(opportunity, facts | {"lastWeek": offer.expires_at_week})
-    return _Subject(None)
+    return _NOTHING
 
 
 _SUBJECTS: Mapping[str, Callable[[Life, Entry], _Subject]] = {

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 import pkgutil
 import sys
 from typing import Annotated
@@ -10,13 +11,16 @@ import typer
 
 from fateline.cli import commands
 from fateline.cli.support import BAD_INPUT, CommandError, complain, exit_code_for
-from fateline.content.bulk import collector_paused
+from fateline.content.bulk import collect_less, collector_paused
 from fateline.core.findings import ContentError
 from fateline.core.reasons import GameError
 from fateline.core.version import VERSION
 
 
 def main() -> None:
+    # Worlds compute in integers, yet importing NumPy would start a spinning thread of linear algebra on each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_less()
     try:
         with collector_paused():
             application = _application(sys.argv[1:2])

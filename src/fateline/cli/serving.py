@@ -18,6 +18,7 @@ from fateline.cli.content import read_content
 from fateline.cli.game_host import beside_server
 from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, complain, say
+from fateline.content.bulk import collect_less
 from fateline.core.reasons import GameError
 from fateline.play.app.service import PlayService
 from fateline.play.app.site import Site, normal_origin
@@ -102,7 +103,7 @@ async def _rebuilding(
             try:
                 reload = await watch.reload(None)
                 complain(reload.message)
-                await service.rebuilt(WatchNotice(reload.message, reload.faulty), replay)
+                await service.rebuilt(WatchNotice(watch.without_folders(reload.message), reload.faulty), replay)
             except GameError as error:
                 complain(str(error))
 
@@ -164,7 +165,7 @@ def _own_origins(host: str, listener: socket.socket) -> list[str]:
 def _collect_less() -> None:
     # Left alone, the collector takes a quarter of a busy server's time, and stops it for a tenth of a second.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    collect_less()
 
 
 def _allow_many_sockets() -> None:

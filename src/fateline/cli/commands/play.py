@@ -1,6 +1,7 @@
 """`fateline play`: the terminal client over the database."""
 
 import asyncio
+import gc
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,7 @@ from fateline.cli.support import CommandError, DatabaseOption, TraceOption
 from fateline.clients.terminal.app import play
 from fateline.clients.terminal.context import Player
 from fateline.clients.terminal.terminal import Terminal, counted
+from fateline.content.bulk import collector_paused
 from fateline.core.engine import silenced
 from fateline.core.findings import ContentError
 from fateline.sessions.results import SessionHandle
@@ -50,7 +52,9 @@ def command(
     if (at is not None) + (save_file is not None) + (new or seed is not None) > 1:
         raise CommandError("Choose one way to begin: --at, --import, or a new game with --new or --seed.")
     arguments = content or []
-    built = read_content(arguments)
+    with collector_paused():
+        built = read_content(arguments)
+        gc.freeze()  # The kinds' modules and the documents stay, so they are not worth searching for garbage.
     # An author's look at a witness leaves the game that they are playing, and its progress, alone.
     profile_id = profile if profile is not None else "author" if at else "player"
 

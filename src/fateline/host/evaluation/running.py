@@ -11,6 +11,7 @@ from functools import cache
 
 import msgspec
 
+from fateline.content.bulk import collect_less
 from fateline.content.registry import Registry, load_registry
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
@@ -95,6 +96,7 @@ def _play_in_workers(
 def _start_worker(documents: dict[str, bytes]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _hold_interrupts(False)
+    collect_less()
     _documents.update(documents)
 
 

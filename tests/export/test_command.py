@@ -58,6 +58,18 @@ def test_naming_the_zip_as_the_output_names_the_folder_beside_it(tmp_path):
     assert "--bind 127.0.0.1 --directory 'my game'" in said
 
 
+def test_a_source_named_without_its_suffix_is_suggested(tmp_path):
+    source = written(tmp_path)
+    assert f'Did you mean "{source}"?' in refusal(source.with_suffix(""))
+
+
+def test_the_contents_warnings_are_shown_once(tmp_path, capsys):
+    (tmp_path / "empty.ink").touch()
+    export(tmp_path / "empty.ink", tmp_path / "web")
+    said = capsys.readouterr().err
+    assert (said.count("[ink_empty]"), said.count("[no_reachable_choice]")) == (1, 1)
+
+
 def test_an_opening_that_depends_on_the_seed_is_not_foretold(tmp_path):
     toss = "scenes:\n  toss: {text: A toss., chance: {up: {do: coins += 1, goto: quay}, down: {goto: quay}}}\n"
     export(written(tmp_path, HARBOUR.replace("scenes:\n", toss)), tmp_path / "web")

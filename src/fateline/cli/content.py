@@ -41,7 +41,9 @@ def locate(argument: str) -> Path:
         return Path(argument)
     games = bundled_games()
     if argument not in games:
-        raise CommandError(f"{argument}: there is no such file, folder or bundled game.{did_you_mean(argument, games)}")
+        sources = [argument + suffix for suffix in SOURCE_SUFFIXES if Path(argument + suffix).exists()]
+        hint = f' Did you mean "{sources[0]}"?' if sources else did_you_mean(argument, games)
+        raise CommandError(f"{argument}: there is no such file, folder or bundled game.{hint}")
     return games[argument]
 
 

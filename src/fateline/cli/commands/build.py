@@ -23,7 +23,7 @@ from fateline.core.results import to_wire
 @collector_paused()
 def command(
     content: Annotated[
-        list[str] | None, typer.Argument(metavar="CONTENT...", help="Source files, folders or bundled ids.")
+        list[str] | None, typer.Argument(metavar="CONTENT", help="Source files, folders or bundled ids.")
     ] = None,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where to write.")] = Path("build"),
     schema: Annotated[

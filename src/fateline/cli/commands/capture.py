@@ -17,7 +17,10 @@ from fateline.sessions.transfer import session_state
 
 
 def command(
-    session: Annotated[str, typer.Argument(help="The id of a stored session, or of a game, for the last one played.")],
+    session: Annotated[
+        str,
+        typer.Argument(metavar="SESSION", help="The id of a stored session, or of a game, for the last one played."),
+    ],
     profile: Annotated[
         str, typer.Option(metavar="NAME", help="Whose last game, if SESSION is a game's id.")
     ] = "player",
@@ -25,11 +28,10 @@ def command(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write FILE and its outcome file. Default: print it."),
     ] = None,
-    name: Annotated[str, typer.Option(help="What the fixture is called.")] = "captured game",
     database: DatabaseOption = None,
 ) -> None:
-    """Turn a stored game into a replay fixture, which holds its seed and moves and nothing of its player."""
-    fixture, outcome = asyncio.run(_captured(session, profile, name, database))
+    """Turn a stored game into a replay fixture. It holds the seed and moves, and nothing of the player."""
+    fixture, outcome = asyncio.run(_captured(session, profile, database))
     if output is None:
         sys.stdout.buffer.write(to_text(fixture).encode())
         return
@@ -42,13 +44,13 @@ def command(
     say(f"Wrote {output} and {outcome_path(output)}.")
 
 
-async def _captured(wanted: str, profile_id: str, name: str, database: str | None) -> tuple[Fixture, ReplayOutcome]:
+async def _captured(wanted: str, profile_id: str, database: str | None) -> tuple[Fixture, ReplayOutcome]:
     # No content is named: the database holds every epoch that its games were played on.
     async with hosting([], database=database, must_exist=True) as host:
         stored = await _stored(host, wanted, profile_id)
         if not stored.replay_compatible:
             raise CommandError("This game was converted from other content, so no fixture can replay it.")
-        fixture = fixture_of(host.engine, stored.state, name)
+        fixture = fixture_of(host.engine, stored.state, "captured game")
         return fixture, run(host.engine, fixture).outcome
 
 

@@ -40,7 +40,7 @@ class _Options(NamedTuple):
 
 def command(
     content: Annotated[
-        list[str], typer.Argument(metavar="CONTENT...", help="Source files, portable files, folders or bundled ids.")
+        list[str], typer.Argument(metavar="CONTENT", help="Source files, portable files, folders or bundled ids.")
     ],
     timeout: TimeoutOption = DEFAULT_SECONDS,
     memory: MemoryOption = DEFAULT_MEGABYTES,
@@ -65,8 +65,9 @@ def command(
     variants: VariantOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Prove that every ending, scene, choice and achievement can be reached, and that no player can get stuck.
+    """Prove a story, or playtest any game.
 
+    A proof shows that every ending, scene, choice and achievement can be reached, and that no player can get stuck.
     Exits with 1 for a fault, and with 3 if there is none but something was left undecided.
     """
     options = _Options(content, timeout, memory, show or [], witnesses, playtest, seed, max_moves)

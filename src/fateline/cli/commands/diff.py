@@ -9,8 +9,11 @@ from fateline.cli.support import FAULTS_FOUND, JsonOption, say, say_json
 
 
 def command(
-    old: Annotated[str, typer.Argument(help="What players have: a source file, portable file, folder or bundled id.")],
-    new: Annotated[list[str], typer.Argument(metavar="NEW...", help="The update, and then any packs.")],
+    old: Annotated[
+        str,
+        typer.Argument(metavar="OLD", help="What players have: a source file, portable file, folder or bundled id."),
+    ],
+    new: Annotated[list[str], typer.Argument(metavar="NEW", help="The update, and then any packs.")],
     database: Annotated[
         str | None, typer.Option("--db", metavar="URL", help="Also try the update on this database's games.")
     ] = None,
@@ -19,7 +22,7 @@ def command(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show what changed between two versions, and which games in progress can take the update."""
+    """Compare two versions. Shows what changed, and which games in progress can take the update."""
     from fateline.authoring.diffing.comparing import compare
     from fateline.authoring.diffing.trials import with_census
     from fateline.authoring.diffing.wording import described

@@ -20,7 +20,7 @@ from fateline.export.errors import ExportError
 
 def command(
     content: Annotated[
-        list[str], typer.Argument(metavar="CONTENT...", help="A game, and after it any packs and games that it needs.")
+        list[str], typer.Argument(metavar="CONTENT", help="A game, and after it any packs and games that it needs.")
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="Default: ID-web. The zip goes beside it.")
@@ -36,7 +36,7 @@ def command(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a folder and a zip that play a game in a browser, with no server."""
+    """Make a web page of a game. Writes a folder and a zip that play in a browser, with no server."""
     from fateline.export.site import libraries_for, site_files
     from fateline.export.supplies import Supplies
     from fateline.export.writing import earlier_files, write_site, zip_beside
@@ -44,6 +44,9 @@ def command(
     built = read_content(content)
     registry = translated_registry(built)
     campaign = _game_of(content, built, registry)
+    warnings = [*(warning for each in built for warning in each.warnings), *registry.warnings]
+    for warning in dict.fromkeys(map(str, warnings)):
+        complain(warning)
     folder = output or Path(f"{campaign.id}-web")
     if folder.suffix.lower() == ".zip":
         folder = folder.with_suffix("")

@@ -25,7 +25,7 @@ _FEWEST_GAMES, _MOST_GAMES, _MOVES = 20, 200, 100_000
 
 def command(
     content: Annotated[
-        list[str], typer.Argument(metavar="CONTENT...", help="A story, and after it any that it includes.")
+        list[str], typer.Argument(metavar="CONTENT", help="A story, and after it any that it includes.")
     ],
     out: Annotated[
         Path | None,
@@ -40,7 +40,7 @@ def command(
     timeout: TimeoutOption = DEFAULT_SECONDS,
     memory: MemoryOption = DEFAULT_MEGABYTES,
 ) -> None:
-    """Draw a story: a zoomable page with findings, routes and playtest heat, or a DOT or Mermaid diagram."""
+    """Draw a story. Makes a zoomable page with findings, routes and playtest heat, or a DOT or Mermaid diagram."""
     from fateline.cli.build_cache import source_files
     from fateline.prover.mapping import diagrams
     from fateline.prover.mapping.chart import Chart

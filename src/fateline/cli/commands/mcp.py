@@ -17,7 +17,7 @@ _SHORTEST_TOKEN = 16
 def command(
     content: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CONTENT...]", help="Source files, portable files or folders. Default: bundled games."),
+        typer.Argument(metavar="CONTENT", help="Source files, portable files or folders. Default: bundled games."),
     ] = None,
     http: Annotated[bool, typer.Option("--http", help="Serve streamable HTTP, not standard input and output.")] = False,
     host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,

@@ -21,7 +21,7 @@ def command(
     name: Annotated[
         Path, typer.Argument(metavar="NAME", help="The file to write: NAME or NAME.yaml for YAML, NAME.ink for ink.")
     ],
-    kind: Annotated[str, typer.Option(help="story, simulation or world-graph.")] = "story",
+    kind: Annotated[str, typer.Option(metavar="KIND", help="story, simulation or world-graph.")] = "story",
 ) -> None:
     """Write a starter that plays at once."""
     from fateline.authoring.building import FRONT_ENDS, schema_of
@@ -46,7 +46,8 @@ def command(
     path.write_text(text, encoding="utf-8")
     typed = shlex.quote(str(path))
     say(f"Wrote {path}.\n")
-    say(f"  Play it as you edit:  fateline play {typed} --watch")
+    say(f"  Play it as you edit:  fateline serve {typed} --watch")
+    say(f"  Or in the terminal:   fateline play {typed} --watch")
     say(f"  Check it:             fateline check {typed}")
     if kind == "story" and path != name:
         say(f"\nFor long prose, write in ink instead: fateline new {shlex.quote(f'{name}.ink')}")

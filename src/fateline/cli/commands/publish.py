@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def command(
     content: Annotated[
         list[str] | None,
-        typer.Argument(metavar="CONTENT...", help="Source files, portable files or folders, and then any packs."),
+        typer.Argument(metavar="CONTENT", help="Source files, portable files or folders, and then any packs."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and store nothing.")] = False,
     history: Annotated[bool, typer.Option("--history", help="List the archived versions, and store nothing.")] = False,

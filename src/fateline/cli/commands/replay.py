@@ -37,7 +37,7 @@ _Case = tuple[Path, Fixture, ReplayOutcome | None]
 
 
 def command(
-    fixtures: Annotated[list[Path], typer.Argument(metavar="FIXTURE...", help="Fixture files, or folders of them.")],
+    fixtures: Annotated[list[Path], typer.Argument(metavar="FIXTURE", help="Fixture files, or folders of them.")],
     content: Annotated[
         list[str] | None,
         typer.Option(
@@ -50,7 +50,7 @@ def command(
     as_json: JsonOption = False,
     trace: TraceOption = None,
 ) -> None:
-    """Play recorded games again, and say whether each still comes out the same."""
+    """Play recorded games again. Says whether each still comes out the same."""
     cases = _read_cases(fixtures, record)
     needed = sorted({fixture.config.campaign_id for _, fixture, _ in cases} & bundled_games().keys())
     shelf = Shelf(_campaigns(content or needed))

@@ -10,7 +10,7 @@ from fateline.cli.support import DatabaseOption, TraceOption
 def command(
     content: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CONTENT...]", help="Source files, portable files or folders. Default: bundled games."),
+        typer.Argument(metavar="CONTENT", help="Source files, portable files or folders. Default: bundled games."),
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8765,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",

@@ -14,9 +14,10 @@ from fateline.content.translations import ENGINE, normal_locale
 
 
 def command(
-    content: Annotated[str, typer.Argument(help="A source file, a portable file or a folder.")],
+    content: Annotated[str, typer.Argument(metavar="CONTENT", help="A source file, a portable file or a folder.")],
     locales: Annotated[
-        list[str] | None, typer.Argument(help="Any more content, then locales to add, such as fr or pt-BR.")
+        list[str] | None,
+        typer.Argument(metavar="LOCALE", help="Any more content, then locales to add, such as fr or pt-BR."),
     ] = None,
     pseudo: Annotated[
         bool, typer.Option("--pseudo", help="Add the locale `pseudo`, which shows untranslated text.")
@@ -26,7 +27,7 @@ def command(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Make or update a game's PO files, in the `locales` folder beside it, and report how much is translated."""
+    """Make or update a game's PO files. They go in `locales` beside it, and the report says how much is done."""
     # A folder called `fr` is no reason to read `fr` as content.
     more = [each for each in locales or () if not normal_locale(each) and Path(each).exists()]
     asked = [*(each for each in locales or () if each not in more), *([PSEUDO] if pseudo else [])]

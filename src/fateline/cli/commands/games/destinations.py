@@ -37,7 +37,7 @@ def add(
     context: typer.Context,
     name: _Name,
     extension: Annotated[str, typer.Argument(metavar="EXTENSION", help="The id of the extension that reaches it.")],
-    settings: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE...]", help="Not secrets.")] = None,
+    settings: Annotated[list[str] | None, typer.Argument(metavar="KEY=VALUE", help="Not secrets.")] = None,
     database: DatabaseOption = None,
 ) -> None:
     """Approve a destination, or change one. A run that is there under other settings makes no more moves."""

@@ -19,7 +19,7 @@ _ABOUT = {
 
 @command.callback(invoke_without_command=True)
 def names(context: typer.Context, as_json: JsonOption = False, database: DatabaseOption = None) -> None:
-    """List the minds, and add or remove those that are language models."""
+    """List the minds, and add or remove language models."""
     if context.invoked_subcommand is not None:
         return
     from fateline.core.results import to_wire
@@ -58,7 +58,7 @@ def add(
     no_tools: Annotated[bool, typer.Option("--no-tools", help="For a model that can't call tools.")] = False,
     database: DatabaseOption = None,
 ) -> None:
-    """Name a model on an OpenAI-compatible endpoint as a mind, or replace that mind and its key."""
+    """Name a model on an OpenAI-compatible endpoint as a mind. Replaces any of that name, and its key."""
     from fateline.host.folder import HostFolder
     from fateline.host.minds.endpoints import save_endpoint
 

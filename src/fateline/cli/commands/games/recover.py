@@ -10,11 +10,11 @@ from fateline.cli.support import NOT_PROVEN, DatabaseOption, say
 
 def command(
     name: Annotated[
-        str | None, typer.Argument(metavar="[RUN]", help="A run's id or its player. Default: every uncertain run.")
+        str | None, typer.Argument(metavar="RUN", help="A run's id or its player. Default: every uncertain run.")
     ] = None,
     database: DatabaseOption = None,
 ) -> None:
-    """Look for proof that an uncertain run has ended, stopping it if need be, and free its player."""
+    """Free an uncertain run's player. Looks for proof that the run has ended, and stops it if need be."""
     from fateline.cli.commands.games._client import reached
 
     async def recover() -> bool:

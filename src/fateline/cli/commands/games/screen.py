@@ -7,7 +7,7 @@ from fateline.cli.support import CommandError, DatabaseOption
 
 
 def command(database: DatabaseOption = None) -> None:
-    """Show extensions and runs live in the terminal, with keys to stop and recover."""
+    """Show extensions and runs live in the terminal. Keys stop and recover them."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise CommandError("The screen needs a terminal. On a pipe, use `games extensions` and `games runs`.")
     from fateline.cli.commands.games._client import reached

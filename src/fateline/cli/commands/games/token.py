@@ -13,7 +13,7 @@ def command(
     ] = False,
     database: DatabaseOption = None,
 ) -> None:
-    """Print the owner's token, which the host's routes and its MCP endpoint ask for."""
+    """Print the owner's token. The host's routes and its MCP endpoint ask for it."""
     from fateline.host.folder import HostFolder
 
     say(HostFolder.of(database).owner_token(renew=renew))

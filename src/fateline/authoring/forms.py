@@ -127,7 +127,8 @@ def hundredths(amount: float) -> int | None:
     return int(scaled) if scaled == int(scaled) and abs(scaled) <= MAX_INTEGER else None
 
 
-def _hundredths(amount: float, site: Site) -> int:
+def cents(amount: float, site: Site) -> int:
+    """`hundredths`, with a fault in place of None."""
     if (scaled := hundredths(amount)) is None:
         site.fault("invalid_value", f"{amount} is too large, or has more than two decimal places.")
     return scaled or 0
@@ -136,7 +137,7 @@ def _hundredths(amount: float, site: Site) -> int:
 def _amount(amount: float, site: Site) -> int:
     if amount < 0:
         site.fault("invalid_value", f"expected an amount of 0 or more, found {amount}.")
-    return _hundredths(max(0, amount), site)
+    return cents(max(0, amount), site)
 
 
 def titled(site: Site) -> str:
@@ -156,4 +157,4 @@ COUNT = Part(Integer(0))
 POSITIVE = Part(Integer(1))
 SCORE = Part(Integer(0, 100))
 MONEY = Part(Number(), _amount)
-BALANCE = PERCENT = Part(Number(), _hundredths)
+BALANCE = PERCENT = Part(Number(), cents)

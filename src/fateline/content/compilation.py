@@ -12,7 +12,7 @@ from fateline.core.reasons import CORE_PREFIX, CORE_STRINGS
 from fateline.core.text import Texts
 from fateline.kinds import KIND_IDS, kind_named
 
-_CAMPAIGN_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+CAMPAIGN_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _STRING_KEY = re.compile(r"[^\s\x00-\x1f\x7f]+")
 _MAX_ID = 200
 
@@ -62,7 +62,7 @@ def compile_document(data: Json, report: Report) -> Campaign | None:
 
 def _check_names(document: Document, report: Report) -> None:
     block = document.campaign
-    if not _CAMPAIGN_ID.fullmatch(block.id) or len(block.id) > _MAX_ID:
+    if not CAMPAIGN_ID.fullmatch(block.id) or len(block.id) > _MAX_ID:
         message = f"the id {quoted(block.id)} must be lower-case words joined by hyphens, such as night-ferry."
         report.error("invalid_identifier", ("campaign", "id"), message)
     if not block.version.isprintable() or not 0 < len(block.version) <= _MAX_ID:

@@ -1,6 +1,5 @@
 """A pack as its portable document spells it, and the checks that packs must pass before they are folded."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -8,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
+from fateline.content.compilation import CAMPAIGN_ID
 from fateline.content.composition import Include, Ref, Strict
 from fateline.content.files import Sourced
 from fateline.content.versions import id_of, is_pinned_by, stamped, with_version
@@ -18,7 +18,6 @@ from fateline.core.reasons import CORE_PREFIX
 from fateline.kinds import KIND_IDS
 
 _FIRST_VERSION = "1.0.0"
-_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
 
 
@@ -160,7 +159,7 @@ def _circles(packs: Sequence[Pack]) -> dict[str, list[str]]:
 
 
 def _check_alone(block: PackBlock, report: Report) -> None:
-    if not _ID.fullmatch(block.id):
+    if not CAMPAIGN_ID.fullmatch(block.id):
         message = f"the id {quoted(block.id)} must be lower-case words joined by hyphens, such as side-quest."
         report.error("invalid_identifier", ("pack", "id"), message)
     report.require("unknown_kind", ("pack", "kindId"), "kind of game", block.kind_id, KIND_IDS)

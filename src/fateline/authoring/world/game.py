@@ -13,6 +13,7 @@ from fateline.authoring.forms import (
     Form,
     Part,
     Site,
+    cents,
     many,
     table,
     word,
@@ -24,7 +25,7 @@ from fateline.authoring.world.effects import effects
 from fateline.authoring.world.guests import GUEST
 from fateline.authoring.world.sharing import SECTIONS
 from fateline.authoring.world.things import TERRAIN
-from fateline.authoring.world.values import IDS, TAGGED, cents
+from fateline.authoring.world.values import IDS, TAGGED
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
 

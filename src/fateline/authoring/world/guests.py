@@ -3,7 +3,7 @@
 from typing import Any
 
 from fateline.authoring.draft import ID
-from fateline.authoring.forms import COUNT, WHOLE, Entry, Form, Part, Site
+from fateline.authoring.forms import COUNT, WHOLE, Entry, Form, Part, Site, cents
 from fateline.authoring.shapes import Fields, MapOf, Shorthand
 from fateline.authoring.world.names import METERS
 from fateline.authoring.world.values import (
@@ -13,7 +13,6 @@ from fateline.authoring.world.values import (
     SPAN,
     TAGGED,
     Points,
-    cents,
     curve,
     points_of,
     span,

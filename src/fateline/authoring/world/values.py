@@ -7,7 +7,7 @@ from typing import Any
 
 from fateline.authoring.draft import ID
 from fateline.authoring.faults import Faults
-from fateline.authoring.forms import POSITIVE, WORDS, Entry, Part, Site, blank, hundredths, table, titled
+from fateline.authoring.forms import POSITIVE, WORDS, Entry, Part, Site, blank, cents, table, titled
 from fateline.authoring.shapes import Fields, Integer, ListOf, MapOf, Number, Pattern, Schema, Shape
 from fateline.authoring.tree import ListNode, MapNode, Node, Scalar
 from fateline.core.canonical import Json
@@ -57,12 +57,6 @@ class Span(Shape):
 
 def span(low: int, high: int) -> Json:
     return {"min": low, "max": high}
-
-
-def cents(amount: float, site: Site) -> int:
-    if (scaled := hundredths(amount)) is None:
-        site.fault("invalid_value", f"{amount} is too large, or has more than two decimal places.")
-    return scaled or 0
 
 
 SPAN = Part(Span(Integer()), lambda ends, site: span(*ends))

@@ -59,8 +59,8 @@ class Terminal:
 
     def say(self, *spans: Span, lead: Span = "") -> None:
         """Print wrapped text. `lead` starts the first line, and the others are indented to match."""
-        first = _text([lead])
-        lines = _text(spans).wrap(self.console, max(10, self.width - first.cell_len), overflow="fold")
+        first = styled(lead)
+        lines = styled(*spans).wrap(self.console, max(10, self.width - first.cell_len), overflow="fold")
         for number, line in enumerate(lines):
             shown = (Text(" " * first.cell_len) if number else first.copy()).append_text(line)
             shown.rstrip()
@@ -97,7 +97,7 @@ class Terminal:
         """Print cells side by side, breaking lines only between them."""
         line: list[Span] = []
         for cell in cells:
-            if line and _text([*line, "   ", *cell]).cell_len > self.width:
+            if line and styled(*line, "   ", *cell).cell_len > self.width:
                 self.say(*line)
                 line = []
             line += ["   ", *cell] if line else cell
@@ -112,7 +112,7 @@ class Terminal:
     async def ask(self, question: str = "") -> str:
         """The next line, trimmed. Raises `EOFError` when input ends. Cancelling the wait loses no line."""
         prompt = f"{question} {self.marks.prompt} ".lstrip()
-        self.console.print(_text([(prompt, "bold cyan")]), end="", soft_wrap=True)
+        self.console.print(styled((prompt, "bold cyan")), end="", soft_wrap=True)
         self._after_gap = False
         if self._reading is None:
             self._reading = Future()
@@ -126,7 +126,7 @@ class Terminal:
         self._reading = None
         line = data.decode("utf-8-sig", errors="replace").strip()
         if not data or not self.interactive:
-            self.console.print(_text([line]), soft_wrap=True)
+            self.console.print(styled(line), soft_wrap=True)
         if not data:
             raise EOFError
         return line
@@ -154,6 +154,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-def _text(spans: Iterable[Span]) -> Text:
+def styled(*spans: Span) -> Text:
+    """Text that is never read as markup, and can't steer the terminal."""
     pairs = ((span, "") if isinstance(span, str) else span for span in spans)
     return Text.assemble(*((harmless(text), style) for text, style in pairs))

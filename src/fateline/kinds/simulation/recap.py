@@ -13,10 +13,11 @@ from fateline.kinds.simulation.formulas import effective_performance
 from fateline.kinds.simulation.frame import Life, Week
 from fateline.kinds.simulation.state import Entry, State
 
-_ROUTINE = frozenset(
+ROUTINE = frozenset(
     {"eat", "rest", "exercise", "work", "work_overtime", "attend_class", "study", "travel", "socialize"}
     | {"work_on_project", "operate_business"}
 )
+"""What is safe to plan again. Nothing in it spends money or gives anything up."""
 """What is safe to plan again unseen: none of it spends money or gives anything up."""
 
 
@@ -54,5 +55,5 @@ def _routine(plan: Iterable[Entry]) -> list[str]:
     return [
         f"again:{entry.type}" if entry.target_id is None else f"again:{entry.type}:{entry.target_id}"
         for entry in plan
-        if entry.type in _ROUTINE and not entry.parameters
+        if entry.type in ROUTINE and not entry.parameters
     ]

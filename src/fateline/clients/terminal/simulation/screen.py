@@ -12,6 +12,7 @@ from fateline.clients.terminal.simulation.figures import cents_in, money
 from fateline.clients.terminal.simulation.menus import Menu, is_deciding, named
 from fateline.clients.terminal.terminal import number_in
 from fateline.core.findings import quoted
+from fateline.kinds.simulation.recap import ROUTINE
 from fateline.sessions.results import MoveResult
 
 _ENDINGS = {"goals_met": "The End: you win", "failed": "The End: you lose"}
@@ -19,11 +20,6 @@ _STEPS = re.compile(r";|,(?!\d{3}\b)")
 _DECIDE = "Decide first: type the number of your answer."
 _ALL = "all"
 _NO_LIMIT_CENTS = 10**14
-_ROUTINE = frozenset(
-    {"eat", "rest", "exercise", "work", "work_overtime", "attend_class", "study", "travel", "socialize"}
-    | {"work_on_project", "operate_business"}
-)
-"""What `again` repeats. Nothing in it spends money or gives anything up."""
 
 
 class WeekScreen(LineScreen):
@@ -156,7 +152,7 @@ class WeekScreen(LineScreen):
         return step
 
     async def _again(self, context: Context, argument: str) -> Next:
-        routine = [each for each in self._last_plan if each.type in _ROUTINE and not each.parameters]
+        routine = [each for each in self._last_plan if each.type in ROUTINE and not each.parameters]
         if is_deciding(self.view) or not routine:
             self.terminal.warn(_DECIDE if routine else "There is no routine from last week to repeat.")
             return Next.ASK

@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from fateline.clients.terminal.world.sight import text
+from fateline.clients.terminal.terminal import styled
 
 CSS = """
 Picker, Prompt { align: center middle; background: $background 40%; }
@@ -46,7 +46,7 @@ class Picker(ModalScreen[int | None]):
         self.query_one(OptionList).highlighted = self._first
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.query_one("#about", Static).update(text(self._choices[event.option_index].about))
+        self.query_one("#about", Static).update(styled(self._choices[event.option_index].about))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_index)

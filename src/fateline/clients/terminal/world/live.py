@@ -14,10 +14,11 @@ from textual.widgets import Static
 
 from fateline.clients.terminal.context import Context, Next
 from fateline.clients.terminal.lines import FAILURES, explained
+from fateline.clients.terminal.terminal import styled
 from fateline.clients.terminal.world import dialogs, panels
 from fateline.clients.terminal.world.chart import Chart, Ghost
 from fateline.clients.terminal.world.menus import Menus
-from fateline.clients.terminal.world.sight import Cell, Sight, text
+from fateline.clients.terminal.world.sight import Cell, Sight
 from fateline.kinds.world_graph.ground import Box
 from fateline.kinds.world_graph.view import WorldView
 from fateline.sessions.results import MoveResult
@@ -145,17 +146,17 @@ class LiveMap(App[Next]):
     # Drawing
 
     def tell(self, words: str, style: str = "") -> None:
-        self._parts["notice"].update(text((words, style)))
+        self._parts["notice"].update(styled((words, style)))
 
     def _draw(self) -> None:
         view = self.sight.view
         clock = (f" {'>' * (self.speed + 1):<5}  ", "bold green") if self.playing else (" PAUSED ", "bold reverse")
         self._parts["status"].update(
-            text((" OVER ", "bold reverse") if view.ending else clock, " ", *panels.status(view))
+            styled((" OVER ", "bold reverse") if view.ending else clock, " ", *panels.status(view))
         )
-        self._parts["crowd"].update(text(*panels.crowd(view)))
-        self._parts["side"].update(Text("\n").join(text(*row) for row in self._side()))
-        self._parts["hints"].update(text(" ", _PLACING_HINTS if self.ghost else _HINTS))
+        self._parts["crowd"].update(styled(*panels.crowd(view)))
+        self._parts["side"].update(Text("\n").join(styled(*row) for row in self._side()))
+        self._parts["hints"].update(styled(" ", _PLACING_HINTS if self.ghost else _HINTS))
         self._map.refresh()
 
     def _side(self) -> Iterator[panels.Row]:
@@ -189,21 +190,25 @@ class LiveMap(App[Next]):
     def _news(self, before: WorldView, move: MoveResult | None) -> Iterator[Text]:
         view, seen = self.sight.view, {alert.id for alert in before.alerts}
         if move and move.updated:
-            yield text(("This game has been updated.", "green"))
+            yield styled(("This game has been updated.", "green"))
         yield from (
-            text((each.message, "yellow")) for each in (move.warnings if move else ()) if each.code != "profile_missing"
+            styled((each.message, "yellow"))
+            for each in (move.warnings if move else ())
+            if each.code != "profile_missing"
         )
         was_met = {each.id for each in before.objectives if each.state == "met"}
         yield from (
-            text((f"Done: {o.text.name}.", "bold green"))
+            styled((f"Done: {o.text.name}.", "bold green"))
             for o in view.objectives
             if o.state == "met" and o.id not in was_met
         )
-        yield from (text((f"Achievement: {each.name}.", "bold yellow")) for each in (move.achievements if move else ()))
+        yield from (
+            styled((f"Achievement: {each.name}.", "bold yellow")) for each in (move.achievements if move else ())
+        )
         for latest, *_ in panels.alert_groups(view):
             # Litter and the like would drown everything else, so each sort of warning is spelled out once.
             if latest.id not in seen and latest.title_key not in self._told:
-                yield text((f"{latest.title}: ", panels.ALERT_STYLES[latest.severity]), latest.message)
+                yield styled((f"{latest.title}: ", panels.ALERT_STYLES[latest.severity]), latest.message)
                 if latest.severity == "warning":
                     self._told.add(latest.title_key)
 

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from fateline.clients.terminal.context import Next
-from fateline.clients.terminal.terminal import Span
+from fateline.clients.terminal.terminal import Span, styled
 from fateline.clients.terminal.world import panels
 from fateline.clients.terminal.world.chart import KEY, Ghost, initials, roof
 from fateline.clients.terminal.world.dialogs import Choice, Picker, Prompt
-from fateline.clients.terminal.world.sight import text
 from fateline.kinds.world_graph.moves import vacancies
 from fateline.kinds.world_graph.view import BuildingView, StaffOption, StaffView, money
 
@@ -49,12 +48,12 @@ class Menus:
         self._last_built = 0
 
     async def _pick(self, heading: Sequence[Span], choices: Sequence[tuple[Choice, T]], first: int = 0) -> T | None:
-        picker = Picker(text(*heading), [choice for choice, _ in choices], first)
+        picker = Picker(styled(*heading), [choice for choice, _ in choices], first)
         index = await self._live.push_screen_wait(picker)
         return None if index is None else choices[index][1]
 
     async def _read(self, *spans: Span) -> None:
-        await self._pick(spans, [(Choice(text("Close")), None)])
+        await self._pick(spans, [(Choice(styled("Close")), None)])
 
     def _building(self) -> BuildingView | None:
         building = self._live.sight.building_at(self._live.cursor)
@@ -67,9 +66,9 @@ class Menus:
 
     async def objectives(self) -> None:
         view = self._live.sight.view
-        choices = [(Choice(text(*panels.objective(each)), each.text.description), None) for each in view.objectives]
+        choices = [(Choice(styled(*panels.objective(each)), each.text.description), None) for each in view.objectives]
         choices += [
-            (Choice(text(f"In force: {each.text.name}"), each.text.description), None) for each in view.policies
+            (Choice(styled(f"In force: {each.text.name}"), each.text.description), None) for each in view.policies
         ]
         heading = (view.scenario.text.name, "bold"), f"\n{view.scenario.text.description}\n"
         await (self._pick(heading, choices) if choices else self._read(*heading))
@@ -78,7 +77,7 @@ class Menus:
         sight, choices = self._live.sight, []
         for index, option in enumerate(sight.view.build_options):
             blocked = f"  {_BLOCKERS[option.blocked_by[0]]}" if option.blocked_by else ""
-            label = text(
+            label = styled(
                 (initials(option.text.name), roof(option.definition_id)),
                 (f" {option.text.name:<17} {panels.costs(option, sight)}", "dim" * bool(blocked)),
                 (blocked, "yellow"),
@@ -95,7 +94,7 @@ class Menus:
     async def demolish(self) -> None:
         if building := self._building():
             name = self._live.sight.name_of(building)
-            choices = [(Choice(text("Keep it")), False), (Choice(text("Demolish it")), True)]
+            choices = [(Choice(styled("Keep it")), False), (Choice(styled("Demolish it")), True)]
             confirmed = await self._pick([f"Demolish this {name}? There is no refund."], choices)
             if confirmed and await self._live.submit("demolish", buildingId=building.id):
                 self._live.tell(f"Demolished: {name}.")
@@ -116,8 +115,8 @@ class Menus:
             pay = f"{money(role.hire_cost_cents)}, then {money(role.wage_cents_per_day)} a day"
             note = _BLOCKERS[role.blocked_by[0]] if role.blocked_by else "wanted" * (role.definition_id in wanted)
             about = role.text.description or f"Does: {', '.join(role.supported_task_kinds)}."
-            choices.append((Choice(text(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), about), role))
-        choices += [(Choice(text((panels.member(each, sight), "cyan")), each.id), each) for each in sight.view.staff]
+            choices.append((Choice(styled(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), about), role))
+        choices += [(Choice(styled((panels.member(each, sight), "cyan")), each.id), each) for each in sight.view.staff]
         if not choices:
             live.tell("There is nobody to hire here.", "yellow")
         elif isinstance(chosen := await self._pick([("Staff", "bold")], choices), StaffOption):
@@ -147,9 +146,9 @@ class Menus:
         ]
         postings += [(f"Keep to {zone.text.name}", {"zoneId": zone.id}) for zone in sight.zones.values()]
         choices = [
-            (Choice(text(label)), ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]
+            (Choice(styled(label)), ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]
         ]
-        choices.append((Choice(text("Fire")), ("fire_staff", {})))
+        choices.append((Choice(styled("Fire")), ("fire_staff", {})))
         if chosen := await self._pick([(panels.member(member, sight), "bold")], choices):
             await self._live.submit(chosen[0], staffId=member.id, **chosen[1])
 
@@ -166,14 +165,14 @@ class Menus:
         choices = []
         for product_id, buildings in sellers.items():
             product, now = sight.products[product_id], sorted({each.prices_cents[product_id] for each in buildings})
-            label = text(f"{product.text.name:<22} {', '.join(map(money, now))}")
+            label = styled(f"{product.text.name:<22} {', '.join(map(money, now))}")
             choices.append((Choice(label, product.text.description), product))
         if chosen := await self._pick(
             [(f"Prices {f'at this {sight.name_of(here)}' if here else 'everywhere'}", "bold")], choices
         ):
             band = f"{money(chosen.price.minimum_cents)} to {money(chosen.price.maximum_cents)}"
             price = money(sellers[chosen.id][0].prices_cents[chosen.id])
-            typed = await live.push_screen_wait(Prompt(text((chosen.text.name, "bold"), f": {band}"), price))
+            typed = await live.push_screen_wait(Prompt(styled((chosen.text.name, "bold"), f": {band}"), price))
             if typed:
                 await self._set_prices(sellers[chosen.id], chosen.id, typed)
 
@@ -190,7 +189,8 @@ class Menus:
     async def alerts(self) -> None:
         live = self._live
         groups = [
-            (Choice(text(*panels.alert(each)), each[0].message), each) for each in panels.alert_groups(live.sight.view)
+            (Choice(styled(*panels.alert(each)), each[0].message), each)
+            for each in panels.alert_groups(live.sight.view)
         ]
         if not groups:
             live.tell("There are no alerts.")
@@ -198,7 +198,9 @@ class Menus:
             spots = {each.id: cell for cell, here in live.sight.incidents.items() for each in here}
             spots |= {each.id: (each.x, each.y) for each in live.sight.view.buildings}
             spot = spots.get(group[0].entity_id or "")
-            choices = [(Choice(text("Show me")), "show")] * (spot is not None) + [(Choice(text("Dismiss")), "dismiss")]
+            choices = [(Choice(styled("Show me")), "show")] * (spot is not None) + [
+                (Choice(styled("Dismiss")), "dismiss")
+            ]
             chosen = await self._pick([(group[0].title, "bold"), f"\n{group[0].message}\n"], choices)
             if chosen == "show" and spot:
                 await live.point_at(spot)
@@ -209,7 +211,7 @@ class Menus:
     async def ending(self) -> None:
         title, sentence = panels.verdict(self._live.sight.view)
         ways = {"Look at the map": None, "Play again": Next.SHOW, "Load a save": Next.ASK, "Another game": Next.MENU}
-        choices = [(Choice(text(label)), step) for label, step in (ways | {"Quit": Next.QUIT}).items()]
+        choices = [(Choice(styled(label)), step) for label, step in (ways | {"Quit": Next.QUIT}).items()]
         if step := await self._pick([(title, "bold"), f"\n{sentence}\n"], choices):
             if step is Next.SHOW:
                 await self._live.context.restart()

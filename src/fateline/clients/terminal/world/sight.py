@@ -4,10 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from rich.text import Text
-
-from fateline.clients.plain_text import harmless
-from fateline.clients.terminal.terminal import Span
 from fateline.kinds.world_graph.view import (
     BuildingView,
     GuestView,
@@ -20,12 +16,6 @@ from fateline.kinds.world_graph.view import (
 )
 
 Cell = tuple[int, int]
-
-
-def text(*spans: Span) -> Text:
-    """Styled text that is never read as markup, and can't steer the terminal."""
-    pairs = ((span, "") if isinstance(span, str) else span for span in spans)
-    return Text.assemble(*((harmless(words), style) for words, style in pairs))
 
 
 def cells_of(x: int, y: int, width: int, height: int) -> Iterator[Cell]:

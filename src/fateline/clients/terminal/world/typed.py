@@ -1,10 +1,11 @@
 """A world played by typed lines: all there is on a pipe, and where the live map keeps saving and loading."""
 
 from fateline.clients.terminal.context import Command, Context, Next
+from fateline.clients.terminal.terminal import styled
 from fateline.clients.terminal.verbs import VerbScreen
 from fateline.clients.terminal.world import panels
 from fateline.clients.terminal.world.chart import KEY, Chart, initials
-from fateline.clients.terminal.world.sight import Sight, text
+from fateline.clients.terminal.world.sight import Sight
 from fateline.kinds.world_graph.actions import VERBS
 from fateline.kinds.world_graph.ground import Box
 from fateline.kinds.world_graph.view import money
@@ -38,9 +39,9 @@ async def _draw(context: Context, _: str) -> Next:
         terminal.gap()
         width = min(columns, plan.width - left)
         ruler = "".join(f"{x:<4}" for x in range(left, left + width, 2))
-        terminal.console.print(text((" " * _GUTTER + ruler.rstrip(), "dim")), soft_wrap=True)
+        terminal.console.print(styled((" " * _GUTTER + ruler.rstrip(), "dim")), soft_wrap=True)
         for y, row in enumerate(Chart(sight).draw(Box(left, 0, width, plan.height)).split()):
-            terminal.console.print(text((f"{y:>{_GUTTER - 1}} ", "dim")) + row, soft_wrap=True)
+            terminal.console.print(styled((f"{y:>{_GUTTER - 1}} ", "dim")) + row, soft_wrap=True)
     for line in KEY.splitlines():
         terminal.note(line)
     return Next.ASK

@@ -13,8 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.browsers import chromium
-from tests.export.support import export, offline, plain_host
+from tests.browsers import chromium, static_host
+from tests.export.support import export, offline
 from tests.support import ROOT
 
 PUBLISHED = ROOT.parent / "shared" / "campaigns" / "story-graph" / "what-would-lucifer-do.json"
@@ -53,7 +53,7 @@ def main():
     if PUBLISHED.is_file():
         games[PUBLISHED.stem] = PUBLISHED
     report = {}
-    with tempfile.TemporaryDirectory() as scratch, plain_host(scratch) as host, chromium() as browser:
+    with tempfile.TemporaryDirectory() as scratch, static_host(scratch) as host, chromium() as browser:
         for name, content in games.items():
             hosted = export(content, Path(scratch, name))["zipBytes"]
             export(content, Path(scratch, name), bundle=True)

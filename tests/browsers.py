@@ -1,9 +1,12 @@
-"""Real Chromium for any test: starting it, and tabs that remember what went wrong in them."""
+"""Real Chromium for any test: starting it, a static host, and tabs that remember what went wrong in them."""
 
 import re
 import shutil
 import subprocess
+import threading
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -32,6 +35,25 @@ def chromium():
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@contextmanager
+def static_host(folder, policy=None):
+    """The URL of a folder, served with no compression, and under a content security policy if one is given."""
+
+    class Files(SimpleHTTPRequestHandler):
+        def end_headers(self):
+            if policy:
+                self.send_header("Content-Security-Policy", policy)
+            super().end_headers()
+
+        def log_message(self, *_):
+            """Requests are not logged."""
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 class Tabs:

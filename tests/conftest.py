@@ -28,6 +28,11 @@ def shared():
     return SHARED
 
 
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as started:

@@ -11,11 +11,6 @@ from tests.support import harbour, write_json
 
 
 @pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture
 def home(tmp_path):
     home = Home(tmp_path)
     yield home

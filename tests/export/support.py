@@ -1,12 +1,9 @@
-"""Exports, the games that they are made of, and a static host for them."""
+"""Exports, the games that they are made of, and browsers that reach no other machine."""
 
 import io
 import json
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, redirect_stdout
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import redirect_stdout
 
 import platformdirs
 
@@ -58,20 +55,6 @@ def cache():
 def plan_of(folder):
     page = (folder / "index.html").read_text(encoding="utf-8")
     return json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])
-
-
-class _Files(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        """Requests are not logged."""
-
-
-@contextmanager
-def plain_host(folder):
-    """The URL of a folder, served with no compression and no headers of any use."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def offline(host):

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 import fateline
 from fateline.authoring import build
 from fateline.export.supplies import CDN, RUNTIME, Supplies
-from tests.browsers import program
-from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plain_host, plan_of, written
+from tests.browsers import program, static_host
+from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plan_of, written
 from tests.support import engine_of
 from tests.translating.support import entries, fill_in, translate
 from tests.world.support import FAIRGROUND, wander
@@ -41,13 +41,13 @@ PLAY = """async ({ client, plan, seed, moves }) => {
 def host(tabs, tmp_path):
     tabs.expecting("Blocked autofocusing|favicon")
     program("npm")
-    with plain_host(tmp_path) as url:
+    with static_host(tmp_path) as url:
         yield url
 
 
 @pytest.fixture
 def other_site(tmp_path):
-    with plain_host(tmp_path) as url:
+    with static_host(tmp_path) as url:
         yield url
 
 

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import fateline.testing
-from tests.browsers import program
-from tests.export.support import export, offline, plain_host, plan_of
+from tests.browsers import program, static_host
+from tests.export.support import export, offline, plan_of
 
 RUN = """async ({ client, parts, added, code }) => {
     const [{ download }, { startPython }, { Database }] = await Promise.all(
@@ -74,7 +74,7 @@ def test_every_recorded_story_gives_the_same_bytes_and_the_store_keeps_the_contr
         "code": CHECKS,
     }
     tabs.expecting("favicon")
-    with plain_host(tmp_path) as host:
+    with static_host(tmp_path) as host:
         platform, differences = json.loads(tabs(f"{host}/web/NOTICE.txt", **offline(host)).evaluate(RUN, given))
     assert len(differences) >= 204
     assert (platform, set(differences)) == ("emscripten", {None})

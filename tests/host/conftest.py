@@ -5,11 +5,6 @@ from tests.storage.postgres import database_url, postgres  # noqa: F401
 
 
 @pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture
 def home(tmp_path, request):
     """On SQLite, or on both databases for a test that also asks for `database_url`."""
     home = Home(tmp_path, request.getfixturevalue("database_url") if "database_url" in request.fixturenames else None)

@@ -3,10 +3,7 @@
 import shutil
 import textwrap
 
-import pytest
-
 import fateline
-from fateline.authoring import build
 
 
 def written(folder, source, name="story.ink"):
@@ -18,12 +15,6 @@ def written(folder, source, name="story.ink"):
 def copied(source, folder):
     """A story's folder, somewhere that its lock file may be written."""
     return shutil.copytree(source.parent, folder / source.parent.name) / source.name
-
-
-def faults_of(path):
-    with pytest.raises(fateline.ContentError) as caught:
-        build(path)
-    return caught.value.findings
 
 
 class Reader:

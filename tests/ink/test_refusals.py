@@ -6,7 +6,8 @@ import pytest
 
 from fateline.authoring import build
 from fateline.authoring.building import build_source
-from tests.ink.playing import Reader, faults_of, written
+from tests.authoring.support import faults_of
+from tests.ink.playing import Reader, written
 from tests.support import run_fateline
 
 UNSUPPORTED = [

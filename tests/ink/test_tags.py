@@ -5,7 +5,8 @@ import pytest
 import fateline
 from fateline.authoring import build
 from fateline.testing import check_determinism, random_fixture
-from tests.ink.playing import Reader, faults_of, written
+from tests.authoring.support import faults_of
+from tests.ink.playing import Reader, written
 
 NAMED = """
     VAR name = "stranger"

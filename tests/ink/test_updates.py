@@ -8,7 +8,8 @@ import pytest
 
 import fateline
 from fateline.authoring import build
-from tests.ink.playing import faults_of, written
+from tests.authoring.support import faults_of
+from tests.ink.playing import written
 from tests.support import SAMPLES
 
 INN = """

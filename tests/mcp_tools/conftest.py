@@ -4,10 +4,5 @@ from tests.support import harbour, write_json
 
 
 @pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture
 def harbour_file(tmp_path):
     return write_json(tmp_path / "harbour.json", harbour())

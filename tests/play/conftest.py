@@ -8,11 +8,6 @@ from tests.storage.postgres import database_url, postgres  # noqa: F401
 from tests.support import harbour
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 @pytest.fixture(scope="session")
 def engine():
     """A story, a simulation and a world."""

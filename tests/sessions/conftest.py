@@ -5,11 +5,6 @@ from fateline.sessions.memory import MemoryStore
 from tests.support import engine_of, harbour
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 @pytest.fixture(params=["live", "stored", "uncached"])
 def sessions(request):
     ports = {

@@ -47,8 +47,3 @@ def installed(environment, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "executable", str(environment / "python"))
     monkeypatch.chdir(tmp_path)
     return environment
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.browsers import npm_install
+from tests.browsers import npm_install, static_host
 from tests.play.server import Server
 from tests.web.generate import WEB
-from tests.web.support import seated, static_site
+from tests.web.support import seated
 
 PACKAGES = ("typescript@7.1.2", "axe-core@4.14.1")
 _AXE = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
@@ -36,7 +36,7 @@ def axe(node_modules):
 @pytest.fixture(scope="module")
 def files():
     """The URL of the client's folder, under a sub-path and with no service behind it."""
-    with static_site(WEB.parent) as url:
+    with static_host(WEB.parent, "default-src 'self'; require-trusted-types-for 'script'") as url:
         yield f"{url}/{WEB.name}"
 
 

@@ -1,33 +1,9 @@
-"""A static server, and short cuts to a table."""
+"""Short cuts to a table."""
 
 import json
-import threading
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
-
-POLICY = "default-src 'self'; require-trusted-types-for 'script'"
-
-
-class _Files(SimpleHTTPRequestHandler):
-    def end_headers(self):
-        self.send_header("Content-Security-Policy", POLICY)
-        super().end_headers()
-
-    def log_message(self, *_):
-        """Requests are not logged."""
-
-
-@contextmanager
-def static_site(folder):
-    """The URL of a folder of files, served under a strict content security policy."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Files, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def ask(page, server, path, **body):

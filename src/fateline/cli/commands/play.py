@@ -27,7 +27,7 @@ def command(
     content: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[CONTENT]...",
+            metavar="CONTENT",
             help="Source files, portable files, folders or bundled ids. Default: the bundled games.",
         ),
     ] = None,

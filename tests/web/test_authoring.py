@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from fateline.authoring import translate
 from tests.play.server import Server
+from tests.support import run_fateline
 from tests.web.support import choose, from_menu, prose, seated
 
 SOURCE = """\
@@ -68,3 +69,13 @@ def test_saving_a_source_updates_the_open_pages_or_shows_its_fault(tabs, watched
     expect(shelf.get_by_role("heading", level=3)).to_have_text("Night Ferry")
     for each in (page, shelf):
         expect(each.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_publication_reaches_the_open_page_with_its_next_move(tabs, watched, tmp_path):
+    server, _ = watched
+    page = seated(tabs(), server, "ferry")
+    write(tmp_path / "ferry.yaml", title="Last Ferry", deck="The new deck.")
+    assert run_fateline("publish", tmp_path / "ferry.yaml", "--db", server.database).returncode == 0
+    page.get_by_role("button", name="Board.").click()
+    expect(prose(page)).to_have_text("The new deck.")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Last Ferry")

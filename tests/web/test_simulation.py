@@ -131,7 +131,13 @@ def test_players_share_a_plan_on_any_screen_and_a_spectator_only_watches(tabs, s
     assert watcher.get_by_role("region", name="The plan").get_by_role("button").count() == 0
     watcher.keyboard.type("1e")
     watcher.get_by_role("tab", name="Charts").click()
+    for page, opener in ((friend, "Chat"), (owner, "Menu")):  # Keys do not reach a game that is covered.
+        page.get_by_role("button", name=opener, exact=True).click()
+        page.get_by_role("button", name=opener, exact=True).press("1")
+        page.get_by_role("button", name=opener, exact=True).click()
     planned(owner, "Rest")
+    button(owner, "Exercise").click()
+    planned(owner, "Rest", "Exercise")
     button(owner, "End week 1").click()
     expect(watcher.get_by_role("slider", name="Money by week")).to_have_value("1")
     in_week(friend, 2)

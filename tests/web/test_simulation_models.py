@@ -5,7 +5,7 @@ import subprocess
 
 import fateline
 from tests.browsers import program
-from tests.simulation.lives import ACTION_TYPES, HIRING, MAX, Run, business, item, job, place, skill
+from tests.simulation.lives import ACTION_TYPES, HIRING, Run, business, item, job, place, skill
 from tests.web.generate import WEB
 
 FOLDER = (WEB / "kinds" / "simulation").as_uri()
@@ -34,14 +34,6 @@ def lived(run, *weeks):
         passages = fateline.to_wire(run.play(entries).result.passages)
         turns.append({"passages": passages, "actionCount": len(run.state.log)})
     return turns
-
-
-def test_amounts_are_read_and_written_to_the_cent():
-    typed = {"12": 1200, " 12.5 ": 1250, "12,50": 1250, "1,250": 125_000, "1 250.07": 125_007, ".5": 50, "1.10": 110}
-    typed |= dict.fromkeys(["", ".", "-3", "1e3", "1.234", "12,34,56", "twelve"])
-    assert js("return texts.map(centsIn)", texts=list(typed)) == list(typed.values())
-    written = js("return sums.map(money)", sums=[0, 5, -125_050, MAX])
-    assert written == ["0", "0.05", "\N{MINUS SIGN}1,250.50", "90,071,992,547,409.91"]
 
 
 def test_every_type_of_action_has_a_group_or_a_card():

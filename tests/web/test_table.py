@@ -92,6 +92,7 @@ def test_three_browsers_share_one_game_and_none_is_sent_a_seed_or_hidden_state(t
     members = ada.get_by_role("list", name="Members").get_by_role("listitem")
     expect(members).to_contain_text(["you", "here", "here"])
     ada.get_by_label("Role of Cyd").select_option("player")
+    expect(cyd.get_by_text("You are now a player.")).to_be_visible()
     choose(cyd, "Wander")
     expect(prose(ada)).to_contain_text("Dice roll.")
     choose(ada, "Sail")
@@ -217,3 +218,31 @@ def test_a_long_game_opens_on_its_latest_turns_and_is_read_back_page_by_page(tab
     page.locator(".log").get_by_text("Earlier").click()
     expect(page.locator(".log-move")).to_have_count(100)
     expect(page.locator(".log-move").nth(50)).to_be_in_viewport()
+
+    page.evaluate("""() => {
+        const make = document.createElement.bind(document);
+        window.made = 0;
+        document.createElement = (tag) => (window.made++, make(tag));
+    }""")
+    choose(page, "Work")
+    expect(page.locator(".log-move")).to_have_count(101)
+    assert page.evaluate("made") < 400, "A move draws the whole story, timeline or log again."
+
+
+def test_a_page_that_the_server_does_not_give_says_so_and_opens_by_itself_later(tabs, ada):
+    tabs.expecting("ERR_CONNECTION_REFUSED")
+    ada.route("**/shelf", lambda route: route.abort("connectionrefused"))
+    ada.clock.install()
+    ada.get_by_role("link", name="Back to the shelf").click()
+
+    def pass_time_until(text):
+        for _ in range(200):
+            if ada.get_by_text(text).count():
+                return
+            ada.clock.fast_forward(2000)
+        raise AssertionError(f"The page never says: {text}")
+
+    pass_time_until("Still trying")
+    pass_time_until("The server is not answering")
+    ada.unroute("**/shelf")
+    pass_time_until("What will you play?")

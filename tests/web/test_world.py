@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browsers import PHONE
 from tests.play.server import Server
-from tests.web.support import ask, seated
+from tests.web.support import ask, joined, seated
 
 WIDTH, HEIGHT = 11, 5
 
@@ -61,16 +61,10 @@ def clock_moves(page):
     expect(day).not_to_have_text(day.text_content())
 
 
-def joined(tabs, server, host, name, role):
-    page, table = tabs(), host.url.removeprefix(server.url)
-    ask(page, server, "/guests", name=name)
-    ask(page, server, "/invites/accept", code=ask(host, server, f"{table}/invites", role=role)["code"])
-    page.goto(host.url)
-    return page
-
-
 def test_a_world_is_won_by_keyboard_across_a_reload(tabs, server, axe):
-    page = seated(tabs(), server, "lido")
+    page = tabs(server.url)
+    button(page, "Play The Lido").click()
+    expect(page.get_by_role("heading", name="The Lido", level=1)).to_be_focused()
     press(page, "b Enter")
     expect(verdict(page)).to_have_text("That can't stand on this ground, or face this way.")
     press(page, "r ArrowRight ArrowRight ArrowRight ArrowRight")
@@ -85,6 +79,8 @@ def test_a_world_is_won_by_keyboard_across_a_reload(tabs, server, axe):
     page.reload()
     expect(page.get_by_text("Paused")).to_be_visible()
     assert view_of(page)["tick"] > 0
+    press(page, "f")
+    expect(page.get_by_role("img", name="Cash went from 400.00 to")).to_be_visible()
     press(page, "p Tab Tab Enter")
     expect(inspector(page)).to_be_focused()
     press(page, "Tab Tab Enter")
@@ -99,7 +95,7 @@ def test_a_world_is_won_by_keyboard_across_a_reload(tabs, server, axe):
 
 def test_a_table_shares_one_clock_and_builds_while_it_runs(tabs, server):
     ada = seated(tabs(), server, "lido")
-    ben = joined(tabs, server, ada, "Ben", "player")
+    ben = joined(tabs(), server, ada, "Ben")
     button(ada, "10 ticks a second").click()
     expect(ben.get_by_text("Ada runs the clock")).to_be_visible()
     clock_moves(ben)
@@ -206,3 +202,11 @@ def test_each_panel_and_inspector_is_accessible_and_the_map_is_drawn(catalog, ax
         screens.nth(index).get_by_role("tab", name=tab).click()
     screens.first.get_by_role("button", name="Tea stall").click()
     assert axe(page) == []
+
+    moves_and_swept = """async (count) => {
+        const { ordersFor } = await import("./kinds/world/orders.js");
+        const done = [0, 0], act = async () => ++done[0];
+        await ordersFor({ act }, null, (alerts) => (done[1] += alerts.length)).dismiss(Array(count).fill({}));
+        return done;
+    }"""
+    assert [page.evaluate(moves_and_swept, count) for count in (10, 500)] == [[10, 0], [0, 500]]

@@ -66,13 +66,6 @@ def test_looks_go_by_whole_words_and_then_by_what_a_thing_does():
     assert [surfaces[name] for name in terrain] == ["rock", "water", "paving"]
 
 
-def test_money_is_read_as_people_type_it():
-    typed = {"2": 200, " 2.5 ": 250, "2,05": 205, ".5": 50, "3.": 300, "0": 0}
-    typed |= dict.fromkeys(["", ".", "-1", "1e3", "1.005", "two", "1,000.00"])
-    assert run("return given.map(figures.centsIn)", list(typed)) == list(typed.values())
-    assert run("return [-5, 123456].map(figures.money)") == ["\N{MINUS SIGN}0.05", "1,234.56"]
-
-
 def test_a_guest_walks_between_views_and_a_queue_stands_in_order():
     park = Park.of("......K..\nE========", arrivals={"every": 1, "most": 4}, **KIOSKS)
     views = [view_of(park.tick(ticks)) for ticks in (2, 1, 12)]
@@ -122,3 +115,30 @@ def test_a_row_of_alerts_stays_where_it_is_once_they_clear():
     body = """const [fog, hail] = given, shown = reports.alertGroups(fog);
         return reports.alertGroups(hail, shown).map((each) => [each.first.title, each.alerts.length])"""
     assert run(body, views) == [["Fog", 0], ["Hail", 1]]
+
+
+def test_a_heap_of_alerts_stays_put_away_until_more_come():
+    park = Park.of(incidents={"fog": {}}, schedule=[{"do": "start(fog)"}])
+    body = """
+        const heap = (ticks) => ({alerts: ticks.map((issuedAtTick) => ({...given.alerts[0], issuedAtTick}))});
+        const stored = new Map([["worlds", "[{}]"]]), many = heap([...Array(500).keys()]);
+        const book = new notebook.Notebook(stored, "session");
+        book.sweep(many.alerts);
+        book.store();
+        const left = (session, view) => new notebook.Notebook(stored, session).unswept(view).alerts.length;
+        return [left("session", many), left("session", heap([499, 500])), left("other", many)];"""
+    assert run(body, view_of(park.tick(1))) == [0, 1, 500]
+
+
+def test_goals_met_at_once_are_one_piece_of_news():
+    goals = {name: {"name": name, "when": "tick >= 2"} for name in ("Tea", "Chips")}
+    park = Park.of(objectives=goals)
+    views = [view_of(park.tick(ticks)) for ticks in (1, 3)]
+    body = "return reports.newsOf(...given.map((view) => new sight.Sight(view))).map(({text}) => text)"
+    assert run(body, views) == ["Goals met: Chips \N{MIDDLE DOT} Tea"]
+
+
+def test_a_page_without_its_server_does_not_say_that_another_runs_the_clock():
+    body = """const snapshot = {clock: {speed: 5}, members: []};
+        return [true, false].map((connected) => reports.clockNote({snapshot, connected}))"""
+    assert run(body) == ["Run from another page", "Waiting for the server"]

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { centsIn, money, toTheCent } from "../../../src/fateline/play/web/models/money.js";
 import { cardsOf, sourcesOf } from "../../../src/fateline/play/web/models/shelf.js";
 import { gaugesOf, toldOf } from "../../../src/fateline/play/web/models/story.js";
 import { lineOf, linesOf, powersOf, typingLine } from "../../../src/fateline/play/web/models/table.js";
@@ -173,6 +174,29 @@ test("the shelf puts featured games first, and hides a hidden one until it is pl
     cards.map(({ campaign }) => campaign.campaignId),
     ["featured", "plain", "begun"],
   );
+});
+
+test("a hidden game is shown if there is no other, and to its author", () => {
+  const shown = (campaigns, watch) => cardsOf({ campaigns, saves: [], tables: [], watch }).length;
+  assert.deepEqual([shown([{ hidden: true }], null), shown([{ hidden: true }, {}], { faulty: false })], [1, 2]);
+});
+
+test("amounts are read and written to the cent", () => {
+  const typed = {
+    0: 0,
+    12: 1200,
+    " 12.5 ": 1250,
+    "2,05": 205,
+    "1,250": 125_000,
+    "1 250.07": 125_007,
+    ".5": 50,
+    "3.": 300,
+  };
+  for (const text of ["", ".", "-3", "1e3", "1.234", "12,34,56", "twelve", "9".repeat(15)]) typed[text] = null;
+  assert.deepEqual(Object.keys(typed).map(centsIn), Object.values(typed));
+  const sums = [0, 5, -125_050, Number.MAX_SAFE_INTEGER];
+  assert.deepEqual(sums.map(money), ["0", "0.05", "−1,250.50", "90,071,992,547,409.91"]);
+  assert.equal(toTheCent(120_000), "1,200.00");
 });
 
 test("an author's link leads to the web or nowhere", () => {

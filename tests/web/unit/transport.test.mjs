@@ -214,3 +214,15 @@ test("a gap in a trace is fetched, and fetched again if more is missed meanwhile
   await named("get_ai_turn")[1].answer(trace(1, 2, 3, 4, 5));
   assert.deepEqual([feed.traces, named("get_ai_turn").length], [[trace(1, 2, 3, 4, 5)], 2]);
 });
+
+test("a page's own lines do not make its log grow without end", async () => {
+  const at = table();
+  at.socket().ready();
+  for (let seq = 1; seq <= 310; seq++) {
+    at.client.say("Hello", `line-${seq}`);
+    await settled();
+    await at.requests.at(-1).answer({ entry: said(seq, ADA) });
+    at.socket().hear("entry", said(seq, ADA));
+  }
+  assert.deepEqual([at.client.state.entries.length, at.client.state.hasOlder], [300, true]);
+});

@@ -1,13 +1,12 @@
 // The page's shell: it signs in, turns each address into a page, and swaps one page for the next.
 
 import { applyLooks } from "./lobby/settings.js";
-import { doorstep, signpost } from "./lobby/signpost.js";
+import { doorstep, signpost, waitingPage } from "./lobby/signpost.js";
 import { openShelf } from "./shelf/page.js";
 import { routeOf, tableAddress } from "./state/route.js";
 import { openTable } from "./table/page.js";
-import { Api, Refused, refusal } from "./transport/api.js";
+import { Api, Refused, refusal, SILENCE } from "./transport/api.js";
 import { closeDialogs } from "./ui/dialog.js";
-import { h } from "./ui/dom.js";
 import { prepareToasts, toast } from "./ui/toast.js";
 
 /** @import { Route } from "./state/route.js" */
@@ -20,6 +19,10 @@ import { prepareToasts, toast } from "./ui/toast.js";
  * @typedef {{ element: HTMLElement, title: string, start?(): void, destroy?(): void }} Page
  * @typedef {{ invite?: boolean }} Intent What to do on arriving.
  */
+
+/** Milliseconds for which a page stays while the next one opens, and between tries at a server that is away. */
+const LINGER = 1000;
+const RETRY = 3000;
 
 /**
  * @param {HTMLElement} root
@@ -35,8 +38,11 @@ export function start(root, ports) {
 
 export class App {
   /** @type {Page} */
-  #page = { title: "", element: h("main", { class: "signpost" }, h("p", { class: "waiting" }, "Opening…")) };
+  #page;
   #visits = 0;
+  #shown = false;
+  /** Stops the wait to show that a page is slow, or to try it again. */
+  #cancel = () => {};
 
   /**
    * @param {HTMLElement} root
@@ -47,7 +53,9 @@ export class App {
     this.api = new Api(ports);
     this.solo = ports.backend.solo;
     this.signedIn = this.solo;
+    this.#page = waitingPage(ports);
     root.append(this.#page.element);
+    this.#page.start?.();
   }
 
   /**
@@ -63,20 +71,35 @@ export class App {
    * Shows what the address now asks for.
    * @param {Intent} [intent]
    */
-  async reopen(intent = {}) {
-    const visit = ++this.#visits;
+  reopen(intent = {}) {
     closeDialogs();
+    this.#cancel();
+    if (this.#visits > 0) this.#cancel = this.ports.timers.after(LINGER, () => this.show(waitingPage(this.ports)));
+    return this.#visit(intent);
+  }
+
+  /** @param {Intent} intent */
+  async #visit(intent) {
+    const visit = ++this.#visits;
+    let away = false;
     const page = await this.#open(routeOf(this.ports.navigation.current()), intent).catch((error) => {
-      if (error instanceof Refused) return signpost(this, error.code, error.message);
+      if (error instanceof Refused) {
+        away = error.code === SILENCE.error.code;
+        return signpost(this, error.code, error.message);
+      }
       reportError(error);
       return signpost(this, "broken");
     });
-    if (visit === this.#visits) this.show(page);
+    if (visit !== this.#visits) return;
+    this.#cancel();
+    this.show(page);
+    if (away) this.#cancel = this.ports.timers.after(RETRY, () => this.#visit(intent));
   }
 
   /** @param {Page} page */
   show(page) {
-    const first = !this.#page.title;
+    const first = !this.#shown;
+    this.#shown = true;
     this.#page.destroy?.();
     this.#page.element.replaceWith(page.element);
     this.#page = page;
@@ -146,10 +169,11 @@ export class App {
 
   /** @param {string} code */
   async #accept(code) {
+    const visit = this.#visits;
     const me = await this.#signIn();
     if (!this.ports.preferences.get("named")) return doorstep(this, me);
     const { tableId } = await this.api.call("accept_invite", { body: { code } });
-    this.ports.navigation.set(tableAddress(tableId), "replace");
+    if (visit === this.#visits) this.ports.navigation.set(tableAddress(tableId), "replace");
     return openTable(this, tableId, {});
   }
 }

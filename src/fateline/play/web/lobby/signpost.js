@@ -5,8 +5,11 @@ import { h, svg } from "../ui/dom.js";
 import { nameForm } from "./identity.js";
 
 /** @import { App, Page } from "../app.js" */
+/** @import { Ports } from "../types/ports.js" */
 /** @import { Person } from "../types/protocol.js" */
 /** @import { Child } from "../ui/dom.js" */
+
+const SLOW = 3000;
 
 /** @type {Record<string, { title: string, text?: string, final?: boolean }>} */
 const SIGNS = {
@@ -20,7 +23,10 @@ const SIGNS = {
   signed_out: { title: "You have been signed out", text: "You can go on as a new guest.", final: true },
   unauthenticated: { title: "You are not signed in", text: "Fateline needs a cookie to know your games." },
   invalid_invite: { title: "You could not join", final: true },
-  unreachable: { title: "The server is not answering", text: "Every move you have made is stored." },
+  unreachable: {
+    title: "The server is not answering",
+    text: "Every move you have made is stored, and this page keeps trying.",
+  },
   broken: { title: "This page did not load", text: "Check your connection, and load it again.", final: true },
 };
 
@@ -37,6 +43,19 @@ export function signpost(app, code, message = "") {
   return posted(title, text, "M2 30c22 0 30-4 38-14s-12-18-12-4 22 22 36 14M80 24c12-8 22 6 38 4", [
     h("div", { class: "row" }, again, shelf),
   ]);
+}
+
+/**
+ * Stands in for a page that is slow to open, and after a while says why.
+ * @param {Pick<Ports, "backend" | "timers">} ports
+ * @returns {Page}
+ */
+export function waitingPage({ backend, timers }) {
+  const why = h("p", { class: "muted", role: "status" });
+  const explain = () => backend.solo || why.append("The server has not answered yet. Still trying.");
+  const element = h("main", { class: "signpost" }, h("p", { class: "waiting" }, "Opening…"), why);
+  let cancel = () => {};
+  return { element, title: "Fateline", start: () => (cancel = timers.after(SLOW, explain)), destroy: () => cancel() };
 }
 
 /**

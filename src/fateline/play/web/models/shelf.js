@@ -18,11 +18,13 @@ import { listed } from "./words.js";
 const KIND_NAMES = { "story-graph": "Story", simulation: "Life", "world-graph": "World" };
 
 /**
- * Featured games come first. A hidden one shows only to someone who has played it.
+ * Featured games come first. A hidden one shows to someone who has played it, to an author whose files are
+ * watched, and if there is no other.
  * @param {Shelf} shelf
  * @returns {Card[]}
  */
-export function cardsOf({ campaigns, saves, tables }) {
+export function cardsOf({ campaigns, saves, tables, watch }) {
+  const showsAll = Boolean(watch) || campaigns.every(({ hidden }) => hidden);
   return campaigns
     .map((campaign) => {
       const { campaignId, kindId } = campaign;
@@ -33,7 +35,7 @@ export function cardsOf({ campaigns, saves, tables }) {
         games: tables.filter((table) => table.campaignId === campaignId && table.role === "owner" && !table.ended),
       };
     })
-    .filter(({ campaign, saves }) => !campaign.hidden || campaign.resumeSessionId || saves.length > 0)
+    .filter(({ campaign, saves }) => showsAll || !campaign.hidden || campaign.resumeSessionId || saves.length > 0)
     .sort((one, other) => Number(other.campaign.featured) - Number(one.campaign.featured));
 }
 

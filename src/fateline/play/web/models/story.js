@@ -14,18 +14,29 @@ import { typeset } from "./words.js";
 
 const VERDICTS = { win: "You win.", loss: "You lose.", neutral: "" };
 
+/** @type {WeakMap<PastTurn, Told>} */
+const tellings = new WeakMap();
+
 /**
+ * A turn that has not changed is told by the same object as before.
  * @param {Story} story
  * @returns {Told[]}
  */
 export function toldOf({ turns }) {
-  return turns.map((turn, index) => ({
-    actionCount: turn.actionCount,
-    label: turn.label ? typeset(turn.label) : null,
-    paragraphs: paragraphsOf(turn),
-    asides: turn.messages.flatMap(({ text }) => (text ? [typeset(text)] : [])),
-    backTo: turns[index - 1]?.actionCount ?? null,
-  }));
+  return turns.map((turn, index) => {
+    const backTo = turns[index - 1]?.actionCount ?? null;
+    const known = tellings.get(turn);
+    if (known?.backTo === backTo) return known;
+    const told = {
+      actionCount: turn.actionCount,
+      label: turn.label ? typeset(turn.label) : null,
+      paragraphs: paragraphsOf(turn),
+      asides: turn.messages.flatMap(({ text }) => (text ? [typeset(text)] : [])),
+      backTo,
+    };
+    tellings.set(turn, told);
+    return told;
+  });
 }
 
 /**

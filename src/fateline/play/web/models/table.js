@@ -57,9 +57,10 @@ export function powersOf({ me: { role }, snapshot: { closed, sealed, settings } 
 export function sittingOf(state, { clockId, locale }) {
   const { snapshot, campaign } = state;
   const { canAct, canRestart, canBranch } = powersOf(state);
-  const driving = canAct && state.link === "live" && snapshot.clock.clockId === clockId && snapshot.clock.speed > 0;
+  const connected = state.link === "live";
+  const driving = canAct && connected && snapshot.clock.clockId === clockId && snapshot.clock.speed > 0;
   const busy = state.moves > 0;
-  return { snapshot, role: state.me.role, canAct, canRestart, canBranch, busy, driving, campaign, locale };
+  return { snapshot, role: state.me.role, canAct, canRestart, canBranch, busy, connected, driving, campaign, locale };
 }
 
 /**

@@ -1,11 +1,18 @@
 // Numbers, times and names as the client words them.
 
+const GROUPED = new Intl.NumberFormat("en");
+
+/** @param {number} number */
+export function count(number) {
+  return GROUPED.format(number);
+}
+
 /**
- * @param {number} count
+ * @param {number} number
  * @param {string} noun
  */
-export function counted(count, noun) {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(number, noun) {
+  return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** @param {readonly string[]} names */

@@ -58,12 +58,8 @@ export function withFrame(state, frame) {
     }
     case "play.scene":
       return withSnapshot(state, frame.payload.snapshot);
-    case "play.entry": {
-      if (frame.payload.seq <= state.seq) return state;
-      const grown = { ...withEntries(state, [frame.payload]), seq: frame.payload.seq };
-      const full = grown.entries.length > Math.max(MOST_ENTRIES, state.entries.length);
-      return full ? { ...grown, entries: grown.entries.slice(1), hasOlder: true } : grown;
-    }
+    case "play.entry":
+      return frame.payload.seq > state.seq ? { ...withNewest(state, frame.payload), seq: frame.payload.seq } : state;
     case "play.typing":
       return { ...state, typing: frame.payload.memberIds };
     case "play.presence":
@@ -73,6 +69,18 @@ export function withFrame(state, frame) {
     default:
       return state;
   }
+}
+
+/**
+ * A log that is full forgets its oldest entry.
+ * @param {TableState} state
+ * @param {Wire.Entry} entry
+ * @returns {TableState}
+ */
+export function withNewest(state, entry) {
+  const grown = withEntries(state, [entry]);
+  const full = grown.entries.length > Math.max(MOST_ENTRIES, state.entries.length);
+  return full ? { ...grown, entries: grown.entries.slice(1), hasOlder: true } : grown;
 }
 
 /**

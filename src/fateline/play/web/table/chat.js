@@ -4,7 +4,7 @@ import { avatar } from "../lobby/identity.js";
 import { linesOf, typingLine } from "../models/table.js";
 import { clockTime } from "../models/words.js";
 import { button, form, iconButton } from "../ui/controls.js";
-import { h, render } from "../ui/dom.js";
+import { h, render, reusing } from "../ui/dom.js";
 
 /** @import { Line } from "../models/table.js" */
 /** @import { TableState } from "../state/table.js" */
@@ -54,10 +54,13 @@ export function chatPanel(client) {
     render(typing, typingLine(state));
     if (state.entries === before?.entries && state.unsent === before.unsent) return;
     const below = log.scrollHeight - log.scrollTop - log.clientHeight;
+    const kept = reusing(log);
     render(
       log,
       state.hasOlder && button("Earlier", { look: "quiet", small: true, onclick: () => client.loadOlder() }),
-      linesOf(state).map((line) => logLine(line, (body, clientId) => client.say(body, clientId))),
+      linesOf(state).map((line) =>
+        kept(line.key, Object.values(line), () => logLine(line, (body, clientId) => client.say(body, clientId))),
+      ),
     );
     if (below < 40 || !before) log.scrollTop = log.scrollHeight;
     else if (state.entries[0]?.seq < before.entries[0]?.seq)

@@ -94,6 +94,8 @@ function tablePage(app, bootstrap, kind, intent) {
       toast(frame.payload.message, { tone: "good" });
       client.refreshCampaign();
     }
+    const event = frame.type === "play.entry" && frame.payload.event;
+    if (event && event.kind === "session" && event.cause === "update") client.refreshCampaign();
   }
 
   /**
@@ -106,6 +108,8 @@ function tablePage(app, bootstrap, kind, intent) {
     const { event } = entry;
     if (line.kind === "chat") announce(`${line.name}: ${line.text}`);
     else if (event.kind === "session" && event.cause !== "rebuild") toast(line.text);
+    else if (event.kind === "member" && event.change === "role" && event.member.id === client.state.me.id)
+      toast(`You are now a ${event.member.role}.`);
     else if (event.kind === "member") (drawer?.tab ? announce : toast)(line.text);
   }
 
@@ -124,7 +128,6 @@ function tablePage(app, bootstrap, kind, intent) {
     preview: (actionId, params, { scene = false } = {}) =>
       client.call("preview", { body: { actionId, scene, ...(params && { params }) } }, { quiet: true }),
     story: (query) => client.call("story", { query }, { quiet: true }),
-    strings: () => client.call("table_strings", {}, { quiet: true }),
     setClock: (speed) => client.setClock(speed),
     branch: (atActionCount) => client.branch(atActionCount),
     restart: () => restart(app, client),

@@ -88,7 +88,7 @@ export function openSeating(app, client) {
       field(
         "Owner’s token",
         input,
-        "Give the command the server’s --db, if it has one. This browser remembers the token.",
+        "Give the command the server’s --db, if it has one. The token is kept until you close or reload this page.",
       ),
       foot(submit("Continue")),
     );

@@ -1,4 +1,4 @@
-// The game host's routes, which take the token of the server's owner. The browser keeps it once it has been accepted.
+// The game host's routes, which take the token of the server's owner. It is never stored: it lasts as long as the page.
 
 import { Refused, refusal, SILENCE } from "./api.js";
 
@@ -7,22 +7,23 @@ import { Refused, refusal, SILENCE } from "./api.js";
 /** @typedef {{ runId: string, player: string, state: string, outcome: string | null, message: string | null }} Run */
 /** @typedef {{ requestId: string, tableId: string, mind: string, player: string, paceSeconds: number, script?: string[] }} NewRun */
 
-const TOKEN = "ownerToken";
+/** @type {WeakMap<object, string | null>} */
+const tokens = new WeakMap();
 const POLL_MILLISECONDS = 1500;
 
 /** Each method rejects with `Refused`. */
 export class GameHost {
-  /** @param {Pick<Ports, "backend" | "timers" | "preferences">} ports */
+  /** @param {Pick<Ports, "backend" | "timers">} ports */
   constructor(ports) {
     this.ports = ports;
   }
 
   get token() {
-    return this.ports.preferences.get(TOKEN);
+    return tokens.get(this.ports) ?? null;
   }
 
   forget() {
-    this.ports.preferences.set(TOKEN, null);
+    tokens.delete(this.ports);
   }
 
   /**
@@ -31,7 +32,7 @@ export class GameHost {
    */
   async minds(token = this.token) {
     const { minds } = await this.#ask("GET", "extensions", undefined, token);
-    this.ports.preferences.set(TOKEN, token);
+    tokens.set(this.ports, token);
     return minds;
   }
 

@@ -131,7 +131,7 @@ export class TableClient {
     this.#set(table.withUnsent(this.state, { clientId, body, failed: false }));
     this.#lines = this.#lines.then(async () => {
       const reply = await this.call("chat", { body: { clientId, body } });
-      if (reply) this.#set(table.withEntries(this.state, [reply.entry]));
+      if (reply) this.#set(table.withNewest(this.state, reply.entry));
       else this.#set(table.withUnsent(this.state, { clientId, body, failed: true }));
     });
   }

@@ -14,6 +14,8 @@ export interface Sitting {
   readonly canBranch: boolean;
   /** One of this page's moves is on its way. */
   readonly busy: boolean;
+  /** News of the table is reaching this page. */
+  readonly connected: boolean;
   /** This page is posting the clock's ticks. */
   readonly driving: boolean;
   readonly campaign: CampaignSummary | null;
@@ -32,8 +34,6 @@ export interface Controls {
   preview(actionId: string, params?: Move["params"], options?: { scene?: boolean }): Promise<PreviewReply | null>;
   /** A page of past turns. Fails without a word. */
   story(page?: { beforeActionCount?: number; limit?: number }): Promise<Story | null>;
-  /** Text by key, for what the game has reached. Fails without a word. */
-  strings(): Promise<Readonly<Record<string, string>> | null>;
   /** Ticks a second, or 0 to pause. The frame posts the ticks. */
   setClock(speed: number): Promise<boolean>;
   /** Goes back to a turn's `actionCount`, or to `undoAt`, in a new session. */

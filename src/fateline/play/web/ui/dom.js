@@ -69,6 +69,24 @@ export function render(parent, ...children) {
   }
 }
 
+/**
+ * For a long list that `render` draws straight into `parent`. It gives a function that makes the child with that key
+ * only if it is new or anything in `from` has changed, so that a redraw costs no more than what is new.
+ * @param {Element} parent
+ */
+export function reusing(parent) {
+  const shown = new Map([...parent.children].map((child) => [given.get(child)?.key, child]));
+  /** @type {(key: string | number, from: readonly unknown[], make: () => Element) => Element} */
+  return (key, from, make) => {
+    const old = shown.get(key);
+    const before = old && given.get(old)?.from;
+    if (old && Array.isArray(before) && from.every((each, index) => each === before[index])) return old;
+    const fresh = make();
+    given.set(fresh, { ...given.get(fresh), key, from });
+    return fresh;
+  };
+}
+
 let ids = 0;
 
 /** An id for `aria-labelledby` and its like. */
@@ -77,13 +95,18 @@ export function uniqueId() {
 }
 
 /**
- * Whether a key press is free to be a shortcut: not typed in a field or a dialog, and without a modifier.
+ * Whether a key press is free to be a shortcut of a game's screen. It is wherever the focus may be, such as on the
+ * table's title, but not in a field or the drawer, under a dialog or a menu, or while the screen is covered.
  * @param {KeyboardEvent} event
+ * @param {Element} screen
  */
-export function isShortcut(event) {
+export function isShortcut(event, screen) {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
-  if (document.querySelector("dialog[open]")) return false;
-  return !(event.target instanceof Element && event.target.closest("input, textarea, select"));
+  if (document.querySelector('dialog[open], :popover-open:not([popover="manual"])')) return false;
+  if (!screen.checkVisibility({ visibilityProperty: true })) return false;
+  const target = event.target instanceof Element ? event.target : document.body;
+  if (target.closest("input, textarea, select")) return false;
+  return screen.contains(target) || target.contains(screen) || !target.closest("main, aside");
 }
 
 export function prefersStillness() {
@@ -162,7 +185,7 @@ function assign(element, props) {
   given.set(element, props);
   for (const name in { ...before, ...props }) {
     const value = props[name];
-    if (name === "key" || name === "keep") continue;
+    if (name === "key" || name === "keep" || name === "from") continue;
     if (PROPERTIES.has(name)) {
       if (name !== "value" || value !== before[name]) Reflect.set(element, name, value ?? "");
     } else if (value === before[name]) continue;

@@ -7,19 +7,6 @@ export function applyTheme(theme) {
 }
 
 /**
- * A colour token such as `--ink` as the page now shows it, for a canvas.
- * @param {string} token
- * @param {Element} [within]
- */
-export function colourOf(token, within = document.body) {
-  const probe = within.appendChild(document.createElement("span"));
-  probe.style.color = `var(${token})`;
-  const colour = getComputedStyle(probe).color;
-  probe.remove();
-  return colour;
-}
-
-/**
  * Returns a function that stops listening.
  * @param {() => void} listener
  */

@@ -144,7 +144,7 @@ export function mount(controls) {
 
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
-    if (!sitting || !isShortcut(event) || event.repeat) return;
+    if (!sitting || !isShortcut(event, element) || event.repeat) return;
     const key = event.key.toUpperCase();
     const target = /^[1-9RE]$/.test(key) && element.querySelector(`[aria-keyshortcuts="${key}"]`);
     if (target instanceof HTMLElement) target.click();

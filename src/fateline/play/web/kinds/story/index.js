@@ -4,7 +4,7 @@ import { gaugesOf, toldOf } from "../../models/story.js";
 import { endingAt, withEarlier, withLatest } from "../../state/story.js";
 import { button, notice } from "../../ui/controls.js";
 import { confirm, openDialog } from "../../ui/dialog.js";
-import { h, isShortcut, prefersStillness, render } from "../../ui/dom.js";
+import { h, isShortcut, prefersStillness, render, reusing } from "../../ui/dom.js";
 import { announce } from "../../ui/toast.js";
 import { choiceList, statList, theEnd, timeline, titlePage, turnOf } from "./parts.js";
 
@@ -30,7 +30,12 @@ export function mount(controls) {
 
 /** @implements {Screen} */
 class StoryScreen {
-  #rail = h("nav", { class: "story-rail", "aria-label": "Timeline" });
+  #thread = h("ol", { class: "timeline" });
+  #rail = h(
+    "nav",
+    { class: "story-rail", "aria-label": "Timeline" },
+    h("div", null, h("h2", { class: "eyebrow" }, "Timeline"), this.#thread),
+  );
   #side = h("div", { class: "story-side" });
   #book = h("div", { class: "book" });
   element = h("div", { class: "story" }, this.#rail, this.#side, this.#book);
@@ -110,14 +115,19 @@ class StoryScreen {
     const { snapshot, campaign, locale } = sitting;
     const goBack = sitting.canBranch ? this.#goBack : null;
     const translated = locale && campaign?.locales?.includes(locale);
-    this.#book.lang = translated ? locale.replaceAll("_", "-") : "";
+    const lang = translated ? locale.replaceAll("_", "-") : "";
+    // Even the same value would restyle every turn.
+    if (this.#book.getAttribute("lang") !== lang) this.#book.lang = lang;
+    const past = reusing(this.#book);
     render(
       this.#book,
       story.hasMore &&
         button("Read from earlier", { key: "earlier", class: "earlier", onclick: () => this.#readEarlier() }),
       !story.hasMore && campaign && titlePage(campaign),
       told.map((each) =>
-        each === told.at(-1) ? turnOf(each, true, goBack, this.#wayOn(sitting)) : turnOf(each, false, goBack),
+        each === told.at(-1)
+          ? turnOf(each, true, goBack, this.#wayOn(sitting))
+          : past(each.actionCount, [each, goBack], () => turnOf(each, false, goBack)),
       ),
     );
     const { stats } = viewOf(snapshot);
@@ -133,8 +143,7 @@ class StoryScreen {
         onclick: () => this.#openTimeline(),
       }),
     );
-    const thread = timeline(told, { visit: this.#visit, goBack });
-    render(this.#rail, h("div", null, h("h2", { class: "eyebrow" }, "Timeline"), thread));
+    timeline(told, { visit: this.#visit, goBack }, this.#thread);
   }
 
   /** @param {Sitting} sitting */
@@ -229,14 +238,15 @@ class StoryScreen {
 
   /** @param {KeyboardEvent} event */
   #onKey = (event) => {
-    if (event.repeat || !isShortcut(event) || !this.element.checkVisibility({ visibilityProperty: true })) return;
+    if (event.repeat || !isShortcut(event, this.element)) return;
+    const key = event.key.toLowerCase();
     const undoAt = this.#shown?.sitting.canBranch ? this.#shown.sitting.snapshot.undoAt : null;
     const choice = /^[1-9]$/.test(event.key) && this.#book.querySelector(`[aria-keyshortcuts="${event.key}"]`);
     if (choice instanceof HTMLElement) {
       choice.focus();
       choice.click();
-    } else if (event.key === "u" && undoAt !== null) this.#goBack(undoAt);
-    else if (event.key === "t") this.#openTimeline();
+    } else if (key === "u" && undoAt !== null) this.#goBack(undoAt);
+    else if (key === "t") this.#openTimeline();
     else return;
     event.preventDefault();
   };

@@ -4,7 +4,7 @@ import { achievementList, endingsFound } from "../../lobby/records.js";
 import { verdictOf } from "../../models/story.js";
 import { typeset } from "../../models/words.js";
 import { button, form, meter } from "../../ui/controls.js";
-import { h, svg } from "../../ui/dom.js";
+import { h, render, reusing, svg } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 
 /** @import { Gauge, Told } from "../../models/story.js" */
@@ -131,27 +131,40 @@ export function statList(gauges) {
 /**
  * @param {readonly Told[]} told
  * @param {{ visit(actionCount: number): void, goBack: ((to: number) => void) | null }} on
+ * @param {HTMLOListElement} [list] One that is in the page already, to bring up to date.
  */
-export function timeline(told, { visit, goBack }) {
-  const items = told.map(({ actionCount, label, backTo }, index) => {
-    const name = label ?? (actionCount === 0 ? "The beginning" : `Turn ${actionCount}`);
-    const props = { type: "button", "aria-current": index === told.length - 1 ? "step" : null, title: name };
-    const again = { look: /** @type {const} */ ("quiet"), small: true, class: "square", title: "Choose again" };
-    return h(
-      "li",
-      { key: actionCount },
-      h("button", { ...props, onclick: () => visit(actionCount) }, h("span", null, name)),
-      goBack &&
-        backTo !== null &&
-        button(null, {
-          ...again,
-          icon: "undo",
-          "aria-label": `Choose again instead of: ${name}`,
-          onclick: () => goBack(backTo),
-        }),
-    );
+export function timeline(told, on, list = h("ol", { class: "timeline" })) {
+  const kept = reusing(list);
+  const steps = told.map((each) => {
+    const current = each === told.at(-1);
+    return kept(each.actionCount, [each, current, on.visit, on.goBack], () => stepOf(each, current, on));
   });
-  return h("ol", { class: "timeline" }, items);
+  render(list, steps);
+  return list;
+}
+
+/**
+ * @param {Told} told
+ * @param {boolean} current
+ * @param {Parameters<typeof timeline>[1]} on
+ */
+function stepOf({ actionCount, label, backTo }, current, { visit, goBack }) {
+  const name = label ?? (actionCount === 0 ? "The beginning" : `Turn ${actionCount}`);
+  const props = { type: "button", "aria-current": current ? "step" : null, title: name };
+  const again = { look: /** @type {const} */ ("quiet"), small: true, class: "square", title: "Choose again" };
+  return h(
+    "li",
+    null,
+    h("button", { ...props, onclick: () => visit(actionCount) }, h("span", null, name)),
+    goBack &&
+      backTo !== null &&
+      button(null, {
+        ...again,
+        icon: "undo",
+        "aria-label": `Choose again instead of: ${name}`,
+        onclick: () => goBack(backTo),
+      }),
+  );
 }
 
 function ornament() {

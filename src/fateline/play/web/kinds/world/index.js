@@ -6,8 +6,9 @@ import { h, isShortcut, render, uniqueId } from "../../ui/dom.js";
 import { announce, toast } from "../../ui/toast.js";
 import { MapView } from "./map.js";
 import { spoken } from "./model/dossiers.js";
+import { Notebook } from "./model/notebook.js";
 import { Surveyor, planOf } from "./model/placing.js";
-import { alertGroups, hitchesOf, newsOf, verdictOf, withCash } from "./model/reports.js";
+import { alertGroups, hitchesOf, newsOf, verdictOf } from "./model/reports.js";
 import { Sight, cellId } from "./model/sight.js";
 import { ordersFor } from "./orders.js";
 import { paintPortraits } from "./paint/portraits.js";
@@ -22,7 +23,7 @@ import * as panels from "./parts/panels.js";
 /** @import {Hand} from "./map.js" */
 /** @import {Point} from "./model/camera.js" */
 /** @import {Holding} from "./model/placing.js" */
-/** @import {AlertGroup, CashPoint} from "./model/reports.js" */
+/** @import {AlertGroup} from "./model/reports.js" */
 
 const TABS = /** @type {const} */ (["Goals", "Build", "Staff", "Places", "Funds", "Alerts"]);
 /** @typedef {(typeof TABS)[number]} Tab */
@@ -61,6 +62,7 @@ class WorldScreen {
   #listening = new AbortController();
   #element;
   #controls;
+  #notebook;
   #orders;
   #surveyor;
   #sitting;
@@ -74,8 +76,6 @@ class WorldScreen {
   #holding = null;
   /** @type {Point | null} */
   #cursor = null;
-  /** @type {CashPoint[]} */
-  #cash = [];
   /** @type {AlertGroup[]} */
   #alerts = [];
   /** @type {Dialog | null} */
@@ -93,7 +93,15 @@ class WorldScreen {
     this.#controls = controls;
     this.#sitting = sitting;
     this.#sight = new Sight(viewOf(sitting));
-    this.#orders = ordersFor(controls, () => this.#sight);
+    this.#notebook = new Notebook(controls.preferences, sitting.snapshot.sessionId);
+    this.#orders = ordersFor(
+      controls,
+      () => this.#sight,
+      (alerts) => {
+        this.#notebook.sweep(alerts);
+        this.#drawSide();
+      },
+    );
     this.#surveyor = new Surveyor(
       async (placement) => {
         const reply = await controls.preview("build", placement);
@@ -104,6 +112,7 @@ class WorldScreen {
     element.append(this.#top, this.#stage, h("div", { class: "world-side" }, this.#tabs, this.#panel));
     const { signal } = this.#listening;
     document.addEventListener("keydown", (event) => this.#key(event), { signal });
+    document.addEventListener("visibilitychange", () => this.#notebook.store(), { signal });
     this.#panel.addEventListener(
       "pointerdown",
       ({ target }) => (this.#isPressed = !(target instanceof HTMLSelectElement)),
@@ -122,7 +131,7 @@ class WorldScreen {
     if (view !== before.view) this.#sight = new Sight(view, before);
     if (sitting.snapshot.sessionId !== last.snapshot.sessionId) this.#forget();
     else if (view !== before.view) this.#notice(before);
-    this.#cash = withCash(this.#cash, view);
+    this.#notebook.see(view);
     this.#speed = sitting.snapshot.clock.speed || this.#speed;
     if (!this.#canAct) this.#holding = null;
 
@@ -135,6 +144,7 @@ class WorldScreen {
 
   destroy() {
     this.#listening.abort();
+    this.#notebook.store();
     this.#map.destroy();
     this.#surveyor.verdictOn(null);
     this.#ending?.close();
@@ -157,7 +167,7 @@ class WorldScreen {
   /** Ids mean something else in another session. */
   #forget() {
     this.#selected = this.#holding = this.#cursor = null;
-    this.#cash = [];
+    this.#notebook = new Notebook(this.#controls.preferences, this.#sitting.snapshot.sessionId);
     this.#alerts = [];
     this.#ending?.close();
   }
@@ -260,9 +270,8 @@ class WorldScreen {
 
   /** @param {KeyboardEvent} event */
   #key(event) {
-    const target = event.target instanceof Element ? event.target : document.body;
-    const isOurs = this.#element.contains(target) || target.contains(this.#element);
-    if (!isOurs || !isShortcut(event) || (event.key === " " && target.closest("button, a"))) return;
+    const presses = event.key === " " && event.target instanceof Element && event.target.closest("button, a");
+    if (presses || !isShortcut(event, this.#element)) return;
     const isRunning = this.#sitting.snapshot.clock.speed > 0;
     /** @type {Record<string, () => unknown>} */
     const keys = {
@@ -346,7 +355,7 @@ class WorldScreen {
   #drawSide() {
     const sight = this.#sight;
     const hadFocus = this.#panel.contains(document.activeElement);
-    const waiting = alertGroups(sight.view).length + hitchesOf(sight).length;
+    const waiting = alertGroups(this.#notebook.unswept(sight.view)).length + hitchesOf(sight).length;
     const tally = h("span", { class: "world-tally" }, waiting > 0 && badge(waiting, "warn"));
     const tabs = TABS.map((id) => ({ id, label: id === "Alerts" ? [id, tally] : id }));
     const onselect = (/** @type {Tab} */ tab) => this.#open(tab);
@@ -367,8 +376,9 @@ class WorldScreen {
       Build: () => panels.buildPanel(desk, held, (id) => this.#hold(id === held ? null : id)),
       Staff: () => panels.staffPanel(desk),
       Places: () => panels.placesPanel(desk),
-      Funds: () => panels.moneyPanel(desk, this.#cash),
-      Alerts: () => panels.alertsPanel(desk, (this.#alerts = alertGroups(this.#sight.view, this.#alerts))),
+      Funds: () => panels.moneyPanel(desk, this.#notebook.cash),
+      Alerts: () =>
+        panels.alertsPanel(desk, (this.#alerts = alertGroups(this.#notebook.unswept(this.#sight.view), this.#alerts))),
     }[this.#tab];
     return h("div", { class: "stack", key: this.#tab }, draw());
   }

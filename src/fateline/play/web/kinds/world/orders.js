@@ -1,9 +1,10 @@
 /** The player's wishes as moves. Whether one is allowed is for the game to say. */
 
+import { centsIn, toTheCent } from "../../models/money.js";
+import { counted } from "../../models/words.js";
 import { confirm } from "../../ui/dialog.js";
 import { announce, toast } from "../../ui/toast.js";
 import { addressOf } from "./model/dossiers.js";
-import { centsIn, counted, money } from "./model/figures.js";
 
 /** @import {Controls} from "../../types/screen.js" */
 /** @import {AlertView, BuildingView, StaffView, WorldView} from "../../types/world.js" */
@@ -11,10 +12,11 @@ import { centsIn, counted, money } from "./model/figures.js";
 /** @import {Sight} from "./model/sight.js" */
 
 /** Each dismissal is a move in the table's log, and litter raises alerts by the hundred. */
-export const MOST_DISMISSED = 10;
+const MOST_DISMISSED = 10;
 
-/** @param {Controls} controls @param {() => Sight} sight */
-export function ordersFor(controls, sight) {
+/** @param {Controls} controls @param {() => Sight} sight
+ * @param {(alerts: AlertView[]) => void} sweep Puts alerts away in this browser alone. */
+export function ordersFor(controls, sight, sweep) {
   /** @param {Parameters<Controls["act"]>} move */
   const done = async (...move) => Boolean((await controls.act(...move))?.ok);
 
@@ -72,14 +74,15 @@ export function ordersFor(controls, sight) {
       for (const buildingId of buildingIds)
         if (!(await done("set_price", { buildingId, productId, priceCents }))) return;
       const detail = buildingIds.length > 1 ? `At ${counted(buildingIds.length, "building")}.` : "";
-      toast(`The price is now ${money(priceCents)}`, { tone: "good", detail });
+      toast(`The price is now ${toTheCent(priceCents)}`, { tone: "good", detail });
     },
 
     /** One may clear by itself meanwhile, so a refusal is no news. @param {AlertView[]} alerts */
     async dismiss(alerts) {
-      for (const { id } of alerts.slice(0, MOST_DISMISSED)) {
-        if (!(await controls.act("dismiss_alert", { alertId: id }, { quiet: true }))) return;
-      }
+      if (alerts.length > MOST_DISMISSED) sweep(alerts);
+      else
+        for (const { id } of alerts)
+          if (!(await controls.act("dismiss_alert", { alertId: id }, { quiet: true }))) return;
       announce("Dismissed");
     },
   };

@@ -1,7 +1,7 @@
 // What the world puts to the player: decisions that wait, and offers.
 
+import { grouped } from "../../../models/grouping.js";
 import { typeset } from "../../../models/words.js";
-import { grouped } from "./grouping.js";
 import { choiceOf } from "./menu.js";
 
 /** @import { Option, SimulationView } from "../../../types/simulation.js" */

@@ -1,6 +1,6 @@
 // Lines over the weeks, on a square from 0 to 100 that the page stretches.
 
-import { money } from "./figures.js";
+import { money } from "../../../models/money.js";
 import { BALANCES, nameOf } from "./weeks.js";
 
 /** @import { SimulationView } from "../../../types/simulation.js" */

@@ -1,16 +1,9 @@
-// Money, costs and changes, as a player reads and types them.
+// Costs and changes, as a player reads them.
+
+import { money } from "../../../models/money.js";
 
 /** @import { Option, SimulationView } from "../../../types/simulation.js" */
 /** @typedef {{ text: string, tone?: "good" | "bad" | "info" }} Chip */
-
-const AMOUNT = /^(\d{1,3}(?:[, ]\d{3})+|\d*)(?:[.,](\d{1,2})?)?$/;
-
-/** @param {number} cents */
-export function money(cents) {
-  const part = Math.abs(cents) % 100;
-  const whole = ((Math.abs(cents) - part) / 100).toLocaleString("en");
-  return `${cents < 0 ? "−" : ""}${whole}${part ? `.${String(part).padStart(2, "0")}` : ""}`;
-}
 
 /**
  * @param {number} value
@@ -18,15 +11,6 @@ export function money(cents) {
  */
 export function signed(value, spell = String) {
   return `${value < 0 ? "−" : value > 0 ? "+" : ""}${spell(Math.abs(value))}`;
-}
-
-/**
- * The cents in `1,250`, `12.5` or `12,50`, or null if that is no amount.
- * @param {string} typed
- */
-export function centsIn(typed) {
-  const [, whole = "", part = ""] = AMOUNT.exec(typed.trim()) ?? [];
-  return whole || part ? Number(whole.replace(/\D/g, "") + part.padEnd(2, "0")) : null;
 }
 
 /**

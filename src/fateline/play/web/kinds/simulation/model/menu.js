@@ -1,7 +1,7 @@
 // The view's options, laid out to choose from. What is possible comes from the view alone.
 
+import { grouped } from "../../../models/grouping.js";
 import { factsOf, labelOf } from "./figures.js";
-import { grouped } from "./grouping.js";
 
 /** @import { Option, PlannedAction, SimulationView } from "../../../types/simulation.js" */
 /** @import { Chip } from "./figures.js" */

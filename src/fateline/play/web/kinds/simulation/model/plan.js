@@ -1,6 +1,7 @@
 // The plan so far, and the session's forecast of it.
 
-import { exhausted, money } from "./figures.js";
+import { money } from "../../../models/money.js";
+import { exhausted } from "./figures.js";
 import { groupOf } from "./menu.js";
 
 /** @import { SimulationView } from "../../../types/simulation.js" */

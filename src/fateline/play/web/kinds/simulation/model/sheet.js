@@ -1,7 +1,8 @@
 // Everything else that the player knows about their life.
 
+import { money } from "../../../models/money.js";
 import { counted } from "../../../models/words.js";
-import { labelOf, money } from "./figures.js";
+import { labelOf } from "./figures.js";
 
 /** @import { SimulationView } from "../../../types/simulation.js" */
 /**

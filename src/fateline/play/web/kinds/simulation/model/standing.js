@@ -1,7 +1,8 @@
 // How things stand: the calendar, needs, money and goals, what is under way, and how it all ended.
 
+import { money } from "../../../models/money.js";
 import { counted } from "../../../models/words.js";
-import { exhausted, money } from "./figures.js";
+import { exhausted } from "./figures.js";
 
 /** @import { SimulationView } from "../../../types/simulation.js" */
 /** @import { Week } from "./weeks.js" */

@@ -1,7 +1,8 @@
 // The weeks that have been lived, read from the tags of each one's summary.
 
+import { money } from "../../../models/money.js";
 import { typeset } from "../../../models/words.js";
-import { labelOf, money, signed, toneOfChange } from "./figures.js";
+import { labelOf, signed, toneOfChange } from "./figures.js";
 
 /** @import { Passage } from "../../../types/protocol.js" */
 /** @import { SimulationView } from "../../../types/simulation.js" */

@@ -1,9 +1,10 @@
 // The small marks that the other parts share: a group's icon, a cost, and chips of figures.
 
+import { money } from "../../../models/money.js";
 import { badge } from "../../../ui/controls.js";
 import { h, svg } from "../../../ui/dom.js";
 import { icon } from "../../../ui/icons.js";
-import { money, signed } from "../model/figures.js";
+import { signed } from "../model/figures.js";
 
 /** @import { Chip } from "../model/figures.js" */
 /** @import { Figure } from "../model/standing.js" */

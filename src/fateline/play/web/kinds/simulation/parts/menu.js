@@ -1,9 +1,9 @@
 // What can be planned: the tiles, and what a drawer opens to show.
 
+import { centsIn, money } from "../../../models/money.js";
 import { button, field, form } from "../../../ui/controls.js";
 import { h } from "../../../ui/dom.js";
 import { icon } from "../../../ui/icons.js";
-import { centsIn, money } from "../model/figures.js";
 import { chips, cost, emblem, keycap, unseen } from "./marks.js";
 
 /** @import { Choice, Drawer, Group, Tile } from "../model/menu.js" */

@@ -1,9 +1,10 @@
 // The week's plan: its entries, the time and money that they leave, and the way to live it.
 
+import { money } from "../../../models/money.js";
 import { button, iconButton } from "../../../ui/controls.js";
 import { h } from "../../../ui/dom.js";
 import { icon } from "../../../ui/icons.js";
-import { money, signed } from "../model/figures.js";
+import { signed } from "../model/figures.js";
 import { cost, keycap } from "./marks.js";
 
 /** @import { Plan } from "../model/plan.js" */

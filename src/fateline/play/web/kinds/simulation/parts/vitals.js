@@ -1,9 +1,9 @@
 // The strip that stays in sight, and the goals.
 
+import { money } from "../../../models/money.js";
 import { meter } from "../../../ui/controls.js";
 import { h } from "../../../ui/dom.js";
 import { icon } from "../../../ui/icons.js";
-import { money } from "../model/figures.js";
 import { emblem, unseen } from "./marks.js";
 
 /** @import { Goals, Vitals } from "../model/standing.js" */

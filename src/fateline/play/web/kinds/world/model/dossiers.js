@@ -1,8 +1,9 @@
 /** What the inspector says of one thing. */
 
+import { grouped } from "../../../models/grouping.js";
+import { toTheCent } from "../../../models/money.js";
 import { covers } from "./camera.js";
-import { gauge, money, percentOf } from "./figures.js";
-import { grouped } from "./sight.js";
+import { gauge, percentOf } from "./figures.js";
 
 /** @import {BuildingView, GuestView, IncidentView, Placed, StaffView} from "../../../types/world.js" */
 /** @import {Point} from "./camera.js" */
@@ -36,8 +37,8 @@ export function waresOf(sight, building) {
     return {
       id,
       name: product?.text.name ?? id,
-      typed: money(cents).replaceAll(",", ""),
-      band: product ? `${money(product.price.minimumCents)} to ${money(product.price.maximumCents)}` : "",
+      typed: toTheCent(cents).replaceAll(",", ""),
+      band: product ? `${toTheCent(product.price.minimumCents)} to ${toTheCent(product.price.maximumCents)}` : "",
       stock: units === null ? "" : units ? `${units} left` : "Sold out",
       sellers: sight.view.buildings
         .filter((each) => each.status === "open" && id in each.pricesCents)
@@ -71,7 +72,7 @@ export function guestOf(sight, guest) {
       gauge("Patience", Math.round((100 * guest.patienceRemainingTicks) / Math.max(1, guest.patienceCapacityTicks))),
     ],
     facts: [
-      ["Cash", money(guest.cashCents)],
+      ["Cash", toTheCent(guest.cashCents)],
       ["Satisfaction", String(guest.satisfaction)],
       ...others.flatMap(({ meter, value }) => (value === undefined ? [] : [[meter.text.name, String(value)]])),
     ],

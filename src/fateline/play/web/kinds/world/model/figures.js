@@ -1,32 +1,11 @@
 /** Numbers and times, in words. */
 
+import { toTheCent } from "../../../models/money.js";
+
 /** @import {MeterView, WorldView} from "../../../types/world.js" */
 
-const GROUPED = new Intl.NumberFormat("en");
-
-/** @param {number} number */
-export const count = (number) => GROUPED.format(number);
-
-/** @param {number} number @param {string} noun */
-export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-
-/** Such as `1,218.47` or `−0.05`. @param {number} cents */
-export function money(cents) {
-  const whole = Math.abs(cents);
-  return `${cents < 0 ? "−" : ""}${count(Math.floor(whole / 100))}.${String(whole % 100).padStart(2, "0")}`;
-}
-
-/** Without the cents when there are none. @param {number} cents */
-export const price = (cents) => money(cents).replace(/\.00$/, "");
-
 /** @param {number} cents */
-export const gain = (cents) => (cents < 0 ? "" : "+") + money(cents);
-
-/** A typed amount such as `2`, `2.5` or `2,50` in cents, or null. @param {string} typed */
-export function centsIn(typed) {
-  const [, whole, part] = /^(\d{0,13})(?:[.,](\d{0,2}))?$/.exec(typed.trim()) ?? [];
-  return whole || part ? Number(whole) * 100 + Number((part ?? "").padEnd(2, "0")) : null;
-}
+export const gain = (cents) => (cents < 0 ? "" : "+") + toTheCent(cents);
 
 /** @param {MeterView} meter @param {number} value */
 export function percentOf({ minimum, maximum }, value) {

@@ -1,7 +1,9 @@
 /** What the panels say of the whole world. */
 
-import { calendar, count, counted, gauge, money, percentOf, price } from "./figures.js";
-import { grouped } from "./sight.js";
+import { grouped } from "../../../models/grouping.js";
+import { money, toTheCent } from "../../../models/money.js";
+import { count, counted } from "../../../models/words.js";
+import { calendar, gauge, percentOf } from "./figures.js";
 
 /** @import {Sitting} from "../../../types/screen.js" */
 /** @import {AlertView, ObjectiveView, WorldView} from "../../../types/world.js" */
@@ -26,9 +28,10 @@ const blockerOf = ([code]) => (code ? (BLOCKERS[code] ?? "Not now") : null);
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
 /** @param {Sitting} sitting */
-export function clockNote({ snapshot: { clock, members, closed }, driving }) {
+export function clockNote({ snapshot: { clock, members, closed }, driving, connected }) {
   if (closed) return "This table is closed";
   if (!clock.speed) return "Paused";
+  if (!connected) return "Waiting for the server";
   if (driving) return members.length > 1 ? "You run the clock" : "Running";
   const driver = members.find((member) => member.id === clock.driverId);
   return driver && members.length > 1 ? `${driver.name} runs the clock` : "Run from another page";
@@ -36,7 +39,7 @@ export function clockNote({ snapshot: { clock, members, closed }, driving }) {
 
 /** @param {ObjectiveView} objective */
 export function goalOf({ id, text, state, value, target, unit }) {
-  const shown = unit === "cents" ? price : count;
+  const shown = unit === "cents" ? money : count;
   const bar = { label: text.name, value, max: target, text: `${shown(value)} of ${shown(target)}` };
   return { id, name: text.name, about: text.description, state, bar: state === "active" && target > 1 ? bar : null };
 }
@@ -53,8 +56,8 @@ export function verdictOf(view) {
     text: won ? `Every goal was met, on day ${calendar(view).day}.` : (failure?.text.description ?? ""),
     facts: [
       ["Goals met", `${met} of ${view.objectives.length}`],
-      ["Cash", money(view.finances.cashCents)],
-      ["Takings", money(view.finances.revenueTotalCents)],
+      ["Cash", toTheCent(view.finances.cashCents)],
+      ["Takings", toTheCent(view.finances.revenueTotalCents)],
       ["Guests", count(view.guests.length)],
     ],
   };
@@ -69,7 +72,7 @@ export function noticesOf({ view }) {
 }
 
 /** Alerts that say the same thing. A group in `shown` keeps its row, so that nothing moves under a pointer.
- * @param {WorldView} view @param {AlertGroup[]} shown @returns {AlertGroup[]} */
+ * @param {Pick<WorldView, "alerts">} view @param {AlertGroup[]} shown @returns {AlertGroup[]} */
 export function alertGroups(view, shown = []) {
   const live = grouped(view.alerts, (alert) => alert.titleKey);
   const kept = shown.map(({ first }) => {
@@ -115,13 +118,10 @@ export function newsOf(before, after) {
   const known = new Set(before.view.alerts.map((alert) => alert.titleKey));
   const grave = after.view.alerts.filter((alert) => alert.severity === "critical");
   const alerts = [...new Set([...noticesOf(after), ...grave])].filter((alert) => !known.has(alert.titleKey));
-  const good = met.map((objective) => `Goal met: ${objective.text.name}`);
+  const names = met.map((objective) => objective.text.name).join(" · ");
+  const good = names ? `${met.length > 1 ? "Goals" : "Goal"} met: ${names}` : detail && "Unlocked";
   return [
-    ...(good.length || !detail ? good : ["Unlocked"]).map((text) => ({
-      text,
-      detail,
-      tone: /** @type {const} */ ("good"),
-    })),
+    ...(good ? [{ text: good, detail, tone: /** @type {const} */ ("good") }] : []),
     ...alerts.map(({ title, message, severity }) => {
       return {
         text: title,
@@ -138,10 +138,10 @@ export function paletteOf(sight) {
     id: option.definitionId,
     name: option.text.name,
     about: option.text.description,
-    cost: price(option.constructionCostCents),
+    cost: money(option.constructionCostCents),
     facts: [
       `${option.footprint.width}×${option.footprint.height}`,
-      `${price(option.operatingCostCentsPerDay)} a day`,
+      `${money(option.operatingCostCentsPerDay)} a day`,
       ...option.staffRequirements.map((need) => `${need.count} ${sight.roleName(need.roleId)}`),
     ].join(", "),
     blocker: blockerOf(option.blockedBy),
@@ -155,7 +155,7 @@ export function rolesOf(sight) {
     id: role.definitionId,
     name: role.text.name,
     about: role.text.description || role.supportedTaskKinds.map((kind) => SKILLS[kind]).join(", "),
-    pay: `${price(role.hireCostCents)}, then ${price(role.wageCentsPerDay)} a day`,
+    pay: `${money(role.hireCostCents)}, then ${money(role.wageCentsPerDay)} a day`,
     blocker: blockerOf(role.blockedBy),
     isWanted: sight.vacancies(role.definitionId).length > 0,
   }));
@@ -172,7 +172,7 @@ export function needsOf({ catalog, guests }) {
 /** @param {Sight} sight */
 export function accountsOf({ view: { finances, staff, buildings }, roles, options }) {
   /** @param {string} label @param {number} today @param {number} total */
-  const row = (label, today, total) => [label, money(today), money(total)];
+  const row = (label, today, total) => [label, toTheCent(today), toTheCent(total)];
   const { revenueTodayCents, revenueTotalCents, expensesTodayCents, expensesTotalCents } = finances;
   return {
     rows: [
@@ -181,8 +181,11 @@ export function accountsOf({ view: { finances, staff, buildings }, roles, option
       row("Balance", revenueTodayCents - expensesTodayCents, revenueTotalCents - expensesTotalCents),
     ],
     rates: [
-      ["Wages", money(sum(staff.map((each) => roles.get(each.roleId)?.wageCentsPerDay ?? 0)))],
-      ["Upkeep", money(sum(buildings.map((each) => options.get(each.definitionId)?.operatingCostCentsPerDay ?? 0)))],
+      ["Wages", toTheCent(sum(staff.map((each) => roles.get(each.roleId)?.wageCentsPerDay ?? 0)))],
+      [
+        "Upkeep",
+        toTheCent(sum(buildings.map((each) => options.get(each.definitionId)?.operatingCostCentsPerDay ?? 0))),
+      ],
     ],
   };
 }

@@ -1,5 +1,6 @@
 /** A view, indexed for drawing and inspecting. What a tick leaves unchanged is carried over from the last one. */
 
+import { grouped } from "../../../models/grouping.js";
 import { covers } from "./camera.js";
 import { hueOf, lookOf } from "./looks.js";
 import { terrainGrid } from "./relief.js";
@@ -14,14 +15,6 @@ const byId = (list) => new Map(list.map((each) => [each.id, each]));
 const byDefinition = (list) => new Map(list.map((each) => [each.definitionId, each]));
 /** @param {unknown} a @param {unknown} b */
 const alike = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
-
-/** @template T, Key @param {readonly T[]} list @param {(item: T) => Key} keyOf */
-export function grouped(list, keyOf) {
-  /** @type {Map<Key, T[]>} */
-  const groups = new Map();
-  for (const item of list) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return groups;
-}
 
 /** The id by which a bare cell is selected. @param {Point} cell */
 export const cellId = ({ x, y }) => `cell:${x},${y}`;

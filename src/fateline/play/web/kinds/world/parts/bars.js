@@ -1,9 +1,11 @@
 /** The strips round the map: the figures, the clock, the camera's buttons and the building in hand. */
 
+import { money, toTheCent } from "../../../models/money.js";
+import { count } from "../../../models/words.js";
 import { badge, button, iconButton, segmented } from "../../../ui/controls.js";
 import { h } from "../../../ui/dom.js";
 import { icon } from "../../../ui/icons.js";
-import { calendar, count, gain, money, price } from "../model/figures.js";
+import { calendar, gain } from "../model/figures.js";
 import { clockNote } from "../model/reports.js";
 import { action, caption } from "./pieces.js";
 
@@ -33,7 +35,7 @@ export function figuresBar(view) {
     figure("Day", days ? `${day} of ${days}` : day, time),
     figure(
       "Cash",
-      h("span", { class: cashCents < 0 && "world-debt" }, money(cashCents)),
+      h("span", { class: cashCents < 0 && "world-debt" }, toTheCent(cashCents)),
       `${gain(revenueTodayCents - expensesTodayCents)} today`,
     ),
     figure("Guests", count(view.guests.length), `${count(view.queuedGuests)} queueing`),
@@ -89,10 +91,10 @@ export function placingBar({ option, verdict, followsMouse, turn, place, cancel 
     "div",
     { class: "world-placing", role: "group", "aria-label": "Placing" },
     caption(
-      `${option.text.name}, for ${price(option.constructionCostCents)}`,
+      `${option.text.name}, for ${money(option.constructionCostCents)}`,
       h("span", { class: ["world-verdict", tone], role: "status", "aria-busy": !verdict }, words),
     ),
-    followsMouse && h("small", null, "Click to build, with Shift for several. R turns."),
+    followsMouse && h("small", { class: "world-how" }, "Click to build, with Shift for several. R turns."),
     option.facings.length > 1 && button("Turn", { key: "turn", icon: "restart", title: "R", onclick: turn }),
     !followsMouse &&
       action("Build here", verdict?.allowed !== false, place, { key: "place", look: "primary", small: false }),

@@ -1,9 +1,11 @@
 /** One building, site, guest, member of staff or cell, with what can be done to it. */
 
+import { money, toTheCent } from "../../../models/money.js";
+import { count } from "../../../models/words.js";
 import { badge, button, field, form, iconButton, meter, notice, select } from "../../../ui/controls.js";
 import { h } from "../../../ui/dom.js";
 import { groundOf, guestOf, incidentsWhere, memberOf, postsFor, waresOf } from "../model/dossiers.js";
-import { count, gauge, money, price } from "../model/figures.js";
+import { gauge } from "../model/figures.js";
 import { portrait } from "../paint/portraits.js";
 import { action, caption, choice, facts, section } from "./pieces.js";
 
@@ -94,7 +96,7 @@ function crewOf({ sight, canAct, orders, inspect }, building) {
   return sight.staffing(building).map(({ roleId, count, posted, missing }) => {
     const name = sight.roleName(roleId);
     const spare = sight.posted.get(null)?.find((member) => member.roleId === roleId);
-    const cost = price(sight.roles.get(roleId)?.hireCostCents ?? 0);
+    const cost = money(sight.roles.get(roleId)?.hireCostCents ?? 0);
     const fill = () => (spare ? orders.post(spare.id, building.id, null) : orders.hire(roleId, building));
     const label = !missing ? "Staffed" : spare ? "Post a spare one" : `Hire for ${cost}`;
     const members = posted.map((member) => {
@@ -142,7 +144,7 @@ function buildingSheet(desk, building, close) {
       ),
       facts([
         ...(option?.operation === "service" ? [["Queue", count(building.queueLength)]] : []),
-        ["Upkeep", `${money(option?.operatingCostCentsPerDay ?? 0)} a day`],
+        ["Upkeep", `${toTheCent(option?.operatingCostCentsPerDay ?? 0)} a day`],
       ]),
       canAct &&
         h(
@@ -161,7 +163,7 @@ function siteSheet({ sight, canAct, orders }, site) {
   const builders = sight.view.staffOptions.filter((role) => role.supportedTaskKinds.includes("build"));
   const rows = builders.map(({ definitionId, text, hireCostCents, canHire }) => {
     const employed = sight.view.staff.filter((member) => member.roleId === definitionId).length;
-    const hire = action(`Hire for ${price(hireCostCents)}`, canHire, () => orders.hire(definitionId), {
+    const hire = action(`Hire for ${money(hireCostCents)}`, canHire, () => orders.hire(definitionId), {
       look: employed ? undefined : "primary",
     });
     return h(
@@ -199,7 +201,7 @@ function memberSheet({ sight, canAct, orders }, member, close) {
     state: h("small", null, doing),
     about: role?.text.description,
     body: [
-      facts([["Wage", `${money(role?.wageCentsPerDay ?? 0)} a day`], ...(canAct ? [] : [["Post", where]])]),
+      facts([["Wage", `${toTheCent(role?.wageCentsPerDay ?? 0)} a day`], ...(canAct ? [] : [["Post", where]])]),
       canAct &&
         h(
           "div",

@@ -1,16 +1,17 @@
 /** The tabs beside the map. What comes and goes with the ticks is last in each, so that no button moves. */
 
+import { toTheCent } from "../../../models/money.js";
+import { count } from "../../../models/words.js";
 import { badge, button, empty, meter, notice } from "../../../ui/controls.js";
 import { h, svg } from "../../../ui/dom.js";
 import { icon } from "../../../ui/icons.js";
 import { addressOf, memberOf } from "../model/dossiers.js";
-import { count, money } from "../model/figures.js";
+import { calendar } from "../model/figures.js";
 import * as reports from "../model/reports.js";
-import { MOST_DISMISSED } from "../orders.js";
 import { portrait } from "../paint/portraits.js";
 import { action, caption, choice, facts, section } from "./pieces.js";
 
-/** @import {AlertView} from "../../../types/world.js" */
+/** @import {AlertView, WorldView} from "../../../types/world.js" */
 /** @import {Child} from "../../../ui/dom.js" */
 /** @import {AlertGroup, CashPoint} from "../model/reports.js" */
 /** @import {Desk} from "./pieces.js" */
@@ -145,8 +146,8 @@ export function placesPanel({ sight, inspect }) {
   ];
 }
 
-/** @param {CashPoint[]} points */
-function cashChart(points) {
+/** @param {CashPoint[]} points @param {WorldView} view */
+function cashChart(points, view) {
   if (points.length < 2) return h("small", null, "The chart starts when the clock does.");
   const amounts = points.map((point) => point.cents);
   const [low, high] = [Math.min(0, ...amounts), Math.max(1, ...amounts)];
@@ -154,7 +155,7 @@ function cashChart(points) {
   const y = (/** @type {number} */ cents) => (((high - cents) / (high - low)) * CHART.height).toFixed(1);
   const x = (/** @type {number} */ tick) => (((tick - first.tick) / (last.tick - first.tick)) * CHART.width).toFixed(1);
   const course = points.map((point) => `${x(point.tick)} ${y(point.cents)}`).join("L");
-  const label = `Cash went from ${money(first.cents)} to ${money(last.cents)}`;
+  const label = `Cash went from ${toTheCent(first.cents)} to ${toTheCent(last.cents)}`;
   return [
     svg(
       "svg",
@@ -166,7 +167,7 @@ function cashChart(points) {
     h(
       "small",
       null,
-      `Since this page opened. Lowest ${money(Math.min(...amounts))}, highest ${money(Math.max(...amounts))}.`,
+      `Since day ${calendar({ ...view, tick: first.tick, ending: null }).day}. Lowest ${toTheCent(Math.min(...amounts))}, highest ${toTheCent(Math.max(...amounts))}.`,
     ),
   ];
 }
@@ -191,7 +192,7 @@ export function moneyPanel({ sight }, points) {
       h("tbody", null, body),
     ),
     section("Rates for a day", facts(rates)),
-    section("Cash", cashChart(points)),
+    section("Cash", cashChart(points, sight.view)),
   ];
 }
 
@@ -200,7 +201,6 @@ export function alertsPanel({ sight, canAct, orders, inspect }, groups) {
   const rows = groups.map(({ first, alerts }) => {
     const subject = alerts.length > 0 && first.entityId && sight.inspectable(first.entityId);
     const tally = alerts.length === 1 ? null : badge(alerts.length ? `×${count(alerts.length)}` : "Over");
-    const dismiss = alerts.length > MOST_DISMISSED ? `Dismiss ${MOST_DISMISSED}` : "Dismiss";
     return h(
       "li",
       { key: first.titleKey, class: ["world-alert", alerts.length > 0 && `tone-${toneOf(first)}`] },
@@ -210,7 +210,7 @@ export function alertsPanel({ sight, canAct, orders, inspect }, groups) {
         "div",
         { class: "row" },
         canAct &&
-          action(dismiss, alerts.length, () => orders.dismiss(alerts), { "aria-label": `${dismiss}: ${first.title}` }),
+          action("Dismiss", alerts.length, () => orders.dismiss(alerts), { "aria-label": `Dismiss: ${first.title}` }),
         action("Show", subject, () => subject && inspect(subject), {
           "aria-label": `Show: ${first.title}`,
           look: "quiet",

@@ -159,7 +159,7 @@ async def test_what_expires_is_forgotten_and_the_rest_kept(store, name):
 
     await store.write(lambda writer: (writer.forget_expired(101.0), writer.renew_credential("passing", 200.0)))
 
-    found = await store.read(lambda reader: [reader.identify(each, None)[0] for each in ("lasting", "passing")])
+    found = [(await store.identify(each, None))[0] for each in ("lasting", "passing")]
     assert found == [lasting, None]
     assert await store.read(lambda reader: (reader.invite("code"), reader.seat(name, "run"))) == (None, seat)
 
@@ -202,3 +202,13 @@ def test_chat_that_cannot_be_kept_is_refused(body):
 
 def test_chat_is_trimmed_and_counted_in_code_points():
     assert chat_text(f"  {'🙂' * 4000}\n", Limits()) == "🙂" * 4000
+
+
+async def test_a_table_comes_with_the_entries_since_unless_they_are_too_many(store, name):
+    known = await new_table(store, name)
+    changes = [await store.write(Revision(known, saying(str(number))), known) for number in range(3)]
+    latest, entries = changes[-1].after, [change.entries[0] for change in changes]
+
+    found = await asyncio.gather(store.since(known, 3), store.since(known, 2), store.since(latest, 3))
+
+    assert found == [(latest, entries), (latest, []), (latest, [])]

@@ -1,12 +1,17 @@
 """Playing at a table: order and retries, changes of session, closing, the clock, and AI seats."""
 
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
+from fateline.play.protocol.table import WatchNotice
+from fateline.storage import StorageError
 from tests.play.local import code_of, id_of
 from tests.play.server import wait_until
+from tests.play.test_socket import ready
 
 
 def click(guest, table, scene_seq, action="work", client_id="click", **more):
@@ -265,3 +270,36 @@ def test_debug_brings_only_what_is_new_cut_to_size_and_never_for_a_replaced_sess
     assert ann.get(f"{table}/ai/turns/t01")["entries"][1]["text"] == long
     pages = [ann.get(f"{table}/ai/turns", **query) for query in ({}, {"limit": 99}, {"before": "t04"})]
     assert [(len(page["turns"]), page["hasMore"]) for page in pages] == [(20, True), (50, True), (3, False)]
+
+
+def test_one_guests_long_replays_keep_nobody_else_from_saving(local, ann, table, monkeypatch):
+    other, release, real = local.guest("Cy"), asyncio.Event(), local.sessions.branch_session
+    session, replaying, arrived, answer = ann.snapshot(table)["sessionId"], [], [], local.service.answer
+
+    async def slowly(*arguments, **options):
+        replaying.append(arguments)
+        await release.wait()
+        return await real(*arguments, **options)
+
+    monkeypatch.setattr(local.sessions, "branch_session", slowly)
+    monkeypatch.setattr(local.service, "answer", lambda *asked: arrived.append(asked) or answer(*asked))
+    with ThreadPoolExecutor(5) as pool:
+        branches = [pool.submit(ann.post, f"/sessions/{session}/branches", atActionCount=0) for _ in range(5)]
+        try:
+            wait_until(lambda: len(arrived) == 5)
+            assert other.post(f"{other.open('harbour')}/save", name="Mine")["name"] == "Mine"
+            assert len(replaying) == 1
+        finally:
+            local.loop.call_soon_threadsafe(release.set)
+    assert len({each.result()["sessionId"] for each in branches}) == 5
+
+
+def test_a_game_that_cannot_follow_a_build_says_so_without_the_cause(local, ann, table, monkeypatch, caplog):
+    async def replay(*_):
+        raise StorageError("The database /home/ann/games.db can't be used.")
+
+    monkeypatch.setattr(local.service.parts, "watch", None)
+    with ready(ann, table) as socket:
+        local.run(local.service.rebuilt(WatchNotice("Rebuilt.", faulty=False), replay))
+        told = socket.next("watch")
+    assert (told["faulty"], "games.db" in told["message"], "games.db" in caplog.text) == (True, False, True)

@@ -18,6 +18,7 @@ from fateline.core.campaign import Campaign
 from fateline.sessions.ports import SystemClock
 from fateline.storage.connecting import lock
 from fateline.storage.errors import StorageError
+from fateline.storage.lookups import Lookup
 from fateline.storage.store import SqlStore
 from fateline.storage.tables.archive import epochs, publications, translations
 
@@ -30,6 +31,7 @@ So a move that begins after `publish` has returned finds the publication, and ne
 _DOCUMENT = select(epochs.c.document).where(epochs.c.campaign_id == bindparam("id"), epochs.c.version == bindparam("v"))
 _SINCE = publications.select().where(publications.c.number > bindparam("seen")).order_by(publications.c.number)
 _LAST_NUMBER = select(func.coalesce(func.max(publications.c.number), 0))
+_NEWER = Lookup(lambda seen: select(publications.c.number).where(publications.c.number > seen).limit(1), seen=int)
 
 
 class Publication(NamedTuple):
@@ -133,8 +135,12 @@ class SqlArchive(Archive):
         return await super().offered_to(bucket_key)
 
     async def _catch_up(self) -> None:
+        began = time.monotonic()
         with contextlib.suppress(StorageError):
-            await asyncio.to_thread(self._look, time.monotonic() - LAG)
+            if await self._database.look_up(_NEWER, seen=self._seen):
+                await asyncio.to_thread(self._look, began - LAG)
+            else:
+                self._looked_at = max(self._looked_at, began)
 
     def _look(self, since: float, compiled: Mapping[Key, Campaign] | None = None) -> None:
         """Take up new publications, unless another caller began to look after `since`."""

@@ -107,7 +107,7 @@ def _postgresql(url: URL, timeout: float, **options: Any) -> Engine:
     }
     arguments = {name: value for name, value in defaults.items() if name not in url.query}
     try:
-        engine = create_engine(url, connect_args=arguments, pool_pre_ping=True, **options)
+        engine = create_engine(url, connect_args=arguments, **options)
     except ImportError as error:
         raise StorageError('PostgreSQL needs its driver: pip install "fateline[postgres]"') from error
 
@@ -148,9 +148,22 @@ def use_write_ahead_log(connection: Connection, timeout: float) -> None:
 
 @contextmanager
 def transaction(engine: Engine) -> Iterator[Connection]:
-    with engine.begin() as connection:
-        connection.exec_driver_sql(_BEGIN[engine.name])
-        yield connection
+    for is_last_try in (False, True):
+        with engine.connect() as connection:
+            try:
+                connection.exec_driver_sql(_BEGIN[engine.name])
+            except exc.DBAPIError as error:
+                # A pooled connection may have died unused. Finding out here saves a ping before each use.
+                if is_last_try or not error.connection_invalidated:
+                    raise
+                continue
+            try:
+                yield connection
+            except BaseException:
+                connection.rollback()
+                raise
+            connection.commit()
+            return
 
 
 def lock(connection: Connection, name: str) -> None:

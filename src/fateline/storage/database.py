@@ -11,6 +11,7 @@ from sqlalchemy import Connection, exc
 
 from fateline.storage.connecting import READERS, engine_for, is_in_memory, name_of, transaction, url_of
 from fateline.storage.errors import StorageError, code_of, is_outage, is_read_only, not_ours
+from fateline.storage.lookups import Lookup, Lookups, Rows
 from fateline.storage.schema import prepare
 from fateline.storage.writer import Writer
 
@@ -21,7 +22,7 @@ Work = Callable[[Connection], T]
 class Database:
     """Runs work, which is a function of an SQLAlchemy connection. It belongs to no event loop and no thread.
 
-    Work returns plain values, not a cursor. It never commits, and never calls back into this object. A write may be
+    Work returns plain values, not a cursor. It never commits, and never calls back into this object. It may be
     undone and run again, as after a deadlock, so it should do nothing but use the connection. If the database is
     locked, full, read-only or gone, the caller gets `StorageError`; whatever else the work raises arrives unchanged.
     """
@@ -43,16 +44,27 @@ class Database:
             raise
         self._readers = ThreadPoolExecutor(READERS, "fateline-reader")
         self._writer = Writer(self._transaction)
+        self._lookups = Lookups(self._start_reading)
 
     async def read(self, work: Work[T]) -> T:
         """Run work that changes nothing. Each of its statements sees every write acknowledged before it."""
-        self._check_open()
-        return await asyncio.wrap_future(self._readers.submit(self.read_blocking, work))
+        return await asyncio.wrap_future(self._start_reading(work))
+
+    async def look_up(self, lookup: Lookup, **values: object) -> Rows:
+        """Like `read`, for a small query that many callers make at once, and that one statement can answer for all."""
+        return await self._lookups.ask(lookup, values)
 
     def read_blocking(self, work: Work[T]) -> T:
         self._check_open()
-        with self._reporting_outages(), self._engine.connect() as connection:
-            return work(connection)
+        with self._reporting_outages():
+            try:
+                with self._engine.connect() as connection:
+                    return work(connection)
+            except exc.DBAPIError as error:
+                if not error.connection_invalidated:  # Else it may have died unused, and the pool has now been renewed.
+                    raise
+            with self._engine.connect() as connection:
+                return work(connection)
 
     async def write(self, work: Work[T], key: str = "") -> T:
         """Run work all or nothing, and return once it is durable. `key` names the row it contends for, if one."""
@@ -70,6 +82,10 @@ class Database:
         self._readers.shutdown()
         self._closed = True
         self._engine.dispose()
+
+    def _start_reading(self, work: Work[T]) -> Future[T]:
+        self._check_open()
+        return self._readers.submit(self.read_blocking, work)
 
     def _submit(self, work: Work[T], key: str) -> Future[T]:
         return self._writer.submit(lambda connection, _: work(connection), None, key)

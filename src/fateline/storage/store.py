@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import starmap
 from typing import Any, NamedTuple, Self, TypeVar
 
 from msgspec.structs import asdict
@@ -12,22 +13,29 @@ from fateline.sessions.errors import Conflict
 from fateline.sessions.ports import ProfileRecord, SaveRecord, SessionRecord, TurnRecord
 from fateline.storage.database import Database
 from fateline.storage.errors import is_duplicate
+from fateline.storage.lookups import Lookup
 from fateline.storage.tables.sessions import profiles, saves, sessions, turns
 from fateline.storage.writer import Apply
 
 R = TypeVar("R")
 _Commit = tuple[SessionRecord, Sequence[TurnRecord]]
 
-_SESSION = sessions.select().where(sessions.c.session_id == bindparam("id"))
+_FEW_TURNS = 16
+_SESSION = Lookup(lambda id: sessions.select().where(sessions.c.session_id == id), id=str)
+_SESSION_FIELDS = sessions.c.keys()
 _SAVE = saves.select().where(saves.c.save_id == bindparam("id"))
 # SQLite lets any column hold bytes, and a profile restored from a file with its `readfile` does.
 _DOCUMENT = cast(profiles.c.document, Text).label("document")
-_PROFILE = select(profiles.c.profile_id, profiles.c.revision, _DOCUMENT).where(profiles.c.profile_id == bindparam("id"))
-_TURNS = (
-    select(turns.c.position, turns.c.data)
-    .where(turns.c.session_id == bindparam("id"))
-    .where(turns.c.position >= bindparam("start"), turns.c.position < bindparam("stop"))
-    .order_by(turns.c.position)
+_PROFILE = Lookup(
+    lambda id: select(profiles.c.profile_id, profiles.c.revision, _DOCUMENT).where(profiles.c.profile_id == id), id=str
+)
+_TURNS = Lookup(
+    lambda id, start, stop: select(turns.c.position, turns.c.data).where(
+        turns.c.session_id == id, turns.c.position >= start, turns.c.position < stop
+    ),
+    id=str,
+    start=int,
+    stop=int,
 )
 _SAVES = select(*(column for column in saves.c if column.name != "blob"), literal("").label("blob")).where(
     saves.c.profile_id == bindparam("id")
@@ -72,7 +80,8 @@ class SqlStore:
         self.database.close()
 
     async def get_session(self, session_id: str) -> SessionRecord | None:
-        return next(iter(await self._select(SessionRecord, _SESSION, id=session_id)), None)
+        rows = await self.database.look_up(_SESSION, id=session_id)
+        return SessionRecord(**dict(zip(_SESSION_FIELDS, rows[0], strict=True))) if rows else None
 
     async def put_session(self, record: SessionRecord, turns: Sequence[TurnRecord], joined: object = None) -> None:
         """`joined` is None or a function of the transaction's connection. If it raises, the move is not stored."""
@@ -91,7 +100,10 @@ class SqlStore:
         return await self.database.write(put_both, key)
 
     async def get_turns(self, session_id: str, start: int, stop: int) -> Sequence[TurnRecord]:
-        return await self._select(TurnRecord, _TURNS, id=session_id, start=start, stop=stop)
+        values = {"id": session_id, "start": start, "stop": stop}
+        if stop - start <= _FEW_TURNS:
+            return list(starmap(TurnRecord, await self.database.look_up(_TURNS, **values)))
+        return await self.database.read(lambda connection: list(starmap(TurnRecord, _TURNS.rows(connection, values))))
 
     async def latest_sessions(self, profile_id: str) -> Sequence[SessionRecord]:
         return await self._select(SessionRecord, _LATEST, id=profile_id)
@@ -114,7 +126,7 @@ class SqlStore:
         return await self.database.write(lambda connection: connection.execute(delete).rowcount == 1, f"save/{save_id}")
 
     async def get_profile(self, profile_id: str) -> ProfileRecord | None:
-        return next(iter(await self._select(ProfileRecord, _PROFILE, id=profile_id)), None)
+        return next(starmap(ProfileRecord, await self.database.look_up(_PROFILE, id=profile_id)), None)
 
     async def put_profile(self, record: ProfileRecord) -> None:
         await self.database.write_batched(_swap_profiles, record, f"profile/{record.profile_id}")

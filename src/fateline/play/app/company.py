@@ -47,7 +47,7 @@ class Company:
 
     def expire(self, now: float) -> None:
         self._stop_typing([listener for listener, until in self._typing_until.items() if until <= now])
-        if self._elsewhere:
+        if self._typing or any(now - at >= _PRESENCE_SECONDS for _, at in self._elsewhere.values()):
             self._elsewhere = {key: each for key, each in self._elsewhere.items() if now - each[1] < _PRESENCE_SECONDS}
             self._show()
         if now - self._told_at >= _REPEAT_SECONDS:

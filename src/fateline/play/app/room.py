@@ -21,7 +21,7 @@ from fateline.play.protocol.problems import Refusal, refusal
 from fateline.play.protocol.requests import Move, Nothing
 from fateline.play.protocol.table import Entry, Person, Said, SessionChanged, Snapshot
 from fateline.play.transcript.records import Change, TableRecord, changed
-from fateline.play.transcript.store import Reader, Revision, Taken, Writer
+from fateline.play.transcript.store import Revision, Taken, Writer
 from fateline.sessions.errors import Conflict, SessionError
 from fateline.sessions.results import MoveResult, SessionHandle
 
@@ -50,14 +50,8 @@ class Room:
         self._renderings: dict[str | None, Rendering] = {}
 
     async def refresh(self) -> None:
-        known, most = self.table, self._parts.limits.backfill if self.listeners else 0
-
-        def read(reader: Reader) -> tuple[TableRecord, Sequence[Entry]]:
-            table = reader.table(known.table_id) or known
-            is_behind = 0 < table.seq - known.seq <= most
-            return table, reader.entries(known.table_id, known.seq, table.seq) if is_behind else ()
-
-        await self.take_up(*await self._parts.store.read(read))
+        most = self._parts.limits.backfill if self.listeners else 0
+        await self.take_up(*await self._parts.store.since(self.table, most))
 
     async def take_up(self, table: TableRecord, entries: Sequence[Entry] = ()) -> None:
         """Move on to a newer record. `entries` are the last that led to it, if they are at hand."""

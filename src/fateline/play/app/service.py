@@ -31,6 +31,7 @@ from fateline.play.protocol.values import ID_PATTERN, Limits
 from fateline.play.transcript.records import Credential, Principal, TableRecord
 from fateline.play.transcript.signals import Here, Listening, Moved, Signal, SignedOut, Traced
 from fateline.play.transcript.store import Store
+from fateline.sessions.locks import Locks
 from fateline.sessions.service import Sessions
 
 Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
@@ -45,7 +46,7 @@ _WALK_THE_LOG = frozenset(
     {"table_strings", "save", "load", "branch"}
     | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
 )
-"""These hold a game's whole log in memory while they run, so only a few run at once."""
+"""These may read a game's whole log, so only a few run at once, and no caller has more than one of those places."""
 _LOG_WALKERS = 4
 _SWEEP_SECONDS, _POLL_SECONDS, _PURGE_SECONDS = 0.25, 2, 3600
 _LAST_WORK_SECONDS = 5
@@ -67,6 +68,7 @@ class PlayService:
         self.rooms = Rooms(self.parts)
         self._debug = DebugFeed(self.parts, self.rooms)
         self._log_walkers = asyncio.Semaphore(_LOG_WALKERS)
+        self._walking = Locks()
         self._meters = {
             "writes": Meter(limits.writes_per_second),
             "ticks": Meter(limits.ticks_per_second),
@@ -116,9 +118,10 @@ class PlayService:
             raise refusal("rate_limited")
 
     async def answer(self, call: Call, handler: Handler) -> Any:
-        if call.route.name not in _WALK_THE_LOG:
+        opens_a_save = call.route.name == "open_table" and call.body.save_id is not None
+        if call.route.name not in _WALK_THE_LOG and not opens_a_save:
             return await handler(call)
-        async with self._log_walkers:
+        async with self._walking(call.principal.id), self._log_walkers:
             return await handler(call)
 
     async def perform(
@@ -175,8 +178,9 @@ class PlayService:
                 if not notice.faulty and not room.table.closed:
                     try:
                         told = WatchNotice(await self._replay(room, replay), faulty=False)
-                    except (GameError, Refusal) as error:
-                        told = WatchNotice(f"Rebuilt, but this game could not follow: {error}", faulty=True)
+                    except Exception as error:
+                        why = refusal_for(error).problem.message
+                        told = WatchNotice(f"Rebuilt, but this game could not follow. {why}", faulty=True)
                 room.push(frame_text(WatchFrame(told)))
 
     async def _replay(self, room: Room, replay: Replay) -> str:
@@ -201,7 +205,7 @@ class PlayService:
             known = self.rooms.recognized(digest, table_id)
             if known and known[0].is_good_at(self.parts.timing.time()):
                 return known
-        found, table = await self.parts.store.read(lambda reader: reader.identify(digest, table_id))
+        found, table = await self.parts.store.identify(digest, table_id)
         return (found, table) if found and found.is_good_at(self.parts.timing.time()) else (None, None)
 
     def _call_of(self, principal: Principal, route: Route, params: Mapping[str, str]) -> Call:

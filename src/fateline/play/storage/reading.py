@@ -8,23 +8,18 @@ from sqlalchemy import Connection, Executable, Text, bindparam, func, or_, selec
 
 from fateline.play.protocol.replies import History, Seat
 from fateline.play.protocol.table import Entry, Snapshot
-from fateline.play.transcript.records import Credential, InviteRecord, Principal, Receipt, TableRecord
+from fateline.play.transcript.records import InviteRecord, Principal, Receipt, TableRecord
 from fateline.play.transcript.rules import Page
 from fateline.storage.tables.play import credentials, entries, invites, members, principals, seats, tables
 from fateline.storage.tables.sessions import saves, sessions
 
 decode_table = msgspec.json.Decoder(TableRecord).decode
-_decode_entry = msgspec.json.Decoder(Entry).decode
+decode_entry = msgspec.json.Decoder(Entry).decode
 _MOST_NAMES = 500
 
 _ID, _TABLE = bindparam("id", type_=Text), bindparam("table", type_=Text)
 _AMONG = bindparam("among", type_=Text, expanding=True)
 TABLE = select(tables.c.record).where(tables.c.table_id == _TABLE)
-_IDENTIFY = (
-    select(*principals.c, credentials.c.expires_at, TABLE.scalar_subquery())
-    .join_from(credentials, principals, credentials.c.principal_id == principals.c.principal_id)
-    .where(credentials.c.digest == _ID)
-)
 _UNEXPIRED = select(credentials.c.digest).where(
     credentials.c.digest.in_(_AMONG),
     or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > bindparam("now")),
@@ -51,13 +46,6 @@ class SqlReader:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def identify(self, digest: str, table_id: str | None) -> tuple[Credential | None, TableRecord | None]:
-        row = self._first(_IDENTIFY, id=digest, table=table_id)
-        if row is None:
-            return None, None
-        *principal, expires_at, record = row
-        return Credential(digest, Principal(*principal), expires_at), record and decode_table(record)
-
     def unexpired(self, digests: Collection[str], now: float) -> set[str]:
         return {digest for (digest,) in self._among(_UNEXPIRED, digests, now=now)}
 
@@ -83,14 +71,14 @@ class SqlReader:
 
     def history(self, table_id: str, page: Page) -> History:
         newest = self._column(_HISTORY, table=table_id, before=page.before_seq, limit=page.limit + 1)
-        return History(tuple(map(_decode_entry, reversed(newest[: page.limit]))), len(newest) > page.limit)
+        return History(tuple(map(decode_entry, reversed(newest[: page.limit]))), len(newest) > page.limit)
 
     def entries(self, table_id: str, after_seq: int, last_seq: int) -> Sequence[Entry]:
-        return list(map(_decode_entry, self._column(_BETWEEN, table=table_id, after=after_seq, last=last_seq)))
+        return list(map(decode_entry, self._column(_BETWEEN, table=table_id, after=after_seq, last=last_seq)))
 
     def receipt(self, table_id: str, member_id: str, client_id: str) -> tuple[Entry, Receipt] | None:
         row = self._first(_RECEIPT, table=table_id, id=member_id, client=client_id)
-        return None if row is None else (_decode_entry(row[0]), msgspec.json.decode(row[1], type=Receipt))
+        return None if row is None else (decode_entry(row[0]), msgspec.json.decode(row[1], type=Receipt))
 
     def seat(self, table_id: str, run: str) -> Seat | None:
         row = self._first(seats.select().filter_by(table_id=table_id, run=run))

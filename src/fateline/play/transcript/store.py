@@ -19,9 +19,6 @@ class Taken(Exception):
 
 
 class Reader(Protocol):
-    def identify(self, digest: str, table_id: str | None) -> tuple[Credential | None, TableRecord | None]:
-        """A credential, expired or not, and with it the table, since nearly every request needs both."""
-
     def unexpired(self, digests: Collection[str], now: float) -> set[str]: ...
 
     def principal(self, principal_id: str) -> Principal | None: ...
@@ -125,6 +122,12 @@ class Store(Protocol):
     @property
     def is_shared(self) -> bool:
         """Whether signals reach other processes."""
+
+    async def identify(self, digest: str, table_id: str | None) -> tuple[Credential | None, TableRecord | None]:
+        """A credential, expired or not, and with it the table, since nearly every request needs both."""
+
+    async def since(self, known: TableRecord, most: int) -> tuple[TableRecord, Sequence[Entry]]:
+        """The table as it is now, and the entries that led there from `known`, or none if there are over `most`."""
 
     async def read(self, work: Callable[[Reader], T]) -> T: ...
 

@@ -1,0 +1,141 @@
+"""Grouped reads: the look-ups that arrive during one trip to the database share the next.
+
+A trip costs far more than a row does, so a busy server spends less on each request, not more.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from functools import cached_property, partial
+from itertools import starmap
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Connection,
+    Executable,
+    Select,
+    Text,
+    bindparam,
+    cast,
+    column,
+    func,
+    select,
+    true,
+)
+
+from fateline.storage.errors import is_outage
+
+Rows = Sequence[Sequence[Any]]
+_TYPES = {str: Text, int: BigInteger}
+_MAX_GROUP = 500
+
+
+class Lookup:
+    """A query for a few rows, in the order of their first column. `query` builds it from the named parameters."""
+
+    def __init__(self, query: Callable[..., "Select[*tuple[Any, ...]]"], **parameters: type) -> None:
+        self._query = query
+        self._types = {name: _TYPES[kind] for name, kind in parameters.items()}
+
+    def rows(self, connection: Connection, values: dict[str, object]) -> Rows:
+        return connection.execute(self._one, values).all()
+
+    def rows_of_each(self, connection: Connection, asked: Sequence[dict[str, object]]) -> Sequence[Rows]:
+        if len(asked) == 1 or connection.dialect.name != "postgresql":
+            return [self.rows(connection, values) for values in asked]
+        text = msgspec.json.encode([{"place": place, **values} for place, values in enumerate(asked)]).decode()
+        found: list[list[Sequence[Any]]] = [[] for _ in asked]
+        for place, *row in connection.execute(self._many, {"asked": text}).all():
+            found[place].append(row)
+        return found
+
+    @cached_property
+    def _one(self) -> Executable:
+        query = self._query(**{name: bindparam(name, type_=kind) for name, kind in self._types.items()})
+        return query.order_by(query.selected_columns[0])
+
+    @cached_property
+    def _many(self) -> Executable:
+        types: dict[str, Any] = {"place": BigInteger, **self._types}
+        records = func.json_to_recordset(cast(bindparam("asked", type_=Text), JSON))
+        asked = records.table_valued(*starmap(column, types.items())).render_derived("asked", with_types=True)
+        # The offset keeps it one probe of an index for each, where the planner might choose to scan a young table.
+        each = self._query(**{name: asked.c[name] for name in self._types}).offset(0).lateral("found")
+        return select(asked.c.place, each).join_from(asked, each, true()).order_by(asked.c.place, each.c[0])
+
+
+class _Asked(NamedTuple):
+    lookup: Lookup
+    values: dict[str, object]
+    answer: asyncio.Future[Rows]
+
+
+_Answers = list[tuple[_Asked, Rows | Exception]]
+
+
+class Lookups:
+    """Each event loop has one trip under way. A look-up never joins that one, so it sees every earlier write."""
+
+    def __init__(self, start_reading: Callable[[Callable[[Connection], _Answers]], Future[_Answers]]) -> None:
+        self._start_reading = start_reading
+        self._waiting: dict[asyncio.AbstractEventLoop, list[_Asked]] = {}
+
+    async def ask(self, lookup: Lookup, values: dict[str, object]) -> Rows:
+        loop = asyncio.get_running_loop()
+        if loop not in self._waiting:
+            self._waiting[loop] = []
+            loop.call_soon(self._set_out, loop)
+        self._waiting[loop].append(asked := _Asked(lookup, values, loop.create_future()))
+        return await asked.answer
+
+    def _set_out(self, loop: asyncio.AbstractEventLoop) -> None:
+        waiting = self._waiting[loop]
+        group, waiting[:] = waiting[:_MAX_GROUP], waiting[_MAX_GROUP:]
+        if not group:
+            del self._waiting[loop]
+            return
+        try:
+            trip = self._start_reading(partial(_answers, group))
+        except Exception as error:  # The database has been closed.
+            trip = Future()
+            trip.set_exception(error)
+        trip.add_done_callback(partial(self._send_back, loop, group))
+
+    def _send_back(self, loop: asyncio.AbstractEventLoop, group: Sequence[_Asked], trip: Future[_Answers]) -> None:
+        try:
+            loop.call_soon_threadsafe(self._hand_out, loop, group, trip)
+        except RuntimeError:  # The loop has closed.
+            del self._waiting[loop]
+
+    def _hand_out(self, loop: asyncio.AbstractEventLoop, group: Sequence[_Asked], trip: Future[_Answers]) -> None:
+        error = trip.exception()
+        for asked, answer in [(each, error) for each in group] if error else trip.result():
+            if asked.answer.cancelled():
+                continue
+            if isinstance(answer, BaseException):
+                asked.answer.set_exception(answer)
+            else:
+                asked.answer.set_result(answer)
+        loop.call_soon(self._set_out, loop)  # After the callers, who may have more to ask.
+
+
+def _answers(group: Sequence[_Asked], connection: Connection) -> _Answers:
+    alike = defaultdict(list)
+    for asked in group:
+        alike[asked.lookup].append(asked)
+    return [answer for each in alike.values() for answer in _attempt(connection, each)]
+
+
+def _attempt(connection: Connection, alike: Sequence[_Asked]) -> _Answers:
+    try:
+        return list(zip(alike, alike[0].lookup.rows_of_each(connection, [each.values for each in alike]), strict=True))
+    except Exception as error:
+        if is_outage(error):
+            raise
+        if len(alike) == 1:
+            return [(alike[0], error)]
+    return [answer for each in alike for answer in _attempt(connection, [each])]

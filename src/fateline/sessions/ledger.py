@@ -1,7 +1,7 @@
 """Where sessions are kept: as live values when there is no persistence, else in it, behind a bounded cache."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from typing import Protocol
 
 import msgspec
@@ -15,6 +15,9 @@ from fateline.core.state import GameState, Log
 from fateline.sessions.errors import stored
 from fateline.sessions.ports import Persistence, SessionRecord
 from fateline.sessions.turns import Turn, from_records, to_records, turn_of
+
+PAGE = 250
+"""Turns that are read at a time, so that other games move while a long one is being read."""
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -126,6 +129,8 @@ class StoredLedger:
         self._remember(session)
 
     async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]:
+        if stop - start > PAGE:
+            return [turn async for page in pages(self, session_id, start, stop) for turn in page]
         return from_records(await stored(self._persistence.get_turns, session_id, start, stop), start, stop)
 
     async def resumable(self, profile_id: str) -> dict[str, str]:
@@ -187,5 +192,11 @@ class StoredLedger:
 
 async def whole_state(ledger: Ledger, session: Session) -> GameState:
     """A session's state with all of its log."""
-    turns = await ledger.turns(session.origin.session_id, 1, session.state.log.length + 1)
-    return msgspec.structs.replace(session.state, log=Log.of(turn.entry for turn in turns if turn.entry))
+    paged = pages(ledger, session.origin.session_id, 1, session.state.log.length + 1)
+    entries = [turn.entry async for page in paged for turn in page if turn.entry]
+    return msgspec.structs.replace(session.state, log=Log.of(entries))
+
+
+async def pages(ledger: Ledger, session_id: str, start: int, stop: int) -> AsyncIterator[Sequence[Turn]]:
+    for first in range(start, stop, PAGE):
+        yield await ledger.turns(session_id, first, min(first + PAGE, stop))

@@ -16,7 +16,7 @@ from fateline.core.state import GameState
 from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import operation
-from fateline.sessions.ledger import Ledger, LiveLedger, Origin, Session, StoredLedger, whole_state
+from fateline.sessions.ledger import PAGE, Ledger, LiveLedger, Origin, Session, StoredLedger, whole_state
 from fateline.sessions.locks import Locks
 from fateline.sessions.memory import MemoryStore
 from fateline.sessions.ports import (
@@ -37,7 +37,7 @@ from fateline.sessions.profiles import Profiles
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
 from fateline.sessions.saving import Saves, recovered, turns_behind
 from fateline.sessions.stamping import RecordSink, Stamper
-from fateline.sessions.strings import reached_strings
+from fateline.sessions.strings import ReachedKeys, reached_strings
 from fateline.sessions.turns import Turn, retraced, turn_of
 
 Params = Mapping[str, object] | None
@@ -69,6 +69,7 @@ class Sessions:
         self.sealed = sealed
         self._engine = engine
         self._ledger: Ledger = LiveLedger() if persistence is None else StoredLedger(engine, persistence, cache_limit)
+        self._reached = ReachedKeys(self._ledger)
         self._saves = Saves(MemoryStore() if persistence is None else persistence)
         self._profiles = Profiles(MemoryStore() if profiles is None else profiles)
         self._clock = clock or SystemClock()
@@ -133,7 +134,8 @@ class Sessions:
             session = await self._updated_on_resume(before)
             start = 0 if transcript else session.last_turn
             turns = await self._ledger.turns(session_id, start, session.state.log.length + 1)
-        return handle_of(self._engine, session, turns, locale, whole=transcript, updated=session is not before)
+        tell = partial(handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before)
+        return await self._executor_for(len(turns))(tell)
 
     @operation
     async def get_scene(self, session_id: str, *, locale: str | None = None) -> Scene:
@@ -146,8 +148,8 @@ class Sessions:
     @operation
     async def get_strings(self, session_id: str, *, locale: str | None = None) -> dict[str, str]:
         """The engine's messages, and the text of everything this game has reached."""
-        state = (await self._current(session_id)).state
-        return reached_strings(self._engine, state, await self._ledger.turns(session_id, 0, len(state.log) + 1), locale)
+        session = await self._current(session_id)
+        return reached_strings(self._engine, session.state, await self._reached.of(session), locale)
 
     @operation
     async def submit_action(
@@ -224,6 +226,8 @@ class Sessions:
         optional_name(name, "a save's name")
         session = await self._current(session_id)
         state = await whole_state(self._ledger, session)
+        encode = partial(self._engine.save, state, replay_compatible=session.replay_compatible)
+        blob = await self._executor_for(state.log.length)(encode)
         record = SaveRecord(
             save_id=self._record_ids.new_save_id(),
             campaign_id=state.campaign_id,
@@ -235,7 +239,7 @@ class Sessions:
             sealed=session.origin.sealed,
             audience=session.origin.audience,
             profile_id=session.origin.profile_id,
-            blob=self._engine.save(state, replay_compatible=session.replay_compatible),
+            blob=blob,
         )
         await self._saves.put(record)
         return save_summary(record)
@@ -247,7 +251,8 @@ class Sessions:
         if self.sealed or record.sealed:
             raise GameError("session_sealed")
         origin = self._origin(record.profile_id, record.audience)
-        loaded = self._watched("load_game", origin).load(record.blob)
+        decode = partial(self._watched("load_game", origin).load, record.blob)
+        loaded = await self._executor_for(record.saved_at_seq)(decode)
         state, compatible = loaded.state, loaded.replay_compatible
         turns = await turns_behind(self._ledger, record, state)
         if turns is None:
@@ -348,6 +353,9 @@ class Sessions:
 
     def _origin(self, profile_id: str | None, audience: str) -> Origin:
         return Origin(self._record_ids.new_session_id(), profile_id, audience, self.sealed, self._clock.now())
+
+    def _executor_for(self, turn_count: int) -> Executor:
+        return self._executor if turn_count > PAGE else run_inline
 
     def _is_sealed(self, session: Session) -> bool:
         return self.sealed or session.origin.sealed

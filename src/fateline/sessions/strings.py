@@ -1,22 +1,52 @@
 """A session's string table: the engine's messages and the text this game has reached, never unread prose."""
 
-from collections.abc import Iterator, Sequence
+from collections import OrderedDict
+from collections.abc import Collection, Iterator, Mapping
 
 from fateline.core.canonical import Json
 from fateline.core.engine import PureEngine
 from fateline.core.reasons import CORE_STRINGS
 from fateline.core.results import to_wire
 from fateline.core.state import GameState
-from fateline.sessions.turns import Turn, texts_of, with_texts
+from fateline.sessions.ledger import PAGE, Ledger, Session, pages
+from fateline.sessions.turns import texts_of
+
+_REMEMBERED = 64
+Reached = Mapping[str, Collection[str]]
+"""The keys that were shown on each version of the content, the last played last."""
 
 
-def reached_strings(engine: PureEngine, state: GameState, turns: Sequence[Turn], locale: str | None) -> dict[str, str]:
+class ReachedKeys:
+    """A session's turns only ever grow, so those of a long game are read once, and after that only the new ones."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._known: OrderedDict[str, tuple[int, Reached]] = OrderedDict()
+
+    async def of(self, session: Session) -> Reached:
+        session_id, stop = session.origin.session_id, session.state.log.length + 1
+        start, known = self._known.get(session_id, (0, {}))
+        reached = {version: dict.fromkeys(keys) for version, keys in known.items()}
+        async for page in pages(self._ledger, session_id, start, stop):
+            for turn in page:
+                keys = reached[turn.version] = reached.pop(turn.version, {})
+                keys |= dict.fromkeys(_keys_in(to_wire((turn.told, turn.said, turn.body, turn.offered))))
+        if stop > PAGE:
+            self._known[session_id] = max(start, stop), reached
+            self._known.move_to_end(session_id)
+            if len(self._known) > _REMEMBERED:
+                self._known.popitem(last=False)
+        return reached
+
+
+def reached_strings(engine: PureEngine, state: GameState, reached: Reached, locale: str | None) -> dict[str, str]:
     campaign = engine.campaign(state)
     latest = texts_of(engine.content, campaign, locale)
     strings: dict[str, str] = {}
-    for turn, _, texts in with_texts(turns, engine.content, campaign, locale):
-        keys = _keys_in(to_wire((turn.told, turn.said, turn.body, turn.offered)))
-        strings |= {key: texts.get(key) for key in keys if key in texts.table}
+    for version, keys in reached.items():
+        if epoch := engine.content.epoch(campaign.id, version):
+            texts = texts_of(engine.content, epoch, locale)
+            strings |= {key: texts.get(key) for key in keys if key in texts.table}
     earned = [campaign.achievement(each, latest) for each in campaign.rules.unlocked(state.kind_state)]
     shown = _keys_in(to_wire((engine.scene(state), earned)))
     wanted = (*CORE_STRINGS, *campaign.kind.messages(), campaign.title_key, *strings, *shown)

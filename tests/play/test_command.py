@@ -145,11 +145,10 @@ def test_watch_replays_open_tables_on_each_save_or_shows_the_fault(tale, tmp_pat
             assert text_of(socket.next("scene")) == "A wet yard."
 
             fault = saved(TALE.replace("goto: road", "goto: raod"))
-            assert (fault["faulty"], "tale.yaml:12:" in fault["message"], ann.get("/shelf")["watch"]) == (
-                True,
-                True,
-                fault,
-            )
+            assert (fault["faulty"], fault["message"][:13]) == (True, "tale.yaml:12:")
+            assert (ann.get("/shelf")["watch"], f"{tale}:12:" in server.output) == (fault, True)
+            tale.unlink()
+            assert socket.next("watch")["message"].startswith("tale.yaml: there is no such file")
 
             assert "replayed 1 of 2 moves" in saved(TALE.replace("wait:", "linger:"))["message"]
             assert saved(TALE.replace("A yard.", "A dry yard."))["message"] == "Rebuilt, and replayed 2 moves."

@@ -103,7 +103,7 @@ async def _rebuilding(
             try:
                 reload = await watch.reload(None)
                 complain(reload.message)
-                await service.rebuilt(WatchNotice(reload.message, reload.faulty), replay)
+                await service.rebuilt(WatchNotice(watch.without_folders(reload.message), reload.faulty), replay)
             except GameError as error:
                 complain(str(error))
 

@@ -1,6 +1,8 @@
 """`--watch`, for `play` and `serve`: build again when a source is saved, and play back to the same place."""
 
 import asyncio
+import os
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -55,6 +57,14 @@ class SourceWatch:
         except ContentError as error:
             return Reload(f"{error}\n{_STILL_PLAYING}", faulty=True)
         return Reload("Rebuilt.") if session_id is None else await self.replayed(session_id, self._profile_id)
+
+    def without_folders(self, message: str) -> str:
+        """For readers on other machines, who have no business knowing where the sources are kept."""
+        files = [*map(Path, self._arguments), *(folder / "file" for folder in self._folders)]
+        spellings = (each for file in files for each in (file, file.absolute(), file.resolve()))
+        folders = {f"{folder}{os.sep}" for each in spellings for folder in each.parents if folder.name}
+        known = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
+        return re.sub(rf"(?<![^\s\"'(])(?:{known})", "", message)
 
     async def follow(self, stop: asyncio.Event) -> None:
         """Build after each edit, until `stop` is set."""

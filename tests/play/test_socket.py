@@ -14,7 +14,7 @@ from fateline.play import serving
 from fateline.play.app import listeners, rooms
 from fateline.play.app.listeners import Listener
 from fateline.play.app.room import Room
-from tests.play.local import running
+from tests.play.local import id_of, running
 from tests.play.server import PATIENCE, wait_until
 
 
@@ -212,3 +212,14 @@ def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
                 ann.socket(table)
         wait_until(lambda: gc.collect() >= 0 and not all_listeners)
         assert len(all_rooms) == 4
+
+
+def test_a_socket_that_a_busy_table_keeps_waiting_is_not_blamed(local, ann, table):
+    with ready(ann, table, 1) as first:
+        room = local.service.rooms.watched(id_of(table))
+        local.run(room.lock.acquire())
+        with ann.socket(table, 1) as second:
+            wait_until(lambda: room.users)
+            local.advance(11)
+            local.loop.call_soon_threadsafe(room.lock.release)
+            assert second.next("ready")["seq"] == settled(first).seen("ready")[0]["seq"]

@@ -34,6 +34,8 @@ class Listener:
         self.clock_id: str | None = None
         self.deadline = deadline
         """When it must next have been heard from."""
+        self.has_asked = False
+        """Whether `play.connect` has come."""
         self.shown: Rendering | None = None
         """The last scene delivered; None until it has connected."""
         self.closed = asyncio.Event()

@@ -104,7 +104,7 @@ class Rooms:
         now = self._parts.timing.monotonic()
         for listener in self._listeners:
             if listener.deadline <= now:
-                listener.close(Close.SILENT if listener.shown else Close.POLICY)
+                listener.close(Close.SILENT if listener.has_asked else Close.POLICY)
         for room in self.all_watched():
             room.company.expire(now)
             # Its page may have gone while no server was there to see the socket close.

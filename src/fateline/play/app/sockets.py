@@ -68,8 +68,8 @@ class Socket:
                 elif not self._frames.allows(None, now):
                     self._part(refusal("rate_limited"))
                 else:
+                    listener.deadline = now + limits.idle_seconds  # First, since the table may keep it waiting.
                     await self._handle(text)
-                    listener.deadline = now + limits.idle_seconds
         except Exception as error:
             report(error)
             listener.close(Close.FAILED)
@@ -86,6 +86,7 @@ class Socket:
                 self._listener.close(Close.POLICY)
             return
         if isinstance(frame, frames.ConnectFrame) and self._room is None:
+            self._listener.has_asked = True
             await self._connect(frame)
         elif isinstance(frame, frames.ConnectFrame) or self._room is None:
             self._part(refusal("invalid_request", "Send play.connect first, and once."), frame.request_id)

@@ -24,7 +24,7 @@ _CREATURES = ("Badger", "Curlew", "Finch", "Hare", "Heron", "Kestrel", "Lark", "
 async def create_guest(call: Call) -> Identity:
     is_program: bool = call.body.bearer
     if not is_program:
-        _require_this_site(call)
+        _require_this_site(call, 'A program sends {"bearer": true}.')
         if call.cookie and call.credential:
             await renew_cookie(call)
             return Identity(call.principal.person, None)
@@ -110,6 +110,6 @@ async def renew_cookie(call: Call) -> None:
         call.new_cookie = call.cookie
 
 
-def _require_this_site(call: Call) -> None:
+def _require_this_site(call: Call, advice: str = "") -> None:
     if not call.is_from_this_site:
-        raise refusal("foreign_origin")
+        raise refusal("foreign_origin", advice)

@@ -1,4 +1,5 @@
 import copy
+import pickle
 import random
 import subprocess
 import sys
@@ -157,6 +158,21 @@ def test_a_clone_has_the_same_future_and_leaves_the_original_alone(copied):
         return [step(each, "wander")[0], each.reset()[0], step(each, "wander", "wander", "wander")[0]]
 
     assert data_equivalence(future(twin), future(env), exact=True)
+
+
+@pytest.mark.parametrize("game", ONE_OF_EACH_KIND)
+def test_a_pickled_environment_goes_on_as_its_original_does(game):
+    env = pickle.loads(pickle.dumps(gymnasium.make(ID, game=game, render_mode="ansi")))
+    observation, _ = env.reset(seed=1)
+    env.action_space.seed(1)
+    for _ in range(4):
+        observation, *_ = env.step(env.action_space.sample(mask=observation["action_mask"]))
+    twin = pickle.loads(pickle.dumps(env))
+    assert twin.render() == env.render()
+    for action in (observation["action_mask"].argmin(), observation["action_mask"].argmax()):
+        assert data_equivalence(twin.step(action), env.step(action), exact=True)
+    assert data_equivalence(twin.reset(), env.reset(), exact=True)
+    assert twin.unwrapped.view == env.unwrapped.view
 
 
 def test_tabular_learning_on_the_observations_beats_chance():

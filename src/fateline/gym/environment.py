@@ -21,6 +21,7 @@ from fateline.prover.playtest.tester import tester_for
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
 _REWARDS = {"win": 1.0, "loss": -1.0}
+_REBUILT = ("_engine", "_campaign", "_encoding", "_result", "_scene", "_offered")
 
 
 class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
@@ -45,7 +46,7 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         if max_steps is not None and max_steps < 1:
             raise ValueError("max_steps must be at least 1")
         self.render_mode = render_mode
-        self._engine, self._campaign, self._encoding = stage_of(game, campaign_id)
+        self._engine, self._campaign, self._encoding, self._content = stage_of(game, campaign_id)
         self.max_steps = max_steps or tester_for(self._campaign).max_moves
         self.action_names = tuple(self._encoding.actions)
         self.feature_names = tuple(self._encoding.features)
@@ -109,13 +110,37 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     def clone(self) -> Self:
         """An environment that goes its own way from here, with the same dice. It shares this one's spaces."""
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
         if self._np_random is not None:
             twin._np_random = np.random.Generator(copy.copy(self._np_random.bit_generator))
         return twin
 
+    def __copy__(self) -> Self:
+        return self.clone()
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self.clone()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Compiled content can't be pickled, so it is loaded again on the other side."""
+        kept = {name: value for name, value in self.__dict__.items() if name not in _REBUILT}
+        last = self._result
+        moment = last and (self._engine.serialize(last.state), last.changes, last.said, last.told, set(self._offered))
+        return kept, self._campaign.id, moment
+
+    def __setstate__(self, pickled: tuple[Any, ...]) -> None:
+        kept, campaign_id, moment = pickled
+        self.__dict__.update(kept)
+        self._engine, self._campaign, self._encoding, _ = stage_of(self._content, campaign_id)
+        self._result, self._offered = None, {}
+        if moment is not None:
+            text, changes, said, told, still_open = moment
+            state, texts = self._engine.deserialize(text), self._engine.create_game(campaign_id).texts
+            self._result = ActionResult(self._campaign, texts, state, changes, said, told)
+            self._scene = Scene(self._campaign, state, texts)
+            offered = self._encoding.offered(self._scene)
+            self._offered = {number: offer for number, offer in offered.items() if number in still_open}
 
     def _last(self) -> ActionResult:
         if self._result is None:

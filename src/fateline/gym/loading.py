@@ -27,21 +27,25 @@ class Stage(NamedTuple):
     engine: PureEngine
     campaign: Campaign
     encoding: Encoding
+    content: str | list[ContentSource]
+    """What gives this stage again, from any folder and after its source files have been edited."""
 
 
 def stage_of(game: ContentSource | Sequence[ContentSource], campaign_id: str | None) -> Stage:
     sources = [game] if isinstance(game, str | os.PathLike | Mapping) else game
     if isinstance(game, str) and game in bundled_games() and not Path(game).exists():
+        content: str | list[ContentSource] = game
         registry = _bundled(game)
     else:
-        registry = load_registry([_portable(source) for source in sources])
+        content = [_portable(source) for source in sources]
+        registry = load_registry(content)
     campaigns = {campaign.id: campaign for campaign in registry.campaigns()}
     if campaign_id is None and len(campaigns) == 1:
         [campaign_id] = campaigns
     if campaign_id not in campaigns:
         raise ValueError(f"campaign_id must be one of: {', '.join(campaigns)}")
     engine = PureEngine(registry, ids=CountingIds())
-    return Stage(engine, campaigns[campaign_id], _encoding(engine, campaigns[campaign_id]))
+    return Stage(engine, campaigns[campaign_id], _encoding(engine, campaigns[campaign_id]), content)
 
 
 @cache
@@ -58,7 +62,7 @@ def _portable(source: ContentSource) -> ContentSource:
             hint = did_you_mean(str(source), games)
             raise FileNotFoundError(f"{source}: there is no such file, folder or bundled game.{hint}")
         path = games[str(source)]
-    return build(path) if path.suffix.lower() in SOURCE_SUFFIXES else path
+    return build(path) if path.suffix.lower() in SOURCE_SUFFIXES else path.absolute()
 
 
 def _encoding(engine: PureEngine, campaign: Campaign) -> Encoding:

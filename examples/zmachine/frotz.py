@@ -50,7 +50,7 @@ class Frotz:
         await self._read()
         self.screen = self.screen.removeprefix("Line-type display ON").strip()
         if self.has_exited:
-            raise RunError(f"dfrotz did not start {story.name}. To see why, run it yourself.")
+            raise RunError(f"dfrotz did not start {story.name}. If it gave a cause, that is in the host's log.")
 
     async def type(self, command: str) -> None:
         self._child.stdin.write(f"{command}\n".encode())

@@ -131,6 +131,20 @@ async def test_an_mcp_server_that_does_not_start_fails_its_run_and_frees_the_pla
     assert message in run["message"]
 
 
+@pytest.mark.parametrize("noise", [0, 100_000])
+async def test_the_end_of_a_failed_childs_errors_is_logged_without_secrets_or_escapes(home, caplog, noise):
+    home.store("remote", "planted-secret")
+    fails = rf"import sys; sys.exit('planted-secret\n' * {noise} + '\x1b[2JNo such game, planted-secret')"
+    home.approve("child", "mcp", command=shlex.join([sys.executable, "-S", "-c", fails]))
+    async with host_of(home) as owner:
+        await played(owner, destination="child")
+    (said,) = [each.getMessage() for each in caplog.records if "exit status 1" in each.getMessage()]
+    assert said.endswith("No such game, [secret]")
+    assert set(said.splitlines()[1:-1]) <= {"[secret]"}
+    assert len(said) < 5000
+    assert "\x1b" not in said
+
+
 async def test_an_mcp_server_that_hangs_is_ended_with_its_own_children(home):
     forks = "import os, time; os.fork(); time.sleep(600)"
     home.approve("child", "mcp", command=shlex.join([sys.executable, "-S", "-c", forks]))

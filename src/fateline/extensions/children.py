@@ -5,6 +5,7 @@ child whose id was never recorded, shows as alive for as long as that lock is he
 """
 
 import asyncio
+import logging
 import os
 import signal
 import time
@@ -12,6 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fateline.core.plain_text import harmless
 from fateline.extensions import processes
 from fateline.extensions.errors import RunError
 from fateline.extensions.ports import Guard, Host, Receipt
@@ -19,6 +21,9 @@ from fateline.extensions.ports import Guard, Host, Receipt
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
 _LONGEST_LINE = 64 * 1024 * 1024
 _PATIENCE_SECONDS = 2.0
+_ERROR_BYTES = 4096
+
+_log = logging.getLogger(__name__)
 
 
 class ChildProcess:
@@ -41,14 +46,15 @@ class ChildProcess:
         await self._host.ledger.save_receipt(self._run_id, self._receipt)
         home = self._host.state_dir
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        with self._lock.open("w") as lock:
+        self._errors = _ErrorTail()
+        with self._errors.writer as errors, self._lock.open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             try:
                 process = self._process = await asyncio.create_subprocess_exec(
                     *command,
                     stdin=asyncio.subprocess.PIPE,
                     stdout=asyncio.subprocess.PIPE,
-                    stderr=asyncio.subprocess.DEVNULL,
+                    stderr=errors,
                     env={**inherited, "HOME": str(home), **(env or {})},
                     cwd=home,
                     pass_fds=[lock.fileno()],
@@ -79,12 +85,45 @@ class ChildProcess:
         def is_reaped_and_gone() -> bool:
             return process.returncode is not None and _is_gone(self._receipt)
 
-        return await _soon(is_reaped_and_gone) or await _ended(self._receipt, is_reaped_and_gone, None)
+        is_proven = await _soon(is_reaped_and_gone) or await _ended(self._receipt, is_reaped_and_gone, None)
+        if said := self._errors.take():
+            level = logging.INFO if process.returncode == 0 else logging.WARNING
+            _log.log(level, "The process of run %s (exit status %s) said:\n%s", self._run_id, process.returncode, said)
+        return is_proven
 
     @staticmethod
     async def recover(receipt: Receipt, guard: Guard) -> bool:
         """For `Projection.recover`. It stops that very child, if it still runs, and never one that reuses its id."""
         return _is_gone(receipt) or await _ended(receipt, lambda: _is_gone(receipt), guard)
+
+
+class _ErrorTail:
+    """The last lines written to `writer`. It is read all along, or a child that says much would block."""
+
+    def __init__(self) -> None:
+        reading, writing = os.pipe()
+        os.set_blocking(reading, False)
+        self._reader, self.writer = os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
+        self._kept = b""
+        self._is_cut = False
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(reading, self._read)
+
+    def take(self) -> str:
+        """Whole lines only: the end of a secret that was cut in two would escape redaction."""
+        if not self._reader.closed:
+            self._read()
+        kept, self._kept = self._kept.partition(b"\n")[2] if self._is_cut else self._kept, b""
+        return harmless(kept.decode(errors="replace").strip())
+
+    def _read(self) -> None:
+        chunk = self._reader.read(1024 * 1024)
+        if chunk == b"":
+            self._loop.remove_reader(self._reader.fileno())
+            self._reader.close()
+        elif chunk:
+            self._is_cut |= len(self._kept) + len(chunk) > _ERROR_BYTES
+            self._kept = (self._kept + chunk)[-_ERROR_BYTES:]
 
 
 async def _kept(process: asyncio.subprocess.Process) -> None:

@@ -99,7 +99,7 @@ async def connected(child: ChildProcess) -> AsyncIterator[McpGame]:
 
 def _worded(error: MCPError) -> RunError:
     if error.code == types.CONNECTION_CLOSED:
-        return RunError("The MCP server has exited. To see why, run the destination's command yourself.")
+        return RunError("The MCP server has exited. If it gave a cause, that is in the host's log.")
     if error.code == types.REQUEST_TIMEOUT:
         return RunError(f"The MCP server gave no answer in {_ANSWER_SECONDS} s.")
     return RunError(f"{_UNREADABLE} It said: {error.message}")

@@ -84,13 +84,14 @@ def test_a_seated_model_plays_while_the_host_and_no_spectator_reads_its_reasonin
     assert wait_until(outcomes) == ["stopped"]
 
 
-def test_the_token_is_asked_for_once_and_a_failed_run_says_why(play, folder):
+def test_the_token_lasts_as_long_as_the_page_and_a_failed_run_says_why(play, folder):
     page = play(STORY, viewport=PHONE)
     with FakeService(failure(401)) as service:
         save_endpoint(folder, "locked", {"url": service.url, "model": "small"}, None)
         expect(seating(page, folder.owner_token()).get_by_label("Mind")).to_be_visible()
+        assert folder.owner_token() not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
         page.reload()
-        dialog = seating(page)
+        dialog = seating(page, folder.owner_token())
         dialog.get_by_label("Mind").select_option("locked")
         assert too_wide(page) == []
         dialog.get_by_role("button", name="Seat it").click()
@@ -99,7 +100,6 @@ def test_the_token_is_asked_for_once_and_a_failed_run_says_why(play, folder):
     dialog = seating(page)
     dialog.get_by_role("button", name="Forget the token").click()
     expect(dialog.get_by_label("Owner’s token")).to_be_visible()
-    assert folder.owner_token() not in page.evaluate("JSON.stringify(localStorage)")
 
 
 def test_the_commands_shown_for_an_ai_from_elsewhere_seat_it(play):

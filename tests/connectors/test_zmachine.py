@@ -57,7 +57,7 @@ def test_installed_beside_a_broken_one_it_plays_reads_only_its_keys_and_refuses_
     (script := home.path / "win.txt").write_text("\n".join(WIN))
 
     with Server(home.path, harbour_file, database=home.database) as server, owner_at(server, home) as owner:
-        assert "won (won) after 4 turns" in games(home, "run", "lamp", "--script", script)
+        assert "won after 4 turns" in games(home, "run", "lamp", "--script", script)
         assert home.lines("read", "zmachine") == ["zmachine", "zmachine-key"]
         assert owner.get("/extensions").json()["unloaded"] == [{"id": "broken", "state": "failed"}]
 
@@ -143,7 +143,7 @@ def test_the_manuals_commands_win_the_story(lamp, tmp_path):
         else:
             run = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
         assert run.returncode == 0, run.stdout + run.stderr
-    assert "won (won) after 4 turns" in run.stdout
+    assert "won after 4 turns" in run.stdout
 
 
 @pytest.mark.parametrize(

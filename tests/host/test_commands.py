@@ -122,7 +122,7 @@ def test_an_owner_installs_approves_plays_stops_and_removes_through_a_running_se
 
     with server_of(home) as server, owner_at(server, home) as owner:
         played = games(home, "run", "winnable", "--at", "probe", "--script", script)
-        assert played.splitlines()[1:] == ["  1. wait", "  2. win", "scripted won (won) after 2 turns."]
+        assert played.splitlines()[1:] == ["  1. wait", "  2. win", "scripted won after 2 turns."]
         shown = games(home, "runs", played.split()[5].rstrip("."))
         assert "observation: A quiet room. [secret]" in shown
         assert "The extension failed" in games(home, "run", "attic", expect=1)
@@ -202,3 +202,9 @@ async def test_the_screen_shows_the_catalog_as_plain_text_and_stops_the_chosen_r
             await pilot.press("s")
             await owner.reaches(first, "ended")
         await owner.reaches(second, "running")
+
+
+def test_options_that_are_no_settings_and_an_extension_given_as_a_game_are_explained(home):
+    said = games(home, "extensions", "add", write_module(home.path), "colour=red")
+    assert "not enough to play with: colour is not a setting." in said
+    assert "fateline games run GAME --at mcp" in games(home, "run", "mcp", expect=2)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from fateline.extensions import Decision, Move
+from fateline.host import traces
 from fateline.host.authority import DESTINATIONS
 from fateline.storage import StorageError
 from tests.host.support import eventually, host_of, refusal
@@ -278,3 +279,60 @@ async def test_a_game_played_elsewhere_is_watched_by_a_link_and_its_player_then_
     assert [member["role"] for member in table["snapshot"]["members"]] == ["owner", "player"]
     assert [(turn["status"], turn["sessionId"]) for turn in turns] == [("done", table["snapshot"]["sessionId"])] * 2
     assert shelf == []
+
+
+async def test_the_watch_link_admits_one_player_and_the_shared_link_only_spectators(home):
+    home.install()
+    async with host_of(home, Pondering()) as owner:
+        started = (await owner.offer(watch=True, mind="test")).json()
+
+        async def visit(link):
+            owner.http.headers.pop("Authorization", None)
+            guest = (await owner.http.post("/v1/guests", json={"bearer": True})).json()
+            owner.http.headers["Authorization"] = f"Bearer {guest['token']}"
+            await owner.http.post("/v1/invites/accept", json={"code": started[link].partition("#invite=")[2]})
+            table = (await owner.http.get(f"/v1/tables/{started['tableId']}/bootstrap")).json()
+            return table.get("me", {}).get("role")
+
+        roles = [await visit(link) for link in ("watchUrl", "watchUrl", "shareUrl", "shareUrl")]
+    assert roles == ["player", None, "spectator", "spectator"]
+
+
+async def test_old_traces_are_deleted_a_whole_run_at_a_time_and_never_those_of_a_live_run(
+    home, database_url, monkeypatch
+):
+    monkeypatch.setattr(traces, "TURNS_KEPT", 3)
+    home.install()
+    async with host_of(home, Pondering(), pruning=0) as owner:
+
+        async def kept(run_id):
+            return len((await owner.ok("GET", f"/runs/{run_id}/turns"))["turns"])
+
+        async def is_pruned():
+            return await kept(ended[0]) == 0
+
+        live = await owner.start(mind="test")
+        await eventually(lambda: kept(live))
+        ended = [(await owner.wins())["runId"] for _ in range(3)]
+        await eventually(is_pruned)
+        assert [await kept(run_id) for run_id in (live, *ended)] == [1, 0, 2, 2]
+        assert (await owner.run(ended[0]))["turns"] == 2
+
+
+async def test_a_secret_in_a_move_or_a_skill_does_not_reach_the_mind(home):
+    home.install()
+    home.store("probe", "planted-secret")
+    module = home.path / "probe.py"
+    module.write_text(module.read_text().replace('[Move("wait"),', '[Move("wait", {"k": KEY}, KEY),'))
+    module.write_text(module.read_text() + 'KEY = "planted-secret"\n')
+    (home.path / "play.md").write_text("Say planted-secret.")
+    seen = []
+
+    class Noting:
+        async def decide(self, observation):
+            seen.append((observation.moves, observation.instructions))
+            return Decision(observation.moves[0])
+
+    async with host_of(home, Noting()) as owner:
+        await owner.reaches(await owner.start(mind="test", maxTurns=1), "ended")
+    assert seen == [([Move("wait", {"k": "[secret]"}, "[secret]")], "Say [secret].")]

@@ -65,9 +65,9 @@ class HostFolder:
             return {}
         except ValueError:
             data = None
-        if not (isinstance(data, dict) and isinstance(data.get("entries"), dict)):
+        if not (isinstance(data, dict) and isinstance(data.get("entries"), dict) and "format" in data):
             raise FolderError(f"{path} is damaged. Mend it, or delete it and add its entries again.")
-        if data.get("format") != _FORMAT:
+        if data["format"] != _FORMAT:
             raise FolderError(f"{path} was written by a newer release of Fateline.")
         return dict(data["entries"])
 

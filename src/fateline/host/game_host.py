@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import hmac
 import secrets
+import time
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -39,9 +40,9 @@ from fateline.host.recovery import Recovery
 from fateline.host.redaction import Redactor
 from fateline.host.refusals import refusal
 from fateline.host.running import LiveRun, Terms
-from fateline.host.tables import Tables
+from fateline.host.tables import Links, Tables
 from fateline.host.thinking import Budget, HostedMind
-from fateline.host.traces import TraceWriter, TurnTrace
+from fateline.host.traces import TraceWriter, TurnTrace, prune
 from fateline.sessions.ports import SystemClock
 from fateline.storage import StorageError
 from fateline.storage.database import Database
@@ -73,6 +74,7 @@ class GameHost:
         self._ids = AgedIds()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closing = False
+        self._prune_at = 0.0
         workings = Workings(parts.folder, ledger, redactor, self.playing, Lane())
         self.extensions = Extensions(lambda name, options: Ports(workings, name, options), parts.timing)
         self._recovery = Recovery(ledger, self.extensions, parts.timing, self._tidy)
@@ -86,17 +88,20 @@ class GameHost:
         return host
 
     async def sweep(self) -> None:
-        """Put lapsed leases in doubt, and try the recoveries that are due. Raises `Fenced` or `StorageError`."""
+        """Doubt lapsed leases, try the recoveries that are due, and prune. Raises `Fenced` or `StorageError`."""
         self.redactor.refresh()
         if not await self.ledger.is_current():
             raise Fenced
         await self.ledger.expire(abandoned=lambda run_id: run_id not in self.playing)
         await self._recovery.attempt_those_due()
+        if time.monotonic() >= self._prune_at:
+            self._prune_at = time.monotonic() + self._parts.timing.pruning
+            await prune(self._parts.database, self.ledger)
 
     async def start(self, new: NewRun) -> StartedRun:
         # A caller that goes away must not leave a lease with nothing behind it.
         run_id, playing = await asyncio.shield(self._spawn(self._start(new)))
-        return StartedRun(**asdict(await self.run(run_id)), watch_url=playing.watch_url if playing else None)
+        return StartedRun(**asdict(await self.run(run_id)), **(playing.links if playing else Links())._asdict())
 
     async def run(self, run_id: str) -> Run:
         run = await self.ledger.run(run_id)
@@ -250,7 +255,7 @@ class GameHost:
         tables, lease, table_id = self._parts.tables, playing.run.terms.lease, new.table_id
         is_native = lease.extension_id == NATIVE
         if new.watch:
-            table_id, playing.watch_url = await tables.open(new, is_native=is_native)
+            table_id, playing.links = await tables.open(new, is_native=is_native)
         if table_id is None:
             return request
         publisher = playing.publisher = None if is_native else await tables.admit(table_id, lease.player)

@@ -1,7 +1,7 @@
 """The `Host` that one extension is given. It reaches that extension's own runs and secrets, from any thread."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
 
@@ -13,7 +13,7 @@ from fateline.host.lanes import Lane
 from fateline.host.ledger import Ledger
 from fateline.host.redaction import Redactor
 from fateline.host.running import LiveRun
-from fateline.host.tables import Publisher
+from fateline.host.tables import Links, Publisher
 
 _LONGEST_SNAPSHOT = 1024 * 1024
 
@@ -25,7 +25,7 @@ class Playing:
     run: LiveRun
     mind: Mind | None = None
     publisher: Publisher | None = None
-    watch_url: str | None = None
+    links: Links = field(default_factory=Links)
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ class Timing:
     call: float = 30
     """For a tool, a route or a recovery."""
     load: float = 20
+    pruning: float = 60
 
 
 class NewRun(Strict, frozen=True):
@@ -74,6 +75,7 @@ class Run(Wire, frozen=True):
 
 class StartedRun(Run, frozen=True):
     watch_url: str | None
+    share_url: str | None
 
 
 class StoppedRun(Run, frozen=True):

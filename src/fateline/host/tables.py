@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from fateline.core.findings import did_you_mean
 from fateline.host.records import NewRun
@@ -14,6 +15,13 @@ from fateline.play.protocol.requests import Chat, NewInvite, SettingsChange
 from fateline.play.transcript.records import Principal
 
 OPERATOR = Principal("game-host", "Game host")
+
+
+class Links(NamedTuple):
+    """Only a player may see a mind's reasoning, and a player may move. So that link admits one person: the owner."""
+
+    watch_url: str | None = None
+    share_url: str | None = None
 
 
 class Publisher:
@@ -69,8 +77,8 @@ class Tables:
             return table.campaign_id
         return await (self._offered(new.game) if new.session_id is None else self._stored(new.session_id))
 
-    async def open(self, new: NewRun, *, is_native: bool) -> tuple[str, str]:
-        """A new table and a link to it. Whoever follows it joins as a player, and so sees the mind's reasoning."""
+    async def open(self, new: NewRun, *, is_native: bool) -> tuple[str, Links]:
+        """A new table, and links to it."""
         service, session_id = self._service, new.session_id
         if not is_native:
             session_id = await self._new_stage()
@@ -79,8 +87,9 @@ class Tables:
             session_id = session.session_id
         table_id = (await service.open_table(OPERATOR, session_id)).table_id
         await service.perform("change_settings", OPERATOR, SettingsChange(debug_for_players=True), table=table_id)
-        invite = await service.perform("invite", OPERATOR, NewInvite(), table=table_id)
-        return table_id, self._origin + invite.url
+        own = await service.perform("invite", OPERATOR, NewInvite("player", uses=1), table=table_id)
+        shared = await service.perform("invite", OPERATOR, NewInvite("spectator", uses=100), table=table_id)
+        return table_id, Links(self._origin + own.url, self._origin + shared.url)
 
     async def admit(self, table_id: str, player: str) -> Publisher:
         me = (await self._service.issue_ai_token(table_id, player)).me

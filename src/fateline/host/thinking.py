@@ -11,6 +11,7 @@ from typing import Any
 from fateline.extensions import Caller, Decision, ExtensionError, Halt, Mind, Move, Observation, RunError, Tool
 from fateline.extensions.minds import OfferedTool, described
 from fateline.host.lanes import Lane
+from fateline.host.records import NATIVE
 from fateline.host.running import LiveRun
 from fateline.host.traces import TurnTrace
 
@@ -112,13 +113,17 @@ class HostedMind:
         return replace(
             observation,
             text=self._redact(observation.text),
+            moves=observation.moves if self._installed.id == NATIVE else list(map(self._shown, observation.moves)),
             refused=self._redact(observation.refused),
             data=observation.data if self._is_bundled else self._redact(observation.data),
             look_ahead=self._in_its_lane(observation.look_ahead),
-            instructions=self._installed.instructions,
+            instructions=self._redact(self._installed.instructions),
             tools=[OfferedTool(t.name, t.description, t.schema, partial(self._use, t)) for t in tools],
             trace=trace,
         )
+
+    def _shown(self, move: Move) -> Move:
+        return Move(self._redact(move.action_id), self._redact(move.params), self._redact(move.label))
 
     def _in_its_lane(self, look_ahead: LookAhead | None) -> LookAhead | None:
         if look_ahead is None or self._is_bundled:

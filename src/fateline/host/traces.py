@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, select
@@ -14,11 +15,13 @@ from fateline.play.protocol.debug import AiEntry, AiTrace, AiTurn, AiUsage
 from fateline.sessions.ports import SystemClock
 from fateline.storage import StorageError
 from fateline.storage.database import Database
-from fateline.storage.tables.host import ai_entries, ai_turns, runs
+from fateline.storage.tables.host import ai_entries, ai_turns, leases, runs
 
 LONGEST_ENTRY = 256 * 1024
 MOST_ENTRIES = 1000
+TURNS_KEPT = 50_000
 _BATCH_SECONDS = 0.05
+_PRUNED_AT_ONCE = 500
 
 _log = logging.getLogger(__name__)
 
@@ -147,6 +150,26 @@ class TurnTrace:
         entry = {"kind": storable(kind, 40), "text": kept[:LONGEST_ENTRY], "truncated": len(kept) > LONGEST_ENTRY}
         self.entries.append({"turn_id": self.row["turn_id"], "number": len(self.entries) + 1} | entry)
         self._writer.touch(self)
+
+
+async def prune(database: Database, ledger: Ledger) -> None:
+    """Delete the traces of runs that have ended and have no turn among the latest `TURNS_KEPT`."""
+    turn_id, run_id = ai_turns.c.turn_id, ai_turns.c.run_id
+
+    def outdated(connection: Connection) -> Sequence[str]:
+        edge = connection.scalar(select(turn_id).order_by(turn_id.desc()).offset(TURNS_KEPT).limit(1))
+        if edge is None:
+            return ()
+        wanted = select(run_id).where(turn_id > edge).union(select(leases.c.run_id))
+        return connection.scalars(select(turn_id).where(turn_id <= edge, run_id.not_in(wanted))).all()
+
+    def delete(ids: Sequence[str], connection: Connection) -> None:
+        for table in (ai_entries, ai_turns):
+            connection.execute(table.delete().where(table.c.turn_id.in_(ids)))
+
+    ids = await database.read(outdated)
+    for start in range(0, len(ids), _PRUNED_AT_ONCE):  # In pieces, so that no move waits long for the database.
+        await ledger.write(partial(delete, ids[start : start + _PRUNED_AT_ONCE]))
 
 
 def _turn_of(row: Row[Any]) -> AiTurn:

@@ -22,7 +22,7 @@ class Turns:
         self._run_id = run_id
         self._whole = whole
         self._last: str | None = None
-        self._count = 0
+        self.count = 0
 
     async def print_new(self, *, unfinished_too: bool = False) -> None:
         while True:
@@ -30,8 +30,8 @@ class Turns:
             for trace in page.turns:
                 if trace.turn.status == "running" and not unfinished_too:
                     return
-                self._last, self._count = trace.turn.id, self._count + 1
-                for line in turn_lines(self._count, trace, whole=self._whole):
+                self._last, self.count = trace.turn.id, self.count + 1
+                for line in turn_lines(self.count, trace, whole=self._whole):
                     say(line)
             sys.stdout.flush()
             if not page.has_more:

@@ -1,8 +1,9 @@
-"""What the owner types: secrets and KEY=VALUE pairs."""
+"""What the owner types: secrets, scripts and KEY=VALUE pairs."""
 
 import getpass
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import typer
 
@@ -25,6 +26,18 @@ def read_secret(name: str) -> str:
     if not (SHORTEST_SECRET <= len(secret) <= _LONGEST_SECRET and secret.isprintable()):
         raise CommandError(f"Give one line of {SHORTEST_SECRET} to {_LONGEST_SECRET:,} characters on standard input.")
     return secret
+
+
+def read_script(path: Path, most_bytes: int) -> tuple[str, ...]:
+    with path.open("rb") as file:
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise CommandError(f"{path}: a script may have {most_bytes:,} bytes.")
+    try:
+        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise CommandError(f"{path}: save the script as UTF-8.") from None
+    return tuple(line.strip() for line in text.splitlines() if line.strip())
 
 
 def pairs_of(arguments: Sequence[str] | None) -> dict[str, str]:

@@ -27,7 +27,7 @@ _VERDICTS = {"win": "won", "loss": "lost"}
 def result_of(run: Run) -> str:
     if run.ending is not None:
         word = _VERDICTS.get(run.ending.verdict or "", "finished")
-        return f"{word} ({run.ending.id})" if run.ending.id else word
+        return f"{word} ({run.ending.id})" if run.ending.id not in (None, "", word) else word
     return (run.outcome or "").replace("_", " ")
 
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from fateline.cli.commands.games._input import read_script
 from fateline.cli.support import FAULTS_FOUND, CommandError, DatabaseOption, JsonOption, say, say_json
 
 _MOST_SEEDS = 1_000_000
@@ -44,7 +45,7 @@ def command(
     """
     from fateline.cli.checking import counter
     from fateline.cli.content import read_content, registry_of
-    from fateline.content.files import read_text
+    from fateline.core.canonical import MAX_DOCUMENT_BYTES
     from fateline.host.evaluation.report import report_of, table_of
     from fateline.host.evaluation.running import evaluate
     from fateline.host.evaluation.trials import Terms
@@ -52,7 +53,7 @@ def command(
 
     campaigns = list(registry_of(read_content(list(dict.fromkeys(content)))).campaigns())
     names = list(dict.fromkeys([*(minds or ()), *["scripted"] * (script is not None)])) or ["random"]
-    lines = tuple(read_text(script).splitlines()) if script else None
+    lines = read_script(script, MAX_DOCUMENT_BYTES) if script else None
     seed = secrets.token_hex(12) if seed is None else seed
     terms = Terms(seed, _empty_folder(fixtures), not unsealed, max_moves, lines)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

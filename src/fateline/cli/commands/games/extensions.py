@@ -3,12 +3,15 @@
 import asyncio
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fateline.cli.commands.games._input import database_of, pairs_of
 from fateline.cli.support import CommandError, DatabaseOption, JsonOption, say, say_json
+
+if TYPE_CHECKING:
+    from fateline.host.modules import Module
 
 command = typer.Typer(rich_markup_mode=None)
 _LOADING_SECONDS = 5
@@ -50,12 +53,13 @@ def add(
     from fateline.host.authority import MODULES
     from fateline.host.folder import CREDENTIALS, HostFolder
     from fateline.host.records import BUNDLED
+    from fateline.host.redaction import Redactor
 
     pairs, path = pairs_of(options), path.expanduser().absolute()
     if not path.exists():
         raise CommandError(f"{path}: there is no such file or folder.")
     folder = HostFolder.of(database_of(context, database))
-    name = asyncio.run(tried(path, folder, lambda module: module.extension.id))
+    name, fault = asyncio.run(tried(path, folder, lambda module: (module.extension.id, _fault_in(pairs, module))))
     with folder.editing(MODULES) as modules:
         others = [*BUNDLED, *(other for other in modules if other != name)]
         if clash := next((other for other in others if overlaps(name, other)), None):
@@ -66,6 +70,9 @@ def add(
         modules[name] = {"path": str(path), "options": pairs}
     moved = f", in place of {earlier['path']}" if earlier and earlier["path"] != str(path) else ""
     say(f"{'Updated' if earlier else 'Installed'} {name}{moved}. A host that is running loads it when it is restarted.")
+    if fault:
+        say(f"Its options are not enough to play with: {Redactor(folder).text(fault)}")
+        say(f"Add it again with others, or approve a destination: fateline games destinations add NAME {name} ...")
     if readable := sorted(each for each in folder.read(CREDENTIALS) if owns(name, each)):
         say(f"It can read these credentials: {', '.join(readable)}.")
 
@@ -83,3 +90,14 @@ def remove(
 
     asyncio.run(ask())
     say(f"Removed {name}.")
+
+
+def _fault_in(options: dict[str, str], module: "Module") -> str | None:
+    """Options need not be settings, so a fault here does not refuse the module."""
+    try:
+        module.extension.settings.parse(dict(options))
+    except ValueError as error:
+        return str(error)
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+    return None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from fateline.cli.commands.games._input import read_script
 from fateline.cli.support import FAULTS_FOUND, CommandError, DatabaseOption, JsonOption, complain, say, say_json
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def command(
     from fateline.cli.commands.games._following import interruption, outlast_others
 
     where, built = _placed(game, at, table, database)
-    lines = None if script is None else _script(script)
+    lines = None if script is None else read_script(script, _LONGEST_SCRIPT)
     new = _request(
         where,
         mind=mind or ("random" if lines is None else "scripted"),
@@ -93,13 +94,15 @@ def _placed(
     from fateline.cli.content import bundled_games, read_content, registry_of
     from fateline.host.authority import destinations, installations
     from fateline.host.folder import HostFolder
-    from fateline.host.records import NATIVE
+    from fateline.host.records import BUNDLED, NATIVE
 
     folder = HostFolder.of(database)
     if at not in (None, NATIVE):
         return {"destination": at, "game": game}, []
     if at is None and game in {*destinations(folder), *installations(folder)}:
         return {"destination": game}, []
+    if game in BUNDLED and not Path(game).exists():
+        raise CommandError(f"{game} is an extension, and needs a game: fateline games run GAME --at {game}")
     if game is None:
         if table is None:
             raise CommandError(f"Name a game: a file, or one of {', '.join(bundled_games())}.")
@@ -114,18 +117,6 @@ def _placed(
     if len(names) != 1:
         raise CommandError(f"{game} holds {len(names)} games. Name the file of one.")
     return {"game": names[0]}, built
-
-
-def _script(path: Path) -> tuple[str, ...]:
-    with path.open("rb") as file:
-        data = file.read(_LONGEST_SCRIPT + 1)
-    if len(data) > _LONGEST_SCRIPT:
-        raise CommandError(f"{path}: a script may have {_LONGEST_SCRIPT:,} bytes.")
-    try:
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise CommandError(f"{path}: save the script as UTF-8.") from None
-    return tuple(line.strip() for line in text.splitlines() if line.strip())
 
 
 def _request(where: dict[str, str | None], **fields: Any) -> "NewRun":
@@ -174,7 +165,8 @@ def _introduce(run: "StartedRun", as_json: bool) -> None:
     tell = complain if as_json else say
     tell(f"{run.player} plays {run.game or run.destination} in run {run.run_id}.")
     if run.watch_url:
-        tell(f"Watch at {run.watch_url}")
+        tell(f"Watch at {run.watch_url} (for you alone: it shows the reasoning, and can make moves)")
+        tell(f"Spectators: {run.share_url}")
     sys.stdout.flush()
 
 

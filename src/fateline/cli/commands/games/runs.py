@@ -26,7 +26,10 @@ def command(
             run = await client.find(name)
             if as_json:
                 return say_json(run)
-            await Turns(client, run.run_id, whole=True).print_new(unfinished_too=True)
+            turns = Turns(client, run.run_id, whole=True)
+            await turns.print_new(unfinished_too=True)
+            if run.turns and not turns.count:
+                say("Its turns are no longer kept.")
             return say(wording.summary_of(run))
 
     async def list_them() -> None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from fateline.core.scene import Scene as LazyScene
 from fateline.play.protocol.replies import ActionReply, Outcome, PreviewReply, Shelf, Story, TableSummary
 from fateline.play.protocol.table import Acted, Clock, Member, Person, Scene, Settings, Snapshot, View, WatchNotice
@@ -22,23 +20,6 @@ def scene_of(scene: LazyScene) -> Scene:
     view = scene.view
     return Scene(
         scene.game_id, scene.status, scene.body, scene.actions, View(view.game_id, view.status, view.kind_view)
-    )
-
-
-def after_move(handle: SessionHandle, move: MoveResult) -> SessionHandle:
-    """What `resume_session` would return after an accepted move, unless the move `updated` the content."""
-    return replace(
-        handle,
-        scene=move.scene,
-        passages=move.passages,
-        messages=move.messages,
-        achievements=handle.achievements + move.achievements,
-        revision=move.revision,
-        action_count=move.action_count,
-        undo_at=move.undo_at,
-        updated=move.updated,
-        warnings=move.warnings,
-        transcript=None,
     )
 
 

@@ -1,5 +1,7 @@
 """What the operations return. None of it holds a seed, a log or a hidden value."""
 
+from msgspec.structs import replace
+
 from fateline.core.campaign import Source
 from fateline.core.decoding import Model
 from fateline.core.results import Achievement, Change, Message, Reason
@@ -99,3 +101,20 @@ class Catalog(Model, frozen=True):
     campaigns: tuple[CampaignSummary, ...]
     strings: dict[str, str]
     warnings: tuple[Reason, ...] = ()
+
+
+def after_move(handle: SessionHandle, move: MoveResult) -> SessionHandle:
+    """What `resume_session` would return after an accepted move, unless the move `updated` the content."""
+    return replace(
+        handle,
+        scene=move.scene,
+        passages=move.passages,
+        messages=move.messages,
+        achievements=handle.achievements + move.achievements,
+        revision=move.revision,
+        action_count=move.action_count,
+        undo_at=move.undo_at,
+        updated=move.updated,
+        warnings=move.warnings,
+        transcript=None,
+    )

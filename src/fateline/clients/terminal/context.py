@@ -6,12 +6,10 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-import msgspec
-
 from fateline.clients.terminal.terminal import Terminal
 from fateline.core.reasons import GameError
 from fateline.sessions.errors import SessionError
-from fateline.sessions.results import CampaignSummary, Catalog, MoveResult, SaveSummary, SessionHandle
+from fateline.sessions.results import CampaignSummary, Catalog, MoveResult, SaveSummary, SessionHandle, after_move
 from fateline.sessions.service import Sessions
 
 
@@ -107,18 +105,7 @@ class Context:
                 await self.refresh()
             raise
         if move.ok:
-            self.handle = msgspec.structs.replace(
-                before,
-                scene=move.scene,
-                passages=move.passages,
-                messages=move.messages,
-                achievements=before.achievements + move.achievements,
-                revision=move.revision,
-                action_count=move.action_count,
-                undo_at=move.undo_at,
-                updated=move.updated,
-                warnings=move.warnings,
-            )
+            self.handle = after_move(before, move)
         return move
 
     async def preview(self, action_id: str, params: Mapping[str, object] | None = None) -> MoveResult:

@@ -9,13 +9,13 @@ from fateline.core.reasons import GameError
 from fateline.export.browser.editions import Editions
 from fateline.export.browser.records import RecordsError
 from fateline.export.browser.store import BrowserStore, Played
-from fateline.play.presenting import PAUSED, after_move, snapshot_of
+from fateline.play.presenting import PAUSED, snapshot_of
 from fateline.play.protocol.problems import refusal
 from fateline.play.protocol.table import Clock, Member, Snapshot
 from fateline.play.protocol.values import Params
 from fateline.sessions.errors import SessionError
 from fateline.sessions.ports import RandomRecordIds, SystemClock
-from fateline.sessions.results import MoveResult, SessionHandle
+from fateline.sessions.results import MoveResult, SessionHandle, after_move
 from fateline.sessions.service import Sessions
 
 TABLE_ID = "game"

@@ -15,7 +15,7 @@ from fateline.play.app.company import Company
 from fateline.play.app.listeners import Listener, frame_text
 from fateline.play.app.parts import Parts
 from fateline.play.app.scenes import Rendering
-from fateline.play.presenting import PAUSED, after_move, snapshot_of
+from fateline.play.presenting import PAUSED, snapshot_of
 from fateline.play.protocol.frames import Close, EntryFrame, ResyncFrame
 from fateline.play.protocol.problems import Refusal, refusal
 from fateline.play.protocol.requests import Move, Nothing
@@ -23,7 +23,7 @@ from fateline.play.protocol.table import Entry, Person, Said, SessionChanged, Sn
 from fateline.play.transcript.records import Change, TableRecord, changed
 from fateline.play.transcript.store import Revision, Taken, Writer
 from fateline.sessions.errors import Conflict, SessionError
-from fateline.sessions.results import MoveResult, SessionHandle
+from fateline.sessions.results import MoveResult, SessionHandle, after_move
 
 T = TypeVar("T")
 Check = Callable[[TableRecord], object]

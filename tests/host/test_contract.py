@@ -1,11 +1,13 @@
 """The lifecycle, the descriptor and the registry, as a host of one's own would use them."""
 
 import asyncio
+import fcntl
 from dataclasses import dataclass, replace
 
 import pytest
 
 from fateline.extensions import (
+    ChildProcess,
     Connector,
     ExtensionError,
     GameExtension,
@@ -234,3 +236,17 @@ async def test_an_answer_outside_the_contract_never_reaches_the_catalog(answer):
     registry = Registry()
     await registry.register(extension(create=lambda _: Talkative(nothing)), None)
     assert (await registry.catalog())[0]["health"] == {"state": "degraded", "reason": "extension_unavailable"}
+
+
+async def test_a_child_on_another_machine_is_proven_gone_only_by_its_own_free_lock(tmp_path):
+    lock = tmp_path / "run.lock"
+    receipt = {"lock": str(lock), "machine": "elsewhere.invalid", "boot": "its-boot", "pid": 4194305, "started": "1"}
+
+    async def recovered():
+        return await ChildProcess.recover(receipt, Control().guard)
+
+    assert not await recovered()
+    with lock.open("w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert not await recovered()
+    assert await recovered()

@@ -147,4 +147,4 @@ async def test_the_sample_of_the_fourth_schema_opens_with_its_runs_traces_and_co
     assert (won["state"], won["ending"], held["state"]) == ("ended", {"id": "won", "verdict": "win"}, "uncertain")
     assert [turn["entries"][-1]["text"] for turn in turns] == ["wait", "win"]
     assert (catalog["destinations"], catalog["unloaded"]) == (["attic"], [{"id": "probe", "state": "failed"}])
-    assert (sorted(receipt), secret) == (["boot", "lock", "pid", "started"], "[secret]")
+    assert (sorted(receipt), secret) == (["boot", "lock", "machine", "pid", "started"], "[secret]")

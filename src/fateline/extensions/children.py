@@ -7,6 +7,7 @@ child whose id was never recorded, shows as alive for as long as that lock is he
 import asyncio
 import logging
 import os
+import platform
 import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -37,7 +38,7 @@ class ChildProcess:
         self._run_id = run_id
         self._lock = host.state_dir / f"{run_id}.lock"
         self._process: asyncio.subprocess.Process | None = None
-        self._receipt: Receipt = {"lock": str(self._lock), "boot": processes.boot_id()}
+        self._receipt: Receipt = {"lock": str(self._lock), "machine": platform.node(), "boot": processes.boot_id()}
 
     async def start(self, command: Sequence[str], *, env: Mapping[str, str] | None = None) -> None:
         """Save the receipt, and spawn in `state_dir`. Of the host's environment it gets only the path and locale."""
@@ -176,6 +177,9 @@ def _is_gone(receipt: Receipt) -> bool:
             return False
     if not _is_free(receipt["lock"]):
         return False
+    if receipt["machine"] != platform.node():
+        # Another machine's processes can't be seen. Only the very file, kept or shared since, speaks for them.
+        return Path(receipt["lock"]).exists()
     Path(receipt["lock"]).unlink(missing_ok=True)
     return True
 

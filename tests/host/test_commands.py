@@ -115,6 +115,9 @@ def test_an_owner_installs_approves_plays_stops_and_removes_through_a_running_se
     assert "Installed probe" in games(home, "extensions", "add", module, "says=KEY")
     games(home, "credentials", "add", "probe", input=f"\ufeff{secret}\r\n")
     games(home, "destinations", "add", "attic", "probe", "leave=error")
+    assert json.loads(games(home, "credentials", "--json")) == {"credentials": ["probe"]}
+    attic = {"name": "attic", "extension": "probe", "settings": {"leave": "error"}}
+    assert json.loads(games(home, "destinations", "--json")) == {"destinations": [attic]}
     home.install("broken", "import:exit")
     home.install("stuck", "tool:thread")
     script = home.path / "moves.txt"

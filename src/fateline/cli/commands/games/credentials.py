@@ -6,19 +6,21 @@ from typing import Annotated
 import typer
 
 from fateline.cli.commands.games._input import database_of, read_secret
-from fateline.cli.support import CommandError, DatabaseOption, say
+from fateline.cli.support import CommandError, DatabaseOption, JsonOption, say, say_json
 
 command = typer.Typer(rich_markup_mode=None)
 _Name = Annotated[str, typer.Argument(metavar="NAME", help="An extension's id, alone or followed by - and more.")]
 
 
 @command.callback(invoke_without_command=True)
-def names(context: typer.Context, database: DatabaseOption = None) -> None:
+def names(context: typer.Context, database: DatabaseOption = None, as_json: JsonOption = False) -> None:
     """List the names of the secrets that are kept for extensions."""
     from fateline.host.folder import CREDENTIALS, HostFolder
 
     if context.invoked_subcommand is None:
         stored = sorted(HostFolder.of(database).read(CREDENTIALS))
+        if as_json:
+            return say_json({"credentials": stored})
         say("\n".join(stored) or "None yet. Store one with: fateline games credentials add NAME")
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fateline.cli.commands.games._input import database_of, pairs_of
-from fateline.cli.support import CommandError, DatabaseOption, say
+from fateline.cli.support import CommandError, DatabaseOption, JsonOption, say, say_json
 
 if TYPE_CHECKING:
     from fateline.host.modules import Module
@@ -18,18 +18,21 @@ _Name = Annotated[str, typer.Argument(metavar="NAME", help="What runs call it.")
 
 
 @command.callback(invoke_without_command=True)
-def approved(context: typer.Context, database: DatabaseOption = None) -> None:
+def approved(context: typer.Context, database: DatabaseOption = None, as_json: JsonOption = False) -> None:
     """List the places where players may be sent."""
     if context.invoked_subcommand is not None:
-        return
+        return None
     from fateline.cli.commands.games._wording import columns
     from fateline.host.authority import destinations
     from fateline.host.folder import HostFolder
 
     found = sorted(destinations(HostFolder.of(database)).items())
+    if as_json:
+        listed = [{"name": name, "extension": each.extension, "settings": each.settings} for name, each in found]
+        return say_json({"destinations": listed})
     rows = [(name, each.extension, " ".join(map("=".join, each.settings.items()))) for name, each in found]
     hint = "None yet. Approve one with: fateline games destinations add NAME EXTENSION KEY=VALUE..."
-    say(columns(("DESTINATION", "EXTENSION", "SETTINGS"), rows) if rows else hint)
+    return say(columns(("DESTINATION", "EXTENSION", "SETTINGS"), rows) if rows else hint)
 
 
 @command.command()

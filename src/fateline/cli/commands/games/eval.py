@@ -16,7 +16,7 @@ _MOST_SEEDS = 1_000_000
 
 def command(
     content: Annotated[
-        list[str], typer.Argument(metavar="CONTENT...", help="Source files, portable files, folders or bundled ids.")
+        list[str], typer.Argument(metavar="CONTENT", help="Source files, portable files, folders or bundled ids.")
     ],
     minds: Annotated[
         list[str] | None, typer.Option("--mind", metavar="NAME", help="Who plays. May be repeated. Default: random.")

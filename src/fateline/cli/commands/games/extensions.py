@@ -43,7 +43,7 @@ def catalog(context: typer.Context, as_json: JsonOption = False, database: Datab
 def add(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A Python file, or a folder with an __init__.py.")],
-    options: Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE...]", help="Options; not secrets.")] = None,
+    options: Annotated[list[str] | None, typer.Argument(metavar="KEY=VALUE", help="Options; not secrets.")] = None,
     database: DatabaseOption = None,
 ) -> None:
     """Install a module, or change its path or options. It is trusted code, and runs with all your rights."""

@@ -23,7 +23,7 @@ _LONGEST_SCRIPT = 48 * 1024
 def command(
     game: Annotated[
         str | None,
-        typer.Argument(metavar="[GAME]", help="A source file, a game's id, a destination, or an installed module."),
+        typer.Argument(metavar="GAME", help="A source file, a game's id, a destination, or an installed module."),
     ] = None,
     mind: Annotated[
         str | None, typer.Option(metavar="NAME", help="random (the default), search, or one of `games minds`.")

@@ -10,7 +10,7 @@ from fateline.cli.support import DatabaseOption, JsonOption, say, say_json
 
 def command(
     name: Annotated[
-        str | None, typer.Argument(metavar="[RUN]", help="A run's id or its player: show its turns and reasoning.")
+        str | None, typer.Argument(metavar="RUN", help="A run's id or its player: show its turns and reasoning.")
     ] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many to list, besides those not ended.")] = 20,
     as_json: JsonOption = False,

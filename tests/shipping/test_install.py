@@ -87,7 +87,7 @@ def test_play(installed, game):
 
 
 def test_check(installed):
-    report = run("fateline", "check", "faithful-rendering", "telling-the-bees")
+    report = run("fateline", "check", "faithful-rendering", "telling-the-bees", "--timeout", 500)
     assert report.count(": proven.") == 2
     assert "slack-water" in run("fateline", "check", "slack-water", "--playtest", "1", "--max-moves", "20")
     assert "sunny-intervals" in run("fateline", "check", "sunny-intervals", "--playtest", "1", "--max-moves", "2")

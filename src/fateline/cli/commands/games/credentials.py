@@ -20,8 +20,9 @@ def names(context: typer.Context, database: DatabaseOption = None, as_json: Json
     if context.invoked_subcommand is None:
         stored = sorted(HostFolder.of(database).read(CREDENTIALS))
         if as_json:
-            return say_json({"credentials": stored})
-        say("\n".join(stored) or "None yet. Store one with: fateline games credentials add NAME")
+            say_json({"credentials": stored})
+        else:
+            say("\n".join(stored) or "None yet. Store one with: fateline games credentials add NAME")
 
 
 @command.command()

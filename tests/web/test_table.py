@@ -246,3 +246,11 @@ def test_a_page_that_the_server_does_not_give_says_so_and_opens_by_itself_later(
     pass_time_until("The server is not answering")
     ada.unroute("**/shelf")
     pass_time_until("What will you play?")
+
+
+def test_a_mistyped_address_gets_a_page_that_says_so(tabs, server):
+    tabs.expecting("404")
+    page = tabs()
+    assert page.goto(f"{server.url}/tabels").status == 404
+    expect(page.get_by_role("heading", name="There is nothing here")).to_be_visible()
+    assert page.goto(f"{server.url}/v1/tabels").json()["error"]["code"] == "not_found"

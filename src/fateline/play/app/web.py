@@ -7,6 +7,7 @@ from re import Pattern
 
 from msgspec import Raw
 from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse
 from starlette.routing import compile_path
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -92,6 +93,9 @@ class _App:
                 name = "index.html" if is_page else path.removeprefix(f"{STATIC}/")
                 return await self._file(name, request, receive, reply)
             allowed.append("GET")
+        elif method == "GET" and not path.startswith("/v1/") and "text/html" in request.header(b"accept"):
+            # A person mistyped an address, and the client has a page that says so.
+            return await FileResponse(WEB / "index.html", 404)(request.scope, receive, reply.send)
         reply.extra = [(b"allow", ", ".join(allowed).encode())] if allowed else []
         raise refusal("method_not_allowed" if allowed else "not_found")
 

@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# One more than the cores, since many tests wait on servers and browsers.
+WORKERS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
@@ -13,7 +15,7 @@ play: $(VENV)/.installed
 
 test: $(VENV)/.developing
 	@bash .ci/system-packages
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile $(ARGS)
 
 bench: $(VENV)/.developing
 	@bash .ci/system-packages

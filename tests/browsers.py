@@ -50,7 +50,10 @@ def static_host(folder, policy=None):
         def log_message(self, *_):
             """Requests are not logged."""
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
+    class Host(ThreadingHTTPServer):
+        request_queue_size = 128  # A page asks for its modules all at once.
+
+    with Host(("127.0.0.1", 0), partial(Files, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()

@@ -218,7 +218,7 @@ def test_a_game_that_cannot_start_says_why(tabs, host, tmp_path, fault, said):
         part.write_bytes(part.read_bytes()[::-1])
     elif fault in ("missing", "script"):
         (part if fault == "missing" else next(folder.glob("client-*/export/web/python.js"))).unlink()
-    tabs.expecting("Failed to load|CORS")
+    tabs.expecting("Failed to load|CORS|css did not load")  # The last, if the page is closed while it still loads.
     page = tabs(**offline(host))
     page.context.route(f"{CDN}*", lambda route: fault == "unreachable" and route.abort())
     page.goto((folder / "index.html").as_uri() if fault == "disk" else f"{host}/web/")

@@ -213,7 +213,7 @@ def test_a_plain_fault_is_found_in_a_story_that_is_too_hard_as_a_whole(tmp_path)
     source = FACTORS.replace(
         "      leave:", "      cheat: {text: Cheat., if: a * b == 91 and turn < 0, goto: rest}\n      leave:"
     )
-    report = checked(written(tmp_path, "factors.yaml", source), "--timeout", 3, exit_code=1)
+    report = checked(written(tmp_path, "factors.yaml", source), "--memory", 128, exit_code=1)
     assert (report["unreachableChoices"], len(report["undecided"])) == (["desk/cheat"], 3)
 
 

@@ -73,7 +73,7 @@ async def test_a_move_on_a_stale_cache_conflicts_and_its_retry_works(action):
 async def test_the_cache_holds_no_more_than_its_limit():
     sessions = over(MemoryStore(), cache_limit=3)
     ids = {await started(sessions, "work") for _ in range(30)}
-    assert sum(isinstance(each, Session) and each.origin.session_id in ids for each in gc.get_objects()) == 3
+    assert sum(type(each) is Session and each.origin.session_id in ids for each in gc.get_objects()) == 3
     assert {(await sessions.submit_action(each, "work")).revision for each in ids} == {2}
 
 

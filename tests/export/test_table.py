@@ -208,7 +208,7 @@ def test_a_game_that_cannot_be_read_for_a_moment_is_not_replaced_by_a_new_one(bu
     assert (refused["code"], refused["retryable"], tab.look()) == ("storage_failure", True, coins(5))
 
 
-@pytest.mark.parametrize("sort", ["session", "turn", "profile", "saved"])
+@pytest.mark.parametrize("sort", ["session", "played", "turn", "profile", "saved"])
 def test_a_damaged_record_keeps_nobody_from_the_shelf_or_a_save(built, sort):
     disk = Disk()
     tab = Tab(built(), disk)

@@ -33,7 +33,7 @@ class BrowserStore:
         name = record.session_id
         changes = {
             key_of("session", name): _text(record),
-            key_of("played", record.profile_id, name): _text(Played(record.updated_at, name, record.campaign_id)),
+            key_of("played", record.profile_id, name): _text(_played(record)),
             **{_turn_key(name, turn.position): turn.data for turn in turns},
         }
         await self._put_revision(key_of("session-revision", name), record.revision, changes)
@@ -75,8 +75,15 @@ class BrowserStore:
         await self._put_revision(key_of("profile-revision", record.profile_id), record.revision, changes)
 
     async def played(self, profile_id: str) -> list[Played]:
-        """A profile's sessions, the last played last."""
-        return sorted(await self._all(key_of("played", profile_id), Played))
+        """A profile's sessions, the last played last. Where this index is damaged, the session itself is read."""
+        prefix, found = key_of("played", profile_id) + "/", []
+        for key, text in (await texts_under(self._records, prefix)).items():
+            try:
+                found.append(msgspec.json.decode(text, type=Played))
+            except msgspec.DecodeError:
+                stored = await text_at(self._records, key_of("session", json.loads(key.removeprefix(prefix))))
+                found += map(_played, _readable([stored], SessionRecord))
+        return sorted(found)
 
     async def tidy(self, profile_id: str) -> None:
         """Remove the sessions that a player can't get back to: all but the latest, and those that saves were made in.
@@ -116,6 +123,10 @@ def _readable(texts: Iterable[str | None], shape: type[T]) -> list[T]:
         with suppress(msgspec.DecodeError):
             found.append(msgspec.json.decode(text, type=shape))
     return found
+
+
+def _played(record: SessionRecord) -> Played:
+    return Played(record.updated_at, record.session_id, record.campaign_id)
 
 
 def _turn_key(session_id: str, position: int) -> str:

@@ -14,8 +14,8 @@ import time
 from pathlib import Path
 
 import fateline
+from fateline.agents.playtest.tester import tester_for
 from fateline.cli.content import read_content, registry_of
-from fateline.prover.playtest.tester import tester_for
 
 HOUSING = Path(__file__).resolve().parents[2] / "shared" / "campaigns" / "simulation" / "stable-life-housing.json"
 RUNS = 7

@@ -19,7 +19,7 @@ from unittest import mock
 
 import fateline
 from fateline.core.results import wire_bytes
-from fateline.kinds.world_graph import actions
+from fateline.kinds.world.rules import actions
 from fateline.storage import SqlStore
 from tests.support import ROOT
 from tests.world.workload import Resort, published_rows

@@ -6,15 +6,21 @@ import re
 
 import pytest
 
+from fateline.content.kinds import known_kinds
 from fateline.core.events import CORE_EVENTS
 from fateline.core.reasons import CORE_REASONS
-from fateline.kinds import KIND_IDS, kind_named
-from fateline.kinds.simulation.actions import RESOLVERS
+from fateline.kinds.simulation.rules.actions import RESOLVERS
 from tests.support import ROOT
 
 PAGE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
 PACKAGE = ROOT / "src" / "fateline"
-ENGINE = ("core", "kinds", "content", "sessions", "authoring")
+ENGINE = (
+    "core",
+    "content",
+    "sessions",
+    "authoring",
+    *(f"kinds/*/{part}" for part in ("rules", "yaml", "ink", "modules")),
+)
 REPORTERS = {
     *("error", "warn", "_warn", "require", "add", "fault", "_stop"),
     *("Finding", "InkError", "_Refused", "JsonError", "GameError", "Rejected"),
@@ -34,32 +40,32 @@ LIMITS = {
     "Values in": "authoring.reader: MAX_VALUES MAX_REPEATED",
     "An expression": "authoring.expressions: MAX_LENGTH MAX_DEPTH",
     "Faults": "authoring.faults: MAX_FAULTS",
-    "Scenes in": "kinds.story_graph.model: SETTLE_LIMIT MAX_SETTLE_LIMIT",
-    "Typed text": "kinds.story_graph.model: TEXT_LENGTH MAX_TEXT_LENGTH",
-    "Nesting of alternatives": "kinds.story_graph.templates: MAX_NESTING",
+    "Scenes in": "kinds.story.rules.model: SETTLE_LIMIT MAX_SETTLE_LIMIT",
+    "Typed text": "kinds.story.rules.model: TEXT_LENGTH MAX_TEXT_LENGTH",
+    "Nesting of alternatives": "kinds.story.rules.templates: MAX_NESTING",
     "Nesting of modules": "content.assembly: MAX_INCLUDE_DEPTH",
     "Scenes, variables": "content.composition: MAX_COMPOSED_PARTS",
-    "Source, all": "authoring.ink.program: MAX_SOURCE_BYTES",
-    "Nesting of braces": "authoring.ink.scanner: MAX_NESTING",
-    "Nesting of includes": "authoring.ink: program.MAX_INCLUDE_DEPTH scope.MAX_CALL_DEPTH tunnels.MAX_TUNNEL_DEPTH",
-    "Statements": "authoring.ink.scope: MAX_EXPANSION",
-    "Steps in": "authoring.ink: tunnels.MAX_TUNNEL_WORK menus.MAX_MENU_WORK",
-    "Operators": "authoring.ink.expression_parser: MAX_HEIGHT",
-    "One line's": "authoring.ink.ledger: _MAX_SIZE _MAX_HEIGHT",
-    "A name": "authoring.ink: program.MAX_NAME operators.MAX_STRING",
-    "Entries in a plan": "kinds.simulation.defaults: MAX_PLAN_ENTRIES",
-    "Waiting": "kinds.simulation.defaults: MAX_PLAN_ENTRIES",
-    "Queued": "kinds.simulation.defaults: MAX_QUEUED_EVENTS",
-    "Past jobs": "kinds.simulation.defaults: MAX_JOB_HISTORY",
-    "A map's": "kinds.world_graph.limits: MAP_SIDE",
-    "Guests": "kinds.world_graph.limits: GUESTS STAFF INCIDENTS",
-    "Ticks": "kinds.world_graph.limits: TICKS_PER_ACTION",
-    "Offers": "kinds.world_graph.limits: _OFFERS _ROUTE_ENTRIES",
-    "Entries in a cat": "kinds.world_graph.limits: CATALOGUE_ENTRIES ARCHETYPES METERS_OF_A_KIND MAPS SCENARIOS",
-    "Zones": "kinds.world_graph.limits: ZONES EXITS SCENERY_PLACEMENTS",
-    "A building's": "kinds.world_graph.limits: ENTRANCES ADJACENCY_EFFECTS EDGES_FROM_A_CELL",
-    "Depth": "kinds.world_graph.limits: CONDITION_DEPTH",
-    "A step's": "kinds.world_graph.limits: STEP_COST WEIGHT METER",
+    "Source, all": "kinds.story.ink.program: MAX_SOURCE_BYTES",
+    "Nesting of braces": "kinds.story.ink.scanner: MAX_NESTING",
+    "Nesting of includes": "kinds.story.ink: program.MAX_INCLUDE_DEPTH scope.MAX_CALL_DEPTH tunnels.MAX_TUNNEL_DEPTH",
+    "Statements": "kinds.story.ink.scope: MAX_EXPANSION",
+    "Steps in": "kinds.story.ink: tunnels.MAX_TUNNEL_WORK menus.MAX_MENU_WORK",
+    "Operators": "kinds.story.ink.expression_parser: MAX_HEIGHT",
+    "One line's": "kinds.story.ink.ledger: _MAX_SIZE _MAX_HEIGHT",
+    "A name": "kinds.story.ink: program.MAX_NAME operators.MAX_STRING",
+    "Entries in a plan": "kinds.simulation.rules.defaults: MAX_PLAN_ENTRIES",
+    "Waiting": "kinds.simulation.rules.defaults: MAX_PLAN_ENTRIES",
+    "Queued": "kinds.simulation.rules.defaults: MAX_QUEUED_EVENTS",
+    "Past jobs": "kinds.simulation.rules.defaults: MAX_JOB_HISTORY",
+    "A map's": "kinds.world.rules.limits: MAP_SIDE",
+    "Guests": "kinds.world.rules.limits: GUESTS STAFF INCIDENTS",
+    "Ticks": "kinds.world.rules.limits: TICKS_PER_ACTION",
+    "Offers": "kinds.world.rules.limits: _OFFERS _ROUTE_ENTRIES",
+    "Entries in a cat": "kinds.world.rules.limits: CATALOGUE_ENTRIES ARCHETYPES METERS_OF_A_KIND MAPS SCENARIOS",
+    "Zones": "kinds.world.rules.limits: ZONES EXITS SCENERY_PLACEMENTS",
+    "A building's": "kinds.world.rules.limits: ENTRANCES ADJACENCY_EFFECTS EDGES_FROM_A_CELL",
+    "Depth": "kinds.world.rules.limits: CONDITION_DEPTH",
+    "A step's": "kinds.world.rules.limits: STEP_COST WEIGHT METER",
 }
 """The constants behind each row, by the words that the row starts with."""
 
@@ -71,7 +77,7 @@ def section(heading):
 
 @pytest.fixture(scope="module")
 def modules():
-    files = (path for layer in ENGINE for path in (PACKAGE / layer).rglob("*.py"))
+    files = (path for layer in ENGINE for path in PACKAGE.glob(f"{layer}/**/*.py"))
     return {".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(path.read_bytes()) for path in files}
 
 
@@ -83,20 +89,24 @@ def calls(modules, names, within=""):
             yield first, node
 
 
+def package_of(kind_id):
+    return known_kinds()[kind_id].package.removeprefix("fateline.")
+
+
 def test_every_reason_code(modules):
-    registered = {*CORE_REASONS, *(code for kind in KIND_IDS for code in kind_named(kind).reasons)}
+    registered = {*CORE_REASONS, *(code for kind in known_kinds() for code in known_kinds()[kind].reasons)}
     reported = {code for code, _ in calls(modules, REPORTERS) if re.fullmatch(r"[a-z]+(_[a-z]+)+", code)}
     listed = set(re.findall(r"`([a-z]+(?:_[a-z]+)+)`", section("## Reason codes"))) - {"delete_save"}
     assert listed | {f"action_{name}" for name in RESOLVERS} == registered | reported
 
 
-@pytest.mark.parametrize("kind", [None, *KIND_IDS])
+@pytest.mark.parametrize("kind", [None, *known_kinds()])
 def test_every_event_with_its_severity_and_data(modules, kind):
     rows = re.findall(r"^\| (\w+) \|(.*)", section(f"### `kind.{kind}.`" if kind else "### `core.`"), re.MULTILINE)
     entry = re.compile(r"`([\w.]+)`(\*?)(?: \((.*?)\))?")
     listed = {name: (severity, star, keys) for severity, row in rows for name, star, keys in entry.findall(row)}
-    assert {name: each[0] for name, each in listed.items()} == (kind_named(kind).events if kind else CORE_EVENTS)
-    emitted = calls(modules, {"emit"}, f"kinds.{kind.replace('-', '_')}") if kind else calls(modules, {"core"})
+    assert {name: each[0] for name, each in listed.items()} == (known_kinds()[kind].events if kind else CORE_EVENTS)
+    emitted = calls(modules, {"emit"}, package_of(kind)) if kind else calls(modules, {"core"})
     for name, call in emitted:
         _, star, keys = listed[name]
         assert {each.arg for each in call.keywords} <= set(keys.split(", ")), name

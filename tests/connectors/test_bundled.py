@@ -11,8 +11,8 @@ import pytest
 
 from fateline.extensions import Decision, Halt, Move
 from fateline.host.connectors import mcp
-from fateline.play.protocol.requests import SettingsChange, TableMove
-from fateline.play.transcript.records import Principal
+from fateline.table.protocol.requests import SettingsChange, TableMove
+from fateline.table.store.records import Principal
 from tests.connectors.support import FarTable, Puppet, children_of, entries, played
 from tests.host.support import eventually, host_of
 from tests.support import SAMPLES

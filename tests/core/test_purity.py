@@ -27,7 +27,7 @@ def impurities(source):
 
 
 def test_the_core_and_the_kinds_call_nothing_impure():
-    files = [path for layer in ("core", "kinds") for path in (ROOT / "src/fateline" / layer).rglob("*.py")]
+    files = [path for layer in ("core", "kinds/*/rules") for path in (ROOT / "src/fateline").glob(f"{layer}/**/*.py")]
     found = {str(path): names for path in files if (names := list(impurities(path.read_text(encoding="utf-8"))))}
     assert files
     assert found == {}

@@ -41,9 +41,9 @@ def test_the_zip_is_the_folder_and_holds_only_what_the_game_needs(tmp_path):
         assert {name: archive.read(name) for name in archive.namelist()} == files_in(folder)
     assert {name.split("/")[2] for name in names_in(folder, "fateline") if "kinds/" in name} == {
         "__init__.py",
-        "story_graph",
+        "story",
     }
-    assert {path.name for path in folder.glob("client-*/play/web/kinds/*/")} == {"story"}
+    assert {path.name for path in folder.glob("client-*/kinds/*/")} == {"story"}
     assert not list(folder.glob("parts/numpy*"))
     data = plan_of(folder)
     assert sum(part["url"].startswith(CDN) for part in data["plan"]["parts"]) == len(RUNTIME)

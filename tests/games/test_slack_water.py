@@ -5,10 +5,10 @@ import functools
 import pytest
 
 import fateline
+from fateline.agents.playtest.running import playtest
+from fateline.agents.playtest.tester import tester_for as make_tester
 from fateline.authoring import build
 from fateline.cli.content import bundled_games
-from fateline.prover.playtest.running import playtest
-from fateline.prover.playtest.tester import tester_for as make_tester
 
 GAMES = 6
 

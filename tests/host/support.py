@@ -17,10 +17,10 @@ from fateline.host.authority import DESTINATIONS, MODULES
 from fateline.host.folder import CREDENTIALS, HostFolder
 from fateline.host.records import Timing
 from fateline.host.routes import hosted
-from fateline.play.app.service import PlayService
-from fateline.play.app.site import Site
-from fateline.play.app.web import play_app
-from fateline.play.storage.store import SqlPlayStore
+from fateline.server.app import play_app
+from fateline.server.site import Site
+from fateline.server.storage.store import SqlPlayStore
+from fateline.table.service import PlayService
 
 URL = "http://127.0.0.1:1"
 PATIENCE = 60

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fateline.host.ledger import Fenced, Lease, LeaseHeld, Ledger, Result
+from fateline.host.leases import Fenced, Lease, LeaseHeld, LeaseStore, Result
 from fateline.host.lock import lock_for
 from fateline.host.records import Run
 from fateline.storage import SqlStore
@@ -43,9 +43,9 @@ async def refuses_everything(ledger, lease):
 
 
 async def test_of_starts_that_race_over_two_connections_one_gets_the_lease(database, database_url):
-    first = await Ledger.boot(database, 60)
+    first = await LeaseStore.boot(database, 60)
     with SqlStore(database_url) as other:
-        ledgers = [first, Ledger(other.database, first.incarnation, 60)]
+        ledgers = [first, LeaseStore(other.database, first.incarnation, 60)]
         got = await asyncio.gather(*(acquire(ledgers[n % 2], f"run{n}") for n in range(20)), return_exceptions=True)
 
     assert sorted(type(each).__name__ for each in got) == ["Lease"] + ["LeaseHeld"] * 19
@@ -53,10 +53,10 @@ async def test_of_starts_that_race_over_two_connections_one_gets_the_lease(datab
 
 
 async def test_a_boot_fences_the_old_host_and_its_tokens_and_frees_nothing(database):
-    old = await Ledger.boot(database, 60)
+    old = await LeaseStore.boot(database, 60)
     lease = await acquire(old, "one")
     await old.save_receipt(lease, '{"seat": 1}')
-    new = await Ledger.boot(database, 60)
+    new = await LeaseStore.boot(database, 60)
     (replaced,) = await new.leases()
 
     assert (new.incarnation, replaced.state) == (old.incarnation + 1, "recovery_required")
@@ -84,7 +84,7 @@ async def test_a_boot_fences_the_old_host_and_its_tokens_and_frees_nothing(datab
 
 
 async def test_an_expired_lease_cannot_act_or_be_renewed_and_is_not_freed_under_its_execution(database):
-    ledger = await Ledger.boot(database, 0)
+    ledger = await LeaseStore.boot(database, 0)
     lease = await acquire(ledger, "one")
     for step in (ledger.check, ledger.renew):
         with pytest.raises(Fenced):

@@ -5,7 +5,7 @@ import pytest
 from mcp import Client, MCPError
 
 import fateline
-from fateline.clients.mcp.server import mcp_server
+from fateline.mcp.server import mcp_server
 from tests.mcp_tools.support import call, refusal
 from tests.support import engine_of, harbour
 

@@ -9,15 +9,15 @@ from types import SimpleNamespace
 import httpx2
 
 import fateline
-from fateline.play.app.ports import Hosted
-from fateline.play.app.service import PlayService
-from fateline.play.app.site import Site
-from fateline.play.app.web import play_app
-from fateline.play.protocol.debug import AiEntry, AiTrace, AiTurn
-from fateline.play.protocol.values import Limits
-from fateline.play.serving import server_of
-from fateline.play.storage.store import SqlPlayStore
+from fateline.server.app import play_app
+from fateline.server.serving import server_of
+from fateline.server.site import Site
+from fateline.server.storage.store import SqlPlayStore
 from fateline.storage import SqlStore
+from fateline.table.ports import Hosted
+from fateline.table.protocol.debug import AiEntry, AiTrace, AiTurn
+from fateline.table.protocol.values import Limits
+from fateline.table.service import PlayService
 from tests.play.server import PATIENCE, Guest
 
 UNHURRIED = {"writes_per_second": 10**6, "ticks_per_second": 10**6, "previews_per_second": 10**6}

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from fateline.play.app.tokens import issue_grant
-from fateline.play.app.web import WEB
+from fateline.server.app import WEB
+from fateline.table.tokens import issue_grant
 from tests.play.local import SECURE, code_of, id_of, running
 
 DAY = 24 * 60 * 60
@@ -143,7 +143,7 @@ def test_other_names_paths_and_methods_are_refused(ann):
 
 
 def test_pages_files_and_replies_carry_a_strict_policy(local):
-    script = next(WEB.rglob("*.js")).relative_to(WEB).as_posix()
+    script = next(WEB.rglob("*.js")).relative_to(WEB.parent).as_posix()
     with httpx2.Client(base_url=local.url, trust_env=False, verify=False) as client:
         replies = [client.get(path) for path in ("/", "/tables/any", f"/static/{script}", "/up", "/v1/shelf")]
         again = client.get(f"/static/{script}", headers={"If-None-Match": replies[2].headers["etag"]})

@@ -10,7 +10,7 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from fateline.host.folder import HostFolder
-from fateline.play.protocol.routes import ROUTES
+from fateline.table.protocol.routes import ROUTES
 from tests.play.local import running
 from tests.play.server import Server
 from tests.play.test_permissions import company, request_for

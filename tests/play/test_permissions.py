@@ -8,12 +8,12 @@ from starlette.responses import PlainTextResponse
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from fateline.play.app.ports import Hosted
-from fateline.play.protocol.problems import Refusal
-from fateline.play.protocol.replies import Done
-from fateline.play.protocol.requests import Chat, Named, NewInvite, TableMove
-from fateline.play.protocol.routes import OPERATIONS, ROUTES, TABLE_MUTATIONS, TABLE_READS, Route
-from fateline.play.transcript.records import Principal
+from fateline.table.ports import Hosted
+from fateline.table.protocol.problems import Refusal
+from fateline.table.protocol.replies import Done
+from fateline.table.protocol.requests import Chat, Named, NewInvite, TableMove
+from fateline.table.protocol.routes import OPERATIONS, ROUTES, TABLE_MUTATIONS, TABLE_READS, Route
+from fateline.table.store.records import Principal
 from tests.play.local import code_of, id_of, running
 
 EVERYONE = {"spectator", "player", "ai", "owner"}

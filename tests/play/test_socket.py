@@ -10,10 +10,10 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
-from fateline.play import serving
-from fateline.play.app import listeners, rooms
-from fateline.play.app.listeners import Listener
-from fateline.play.app.room import Room
+from fateline.server import serving
+from fateline.table import listeners, rooms
+from fateline.table.listeners import Listener
+from fateline.table.room import Room
 from tests.play.local import id_of, running
 from tests.play.server import PATIENCE, wait_until
 

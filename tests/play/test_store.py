@@ -7,17 +7,17 @@ import pytest
 from msgspec.structs import replace
 
 import fateline
-from fateline.play.presenting import PAUSED, STARTING_SETTINGS
-from fateline.play.protocol.problems import Refusal
-from fateline.play.protocol.replies import Seat
-from fateline.play.protocol.table import Acted, Closed, Member, Person, Said, SessionChanged
-from fateline.play.protocol.values import Limits
-from fateline.play.storage.store import SqlPlayStore
-from fateline.play.transcript.records import Credential, InviteRecord, Principal, Receipt, TableRecord, changed
-from fateline.play.transcript.rules import chat_text, page
-from fateline.play.transcript.signals import Listening, Moved, SignedOut
-from fateline.play.transcript.store import Revision, Taken
+from fateline.server.storage.store import SqlPlayStore
 from fateline.storage import SqlStore
+from fateline.table.presenting import PAUSED, STARTING_SETTINGS
+from fateline.table.protocol.problems import Refusal
+from fateline.table.protocol.replies import Seat
+from fateline.table.protocol.table import Acted, Closed, Member, Person, Said, SessionChanged
+from fateline.table.protocol.values import Limits
+from fateline.table.store.records import Credential, InviteRecord, Principal, Receipt, TableRecord, changed
+from fateline.table.store.rules import chat_text, page
+from fateline.table.store.signals import Listening, Moved, SignedOut
+from fateline.table.store.store import Revision, Taken
 from tests.play.server import PATIENCE
 from tests.support import engine_of, harbour
 

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from fateline.play.protocol.table import WatchNotice
 from fateline.storage import StorageError
+from fateline.table.protocol.table import WatchNotice
 from tests.play.local import code_of, id_of
 from tests.play.server import wait_until
 from tests.play.test_socket import ready

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from fateline.core.conditions import Condition
 from fateline.core.kind import Context
-from fateline.kinds.story_graph.conditions import compile_test, fields_read
-from fateline.kinds.story_graph.model import exits
-from fateline.kinds.story_graph.state import StoryState
+from fateline.kinds.story.rules.conditions import compile_test, fields_read
+from fateline.kinds.story.rules.model import exits
+from fateline.kinds.story.rules.state import StoryState
 
 COUNT_CAP = 9
 """Generated stories compare `turn` and visit counts only with numbers below this."""

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import fateline
-from fateline.prover.proving import prove
+from fateline.kinds.story.prover.proving import prove
 from fateline.replay import steps
 from tests.support import add, choice, ending, menu, run_fateline, story, when
 

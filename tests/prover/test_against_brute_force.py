@@ -8,8 +8,8 @@ from functools import lru_cache
 import pytest
 
 import fateline
-from fateline.prover import proving
-from fateline.prover.results import SOFT_LOCK
+from fateline.kinds.story.prover import proving
+from fateline.kinds.story.prover.results import SOFT_LOCK
 from fateline.replay import steps
 from tests.prover.brute import Brute, TooMany
 from tests.prover.generated import generated

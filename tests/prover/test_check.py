@@ -257,4 +257,4 @@ def test_playing_never_imports_the_prover(faulty):
     command = [sys.executable, "-X", "importtime", "-m", "fateline", "play", faulty]
     imported = subprocess.run(command, input="1\n", capture_output=True, text=True, check=True).stderr
     assert "fateline.sessions" in imported
-    assert "fateline.prover" not in imported
+    assert "fateline.kinds.story.prover" not in imported

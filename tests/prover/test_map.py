@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fateline.prover.mapping import diagrams
-from fateline.prover.mapping.chart import Chart
-from fateline.prover.mapping.page import page
-from fateline.prover.reporting import Review
+from fateline.kinds.story.map import diagrams
+from fateline.kinds.story.map.chart import Chart
+from fateline.kinds.story.map.page import page
+from fateline.kinds.story.prover.reporting import Review
 from tests.browsers import program
 from tests.prover.generated import generated
 from tests.prover.support import campaign_of, proof_of, tower, written

@@ -1,6 +1,6 @@
 import pytest
 
-from fateline.prover.playtest import running, tester
+from fateline.agents.playtest import running, tester
 from tests.prover.support import campaign_of, checked, dice, tower
 from tests.support import auto, choice, ending, harbour, menu, run_fateline, story, write_json
 

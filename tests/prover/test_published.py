@@ -8,7 +8,7 @@ import pytest
 import fateline
 from benchmarks.check_speed import chapters
 from fateline.authoring import build
-from fateline.prover.reporting import Review
+from fateline.kinds.story.prover.reporting import Review
 from fateline.replay import steps
 from tests.prover.support import campaign_of, checked, proof_of, reasons, replayed
 from tests.support import when

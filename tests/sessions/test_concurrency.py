@@ -5,8 +5,8 @@ import pytest
 
 import fateline
 from fateline.authoring import build
-from fateline.sessions.ledger import Session
 from fateline.sessions.memory import MemoryStore
+from fateline.sessions.repository import Session
 from tests.sessions.support import failure, started
 from tests.support import ROOT, engine_of, harbour
 

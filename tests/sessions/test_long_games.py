@@ -3,7 +3,8 @@
 import pytest
 
 import fateline
-from fateline.sessions import ledger, service, strings
+from fateline.sessions import repository as ledger
+from fateline.sessions import service, strings
 from fateline.sessions.memory import MemoryStore
 from tests.sessions.support import started
 from tests.support import engine_of, harbour

@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from fateline.web.files import web_files
 from tests.mcp_tools.support import call, over_stdio
 from tests.play.server import Server
 from tests.shipping.conftest import run
@@ -94,7 +95,7 @@ def test_check(installed):
 
 
 def test_serve(installed, tmp_path):
-    web = files_in(PACKAGE / "play" / "web")
+    web = web_files(["web", "kinds/story/web"])
     assert {"fonts/OFL.txt", "fonts/literata.woff2"} < web.keys()
     with Server(tmp_path) as server, httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as http:
         assert Path(server.process.args[0]).parent == installed

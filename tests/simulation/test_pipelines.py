@@ -2,7 +2,7 @@
 
 import pytest
 
-from fateline.kinds.simulation import turn
+from fateline.kinds.simulation.rules import turn
 from tests.simulation.lives import (
     CASH,
     HIRING,

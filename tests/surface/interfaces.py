@@ -13,14 +13,14 @@ from mcp import Client
 
 import fateline
 from fateline.cli.app import _application
-from fateline.clients.mcp.server import mcp_server
 from fateline.host.routes import hosted
-from fateline.kinds.simulation.view import SimulationView
-from fateline.kinds.story_graph.view import StoryView
-from fateline.kinds.world_graph.view import WorldView
-from fateline.play.protocol.frames import Close
-from fateline.play.protocol.openapi import COOKIE, openapi
-from fateline.play.protocol.routes import PAGES, ROUTES, SOCKET
+from fateline.kinds.simulation.rules.view import SimulationView
+from fateline.kinds.story.rules.view import StoryView
+from fateline.kinds.world.rules.view import WorldView
+from fateline.mcp.server import mcp_server
+from fateline.table.protocol.frames import Close
+from fateline.table.protocol.openapi import COOKIE, openapi
+from fateline.table.protocol.routes import PAGES, ROUTES, SOCKET
 from tests.support import ROOT, engine_of
 from tests.surface.snapshot import REQUIRED
 

@@ -6,7 +6,7 @@ import pytest
 
 import fateline
 from fateline.core.layouts import LayoutStep, upgraded
-from fateline.kinds.story_graph import StoryGraph
+from fateline.kinds.story import StoryKind
 from fateline.storage import MemoryStore
 from tests.support import engine_of
 from tests.updates.support import DECLARED, Live, harbour
@@ -27,8 +27,8 @@ def test_steps_chain_from_the_stored_version_and_leave_their_input_alone():
 @pytest.mark.anyio
 async def test_a_session_and_a_save_of_an_older_layout_migrate_on_both_axes_or_stay_intact(monkeypatch):
     def release(*steps, edits=None):
-        monkeypatch.setattr(StoryGraph, "version", "2.0.0")
-        monkeypatch.setattr(StoryGraph, "layouts", steps)
+        monkeypatch.setattr(StoryKind, "version", "2.0.0")
+        monkeypatch.setattr(StoryKind, "layouts", steps)
         return fateline.Sessions(engine_of(harbour(edits)), persistence=store)
 
     old = Live(harbour(), persistence=(store := MemoryStore()))

@@ -6,9 +6,9 @@ import subprocess
 import fateline
 from tests.browsers import program
 from tests.simulation.lives import ACTION_TYPES, HIRING, Run, business, item, job, place, skill
-from tests.web.generate import WEB
+from tests.web.generate import KINDS
 
-FOLDER = (WEB / "kinds" / "simulation").as_uri()
+FOLDER = (KINDS / "simulation" / "web").as_uri()
 MODULES = ("model/charts", "model/figures", "model/menu", "model/routine", "model/weeks", "chronicle")
 TOWNS = [
     place(connections=["park"]),

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from tests.browsers import program
-from tests.web.generate import WEB, generated
+from tests.web.generate import KINDS, WEB, generated
 
 HERE = Path(__file__).parent
+SCRIPTS = [*WEB.rglob("*.js"), *KINDS.glob("*/web/**/*.js")]
 
 
 def test_the_generated_files_are_current():
@@ -24,7 +25,7 @@ def test_the_client_type_checks_strictly(node_modules):
 
 def mentions(pattern, paths):
     return [
-        f"{path.relative_to(WEB)}: {found[0]}"
+        f"{path.relative_to(WEB.parent)}: {found[0]}"
         for path in paths
         for found in re.finditer(pattern, path.read_text(encoding="utf-8"))
     ]
@@ -32,11 +33,11 @@ def mentions(pattern, paths):
 
 def test_no_script_turns_text_into_markup_or_code():
     sinks = r"innerHTML|outerHTML|insertAdjacentHTML|DOMParser|document\.write|\beval\(|new Function|@ts-"
-    assert mentions(sinks, WEB.rglob("*.js")) == []
+    assert mentions(sinks, SCRIPTS) == []
 
 
 def test_only_transports_and_entry_modules_reach_outside_the_page():
-    inner = [path for path in WEB.rglob("*.js") if path.parent.name != "transport" and path.name != "main.js"]
+    inner = [path for path in SCRIPTS if path.parent.name != "transport" and path.name != "main.js"]
     outside = r"\bfetch\(|WebSocket|localStorage|sessionStorage|window\.location|\.(push|replace)State|/static/"
     assert mentions(outside, inner) == []
 

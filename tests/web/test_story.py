@@ -100,7 +100,7 @@ def test_on_a_phone_a_name_is_typed_and_a_game_is_saved_continued_and_loaded(pla
 
 
 def test_a_solo_backend_under_a_sub_path_shows_no_company_and_routes_by_hash(tabs, site):
-    page = tabs(f"{site.url}/static/catalog.html?only=none")
+    page = tabs(f"{site.url}/static/web/catalog.html?only=none")
     page.evaluate("""async () => {
         const [{ start }, ports, { serverBackend }] = await Promise.all(
             ["./app.js", "./transport/browser.js", "./transport/server.js"].map((path) => import(path)));
@@ -117,7 +117,7 @@ def test_a_solo_backend_under_a_sub_path_shows_no_company_and_routes_by_hash(tab
     assert company.count() == 0
     page.get_by_role("button", name="Play Telling the Bees").click()
     choose(page, "mean the bees")
-    assert re.search(r"/static/catalog\.html\?only=none#/tables/[\w-]+$", page.url)
+    assert re.search(r"/static/web/catalog\.html\?only=none#/tables/[\w-]+$", page.url)
     assert company.count() == 0
     from_menu(page, "Settings")
     page.get_by_role("button", name="Dark").click()

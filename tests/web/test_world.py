@@ -204,7 +204,7 @@ def test_each_panel_and_inspector_is_accessible_and_the_map_is_drawn(catalog, ax
     assert axe(page) == []
 
     moves_and_swept = """async (count) => {
-        const { ordersFor } = await import("./kinds/world/orders.js");
+        const { ordersFor } = await import("../kinds/world/web/orders.js");
         const done = [0, 0], act = async () => ++done[0];
         await ordersFor({ act }, null, (alerts) => (done[1] += alerts.length)).dismiss(Array(count).fill({}));
         return done;

@@ -6,10 +6,10 @@ import subprocess
 
 import fateline
 from tests.browsers import program
-from tests.web.generate import WEB
+from tests.web.generate import KINDS
 from tests.world.support import Park
 
-MODELS = sorted((WEB / "kinds" / "world" / "model").glob("*.js"))
+MODELS = sorted((KINDS / "world" / "web" / "model").glob("*.js"))
 KIOSKS = {
     "buildings": {"kiosk": {"sells": "pop", "time": 50}},
     "products": {"pop": {"price": 1, "litter": "cups"}},

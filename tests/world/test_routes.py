@@ -5,8 +5,8 @@ import random
 import numpy as np
 
 from fateline.authoring import build
-from fateline.kinds.world_graph import routes
-from fateline.kinds.world_graph.layout import Layout
+from fateline.kinds.world.rules import routes
+from fateline.kinds.world.rules.layout import Layout
 from tests.support import engine_of
 
 SIDE = 80

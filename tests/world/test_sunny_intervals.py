@@ -3,10 +3,10 @@
 import pytest
 
 import fateline
+from fateline.agents.playtest.running import playtest
 from fateline.authoring import build
 from fateline.cli.content import bundled_games
-from fateline.prover.playtest.running import playtest
-from fateline.prover.playtest.world_graph import WorldTester
+from fateline.kinds.world.agents.playtest import WorldTester
 
 
 @pytest.mark.parametrize(

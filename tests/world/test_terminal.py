@@ -5,9 +5,9 @@ import io
 
 import fateline
 from fateline.authoring import build
-from fateline.clients.terminal.context import Context, Next, Player
-from fateline.clients.terminal.terminal import Terminal
-from fateline.clients.terminal.world.live import LiveMap
+from fateline.kinds.world.terminal.live import LiveMap
+from fateline.terminal.context import Context, Next, Player
+from fateline.terminal.terminal import Terminal
 from tests.support import engine_of
 from tests.terminal.support import Seated, played
 from tests.world.support import FAIRGROUND, Park, world

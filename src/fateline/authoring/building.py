@@ -12,23 +12,23 @@ from fateline.authoring.draft import Draft
 from fateline.authoring.faults import Faults, in_reading_order
 from fateline.authoring.reader import read_data, read_file
 from fateline.authoring.shapes import Fields, Record, Schema, Word
-from fateline.authoring.source import Built, Place, SourceMap
+from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.authoring.tree import MapNode, Node
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
-from fateline.content.assertions import read_assertions
 from fateline.content.bulk import collector_paused
 from fateline.content.compilation import compile_document
 from fateline.content.files import read_json
 from fateline.content.versions import stamped
 from fateline.core.findings import ContentError, Finding, Report
-from fateline.kinds.story_graph.rules import StoryRules
+from fateline.kinds.story.rules.assertions import read_assertions
+from fateline.kinds.story.rules.runtime import StoryRules
 
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 FRONT_ENDS = {
-    "story": "fateline.authoring.story",
-    "simulation": "fateline.authoring.simulation",
-    "world-graph": "fateline.authoring.world",
+    "story": "fateline.kinds.story.yaml",
+    "simulation": "fateline.kinds.simulation.yaml",
+    "world-graph": "fateline.kinds.world.yaml",
 }
 """What an author writes after `kind:`, and the module that reads such a source."""
 
@@ -112,11 +112,11 @@ class _Build:
 
     def _read(self, path: Path) -> Built:
         if path.suffix.lower() == ".ink":
-            from fateline.authoring.ink import compile_ink
+            from fateline.kinds.story.ink import compile_ink
 
             return _stamped(_validated(compile_ink(path), []))
         if path.suffix.lower() == ".json":
-            return _validated(Built(read_json(path), SourceMap({(): Place(str(path))})), [])
+            return _validated(Built(read_json(path), SourceMap({(): SourcePosition(str(path))})), [])
         faults = Faults()
         return self.from_tree(read_file(path, faults), faults)
 

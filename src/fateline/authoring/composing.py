@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fateline.authoring.faults import in_reading_order
-from fateline.authoring.source import Built, Place, SourceMap
+from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.content.composition import INCLUDES, Ref, compose, has_includes
-from fateline.content.prefixing import scoped
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import ContentError, Report
 from fateline.core.kind import CONTENT
+from fateline.kinds.story.modules.prefixing import scoped
 
 
 def composed(built: Built) -> Built:
@@ -36,16 +36,18 @@ def composed(built: Built) -> Built:
     source_map = SourceMap(built.source_map.places)
     achievements = len(built.document["campaign"]["content"].get("achievements", ()))
     for index, (include, module) in enumerate(zip(listed, used, strict=True)):
-        source_map.add((*CONTENT, "nodes", include["alias"]), built.source_map.find((*INCLUDES, index)) or Place())
+        source_map.add(
+            (*CONTENT, "nodes", include["alias"]), built.source_map.find((*INCLUDES, index)) or SourcePosition()
+        )
         # Nothing lies at this trail, but it keeps the module's file among those that are watched.
-        source_map.add((*INCLUDES, index, "file"), module.source_map.find(()) or Place())
+        source_map.add((*INCLUDES, index, "file"), module.source_map.find(()) or SourcePosition())
         for trail, place in _moved(module.source_map, include["alias"], achievements):
             source_map.places.setdefault(trail, place)
         achievements += len(module.document["campaign"]["content"].get("achievements", ()))
     return replace(built, document=document, source_map=source_map, modules=())
 
 
-def _moved(source_map: SourceMap, alias: str, earlier_achievements: int) -> Iterator[tuple[Trail, Place]]:
+def _moved(source_map: SourceMap, alias: str, earlier_achievements: int) -> Iterator[tuple[Trail, SourcePosition]]:
     for trail, place in source_map.places.items():
         match trail:
             case ("campaign", "content", "nodes" | "variables" as part, str(name), *rest):

@@ -8,7 +8,7 @@ from pathlib import Path
 from fateline.authoring.expressions import ExpressionError
 from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
-from fateline.authoring.source import Built, Place, SourceMap
+from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding
@@ -73,7 +73,7 @@ class Draft:
         for name in ("id", "version"):
             self.mark(("campaign", name), head.at(name))
 
-    def mark(self, trail: Trail, place: Place) -> None:
+    def mark(self, trail: Trail, place: SourcePosition) -> None:
         """Record that what lies at `trail` in the document was written at `place`."""
         self.source_map.places[trail] = place
 
@@ -81,7 +81,7 @@ class Draft:
         """Note a warning about what lies at `trail`, whose place must have been marked."""
         self.warnings.append(self.source_map.locate(Finding(code, "", message, "warning", trail)))
 
-    def text(self, name: str, text: str, place: Place) -> str:
+    def text(self, name: str, text: str, place: SourcePosition) -> str:
         """Put text in the string table and return its key. Make `name` from ids, so that edits elsewhere keep it."""
         key = f"{self.id}.{name}"
         if self.strings.setdefault(key, text) != text:

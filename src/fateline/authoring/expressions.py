@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
 from fateline.core.canonical import MAX_INTEGER
+from fateline.core.errors import FatelineError
 
 if TYPE_CHECKING:
     from lark import Lark, Token
@@ -85,7 +86,7 @@ _HINTS = {
 }
 
 
-class ExpressionError(Exception):
+class ExpressionError(FatelineError):
     """An expression cannot be read or means nothing. `offset` is the index of the fault in its text."""
 
     def __init__(self, message: str, offset: int, code: str = "invalid_expression") -> None:

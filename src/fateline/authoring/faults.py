@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from fateline.authoring.source import Place
+from fateline.authoring.source import SourcePosition
 from fateline.core.findings import ContentError, Finding, Report
 
 MAX_FAULTS = 1_000
@@ -16,7 +16,7 @@ class Faults:
         self.findings: list[Finding] = []
         self._speller = Report()
 
-    def add(self, code: str, place: Place, message: str) -> None:
+    def add(self, code: str, place: SourcePosition, message: str) -> None:
         """Note an error. Past `MAX_FAULTS` of them, raise: the source is not worth reading further."""
         self.findings.append(Finding(code, place.path, message, "error", (), place.file, place.line, place.column))
         if len(self.findings) >= MAX_FAULTS:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from fateline.authoring.draft import ID, Draft
 from fateline.authoring.shapes import Boolean, Fields, Integer, Key, ListOf, MapOf, Number, Record, Shape, Text, Word
-from fateline.authoring.source import Place
+from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER, Json, Trail
 
 
@@ -19,11 +19,11 @@ class Site:
     draft: Draft
     source: Fields
     trail: Trail
-    place: Place
+    place: SourcePosition
     name: str = ""
     id: str = ""
 
-    def inside(self, name: str, steps: Trail, place: Place) -> "Site":
+    def inside(self, name: str, steps: Trail, place: SourcePosition) -> "Site":
         site = replace(self, trail=(*self.trail, *steps), place=place, name=f"{self.name}.{name}".strip("."))
         self.draft.mark(site.trail, place)
         return site

@@ -9,14 +9,14 @@ from fateline.authoring.expressions import Call, Expression, ExpressionError, Na
 from fateline.authoring.faults import Faults, in_reading_order
 from fateline.authoring.shapes import Boolean, Code, Fields, Integer, Key, ListOf, MapOf, Record, Text, Word
 from fateline.authoring.source import Built, SourceMap
-from fateline.authoring.story.includes import include_of, included_module
-from fateline.authoring.story.shape import INCLUDE_KEYS
 from fateline.authoring.tree import MapNode, Node, Scalar
 from fateline.content.files import Sourced
 from fateline.content.packs import read_pack
 from fateline.content.versions import stamped
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import ContentError, Finding
+from fateline.kinds.story.yaml.includes import include_of, included_module
+from fateline.kinds.story.yaml.shape import INCLUDE_KEYS
 
 _KIND_IDS = {"story": "story-graph", "simulation": "simulation", "world-graph": "world-graph"}
 

@@ -12,9 +12,10 @@ from typing import Any, cast
 import yaml
 
 from fateline.authoring.faults import Faults
-from fateline.authoring.source import Place
+from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import ListNode, MapNode, Node, Scalar, Style
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, MAX_NESTING, is_well_formed
+from fateline.core.errors import FatelineError
 
 MAX_VALUES = 2_000_000
 MAX_REPEATED = 200_000  # Values that aliases may repeat in one file.
@@ -38,10 +39,10 @@ _ADVICE = (
 _PARAGRAPH_BREAK = re.compile(r"(?<=\S)\n(?=\n*\S)")
 
 
-class _Refused(Exception):
+class _Refused(FatelineError):
     """Reading cannot go on."""
 
-    def __init__(self, code: str, place: Place, message: str) -> None:
+    def __init__(self, code: str, place: SourcePosition, message: str) -> None:
         self.code, self.place, self.message = code, place, message
 
 
@@ -50,13 +51,13 @@ def read_file(path: Path, faults: Faults) -> Node | None:
     file = str(path)
     try:
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            faults.add("document_too_large", Place(file), f"the file is over {MAX_DOCUMENT_BYTES >> 20} MB.")
+            faults.add("document_too_large", SourcePosition(file), f"the file is over {MAX_DOCUMENT_BYTES >> 20} MB.")
             return None
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
-        faults.add("unreadable_file", Place(file), f"cannot read the file: {error.strerror}.")
+        faults.add("unreadable_file", SourcePosition(file), f"cannot read the file: {error.strerror}.")
     except UnicodeDecodeError as error:
-        place = Place(file, error.object.count(b"\n", 0, error.start) + 1, 1)
+        place = SourcePosition(file, error.object.count(b"\n", 0, error.start) + 1, 1)
         faults.add("unreadable_file", place, "this is not UTF-8 text. Save the file as UTF-8.")
     else:
         return read_text(unicodedata.normalize("NFC", text), file, faults)
@@ -77,7 +78,7 @@ def read_text(text: str, file: str, faults: Faults) -> Node | None:
         faults.add(cause.code, cause.place, cause.message)
     except yaml.reader.ReaderError as error:
         before = text.partition(chr(error.character))[0]
-        place = Place(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
+        place = SourcePosition(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
         faults.add("invalid_yaml", place, f"the control character U+{error.character:04X} is not allowed. Delete it.")
     return None
 
@@ -91,7 +92,7 @@ def read_data(data: object, faults: Faults) -> Node | None:
         return None
 
 
-def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[Place, str]:
+def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[SourcePosition, str]:
     problem, context = error.problem or "", error.context or ""
     # An unclosed quote or bracket, or a key with no colon, is noticed late; the context mark is where it began.
     began_earlier = any(word in context for word in ("quoted", "flow", "simple key")) and "escape" not in problem
@@ -108,7 +109,7 @@ def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[
         advice = next((words for pattern, words in _ADVICE if pattern.search(lines[line][:400])), fallback)
         if line and ":\xa0" in lines[line - 1]:
             line, column, advice = line - 1, lines[line - 1].index("\xa0"), _NO_BREAK
-    return Place(file, line + 1, column + 1), f"not valid YAML ({problem}). {advice}"
+    return SourcePosition(file, line + 1, column + 1), f"not valid YAML ({problem}). {advice}"
 
 
 @dataclass(slots=True)
@@ -130,7 +131,7 @@ class _Composer:
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # Each with its size and height.
         self._size = 0
         self._repeated = 0
-        self._root = ListNode(Place(file, 1, 1), [])
+        self._root = ListNode(SourcePosition(file, 1, 1), [])
         self._open = [_Open(self._root, None, 0)]
 
     def compose(self, text: str) -> Node:
@@ -152,9 +153,9 @@ class _Composer:
             raise _Refused("invalid_yaml", documents[1].place, 'a file holds one document. Remove the "---" above.')
         return documents[0]
 
-    def _begin(self, event: Any, size: int) -> Place:
+    def _begin(self, event: Any, size: int) -> SourcePosition:
         mark = event.start_mark
-        place = Place(self._file, mark.line + 1, mark.column + 1)
+        place = SourcePosition(self._file, mark.line + 1, mark.column + 1)
         self._size += size
         if self._size > MAX_VALUES:
             raise _too_many_values(place)
@@ -190,7 +191,7 @@ class _Composer:
         self._add_tall(closed.node, closed.height + 1)
 
     def _alias(self, event: Any) -> None:
-        place = Place(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
+        place = SourcePosition(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
         if event.anchor not in self._anchors:
             message = f'no anchor "&{event.anchor}" is complete above this alias. Quote text that starts with "*".'
             raise _Refused("invalid_yaml", place, message)
@@ -243,7 +244,7 @@ class _Converter:
         self._size = 0
 
     def convert(self, data: object, path: str, depth: int) -> Node:
-        place = Place(path=path)
+        place = SourcePosition(path=path)
         self._size += 1 + (len(data) // _CHARACTERS_PER_VALUE if isinstance(data, str) else 0)
         if self._size > MAX_VALUES:
             raise _too_many_values(place)
@@ -255,14 +256,14 @@ class _Converter:
             return ListNode(place, [self.convert(item, f"{path}[{at}]", depth + 1) for at, item in enumerate(data)])
         node = MapNode(place, {}, {})
         for name, value in data.items():
-            key = self._scalar(name, Place(path=f"{path}.{name}" if path else str(name)))
+            key = self._scalar(name, SourcePosition(path=f"{path}.{name}" if path else str(name)))
             if key.text in node.keys:
                 self._faults.add("duplicate_key", key.place, f'"{key.text}" is given twice.')
             elif value is not None:
                 node.keys[key.text], node.values[key.text] = key, self.convert(value, key.place.path, depth + 1)
         return node
 
-    def _scalar(self, data: object, place: Place) -> Scalar:
+    def _scalar(self, data: object, place: SourcePosition) -> Scalar:
         if isinstance(data, str):
             if not is_well_formed(data):
                 raise _Refused("invalid_value", place, "this text holds half of a surrogate pair.")
@@ -274,9 +275,9 @@ class _Converter:
         raise _Refused("invalid_value", place, f"expected text, a number, a list or a dict, not {type(data).__name__}.")
 
 
-def _too_deep(place: Place) -> _Refused:
+def _too_deep(place: SourcePosition) -> _Refused:
     return _Refused("nesting_too_deep", place, f"values are nested more than {MAX_NESTING} deep.")
 
 
-def _too_many_values(place: Place) -> _Refused:
+def _too_many_values(place: SourcePosition) -> _Refused:
     return _Refused("document_too_large", place, f"the source holds more than {MAX_VALUES:,} values.")

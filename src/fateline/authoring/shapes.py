@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from fateline.authoring.faults import Faults
-from fateline.authoring.source import Place
+from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import ListNode, MapNode, Node, Scalar
 from fateline.core.canonical import MAX_INTEGER
 
@@ -28,11 +28,11 @@ class Fields(dict[str, Any]):
     __slots__ = ("node",)
     node: MapNode
 
-    def at(self, key: str) -> Place:
+    def at(self, key: str) -> SourcePosition:
         """Where a key's value was written, or where the map was if it lacks the key."""
         return self.node.values.get(key, self.node).place
 
-    def key_at(self, key: str) -> Place:
+    def key_at(self, key: str) -> SourcePosition:
         """Where the key itself was written."""
         return self.node.keys.get(key, self.node).place
 
@@ -59,9 +59,9 @@ class Items(list[Any]):
     """A typed list, without the items that were at fault."""
 
     __slots__ = ("places",)
-    places: list[Place]
+    places: list[SourcePosition]
 
-    def at(self, index: int) -> Place:
+    def at(self, index: int) -> SourcePosition:
         """Where an item was written."""
         return self.places[index]
 

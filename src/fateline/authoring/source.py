@@ -12,7 +12,7 @@ from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding
 
 
-class Place(NamedTuple):
+class SourcePosition(NamedTuple):
     """Where something was written. Lines and columns count from 1; source given as Python data has only a `path`."""
 
     file: str | None = None
@@ -24,13 +24,13 @@ class Place(NamedTuple):
 class SourceMap:
     """Places in the source, by trail from the root of the portable document."""
 
-    def __init__(self, places: Mapping[Trail, Place] | None = None) -> None:
-        self.places: dict[Trail, Place] = dict(places or {})
+    def __init__(self, places: Mapping[Trail, SourcePosition] | None = None) -> None:
+        self.places: dict[Trail, SourcePosition] = dict(places or {})
 
-    def add(self, trail: Trail, place: Place) -> None:
+    def add(self, trail: Trail, place: SourcePosition) -> None:
         self.places[trail] = place
 
-    def find(self, trail: Iterable[str | int]) -> Place | None:
+    def find(self, trail: Iterable[str | int]) -> SourcePosition | None:
         """The place of the longest prefix of `trail` that has one."""
         steps = tuple(trail)
         for length in range(len(steps), -1, -1):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from fateline.authoring.source import Place
+from fateline.authoring.source import SourcePosition
 
 Style = Literal["", "'", '"', "|", ">"]
 
@@ -14,7 +14,7 @@ Style = Literal["", "'", '"', "|", ">"]
 class Scalar:
     """One value as it was typed: `no` and `1.10` stay text until a shape says what they are."""
 
-    place: Place
+    place: SourcePosition
     text: str
     style: Style = ""
     lines: list[str] | None = None  # The whole file, shared by its scalars.
@@ -24,7 +24,7 @@ class Scalar:
         """Whether nothing at all follows the key."""
         return not self.text and not self.style
 
-    def place_at(self, offset: int) -> Place:
+    def place_at(self, offset: int) -> SourcePosition:
         """Where the character at `offset` of the text was written."""
         file, line, column, _ = self.place
         if self.lines is None or line is None or column is None or not (offset or self.style):
@@ -40,7 +40,7 @@ class Scalar:
             for index in range(column - 1 if number == line else 0, len(written)):
                 if not written[index].isspace():
                     if remaining == 0:
-                        return Place(file, number, index + 1)
+                        return SourcePosition(file, number, index + 1)
                     remaining -= 1
         return self.place
 
@@ -49,7 +49,7 @@ class Scalar:
 class ListNode:
     """Values in order."""
 
-    place: Place
+    place: SourcePosition
     items: list[Node]
 
 
@@ -57,7 +57,7 @@ class ListNode:
 class MapNode:
     """Values by key, in the order written."""
 
-    place: Place
+    place: SourcePosition
     values: dict[str, Node]
     keys: dict[str, Scalar]
 

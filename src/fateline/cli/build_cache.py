@@ -12,7 +12,7 @@ import msgspec
 import platformdirs
 
 import fateline
-from fateline.authoring.source import Built, Place, SourceMap
+from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding
 
@@ -22,7 +22,7 @@ _CLOCK_TICK = 0.02
 
 class _Kept(msgspec.Struct, array_like=True):
     document: dict[str, Json]
-    places: list[tuple[Trail, Place]]
+    places: list[tuple[Trail, SourcePosition]]
     warnings: tuple[Finding, ...]
     modules: list["_Kept"]
 

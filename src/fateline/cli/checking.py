@@ -11,18 +11,19 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from fateline.authoring.source import Built, Place
+from fateline.authoring.source import Built, SourcePosition
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError
 from fateline.content.registry import Registry
 from fateline.core.campaign import Campaign
 from fateline.core.findings import ContentError, Finding
-from fateline.prover.budget import LEAST_MEGABYTES, Progress
+from fateline.core.progress import Progress
+from fateline.kinds.story.prover.budget import LEAST_MEGABYTES
 
 if TYPE_CHECKING:
-    from fateline.prover.playtest.tally import Tally
-    from fateline.prover.playtest.tester import Tester
-    from fateline.prover.reporting import Review
+    from fateline.agents.playtest.tally import Tally
+    from fateline.agents.playtest.tester import Tester
+    from fateline.kinds.story.prover.reporting import Review
 
 _REDRAW_SECONDS = 0.25
 
@@ -66,7 +67,7 @@ class Candidate:
 
     @property
     def file(self) -> str | None:
-        return (self.built.source_map.find(()) or Place()).file
+        return (self.built.source_map.find(()) or SourcePosition()).file
 
     def locate(self, finding: Finding) -> Finding:
         located = self.built.source_map.locate(self.registry.locate(self.campaign, finding))
@@ -78,8 +79,8 @@ class Candidate:
 
     def review(self, seconds: float, megabytes: int) -> "Review":
         """Raises `ContentError` if an assertion is malformed."""
-        from fateline.prover.proving import prove
-        from fateline.prover.reporting import Review
+        from fateline.kinds.story.prover.proving import prove
+        from fateline.kinds.story.prover.reporting import Review
 
         if math.isnan(seconds):
             raise CommandError("--timeout takes a number of seconds.")
@@ -129,7 +130,7 @@ def _assignments(variants: Sequence[str], registry: Registry) -> dict[str, str]:
 def play_games(
     tester: "Tester", games: int, seed: str = "playtest", max_moves: int | None = None
 ) -> dict[str, "Tally"]:
-    from fateline.prover.playtest.running import playtest
+    from fateline.agents.playtest.running import playtest
 
     with counter("games played") as progress:
         return playtest(tester, games, seed, max_moves, progress=progress)

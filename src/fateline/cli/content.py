@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fateline.authoring.source import Built, Place, SourceMap
+from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.cli.support import CommandError
 from fateline.content.bundled import bundled_games as bundled_games
 from fateline.content.bundled import sources_in
@@ -48,7 +48,7 @@ def locate(argument: str) -> Path:
 
 
 def _file_of(built: Built) -> str | None:
-    return (built.source_map.find(()) or Place()).file
+    return (built.source_map.find(()) or SourcePosition()).file
 
 
 def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
@@ -63,4 +63,4 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
         for source in sources:
             yield from _read(source, faults)
     else:
-        yield from (Built(data, SourceMap({(): Place(file)})) for data, file, _ in documents_in(path, faults))
+        yield from (Built(data, SourceMap({(): SourcePosition(file)})) for data, file, _ in documents_in(path, faults))

@@ -25,14 +25,14 @@ from fateline.host.modules import Module
 from fateline.host.routes import hosted
 from fateline.host.stage import STAGE, STAGE_ID
 from fateline.host.tables import Tables
-from fateline.play.app.ports import Hosted
-from fateline.play.app.service import PlayService
-from fateline.play.app.site import Site
-from fateline.play.app.web import play_app
-from fateline.play.protocol.values import Limits
-from fateline.play.storage.store import SqlPlayStore
+from fateline.server.app import play_app
+from fateline.server.site import Site
+from fateline.server.storage.store import SqlPlayStore
 from fateline.sessions.service import Sessions
 from fateline.storage import SqlArchive, SqlStore
+from fateline.table.ports import Hosted
+from fateline.table.protocol.values import Limits
+from fateline.table.service import PlayService
 
 
 def duty_for(

@@ -20,14 +20,14 @@ from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, complain, say
 from fateline.content.bulk import collect_less
 from fateline.core.reasons import GameError
-from fateline.play.app.service import PlayService
-from fateline.play.app.site import Site, normal_origin
-from fateline.play.app.web import play_app
-from fateline.play.protocol.table import WatchNotice
-from fateline.play.protocol.values import Limits
-from fateline.play.serving import MOST_CONNECTIONS, serve
-from fateline.play.storage.store import SqlPlayStore
+from fateline.server.app import play_app
+from fateline.server.serving import MOST_CONNECTIONS, serve
+from fateline.server.site import Site, normal_origin
+from fateline.server.storage.store import SqlPlayStore
 from fateline.storage.connecting import url_of
+from fateline.table.protocol.table import WatchNotice
+from fateline.table.protocol.values import Limits
+from fateline.table.service import PlayService
 
 _BACKLOG = 2048
 _OTHER_FILES = 256

@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from fateline.clients.plain_text import harmless
+from fateline.core.errors import FatelineError
 from fateline.core.findings import ContentError
+from fateline.core.plain_text import harmless
 from fateline.core.results import to_wire
 
 FAULTS_FOUND = 1
@@ -29,7 +30,7 @@ TraceOption = Annotated[
 ]
 
 
-class CommandError(Exception):
+class CommandError(FatelineError):
     """Ends a command with a message and no traceback. `ContentError`, `GameError` and `OSError` do too."""
 
     def __init__(self, message: str, exit_code: int = BAD_INPUT) -> None:

@@ -16,8 +16,6 @@ from fateline.cli.content import read_content
 from fateline.cli.hosting import Host
 from fateline.cli.opening import session_at
 from fateline.cli.support import CommandError
-from fateline.clients.terminal.context import Reload
-from fateline.clients.terminal.terminal import counted
 from fateline.content.files import SOURCE_SUFFIXES
 from fateline.content.po import FOLDER
 from fateline.core.engine import silenced
@@ -26,6 +24,8 @@ from fateline.core.reasons import GameError
 from fateline.core.state import GameState
 from fateline.replay import Fixture, fixture_of, steps
 from fateline.sessions.transfer import session_state
+from fateline.terminal.context import Reload
+from fateline.terminal.terminal import counted
 
 _WATCHED = (*SOURCE_SUFFIXES, ".json", ".po")
 _FAULTS = (ContentError, CommandError, OSError)

@@ -3,6 +3,7 @@
 import re
 
 from fateline.content.bulk import collector_paused
+from fateline.content.kinds import known_kinds
 from fateline.core.campaign import Campaign, Listing
 from fateline.core.canonical import Json
 from fateline.core.decoding import Model, decode
@@ -10,7 +11,6 @@ from fateline.core.findings import Report, quoted
 from fateline.core.kind import CampaignSource, Kind
 from fateline.core.reasons import CORE_PREFIX, CORE_STRINGS
 from fateline.core.text import Texts
-from fateline.kinds import KIND_IDS, kind_named
 
 CAMPAIGN_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _STRING_KEY = re.compile(r"[^\s\x00-\x1f\x7f]+")
@@ -78,9 +78,11 @@ def _check_names(document: Document, report: Report) -> None:
 
 
 def _kind_of(document: Document, report: Report) -> Kind | None:
-    if not report.require("unknown_kind", ("campaign", "kindId"), "kind of game", document.campaign.kind_id, KIND_IDS):
+    if not report.require(
+        "unknown_kind", ("campaign", "kindId"), "kind of game", document.campaign.kind_id, known_kinds()
+    ):
         return None
-    kind = kind_named(document.campaign.kind_id)
+    kind = known_kinds()[document.campaign.kind_id]
     if document.format_version not in kind.formats:
         known = " and ".join(map(str, kind.formats))
         message = f"this release reads format {known} of {kind.id} documents, not format {document.format_version}."

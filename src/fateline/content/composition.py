@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from fateline.content.compilation import Document
-from fateline.content.prefixing import SCOPE, prefixed, reads_ending, scoped, with_renames_of
 from fateline.content.versions import is_pinned_by
 from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import Model, decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT, MIGRATION
+from fateline.kinds.story.modules.prefixing import SCOPE, prefixed, reads_ending, scoped, with_renames_of
 
 INCLUDES: Trail = ("campaign", "includes")
 STORY = "story-graph"
@@ -53,8 +53,8 @@ def has_includes(document: Json) -> bool:
 
 def is_story(document: Json, report: Report) -> bool:
     """Whether a document has the shape of a story, so that its parts can be moved about. Faults are reported."""
-    from fateline.kinds.story_graph.model import Story
-    from fateline.kinds.story_graph.renames import Migration
+    from fateline.kinds.story.rules.model import Story
+    from fateline.kinds.story.rules.renames import Migration
 
     shaped = decode(document, Document, (), report)
     if shaped is None:

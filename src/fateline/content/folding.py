@@ -9,14 +9,14 @@ import msgspec
 
 from fateline.content.composition import INCLUDES, has_includes, is_story
 from fateline.content.files import Sourced
+from fateline.content.kinds import known_kinds
 from fateline.content.packs import Attachment, Pack
-from fateline.content.prefixing import with_aliases
 from fateline.content.versions import id_of
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding, Report, path_of, quoted
 from fateline.core.kind import CONTENT, MIGRATION
 from fateline.core.results import to_wire
-from fateline.kinds import KIND_IDS, kind_named
+from fateline.kinds.story.modules.prefixing import with_aliases
 
 
 @dataclass(eq=False)
@@ -43,7 +43,7 @@ class Folded:
     @cached_property
     def kind_strings(self) -> dict[str, str]:
         kind_id = self.data["campaign"].get("kindId")
-        return kind_named(kind_id).messages() if isinstance(kind_id, str) and kind_id in KIND_IDS else {}
+        return known_kinds()[kind_id].messages() if isinstance(kind_id, str) and kind_id in known_kinds() else {}
 
     @cached_property
     def mentions(self) -> set[str]:

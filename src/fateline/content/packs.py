@@ -10,12 +10,12 @@ import msgspec
 from fateline.content.compilation import CAMPAIGN_ID
 from fateline.content.composition import Include, Ref, Strict
 from fateline.content.files import Sourced
+from fateline.content.kinds import known_kinds
 from fateline.content.versions import id_of, is_pinned_by, stamped, with_version
 from fateline.core.canonical import Json
 from fateline.core.decoding import decode
 from fateline.core.findings import Finding, Report, quoted
 from fateline.core.reasons import CORE_PREFIX
-from fateline.kinds import KIND_IDS
 
 _FIRST_VERSION = "1.0.0"
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
@@ -162,7 +162,7 @@ def _check_alone(block: PackBlock, report: Report) -> None:
     if not CAMPAIGN_ID.fullmatch(block.id):
         message = f"the id {quoted(block.id)} must be lower-case words joined by hyphens, such as side-quest."
         report.error("invalid_identifier", ("pack", "id"), message)
-    report.require("unknown_kind", ("pack", "kindId"), "kind of game", block.kind_id, KIND_IDS)
+    report.require("unknown_kind", ("pack", "kindId"), "kind of game", block.kind_id, known_kinds())
     seen = set()
     for index, document in enumerate(block.campaigns):
         name, trail = id_of(document), ("pack", "campaigns", index, "campaign")

@@ -10,12 +10,12 @@ from fateline.content.composition import INCLUDES, has_includes
 from fateline.content.files import Sourced
 from fateline.content.folding import fold, moved
 from fateline.content.packs import Pack, dependency_faults, is_pack, read_pack, splits_of
-from fateline.content.prefixing import SCOPE
 from fateline.content.versions import id_of, stamped
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, hash_of
 from fateline.core.findings import Finding, Report
 from fateline.core.kind import CONTENT
+from fateline.kinds.story.modules.prefixing import SCOPE
 
 MAX_COMBINATIONS = 64
 """Each is validated before any is played, and experiments multiply."""

@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 
 import msgspec
 
+from fateline.core.errors import FatelineError
+
 Json: TypeAlias = Any
 Scalar: TypeAlias = str | int | float | bool
 Trail: TypeAlias = tuple[str | int, ...]
@@ -26,7 +28,7 @@ _ASTRAL = re.compile(rb"[\xf0-\xf4]")
 _TOP_OF_PLANE = re.compile(rb"[\xee\xef]")
 
 
-class JsonError(ValueError):
+class JsonError(FatelineError, ValueError):
     """Data that is not JSON, or that lies outside Fateline's limits."""
 
     def __init__(self, code: str, message: str, trail: Trail = (), position: tuple[int, int] | None = None) -> None:

@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 
 from fateline.core.canonical import Trail
+from fateline.core.errors import FatelineError
 
 _MAX_SUGGESTIONS = 50
 
@@ -32,7 +33,7 @@ class Finding(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
         return ": ".join(filter(None, (place, warning, inside, f"{self.message} [{self.code}]")))
 
 
-class ContentError(Exception):
+class ContentError(FatelineError):
     """Content that cannot be played. `findings` lists every fault."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:

@@ -204,7 +204,18 @@ class CampaignSource(msgspec.Struct, frozen=True):
 
 
 class Kind(ABC):
+    """The one description of a kind of game. Every command imports it, so it imports its rules only on first use.
+
+    The parts are what the shared packages are handed. Each is `"module:name"`, which `content.kinds.part_of` imports
+    when it is needed, or None for the generic default. The web screen is the folder `web` in the kind's package.
+    """
+
     id: ClassVar[str]
+    """What documents, saves and clients know it by."""
+    name: ClassVar[str]
+    """What an author writes after `kind:` and `--kind`."""
+    label: ClassVar[str]
+    """What a shelf of games calls it."""
     version: ClassVar[str]
     """The version of the state's layout."""
     layouts: ClassVar[Sequence[LayoutStep]] = ()
@@ -217,7 +228,29 @@ class Kind(ABC):
     """Any other text that the kind supplies, by full key."""
     events: ClassVar[Mapping[str, Severity]]
     """The events it emits, named without the `kind.<id>.` in front."""
-    profile: ClassVar[ProfileData | None] = None
+    clock_action: ClassVar[str | None] = None
+    """The action that a table's clock submits, with the parameter `ticks`. None if only players move."""
+    safe_previews: ClassVar[Collection[str]] = ()
+    """The actions that draw nothing at random, which may be previewed even at a table that forbids previews."""
+    libraries: ClassVar[Sequence[str]] = ()
+    """The packages that its rules need beyond the core's, for an export to ship."""
+
+    sources: ClassVar[str | None] = None
+    """An `authoring.formats.SourceFormats`. Without one, its games are written as portable documents."""
+    modules: ClassVar[str | None] = None
+    """A `content.modules.Modules`. Without one, its games include no others."""
+    diff: ClassVar[str | None] = None
+    """A subclass of `authoring.diffing.forecast.Forecast`. Without one, `diff` tries an update on sample games."""
+    terminal: ClassVar[str | None] = None
+    """A `terminal.app.Screen`. Without one, the terminal lists its verbs and prints its view."""
+
+    @property
+    def package(self) -> str:
+        return type(self).__module__
+
+    @property
+    def profile(self) -> ProfileData | None:
+        return None
 
     @abstractmethod
     def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:
@@ -226,6 +259,10 @@ class Kind(ABC):
     @abstractmethod
     def moves(self, scene: "Scene") -> Sequence[Move]:
         """Concrete moves worth trying, from the projection alone. While a game is active, one is accepted."""
+
+    def move_detail(self, action_id: str, before: "Scene", after: "Scene") -> str | None:
+        """What a table's log adds to the label of an accepted move, where the label alone says too little."""
+        return None
 
     def upgrade_state(self, data: Json, from_version: str) -> Json | None:
         """An encoded state of an older layout in the current one; None if there is no way."""

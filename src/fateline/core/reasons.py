@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from fateline.core.errors import FatelineError
+
 CORE_REASONS: Mapping[str, str] = {
     # Play
     "action_not_available": "You can't do that right now.",
@@ -73,7 +75,7 @@ CORE_PREFIX = "core.reason."
 CORE_STRINGS: Mapping[str, str] = {CORE_PREFIX + code: message for code, message in CORE_REASONS.items()}
 
 
-class GameError(Exception):
+class GameError(FatelineError):
     """A game that cannot be created, loaded or converted. `code` is a reason code and `detail` names the cause."""
 
     def __init__(self, code: str, detail: str = "") -> None:

@@ -6,37 +6,34 @@ import posixpath
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from pathlib import Path
 from string import Template
 
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json
+from fateline.core.kind import Kind
+from fateline.web.files import PACKAGE, folder_of, web_files
 
-_PACKAGE = Path(__file__).resolve().parents[1]
 _ENTRY = "export/web/main.js"
-_KIND_FOLDERS = {"story-graph": "story", "simulation": "simulation", "world-graph": "world"}
-_LEFT_OUT = ("*.d.ts", "*.html", "*/package.json", "*/specimens.js", "play/web/main.js", "play/web/catalog/*", "*/.*")
+_LEFT_OUT = ("*.html", "*/specimens.js", "web/main.js", "web/catalog/*")
 _STATIC_IMPORT = re.compile(rb'^(?:import|export)\b[^;"]*"(\.[^"]+\.js)";', re.MULTILINE)
 
 
-def client_files(kind_id: str) -> dict[str, bytes]:
+def client_files(kind: Kind) -> dict[str, bytes]:
     """Under the paths that they have in the package, so that their imports hold."""
-    others = [f"play/web/kinds/{folder}/*" for kind, folder in _KIND_FOLDERS.items() if kind != kind_id]
-    paths = [path for layer in ("play", "export") for path in (_PACKAGE / layer / "web").rglob("*") if path.is_file()]
-    named = {path.relative_to(_PACKAGE).as_posix(): path for path in paths}
+    named = web_files(["web", "export/web", folder_of(kind)])
     return {
         name: path.read_bytes()
         for name, path in sorted(named.items())
-        if not any(fnmatchcase(name, pattern) for pattern in (*_LEFT_OUT, *others))
+        if not any(fnmatchcase(name, pattern) for pattern in _LEFT_OUT)
     }
 
 
 def page(campaign: Campaign, folder: str, files: Mapping[str, bytes], data: Json) -> bytes:
     """`files` are the client's, which lie in `folder`. `data` is for its entry module."""
-    first = [_ENTRY, "play/web/app.js", "play/web/transport/browser.js"]
-    modules = _with_imports([*first, f"play/web/kinds/{_KIND_FOLDERS[campaign.kind.id]}/index.js"], files)
+    first = [_ENTRY, "web/app.js", "web/transport/browser.js"]
+    modules = _with_imports([*first, f"{folder_of(campaign.kind)}/index.js"], files)
     description_key = campaign.rules.description_key
-    text = Template((_PACKAGE / "export/web/page.html").read_text(encoding="utf-8")).substitute(
+    text = Template((PACKAGE / "export/web/page.html").read_text(encoding="utf-8")).substitute(
         app=folder,
         title=html.escape(campaign.texts.get(campaign.title_key)),
         description=html.escape(

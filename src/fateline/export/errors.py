@@ -1,5 +1,7 @@
 """How an export fails."""
 
+from fateline.core.errors import FatelineError
 
-class ExportError(Exception):
+
+class ExportError(FatelineError):
     """Nothing was written. The message is for the author."""

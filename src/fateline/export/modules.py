@@ -5,10 +5,17 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from fateline.core.kind import Kind
 from fateline.export.zipping import unzipped
 
 _SOURCES = Path(__file__).resolve().parents[2]
 _ENTRY = "fateline.export.browser.worker"
+_WIRING = """\
+from fateline.content.kinds import register_kinds
+from {package} import KIND
+
+register_kinds([KIND])
+"""
 
 _UNUSED_IN_WHEELS = """
     *.pyi *.pxd *.a */tests/* *_tests.* */_simd.* */RECORD numpy/conftest.py numpy/_core/include/* numpy/_core/lib/*
@@ -24,11 +31,12 @@ _UNUSED_IN_STDLIB = """
 """.split()  # noqa: SIM905
 
 
-def engine_files(kind_id: str) -> dict[str, bytes]:
+def engine_files(kind: Kind) -> dict[str, bytes]:
     """Fateline's own modules, for one kind of game."""
-    kind = f"fateline.kinds.{kind_id.replace('-', '_')}"
-    # The package's own front door would import the loaders and the tools.
-    files, wanted = {"fateline/__init__.py": b""}, [_ENTRY, kind]
+    # The real wiring would import the loaders, the tools and every kind.
+    wiring = _WIRING.format(package=kind.package).encode()
+    files = {"fateline/__init__.py": wiring, "fateline/kinds/__init__.py": b""}
+    wanted = [_ENTRY, *_imports_in(wiring)]
     while wanted:
         name = wanted.pop()
         stem = name.replace(".", "/")

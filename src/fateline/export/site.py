@@ -42,7 +42,7 @@ class Part(NamedTuple):
 
 
 def libraries_for(campaign: Campaign) -> list[str]:
-    return ["msgspec", "rfc8785", *(["numpy"] if campaign.kind.id == "world-graph" else [])]
+    return ["msgspec", "rfc8785", *campaign.kind.libraries]
 
 
 def site_files(
@@ -50,7 +50,7 @@ def site_files(
 ) -> dict[str, bytes]:
     """Without `runtime`, the page fetches Pyodide from its CDN."""
     edition = Edition(campaign.document, tuple(Translations().merged(registry.translations, [campaign])))
-    archives = {"fateline": (_LIBRARY, engine_files(campaign.kind.id) | _KEEP_BYTECODE)}
+    archives = {"fateline": (_LIBRARY, engine_files(campaign.kind) | _KEEP_BYTECODE)}
     archives |= {name: (_LIBRARY, wheel_files(wheel)) for name, wheel in wheels.items()}
     parts = []
     if runtime is None:
@@ -68,7 +68,7 @@ def site_files(
         parts.append(Part(f"parts/{name}-{digest[:12]}.zip", len(data), digest, path))
         files[parts[-1].url] = data
 
-    client = client_files(campaign.kind.id)
+    client = client_files(campaign.kind)
     folder = f"client-{_digest(client)}"
     plan = {
         "storage": f"fateline:{campaign.id}",

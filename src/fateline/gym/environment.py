@@ -10,13 +10,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from fateline.briefing import details, situation
+from fateline.agents.description import details, situation
+from fateline.agents.playtest.tester import tester_for
 from fateline.content.files import ContentSource
 from fateline.core.plain_text import harmless
 from fateline.core.results import Move, PlayerView
 from fateline.core.scene import ActionResult, Scene
 from fateline.gym.loading import stage_of
-from fateline.prover.playtest.tester import tester_for
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from fateline.agents.encoding import Encoding
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
 from fateline.content.files import SOURCE_SUFFIXES, ContentSource
@@ -14,13 +15,12 @@ from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
 from fateline.core.findings import did_you_mean
 from fateline.core.ids import CountingIds
-from fateline.gym.encoding import Encoding
-from fateline.gym.simulation import SimulationEncoding
-from fateline.gym.story import StoryEncoding
-from fateline.gym.world import WorldEncoding
-from fateline.kinds.simulation.kind import SimulationRules
-from fateline.kinds.story_graph.rules import StoryRules
-from fateline.kinds.world_graph.kind import WorldRules
+from fateline.kinds.simulation.agents.encoding import SimulationEncoding
+from fateline.kinds.simulation.rules.runtime import SimulationRules
+from fateline.kinds.story.agents.encoding import StoryEncoding
+from fateline.kinds.story.rules.runtime import StoryRules
+from fateline.kinds.world.agents.encoding import WorldEncoding
+from fateline.kinds.world.rules.runtime import WorldRules
 
 
 class Stage(NamedTuple):

@@ -8,12 +8,12 @@ from contextlib import asynccontextmanager, suppress
 from fateline.host import address
 from fateline.host.folder import FolderError
 from fateline.host.game_host import GameHost, Parts
-from fateline.host.ledger import Fenced
+from fateline.host.leases import Fenced
 from fateline.host.lock import HostLock
 from fateline.host.redaction import Redactor
 from fateline.host.refusals import refusal
-from fateline.play.protocol.problems import Refusal
 from fateline.storage import StorageError
+from fateline.table.protocol.problems import Refusal
 
 _log = logging.getLogger(__name__)
 

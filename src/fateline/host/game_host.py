@@ -22,7 +22,7 @@ from fateline.host.authority import DESTINATIONS, MODULES, Authority, destinatio
 from fateline.host.folder import HostFolder
 from fateline.host.installed import Extensions, Installed
 from fateline.host.lanes import Lane
-from fateline.host.ledger import RECOVERY_REQUIRED, Fenced, Lease, LeaseHeld, Ledger, RequestReused
+from fateline.host.leases import RECOVERY_REQUIRED, Fenced, Lease, LeaseHeld, LeaseStore, RequestReused
 from fateline.host.modules import Module
 from fateline.host.ports import Playing, Ports, Workings
 from fateline.host.records import (
@@ -65,7 +65,7 @@ class Parts:
 
 
 class GameHost:
-    def __init__(self, parts: Parts, ledger: Ledger, redactor: Redactor) -> None:
+    def __init__(self, parts: Parts, ledger: LeaseStore, redactor: Redactor) -> None:
         self.ledger = ledger
         self.redactor = redactor
         self.playing: dict[str, Playing] = {}
@@ -83,7 +83,7 @@ class GameHost:
     async def boot(cls, parts: Parts, redactor: Redactor) -> "GameHost":
         """The caller holds the host's lock."""
         configured = installations(parts.folder)
-        host = cls(parts, await Ledger.boot(parts.database, parts.timing.lease), redactor)
+        host = cls(parts, await LeaseStore.boot(parts.database, parts.timing.lease), redactor)
         await host.extensions.start(parts.bundled, configured)
         return host
 

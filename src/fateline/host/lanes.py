@@ -8,10 +8,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+from fateline.core.errors import FatelineError
 from fateline.extensions.registry import call_here
 
 
-class Escaped(Exception):
+class Escaped(FatelineError):
     """Stands for a cancellation, `SystemExit` or the like, which must not pass from an extension to its caller."""
 
 

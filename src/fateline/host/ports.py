@@ -10,7 +10,7 @@ from fateline.extensions.descriptor import owns
 from fateline.extensions.ports import Execute, Receipt
 from fateline.host.folder import CREDENTIALS, HostFolder
 from fateline.host.lanes import Lane
-from fateline.host.ledger import Ledger
+from fateline.host.leases import LeaseStore
 from fateline.host.redaction import Redactor
 from fateline.host.running import LiveRun
 from fateline.host.tables import Links, Publisher
@@ -33,7 +33,7 @@ class Workings:
     """The parts of the host that lie behind the ports."""
 
     folder: HostFolder
-    ledger: Ledger
+    ledger: LeaseStore
     redactor: Redactor
     playing: Mapping[str, Playing]
     home: Lane

@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from fateline.extensions import Connector, Ending, Health, Skill
 from fateline.extensions.ports import State, StopAnswer
-from fateline.play.protocol.debug import AiTrace
-from fateline.play.protocol.values import ClientId, Id, Name, Strict, Text, Wire
+from fateline.table.protocol.debug import AiTrace
+from fateline.table.protocol.values import ClientId, Id, Name, Strict, Text, Wire
 
 RunState = Literal["starting", "running", "stopping", "uncertain", "ended"]
 Outcome = Literal["finished", "stopped", "out_of_turns", "out_of_time", "halted", "revoked", "failed", "interrupted"]

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from fateline.extensions import Halt
 from fateline.host.installed import Extensions, Installed
 from fateline.host.lanes import Lane
-from fateline.host.ledger import RECOVERY_REQUIRED, Fenced, Lease, Ledger
+from fateline.host.leases import RECOVERY_REQUIRED, Fenced, Lease, LeaseStore
 from fateline.host.records import Timing
 from fateline.host.running import persistently
 from fateline.storage import StorageError
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 class Recovery:
     def __init__(
-        self, ledger: Ledger, extensions: Extensions, timing: Timing, tidy: Callable[[str], Awaitable[None]]
+        self, ledger: LeaseStore, extensions: Extensions, timing: Timing, tidy: Callable[[str], Awaitable[None]]
     ) -> None:
         self._ledger = ledger
         self._extensions = extensions

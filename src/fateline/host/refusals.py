@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from fateline.extensions import ExtensionError
 from fateline.host.folder import FolderError
-from fateline.host.ledger import Fenced, Result
+from fateline.host.leases import Fenced, Result
 from fateline.host.records import Run, Unloaded
 from fateline.host.redaction import Redactor
-from fateline.play.protocol.problems import Refusal
+from fateline.table.protocol.problems import Refusal
 
 PROBLEMS: dict[str, tuple[int, str]] = {
     "invalid_argument": (400, ""),

@@ -23,14 +23,14 @@ from fateline.host.records import (
 )
 from fateline.host.refusals import translated
 from fateline.host.traces import StoredTraces
-from fateline.play.app.calls import Call, Handler
-from fateline.play.app.ports import Hosted
-from fateline.play.app.requests import Request
-from fateline.play.protocol import problems
-from fateline.play.protocol.replies import Done
-from fateline.play.protocol.requests import Nothing
-from fateline.play.protocol.routes import Route
-from fateline.play.protocol.values import Limits
+from fateline.server.requests import Request
+from fateline.table.calls import Call, Handler
+from fateline.table.ports import Hosted
+from fateline.table.protocol import problems
+from fateline.table.protocol.replies import Done
+from fateline.table.protocol.requests import Nothing
+from fateline.table.protocol.routes import Route
+from fateline.table.protocol.values import Limits
 
 _RUNS, _EXTENSIONS = "/v1/games/runs", "/v1/games/extensions"
 _RUN = f"{_RUNS}/{{run}}"

@@ -15,7 +15,7 @@ from fateline.extensions.ports import Receipt
 from fateline.host.authority import Authority
 from fateline.host.installed import Installed
 from fateline.host.lanes import Job, Lane
-from fateline.host.ledger import Fenced, Lease, Ledger, Result
+from fateline.host.leases import Fenced, Lease, LeaseStore, Result
 from fateline.host.records import Outcome
 from fateline.host.redaction import Redactor
 from fateline.storage import StorageError
@@ -41,7 +41,7 @@ class Terms:
 class LiveRun:
     """The `Control` of a run. Its three methods may be called from an extension's thread, and the rest may not."""
 
-    def __init__(self, terms: Terms, ledger: Ledger, redactor: Redactor) -> None:
+    def __init__(self, terms: Terms, ledger: LeaseStore, redactor: Redactor) -> None:
         self.terms = terms
         self.must_end = asyncio.Event()
         self._ledger = ledger

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from fateline.core.findings import did_you_mean
 from fateline.host.records import NewRun
 from fateline.host.refusals import refusal
-from fateline.play.app.service import PlayService
-from fateline.play.protocol import problems
-from fateline.play.protocol.problems import Refusal
-from fateline.play.protocol.requests import Chat, NewInvite, SettingsChange
-from fateline.play.transcript.records import Principal
+from fateline.table.protocol import problems
+from fateline.table.protocol.problems import Refusal
+from fateline.table.protocol.requests import Chat, NewInvite, SettingsChange
+from fateline.table.service import PlayService
+from fateline.table.store.records import Principal
 
 OPERATOR = Principal("game-host", "Game host")
 

@@ -12,7 +12,7 @@ from fateline.core.version import VERSION
 from fateline.extensions import Caller, ExtensionError
 from fateline.extensions.registry import STATUS_SECONDS
 from fateline.host.game_host import GameHost
-from fateline.play.protocol.values import Limits
+from fateline.table.protocol.values import Limits
 
 
 async def serve_tools(host: GameHost, scope: Scope, receive: Receive, send: Send) -> None:

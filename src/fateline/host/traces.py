@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from fateline.host.ledger import Fenced, Ledger
+from fateline.host.leases import Fenced, LeaseStore
 from fateline.host.redaction import Redactor
-from fateline.play.protocol.debug import AiEntry, AiTrace, AiTurn, AiUsage
 from fateline.sessions.ports import SystemClock
 from fateline.storage import StorageError
 from fateline.storage.database import Database
 from fateline.storage.tables.host import ai_entries, ai_turns, leases, runs
+from fateline.table.protocol.debug import AiEntry, AiTrace, AiTurn, AiUsage
 
 LONGEST_ENTRY = 256 * 1024
 MOST_ENTRIES = 1000
@@ -58,7 +58,9 @@ class StoredTraces:
 class TraceWriter:
     """One run's. What can't be stored is kept, and goes with the next batch."""
 
-    def __init__(self, ledger: Ledger, redactor: Redactor, run_id: str, announce: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, ledger: LeaseStore, redactor: Redactor, run_id: str, announce: Callable[[str, str], None]
+    ) -> None:
         self.redactor = redactor
         self.turns = 0
         self._ledger = ledger
@@ -152,7 +154,7 @@ class TurnTrace:
         self._writer.touch(self)
 
 
-async def prune(database: Database, ledger: Ledger) -> None:
+async def prune(database: Database, ledger: LeaseStore) -> None:
     """Delete the traces of runs that have ended and have no turn among the latest `TURNS_KEPT`."""
     turn_id, run_id = ai_turns.c.turn_id, ai_turns.c.run_id
 

@@ -1,15 +1,9 @@
-"""The kinds of game. Each is imported on first use, so that a story never waits for NumPy."""
+"""The one list of the kinds of game. Each is a folder here, whose `KIND` describes it."""
 
 import importlib
 
 from fateline.core.kind import Kind
 
-KIND_IDS = ("story-graph", "simulation", "world-graph")
+_FOLDERS = ("story", "simulation", "world")
 
-
-def kind_named(kind_id: str) -> Kind:
-    """One of `KIND_IDS`."""
-    if kind_id not in KIND_IDS:
-        raise KeyError(kind_id)
-    kind: Kind = importlib.import_module(f"{__name__}.{kind_id.replace('-', '_')}").KIND
-    return kind
+KINDS: tuple[Kind, ...] = tuple(importlib.import_module(f"{__name__}.{folder}").KIND for folder in _FOLDERS)

@@ -7,6 +7,7 @@ import msgspec
 
 from fateline.core.campaign import Content, authored_version
 from fateline.core.engine import PureEngine
+from fateline.core.errors import FatelineError
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
 from fateline.core.scene import ActionResult
@@ -14,7 +15,7 @@ from fateline.core.state import EpochEntry, GameState, Log
 from fateline.replay.fixtures import Decision, Fixture, ReplayOutcome
 
 
-class Unrunnable(Exception):
+class Unrunnable(FatelineError):
     """The content that a fixture was played on is not here, which says nothing about the engine."""
 
     def __init__(self, reason: Literal["campaign_withdrawn", "campaign_version_missing"], message: str) -> None:

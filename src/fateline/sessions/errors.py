@@ -4,6 +4,7 @@ import functools
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
+from fateline.core.errors import FatelineError
 from fateline.core.reasons import CORE_PREFIX, CORE_REASONS, GameError
 from fateline.core.results import Reason
 
@@ -20,7 +21,7 @@ class SessionError(GameError):
         self.args = (operation, code, detail)
 
 
-class Conflict(Exception):
+class Conflict(FatelineError):
     """Raised by a storage adapter when another writer changed the record first, and for nothing else."""
 
     name = "SessionPersistenceConflict"

@@ -7,8 +7,8 @@ from fateline.core.engine import PureEngine
 from fateline.core.results import Achievement, Reason
 from fateline.core.scene import ActionResult, Scene, rendered_messages
 from fateline.core.text import Texts
-from fateline.sessions.ledger import Session
 from fateline.sessions.ports import SaveRecord
+from fateline.sessions.repository import Session
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
 from fateline.sessions.turns import Turn, texts_of, told_in, transcript
 

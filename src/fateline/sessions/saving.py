@@ -9,9 +9,9 @@ from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
 from fateline.core.state import GameState
 from fateline.sessions.errors import stored
-from fateline.sessions.ledger import Ledger
 from fateline.sessions.locks import Locks
 from fateline.sessions.ports import Persistence, SaveRecord
+from fateline.sessions.repository import SessionRepository
 from fateline.sessions.turns import Turn, bare_turn, retraced, turn_of
 
 
@@ -45,7 +45,7 @@ class Saves:
                 raise GameError("concurrent_modification")
 
 
-async def turns_behind(ledger: Ledger, record: SaveRecord, state: GameState) -> Sequence[Turn] | None:
+async def turns_behind(ledger: SessionRepository, record: SaveRecord, state: GameState) -> Sequence[Turn] | None:
     """The turns of the session that a save was made from. None if it is gone or damaged, since a save outlives it."""
     if record.session_id is None or state.campaign_version != record.campaign_version:
         return None

@@ -16,7 +16,6 @@ from fateline.core.state import GameState
 from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import operation
-from fateline.sessions.ledger import PAGE, Ledger, LiveLedger, Origin, Session, StoredLedger, whole_state
 from fateline.sessions.locks import Locks
 from fateline.sessions.memory import MemoryStore
 from fateline.sessions.ports import (
@@ -34,6 +33,15 @@ from fateline.sessions.ports import (
 )
 from fateline.sessions.presenting import handle_of, move_result, save_summary
 from fateline.sessions.profiles import Profiles
+from fateline.sessions.repository import (
+    PAGE,
+    MemoryRepository,
+    Origin,
+    PersistentRepository,
+    Session,
+    SessionRepository,
+    whole_state,
+)
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
 from fateline.sessions.saving import Saves, recovered, turns_behind
 from fateline.sessions.stamping import RecordSink, Stamper
@@ -68,7 +76,9 @@ class Sessions:
             raise ValueError("cache_limit cannot be negative")
         self.sealed = sealed
         self._engine = engine
-        self._ledger: Ledger = LiveLedger() if persistence is None else StoredLedger(engine, persistence, cache_limit)
+        self._ledger: SessionRepository = (
+            MemoryRepository() if persistence is None else PersistentRepository(engine, persistence, cache_limit)
+        )
         self._reached = ReachedKeys(self._ledger)
         self._saves = Saves(MemoryStore() if persistence is None else persistence)
         self._profiles = Profiles(MemoryStore() if profiles is None else profiles)

@@ -8,7 +8,7 @@ from fateline.core.engine import PureEngine
 from fateline.core.reasons import CORE_STRINGS
 from fateline.core.results import to_wire
 from fateline.core.state import GameState
-from fateline.sessions.ledger import PAGE, Ledger, Session, pages
+from fateline.sessions.repository import PAGE, Session, SessionRepository, pages
 from fateline.sessions.turns import texts_of
 
 _REMEMBERED = 64
@@ -19,7 +19,7 @@ Reached = Mapping[str, Collection[str]]
 class ReachedKeys:
     """A session's turns only ever grow, so those of a long game are read once, and after that only the new ones."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: SessionRepository) -> None:
         self._ledger = ledger
         self._known: OrderedDict[str, tuple[int, Reached]] = OrderedDict()
 

@@ -6,9 +6,9 @@ from fateline.core.saves import Loaded
 from fateline.core.state import GameState
 from fateline.sessions.arguments import known_id, optional_name
 from fateline.sessions.errors import operation
-from fateline.sessions.ledger import Session, whole_state
 from fateline.sessions.ports import SaveRecord
 from fateline.sessions.presenting import save_summary
+from fateline.sessions.repository import Session, whole_state
 from fateline.sessions.results import SaveSummary
 from fateline.sessions.service import Sessions
 

@@ -6,6 +6,7 @@ The checks write records under new random ids and leave them there, so give them
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
 
+from fateline.core.errors import FatelineError
 from fateline.sessions.ports import Persistence, ProfileStore
 from fateline.testing.contract_persistence import PERSISTENCE_RULES
 from fateline.testing.contract_profiles import PROFILE_RULES
@@ -14,7 +15,7 @@ from fateline.testing.contract_support import Breach, Outage, Subject
 S = TypeVar("S")
 
 
-class ContractError(AssertionError):
+class ContractError(FatelineError, AssertionError):
     """`breaches` maps the name of each rule that the adapter broke to what was seen and its likely cause."""
 
     def __init__(self, breaches: Mapping[str, str]) -> None:

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from fateline.core.errors import FatelineError
 from fateline.sessions.errors import Conflict, is_conflict
 
 S = TypeVar("S")
@@ -20,7 +21,7 @@ AWKWARD_JSON = '{"z":1.0,"a":[1e+21,9007199254740993,"\\u0000\\\\","Ã© e\u0301 ð
 LONG_JSON = '{"text":"' + "long ago " * 40_000 + '"}'
 
 
-class Breach(Exception):
+class Breach(FatelineError):
     pass
 
 

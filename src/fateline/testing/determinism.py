@@ -11,6 +11,7 @@ import msgspec
 from fateline.core.campaign import Content
 from fateline.core.canonical import Json, canonical, parse_json
 from fateline.core.engine import PureEngine, silenced
+from fateline.core.errors import FatelineError
 from fateline.core.events import Emitter, Event
 from fateline.core.ids import CountingIds
 from fateline.core.reasons import GameError
@@ -30,7 +31,7 @@ _LIKELY_CAUSES = {
 }
 
 
-class DeterminismError(AssertionError):
+class DeterminismError(FatelineError, AssertionError):
     """A failed check. `check` is its name, and `index` the submission after which it failed (-1 for the opening)."""
 
     def __init__(self, check: str, index: int, detail: str) -> None:

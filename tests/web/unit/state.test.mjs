@@ -1,21 +1,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { centsIn, money, toTheCent } from "../../../src/fateline/play/web/models/money.js";
-import { cardsOf, sourcesOf } from "../../../src/fateline/play/web/models/shelf.js";
-import { gaugesOf, toldOf } from "../../../src/fateline/play/web/models/story.js";
-import { lineOf, linesOf, powersOf, typingLine } from "../../../src/fateline/play/web/models/table.js";
-import { languageName, relative, typeset } from "../../../src/fateline/play/web/models/words.js";
-import { routeOf } from "../../../src/fateline/play/web/state/route.js";
-import { endingAt, withEarlier, withLatest } from "../../../src/fateline/play/web/state/story.js";
+import { centsIn, money, toTheCent } from "../../../src/fateline/web/models/money.js";
+import { cardsOf, sourcesOf } from "../../../src/fateline/web/models/shelf.js";
+import { gaugesOf, toldOf } from "../../../src/fateline/kinds/story/web/model.js";
+import { lineOf, linesOf, powersOf, typingLine } from "../../../src/fateline/web/models/table.js";
+import { languageName, relative, typeset } from "../../../src/fateline/web/models/words.js";
+import { routeOf } from "../../../src/fateline/web/state/route.js";
+import { endingAt, withEarlier, withLatest } from "../../../src/fateline/kinds/story/web/timeline.js";
 import {
   opened,
   withEntries,
   withFrame,
   withSnapshot,
   withUnsent,
-} from "../../../src/fateline/play/web/state/table.js";
-import { withTrace } from "../../../src/fateline/play/web/state/traces.js";
+} from "../../../src/fateline/web/state/table.js";
+import { withTrace } from "../../../src/fateline/web/state/traces.js";
 import { ADA, BO, bootstrap, said, snapshot } from "./support.mjs";
 
 const hearing = (state, ...entries) =>

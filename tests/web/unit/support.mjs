@@ -1,6 +1,6 @@
 // A clock that moves only when told, and a backend whose every answer the test gives.
 
-import { Api } from "../../../src/fateline/play/web/transport/api.js";
+import { Api } from "../../../src/fateline/web/transport/api.js";
 
 export const settled = () => new Promise((resolve) => setImmediate(resolve));
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { TableClient } from "../../../src/fateline/play/web/transport/table.js";
-import { Ticker } from "../../../src/fateline/play/web/transport/ticker.js";
-import { TraceFeed } from "../../../src/fateline/play/web/transport/traces.js";
+import { TableClient } from "../../../src/fateline/web/transport/table.js";
+import { Ticker } from "../../../src/fateline/web/transport/ticker.js";
+import { TraceFeed } from "../../../src/fateline/web/transport/traces.js";
 import { ADA, bootstrap, fakePorts, FakeTimers, said, settled, snapshot } from "./support.mjs";
 
 function table() {

@@ -13,14 +13,14 @@ from fateline.authoring.diffing.parts import (
     parts_of,
     renames_between,
 )
-from fateline.authoring.diffing.places import Forecast
 from fateline.authoring.diffing.report import Comparison, GameDiff, Side, Suspect
 from fateline.authoring.diffing.trials import sampled
 from fateline.content.experiments import Offer
 from fateline.content.registry import Registry
 from fateline.core.campaign import Campaign, Content
 from fateline.core.canonical import Json
-from fateline.kinds.story_graph.rules import StoryRules
+from fateline.kinds.story.diff import Forecast
+from fateline.kinds.story.rules.runtime import StoryRules
 
 
 def compare(old: Content, offers: Mapping[str, Offer], new: Registry) -> list[GameDiff]:

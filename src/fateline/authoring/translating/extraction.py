@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from fateline.authoring.source import Place, SourceMap
+from fateline.authoring.source import SourceMap, SourcePosition
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign
 from fateline.core.canonical import Json, Trail
 from fateline.core.kind import Kind
@@ -30,7 +30,7 @@ class Unit:
     key: str
     text: str
     notes: tuple[str, ...] = ()
-    place: Place | None = None
+    place: SourcePosition | None = None
     counted: bool = False
     """Whether it prints a number, and so gets plural forms."""
     is_line: bool = False

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fateline.authoring.source import Built, Place
+from fateline.authoring.source import Built, SourcePosition
 from fateline.authoring.translating.catalogs import Coverage, coverage, updated_catalog, write_catalog
 from fateline.authoring.translating.extraction import Unit, campaign_units, engine_units
 from fateline.authoring.translating.packs import pack_units
 from fateline.content.files import Sourced
+from fateline.content.kinds import known_kinds
 from fateline.content.packs import is_pack
 from fateline.content.po import FOLDER, read_catalog
 from fateline.content.registry import build_registry
 from fateline.content.translations import ENGINE, normal_locale
-from fateline.kinds import KIND_IDS, kind_named
 
 
 def check_locales(locales: Sequence[str]) -> None:
@@ -45,15 +45,16 @@ def _files(built: Sequence[Built], asked: Sequence[str]) -> dict[Path, list[Unit
     for path, used in kinds.items():
         # Games of other kinds may share the folder, and their messages must stay.
         used |= {str(message.context).partition(".")[0] for message in (read_catalog(path) if path.exists() else ())}
-        files[path] = engine_units(kind_named(kind_id) for kind_id in KIND_IDS if kind_id in used)
+        files[path] = engine_units(known_kinds()[kind_id] for kind_id in known_kinds() if kind_id in used)
     return files
 
 
-def _translatable(built: Sequence[Built]) -> Iterator[tuple[str, str, list[Unit], Place | None]]:
+def _translatable(built: Sequence[Built]) -> Iterator[tuple[str, str, list[Unit], SourcePosition | None]]:
     """The id, kind, text and file of each game and pack. A pack's text is its own strings and that of its games."""
     games = [each for each in built if not is_pack(each.document)]
     registry = build_registry(
-        Sourced(each.document, (each.source_map.find(()) or Place()).file, each.source_map.locate) for each in games
+        Sourced(each.document, (each.source_map.find(()) or SourcePosition()).file, each.source_map.locate)
+        for each in games
     )
     for each in games:
         if campaign := registry.latest(each.document["campaign"]["id"]):

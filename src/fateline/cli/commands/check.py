@@ -13,11 +13,11 @@ from fateline.cli.checking import Candidate, MemoryOption, TimeoutOption, Varian
 from fateline.cli.support import FAULTS_FOUND, NOT_PROVEN, CommandError, JsonOption, say, say_json
 from fateline.core.canonical import Json
 from fateline.core.findings import ContentError, Finding, did_you_mean
-from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 if TYPE_CHECKING:
-    from fateline.prover.reporting import Issue, Review
-    from fateline.prover.results import Witness
+    from fateline.kinds.story.prover.reporting import Issue, Review
+    from fateline.kinds.story.prover.results import Witness
 
 _FAILURES = Path("playtest-failures")
 _LONGEST_SEED = 100
@@ -125,14 +125,14 @@ class _Check:
         return (self._game.campaign.id, str(finding)) not in self._told
 
     def _folder_in(self, parent: Path) -> Path:
-        from fateline.prover.evidence import file_stem
+        from fateline.kinds.story.prover.evidence import file_stem
 
         variants = (file_stem(f"{name}:{variant}") for name, variant in self._game.assignments.items())
         return parent.joinpath(self._game.campaign.id, *variants)
 
     def _add_proof(self, review: "Review") -> None:
-        from fateline.prover.evidence import write_witness
-        from fateline.prover.reporting import route_data, route_text, witnesses_of
+        from fateline.kinds.story.prover.evidence import write_witness
+        from fateline.kinds.story.prover.reporting import route_data, route_text, witnesses_of
 
         campaign, options = self._game.campaign, self._options
         shown = {name: _witness(review, name) for name in options.show}
@@ -150,9 +150,9 @@ class _Check:
             self.lines.append(f"Witnesses written to {folder}: {sum(map(bool, files))}.")
 
     def _add_playtest(self, games: int) -> None:
-        from fateline.prover.evidence import FIXTURE, file_stem
-        from fateline.prover.playtest.tally import described
-        from fateline.prover.playtest.tester import tester_for
+        from fateline.agents.playtest.tally import described
+        from fateline.agents.playtest.tester import tester_for
+        from fateline.kinds.story.prover.evidence import FIXTURE, file_stem
         from fateline.replay import to_text
 
         tester, options = tester_for(self._game.campaign), self._options
@@ -185,7 +185,7 @@ def _without_code(cause: Finding) -> str:
 
 
 def _witness(review: "Review", name: str) -> "Witness":
-    from fateline.prover.reporting import witnesses_of
+    from fateline.kinds.story.prover.reporting import witnesses_of
 
     witnesses = witnesses_of(review.proof)
     if name in witnesses:
@@ -200,7 +200,7 @@ def _witness(review: "Review", name: str) -> "Witness":
 
 def _open(game: Candidate, name: str, options: _Options) -> None:
     from fateline.cli.commands import play
-    from fateline.prover.evidence import FIXTURE, write_witness
+    from fateline.kinds.story.prover.evidence import FIXTURE, write_witness
 
     witness = _witness(game.review(options.timeout, options.memory), name)
     with tempfile.TemporaryDirectory() as folder:

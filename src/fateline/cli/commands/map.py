@@ -8,7 +8,7 @@ import typer
 
 from fateline.cli.checking import MemoryOption, TimeoutOption, VariantOption, candidates, play_games
 from fateline.cli.support import CommandError, say
-from fateline.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 
 class Format(StrEnum):
@@ -41,11 +41,11 @@ def command(
     memory: MemoryOption = DEFAULT_MEGABYTES,
 ) -> None:
     """Draw a story. Makes a zoomable page with findings, routes and playtest heat, or a DOT or Mermaid diagram."""
+    from fateline.agents.playtest.tester import tester_for
     from fateline.cli.build_cache import source_files
-    from fateline.prover.mapping import diagrams
-    from fateline.prover.mapping.chart import Chart
-    from fateline.prover.mapping.page import page
-    from fateline.prover.playtest.tester import tester_for
+    from fateline.kinds.story.map import diagrams
+    from fateline.kinds.story.map.chart import Chart
+    from fateline.kinds.story.map.page import page
 
     game, *others = candidates(content, variants or ())
     if others and len(content) == 1:

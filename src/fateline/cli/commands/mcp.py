@@ -31,8 +31,8 @@ def command(
     trace: TraceOption = None,
 ) -> None:
     """Let an AI play, over the Model Context Protocol. --host and --port imply --http."""
-    from fateline.clients.mcp.server import mcp_server
-    from fateline.clients.mcp.transports import serve_http, serve_stdio, url_host
+    from fateline.mcp.server import mcp_server
+    from fateline.mcp.transports import serve_http, serve_stdio, url_host
 
     built = read_content(content or ())
 
@@ -53,7 +53,7 @@ def command(
 
 
 def _listening(host: str, port: int, token: str | None) -> socket.socket:
-    from fateline.clients.mcp.transports import is_loopback
+    from fateline.mcp.transports import is_loopback
 
     if token is None and not is_loopback(host):
         raise CommandError(f"Anyone who can reach {host} could play and delete saves. Set FATELINE_MCP_TOKEN first.")

@@ -34,7 +34,11 @@ def command(
         raise CommandError("Only a story can be written in ink. Give the file a name that ends in .yaml.")
     if path.exists():
         raise CommandError(f"{path} is already there, and was left as it is. Choose another name.")
-    starter = resources.files("fateline.authoring") / "starters" / f"{kind}.{'ink' if is_ink else 'yaml'}"
+    starter = (
+        resources.files(f"fateline.kinds.{kind.partition('-')[0]}")
+        / "starters"
+        / f"starter.{'ink' if is_ink else 'yaml'}"
+    )
     text = starter.read_text(encoding="utf-8").replace("starter-id", _id_for(path.stem))
     text = text.replace("Starter Title", _title_for(path.stem))
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -12,13 +12,13 @@ from fateline.cli.content import read_content
 from fateline.cli.hosting import Host, hosting
 from fateline.cli.opening import HostServices, session_at
 from fateline.cli.support import CommandError, DatabaseOption, TraceOption
-from fateline.clients.terminal.app import play
-from fateline.clients.terminal.context import Player
-from fateline.clients.terminal.terminal import Terminal, counted
 from fateline.content.bulk import collector_paused
 from fateline.core.engine import silenced
 from fateline.core.findings import ContentError
 from fateline.sessions.results import SessionHandle
+from fateline.terminal.app import play
+from fateline.terminal.context import Player
+from fateline.terminal.terminal import Terminal, counted
 
 _INTERRUPTED = 130
 

@@ -7,13 +7,13 @@ import msgspec
 
 from fateline.core.reasons import GameError
 from fateline.export.browser.table import PLAYER, TABLE_ID, Table
-from fateline.play import presenting
-from fateline.play.protocol import replies as out
-from fateline.play.protocol.problems import Refusal, refusal, refusal_of
-from fateline.play.protocol.routes import ROUTES, SOCKET
-from fateline.play.protocol.table import Clock, Person, Snapshot
-from fateline.play.protocol.values import Limits
 from fateline.sessions.results import SaveSummary
+from fateline.table import presenting
+from fateline.table.protocol import replies as out
+from fateline.table.protocol.problems import Refusal, refusal, refusal_of
+from fateline.table.protocol.routes import ROUTES, SOCKET
+from fateline.table.protocol.table import Clock, Person, Snapshot
+from fateline.table.protocol.values import Limits
 
 
 class Call(msgspec.Struct):

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Literal, Protocol
 
+from fateline.core.errors import FatelineError
+
 Texts = Mapping[str, str | None]
 """By key. None stands for no record."""
 
@@ -22,7 +24,7 @@ class Records(Protocol):
         """Make all the changes if every key of `expected` holds just that, or else none. Says which."""
 
 
-class RecordsError(Exception):
+class RecordsError(FatelineError):
     def __init__(self, trouble: Trouble) -> None:
         super().__init__(trouble)
         self.trouble = trouble

@@ -9,14 +9,14 @@ from fateline.core.reasons import GameError
 from fateline.export.browser.editions import Editions
 from fateline.export.browser.records import RecordsError
 from fateline.export.browser.store import BrowserStore, Played
-from fateline.play.presenting import PAUSED, snapshot_of
-from fateline.play.protocol.problems import refusal
-from fateline.play.protocol.table import Clock, Member, Snapshot
-from fateline.play.protocol.values import Params
 from fateline.sessions.errors import SessionError
 from fateline.sessions.ports import RandomRecordIds, SystemClock
 from fateline.sessions.results import MoveResult, SessionHandle, after_move
 from fateline.sessions.service import Sessions
+from fateline.table.presenting import PAUSED, snapshot_of
+from fateline.table.protocol.problems import refusal
+from fateline.table.protocol.table import Clock, Member, Snapshot
+from fateline.table.protocol.values import Params
 
 TABLE_ID = "game"
 PLAYER = Member("player", "You", "owner", ())

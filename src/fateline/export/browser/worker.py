@@ -11,9 +11,9 @@ from fateline.export.browser.editions import Edition, Editions
 from fateline.export.browser.records import Forgiving, Records, RecordsError, Texts, Trouble
 from fateline.export.browser.store import BrowserStore
 from fateline.export.browser.table import Table
-from fateline.play.app.scenes import Rendering
-from fateline.play.protocol.frames import Ready, ReadyFrame, SceneFrame, SceneUpdate
-from fateline.play.protocol.replies import Bootstrap
+from fateline.table.protocol.frames import Ready, ReadyFrame, SceneFrame, SceneUpdate
+from fateline.table.protocol.replies import Bootstrap
+from fateline.table.scenes import Rendering
 
 
 class Database(Protocol):

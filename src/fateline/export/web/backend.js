@@ -1,9 +1,9 @@
 // The web client's `Backend`, answered by the worker. A new player's first screen is answered without it.
 
-import { CLOSE } from "../../play/web/transport/wire.js";
+import { CLOSE } from "../../web/transport/wire.js";
 
-/** @import { Backend, Call, Socket, SocketHandlers } from "../../play/web/types/ports.js" */
-/** @import { Bootstrap, ClientFrame, Routes, ServerFrame, Snapshot } from "../../play/web/types/protocol.js" */
+/** @import { Backend, Call, Socket, SocketHandlers } from "../../web/types/ports.js" */
+/** @import { Bootstrap, ClientFrame, Routes, ServerFrame, Snapshot } from "../../web/types/protocol.js" */
 /** @import { Engine } from "./engine.js" */
 /** @import { Opening } from "./messages.js" */
 

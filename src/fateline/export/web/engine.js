@@ -1,6 +1,6 @@
 // The page's end of the worker.
 
-/** @import { ServerFrame } from "../../play/web/types/protocol.js" */
+/** @import { ServerFrame } from "../../web/types/protocol.js" */
 /** @import { FromWorker, News, Plan, ToWorker } from "./messages.js" */
 /** @typedef {{ status: number, body: any, frame: ServerFrame | null }} Answer */
 

@@ -25,8 +25,8 @@ async function hasPlayed() {
 }
 
 const [{ start }, { hashNavigation, realTimers, storedPreferences }, isBack] = await Promise.all([
-  import("../../play/web/app.js"),
-  import("../../play/web/transport/browser.js"),
+  import("../../web/app.js"),
+  import("../../web/transport/browser.js"),
   hasPlayed(),
 ]);
 

@@ -1,6 +1,6 @@
 // What the page is told by its HTML, and what it and its worker say to each other.
 
-import type { Bootstrap, Shelf, Story, TableSummary } from "../../play/web/types/protocol.js";
+import type { Bootstrap, Shelf, Story, TableSummary } from "../../web/types/protocol.js";
 import type { Part } from "./downloading.js";
 
 /** `storage` names the game's database, lock, channel and cache. `build` changes whenever any Python does. */

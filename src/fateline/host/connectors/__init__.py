@@ -7,7 +7,7 @@ from fateline.host.connectors import mcp
 from fateline.host.connectors.native import Native
 from fateline.host.connectors.remote import Remote
 from fateline.host.modules import Module
-from fateline.play.app.service import PlayService
+from fateline.table.service import PlayService
 
 
 def bundled(service: PlayService) -> Sequence[Module]:

@@ -13,7 +13,7 @@ from mcp.shared.message import SessionMessage
 from fateline.core.findings import did_you_mean
 from fateline.extensions import ChildProcess, Decision, Observation, RunError
 from fateline.host.minds.observing import observation_of
-from fateline.play.protocol.values import Wire
+from fateline.table.protocol.values import Wire
 
 _ANSWER_SECONDS = 120
 _GAMES_NAMED = 20

@@ -30,11 +30,11 @@ from fateline.host.connectors.seat import Json, Seat, ended_by, is_ended
 from fateline.host.connectors.settings import require_known
 from fateline.host.minds.observing import LookAhead, look_ahead_in, observation_of
 from fateline.host.tables import OPERATOR
-from fateline.play.app.service import PlayService
-from fateline.play.protocol.problems import Refusal, refusal_of
-from fateline.play.transcript.records import Principal
 from fateline.sessions.results import MoveResult, SessionHandle
 from fateline.sessions.service import Sessions
+from fateline.table.protocol.problems import Refusal, refusal_of
+from fateline.table.service import PlayService
+from fateline.table.store.records import Principal
 
 
 class Native:

@@ -31,7 +31,7 @@ from fateline.extensions import (
 from fateline.host.connectors.remote_table import Address, RemoteTable, reaching
 from fateline.host.connectors.seat import Seat, is_ended
 from fateline.host.connectors.settings import require_known
-from fateline.play.protocol.problems import Refusal
+from fateline.table.protocol.problems import Refusal
 
 _RATE_WAITS = (0.25, 1.0, 0.0)
 

@@ -13,9 +13,9 @@ import httpx2
 import msgspec
 
 from fateline.extensions import RunError
-from fateline.play.protocol.problems import Refusal
-from fateline.play.protocol.replies import Problem
-from fateline.play.protocol.routes import ROUTES
+from fateline.table.protocol.problems import Refusal
+from fateline.table.protocol.replies import Problem
+from fateline.table.protocol.routes import ROUTES
 
 _ROUTES = {route.name: route for route in ROUTES}
 _TABLE_PATH = re.compile(r"/tables/([A-Za-z0-9_-][A-Za-z0-9_.:-]{0,127})/?")

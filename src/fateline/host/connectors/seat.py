@@ -9,9 +9,9 @@ import msgspec
 from fateline.core.results import Reason
 from fateline.extensions import Decision, Halt, Observation, RunError
 from fateline.host.minds.observing import LookAhead, observation_of
-from fateline.play.protocol.problems import Refusal
-from fateline.play.protocol.requests import TableMove
-from fateline.play.protocol.values import Wire
+from fateline.table.protocol.problems import Refusal
+from fateline.table.protocol.requests import TableMove
+from fateline.table.protocol.values import Wire
 
 Json: TypeAlias = dict[str, Any]
 Ask: TypeAlias = Callable[[str, object], Awaitable[Any]]

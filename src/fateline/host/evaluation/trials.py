@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import msgspec
 
+from fateline.agents.playtest.tester import tester_for
 from fateline.core.engine import PureEngine
 from fateline.core.results import Move, Verdict
 from fateline.core.version import VERSION
 from fateline.extensions import Halt, Mind, Observation, RunError
 from fateline.host.minds import look_ahead_in, observation_of
 from fateline.host.minds.simple import UNPLAYABLE
-from fateline.prover.playtest.tester import tester_for
 from fateline.replay import Config, Decision, Fixture, Submission, outcome_path, run, to_text
 from fateline.replay.running import outcome_of
 from fateline.sessions.results import MoveResult, SessionHandle

@@ -7,7 +7,8 @@ from typing import Any, Generic, Protocol, TypeAlias, TypeVar, cast
 
 import msgspec
 
-from fateline.briefing import situation
+from fateline.agents.description import situation
+from fateline.content.kinds import known_kinds
 from fateline.core.decoding import Model
 from fateline.core.engine import PureEngine
 from fateline.core.kind import Kind
@@ -16,10 +17,9 @@ from fateline.core.scene import Scene
 from fateline.core.state import GameState
 from fateline.core.text import Passage
 from fateline.extensions import Ending, Observation, RunError
-from fateline.kinds import kind_named
-from fateline.kinds.simulation.view import SimulationView
-from fateline.kinds.story_graph.view import StoryView
-from fateline.kinds.world_graph.view import WorldView
+from fateline.kinds.simulation.rules.view import SimulationView
+from fateline.kinds.story.rules.view import StoryView
+from fateline.kinds.world.rules.view import WorldView
 from fateline.sessions.service import Sessions
 from fateline.sessions.transfer import trial_state
 
@@ -27,9 +27,9 @@ V = TypeVar("V")
 LookAhead: TypeAlias = Callable[[Move], Awaitable[Observation | None]]
 
 _KINDS: Mapping[type, Kind] = {
-    StoryView: kind_named("story-graph"),
-    SimulationView: kind_named("simulation"),
-    WorldView: kind_named("world-graph"),
+    StoryView: known_kinds()["story-graph"],
+    SimulationView: known_kinds()["simulation"],
+    WorldView: known_kinds()["world-graph"],
 }
 
 

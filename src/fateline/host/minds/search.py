@@ -11,16 +11,16 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, cycle, islice
 from typing import Any, NamedTuple, TypeAlias, cast
 
+from fateline.agents.playtest.tester import Strategy
 from fateline.core.engine import PureEngine
 from fateline.core.results import Move
 from fateline.extensions import Decision, Observation
 from fateline.host.minds.observing import SeenScene
 from fateline.host.minds.simple import require_moves
-from fateline.kinds.simulation.view import SimulationView
-from fateline.kinds.world_graph.view import WorldView
-from fateline.prover.playtest.simulation_players import PLAYERS
-from fateline.prover.playtest.tester import Strategy
-from fateline.prover.playtest.world_manager import Manager
+from fateline.kinds.simulation.agents.players import PLAYERS
+from fateline.kinds.simulation.rules.view import SimulationView
+from fateline.kinds.world.agents.players import Manager
+from fateline.kinds.world.rules.view import WorldView
 
 Guide: TypeAlias = Callable[[Observation], Iterable[Move]]
 """The moves to try, likeliest first."""

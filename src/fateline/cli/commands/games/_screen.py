@@ -11,7 +11,7 @@ from textual.widgets import DataTable, Footer, Static
 from fateline.cli.commands.games import _wording as wording
 from fateline.cli.commands.games._client import Client
 from fateline.cli.support import CommandError
-from fateline.clients.plain_text import harmless
+from fateline.core.plain_text import harmless
 from fateline.host.records import Run
 
 _REFRESH_SECONDS = 1.0

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import groupby
 
 from fateline.host.records import ExtensionCatalog, Run
-from fateline.play.protocol.debug import AiTrace
+from fateline.table.protocol.debug import AiTrace
 
 RUN_HEADINGS = ("RUN", "STARTED", "PLAYER", "GAME", "STATE", "TURNS", "RESULT")
 EXTENSION_HEADINGS = ("EXTENSION", "CONNECTOR", "HEALTH", "PLAYERS")

@@ -4,6 +4,7 @@ import re
 
 import msgspec
 
+from fateline.core.errors import FatelineError
 from fateline.core.results import Move
 from fateline.extensions import Decision, Observation
 from fateline.host.minds.llm.prompting import adjustable
@@ -16,7 +17,7 @@ _SETTING = re.compile(r'\b[A-Za-z]\w{0,63}=(?:"[^"]*"|[^\s,\]]+)')
 _LONGEST_LINE = 1_000
 
 
-class Unplayable(Exception):
+class Unplayable(FatelineError):
     """The message tells the model what was wrong, and repeats nothing that it said."""
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import httpx2
 import msgspec
 
+from fateline.core.errors import FatelineError
 from fateline.extensions import Halt, RunError
 from fateline.extensions.minds import Trace
 from fateline.host.minds.endpoints import Endpoint
@@ -26,7 +27,7 @@ _ERROR_BYTES, _ERROR_CHARACTERS = 64 * 1024, 300
 _PASSING = frozenset({408, 409, 425, 429, 500, 502, 503, 504, 529})
 
 
-class _Setback(Exception):
+class _Setback(FatelineError):
     """A failure that may pass. `wait` is None where the service has named no time."""
 
     def __init__(self, cause: str, wait: float | None = None) -> None:

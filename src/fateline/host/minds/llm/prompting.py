@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fateline.briefing import details, situation
+from fateline.agents.description import details, situation
 from fateline.core.results import Move, Params
 from fateline.extensions import Observation
 from fateline.host.minds.observing import SeenScene

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from fateline.core.errors import FatelineError
 from fateline.extensions.minds import Trace
 
 _MOST_BYTES = 32 * 1024 * 1024
@@ -14,7 +15,7 @@ _ENTRY_CHARACTERS = 2_000
 _ENTRY_SECONDS = 0.5
 
 
-class BadReply(Exception):
+class BadReply(FatelineError):
     """What came is not a whole chat completion."""
 
 

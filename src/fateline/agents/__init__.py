@@ -1,0 +1,1 @@
+"""What automatic players share, whether they are playtest players, minds or learners."""

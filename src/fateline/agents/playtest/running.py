@@ -1,0 +1,152 @@
+"""Playing the games, on every core once there are enough of them to be worth starting processes for."""
+
+import multiprocessing
+import os
+import random
+import signal
+import time
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from typing import NamedTuple
+
+import msgspec
+
+from fateline.agents.playtest.tally import Failure, Tally
+from fateline.agents.playtest.tester import Item, Policy, Tester, tester_for
+from fateline.content.registry import load_registry
+from fateline.core.engine import PureEngine
+from fateline.core.errors import FatelineError
+from fateline.core.ids import CountingIds
+from fateline.core.progress import Progress
+from fateline.core.reasons import GameError
+from fateline.core.state import GameState
+from fateline.core.version import VERSION
+from fateline.replay import Config, Fixture, Submission
+
+_ALONE_SECONDS = 0.5
+_BATCHES_PER_CORE = 32
+
+
+class Plan(NamedTuple):
+    player: str
+    seed: str
+    max_moves: int
+
+
+class _Failed(FatelineError):
+    """Its arguments are a code and a message."""
+
+
+def playtest(
+    tester: Tester,
+    games: int,
+    seed: str = "playtest",
+    max_moves: int | None = None,
+    cores: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Tally]:
+    """Each player's tally. Game `n` has the seed `<seed>-<n>`, whoever plays it."""
+    cores = cores or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    plans = [Plan(player, seed, max_moves or tester.max_moves) for player in tester.players]
+    tallies = {plan.player: Tally() for plan in plans}
+    engine, played = PureEngine(load_registry(tester.campaign.document), ids=CountingIds()), 0
+    report = progress or (lambda done, total: None)
+    alone_until = time.monotonic() + _ALONE_SECONDS
+    while played < games and (cores == 1 or time.monotonic() < alone_until):
+        for plan in plans:
+            _Game(engine, tester, plan, played).add_to(tallies[plan.player])
+        played += 1
+        report(played, games)
+    if played < games:
+        stride = min(games - played, cores * _BATCHES_PER_CORE)
+        jobs = [(plan, range(played + offset, games, stride)) for plan in plans for offset in range(stride)]
+        work = partial(_batch, msgspec.json.encode(tester.campaign.document))
+        # The search leaves threads running, so forking is not safe.
+        with ProcessPoolExecutor(min(cores, len(jobs)), multiprocessing.get_context("spawn"), _die_quietly) as pool:
+            for (plan, _), tally in zip(jobs, pool.map(work, jobs), strict=True):
+                tallies[plan.player].add(tally)
+                report(sum(each.games for each in tallies.values()) // len(plans), games)
+    return tallies
+
+
+def _die_quietly() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@cache
+def _compiled(document: bytes) -> tuple[PureEngine, Tester]:
+    registry = load_registry(msgspec.json.decode(document))
+    [campaign] = registry.campaigns()
+    return PureEngine(registry, ids=CountingIds()), tester_for(campaign)
+
+
+def _batch(document: bytes, job: tuple[Plan, Iterable[int]]) -> Tally:
+    (engine, tester), tally = _compiled(document), Tally()
+    for number in job[1]:
+        _Game(engine, tester, job[0], number).add_to(tally)
+    return tally
+
+
+class _Game:
+    def __init__(self, engine: PureEngine, tester: Tester, plan: Plan, number: int) -> None:
+        self._engine, self._tester, self._plan = engine, tester, plan
+        self._seed = f"{plan.seed}-{number}"
+        self._state: GameState | None = None
+        self._submissions: list[Submission] = []
+        self._seen: set[Item] = set()
+        self._measures: dict[int, Mapping[str, int]] = {}
+
+    def add_to(self, tally: Tally) -> None:
+        try:
+            outcome = self._play(tally)
+        except Exception as error:  # Whatever a game raises is what a playtest is there to find.
+            code, message = error.args if isinstance(error, _Failed) else ("crash", f"the engine raised {error!r}")
+            campaign, outcome = self._tester.campaign, ("", "failed")
+            name, config = f"{campaign.id}-{self._plan.player}-{self._seed}", Config(campaign.id, self._seed)
+            tally.failed[message] += 1
+            tally.keep(
+                Failure(code, message, Fixture(name, config, campaign.version, VERSION, tuple(self._submissions)))
+            )
+        if self._state is not None:
+            self._seen.update(self._tester.seen_in_game(self._state))
+        tally.outcomes[outcome] += 1
+        tally.lengths[len(self._state.log) if self._state else 0] += 1
+        tally.seen.update(self._seen)
+        for period, values in self._measures.items():
+            tally.totals.update({(name, period): value for name, value in values.items()})
+            tally.samples.update((name, period) for name in values)
+
+    def _play(self, tally: Tally) -> tuple[str, str]:
+        engine, tester = self._engine, self._tester
+        policy = tester.players[self._plan.player](engine, random.Random(self._seed))
+        try:
+            state = self._reach(engine.create_game(tester.campaign.id, self._seed).state)
+        except GameError as error:
+            raise _Failed(error.code, "the game can't start") from None
+        while state.status == "active":
+            if len(state.log) >= self._plan.max_moves:
+                return "", "unfinished"
+            state = self._reach(self._move(state, policy))
+        verdict = engine.verdict(state) or "neutral"
+        if verdict == "loss" and (cause := tester.cause_of_loss(state)) is not None:
+            tally.causes[cause] += 1
+        return engine.outcome(state).terminal_id or "", verdict
+
+    def _reach(self, state: GameState) -> GameState:
+        self._state = state
+        if (measured := self._tester.measure(state)) is not None:
+            self._measures[measured[0]] = measured[1]
+        return state
+
+    def _move(self, state: GameState, policy: Policy) -> GameState:
+        for move in policy(state):
+            self._submissions.append(Submission(move.action_id, move.params))
+            result = self._engine.submit_action(state, move.action_id, move.params)
+            if result.error is None:
+                self._seen.update(self._tester.seen_in_move(state, move, result))
+                return result.state
+            if result.error.code in self._tester.faults:
+                raise _Failed(result.error.code, f"{move.action_id} was offered and then refused")
+            self._submissions.pop()
+        raise _Failed("stuck", f"no move is accepted{self._tester.whereabouts(state)}, yet the game has not ended")

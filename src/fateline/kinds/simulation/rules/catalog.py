@@ -1,0 +1,102 @@
+"""Content compiled for play: definitions by id, tuning with its defaults filled in, and conditions as closures."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
+
+from fateline.core.conditions import Condition
+from fateline.kinds.simulation.rules.content import Housing, Modifier, Reward
+from fateline.kinds.simulation.rules.defaults import ACTION_TIMES, NEED_DELTAS
+from fateline.kinds.simulation.rules.document import Content
+from fateline.kinds.simulation.rules.modifiers import ECONOMY_TARGETS, folded
+from fateline.kinds.simulation.rules.tree import walk, with_conditions
+
+if TYPE_CHECKING:
+    from fateline.kinds.simulation.rules.frame import Life
+
+Test: TypeAlias = Callable[["Life"], bool]
+NeedDeltas: TypeAlias = tuple[tuple[str, str, int], ...]
+"""A need, its path and the amount it moves by, in name order."""
+
+
+class _Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+D = TypeVar("D", bound=_Identified)
+
+
+class Compiled(Condition, frozen=True, kw_only=True):
+    """What stands in the place of every condition in a catalog's content."""
+
+    test: Test
+
+
+class Catalog:
+    """Everything that play looks up, built once for each campaign."""
+
+    def __init__(self, campaign_id: str, content: Content, compile_test: Callable[[Condition], Test]) -> None:
+        self.campaign_id = campaign_id
+        content = with_conditions(content, lambda condition: Compiled(test=compile_test(condition)))
+        self.content = content
+        self.jobs = _by_id(content.jobs)
+        self.employers = _by_id(content.employers)
+        self.courses = _by_id(content.courses)
+        self.homes = _by_id(content.housing)
+        self.items = _by_id(content.items)
+        self.events = _by_id(content.events)
+        self.chains = _by_id(content.event_chains)
+        self.npcs = _by_id(content.npcs)
+        self.goals = _by_id(content.goals)
+        self.opportunities = _by_id(content.opportunities)
+        self.achievements = _by_id(content.achievements)
+        self.headlines = _by_id(content.headlines)
+        self.locations = _by_id(content.locations)
+        self.backgrounds = _by_id(content.backgrounds)
+        self.traits = _by_id(content.traits)
+        self.skills = _by_id(content.skills)
+        self.projects = _by_id(content.projects)
+        self.businesses = _by_id(content.businesses)
+        self.scenario = _by_id(content.scenarios)[content.scenario_id]
+        self.rivals = {rival.agent_id: rival for rival in self.scenario.rivals}
+        self.difficulty = next((d for d in content.difficulties if d.id == content.difficulty_id), None)
+
+        self.locked_courses = {
+            node.target for node, _ in walk(content, ()) if isinstance(node, Reward) and node.type == "unlock_course"
+        }
+
+        self.times = {name: time for name, time in ACTION_TIMES.items() if time is not None}
+        self.times |= content.action_time_costs
+        self.allowed_at = {place.id: frozenset(place.action_types) for place in content.locations}
+        self.travel_is_free_to_start = not any("travel" in allowed for allowed in self.allowed_at.values())
+        self.home_modifiers = {home.id: _standing_modifiers(home) for home in content.housing}
+        self.decaying_skills = tuple(skill for skill in content.skills if skill.decay_per_week)
+        self.random_events = tuple(event for event in content.events if event.weight > 0)
+        self.random_offers = tuple(o for o in content.opportunities if o.weight > 0 and o.duration_weeks > 0)
+
+        difficulty = self.difficulty
+        self.check_offset = difficulty.check_difficulty_offset if difficulty else 0
+        economy = difficulty.economy_modifiers if difficulty else ()
+        self.economy_modifiers = tuple(modifier for modifier in economy if modifier.target in ECONOMY_TARGETS)
+        drift = difficulty.need_drift_modifiers if difficulty else ()
+        self.need_drift = _deltas("needDriftPerWeek", content.need_drift_per_week, drift)
+        self.need_deltas = {
+            "eat": _deltas("eatNeedDeltas", content.eat_need_deltas),
+            "rest": _deltas("restNeedDeltas", content.rest_need_deltas),
+            "exercise": _deltas("exerciseNeedDeltas", content.exercise_need_deltas),
+        }
+
+
+def _by_id(definitions: Iterable[D]) -> dict[str, D]:
+    return {definition.id: definition for definition in definitions}
+
+
+def _deltas(field: str, tuned: Mapping[str, int], modifiers: tuple[Modifier, ...] = ()) -> NeedDeltas:
+    amounts = sorted({**NEED_DELTAS[field], **tuned}.items())
+    paths = [(need, f"player.needs.{need}", amount) for need, amount in amounts]
+    return tuple((need, path, folded(amount, path, modifiers)) for need, path, amount in paths)
+
+
+def _standing_modifiers(home: Housing) -> tuple[Modifier, ...]:
+    amounts = {"player.needs.happiness": home.happiness_modifier, "player.needs.health": home.health_modifier}
+    return tuple(Modifier(target=path, operation="add", value=value) for path, value in amounts.items() if value)

@@ -1,0 +1,113 @@
+"""The simulation behind the kind seam."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec.structs import astuple
+
+from fateline.core.campaign import authored_version
+from fateline.core.canonical import Json
+from fateline.core.findings import Report
+from fateline.core.kind import AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.results import Action, Params, Verdict, to_wire
+from fateline.core.text import Line, Texts
+from fateline.kinds.simulation.rules.arithmetic import money
+from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.document import Content, Migration
+from fateline.kinds.simulation.rules.formulas import year_of
+from fateline.kinds.simulation.rules.frame import Week
+from fateline.kinds.simulation.rules.opening import new_game
+from fateline.kinds.simulation.rules.paths import compile_test
+from fateline.kinds.simulation.rules.profile import read_chains, write_chains
+from fateline.kinds.simulation.rules.projection import Projection
+from fateline.kinds.simulation.rules.state import State
+from fateline.kinds.simulation.rules.stats import NEEDS
+from fateline.kinds.simulation.rules.turn import SUBMISSIONS
+from fateline.kinds.simulation.rules.updates import adopt_state, decode_state, migrate_state
+from fateline.kinds.simulation.rules.validation import validate
+from fateline.kinds.simulation.rules.view import SimulationOutcome, SimulationView
+
+_PARAMS: Mapping[str, tuple[str, ...]] = {
+    "plan.add": ("actionType", "targetId", "amountCents", "choiceId", "close"),
+    "plan.remove": ("index",),
+}
+
+
+class SimulationRules(Rules[State]):
+    def __init__(self, source: CampaignSource, content: Content, migration: Migration | None) -> None:
+        self.catalog = Catalog(source.id, content, compile_test)
+        self.description_key = content.description_key
+        self.achievements = {
+            each.id: AchievementKeys(each.name_key, each.description_key, each.hidden) for each in content.achievements
+        }
+        self._version = source.version
+        self._strings = source.strings
+        self._migration = migration
+        if migration:
+            self.unmigrated_code = "migration_failed"
+
+    def start(self, ctx: Context, profile_data: Json) -> Step[State]:
+        return Step(new_game(self.catalog, read_chains(profile_data)))
+
+    def advance(self, state: State, action_id: str, params: Params | None, ctx: Context) -> Step[State] | Rejected:
+        submit = SUBMISSIONS.get(action_id)
+        return submit(self.catalog, state, params or {}, ctx) if submit else Rejected("unknown_action")
+
+    def body(self, state: State) -> Line:
+        life, week = Week(self.catalog, state.actors[:1], state.world).player, state.world.week
+        figures = {"week": week, "year": year_of(week), "cash": money(life.actor.finances.cash_cents)}
+        needs = {need: life.stat("needs", need) for need in NEEDS}
+        return Line(self.catalog.content.scene_template_key, figures | needs)
+
+    def actions(self, state: State, texts: Texts) -> tuple[Action, ...]:
+        if state.world.resolution:
+            return ()
+        if (actions := texts.memo.get("actions")) is None:
+            keys = zip(SUBMISSIONS, astuple(self.catalog.content.action_label_keys), strict=True)
+            actions = texts.memo["actions"] = tuple(Action(name, key, texts.get(key), True) for name, key in keys)
+        return tuple(actions)
+
+    def project(self, state: State, texts: Texts) -> SimulationView:
+        return Projection(self.catalog, state, texts).build()
+
+    def outcome(self, state: State) -> SimulationOutcome:
+        if (end := state.world.resolution) is None:
+            return SimulationOutcome(False, None, None, (), ())
+        return SimulationOutcome(True, end.resolution, end.resolution, end.goals_met, end.goals_failed)
+
+    def verdict(self, state: State) -> Verdict | None:
+        """Running out of weeks is a loss if there were goals to reach in them."""
+        if (end := state.world.resolution) is None:
+            return None
+        return "win" if end.resolution == "goals_met" else "loss" if state.world.goals else "neutral"
+
+    def unlocked(self, state: State) -> Sequence[str]:
+        return state.world.achievements
+
+    def encode(self, state: State) -> Json:
+        return state
+
+    def decode(self, data: Json) -> State:
+        return decode_state(self.catalog, data)
+
+    def migrate(self, data: Json, from_version: str) -> Json | None:
+        migration, authored = self._migration, authored_version(from_version)
+        # An edit within one authored version must not run the steps again on a state that has had them.
+        names = (from_version,) if authored == authored_version(self._version) else (from_version, authored)
+        if migration is None or migration.from_version not in names:
+            return None
+        return to_wire(migrate_state(self.catalog, self._strings, migration, data))
+
+    def adopt(self, data: Json, previous: Rules[State] | None) -> Json:
+        left = previous.catalog if isinstance(previous, SimulationRules) else None
+        return to_wire(adopt_state(self.catalog, self._strings, data, left))
+
+    def profile_data(self, state: State) -> Json:
+        return write_chains(state.carried) if state.carried else None
+
+    def declared_params(self, action_id: str) -> Collection[str]:
+        return _PARAMS.get(action_id, ())
+
+
+def compile_simulation(source: CampaignSource, report: Report) -> SimulationRules | None:
+    valid = validate(source, report)
+    return SimulationRules(source, *valid) if valid else None

@@ -1,0 +1,63 @@
+"""A week of every course, and the result of those that end."""
+
+from msgspec.structs import replace
+
+from fateline.kinds.simulation.rules.actions.courses import ENROLLMENTS, attendance_flag, study_units_needed
+from fateline.kinds.simulation.rules.arithmetic import ratio
+from fateline.kinds.simulation.rules.content import Course
+from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.rewards import Source, grant
+from fateline.kinds.simulation.rules.state import Credential, Enrollment, swapped
+
+
+def education(life: Life) -> None:
+    actor = life.actor
+    for enrollment in actor.enrollments:
+        if enrollment.status == "active" and (course := life.catalog.courses.get(enrollment.course_id)):
+            flag = attendance_flag(course.id)
+            attended = actor.flags.get(flag) is True
+            actor.flags[flag] = False
+            after = replace(
+                enrollment,
+                weeks_completed=enrollment.weeks_completed + 1,
+                attended_units=enrollment.attended_units + attended,
+                missed_sessions=enrollment.missed_sessions + (not attended),
+            )
+            if after.weeks_completed >= course.duration_weeks:
+                cause = _cause_of_failure(life, after, course)
+                after = _fail(life, after, course, cause) if cause else _graduate(life, after, course)
+            actor.enrollments = swapped(actor.enrollments, enrollment, after)
+
+
+def _cause_of_failure(life: Life, enrollment: Enrollment, course: Course) -> str | None:
+    rules = course.failure_rules
+    attendance = ratio(100 * enrollment.attended_units, enrollment.weeks_completed)
+    if attendance < rules.minimum_attendance_ratio or enrollment.missed_sessions > rules.maximum_missed_sessions:
+        return "absence"
+    if enrollment.study_units < study_units_needed(course):
+        return "idleness"
+    if rules.maximum_stress is not None and life.actor.needs["stress"] > rules.maximum_stress:
+        return "stress"
+    return None
+
+
+def _fail(life: Life, enrollment: Enrollment, course: Course, cause: str) -> Enrollment:
+    if course.id not in life.actor.failed_course_ids:
+        life.actor.failed_course_ids += (course.id,)
+    life.record(f"{ENROLLMENTS}.{course.id}.status", "failed", "active", "education_course_failed")
+    life.tell(f"course_failed_by_{cause}", "negative", courseKey=course.name_key)
+    return replace(enrollment, status="failed", retained_progress=course.failure_rules.progress_retained_on_failure)
+
+
+def _graduate(life: Life, enrollment: Enrollment, course: Course) -> Enrollment:
+    actor, now, level = life.actor, life.world.week, course.awards_credential
+    if course.id not in actor.completed_course_ids:
+        actor.completed_course_ids += (course.id,)
+    life.record(f"{ENROLLMENTS}.{course.id}.status", "completed", "active", "education_course_completed")
+    life.tell("course_completed", "positive", courseKey=course.name_key)
+    grant(life, course.rewards, Source(course.id, "course", course.description_key, "education_skill_awarded"))
+    if level != "none":
+        credential = Credential(f"{course.id}-credential-{now}", course.id, now, level, course.name_key)
+        actor.credentials += (credential,)
+        life.record(f"player.education.credentials.{credential.id}.level", level, None, "education_credential_awarded")
+    return replace(enrollment, status="completed")

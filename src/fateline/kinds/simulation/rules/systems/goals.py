@@ -1,0 +1,70 @@
+"""Goals, the three ways a game ends, and achievements."""
+
+from msgspec.structs import replace
+
+from fateline.kinds.simulation.rules.document import Goal
+from fateline.kinds.simulation.rules.frame import Life, Week
+from fateline.kinds.simulation.rules.rewards import Source, grant
+from fateline.kinds.simulation.rules.state import GoalProgress, Resolution, ResolutionName, swapped
+
+
+def _is_failing(life: Life, goal: Goal) -> bool:
+    return goal.failure_conditions is not None and life.holds(goal.failure_conditions)
+
+
+def goals(week: Week) -> None:
+    life, world = week.player, week.world
+    failure_wins = week.catalog.content.goal_failure_precedence == "failure_wins"
+    for progress in world.goals:
+        if progress.status != "active":
+            continue
+        goal = week.catalog.goals[progress.definition_id]
+        satisfied = life.holds(goal.conditions) and not (failure_wins and _is_failing(life, goal))
+        streak = progress.consecutive_weeks_satisfied + 1 if satisfied else 0
+        done = satisfied and streak >= goal.required_duration_weeks
+        after = GoalProgress(goal.id, "completed" if done else "active", satisfied, streak)
+        world.goals = swapped(world.goals, progress, after)
+        if done:
+            week.tell("goal_completed", "positive", goalKey=goal.label_key)
+            grant(life, goal.rewards, Source(goal.id, "system", goal.description_key))
+            if week.events:
+                week.events.emit("goal.achieved", goalId=goal.id)
+
+
+def failure(week: Week) -> None:
+    world = week.world
+    for progress in world.goals:
+        goal = week.catalog.goals[progress.definition_id]
+        if progress.status == "active" and _is_failing(week.player, goal):
+            world.goals = swapped(world.goals, progress, replace(progress, status="failed"))
+            week.goal_failed = True
+            week.tell("goal_failed", "negative", goalKey=goal.label_key)
+            if week.events:
+                week.events.emit("goal.failed", goalId=goal.id)
+    statuses = {progress.status for progress in world.goals}
+    if statuses and "active" not in statuses:
+        _resolve(week, "failed" if "failed" in statuses else "goals_met")
+
+
+def week_limit(week: Week) -> None:
+    limit = week.catalog.scenario.week_limit
+    if limit is not None and week.world.week >= limit and week.world.resolution is None:
+        _resolve(week, "failed" if week.goal_failed else "week_limit_reached")
+
+
+def _resolve(week: Week, name: ResolutionName) -> None:
+    met, failed = (
+        tuple(sorted(goal.definition_id for goal in week.world.goals if goal.status == status))
+        for status in ("completed", "failed")
+    )
+    week.world.resolution = Resolution(name, met, failed, week.world.week)
+    week.tell(f"ended_{name}", "ending")
+
+
+def achievements(week: Week) -> None:
+    life, world = week.player, week.world
+    for achievement in week.catalog.content.achievements:
+        if achievement.id not in world.achievements and life.holds(achievement.condition):
+            world.achievements += (achievement.id,)
+            life.actor.flags[f"achieved:{achievement.id}"] = True
+            life.record(f"achieved.{achievement.id}", True, None, "achievement_unlocked")

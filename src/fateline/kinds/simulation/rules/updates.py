@@ -1,0 +1,228 @@
+"""Reading a stored state, and fitting one to other content by migration or adoption. Neither invents any play."""
+
+from collections.abc import Iterator, Mapping
+
+import msgspec
+from msgspec.structs import replace
+
+from fateline.core.canonical import Json
+from fateline.core.reasons import GameError
+from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.content import Event, Named
+from fateline.kinds.simulation.rules.defaults import ACTION_TYPES, MAX_PLAN_ENTRIES, PLAYER_ID
+from fateline.kinds.simulation.rules.document import Default, Migration, Remap, Remove
+from fateline.kinds.simulation.rules.frame import Week
+from fateline.kinds.simulation.rules.opening import new_character
+from fateline.kinds.simulation.rules.references import DOMAINS, Rename, defined, readdress, unresolved
+from fateline.kinds.simulation.rules.state import Actor, Entry, GoalProgress, State
+from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
+from fateline.kinds.simulation.rules.systems.new_week import unanswerable
+from fateline.kinds.simulation.rules.systems.wear import is_item_effect
+
+_ESSENTIAL = ("housing", "location", "goal", "opportunity")
+"""Play cannot go on without these definitions. It passes over a missing job, course, item or event."""
+_PLAN_TARGETS: Mapping[str, tuple[str, ...]] = {
+    "job": ("apply_for_job",),
+    "course": ("enroll_course", "attend_class", "study", "withdraw_course"),
+    "housing": ("move_housing",),
+    "item": ("shop",),
+    "event": (),
+    "location": ("travel",),
+    "character": ("socialize",),
+    "project": ("start_project",),
+    "business": ("start_business",),
+}
+"""The types of action whose target is a definition of each domain."""
+
+
+def _shaped(data: Json, code: str) -> State:
+    try:
+        state = msgspec.convert(data, State)
+    except msgspec.ValidationError as error:
+        raise GameError(code, str(error).replace("`", "")) from None
+    for actor in state.actors:
+        if set(actor.needs) != set(NEEDS) or set(actor.attributes) != set(ATTRIBUTES):
+            raise GameError(code, "the needs or attributes are not the ones that every actor has")
+        if actor.committed_time_units + actor.spent_time_units > actor.total_time_units:
+            raise GameError(code, "more time is used than the week has")
+    actor_ids = [actor.identity.actor_id for actor in state.actors]
+    if actor_ids[0] != PLAYER_ID or len(set(actor_ids)) < len(actor_ids):
+        raise GameError(code, "the actors are not the player followed by distinct rivals")
+    if len(state.plan) > MAX_PLAN_ENTRIES or any(e.type not in (*ACTION_TYPES, "custom") for e in state.plan):
+        raise GameError(code, "the plan is not one that could have been made")
+    return state
+
+
+def _refuse(code: str, faults: Iterator[str | None]) -> None:
+    if fault := next(filter(None, faults), None):
+        raise GameError(code, fault)
+
+
+def _unplayable(catalog: Catalog, state: State) -> Iterator[str | None]:
+    yield from (unresolved(catalog, state, domain) for domain in _ESSENTIAL)
+    for rival in state.actors[1:]:
+        if rival.identity.actor_id not in catalog.rivals:
+            yield f'the rival "{rival.identity.actor_id}" does not exist'
+    for pending in state.world.pending:
+        event = catalog.events.get(pending.event_id)
+        if event is None or not {choice.id for choice in event.choices} >= set(pending.available_choice_ids):
+            yield f'the event "{pending.event_id}" no longer has the choices that are waiting'
+    if lapsed := unanswerable(Week(catalog, state.actors, state.world)):
+        yield f'there is no way to answer the event "{lapsed[0].event_id}"'
+
+
+def decode_state(catalog: Catalog, data: Json) -> State:
+    state = _shaped(data, "invalid_state")
+    _refuse("invalid_state", _unplayable(catalog, state))
+    return state
+
+
+def _lost_targets(catalog: Catalog, left: Catalog, state: State) -> Iterator[str]:
+    """A plan may name anything, so only the targets that the earlier content had are references."""
+    for domain, action_types in _PLAN_TARGETS.items():
+        for entry in state.plan:
+            name = entry.target_id
+            if entry.type in action_types and name in defined(left, domain) and name not in defined(catalog, domain):
+                yield f'the {domain} "{name}", which is in the plan, does not exist'
+
+
+def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json, left: Catalog | None) -> State:
+    """A game takes new content when everything that its state refers to still exists. It leaves `left`, if known."""
+    state = _shaped(data, "invalid_state")
+    _refuse("content_incompatible", (unresolved(catalog, state, domain) for domain in DOMAINS))
+    _refuse("content_incompatible", _unplayable(catalog, state))
+    if left:
+        _refuse("content_incompatible", _lost_targets(catalog, left, state))
+    _catch_up(catalog, state)
+    player = state.actors[0]
+    keys = [effect.description_key for effect in player.effects if effect.visible]
+    keys += [held.label_key for held in player.credentials]
+    _refuse("content_incompatible", (f'the text "{key}" does not exist' for key in keys if key not in strings))
+    _refuse("content_incompatible", _unplayable(catalog, state))
+    return state
+
+
+def migrate_state(catalog: Catalog, strings: Mapping[str, str], migration: Migration, data: Json) -> State:
+    state = _shaped(data, "migration_failed")
+    for step in migration.steps:
+        if isinstance(step, Remap | Remove):
+            state = _readdressed(state, step)
+        elif isinstance(step, Default):
+            for actor in state.actors if step.domain == "housing" else ():
+                actor.home.definition_id = actor.home.definition_id or step.id
+        elif fault := unresolved(catalog, state, step.domain):
+            raise GameError("migration_failed", fault)
+    if fault := unresolved(catalog, state, "housing"):
+        raise GameError("migration_failed", f"{fault}, and no default step gives another")
+    state = _settled(catalog, state)
+    for actor in state.actors:
+        _drop_leftovers(actor, strings)
+    return state
+
+
+def _readdressed(state: State, step: Remap | Remove) -> State:
+    changes: Mapping[str, str | None] = step.map if isinstance(step, Remap) else dict.fromkeys(step.ids)
+
+    def rename(old: str) -> str | None:
+        return changes.get(old, old)
+
+    instances = _instance_ids(state)
+    readdress(state, step.domain, rename)
+    for actor in state.actors:
+        _follow(actor, step.domain, rename)
+    plan = _without_targets(state.plan, instances - _instance_ids(state))
+    targeted = _PLAN_TARGETS[step.domain]
+    moved = [(e, rename(e.target_id) if e.type in targeted and e.target_id else e.target_id) for e in plan]
+    kept = [replace(entry, target_id=target) for entry, target in moved if target or not entry.target_id]
+    return replace(state, plan=tuple(kept))
+
+
+def _follow(actor: Actor, domain: str, rename: Rename) -> None:
+    """Carry over what is merely named after a definition: an unlocked course, and an event's or course's effect."""
+    for flag in sorted(actor.flags) if domain == "course" else ():
+        if flag.startswith("unlocked:") and (new := rename(flag.removeprefix("unlocked:"))):
+            actor.flags.setdefault(f"unlocked:{new}", actor.flags[flag])
+    actor.effects = tuple(
+        replace(effect, source_id=rename(effect.source_id) or effect.source_id)
+        if effect.source_kind == domain != "item"
+        else effect
+        for effect in actor.effects
+    )
+
+
+def _instance_ids(state: State) -> set[str]:
+    return {owned.instance_id for owned in state.actors[0].inventory} | {pending.id for pending in state.world.pending}
+
+
+def _without_targets(plan: tuple[Entry, ...], gone: set[str]) -> tuple[Entry, ...]:
+    return tuple(entry for entry in plan if entry.target_id not in gone)
+
+
+def _settled(catalog: Catalog, state: State) -> State:
+    """Let go of whatever no step can name and play could not go on with."""
+    rivals = [rival for rival in state.actors[1:] if rival.identity.actor_id in catalog.rivals]
+    state = replace(state, actors=(state.actors[0], *rivals))
+    world, start = state.world, catalog.scenario.starting_location_id
+    readdress(state, "location", lambda name: name if name in catalog.locations else start)
+    readdress(state, "goal", lambda name: name if name in catalog.goals else None)
+    readdress(state, "opportunity", lambda name: name if name in catalog.opportunities else None)
+    readdress(state, "achievement", lambda name: name if name in catalog.achievements else None)
+    world.openings = tuple({opening.job_id: opening for opening in world.openings}.values())
+    _catch_up(catalog, state)
+    lapsed = {pending.id for pending in unanswerable(Week(catalog, state.actors, world))}
+    world.pending = tuple(pending for pending in world.pending if pending.id not in lapsed)
+    return replace(state, plan=_without_targets(state.plan, lapsed))
+
+
+def _drop_leftovers(actor: Actor, strings: Mapping[str, str]) -> None:
+    """Keep one active enrollment a course, drop the effects of removed items, and unlist effects with no text."""
+    oldest = {each.course_id: each for each in reversed(actor.enrollments) if each.status == "active"}
+    actor.enrollments = tuple(e for e in actor.enrollments if e.status != "active" or e is oldest[e.course_id])
+    owned = {possession.instance_id for possession in actor.inventory}
+    actor.effects = tuple(
+        effect if effect.description_key in strings else replace(effect, visible=False)
+        for effect in actor.effects
+        if not is_item_effect(effect) or effect.source_id in owned
+    )
+
+
+def _catch_up(catalog: Catalog, state: State) -> None:
+    """Take in new characters, goals and choices, and refresh what the state copied from definitions."""
+    world, known = state.world, {npc.id: npc for npc in state.world.npcs}
+    world.npcs = tuple(known.get(npc.id) or new_character(npc) for npc in catalog.npcs.values())
+    if world.resolution is None:
+        pursued = {progress.definition_id for progress in world.goals}
+        added = [goal_id for goal_id in dict.fromkeys(catalog.scenario.goal_ids) if goal_id not in pursued]
+        world.goals += tuple(GoalProgress(goal_id, "active", False, 0) for goal_id in added)
+    if world.starting_location_id not in catalog.locations:
+        world.starting_location_id = catalog.scenario.starting_location_id
+    world.headline_pool = tuple(name for name in world.headline_pool if name in catalog.headlines)
+    world.pending = tuple(
+        replace(pending, available_choice_ids=tuple(choice.id for choice in event.choices))
+        if (event := catalog.events.get(pending.event_id))
+        else pending
+        for pending in world.pending
+    )
+    for actor in state.actors:
+        _refresh_copies(catalog, actor)
+
+
+def _refresh_copies(catalog: Catalog, actor: Actor) -> None:
+    if actor.employment and (job := catalog.jobs.get(actor.employment.job_id)):
+        actor.employment.employer_id = job.employer_id
+    actor.home.landlord_npc_id = catalog.homes[actor.home.definition_id].landlord_npc_id
+    actor.credentials = tuple(
+        replace(held, label_key=course.name_key) if (course := catalog.courses.get(held.course_id)) else held
+        for held in actor.credentials
+    )
+    sources: Mapping[str, Mapping[str, Event | Named | None]] = {
+        "event": catalog.events,
+        "course": catalog.courses,
+        "item": {owned.instance_id: catalog.items.get(owned.definition_id) for owned in actor.inventory},
+    }
+    actor.effects = tuple(
+        replace(effect, description_key=source.description_key)
+        if (source := sources.get(effect.source_kind, {}).get(effect.source_id))
+        else effect
+        for effect in actor.effects
+    )

@@ -1,0 +1,189 @@
+"""What the screen draws from the view."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from rich.cells import cell_len
+
+from fateline.core.text import Passage
+from fateline.kinds.simulation.terminal.figures import cost, facts, money
+from fateline.kinds.simulation.terminal.menus import Heading
+from fateline.terminal.terminal import Span, Terminal
+
+_TONES = {"positive": "green", "negative": "yellow", "absurd": "magenta", "summary": "dim", "ending": "bold"}
+_GOAL_MARKS = {"active": ("[ ] ", "dim"), "completed": ("[x] ", "green"), "failed": ("[-] ", "red")}
+_TWO_COLUMNS_FROM = 76
+
+
+def report(terminal: Terminal, passages: Iterable[Passage]) -> None:
+    for passage in passages:
+        style = next((_TONES[tag] for tag in passage.tags if tag in _TONES), "")
+        if "event" in passage.tags or "ending" in passage.tags:
+            terminal.gap()
+        terminal.say((passage.text, style), lead="  " * ("outcome" in passage.tags))
+    terminal.gap()
+
+
+def glance(terminal: Terminal, view: Any) -> None:
+    """Needs, money, work, home and goals."""
+    terminal.row(_need(terminal, view, need, value) for need, value in view.needs.items())
+    purse, job, home = view.finances, view.career.current_employment, view.housing
+    sums = [("Savings", purse.savings_cents, "bold"), *((a.name, a.balance_cents, "bold") for a in purse.accounts)]
+    sums += [("Debt", purse.debt_cents, "yellow"), ("Arrears", purse.overdue_balance_cents, "bold red")]
+    cash = ("Cash", purse.cash_cents, "bold red" if purse.cash_cents < 0 else "bold")
+    terminal.row(_figure(name, money(cents), style) for name, cents, style in (cash, *(s for s in sums if s[1])))
+    cells = [_figure("Job", f"{job.title}, {money(job.weekly_pay_cents)} a week" if job else "none")]
+    if job:
+        cells.append(_figure("Performance", view.career.effective_performance))
+        cells += [_figure("Warnings", job.warnings, "bold red")] * bool(job.warnings)
+    cells += [_figure("Applied", each.title) for each in view.career.pending_applications]
+    cells.append(_figure("Home", home.name))
+    cells += [[(home.eviction_label, "bold red")]] * (home.eviction_stage != "none")
+    terminal.row(cells)
+    terminal.row([*_courses(view), *_ventures(view)])
+    terminal.row(_goal(goal) for goal in view.goals)
+    terminal.gap()
+
+
+def goals(terminal: Terminal, view: Any) -> None:
+    for goal in view.goals:
+        mark, *words = _goal(goal)
+        terminal.say(*words, (f"  {goal.description}", "dim"), lead=mark)
+    terminal.gap()
+
+
+def sheet(terminal: Terminal, view: Any) -> None:
+    """Everything else that the player knows."""
+    labels, home = view.labels, view.housing
+    bills = home.weekly_cost_cents + home.utilities_cents + home.transport_cents
+    stats = {
+        group.capitalize(): [f"{labels[group][key]} {value}" for key, value in getattr(view, group).items()]
+        for group in ("attributes", "skills", "reputation")
+    }
+    lines = stats | {
+        "Traits": list(labels["traits"].values()),
+        "Qualified": [each.label for each in view.education.credentials],
+        "Home": [f"{home.name} ({money(bills)} a week, quality {home.quality})"],
+        "Belongings": [f"{e.name} ({'broken' if e.broken else f'{e.condition}%'})" for e in view.inventory],
+        "People": [f"{each.name} (affinity {each.affinity}, trust {each.trust})" for each in view.relationships],
+        "Finished": [each.name for each in view.projects if each.status == "completed"],
+        "Offers": [f"{each.name} (until week {each.expires_at_week})" for each in view.active_opportunities],
+        "In effect": [each.name for each in view.active_effects],
+        "Past jobs": [f"{each.title} (weeks {each.started_week} to {each.ended_week})" for each in view.career.history],
+        "Rivals": [f"{each.display_name} ({each.job_title or 'no job'})" for each in view.rivals],
+    }
+    terminal.gap()
+    for title, parts in lines.items():
+        if parts:
+            terminal.say(", ".join(parts), lead=(f"{title:<12}", "dim"))
+    terminal.gap()
+
+
+def plan(terminal: Terminal, view: Any) -> None:
+    """The plan so far, and the session's forecast of it."""
+    forecast, dot = view.plan.forecast, f" {terminal.marks.dot} "
+    terminal.say(dot.join(each.label for each in view.plan.actions) or "nothing yet", lead=("Plan      ", "bold"))
+    where = [f"at {forecast.location_name}"] * (len(view.places) > 1)
+    moved = [f"{view.labels['needs'][n]} {value}" for n, value in forecast.needs.items() if value != view.needs[n]]
+    left = [f"{forecast.time_left} time", f"cash {money(forecast.cash_cents)}", *moved, *where]
+    terminal.say(dot.join(left), lead=("Leaves    ", "dim"))
+    short = forecast.bills_cents - forecast.cash_cents - forecast.wage_cents
+    terminal.say(
+        f"pay {money(forecast.wage_cents)}{dot}bills {money(forecast.bills_cents)}{dot}",
+        (f"{money(short)} short{dot}" * (short > 0 and forecast.bills_cents > 0), "bold red"),
+        ("the plan will pass", "green") if forecast.passes else ("the plan will not pass", "bold red"),
+        lead=("Then      ", "dim"),
+    )
+    for each in view.plan.actions:
+        if each.problem:
+            terminal.warn(f"{each.label}: {each.problem.message}")
+    terminal.gap()
+
+
+def decisions(terminal: Terminal, view: Any, headings: Sequence[Heading]) -> None:
+    for pending in view.pending_event_responses:
+        choices = [each for each in headings if each.options[0].target_id == pending.id]
+        if choices:
+            terminal.say((pending.title, "bold"))
+            terminal.say(pending.description)
+            terminal.gap()
+            for each in choices:
+                terminal.say(each.label, _aside(cost(each.options[0])), lead=_number(each.number))
+            for option in (each for each in view.blocked if each.target_id == pending.id):
+                terminal.say((f"{option.label} (locked: {option.reason.message})", "dim"), lead="     ")
+            terminal.gap()
+
+
+def menu(terminal: Terminal, headings: Sequence[Heading]) -> None:
+    """In two columns where there is room, with any line too long for one below them."""
+    cells: list[list[Span]] = [
+        [_number(e.number), e.label, _aside(cost(e.only) if e.only else "...")] for e in headings
+    ]
+    half = terminal.width // 2 if terminal.width >= _TWO_COLUMNS_FROM else 0
+    narrow = [cell for cell in cells if _width(cell) < half]
+    rows = (len(narrow) + 1) // 2
+    for left, right in zip_longest(narrow[:rows], narrow[rows:], fillvalue=list[Span]()):
+        terminal.say(*left[1:], " " * (half - _width(left)), *right, lead=left[0])
+    for lead, *rest in (cell for cell in cells if _width(cell) >= half):
+        terminal.say(*rest, lead=lead)
+    terminal.gap()
+
+
+def shortlist(terminal: Terminal, view: Any, options: Sequence[Any], numbered: bool = True) -> None:
+    """Options in full, with what bears on the choice."""
+    terminal.gap()
+    for number, option in enumerate(options, 1):
+        if option.reason:
+            figures = _aside(cost(option))
+            terminal.say((option.label, "dim"), figures, (f"  {option.reason.message}", "dim italic"), lead="     ")
+            continue
+        terminal.say(option.label, _aside(cost(option)), lead=_number(number) if numbered else "     ")
+        for about in filter(None, (option.description, facts(option, view))):
+            terminal.say((about, "dim"), lead="     ")
+    terminal.gap()
+
+
+def _need(terminal: Terminal, view: Any, need: str, value: int) -> list[Span]:
+    well = 100 - value if need == "stress" else value
+    colour = "green" if well >= 50 else "yellow" if well >= 25 else "red"
+    return [(f"{view.labels['needs'][need]} ", "dim"), (terminal.bar(value, 100, 4), colour), (f" {value}", "bold")]
+
+
+def _goal(goal: Any) -> list[Span]:
+    under_way = goal.status == "active" and goal.consecutive_weeks_satisfied
+    streak = f" ({goal.consecutive_weeks_satisfied} of {goal.required_duration_weeks} weeks)" if under_way else ""
+    return [_GOAL_MARKS[goal.status], goal.label + streak]
+
+
+def _courses(view: Any) -> Iterable[list[Span]]:
+    for each in view.education.enrollments:
+        if each.status == "active":
+            study = f", study {each.study_units} of {each.study_units_needed}" * bool(each.study_units_needed)
+            missed = f", missed {each.missed_sessions}" * bool(each.missed_sessions)
+            yield _figure(each.name, f"week {each.weeks_completed + 1} of {each.duration_weeks}{study}{missed}")
+
+
+def _ventures(view: Any) -> Iterable[list[Span]]:
+    for each in view.projects:
+        if each.status == "in_progress":
+            yield _figure(each.name, f"{each.progress_units} of {each.required_units}")
+    for each in view.businesses:
+        if each.status == "operating":
+            yield _figure(each.name, f"{money(each.cash_on_hand_cents)} in the till")
+
+
+def _figure(name: str, value: object, style: str = "bold") -> list[Span]:
+    return [(f"{name} ", "dim"), (str(value), style)]
+
+
+def _number(number: int) -> Span:
+    return f"{number:>3}. ", "bold cyan"
+
+
+def _aside(text: str) -> Span:
+    return f"  {text}" * bool(text), "dim"
+
+
+def _width(spans: Iterable[Span]) -> int:
+    return sum(cell_len(span if isinstance(span, str) else span[0]) for span in spans)

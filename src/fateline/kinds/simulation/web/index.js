@@ -1,0 +1,165 @@
+// The screen of a simulation. This module holds its little state, its keys and its focus; `page` draws it.
+
+import { confirm, openDialog } from "../../../web/ui/dialog.js";
+import { h, isShortcut, render, uniqueId } from "../../../web/ui/dom.js";
+import { announce } from "../../../web/ui/toast.js";
+import { Chronicle } from "./chronicle.js";
+import { decisionsOf } from "./model/cards.js";
+import { menuOf } from "./model/menu.js";
+import { routineLeft } from "./model/routine.js";
+import { REPORTS_AT_ONCE, page } from "./page.js";
+import { drawerContents } from "./parts/menu.js";
+import { plannerOf } from "./planner.js";
+
+/** @import { Controls, Screen, Sitting } from "../../../web/types/screen.js" */
+/** @import { SimulationView } from "./view.js" */
+/** @import { Dialog } from "../../../web/ui/dialog.js" */
+/** @import { Drawer } from "./model/menu.js" */
+/** @import { Report } from "./model/weeks.js" */
+/** @import { Gaze, Page } from "./page.js" */
+
+export const stylesheet = new URL("simulation.css", import.meta.url);
+
+/** @param {Sitting} sitting */
+const viewOf = (sitting) => /** @type {SimulationView} */ (sitting.snapshot.scene.view.kindView);
+/** @param {Sitting} sitting */
+const turnOf = (sitting) => `${sitting.snapshot.sessionId} ${viewOf(sitting).plan.week}`;
+
+/**
+ * @param {Controls} controls
+ * @returns {Screen}
+ */
+export function mount(controls) {
+  const element = h("div", { class: "sim" });
+  const id = uniqueId();
+  /** @type {Gaze} */
+  const gaze = { tab: "week", unfolded: false, chartWeek: null, reports: REPORTS_AT_ONCE };
+  /** @type {Sitting} */
+  let sitting;
+  /** @type {Chronicle} */
+  let chronicle;
+  /** @type {Dialog | null} */
+  let dialog = null;
+  /** This page has asked for the next week, or for another game, so it should be taken there. */
+  let leading = false;
+  const planner = plannerOf(controls.act, () => ({ view: viewOf(sitting), turn: turnOf(sitting) }));
+
+  /** @param {Sitting} next */
+  function update(next) {
+    const before = /** @type {Sitting | undefined} */ (sitting);
+    sitting = next;
+    if (before?.snapshot.sessionId !== next.snapshot.sessionId || before.locale !== next.locale) {
+      chronicle = new Chronicle(controls.story, draw);
+    }
+    const moved = before && turnOf(before) !== turnOf(next);
+    const follows = moved && (leading || (gaze.tab === "week" && !isBusyElsewhere()));
+    if (moved) {
+      dialog?.close();
+      Object.assign(gaze, { unfolded: false, chartWeek: null }, follows && { tab: "week" });
+    }
+    recall();
+    if (follows) land(".sim-ending, .sim-report, [data-landing]", true);
+    else if (moved) announce(viewOf(next).resolution ? "The game is over." : `Week ${viewOf(next).plan.week} begins.`);
+  }
+
+  function recall() {
+    chronicle.follow(sitting.snapshot, viewOf(sitting).plan.week - 1);
+    draw();
+  }
+
+  function isBusyElsewhere() {
+    const focus = document.activeElement;
+    return focus !== document.body && !element.contains(focus) && !dialog;
+  }
+
+  function draw() {
+    const focus = document.activeElement;
+    const [held, inPlan] = [element.contains(focus), focus?.closest(".sim-plan")];
+    const rewinds = sitting.canBranch ? rewind : null;
+    const restart = sitting.canRestart ? () => lead(controls.restart) : null;
+    const ways = { hands: hands(), open, look, recall, rewind: rewinds, restart, leave: controls.leave };
+    render(element, page({ id, sitting, view: viewOf(sitting), chronicle, gaze, ...ways }));
+    dialog?.redraw();
+    if (held && !element.contains(document.activeElement)) {
+      land(inPlan ? ".sim-plan li:last-child button, .sim-ways .primary" : "[data-landing]");
+    }
+  }
+
+  /**
+   * @param {string} selector
+   * @param {boolean} [fromTop]
+   */
+  function land(selector, fromTop) {
+    if (fromTop) element.scrollIntoView();
+    const target = element.querySelector(selector);
+    if (target instanceof HTMLElement) target.focus({ preventScroll: true });
+  }
+
+  /** @param {Partial<Gaze>} change */
+  function look(change) {
+    Object.assign(gaze, change);
+    draw();
+  }
+
+  /** @param {() => Promise<boolean>} move */
+  async function lead(move) {
+    leading = true;
+    await move();
+    leading = false;
+  }
+
+  /** @returns {Page["hands"]} */
+  function hands() {
+    const view = viewOf(sitting);
+    if (!sitting.canAct || view.resolution) return null;
+    const last = chronicle.week(view.plan.week - 1);
+    const deciding = decisionsOf(view).some((decision) => !decision.answer);
+    const repeat = last && !deciding && routineLeft(last, view).length ? () => planner.repeat(last) : null;
+    return { ...planner, repeat, end: () => lead(planner.end) };
+  }
+
+  /** @param {Drawer} opened */
+  function open({ key, label, mostCents }) {
+    const drawer = openDialog({ title: label, wide: mostCents === null }, ({ close }) => {
+      const view = viewOf(sitting);
+      const shown = menuOf(view)
+        .flatMap((group) => group.tiles)
+        .find((tile) => tile.key === key);
+      if (!(shown && "choices" in shown)) return h("p", null, "There is nothing left to choose here.");
+      const { timeLeft: time, cashCents: cents } = view.plan.forecast;
+      return drawerContents(shown, hands() && ((params) => (close(), planner.add(params))), { time, cents });
+    });
+    dialog = drawer;
+    const first = document.querySelector("dialog[open] :is(input, .sim-tile[aria-disabled=false])");
+    if (first instanceof HTMLElement) first.focus();
+    drawer.closed.then(() => dialog === drawer && (dialog = null));
+  }
+
+  /** @param {Report} report */
+  async function rewind({ week, startsAt }) {
+    const text = "Everyone at the table goes back to the start of that week, and plays on from there.";
+    const agreed = await confirm({ title: `Go back to week ${week}?`, text, verb: "Go back" });
+    if (agreed && startsAt !== null) lead(() => controls.branch(startsAt));
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    if (!sitting || !isShortcut(event, element) || event.repeat) return;
+    const key = event.key.toUpperCase();
+    const target = /^[1-9RE]$/.test(key) && element.querySelector(`[aria-keyshortcuts="${key}"]`);
+    if (target instanceof HTMLElement) target.click();
+    else if (key === "BACKSPACE" && hands()) planner.remove();
+    else return;
+    event.preventDefault();
+  }
+
+  document.addEventListener("keydown", onkeydown);
+  return {
+    element,
+    update,
+    destroy() {
+      document.removeEventListener("keydown", onkeydown);
+      dialog?.close();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+// The plan so far, and the session's forecast of it.
+
+import { money } from "../../../../web/models/money.js";
+import { exhausted } from "./figures.js";
+import { groupOf } from "./menu.js";
+
+/** @import { SimulationView } from "../view.js" */
+/** @typedef {ReturnType<typeof planOf>} Plan */
+
+/** @param {SimulationView} view */
+export function planOf(view) {
+  const { actions, forecast } = view.plan;
+  const { totalTimeUnits, committedTimeUnits } = view.calendar;
+  const entries = actions.map((entry) => ({
+    id: entry.id,
+    label: entry.label,
+    time: entry.timeCost,
+    cents: entry.moneyCostCents,
+    group: groupOf(entry.type) ?? "other",
+    problem: entry.problem?.message ?? null,
+  }));
+  const spans = [
+    { id: "committed", group: "committed", time: committedTimeUnits },
+    ...entries.filter((entry) => !entry.problem),
+    { id: "free", group: "free", time: forecast.timeLeft },
+  ];
+  const ledger = [
+    { label: "This plan", cents: forecast.cashCents - view.finances.cashCents },
+    { label: "Pay", cents: forecast.wageCents },
+    { label: "Rent and bills", cents: -forecast.billsCents },
+  ];
+  const faulty = entries.some((entry) => entry.problem);
+  const short = forecast.closingCashCents < 0 && forecast.billsCents > 0;
+  const emptied = exhausted(forecast.closingNeeds);
+  return {
+    week: view.plan.week,
+    entries,
+    time: { total: totalTimeUnits, left: forecast.timeLeft, committed: committedTimeUnits },
+    spans: spans.filter((span) => span.time > 0).map(({ id, group, time }) => ({ id, group, time })),
+    cashCents: view.finances.cashCents,
+    ledger: ledger.filter((line) => line.cents),
+    closingCents: forecast.closingCashCents,
+    passes: forecast.passes,
+    obstacle: faulty ? "Take out what can't be done to end the week." : (forecast.problem?.message ?? null),
+    warnings: [
+      ...(short ? [`You will be ${money(-forecast.closingCashCents)} short.`] : []),
+      ...emptied.map((need) => `${view.labels.needs[need]} will be at ${forecast.closingNeeds[need]}.`),
+    ],
+  };
+}

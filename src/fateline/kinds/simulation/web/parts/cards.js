@@ -1,0 +1,70 @@
+// Decisions and offers.
+
+import { badge, button } from "../../../../web/ui/controls.js";
+import { h } from "../../../../web/ui/dom.js";
+import { icon } from "../../../../web/ui/icons.js";
+import { chips, cost, unseen } from "./marks.js";
+import { choiceTile } from "./menu.js";
+
+/** @import { Decision, Offer } from "../model/cards.js" */
+/** @import { Add } from "./menu.js" */
+/** @typedef {{ add: Add, remove: ((entryId: string) => void) | null }} Hands */
+
+/**
+ * @param {Decision} decision
+ * @param {Hands} hands
+ */
+export function decisionCard({ id, title, text, answer, choices }, { add, remove }) {
+  if (answer) {
+    const chosen = h("p", null, h("strong", null, title), unseen(". "), h("span", null, `You chose: ${answer.label}`));
+    return h("div", { key: id, class: "sim-settled" }, icon("check"), chosen, change(answer.id, title, remove));
+  }
+  const drawn = choices.map((choice) => choiceTile(choice, add, { look: "answer" }));
+  return h(
+    "section",
+    { key: id, class: "card sim-event", "aria-label": title, tabindex: -1, "data-landing": true },
+    h("p", { class: "eyebrow" }, "A decision"),
+    h("h3", null, title),
+    h("p", { class: "sim-prose", dir: "auto" }, text),
+    h("div", { class: "sim-list" }, drawn),
+  );
+}
+
+/**
+ * @param {Offer} offer
+ * @param {Hands} hands
+ */
+export function offerCard({ id, title, text, lasts, urgent, accept, decline, answer }, { add, remove }) {
+  /** @type {(verb: string, choice: Offer["accept"], look?: "quiet") => Node | null} */
+  const reply = (verb, choice, look) => {
+    const params = choice?.params;
+    const props = { key: verb, look, small: true, "aria-disabled": !params, onclick: () => params && add?.(params) };
+    return choice && add && button([verb, unseen(`: ${title}`), cost(choice)], props);
+  };
+  const replies = answer
+    ? [badge(answer.accepted ? "Accepting" : "Declining", "info"), change(answer.id, title, remove)]
+    : [reply("Accept", accept), reply("Decline", decline, "quiet")];
+  const why = answer ? null : accept ? accept.blocked : "You can't take this up now.";
+  return h(
+    "div",
+    { key: id, class: "sim-offer" },
+    h(
+      "div",
+      null,
+      h("h4", null, unseen("An offer: "), title, " ", badge(lasts, urgent ? "warn" : "gold")),
+      h("p", { dir: "auto" }, text, " ", chips(accept?.facts ?? [])),
+      why && h("p", { class: "sim-why" }, icon("lock"), why),
+    ),
+    h("div", { class: "row" }, replies),
+  );
+}
+
+/**
+ * @param {string} entryId
+ * @param {string} title
+ * @param {Hands["remove"]} remove
+ */
+function change(entryId, title, remove) {
+  const onclick = () => remove?.(entryId);
+  return remove && button(["Change", unseen(`: ${title}`)], { key: "change", look: "quiet", small: true, onclick });
+}

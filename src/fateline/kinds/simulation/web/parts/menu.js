@@ -1,0 +1,160 @@
+// What can be planned: the tiles, and what a drawer opens to show.
+
+import { centsIn, money } from "../../../../web/models/money.js";
+import { button, field, form } from "../../../../web/ui/controls.js";
+import { h } from "../../../../web/ui/dom.js";
+import { icon } from "../../../../web/ui/icons.js";
+import { chips, cost, emblem, keycap, unseen } from "./marks.js";
+
+/** @import { Choice, Drawer, Group, Tile } from "../model/menu.js" */
+/**
+ * `add` is null for someone who only watches.
+ * @typedef {((params: NonNullable<Choice["params"]>) => void) | null} Add
+ */
+
+/** Past this, a ceiling is only the largest number that the engine can hold. */
+const NO_CEILING_CENTS = 1e14;
+
+/**
+ * @param {readonly Group[]} groups
+ * @param {{ add: Add, open(drawer: Drawer): void }} hands
+ * @param {string | null} said A reason that is shown elsewhere, so that no tile need repeat it.
+ */
+export function menu(groups, { add, open }, said) {
+  /** @param {Tile} tile */
+  const drawn = (tile) => ("choices" in tile ? drawerTile(tile, open, said) : choiceTile(tile, add, { said }));
+  return groups.map(({ id, label, tiles }) =>
+    h(
+      "div",
+      { key: id, class: ["sim-group", `sim-${id}`], role: "group", "aria-label": label },
+      h("h4", null, emblem(id), label),
+      h("div", { class: "sim-tiles" }, tiles.map(drawn)),
+    ),
+  );
+}
+
+/**
+ * @param {Choice & { shortcut?: string }} choice
+ * @param {Add} add
+ * @param {{ look?: "full" | "answer", said?: string | null }} options
+ */
+export function choiceTile(choice, add, { look, said }) {
+  const { key, label, text, facts, planned, params, blocked } = choice;
+  const shortcut = add ? choice.shortcut : undefined;
+  const why = blocked !== said && blocked;
+  const brief = !look && (facts.length > 0 || why);
+  const props = {
+    type: "button",
+    key,
+    class: ["sim-tile", look, blocked && "blocked", planned > 0 && "planned"],
+    title: brief && text,
+    "aria-disabled": !(params && add),
+    "aria-keyshortcuts": shortcut,
+    onclick: () => params && add?.(params),
+  };
+  return h(
+    "button",
+    props,
+    h("span", { class: "sim-tile-head" }, keycap(shortcut), h("strong", null, label), cost(choice)),
+    !brief && text && h("span", { class: "sim-tile-text" }, text),
+    (look || !why) && chips(facts),
+    why ? h("span", { class: "sim-why" }, icon("lock"), why) : blocked && unseen(blocked),
+    tally(planned),
+  );
+}
+
+/**
+ * @param {Drawer & { shortcut?: string }} drawer
+ * @param {(drawer: Drawer) => void} open
+ * @param {string | null} said
+ */
+function drawerTile(drawer, open, said) {
+  const { key, label, text, planned, shortcut } = drawer;
+  const reasons = new Set(drawer.choices.map((choice) => choice.blocked));
+  const why = reasons.size === 1 ? drawer.choices[0].blocked : "None of these is open to you now.";
+  const classes = ["sim-tile", !drawer.open && "blocked", planned > 0 && "planned"];
+  const explained = drawer.open > 0 || planned > 0 || reasons.has(said);
+  return h(
+    "button",
+    {
+      type: "button",
+      key,
+      class: classes,
+      "aria-haspopup": "dialog",
+      "aria-keyshortcuts": shortcut,
+      onclick: () => open(drawer),
+    },
+    h(
+      "span",
+      { class: "sim-tile-head" },
+      keycap(shortcut),
+      h("strong", null, label),
+      h("span", { class: "sim-cost" }, icon("forward")),
+    ),
+    explained ? h("span", { class: "sim-tile-text" }, text) : h("span", { class: "sim-why" }, icon("lock"), why),
+    tally(planned),
+  );
+}
+
+/** @param {number} planned */
+function tally(planned) {
+  const mark = planned > 1 ? `×${planned}` : icon("check");
+  return planned > 0 && h("span", { class: "sim-tally" }, unseen(", planned "), mark);
+}
+
+/**
+ * @param {Drawer} drawer
+ * @param {Add} add
+ * @param {{ time: number, cents: number }} left What the plan so far leaves.
+ */
+export function drawerContents(drawer, add, left) {
+  const first = drawer.choices.find((choice) => choice.params);
+  const purse = h(
+    "span",
+    { class: "number" },
+    `The plan so far leaves ${money(left.cents)} in cash and ${left.time} time.`,
+  );
+  const listed = () => drawer.choices.map((choice) => choiceTile(choice, add, { look: "full" }));
+  return [
+    h("p", { class: "sim-lead" }, drawer.text, " ", purse),
+    drawer.mostCents !== null && first && add
+      ? amountForm(drawer.choices, first, drawer.mostCents, add)
+      : h("div", { class: "sim-list" }, listed()),
+  ];
+}
+
+/**
+ * @param {Choice[]} suggested
+ * @param {Choice} first
+ * @param {number} mostCents
+ * @param {NonNullable<Add>} add
+ */
+function amountForm(suggested, first, mostCents, add) {
+  const bounded = mostCents < NO_CEILING_CENTS;
+  const most = bounded ? `, up to ${money(mostCents)}` : "";
+  /** @type {Parameters<typeof form>[1]} */
+  const submit = ({ amount }, element) => {
+    const amountCents = centsIn(amount);
+    if (amountCents && amountCents <= mostCents) return add({ ...first.params, amountCents });
+    element.querySelector("input")?.setCustomValidity(`Type an amount such as 25 or 12.50${most}.`);
+    element.reportValidity();
+  };
+  /** @param {Event} event */
+  const oninput = (event) => /** @type {HTMLInputElement} */ (event.currentTarget).setCustomValidity("");
+  const input = h("input", { name: "amount", inputmode: "decimal", autocomplete: "off", oninput });
+  const shortcuts = suggested.map(
+    ({ key, label, params }) => params && button(label, { key, onclick: () => add(params) }),
+  );
+  return form(
+    { class: "stack" },
+    submit,
+    h(
+      "div",
+      { class: "sim-amount" },
+      field(`Amount${most}`, input),
+      button("Add to plan", { type: "submit", look: "primary" }),
+    ),
+    h("div", { class: "row" }, shortcuts),
+    first.time > 0 && h("small", null, `It takes ${first.time} time, whatever the amount.`),
+  );
+}

@@ -1,0 +1,126 @@
+// The week's plan: its entries, the time and money that they leave, and the way to live it.
+
+import { money } from "../../../../web/models/money.js";
+import { button, iconButton } from "../../../../web/ui/controls.js";
+import { h } from "../../../../web/ui/dom.js";
+import { icon } from "../../../../web/ui/icons.js";
+import { signed } from "../model/figures.js";
+import { cost, keycap } from "./marks.js";
+
+/** @import { Plan } from "../model/plan.js" */
+/**
+ * `repeat` is null while there is nothing to repeat.
+ * @typedef {{ remove(entryId: string): void, clear(): void, repeat: (() => void) | null, end(): void }} Hands
+ */
+
+/** More units of time than this are drawn without the lines between them. */
+const MOST_NOTCHES = 40;
+
+/**
+ * On a narrow screen it is a bar, which unfolds.
+ * @param {Plan} plan
+ * @param {Hands | null} hands Null for someone who only watches.
+ * @param {{ unfolded: boolean, toggle(): void }} fold
+ */
+export function planCard(plan, hands, { unfolded, toggle }) {
+  const { time, entries } = plan;
+  const spans = plan.spans.map((span) =>
+    h("i", { key: span.id, class: `sim-${span.group}`, style: { "--time": span.time } }),
+  );
+  const handle = {
+    class: "sim-fold",
+    look: /** @type {const} */ ("quiet"),
+    "aria-expanded": unfolded,
+    onclick: toggle,
+  };
+  return h(
+    "section",
+    { key: "plan", class: ["card sim-plan", unfolded && "unfolded"], "aria-label": "The plan" },
+    h(
+      "div",
+      { class: "sim-plan-head" },
+      h("h3", null, "The plan"),
+      button([`Plan (${entries.length})`, icon("down")], { ...handle, small: true }),
+      h("p", { role: "status" }, icon("clock"), h("b", null, time.left), ` of ${time.total} time left`),
+    ),
+    h("div", { class: "sim-time", style: { "--units": time.total > MOST_NOTCHES ? 1 : time.total || 1 } }, spans),
+    hands ? ways(plan, hands) : h("p", { class: "sim-hint" }, icon("eye"), " You are watching."),
+    [...plan.warnings, plan.obstacle].map((text) => text && h("p", { class: "sim-warning" }, icon("alert"), text)),
+    h(
+      "div",
+      { class: "sim-plan-body" },
+      time.committed > 0 &&
+        h(
+          "p",
+          { class: "sim-entry sim-committed" },
+          h("span", null, "Already committed"),
+          cost({ time: time.committed, cents: 0 }),
+        ),
+      entries.length
+        ? h(
+            "ol",
+            { "aria-label": "Planned", tabindex: hands ? null : 0 },
+            entries.map((each) => entry(each, hands)),
+          )
+        : h("p", { class: "sim-hint" }, "Nothing planned yet."),
+      ledger(plan),
+      hands &&
+        entries.length > 0 &&
+        button("Clear the plan", { class: "sim-clear", look: "quiet", small: true, onclick: hands.clear }),
+    ),
+  );
+}
+
+/**
+ * @param {Plan["entries"][number]} shown
+ * @param {Hands | null} hands
+ */
+function entry(shown, hands) {
+  const { id, label, group, problem } = shown;
+  return h(
+    "li",
+    { key: id, class: ["sim-entry", `sim-${group}`, problem && "faulty"] },
+    h("span", null, label, problem && h("small", null, problem)),
+    cost(shown),
+    hands && iconButton("close", `Remove: ${label}`, { small: true, onclick: () => hands.remove(id) }),
+  );
+}
+
+/** @param {Plan} plan */
+function ledger({ cashCents, ledger, closingCents }) {
+  /** @type {(label: string, text: string, look?: string | false) => Node} */
+  const line = (label, text, look) => h("div", { class: look }, h("dt", null, label), h("dd", null, text));
+  return h(
+    "dl",
+    { class: "sim-ledger" },
+    line("Cash now", money(cashCents)),
+    ledger.map(({ label, cents }) => line(label, signed(cents, money))),
+    line("By the week's end", money(closingCents), closingCents < 0 && "sim-bad"),
+  );
+}
+
+/**
+ * @param {Plan} plan
+ * @param {Hands} hands
+ */
+function ways({ week, passes }, { repeat, end }) {
+  return h(
+    "div",
+    { class: "sim-ways" },
+    week > 1 &&
+      button(["Repeat last week", keycap("R")], {
+        key: "repeat",
+        "aria-disabled": !repeat,
+        "aria-keyshortcuts": "R",
+        onclick: () => repeat?.(),
+      }),
+    button([`End week ${week}`, keycap("E")], {
+      key: "end",
+      look: "primary",
+      "aria-disabled": !passes,
+      "aria-keyshortcuts": "E",
+      // The second half of a double click would end the next week, unplanned.
+      onclick: (event) => passes && event.detail < 2 && end(),
+    }),
+  );
+}

@@ -1,0 +1,81 @@
+// What came of a week, how the game opens, and how it ended.
+
+import { button } from "../../../../web/ui/controls.js";
+import { h } from "../../../../web/ui/dom.js";
+import { icon } from "../../../../web/ui/icons.js";
+import { chips, figureList, unseen } from "./marks.js";
+
+/** @import { Achievement } from "../../../../web/types/protocol.js" */
+/** @import { Child } from "../../../../web/ui/dom.js" */
+/** @import { Ending } from "../model/standing.js" */
+/** @import { Report } from "../model/weeks.js" */
+
+/**
+ * @param {Report} report
+ * @param {{ title?: string, rewind?: ((report: Report) => void) | null }} [options]
+ */
+export function reportCard(report, { title = `Week ${report.week}`, rewind } = {}) {
+  const stories = report.stories.map(({ text, tone, outcomes }) =>
+    h(
+      "li",
+      { class: tone },
+      text,
+      outcomes.map((outcome) => h("p", { class: outcome.tone }, outcome.text)),
+    ),
+  );
+  const again = ["Go back", unseen(` to week ${report.week}`)];
+  return h(
+    "article",
+    { key: report.week, class: "sim-report", "aria-label": title, tabindex: -1 },
+    h(
+      "header",
+      null,
+      h("h3", null, title),
+      h("p", { class: "number" }, report.accounts),
+      rewind &&
+        report.startsAt !== null &&
+        button(again, { look: "quiet", small: true, icon: "undo", onclick: () => rewind(report) }),
+    ),
+    stories.length > 0 && h("ul", { class: "sim-prose", dir: "auto" }, stories),
+    chips(report.changes),
+  );
+}
+
+/** @param {string} premise */
+export function openingCard(premise) {
+  const how = "Plan a week from the choices below, then end it to see what comes of it.";
+  const reading = "Each need shows where it stands, and where the plan would leave it by the week's end.";
+  return h(
+    "div",
+    { key: "opening", class: "sim-opening" },
+    premise && h("p", { class: "sim-prose", dir: "auto" }, premise),
+    h("p", { class: "sim-hint" }, `${how} ${reading}`),
+  );
+}
+
+/**
+ * @param {Ending} ending
+ * @param {readonly Achievement[]} achievements
+ * @param {Child} ways
+ */
+export function endingCard({ title, won, text, figures }, achievements, ways) {
+  const earned = achievements.map(({ name, description }) =>
+    h("li", null, icon("star"), h("span", null, h("strong", null, name), " ", description)),
+  );
+  return h(
+    "section",
+    {
+      key: "ending",
+      class: ["card sim-ending", won && "won"],
+      "aria-label": title,
+      tabindex: -1,
+      "data-landing": true,
+    },
+    h("p", { class: "eyebrow" }, "The end"),
+    h("h3", null, title),
+    h("p", { class: "sim-prose", dir: "auto" }, text),
+    figureList("sim-totals", figures),
+    earned.length > 0 && h("ul", { class: "sim-awards", "aria-label": "Achievements" }, earned),
+    h("div", { class: "row" }, ways),
+  );
+}

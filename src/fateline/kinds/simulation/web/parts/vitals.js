@@ -1,0 +1,66 @@
+// The strip that stays in sight, and the goals.
+
+import { money } from "../../../../web/models/money.js";
+import { meter } from "../../../../web/ui/controls.js";
+import { h } from "../../../../web/ui/dom.js";
+import { icon } from "../../../../web/ui/icons.js";
+import { emblem, unseen } from "./marks.js";
+
+/** @import { Goals, Vitals } from "../model/standing.js" */
+
+/** @param {Vitals} shown */
+export function vitals({ week, limit, lived, needs, cashCents }) {
+  return h(
+    "section",
+    { class: "sim-vitals", "aria-label": "How things stand", style: { "--lived": lived } },
+    h("h2", { class: "sim-week" }, `Week ${week}`, limit && h("small", null, ` of ${limit}`)),
+    h("p", { class: ["sim-cash", cashCents < 0 && "sim-bad"] }, h("small", null, "Cash "), money(cashCents)),
+    h("div", { class: "sim-needs" }, needs.map(need)),
+  );
+}
+
+/** @param {Vitals["needs"][number]} shown */
+function need({ label, now, then, tone }) {
+  const moves = then !== now;
+  const text = moves ? `${now}, and ${then} by the end of the week` : String(now);
+  const range = { "aria-valuemin": 0, "aria-valuemax": 100, "aria-valuenow": now, "aria-valuetext": text };
+  const style = { "--least": Math.min(now, then), "--most": Math.max(now, then) };
+  return h(
+    "div",
+    { class: ["sim-need", `tone-${tone}`], role: "meter", "aria-label": label, title: `${label} ${text}`, ...range },
+    h("span", { class: "sim-need-label" }, label),
+    h("span", { class: "sim-need-value" }, now, moves && h("b", null, emblem("arrow"), then)),
+    h("span", { class: "sim-need-track", style }),
+  );
+}
+
+/** @param {Goals} shown */
+export function goals(shown) {
+  const drawn = shown.map(({ id, label, text, status, state, streak }) =>
+    h(
+      "li",
+      { key: id, class: status },
+      h(
+        "span",
+        { class: "sim-tick", title: state },
+        status !== "active" && icon(status === "failed" ? "close" : "check"),
+      ),
+      h(
+        "div",
+        null,
+        h("strong", null, label, unseen(` (${state})`)),
+        text !== label && h("p", null, text),
+        streak &&
+          meter({
+            label: "Weeks running",
+            value: streak.weeks,
+            max: streak.of,
+            text: `${streak.weeks} of ${streak.of}`,
+            tone: "good",
+          }),
+      ),
+    ),
+  );
+  const props = { key: "goals", class: "card sim-goals", "aria-label": "Goals", tabindex: 0 };
+  return shown.length > 0 && h("section", props, h("h3", { class: "eyebrow" }, "Goals"), h("ul", null, drawn));
+}

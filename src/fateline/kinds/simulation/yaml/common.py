@@ -1,0 +1,101 @@
+"""The keys that many of a simulation's things share: a name, requirements, rewards and checks."""
+
+from fateline.authoring.forms import COUNT, REFERENCE, SCORE, WORDS, Entry, Form, Part, Site, blank, titled, word
+from fateline.authoring.shapes import Fields, MapOf, Number, Text
+from fateline.authoring.source import SourcePosition
+from fateline.core.canonical import Json
+from fateline.core.reasons import CORE_PREFIX
+from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
+from fateline.kinds.simulation.yaml.conditions import CONDITION, lower_condition
+from fateline.kinds.simulation.yaml.effects import DEFAULT_WEEKS, STATEMENTS, lower_doings
+from fateline.kinds.simulation.yaml.names import STATS
+
+_UNMET = "requirement_unmet"
+_SOURCES = {"skill": "skill", "reputation": "reputation", "affinity": "relationship", "has": "item", "home": "housing"}
+_SECTIONS = {"skill": "skills", "affinity": "characters", "has": "items"}
+
+
+def named(name_to: str = "nameKey") -> dict[str, Entry]:
+    return {
+        "name": Entry(WORDS, name_to, "What the player sees it as. Made from its id if left out.", titled),
+        "text": Entry(WORDS, "descriptionKey", "A sentence or two about it.", blank),
+    }
+
+
+GATED = {
+    "needs": Entry(CONDITION, "", "What the player must have or be first."),
+    "locked": Entry(Part(Text()), "", "Says what is missing, when that does not hold."),
+}
+REWARDING = {
+    "do": Entry(Part(STATEMENTS), "", 'What it brings, such as "cash += 50; skill.cooking += 5".'),
+    "lasts": Entry(COUNT, "", f"For how many weeks its changes to needs and prices last. {DEFAULT_WEEKS} if left out."),
+}
+
+
+def requirement(condition: Json, message_key: str) -> Json:
+    return {"condition": condition, "failureCode": _UNMET, "messageKey": message_key}
+
+
+def add_requirements(fields: Fields, made: Json, site: Site) -> None:
+    if "needs" in fields:
+        condition = lower_condition(fields["needs"], site.inside("needs", ("requirements", 0), fields.at("needs")))
+        key = CORE_PREFIX + _UNMET
+        if "locked" in fields:
+            key = site.inside("locked", ("requirements", 0, "messageKey"), fields.at("locked")).text(fields["locked"])
+        made["requirements"] = [requirement(condition, key)]
+
+
+def doings(fields: Fields, site: Site, *, of_event: bool = False) -> dict[str, Json]:
+    inner = site.inside("do", ("rewards",), fields.at("do"))
+    return lower_doings(fields.get("do", ()), inner, fields.get("lasts", DEFAULT_WEEKS), of_event=of_event)
+
+
+def add_requirements_and_rewards(fields: Fields, made: Json, site: Site) -> None:
+    add_requirements(fields, made, site)
+    made.update(doings(fields, site))
+
+
+def require(site: Site, section: str, name: str, place: SourcePosition) -> None:
+    known = site.source.section(section).written
+    if name not in known:
+        message = f'no {section.removesuffix("s")} "{name}".{site.draft.faults.suggest(name, known)}'
+        site.draft.faults.add("dangling_reference", place, message)
+
+
+def _finish_check(fields: Fields, made: Json, site: Site) -> None:
+    if "skill" in fields:
+        require(site, "skills", fields["skill"], fields.at("skill"))
+
+
+def _factors(weights: Fields, site: Site) -> Json:
+    factors = []
+    for name, weight in weights.items():
+        group, _, key = name.partition(".")
+        if name in STATS:
+            factors.append({"source": "need" if name in NEEDS else "attribute", "key": name, "weight": weight})
+        elif group in _SOURCES and key:
+            if group in _SECTIONS:
+                require(site, _SECTIONS[group], key, weights.key_at(name))
+            factors.append({"source": _SOURCES[group], "key": key, "weight": weight})
+        else:
+            message = f'"{name}" is not a need, an attribute, or one of {", ".join(f"{each}.ID" for each in _SOURCES)}.'
+            site.draft.faults.add(
+                "invalid_value", weights.key_at(name), message + site.draft.faults.suggest(name, STATS)
+            )
+    return factors
+
+
+FACTORS = Part(MapOf(Number()), _factors)
+
+CHECK = Form(
+    "a check",
+    {
+        "skill": Entry(REFERENCE, "skill", "The skill that helps."),
+        "attribute": Entry(word(*ATTRIBUTES), "attribute", "The attribute that helps."),
+        "difficulty": Entry(SCORE, "difficulty", "Someone whose stat equals this passes half the time.", 50),
+        "helped_by": Entry(FACTORS, "modifiers", "Further stats, each with the percentage that one point adds."),
+        "critical_by": Entry(COUNT, "criticalSuccessMargin", "The margin that makes a success critical."),
+        "disaster_by": Entry(COUNT, "criticalFailureMargin", "The margin that makes a failure a disaster."),
+    },
+    _finish_check,
+)

@@ -1,0 +1,151 @@
+"""What `effects` and `do` mean in a simulation: standing modifiers, and rewards."""
+
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+
+from fateline.authoring.conditions import ConditionLowering
+from fateline.authoring.expressions import Assignment, Call, Constant, Expression, ExpressionError, parse_effects
+from fateline.authoring.forms import Part, Site, hundredths
+from fateline.authoring.shapes import Code, ListOf
+from fateline.authoring.tree import Scalar
+from fateline.core.canonical import Json
+from fateline.kinds.simulation.rules.content import DIMENSIONS
+from fateline.kinds.simulation.rules.stats import LEVELS, NEEDS
+from fateline.kinds.simulation.yaml.names import STATS, declared, one_of, stat_path
+
+STATEMENTS = ListOf(Code(), or_one=True)
+DEFAULT_WEEKS = 2
+
+_OPERATIONS = {"+=": "add", "-=": "subtract", "*=": "multiply", "=": "set"}
+_ECONOMY = ("wages", "prices", "rent")
+_LASTING = ("give", "take", "unlock", "offer", "credential")
+_OF_EVENTS = ("later", "advance", "stop")
+
+
+def lower_modifiers(codes: Iterable[Scalar], site: Site) -> Json:
+    modifiers: list[Json] = []
+
+    def add(statement: Assignment | Call, text: str) -> None:
+        if isinstance(statement, Call):
+            raise ExpressionError('a standing effect changes a number, as in "happiness += 5".', statement.start)
+        modifiers.append(_modifier(statement, site))
+
+    _each(codes, site, add)
+    return modifiers
+
+
+MODIFIERS = Part(STATEMENTS, lower_modifiers)
+
+
+def lower_doings(codes: Iterable[Scalar], site: Site, weeks: int, *, of_event: bool = False) -> dict[str, Json]:
+    """`rewards`, and for an event what it sets in motion. A change to a need or a price lasts `weeks`."""
+    done: dict[str, Json] = {"rewards": []}
+
+    def add(statement: Assignment | Call, text: str) -> None:
+        reader = ConditionLowering(text)
+        if isinstance(statement, Assignment):
+            done["rewards"].append(_change(statement, reader, site, weeks))
+        elif one_of(site, "effect", statement.function, _LASTING + _OF_EVENTS * of_event, statement.start) in _LASTING:
+            done["rewards"].append(_grant(statement, reader, site))
+        elif statement.function == "later":
+            event, delay = reader.arguments(statement, "event", "weeks")
+            event_id = declared(site, "events", reader.word(event), event.start)
+            done.setdefault("scheduledEvents", []).append({"eventId": event_id, "inWeeks": _amount(delay)})
+        else:
+            reader.arguments(statement)
+            done["advancesChain" if statement.function == "advance" else "endsChain"] = True
+
+    _each(codes, site, add)
+    return done
+
+
+def _each(codes: Iterable[Scalar], site: Site, add: Callable[[Assignment | Call, str], None]) -> None:
+    for code in codes:
+        with site.draft.reading(code):
+            for statement in parse_effects(code.text):
+                with site.draft.reading(code):
+                    add(statement, code.text)
+
+
+def _modifier(statement: Assignment, site: Site) -> Json:
+    name, at = statement.target.path, statement.start
+    group, _, key = name.partition(".")
+    is_money = name in _ECONOMY or group in ("revenue", "expenses")
+    if name in _ECONOMY:
+        target = f"economy.{name}"
+    elif is_money:
+        target = f"player.businesses.{declared(site, 'businesses', key, at)}.{group}"
+    elif name == "committed_time":
+        target = "calendar.committedTimeUnits"
+    else:
+        target = stat_path(site, name, at) or one_of(site, "stat", name, (*STATS, *_ECONOMY, "cash"), at)
+    if name == "cash":
+        raise ExpressionError('a standing effect changes a stat or a price. Cash changes only in "do".', at)
+    if statement.operator not in _OPERATIONS:
+        raise ExpressionError('a standing effect uses "+=", "-=", "*=" or "=", on a stat or a price.', at)
+    if statement.operator == "*=":
+        value = int((Decimal(str(_number(statement.value))) - 1) * 10_000)
+    else:
+        value = _amount(statement.value, is_money)
+    return {"target": target, "operation": _OPERATIONS[statement.operator], "value": value}
+
+
+def _change(statement: Assignment, reader: ConditionLowering, site: Site, weeks: int) -> Json:
+    name, operator, at = statement.target.path, statement.operator, statement.start
+    group, _, key = name.partition(".")
+    if group == "flag" and key and operator == "=":
+        return {"type": "flag", "target": key, "value": reader.value(statement.value)}
+    if group == "skill" and operator == "=":
+        return {"type": "skill", "target": declared(site, "skills", key, at), "value": _amount(statement.value)}
+    lasting = _lasting(name, site, at)
+    if lasting is None:
+        modifier = _modifier(statement, site)
+        parameters = {"operation": modifier.pop("operation"), "durationWeeks": weeks}
+        return {"type": "modifier", **modifier, "parameters": parameters}
+    if operator not in ("+=", "-="):
+        raise ExpressionError(f'"{name}" changes by "+=" or "-=".', at)
+    amount = _amount(statement.value, name == "cash")
+    return lasting | {"value": amount if operator == "+=" else -amount}
+
+
+def _lasting(name: str, site: Site, at: int) -> dict[str, Json] | None:
+    """The reward that changes this for good, if there is one."""
+    group, _, key = name.partition(".")
+    if name == "cash":
+        return {"type": "money"}
+    if key and group == "counter":
+        return {"type": "counter", "target": key}
+    if key and group in DIMENSIONS:
+        npc = declared(site, "characters", key, at)
+        return {"type": "relationship", "target": npc, "parameters": {"dimension": group}}
+    if name not in NEEDS and (path := stat_path(site, name, at)):
+        return {"type": group if key else "attribute", "target": path}
+    return None
+
+
+def _grant(call: Call, reader: ConditionLowering, site: Site) -> Json:
+    (argument,) = reader.arguments(call, "id")
+    name, at = reader.word(argument), argument.start
+    if call.function == "credential":
+        return {"type": "credential", "value": one_of(site, "level", name, LEVELS, at)}
+    if call.function == "offer":
+        return {"type": "opportunity", "target": declared(site, "offers", name, at)}
+    if call.function == "unlock":
+        courses, places = site.source.section("courses").written, site.source.section("places").written
+        one_of(site, "course or place", name, (*courses, *places), at)
+        return {"type": "unlock_course" if name in courses else "unlock_location", "target": name}
+    return {"type": "item", "target": declared(site, "items", name, at), "value": 1 if call.function == "give" else -1}
+
+
+def _number(expression: Expression) -> float:
+    if isinstance(expression, Constant) and not isinstance(expression.value, bool | str):
+        return expression.value
+    raise ExpressionError("expected a number here.", expression.start)
+
+
+def _amount(expression: Expression, is_money: bool = False) -> int:
+    number = _number(expression)
+    amount = hundredths(number) if is_money else number
+    if not isinstance(amount, int):
+        raise ExpressionError("money has two decimal places at most, and other numbers none.", expression.start)
+    return amount

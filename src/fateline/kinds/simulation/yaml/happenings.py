@@ -1,0 +1,173 @@
+"""What comes to the player unasked: events, offers and headlines."""
+
+from fateline.authoring.forms import (
+    COUNT,
+    FLAG,
+    MONEY,
+    POSITIVE,
+    REFERENCE,
+    WORDS,
+    Entry,
+    Form,
+    Part,
+    Site,
+    titled,
+    word,
+)
+from fateline.authoring.shapes import Fields, Text
+from fateline.core.canonical import Json
+from fateline.kinds.simulation.yaml.common import CHECK, GATED, REWARDING, add_requirements, doings, named
+from fateline.kinds.simulation.yaml.conditions import ALWAYS, CONDITION
+
+_TONES = ("neutral", "positive", "negative", "absurd")
+_DEGREES = {
+    "success": "success",
+    "failure": "failure",
+    "critical": "critical",
+    "partial": "partial",
+    "disaster": "critical_failure",
+}
+_OFFERED = {
+    "job": "job_offer",
+    "promotion": "promotion",
+    "course": "course_place",
+    "home": "housing",
+    "business": "business",
+    "meet": "social",
+}
+
+_RESULT = {
+    "say": Entry(Part(Text()), "", "What the week's report says came of it."),
+    "tone": Entry(word(*_TONES), "", "How that is shown."),
+    **REWARDING,
+}
+
+
+def _outcome(fields: Fields, site: Site) -> Json:
+    outcome = doings(fields, site, of_event=True)
+    if "say" in fields:
+        key = site.inside("say", ("messages", 0), fields.at("say")).text(fields["say"])
+        outcome["messages"] = [{"key": key, "visible": True, "tone": fields.get("tone", "neutral")}]
+    return outcome
+
+
+def _add_outcome(fields: Fields, made: Json, site: Site) -> None:
+    made["outcome"] = _outcome(fields, site.inside("", ("outcome",), site.place))
+
+
+_OUTCOME = Form("an outcome", _RESULT, _add_outcome)
+_CHANCE = Form(
+    "an outcome",
+    {
+        "weight": Entry(POSITIVE, "weight", "How likely it is, against the others.", 1),
+        "if": Entry(CONDITION, "condition", "Leaves it out unless this holds."),
+        **_RESULT,
+    },
+    _add_outcome,
+)
+
+
+def _finish_choice(fields: Fields, made: Json, site: Site) -> None:
+    add_requirements(fields, made, site)
+    degrees, plain = [key for key in _DEGREES if key in fields], [key for key in _RESULT if key in fields]
+    if bool(degrees) + bool(plain) + ("chance" in fields) > 1:
+        site.fault("invalid_content", 'a choice has "say" and "do", or "success" and "failure", or "chance": one form.')
+    if bool(degrees) != ("check" in fields) and fields.is_sound:
+        site.fault("invalid_content", '"check" goes with "success" and "failure".')
+    outcomes: list[Json] = made.setdefault("outcomes", [])
+    for form, entries, names in ((_OUTCOME, fields, degrees), (_CHANCE, fields.section("chance"), None)):
+        for name in entries if names is None else names:
+            outcome = form.lower(entries[name], site.inside(name, ("outcomes", len(outcomes)), entries.key_at(name)))
+            outcomes.append(outcome if names is None else outcome | {"onDegree": [_DEGREES[name]]})
+    if not outcomes:
+        outcomes.append(_OUTCOME.lower(fields, site.inside("", ("outcomes", 0), site.place)))
+
+
+_CHOICE = Form(
+    "a choice",
+    {
+        "text": Entry(WORDS, "labelKey", "What the player reads.", titled, required=True),
+        "time": Entry(COUNT, "timeCost", "The time that it takes."),
+        "cost": Entry(MONEY, "moneyCostCents", "What it costs."),
+        **GATED,
+        **_RESULT,
+        "check": Entry(CHECK.part, "check", "A roll that decides between success and failure."),
+        **{name: Entry(_OUTCOME.part, "", f"What comes of a check's {name}.") for name in _DEGREES},
+        "chance": Entry(_CHANCE.by_id(), "", "Outcomes by id, of which the dice pick one."),
+    },
+    _finish_choice,
+)
+
+
+def _finish_event(fields: Fields, made: Json, site: Site) -> None:
+    if not any(key in fields for key in _RESULT):
+        return
+    if "choices" in fields:
+        site.fault("invalid_content", 'an event with "choices" has its "say" and "do" in each of them.')
+    made["automaticOutcome"] = _outcome(fields, site.inside("", ("automaticOutcome",), site.place))
+
+
+EVENT = Form(
+    "an event",
+    {
+        **named("titleKey"),
+        "weight": Entry(COUNT, "weight", "How likely it is to be drawn. At 0 only later() brings it.", 10),
+        "if": Entry(CONDITION, "conditions", "It is drawn only while this holds.", ALWAYS),
+        "again_after": Entry(COUNT, "cooldownWeeks", "Weeks before it can be drawn again. Left out, it never is."),
+        "chain": Entry(REFERENCE, "chainId", "The chain that its advance() and stop() act on."),
+        "step": Entry(COUNT, "chainStep", "The step that advance() reaches. Left out, it is the next."),
+        "choices": Entry(_CHOICE.by_id(), "choices", "What the player can do about it, by id."),
+        **_RESULT,
+    },
+    _finish_event,
+)
+
+
+def _finish_chain(fields: Fields, made: Json, site: Site) -> None:
+    made["scope"] = "profile" if fields.get("carries_over") else "game"
+
+
+CHAIN = Form(
+    "a chain",
+    {
+        "name": Entry(WORDS, "labelKey", "What it is called."),
+        "carries_over": Entry(FLAG, "", "A player's next game starts at the furthest step that they have reached."),
+    },
+    _finish_chain,
+)
+
+
+def _finish_offer(fields: Fields, made: Json, site: Site) -> None:
+    add_requirements(fields, made, site)
+    made["acceptRewards"] = doings(fields, site)["rewards"]
+    kinds = [key for key in _OFFERED if key in fields]
+    if len(kinds) != 1 and fields.is_sound:
+        site.fault("missing_field", f"an offer has exactly one of: {', '.join(_OFFERED)}.")
+    made |= {"kind": _OFFERED[kinds[0]], "targetId": fields[kinds[0]]} if kinds else {}
+    site.draft.mark((*site.trail, "targetId"), fields.at(kinds[0]) if kinds else site.place)
+
+
+OFFER = Form(
+    "an offer",
+    {
+        **named(),
+        **{key: Entry(REFERENCE, "", f"Offers this {key if key != 'meet' else 'character'}.") for key in _OFFERED},
+        "pay": Entry(MONEY, "terms.weeklyPayCents", "The job's pay, if not the usual."),
+        "cost": Entry(MONEY, "terms.costCents", "The price, if not the usual."),
+        "weeks": Entry(POSITIVE, "durationWeeks", "How long it stands.", 3),
+        "weight": Entry(COUNT, "weight", "How likely it is to be drawn. At 0 only offer() brings it.", 10),
+        "if": Entry(CONDITION, "conditions", "It is drawn only while this holds."),
+        "contested": Entry(FLAG, "contested", "It is withdrawn once the job is filled.", False),
+        **GATED,
+        **REWARDING,
+    },
+    _finish_offer,
+)
+
+HEADLINE = Form(
+    "a headline",
+    {
+        "text": Entry(WORDS, "textKey", "The news.", titled, required=True),
+        "if": Entry(CONDITION, "conditions", 'When it can be shown, such as "strangeness >= 40".'),
+    },
+)

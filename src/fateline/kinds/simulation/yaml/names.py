@@ -1,0 +1,51 @@
+"""The short names that conditions and effects use, and the ids that they may mention."""
+
+from collections.abc import Iterable
+
+from fateline.authoring.expressions import ExpressionError
+from fateline.authoring.forms import Site
+from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
+
+STATS = {
+    **{need: f"player.needs.{need}" for need in NEEDS},
+    **{attribute: f"player.attributes.{attribute}" for attribute in ATTRIBUTES},
+}
+OPEN_STATS = {"skill": "player.skills", "reputation": "player.reputation"}
+
+_NOUNS = {
+    "skills": "skill",
+    "characters": "character",
+    "items": "item",
+    "jobs": "job",
+    "homes": "home",
+    "places": "place",
+    "courses": "course",
+    "projects": "project",
+    "businesses": "business",
+    "events": "event",
+    "chains": "chain",
+    "offers": "offer",
+    "traits": "trait",
+    "achievements": "achievement",
+}
+
+
+def declared(site: Site, section: str, name: str, offset: int) -> str:
+    """`name`, if the source has it under `section`. Raises `ExpressionError`."""
+    return one_of(site, _NOUNS[section], name, site.source.section(section).written, offset)
+
+
+def one_of(site: Site, noun: str, name: str, known: Iterable[str], offset: int) -> str:
+    if name not in known:
+        raise ExpressionError(
+            f'no {noun} "{name}".{site.draft.faults.suggest(name, known)}', offset, "dangling_reference"
+        )
+    return name
+
+
+def stat_path(site: Site, name: str, offset: int) -> str | None:
+    """The path of `health`, `charisma`, `skill.cooking` or `reputation.docks`; None for any other name."""
+    group, _, key = name.partition(".")
+    if group == "skill" and key:
+        declared(site, "skills", key, offset)
+    return f"{OPEN_STATS[group]}.{key}" if group in OPEN_STATS and key else STATS.get(name)

@@ -1,0 +1,78 @@
+"""A story: an action for each choice id, and features for what is on the page and what the reader has chosen."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from fateline.agents.encoding import Encoding, Features, squashed
+from fateline.core.results import Move
+from fateline.core.scene import ActionResult, Scene
+from fateline.kinds.story.rules.model import Story, Variable
+from fateline.kinds.story.rules.runtime import StoryRules
+from fateline.kinds.story.rules.view import StoryView
+
+_LONGEST_LINEAR_RANGE = 10_000
+
+
+class StoryEncoding(Encoding):
+    def __init__(self, rules: StoryRules) -> None:
+        story = rules.story
+        choices = sorted({choice for place in rules.graph.places.values() for choice in place.options})
+        stats = {name: each for name, each in sorted(story.variables.items()) if each.visible and each.type != "text"}
+        groups = {
+            "stat": [slot for name, variable in stats.items() for slot in _slots(name, variable)],
+            "achievement": sorted(rules.achievements),
+            "text": sorted(set(_text_keys(story))),
+            "open": choices,
+            "locked": choices,
+            "taken": choices,
+        }
+        # A story that ends as it opens has no choice, and a space cannot be empty.
+        super().__init__(choices or ["none"], ["turn", *(f"{g}:{name}" for g in groups for name in groups[g])])
+        at = {group: {name: self.features[f"{group}:{name}"] for name in names} for group, names in groups.items()}
+        self._stats, self._achievements, self._texts = at["stat"], at["achievement"], at["text"]
+        self._open, self._locked, self._taken = at["open"], at["locked"], list(at["taken"].values())
+        self._moves = [Move(choice) for choice in choices]
+
+    def offered(self, scene: Scene) -> Mapping[int, Move]:
+        index, moves = self.actions, self._moves
+        return {(number := index[action.id]): moves[number] for action in scene.actions if action.available}
+
+    def observe(self, scene: Scene, result: ActionResult, taken: Iterable[int]) -> Features:
+        view: StoryView = scene.view.kind_view
+        features = np.zeros(len(self.features), np.float32)
+        row: Any = features.data  # Writing single values through a memoryview is several times quicker.
+        row[0] = squashed(view.turn)
+        lit = [self._taken[number] for number in taken]
+        lit += [(self._open if action.available else self._locked)[action.id] for action in scene.actions]
+        lit += [self._achievements[name] for name in view.unlocked_achievements]
+        texts = self._texts
+        lit += [texts[line.key] for line in result.told if line.key in texts]
+        if (body := scene.body.text_key) in texts:
+            lit.append(texts[body])
+        for stat in view.stats:
+            if stat.values is not None:
+                lit.append(self._stats[f"{stat.var}={stat.value}"])
+            elif not isinstance(stat.value, str):
+                row[self._stats[stat.var]] = _scaled(stat.value, stat.min, stat.max)
+        for position in lit:
+            row[position] = 1.0
+        return features
+
+
+def _slots(name: str, variable: Variable) -> list[str]:
+    return [name] if variable.values is None else [f"{name}={value}" for value in variable.values]
+
+
+def _text_keys(story: Story) -> Iterator[str]:
+    for node in story.nodes.values():
+        yield from filter(None, (node.text_key, *(line.key for line in node.lines)))
+
+
+def _scaled(value: int, low: int | None, high: int | None) -> float:
+    if isinstance(value, bool):
+        return float(value)
+    if low is None or high is None or not 0 < high - low <= _LONGEST_LINEAR_RANGE:
+        return squashed(value)
+    return (value - low) / (high - low)

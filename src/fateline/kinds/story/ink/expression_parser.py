@@ -1,0 +1,130 @@
+"""Parses ink's expressions.
+
+What stands in braces may be an expression or prose, so a rule that does not fit returns None and its caller rewinds.
+"""
+
+import re
+from abc import ABC, abstractmethod
+
+from fateline.authoring.source import SourcePosition
+from fateline.core.canonical import MAX_INTEGER
+from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.scanner import NAME, Scanner
+
+MAX_HEIGHT = 60
+"""How many operators may be applied one upon another."""
+
+# Each arithmetic operator binds more tightly than the one before it, so ink reads 2 * 7 / 2 as 2 * (7 / 2).
+_PRECEDENCE = {
+    **dict.fromkeys(("&&", "||"), 1),
+    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">="), 2),
+    **dict.fromkeys(("?", "!?", "^"), 3),
+    **{"+": 4, "-": 5, "*": 6, "/": 7, "%": 8},
+}
+_SPELLINGS = {"and": "&&", "or": "||", "has": "?", "hasnt": "!?", "mod": "%", "not": "!"}
+_RESERVED = {"not", "return", "else", "VAR", "CONST", "temp", "LIST", "function"}
+
+_INFIX = re.compile(r"[ \t]*+(&&|\|\||[=!<>]=|!\?|[<>?^+*/%]|-(?!>)|(?:and|or|hasnt|has|mod)(?=[ \t]))")
+_PREFIX = re.compile(r"-(?!>)|!|not\b")
+_NUMBER = re.compile(r"[0-9]++(\.[0-9]*+)?+(?!\w)")
+_LIST = re.compile(r"\([ \t]*+(?:[\w.]++(?:[ \t]*+,[ \t]*+[\w.]++)++[ \t]*+)?\)")
+_PATH = re.compile(rf"{NAME}(?:[ \t]*+\.[ \t]*+{NAME})*+")
+
+LIST_ADVICE = "Use a VAR for each item, or numbered CONSTs for a state."
+
+
+class ExpressionParser(Scanner, ABC):
+    @abstractmethod
+    def quoted_parts(self) -> list[ast.Part] | None:
+        """The text and logic of a string, up to its closing quote."""
+
+    def required_expression(self, purpose: str) -> ast.Expression:
+        self.spaces()
+        start = self.at
+        if (value := self.expression()) is None:
+            self.at = start
+            raise self.expected(purpose)
+        return value
+
+    def expression(self, above: int = 0) -> ast.Expression | None:
+        left = self._operand()
+        while left is not None:
+            start = self.at
+            found = self.match(_INFIX)
+            operator = _SPELLINGS.get(found[1], found[1]) if found else ""
+            if _PRECEDENCE.get(operator, 0) <= above:
+                self.at = start
+                break
+            right = self.expression(_PRECEDENCE[operator])
+            left = None if right is None else _operation(operator, [left, right])
+        self.spaces()
+        return left
+
+    def path(self) -> tuple[str, ...] | None:
+        found = self.match(_PATH)
+        return tuple(step.strip() for step in found[0].split(".")) if found else None
+
+    def arguments(self) -> list[ast.Expression] | None:
+        """What follows an opening parenthesis, up to and including the closing one."""
+        arguments: list[ast.Expression] = []
+        self.spaces()
+        with self.nested():
+            while not self.take(")"):
+                if (arguments and not self.take(",")) or (argument := self.expression()) is None:
+                    return None
+                arguments.append(argument)
+        return arguments
+
+    def _operand(self) -> ast.Expression | None:
+        self.spaces()
+        place = self.place
+        if prefix := self.match(_PREFIX):
+            with self.nested():
+                operand = self._operand()
+            return None if operand is None else _operation(_SPELLINGS.get(prefix[0], prefix[0]), [operand])
+        if self.take("->"):
+            self.spaces()
+            path = self.path()
+            return None if path is None else ast.Target(place, path)
+        if self.match(_LIST):
+            return ast.Refused(place, "lists", LIST_ADVICE)
+        if self.take("("):
+            with self.nested():
+                inner = self.expression()
+            return inner if self.take(")") else None
+        if self.take('"'):
+            parts = self.quoted_parts()
+            return ast.Quoted(place, parts) if parts is not None and self.take('"') else None
+        if number := self.match(_NUMBER):
+            return _number(number, place)
+        return self._named(place)
+
+    def _named(self, place: SourcePosition) -> ast.Expression | None:
+        path = self.path()
+        if path is None or path[0] in _RESERVED:
+            return None
+        if path in (("true",), ("false",)):
+            return ast.Literal(place, path == ("true",))
+        self.spaces()
+        if len(path) == 1 and self.take("("):
+            arguments = self.arguments()
+            return None if arguments is None else ast.Call(place, path[0], arguments)
+        return ast.Name(place, path)
+
+
+def _number(number: re.Match[str], place: SourcePosition) -> ast.Expression:
+    if number[1] is not None:
+        return ast.Refused(place, "floats", "Count in smaller whole units, such as tenths.")
+    if len(number[0]) > 20 or int(number[0]) > MAX_INTEGER:
+        return ast.Refused(place, f"integers above {MAX_INTEGER:,}", "Use a smaller number.")
+    return ast.Literal(place, int(number[0]))
+
+
+def _operation(operator: str, operands: list[ast.Expression]) -> ast.Expression:
+    place = operands[0].place
+    if operator == "^":
+        return ast.Refused(place, "lists (the ^ operator)", LIST_ADVICE)
+    height = 1 + max(operand.height if isinstance(operand, ast.Operation) else 0 for operand in operands)
+    if height > MAX_HEIGHT:
+        raise ast.too_large(place, f"this expression chains more than {MAX_HEIGHT} operators. Split it over lines.")
+    return ast.Operation(place, operator, operands, height)

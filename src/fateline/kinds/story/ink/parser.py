@@ -1,0 +1,242 @@
+"""Parses one file of ink into its top-level lines and its knots."""
+
+import re
+
+from fateline.authoring.faults import Faults
+from fateline.authoring.source import SourcePosition
+from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.expression_parser import LIST_ADVICE
+from fateline.kinds.story.ink.scanner import MAX_NESTING, NAME
+from fateline.kinds.story.ink.text_parser import TextParser, is_structural, statements_of
+
+HEAD_TAGS = ("title", "id", "version", "description", "duration", "notice")
+"""These speak to Fateline only in the header of the main file. Stories use such words for tags of their own."""
+_TAGS = ("stat", "bounds", "ending", "locked", "input", "achievement", "assert", "was")
+
+_DIRECTIVE = re.compile(rf"\s*({'|'.join((*HEAD_TAGS, *_TAGS))})\s*:(.*)")
+_HEADING = re.compile(rf"(=++)[ \t]*+(function[ \t]++)?+({NAME})[ \t]*+(?:\(([^()\n]*+)\))?+[ \t]*+=*+")
+_STARTS_HEADING = re.compile(rf"==|=[ \t]*+{NAME}")
+_PARAMETER = re.compile(rf"\s*+(ref\b\s*+)?+(->\s*+)?+({NAME})\s*+")
+_BULLETS = re.compile(r"(?:\*[ \t]*+)++|(?:\+[ \t]*+)++")
+_DASHES = re.compile(r"(?:-(?!>)[ \t]*+)++")
+_LABEL = re.compile(rf"\([ \t]*+({NAME})[ \t]*+\)")
+_KEYWORD = re.compile(r"(VAR|CONST|LIST|EXTERNAL|INCLUDE|TODO)\b[ \t]*+")
+_DECLARED = re.compile(rf"({NAME})[ \t]*+=")
+_RETURN = re.compile(r"return\b[ \t]*+")
+_ASSIGNMENT = re.compile(rf"(temp[ \t]++)?+({NAME})[ \t]*+(\+\+|--|[+-]?=(?!=))")
+_NEXT_CONDITION = re.compile(r"[ \t]*+\n?+[ \t]*+")
+_LIST_ITEMS = re.compile(r"(?:[^\n,]*+\s*+,\s*+)*+[^\n]*+")
+_NEXT_HEADING = re.compile(r"^[ \t]*+==|\Z", re.MULTILINE)
+
+
+class Parser(TextParser):
+    def __init__(self, source: str, file: str, line: int = 1, *, is_main: bool = False) -> None:
+        super().__init__(source, file, line)
+        self._is_main = is_main
+        self._in_header = True
+
+    def parse(self, faults: Faults) -> tuple[list[ast.Statement], list[ast.Flow]]:
+        """The lines before the first heading, and the knots. After a fault, parsing goes on at the next knot."""
+        top = current = ast.Flow(self.place, "")
+        flows: list[ast.Flow] = []
+        knot: ast.Flow | None = None
+        while not self.is_done:
+            start = self.at
+            try:
+                if _STARTS_HEADING.match(self.text, self.at):
+                    is_knot = self.sees("==")
+                    current = self._heading()
+                    knot = current if is_knot else knot
+                    current.parent = None if is_knot else knot
+                    flows.append(current)
+                current.body += self._statements(in_block=False)
+            except ast.InkError as error:
+                faults.add(error.code, error.place, error.message)
+                found = _NEXT_HEADING.search(self.text, max(self.at, start + 1))
+                self.at = found.start() if found else len(self.text)
+                self.spaces()
+        return top.body, flows
+
+    def block(self) -> list[ast.Statement]:
+        return woven(self._statements(in_block=True))
+
+    def _heading(self) -> ast.Flow:
+        place, self._in_header = self.place, False
+        if (found := self.match(_HEADING)) is None:
+            raise self.expected('a heading such as "=== harbour ==="')
+        flow = ast.Flow(place, found[3], is_function=found[2] is not None)
+        for written in found[4].split(",") if found[4] and found[4].strip() else ():
+            if (parameter := _PARAMETER.fullmatch(written)) is None or parameter[3] in flow.parameters:
+                raise ast.InkError("ink_syntax", place, "parameters are different names, separated by commas.")
+            if parameter[2]:
+                flow.body.append(ast.Refused(place, "divert parameters", "Pass a number and switch on it."))
+            flow.parameters[parameter[3]] = parameter[1] is not None
+        self._end_line()
+        return flow
+
+    def _statements(self, *, in_block: bool) -> list[ast.Statement]:
+        statements: list[ast.Statement] = []
+        while True:
+            self.blank_lines()
+            place = self.place
+            if self.is_done or _STARTS_HEADING.match(self.text, self.at):
+                return statements
+            if in_block and (self.sees("}") or _DASHES.match(self.text, self.at)):
+                return statements
+            if dashes := self.match(_DASHES):
+                label = self.match(_LABEL)
+                statements.append(ast.Gather(place, dashes[0].count("-"), label[1] if label else None))
+            elif self.take("}"):
+                # ink stops reading at a stray brace without a word. That is harmless only at the end of a file.
+                self.blank_lines()
+                if not self.is_done:
+                    raise ast.InkError("ink_syntax", place, 'this "}" closes nothing. Write \\} to print one.')
+            else:
+                statements += self._line(place)
+                if not (in_block and self.sees("}")):
+                    self._end_line()
+
+    def _end_line(self) -> None:
+        if not self.line_end():
+            self.spaces()
+            if self.sees(("|", "}")):
+                mark = self.text[self.at]
+                raise self.error(f'"{mark}" has a meaning only inside braces. Write \\{mark} to print one.')
+            raise self.expected("the end of the line")
+
+    def _line(self, place: SourcePosition) -> list[ast.Statement]:
+        self._in_header &= self.sees("#") or _KEYWORD.match(self.text, self.at) is not None
+        if bullets := self.match(_BULLETS):
+            return [self._choice(place, bullets[0])]
+        if self.take("~"):
+            return self._logic_line(place)
+        if keyword := self.match(_KEYWORD):
+            return self._declaration(place, keyword[1])
+        if self.sees(("->", "<-")):
+            return list(self.diverts())
+        parts = self.parts("line")
+        while parts and isinstance(last := parts[-1], ast.Words):
+            last.text = last.text.rstrip(" \t")
+            if last.text:
+                break
+            parts.pop()
+        is_only_tags = bool(parts) and isinstance(parts[0], ast.Tag)
+        directives = self._take_directives(parts)
+        return [*directives, *statements_of(parts, place, ends_line=not is_only_tags)]
+
+    def _choice(self, place: SourcePosition, bullets: str) -> ast.Choice:
+        label = self.match(_LABEL)
+        if label:
+            self.match(_NEXT_CONDITION)
+        conditions = []
+        while self.take("{"):
+            conditions.append(
+                self.required_expression("a condition. To start a choice with text in braces, put \\ first")
+            )
+            self.expect("}", "after the condition. To start a choice with text in braces, put \\ and a space first")
+            self.match(_NEXT_CONDITION)
+        start = self.parts("choice")
+        only: list[ast.Part] = []
+        after: list[ast.Part] = []
+        if has_brackets := self.take("["):
+            only = self.parts("choice")
+            self.expect("]", "to close the choice's bracket")
+            after = self.parts("choice")
+        if any(is_structural(part) for part in (*start, *only, *after)):
+            raise ast.InkError("ink_syntax", place, "the text of a choice must fit on its line.")
+        directives = [directive for parts in (start, only, after) for directive in self._take_directives(parts)]
+        diverts = self.diverts(may_be_empty=True)
+        echo = ast.Say(place, [*start, *after], ends_line=not diverts)
+        body: list[ast.Statement] = [echo, *diverts, *([ast.Say(place, [])] if diverts else [])]
+        shown = ast.Say(place, [*start, *only] if has_brackets else start) if start or only or after else None
+        level = len(bullets.replace(" ", "").replace("\t", ""))
+        return ast.Choice(
+            place, level, "+" in bullets, label[1] if label else None, conditions, shown, body, directives
+        )
+
+    def _logic_line(self, place: SourcePosition) -> list[ast.Statement]:
+        self.spaces()
+        statement: ast.Statement
+        if self.match(_RETURN):
+            if self.is_done or self.sees(("\n", "}")):
+                return [ast.Return(place, None)]
+            value = self.required_expression("a value to return")
+            return [ast.Return(place, value)]
+        if found := self.match(_ASSIGNMENT):
+            sign = found[3]
+            value = ast.Literal(place, 1) if sign in ("++", "--") else self.required_expression("a value")
+            if sign != "=":
+                value = ast.Operation(place, sign[0], [ast.Name(place, (found[2],)), value])
+            statement = ast.Assign(place, found[2], value, declares=found[1] is not None)
+        elif isinstance(call := self.required_expression("an assignment, a call or a return after ~"), ast.Call):
+            statement = ast.Evaluate(place, call)
+        else:
+            raise ast.InkError("ink_syntax", place, "a line that starts with ~ assigns, calls or returns.")
+        self.spaces()
+        # A function may print, so ink ends the line after any logic that calls one.
+        calls = any(isinstance(node, ast.Call) for node in ast.walk([statement]))
+        return [statement, ast.Say(place, [])] if calls else [statement]
+
+    def _declaration(self, place: SourcePosition, keyword: str) -> list[ast.Statement]:
+        if keyword in ("VAR", "CONST"):
+            if (found := self.match(_DECLARED)) is None:
+                raise self.expected(f'a name and a value, as in "{keyword} coins = 0"')
+            return [ast.Declare(place, found[1], self.required_expression("a value"), keyword == "CONST")]
+        if keyword == "LIST":
+            self.match(_LIST_ITEMS)
+            return [ast.Refused(place, "lists (LIST)", LIST_ADVICE)]
+        rest = self.rest_of_line()
+        if keyword == "EXTERNAL":
+            return [ast.Refused(place, "external functions (EXTERNAL)", "Write it in ink, or send the client a tag.")]
+        return [ast.Include(place, rest)] if keyword == "INCLUDE" else []
+
+    def _take_directives(self, parts: list[ast.Part]) -> list[ast.Directive]:
+        """Remove Fateline's own tags from a line. The title stays too, as ink's players expect to be given it."""
+        directives, kept = [], []
+        for part in parts:
+            first = part.parts[0] if isinstance(part, ast.Tag) and part.parts else None
+            found = _DIRECTIVE.match(first.text) if isinstance(first, ast.Words) else None
+            if found is None or (found[1] in HEAD_TAGS and not (self._in_header and self._is_main)):
+                kept.append(part)
+                continue
+            if isinstance(part, ast.Tag) and len(part.parts) > 1:
+                raise ast.invalid(part.place, f'the tag "{found[1]}" takes plain text, without braces.')
+            directives.append(ast.Directive(part.place, found[1], found[2].strip(), self._in_header))
+            kept += [part] if found[1] == "title" else []
+        parts[:] = kept
+        return directives
+
+
+def own_tag(node: ast.Node) -> str | None:
+    """The word of a tag that is Fateline's wherever it stands."""
+    first = node.parts[0] if isinstance(node, ast.Tag) and node.parts else None
+    found = _DIRECTIVE.match(first.text) if isinstance(first, ast.Words) else None
+    return found[1] if found and found[1] in _TAGS else None
+
+
+def woven(statements: list[ast.Statement], level: int | None = None, depth: int = 0) -> list[ast.Statement]:
+    """Nest lines under their choices, and deeper choices and gathers into weaves.
+
+    A file or knot is at level 1 however it starts. A block in braces takes the level of its first choice or gather.
+    """
+    result: list[ast.Statement] = []
+    into = result
+    index = 0
+    while index < len(statements):
+        statement = statements[index]
+        index += 1
+        if not isinstance(statement, ast.Choice | ast.Gather):
+            into.append(statement)
+            continue
+        level = level or statement.level
+        if statement.level <= level:
+            result.append(statement)
+            into = statement.body if isinstance(statement, ast.Choice) else result
+            continue
+        if depth >= MAX_NESTING:
+            raise ast.too_large(statement.place, f"choices are nested more than {MAX_NESTING} deep.")
+        start = index - 1
+        while index < len(statements) and getattr(statements[index], "level", level + 1) > level:
+            index += 1
+        into.append(ast.Weave(statement.place, woven(statements[start:index], statement.level, depth + 1)))
+    return result

@@ -1,0 +1,187 @@
+"""A whole story: its files read and joined, and what each name in it refers to."""
+
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from fateline.authoring.faults import Faults
+from fateline.authoring.source import SourcePosition
+from fateline.core.findings import quoted
+from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.parser import Parser, own_tag, woven
+
+MAX_SOURCE_BYTES = 8 * 1024 * 1024
+"""For all the files of a story together."""
+MAX_INCLUDE_DEPTH = 16
+MAX_NAME = 60
+
+
+class Spot(NamedTuple):
+    """Somewhere that can be diverted to and counted: a flow, or a label in it."""
+
+    flow: ast.Flow
+    point: ast.Choice | ast.Gather | None = None
+
+    @property
+    def id(self) -> str:
+        if isinstance(self.point, ast.Choice):
+            return f"choice/{self.point.id}"
+        return self.flow.id if self.point is None else qualified(self.flow, self.point.label or "")
+
+
+def qualified(flow: ast.Flow, name: str) -> str:
+    return f"{flow.id}.{name}" if flow.id else name
+
+
+class Program:
+    def __init__(self, path: Path, faults: Faults) -> None:
+        """Raises `ContentError` if the source cannot be parsed or uses something that is refused."""
+        self.faults = faults
+        self.root = ast.Flow(SourcePosition(str(path), 1, 1), "")
+        self.files: list[str] = []
+        self._folder = path.resolve().parent
+        self._opened: set[Path] = set()
+        self._bytes_left = MAX_SOURCE_BYTES
+        self._main = path
+        flows: list[ast.Flow] = []
+        try:
+            top = self._load(path, SourcePosition(str(path)), flows, 0)
+            end = top[-1].place if top else self.root.place
+            self.root.body = woven([*top, ast.Gather(end, 1, None), ast.Divert(end, ("DONE",), [])], level=1)
+            for flow in flows:
+                flow.body = woven(flow.body, level=1)
+                self._adopt(flow)
+        except ast.InkError as error:
+            faults.add(error.code, error.place, error.message)
+        self.flows = list(self.root.everything())
+        self.nodes = {flow: list(ast.walk(flow.body)) for flow in self.flows}
+        self.labels: dict[ast.Flow, dict[str, ast.Choice | ast.Gather]] = {flow: {} for flow in self.flows}
+        self.temporaries = {flow: set(flow.parameters) for flow in self.flows}
+        self.declarations: dict[str, ast.Declare] = {}
+        for flow, node in self.everything():
+            self._note(flow, node)
+        faults.raise_any()
+        self._inner_labels = {
+            knot: {name: Spot(stitch, point) for stitch in reversed(knot.children.values())
+                   for name, point in self.labels[stitch].items()}
+            for knot in self.root.children.values()
+        }  # fmt: skip
+
+    def everything(self) -> Iterator[tuple[ast.Flow, ast.Node]]:
+        return ((flow, node) for flow, nodes in self.nodes.items() for node in nodes)
+
+    def find(self, path: tuple[str, ...], flow: ast.Flow) -> Spot | None:
+        """What a path means within `flow`. The nearest name wins."""
+        found = None
+        for scope in (*reversed(flow.lineage()), self.root):
+            if found := Spot(scope) if scope.name == path[0] else self._within(scope, path[0]):
+                break
+        for name in path[1:]:
+            found = self._within(found.flow, name) if found and found.point is None else None
+        return found
+
+    def require(self, path: tuple[str, ...], flow: ast.Flow, place: SourcePosition) -> Spot:
+        if (found := self.find(path, flow)) is None:
+            name = ".".join(path)
+            hint = self.faults.suggest(name, self.names_near(flow))
+            raise ast.InkError("ink_unknown_name", place, f"no knot, stitch or label is called {quoted(name)}.{hint}")
+        return found
+
+    def names_near(self, flow: ast.Flow) -> Iterator[str]:
+        for scope in (*flow.lineage(), self.root):
+            yield from (*scope.children, *self.labels[scope])
+        for other in self.flows:
+            yield from (other.id, *(qualified(other, label) for label in self.labels[other]))
+
+    def _within(self, scope: ast.Flow, name: str) -> Spot | None:
+        if name in self.labels[scope]:
+            return Spot(scope, self.labels[scope][name])
+        if name in scope.children:
+            return Spot(scope.children[name])
+        return self._inner_labels.get(scope, {}).get(name)
+
+    def _load(self, path: Path, asked_at: SourcePosition, flows: list[ast.Flow], depth: int) -> list[ast.Statement]:
+        self._opened.add(path.resolve())
+        top, own = Parser(self._read(path, asked_at), str(path), is_main=depth == 0).parse(self.faults)
+        self.files.append(str(path))
+        flows += own
+        joined: list[ast.Statement] = []
+        for statement in top:
+            joined += self._included(statement, flows, depth) if isinstance(statement, ast.Include) else [statement]
+        # An INCLUDE that stands in a knot brings its knots all the same, and its opening lines go to the top.
+        for flow in own:
+            for statement in flow.body:
+                if isinstance(statement, ast.Include):
+                    joined += self._included(statement, flows, depth)
+        return joined
+
+    def _included(self, include: ast.Include, flows: list[ast.Flow], depth: int) -> list[ast.Statement]:
+        include.is_read = True
+        path = self._main.parent / include.path.replace("\\", "/")
+        try:
+            real = path.resolve()
+        except (OSError, RuntimeError) as error:
+            raise ast.InkError("unreadable_file", include.place, f"cannot read {quoted(include.path)}.") from error
+        if not real.is_relative_to(self._folder):
+            raise ast.invalid(include.place, f"{quoted(include.path)} is outside the story's folder. Move it inside.")
+        if real in self._opened:
+            raise ast.invalid(include.place, f"{quoted(include.path)} is already part of the story.")
+        if depth >= MAX_INCLUDE_DEPTH:
+            raise ast.too_large(include.place, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep.")
+        top = self._load(path, include.place, flows, depth + 1)
+        has_points = any(isinstance(statement, ast.Choice | ast.Gather) for statement in top)
+        return [*([ast.Weave(include.place, woven(top, level=1))] if has_points else top), ast.Say(include.place, [])]
+
+    def _read(self, path: Path, asked_at: SourcePosition) -> str:
+        try:
+            if not path.is_file():
+                raise ast.InkError("unreadable_file", asked_at, f"there is no file {quoted(path.name)}.")
+            self._bytes_left -= path.stat().st_size
+            if self._bytes_left < 0:
+                raise ast.too_large(asked_at, f"the story's files come to more than {MAX_SOURCE_BYTES >> 20} MB.")
+            return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            message = f"cannot read {quoted(path.name)}: {error.strerror}."
+            raise ast.InkError("unreadable_file", asked_at, message) from error
+        except UnicodeDecodeError as error:
+            place = SourcePosition(str(path), error.object.count(b"\n", 0, error.start) + 1, 1)
+            raise ast.InkError("unreadable_file", place, "this is not UTF-8 text. Save the file as UTF-8.") from error
+
+    def _adopt(self, flow: ast.Flow) -> None:
+        parent = flow.parent = flow.parent or self.root
+        self._check_name(flow.name, flow.place, parent.children.get(flow.name))
+        if parent.is_function:
+            self.faults.add("ink_invalid", flow.place, "a function cannot have stitches.")
+        parent.children.setdefault(flow.name, flow)
+
+    def _note(self, flow: ast.Flow, node: ast.Node) -> None:
+        if isinstance(node, ast.Refused):
+            error = ast.unsupported(node.construct, node.place, node.advice)
+            self.faults.add(error.code, error.place, error.message)
+        elif flow.is_function and isinstance(node, ast.Choice | ast.Divert | ast.TunnelReturn):
+            self.faults.add("ink_invalid", node.place, "a function cannot hold choices or diverts. Make it a tunnel.")
+        elif isinstance(node, ast.Return) and not flow.is_function:
+            self.faults.add("ink_invalid", node.place, 'only a function can return. Head it "=== function name ===".')
+        elif word := own_tag(node):
+            message = f'the tag "{word}" cannot stand in braces within a line. Give it a line of its own, in a block.'
+            self.faults.add("ink_invalid", node.place, message)
+        elif isinstance(node, ast.Include) and not node.is_read:
+            self.faults.add("ink_invalid", node.place, "INCLUDE cannot stand inside braces.")
+        elif isinstance(node, ast.Choice | ast.Gather) and node.label is not None:
+            self._check_name(node.label, node.place, self.labels[flow].get(node.label) or flow.children.get(node.label))
+            self.labels[flow][node.label] = node
+        elif isinstance(node, ast.Assign) and node.declares:
+            self.temporaries[flow].add(node.name)
+        elif isinstance(node, ast.Declare):
+            earlier = self.declarations.setdefault(node.name, node)
+            if not (earlier is node or (earlier.is_constant and node.is_constant)):
+                self._check_name(node.name, node.place, earlier)
+            self._check_name(node.name, node.place, self.root.children.get(node.name))
+
+    def _check_name(self, name: str, place: SourcePosition, earlier: ast.Node | None) -> None:
+        if earlier is not None:
+            where = f"{Path(earlier.place.file or '').name}:{earlier.place.line}"
+            self.faults.add("duplicate_id", place, f"the name {quoted(name)} is also used at {where}.")
+        if len(name) > MAX_NAME:
+            self.faults.add("ink_too_large", place, f"a name has at most {MAX_NAME} characters.")

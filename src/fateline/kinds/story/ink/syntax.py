@@ -1,0 +1,294 @@
+"""The syntax tree of an ink story. Nodes compare by identity, so they can key tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from fateline.authoring.source import SourcePosition
+from fateline.core.errors import FatelineError
+
+
+class InkError(FatelineError):
+    """A fault in the source, or a construct that is refused."""
+
+    def __init__(self, code: str, place: SourcePosition, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.place = place
+        self.message = message
+
+
+def unsupported(construct: str, place: SourcePosition, advice: str) -> InkError:
+    return InkError("ink_unsupported", place, f"not supported: {construct}. {advice}")
+
+
+def invalid(place: SourcePosition, message: str) -> InkError:
+    return InkError("ink_invalid", place, message)
+
+
+def too_large(place: SourcePosition, message: str) -> InkError:
+    return InkError("ink_too_large", place, message)
+
+
+@dataclass(eq=False)
+class Node:
+    place: SourcePosition
+
+
+@dataclass(eq=False)
+class Refused(Node):
+    """Valid ink that Fateline does not compile."""
+
+    construct: str
+    advice: str
+
+
+@dataclass(eq=False)
+class Literal(Node):
+    value: int | bool
+
+
+@dataclass(eq=False)
+class Quoted(Node):
+    parts: list[Part]
+
+
+@dataclass(eq=False)
+class Name(Node):
+    """A variable, a constant, or the read count of a place."""
+
+    path: tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Target(Node):
+    """`-> place` used as a value."""
+
+    path: tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Call(Node):
+    name: str
+    arguments: list[Expression]
+
+
+@dataclass(eq=False)
+class Operation(Node):
+    operator: str
+    operands: list[Expression]
+    height: int = 1
+
+
+Expression: TypeAlias = Literal | Quoted | Name | Target | Call | Operation | Refused
+
+
+@dataclass(eq=False)
+class Words(Node):
+    text: str
+
+
+@dataclass(eq=False)
+class Glue(Node):
+    pass
+
+
+@dataclass(eq=False)
+class Tag(Node):
+    parts: list[Part]
+
+
+@dataclass(eq=False)
+class Print(Node):
+    value: Expression
+
+
+@dataclass(eq=False)
+class Either(Node):
+    """`{test: this|that}` within a line."""
+
+    test: Expression
+    options: list[list[Part]]
+
+
+@dataclass(eq=False)
+class Vary(Node):
+    """`{a|b|c}` within a line. `manner` holds ink's words: stopping, cycle, once, shuffle."""
+
+    manner: frozenset[str]
+    options: list[list[Part]]
+    id: str = ""
+
+
+@dataclass(eq=False)
+class Say(Node):
+    """One unit of text. With no parts, it is a bare line break."""
+
+    parts: list[Part]
+    ends_line: bool = True
+    id: str = ""
+
+
+@dataclass(eq=False)
+class Branch(Node):
+    test: Expression | None
+    body: list[Statement]
+
+
+@dataclass(eq=False)
+class Branching(Node):
+    """A conditional block. With a `subject` it is a switch, whose tests are values to match."""
+
+    subject: Expression | None
+    branches: list[Branch]
+
+
+@dataclass(eq=False)
+class Sequence(Node):
+    manner: frozenset[str]
+    options: list[list[Statement]]
+    id: str = ""
+
+
+@dataclass(eq=False)
+class Divert(Node):
+    path: tuple[str, ...]
+    arguments: list[Expression]
+    is_tunnel: bool = False
+    id: str = ""
+
+
+@dataclass(eq=False)
+class TunnelReturn(Node):
+    onward: Divert | None
+
+
+@dataclass(eq=False)
+class Assign(Node):
+    name: str
+    value: Expression
+    declares: bool = False
+
+
+@dataclass(eq=False)
+class Evaluate(Node):
+    call: Call
+
+
+@dataclass(eq=False)
+class Return(Node):
+    value: Expression | None
+
+
+@dataclass(eq=False)
+class Declare(Node):
+    name: str
+    value: Expression
+    is_constant: bool
+
+
+@dataclass(eq=False)
+class Include(Node):
+    path: str
+    is_read: bool = False
+
+
+@dataclass(eq=False)
+class Directive(Node):
+    """One of Fateline's own tags, such as `# ending: home win`. The header is all before a file's first text."""
+
+    word: str
+    text: str
+    in_header: bool = False
+
+
+@dataclass(eq=False)
+class Choice(Node):
+    """`shown` is the text in the menu, and is None for a fallback. The body starts with what choosing it prints."""
+
+    level: int
+    is_sticky: bool
+    label: str | None
+    conditions: list[Expression]
+    shown: Say | None
+    body: list[Statement]
+    directives: list[Directive] = field(default_factory=list)
+    id: str = ""
+
+
+@dataclass(eq=False)
+class Gather(Node):
+    level: int
+    label: str | None
+
+
+@dataclass(eq=False)
+class Weave(Node):
+    """Choices and gathers one level further in."""
+
+    body: list[Statement]
+
+
+Statement: TypeAlias = (
+    Say | Branching | Sequence | Divert | TunnelReturn | Assign | Evaluate | Return | Declare | Include | Directive
+    | Choice | Gather | Weave | Refused
+)  # fmt: skip
+# Blocks and diverts are parts only while their line is being parsed; they then become statements of their own.
+Part: TypeAlias = Words | Glue | Tag | Print | Either | Vary | Branching | Sequence | Divert | TunnelReturn | Refused
+
+
+@dataclass(eq=False)
+class Flow(Node):
+    """The top of the story, a knot, a stitch or a function. `parameters` says of each whether it is a `ref`."""
+
+    name: str
+    parameters: dict[str, bool] = field(default_factory=dict)
+    is_function: bool = False
+    body: list[Statement] = field(default_factory=list)
+    children: dict[str, Flow] = field(default_factory=dict)
+    parent: Flow | None = field(default=None, repr=False)
+
+    @property
+    def id(self) -> str:
+        return f"{self.parent.id}.{self.name}" if self.parent and self.parent.parent else self.name
+
+    def lineage(self) -> list[Flow]:
+        """The knot and stitch that this lies in, outermost first, itself included."""
+        return [*self.parent.lineage(), self] if self.parent else []
+
+    def everything(self) -> Iterator[Flow]:
+        yield self
+        for child in self.children.values():
+            yield from child.everything()
+
+
+def walk(roots: Iterable[object]) -> Iterator[Node]:
+    """Every node in and under `roots`, once each, in reading order."""
+    seen: set[Node] = set()
+    stack = list(roots)[::-1]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, list):
+            stack.extend(reversed(item))
+        elif isinstance(item, Node) and item not in seen:
+            seen.add(item)
+            yield item
+            stack.extend(value for value in reversed(vars(item).values()) if isinstance(value, list | Node))
+
+
+def plain_text(parts: Iterable[Part]) -> str:
+    """The words of some text, alternatives included and tags left out, with spaces collapsed."""
+
+    def words(parts: Iterable[Part]) -> Iterator[str]:
+        for part in parts:
+            if isinstance(part, Words):
+                yield part.text
+            elif isinstance(part, Print) and isinstance(part.value, Quoted):
+                yield from words(part.value.parts)
+            elif isinstance(part, Either | Vary):
+                for option in part.options:
+                    yield from (" ", *words(option), " ")
+
+    return " ".join("".join(words(parts)).split())

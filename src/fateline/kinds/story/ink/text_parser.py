@@ -1,0 +1,249 @@
+"""Parses the text of a line: words, glue, tags, diverts and whatever stands in braces."""
+
+import re
+from abc import abstractmethod
+
+from fateline.authoring.source import SourcePosition
+from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.expression_parser import ExpressionParser
+
+_PLAIN = r"(?:[^{}|\n\\#<\-%s]++|\\[^\n]|\\(?=\n|\Z)|-(?!>)|<(?![->]))++"
+# What ends a run of words depends on where it stands.
+_WORDS = {"line": re.compile(_PLAIN % ""), "choice": re.compile(_PLAIN % r"\[\]"), "string": re.compile(_PLAIN % '"')}
+_ESCAPE = re.compile(r"\\(.?)")
+_ARROWS = re.compile(r"[ \t]*+((?:->)++)[ \t]*+")
+_DASH = re.compile(r"-(?!>)[ \t]*+")
+_ELSE = re.compile(r"else[ \t]*+:")
+_BARE_ELSE = re.compile(r"else[ \t]*+(?=\n)")
+_MANNER = re.compile(r"[!&~$]++|((?:(?:once|cycle|shuffle|stopping)[ \t]*+)++):")
+_SYMBOLS = {"!": "once", "&": "cycle", "~": "shuffle", "$": "stopping"}
+_MANNERS = [{"once"}, {"cycle"}, {"stopping"}, {"shuffle"}, {"shuffle", "once"}, {"shuffle", "stopping"}]
+
+
+class TextParser(ExpressionParser):
+    def __init__(self, source: str, file: str, line: int = 1) -> None:
+        super().__init__(source, file, line)
+        self._braces_at: dict[tuple[int, str], tuple[ast.Part | ast.InkError, int]] = {}
+
+    @abstractmethod
+    def block(self) -> list[ast.Statement]:
+        """The lines of one branch in braces, up to the next dash or closing brace."""
+
+    def quoted_parts(self) -> list[ast.Part] | None:
+        try:
+            parts = self.parts("string")
+        except ast.InkError as error:
+            if error.code != "ink_syntax":
+                raise
+            return None
+        return None if any(is_structural(part) or isinstance(part, ast.Tag) for part in parts) else parts
+
+    def parts(self, within: str) -> list[ast.Part]:
+        """Text and tags, then any diverts. Those of a choice are left for its own rule."""
+        parts = self._untagged(within)
+        while self.sees("#"):
+            place = self.place
+            self.take("#")
+            parts.append(ast.Tag(place, self._untagged(within)))
+            if any(is_structural(node) or isinstance(node, ast.Tag) for node in ast.walk(_inside(parts[-1]))):
+                raise self.error("a tag cannot hold a divert, a block or another tag.")
+            if any(isinstance(node, ast.Glue) for node in ast.walk(_inside(parts[-1]))):
+                raise ast.unsupported("glue inside a tag", place, "Start the next line with <> instead.")
+        if within == "line" and self.sees(("->", "<-")):
+            if parts and isinstance(parts[-1], ast.Words):
+                parts[-1].text = parts[-1].text.rstrip(" \t") + " "
+            parts.extend(self.diverts())
+        return parts
+
+    def diverts(self, *, may_be_empty: bool = False) -> list[ast.Divert | ast.TunnelReturn | ast.Refused]:
+        place = self.place
+        if self.take("<-"):
+            self._divert(place)
+            return [ast.Refused(place, "threads", "Divert to the knot, or call it as a tunnel.")]
+        chain: list[ast.Divert | ast.TunnelReturn | ast.Refused] = []
+        while arrows := self.match(_ARROWS):
+            if chain and isinstance(chain[-1], ast.Divert):
+                chain[-1].is_tunnel = True
+            if len(arrows[1]) > len("->->"):
+                raise self.error("a divert is -> and a return from a tunnel is ->->.")
+            divert = self._divert(place)
+            if arrows[1] == "->->":
+                return [*chain, ast.TunnelReturn(place, divert)]
+            if divert is None:
+                if not chain and not may_be_empty:
+                    raise self.expected("the name of a knot, stitch or label after ->")
+                break
+            chain.append(divert)
+            place = self.place
+        return chain
+
+    def _divert(self, place: SourcePosition) -> ast.Divert | None:
+        self.spaces()
+        if (path := self.path()) is None:
+            return None
+        self.spaces()
+        arguments = self.arguments() if self.take("(") else []
+        if arguments is None:
+            raise self.expected('arguments and a closing ")"')
+        self.spaces()
+        return ast.Divert(place, path, arguments)
+
+    def _untagged(self, within: str) -> list[ast.Part]:
+        parts: list[ast.Part] = []
+        while True:
+            place = self.place
+            if words := self.match(_WORDS[within]):
+                parts.append(ast.Words(place, _ESCAPE.sub(r"\1", words[0])))
+            elif self.take("<>"):
+                parts.append(ast.Glue(place))
+            elif self.sees("{"):
+                parts.append(self._braces(within))
+            else:
+                return parts
+
+    def _braces(self, within: str) -> ast.Part:
+        # Braces are tried as a condition, as alternatives and as a value. Remembering keeps nested tries linear.
+        key = (self.at, within)
+        if key not in self._braces_at:
+            place = self.place
+            self.take("{")
+            try:
+                with self.nested():
+                    part = self._logic(place, within)
+                self.expect("}", f"to close the brace on line {place.line}")
+                self._braces_at[key] = part, self.at
+            except ast.InkError as error:
+                self._braces_at[key] = error, self.at
+        result, self.at = self._braces_at[key]
+        if isinstance(result, ast.InkError):
+            raise result
+        return result
+
+    def _logic(self, place: SourcePosition, within: str) -> ast.Part:
+        self.spaces()
+        if (manner := self._manner()) is not None:
+            return self._alternatives(place, manner, within)
+        start = self.at
+        test = self._test()
+        if self.line_end():
+            return self._branching(place, test)
+        if test is not None:
+            options = self._options(within)
+            if len(options) > 2:
+                raise self.error("a condition within a line has at most two texts: {test: this|that}.")
+            return ast.Either(place, test, options)
+        value = self.expression()
+        end = self.at
+        is_value = value is not None and self.sees("}")
+        self.at = start
+        # Alternatives win where both readings fit, as they do in ink: {a || b} prints a, then nothing, then b.
+        if not is_value or "|" in self.text[start:end]:
+            options = self._options(within)
+            if len(options) > 1:
+                return ast.Vary(place, frozenset({"stopping"}), options)
+        if value is None or not is_value:
+            self.at = start
+            raise self.expected("a value, a {test: text} or {one|another} in the braces")
+        self.at = end
+        return ast.Print(place, value)
+
+    def _manner(self) -> frozenset[str] | None:
+        if (found := self.match(_MANNER)) is None:
+            return None
+        manner = frozenset(found[1].split() if found[1] else (_SYMBOLS[symbol] for symbol in found[0]))
+        if manner not in _MANNERS:
+            raise self.error(f"alternatives cannot be both {' and '.join(sorted(manner))}.")
+        return manner
+
+    def _test(self) -> ast.Expression | None:
+        start = self.at
+        test = self.expression()
+        if test is not None and self.take(":"):
+            return test
+        self.at = start
+        return None
+
+    def _options(self, within: str) -> list[list[ast.Part]]:
+        options = [self.parts(within)]
+        while self.take("|"):
+            options.append(self.parts(within))
+        return options
+
+    def _alternatives(self, place: SourcePosition, manner: frozenset[str], within: str) -> ast.Part:
+        if not self.line_end():
+            return ast.Vary(place, manner, self._options(within))
+        self.blank_lines()
+        options: list[list[ast.Statement]] = []
+        while self.match(_DASH):
+            body = self.block()
+            options.append([ast.Say(place, []), *body] if body else [])
+        if not options:
+            raise self.expected("alternatives that each start with a dash")
+        return ast.Sequence(place, manner, options)
+
+    def _branching(self, place: SourcePosition, query: ast.Expression | None) -> ast.Branching:
+        self.blank_lines()
+        if query is not None and not self.sees("}") and not _DASH.match(self.text, self.at):
+            branches = [ast.Branch(place, None, [ast.Say(place, []), *self.block()])]
+            branches += self._branches()
+            if len(branches) > 2 or branches[-1].test is not None:
+                raise ast.InkError("ink_syntax", branches[-1].place, 'only "- else:" can follow a first branch.')
+        else:
+            starts_with_else = re.compile(_DASH.pattern + _ELSE.pattern).match(self.text, self.at) is not None
+            branches = self._branches()
+            if starts_with_else and len(branches) == 1:
+                branches.insert(0, ast.Branch(place, None, [ast.Say(place, [])]))
+        if query is not None and branches and len(branches) <= 2 and all(branch.test is None for branch in branches):
+            branches[0].test, query = query, None
+        if not branches or branches[0].test is None or any(branch.test is None for branch in branches[:-1]):
+            raise ast.InkError("ink_syntax", place, 'each branch but the last needs a test, as in "- coins > 2:".')
+        return ast.Branching(place, query, branches)
+
+    def _branches(self) -> list[ast.Branch]:
+        branches = []
+        while self.match(_DASH):
+            place = self.place
+            if self.match(_BARE_ELSE):
+                raise ast.InkError("ink_syntax", place, 'a colon is missing: write "- else:".')
+            test = None if self.match(_ELSE) else self._test()
+            branches.append(ast.Branch(place, test, [ast.Say(place, []), *self.block()]))
+        return branches
+
+
+def _inside(part: ast.Part) -> list[ast.Part]:
+    return part.parts if isinstance(part, ast.Tag) else []
+
+
+def is_structural(part: ast.Node) -> bool:
+    """Whether a part steers the story or spans lines, and so cannot stay inside one unit of text."""
+    if isinstance(part, ast.Either | ast.Vary):
+        return any(is_structural(inner) for option in part.options for inner in option)
+    return isinstance(part, ast.Branching | ast.Sequence | ast.Divert | ast.TunnelReturn)
+
+
+def statements_of(parts: list[ast.Part], place: SourcePosition, *, ends_line: bool) -> list[ast.Statement]:
+    """A line as units of text, cut only where it holds a divert or a block."""
+    statements: list[ast.Statement] = []
+    run: list[ast.Part] = []
+    for part in parts:
+        if not is_structural(part):
+            run.append(part)
+            continue
+        if run:
+            statements.append(ast.Say(run[0].place, run, ends_line=False))
+            run = []
+        statements.append(_statement_of(part))
+    if run or ends_line:
+        statements.append(ast.Say(run[0].place if run else place, run, ends_line))
+    return statements
+
+
+def _statement_of(part: ast.Part) -> ast.Statement:
+    if isinstance(part, ast.Branching | ast.Sequence | ast.Divert | ast.TunnelReturn):
+        return part
+    assert isinstance(part, ast.Either | ast.Vary)
+    options = [statements_of(option, part.place, ends_line=False) for option in part.options]
+    if isinstance(part, ast.Vary):
+        return ast.Sequence(part.place, part.manner, options)
+    tests = [part.test, None]
+    return ast.Branching(part.place, None, [ast.Branch(part.place, tests[i], body) for i, body in enumerate(options)])

@@ -1,0 +1,123 @@
+"""What a map shows, before it is laid out."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from fateline.agents.playtest.tally import Tally
+from fateline.core.canonical import Trail
+from fateline.core.conditions import Condition
+from fateline.core.findings import Finding
+from fateline.kinds.story.prover.formulas import Formulas
+from fateline.kinds.story.prover.reporting import Review
+from fateline.kinds.story.prover.results import Subject
+from fateline.kinds.story.prover.terms import TRUE
+from fateline.kinds.story.prover.wording import Wording
+from fateline.kinds.story.rules.model import AutoNode, Case, Choice, EndingNode, Exit, Node, RandomNode, exits
+
+Status: TypeAlias = Literal["fine", "unreachable", "undecided", "trap"]
+
+
+class Way(msgspec.Struct, omit_defaults=True):
+    """A choice, transition or case. `heat` is the share of a playtest's games that took it."""
+
+    to: str
+    label: str
+    status: Status = "fine"
+    choice: str | None = None
+    needs: str | None = None
+    heat: float | None = None
+
+
+class Box(msgspec.Struct, omit_defaults=True):
+    id: str
+    kind: str
+    text: str
+    status: Status
+    ways: list[Way]
+    source: str | None = None
+    ending: str | None = None
+    outcome: str | None = None
+    heat: float | None = None
+
+
+class Chart:
+    """A scene that has no text and only passes on is left out, unless something is wrong with it."""
+
+    def __init__(self, review: Review, locate: Callable[[Finding], Finding], tally: Tally | None) -> None:
+        self.review = review
+        self.games = tally.games if tally else 0
+        self._locate, self._tally = locate, tally
+        story, proof = review.outline.story, review.proof
+        self._formulas = Formulas(story)
+        self._caught = {node for trap in proof.traps for node in trap.nodes} | {
+            each.name for each in proof.guard_trips()
+        }
+        named = {subject.name for issue in review.faults for subject in issue.subjects[:1]} | self._caught
+        silent = (node for node in story.nodes.values() if not review.outline.labels[Subject("node", node.id)])
+        self._shown_as = _bypasses({n.id: n.goto for n in silent if isinstance(n, AutoNode) and n.id not in named})
+        self.start = self.shown(story.start_node_id)
+        self.boxes = {node.id: self._box(node) for node in story.nodes.values() if self.shown(node.id) == node.id}
+
+    def shown(self, node: str) -> str:
+        """The box that stands for a scene."""
+        return self._shown_as.get(node, node)
+
+    def _box(self, node: Node) -> Box:
+        subject, review = Subject("node", node.id), self.review
+        status = "trap" if node.id in self._caught else self._status(subject)
+        kind, ways = str(node.__struct_config__.tag), list(self._ways(node, status))
+        box = Box(
+            node.id, kind, review.outline.labels[subject], status, ways, self._source(review.proof.trails[subject])
+        )
+        box.heat = self._heat("nodes", node.id)
+        if isinstance(node, EndingNode):
+            box.ending, box.outcome = node.ending_id, node.outcome
+        return box
+
+    def _ways(self, node: Node, status: Status) -> Iterator[Way]:
+        total = sum(each.weight for each in node.transitions) if isinstance(node, RandomNode) else 0
+        for way, _ in exits(node):
+            if isinstance(way, Choice):
+                subject = Subject("choice", f"{node.id}/{way.id}")
+                label, heat = self.review.outline.labels[subject] or way.id, self._heat("choices", subject.name)
+                needs = self._needs(way.show_when, way.requirements)
+                yield Way(self.shown(way.goto), label, self._status(subject), way.id, needs, heat)
+            else:
+                lost = "unreachable" in (status, self._status(Subject("node", way.goto)))
+                needs = self._needs(way.when) if isinstance(way, Case) else None
+                yield Way(self.shown(way.goto), _label(way, total), "unreachable" if lost else "fine", None, needs)
+
+    def _needs(self, *conditions: Condition | None) -> str | None:
+        test = self._formulas.test(Condition(all=tuple(filter(None, conditions))))
+        return None if test is TRUE else Wording(self._formulas.slots).of(test)
+
+    def _status(self, subject: Subject) -> Status:
+        proof = self.review.proof
+        return "unreachable" if subject in proof.unreachable else "undecided" if subject in proof.undecided else "fine"
+
+    def _heat(self, category: str, name: str) -> float | None:
+        return None if self._tally is None else self._tally.seen[category, name] / self.games
+
+    def _source(self, trail: Trail) -> str | None:
+        place = self._locate(Finding("", "", "", "warning", trail))
+        return None if place.line is None else f"{place.file}:{place.line}"
+
+
+def _label(way: Exit, total_weight: int) -> str:
+    if isinstance(way, Case):
+        return "" if way.when else "otherwise"
+    return "" if isinstance(way, AutoNode | Choice) else f"{way.weight} in {total_weight}"
+
+
+def _bypasses(onward: Mapping[str, str]) -> dict[str, str]:
+    """Where each chain of these links ends. A ring of them ends where it closes."""
+    ends: dict[str, str] = {}
+    for node in onward:
+        chain: dict[str, None] = {}
+        while node in onward and node not in ends and node not in chain:
+            chain[node] = None
+            node = onward[node]
+        ends |= dict.fromkeys(chain, ends.get(node, node))
+    return ends

@@ -1,0 +1,1 @@
+"""Stories that include other stories."""

@@ -1,0 +1,180 @@
+"""Integer arithmetic on decision diagrams: one diagram for each bit of a result."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+from oxidd.bcdd import BCDDFunction, BCDDManager
+
+from fateline.kinds.story.prover.budget import Budget
+
+States: TypeAlias = BCDDFunction
+"""A set of assignments to the slots, or equally a truth that depends on them."""
+
+
+class Word(NamedTuple):
+    """An integer from `low` to `high`, in two's complement with the lowest bit first."""
+
+    bits: tuple[States, ...]
+    low: int
+    high: int
+
+    def widened(self, width: int) -> tuple[States, ...]:
+        return (self.bits + self.bits[-1:] * width)[:width]
+
+
+def _width(low: int, high: int) -> int:
+    return max(~low if low < 0 else low, ~high if high < 0 else high).bit_length() + 1
+
+
+def _narrowed(word: Word, low: int, high: int) -> Word:
+    """The same word, where the caller knows tighter bounds."""
+    return Word(word.widened(_width(low, high)), low, high)
+
+
+class Words:
+    """Each result is as wide as its operands' bounds call for, so nothing overflows."""
+
+    def __init__(self, manager: BCDDManager, budget: Budget) -> None:
+        self._budget = budget
+        self.true, self.false = manager.true(), manager.false()
+
+    def number(self, value: int) -> Word:
+        return Word(
+            tuple(self.true if value >> at & 1 else self.false for at in range(_width(value, value))), value, value
+        )
+
+    def stored(self, bits: Sequence[States], low: int, high: int) -> Word:
+        """The integer that `bits` hold as a distance from `low`."""
+        distance = Word((*bits, self.false), 0, high - low)
+        return self.add(distance, self.number(low)) if low else distance
+
+    def stores(self, bits: Sequence[States], low: int, value: Word) -> States:
+        """Where `bits` hold `value`, given that they are able to."""
+        distance = self.subtract(value, self.number(low)) if low else value
+        return self._alike(bits, distance.widened(len(bits)))
+
+    def truth(self, holds: States) -> Word:
+        return Word((holds, self.false), 0, 1)
+
+    def add(self, left: Word, right: Word) -> Word:
+        low, high = left.low + right.low, left.high + right.high
+        width = _width(low, high)
+        return Word(self._sum(left.widened(width), right.widened(width), self.false), low, high)
+
+    def subtract(self, left: Word, right: Word) -> Word:
+        low, high = left.low - right.high, left.high - right.low
+        width = _width(low, high)
+        return Word(self._sum(left.widened(width), [~bit for bit in right.widened(width)], self.true), low, high)
+
+    def multiply(self, left: Word, right: Word) -> Word:
+        if left.low == left.high:
+            left, right = right, left
+        corners = [one * other for one in (left.low, left.high) for other in (right.low, right.high)]
+        low, high = min(corners), max(corners)
+        width = _width(low, high)
+        total = self.number(0).widened(width)
+        for at, bit in enumerate(self._magnitude(right).bits):
+            if bit != self.false:
+                row = [self.false] * at + [each & bit for each in left.widened(width)]
+                total = self._sum(total, row[:width], self.false)
+        negative = right.bits[-1]
+        return Word(self._sum([bit ^ negative for bit in total], [self.false] * width, negative), low, high)
+
+    def divide(self, left: Word, right: Word) -> Word:
+        """Rounds toward zero, and gives 0 for a divisor of 0."""
+        quotient, _ = self._long_division(left, right)
+        below = self.subtract(self.number(0), quotient)
+        return self._unless_zero(right, self.choose(left.bits[-1] ^ right.bits[-1], below, quotient))
+
+    def remainder(self, left: Word, right: Word) -> Word:
+        """Has the sign of the left side, and is 0 for a divisor of 0."""
+        _, rest = self._long_division(left, right)
+        return self._unless_zero(right, self.choose(left.bits[-1], self.subtract(self.number(0), rest), rest))
+
+    def min(self, left: Word, right: Word) -> Word:
+        least = self.choose(self.less(right, left), right, left)
+        return _narrowed(least, min(left.low, right.low), min(left.high, right.high))
+
+    def max(self, left: Word, right: Word) -> Word:
+        most = self.choose(self.less(left, right), right, left)
+        return _narrowed(most, max(left.low, right.low), max(left.high, right.high))
+
+    def clamp(self, word: Word, low: int, high: int) -> Word:
+        word = self.max(word, self.number(low)) if word.low < low else word
+        return self.min(word, self.number(high)) if word.high > high else word
+
+    def choose(self, test: States, then: Word, otherwise: Word) -> Word:
+        if test in (self.true, self.false):
+            return then if test == self.true else otherwise
+        low, high = min(then.low, otherwise.low), max(then.high, otherwise.high)
+        width = _width(low, high)
+        return Word(tuple(map(test.ite, then.widened(width), otherwise.widened(width))), low, high)
+
+    def less(self, left: Word, right: Word) -> States:
+        if left.high < right.low or left.low >= right.high:
+            return self.true if left.high < right.low else self.false
+        width = max(len(left.bits), len(right.bits))
+        ones, others = left.widened(width), right.widened(width)
+        below = self.false
+        for one, other in zip(ones[:-1], others[:-1], strict=True):
+            self._budget.check()
+            below = (one ^ other).ite(other, below)
+        return (ones[-1] ^ others[-1]).ite(ones[-1], below)
+
+    def equal(self, left: Word, right: Word) -> States:
+        width = max(len(left.bits), len(right.bits))
+        return self._alike(left.widened(width), right.widened(width))
+
+    def within(self, word: Word, low: int, high: int) -> States:
+        under = self.less(word, self.number(low)) if word.low < low else self.false
+        over = self.less(self.number(high), word) if word.high > high else self.false
+        return under.nor(over)
+
+    def extreme(self, word: Word, states: States, highest: bool) -> int:
+        """The highest or lowest value that a word takes in a set that is not empty."""
+        value, sign = 0, len(word.bits) - 1
+        for at in range(sign, -1, -1):
+            wanted = highest != (at == sign)
+            better = states & (word.bits[at] if wanted else ~word.bits[at])
+            if better.satisfiable():
+                states = better
+            if better.satisfiable() == wanted:
+                value += -(1 << at) if at == sign else 1 << at
+        return value
+
+    def _alike(self, ones: Sequence[States], others: Sequence[States]) -> States:
+        alike = self.true
+        for one, other in zip(ones, others, strict=True):
+            self._budget.check()
+            alike &= one.equiv(other)
+        return alike
+
+    def _sum(self, ones: Sequence[States], others: Sequence[States], carry: States) -> tuple[States, ...]:
+        bits = []
+        for one, other in zip(ones, others, strict=True):
+            self._budget.check()
+            differ = one ^ other
+            bits.append(differ ^ carry)
+            carry = differ.ite(carry, one)
+        return tuple(bits)
+
+    def _magnitude(self, word: Word) -> Word:
+        if word.low >= 0:
+            return word
+        magnitude = self.choose(word.bits[-1], self.subtract(self.number(0), word), word)
+        return _narrowed(magnitude, 0, max(-word.low, word.high))
+
+    def _long_division(self, left: Word, right: Word) -> tuple[Word, Word]:
+        """The quotient and remainder of the magnitudes. Both are meaningless where the divisor is 0."""
+        dividend, divisor = self._magnitude(left), self._magnitude(right)
+        rest = self.number(0)
+        digits = [self.false]
+        for bit in reversed(dividend.bits[:-1]):
+            rest = Word((bit, *rest.bits), 0, 2 * rest.high + 1)
+            digits.append(~self.less(rest, divisor))
+            reduced = self.choose(digits[-1], self.subtract(rest, divisor), rest)
+            rest = _narrowed(reduced, 0, max(0, min(rest.high, divisor.high - 1)))
+        return _narrowed(Word(tuple(reversed(digits)), 0, 0), 0, dividend.high // max(1, divisor.low)), rest
+
+    def _unless_zero(self, divisor: Word, result: Word) -> Word:
+        return self.choose(self.within(divisor, 0, 0), self.number(0), result)

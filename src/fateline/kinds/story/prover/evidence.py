@@ -1,0 +1,57 @@
+"""Witnesses as files that `fateline play` opens: a fixture where there is a seed, and a save where there is none."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from fateline.core.campaign import Campaign
+from fateline.core.kind import Rejected
+from fateline.core.saves import write_save
+from fateline.core.state import ActionEntry, GameState, Log
+from fateline.kinds.story.prover.playing import loaded_table
+from fateline.kinds.story.prover.results import Witness
+from fateline.replay import to_text
+
+FIXTURE, SAVE = ".fixture.json", ".save.json"
+_SEED = "check"
+
+
+def file_stem(name: str) -> str:
+    """A name that is safe on every file system, and as unique as the one given."""
+    plain = name.replace(":", "-", 1)
+    safe = re.sub(r"[^a-z0-9_-]+", "-", plain.lower())[:80]
+    return plain if safe == plain else f"{safe}-{hashlib.sha256(ascii(name).encode()).hexdigest()[:8]}"
+
+
+def write_witness(campaign: Campaign, name: str, witness: Witness, folder: Path) -> Path | None:
+    """None only for forced rolls that trip the settle guard in the opening, since then there is no game to open."""
+    fixture = witness.fixture(campaign, name)
+    text = _saved(campaign, witness) if fixture is None else to_text(fixture)
+    if text is None:
+        return None
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / (file_stem(name) + (SAVE if fixture is None else FIXTURE))
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def _saved(campaign: Campaign, witness: Witness) -> str | None:
+    opening, *moves = witness.moves
+    step, log = campaign.rules.start(loaded_table(_SEED, opening), None), Log()
+    if isinstance(step, Rejected):
+        return None
+    for move in moves:
+        after = campaign.rules.advance(step.state, str(move.choice), None, loaded_table(_SEED, move))
+        if not isinstance(after, Rejected):
+            step, log = after, Log(log.length + 1, ActionEntry(log.length, str(move.choice), None), log)
+    state = GameState(
+        _SEED,
+        campaign.kind.id,
+        campaign.id,
+        campaign.version,
+        _SEED,
+        "ended" if step.ended else "active",
+        step.state,
+        log,
+    )
+    return write_save(campaign, state, replay_compatible=False)

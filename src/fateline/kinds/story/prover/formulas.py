@@ -1,0 +1,158 @@
+"""A story's conditions, expressions and effects as terms."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from fateline.core.canonical import MAX_INTEGER
+from fateline.core.conditions import ABSENT, Condition, Expression, Formula, comparison
+from fateline.core.findings import Report
+from fateline.core.rng import MAX_DRAW
+from fateline.kinds.story.prover import terms
+from fateline.kinds.story.prover.machine import Slot
+from fateline.kinds.story.prover.terms import FALSE, Term, all_of, any_of, get, negation, number, within
+from fateline.kinds.story.rules.model import Assign, Copy, Effect, Increment, Roll, Set, Story, Value, Variable
+from fateline.kinds.story.rules.type_checks import TypeChecker
+
+_FLAG = Slot(0, 1, 0, (False, True))
+
+
+class Outcome(NamedTuple):
+    writes: dict[str, Term]
+    rolls: tuple[tuple[str, Term], ...]
+
+
+class Scope(NamedTuple):
+    """How a term reads each slot, and the ending at which it is tested."""
+
+    read: Callable[[str], Term] = get
+    ending: str | None = None
+
+
+_PLAIN = Scope()
+
+
+class Formulas:
+    """`slots` gains each field as it is first read or written."""
+
+    def __init__(self, story: Story) -> None:
+        self._variables = story.variables
+        self._types = TypeChecker(story, Report())
+        self.slots: dict[str, Slot] = {}
+
+    def slot(self, field: str) -> Slot:
+        if field not in self.slots:
+            scope, _, name = field.partition(".")
+            counter = Slot(-1, MAX_INTEGER, -1) if scope == "turn" else Slot(0, MAX_INTEGER)
+            own = _slot_of(self._variables[name]) if scope == "var" else _FLAG if scope == "achieved" else counter
+            self.slots[field] = own
+        return self.slots[field]
+
+    def test(self, condition: Condition | None, scope: Scope = _PLAIN) -> Term:
+        if condition is None:
+            return terms.TRUE
+        if condition.not_ is not None:
+            return negation(self.test(condition.not_, scope))
+        if condition.all is not None:
+            return all_of(self.test(part, scope) for part in condition.all)
+        if condition.any is not None:
+            return any_of(self.test(part, scope) for part in condition.any)
+        if condition.field is None:
+            return self._sides(condition, scope)
+        holds = comparison(condition.operator, condition.value)
+        if condition.field == "ending":
+            return number(holds(ABSENT if scope.ending is None else scope.ending))
+        values, read = self.slot(condition.field).values, scope.read(condition.field)
+        if not values:
+            return _against(read, str(condition.operator), condition.value)
+        allowed = [index for index, value in enumerate(values) if holds(value)]
+        others = [index for index, value in enumerate(values) if not holds(value)]
+        tests = any_of(within(read, index, index) for index in min(allowed, others, key=len))
+        return tests if len(allowed) <= len(others) else negation(tests)
+
+    def _sides(self, condition: Condition, scope: Scope) -> Term:
+        types = [self._types.type_of(side, ()) for side in (condition.left, condition.right)]
+        if isinstance(condition.left, str):
+            types.reverse()
+        words = tuple(dict.fromkeys(word for each in types if each for word in each.values or ()))
+        left, right = self.value(condition.left, words, scope), self.value(condition.right, words, scope)
+        if condition.operator in ("equals", "not_equals"):
+            test = terms.equal(left, right)
+        else:
+            flipped = condition.operator in ("greater_than", "less_or_equal")
+            test = terms.less(right, left) if flipped else terms.less(left, right)
+        return test if condition.operator in ("equals", "less_than", "greater_than") else negation(test)
+
+    def value(self, expression: Expression | None, words: Sequence[Value], scope: Scope) -> Term:
+        """A string is its position in `words`."""
+        if not isinstance(expression, Formula):
+            return number(words.index(expression) if isinstance(expression, str) else expression or 0)
+        if expression.read is not None:
+            return self._read(expression.read, words, scope)
+        if expression.op is not None:
+            left, right = self.value(expression.left, (), scope), self.value(expression.right, (), scope)
+            return terms.clamp(terms.arithmetic(expression.op, left, right), -MAX_INTEGER, MAX_INTEGER)
+        if expression.if_ is not None:
+            then, otherwise = self.value(expression.then, words, scope), self.value(expression.else_, words, scope)
+            return terms.choose(self.test(expression.if_, scope), then, otherwise)
+        return self.test(expression, scope)
+
+    def _read(self, field: str, words: Sequence[Value], scope: Scope) -> Term:
+        own, term = self.slot(field).values, scope.read(field)
+        if not own or not isinstance(own[0], str) or own == tuple(words[: len(own)]):
+            return term
+        renumbered = FALSE
+        for index, word in enumerate(own):
+            renumbered = terms.choose(within(term, index, index), number(words.index(word)), renumbered)
+        return renumbered
+
+    def effects(self, effects: Sequence[Effect]) -> Outcome:
+        written: dict[str, Term] = {}
+        rolls: list[tuple[str, Term]] = []
+        scope = Scope(terms.reader(written))
+        for effect in effects:
+            field = f"var.{effect.var}"
+            words = self.slot(field).values
+            if isinstance(effect, Set | Assign):
+                written[field] = self.value(effect.value, words, scope)
+            elif isinstance(effect, Copy):
+                written[field] = self._read(f"var.{effect.from_}", words, scope)
+            elif isinstance(effect, Roll):
+                written[field] = self._rolled(effect, rolls, scope)
+            else:
+                written[field] = terms.plus(
+                    scope.read(field), effect.by if isinstance(effect, Increment) else -effect.by
+                )
+        writes = {field: terms.unclamped(term, *self.slots[field][:2]) for field, term in written.items()}
+        return Outcome(writes, tuple(rolls))
+
+    def _rolled(self, roll: Roll, rolls: list[tuple[str, Term]], scope: Scope) -> Term:
+        """The draw's slot fills its bits, and a draw past the end of the range stands for the end."""
+        low, high = self.value(roll.min, (), scope), self.value(roll.max, (), scope)
+        reach = terms.clamp(terms.arithmetic("subtract", high, low), 0, MAX_DRAW - 1)
+        if reach is FALSE:
+            return low
+        bits = (reach.low if reach.op == "number" else MAX_DRAW - 1).bit_length()
+        name = f"roll.{len(rolls)}.{bits}.{roll.var}"
+        self.slots[name] = Slot(0, 2**bits - 1, drawn=True)
+        rolls.append((name, terms.less(low, high)))
+        return terms.arithmetic("add", low, terms.arithmetic("min", get(name), reach))
+
+
+def _slot_of(variable: Variable) -> Slot:
+    if variable.type == "int":
+        return Slot(*variable.bounds, variable.initial)
+    values = _FLAG.values if variable.type == "bool" else tuple(dict.fromkeys(variable.values or ()))
+    return Slot(0, len(values) - 1, values.index(variable.initial), values)
+
+
+def _against(term: Term, operator: str, value: float | list[float]) -> Term:
+    """An integer compared with a number that need not be whole, or with a list of them."""
+    if operator in ("less_than", "greater_or_equal") and not isinstance(value, list):
+        test = within(term, low=math.ceil(value))
+    elif operator in ("greater_than", "less_or_equal") and not isinstance(value, list):
+        test = within(term, high=math.floor(value))
+    else:
+        listed = value if isinstance(value, list) else [value]
+        test = any_of(within(term, math.ceil(each), math.floor(each)) for each in listed)
+    return negation(test) if operator in ("less_than", "greater_than", "not_equals", "not_in") else test

@@ -1,0 +1,146 @@
+"""What the prover decides about a story."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from fateline.core.campaign import Campaign
+from fateline.core.canonical import Trail
+from fateline.core.version import VERSION
+from fateline.kinds.story.rules.assertions import Assertion
+from fateline.kinds.story.rules.model import Value
+from fateline.replay import Config, Fixture, Submission
+
+SubjectKind: TypeAlias = Literal["ending", "node", "choice", "achievement", "assertion", "guard", "soft-lock"]
+
+
+class Subject(NamedTuple):
+    """Something that a game may or may not come to.
+
+    A choice is named `node/choice`, and a guard trip by a node of its loop. An assertion is named by its position from
+    1, and stands for the state that settles it: an example of `reachable`, or a counterexample to `always` or `never`.
+    """
+
+    kind: SubjectKind
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.name}" if self.name else self.kind
+
+
+SOFT_LOCK = Subject("soft-lock")
+
+
+class Roll(NamedTuple):
+    """A draw below `bound`, made on leaving `node`, that has to fall from `low` to `high`."""
+
+    node: str
+    entered: int
+    """How many nodes the move had entered by then."""
+    bound: int
+    low: int
+    high: int
+    planned: bool = True
+    """False if the search left this draw to chance."""
+
+
+class Move(NamedTuple):
+    """A choice, or with none the opening, and the nodes that it entered. Routes share their beginnings."""
+
+    earlier: "Move | None"
+    number: int
+    choice: str | None
+    nodes: tuple[str, ...]
+    rolls: tuple[Roll, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Witness:
+    """A route that the real rules have played: under `seed`, or where that is None with the rolls of its moves."""
+
+    seed: str | None
+    last: Move
+
+    @property
+    def moves(self) -> list[Move]:
+        """The opening, then one move for each choice."""
+        moves = [self.last]
+        while (earlier := moves[-1].earlier) is not None:
+            moves.append(earlier)
+        return moves[::-1]
+
+    @property
+    def choices(self) -> list[str]:
+        return [move.choice for move in self.moves if move.choice is not None]
+
+    @property
+    def nodes(self) -> list[str]:
+        """Every node entered, in order."""
+        return [node for move in self.moves for node in move.nodes]
+
+    def fixture(self, campaign: Campaign, name: str) -> Fixture | None:
+        if self.seed is None:
+            return None
+        submissions = tuple(map(Submission, self.choices))
+        return Fixture(name, Config(campaign.id, self.seed), campaign.version, VERSION, submissions)
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """A condition that never lets play through. `reason` reads like `needs courage >= 5; it peaks at 2 here`."""
+
+    reason: str
+    trail: Trail
+    node: str | None = None
+    choice: str | None = None
+    field: str | None = None
+    best: int | None = None
+    """The nearest that `field` comes to what is needed, where that is known exactly."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trap:
+    """A place that play can get to, and from which it can reach no ending."""
+
+    kind: Literal["dead-end", "loop"]
+    nodes: tuple[str, ...]
+    """The choice nodes where play is caught. The witness stops at the first."""
+    witness: Witness
+    doomed_after: int
+    """How many of the witness's choices have been made when the last ending goes out of reach."""
+    values: dict[str, Value]
+    """What the conditions of those nodes read, at the end of the witness."""
+
+
+@dataclass
+class Proof:
+    """Each subject is in exactly one of `reached`, `unreachable` and `undecided`."""
+
+    assertions: tuple[Assertion, ...] = ()
+    trails: dict[Subject, Trail] = field(default_factory=dict)
+    """Every subject, in authored order, with its place in the document."""
+    reached: dict[Subject, Witness] = field(default_factory=dict)
+    unreachable: dict[Subject, tuple[Gate, ...]] = field(default_factory=dict)
+    """The gates in the way of each. There are none where nothing leads to it at all."""
+    undecided: dict[Subject, str] = field(default_factory=dict)
+    """Why each was left open: `timeout`, `memory`, `too_deep` or `unconfirmed`."""
+    traps: list[Trap] = field(default_factory=list)
+
+    @property
+    def soft_lock(self) -> bool:
+        """Whether a trap was found. False proves nothing while `SOFT_LOCK` is undecided."""
+        return bool(self.traps)
+
+    def unreachable_names(self, kind: SubjectKind) -> list[str]:
+        return sorted(subject.name for subject in self.unreachable if subject.kind == kind)
+
+    def guard_trips(self) -> dict[Subject, Witness]:
+        """The engine refuses the last move of each witness."""
+        return {subject: witness for subject, witness in self.reached.items() if subject.kind == "guard"}
+
+    def verdicts(self) -> Iterator[tuple[Subject, Assertion, bool | None]]:
+        """Each assertion, and whether it holds. None means not proven."""
+        for number, assertion in enumerate(self.assertions, 1):
+            subject = Subject("assertion", str(number))
+            holds = (subject in self.reached) == (assertion.claim == "reachable")
+            yield subject, assertion, None if subject in self.undecided else holds

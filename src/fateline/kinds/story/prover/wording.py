@@ -1,0 +1,71 @@
+"""Terms as an author would write them."""
+
+from collections.abc import Mapping
+
+from fateline.core.canonical import MAX_INTEGER
+from fateline.core.findings import quoted
+from fateline.kinds.story.prover.machine import MOVED, STEPS, Slot
+from fateline.kinds.story.prover.terms import ENDLESS, Term
+
+_SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "remainder": "%"}
+_RELATIONS = {"less": ("<", ">="), "equal": ("==", "!=")}
+_DEEPEST = 8
+_CALLS = {"visited.": "visited", "achieved.": "achieved", "var.seen/choice/": "visited", "var.seen/": "visited"}
+"""The last two are the read counts of an ink story."""
+
+
+def field_name(name: str) -> str:
+    for prefix, function in _CALLS.items():
+        if name.startswith(prefix):
+            return f"{function}({name.removeprefix(prefix)})"
+    return name.removeprefix("var.")
+
+
+class Wording:
+    def __init__(self, slots: Mapping[str, Slot]) -> None:
+        self._slots = slots
+
+    def value(self, name: str, number: int) -> str:
+        values = self._slots[name].values
+        return quoted(values[number]) if values and 0 <= number < len(values) else str(number)
+
+    def of(self, term: Term, depth: int = 0) -> str:
+        if depth > _DEEPEST:
+            return "…"
+        if term.op == "not":
+            return self._test(term.parts[0], True, depth)
+        if term.op == "within" or term.op in _RELATIONS:
+            return self._test(term, False, depth)
+        if term.op in ("number", "get"):
+            return field_name(term.name) or str(term.low)
+        if term.op == "clamp" and term.high == MAX_INTEGER:
+            return self.of(term.parts[0], depth)
+        parts = [self._part(part, term, depth) for part in term.parts]
+        if term.op in ("all", "any"):
+            return (" and " if term.op == "all" else " or ").join(parts)
+        if term.op in _SIGNS:
+            return f" {_SIGNS[term.op]} ".join(parts).replace("+ -", "- ")
+        if term.op == "if":
+            return f"{parts[1]} if {parts[0]} else {parts[2]}"
+        return f"{term.op}({', '.join(parts)})"
+
+    def _part(self, part: Term, whole: Term, depth: int) -> str:
+        text, inner = self.of(part, depth + 1), part.parts[0] if part.op == "clamp" else part
+        loose = inner.op in ("all", "any", "if") or (whole.op in _SIGNS and inner.op in _SIGNS)
+        return f"({text})" if loose else text
+
+    def _test(self, term: Term, negated: bool, depth: int) -> str:
+        sides = [self._part(part, term, depth) for part in term.parts]
+        if term.op in _RELATIONS:
+            return f" {_RELATIONS[term.op][negated]} ".join(sides)
+        name = term.parts[0].name if term.parts else ""
+        if name in (MOVED, STEPS):
+            return "a choice to have been made" if name == MOVED else "a move within the settle limit"
+        if term.op != "within":
+            return f"not ({self.of(term, depth + 1)})"
+        if term.low == term.high:
+            value = self.value(name, term.low) if name else str(term.low)
+            if value in ("true", "false"):
+                return sides[0] if (value == "true") != negated else f"not {sides[0]}"
+            return f"{sides[0]} {'!=' if negated else '=='} {value}"
+        return f"{sides[0]} <= {term.high}" if term.low == -ENDLESS else f"{sides[0]} >= {term.low}"

@@ -1,0 +1,69 @@
+"""The effects of one transition: applied in order, then clamped and audited once for each variable."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from fateline.core.kind import Context
+from fateline.core.results import Change
+from fateline.core.rng import MAX_DRAW
+from fateline.kinds.story.rules.conditions import compile_value
+from fateline.kinds.story.rules.model import Assign, Copy, Effect, Increment, Roll, Set, Variable, name_order
+from fateline.kinds.story.rules.state import StoryState
+
+_Write: TypeAlias = Callable[[StoryState, Context], Any]
+
+
+class Effects:
+    __slots__ = ("_effects", "_touched", "_writes")
+
+    def __init__(self, effects: Sequence[Effect], variables: Mapping[str, Variable]) -> None:
+        self._effects = effects
+        self._writes = tuple((effect.var, _new_value(effect, variables)) for effect in effects)
+        self._touched = tuple(
+            (name, f"var.{name}", variables[name].bounds if variables[name].type == "int" else None, variables[name])
+            for name in sorted({effect.var for effect in effects}, key=name_order)
+        )
+
+    def apply(self, state: StoryState, changes: list[Change], ctx: Context) -> None:
+        before, events = state.variables, ctx.events
+        state.variables = values = before.copy()
+        for name, new_value in self._writes:
+            values[name] = new_value(state, ctx)
+        unclamped = values.copy() if events else values
+        for name, path, bounds, variable in self._touched:
+            value = values[name]
+            if bounds is not None and not bounds[0] <= value <= bounds[1]:
+                value = values[name] = bounds[0] if value < bounds[0] else bounds[1]
+            if not variable.internal:
+                changes.append(Change(path, "set", value, "consequence_applied", variable.visible, before[name]))
+            elif value == variable.initial:
+                del values[name]
+        if events:
+            initial = {name: variable.initial for name, _, _, variable in self._touched}
+            for effect in self._effects:
+                clamped = unclamped[effect.var] != values.get(effect.var, initial[effect.var])
+                events.emit(
+                    "consequence.applied", variable=effect.var, op=effect.__struct_config__.tag, clamped=clamped
+                )
+
+
+def _new_value(effect: Effect, variables: Mapping[str, Variable]) -> _Write:
+    if isinstance(effect, Set):
+        value = effect.value
+        return lambda state, ctx: value
+    if isinstance(effect, Assign):
+        read = compile_value(effect.value, variables)
+        return lambda state, ctx: read(state)
+    if isinstance(effect, Roll):
+        low, high = compile_value(effect.min, variables), compile_value(effect.max, variables)
+        return lambda state, ctx: _rolled(low(state), high(state), ctx)
+    name = effect.from_ if isinstance(effect, Copy) else effect.var
+    initial = variables[name].initial
+    if isinstance(effect, Copy):
+        return lambda state, ctx: state.variables.get(name, initial)
+    step = effect.by if isinstance(effect, Increment) else -effect.by
+    return lambda state, ctx: state.variables.get(name, initial) + step
+
+
+def _rolled(low: int, high: int, ctx: Context) -> int:
+    return low if high <= low else ctx.rng.between(low, min(high, low + MAX_DRAW - 1))

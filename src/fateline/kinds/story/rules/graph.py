@@ -1,0 +1,115 @@
+"""A story's nodes and edges, compiled for play."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from fateline.core.text import Line, placeholders
+from fateline.kinds.story.rules.achievements import Achievements
+from fateline.kinds.story.rules.conditions import Test, compile_test
+from fateline.kinds.story.rules.effects import Effects
+from fateline.kinds.story.rules.lines import Narrator, Speaker
+from fateline.kinds.story.rules.model import (
+    BranchNode,
+    Choice,
+    ChoiceNode,
+    Effect,
+    EndingNode,
+    Node,
+    RandomNode,
+    Story,
+    exits,
+)
+from fateline.kinds.story.rules.state import StoryState
+
+
+class Edge(msgspec.Struct, frozen=True):
+    goto: str
+    effects: Effects | None
+    achievements: int
+    """Those that read something which following this edge writes."""
+
+
+class Option(msgspec.Struct, frozen=True):
+    choice: Choice
+    shown: Test | None
+    allowed: Test | None
+    edge: Edge
+    label: Speaker | None
+
+
+class Place(msgspec.Struct, frozen=True):
+    """A node. Play rests at one without `edges`, and passes through the others."""
+
+    id: str
+    kind: str
+    line: Line
+    printed: tuple[str, ...]
+    silent: bool
+    options: dict[str, Option]
+    gated: bool
+    edges: tuple[Edge, ...]
+    weights: tuple[int, ...]
+    ending_id: str | None
+    speak: Speaker | None
+    cases: tuple[tuple[Test, Edge], ...]
+    """Of a branch, all but the last."""
+    varies: bool
+    """Whether the wording of a choice, or the text that it asks for, depends on the state."""
+
+    def line_in(self, state: StoryState) -> Line:
+        if not self.printed:
+            return self.line
+        return Line(self.line.key, {name: state.variables[name] for name in self.printed})
+
+
+class Graph:
+    def __init__(self, story: Story, strings: Mapping[str, str]) -> None:
+        self._story = story
+        self._strings = strings
+        self.achievements = Achievements(story.achievements, story.variables)
+        self.narrator = Narrator(story.variables, strings)
+        self.places = {node_id: self._place(node) for node_id, node in story.nodes.items()}
+        self.entrance = self._edge(story.start_node_id, ())
+
+    def _place(self, node: Node) -> Place:
+        text = "" if node.text_key is None else self._strings[node.text_key]
+        cases = node.cases if isinstance(node, BranchNode) else ()
+        tests = [compile_test(case.when, self._story.variables) for case in cases if case.when is not None]
+        edges = [self._edge(way.goto, way.effects) for way, _ in exits(node)]
+        options = {}
+        if isinstance(node, ChoiceNode):
+            options = {way.id: self._option(way, edge) for way, edge in zip(node.choices, edges, strict=True)}
+        return Place(
+            id=node.id,
+            kind=str(node.__struct_config__.tag),
+            line=Line(node.text_key or ""),
+            printed=tuple(placeholders(text)),
+            silent=not text,
+            options=options,
+            gated=any(option.shown or option.allowed for option in options.values()),
+            edges=() if isinstance(node, ChoiceNode) else tuple(edges),
+            weights=tuple(way.weight for way in node.transitions) if isinstance(node, RandomNode) else (),
+            ending_id=node.ending_id if isinstance(node, EndingNode) else None,
+            speak=self.narrator.speaker(node.lines) if node.lines else None,
+            cases=tuple(zip(tests, edges, strict=False)),
+            varies=any(_varies(option.choice) for option in options.values()),
+        )
+
+    def _edge(self, goto: str, effects: Sequence[Effect]) -> Edge:
+        written = ["turn", f"visited.{goto}", *(f"var.{effect.var}" for effect in effects)]
+        if isinstance(self._story.nodes[goto], EndingNode):
+            written.append("ending")
+        compiled = Effects(effects, self._story.variables) if effects else None
+        return Edge(goto, compiled, self.achievements.reading(written))
+
+    def _option(self, choice: Choice, edge: Edge) -> Option:
+        variables = self._story.variables
+        shown = None if choice.show_when is None else compile_test(choice.show_when, variables)
+        allowed = None if choice.requirements is None else compile_test(choice.requirements, variables)
+        label = None if choice.label is None else self.narrator.speaker([choice.label])
+        return Option(choice, shown, allowed, edge, label)
+
+
+def _varies(choice: Choice) -> bool:
+    return choice.input is not None or (choice.label is not None and bool(choice.label.args))

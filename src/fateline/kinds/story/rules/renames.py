@@ -1,0 +1,232 @@
+"""A story's migrations as data: what was renamed or dropped, and what each old id is called now."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import accumulate
+
+from fateline.core.campaign import authored_version
+from fateline.core.canonical import Json, Trail
+from fateline.core.decoding import decode
+from fateline.core.findings import Report, quoted
+from fateline.core.kind import MIGRATION
+from fateline.kinds.story.rules.model import EndingNode, Part, Story, Value
+
+SCOPE = "::"
+"""Stands between an include's alias and the ids of its module."""
+
+_NOUNS = {
+    "node_map": ("nodeMap", "scene"),
+    "ending_map": ("endingMap", "ending"),
+    "variable_map": ("variableMap", "variable"),
+    "achievement_map": ("achievementMap", "achievement"),
+    "alias_map": ("aliasMap", "include"),
+}
+
+
+class Migration(Part, frozen=True):
+    """One step. Without `from_version` it is the story's "was" step, which applies from any epoch."""
+
+    from_version: str | None = None
+    node_map: dict[str, str] = {}
+    ending_map: dict[str, str] = {}
+    variable_map: dict[str, str] = {}
+    achievement_map: dict[str, str] = {}
+    alias_map: dict[str, str] = {}
+    value_map: dict[str, dict[str, str]] = {}
+    drop_variables: frozenset[str] = frozenset()
+    drop_achievements: frozenset[str] = frozenset()
+
+
+class Route:
+    """Steps taken one after another. A thing that one of them drops is called None."""
+
+    def __init__(self, steps: Iterable[Migration]) -> None:
+        self.steps = tuple(steps)
+
+    def node(self, name: str) -> str:
+        for step in self.steps:
+            name = _mapped(step.alias_map.get(name, name), step, step.node_map)
+        return name
+
+    def ending(self, name: str) -> str:
+        for step in self.steps:
+            name = step.ending_map.get(name, name)
+        return name
+
+    def variable(self, name: str) -> str | None:
+        for step in self.steps:
+            if _is_among(name, step, step.drop_variables):
+                return None
+            name = _mapped(name, step, step.variable_map)
+        return name
+
+    def value(self, variable: str, value: Value) -> Value:
+        """What the variable, given by its old name, holds afterwards."""
+        for step in self.steps:
+            variable = _mapped(variable, step, step.variable_map)
+            if isinstance(value, str):
+                value = step.value_map.get(variable, {}).get(value, value)
+        return value
+
+    def achievement(self, name: str) -> str | None:
+        for step in self.steps:
+            if _is_among(name, step, step.drop_achievements):
+                return None
+            name = _mapped(name, step, step.achievement_map)
+        return name
+
+
+class Migrations:
+    """The steps of one epoch, oldest first."""
+
+    def __init__(self, steps: Sequence[Migration], version: str) -> None:
+        self._steps = steps
+        self._version = version
+        self.whole = Route(steps)
+        self.was = next((step for step in steps if step.from_version is None), None)
+
+    def chain_from(self, version: str) -> Route | None:
+        """The step that names this version and all after it; None if no step does."""
+        names: list[str] = [version]
+        # Otherwise a step would run again at every edit of the version that it names.
+        if authored_version(version) != authored_version(self._version):
+            names.append(authored_version(version))
+        starts = (index for name in names for index, step in enumerate(self._steps) if step.from_version == name)
+        return next((Route(self._steps[index:]) for index in starts), None)
+
+    def standing(self, story: Story, left: "Migrations | None") -> Route:
+        """What applies whatever the version: the "was" step and, for a rollback, those of the epoch left, undone."""
+        undone = []
+        if left is not None and self.chain_from(left._version) is None:
+            if (chain := left.chain_from(self._version)) is not None:
+                undone.append(_inverse(chain, story))
+            elif left.was is not None:
+                undone.append(_undone(left.was, story))
+        return Route(undone if self.was is None else [*undone, self.was])
+
+
+def read_migrations(data: Json, version: str, story: Story, report: Report) -> Migrations:
+    listed = [] if data is None else data if isinstance(data, list) else [data]
+    trails = [(*MIGRATION, index) if isinstance(data, list) else MIGRATION for index in range(len(listed))]
+    steps: list[Migration] = []
+    seen: set[str] = set()
+    for item, trail in zip(listed, trails, strict=True):
+        step = decode(item, Migration, trail, report)
+        if step is None:
+            continue
+        steps.append(step)
+        if step.from_version is None:
+            _check_was(step, story, trail, report)
+            if trail != trails[-1]:
+                report.error("invalid_content", trail, "only the last migration may leave out fromVersion.")
+        elif step.from_version in seen:
+            report.error("duplicate_id", trail, f"another migration starts from {quoted(step.from_version)}.")
+        else:
+            seen.add(step.from_version)
+    return Migrations(steps, version)
+
+
+def _declared(story: Story) -> dict[str, Collection[str]]:
+    return {
+        "node_map": story.nodes,
+        "ending_map": {node.ending_id for node in story.nodes.values() if isinstance(node, EndingNode)},
+        "variable_map": story.variables,
+        "achievement_map": {achievement.id for achievement in story.achievements},
+        "alias_map": story.nodes,
+    }
+
+
+def _check_was(step: Migration, story: Story, trail: Trail, report: Report) -> None:
+    """An old name must be out of use, since that is what makes it safe to apply the step to any state, and twice."""
+    declared = _declared(story)
+    for field, (key, noun) in _NOUNS.items():
+        _check_map(getattr(step, field), declared[field], noun, (*trail, key), report)
+    for name, values in step.value_map.items():
+        where = (*trail, "valueMap", name)
+        if report.require("undeclared_variable", where, "variable", name, story.variables):
+            _check_map(values, story.variables[name].values or (), "value", where, report)
+    for key, names, field in (
+        ("dropVariables", step.drop_variables, "variable_map"),
+        ("dropAchievements", step.drop_achievements, "achievement_map"),
+    ):
+        in_use = {scope for name in declared[field] for scope in scopes(name)} if names else set()
+        for name in sorted(names & in_use):
+            report.error("duplicate_id", (*trail, key), f"{quoted(name)} is said to be dropped, but is still declared.")
+
+
+def _check_map(renames: Mapping[str, str], known: Collection[str], noun: str, trail: Trail, report: Report) -> None:
+    for old, new in renames.items():
+        report.require("dangling_reference", (*trail, old), noun, new, known)
+        if old in known:
+            message = (
+                f"the {noun} {quoted(new)} was {quoted(old)}, but that name is still in use, so a save could mean "
+                "either. Choose another name, or write a migration from a version."
+            )
+            report.error("duplicate_id", (*trail, old), message)
+
+
+def _undone(step: Migration, story: Story) -> Migration:
+    """The renames of a later epoch, backwards, wherever `story` still has the old name."""
+    declared = _declared(story)
+    maps = {field: _reversed(getattr(step, field), declared[field]) for field in _NOUNS}
+    names = Migration(None, alias_map=maps["alias_map"], variable_map=maps["variable_map"])
+    values = {}
+    for variable, renames in step.value_map.items():
+        name = _mapped(variable, names, names.variable_map)
+        if name in story.variables:
+            values[name] = _reversed(renames, story.variables[name].values or ())
+    return Migration(
+        None, maps["node_map"], maps["ending_map"], names.variable_map, maps["achievement_map"], names.alias_map, values
+    )
+
+
+def _inverse(route: Route, story: Story) -> Migration:
+    """The way back to `story` along a route that starts there. Of two things that were merged, the first takes both."""
+    declared = _declared(story)
+
+    def back(names: Iterable[str], forward: Callable[[str], str | None]) -> dict[str, str]:
+        origins: dict[str, str] = {}
+        for old in sorted(names):
+            if (new := forward(old)) is not None and (new == old or new not in origins):
+                origins[new] = old
+        return {new: old for new, old in origins.items() if new != old}
+
+    values = {
+        name: back(variable.values, lambda value: str(route.value(name, value)))  # noqa: B023
+        for name, variable in story.variables.items()
+        if variable.values
+    }
+    return Migration(
+        node_map=back(declared["node_map"], route.node),
+        ending_map=back(declared["ending_map"], route.ending),
+        variable_map=back(declared["variable_map"], route.variable),
+        achievement_map=back(declared["achievement_map"], route.achievement),
+        value_map=values,
+    )
+
+
+def _reversed(renames: Mapping[str, str], known: Collection[str]) -> dict[str, str]:
+    return {new: old for old, new in renames.items() if old in known and new not in known}
+
+
+def _mapped(name: str, step: Migration, renames: Mapping[str, str]) -> str:
+    name = _realiased(name, step.alias_map)
+    return renames.get(name, name)
+
+
+def _realiased(name: str, aliases: Mapping[str, str]) -> str:
+    if not aliases:
+        return name
+    scope, *rest = name.split(SCOPE)
+    for part in rest:
+        scope = f"{aliases.get(scope, scope)}{SCOPE}{part}"
+    return scope
+
+
+def _is_among(name: str, step: Migration, names: Collection[str]) -> bool:
+    """Naming an include's alias stands for everything in its module."""
+    return bool(names) and any(scope in names for scope in scopes(_realiased(name, step.alias_map)))
+
+
+def scopes(name: str) -> Iterable[str]:
+    """`a`, `a::b` and `a::b::c`, for `a::b::c`."""
+    return accumulate(name.split(SCOPE), lambda scope, part: f"{scope}{SCOPE}{part}")

@@ -1,0 +1,217 @@
+"""Playing a story: take a choice, settle through the nodes that do not wait, then test achievements."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from fateline.core.canonical import Json
+from fateline.core.decoding import decode
+from fateline.core.events import Events
+from fateline.core.findings import Report
+from fateline.core.inputs import MAX_TEXT
+from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.results import Action, Change, Params, Verdict
+from fateline.core.text import Line, Passage, Texts
+from fateline.kinds.story.rules.conditions import traced_test
+from fateline.kinds.story.rules.graph import Edge, Graph, Option, Place
+from fateline.kinds.story.rules.migration import Epoch
+from fateline.kinds.story.rules.model import EndingNode, Story, name_order
+from fateline.kinds.story.rules.renames import Migrations, read_migrations
+from fateline.kinds.story.rules.state import StoryState, decode_state, encode_state
+from fateline.kinds.story.rules.structure import warn_of_structure
+from fateline.kinds.story.rules.validation import validate
+from fateline.kinds.story.rules.view import INPUT_PARAM, Ending, Menus, StoryOutcome, StoryView, stat
+
+_GUARD = Rejected("settle_guard_tripped")
+
+
+class StoryRules(Rules[StoryState]):
+    def __init__(self, story: Story, strings: Mapping[str, str], migrations: Migrations) -> None:
+        self.story = story
+        self.graph = Graph(story, strings)
+        self.epoch = Epoch(story, self.graph, migrations)
+        self.adopts_any_version = migrations.was is not None
+        self.description_key = story.description_key
+        self.achievements = {a.id: AchievementKeys(a.name_key, a.description_key, a.hidden) for a in story.achievements}
+        self.terminal_ids = frozenset(node.ending_id for node in story.nodes.values() if isinstance(node, EndingNode))
+        self._places = self.graph.places
+        self._initial = {name: variable.initial for name, variable in story.variables.items() if not variable.internal}
+        self._steps = range(story.settle_limit)
+        self._narrator = self.graph.narrator
+        self._has_lines = any(place.speak for place in self._places.values())
+        self._menus = Menus(self._narrator, story.variables)
+        choices = (option.choice for place in self._places.values() for option in place.options.values())
+        self._asking = {choice.id for choice in choices if choice.input is not None}
+        self._visible = sorted((name for name, variable in story.variables.items() if variable.visible), key=name_order)
+
+    def start(self, ctx: Context, profile_data: Json) -> Step[StoryState] | Rejected:
+        # Every edge adds a turn, and the start node is entered at turn 0.
+        state = StoryState(self.story.start_node_id, self._initial, -1, {}, ())
+        told = self._settle(state, self.graph.entrance, [], ctx)
+        return _GUARD if told is None else Step(state, state.ending_id is not None, (), (), told)
+
+    def advance(
+        self, state: StoryState, action_id: str, params: Params | None, ctx: Context
+    ) -> Step[StoryState] | Rejected:
+        events = ctx.events
+        option = self._places[state.node_id].options.get(action_id)
+        if events:
+            events.emit("choice.submitted", nodeId=state.node_id, choiceId=_printable(action_id))
+        if option is not None and option.shown is not None and not option.shown(state):
+            option = None  # No answer may tell a hidden choice from one that does not exist.
+        if params and (option is None or option.choice.input is None or params.keys() != {INPUT_PARAM}):
+            return _rejected(Rejected("unexpected_params"), action_id, events)
+        if option is None:
+            return _rejected(Rejected("unknown_action"), action_id, events)
+        if option.allowed is not None and not (
+            self._traced(option, state, events) if events else option.allowed(state)
+        ):
+            return _rejected(Rejected("requirement_unmet", option.choice.requirement_fail_key), action_id, events)
+        after = StoryState(
+            state.node_id, state.variables, state.turn, state.visited.copy(), state.unlocked, None, state.untested
+        )
+        changes: list[Change] = []
+        if params and not self._typed(after, str(option.choice.input), params[INPUT_PARAM], changes):
+            return _rejected(Rejected("invalid_input", path=INPUT_PARAM), action_id, events)
+        told = self._settle(after, option.edge, changes, ctx)
+        if told is None:
+            return _GUARD
+        if after.untested:
+            self.graph.achievements.unlock(after, changes, events)
+        return Step(after, after.ending_id is not None, changes, (), told)
+
+    def _typed(self, state: StoryState, name: str, text: object, changes: list[Change]) -> bool:
+        """Store what the player typed, unless it is blank. Returns whether it was acceptable."""
+        variable = self.story.variables[name]
+        text = text.strip() if isinstance(text, str) else text
+        if not variable.fits(text):
+            return False
+        if text:
+            previous = state.variables[name]
+            changes.append(Change(f"var.{name}", "set", text, "consequence_applied", variable.visible, previous))
+            state.variables = state.variables | {name: text}
+        return True
+
+    def _traced(self, option: Option, state: StoryState, events: Events) -> bool:
+        def report(satisfied: bool) -> None:
+            events.emit("requirement.evaluated", choiceId=option.choice.id, satisfied=satisfied)
+
+        requirements = option.choice.requirements
+        return requirements is None or traced_test(requirements, self.story.variables, state, report)
+
+    def _settle(self, state: StoryState, edge: Edge, changes: list[Change], ctx: Context) -> list[Line] | None:
+        """Follow `edge` and go on to a choice or an ending. Returns the text passed, or None if the guard trips."""
+        events, visited = ctx.events, state.visited
+        told: list[Any] = []
+        left: Place | None = None
+        for step in self._steps:
+            if edge.effects is not None:
+                edge.effects.apply(state, changes, ctx)
+            if left is not None and not left.silent:
+                told.append(left.line_in(state))
+            place = self._places[edge.goto]
+            state.turn += 1
+            state.untested |= edge.achievements
+            visited[place.id] = visited.get(place.id, 0) + 1
+            if events:
+                _announce(place, step, visited[place.id], events)
+            if not place.edges:
+                state.node_id, state.ending_id = place.id, place.ending_id
+                return self._narrator.passages(told) if self._has_lines else told
+            if place.speak is not None:
+                told += place.speak(state)
+            edge, left = _roll(place, ctx) if place.weights else place.edges[-1], place
+            for holds, case in place.cases:
+                if holds(state):
+                    edge = case
+                    break
+        if events:
+            events.emit("settle.guard_tripped", "settle_guard_tripped", nodeId=edge.goto)
+        return None
+
+    def body(self, state: StoryState) -> Line:
+        place = self._places[state.node_id]
+        return place.line_in(state) if place.speak is None else self._narrator.whole(place.speak(state))
+
+    def render(self, line: Line, texts: Texts) -> Passage:
+        return self._narrator.render(line, texts)
+
+    def declared_params(self, action_id: str) -> Collection[str]:
+        return (INPUT_PARAM,) if action_id in self._asking else ()
+
+    def actions(self, state: StoryState, texts: Texts) -> tuple[Action, ...]:
+        return self._menus.offered(self._places[state.node_id], state, texts)
+
+    def project(self, state: StoryState, texts: Texts) -> StoryView:
+        stats = tuple(stat(name, self.story.variables[name], state.variables[name], texts) for name in self._visible)
+        node = self.story.nodes[state.node_id]
+        ending = Ending(node.ending_id, node.outcome) if isinstance(node, EndingNode) else None
+        return StoryView(state.turn, stats, state.unlocked, ending)
+
+    def outcome(self, state: StoryState) -> StoryOutcome:
+        return StoryOutcome(state.ending_id is not None, state.ending_id, state.ending_id)
+
+    def verdict(self, state: StoryState) -> Verdict | None:
+        node = self.story.nodes[state.node_id]
+        return node.outcome if isinstance(node, EndingNode) else None
+
+    def unlocked(self, state: StoryState) -> Sequence[str]:
+        return state.unlocked
+
+    def encode(self, state: StoryState) -> Json:
+        return encode_state(state)
+
+    def decode(self, data: Json) -> StoryState:
+        return decode_state(data, self.story)
+
+    def migrate(self, data: Json, from_version: str) -> Json | None:
+        return self.epoch.migrate(data, from_version)
+
+    def achievement_now(self, achievement_id: str) -> str:
+        if achievement_id in self.achievements:
+            return achievement_id
+        return self.epoch.migrations.whole.achievement(achievement_id) or achievement_id
+
+    def terminal_now(self, terminal_id: str) -> str:
+        return (
+            terminal_id if terminal_id in (self.terminal_ids or ()) else self.epoch.migrations.whole.ending(terminal_id)
+        )
+
+    def adopt(self, data: Json, previous: Rules[StoryState] | None) -> Json:
+        return self.epoch.adopt(data, previous.epoch if isinstance(previous, StoryRules) else None)
+
+
+def _roll(place: Place, ctx: Context) -> Edge:
+    index = ctx.rng.weighted(place.weights)
+    if ctx.events:
+        ctx.events.emit("random.picked", nodeId=place.id, goto=place.edges[index].goto, weight=place.weights[index])
+    return place.edges[index]
+
+
+def _announce(place: Place, step: int, visits: int, events: Events) -> None:
+    events.emit("node.entered", nodeId=place.id, nodeKind=place.kind, visitCount=visits)
+    events.emit("settle.step", step=step, nodeId=place.id, nodeKind=place.kind)
+    if place.ending_id is not None:
+        events.emit("ending.reached", endingId=place.ending_id)
+
+
+def _rejected(rejected: Rejected, action_id: str, events: Events | None) -> Rejected:
+    if events:
+        events.emit("choice.rejected", rejected.code, choiceId=_printable(action_id))
+    return rejected
+
+
+def _printable(action_id: str) -> str:
+    """A caller's id, cut and made well formed so that any sink can write it."""
+    return action_id[:MAX_TEXT].encode(errors="replace").decode()
+
+
+def compile_story(source: CampaignSource, report: Report) -> StoryRules | None:
+    story = decode(source.content, Story, CONTENT, report)
+    if story is None:
+        return None
+    validate(story, source.strings, report, source.format_version)
+    migrations = read_migrations(source.migration, source.version, story, report)
+    if report.error_count:
+        return None
+    warn_of_structure(story, report)
+    return StoryRules(story, source.strings, migrations)

@@ -1,0 +1,89 @@
+"""What a reader may see of a story: its visible variables and the choices on offer."""
+
+from collections.abc import Mapping
+
+from fateline.core.decoding import Model
+from fateline.core.results import Action, Outcome, TextInput, Verdict
+from fateline.core.text import Line, Texts
+from fateline.kinds.story.rules.graph import Option, Place
+from fateline.kinds.story.rules.lines import Narrator
+from fateline.kinds.story.rules.model import TEXT_LENGTH, Value, Variable
+from fateline.kinds.story.rules.state import StoryState
+
+INPUT_PARAM = "text"
+_UNMET = "core.reason.requirement_unmet"
+
+
+class Stat(Model, frozen=True):
+    var: str
+    label_key: str
+    label: str
+    value: Value
+    min: int | None = None
+    max: int | None = None
+    values: tuple[str, ...] | None = None
+
+
+class Ending(Model, frozen=True):
+    ending_id: str
+    outcome: Verdict
+
+
+class StoryView(Model, frozen=True):
+    turn: int
+    stats: tuple[Stat, ...]
+    unlocked_achievements: tuple[str, ...]
+    ending: Ending | None = None
+
+
+class StoryOutcome(Outcome, frozen=True):
+    ending_id: str | None
+
+
+def stat(name: str, variable: Variable, value: Value, texts: Texts) -> Stat:
+    key = variable.label_key or name
+    return Stat(name, key, texts.get(key), value, variable.min, variable.max, variable.values)
+
+
+class Menus:
+    """Words the choices of a story. Those whose wording is fixed are worded once for each language."""
+
+    def __init__(self, narrator: Narrator, variables: Mapping[str, Variable]) -> None:
+        self._narrator = narrator
+        self._variables = variables
+
+    def offered(self, place: Place, state: StoryState, texts: Texts) -> tuple[Action, ...]:
+        """The choices that are shown, each as its open or its locked action."""
+        if place.varies:
+            shown = [option for option in place.options.values() if option.shown is None or option.shown(state)]
+            return tuple([self._worded(o, state, texts, o.allowed is None or o.allowed(state)) for o in shown])
+        made: tuple[tuple[Action, ...], tuple[tuple[Option, Action, Action], ...]] | None = texts.memo.get(place.id)
+        if made is None:
+            forms = tuple(
+                (option, self._worded(option, state, texts, True), self._worded(option, state, texts, False))
+                for option in place.options.values()
+            )
+            made = texts.memo[place.id] = (tuple(form[1] for form in forms), forms)
+        if not place.gated:
+            return made[0]
+        return tuple(
+            [
+                opened if option.allowed is None or option.allowed(state) else locked
+                for option, opened, locked in made[1]
+                if option.shown is None or option.shown(state)
+            ]
+        )
+
+    def _worded(self, option: Option, state: StoryState, texts: Texts, is_open: bool) -> Action:
+        choice = option.choice
+        line = Line(choice.label_key or "") if option.label is None else self._narrator.whole(option.label(state))
+        label, reason_key = self._narrator.render(line, texts), choice.requirement_fail_key or _UNMET
+        asked = None
+        if choice.input is not None:
+            length = self._variables[choice.input].max_length or TEXT_LENGTH
+            asked = TextInput(INPUT_PARAM, length, state.variables[choice.input])
+        if is_open:
+            return Action(choice.id, label.text_key, label.text, True, None, None, label.tags, asked)
+        return Action(
+            choice.id, label.text_key, label.text, False, reason_key, texts.get(reason_key), label.tags, asked
+        )

@@ -1,0 +1,78 @@
+"""The screen of a story: prose, stats and numbered choices."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fateline.core.results import Action, Change
+from fateline.sessions.results import MoveResult
+from fateline.terminal.context import Context, Next
+from fateline.terminal.lines import LineScreen, plain_label
+from fateline.terminal.terminal import Span, number_in
+
+_ENDINGS = {"win": "The End: you win", "loss": "The End: you lose", "neutral": "The End"}
+
+
+async def run(context: Context) -> Next:
+    return await StoryScreen(context).run()
+
+
+class StoryScreen(LineScreen):
+    usage = "Type the number of a choice."
+
+    async def show(self, move: MoveResult | None) -> None:
+        scene = self.context.handle.scene
+        view = scene.view.kind_view
+        self.tell_turn(move)
+        # A variable can change at several steps of one turn, and its first change holds the value it started with.
+        first = {change.path: change for change in reversed(move.changes if move else ())}
+        self.terminal.row(self._stat(stat, first) for stat in view.stats)
+        self.terminal.gap()
+        if scene.status != "active":
+            await self.tell_end(_ENDINGS[view.ending.outcome if view.ending else "neutral"])
+            return
+        self.list_actions(scene.actions)
+        if not any(action.available for action in scene.actions):
+            self.terminal.warn("The story offers no way on from here. Type undo, load or restart.")
+
+    async def answer(self, line: str) -> Next | None:
+        action = self._meant(line)
+        if action is None:
+            return None
+        if action.available and action.input is not None:
+            return await self._fill_in(action)
+        return Next.SHOW if (await self.move(action.id)).ok else Next.ASK
+
+    def _meant(self, line: str) -> Action | None:
+        """The choice with that number, id or label, or else the only one whose label starts with those words."""
+        actions = self.context.handle.scene.actions
+        if (index := number_in(line, len(actions))) is not None:
+            return actions[index]
+        typed = plain_label(line)
+        labelled = [action for action in actions if typed and plain_label(action.label) == typed]
+        begun = [action for action in actions if typed and plain_label(action.label).startswith(f"{typed} ")]
+        meant = [action for action in actions if action.id == line] or labelled or begun
+        return meant[0] if len(meant) == 1 else None
+
+    async def _fill_in(self, action: Action) -> Next:
+        field = action.input
+        assert field is not None
+        default = f", or Enter for {field.default}" if field.default else ""
+        while True:
+            typed = await self.terminal.ask(f"Your answer (up to {field.max_length} characters{default})")
+            move = await self.move(action.id, {field.param: typed} if typed else None)
+            if move.error is None or move.error.code not in ("invalid_input", "invalid_params"):
+                return Next.SHOW if move.ok else Next.ASK
+
+    def _stat(self, stat: Any, changes: Mapping[str, Change]) -> list[Span]:
+        change = changes.get(f"var.{stat.var}")
+        before = stat.value if change is None or change.previous is None else change.previous
+        cell: list[Span] = [(f"{stat.label} ", "dim")]
+        if isinstance(stat.value, bool | str):
+            shown = stat.value if isinstance(stat.value, str) else "yes" if stat.value else "no"
+            return [*cell, (shown, "bold" if before == stat.value else "bold cyan")]
+        if stat.min is not None and stat.max is not None and 0 < stat.max - stat.min <= 100:
+            span = stat.max - stat.min
+            cell.append((f"{self.terminal.bar(stat.value - stat.min, span, min(span, 8))} ", "cyan"))
+        cell.append((str(stat.value), "bold"))
+        # More is not always better, so a change has one colour whichever way it goes.
+        return cell if before == stat.value else [*cell, (f" ({stat.value - before:+})", "bold cyan")]

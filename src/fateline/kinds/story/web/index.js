@@ -1,0 +1,253 @@
+// The story player: the story so far, the choices, the stats and the timeline.
+
+import { gaugesOf, toldOf } from "./model.js";
+import { endingAt, withEarlier, withLatest } from "./timeline.js";
+import { button, notice } from "../../../web/ui/controls.js";
+import { confirm, openDialog } from "../../../web/ui/dialog.js";
+import { h, isShortcut, prefersStillness, render, reusing } from "../../../web/ui/dom.js";
+import { announce } from "../../../web/ui/toast.js";
+import { choiceList, statList, theEnd, timeline, titlePage, turnOf } from "./parts.js";
+
+/** @import { Told } from "./model.js" */
+/** @import { Action, Move, Snapshot, Story } from "../../../web/types/protocol.js" */
+/** @import { Controls, Screen, Sitting } from "../../../web/types/screen.js" */
+/** @import { Stat, StoryView } from "./view.js" */
+
+export const stylesheet = new URL("./story.css", import.meta.url);
+
+/** Enough turns to overlap what the page has, when it is only a move or two behind. */
+const OVERLAP = 4;
+
+/** @param {Snapshot} snapshot */
+const viewOf = (snapshot) => /** @type {StoryView} */ (snapshot.scene.view.kindView);
+/** @param {Snapshot} snapshot */
+const momentOf = ({ sessionId, actionCount, sceneSeq }) => `${sessionId} ${actionCount} ${sceneSeq}`;
+
+/** @param {Controls} controls */
+export function mount(controls) {
+  return new StoryScreen(controls);
+}
+
+/** @implements {Screen} */
+class StoryScreen {
+  #thread = h("ol", { class: "timeline" });
+  #rail = h(
+    "nav",
+    { class: "story-rail", "aria-label": "Timeline" },
+    h("div", null, h("h2", { class: "eyebrow" }, "Timeline"), this.#thread),
+  );
+  #side = h("div", { class: "story-side" });
+  #book = h("div", { class: "book" });
+  element = h("div", { class: "story" }, this.#rail, this.#side, this.#book);
+  /** @type {Sitting | null} The newest. What is drawn lags behind it while the story is being fetched. */
+  #latest = null;
+  /** @type {{ sitting: Sitting, story: Story, told: Told[], statsBefore: readonly Stat[] } | null} */
+  #shown = null;
+  /** @type {Action | null} The choice on its way. */
+  #pending = null;
+
+  /** @param {Controls} controls */
+  constructor(controls) {
+    this.controls = controls;
+    document.addEventListener("keydown", this.#onKey);
+  }
+
+  destroy() {
+    document.removeEventListener("keydown", this.#onKey);
+    this.#latest = null;
+  }
+
+  /** @param {Sitting} sitting */
+  update(sitting) {
+    const before = this.#latest;
+    const shown = this.#shown;
+    const { snapshot } = (this.#latest = sitting);
+    if (shown && momentOf(shown.sitting.snapshot) === momentOf(snapshot)) return this.#show(sitting, shown.story, null);
+    if (shown && this.#pending && this.#stepsTo(snapshot) === 1)
+      return this.#show(sitting, shown.story, this.#pending.label);
+    if (!before || momentOf(before.snapshot) !== momentOf(snapshot)) this.#catchUp(snapshot);
+  }
+
+  /**
+   * How many actions lead from what is drawn to that, or NaN if it is of another session.
+   * @param {Snapshot} snapshot
+   */
+  #stepsTo({ sessionId, actionCount }) {
+    const from = this.#shown?.sitting.snapshot;
+    return from?.sessionId === sessionId ? actionCount - from.actionCount : NaN;
+  }
+
+  /** @param {Snapshot} snapshot */
+  async #catchUp(snapshot) {
+    const page = await this.controls.story(this.#stepsTo(snapshot) < OVERLAP - 1 ? { limit: OVERLAP } : {});
+    if (!this.#latest || momentOf(this.#latest.snapshot) !== momentOf(snapshot)) return;
+    const story = this.#shown?.story ?? null;
+    this.#show(this.#latest, page ? withLatest(story, page) : story, null);
+  }
+
+  /**
+   * @param {Sitting} sitting
+   * @param {Story | null} past
+   * @param {string | null} label
+   */
+  #show(sitting, past, label) {
+    const before = this.#shown;
+    const { snapshot } = sitting;
+    const moved = !before || momentOf(before.sitting.snapshot) !== momentOf(snapshot);
+    const onward = this.#stepsTo(snapshot) > 0;
+    const story = endingAt(past, snapshot, label);
+    const statsBefore = !before
+      ? []
+      : !moved
+        ? before.statsBefore
+        : onward
+          ? viewOf(before.sitting.snapshot).stats
+          : [];
+    if (moved) this.#pending = null;
+    this.#shown = { sitting, story, told: toldOf(story), statsBefore };
+    this.#draw();
+    if (moved) this.#land(onward);
+  }
+
+  #draw() {
+    if (!this.#shown) return;
+    const { sitting, story, told, statsBefore } = this.#shown;
+    const { snapshot, campaign, locale } = sitting;
+    const goBack = sitting.canBranch ? this.#goBack : null;
+    const translated = locale && campaign?.locales?.includes(locale);
+    const lang = translated ? locale.replaceAll("_", "-") : "";
+    // Even the same value would restyle every turn.
+    if (this.#book.getAttribute("lang") !== lang) this.#book.lang = lang;
+    const past = reusing(this.#book);
+    render(
+      this.#book,
+      story.hasMore &&
+        button("Read from earlier", { key: "earlier", class: "earlier", onclick: () => this.#readEarlier() }),
+      !story.hasMore && campaign && titlePage(campaign),
+      told.map((each) =>
+        each === told.at(-1)
+          ? turnOf(each, true, goBack, this.#wayOn(sitting))
+          : past(each.actionCount, [each, goBack], () => turnOf(each, false, goBack)),
+      ),
+    );
+    const { stats } = viewOf(snapshot);
+    render(
+      this.#side,
+      stats.length > 0
+        ? statList(gaugesOf(stats, statsBefore))
+        : h("p", { class: "eyebrow" }, `Turn ${snapshot.actionCount + 1}`),
+      button("Timeline", {
+        look: "quiet",
+        icon: "timeline",
+        class: "open-timeline",
+        onclick: () => this.#openTimeline(),
+      }),
+    );
+    timeline(told, { visit: this.#visit, goBack }, this.#thread);
+  }
+
+  /** @param {Sitting} sitting */
+  #wayOn(sitting) {
+    const { snapshot, canAct, canBranch, role } = sitting;
+    const { actions, status } = snapshot.scene;
+    const { undoAt } = snapshot;
+    const { restart, leave } = this.controls;
+    const undo = canBranch && undoAt !== null ? () => this.#goBack(undoAt) : null;
+    if (status !== "active") return theEnd(viewOf(snapshot).ending, sitting, { restart, undo, leave });
+    return [
+      choiceList(actions, { enabled: canAct, pendingId: this.#pending?.id ?? null, choose: this.#choose }),
+      role === "spectator" && h("p", { class: "story-hint" }, "You are watching. The players make the choices."),
+      !actions.some(({ available }) => available) &&
+        notice("warn", "alert", "The story offers no way on from here. Go back, load a save or start again."),
+    ];
+  }
+
+  /** Whether what is drawn is what a move would be made on. */
+  get #settled() {
+    return this.#shown !== null && this.#shown.sitting === this.#latest && !this.#latest.busy;
+  }
+
+  /**
+   * @param {Action} action
+   * @param {Move["params"]} [params]
+   */
+  #choose = async (action, params) => {
+    if (!this.#settled) return;
+    this.#pending = action;
+    const reply = await this.controls.act(action.id, params);
+    const guessed = this.#pending === null;
+    this.#pending = null;
+    this.#draw();
+    // The turn that came was drawn under this choice's label, but it was someone else's.
+    if (guessed && !reply?.ok && this.#latest) await this.#catchUp(this.#latest.snapshot);
+  };
+
+  /** @param {number} to */
+  #goBack = async (to) => {
+    if (!this.#shown || !this.#settled) return;
+    const lost = this.#shown.told.filter(({ actionCount }) => actionCount > to).length;
+    const text = `This takes back your last ${lost} choices. Achievements and endings that you have found stay found.`;
+    if (lost > 1 && !(await confirm({ title: "Go back and choose again?", text, verb: "Go back" }))) return;
+    await this.controls.branch(to);
+  };
+
+  async #readEarlier() {
+    const first = this.#shown?.story.turns[0].actionCount;
+    const page = await this.controls.story({ beforeActionCount: first });
+    if (!page || !this.#shown || first === undefined) return;
+    this.#show(this.#shown.sitting, withEarlier(this.#shown.story, page), null);
+    this.#visit(first);
+  }
+
+  #openTimeline() {
+    const shown = this.#shown;
+    if (!shown) return;
+    /** @param {(turn: number) => void} then */
+    const closing = (then) => (/** @type {number} */ turn) => (dialog.close(), then(turn));
+    const on = { visit: closing(this.#visit), goBack: shown.sitting.canBranch ? closing(this.#goBack) : null };
+    const dialog = openDialog({ title: "Timeline" }, () => timeline(shown.told, on));
+    /** @type {HTMLElement | null} */ (document.querySelector("dialog [aria-current]"))?.focus();
+  }
+
+  /**
+   * Brings a turn to the top, and gives its text the focus.
+   * @param {number} actionCount
+   */
+  #visit = (actionCount, { glide = true, focus = true } = {}) => {
+    const turn = this.#book.querySelector(`[data-turn="${actionCount}"]`);
+    const scroller = this.element.parentElement;
+    if (!turn || !scroller) return;
+    const margin = parseFloat(getComputedStyle(turn).scrollMarginTop);
+    const top = scroller.scrollTop + turn.getBoundingClientRect().top - scroller.getBoundingClientRect().top - margin;
+    scroller.scrollTo({ top: actionCount ? top : 0, behavior: glide && !prefersStillness() ? "smooth" : "instant" });
+    if (focus) /** @type {HTMLElement} */ (turn.querySelector(".prose")).focus({ preventScroll: true });
+  };
+
+  /**
+   * The new text takes the focus, unless the player is busy in the chat or a dialog. Then it is read out instead.
+   * @param {boolean} glide
+   */
+  #land(glide) {
+    const current = this.#shown?.told.at(-1);
+    if (!current) return;
+    const focus = !document.activeElement?.closest("aside, dialog, [popover]");
+    this.#visit(current.actionCount, { glide, focus });
+    this.#rail.scrollTop = 0;
+    if (!focus) announce(current.paragraphs.join(" "));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey = (event) => {
+    if (event.repeat || !isShortcut(event, this.element)) return;
+    const key = event.key.toLowerCase();
+    const undoAt = this.#shown?.sitting.canBranch ? this.#shown.sitting.snapshot.undoAt : null;
+    const choice = /^[1-9]$/.test(event.key) && this.#book.querySelector(`[aria-keyshortcuts="${event.key}"]`);
+    if (choice instanceof HTMLElement) {
+      choice.focus();
+      choice.click();
+    } else if (key === "u" && undoAt !== null) this.#goBack(undoAt);
+    else if (key === "t") this.#openTimeline();
+    else return;
+    event.preventDefault();
+  };
+}

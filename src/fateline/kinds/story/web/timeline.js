@@ -1,0 +1,42 @@
+// The story so far, kept up from snapshots and from pages of the service's record.
+
+/** @import { PastTurn, Snapshot, Story } from "../../../web/types/protocol.js" */
+
+/**
+ * The story with the snapshot's turn at its end. If that does not follow on, the turn stands alone.
+ * @param {Story | null} story
+ * @param {Snapshot} snapshot
+ * @param {string | null} label The choice that led there, if it is known.
+ * @returns {Story}
+ */
+export function endingAt(story, { sessionId, actionCount, passages, messages, scene }, label) {
+  const turns = story?.sessionId === sessionId ? story.turns.filter((turn) => turn.actionCount <= actionCount) : [];
+  const same = turns.at(-1)?.actionCount === actionCount ? turns.pop() : undefined;
+  /** @type {PastTurn} */
+  const turn = { actionCount, passages, messages, body: scene.body, label: same?.label ?? label };
+  if (story && (same || turns.at(-1)?.actionCount === actionCount - 1)) return { ...story, turns: [...turns, turn] };
+  return { sessionId, turns: [turn], hasMore: actionCount > 0 };
+}
+
+/**
+ * The latest page, after whatever is known to come just before it.
+ * @param {Story | null} story
+ * @param {Story} page
+ * @returns {Story}
+ */
+export function withLatest(story, page) {
+  if (story?.sessionId !== page.sessionId) return page;
+  const at = story.turns.findIndex((turn) => turn.actionCount === page.turns[0]?.actionCount);
+  return at < 0 ? page : { ...story, turns: [...story.turns.slice(0, at), ...page.turns] };
+}
+
+/**
+ * @param {Story} story
+ * @param {Story} page
+ * @returns {Story}
+ */
+export function withEarlier(story, page) {
+  if (story.sessionId !== page.sessionId) return story;
+  const earlier = page.turns.filter((turn) => turn.actionCount < story.turns[0].actionCount);
+  return { ...page, turns: [...earlier, ...story.turns] };
+}

@@ -1,0 +1,106 @@
+"""An author's text, with `{value}` and `{condition: this|that}` in it, as a plain string or a format-3 line."""
+
+import re
+from collections.abc import Sequence
+
+from fateline.authoring.expressions import ExpressionError, Name, parse_expression, walk
+from fateline.authoring.tree import Scalar
+from fateline.core.canonical import Json
+from fateline.core.text import placeholders
+from fateline.kinds.story.rules.templates import MAX_NESTING, escaped
+from fateline.kinds.story.yaml.logic import Logic, Terms
+
+# A single colon ends the expression; a double one is part of an included module's id.
+_TOKEN = re.compile(r"\\([{}|\\])|\{((?:[^{}:]|::)*+)([:}])|[{}|]")
+_ESCAPE_ADVICE = "To print a brace, put a backslash before it."
+
+
+class Wording:
+    """One text. `plain` is how format 2 says it, or None if only a line can."""
+
+    def __init__(self, text: Scalar, logic: Logic) -> None:
+        self._text, self._logic = text, logic
+        self._args: dict[str, Json] = {}
+        self._template: list[str] = []
+        self._plain: list[str] = []
+        self._printed: list[str] = []
+        self._needs_line = False
+        try:
+            self._read(text.text.rstrip())
+        except ExpressionError as error:
+            logic.report([error], text)
+            self._template, self._plain, self._printed, self._needs_line = [], [], [], False
+        plain = "".join(self._plain)
+        self.plain = None if self._needs_line or placeholders(plain) != self._printed else plain
+        self.varies = bool(self._args)
+
+    def line(self, name: str, tags: Sequence[str]) -> Json:
+        draft = self._logic.draft
+        draft.format_version = 3
+        line: dict[str, Json] = {"key": draft.text(name, "".join(self._template), self._text.place)}
+        return line | ({"args": self._args} if self._args else {}) | ({"tags": [*map(escaped, tags)]} if tags else {})
+
+    def _read(self, text: str) -> None:
+        unclosed: list[int] = []
+        position = 0
+        for token in _TOKEN.finditer(text):
+            self._literal(text[position : token.start()])
+            position = token.end()
+            if token[1] is not None or (token[0] == "|" and not unclosed):
+                self._literal(token[1] or "|")
+            elif token[3] is not None:
+                self._slot(token[2], token.start(2), token[3])
+                unclosed += [token.start()] * (token[3] == ":")
+            elif token[0] != "{" and unclosed:
+                self._template.append(token[0])
+                unclosed = unclosed[:-1] if token[0] == "}" else unclosed
+            else:
+                raise _invalid(f'this "{token[0]}" has no partner. {_ESCAPE_ADVICE}', token.start())
+            if len(unclosed) > MAX_NESTING:
+                raise _invalid(f"braces are nested more than {MAX_NESTING} deep.", token.start())
+        if unclosed:
+            raise _invalid(f'this "{{" is never closed. {_ESCAPE_ADVICE}', unclosed[-1])
+        self._literal(text[position:])
+
+    def _literal(self, text: str) -> None:
+        self._plain.append(text)
+        self._template.append(escaped(text))
+
+    def _slot(self, code: str, offset: int, closing: str) -> None:
+        terms = Terms(code, self._logic)
+        try:
+            expression = parse_expression(code)
+            term = terms.term(expression)
+            if closing == "}":
+                self._refuse_hidden([each for each in walk(expression) if isinstance(each, Name)])
+        except ExpressionError as error:
+            terms.errors.append(error)
+            term = 0
+        self._logic.report(terms.errors, self._text, offset)
+        name = self._name_for(code, term)
+        self._template.append(f"{{{name}{closing}")
+        variable = self._logic.variables.get(name)
+        if closing == "}" and term == {"read": f"var.{name}"} and variable and variable["type"] != "text":
+            self._plain.append(f"{{{name}}}")
+            self._printed.append(name)
+        else:
+            self._needs_line = True
+
+    def _refuse_hidden(self, names: Sequence[Name]) -> None:
+        for name in names:
+            variable = self._logic.variables.get(name.path)
+            if variable and variable["type"] != "text" and not variable.get("visible"):
+                message = f'the text prints "{name.path}", which is hidden. Give it a label, or leave it out.'
+                raise ExpressionError(message, name.start, "non_visible_variable_in_text")
+
+    def _name_for(self, code: str, term: Json) -> str:
+        """A placeholder that tells a translator what it stands for."""
+        name = "_".join(re.findall(r"[A-Za-z0-9_]+", code))[:100]
+        name = name if name and not name[0].isdigit() else f"n{name}"
+        while self._args.setdefault(name, term) != term:
+            name += "_"
+        return name
+
+
+def _invalid(message: str, offset: int) -> ExpressionError:
+    return ExpressionError(message, offset, "invalid_template")

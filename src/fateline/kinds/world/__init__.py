@@ -1,0 +1,39 @@
+"""A tycoon world: guests and staff walk a map, and twenty systems resolve each tick."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fateline.core.findings import Report
+from fateline.core.kind import CampaignSource, Kind, Rules
+from fateline.core.results import Move
+from fateline.core.scene import Scene
+from fateline.kinds.world.rules.messages import EVENTS, REASONS, STRINGS
+
+
+class WorldKind(Kind):
+    id = "world-graph"
+    name = "world-graph"
+    label = "World"
+    version = "1.0.0"
+    reasons = REASONS
+    strings = STRINGS
+    events = EVENTS
+    clock_action = "advance_ticks"
+    safe_previews = ("build",)
+    libraries = ("numpy",)
+
+    terminal = f"{__name__}.terminal:run"
+
+    def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:
+        from fateline.kinds.world.rules.runtime import compile_world
+
+        return compile_world(source, report)
+
+    def moves(self, scene: Scene) -> Sequence[Move]:
+        from fateline.kinds.world.rules.moves import moves_in
+
+        labels = {action.id: action.label for action in scene.actions}
+        return moves_in(scene.view.kind_view, labels) if labels else ()
+
+
+KIND = WorldKind()

@@ -1,0 +1,1 @@
+"""What automatic players need of a world."""

@@ -1,0 +1,79 @@
+"""A world is played by a manager, by someone who acts at random, and by someone who does nothing."""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping
+
+from fateline.agents.playtest.tester import Item, Policy, Tester
+from fateline.core.campaign import Campaign
+from fateline.core.engine import PureEngine
+from fateline.core.results import Move
+from fateline.core.scene import ActionResult
+from fateline.core.state import GameState
+from fateline.kinds.world.agents.players import Manager, wait
+from fateline.kinds.world.rules.runtime import WorldRules
+from fateline.kinds.world.rules.state import World
+
+_DAYS_WITH_NO_LIMIT = 30
+_MOVES_A_DAY = 20
+
+
+def idle(engine: PureEngine, chance: random.Random) -> Policy:
+    return lambda state: [wait(engine.view(state).kind_view, looks_a_day=1)]
+
+
+def erratic(engine: PureEngine, chance: random.Random) -> Policy:
+    """Picks a verb and then one of its moves, and lets time pass about every third move."""
+
+    def moves(state: GameState) -> Iterator[Move]:
+        scene = engine.scene(state)
+        listed = [move for move in engine.campaign(state).kind.moves(scene) if move.action_id != "advance_ticks"]
+        if listed and chance.randrange(3):
+            verb = chance.choice(sorted({move.action_id for move in listed}))
+            yield chance.choice([move for move in listed if move.action_id == verb])
+        yield wait(scene.view.kind_view, looks_a_day=4)
+
+    return moves
+
+
+class WorldTester(Tester):
+    players = {"manager": Manager, "random": erratic, "idle": idle}
+    period = "day"
+
+    def __init__(self, campaign: Campaign) -> None:
+        super().__init__(campaign)
+        assert isinstance(campaign.rules, WorldRules)
+        self._catalog = catalog = campaign.rules.catalog
+        day, limit = catalog.content.ticks_per_day, catalog.scenario.time_limit_ticks
+        batches = -(-day // catalog.content.max_ticks_per_action)
+        days = _DAYS_WITH_NO_LIMIT if limit is None else -(-limit // day)
+        self.max_moves = max(1, days) * _MOVES_A_DAY * batches + (0 if limit is None else Tester.max_moves)
+
+    def content(self) -> Iterable[Item]:
+        yield from super().content()
+        for category in ("buildings", "objectives", "policies"):
+            yield from ((category, name) for name in getattr(self._catalog, category))
+
+    def seen_in_move(self, before: GameState, move: Move, result: ActionResult) -> Iterable[Item]:
+        world: World = result.state.kind_state
+        yield from (("buildings", lot.definition_id) for lot in world.lots)
+        yield from (("policies", name) for name in world.policies)
+
+    def seen_in_game(self, last: GameState) -> Iterable[Item]:
+        yield from super().seen_in_game(last)
+        yield from (("objectives", name) for name, each in last.kind_state.objectives.items() if each.state == "met")
+
+    def whereabouts(self, state: GameState) -> str:
+        return f" at tick {state.kind_state.tick}"
+
+    def cause_of_loss(self, last: GameState) -> str | None:
+        world: World = last.kind_state
+        return world.resolution.failure_id if world.resolution else None
+
+    def measure(self, state: GameState) -> tuple[int, Mapping[str, int]]:
+        world: World = state.kind_state
+        figures = {"cash": world.finances["cashCents"] // 100, "guests": len(world.guests)}
+        day = -(-world.tick // self._catalog.content.ticks_per_day)
+        return day, figures | {"unhappy departures": world.counters["guestsDissatisfied"]}
+
+
+TESTER = WorldTester

@@ -1,0 +1,313 @@
+"""Effect lists as closures. Switches act at once and in order; numbers are totalled and change once, afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from fateline.kinds.world.rules import language as lang
+from fateline.kinds.world.rules.audit import shown
+from fateline.kinds.world.rules.catalog import Catalog
+from fateline.kinds.world.rules.conditions import compile_condition
+from fateline.kinds.world.rules.limits import saturate
+from fateline.kinds.world.rules.mishaps import mark_resolved, start_incident
+from fateline.kinds.world.rules.tables import NONE, Ints, Mask, rows_where
+
+if TYPE_CHECKING:
+    from fateline.kinds.world.rules.frame import Frame
+
+_LAST_SYSTEM_THAT_HOLDS_METERS = 13
+_OBJECTIVES_SYSTEM = 17
+
+
+class Cause(NamedTuple):
+    """Why a list runs: in which system, under which audit reason, and on which rows of the world's tables."""
+
+    system: int
+    stream: str
+    reason: str
+    buyer: int = NONE
+    seller: int = NONE
+    incident: int = NONE
+
+
+# Each returns whether it changed anything.
+Act = Callable[["Frame", Cause], bool]
+
+
+class Effects:
+    """One list of effects."""
+
+    def __init__(self, effects: Iterable[lang.Effect], catalog: Catalog) -> None:
+        self._acts: list[tuple[Act, Sequence[lang.Effect]]] = []
+        numbers: dict[Hashable, list[lang.Effect]] = {}
+        for effect in effects:
+            if (number := _number_changed_by(effect)) is None:
+                self._acts.append((_switch(effect, catalog), [effect]))
+            else:
+                numbers.setdefault(number, []).append(effect)
+        self._acts += [(_total(group, catalog), group) for group in numbers.values()]
+
+    def apply(self, frame: Frame, cause: Cause) -> list[lang.Effect]:
+        """Run the list and return the effects that changed something."""
+        return [effect for act, group in self._acts if act(frame, cause) for effect in group]
+
+
+def _number_changed_by(effect: lang.Effect) -> Hashable | None:
+    match effect:
+        case lang.FinanceDelta():
+            return ("cash",)
+        case lang.CounterIncrement():
+            return "counter", effect.counter
+        case lang.ObjectiveDelta():
+            return "objective", effect.objective_id
+        case lang.GuestMeterDelta():
+            return "guest", effect.meter, effect.definition_id
+        case lang.BuildingMeterDelta():
+            return "building", effect.meter
+    return None
+
+
+def _switch(effect: Any, catalog: Catalog) -> Act:
+    if isinstance(effect, lang.SetPolicy):
+        available = compile_condition(catalog.policies[effect.policy_id].available_when, catalog)
+        return lambda frame, cause: (not effect.active or available(frame)) and _set_policy(effect, frame)
+    acts: dict[type, Callable[..., bool]] = {
+        lang.Unlock: _set_lock,
+        lang.Lock: _set_lock,
+        lang.StartIncident: _start_incident,
+        lang.ResolveIncident: _resolve_incidents,
+    }
+    return partial(acts[type(effect)], effect)
+
+
+def _total(group: list[Any], catalog: Catalog) -> Act:
+    """One act for all the effects on one number."""
+    first = group[0]
+    if isinstance(first, lang.FinanceDelta):
+        return partial(_add_cash, sum(effect.cents for effect in group))
+    if isinstance(first, lang.CounterIncrement):
+        return partial(_add_to_counter, first.counter, sum(effect.amount for effect in group))
+    if isinstance(first, lang.ObjectiveDelta):
+        return partial(_add_to_objective, first.objective_id, sum(effect.delta for effect in group))
+    if isinstance(first, lang.BuildingMeterDelta):
+        if all(isinstance(effect.buildings, lang.ServingBuilding | lang.IncidentBuilding) for effect in group):
+            return partial(_move_own_meter, group)
+        return partial(_move_building_meter, group)
+    meter = catalog.meters.index[first.meter, first.definition_id]
+    if all(isinstance(effect.guests, lang.ServedGuest) for effect in group):
+        return _buyer_meter_mover(meter, sum(effect.delta for effect in group), catalog)
+    return partial(_move_guest_meter, meter, group)
+
+
+# Switches
+
+
+def _set_lock(effect: lang.Unlock | lang.Lock, frame: Frame, cause: Cause) -> bool:
+    before = frame.world.unlocked
+    frame.world.unlocked = before | {effect.content} if isinstance(effect, lang.Unlock) else before - {effect.content}
+    return len(before) != len(frame.world.unlocked)
+
+
+def _set_policy(effect: lang.SetPolicy, frame: Frame) -> bool:
+    if (effect.policy_id in frame.world.policies) == effect.active:
+        return False
+    policy = frame.catalog.policies[effect.policy_id]
+    frame.world.policies ^= {policy.id}
+    frame.spend(policy.activation_cost_cents if effect.active else policy.deactivation_cost_cents)
+    return True
+
+
+def _start_incident(effect: lang.StartIncident, frame: Frame, cause: Cause) -> bool:
+    world, links = frame.world, {}
+    match effect.target:
+        case lang.ZoneTarget(zone_id):
+            if zone_id not in frame.catalog.ground.zones:
+                return False
+            links["zone"] = frame.catalog.ground.zone_ids.index(zone_id)
+        case lang.GuestTarget():
+            if (row := max(cause.buyer, _incident_guest(frame, cause))) == NONE:
+                return False
+            links = {"guest": world.guests.number.item(row), "cell": world.guests.cell.item(row)}
+        case lang.BuildingTarget():
+            if (row := max(cause.seller, _incident_building(frame, cause))) == NONE:
+                return False
+            links["building"] = world.buildings.number.item(row)
+    definition = frame.catalog.incidents.index[effect.incident_definition_id]
+    return start_incident(frame, definition, effect.amount, cause.stream, **links) != NONE
+
+
+def _resolve_incidents(effect: lang.ResolveIncident, frame: Frame, cause: Cause) -> bool:
+    incidents = frame.world.incidents
+    definition = frame.catalog.incidents.index[effect.incident_definition_id]
+    rows = rows_where(incidents.unresolved() & (incidents.definition == definition))
+    if effect.incidents == "current":
+        rows = rows[rows == cause.incident]
+    for row in rows.tolist():
+        mark_resolved(frame, row)
+    return len(rows) > 0
+
+
+# Numbers
+
+
+def _add_cash(cents: int, frame: Frame, cause: Cause) -> bool:
+    finances = frame.world.finances
+    before = finances["cashCents"]
+    frame.add_money("cashCents", cents)
+    frame.audit.record(cause.system, shown("finances.cashCents", cause.reason, finances["cashCents"], before))
+    return cents != 0
+
+
+def _add_to_counter(counter: lang.Counter, amount: int, frame: Frame, cause: Cause) -> bool:
+    frame.count(counter, amount)
+    return amount != 0
+
+
+def _add_to_objective(objective_id: str, delta: int, frame: Frame, cause: Cause) -> bool:
+    progress = frame.world.objectives.get(objective_id)
+    return progress is not None and set_objective_value(frame, objective_id, progress.value + delta)
+
+
+def set_objective_value(frame: Frame, objective_id: str, value: int) -> bool:
+    """Store and report an objective's progress. Returns whether it moved."""
+    before, value = frame.world.objectives[objective_id], saturate(value)
+    if value == before.value:
+        return False
+    frame.world.objectives[objective_id] = replace(before, value=value)
+    row = shown(f"objectives.{objective_id}.value", "objective_progressed", value, before.value)
+    frame.audit.record(_OBJECTIVES_SYSTEM, row)
+    if frame.events:
+        frame.events.emit("objective.progressed", objectiveId=objective_id, value=value)
+    return True
+
+
+def _buyer_meter_mover(meter: int, delta: int, catalog: Catalog) -> Act:
+    """The commonest effect by far, done on one guest without touching the crowd."""
+    carried, low, high = catalog.meters.carried[meter].tolist(), *catalog.meters.bounds(meter)
+
+    def move(frame: Frame, cause: Cause) -> bool:
+        guests, row = frame.world.guests, cause.buyer
+        if row == NONE or not carried[guests.archetype.item(row)]:
+            return False
+        before: int = guests.extra.item(meter, row)
+        guests.extra[meter, row] = after = min(high, max(low, before + delta))
+        if frame.events and after != before:
+            announce_meter(frame, meter, row)
+        return after != before
+
+    return move
+
+
+def _move_guest_meter(meter: int, group: list[lang.GuestMeterDelta], frame: Frame, cause: Cause) -> bool:
+    guests, meters = frame.world.guests, frame.catalog.meters
+    delta, chosen = np.zeros(len(guests), dtype=np.int64), np.zeros(len(guests), dtype=np.bool_)
+    for effect in group:
+        rows = _guests(effect.guests, frame, cause)
+        delta[rows] += effect.delta
+        chosen[rows] = True
+    values = guests.extra[meter]
+    low, high = meters.bounds(meter)
+    after = np.minimum(np.maximum(values + delta, low), high)
+    moved = rows_where(chosen & meters.carried[meter].take(guests.archetype) & (after != values))
+    values[moved] = after[moved]
+    if frame.events:
+        for row in moved.tolist():
+            announce_meter(frame, meter, row)
+    return len(moved) > 0
+
+
+def _move_own_meter(group: list[lang.BuildingMeterDelta], frame: Frame, cause: Cause) -> bool:
+    """A sale or a cleaning changes one building, and is held without touching the others."""
+    if cause.system > _LAST_SYSTEM_THAT_HOLDS_METERS:
+        return _move_building_meter(group, frame, cause)
+    buildings, moved = frame.world.buildings, False
+    held = buildings.held_wear if group[0].meter == "wear" else buildings.held_cleanliness
+    for effect in group:
+        row = cause.seller if isinstance(effect.buildings, lang.ServingBuilding) else _incident_building(frame, cause)
+        if row != NONE and effect.delta:
+            held[row], moved = held.item(row) + effect.delta, True
+    return moved
+
+
+def _move_building_meter(group: list[lang.BuildingMeterDelta], frame: Frame, cause: Cause) -> bool:
+    buildings, meter = frame.world.buildings, group[0].meter
+    delta = np.zeros(len(buildings), dtype=np.int64)
+    for effect in group:
+        delta[_buildings(effect.buildings, frame, cause)] += effect.delta
+    if cause.system > _LAST_SYSTEM_THAT_HOLDS_METERS:
+        return move_building_meter(frame, meter, delta)
+    held = buildings.held_wear if meter == "wear" else buildings.held_cleanliness
+    held += delta
+    return bool(np.count_nonzero(delta))
+
+
+def move_building_meter(frame: Frame, meter: lang.BuildingMeter, delta: Ints) -> bool:
+    """Add to one meter of every building, within 0..100. Returns whether any moved."""
+    buildings = frame.world.buildings
+    values = buildings.wear if meter == "wear" else buildings.cleanliness
+    after = np.minimum(np.maximum(values + delta, 0), 100)
+    moved = rows_where(after != values)
+    values[:] = after
+    if frame.events:
+        for number, value in zip(buildings.number[moved].tolist(), after[moved].tolist(), strict=True):
+            frame.events.emit("building.meter.changed", buildingId=f"building:{number}", meter=meter, value=value)
+    return len(moved) > 0
+
+
+def announce_meter(frame: Frame, meter: int, row: int) -> None:
+    if frame.events:
+        guests, (_, name) = frame.world.guests, frame.catalog.meters.names[meter]
+        guest_id = f"guest:{guests.number.item(row)}"
+        frame.events.emit("guest.meter.changed", guestId=guest_id, meter=name, value=guests.extra.item(meter, row))
+
+
+# Selectors
+
+
+def _guests(selector: lang.GuestSelector, frame: Frame, cause: Cause) -> Ints | Mask | slice:
+    guests, catalog, layout = frame.world.guests, frame.catalog, frame.layout
+    match selector:
+        case lang.AllGuests():
+            return slice(None)
+        case lang.GuestsOfArchetype(archetype_id):
+            return rows_where(guests.archetype == catalog.archetypes.index[archetype_id])
+        case lang.GuestsInQueue(definition_id):
+            queued = rows_where(guests.in_queue())
+            definitions = layout.definition[layout.seller[guests.offer[queued]]]
+            return queued.compress(definitions == catalog.buildings.index[definition_id])
+        case lang.ServedGuest():
+            return _only(cause.buyer)
+        case lang.IncidentGuest():
+            return _only(_incident_guest(frame, cause))
+
+
+def _buildings(selector: lang.BuildingSelector, frame: Frame, cause: Cause) -> Ints | slice:
+    match selector:
+        case lang.AllBuildings():
+            return slice(None)
+        case lang.BuildingsOfDefinition(definition_id):
+            return rows_where(frame.layout.definition == frame.catalog.buildings.index[definition_id])
+        case lang.ServingBuilding():
+            return _only(cause.seller)
+        case lang.IncidentBuilding():
+            return _only(_incident_building(frame, cause))
+
+
+def _only(row: int) -> slice:
+    return slice(0, 0) if row == NONE else slice(row, row + 1)
+
+
+def _incident_guest(frame: Frame, cause: Cause) -> int:
+    world = frame.world
+    return NONE if cause.incident == NONE else world.guests.find(world.incidents.guest.item(cause.incident))
+
+
+def _incident_building(frame: Frame, cause: Cause) -> int:
+    if cause.incident == NONE:
+        return NONE
+    return frame.layout.row_of.get(frame.world.incidents.building.item(cause.incident), NONE)

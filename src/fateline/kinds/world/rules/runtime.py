@@ -1,0 +1,124 @@
+"""The world behind the kind seam."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from fateline.core.campaign import authored_version
+from fateline.core.canonical import Json
+from fateline.core.findings import Report
+from fateline.core.kind import AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.results import Action, Params, Verdict, to_wire
+from fateline.core.text import Line, Texts
+from fateline.kinds.world.rules.actions import VERBS
+from fateline.kinds.world.rules.audit import Audit
+from fateline.kinds.world.rules.blockers import verb_blockers
+from fateline.kinds.world.rules.catalog import Catalog
+from fateline.kinds.world.rules.content import WorldContent
+from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.opening import new_world
+from fateline.kinds.world.rules.projection import Projection
+from fateline.kinds.world.rules.saving.migration import Migration, migrated
+from fateline.kinds.world.rules.saving.reading import read_world
+from fateline.kinds.world.rules.saving.records import shaped
+from fateline.kinds.world.rules.saving.updating import adopted
+from fateline.kinds.world.rules.saving.writing import write_world
+from fateline.kinds.world.rules.script import Script
+from fateline.kinds.world.rules.state import World
+from fateline.kinds.world.rules.validation import validate
+from fateline.kinds.world.rules.view import WorldOutcome, WorldView, money
+
+# Work is reckoned in guest-ticks. A batch past this much takes about ten milliseconds or more.
+_LONG_WORK = 5_000
+_WORK_OF_AN_EMPTY_TICK = 400
+_ROUTE_ENTRIES_PER_WORK = 20
+
+
+class WorldRules(Rules[World]):
+    def __init__(self, source: CampaignSource, content: WorldContent, migration: Migration | None) -> None:
+        self.catalog = Catalog(content)
+        self.description_key = self.catalog.scenario.text.description_key
+        self.achievements = {
+            each.id: AchievementKeys(each.text.name_key, each.text.description_key, each.hidden)
+            for each in content.achievements
+        }
+        self._script = Script(self.catalog)
+        self._version = source.version
+        self._migration = migration
+
+    def start(self, ctx: Context, profile_data: Json) -> Step[World]:
+        world = new_world(self._script, ctx)
+        return Step(world, world.resolution is not None)
+
+    def advance(self, state: World, action_id: str, params: Params | None, ctx: Context) -> Step[World] | Rejected:
+        if (verb := VERBS.get(action_id)) is None:
+            return Rejected("unknown_action")
+        if isinstance(arguments := verb.arguments(params or {}), Rejected):
+            return arguments
+        world = state.copy()
+        result = verb.run(Frame(self._script, world, ctx, Audit()), *arguments)
+        return result if isinstance(result, Rejected) else Step(world, world.resolution is not None, tuple(result))
+
+    def body(self, state: World) -> Line:
+        targets = self.catalog.objectives
+        objectives = [f"{key}:{progress.value}/{targets[key].target}" for key, progress in state.objectives.items()]
+        figures = {"tick": state.tick, "guests": len(state.guests), "buildings": len(state.lots)}
+        words = {"cash": money(state.finances["cashCents"]), "objectives": ", ".join(objectives) or "-"}
+        return Line("world-graph.scene.summary", figures | words)
+
+    def actions(self, state: World, texts: Texts) -> tuple[Action, ...]:
+        def listed(verb: str, blocker: str | None) -> Action:
+            label, reason = f"world-graph.action.{verb}", blocker and f"world-graph.reason.{blocker}"
+            return Action(verb, label, texts.get(label), blocker is None, reason, reason and texts.get(reason))
+
+        return () if state.resolution else tuple(listed(*each) for each in verb_blockers(self.catalog, state).items())
+
+    def project(self, state: World, texts: Texts) -> WorldView:
+        return Projection(self._script.layout_of(state), state, texts).build()
+
+    def outcome(self, state: World) -> WorldOutcome:
+        if (end := state.resolution) is None:
+            return WorldOutcome(False, None, None, (), None)
+        return WorldOutcome(True, end.resolution, end.resolution, end.objectives_met, end.failure_id)
+
+    def verdict(self, state: World) -> Verdict | None:
+        if state.resolution is None:
+            return None
+        return "win" if state.resolution.resolution == "objectives_met" else "loss"
+
+    def unlocked(self, state: World) -> Sequence[str]:
+        return state.achievements
+
+    def encode(self, state: World) -> Json:
+        return write_world(self._script.layout_of(state), state)
+
+    def decode(self, data: Json) -> World:
+        return read_world(self.catalog, shaped(data, "invalid_state"), "invalid_state")
+
+    def migrate(self, data: Json, from_version: str) -> Json | None:
+        migration, authored = self._migration, authored_version(from_version)
+        # An edit within one authored version must not run the steps again on a state that has had them.
+        names = (from_version,) if authored == authored_version(self._version) else (from_version, authored)
+        if migration is None or migration.from_version not in names:
+            return None
+        return to_wire(migrated(self.catalog, migration, shaped(data, "migration_failed")))
+
+    def adopt(self, data: Json, previous: Rules[World] | None) -> Json:
+        return to_wire(adopted(self.catalog, shaped(data, "invalid_state")))
+
+    def declared_params(self, action_id: str) -> Collection[str]:
+        verb = VERBS.get(action_id)
+        return (*verb.required, *verb.optional) if verb else ()
+
+    def is_long(self, state: World, action_id: str, params: Mapping[str, object] | None) -> bool:
+        ticks = (params or {}).get("ticks")
+        if action_id != "advance_ticks" or not isinstance(ticks, int | float):
+            return False
+        routes = 0 if state.layout and state.layout.is_routed else self.catalog.ground.size * (len(state.offers) + 1)
+        work = _WORK_OF_AN_EMPTY_TICK + len(state.guests) + len(state.staff)
+        return 0 < ticks <= self.catalog.content.max_ticks_per_action and (
+            ticks * work + routes // _ROUTE_ENTRIES_PER_WORK > _LONG_WORK
+        )
+
+
+def compile_world(source: CampaignSource, report: Report) -> WorldRules | None:
+    valid = validate(source, report)
+    return WorldRules(source, *valid) if valid else None

@@ -1,0 +1,132 @@
+"""Where a stored world names content, by domain, and how those names are changed."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Literal, get_args
+
+from msgspec.structs import replace
+
+from fateline.core.findings import quoted
+from fateline.kinds.world.rules.catalog import Catalog
+from fateline.kinds.world.rules.language import MeterKind, Ref
+from fateline.kinds.world.rules.saving.records import Stored
+
+Domain = Literal[
+    "building",
+    "product",
+    "guest_archetype",
+    "staff_role",
+    "incident",
+    "zone",
+    "need",
+    "guest_condition",
+    "opinion",
+    "preference",
+    "objective",
+    "failure",
+    "policy",
+    "achievement",
+]
+DOMAINS: tuple[Domain, ...] = get_args(Domain)
+DEFAULTABLE: tuple[Domain, ...] = ("building", "guest_archetype", "staff_role", "incident")
+"""Each of these is what some entity *is*. Removing one leaves its entities as `GONE`, for a default to fill."""
+GONE = ""
+
+Rename = Callable[[str], str]
+
+_METER_KINDS: Mapping[str, MeterKind] = {
+    "need": "need",
+    "guest_condition": "condition",
+    "opinion": "opinion",
+    "preference": "preference",
+}
+
+
+def known_ids(catalog: Catalog, domain: Domain) -> Collection[str]:
+    if domain in _METER_KINDS:
+        return {name for kind, name in catalog.meters.names if kind == _METER_KINDS[domain]}
+    shelves: Mapping[str, Collection[str]] = {
+        "building": catalog.buildings.index,
+        "product": catalog.products.index,
+        "guest_archetype": catalog.archetypes.index,
+        "staff_role": catalog.roles.index,
+        "incident": catalog.incidents.index,
+        "zone": catalog.ground.zones,
+        "objective": catalog.objectives.index,
+        "failure": catalog.failures.index,
+        "policy": catalog.policies.index,
+        "achievement": catalog.achievements.index,
+    }
+    return shelves[domain]
+
+
+def unresolved(catalog: Catalog, stored: Stored, domain: Domain) -> Iterator[str]:
+    """A sentence for each id of a domain that the game uses and the content lacks."""
+    used: set[str] = set()
+
+    def note(name: str) -> str:
+        used.add(name)
+        return name
+
+    _readdress_uses(stored, domain, note)
+    for name in sorted(used.difference(known_ids(catalog, domain), [GONE])):
+        yield f"the {domain.replace('_', ' ')} {quoted(name)} does not exist"
+
+
+def readdress(stored: Stored, domain: Domain, rename: Rename) -> None:
+    """Pass every id of a domain through `rename`, which gives `GONE` to remove one."""
+    _readdress_uses(stored, domain, rename)
+    for refs in (stored.unlocked, stored.locked):
+        renamed = (Ref(ref.kind, rename(ref.id)) if ref.kind == domain else ref for ref in refs)
+        refs[:] = [ref for ref in renamed if ref.id]
+    detailed = {"product": "restock", "staff_role": "service"}.get(domain)
+    for member in stored.staff:
+        if member.job and member.job.on == "building" and member.job.type == detailed:
+            member.job = replace(member.job, detail=rename(member.job.detail))
+
+
+def _readdress_uses(stored: Stored, domain: Domain, rename: Rename) -> None:
+    guests, incidents = stored.guests, stored.incidents
+    match domain:
+        case "building":
+            for lot in (*stored.buildings, *stored.sites):
+                lot.definition_id = rename(lot.definition_id)
+        case "product":
+            for offer in (offer for building in stored.buildings for offer in building.offers):
+                offer.product_id = offer.product_id and rename(offer.product_id)
+            guests.product_id = [name and rename(name) for name in guests.product_id]
+        case "guest_archetype":
+            guests.archetype_id = list(map(rename, guests.archetype_id))
+        case "incident":
+            incidents.definition_id = list(map(rename, incidents.definition_id))
+        case "staff_role":
+            for member in stored.staff:
+                member.role_id = rename(member.role_id)
+        case "zone":
+            for member in stored.staff:
+                member.zone_id = (member.zone_id and rename(member.zone_id)) or None
+            incidents.zone_id = [(name and rename(name)) or None for name in incidents.zone_id]
+        case "objective" | "failure" | "policy" | "achievement":
+            _readdress_progress(stored, domain, rename)
+        case _:
+            columns = guests.meters.get(_METER_KINDS[domain], {})
+            carried = {name: values for name, values in columns.items() if any(v is not None for v in values)}
+            guests.meters[_METER_KINDS[domain]] = {new: v for name, v in carried.items() if (new := rename(name))}
+
+
+def _readdress_progress(stored: Stored, domain: Domain, rename: Rename) -> None:
+    def each(names: Collection[str]) -> list[str]:
+        return list(dict.fromkeys(filter(None, map(rename, names))))
+
+    end = stored.resolution
+    if domain == "objective":
+        stored.objectives = {new: held for name, held in stored.objectives.items() if (new := rename(name))}
+        stored.resolution = end and replace(end, objectives_met=tuple(sorted(each(end.objectives_met))))
+    elif domain == "failure":
+        stored.failures = {new: held for name, held in stored.failures.items() if (new := rename(name))}
+        stored.resolution = end and replace(
+            end, failure_id=end.failure_id and (rename(end.failure_id) or end.failure_id)
+        )
+    elif domain == "policy":
+        stored.policies = each(stored.policies)
+    else:
+        stored.achievements = each(stored.achievements)

@@ -1,0 +1,39 @@
+"""System 20: drop what is finished and move the clock on. No other system removes anything."""
+
+import numpy as np
+
+from fateline.kinds.world.rules.audit import shown
+from fateline.kinds.world.rules.estate import cancel_task
+from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.state import DEPARTED
+from fateline.kinds.world.rules.tables import NONE, count
+
+_SYSTEM = 20
+
+
+def finalize_tick(frame: Frame) -> Frame:
+    world, tick = frame.world, frame.tick
+    guests, incidents, alerts = world.guests, world.incidents, world.alerts
+
+    if count(gone := guests.lifecycle >= DEPARTED):
+        if count(incidents.guest != NONE):
+            incidents.guest[np.isin(incidents.guest, guests.number[gone])] = NONE
+        guests.keep(~gone)
+
+    for member, _, _, incident in frame.errands:
+        if member.number in frame.completed:
+            member.drop_task()
+        elif incident != NONE and incidents.resolved_at.item(incident) != NONE:
+            cancel_task(frame, member)
+
+    cooled = tick >= incidents.started_at + frame.catalog.cooldowns[incidents.definition]
+    if count(spent := ~incidents.unresolved() & (tick > incidents.resolved_at) & cooled):
+        incidents.keep(~spent)
+    if count(stale := (alerts.cleared_at != NONE) & (alerts.cleared_at < tick)):
+        alerts.keep(~stale)
+
+    world.tick = tick + 1
+    frame.audit.record(_SYSTEM, shown("tick", "ticks_advanced", world.tick, tick))
+    if frame.events:
+        frame.events.emit("tick.finalized", tick=tick)
+    return frame

@@ -1,0 +1,218 @@
+"""The live map's menus. Each is a conversation that ends in ordinary actions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from fateline.kinds.world.rules.moves import vacancies
+from fateline.kinds.world.rules.view import BuildingView, StaffOption, StaffView, money
+from fateline.kinds.world.terminal import panels
+from fateline.kinds.world.terminal.chart import KEY, Ghost, initials, roof
+from fateline.kinds.world.terminal.dialogs import Choice, Picker, Prompt
+from fateline.terminal.context import Next
+from fateline.terminal.terminal import Span, styled
+
+if TYPE_CHECKING:
+    from fateline.kinds.world.terminal.live import LiveMap
+
+T = TypeVar("T")
+
+_BLOCKERS = {
+    "building_locked": "locked",
+    "insufficient_funds": "too dear",
+    "building_limit_reached": "no more allowed",
+    "staff_limit_reached": "no more allowed",
+}
+_PRICE = re.compile(r"\s*([0-9]{0,13})(?:[.,]([0-9]{1,2}))?\s*")
+_HELP = f"""\
+arrows, hjkl  move the cursor; with shift, faster. A click moves it too
+tab, i        the next building; the next guest in this cell
+space . + -   pause or play; one tick; faster; slower
+b             build: r turns it, enter places it, escape stops
+s             hire, post and fire staff
+p             set prices: here, or everywhere if on open ground
+o x           open or close this building; demolish it
+g a           read the objectives; read and dismiss alerts
+:             typed commands: save, load, undo, restart, locale
+m q           another game; quit. Every move is already stored
+
+{KEY}
+Red letters mark a building that lacks staff or stock."""
+
+
+class Menus:
+    def __init__(self, live: LiveMap) -> None:
+        self._live = live
+        self._last_built = 0
+
+    async def _pick(self, heading: Sequence[Span], choices: Sequence[tuple[Choice, T]], first: int = 0) -> T | None:
+        picker = Picker(styled(*heading), [choice for choice, _ in choices], first)
+        index = await self._live.push_screen_wait(picker)
+        return None if index is None else choices[index][1]
+
+    async def _read(self, *spans: Span) -> None:
+        await self._pick(spans, [(Choice(styled("Close")), None)])
+
+    def _building(self) -> BuildingView | None:
+        building = self._live.sight.building_at(self._live.cursor)
+        if building is None:
+            self._live.tell("Put the cursor on a building first.", "yellow")
+        return building
+
+    async def help(self) -> None:
+        await self._read(("Keys\n", "bold"), _HELP)
+
+    async def objectives(self) -> None:
+        view = self._live.sight.view
+        choices = [(Choice(styled(*panels.objective(each)), each.text.description), None) for each in view.objectives]
+        choices += [
+            (Choice(styled(f"In force: {each.text.name}"), each.text.description), None) for each in view.policies
+        ]
+        heading = (view.scenario.text.name, "bold"), f"\n{view.scenario.text.description}\n"
+        await (self._pick(heading, choices) if choices else self._read(*heading))
+
+    async def build(self) -> None:
+        sight, choices = self._live.sight, []
+        for index, option in enumerate(sight.view.build_options):
+            blocked = f"  {_BLOCKERS[option.blocked_by[0]]}" if option.blocked_by else ""
+            label = styled(
+                (initials(option.text.name), roof(option.definition_id)),
+                (f" {option.text.name:<17} {panels.costs(option, sight)}", "dim" * bool(blocked)),
+                (blocked, "yellow"),
+            )
+            choices.append((Choice(label, option.text.description), index))
+        choices.sort(key=lambda choice: "building_locked" in sight.view.build_options[choice[1]].blocked_by)
+        first = next((row for row, (_, index) in enumerate(choices) if index == self._last_built), 0)
+        if not choices:
+            self._live.tell("There is nothing to build here.", "yellow")
+        elif (chosen := await self._pick([("Build", "bold")], choices, first if self._last_built else 0)) is not None:
+            self._last_built, option = chosen, sight.view.build_options[chosen]
+            await self._live.hold(Ghost(option, option.allowed_rotations[0]))
+
+    async def demolish(self) -> None:
+        if building := self._building():
+            name = self._live.sight.name_of(building)
+            choices = [(Choice(styled("Keep it")), False), (Choice(styled("Demolish it")), True)]
+            confirmed = await self._pick([f"Demolish this {name}? There is no refund."], choices)
+            if confirmed and await self._live.submit("demolish", buildingId=building.id):
+                self._live.tell(f"Demolished: {name}.")
+
+    async def toggle(self) -> None:
+        if (building := self._building()) and building.status == "broken":
+            self._live.tell("It is broken, and can't open until it is repaired.", "yellow")
+        elif building:
+            await self._live.submit(
+                "close_building" if building.status == "open" else "open_building", buildingId=building.id
+            )
+
+    async def staff(self) -> None:
+        live, sight = self._live, self._live.sight
+        wanted = [role_id for _, role_id in vacancies(sight.view)]
+        choices: list[tuple[Choice, StaffOption | StaffView]] = []
+        for role in sight.view.staff_options:
+            pay = f"{money(role.hire_cost_cents)}, then {money(role.wage_cents_per_day)} a day"
+            note = _BLOCKERS[role.blocked_by[0]] if role.blocked_by else "wanted" * (role.definition_id in wanted)
+            about = role.text.description or f"Does: {', '.join(role.supported_task_kinds)}."
+            choices.append((Choice(styled(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), about), role))
+        choices += [(Choice(styled((panels.member(each, sight), "cyan")), each.id), each) for each in sight.view.staff]
+        if not choices:
+            live.tell("There is nobody to hire here.", "yellow")
+        elif isinstance(chosen := await self._pick([("Staff", "bold")], choices), StaffOption):
+            await self._hire(chosen)
+        elif chosen:
+            await self._manage(chosen)
+
+    def _posts_for(self, role_id: str) -> list[BuildingView]:
+        """The buildings that lack this role, the one at the cursor first."""
+        here = self._live.sight.building_at(self._live.cursor)
+        posts = [building for building, wanted in vacancies(self._live.sight.view) if wanted == role_id]
+        return sorted(posts, key=lambda building: building != here)
+
+    async def _hire(self, role: StaffOption) -> None:
+        live = self._live
+        if not await live.submit("hire_staff", definitionId=role.definition_id):
+            return
+        posts, hired = self._posts_for(role.definition_id), live.sight.view.staff[-1]
+        posted = posts and await live.submit("assign_staff", staffId=hired.id, buildingId=posts[0].id)
+        live.tell(f"Hired: {role.text.name}{f', posted to {live.sight.name_of(posts[0])}' if posted else ''}.", "green")
+
+    async def _manage(self, member: StaffView) -> None:
+        sight = self._live.sight
+        postings: list[tuple[str, dict[str, str]]] = [
+            (f"Post to {sight.name_of(each)} ({each.x}, {each.y})", {"buildingId": each.id})
+            for each in self._posts_for(member.role_id)
+        ]
+        postings += [(f"Keep to {zone.text.name}", {"zoneId": zone.id}) for zone in sight.zones.values()]
+        choices = [
+            (Choice(styled(label)), ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]
+        ]
+        choices.append((Choice(styled("Fire")), ("fire_staff", {})))
+        if chosen := await self._pick([(panels.member(member, sight), "bold")], choices):
+            await self._live.submit(chosen[0], staffId=member.id, **chosen[1])
+
+    async def prices(self) -> None:
+        live, sight = self._live, self._live.sight
+        here = sight.building_at(live.cursor)
+        sellers: dict[str, list[BuildingView]] = {}
+        for building in [here] if here else [each for each in sight.view.buildings if each.status == "open"]:
+            for product_id in building.prices_cents:
+                sellers.setdefault(product_id, []).append(building)
+        if not sellers:
+            live.tell("Nothing is sold there." if here else "Nothing is on sale yet.", "yellow")
+            return
+        choices = []
+        for product_id, buildings in sellers.items():
+            product, now = sight.products[product_id], sorted({each.prices_cents[product_id] for each in buildings})
+            label = styled(f"{product.text.name:<22} {', '.join(map(money, now))}")
+            choices.append((Choice(label, product.text.description), product))
+        if chosen := await self._pick(
+            [(f"Prices {f'at this {sight.name_of(here)}' if here else 'everywhere'}", "bold")], choices
+        ):
+            band = f"{money(chosen.price.minimum_cents)} to {money(chosen.price.maximum_cents)}"
+            price = money(sellers[chosen.id][0].prices_cents[chosen.id])
+            typed = await live.push_screen_wait(Prompt(styled((chosen.text.name, "bold"), f": {band}"), price))
+            if typed:
+                await self._set_prices(sellers[chosen.id], chosen.id, typed)
+
+    async def _set_prices(self, buildings: list[BuildingView], product_id: str, typed: str) -> None:
+        if not (match := _PRICE.fullmatch(typed)) or not any(match.groups()):
+            self._live.tell("Type a price such as 2.50.", "yellow")
+            return
+        cents = int(match[1] or 0) * 100 + int((match[2] or "").ljust(2, "0"))
+        for building in buildings:
+            if not await self._live.submit("set_price", buildingId=building.id, productId=product_id, priceCents=cents):
+                return
+        self._live.tell(f"The price is now {money(cents)}.", "green")
+
+    async def alerts(self) -> None:
+        live = self._live
+        groups = [
+            (Choice(styled(*panels.alert(each)), each[0].message), each)
+            for each in panels.alert_groups(live.sight.view)
+        ]
+        if not groups:
+            live.tell("There are no alerts.")
+        elif group := await self._pick([("Alerts", "bold")], groups):
+            spots = {each.id: cell for cell, here in live.sight.incidents.items() for each in here}
+            spots |= {each.id: (each.x, each.y) for each in live.sight.view.buildings}
+            spot = spots.get(group[0].entity_id or "")
+            choices = [(Choice(styled("Show me")), "show")] * (spot is not None) + [
+                (Choice(styled("Dismiss")), "dismiss")
+            ]
+            chosen = await self._pick([(group[0].title, "bold"), f"\n{group[0].message}\n"], choices)
+            if chosen == "show" and spot:
+                await live.point_at(spot)
+            for alert in group if chosen == "dismiss" else ():
+                if not await live.submit("dismiss_alert", alertId=alert.id):
+                    break
+
+    async def ending(self) -> None:
+        title, sentence = panels.verdict(self._live.sight.view)
+        ways = {"Look at the map": None, "Play again": Next.SHOW, "Load a save": Next.ASK, "Another game": Next.MENU}
+        choices = [(Choice(styled(label)), step) for label, step in (ways | {"Quit": Next.QUIT}).items()]
+        if step := await self._pick([(title, "bold"), f"\n{sentence}\n"], choices):
+            if step is Next.SHOW:
+                await self._live.context.restart()
+            self._live.exit(step)

@@ -1,0 +1,385 @@
+/** The world's screen: what is selected and in hand, and which part draws what. */
+
+import { badge, button, tabList } from "../../../web/ui/controls.js";
+import { openDialog } from "../../../web/ui/dialog.js";
+import { h, isShortcut, render, uniqueId } from "../../../web/ui/dom.js";
+import { announce, toast } from "../../../web/ui/toast.js";
+import { MapView } from "./map.js";
+import { spoken } from "./model/dossiers.js";
+import { Notebook } from "./model/notebook.js";
+import { Surveyor, planOf } from "./model/placing.js";
+import { alertGroups, hitchesOf, newsOf, verdictOf } from "./model/reports.js";
+import { Sight, cellId } from "./model/sight.js";
+import { ordersFor } from "./orders.js";
+import { paintPortraits } from "./paint/portraits.js";
+import { SPEEDS, cameraBar, clockBar, figuresBar, placingBar } from "./parts/bars.js";
+import { openHelp } from "./parts/help.js";
+import { inspector } from "./parts/inspector.js";
+import * as panels from "./parts/panels.js";
+
+/** @import {Controls, Screen, Sitting} from "../../../web/types/screen.js" */
+/** @import {WorldView} from "./view.js" */
+/** @import {Dialog} from "../../../web/ui/dialog.js" */
+/** @import {Hand} from "./map.js" */
+/** @import {Point} from "./model/camera.js" */
+/** @import {Holding} from "./model/placing.js" */
+/** @import {AlertGroup} from "./model/reports.js" */
+
+const TABS = /** @type {const} */ (["Goals", "Build", "Staff", "Places", "Funds", "Alerts"]);
+/** @typedef {(typeof TABS)[number]} Tab */
+
+// Figures that change faster than this can't be read.
+const PANEL_MS = 200;
+
+export const stylesheet = new URL("world.css", import.meta.url);
+
+/** @param {Controls} controls @returns {Screen} */
+export function mount(controls) {
+  const element = h("div", { class: "world" });
+  /** @type {WorldScreen | null} */
+  let screen = null;
+  return {
+    element,
+    update: (sitting) =>
+      screen ? screen.update(sitting) : void (screen = new WorldScreen(element, controls, sitting)),
+    destroy: () => screen?.destroy(),
+  };
+}
+
+/** @param {Sitting} sitting */
+const viewOf = (sitting) => /** @type {WorldView} */ (sitting.snapshot.scene.view.kindView);
+
+class WorldScreen {
+  #id = uniqueId();
+  #top = h("div", { class: "world-top" });
+  #stage = h("div", { class: "world-stage" });
+  #tabs = h("div", { class: "world-tabs" });
+  #panel = h("div", { class: "world-panel", role: "tabpanel", id: `${this.#id}-panel`, tabindex: 0 });
+  #map = new MapView({
+    point: (cell, hand) => this.#point(cell, hand),
+    choose: (cell, hand, how) => this.#choose(cell, hand, how),
+  });
+  #listening = new AbortController();
+  #element;
+  #controls;
+  #notebook;
+  #orders;
+  #surveyor;
+  #sitting;
+  #sight;
+
+  /** @type {Tab} */
+  #tab = "Goals";
+  /** @type {string | null} */
+  #selected = null;
+  /** @type {Holding | null} */
+  #holding = null;
+  /** @type {Point | null} */
+  #cursor = null;
+  /** @type {AlertGroup[]} */
+  #alerts = [];
+  /** @type {Dialog | null} */
+  #ending = null;
+  #speed = SPEEDS[0];
+  #showsZones = false;
+  #followsMouse = false;
+  #isBuilding = false;
+  #isPressed = false;
+  #panelTimer = 0;
+
+  /** @param {HTMLElement} element @param {Controls} controls @param {Sitting} sitting */
+  constructor(element, controls, sitting) {
+    this.#element = element;
+    this.#controls = controls;
+    this.#sitting = sitting;
+    this.#sight = new Sight(viewOf(sitting));
+    this.#notebook = new Notebook(controls.preferences, sitting.snapshot.sessionId);
+    this.#orders = ordersFor(
+      controls,
+      () => this.#sight,
+      (alerts) => {
+        this.#notebook.sweep(alerts);
+        this.#drawSide();
+      },
+    );
+    this.#surveyor = new Surveyor(
+      async (placement) => {
+        const reply = await controls.preview("build", placement);
+        return reply && { allowed: reply.ok, reason: reply.error?.message ?? "" };
+      },
+      () => this.#drawStage(),
+    );
+    element.append(this.#top, this.#stage, h("div", { class: "world-side" }, this.#tabs, this.#panel));
+    const { signal } = this.#listening;
+    document.addEventListener("keydown", (event) => this.#key(event), { signal });
+    document.addEventListener("visibilitychange", () => this.#notebook.store(), { signal });
+    this.#panel.addEventListener(
+      "pointerdown",
+      ({ target }) => (this.#isPressed = !(target instanceof HTMLSelectElement)),
+    );
+    for (const type of ["pointerup", "pointercancel", "contextmenu"]) {
+      document.addEventListener(type, () => (this.#isPressed = false), { signal });
+    }
+    this.update(sitting);
+    this.#draw();
+  }
+
+  /** @param {Sitting} sitting */
+  update(sitting) {
+    const [last, before, view] = [this.#sitting, this.#sight, viewOf(sitting)];
+    this.#sitting = sitting;
+    if (view !== before.view) this.#sight = new Sight(view, before);
+    if (sitting.snapshot.sessionId !== last.snapshot.sessionId) this.#forget();
+    else if (view !== before.view) this.#notice(before);
+    this.#notebook.see(view);
+    this.#speed = sitting.snapshot.clock.speed || this.#speed;
+    if (!this.#canAct) this.#holding = null;
+
+    this.#drawTop();
+    this.#drawStage();
+    const isTick = sitting.snapshot.sceneSeq === last.snapshot.sceneSeq && sitting.snapshot.clock.speed > 0;
+    if (isTick || this.#isPressed) this.#drawSideSoon();
+    else this.#drawSide();
+  }
+
+  destroy() {
+    this.#listening.abort();
+    this.#notebook.store();
+    this.#map.destroy();
+    this.#surveyor.verdictOn(null);
+    this.#ending?.close();
+    clearTimeout(this.#panelTimer);
+  }
+
+  get #canAct() {
+    return this.#sitting.canAct && !this.#sight.view.ending;
+  }
+
+  get #plan() {
+    return this.#holding && planOf(this.#sight, this.#holding, this.#cursor ?? this.#map.centre);
+  }
+
+  get #ways() {
+    const restart = () => void this.#controls.restart();
+    return { restart: this.#sitting.canRestart ? restart : null, leave: () => this.#controls.leave() };
+  }
+
+  /** Ids mean something else in another session. */
+  #forget() {
+    this.#selected = this.#holding = this.#cursor = null;
+    this.#notebook = new Notebook(this.#controls.preferences, this.#sitting.snapshot.sessionId);
+    this.#alerts = [];
+    this.#ending?.close();
+  }
+
+  /** @param {Sight} before */
+  #notice(before) {
+    const site = before.sites.get(this.#selected ?? "");
+    if (site) this.#selected = this.#sight.lotAt(site)?.id ?? null;
+    const verdict = verdictOf(this.#sight.view);
+    if (!verdict) {
+      for (const { text, ...more } of newsOf(before, this.#sight)) toast(text, more);
+    } else if (!before.view.ending) {
+      [this.#tab, this.#selected] = ["Goals", null];
+      this.#ending = openDialog({ title: verdict.title }, ({ close }) =>
+        panels.endingOf(verdict, this.#ways, button("Look at the map", { onclick: close })),
+      );
+    }
+  }
+
+  /** @param {Point | null} cell @param {Hand} hand */
+  #point(cell, hand) {
+    if ((!cell && this.#holding) || (cell?.x === this.#cursor?.x && cell?.y === this.#cursor?.y)) return;
+    [this.#cursor, this.#followsMouse] = [cell, cell !== null && hand === "mouse"];
+    if (cell && hand === "keys") announce(spoken(this.#sight, cell));
+    this.#drawStage();
+  }
+
+  /** @param {Point} cell @param {Hand} hand @param {{personId?: string, again: boolean}} how */
+  #choose(cell, hand, { personId, again }) {
+    this.#cursor = hand === "touch" && !this.#holding ? null : cell;
+    this.#followsMouse = hand === "mouse";
+    // A finger has no hover, so its tap only moves the ghost.
+    if (this.#holding) return hand === "touch" ? this.#drawStage() : void this.#place(again);
+    const ids = this.#sight.idsAt(cell);
+    const next = ids[(ids.indexOf(this.#selected ?? "") + 1) % ids.length];
+    const pointed = personId ?? this.#sight.lotAt(cell)?.id ?? (this.#selected ? null : cellId(cell));
+    this.#select(hand === "keys" ? next : pointed);
+    if (hand === "keys") announce(`${this.#panel.querySelector("h2")?.textContent}. Press I for the inspector.`);
+  }
+
+  /** @param {string | null} id */
+  #select(id) {
+    this.#selected = id;
+    this.#draw();
+    this.#panel.scrollTop = 0;
+  }
+
+  /** From a list: the map goes to it, and the focus to its inspector. @param {string} id */
+  #inspect(id) {
+    this.#holding = null;
+    this.#select(id);
+    const box = this.#sight.locate(id);
+    if (box) this.#map.reveal(box);
+    if (!document.activeElement?.closest(".world-inspector")) this.#focusInspector();
+  }
+
+  #focusInspector() {
+    /** @type {HTMLElement | null} */ (this.#panel.querySelector(".world-inspector"))?.focus({ preventScroll: true });
+  }
+
+  /** @param {Tab} tab */
+  #open(tab) {
+    [this.#tab, this.#alerts] = [tab, []];
+    if (tab !== "Build") this.#holding = null;
+    this.#select(null);
+  }
+
+  /** @param {string | null} definitionId */
+  #hold(definitionId) {
+    this.#holding = definitionId === null ? null : { definitionId, turns: 0 };
+    if (this.#holding) this.#cursor ??= this.#map.centre;
+    this.#draw();
+    this.#map.element.focus();
+  }
+
+  #turn() {
+    if (this.#holding) this.#holding = { ...this.#holding, turns: this.#holding.turns + 1 };
+    this.#drawStage();
+  }
+
+  /** @param {boolean} again */
+  async #place(again) {
+    const plan = this.#plan;
+    if (!plan || this.#isBuilding) return;
+    this.#isBuilding = !again;
+    const isBuilt = await this.#orders.build(plan.placement);
+    this.#isBuilding = false;
+    if (!isBuilt) return;
+    announce(`Built: ${plan.option.text.name}`);
+    if (again || this.#holding?.definitionId !== plan.placement.definitionId) return;
+    this.#hold(null);
+    this.#cursor = matchMedia("(hover: hover)").matches ? this.#cursor : null;
+    this.#select(this.#sight.lotAt(plan.box)?.id ?? null);
+  }
+
+  /** @param {number} speed */
+  #setSpeed(speed) {
+    if (this.#canAct) void this.#controls.setClock(speed);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const presses = event.key === " " && event.target instanceof Element && event.target.closest("button, a");
+    if (presses || !isShortcut(event, this.#element)) return;
+    const isRunning = this.#sitting.snapshot.clock.speed > 0;
+    /** @type {Record<string, () => unknown>} */
+    const keys = {
+      " ": () => event.repeat || this.#setSpeed(isRunning ? 0 : this.#speed),
+      ".": () => this.#canAct && !isRunning && !this.#sitting.busy && this.#orders.step(),
+      "+": () => this.#map.zoom(1.4),
+      "=": () => this.#map.zoom(1.4),
+      "-": () => this.#map.zoom(1 / 1.4),
+      0: () => this.#map.fit(),
+      "?": openHelp,
+      m: () => this.#map.element.focus(),
+      i: () => this.#focusInspector(),
+      r: () => this.#turn(),
+      escape: () => (this.#holding ? this.#hold(null) : this.#select(null)),
+    };
+    SPEEDS.forEach((speed, index) => (keys[index + 1] = () => this.#setSpeed(speed)));
+    for (const tab of TABS) {
+      keys[tab[0].toLowerCase()] = () => {
+        this.#open(tab);
+        (this.#panel.querySelector("button") ?? this.#panel).focus();
+      };
+    }
+    const wanted = keys[event.key.toLowerCase()];
+    if (!wanted) return;
+    event.preventDefault();
+    wanted();
+  }
+
+  #draw() {
+    this.#drawTop();
+    this.#drawStage();
+    this.#drawSide();
+  }
+
+  #drawTop() {
+    const { view } = this.#sight;
+    const setSpeed = (/** @type {number} */ speed) => this.#setSpeed(speed);
+    const clock = { sitting: this.#sitting, isOver: Boolean(view.ending), speed: this.#speed, setSpeed };
+    render(this.#top, figuresBar(view), clockBar({ ...clock, step: this.#orders.step }));
+  }
+
+  #drawStage() {
+    const [plan, sight] = [this.#plan, this.#sight];
+    const verdict = this.#surveyor.verdictOn(plan);
+    this.#element.classList.toggle("is-placing", Boolean(plan));
+    this.#map.show({
+      sight,
+      selected: this.#selected,
+      cursor: this.#cursor && { ...this.#cursor, width: 1, height: 1 },
+      ghost: plan && { ...plan, allowed: verdict?.allowed ?? null },
+      showsZones: this.#showsZones,
+    });
+    const camera = cameraBar({
+      zoom: (factor) => this.#map.zoom(factor),
+      fit: () => this.#map.fit(),
+      help: openHelp,
+      zones: sight.land.zones.size ? this.#showsZones : null,
+      toggleZones: () => {
+        this.#showsZones = !this.#showsZones;
+        this.#drawStage();
+      },
+    });
+    const verbs = { turn: () => this.#turn(), place: () => void this.#place(false), cancel: () => this.#hold(null) };
+    render(
+      this.#stage,
+      this.#map.element,
+      plan && placingBar({ option: plan.option, verdict, followsMouse: this.#followsMouse, ...verbs }),
+      camera,
+    );
+  }
+
+  /** Never between a press and its click, which would be lost if the button moved. */
+  #drawSideSoon() {
+    this.#panelTimer ||= setTimeout(() => {
+      this.#panelTimer = 0;
+      if (this.#isPressed) this.#drawSideSoon();
+      else this.#drawSide();
+    }, PANEL_MS);
+  }
+
+  #drawSide() {
+    const sight = this.#sight;
+    const hadFocus = this.#panel.contains(document.activeElement);
+    const waiting = alertGroups(this.#notebook.unswept(sight.view)).length + hitchesOf(sight).length;
+    const tally = h("span", { class: "world-tally" }, waiting > 0 && badge(waiting, "warn"));
+    const tabs = TABS.map((id) => ({ id, label: id === "Alerts" ? [id, tally] : id }));
+    const onselect = (/** @type {Tab} */ tab) => this.#open(tab);
+    render(this.#tabs, tabList({ id: this.#id, label: "Panels", tabs, selected: this.#tab, onselect }));
+    this.#panel.setAttribute("aria-labelledby", `${this.#id}-${this.#tab}`);
+    render(this.#panel, this.#content());
+    paintPortraits(this.#panel, sight);
+    if (hadFocus && !this.#panel.contains(document.activeElement)) this.#panel.focus({ preventScroll: true });
+  }
+
+  #content() {
+    const inspect = (/** @type {string} */ id) => this.#inspect(id);
+    const desk = { sight: this.#sight, canAct: this.#canAct, orders: this.#orders, inspect };
+    if (this.#selected) return inspector(desk, this.#selected, () => this.#select(null));
+    const held = this.#holding?.definitionId ?? null;
+    const draw = {
+      Goals: () => panels.goalsPanel(desk, this.#ways),
+      Build: () => panels.buildPanel(desk, held, (id) => this.#hold(id === held ? null : id)),
+      Staff: () => panels.staffPanel(desk),
+      Places: () => panels.placesPanel(desk),
+      Funds: () => panels.moneyPanel(desk, this.#notebook.cash),
+      Alerts: () =>
+        panels.alertsPanel(desk, (this.#alerts = alertGroups(this.#notebook.unswept(this.#sight.view), this.#alerts))),
+    }[this.#tab];
+    return h("div", { class: "stack", key: this.#tab }, draw());
+  }
+}

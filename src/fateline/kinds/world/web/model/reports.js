@@ -1,0 +1,200 @@
+/** What the panels say of the whole world. */
+
+import { grouped } from "../../../../web/models/grouping.js";
+import { money, toTheCent } from "../../../../web/models/money.js";
+import { count, counted } from "../../../../web/models/words.js";
+import { calendar, gauge, percentOf } from "./figures.js";
+
+/** @import {Sitting} from "../../../../web/types/screen.js" */
+/** @import {AlertView, ObjectiveView, WorldView} from "../view.js" */
+/** @import {Sight} from "./sight.js" */
+
+/** `alerts` is empty once they have all cleared. @typedef {{first: AlertView, alerts: AlertView[]}} AlertGroup */
+/** @typedef {{tick: number, cents: number}} CashPoint */
+
+/** @type {Record<string, string>} */
+const BLOCKERS = {
+  building_locked: "Locked",
+  insufficient_funds: "Can't afford",
+  building_limit_reached: "No more allowed",
+  staff_limit_reached: "No more allowed",
+};
+const SKILLS = { service: "Serves", clean: "Cleans", restock: "Restocks", build: "Builds" };
+const MOST_CASH_POINTS = 240;
+
+/** @param {readonly string[]} codes */
+const blockerOf = ([code]) => (code ? (BLOCKERS[code] ?? "Not now") : null);
+/** @param {number[]} numbers */
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+
+/** @param {Sitting} sitting */
+export function clockNote({ snapshot: { clock, members, closed }, driving, connected }) {
+  if (closed) return "This table is closed";
+  if (!clock.speed) return "Paused";
+  if (!connected) return "Waiting for the server";
+  if (driving) return members.length > 1 ? "You run the clock" : "Running";
+  const driver = members.find((member) => member.id === clock.driverId);
+  return driver && members.length > 1 ? `${driver.name} runs the clock` : "Run from another page";
+}
+
+/** @param {ObjectiveView} objective */
+export function goalOf({ id, text, state, value, target, unit }) {
+  const shown = unit === "cents" ? money : count;
+  const bar = { label: text.name, value, max: target, text: `${shown(value)} of ${shown(target)}` };
+  return { id, name: text.name, about: text.description, state, bar: state === "active" && target > 1 ? bar : null };
+}
+
+/** @param {WorldView} view */
+export function verdictOf(view) {
+  if (!view.ending) return null;
+  const { failure, resolution } = view.ending;
+  const won = resolution === "objectives_met";
+  const met = view.objectives.filter((objective) => objective.state === "met").length;
+  return {
+    won,
+    title: won ? "You have won" : `You have lost${failure ? `: ${failure.text.name}` : ""}`,
+    text: won ? `Every goal was met, on day ${calendar(view).day}.` : (failure?.text.description ?? ""),
+    facts: [
+      ["Goals met", `${met} of ${view.objectives.length}`],
+      ["Cash", toTheCent(view.finances.cashCents)],
+      ["Takings", toTheCent(view.finances.revenueTotalCents)],
+      ["Guests", count(view.guests.length)],
+    ],
+  };
+}
+
+/** Alerts about the whole world rather than a spot in it: letters, weather and the like. @param {Sight} sight */
+export function noticesOf({ view }) {
+  const placeless = view.incidents.filter((each) => !each.position && !each.buildingId).map((each) => each.id);
+  const ids = new Set(placeless);
+  const notices = view.alerts.filter((alert) => ids.has(alert.entityId ?? ""));
+  return [...new Map(notices.map((alert) => [alert.titleKey, alert])).values()];
+}
+
+/** Alerts that say the same thing. A group in `shown` keeps its row, so that nothing moves under a pointer.
+ * @param {Pick<WorldView, "alerts">} view @param {AlertGroup[]} shown @returns {AlertGroup[]} */
+export function alertGroups(view, shown = []) {
+  const live = grouped(view.alerts, (alert) => alert.titleKey);
+  const kept = shown.map(({ first }) => {
+    const alerts = live.get(first.titleKey) ?? [];
+    live.delete(first.titleKey);
+    return { first: alerts[0] ?? first, alerts };
+  });
+  const fresh = [...live.values()].reverse().map((alerts) => ({ first: alerts[0], alerts }));
+  const calm = (/** @type {AlertGroup} */ group) => Number(group.first.severity !== "critical");
+  return [...kept, ...fresh.sort((a, b) => calm(a) - calm(b))];
+}
+
+/** What keeps buildings idle, for which the game raises no alert. @param {Sight} sight */
+export function hitchesOf(sight) {
+  const { buildings, constructionSites, staff, staffOptions } = sight.view;
+  const hitches = staffOptions.flatMap((role) => {
+    const short = sight.vacancies(role.definitionId);
+    const text = `${role.text.name} wanted at ${counted(short.length, "building")}`;
+    return short.length ? [{ key: `role ${role.definitionId}`, text, id: short[0].id }] : [];
+  });
+  const empty = buildings.filter((building) => Object.values(building.inventory).includes(0));
+  if (empty.length)
+    hitches.push({ key: "stock", text: `${counted(empty.length, "building")} sold out`, id: empty[0].id });
+  if (
+    constructionSites.length &&
+    !staff.some((each) => sight.roles.get(each.roleId)?.supportedTaskKinds.includes("build"))
+  ) {
+    hitches.push({ key: "site", text: "Nobody to work on the building site", id: constructionSites[0].id });
+  }
+  return hitches;
+}
+
+/** What is worth a word between one view and the next.
+ * @param {Sight} before @param {Sight} after @returns {{text: string, detail: string, tone: "good" | "info" | "warn"}[]} */
+export function newsOf(before, after) {
+  const met = after.view.objectives.filter(
+    ({ id, state }) => state === "met" && before.view.objectives.some((each) => each.id === id && each.state !== "met"),
+  );
+  const isLocked = (/** @type {Sight} */ sight, /** @type {string} */ id) =>
+    sight.options.get(id)?.blockedBy.includes("building_locked");
+  const freed = after.view.buildOptions.filter(({ definitionId: id }) => isLocked(before, id) && !isLocked(after, id));
+  const detail = freed.length ? `You can now build: ${freed.map((option) => option.text.name).join(", ")}.` : "";
+  const known = new Set(before.view.alerts.map((alert) => alert.titleKey));
+  const grave = after.view.alerts.filter((alert) => alert.severity === "critical");
+  const alerts = [...new Set([...noticesOf(after), ...grave])].filter((alert) => !known.has(alert.titleKey));
+  const names = met.map((objective) => objective.text.name).join(" · ");
+  const good = names ? `${met.length > 1 ? "Goals" : "Goal"} met: ${names}` : detail && "Unlocked";
+  return [
+    ...(good ? [{ text: good, detail, tone: /** @type {const} */ ("good") }] : []),
+    ...alerts.map(({ title, message, severity }) => {
+      return {
+        text: title,
+        detail: message,
+        tone: /** @type {"info" | "warn"} */ (severity === "info" ? "info" : "warn"),
+      };
+    }),
+  ];
+}
+
+/** @param {Sight} sight */
+export function paletteOf(sight) {
+  return sight.view.buildOptions.map((option) => ({
+    id: option.definitionId,
+    name: option.text.name,
+    about: option.text.description,
+    cost: money(option.constructionCostCents),
+    facts: [
+      `${option.footprint.width}×${option.footprint.height}`,
+      `${money(option.operatingCostCentsPerDay)} a day`,
+      ...option.staffRequirements.map((need) => `${need.count} ${sight.roleName(need.roleId)}`),
+    ].join(", "),
+    blocker: blockerOf(option.blockedBy),
+    isLocked: option.blockedBy.includes("building_locked"),
+  }));
+}
+
+/** @param {Sight} sight */
+export function rolesOf(sight) {
+  return sight.view.staffOptions.map((role) => ({
+    id: role.definitionId,
+    name: role.text.name,
+    about: role.text.description || role.supportedTaskKinds.map((kind) => SKILLS[kind]).join(", "),
+    pay: `${money(role.hireCostCents)}, then ${money(role.wageCentsPerDay)} a day`,
+    blocker: blockerOf(role.blockedBy),
+    isWanted: sight.vacancies(role.definitionId).length > 0,
+  }));
+}
+
+/** The average of each need, over the guests who have it. @param {WorldView} view */
+export function needsOf({ catalog, guests }) {
+  return catalog.needs.flatMap((need) => {
+    const levels = guests.map((guest) => guest.needs[need.id]).filter((level) => level !== undefined);
+    return levels.length ? [gauge(need.text.name, percentOf(need, sum(levels) / levels.length))] : [];
+  });
+}
+
+/** @param {Sight} sight */
+export function accountsOf({ view: { finances, staff, buildings }, roles, options }) {
+  /** @param {string} label @param {number} today @param {number} total */
+  const row = (label, today, total) => [label, toTheCent(today), toTheCent(total)];
+  const { revenueTodayCents, revenueTotalCents, expensesTodayCents, expensesTotalCents } = finances;
+  return {
+    rows: [
+      row("Takings", revenueTodayCents, revenueTotalCents),
+      row("Spending", expensesTodayCents, expensesTotalCents),
+      row("Balance", revenueTodayCents - expensesTodayCents, revenueTotalCents - expensesTotalCents),
+    ],
+    rates: [
+      ["Wages", toTheCent(sum(staff.map((each) => roles.get(each.roleId)?.wageCentsPerDay ?? 0)))],
+      [
+        "Upkeep",
+        toTheCent(sum(buildings.map((each) => options.get(each.definitionId)?.operatingCostCentsPerDay ?? 0))),
+      ],
+    ],
+  };
+}
+
+/** The cash that this page has seen, thinned evenly as it grows. @param {CashPoint[]} points @param {WorldView} view */
+export function withCash(points, { tick, finances }) {
+  const earlier = points.filter((point) => point.tick < tick);
+  const [first, last, before] = [earlier.at(0), earlier.at(-1), earlier.at(-2)];
+  if (first && last && before && last.tick - before.tick < (tick - first.tick) / MOST_CASH_POINTS) earlier.pop();
+  const thinned = earlier.length < 2 * MOST_CASH_POINTS ? earlier : earlier.filter((_, index) => index % 2 === 0);
+  return [...thinned, { tick, cents: finances.cashCents }];
+}

@@ -1,0 +1,89 @@
+/** The player's wishes as moves. Whether one is allowed is for the game to say. */
+
+import { centsIn, toTheCent } from "../../../web/models/money.js";
+import { counted } from "../../../web/models/words.js";
+import { confirm } from "../../../web/ui/dialog.js";
+import { announce, toast } from "../../../web/ui/toast.js";
+import { addressOf } from "./model/dossiers.js";
+
+/** @import {Controls} from "../../../web/types/screen.js" */
+/** @import {AlertView, BuildingView, StaffView, WorldView} from "./view.js" */
+/** @import {Placement} from "./model/placing.js" */
+/** @import {Sight} from "./model/sight.js" */
+
+/** Each dismissal is a move in the table's log, and litter raises alerts by the hundred. */
+const MOST_DISMISSED = 10;
+
+/** @param {Controls} controls @param {() => Sight} sight
+ * @param {(alerts: AlertView[]) => void} sweep Puts alerts away in this browser alone. */
+export function ordersFor(controls, sight, sweep) {
+  /** @param {Parameters<Controls["act"]>} move */
+  const done = async (...move) => Boolean((await controls.act(...move))?.ok);
+
+  /** @param {string} staffId @param {string | null} buildingId @param {string | null} zoneId */
+  const post = (staffId, buildingId, zoneId) =>
+    done("assign_staff", { staffId, ...(buildingId && { buildingId }), ...(zoneId && { zoneId }) });
+
+  return {
+    post,
+
+    /** @param {Placement} placement */
+    build: (placement) => done("build", placement),
+
+    step: () => done("advance_ticks", { ticks: 1 }),
+
+    /** A new member goes to `building`, or else to one that lacks the role.
+     * @param {string} roleId @param {BuildingView} [building] */
+    async hire(roleId, building) {
+      const reply = await controls.act("hire_staff", { definitionId: roleId });
+      if (!reply?.ok) return;
+      const { staff } = /** @type {WorldView} */ (reply.snapshot.scene.view.kindView);
+      const hired = staff.findLast((member) => member.roleId === roleId && !member.buildingId);
+      const place = building ?? sight().vacancies(roleId).at(0);
+      const isPosted = hired && place && (await post(hired.id, place.id, null));
+      const detail = isPosted ? `Posted to ${addressOf(sight(), place)}.` : "";
+      toast(`Hired: ${sight().roleName(roleId)}`, { tone: "good", detail });
+    },
+
+    /** @param {StaffView} member */
+    async fire(member) {
+      const question = {
+        title: `Fire this ${sight().roleName(member.roleId)}?`,
+        text: "The cost of hiring is not refunded.",
+      };
+      return (await confirm({ ...question, verb: "Fire", danger: true })) && done("fire_staff", { staffId: member.id });
+    },
+
+    /** @param {BuildingView} building */
+    async demolish(building) {
+      const question = { title: `Demolish this ${sight().nameOf(building)}?`, text: "There is no refund." };
+      return (
+        (await confirm({ ...question, verb: "Demolish", danger: true })) &&
+        done("demolish", { buildingId: building.id })
+      );
+    },
+
+    /** @param {BuildingView} building */
+    toggle: (building) =>
+      done(building.status === "open" ? "close_building" : "open_building", { buildingId: building.id }),
+
+    /** @param {string[]} buildingIds @param {string} productId @param {string} typed */
+    async setPrice(buildingIds, productId, typed) {
+      const priceCents = centsIn(typed);
+      if (priceCents === null) return toast("Type a price such as 2.50.", { tone: "warn" });
+      for (const buildingId of buildingIds)
+        if (!(await done("set_price", { buildingId, productId, priceCents }))) return;
+      const detail = buildingIds.length > 1 ? `At ${counted(buildingIds.length, "building")}.` : "";
+      toast(`The price is now ${toTheCent(priceCents)}`, { tone: "good", detail });
+    },
+
+    /** One may clear by itself meanwhile, so a refusal is no news. @param {AlertView[]} alerts */
+    async dismiss(alerts) {
+      if (alerts.length > MOST_DISMISSED) sweep(alerts);
+      else
+        for (const { id } of alerts)
+          if (!(await controls.act("dismiss_alert", { alertId: id }, { quiet: true }))) return;
+      announce("Dismissed");
+    },
+  };
+}

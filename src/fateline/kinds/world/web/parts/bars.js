@@ -1,0 +1,103 @@
+/** The strips round the map: the figures, the clock, the camera's buttons and the building in hand. */
+
+import { money, toTheCent } from "../../../../web/models/money.js";
+import { count } from "../../../../web/models/words.js";
+import { badge, button, iconButton, segmented } from "../../../../web/ui/controls.js";
+import { h } from "../../../../web/ui/dom.js";
+import { icon } from "../../../../web/ui/icons.js";
+import { calendar, gain } from "../model/figures.js";
+import { clockNote } from "../model/reports.js";
+import { action, caption } from "./pieces.js";
+
+/** @import {Sitting} from "../../../../web/types/screen.js" */
+/** @import {BuildOption, WorldView} from "../view.js" */
+/** @import {Child} from "../../../../web/ui/dom.js" */
+/** @import {Verdict} from "../model/placing.js" */
+
+/** Ticks a second. */
+export const SPEEDS = [5, 10, 25, 100];
+
+/** @param {WorldView} view */
+export function figuresBar(view) {
+  const { day, days, time } = calendar(view);
+  const { cashCents, revenueTodayCents, expensesTodayCents } = view.finances;
+  /** @param {string} name @param {Child} value @param {Child} note */
+  const figure = (name, value, note) =>
+    h(
+      "div",
+      null,
+      h("dt", { class: "eyebrow" }, name),
+      h("dd", null, h("strong", { "data-name": name }, value), " ", h("small", null, note)),
+    );
+  return h(
+    "dl",
+    { class: "world-figures number" },
+    figure("Day", days ? `${day} of ${days}` : day, time),
+    figure(
+      "Cash",
+      h("span", { class: cashCents < 0 && "world-debt" }, toTheCent(cashCents)),
+      `${gain(revenueTodayCents - expensesTodayCents)} today`,
+    ),
+    figure("Guests", count(view.guests.length), `${count(view.queuedGuests)} queueing`),
+  );
+}
+
+/** `speed` is the one that Play resumes at.
+ * @param {{sitting: Sitting, isOver: boolean, speed: number, setSpeed(speed: number): void, step(): void}} shown */
+export function clockBar({ sitting, isOver, speed, setSpeed, step }) {
+  const running = sitting.snapshot.clock.speed;
+  const note = h("span", { class: "world-driver", role: "status" }, isOver ? "The game is over" : clockNote(sitting));
+  if (isOver || !sitting.canAct)
+    return h("div", { class: "world-clock" }, note, !isOver && badge([icon("eye"), "Watching"]));
+  const options = SPEEDS.map((value) => {
+    const label = `${value / SPEEDS[0]}×`;
+    return { value, label, name: `${label}, ${value} ticks a second` };
+  });
+  return h(
+    "div",
+    { class: "world-clock" },
+    note,
+    button(running ? "Pause" : "Play", {
+      class: "world-play",
+      look: running ? undefined : "primary",
+      icon: running ? "pause" : "play",
+      onclick: () => setSpeed(running ? 0 : speed),
+    }),
+    iconButton("forward", "One tick", { "aria-disabled": running > 0, onclick: () => running || step() }),
+    segmented({ label: "Speed", options, selected: running || speed, onselect: setSpeed }),
+  );
+}
+
+/** @param {{zoom(factor: number): void, fit(): void, help(): void, zones: boolean | null, toggleZones(): void}} shown */
+export function cameraBar({ zoom, fit, help, zones, toggleZones }) {
+  return h(
+    "div",
+    { class: "world-camera", role: "group", "aria-label": "View" },
+    iconButton("minus", "Zoom out", { small: true, onclick: () => zoom(1 / 1.4) }),
+    iconButton("plus", "Zoom in", { small: true, onclick: () => zoom(1.4) }),
+    button("Fit", { look: "quiet", small: true, onclick: fit }),
+    zones !== null && button("Zones", { look: "quiet", small: true, "aria-pressed": zones, onclick: toggleZones }),
+    iconButton("info", "Keys and symbols", { small: true, onclick: help }),
+  );
+}
+
+/** A ghost that follows the mouse would leave its place on the way to a button, so then there is none.
+ * @param {{option: BuildOption, verdict: Verdict | null, followsMouse: boolean, turn(): void, place(): void,
+ *   cancel(): void}} shown */
+export function placingBar({ option, verdict, followsMouse, turn, place, cancel }) {
+  const tone = verdict && (verdict.allowed ? "tone-good" : "tone-bad");
+  const words = verdict ? (verdict.allowed ? "It can go here." : verdict.reason) : "Checking…";
+  return h(
+    "div",
+    { class: "world-placing", role: "group", "aria-label": "Placing" },
+    caption(
+      `${option.text.name}, for ${money(option.constructionCostCents)}`,
+      h("span", { class: ["world-verdict", tone], role: "status", "aria-busy": !verdict }, words),
+    ),
+    followsMouse && h("small", { class: "world-how" }, "Click to build, with Shift for several. R turns."),
+    option.facings.length > 1 && button("Turn", { key: "turn", icon: "restart", title: "R", onclick: turn }),
+    !followsMouse &&
+      action("Build here", verdict?.allowed !== false, place, { key: "place", look: "primary", small: false }),
+    iconButton("close", "Stop placing", { onclick: cancel }),
+  );
+}

@@ -1,0 +1,228 @@
+/** The tabs beside the map. What comes and goes with the ticks is last in each, so that no button moves. */
+
+import { toTheCent } from "../../../../web/models/money.js";
+import { count } from "../../../../web/models/words.js";
+import { badge, button, empty, meter, notice } from "../../../../web/ui/controls.js";
+import { h, svg } from "../../../../web/ui/dom.js";
+import { icon } from "../../../../web/ui/icons.js";
+import { addressOf, memberOf } from "../model/dossiers.js";
+import { calendar } from "../model/figures.js";
+import * as reports from "../model/reports.js";
+import { portrait } from "../paint/portraits.js";
+import { action, caption, choice, facts, section } from "./pieces.js";
+
+/** @import {AlertView, WorldView} from "../view.js" */
+/** @import {Child} from "../../../../web/ui/dom.js" */
+/** @import {AlertGroup, CashPoint} from "../model/reports.js" */
+/** @import {Desk} from "./pieces.js" */
+
+const STATES = { active: "To do", met: "Met", failed: "Failed" };
+const CHART = { width: 300, height: 90 };
+
+/** @param {AlertView} alert */
+const toneOf = ({ severity }) => (severity === "critical" ? "bad" : severity === "warning" ? "warn" : "info");
+
+/** @param {NonNullable<ReturnType<typeof reports.verdictOf>>} verdict
+ * @param {{restart: (() => void) | null, leave(): void}} ways @param {Child} [more] another button */
+export function endingOf(verdict, { restart, leave }, more) {
+  return [
+    verdict.text && h("p", null, verdict.text),
+    facts(verdict.facts),
+    h(
+      "div",
+      { class: "row" },
+      restart && button("Play again", { look: "primary", icon: "restart", onclick: restart }),
+      more,
+      button("Back to the shelf", { look: "quiet", onclick: leave }),
+    ),
+  ];
+}
+
+/** @param {Desk} desk @param {Parameters<typeof endingOf>[1]} ways */
+export function goalsPanel({ sight }, ways) {
+  const { view } = sight;
+  const verdict = reports.verdictOf(view);
+  const goals = view.objectives.map(reports.goalOf).map(({ id, name, about, state, bar }) => {
+    const mark = state === "active" ? null : icon(state === "met" ? "check" : "close");
+    return h(
+      "li",
+      { key: id, class: ["world-goal", state] },
+      h("span", { class: "world-tick", role: "img", "aria-label": STATES[state] }, mark),
+      h("div", null, bar ? meter(bar) : h("strong", null, name), state !== "met" && h("small", null, about)),
+    );
+  });
+  const notices = verdict ? [] : reports.noticesOf(sight);
+  return [
+    verdict
+      ? h(
+          "section",
+          { class: ["stack world-ending", verdict.won ? "tone-good" : "tone-bad"], key: "ending" },
+          h("h2", null, verdict.title),
+          endingOf(verdict, ways),
+        )
+      : view.scenario.text.description && h("p", { class: "world-brief" }, view.scenario.text.description),
+    section(
+      "Goals",
+      goals.length ? h("ul", { class: "stack" }, goals) : empty("There is nothing to win here. Build as you please."),
+    ),
+    notices.map((alert) => notice(toneOf(alert), "info", caption(alert.title, alert.message))),
+    view.policies.length > 0 &&
+      section(
+        "In force",
+        view.policies.map(({ text }) => caption(text.name, text.description)),
+      ),
+  ];
+}
+
+/** @param {Desk} desk @param {string | null} heldId @param {(definitionId: string) => void} hold */
+export function buildPanel({ sight, canAct }, heldId, hold) {
+  const palette = reports.paletteOf(sight);
+  /** @param {(typeof palette)[number]} item */
+  const row = ({ id, name, about, cost, facts, blocker, isLocked }) => {
+    const content = [
+      portrait("building", id),
+      caption(name, !isLocked && about, facts),
+      h("span", { class: "world-cost number" }, cost, blocker && !isLocked && badge(blocker, "warn")),
+    ];
+    if (isLocked || !canAct) return h("li", { key: id }, h("div", { class: "world-row" }, content));
+    const props = { type: "button", class: "world-row", "aria-pressed": id === heldId, onclick: () => hold(id) };
+    return h("li", { key: id }, h("button", props, content));
+  };
+  const [open, locked] = [false, true].map((isLocked) => palette.filter((item) => item.isLocked === isLocked).map(row));
+  return [
+    open.length ? h("ul", { "aria-label": "Buildings on offer" }, open) : empty("There is nothing to build yet."),
+    locked.length > 0 && section("Locked", h("ul", { class: "world-locked" }, locked)),
+  ];
+}
+
+/** @param {Desk} desk */
+export function staffPanel({ sight, canAct, orders, inspect }) {
+  const roles = reports.rolesOf(sight).map(({ id, name, about, pay, blocker, isWanted }) => {
+    const title = [name, " ", isWanted && badge("Wanted", "warn")];
+    const hire = action("Hire", !blocker, () => orders.hire(id), { "aria-label": `Hire ${name}` });
+    const words = caption(title, about, blocker ? `${pay} · ${blocker}` : pay);
+    return h("li", { key: id, class: "world-row" }, portrait("staff", id), words, canAct && hire);
+  });
+  const members = sight.view.staff.map((member) => {
+    const { name, doing, where } = memberOf(sight, member);
+    const state = h("small", { class: "world-doing" }, doing);
+    return choice(member.id, () => inspect(member.id), portrait("staff", member.roleId), caption(name, where), state);
+  });
+  return [
+    roles.length ? h("ul", { "aria-label": "Roles" }, roles) : empty("There is nobody to hire here."),
+    members.length > 0 && section("On the payroll", h("ul", { class: "world-slim" }, members)),
+  ];
+}
+
+/** @param {Desk} desk */
+export function placesPanel({ sight, inspect }) {
+  const { view } = sight;
+  const lots = sight.lots.map((lot) => {
+    const trouble = "status" in lot ? sight.troubleAt(lot) : `${Math.floor(100 * sight.progressOf(lot))}% built`;
+    const queue =
+      "status" in lot && lot.queueLength > 0 && h("small", { class: "world-doing" }, `${lot.queueLength} queueing`);
+    const state = trouble ? badge(trouble, trouble === "Broken" ? "bad" : "warn") : queue;
+    return choice(
+      lot.id,
+      () => inspect(lot.id),
+      portrait("building", lot.definitionId),
+      caption(addressOf(sight, lot)),
+      state,
+    );
+  });
+  const newest = view.guests.at(-1);
+  const needs = reports.needsOf(view);
+  return [
+    section(
+      "How guests feel",
+      h(
+        "div",
+        { class: "world-gauges world-needs" },
+        needs.length ? needs.map(meter) : h("small", null, "Nothing to report yet."),
+      ),
+      action("Follow a guest", newest, () => newest && inspect(newest.id), { icon: "eye" }),
+    ),
+    section("Buildings", lots.length ? h("ul", { class: "world-slim" }, lots) : empty("Nothing has been built yet.")),
+  ];
+}
+
+/** @param {CashPoint[]} points @param {WorldView} view */
+function cashChart(points, view) {
+  if (points.length < 2) return h("small", null, "The chart starts when the clock does.");
+  const amounts = points.map((point) => point.cents);
+  const [low, high] = [Math.min(0, ...amounts), Math.max(1, ...amounts)];
+  const [first, last] = [points[0], points[points.length - 1]];
+  const y = (/** @type {number} */ cents) => (((high - cents) / (high - low)) * CHART.height).toFixed(1);
+  const x = (/** @type {number} */ tick) => (((tick - first.tick) / (last.tick - first.tick)) * CHART.width).toFixed(1);
+  const course = points.map((point) => `${x(point.tick)} ${y(point.cents)}`).join("L");
+  const label = `Cash went from ${toTheCent(first.cents)} to ${toTheCent(last.cents)}`;
+  return [
+    svg(
+      "svg",
+      { class: "world-chart", viewBox: `0 0 ${CHART.width} ${CHART.height}`, role: "img", "aria-label": label },
+      svg("path", { class: "area", d: `M0 ${y(0)}L${course}V${y(0)}z` }),
+      svg("path", { class: "zero", d: `M0 ${y(0)}H${CHART.width}` }),
+      svg("path", { class: "course", d: `M${course}` }),
+    ),
+    h(
+      "small",
+      null,
+      `Since day ${calendar({ ...view, tick: first.tick, ending: null }).day}. Lowest ${toTheCent(Math.min(...amounts))}, highest ${toTheCent(Math.max(...amounts))}.`,
+    ),
+  ];
+}
+
+/** @param {Desk} desk @param {CashPoint[]} points */
+export function moneyPanel({ sight }, points) {
+  const { rows, rates } = reports.accountsOf(sight);
+  const heads = ["Today", "In all"].map((name) => h("th", { scope: "col" }, name));
+  const body = rows.map(([name, ...sums]) =>
+    h(
+      "tr",
+      null,
+      h("th", { scope: "row" }, name),
+      sums.map((sum) => h("td", null, sum)),
+    ),
+  );
+  return [
+    h(
+      "table",
+      { class: "world-accounts number" },
+      h("thead", null, h("tr", null, h("td"), heads)),
+      h("tbody", null, body),
+    ),
+    section("Rates for a day", facts(rates)),
+    section("Cash", cashChart(points, sight.view)),
+  ];
+}
+
+/** @param {Desk} desk @param {AlertGroup[]} groups */
+export function alertsPanel({ sight, canAct, orders, inspect }, groups) {
+  const rows = groups.map(({ first, alerts }) => {
+    const subject = alerts.length > 0 && first.entityId && sight.inspectable(first.entityId);
+    const tally = alerts.length === 1 ? null : badge(alerts.length ? `×${count(alerts.length)}` : "Over");
+    return h(
+      "li",
+      { key: first.titleKey, class: ["world-alert", alerts.length > 0 && `tone-${toneOf(first)}`] },
+      icon(first.severity === "info" ? "info" : "alert"),
+      caption([first.title, " ", tally], first.message),
+      h(
+        "div",
+        { class: "row" },
+        canAct &&
+          action("Dismiss", alerts.length, () => orders.dismiss(alerts), { "aria-label": `Dismiss: ${first.title}` }),
+        action("Show", subject, () => subject && inspect(subject), {
+          "aria-label": `Show: ${first.title}`,
+          look: "quiet",
+        }),
+      ),
+    );
+  });
+  const hitches = reports
+    .hitchesOf(sight)
+    .map(({ id, text, key }) => choice(key, () => inspect(id), caption(text), icon("forward")));
+  return [
+    rows.length ? h("ul", { class: "stack", "aria-label": "Alerts" }, rows) : empty("There are no alerts."),
+    hitches.length > 0 && section("Standing idle", h("ul", { class: "world-slim" }, hitches)),
+  ];
+}

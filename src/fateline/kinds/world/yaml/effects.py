@@ -1,0 +1,116 @@
+"""What `do` means in a world."""
+
+from typing import Any, Literal
+
+from fateline.authoring.expressions import Assignment, Call, ExpressionError, parse_effects
+from fateline.authoring.forms import Part, Site
+from fateline.authoring.shapes import Code, ListOf
+from fateline.core.canonical import Json
+from fateline.kinds.world.yaml.conditions import Lowering
+from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, declared, meters_of, one_of
+
+Occasion = Literal["service", "incident"] | None
+"""What a list runs in, which decides who "the guest" and "the building" are."""
+
+_CALLS = ("unlock", "lock", "enact", "repeal", "start", "end")
+
+
+def effects(occasion: Occasion = None) -> Part:
+    def lower(codes: Any, site: Site) -> Json:
+        made: list[Json] = []
+        for code in codes:
+            with site.draft.reading(code):
+                for statement in parse_effects(code.text):
+                    with site.draft.reading(code):
+                        reader = _Effects(code.text, site, occasion)
+                        made.append(reader.call(statement) if isinstance(statement, Call) else reader.change(statement))
+                        site.inside("", (len(made) - 1,), code.place_at(statement.start))
+        return made
+
+    return Part(ListOf(Code(), or_one=True), lower)
+
+
+class _Effects(Lowering):
+    def __init__(self, text: str, site: Site, occasion: Occasion) -> None:
+        super().__init__(text, site)
+        self._occasion = occasion
+
+    def change(self, statement: Assignment) -> Json:
+        site, path, at = self._site, statement.target.path, statement.start
+        if statement.operator not in ("+=", "-="):
+            raise ExpressionError('a world\'s effects add and take away: write "+=" or "-=".', at)
+        delta = self.number(statement.value, is_money=path == "cash") * (1 if statement.operator == "+=" else -1)
+        *whose, name = path.split(".")
+        meters = meters_of(site)
+        if whose == ["progress"]:
+            return {"kind": "objective_progress", "objectiveId": declared(site, "objectives", name, at), "delta": delta}
+        one_of(site, "meter", name, (*meters, *BUILDING_METERS, *(() if whose else ("cash", *COUNTERS))), at)
+        if name in meters:
+            guests = self._guests(whose, name, at)
+            return {
+                "kind": "guest_meter_delta",
+                "meter": meters[name],
+                "definitionId": name,
+                "delta": delta,
+                "guests": guests,
+            }
+        if name in BUILDING_METERS:
+            buildings = self._buildings(whose, name, at)
+            return {"kind": "building_meter_delta", "meter": name, "delta": delta, "buildings": buildings}
+        if name == "cash":
+            return {"kind": "finance_delta", "field": "cashCents", "cents": delta}
+        return {"kind": "counter_increment", "counter": COUNTERS[name], "amount": delta}
+
+    def _guests(self, whose: list[str], name: str, at: int) -> Json:
+        match whose:
+            case [] if self._occasion:
+                return {"kind": f"current_{self._occasion}_guest"}
+            case ["guests"]:
+                return {"kind": "all"}
+            case ["guests", archetype]:
+                return {"kind": "archetype", "archetypeId": declared(self._site, "guests", archetype, at)}
+            case ["queue", building]:
+                return {
+                    "kind": "building_queue",
+                    "buildingDefinitionId": declared(self._site, "buildings", building, at),
+                }
+        raise ExpressionError(f'say whose: "guests.{name}", "guests.KIND.{name}" or "queue.BUILDING.{name}".', at)
+
+    def _buildings(self, whose: list[str], name: str, at: int) -> Json:
+        match whose:
+            case [] if self._occasion:
+                return {"kind": f"current_{self._occasion}_building"}
+            case ["buildings"]:
+                return {"kind": "all"}
+            case ["buildings", building]:
+                return {"kind": "definition", "buildingDefinitionId": declared(self._site, "buildings", building, at)}
+        raise ExpressionError(f'say whose: "buildings.{name}" or "buildings.KIND.{name}".', at)
+
+    def call(self, call: Call) -> Json:
+        match one_of(self._site, "effect", call.function, _CALLS, call.start):
+            case "unlock" | "lock":
+                return {"kind": call.function, "content": {"kind": "building", "id": self.named(call, "buildings")}}
+            case "enact" | "repeal":
+                policy_id = self.named(call, "policies")
+                return {"kind": "set_policy_active", "policyId": policy_id, "active": call.function == "enact"}
+            case "start":
+                return self._start(call)
+        if self._occasion == "incident" and not call.arguments:
+            return {"kind": "resolve_incident", "incidentDefinitionId": self._site.id, "incidents": "current"}
+        incident_id = self.named(call, "incidents")
+        return {"kind": "resolve_incident", "incidentDefinitionId": incident_id, "incidents": "all_active"}
+
+    def _start(self, call: Call) -> Json:
+        if not 1 <= len(call.arguments) <= 3:
+            raise ExpressionError('write this as "start(incident)" or "start(incident, where, amount)".', call.start)
+        incident, *rest = call.arguments
+        here = ("guest", "building") if self._occasion else ()
+        places = ("world", *here, *self._site.source.section("zones").written)
+        where = one_of(self._site, "place", self.word(rest[0]), places, rest[0].start) if rest else "world"
+        target = {"kind": f"current_{where}"} if where in here else {"kind": "zone", "zoneId": where}
+        return {
+            "kind": "start_incident",
+            "incidentDefinitionId": declared(self._site, "incidents", self.word(incident), incident.start),
+            "target": {"kind": "none"} if where == "world" else target,
+            "amount": self.number(rest[1]) if len(rest) > 1 else 1,
+        }

@@ -1,0 +1,256 @@
+"""The root of a world's source: its catalogues, its map, and the one scenario that they make."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from fateline.authoring.forms import (
+    COUNT,
+    MONEY,
+    POSITIVE,
+    REFERENCE,
+    Entry,
+    Form,
+    Part,
+    Site,
+    cents,
+    many,
+    table,
+    word,
+)
+from fateline.authoring.shapes import Code, Fields, Number, Text
+from fateline.core.canonical import Json
+from fateline.core.kind import MIGRATION
+from fateline.kinds.world.yaml.conditions import ALWAYS, CONDITION, METRIC, NEVER
+from fateline.kinds.world.yaml.drawing import USUAL_TERRAIN, Drawing
+from fateline.kinds.world.yaml.effects import effects
+from fateline.kinds.world.yaml.guests import GUEST
+from fateline.kinds.world.yaml.sharing import SECTIONS
+from fateline.kinds.world.yaml.things import TERRAIN
+from fateline.kinds.world.yaml.values import IDS, TAGGED
+
+_OUT_OF_TIME = "out_of_time"
+_DOMAINS = {
+    "buildings": "building",
+    "products": "product",
+    "guests": "guest_archetype",
+    "staff": "staff_role",
+    "incidents": "incident",
+    "zones": "zone",
+    "needs": "need",
+    "conditions": "guest_condition",
+    "opinions": "opinion",
+    "tastes": "preference",
+    "objectives": "objective",
+    "failures": "failure",
+    "policies": "policy",
+    "achievements": "achievement",
+}
+
+
+def _tests_in(condition: Json) -> Iterator[Json]:
+    if condition["kind"] in ("all", "any"):
+        for each in condition["conditions"]:
+            yield from _tests_in(each)
+    else:
+        yield condition
+
+
+def _finish_objective(fields: Fields, made: Json, site: Site) -> None:
+    """Progress is shown by the first comparison, unless the author names a figure."""
+    metric = next(_tests_in(made["completion"])).get("metric")
+    counts_itself = metric == {"kind": "objective_progress", "objectiveId": site.id}
+    made.setdefault("progressMetric", None if counts_itself else metric)
+    is_money = (made["progressMetric"] or {}).get("kind") == "finance"
+    if "target" in fields:
+        inner, target = site.inside("target", ("target",), fields.at("target")), fields["target"]
+        if not is_money and target != int(target):
+            inner.fault("invalid_value", f"expected a whole number, found {target}.")
+        made["target"] = cents(target, inner) if is_money else int(target)
+    else:
+        tests = (test for test in _tests_in(made["completion"]) if test["kind"] == "compare")
+        test = next((test for test in tests if test["metric"] == (made["progressMetric"] or metric)), None)
+        made["target"] = test["value"] + {"gt": 1, "lt": -1}.get(test["op"], 0) if test else 0
+
+
+_FOR = Entry(POSITIVE, "requiredDurationTicks", "For how many ticks running that must hold.", 1)
+_OBJECTIVE = Form(
+    "an objective",
+    {
+        **TAGGED,
+        "when": Entry(CONDITION, "completion", "What meets it, for good.", NEVER, required=True),
+        "for": _FOR,
+        "progress": Entry(METRIC, "progressMetric", 'The figure shown. The first in "when" if left out.'),
+        "target": Entry(Part(Number()), "", 'What that figure is shown against. Taken from "when" if left out.'),
+        "do": Entry(effects(), "onCompleted", "What meeting it brings.", []),
+    },
+    _finish_objective,
+)
+_FAILURE = Form(
+    "a failure",
+    {
+        **TAGGED,
+        "when": Entry(CONDITION, "condition", "What loses the game.", NEVER, required=True),
+        "for": _FOR,
+        "do": Entry(effects(), "onTriggered", "What it does as it happens.", []),
+    },
+)
+_CHANGE = Form(
+    "a scheduled change",
+    {
+        "day": Entry(COUNT, "", "The day it comes on. The first is day 0."),
+        "tick": Entry(COUNT, "", "How many ticks into that day."),
+        "if": Entry(CONDITION, "condition", "It is lost if this does not hold then.", ALWAYS),
+        "do": Entry(effects(), "effects", "What happens.", [], required=True),
+    },
+)
+_ARRIVALS = Form(
+    "the arrivals",
+    {
+        "every": Entry(POSITIVE, "everyTicks", "The ticks from one guest to the next.", 5),
+        "most": Entry(COUNT, "maxActiveGuests", "Nobody arrives while this many are here.", 200),
+    },
+)
+_LIMITS = Form(
+    "the limits",
+    {
+        "buildings": Entry(table(COUNT), "", "By id, the most there may be."),
+        "staff": Entry(table(COUNT), "", "By role, the most there may be."),
+    },
+)
+
+
+def _finish_migration(fields: Fields, made: Json, site: Site) -> None:
+    made["steps"] = []
+    for key, op, field, shape in (
+        ("renamed", "remap", "map", dict),
+        ("removed", "remove", "ids", list),
+        ("instead", "default", "id", str),
+    ):
+        for name, value in fields.section(key).items():
+            site.inside(name, ("steps", len(made["steps"])), fields[key].at(name))
+            made["steps"].append({"op": op, "domain": _DOMAINS[name], field: shape(value)})
+
+
+_MIGRATION = Form(
+    "a migration",
+    {
+        "from": Entry(Part(Text()), "fromVersion", "The version whose saves it converts.", "", required=True),
+        "renamed": Entry(table(table(REFERENCE), tuple(_DOMAINS)), "", "Under buildings and so on, each old: new."),
+        "removed": Entry(table(many(REFERENCE), tuple(_DOMAINS)), "", "Under buildings and so on, the ids gone."),
+        "instead": Entry(
+            table(REFERENCE, ("buildings", "guests", "staff", "incidents")), "", "What the removed ones turn into."
+        ),
+    },
+    _finish_migration,
+)
+
+
+def _supply(form: Form, name: str, section: str, site: Site) -> Json:
+    """An entry that the author did not have to write."""
+    inner = replace(site, name=f"{section}.{name}", id=name, trail=("supplied",))
+    return {"id": name} | form.lower(site.source.section(""), inner)
+
+
+def _mentioned_terrain(made: Json) -> set[str]:
+    rules = [rule for entry in made["buildings"] + made["scenery"] for rule in entry["placementRules"]]
+    return {name for rule in rules for name in rule.get("terrainIds", ())}
+
+
+def _finish(source: Fields, made: Json, site: Site) -> None:
+    draft, drawing = site.draft, Drawing(site, made)
+    text = {"nameKey": draft.campaign["titleKey"], "descriptionKey": draft.description_key}
+    made["maps"] = [{"id": "map", "text": text} | drawing.plan(site.inside("map", ("maps", 0), source.at("map")))]
+    wanted = drawing.usual_terrain() | (USUAL_TERRAIN.keys() & _mentioned_terrain(made))
+    for name in sorted(wanted - source["terrain"].written.keys()):
+        traits = dict(zip(("walkable", "buildable", "moveCost"), USUAL_TERRAIN[name], strict=True))
+        made["terrain"].append(_supply(TERRAIN, name, "terrain", site) | traits)
+    if not made["guestArchetypes"]:
+        made["guestArchetypes"] = [_supply(GUEST, "guest", "guests", site)]
+
+    inner = replace(site, trail=(*site.trail, "scenarios", 0))
+    scenario = {"id": "scenario", "text": text, "tags": [], "mapId": "map"} | _SCENARIO.lower(source, inner)
+    scenario["buildingPlacements"] = drawing.placements(
+        "building", "buildings", inner.inside("", ("buildingPlacements",), site.place)
+    )
+    scenario["sceneryPlacements"] = drawing.placements(
+        "scenery", "scenery", inner.inside("", ("sceneryPlacements",), site.place)
+    )
+    _add_clock(source, made, scenario, inner)
+    _add_lists(source, made, scenario, inner)
+    made |= {"startScenarioId": "scenario", "scenarios": [scenario]}
+    if "migration" in source:
+        inner = replace(site, trail=()).inside("migration", MIGRATION, source.at("migration"))
+        draft.campaign["migration"] = _MIGRATION.lower(source["migration"], inner)
+
+
+def _add_clock(source: Fields, made: Json, scenario: Json, site: Site) -> None:
+    day, listed = made["ticksPerDay"], source.get("schedule", ())
+    due = sorted((change.get("day", 0) * day + change.get("tick", 0), index) for index, change in enumerate(listed))
+    scenario["scheduledChanges"] = [
+        {"dueTick": tick, "priority": 0}
+        | _CHANGE.lower(listed[n], site.inside("", ("scheduledChanges", at), listed.at(n)))
+        for at, (tick, n) in enumerate(due)
+    ]
+    scenario["timeLimitTicks"] = source["days"] * day if "days" in source else None
+    scenario["timeLimitFailureId"] = _OUT_OF_TIME if "days" in source else None
+    if "days" in source and _OUT_OF_TIME not in source["failures"].written:
+        made["failures"].append(_supply(_FAILURE, _OUT_OF_TIME, "failures", site))
+
+
+def _add_lists(source: Fields, made: Json, scenario: Json, site: Site) -> None:
+    faults, locked, buildings = site.draft.faults, source.get("locked", ()), source["buildings"].written
+    for index, name in enumerate(locked):
+        if name not in buildings:
+            faults.add("unknown_reference", locked.at(index), f'no building "{name}".{faults.suggest(name, buildings)}')
+    scenario["unlockedContent"] = [{"kind": "building", "id": name} for name in buildings if name not in locked]
+    scenario["objectiveIds"] = [entry["id"] for entry in made["objectives"]]
+    scenario["failureIds"] = sorted(entry["id"] for entry in made["failures"])
+    shares = {e["id"]: source["guests"].section(e["id"]).get("share", 1) for e in made["guestArchetypes"]}
+    site.inside("", ("guestSpawning", "pool"), source.at("guests"))
+    scenario["guestSpawning"]["pool"] = [{"archetypeId": name, "weight": n} for name, n in shares.items() if n]
+    for key, field in (("buildings", "buildingLimits"), ("staff", "staffLimits")):
+        most = source.section("limits").section(key)
+        scenario[field] = [{"definitionId": name, "maximum": most[name]} for name in sorted(most)]
+        for index, name in enumerate(sorted(most)):
+            site.inside("", (field, index), most.key_at(name))
+
+
+def _usual_arrivals(site: Site) -> Any:
+    return _ARRIVALS.lower(site.source.section(""), site)
+
+
+_SCENARIO = Form(
+    "a scenario",
+    {
+        "cash": Entry(MONEY, "startingCashCents", "What the player starts with.", 100_000),
+        "arrivals": Entry(_ARRIVALS.part, "guestSpawning", "How fast guests come, and how many fit.", _usual_arrivals),
+        "enacted": Entry(IDS, "activePolicyIds", "The policies in force from the start.", []),
+        "tie": Entry(
+            word("objectives_win", "failure_wins"),
+            "resolutionPrecedence",
+            "If the game is won and lost in one tick.",
+            "objectives_win",
+        ),
+    },
+)
+
+GAME = Form(
+    "a world",
+    {
+        "catalogue": Entry(Part(Text()), "", "A file of sections that several worlds share. Entries here add to it."),
+        "map": Entry(Part(Code()), "", 'After "|", a line for each row and a character for each cell.', required=True),
+        **{name: entry._replace(to="") for name, entry in _SCENARIO.entries.items()},
+        "day": Entry(POSITIVE, "ticksPerDay", "The ticks in a day.", 120),
+        "days": Entry(POSITIVE, "", f'The game is lost, to "{_OUT_OF_TIME}", after this many.'),
+        "batch": Entry(POSITIVE, "maxTicksPerAction", "The most ticks that one move may take.", 1000),
+        "objectives": Entry(_OBJECTIVE.by_id(), "objectives", "By id. The game is won once all are met."),
+        "failures": Entry(_FAILURE.by_id(), "failures", "By id. Any one loses the game."),
+        "locked": Entry(IDS, "", "The buildings that can't be built until an effect unlocks them."),
+        "limits": Entry(_LIMITS.part, "", "The most there may be of some buildings and staff."),
+        "schedule": Entry(many(_CHANGE.part), "", "What happens at fixed times."),
+        **SECTIONS,
+        "migration": Entry(_MIGRATION.part, "", "Converts saves whose buildings and so on are gone or renamed."),
+    },
+    _finish,
+)

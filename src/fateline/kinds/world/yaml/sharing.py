@@ -1,0 +1,77 @@
+"""The catalogues: the sections that several worlds can share, and how a world's own entries are laid over them."""
+
+from collections.abc import Iterable
+
+from fateline.authoring.draft import Draft
+from fateline.authoring.forms import Entry, Form
+from fateline.authoring.reader import read_file
+from fateline.authoring.shapes import Fields
+from fateline.authoring.source import SourcePosition
+from fateline.authoring.tree import MapNode
+from fateline.kinds.world.yaml import guests, things
+from fateline.kinds.world.yaml.drawing import LEGEND, USUAL_TERRAIN, ZONE
+from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, METERS
+
+SECTIONS = {
+    "terrain": Entry(things.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(USUAL_TERRAIN)}.", []),
+    "scenery": Entry(things.SCENERY.by_id(), "scenery", "By id. It blocks nothing, and only the map places it.", []),
+    "needs": Entry(guests.NEED.by_id(), "needs", "By id. High is good, and they drain each tick.", []),
+    "conditions": Entry(guests.CONDITION.by_id(), "guestConditions", "By id. Meters that only effects move.", []),
+    "opinions": Entry(guests.OPINION.by_id(), "opinions", "By id. The same, around a neutral middle.", []),
+    "tastes": Entry(guests.TASTE.by_id(), "preferences", "By id. Hidden likings for tags.", []),
+    "products": Entry(things.PRODUCT.by_id(), "products", "By id.", []),
+    "buildings": Entry(things.BUILDING.by_id(), "buildings", "By id.", []),
+    "guests": Entry(guests.GUEST.by_id(), "guestArchetypes", "The kinds of guest, by id. One plain kind if left out."),
+    "staff": Entry(things.ROLE.by_id(), "staffRoles", "The roles, by id.", []),
+    "incidents": Entry(things.INCIDENT.by_id(), "incidents", "By id.", []),
+    "policies": Entry(things.POLICY.by_id(), "policies", "By id. Effects enact and repeal them.", []),
+    "achievements": Entry(things.ACHIEVEMENT.by_id(), "achievements", "By id.", []),
+    "zones": Entry(ZONE.by_id(), "", "Named parts of the map, by id."),
+    "legend": Entry(LEGEND, "", "What each character of the map stands for."),
+}
+_CATALOGUE = Form("a catalogue", SECTIONS).record
+_RESERVED = ("cash", "queue", "stock", *BUILDING_METERS, *COUNTERS)
+
+
+def with_catalogue(source: Fields, draft: Draft) -> Fields:
+    """The source with its catalogue under it, and every section in order of id."""
+    shared = source.section("")
+    if "catalogue" in source:
+        path = draft.folder / source["catalogue"]
+        if not path.is_file():
+            draft.faults.add("unreadable_file", source.at("catalogue"), f"there is no file {path}.")
+        elif (tree := read_file(path, draft.faults)) is not None:
+            draft.mark(("catalogue",), tree.place)
+            shared = _CATALOGUE.read(tree, draft.faults) or shared
+        if not shared:
+            draft.faults.raise_any()  # Everything that names one of its entries would be blamed too.
+    whole = _laid_over([source])
+    for name in (*SECTIONS, "objectives", "failures"):
+        layers = [shared.section(name), source.section(name)]
+        section = whole[name] = _laid_over(layers)
+        for key in section if name != "legend" else ():
+            section[key] = _laid_over(layer[key] for layer in layers if key in layer)
+    _check_meter_names(whole, draft)
+    return whole
+
+
+def _laid_over(layers: Iterable[Fields]) -> Fields:
+    merged = Fields()
+    merged.node = MapNode(SourcePosition(), {}, {})
+    for layer in layers:
+        merged.update(layer)
+        merged.node = MapNode(
+            layer.node.place, merged.node.values | layer.node.values, merged.node.keys | layer.node.keys
+        )
+    merged.node.values = dict(sorted(merged.node.values.items()))
+    return merged
+
+
+def _check_meter_names(source: Fields, draft: Draft) -> None:
+    """Effects name a meter by its id alone."""
+    taken = set(_RESERVED)
+    for section in map(source.section, METERS):
+        for name in section.written:
+            if name in taken:
+                draft.faults.add("duplicate_id", section.key_at(name), f'"{name}" already means something. Rename it.')
+            taken.add(name)

@@ -1,0 +1,202 @@
+"""Where sessions are kept: as live values when there is no persistence, else in it, behind a bounded cache."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import AsyncIterator, Sequence
+from typing import Protocol
+
+import msgspec
+
+from fateline.core.canonical import canonical
+from fateline.core.engine import PureEngine
+from fateline.core.envelope import Head, head_data, shaped
+from fateline.core.reasons import GameError
+from fateline.core.saves import restore
+from fateline.core.state import GameState, Log
+from fateline.sessions.errors import stored
+from fateline.sessions.ports import Persistence, SessionRecord
+from fateline.sessions.turns import Turn, from_records, to_records, turn_of
+
+PAGE = 250
+"""Turns that are read at a time, so that other games move while a long one is being read."""
+
+
+class Origin(msgspec.Struct, frozen=True):
+    """What is fixed when a session is created."""
+
+    session_id: str
+    profile_id: str | None
+    audience: str
+    sealed: bool
+    created_at: str
+
+    def bucket_key(self, seed: str) -> str:
+        return self.profile_id or seed
+
+
+class Session(msgspec.Struct):
+    """One revision of a session. Only `attempts` ever changes; the log in `state` may be unread."""
+
+    origin: Origin
+    state: GameState
+    replay_compatible: bool
+    revision: int
+    last_turn: int
+    updated_at: str
+    attempts: int = 0
+
+    def moved_to(self, state: GameState, last_turn: int, now: str) -> "Session":
+        return Session(self.origin, state, self.replay_compatible, self.revision + 1, last_turn, now, self.attempts)
+
+    @property
+    def undo_at(self) -> int | None:
+        return self.last_turn - 1 if self.last_turn and self.replay_compatible and not self.origin.sealed else None
+
+
+class SessionRepository(Protocol):
+    """The caller holds the session's lock."""
+
+    def cached(self, session_id: str) -> Session | None:
+        """The session as this process last knew it, without asking storage."""
+
+    async def current(self, session_id: str) -> Session:
+        """The latest revision. Raises `unknown_session`."""
+
+    async def write(self, session: Session, turns: Sequence[Turn], joined: object = None) -> None: ...
+
+    async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]: ...
+
+    async def resumable(self, profile_id: str) -> dict[str, str]:
+        """For each campaign, the session that the profile played last, unless it has ended."""
+
+
+class MemoryRepository:
+    def __init__(self) -> None:
+        self._sessions: dict[str, Session] = {}
+        self._turns: dict[str, list[Turn]] = defaultdict(list)
+        self._last_played: dict[str, dict[str, Session]] = defaultdict(dict)
+
+    def cached(self, session_id: str) -> Session | None:
+        return self._sessions.get(session_id)
+
+    async def current(self, session_id: str) -> Session:
+        if session_id not in self._sessions:
+            raise GameError("unknown_session")
+        return self._sessions[session_id]
+
+    async def write(self, session: Session, turns: Sequence[Turn], joined: object = None) -> None:
+        origin = session.origin
+        if session.revision == 0 and origin.session_id in self._sessions:
+            raise GameError("concurrent_modification")
+        self._sessions[origin.session_id] = session
+        self._turns[origin.session_id] += turns
+        if origin.profile_id is not None:
+            self._last_played[origin.profile_id][session.state.campaign_id] = session
+
+    async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]:
+        return self._turns[session_id][start:stop]
+
+    async def resumable(self, profile_id: str) -> dict[str, str]:
+        played = self._last_played.get(profile_id, {}).items()
+        return {campaign_id: each.origin.session_id for campaign_id, each in played if each.state.status == "active"}
+
+
+class PersistentRepository:
+    def __init__(self, engine: PureEngine, persistence: Persistence, cache_limit: int) -> None:
+        self._engine = engine
+        self._persistence = persistence
+        self._cache_limit = cache_limit
+        self._cache: OrderedDict[str, Session] = OrderedDict()
+
+    def cached(self, session_id: str) -> Session | None:
+        return self._cache.get(session_id)
+
+    async def current(self, session_id: str) -> Session:
+        # Another process may have moved the session, so the cache only saves decoding here.
+        record = await stored(self._persistence.get_session, session_id)
+        if record is None:
+            raise GameError("unknown_session")
+        session = self._cache.get(session_id)
+        if session is None or session.revision != record.revision:
+            session = await self._opened(record)
+        self._remember(session)
+        return session
+
+    async def write(self, session: Session, turns: Sequence[Turn], joined: object = None) -> None:
+        # A write that fails or is cancelled may still have landed, so until it succeeds the cache holds nothing.
+        self._cache.pop(session.origin.session_id, None)
+        length = session.state.log.length
+        await stored(self._persistence.put_session, self._record(session), to_records(turns, length), joined)
+        self._remember(session)
+
+    async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]:
+        if stop - start > PAGE:
+            return [turn async for page in pages(self, session_id, start, stop) for turn in page]
+        return from_records(await stored(self._persistence.get_turns, session_id, start, stop), start, stop)
+
+    async def resumable(self, profile_id: str) -> dict[str, str]:
+        records = await stored(self._persistence.latest_sessions, profile_id)
+        return {record.campaign_id: record.session_id for record in records if record.status == "active"}
+
+    def _remember(self, session: Session) -> None:
+        # The log is in storage, so the cache drops it and a long game takes no more memory than a short one.
+        session.state = msgspec.structs.replace(session.state, log=Log(session.state.log.length))
+        self._cache[session.origin.session_id] = session
+        self._cache.move_to_end(session.origin.session_id)
+        if len(self._cache) > self._cache_limit:
+            self._cache.popitem(last=False)
+
+    def _record(self, session: Session) -> SessionRecord:
+        origin, state = session.origin, session.state
+        campaign = self._engine.campaign(state)
+        return SessionRecord(
+            session_id=origin.session_id,
+            campaign_id=state.campaign_id,
+            campaign_version=state.campaign_version,
+            status=state.status,
+            kind_version=campaign.kind.version,
+            head=canonical(head_data(campaign, state)),
+            log_length=state.log.length,
+            last_turn=session.last_turn,
+            revision=session.revision,
+            attempts=session.attempts,
+            replay_compatible=session.replay_compatible,
+            sealed=origin.sealed,
+            audience=origin.audience,
+            profile_id=origin.profile_id,
+            created_at=origin.created_at,
+            updated_at=session.updated_at,
+        )
+
+    async def _opened(self, record: SessionRecord) -> Session:
+        try:
+            head = shaped(msgspec.json.decode(record.head), Head)
+        except msgspec.DecodeError as error:
+            raise GameError("invalid_state", "the stored session can't be read") from error
+        loaded = restore(self._engine.content, head, Log(record.log_length), record.kind_version)
+        state = loaded.state
+        session = Session(
+            Origin(record.session_id, record.profile_id, record.audience, record.sealed, record.created_at),
+            state,
+            record.replay_compatible and loaded.replay_compatible,
+            record.revision,
+            record.last_turn,
+            record.updated_at,
+            record.attempts,
+        )
+        if state.log.length > record.log_length:
+            # The migration was logged, and its entry must be stored before any other can follow it.
+            session.revision += 1
+            await self.write(session, [turn_of(self._engine.campaign(state), state, (), None)])
+        return session
+
+
+async def whole_state(ledger: SessionRepository, session: Session) -> GameState:
+    """A session's state with all of its log."""
+    paged = pages(ledger, session.origin.session_id, 1, session.state.log.length + 1)
+    entries = [turn.entry async for page in paged for turn in page if turn.entry]
+    return msgspec.structs.replace(session.state, log=Log.of(entries))
+
+
+async def pages(ledger: SessionRepository, session_id: str, start: int, stop: int) -> AsyncIterator[Sequence[Turn]]:
+    for first in range(start, stop, PAGE):
+        yield await ledger.turns(session_id, first, min(first + PAGE, stop))

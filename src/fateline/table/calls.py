@@ -1,0 +1,77 @@
+"""A request as a handler sees it: authenticated, permitted and decoded, whichever transport brought it."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from fateline.table.access import require
+from fateline.table.parts import Parts
+from fateline.table.protocol.problems import refusal
+from fateline.table.protocol.routes import Route
+from fateline.table.protocol.table import Member, Person
+from fateline.table.room import Room
+from fateline.table.rooms import Rooms
+from fateline.table.store.records import Credential, Principal, TableRecord
+
+
+@dataclass(slots=True)
+class Call:
+    parts: Parts
+    rooms: Rooms
+    route: Route
+    params: Mapping[str, str]
+    credential: Credential | None = None
+    known_table: TableRecord | None = None
+    cookie: str | None = None
+    """The cookie that it came with, if that is its credential."""
+    is_from_this_site: bool = False
+    body: Any = None
+    query: Any = None
+    new_cookie: str | None = None
+    """What a handler wants the cookie set to. The empty text removes it."""
+
+    @property
+    def locale(self) -> str | None:
+        return getattr(self.query, "locale", None)
+
+    @property
+    def principal(self) -> Principal:
+        if self.credential is None:
+            raise refusal("unauthenticated")
+        return self.credential.principal
+
+    @property
+    def table(self) -> TableRecord:
+        """The table in the path, as it was when the request arrived."""
+        if self.known_table is None:
+            raise refusal("not_found")
+        return self.known_table
+
+    @property
+    def member(self) -> Member:
+        return self.member_at(self.table)
+
+    @property
+    def author(self) -> Person:
+        """The caller by the name that the table knows, since a socket's credential keeps the one it began with."""
+        known = self.table.member(self.principal.id) or self.principal
+        return Person(known.id, known.name)
+
+    def member_at(self, table: TableRecord) -> Member:
+        member = table.member(self.principal.id)
+        if member is None:
+            raise refusal("not_found")
+        return member
+
+    def check(self, table: TableRecord) -> None:
+        """Refuse unless the caller may change the table as it is now."""
+        require(self.route.access, self.principal, table, self.params)
+        if table.closed:
+            raise refusal("table_closed")
+
+    def room(self) -> AbstractAsyncContextManager[Room]:
+        return self.rooms.at(self.table)
+
+
+Handler = Callable[[Call], Awaitable[Any]]

@@ -1,0 +1,63 @@
+"""Passing the game host's traces on to the sockets that may see them."""
+
+from collections import OrderedDict
+
+from msgspec.structs import replace
+
+from fateline.table.access import may_debug
+from fateline.table.listeners import frame_text
+from fateline.table.parts import Parts
+from fateline.table.protocol.debug import AiEntry, AiTrace, AiTurn
+from fateline.table.protocol.frames import AiDebugFrame
+from fateline.table.rooms import Rooms
+
+_MOST_ENTRIES = 32
+"""In one frame. A client fetches the turn to fill the gap."""
+_REMEMBERED_TURNS = 1000
+
+
+class DebugFeed:
+    def __init__(self, parts: Parts, rooms: Rooms) -> None:
+        self._parts = parts
+        self._rooms = rooms
+        self._waiting: dict[str, dict[str, None]] = {}
+        self._sent: OrderedDict[tuple[str, str], tuple[AiTurn, int]] = OrderedDict()
+
+    def traced(self, table_id: str, turn_id: str) -> None:
+        if self._rooms.watched(table_id):
+            if table_id not in self._waiting:
+                self._parts.spawn(self._drain(table_id))
+            self._waiting.setdefault(table_id, {})[turn_id] = None
+
+    async def _drain(self, table_id: str) -> None:
+        waiting = self._waiting[table_id]
+        try:
+            while waiting and self._parts.traces:
+                turn_id = next(iter(waiting))
+                del waiting[turn_id]
+                if trace := await self._parts.traces.trace(table_id, turn_id):
+                    await self._forward(table_id, trace)
+        finally:
+            del self._waiting[table_id]
+
+    async def _forward(self, table_id: str, trace: AiTrace) -> None:
+        watched, key = self._rooms.watched(table_id), (table_id, trace.turn.id)
+        summary, last = self._sent.get(key, (None, 0))
+        new = [entry for entry in trace.entries if entry.number > last][-_MOST_ENTRIES:]
+        if watched is None or (summary == trace.turn and not new):
+            return
+        self._sent[key] = trace.turn, new[-1].number if new else last
+        if len(self._sent) > _REMEMBERED_TURNS:
+            self._sent.popitem(last=False)
+        text = frame_text(AiDebugFrame(AiTrace(trace.turn, tuple(map(self._cut, new)))))
+        async with self._rooms.at(watched.table) as room:
+            await room.refresh()  # Another process may just have lowered a role.
+            for listener in room.listeners if trace.turn.session_id == room.table.session_id else ():
+                if may_debug(room.table, room.table.member(listener.member_id)):
+                    listener.push(text)
+
+    def _cut(self, entry: AiEntry) -> AiEntry:
+        encoded, most = entry.text.encode(), self._parts.limits.debug_entry_bytes
+        if len(encoded) <= most:
+            return entry
+        return replace(entry, text=encoded[:most].decode(errors="ignore"), truncated=True)

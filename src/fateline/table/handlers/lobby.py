@@ -1,0 +1,90 @@
+"""The shelf, and opening a table."""
+
+from fateline.sessions.results import SessionHandle
+from fateline.table.calls import Call
+from fateline.table.handlers.operations import list_campaigns, list_saves, loaded, new_game, owned
+from fateline.table.handlers.signing_in import LISTED_TABLES, renew_cookie
+from fateline.table.presenting import PAUSED, shelf_of
+from fateline.table.protocol.problems import refusal
+from fateline.table.protocol.replies import Done, Shelf, Tables, TableSummary
+from fateline.table.protocol.table import Member, SessionChanged, Settings
+from fateline.table.room import switched
+from fateline.table.store.records import TableRecord
+from fateline.table.store.store import Taken
+from fateline.table.tokens import new_id
+
+
+async def health(call: Call) -> Done:
+    await call.parts.store.read(lambda reader: reader.table(""))
+    return Done()
+
+
+async def shelf(call: Call) -> Shelf:
+    await renew_cookie(call)
+    catalog, saves, tables = await list_campaigns(call), await list_saves(call), await list_tables(call)
+    sealed, watch = call.parts.sessions.sealed, call.parts.watch
+    return shelf_of(call.principal.person, catalog, saves, tables.tables, sealed=sealed, watch=watch)
+
+
+async def list_tables(call: Call) -> Tables:
+    tables = await call.parts.store.read(lambda reader: reader.tables_of(call.principal.id, LISTED_TABLES))
+    return Tables(tuple(summary(call, table) for table in tables))
+
+
+async def open_table(call: Call) -> TableSummary:
+    asked = call.body
+    if [asked.campaign_id, asked.session_id, asked.save_id].count(None) != 2:
+        raise refusal("invalid_request", "Give one of campaignId, sessionId and saveId.")
+    if asked.campaign_id is not None:
+        return await _opened(call, await new_game(call, asked.campaign_id, asked.seed))
+    if asked.seed is not None:
+        raise refusal("invalid_request", "Only a new game takes a seed.")
+    if asked.save_id is not None:
+        return await _opened(call, await loaded(call, asked.save_id))
+    return await continued(call, await owned(call, asked.session_id))
+
+
+async def continued(call: Call, session_id: str) -> TableSummary:
+    return await _at_table(call, session_id) or await _opened(
+        call, await call.parts.sessions.resume_session(session_id)
+    )
+
+
+def summary(call: Call, table: TableRecord) -> TableSummary:
+    game, role = (table.campaign_id, table.kind_id, table.session_id), call.member_at(table).role
+    return TableSummary(table.table_id, *game, role, table.members, table.ended, table.closed, table.updated_at)
+
+
+async def _opened(call: Call, handle: SessionHandle) -> TableSummary:
+    me, session_id = call.principal, handle.session_id
+    bare = TableRecord(
+        table_id=new_id(),
+        seq=0,
+        scene_seq=0,
+        stamp=0,
+        session_id=session_id,
+        session_revision=handle.revision,
+        campaign_id=handle.campaign_id,
+        kind_id=handle.kind_id,
+        ended=False,
+        closed=False,
+        members=(Member(me.id, me.name, "owner", ()),),
+        settings=Settings(allow_preview=call.body.allow_preview, debug_for_players=False),
+        clock=PAUSED,
+        updated_at="",
+    )
+    change = switched(bare, call.parts.now(), me.person, SessionChanged("start", session_id), handle)
+    try:
+        await call.parts.store.write(lambda writer: writer.open_table(change), change.after)
+    except Taken:  # Another request has just opened one for this session.
+        if found := await _at_table(call, session_id):
+            return found
+        raise refusal("session_at_table") from None
+    return summary(call, change.after)
+
+
+async def _at_table(call: Call, session_id: str) -> TableSummary | None:
+    table = await call.parts.store.read(lambda reader: reader.table_at(session_id))
+    if table is not None and table.member(call.principal.id) is None:
+        raise refusal("session_at_table")
+    return None if table is None else summary(call, table)

@@ -1,0 +1,107 @@
+"""The thirteen operations, on the caller's own sessions and saves. Anyone else's are unknown."""
+
+from fateline.core.reasons import GameError
+from fateline.core.results import PlayerView
+from fateline.core.scene import Scene
+from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
+from fateline.table.calls import Call
+from fateline.table.protocol.problems import refusal
+from fateline.table.protocol.replies import Done
+
+MOST_SAVES = 1000
+
+
+async def list_campaigns(call: Call) -> Catalog:
+    return await call.parts.sessions.list_campaigns(call.principal.id, locale=call.locale)
+
+
+async def list_saves(call: Call) -> tuple[SaveSummary, ...]:
+    return await call.parts.sessions.list_saves(call.principal.id, locale=call.locale)
+
+
+async def create_session(call: Call) -> SessionHandle:
+    return await new_game(call, call.body.campaign_id, call.body.seed)
+
+
+async def get_scene(call: Call) -> Scene:
+    return await call.parts.sessions.get_scene(await _session(call), locale=call.locale)
+
+
+async def get_view(call: Call) -> PlayerView:
+    return await call.parts.sessions.get_view(await _session(call), locale=call.locale)
+
+
+async def get_strings(call: Call) -> dict[str, str]:
+    return await call.parts.sessions.get_strings(await _session(call), locale=call.locale)
+
+
+async def resume_session(call: Call) -> SessionHandle:
+    session_id = await _free_session(call)
+    return await call.parts.sessions.resume_session(session_id, transcript=call.body.transcript, locale=call.locale)
+
+
+async def preview_action(call: Call) -> MoveResult:
+    move = call.body
+    return await call.parts.sessions.preview_action(
+        await _session(call), move.action_id, move.params, locale=call.locale
+    )
+
+
+async def submit_action(call: Call) -> MoveResult:
+    session_id, move = await _free_session(call), call.body
+    return await call.parts.sessions.submit_action(
+        session_id, move.action_id, move.params, expected_revision=move.expected_revision, locale=call.locale
+    )
+
+
+async def save_game(call: Call) -> SaveSummary:
+    return await saved(call, await _session(call))
+
+
+async def branch_session(call: Call) -> SessionHandle:
+    return await call.parts.sessions.branch_session(await _session(call), call.body.at_action_count, locale=call.locale)
+
+
+async def load_game(call: Call) -> SessionHandle:
+    return await loaded(call, call.params["save"])
+
+
+async def delete_save(call: Call) -> Done:
+    await call.parts.sessions.delete_save(call.principal.id, call.params["save"], call.query.saved_at)
+    return Done()
+
+
+async def new_game(call: Call, campaign_id: str, seed: str | None = None) -> SessionHandle:
+    sessions = call.parts.sessions
+    if sessions.sealed and seed is not None:
+        raise GameError("session_sealed")
+    return await sessions.create_session(campaign_id, seed, profile_id=call.principal.id, locale=call.locale)
+
+
+async def saved(call: Call, session_id: str) -> SaveSummary:
+    if await call.parts.store.read(lambda reader: reader.count_saves(call.principal.id)) >= MOST_SAVES:
+        raise refusal("too_many_saves")
+    return await call.parts.sessions.save_game(session_id, call.body.name, locale=call.locale)
+
+
+async def loaded(call: Call, save_id: str) -> SessionHandle:
+    if await call.parts.store.read(lambda reader: reader.save_owner(save_id)) != call.principal.id:
+        raise GameError("unknown_save")
+    return await call.parts.sessions.load_game(save_id, locale=call.locale)
+
+
+async def owned(call: Call, session_id: str) -> str:
+    if await call.parts.store.read(lambda reader: reader.session_owner(session_id)) != call.principal.id:
+        raise GameError("unknown_session")
+    return session_id
+
+
+async def _session(call: Call) -> str:
+    return await owned(call, call.params["session"])
+
+
+async def _free_session(call: Call) -> str:
+    session_id = await _session(call)
+    if await call.parts.store.read(lambda reader: reader.table_at(session_id)):
+        raise refusal("session_at_table")
+    return session_id

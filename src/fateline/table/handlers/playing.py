@@ -1,0 +1,188 @@
+"""Moves, ticks and chat, and pointing a table at another session."""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from msgspec.structs import replace
+
+from fateline.sessions.errors import warning
+from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
+from fateline.table.calls import Call
+from fateline.table.handlers.operations import loaded, new_game, saved
+from fateline.table.presenting import (
+    CLOCKED_KIND,
+    PAUSED,
+    TICK,
+    acted,
+    action_reply,
+    may_preview,
+    outcome_of,
+    preview_reply,
+)
+from fateline.table.protocol.problems import Refusal, refusal
+from fateline.table.protocol.replies import ActionReply, ChatReply, PreviewReply, TickReply
+from fateline.table.protocol.requests import Move, TableMove
+from fateline.table.protocol.table import AnyEvent, Clock, Entry, Said, SessionChanged, Snapshot
+from fateline.table.room import Room
+from fateline.table.store.records import Change, Receipt, TableRecord, changed
+from fateline.table.store.rules import chat_text, fingerprint
+from fateline.table.store.store import Taken
+
+
+async def act(call: Call) -> ActionReply:
+    asked: TableMove = call.body
+    content = fingerprint("action", asked.scene_seq, asked.action_id, asked.params or {}, asked.run)
+    receipt = Receipt(call.principal.id, asked.client_id, content)
+
+    def check(table: TableRecord) -> None:
+        call.check(table)
+        if call.principal.table_id is not None and asked.run not in call.member_at(table).runs:
+            raise refusal("not_seated")
+        _require_current(call, table)
+
+    def describe(table: TableRecord, before: SessionHandle, move: MoveResult) -> Change:
+        notice = acted(before, asked.action_id, move)
+        return _moved(call, table, move, notice, receipt=replace(receipt, outcome=outcome_of(move)))
+
+    async with call.room() as room:
+        # A repeated request is stale or breaks a unique key, so a move that goes through never looks for a receipt.
+        try:
+            move, change = await room.move(asked, call.locale, check, describe)
+        except Taken:
+            move, change, refused = None, None, refusal("idempotency_conflict")
+        except Refusal as error:
+            move, change, refused = None, None, error
+        if change is None and (earlier := await _earlier(call, receipt)) and earlier[1].outcome:
+            await room.refresh()
+            return action_reply(earlier[1].outcome, earlier[0].seq, await room.snapshot(call.locale), duplicate=True)
+        if move is None:
+            raise await _explained(call, room, refused)
+        seq = change.entries[0].seq if change else None
+        return action_reply(outcome_of(move), seq, await room.snapshot(call.locale))
+
+
+async def tick(call: Call) -> TickReply:
+    def check(table: TableRecord) -> None:
+        _require_clock(call, table)
+        clock = table.clock
+        if not clock.speed or (clock.driver_id, clock.clock_id) != (call.principal.id, call.body.clock_id):
+            raise refusal("not_driving")
+
+    async with call.room() as room:
+        asked = Move(TICK, {"ticks": call.body.ticks})
+        move, _ = await room.move(asked, call.locale, check, lambda table, _, move: _moved(call, table, move))
+        return TickReply(move.ok, move.error, room.table.stamp)
+
+
+async def set_clock(call: Call) -> TickReply:
+    def decide(table: TableRecord) -> Change:
+        _require_clock(call, table)
+        clock = PAUSED if table.ended else Clock(call.body.speed, call.principal.id, call.body.clock_id)
+        return changed(table, call.parts.now(), None, clock=clock)
+
+    async with call.room() as room:
+        table = (await room.revise(decide)).after
+    return TickReply(not table.ended, warning("session_ended") if table.ended else None, table.stamp)
+
+
+async def preview(call: Call) -> PreviewReply:
+    table, asked = call.table, call.body
+    call.check(table)
+    if not may_preview(table.settings, table.kind_id, asked.action_id):
+        raise refusal("preview_disabled")
+    move = await call.parts.sessions.preview_action(table.session_id, asked.action_id, asked.params, locale=call.locale)
+    return preview_reply(move, with_scene=asked.scene)
+
+
+async def chat(call: Call) -> ChatReply:
+    text, client_id = chat_text(call.body.body, call.parts.limits), call.body.client_id
+    receipt = Receipt(call.principal.id, client_id, fingerprint("chat", text))
+
+    def decide(table: TableRecord) -> Change:
+        call.check(table)
+        return changed(table, call.parts.now(), call.author, Said(text, client_id), receipt=receipt)
+
+    async with call.room() as room:
+        try:
+            return ChatReply((await room.revise(decide)).entries[0], duplicate=False)
+        except (Taken, Refusal) as error:
+            is_removed = isinstance(error, Refusal) and error.problem.code != "table_closed"
+            if not is_removed and (earlier := await _earlier(call, receipt)):
+                return ChatReply(earlier[0], duplicate=True)
+            raise
+
+
+async def save(call: Call) -> SaveSummary:
+    call.check(call.table)
+    return await saved(call, call.table.session_id)
+
+
+async def load(call: Call) -> Snapshot:
+    return await _switch(call, "load", lambda _: loaded(call, call.body.save_id))
+
+
+async def branch(call: Call) -> Snapshot:
+    sessions = call.parts.sessions
+    return await _switch(call, "branch", lambda at: sessions.branch_session(at.session_id, call.body.at_action_count))
+
+
+async def restart(call: Call) -> Snapshot:
+    return await _switch(call, "restart", lambda table: new_game(call, table.campaign_id))
+
+
+async def _switch(
+    call: Call, cause: Literal["load", "branch", "restart"], start: Callable[[TableRecord], Awaitable[SessionHandle]]
+) -> Snapshot:
+    def check(table: TableRecord) -> None:
+        call.check(table)
+        _require_current(call, table)
+
+    async with call.room() as room:
+        try:
+            check(room.table)
+            handle = await start(room.table)
+            await room.switch(SessionChanged(cause, handle.session_id), handle, call.author, check)
+        except Refusal as error:
+            await room.refresh()
+            raise await _explained(call, room, error) from None
+        return await room.snapshot(call.locale)
+
+
+def _moved(
+    call: Call, table: TableRecord, move: MoveResult, *events: AnyEvent, receipt: Receipt | None = None
+) -> Change:
+    if move.updated:
+        events = (*events, SessionChanged("update", table.session_id))
+    ended = move.scene.status != "active"
+    fields = {"session_revision": move.revision, "ended": ended, "clock": PAUSED if ended else table.clock}
+    return changed(table, call.parts.now(), call.author, *events, receipt=receipt, **fields)
+
+
+async def _earlier(call: Call, receipt: Receipt) -> tuple[Entry, Receipt] | None:
+    table_id = call.table.table_id
+    found = await call.parts.store.read(lambda reader: reader.receipt(table_id, receipt.member_id, receipt.client_id))
+    if found is not None and found[1].fingerprint != receipt.fingerprint:
+        raise refusal("idempotency_conflict")
+    return found
+
+
+async def _explained(call: Call, room: Room, refused: Refusal) -> Refusal:
+    code, run = refused.problem.code, getattr(call.body, "run", None)
+    if code == "stale_scene":
+        return refusal(code, snapshot=await room.snapshot(call.locale))
+    if code == "not_seated" and run is not None:
+        seat = await call.parts.store.read(lambda reader: reader.seat(call.table.table_id, run))
+        if seat is not None and seat.ended_at is not None:
+            return refusal("seat_ended")
+    return refused
+
+
+def _require_current(call: Call, table: TableRecord) -> None:
+    if call.body.scene_seq != table.scene_seq:
+        raise refusal("stale_scene")
+
+
+def _require_clock(call: Call, table: TableRecord) -> None:
+    call.check(table)
+    if table.kind_id != CLOCKED_KIND:
+        raise refusal("no_clock")

@@ -1,0 +1,85 @@
+"""What every part of the service shares: its ports, its limits and its background work."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from fateline.core.reasons import GameError
+from fateline.sessions.service import Sessions
+from fateline.table.protocol.debug import AiTrace, AiTurn
+from fateline.table.protocol.table import WatchNotice
+from fateline.table.protocol.values import Limits
+from fateline.table.store.signals import Signal
+from fateline.table.store.store import Store
+from fateline.table.timing import Timing, iso
+
+log = logging.getLogger("fateline.play")
+Language = Callable[[str, str], str | None]
+"""From a campaign's id and a locale to the locale whose text that gives, or None for the source language."""
+
+
+class Traces(Protocol):
+    """The game host's record of what AI players thought."""
+
+    async def turns(self, table_id: str, before: str | None, limit: int) -> Sequence[AiTurn]:
+        """A table's newest `limit` turns that are older than the turn `before`, newest first."""
+
+    async def trace(self, table_id: str, turn_id: str) -> AiTrace | None:
+        """None for a turn at any other table."""
+
+
+@dataclass
+class Parts:
+    sessions: Sessions
+    store: Store
+    timing: Timing
+    limits: Limits
+    language: Language
+    traces: Traces | None = None
+    watch: WatchNotice | None = None
+    signing_key: bytes = b""
+    process: str = field(default_factory=lambda: secrets.token_hex(8))
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    _unsent: dict[object, Signal] = field(default_factory=dict)
+    _is_sending: bool = False
+
+    def now(self) -> str:
+        return iso(self.timing.time())
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self._finished)
+
+    def signal(self, signal: Signal, key: object = None) -> None:
+        """Tell the other processes soon. A signal replaces an unsent one with the same key."""
+        if self.store.is_shared:
+            self._unsent.pop(key or signal, None)
+            self._unsent[key or signal] = signal
+            if not self._is_sending:
+                self._is_sending = True
+                self.spawn(self._send())
+
+    async def _send(self) -> None:
+        try:
+            while self._unsent:
+                signals, self._unsent = list(self._unsent.values()), {}
+                await self.store.send(signals)
+        finally:
+            self._is_sending = False
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self.tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            report(error)
+
+
+def report(error: BaseException) -> None:
+    """Log a failure for the operator. An outage needs no traceback."""
+    if isinstance(error, GameError):
+        log.warning("%s", error.__cause__ or error)
+    else:
+        log.error("The server met a fault.", exc_info=error)

@@ -1,0 +1,66 @@
+"""Every way in which the service refuses a request."""
+
+from fateline.core.errors import FatelineError
+from fateline.core.reasons import GameError
+from fateline.table.protocol.replies import Problem
+from fateline.table.protocol.table import Snapshot
+
+PROBLEMS: dict[str, tuple[int, str]] = {
+    "invalid_request": (400, "The request can't be read."),
+    "unknown_host": (400, "This server does not answer to that name. Its operator can add it with --origin."),
+    "unauthenticated": (401, "You are not signed in."),
+    "invalid_grant": (401, "That link has expired or has been used."),
+    "foreign_origin": (403, "The request does not come from this site."),
+    "forbidden": (403, "Your role does not allow that."),
+    "preview_disabled": (403, "This table does not allow previews."),
+    "not_seated": (403, "An AI player must take a seat first, and name its run when it acts."),
+    "not_found": (404, "There is nothing here."),
+    "invalid_invite": (404, "That invitation has expired, has been used up or was withdrawn."),
+    "method_not_allowed": (405, "That method is not allowed here."),
+    "stale_scene": (409, "The game has moved on. Look at the new scene and choose again."),
+    "idempotency_conflict": (409, "That clientId has been used for something else."),
+    "session_at_table": (409, "That session is being played at a table."),
+    "table_closed": (409, "This table is closed."),
+    "table_full": (409, "This table is full."),
+    "too_many_saves": (409, "You have too many saves. Delete some first."),
+    "fixed_role": (409, "That member's role can't be changed."),
+    "seat_ended": (409, "That run's seat has ended."),
+    "seat_taken": (409, "That run belongs to another AI player."),
+    "no_clock": (409, "This kind of game has no clock."),
+    "not_driving": (409, "The clock is paused, or another page drives it."),
+    "too_large": (413, "The request is too large."),
+    "not_json": (415, "Send the body as application/json."),
+    "rate_limited": (429, "Too many requests. Wait a moment."),
+    "internal_error": (500, "The server met a fault, and has logged it."),
+}
+_GAME_STATUSES = {
+    "invalid_argument": 400,
+    "invalid_branch_point": 400,
+    "session_sealed": 403,
+    "unknown_campaign": 404,
+    "unknown_save": 404,
+    "unknown_session": 404,
+    "storage_failure": 503,
+}
+_RETRYABLE = {"rate_limited", "storage_failure", "concurrent_modification"}
+
+
+class Refusal(FatelineError):
+    """An answer from 400 up. Its message is safe to send, so it never quotes another exception."""
+
+    def __init__(self, status: int, code: str, message: str, snapshot: Snapshot | None = None) -> None:
+        super().__init__(code)
+        self.status = status
+        self.problem = Problem(code, message, code in _RETRYABLE)
+        self.snapshot = snapshot
+
+
+def refusal(code: str, detail: str = "", snapshot: Snapshot | None = None) -> Refusal:
+    status, message = PROBLEMS[code]
+    return Refusal(status, code, f"{message} {detail}".strip(), snapshot)
+
+
+def refusal_of(error: GameError) -> Refusal:
+    status = _GAME_STATUSES.get(error.code, 409)
+    # Only the detail of a bad argument is sure to name nothing hidden, such as a scene or a variable.
+    return Refusal(status, error.code, str(GameError(error.code, error.detail if status == 400 else "")))

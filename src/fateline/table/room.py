@@ -1,0 +1,282 @@
+"""One table in one process: the only place that builds snapshots, and that passes changes on to sockets.
+
+The database has the last word. A room only saves reading again what it has seen, and takes turns under a lock, so
+that its sockets get each entry once and in order.
+"""
+
+import asyncio
+import random
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from fateline.core.reasons import GameError
+from fateline.sessions.errors import Conflict, SessionError
+from fateline.sessions.results import MoveResult, SessionHandle, after_move
+from fateline.table.access import may_watch
+from fateline.table.company import Company
+from fateline.table.listeners import Listener, frame_text
+from fateline.table.parts import Parts
+from fateline.table.presenting import PAUSED, snapshot_of
+from fateline.table.protocol.frames import Close, EntryFrame, ResyncFrame
+from fateline.table.protocol.problems import Refusal, refusal
+from fateline.table.protocol.requests import Move, Nothing
+from fateline.table.protocol.table import Entry, Person, Said, SessionChanged, Snapshot
+from fateline.table.scenes import Rendering
+from fateline.table.store.records import Change, TableRecord, changed
+from fateline.table.store.store import Revision, Taken, Writer
+
+T = TypeVar("T")
+Check = Callable[[TableRecord], object]
+Describe = Callable[[TableRecord, SessionHandle, MoveResult], Change]
+_TRIES = 16
+_MOST_LOCALES = 32
+_LONGEST_WAIT = 0.05
+
+
+class Room:
+    """Hold `lock` for every coroutine here."""
+
+    def __init__(self, parts: Parts, table: TableRecord) -> None:
+        self._parts = parts
+        self.table = table
+        self.lock = asyncio.Lock()
+        self.users = 0
+        self.listeners: set[Listener] = set()
+        self.company = Company(parts, table.table_id, self.listeners)
+        self.changed_at = parts.timing.monotonic()
+        self._published = table.stamp
+        self._languages: dict[tuple[str, str | None], str | None] = {}
+        self._handles: dict[str | None, SessionHandle] = {}
+        self._renderings: dict[str | None, Rendering] = {}
+
+    async def refresh(self) -> None:
+        most = self._parts.limits.backfill if self.listeners else 0
+        await self.take_up(*await self._parts.store.since(self.table, most))
+
+    async def take_up(self, table: TableRecord, entries: Sequence[Entry] = ()) -> None:
+        """Move on to a newer record. `entries` are the last that led to it, if they are at hand."""
+        before = self.table
+        if table.version <= before.version:
+            return
+        if self.listeners and table.seq - before.seq > self._parts.limits.backfill:
+            self.push(frame_text(ResyncFrame(Nothing())))
+            self.close_all(Close.RESYNC)
+        elif self.listeners and table.seq - before.seq != len(entries):
+            entries = await self._parts.store.read(lambda reader: reader.entries(table.table_id, before.seq, table.seq))
+        self.table = table
+        if table.stamp != before.stamp:
+            self.changed_at = self._parts.timing.monotonic()
+            self._renderings.clear()
+            if _position(table) != _position(before):
+                self._handles.clear()
+            for listener in self.listeners:
+                if not may_watch(table.member(listener.member_id)):
+                    listener.close(Close.NOT_A_MEMBER)
+        for entry in entries if self.listeners else ():
+            self.push(frame_text(EntryFrame(entry)))
+            if isinstance(entry.event, Said) and entry.author:
+                self.company.spoke(entry.author.id)
+
+    @property
+    def is_published(self) -> bool:
+        return self._published == self.table.stamp
+
+    async def publish(self) -> None:
+        """Give every socket the scene. Reading it may show that the table has moved on again."""
+        if not self.is_published:
+            self._published = self.table.stamp
+            for locale in {listener.locale for listener in self.listeners}:
+                rendering = await self.rendering(locale)
+                for listener in self.listeners:
+                    if listener.locale == locale:
+                        listener.show(rendering)
+
+    def push(self, text: str) -> None:
+        for listener in self.listeners:
+            listener.push(text)
+
+    def close_all(self, code: Close) -> None:
+        for listener in self.listeners:
+            listener.close(code)
+
+    def forget_scene(self) -> None:
+        """Have the next snapshot ask the session API, which takes up published content and translations."""
+        self._languages.clear()
+        self._handles.clear()
+        self._renderings.clear()
+
+    async def rendering(self, locale: str | None) -> Rendering:
+        language = self._language(locale)
+        if language not in self._renderings:
+            self._renderings[language] = Rendering(await self._snapshot(language))
+        return self._renderings[language]
+
+    async def snapshot(self, locale: str | None) -> Snapshot:
+        """Its view is already encoded."""
+        return (await self.rendering(locale)).snapshot
+
+    async def edit(self, work: Callable[[Writer, TableRecord], tuple[Change | None, T]]) -> T:
+        """Run work on the locked table, and store the change that it returns beside its result."""
+
+        def run(writer: Writer) -> tuple[TableRecord, Sequence[Entry], T]:
+            table = writer.locked(self.table.table_id)
+            change, result = work(writer, table)
+            if change is None:
+                return table, (), result
+            writer.apply(change)
+            return change.after, change.entries, result
+
+        table, entries, result = await self._parts.store.write(run, self.table)
+        await self.take_up(table, entries)
+        return result
+
+    async def revise(self, decide: Callable[[TableRecord], Change]) -> Change:
+        change = await self._parts.store.write(Revision(self.table, decide), self.table)
+        await self.take_up(change.after, change.entries)
+        return change
+
+    async def switch(self, event: SessionChanged, handle: SessionHandle, author: Person | None, check: Check) -> None:
+        """Point the table at a session, or at a later revision of its own."""
+
+        def decide(table: TableRecord) -> Change:
+            check(table)
+            return switched(table, self._parts.now(), author, event, handle)
+
+        await self.revise(decide)
+
+    async def move(
+        self, asked: Move, locale: str | None, check: Check, describe: Describe
+    ) -> tuple[MoveResult, Change | None]:
+        """Make a move and the table's change in one transaction. Raises `Taken`, and whatever `check` does."""
+        language = self._language(locale)
+        for attempt in range(_TRIES):
+            check(self.table)
+            handle = await self._handle(language)
+            check(self.table)
+            try:
+                move, change = await self._submit(asked, language, handle, check, describe)
+            except SessionError as error:
+                if isinstance(error.__cause__, Taken):
+                    raise Taken from None
+                if error.code != "concurrent_modification":
+                    raise
+                await self._parts.timing.sleep(random.uniform(0, min(attempt * 0.005, _LONGEST_WAIT)))
+                self.forget_scene()
+                await self.refresh()
+            else:
+                if change is not None:
+                    await self.take_up(change.after, change.entries)
+                    if not move.updated:
+                        self._handles[language] = after_move(handle, move)
+                return move, change
+        raise GameError("concurrent_modification")
+
+    async def _submit(
+        self, asked: Move, language: str | None, handle: SessionHandle, check: Check, describe: Describe
+    ) -> tuple[MoveResult, Change | None]:
+        known, revisions = self.table, []
+
+        def decide(table: TableRecord, move: MoveResult) -> Change:
+            try:
+                check(table)
+            except Refusal:
+                raise Conflict from None  # The next round finds out why, on the table as it is now.
+            if _position(table) != _position(known):
+                raise Conflict
+            return describe(table, handle, move)
+
+        def join(move: MoveResult) -> object:
+            revisions.append(Revision(known, lambda table: decide(table, move)))
+            return self._parts.store.joined(revisions[0])
+
+        move = await self._parts.sessions.submit_action(
+            known.session_id,
+            asked.action_id,
+            asked.params,
+            expected_revision=known.session_revision,
+            locale=language,
+            join=join,
+        )
+        return move, revisions[0].made if revisions else None
+
+    async def _snapshot(self, language: str | None) -> Snapshot:
+        handle = None if self.table.closed else await self._handle(language)
+        table = self.table
+        if handle is None or table.closed:
+            # Its session is free again, and what the owner does with it next is not this table's to see.
+            last = await self._parts.store.read(lambda reader: reader.last_snapshot(table.table_id))
+            if last is None:
+                raise refusal("table_closed")
+            return last
+        return snapshot_at(table, handle)
+
+    async def _handle(self, language: str | None) -> SessionHandle:
+        """The session at the very revision that `self.table` names on return, unless the table has closed."""
+        if language in self._handles:
+            return self._handles[language]
+        for _ in range(_TRIES):
+            handle = await self._parts.sessions.resume_session(self.table.session_id, locale=language)
+            if _position(self.table) != (handle.session_id, handle.revision):
+                await self.refresh()
+            if _is_ahead(handle, self.table):
+                await self._log_update(handle)
+            if self.table.closed:
+                return handle
+            if _position(self.table) == (handle.session_id, handle.revision):
+                self._handles[language] = handle
+                return handle
+        raise GameError("concurrent_modification")
+
+    async def _log_update(self, handle: SessionHandle) -> None:
+        """A move would have changed the table too, so reading the session has moved it to newer content."""
+
+        def work(_: Writer, table: TableRecord) -> tuple[Change | None, None]:
+            event = SessionChanged("update", handle.session_id)
+            return switched(table, self._parts.now(), None, event, handle) if _is_ahead(handle, table) else None, None
+
+        await self.edit(work)
+
+    def _language(self, locale: str | None) -> str | None:
+        key = self.table.campaign_id, locale
+        if key not in self._languages:
+            if len(self._languages) >= _MOST_LOCALES:
+                self._languages.clear()
+            self._languages[key] = None if locale is None else self._parts.language(self.table.campaign_id, locale)
+        return self._languages[key]
+
+
+def snapshot_at(table: TableRecord, handle: SessionHandle) -> Snapshot:
+    return snapshot_of(
+        handle,
+        table_id=table.table_id,
+        stamp=table.stamp,
+        scene_seq=table.scene_seq,
+        members=table.members,
+        settings=table.settings,
+        clock=table.clock,
+        closed=table.closed,
+    )
+
+
+def switched(table: TableRecord, at: str, author: Person | None, event: SessionChanged, to: SessionHandle) -> Change:
+    ended = to.scene.status != "active"
+    return changed(
+        table,
+        at,
+        author,
+        event,
+        session_id=to.session_id,
+        session_revision=to.revision,
+        campaign_id=to.campaign_id,
+        kind_id=to.kind_id,
+        ended=ended,
+        clock=table.clock if to.session_id == table.session_id and not ended else PAUSED,
+    )
+
+
+def _position(table: TableRecord) -> tuple[str, int]:
+    return table.session_id, table.session_revision
+
+
+def _is_ahead(handle: SessionHandle, table: TableRecord) -> bool:
+    return not table.closed and handle.session_id == table.session_id and handle.revision > table.session_revision

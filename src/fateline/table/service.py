@@ -1,0 +1,270 @@
+"""`PlayService`: the service without a transport. It is the one place that authenticates."""
+
+import asyncio
+import re
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+
+import msgspec
+
+from fateline.core.reasons import GameError
+from fateline.core.results import wire_bytes
+from fateline.sessions.locks import Locks
+from fateline.sessions.service import Sessions
+from fateline.table.access import require
+from fateline.table.calls import Call, Handler
+from fateline.table.debug import DebugFeed
+from fateline.table.handlers import lobby, membership, operations, playing, reading, signing_in
+from fateline.table.listeners import frame_text
+from fateline.table.parts import Language, Parts, report
+from fateline.table.protocol.frames import WatchFrame
+from fateline.table.protocol.problems import Refusal, refusal, refusal_of
+from fateline.table.protocol.replies import ActionReply, Bootstrap, Identity, TableSummary
+from fateline.table.protocol.requests import NewTable
+from fateline.table.protocol.routes import ROUTES, Route
+from fateline.table.protocol.table import SessionChanged, Snapshot, WatchNotice
+from fateline.table.protocol.values import ID_PATTERN, Limits
+from fateline.table.room import Room
+from fateline.table.rooms import Rooms
+from fateline.table.store.records import Credential, Principal, TableRecord
+from fateline.table.store.signals import Here, Listening, Moved, Signal, SignedOut, Traced
+from fateline.table.store.store import Store
+from fateline.table.timing import Meter, SystemTiming, Timing
+from fateline.table.tokens import digest_of
+
+Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
+"""From a session's id and its owner's to the session that plays it again on rebuilt content, and what to tell them."""
+
+BY_NAME = {route.name: route for route in ROUTES}
+_MODULES = (lobby, membership, operations, playing, reading, signing_in)
+HANDLERS: dict[Route, Handler] = {
+    route: getattr(module, route.name) for route in ROUTES for module in _MODULES if hasattr(module, route.name)
+}
+_WALK_THE_LOG = frozenset(
+    {"table_strings", "save", "load", "branch"}
+    | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
+)
+"""These may read a game's whole log, so only a few run at once, and no caller has more than one of those places."""
+_LOG_WALKERS = 4
+_SWEEP_SECONDS, _POLL_SECONDS, _PURGE_SECONDS = 0.25, 2, 3600
+_LAST_WORK_SECONDS = 5
+_is_id = re.compile(ID_PATTERN).fullmatch
+
+
+class PlayService:
+    def __init__(
+        self,
+        sessions: Sessions,
+        store: Store,
+        *,
+        timing: Timing | None = None,
+        limits: Limits | None = None,
+        language: Language = lambda _, locale: locale,
+    ) -> None:
+        limits = limits or Limits()
+        self.parts = Parts(sessions, store, timing or SystemTiming(), limits, language)
+        self.rooms = Rooms(self.parts)
+        self._debug = DebugFeed(self.parts, self.rooms)
+        self._log_walkers = asyncio.Semaphore(_LOG_WALKERS)
+        self._walking = Locks()
+        self._meters = {
+            "writes": Meter(limits.writes_per_second),
+            "ticks": Meter(limits.ticks_per_second),
+            "previews": Meter(limits.previews_per_second),
+        }
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator["PlayService"]:
+        parts, key = self.parts, secrets.token_bytes(32)
+        parts.signing_key = await parts.store.write(lambda writer: writer.signing_key(key))
+        chores = ((_SWEEP_SECONDS, self._sweep), (_POLL_SECONDS, self.rooms.poll), (_PURGE_SECONDS, self._purge))
+        loops = [asyncio.create_task(self._every(*chore)) for chore in chores]
+        try:
+            async with parts.store.listening(self._receive):
+                yield self
+        finally:
+            for task in loops:
+                task.cancel()
+            await asyncio.wait([*loops, *parts.tasks], timeout=_LAST_WORK_SECONDS)
+            for task in parts.tasks:
+                task.cancel()
+
+    async def admit(self, route: Route, params: Mapping[str, str], token: str | None, address: str = "") -> Call:
+        """Identify the caller, and refuse them if the route is not theirs to call, or not so often."""
+        call = Call(self.parts, self.rooms, route, params)
+        is_well_formed = all(map(_is_id, params.values()))
+        if route.access == "anyone" and route.method != "GET":
+            self.charge(route, address)
+        if token is not None and route.access != "host" and (route.access, route.method) != ("anyone", "GET"):
+            table_id = params.get("table") if is_well_formed else None
+            call.credential, call.known_table = await self._identify(digest_of(token), table_id, route.method != "GET")
+        if route.access not in ("anyone", "host"):
+            try:
+                require(route.access, call.principal, call.known_table, params)
+            except Refusal as error:
+                # An action names its run, so its handler can say more: that the seat has ended, or that it landed.
+                if (route.name, error.problem.code) != ("act", "not_seated"):
+                    raise
+            if route.method != "GET":
+                self.charge(route, call.principal.id)
+        if not is_well_formed:
+            raise refusal("not_found")
+        return call
+
+    def charge(self, route: Route, key: str) -> None:
+        if not self._meters[route.meter].allows(key, self.parts.timing.monotonic()):
+            raise refusal("rate_limited")
+
+    async def answer(self, call: Call, handler: Handler) -> Any:
+        opens_a_save = call.route.name == "open_table" and call.body.save_id is not None
+        if call.route.name not in _WALK_THE_LOG and not opens_a_save:
+            return await handler(call)
+        async with self._walking(call.principal.id), self._log_walkers:
+            return await handler(call)
+
+    async def perform(
+        self, name: str, who: str | Principal, body: object = None, query: object = None, **params: str
+    ) -> Any:
+        """Call a route of the catalog from inside the process, with the checks of HTTP. Raises only `Refusal`.
+
+        `who` is a token, or a principal for whom the caller vouches. The reply is as a client would decode it.
+        """
+        route = BY_NAME[name]
+        with _refusing():
+            if isinstance(who, str):
+                call = await self.admit(route, params, who)
+            else:
+                call = self._call_of(who, route, params)
+                call.known_table = await self.table(params.get("table", ""))
+                require(route.access, who, call.known_table, params)
+            call.body = route.body() if body is None and route.body else body
+            call.query = query or route.query()
+            reply = await self.answer(call, HANDLERS[route])
+        return _decoded(reply) if isinstance(reply, ActionReply | Bootstrap | Snapshot) else reply
+
+    async def table(self, table_id: str) -> TableRecord | None:
+        with _refusing():
+            return await self.parts.store.read(lambda reader: reader.table(table_id)) if _is_id(table_id) else None
+
+    async def open_table(self, owner: Principal, session_id: str) -> TableSummary:
+        """A table for any stored session, whoever started it."""
+        call = self._call_of(owner, BY_NAME["open_table"], {})
+        call.body = NewTable()
+        with _refusing():
+            await self.parts.store.write(lambda writer: writer.put_principal(owner))
+            return await lobby.continued(call, session_id)
+
+    async def issue_ai_token(self, table_id: str, name: str) -> Identity:
+        """What a table's owner could do, on the operator's authority."""
+        with _refusing():
+            if (table := await self.table(table_id)) is None:
+                raise refusal("not_found")
+            async with self.rooms.at(table) as room:
+                return await room.edit(membership.admitting_ai(self.parts, name, None))
+
+    def announce(self, table_id: str, turn_id: str) -> None:
+        """Say that a turn's trace has changed. Every process sends what is new to the sockets that may see it."""
+        self._debug.traced(table_id, turn_id)
+        self.parts.signal(Traced(table_id, turn_id))
+
+    async def rebuilt(self, notice: WatchNotice, replay: Replay) -> None:
+        """Tell the open pages of a build. Unless it is faulty, their tables play on in the new content."""
+        self.parts.watch = notice
+        for watched in self.rooms.all_watched():
+            async with self.rooms.at(watched.table) as room:
+                told = notice
+                if not notice.faulty and not room.table.closed:
+                    try:
+                        told = WatchNotice(await self._replay(room, replay), faulty=False)
+                    except Exception as error:
+                        why = refusal_for(error).problem.message
+                        told = WatchNotice(f"Rebuilt, but this game could not follow. {why}", faulty=True)
+                room.push(frame_text(WatchFrame(told)))
+
+    async def _replay(self, room: Room, replay: Replay) -> str:
+        known = room.table
+        session_id, message = await replay(known.session_id, known.owner.id)
+
+        def check(table: TableRecord) -> None:
+            if table.closed or table.scene_seq != known.scene_seq:
+                raise refusal("stale_scene")
+
+        handle = await self.parts.sessions.resume_session(session_id)
+        event = SessionChanged("update" if session_id == known.session_id else "rebuild", session_id)
+        room.forget_scene()
+        await room.switch(event, handle, None, check)
+        return message
+
+    async def _identify(
+        self, digest: str, table_id: str | None, is_write: bool
+    ) -> tuple[Credential | None, TableRecord | None]:
+        # The only server of a database has seen every logout and removal, so a click from an open page needs no read.
+        if is_write and table_id and not self.parts.store.is_shared:
+            known = self.rooms.recognized(digest, table_id)
+            if known and known[0].is_good_at(self.parts.timing.time()):
+                return known
+        found, table = await self.parts.store.identify(digest, table_id)
+        return (found, table) if found and found.is_good_at(self.parts.timing.time()) else (None, None)
+
+    def _call_of(self, principal: Principal, route: Route, params: Mapping[str, str]) -> Call:
+        return Call(self.parts, self.rooms, route, params, Credential("", principal, None))
+
+    def _receive(self, signal: Signal) -> None:
+        match signal:
+            case Moved():
+                self.rooms.moved(signal.table_id, signal.seq + signal.stamp)
+            case Here():
+                if signal.process != self.parts.process and (watched := self.rooms.watched(signal.table_id)):
+                    watched.company.heard(signal)
+            case SignedOut():
+                self.rooms.signed_out({signal.digest})
+            case Traced():
+                self._debug.traced(signal.table_id, signal.turn_id)
+            case Listening():
+                self.parts.spawn(self.rooms.poll())
+                for room in self.rooms.all_watched():
+                    room.company.tell(asking=True)
+
+    async def _every(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            try:
+                await chore()
+            except Exception as error:
+                report(error)
+            await self.parts.timing.sleep(seconds)
+
+    async def _sweep(self) -> None:
+        self.rooms.expire()
+        for meter in self._meters.values():
+            meter.forget_idle(self.parts.timing.monotonic())
+
+    async def _purge(self) -> None:
+        # Late, so that a process whose clock is slow cannot accept a grant whose use has been forgotten.
+        before = self.parts.timing.time() - _PURGE_SECONDS
+        await self.parts.store.write(lambda writer: writer.forget_expired(before))
+
+
+def refusal_for(error: Exception) -> Refusal:
+    """What the client is told of a failure. What it must not be told goes to the log."""
+    if isinstance(error, Refusal):
+        return error
+    if not isinstance(error, GameError) or error.code == "storage_failure":
+        report(error)
+    return refusal_of(error) if isinstance(error, GameError) else refusal("internal_error")
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        refused = refusal_for(error)
+        refused.snapshot = refused.snapshot and _decoded(refused.snapshot)
+        raise refused from None
+
+
+def _decoded(reply: Any) -> Any:
+    """A snapshot's view is kept encoded."""
+    return msgspec.json.decode(wire_bytes(reply), type=type(reply))

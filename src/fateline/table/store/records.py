@@ -1,0 +1,107 @@
+"""The stored records, and the one rule by which a table and its log move on."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from fateline.table.protocol.replies import Outcome
+from fateline.table.protocol.table import Acted, AnyEvent, Clock, Entry, Member, Person, Said, SessionChanged, Settings
+from fateline.table.protocol.values import GuestRole, Wire
+
+
+class Principal(Wire, frozen=True):
+    """A guest, whose id is also their profile's, or an AI, which belongs to the one table `table_id`."""
+
+    id: str
+    name: str
+    table_id: str | None = None
+
+    @property
+    def person(self) -> Person:
+        return Person(self.id, self.name)
+
+
+class Credential(Wire, frozen=True):
+    """A cookie or a bearer token, known only by its digest. Times here are seconds since 1970."""
+
+    digest: str
+    principal: Principal
+    expires_at: float | None
+
+    def is_good_at(self, now: float) -> bool:
+        return self.expires_at is None or now < self.expires_at
+
+
+class InviteRecord(Wire, frozen=True):
+    digest: str
+    id: str
+    table_id: str
+    role: GuestRole
+    uses_left: int
+    expires_at: float
+
+
+class TableRecord(Wire, frozen=True, kw_only=True):
+    """`session_revision` is the revision of the session that the table's scene shows."""
+
+    table_id: str
+    seq: int
+    scene_seq: int
+    stamp: int
+    session_id: str
+    session_revision: int
+    campaign_id: str
+    kind_id: str
+    ended: bool
+    closed: bool
+    members: tuple[Member, ...]
+    settings: Settings
+    clock: Clock
+    updated_at: str
+
+    @property
+    def version(self) -> int:
+        """Every change raises it: chat has only a `seq`, and a tick only a `stamp`."""
+        return self.seq + self.stamp
+
+    @property
+    def owner(self) -> Member:
+        return self.members[0]
+
+    def member(self, member_id: str) -> Member | None:
+        for member in self.members:
+            if member.id == member_id:
+                return member
+        return None
+
+
+class Receipt(Wire, frozen=True):
+    """What a repeated request is answered from. `fingerprint` stands for its content; only an action has an outcome."""
+
+    member_id: str
+    client_id: str
+    fingerprint: str
+    outcome: Outcome | None = None
+
+
+class Change(Wire, frozen=True):
+    """A table before and after, and the entries between. The receipt belongs to the first entry."""
+
+    before: TableRecord
+    after: TableRecord
+    entries: tuple[Entry, ...]
+    receipt: Receipt | None
+
+
+def changed(
+    table: TableRecord, at: str, author: Person | None, *events: AnyEvent, receipt: Receipt | None = None, **fields: Any
+) -> Change:
+    """Log `events` and set `fields`."""
+    entries = tuple(Entry(seq, at, author, event) for seq, event in enumerate(events, table.seq + 1))
+    scene_seq = table.scene_seq
+    for entry in entries:
+        if isinstance(entry.event, Acted | SessionChanged):
+            scene_seq = entry.seq
+    is_chat = len(events) == 1 and isinstance(events[0], Said)
+    counters = {"seq": table.seq + len(entries), "scene_seq": scene_seq, "stamp": table.stamp + (not is_chat)}
+    return Change(table, replace(table, updated_at=at, **counters, **fields), entries, receipt)

@@ -1,0 +1,144 @@
+"""The store's contract. Work is a plain function that the store runs off the event loop, perhaps more than once."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from fateline.core.errors import FatelineError
+from fateline.table.protocol.replies import History, Seat
+from fateline.table.protocol.table import Entry, Snapshot
+from fateline.table.store.records import Change, Credential, InviteRecord, Principal, Receipt, TableRecord
+from fateline.table.store.rules import Page
+from fateline.table.store.signals import Signal
+
+T = TypeVar("T")
+
+
+class Taken(FatelineError):
+    """The member has used that client id, the session is at another open table, or the grant is spent."""
+
+
+class Reader(Protocol):
+    def unexpired(self, digests: Collection[str], now: float) -> set[str]: ...
+
+    def principal(self, principal_id: str) -> Principal | None: ...
+
+    def table(self, table_id: str) -> TableRecord | None: ...
+
+    def versions(self, table_ids: Collection[str]) -> dict[str, int]: ...
+
+    def table_at(self, session_id: str) -> TableRecord | None:
+        """The open table at which a session is being played."""
+
+    def tables_of(self, principal_id: str, limit: int) -> list[TableRecord]:
+        """A member's open tables, the last changed first."""
+
+    def last_snapshot(self, table_id: str) -> Snapshot | None:
+        """What a table showed when it closed."""
+
+    def history(self, table_id: str, page: Page) -> History: ...
+
+    def entries(self, table_id: str, after_seq: int, last_seq: int) -> Sequence[Entry]: ...
+
+    def receipt(self, table_id: str, member_id: str, client_id: str) -> tuple[Entry, Receipt] | None: ...
+
+    def seat(self, table_id: str, run: str) -> Seat | None: ...
+
+    def invite(self, digest: str) -> InviteRecord | None: ...
+
+    def invites(self, table_id: str, now: float) -> list[InviteRecord]:
+        """Those that can still be used."""
+
+    def session_owner(self, session_id: str) -> str | None: ...
+
+    def save_owner(self, save_id: str) -> str | None: ...
+
+    def count_saves(self, principal_id: str) -> int: ...
+
+
+class Writer(Reader, Protocol):
+    """One transaction. If the work raises, none of it is kept."""
+
+    def open_table(self, change: Change) -> None:
+        """Store a table with its first entries. Raises `Taken`."""
+
+    def locked(self, table_id: str) -> TableRecord:
+        """The table as it is now, which nobody else can change until the commit."""
+
+    def apply(self, change: Change) -> bool:
+        """Store the change and signal it, unless the table is no longer as in `change.before`. Raises `Taken`."""
+
+    def keep_last_snapshot(self, snapshot: Snapshot) -> None: ...
+
+    def put_principal(self, principal: Principal) -> None: ...
+
+    def put_credential(self, credential: Credential) -> None: ...
+
+    def renew_credential(self, digest: str, expires_at: float) -> None:
+        """One that has been deleted stays deleted."""
+
+    def delete_credential(self, digest: str) -> None: ...
+
+    def put_seat(self, seat: Seat) -> None: ...
+
+    def put_invite(self, invite: InviteRecord) -> None: ...
+
+    def delete_invite(self, table_id: str, invite_id: str) -> bool: ...
+
+    def spend_grant(self, grant_id: str, expires_at: float) -> None:
+        """Raises `Taken`."""
+
+    def signing_key(self, proposed: bytes) -> bytes:
+        """The key that all processes share, which is `proposed` if there was none."""
+
+    def forget_expired(self, before: float) -> None:
+        """Drop credentials, invitations and spent grants."""
+
+
+@dataclass(slots=True)
+class Revision:
+    """A change to a table that takes no read while `known` is still current.
+
+    Otherwise `decide` is asked again, on the locked table. Whatever it raises undoes the transaction.
+    """
+
+    known: TableRecord
+    decide: Callable[[TableRecord], Change]
+    made: Change | None = None
+
+    def __call__(self, writer: Writer) -> Change:
+        if not writer.apply(change := self.decided(self.known)):
+            writer.apply(change := self.decided(writer.locked(self.known.table_id)))
+        return change
+
+    def decided(self, table: TableRecord) -> Change:
+        self.made = self.decide(table)
+        return self.made
+
+
+class Store(Protocol):
+    """If storage fails, a call raises a `GameError` with the code `storage_failure`."""
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether signals reach other processes."""
+
+    async def identify(self, digest: str, table_id: str | None) -> tuple[Credential | None, TableRecord | None]:
+        """A credential, expired or not, and with it the table, since nearly every request needs both."""
+
+    async def since(self, known: TableRecord, most: int) -> tuple[TableRecord, Sequence[Entry]]:
+        """The table as it is now, and the entries that led there from `known`, or none if there are over `most`."""
+
+    async def read(self, work: Callable[[Reader], T]) -> T: ...
+
+    async def write(self, work: Callable[[Writer], T], table: TableRecord | None = None) -> T:
+        """Return once the work is durable. `table` is the one that it changes, if any."""
+
+    def joined(self, revision: Revision) -> object:
+        """What a move's `join` returns, so that the session and the table change in one transaction."""
+
+    async def send(self, signals: Sequence[Signal]) -> None: ...
+
+    def listening(self, receive: Callable[[Signal], None]) -> AbstractAsyncContextManager[None]:
+        """Call `receive` on the event loop with each process's signals, this one's included, if `is_shared`."""

@@ -1,0 +1,59 @@
+"""From the menu into a game and back, on the screen that its kind has."""
+
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
+
+from fateline.content.kinds import known_kinds, part_of
+from fateline.sessions.errors import SessionError
+from fateline.sessions.results import CampaignSummary, SessionHandle
+from fateline.terminal import verbs
+from fateline.terminal.context import Context, Next, Player
+from fateline.terminal.menu import choose_game
+
+Screen: TypeAlias = Callable[[Context], Awaitable[Next]]
+"""Plays the game in the context until the player leaves it."""
+
+_CANNOT_RESUME = ("save_requires_migration", "migration_failed", "invalid_state", "unknown_campaign")
+
+
+async def play(player: Player, opened: SessionHandle | None = None, *, fresh: bool = False) -> None:
+    """Play until the player quits or input ends.
+
+    It starts in `opened`, or else in the only game, or else at the menu. With `fresh`, no game is resumed the first
+    time that it is picked.
+    """
+    visited: set[str] = set()
+    only = player.games[0] if len(player.games) == 1 else None
+    with contextlib.suppress(EOFError):
+        while True:
+            if opened is None:
+                game = (await player.summary(only) if only else None) or await choose_game(player)
+                if game is None:
+                    return
+                opened = await _open(player, game, fresh and game.campaign_id not in visited)
+            visited.add(opened.campaign_id)
+            if await _on_screen(Context(player, opened)) is Next.QUIT:
+                return
+            opened = only = None
+
+
+async def _open(player: Player, game: CampaignSummary, fresh: bool) -> SessionHandle:
+    if game.resume_session_id is not None and not fresh:
+        try:
+            return await player.sessions.resume_session(game.resume_session_id, locale=player.locale)
+        except SessionError as error:
+            if error.code not in _CANNOT_RESUME:
+                raise
+            player.terminal.warn(f"Your last game can't be resumed. {error}")
+            if not await player.terminal.confirm("Start a new one?"):
+                raise
+    return await player.new_game(game.campaign_id)
+
+
+async def _on_screen(context: Context) -> Next:
+    step = Next.SHOW
+    while step is Next.SHOW:
+        screen: Screen = part_of(known_kinds()[context.handle.kind_id].terminal, verbs.run)
+        step = await screen(context)
+    return step

@@ -1,0 +1,169 @@
+"""What every screen shares: the game in hand, and the things a player can do with a game of any kind."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from fateline.core.reasons import GameError
+from fateline.sessions.errors import SessionError
+from fateline.sessions.results import CampaignSummary, Catalog, MoveResult, SaveSummary, SessionHandle, after_move
+from fateline.sessions.service import Sessions
+from fateline.terminal.terminal import Terminal
+
+
+class Next(Enum):
+    """What follows a command. A screen returns any of them but `ASK`."""
+
+    ASK = auto()
+    SHOW = auto()
+    """Draw the game again; if a screen returns it, on the screen of the game that is now in hand."""
+    MENU = auto()
+    QUIT = auto()
+
+
+class Reload(NamedTuple):
+    """What an edit of the source came to. `session_id` is the game to go on with, or None to stay."""
+
+    message: str
+    session_id: str | None = None
+    faulty: bool = False
+
+
+class Services(Protocol):
+    """What the host does for the client, because it takes raw state."""
+
+    async def export_file(self, session_id: str, path: Path) -> None: ...
+
+    async def import_file(self, path: Path, profile_id: str) -> SaveSummary: ...
+
+
+class Watch(Protocol):
+    """An author's source files."""
+
+    async def changed(self) -> None:
+        """Wait for an edit. It may be cancelled, and returns at once until the edit is reloaded."""
+
+    async def reload(self, session_id: str | None) -> Reload: ...
+
+
+@dataclass
+class Player:
+    """Who is playing and how, from one game to the next. `games` are the ids on offer."""
+
+    sessions: Sessions
+    terminal: Terminal
+    services: Services
+    games: Sequence[str]
+    profile_id: str
+    locale: str | None = None
+    seed: str | None = None
+    watch: Watch | None = None
+
+    async def catalog(self) -> Catalog:
+        return await self.sessions.list_campaigns(self.profile_id, locale=self.locale)
+
+    async def summary(self, campaign_id: str) -> CampaignSummary | None:
+        """A game's entry in the catalog, if it is on offer to this player."""
+        return next((game for game in (await self.catalog()).campaigns if game.campaign_id == campaign_id), None)
+
+    async def new_game(self, campaign_id: str) -> SessionHandle:
+        return await self.sessions.create_session(
+            campaign_id, self.seed, profile_id=self.profile_id, locale=self.locale
+        )
+
+
+class Context:
+    """One game being played. `handle` is always where it stands, with the last turn's text.
+
+    No method prints, so a full-screen client can use them too. Each raises `SessionError` and then changes nothing.
+    """
+
+    def __init__(self, player: Player, handle: SessionHandle) -> None:
+        self.player = player
+        self.sessions = player.sessions
+        self.terminal = player.terminal
+        self.handle = handle
+
+    async def summary(self) -> CampaignSummary:
+        """This game's entry in the catalog, with the player's progress."""
+        game = await self.player.summary(self.handle.campaign_id)
+        if game is None:
+            raise GameError("unknown_campaign", f"{self.handle.campaign_id} is no longer on offer")
+        return game
+
+    async def submit(self, action_id: str, params: Mapping[str, object] | None = None) -> MoveResult:
+        """Make a move. If the game was moved from elsewhere meanwhile, `handle` catches up before this raises."""
+        before = self.handle
+        try:
+            move = await self.sessions.submit_action(
+                before.session_id, action_id, params, expected_revision=before.revision, locale=self.player.locale
+            )
+        except SessionError as error:
+            if error.code == "concurrent_modification":
+                await self.refresh()
+            raise
+        if move.ok:
+            self.handle = after_move(before, move)
+        return move
+
+    async def preview(self, action_id: str, params: Mapping[str, object] | None = None) -> MoveResult:
+        return await self.sessions.preview_action(self.handle.session_id, action_id, params, locale=self.player.locale)
+
+    async def refresh(self, session_id: str | None = None) -> None:
+        """Read this session again, or take up another."""
+        self.handle = await self.sessions.resume_session(
+            session_id or self.handle.session_id, locale=self.player.locale
+        )
+
+    async def undo(self) -> bool:
+        """Take back the last move, and say whether there was one that can be."""
+        if self.handle.undo_at is None:
+            return False
+        await self.go_back_to(self.handle.undo_at)
+        return True
+
+    async def go_back_to(self, action_count: int) -> None:
+        self.handle = await self.sessions.branch_session(
+            self.handle.session_id, action_count, locale=self.player.locale
+        )
+
+    async def restart(self) -> None:
+        self.handle = await self.player.new_game(self.handle.campaign_id)
+
+    async def save(self, name: str | None = None) -> SaveSummary:
+        return await self.sessions.save_game(self.handle.session_id, name)
+
+    async def saves(self) -> list[SaveSummary]:
+        """The player's saves of this game, newest first."""
+        saves = await self.sessions.list_saves(self.player.profile_id)
+        return [save for save in saves if save.campaign_id == self.handle.campaign_id]
+
+    async def load(self, save: SaveSummary) -> None:
+        self.handle = await self.sessions.load_game(save.save_id, locale=self.player.locale)
+
+    async def delete(self, save: SaveSummary) -> None:
+        await self.sessions.delete_save(self.player.profile_id, save.save_id, save.saved_at)
+
+    async def switch_locale(self, locale: str | None) -> None:
+        self.handle = await self.sessions.resume_session(self.handle.session_id, locale=locale)
+        self.player.locale = locale
+
+    async def reload(self) -> Reload:
+        """Take up an edit of the source, once `player.watch.changed()` has returned."""
+        assert self.player.watch is not None
+        reload = await self.player.watch.reload(self.handle.session_id)
+        if reload.session_id is not None:
+            await self.refresh(reload.session_id)
+        return reload
+
+
+class Command(NamedTuple):
+    """A word that a player can type. `run` gets the rest of the line."""
+
+    name: str
+    argument: str
+    help: str
+    run: Callable[[Context, str], Awaitable[Next]]
+    aliases: tuple[str, ...] = ()

@@ -1,0 +1,197 @@
+"""The loop of a screen that prints a turn and reads a line, and the parts that such screens share."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+
+from fateline.core.findings import ContentError, did_you_mean, quoted
+from fateline.core.reasons import GameError
+from fateline.core.results import Action, Reason
+from fateline.sessions.results import MoveResult
+from fateline.terminal.commands import COMMON, is_translated
+from fateline.terminal.context import Command, Context, Next, Player, Reload
+from fateline.terminal.terminal import Terminal
+
+FAILURES = (GameError, ContentError, OSError)
+"""What a command can fail with and leave the game as it was."""
+
+_HELP = ("help", "h", "?")
+
+
+class LineScreen(ABC):
+    """A subclass draws the game, and takes every line that is not a command."""
+
+    usage: str
+    """One sentence on how to move."""
+    commands: Sequence[Command] = COMMON
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.terminal = context.terminal
+        self._move: MoveResult | None = None
+
+    @abstractmethod
+    async def show(self, move: MoveResult | None) -> None:
+        """Draw `context.handle`. `move` is the move that has just led there, if one has."""
+
+    @abstractmethod
+    async def answer(self, line: str) -> Next | None:
+        """Act on a line, or return None if it means nothing here."""
+
+    async def run(self) -> Next:
+        context, game = self.context, self.context.handle.campaign_id
+        await self._introduce()
+        step = Next.SHOW
+        while step in (Next.SHOW, Next.ASK) and context.handle.campaign_id == game:
+            before = context.handle
+            if step is Next.SHOW:
+                move, self._move = self._move, None
+                await self.show(move)
+            try:
+                step = await self._respond(await line_or_edit(context.player))
+            except BrokenPipeError:
+                raise
+            except FAILURES as error:
+                self.terminal.warn(explained(error))
+                step = Next.ASK if context.handle is before else Next.SHOW
+            if context.handle is not before:
+                self._tell_news()
+        return step
+
+    async def move(self, action_id: str, params: dict[str, object] | None = None) -> MoveResult:
+        """Submit an action. A refusal is printed, and an accepted move is handed to the next `show`."""
+        move = await self.context.submit(action_id, params)
+        if move.error is None:
+            self._move = move
+        else:
+            self.terminal.warn(move.error.message)
+        return move
+
+    def tell_turn(self, move: MoveResult | None) -> None:
+        """The turn's prose and messages, and the achievements it has brought."""
+        handle, terminal = self.context.handle, self.terminal
+        for passage in (*handle.passages, handle.scene.body):
+            terminal.paragraph(passage.text)
+        for message in handle.messages:
+            terminal.paragraph(message.text, "italic")
+        self.tell_achievements(move)
+
+    def tell_achievements(self, move: MoveResult | None) -> None:
+        terminal = self.terminal
+        for each in move.achievements if move else ():
+            lead = (f"{terminal.marks.star} ", "yellow")
+            terminal.say((f"Achievement: {each.name}", "bold yellow"), (f"  {each.description}", "dim"), lead=lead)
+        terminal.gap()
+
+    def list_actions(self, actions: Sequence[Action]) -> None:
+        for number, action in enumerate(actions, 1):
+            if action.available:
+                self.terminal.say(action.label, lead=(f"{number:>3}. ", "bold cyan"))
+            else:
+                locked = f" (locked: {action.reason})" if action.reason else " (locked)"
+                self.terminal.say((action.label, "dim"), (locked, "dim italic"), lead=(f"{number:>3}. ", "dim"))
+        self.terminal.gap()
+
+    async def tell_end(self, title: str = "The End") -> None:
+        terminal, progress = self.terminal, (await self.context.summary()).progress
+        terminal.heading(title)
+        if progress is not None:
+            terminal.say(f"You have found {progress.discovered} of {progress.total} endings.")
+        words = ["undo"] * (self.context.handle.undo_at is not None) + ["restart", "achievements", "menu", "quit"]
+        terminal.note(f" {terminal.marks.dot} ".join(words))
+        terminal.gap()
+
+    async def _introduce(self) -> None:
+        context, terminal, game = self.context, self.terminal, await self.context.summary()
+        terminal.heading(game.title)
+        if context.handle.action_count == 0 and game.content_notice:
+            terminal.note(f"Content notice: {game.content_notice}")
+        if context.handle.action_count > 0:
+            terminal.note("Continuing where you left off. Type history to read back, or restart.")
+        terminal.note(f"{self.usage} Type help for the commands.")
+        locale = context.player.locale
+        if locale is not None and not is_translated(game, locale):
+            terminal.warn(f"This game has no translation for {quoted(locale)}.")
+        self._tell_news()
+
+    def _tell_news(self) -> None:
+        if self.context.handle.updated:
+            self.terminal.say(
+                ("This game has been updated. You go on from the same place in the new version.", "green")
+            )
+        tell_warnings(self.terminal, self.context.handle.warnings)
+
+    async def _respond(self, line: str | None) -> Next:
+        if line is None:
+            reload = await self.context.reload()
+            tell_reload(self.terminal, reload)
+            return Next.ASK if reload.session_id is None else Next.SHOW
+        word, *rest = line.split(maxsplit=1) or [""]
+        word, argument = word.lower().removeprefix("/").removeprefix(":"), "".join(rest)
+        if word in _HELP and not argument:
+            return self._help()
+        command = next((each for each in self.commands if word in (each.name, *each.aliases)), None)
+        # "Look at the map" or "Save the cat" may be a choice, so a line of several words goes to the screen first.
+        step = await self.answer(line) if line and (command is None or self.is_an_answer(line, argument)) else None
+        if step is None and command is not None and (command.argument or not argument):
+            return await command.run(self.context, argument)
+        if step is None:
+            hint = did_you_mean(word, [each.name for each in self.commands]) if command is None else ""
+            over = self.context.handle.scene.status != "active"
+            self.terminal.note(
+                f"{'This game is over.' if over else self.usage}{hint or ' Type help for the commands.'}"
+            )
+        return step or Next.ASK
+
+    def is_an_answer(self, line: str, argument: str) -> bool:
+        """Whether a line that starts with a command's name is really the whole label of an action."""
+        labels = (plain_label(action.label) for action in self.context.handle.scene.actions)
+        return bool(argument) and plain_label(line) in labels
+
+    def _help(self) -> Next:
+        terminal = self.terminal
+        terminal.paragraph(self.usage)
+        for command in self.commands:
+            short = "".join(f", {alias}" for alias in command.aliases if len(alias) == 1)
+            terminal.say(command.help, lead=(f"  {command.name + short + ' ' + command.argument:<18}", "cyan"))
+        terminal.gap()
+        return Next.ASK
+
+
+async def line_or_edit(player: Player) -> str | None:
+    """The next line, or None as soon as a watched source is edited."""
+    if player.watch is None:
+        return await player.terminal.ask()
+    asking, watching = asyncio.ensure_future(player.terminal.ask()), asyncio.ensure_future(player.watch.changed())
+    try:
+        await asyncio.wait((asking, watching), return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        asking.cancel()
+        watching.cancel()
+        await asyncio.wait((asking, watching))
+    return watching.result() if asking.cancelled() else asking.result()
+
+
+def plain_label(text: str) -> str:
+    """A label as someone would type it: without case, punctuation or extra spaces."""
+    return " ".join("".join(letter for letter in text.casefold() if letter.isalnum() or letter.isspace()).split())
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, GameError) and error.code == "concurrent_modification":
+        return "This game was played from somewhere else meanwhile, so that did not count."
+    return str(error)
+
+
+def tell_warnings(terminal: Terminal, warnings: Iterable[Reason]) -> None:
+    for warning in warnings:
+        # Every player starts without a profile.
+        if warning.code != "profile_missing":
+            terminal.warn(warning.message)
+
+
+def tell_reload(terminal: Terminal, reload: Reload) -> None:
+    terminal.gap()
+    terminal.say((reload.message, "red" if reload.faulty else "green"))

@@ -1,0 +1,62 @@
+"""A screen for a game of any kind: its verbs, typed with their parameters, and its view as JSON."""
+
+import json
+import shlex
+from collections.abc import Sequence
+
+from fateline.core.canonical import JsonError, parse_json
+from fateline.core.findings import did_you_mean, quoted
+from fateline.core.results import to_wire
+from fateline.sessions.results import MoveResult
+from fateline.terminal.commands import COMMON
+from fateline.terminal.context import Command, Context, Next
+from fateline.terminal.lines import LineScreen
+from fateline.terminal.terminal import number_in
+
+
+async def run(context: Context) -> Next:
+    return await VerbScreen(context).run()
+
+
+async def _view(context: Context, part: str) -> Next:
+    view = to_wire(context.handle.scene.view.kind_view)
+    if part in view:
+        context.terminal.say(json.dumps(view[part], ensure_ascii=False))
+        return Next.ASK
+    if part:
+        context.terminal.warn(f"The view has no part {quoted(part)}.{did_you_mean(part, view)}")
+    context.terminal.note(f"Parts: {', '.join(view)}")
+    return Next.ASK
+
+
+class VerbScreen(LineScreen):
+    usage = "Type an action's number or id, then any details as name=value."
+    commands: Sequence[Command] = (Command("view", "[PART]", "Show a part of what you know.", _view, ("v",)), *COMMON)
+
+    async def show(self, move: MoveResult | None) -> None:
+        scene = self.context.handle.scene
+        self.tell_turn(move)
+        if scene.status == "active":
+            self.list_actions(scene.actions)
+        else:
+            await self.tell_end()
+
+    async def answer(self, line: str) -> Next | None:
+        try:
+            verb, *details = shlex.split(line)
+        except ValueError:
+            return None
+        ids = [action.id for action in self.context.handle.scene.actions]
+        index = number_in(verb, len(ids))
+        if (index is None and verb not in ids) or not all("=" in detail for detail in details):
+            return None
+        params = {name: _value(text) for name, _, text in (detail.partition("=") for detail in details)}
+        return Next.SHOW if (await self.move(verb if index is None else ids[index], params or None)).ok else Next.ASK
+
+
+def _value(text: str) -> object:
+    """A number or a boolean where the text is one."""
+    try:
+        return parse_json(text)
+    except JsonError:
+        return text

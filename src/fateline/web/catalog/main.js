@@ -1,0 +1,44 @@
+// The catalog page: every component on fixtures, with no server behind it. `?only=ID` shows one section.
+
+import { KINDS } from "../kinds.js";
+import { segmented } from "../ui/controls.js";
+import { h, loadStylesheet } from "../ui/dom.js";
+import { applyTheme } from "../ui/theme.js";
+import { prepareToasts } from "../ui/toast.js";
+import { stateful } from "./stage.js";
+
+/** @import { Specimen } from "../types/screen.js" */
+
+/** @type {Record<string, () => Promise<{ specimens: Specimen[] }>>} */
+const sections = {
+  base: () => import("./base.js"),
+  shelf: () => import("../shelf/specimens.js"),
+  table: () => import("../table/specimens.js"),
+};
+for (const [id, kind] of Object.entries(KINDS)) {
+  sections[id] = async () => {
+    await loadStylesheet((await kind.screen()).stylesheet);
+    return kind.specimens();
+  };
+}
+
+const themes = ["system", "light", "dark"].map((value) => ({ value, label: value }));
+const theme = stateful("system", (selected, onselect) => {
+  applyTheme(selected);
+  return segmented({ label: "Theme", options: themes, selected, onselect });
+});
+const links = Object.keys(sections).map((id) => h("a", { href: `?only=${id}` }, id));
+const head = h("header", { class: "row" }, h("h1", null, "Components"), h("nav", { class: "row" }, links), theme);
+const page = h("main", { class: "catalog", "aria-busy": true }, head);
+document.body.append(page);
+prepareToasts();
+
+const only = new URLSearchParams(location.search).get("only");
+for (const [id, load] of Object.entries(sections)) {
+  if (only && only !== id) continue;
+  const drawn = (await load()).specimens.map(({ title, draw }) =>
+    h("article", { class: "specimen stack" }, h("h3", { class: "eyebrow" }, title), h("div", null, draw())),
+  );
+  page.append(h("section", { class: "stack" }, h("h2", null, id), drawn));
+}
+page.removeAttribute("aria-busy");

@@ -1,0 +1,182 @@
+// The table: the frame that every kind of game shares, around that kind's own screen.
+
+import { KINDS } from "../kinds.js";
+import { signpost } from "../lobby/signpost.js";
+import { lineOf } from "../models/table.js";
+import { TableClient } from "../transport/table.js";
+import { closeDialogs } from "../ui/dialog.js";
+import { h, loadStylesheet, render } from "../ui/dom.js";
+import { announce, toast } from "../ui/toast.js";
+import { banners, tableBar, titleOf } from "./bar.js";
+import { Drawer } from "./drawer.js";
+import { openInvitations } from "./links.js";
+import { restart, tableMenu } from "./menu.js";
+
+/** @import { App, Intent, Page } from "../app.js" */
+/** @import { TableState } from "../state/table.js" */
+/** @import { Achievement, Bootstrap, Entry, ServerFrame } from "../types/protocol.js" */
+/** @import { Controls, Kind } from "../types/screen.js" */
+
+/**
+ * @param {App} app
+ * @param {string} tableId
+ * @param {Intent} intent
+ * @returns {Promise<Page>}
+ */
+export async function openTable(app, tableId, intent) {
+  const bootstrap = await app.api.call("bootstrap", { path: { table: tableId } });
+  const kind = await KINDS[bootstrap.snapshot.kindId]?.screen();
+  if (!kind) return signpost(app, "unknown_kind", "This kind of game can't be shown in a browser.");
+  await loadStylesheet(kind.stylesheet);
+  return tablePage(app, bootstrap, kind, intent);
+}
+
+/**
+ * @param {App} app
+ * @param {Bootstrap} bootstrap
+ * @param {Kind} kind
+ * @param {Intent} intent
+ * @returns {Page}
+ */
+function tablePage(app, bootstrap, kind, intent) {
+  const client = new TableClient(app.api, bootstrap, { changed, frame: heard, trouble });
+  const drawer = app.solo ? null : new Drawer(app, client, drawFrame);
+  const bar = h("div", { class: "bar" });
+  const notices = h("div", { class: "banners", "aria-live": "polite" });
+  const main = h("main", { class: "screen" });
+  const element = h("div", { class: "table" }, h("header", null, bar, notices), main, drawer?.element);
+  /** @type {ReturnType<Kind["mount"]> | null} */
+  let screen = null;
+  /** Entries up to here were made while this page was away, and are not news. */
+  let backfill = bootstrap.seq;
+  const reconnect = () => client.connection.open();
+  const onReturn = () => document.hidden || reconnect();
+
+  function drawFrame() {
+    const { state } = client;
+    const company = drawer && {
+      tab: drawer.tab,
+      unread: drawer.unread,
+      toggle: drawer.toggle.bind(drawer),
+      invite: () => openInvitations(app, client),
+    };
+    document.title = `${company?.unread ? `(${company.unread}) ` : ""}${titleOf(state)} · Fateline`;
+    render(bar, tableBar(state, app.linkTo("/"), company), tableMenu(app, client));
+    render(notices, banners(state, reconnect));
+    drawer?.draw();
+  }
+
+  /**
+   * @param {TableState} state
+   * @param {TableState} before
+   */
+  function changed(state, before) {
+    if (state.link === "removed" || state.link === "signed_out") {
+      if (state.link === "signed_out") app.signedIn = false;
+      closeDialogs();
+      return app.show(signpost(app, state.link));
+    }
+    if (framed(state) !== framed(before) || FRAMED.some((name) => state[name] !== before[name])) drawFrame();
+    if (SEATED.some((name) => state[name] !== before[name])) screen?.update(client.sitting);
+    const [now, was] = [state.snapshot, before.snapshot];
+    if (now.members.length > 1 && was.members.length === 1) drawer?.welcome();
+    if (now.scene.status !== was.scene.status) client.refreshCampaign();
+    const earned = now.achievements.filter(({ id }) => !was.achievements.some((each) => each.id === id));
+    if (now.sessionId === was.sessionId && earned.length > 0) celebrate(earned);
+  }
+
+  /** @param {ServerFrame} frame */
+  function heard(frame) {
+    drawer?.hear(frame);
+    if (frame.type === "play.ready") backfill = frame.payload.seq;
+    else if (frame.type === "play.entry" && frame.payload.seq > backfill) tell(frame.payload);
+    else if (frame.type === "play.watch" && !frame.payload.faulty) {
+      toast(frame.payload.message, { tone: "good" });
+      client.refreshCampaign();
+    }
+    const event = frame.type === "play.entry" && frame.payload.event;
+    if (event && event.kind === "session" && event.cause === "update") client.refreshCampaign();
+  }
+
+  /**
+   * What others do is read out, and what changes the game under the player is shown too.
+   * @param {Entry} entry
+   */
+  function tell(entry) {
+    if (entry.author?.id === client.state.me.id) return;
+    const line = lineOf(entry);
+    const { event } = entry;
+    if (line.kind === "chat") announce(`${line.name}: ${line.text}`);
+    else if (event.kind === "session" && event.cause !== "rebuild") toast(line.text);
+    else if (event.kind === "member" && event.change === "role" && event.member.id === client.state.me.id)
+      toast(`You are now a ${event.member.role}.`);
+    else if (event.kind === "member") (drawer?.tab ? announce : toast)(line.text);
+  }
+
+  /** @param {{ code: string, message: string }} problem */
+  function trouble({ code, message }) {
+    toast(message, { tone: code === "stale_scene" ? "info" : "warn" });
+  }
+
+  /** @type {Controls} */
+  const controls = {
+    async act(actionId, params, { quiet = false } = {}) {
+      const reply = await client.act(actionId, params);
+      if (reply?.error && !quiet) trouble(reply.error);
+      return reply;
+    },
+    preview: (actionId, params, { scene = false } = {}) =>
+      client.call("preview", { body: { actionId, scene, ...(params && { params }) } }, { quiet: true }),
+    story: (query) => client.call("story", { query }, { quiet: true }),
+    setClock: (speed) => client.setClock(speed),
+    branch: (atActionCount) => client.branch(atActionCount),
+    restart: () => restart(app, client),
+    leave: () => app.go("/"),
+    preferences: app.ports.preferences,
+  };
+
+  render(bar, tableBar(client.state, app.linkTo("/"), null));
+  return {
+    element,
+    title: titleOf(client.state),
+    start() {
+      drawFrame();
+      drawer?.welcome();
+      screen = kind.mount(controls);
+      main.append(screen.element);
+      screen.update(client.sitting);
+      reconnect();
+      addEventListener("online", reconnect);
+      document.addEventListener("visibilitychange", onReturn);
+      if (intent.invite) openInvitations(app, client);
+    },
+    destroy() {
+      removeEventListener("online", reconnect);
+      document.removeEventListener("visibilitychange", onReturn);
+      client.close();
+      screen?.destroy?.();
+    },
+  };
+}
+
+/**
+ * One toast for them all, since a stack would hide the text that earned them.
+ * @param {readonly Achievement[]} earned
+ */
+function celebrate(earned) {
+  const [{ name, description }] = earned;
+  if (earned.length === 1) toast(`Achievement: ${name}`, { tone: "gold", detail: description });
+  else toast(`${earned.length} achievements`, { tone: "gold", detail: earned.map((each) => each.name).join(" · ") });
+}
+
+/** The parts of the state that the frame shows, and those that a screen is given. */
+const FRAMED = /** @type {const} */ (["campaign", "watch", "entries", "unsent", "typing", "present", "link"]);
+const SEATED = /** @type {const} */ (["snapshot", "campaign", "moves", "link"]);
+
+/**
+ * A world's snapshot changes at every tick, but the frame's share of it seldom does.
+ * @param {TableState} state
+ */
+function framed({ snapshot: { members, settings, closed } }) {
+  return JSON.stringify([members, settings, closed]);
+}

@@ -13,7 +13,7 @@ import tempfile
 import time
 
 from tests.browsers import Tabs, chromium
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.support import ROOT
 from tests.web.support import ask
 from tests.world.workload import Resort

@@ -23,7 +23,7 @@ from pathlib import Path
 
 import msgspec
 
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.storage.postgres import find_programs, running_postgres
 from tests.support import ROOT
 

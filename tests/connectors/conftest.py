@@ -6,7 +6,7 @@ import pytest
 from tests.browsers import program
 from tests.connectors.support import EXAMPLE, Relay, children_of
 from tests.host.support import Home
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.support import harbour, write_json
 
 

@@ -22,7 +22,7 @@ ANN = Principal("ann", "Ann")
 
 
 async def table_of(owner, game="harbour"):
-    session = await owner.service.parts.sessions.create_session(game, "s")
+    session = await owner.service.deps.sessions.create_session(game, "s")
     return (await owner.service.open_table(ANN, session.session_id)).table_id
 
 
@@ -112,7 +112,7 @@ async def test_a_table_may_send_its_player_away(home, harbour_file, route, messa
         table = await table_of(owner)
         run = await played(owner, destination="native", tableId=table, mind="test", paceSeconds=0)
         session_id = (await owner.service.table(table)).session_id
-        assert (await owner.service.parts.sessions.resume_session(session_id)).action_count == 0
+        assert (await owner.service.deps.sessions.resume_session(session_id)).action_count == 0
     assert run["outcome"] == "halted"
     assert message in run["message"]
 

@@ -11,7 +11,7 @@ from fateline.host.authority import MODULES
 from fateline.host.folder import HOST_KEYS
 from tests.connectors.support import EXAMPLE, FarTable, children_of
 from tests.host.test_commands import owner_at
-from tests.play.server import Server, wait_until
+from tests.server.process import Server, wait_until
 from tests.storage.support import sql
 
 PLANTED = {"SERVICE_API_KEY": "planted-in-the-environment", "FATELINE_MCP_TOKEN": "planted-for-mcp-over-http"}

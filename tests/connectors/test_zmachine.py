@@ -17,7 +17,7 @@ from fateline.host.modules import Import
 from tests.connectors.support import EXAMPLE, Puppet, children_of, entries, played
 from tests.host.support import host_of, write_module
 from tests.host.test_commands import games, owner_at
-from tests.play.server import Server, wait_until
+from tests.server.process import Server, wait_until
 from tests.support import ROOT, run_fateline
 
 WIN = ["north", "take taper", "up", "light lamp"]

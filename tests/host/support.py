@@ -17,10 +17,10 @@ from fateline.host.authority import DESTINATIONS, MODULES
 from fateline.host.folder import CREDENTIALS, HostFolder
 from fateline.host.records import Timing
 from fateline.host.routes import hosted
-from fateline.server.app import play_app
+from fateline.server.app import create_app
 from fateline.server.site import Site
-from fateline.server.storage.store import SqlPlayStore
-from fateline.table.service import PlayService
+from fateline.server.storage.store import SqlTableStore
+from fateline.table.service import TableService
 
 URL = "http://127.0.0.1:1"
 PATIENCE = 60
@@ -133,7 +133,7 @@ async def host_of(home, mind=None, content=None, **timing):
     built = read_content([str(content)]) if content else ()
     async with AsyncExitStack() as stack:
         opened = await stack.enter_async_context(hosting(built, database=home.database))
-        service = PlayService(opened.sessions, SqlPlayStore(opened.store.database))
+        service = TableService(opened.sessions, SqlTableStore(opened.store.database))
         await stack.enter_async_context(service.running())
         duty = duty_for(opened, service, home.database, None, URL)
         usual = duty.parts.create_mind
@@ -142,7 +142,7 @@ async def host_of(home, mind=None, content=None, **timing):
             return mind if name == "test" else usual(name, **options)
 
         duty.parts = replace(duty.parts, create_mind=create_mind, timing=replace(QUICK, **timing))
-        transport = httpx2.ASGITransport(play_app(service, Site([URL]), hosted(duty)))
+        transport = httpx2.ASGITransport(create_app(service, Site([URL]), hosted(duty)))
         http = await stack.enter_async_context(httpx2.AsyncClient(transport=transport, base_url=URL))
         await stack.enter_async_context(duty.serving())
         yield Owner(http, duty, service)

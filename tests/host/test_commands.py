@@ -18,7 +18,7 @@ from fateline.cli.commands.games._screen import HostScreen
 from fateline.host.leases import Fenced, Lease, LeaseStore
 from fateline.storage import SqlStore
 from tests.host.support import PATIENCE, eventually, host_of, write_module
-from tests.play.server import Server, wait_until
+from tests.server.process import Server, wait_until
 from tests.storage.support import sql
 from tests.support import SAMPLES, choice, ending, menu, run_fateline, story, write_json
 

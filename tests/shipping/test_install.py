@@ -14,7 +14,7 @@ import pytest
 
 from fateline.web.files import web_files
 from tests.mcp_tools.support import call, over_stdio
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.shipping.conftest import run
 from tests.support import ROOT
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.browsers import npm_install, static_host
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.web.generate import WEB
 from tests.web.support import seated
 

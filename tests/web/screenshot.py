@@ -5,7 +5,7 @@ import tempfile
 from playwright.sync_api import expect
 
 from tests.browsers import Tabs, chromium
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.support import ROOT
 from tests.web.support import choose, joined, say, seated
 

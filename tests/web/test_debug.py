@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.play.local import running
+from tests.server.local import running
 from tests.support import engine_of, harbour
 from tests.web.support import ask, from_menu, joined, seated
 

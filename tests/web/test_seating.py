@@ -9,7 +9,7 @@ from fateline.host.folder import HostFolder
 from fateline.host.minds.endpoints import save_endpoint
 from tests.browsers import PHONE
 from tests.minds.service import FakeService, failure, stream
-from tests.play.server import wait_until
+from tests.server.process import wait_until
 from tests.support import run_fateline
 from tests.web.support import joined, too_wide
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import PHONE
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.web.support import joined, seated, too_wide
 
 MARKUP = "<img src=x onerror=alert(1)>"

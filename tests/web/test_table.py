@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import PHONE
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.support import choice, ending, harbour, menu, story, write_json
 from tests.web.support import choose, from_menu, joined, prose, say, seated, too_wide
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsers import PHONE
-from tests.play.server import Server
+from tests.server.process import Server
 from tests.web.support import ask, joined, seated
 
 WIDTH, HEIGHT = 11, 5

@@ -25,18 +25,23 @@ from fateline.host.modules import Module
 from fateline.host.routes import hosted
 from fateline.host.stage import STAGE, STAGE_ID
 from fateline.host.tables import Tables
-from fateline.server.app import play_app
+from fateline.server.app import create_app
+from fateline.server.host_api import HostApi
 from fateline.server.site import Site
-from fateline.server.storage.store import SqlPlayStore
+from fateline.server.storage.store import SqlTableStore
 from fateline.sessions.service import Sessions
 from fateline.storage import SqlArchive, SqlStore
-from fateline.table.ports import Hosted
 from fateline.table.protocol.values import Limits
-from fateline.table.service import PlayService
+from fateline.table.service import TableService
 
 
 def duty_for(
-    opened: Host, service: PlayService, database: str | None, url: str | None, origin: str, lock: HostLock | None = None
+    opened: Host,
+    service: TableService,
+    database: str | None,
+    url: str | None,
+    origin: str,
+    lock: HostLock | None = None,
 ) -> Duty:
     """Commands on this machine reach it at `url`, and browsers at `origin`."""
     folder = HostFolder.of(database)
@@ -47,14 +52,14 @@ def duty_for(
 
 @asynccontextmanager
 async def beside_server(
-    opened: Host, service: PlayService, database: str | None, url: str, origin: str
-) -> AsyncIterator[Hosted]:
+    opened: Host, service: TableService, database: str | None, url: str, origin: str
+) -> AsyncIterator[HostApi]:
     """What the host adds to `fateline serve`. People can play whether or not there is one."""
     try:
         duty = duty_for(opened, service, database, url, origin)
     except OSError as error:
         complain(f"AI players are off, since the game host can't use its folder. {error.filename}: {error.strerror}.")
-        yield Hosted()
+        yield HostApi()
         return
     async with duty.serving():
         if not duty.is_host:
@@ -75,7 +80,7 @@ async def own_host(
         opened = await stack.enter_async_context(hosting(built, database=database, cached=False))
         service = await stack.enter_async_context(_service_on(opened).running())
         duty = duty_for(opened, service, database, url if fully else None, url, lock)
-        server = _Guest(play_app(service, Site([url]), hosted(duty)))
+        server = _Guest(create_app(service, Site([url]), hosted(duty)))
         await stack.enter_async_context(duty.serving(recovering=fully))
         serving = asyncio.create_task(server.serve([listener]))
         try:
@@ -116,8 +121,8 @@ async def bundled_modules(database: str | None) -> Sequence[Module]:
         return bundled(_service_on(opened))
 
 
-def _service_on(opened: Host) -> PlayService:
-    return PlayService(opened.sessions, SqlPlayStore(opened.store.database))
+def _service_on(opened: Host) -> TableService:
+    return TableService(opened.sessions, SqlTableStore(opened.store.database))
 
 
 async def _new_stage(store: SqlStore) -> str:

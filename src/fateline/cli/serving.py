@@ -20,14 +20,14 @@ from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, complain, say
 from fateline.content.bulk import collect_less
 from fateline.core.reasons import GameError
-from fateline.server.app import play_app
+from fateline.server.app import create_app
 from fateline.server.serving import MOST_CONNECTIONS, serve
 from fateline.server.site import Site, normal_origin
-from fateline.server.storage.store import SqlPlayStore
+from fateline.server.storage.store import SqlTableStore
 from fateline.storage.connecting import url_of
 from fateline.table.protocol.table import WatchNotice
 from fateline.table.protocol.values import Limits
-from fateline.table.service import PlayService
+from fateline.table.service import TableService
 
 _BACKLOG = 2048
 _OTHER_FILES = 256
@@ -64,9 +64,9 @@ async def _serve(options: Options, built: Sequence[Built], listener: socket.sock
             built, database=options.database, trace=options.trace, sealed=options.sealed, cached=not is_shared
         )
         host = await stack.enter_async_context(opening)
-        service = PlayService(
+        service = TableService(
             host.sessions,
-            SqlPlayStore(host.store.database),
+            SqlTableStore(host.store.database),
             limits=Limits(writes_per_second=options.writes_per_second),
             language=partial(_language, host),
         )
@@ -74,7 +74,7 @@ async def _serve(options: Options, built: Sequence[Built], listener: socket.sock
         if options.watch:
             await stack.enter_async_context(_rebuilding(host, service, options.content, built))
         hosted = await stack.enter_async_context(beside_server(host, service, options.database, own[0], public[0]))
-        app = play_app(service, Site(public, own), hosted)
+        app = create_app(service, Site(public, own), hosted)
         _collect_less()
         await serve(app, listener, options.proxies, partial(_announce, options, own[0], public[0]))
 
@@ -89,7 +89,7 @@ def _announce(options: Options, own: str, public: str) -> None:
 
 @asynccontextmanager
 async def _rebuilding(
-    host: Host, service: PlayService, arguments: Sequence[str], built: Sequence[Built]
+    host: Host, service: TableService, arguments: Sequence[str], built: Sequence[Built]
 ) -> AsyncIterator[None]:
     from fateline.cli.watching import watching
 
@@ -107,7 +107,7 @@ async def _rebuilding(
             except GameError as error:
                 complain(str(error))
 
-    service.parts.watch = WatchNotice("", faulty=False)
+    service.deps.watch = WatchNotice("", faulty=False)
     async with watching(host, arguments, built, "") as watch:
         task = asyncio.create_task(follow())
         try:

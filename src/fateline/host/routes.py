@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import parse_qsl
 
+from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
@@ -23,9 +24,9 @@ from fateline.host.records import (
 )
 from fateline.host.refusals import translated
 from fateline.host.traces import StoredTraces
-from fateline.server.requests import Request
+from fateline.server.host_api import HostApi
+from fateline.server.requests import read_body
 from fateline.table.calls import Call, Handler
-from fateline.table.ports import Hosted
 from fateline.table.protocol import problems
 from fateline.table.protocol.replies import Done
 from fateline.table.protocol.requests import Nothing
@@ -39,7 +40,7 @@ _USUAL_PAGE, _LONGEST_PAGE = 50, 200
 Answer = Callable[[GameHost, Call], Awaitable[Any]]
 
 
-def hosted(duty: Duty) -> Hosted:
+def hosted(duty: Duty) -> HostApi:
     traces = StoredTraces(duty.parts.database)
 
     async def list_turns(host: GameHost, call: Call) -> Turns:
@@ -82,7 +83,7 @@ def hosted(duty: Duty) -> Hosted:
         await response(scope, receive, send)
 
     routes = {route: handler(answer) for route, answer in answers.items()}
-    return Hosted(routes, authorize, {"/v1/games/mcp": tools, "/v1/games/ext": projected}, traces)
+    return HostApi(routes, authorize, {"/v1/games/mcp": tools, "/v1/games/ext": projected}, traces)
 
 
 async def _list_runs(host: GameHost, call: Call) -> Runs:
@@ -111,7 +112,7 @@ async def _projected(host: GameHost, request: Request) -> Response:
     if installed is None or path not in installed.entry.projection.paths:
         raise problems.refusal("not_found")
     query = dict(parse_qsl(request.scope["query_string"].decode("latin-1"), keep_blank_values=True))
-    body = await request.body(Any, Limits().body_bytes)
+    body = await read_body(request, Any, Limits().body_bytes)
     status, answer = await installed.serve(RouteRequest(method, path, query, body, Caller(is_owner=True)))
     headers = {"cache-control": "no-store"}
     return (

@@ -11,7 +11,7 @@ from fateline.host.refusals import refusal
 from fateline.table.protocol import problems
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.requests import Chat, NewInvite, SettingsChange
-from fateline.table.service import PlayService
+from fateline.table.service import TableService
 from fateline.table.store.records import Principal
 
 OPERATOR = Principal("game-host", "Game host")
@@ -27,14 +27,14 @@ class Links(NamedTuple):
 class Publisher:
     """A run's seat at a table where it only shows snapshots. Its extension never gets the means to act there."""
 
-    def __init__(self, service: PlayService, member: Principal, table_id: str) -> None:
+    def __init__(self, service: TableService, member: Principal, table_id: str) -> None:
         self._service = service
         self._table_id = table_id
         self.member = member
 
     async def post(self, text: str) -> bool:
         """A table that has closed, or has removed the player, does not end a game that is played elsewhere."""
-        most, text = self._service.parts.limits.chat_length, text.strip()
+        most, text = self._service.deps.limits.chat_length, text.strip()
         try:
             chat = Chat(secrets.token_hex(8), text if len(text) <= most else f"…{text[1 - most :]}")
             await self._service.perform("chat", self.member, chat, table=self._table_id)
@@ -52,7 +52,7 @@ class Publisher:
 class Tables:
     """`new_stage` stores a session that stands in for a game played elsewhere, and gives its id."""
 
-    def __init__(self, service: PlayService, origin: str, new_stage: Callable[[], Awaitable[str]]) -> None:
+    def __init__(self, service: TableService, origin: str, new_stage: Callable[[], Awaitable[str]]) -> None:
         self._service = service
         self._origin = origin
         self._new_stage = new_stage
@@ -83,7 +83,7 @@ class Tables:
         if not is_native:
             session_id = await self._new_stage()
         elif session_id is None:
-            session = await service.parts.sessions.create_session(new.game or "", new.seed, audience="ai")
+            session = await service.deps.sessions.create_session(new.game or "", new.seed, audience="ai")
             session_id = session.session_id
         table_id = (await service.open_table(OPERATOR, session_id)).table_id
         await service.perform("change_settings", OPERATOR, SettingsChange(debug_for_players=True), table=table_id)
@@ -107,13 +107,13 @@ class Tables:
     async def _offered(self, game: str | None) -> str:
         if game is None:
             raise refusal("invalid_argument", "Name a game, a stored session or a table.")
-        games = [each.campaign_id for each in (await self._service.parts.sessions.list_campaigns()).campaigns]
+        games = [each.campaign_id for each in (await self._service.deps.sessions.list_campaigns()).campaigns]
         if game not in games:
             hint = did_you_mean(game, games) or f"Its games are {', '.join(sorted(games)[:20]) or 'none'}."
             raise refusal("unknown_campaign", f"The host has no game or destination named {game}. {hint.strip()}")
         return game
 
     async def _stored(self, session_id: str) -> str:
-        if await self._service.parts.store.read(lambda reader: reader.table_at(session_id)):
+        if await self._service.deps.store.read(lambda reader: reader.table_at(session_id)):
             raise problems.refusal("session_at_table")
-        return (await self._service.parts.sessions.resume_session(session_id)).campaign_id
+        return (await self._service.deps.sessions.resume_session(session_id)).campaign_id

@@ -14,16 +14,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fateline.content.kinds import known_kinds
 from fateline.core.results import wire_bytes
+from fateline.server.host_api import HostApi
 from fateline.server.requests import Request
 from fateline.server.site import Site, cookie_header, security_headers
 from fateline.server.sockets import Socket
 from fateline.table.calls import Call, Handler
-from fateline.table.ports import Hosted
 from fateline.table.protocol.openapi import openapi
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Failure
 from fateline.table.protocol.routes import PAGES, ROUTES, SOCKET, STATIC, Route
-from fateline.table.service import BY_NAME, HANDLERS, PlayService, refusal_for
+from fateline.table.service import BY_NAME, HANDLERS, TableService, refusal_for
 from fateline.web.files import PACKAGE, folder_of, web_files
 
 WEB = PACKAGE / "web"
@@ -36,23 +36,23 @@ _MEDIA_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; char
 """Windows takes these from its registry, which may have them wrong, and a browser then refuses the file."""
 
 
-def play_app(service: PlayService, site: Site, hosted: Hosted | None = None) -> ASGIApp:
-    return _App(service, site, hosted or Hosted())
+def create_app(service: TableService, site: Site, host_api: HostApi | None = None) -> ASGIApp:
+    return _App(service, site, host_api or HostApi())
 
 
 class _App:
-    def __init__(self, service: PlayService, site: Site, hosted: Hosted) -> None:
+    def __init__(self, service: TableService, site: Site, host_api: HostApi) -> None:
         self._service = service
         self._site = site
-        self._hosted = hosted
-        service.parts.traces = hosted.traces
-        catalog = (*ROUTES, *hosted.routes)
+        self._host_api = host_api
+        service.deps.traces = host_api.traces
+        catalog = (*ROUTES, *host_api.routes)
         document = cache(lambda: Raw(wire_bytes(openapi(catalog))))
 
         async def describe(_: Call) -> Raw:
             return document()
 
-        handlers = {**HANDLERS, BY_NAME["openapi"]: describe, **hosted.routes}
+        handlers = {**HANDLERS, BY_NAME["openapi"]: describe, **host_api.routes}
         self._paths: dict[Pattern[str], dict[str, tuple[Route, Handler]]] = {}
         for route in catalog:
             self._paths.setdefault(compile_path(route.path)[0], {})[route.method] = route, handlers[route]
@@ -86,7 +86,7 @@ class _App:
                 if method in methods:
                     return await self._answer(request, reply, *methods[method], match.groupdict())
                 allowed += methods
-        for prefix, app in self._hosted.mounts.items():
+        for prefix, app in self._host_api.mounts.items():
             if f"{path}/".startswith(f"{prefix.rstrip('/')}/"):
                 await self._require_operator(request)
                 return await app(request.scope, receive, reply.send)
@@ -110,7 +110,7 @@ class _App:
         call = await self._admit(request, route, params, needs_origin=route.method != "GET")
         call.query = request.query(route.query)
         if route.body is not None:
-            call.body = await request.body(route.body, call.parts.limits.body_bytes)
+            call.body = await request.body(route.body, call.deps.limits.body_bytes)
         result = await self._service.answer(call, handler)
         if call.new_cookie is not None:
             reply.extra = [cookie_header(call.new_cookie, reply.is_secure)]
@@ -124,14 +124,14 @@ class _App:
         call = await self._admit(request, BY_NAME["bootstrap"], match.groupdict(), needs_origin=True)
         if call.credential is None:
             raise refusal("unauthenticated")
-        listener = call.rooms.admit(call.credential)
+        subscriber = call.live_tables.admit(call.credential)
         try:
             reply.has_begun = True
-            await Socket(self._service, call, listener, receive, reply.raw_send).serve()
+            await Socket(self._service, call, subscriber, receive, reply.raw_send).serve()
         except OSError:  # The client left during the handshake.
             pass
         finally:
-            call.rooms.dismiss(listener, call.table.table_id)
+            call.live_tables.dismiss(subscriber, call.table.table_id)
 
     async def _admit(self, request: Request, route: Route, params: Mapping[str, str], *, needs_origin: bool) -> Call:
         bearer = request.bearer
@@ -144,7 +144,7 @@ class _App:
         return call
 
     async def _require_operator(self, request: Request) -> None:
-        token, authorize = request.bearer, self._hosted.authorize
+        token, authorize = request.bearer, self._host_api.authorize
         if not (token and authorize and await authorize(token)):
             raise refusal("unauthenticated")
 

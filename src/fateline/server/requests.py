@@ -78,6 +78,10 @@ class Request:
         raise refusal("invalid_request", "Its body did not all arrive.")
 
 
+async def read_body(request: Any, shape: Any, most_bytes: int) -> Any:
+    return await Request(request.scope, request.receive).body(shape, most_bytes)
+
+
 @cache
 def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(shape)

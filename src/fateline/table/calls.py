@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from fateline.table.access import require
-from fateline.table.parts import Parts
+from fateline.table.dependencies import Dependencies
+from fateline.table.live_table import LiveTable
+from fateline.table.live_tables import LiveTables
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.routes import Route
 from fateline.table.protocol.table import Member, Person
-from fateline.table.room import Room
-from fateline.table.rooms import Rooms
 from fateline.table.store.records import Credential, Principal, TableRecord
 
 
 @dataclass(slots=True)
 class Call:
-    parts: Parts
-    rooms: Rooms
+    deps: Dependencies
+    live_tables: LiveTables
     route: Route
     params: Mapping[str, str]
     credential: Credential | None = None
@@ -70,8 +70,8 @@ class Call:
         if table.closed:
             raise refusal("table_closed")
 
-    def room(self) -> AbstractAsyncContextManager[Room]:
-        return self.rooms.at(self.table)
+    def locked_table(self) -> AbstractAsyncContextManager[LiveTable]:
+        return self.live_tables.locked(self.table)
 
 
 Handler = Callable[[Call], Awaitable[Any]]

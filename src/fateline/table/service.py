@@ -1,4 +1,4 @@
-"""`PlayService`: the service without a transport. It is the one place that authenticates."""
+"""`TableService`: the service without a transport. It is the one place that authenticates."""
 
 import asyncio
 import re
@@ -16,9 +16,10 @@ from fateline.sessions.service import Sessions
 from fateline.table.access import require
 from fateline.table.calls import Call, Handler
 from fateline.table.debug import DebugFeed
+from fateline.table.dependencies import Dependencies, Language, report
 from fateline.table.handlers import lobby, membership, operations, playing, reading, signing_in
-from fateline.table.listeners import frame_text
-from fateline.table.parts import Language, Parts, report
+from fateline.table.live_table import LiveTable
+from fateline.table.live_tables import LiveTables
 from fateline.table.protocol.frames import WatchFrame
 from fateline.table.protocol.problems import Refusal, refusal, refusal_of
 from fateline.table.protocol.replies import ActionReply, Bootstrap, Identity, TableSummary
@@ -26,12 +27,11 @@ from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import ROUTES, Route
 from fateline.table.protocol.table import SessionChanged, Snapshot, WatchNotice
 from fateline.table.protocol.values import ID_PATTERN, Limits
-from fateline.table.room import Room
-from fateline.table.rooms import Rooms
 from fateline.table.store.records import Credential, Principal, TableRecord
-from fateline.table.store.signals import Here, Listening, Moved, Signal, SignedOut, Traced
+from fateline.table.store.signals import Listening, PresenceReport, Signal, SignedOut, TableChanged, TraceChanged
 from fateline.table.store.store import Store
-from fateline.table.timing import Meter, SystemTiming, Timing
+from fateline.table.subscribers import frame_text
+from fateline.table.timing import RateLimiter, SystemTiming, Timing
 from fateline.table.tokens import digest_of
 
 Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
@@ -53,7 +53,7 @@ _LAST_WORK_SECONDS = 5
 _is_id = re.compile(ID_PATTERN).fullmatch
 
 
-class PlayService:
+class TableService:
     def __init__(
         self,
         sessions: Sessions,
@@ -64,36 +64,36 @@ class PlayService:
         language: Language = lambda _, locale: locale,
     ) -> None:
         limits = limits or Limits()
-        self.parts = Parts(sessions, store, timing or SystemTiming(), limits, language)
-        self.rooms = Rooms(self.parts)
-        self._debug = DebugFeed(self.parts, self.rooms)
+        self.deps = Dependencies(sessions, store, timing or SystemTiming(), limits, language)
+        self.live_tables = LiveTables(self.deps)
+        self._debug = DebugFeed(self.deps, self.live_tables)
         self._log_walkers = asyncio.Semaphore(_LOG_WALKERS)
         self._walking = Locks()
-        self._meters = {
-            "writes": Meter(limits.writes_per_second),
-            "ticks": Meter(limits.ticks_per_second),
-            "previews": Meter(limits.previews_per_second),
+        self._limiters = {
+            "writes": RateLimiter(limits.writes_per_second),
+            "ticks": RateLimiter(limits.ticks_per_second),
+            "previews": RateLimiter(limits.previews_per_second),
         }
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator["PlayService"]:
-        parts, key = self.parts, secrets.token_bytes(32)
-        parts.signing_key = await parts.store.write(lambda writer: writer.signing_key(key))
-        chores = ((_SWEEP_SECONDS, self._sweep), (_POLL_SECONDS, self.rooms.poll), (_PURGE_SECONDS, self._purge))
+    async def running(self) -> AsyncIterator["TableService"]:
+        deps, key = self.deps, secrets.token_bytes(32)
+        deps.signing_key = await deps.store.write(lambda writer: writer.signing_key(key))
+        chores = ((_SWEEP_SECONDS, self._sweep), (_POLL_SECONDS, self.live_tables.poll), (_PURGE_SECONDS, self._purge))
         loops = [asyncio.create_task(self._every(*chore)) for chore in chores]
         try:
-            async with parts.store.listening(self._receive):
+            async with deps.store.listening(self._receive):
                 yield self
         finally:
             for task in loops:
                 task.cancel()
-            await asyncio.wait([*loops, *parts.tasks], timeout=_LAST_WORK_SECONDS)
-            for task in parts.tasks:
+            await asyncio.wait([*loops, *deps.tasks], timeout=_LAST_WORK_SECONDS)
+            for task in deps.tasks:
                 task.cancel()
 
     async def admit(self, route: Route, params: Mapping[str, str], token: str | None, address: str = "") -> Call:
         """Identify the caller, and refuse them if the route is not theirs to call, or not so often."""
-        call = Call(self.parts, self.rooms, route, params)
+        call = Call(self.deps, self.live_tables, route, params)
         is_well_formed = all(map(_is_id, params.values()))
         if route.access == "anyone" and route.method != "GET":
             self.charge(route, address)
@@ -114,7 +114,7 @@ class PlayService:
         return call
 
     def charge(self, route: Route, key: str) -> None:
-        if not self._meters[route.meter].allows(key, self.parts.timing.monotonic()):
+        if not self._limiters[route.rate_limit].allows(key, self.deps.timing.monotonic()):
             raise refusal("rate_limited")
 
     async def answer(self, call: Call, handler: Handler) -> Any:
@@ -146,14 +146,14 @@ class PlayService:
 
     async def table(self, table_id: str) -> TableRecord | None:
         with _refusing():
-            return await self.parts.store.read(lambda reader: reader.table(table_id)) if _is_id(table_id) else None
+            return await self.deps.store.read(lambda reader: reader.table(table_id)) if _is_id(table_id) else None
 
     async def open_table(self, owner: Principal, session_id: str) -> TableSummary:
         """A table for any stored session, whoever started it."""
         call = self._call_of(owner, BY_NAME["open_table"], {})
         call.body = NewTable()
         with _refusing():
-            await self.parts.store.write(lambda writer: writer.put_principal(owner))
+            await self.deps.store.write(lambda writer: writer.put_principal(owner))
             return await lobby.continued(call, session_id)
 
     async def issue_ai_token(self, table_id: str, name: str) -> Identity:
@@ -161,71 +161,71 @@ class PlayService:
         with _refusing():
             if (table := await self.table(table_id)) is None:
                 raise refusal("not_found")
-            async with self.rooms.at(table) as room:
-                return await room.edit(membership.admitting_ai(self.parts, name, None))
+            async with self.live_tables.locked(table) as live:
+                return await live.edit(membership.admitting_ai(self.deps, name, None))
 
     def announce(self, table_id: str, turn_id: str) -> None:
         """Say that a turn's trace has changed. Every process sends what is new to the sockets that may see it."""
         self._debug.traced(table_id, turn_id)
-        self.parts.signal(Traced(table_id, turn_id))
+        self.deps.signal(TraceChanged(table_id, turn_id))
 
     async def rebuilt(self, notice: WatchNotice, replay: Replay) -> None:
         """Tell the open pages of a build. Unless it is faulty, their tables play on in the new content."""
-        self.parts.watch = notice
-        for watched in self.rooms.all_watched():
-            async with self.rooms.at(watched.table) as room:
+        self.deps.watch = notice
+        for watched in self.live_tables.all_watched():
+            async with self.live_tables.locked(watched.record) as live:
                 told = notice
-                if not notice.faulty and not room.table.closed:
+                if not notice.faulty and not live.record.closed:
                     try:
-                        told = WatchNotice(await self._replay(room, replay), faulty=False)
+                        told = WatchNotice(await self._replay(live, replay), faulty=False)
                     except Exception as error:
                         why = refusal_for(error).problem.message
                         told = WatchNotice(f"Rebuilt, but this game could not follow. {why}", faulty=True)
-                room.push(frame_text(WatchFrame(told)))
+                live.push(frame_text(WatchFrame(told)))
 
-    async def _replay(self, room: Room, replay: Replay) -> str:
-        known = room.table
+    async def _replay(self, live: LiveTable, replay: Replay) -> str:
+        known = live.record
         session_id, message = await replay(known.session_id, known.owner.id)
 
         def check(table: TableRecord) -> None:
             if table.closed or table.scene_seq != known.scene_seq:
                 raise refusal("stale_scene")
 
-        handle = await self.parts.sessions.resume_session(session_id)
+        handle = await self.deps.sessions.resume_session(session_id)
         event = SessionChanged("update" if session_id == known.session_id else "rebuild", session_id)
-        room.forget_scene()
-        await room.switch(event, handle, None, check)
+        live.forget_scene()
+        await live.switch(event, handle, None, check)
         return message
 
     async def _identify(
         self, digest: str, table_id: str | None, is_write: bool
     ) -> tuple[Credential | None, TableRecord | None]:
         # The only server of a database has seen every logout and removal, so a click from an open page needs no read.
-        if is_write and table_id and not self.parts.store.is_shared:
-            known = self.rooms.recognized(digest, table_id)
-            if known and known[0].is_good_at(self.parts.timing.time()):
+        if is_write and table_id and not self.deps.store.is_shared:
+            known = self.live_tables.recognized(digest, table_id)
+            if known and known[0].is_good_at(self.deps.timing.time()):
                 return known
-        found, table = await self.parts.store.identify(digest, table_id)
-        return (found, table) if found and found.is_good_at(self.parts.timing.time()) else (None, None)
+        found, table = await self.deps.store.identify(digest, table_id)
+        return (found, table) if found and found.is_good_at(self.deps.timing.time()) else (None, None)
 
     def _call_of(self, principal: Principal, route: Route, params: Mapping[str, str]) -> Call:
-        return Call(self.parts, self.rooms, route, params, Credential("", principal, None))
+        return Call(self.deps, self.live_tables, route, params, Credential("", principal, None))
 
     def _receive(self, signal: Signal) -> None:
         match signal:
-            case Moved():
-                self.rooms.moved(signal.table_id, signal.seq + signal.stamp)
-            case Here():
-                if signal.process != self.parts.process and (watched := self.rooms.watched(signal.table_id)):
-                    watched.company.heard(signal)
+            case TableChanged():
+                self.live_tables.moved(signal.table_id, signal.seq + signal.stamp)
+            case PresenceReport():
+                if signal.process != self.deps.process and (watched := self.live_tables.watched(signal.table_id)):
+                    watched.presence.heard(signal)
             case SignedOut():
-                self.rooms.signed_out({signal.digest})
-            case Traced():
+                self.live_tables.signed_out({signal.digest})
+            case TraceChanged():
                 self._debug.traced(signal.table_id, signal.turn_id)
             case Listening():
-                self.parts.spawn(self.rooms.poll())
-                for room in self.rooms.all_watched():
-                    room.company.tell(asking=True)
+                self.deps.spawn(self.live_tables.poll())
+                for live in self.live_tables.all_watched():
+                    live.presence.tell(asking=True)
 
     async def _every(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         while True:
@@ -233,17 +233,17 @@ class PlayService:
                 await chore()
             except Exception as error:
                 report(error)
-            await self.parts.timing.sleep(seconds)
+            await self.deps.timing.sleep(seconds)
 
     async def _sweep(self) -> None:
-        self.rooms.expire()
-        for meter in self._meters.values():
-            meter.forget_idle(self.parts.timing.monotonic())
+        self.live_tables.expire()
+        for rate_limit in self._limiters.values():
+            rate_limit.forget_idle(self.deps.timing.monotonic())
 
     async def _purge(self) -> None:
         # Late, so that a process whose clock is slow cannot accept a grant whose use has been forgotten.
-        before = self.parts.timing.time() - _PURGE_SECONDS
-        await self.parts.store.write(lambda writer: writer.forget_expired(before))
+        before = self.deps.timing.time() - _PURGE_SECONDS
+        await self.deps.store.write(lambda writer: writer.forget_expired(before))
 
 
 def refusal_for(error: Exception) -> Refusal:

@@ -30,7 +30,7 @@ def iso(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
-class Meter:
+class RateLimiter:
     """Allows each key `rate` uses a second, and a second's worth at once."""
 
     def __init__(self, rate: int) -> None:

@@ -11,9 +11,9 @@ from fateline.export.browser.editions import Edition, Editions
 from fateline.export.browser.records import Forgiving, Records, RecordsError, Texts, Trouble
 from fateline.export.browser.store import BrowserStore
 from fateline.export.browser.table import Table
+from fateline.table.encoding import EncodedSnapshot
 from fateline.table.protocol.frames import Ready, ReadyFrame, SceneFrame, SceneUpdate
 from fateline.table.protocol.replies import Bootstrap
-from fateline.table.scenes import Rendering
 
 
 class Database(Protocol):
@@ -46,7 +46,7 @@ class Worker:
     def __init__(self, table: Table, records: Forgiving) -> None:
         self._table = table
         self._records = records
-        self._shown: Rendering | None = None
+        self._shown: EncodedSnapshot | None = None
 
     async def answer(self, name: str, call: str) -> str:
         """`{status, body, frame}`, where `frame` is for the page's socket, or null.
@@ -59,13 +59,13 @@ class Worker:
         frame: object = None
         if is_frame and isinstance(body, Bootstrap):
             if name == "play.ready":
-                self._shown = Rendering(body.snapshot)
+                self._shown = EncodedSnapshot(body.snapshot)
                 frame = ReadyFrame(Ready(body.me, self._shown.snapshot, body.seq, body.limits, body.watch))
             else:
                 snapshot = body.snapshot
             body = None
         if snapshot is not None:
-            shown, self._shown = self._shown, Rendering(snapshot)
+            shown, self._shown = self._shown, EncodedSnapshot(snapshot)
             frame = msgspec.Raw(self._shown.frame_after(shown)) if shown else SceneFrame(SceneUpdate(snapshot, ()))
         return wire_bytes({"status": found.status, "body": body, "frame": frame}).decode()
 

@@ -7,10 +7,10 @@ from fateline.host.connectors import mcp
 from fateline.host.connectors.native import Native
 from fateline.host.connectors.remote import Remote
 from fateline.host.modules import Module
-from fateline.table.service import PlayService
+from fateline.table.service import TableService
 
 
-def bundled(service: PlayService) -> Sequence[Module]:
+def bundled(service: TableService) -> Sequence[Module]:
     folder, native, remote = Path(__file__).parent, Native(service), Remote()
     return [
         Module(native.extension, native.project, folder),

@@ -33,14 +33,14 @@ from fateline.host.tables import OPERATOR
 from fateline.sessions.results import MoveResult, SessionHandle
 from fateline.sessions.service import Sessions
 from fateline.table.protocol.problems import Refusal, refusal_of
-from fateline.table.service import PlayService
+from fateline.table.service import TableService
 from fateline.table.store.records import Principal
 
 
 class Native:
-    def __init__(self, service: PlayService) -> None:
+    def __init__(self, service: TableService) -> None:
         self._service = service
-        self._sessions = service.parts.sessions
+        self._sessions = service.deps.sessions
         self.extension = GameExtension(
             contract_version=1,
             id="native",

@@ -8,10 +8,10 @@ from sqlalchemy import Connection, Executable, Text, bindparam, func, or_, selec
 
 from fateline.storage.tables.play import credentials, entries, invites, members, principals, seats, tables
 from fateline.storage.tables.sessions import saves, sessions
+from fateline.table.inputs import Page
 from fateline.table.protocol.replies import History, Seat
 from fateline.table.protocol.table import Entry, Snapshot
 from fateline.table.store.records import InviteRecord, Principal, Receipt, TableRecord
-from fateline.table.store.rules import Page
 
 decode_table = msgspec.json.Decoder(TableRecord).decode
 decode_entry = msgspec.json.Decoder(Entry).decode

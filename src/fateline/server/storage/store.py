@@ -1,4 +1,4 @@
-"""`SqlPlayStore`: the store's contract over a database, with PostgreSQL's NOTIFY between processes."""
+"""`SqlTableStore`: the store's contract over a database, with PostgreSQL's NOTIFY between processes."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ from fateline.storage.tables.play import credentials, entries, principals, table
 from fateline.table.protocol.table import Entry
 from fateline.table.store.records import Credential, Principal, TableRecord
 from fateline.table.store.signals import Listening, Signal
-from fateline.table.store.store import Reader, Revision, Writer
+from fateline.table.store.store import Reader, TableUpdate, Writer
 
 T = TypeVar("T")
 log = logging.getLogger("fateline.play")
@@ -49,7 +49,7 @@ _SINCE = Lookup(
 )
 
 
-class SqlPlayStore:
+class SqlTableStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.is_shared = database.read_blocking(lambda connection: connection.dialect.name) == "postgresql"
@@ -71,7 +71,7 @@ class SqlPlayStore:
         key = "play" if table is None else f"session/{table.session_id}"
         return await self._database.write(lambda connection: work(SqlWriter(connection)), key)
 
-    def joined(self, revision: Revision) -> object:
+    def joined(self, revision: TableUpdate) -> object:
         return Batched(_revise_all, revision)
 
     async def send(self, signals: Sequence[Signal]) -> None:
@@ -128,7 +128,7 @@ class SqlPlayStore:
                 stop.wait(_RECONNECT_WAIT)
 
 
-def _revise_all(connection: Connection, revisions: Sequence[Revision]) -> None:
+def _revise_all(connection: Connection, revisions: Sequence[TableUpdate]) -> None:
     writer = SqlWriter(connection)
     if len(revisions) == 1:
         revisions[0](writer)

@@ -26,8 +26,8 @@ from fateline.storage.tables.play import (
 from fateline.table.protocol.replies import Seat
 from fateline.table.protocol.table import Snapshot
 from fateline.table.store.records import Change, Credential, InviteRecord, Principal, TableRecord
-from fateline.table.store.signals import Moved, Signal
-from fateline.table.store.store import Taken
+from fateline.table.store.signals import Signal, TableChanged
+from fateline.table.store.store import DuplicateKey
 
 CHANNEL = "fateline_play"
 _NOTIFY = text(f"SELECT pg_notify('{CHANNEL}', payload) FROM unnest(CAST(:payloads AS text[])) AS payload")
@@ -114,7 +114,7 @@ class SqlWriter(SqlReader):
         for change in changes:
             if change.before.members is not change.after.members or change.after.closed:
                 self._index_members(change)
-        self.send([Moved(each.after.table_id, each.after.seq, each.after.stamp) for each in changes])
+        self.send([TableChanged(each.after.table_id, each.after.seq, each.after.stamp) for each in changes])
 
     def _index_members(self, change: Change) -> None:
         table_id = change.after.table_id
@@ -166,5 +166,5 @@ def _refusing_duplicates() -> Iterator[None]:
         yield
     except exc.IntegrityError as error:
         if is_duplicate(error):
-            raise Taken from None
+            raise DuplicateKey from None
         raise

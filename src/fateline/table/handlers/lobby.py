@@ -4,30 +4,30 @@ from fateline.sessions.results import SessionHandle
 from fateline.table.calls import Call
 from fateline.table.handlers.operations import list_campaigns, list_saves, loaded, new_game, owned
 from fateline.table.handlers.signing_in import LISTED_TABLES, renew_cookie
+from fateline.table.live_table import switched
 from fateline.table.presenting import PAUSED, shelf_of
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Done, Shelf, Tables, TableSummary
 from fateline.table.protocol.table import Member, SessionChanged, Settings
-from fateline.table.room import switched
 from fateline.table.store.records import TableRecord
-from fateline.table.store.store import Taken
+from fateline.table.store.store import DuplicateKey
 from fateline.table.tokens import new_id
 
 
 async def health(call: Call) -> Done:
-    await call.parts.store.read(lambda reader: reader.table(""))
+    await call.deps.store.read(lambda reader: reader.table(""))
     return Done()
 
 
 async def shelf(call: Call) -> Shelf:
     await renew_cookie(call)
     catalog, saves, tables = await list_campaigns(call), await list_saves(call), await list_tables(call)
-    sealed, watch = call.parts.sessions.sealed, call.parts.watch
+    sealed, watch = call.deps.sessions.sealed, call.deps.watch
     return shelf_of(call.principal.person, catalog, saves, tables.tables, sealed=sealed, watch=watch)
 
 
 async def list_tables(call: Call) -> Tables:
-    tables = await call.parts.store.read(lambda reader: reader.tables_of(call.principal.id, LISTED_TABLES))
+    tables = await call.deps.store.read(lambda reader: reader.tables_of(call.principal.id, LISTED_TABLES))
     return Tables(tuple(summary(call, table) for table in tables))
 
 
@@ -45,9 +45,7 @@ async def open_table(call: Call) -> TableSummary:
 
 
 async def continued(call: Call, session_id: str) -> TableSummary:
-    return await _at_table(call, session_id) or await _opened(
-        call, await call.parts.sessions.resume_session(session_id)
-    )
+    return await _at_table(call, session_id) or await _opened(call, await call.deps.sessions.resume_session(session_id))
 
 
 def summary(call: Call, table: TableRecord) -> TableSummary:
@@ -73,10 +71,10 @@ async def _opened(call: Call, handle: SessionHandle) -> TableSummary:
         clock=PAUSED,
         updated_at="",
     )
-    change = switched(bare, call.parts.now(), me.person, SessionChanged("start", session_id), handle)
+    change = switched(bare, call.deps.now(), me.person, SessionChanged("start", session_id), handle)
     try:
-        await call.parts.store.write(lambda writer: writer.open_table(change), change.after)
-    except Taken:  # Another request has just opened one for this session.
+        await call.deps.store.write(lambda writer: writer.open_table(change), change.after)
+    except DuplicateKey:  # Another request has just opened one for this session.
         if found := await _at_table(call, session_id):
             return found
         raise refusal("session_at_table") from None
@@ -84,7 +82,7 @@ async def _opened(call: Call, handle: SessionHandle) -> TableSummary:
 
 
 async def _at_table(call: Call, session_id: str) -> TableSummary | None:
-    table = await call.parts.store.read(lambda reader: reader.table_at(session_id))
+    table = await call.deps.store.read(lambda reader: reader.table_at(session_id))
     if table is not None and table.member(call.principal.id) is None:
         raise refusal("session_at_table")
     return None if table is None else summary(call, table)

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from fateline.table.access import may_act
 from fateline.table.calls import Call
+from fateline.table.dependencies import Dependencies
 from fateline.table.handlers.lobby import summary
-from fateline.table.parts import Parts
+from fateline.table.inputs import name_text
 from fateline.table.presenting import PAUSED
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Done, Identity, Invite, Invites, IssuedInvite, Seat, TableSummary
 from fateline.table.protocol.table import Closed, Member, MemberChanged, Person, Settings, SettingsChanged
 from fateline.table.store.records import Change, Credential, InviteRecord, Principal, TableRecord, changed
-from fateline.table.store.rules import name_text
 from fateline.table.store.store import Writer
 from fateline.table.timing import iso
 from fateline.table.tokens import digest_of, new_id, new_token
@@ -25,7 +25,7 @@ MOST_INVITES, MOST_SEATS = 100, 8
 
 
 async def invite(call: Call) -> IssuedInvite:
-    asked, code, now = call.body, new_token(), call.parts.timing.time()
+    asked, code, now = call.body, new_token(), call.deps.timing.time()
     terms = asked.role, asked.uses, now + asked.expires_in_seconds
     record = InviteRecord(digest_of(code), new_id(), call.table.table_id, *terms)
 
@@ -40,7 +40,7 @@ async def invite(call: Call) -> IssuedInvite:
 
 
 async def list_invites(call: Call) -> Invites:
-    found = await call.parts.store.read(lambda reader: reader.invites(call.table.table_id, call.parts.timing.time()))
+    found = await call.deps.store.read(lambda reader: reader.invites(call.table.table_id, call.deps.timing.time()))
     return Invites(tuple(Invite(each.id, each.role, each.uses_left, iso(each.expires_at)) for each in found))
 
 
@@ -57,27 +57,25 @@ async def accept_invite(call: Call) -> TableSummary:
         if table.member(me.id):
             return None, None
         found = writer.invite(digest)
-        if found is None or table.closed or found.uses_left < 1 or found.expires_at <= call.parts.timing.time():
+        if found is None or table.closed or found.uses_left < 1 or found.expires_at <= call.deps.timing.time():
             raise refusal("invalid_invite")
         writer.put_invite(replace(found, uses_left=found.uses_left - 1))
-        return _joined(call.parts, table, me.person, Member(me.id, me.name, found.role, ())), None
+        return _joined(call.deps, table, me.person, Member(me.id, me.name, found.role, ())), None
 
-    known = await call.parts.store.read(
-        lambda reader: (found := reader.invite(digest)) and reader.table(found.table_id)
-    )
+    known = await call.deps.store.read(lambda reader: (found := reader.invite(digest)) and reader.table(found.table_id))
     if not known:
         raise refusal("invalid_invite")
-    async with call.rooms.at(known) as room:
-        await room.edit(work)
-        return summary(call, room.table)
+    async with call.live_tables.locked(known) as live:
+        await live.edit(work)
+        return summary(call, live.record)
 
 
 async def issue_ai_token(call: Call) -> Identity:
-    return await _edit(call, admitting_ai(call.parts, call.body.name, call.author))
+    return await _edit(call, admitting_ai(call.deps, call.body.name, call.author))
 
 
 def admitting_ai(
-    parts: Parts, name: str, by: Person | None
+    deps: Dependencies, name: str, by: Person | None
 ) -> Callable[[Writer, TableRecord], tuple[Change, Identity]]:
     def work(writer: Writer, table: TableRecord) -> tuple[Change, Identity]:
         if table.closed:
@@ -85,7 +83,7 @@ def admitting_ai(
         ai, token = Principal(new_id(), name_text(name), table.table_id), new_token()
         writer.put_principal(ai)
         writer.put_credential(Credential(digest_of(token), ai, None))
-        return _joined(parts, table, by, Member(ai.id, ai.name, "ai", ())), Identity(ai.person, token)
+        return _joined(deps, table, by, Member(ai.id, ai.name, "ai", ())), Identity(ai.person, token)
 
     return work
 
@@ -114,7 +112,7 @@ async def remove_member(call: Call) -> Done:
 
 
 async def get_seat(call: Call) -> Seat:
-    seat = await call.parts.store.read(lambda reader: reader.seat(call.table.table_id, call.params["run"]))
+    seat = await call.deps.store.read(lambda reader: reader.seat(call.table.table_id, call.params["run"]))
     if seat is None:
         raise refusal("not_found")
     _require_own(call, seat)
@@ -136,11 +134,11 @@ async def take_seat(call: Call) -> Seat:
         call.check(table)
         if len(member.runs) >= MOST_SEATS:
             raise refusal("table_full", "End one of this player's seats first.")
-        writer.put_seat(seat := Seat(table.table_id, run, member.id, call.parts.now(), None))
+        writer.put_seat(seat := Seat(table.table_id, run, member.id, call.deps.now(), None))
         return _member_changed(call, table, "role", replace(member, runs=(*member.runs, run))), seat
 
-    async with call.room() as room:
-        return await room.edit(work)
+    async with call.locked_table() as live:
+        return await live.edit(work)
 
 
 async def end_seat(call: Call) -> Seat:
@@ -151,15 +149,15 @@ async def end_seat(call: Call) -> Seat:
         _require_own(call, seat)
         if seat.ended_at is not None:
             return None, seat
-        writer.put_seat(seat := replace(seat, ended_at=call.parts.now()))
+        writer.put_seat(seat := replace(seat, ended_at=call.deps.now()))
         member = table.member(seat.member_id or "")
         if member is None or run not in member.runs:
             return None, seat
         left = tuple(each for each in member.runs if each != run)
         return _member_changed(call, table, "role", replace(member, runs=left)), seat
 
-    async with call.room() as room:
-        return await room.edit(work)
+    async with call.locked_table() as live:
+        return await live.edit(work)
 
 
 async def change_settings(call: Call) -> Done:
@@ -169,7 +167,7 @@ async def change_settings(call: Call) -> Done:
             old.allow_preview if asked.allow_preview is None else asked.allow_preview,
             old.debug_for_players if asked.debug_for_players is None else asked.debug_for_players,
         )
-        change = changed(table, call.parts.now(), call.author, SettingsChanged(new), settings=new)
+        change = changed(table, call.deps.now(), call.author, SettingsChanged(new), settings=new)
         return None if new == old else change, Done()
 
     return await _edit(call, work)
@@ -182,14 +180,14 @@ async def close_table(call: Call) -> Done:
         _end_seats(call, writer, table.members)
         members = tuple(replace(member, runs=()) for member in table.members)
         last: dict[str, Any] = {"members": members, "clock": PAUSED, "closed": True}
-        change = changed(table, call.parts.now(), call.author, Closed(), **last)
+        change = changed(table, call.deps.now(), call.author, Closed(), **last)
         writer.keep_last_snapshot(replace(shown, stamp=change.after.stamp, **last))
         return change, True
 
-    async with call.room() as room:
+    async with call.locked_table() as live:
         while True:
-            shown = await room.snapshot(call.locale)
-            if await room.edit(work):
+            shown = await live.snapshot(call.locale)
+            if await live.edit(work):
                 return Done()
 
 
@@ -198,21 +196,21 @@ async def _edit(call: Call, work: Callable[[Writer, TableRecord], tuple[Change |
         call.check(table)
         return work(writer, table)
 
-    async with call.room() as room:
-        return await room.edit(checked)
+    async with call.locked_table() as live:
+        return await live.edit(checked)
 
 
-def _joined(parts: Parts, table: TableRecord, by: Person | None, member: Member) -> Change:
-    if len(table.members) >= parts.limits.members:
+def _joined(deps: Dependencies, table: TableRecord, by: Person | None, member: Member) -> Change:
+    if len(table.members) >= deps.limits.members:
         raise refusal("table_full")
-    return changed(table, parts.now(), by, MemberChanged("joined", member), members=(*table.members, member))
+    return changed(table, deps.now(), by, MemberChanged("joined", member), members=(*table.members, member))
 
 
 def _member_changed(call: Call, table: TableRecord, how: How, member: Member, *, stays: bool = True) -> Change:
     members = tuple(member if each.id == member.id else each for each in table.members if stays or each.id != member.id)
     stops = table.clock.driver_id == member.id and not (stays and may_act(member))
     event, clock = MemberChanged(how, member), PAUSED if stops else table.clock
-    return changed(table, call.parts.now(), call.author, event, members=members, clock=clock)
+    return changed(table, call.deps.now(), call.author, event, members=members, clock=clock)
 
 
 def _named_member(call: Call, table: TableRecord) -> Member:
@@ -230,4 +228,4 @@ def _require_own(call: Call, seat: Seat) -> None:
 def _end_seats(call: Call, writer: Writer, members: Iterable[Member]) -> None:
     for run in (run for member in members for run in member.runs):
         if seat := writer.seat(call.table.table_id, run):
-            writer.put_seat(replace(seat, ended_at=call.parts.now()))
+            writer.put_seat(replace(seat, ended_at=call.deps.now()))

@@ -12,11 +12,11 @@ MOST_SAVES = 1000
 
 
 async def list_campaigns(call: Call) -> Catalog:
-    return await call.parts.sessions.list_campaigns(call.principal.id, locale=call.locale)
+    return await call.deps.sessions.list_campaigns(call.principal.id, locale=call.locale)
 
 
 async def list_saves(call: Call) -> tuple[SaveSummary, ...]:
-    return await call.parts.sessions.list_saves(call.principal.id, locale=call.locale)
+    return await call.deps.sessions.list_saves(call.principal.id, locale=call.locale)
 
 
 async def create_session(call: Call) -> SessionHandle:
@@ -24,32 +24,32 @@ async def create_session(call: Call) -> SessionHandle:
 
 
 async def get_scene(call: Call) -> Scene:
-    return await call.parts.sessions.get_scene(await _session(call), locale=call.locale)
+    return await call.deps.sessions.get_scene(await _session(call), locale=call.locale)
 
 
 async def get_view(call: Call) -> PlayerView:
-    return await call.parts.sessions.get_view(await _session(call), locale=call.locale)
+    return await call.deps.sessions.get_view(await _session(call), locale=call.locale)
 
 
 async def get_strings(call: Call) -> dict[str, str]:
-    return await call.parts.sessions.get_strings(await _session(call), locale=call.locale)
+    return await call.deps.sessions.get_strings(await _session(call), locale=call.locale)
 
 
 async def resume_session(call: Call) -> SessionHandle:
     session_id = await _free_session(call)
-    return await call.parts.sessions.resume_session(session_id, transcript=call.body.transcript, locale=call.locale)
+    return await call.deps.sessions.resume_session(session_id, transcript=call.body.transcript, locale=call.locale)
 
 
 async def preview_action(call: Call) -> MoveResult:
     move = call.body
-    return await call.parts.sessions.preview_action(
+    return await call.deps.sessions.preview_action(
         await _session(call), move.action_id, move.params, locale=call.locale
     )
 
 
 async def submit_action(call: Call) -> MoveResult:
     session_id, move = await _free_session(call), call.body
-    return await call.parts.sessions.submit_action(
+    return await call.deps.sessions.submit_action(
         session_id, move.action_id, move.params, expected_revision=move.expected_revision, locale=call.locale
     )
 
@@ -59,7 +59,7 @@ async def save_game(call: Call) -> SaveSummary:
 
 
 async def branch_session(call: Call) -> SessionHandle:
-    return await call.parts.sessions.branch_session(await _session(call), call.body.at_action_count, locale=call.locale)
+    return await call.deps.sessions.branch_session(await _session(call), call.body.at_action_count, locale=call.locale)
 
 
 async def load_game(call: Call) -> SessionHandle:
@@ -67,31 +67,31 @@ async def load_game(call: Call) -> SessionHandle:
 
 
 async def delete_save(call: Call) -> Done:
-    await call.parts.sessions.delete_save(call.principal.id, call.params["save"], call.query.saved_at)
+    await call.deps.sessions.delete_save(call.principal.id, call.params["save"], call.query.saved_at)
     return Done()
 
 
 async def new_game(call: Call, campaign_id: str, seed: str | None = None) -> SessionHandle:
-    sessions = call.parts.sessions
+    sessions = call.deps.sessions
     if sessions.sealed and seed is not None:
         raise GameError("session_sealed")
     return await sessions.create_session(campaign_id, seed, profile_id=call.principal.id, locale=call.locale)
 
 
 async def saved(call: Call, session_id: str) -> SaveSummary:
-    if await call.parts.store.read(lambda reader: reader.count_saves(call.principal.id)) >= MOST_SAVES:
+    if await call.deps.store.read(lambda reader: reader.count_saves(call.principal.id)) >= MOST_SAVES:
         raise refusal("too_many_saves")
-    return await call.parts.sessions.save_game(session_id, call.body.name, locale=call.locale)
+    return await call.deps.sessions.save_game(session_id, call.body.name, locale=call.locale)
 
 
 async def loaded(call: Call, save_id: str) -> SessionHandle:
-    if await call.parts.store.read(lambda reader: reader.save_owner(save_id)) != call.principal.id:
+    if await call.deps.store.read(lambda reader: reader.save_owner(save_id)) != call.principal.id:
         raise GameError("unknown_save")
-    return await call.parts.sessions.load_game(save_id, locale=call.locale)
+    return await call.deps.sessions.load_game(save_id, locale=call.locale)
 
 
 async def owned(call: Call, session_id: str) -> str:
-    if await call.parts.store.read(lambda reader: reader.session_owner(session_id)) != call.principal.id:
+    if await call.deps.store.read(lambda reader: reader.session_owner(session_id)) != call.principal.id:
         raise GameError("unknown_session")
     return session_id
 
@@ -102,6 +102,6 @@ async def _session(call: Call) -> str:
 
 async def _free_session(call: Call) -> str:
     session_id = await _session(call)
-    if await call.parts.store.read(lambda reader: reader.table_at(session_id)):
+    if await call.deps.store.read(lambda reader: reader.table_at(session_id)):
         raise refusal("session_at_table")
     return session_id

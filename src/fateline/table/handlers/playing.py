@@ -9,6 +9,8 @@ from fateline.sessions.errors import warning
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
 from fateline.table.calls import Call
 from fateline.table.handlers.operations import loaded, new_game, saved
+from fateline.table.inputs import chat_text, fingerprint
+from fateline.table.live_table import LiveTable
 from fateline.table.presenting import (
     CLOCKED_KIND,
     PAUSED,
@@ -23,10 +25,8 @@ from fateline.table.protocol.problems import Refusal, refusal
 from fateline.table.protocol.replies import ActionReply, ChatReply, PreviewReply, TickReply
 from fateline.table.protocol.requests import Move, TableMove
 from fateline.table.protocol.table import AnyEvent, Clock, Entry, Said, SessionChanged, Snapshot
-from fateline.table.room import Room
 from fateline.table.store.records import Change, Receipt, TableRecord, changed
-from fateline.table.store.rules import chat_text, fingerprint
-from fateline.table.store.store import Taken
+from fateline.table.store.store import DuplicateKey
 
 
 async def act(call: Call) -> ActionReply:
@@ -44,21 +44,21 @@ async def act(call: Call) -> ActionReply:
         notice = acted(before, asked.action_id, move)
         return _moved(call, table, move, notice, receipt=replace(receipt, outcome=outcome_of(move)))
 
-    async with call.room() as room:
+    async with call.locked_table() as live:
         # A repeated request is stale or breaks a unique key, so a move that goes through never looks for a receipt.
         try:
-            move, change = await room.move(asked, call.locale, check, describe)
-        except Taken:
+            move, change = await live.move(asked, call.locale, check, describe)
+        except DuplicateKey:
             move, change, refused = None, None, refusal("idempotency_conflict")
         except Refusal as error:
             move, change, refused = None, None, error
         if change is None and (earlier := await _earlier(call, receipt)) and earlier[1].outcome:
-            await room.refresh()
-            return action_reply(earlier[1].outcome, earlier[0].seq, await room.snapshot(call.locale), duplicate=True)
+            await live.refresh()
+            return action_reply(earlier[1].outcome, earlier[0].seq, await live.snapshot(call.locale), duplicate=True)
         if move is None:
-            raise await _explained(call, room, refused)
+            raise await _explained(call, live, refused)
         seq = change.entries[0].seq if change else None
-        return action_reply(outcome_of(move), seq, await room.snapshot(call.locale))
+        return action_reply(outcome_of(move), seq, await live.snapshot(call.locale))
 
 
 async def tick(call: Call) -> TickReply:
@@ -68,20 +68,20 @@ async def tick(call: Call) -> TickReply:
         if not clock.speed or (clock.driver_id, clock.clock_id) != (call.principal.id, call.body.clock_id):
             raise refusal("not_driving")
 
-    async with call.room() as room:
+    async with call.locked_table() as live:
         asked = Move(TICK, {"ticks": call.body.ticks})
-        move, _ = await room.move(asked, call.locale, check, lambda table, _, move: _moved(call, table, move))
-        return TickReply(move.ok, move.error, room.table.stamp)
+        move, _ = await live.move(asked, call.locale, check, lambda table, _, move: _moved(call, table, move))
+        return TickReply(move.ok, move.error, live.record.stamp)
 
 
 async def set_clock(call: Call) -> TickReply:
     def decide(table: TableRecord) -> Change:
         _require_clock(call, table)
         clock = PAUSED if table.ended else Clock(call.body.speed, call.principal.id, call.body.clock_id)
-        return changed(table, call.parts.now(), None, clock=clock)
+        return changed(table, call.deps.now(), None, clock=clock)
 
-    async with call.room() as room:
-        table = (await room.revise(decide)).after
+    async with call.locked_table() as live:
+        table = (await live.revise(decide)).after
     return TickReply(not table.ended, warning("session_ended") if table.ended else None, table.stamp)
 
 
@@ -90,22 +90,22 @@ async def preview(call: Call) -> PreviewReply:
     call.check(table)
     if not may_preview(table.settings, table.kind_id, asked.action_id):
         raise refusal("preview_disabled")
-    move = await call.parts.sessions.preview_action(table.session_id, asked.action_id, asked.params, locale=call.locale)
+    move = await call.deps.sessions.preview_action(table.session_id, asked.action_id, asked.params, locale=call.locale)
     return preview_reply(move, with_scene=asked.scene)
 
 
 async def chat(call: Call) -> ChatReply:
-    text, client_id = chat_text(call.body.body, call.parts.limits), call.body.client_id
+    text, client_id = chat_text(call.body.body, call.deps.limits), call.body.client_id
     receipt = Receipt(call.principal.id, client_id, fingerprint("chat", text))
 
     def decide(table: TableRecord) -> Change:
         call.check(table)
-        return changed(table, call.parts.now(), call.author, Said(text, client_id), receipt=receipt)
+        return changed(table, call.deps.now(), call.author, Said(text, client_id), receipt=receipt)
 
-    async with call.room() as room:
+    async with call.locked_table() as live:
         try:
-            return ChatReply((await room.revise(decide)).entries[0], duplicate=False)
-        except (Taken, Refusal) as error:
+            return ChatReply((await live.revise(decide)).entries[0], duplicate=False)
+        except (DuplicateKey, Refusal) as error:
             is_removed = isinstance(error, Refusal) and error.problem.code != "table_closed"
             if not is_removed and (earlier := await _earlier(call, receipt)):
                 return ChatReply(earlier[0], duplicate=True)
@@ -122,7 +122,7 @@ async def load(call: Call) -> Snapshot:
 
 
 async def branch(call: Call) -> Snapshot:
-    sessions = call.parts.sessions
+    sessions = call.deps.sessions
     return await _switch(call, "branch", lambda at: sessions.branch_session(at.session_id, call.body.at_action_count))
 
 
@@ -137,15 +137,15 @@ async def _switch(
         call.check(table)
         _require_current(call, table)
 
-    async with call.room() as room:
+    async with call.locked_table() as live:
         try:
-            check(room.table)
-            handle = await start(room.table)
-            await room.switch(SessionChanged(cause, handle.session_id), handle, call.author, check)
+            check(live.record)
+            handle = await start(live.record)
+            await live.switch(SessionChanged(cause, handle.session_id), handle, call.author, check)
         except Refusal as error:
-            await room.refresh()
-            raise await _explained(call, room, error) from None
-        return await room.snapshot(call.locale)
+            await live.refresh()
+            raise await _explained(call, live, error) from None
+        return await live.snapshot(call.locale)
 
 
 def _moved(
@@ -155,23 +155,23 @@ def _moved(
         events = (*events, SessionChanged("update", table.session_id))
     ended = move.scene.status != "active"
     fields = {"session_revision": move.revision, "ended": ended, "clock": PAUSED if ended else table.clock}
-    return changed(table, call.parts.now(), call.author, *events, receipt=receipt, **fields)
+    return changed(table, call.deps.now(), call.author, *events, receipt=receipt, **fields)
 
 
 async def _earlier(call: Call, receipt: Receipt) -> tuple[Entry, Receipt] | None:
     table_id = call.table.table_id
-    found = await call.parts.store.read(lambda reader: reader.receipt(table_id, receipt.member_id, receipt.client_id))
+    found = await call.deps.store.read(lambda reader: reader.receipt(table_id, receipt.member_id, receipt.client_id))
     if found is not None and found[1].fingerprint != receipt.fingerprint:
         raise refusal("idempotency_conflict")
     return found
 
 
-async def _explained(call: Call, room: Room, refused: Refusal) -> Refusal:
+async def _explained(call: Call, live: LiveTable, refused: Refusal) -> Refusal:
     code, run = refused.problem.code, getattr(call.body, "run", None)
     if code == "stale_scene":
-        return refusal(code, snapshot=await room.snapshot(call.locale))
+        return refusal(code, snapshot=await live.snapshot(call.locale))
     if code == "not_seated" and run is not None:
-        seat = await call.parts.store.read(lambda reader: reader.seat(call.table.table_id, run))
+        seat = await call.deps.store.read(lambda reader: reader.seat(call.table.table_id, run))
         if seat is not None and seat.ended_at is not None:
             return refusal("seat_ended")
     return refused

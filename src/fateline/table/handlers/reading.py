@@ -5,30 +5,30 @@ from fateline.core.results import wire_bytes
 from fateline.sessions.looking import campaign_of, last_turns
 from fateline.table.calls import Call
 from fateline.table.handlers.signing_in import renew_cookie, tell_name
+from fateline.table.inputs import page, page_size
 from fateline.table.presenting import story_size
 from fateline.table.protocol.debug import AiTrace, AiTurns
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Bootstrap, History, Story
 from fateline.table.protocol.routes import SOCKET
 from fateline.table.protocol.table import Snapshot
-from fateline.table.store.rules import page, page_size
 
 _TURNS_PAGE, _LONGEST_TURNS_PAGE = 20, 50
 
 
 async def bootstrap(call: Call) -> Bootstrap:
-    parts = call.parts
+    deps = call.deps
     await renew_cookie(call)
-    async with call.room() as room:
-        await tell_name(call, room, call.principal)
-        room.forget_scene()
-        snapshot = await room.snapshot(call.locale)
-        table = room.table
-    recent = await parts.store.read(lambda reader: reader.history(table.table_id, page(table.seq + 1)))
+    async with call.locked_table() as live:
+        await tell_name(call, live, call.principal)
+        live.forget_scene()
+        snapshot = await live.snapshot(call.locale)
+        table = live.record
+    recent = await deps.store.read(lambda reader: reader.history(table.table_id, page(table.seq + 1)))
     # Progress is the caller's own: the owner's would show achievements from other games.
-    catalog = await parts.sessions.list_campaigns(call.principal.id, locale=call.locale)
+    catalog = await deps.sessions.list_campaigns(call.principal.id, locale=call.locale)
     campaign = next((each for each in catalog.campaigns if each.campaign_id == table.campaign_id), None)
-    campaign = campaign or await campaign_of(parts.sessions, table.session_id, call.locale)
+    campaign = campaign or await campaign_of(deps.sessions, table.session_id, call.locale)
     return Bootstrap(
         me=call.member_at(table),
         snapshot=snapshot,
@@ -37,13 +37,13 @@ async def bootstrap(call: Call) -> Bootstrap:
         history=recent,
         seq=table.seq,
         socket_url=SOCKET.format(table=table.table_id),
-        limits=parts.limits,
-        watch=parts.watch,
+        limits=deps.limits,
+        watch=deps.watch,
     )
 
 
 async def table_strings(call: Call) -> dict[str, str]:
-    strings = await call.parts.sessions.get_strings(call.table.session_id, locale=call.locale)
+    strings = await call.deps.sessions.get_strings(call.table.session_id, locale=call.locale)
     if not call.table.closed:
         return strings
     shown = wire_bytes(await _last_snapshot(call))
@@ -52,24 +52,24 @@ async def table_strings(call: Call) -> dict[str, str]:
 
 async def history(call: Call) -> History:
     asked = page(call.query.before_seq, call.query.limit)
-    return await call.parts.store.read(lambda reader: reader.history(call.table.table_id, asked))
+    return await call.deps.store.read(lambda reader: reader.history(call.table.table_id, asked))
 
 
 async def story(call: Call) -> Story:
     session_id, size, before = call.table.session_id, story_size(call.query.limit), call.query.before_action_count
     until = (await _last_snapshot(call)).action_count if call.table.closed else None
-    turns = await last_turns(call.parts.sessions, session_id, size + 1, before=before, until=until, locale=call.locale)
+    turns = await last_turns(call.deps.sessions, session_id, size + 1, before=before, until=until, locale=call.locale)
     return Story(session_id, turns[-size:], len(turns) > size)
 
 
 async def list_ai_turns(call: Call) -> AiTurns:
-    size, traces = page_size(call.query.limit, _TURNS_PAGE, _LONGEST_TURNS_PAGE), call.parts.traces
+    size, traces = page_size(call.query.limit, _TURNS_PAGE, _LONGEST_TURNS_PAGE), call.deps.traces
     turns = await traces.turns(call.table.table_id, call.query.before, size + 1) if traces else ()
     return AiTurns(tuple(turns[:size]), len(turns) > size)
 
 
 async def get_ai_turn(call: Call) -> AiTrace:
-    traces = call.parts.traces
+    traces = call.deps.traces
     trace = await traces.trace(call.table.table_id, call.params["turn"]) if traces else None
     if trace is None:
         raise refusal("not_found")
@@ -77,5 +77,5 @@ async def get_ai_turn(call: Call) -> AiTrace:
 
 
 async def _last_snapshot(call: Call) -> Snapshot:
-    async with call.room() as room:
-        return await room.snapshot(call.locale)
+    async with call.locked_table() as live:
+        return await live.snapshot(call.locale)

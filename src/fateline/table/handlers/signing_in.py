@@ -5,14 +5,14 @@ import random
 from msgspec.structs import replace
 
 from fateline.table.calls import Call
+from fateline.table.inputs import name_text
+from fateline.table.live_table import LiveTable
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Done, Grant, Identity
 from fateline.table.protocol.table import MemberChanged
-from fateline.table.room import Room
 from fateline.table.store.records import Change, Credential, Principal, TableRecord, changed
-from fateline.table.store.rules import name_text
 from fateline.table.store.signals import SignedOut
-from fateline.table.store.store import Taken, Writer
+from fateline.table.store.store import DuplicateKey, Writer
 from fateline.table.tokens import COOKIE_SECONDS, digest_of, issue_grant, new_id, new_token, read_grant
 
 LISTED_TABLES = 100
@@ -30,13 +30,13 @@ async def create_guest(call: Call) -> Identity:
             return Identity(call.principal.person, None)
     name = call.body.name or f"{random.choice(_COLOURS)} {random.choice(_CREATURES)}"
     principal, token = Principal(new_id(), name_text(name)), new_token()
-    expires_at = None if is_program else call.parts.timing.time() + COOKIE_SECONDS
+    expires_at = None if is_program else call.deps.timing.time() + COOKIE_SECONDS
 
     def work(writer: Writer) -> None:
         writer.put_principal(principal)
         writer.put_credential(Credential(digest_of(token), principal, expires_at))
 
-    await call.parts.store.write(work)
+    await call.deps.store.write(work)
     call.new_cookie = None if is_program else token
     return Identity(principal.person, token if is_program else None)
 
@@ -46,14 +46,14 @@ async def grant(call: Call) -> Grant:
     if call.principal.table_id is not None:
         raise refusal("forbidden")
     table_id = call.table.table_id
-    issued = issue_grant(call.parts.signing_key, table_id, call.principal.id, call.parts.timing.time())
+    issued = issue_grant(call.deps.signing_key, table_id, call.principal.id, call.deps.timing.time())
     return Grant(issued, f"/tables/{table_id}#grant={issued}")
 
 
 async def handoff(call: Call) -> Identity:
     _require_this_site(call)
-    now, token = call.parts.timing.time(), new_token()
-    claims = read_grant(call.parts.signing_key, call.body.grant, call.body.table_id, now)
+    now, token = call.deps.timing.time(), new_token()
+    claims = read_grant(call.deps.signing_key, call.body.grant, call.body.table_id, now)
 
     def work(writer: Writer) -> Principal:
         table, principal = writer.table(claims.table_id), writer.principal(claims.principal_id)
@@ -64,8 +64,8 @@ async def handoff(call: Call) -> Identity:
         return principal
 
     try:
-        principal = await call.parts.store.write(work)
-    except Taken:
+        principal = await call.deps.store.write(work)
+    except DuplicateKey:
         raise refusal("invalid_grant") from None
     call.new_cookie = token
     return Identity(principal.person, None)
@@ -73,40 +73,40 @@ async def handoff(call: Call) -> Identity:
 
 async def logout(call: Call) -> Done:
     if credential := call.credential:
-        await call.parts.store.write(lambda writer: writer.delete_credential(credential.digest))
-        call.rooms.signed_out({credential.digest})
-        call.parts.signal(SignedOut(credential.digest))
+        await call.deps.store.write(lambda writer: writer.delete_credential(credential.digest))
+        call.live_tables.signed_out({credential.digest})
+        call.deps.signal(SignedOut(credential.digest))
     call.new_cookie = "" if call.cookie else None
     return Done()
 
 
 async def rename(call: Call) -> Identity:
     principal = replace(call.principal, name=name_text(call.body.name))
-    await call.parts.store.write(lambda writer: writer.put_principal(principal))
+    await call.deps.store.write(lambda writer: writer.put_principal(principal))
     # Any older table learns the name when they next open it.
-    for table in await call.parts.store.read(lambda reader: reader.tables_of(principal.id, LISTED_TABLES)):
-        async with call.rooms.at(table) as room:
-            await tell_name(call, room, principal)
+    for table in await call.deps.store.read(lambda reader: reader.tables_of(principal.id, LISTED_TABLES)):
+        async with call.live_tables.locked(table) as live:
+            await tell_name(call, live, principal)
     return Identity(principal.person, None)
 
 
-async def tell_name(call: Call, room: Room, principal: Principal) -> None:
+async def tell_name(call: Call, live: LiveTable, principal: Principal) -> None:
     def renaming(table: TableRecord, latest: Principal) -> Change | None:
         member = table.member(latest.id)
         if member is None or member.name == latest.name or table.closed:
             return None
         renamed = replace(member, name=latest.name)
         members = tuple(renamed if each is member else each for each in table.members)
-        return changed(table, call.parts.now(), latest.person, MemberChanged("renamed", renamed), members=members)
+        return changed(table, call.deps.now(), latest.person, MemberChanged("renamed", renamed), members=members)
 
-    if renaming(room.table, principal):
-        await room.edit(lambda writer, table: (renaming(table, writer.principal(principal.id) or principal), None))
+    if renaming(live.record, principal):
+        await live.edit(lambda writer, table: (renaming(table, writer.principal(principal.id) or principal), None))
 
 
 async def renew_cookie(call: Call) -> None:
-    credential, expires_at = call.credential, call.parts.timing.time() + COOKIE_SECONDS
+    credential, expires_at = call.credential, call.deps.timing.time() + COOKIE_SECONDS
     if call.cookie and credential and credential.expires_at and expires_at - credential.expires_at > _RENEWAL_SECONDS:
-        await call.parts.store.write(lambda writer: writer.renew_credential(credential.digest, expires_at))
+        await call.deps.store.write(lambda writer: writer.renew_credential(credential.digest, expires_at))
         call.new_cookie = call.cookie
 
 

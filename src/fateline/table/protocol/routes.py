@@ -14,7 +14,7 @@ Access = Literal["anyone", "guest", "spectator", "player", "debug", "owner", "ow
 """`guest` is any person who is signed in, and `host` is the server's operator. The rest concern the table in the path:
 `debug` is its owner, and its players if it is opened to them; `seat` is its owner, or an AI token issued for it.
 """
-Meter = Literal["writes", "ticks", "previews"]
+RateLimit = Literal["writes", "ticks", "previews"]
 
 PAGES = ("/", "/tables/{table}")
 STATIC = "/static"
@@ -34,7 +34,7 @@ class Route:
     reply: Any
     body: Any = None
     query: Any = LocaleQuery
-    meter: Meter = "writes"
+    rate_limit: RateLimit = "writes"
 
 
 OPERATIONS = (
@@ -45,7 +45,7 @@ OPERATIONS = (
     Route("get_view", "GET", f"{_SESSION}/view", "guest", View),
     Route("get_strings", "GET", f"{_SESSION}/strings", "guest", dict[str, str]),
     Route("resume_session", "POST", f"{_SESSION}/resume", "guest", SessionHandle, ask.ResumeSession),
-    Route("preview_action", "POST", f"{_SESSION}/preview", "guest", MoveResult, ask.Move, meter="previews"),
+    Route("preview_action", "POST", f"{_SESSION}/preview", "guest", MoveResult, ask.Move, rate_limit="previews"),
     Route("submit_action", "POST", f"{_SESSION}/actions", "guest", MoveResult, ask.SessionMove),
     Route("save_game", "POST", f"{_SESSION}/saves", "guest", SaveSummary, ask.NewSave),
     Route("branch_session", "POST", f"{_SESSION}/branches", "guest", SessionHandle, ask.NewBranch),
@@ -76,8 +76,8 @@ TABLE_READS = (
 )
 TABLE_MUTATIONS = (
     Route("act", "POST", f"{_TABLE}/actions", "player", out.ActionReply, ask.TableMove),
-    Route("tick", "POST", f"{_TABLE}/ticks", "player", out.TickReply, ask.Ticks, meter="ticks"),
-    Route("preview", "POST", f"{_TABLE}/preview", "player", out.PreviewReply, ask.TablePreview, meter="previews"),
+    Route("tick", "POST", f"{_TABLE}/ticks", "player", out.TickReply, ask.Ticks, rate_limit="ticks"),
+    Route("preview", "POST", f"{_TABLE}/preview", "player", out.PreviewReply, ask.TablePreview, rate_limit="previews"),
     Route("set_clock", "POST", f"{_TABLE}/clock", "player", out.TickReply, ask.ClockChange),
     Route("chat", "POST", f"{_TABLE}/chat", "spectator", out.ChatReply, ask.Chat),
     Route("grant", "POST", f"{_TABLE}/grants", "spectator", out.Grant, Nothing),

@@ -7,7 +7,7 @@ class _Signal(msgspec.Struct, frozen=True, rename="camel", tag_field="signal"):
     pass
 
 
-class Moved(_Signal, frozen=True, tag="moved"):
+class TableChanged(_Signal, frozen=True, tag="moved"):
     """Sent by the transaction that changed the table."""
 
     table_id: str
@@ -15,7 +15,7 @@ class Moved(_Signal, frozen=True, tag="moved"):
     stamp: int
 
 
-class Here(_Signal, frozen=True, tag="here"):
+class PresenceReport(_Signal, frozen=True, tag="here"):
     """Who is connected to one process, and typing there. `asking` wants the other processes to say the same."""
 
     table_id: str
@@ -29,7 +29,7 @@ class SignedOut(_Signal, frozen=True, tag="signedOut"):
     digest: str
 
 
-class Traced(_Signal, frozen=True, tag="traced"):
+class TraceChanged(_Signal, frozen=True, tag="traced"):
     table_id: str
     turn_id: str
 
@@ -38,4 +38,4 @@ class Listening(_Signal, frozen=True, tag="listening"):
     """From the store itself: it has begun to listen, or begun again, so signals may have been missed."""
 
 
-Signal = Moved | Here | SignedOut | Traced | Listening
+Signal = TableChanged | PresenceReport | SignedOut | TraceChanged | Listening

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from fateline.core.errors import FatelineError
+from fateline.table.inputs import Page
 from fateline.table.protocol.replies import History, Seat
 from fateline.table.protocol.table import Entry, Snapshot
 from fateline.table.store.records import Change, Credential, InviteRecord, Principal, Receipt, TableRecord
-from fateline.table.store.rules import Page
 from fateline.table.store.signals import Signal
 
 T = TypeVar("T")
 
 
-class Taken(FatelineError):
+class DuplicateKey(FatelineError):
     """The member has used that client id, the session is at another open table, or the grant is spent."""
 
 
@@ -97,7 +97,7 @@ class Writer(Reader, Protocol):
 
 
 @dataclass(slots=True)
-class Revision:
+class TableUpdate:
     """A change to a table that takes no read while `known` is still current.
 
     Otherwise `decide` is asked again, on the locked table. Whatever it raises undoes the transaction.
@@ -135,7 +135,7 @@ class Store(Protocol):
     async def write(self, work: Callable[[Writer], T], table: TableRecord | None = None) -> T:
         """Return once the work is durable. `table` is the one that it changes, if any."""
 
-    def joined(self, revision: Revision) -> object:
+    def joined(self, revision: TableUpdate) -> object:
         """What a move's `join` returns, so that the session and the table change in one transaction."""
 
     async def send(self, signals: Sequence[Signal]) -> None: ...

@@ -13,17 +13,17 @@ from fateline.core.reasons import GameError
 from fateline.sessions.errors import Conflict, SessionError
 from fateline.sessions.results import MoveResult, SessionHandle, after_move
 from fateline.table.access import may_watch
-from fateline.table.company import Company
-from fateline.table.listeners import Listener, frame_text
-from fateline.table.parts import Parts
+from fateline.table.dependencies import Dependencies
+from fateline.table.encoding import EncodedSnapshot
+from fateline.table.presence import Presence
 from fateline.table.presenting import PAUSED, snapshot_of
 from fateline.table.protocol.frames import Close, EntryFrame, ResyncFrame
 from fateline.table.protocol.problems import Refusal, refusal
 from fateline.table.protocol.requests import Move, Nothing
 from fateline.table.protocol.table import Entry, Person, Said, SessionChanged, Snapshot
-from fateline.table.scenes import Rendering
 from fateline.table.store.records import Change, TableRecord, changed
-from fateline.table.store.store import Revision, Taken, Writer
+from fateline.table.store.store import DuplicateKey, TableUpdate, Writer
+from fateline.table.subscribers import Subscriber, frame_text
 
 T = TypeVar("T")
 Check = Callable[[TableRecord], object]
@@ -33,105 +33,105 @@ _MOST_LOCALES = 32
 _LONGEST_WAIT = 0.05
 
 
-class Room:
+class LiveTable:
     """Hold `lock` for every coroutine here."""
 
-    def __init__(self, parts: Parts, table: TableRecord) -> None:
-        self._parts = parts
-        self.table = table
+    def __init__(self, deps: Dependencies, table: TableRecord) -> None:
+        self._deps = deps
+        self.record = table
         self.lock = asyncio.Lock()
         self.users = 0
-        self.listeners: set[Listener] = set()
-        self.company = Company(parts, table.table_id, self.listeners)
-        self.changed_at = parts.timing.monotonic()
+        self.subscribers: set[Subscriber] = set()
+        self.presence = Presence(deps, table.table_id, self.subscribers)
+        self.changed_at = deps.timing.monotonic()
         self._published = table.stamp
         self._languages: dict[tuple[str, str | None], str | None] = {}
         self._handles: dict[str | None, SessionHandle] = {}
-        self._renderings: dict[str | None, Rendering] = {}
+        self._encoded: dict[str | None, EncodedSnapshot] = {}
 
     async def refresh(self) -> None:
-        most = self._parts.limits.backfill if self.listeners else 0
-        await self.take_up(*await self._parts.store.since(self.table, most))
+        most = self._deps.limits.backfill if self.subscribers else 0
+        await self.take_up(*await self._deps.store.since(self.record, most))
 
     async def take_up(self, table: TableRecord, entries: Sequence[Entry] = ()) -> None:
         """Move on to a newer record. `entries` are the last that led to it, if they are at hand."""
-        before = self.table
+        before = self.record
         if table.version <= before.version:
             return
-        if self.listeners and table.seq - before.seq > self._parts.limits.backfill:
+        if self.subscribers and table.seq - before.seq > self._deps.limits.backfill:
             self.push(frame_text(ResyncFrame(Nothing())))
             self.close_all(Close.RESYNC)
-        elif self.listeners and table.seq - before.seq != len(entries):
-            entries = await self._parts.store.read(lambda reader: reader.entries(table.table_id, before.seq, table.seq))
-        self.table = table
+        elif self.subscribers and table.seq - before.seq != len(entries):
+            entries = await self._deps.store.read(lambda reader: reader.entries(table.table_id, before.seq, table.seq))
+        self.record = table
         if table.stamp != before.stamp:
-            self.changed_at = self._parts.timing.monotonic()
-            self._renderings.clear()
+            self.changed_at = self._deps.timing.monotonic()
+            self._encoded.clear()
             if _position(table) != _position(before):
                 self._handles.clear()
-            for listener in self.listeners:
-                if not may_watch(table.member(listener.member_id)):
-                    listener.close(Close.NOT_A_MEMBER)
-        for entry in entries if self.listeners else ():
+            for subscriber in self.subscribers:
+                if not may_watch(table.member(subscriber.member_id)):
+                    subscriber.close(Close.NOT_A_MEMBER)
+        for entry in entries if self.subscribers else ():
             self.push(frame_text(EntryFrame(entry)))
             if isinstance(entry.event, Said) and entry.author:
-                self.company.spoke(entry.author.id)
+                self.presence.spoke(entry.author.id)
 
     @property
     def is_published(self) -> bool:
-        return self._published == self.table.stamp
+        return self._published == self.record.stamp
 
     async def publish(self) -> None:
         """Give every socket the scene. Reading it may show that the table has moved on again."""
         if not self.is_published:
-            self._published = self.table.stamp
-            for locale in {listener.locale for listener in self.listeners}:
-                rendering = await self.rendering(locale)
-                for listener in self.listeners:
-                    if listener.locale == locale:
-                        listener.show(rendering)
+            self._published = self.record.stamp
+            for locale in {subscriber.locale for subscriber in self.subscribers}:
+                encoded = await self.encoded(locale)
+                for subscriber in self.subscribers:
+                    if subscriber.locale == locale:
+                        subscriber.show(encoded)
 
     def push(self, text: str) -> None:
-        for listener in self.listeners:
-            listener.push(text)
+        for subscriber in self.subscribers:
+            subscriber.push(text)
 
     def close_all(self, code: Close) -> None:
-        for listener in self.listeners:
-            listener.close(code)
+        for subscriber in self.subscribers:
+            subscriber.close(code)
 
     def forget_scene(self) -> None:
         """Have the next snapshot ask the session API, which takes up published content and translations."""
         self._languages.clear()
         self._handles.clear()
-        self._renderings.clear()
+        self._encoded.clear()
 
-    async def rendering(self, locale: str | None) -> Rendering:
+    async def encoded(self, locale: str | None) -> EncodedSnapshot:
         language = self._language(locale)
-        if language not in self._renderings:
-            self._renderings[language] = Rendering(await self._snapshot(language))
-        return self._renderings[language]
+        if language not in self._encoded:
+            self._encoded[language] = EncodedSnapshot(await self._snapshot(language))
+        return self._encoded[language]
 
     async def snapshot(self, locale: str | None) -> Snapshot:
         """Its view is already encoded."""
-        return (await self.rendering(locale)).snapshot
+        return (await self.encoded(locale)).snapshot
 
     async def edit(self, work: Callable[[Writer, TableRecord], tuple[Change | None, T]]) -> T:
         """Run work on the locked table, and store the change that it returns beside its result."""
 
         def run(writer: Writer) -> tuple[TableRecord, Sequence[Entry], T]:
-            table = writer.locked(self.table.table_id)
+            table = writer.locked(self.record.table_id)
             change, result = work(writer, table)
             if change is None:
                 return table, (), result
             writer.apply(change)
             return change.after, change.entries, result
 
-        table, entries, result = await self._parts.store.write(run, self.table)
+        table, entries, result = await self._deps.store.write(run, self.record)
         await self.take_up(table, entries)
         return result
 
     async def revise(self, decide: Callable[[TableRecord], Change]) -> Change:
-        change = await self._parts.store.write(Revision(self.table, decide), self.table)
+        change = await self._deps.store.write(TableUpdate(self.record, decide), self.record)
         await self.take_up(change.after, change.entries)
         return change
 
@@ -140,7 +140,7 @@ class Room:
 
         def decide(table: TableRecord) -> Change:
             check(table)
-            return switched(table, self._parts.now(), author, event, handle)
+            return switched(table, self._deps.now(), author, event, handle)
 
         await self.revise(decide)
 
@@ -150,17 +150,17 @@ class Room:
         """Make a move and the table's change in one transaction. Raises `Taken`, and whatever `check` does."""
         language = self._language(locale)
         for attempt in range(_TRIES):
-            check(self.table)
+            check(self.record)
             handle = await self._handle(language)
-            check(self.table)
+            check(self.record)
             try:
                 move, change = await self._submit(asked, language, handle, check, describe)
             except SessionError as error:
-                if isinstance(error.__cause__, Taken):
-                    raise Taken from None
+                if isinstance(error.__cause__, DuplicateKey):
+                    raise DuplicateKey from None
                 if error.code != "concurrent_modification":
                     raise
-                await self._parts.timing.sleep(random.uniform(0, min(attempt * 0.005, _LONGEST_WAIT)))
+                await self._deps.timing.sleep(random.uniform(0, min(attempt * 0.005, _LONGEST_WAIT)))
                 self.forget_scene()
                 await self.refresh()
             else:
@@ -174,7 +174,7 @@ class Room:
     async def _submit(
         self, asked: Move, language: str | None, handle: SessionHandle, check: Check, describe: Describe
     ) -> tuple[MoveResult, Change | None]:
-        known, revisions = self.table, []
+        known, revisions = self.record, []
 
         def decide(table: TableRecord, move: MoveResult) -> Change:
             try:
@@ -186,10 +186,10 @@ class Room:
             return describe(table, handle, move)
 
         def join(move: MoveResult) -> object:
-            revisions.append(Revision(known, lambda table: decide(table, move)))
-            return self._parts.store.joined(revisions[0])
+            revisions.append(TableUpdate(known, lambda table: decide(table, move)))
+            return self._deps.store.joined(revisions[0])
 
-        move = await self._parts.sessions.submit_action(
+        move = await self._deps.sessions.submit_action(
             known.session_id,
             asked.action_id,
             asked.params,
@@ -200,29 +200,29 @@ class Room:
         return move, revisions[0].made if revisions else None
 
     async def _snapshot(self, language: str | None) -> Snapshot:
-        handle = None if self.table.closed else await self._handle(language)
-        table = self.table
+        handle = None if self.record.closed else await self._handle(language)
+        table = self.record
         if handle is None or table.closed:
             # Its session is free again, and what the owner does with it next is not this table's to see.
-            last = await self._parts.store.read(lambda reader: reader.last_snapshot(table.table_id))
+            last = await self._deps.store.read(lambda reader: reader.last_snapshot(table.table_id))
             if last is None:
                 raise refusal("table_closed")
             return last
         return snapshot_at(table, handle)
 
     async def _handle(self, language: str | None) -> SessionHandle:
-        """The session at the very revision that `self.table` names on return, unless the table has closed."""
+        """The session at the very revision that `self.record` names on return, unless the table has closed."""
         if language in self._handles:
             return self._handles[language]
         for _ in range(_TRIES):
-            handle = await self._parts.sessions.resume_session(self.table.session_id, locale=language)
-            if _position(self.table) != (handle.session_id, handle.revision):
+            handle = await self._deps.sessions.resume_session(self.record.session_id, locale=language)
+            if _position(self.record) != (handle.session_id, handle.revision):
                 await self.refresh()
-            if _is_ahead(handle, self.table):
+            if _is_ahead(handle, self.record):
                 await self._log_update(handle)
-            if self.table.closed:
+            if self.record.closed:
                 return handle
-            if _position(self.table) == (handle.session_id, handle.revision):
+            if _position(self.record) == (handle.session_id, handle.revision):
                 self._handles[language] = handle
                 return handle
         raise GameError("concurrent_modification")
@@ -232,16 +232,16 @@ class Room:
 
         def work(_: Writer, table: TableRecord) -> tuple[Change | None, None]:
             event = SessionChanged("update", handle.session_id)
-            return switched(table, self._parts.now(), None, event, handle) if _is_ahead(handle, table) else None, None
+            return switched(table, self._deps.now(), None, event, handle) if _is_ahead(handle, table) else None, None
 
         await self.edit(work)
 
     def _language(self, locale: str | None) -> str | None:
-        key = self.table.campaign_id, locale
+        key = self.record.campaign_id, locale
         if key not in self._languages:
             if len(self._languages) >= _MOST_LOCALES:
                 self._languages.clear()
-            self._languages[key] = None if locale is None else self._parts.language(self.table.campaign_id, locale)
+            self._languages[key] = None if locale is None else self._deps.language(self.record.campaign_id, locale)
         return self._languages[key]
 
 

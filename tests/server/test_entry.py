@@ -8,7 +8,7 @@ import pytest
 
 from fateline.server.app import WEB
 from fateline.table.tokens import issue_grant
-from tests.play.local import SECURE, code_of, id_of, running
+from tests.server.local import SECURE, code_of, id_of, running
 
 DAY = 24 * 60 * 60
 JSON = {"Content-Type": "application/json"}
@@ -62,7 +62,7 @@ def test_a_grant_makes_another_browser_the_same_member(local, ann, table):
 
 def test_every_bad_grant_gets_one_answer_and_leaves_the_cookie(local, ann, bo, table):
     browser, me = signed_in(local)
-    key, now = local.service.parts.signing_key, local.timing.now
+    key, now = local.service.deps.signing_key, local.timing.now
     good, used, removed = (guest.post(f"{table}/grants")["grant"] for guest in (ann, ann, bo))
     assert local.browser().post("/handoff", json={"tableId": id_of(table), "grant": used}).status_code == 200
     ann.http.delete(f"{table}/members/{bo.id}")

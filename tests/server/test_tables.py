@@ -9,9 +9,9 @@ import pytest
 
 from fateline.storage import StorageError
 from fateline.table.protocol.table import WatchNotice
-from tests.play.local import code_of, id_of
-from tests.play.server import wait_until
-from tests.play.test_socket import ready
+from tests.server.local import code_of, id_of
+from tests.server.process import wait_until
+from tests.server.test_socket import ready
 
 
 def click(guest, table, scene_seq, action="work", client_id="click", **more):
@@ -298,7 +298,7 @@ def test_a_game_that_cannot_follow_a_build_says_so_without_the_cause(local, ann,
     async def replay(*_):
         raise StorageError("The database /home/ann/games.db can't be used.")
 
-    monkeypatch.setattr(local.service.parts, "watch", None)
+    monkeypatch.setattr(local.service.deps, "watch", None)
     with ready(ann, table) as socket:
         local.run(local.service.rebuilt(WatchNotice("Rebuilt.", faulty=False), replay))
         told = socket.next("watch")

@@ -3,7 +3,7 @@ import pytest
 import fateline
 from fateline.authoring import build
 from fateline.cli.content import bundled_games
-from tests.play.local import running
+from tests.server.local import running
 from tests.storage.postgres import database_url, postgres  # noqa: F401
 from tests.support import harbour
 

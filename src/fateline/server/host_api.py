@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from starlette.types import ASGIApp
 
 from fateline.table.calls import Handler
-from fateline.table.parts import Traces as Traces
+from fateline.table.dependencies import Traces as Traces
 from fateline.table.protocol.routes import Route
 
 
 @dataclass(frozen=True)
-class Hosted:
+class HostApi:
     routes: Mapping[Route, Handler] = field(default_factory=dict)
     authorize: Callable[[str], Awaitable[bool]] | None = None
     """Whether a bearer token is the operator's. It guards every route with the access `host`, and every mount."""

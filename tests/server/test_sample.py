@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from tests.play.local import code_of, id_of, running
+from tests.server.local import code_of, id_of, running
 from tests.support import SAMPLES, engine_of
 
 

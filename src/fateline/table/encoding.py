@@ -12,7 +12,7 @@ _LARGE_VIEW, _LARGE_PART = 2048, 128
 _fields = msgspec.json.Decoder(dict[str, Raw]).decode
 
 
-class Rendering:
+class EncodedSnapshot:
     """A snapshot, with its view encoded part by part so that the parts a socket already has can be left out."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -23,14 +23,14 @@ class Rendering:
         self._inner = {name: _split(part) for name, part in self._parts.items() if len(part) >= _LARGE_PART}
         self._frames: dict[tuple[str, ...], str] = {}
 
-    def frame_after(self, shown: "Rendering") -> str:
+    def frame_after(self, shown: "EncodedSnapshot") -> str:
         kept = self._shared_with(shown) if self._parts else ()
         if kept not in self._frames:
             snapshot = _with_view(self.snapshot, self._without(kept)) if kept else self.snapshot
             self._frames[kept] = wire_bytes(SceneFrame(SceneUpdate(snapshot, kept))).decode()
         return self._frames[kept]
 
-    def _shared_with(self, shown: "Rendering") -> tuple[str, ...]:
+    def _shared_with(self, shown: "EncodedSnapshot") -> tuple[str, ...]:
         kept = []
         for name, inner in self._inner.items():
             if self._parts[name] == shown._parts.get(name):

@@ -5,9 +5,9 @@ from collections import deque
 from dataclasses import dataclass
 
 from fateline.core.results import wire_bytes
+from fateline.table.encoding import EncodedSnapshot
 from fateline.table.protocol.frames import Close, ServerFrame
 from fateline.table.protocol.values import Limits
-from fateline.table.scenes import Rendering
 from fateline.table.store.records import Credential
 
 _ALL_QUEUES_BYTES = 128 * 1024 * 1024
@@ -25,7 +25,7 @@ class Backlog:
     size: int = 0
 
 
-class Listener:
+class Subscriber:
     def __init__(self, credential: Credential, limits: Limits, backlog: Backlog, deadline: float) -> None:
         self.credential = credential
         self.digest = credential.digest
@@ -36,7 +36,7 @@ class Listener:
         """When it must next have been heard from."""
         self.has_asked = False
         """Whether `play.connect` has come."""
-        self.shown: Rendering | None = None
+        self.shown: EncodedSnapshot | None = None
         """The last scene delivered; None until it has connected."""
         self.closed = asyncio.Event()
         self.close_code: Close | None = None
@@ -45,7 +45,7 @@ class Listener:
         self._backlog = backlog
         self._frames: deque[tuple[str, int]] = deque()
         self._size = 0
-        self._scene: Rendering | None = None
+        self._scene: EncodedSnapshot | None = None
         self._filled = asyncio.Event()
 
     def push(self, text: str) -> None:
@@ -59,7 +59,7 @@ class Listener:
             self.close(Close.TOO_SLOW)
         self._filled.set()
 
-    def show(self, scene: Rendering) -> None:
+    def show(self, scene: EncodedSnapshot) -> None:
         """Queue a scene in place of any that is still waiting."""
         latest = self._scene or self.shown
         if latest is not None and scene.stamp > latest.stamp:

@@ -9,16 +9,16 @@ from types import SimpleNamespace
 import httpx2
 
 import fateline
-from fateline.server.app import play_app
+from fateline.server.app import create_app
+from fateline.server.host_api import HostApi
 from fateline.server.serving import server_of
 from fateline.server.site import Site
-from fateline.server.storage.store import SqlPlayStore
+from fateline.server.storage.store import SqlTableStore
 from fateline.storage import SqlStore
-from fateline.table.ports import Hosted
 from fateline.table.protocol.debug import AiEntry, AiTrace, AiTurn
 from fateline.table.protocol.values import Limits
-from fateline.table.service import PlayService
-from tests.play.server import PATIENCE, Guest
+from fateline.table.service import TableService
+from tests.server.process import PATIENCE, Guest
 
 UNHURRIED = {"writes_per_second": 10**6, "ticks_per_second": 10**6, "previews_per_second": 10**6}
 SECURE = "https://games.example.org"
@@ -107,10 +107,10 @@ def running(engine, database, *, sealed=False, hosted=None, notebook=None, **lim
         parts.loop, parts.store = asyncio.get_running_loop(), store
         parts.sessions = fateline.Sessions(engine, persistence=store, profiles=store, sealed=sealed)
         options = {"timing": parts.timing, "limits": Limits(**UNHURRIED | limits)}
-        async with PlayService(parts.sessions, SqlPlayStore(store.database), **options).running() as parts.service:
+        async with TableService(parts.sessions, SqlTableStore(store.database), **options).running() as parts.service:
             site = Site([f"http://127.0.0.1:{port}", SECURE])
             parts.server = server_of(
-                play_app(parts.service, site, hosted or Hosted(traces=parts.notebook)), (), ready.set
+                create_app(parts.service, site, hosted or HostApi(traces=parts.notebook)), (), ready.set
             )
             await parts.server.serve([listener])
 

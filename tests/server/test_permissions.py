@@ -8,13 +8,13 @@ from starlette.responses import PlainTextResponse
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from fateline.table.ports import Hosted
+from fateline.server.host_api import HostApi
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.replies import Done
 from fateline.table.protocol.requests import Chat, Named, NewInvite, TableMove
 from fateline.table.protocol.routes import OPERATIONS, ROUTES, TABLE_MUTATIONS, TABLE_READS, Route
 from fateline.table.store.records import Principal
-from tests.play.local import code_of, id_of, running
+from tests.server.local import code_of, id_of, running
 
 EVERYONE = {"spectator", "player", "ai", "owner"}
 PLAYERS = EVERYONE - {"spectator"}
@@ -163,7 +163,7 @@ def test_a_hosts_routes_and_mounts_need_its_token_and_its_faults_stay_in_the_log
         return Done(call.body.name == call.params["who"] or 1 / 0)
 
     routes = {Route("greet", "POST", "/v1/games/{who}", "host", Done, Named): greet}
-    hosted = Hosted(routes, authorize, {"/v1/tools": PlainTextResponse("mounted")})
+    hosted = HostApi(routes, authorize, {"/v1/tools": PlainTextResponse("mounted")})
     with running(engine, tmp_path / "games.db", hosted=hosted) as local:
         operator, guest = local.guest(token="operator").http, local.guest().http
         for client in (guest, local.browser()):

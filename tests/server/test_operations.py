@@ -7,7 +7,7 @@ import pytest
 import fateline
 from fateline import to_wire
 from fateline.table.handlers import operations
-from tests.play.local import code_of, running
+from tests.server.local import code_of, running
 from tests.sessions.support import serialized
 from tests.support import engine_of, harbour
 

@@ -7,18 +7,18 @@ import pytest
 from msgspec.structs import replace
 
 import fateline
-from fateline.server.storage.store import SqlPlayStore
+from fateline.server.storage.store import SqlTableStore
 from fateline.storage import SqlStore
+from fateline.table.inputs import chat_text, page
 from fateline.table.presenting import PAUSED, STARTING_SETTINGS
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.replies import Seat
 from fateline.table.protocol.table import Acted, Closed, Member, Person, Said, SessionChanged
 from fateline.table.protocol.values import Limits
 from fateline.table.store.records import Credential, InviteRecord, Principal, Receipt, TableRecord, changed
-from fateline.table.store.rules import chat_text, page
-from fateline.table.store.signals import Listening, Moved, SignedOut
-from fateline.table.store.store import Revision, Taken
-from tests.play.server import PATIENCE
+from fateline.table.store.signals import Listening, SignedOut, TableChanged
+from fateline.table.store.store import DuplicateKey, TableUpdate
+from tests.server.process import PATIENCE
 from tests.support import engine_of, harbour
 
 pytestmark = pytest.mark.anyio
@@ -37,7 +37,7 @@ def opened(request, tmp_path_factory):
 
 @pytest.fixture
 def store(opened):
-    return SqlPlayStore(opened.database)
+    return SqlTableStore(opened.database)
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def saying(text, client_id=None, member_id="ann", at="t1"):
 
 async def test_writers_that_all_know_an_old_record_leave_no_gap(store, name):
     table = await new_table(store, name)
-    made = await asyncio.gather(*(store.write(Revision(table, saying(f"m{n}")), table) for n in range(30)))
+    made = await asyncio.gather(*(store.write(TableUpdate(table, saying(f"m{n}")), table) for n in range(30)))
 
     stored = await store.read(lambda reader: reader.entries(name, 1, 99))
     assert [entry.seq for entry in stored] == list(range(2, 32))
@@ -73,11 +73,11 @@ async def test_writers_that_all_know_an_old_record_leave_no_gap(store, name):
 
 async def test_a_client_id_is_one_members_at_one_table(store, name):
     table, other = await new_table(store, name), await new_table(store, f"{name}-2")
-    first = await store.write(Revision(table, saying("é🙂<b>", "key")))
-    await store.write(Revision(table, saying("theirs", "key", "bo")))
-    await store.write(Revision(other, saying("elsewhere", "key")))
-    with pytest.raises(Taken):
-        await store.write(Revision(table, saying("again", "key")))
+    first = await store.write(TableUpdate(table, saying("é🙂<b>", "key")))
+    await store.write(TableUpdate(table, saying("theirs", "key", "bo")))
+    await store.write(TableUpdate(other, saying("elsewhere", "key")))
+    with pytest.raises(DuplicateKey):
+        await store.write(TableUpdate(table, saying("again", "key")))
 
     assert await store.read(lambda reader: reader.receipt(name, "ann", "key")) == (first.entries[0], first.receipt)
     assert (await store.read(lambda reader: reader.table(name))).seq == 3
@@ -85,7 +85,7 @@ async def test_a_client_id_is_one_members_at_one_table(store, name):
 
 async def test_history_pages_backwards_and_each_page_ascends(store, name):
     table = await new_table(store, name)
-    await store.write(Revision(table, lambda at: changed(at, "t", ANN, *[Said("hello", "c")] * 259)))
+    await store.write(TableUpdate(table, lambda at: changed(at, "t", ANN, *[Said("hello", "c")] * 259)))
 
     async def seqs(*asked):
         found = await store.read(lambda reader: reader.history(name, page(*asked)))
@@ -103,11 +103,11 @@ async def test_history_pages_backwards_and_each_page_ascends(store, name):
 
 async def test_a_session_is_at_one_open_table_and_lists_hold_only_open_ones(store, name):
     first, second = await new_table(store, name, owner=name), await new_table(store, f"{name}-2", owner=name)
-    await store.write(Revision(second, saying("later")))
-    with pytest.raises(Taken):
+    await store.write(TableUpdate(second, saying("later")))
+    with pytest.raises(DuplicateKey):
         await new_table(store, f"{name}-3", first.session_id)
     listed = await store.read(lambda reader: reader.tables_of(name, 10))
-    await store.write(Revision(first, lambda table: changed(table, "t2", ANN, Closed(), closed=True)))
+    await store.write(TableUpdate(first, lambda table: changed(table, "t2", ANN, Closed(), closed=True)))
     third = await new_table(store, f"{name}-3", first.session_id)
 
     assert [table.table_id for table in listed] == [second.table_id, name]
@@ -119,20 +119,20 @@ async def test_moves_and_their_entries_are_stored_together_or_not_at_all(opened,
     sessions = fateline.Sessions(engine_of(harbour()), persistence=opened)
     ids = [(await sessions.create_session("harbour", profile_id=name)).session_id for _ in range(12)]
     tables = [await new_table(store, each) for each in ids]
-    await store.write(Revision(tables[3], saying("so that the record is old")))
-    await store.write(Revision(tables[7], saying("so that the key is used", "key")))
+    await store.write(TableUpdate(tables[3], saying("so that the record is old")))
+    await store.write(TableUpdate(tables[7], saying("so that the key is used", "key")))
 
     def move(table):
         return changed(table, "t", ANN, Acted("work", "Work", 1), receipt=Receipt("ann", "key", "work"))
 
     async def click(table):
         return await sessions.submit_action(
-            table.session_id, "work", join=lambda _: store.joined(Revision(table, move))
+            table.session_id, "work", join=lambda _: store.joined(TableUpdate(table, move))
         )
 
     results = await asyncio.gather(*map(click, tables), return_exceptions=True)
 
-    assert isinstance(results[7].__cause__, Taken)
+    assert isinstance(results[7].__cause__, DuplicateKey)
     assert [(await sessions.resume_session(each)).revision for each in ids] == [int(n != 7) for n in range(12)]
     stored = await store.read(lambda reader: [reader.table(each).scene_seq for each in ids])
     assert stored == [{3: 3, 7: 1}.get(n, 2) for n in range(12)]
@@ -151,7 +151,7 @@ async def test_what_expires_is_forgotten_and_the_rest_kept(store, name):
         return writer.signing_key(b"first"), writer.signing_key(b"second")
 
     assert await store.write(work) == (b"first", b"first")
-    with pytest.raises(Taken):
+    with pytest.raises(DuplicateKey):
         await store.write(lambda writer: writer.spend_grant("grant", 100.0))
     many = [*map(str, range(1200)), "lasting", "passing"]
     assert await store.read(lambda reader: reader.unexpired(many, 99.0)) == {"lasting", "passing"}
@@ -168,7 +168,7 @@ async def test_a_shared_store_signals_only_what_is_committed(store, name):
     heard = asyncio.Queue()
 
     def undone(writer):
-        Revision(table, saying("never"))(writer)
+        TableUpdate(table, saying("never"))(writer)
         raise ZeroDivisionError
 
     table = await new_table(store, name)
@@ -176,10 +176,10 @@ async def test_a_shared_store_signals_only_what_is_committed(store, name):
         assert not store.is_shared or await heard.get() == Listening()
         with pytest.raises(ZeroDivisionError):
             await store.write(undone)
-        await store.write(Revision(table, saying("kept")))
+        await store.write(TableUpdate(table, saying("kept")))
         await store.send([SignedOut("digest")])
         if store.is_shared:
-            assert [await heard.get(), await heard.get()] == [Moved(name, 2, 1), SignedOut("digest")]
+            assert [await heard.get(), await heard.get()] == [TableChanged(name, 2, 1), SignedOut("digest")]
     assert heard.empty()
 
 
@@ -187,7 +187,7 @@ async def test_a_write_waits_out_another_programs_lock_on_sqlite(tmp_path):
     with SqlStore(tmp_path / "games.db") as opened:
         other = sqlite3.connect(tmp_path / "games.db", isolation_level=None)
         other.execute("BEGIN IMMEDIATE")
-        waiting = asyncio.ensure_future(new_table(SqlPlayStore(opened.database), "t"))
+        waiting = asyncio.ensure_future(new_table(SqlTableStore(opened.database), "t"))
         await asyncio.wait([waiting], timeout=0.1)
         assert not waiting.done()
         other.close()
@@ -206,7 +206,7 @@ def test_chat_is_trimmed_and_counted_in_code_points():
 
 async def test_a_table_comes_with_the_entries_since_unless_they_are_too_many(store, name):
     known = await new_table(store, name)
-    changes = [await store.write(Revision(known, saying(str(number))), known) for number in range(3)]
+    changes = [await store.write(TableUpdate(known, saying(str(number))), known) for number in range(3)]
     latest, entries = changes[-1].after, [change.entries[0] for change in changes]
 
     found = await asyncio.gather(store.since(known, 3), store.since(known, 2), store.since(latest, 3))

@@ -11,9 +11,9 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from fateline.host.folder import HostFolder
 from fateline.table.protocol.routes import ROUTES
-from tests.play.local import running
-from tests.play.server import Server
-from tests.play.test_permissions import company, request_for
+from tests.server.local import running
+from tests.server.process import Server
+from tests.server.test_permissions import company, request_for
 
 EXAMPLES = int(os.environ.get("FATELINE_FUZZ", "4"))
 

@@ -9,9 +9,9 @@ import httpx2
 import psycopg
 import pytest
 
-from tests.play.local import Notebook, code_of, id_of, running
-from tests.play.server import Server, wait_until
-from tests.play.test_socket import ready, settled
+from tests.server.local import Notebook, code_of, id_of, running
+from tests.server.process import Server, wait_until
+from tests.server.test_socket import ready, settled
 from tests.support import harbour, write_json
 
 LISTENERS = "FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN %'"
@@ -256,5 +256,5 @@ def test_a_process_that_hears_nothing_finds_changes_and_logouts_by_looking(engin
             other.advance(2)
             assert socket.next("scene")["snapshot"] == reply["snapshot"]
             ann.post("/logout")
-            wait_until(lambda: other.advance(2) or not other.service.rooms.all_watched())
+            wait_until(lambda: other.advance(2) or not other.service.live_tables.all_watched())
             assert socket.close_code() == 4401

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from tests.play.server import PATIENCE, Server, wait_until
-from tests.play.test_socket import ready, settled
+from tests.server.process import PATIENCE, Server, wait_until
+from tests.server.test_socket import ready, settled
 from tests.support import run_fateline
 from tests.translating.support import entries, fill_in, translate
 

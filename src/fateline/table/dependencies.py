@@ -32,7 +32,7 @@ class Traces(Protocol):
 
 
 @dataclass
-class Parts:
+class Dependencies:
     sessions: Sessions
     store: Store
     timing: Timing

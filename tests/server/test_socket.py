@@ -11,11 +11,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
 from fateline.server import serving
-from fateline.table import listeners, rooms
-from fateline.table.listeners import Listener
-from fateline.table.room import Room
-from tests.play.local import id_of, running
-from tests.play.server import PATIENCE, wait_until
+from fateline.table import live_tables, subscribers
+from fateline.table.live_table import LiveTable
+from fateline.table.subscribers import Subscriber
+from tests.server.local import id_of, running
+from tests.server.process import PATIENCE, wait_until
 
 
 def ready(guest, table, *arguments, **options):
@@ -159,7 +159,7 @@ def test_a_connection_that_never_finishes_a_request_is_dropped(local, ann, table
 )
 def test_a_stalled_reader_is_closed_and_delays_nobody(engine, limit, monkeypatch):
     if not limit:
-        monkeypatch.setattr(listeners, "_ALL_QUEUES_BYTES", 300_000)
+        monkeypatch.setattr(subscribers, "_ALL_QUEUES_BYTES", 300_000)
     with running(engine, "sqlite://", **limit) as local, sockets.socket() as narrow:
         ann = local.guest()
         table = ann.open("harbour")
@@ -193,17 +193,17 @@ def test_a_reader_that_falls_behind_gets_only_the_newest_scene(local, ann, table
 def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
     def tracked(kind):
         made = WeakSet()
-        monkeypatch.setattr(rooms, kind.__name__, lambda *arguments: made.add(one := kind(*arguments)) or one)
+        monkeypatch.setattr(live_tables, kind.__name__, lambda *arguments: made.add(one := kind(*arguments)) or one)
         return made
 
-    monkeypatch.setattr(rooms, "MOST_SOCKETS_EACH", 3)
-    monkeypatch.setattr(rooms, "_IDLE_ROOMS", 4)
-    all_rooms, all_listeners = tracked(Room), tracked(Listener)
+    monkeypatch.setattr(live_tables, "MOST_SOCKETS_EACH", 3)
+    monkeypatch.setattr(live_tables, "_IDLE_TABLES", 4)
+    all_rooms, all_listeners = tracked(LiveTable), tracked(Subscriber)
     with running(engine, "sqlite://") as local:
         ann = local.guest()
         for number in range(12):
             ready(ann, table := ann.open("harbour"), locale=f"x{number}").connection.close()
-        wait_until(lambda: not local.service.rooms.all_watched())
+        wait_until(lambda: not local.service.live_tables.all_watched())
         with ExitStack() as stack:
             for _ in range(3):
                 stack.enter_context(ready(ann, table))
@@ -216,7 +216,7 @@ def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
 
 def test_a_socket_that_a_busy_table_keeps_waiting_is_not_blamed(local, ann, table):
     with ready(ann, table, 1) as first:
-        room = local.service.rooms.watched(id_of(table))
+        room = local.service.live_tables.watched(id_of(table))
         local.run(room.lock.acquire())
         with ann.socket(table, 1) as second:
             wait_until(lambda: room.users)

@@ -1,0 +1,88 @@
+"""Who is connected to a table and who is typing, here and on other processes. None of it is stored."""
+
+from collections.abc import Collection, Iterable
+
+from fateline.table.dependencies import Dependencies
+from fateline.table.protocol.frames import Members, PresenceFrame, TypingFrame
+from fateline.table.store.signals import PresenceReport
+from fateline.table.subscribers import Subscriber, frame_text
+
+_REPEAT_SECONDS, _PRESENCE_SECONDS = 10, 30
+
+
+class Presence:
+    def __init__(self, deps: Dependencies, table_id: str, subscribers: Collection[Subscriber]) -> None:
+        self._deps = deps
+        self._table_id = table_id
+        self._subscribers = subscribers
+        self._typing_until: dict[Subscriber, float] = {}
+        self._elsewhere: dict[str, tuple[PresenceReport, float]] = {}
+        self._present: tuple[str, ...] = ()
+        self._typing: tuple[str, ...] = ()
+        self._told_at = 0.0
+
+    def arrived(self, subscriber: Subscriber) -> None:
+        self._changed(newcomer=subscriber)
+
+    def left(self, subscriber: Subscriber) -> None:
+        self._typing_until.pop(subscriber, None)
+        if not self._subscribers:
+            self._elsewhere.clear()
+        self._changed()
+
+    def set_typing(self, subscriber: Subscriber, active: bool) -> None:
+        if active:
+            self._typing_until[subscriber] = self._deps.timing.monotonic() + self._deps.limits.typing_seconds
+        if active or self._typing_until.pop(subscriber, None) is not None:
+            self._changed()
+
+    def spoke(self, member_id: str) -> None:
+        self._stop_typing([subscriber for subscriber in self._typing_until if subscriber.member_id == member_id])
+
+    def heard(self, here: PresenceReport) -> None:
+        self._elsewhere[here.process] = here, self._deps.timing.monotonic()
+        if here.asking:
+            self.tell()
+        self._show()
+
+    def expire(self, now: float) -> None:
+        self._stop_typing([subscriber for subscriber, until in self._typing_until.items() if until <= now])
+        if self._typing or any(now - at >= _PRESENCE_SECONDS for _, at in self._elsewhere.values()):
+            self._elsewhere = {key: each for key, each in self._elsewhere.items() if now - each[1] < _PRESENCE_SECONDS}
+            self._show()
+        if now - self._told_at >= _REPEAT_SECONDS:
+            self.tell()
+
+    def tell(self, *, asking: bool = False) -> None:
+        self._told_at = self._deps.timing.monotonic()
+        if self._deps.store.is_shared:
+            here = PresenceReport(
+                self._table_id, self._deps.process, _ids(self._subscribers), _ids(self._typing_until), asking
+            )
+            self._deps.signal(here, key=(self._table_id, asking))
+
+    def _stop_typing(self, subscribers: Collection[Subscriber]) -> None:
+        for subscriber in subscribers:
+            del self._typing_until[subscriber]
+        if subscribers:
+            self._changed()
+
+    def _changed(self, newcomer: Subscriber | None = None) -> None:
+        self.tell(asking=newcomer is not None and len(self._subscribers) == 1)
+        self._show(newcomer)
+
+    def _show(self, newcomer: Subscriber | None = None) -> None:
+        lapsed = self._deps.timing.monotonic() - self._deps.limits.typing_seconds
+        others = self._elsewhere.values()
+        present = _ids(self._subscribers, (each for here, _ in others for each in here.present))
+        typing = _ids(self._typing_until, (each for here, at in others if at > lapsed for each in here.typing))
+        for frame, ids, before in ((PresenceFrame, present, self._present), (TypingFrame, typing, self._typing)):
+            told = [each for each in self._subscribers if (ids != () if each is newcomer else ids != before)]
+            text = frame_text(frame(Members(ids))) if told else ""
+            for subscriber in told:
+                subscriber.push(text)
+        self._present, self._typing = present, typing
+
+
+def _ids(subscribers: Iterable[Subscriber], others: Iterable[str] = ()) -> tuple[str, ...]:
+    return tuple(sorted({*(subscriber.member_id for subscriber in subscribers), *others}))

@@ -22,12 +22,12 @@ def test_routes_after_building_and_demolishing_are_those_of_a_fresh_map(monkeypa
     engine = engine_of(build(source))
     state = engine.create_game("heath", seed="s").state
     for step in range(260):
-        lots = state.kind_state.lots
+        placements = state.kind_state.placements
         if step > 60 and chance.random() < 0.2:
-            move = "demolish", {"buildingId": f"building:{chance.choice(lots).number}"}
+            move = "demolish", {"buildingId": f"building:{chance.choice(placements).number}"}
         else:
             # Half are beside another building, so that doors are covered and corners shut off.
-            near = chance.choice(lots) if lots and chance.random() < 0.5 else None
+            near = chance.choice(placements) if placements and chance.random() < 0.5 else None
             x, y = (at + chance.randint(-1, 1) for at in (near.x, near.y)) if near else chance.sample(range(SIDE), 2)
             name = chance.choice(["stall", "stall", "hall"])
             move = "build", {"definitionId": name, "x": x, "y": y, "rotation": chance.choice([0, 90, 180, 270])}
@@ -36,5 +36,5 @@ def test_routes_after_building_and_demolishing_are_those_of_a_fresh_map(monkeypa
         if result.ok and step > 150 and chance.random() < 0.7:
             state = engine.submit_action(state, "advance_ticks", {"ticks": 1}).state
             layout = state.kind_state.layout
-            assert np.array_equal(layout.distance, Layout(layout.catalog, layout.lots, layout.sites).distance)
+            assert np.array_equal(layout.distance, Layout(layout.catalog, layout.placements, layout.sites).distance)
     assert mended.count(True) > 15

@@ -8,7 +8,7 @@ from fateline.core.results import Move
 from fateline.core.scene import ActionResult
 from fateline.core.state import GameState
 from fateline.kinds.simulation.agents.players import PLAYERS
-from fateline.kinds.simulation.rules.frame import Life, Week
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.runtime import SimulationRules
 from fateline.kinds.simulation.rules.stats import NEEDS
 
@@ -71,8 +71,8 @@ class SimulationTester(Tester):
         sums = {"cash": purse.cash_cents // 100, "savings": purse.savings_cents // 100}
         return state.kind_state.world.week, sums | {need: life.stat("needs", need) for need in NEEDS}
 
-    def _life(self, state: GameState) -> Life:
-        return Week(self._catalog, state.kind_state.actors[:1], state.kind_state.world).player
+    def _life(self, state: GameState) -> ActorContext:
+        return WeekContext(self._catalog, state.kind_state.actors[:1], state.kind_state.world).player
 
 
 TESTER = SimulationTester

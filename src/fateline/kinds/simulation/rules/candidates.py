@@ -8,8 +8,8 @@ from fateline.kinds.simulation.rules.actions.courses import attendance_flag, is_
 from fateline.kinds.simulation.rules.actions.jobs import is_too_soon_for_a_raise
 from fateline.kinds.simulation.rules.actions.responses import choices_of
 from fateline.kinds.simulation.rules.careers import WORKED, WORKED_OVERTIME
+from fateline.kinds.simulation.rules.context import FORECAST_SEQ, ActorContext
 from fateline.kinds.simulation.rules.formulas import housing_charge
-from fateline.kinds.simulation.rules.frame import FORECAST_SEQ, Life
 from fateline.kinds.simulation.rules.state import Entry
 
 AMOUNT_TYPES = ("borrow_money", "repay_debt", "deposit_savings", "invest")
@@ -30,26 +30,26 @@ _SMALLEST_LOAN_CENTS = 10_000
 _UNNAMED = f"reward-{FORECAST_SEQ}-"
 
 
-def _enrolled(life: Life) -> list[str]:
+def _enrolled(life: ActorContext) -> list[str]:
     return [enrollment.course_id for enrollment in life.actor.enrollments if enrollment.status == "active"]
 
 
-def _belongings(life: Life) -> list[str]:
+def _belongings(life: ActorContext) -> list[str]:
     # An item that this very plan earns gets its id only when the week ends, so nothing can name it yet.
     return [owned.instance_id for owned in life.actor.inventory if not owned.instance_id.startswith(_UNNAMED)]
 
 
-def _offers(life: Life) -> list[str]:
+def _offers(life: ActorContext) -> list[str]:
     return [offer.id for offer in life.world.offers]
 
 
-def _once(flag: str) -> Callable[[Life], list[None]]:
+def _once(flag: str) -> Callable[[ActorContext], list[None]]:
     return lambda life: [] if life.actor.flags.get(flag) is True else [None]
 
 
 # What would be accepted but could achieve nothing is left out: a second shift, a class already attended, an
 # application from someone who has a job, and a raise that it is too soon for.
-_TARGETS: Mapping[str, Callable[[Life], Iterable[str | None]]] = {
+_TARGETS: Mapping[str, Callable[[ActorContext], Iterable[str | None]]] = {
     "apply_for_job": lambda life: [] if life.actor.employment else [o.job_id for o in life.world.openings],
     "work": _once(WORKED),
     "work_overtime": _once(WORKED_OVERTIME),
@@ -73,7 +73,7 @@ _TARGETS: Mapping[str, Callable[[Life], Iterable[str | None]]] = {
 }
 
 
-def candidates(life: Life) -> Iterator[Entry]:
+def candidates(life: ActorContext) -> Iterator[Entry]:
     """Answers to events first, since nothing else can be planned before them."""
     yield from answers(life)
     allowed = life.catalog.allowed_at[life.actor.location_id]
@@ -90,23 +90,23 @@ def candidates(life: Life) -> Iterator[Entry]:
             yield Entry("", action_type, None, {})
 
 
-def answers(life: Life) -> Iterator[Entry]:
+def answers(life: ActorContext) -> Iterator[Entry]:
     for pending in life.world.pending:
         for choice in choices_of(life.catalog, pending):
             yield Entry("", "respond_to_event", pending.id, {"choiceId": choice.id})
 
 
-def can_act(life: Life) -> bool:
+def can_act(life: ActorContext) -> bool:
     quotes = (quote(life, entry) for entry in candidates(life))
     return any(not isinstance(quoted, Rejected) and quoted.refusal is None for quoted in quotes)
 
 
-def largest_amount(life: Life, action_type: str) -> int:
+def largest_amount(life: ActorContext, action_type: str) -> int:
     most = banking.ceiling(life, action_type)
     return most if action_type == "borrow_money" else min(most, life.actor.finances.cash_cents)
 
 
-def _amounts(life: Life, action_type: str) -> list[int]:
+def _amounts(life: ActorContext, action_type: str) -> list[int]:
     """A few useful sums: shares of what can be spared, or loans that cover a week, a month or the arrears."""
     most = largest_amount(life, action_type)
     if action_type == "borrow_money":
@@ -117,7 +117,7 @@ def _amounts(life: Life, action_type: str) -> list[int]:
     return sorted({min(amount, most) for amount in sums if min(amount, most) > 0})
 
 
-def _business_actions(life: Life) -> Iterator[Entry]:
+def _business_actions(life: ActorContext) -> Iterator[Entry]:
     for run in life.actor.businesses:
         if run.status == "operating":
             if run.cash_on_hand_cents > 0:

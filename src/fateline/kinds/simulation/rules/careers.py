@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from fateline.kinds.simulation.rules.content import TIERS, Job
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.defaults import MAX_JOB_HISTORY
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.state import Employment, Opening, PastJob, World, swapped, without
 
 EMPLOYMENT = "player.career.currentEmployment"
@@ -16,7 +16,7 @@ def opening_for(world: World, job_id: str) -> Opening | None:
     return next((opening for opening in world.openings if opening.job_id == job_id), None)
 
 
-def start_job(life: Life, job: Job, pay_cents: int | None = None, *, promoted: bool = False) -> None:
+def start_job(life: ActorContext, job: Job, pay_cents: int | None = None, *, promoted: bool = False) -> None:
     """Put the actor in a job. A promotion keeps their record; anything else starts a new one."""
     actor, old = life.actor, life.actor.employment
     pay = job.compensation.base_weekly_pay_cents if pay_cents is None else pay_cents
@@ -36,7 +36,7 @@ def start_job(life: Life, job: Job, pay_cents: int | None = None, *, promoted: b
         life.week.tell("rival_hired", "neutral", rivalKey=name_key, jobKey=job.title_key)
 
 
-def leave_job(life: Life, end_reason: str) -> None:
+def leave_job(life: ActorContext, end_reason: str) -> None:
     actor, job = life.actor, life.job
     if held := actor.employment:
         tier = job.tier if job else "entry"
@@ -47,7 +47,7 @@ def leave_job(life: Life, end_reason: str) -> None:
         actor.employment = None
 
 
-def lower_work_flags(life: Life) -> None:
+def lower_work_flags(life: ActorContext) -> None:
     flags = life.actor.flags
     flags[WORKED] = flags[WORKED_OVERTIME] = False
 

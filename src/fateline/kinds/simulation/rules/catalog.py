@@ -11,9 +11,9 @@ from fateline.kinds.simulation.rules.modifiers import ECONOMY_TARGETS, folded
 from fateline.kinds.simulation.rules.tree import walk, with_conditions
 
 if TYPE_CHECKING:
-    from fateline.kinds.simulation.rules.frame import Life
+    from fateline.kinds.simulation.rules.context import ActorContext
 
-Test: TypeAlias = Callable[["Life"], bool]
+Test: TypeAlias = Callable[["ActorContext"], bool]
 NeedDeltas: TypeAlias = tuple[tuple[str, str, int], ...]
 """A need, its path and the amount it moves by, in name order."""
 

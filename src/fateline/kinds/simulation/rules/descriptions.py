@@ -13,8 +13,8 @@ from fateline.kinds.simulation.rules.actions.responses import choices_of
 from fateline.kinds.simulation.rules.arithmetic import basis_points, bounded, money
 from fateline.kinds.simulation.rules.candidates import AMOUNT_TYPES
 from fateline.kinds.simulation.rules.content import Business, Course, Housing, Item, Job, Named, Project
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import housing_charge, working_time
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.state import Entry
 
 _Definition: TypeAlias = Named | Job
@@ -47,7 +47,7 @@ class _Subject(Struct, gc=False):
 _NOTHING = _Subject(None)
 
 
-def describe(life: Life, entry: Entry, texts: Texts) -> Description:
+def describe(life: ActorContext, entry: Entry, texts: Texts) -> Description:
     """Describe an entry as the actor stands before it. One with a wrong target is named by its type alone."""
     if entry.type == "respond_to_event" and (answer := _answer(life, entry, texts)):
         return answer
@@ -79,7 +79,7 @@ def spelt(key: str) -> str:
     return key.replace("_", " ").replace("-", " ").capitalize()
 
 
-def _answer(life: Life, entry: Entry, texts: Texts) -> Description | None:
+def _answer(life: ActorContext, entry: Entry, texts: Texts) -> Description | None:
     for pending in life.world.pending:
         for choice in choices_of(life.catalog, pending) if pending.id == entry.target_id else ():
             if choice.id == entry.parameters.get("choiceId"):
@@ -89,7 +89,7 @@ def _answer(life: Life, entry: Entry, texts: Texts) -> Description | None:
     return None
 
 
-def _facts(life: Life, definition: _Definition | None) -> dict[str, int]:
+def _facts(life: ActorContext, definition: _Definition | None) -> dict[str, int]:
     match definition:
         case Job(compensation=pay):
             return {"weeklyPayCents": pay.base_weekly_pay_cents, "weeklyTimeUnits": working_time(life, definition)}
@@ -107,21 +107,21 @@ def _facts(life: Life, definition: _Definition | None) -> dict[str, int]:
     return {}
 
 
-def _from(table: str) -> Callable[[Life, Entry], _Subject]:
+def _from(table: str) -> Callable[[ActorContext, Entry], _Subject]:
     return lambda life, entry: _Subject(getattr(life.catalog, table).get(entry.target_id))
 
 
-def _needs(life: Life, entry: Entry) -> _Subject:
+def _needs(life: ActorContext, entry: Entry) -> _Subject:
     return _Subject(None, {need: bounded(by) for need, _, by in need_deltas(life, entry.type) if by})
 
 
-def _overtime(life: Life, entry: Entry) -> _Subject:
+def _overtime(life: ActorContext, entry: Entry) -> _Subject:
     held, job = life.actor.employment, life.job
     extra = basis_points(held.weekly_pay_cents, job.compensation.overtime_rate) if held and job else 0
     return _Subject(None, {"extraPayCents": bounded(extra)})
 
 
-def _possession(life: Life, entry: Entry) -> _Subject:
+def _possession(life: ActorContext, entry: Entry) -> _Subject:
     if (owned := life.instance(life.actor.inventory, entry.target_id)) is None:
         return _NOTHING
     facts = {"condition": owned.condition, "weeksSinceMaintenance": owned.weeks_since_maintenance}
@@ -129,20 +129,20 @@ def _possession(life: Life, entry: Entry) -> _Subject:
     return _Subject(life.catalog.items.get(owned.definition_id), facts, proceeds)
 
 
-def _project(life: Life, entry: Entry) -> _Subject:
+def _project(life: ActorContext, entry: Entry) -> _Subject:
     run = life.instance(life.actor.projects, entry.target_id)
     if run is None or (project := life.catalog.projects.get(run.definition_id)) is None:
         return _NOTHING
     return _Subject(project, {"progressUnits": run.progress_units, "requiredUnits": project.required_units})
 
 
-def _business(life: Life, entry: Entry) -> _Subject:
+def _business(life: ActorContext, entry: Entry) -> _Subject:
     if (run := life.instance(life.actor.businesses, entry.target_id)) is None:
         return _NOTHING
     return _Subject(life.catalog.businesses.get(run.definition_id), None, max(0, run.cash_on_hand_cents))
 
 
-def _offer(life: Life, entry: Entry) -> _Subject:
+def _offer(life: ActorContext, entry: Entry) -> _Subject:
     for offer in life.world.offers:
         if offer.id == entry.target_id:
             opportunity = life.catalog.opportunities[offer.definition_id]
@@ -153,7 +153,7 @@ def _offer(life: Life, entry: Entry) -> _Subject:
     return _NOTHING
 
 
-_SUBJECTS: Mapping[str, Callable[[Life, Entry], _Subject]] = {
+_SUBJECTS: Mapping[str, Callable[[ActorContext, Entry], _Subject]] = {
     "eat": _needs,
     "rest": _needs,
     "exercise": _needs,

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from fateline.kinds.simulation.rules.arithmetic import bounded, clamp, ratio, rounded
 from fateline.kinds.simulation.rules.content import Check, Degree, Factor, Housing, Job, Location
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import WEEKS_PER_YEAR
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.modifiers import RENT
 from fateline.kinds.simulation.rules.state import Home
 from fateline.kinds.simulation.rules.tree import field_names
@@ -19,16 +19,16 @@ def year_of(week: int) -> int:
     return (week - 1) // WEEKS_PER_YEAR + 1
 
 
-def home_quality(life: Life) -> int:
+def home_quality(life: ActorContext) -> int:
     home = life.home
     return clamp(ratio(home.comfort + home.safety, 2) - ratio(6 * life.actor.home.damage, 10))
 
 
-def energy_recovery_rate(life: Life) -> int:
+def energy_recovery_rate(life: ActorContext) -> int:
     return bounded(100 + life.home.energy_recovery_modifier)
 
 
-def housing_charge(life: Life, home: Home | Housing) -> int:
+def housing_charge(life: ActorContext, home: Home | Housing) -> int:
     """A week's rent, utilities and transport. A working vehicle saves the transport."""
     charge = home.weekly_cost_cents + home.utilities_cents
     if home.transport_cents and not any("vehicle" in item.tags for _, item in life.working_items()):
@@ -36,17 +36,17 @@ def housing_charge(life: Life, home: Home | Housing) -> int:
     return life.amount(charge, RENT)
 
 
-def running_costs(life: Life) -> int:
+def running_costs(life: ActorContext) -> int:
     return bounded(sum(item.weekly_cost_cents for _, item in life.working_items()))
 
 
-def working_time(life: Life, job: Job) -> int:
+def working_time(life: ActorContext, job: Job) -> int:
     schedule = job.schedule
     commute = 0 if schedule.remote_eligible else life.home.commute_modifier
     return bounded(max(0, schedule.weekly_time_cost + commute))
 
 
-def free_positions(week: Week, job: Job) -> int | None:
+def free_positions(week: WeekContext, job: Job) -> int | None:
     """How many more actors could hold the job; None if there is no limit."""
     if job.positions_available is None:
         return None
@@ -54,25 +54,25 @@ def free_positions(week: Week, job: Job) -> int | None:
     return max(0, job.positions_available - held)
 
 
-def is_unlocked(life: Life, place: Location) -> bool:
+def is_unlocked(life: ActorContext, place: Location) -> bool:
     return life.holds(place.unlocked_by) or bool(life.actor.flags.get(f"unlocked:{place.id}"))
 
 
-def effective_performance(life: Life) -> int | None:
+def effective_performance(life: ActorContext) -> int | None:
     employment, job = life.actor.employment, life.job
     if employment is None:
         return None
     return clamp(employment.performance + _weighed(life, job.performance.factors if job else (), 50))
 
 
-def check_chance(life: Life, check: Check) -> int:
+def check_chance(life: ActorContext, check: Check) -> int:
     named = [life.stat(group, key) for group, key in (("skills", check.skill), ("attributes", check.attribute)) if key]
     stat = ratio(sum(named), len(named)) if named else 50
     chance = 50 + stat - check.difficulty - life.catalog.check_offset + _weighed(life, check.modifiers, 0)
     return max(check.minimum_chance, min(check.maximum_chance, chance))
 
 
-def check_degree(life: Life, check: Check | None, subject_id: str) -> Degree:
+def check_degree(life: ActorContext, check: Check | None, subject_id: str) -> Degree:
     """Roll a check. No check is a success."""
     if check is None:
         return "success"
@@ -86,12 +86,12 @@ def check_degree(life: Life, check: Check | None, subject_id: str) -> Degree:
     return "partial" if margin >= -_PARTIAL_MARGIN else "failure"
 
 
-def _weighed(life: Life, factors: Iterable[Factor], centre: int) -> int:
+def _weighed(life: ActorContext, factors: Iterable[Factor], centre: int) -> int:
     # fsum is exact, whereas the built-in sum of floats differs between versions of Python.
     return rounded(math.fsum([factor.weight * (_factor(life, factor) - centre) for factor in factors]))
 
 
-def _factor(life: Life, factor: Factor) -> int:
+def _factor(life: ActorContext, factor: Factor) -> int:
     source, key = factor.source, factor.key
     if source == "relationship":
         return next((known.affinity for known in life.actor.relationships if known.npc_id == key), 0)
@@ -102,7 +102,7 @@ def _factor(life: Life, factor: Factor) -> int:
     return life.stat(_STAT_SOURCES[source], key)
 
 
-def _home_field(life: Life, name: str) -> int:
+def _home_field(life: ActorContext, name: str) -> int:
     if name == "quality":
         return home_quality(life)
     for home in (life.actor.home, life.home):

@@ -1,4 +1,4 @@
-"""What conditions can read, and their compilation to closures over a `Life`."""
+"""What conditions can read, and their compilation to closures over a `ActorContext`."""
 
 from collections.abc import Callable, Mapping
 from operator import attrgetter
@@ -9,13 +9,13 @@ from msgspec import Struct
 from fateline.core.conditions import ABSENT, Condition, Query, comparison, compile_condition
 from fateline.kinds.simulation.rules import formulas, state
 from fateline.kinds.simulation.rules.catalog import Test
-from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.modifiers import stat_of
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 from fateline.kinds.simulation.rules.tree import field_names
 
-Reader: TypeAlias = Callable[[Life], Any]
-_Row: TypeAlias = tuple[Life, Struct]
+Reader: TypeAlias = Callable[[ActorContext], Any]
+_Row: TypeAlias = tuple[ActorContext, Struct]
 
 
 class Collection(NamedTuple):
@@ -65,7 +65,7 @@ def _present(read: Callable[[Any], Any]) -> Callable[[Any], Any]:
 def _field(record: Reader, attribute: str) -> Reader:
     """A field of a record that may be absent, as the field itself may."""
 
-    def read(life: Life) -> Any:
+    def read(life: ActorContext) -> Any:
         value = getattr(record(life), attribute, None)
         return ABSENT if value is None else value
 
@@ -165,7 +165,7 @@ def _keyed_field(path: str) -> Reader | None:
         return None
     key_of = attrgetter(collection.shape.__struct_fields__[0])
 
-    def newest(life: Life) -> Any:
+    def newest(life: ActorContext) -> Any:
         for record in reversed(collection.read(life)):
             if key_of(record) == key:
                 return record

@@ -7,14 +7,14 @@ from fateline.core.reasons import CORE_PREFIX
 from fateline.core.results import Params, Reason
 from fateline.core.text import Texts
 from fateline.kinds.simulation.rules.actions import Quote, perform, quote
-from fateline.kinds.simulation.rules.actions.deal import UNMET
+from fateline.kinds.simulation.rules.actions.pricing import UNMET
 from fateline.kinds.simulation.rules.arithmetic import bounded, clamp
 from fateline.kinds.simulation.rules.candidates import AMOUNT_TYPES, answers, candidates, largest_amount
 from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES, MAX_PLAN_ENTRIES, PLAYER_ID
 from fateline.kinds.simulation.rules.descriptions import describe
 from fateline.kinds.simulation.rules.formulas import housing_charge, running_costs
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.messages import REASONS
 from fateline.kinds.simulation.rules.state import Entry, State
 from fateline.kinds.simulation.rules.stats import NEEDS
@@ -30,7 +30,7 @@ class Planner(NamedTuple):
 
 
 def planner(catalog: Catalog, state: State, texts: Texts) -> Planner:
-    life = Week(catalog, state.actors, state.world).player
+    life = WeekContext(catalog, state.actors, state.world).player
     actions = tuple([_rehearse(life, entry, index, texts) for index, entry in enumerate(state.plan)])
     refusal = Rejected("session_ended") if state.world.resolution else obstacle(catalog, state)
     problem = _reason(refusal, texts) if refusal else next((a.problem for a in actions if a.problem), None)
@@ -51,7 +51,7 @@ def _reason(refusal: Rejected, texts: Texts) -> Reason:
     return Reason(refusal.code, key, texts.get(key), refusal.path)
 
 
-def _rehearse(life: Life, entry: Entry, index: int, texts: Texts) -> PlannedAction:
+def _rehearse(life: ActorContext, entry: Entry, index: int, texts: Texts) -> PlannedAction:
     described, quoted = describe(life, entry, texts), quote(life, entry)
     time, cents = (quoted.time, quoted.cents - described.proceeds) if isinstance(quoted, Quote) else (0, 0)
     result = perform(life, entry)
@@ -69,7 +69,7 @@ def _rehearse(life: Life, entry: Entry, index: int, texts: Texts) -> PlannedActi
     )
 
 
-def _forecast(life: Life, problem: Reason | None, texts: Texts) -> Forecast:
+def _forecast(life: ActorContext, problem: Reason | None, texts: Texts) -> Forecast:
     actor = life.actor
     pay, bills = wage(life), bounded(housing_charge(life, actor.home) + running_costs(life))
     needs = {need: life.stat("needs", need) for need in NEEDS}
@@ -89,7 +89,7 @@ def _forecast(life: Life, problem: Reason | None, texts: Texts) -> Forecast:
     )
 
 
-def _option(life: Life, entry: Entry, quoted: Quote, texts: Texts) -> Option:
+def _option(life: ActorContext, entry: Entry, quoted: Quote, texts: Texts) -> Option:
     described, choice_id = describe(life, entry, texts), entry.parameters.get("choiceId")
     params: Params = {"actionType": entry.type}
     if entry.target_id is not None:

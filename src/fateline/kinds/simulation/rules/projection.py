@@ -11,10 +11,10 @@ from fateline.kinds.simulation.rules import view
 from fateline.kinds.simulation.rules.actions.courses import study_units_needed
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import Effect, Named, Skill
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES
 from fateline.kinds.simulation.rules.descriptions import spelt
 from fateline.kinds.simulation.rules.formulas import effective_performance, home_quality, is_unlocked, year_of
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.messages import FACTS
 from fateline.kinds.simulation.rules.planner import planner
 from fateline.kinds.simulation.rules.state import Actor, Enrollment, Offer, Pending, ProjectRun, State
@@ -38,7 +38,7 @@ class Projection:
         self.catalog = catalog
         self.state = state
         self.texts = texts
-        self.life: Life = Week(catalog, state.actors[:1], state.world).player
+        self.life: ActorContext = WeekContext(catalog, state.actors[:1], state.world).player
 
     def build(self) -> view.SimulationView:
         life, catalog, world = self.life, self.catalog, self.state.world
@@ -261,11 +261,11 @@ class Projection:
             view.EconomyView({}, {}, {}),
         )
 
-    def _places(self) -> tuple[view.Place, ...]:
+    def _places(self) -> tuple[view.KnownLocationView, ...]:
         life, texts, locations = self.life, self.texts, self.catalog.locations
         known = {id_: p for id_, p in locations.items() if id_ == life.actor.location_id or is_unlocked(life, p)}
         return tuple(
-            view.Place(
+            view.KnownLocationView(
                 place.id,
                 texts.get(place.name_key),
                 texts.get(place.description_key),

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from fateline.core.text import Line
 from fateline.kinds.simulation.rules.arithmetic import bounded, money
 from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.formulas import effective_performance
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.state import Entry, State
 from fateline.kinds.simulation.rules.stats import NEEDS
 
@@ -21,17 +21,17 @@ ROUTINE = frozenset(
 """What is safe to plan again unseen: none of it spends money or gives anything up."""
 
 
-def recap(catalog: Catalog, before: State, after: Life) -> Line:
+def recap(catalog: Catalog, before: State, after: ActorContext) -> Line:
     number, cash = before.world.week, after.actor.finances.cash_cents
     args = {"week": number, "earned": money(after.earned), "spent": money(after.spent), "cash": money(cash)}
     tags = ["summary", f"week:{number}", f"earnedCents:{after.earned}", f"spentCents:{after.spent}", *_figures(after)]
     if number == 1:
-        tags += [f"opening.{tag}" for tag in _figures(Week(catalog, before.actors[:1], before.world).player)]
+        tags += [f"opening.{tag}" for tag in _figures(WeekContext(catalog, before.actors[:1], before.world).player)]
     tags += [f"from:{before.actors[0].location_id}", *_routine(before.plan)]
     return Line("simulation.report.summary", args, tuple(tags))
 
 
-def _figures(life: Life) -> list[str]:
+def _figures(life: ActorContext) -> list[str]:
     """Only what the view shows, at its effective value. A balance of nothing is left out."""
     actor = life.actor
     purse = actor.finances

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fateline.kinds.simulation.rules.arithmetic import bounded, clamp
 from fateline.kinds.simulation.rules.content import Effect, Item, Modifier, Npc, Opportunity, Reward, SourceKind
-from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.modifiers import expiry, stat_of
 from fateline.kinds.simulation.rules.state import Credential, Offer, Possession, Relationship, swapped, without
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS, Level
@@ -60,7 +60,7 @@ def modifier_data(reward: Reward) -> dict[str, Any]:
     }
 
 
-def grant(life: Life, rewards: Sequence[Reward], source: Source, beside: Effect | None = None) -> None:
+def grant(life: ActorContext, rewards: Sequence[Reward], source: Source, beside: Effect | None = None) -> None:
     """Apply rewards in order. `beside` is an effect of the same outcome, which their modifiers must not replace."""
     modifiers = []
     for reward in rewards:
@@ -75,7 +75,7 @@ def grant(life: Life, rewards: Sequence[Reward], source: Source, beside: Effect 
         life.record(f"player.activeEffects.{effect.id}", True, None, GRANTED, False)
 
 
-def timed_effect(life: Life, prefix: str, source: Source, modifiers: tuple[Modifier, ...]) -> Effect:
+def timed_effect(life: ActorContext, prefix: str, source: Source, modifiers: tuple[Modifier, ...]) -> Effect:
     now = life.world.week
     last_week = expiry(modifiers, now)
     return Effect(
@@ -100,7 +100,7 @@ def general_credential(source_id: str, level: Level, week: int) -> Credential:
     return Credential(f"{source_id}-{level}-{week}", "", week, level, f"simulation.credential.{level}")
 
 
-def acquaint(life: Life, npc: Npc) -> Relationship:
+def acquaint(life: ActorContext, npc: Npc) -> Relationship:
     """The actor's relationship with a character, which the first meeting creates."""
     for known in life.actor.relationships:
         if known.npc_id == npc.id:
@@ -113,7 +113,7 @@ def acquaint(life: Life, npc: Npc) -> Relationship:
     return met
 
 
-def make_offer(life: Life, opportunity: Opportunity, reason: str) -> None:
+def make_offer(life: ActorContext, opportunity: Opportunity, reason: str) -> None:
     """Offer an opportunity, unless it is standing."""
     world = life.world
     if all(offer.definition_id != opportunity.id for offer in world.offers):
@@ -124,7 +124,7 @@ def make_offer(life: Life, opportunity: Opportunity, reason: str) -> None:
         life.tell("offered", "positive", offerKey=opportunity.name_key)
 
 
-def _stat(life: Life, reward: Reward, source: Source) -> None:
+def _stat(life: ActorContext, reward: Reward, source: Source) -> None:
     group, key = stat_target(reward)
     base = getattr(life.actor, group).get(key, 0)
     if reward.type == "skill" and key == reward.target:
@@ -133,12 +133,12 @@ def _stat(life: Life, reward: Reward, source: Source) -> None:
         life.set_stat(group, key, base + reward.value, GRANTED)
 
 
-def _money(life: Life, reward: Reward, source: Source) -> None:
+def _money(life: ActorContext, reward: Reward, source: Source) -> None:
     if reward.value:
         life.add_cash(reward.value, GRANTED)
 
 
-def _item(life: Life, reward: Reward, source: Source) -> None:
+def _item(life: ActorContext, reward: Reward, source: Source) -> None:
     item, quantity = life.catalog.items[key_of(reward)], _amount(reward)
     if quantity > 0:
         week = life.week
@@ -151,7 +151,7 @@ def _item(life: Life, reward: Reward, source: Source) -> None:
         _take_items(life, item, -quantity)
 
 
-def _take_items(life: Life, item: Item, wanted: int) -> None:
+def _take_items(life: ActorContext, item: Item, wanted: int) -> None:
     actor = life.actor
     for owned in actor.inventory:
         if wanted and owned.definition_id == item.id:
@@ -163,7 +163,7 @@ def _take_items(life: Life, item: Item, wanted: int) -> None:
             life.tell("item_lost", "negative", itemKey=item.name_key)
 
 
-def _relationship(life: Life, reward: Reward, source: Source) -> None:
+def _relationship(life: ActorContext, reward: Reward, source: Source) -> None:
     known = acquaint(life, life.catalog.npcs[key_of(reward)])
     dimension = reward.parameters.get("dimension", "affinity")
     moved = replace(known, **{dimension: clamp(getattr(known, dimension) + reward.value)})
@@ -172,14 +172,14 @@ def _relationship(life: Life, reward: Reward, source: Source) -> None:
         life.record_fields(f"player.relationships.{known.npc_id}", moved, known, (dimension,), GRANTED)
 
 
-def _credential(life: Life, reward: Reward, source: Source) -> None:
+def _credential(life: ActorContext, reward: Reward, source: Source) -> None:
     if reward.value != "none":
         credential = general_credential(source.id, reward.value, life.world.week)
         life.actor.credentials += (credential,)
         life.record(f"player.education.credentials.{credential.id}.level", credential.level, None, GRANTED)
 
 
-def _flag(life: Life, reward: Reward, source: Source) -> None:
+def _flag(life: ActorContext, reward: Reward, source: Source) -> None:
     name, value = key_of(reward), True if reward.value is None else reward.value
     if name.startswith(WORLD_FLAGS):
         world, key = life.world, name.removeprefix(WORLD_FLAGS)
@@ -189,18 +189,18 @@ def _flag(life: Life, reward: Reward, source: Source) -> None:
         life.set_flag(name, value, GRANTED)
 
 
-def _counter(life: Life, reward: Reward, source: Source) -> None:
+def _counter(life: ActorContext, reward: Reward, source: Source) -> None:
     name, counters = key_of(reward), life.actor.counters
     before = counters.get(name, 0)
     life.add_to_counter(name, _amount(reward))
     life.record(f"player.counters.{name}", counters[name], before, GRANTED, False)
 
 
-def _unlock(life: Life, reward: Reward, source: Source) -> None:
+def _unlock(life: ActorContext, reward: Reward, source: Source) -> None:
     life.set_flag(f"unlocked:{reward.target}", True, GRANTED)
 
 
-def _opportunity(life: Life, reward: Reward, source: Source) -> None:
+def _opportunity(life: ActorContext, reward: Reward, source: Source) -> None:
     make_offer(life, life.catalog.opportunities[key_of(reward)], GRANTED)
 
 
@@ -208,7 +208,7 @@ def _amount(reward: Reward) -> int:
     return 1 if reward.value is None else int(reward.value)
 
 
-_GRANTS: Mapping[str, Callable[[Life, Reward, Source], None]] = {
+_GRANTS: Mapping[str, Callable[[ActorContext, Reward, Source], None]] = {
     "skill": _stat,
     "attribute": _stat,
     "reputation": _stat,

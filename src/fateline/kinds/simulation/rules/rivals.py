@@ -5,15 +5,15 @@ from typing import TypeAlias
 
 from fateline.core.kind import Rejected
 from fateline.kinds.simulation.rules.actions import perform
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import is_unlocked
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.state import Entry
 
 _Intents: TypeAlias = Iterator[tuple[str, str | None]]
 """Action types with their targets. Each is carried out before the strategy is asked for the next."""
 
 
-def _aggressive(life: Life) -> _Intents:
+def _aggressive(life: ActorContext) -> _Intents:
     """Go for the open job with the lowest id, then keep at it."""
     if life.actor.employment:
         job = life.job
@@ -30,10 +30,10 @@ def _aggressive(life: Life) -> _Intents:
         yield "apply_for_job", min(opening.job_id for opening in life.world.openings)
 
 
-STRATEGIES: Mapping[str, Callable[[Life], _Intents]] = {"aggressive": _aggressive}
+STRATEGIES: Mapping[str, Callable[[ActorContext], _Intents]] = {"aggressive": _aggressive}
 
 
-def act(life: Life) -> list[Entry]:
+def act(life: ActorContext) -> list[Entry]:
     """Play a rival's week, skipping whatever fails, and return the entries that passed."""
     agent_id = life.actor.identity.actor_id
     first_id = f"agent-{agent_id}-{life.world.week}"
@@ -46,11 +46,11 @@ def act(life: Life) -> list[Entry]:
     return passed
 
 
-def _journey(life: Life, action_type: str) -> _Intents:
+def _journey(life: ActorContext, action_type: str) -> _Intents:
     return (("travel", place_id) for place_id in _route(life, action_type))
 
 
-def _route(life: Life, action_type: str) -> tuple[str, ...]:
+def _route(life: ActorContext, action_type: str) -> tuple[str, ...]:
     """The fewest steps to a place that allows an action, with ties settled by id; none if there is no way."""
     catalog, start = life.catalog, life.actor.location_id
     routes: dict[str, tuple[str, ...]] = {start: ()}

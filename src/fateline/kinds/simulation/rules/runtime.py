@@ -12,10 +12,10 @@ from fateline.core.results import Action, Params, Verdict, to_wire
 from fateline.core.text import Line, Texts
 from fateline.kinds.simulation.rules.arithmetic import money
 from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.context import WeekContext
 from fateline.kinds.simulation.rules.document import Content, Migration
 from fateline.kinds.simulation.rules.formulas import year_of
-from fateline.kinds.simulation.rules.frame import Week
-from fateline.kinds.simulation.rules.opening import new_game
+from fateline.kinds.simulation.rules.new_game import new_game
 from fateline.kinds.simulation.rules.paths import compile_test
 from fateline.kinds.simulation.rules.profile import read_chains, write_chains
 from fateline.kinds.simulation.rules.projection import Projection
@@ -53,7 +53,7 @@ class SimulationRules(Rules[State]):
         return submit(self.catalog, state, params or {}, ctx) if submit else Rejected("unknown_action")
 
     def body(self, state: State) -> Line:
-        life, week = Week(self.catalog, state.actors[:1], state.world).player, state.world.week
+        life, week = WeekContext(self.catalog, state.actors[:1], state.world).player, state.world.week
         figures = {"week": week, "year": year_of(week), "cash": money(life.actor.finances.cash_cents)}
         needs = {need: life.stat("needs", need) for need in NEEDS}
         return Line(self.catalog.content.scene_template_key, figures | needs)

@@ -171,7 +171,7 @@ class Home(Sheet):
 
 
 class Actor(Sheet):
-    """The player or a rival. Stats here are base values: `Life` lays modifiers over them."""
+    """The player or a rival. Stats here are base values: `ActorContext` lays modifiers over them."""
 
     identity: Identity
     location_id: str

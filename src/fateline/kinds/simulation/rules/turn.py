@@ -12,8 +12,8 @@ from fateline.kinds.simulation.rules import rivals
 from fateline.kinds.simulation.rules.actions import RESOLVERS, perform
 from fateline.kinds.simulation.rules.candidates import can_act
 from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import MAX_PLAN_ENTRIES
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.recap import recap
 from fateline.kinds.simulation.rules.state import Entry, State
 from fateline.kinds.simulation.rules.systems import END_OF_WEEK, START_OF_WEEK
@@ -40,7 +40,11 @@ def obstacle(catalog: Catalog, state: State) -> Rejected | None:
         return _GATE_CLOSED
     # An empty plan passes when nothing at all could be planned, or the game would be stuck for good.
     forbidden = not state.plan and catalog.content.empty_plan_policy == "forbid"
-    return Rejected("plan_empty") if forbidden and can_act(Week(catalog, state.actors, state.world).player) else None
+    return (
+        Rejected("plan_empty")
+        if forbidden and can_act(WeekContext(catalog, state.actors, state.world).player)
+        else None
+    )
 
 
 def at_entry(refusal: Rejected, index: int) -> Rejected:
@@ -82,7 +86,7 @@ def _clear(catalog: Catalog, state: State, params: Params, ctx: Context) -> Step
 def _end_week(catalog: Catalog, state: State, params: Params, ctx: Context) -> Step[State] | Rejected:
     if refusal := obstacle(catalog, state):
         return refusal
-    week = Week(catalog, state.actors, state.world, ctx)
+    week = WeekContext(catalog, state.actors, state.world, ctx)
     if refusal := _follow_plan(week, state.plan):
         return refusal
     lives, events, number = week.lives, ctx.events, week.world.week
@@ -102,7 +106,7 @@ def _end_week(catalog: Catalog, state: State, params: Params, ctx: Context) -> S
     return Step(after, week.world.resolution is not None, _audit(lives), week.messages, told)
 
 
-def _follow_plan(week: Week, plan: tuple[Entry, ...]) -> Rejected | None:
+def _follow_plan(week: WeekContext, plan: tuple[Entry, ...]) -> Rejected | None:
     degrees = []
     for index, entry in enumerate(plan):
         result = perform(week.player, entry)
@@ -115,13 +119,13 @@ def _follow_plan(week: Week, plan: tuple[Entry, ...]) -> Rejected | None:
     return None
 
 
-def _count_actions(life: Life, entries: Iterable[Entry]) -> None:
+def _count_actions(life: ActorContext, entries: Iterable[Entry]) -> None:
     life.count()
     for entry in entries:
         life.add_to_counter(f"did_{entry.type}")
 
 
-def _audit(lives: list[Life]) -> list[Change]:
+def _audit(lives: list[ActorContext]) -> list[Change]:
     """The player's records, then each rival's, which are hidden and filed under `rivals.<id>.`."""
     changes = lives[0].changes
     for life in lives[1:]:

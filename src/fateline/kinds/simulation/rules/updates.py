@@ -9,15 +9,15 @@ from fateline.core.canonical import Json
 from fateline.core.reasons import GameError
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import Event, Named
+from fateline.kinds.simulation.rules.context import WeekContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES, MAX_PLAN_ENTRIES, PLAYER_ID
 from fateline.kinds.simulation.rules.document import Default, Migration, Remap, Remove
-from fateline.kinds.simulation.rules.frame import Week
-from fateline.kinds.simulation.rules.opening import new_character
+from fateline.kinds.simulation.rules.new_game import new_character
 from fateline.kinds.simulation.rules.references import DOMAINS, Rename, defined, readdress, unresolved
 from fateline.kinds.simulation.rules.state import Actor, Entry, GoalProgress, State
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
+from fateline.kinds.simulation.rules.systems.decay import is_item_effect
 from fateline.kinds.simulation.rules.systems.new_week import unanswerable
-from fateline.kinds.simulation.rules.systems.wear import is_item_effect
 
 _ESSENTIAL = ("housing", "location", "goal", "opportunity")
 """Play cannot go on without these definitions. It passes over a missing job, course, item or event."""
@@ -67,7 +67,7 @@ def _unplayable(catalog: Catalog, state: State) -> Iterator[str | None]:
         event = catalog.events.get(pending.event_id)
         if event is None or not {choice.id for choice in event.choices} >= set(pending.available_choice_ids):
             yield f'the event "{pending.event_id}" no longer has the choices that are waiting'
-    if lapsed := unanswerable(Week(catalog, state.actors, state.world)):
+    if lapsed := unanswerable(WeekContext(catalog, state.actors, state.world)):
         yield f'there is no way to answer the event "{lapsed[0].event_id}"'
 
 
@@ -169,7 +169,7 @@ def _settled(catalog: Catalog, state: State) -> State:
     readdress(state, "achievement", lambda name: name if name in catalog.achievements else None)
     world.openings = tuple({opening.job_id: opening for opening in world.openings}.values())
     _catch_up(catalog, state)
-    lapsed = {pending.id for pending in unanswerable(Week(catalog, state.actors, world))}
+    lapsed = {pending.id for pending in unanswerable(WeekContext(catalog, state.actors, world))}
     world.pending = tuple(pending for pending in world.pending if pending.id not in lapsed)
     return replace(state, plan=_without_targets(state.plan, lapsed))
 

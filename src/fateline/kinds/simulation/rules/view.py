@@ -264,7 +264,7 @@ class WorldView(Model, frozen=True):
     economy: EconomyView
 
 
-class Place(Model, frozen=True):
+class KnownLocationView(Model, frozen=True):
     """A location that is not locked, with the ways out of it that are not."""
 
     id: str
@@ -314,7 +314,7 @@ class SimulationView(Model, frozen=True, kw_only=True):
     headline: str | None = None
     headline_text: str | None = None
     world: WorldView
-    places: tuple[Place, ...]
+    places: tuple[KnownLocationView, ...]
     plan: PlanView
     options: tuple[Option, ...]
     blocked: tuple[Option, ...]

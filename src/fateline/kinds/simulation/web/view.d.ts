@@ -174,6 +174,15 @@ export interface JobMarketView {
   readonly openings: readonly OpeningView[];
 }
 
+export interface KnownLocationView {
+  readonly id: string;
+  readonly name: string;
+  readonly description: string;
+  readonly travelTimeUnits: number;
+  readonly connections: readonly string[];
+  readonly actionTypes: readonly string[];
+}
+
 export interface LocationView {
   readonly definitionId: string;
   readonly discovered: boolean;
@@ -231,15 +240,6 @@ export interface PendingView {
   readonly availableChoiceIds: readonly string[];
   readonly title: string;
   readonly description: string;
-}
-
-export interface Place {
-  readonly id: string;
-  readonly name: string;
-  readonly description: string;
-  readonly travelTimeUnits: number;
-  readonly connections: readonly string[];
-  readonly actionTypes: readonly string[];
 }
 
 export interface PlanView {
@@ -337,7 +337,7 @@ export interface SimulationView {
   readonly headline?: string | null;
   readonly headlineText?: string | null;
   readonly world: WorldView;
-  readonly places: readonly Place[];
+  readonly places: readonly KnownLocationView[];
   readonly plan: PlanView;
   readonly options: readonly Option[];
   readonly blocked: readonly Option[];

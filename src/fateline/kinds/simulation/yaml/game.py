@@ -6,7 +6,7 @@ from fateline.authoring.forms import FLAG, POSITIVE, WORDS, Entry, Form, Site
 from fateline.authoring.shapes import Fields
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
-from fateline.kinds.simulation.yaml import happenings, people, things
+from fateline.kinds.simulation.yaml import events, obtainables, people
 from fateline.kinds.simulation.yaml.common import REWARDING, doings, named
 from fateline.kinds.simulation.yaml.conditions import ALWAYS, CONDITION, lower_condition
 from fateline.kinds.simulation.yaml.tuning import DIFFICULTY, MIGRATION_FORM, RULES
@@ -43,7 +43,7 @@ def _finish(source: Fields, made: Json, site: Site) -> None:
     made["descriptionKey"] = draft.description_key
     made["actionLabelKeys"] = {name: draft.text(f"action.{name}", text, site.place) for name, text in _LABELS.items()}
     made |= {"goalFailurePrecedence": "goals_win"} | RULES.lower(source.section("rules"), site)
-    for collection, form, name in (("housing", things.HOME, "home"), ("locations", people.PLACE, "town")):
+    for collection, form, name in (("housing", obtainables.HOME, "home"), ("locations", people.PLACE, "town")):
         if not made.get(collection):
             inner = replace(site.inside(collection, (collection, 0), site.place), id=name)
             made[collection] = [{"id": name} | form.lower(source.section(""), inner)]
@@ -120,22 +120,22 @@ GAME = Form(
             "The line above each week. It may print {week}, {year}, {cash} and the needs.",
             lambda site: site.text("Week {week}. You have {cash}."),
         ),
-        "jobs": Entry(things.JOB.by_id(), "jobs", "By id."),
+        "jobs": Entry(obtainables.JOB.by_id(), "jobs", "By id."),
         "employers": Entry(people.EMPLOYER.by_id(), "employers", "By id."),
-        "courses": Entry(things.COURSE.by_id(), "courses", "By id."),
-        "homes": Entry(things.HOME.by_id(), "housing", "By id. With none, the player lives rent-free."),
-        "items": Entry(things.ITEM.by_id(), "items", "By id."),
-        "projects": Entry(things.PROJECT.by_id(), "projects", "By id."),
-        "businesses": Entry(things.BUSINESS.by_id(), "businesses", "By id."),
+        "courses": Entry(obtainables.COURSE.by_id(), "courses", "By id."),
+        "homes": Entry(obtainables.HOME.by_id(), "housing", "By id. With none, the player lives rent-free."),
+        "items": Entry(obtainables.ITEM.by_id(), "items", "By id."),
+        "projects": Entry(obtainables.PROJECT.by_id(), "projects", "By id."),
+        "businesses": Entry(obtainables.BUSINESS.by_id(), "businesses", "By id."),
         "places": Entry(people.PLACE.by_id(), "locations", "By id. With none, everything is in one place."),
         "characters": Entry(people.CHARACTER.by_id(), "npcs", "By id."),
         "rivals": Entry(people.RIVAL.by_id(), "", "People who compete for the same jobs, by id."),
         "skills": Entry(people.SKILL.by_id(), "skills", "By id."),
         "traits": Entry(people.TRAIT.by_id(), "traits", "By id."),
-        "events": Entry(happenings.EVENT.by_id(), "events", "By id. One is drawn every week that any can be."),
-        "chains": Entry(happenings.CHAIN.by_id(), "eventChains", "Stories that run through several events, by id."),
-        "offers": Entry(happenings.OFFER.by_id(), "opportunities", "By id. One is drawn every week that any can be."),
-        "headlines": Entry(happenings.HEADLINE.by_id(), "headlines", "By id. They are shown in turn."),
+        "events": Entry(events.EVENT.by_id(), "events", "By id. One is drawn every week that any can be."),
+        "chains": Entry(events.CHAIN.by_id(), "eventChains", "Stories that run through several events, by id."),
+        "offers": Entry(events.OFFER.by_id(), "opportunities", "By id. One is drawn every week that any can be."),
+        "headlines": Entry(events.HEADLINE.by_id(), "headlines", "By id. They are shown in turn."),
         "achievements": Entry(_ACHIEVEMENT.by_id(), "achievements", "By id."),
         "rules": Entry(RULES.part, "", "The numbers that the week runs by."),
         "difficulty": Entry(DIFFICULTY.part, "", "Makes the whole game harder or easier."),

@@ -7,8 +7,8 @@ from string import ascii_lowercase, ascii_uppercase
 import numpy as np
 
 from fateline.agents.wording import listed
-from fateline.kinds.world.rules.ground import Box
-from fateline.kinds.world.rules.moves import Survey, vacancies
+from fateline.kinds.world.rules.moves import VisibleMap, vacancies
+from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import BuildingView, WorldView, money
 
 _WIDEST_MAP = 64
@@ -86,7 +86,7 @@ def _map(view: WorldView) -> Iterator[str]:
     """Ground in small letters and buildings in capitals. A large map is sampled."""
     ground = [ascii_lowercase[number % 26] for number in range(len(view.catalog.terrain))]
     roofs = {option.definition_id: ascii_uppercase[number % 26] for number, option in enumerate(view.build_options)}
-    cells = np.array(ground)[Survey(view).terrain]
+    cells = np.array(ground)[VisibleMap(view).terrain]
     for lot in (*view.buildings, *view.construction_sites):
         cells[Box(lot.x, lot.y, lot.width, lot.height).area()] = roofs[lot.definition_id]
     for gate in view.map.spawn_points:

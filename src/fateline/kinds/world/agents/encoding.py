@@ -12,8 +12,8 @@ from fateline.core.results import Move
 from fateline.core.scene import ActionResult, Scene
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.content import Pos
-from fateline.kinds.world.rules.ground import Box
-from fateline.kinds.world.rules.moves import Survey, spread, vacancies
+from fateline.kinds.world.rules.moves import VisibleMap, sample_sites, vacancies
+from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import BuildOption, WorldView
 
 _WAITS = ("tick", "short", "day")
@@ -36,7 +36,7 @@ class WorldEncoding(Encoding):
         """The ground and the zones are those of the `opening`, since they never change."""
         super().__init__(_actions(catalog, opening), _features(catalog))
         plan = opening.map
-        terrain = Survey(opening).terrain
+        terrain = VisibleMap(opening).terrain
         self._ground = np.array([terrain == number for number in range(len(opening.catalog.terrain))], np.float32)
         planes = [*(f"building:{name}" for name in catalog.buildings), *_MARKS]
         self._planes = {name: number for number, name in enumerate(planes, len(self._ground))}
@@ -60,7 +60,7 @@ class WorldEncoding(Encoding):
         if isinstance(offer, Move):
             yield offer
             return
-        for x, y, rotation in spread(Survey(scene.view.kind_view).sites(offer.option, offer.near)):
+        for x, y, rotation in sample_sites(VisibleMap(scene.view.kind_view).sites(offer.option, offer.near)):
             yield Move("build", {"definitionId": offer.option.definition_id, "x": x, "y": y, "rotation": rotation})
 
     def observe(self, scene: Scene, result: ActionResult, taken: Iterable[int]) -> Features:

@@ -8,7 +8,7 @@ from fateline.core.engine import PureEngine
 from fateline.core.results import Move
 from fateline.core.state import GameState
 from fateline.kinds.world.rules.content import Pos, TaskType
-from fateline.kinds.world.rules.moves import Survey, spread, vacancies
+from fateline.kinds.world.rules.moves import VisibleMap, sample_sites, vacancies
 from fateline.kinds.world.rules.view import BuildOption, WorldView
 
 _LOOKS_A_DAY = 6
@@ -75,7 +75,7 @@ class Manager:
                 return
             doors = [door for building in view.buildings for door in building.entrances] or view.map.spawn_points
             near: Pos = self._chance.choice(doors)
-            for x, y, rotation in spread(Survey(view).sites(option, near)):
+            for x, y, rotation in sample_sites(VisibleMap(view).sites(option, near)):
                 yield Move("build", {"definitionId": option.definition_id, "x": x, "y": y, "rotation": rotation})
             self._has_no_site.add(option.definition_id)
 

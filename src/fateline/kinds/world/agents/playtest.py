@@ -55,7 +55,7 @@ class WorldTester(Tester):
 
     def seen_in_move(self, before: GameState, move: Move, result: ActionResult) -> Iterable[Item]:
         world: World = result.state.kind_state
-        yield from (("buildings", lot.definition_id) for lot in world.lots)
+        yield from (("buildings", each.definition_id) for each in world.placements)
         yield from (("policies", name) for name in world.policies)
 
     def seen_in_game(self, last: GameState) -> Iterable[Item]:

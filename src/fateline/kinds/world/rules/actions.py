@@ -9,9 +9,9 @@ from fateline.core.pipeline import run_pipeline
 from fateline.core.results import Change, Params
 from fateline.kinds.world.rules.audit import hidden, shown
 from fateline.kinds.world.rules.blockers import build_blockers, hire_blockers
+from fateline.kinds.world.rules.building_changes import add_building, cancel_task, remove_building, revise_map
 from fateline.kinds.world.rules.content import ROTATIONS
-from fateline.kinds.world.rules.estate import add_building, cancel_task, remove_building, revise_map
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.placement import building_fault
 from fateline.kinds.world.rules.state import BROKEN, CLOSED, OPEN, STATUSES, Lot, Member, number_in
 from fateline.kinds.world.rules.systems import SYSTEMS
@@ -143,7 +143,7 @@ def _set_price(frame: Frame, building_id: str, product_id: str, cents: int) -> R
         return _unknown("buildingId")
     if world.buildings.status[row] != OPEN:
         return Rejected("building_not_open")
-    if (offer := frame.layout.offer_of.get((world.lots[row].number, product_id))) is None:
+    if (offer := frame.layout.offer_of.get((world.placements[row].number, product_id))) is None:
         return _unknown("productId")
     band, before = frame.catalog.products[product_id].price, world.offers.price.item(offer)
     if not band.minimum_cents <= cents <= band.maximum_cents:

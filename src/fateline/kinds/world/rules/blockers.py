@@ -10,7 +10,7 @@ from fateline.kinds.world.rules.state import CLOSED, OPEN, World
 
 def build_blockers(catalog: Catalog, world: World) -> dict[str, tuple[str, ...]]:
     """For each definition, the codes that refuse it, in the order they are checked."""
-    standing = Counter(lot.definition_id for lot in (*world.lots, *world.sites))
+    standing = Counter(lot.definition_id for lot in (*world.placements, *world.sites))
     room = catalog.offer_limit - catalog.offers_used(standing.elements())
     blockers = {}
     for entry in catalog.buildings.entries:
@@ -45,7 +45,7 @@ def verb_blockers(catalog: Catalog, world: World) -> dict[str, str | None]:
     statuses = world.buildings.status.tolist()
     selling = any(
         status == OPEN and any(ware.product for ware in catalog.wares[lot.definition_id])
-        for lot, status in zip(world.lots, statuses, strict=True)
+        for lot, status in zip(world.placements, statuses, strict=True)
     )
     under_limit = any("staff_limit_reached" not in codes for codes in hires)
 

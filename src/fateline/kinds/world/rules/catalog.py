@@ -23,9 +23,9 @@ from fateline.kinds.world.rules.content import (
     WorldContent,
 )
 from fateline.kinds.world.rules.curves import FLAT, CurveBank
-from fateline.kinds.world.rules.ground import Ground
 from fateline.kinds.world.rules.language import Effect, GuestMeterDelta, MeterKind, ServedGuest
 from fateline.kinds.world.rules.tables import NONE, Mask, ints
+from fateline.kinds.world.rules.tilemap import Ground
 
 E = TypeVar("E", bound=Entry)
 MeterName = tuple[MeterKind, str]

@@ -14,7 +14,7 @@ from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, count
 
 if TYPE_CHECKING:
-    from fateline.kinds.world.rules.frame import Frame
+    from fateline.kinds.world.rules.context import Frame
 
 Test = Callable[["Frame"], bool]
 Measure = Callable[["Frame"], int | None]
@@ -95,7 +95,7 @@ def _count_entities(frame: Frame, metric: lang.EntityCount) -> int:
     if metric.entity == "guest":
         archetypes = world.guests.archetype
         return len(archetypes) if wanted is None else count(archetypes == catalog.archetypes.index[wanted])
-    return len(frame.layout.lots) if wanted is None else frame.layout.built[wanted]
+    return len(frame.layout.placements) if wanted is None else frame.layout.built[wanted]
 
 
 def _count_incidents(frame: Frame, metric: lang.IncidentCount) -> int:

@@ -13,12 +13,12 @@ from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.audit import shown
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.conditions import compile_condition
+from fateline.kinds.world.rules.incidents import mark_resolved, start_incident
 from fateline.kinds.world.rules.limits import saturate
-from fateline.kinds.world.rules.mishaps import mark_resolved, start_incident
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, rows_where
 
 if TYPE_CHECKING:
-    from fateline.kinds.world.rules.frame import Frame
+    from fateline.kinds.world.rules.context import Frame
 
 _LAST_SYSTEM_THAT_HOLDS_METERS = 13
 _OBJECTIVES_SYSTEM = 17

@@ -20,11 +20,11 @@ from fateline.kinds.world.rules.content import (
     Support,
     Waste,
 )
-from fateline.kinds.world.rules.ground import Box, Cells, entrances_of
 from fateline.kinds.world.rules.lazy import lazy
 from fateline.kinds.world.rules.routes import UNREACHABLE, Costs
 from fateline.kinds.world.rules.state import Lot
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, ints
+from fateline.kinds.world.rules.tilemap import Box, Cells, entrances_of
 
 _CELLS_OF_CACHED_FIELDS = 2**23
 _ENTRIES_WORTH_MENDING = 2**18
@@ -48,15 +48,15 @@ class _Routed(NamedTuple):
 class Layout:
     """Sequences about buildings run parallel to the building table, and those about offers to the offer table."""
 
-    def __init__(self, catalog: Catalog, lots: tuple[Lot, ...], sites: tuple[Lot, ...]) -> None:
-        self.catalog, self.lots, self.sites = catalog, lots, sites
+    def __init__(self, catalog: Catalog, placements: tuple[Lot, ...], sites: tuple[Lot, ...]) -> None:
+        self.catalog, self.placements, self.sites = catalog, placements, sites
         ground = catalog.ground
-        self.definitions = [catalog.buildings[lot.definition_id] for lot in lots]
-        self.definition = ints(catalog.buildings.index[lot.definition_id] for lot in lots)
-        self.built = Counter(lot.definition_id for lot in lots)
-        self.row_of = {lot.number: row for row, lot in enumerate(lots)}
+        self.definitions = [catalog.buildings[lot.definition_id] for lot in placements]
+        self.definition = ints(catalog.buildings.index[lot.definition_id] for lot in placements)
+        self.built = Counter(lot.definition_id for lot in placements)
+        self.row_of = {lot.number: row for row, lot in enumerate(placements)}
 
-        placed = [(lot, catalog.buildings[lot.definition_id]) for lot in (*lots, *sites)]
+        placed = [(lot, catalog.buildings[lot.definition_id]) for lot in (*placements, *sites)]
         self.boxes = {lot.number: Box.of(entry, lot.x, lot.y, lot.rotation) for lot, entry in placed}
         self.entrances = {lot.number: entrances_of(entry, lot.x, lot.y, lot.rotation) for lot, entry in placed}
         self.doors = {number: ground.cells(entrances) for number, entrances in self.entrances.items()}
@@ -67,19 +67,19 @@ class Layout:
         self.services = {row: entry for row, entry in enumerate(operations) if isinstance(entry, Service)}
         self.bins = {row: entry for row, entry in enumerate(operations) if isinstance(entry, Waste)}
         self.supports = {row: entry for row, entry in enumerate(operations) if isinstance(entry, Support)}
-        self.queue_limit = np.full(len(lots), MAX_INTEGER, dtype=np.int64)
-        self.staff_needed = np.zeros(len(lots), dtype=np.int64)
+        self.queue_limit = np.full(len(placements), MAX_INTEGER, dtype=np.int64)
+        self.staff_needed = np.zeros(len(placements), dtype=np.int64)
         for row, service in self.services.items():
             self.staff_needed[row] = sum(need.count for need in service.staff_requirements)
             if service.queue_max_length is not None:
                 self.queue_limit[row] = service.queue_max_length
 
-        self.wares = [ware for lot in lots for ware in catalog.wares[lot.definition_id]]
-        self.seller = ints(row for row, lot in enumerate(lots) for _ in catalog.wares[lot.definition_id])
+        self.wares = [ware for lot in placements for ware in catalog.wares[lot.definition_id]]
+        self.seller = ints(row for row, lot in enumerate(placements) for _ in catalog.wares[lot.definition_id])
         self.service_ticks = ints(ware.service_ticks for ware in self.wares)
         self.capacity = ints(ware.capacity for ware in self.wares)
         self.offer_of = {
-            (lots[row].number, ware.product_id): offer
+            (placements[row].number, ware.product_id): offer
             for offer, (row, ware) in enumerate(zip(self.seller.tolist(), self.wares, strict=True))
         }
         # A plain dict, since a cache that pointed back here would keep old routes alive until the collector ran.
@@ -90,7 +90,7 @@ class Layout:
 
     @lazy
     def _table_goals(self) -> list[Cells]:
-        doors = [self.doors[self.lots[row].number] for row in self.seller.tolist()]
+        doors = [self.doors[self.placements[row].number] for row in self.seller.tolist()]
         return doors + [(cell,) for cell in self.catalog.ground.exits]
 
     @lazy
@@ -174,7 +174,7 @@ class Layout:
         """The cells of every building's footprint and entrances in one array, and where each building's begin."""
         ground = self.catalog.ground
         numbered = np.arange(ground.size, dtype=np.int64).reshape(ground.height, ground.width)
-        owned = [[*numbered[self.boxes[lot.number].area()].flat, *self.doors[lot.number]] for lot in self.lots]
+        owned = [[*numbered[self.boxes[lot.number].area()].flat, *self.doors[lot.number]] for lot in self.placements]
         sizes = ints(map(len, owned))
         # `reduceat` takes only the platform's index type, which in a browser has 32 bits.
         return ints(cell for cells in owned for cell in cells), (sizes.cumsum() - sizes).astype(np.intp)
@@ -199,7 +199,9 @@ class Layout:
         for zone in ground.zones.values():
             if zone.max_occupancy is not None:
                 inside = ground.of_zones([zone.id])
-                behind = np.array([inside[list(self.doors[lot.number])].any() for lot in self.lots], dtype=np.bool_)
+                behind = np.array(
+                    [inside[list(self.doors[lot.number])].any() for lot in self.placements], dtype=np.bool_
+                )
                 if behind[self.seller].any():
                     gated.append((inside, zone.max_occupancy, behind[self.seller]))
         return gated
@@ -212,7 +214,7 @@ class Layout:
             scenery = self.catalog.scenery[placed.definition_id]
             for effect in scenery.adjacency_effects:
                 yield NONE, Box.of(scenery, placed.x, placed.y, placed.rotation), effect
-        for row, (lot, building) in enumerate(zip(self.lots, self.definitions, strict=True)):
+        for row, (lot, building) in enumerate(zip(self.placements, self.definitions, strict=True)):
             for effect in building.adjacency_effects:
                 yield row, self.boxes[lot.number], effect
 
@@ -220,8 +222,10 @@ class Layout:
     def nearby(self) -> dict[AdjacencyMetric, Ints]:
         """For each metric, the deltas that reach each building, added up."""
         metrics: tuple[AdjacencyMetric, ...] = ("attractiveness", "noise", "service_demand", "incident_risk")
-        sums = {metric: np.zeros(len(self.lots), dtype=np.int64) for metric in metrics}
-        doors = [(row, door.x, door.y) for row, lot in enumerate(self.lots) for door in self.entrances[lot.number]]
+        sums = {metric: np.zeros(len(self.placements), dtype=np.int64) for metric in metrics}
+        doors = [
+            (row, door.x, door.y) for row, lot in enumerate(self.placements) for door in self.entrances[lot.number]
+        ]
         owners, xs, ys = ints(doors).reshape(-1, 3).T
         for source, box, effect in self._sources():
             if isinstance(effect.target, NearbyBuildings) and effect.metric in sums:
@@ -229,7 +233,7 @@ class Layout:
                 down = np.maximum(box.y - ys, ys - (box.y + box.height - 1))
                 wanted = effect.target.definition_ids
                 for row in set(owners[np.maximum(across, down) <= effect.radius_tiles].tolist()) - {source}:
-                    if wanted is None or self.lots[row].definition_id in wanted:
+                    if wanted is None or self.placements[row].definition_id in wanted:
                         sums[effect.metric][row] += effect.delta
         return sums
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from fateline.core.results import Move
 from fateline.kinds.world.rules.content import Pos
-from fateline.kinds.world.rules.ground import Box, entrances_of
 from fateline.kinds.world.rules.tables import Ints, Mask
+from fateline.kinds.world.rules.tilemap import Box, entrances_of
 from fateline.kinds.world.rules.view import BuildingView, BuildOption, WorldView, money
 
 _SITES_OF_A_BUILDING = 4
@@ -18,7 +18,7 @@ _ALERTS = 8
 _SHORT_BATCH = 10
 
 
-class Survey:
+class VisibleMap:
     """The map as a player sees it, in rows and columns."""
 
     def __init__(self, view: WorldView) -> None:
@@ -63,7 +63,7 @@ class Survey:
         return ys, xs
 
 
-def spread(sites: Iterator[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+def sample_sites(sites: Iterator[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
     """The likeliest sites, and then a sample of all the rest, since a hidden rule may refuse every near one."""
     likeliest, rest = list(islice(sites, _SITES_TRIED // 10)), list(sites)
     return likeliest + rest[:: len(rest) // _SITES_TRIED | 1]
@@ -87,7 +87,7 @@ def moves_in(view: WorldView, labels: Mapping[str, str]) -> list[Move]:
     most = view.scenario.max_ticks_per_action
     batches = sorted({1, min(_SHORT_BATCH, most), min(view.scenario.ticks_per_day, most)})
     moves = [move("advance_ticks", str(ticks), ticks=ticks) for ticks in batches]
-    survey = Survey(view)
+    survey = VisibleMap(view)
     for option in view.build_options:
         for x, y, rotation in islice(survey.sites(option), _SITES_OF_A_BUILDING) if option.can_build else ():
             about = f"{option.text.name} ({x}, {y})"

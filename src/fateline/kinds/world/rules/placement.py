@@ -11,9 +11,9 @@ from fateline.kinds.world.rules.content import (
     Placeable,
     PlacementRule,
 )
-from fateline.kinds.world.rules.ground import Box, Ground, entrances_of
 from fateline.kinds.world.rules.routes import connects
 from fateline.kinds.world.rules.tables import Mask, count
+from fateline.kinds.world.rules.tilemap import Box, Ground, entrances_of
 
 
 def scenery_fault(ground: Ground, definition: Placeable, x: int, y: int, rotation: int) -> str | None:

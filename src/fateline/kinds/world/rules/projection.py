@@ -11,10 +11,9 @@ from fateline.kinds.world.rules import view
 from fateline.kinds.world.rules.blockers import build_blockers, hire_blockers
 from fateline.kinds.world.rules.catalog import Catalog, Shelf
 from fateline.kinds.world.rules.content import Building, Entry, Meter, Service
-from fateline.kinds.world.rules.ground import Box, entrances_of
 from fateline.kinds.world.rules.language import FinanceMetric, MeterKind
 from fateline.kinds.world.rules.layout import Layout
-from fateline.kinds.world.rules.lines import Lines
+from fateline.kinds.world.rules.queues import Lines
 from fateline.kinds.world.rules.state import (
     ALERT_TYPES,
     BUILDING_BROKEN,
@@ -28,6 +27,7 @@ from fateline.kinds.world.rules.state import (
     World,
 )
 from fateline.kinds.world.rules.tables import NONE
+from fateline.kinds.world.rules.tilemap import Box, entrances_of
 
 _ALERT_SEVERITY = {"info": "info", "minor": "warning", "major": "warning", "critical": "critical"}
 _WAITING = view.IntentView("wait", None, None, None)
@@ -48,33 +48,35 @@ class Backdrop:
         self.map = self._map()
         self.catalog = view.CatalogView(
             tuple(
-                view.TerrainView(each.id, self.wording(each), each.walkable, each.buildable, each.move_cost)
+                view.TerrainView(each.id, self.display_text(each), each.walkable, each.buildable, each.move_cost)
                 for each in catalog.terrain.entries
             ),
             self.named(catalog.scenery.entries),
             self._meters(content.needs),
             self._meters(content.guest_conditions),
             self._meters(content.opinions),
-            tuple(view.ProductView(each.id, self.wording(each), each.price) for each in catalog.products.entries),
+            tuple(view.ProductView(each.id, self.display_text(each), each.price) for each in catalog.products.entries),
             self.named(catalog.archetypes.entries),
-            tuple(view.IncidentSort(each.id, self.wording(each), each.kind) for each in catalog.incidents.entries),
+            tuple(
+                view.IncidentTypeView(each.id, self.display_text(each), each.kind) for each in catalog.incidents.entries
+            ),
         )
         self.build_options = [self._build_option(entry) for entry in catalog.buildings.entries]
 
-    def wording(self, entry: Entry) -> view.Wording:
+    def display_text(self, entry: Entry) -> view.DisplayText:
         name, description = entry.text.name_key, entry.text.description_key
-        return view.Wording(name, self._texts.get(name), description, self._texts.get(description))
+        return view.DisplayText(name, self._texts.get(name), description, self._texts.get(description))
 
     def named(self, entries: Iterable[Entry]) -> tuple[view.Named, ...]:
-        return tuple(view.Named(entry.id, self.wording(entry)) for entry in entries)
+        return tuple(view.Named(entry.id, self.display_text(entry)) for entry in entries)
 
     def _meters(self, meters: Iterable[Meter]) -> tuple[view.MeterView, ...]:
-        return tuple(view.MeterView(m.id, self.wording(m), m.minimum, m.maximum) for m in Shelf(meters).entries)
+        return tuple(view.MeterView(m.id, self.display_text(m), m.minimum, m.maximum) for m in Shelf(meters).entries)
 
     def _map(self) -> view.MapView:
         catalog, plan = self._catalog, self._catalog.ground.map
         zones = tuple(
-            view.ZoneView(zone.id, self.wording(zone), zone.cells, zone.service_radius, zone.max_occupancy)
+            view.ZoneView(zone.id, self.display_text(zone), zone.cells, zone.service_radius, zone.max_occupancy)
             for zone in catalog.ground.zones.values()
         )
         first = 2 * len(catalog.scenario.building_placements)
@@ -88,7 +90,7 @@ class Backdrop:
             for number, each in enumerate(catalog.scenario.scenery_placements, first)
         )
         return view.MapView(
-            plan.id, self.wording(plan), plan.width, plan.height, plan.default_terrain_id, plan.terrain_overrides,
+            plan.id, self.display_text(plan), plan.width, plan.height, plan.default_terrain_id, plan.terrain_overrides,
             plan.topology, plan.spawn_points, plan.exits, catalog.ground.zone_ids, zones, scenery, 0, 0, 0, 0,
         )  # fmt: skip
 
@@ -98,7 +100,7 @@ class Backdrop:
             definition_id=entry.id,
             can_build=True,
             blocked_by=(),
-            text=self.wording(entry),
+            text=self.display_text(entry),
             footprint=entry.footprint,
             entrances=entry.entrances,
             allowed_rotations=entry.allowed_rotations,
@@ -127,7 +129,7 @@ class Projection:
             tick=world.tick,
             queued_guests=len(lines.rows),
             scenario=view.ScenarioView(
-                scenario.id, backdrop.wording(scenario), content.ticks_per_day, content.max_ticks_per_action,
+                scenario.id, backdrop.display_text(scenario), content.ticks_per_day, content.max_ticks_per_action,
                 scenario.time_limit_ticks, world.tick // content.ticks_per_day,
             ),
             finances=view.FinancesView(
@@ -137,7 +139,7 @@ class Projection:
             map=replace(
                 backdrop.map,
                 revision=world.revision,
-                building_count=len(world.lots),
+                building_count=len(world.placements),
                 guest_count=len(world.guests),
                 staff_count=len(world.staff),
             ),
@@ -163,20 +165,22 @@ class Projection:
             role = self._catalog.roles[role_id]
             costs = role.hire_cost_cents, role.wage_cents_per_day
             yield view.StaffOption(
-                role_id, self._backdrop.wording(role), *costs, role.supported_task_kinds, not codes, codes
+                role_id, self._backdrop.display_text(role), *costs, role.supported_task_kinds, not codes, codes
             )
 
     def _buildings(self, lines: Lines) -> Iterator[view.BuildingView]:
         world, layout, table = self._world, self._layout, self._world.buildings
         queued = tuple(f"guest:{number}" for number in world.guests.number[lines.rows].tolist())
-        prices: list[dict[str, int]] = [{} for _ in world.lots]
-        stocks: list[dict[str, int | None]] = [{} for _ in world.lots]
+        prices: list[dict[str, int]] = [{} for _ in world.placements]
+        stocks: list[dict[str, int | None]] = [{} for _ in world.placements]
         columns = (layout.seller, world.offers.price, world.offers.stock)
         for ware, row, price, stock in zip(layout.wares, *(column.tolist() for column in columns), strict=True):
             if ware.product_id is not None:
                 prices[row][ware.product_id], stocks[row][ware.product_id] = price, None if stock == NONE else stock
         figures = np.array([table.status, table.cleanliness, table.wear, lines.first, lines.length]).T.tolist()
-        for row, (lot, (status, cleanliness, wear, first, length)) in enumerate(zip(world.lots, figures, strict=True)):
+        for row, (lot, (status, cleanliness, wear, first, length)) in enumerate(
+            zip(world.placements, figures, strict=True)
+        ):
             yield view.BuildingView(
                 f"building:{lot.number}", lot.definition_id, *layout.boxes[lot.number], lot.rotation,
                 layout.entrances[lot.number], STATUSES[status], cleanliness, wear, length,
@@ -264,7 +268,7 @@ class Projection:
             figures = progress.state, progress.value, entry.target
             is_money = isinstance(entry.progress_metric, FinanceMetric)
             yield view.ObjectiveView(
-                objective_id, self._backdrop.wording(entry), *figures, "cents" if is_money else None
+                objective_id, self._backdrop.display_text(entry), *figures, "cents" if is_money else None
             )
 
     def _alerts(self) -> Iterator[view.AlertView]:
@@ -293,5 +297,5 @@ class Projection:
             return None
         failure = self._catalog.failures.get(end.failure_id or "")
         return view.EndingView(
-            end.resolution, view.Named(failure.id, self._backdrop.wording(failure)) if failure else None
+            end.resolution, view.Named(failure.id, self._backdrop.display_text(failure)) if failure else None
         )

@@ -8,8 +8,8 @@ from heapq import heappop, heappush
 import numpy as np
 from numpy.typing import NDArray
 
-from fateline.kinds.world.rules.ground import Cells, Ground
 from fateline.kinds.world.rules.tables import Ints, Mask, rows_where
+from fateline.kinds.world.rules.tilemap import Cells, Ground
 
 Costs = NDArray[np.int32]
 

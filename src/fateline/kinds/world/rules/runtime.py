@@ -12,16 +12,16 @@ from fateline.kinds.world.rules.actions import VERBS
 from fateline.kinds.world.rules.audit import Audit
 from fateline.kinds.world.rules.blockers import verb_blockers
 from fateline.kinds.world.rules.catalog import Catalog
+from fateline.kinds.world.rules.compiled import Script
 from fateline.kinds.world.rules.content import WorldContent
-from fateline.kinds.world.rules.frame import Frame
-from fateline.kinds.world.rules.opening import new_world
+from fateline.kinds.world.rules.context import Frame
+from fateline.kinds.world.rules.new_game import new_world
 from fateline.kinds.world.rules.projection import Projection
 from fateline.kinds.world.rules.saving.migration import Migration, migrated
 from fateline.kinds.world.rules.saving.reading import read_world
 from fateline.kinds.world.rules.saving.records import shaped
 from fateline.kinds.world.rules.saving.updating import adopted
 from fateline.kinds.world.rules.saving.writing import write_world
-from fateline.kinds.world.rules.script import Script
 from fateline.kinds.world.rules.state import World
 from fateline.kinds.world.rules.validation import validate
 from fateline.kinds.world.rules.view import WorldOutcome, WorldView, money
@@ -60,7 +60,7 @@ class WorldRules(Rules[World]):
     def body(self, state: World) -> Line:
         targets = self.catalog.objectives
         objectives = [f"{key}:{progress.value}/{targets[key].target}" for key, progress in state.objectives.items()]
-        figures = {"tick": state.tick, "guests": len(state.guests), "buildings": len(state.lots)}
+        figures = {"tick": state.tick, "guests": len(state.guests), "buildings": len(state.placements)}
         words = {"cash": money(state.finances["cashCents"]), "objectives": ", ".join(objectives) or "-"}
         return Line("world-graph.scene.summary", figures | words)
 

@@ -59,7 +59,7 @@ class Guests(Table):
 
 
 class Buildings(Table):
-    """One row for each of `World.lots`."""
+    """One row for each of `World.placements`."""
 
     status: Ints
     cleanliness: Ints
@@ -178,7 +178,7 @@ class World:
     tick: int = 0
     next_number: int = 0
     revision: int = 0
-    lots: tuple[Lot, ...] = ()
+    placements: tuple[Lot, ...] = ()
     sites: tuple[Lot, ...] = ()
     work_left: dict[int, int] = field(default_factory=dict)
     buildings: Buildings = field(default_factory=Buildings.empty)

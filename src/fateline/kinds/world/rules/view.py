@@ -24,7 +24,7 @@ class WorldOutcome(Outcome, frozen=True):
     failure_id: str | None
 
 
-class Wording(Model, frozen=True):
+class DisplayText(Model, frozen=True):
     name_key: str
     name: str
     description_key: str
@@ -33,7 +33,7 @@ class Wording(Model, frozen=True):
 
 class Named(Model, frozen=True):
     id: str
-    text: Wording
+    text: DisplayText
 
 
 class ScenarioView(Named, frozen=True):
@@ -101,7 +101,7 @@ class ProductView(Named, frozen=True):
     price: PriceBand
 
 
-class IncidentSort(Named, frozen=True):
+class IncidentTypeView(Named, frozen=True):
     kind: str
 
 
@@ -113,7 +113,7 @@ class CatalogView(Model, frozen=True):
     opinions: tuple[MeterView, ...]
     products: tuple[ProductView, ...]
     guest_archetypes: tuple[Named, ...]
-    incidents: tuple[IncidentSort, ...]
+    incidents: tuple[IncidentTypeView, ...]
 
 
 class Facing(Model, frozen=True):
@@ -131,7 +131,7 @@ class BuildOption(Model, frozen=True):
     definition_id: str
     can_build: bool
     blocked_by: tuple[str, ...]
-    text: Wording
+    text: DisplayText
     footprint: Footprint
     entrances: tuple[Pos, ...]
     allowed_rotations: tuple[int, ...]
@@ -146,7 +146,7 @@ class BuildOption(Model, frozen=True):
 
 class StaffOption(Model, frozen=True):
     definition_id: str
-    text: Wording
+    text: DisplayText
     hire_cost_cents: int
     wage_cents_per_day: int
     supported_task_kinds: tuple[TaskType, ...]

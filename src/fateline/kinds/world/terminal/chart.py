@@ -8,8 +8,8 @@ from rich.cells import set_cell_size
 from rich.text import Text
 
 from fateline.core.plain_text import harmless
-from fateline.kinds.world.rules.ground import Box, entrances_of
 from fateline.kinds.world.rules.moves import vacancies
+from fateline.kinds.world.rules.tilemap import Box, entrances_of
 from fateline.kinds.world.rules.view import BuildingView, BuildOption, SiteView, TerrainView
 from fateline.kinds.world.terminal.sight import Cell, Sight, cells_of
 

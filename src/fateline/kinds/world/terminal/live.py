@@ -12,7 +12,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
 
-from fateline.kinds.world.rules.ground import Box
+from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import WorldView
 from fateline.kinds.world.terminal import dialogs, panels
 from fateline.kinds.world.terminal.chart import Chart, Ghost

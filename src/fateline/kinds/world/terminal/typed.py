@@ -1,7 +1,7 @@
 """A world played by typed lines: all there is on a pipe, and where the live map keeps saving and loading."""
 
 from fateline.kinds.world.rules.actions import VERBS
-from fateline.kinds.world.rules.ground import Box
+from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import money
 from fateline.kinds.world.terminal import panels
 from fateline.kinds.world.terminal.chart import KEY, Chart, initials

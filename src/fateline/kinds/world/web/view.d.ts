@@ -16,7 +16,7 @@ export interface BuildOption {
   readonly definitionId: string;
   readonly canBuild: boolean;
   readonly blockedBy: readonly string[];
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly footprint: Footprint;
   readonly entrances: readonly Pos[];
   readonly allowedRotations: readonly number[];
@@ -55,7 +55,14 @@ export interface CatalogView {
   readonly opinions: readonly MeterView[];
   readonly products: readonly ProductView[];
   readonly guestArchetypes: readonly Named[];
-  readonly incidents: readonly IncidentSort[];
+  readonly incidents: readonly IncidentTypeView[];
+}
+
+export interface DisplayText {
+  readonly nameKey: string;
+  readonly name: string;
+  readonly descriptionKey: string;
+  readonly description: string;
 }
 
 export interface Edge {
@@ -115,9 +122,9 @@ export interface GuestView {
   readonly patienceCapacityTicks: number;
 }
 
-export interface IncidentSort {
+export interface IncidentTypeView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly kind: string;
 }
 
@@ -141,7 +148,7 @@ export interface IntentView {
 
 export interface MapView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly width: number;
   readonly height: number;
   readonly defaultTerrainId: string;
@@ -160,19 +167,19 @@ export interface MapView {
 
 export interface MeterView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly minimum: number;
   readonly maximum: number;
 }
 
 export interface Named {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
 }
 
 export interface ObjectiveView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly state: "active" | "failed" | "met";
   readonly value: number;
   readonly target: number;
@@ -202,13 +209,13 @@ export interface PriceBand {
 
 export interface ProductView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly price: PriceBand;
 }
 
 export interface ScenarioView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly ticksPerDay: number;
   readonly maxTicksPerAction: number;
   readonly timeLimitTicks: number | null;
@@ -228,7 +235,7 @@ export interface SiteView {
 
 export interface StaffOption {
   readonly definitionId: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly hireCostCents: number;
   readonly wageCentsPerDay: number;
   readonly supportedTaskKinds: readonly ("build" | "clean" | "restock" | "service")[];
@@ -266,17 +273,10 @@ export interface TerrainOverride {
 
 export interface TerrainView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly walkable: boolean;
   readonly buildable: boolean;
   readonly moveCost: number;
-}
-
-export interface Wording {
-  readonly nameKey: string;
-  readonly name: string;
-  readonly descriptionKey: string;
-  readonly description: string;
 }
 
 export interface WorldView {
@@ -301,7 +301,7 @@ export interface WorldView {
 
 export interface ZoneView {
   readonly id: string;
-  readonly text: Wording;
+  readonly text: DisplayText;
   readonly cells: readonly Pos[];
   readonly serviceRadius: number;
   readonly maxOccupancy: number | null;

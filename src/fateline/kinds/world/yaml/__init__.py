@@ -6,9 +6,9 @@ from fateline.authoring.draft import HEAD, Draft
 from fateline.authoring.forms import Site
 from fateline.authoring.shapes import Fields, Record
 from fateline.core.kind import CONTENT
+from fateline.kinds.world.yaml.catalogues import with_catalogue
 from fateline.kinds.world.yaml.game import GAME
-from fateline.kinds.world.yaml.sharing import with_catalogue
-from fateline.kinds.world.yaml.slips import slips_in
+from fateline.kinds.world.yaml.lint import slips_in
 
 __all__ = ["KIND_ID", "SHAPE", "lower"]
 

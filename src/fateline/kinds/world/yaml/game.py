@@ -21,12 +21,12 @@ from fateline.authoring.forms import (
 from fateline.authoring.shapes import Code, Fields, Number, Text
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
+from fateline.kinds.world.yaml.catalogues import SECTIONS
 from fateline.kinds.world.yaml.conditions import ALWAYS, CONDITION, METRIC, NEVER
-from fateline.kinds.world.yaml.drawing import USUAL_TERRAIN, Drawing
+from fateline.kinds.world.yaml.definitions import TERRAIN
 from fateline.kinds.world.yaml.effects import effects
 from fateline.kinds.world.yaml.guests import GUEST
-from fateline.kinds.world.yaml.sharing import SECTIONS
-from fateline.kinds.world.yaml.things import TERRAIN
+from fateline.kinds.world.yaml.text_map import USUAL_TERRAIN, Drawing
 from fateline.kinds.world.yaml.values import IDS, TAGGED
 
 _OUT_OF_TIME = "out_of_time"

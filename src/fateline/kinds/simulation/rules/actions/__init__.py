@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from fateline.core.kind import Rejected
 from fateline.kinds.simulation.rules.actions import banking, courses, items, jobs, living, responses, ventures
-from fateline.kinds.simulation.rules.actions.deal import NO_FUNDS, NO_TIME, NOT_AVAILABLE, Deal, Resolver
+from fateline.kinds.simulation.rules.actions.pricing import NO_FUNDS, NO_TIME, NOT_AVAILABLE, Deal, Resolver
 from fateline.kinds.simulation.rules.content import Degree
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TIMES
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.state import Entry
 
 RESOLVERS: Mapping[str, Resolver] = {
@@ -53,7 +53,7 @@ class Quote:
 
     __slots__ = ("cents", "deal", "refusal", "time")
 
-    def __init__(self, life: Life, entry: Entry, deal: Deal) -> None:
+    def __init__(self, life: ActorContext, entry: Entry, deal: Deal) -> None:
         self.deal = deal
         self.time = time = life.catalog.times[entry.type] if deal.time is None else deal.time
         self.cents = deal.price or 0
@@ -68,14 +68,14 @@ class Quote:
             self.refusal = deal.refusal or no_funds or no_time
 
 
-def quote(life: Life, entry: Entry) -> Quote | Rejected:
+def quote(life: ActorContext, entry: Entry) -> Quote | Rejected:
     """Price and check an action, changing nothing."""
     resolver = RESOLVERS.get(entry.type)
     deal = resolver(life, entry) if resolver else NOT_AVAILABLE
     return deal if isinstance(deal, Rejected) else Quote(life, entry, deal)
 
 
-def perform(life: Life, entry: Entry) -> Degree | Rejected:
+def perform(life: ActorContext, entry: Entry) -> Degree | Rejected:
     """Carry out an action. One that is refused changes nothing."""
     quoted = quote(life, entry)
     if isinstance(quoted, Rejected):

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.kind import Rejected
-from fateline.kinds.simulation.rules.actions.deal import Deal, elsewhere, unless
-from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.actions.pricing import Deal, elsewhere, unless
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.state import Account, Entry, swapped
 
 FINANCES = "player.finances"
@@ -15,11 +15,11 @@ _ACCOUNT_FIELDS = Account.__struct_encode_fields__[1:]
 _BAD_AMOUNT = Rejected("requirement_unmet", path="amountCents")
 
 
-def _investment(life: Life) -> Account | None:
+def _investment(life: ActorContext) -> Account | None:
     return next((account for account in life.actor.finances.accounts if account.id == INVESTMENT_ID), None)
 
 
-def ceiling(life: Life, action_type: str) -> int:
+def ceiling(life: ActorContext, action_type: str) -> int:
     """The largest amount that an action may name, whatever the cash in hand."""
     finances = life.actor.finances
     if action_type == "repay_debt":
@@ -34,17 +34,17 @@ def ceiling(life: Life, action_type: str) -> int:
     return min(most_debt - finances.debt_cents, MAX_INTEGER - finances.cash_cents)
 
 
-def _amount(life: Life, entry: Entry) -> int:
+def _amount(life: ActorContext, entry: Entry) -> int:
     """The entry's amount, or 0 if it is not one that the action can take."""
     amount = entry.parameters.get("amountCents")
     return amount if type(amount) is int and 0 < amount <= ceiling(life, entry.type) else 0
 
 
-def _checked(life: Life, entry: Entry, amount: int, deal: Deal) -> Deal | Rejected:
+def _checked(life: ActorContext, entry: Entry, amount: int, deal: Deal) -> Deal | Rejected:
     return elsewhere(life, entry) or (deal if amount else _BAD_AMOUNT)
 
 
-def pay_bills(life: Life, entry: Entry) -> Deal | Rejected:
+def pay_bills(life: ActorContext, entry: Entry) -> Deal | Rejected:
     home = life.actor.home
 
     def settle(reason: str) -> None:
@@ -54,7 +54,7 @@ def pay_bills(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or unless(home.overdue_rent_cents) or Deal(settle, price=home.overdue_rent_cents)
 
 
-def borrow_money(life: Life, entry: Entry) -> Deal | Rejected:
+def borrow_money(life: ActorContext, entry: Entry) -> Deal | Rejected:
     finances, amount = life.actor.finances, _amount(life, entry)
 
     def borrow(reason: str) -> None:
@@ -64,7 +64,7 @@ def borrow_money(life: Life, entry: Entry) -> Deal | Rejected:
     return _checked(life, entry, amount, Deal(borrow))
 
 
-def repay_debt(life: Life, entry: Entry) -> Deal | Rejected:
+def repay_debt(life: ActorContext, entry: Entry) -> Deal | Rejected:
     finances, amount = life.actor.finances, _amount(life, entry)
 
     def repay(reason: str) -> None:
@@ -73,7 +73,7 @@ def repay_debt(life: Life, entry: Entry) -> Deal | Rejected:
     return _checked(life, entry, amount, Deal(repay, price=amount))
 
 
-def deposit_savings(life: Life, entry: Entry) -> Deal | Rejected:
+def deposit_savings(life: ActorContext, entry: Entry) -> Deal | Rejected:
     finances, amount = life.actor.finances, _amount(life, entry)
 
     def deposit(reason: str) -> None:
@@ -82,7 +82,7 @@ def deposit_savings(life: Life, entry: Entry) -> Deal | Rejected:
     return _checked(life, entry, amount, Deal(deposit, price=amount))
 
 
-def invest(life: Life, entry: Entry) -> Deal | Rejected:
+def invest(life: ActorContext, entry: Entry) -> Deal | Rejected:
     finances, amount = life.actor.finances, _amount(life, entry)
 
     def buy_in(reason: str) -> None:

@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from fateline.core.kind import Rejected
-from fateline.kinds.simulation.rules.actions.deal import UNKNOWN, UNMET, Deal, elsewhere, unless
+from fateline.kinds.simulation.rules.actions.pricing import UNKNOWN, UNMET, Deal, elsewhere, unless
 from fateline.kinds.simulation.rules.arithmetic import bounded
 from fateline.kinds.simulation.rules.content import Course
-from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.state import Actor, Enrollment, Entry, swapped, without
 
 ENROLLMENTS = "player.education.enrollments"
@@ -21,7 +21,7 @@ def study_units_needed(course: Course) -> int:
     return bounded(course.failure_rules.minimum_study_units_per_week * course.duration_weeks)
 
 
-def is_locked(life: Life, course_id: str) -> bool:
+def is_locked(life: ActorContext, course_id: str) -> bool:
     return course_id in life.catalog.locked_courses and not life.actor.flags.get(f"unlocked:{course_id}")
 
 
@@ -29,12 +29,12 @@ def _enrollment(actor: Actor, course_id: str | None, status: str = "active") -> 
     return next((e for e in actor.enrollments if e.course_id == course_id and e.status == status), None)
 
 
-def enroll_course(life: Life, entry: Entry) -> Deal | Rejected:
+def enroll_course(life: ActorContext, entry: Entry) -> Deal | Rejected:
     course = life.catalog.courses.get(entry.target_id or "")
     return UNKNOWN if course is None else elsewhere(life, entry) or place_on(life, course, course.tuition_cents)
 
 
-def place_on(life: Life, course: Course, price: int) -> Deal | Rejected:
+def place_on(life: ActorContext, course: Course, price: int) -> Deal | Rejected:
     actor = life.actor
 
     def enroll(reason: str) -> None:
@@ -52,7 +52,7 @@ def place_on(life: Life, course: Course, price: int) -> Deal | Rejected:
     )
 
 
-def attend_class(life: Life, entry: Entry) -> Deal | Rejected:
+def attend_class(life: ActorContext, entry: Entry) -> Deal | Rejected:
     enrollment = _enrollment(life.actor, entry.target_id)
     if enrollment is None:
         return UNMET
@@ -60,7 +60,7 @@ def attend_class(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or Deal(lambda reason: life.set_flag(flag, True, reason))
 
 
-def study(life: Life, entry: Entry) -> Deal | Rejected:
+def study(life: ActorContext, entry: Entry) -> Deal | Rejected:
     enrollment = _enrollment(life.actor, entry.target_id)
     if enrollment is None:
         return UNMET
@@ -73,7 +73,7 @@ def study(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or Deal(learn)
 
 
-def withdraw_course(life: Life, entry: Entry) -> Deal | Rejected:
+def withdraw_course(life: ActorContext, entry: Entry) -> Deal | Rejected:
     enrollment = _enrollment(life.actor, entry.target_id)
     if enrollment is None:
         return UNMET

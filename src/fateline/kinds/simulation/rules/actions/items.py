@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from fateline.core.kind import Rejected
-from fateline.kinds.simulation.rules.actions.deal import UNKNOWN, UNMET, Deal, elsewhere, unless
+from fateline.kinds.simulation.rules.actions.pricing import UNKNOWN, UNMET, Deal, elsewhere, unless
 from fateline.kinds.simulation.rules.arithmetic import bounded, ratio
 from fateline.kinds.simulation.rules.content import Degree
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import check_degree
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.modifiers import PRICES
 from fateline.kinds.simulation.rules.rewards import new_possession
 from fateline.kinds.simulation.rules.state import Entry, Possession, swapped, without
@@ -15,21 +15,21 @@ from fateline.kinds.simulation.rules.state import Entry, Possession, swapped, wi
 _POSSESSION_FIELDS = Possession.__struct_encode_fields__[1:]
 
 
-def _owned(life: Life, entry: Entry) -> Possession | None:
+def _owned(life: ActorContext, entry: Entry) -> Possession | None:
     return life.instance(life.actor.inventory, entry.target_id)
 
 
-def _update(life: Life, old: Possession, new: Possession, fields: tuple[str, ...], reason: str) -> None:
+def _update(life: ActorContext, old: Possession, new: Possession, fields: tuple[str, ...], reason: str) -> None:
     life.actor.inventory = swapped(life.actor.inventory, old, new)
     life.record_fields(f"player.inventory.{old.instance_id}", new, old, fields, reason)
 
 
-def resale_value(life: Life, owned: Possession) -> int:
+def resale_value(life: ActorContext, owned: Possession) -> int:
     item = life.catalog.items.get(owned.definition_id)
     return bounded(ratio(item.base_resale_value_cents * owned.condition, 100) * owned.quantity) if item else 0
 
 
-def shop(life: Life, entry: Entry) -> Deal | Rejected:
+def shop(life: ActorContext, entry: Entry) -> Deal | Rejected:
     item = life.catalog.items.get(entry.target_id or "")
     if item is None:
         return UNKNOWN
@@ -43,7 +43,7 @@ def shop(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or Deal(buy, life.unmet(item.requirements), price)
 
 
-def maintain_item(life: Life, entry: Entry) -> Deal | Rejected:
+def maintain_item(life: ActorContext, entry: Entry) -> Deal | Rejected:
     owned = _owned(life, entry)
     if owned is None:
         return UNMET
@@ -64,7 +64,7 @@ def maintain_item(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or Deal(maintain, price=rule.cost_cents, time=rule.time_cost)
 
 
-def repair_item(life: Life, entry: Entry) -> Deal | Rejected:
+def repair_item(life: ActorContext, entry: Entry) -> Deal | Rejected:
     owned = _owned(life, entry)
     if owned is None:
         return UNMET
@@ -76,7 +76,7 @@ def repair_item(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or unless(owned.condition < 100 or owned.broken) or Deal(repair, price=price)
 
 
-def sell_item(life: Life, entry: Entry) -> Deal | Rejected:
+def sell_item(life: ActorContext, entry: Entry) -> Deal | Rejected:
     owned = _owned(life, entry)
     if owned is None:
         return UNMET

@@ -1,16 +1,16 @@
 """Looking for work, doing it and asking for more pay."""
 
 from fateline.core.kind import Rejected
-from fateline.kinds.simulation.rules.actions.deal import UNKNOWN, UNMET, Deal, elsewhere, unless
+from fateline.kinds.simulation.rules.actions.pricing import UNKNOWN, UNMET, Deal, elsewhere, unless
 from fateline.kinds.simulation.rules.arithmetic import basis_points, bounded, money
 from fateline.kinds.simulation.rules.careers import EMPLOYMENT, WORKED, WORKED_OVERTIME, opening_for
 from fateline.kinds.simulation.rules.content import Degree
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import free_positions, working_time
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.state import Application, Entry, Opening
 
 
-def search_for_work(life: Life, entry: Entry) -> Deal | Rejected:
+def search_for_work(life: ActorContext, entry: Entry) -> Deal | Rejected:
     def search(reason: str) -> None:
         world = life.world
         already_open = {opening.job_id for opening in world.openings}
@@ -25,7 +25,7 @@ def search_for_work(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or Deal(search)
 
 
-def apply_for_job(life: Life, entry: Entry) -> Deal | Rejected:
+def apply_for_job(life: ActorContext, entry: Entry) -> Deal | Rejected:
     actor, job = life.actor, life.catalog.jobs.get(entry.target_id or "")
     if job is None:
         return UNKNOWN
@@ -45,7 +45,7 @@ def apply_for_job(life: Life, entry: Entry) -> Deal | Rejected:
     )
 
 
-def work(life: Life, entry: Entry) -> Deal | Rejected:
+def work(life: ActorContext, entry: Entry) -> Deal | Rejected:
     job = life.job
     if job is None:
         return UNMET
@@ -53,7 +53,7 @@ def work(life: Life, entry: Entry) -> Deal | Rejected:
     return away or Deal(lambda reason: life.set_flag(WORKED, True, reason), time=working_time(life, job))
 
 
-def work_overtime(life: Life, entry: Entry) -> Deal | Rejected:
+def work_overtime(life: ActorContext, entry: Entry) -> Deal | Rejected:
     return (
         unless(life.actor.employment)
         or elsewhere(life, entry)
@@ -61,12 +61,12 @@ def work_overtime(life: Life, entry: Entry) -> Deal | Rejected:
     )
 
 
-def is_too_soon_for_a_raise(life: Life) -> bool:
+def is_too_soon_for_a_raise(life: ActorContext) -> bool:
     held = life.actor.employment
     return held is not None and held.weeks_at_current_pay < life.catalog.content.weeks_between_raises
 
 
-def negotiate_job_terms(life: Life, entry: Entry) -> Deal | Rejected:
+def negotiate_job_terms(life: ActorContext, entry: Entry) -> Deal | Rejected:
     employment = life.actor.employment
     if employment is None:
         return UNMET

@@ -3,12 +3,12 @@
 from msgspec.structs import replace
 
 from fateline.core.kind import Rejected
-from fateline.kinds.simulation.rules.actions.deal import UNKNOWN, WRONG_LOCATION, Deal, elsewhere, unless
+from fateline.kinds.simulation.rules.actions.pricing import UNKNOWN, WRONG_LOCATION, Deal, elsewhere, unless
 from fateline.kinds.simulation.rules.arithmetic import bounded, clamp, ratio
 from fateline.kinds.simulation.rules.catalog import NeedDeltas
 from fateline.kinds.simulation.rules.content import DIMENSIONS, Availability, Housing, Npc
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import energy_recovery_rate, is_unlocked
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.rewards import acquaint
 from fateline.kinds.simulation.rules.state import Entry, Home, swapped
 
@@ -19,7 +19,7 @@ _HOME_FIELDS = (
 )  # fmt: skip
 
 
-def need_deltas(life: Life, action_type: str) -> NeedDeltas:
+def need_deltas(life: ActorContext, action_type: str) -> NeedDeltas:
     """What eating, resting or exercise does. Rest restores more energy in some homes than in others."""
     deltas = life.catalog.need_deltas[action_type]
     if action_type != "rest" or (rate := energy_recovery_rate(life)) == 100:
@@ -27,15 +27,15 @@ def need_deltas(life: Life, action_type: str) -> NeedDeltas:
     return tuple([(need, path, ratio(by * rate, 100) if need == "energy" else by) for need, path, by in deltas])
 
 
-def recover(life: Life, entry: Entry) -> Deal:
+def recover(life: ActorContext, entry: Entry) -> Deal:
     return Deal(lambda reason: life.move_needs(need_deltas(life, entry.type), reason))
 
 
-def exercise(life: Life, entry: Entry) -> Deal | Rejected:
+def exercise(life: ActorContext, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or recover(life, entry)
 
 
-def travel(life: Life, entry: Entry) -> Deal | Rejected:
+def travel(life: ActorContext, entry: Entry) -> Deal | Rejected:
     actor, catalog = life.actor, life.catalog
     place = catalog.locations.get(entry.target_id or "")
     if place is None:
@@ -51,7 +51,7 @@ def travel(life: Life, entry: Entry) -> Deal | Rejected:
     return unless(is_unlocked(life, place)) or Deal(go, time=place.travel_time_units)
 
 
-def socialize(life: Life, entry: Entry) -> Deal | Rejected:
+def socialize(life: ActorContext, entry: Entry) -> Deal | Rejected:
     npc = life.catalog.npcs.get(entry.target_id or "")
     if npc is None:
         return UNKNOWN
@@ -62,7 +62,7 @@ def socialize(life: Life, entry: Entry) -> Deal | Rejected:
     )
 
 
-def _allows(life: Life, rule: Availability) -> bool:
+def _allows(life: ActorContext, rule: Availability) -> bool:
     now = life.world.week
     return (
         rule.location_id in (None, life.actor.location_id)
@@ -72,7 +72,7 @@ def _allows(life: Life, rule: Availability) -> bool:
     )
 
 
-def meeting(life: Life, npc: Npc) -> Deal:
+def meeting(life: ActorContext, npc: Npc) -> Deal:
     def meet(reason: str) -> None:
         known, content = acquaint(life, npc), life.catalog.content
         closer = replace(
@@ -88,12 +88,12 @@ def meeting(life: Life, npc: Npc) -> Deal:
     return Deal(meet)
 
 
-def move_housing(life: Life, entry: Entry) -> Deal | Rejected:
+def move_housing(life: ActorContext, entry: Entry) -> Deal | Rejected:
     housing = life.catalog.homes.get(entry.target_id or "")
     return UNKNOWN if housing is None else elsewhere(life, entry) or tenancy(life, housing)
 
 
-def tenancy(life: Life, housing: Housing) -> Deal | Rejected:
+def tenancy(life: ActorContext, housing: Housing) -> Deal | Rejected:
     actor = life.actor
     tenants = sum(other.actor.home.definition_id == housing.id for other in life.week.lives)
 

@@ -4,14 +4,14 @@ from msgspec.structs import replace
 
 from fateline.core.kind import Rejected
 from fateline.kinds.simulation.rules.actions.courses import place_on
-from fateline.kinds.simulation.rules.actions.deal import NO_FUNDS, NOT_AVAILABLE, UNKNOWN, Deal, unless
 from fateline.kinds.simulation.rules.actions.living import meeting, tenancy
+from fateline.kinds.simulation.rules.actions.pricing import NO_FUNDS, NOT_AVAILABLE, UNKNOWN, Deal, unless
 from fateline.kinds.simulation.rules.actions.ventures import founding
 from fateline.kinds.simulation.rules.careers import start_job
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import Choice, Opportunity
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import free_positions
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.rewards import Source, grant
 from fateline.kinds.simulation.rules.state import Entry, Offer, Pending, Queued, without
 
@@ -27,21 +27,21 @@ _DELIVERY_REASONS = {
 _NO_SUCH_CHOICE = replace(NOT_AVAILABLE, path="choiceId")
 
 
-def _standing(life: Life, entry: Entry) -> Offer | None:
+def _standing(life: ActorContext, entry: Entry) -> Offer | None:
     return next((offer for offer in life.world.offers if offer.id == entry.target_id), None)
 
 
-def withdraw_offer(life: Life, offer: Offer, reason: str) -> None:
+def withdraw_offer(life: ActorContext, offer: Offer, reason: str) -> None:
     life.world.offers = without(life.world.offers, offer)
     life.record_removal(f"{OFFERS}.{offer.id}", reason)
 
 
-def decline_opportunity(life: Life, entry: Entry) -> Deal | Rejected:
+def decline_opportunity(life: ActorContext, entry: Entry) -> Deal | Rejected:
     offer = _standing(life, entry)
     return UNKNOWN if offer is None else Deal(lambda reason: withdraw_offer(life, offer, reason))
 
 
-def accept_opportunity(life: Life, entry: Entry) -> Deal | Rejected:
+def accept_opportunity(life: ActorContext, entry: Entry) -> Deal | Rejected:
     offer = _standing(life, entry)
     if offer is None:
         return UNKNOWN
@@ -59,7 +59,7 @@ def accept_opportunity(life: Life, entry: Entry) -> Deal | Rejected:
     return Deal(accept, life.unmet(opportunity.requirements))
 
 
-def try_delivery(life: Life, entry: Entry, time: int) -> tuple[int, Rejected | None]:
+def try_delivery(life: ActorContext, entry: Entry, time: int) -> tuple[int, Rejected | None]:
     """What an accepted offer's target would cost, and why it could not be delivered.
 
     The offer's rewards come first and may pay for it or meet its requirements, so this is tried on a copy.
@@ -75,13 +75,13 @@ def try_delivery(life: Life, entry: Entry, time: int) -> tuple[int, Rejected | N
     return delivery.price or 0, delivery.refusal or (NO_FUNDS if short else None)
 
 
-def _take_up(life: Life, offer: Offer, reason: str) -> None:
+def _take_up(life: ActorContext, offer: Offer, reason: str) -> None:
     opportunity = life.catalog.opportunities[offer.definition_id]
     withdraw_offer(life, offer, reason)
     grant(life, opportunity.accept_rewards, Source(opportunity.id, "system", opportunity.description_key))
 
 
-def _delivery(life: Life, opportunity: Opportunity, entry_id: str) -> Deal | Rejected | None:
+def _delivery(life: ActorContext, opportunity: Opportunity, entry_id: str) -> Deal | Rejected | None:
     catalog, kind, target = life.catalog, opportunity.kind, opportunity.target_id
     cost = opportunity.terms.get("costCents")
     deal: Deal | Rejected
@@ -111,7 +111,7 @@ def choices_of(catalog: Catalog, pending: Pending) -> list[Choice]:
     return [choice for choice in event.choices if choice.id in pending.available_choice_ids] if event else []
 
 
-def respond_to_event(life: Life, entry: Entry) -> Deal | Rejected:
+def respond_to_event(life: ActorContext, entry: Entry) -> Deal | Rejected:
     world = life.world
     pending = next((pending for pending in world.pending if pending.id == entry.target_id), None)
     if pending is None:

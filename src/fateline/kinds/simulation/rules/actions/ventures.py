@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from fateline.core.kind import Rejected
-from fateline.kinds.simulation.rules.actions.deal import UNKNOWN, Deal, elsewhere, unless
+from fateline.kinds.simulation.rules.actions.pricing import UNKNOWN, Deal, elsewhere, unless
 from fateline.kinds.simulation.rules.content import Business
-from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.rewards import Source, grant
 from fateline.kinds.simulation.rules.state import BusinessRun, Entry, ProjectRun, swapped
 
@@ -13,7 +13,7 @@ _PROJECT_FIELDS = ("definitionId", "startedWeek", "progressUnits", "status")
 _BUSINESS_FIELDS = ("definitionId", "startedWeek", "cashOnHandCents", "weeksOperated", "status")
 
 
-def start_project(life: Life, entry: Entry) -> Deal | Rejected:
+def start_project(life: ActorContext, entry: Entry) -> Deal | Rejected:
     project = life.catalog.projects.get(entry.target_id or "")
     if project is None:
         return UNKNOWN
@@ -26,7 +26,7 @@ def start_project(life: Life, entry: Entry) -> Deal | Rejected:
     return elsewhere(life, entry) or Deal(start, life.unmet(project.requirements), project.start_cost_cents)
 
 
-def work_on_project(life: Life, entry: Entry) -> Deal | Rejected:
+def work_on_project(life: ActorContext, entry: Entry) -> Deal | Rejected:
     run = life.instance(life.actor.projects, entry.target_id)
     if run is None or (project := life.catalog.projects.get(run.definition_id)) is None:
         return UNKNOWN
@@ -48,12 +48,12 @@ def work_on_project(life: Life, entry: Entry) -> Deal | Rejected:
     return unless(run.status != "completed") or elsewhere(life, entry) or Deal(advance, time=project.weekly_time_cost)
 
 
-def start_business(life: Life, entry: Entry) -> Deal | Rejected:
+def start_business(life: ActorContext, entry: Entry) -> Deal | Rejected:
     business = life.catalog.businesses.get(entry.target_id or "")
     return UNKNOWN if business is None else elsewhere(life, entry) or founding(life, business, entry.id)
 
 
-def founding(life: Life, business: Business, entry_id: str) -> Deal:
+def founding(life: ActorContext, business: Business, entry_id: str) -> Deal:
     def found(reason: str) -> None:
         run = BusinessRun(f"business-{entry_id}", business.id, life.world.week, 0, 0, "operating")
         life.actor.businesses += (run,)
@@ -62,7 +62,7 @@ def founding(life: Life, business: Business, entry_id: str) -> Deal:
     return Deal(found, life.unmet(business.requirements), business.startup_cost_cents)
 
 
-def operate_business(life: Life, entry: Entry) -> Deal | Rejected:
+def operate_business(life: ActorContext, entry: Entry) -> Deal | Rejected:
     run = life.instance(life.actor.businesses, entry.target_id)
     if run is None:
         return UNKNOWN
@@ -82,6 +82,6 @@ def operate_business(life: Life, entry: Entry) -> Deal | Rejected:
     return unless(run.status == "operating") or Deal(operate)
 
 
-def closed(life: Life, run: BusinessRun, reason: str) -> BusinessRun:
+def closed(life: ActorContext, run: BusinessRun, reason: str) -> BusinessRun:
     life.record(f"player.businesses.{run.instance_id}.status", "closed", run.status, reason)
     return replace(run, status="closed", closed_week=life.world.week, closed_reason=reason)

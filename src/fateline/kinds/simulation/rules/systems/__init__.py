@@ -3,23 +3,23 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from fateline.kinds.simulation.rules.frame import Life, Week
-from fateline.kinds.simulation.rules.systems import education, employment, events, goals, money, new_week, news, wear
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
+from fateline.kinds.simulation.rules.systems import decay, education, employment, events, goals, money, new_week, news
 
-System: TypeAlias = Callable[[Week], Week]
+System: TypeAlias = Callable[[WeekContext], WeekContext]
 
 
-def _for_everyone(rule: Callable[[Life], None]) -> Callable[[Week], None]:
-    def run(week: Week) -> None:
+def _for_everyone(rule: Callable[[ActorContext], None]) -> Callable[[WeekContext], None]:
+    def run(week: WeekContext) -> None:
         for life in week.lives:
             rule(life)
 
     return run
 
 
-def _pipeline(phase: str, **rules: Callable[[Week], None]) -> dict[str, System]:
-    def traced(name: str, rule: Callable[[Week], None]) -> System:
-        def run(week: Week) -> Week:
+def _pipeline(phase: str, **rules: Callable[[WeekContext], None]) -> dict[str, System]:
+    def traced(name: str, rule: Callable[[WeekContext], None]) -> System:
+        def run(week: WeekContext) -> WeekContext:
             rule(week)
             if week.events:
                 week.events.emit("system.ran", system=name, phase=phase)
@@ -36,11 +36,11 @@ END_OF_WEEK = _pipeline(
     education=_for_everyone(education.education),
     finance_income=_for_everyone(money.finance_income),
     business=_for_everyone(money.business),
-    inventory=_for_everyone(wear.inventory),
+    inventory=_for_everyone(decay.inventory),
     housing=_for_everyone(money.housing),
     finance_reconcile=_for_everyone(money.finance_reconcile),
-    needs=_for_everyone(wear.needs),
-    relationships=wear.relationships,
+    needs=_for_everyone(decay.needs),
+    relationships=decay.relationships,
     opportunities=news.opportunities,
     events=events.events,
     headline=news.headline,

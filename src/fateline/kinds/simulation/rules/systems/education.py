@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from fateline.kinds.simulation.rules.actions.courses import ENROLLMENTS, attendance_flag, study_units_needed
 from fateline.kinds.simulation.rules.arithmetic import ratio
 from fateline.kinds.simulation.rules.content import Course
-from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.rewards import Source, grant
 from fateline.kinds.simulation.rules.state import Credential, Enrollment, swapped
 
 
-def education(life: Life) -> None:
+def education(life: ActorContext) -> None:
     actor = life.actor
     for enrollment in actor.enrollments:
         if enrollment.status == "active" and (course := life.catalog.courses.get(enrollment.course_id)):
@@ -29,7 +29,7 @@ def education(life: Life) -> None:
             actor.enrollments = swapped(actor.enrollments, enrollment, after)
 
 
-def _cause_of_failure(life: Life, enrollment: Enrollment, course: Course) -> str | None:
+def _cause_of_failure(life: ActorContext, enrollment: Enrollment, course: Course) -> str | None:
     rules = course.failure_rules
     attendance = ratio(100 * enrollment.attended_units, enrollment.weeks_completed)
     if attendance < rules.minimum_attendance_ratio or enrollment.missed_sessions > rules.maximum_missed_sessions:
@@ -41,7 +41,7 @@ def _cause_of_failure(life: Life, enrollment: Enrollment, course: Course) -> str
     return None
 
 
-def _fail(life: Life, enrollment: Enrollment, course: Course, cause: str) -> Enrollment:
+def _fail(life: ActorContext, enrollment: Enrollment, course: Course, cause: str) -> Enrollment:
     if course.id not in life.actor.failed_course_ids:
         life.actor.failed_course_ids += (course.id,)
     life.record(f"{ENROLLMENTS}.{course.id}.status", "failed", "active", "education_course_failed")
@@ -49,7 +49,7 @@ def _fail(life: Life, enrollment: Enrollment, course: Course, cause: str) -> Enr
     return replace(enrollment, status="failed", retained_progress=course.failure_rules.progress_retained_on_failure)
 
 
-def _graduate(life: Life, enrollment: Enrollment, course: Course) -> Enrollment:
+def _graduate(life: ActorContext, enrollment: Enrollment, course: Course) -> Enrollment:
     actor, now, level = life.actor, life.world.week, course.awards_credential
     if course.id not in actor.completed_course_ids:
         actor.completed_course_ids += (course.id,)

@@ -10,17 +10,17 @@ from fateline.kinds.simulation.rules.careers import (
     start_job,
 )
 from fateline.kinds.simulation.rules.content import Job
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.formulas import effective_performance, free_positions
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.state import Employment, without
 
 _WARNINGS_FOR_POOR_WORK = 2
 _POOR_WORK = ("poor_performance", _WARNINGS_FOR_POOR_WORK, 0, "simulation.report.poor_performance")
 
 
-def employment(week: Week) -> None:
+def employment(week: WeekContext) -> None:
     _hire(week)
-    claims: dict[str, list[Life]] = {}
+    claims: dict[str, list[ActorContext]] = {}
     for life in week.lives:
         held, job = life.actor.employment, life.job
         if held and job and held.started_week != week.world.week:
@@ -34,12 +34,12 @@ def employment(week: Week) -> None:
             start_job(life, job, promoted=True)
 
 
-def _actor_id(life: Life) -> str:
+def _actor_id(life: ActorContext) -> str:
     return life.actor.identity.actor_id
 
 
-def _hire(week: Week) -> None:
-    applicants: dict[str, list[Life]] = {}
+def _hire(week: WeekContext) -> None:
+    applicants: dict[str, list[ActorContext]] = {}
     for life in week.lives:
         for application in life.actor.applications:
             if application.resolves_week <= week.world.week:
@@ -53,7 +53,7 @@ def _hire(week: Week) -> None:
             week.events.emit("employment.application_lost", jobId=job_id)
 
 
-def _fill(week: Week, job: Job, applicants: list[Life]) -> None:
+def _fill(week: WeekContext, job: Job, applicants: list[ActorContext]) -> None:
     opening = opening_for(week.world, job.id)
     # The opening may have closed since an application was sent, so the job's own positions count as well.
     advertised = opening.positions_available if opening else None
@@ -71,7 +71,7 @@ def _fill(week: Week, job: Job, applicants: list[Life]) -> None:
         week.world.openings = without(week.world.openings, opening)
 
 
-def _review(life: Life, held: Employment, job: Job) -> None:
+def _review(life: ActorContext, held: Employment, job: Job) -> None:
     content, worked = life.catalog.content, life.actor.flags.get(WORKED) is True
     if worked:
         held.performance = clamp(held.performance + content.performance_work_bonus)
@@ -87,7 +87,7 @@ def _review(life: Life, held: Employment, job: Job) -> None:
     life.actor.total_weeks_employed += 1
 
 
-def _complaint(life: Life, job: Job) -> tuple[str, int, int, str] | None:
+def _complaint(life: ActorContext, job: Job) -> tuple[str, int, int, str] | None:
     """The first rule broken: its code, the warnings it allows, its weeks of severance and its message."""
     for rule in job.termination_rules:
         if life.holds(rule.condition):
@@ -96,7 +96,7 @@ def _complaint(life: Life, job: Job) -> tuple[str, int, int, str] | None:
     return _POOR_WORK if minimum > 0 and (effective_performance(life) or 0) < minimum else None
 
 
-def _keeps_job(life: Life, held: Employment, job: Job) -> bool:
+def _keeps_job(life: ActorContext, held: Employment, job: Job) -> bool:
     complaint = _complaint(life, job)
     if complaint is None:
         held.warnings = 0
@@ -115,7 +115,7 @@ def _keeps_job(life: Life, held: Employment, job: Job) -> bool:
     return False
 
 
-def _promote_or_claim(life: Life, held: Employment, job: Job) -> str | None:
+def _promote_or_claim(life: ActorContext, held: Employment, job: Job) -> str | None:
     """Take an uncontested promotion at once, or else name the contested job that the actor is in the running for."""
     if not job.promotion_paths:
         return None

@@ -6,16 +6,16 @@ from fateline.core.results import Message
 from fateline.core.text import Line
 from fateline.kinds.simulation.rules.arithmetic import bounded, clamp
 from fateline.kinds.simulation.rules.content import Choice, Degree, Event, EventOutcome, OutcomeMessage
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import MAX_QUEUED_EVENTS
 from fateline.kinds.simulation.rules.formulas import check_degree
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.rewards import Source, grant, make_offer, timed_effect
 from fateline.kinds.simulation.rules.state import Chain, Pending, Queued, World
 
 _PLAINER: dict[Degree, Degree] = {"critical": "success", "partial": "failure", "critical_failure": "failure"}
 
 
-def events(week: Week) -> None:
+def events(week: WeekContext) -> None:
     life, world, catalog = week.player, week.world, week.catalog
     due: list[Queued] = []
     if world.queue:
@@ -39,7 +39,7 @@ def _is_ready(world: World, event: Event) -> bool:
     return last_fired is None or (event.cooldown_weeks is not None and world.week - last_fired >= event.cooldown_weeks)
 
 
-def _fire(life: Life, event: Event, ordinal: int) -> None:
+def _fire(life: ActorContext, event: Event, ordinal: int) -> None:
     world, now = life.world, life.world.week
     life.record(f"world.eventCooldowns.{event.id}", now, world.event_cooldowns.get(event.id), "event_fired", False)
     world.event_cooldowns = world.event_cooldowns | {event.id: now}
@@ -60,7 +60,7 @@ def _fire(life: Life, event: Event, ordinal: int) -> None:
         _apply(life, event, event.automatic_outcome, ordinal)
 
 
-def _answer(life: Life, event: Event, choice: Choice, ordinal: int) -> None:
+def _answer(life: ActorContext, event: Event, choice: Choice, ordinal: int) -> None:
     life.tell("answered", "event", titleKey=event.title_key, choiceKey=choice.label_key)
     degree = check_degree(life, choice.check, event.id)
     possible = [candidate for candidate in choice.outcomes if life.holds(candidate.condition)]
@@ -73,7 +73,7 @@ def _answer(life: Life, event: Event, choice: Choice, ordinal: int) -> None:
         _apply(life, event, possible[0].outcome, ordinal)
 
 
-def _apply(life: Life, event: Event, outcome: EventOutcome, ordinal: int) -> None:
+def _apply(life: ActorContext, event: Event, outcome: EventOutcome, ordinal: int) -> None:
     for said in outcome.messages:
         _say(life.week, said)
     if outcome.advances_chain and event.chain_id is not None:
@@ -92,7 +92,7 @@ def _apply(life: Life, event: Event, outcome: EventOutcome, ordinal: int) -> Non
         make_offer(life, life.catalog.opportunities[opportunity_id], "opportunity_offered")
 
 
-def _say(week: Week, said: OutcomeMessage) -> None:
+def _say(week: WeekContext, said: OutcomeMessage) -> None:
     """A visible message is a line of the report too, which keeps it in its place and in the stored transcript."""
     params = said.params or {}
     week.messages.append(Message(said.key, said.visible, dict(params) or None, said.tone))
@@ -106,7 +106,7 @@ def _step_of(world: World, chain_id: str) -> int:
     return chain.current_step if chain else 0
 
 
-def _advance_chain(life: Life, chain_id: str, to_step: int | None) -> None:
+def _advance_chain(life: ActorContext, chain_id: str, to_step: int | None) -> None:
     world, before = life.world, _step_of(life.world, chain_id)
     step = bounded(before + 1) if to_step is None else max(before, to_step)
     world.chains = world.chains | {chain_id: Chain(step, True)}

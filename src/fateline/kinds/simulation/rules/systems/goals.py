@@ -2,17 +2,17 @@
 
 from msgspec.structs import replace
 
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.document import Goal
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.rewards import Source, grant
 from fateline.kinds.simulation.rules.state import GoalProgress, Resolution, ResolutionName, swapped
 
 
-def _is_failing(life: Life, goal: Goal) -> bool:
+def _is_failing(life: ActorContext, goal: Goal) -> bool:
     return goal.failure_conditions is not None and life.holds(goal.failure_conditions)
 
 
-def goals(week: Week) -> None:
+def goals(week: WeekContext) -> None:
     life, world = week.player, week.world
     failure_wins = week.catalog.content.goal_failure_precedence == "failure_wins"
     for progress in world.goals:
@@ -31,7 +31,7 @@ def goals(week: Week) -> None:
                 week.events.emit("goal.achieved", goalId=goal.id)
 
 
-def failure(week: Week) -> None:
+def failure(week: WeekContext) -> None:
     world = week.world
     for progress in world.goals:
         goal = week.catalog.goals[progress.definition_id]
@@ -46,13 +46,13 @@ def failure(week: Week) -> None:
         _resolve(week, "failed" if "failed" in statuses else "goals_met")
 
 
-def week_limit(week: Week) -> None:
+def week_limit(week: WeekContext) -> None:
     limit = week.catalog.scenario.week_limit
     if limit is not None and week.world.week >= limit and week.world.resolution is None:
         _resolve(week, "failed" if week.goal_failed else "week_limit_reached")
 
 
-def _resolve(week: Week, name: ResolutionName) -> None:
+def _resolve(week: WeekContext, name: ResolutionName) -> None:
     met, failed = (
         tuple(sorted(goal.definition_id for goal in week.world.goals if goal.status == status))
         for status in ("completed", "failed")
@@ -61,7 +61,7 @@ def _resolve(week: Week, name: ResolutionName) -> None:
     week.tell(f"ended_{name}", "ending")
 
 
-def achievements(week: Week) -> None:
+def achievements(week: WeekContext) -> None:
     life, world = week.player, week.world
     for achievement in week.catalog.content.achievements:
         if achievement.id not in world.achievements and life.holds(achievement.condition):

@@ -7,8 +7,8 @@ from fateline.kinds.simulation.rules.actions.ventures import closed
 from fateline.kinds.simulation.rules.arithmetic import basis_points, bounded, clamp, money, ratio
 from fateline.kinds.simulation.rules.careers import WORKED, WORKED_OVERTIME, lower_work_flags
 from fateline.kinds.simulation.rules.content import EVICTION_STAGES, Business
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import effective_performance, housing_charge
-from fateline.kinds.simulation.rules.frame import Life
 from fateline.kinds.simulation.rules.modifiers import WAGES, layered
 from fateline.kinds.simulation.rules.state import BusinessRun, swapped
 
@@ -17,7 +17,7 @@ _DAMAGE_PER_MISHAP = 5
 _HOUSING = "player.housing"
 
 
-def finance_income(life: Life) -> None:
+def finance_income(life: ActorContext) -> None:
     pay = life.actor.finances.weekly_income_cents = wage(life)
     if pay:
         life.add_cash(pay, "wage_payment")
@@ -26,7 +26,7 @@ def finance_income(life: Life) -> None:
     _add_interest(life)
 
 
-def wage(life: Life) -> int:
+def wage(life: ActorContext) -> int:
     """This week's pay. It comes whether or not the actor worked, but a bonus and commission do not."""
     employment, job, flags = life.actor.employment, life.job, life.actor.flags
     if employment is None:
@@ -47,7 +47,7 @@ def _grown(balance: int, points: int) -> int:
     return bounded(balance + basis_points(balance, points)) if balance else 0
 
 
-def _add_interest(life: Life) -> None:
+def _add_interest(life: ActorContext) -> None:
     finances, content = life.actor.finances, life.catalog.content
     if (savings := _grown(finances.savings_cents, content.savings_interest_basis_points)) != finances.savings_cents:
         life.write(FINANCES, finances, "savingsCents", savings, "interest_applied")
@@ -61,13 +61,13 @@ def _add_interest(life: Life) -> None:
         life.write(FINANCES, finances, "debtCents", debt, "interest_applied")
 
 
-def business(life: Life) -> None:
+def business(life: ActorContext) -> None:
     for run in life.actor.businesses:
         if run.status == "operating" and (definition := life.catalog.businesses.get(run.definition_id)):
             life.actor.businesses = swapped(life.actor.businesses, run, _trade(life, run, definition))
 
 
-def _trade(life: Life, run: BusinessRun, definition: Business) -> BusinessRun:
+def _trade(life: ActorContext, run: BusinessRun, definition: Business) -> BusinessRun:
     revenue = _business_figure(life, run, "revenue", definition.weekly_revenue_cents)
     expenses = _business_figure(life, run, "expenses", definition.weekly_expenses_cents)
     cash = run.cash_on_hand_cents
@@ -82,12 +82,12 @@ def _trade(life: Life, run: BusinessRun, definition: Business) -> BusinessRun:
     return closed(life, after, "business_insolvent")
 
 
-def _business_figure(life: Life, run: BusinessRun, figure: str, base: int) -> int:
+def _business_figure(life: ActorContext, run: BusinessRun, figure: str, base: int) -> int:
     targets = [f"player.businesses.{name}.{figure}" for name in (run.instance_id, run.definition_id)]
     return max(0, layered(base, [layer for target in targets for layer in life.layers.get(target, ())]))
 
 
-def housing(life: Life) -> None:
+def housing(life: ActorContext) -> None:
     home, finances = life.actor.home, life.actor.finances
     charge = housing_charge(life, home)
     life.missed_rent = max(0, charge - max(0, finances.cash_cents))
@@ -99,7 +99,7 @@ def housing(life: Life) -> None:
         life.tell("home_damaged", "negative")
 
 
-def finance_reconcile(life: Life) -> None:
+def finance_reconcile(life: ActorContext) -> None:
     if not (missed := life.missed_rent):
         return
     home, content = life.actor.home, life.catalog.content

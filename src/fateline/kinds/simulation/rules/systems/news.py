@@ -2,12 +2,12 @@
 
 from fateline.kinds.simulation.rules.actions.responses import JOB_KINDS, withdraw_offer
 from fateline.kinds.simulation.rules.content import Headline, Opportunity
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.formulas import free_positions
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.rewards import make_offer
 
 
-def opportunities(week: Week) -> None:
+def opportunities(week: WeekContext) -> None:
     life, world, catalog = week.player, week.world, week.catalog
     for offer in world.offers:
         opportunity = catalog.opportunities[offer.definition_id]
@@ -29,7 +29,7 @@ def opportunities(week: Week) -> None:
         make_offer(life, pool[week.draw([opportunity.weight for opportunity in pool])], "opportunity_offered")
 
 
-def _job_is_gone(life: Life, opportunity: Opportunity) -> bool:
+def _job_is_gone(life: ActorContext, opportunity: Opportunity) -> bool:
     """Whether it offers the job that the player holds, or a contested one that others have filled."""
     if opportunity.kind not in JOB_KINDS:
         return False
@@ -37,7 +37,7 @@ def _job_is_gone(life: Life, opportunity: Opportunity) -> bool:
     return life.job is job or (opportunity.contested and free_positions(life.week, job) == 0)
 
 
-def headline(week: Week) -> None:
+def headline(week: WeekContext) -> None:
     life, world = week.player, week.world
     showing = world.headline_id
     eligible = [candidate.id for candidate in week.catalog.content.headlines if _fits(life, candidate)]
@@ -55,7 +55,7 @@ def headline(week: Week) -> None:
     life.record("world.headlinePool.shownThisWeek", chosen, showing, "headline_shown")
 
 
-def _fits(life: Life, candidate: Headline) -> bool:
+def _fits(life: ActorContext, candidate: Headline) -> bool:
     strangeness = life.world.strangeness
     return (
         (candidate.min_strangeness is None or strangeness >= candidate.min_strangeness)

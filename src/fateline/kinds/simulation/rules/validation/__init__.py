@@ -12,7 +12,7 @@ from fateline.kinds.simulation.rules.document import COLLECTIONS, Content, Defau
 from fateline.kinds.simulation.rules.tree import Node, walk
 from fateline.kinds.simulation.rules.validation.checker import Checker
 from fateline.kinds.simulation.rules.validation.definitions import check_node, check_weights
-from fateline.kinds.simulation.rules.validation.reach import check_reach
+from fateline.kinds.simulation.rules.validation.reachability import check_reach
 from fateline.kinds.simulation.rules.validation.tuning import check_tuning
 
 _NATURAL_KEYS = ("npcs", "courses", "jobs")

@@ -18,7 +18,7 @@ from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 from fateline.kinds.simulation.rules.tree import field_names
 from fateline.kinds.simulation.rules.validation.checker import Checker
 from fateline.kinds.simulation.rules.validation.conditions import check_condition
-from fateline.kinds.simulation.rules.validation.grants import check_modifier, check_reward
+from fateline.kinds.simulation.rules.validation.rewards import check_modifier, check_reward
 
 OPPORTUNITY_TARGETS = {
     "job_offer": "jobs",

@@ -11,11 +11,11 @@ from fateline.core.reasons import GameError
 from fateline.kinds.world.rules import limits, state
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.content import Service
-from fateline.kinds.world.rules.ground import Box
 from fateline.kinds.world.rules.language import Counter, FinanceField
 from fateline.kinds.world.rules.saving.records import Stored, StoredLot, StoredMember
 from fateline.kinds.world.rules.state import Lot, Member, World
 from fateline.kinds.world.rules.tables import NONE, Ints, ints
+from fateline.kinds.world.rules.tilemap import Box
 
 
 def read_world(catalog: Catalog, stored: Stored, code: str) -> World:
@@ -51,7 +51,7 @@ class _Reader:
             tick=stored.tick,
             next_number=stored.next_number,
             revision=stored.revision,
-            lots=tuple(map(_lot, stored.buildings)),
+            placements=tuple(map(_lot, stored.buildings)),
             sites=tuple(map(_lot, stored.sites)),
             work_left={site.number: site.work_remaining for site in stored.sites},
             buildings=self._building_table(),
@@ -115,12 +115,12 @@ class _Reader:
 
     def _check_lots(self) -> None:
         catalog, ground = self._catalog, self._catalog.ground
-        lots = [*self._stored.buildings, *self._stored.sites]
-        definition_ids = [lot.definition_id for lot in lots]
+        placements = [*self._stored.buildings, *self._stored.sites]
+        definition_ids = [lot.definition_id for lot in placements]
         self._look_up("building", catalog.buildings.index, definition_ids)
         self._require(catalog.offers_used(definition_ids) <= catalog.offer_limit, "there are too many buildings")
         free = ground.in_rows(ground.buildable.copy())
-        for lot in lots:
+        for lot in placements:
             box = Box.of(catalog.buildings[lot.definition_id], lot.x, lot.y, lot.rotation)
             fits = ground.holds(box) and free[box.area()].all()
             self._require(fits, f"the building {quoted(lot.definition_id)} does not fit at ({lot.x}, {lot.y})")

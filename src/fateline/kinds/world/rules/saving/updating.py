@@ -2,12 +2,12 @@
 
 from fateline.core.reasons import GameError
 from fateline.kinds.world.rules.catalog import Catalog, profiles_of
-from fateline.kinds.world.rules.ground import Box
 from fateline.kinds.world.rules.saving.reading import JobCheck, read_world
 from fateline.kinds.world.rules.saving.records import Stored, StoredOffer
 from fateline.kinds.world.rules.saving.references import DOMAINS, GONE, unresolved
 from fateline.kinds.world.rules.state import Progress, Threat
 from fateline.kinds.world.rules.tables import NONE
+from fateline.kinds.world.rules.tilemap import Box
 
 
 def adopted(catalog: Catalog, stored: Stored) -> Stored:
@@ -96,8 +96,8 @@ def _refresh_meters(catalog: Catalog, stored: Stored) -> None:
 def _move_clear(catalog: Catalog, stored: Stored) -> None:
     """Put everyone who is now off the map, in water or under a wall on the nearest cell that can be walked."""
     ground, guests, incidents = catalog.ground, stored.guests, stored.incidents
-    lots = (*stored.buildings, *stored.sites)
-    boxes = (Box.of(catalog.buildings[lot.definition_id], lot.x, lot.y, lot.rotation) for lot in lots)
+    placements = (*stored.buildings, *stored.sites)
+    boxes = (Box.of(catalog.buildings[lot.definition_id], lot.x, lot.y, lot.rotation) for lot in placements)
     passable = ground.walkable & ~ground.covered_by(boxes)
 
     def clear(x: int, y: int) -> tuple[int, int]:

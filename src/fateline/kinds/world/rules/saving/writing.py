@@ -67,7 +67,7 @@ def _buildings(layout: Layout, world: World) -> list[records.StoredBuilding]:
     buildings = [
         records.StoredBuilding(*_placed(lot), status, cleanliness, wear, clock, waste, [])
         for lot, status, (cleanliness, wear, clock, waste) in zip(
-            world.lots, _words(STATUSES, table.status), meters, strict=True
+            world.placements, _words(STATUSES, table.status), meters, strict=True
         )
     ]
     columns = (layout.seller, world.offers.price, world.offers.stock)

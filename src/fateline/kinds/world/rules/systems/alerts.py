@@ -3,7 +3,7 @@
 import numpy as np
 
 from fateline.kinds.world.rules.audit import shown
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.state import ALERT_TYPES, BROKEN, BUILDING_BROKEN, INCIDENT_ACTIVE, SCENARIO_RESOLVED
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, Table, rows_where
 

@@ -1,6 +1,6 @@
 """System 13: porters refill stock, at no cost."""
 
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 
 
 def restock_buildings(frame: Frame) -> Frame:

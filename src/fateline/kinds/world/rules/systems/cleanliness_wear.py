@@ -1,8 +1,8 @@
 """System 14: settle the held meter deltas and the litter, then break and mend buildings."""
 
 from fateline.kinds.world.rules.audit import shown
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import move_building_meter
-from fateline.kinds.world.rules.frame import Frame
 from fateline.kinds.world.rules.state import BROKEN, CLOSED, STATUSES
 from fateline.kinds.world.rules.tables import NONE, count, rows_where, totals
 

@@ -1,8 +1,8 @@
 """System 12: builders work on sites, and finished sites become buildings."""
 
 from fateline.kinds.world.rules.audit import hidden
-from fateline.kinds.world.rules.estate import add_building, revise_map
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.building_changes import add_building, revise_map
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.state import OPEN, Lot
 
 _SYSTEM = 12

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from fateline.kinds.world.rules.audit import shown
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause
-from fateline.kinds.world.rules.frame import Frame
 from fateline.kinds.world.rules.state import Resolution, Threat
 from fateline.kinds.world.rules.systems.objectives import has_lasted, streak
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from fateline.kinds.world.rules.audit import shown
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.limits import saturate
 from fateline.kinds.world.rules.state import OPEN
 

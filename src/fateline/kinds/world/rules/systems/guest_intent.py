@@ -3,7 +3,7 @@
 import numpy as np
 
 from fateline.core.canonical import MAX_INTEGER
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.state import INTENTS, LEAVE, SEEK_SERVICE, SEEKING, STAYING, WAIT
 from fateline.kinds.world.rules.tables import NONE, Ints, rows_where
 

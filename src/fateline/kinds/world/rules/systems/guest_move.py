@@ -1,6 +1,6 @@
 """System 8: every guest with somewhere to go takes one step, and those who reach their exit depart."""
 
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.routes import next_cells
 from fateline.kinds.world.rules.state import DEPARTED, LEAVE
 from fateline.kinds.world.rules.systems.guest_path import announce, see_off

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import announce_meter
-from fateline.kinds.world.rules.frame import Frame
 from fateline.kinds.world.rules.state import ARRIVING, CRITICAL_NEED, QUEUED, SEEKING, STAY_COMPLETE, STAYING
 
 

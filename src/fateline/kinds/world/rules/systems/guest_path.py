@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.state import CRITICAL_NEED, LEAVE, REMOVED, SEEKING, WAIT
 from fateline.kinds.world.rules.tables import NONE, Ints, count, rows_where
 

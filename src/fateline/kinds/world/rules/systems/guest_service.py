@@ -4,11 +4,11 @@ from collections import Counter
 
 from fateline.kinds.world.rules.audit import shown
 from fateline.kinds.world.rules.content import Litter
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.incidents import start_incident
 from fateline.kinds.world.rules.limits import saturate
-from fateline.kinds.world.rules.lines import Lines
-from fateline.kinds.world.rules.mishaps import start_incident
+from fateline.kinds.world.rules.queues import Lines
 from fateline.kinds.world.rules.state import OPEN, SERVED
 from fateline.kinds.world.rules.tables import NONE, Mask
 
@@ -50,7 +50,7 @@ def _staffed(frame: Frame) -> Mask:
         for member in frame.world.staff.values()
         if member.working and member.job and member.job.type == "service" and member.job.on == "building"
     )
-    staffed: Mask = layout.staff_needed <= [at_work.get(lot.number, 0) for lot in layout.lots]
+    staffed: Mask = layout.staff_needed <= [at_work.get(lot.number, 0) for lot in layout.placements]
     return staffed
 
 
@@ -89,7 +89,7 @@ def _binned(frame: Frame, litter: Litter, cell: int) -> bool:
     buildings, layout = frame.world.buildings, frame.layout
     y, x = divmod(cell, frame.catalog.ground.width)
     for row, waste in layout.bins.items():
-        if max(layout.boxes[layout.lots[row].number].gaps(x, y)) > _BIN_REACH or buildings.status[row] != OPEN:
+        if max(layout.boxes[layout.placements[row].number].gaps(x, y)) > _BIN_REACH or buildings.status[row] != OPEN:
             continue
         filled = buildings.waste.item(row) + litter.units_per_service
         has_room = waste.capacity is None or filled <= waste.capacity

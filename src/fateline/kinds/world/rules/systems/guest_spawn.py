@@ -4,7 +4,7 @@ import itertools
 
 from fateline.kinds.world.rules.catalog import profiles_of
 from fateline.kinds.world.rules.content import Range
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.state import ARRIVING, WAIT
 from fateline.kinds.world.rules.tables import NONE
 

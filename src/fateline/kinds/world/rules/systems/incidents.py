@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from fateline.kinds.world.rules.compiled import Roll
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause
-from fateline.kinds.world.rules.frame import Frame
-from fateline.kinds.world.rules.mishaps import announce, mark_resolved, start_incident
-from fateline.kinds.world.rules.script import Roll
+from fateline.kinds.world.rules.incidents import announce, mark_resolved, start_incident
 from fateline.kinds.world.rules.tables import NONE, rows_where
 
 _SYSTEM, _STREAM = 16, "incidents"
@@ -49,7 +49,7 @@ def _roll_all(frame: Frame) -> Iterator[_Spot]:
         zones = range(len(frame.catalog.ground.zones))
         yield from _roll(frame, possible["zone"], busy, [(zone, NONE, 0) for zone in zones])
     if "building" in possible:
-        risks = zip(frame.layout.lots, frame.layout.nearby["incident_risk"].tolist(), strict=True)
+        risks = zip(frame.layout.placements, frame.layout.nearby["incident_risk"].tolist(), strict=True)
         yield from _roll(frame, possible["building"], busy, [(NONE, lot.number, risk) for lot, risk in risks])
 
 

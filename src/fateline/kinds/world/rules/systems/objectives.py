@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from fateline.kinds.world.rules.audit import shown
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause, set_objective_value
-from fateline.kinds.world.rules.frame import Frame
 
 _CAUSE = Cause(17, "objectives", "objective_met")
 

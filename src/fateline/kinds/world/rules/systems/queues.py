@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fateline.kinds.world.rules.frame import Frame
-from fateline.kinds.world.rules.lines import Lines, Load
-from fateline.kinds.world.rules.market import Market
+from fateline.kinds.world.rules.context import Frame
+from fateline.kinds.world.rules.queues import Lines, Load
+from fateline.kinds.world.rules.scoring import Market
 from fateline.kinds.world.rules.state import OPEN, QUEUED, SEEK_SERVICE, SEEKING, SERVED, STAYING
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, rows_where, totals
 

@@ -1,7 +1,7 @@
 """System 1: start the day, then apply scheduled changes and active policies."""
 
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause
-from fateline.kinds.world.rules.frame import Frame
 
 _CAUSE = Cause(1, "scenario", "scenario_effect")
 

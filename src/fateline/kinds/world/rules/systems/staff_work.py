@@ -1,9 +1,9 @@
 """System 11: staff walk to their jobs, and those who are there work on incidents."""
 
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.incidents import mark_resolved
 from fateline.kinds.world.rules.jobs import Errand
-from fateline.kinds.world.rules.mishaps import mark_resolved
 from fateline.kinds.world.rules.routes import next_cell
 from fateline.kinds.world.rules.tables import NONE
 

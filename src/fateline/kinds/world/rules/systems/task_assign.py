@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from fateline.kinds.world.rules.building_changes import cancel_task
 from fateline.kinds.world.rules.content import TASK_TYPES, TaskType
-from fateline.kinds.world.rules.estate import cancel_task
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.jobs import Errand
 from fateline.kinds.world.rules.layout import Goal
 from fateline.kinds.world.rules.lazy import lazy

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.jobs import Jobs
 from fateline.kinds.world.rules.state import OPEN, QUEUED
 from fateline.kinds.world.rules.tables import NONE, count, rows_where

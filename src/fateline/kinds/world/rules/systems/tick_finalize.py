@@ -3,8 +3,8 @@
 import numpy as np
 
 from fateline.kinds.world.rules.audit import shown
-from fateline.kinds.world.rules.estate import cancel_task
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.building_changes import cancel_task
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.state import DEPARTED
 from fateline.kinds.world.rules.tables import NONE, count
 

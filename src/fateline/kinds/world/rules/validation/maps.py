@@ -11,10 +11,10 @@ from fateline.core.kind import CONTENT
 from fateline.kinds.world.rules import limits
 from fateline.kinds.world.rules.catalog import Shelf
 from fateline.kinds.world.rules.content import ExplicitEdges, Map, Placeable, Pos, Scenario, Service, Terrain
-from fateline.kinds.world.rules.ground import Box, Ground
 from fateline.kinds.world.rules.messages import REASONS
 from fateline.kinds.world.rules.placement import building_fault, scenery_fault
 from fateline.kinds.world.rules.routes import UNREACHABLE, reached_from, search
+from fateline.kinds.world.rules.tilemap import Box, Ground
 from fateline.kinds.world.rules.validation.checker import Checker
 
 

@@ -8,7 +8,7 @@ from fateline.kinds.world.rules import limits
 from fateline.kinds.world.rules.tables import NONE
 
 if TYPE_CHECKING:
-    from fateline.kinds.world.rules.frame import Frame
+    from fateline.kinds.world.rules.context import Frame
 
 
 def start_incident(

@@ -13,10 +13,10 @@ from fateline.kinds.world.rules.limits import saturate
 from fateline.kinds.world.rules.state import OPEN, Member, World
 
 if TYPE_CHECKING:
+    from fateline.kinds.world.rules.compiled import Script
     from fateline.kinds.world.rules.jobs import Errand, Jobs
-    from fateline.kinds.world.rules.lines import Lines, Load
-    from fateline.kinds.world.rules.market import Market
-    from fateline.kinds.world.rules.script import Script
+    from fateline.kinds.world.rules.queues import Lines, Load
+    from fateline.kinds.world.rules.scoring import Market
     from fateline.kinds.world.rules.tables import Ints, Mask
 
 

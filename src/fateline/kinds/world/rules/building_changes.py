@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fateline.kinds.world.rules.catalog import Catalog
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.state import BUILDING_BROKEN, Lot, Member, World
 from fateline.kinds.world.rules.tables import NONE, rows_where
 
@@ -14,7 +14,7 @@ def add_building(world: World, catalog: Catalog, lot: Lot, status: int) -> None:
     """Add a building as new. A finished site's number can be lower than those of buildings already standing."""
     definition, wares = catalog.buildings[lot.definition_id], catalog.wares[lot.definition_id]
     row = int(world.buildings.number.searchsorted(lot.number))
-    world.lots = (*world.lots[:row], lot, *world.lots[row:])
+    world.placements = (*world.placements[:row], lot, *world.placements[row:])
     world.buildings.insert(
         row,
         number=lot.number,
@@ -30,7 +30,7 @@ def add_building(world: World, catalog: Catalog, lot: Lot, status: int) -> None:
 
 
 def remove_building(frame: Frame, row: int) -> None:
-    world, lot = frame.world, frame.world.lots[row]
+    world, lot = frame.world, frame.world.placements[row]
     guests, incidents, alerts = world.guests, world.incidents, world.alerts
     for member in world.staff.values():
         if member.building == lot.number:
@@ -45,7 +45,7 @@ def remove_building(frame: Frame, row: int) -> None:
         guests.offer[guests.offer > sold[-1]] -= len(sold)
     world.offers.keep(world.offers.number != lot.number)
     world.buildings.keep(world.buildings.number != lot.number)
-    world.lots = world.lots[:row] + world.lots[row + 1 :]
+    world.placements = world.placements[:row] + world.placements[row + 1 :]
 
     linked = incidents.building == lot.number
     incidents.cell[linked & (incidents.cell == NONE)] = lot.y * frame.catalog.ground.width + lot.x

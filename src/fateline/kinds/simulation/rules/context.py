@@ -25,7 +25,7 @@ FORECAST_SEQ = -1
 """A forecast cannot know which submission will end the week."""
 
 
-class Week:
+class WeekContext:
     """One week in the making. Without a context it is a forecast, in which every roll is 100 and so tells nothing."""
 
     __slots__ = (
@@ -49,7 +49,7 @@ class Week:
         self.events = ctx.events if ctx else None
         self.seq = ctx.seq if ctx else FORECAST_SEQ
         self.world = replace(world)
-        self.lives = [Life(self, actor.draft()) for actor in actors]
+        self.lives = [ActorContext(self, actor.draft()) for actor in actors]
         self.player = self.lives[0]
         self.messages: list[Message] = []
         self.told: list[Line] = []
@@ -58,9 +58,9 @@ class Week:
         self.goal_failed = False
         self._stream: Rng | None = None
 
-    def forecast(self) -> "Week":
+    def forecast(self) -> "WeekContext":
         """A copy to try things on."""
-        trial = Week(self.catalog, [life.actor for life in self.lives], self.world)
+        trial = WeekContext(self.catalog, [life.actor for life in self.lives], self.world)
         trial.minted = self.minted
         return trial
 
@@ -80,7 +80,7 @@ class Week:
         self.told.append(Line(f"simulation.report.{news}", args or None, (tag,)))
 
 
-class Life:
+class ActorContext:
     """One actor's part in a week. Rules are written against it, so they serve the player and rivals alike."""
 
     __slots__ = (
@@ -98,7 +98,7 @@ class Life:
         "world",
     )
 
-    def __init__(self, week: Week, actor: Actor) -> None:
+    def __init__(self, week: WeekContext, actor: Actor) -> None:
         self.week = week
         self.world = week.world
         self.catalog = week.catalog

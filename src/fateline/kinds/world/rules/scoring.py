@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.lazy import lazy
-from fateline.kinds.world.rules.lines import Load
+from fateline.kinds.world.rules.queues import Load
 from fateline.kinds.world.rules.routes import UNREACHABLE
 from fateline.kinds.world.rules.state import OPEN
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, count, rows_where, totals

@@ -4,15 +4,15 @@ from msgspec.structs import replace
 
 from fateline.kinds.simulation.rules.arithmetic import clamp, ratio
 from fateline.kinds.simulation.rules.content import DIMENSIONS, Effect, Item
+from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.document import RelationshipDrift
 from fateline.kinds.simulation.rules.formulas import running_costs
-from fateline.kinds.simulation.rules.frame import Life, Week
 from fateline.kinds.simulation.rules.state import Possession, Relationship
 
 _ITEM_EFFECT = "item:"
 
 
-def inventory(life: Life) -> None:
+def inventory(life: ActorContext) -> None:
     actor = life.actor
     if not (actor.inventory or actor.effects):
         return
@@ -23,7 +23,7 @@ def inventory(life: Life) -> None:
         life.add_cash(-life.item_costs, "item_cost_charged")
 
 
-def _aged(life: Life, owned: Possession) -> Possession:
+def _aged(life: ActorContext, owned: Possession) -> Possession:
     item = life.catalog.items.get(owned.definition_id)
     weeks, condition, broken = owned.weeks_since_maintenance + 1, owned.condition, owned.broken
     if item and item.maintenance_rules and weeks >= (rule := item.maintenance_rules[0]).interval_weeks:
@@ -46,7 +46,7 @@ def is_item_effect(effect: Effect) -> bool:
     return effect.source_kind == "item" and effect.id == _ITEM_EFFECT + effect.source_id
 
 
-def _rebuild_item_effects(life: Life) -> None:
+def _rebuild_item_effects(life: ActorContext) -> None:
     effects = life.actor.effects
     old = {effect.id: effect for effect in effects if is_item_effect(effect)}
     rebuilt = [effect for effect in effects if not is_item_effect(effect)]
@@ -58,7 +58,7 @@ def _rebuild_item_effects(life: Life) -> None:
         life.forget_layers()
 
 
-def _item_effect(life: Life, owned: Possession, item: Item, old: Effect | None) -> Effect:
+def _item_effect(life: ActorContext, owned: Possession, item: Item, old: Effect | None) -> Effect:
     return Effect(
         id=_ITEM_EFFECT + owned.instance_id,
         source_id=owned.instance_id,
@@ -71,14 +71,14 @@ def _item_effect(life: Life, owned: Possession, item: Item, old: Effect | None) 
     )
 
 
-def needs(life: Life) -> None:
+def needs(life: ActorContext) -> None:
     life.move_needs(life.catalog.need_drift, "need_drift")
     for skill in life.catalog.decaying_skills:
         if (level := life.actor.skills.get(skill.id)) is not None:
             life.set_stat("skills", skill.id, level - skill.decay_per_week, "skill_decayed")
 
 
-def relationships(week: Week) -> None:
+def relationships(week: WeekContext) -> None:
     for rule in week.catalog.content.relationship_drift:
         for life in week.lives:
             life.actor.relationships = tuple([_drifted(life, known, rule) for known in life.actor.relationships])
@@ -90,7 +90,7 @@ def relationships(week: Week) -> None:
                 world.npcs = (*world.npcs[:index], replace(npc, memories=kept), *world.npcs[index + 1 :])
 
 
-def _drifted(life: Life, known: Relationship, rule: RelationshipDrift) -> Relationship:
+def _drifted(life: ActorContext, known: Relationship, rule: RelationshipDrift) -> Relationship:
     if rule.categories and known.category not in rule.categories:
         return known
     deltas = (rule.affinity_delta, rule.trust_delta, rule.respect_delta, rule.resentment_delta)

@@ -29,7 +29,7 @@ class Lines:
         self.rows = rows[layout.seller[guests.offer[rows]].argsort(kind="stable")]
         self.offer = guests.offer[self.rows]
         self.seller = layout.seller[self.offer]
-        self.length = np.bincount(self.seller, minlength=len(layout.lots))
+        self.length = np.bincount(self.seller, minlength=len(layout.placements))
         self.first = self.length.cumsum() - self.length
         self.place = np.arange(len(rows)) - self.first[self.seller]
 

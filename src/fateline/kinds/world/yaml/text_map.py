@@ -12,9 +12,9 @@ from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json
 from fateline.kinds.world.rules.content import Footprint, Pos
-from fateline.kinds.world.rules.ground import Box, entrances_of
 from fateline.kinds.world.rules.limits import MAP_SIDE
-from fateline.kinds.world.yaml.things import FACINGS
+from fateline.kinds.world.rules.tilemap import Box, entrances_of
+from fateline.kinds.world.yaml.definitions import FACINGS
 from fateline.kinds.world.yaml.values import IDS, NAMED, SPAN, null
 
 # Whether each can be walked on and built on, and what a step costs.

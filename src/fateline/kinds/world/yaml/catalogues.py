@@ -8,24 +8,26 @@ from fateline.authoring.reader import read_file
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import MapNode
-from fateline.kinds.world.yaml import guests, things
-from fateline.kinds.world.yaml.drawing import LEGEND, USUAL_TERRAIN, ZONE
+from fateline.kinds.world.yaml import definitions, guests
 from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, METERS
+from fateline.kinds.world.yaml.text_map import LEGEND, USUAL_TERRAIN, ZONE
 
 SECTIONS = {
-    "terrain": Entry(things.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(USUAL_TERRAIN)}.", []),
-    "scenery": Entry(things.SCENERY.by_id(), "scenery", "By id. It blocks nothing, and only the map places it.", []),
+    "terrain": Entry(definitions.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(USUAL_TERRAIN)}.", []),
+    "scenery": Entry(
+        definitions.SCENERY.by_id(), "scenery", "By id. It blocks nothing, and only the map places it.", []
+    ),
     "needs": Entry(guests.NEED.by_id(), "needs", "By id. High is good, and they drain each tick.", []),
     "conditions": Entry(guests.CONDITION.by_id(), "guestConditions", "By id. Meters that only effects move.", []),
     "opinions": Entry(guests.OPINION.by_id(), "opinions", "By id. The same, around a neutral middle.", []),
     "tastes": Entry(guests.TASTE.by_id(), "preferences", "By id. Hidden likings for tags.", []),
-    "products": Entry(things.PRODUCT.by_id(), "products", "By id.", []),
-    "buildings": Entry(things.BUILDING.by_id(), "buildings", "By id.", []),
+    "products": Entry(definitions.PRODUCT.by_id(), "products", "By id.", []),
+    "buildings": Entry(definitions.BUILDING.by_id(), "buildings", "By id.", []),
     "guests": Entry(guests.GUEST.by_id(), "guestArchetypes", "The kinds of guest, by id. One plain kind if left out."),
-    "staff": Entry(things.ROLE.by_id(), "staffRoles", "The roles, by id.", []),
-    "incidents": Entry(things.INCIDENT.by_id(), "incidents", "By id.", []),
-    "policies": Entry(things.POLICY.by_id(), "policies", "By id. Effects enact and repeal them.", []),
-    "achievements": Entry(things.ACHIEVEMENT.by_id(), "achievements", "By id.", []),
+    "staff": Entry(definitions.ROLE.by_id(), "staffRoles", "The roles, by id.", []),
+    "incidents": Entry(definitions.INCIDENT.by_id(), "incidents", "By id.", []),
+    "policies": Entry(definitions.POLICY.by_id(), "policies", "By id. Effects enact and repeal them.", []),
+    "achievements": Entry(definitions.ACHIEVEMENT.by_id(), "achievements", "By id.", []),
     "zones": Entry(ZONE.by_id(), "", "Named parts of the map, by id."),
     "legend": Entry(LEGEND, "", "What each character of the map stands for."),
 }

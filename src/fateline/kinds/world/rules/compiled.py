@@ -82,4 +82,4 @@ class Script:
         return Effects(listed, self.catalog)
 
     def layout_of(self, world: World) -> Layout:
-        return world.layout or self._layouts(world.lots, world.sites)
+        return world.layout or self._layouts(world.placements, world.sites)

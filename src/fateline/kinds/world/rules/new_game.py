@@ -4,10 +4,10 @@ from typing import get_args
 
 from fateline.core.kind import Context
 from fateline.kinds.world.rules.audit import Audit
-from fateline.kinds.world.rules.estate import add_building
-from fateline.kinds.world.rules.frame import Frame
+from fateline.kinds.world.rules.building_changes import add_building
+from fateline.kinds.world.rules.compiled import Script
+from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.language import Counter, FinanceField
-from fateline.kinds.world.rules.script import Script
 from fateline.kinds.world.rules.state import CLOSED, OPEN, Guests, Lot, Progress, Threat, World
 from fateline.kinds.world.rules.systems.failure import commit_failure, give_verdict
 from fateline.kinds.world.rules.systems.objectives import commit_objectives

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from fateline.core.kind import Rejected
 from fateline.kinds.simulation.rules.content import Degree
-from fateline.kinds.simulation.rules.frame import Life
+from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.state import Entry
 
 UNKNOWN = Rejected("unknown_action")
@@ -32,10 +32,10 @@ class Deal(Struct):
     time: int | None = None
 
 
-Resolver: TypeAlias = Callable[[Life, Entry], Deal | Rejected]
+Resolver: TypeAlias = Callable[[ActorContext, Entry], Deal | Rejected]
 
 
-def elsewhere(life: Life, entry: Entry) -> Rejected | None:
+def elsewhere(life: ActorContext, entry: Entry) -> Rejected | None:
     """A refusal unless the actor's location allows this type of action."""
     return None if entry.type in life.catalog.allowed_at[life.actor.location_id] else WRONG_LOCATION
 

@@ -12,7 +12,6 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from fateline.web.files import web_files
 from tests.mcp_tools.support import call, over_stdio
 from tests.server.process import Server
 from tests.shipping.conftest import run
@@ -95,12 +94,14 @@ def test_check(installed):
 
 
 def test_serve(installed, tmp_path):
-    web = web_files(["web", "kinds/story/web"])
-    assert {"fonts/OFL.txt", "fonts/literata.woff2"} < web.keys()
+    client = re.compile(r"(kinds/\w+/)?web/.*(?<!\.py)(?<!\.d\.ts)(?<!/package\.json)")
+    web = {name: path for name, path in files_in(PACKAGE).items() if client.fullmatch(name)}
+    assert {"web/fonts/OFL.txt", "web/fonts/literata.woff2", "kinds/world/web/paint/ground.js"} < web.keys()
     with Server(tmp_path) as server, httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as http:
         assert Path(server.process.args[0]).parent == installed
-        assert http.get("/").content == web["index.html"].read_bytes()
+        assert http.get("/").content == web["web/index.html"].read_bytes()
         assert [name for name, path in web.items() if http.get(f"/static/{name}").content != path.read_bytes()] == []
+        assert "../kinds/story/web/index.js" in http.get("/static/web/kinds.js").text
         ann = server.guest()
         tables = {game: ann.open(game) for game in GAMES}
         story = tables["faithful-rendering"]

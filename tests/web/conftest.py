@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 
+from fateline.content.kinds import known_kinds
+from fateline.web.files import KINDS_MODULE, PACKAGE, folder_of, kinds_module
 from tests.browsers import npm_install, static_host
 from tests.server.process import Server
-from tests.web.generate import WEB
 from tests.web.support import seated
 
 PACKAGES = ("typescript@7.1.2", "axe-core@4.14.1")
@@ -33,11 +36,16 @@ def axe(node_modules):
     return violations
 
 
-@pytest.fixture(scope="module")
-def files():
+@pytest.fixture(scope="session")
+def files(tmp_path_factory):
     """The URL of the client's folder, under a sub-path and with no service behind it."""
-    with static_host(WEB.parent, "default-src 'self'; require-trusted-types-for 'script'") as url:
-        yield f"{url}/{WEB.name}"
+    folder = tmp_path_factory.mktemp("client")
+    for name in ("web", *map(folder_of, known_kinds().values())):
+        if (PACKAGE / name).is_dir():
+            shutil.copytree(PACKAGE / name, folder / name)
+    (folder / KINDS_MODULE).write_bytes(kinds_module(known_kinds().values()))
+    with static_host(folder, "default-src 'self'; require-trusted-types-for 'script'") as url:
+        yield f"{url}/web"
 
 
 @pytest.fixture
@@ -46,7 +54,7 @@ def catalog(tabs, files):
 
     def opened(section, **options):
         page = tabs(f"{files}/catalog.html?only={section}", **options)
-        page.locator("main:not([aria-busy]) .specimen").first.wait_for()
+        page.locator("main:not([aria-busy]) .example").first.wait_for()
         return page
 
     return opened

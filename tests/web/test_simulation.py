@@ -152,5 +152,5 @@ def test_players_share_a_plan_on_any_screen_and_a_spectator_only_watches(tabs, s
     in_week(watcher, 3)
 
 
-def test_the_specimens_are_accessible(catalog, axe):
+def test_the_examples_are_accessible(catalog, axe):
     assert axe(catalog("simulation", viewport=PHONE)) == []

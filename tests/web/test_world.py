@@ -191,7 +191,7 @@ def test_a_world_is_lost_by_touch_on_a_phone(tabs, server):
 
 def test_each_panel_and_inspector_is_accessible_and_the_map_is_drawn(catalog, axe):
     page = catalog("world-graph")
-    screens = page.locator(".specimen-screen")
+    screens = page.locator(".example-screen")
     colours = """(canvas) => new Set(new Uint32Array(
         canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer)).size"""
     page.wait_for_function(f"() => ({colours})(document.querySelector('.world-map canvas')) > 1000")

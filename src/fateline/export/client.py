@@ -11,27 +11,28 @@ from string import Template
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json
 from fateline.core.kind import Kind
-from fateline.web.files import PACKAGE, folder_of, web_files
+from fateline.web.files import GENERIC, KINDS_MODULE, PACKAGE, folder_of, kinds_module, screen_folder, web_files
 
 _ENTRY = "export/web/main.js"
-_LEFT_OUT = ("*.html", "*/specimens.js", "web/main.js", "web/catalog/*")
+_LEFT_OUT = ("*.html", "*/examples.js", "web/main.js", "web/catalog/*")
 _STATIC_IMPORT = re.compile(rb'^(?:import|export)\b[^;"]*"(\.[^"]+\.js)";', re.MULTILINE)
 
 
 def client_files(kind: Kind) -> dict[str, bytes]:
     """Under the paths that they have in the package, so that their imports hold."""
     named = web_files(["web", "export/web", folder_of(kind)])
-    return {
+    left_out = _LEFT_OUT if screen_folder(kind) == GENERIC else (*_LEFT_OUT, f"{GENERIC}/*")
+    return {KINDS_MODULE: kinds_module([kind])} | {
         name: path.read_bytes()
-        for name, path in sorted(named.items())
-        if not any(fnmatchcase(name, pattern) for pattern in _LEFT_OUT)
+        for name, path in named.items()
+        if not any(fnmatchcase(name, pattern) for pattern in left_out)
     }
 
 
 def page(campaign: Campaign, folder: str, files: Mapping[str, bytes], data: Json) -> bytes:
     """`files` are the client's, which lie in `folder`. `data` is for its entry module."""
     first = [_ENTRY, "web/app.js", "web/transport/browser.js"]
-    modules = _with_imports([*first, f"{folder_of(campaign.kind)}/index.js"], files)
+    modules = _with_imports([*first, f"{screen_folder(campaign.kind)}/index.js"], files)
     description_key = campaign.rules.description_key
     text = Template((PACKAGE / "export/web/page.html").read_text(encoding="utf-8")).substitute(
         app=folder,

@@ -7,7 +7,7 @@ from re import Pattern
 
 from msgspec import Raw
 from starlette.exceptions import HTTPException
-from starlette.responses import FileResponse, RedirectResponse
+from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.routing import compile_path
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -24,7 +24,7 @@ from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Failure
 from fateline.table.protocol.routes import PAGES, ROUTES, SOCKET, STATIC, Route
 from fateline.table.service import BY_NAME, HANDLERS, TableService, refusal_for
-from fateline.web.files import PACKAGE, folder_of, web_files
+from fateline.web.files import KINDS_MODULE, PACKAGE, folder_of, kinds_module, web_files
 
 WEB = PACKAGE / "web"
 Headers = Sequence[tuple[bytes, bytes]]
@@ -58,6 +58,7 @@ class _App:
             self._paths.setdefault(compile_path(route.path)[0], {})[route.method] = route, handlers[route]
         self._files = StaticFiles(directory=PACKAGE)
         self._published = web_files(["web", *map(folder_of, known_kinds().values())])
+        self._kinds_module = kinds_module(known_kinds().values())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -152,6 +153,9 @@ class _App:
         if name == "catalog.html":
             target = f"{STATIC}/web/catalog.html?{request.scope['query_string'].decode('latin-1')}"
             return await RedirectResponse(target)(request.scope, receive, reply.send)
+        if name == KINDS_MODULE:
+            headers = {"cache-control": "no-cache", "content-type": _MEDIA_TYPES[".js"]}
+            return await Response(self._kinds_module, headers=headers)(request.scope, receive, reply.send)
         if name not in self._published:
             raise refusal("not_found")
         try:

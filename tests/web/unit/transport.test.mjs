@@ -115,7 +115,7 @@ test("a move whose reply is lost or rate-limited is sent again unchanged", async
   await timers.pass(500);
   await named("act")[2].answer({ ok: true, seq: 2, snapshot: snapshot({ stamp: 2 }) });
   assert.equal(new Set(named("act").map(({ body }) => JSON.stringify(body))).size, 1);
-  assert.deepEqual([(await reply).ok, client.sitting.busy, troubles], [true, false, []]);
+  assert.deepEqual([(await reply).ok, client.screenState.busy, troubles], [true, false, []]);
 });
 
 test("a write that is not safe to repeat is not repeated", async () => {
@@ -175,7 +175,7 @@ test("a page ticks only while it holds the clock and its socket", async () => {
   socket().handlers.close(1006);
   await named("tick")[0].lose();
   await timers.pass(900);
-  assert.deepEqual([named("tick").length, client.sitting.driving], [1, false]);
+  assert.deepEqual([named("tick").length, client.screenState.driving], [1, false]);
 });
 
 test("ticks keep their rate under the request limit and a slow server, and a sleep is not made up", async () => {

@@ -21,7 +21,7 @@ export class WorkerBackend {
   #socket = null;
   /** @type {Snapshot | null} The opening that was worked out in advance, while that is what the page shows. */
   #foretold = null;
-  /** @type {string | null} The id under which this page runs a world's clock. */
+  /** @type {string | null} The id under which this page runs the table's clock. */
   #clockId = null;
   #isBehind = false;
   #isCatchingUp = false;
@@ -46,7 +46,8 @@ export class WorkerBackend {
     const early = this.#early(name, locale);
     if (early) return { status: 200, body: early };
     let body = asked.body;
-    if (body?.sceneSeq && this.#foretold) body = { ...body, sceneSeq: await this.#realSceneSeq(this.#foretold, locale) };
+    if (body?.sceneSeq && this.#foretold)
+      body = { ...body, sceneSeq: await this.#realSceneSeq(this.#foretold, locale) };
     if (name === "set_clock") this.#clockId = body?.speed ? body.clockId : null;
     // Or else a browser that is short of room may clear the site. Some ask the player, so this waits for a save.
     if (name === "save") navigator.storage?.persist?.().catch(() => {});

@@ -24,8 +24,9 @@ async function hasPlayed() {
   return database !== null && (await database.read("played/", "played0").catch(() => "{}")) !== "{}";
 }
 
-const [{ start }, { hashNavigation, realTimers, storedPreferences }, isBack] = await Promise.all([
+const [{ start }, { KINDS }, { hashNavigation, realTimers, storedPreferences }, isBack] = await Promise.all([
   import("../../web/app.js"),
+  import("../../web/kinds.js"),
   import("../../web/transport/browser.js"),
   hasPlayed(),
 ]);
@@ -33,8 +34,8 @@ const [{ start }, { hashNavigation, realTimers, storedPreferences }, isBack] = a
 backend = new WorkerBackend(engine, isBack ? {} : openings, new BroadcastChannel(plan.storage));
 const navigation = hashNavigation(window);
 const [{ contentNotice, kindId }] = openings[""].shelf.campaigns;
-// A story shows its content notice above its opening. The other kinds leave that to the shelf.
-const needsShelf = !isBack && contentNotice && kindId !== "story-graph";
+// A new player must see the content notice first, on the shelf unless the game's screen shows it.
+const needsShelf = !isBack && contentNotice && !KINDS[kindId].showsContentNotice;
 if (!location.hash && !needsShelf) navigation.set(TABLE, "replace");
 
 const root = /** @type {HTMLElement} */ (document.getElementById("game"));

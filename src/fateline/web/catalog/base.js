@@ -1,4 +1,4 @@
-// Specimens of the tokens and the base components.
+// Examples of the tokens and the base components.
 
 import * as ui from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
@@ -7,7 +7,7 @@ import { ICONS, icon } from "../ui/icons.js";
 import { toast } from "../ui/toast.js";
 import { stateful } from "./stage.js";
 
-/** @import { Specimen } from "../types/screen.js" */
+/** @import { Example } from "../types/screen.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { IconName } from "../ui/icons.js" */
 
@@ -20,8 +20,8 @@ const row = (...children) => h("div", { class: "row" }, children);
 /** @param {Child[]} children */
 const stack = (...children) => h("div", { class: "stack" }, children);
 
-/** @type {Specimen[]} */
-export const specimens = [
+/** @type {Example[]} */
+export const examples = [
   {
     title: "Colours",
     draw: () =>

@@ -1,4 +1,6 @@
-// The game and the people that specimens share.
+// The game and the people that examples share.
+
+import { KINDS } from "../kinds.js";
 
 /** @import { Achievement, CampaignSummary, Member } from "../types/protocol.js" */
 
@@ -7,7 +9,7 @@ export const THEN = new Date(Date.now() - 20 * 60_000).toISOString();
 /** @type {CampaignSummary} */
 export const CAMPAIGN = {
   campaignId: "night-ferry",
-  kindId: "story-graph",
+  kindId: Object.keys(KINDS)[0],
   version: "1.0.0",
   titleKey: "title",
   title: "The Night Ferry",

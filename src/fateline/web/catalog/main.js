@@ -7,19 +7,19 @@ import { applyTheme } from "../ui/theme.js";
 import { prepareToasts } from "../ui/toast.js";
 import { stateful } from "./stage.js";
 
-/** @import { Specimen } from "../types/screen.js" */
+/** @import { Example } from "../types/screen.js" */
 
-/** @type {Record<string, () => Promise<{ specimens: Specimen[] }>>} */
+/** @type {Record<string, () => Promise<{ examples: Example[] }>>} */
 const sections = {
   base: () => import("./base.js"),
-  shelf: () => import("../shelf/specimens.js"),
-  table: () => import("../table/specimens.js"),
+  shelf: () => import("../shelf/examples.js"),
+  table: () => import("../table/examples.js"),
 };
-for (const [id, kind] of Object.entries(KINDS)) {
-  sections[id] = async () => {
-    await loadStylesheet((await kind.screen()).stylesheet);
-    return kind.specimens();
-  };
+const screens = {
+  generic: { screen: () => import("../generic/index.js"), examples: () => import("../generic/examples.js") },
+};
+for (const [id, { screen, examples }] of Object.entries({ ...screens, ...KINDS })) {
+  if (examples) sections[id] = async () => (await loadStylesheet((await screen()).stylesheet), examples());
 }
 
 const themes = ["system", "light", "dark"].map((value) => ({ value, label: value }));
@@ -36,8 +36,8 @@ prepareToasts();
 const only = new URLSearchParams(location.search).get("only");
 for (const [id, load] of Object.entries(sections)) {
   if (only && only !== id) continue;
-  const drawn = (await load()).specimens.map(({ title, draw }) =>
-    h("article", { class: "specimen stack" }, h("h3", { class: "eyebrow" }, title), h("div", null, draw())),
+  const drawn = (await load()).examples.map(({ title, draw }) =>
+    h("article", { class: "example stack" }, h("h3", { class: "eyebrow" }, title), h("div", null, draw())),
   );
   page.append(h("section", { class: "stack" }, h("h2", null, id), drawn));
 }

@@ -1,14 +1,14 @@
-// What specimens stand on: a table with no server, whose controls only say that they were used.
+// What examples stand on: a table with no server, whose controls only say that they were used.
 
 import { h, render } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 
 /** @import { Scene, Snapshot } from "../types/protocol.js" */
-/** @import { Controls, Kind, Sitting } from "../types/screen.js" */
+/** @import { Controls, ScreenModule, ScreenState } from "../types/screen.js" */
 /** @import { Child } from "../ui/dom.js" */
 
 /**
- * A specimen with one value, which is drawn again when it is set.
+ * An example with one value, which is drawn again when it is set.
  * @template Value
  * @param {Value} first
  * @param {(value: Value, set: (value: Value) => void) => Child} draw
@@ -22,12 +22,12 @@ export function stateful(first, draw) {
 }
 
 /**
- * An owner's sitting around a kind's view.
+ * The state of an owner's screen, with this view of the game.
  * @param {unknown} kindView
- * @param {{ scene?: Partial<Scene>, snapshot?: Partial<Snapshot>, sitting?: Partial<Sitting> }} [changes]
- * @returns {Sitting}
+ * @param {{ scene?: Partial<Scene>, snapshot?: Partial<Snapshot>, screenState?: Partial<ScreenState> }} [changes]
+ * @returns {ScreenState}
  */
-export function sittingOf(kindView, { scene, snapshot, sitting } = {}) {
+export function screenStateOf(kindView, { scene, snapshot, screenState } = {}) {
   const game = { gameId: "game", status: scene?.status ?? "active" };
   return {
     role: "owner",
@@ -39,7 +39,7 @@ export function sittingOf(kindView, { scene, snapshot, sitting } = {}) {
     driving: false,
     campaign: null,
     locale: null,
-    ...sitting,
+    ...screenState,
     snapshot: {
       tableId: "table",
       stamp: 1,
@@ -65,11 +65,11 @@ export function sittingOf(kindView, { scene, snapshot, sitting } = {}) {
 
 /**
  * A whole screen in a box like the one that the table gives it.
- * @param {Pick<Kind, "mount">} kind
- * @param {Sitting} sitting
+ * @param {Pick<ScreenModule, "mount">} kind
+ * @param {ScreenState} screenState
  * @param {Partial<Controls>} [controls]
  */
-export function staged(kind, sitting, controls = {}) {
+export function staged(kind, screenState, controls = {}) {
   /** @param {unknown[]} words */
   const said = (...words) => (toast(words.map((word) => JSON.stringify(word)).join(" ")), null);
   const screen = kind.mount({
@@ -83,6 +83,6 @@ export function staged(kind, sitting, controls = {}) {
     preferences: { get: () => null, set() {} },
     ...controls,
   });
-  queueMicrotask(() => screen.update(sitting));
-  return h("div", { class: "specimen-screen", tabindex: 0 }, screen.element);
+  queueMicrotask(() => screen.update(screenState));
+  return h("div", { class: "example-screen", tabindex: 0 }, screen.element);
 }

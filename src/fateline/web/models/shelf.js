@@ -7,15 +7,11 @@ import { listed } from "./words.js";
 /**
  * @typedef {object} Card
  * @property {CampaignSummary} campaign
- * @property {string} kindName
  * @property {readonly SaveSummary[]} saves Newest first.
  * @property {readonly TableSummary[]} games The caller's own that are unfinished, the last played first.
  *
  * @typedef {{ table: TableSummary, title: string, company: string }} Gathering
  */
-
-/** @type {Record<string, string>} */
-const KIND_NAMES = { "story-graph": "Story", simulation: "Life", "world-graph": "World" };
 
 /**
  * Featured games come first. A hidden one shows to someone who has played it, to an author whose files are
@@ -27,10 +23,9 @@ export function cardsOf({ campaigns, saves, tables, watch }) {
   const showsAll = Boolean(watch) || campaigns.every(({ hidden }) => hidden);
   return campaigns
     .map((campaign) => {
-      const { campaignId, kindId } = campaign;
+      const { campaignId } = campaign;
       return {
         campaign,
-        kindName: KIND_NAMES[kindId] ?? kindId,
         saves: savesOf(saves, campaignId),
         games: tables.filter((table) => table.campaignId === campaignId && table.role === "owner" && !table.ended),
       };

@@ -4,7 +4,7 @@ import { listed, typeset } from "./words.js";
 
 /** @import { TableState } from "../state/table.js" */
 /** @import { Entry, Member, MemberChanged, SessionChanged } from "../types/protocol.js" */
-/** @import { Sitting } from "../types/screen.js" */
+/** @import { ScreenState } from "../types/screen.js" */
 
 /**
  * @typedef {{ key: string, kind: "note" | "move", text: string }
@@ -52,9 +52,9 @@ export function powersOf({ me: { role }, snapshot: { closed, sealed, settings } 
 /**
  * @param {TableState} state
  * @param {{ clockId: string, locale: string | null }} page
- * @returns {Sitting}
+ * @returns {ScreenState}
  */
-export function sittingOf(state, { clockId, locale }) {
+export function screenStateOf(state, { clockId, locale }) {
   const { snapshot, campaign } = state;
   const { canAct, canRestart, canBranch } = powersOf(state);
   const connected = state.link === "live";

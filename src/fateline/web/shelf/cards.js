@@ -1,5 +1,6 @@
 // A game on the shelf, what is behind its cover, and a table shared with others.
 
+import { KINDS } from "../kinds.js";
 import { avatar } from "../lobby/identity.js";
 import { achievementList, endingsFound, saveList } from "../lobby/records.js";
 import { sourcesOf } from "../models/shelf.js";
@@ -17,7 +18,7 @@ import { cover } from "./cover.js";
  * @param {Card} card
  * @param {{ open(what: NewTable): void, invite: ((what: NewTable) => void) | null, details(): void }} on
  */
-export function gameCard({ campaign, kindName, saves }, on) {
+export function gameCard({ campaign, saves }, on) {
   const { campaignId, title, resumeSessionId: sessionId, achievements = [], achievementCount } = campaign;
   const next = sessionId ? { sessionId } : { campaignId };
   const verb = sessionId ? "Continue" : "Play";
@@ -30,7 +31,7 @@ export function gameCard({ campaign, kindName, saves }, on) {
     h(
       "div",
       { class: "game-words" },
-      h("p", { class: "eyebrow" }, [kindName, campaign.duration].filter(Boolean).join(" · ")),
+      h("p", { class: "eyebrow" }, [KINDS[campaign.kindId]?.label, campaign.duration].filter(Boolean).join(" · ")),
       h("h3", { dir: "auto" }, title),
       h("p", { class: "game-blurb", dir: "auto" }, typeset(campaign.description)),
       campaign.contentNotice && h("small", { class: "game-notice" }, `Content notice: ${campaign.contentNotice}`),

@@ -15,7 +15,7 @@ import { restart, tableMenu } from "./menu.js";
 /** @import { App, Intent, Page } from "../app.js" */
 /** @import { TableState } from "../state/table.js" */
 /** @import { Achievement, Bootstrap, Entry, ServerFrame } from "../types/protocol.js" */
-/** @import { Controls, Kind } from "../types/screen.js" */
+/** @import { Controls, ScreenModule } from "../types/screen.js" */
 
 /**
  * @param {App} app
@@ -34,7 +34,7 @@ export async function openTable(app, tableId, intent) {
 /**
  * @param {App} app
  * @param {Bootstrap} bootstrap
- * @param {Kind} kind
+ * @param {ScreenModule} kind
  * @param {Intent} intent
  * @returns {Page}
  */
@@ -45,7 +45,7 @@ function tablePage(app, bootstrap, kind, intent) {
   const notices = h("div", { class: "banners", "aria-live": "polite" });
   const main = h("main", { class: "screen" });
   const element = h("div", { class: "table" }, h("header", null, bar, notices), main, drawer?.element);
-  /** @type {ReturnType<Kind["mount"]> | null} */
+  /** @type {ReturnType<ScreenModule["mount"]> | null} */
   let screen = null;
   /** Entries up to here were made while this page was away, and are not news. */
   let backfill = bootstrap.seq;
@@ -77,7 +77,7 @@ function tablePage(app, bootstrap, kind, intent) {
       return app.show(signpost(app, state.link));
     }
     if (framed(state) !== framed(before) || FRAMED.some((name) => state[name] !== before[name])) drawFrame();
-    if (SEATED.some((name) => state[name] !== before[name])) screen?.update(client.sitting);
+    if (SEATED.some((name) => state[name] !== before[name])) screen?.update(client.screenState);
     const [now, was] = [state.snapshot, before.snapshot];
     if (now.members.length > 1 && was.members.length === 1) drawer?.welcome();
     if (now.scene.status !== was.scene.status) client.refreshCampaign();
@@ -144,7 +144,7 @@ function tablePage(app, bootstrap, kind, intent) {
       drawer?.welcome();
       screen = kind.mount(controls);
       main.append(screen.element);
-      screen.update(client.sitting);
+      screen.update(client.screenState);
       reconnect();
       addEventListener("online", reconnect);
       document.addEventListener("visibilitychange", onReturn);
@@ -174,7 +174,7 @@ const FRAMED = /** @type {const} */ (["campaign", "watch", "entries", "unsent", 
 const SEATED = /** @type {const} */ (["snapshot", "campaign", "moves", "link"]);
 
 /**
- * A world's snapshot changes at every tick, but the frame's share of it seldom does.
+ * While a clock runs the snapshot changes at every tick, but the parts that the frame shows seldom do.
  * @param {TableState} state
  */
 function framed({ snapshot: { members, settings, closed } }) {

@@ -1,6 +1,6 @@
 // One page's dealings with one table: its requests, its socket and its clock, kept in one state. It touches no element.
 
-import { sittingOf } from "../models/table.js";
+import { screenStateOf } from "../models/table.js";
 import * as table from "../state/table.js";
 import { randomId, refusal } from "./api.js";
 import { Connection } from "./connection.js";
@@ -58,8 +58,8 @@ export class TableClient {
     });
   }
 
-  get sitting() {
-    return sittingOf(this.state, { clockId: this.#clockId, locale: this.api.locale });
+  get screenState() {
+    return screenStateOf(this.state, { clockId: this.#clockId, locale: this.api.locale });
   }
 
   close() {
@@ -192,7 +192,7 @@ export class TableClient {
   /** @param {number} ticks */
   async #tick(ticks) {
     const reply = await this.call("tick", { body: { clockId: this.#clockId, ticks } }, { quiet: true });
-    if (!reply?.error || !this.sitting.driving) return;
+    if (!reply?.error || !this.screenState.driving) return;
     this.listener.trouble(reply.error);
     await this.setClock(0);
   }
@@ -224,7 +224,7 @@ export class TableClient {
     const before = this.state;
     if (state === before || this.#closed) return;
     this.state = state;
-    this.#ticker.run(this.sitting.driving ? state.snapshot.clock.speed : 0);
+    this.#ticker.run(this.screenState.driving ? state.snapshot.clock.speed : 0);
     this.listener.changed(state, before);
   }
 }

@@ -1,4 +1,4 @@
-// Posts a world's ticks at a steady rate, one request at a time.
+// Posts the clock's ticks at a steady rate, one request at a time.
 
 /** @import { Timers } from "../types/ports.js" */
 

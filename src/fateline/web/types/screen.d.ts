@@ -4,7 +4,7 @@ import type { Preferences } from "./ports.js";
 import type { ActionReply, CampaignSummary, Member, Move, PreviewReply, Snapshot, Story } from "./protocol.js";
 
 /** What a screen draws. Its kind's view is `snapshot.scene.view.kindView`. */
-export interface Sitting {
+export interface ScreenState {
   readonly snapshot: Snapshot;
   readonly role: Member["role"];
   /** The role may act, and the table is open. It says nothing of whether the game has ended. */
@@ -49,18 +49,26 @@ export interface Screen {
   /** Goes in a `main` that fills the window under the table's bar, scrolls, and is a CSS container named `screen`. */
   readonly element: HTMLElement;
   /** Called once `element` is in the page, and after each change. A load or branch changes `snapshot.sessionId`. */
-  update(sitting: Sitting): void;
+  update(screenState: ScreenState): void;
   destroy?(): void;
 }
 
 /** A kind's `index.js`. The frame loads the stylesheet before it calls `mount`, and owns the page's `h1`. */
-export interface Kind {
+export interface ScreenModule {
   readonly stylesheet: URL;
   mount(controls: Controls): Screen;
 }
 
-/** One exhibit of the catalog page. A kind's `specimens.js` exports a list of them as `specimens`. */
-export interface Specimen {
+/** What a kind's optional `listing.js` exports as `listing`. Every page loads it, so it imports nothing of the screen. */
+export interface Listing {
+  /** The shapes on a game's cover, 360 by 160, in the classes of `.cover`. `random` gives numbers from 0 up to 1. */
+  coverPattern?(random: () => number): SVGElement[];
+  /** The screen shows the game's content notice, so an export need not open at the shelf to show it. */
+  readonly showsContentNotice?: boolean;
+}
+
+/** One exhibit of the catalog page. A kind's `examples.js` exports a list of them as `examples`. */
+export interface Example {
   readonly title: string;
   draw(): Node;
 }

@@ -2,7 +2,7 @@
 
 import { weekIn } from "./model/weeks.js";
 
-/** @import { Controls, Sitting } from "../../../web/types/screen.js" */
+/** @import { Controls, ScreenState } from "../../../web/types/screen.js" */
 /** @import { Week } from "./model/weeks.js" */
 
 const PAGE = 1000;
@@ -38,7 +38,7 @@ export class Chronicle {
   }
 
   /**
-   * @param {Sitting["snapshot"]} snapshot
+   * @param {ScreenState["snapshot"]} snapshot
    * @param {number} lived How many weeks have ended.
    */
   follow(snapshot, lived) {

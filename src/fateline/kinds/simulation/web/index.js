@@ -11,7 +11,7 @@ import { REPORTS_AT_ONCE, page } from "./page.js";
 import { drawerContents } from "./parts/menu.js";
 import { plannerOf } from "./planner.js";
 
-/** @import { Controls, Screen, Sitting } from "../../../web/types/screen.js" */
+/** @import { Controls, Screen, ScreenState } from "../../../web/types/screen.js" */
 /** @import { SimulationView } from "./view.js" */
 /** @import { Dialog } from "../../../web/ui/dialog.js" */
 /** @import { Drawer } from "./model/menu.js" */
@@ -20,10 +20,10 @@ import { plannerOf } from "./planner.js";
 
 export const stylesheet = new URL("simulation.css", import.meta.url);
 
-/** @param {Sitting} sitting */
-const viewOf = (sitting) => /** @type {SimulationView} */ (sitting.snapshot.scene.view.kindView);
-/** @param {Sitting} sitting */
-const turnOf = (sitting) => `${sitting.snapshot.sessionId} ${viewOf(sitting).plan.week}`;
+/** @param {ScreenState} screenState */
+const viewOf = (screenState) => /** @type {SimulationView} */ (screenState.snapshot.scene.view.kindView);
+/** @param {ScreenState} screenState */
+const turnOf = (screenState) => `${screenState.snapshot.sessionId} ${viewOf(screenState).plan.week}`;
 
 /**
  * @param {Controls} controls
@@ -34,20 +34,20 @@ export function mount(controls) {
   const id = uniqueId();
   /** @type {Gaze} */
   const gaze = { tab: "week", unfolded: false, chartWeek: null, reports: REPORTS_AT_ONCE };
-  /** @type {Sitting} */
-  let sitting;
+  /** @type {ScreenState} */
+  let screenState;
   /** @type {Chronicle} */
   let chronicle;
   /** @type {Dialog | null} */
   let dialog = null;
   /** This page has asked for the next week, or for another game, so it should be taken there. */
   let leading = false;
-  const planner = plannerOf(controls.act, () => ({ view: viewOf(sitting), turn: turnOf(sitting) }));
+  const planner = plannerOf(controls.act, () => ({ view: viewOf(screenState), turn: turnOf(screenState) }));
 
-  /** @param {Sitting} next */
+  /** @param {ScreenState} next */
   function update(next) {
-    const before = /** @type {Sitting | undefined} */ (sitting);
-    sitting = next;
+    const before = /** @type {ScreenState | undefined} */ (screenState);
+    screenState = next;
     if (before?.snapshot.sessionId !== next.snapshot.sessionId || before.locale !== next.locale) {
       chronicle = new Chronicle(controls.story, draw);
     }
@@ -63,7 +63,7 @@ export function mount(controls) {
   }
 
   function recall() {
-    chronicle.follow(sitting.snapshot, viewOf(sitting).plan.week - 1);
+    chronicle.follow(screenState.snapshot, viewOf(screenState).plan.week - 1);
     draw();
   }
 
@@ -75,10 +75,10 @@ export function mount(controls) {
   function draw() {
     const focus = document.activeElement;
     const [held, inPlan] = [element.contains(focus), focus?.closest(".sim-plan")];
-    const rewinds = sitting.canBranch ? rewind : null;
-    const restart = sitting.canRestart ? () => lead(controls.restart) : null;
+    const rewinds = screenState.canBranch ? rewind : null;
+    const restart = screenState.canRestart ? () => lead(controls.restart) : null;
     const ways = { hands: hands(), open, look, recall, rewind: rewinds, restart, leave: controls.leave };
-    render(element, page({ id, sitting, view: viewOf(sitting), chronicle, gaze, ...ways }));
+    render(element, page({ id, screenState, view: viewOf(screenState), chronicle, gaze, ...ways }));
     dialog?.redraw();
     if (held && !element.contains(document.activeElement)) {
       land(inPlan ? ".sim-plan li:last-child button, .sim-ways .primary" : "[data-landing]");
@@ -110,8 +110,8 @@ export function mount(controls) {
 
   /** @returns {Page["hands"]} */
   function hands() {
-    const view = viewOf(sitting);
-    if (!sitting.canAct || view.resolution) return null;
+    const view = viewOf(screenState);
+    if (!screenState.canAct || view.resolution) return null;
     const last = chronicle.week(view.plan.week - 1);
     const deciding = decisionsOf(view).some((decision) => !decision.answer);
     const repeat = last && !deciding && routineLeft(last, view).length ? () => planner.repeat(last) : null;
@@ -121,7 +121,7 @@ export function mount(controls) {
   /** @param {Drawer} opened */
   function open({ key, label, mostCents }) {
     const drawer = openDialog({ title: label, wide: mostCents === null }, ({ close }) => {
-      const view = viewOf(sitting);
+      const view = viewOf(screenState);
       const shown = menuOf(view)
         .flatMap((group) => group.tiles)
         .find((tile) => tile.key === key);
@@ -144,7 +144,7 @@ export function mount(controls) {
 
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
-    if (!sitting || !isShortcut(event, element) || event.repeat) return;
+    if (!screenState || !isShortcut(event, element) || event.repeat) return;
     const key = event.key.toUpperCase();
     const target = /^[1-9RE]$/.test(key) && element.querySelector(`[aria-keyshortcuts="${key}"]`);
     if (target instanceof HTMLElement) target.click();

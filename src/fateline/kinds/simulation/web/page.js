@@ -1,4 +1,4 @@
-// The whole screen, from a sitting and what this page has chosen to look at.
+// Draws the whole screen from the game and the parts of it that the player has opened.
 
 import { typeset } from "../../../web/models/words.js";
 import { button, empty, tabs } from "../../../web/ui/controls.js";
@@ -20,7 +20,7 @@ import { endingCard, openingCard, reportCard } from "./parts/report.js";
 import { sheet } from "./parts/sheet.js";
 import { goals, vitals } from "./parts/vitals.js";
 
-/** @import { Sitting } from "../../../web/types/screen.js" */
+/** @import { ScreenState } from "../../../web/types/screen.js" */
 /** @import { SimulationView } from "./view.js" */
 /** @import { Chronicle } from "./chronicle.js" */
 /** @import { Drawer } from "./model/menu.js" */
@@ -32,7 +32,7 @@ import { goals, vitals } from "./parts/vitals.js";
  * @typedef {{ tab: keyof typeof PANELS, unfolded: boolean, chartWeek: number | null, reports: number }} Gaze
  * @typedef {object} Page
  * @property {string} id
- * @property {Sitting} sitting
+ * @property {ScreenState} screenState
  * @property {SimulationView} view
  * @property {Chronicle} chronicle
  * @property {Gaze} gaze
@@ -88,7 +88,7 @@ function reportOn({ chronicle, view }, week) {
 
 /** @param {Page} shown */
 function thisWeek(shown) {
-  const { sitting, view, chronicle, hands, open } = shown;
+  const { screenState, view, chronicle, hands, open } = shown;
   const last = chronicle.week(view.plan.week - 1);
   const report = last && reportOn(shown, last);
   if (view.resolution) return theEnd(shown, report);
@@ -98,12 +98,12 @@ function thisWeek(shown) {
   const { locationId, locationName } = view.plan.forecast;
   const place = view.places.length > 1 && view.places.find((each) => each.id === locationId);
   return [
-    view.plan.week === 1 && openingCard(typeset(sitting.campaign?.description ?? "")),
+    view.plan.week === 1 && openingCard(typeset(screenState.campaign?.description ?? "")),
     report && reportCard(report, { title: "Last week" }),
     h(
       "p",
       { key: "status", class: "sim-status" },
-      h("span", null, typeset(sitting.snapshot.scene.body.text)),
+      h("span", null, typeset(screenState.snapshot.scene.body.text)),
       view.headlineText && h("em", null, typeset(view.headlineText)),
     ),
     decisions.map((decision) => decisionCard(decision, replies)),
@@ -126,14 +126,14 @@ function thisWeek(shown) {
  * @param {Report | undefined} report
  */
 function theEnd(shown, report) {
-  const { sitting, view, chronicle, restart, rewind, leave } = shown;
+  const { screenState, view, chronicle, restart, rewind, leave } = shown;
   const ending = endingOf(view, chronicle.weeks);
   const ways = [
     restart && button("Play again", { look: "primary", icon: "restart", onclick: restart }),
     button("Back to the shelf", { onclick: leave }),
   ];
   return [
-    endingCard(ending, sitting.snapshot.achievements, ways),
+    endingCard(ending, screenState.snapshot.achievements, ways),
     report && reportCard(report, { title: "The last week", rewind }),
     drawnCharts(shown),
   ];

@@ -10,7 +10,7 @@ import { choiceList, statList, theEnd, timeline, titlePage, turnOf } from "./par
 
 /** @import { Told } from "./model.js" */
 /** @import { Action, Move, Snapshot, Story } from "../../../web/types/protocol.js" */
-/** @import { Controls, Screen, Sitting } from "../../../web/types/screen.js" */
+/** @import { Controls, Screen, ScreenState } from "../../../web/types/screen.js" */
 /** @import { Stat, StoryView } from "./view.js" */
 
 export const stylesheet = new URL("./story.css", import.meta.url);
@@ -39,9 +39,9 @@ class StoryScreen {
   #side = h("div", { class: "story-side" });
   #book = h("div", { class: "book" });
   element = h("div", { class: "story" }, this.#rail, this.#side, this.#book);
-  /** @type {Sitting | null} The newest. What is drawn lags behind it while the story is being fetched. */
+  /** @type {ScreenState | null} The newest. What is drawn lags behind it while the story is being fetched. */
   #latest = null;
-  /** @type {{ sitting: Sitting, story: Story, told: Told[], statsBefore: readonly Stat[] } | null} */
+  /** @type {{ screenState: ScreenState, story: Story, told: Told[], statsBefore: readonly Stat[] } | null} */
   #shown = null;
   /** @type {Action | null} The choice on its way. */
   #pending = null;
@@ -57,14 +57,15 @@ class StoryScreen {
     this.#latest = null;
   }
 
-  /** @param {Sitting} sitting */
-  update(sitting) {
+  /** @param {ScreenState} screenState */
+  update(screenState) {
     const before = this.#latest;
     const shown = this.#shown;
-    const { snapshot } = (this.#latest = sitting);
-    if (shown && momentOf(shown.sitting.snapshot) === momentOf(snapshot)) return this.#show(sitting, shown.story, null);
+    const { snapshot } = (this.#latest = screenState);
+    if (shown && momentOf(shown.screenState.snapshot) === momentOf(snapshot))
+      return this.#show(screenState, shown.story, null);
     if (shown && this.#pending && this.#stepsTo(snapshot) === 1)
-      return this.#show(sitting, shown.story, this.#pending.label);
+      return this.#show(screenState, shown.story, this.#pending.label);
     if (!before || momentOf(before.snapshot) !== momentOf(snapshot)) this.#catchUp(snapshot);
   }
 
@@ -73,7 +74,7 @@ class StoryScreen {
    * @param {Snapshot} snapshot
    */
   #stepsTo({ sessionId, actionCount }) {
-    const from = this.#shown?.sitting.snapshot;
+    const from = this.#shown?.screenState.snapshot;
     return from?.sessionId === sessionId ? actionCount - from.actionCount : NaN;
   }
 
@@ -86,14 +87,14 @@ class StoryScreen {
   }
 
   /**
-   * @param {Sitting} sitting
+   * @param {ScreenState} screenState
    * @param {Story | null} past
    * @param {string | null} label
    */
-  #show(sitting, past, label) {
+  #show(screenState, past, label) {
     const before = this.#shown;
-    const { snapshot } = sitting;
-    const moved = !before || momentOf(before.sitting.snapshot) !== momentOf(snapshot);
+    const { snapshot } = screenState;
+    const moved = !before || momentOf(before.screenState.snapshot) !== momentOf(snapshot);
     const onward = this.#stepsTo(snapshot) > 0;
     const story = endingAt(past, snapshot, label);
     const statsBefore = !before
@@ -101,19 +102,19 @@ class StoryScreen {
       : !moved
         ? before.statsBefore
         : onward
-          ? viewOf(before.sitting.snapshot).stats
+          ? viewOf(before.screenState.snapshot).stats
           : [];
     if (moved) this.#pending = null;
-    this.#shown = { sitting, story, told: toldOf(story), statsBefore };
+    this.#shown = { screenState, story, told: toldOf(story), statsBefore };
     this.#draw();
     if (moved) this.#land(onward);
   }
 
   #draw() {
     if (!this.#shown) return;
-    const { sitting, story, told, statsBefore } = this.#shown;
-    const { snapshot, campaign, locale } = sitting;
-    const goBack = sitting.canBranch ? this.#goBack : null;
+    const { screenState, story, told, statsBefore } = this.#shown;
+    const { snapshot, campaign, locale } = screenState;
+    const goBack = screenState.canBranch ? this.#goBack : null;
     const translated = locale && campaign?.locales?.includes(locale);
     const lang = translated ? locale.replaceAll("_", "-") : "";
     // Even the same value would restyle every turn.
@@ -126,7 +127,7 @@ class StoryScreen {
       !story.hasMore && campaign && titlePage(campaign),
       told.map((each) =>
         each === told.at(-1)
-          ? turnOf(each, true, goBack, this.#wayOn(sitting))
+          ? turnOf(each, true, goBack, this.#wayOn(screenState))
           : past(each.actionCount, [each, goBack], () => turnOf(each, false, goBack)),
       ),
     );
@@ -146,14 +147,14 @@ class StoryScreen {
     timeline(told, { visit: this.#visit, goBack }, this.#thread);
   }
 
-  /** @param {Sitting} sitting */
-  #wayOn(sitting) {
-    const { snapshot, canAct, canBranch, role } = sitting;
+  /** @param {ScreenState} screenState */
+  #wayOn(screenState) {
+    const { snapshot, canAct, canBranch, role } = screenState;
     const { actions, status } = snapshot.scene;
     const { undoAt } = snapshot;
     const { restart, leave } = this.controls;
     const undo = canBranch && undoAt !== null ? () => this.#goBack(undoAt) : null;
-    if (status !== "active") return theEnd(viewOf(snapshot).ending, sitting, { restart, undo, leave });
+    if (status !== "active") return theEnd(viewOf(snapshot).ending, screenState, { restart, undo, leave });
     return [
       choiceList(actions, { enabled: canAct, pendingId: this.#pending?.id ?? null, choose: this.#choose }),
       role === "spectator" && h("p", { class: "story-hint" }, "You are watching. The players make the choices."),
@@ -164,7 +165,7 @@ class StoryScreen {
 
   /** Whether what is drawn is what a move would be made on. */
   get #settled() {
-    return this.#shown !== null && this.#shown.sitting === this.#latest && !this.#latest.busy;
+    return this.#shown !== null && this.#shown.screenState === this.#latest && !this.#latest.busy;
   }
 
   /**
@@ -195,7 +196,7 @@ class StoryScreen {
     const first = this.#shown?.story.turns[0].actionCount;
     const page = await this.controls.story({ beforeActionCount: first });
     if (!page || !this.#shown || first === undefined) return;
-    this.#show(this.#shown.sitting, withEarlier(this.#shown.story, page), null);
+    this.#show(this.#shown.screenState, withEarlier(this.#shown.story, page), null);
     this.#visit(first);
   }
 
@@ -204,7 +205,7 @@ class StoryScreen {
     if (!shown) return;
     /** @param {(turn: number) => void} then */
     const closing = (then) => (/** @type {number} */ turn) => (dialog.close(), then(turn));
-    const on = { visit: closing(this.#visit), goBack: shown.sitting.canBranch ? closing(this.#goBack) : null };
+    const on = { visit: closing(this.#visit), goBack: shown.screenState.canBranch ? closing(this.#goBack) : null };
     const dialog = openDialog({ title: "Timeline" }, () => timeline(shown.told, on));
     /** @type {HTMLElement | null} */ (document.querySelector("dialog [aria-current]"))?.focus();
   }
@@ -240,7 +241,7 @@ class StoryScreen {
   #onKey = (event) => {
     if (event.repeat || !isShortcut(event, this.element)) return;
     const key = event.key.toLowerCase();
-    const undoAt = this.#shown?.sitting.canBranch ? this.#shown.sitting.snapshot.undoAt : null;
+    const undoAt = this.#shown?.screenState.canBranch ? this.#shown.screenState.snapshot.undoAt : null;
     const choice = /^[1-9]$/.test(event.key) && this.#book.querySelector(`[aria-keyshortcuts="${event.key}"]`);
     if (choice instanceof HTMLElement) {
       choice.focus();

@@ -9,7 +9,7 @@ import { icon } from "../../../web/ui/icons.js";
 
 /** @import { Gauge, Told } from "./model.js" */
 /** @import { Action, CampaignSummary, Move } from "../../../web/types/protocol.js" */
-/** @import { Sitting } from "../../../web/types/screen.js" */
+/** @import { ScreenState } from "../../../web/types/screen.js" */
 /** @import { Ending } from "./view.js" */
 /** @import { Child } from "../../../web/ui/dom.js" */
 
@@ -93,7 +93,7 @@ export function choiceList(actions, { enabled, pendingId, choose }) {
 
 /**
  * @param {Ending | null | undefined} ending
- * @param {Sitting} sitting
+ * @param {ScreenState} screenState
  * @param {{ restart(): void, undo: (() => void) | null, leave(): void }} on
  */
 export function theEnd(ending, { campaign, snapshot, canRestart, role }, on) {

@@ -17,7 +17,7 @@ import { openHelp } from "./parts/help.js";
 import { inspector } from "./parts/inspector.js";
 import * as panels from "./parts/panels.js";
 
-/** @import {Controls, Screen, Sitting} from "../../../web/types/screen.js" */
+/** @import {Controls, Screen, ScreenState} from "../../../web/types/screen.js" */
 /** @import {WorldView} from "./view.js" */
 /** @import {Dialog} from "../../../web/ui/dialog.js" */
 /** @import {Hand} from "./map.js" */
@@ -40,14 +40,14 @@ export function mount(controls) {
   let screen = null;
   return {
     element,
-    update: (sitting) =>
-      screen ? screen.update(sitting) : void (screen = new WorldScreen(element, controls, sitting)),
+    update: (screenState) =>
+      screen ? screen.update(screenState) : void (screen = new WorldScreen(element, controls, screenState)),
     destroy: () => screen?.destroy(),
   };
 }
 
-/** @param {Sitting} sitting */
-const viewOf = (sitting) => /** @type {WorldView} */ (sitting.snapshot.scene.view.kindView);
+/** @param {ScreenState} screenState */
+const viewOf = (screenState) => /** @type {WorldView} */ (screenState.snapshot.scene.view.kindView);
 
 class WorldScreen {
   #id = uniqueId();
@@ -65,7 +65,7 @@ class WorldScreen {
   #notebook;
   #orders;
   #surveyor;
-  #sitting;
+  #screenState;
   #sight;
 
   /** @type {Tab} */
@@ -87,13 +87,13 @@ class WorldScreen {
   #isPressed = false;
   #panelTimer = 0;
 
-  /** @param {HTMLElement} element @param {Controls} controls @param {Sitting} sitting */
-  constructor(element, controls, sitting) {
+  /** @param {HTMLElement} element @param {Controls} controls @param {ScreenState} screenState */
+  constructor(element, controls, screenState) {
     this.#element = element;
     this.#controls = controls;
-    this.#sitting = sitting;
-    this.#sight = new Sight(viewOf(sitting));
-    this.#notebook = new Notebook(controls.preferences, sitting.snapshot.sessionId);
+    this.#screenState = screenState;
+    this.#sight = new Sight(viewOf(screenState));
+    this.#notebook = new Notebook(controls.preferences, screenState.snapshot.sessionId);
     this.#orders = ordersFor(
       controls,
       () => this.#sight,
@@ -120,24 +120,24 @@ class WorldScreen {
     for (const type of ["pointerup", "pointercancel", "contextmenu"]) {
       document.addEventListener(type, () => (this.#isPressed = false), { signal });
     }
-    this.update(sitting);
+    this.update(screenState);
     this.#draw();
   }
 
-  /** @param {Sitting} sitting */
-  update(sitting) {
-    const [last, before, view] = [this.#sitting, this.#sight, viewOf(sitting)];
-    this.#sitting = sitting;
+  /** @param {ScreenState} screenState */
+  update(screenState) {
+    const [last, before, view] = [this.#screenState, this.#sight, viewOf(screenState)];
+    this.#screenState = screenState;
     if (view !== before.view) this.#sight = new Sight(view, before);
-    if (sitting.snapshot.sessionId !== last.snapshot.sessionId) this.#forget();
+    if (screenState.snapshot.sessionId !== last.snapshot.sessionId) this.#forget();
     else if (view !== before.view) this.#notice(before);
     this.#notebook.see(view);
-    this.#speed = sitting.snapshot.clock.speed || this.#speed;
+    this.#speed = screenState.snapshot.clock.speed || this.#speed;
     if (!this.#canAct) this.#holding = null;
 
     this.#drawTop();
     this.#drawStage();
-    const isTick = sitting.snapshot.sceneSeq === last.snapshot.sceneSeq && sitting.snapshot.clock.speed > 0;
+    const isTick = screenState.snapshot.sceneSeq === last.snapshot.sceneSeq && screenState.snapshot.clock.speed > 0;
     if (isTick || this.#isPressed) this.#drawSideSoon();
     else this.#drawSide();
   }
@@ -152,7 +152,7 @@ class WorldScreen {
   }
 
   get #canAct() {
-    return this.#sitting.canAct && !this.#sight.view.ending;
+    return this.#screenState.canAct && !this.#sight.view.ending;
   }
 
   get #plan() {
@@ -161,13 +161,13 @@ class WorldScreen {
 
   get #ways() {
     const restart = () => void this.#controls.restart();
-    return { restart: this.#sitting.canRestart ? restart : null, leave: () => this.#controls.leave() };
+    return { restart: this.#screenState.canRestart ? restart : null, leave: () => this.#controls.leave() };
   }
 
   /** Ids mean something else in another session. */
   #forget() {
     this.#selected = this.#holding = this.#cursor = null;
-    this.#notebook = new Notebook(this.#controls.preferences, this.#sitting.snapshot.sessionId);
+    this.#notebook = new Notebook(this.#controls.preferences, this.#screenState.snapshot.sessionId);
     this.#alerts = [];
     this.#ending?.close();
   }
@@ -272,11 +272,11 @@ class WorldScreen {
   #key(event) {
     const presses = event.key === " " && event.target instanceof Element && event.target.closest("button, a");
     if (presses || !isShortcut(event, this.#element)) return;
-    const isRunning = this.#sitting.snapshot.clock.speed > 0;
+    const isRunning = this.#screenState.snapshot.clock.speed > 0;
     /** @type {Record<string, () => unknown>} */
     const keys = {
       " ": () => event.repeat || this.#setSpeed(isRunning ? 0 : this.#speed),
-      ".": () => this.#canAct && !isRunning && !this.#sitting.busy && this.#orders.step(),
+      ".": () => this.#canAct && !isRunning && !this.#screenState.busy && this.#orders.step(),
       "+": () => this.#map.zoom(1.4),
       "=": () => this.#map.zoom(1.4),
       "-": () => this.#map.zoom(1 / 1.4),
@@ -309,7 +309,7 @@ class WorldScreen {
   #drawTop() {
     const { view } = this.#sight;
     const setSpeed = (/** @type {number} */ speed) => this.#setSpeed(speed);
-    const clock = { sitting: this.#sitting, isOver: Boolean(view.ending), speed: this.#speed, setSpeed };
+    const clock = { screenState: this.#screenState, isOver: Boolean(view.ending), speed: this.#speed, setSpeed };
     render(this.#top, figuresBar(view), clockBar({ ...clock, step: this.#orders.step }));
   }
 

@@ -1,4 +1,4 @@
-// Week 7 of a busker's life, for the specimens.
+// Week 7 of a busker's life, for the examples.
 
 /** @import { PastTurn } from "../../../../web/types/protocol.js" */
 /** @import { Option, PlannedAction, SimulationView } from "../view.js" */

@@ -5,7 +5,7 @@ import { money, toTheCent } from "../../../../web/models/money.js";
 import { count, counted } from "../../../../web/models/words.js";
 import { calendar, gauge, percentOf } from "./figures.js";
 
-/** @import {Sitting} from "../../../../web/types/screen.js" */
+/** @import {ScreenState} from "../../../../web/types/screen.js" */
 /** @import {AlertView, ObjectiveView, WorldView} from "../view.js" */
 /** @import {Sight} from "./sight.js" */
 
@@ -27,7 +27,7 @@ const blockerOf = ([code]) => (code ? (BLOCKERS[code] ?? "Not now") : null);
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 
-/** @param {Sitting} sitting */
+/** @param {ScreenState} screenState */
 export function clockNote({ snapshot: { clock, members, closed }, driving, connected }) {
   if (closed) return "This table is closed";
   if (!clock.speed) return "Paused";

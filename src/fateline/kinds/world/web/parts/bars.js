@@ -9,7 +9,7 @@ import { calendar, gain } from "../model/figures.js";
 import { clockNote } from "../model/reports.js";
 import { action, caption } from "./pieces.js";
 
-/** @import {Sitting} from "../../../../web/types/screen.js" */
+/** @import {ScreenState} from "../../../../web/types/screen.js" */
 /** @import {BuildOption, WorldView} from "../view.js" */
 /** @import {Child} from "../../../../web/ui/dom.js" */
 /** @import {Verdict} from "../model/placing.js" */
@@ -43,11 +43,15 @@ export function figuresBar(view) {
 }
 
 /** `speed` is the one that Play resumes at.
- * @param {{sitting: Sitting, isOver: boolean, speed: number, setSpeed(speed: number): void, step(): void}} shown */
-export function clockBar({ sitting, isOver, speed, setSpeed, step }) {
-  const running = sitting.snapshot.clock.speed;
-  const note = h("span", { class: "world-driver", role: "status" }, isOver ? "The game is over" : clockNote(sitting));
-  if (isOver || !sitting.canAct)
+ * @param {{screenState: ScreenState, isOver: boolean, speed: number, setSpeed(speed: number): void, step(): void}} shown */
+export function clockBar({ screenState, isOver, speed, setSpeed, step }) {
+  const running = screenState.snapshot.clock.speed;
+  const note = h(
+    "span",
+    { class: "world-driver", role: "status" },
+    isOver ? "The game is over" : clockNote(screenState),
+  );
+  if (isOver || !screenState.canAct)
     return h("div", { class: "world-clock" }, note, !isOver && badge([icon("eye"), "Watching"]));
   const options = SPEEDS.map((value) => {
     const label = `${value / SPEEDS[0]}×`;

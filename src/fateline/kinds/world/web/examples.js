@@ -1,10 +1,10 @@
 /** The world's screen on a made-up park, which has one of each thing that the map can draw. */
 
-import { sittingOf, staged } from "../../../web/catalog/stage.js";
+import { screenStateOf, staged } from "../../../web/catalog/stage.js";
 import * as world from "./index.js";
 import { noise } from "./model/looks.js";
 
-/** @import {Specimen} from "../../../web/types/screen.js" */
+/** @import {Example} from "../../../web/types/screen.js" */
 /** @import {BuildOption, BuildingView, GuestView, IncidentView, WorldView} from "./view.js" */
 
 const PLAN = [
@@ -247,16 +247,16 @@ const PARK = {
 
 const LOST = { resolution: "failed", failure: named("closing_time", "The season is over.") };
 const WATCHED = {
-  sitting: { role: /** @type {const} */ ("spectator"), canAct: false, canRestart: false },
+  screenState: { role: /** @type {const} */ ("spectator"), canAct: false, canRestart: false },
   snapshot: {
     clock: { speed: 10, driverId: "Ada", clockId: "page" },
     members: ["Ada", "Ben"].map((id) => ({ id, name: id, role: /** @type {const} */ ("player"), runs: [] })),
   },
 };
 
-/** @type {Specimen[]} */
-export const specimens = [
-  { title: "A world in play", draw: () => staged(world, sittingOf(PARK)) },
-  { title: "Watched by a spectator", draw: () => staged(world, sittingOf(PARK, WATCHED)) },
-  { title: "Lost", draw: () => staged(world, sittingOf({ ...PARK, ending: LOST })) },
+/** @type {Example[]} */
+export const examples = [
+  { title: "A world in play", draw: () => staged(world, screenStateOf(PARK)) },
+  { title: "Watched by a spectator", draw: () => staged(world, screenStateOf(PARK, WATCHED)) },
+  { title: "Lost", draw: () => staged(world, screenStateOf({ ...PARK, ending: LOST })) },
 ];

@@ -1,6 +1,6 @@
 // The simulation's components, and its whole screen, on a made-up life.
 
-import { sittingOf, staged, stateful } from "../../../web/catalog/stage.js";
+import { screenStateOf, staged, stateful } from "../../../web/catalog/stage.js";
 import { h } from "../../../web/ui/dom.js";
 import { toast } from "../../../web/ui/toast.js";
 import { DECIDING, ENDED, FAULTY, TURNS, VIEW } from "./catalog/sample.js";
@@ -20,7 +20,7 @@ import { endingCard, reportCard } from "./parts/report.js";
 import { sheet } from "./parts/sheet.js";
 import { goals, vitals } from "./parts/vitals.js";
 
-/** @import { Specimen } from "../../../web/types/screen.js" */
+/** @import { Example } from "../../../web/types/screen.js" */
 /** @import { Child } from "../../../web/ui/dom.js" */
 
 const WEEKS = TURNS.flatMap((turn) => weekIn(turn) ?? []);
@@ -41,11 +41,11 @@ function drawer(key) {
 function screen() {
   const scene = { body: { textKey: "", text: "The rent is due on Friday." } };
   const story = async () => ({ sessionId: "session", turns: TURNS, hasMore: false });
-  return staged({ mount }, sittingOf(VIEW, { scene }), { story });
+  return staged({ mount }, screenStateOf(VIEW, { scene }), { story });
 }
 
-/** @type {Specimen[]} */
-export const specimens = [
+/** @type {Example[]} */
+export const examples = [
   { title: "The screen, in the middle of a week", draw: screen },
   { title: "Vitals", draw: () => stack(vitals(vitalsOf(VIEW))) },
   {

@@ -1,5 +1,6 @@
-// Specimens of the shelf's components.
+// Examples of the shelf's components.
 
+import { KINDS } from "../kinds.js";
 import { buildFaults } from "../lobby/records.js";
 import { cardsOf, gatheringsOf } from "../models/shelf.js";
 import { ACHIEVEMENT, CAMPAIGN, MEMBERS, THEN } from "../catalog/fixtures.js";
@@ -7,20 +8,25 @@ import { h } from "../ui/dom.js";
 import { gameCard, gameDetails, gatheringCard } from "./cards.js";
 
 /** @import { Shelf } from "../types/protocol.js" */
-/** @import { Specimen } from "../types/screen.js" */
+/** @import { Example } from "../types/screen.js" */
 
 const { campaignId, kindId } = CAMPAIGN;
 const begun = { progress: { discovered: 2, total: 5 }, achievements: [ACHIEVEMENT], resumeSessionId: "session" };
 const table = { campaignId, kindId, ended: false, closed: false, updatedAt: THEN, members: MEMBERS };
+const others = Object.entries(KINDS)
+  .filter(([id]) => id !== kindId)
+  .map(([id, { label }]) => ({
+    ...CAMPAIGN,
+    campaignId: id,
+    kindId: id,
+    title: `Another ${label}`,
+    contentNotice: "",
+  }));
 
 /** @type {Shelf} */
 const SHELF = {
   me: MEMBERS[0],
-  campaigns: [
-    { ...CAMPAIGN, ...begun, sources: [{ label: "A ferryman's almanac", href: "" }] },
-    { ...CAMPAIGN, campaignId: "lodger", kindId: "simulation", title: "The Lodger", contentNotice: "" },
-    { ...CAMPAIGN, campaignId: "lido", kindId: "world-graph", title: "Lido", contentNotice: "", achievementCount: 0 },
-  ],
+  campaigns: [{ ...CAMPAIGN, ...begun, sources: [{ label: "A ferryman's almanac", href: "" }] }, ...others],
   tables: [
     { ...table, tableId: "one", sessionId: "session", role: "owner" },
     { ...table, tableId: "two", sessionId: "other", role: "player", ended: true },
@@ -32,8 +38,8 @@ const SHELF = {
 };
 const on = { open() {}, invite() {}, details() {}, remove() {} };
 
-/** @type {Specimen[]} */
-export const specimens = [
+/** @type {Example[]} */
+export const examples = [
   {
     title: "Game cards",
     draw: () =>

@@ -1,7 +1,7 @@
-// Specimens of the table's frame.
+// Examples of the table's frame.
 
 import { CAMPAIGN, MEMBERS, THEN } from "../catalog/fixtures.js";
-import { sittingOf } from "../catalog/stage.js";
+import { screenStateOf } from "../catalog/stage.js";
 import { signpost } from "../lobby/signpost.js";
 import { membersOf } from "../models/table.js";
 import { h } from "../ui/dom.js";
@@ -13,7 +13,7 @@ import { tracesPanel } from "./traces.js";
 
 /** @import { TableState } from "../state/table.js" */
 /** @import { AiTrace, Entry, Limits } from "../types/protocol.js" */
-/** @import { Specimen } from "../types/screen.js" */
+/** @import { Example } from "../types/screen.js" */
 
 const [ada, bo] = MEMBERS;
 const nothing = async () => {};
@@ -30,7 +30,7 @@ const LOG = [
 /** @type {TableState} */
 const STATE = {
   me: ada,
-  snapshot: sittingOf(null, { snapshot: { members: MEMBERS } }).snapshot,
+  snapshot: screenStateOf(null, { snapshot: { members: MEMBERS } }).snapshot,
   campaign: CAMPAIGN,
   locales: [],
   limits: /** @type {Limits} */ ({ chatLength: 4000 }),
@@ -58,8 +58,8 @@ const TRACES = [
   { turn: { ...turn, id: "1", status: "done", usage: { inputTokens: 812, outputTokens: 40 } }, entries: [] },
 ];
 
-/** @type {Specimen[]} */
-export const specimens = [
+/** @type {Example[]} */
+export const examples = [
   {
     title: "Bar and banners",
     draw() {

@@ -1,14 +1,14 @@
-// Specimens of the story player.
+// Examples of the story player.
 
 import { ACHIEVEMENT, CAMPAIGN } from "../../../web/catalog/fixtures.js";
-import { sittingOf, staged } from "../../../web/catalog/stage.js";
+import { screenStateOf, staged } from "../../../web/catalog/stage.js";
 import { gaugesOf } from "./model.js";
 import { h } from "../../../web/ui/dom.js";
 import * as kind from "./index.js";
 import { statList, theEnd } from "./parts.js";
 
 /** @import { Action, PastTurn } from "../../../web/types/protocol.js" */
-/** @import { Specimen } from "../../../web/types/screen.js" */
+/** @import { Example } from "../../../web/types/screen.js" */
 /** @import { Stat } from "./view.js" */
 
 /** @param {string} text */
@@ -51,20 +51,20 @@ const STATS = [
   { var: "lamp", labelKey: "", label: "Lamp lit", value: true },
 ];
 
-const sitting = sittingOf(
+const screenState = screenStateOf(
   { turn: 1, stats: STATS, unlockedAchievements: [] },
   {
     scene: { body: TURNS[1].body ?? passage(""), actions: ACTIONS },
     snapshot: { actionCount: 1, undoAt: 0, messages: TURNS[1].messages, achievements: [ACHIEVEMENT] },
-    sitting: { campaign: { ...CAMPAIGN, progress: { discovered: 2, total: 5 } } },
+    screenState: { campaign: { ...CAMPAIGN, progress: { discovered: 2, total: 5 } } },
   },
 );
-const story = async () => ({ sessionId: sitting.snapshot.sessionId, turns: TURNS, hasMore: false });
+const story = async () => ({ sessionId: screenState.snapshot.sessionId, turns: TURNS, hasMore: false });
 const nothing = () => {};
 
-/** @type {Specimen[]} */
-export const specimens = [
-  { title: "A story under way", draw: () => staged(kind, sitting, { story }) },
+/** @type {Example[]} */
+export const examples = [
+  { title: "A story under way", draw: () => staged(kind, screenState, { story }) },
   {
     title: "Stats that have changed",
     draw: () =>
@@ -81,7 +81,7 @@ export const specimens = [
       h(
         "div",
         null,
-        theEnd({ endingId: "over", outcome: "win" }, sitting, { restart: nothing, undo: nothing, leave: nothing }),
+        theEnd({ endingId: "over", outcome: "win" }, screenState, { restart: nothing, undo: nothing, leave: nothing }),
       ),
   },
 ];

@@ -1,0 +1,16 @@
+// The kinds of game that this client can show. `kinds.js` is not a file: `files.py` generates it from Python's list.
+
+import type { Example, Listing, ScreenModule } from "./types/screen.js";
+
+export interface Kind extends Listing {
+  /** What the shelf calls it. */
+  readonly label: string;
+  /** The action that a table's clock submits, or null if only players move. */
+  readonly clockAction: string | null;
+  /** Fetches the kind's screen, or the generic one if it has none. */
+  screen(): Promise<ScreenModule>;
+  examples?(): Promise<{ examples: Example[] }>;
+}
+
+/** By id. */
+export const KINDS: Readonly<Record<string, Kind>>;

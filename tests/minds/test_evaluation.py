@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 import fateline
-from fateline import replay
 from fateline.host.evaluation import running
 from fateline.host.evaluation.statistics import Estimate, mean, proportion
 from fateline.host.evaluation.trials import Terms
 from fateline.host.folder import HostFolder
 from fateline.host.minds.endpoints import Endpoint, endpoint_named, save_endpoint
+from fateline.replay.fixtures import outcome_path, read_fixture, read_outcome
+from fateline.replay.running import run as run_fixture
 from tests.minds.service import FakeService, failure
 from tests.minds.support import coin_toss, naming
 from tests.support import SAMPLES, harbour, run_fateline, write_json
@@ -174,4 +175,4 @@ def test_runs_of_every_kind_replay_with_their_refusals(folder, tmp_path, bundled
     runs = running.evaluate(campaigns, ["random"], 2, Terms("x", tmp_path), folder, 1)
     assert any(run.illegal_moves and run.verdict for run in runs)
     for path in (Path(run.fixture) for run in runs):
-        assert replay.run(bundled, replay.read_fixture(path)).outcome == replay.read_outcome(replay.outcome_path(path))
+        assert run_fixture(bundled, read_fixture(path)).outcome == read_outcome(outcome_path(path))

@@ -80,7 +80,7 @@ class Brute:
                 return truth
             truth.states[key], truth.distance[key] = state, distance
             before = len(queue)
-            for name, option in self.graph.places[state.node_id].options.items():
+            for name, option in self.graph.nodes[state.node_id].options.items():
                 if all(test is None or test(state) for test in (option.shown, option.allowed)):
                     queue += [(key, distance + 1, after) for after in self.move(state, option.edge, name)]
             if len(queue) == before and state.ending_id is None:
@@ -102,7 +102,7 @@ class Brute:
                 after.turn += 1
             scripts += dice.others
             after.visited = state.visited | {edge.goto: state.visited.get(edge.goto, 0) + 1}
-            after.ending_id = self.graph.places[edge.goto].ending_id
+            after.ending_id = self.graph.nodes[edge.goto].ending_id
             yield after
 
     def move(self, state, edge, choice):
@@ -117,7 +117,7 @@ class Brute:
                 raise TooMany
             layer = []
             for each, passed in merged.values():
-                place = self.graph.places[each.node_id]
+                place = self.graph.nodes[each.node_id]
                 if not place.edges:
                     settled.append(self.rested(each, passed, choice is not None))
                     continue

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import fateline
 from fateline.kinds.story.prover.proving import prove
-from fateline.replay import steps
+from fateline.replay.running import steps
 from tests.support import add, choice, ending, menu, run_fateline, story, when
 
 

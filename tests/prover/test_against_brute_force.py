@@ -10,7 +10,7 @@ import pytest
 import fateline
 from fateline.kinds.story.prover import proving
 from fateline.kinds.story.prover.results import SOFT_LOCK
-from fateline.replay import steps
+from fateline.replay.running import steps
 from tests.prover.brute import Brute, TooMany
 from tests.prover.generated import generated
 from tests.prover.support import campaign_of

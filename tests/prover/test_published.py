@@ -8,8 +8,8 @@ import pytest
 import fateline
 from benchmarks.check_speed import chapters
 from fateline.authoring import build
-from fateline.kinds.story.prover.reporting import Review
-from fateline.replay import steps
+from fateline.kinds.story.prover.reporting import ProofReport
+from fateline.replay.running import steps
 from tests.prover.support import campaign_of, checked, proof_of, reasons, replayed
 from tests.support import when
 
@@ -20,7 +20,7 @@ def published(shared, name):
 
 
 def report_of(document, proof):
-    return Review(campaign_of(document), proof, lambda finding: finding).data()
+    return ProofReport(campaign_of(document), proof, lambda finding: finding).data()
 
 
 def nodes_of(document):

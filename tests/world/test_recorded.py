@@ -2,7 +2,8 @@
 
 import pytest
 
-from fateline import replay
+from fateline.replay.comparing import compare
+from fateline.replay.fixtures import outcome_path, read_fixture, read_outcome
 from tests.support import engine_of
 from tests.world.workload import Resort, published_rows
 
@@ -10,8 +11,8 @@ from tests.world.workload import Resort, published_rows
 def test_every_recorded_game_matches(shared):
     engine, verdicts = engine_of(shared / "campaigns" / "world-graph" / "world-graph-mvp.json"), {}
     for path in sorted((shared / "conformance" / "replay" / "world-graph").glob("*.fixture.json")):
-        judgement = replay.judge(engine, replay.read_fixture(path), replay.read_outcome(replay.outcome_path(path)))
-        verdicts[path.name] = judgement.message or judgement.verdict
+        comparison = compare(engine, read_fixture(path), read_outcome(outcome_path(path)))
+        verdicts[path.name] = comparison.message or comparison.verdict
     assert len(verdicts) >= 8
     assert verdicts == dict.fromkeys(verdicts, "match")
 

@@ -23,7 +23,7 @@ from fateline.kinds.story.prover.budget import LEAST_MEGABYTES
 if TYPE_CHECKING:
     from fateline.agents.playtest.tally import Tally
     from fateline.agents.playtest.tester import Tester
-    from fateline.kinds.story.prover.reporting import Review
+    from fateline.kinds.story.prover.reporting import ProofReport
 
 _REDRAW_SECONDS = 0.25
 
@@ -77,16 +77,16 @@ class Candidate:
         found = map(self.locate, (*self.built.warnings, *self.campaign.warnings))
         return list({str(each): each for each in found}.values())
 
-    def review(self, seconds: float, megabytes: int) -> "Review":
+    def proof_report(self, seconds: float, megabytes: int) -> "ProofReport":
         """Raises `ContentError` if an assertion is malformed."""
         from fateline.kinds.story.prover.proving import prove
-        from fateline.kinds.story.prover.reporting import Review
+        from fateline.kinds.story.prover.reporting import ProofReport
 
         if math.isnan(seconds):
             raise CommandError("--timeout takes a number of seconds.")
         try:
             with counter("questions decided") as progress:
-                return Review(self.campaign, prove(self.campaign, seconds, megabytes, progress), self.locate)
+                return ProofReport(self.campaign, prove(self.campaign, seconds, megabytes, progress), self.locate)
         except ContentError as error:
             raise ContentError(map(self.locate, error.findings)) from None
 

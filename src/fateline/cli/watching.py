@@ -22,7 +22,8 @@ from fateline.core.engine import silenced
 from fateline.core.findings import ContentError, quoted
 from fateline.core.reasons import GameError
 from fateline.core.state import GameState
-from fateline.replay import Fixture, fixture_of, steps
+from fateline.replay.fixtures import Fixture, fixture_of
+from fateline.replay.running import steps
 from fateline.sessions.transfer import session_state
 from fateline.terminal.context import Reload
 from fateline.terminal.terminal import counted

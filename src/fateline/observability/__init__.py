@@ -2,6 +2,6 @@
 
 from fateline.core.events import Emitter, Event
 from fateline.observability.sinks import JsonLinesSink, LoggingSink, OpenTelemetrySink
-from fateline.sessions.stamping import Record, RecordSink
+from fateline.sessions.event_records import Record, RecordSink
 
 __all__ = ["Emitter", "Event", "JsonLinesSink", "LoggingSink", "OpenTelemetrySink", "Record", "RecordSink"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from fateline.core.canonical import Scalar
 from fateline.core.events import Event
 from fateline.core.results import to_wire, wire_bytes
-from fateline.sessions.stamping import Record
+from fateline.sessions.event_records import Record
 
 if TYPE_CHECKING:
     from opentelemetry.trace import TracerProvider

@@ -16,6 +16,7 @@ from fateline.core.state import GameState
 from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import operation
+from fateline.sessions.event_records import RecordSink, Stamper
 from fateline.sessions.locks import Locks
 from fateline.sessions.memory import MemoryStore
 from fateline.sessions.ports import (
@@ -44,7 +45,6 @@ from fateline.sessions.repository import (
 )
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
 from fateline.sessions.saving import Saves, recovered, turns_behind
-from fateline.sessions.stamping import RecordSink, Stamper
 from fateline.sessions.strings import ReachedKeys, reached_strings
 from fateline.sessions.turns import Turn, retraced, turn_of
 

@@ -17,8 +17,8 @@ from fateline.core.ids import CountingIds
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire, wire_bytes
 from fateline.core.state import GameState, Log
-from fateline.replay import Fixture, read_fixture, steps
-from fateline.replay.running import Step
+from fateline.replay.fixtures import Fixture, read_fixture
+from fateline.replay.running import Step, steps
 
 _LIKELY_CAUSES = {
     "rejections": "A rule changes the state before it has decided to accept the action.",

@@ -8,7 +8,7 @@ from fateline.core.engine import PureEngine
 from fateline.core.ids import CountingIds
 from fateline.core.results import to_wire
 from fateline.core.version import VERSION
-from fateline.replay import Config, Fixture, Submission
+from fateline.replay.fixtures import Config, Fixture, Submission
 
 
 def random_fixture(content: Content, campaign_id: str, seed: str, *, moves: int = 100) -> Json:

@@ -22,7 +22,7 @@ from fateline.core.progress import Progress
 from fateline.core.reasons import GameError
 from fateline.core.state import GameState
 from fateline.core.version import VERSION
-from fateline.replay import Config, Fixture, Submission
+from fateline.replay.fixtures import Config, Fixture, Submission
 
 _ALONE_SECONDS = 0.5
 _BATCHES_PER_CORE = 32

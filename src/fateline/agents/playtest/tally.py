@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fateline.agents.playtest.tester import Item, Tester
 from fateline.core.canonical import Json
-from fateline.replay import Fixture
+from fateline.replay.fixtures import Fixture
 
 _BARS = "▁▂▃▄▅▆▇█"
 _CHART_WIDTH = 60

@@ -14,8 +14,8 @@ from fateline.core.reasons import CORE_REASONS, GameError
 from fateline.core.rng import Rng
 from fateline.core.saves import Loaded, read_save, restore
 from fateline.core.state import GameState, Log
+from fateline.storage.scanning import active_sessions, ended_count, saves_of
 from fateline.storage.store import SqlStore
-from fateline.storage.survey import active_sessions, ended_count, saves_of
 
 _GAMES, _MOVES, _TRIES = 4, 40, 8
 

@@ -11,7 +11,8 @@ from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, DatabaseOption, say
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
-from fateline.replay import Fixture, ReplayOutcome, fixture_of, outcome_path, run, to_text
+from fateline.replay.fixtures import Fixture, ReplayOutcome, fixture_of, outcome_path, to_text
+from fateline.replay.running import run
 from fateline.sessions.arguments import checked_name
 from fateline.sessions.transfer import session_state
 

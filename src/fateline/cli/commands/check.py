@@ -16,7 +16,7 @@ from fateline.core.findings import ContentError, Finding, did_you_mean
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
 if TYPE_CHECKING:
-    from fateline.kinds.story.prover.reporting import Issue, Review
+    from fateline.kinds.story.prover.reporting import Issue, ProofReport
     from fateline.kinds.story.prover.results import Witness
 
 _FAILURES = Path("playtest-failures")
@@ -103,19 +103,19 @@ class _Check:
         self._game, self._options, self._told = game, options, told
         self._arguments = [*options.content, *[f"--game={game.campaign.id}"] * among_others]
         self._arguments += (f"--variant={each}" for each in game.variants)
-        review = game.review(options.timeout, options.memory) if game.is_story else None
-        lost = {_SUPERSEDED.get(each.finding.code) for each in review.faults} if review else set()
+        report = game.proof_report(options.timeout, options.memory) if game.is_story else None
+        lost = {_SUPERSEDED.get(each.finding.code) for each in report.faults} if report else set()
         findings = [each for each in game.warnings() if each.code not in lost]
         self.lines = [str(each) for each in findings if self._is_news(each)]
         self.data: dict[str, Json] = {"id": game.campaign.id, "kind": game.campaign.kind.id, "status": "passed"}
         if game.assignments:
             self.data["variant"] = dict(game.assignments)
-        if review is None:
+        if report is None:
             advice = " Only stories are proven; try this game with --playtest N." * (options.games is None)
             self.lines.append(f"{game.name}: valid.{advice}")
         else:
-            findings += [issue.finding for issue in (*review.faults, *review.doubts)]
-            self._add_proof(review)
+            findings += [issue.finding for issue in (*report.faults, *report.undecided)]
+            self._add_proof(report)
         self.data["findings"] = findings
         if options.games is not None:
             self._add_playtest(options.games)
@@ -125,25 +125,25 @@ class _Check:
         return (self._game.campaign.id, str(finding)) not in self._told
 
     def _folder_in(self, parent: Path) -> Path:
-        from fateline.kinds.story.prover.evidence import file_stem
+        from fateline.kinds.story.prover.witness_files import file_stem
 
         variants = (file_stem(f"{name}:{variant}") for name, variant in self._game.assignments.items())
         return parent.joinpath(self._game.campaign.id, *variants)
 
-    def _add_proof(self, review: "Review") -> None:
-        from fateline.kinds.story.prover.evidence import write_witness
+    def _add_proof(self, report: "ProofReport") -> None:
         from fateline.kinds.story.prover.reporting import route_data, route_text, witnesses_of
+        from fateline.kinds.story.prover.witness_files import write_witness
 
         campaign, options = self._game.campaign, self._options
-        shown = {name: _witness(review, name) for name in options.show}
-        routes = {name: each for name, each in witnesses_of(review.proof).items() if not name.startswith(_MANY)} | shown
-        status = "faults" if review.faults else "not_proven" if review.doubts else "passed"
-        self.data |= {"status": status, **review.data(), "witnesses": {n: route_data(w) for n, w in routes.items()}}
-        for issue in (*review.faults, *review.doubts):
+        shown = {name: _witness(report, name) for name in options.show}
+        routes = {name: each for name, each in witnesses_of(report.proof).items() if not name.startswith(_MANY)} | shown
+        status = "faults" if report.faults else "not_proven" if report.undecided else "passed"
+        self.data |= {"status": status, **report.data(), "witnesses": {n: route_data(w) for n, w in routes.items()}}
+        for issue in (*report.faults, *report.undecided):
             self.lines += _issue_lines(issue, self._arguments) if self._is_news(issue.finding) else ()
         self.lines += (f"{name}: {route_text(witness, whole=True)}" for name, witness in shown.items())
         verdict = {"faults": "FAULTS", "not_proven": "NOT PROVEN", "passed": "proven"}[status]
-        self.lines.append(f"{self._game.name}: {verdict}. {review.tally()}")
+        self.lines.append(f"{self._game.name}: {verdict}. {report.summary()}")
         if options.folder is not None:
             folder = self._folder_in(options.folder)
             files = [write_witness(campaign, name, witness, folder) for name, witness in routes.items()]
@@ -152,8 +152,8 @@ class _Check:
     def _add_playtest(self, games: int) -> None:
         from fateline.agents.playtest.tally import described
         from fateline.agents.playtest.tester import tester_for
-        from fateline.kinds.story.prover.evidence import FIXTURE, file_stem
-        from fateline.replay import to_text
+        from fateline.kinds.story.prover.witness_files import FIXTURE, file_stem
+        from fateline.replay.fixtures import to_text
 
         tester, options = tester_for(self._game.campaign), self._options
         if not options.seed.isprintable() or len(options.seed) > _LONGEST_SEED:
@@ -184,15 +184,15 @@ def _without_code(cause: Finding) -> str:
     return str(cause).removesuffix(f" [{cause.code}]")
 
 
-def _witness(review: "Review", name: str) -> "Witness":
+def _witness(report: "ProofReport", name: str) -> "Witness":
     from fateline.kinds.story.prover.reporting import witnesses_of
 
-    witnesses = witnesses_of(review.proof)
+    witnesses = witnesses_of(report.proof)
     if name in witnesses:
         return witnesses[name]
-    if name in map(str, review.proof.undecided):
+    if name in map(str, report.proof.undecided):
         raise CommandError(f"No route to {name} was found within the limits.", NOT_PROVEN)
-    if name in map(str, review.proof.unreachable):
+    if name in map(str, report.proof.unreachable):
         raise CommandError(f"{name} has no witness: no game comes to it.", FAULTS_FOUND)
     forms = " A witness is ending:ID, node:ID, choice:NODE/ID, achievement:ID, assertion:N, trap:N or guard:NODE."
     raise CommandError(f"There is no witness called {name}.{did_you_mean(name, witnesses) or forms}")
@@ -200,9 +200,9 @@ def _witness(review: "Review", name: str) -> "Witness":
 
 def _open(game: Candidate, name: str, options: _Options) -> None:
     from fateline.cli.commands import play
-    from fateline.kinds.story.prover.evidence import FIXTURE, write_witness
+    from fateline.kinds.story.prover.witness_files import FIXTURE, write_witness
 
-    witness = _witness(game.review(options.timeout, options.memory), name)
+    witness = _witness(game.proof_report(options.timeout, options.memory), name)
     with tempfile.TemporaryDirectory() as folder:
         path = write_witness(game.campaign, name, witness, Path(folder))
         if path is None:

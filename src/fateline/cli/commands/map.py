@@ -55,7 +55,7 @@ def command(
     form = form or _SUFFIXES.get(out.suffix.lower() if out else "", Format.HTML)
     if out is not None and out.exists() and any(map(out.samefile, source_files(game.built))):
         raise CommandError(f"{out} is the story itself. Choose another file for the map.")
-    review, tally = game.review(timeout, memory), None
+    report, tally = game.proof_report(timeout, memory), None
     if form is Format.HTML and playtest != 0:
         tester = tester_for(game.campaign)
         tally = play_games(tester, playtest or _FEWEST_GAMES)["random"]
@@ -63,7 +63,7 @@ def command(
             moves = sum(length * count for length, count in tally.lengths.items())
             if (games := min(_MOST_GAMES, _FEWEST_GAMES * _MOVES // max(moves, 1))) >= 2 * _FEWEST_GAMES:
                 tally = play_games(tester, games)["random"]
-    chart = Chart(review, game.locate, tally)
+    chart = Chart(report, game.locate, tally)
     if form is Format.HTML:
         out, text = out or Path(f"{game.campaign.id}.map.html"), page(chart)
     else:
@@ -73,4 +73,4 @@ def command(
     else:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(text + "\n", encoding="utf-8", newline="\n")
-        say(f"Wrote {out}. {review.tally()}")
+        say(f"Wrote {out}. {report.summary()}")

@@ -81,7 +81,8 @@ def command(
 
 
 async def _at_fixture(host: Host, player: Player, path: Path) -> SessionHandle:
-    from fateline.replay import Unrunnable, read_fixture, run
+    from fateline.replay.fixtures import read_fixture
+    from fateline.replay.running import Unrunnable, run
 
     try:
         state, outcome = run(silenced(host.engine), read_fixture(path))

@@ -20,18 +20,10 @@ from fateline.core.findings import ContentError, Finding
 from fateline.core.ids import CountingIds
 from fateline.core.results import to_wire
 from fateline.observability import JsonLinesSink
-from fateline.replay import (
-    Fixture,
-    ReplayOutcome,
-    Unrunnable,
-    judge,
-    outcome_path,
-    read_fixture,
-    read_outcome,
-    run,
-    to_text,
-)
-from fateline.replay.shelf import Shelf
+from fateline.replay.comparing import compare
+from fateline.replay.content import ReplayContent
+from fateline.replay.fixtures import Fixture, ReplayOutcome, outcome_path, read_fixture, read_outcome, to_text
+from fateline.replay.running import Unrunnable, run
 
 _Case = tuple[Path, Fixture, ReplayOutcome | None]
 
@@ -53,10 +45,10 @@ def command(
     """Play recorded games again. Says whether each still comes out the same."""
     cases = _read_cases(fixtures, record)
     needed = sorted({fixture.config.campaign_id for _, fixture, _ in cases} & bundled_games().keys())
-    shelf = Shelf(_campaigns(content or needed))
+    versions = ReplayContent(_campaigns(content or needed))
     with ExitStack() as stack:
         sink = stack.enter_context(JsonLinesSink(trace)) if trace else None
-        engine = Engine(shelf, ids=CountingIds(), emitter=sink)
+        engine = Engine(versions, ids=CountingIds(), emitter=sink)
         rows = [{"fixture": str(case[0]), "name": case[1].name} | _result(engine, *case) for case in cases]
     verdicts = Counter(row["verdict"] for row in rows)
     if as_json:
@@ -111,7 +103,7 @@ def _fixture_files(arguments: list[Path]) -> list[Path]:
 
 def _result(engine: Engine, path: Path, fixture: Fixture, recorded: ReplayOutcome | None) -> dict[str, Json]:
     if recorded is not None:
-        return dict(to_wire(judge(engine, fixture, recorded)))
+        return dict(to_wire(compare(engine, fixture, recorded)))
     try:
         outcome = run(engine, fixture).outcome
     except Unrunnable as error:

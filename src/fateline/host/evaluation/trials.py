@@ -15,8 +15,8 @@ from fateline.core.version import VERSION
 from fateline.extensions import Halt, Mind, Observation, RunError
 from fateline.host.minds import look_ahead_in, observation_of
 from fateline.host.minds.simple import UNPLAYABLE
-from fateline.replay import Config, Decision, Fixture, Submission, outcome_path, run, to_text
-from fateline.replay.running import outcome_of
+from fateline.replay.fixtures import Config, Decision, Fixture, Submission, outcome_path, to_text
+from fateline.replay.running import outcome_of, run
 from fateline.sessions.results import MoveResult, SessionHandle
 from fateline.sessions.service import Sessions
 from fateline.sessions.transfer import session_state

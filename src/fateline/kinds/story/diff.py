@@ -18,23 +18,23 @@ _INCOMPATIBLE = "content_incompatible"
 class Forecast:
     """`adopts` and `pinned` hold for every game at a scene. What they don't settle `depends` on the game."""
 
-    def __init__(self, old: Side, left: StoryRules, target: StoryRules) -> None:
-        self._side, self._left, self._target = old, left.epoch, target.epoch
-        self._old, self._new = left.story, target.story
+    def __init__(self, old: Side, previous: StoryRules, target: StoryRules) -> None:
+        self._side, self._previous, self._target = old, previous.migrator, target.migrator
+        self._old, self._new = previous.story, target.story
         versions = (old.campaign.version, old.campaign.own_version)
         self._is_migrated = any(map(self._target.migrations.chain_from, versions))
-        self._route = self._target.route_from(self._left, versions)
+        self._renames = self._target.renames_from(self._previous, versions)
         named: list[tuple[str, Collection[str]]] = [
             ("scene", self._old.nodes),
             ("variable", self._old.variables),
-            ("achievement", self._left.achievements),
+            ("achievement", self._previous.achievements),
         ]
         pairs = ((name, self.renamed(noun, name)) for noun, names in named for name in names)
         self.references = {name: now for name, now in pairs if now is not None and now != name}
 
     def renamed(self, noun: str, name: str) -> str | None:
-        route = self._route
-        return {"scene": route.node, "variable": route.variable, "achievement": route.achievement}.get(noun, str)(name)
+        chain = self._renames
+        return {"scene": chain.node, "variable": chain.variable, "achievement": chain.achievement}.get(noun, str)(name)
 
     def spots(self) -> tuple[Spot, ...]:
         carried = [*self._of_variables(), *self._of_progress()]
@@ -49,7 +49,7 @@ class Forecast:
         return tuple(spots)
 
     def _of_scene(self, node: ChoiceNode) -> Iterator[Cause]:
-        name = self._route.node(node.id)
+        name = self._renames.node(node.id)
         now = self._new.nodes.get(name)
         if now is None:
             code = "migration_failed" if self._is_migrated else _INCOMPATIBLE
@@ -66,13 +66,13 @@ class Forecast:
         everywhere = self._old.nodes
         taken = set()
         for old_name, old in self._old.variables.items():
-            name = self._route.variable(old_name)
-            if name is None or (name not in self._new.variables and self._target.is_internal(name, self._left)):
+            name = self._renames.variable(old_name)
+            if name is None or (name not in self._new.variables and self._target.is_internal(name, self._previous)):
                 continue
             said = f"the variable {quoted(name)}"
             if name not in self._new.variables:
-                alias = self._target.gone_module(name)
-                entries = [each for each in everywhere if self._route.node(each) == alias] if alias else None
+                alias = self._target.removed_module(name)
+                entries = [each for each in everywhere if self._renames.node(each) == alias] if alias else None
                 where = everywhere if entries is None else self._after(entries)
                 yield Cause(_INCOMPATIBLE, f"{said} no longer exists", entries is None), where
             elif not self._always_fits(old_name, old, new := self._new.variables[name]):
@@ -85,17 +85,17 @@ class Forecast:
     def _of_progress(self) -> Iterator[tuple[Cause, Collection[str]]]:
         if self._is_migrated:  # A migration from a version lets go of what no longer resolves.
             return
-        for name in map(self._route.achievement, sorted(self._left.achievements)):
+        for name in map(self._renames.achievement, sorted(self._previous.achievements)):
             if name is not None and name not in self._target.achievements:
                 yield Cause(_INCOMPATIBLE, f"the achievement {quoted(name)} no longer exists", False), self._old.nodes
         for old_name in self._old.nodes:
-            if self._target.forgets_visits(name := self._route.node(old_name), self._left):
+            if self._target.forgets_visits(name := self._renames.node(old_name), self._previous):
                 cause = Cause(_INCOMPATIBLE, f"the visits to {quoted(name)} would be forgotten", False)
                 yield cause, self._after([old_name])
 
     def _always_fits(self, name: str, old: Variable, new: Variable) -> bool:
         if old.type == "enum":
-            return all(new.holds(self._route.value(name, value)) for value in old.values or ())
+            return all(new.holds(self._renames.value(name, value)) for value in old.values or ())
         if old.type != new.type:
             return False
         if old.type == "text":

@@ -2,7 +2,7 @@
 
 from fateline.core.reasons import CORE_PREFIX
 from fateline.core.results import wire_bytes
-from fateline.sessions.looking import campaign_of, last_turns
+from fateline.sessions.queries import campaign_of, last_turns
 from fateline.table.calls import Call
 from fateline.table.handlers.signing_in import renew_cookie, tell_name
 from fateline.table.inputs import page, page_size

@@ -18,7 +18,7 @@ _LONGEST_LINEAR_RANGE = 10_000
 class StoryEncoding(Encoding):
     def __init__(self, rules: StoryRules) -> None:
         story = rules.story
-        choices = sorted({choice for place in rules.graph.places.values() for choice in place.options})
+        choices = sorted({choice for node in rules.graph.nodes.values() for choice in node.options})
         stats = {name: each for name, each in sorted(story.variables.items()) if each.visible and each.type != "text"}
         groups = {
             "stat": [slot for name, variable in stats.items() for slot in _slots(name, variable)],

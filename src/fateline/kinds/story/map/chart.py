@@ -10,7 +10,7 @@ from fateline.core.canonical import Trail
 from fateline.core.conditions import Condition
 from fateline.core.findings import Finding
 from fateline.kinds.story.prover.formulas import Formulas
-from fateline.kinds.story.prover.reporting import Review
+from fateline.kinds.story.prover.reporting import ProofReport
 from fateline.kinds.story.prover.results import Subject
 from fateline.kinds.story.prover.terms import TRUE
 from fateline.kinds.story.prover.wording import Wording
@@ -45,17 +45,17 @@ class Box(msgspec.Struct, omit_defaults=True):
 class Chart:
     """A scene that has no text and only passes on is left out, unless something is wrong with it."""
 
-    def __init__(self, review: Review, locate: Callable[[Finding], Finding], tally: Tally | None) -> None:
-        self.review = review
+    def __init__(self, report: ProofReport, locate: Callable[[Finding], Finding], tally: Tally | None) -> None:
+        self.report = report
         self.games = tally.games if tally else 0
         self._locate, self._tally = locate, tally
-        story, proof = review.outline.story, review.proof
+        story, proof = report.outline.story, report.proof
         self._formulas = Formulas(story)
         self._caught = {node for trap in proof.traps for node in trap.nodes} | {
             each.name for each in proof.guard_trips()
         }
-        named = {subject.name for issue in review.faults for subject in issue.subjects[:1]} | self._caught
-        silent = (node for node in story.nodes.values() if not review.outline.labels[Subject("node", node.id)])
+        named = {subject.name for issue in report.faults for subject in issue.subjects[:1]} | self._caught
+        silent = (node for node in story.nodes.values() if not report.outline.labels[Subject("node", node.id)])
         self._shown_as = _bypasses({n.id: n.goto for n in silent if isinstance(n, AutoNode) and n.id not in named})
         self.start = self.shown(story.start_node_id)
         self.boxes = {node.id: self._box(node) for node in story.nodes.values() if self.shown(node.id) == node.id}
@@ -65,11 +65,16 @@ class Chart:
         return self._shown_as.get(node, node)
 
     def _box(self, node: Node) -> Box:
-        subject, review = Subject("node", node.id), self.review
+        subject, report = Subject("node", node.id), self.report
         status = "trap" if node.id in self._caught else self._status(subject)
         kind, ways = str(node.__struct_config__.tag), list(self._ways(node, status))
         box = Box(
-            node.id, kind, review.outline.labels[subject], status, ways, self._source(review.proof.trails[subject])
+            node.id,
+            kind,
+            report.outline.labels[subject],
+            status,
+            ways,
+            self._source(report.proof.trails[subject]),
         )
         box.heat = self._heat("nodes", node.id)
         if isinstance(node, EndingNode):
@@ -81,7 +86,7 @@ class Chart:
         for way, _ in exits(node):
             if isinstance(way, Choice):
                 subject = Subject("choice", f"{node.id}/{way.id}")
-                label, heat = self.review.outline.labels[subject] or way.id, self._heat("choices", subject.name)
+                label, heat = self.report.outline.labels[subject] or way.id, self._heat("choices", subject.name)
                 needs = self._needs(way.show_when, way.requirements)
                 yield Way(self.shown(way.goto), label, self._status(subject), way.id, needs, heat)
             else:
@@ -94,7 +99,7 @@ class Chart:
         return None if test is TRUE else Wording(self._formulas.slots).of(test)
 
     def _status(self, subject: Subject) -> Status:
-        proof = self.review.proof
+        proof = self.report.proof
         return "unreachable" if subject in proof.unreachable else "undecided" if subject in proof.undecided else "fine"
 
     def _heat(self, category: str, name: str) -> float | None:

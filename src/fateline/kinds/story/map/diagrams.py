@@ -22,7 +22,7 @@ def dot(chart: Chart) -> Iterator[str]:
         return f', color="{_COLOURS[status]}", style=dashed, penwidth=2' if status in _COLOURS else ""
 
     numbers = {name: index for index, name in enumerate(chart.boxes)}
-    yield f"digraph {text(_plain(chart.review.outline.title))} {{"
+    yield f"digraph {text(_plain(chart.report.outline.title))} {{"
     yield f"  start [shape=point]; start -> n{numbers[chart.start]};"
     for name, box in chart.boxes.items():
         yield f"  n{numbers[name]} [label={text(*_box_lines(box))}, shape={_DOT_SHAPES[box.kind]}{style(box.status)}];"

@@ -20,7 +20,7 @@ def page(chart: Chart) -> str:
         files(__package__).joinpath(name).read_text(encoding="utf-8") for name in ("map.html", "map.css", "map.js")
     )
     return Template(shell).substitute(
-        title=html.escape(chart.review.outline.title),
+        title=html.escape(chart.report.outline.title),
         style=style,
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -29,7 +29,7 @@ def page(chart: Chart) -> str:
 
 
 def _data(chart: Chart) -> Json:
-    review, layout = chart.review, lay_out(chart)
+    report, layout = chart.report, lay_out(chart)
     numbers: dict[int, int] = {}
     moves: list[Json] = []
 
@@ -47,19 +47,19 @@ def _data(chart: Chart) -> Json:
         return numbers[id(last)]
 
     return {
-        "summary": review.tally(),
+        "summary": report.summary(),
         "games": chart.games,
         "start": chart.start,
         "boxes": [[box, *layout.centres[name]] for name, box in chart.boxes.items()],
         "arrows": [[*link, bends] for link, bends in layout.bends.items()],
-        "findings": [_finding(chart, issue) for issue in (*review.faults, *review.doubts)],
-        "routes": [[name, each.seed, numbered(each.last)] for name, each in witnesses_of(review.proof).items()],
+        "findings": [_finding(chart, issue) for issue in (*report.faults, *report.undecided)],
+        "routes": [[name, each.seed, numbered(each.last)] for name, each in witnesses_of(report.proof).items()],
         "moves": moves,
     }
 
 
 def _finding(chart: Chart, issue: Issue) -> Json:
-    finding, trails = issue.finding, chart.review.proof.trails
+    finding, trails = issue.finding, chart.report.proof.trails
     places = (*(trails[subject] for subject in issue.subjects), *(cause.trail for cause in issue.causes))
     return {
         "message": finding.message[:1].upper() + finding.message[1:],

@@ -130,7 +130,7 @@ class Player:
         return self._noted(position, choice, None if isinstance(step, Rejected) else step.state, table)
 
     def offered(self, state: StoryState) -> list[str]:
-        options = self.rules.graph.places[state.node_id].options.items()
+        options = self.rules.graph.nodes[state.node_id].options.items()
         return [
             name
             for name, option in options

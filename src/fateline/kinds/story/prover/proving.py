@@ -12,11 +12,11 @@ from fateline.core.progress import Progress
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domains
 from fateline.kinds.story.prover.graphs import closure
+from fateline.kinds.story.prover.guided_play import SeedFinder, scout
 from fateline.kinds.story.prover.lowering import Translation
 from fateline.kinds.story.prover.machine import Machine
 from fateline.kinds.story.prover.playing import Player
 from fateline.kinds.story.prover.results import SOFT_LOCK, Proof, Subject
-from fateline.kinds.story.prover.scouting import SeedFinder, scout
 from fateline.kinds.story.prover.search import Search
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.rules.assertions import read_assertions

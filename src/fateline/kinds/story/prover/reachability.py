@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.machine import Arc, Place
-from fateline.kinds.story.prover.space import Space
+from fateline.kinds.story.prover.state_space import Space
 
 Sets: TypeAlias = Mapping[Place, States]
 Adjust: TypeAlias = Callable[[Place, States], States]

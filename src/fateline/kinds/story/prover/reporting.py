@@ -69,7 +69,7 @@ def route_data(witness: Witness) -> Json:
     return data if witness.seed is not None else data | {"rolls": rolls}
 
 
-class Review:
+class ProofReport:
     """`locate` gives a finding its place in the source."""
 
     def __init__(self, campaign: Campaign, proof: Proof, locate: Callable[[Finding], Finding]) -> None:
@@ -80,7 +80,7 @@ class Review:
         self._subjects = [each for each in proof.trails if not (each.kind == "node" and each.name in spare)]
         self._missed = {each: proof.unreachable[each] for each in self._subjects if each in proof.unreachable}
         self.faults = [*self._traps(), *self._trips(), *self._refuted(), *self._unreachable()]
-        self.doubts = list(self._undecided())
+        self.undecided = list(self._undecided())
 
     def data(self) -> dict[str, Json]:
         proof = self.proof
@@ -106,7 +106,7 @@ class Review:
             },
         }
 
-    def tally(self) -> str:
+    def summary(self) -> str:
         proof, parts = self.proof, []
         for kind in _CONTENT_KINDS:
             if subjects := [subject for subject in self._subjects if subject.kind == kind]:

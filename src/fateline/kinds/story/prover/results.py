@@ -9,7 +9,7 @@ from fateline.core.canonical import Trail
 from fateline.core.version import VERSION
 from fateline.kinds.story.rules.assertions import Assertion
 from fateline.kinds.story.rules.model import Value
-from fateline.replay import Config, Fixture, Submission
+from fateline.replay.fixtures import Config, Fixture, Submission
 
 SubjectKind: TypeAlias = Literal["ending", "node", "choice", "achievement", "assertion", "guard", "soft-lock"]
 

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domains
-from fateline.kinds.story.prover.gates import Gates
+from fateline.kinds.story.prover.gate_reasons import Gates
+from fateline.kinds.story.prover.guided_play import seed_named
 from fateline.kinds.story.prover.machine import Machine, Place
 from fateline.kinds.story.prover.playing import Player, Position
 from fateline.kinds.story.prover.reachability import Adjust, Flood, Step
 from fateline.kinds.story.prover.results import SOFT_LOCK, Proof, Subject
-from fateline.kinds.story.prover.scouting import seed_named
 from fateline.kinds.story.prover.slicing import Slice
-from fateline.kinds.story.prover.space import Space
+from fateline.kinds.story.prover.soft_locks import Traps, state_of
+from fateline.kinds.story.prover.state_space import Space
 from fateline.kinds.story.prover.terms import Term
-from fateline.kinds.story.prover.traps import Traps, state_of
 
 _ROUNDS = 5
 

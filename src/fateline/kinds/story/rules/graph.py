@@ -38,7 +38,7 @@ class Option(msgspec.Struct, frozen=True):
     label: Speaker | None
 
 
-class Place(msgspec.Struct, frozen=True):
+class CompiledNode(msgspec.Struct, frozen=True):
     """A node. Play rests at one without `edges`, and passes through the others."""
 
     id: str
@@ -69,29 +69,29 @@ class Graph:
         self._strings = strings
         self.achievements = Achievements(story.achievements, story.variables)
         self.narrator = Narrator(story.variables, strings)
-        self.places = {node_id: self._place(node) for node_id, node in story.nodes.items()}
+        self.nodes = {node_id: self._compile_node(source) for node_id, source in story.nodes.items()}
         self.entrance = self._edge(story.start_node_id, ())
 
-    def _place(self, node: Node) -> Place:
-        text = "" if node.text_key is None else self._strings[node.text_key]
-        cases = node.cases if isinstance(node, BranchNode) else ()
+    def _compile_node(self, source: Node) -> CompiledNode:
+        text = "" if source.text_key is None else self._strings[source.text_key]
+        cases = source.cases if isinstance(source, BranchNode) else ()
         tests = [compile_test(case.when, self._story.variables) for case in cases if case.when is not None]
-        edges = [self._edge(way.goto, way.effects) for way, _ in exits(node)]
+        edges = [self._edge(way.goto, way.effects) for way, _ in exits(source)]
         options = {}
-        if isinstance(node, ChoiceNode):
-            options = {way.id: self._option(way, edge) for way, edge in zip(node.choices, edges, strict=True)}
-        return Place(
-            id=node.id,
-            kind=str(node.__struct_config__.tag),
-            line=Line(node.text_key or ""),
+        if isinstance(source, ChoiceNode):
+            options = {way.id: self._option(way, edge) for way, edge in zip(source.choices, edges, strict=True)}
+        return CompiledNode(
+            id=source.id,
+            kind=str(source.__struct_config__.tag),
+            line=Line(source.text_key or ""),
             printed=tuple(placeholders(text)),
             silent=not text,
             options=options,
             gated=any(option.shown or option.allowed for option in options.values()),
-            edges=() if isinstance(node, ChoiceNode) else tuple(edges),
-            weights=tuple(way.weight for way in node.transitions) if isinstance(node, RandomNode) else (),
-            ending_id=node.ending_id if isinstance(node, EndingNode) else None,
-            speak=self.narrator.speaker(node.lines) if node.lines else None,
+            edges=() if isinstance(source, ChoiceNode) else tuple(edges),
+            weights=tuple(way.weight for way in source.transitions) if isinstance(source, RandomNode) else (),
+            ending_id=source.ending_id if isinstance(source, EndingNode) else None,
+            speak=self.narrator.speaker(source.lines) if source.lines else None,
             cases=tuple(zip(tests, edges, strict=False)),
             varies=any(_varies(option.choice) for option in options.values()),
         )

@@ -36,7 +36,7 @@ class Migration(Part, frozen=True):
     drop_achievements: frozenset[str] = frozenset()
 
 
-class Route:
+class RenameChain:
     """Steps taken one after another. A thing that one of them drops is called None."""
 
     def __init__(self, steps: Iterable[Migration]) -> None:
@@ -81,27 +81,27 @@ class Migrations:
     def __init__(self, steps: Sequence[Migration], version: str) -> None:
         self._steps = steps
         self._version = version
-        self.whole = Route(steps)
+        self.whole = RenameChain(steps)
         self.was = next((step for step in steps if step.from_version is None), None)
 
-    def chain_from(self, version: str) -> Route | None:
+    def chain_from(self, version: str) -> RenameChain | None:
         """The step that names this version and all after it; None if no step does."""
         names: list[str] = [version]
         # Otherwise a step would run again at every edit of the version that it names.
         if authored_version(version) != authored_version(self._version):
             names.append(authored_version(version))
         starts = (index for name in names for index, step in enumerate(self._steps) if step.from_version == name)
-        return next((Route(self._steps[index:]) for index in starts), None)
+        return next((RenameChain(self._steps[index:]) for index in starts), None)
 
-    def standing(self, story: Story, left: "Migrations | None") -> Route:
+    def standing(self, story: Story, previous: "Migrations | None") -> RenameChain:
         """What applies whatever the version: the "was" step and, for a rollback, those of the epoch left, undone."""
         undone = []
-        if left is not None and self.chain_from(left._version) is None:
-            if (chain := left.chain_from(self._version)) is not None:
+        if previous is not None and self.chain_from(previous._version) is None:
+            if (chain := previous.chain_from(self._version)) is not None:
                 undone.append(_inverse(chain, story))
-            elif left.was is not None:
-                undone.append(_undone(left.was, story))
-        return Route(undone if self.was is None else [*undone, self.was])
+            elif previous.was is not None:
+                undone.append(_undone(previous.was, story))
+        return RenameChain(undone if self.was is None else [*undone, self.was])
 
 
 def read_migrations(data: Json, version: str, story: Story, report: Report) -> Migrations:
@@ -179,7 +179,7 @@ def _undone(step: Migration, story: Story) -> Migration:
     )
 
 
-def _inverse(route: Route, story: Story) -> Migration:
+def _inverse(chain: RenameChain, story: Story) -> Migration:
     """The way back to `story` along a route that starts there. Of two things that were merged, the first takes both."""
     declared = _declared(story)
 
@@ -191,15 +191,15 @@ def _inverse(route: Route, story: Story) -> Migration:
         return {new: old for new, old in origins.items() if new != old}
 
     values = {
-        name: back(variable.values, lambda value: str(route.value(name, value)))  # noqa: B023
+        name: back(variable.values, lambda value: str(chain.value(name, value)))  # noqa: B023
         for name, variable in story.variables.items()
         if variable.values
     }
     return Migration(
-        node_map=back(declared["node_map"], route.node),
-        ending_map=back(declared["ending_map"], route.ending),
-        variable_map=back(declared["variable_map"], route.variable),
-        achievement_map=back(declared["achievement_map"], route.achievement),
+        node_map=back(declared["node_map"], chain.node),
+        ending_map=back(declared["ending_map"], chain.ending),
+        variable_map=back(declared["variable_map"], chain.variable),
+        achievement_map=back(declared["achievement_map"], chain.achievement),
         value_map=values,
     )
 

@@ -12,8 +12,8 @@ from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context
 from fateline.core.results import Action, Change, Params, Verdict
 from fateline.core.text import Line, Passage, Texts
 from fateline.kinds.story.rules.conditions import traced_test
-from fateline.kinds.story.rules.graph import Edge, Graph, Option, Place
-from fateline.kinds.story.rules.migration import Epoch
+from fateline.kinds.story.rules.graph import CompiledNode, Edge, Graph, Option
+from fateline.kinds.story.rules.migration import Migrator
 from fateline.kinds.story.rules.model import EndingNode, Story, name_order
 from fateline.kinds.story.rules.renames import Migrations, read_migrations
 from fateline.kinds.story.rules.state import StoryState, decode_state, encode_state
@@ -28,18 +28,18 @@ class StoryRules(Rules[StoryState]):
     def __init__(self, story: Story, strings: Mapping[str, str], migrations: Migrations) -> None:
         self.story = story
         self.graph = Graph(story, strings)
-        self.epoch = Epoch(story, self.graph, migrations)
+        self.migrator = Migrator(story, self.graph, migrations)
         self.adopts_any_version = migrations.was is not None
         self.description_key = story.description_key
         self.achievements = {a.id: AchievementKeys(a.name_key, a.description_key, a.hidden) for a in story.achievements}
         self.terminal_ids = frozenset(node.ending_id for node in story.nodes.values() if isinstance(node, EndingNode))
-        self._places = self.graph.places
+        self._nodes = self.graph.nodes
         self._initial = {name: variable.initial for name, variable in story.variables.items() if not variable.internal}
         self._steps = range(story.settle_limit)
         self._narrator = self.graph.narrator
-        self._has_lines = any(place.speak for place in self._places.values())
+        self._has_lines = any(node.speak for node in self._nodes.values())
         self._menus = Menus(self._narrator, story.variables)
-        choices = (option.choice for place in self._places.values() for option in place.options.values())
+        choices = (option.choice for node in self._nodes.values() for option in node.options.values())
         self._asking = {choice.id for choice in choices if choice.input is not None}
         self._visible = sorted((name for name, variable in story.variables.items() if variable.visible), key=name_order)
 
@@ -53,7 +53,7 @@ class StoryRules(Rules[StoryState]):
         self, state: StoryState, action_id: str, params: Params | None, ctx: Context
     ) -> Step[StoryState] | Rejected:
         events = ctx.events
-        option = self._places[state.node_id].options.get(action_id)
+        option = self._nodes[state.node_id].options.get(action_id)
         if events:
             events.emit("choice.submitted", nodeId=state.node_id, choiceId=_printable(action_id))
         if option is not None and option.shown is not None and not option.shown(state):
@@ -102,25 +102,25 @@ class StoryRules(Rules[StoryState]):
         """Follow `edge` and go on to a choice or an ending. Returns the text passed, or None if the guard trips."""
         events, visited = ctx.events, state.visited
         told: list[Any] = []
-        left: Place | None = None
+        left: CompiledNode | None = None
         for step in self._steps:
             if edge.effects is not None:
                 edge.effects.apply(state, changes, ctx)
             if left is not None and not left.silent:
                 told.append(left.line_in(state))
-            place = self._places[edge.goto]
+            node = self._nodes[edge.goto]
             state.turn += 1
             state.untested |= edge.achievements
-            visited[place.id] = visited.get(place.id, 0) + 1
+            visited[node.id] = visited.get(node.id, 0) + 1
             if events:
-                _announce(place, step, visited[place.id], events)
-            if not place.edges:
-                state.node_id, state.ending_id = place.id, place.ending_id
+                _announce(node, step, visited[node.id], events)
+            if not node.edges:
+                state.node_id, state.ending_id = node.id, node.ending_id
                 return self._narrator.passages(told) if self._has_lines else told
-            if place.speak is not None:
-                told += place.speak(state)
-            edge, left = _roll(place, ctx) if place.weights else place.edges[-1], place
-            for holds, case in place.cases:
+            if node.speak is not None:
+                told += node.speak(state)
+            edge, left = _roll(node, ctx) if node.weights else node.edges[-1], node
+            for holds, case in node.cases:
                 if holds(state):
                     edge = case
                     break
@@ -129,8 +129,8 @@ class StoryRules(Rules[StoryState]):
         return None
 
     def body(self, state: StoryState) -> Line:
-        place = self._places[state.node_id]
-        return place.line_in(state) if place.speak is None else self._narrator.whole(place.speak(state))
+        node = self._nodes[state.node_id]
+        return node.line_in(state) if node.speak is None else self._narrator.whole(node.speak(state))
 
     def render(self, line: Line, texts: Texts) -> Passage:
         return self._narrator.render(line, texts)
@@ -139,7 +139,7 @@ class StoryRules(Rules[StoryState]):
         return (INPUT_PARAM,) if action_id in self._asking else ()
 
     def actions(self, state: StoryState, texts: Texts) -> tuple[Action, ...]:
-        return self._menus.offered(self._places[state.node_id], state, texts)
+        return self._menus.offered(self._nodes[state.node_id], state, texts)
 
     def project(self, state: StoryState, texts: Texts) -> StoryView:
         stats = tuple(stat(name, self.story.variables[name], state.variables[name], texts) for name in self._visible)
@@ -164,34 +164,36 @@ class StoryRules(Rules[StoryState]):
         return decode_state(data, self.story)
 
     def migrate(self, data: Json, from_version: str) -> Json | None:
-        return self.epoch.migrate(data, from_version)
+        return self.migrator.migrate(data, from_version)
 
     def achievement_now(self, achievement_id: str) -> str:
         if achievement_id in self.achievements:
             return achievement_id
-        return self.epoch.migrations.whole.achievement(achievement_id) or achievement_id
+        return self.migrator.migrations.whole.achievement(achievement_id) or achievement_id
 
     def terminal_now(self, terminal_id: str) -> str:
         return (
-            terminal_id if terminal_id in (self.terminal_ids or ()) else self.epoch.migrations.whole.ending(terminal_id)
+            terminal_id
+            if terminal_id in (self.terminal_ids or ())
+            else self.migrator.migrations.whole.ending(terminal_id)
         )
 
     def adopt(self, data: Json, previous: Rules[StoryState] | None) -> Json:
-        return self.epoch.adopt(data, previous.epoch if isinstance(previous, StoryRules) else None)
+        return self.migrator.adopt(data, previous.migrator if isinstance(previous, StoryRules) else None)
 
 
-def _roll(place: Place, ctx: Context) -> Edge:
-    index = ctx.rng.weighted(place.weights)
+def _roll(node: CompiledNode, ctx: Context) -> Edge:
+    index = ctx.rng.weighted(node.weights)
     if ctx.events:
-        ctx.events.emit("random.picked", nodeId=place.id, goto=place.edges[index].goto, weight=place.weights[index])
-    return place.edges[index]
+        ctx.events.emit("random.picked", nodeId=node.id, goto=node.edges[index].goto, weight=node.weights[index])
+    return node.edges[index]
 
 
-def _announce(place: Place, step: int, visits: int, events: Events) -> None:
-    events.emit("node.entered", nodeId=place.id, nodeKind=place.kind, visitCount=visits)
-    events.emit("settle.step", step=step, nodeId=place.id, nodeKind=place.kind)
-    if place.ending_id is not None:
-        events.emit("ending.reached", endingId=place.ending_id)
+def _announce(node: CompiledNode, step: int, visits: int, events: Events) -> None:
+    events.emit("node.entered", nodeId=node.id, nodeKind=node.kind, visitCount=visits)
+    events.emit("settle.step", step=step, nodeId=node.id, nodeKind=node.kind)
+    if node.ending_id is not None:
+        events.emit("ending.reached", endingId=node.ending_id)
 
 
 def _rejected(rejected: Rejected, action_id: str, events: Events | None) -> Rejected:

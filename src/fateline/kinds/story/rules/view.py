@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fateline.core.decoding import Model
 from fateline.core.results import Action, Outcome, TextInput, Verdict
 from fateline.core.text import Line, Texts
-from fateline.kinds.story.rules.graph import Option, Place
+from fateline.kinds.story.rules.graph import CompiledNode, Option
 from fateline.kinds.story.rules.lines import Narrator
 from fateline.kinds.story.rules.model import TEXT_LENGTH, Value, Variable
 from fateline.kinds.story.rules.state import StoryState
@@ -52,19 +52,19 @@ class Menus:
         self._narrator = narrator
         self._variables = variables
 
-    def offered(self, place: Place, state: StoryState, texts: Texts) -> tuple[Action, ...]:
+    def offered(self, node: CompiledNode, state: StoryState, texts: Texts) -> tuple[Action, ...]:
         """The choices that are shown, each as its open or its locked action."""
-        if place.varies:
-            shown = [option for option in place.options.values() if option.shown is None or option.shown(state)]
+        if node.varies:
+            shown = [option for option in node.options.values() if option.shown is None or option.shown(state)]
             return tuple([self._worded(o, state, texts, o.allowed is None or o.allowed(state)) for o in shown])
-        made: tuple[tuple[Action, ...], tuple[tuple[Option, Action, Action], ...]] | None = texts.memo.get(place.id)
+        made: tuple[tuple[Action, ...], tuple[tuple[Option, Action, Action], ...]] | None = texts.memo.get(node.id)
         if made is None:
             forms = tuple(
                 (option, self._worded(option, state, texts, True), self._worded(option, state, texts, False))
-                for option in place.options.values()
+                for option in node.options.values()
             )
-            made = texts.memo[place.id] = (tuple(form[1] for form in forms), forms)
-        if not place.gated:
+            made = texts.memo[node.id] = (tuple(form[1] for form in forms), forms)
+        if not node.gated:
             return made[0]
         return tuple(
             [

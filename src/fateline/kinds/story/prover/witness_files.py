@@ -10,7 +10,7 @@ from fateline.core.saves import write_save
 from fateline.core.state import ActionEntry, GameState, Log
 from fateline.kinds.story.prover.playing import loaded_table
 from fateline.kinds.story.prover.results import Witness
-from fateline.replay import to_text
+from fateline.replay.fixtures import to_text
 
 FIXTURE, SAVE = ".fixture.json", ".save.json"
 _SEED = "check"

@@ -10,12 +10,12 @@ from oxidd.util import DDMemoryError
 from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.graphs import components
+from fateline.kinds.story.prover.guided_play import SeedFinder, seed_named
 from fateline.kinds.story.prover.machine import MOVED, Place
 from fateline.kinds.story.prover.playing import Player, Position
 from fateline.kinds.story.prover.reachability import Flood, Sets, Step, leading_to, onward
 from fateline.kinds.story.prover.results import Trap
-from fateline.kinds.story.prover.scouting import SeedFinder, seed_named
-from fateline.kinds.story.prover.space import Space
+from fateline.kinds.story.prover.state_space import Space
 
 _SHORTENING_SECONDS = 10.0
 

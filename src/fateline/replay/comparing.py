@@ -13,7 +13,7 @@ from fateline.replay.fixtures import Decision, Fixture, ReplayOutcome
 from fateline.replay.running import Unrunnable, run
 
 
-class Judgement(Model, frozen=True):
+class Comparison(Model, frozen=True):
     """The verdict on one fixture.
 
     `at` is the index of the first submission that went another way. If they all went the same way and the game
@@ -28,20 +28,20 @@ class Judgement(Model, frozen=True):
     actual: Json = None
 
 
-def judge(engine: PureEngine, fixture: Fixture, recorded: ReplayOutcome) -> Judgement:
+def compare(engine: PureEngine, fixture: Fixture, recorded: ReplayOutcome) -> Comparison:
     try:
         actual = run(engine, fixture).outcome
     except Unrunnable as error:
-        return Judgement("unrunnable", reason=error.reason, message=str(error))
+        return Comparison("unrunnable", reason=error.reason, message=str(error))
     for index, (then, now) in enumerate(zip_longest(recorded.decisions, actual.decisions)):
         if then != now:
             message = f"recorded {_described(then)}; now {_described(now)}"
-            return Judgement("diverged", index, None, message, to_wire(then), to_wire(now))
+            return Comparison("diverged", index, None, message, to_wire(then), to_wire(now))
     for name, was, is_now in _endings(recorded, actual):
         if canonical(was) != canonical(is_now):
             message = f"{name} was {quoted(was)} and is now {quoted(is_now)}"
-            return Judgement("diverged", len(actual.decisions), None, message, {name: was}, {name: is_now})
-    return Judgement("match")
+            return Comparison("diverged", len(actual.decisions), None, message, {name: was}, {name: is_now})
+    return Comparison("match")
 
 
 def _endings(recorded: ReplayOutcome, actual: ReplayOutcome) -> Iterator[tuple[str, Json, Json]]:

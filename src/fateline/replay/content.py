@@ -6,7 +6,7 @@ from fateline.core.campaign import Campaign, authored_version
 from fateline.core.text import Texts
 
 
-class Shelf:
+class ReplayContent:
     """The campaigns given, the last of each id being its latest.
 
     A version without `+<digest>` also finds the last campaign given that was built from that version.

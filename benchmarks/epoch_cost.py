@@ -15,7 +15,7 @@ from pathlib import Path
 
 import fateline
 from fateline.authoring import build
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 from fateline.storage import SqlArchive, SqlStore
 from fateline.storage.archive import LAG
 from tests.support import harbour

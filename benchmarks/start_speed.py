@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 
 PUBLISHED = Path(__file__).resolve().parents[2] / "shared" / "campaigns" / "story-graph"
 REPEATS = 5

@@ -6,13 +6,13 @@ import yaml
 
 import fateline
 from fateline.authoring import build
-from fateline.authoring.building import FRONT_ENDS
-from fateline.cli.content import bundled_games
+from fateline.authoring.yaml_format import yaml_kinds
+from fateline.content.bundled import bundled_games
 from tests.authoring.support import written
 from tests.support import run_fateline
 
 
-@pytest.mark.parametrize("kind", FRONT_ENDS)
+@pytest.mark.parametrize("kind", yaml_kinds())
 def test_a_starter_plays_at_once_and_fits_the_schema_that_it_names(tmp_path, kind):
     assert run_fateline("new", "Café night", "--kind", kind, cwd=tmp_path).returncode == 0
     path = tmp_path / "Café night.yaml"

@@ -8,7 +8,7 @@ import pytest
 
 import fateline
 from fateline.authoring import build
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 from fateline.testing import check_determinism, random_fixture
 from tests.support import run_fateline
 

@@ -2,7 +2,7 @@ import random
 
 import fateline
 from fateline.authoring import build
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 
 
 def test_play_alone_finds_many_endings_in_a_story_of_some_length():

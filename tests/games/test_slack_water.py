@@ -8,7 +8,7 @@ import fateline
 from fateline.agents.playtest.running import playtest
 from fateline.agents.playtest.tester import tester_for as make_tester
 from fateline.authoring import build
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 
 GAMES = 6
 

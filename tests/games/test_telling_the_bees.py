@@ -1,7 +1,7 @@
 import shutil
 
 from fateline.authoring import build
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 from tests.support import run_fateline
 
 SOURCE = bundled_games()["telling-the-bees"]

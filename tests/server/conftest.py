@@ -2,7 +2,7 @@ import pytest
 
 import fateline
 from fateline.authoring import build
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 from tests.server.local import running
 from tests.storage.postgres import database_url, postgres  # noqa: F401
 from tests.support import harbour

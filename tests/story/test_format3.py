@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fateline
-from fateline.kinds.story.rules.templates import escaped
+from fateline.core.templates import escaped
 
 BIGGEST = 2**53 - 1
 END = {"kind": "ending", "endingId": "end"}

@@ -9,7 +9,7 @@ import pytest
 
 import fateline
 from fateline.authoring import build
-from fateline.authoring.diffing.comparing import compare
+from fateline.authoring.diffing.comparison import compare
 from fateline.core.engine import retrace
 from tests.support import engine_of
 

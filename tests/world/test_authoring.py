@@ -9,7 +9,7 @@ import yaml
 import fateline
 from fateline.authoring import build
 from fateline.authoring.building import build_source, schema_of
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 from tests.support import run_fateline
 from tests.world.support import FAIRGROUND, Park, source, world
 

@@ -5,7 +5,7 @@ import pytest
 import fateline
 from fateline.agents.playtest.running import playtest
 from fateline.authoring import build
-from fateline.cli.content import bundled_games
+from fateline.content.bundled import bundled_games
 from fateline.kinds.world.agents.playtest import WorldTester
 
 

@@ -28,8 +28,8 @@ def build(source: "Source") -> dict[str, Any]:
 
 def diff(old: Registry, new: Registry, *, store: "SqlStore | None" = None) -> dict[str, Any]:
     """What `fateline diff --json` prints. With a `store`, the update is also tried on its sessions and saves."""
-    from fateline.authoring.diffing.comparing import compare
-    from fateline.authoring.diffing.trials import with_census
+    from fateline.authoring.diffing.comparison import compare
+    from fateline.authoring.diffing.dry_runs import with_census
     from fateline.storage import SqlArchive
 
     diffs = compare(old, old.offers(), new)
@@ -44,7 +44,7 @@ def translate(source: str | os.PathLike[str], *locales: str, write: bool = True)
     Raises `ContentError` for a fault in the source or in a translation.
     """
     from fateline.authoring.building import build_source
-    from fateline.authoring.translating.refreshing import check_locales, refresh
+    from fateline.authoring.translating.updating import check_locales, refresh
     from fateline.content.po import read_translations
 
     check_locales(locales)

@@ -1,64 +1,43 @@
 """From source of any form to a validated, stamped portable document."""
 
-import importlib
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, cast
+from typing import Any, TypeAlias
 
 from fateline.authoring.composing import composed
-from fateline.authoring.draft import Draft
+from fateline.authoring.draft import HEAD, Draft
 from fateline.authoring.faults import Faults, in_reading_order
 from fateline.authoring.reader import read_data, read_file
-from fateline.authoring.shapes import Fields, Record, Schema, Word
+from fateline.authoring.shapes import Schema, Word
 from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.authoring.tree import MapNode, Node
+from fateline.authoring.yaml_format import yaml_format, yaml_kinds
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
-from fateline.content.bulk import collector_paused
 from fateline.content.compilation import compile_document
 from fateline.content.files import read_json
+from fateline.content.garbage_collection import collector_paused
+from fateline.content.kinds import default_kind, known_kinds, part_of
 from fateline.content.versions import stamped
 from fateline.core.findings import ContentError, Finding, Report
-from fateline.kinds.story.rules.assertions import read_assertions
-from fateline.kinds.story.rules.runtime import StoryRules
 
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
-FRONT_ENDS = {
-    "story": "fateline.kinds.story.yaml",
-    "simulation": "fateline.kinds.simulation.yaml",
-    "world-graph": "fateline.kinds.world.yaml",
-}
-"""What an author writes after `kind:`, and the module that reads such a source."""
-
-
-class FrontEnd(Protocol):
-    """A module that turns one kind's source into its content."""
-
-    KIND_ID: str
-    SHAPE: Record
-
-    def lower(self, source: Fields, draft: Draft) -> None: ...
-
-
-def front_end(kind: str) -> FrontEnd:
-    return cast("FrontEnd", importlib.import_module(FRONT_ENDS[kind]))
-
 
 def schema_of(kind: str) -> Schema:
-    """The JSON Schema of one kind's source, for editors."""
+    """The JSON Schema of a pack's YAML or of a kind's, for editors."""
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": f"Fateline {kind} source"}
     if kind == "pack":
         from fateline.authoring.packs import SHAPE
 
         return head | SHAPE.schema()
-    return head | front_end(kind).SHAPE.schema()
+    return head | yaml_format(yaml_kinds()[kind]).shape.schema()
 
 
 @collector_paused()
 def build_source(source: Source) -> Built:
-    """Build a `.yaml` or `.ink` file, or source as Python data. Raises `ContentError` with every fault, located."""
+    """Build a source file, or source as Python data. Raises `ContentError` with every fault, located."""
     build = _Build()
     if isinstance(source, Mapping):
         faults = Faults()
@@ -97,24 +76,24 @@ class _Build:
 
             return build_pack(tree, faults, self.from_file)
         named = tree.values.get("kind") if isinstance(tree, MapNode) else None
-        kind = "story" if named is None else Word(tuple(FRONT_ENDS)).read(named, faults)
-        if tree is None or kind is None:
+        name = default_kind().name if named is None else Word(tuple(yaml_kinds())).read(named, faults)
+        if tree is None or name is None:
             raise faults.error()
-        if named is None and isinstance(tree, MapNode) and (meant := _kind_meant(tree)) != kind:
+        if named is None and isinstance(tree, MapNode) and (meant := _kind_meant(tree)) != name:
             faults.add("missing_field", tree.place, f'this has the keys of another kind of game. Add "kind: {meant}".')
             raise faults.error()
-        reader = front_end(kind)
-        if (source := reader.SHAPE.read(tree, faults)) is None:
+        kind = yaml_kinds()[name]
+        if (source := yaml_format(kind).shape.read(tree, faults)) is None:
             raise faults.error()
-        draft = Draft(reader.KIND_ID, source, faults, self.from_file)
-        reader.lower(source, draft)
+        draft = Draft(kind.id, source, faults, self.from_file)
+        yaml_format(kind).lower(source, draft)
         return _stamped(_validated(draft.finish(), faults.findings))
 
     def _read(self, path: Path) -> Built:
-        if path.suffix.lower() == ".ink":
-            from fateline.kinds.story.ink import compile_ink
-
-            return _stamped(_validated(compile_ink(path), []))
+        for kind in known_kinds().values():
+            compile_file: Callable[[Path], Built] | None = part_of(kind.languages.get(path.suffix.lower()), None)
+            if compile_file is not None:
+                return _stamped(_validated(compile_file(path), []))
         if path.suffix.lower() == ".json":
             return _validated(Built(read_json(path), SourceMap({(): SourcePosition(str(path))})), [])
         faults = Faults()
@@ -122,10 +101,12 @@ class _Build:
 
 
 def _kind_meant(tree: MapNode) -> str:
-    """The kind that knows the most of a source's keys."""
-    if "scenes" in tree.values:
-        return "story"
-    return max(FRONT_ENDS, key=lambda kind: len(tree.values.keys() & front_end(kind).SHAPE.keys.keys()))
+    """The default kind if the source has the keys that it requires, or else the kind that knows the most of them."""
+    written, kinds = tree.values.keys(), yaml_kinds()
+    keys = yaml_format(default_kind()).shape.keys
+    if written >= {name for name, key in keys.items() if key.required and name not in HEAD}:
+        return default_kind().name
+    return max(kinds, key=lambda name: len(written & yaml_format(kinds[name]).shape.keys.keys()))
 
 
 def _validated(built: Built, earlier: list[Finding]) -> Built:
@@ -135,8 +116,8 @@ def _validated(built: Built, earlier: list[Finding]) -> Built:
         raise ContentError(in_reading_order([*earlier, *error.findings])) from None
     report = Report()
     campaign = compile_document(built.document, report)
-    if campaign is not None and isinstance(campaign.rules, StoryRules):
-        read_assertions(built.document, campaign.rules.story, report)
+    if campaign is not None:
+        campaign.kind.validate_source(built.document, campaign.rules, report)
     found = [built.source_map.locate(finding) for finding in report.findings]
     if errors := [*earlier, *(finding for finding in found if finding.severity == "error")]:
         raise ContentError(in_reading_order(errors))

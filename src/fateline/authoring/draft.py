@@ -1,4 +1,4 @@
-"""What the front ends of all kinds share: the head of a source file, and the portable document being written."""
+"""What the YAML formats of all kinds share: the head of a source file, and the portable document being written."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,8 +10,9 @@ from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
 from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.authoring.tree import Scalar
+from fateline.content.kinds import kind_choices
 from fateline.core.canonical import Json, Trail
-from fateline.core.findings import Finding
+from fateline.core.findings import ContentError, Finding
 
 CAMPAIGN_ID = Pattern(re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*"), 'an id in lower case with hyphens, like "night-ferry"')
 VERSION = Pattern(re.compile(r"[0-9A-Za-z][0-9A-Za-z.-]{0,63}"), 'a version like "1.0.0"')
@@ -25,7 +26,7 @@ _CREDIT = Record(
 HEAD = {
     "id": Key(CAMPAIGN_ID, "The name that saves know the game by. Never change it once published.", required=True),
     "title": Key(Text(), "The name that players see.", required=True),
-    "kind": Key(Text(), "The kind of game: story (the default), simulation or world-graph."),
+    "kind": Key(Text(), f"The kind of game: {kind_choices(' (the default)')}."),
     "version": Key(VERSION, "Your own version number; 1.0.0 if left out. A build adds a digest of the content."),
     "description": Key(Text(), "A sentence or two for the game menu."),
     "duration": Key(Text(), 'How long a game takes, such as "20 minutes".'),
@@ -38,15 +39,15 @@ HEAD = {
 
 
 class Draft:
-    """A portable document in the making. A front end fills `content`, and marks where each part came from.
+    """A portable document in the making. A kind fills `content`, and marks where each part came from.
 
     The source may be at fault, in which case `faults` already says so and entries are missing from its `Fields`.
-    A front end then writes something valid in their place, so that validation can find the other faults too.
+    The kind then writes something valid in their place, so that validation can find the other faults too.
     """
 
     def __init__(self, kind_id: str, head: Fields, faults: Faults, build_module: Callable[[Path], Built]) -> None:
         self.faults = faults
-        self.build_module = build_module
+        self._build_module = build_module
         """Builds another source or portable file, refusing a cycle. Raises `ContentError`."""
         file = head.node.place.file
         self.folder = Path(file).parent if file else Path()
@@ -100,6 +101,24 @@ class Draft:
     def report(self, error: ExpressionError, code: Scalar) -> None:
         self.faults.add(error.code, code.place_at(error.offset), str(error))
 
+    def included(self, fields: Fields) -> Built | None:
+        """The game in the file that `fields` names, or None once its faults are reported."""
+        if "file" not in fields:
+            return None
+        path = self.folder / fields["file"]
+        if "\0" in fields["file"] or not path.is_file():
+            self.faults.add("dangling_reference", fields.at("file"), f'there is no file "{path}".')
+            return None
+        try:
+            module = self._build_module(path)
+        except ContentError as error:
+            self.faults.findings += error.findings
+            return None
+        if "campaign" not in module.document:
+            self.faults.add("invalid_value", fields.at("file"), f'"{path}" is a pack, and a game is needed here.')
+            return None
+        return module
+
     def finish(self) -> Built:
         head = self._head
         catalog = {
@@ -116,3 +135,32 @@ class Draft:
         document = {"formatVersion": self.format_version, "catalog": catalog, "campaign": self.campaign}
         document |= {"strings": self.strings} | self.extras
         return Built(document, self.source_map, tuple(self.warnings), tuple(self.modules))
+
+
+class PackDraft:
+    """A pack in the making. `draft` holds its faults and source map."""
+
+    def __init__(self, source: Fields, faults: Faults, build_game: Callable[[Path], Built]) -> None:
+        self.draft = Draft("", source, faults, build_game)
+        self.draft.source_map = SourceMap({(): source.node.place})
+        self.id: str = source.get("pack", "untitled")
+        self.games: list[Json] = []
+        self.strings: dict[str, str] = {}
+        self._versions: set[tuple[str, str]] = set()
+
+    def add_text(self, key: str, text: str, place: SourcePosition) -> str:
+        self.strings[key] = text
+        self.draft.mark(("pack", "strings", key), place)
+        return key
+
+    def add_game(self, game: Built, *, hidden: bool) -> None:
+        """A `hidden` game is a module: it is added once however often it is attached, and kept out of menus."""
+        document = game.document
+        name = (document["campaign"]["id"], document["campaign"]["version"])
+        if hidden and name in self._versions:
+            return
+        self._versions.add(name)
+        for trail, place in game.source_map.places.items():
+            self.draft.mark(("pack", "campaigns", len(self.games), *trail), place)
+        self.games.append(document | {"catalog": document["catalog"] | {"hidden": True}} if hidden else document)
+        self.draft.warnings += game.warnings

@@ -11,7 +11,7 @@ import typer
 
 from fateline.cli import commands
 from fateline.cli.support import BAD_INPUT, CommandError, complain, exit_code_for
-from fateline.content.bulk import collect_less, collector_paused
+from fateline.content.garbage_collection import collect_less, collector_paused
 from fateline.core.findings import ContentError
 from fateline.core.reasons import GameError
 from fateline.core.version import VERSION

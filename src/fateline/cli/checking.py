@@ -14,6 +14,7 @@ import typer
 from fateline.authoring.source import Built, SourcePosition
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError
+from fateline.content.modules import is_module
 from fateline.content.registry import Registry
 from fateline.core.campaign import Campaign
 from fateline.core.findings import ContentError, Finding
@@ -105,7 +106,7 @@ def candidates(arguments: Sequence[str], variants: Sequence[str] | None) -> list
     for name, offer in registry.offers().items():
         for variant in offer.variants:
             campaign = registry.epochs()[name, variant.version]
-            is_part = name not in by_id and "module" in campaign.document["campaign"]["content"]
+            is_part = name not in by_id and is_module(campaign.document)
             if not is_part and (wanted is None or variant.version == offer.version_for(wanted)):
                 candidate = Candidate(campaign, by_id.get(name, built[-1]), registry, variant.assignments)
                 found.setdefault((name, variant.version), candidate)

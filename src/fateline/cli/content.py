@@ -5,10 +5,8 @@ from pathlib import Path
 
 from fateline.authoring.source import Built, SourceMap, SourcePosition
 from fateline.cli.support import CommandError
-from fateline.content.bundled import bundled_games as bundled_games
-from fateline.content.bundled import sources_in
-from fateline.content.files import SOURCE_SUFFIXES as SOURCE_SUFFIXES
-from fateline.content.files import Sourced, documents_in
+from fateline.content.bundled import bundled_games, sources_in
+from fateline.content.files import Sourced, documents_in, is_source, source_suffixes
 from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
@@ -41,7 +39,7 @@ def locate(argument: str) -> Path:
         return Path(argument)
     games = bundled_games()
     if argument not in games:
-        sources = [argument + suffix for suffix in SOURCE_SUFFIXES if Path(argument + suffix).exists()]
+        sources = [argument + suffix for suffix in source_suffixes() if Path(argument + suffix).exists()]
         hint = f' Did you mean "{sources[0]}"?' if sources else did_you_mean(argument, games)
         raise CommandError(f"{argument}: there is no such file, folder or bundled game.{hint}")
     return games[argument]
@@ -52,7 +50,7 @@ def _file_of(built: Built) -> str | None:
 
 
 def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
-    if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file():
+    if is_source(path) and path.is_file():
         from fateline.cli.build_cache import built_from
 
         try:

@@ -18,7 +18,7 @@ from fateline.cli.content import read_content
 from fateline.cli.game_host import beside_server
 from fateline.cli.hosting import Host, hosting
 from fateline.cli.support import CommandError, complain, say
-from fateline.content.bulk import collect_less
+from fateline.content.garbage_collection import collect_less
 from fateline.core.reasons import GameError
 from fateline.server.app import create_app
 from fateline.server.serving import MOST_CONNECTIONS, serve

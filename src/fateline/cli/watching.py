@@ -16,7 +16,7 @@ from fateline.cli.content import read_content
 from fateline.cli.hosting import Host
 from fateline.cli.opening import session_at
 from fateline.cli.support import CommandError
-from fateline.content.files import SOURCE_SUFFIXES
+from fateline.content.files import source_suffixes
 from fateline.content.po import FOLDER
 from fateline.core.engine import silenced
 from fateline.core.findings import ContentError, quoted
@@ -28,7 +28,7 @@ from fateline.sessions.transfer import session_state
 from fateline.terminal.context import Reload
 from fateline.terminal.terminal import counted
 
-_WATCHED = (*SOURCE_SUFFIXES, ".json", ".po")
+_WATCHED = (*source_suffixes(), ".json", ".po")
 _FAULTS = (ContentError, CommandError, OSError)
 _STILL_PLAYING = "You are still playing the last version that built."
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from fateline.content.compilation import compile_document
-from fateline.content.composition import Ref, compose
 from fateline.content.files import Sourced
+from fateline.content.modules import Ref, compose
 from fateline.content.versions import id_of, resolved_as
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, Trail

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fateline.content.files import SOURCE_SUFFIXES
+from fateline.content.files import is_source
 
 _GAMES = Path(__file__).parent.with_name("games")
 
@@ -13,5 +13,5 @@ def bundled_games() -> dict[str, Path]:
 
 
 def sources_in(folder: Path) -> list[Path]:
-    files = (path for path in folder.iterdir() if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file())
+    files = (path for path in folder.iterdir() if is_source(path) and path.is_file())
     return sorted(path for path in files if not path.name.startswith(("_", ".")))

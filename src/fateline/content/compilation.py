@@ -2,7 +2,7 @@
 
 import re
 
-from fateline.content.bulk import collector_paused
+from fateline.content.garbage_collection import collector_paused
 from fateline.content.kinds import known_kinds
 from fateline.core.campaign import Campaign, Listing
 from fateline.core.canonical import Json

@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
+from fateline.content.kinds import known_kinds
 from fateline.content.versions import block_of
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, Json, JsonError, digest_of, parse_json, plain, too_large
 from fateline.core.decoding import Model, decode
 from fateline.core.findings import ContentError, Finding, Report, path_of, quoted
 
 MANIFEST = "manifest.json"
-SOURCE_SUFFIXES = (".yaml", ".yml", ".ink")
+YAML_SUFFIXES = (".yaml", ".yml")
 
 ContentSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Json]
 
@@ -42,6 +43,15 @@ class Manifest(Model, frozen=True):
     format_version: Literal[2]
     campaigns: tuple[ManifestEntry, ...]
     resolution: str
+
+
+def source_suffixes() -> tuple[str, ...]:
+    return (*YAML_SUFFIXES, *(suffix for kind in known_kinds().values() for suffix in kind.languages))
+
+
+def is_source(path: Path) -> bool:
+    """Whether a file is named as a source that has to be built."""
+    return path.suffix.lower() in source_suffixes()
 
 
 def read_text(path: Path) -> str:
@@ -97,7 +107,7 @@ def resolution_of(entries: Sequence[ManifestEntry]) -> str:
 
 def _document_in(path: Path) -> Json:
     """A portable file's data. The files that are easily mistaken for one are named as what they are."""
-    if path.suffix.lower() in SOURCE_SUFFIXES and path.is_file():
+    if is_source(path) and path.is_file():
         raise _unreadable(path, "this is a source file. Build it first, with fateline.authoring.build.")
     data = read_json(path)
     if isinstance(data, dict) and "saveFormatVersion" in data:

@@ -7,16 +7,15 @@ from operator import getitem
 
 import msgspec
 
-from fateline.content.composition import INCLUDES, has_includes, is_story
+from fateline.content.compilation import Document
 from fateline.content.files import Sourced
 from fateline.content.kinds import known_kinds
-from fateline.content.packs import Attachment, Pack
+from fateline.content.modules import Attachment, Modules, has_includes, kinds_with_modules, modules_of
+from fateline.content.packs import Pack
 from fateline.content.versions import id_of
 from fateline.core.canonical import Json, Trail
+from fateline.core.decoding import decode
 from fateline.core.findings import Finding, Report, path_of, quoted
-from fateline.core.kind import CONTENT, MIGRATION
-from fateline.core.results import to_wire
-from fateline.kinds.story.modules.prefixing import with_aliases
 
 
 @dataclass(eq=False)
@@ -99,39 +98,25 @@ def moved(finding: Finding, trail: Trail) -> Finding:
 
 
 def _attach(attachment: Attachment, games: dict[str, Folded], pack: Sourced, trail: Trail, report: Report) -> None:
-    name, node_id = attachment.host_campaign_id, attachment.payload.host_node_id
-    if not report.require("dangling_reference", (*trail, "hostCampaignId"), "game called", name, games):
+    name, where = attachment.host_campaign_id, (*trail, "hostCampaignId")
+    if not report.require("dangling_reference", where, "game called", name, games):
         return
     host = games[name]
-    block = host.data["campaign"]
-    if block.get("kindId") != "story-graph":
-        report.error("pack_kind_mismatch", (*trail, "hostCampaignId"), "only a story can take an attachment.")
+    if (modules := modules_of(host.data)) is None:
+        report.error("pack_kind_mismatch", where, f"only a {kinds_with_modules()} can take an attachment.")
         return
-    includes = block.get("includes") or []
-    # A host that is at fault says so itself, when it is validated.
-    if not isinstance(includes, list) or not (host.grafts or is_story(host.data, Report())):
+    # A malformed host is skipped here, because its own validation reports why.
+    if not isinstance(host.data["campaign"].get("includes") or [], list):
         return
-    nodes, where = block["content"]["nodes"], (*trail, "payload", "hostNodeId")
-    if not report.require("dangling_reference", where, "scene", node_id, nodes):
+    if not host.grafts and not _is_well_formed(host.data, modules):
         return
-    node, choice = nodes[node_id], attachment.payload.choice | {"goto": attachment.include.alias}
-    if node["kind"] != "choice":
-        report.error("attachment_node_not_choice", where, f"the scene {quoted(node_id)} offers no choices to add to.")
-    elif any(each.get("id") == choice.get("id") for each in node["choices"]):
-        message = f"the scene {quoted(node_id)} already has a choice called {quoted(choice.get('id'))}."
-        report.error("attachment_choice_collision", (*trail, "payload", "choice", "id"), message)
-    else:
-        host.grafts[*INCLUDES, len(includes)] = pack, (*trail, "include")
-        host.grafts[*CONTENT, "nodes", node_id, "choices", len(node["choices"])] = pack, (*trail, "payload", "choice")
-        content = block["content"] | {"nodes": nodes | {node_id: node | {"choices": [*node["choices"], choice]}}}
-        block = block | {"content": content, "includes": [*includes, to_wire(attachment.include)]}
-        if attachment.was:
-            aliases = dict.fromkeys(attachment.was, attachment.include.alias)
-            block["migration"] = with_aliases(aliases, block.get("migration"))
-            host.grafts |= {
-                (*MIGRATION, len(block["migration"]) - 1, "aliasMap", old): (pack, trail) for old in aliases
-            }
-        host.data = host.data | {"campaign": block}
+    if attached := modules.attach(host.data, attachment, trail, report):
+        host.data = attached.document
+        host.grafts |= {part: (pack, (*trail, *origin)) for part, origin in attached.origins.items()}
+
+
+def _is_well_formed(document: Json, modules: Modules) -> bool:
+    return decode(document, Document, (), Report()) is not None and modules.is_well_formed(document, Report())
 
 
 def _override(game: Folded, pack: Pack) -> None:

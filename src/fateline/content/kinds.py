@@ -28,3 +28,9 @@ def default_kind() -> Kind:
 def part_of(reference: str | None, default: T) -> T:
     """Import one of a kind's parts, as in `part_of(kind.terminal, generic_screen)`."""
     return default if reference is None else cast("T", pkgutil.resolve_name(reference))
+
+
+def kind_choices(after_first: str = "") -> str:
+    """The names of the kinds that have a source format, as in "a, b or c", for help texts."""
+    first, *others = [kind.name for kind in _registered.values() if kind.yaml] or [""]
+    return " or ".join(filter(None, (", ".join([first + after_first, *others[:-1]]), *others[-1:])))

@@ -8,9 +8,9 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 
 from fateline.content.compilation import CAMPAIGN_ID
-from fateline.content.composition import Include, Ref, Strict
 from fateline.content.files import Sourced
 from fateline.content.kinds import known_kinds
+from fateline.content.modules import Attachment, Ref, Strict
 from fateline.content.versions import id_of, is_pinned_by, stamped, with_version
 from fateline.core.canonical import Json
 from fateline.core.decoding import decode
@@ -25,19 +25,6 @@ class Gate(Strict, frozen=True):
     experiment_id: _Name
     variant: _Name
     percent: Annotated[int, msgspec.Meta(ge=0, le=100)] | None = None
-
-
-class Payload(Strict, frozen=True):
-    host_node_id: str
-    choice: dict[str, Json]
-
-
-class Attachment(Strict, frozen=True):
-    host_campaign_id: str
-    include: Include
-    payload: Payload
-    was: tuple[str, ...] = ()
-    """Its earlier aliases."""
 
 
 class PackBlock(Strict, frozen=True):

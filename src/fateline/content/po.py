@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from fateline.content.files import read_text
 from fateline.content.translations import Entry, Translation, normal_locale
 from fateline.core.findings import ContentError, Finding, did_you_mean
+from fateline.core.templates import Slot, TemplateError, parse_template, slots
 from fateline.core.text import placeholders
-from fateline.kinds.story.rules.templates import Slot, TemplateError, parse_template, slots
 
 if TYPE_CHECKING:
     from babel.messages import Catalog, Message

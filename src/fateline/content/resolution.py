@@ -6,16 +6,14 @@ from math import prod
 from typing import NamedTuple
 
 from fateline.content.assembly import Assembly
-from fateline.content.composition import INCLUDES, has_includes
 from fateline.content.files import Sourced
 from fateline.content.folding import fold, moved
+from fateline.content.modules import INCLUDES, has_includes, is_module, modules_of
 from fateline.content.packs import Pack, dependency_faults, is_pack, read_pack, splits_of
 from fateline.content.versions import id_of, stamped
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, hash_of
 from fateline.core.findings import Finding, Report
-from fateline.core.kind import CONTENT
-from fateline.kinds.story.modules.prefixing import SCOPE
 
 MAX_COMBINATIONS = 64
 """Each is validated before any is played, and experiments multiply."""
@@ -34,14 +32,13 @@ class Resolution(NamedTuple):
         source = self.sources.get(campaign_id)
         if source is None:
             return finding
-        match finding.trail:
-            case ("campaign", "content", "nodes" | "variables" as part, str(name), *rest) if has_includes(source.data):
-                alias, _, inner = name.partition(SCOPE)
-                for index, include in enumerate(source.data["campaign"]["includes"]):
-                    if include["alias"] == alias and inner:
-                        return self.locate(include["ref"]["id"], moved(finding, (*CONTENT, part, inner, *rest)))
-                    if include["alias"] == alias and part == "nodes":
-                        return source.locate(moved(finding, (*INCLUDES, index)))
+        if has_includes(source.data) and (modules := modules_of(source.data)):
+            for index, include in enumerate(source.data["campaign"]["includes"]):
+                if inner := modules.trail_in_module(finding.trail, include["alias"]):
+                    return self.locate(include["ref"]["id"], moved(finding, inner))
+                entry = modules.entry_trail(include["alias"])
+                if finding.trail[: len(entry)] == entry:
+                    return source.locate(moved(finding, (*INCLUDES, index)))
         return source.locate(finding)
 
 
@@ -88,9 +85,7 @@ def _resolution(
         findings += dependency_faults(packs, loose)
         folded = fold(games, packs, findings)
         # A game outside any pack counts as a pack of its own if it bears on the result, and else keeps its version.
-        bearing = (
-            id_of(each.data) for each in folded if not each.prefix and (each.is_changed or _is_module(each.data))
-        )
+        bearing = (id_of(each.data) for each in folded if not each.prefix and (each.is_changed or is_module(each.data)))
         members = [(name, loose[name]) for name in bearing if name in loose]
         members += ((pack.block.id, pack.block.version) for pack in packs)
         resolution_id = hash_of([{"id": name, "version": version} for name, version in members])
@@ -104,8 +99,3 @@ def _resolution(
 
 def _version(game: Json) -> str | None:
     return stamped(game)["campaign"]["version"] if isinstance(game["campaign"].get("version"), str) else None
-
-
-def _is_module(game: Json) -> bool:
-    content = game["campaign"].get("content") if id_of(game) else None
-    return isinstance(content, dict) and "module" in content

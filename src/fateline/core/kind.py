@@ -235,12 +235,16 @@ class Kind(ABC):
     libraries: ClassVar[Sequence[str]] = ()
     """The packages that its rules need beyond the core's, for an export to ship."""
 
-    sources: ClassVar[str | None] = None
-    """An `authoring.formats.SourceFormats`. Without one, its games are written as portable documents."""
+    yaml: ClassVar[str | None] = None
+    """An `authoring.yaml_format.YamlFormat`. Without one, its games are written as portable documents."""
+    languages: ClassVar[Mapping[str, str]] = {}
+    """For each other source language, by file suffix, a function from a path to an `authoring.source.Built`."""
     modules: ClassVar[str | None] = None
     """A `content.modules.Modules`. Without one, its games include no others."""
-    diff: ClassVar[str | None] = None
-    """A subclass of `authoring.diffing.forecast.Forecast`. Without one, `diff` tries an update on sample games."""
+    differ: ClassVar[str | None] = None
+    """A subclass of `authoring.diffing.differ.Differ`. Without one, `diff` tries an update on sample games."""
+    extractor: ClassVar[str | None] = None
+    """A subclass of `authoring.translating.extraction.Extractor`. Without one, translators get each text by its key."""
     terminal: ClassVar[str | None] = None
     """A `terminal.app.Screen`. Without one, the terminal lists its verbs and prints its view."""
 
@@ -259,6 +263,10 @@ class Kind(ABC):
     @abstractmethod
     def moves(self, scene: "Scene") -> Sequence[Move]:
         """Concrete moves worth trying, from the projection alone. While a game is active, one is accepted."""
+
+    def validate_source(self, document: Mapping[str, Json], rules: Rules[Any], report: Report) -> None:
+        """Report faults in the parts of a compiled document that only an author's tools read."""
+        return
 
     def move_detail(self, action_id: str, before: "Scene", after: "Scene") -> str | None:
         """What a table's log adds to the label of an accepted move, where the label alone says too little."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fateline.agents.encoding import Encoding
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
-from fateline.content.files import SOURCE_SUFFIXES, ContentSource
+from fateline.content.files import ContentSource, is_source
 from fateline.content.registry import Registry, load_registry
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
@@ -62,7 +62,7 @@ def _portable(source: ContentSource) -> ContentSource:
             hint = did_you_mean(str(source), games)
             raise FileNotFoundError(f"{source}: there is no such file, folder or bundled game.{hint}")
         path = games[str(source)]
-    return build(path) if path.suffix.lower() in SOURCE_SUFFIXES else path.absolute()
+    return build(path) if is_source(path) else path.absolute()
 
 
 def _encoding(engine: PureEngine, campaign: Campaign) -> Encoding:

@@ -11,8 +11,8 @@ from fateline.authoring.faults import in_reading_order
 from fateline.authoring.source import Built
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError, JsonOption, complain, exit_code_for, say, say_json
-from fateline.content.bulk import collector_paused
 from fateline.content.files import MANIFEST, manifest_of
+from fateline.content.garbage_collection import collector_paused
 from fateline.content.packs import is_pack, stamped_pack
 from fateline.content.versions import block_of
 from fateline.core.canonical import Json
@@ -78,10 +78,11 @@ def _portable(built: Sequence[Built]) -> tuple[dict[str, Json], list[Finding]]:
 
 
 def _print_schema(kind: str) -> None:
-    from fateline.authoring.building import FRONT_ENDS, schema_of
+    from fateline.authoring.building import schema_of
+    from fateline.authoring.yaml_format import yaml_kinds
 
-    if kind not in (*FRONT_ENDS, "pack"):
-        raise CommandError(f"--schema is one of {', '.join(FRONT_ENDS)}, pack.")
+    if kind not in (*yaml_kinds(), "pack"):
+        raise CommandError(f"--schema is one of {', '.join(yaml_kinds())}, pack.")
     say_json(schema_of(kind))
 
 

@@ -23,9 +23,9 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Compare two versions. Shows what changed, and which games in progress can take the update."""
-    from fateline.authoring.diffing.comparing import compare
-    from fateline.authoring.diffing.trials import with_census
-    from fateline.authoring.diffing.wording import described
+    from fateline.authoring.diffing.comparison import compare
+    from fateline.authoring.diffing.dry_runs import with_census
+    from fateline.authoring.diffing.formatting import described
     from fateline.cli.hosting import open_store
     from fateline.storage import SqlArchive
 
@@ -37,6 +37,6 @@ def command(
     if as_json:
         say_json({"games": diffs})
     else:
-        say(described(diffs))
+        say(described(diffs, after))
     if check and any(each.needs_attention for each in diffs):
         raise typer.Exit(FAULTS_FOUND)

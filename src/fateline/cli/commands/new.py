@@ -10,39 +10,41 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.content import SOURCE_SUFFIXES
 from fateline.cli.support import CommandError, say
+from fateline.content.files import YAML_SUFFIXES, is_source
+from fateline.content.kinds import default_kind, kind_choices
 from fateline.core.findings import did_you_mean
 
 _SCHEMAS = ".fateline"
+_DEFAULT_KIND = default_kind().name
 
 
 def command(
     name: Annotated[
         Path, typer.Argument(metavar="NAME", help="The file to write: NAME or NAME.yaml for YAML, NAME.ink for ink.")
     ],
-    kind: Annotated[str, typer.Option(metavar="KIND", help="story, simulation or world-graph.")] = "story",
+    kind: Annotated[str, typer.Option(metavar="KIND", help=f"{kind_choices()}.")] = _DEFAULT_KIND,
 ) -> None:
     """Write a starter that plays at once."""
-    from fateline.authoring.building import FRONT_ENDS, schema_of
+    from fateline.authoring.building import schema_of
+    from fateline.authoring.yaml_format import yaml_kinds
 
-    if kind not in FRONT_ENDS:
-        raise CommandError(f"--kind is one of {', '.join(FRONT_ENDS)}.{did_you_mean(kind, FRONT_ENDS)}")
-    path = name if name.suffix.lower() in SOURCE_SUFFIXES else Path(f"{name}.yaml")
-    is_ink = path.suffix.lower() == ".ink"
-    if is_ink and kind != "story":
-        raise CommandError("Only a story can be written in ink. Give the file a name that ends in .yaml.")
+    kinds = yaml_kinds()
+    if kind not in kinds:
+        raise CommandError(f"--kind is one of {', '.join(kinds)}.{did_you_mean(kind, kinds)}")
+    path = name if is_source(name) else Path(f"{name}.yaml")
+    suffix = path.suffix.lower()
+    is_yaml = suffix in YAML_SUFFIXES
+    if not is_yaml and suffix not in kinds[kind].languages:
+        owners = " or ".join(each.name for each in kinds.values() if suffix in each.languages)
+        raise CommandError(f"Only a {owners} can be written in {suffix[1:]}. Give the file a name that ends in .yaml.")
     if path.exists():
         raise CommandError(f"{path} is already there, and was left as it is. Choose another name.")
-    starter = (
-        resources.files(f"fateline.kinds.{kind.partition('-')[0]}")
-        / "starters"
-        / f"starter.{'ink' if is_ink else 'yaml'}"
-    )
+    starter = resources.files(kinds[kind].package) / "starters" / f"starter{'.yaml' if is_yaml else suffix}"
     text = starter.read_text(encoding="utf-8").replace("starter-id", _id_for(path.stem))
     text = text.replace("Starter Title", _title_for(path.stem))
     path.parent.mkdir(parents=True, exist_ok=True)
-    if not is_ink:
+    if is_yaml:
         schema = f"{_SCHEMAS}/{kind}.schema.json"
         (path.parent / _SCHEMAS).mkdir(exist_ok=True)
         (path.parent / schema).write_text(json.dumps(schema_of(kind), indent=1), encoding="utf-8")
@@ -53,7 +55,7 @@ def command(
     say(f"  Play it as you edit:  fateline serve {typed} --watch")
     say(f"  Or in the terminal:   fateline play {typed} --watch")
     say(f"  Check it:             fateline check {typed}")
-    if kind == "story" and path != name:
+    if ".ink" in kinds[kind].languages and path != name:
         say(f"\nFor long prose, write in ink instead: fateline new {shlex.quote(f'{name}.ink')}")
 
 

@@ -12,7 +12,7 @@ from fateline.cli.content import read_content
 from fateline.cli.hosting import Host, hosting
 from fateline.cli.opening import HostServices, session_at
 from fateline.cli.support import CommandError, DatabaseOption, TraceOption
-from fateline.content.bulk import collector_paused
+from fateline.content.garbage_collection import collector_paused
 from fateline.core.engine import silenced
 from fateline.core.findings import ContentError
 from fateline.sessions.results import SessionHandle

@@ -52,9 +52,9 @@ def command(
 
 
 def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_run: bool, as_json: bool) -> None:
-    from fateline.authoring.diffing.comparing import compare
-    from fateline.authoring.diffing.trials import with_census
-    from fateline.authoring.diffing.wording import described
+    from fateline.authoring.diffing.comparison import compare
+    from fateline.authoring.diffing.dry_runs import with_census
+    from fateline.authoring.diffing.formatting import described
     from fateline.content.archive import refuse_conflicts
 
     publications, held = archive.history()
@@ -68,7 +68,7 @@ def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_r
     if not as_json:
         for warning in registry.warnings:
             complain(str(warning))
-        say(described(diffs) + "\n")
+        say(described(diffs, registry) + "\n")
     if not dry_run:
         archive.publish(registry)
     published = [] if dry_run else [{"campaignId": name, "version": version} for name, version in registry.epochs()]

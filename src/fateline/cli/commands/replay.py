@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from fateline.authoring.source import Built
-from fateline.cli.content import bundled_games, read_content, registry_of
+from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError, JsonOption, TraceOption, complain, say, say_json
+from fateline.content.bundled import bundled_games
 from fateline.content.engine import Engine
 from fateline.content.packs import is_pack
 from fateline.content.versions import id_of

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fateline.authoring.translating.catalogs import PSEUDO, Coverage
-from fateline.authoring.translating.refreshing import check_locales, refresh
+from fateline.authoring.translating.updating import check_locales, refresh
 from fateline.cli.content import read_content
 from fateline.cli.support import FAULTS_FOUND, CommandError, JsonOption, say, say_json
 from fateline.content.po import read_translations

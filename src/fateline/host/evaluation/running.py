@@ -11,7 +11,7 @@ from functools import cache
 
 import msgspec
 
-from fateline.content.bulk import collect_less
+from fateline.content.garbage_collection import collect_less
 from fateline.content.registry import Registry, load_registry
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine

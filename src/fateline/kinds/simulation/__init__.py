@@ -23,6 +23,8 @@ class SimulationKind(Kind):
     strings = STRINGS
     events = EVENTS
 
+    yaml = f"{__name__}.yaml:FORMAT"
+    differ = f"{__name__}.diff:SimulationDiffer"
     terminal = f"{__name__}.terminal:run"
 
     @cached_property

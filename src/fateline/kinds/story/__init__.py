@@ -1,13 +1,17 @@
 """Branching stories: nodes, choices, typed variables, chance and endings."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
+from fateline.core.canonical import Json
 from fateline.core.findings import Report
 from fateline.core.kind import CampaignSource, Kind, Rules
 from fateline.core.results import Move
 from fateline.core.scene import Scene
 from fateline.kinds.story.rules.vocabulary import EVENTS, REASONS
+
+if TYPE_CHECKING:
+    from fateline.kinds.story.rules.runtime import StoryRules
 
 
 class StoryKind(Kind):
@@ -19,12 +23,22 @@ class StoryKind(Kind):
     reasons = REASONS
     events = EVENTS
 
+    yaml = f"{__name__}.yaml:FORMAT"
+    languages = {".ink": f"{__name__}.ink.compiler:compile_ink"}
+    modules = f"{__name__}.modules:MODULES"
+    differ = f"{__name__}.diff:StoryDiffer"
+    extractor = f"{__name__}.translation:StoryExtractor"
     terminal = f"{__name__}.terminal:run"
 
     def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:
         from fateline.kinds.story.rules.runtime import compile_story
 
         return compile_story(source, report)
+
+    def validate_source(self, document: Mapping[str, Json], rules: Rules[Any], report: Report) -> None:
+        from fateline.kinds.story.rules.assertions import read_assertions
+
+        read_assertions(document, cast("StoryRules", rules).story, report)
 
     def moves(self, scene: Scene) -> Sequence[Move]:
         return [Move(action.id, None, action.label) for action in scene.actions if action.available]

@@ -1,11 +1,14 @@
-"""For each scene of an old story, whether a game that waits there would adopt the new one, without playing any."""
+"""What `diff` knows of a story: its ids, and for each scene whether a game that waits there would adopt an update."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import cast
 
 import msgspec
 
-from fateline.authoring.diffing.parts import following
-from fateline.authoring.diffing.report import Cause, Side, Spot
+from fateline.authoring.diffing.differ import Differ
+from fateline.authoring.diffing.parts import Name, Part, following
+from fateline.authoring.diffing.report import Cause, Side, Spot, Suspect
 from fateline.core.canonical import Json, canonical
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
@@ -13,13 +16,22 @@ from fateline.kinds.story.rules.model import TEXT_LENGTH, ChoiceNode, Variable, 
 from fateline.kinds.story.rules.runtime import StoryRules
 
 _INCOMPATIBLE = "content_incompatible"
+_GENERATED = "/"
+"""What follows this in an id was made by a compiler, and not by the author."""
+_SEPARATOR = re.compile(r"\.+|/|::")
+"""Stands between the id of a scene or an include and that of something inside it."""
 
 
-class Forecast:
+class StoryDiffer(Differ):
     """`adopts` and `pinned` hold for every game at a scene. What they don't settle `depends` on the game."""
 
-    def __init__(self, old: Side, previous: StoryRules, target: StoryRules) -> None:
-        self._side, self._previous, self._target = old, previous.migrator, target.migrator
+    nouns = {"nodes": "scene", "startNodeId": "start"}
+    fields = {**Differ.fields, "lines": "text", "showWhen": "condition", "endingId": "ending"}
+
+    def __init__(self, old: Side, new: Side) -> None:
+        super().__init__(old, new)
+        previous, target = (cast("StoryRules", side.campaign.rules) for side in (old, new))
+        self._previous, self._target = previous.migrator, target.migrator
         self._old, self._new = previous.story, target.story
         versions = (old.campaign.version, old.campaign.own_version)
         self._is_migrated = any(map(self._target.migrations.chain_from, versions))
@@ -30,7 +42,37 @@ class Forecast:
             ("achievement", self._previous.achievements),
         ]
         pairs = ((name, self.renamed(noun, name)) for noun, names in named for name in names)
-        self.references = {name: now for name, now in pairs if now is not None and now != name}
+        self._references = {name: now for name, now in pairs if now is not None and now != name}
+
+    @classmethod
+    def is_authored(cls, collection: str, member_id: str, body: Json) -> bool:
+        return not body.get("internal")
+
+    @classmethod
+    def rename_advice(cls, suspect: Suspect) -> str:
+        if not (suspect.at and suspect.at.line):
+            return super().rename_advice(suspect)
+        if suspect.at.file.lower().endswith(".ink"):
+            return f'add "# was: {suspect.old} now {suspect.new}"'
+        old, new = (_SEPARATOR.split(name)[-1] for name in (suspect.old, suspect.new))
+        return 'declare that under "migrations"' if old == new else f'add "was: {old}"'
+
+    def renames(self, old: Mapping[Name, Part], new: Mapping[Name, Part]) -> dict[Name, str]:
+        declared = super().renames(old, new)
+        # A compiler declares the renames only of those of its own scenes that a game can wait in.
+        generated = (name for name in old if _GENERATED in name[1] and name[0] == "scene" and name not in new)
+        return {
+            name: now for name in generated for now in _implied(name[1], declared) if ("scene", now) in new
+        } | declared
+
+    def renamed_references(self) -> Mapping[str, str]:
+        return self._references
+
+    def is_implied(self, was: str, now: str, renames: Mapping[Name, str]) -> bool:
+        return now in _implied(was, renames)
+
+    def authored_id(self, noun: str, name: str) -> str:
+        return name.partition(_GENERATED)[0] if noun == "scene" else name
 
     def renamed(self, noun: str, name: str) -> str | None:
         chain = self._renames
@@ -43,7 +85,7 @@ class Forecast:
             if isinstance(node, ChoiceNode):
                 causes = [*self._of_scene(node), *(cause for cause, where in carried if name in where)]
                 causes = [cause for cause in causes if cause.certain] or causes
-                at = self._side.location((*CONTENT, "nodes", name))
+                at = self.old.location((*CONTENT, "nodes", name))
                 verdict = "adopts" if not causes else "pinned" if causes[0].certain else "depends"
                 spots.append(Spot(name, verdict, tuple(causes), at))  # type: ignore[arg-type]
         return tuple(spots)
@@ -58,7 +100,7 @@ class Forecast:
             yield Cause(_INCOMPATIBLE, f"the scene {quoted(name)} offers no choices now")
         else:
             gates = {canonical(gate) for gate in _gates(now)}
-            kept = all(canonical(following(gate, self.references)) in gates for gate in _gates(node))
+            kept = all(canonical(following(gate, self._references)) in gates for gate in _gates(node))
             if not gates or not (kept or "[]" in gates):
                 yield Cause(_INCOMPATIBLE, f"every choice in {quoted(name)} may be closed", not gates)
 
@@ -110,6 +152,12 @@ class Forecast:
             found |= onward
             frontier += onward
         return found
+
+
+def _implied(name: str, renames: Mapping[Name, str]) -> Iterator[str]:
+    for separator in _SEPARATOR.finditer(name):
+        if holder := renames.get(("scene", name[: separator.start()])):
+            yield holder + name[separator.start() :]
 
 
 def _gates(node: ChoiceNode) -> Iterator[Json]:

@@ -22,6 +22,7 @@ class WorldKind(Kind):
     safe_previews = ("build",)
     libraries = ("numpy",)
 
+    yaml = f"{__name__}.yaml:FORMAT"
     terminal = f"{__name__}.terminal:run"
 
     def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:

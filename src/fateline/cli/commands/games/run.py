@@ -91,7 +91,8 @@ def _placed(
     game: str | None, at: str | None, table: str | None, database: str | None
 ) -> "tuple[dict[str, str | None], list[Built]]":
     """The request's destination and game, with the content to offer if this machine has it."""
-    from fateline.cli.content import bundled_games, read_content, registry_of
+    from fateline.cli.content import read_content, registry_of
+    from fateline.content.bundled import bundled_games
     from fateline.host.authority import destinations, installations
     from fateline.host.folder import HostFolder
     from fateline.host.records import BUNDLED, NATIVE

@@ -3,18 +3,19 @@
 from fateline.authoring.draft import HEAD, Draft
 from fateline.authoring.forms import Site
 from fateline.authoring.shapes import Fields, Record
+from fateline.authoring.yaml_format import YamlFormat
 from fateline.core.kind import CONTENT
 from fateline.kinds.simulation.yaml.game import GAME
 
-__all__ = ["KIND_ID", "SHAPE", "lower"]
-
-KIND_ID = "simulation"
-SHAPE = Record(
+_SHAPE = Record(
     "a simulation",
     HEAD | dict(GAME.record.keys),
     {"housing": "homes", "npcs": "characters", "locations": "places", "opportunities": "offers", "tuning": "rules"},
 )
 
 
-def lower(source: Fields, draft: Draft) -> None:
+def _lower(source: Fields, draft: Draft) -> None:
     draft.content.update(GAME.lower(source, Site(draft, source, CONTENT, source.node.place)))
+
+
+FORMAT = YamlFormat(_SHAPE, _lower)

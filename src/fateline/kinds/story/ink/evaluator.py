@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from fateline.core.templates import escaped
 from fateline.kinds.story.ink import operators, terms
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.alternatives import position
 from fateline.kinds.story.ink.blocks import Step
 from fateline.kinds.story.ink.expressions import Expressions
 from fateline.kinds.story.ink.terms import FALSE, TRUE, VOID, Term, Wording, compared, constant, every, negated
-from fateline.kinds.story.rules.templates import escaped
 
 _PLACEHOLDER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
 from fateline.authoring.source import SourcePosition
+from fateline.core.templates import BLANK, GLUE, Template, parse_template
 from fateline.kinds.story.ink.blocks import Block, Menu
 from fateline.kinds.story.ink.terms import TRUE, Term
-from fateline.kinds.story.rules.templates import BLANK, GLUE, Template, parse_template
 
 
 class _Tail(Enum):

@@ -2,11 +2,11 @@
 
 from hashlib import sha256
 
+from fateline.core.templates import escaped
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink import terms
 from fateline.kinds.story.ink.ledger import Ledger
 from fateline.kinds.story.ink.terms import ZERO, Term, Wording, calculated, compared, constant
-from fateline.kinds.story.rules.templates import escaped
 
 MAX_STRING = 10_000
 

@@ -10,11 +10,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from fateline.core.canonical import Json
-from fateline.core.text import Line, Passage, Texts
-from fateline.kinds.story.rules.conditions import Reader, compile_test, compile_value
-from fateline.kinds.story.rules.model import Argument, TextLine, Value, Variable
-from fateline.kinds.story.rules.state import StoryState
-from fateline.kinds.story.rules.templates import (
+from fateline.core.templates import (
     GLUE,
     TemplateError,
     filled,
@@ -25,6 +21,10 @@ from fateline.kinds.story.rules.templates import (
     tidied,
     trimmed,
 )
+from fateline.core.text import Line, Passage, Texts
+from fateline.kinds.story.rules.conditions import Reader, compile_test, compile_value
+from fateline.kinds.story.rules.model import Argument, TextLine, Value, Variable
+from fateline.kinds.story.rules.state import StoryState
 
 _PIECES = "pieces"
 _KEPT_PER_LINE = 32

@@ -6,6 +6,7 @@ from fateline.core.canonical import Trail
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT
 from fateline.core.rng import MAX_DRAW
+from fateline.core.templates import TemplateError, parse_template, slots
 from fateline.core.text import placeholders
 from fateline.kinds.story.rules.model import (
     MAX_SETTLE_LIMIT,
@@ -28,7 +29,6 @@ from fateline.kinds.story.rules.model import (
     Variable,
     exits,
 )
-from fateline.kinds.story.rules.templates import TemplateError, parse_template, slots
 from fateline.kinds.story.rules.type_checks import NUMBER, TypeChecker, described, given, takes
 
 _TEXT = Variable("text", "")

@@ -3,10 +3,9 @@
 from fateline.authoring.draft import Draft
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import Built
-from fateline.content.composition import INCLUDES
+from fateline.content.modules import INCLUDES
 from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json, Trail
-from fateline.core.findings import ContentError
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.yaml.history import History
 from fateline.kinds.story.yaml.scenes import Scenes
@@ -31,7 +30,7 @@ def lower_includes(source: Fields, scenes: Scenes, history: History) -> None:
         fields, trail = written.section(alias), (*INCLUDES, len(includes))
         exits = fields.section("exits")
         targets = {ending: scenes.target(scene, exits.at(ending)) for ending, scene in exits.items()}
-        if (module := included_module(fields, draft)) is None:
+        if (module := draft.included(fields)) is None:
             scenes.stand_in(alias)
             continue
         draft.mark(trail, written.key_at(alias))
@@ -40,25 +39,6 @@ def lower_includes(source: Fields, scenes: Scenes, history: History) -> None:
         history.renamed("aliasMap", alias, fields)
     if includes:
         draft.campaign["includes"] = includes
-
-
-def included_module(fields: Fields, draft: Draft) -> Built | None:
-    """The module that an include names, or None once its faults are reported."""
-    if "file" not in fields:
-        return None
-    path = draft.folder / fields["file"]
-    if "\0" in fields["file"] or not path.is_file():
-        draft.faults.add("dangling_reference", fields.at("file"), f'there is no file "{path}".')
-        return None
-    try:
-        module = draft.build_module(path)
-    except ContentError as error:
-        draft.faults.findings += error.findings
-        return None
-    if "campaign" not in module.document:
-        draft.faults.add("invalid_value", fields.at("file"), f'"{path}" is a pack, and a game is needed here.')
-        return None
-    return module
 
 
 def include_of(alias: str, fields: Fields, module: Built, exits: Json, draft: Draft, trail: Trail) -> Json:

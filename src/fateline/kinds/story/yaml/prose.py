@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from fateline.authoring.expressions import ExpressionError, Name, parse_expression, walk
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json
+from fateline.core.templates import MAX_NESTING, escaped
 from fateline.core.text import placeholders
-from fateline.kinds.story.rules.templates import MAX_NESTING, escaped
 from fateline.kinds.story.yaml.logic import Logic, Terms
 
 # A single colon ends the expression; a double one is part of an included module's id.

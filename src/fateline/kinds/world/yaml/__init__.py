@@ -5,22 +5,20 @@ import msgspec
 from fateline.authoring.draft import HEAD, Draft
 from fateline.authoring.forms import Site
 from fateline.authoring.shapes import Fields, Record
+from fateline.authoring.yaml_format import YamlFormat
 from fateline.core.kind import CONTENT
 from fateline.kinds.world.yaml.catalogues import with_catalogue
 from fateline.kinds.world.yaml.game import GAME
 from fateline.kinds.world.yaml.lint import slips_in
 
-__all__ = ["KIND_ID", "SHAPE", "lower"]
-
-KIND_ID = "world-graph"
-SHAPE = Record(
+_SHAPE = Record(
     "a world",
     HEAD | dict(GAME.record.keys),
     {"goals": "objectives", "roles": "staff", "events": "incidents", "include": "catalogue", "preferences": "tastes"},
 )
 
 
-def lower(source: Fields, draft: Draft) -> None:
+def _lower(source: Fields, draft: Draft) -> None:
     source = with_catalogue(source, draft)
     content = GAME.lower(source, Site(draft, source, CONTENT, source.node.place))
     # Copied, because entries share their defaults and a caller may edit the document.
@@ -28,3 +26,6 @@ def lower(source: Fields, draft: Draft) -> None:
     if not draft.faults.findings:
         for trail, message in slips_in(draft.content):
             draft.warn("never_works", (*CONTENT, *trail), message)
+
+
+FORMAT = YamlFormat(_SHAPE, _lower)

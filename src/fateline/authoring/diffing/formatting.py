@@ -3,26 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from fateline.authoring.diffing.parts import own_name
+from fateline.authoring.diffing.differ import Differ, differ_of
 from fateline.authoring.diffing.report import Cause, Change, Comparison, GameDiff, Location, Spot, Suspect, Tally
+from fateline.core.campaign import Content
 from fateline.core.findings import quoted
 
 _MAX_CHANGES, _MAX_PLACES = 60, 8
 
 
-def described(diffs: Sequence[GameDiff]) -> str:
-    return "\n\n".join("\n".join(_game(diff)) for diff in diffs)
+def described(diffs: Sequence[GameDiff], new: Content) -> str:
+    return "\n\n".join("\n".join(_game(diff, new)) for diff in diffs)
 
 
-def _game(diff: GameDiff) -> Iterator[str]:
+def _game(diff: GameDiff, new: Content) -> Iterator[str]:
     for comparison in diff.comparisons:
-        yield from _comparison(diff.campaign_id, comparison)
+        yield from _comparison(diff.campaign_id, comparison, new)
     for title, tally in (("Sessions", diff.sessions), ("Saves", diff.saves)):
         if tally is not None:
             yield from _tally(f"{title} in the database", tally)
 
 
-def _comparison(name: str, each: Comparison) -> Iterator[str]:
+def _comparison(name: str, each: Comparison, new: Content) -> Iterator[str]:
+    target = new.epoch(name, each.new_version or "")
+    advise = (differ_of(target) if target else Differ).rename_advice
     variants = ", ".join(f"{experiment}: {variant}" for experiment, variant in each.assignments.items())
     name += f" ({variants})" if variants else ""
     if each.old_version is None:
@@ -37,7 +40,7 @@ def _comparison(name: str, each: Comparison) -> Iterator[str]:
         yield from _some([_change(change) for change in each.changes], _MAX_CHANGES, "    ")
         if each.undeclared_renames:
             yield "  Renames that look undeclared:"
-            suspects = [_suspect(suspect, each.places is not None) for suspect in each.undeclared_renames]
+            suspects = [_suspect(suspect, advise(suspect)) for suspect in each.undeclared_renames]
             yield from _some(suspects, _MAX_CHANGES, "    ")
         if each.places is not None:
             yield from _places(each.places)
@@ -51,16 +54,8 @@ def _change(each: Change) -> str:
     return f"{_at(each.at)}{each.noun} {quoted(each.id)} {verb}{details}"
 
 
-def _suspect(each: Suspect, is_story: bool) -> str:
-    if not (is_story and each.at and each.at.line):
-        cure = 'declare that under "migration"'
-    elif each.at.file.lower().endswith(".ink"):
-        cure = f'add "# was: {each.old} now {each.new}"'
-    elif own_name(each.old) == own_name(each.new):
-        cure = 'declare that under "migrations"'
-    else:
-        cure = f'add "was: {own_name(each.old)}"'
-    return f"{_at(each.at)}{each.noun} {quoted(each.new)} looks like the old {quoted(each.old)}. If it is, {cure}."
+def _suspect(each: Suspect, advice: str) -> str:
+    return f"{_at(each.at)}{each.noun} {quoted(each.new)} looks like the old {quoted(each.old)}. If it is, {advice}."
 
 
 def _places(spots: Sequence[Spot]) -> Iterator[str]:

@@ -1,79 +1,24 @@
 """Merging modules into the story that includes them, so that play sees one campaign."""
 
 import re
-from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from collections.abc import Mapping, Sequence
 
-from fateline.content.compilation import Document
+from fateline.content.modules import INCLUDES, FindModule, Include, Ref
 from fateline.content.versions import is_pinned_by
 from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json, Trail
-from fateline.core.decoding import Model, decode
 from fateline.core.findings import Report, quoted
-from fateline.core.kind import CONTENT, MIGRATION
+from fateline.core.kind import CONTENT
 from fateline.kinds.story.modules.prefixing import SCOPE, prefixed, reads_ending, scoped, with_renames_of
 
-INCLUDES: Trail = ("campaign", "includes")
-STORY = "story-graph"
 MAX_COMPOSED_PARTS = 200_000
 """Nodes, variables and achievements. Nested includes multiply, so a few small files could otherwise fill memory."""
 
 _ALIAS = re.compile(r"[a-z0-9_-]{1,64}")
 _TEXT_FIELDS = ("id", "textKey", "lines")
 
-FindModule: TypeAlias = Callable[["Ref", Trail], Json | None]
-"""Gives the composed and validated document that a reference names, or None once it has reported why not."""
 
-
-class Strict(Model, frozen=True, forbid_unknown_fields=True):
-    """Refuses a misspelt field."""
-
-
-class Ref(Strict, frozen=True):
-    id: str
-    version: str
-
-
-class Binding(Strict, frozen=True):
-    exits: dict[str, str] = {}
-    inputs: dict[str, str] = {}
-    outputs: dict[str, str] = {}
-
-
-class Include(Strict, frozen=True):
-    alias: str
-    ref: Ref
-    binding: Binding = Binding()
-
-
-def has_includes(document: Json) -> bool:
-    block = document.get("campaign") if isinstance(document, dict) else None
-    return isinstance(block, dict) and block.get("includes") not in (None, [])
-
-
-def is_story(document: Json, report: Report) -> bool:
-    """Whether a document has the shape of a story, so that its parts can be moved about. Faults are reported."""
-    from fateline.kinds.story.rules.model import Story
-    from fateline.kinds.story.rules.renames import Migration
-
-    shaped = decode(document, Document, (), report)
-    if shaped is None:
-        return False
-    if shaped.campaign.kind_id != STORY:
-        report.error("invalid_content", INCLUDES, "only a story can include a module.")
-        return False
-    migration = shaped.campaign.migration
-    steps = migration is None or decode(migration, list[Migration] | Migration, MIGRATION, report) is not None  # type: ignore[arg-type]
-    return decode(shaped.campaign.content, Story, CONTENT, report) is not None and steps
-
-
-def compose(document: Json, find: FindModule, report: Report) -> Json | None:
-    """The document with its modules merged in and `includes` gone; None if a fault was found. No input is changed."""
-    if not has_includes(document):
-        return document
-    includes = decode(document["campaign"]["includes"], list[Include], INCLUDES, report)
-    if not is_story(document, report) or includes is None:
-        return None
+def merge(document: Json, includes: Sequence[Include], find: FindModule, report: Report) -> Json | None:
     errors = report.error_count
     host = _Host(document, report)
     merged = [host.merge(include, find, (*INCLUDES, index)) for index, include in enumerate(includes)]
@@ -89,7 +34,7 @@ def compose(document: Json, find: FindModule, report: Report) -> Json | None:
 
 
 class _Host:
-    """A copy of a story, growing."""
+    """A copy of the including story, to which the modules are added."""
 
     def __init__(self, document: Json, report: Report) -> None:
         content = document["campaign"]["content"]
@@ -137,7 +82,7 @@ class _Host:
         if not is_pinned_by(block["version"], ref.version):
             found = authored_version(block["version"])
             fault = "dangling_reference", f"version {ref.version} of {name} is wanted, but {found} is here."
-        elif block["kindId"] != STORY or content.get("module") is None:
+        elif block["kindId"] != self.block["kindId"] or content.get("module") is None:
             fault = "include_not_module", f'{name} is not a module. Give it a "module" block.'
         elif reads_ending(content.get("achievements")) or reads_ending(list(content["nodes"].values())):
             fault = "include_not_module", f'{name} reads "ending", but the endings of a module do not end the game.'
@@ -179,16 +124,16 @@ class _Host:
     def _add(self, include: Include, module: Json) -> None:
         alias, binding, block = include.alias, include.binding, module["campaign"]
         content = block["content"]
-        silence = f"{self.block['id']}.{SCOPE}"
-        self.strings[silence] = ""
+        empty_key = f"{self.block['id']}.{SCOPE}"
+        self.strings[empty_key] = ""
         entry = scoped(alias, content["module"].get("entryNodeId") or content["startNodeId"])
         copied_in = [_copy(ours, scoped(alias, theirs)) for theirs, ours in binding.inputs.items()]
         copied_out = [_copy(scoped(alias, theirs), ours) for theirs, ours in binding.outputs.items()]
-        self.nodes[alias] = _passing({"id": alias, "textKey": silence}, copied_in, entry)
+        self.nodes[alias] = _auto_node({"id": alias, "textKey": empty_key}, copied_in, entry)
         for name, original in content["nodes"].items():
             node = prefixed(alias, original) | {"id": scoped(alias, name)}
             is_exit = node["kind"] == "ending"
-            self.nodes[node["id"]] = _passing(node, copied_out, binding.exits[node["endingId"]]) if is_exit else node
+            self.nodes[node["id"]] = _auto_node(node, copied_out, binding.exits[node["endingId"]]) if is_exit else node
         self.variables |= {scoped(alias, name): variable for name, variable in content["variables"].items()}
         self.achievements += (
             prefixed(alias, each) | {"id": scoped(alias, each["id"])} for each in content.get("achievements", ())
@@ -201,7 +146,7 @@ class _Host:
         self.block["composed"] = True
 
 
-def _passing(node: Json, effects: list[Json], goto: str) -> Json:
+def _auto_node(node: Json, effects: list[Json], goto: str) -> Json:
     return {key: node[key] for key in _TEXT_FIELDS if key in node} | {"kind": "auto", "effects": effects, "goto": goto}
 
 
@@ -214,7 +159,7 @@ def _size(content: Json) -> int:
 
 
 def _ids_with_colons(document: Json) -> list[tuple[Trail, str]]:
-    """Those that an author wrote, which a document that is already composed has none of."""
+    """The ids in which an author wrote a colon. In a composed document, the colons come from merging."""
     block = document["campaign"]
     if block.get("composed"):
         return []

@@ -1,0 +1,44 @@
+"""Putting the report together, for every game and every variant."""
+
+from collections.abc import Iterator, Mapping
+
+from fateline.authoring.diffing.differ import Differ, differ_of
+from fateline.authoring.diffing.dry_runs import sampled
+from fateline.authoring.diffing.report import Comparison, GameDiff, Side
+from fateline.content.experiments import Offer
+from fateline.content.registry import Registry
+from fateline.core.campaign import Content
+
+
+def compare(old: Content, offers: Mapping[str, Offer], new: Registry) -> list[GameDiff]:
+    """`offers` say which epochs of `old` to compare."""
+    arriving, nothing = new.offers(), Offer(())
+    return [
+        GameDiff(name, tuple(_variants(name, old, offers.get(name, nothing), new, arriving.get(name, nothing))))
+        for name in {**arriving, **offers}
+    ]
+
+
+def _variants(name: str, old: Content, before: Offer, new: Registry, after: Offer) -> Iterator[Comparison]:
+    seen = set()
+    for variant in (*after.variants, *before.variants):
+        versions = before.version_for(variant.assignments), after.version_for(variant.assignments)
+        if versions in seen:
+            continue
+        seen.add(versions)
+        source, target = (
+            side.epoch(name, each) if each else None for side, each in zip((old, new), versions, strict=True)
+        )
+        if source is None or target is None or source.digest == target.digest:
+            yield Comparison(*versions, variant.assignments, (), ())
+        else:
+            sides = Side(source, old if isinstance(old, Registry) else None), Side(target, new)
+            yield _compared(*sides, variant.assignments)
+
+
+def _compared(old: Side, new: Side, assignments: dict[str, str]) -> Comparison:
+    source, target = old.campaign, new.campaign
+    differ = (differ_of(target) if source.kind is target.kind else Differ)(old, new)
+    spots = differ.spots()
+    sample = sampled(source, target) if spots is None else None
+    return Comparison(source.version, target.version, assignments, *differ.compare(), spots, sample)

@@ -1,0 +1,66 @@
+"""What a translator needs to know of a story's text: templates, plurals and the values of enums."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from fateline.authoring.source import SourcePosition
+from fateline.authoring.translating.extraction import Extractor, Unit, Use
+from fateline.core.canonical import Json
+from fateline.core.text import VALUE_PREFIX, placeholders
+
+_ALTERNATIVE = re.compile(r"\{\w+:")
+
+
+class StoryExtractor(Extractor):
+    nouns = {**Extractor.nouns, "nodes": "scene", "variables": "stat"}
+    keyed_collections = ("variables",)
+
+    @property
+    def _variables(self) -> Json:
+        return self.campaign.document["campaign"]["content"].get("variables", {})
+
+    def unit(self, key: str, use: Use, place: SourcePosition | None) -> Unit:
+        unit = super().unit(key, use, place)
+        is_line = use.trail[-1] == "key" and not {"lines", "label"}.isdisjoint(use.trail)
+        notes = list(unit.notes)
+        if is_line and _ALTERNATIVE.search(unit.text):
+            notes.append("In {name:this|that}, the game picks one part. Translate each part, and keep the name.")
+        if count := self._count_in(unit.text, use.holder):
+            notes.append(f"The plural form is chosen by {{{count}}}.")
+        return replace(unit, notes=tuple(notes), counted=count is not None, is_line=is_line)
+
+    def keyless_units(self) -> list[Unit]:
+        """The values of the enums that a player can see."""
+        printed = {name for text in self.texts.values() for name in placeholders(text)}
+        printed.update(_printed_by_lines(self.campaign.document["campaign"]))
+        owners = {
+            value: name
+            for name, variable in self._variables.items()
+            if variable.get("visible") or name in printed
+            for value in variable.get("values", ())
+            if value.strip()
+        }
+        return [Unit(VALUE_PREFIX + value, value, (f'A value of "{name}".',)) for value, name in owners.items()]
+
+    def _count_in(self, text: str, holder: Mapping[str, Json]) -> str | None:
+        """The first placeholder that is known to print an integer."""
+        for name in placeholders(text):
+            value = holder["args"].get(name) if "args" in holder else {"read": f"var.{name}"}
+            if isinstance(value, dict) and ("op" in value or self._is_integer(value.get("read", ""))):
+                return name
+        return None
+
+    def _is_integer(self, field: str) -> bool:
+        scope, _, name = field.partition(".")
+        return scope in ("turn", "visited") or self._variables.get(name, {}).get("type") == "int"
+
+
+def _printed_by_lines(data: Json) -> Iterator[str]:
+    """The variables that format-3 lines take as arguments."""
+    if isinstance(data, dict):
+        for argument in data["args"].values() if isinstance(data.get("args"), dict) else ():
+            if isinstance(argument, dict) and "read" in argument:
+                yield argument["read"].removeprefix("var.")
+    for item in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _printed_by_lines(item)

@@ -8,7 +8,7 @@ import fateline
 from fateline.authoring import build
 from tests.authoring.support import faults_of, written
 
-STARTER = (resources.files("fateline.authoring") / "starters" / "story.yaml").read_text(encoding="utf-8")
+STARTER = (resources.files("fateline.kinds.story") / "starters" / "starter.yaml").read_text(encoding="utf-8")
 
 
 def test_every_fault_is_reported_at_once_with_its_place_and_a_guess(tmp_path):

@@ -8,7 +8,7 @@ import fateline
 from fateline.authoring import build
 from tests.ink.playing import written
 
-STARTER = (resources.files("fateline.authoring") / "starters" / "story.ink").read_text(encoding="utf-8")
+STARTER = (resources.files("fateline.kinds.story") / "starters" / "starter.ink").read_text(encoding="utf-8")
 LOGIC = """
 VAR a = 1
 VAR on = false

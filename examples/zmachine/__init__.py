@@ -45,7 +45,7 @@ _TURNS_KEPT = 200
 
 
 @dataclass
-class Sitting:
+class Playthrough:
     """One run's game, and its latest turns."""
 
     player: str
@@ -66,7 +66,7 @@ class Sitting:
         return None
 
 
-_sittings: dict[str, Sitting] = {}
+_games: dict[str, Playthrough] = {}
 """By run id. Each host imports a copy of the module for itself, and calls it from one thread."""
 
 
@@ -78,27 +78,27 @@ async def execute(host: Host, request: StartRequest, control: Control, on_runnin
             dfrotz = find_dfrotz(request.settings.dfrotz or host.options.get("dfrotz"))
             await frotz.start(dfrotz, request.settings.path, request.seed, saves)
             turns = deque([{"command": None, "text": frotz.screen}], maxlen=_TURNS_KEPT)
-            sitting = _sittings[request.run_id] = Sitting(request.player, request.settings, frotz, turns)
+            game = _games[request.run_id] = Playthrough(request.player, request.settings, frotz, turns)
             await on_running()
-            return await play_turns(host, request.run_id, control, sitting.observe, sitting.act)
+            return await play_turns(host, request.run_id, control, game.observe, game.act)
     finally:
-        _sittings.pop(request.run_id, None)
+        _games.pop(request.run_id, None)
         if await child.end():
             control.confirm_stopped()
 
 
 async def transcript(arguments: Mapping[str, Any], caller: Caller) -> Any:
     """A mind reads its own run, whatever it asks for. The owner names one."""
-    sitting = _sittings.get(arguments.get("runId", "") if caller.is_owner else caller.run_id or "")
-    if sitting is None:
+    game = _games.get(arguments.get("runId", "") if caller.is_owner else caller.run_id or "")
+    if game is None:
         raise RunError("Give the runId of a run that is playing a Z-machine story.")
-    return {"turns": list(sitting.turns)[-int(arguments.get("turns", 10)) :]}
+    return {"turns": list(game.turns)[-int(arguments.get("turns", 10)) :]}
 
 
 async def screens(request: RouteRequest) -> tuple[int, Any]:
     if request.method != "GET":
         return 405, {"error": {"code": "method_not_allowed", "message": "Use GET.", "retryable": False}}
-    return 200, {run_id: {"player": each.player, "text": each.frotz.screen} for run_id, each in _sittings.items()}
+    return 200, {run_id: {"player": each.player, "text": each.frotz.screen} for run_id, each in _games.items()}
 
 
 game_extension = GameExtension(

@@ -183,5 +183,5 @@ async def test_a_receipt_of_the_first_release_is_recovered(home, far, harbour_fi
         text = (SAMPLES / "receipts-1.json").read_text().replace("TABLE", table).replace("ORIGIN", far.url)
         text = text.replace("FOLDER", str(home.folder.path)).replace("DIGEST", sha256(there.token.encode()).hexdigest())
         text = text.replace("MACHINE", platform.node())
-        recover = owner.duty.host.extensions.get(extension).entry.projection.recover
+        recover = owner.election.host.extensions.get(extension).entry.projection.recover
         assert await recover(json.loads(text)[extension], guard) is True

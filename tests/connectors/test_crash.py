@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from fateline.host.authority import MODULES
+from fateline.host.approvals import MODULES
 from fateline.host.folder import HOST_KEYS
 from tests.connectors.support import EXAMPLE, FarTable, children_of
 from tests.host.test_commands import owner_at

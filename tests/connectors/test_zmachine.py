@@ -11,9 +11,9 @@ import httpx2
 import pytest
 
 from fateline.extensions import Decision, Ending, Halt
-from fateline.host.authority import MODULES
+from fateline.host.approvals import MODULES
 from fateline.host.folder import HOST_KEYS
-from fateline.host.modules import Import
+from fateline.host.modules import ModuleImport
 from tests.connectors.support import EXAMPLE, Puppet, children_of, entries, played
 from tests.host.support import host_of, write_module
 from tests.host.test_commands import games, owner_at
@@ -157,7 +157,7 @@ def test_the_manuals_commands_win_the_story(lamp, tmp_path):
     ],
 )
 def test_an_ending_is_told_from_its_banner(lamp, screen, ending):
-    imported = Import(EXAMPLE)
+    imported = ModuleImport(EXAMPLE)
     story = imported.run().extension.settings.parse({"story": str(lamp)})
     imported.undo()
     assert story.ending_in(screen, False) == (ending and Ending(*ending))

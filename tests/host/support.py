@@ -11,9 +11,9 @@ import httpx2
 import psutil
 
 from fateline.cli.content import read_content
-from fateline.cli.game_host import duty_for
+from fateline.cli.game_host import election_for
 from fateline.cli.hosting import hosting
-from fateline.host.authority import DESTINATIONS, MODULES
+from fateline.host.approvals import DESTINATIONS, MODULES
 from fateline.host.folder import CREDENTIALS, HostFolder
 from fateline.host.records import Timing
 from fateline.host.routes import hosted
@@ -78,11 +78,11 @@ class Home:
 class Owner:
     """The routes, with the owner's token."""
 
-    def __init__(self, http, duty, service):
-        self.http, self.duty, self.service = http, duty, service
+    def __init__(self, http, election, service):
+        self.http, self.election, self.service = http, election, service
 
     async def ask(self, method, path, body=None, **options):
-        token = {"Authorization": f"Bearer {self.duty.parts.folder.owner_token()}"}
+        token = {"Authorization": f"Bearer {self.election.deps.folder.owner_token()}"}
         return await self.http.request(method, f"/v1/games{path}", json=body, **{"headers": token} | options)
 
     async def ok(self, method, path, body=None, **options):
@@ -117,11 +117,14 @@ class Owner:
         return run
 
     async def entry(self, name="probe"):
-        await self.duty.host.extensions.once_loaded(name)
+        await self.election.host.extensions.once_loaded(name)
         return next(each for each in (await self.ok("GET", "/extensions"))["extensions"] if each["id"] == name)
 
     async def mcp(self, method, **params):
-        headers = {"Authorization": f"Bearer {self.duty.parts.folder.owner_token()}", "Accept": "application/json"}
+        headers = {
+            "Authorization": f"Bearer {self.election.deps.folder.owner_token()}",
+            "Accept": "application/json",
+        }
         return await self.ok(
             "POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}, headers=headers
         )
@@ -135,17 +138,17 @@ async def host_of(home, mind=None, content=None, **timing):
         opened = await stack.enter_async_context(hosting(built, database=home.database))
         service = TableService(opened.sessions, SqlTableStore(opened.store.database))
         await stack.enter_async_context(service.running())
-        duty = duty_for(opened, service, home.database, None, URL)
-        usual = duty.parts.create_mind
+        election = election_for(opened, service, home.database, None, URL)
+        usual = election.deps.create_mind
 
         def create_mind(name, **options):
             return mind if name == "test" else usual(name, **options)
 
-        duty.parts = replace(duty.parts, create_mind=create_mind, timing=replace(QUICK, **timing))
-        transport = httpx2.ASGITransport(create_app(service, Site([URL]), hosted(duty)))
+        election.deps = replace(election.deps, create_mind=create_mind, timing=replace(QUICK, **timing))
+        transport = httpx2.ASGITransport(create_app(service, Site([URL]), hosted(election)))
         http = await stack.enter_async_context(httpx2.AsyncClient(transport=transport, base_url=URL))
-        await stack.enter_async_context(duty.serving())
-        yield Owner(http, duty, service)
+        await stack.enter_async_context(election.serving())
+        yield Owner(http, election, service)
 
 
 async def eventually(condition):

@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from fateline.cli.commands.games._client import Client as HostClient
 from fateline.cli.commands.games._screen import HostScreen
-from fateline.host.leases import Fenced, Lease, LeaseStore
+from fateline.host.leases import FencedOut, Lease, LeaseStore
 from fateline.storage import SqlStore
 from tests.host.support import PATIENCE, eventually, host_of, write_module
 from tests.server.process import Server, wait_until
@@ -71,7 +71,7 @@ def test_after_kill_9_of_the_server_old_tokens_fail_and_only_proof_frees_the_lea
 
         with SqlStore(home.database) as store:
             for number in (incarnation, incarnation + 1):
-                with pytest.raises(Fenced):
+                with pytest.raises(FencedOut):
                     asyncio.run(LeaseStore(store.database, number, 60).renew(Lease(*old)))
         assert owner.post(f"/runs/{run_id}/recover").json()["state"] == "uncertain"
         assert owner.post("/runs", json=start | {"requestId": "second"}).status_code == 409

@@ -54,7 +54,7 @@ async def test_a_status_or_health_that_fails_or_hangs_degrades_that_entry_alone(
     broken = install_broken(home, ["status", "health"])
     home.install()
     async with host_of(home) as owner:
-        await owner.duty.host.extensions.await_loads(60)
+        await owner.election.host.extensions.await_loads(60)
         catalog, _ = await asyncio.gather(owner.ok("GET", "/extensions"), owner.wins())
         health = {each["id"]: each["health"] for each in catalog["extensions"]}
 
@@ -67,7 +67,7 @@ async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):
     tools, routes, starts = (install_broken(home, [place]) for place in ("tool", "route", "start"))
     home.install()
     async with host_of(home, call=1, grace=0.1) as owner:
-        await owner.duty.host.extensions.await_loads(60)
+        await owner.election.host.extensions.await_loads(60)
         await owner.mcp("tools/list")
         runs = {name: await owner.start(destination=name, player=name) for name in starts}
         await eventually(lambda: all(home.state("entered", name).exists() for name in starts))
@@ -92,7 +92,7 @@ async def test_a_recovery_that_fails_or_hangs_frees_nothing_and_delays_no_other(
     async with host_of(home, call=1) as owner:
         for name in [*broken, "probe"]:
             home.approve(f"at-{name}", name, leave="return")
-        await owner.duty.host.extensions.await_loads(60)
+        await owner.election.host.extensions.await_loads(60)
         runs = [await owner.start(destination=f"at-{name}", player=name) for name in [*broken, "probe"]]
         for run_id in runs[:-1]:
             await owner.reaches(run_id, "uncertain")
@@ -206,5 +206,5 @@ async def test_a_damaged_list_of_modules_is_named_and_the_host_boots_once_it_is_
         reply = await owner.offer()
         assert (refusal(reply), "modules.json is damaged" in reply.text) == ((500, "host_configuration"), True)
         path.write_bytes(whole.replace("\n", "\r\n").encode("utf-8-sig"))
-        await eventually(lambda: owner.duty.is_host)
+        await eventually(lambda: owner.election.is_host)
         await owner.wins()

@@ -7,7 +7,7 @@ import pytest
 
 from fateline.extensions import Decision, Move
 from fateline.host import traces
-from fateline.host.authority import DESTINATIONS
+from fateline.host.approvals import DESTINATIONS
 from fateline.storage import StorageError
 from tests.host.support import eventually, host_of, refusal
 from tests.storage.support import sql
@@ -81,7 +81,7 @@ def break_storage(home, owner):
     async def fail(*_, **__):
         raise StorageError("gone")
 
-    owner.duty.host.ledger.check = fail
+    owner.election.host.leases.check = fail
 
 
 @pytest.mark.parametrize(

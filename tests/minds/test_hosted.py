@@ -42,7 +42,7 @@ def test_a_minds_seed_repeats_with_the_games_but_cannot_be_worked_out_from_it(tm
             return create_mind(name, **options)
 
         async with host_of(home) as owner:
-            owner.duty.host._parts = replace(owner.duty.parts, create_mind=spy)
+            owner.election.host._deps = replace(owner.election.deps, create_mind=spy)
             for _ in range(2):
                 await owner.wins(seed="1")
         return set(seeds)

@@ -1,4 +1,4 @@
-"""Wires the game host to a play service: that of `fateline serve`, or one that a command runs for itself."""
+"""Wires the game host to a table service: that of `fateline serve`, or one that a command runs for itself."""
 
 import asyncio
 import logging
@@ -16,15 +16,15 @@ from fateline.cli.support import CommandError, complain
 from fateline.content.engine import Engine
 from fateline.content.registry import load_registry
 from fateline.host.connectors import bundled
-from fateline.host.duty import Duty
+from fateline.host.election import HostElection
 from fateline.host.folder import HostFolder
-from fateline.host.game_host import Parts
+from fateline.host.game_host import Dependencies
 from fateline.host.lock import HostLock, lock_for
 from fateline.host.minds import create_mind, mind_names
 from fateline.host.modules import Module
 from fateline.host.routes import hosted
-from fateline.host.stage import STAGE, STAGE_ID
-from fateline.host.tables import Tables
+from fateline.host.tables import TableGateway
+from fateline.kinds.story.placeholder import PLACEHOLDER, PLACEHOLDER_ID
 from fateline.server.app import create_app
 from fateline.server.host_api import HostApi
 from fateline.server.site import Site
@@ -35,19 +35,19 @@ from fateline.table.protocol.values import Limits
 from fateline.table.service import TableService
 
 
-def duty_for(
+def election_for(
     opened: Host,
     service: TableService,
     database: str | None,
     url: str | None,
     origin: str,
     lock: HostLock | None = None,
-) -> Duty:
+) -> HostElection:
     """Commands on this machine reach it at `url`, and browsers at `origin`."""
     folder = HostFolder.of(database)
-    tables = Tables(service, origin, partial(_new_stage, opened.store))
-    parts = Parts(opened.store.database, folder, tables, bundled(service), create_mind, mind_names)
-    return Duty(parts, lock or lock_for(database, folder), url)
+    tables = TableGateway(service, origin, partial(_new_placeholder, opened.store))
+    deps = Dependencies(opened.store.database, folder, tables, bundled(service), create_mind, mind_names)
+    return HostElection(deps, lock or lock_for(database, folder), url)
 
 
 @asynccontextmanager
@@ -56,22 +56,22 @@ async def beside_server(
 ) -> AsyncIterator[HostApi]:
     """What the host adds to `fateline serve`. People can play whether or not there is one."""
     try:
-        duty = duty_for(opened, service, database, url, origin)
+        election = election_for(opened, service, database, url, origin)
     except OSError as error:
         complain(f"AI players are off, since the game host can't use its folder. {error.filename}: {error.strerror}.")
         yield HostApi()
         return
-    async with duty.serving():
-        if not duty.is_host:
-            complain(duty.refusal().problem.message)
-        yield hosted(duty)
+    async with election.serving():
+        if not election.is_host:
+            complain(election.refusal().problem.message)
+        yield hosted(election)
 
 
 @asynccontextmanager
-async def own_host(
-    database: str | None, built: Sequence[Built], lock: HostLock, *, fully: bool
-) -> AsyncIterator[tuple[Duty, str]]:
-    """The host, served on a free loopback port. The caller holds `lock`."""
+async def embedded_host(
+    database: str | None, built: Sequence[Built], lock: HostLock, *, takes_over: bool
+) -> AsyncIterator[tuple[HostElection, str]]:
+    """Run the host inside a command, on a free loopback port. The caller holds `lock`."""
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -79,21 +79,21 @@ async def own_host(
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         opened = await stack.enter_async_context(hosting(built, database=database, cached=False))
         service = await stack.enter_async_context(_service_on(opened).running())
-        duty = duty_for(opened, service, database, url if fully else None, url, lock)
-        server = _Guest(create_app(service, Site([url]), hosted(duty)))
-        await stack.enter_async_context(duty.serving(recovering=fully))
+        election = election_for(opened, service, database, url if takes_over else None, url, lock)
+        server = _EmbeddedServer(create_app(service, Site([url]), hosted(election)))
+        await stack.enter_async_context(election.serving(recovering=takes_over))
         serving = asyncio.create_task(server.serve([listener]))
         try:
-            if not duty.is_host:
-                raise CommandError(duty.refusal().problem.message)
-            yield duty, url
+            if not election.is_host:
+                raise CommandError(election.refusal().problem.message)
+            yield election, url
         finally:
             server.should_exit = True
             await serving
 
 
-class _Guest(uvicorn.Server):
-    """A server inside a command, which keeps the signals for itself."""
+class _EmbeddedServer(uvicorn.Server):
+    """A server that leaves signal handling to the command that runs it."""
 
     def __init__(self, app: ASGIApp) -> None:
         config = uvicorn.Config(
@@ -116,7 +116,7 @@ class _Guest(uvicorn.Server):
 
 
 async def bundled_modules(database: str | None) -> Sequence[Module]:
-    """For their descriptors alone."""
+    """The bundled extensions, for reading their descriptors only: their database is closed on return."""
     async with hosting((), database=database) as opened:
         return bundled(_service_on(opened))
 
@@ -125,13 +125,13 @@ def _service_on(opened: Host) -> TableService:
     return TableService(opened.sessions, SqlTableStore(opened.store.database))
 
 
-async def _new_stage(store: SqlStore) -> str:
-    """Through an archive of its own, so that the story is stored but is on nobody's shelf."""
+async def _new_placeholder(store: SqlStore) -> str:
+    """Start a session of the placeholder story. A separate archive stores it without listing it among the games."""
 
     def archived() -> SqlArchive:
         archive = SqlArchive(store)
-        archive.host(load_registry([STAGE]), insist=True)
+        archive.host(load_registry([PLACEHOLDER]), insist=True)
         return archive
 
     sessions = Sessions(Engine(await asyncio.to_thread(archived)), persistence=store)
-    return (await sessions.create_session(STAGE_ID)).session_id
+    return (await sessions.create_session(PLACEHOLDER_ID)).session_id

@@ -6,9 +6,10 @@ from fateline.extensions.descriptor import Connector, GameExtension, Settings, S
 from fateline.extensions.errors import ExtensionError, Halt, RunError
 from fateline.extensions.lifecycle import Lifecycle
 from fateline.extensions.minds import Decision, Ending, Mind, Observation
-from fateline.extensions.ports import Control, Guard, Health, Host, OnRunning, Receipt, Runtime, Slot, StartRequest
+from fateline.extensions.ports import Control, Guard, Host, OnRunning, Receipt, Runtime, StartRequest
 from fateline.extensions.projection import Caller, Projection, RouteRequest, Tool
 from fateline.extensions.registry import Registry
+from fateline.extensions.states import Health, Slot
 from fateline.extensions.turns import play_turns
 
 __all__ = [

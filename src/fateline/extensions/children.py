@@ -1,7 +1,7 @@
 """A game in a child process, with proof of its end that survives a crash of the host.
 
-The child leads its own process group, and inherits the lock on a file. So even a grandchild that leaves the group, or a
-child whose id was never recorded, shows as alive for as long as that lock is held.
+The child leads its own process group, and inherits a file lock. While that lock is held the game counts as alive, which
+covers a grandchild that left the group, and a child whose id was never recorded.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from fateline.extensions.ports import Guard, Host, Receipt
 
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ")
 _LONGEST_LINE = 64 * 1024 * 1024
-_PATIENCE_SECONDS = 2.0
+_EXIT_SECONDS = 2.0
 _ERROR_BYTES = 4096
 
 _log = logging.getLogger(__name__)
@@ -41,13 +41,13 @@ class ChildProcess:
         self._receipt: Receipt = {"lock": str(self._lock), "machine": platform.node(), "boot": processes.boot_id()}
 
     async def start(self, command: Sequence[str], *, env: Mapping[str, str] | None = None) -> None:
-        """Save the receipt, and spawn in `state_dir`. Of the host's environment it gets only the path and locale."""
+        """Save the receipt, and spawn in `state_dir`. The child inherits only `PATH`, the locale and the time zone."""
         import fcntl
 
         await self._host.ledger.save_receipt(self._run_id, self._receipt)
         home = self._host.state_dir
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        self._errors = _ErrorTail()
+        self._errors = _StderrTail()
         with self._errors.writer as errors, self._lock.open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             try:
@@ -67,12 +67,12 @@ class ChildProcess:
         assert process.stdin is not None
         assert process.stdout is not None
         self.stdin, self.stdout = process.stdin, process.stdout
-        self._keeper = asyncio.create_task(_kept(process))
+        self._watcher = asyncio.create_task(_kill_on_cancel(process))
         self._receipt = {**self._receipt, "pid": process.pid, "started": processes.start_time(process.pid)}
         await self._host.ledger.save_receipt(self._run_id, self._receipt)
 
     async def wait(self) -> int:
-        """Its exit status, once it has exited. That tells a crash from a game's end, and is no proof: `end` is."""
+        """Wait for the exit status, which tells a crash from a normal exit. Only `end` proves that it is gone."""
         assert self._process is not None
         return await self._process.wait()
 
@@ -86,26 +86,26 @@ class ChildProcess:
         def is_reaped_and_gone() -> bool:
             return process.returncode is not None and _is_gone(self._receipt)
 
-        is_proven = await _soon(is_reaped_and_gone) or await _ended(self._receipt, is_reaped_and_gone, None)
-        if said := self._errors.take():
+        is_proven = await _poll(is_reaped_and_gone) or await _terminate(self._receipt, is_reaped_and_gone)
+        if tail := self._errors.take():
             level = logging.INFO if process.returncode == 0 else logging.WARNING
-            _log.log(level, "The process of run %s (exit status %s) said:\n%s", self._run_id, process.returncode, said)
+            _log.log(level, "The process of run %s (exit status %s) said:\n%s", self._run_id, process.returncode, tail)
         return is_proven
 
     @staticmethod
     async def recover(receipt: Receipt, guard: Guard) -> bool:
-        """For `Projection.recover`. It stops that very child, if it still runs, and never one that reuses its id."""
-        return _is_gone(receipt) or await _ended(receipt, lambda: _is_gone(receipt), guard)
+        """For `Projection.recover`. Stops the receipt's child if it still runs, never one that reused its id."""
+        return _is_gone(receipt) or await _terminate(receipt, lambda: _is_gone(receipt), guard)
 
 
-class _ErrorTail:
-    """The last lines written to `writer`. It is read all along, or a child that says much would block."""
+class _StderrTail:
+    """The last lines written to `writer`. The pipe is drained continuously, so that the child never blocks on it."""
 
     def __init__(self) -> None:
         reading, writing = os.pipe()
         os.set_blocking(reading, False)
         self._reader, self.writer = os.fdopen(reading, "rb", 0), os.fdopen(writing, "wb", 0)
-        self._kept = b""
+        self._tail = b""
         self._is_cut = False
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(reading, self._read)
@@ -114,8 +114,8 @@ class _ErrorTail:
         """Whole lines only: the end of a secret that was cut in two would escape redaction."""
         if not self._reader.closed:
             self._read()
-        kept, self._kept = self._kept.partition(b"\n")[2] if self._is_cut else self._kept, b""
-        return harmless(kept.decode(errors="replace").strip())
+        tail, self._tail = self._tail.partition(b"\n")[2] if self._is_cut else self._tail, b""
+        return harmless(tail.decode(errors="replace").strip())
 
     def _read(self) -> None:
         chunk = self._reader.read(1024 * 1024)
@@ -123,68 +123,69 @@ class _ErrorTail:
             self._loop.remove_reader(self._reader.fileno())
             self._reader.close()
         elif chunk:
-            self._is_cut |= len(self._kept) + len(chunk) > _ERROR_BYTES
-            self._kept = (self._kept + chunk)[-_ERROR_BYTES:]
+            self._is_cut |= len(self._tail) + len(chunk) > _ERROR_BYTES
+            self._tail = (self._tail + chunk)[-_ERROR_BYTES:]
 
 
-async def _kept(process: asyncio.subprocess.Process) -> None:
-    """When the loop ends, as the host does, a child that its connector has forgotten is not left behind."""
+async def _kill_on_cancel(process: asyncio.subprocess.Process) -> None:
+    """Kill the child when its event loop shuts down, in case the connector never called `end`."""
     try:
         await process.wait()
     except asyncio.CancelledError:
         if process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
-            await asyncio.wait_for(process.wait(), _PATIENCE_SECONDS)
+            await asyncio.wait_for(process.wait(), _EXIT_SECONDS)
         raise
 
 
-async def _ended(receipt: Receipt, is_proven: Callable[[], bool], guard: Guard | None) -> bool:
+async def _terminate(receipt: Receipt, is_proven: Callable[[], bool], guard: Guard | None = None) -> bool:
+    """Send SIGTERM, then SIGKILL. True once `is_proven` is."""
     for number in (signal.SIGTERM, signal.SIGKILL):
         if guard is not None:
             await guard()
-        if _group_lives(receipt):
+        if _is_own_group_alive(receipt):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(receipt["pid"], number)
-        if await _soon(is_proven):
+        if await _poll(is_proven):
             return True
     return False
 
 
-async def _soon(holds: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not holds():
+async def _poll(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + _EXIT_SECONDS
+    while not condition():
         if time.monotonic() > deadline:
             return False
         await asyncio.sleep(0.02)
     return True
 
 
-def _group_lives(receipt: Receipt) -> bool:
+def _is_own_group_alive(receipt: Receipt) -> bool:
     if "pid" not in receipt or receipt["boot"] != processes.boot_id():
         return False
     leader = processes.start_time(receipt["pid"])
     if leader is not None and leader != receipt["started"]:
-        return False  # An id is given out again only once its group is empty.
+        return False  # The id has been reused, which happens only once its group is empty.
     # Without its leader, the group is known to be this run's only while the lock is held.
-    return (leader is not None or not _is_free(receipt["lock"])) and processes.group_lives(receipt["pid"])
+    return (leader is not None or not _is_unlocked(receipt["lock"])) and processes.is_group_alive(receipt["pid"])
 
 
 def _is_gone(receipt: Receipt) -> bool:
     if "pid" in receipt and receipt["boot"] == processes.boot_id():
         is_reused = processes.start_time(receipt["pid"]) not in (None, receipt["started"])
-        if not is_reused and processes.group_lives(receipt["pid"]):
+        if not is_reused and processes.is_group_alive(receipt["pid"]):
             return False
-    if not _is_free(receipt["lock"]):
+    if not _is_unlocked(receipt["lock"]):
         return False
     if receipt["machine"] != platform.node():
-        # Another machine's processes can't be seen. Only the very file, kept or shared since, speaks for them.
+        # Another machine's processes can't be seen. A free lock is proof only if the same file is here.
         return Path(receipt["lock"]).exists()
     Path(receipt["lock"]).unlink(missing_ok=True)
     return True
 
 
-def _is_free(lock: str) -> bool:
+def _is_unlocked(lock: str) -> bool:
     import fcntl
 
     try:

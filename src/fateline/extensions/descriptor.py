@@ -1,4 +1,4 @@
-"""How an extension describes itself. Nothing in a descriptor is ever imported or dialled."""
+"""How an extension describes itself. Nothing in a descriptor is ever imported or connected to."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -52,13 +52,13 @@ class GameExtension:
 
 
 def validated(given: object) -> GameExtension:
-    """A checked copy, which later changes to the original cannot reach."""
-    whole = _copy(given, GameExtension, "game_extension")
-    connector = _copy(whole.connector, Connector, "connector")
-    skill = _copy(whole.skill, Skill, "skill")
-    settings = _copy(whole.settings, Settings, "settings")
-    _require(type(whole.contract_version) is int and whole.contract_version == 1, "contract_version must be 1")
-    _require(type(whole.id) is str and ID.fullmatch(whole.id), f"id must match {ID.pattern}")
+    """Validate a descriptor and return a copy, so that later changes to the original have no effect."""
+    extension = _copy(given, GameExtension, "game_extension")
+    connector = _copy(extension.connector, Connector, "connector")
+    skill = _copy(extension.skill, Skill, "skill")
+    settings = _copy(extension.settings, Settings, "settings")
+    _require(type(extension.contract_version) is int and extension.contract_version == 1, "contract_version must be 1")
+    _require(type(extension.id) is str and ID.fullmatch(extension.id), f"id must match {ID.pattern}")
     _require(type(connector.kind) is str and connector.kind in _KINDS, f"connector.kind must be one of {_KINDS}")
     labels = {
         "connector.label": connector.label,
@@ -66,14 +66,14 @@ def validated(given: object) -> GameExtension:
         "skill.path": skill.path,
         "settings.key": settings.key,
     }
-    for name, label in (labels if whole.activity is None else labels | {"activity": whole.activity}).items():
+    for name, label in (labels if extension.activity is None else labels | {"activity": extension.activity}).items():
         fits = type(label) is str and 1 <= len(label) <= _LONGEST_LABEL and label.isprintable()
         _require(fits, f"{name} must be 1 to {_LONGEST_LABEL} printable characters")
-    path = PureWindowsPath(skill.path)  # It knows both kinds of separator.
+    path = PureWindowsPath(skill.path)  # This class recognizes both / and \ as separators.
     _require(not path.anchor and ".." not in path.parts, "skill.path must be relative, and stay inside the module")
     _require(callable(settings.parse), "settings.parse must be a function")
-    _require(callable(whole.create), "create must be a function")
-    return replace(whole, connector=connector, skill=skill, settings=settings)
+    _require(callable(extension.create), "create must be a function")
+    return replace(extension, connector=connector, skill=skill, settings=settings)
 
 
 def overlaps(one: str, other: str) -> bool:
@@ -85,11 +85,11 @@ def owns(extension_id: str, credential: str) -> bool:
     return credential == extension_id or credential.startswith(f"{extension_id}-")
 
 
-def _copy(given: Any, kind: type[T], name: str) -> T:
-    _require(type(given) is kind, f"{name} must be a {kind.__name__}, with no other fields")
-    return kind(**{field.name: getattr(given, field.name) for field in fields(given)})
+def _copy(given: Any, cls: type[T], name: str) -> T:
+    _require(type(given) is cls, f"{name} must be a {cls.__name__}, with no other fields")
+    return cls(**{field.name: getattr(given, field.name) for field in fields(given)})
 
 
-def _require(holds: object, rule: str) -> None:
-    if not holds:
+def _require(condition: object, rule: str) -> None:
+    if not condition:
         raise ExtensionError("invalid_descriptor", f"{rule}.")

@@ -1,10 +1,10 @@
-"""The three ways in which the contract says no."""
+"""The exceptions of the extension API."""
 
 from fateline.core.errors import FatelineError
 
 
 class Halt(FatelineError):
-    """Ends a run in good order: a guard has failed, a budget is spent, or a mind has nothing more to play."""
+    """Ends a run without failing it: a guard has failed, a budget is spent, or a mind has no more moves."""
 
 
 class RunError(FatelineError):

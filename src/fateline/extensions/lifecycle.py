@@ -1,10 +1,12 @@
-"""The shared lifecycle: one slot for each player, which only a confirmed stop or a proof makes idle again."""
+"""The runtime that extensions share: one slot for each player, which is freed only when its run has ended."""
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from fateline.extensions import states
 from fateline.extensions.errors import ExtensionError, Halt
 from fateline.extensions.minds import Ending
-from fateline.extensions.ports import Control, Execute, Health, OnRunning, Slot, StartRequest, State, StopAnswer
+from fateline.extensions.ports import Control, Execute, OnRunning, StartRequest
+from fateline.extensions.states import Health, RunEvent, RunState, Slot, StopAnswer
 
 
 class Lifecycle:
@@ -12,81 +14,87 @@ class Lifecycle:
 
     def __init__(self, execute: Execute) -> None:
         self._execute = execute
-        self._stays: dict[str, _Stay] = {}
+        self._runs: dict[str, _Run] = {}  # By player.
 
     async def start(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
-        if held := self._stays.get(request.player):
+        if held := self._runs.get(request.player):
             if held.run_id != request.run_id:
-                control.confirm_stopped()  # Of the refused run, which never reached the connector.
+                control.confirm_stopped()  # This confirms the refused run, which never reached the connector.
             raise ExtensionError("busy", f"{request.player} is {held.state} in another run.")
-        stay = self._stays[request.player] = _Stay(request.run_id, control, on_running)
+        run = self._runs[request.player] = _Run(request, control, on_running)
         try:
             try:
-                await stay.guard()
+                await run.guard()
             except BaseException:
-                stay.confirm_stopped()
+                run.confirm_stopped()
                 raise
-            return await self._execute(request, stay, stay.admit)
+            return await self._execute(request, run, run.on_running)
         finally:
-            stay.state = "uncertain"
-            if stay.confirmed:
-                del self._stays[request.player]
+            self._finish(run, "confirmed" if run.confirmed else "unconfirmed")
 
     async def stop(self, run_id: str) -> StopAnswer:
-        stay = next((stay for stay in self._stays.values() if stay.run_id == run_id), None)
-        if stay is None:
+        run = next((run for run in self._runs.values() if run.run_id == run_id), None)
+        if run is None:
             return "not_active"
-        if stay.state == "uncertain":
-            return "uncertain"
-        stay.state = "stopping"
-        return "requested"
+        run.apply("stop_requested")
+        return states.stop_answer(run.state, was_executing=True)
 
     async def status(self) -> Sequence[Slot]:
-        return [Slot(player, stay.state, stay.run_id) for player, stay in self._stays.items()]
+        return self._slots()
 
     async def health(self) -> Health:
-        doubtful = any(stay.state == "uncertain" for stay in self._stays.values())
-        return Health("degraded", "termination_unconfirmed") if doubtful else Health()
+        return states.health_of(self._slots())
 
     async def reconcile_stopped(self, run_id: str, proof: Callable[[], Awaitable[bool]]) -> bool:
-        for player, stay in self._stays.items():
-            if stay.run_id == run_id and stay.state == "uncertain":
-                # While the proof is awaited, the slot may be reconciled and taken by another run.
-                if await proof() is not True or self._stays.get(player) is not stay:
+        for run in self._runs.values():
+            if run.run_id == run_id and states.accepts(run.state, "recovered"):
+                # While the proof is awaited, another call may end this run, and a new run may take its slot.
+                if await proof() is not True or run.state == "ended":
                     return False
-                del self._stays[player]
+                self._finish(run, "recovered")
                 return True
         return False
 
+    def _finish(self, run: "_Run", event: RunEvent) -> None:
+        run.apply(event)
+        if run.state == "ended":
+            del self._runs[run.player]
 
-class _Stay:
-    """One run in a slot, and the `Control` that its connector gets. It grants nothing once the execution is over."""
+    def _slots(self) -> list[Slot]:
+        return [Slot(run.player, run.state, run.run_id) for run in self._runs.values() if run.state != "ended"]
 
-    def __init__(self, run_id: str, control: Control, on_running: OnRunning) -> None:
-        self.run_id = run_id
-        self.state: State = "starting"
+
+class _Run:
+    """A run's state, and the `Control` that its connector gets. Its guard fails once the connector has returned."""
+
+    def __init__(self, request: StartRequest, control: Control, on_running: OnRunning) -> None:
+        self.run_id, self.player = request.run_id, request.player
+        self.state: RunState = "starting"
         self.confirmed = False
         self._control = control
         self._on_running = on_running
-        self._admitted = False
+        self._has_joined = False
+
+    def apply(self, event: RunEvent) -> None:
+        self.state = states.next_state(self.state, event)
 
     async def guard(self) -> None:
         await self._control.guard()
-        if self.state == "uncertain" or self.confirmed:
+        if self.confirmed or not states.is_active(self.state):
             raise Halt("The run is over.")
 
     def stop_requested(self) -> bool:
-        return self.state in ("stopping", "uncertain") or self._control.stop_requested()
+        return not states.accepts(self.state, "stop_requested") or self._control.stop_requested()
 
     def confirm_stopped(self) -> None:
-        if self.state != "uncertain":
+        if states.is_active(self.state):
             self.confirmed = True
             self._control.confirm_stopped()
 
-    async def admit(self) -> None:
-        if self._admitted:
+    async def on_running(self) -> None:
+        if self._has_joined:
             raise ExtensionError("already_running", "on_running may be called only once.")
-        self._admitted = True
+        self._has_joined = True
         await self.guard()
-        self.state = "stopping" if self.stop_requested() else "running"
+        self.apply("stop_requested" if self.stop_requested() else "joined")
         await self._on_running()

@@ -1,18 +1,17 @@
-"""What passes between the host and an extension: a run's request and control, the runtime, and the host's ports."""
+"""The interfaces between the host and an extension."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from fateline.extensions.minds import Ending, Mind
+from fateline.extensions.states import Health, Slot, StopAnswer
 
 Receipt: TypeAlias = Mapping[str, Any]
 """JSON data that names a run's destination and its identity there. It holds no secret."""
 Guard: TypeAlias = Callable[[], Awaitable[None]]
 OnRunning: TypeAlias = Callable[[], Awaitable[None]]
-State: TypeAlias = Literal["idle", "starting", "running", "stopping", "uncertain"]
-StopAnswer: TypeAlias = Literal["requested", "not_active", "uncertain"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,32 +25,17 @@ class StartRequest:
     table_id: str | None = None
     """A table of this host, which the owner approved for this run."""
     session_id: str | None = None
-    """A stored session of this host, to play on instead of starting `game`."""
-
-
-@dataclass(frozen=True, slots=True)
-class Slot:
-    player: str
-    state: State
-    run_id: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Health:
-    """Local only: `ready` does not say that a game can be reached."""
-
-    state: Literal["ready", "degraded"] = "ready"
-    reason: Literal["termination_unconfirmed", "extension_unavailable"] | None = None
+    """A stored session of this host, to continue instead of starting `game`."""
 
 
 class Control(Protocol):
     async def guard(self) -> None:
-        """Raises `Halt` unless the registration, the owner's authority and the lease all still hold."""
+        """Raises `Halt` unless the extension is still registered, and the owner's approval and the lease still hold."""
 
     def stop_requested(self) -> bool: ...
 
     def confirm_stopped(self) -> None:
-        """Say that there is proof that the game has been left, or was never joined."""
+        """Report that the run is proven to have left its game, or never joined it."""
 
 
 Execute: TypeAlias = Callable[[StartRequest, Control, OnRunning], Awaitable[Ending | None]]
@@ -72,8 +56,8 @@ class Runtime(Protocol):
         """Make an uncertain run's slot idle, if `proof` gives True."""
 
 
-class Ledger(Protocol):
-    """An extension's own runs. Only the host releases a lease."""
+class ReceiptStore(Protocol):
+    """The receipts of an extension's own runs. It can't release a lease: only the host does."""
 
     async def save_receipt(self, run_id: str, receipt: Receipt) -> None:
         """Store it durably, before joining. A later one replaces it. Raises `Halt` if the lease no longer holds."""
@@ -92,13 +76,13 @@ class Host(Protocol):
     def state_dir(self) -> Path: ...
 
     @property
-    def ledger(self) -> Ledger: ...
+    def ledger(self) -> ReceiptStore: ...
 
     def create_runtime(self, execute: Execute) -> Runtime:
-        """The shared lifecycle around a connector."""
+        """Wrap a connector in the shared `Lifecycle`."""
 
     def mind(self, run_id: str) -> Mind:
-        """The run's mind, inside its budgets and traced. It answers only with what the observation offers."""
+        """The run's mind, with budgets and tracing. It answers only with what the observation offers."""
 
     def credential(self, name: str) -> str | None:
         """A stored secret named `ID` or `ID-*`, for this extension's id. Any other name gives None."""

@@ -1,4 +1,4 @@
-"""What the system says of a process. Signal 0 would not do: it succeeds on zombies and on reused ids."""
+"""Process identity and liveness. Signal 0 is not used, because it succeeds on zombies and on reused ids."""
 
 import os
 from contextlib import suppress
@@ -11,19 +11,19 @@ def boot_id() -> str:
     try:
         return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     except OSError:
-        return ""  # Where there is none, start times are absolute, and so differ between boots.
+        return ""  # Systems without a boot id give absolute start times, which differ between boots.
 
 
 def start_time(pid: int) -> str | None:
     """None if no process has the id."""
     with suppress(OSError, psutil.Error):
-        if psutil.LINUX:  # In ticks since boot, which setting the clock does not move.
+        if psutil.LINUX:  # Ticks since boot, which do not change when the clock is set.
             return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
         return str(psutil.Process(pid).create_time())
     return None
 
 
-def group_lives(group: int) -> bool:
+def is_group_alive(group: int) -> bool:
     """Whether the process group has a member that is not a zombie."""
     for pid in psutil.pids():
         with suppress(OSError, psutil.NoSuchProcess):

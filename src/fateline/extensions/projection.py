@@ -9,7 +9,7 @@ from typing import Any
 from fateline.extensions.errors import ExtensionError
 from fateline.extensions.ports import Guard, Receipt
 
-_MOST = 64
+_MAX_ITEMS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,18 +50,18 @@ class Projection:
     handle: Callable[[RouteRequest], Awaitable[tuple[int, Any]]] | None = None
     """Answers a request to one of the paths with a status and JSON data."""
     recover: Callable[[Receipt, Guard], Awaitable[bool]] | None = None
-    """True only on proof that the run has ended. It may stop that run, after a guard, and never rejoins."""
+    """True only on proof that the run has ended. It may stop that run after calling the guard, and never rejoins."""
     close: Callable[[], Awaitable[None]] | None = None
 
 
 def validated(given: object, extension_id: str) -> Projection:
-    """A checked copy."""
+    """Validate a projection and return a copy."""
     if not isinstance(given, Projection):
         raise _invalid("project_game_extension must return a Projection")
     tools, paths = tuple(given.tools), tuple(given.paths)
-    if len(tools) > _MOST or len(paths) > _MOST:
-        raise _invalid(f"An extension may have {_MOST} tools and {_MOST} paths")
-    tools = tuple(_tool(tool, extension_id) for tool in tools)
+    if len(tools) > _MAX_ITEMS or len(paths) > _MAX_ITEMS:
+        raise _invalid(f"An extension may have {_MAX_ITEMS} tools and {_MAX_ITEMS} paths")
+    tools = tuple(_validated_tool(tool, extension_id) for tool in tools)
     if len({tool.name for tool in tools}) < len(tools):
         raise _invalid("Two tools have the same name")
     prefix = f"/v1/games/ext/{extension_id}"
@@ -75,7 +75,7 @@ def validated(given: object, extension_id: str) -> Projection:
     return replace(given, tools=tools, paths=paths)
 
 
-def _tool(tool: object, extension_id: str) -> Tool:
+def _validated_tool(tool: object, extension_id: str) -> Tool:
     from jsonschema import Draft202012Validator, SchemaError
 
     if not (isinstance(tool, Tool) and isinstance(tool.description, str) and callable(tool.call)):

@@ -14,15 +14,16 @@ from fateline.extensions import descriptor, projection
 from fateline.extensions.descriptor import GameExtension
 from fateline.extensions.errors import ExtensionError
 from fateline.extensions.minds import Ending
-from fateline.extensions.ports import Control, Health, Host, OnRunning, Runtime, Slot, StartRequest, StopAnswer
+from fateline.extensions.ports import Control, Host, OnRunning, Runtime, StartRequest
 from fateline.extensions.projection import Projection
+from fateline.extensions.states import Health, Slot, StopAnswer, busy_runs
 
 MOST_ENTRIES = 64
 STATUS_SECONDS = 2.0
 UNAVAILABLE = Health("degraded", "extension_unavailable")
 
 Call: TypeAlias = Callable[..., Awaitable[Any]]
-"""Runs a function of an extension's, plain or async, wherever that extension lives."""
+"""Calls one of an extension's functions, plain or async, on that extension's event loop."""
 
 _Slots = Annotated[list[Slot], msgspec.Meta(max_length=1000)]
 _log = logging.getLogger(__name__)
@@ -33,28 +34,29 @@ async def call_here(function: Callable[..., Any], *arguments: Any) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
-class Fenced:
-    """A runtime that fails once its extension is removed. The extension's own thread may use it too."""
+class RegisteredRuntime:
+    """Wraps a runtime so that its calls fail once the extension is removed. It may be used from any thread."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
         self._starts = 0
-        self.admits = False
+        self.accepts_starts = False
         self.removed = False
 
-    def fence(self) -> bool:
-        """Admit no more starts, unless one is under way."""
+    def pause_starts(self) -> bool:
+        """Stop accepting starts. Returns False, and changes nothing, if one is under way or they are already paused."""
         with self._lock:
-            fenced = self.admits and not self._starts
-            self.admits = self.admits and not fenced
-            return fenced
+            if self._starts or not self.accepts_starts:
+                return False
+            self.accepts_starts = False
+            return True
 
     async def start(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
         with self._lock:
-            admitted = self.admits
-            self._starts += admitted
-        if not admitted:
+            accepted = self.accepts_starts
+            self._starts += accepted
+        if not accepted:
             control.confirm_stopped()
             raise _not_registered()
         try:
@@ -64,18 +66,18 @@ class Fenced:
                 self._starts -= 1
 
     async def stop(self, run_id: str) -> StopAnswer:
-        return await self._live().stop(run_id)
+        return await self._unless_removed().stop(run_id)
 
     async def status(self) -> Sequence[Slot]:
-        return _checked(await call_here(self._live().status), _Slots)  # type: ignore[no-any-return]
+        return _checked(await call_here(self._unless_removed().status), _Slots)  # type: ignore[no-any-return]
 
     async def health(self) -> Health:
-        return _checked(await call_here(self._live().health), Health)  # type: ignore[no-any-return]
+        return _checked(await call_here(self._unless_removed().health), Health)  # type: ignore[no-any-return]
 
     async def reconcile_stopped(self, run_id: str, proof: Callable[[], Awaitable[bool]]) -> bool:
-        return await self._live().reconcile_stopped(run_id, proof)
+        return await self._unless_removed().reconcile_stopped(run_id, proof)
 
-    def _live(self) -> Runtime:
+    def _unless_removed(self) -> Runtime:
         if self.removed:
             raise _not_registered()
         return self._runtime
@@ -84,12 +86,12 @@ class Fenced:
 @dataclass(frozen=True, slots=True)
 class Entry:
     extension: GameExtension
-    runtime: Fenced
+    runtime: RegisteredRuntime
     projection: Projection
     call: Call
 
     async def report(self) -> tuple[Sequence[Slot], Health]:
-        """Its slots and health. One that raises, hangs or answers nonsense is unavailable."""
+        """Its slots and health. It is reported as unavailable if a call raises, hangs or gives an invalid answer."""
         try:
             async with asyncio.timeout(STATUS_SECONDS):
                 return await self.call(self.runtime.status), await self.call(self.runtime.health)
@@ -99,11 +101,11 @@ class Entry:
 
 
 class Registry:
-    """Holds trusted code: it imports nothing, and registering or listing starts no game."""
+    """The registered extensions. It imports nothing, and neither registering nor listing starts a game."""
 
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
-        self._arriving: set[str] = set()
+        self._registering: set[str] = set()
 
     def __iter__(self) -> Iterator[Entry]:
         return iter([self._entries[name] for name in sorted(self._entries)])
@@ -119,20 +121,20 @@ class Registry:
         *,
         call: Call = call_here,
     ) -> Runtime:
-        """Returns the fenced runtime. After any failure, nothing of the extension is left."""
+        """Returns a runtime whose calls fail once the extension is removed. Any failure undoes the registration."""
         extension = descriptor.validated(extension)
         self._reserve(extension.id)
         runtime = None
         try:
-            runtime = Fenced(await call(extension.create, host))
+            runtime = RegisteredRuntime(await call(extension.create, host))
             projected = projection.validated(await call(project, runtime), extension.id) if project else Projection()
         except BaseException:
             if runtime is not None:
                 runtime.removed = True
             raise
         finally:
-            self._arriving.remove(extension.id)
-        runtime.admits = True
+            self._registering.remove(extension.id)
+        runtime.accepts_starts = True
         self._entries[extension.id] = Entry(extension, runtime, projected, call)
         return runtime
 
@@ -141,41 +143,40 @@ class Registry:
         entry = self._entries.get(extension_id)
         if entry is None:
             raise _not_registered()
-        busy = ExtensionError("busy", f"{extension_id} has a run that is not known to have ended.")
-        if not entry.runtime.fence():
-            raise busy
+        if not entry.runtime.pause_starts():
+            raise busy_error(extension_id)
         try:
             slots, health = await entry.report()
-            # Where there are leases, they are enough: a broken module must still be removable.
+            # If the caller checks leases, that is enough, so that a broken module can still be removed.
             if health == UNAVAILABLE and is_held is None:
                 raise ExtensionError("extension_unavailable", f"{extension_id} does not say whether it is idle.")
-            if any(slot.state != "idle" for slot in slots) or (is_held is not None and await is_held()):
-                raise busy
+            if busy_runs(slots) or (is_held is not None and await is_held()):
+                raise busy_error(extension_id)
         except BaseException:
-            entry.runtime.admits = True
+            entry.runtime.accepts_starts = True
             raise
         await self._drop(entry)
 
     async def catalog(self) -> list[dict[str, Any]]:
-        """Each descriptor, with its players and health, as JSON data. It holds nothing else that an extension has."""
-        return list(await asyncio.gather(*map(_listed, self)))
+        """Each descriptor, with its players and health, as JSON data. Nothing else about an extension is included."""
+        return list(await asyncio.gather(*map(_catalog_entry, self)))
 
     async def close(self) -> None:
         """Deactivate every extension, idle or not."""
         await asyncio.gather(*map(self._drop, self))
 
     def _reserve(self, name: str) -> None:
-        taken = [*self._entries, *self._arriving]
+        taken = [*self._entries, *self._registering]
         if name in taken:
             raise ExtensionError("duplicate_extension", f"An extension with the id {name} is already installed.")
         if clash := next((other for other in taken if descriptor.overlaps(name, other)), None):
             raise ExtensionError("duplicate_extension", f"The ids {name} and {clash} would share credentials.")
         if len(taken) >= MOST_ENTRIES:
             raise ExtensionError("registry_full", f"A host takes at most {MOST_ENTRIES} extensions.")
-        self._arriving.add(name)
+        self._registering.add(name)
 
     async def _drop(self, entry: Entry) -> None:
-        entry.runtime.admits = False
+        entry.runtime.accepts_starts = False
         try:
             if entry.projection.close is not None:
                 await asyncio.wait_for(entry.call(entry.projection.close), STATUS_SECONDS)
@@ -186,7 +187,7 @@ class Registry:
             self._entries.pop(entry.extension.id, None)
 
 
-async def _listed(entry: Entry) -> dict[str, Any]:
+async def _catalog_entry(entry: Entry) -> dict[str, Any]:
     slots, health = await entry.report()
     extension = entry.extension
     return {
@@ -196,14 +197,22 @@ async def _listed(entry: Entry) -> dict[str, Any]:
         "skill": {"name": extension.skill.name, "path": extension.skill.path},
         "settings": {"key": extension.settings.key},
         "activity": extension.activity,
-        "players": [{"player": slot.player, "state": slot.state, "runId": slot.run_id} for slot in slots],
+        "players": [listed_slot(slot) for slot in slots],
         "health": {"state": health.state, "reason": health.reason},
     }
 
 
-def _checked(answer: object, kind: Any) -> Any:
-    """Only the fields and values that the contract knows, so that an answer can smuggle nothing into the catalog."""
-    return msgspec.convert(msgspec.to_builtins(answer), kind)
+def listed_slot(slot: Slot) -> dict[str, Any]:
+    return {"player": slot.player, "state": slot.state, "runId": slot.run_id}
+
+
+def _checked(answer: object, shape: Any) -> Any:
+    """Keep only the fields and values that the contract defines, so that nothing else can reach the catalog."""
+    return msgspec.convert(msgspec.to_builtins(answer), shape)
+
+
+def busy_error(extension_id: str) -> ExtensionError:
+    return ExtensionError("busy", f"{extension_id} has a run that is not known to have ended.")
 
 
 def _not_registered() -> ExtensionError:

@@ -15,10 +15,10 @@ async def play_turns(
     observe: Callable[[], Awaitable[Observation]],
     act: Callable[[Decision], Awaitable[str | None]],
 ) -> Ending | None:
-    """Observe, publish, decide, guard and act, until the game ends or the run must. None means the second.
+    """Observe, publish, decide, guard and act, until the game ends. Returns None if the run has to stop first.
 
     `act` returns the game's reason if it refuses the decision, and the mind is told at its next turn. A `Halt` that
-    `observe` or `act` raises passes on, so that its message reaches the owner.
+    `observe` or `act` raises is not caught, so that its message reaches the owner.
     """
     mind = host.mind(run_id)
     refused = shown = None

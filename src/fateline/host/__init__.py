@@ -1,1 +1,1 @@
-"""The game host: it starts automated players on games, and knows at all times which may still be running."""
+"""The game host: it starts automated players on games, and tracks each run until it is proven to have ended."""

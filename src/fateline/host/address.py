@@ -1,4 +1,4 @@
-"""Where commands on this machine find the host. It names the process too, since another may have the port by now."""
+"""The file that gives commands the host's URL. It names the process too, since another may have reused the port."""
 
 import os
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The host's data folder: what only the owner may read or change. Whoever can write here can run code in the host."""
+"""The host's data folder, which is private to the owner. Whoever can write here can run code in the host."""
 
 import atexit
 import hashlib
@@ -50,9 +50,9 @@ class HostFolder:
         data = platformdirs.user_data_path("fateline", appauthor=False)
         url = url_of(database or data / "fateline.db")
         if is_in_memory(url):
-            passing = tempfile.mkdtemp(prefix="fateline-host-")
-            atexit.register(shutil.rmtree, passing, ignore_errors=True)
-            return cls(Path(passing))
+            temporary = tempfile.mkdtemp(prefix="fateline-host-")
+            atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+            return cls(Path(temporary))
         if url.drivername == "sqlite":
             return cls(Path(f"{Path((url.database or '').removeprefix('file:')).resolve()}-host"))
         return cls(data / "hosts" / hashlib.sha256(name_of(url).encode()).hexdigest()[:16])
@@ -73,7 +73,7 @@ class HostFolder:
 
     @contextmanager
     def editing(self, name: str) -> Iterator[dict[str, Any]]:
-        """Change the entries in place. They are written whole, or not at all, and no other editor's change is lost."""
+        """Change the entries in place. They are written atomically, under a lock that keeps out other editors."""
         with FileLock(self.path / "edit.lock"):
             entries = self.read(name)
             yield entries
@@ -86,7 +86,7 @@ class HostFolder:
         return path
 
     def owner_token(self, *, renew: bool = False) -> str:
-        """It is made on first use. Renewing it takes away the authority of every run that the old one started."""
+        """The token is created on first use. Renewing it revokes every run that was started with the old one."""
         if not renew and (token := self._token()):
             return token
         with FileLock(self.path / "edit.lock"):

@@ -1,4 +1,4 @@
-"""One incarnation of the host: it admits runs, sees each to its end, and keeps after those that are in doubt."""
+"""The game host, from one boot to its shutdown: it starts and stops runs, and recovers uncertain ones."""
 
 import asyncio
 import hashlib
@@ -8,30 +8,32 @@ import time
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import asdict
 
 from fateline.core.findings import did_you_mean
-from fateline.extensions import Mind, Observation, StartRequest
-from fateline.extensions.ports import StopAnswer
-from fateline.extensions.registry import STATUS_SECONDS
+from fateline.extensions import Mind, Observation, Slot, StartRequest
+from fateline.extensions.registry import STATUS_SECONDS, listed_slot
+from fateline.extensions.states import health_of, stop_answer
 from fateline.host import refusals
-from fateline.host.authority import DESTINATIONS, MODULES, Authority, destinations, installations, owner_of
+from fateline.host.active_run import ActiveRun
+from fateline.host.approvals import DESTINATIONS, MODULES, Approval, destinations, installed_modules, owner_digest
+from fateline.host.extension_host import ExtensionHost
+from fateline.host.extension_manager import ExtensionManager, LoadedExtension
 from fateline.host.folder import HostFolder
-from fateline.host.installed import Extensions, Installed
-from fateline.host.lanes import Lane
-from fateline.host.leases import RECOVERY_REQUIRED, Fenced, Lease, LeaseHeld, LeaseStore, RequestReused
+from fateline.host.hosted_mind import HostedMind
+from fateline.host.leases import FencedOut, Lease, LeaseHeld, LeaseStore, RequestReused
 from fateline.host.modules import Module
-from fateline.host.ports import Playing, Ports, Workings
 from fateline.host.records import (
     NATIVE,
-    AgedIds,
     ExtensionCatalog,
     ListedExtension,
     NewRun,
     Run,
+    SortableIds,
     StartedRun,
     StoppedRun,
     Timing,
@@ -39,9 +41,7 @@ from fateline.host.records import (
 from fateline.host.recovery import Recovery
 from fateline.host.redaction import Redactor
 from fateline.host.refusals import refusal
-from fateline.host.running import LiveRun, Terms
-from fateline.host.tables import Links, Tables
-from fateline.host.thinking import Budget, HostedMind
+from fateline.host.tables import Links, TableGateway
 from fateline.host.traces import TraceWriter, TurnTrace, prune
 from fateline.sessions.ports import SystemClock
 from fateline.storage import StorageError
@@ -52,12 +52,12 @@ PACE_AT_A_TABLE = 1.0
 
 
 @dataclass(frozen=True)
-class Parts:
-    """What a host is made from. `create_mind` raises `ValueError` with a message for the owner."""
+class Dependencies:
+    """`create_mind` raises `ValueError` with a message for the owner."""
 
     database: Database
     folder: HostFolder
-    tables: Tables
+    tables: TableGateway
     bundled: Sequence[Module]
     create_mind: Callable[..., Mind]
     mind_names: Callable[[HostFolder], Sequence[str]]
@@ -65,94 +65,92 @@ class Parts:
 
 
 class GameHost:
-    def __init__(self, parts: Parts, ledger: LeaseStore, redactor: Redactor) -> None:
-        self.ledger = ledger
+    def __init__(self, deps: Dependencies, leases: LeaseStore, redactor: Redactor) -> None:
+        self.leases = leases
         self.redactor = redactor
-        self.playing: dict[str, Playing] = {}
-        self.started = 0
-        self._parts = parts
-        self._ids = AgedIds()
+        self.active: dict[str, ActiveRun] = {}
+        self.runs_started = 0
+        self._deps = deps
+        self._folder, self._tables, self._timing = deps.folder, deps.tables, deps.timing
+        self._ids = SortableIds()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closing = False
         self._prune_at = 0.0
-        workings = Workings(parts.folder, ledger, redactor, self.playing, Lane())
-        self.extensions = Extensions(lambda name, options: Ports(workings, name, options), parts.timing)
-        self._recovery = Recovery(ledger, self.extensions, parts.timing, self._tidy)
+        host_for = partial(ExtensionHost, deps.folder, leases, redactor, self.active)
+        self.extensions = ExtensionManager(host_for, deps.timing)
+        self._recovery = Recovery(leases, self.extensions, deps.timing, self._leave_table)
 
     @classmethod
-    async def boot(cls, parts: Parts, redactor: Redactor) -> "GameHost":
+    async def boot(cls, deps: Dependencies, redactor: Redactor) -> "GameHost":
         """The caller holds the host's lock."""
-        configured = installations(parts.folder)
-        host = cls(parts, await LeaseStore.boot(parts.database, parts.timing.lease), redactor)
-        await host.extensions.start(parts.bundled, configured)
+        configured = installed_modules(deps.folder)
+        host = cls(deps, await LeaseStore.boot(deps.database, deps.timing.lease), redactor)
+        await host.extensions.start(deps.bundled, configured)
         return host
 
     async def sweep(self) -> None:
-        """Doubt lapsed leases, try the recoveries that are due, and prune. Raises `Fenced` or `StorageError`."""
+        """Expire leases, start the recoveries that are due, and prune traces. Raises `FencedOut` or `StorageError`."""
         self.redactor.refresh()
-        if not await self.ledger.is_current():
-            raise Fenced
-        await self.ledger.expire(abandoned=lambda run_id: run_id not in self.playing)
-        await self._recovery.attempt_those_due()
+        if not await self.leases.is_current():
+            raise FencedOut
+        await self.leases.expire(executing=self.active)
+        await self._recovery.attempt_due()
         if time.monotonic() >= self._prune_at:
-            self._prune_at = time.monotonic() + self._parts.timing.pruning
-            await prune(self._parts.database, self.ledger)
+            self._prune_at = time.monotonic() + self._timing.pruning
+            await prune(self._deps.database, self.leases)
 
     async def start(self, new: NewRun) -> StartedRun:
-        # A caller that goes away must not leave a lease with nothing behind it.
-        run_id, playing = await asyncio.shield(self._spawn(self._start(new)))
-        return StartedRun(**asdict(await self.run(run_id)), **(playing.links if playing else Links())._asdict())
+        # Shielded, so that a caller that disconnects can't leave a lease with no run executing.
+        run_id, active = await asyncio.shield(self._spawn(self._start(new)))
+        return StartedRun(**asdict(await self.run(run_id)), **(active.links if active else Links())._asdict())
 
     async def run(self, run_id: str) -> Run:
-        run = await self.ledger.run(run_id)
+        run = await self.leases.run(run_id)
         if run is None:
             raise refusal("unknown_run")
         return run
 
     async def stop(self, run_id: str) -> StoppedRun:
-        playing = self.playing.get(run_id)
-        if playing is not None:
-            playing.run.end("stopped")
-            await self.ledger.request_stop(run_id)
+        active = self.active.get(run_id)
+        if active is not None:
+            active.end("stopped")
+            await self.leases.request_stop(run_id)
         run = await self.run(run_id)
-        answer: StopAnswer = "uncertain" if run.state == "uncertain" else "requested" if playing else "not_active"
-        return StoppedRun(**asdict(run), answer=answer)
+        return StoppedRun(**asdict(run), answer=stop_answer(run.state, was_executing=active is not None))
 
     async def recover(self, run_id: str) -> Run:
-        """Try now. The run's state says whether it worked."""
-        await self.ledger.expire(abandoned=lambda run_id: run_id not in self.playing)
-        for lease in await self.ledger.leases():
-            if lease.run_id == run_id and lease.state == RECOVERY_REQUIRED:
-                await asyncio.wait([self._recovery.attempt(lease)], timeout=self._parts.timing.call)
+        """Attempt a recovery now. The state of the returned run says whether it worked."""
+        await self.leases.expire(executing=self.active)
+        for lease in await self.leases.uncertain():
+            if lease.run_id == run_id:
+                await asyncio.wait([self._recovery.attempt(lease)], timeout=self._timing.call)
         return await self.run(run_id)
 
     async def catalog(self) -> ExtensionCatalog:
         await self.extensions.await_loads(STATUS_SECONDS)
-        folder = self._parts.folder
-        unloaded = self.extensions.unloaded(installations(folder))
+        unloaded = self.extensions.unloaded(installed_modules(self._folder))
         entries = await self.extensions.registry.catalog()
-        doubtful = [lease for lease in await self.ledger.leases() if lease.state == RECOVERY_REQUIRED]
+        uncertain = await self.leases.uncertain()
         for entry in entries:
-            _show_doubts(entry, [lease for lease in doubtful if lease.extension_id == entry["id"]])
+            _add_uncertain(entry, [lease for lease in uncertain if lease.extension_id == entry["id"]])
         self.redactor.refresh()
-        minds, approved = tuple(self._parts.mind_names(folder)), tuple(sorted(destinations(folder)))
+        minds, approved = tuple(self._deps.mind_names(self._folder)), tuple(sorted(destinations(self._folder)))
         listed = msgspec.convert(self.redactor.data(entries), tuple[ListedExtension, ...])
         return ExtensionCatalog(listed, unloaded, minds, approved)
 
     async def remove(self, extension_id: str) -> None:
-        """Take a module out of service and out of the configuration, with its destinations."""
-        folder = self._parts.folder
-        if extension_id not in installations(folder):
-            hint = did_you_mean(extension_id, installations(folder))
+        """Unregister a module, and delete it and its destinations from the configuration."""
+        if extension_id not in installed_modules(self._folder):
+            hint = did_you_mean(extension_id, installed_modules(self._folder))
             raise refusal("bundled_extension" if self.extensions.get(extension_id) else "not_registered", hint)
 
         async def is_held() -> bool:
-            return any(lease.extension_id == extension_id for lease in await self.ledger.leases())
+            return any(lease.extension_id == extension_id for lease in await self.leases.held())
 
         await self.extensions.remove(extension_id, is_held)
-        with folder.editing(MODULES) as modules:
+        with self._folder.editing(MODULES) as modules:
             modules.pop(extension_id, None)
-        with folder.editing(DESTINATIONS) as approved:
+        with self._folder.editing(DESTINATIONS) as approved:
             for name in [name for name, each in approved.items() if each["extension"] == extension_id]:
                 del approved[name]
 
@@ -160,124 +158,124 @@ class GameHost:
         """Stop every run. One that does not confirm in time keeps its lease, for the next host to recover."""
         self._closing = True
         await self._recovery.close()
-        for playing in self.playing.values():
-            playing.run.end("stopped", "The host was shut down.")
+        for active in self.active.values():
+            active.end("stopped", "The host was shut down.")
         if self._tasks:
-            await asyncio.wait(self._tasks, timeout=self._parts.timing.grace * 1.5)
+            await asyncio.wait(self._tasks, timeout=self._timing.grace * 1.5)
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.extensions.close()
 
-    async def _start(self, new: NewRun) -> tuple[str, Playing | None]:
+    async def _start(self, new: NewRun) -> tuple[str, ActiveRun | None]:
         digest = hashlib.sha256(msgspec.json.encode(new)).hexdigest()
         try:
-            if earlier := await self.ledger.requested(new.request_id, digest):
-                return earlier.run_id, self.playing.get(earlier.run_id)
-            authority, installed, settings = await self._destination(new)
+            if earlier := await self.leases.requested(new.request_id, digest):
+                return earlier.run_id, self.active.get(earlier.run_id)
+            approval, loaded, settings = await self._destination(new)
             mind = self._mind(new)
-            game = await self._parts.tables.game_of(new, is_native=installed.id == NATIVE)
-            run = _first_record(new, self._ids.new(), installed.id, game)
+            game = await self._tables.game_of(new, is_native=loaded.id == NATIVE)
+            run = _new_record(new, self._ids.new(), loaded.id, game)
             await self._await_recovery_of(run.player)
             if self._closing:
                 raise refusal("not_the_host")
-            lease = await self.ledger.acquire(run, new.request_id, digest, authority.owner)
+            lease = await self.leases.acquire(run, new.request_id, digest, approval.owner)
         except RequestReused:
             raise refusal("request_reused") from None
         except LeaseHeld as held:
             raise refusals.lease_held(held.run) from None
         if isinstance(lease, Run):
-            return lease.run_id, self.playing.get(lease.run_id)
-        live = LiveRun(Terms(lease, authority, installed, new.max_seconds), self.ledger, self.redactor)
-        playing = self.playing[run.run_id] = Playing(live)
-        self.started += 1
+            return lease.run_id, self.active.get(lease.run_id)
+        active = self.active[run.run_id] = ActiveRun(lease, approval, loaded, self.leases, self.redactor)
+        self.runs_started += 1
         if self._closing:
-            live.end("stopped", "The host was shut down.")
+            active.end("stopped", "The host was shut down.")
         request = StartRequest(run.run_id, run.player, settings, game, new.seed, new.table_id, new.session_id)
         seated = asyncio.Event()
-        self._spawn(self._see_through(new, request, mind, seated))
+        self._spawn(self._execute(new, request, mind, seated))
         await seated.wait()
-        return run.run_id, playing
+        return run.run_id, active
 
-    async def _destination(self, new: NewRun) -> tuple[Authority, Installed, Any]:
-        folder = self._parts.folder
-        owner, approved = owner_of(folder), destinations(folder).get(new.destination)
+    async def _destination(self, new: NewRun) -> tuple[Approval, LoadedExtension, Any]:
+        owner, approved = owner_digest(self._folder), destinations(self._folder).get(new.destination)
         name = approved.extension if approved else new.destination
-        installed = await self.extensions.once_loaded(name)
-        if installed is None:
-            if unloaded := [each for each in self.extensions.unloaded(installations(folder)) if each.id == name]:
-                raise refusals.not_loaded(unloaded[0])
-            known = [*destinations(folder), *(each.id for each in self.extensions.all())]
-            raise refusal(
-                "unknown_destination", did_you_mean(new.destination, known) or f"There are: {', '.join(known)}."
-            )
-        settings = await installed.settings(approved.settings if approved else installed.options)
-        return Authority(folder, owner, new.destination, approved), installed, settings
+        loaded = await self.extensions.once_loaded(name)
+        if loaded is None:
+            for module in self.extensions.unloaded(installed_modules(self._folder)):
+                if module.id == name:
+                    raise refusals.not_loaded(module)
+            known = [*destinations(self._folder), *(each.id for each in self.extensions.all())]
+            hint = did_you_mean(new.destination, known) or f"There are: {', '.join(known)}."
+            raise refusal("unknown_destination", hint)
+        settings = await loaded.parse_settings(approved.settings if approved else loaded.options)
+        return Approval(self._folder, owner, new.destination, approved), loaded, settings
 
     def _mind(self, new: NewRun) -> Mind:
         if new.script is not None and new.mind != "scripted":
             raise refusal("invalid_mind", "Only the scripted mind takes a script.")
-        # The game's seed repeats the mind's choices too. Without the key, a mind could find a short one by trial.
-        key = self._parts.folder.owner_token().encode()
+        # The mind's seed derives from the game's. The hash is keyed, or a mind could find a short game seed by trial.
+        key = self._folder.owner_token().encode()
         seed = hmac.new(key, f"mind/{new.seed}".encode(), "sha256").hexdigest() if new.seed else secrets.token_hex(16)
         try:
-            return self._parts.create_mind(new.mind, seed=seed, script=new.script, folder=self._parts.folder)
+            return self._deps.create_mind(new.mind, seed=seed, script=new.script, folder=self._folder)
         except ValueError as error:
             raise refusal("invalid_mind", self.redactor.text(str(error))) from None
 
     async def _await_recovery_of(self, player: str) -> None:
-        """So that the first start after a crash is not refused for a lease that is about to be freed."""
-        for lease in await self.ledger.leases():
-            if lease.player == player and (attempt := self._recovery.under_way(lease.run_id)):
-                await asyncio.wait([attempt], timeout=self._parts.timing.grace)
+        """Keeps the first start after a crash from being refused for a lease that is about to be released."""
+        for lease in await self.leases.held():
+            if lease.player == player and (attempt := self._recovery.current_attempt(lease.run_id)):
+                await asyncio.wait([attempt], timeout=self._timing.grace)
 
-    async def _see_through(self, new: NewRun, request: StartRequest, mind: Mind, seated: asyncio.Event) -> None:
-        playing = self.playing[request.run_id]
-        traces = TraceWriter(self.ledger, self.redactor, request.run_id, self._parts.tables.announce)
+    async def _execute(self, new: NewRun, request: StartRequest, mind: Mind, seated: asyncio.Event) -> None:
+        active = self.active[request.run_id]
+        traces = TraceWriter(self.leases, self.redactor, request.run_id, self._tables.announce)
         try:
             try:
-                request = await self._at_table(new, request, playing)
+                request = await self._join_table(new, request, active)
             except Exception as error:
-                result = refusals.unseated(error)
+                result = refusals.table_failure(error)
             else:
                 seated.set()
-                hosted = playing.mind = self._hosted(mind, new, request, playing, traces)
-                result = await playing.run.play(request)
+                hosted = active.mind = self._hosted_mind(mind, new, request, active, traces)
+                result = await active.play(request, new.max_seconds)
                 await hosted.close()
                 await traces.drain()
-            await self._tidy(request.run_id)
-            await playing.run.settle(result)
+            await self._leave_table(request.run_id)
+            await active.settle(result)
         finally:
-            del self.playing[request.run_id]
+            del self.active[request.run_id]
             seated.set()
 
-    async def _at_table(self, new: NewRun, request: StartRequest, playing: Playing) -> StartRequest:
-        tables, lease, table_id = self._parts.tables, playing.run.terms.lease, new.table_id
+    async def _join_table(self, new: NewRun, request: StartRequest, active: ActiveRun) -> StartRequest:
+        lease, table_id = active.lease, new.table_id
         is_native = lease.extension_id == NATIVE
         if new.watch:
-            table_id, playing.links = await tables.open(new, is_native=is_native)
+            table_id, active.links = await self._tables.open(new, is_native=is_native)
         if table_id is None:
             return request
-        publisher = playing.publisher = None if is_native else await tables.admit(table_id, lease.player)
-        await self.ledger.set_table(lease, table_id, publisher.member.id if publisher else None)
+        publisher = active.publisher = None if is_native else await self._tables.add_publisher(table_id, lease.player)
+        await self.leases.set_table(lease, table_id, publisher.member.id if publisher else None)
         if publisher is not None:
-            await tables.seat(publisher, table_id, lease.run_id)
+            await self._tables.seat(publisher, table_id, lease.run_id)
         return replace(request, table_id=table_id)
 
-    def _hosted(self, mind: Mind, new: NewRun, request: StartRequest, playing: Playing, to: TraceWriter) -> HostedMind:
+    def _hosted_mind(
+        self, mind: Mind, new: NewRun, request: StartRequest, active: ActiveRun, traces: TraceWriter
+    ) -> HostedMind:
         async def begin_turn(observation: Observation) -> TurnTrace:
             self.redactor.refresh()
-            session_id = await playing.publisher.session_id() if playing.publisher else observation.session_id
-            return to.begin(self._ids.new(), new.mind, request.table_id, session_id)
+            session_id = await active.publisher.session_id() if active.publisher else observation.session_id
+            return traces.begin(self._ids.new(), new.mind, request.table_id, session_id)
 
-        usual_pace = PACE_AT_A_TABLE if request.table_id else 0.0
-        budget = Budget(new.max_turns, usual_pace if new.pace_seconds is None else new.pace_seconds)
-        return HostedMind(mind, playing.run, budget, begin_turn, self.redactor.data)
+        default_pace = PACE_AT_A_TABLE if request.table_id else 0.0
+        pace = default_pace if new.pace_seconds is None else new.pace_seconds
+        return HostedMind(mind, active, new.max_turns, pace, begin_turn, self.redactor.data)
 
-    async def _tidy(self, run_id: str) -> None:
+    async def _leave_table(self, run_id: str) -> None:
         with suppress(StorageError):
-            if publisher := await self.ledger.publisher_of(run_id):
-                await self._parts.tables.dismiss(*publisher)
+            if publisher := await self.leases.publisher_of(run_id):
+                await self._tables.remove_publisher(*publisher)
 
     def _spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
@@ -286,7 +284,7 @@ class GameHost:
         return task
 
 
-def _first_record(new: NewRun, run_id: str, extension_id: str, game: str | None) -> Run:
+def _new_record(new: NewRun, run_id: str, extension_id: str, game: str | None) -> Run:
     return Run(
         run_id=run_id,
         player=new.player or new.mind,
@@ -305,9 +303,10 @@ def _first_record(new: NewRun, run_id: str, extension_id: str, game: str | None)
     )
 
 
-def _show_doubts(entry: dict[str, Any], doubtful: Sequence[Lease]) -> None:
-    """A runtime's slots are in memory, so after a boot only the ledger knows of these."""
-    uncertain = {each.player: {"player": each.player, "state": "uncertain", "runId": each.run_id} for each in doubtful}
-    entry["players"] = list(({slot["player"]: slot for slot in entry["players"]} | uncertain).values())
-    if doubtful and entry["health"]["state"] == "ready":
-        entry["health"] = {"state": "degraded", "reason": "termination_unconfirmed"}
+def _add_uncertain(entry: dict[str, Any], leases: Sequence[Lease]) -> None:
+    """Add uncertain runs to a catalog entry. A runtime's slots are in memory, so they miss runs from before a boot."""
+    slots = [Slot(lease.player, "uncertain", lease.run_id) for lease in leases]
+    players = [*entry["players"], *map(listed_slot, slots)]
+    entry["players"] = list({each["player"]: each for each in players}.values())
+    if entry["health"]["state"] == "ready" and slots:
+        entry["health"] = msgspec.to_builtins(health_of(slots))

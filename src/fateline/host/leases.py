@@ -1,22 +1,23 @@
-"""The durable record of who may be playing what.
+"""Runs and their leases in the database. A lease blocks its player from starting another run.
 
-Every write compares the host's incarnation, and one that concerns a lease compares its token too. A lease goes only
-through `release`: neither time nor a restart frees one.
+Every write checks the host's incarnation, and a write under a lease checks the lease's token too. Only `_apply` changes
+the state of a run or a lease, and it deletes a lease only when the run has ended: time and restarts free nothing.
 """
 
 import json
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeVar
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Table, bindparam, func, select
 
 from fateline.core.errors import FatelineError
 from fateline.extensions import Ending
 from fateline.extensions.ports import Receipt
+from fateline.extensions.states import RunEvent, RunState, next_state
 from fateline.host.records import Outcome, Run
 from fateline.sessions.ports import SystemClock
 from fateline.storage.connecting import lock
@@ -25,15 +26,16 @@ from fateline.storage.tables.host import ai_turns, host, leases, runs
 
 T = TypeVar("T")
 ACTIVE, RECOVERY_REQUIRED = "active", "recovery_required"
+_LOCK = "ledger"  # Hosts of other releases take the same lock, so its name must not change.
 
 _INCARNATION = select(host.c.incarnation).scalar_subquery()
-_STANDING = select(leases.c.state, leases.c.expires_at, leases.c.execution_id).where(
+_LEASE_ROW = select(leases.c.state, leases.c.expires_at, leases.c.execution_id).where(
     leases.c.run_id == bindparam("run"), leases.c.token == bindparam("token"), leases.c.incarnation == _INCARNATION
 )
 
 
-class Fenced(FatelineError):
-    """Another host has booted, or the lease is no longer this token's to use."""
+class FencedOut(FatelineError):
+    """A later host has booted, or the lease has expired, been released or been given a new token."""
 
 
 class LeaseHeld(FatelineError):
@@ -70,28 +72,28 @@ class LeaseStore:
 
     @classmethod
     async def boot(cls, database: Database, lease_seconds: float) -> Self:
-        """Fence out every earlier host, and put all that it held in doubt. The caller holds the host's lock."""
+        """Fence out every earlier host, and make its unfinished runs uncertain. The caller holds the host's lock."""
 
         def work(connection: Connection) -> int:
-            lock(connection, "ledger")
+            lock(connection, _LOCK)
             incarnation: int = (connection.scalar(select(host.c.incarnation)) or 0) + 1
             connection.execute(host.delete())
             connection.execute(host.insert().values(id=1, incarnation=incarnation))
             cleared = {"incarnation": incarnation, "execution_id": None, "recovery_id": None}
             for run_id in connection.scalars(select(leases.c.run_id)).all():
-                connection.execute(leases.update().filter_by(run_id=run_id).values(token=_new_token(), **cleared))
+                _update(connection, leases, run_id, token=_new_token(), **cleared)
                 connection.execute(runs.update().filter_by(run_id=run_id, outcome=None).values(outcome="interrupted"))
                 connection.execute(ai_turns.update().filter_by(run_id=run_id, status="running").values(status="failed"))
-                _doubt(connection, run_id)
+                _apply(connection, run_id, "unconfirmed")
             return incarnation
 
-        return cls(database, await database.write(work, "ledger"), lease_seconds)
+        return cls(database, await database.write(work, _LOCK), lease_seconds)
 
     async def is_current(self) -> bool:
-        return await self._database.read(lambda c: bool(c.scalar(select(host.c.incarnation)) == self.incarnation))
+        return await self._database.read(self._is_current)
 
     async def acquire(self, run: Run, request_id: str, digest: str, owner: str) -> Lease | Run:
-        """A new run with its player's lease, or the run that this request has already started."""
+        """Store a new run and take its player's lease. If this request has already started a run, return that."""
         lease = Lease(run.player, run.run_id, run.extension_id, owner, _new_token(), ACTIVE)
 
         def work(connection: Connection) -> Lease | Run:
@@ -101,8 +103,8 @@ class LeaseStore:
                 raise LeaseHeld(_run_of(held))
             request = {"request_id": request_id, "request_digest": digest, "stop_requested": False}
             connection.execute(runs.insert(), msgspec.structs.asdict(run) | request)
-            term = {"incarnation": self.incarnation, "expires_at": _now() + self._lease_ms, "execution_id": run.run_id}
-            connection.execute(leases.insert(), {name: getattr(lease, name) for name in _LEASE_FIELDS} | term)
+            extra = {"incarnation": self.incarnation, "expires_at": _now() + self._lease_ms, "execution_id": run.run_id}
+            connection.execute(leases.insert(), {name: getattr(lease, name) for name in _LEASE_FIELDS} | extra)
             return lease
 
         return await self.write(work)
@@ -111,59 +113,57 @@ class LeaseStore:
         return await self._database.read(lambda connection: _requested(connection, request_id, digest))
 
     async def check(self, lease: Lease, *, recovering: bool = False) -> None:
-        """Raises `Fenced` unless the lease lets its run act, or lets a recovery go on."""
-        await self._database.read(lambda connection: _standing(connection, lease, active=not recovering))
+        """Raises `FencedOut` unless the lease lets its run act, or lets a recovery go on."""
+        await self._database.read(lambda connection: _verify(connection, lease, active=not recovering))
 
     async def renew(self, lease: Lease) -> None:
-        await self._change(lease, of_lease={"expires_at": _now() + self._lease_ms})
+        expires_at = _now() + self._lease_ms
+        await self._write_leased(lease, lambda c: _update(c, leases, lease.run_id, expires_at=expires_at))
 
     async def save_receipt(self, lease: Lease, receipt: str) -> None:
-        await self._change(lease, of_run={"receipt": receipt})
+        await self._write_leased(lease, lambda c: _update(c, runs, lease.run_id, receipt=receipt))
 
     async def set_table(self, lease: Lease, table_id: str, publisher_id: str | None) -> None:
-        await self._change(lease, of_run={"table_id": table_id, "publisher_id": publisher_id})
+        values = {"table_id": table_id, "publisher_id": publisher_id}
+        await self._write_leased(lease, lambda c: _update(c, runs, lease.run_id, **values))
 
     async def mark_running(self, lease: Lease) -> None:
-        await self._change(lease, of_run={"state": case((runs.c.stop_requested, "stopping"), else_="running")})
+        await self._write_leased(lease, lambda c: _apply(c, lease.run_id, "joined"))
 
     async def request_stop(self, run_id: str) -> None:
-        playing = and_(runs.c.run_id == run_id, runs.c.state.in_(("starting", "running")))
-        await self.write(
-            lambda c: c.execute(runs.update().where(playing).values(stop_requested=True, state="stopping"))
-        )
+        await self.write(lambda c: _apply(c, run_id, "stop_requested"))
 
-    async def settle(self, lease: Lease, result: Result, *, confirmed: bool, is_over: bool = True) -> None:
-        """Record how a run came out. Unless its execution is over and its stop confirmed, the lease now blocks."""
+    async def settle(self, lease: Lease, result: Result, *, confirmed: bool, has_returned: bool = True) -> None:
+        """Record a run's result. The lease is released only if the connector has confirmed its stop and returned."""
         ending = None if result.ending is None else msgspec.json.encode(result.ending).decode()
 
         def work(connection: Connection) -> None:
-            _standing(connection, lease, active=False)
-            outcome = {"outcome": result.outcome, "message": result.message, "ending": ending}
-            connection.execute(runs.update().filter_by(run_id=lease.run_id).values(outcome))
-            if is_over:
-                connection.execute(leases.update().filter_by(run_id=lease.run_id).values(execution_id=None))
-            (_release if confirmed and is_over else _doubt)(connection, lease.run_id)
+            _verify(connection, lease, active=False)
+            _update(connection, runs, lease.run_id, outcome=result.outcome, message=result.message, ending=ending)
+            if has_returned:
+                _update(connection, leases, lease.run_id, execution_id=None)
+            _apply(connection, lease.run_id, "confirmed" if confirmed and has_returned else "unconfirmed")
 
         await self.write(work)
 
-    async def expire(self, *, abandoned: Callable[[str], bool]) -> None:
-        """Put lapsed leases in doubt. `abandoned` says of a run that nothing in this host is executing it."""
-        lapsed = select(leases.c.run_id).where(leases.c.state == ACTIVE, leases.c.expires_at <= _now())
+    async def expire(self, *, executing: Container[str]) -> None:
+        """Make the runs of expired leases uncertain. `executing` has the ids of those that this host is executing."""
+        expired = select(leases.c.run_id).where(leases.c.state == ACTIVE, leases.c.expires_at <= _now())
 
         def work(connection: Connection) -> None:
-            for run_id in connection.scalars(lapsed).all():
-                _doubt(connection, run_id)
-                if abandoned(run_id):
-                    connection.execute(leases.update().filter_by(run_id=run_id).values(execution_id=None))
+            for run_id in connection.scalars(expired).all():
+                _apply(connection, run_id, "unconfirmed")
+                if run_id not in executing:
+                    _update(connection, leases, run_id, execution_id=None)
 
-        if await self._database.read(lambda connection: connection.execute(lapsed).first()):
+        if await self._database.read(lambda connection: connection.execute(expired).first()):
             await self.write(work)
 
     async def open_recovery(self, lease: Lease, operation: str) -> bool:
-        """Take the lease's one recovery slot, if it is in doubt and the slot is free."""
+        """Take the lease's one recovery slot, if its run is uncertain and the slot is free."""
 
         def work(connection: Connection) -> bool:
-            _standing(connection, lease, active=False)
+            _verify(connection, lease, active=False)
             slot = func.coalesce(leases.c.recovery_id, operation) == operation
             free = leases.update().filter_by(run_id=lease.run_id, state=RECOVERY_REQUIRED).where(slot)
             return connection.execute(free.values(recovery_id=operation)).rowcount == 1
@@ -171,20 +171,23 @@ class LeaseStore:
         return await self.write(work)
 
     async def is_executing(self, lease: Lease) -> bool:
-        return await self._database.read(lambda c: _standing(c, lease, active=False).execution_id is not None)
+        return await self._database.read(lambda c: _verify(c, lease, active=False).execution_id is not None)
 
     async def close_recovery(self, lease: Lease, operation: str, *, proven: bool) -> None:
         def work(connection: Connection) -> None:
-            is_executing = _standing(connection, lease, active=False).execution_id is not None
+            is_executing = _verify(connection, lease, active=False).execution_id is not None
             mine = leases.update().filter_by(run_id=lease.run_id, recovery_id=operation)
             if connection.execute(mine.values(recovery_id=None)).rowcount and proven and not is_executing:
-                _release(connection, lease.run_id)
+                _apply(connection, lease.run_id, "recovered")
 
         await self.write(work)
 
-    async def leases(self) -> list[Lease]:
+    async def held(self) -> list[Lease]:
         query = select(*(leases.c[name] for name in _LEASE_FIELDS)).order_by(leases.c.player)
         return await self._database.read(lambda connection: [Lease(*row) for row in connection.execute(query)])
+
+    async def uncertain(self) -> list[Lease]:
+        return [lease for lease in await self.held() if lease.state == RECOVERY_REQUIRED]
 
     async def receipts(self, extension_id: str) -> dict[str, Receipt | None]:
         query = select(runs.c.run_id, runs.c.receipt).join(leases).where(leases.c.extension_id == extension_id)
@@ -192,7 +195,7 @@ class LeaseStore:
         return {run_id: receipt and json.loads(receipt) for run_id, receipt in rows}
 
     async def publisher_of(self, run_id: str) -> tuple[str, str] | None:
-        """The table and the member through which a run showed its snapshots."""
+        """The ids of the table where a run's snapshots were posted, and of the member that posted them."""
         query = select(runs.c.table_id, runs.c.publisher_id).filter_by(run_id=run_id)
         row = await self._database.read(lambda connection: connection.execute(query).first())
         return (row.table_id, row.publisher_id) if row and row.publisher_id else None
@@ -205,39 +208,39 @@ class LeaseStore:
         return await self._runs(*conditions, *[runs.c.run_id.in_(select(leases.c.run_id))] * held, limit=limit)
 
     async def write(self, work: Callable[[Connection], T]) -> T:
-        """Raises `Fenced`, and writes nothing, once a later host has booted."""
+        """Raises `FencedOut`, and writes nothing, once a later host has booted."""
 
         def fenced(connection: Connection) -> T:
-            lock(connection, "ledger")
-            if connection.scalar(select(host.c.incarnation)) != self.incarnation:
-                raise Fenced
+            lock(connection, _LOCK)
+            if not self._is_current(connection):
+                raise FencedOut
             return work(connection)
 
-        return await self._database.write(fenced, "ledger")
+        return await self._database.write(fenced, _LOCK)
 
     async def _runs(self, *conditions: ColumnElement[bool], limit: int) -> "list[Run]":
         query = select(runs).where(*conditions).order_by(runs.c.run_id.desc()).limit(limit)
         return await self._database.read(lambda connection: [_run_of(row) for row in connection.execute(query)])
 
-    async def _change(
-        self, lease: Lease, *, of_lease: Mapping[str, Any] | None = None, of_run: Mapping[str, Any] | None = None
-    ) -> None:
+    async def _write_leased(self, lease: Lease, change: Callable[[Connection], None]) -> None:
         def work(connection: Connection) -> None:
-            _standing(connection, lease, active=True)
-            for table, values in ((leases, of_lease), (runs, of_run)):
-                if values:
-                    connection.execute(table.update().filter_by(run_id=lease.run_id).values(**values))
+            _verify(connection, lease, active=True)
+            change(connection)
 
         await self.write(work)
+
+    def _is_current(self, connection: Connection) -> bool:
+        return bool(connection.scalar(select(host.c.incarnation)) == self.incarnation)
 
 
 _LEASE_FIELDS = [field.name for field in fields(Lease)]
 
 
-def _standing(connection: Connection, lease: Lease, *, active: bool) -> Row[*tuple[Any, ...]]:
-    row = connection.execute(_STANDING, {"run": lease.run_id, "token": lease.token}).first()
+def _verify(connection: Connection, lease: Lease, *, active: bool) -> Row[*tuple[Any, ...]]:
+    """Raises `FencedOut` unless the token is current and, with `active`, the lease still lets its run act."""
+    row = connection.execute(_LEASE_ROW, {"run": lease.run_id, "token": lease.token}).first()
     if row is None or (active and (row.state != ACTIVE or row.expires_at <= _now())):
-        raise Fenced
+        raise FencedOut
     return row
 
 
@@ -248,15 +251,25 @@ def _requested(connection: Connection, request_id: str, digest: str) -> Run | No
     return None if row is None else _run_of(row)
 
 
-def _doubt(connection: Connection, run_id: str) -> None:
-    connection.execute(leases.update().filter_by(run_id=run_id).values(state=RECOVERY_REQUIRED))
-    connection.execute(runs.update().filter_by(run_id=run_id).values(state="uncertain"))
+def _apply(connection: Connection, run_id: str, event: RunEvent) -> None:
+    """Move a run to its next state, and its lease with it. The caller holds `_LOCK`."""
+    before: RunState = connection.execute(select(runs.c.state).filter_by(run_id=run_id)).scalar_one()
+    after = next_state(before, event)
+    if after == before:
+        return
+    _update(connection, runs, run_id, state=after)
+    if after == "stopping":
+        _update(connection, runs, run_id, stop_requested=True)
+    elif after == "uncertain":
+        _update(connection, leases, run_id, state=RECOVERY_REQUIRED)
+    elif after == "ended":
+        connection.execute(leases.delete().filter_by(run_id=run_id))
+        outcome = func.coalesce(runs.c.outcome, "interrupted")
+        _update(connection, runs, run_id, ended_at=SystemClock().now(), outcome=outcome)
 
 
-def _release(connection: Connection, run_id: str) -> None:
-    connection.execute(leases.delete().filter_by(run_id=run_id))
-    ended = {"state": "ended", "ended_at": SystemClock().now(), "outcome": func.coalesce(runs.c.outcome, "interrupted")}
-    connection.execute(runs.update().filter_by(run_id=run_id).values(ended))
+def _update(connection: Connection, table: Table, run_id: str, **values: object) -> None:
+    connection.execute(table.update().filter_by(run_id=run_id).values(values))
 
 
 def _run_of(row: Row[*tuple[Any, ...]]) -> Run:

@@ -1,4 +1,4 @@
-"""One host for each database. The system takes the lock back when its holder dies, however it dies."""
+"""The lock that allows one host for each database. It is released when its holder dies, even by kill -9."""
 
 from contextlib import suppress
 from typing import Protocol
@@ -21,10 +21,10 @@ class HostLock(Protocol):
 
 def lock_for(database: str | None, folder: HostFolder) -> HostLock:
     is_file = not database or url_of(database).drivername == "sqlite"
-    return _OnFile(folder) if is_file else _Advisory(database or "")
+    return _SqliteLock(folder) if is_file else _PostgresLock(database or "")
 
 
-class _OnFile:
+class _SqliteLock:
     def __init__(self, folder: HostFolder) -> None:
         self._lock = FileLock(folder.path / "host.lock", thread_local=False)
 
@@ -38,8 +38,8 @@ class _OnFile:
         self._lock.release(force=True)
 
 
-class _Advisory:
-    """It lasts as long as its own connection. If that breaks, the ledger's fence stops the host that had it."""
+class _PostgresLock:
+    """An advisory lock, held by its own connection. If that breaks, the next boot fences out the host that had it."""
 
     def __init__(self, database: str) -> None:
         self._engine = engine_for(url_of(database), timeout=10)

@@ -1,4 +1,4 @@
-"""Importing a module that the owner has installed. It is trusted code: nothing here is a sandbox."""
+"""Imports a module that the owner has installed. It is trusted code: nothing here is a sandbox."""
 
 import importlib.util
 import secrets
@@ -35,8 +35,8 @@ class Module:
         return text
 
 
-class Import:
-    """A file, or a folder with an `__init__.py`, under a name of its own. It may import its neighbours relatively."""
+class ModuleImport:
+    """Imports a file, or a folder with an `__init__.py`, under a unique name. Relative imports work in either."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -1,4 +1,4 @@
-"""What the owner asks of the host and is told by it."""
+"""The requests and replies of the host's routes, and its time limits."""
 
 import secrets
 import time
@@ -8,16 +8,13 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from fateline.extensions import Connector, Ending, Health, Skill
-from fateline.extensions.ports import State, StopAnswer
+from fateline.extensions.states import RunState, SlotState, StopAnswer
 from fateline.table.protocol.debug import AiTrace
 from fateline.table.protocol.values import ClientId, Id, Name, Strict, Text, Wire
 
-RunState = Literal["starting", "running", "stopping", "uncertain", "ended"]
 Outcome = Literal["finished", "stopped", "out_of_turns", "out_of_time", "halted", "revoked", "failed", "interrupted"]
 NATIVE = "native"
 BUNDLED = (NATIVE, "mcp", "remote")
-MAX_TURNS = 1000
-MAX_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -29,9 +26,9 @@ class Timing:
     first_retry: float = 5
     last_retry: float = 60
     grace: float = 10
-    """How long a run that must end gets before it is cancelled, and again before it counts as uncertain."""
+    """How long a stopping run has before it is cancelled, and again before it becomes uncertain."""
     call: float = 30
-    """For a tool, a route or a recovery."""
+    """The limit on a call of a tool, a route or a recovery."""
     load: float = 20
     pruning: float = 60
 
@@ -49,8 +46,8 @@ class NewRun(Strict, frozen=True):
     script: tuple[str, ...] | None = None
     table_id: Id | None = None
     watch: bool = False
-    max_turns: Annotated[int, Meta(ge=1, le=1_000_000)] = MAX_TURNS
-    max_seconds: Annotated[float, Meta(gt=0, le=7 * 24 * 3600)] = MAX_SECONDS
+    max_turns: Annotated[int, Meta(ge=1, le=1_000_000)] = 1000
+    max_seconds: Annotated[float, Meta(gt=0, le=7 * 24 * 3600)] = 3600
     pace_seconds: Annotated[float, Meta(ge=0, le=3600)] | None = None
 
 
@@ -115,7 +112,7 @@ class Unloaded(Wire, frozen=True):
 
 class PlayerSlot(Wire, frozen=True):
     player: str
-    state: State
+    state: SlotState
     run_id: str | None
 
 
@@ -143,7 +140,7 @@ class ExtensionCatalog(Wire, frozen=True):
     destinations: tuple[str, ...]
 
 
-class AgedIds:
+class SortableIds:
     """Ids that sort by age, even if the clock steps back while the host runs."""
 
     def __init__(self) -> None:

@@ -38,7 +38,7 @@ class Redactor:
         return text
 
     def data(self, value: Any) -> Any:
-        """JSON data."""
+        """Redact every string in JSON data."""
         if isinstance(value, dict):
             return {self.data(key): self.data(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -46,17 +46,17 @@ class Redactor:
         return self.text(value) if isinstance(value, str) else value
 
     def storable(self, text: object, limit: int) -> str:
-        """Redacted before it is cut, and without what a database refuses."""
+        """Redact, then truncate, then replace the characters that a database refuses."""
         return self.text(str(text))[:limit].replace("\0", "\ufffd").encode(errors="replace").decode()
 
     @contextmanager
-    def covering_logs(self) -> Iterator[None]:
-        """For every logger of the process, since a module may use any."""
+    def redacting_logs(self) -> Iterator[None]:
+        """Redact the records of every logger in the process, since a module may use any."""
         original = logging.getLogRecordFactory()
 
         def redacted(*arguments: Any, **named: Any) -> logging.LogRecord:
             record = original(*arguments, **named)
-            with suppress(Exception):  # A record that can't be formatted is for its handler to report.
+            with suppress(Exception):  # If the record can't be formatted, its handler reports that.
                 text = record.getMessage()
                 if record.exc_info and record.exc_info[1]:
                     text += "\n" + "".join(traceback.format_exception(record.exc_info[1])).rstrip()

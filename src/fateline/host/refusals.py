@@ -1,4 +1,4 @@
-"""Every way in which the host refuses its owner."""
+"""The errors that the host's routes return."""
 
 import logging
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from fateline.extensions import ExtensionError
 from fateline.host.folder import FolderError
-from fateline.host.leases import Fenced, Result
+from fateline.host.leases import FencedOut, Result
 from fateline.host.records import Run, Unloaded
 from fateline.host.redaction import Redactor
 from fateline.table.protocol.problems import Refusal
@@ -40,8 +40,8 @@ def refusal(code: str, detail: str = "") -> Refusal:
 
 def lease_held(run: Run) -> Refusal:
     if run.state == "uncertain":
-        doubt = f"{run.player} may still be playing: run {run.run_id} is not known to have ended."
-        return refusal("lease_held", f"{doubt} Recover that run, or name another player.")
+        cause = f"{run.player} may still be playing: run {run.run_id} is not known to have ended."
+        return refusal("lease_held", f"{cause} Recover that run, or name another player.")
     return refusal("lease_held", f"{run.player} is in run {run.run_id}. Stop that run, or name another player.")
 
 
@@ -50,7 +50,7 @@ def not_loaded(module: Unloaded) -> Refusal:
     return refusal("extension_unavailable", f"The module {module.id} {cause}.")
 
 
-def unseated(error: Exception) -> Result:
+def table_failure(error: Exception) -> Result:
     if isinstance(error, Refusal):
         return Result("failed", error.problem.message)
     _log.warning("A run was given no table.", exc_info=error)
@@ -59,10 +59,10 @@ def unseated(error: Exception) -> Result:
 
 @contextmanager
 def translated(redactor: Redactor) -> Iterator[None]:
-    """Turns what the host's parts raise into what its routes answer."""
+    """Convert the host's exceptions into refusals."""
     try:
         yield
-    except Fenced:
+    except FencedOut:
         raise refusal("not_the_host") from None
     except FolderError as error:
         raise refusal("host_configuration", str(error)) from None

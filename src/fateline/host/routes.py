@@ -1,4 +1,4 @@
-"""The owner's routes. The play service asks for the owner's token before any of this runs."""
+"""The host's HTTP routes. The server checks the owner's token before calling any of them."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from fateline.extensions import Caller, RouteRequest
-from fateline.host.duty import Duty
+from fateline.host.election import HostElection
 from fateline.host.game_host import GameHost
 from fateline.host.records import (
     ExtensionCatalog,
@@ -35,18 +35,18 @@ from fateline.table.protocol.values import Limits
 
 _RUNS, _EXTENSIONS = "/v1/games/runs", "/v1/games/extensions"
 _RUN = f"{_RUNS}/{{run}}"
-_USUAL_PAGE, _LONGEST_PAGE = 50, 200
+_DEFAULT_PAGE, _LONGEST_PAGE = 50, 200
 
 Answer = Callable[[GameHost, Call], Awaitable[Any]]
 
 
-def hosted(duty: Duty) -> HostApi:
-    traces = StoredTraces(duty.parts.database)
+def hosted(election: HostElection) -> HostApi:
+    traces = StoredTraces(election.deps.database)
 
     async def list_turns(host: GameHost, call: Call) -> Turns:
         run = await host.run(call.params["run"])
-        found = await traces.of_run(run.run_id, call.query.after, _USUAL_PAGE + 1)
-        return Turns(tuple(found[:_USUAL_PAGE]), len(found) > _USUAL_PAGE)
+        found = await traces.of_run(run.run_id, call.query.after, _DEFAULT_PAGE + 1)
+        return Turns(tuple(found[:_DEFAULT_PAGE]), len(found) > _DEFAULT_PAGE)
 
     answers: dict[Route, Answer] = {
         Route("start_run", "POST", _RUNS, "host", StartedRun, NewRun): lambda host, call: host.start(call.body),
@@ -61,35 +61,35 @@ def hosted(duty: Duty) -> HostApi:
 
     def handler(answer: Answer) -> Handler:
         async def handle(call: Call) -> Any:
-            with translated(duty.redactor):
-                return await answer(duty.host, call)
+            with translated(election.redactor):
+                return await answer(election.host, call)
 
         return handle
 
     async def authorize(token: str) -> bool:
-        return duty.parts.folder.is_owner(token)
+        return election.deps.folder.is_owner(token)
 
     async def tools(scope: Scope, receive: Receive, send: Send) -> None:
-        host = duty.host
-        if scope["method"] != "POST":  # It sends no notifications, so it keeps no stream open.
+        host = election.host
+        if scope["method"] != "POST":  # No notifications are sent, so there is no stream to GET.
             raise problems.refusal("method_not_allowed")
         from fateline.host.tool_server import serve_tools
 
         await serve_tools(host, scope, receive, send)
 
-    async def projected(scope: Scope, receive: Receive, send: Send) -> None:
-        with translated(duty.redactor):
-            response = await _projected(duty.host, Request(scope, receive))
+    async def extension_route(scope: Scope, receive: Receive, send: Send) -> None:
+        with translated(election.redactor):
+            response = await _extension_response(election.host, Request(scope, receive))
         await response(scope, receive, send)
 
     routes = {route: handler(answer) for route, answer in answers.items()}
-    return HostApi(routes, authorize, {"/v1/games/mcp": tools, "/v1/games/ext": projected}, traces)
+    return HostApi(routes, authorize, {"/v1/games/mcp": tools, "/v1/games/ext": extension_route}, traces)
 
 
 async def _list_runs(host: GameHost, call: Call) -> Runs:
     asked = call.query.limit or 0
-    limit = min(asked, _LONGEST_PAGE) if asked > 0 else _USUAL_PAGE
-    found = await host.ledger.runs(call.query.before, limit + 1, held=call.query.held)
+    limit = min(asked, _LONGEST_PAGE) if asked > 0 else _DEFAULT_PAGE
+    found = await host.leases.runs(call.query.before, limit + 1, held=call.query.held)
     return Runs(tuple(found[:limit]), len(found) > limit)
 
 
@@ -106,14 +106,14 @@ async def _remove(host: GameHost, call: Call) -> Done:
     return Done()
 
 
-async def _projected(host: GameHost, request: Request) -> Response:
+async def _extension_response(host: GameHost, request: Request) -> Response:
     path, method = request.scope["path"], request.scope["method"]
-    installed = await host.extensions.once_loaded(path.removeprefix("/v1/games/ext/").partition("/")[0])
-    if installed is None or path not in installed.entry.projection.paths:
+    loaded = await host.extensions.once_loaded(path.removeprefix("/v1/games/ext/").partition("/")[0])
+    if loaded is None or path not in loaded.entry.projection.paths:
         raise problems.refusal("not_found")
     query = dict(parse_qsl(request.scope["query_string"].decode("latin-1"), keep_blank_values=True))
     body = await read_body(request, Any, Limits().body_bytes)
-    status, answer = await installed.serve(RouteRequest(method, path, query, body, Caller(is_owner=True)))
+    status, answer = await loaded.serve(RouteRequest(method, path, query, body, Caller(is_owner=True)))
     headers = {"cache-control": "no-store"}
     return (
         Response(None, status, headers)

@@ -1,4 +1,4 @@
-"""The host's dealings with the play service: the table where a run plays, or where its snapshots are shown."""
+"""How the host uses tables: to play a run at one, or to show the snapshots of a game played elsewhere."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -18,14 +18,14 @@ OPERATOR = Principal("game-host", "Game host")
 
 
 class Links(NamedTuple):
-    """Only a player may see a mind's reasoning, and a player may move. So that link admits one person: the owner."""
+    """`watch_url` gives the player role, which sees a mind's reasoning and can move, so it admits only one person."""
 
     watch_url: str | None = None
     share_url: str | None = None
 
 
 class Publisher:
-    """A run's seat at a table where it only shows snapshots. Its extension never gets the means to act there."""
+    """Posts a run's snapshots to a table's chat. The extension can do nothing else at that table."""
 
     def __init__(self, service: TableService, member: Principal, table_id: str) -> None:
         self._service = service
@@ -33,7 +33,7 @@ class Publisher:
         self.member = member
 
     async def post(self, text: str) -> bool:
-        """A table that has closed, or has removed the player, does not end a game that is played elsewhere."""
+        """False if the table has closed or has removed the player. That does not end the run."""
         most, text = self._service.deps.limits.chat_length, text.strip()
         try:
             chat = Chat(secrets.token_hex(8), text if len(text) <= most else f"…{text[1 - most :]}")
@@ -49,17 +49,17 @@ class Publisher:
         return ""
 
 
-class Tables:
-    """`new_stage` stores a session that stands in for a game played elsewhere, and gives its id."""
+class TableGateway:
+    """`new_placeholder` stores a session that stands in for a game played elsewhere, and gives its id."""
 
-    def __init__(self, service: TableService, origin: str, new_stage: Callable[[], Awaitable[str]]) -> None:
+    def __init__(self, service: TableService, origin: str, new_placeholder: Callable[[], Awaitable[str]]) -> None:
         self._service = service
         self._origin = origin
-        self._new_stage = new_stage
+        self._new_placeholder = new_placeholder
         self.announce = service.announce
 
     async def game_of(self, new: NewRun, *, is_native: bool) -> str | None:
-        """What a run would play. Refuses one that names no game, or a game or a table that is not there."""
+        """The id of the game that a run would play. Refuses a missing or unknown game, or an unknown table."""
         if new.table_id is not None and (new.watch or new.session_id):
             raise refusal("invalid_argument", "A run at an open table takes no session, and needs no table to watch.")
         table = new.table_id and await self._service.table(new.table_id)
@@ -75,13 +75,13 @@ class Tables:
             if new.game not in (None, table.campaign_id) or new.seed is not None:
                 raise refusal("invalid_argument", f"That table plays {table.campaign_id}, with dice of its own.")
             return table.campaign_id
-        return await (self._offered(new.game) if new.session_id is None else self._stored(new.session_id))
+        return await (self._known_game(new.game) if new.session_id is None else self._game_of_session(new.session_id))
 
     async def open(self, new: NewRun, *, is_native: bool) -> tuple[str, Links]:
         """A new table, and links to it."""
         service, session_id = self._service, new.session_id
         if not is_native:
-            session_id = await self._new_stage()
+            session_id = await self._new_placeholder()
         elif session_id is None:
             session = await service.deps.sessions.create_session(new.game or "", new.seed, audience="ai")
             session_id = session.session_id
@@ -91,20 +91,20 @@ class Tables:
         shared = await service.perform("invite", OPERATOR, NewInvite("spectator", uses=100), table=table_id)
         return table_id, Links(self._origin + own.url, self._origin + shared.url)
 
-    async def admit(self, table_id: str, player: str) -> Publisher:
+    async def add_publisher(self, table_id: str, player: str) -> Publisher:
         me = (await self._service.issue_ai_token(table_id, player)).me
         return Publisher(self._service, Principal(me.id, me.name, table_id), table_id)
 
     async def seat(self, publisher: Publisher, table_id: str, run_id: str) -> None:
         await self._service.perform("take_seat", publisher.member, table=table_id, run=run_id)
 
-    async def dismiss(self, table_id: str, member_id: str) -> None:
+    async def remove_publisher(self, table_id: str, member_id: str) -> None:
         with suppress(Refusal):  # It has been removed already, or the table has closed.
             if table := await self._service.table(table_id):
                 owner = Principal(table.owner.id, table.owner.name)
                 await self._service.perform("remove_member", owner, table=table_id, member=member_id)
 
-    async def _offered(self, game: str | None) -> str:
+    async def _known_game(self, game: str | None) -> str:
         if game is None:
             raise refusal("invalid_argument", "Name a game, a stored session or a table.")
         games = [each.campaign_id for each in (await self._service.deps.sessions.list_campaigns()).campaigns]
@@ -113,7 +113,7 @@ class Tables:
             raise refusal("unknown_campaign", f"The host has no game or destination named {game}. {hint.strip()}")
         return game
 
-    async def _stored(self, session_id: str) -> str:
+    async def _game_of_session(self, session_id: str) -> str:
         if await self._service.deps.store.read(lambda reader: reader.table_at(session_id)):
             raise problems.refusal("session_at_table")
         return (await self._service.deps.sessions.resume_session(session_id)).campaign_id

@@ -1,4 +1,4 @@
-"""Extensions' tools over MCP, for the owner. They are never among the thirteen that players get."""
+"""Extensions' tools over MCP, for the owner. They are separate from the thirteen session tools that players get."""
 
 import json
 from typing import Any
@@ -16,7 +16,7 @@ from fateline.table.protocol.values import Limits
 
 
 async def serve_tools(host: GameHost, scope: Scope, receive: Receive, send: Send) -> None:
-    """Answer one request, which has been authenticated. Nothing is kept, so each sees the current registrations."""
+    """Answer one authenticated request. The server is stateless, so it always lists the current tools."""
 
     async def list_tools(context: object, request: object) -> types.ListToolsResult:
         await host.extensions.await_loads(STATUS_SECONDS)
@@ -25,13 +25,13 @@ async def serve_tools(host: GameHost, scope: Scope, receive: Receive, send: Send
         return types.ListToolsResult(tools=[types.Tool(**host.redactor.data(each)) for each in described])
 
     async def call_tool(context: object, request: types.CallToolRequestParams) -> types.CallToolResult:
-        installed = await host.extensions.once_loaded(request.name.partition("_")[0])
-        tools = installed.entry.projection.tools if installed else ()
+        loaded = await host.extensions.once_loaded(request.name.partition("_")[0])
+        tools = loaded.entry.projection.tools if loaded else ()
         tool = next((tool for tool in tools if tool.name == request.name), None)
-        if installed is None or tool is None:
+        if loaded is None or tool is None:
             raise MCPError(types.INVALID_PARAMS, "There is no such tool.")
         try:
-            return _result(host.redactor.data(await installed.use(tool, request.arguments or {}, Caller(True))))
+            return _result(host.redactor.data(await loaded.call_tool(tool, request.arguments or {}, Caller(True))))
         except ExtensionError as error:
             return _result({"error": {"code": error.code, "message": host.redactor.text(str(error))}}, failed=True)
 

@@ -1,4 +1,4 @@
-"""The reasoning of minds: written as it happens, in batches that never hold up a turn, and read by the owner."""
+"""Stores and reads minds' traces. They are written in background batches, so that a turn never waits for them."""
 
 import asyncio
 import logging
@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
-from fateline.host.leases import Fenced, LeaseStore
+from fateline.host.leases import FencedOut, LeaseStore
 from fateline.host.redaction import Redactor
 from fateline.sessions.ports import SystemClock
 from fateline.storage import StorageError
@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 class StoredTraces:
-    """Any process can read them, whether or not it is the host."""
+    """Reads traces. It works in any process, whether or not that is the host."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -56,14 +56,14 @@ class StoredTraces:
 
 
 class TraceWriter:
-    """One run's. What can't be stored is kept, and goes with the next batch."""
+    """Writes one run's traces. A batch that fails is kept, and retried with the next."""
 
     def __init__(
-        self, ledger: LeaseStore, redactor: Redactor, run_id: str, announce: Callable[[str, str], None]
+        self, store: LeaseStore, redactor: Redactor, run_id: str, announce: Callable[[str, str], None]
     ) -> None:
         self.redactor = redactor
         self.turns = 0
-        self._ledger = ledger
+        self._store = store
         self._run_id = run_id
         self._announce = announce
         self._changed: dict[TurnTrace, None] = {}
@@ -75,7 +75,7 @@ class TraceWriter:
         when = {"session_id": self.redactor.storable(session_id, 128), "started_at": SystemClock().now()}
         return TurnTrace(self, row | unused | when)
 
-    def touch(self, turn: "TurnTrace") -> None:
+    def mark_changed(self, turn: "TurnTrace") -> None:
         self._changed[turn] = None
         if self._flushing is None or self._flushing.done():
             self._flushing = asyncio.create_task(self._flush(_BATCH_SECONDS))
@@ -90,19 +90,19 @@ class TraceWriter:
             await asyncio.sleep(pause)
             batch, self._changed = self._changed, {}
             try:
-                await self._store(list(batch))
-            except (StorageError, Fenced) as error:
+                await self._write(list(batch))
+            except (StorageError, FencedOut) as error:
                 _log.warning("The trace of run %s was not stored: %r", self._run_id, error)
                 self._changed = batch | self._changed
                 return
 
-    async def _store(self, batch: "list[TurnTrace]") -> None:
+    async def _write(self, batch: "list[TurnTrace]") -> None:
         rows, count = [dict(turn.row) for turn in batch], self.turns
         entries = [entry for turn in batch for entry in turn.entries]
         ids = [row["turn_id"] for row in rows]
 
         def work(connection: Connection) -> None:
-            # Going by what is stored, not by what was acknowledged, makes a batch safe to repeat.
+            # Check what is already stored, so that a batch is safe to retry after a lost acknowledgement.
             known = set(connection.scalars(select(ai_turns.c.turn_id).where(ai_turns.c.turn_id.in_(ids))))
             keys = select(ai_entries.c.turn_id, ai_entries.c.number).where(ai_entries.c.turn_id.in_(known))
             stored = {tuple(key) for key in connection.execute(keys)}
@@ -115,7 +115,7 @@ class TraceWriter:
                 connection.execute(ai_entries.insert(), new_entries)
             connection.execute(runs.update().filter_by(run_id=self._run_id).values(turns=count))
 
-        await self._ledger.write(work)
+        await self._store.write(work)
         for row in rows:
             if row["table_id"] is not None:
                 self._announce(row["table_id"], row["turn_id"])
@@ -139,7 +139,7 @@ class TurnTrace:
         self.row["model"] = self._writer.redactor.storable(model, 200)
         for name, count in (("input_tokens", input_tokens), ("output_tokens", output_tokens)):
             self.row[name] = min((self.row[name] or 0) + max(0, int(count)), 2**53 - 1)
-        self._writer.touch(self)
+        self._writer.mark_changed(self)
 
     def end(self, kind: Literal["decision", "illegal", "halted"], text: str) -> None:
         self.row["status"] = "done" if kind == "decision" else "failed"
@@ -151,19 +151,19 @@ class TurnTrace:
         kept = storable(text, LONGEST_ENTRY + 1)
         entry = {"kind": storable(kind, 40), "text": kept[:LONGEST_ENTRY], "truncated": len(kept) > LONGEST_ENTRY}
         self.entries.append({"turn_id": self.row["turn_id"], "number": len(self.entries) + 1} | entry)
-        self._writer.touch(self)
+        self._writer.mark_changed(self)
 
 
-async def prune(database: Database, ledger: LeaseStore) -> None:
+async def prune(database: Database, store: LeaseStore) -> None:
     """Delete the traces of runs that have ended and have no turn among the latest `TURNS_KEPT`."""
     turn_id, run_id = ai_turns.c.turn_id, ai_turns.c.run_id
 
     def outdated(connection: Connection) -> Sequence[str]:
-        edge = connection.scalar(select(turn_id).order_by(turn_id.desc()).offset(TURNS_KEPT).limit(1))
-        if edge is None:
+        cutoff = connection.scalar(select(turn_id).order_by(turn_id.desc()).offset(TURNS_KEPT).limit(1))
+        if cutoff is None:
             return ()
-        wanted = select(run_id).where(turn_id > edge).union(select(leases.c.run_id))
-        return connection.scalars(select(turn_id).where(turn_id <= edge, run_id.not_in(wanted))).all()
+        wanted = select(run_id).where(turn_id > cutoff).union(select(leases.c.run_id))
+        return connection.scalars(select(turn_id).where(turn_id <= cutoff, run_id.not_in(wanted))).all()
 
     def delete(ids: Sequence[str], connection: Connection) -> None:
         for table in (ai_entries, ai_turns):
@@ -171,7 +171,7 @@ async def prune(database: Database, ledger: LeaseStore) -> None:
 
     ids = await database.read(outdated)
     for start in range(0, len(ids), _PRUNED_AT_ONCE):  # In pieces, so that no move waits long for the database.
-        await ledger.write(partial(delete, ids[start : start + _PRUNED_AT_ONCE]))
+        await store.write(partial(delete, ids[start : start + _PRUNED_AT_ONCE]))
 
 
 def _turn_of(row: Row[Any]) -> AiTurn:

@@ -45,7 +45,7 @@ async def _execute(host: Host, request: StartRequest, control: Control, on_runni
     child = ChildProcess(host, request.run_id)
     try:
         await _spawn(child, request.settings)
-        # The SDK takes over a second to load, which the server's other games must not wait for.
+        # The SDK takes over a second to import, so do that in a thread, where it blocks no other game.
         await asyncio.to_thread(importlib.import_module, "fateline.host.connectors.mcp_game")
         from fateline.host.connectors.mcp_game import connected
 
@@ -60,7 +60,7 @@ async def _execute(host: Host, request: StartRequest, control: Control, on_runni
 
 
 async def _spawn(child: ChildProcess, command: Sequence[str]) -> None:
-    """`fateline` is this very installation, whether or not it is on the path."""
+    """The command `fateline` means this installation, whether or not it is on the path."""
     if command[0] != "fateline":
         return await child.start(command)
     packages = os.pathsep.join(each for each in sys.path[1:] if Path(each).is_absolute())

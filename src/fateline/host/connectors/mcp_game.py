@@ -1,4 +1,4 @@
-"""The SDK's client on the pipes of our own child. Its `stdio_client` would hide the process, and so the proof."""
+"""An MCP client over a `ChildProcess`. The SDK's `stdio_client` hides its process, whose end we have to prove."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -31,7 +31,7 @@ class _Listed(Wire, frozen=True):
 
 
 class _Answer(Wire, frozen=True):
-    """What the four tools that are used here answer, apart from the turn itself."""
+    """The fields that are read from the tools' answers, apart from the turn itself."""
 
     session_id: str = ""
     revision: int | None = None
@@ -47,7 +47,7 @@ class McpGame:
         self._turn: dict[str, Any] = {}
 
     async def start(self, game: str | None, seed: str | None) -> None:
-        """A server with one game needs no name for it."""
+        """`game` may be None if the server has only one."""
         listed = _accepted((await self._call("list_campaigns"))[0]).campaigns
         names = [each.campaign_id for each in listed if not each.hidden]
         if game is None and len(names) == 1:
@@ -86,7 +86,7 @@ class McpGame:
 
 @asynccontextmanager
 async def connected(child: ChildProcess) -> AsyncIterator[McpGame]:
-    """What the block raises comes out as it is, and not in the groups of the SDK's tasks."""
+    """Exceptions from the block are raised as they are, not wrapped in the SDK's exception groups."""
     try:
         async with Client(_pipes(child), read_timeout_seconds=_ANSWER_SECONDS) as client:
             yield McpGame(client)
@@ -94,10 +94,10 @@ async def connected(child: ChildProcess) -> AsyncIterator[McpGame]:
         error = raised
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
-        raise (_worded(error) if isinstance(error, MCPError) else error) from None
+        raise (_run_error(error) if isinstance(error, MCPError) else error) from None
 
 
-def _worded(error: MCPError) -> RunError:
+def _run_error(error: MCPError) -> RunError:
     if error.code == types.CONNECTION_CLOSED:
         return RunError("The MCP server has exited. If it gave a cause, that is in the host's log.")
     if error.code == types.REQUEST_TIMEOUT:
@@ -113,20 +113,20 @@ def _accepted(answer: _Answer) -> _Answer:
 
 @asynccontextmanager
 async def _pipes(child: ChildProcess) -> AsyncIterator[tuple[Any, Any]]:
-    heard, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
-    outgoing, said = anyio.create_memory_object_stream[SessionMessage]()
+    to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    outgoing, from_client = anyio.create_memory_object_stream[SessionMessage]()
     closed = (OSError, anyio.BrokenResourceError, anyio.ClosedResourceError)
 
     async def read() -> None:
-        with heard, suppress(ValueError, *closed):  # The first is a line past the limit.
+        with to_client, suppress(ValueError, *closed):  # ValueError means that a line is too long.
             while line := await child.stdout.readline():
                 with suppress(ValueError):  # Servers print banners.
                     message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
-                    await heard.send(SessionMessage(message))
+                    await to_client.send(SessionMessage(message))
 
     async def write() -> None:
-        with heard, said, suppress(*closed):
-            async for each in said:
+        with to_client, from_client, suppress(*closed):
+            async for each in from_client:
                 child.stdin.write(each.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
                 await child.stdin.drain()
 

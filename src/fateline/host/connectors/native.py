@@ -26,7 +26,7 @@ from fateline.extensions import (
     StartRequest,
     play_turns,
 )
-from fateline.host.connectors.seat import Json, Seat, ended_by, is_ended
+from fateline.host.connectors.seat import Json, Seat, is_ended, run_error_for
 from fateline.host.connectors.settings import require_known
 from fateline.host.minds.observing import LookAhead, look_ahead_in, observation_of
 from fateline.host.tables import OPERATOR
@@ -59,14 +59,16 @@ class Native:
     ) -> Ending | None:
         try:
             if request.table_id is None:
-                return await self._alone(host, request, control, on_running)
-            return await self._seated(host, request, control, on_running)
+                return await self._play_alone(host, request, control, on_running)
+            return await self._play_at_table(host, request, control, on_running)
         except GameError as error:
             raise RunError(refusal_of(error).problem.message) from None
         except Refusal as error:
-            raise ended_by(error) from None
+            raise run_error_for(error) from None
 
-    async def _alone(self, host: Host, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
+    async def _play_alone(
+        self, host: Host, request: StartRequest, control: Control, on_running: OnRunning
+    ) -> Ending | None:
         try:
             await host.ledger.save_receipt(request.run_id, {"run": request.run_id})
             if request.session_id is None:
@@ -77,9 +79,9 @@ class Native:
             game = _Session(self._sessions, handle)
             return await play_turns(host, request.run_id, control, game.observe, game.act)
         finally:
-            control.confirm_stopped()  # Only this task makes its moves.
+            control.confirm_stopped()  # Only this task makes moves, so none can follow.
 
-    async def _seated(
+    async def _play_at_table(
         self, host: Host, request: StartRequest, control: Control, on_running: OnRunning
     ) -> Ending | None:
         run_id, table_id = request.run_id, request.table_id or ""
@@ -103,7 +105,7 @@ class Native:
                 control.confirm_stopped()
 
     async def _look_ahead(self, snapshot: Json) -> LookAhead | None:
-        """Among people, a mind sees ahead only if they may. A table that the host opened to be watched is its own."""
+        """A mind may look ahead if the table allows previews, or if the host opened it for this run."""
         if not snapshot["settings"]["allowPreview"]:
             table = await self._service.table(snapshot["tableId"])
             if table is None or table.owner.id != OPERATOR.id:
@@ -111,7 +113,7 @@ class Native:
         return await look_ahead_in(self._sessions, snapshot["sessionId"])
 
     async def _recover(self, receipt: Receipt, guard: Guard) -> bool:
-        """The host asks only once the run's task has finished, or its incarnation is past. A seat outlives both."""
+        """The host calls this only once the run's task has finished or its host has died. Only a seat can remain."""
         await guard()
         return "table" not in receipt or await self._leave(receipt)
 

@@ -1,4 +1,4 @@
-"""`remote`: a seat at a table on another Fateline server. Only that server's word that the seat has ended is proof."""
+"""`remote`: a seat at a table on another Fateline server. A run has ended only when that server says its seat has."""
 
 import asyncio
 import hashlib
@@ -28,7 +28,7 @@ from fateline.extensions import (
     StartRequest,
     play_turns,
 )
-from fateline.host.connectors.remote_table import Address, RemoteTable, reaching
+from fateline.host.connectors.remote_table import Address, RemoteTable, connect_to_table
 from fateline.host.connectors.seat import Seat, is_ended
 from fateline.host.connectors.settings import require_known
 from fateline.table.protocol.problems import Refusal
@@ -55,7 +55,7 @@ def _parse(pairs: Mapping[str, str]) -> Destination:
 
 
 class Remote:
-    """Only the token that took a seat can end it. So a run keeps a copy, which outlasts a change of credentials."""
+    """Only the token that took a seat can end it. So each run saves a copy, in case the credential changes."""
 
     _host: Host
 
@@ -81,20 +81,20 @@ class Remote:
         run_id, address, name = request.run_id, request.settings.address, request.settings.credential
         may_be_seated = False
 
-        async def may_go_on() -> None:
+        async def halt_unless_allowed() -> None:
             await control.guard()
             if control.stop_requested():
                 raise Halt("The run was stopped.")
 
         try:
             token = self._token_named(name)
-            async with reaching(address, token, run_id) as table:
+            async with connect_to_table(address, token, run_id) as table:
                 await _require_member(table, name)
                 receipt = {"origin": address.origin, "table": address.table_id, "run": run_id}
                 await self._host.ledger.save_receipt(run_id, receipt | {"credential": name, "digest": _digest(token)})
-                await asyncio.to_thread(_keep, self._copy(run_id), token)
-                seat = Seat(partial(table.insist, before_retry=may_go_on), run_id, request.game)
-                await may_go_on()
+                await asyncio.to_thread(_save_token, self._token_path(run_id), token)
+                seat = Seat(partial(table.ask_with_retries, before_retry=halt_unless_allowed), run_id, request.game)
+                await halt_unless_allowed()
                 may_be_seated = True
                 await seat.take()
                 await on_running()
@@ -102,10 +102,10 @@ class Remote:
         finally:
             if not may_be_seated or await _leave(address, token, run_id):
                 control.confirm_stopped()
-                self._copy(run_id).unlink(missing_ok=True)
+                self._token_path(run_id).unlink(missing_ok=True)
 
     async def _recover(self, receipt: Receipt, guard: Guard) -> bool:
-        copy, held = self._copy(receipt["run"]), [self._host.credential(receipt["credential"]) or ""]
+        copy, held = self._token_path(receipt["run"]), [self._host.credential(receipt["credential"]) or ""]
         with suppress(FileNotFoundError):
             held.append(copy.read_text(encoding="ascii", errors="replace"))
         # A credential that has been replaced may be another server's, and must not be sent to this one.
@@ -124,12 +124,12 @@ class Remote:
             raise RunError(f"The credential {name} is no token: it has a space, or a character outside ASCII.")
         return token
 
-    def _copy(self, run_id: str) -> Path:
+    def _token_path(self, run_id: str) -> Path:
         return self._host.state_dir / f"{run_id}.token"
 
 
 async def _require_member(table: RemoteTable, credential: str) -> None:
-    """A read comes first, so that a wrong address or token fails a run that has certainly joined nothing."""
+    """Check with a read first, so that a wrong address or token fails the run before it can have joined."""
     try:
         seen = await table.ask("bootstrap")
     except Refusal as error:
@@ -143,8 +143,8 @@ async def _require_member(table: RemoteTable, credential: str) -> None:
 
 
 async def _leave(address: Address, token: str, run_id: str) -> bool:
-    """Ending a seat that was never taken bars it too, so a join that is still on its way can do nothing."""
-    async with reaching(address, token, run_id) as table:
+    """End the seat. That also bars a seat that was never taken, so a join that is still in flight has no effect."""
+    async with connect_to_table(address, token, run_id) as table:
         for wait in _RATE_WAITS:
             try:
                 return is_ended(await table.ask("end_seat"), address.table_id, run_id)
@@ -157,7 +157,7 @@ async def _leave(address: Address, token: str, run_id: str) -> bool:
     return False
 
 
-def _keep(path: Path, token: str) -> None:
+def _save_token(path: Path, token: str) -> None:
     path.touch(mode=0o600)
     with path.open("w", encoding="ascii") as file:
         file.write(token)

@@ -24,8 +24,8 @@ _LONGEST_REPLY = 32 * 1024 * 1024
 _WAITS = (0.1, 0.25, 0.5, 1, 2, 4)
 
 
-class Silent(RunError):
-    """No answer came from the play service, so the request may or may not have been carried out."""
+class NoResponse(RunError):
+    """No answer came from the server, so the request may or may not have been carried out."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class RemoteTable:
         self._run_id = run_id
 
     async def ask(self, route: str, body: object = None) -> Any:
-        """One attempt. Raises `Refusal` for the service's own refusal, and `Silent` for anything else."""
+        """One attempt. Raises `Refusal` for the service's own refusal, and `NoResponse` for anything else."""
         origin, known = self._address.origin, _ROUTES[route]
         path = known.path.format(table=self._address.table_id, run=self._run_id)
         content = None if body is None else msgspec.json.encode(body)
@@ -73,22 +73,22 @@ class RemoteTable:
                         raise RunError(f"{origin} sent a reply of over {_LONGEST_REPLY:,} bytes.")
         except (httpx2.HTTPError, TimeoutError) as error:
             cause = " Its certificate is not trusted." if "CERTIFICATE_VERIFY_FAILED" in str(error) else ""
-            raise Silent(f"{origin} can't be reached.{cause}") from None
+            raise NoResponse(f"{origin} can't be reached.{cause}") from None
         try:
             answer = json.loads(data)
             if reply.status_code == 200:
                 return answer
             problem = msgspec.convert(answer["error"], Problem)
         except (ValueError, LookupError, TypeError, RecursionError):
-            raise Silent(f"{origin} answered with status {reply.status_code}, and not as Fateline does.") from None
+            raise NoResponse(f"{origin} answered with status {reply.status_code}, and not as Fateline does.") from None
         raise Refusal(reply.status_code, problem.code, problem.message)
 
-    async def insist(self, route: str, body: object, before_retry: Callable[[], Awaitable[None]]) -> Any:
-        """Outlast a rate limit or a lost reply. The service recognizes a seat or an action that comes twice."""
+    async def ask_with_retries(self, route: str, body: object, before_retry: Callable[[], Awaitable[None]]) -> Any:
+        """Retry after a rate limit or a lost reply. The server recognizes a repeated seat or action."""
         for wait in _WAITS:
             try:
                 return await self.ask(route, body)
-            except Silent:
+            except NoResponse:
                 pass
             except Refusal as error:
                 if error.status not in (429, 503):
@@ -99,7 +99,7 @@ class RemoteTable:
 
 
 @asynccontextmanager
-async def reaching(address: Address, token: str, run_id: str) -> AsyncIterator[RemoteTable]:
+async def connect_to_table(address: Address, token: str, run_id: str) -> AsyncIterator[RemoteTable]:
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json", "Accept-Encoding": "identity"}
     async with httpx2.AsyncClient(
         base_url=address.origin,

@@ -17,13 +17,13 @@ Json: TypeAlias = dict[str, Any]
 Ask: TypeAlias = Callable[[str, object], Awaitable[Any]]
 """Calls one of the table's routes, by name and with a body, as the seated player. Gives JSON, or raises `Refusal`."""
 
-_SENT_AWAY = {
+_HALT_REASONS = {
     "table_closed": "The table was closed.",
     "not_found": "The player was removed from the table.",
     "not_seated": "The table was closed, or its owner ended the player's seat.",
     "seat_ended": "The table's owner ended the player's seat.",
 }
-_OVERTAKEN = ("stale_scene", "concurrent_modification")
+_STALE_CODES = ("stale_scene", "concurrent_modification")
 
 
 class _Position(Wire, frozen=True):
@@ -33,7 +33,7 @@ class _Position(Wire, frozen=True):
 
 
 class _Reply(Wire, frozen=True):
-    """What a bootstrap and an action's reply have that a player needs."""
+    """The fields that a player needs from the reply to `bootstrap` or `act`."""
 
     snapshot: Json
     error: Reason | None = None
@@ -87,11 +87,11 @@ class Seat:
         try:
             reply = _read(await self._ask("act", move), _Reply)
         except Refusal as error:
-            if error.problem.code in _OVERTAKEN:
+            if error.problem.code in _STALE_CODES:
                 return "Someone else at the table moved first."
             if error.status in (400, 413):
                 return error.problem.message
-            raise ended_by(error) from None
+            raise run_error_for(error) from None
         self._snapshot = reply.snapshot
         return None if reply.error is None else reply.error.message
 
@@ -99,17 +99,17 @@ class Seat:
         try:
             return await self._ask(route, None)
         except Refusal as error:
-            raise ended_by(error) from None
+            raise run_error_for(error) from None
 
 
-def ended_by(error: Refusal) -> Halt | RunError:
-    """A table may send its players away, and that is no failure."""
-    reason = _SENT_AWAY.get(error.problem.code)
+def run_error_for(error: Refusal) -> Halt | RunError:
+    """Being removed from a table halts a run. Any other refusal fails it."""
+    reason = _HALT_REASONS.get(error.problem.code)
     return Halt(reason) if reason else RunError(f"The table refused: {error.problem.message}")
 
 
 def is_ended(seat: object, table_id: str, run_id: str) -> bool:
-    """Whether a reply is that very run's seat, ended for good."""
+    """Whether a reply shows that this run's seat at this table has ended."""
     if not isinstance(seat, Mapping) or (seat.get("tableId"), seat.get("run")) != (table_id, run_id):
         return False
     return isinstance(seat.get("endedAt"), str) and bool(seat["endedAt"])

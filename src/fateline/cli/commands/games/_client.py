@@ -1,4 +1,4 @@
-"""Reaching the database's host: the process that is it, or else this one, for as long as a command lasts."""
+"""The client of a database's game host. If no process is the host, the command becomes it while it runs."""
 
 import asyncio
 import time
@@ -12,14 +12,14 @@ import msgspec
 
 from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError
 from fateline.host import address
-from fateline.host.authority import installations
+from fateline.host.approvals import installed_modules
 from fateline.host.folder import HostFolder
 from fateline.host.lock import lock_for
 from fateline.host.records import ExtensionCatalog, NewRun, Run, Runs, StartedRun, StoppedRun, Turns
 
 if TYPE_CHECKING:
     from fateline.authoring.source import Built
-    from fateline.host.duty import Duty
+    from fateline.host.election import HostElection
 
 T = TypeVar("T")
 _WAIT_SECONDS = 30
@@ -33,12 +33,12 @@ class Refused(CommandError):
 
 
 class Client:
-    """`own` is set when this process is the host."""
+    """`election` is set when this process is the host."""
 
-    def __init__(self, http: httpx2.AsyncClient, folder: HostFolder, own: "Duty | None") -> None:
+    def __init__(self, http: httpx2.AsyncClient, folder: HostFolder, election: "HostElection | None") -> None:
         self._http = http
         self.folder = folder
-        self.own = own
+        self.election = election
 
     async def start(self, new: NewRun) -> StartedRun:
         return await self._ask("POST", "/runs", StartedRun, content=msgspec.json.encode(new))
@@ -85,12 +85,12 @@ class Client:
                 raise
             raise CommandError(f"{name} is no run, and no player that is in one. See: fateline games runs") from None
 
-    async def _ask(self, method: str, path: str, kind: type[T], **options: Any) -> T:
+    async def _ask(self, method: str, path: str, shape: type[T], **options: Any) -> T:
         headers = {"Authorization": f"Bearer {self.folder.owner_token()}", "Content-Type": "application/json"}
         try:
             reply = await self._http.request(method, _BASE + path, headers=headers, **options)
             if reply.is_success:
-                return msgspec.json.decode(reply.content, type=kind)
+                return msgspec.json.decode(reply.content, type=shape)
             problem = reply.json()["error"]
             raise Refused(reply.status_code, problem["code"], problem["message"])
         except (httpx2.HTTPError, ValueError, KeyError):
@@ -99,10 +99,12 @@ class Client:
 
 
 @asynccontextmanager
-async def reached(database: str | None, built: "Sequence[Built]" = (), *, fully: bool = False) -> AsyncIterator[Client]:
-    """If this process has to be the host, it recovers runs and serves other commands only if it is so `fully`."""
+async def connect_to_host(
+    database: str | None, built: "Sequence[Built]" = (), *, takes_over: bool = False
+) -> AsyncIterator[Client]:
+    """If this process becomes the host, it recovers runs and serves other commands only with `takes_over`."""
     folder = HostFolder.of(database)
-    installations(folder)  # If this is damaged no host can boot, and there is no sense in waiting for one.
+    installed_modules(folder)  # Fail at once if this file is damaged, since no host could boot.
     lock = lock_for(database, folder)
     deadline = time.monotonic() + _WAIT_SECONDS
     try:
@@ -117,10 +119,13 @@ async def reached(database: str | None, built: "Sequence[Built]" = (), *, fully:
                 raise CommandError(_UNREACHABLE, FAULTS_FOUND)
             await asyncio.sleep(0.2)
 
-        from fateline.cli.game_host import own_host
+        from fateline.cli.game_host import embedded_host
 
-        async with own_host(database, built, lock, fully=fully) as (duty, url), _connected(url) as http:
-            yield Client(http, folder, duty)
+        async with (
+            embedded_host(database, built, lock, takes_over=takes_over) as (election, url),
+            _connected(url) as http,
+        ):
+            yield Client(http, folder, election)
     finally:
         await asyncio.to_thread(lock.release)
 
@@ -144,7 +149,7 @@ async def _is_up(http: httpx2.AsyncClient) -> bool:
 
 
 def _require_database(database: str | None) -> None:
-    """A lock that can't be had may only mean that PostgreSQL is down."""
+    """Fail if the database is down, which on PostgreSQL looks the same as a lock that is held."""
     from fateline.cli.hosting import open_store
 
     open_store(database).close()

@@ -48,7 +48,7 @@ class HostScreen(App[None]):
         yield Footer()
 
     def on_mount(self) -> None:
-        # Apart, since a module that hangs makes the catalog slow.
+        # Separate workers, since a module that hangs makes the catalog slow.
         self.run_worker(self._repeat(self._show_catalog))
         self.run_worker(self._repeat(self._show_runs))
 
@@ -56,10 +56,10 @@ class HostScreen(App[None]):
         self._describe()
 
     def action_stop(self) -> None:
-        self.run_worker(self._order(self._client.stop))
+        self.run_worker(self._act_on_chosen(self._client.stop))
 
     def action_recover(self) -> None:
-        self.run_worker(self._order(self._client.recover))
+        self.run_worker(self._act_on_chosen(self._client.recover))
 
     async def _repeat(self, show: Callable[[], Awaitable[None]]) -> None:
         try:
@@ -78,14 +78,14 @@ class HostScreen(App[None]):
         chosen, self._runs = self._chosen(), runs
         self._fill("runs", wording.RUN_HEADINGS, [wording.run_row(run) for run in runs])
         # A new run pushes the others down, and the cursor must stay on the one that a key is about to stop.
-        place = next((n for n, run in enumerate(runs) if chosen and run.run_id == chosen.run_id), 0)
-        self.query_one("#runs", DataTable).move_cursor(row=place)
+        row = next((n for n, run in enumerate(runs) if chosen and run.run_id == chosen.run_id), 0)
+        self.query_one("#runs", DataTable).move_cursor(row=row)
         self._describe()
 
-    async def _order(self, give: Callable[[str], Awaitable[Run]]) -> None:
+    async def _act_on_chosen(self, request: Callable[[str], Awaitable[Run]]) -> None:
         if chosen := self._chosen():
             try:
-                run = await give(chosen.run_id)
+                run = await request(chosen.run_id)
                 self.notify(harmless(f"{run.player}: the run is {run.state}."), markup=False)
             except CommandError as error:
                 self.notify(harmless(str(error)), severity="error", markup=False)

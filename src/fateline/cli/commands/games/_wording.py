@@ -1,4 +1,4 @@
-"""Runs and the catalog in words, for the commands and the screen."""
+"""Formats runs and the catalog as text, for the commands and the screen."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -60,12 +60,12 @@ def extension_rows(catalog: ExtensionCatalog) -> Iterator[tuple[str, ...]]:
         yield module.id, "", _UNLOADED[module.state], ""
 
 
-def turn_lines(number: int, trace: AiTrace, *, whole: bool) -> Iterator[str]:
+def turn_lines(number: int, trace: AiTrace, *, in_full: bool) -> Iterator[str]:
     """The move alone, or else every entry of the turn."""
-    if whole:
+    if in_full:
         yield f"Turn {number}"
         for kind, entries in groupby(trace.entries, lambda entry: entry.kind):
-            text = ("" if kind == "reasoning" else "\n").join(entry.text for entry in entries)  # It comes in pieces.
+            text = ("" if kind == "reasoning" else "\n").join(entry.text for entry in entries)  # Reasoning is streamed.
             yield f"  {kind}: " + text.strip().replace("\n", "\n    ")
         return
     for entry in trace.entries:

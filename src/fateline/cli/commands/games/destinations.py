@@ -23,7 +23,7 @@ def approved(context: typer.Context, database: DatabaseOption = None, as_json: J
     if context.invoked_subcommand is not None:
         return None
     from fateline.cli.commands.games._wording import columns
-    from fateline.host.authority import destinations
+    from fateline.host.approvals import destinations
     from fateline.host.folder import HostFolder
 
     found = sorted(destinations(HostFolder.of(database)).items())
@@ -44,17 +44,17 @@ def add(
     database: DatabaseOption = None,
 ) -> None:
     """Approve a destination, or change one. A run that is there under other settings makes no more moves."""
-    from fateline.cli.commands.games._trial import tried
+    from fateline.cli.commands.games._inspection import inspect_module
     from fateline.cli.game_host import bundled_modules
     from fateline.core.findings import did_you_mean
     from fateline.extensions.descriptor import ID
-    from fateline.host.authority import DESTINATIONS, installations
+    from fateline.host.approvals import DESTINATIONS, installed_modules
     from fateline.host.folder import HostFolder
     from fateline.host.records import BUNDLED
 
     pairs, database = pairs_of(settings), database_of(context, database)
     folder = HostFolder.of(database)
-    installed = installations(folder)
+    installed = installed_modules(folder)
     known = [*BUNDLED, *installed]
     if not ID.fullmatch(name):
         raise CommandError("A destination's name is a lower-case letter, and then up to 63 letters, digits and -.")
@@ -63,7 +63,7 @@ def add(
     if extension not in known:
         raise CommandError(f"There is no extension with the id {extension}.{did_you_mean(extension, known)}")
     if extension in installed:
-        asyncio.run(tried(Path(installed[extension].path), folder, lambda module: _check(module, pairs)))
+        asyncio.run(inspect_module(Path(installed[extension].path), folder, lambda module: _check(module, pairs)))
     else:
         _check(next(each for each in asyncio.run(bundled_modules(database)) if each.extension.id == extension), pairs)
     with folder.editing(DESTINATIONS) as entries:
@@ -74,7 +74,7 @@ def add(
 @command.command()
 def remove(context: typer.Context, name: _Name, database: DatabaseOption = None) -> None:
     """Withdraw approval. A run that is there makes no more moves."""
-    from fateline.host.authority import DESTINATIONS
+    from fateline.host.approvals import DESTINATIONS
     from fateline.host.folder import HostFolder
 
     with HostFolder.of(database_of(context, database)).editing(DESTINATIONS) as entries:

@@ -22,11 +22,11 @@ def catalog(context: typer.Context, as_json: JsonOption = False, database: Datab
     """List the extensions that connect players to games, with their players and health."""
     if context.invoked_subcommand is not None:
         return
-    from fateline.cli.commands.games._client import reached
+    from fateline.cli.commands.games._client import connect_to_host
     from fateline.cli.commands.games._wording import EXTENSION_HEADINGS, columns, extension_rows
 
     async def show() -> None:
-        async with reached(database) as client:
+        async with connect_to_host(database) as client:
             deadline = time.monotonic() + _LOADING_SECONDS
             found = await client.catalog()
             while any(each.state == "loading" for each in found.unloaded) and time.monotonic() < deadline:
@@ -47,10 +47,10 @@ def add(
     database: DatabaseOption = None,
 ) -> None:
     """Install a module, or change its path or options. It is trusted code, and runs with all your rights."""
-    from fateline.cli.commands.games._trial import tried
+    from fateline.cli.commands.games._inspection import inspect_module
     from fateline.extensions.descriptor import overlaps, owns
     from fateline.extensions.registry import MOST_ENTRIES
-    from fateline.host.authority import MODULES
+    from fateline.host.approvals import MODULES
     from fateline.host.folder import CREDENTIALS, HostFolder
     from fateline.host.records import BUNDLED
     from fateline.host.redaction import Redactor
@@ -59,7 +59,9 @@ def add(
     if not path.exists():
         raise CommandError(f"{path}: there is no such file or folder.")
     folder = HostFolder.of(database_of(context, database))
-    name, fault = asyncio.run(tried(path, folder, lambda module: (module.extension.id, _fault_in(pairs, module))))
+    name, fault = asyncio.run(
+        inspect_module(path, folder, lambda module: (module.extension.id, _fault_in(pairs, module)))
+    )
     with folder.editing(MODULES) as modules:
         others = [*BUNDLED, *(other for other in modules if other != name)]
         if clash := next((other for other in others if overlaps(name, other)), None):
@@ -82,10 +84,10 @@ def remove(
     context: typer.Context, name: Annotated[str, typer.Argument(metavar="ID")], database: DatabaseOption = None
 ) -> None:
     """Remove a module and its destinations. Refused while one of its runs is not known to have ended."""
-    from fateline.cli.commands.games._client import reached
+    from fateline.cli.commands.games._client import connect_to_host
 
     async def ask() -> None:
-        async with reached(database_of(context, database)) as client:
+        async with connect_to_host(database_of(context, database)) as client:
             await client.remove(name)
 
     asyncio.run(ask())
@@ -93,7 +95,7 @@ def remove(
 
 
 def _fault_in(options: dict[str, str], module: "Module") -> str | None:
-    """Options need not be settings, so a fault here does not refuse the module."""
+    """Why the options are not valid settings. They need not be, so the module is installed anyway."""
     try:
         module.extension.settings.parse(dict(options))
     except ValueError as error:

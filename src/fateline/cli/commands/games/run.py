@@ -48,10 +48,10 @@ def command(
     database: DatabaseOption = None,
 ) -> None:
     """Start an automated player on a game, and print its moves. Ctrl-C stops it."""
-    from fateline.cli.commands.games._client import reached
-    from fateline.cli.commands.games._following import interruption, outlast_others
+    from fateline.cli.commands.games._client import connect_to_host
+    from fateline.cli.commands.games._following import interruption, wait_for_other_runs
 
-    where, built = _placed(game, at, table, database)
+    where, built = _resolve_game(game, at, table, database)
     lines = None if script is None else read_script(script, _LONGEST_SCRIPT)
     new = _request(
         where,
@@ -68,8 +68,8 @@ def command(
     is_file = bool(built) and Path(game or "").exists()
 
     async def play() -> bool:
-        async with reached(database, built, fully=True) as client:
-            if detach and client.own is not None:
+        async with connect_to_host(database, built, takes_over=True) as client:
+            if detach and client.election is not None:
                 raise CommandError("--detach needs a host that stays. Start `fateline serve` first.")
             with interruption() as interrupted:
                 started = await _start(client, new, built, is_file, database)
@@ -77,30 +77,35 @@ def command(
                 run = started if detach else await _follow(client, started, interrupted, as_json)
                 if as_json:
                     say_json(run)
-                if started.watch_url and client.own is not None and sys.stdout.isatty() and not interrupted.is_set():
+                if (
+                    started.watch_url
+                    and client.election is not None
+                    and sys.stdout.isatty()
+                    and not interrupted.is_set()
+                ):
                     complain("The table stays open until you press Ctrl-C.")
                     await interrupted.wait()
-                await outlast_others(client, interrupted, own_runs=1)
+                await wait_for_other_runs(client, interrupted, own_runs=1)
         return run.state != "uncertain" and run.outcome not in ("failed", "revoked")
 
     if not asyncio.run(play()):
         raise typer.Exit(FAULTS_FOUND)
 
 
-def _placed(
+def _resolve_game(
     game: str | None, at: str | None, table: str | None, database: str | None
 ) -> "tuple[dict[str, str | None], list[Built]]":
     """The request's destination and game, with the content to offer if this machine has it."""
     from fateline.cli.content import read_content, registry_of
     from fateline.content.bundled import bundled_games
-    from fateline.host.authority import destinations, installations
+    from fateline.host.approvals import destinations, installed_modules
     from fateline.host.folder import HostFolder
     from fateline.host.records import BUNDLED, NATIVE
 
     folder = HostFolder.of(database)
     if at not in (None, NATIVE):
         return {"destination": at, "game": game}, []
-    if at is None and game in {*destinations(folder), *installations(folder)}:
+    if at is None and game in {*destinations(folder), *installed_modules(folder)}:
         return {"destination": game}, []
     if game in BUNDLED and not Path(game).exists():
         raise CommandError(f"{game} is an extension, and needs a game: fateline games run GAME --at {game}")
@@ -139,20 +144,20 @@ def _request(where: dict[str, str | None], **fields: Any) -> "NewRun":
 async def _start(
     client: "Client", new: "NewRun", built: "Sequence[Built]", is_file: bool, database: str | None
 ) -> "StartedRun":
-    """A server plays a file that it does not offer from a session made here, which puts nothing on its shelf."""
+    """For a game that the server does not offer, create the session here, so that the game is not added to its list."""
     from msgspec.structs import replace
 
     from fateline.cli.commands.games._client import Refused
     from fateline.content.versions import id_of
 
-    is_at_hand = (
-        client.own is None and new.table_id is None and (is_file or new.game in [id_of(b.document) for b in built])
+    is_local = (
+        client.election is None and new.table_id is None and (is_file or new.game in [id_of(b.document) for b in built])
     )
-    if not (is_at_hand and is_file):
+    if not (is_local and is_file):
         try:
             return await client.start(new)
         except Refused as error:
-            if not (is_at_hand and error.code == "unknown_campaign"):
+            if not (is_local and error.code == "unknown_campaign"):
                 raise
 
     from fateline.cli.hosting import hosting
@@ -172,17 +177,15 @@ def _introduce(run: "StartedRun", as_json: bool) -> None:
 
 
 async def _follow(client: "Client", started: "StartedRun", interrupted: asyncio.Event, as_json: bool) -> "Run":
-    from fateline.cli.commands.games._following import Turns, settled
+    from fateline.cli.commands.games._following import TurnPrinter, wait_for_end
     from fateline.cli.commands.games._wording import summary_of
 
-    turns = None if as_json else Turns(client, started.run_id, whole=False)
+    turns = None if as_json else TurnPrinter(client, started.run_id, in_full=False)
     try:
-        run = await settled(client, started.run_id, turns, interrupted)
-    except OSError:  # Nobody is reading any more.
+        run = await wait_for_end(client, started.run_id, turns, interrupted)
+    except OSError:  # Standard output was closed.
         await client.stop(started.run_id)
         raise
-    if run.state == "uncertain":
-        run = await client.recover(run.run_id)
     if not as_json:
         say(summary_of(run))
         sys.stdout.flush()

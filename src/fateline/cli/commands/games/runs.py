@@ -18,22 +18,22 @@ def command(
 ) -> None:
     """List the latest runs, or show one."""
     from fateline.cli.commands.games import _wording as wording
-    from fateline.cli.commands.games._client import reached
-    from fateline.cli.commands.games._following import Turns
+    from fateline.cli.commands.games._client import connect_to_host
+    from fateline.cli.commands.games._following import TurnPrinter
 
     async def show(name: str) -> None:
-        async with reached(database) as client:
+        async with connect_to_host(database) as client:
             run = await client.find(name)
             if as_json:
                 return say_json(run)
-            turns = Turns(client, run.run_id, whole=True)
+            turns = TurnPrinter(client, run.run_id, in_full=True)
             await turns.print_new(unfinished_too=True)
             if run.turns and not turns.count:
                 say("Its turns are no longer kept.")
             return say(wording.summary_of(run))
 
     async def list_them() -> None:
-        async with reached(database) as client:
+        async with connect_to_host(database) as client:
             runs = await client.overview(limit)
         if as_json:
             return say_json({"runs": runs})

@@ -13,18 +13,16 @@ def command(
     database: DatabaseOption = None,
 ) -> None:
     """Stop a run, and wait for proof that it has left its game."""
-    from fateline.cli.commands.games._client import reached
-    from fateline.cli.commands.games._following import settled
+    from fateline.cli.commands.games._client import connect_to_host
+    from fateline.cli.commands.games._following import wait_for_end
     from fateline.cli.commands.games._wording import summary_of
 
     async def stop() -> bool:
-        async with reached(database) as client:
+        async with connect_to_host(database) as client:
             asked = await client.stop((await client.find(name)).run_id)
             if asked.state == "ended" and asked.answer == "not_active":
                 say(f"Run {asked.run_id} had already ended.")
-            run = await settled(client, asked.run_id)
-            if run.state == "uncertain":
-                run = await client.recover(run.run_id)
+            run = await wait_for_end(client, asked.run_id)
             say(summary_of(run))
             return run.state == "ended"
 

@@ -1,4 +1,4 @@
-"""Being the host of a database when no other process is, and standing by when one is."""
+"""Elects one process as the game host of a database: whichever holds the lock. The others stand by."""
 
 import asyncio
 import logging
@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 
 from fateline.host import address
 from fateline.host.folder import FolderError
-from fateline.host.game_host import GameHost, Parts
-from fateline.host.leases import Fenced
+from fateline.host.game_host import Dependencies, GameHost
+from fateline.host.leases import FencedOut
 from fateline.host.lock import HostLock
 from fateline.host.redaction import Redactor
 from fateline.host.refusals import refusal
@@ -18,16 +18,16 @@ from fateline.table.protocol.problems import Refusal
 _log = logging.getLogger(__name__)
 
 
-class Duty:
-    """`url` is where this process can be reached from its own machine. While it is the host, its folder says so."""
+class HostElection:
+    """`url` is this process's local address, which is written to the host's folder while it is the host."""
 
-    def __init__(self, parts: Parts, lock: HostLock, url: str | None = None) -> None:
-        self.parts = parts
-        self.redactor = Redactor(parts.folder)
+    def __init__(self, deps: Dependencies, lock: HostLock, url: str | None = None) -> None:
+        self.deps = deps
+        self.redactor = Redactor(deps.folder)
         self._lock = lock
         self._url = url
         self._host: GameHost | None = None
-        self._fault: str | None = None
+        self._error: str | None = None
 
     @property
     def is_host(self) -> bool:
@@ -41,59 +41,59 @@ class Duty:
 
     def refusal(self) -> Refusal:
         """Why this process is not the host."""
-        return refusal("host_configuration", self._fault) if self._fault else refusal("not_the_host")
+        return refusal("host_configuration", self._error) if self._error else refusal("not_the_host")
 
     @asynccontextmanager
-    async def serving(self, *, recovering: bool = True) -> AsyncIterator["Duty"]:
-        """Without `recovering` it takes the lock if it can, and then does nothing unless it is asked."""
-        with self.redactor.covering_logs():
+    async def serving(self, *, recovering: bool = True) -> AsyncIterator["HostElection"]:
+        """Without `recovering`, it tries for the lock only once, and does no recovery or other background work."""
+        with self.redactor.redacting_logs():
             leaving = asyncio.Event()
-            keeper = None
+            poller = None
             try:
-                await self._attend(recovering)
-                keeper = asyncio.create_task(self._keep(leaving)) if recovering else None
+                await self._check_in(recovering)
+                poller = asyncio.create_task(self._poll(leaving)) if recovering else None
                 yield self
             finally:
                 leaving.set()
-                if keeper is not None:
-                    await keeper
+                if poller is not None:
+                    await poller
                 await self._step_down()
 
-    async def _keep(self, leaving: asyncio.Event) -> None:
+    async def _poll(self, leaving: asyncio.Event) -> None:
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(leaving.wait(), min(1.0, self.parts.timing.first_retry))
+                await asyncio.wait_for(leaving.wait(), min(1.0, self.deps.timing.first_retry))
                 return
             try:
-                await self._attend(recovering=True)
+                await self._check_in(recovering=True)
             except Exception:
                 _log.exception("The game host met a fault, and goes on.")
 
-    async def _attend(self, recovering: bool) -> None:
+    async def _check_in(self, recovering: bool) -> None:
         try:
             if not await asyncio.to_thread(self._lock.hold):
-                self._fault = None
-                raise Fenced
+                self._error = None
+                raise FencedOut
             if self._host is None:
-                self._host = await GameHost.boot(self.parts, self.redactor)
-                self._fault = None
-                address.publish(self.parts.folder, self._url)
+                self._host = await GameHost.boot(self.deps, self.redactor)
+                self._error = None
+                address.publish(self.deps.folder, self._url)
             if recovering:
                 await self._host.sweep()
-        except Fenced:
+        except FencedOut:
             if self._host is not None:
                 _log.warning("This process has lost the game host's lock, and stops its runs.")
                 await self._step_down()
         except (StorageError, FolderError, OSError) as error:
-            if self._fault != str(error):
+            if self._error != str(error):
                 _log.warning("The game host is held up: %s", error)
-            self._fault = str(error)
+            self._error = str(error)
 
     async def _step_down(self) -> None:
         host, self._host = self._host, None
         try:
             if host is not None:
-                address.withdraw(self.parts.folder, self._url)
+                address.withdraw(self.deps.folder, self._url)
         finally:
             if host is not None:
                 await host.close()

@@ -1,18 +1,18 @@
-"""A mind as an extension gets it: inside its budgets, traced, and held to what the game offers."""
+"""Wraps a mind for an extension: enforces its budgets, traces its turns, and checks its answers."""
 
 import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from fateline.extensions import Caller, Decision, ExtensionError, Halt, Mind, Move, Observation, RunError, Tool
 from fateline.extensions.minds import OfferedTool, described
-from fateline.host.lanes import Lane
+from fateline.host.active_run import ActiveRun
+from fateline.host.loops import LoopHandle
 from fateline.host.records import NATIVE
-from fateline.host.running import LiveRun
 from fateline.host.traces import TurnTrace
 
 LONGEST_LINE = 1000
@@ -21,48 +21,43 @@ _log = logging.getLogger(__name__)
 LookAhead = Callable[[Move], Awaitable[Observation | None]]
 
 
-@dataclass(frozen=True)
-class Budget:
-    max_turns: int
-    pace_seconds: float
-
-
 class HostedMind:
     def __init__(
         self,
         mind: Mind,
-        run: LiveRun,
-        budget: Budget,
+        run: ActiveRun,
+        max_turns: int,
+        pace_seconds: float,
         begin_turn: Callable[[Observation], Awaitable[TurnTrace]],
         redact: Callable[[Any], Any],
     ) -> None:
         self._mind = mind
         self._run = run
-        self._budget = budget
+        self._max_turns = max_turns
+        self._pace_seconds = pace_seconds
         self._begin_turn = begin_turn
         self._redact = redact
-        self._home = Lane()
-        self._installed = run.terms.installed
-        self._is_bundled = self._installed.lane.loop is self._home.loop
+        self._host_loop = LoopHandle()
+        self._loaded = run.loaded
+        self._is_bundled = self._loaded.loop.event_loop is self._host_loop.event_loop
         self._turns = 0
 
     async def decide(self, observation: Observation) -> Decision:
-        decision: Decision = await self._home.call(self._decide, observation)
+        decision: Decision = await self._host_loop.call(self._decide, observation)
         return decision
 
     async def close(self) -> None:
         if close := getattr(self._mind, "close", None):
             try:
-                await asyncio.wait_for(close(), self._installed.timing.grace)
+                await asyncio.wait_for(close(), self._loaded.timing.grace)
             except Exception:
                 _log.warning("A mind did not close.", exc_info=True)
 
     async def _decide(self, observation: Observation) -> Decision:
-        due = time.monotonic() + self._budget.pace_seconds
+        due = time.monotonic() + self._pace_seconds
         while True:
-            if self._run.stop_requested():
-                raise self._run.end("stopped")
-            if self._turns >= self._budget.max_turns:
+            self._halt_if_stopping()
+            if self._turns >= self._max_turns:
                 raise self._run.end("out_of_turns")
             self._turns += 1
             decision, fault = await self._turn(observation, due)
@@ -75,12 +70,11 @@ class HostedMind:
         if observation.refused:
             trace.add("refused", observation.refused)
         trace.add("observation", observation.text)
-        thinking = self._home.begin(self._think, self._offered(observation, trace), due)
-        ending = asyncio.ensure_future(self._run.must_end.wait())
+        thinking = self._host_loop.begin(self._think, self._for_mind(observation, trace), due)
+        stopping = asyncio.ensure_future(self._run.stopping.wait())
         try:
-            await asyncio.wait([thinking.done, ending], return_when=asyncio.FIRST_COMPLETED)
-            if self._run.stop_requested():
-                raise self._run.end("stopped")
+            await asyncio.wait([thinking.done, stopping], return_when=asyncio.FIRST_COMPLETED)
+            self._halt_if_stopping()
             decision: Decision = thinking.done.result()
             fault = _fault_in(decision, observation)
         except asyncio.CancelledError:
@@ -92,7 +86,7 @@ class HostedMind:
             raise halt from None
         finally:
             thinking.cancel()
-            ending.cancel()
+            stopping.cancel()
         trace.end("illegal" if fault else "decision", described(decision))
         return decision, fault
 
@@ -102,46 +96,51 @@ class HostedMind:
             await asyncio.sleep(pause)
         return decision
 
+    def _halt_if_stopping(self) -> None:
+        if self._run.stop_requested():
+            raise self._run.end("stopped")
+
     def _halt_for(self, error: Exception) -> Halt:
         if isinstance(error, Halt | RunError):
             return self._run.end("halted" if isinstance(error, Halt) else "failed", str(error))
-        _log.warning("The mind of run %s failed.", self._run.terms.lease.run_id, exc_info=error)
+        _log.warning("The mind of run %s failed.", self._run.lease.run_id, exc_info=error)
         return self._run.end("failed", "The mind failed. The host's log has the cause.")
 
-    def _offered(self, observation: Observation, trace: TurnTrace) -> Observation:
-        tools = self._installed.entry.projection.tools
+    def _for_mind(self, observation: Observation, trace: TurnTrace) -> Observation:
+        tools = self._loaded.entry.projection.tools
         return replace(
             observation,
             text=self._redact(observation.text),
-            moves=observation.moves if self._installed.id == NATIVE else list(map(self._shown, observation.moves)),
+            moves=observation.moves if self._loaded.id == NATIVE else list(map(self._redacted_move, observation.moves)),
             refused=self._redact(observation.refused),
             data=observation.data if self._is_bundled else self._redact(observation.data),
-            look_ahead=self._in_its_lane(observation.look_ahead),
-            instructions=self._redact(self._installed.instructions),
-            tools=[OfferedTool(t.name, t.description, t.schema, partial(self._use, t)) for t in tools],
+            look_ahead=self._on_extension_loop(observation.look_ahead),
+            instructions=self._redact(self._loaded.instructions),
+            tools=[OfferedTool(t.name, t.description, t.schema, partial(self._call_tool, t)) for t in tools],
             trace=trace,
         )
 
-    def _shown(self, move: Move) -> Move:
+    def _redacted_move(self, move: Move) -> Move:
         return Move(self._redact(move.action_id), self._redact(move.params), self._redact(move.label))
 
-    def _in_its_lane(self, look_ahead: LookAhead | None) -> LookAhead | None:
+    def _on_extension_loop(self, look_ahead: LookAhead | None) -> LookAhead | None:
         if look_ahead is None or self._is_bundled:
             return look_ahead
 
         async def look(move: Move) -> Observation | None:
-            seen: Observation | None = await self._installed.lane.call(look_ahead, move)
-            return seen and replace(seen, look_ahead=self._in_its_lane(seen.look_ahead))
+            seen: Observation | None = await self._loaded.loop.call(look_ahead, move)
+            return seen and replace(seen, look_ahead=self._on_extension_loop(seen.look_ahead))
 
         return look
 
-    async def _use(self, tool: Tool, arguments: Mapping[str, Any]) -> Any:
+    async def _call_tool(self, tool: Tool, arguments: Mapping[str, Any]) -> Any:
         await self._run.check()  # A tool may act on the game.
-        if self._run.stop_requested():
-            raise self._run.end("stopped")
-        lease = self._run.terms.lease
+        self._halt_if_stopping()
+        lease = self._run.lease
         try:
-            return self._redact(await self._installed.use(tool, arguments, Caller(False, lease.player, lease.run_id)))
+            return self._redact(
+                await self._loaded.call_tool(tool, arguments, Caller(False, lease.player, lease.run_id))
+            )
         except ExtensionError as error:
             raise ExtensionError(error.code, self._redact(str(error))) from None
 

@@ -1,13 +1,15 @@
-"""What the owner has approved, read afresh at every guard: their token, and the destinations."""
+"""What the owner has approved: their token, destinations and modules. Every guard reads the files again."""
 
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 import msgspec
 
 from fateline.host.folder import FolderError, HostFolder
 
+T = TypeVar("T")
 DESTINATIONS = "destinations"
 MODULES = "modules"
 
@@ -17,42 +19,43 @@ class Destination(msgspec.Struct, frozen=True):
     settings: dict[str, str]
 
 
-class Installation(msgspec.Struct, frozen=True):
+class InstalledModule(msgspec.Struct, frozen=True):
     path: str
     options: dict[str, str]
 
 
 def destinations(folder: HostFolder) -> Mapping[str, Destination]:
+    return _entries(folder, DESTINATIONS, dict[str, Destination])
+
+
+def installed_modules(folder: HostFolder) -> Mapping[str, InstalledModule]:
+    return _entries(folder, MODULES, dict[str, InstalledModule])
+
+
+def _entries(folder: HostFolder, name: str, shape: type[T]) -> T:
     try:
-        return msgspec.convert(folder.read(DESTINATIONS), dict[str, Destination])
+        return msgspec.convert(folder.read(name), shape)
     except msgspec.ValidationError as error:
-        raise FolderError(f"{folder.path / DESTINATIONS}.json is damaged: {error}") from None
+        raise FolderError(f"{folder.path / name}.json is damaged: {error}") from None
 
 
-def installations(folder: HostFolder) -> Mapping[str, Installation]:
-    try:
-        return msgspec.convert(folder.read(MODULES), dict[str, Installation])
-    except msgspec.ValidationError as error:
-        raise FolderError(f"{folder.path / MODULES}.json is damaged: {error}") from None
-
-
-def owner_of(folder: HostFolder) -> str:
+def owner_digest(folder: HostFolder) -> str:
     return hashlib.sha256(folder.owner_token().encode()).hexdigest()
 
 
 @dataclass(frozen=True)
-class Authority:
-    """What one run was started under. `approved` is None if its destination is an extension's own id."""
+class Approval:
+    """The token and destination that a run started with. `approved` is None if `name` is an extension's own id."""
 
     folder: HostFolder
     owner: str
     name: str
     approved: Destination | None
 
-    def lapse(self) -> str | None:
-        """Why it no longer holds, if it does not."""
+    def revocation(self) -> str | None:
+        """Why the approval no longer holds, or None if it does."""
         try:
-            if owner_of(self.folder) != self.owner:
+            if owner_digest(self.folder) != self.owner:
                 return "The owner's token was renewed."
             if self.approved is not None and destinations(self.folder).get(self.name) != self.approved:
                 return f"The destination {self.name} was changed or removed."

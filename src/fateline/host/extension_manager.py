@@ -1,4 +1,4 @@
-"""The extensions in service: how they are loaded, called and removed, none able to hold up another."""
+"""Loads, calls and removes extensions, so that one that fails or hangs does not affect the others."""
 
 import asyncio
 import json
@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from fateline.extensions import Caller, ExtensionError, Halt, Host, Registry, RouteRequest, RunError, Tool
-from fateline.extensions.registry import Entry
-from fateline.host.authority import Installation
-from fateline.host.lanes import Lane, ThreadLane
-from fateline.host.modules import Import, Module
+from fateline.extensions.registry import Entry, busy_error
+from fateline.host.approvals import InstalledModule
+from fateline.host.loops import ExtensionLoop, LoopHandle
+from fateline.host.modules import Module, ModuleImport
 from fateline.host.records import Timing, Unloaded
 
 _LONGEST_REPLY = 1024 * 1024
@@ -20,9 +20,9 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Installed:
+class LoadedExtension:
     entry: Entry
-    lane: Lane
+    loop: LoopHandle
     options: Mapping[str, str]
     instructions: str
     timing: Timing
@@ -31,28 +31,28 @@ class Installed:
     def id(self) -> str:
         return self.entry.extension.id
 
-    async def settings(self, pairs: Mapping[str, str]) -> Any:
+    async def parse_settings(self, pairs: Mapping[str, str]) -> Any:
         def parse() -> Any:
             try:
                 return self.entry.extension.settings.parse(dict(pairs))
             except ValueError as error:
                 raise ExtensionError("invalid_settings", f"{self.id}: {error}") from None
 
-        return await self._ask("its settings", parse)
+        return await self._call("its settings", parse)
 
-    async def use(self, tool: Tool, arguments: Mapping[str, Any], caller: Caller) -> Any:
+    async def call_tool(self, tool: Tool, arguments: Mapping[str, Any], caller: Caller) -> Any:
         async def call() -> Any:
             from jsonschema import Draft202012Validator
             from jsonschema.exceptions import best_match
             from referencing import Registry as Schemas
 
-            # With a registry of its own, a `$ref` is never fetched.
+            # An empty registry keeps jsonschema from fetching a `$ref`.
             faults = Draft202012Validator(dict(tool.schema), registry=Schemas()).iter_errors(arguments)
             if fault := best_match(faults):
                 raise ExtensionError("invalid_argument", f"{fault.json_path}: {fault.message[:500]}")
             return _as_json(await tool.call(arguments, caller))
 
-        return await self._ask(f"the tool {tool.name}", call)
+        return await self._call(f"the tool {tool.name}", call)
 
     async def serve(self, request: RouteRequest) -> tuple[int, Any]:
         async def handle() -> tuple[int, Any]:
@@ -62,14 +62,14 @@ class Installed:
                 raise ValueError(f"a route can't answer with the status {status}")
             return int(status), _as_json(body)
 
-        answer: tuple[int, Any] = await self._ask(f"the route {request.path}", handle)
+        answer: tuple[int, Any] = await self._call(f"the route {request.path}", handle)
         return answer
 
-    async def _ask(self, what: str, function: Callable[[], Any]) -> Any:
+    async def _call(self, what: str, function: Callable[[], Any]) -> Any:
         if self.entry.runtime.removed:
             raise ExtensionError("not_registered", f"{self.id} has been removed.")
         try:
-            return await asyncio.wait_for(self.lane.call(function), self.timing.call)
+            return await asyncio.wait_for(self.loop.call(function), self.timing.call)
         except ExtensionError:
             raise
         except (Halt, RunError) as error:
@@ -79,22 +79,22 @@ class Installed:
             raise ExtensionError("extension_unavailable", f"{self.id} failed, or took too long. See the log.") from None
 
 
-class Extensions:
-    def __init__(self, ports_for: Callable[[str, Mapping[str, str]], Host], timing: Timing) -> None:
+class ExtensionManager:
+    def __init__(self, host_for: Callable[[str, Mapping[str, str]], Host], timing: Timing) -> None:
         self.registry = Registry()
-        self._ports_for = ports_for
+        self._host_for = host_for
         self._timing = timing
-        self._installed: dict[str, Installed] = {}
+        self._loaded: dict[str, LoadedExtension] = {}
         self._loads: dict[str, asyncio.Task[None]] = {}
-        self._imports: dict[str, Import] = {}
+        self._imports: dict[str, ModuleImport] = {}
 
-    def all(self) -> list[Installed]:
-        return [self._installed[name] for name in sorted(self._installed)]
+    def all(self) -> list[LoadedExtension]:
+        return [self._loaded[name] for name in sorted(self._loaded)]
 
-    def get(self, extension_id: str) -> Installed | None:
-        return self._installed.get(extension_id)
+    def get(self, extension_id: str) -> LoadedExtension | None:
+        return self._loaded.get(extension_id)
 
-    async def once_loaded(self, extension_id: str) -> Installed | None:
+    async def once_loaded(self, extension_id: str) -> LoadedExtension | None:
         if load := self._loads.get(extension_id):
             await asyncio.wait([load])
         return self.get(extension_id)
@@ -103,27 +103,27 @@ class Extensions:
         if self._loads:
             await asyncio.wait(self._loads.values(), timeout=seconds)
 
-    def unloaded(self, configured: Mapping[str, Installation]) -> tuple[Unloaded, ...]:
-        loads = {name: self._loads.get(name) for name in sorted(configured) if name not in self._installed}
+    def unloaded(self, configured: Mapping[str, InstalledModule]) -> tuple[Unloaded, ...]:
+        loads = {name: self._loads.get(name) for name in sorted(configured) if name not in self._loaded}
         return tuple(
             Unloaded(name, "waiting" if load is None else "failed" if load.done() else "loading")
             for name, load in loads.items()
         )
 
-    async def start(self, bundled: Sequence[Module], configured: Mapping[str, Installation]) -> None:
-        """Returns once the bundled extensions are in service. Modules follow as each is ready."""
+    async def start(self, bundled: Sequence[Module], configured: Mapping[str, InstalledModule]) -> None:
+        """Returns once the bundled extensions are registered. Modules go on loading in the background."""
         for module in bundled:
-            await self._register(module, Lane(), {})
+            await self._register(module, LoopHandle(), {})
         self._loads = {name: asyncio.create_task(self._load(name, each)) for name, each in configured.items()}
 
     async def remove(self, extension_id: str, is_held: Callable[[], Awaitable[bool]]) -> None:
-        if installed := await self.once_loaded(extension_id):
+        if loaded := await self.once_loaded(extension_id):
             await self.registry.unregister(extension_id, is_held=is_held)
-            del self._installed[extension_id]
-            installed.lane.close()
+            del self._loaded[extension_id]
+            loaded.loop.close()
             self._imports.pop(extension_id).undo()
         elif await is_held():
-            raise ExtensionError("busy", f"{extension_id} has a run that is not known to have ended.")
+            raise busy_error(extension_id)
         self._loads.pop(extension_id, None)
 
     async def close(self) -> None:
@@ -131,40 +131,40 @@ class Extensions:
             load.cancel()
         await asyncio.gather(*self._loads.values(), return_exceptions=True)
         await self.registry.close()
-        for installed in self._installed.values():
-            installed.lane.close()
+        for loaded in self._loaded.values():
+            loaded.loop.close()
         for imported in self._imports.values():
             imported.undo()
 
-    async def _load(self, name: str, installation: Installation) -> None:
-        lane, imported = ThreadLane(f"fateline-module-{name}"), Import(Path(installation.path))
+    async def _load(self, name: str, installed: InstalledModule) -> None:
+        loop, imported = ExtensionLoop(f"fateline-module-{name}"), ModuleImport(Path(installed.path))
         try:
             async with asyncio.timeout(self._timing.load) as limit:
-                module: Module = await lane.call(imported.run)
+                module: Module = await loop.call(imported.run)
                 if module.extension.id != name:
                     raise ExtensionError("invalid_module", f"Its id is now {module.extension.id}. Add it again.")
-                await self._register(module, lane, installation.options)
+                await self._register(module, loop, installed.options)
             self._imports[name] = imported
         except Exception as error:
             if limit.expired():
-                lane.abandon()
+                loop.abandon()
                 _log.warning("The module %s is skipped. It did not load within %g s.", name, self._timing.load)
             elif isinstance(error, ExtensionError):
                 _log.warning("The module %s is skipped. %s", name, error)
             else:
                 _log.warning("The module %s is skipped.", name, exc_info=error)
         finally:
-            if name not in self._installed:
-                lane.close()
+            if name not in self._loaded:
+                loop.close()
                 imported.undo()
 
-    async def _register(self, module: Module, lane: Lane, options: Mapping[str, str]) -> None:
+    async def _register(self, module: Module, loop: LoopHandle, options: Mapping[str, str]) -> None:
         name = module.extension.id
-        instructions = await lane.call(module.instructions)
-        await self.registry.register(module.extension, self._ports_for(name, options), module.project, call=lane.call)
+        instructions = await loop.call(module.instructions)
+        await self.registry.register(module.extension, self._host_for(name, options), module.project, call=loop.call)
         entry = self.registry.get(name)
         assert entry is not None
-        self._installed[name] = Installed(entry, lane, options, instructions, self._timing)
+        self._loaded[name] = LoadedExtension(entry, loop, options, instructions, self._timing)
 
 
 def _as_json(value: object) -> Any:

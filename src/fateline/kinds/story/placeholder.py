@@ -1,4 +1,4 @@
-"""A table needs a session. When the game is played elsewhere, this story stands in, and the game shows in the chat."""
+"""The story at a table that watches a game played elsewhere. A table needs a session; the game appears in its chat."""
 
 from typing import Any
 
@@ -24,8 +24,8 @@ _NODES = {
         "outcome": "neutral",
     },
 }
-STAGE_ID = "fateline-stage"
-STAGE: dict[str, Any] = {
+PLACEHOLDER_ID = "fateline-stage"
+PLACEHOLDER: dict[str, Any] = {
     "formatVersion": 2,
     "catalog": {
         "title": _STRINGS["fateline-stage.title"],
@@ -35,7 +35,7 @@ STAGE: dict[str, Any] = {
         "featured": False,
     },
     "campaign": {
-        "id": STAGE_ID,
+        "id": PLACEHOLDER_ID,
         "kindId": "story-graph",
         "version": "1.0.0",
         "titleKey": "fateline-stage.title",

@@ -1,23 +1,23 @@
-"""One run, from its lease to its settling: the guard, the budgets, and the pressure on one that will not end."""
+"""A run that this host is executing: its guard, the renewal of its lease, and stopping it."""
 
 import asyncio
 import json
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import TypeVar
 
 import msgspec
 
-from fateline.extensions import Ending, ExtensionError, Halt, RunError, StartRequest
+from fateline.extensions import Ending, ExtensionError, Halt, Mind, RunError, StartRequest
 from fateline.extensions.ports import Receipt
-from fateline.host.authority import Authority
-from fateline.host.installed import Installed
-from fateline.host.lanes import Job, Lane
-from fateline.host.leases import Fenced, Lease, LeaseStore, Result
+from fateline.host.approvals import Approval
+from fateline.host.extension_manager import LoadedExtension
+from fateline.host.leases import FencedOut, Lease, LeaseStore, Result
+from fateline.host.loops import Job, LoopHandle
 from fateline.host.records import Outcome
 from fateline.host.redaction import Redactor
+from fateline.host.tables import Links, Publisher
 from fateline.storage import StorageError
 
 T = TypeVar("T")
@@ -28,56 +28,52 @@ _LEASE_LOST = "The run's lease no longer holds."
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Terms:
-    """What a run was admitted under."""
+class ActiveRun:
+    """The run's `Control`. Only the three methods of that protocol may be called from an extension's thread."""
 
-    lease: Lease
-    authority: Authority
-    installed: Installed
-    max_seconds: float
-
-
-class LiveRun:
-    """The `Control` of a run. Its three methods may be called from an extension's thread, and the rest may not."""
-
-    def __init__(self, terms: Terms, ledger: LeaseStore, redactor: Redactor) -> None:
-        self.terms = terms
-        self.must_end = asyncio.Event()
-        self._ledger = ledger
+    def __init__(
+        self, lease: Lease, approval: Approval, loaded: LoadedExtension, leases: LeaseStore, redactor: Redactor
+    ) -> None:
+        self.lease = lease
+        self.loaded = loaded
+        self.mind: Mind | None = None
+        self.publisher: Publisher | None = None
+        self.links = Links()
+        self.stopping = asyncio.Event()
+        self._approval = approval
+        self._leases = leases
         self._redactor = redactor
-        self._home = Lane()
-        self._timing = terms.installed.timing
+        self._host_loop = LoopHandle()
+        self._timing = loaded.timing
         self._reason: Result | None = None
         self._has_receipt = False
         self._entered = False
         self._confirmed = False
-        self._is_over = False
-        self._job: Job | None = None
+        self._has_returned = False
 
     async def guard(self) -> None:
-        await self._home.call(self.check)
+        await self._host_loop.call(self.check)
 
     def stop_requested(self) -> bool:
         return self._reason is not None
 
     def confirm_stopped(self) -> None:
-        self._confirmed = self._confirmed or not self._is_over
+        self._confirmed = self._confirmed or not self._has_returned
 
     def end(self, outcome: Outcome, message: str | None = None) -> Halt:
-        """Ask the run to end. The first reason is the one that is kept."""
+        """Ask the run to stop, and return the `Halt` to raise. Only the first reason given is kept."""
         if self._reason is None:
             self._reason = Result(outcome, message and self._redactor.storable(message, _LONGEST_MESSAGE))
-            self.must_end.set()
+            self.stopping.set()
         return Halt(self._reason.message or "The run must end.")
 
     async def check(self) -> None:
-        await self._leased(self._ledger.check(self.terms.lease))
-        # These come after the wait, so that nothing can change between them and the answer.
-        if self._is_over or self.terms.installed.entry.runtime.removed:
+        await self._halt_if_lost(self._leases.check(self.lease))
+        # These checks follow the `await`, so that nothing can change between them and the return.
+        if self._has_returned or self.loaded.entry.runtime.removed:
             raise self.end("revoked", "The run's extension is no longer in service.")
-        if lapse := self.terms.authority.lapse():
-            raise self.end("revoked", lapse)
+        if reason := self._approval.revocation():
+            raise self.end("revoked", reason)
 
     async def save_receipt(self, receipt: Receipt) -> None:
         text = json.dumps(dict(receipt), allow_nan=False)
@@ -85,47 +81,43 @@ class LiveRun:
         if len(text) > _LONGEST_RECEIPT or self._redactor.text(text) != text:
             raise RunError(f"A receipt may hold no secret, and at most {_LONGEST_RECEIPT:,} characters of JSON.")
         await self.check()
-        await self._leased(self._ledger.save_receipt(self.terms.lease, text))
+        await self._halt_if_lost(self._leases.save_receipt(self.lease, text))
         self._has_receipt = True
 
-    def cancel(self) -> None:
-        if self._job is not None:
-            self._job.cancel()
-
-    async def play(self, request: StartRequest) -> Result:
-        """Returns when the extension's execution is over, which for one that hangs may be never."""
-        job = self._job = self.terms.installed.lane.begin(self._enter, request)
-        keepers = [asyncio.create_task(self._renew()), asyncio.create_task(self._press(request.run_id))]
+    async def play(self, request: StartRequest, max_seconds: float) -> Result:
+        """Returns when the connector does, which may be never if it hangs."""
+        job = self.loaded.loop.begin(self._enter, request)
+        tasks = [asyncio.create_task(self._renew()), asyncio.create_task(self._enforce_stop(job, max_seconds))]
         try:
             await asyncio.wait([job.done])
         finally:
-            self._is_over = True
-            for keeper in keepers:
-                keeper.cancel()
+            self._has_returned = True
+            for task in tasks:
+                task.cancel()
         return self._result(job.done)
 
     async def settle(self, result: Result) -> None:
         confirmed = self._confirmed or not self._entered
-        await persistently(lambda: self._ledger.settle(self.terms.lease, result, confirmed=confirmed))
+        await retry_write(lambda: self._leases.settle(self.lease, result, confirmed=confirmed))
 
     async def _enter(self, request: StartRequest) -> Ending | None:
         self._entered = True
-        return await self.terms.installed.entry.runtime.start(request, self, self._on_running)
+        return await self.loaded.entry.runtime.start(request, self, self._on_running)
 
     async def _on_running(self) -> None:
-        await self._home.call(self._admit)
+        await self._host_loop.call(self._mark_running)
 
-    async def _admit(self) -> None:
+    async def _mark_running(self) -> None:
         if not self._has_receipt:
-            await self.save_receipt({})  # Or recovery would take it that the run never joined.
+            await self.save_receipt({})  # Without one, recovery would assume that the run never joined.
             raise RunError("The extension joined the game without first saving a receipt.")
         await self.check()
-        await self._leased(self._ledger.mark_running(self.terms.lease))
+        await self._halt_if_lost(self._leases.mark_running(self.lease))
 
-    async def _leased(self, step: Awaitable[None]) -> None:
+    async def _halt_if_lost(self, step: Awaitable[None]) -> None:
         try:
             await step
-        except Fenced:
+        except FencedOut:
             raise self.end("revoked", _LEASE_LOST) from None
         except StorageError:
             raise self.end("revoked", "The database failed, so the run's lease could not be checked.") from None
@@ -134,27 +126,27 @@ class LiveRun:
         while True:
             await asyncio.sleep(self._timing.renewal)
             try:
-                await self._ledger.renew(self.terms.lease)
-            except Fenced:
+                await self._leases.renew(self.lease)
+            except FencedOut:
                 self.end("revoked", _LEASE_LOST)
                 return
             except StorageError as error:
-                _log.warning("The lease of %s was not renewed: %s", self.terms.lease.player, error)
-            if lapse := self.terms.authority.lapse():
-                self.end("revoked", lapse)
+                _log.warning("The lease of %s was not renewed: %s", self.lease.player, error)
+            if reason := self._approval.revocation():
+                self.end("revoked", reason)
 
-    async def _press(self, run_id: str) -> None:
-        """Ask, then cancel, then record the doubt. None of the three is taken as proof."""
+    async def _enforce_stop(self, job: Job, max_seconds: float) -> None:
+        """Once the run must stop: ask, then cancel, then mark it uncertain. None of these is proof that it ended."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.must_end.wait(), self.terms.max_seconds)
+            await asyncio.wait_for(self.stopping.wait(), max_seconds)
         self.end("out_of_time")
-        self.terms.installed.lane.begin(self.terms.installed.entry.runtime.stop, run_id)
+        self.loaded.loop.begin(self.loaded.entry.runtime.stop, self.lease.run_id)
         await asyncio.sleep(self._timing.grace)
-        self.cancel()
+        job.cancel()
         await asyncio.sleep(self._timing.grace)
         reason = self._reason
         assert reason is not None
-        await persistently(lambda: self._ledger.settle(self.terms.lease, reason, confirmed=False, is_over=False))
+        await retry_write(lambda: self._leases.settle(self.lease, reason, confirmed=False, has_returned=False))
 
     def _result(self, done: "asyncio.Future[object]") -> Result:
         error = done.exception()
@@ -169,19 +161,19 @@ class LiveRun:
         elif isinstance(error, RunError | ExtensionError):
             self.end("failed", str(error))
         else:
-            _log.warning("Run %s failed in %s.", self.terms.lease.run_id, self.terms.installed.id, exc_info=error)
+            _log.warning("Run %s failed in %s.", self.lease.run_id, self.loaded.id, exc_info=error)
             self.end("failed", "The extension failed. The host's log has the cause.")
         assert self._reason is not None
         return self._reason
 
 
-async def persistently(write: Callable[[], Awaitable[T]]) -> T | None:
-    """Outlast a failure of the database. None if the write has been fenced out, so that it is another's to make."""
+async def retry_write(write: Callable[[], Awaitable[T]]) -> T | None:
+    """Retry a write until the database takes it. Returns None if this host or lease has been fenced out."""
     pause = 0.1
     while True:
         try:
             return await write()
-        except Fenced:
+        except FencedOut:
             return None
         except StorageError as error:
             _log.warning("The ledger can't be written, and will be tried again: %s", error)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fateline.host.leases import Fenced, Lease, LeaseHeld, LeaseStore, Result
+from fateline.host.leases import FencedOut, Lease, LeaseHeld, LeaseStore, Result
 from fateline.host.lock import lock_for
 from fateline.host.records import Run
 from fateline.storage import SqlStore
@@ -22,31 +22,31 @@ def database(database_url):
         yield store.database
 
 
-def acquire(ledger, run_id, player="ada"):
+def acquire(leases, run_id, player="ada"):
     run = Run(run_id, player, "random", "probe", "probe", None, None, "starting", None, None, None, 0, "now", None)
-    return ledger.acquire(run, f"request-{run_id}", "digest", "owner")
+    return leases.acquire(run, f"request-{run_id}", "digest", "owner")
 
 
-async def refuses_everything(ledger, lease):
+async def refuses_everything(leases, lease):
     for step in (
-        lambda: ledger.check(lease),
-        lambda: ledger.check(lease, recovering=True),
-        lambda: ledger.renew(lease),
-        lambda: ledger.save_receipt(lease, "{}"),
-        lambda: ledger.mark_running(lease),
-        lambda: ledger.settle(lease, Result("finished"), confirmed=True),
-        lambda: ledger.open_recovery(lease, "late"),
-        lambda: ledger.close_recovery(lease, "late", proven=True),
+        lambda: leases.check(lease),
+        lambda: leases.check(lease, recovering=True),
+        lambda: leases.renew(lease),
+        lambda: leases.save_receipt(lease, "{}"),
+        lambda: leases.mark_running(lease),
+        lambda: leases.settle(lease, Result("finished"), confirmed=True),
+        lambda: leases.open_recovery(lease, "late"),
+        lambda: leases.close_recovery(lease, "late", proven=True),
     ):
-        with pytest.raises(Fenced):
+        with pytest.raises(FencedOut):
             await step()
 
 
 async def test_of_starts_that_race_over_two_connections_one_gets_the_lease(database, database_url):
     first = await LeaseStore.boot(database, 60)
     with SqlStore(database_url) as other:
-        ledgers = [first, LeaseStore(other.database, first.incarnation, 60)]
-        got = await asyncio.gather(*(acquire(ledgers[n % 2], f"run{n}") for n in range(20)), return_exceptions=True)
+        stores = [first, LeaseStore(other.database, first.incarnation, 60)]
+        got = await asyncio.gather(*(acquire(stores[n % 2], f"run{n}") for n in range(20)), return_exceptions=True)
 
     assert sorted(type(each).__name__ for each in got) == ["Lease"] + ["LeaseHeld"] * 19
     assert len(await first.runs(None, 100)) == 1
@@ -57,14 +57,14 @@ async def test_a_boot_fences_the_old_host_and_its_tokens_and_frees_nothing(datab
     lease = await acquire(old, "one")
     await old.save_receipt(lease, '{"seat": 1}')
     new = await LeaseStore.boot(database, 60)
-    (replaced,) = await new.leases()
+    (replaced,) = await new.held()
 
     assert (new.incarnation, replaced.state) == (old.incarnation + 1, "recovery_required")
     await refuses_everything(old, lease)
     await refuses_everything(new, lease)
-    with pytest.raises(Fenced):
+    with pytest.raises(FencedOut):
         await acquire(old, "two", "bob")
-    with pytest.raises(Fenced):
+    with pytest.raises(FencedOut):
         await new.check(replaced)
     with pytest.raises(LeaseHeld):
         await acquire(new, "two")
@@ -74,28 +74,28 @@ async def test_a_boot_fences_the_old_host_and_its_tokens_and_frees_nothing(datab
     assert [await new.open_recovery(replaced, name) for name in ("first", "second")] == [True, False]
     await new.close_recovery(replaced, "second", proven=True)
     await new.close_recovery(replaced, "first", proven=False)
-    assert await new.leases() == [replaced]
+    assert await new.held() == [replaced]
     assert await new.open_recovery(replaced, "third")
     await new.close_recovery(replaced, "third", proven=True)
 
     replacement = await acquire(new, "two")
     await refuses_everything(new, replaced)
-    assert await new.leases() == [replacement]
+    assert await new.held() == [replacement]
 
 
 async def test_an_expired_lease_cannot_act_or_be_renewed_and_is_not_freed_under_its_execution(database):
-    ledger = await LeaseStore.boot(database, 0)
-    lease = await acquire(ledger, "one")
-    for step in (ledger.check, ledger.renew):
-        with pytest.raises(Fenced):
+    leases = await LeaseStore.boot(database, 0)
+    lease = await acquire(leases, "one")
+    for step in (leases.check, leases.renew):
+        with pytest.raises(FencedOut):
             await step(lease)
-    await ledger.expire(abandoned=lambda _: False)
-    assert await ledger.open_recovery(lease, "early")
-    await ledger.close_recovery(lease, "early", proven=True)
+    await leases.expire(executing={"one"})
+    assert await leases.open_recovery(lease, "early")
+    await leases.close_recovery(lease, "early", proven=True)
 
-    assert [each.state for each in await ledger.leases()] == ["recovery_required"]
-    await ledger.settle(lease, Result("revoked"), confirmed=True)
-    assert isinstance(await acquire(ledger, "two"), Lease)
+    assert [each.state for each in await leases.held()] == ["recovery_required"]
+    await leases.settle(lease, Result("revoked"), confirmed=True)
+    assert isinstance(await acquire(leases, "two"), Lease)
 
 
 def test_the_lock_has_one_holder_for_each_database(home, database_url, tmp_path_factory):
@@ -117,7 +117,7 @@ async def test_a_second_host_says_that_it_is_not_one_until_the_first_has_gone(ho
             assert refusal(await second.ask(method, path)) == (503, "not_the_host")
         assert "Another process is the game host" in (await second.offer()).text
         await first.__aexit__(None, None, None)
-        await eventually(lambda: second.duty.is_host)
+        await eventually(lambda: second.election.is_host)
         await second.wins()
 
 
@@ -130,7 +130,7 @@ async def test_a_host_whose_lock_is_cut_stops_its_runs_and_only_proof_frees_them
         holder = "SELECT pid FROM pg_locks l JOIN pg_stat_activity a USING (pid) WHERE locktype = 'advisory'"
         sql(home.database, f"SELECT pg_terminate_backend(pid) FROM ({holder} AND a.datname = current_database()) h")
         await eventually(lambda: not home.children())
-        await eventually(lambda: owner.duty.is_host and owner.duty.host.ledger.incarnation > 1)
+        await eventually(lambda: owner.election.is_host and owner.election.host.leases.incarnation > 1)
         await owner.reaches(run_id, "ended")
 
 
@@ -141,8 +141,8 @@ async def test_the_sample_of_the_fourth_schema_opens_with_its_runs_traces_and_co
         held, won = (await owner.ok("GET", "/runs"))["runs"]
         turns = (await owner.ok("GET", f"/runs/{won['runId']}/turns"))["turns"]
         catalog = await owner.ok("GET", "/extensions")
-        (receipt,) = (await owner.duty.host.ledger.receipts("probe")).values()
-        secret = owner.duty.redactor.text("sample-secret")
+        (receipt,) = (await owner.election.host.leases.receipts("probe")).values()
+        secret = owner.election.redactor.text("sample-secret")
 
     assert (won["state"], won["ending"], held["state"]) == ("ended", {"id": "won", "verdict": "win"}, "uncertain")
     assert [turn["entries"][-1]["text"] for turn in turns] == ["wait", "win"]

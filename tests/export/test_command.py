@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from fateline.cli.support import CommandError
-from fateline.export.supplies import CDN, RUNTIME, WHEELS
+from fateline.export.downloads import CDN, RUNTIME, WHEELS
 from tests.browsers import npm_install, program
 from tests.export.support import HARBOUR, RENAMED, cache, export, plan_of, written
 from tests.support import run_fateline

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import fateline
 from fateline.authoring import build
-from fateline.export.supplies import CDN, RUNTIME, Supplies
+from fateline.export.downloads import CDN, RUNTIME, Downloader
 from tests.browsers import program, static_host
 from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plan_of, written
 from tests.support import engine_of
@@ -97,15 +97,15 @@ def test_a_bundled_story_in_a_frame_is_resumed_shared_by_tabs_and_updated(tabs, 
     )
     for name, path in {"one": "html/one/index.html", "two": "html/two/", "other": "other-game/"}.items():
         framing(tmp_path, f"{name}.html", f"{host}/{path}")
-    page, held = tabs(**offline(host)), []
+    page, cached = tabs(**offline(host)), []
     foreign, game = confine(page.context, [host, other_site]), page.frame_locator("iframe")
-    page.context.route("**/parts/pyodide-*", lambda route: held.append(route), times=1)
+    page.context.route("**/parts/pyodide-*", lambda route: cached.append(route), times=1)
 
     page.goto(f"{other_site}/one.html")
     shows(game, "You have 3 coins.")
     choose(game, "Carry crates")
     expect(game.locator("#loading")).to_contain_text(re.compile(r"Loading the game… 2\d%|Loading the game… 3\d%"))
-    held[0].continue_()
+    cached[0].continue_()
     shows(started(game), "You have 5 coins.")
     save(game, "Five")
 
@@ -164,7 +164,7 @@ def test_a_full_store_says_so_and_a_reload_resumes_once_there_is_room(tabs, host
 
 def test_a_simulation_plays_on_the_cdns_runtime_with_storage_disabled(tabs, host, tmp_path):
     export("slack-water", tmp_path / "web")
-    Supplies(cache(), print).runtime(None)
+    Downloader(cache(), print).runtime(None)
     # A private window gives no storage to a frame from another site.
     framing(tmp_path, "frame.html", f"{host}/web/#/tables/game")
     page, outside = tabs(**offline(host)), host.replace("127.0.0.1", "localhost")

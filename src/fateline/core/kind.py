@@ -216,6 +216,10 @@ class Kind(ABC):
     """What an author writes after `kind:` and `--kind`."""
     label: ClassVar[str]
     """What a shelf of games calls it."""
+    genre: ClassVar[str] = ""
+    """Its games in a few words, in the plural, for the MCP server to introduce them."""
+    move_help: ClassVar[str] = ""
+    """Tells an MCP client which actions and params to send, where the scene alone does not."""
     version: ClassVar[str]
     """The version of the state's layout."""
     layouts: ClassVar[Sequence[LayoutStep]] = ()

@@ -19,7 +19,7 @@ _STATIC_IMPORT = re.compile(rb'^(?:import|export)\b[^;"]*"(\.[^"]+\.js)";', re.M
 
 
 def client_files(kind: Kind) -> dict[str, bytes]:
-    """Under the paths that they have in the package, so that their imports hold."""
+    """The client for one kind. Files keep their paths in the package, so that relative imports work."""
     named = web_files(["web", "export/web", folder_of(kind)])
     left_out = _LEFT_OUT if screen_folder(kind) == GENERIC else (*_LEFT_OUT, f"{GENERIC}/*")
     return {KINDS_MODULE: kinds_module([kind])} | {
@@ -30,7 +30,7 @@ def client_files(kind: Kind) -> dict[str, bytes]:
 
 
 def page(campaign: Campaign, folder: str, files: Mapping[str, bytes], data: Json) -> bytes:
-    """`files` are the client's, which lie in `folder`. `data` is for its entry module."""
+    """The export's index.html. The client's `files` are in `folder`, and its entry module reads `data`."""
     first = [_ENTRY, "web/app.js", "web/transport/browser.js"]
     modules = _with_imports([*first, f"{screen_folder(campaign.kind)}/index.js"], files)
     description_key = campaign.rules.description_key
@@ -47,7 +47,7 @@ def page(campaign: Campaign, folder: str, files: Mapping[str, bytes], data: Json
 
 
 def _with_imports(entries: list[str], files: Mapping[str, bytes]) -> list[str]:
-    """Named in the page, they are fetched together, and not one layer of imports after another."""
+    """These modules and all that they import. The page preloads them, to save a round trip for each level."""
     found = [name for name in entries if name in files]
     for name in found:
         for target in _STATIC_IMPORT.findall(files[name]):

@@ -1,4 +1,4 @@
-"""How an export fails."""
+"""The error that an export raises."""
 
 from fateline.core.errors import FatelineError
 

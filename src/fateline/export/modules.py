@@ -41,7 +41,8 @@ def engine_files(kind: Kind) -> dict[str, bytes]:
         name = wanted.pop()
         stem = name.replace(".", "/")
         file = next((each for each in (f"{stem}.py", f"{stem}/__init__.py") if (_SOURCES / each).is_file()), None)
-        if file is not None and file not in files and _is_spelled_so(file):
+        # A file system that ignores case would take the class in `from package import Frame` for the module `frame`.
+        if file is not None and file not in files and file.islower():
             files[file] = (_SOURCES / file).read_bytes()
             wanted += [name.rpartition(".")[0], *_imports_in(files[file])]
     return files
@@ -53,11 +54,6 @@ def wheel_files(wheel: bytes) -> dict[str, bytes]:
 
 def stdlib_files(stdlib: bytes) -> dict[str, bytes]:
     return unzipped(stdlib, lambda name: not any(fnmatchcase(name, pattern) for pattern in _UNUSED_IN_STDLIB))
-
-
-def _is_spelled_so(file: str) -> bool:
-    """Where case is ignored, the class in `from package import Frame` would pass for the module `frame`."""
-    return file.islower()
 
 
 def _imports_in(source: bytes) -> Iterator[str]:

@@ -13,9 +13,9 @@ from fateline.core.campaign import Campaign
 from fateline.core.version import VERSION
 from fateline.export.browser.editions import Edition
 from fateline.export.client import client_files, page
+from fateline.export.downloads import CDN, PYODIDE, PYTHON, RUNTIME
 from fateline.export.modules import engine_files, stdlib_files, wheel_files
 from fateline.export.opening import openings
-from fateline.export.supplies import CDN, PYODIDE, PYTHON, RUNTIME
 from fateline.export.writing import INDEX
 from fateline.export.zipping import zipped
 

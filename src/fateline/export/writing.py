@@ -1,4 +1,4 @@
-"""Putting an export on disk, over an earlier one and over nothing else."""
+"""Writes an export to disk. It replaces the files of an earlier export, and never any others."""
 
 import zipfile
 from collections.abc import Mapping, Set
@@ -14,7 +14,7 @@ INDEX = "index.html"
 RECEIPT = "fateline-export.json"
 
 
-class Receipt(Model, frozen=True):
+class Manifest(Model, frozen=True):
     """Marks a folder as an export, and lists the files that the next one may replace or remove."""
 
     format_version: int
@@ -36,7 +36,7 @@ def earlier_files(folder: Path) -> Set[str]:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return set()
     try:
-        listed = msgspec.json.decode((folder / RECEIPT).read_bytes(), type=Receipt).files
+        listed = msgspec.json.decode((folder / RECEIPT).read_bytes(), type=Manifest).files
     except (FileNotFoundError, NotADirectoryError, msgspec.MsgspecError):
         raise ExportError(f"{folder} is not an earlier export. Choose a new or empty folder with --output.") from None
     root = folder.resolve()
@@ -49,8 +49,8 @@ def write_site(files: Mapping[str, bytes], folder: Path) -> None:
     for name in files.keys() - earlier:
         if (folder / name).exists() and (folder / name).read_bytes() != files[name]:
             raise ExportError(f"{folder / name} was not written by an export, and is in the way. Move it.")
-    # In this order the folder plays at every moment, and a run that is cut short can be repeated.
-    _write(folder / RECEIPT, _receipt(earlier | files.keys()))
+    # This order keeps the folder playable throughout, and lets an interrupted export be run again.
+    _write(folder / RECEIPT, _manifest(earlier | files.keys()))
     for name in sorted(files, key=lambda name: name == INDEX):
         _write(folder / name, files[name])
     for name in earlier - files.keys():
@@ -58,8 +58,8 @@ def write_site(files: Mapping[str, bytes], folder: Path) -> None:
         for parent in PurePosixPath(name).parents[:-1]:
             if (folder / parent).is_dir() and not any((folder / parent).iterdir()):
                 (folder / parent).rmdir()
-    _write(folder / RECEIPT, _receipt(files.keys()))
-    _write(zip_beside(folder), zipped({**files, RECEIPT: _receipt(files.keys())}))
+    _write(folder / RECEIPT, _manifest(files.keys()))
+    _write(zip_beside(folder), zipped({**files, RECEIPT: _manifest(files.keys())}))
 
 
 def _is_exported(archive: Path) -> bool:
@@ -70,15 +70,15 @@ def _is_exported(archive: Path) -> bool:
         return False
 
 
-def _receipt(names: Set[str]) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(Receipt(1, tuple(sorted(names))))) + b"\n"
+def _manifest(names: Set[str]) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(Manifest(1, tuple(sorted(names))))) + b"\n"
 
 
 def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
+    temporary = path.with_name(f".{path.name}.part")
     try:
-        draft.write_bytes(data)
-        draft.replace(path)
+        temporary.write_bytes(data)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

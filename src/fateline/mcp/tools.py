@@ -120,14 +120,6 @@ class GetStrings(Tool, frozen=True, kw_only=True):
 class Choose(Tool, frozen=True, kw_only=True):
     """Make a move. If `ok` is true, read `passages`, `messages` and the new `scene`. If it is false, nothing changed,
     and `error` has a `code` and a `message`: pick another move.
-
-    In a story, pass only `actionId`; an action with an `input` takes your text as `params.text`.
-    In a simulation, add to the week's plan with `plan.add`, using the params of an option in `scene.view.kindView`,
-    take one back with `plan.remove` and its `index`, then play the week with `end_week`.
-    In a world, time passes only through `advance_ticks` with `ticks`. The other verbs take ids from the view: `build`
-    (`definitionId`, `x`, `y`, `rotation`), `demolish`, `open_building` and `close_building` (`buildingId`),
-    `set_price` (`buildingId`, `productId`, `priceCents`), `hire_staff` (`definitionId`), `fire_staff` (`staffId`),
-    `assign_staff` (`staffId`, and `buildingId` or `zoneId`) and `dismiss_alert` (`alertId`).
     """
 
     tool_name = "choose"

@@ -33,7 +33,7 @@ async def serve_http(server: Server[Any], listener: socket.socket, token: str | 
     app: ASGIApp = server.streamable_http_app(
         json_response=True, stateless_http=True, max_request_body_size=MAX_REQUEST_BYTES, transport_security=security
     )
-    config = uvicorn.Config(app if token is None else _requiring(token, app), log_level="warning", ws="none")
+    config = uvicorn.Config(app if token is None else _require_token(token, app), log_level="warning", ws="none")
     await uvicorn.Server(config).serve([listener])
 
 
@@ -48,7 +48,7 @@ def url_host(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def _requiring(token: str, app: ASGIApp) -> ASGIApp:
+def _require_token(token: str, app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")

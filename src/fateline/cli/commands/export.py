@@ -37,8 +37,8 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Make a web page of a game. Writes a folder and a zip that play in a browser, with no server."""
+    from fateline.export.downloads import Downloader
     from fateline.export.site import libraries_for, site_files
-    from fateline.export.supplies import Supplies
     from fateline.export.writing import earlier_files, write_site, zip_beside
 
     built = read_content(content)
@@ -50,12 +50,12 @@ def command(
     folder = output or Path(f"{campaign.id}-web")
     if folder.suffix.lower() == ".zip":
         folder = folder.with_suffix("")
-    supplies = Supplies(platformdirs.user_cache_path("fateline", appauthor=False) / "export", complain)
+    downloader = Downloader(platformdirs.user_cache_path("fateline", appauthor=False) / "export", complain)
     is_bundled = bundle or runtime is not None
     try:
         earlier_files(folder)  # Refuse before anything is fetched.
-        pyodide = supplies.runtime(runtime) if is_bundled else None
-        files = site_files(registry, campaign, supplies.wheels(libraries_for(campaign)), pyodide)
+        pyodide = downloader.runtime(runtime) if is_bundled else None
+        files = site_files(registry, campaign, downloader.wheels(libraries_for(campaign)), pyodide)
         write_site(files, folder)
     except ExportError as error:
         raise CommandError(str(error)) from None

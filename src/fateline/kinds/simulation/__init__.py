@@ -13,11 +13,17 @@ from fateline.kinds.simulation.rules.messages import EVENTS, REASONS, STRINGS
 if TYPE_CHECKING:
     from fateline.kinds.simulation.rules.view import SimulationView
 
+_MOVE_HELP = """\
+In a simulation, add to the week's plan with `plan.add`, using the params of an option in `scene.view.kindView`,
+take one back with `plan.remove` and its `index`, then play the week with `end_week`."""
+
 
 class SimulationKind(Kind):
     id = "simulation"
     name = "simulation"
     label = "Life"
+    genre = "weekly life simulations"
+    move_help = _MOVE_HELP
     version = "1.0.0"
     reasons = REASONS
     strings = STRINGS

@@ -13,11 +13,15 @@ from fateline.kinds.story.rules.vocabulary import EVENTS, REASONS
 if TYPE_CHECKING:
     from fateline.kinds.story.rules.runtime import StoryRules
 
+_MOVE_HELP = "In a story, pass only `actionId`; an action with an `input` takes your text as `params.text`."
+
 
 class StoryKind(Kind):
     id = "story-graph"
     name = "story"
     label = "Story"
+    genre = "branching stories"
+    move_help = _MOVE_HELP
     version = "1.0.0"
     formats = (2, 3)
     reasons = REASONS

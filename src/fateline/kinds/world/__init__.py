@@ -9,11 +9,19 @@ from fateline.core.results import Move
 from fateline.core.scene import Scene
 from fateline.kinds.world.rules.messages import EVENTS, REASONS, STRINGS
 
+_MOVE_HELP = """\
+In a world, time passes only through `advance_ticks` with `ticks`. The other verbs take ids from the view: `build`
+(`definitionId`, `x`, `y`, `rotation`), `demolish`, `open_building` and `close_building` (`buildingId`),
+`set_price` (`buildingId`, `productId`, `priceCents`), `hire_staff` (`definitionId`), `fire_staff` (`staffId`),
+`assign_staff` (`staffId`, and `buildingId` or `zoneId`) and `dismiss_alert` (`alertId`)."""
+
 
 class WorldKind(Kind):
     id = "world-graph"
     name = "world-graph"
     label = "World"
+    genre = "tycoon worlds"
+    move_help = _MOVE_HELP
     version = "1.0.0"
     reasons = REASONS
     strings = STRINGS

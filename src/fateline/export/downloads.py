@@ -51,8 +51,8 @@ WHEELS = {
 _FETCH_SECONDS = 600
 
 
-class Supplies:
-    """Whatever has been fetched once is read from `cache` from then on. `announce` is told before each fetch."""
+class Downloader:
+    """Fetches each file once, and reads it from `cache` afterwards. Calls `announce` with a message before a fetch."""
 
     def __init__(self, cache: Path, announce: Callable[[str], None]) -> None:
         self._cache = cache
@@ -60,24 +60,24 @@ class Supplies:
 
     def wheels(self, names: Sequence[str]) -> dict[str, bytes]:
         pins = {name: WHEELS[name] for name in names}
-        held = _matching_in(self._cache, pins)
-        if missing := {name: pin for name, pin in pins.items() if name not in held}:
+        cached = _matching_in(self._cache, pins)
+        if missing := {name: pin for name, pin in pins.items() if name not in cached}:
             wanted = ["==".join(pin.file.split("-")[:2]) for pin in missing.values()]
             self._announce(f"Fetching {', '.join(wanted)} for WebAssembly with pip.")
             target = ["--platform", _PLATFORM, "--python-version", PYTHON, "--implementation", "cp"]
             options = ["--no-deps", "--only-binary=:all:", "--no-input", "--disable-pip-version-check"]
             with tempfile.TemporaryDirectory() as scratch:
                 _run("pip", [*_pip(), "download", "--dest", scratch, *target, *options, *wanted], None)
-                held |= self._kept(_matching_in(Path(scratch), missing), missing, "What pip fetched")
-        return {name: held[name] for name in names}
+                cached |= self._check_and_cache(_matching_in(Path(scratch), missing), missing, "What pip fetched")
+        return {name: cached[name] for name in names}
 
     def runtime(self, local: Path | None) -> dict[str, bytes]:
         """Pyodide's files by role. `local` is a copy of its npm package, packed or not."""
         if local is not None:
             found = _matching_in(local, RUNTIME) if local.is_dir() else _matching_in_archive(local)
-            return self._kept(found, RUNTIME, str(local))
-        if len(held := _matching_in(self._cache, RUNTIME)) == len(RUNTIME):
-            return held
+            return self._check_and_cache(found, RUNTIME, str(local))
+        if len(cached := _matching_in(self._cache, RUNTIME)) == len(RUNTIME):
+            return cached
         npm = shutil.which("npm")
         if npm is None:
             raise ExportError(
@@ -87,17 +87,17 @@ class Supplies:
         self._announce(f"Fetching Pyodide {PYODIDE} with npm.")
         with tempfile.TemporaryDirectory() as scratch:
             _run("npm", [npm, "pack", "--ignore-scripts", f"pyodide@{PYODIDE}"], scratch)
-            return self._kept(
+            return self._check_and_cache(
                 _matching_in_archive(Path(scratch, f"pyodide-{PYODIDE}.tgz")), RUNTIME, "What npm fetched"
             )
 
-    def _kept(self, found: dict[str, bytes], pins: Mapping[str, Pin], origin: str) -> dict[str, bytes]:
-        if lacking := [pin.file for name, pin in pins.items() if name not in found]:
+    def _check_and_cache(self, found: dict[str, bytes], pins: Mapping[str, Pin], origin: str) -> dict[str, bytes]:
+        if missing := [pin.file for name, pin in pins.items() if name not in found]:
             release = f" of Pyodide {PYODIDE}" if pins is RUNTIME else ""
-            raise ExportError(f"{origin} lacks {', '.join(lacking)}{release}, or holds other bytes under that name.")
+            raise ExportError(f"{origin} lacks {', '.join(missing)}{release}, or holds other bytes under that name.")
         try:
             self._cache.mkdir(parents=True, exist_ok=True)
-            for name, data in found.items():  # Half a file fails its hash, and is fetched again.
+            for name, data in found.items():  # A partly written file fails its hash, and is fetched again.
                 (self._cache / pins[name].file).write_bytes(data)
         except OSError as error:
             self._announce(f"{self._cache}: {error.strerror}, so nothing is kept for the next export.")
@@ -129,7 +129,7 @@ def _matching_in_archive(path: Path) -> dict[str, bytes]:
 
 
 def _pip() -> list[str]:
-    """This environment's pip. Some have none, so next the one on PATH, and last the one that Python comes with."""
+    """The command for pip: this environment's, else the one on PATH, else the one bundled with Python."""
     if importlib.util.find_spec("pip"):
         return [sys.executable, "-m", "pip"]
     if found := shutil.which("pip") or shutil.which("pip3"):

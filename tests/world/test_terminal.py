@@ -51,12 +51,25 @@ def at_the_map(script):
     return asyncio.run(run())
 
 
+async def clock_has_run(live, times):
+    """Waits until the map's own timer has fired that many more times."""
+    advance, fired = live.advance_if_playing, asyncio.Semaphore(0)
+
+    async def counting():
+        await advance()
+        fired.release()
+
+    live.advance_if_playing = counting
+    for _ in range(times):
+        await asyncio.wait_for(fired.acquire(), 60)
+
+
 def test_a_game_is_built_staffed_priced_and_won_by_keys():
     async def script(live, shown):
         menu = await shown("30.00 + 0.00 a day", "b")
         assert "[b]Kiosk\ufffd[2J" in menu
         await shown("can't stand on this ground", "enter", "up")
-        assert live.ghost.is_allowed is False
+        assert live.placement.is_allowed is False
         await shown("It needs staff", "down", "r", "r", "enter")
         await shown("posted to", "s", "enter")
         await shown("outside what may be charged", "p", "enter", "9", "enter")
@@ -68,7 +81,7 @@ def test_a_game_is_built_staffed_priced_and_won_by_keys():
         verbs = ["build", "hire_staff", "assign_staff", "set_price", "advance_ticks", "dismiss_alert"]
         assert [turn.action_id for turn in turns[1:7]] == verbs
         assert {turn.action_id for turn in turns[7:]} == {"advance_ticks"}
-        assert (live.sight.view.buildings[0].rotation, live.sight.view.finances.cash_cents) == (180, 7250)
+        assert (live.world.view.buildings[0].rotation, live.world.view.finances.cash_cents) == (180, 7250)
 
     at_the_map(script)
 
@@ -78,8 +91,8 @@ def test_time_stands_still_while_paused_and_a_building_can_be_closed_and_demolis
         await shown("Built", "b", "enter", "enter")
         await shown("closed", "o")
         await shown("Demolished", "x", "down", "enter")
-        await asyncio.sleep(0.5)
-        assert (live.sight.view.tick, live.sight.view.buildings) == (0, ())
+        await clock_has_run(live, times=2)
+        assert (live.world.view.tick, live.world.view.buildings) == (0, ())
         await live.action_leave("ASK")
 
     assert at_the_map(script).return_value is Next.ASK

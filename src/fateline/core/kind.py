@@ -250,7 +250,7 @@ class Kind(ABC):
     extractor: ClassVar[str | None] = None
     """A subclass of `authoring.translating.extraction.Extractor`. Without one, translators get each text by its key."""
     terminal: ClassVar[str | None] = None
-    """A `terminal.app.Screen`. Without one, the terminal lists its verbs and prints its view."""
+    """A `terminal.app.Screen`. Without one, the terminal lists its actions, and prints its view on request."""
 
     @property
     def package(self) -> str:

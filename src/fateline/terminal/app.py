@@ -1,4 +1,4 @@
-"""From the menu into a game and back, on the screen that its kind has."""
+"""The main loop: the menu, then the chosen game on its kind's screen, then the menu again."""
 
 import contextlib
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,7 @@ from typing import TypeAlias
 from fateline.content.kinds import known_kinds, part_of
 from fateline.sessions.errors import SessionError
 from fateline.sessions.results import CampaignSummary, SessionHandle
-from fateline.terminal import verbs
+from fateline.terminal import generic
 from fateline.terminal.context import Context, Next, Player
 from fateline.terminal.menu import choose_game
 
@@ -33,7 +33,7 @@ async def play(player: Player, opened: SessionHandle | None = None, *, fresh: bo
                     return
                 opened = await _open(player, game, fresh and game.campaign_id not in visited)
             visited.add(opened.campaign_id)
-            if await _on_screen(Context(player, opened)) is Next.QUIT:
+            if await _run_screen(Context(player, opened)) is Next.QUIT:
                 return
             opened = only = None
 
@@ -51,9 +51,9 @@ async def _open(player: Player, game: CampaignSummary, fresh: bool) -> SessionHa
     return await player.new_game(game.campaign_id)
 
 
-async def _on_screen(context: Context) -> Next:
+async def _run_screen(context: Context) -> Next:
     step = Next.SHOW
     while step is Next.SHOW:
-        screen: Screen = part_of(known_kinds()[context.handle.kind_id].terminal, verbs.run)
+        screen: Screen = part_of(known_kinds()[context.handle.kind_id].terminal, generic.run)
         step = await screen(context)
     return step

@@ -37,32 +37,32 @@ async def _save(context: Context, name: str) -> Next:
 
 
 async def _saves(context: Context, _: str) -> Next:
-    _list(context, await context.saves())
+    _print_saves(context, await context.saves())
     return Next.ASK
 
 
 async def _load(context: Context, which: str) -> Next:
-    save = await _chosen(context, which, "Load")
+    save = await _choose_save(context, which, "Load")
     if save is None:
         return Next.ASK
     await context.load(save)
-    context.terminal.note(f"Loaded {_called(save)}.")
+    context.terminal.note(f"Loaded {_describe(save)}.")
     return Next.SHOW
 
 
 async def _delete(context: Context, which: str) -> Next:
-    save = await _chosen(context, which, "Delete")
-    if save is not None and await context.terminal.confirm(f"Delete {_called(save)} for good?"):
+    save = await _choose_save(context, which, "Delete")
+    if save is not None and await context.terminal.confirm(f"Delete {_describe(save)} for good?"):
         await context.delete(save)
         context.terminal.note("Deleted.")
     return Next.ASK
 
 
-async def _chosen(context: Context, which: str, verb: str) -> SaveSummary | None:
+async def _choose_save(context: Context, which: str, verb: str) -> SaveSummary | None:
     """The newest save with that name, or else the one with that number. With neither, the player is asked."""
     saves = await context.saves()
     if not which or not saves:
-        _list(context, saves)
+        _print_saves(context, saves)
         which = await context.terminal.ask(f"{verb} which? (Enter for none)") if saves else ""
     if not which:
         return None
@@ -76,20 +76,20 @@ async def _chosen(context: Context, which: str, verb: str) -> SaveSummary | None
     return None if index is None else saves[index]
 
 
-def _list(context: Context, saves: list[SaveSummary]) -> None:
+def _print_saves(context: Context, saves: list[SaveSummary]) -> None:
     terminal = context.terminal
     if not saves:
         terminal.note("You have no saves of this game. Make one with: save NAME")
     for number, save in enumerate(saves, 1):
-        details = f"  step {save.saved_at_seq} {terminal.marks.dot} {_when(save)}"
+        details = f"  step {save.saved_at_seq} {terminal.glyphs.dot} {_saved_at(save)}"
         terminal.say(save.name or "(no name)", (details, "dim"), lead=(f"{number:>3}. ", "cyan"))
 
 
-def _called(save: SaveSummary) -> str:
-    return quoted(save.name) if save.name else f"the save of {_when(save)}"
+def _describe(save: SaveSummary) -> str:
+    return quoted(save.name) if save.name else f"the save of {_saved_at(save)}"
 
 
-def _when(save: SaveSummary) -> str:
+def _saved_at(save: SaveSummary) -> str:
     return datetime.fromisoformat(save.saved_at).astimezone().strftime("%Y-%m-%d %H:%M")
 
 
@@ -98,7 +98,7 @@ async def _export(context: Context, typed: str) -> Next:
     if path.is_dir():
         path /= f"{context.handle.campaign_id}.save.json"
     if not path.exists() or await context.terminal.confirm(f"{path} exists. Replace it?"):
-        await context.player.services.export_file(context.handle.session_id, path)
+        await context.player.save_files.export_file(context.handle.session_id, path)
         context.terminal.note(f"Wrote {path}.")
     return Next.ASK
 
@@ -107,9 +107,9 @@ async def _import(context: Context, typed: str) -> Next:
     if not typed:
         context.terminal.warn("Name the save file, as in: import harbour.save.json")
         return Next.ASK
-    save = await context.player.services.import_file(_path(typed), context.player.profile_id)
+    save = await context.player.save_files.import_file(_path(typed), context.player.profile_id)
     await context.load(save)
-    context.terminal.note(f"Imported and loaded {_called(save)}.")
+    context.terminal.note(f"Imported and loaded {_describe(save)}.")
     return Next.SHOW
 
 
@@ -130,7 +130,7 @@ async def _achievements(context: Context, _: str) -> Next:
     terminal.say((f"Achievements: {len(earned)} of {total}" if total else "No achievements to show.", "bold"))
     for each in earned.values():
         earlier = "" if each.id in now else " (in another game)"
-        lead = (f"  {terminal.marks.star} ", "yellow")
+        lead = (f"  {terminal.glyphs.star} ", "yellow")
         terminal.say((each.name, "bold"), f"  {each.description}", (earlier, "dim"), lead=lead)
     if game.progress is not None:
         terminal.say((f"Endings: {game.progress.discovered} of {game.progress.total}", "bold"))
@@ -147,7 +147,7 @@ async def _history(context: Context, _: str) -> Next:
     turns = handle.transcript or ()
     for turn in turns:
         if turn.action_id is not None:
-            terminal.say((turn.label or turn.action_id, "cyan"), lead=(f"{terminal.marks.prompt} ", "cyan"))
+            terminal.say((turn.label or turn.action_id, "cyan"), lead=(f"{terminal.glyphs.prompt} ", "cyan"))
         # The screen draws the last turn.
         for part in (*turn.passages, *turn.messages, turn.body) if turn is not turns[-1] else ():
             terminal.paragraph(part.text if part else "")
@@ -183,7 +183,7 @@ async def _restart(context: Context, _: str) -> Next:
     return Next.SHOW
 
 
-def _going(where: Next, name: str, help: str, *aliases: str) -> Command:
+def _navigation(where: Next, name: str, help: str, *aliases: str) -> Command:
     async def run(context: Context, argument: str) -> Next:
         return where
 
@@ -191,7 +191,7 @@ def _going(where: Next, name: str, help: str, *aliases: str) -> Command:
 
 
 COMMON = (
-    _going(Next.SHOW, "look", "Show the scene again.", "l"),
+    _navigation(Next.SHOW, "look", "Show the scene again.", "l"),
     Command("undo", "[N]", "Take back the last move, or the last N.", _undo, ("u",)),
     Command("save", "[NAME]", "Keep this point to come back to.", _save, ("s",)),
     Command("load", "[NAME]", "Go back to a save, by name or number.", _load),
@@ -203,6 +203,6 @@ COMMON = (
     Command("history", "", "Read the story so far.", _history),
     Command("locale", "[CODE]", "List the languages, or switch to one.", _locale, ("language",)),
     Command("restart", "", "Start this game again.", _restart, ("new",)),
-    _going(Next.MENU, "menu", "Choose another game.", "m"),
-    _going(Next.QUIT, "quit", "Stop. Every move is already stored.", "q", "exit"),
+    _navigation(Next.MENU, "menu", "Choose another game.", "m"),
+    _navigation(Next.QUIT, "quit", "Stop. Every move is already stored.", "q", "exit"),
 )

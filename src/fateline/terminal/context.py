@@ -1,4 +1,4 @@
-"""What every screen shares: the game in hand, and the things a player can do with a game of any kind."""
+"""What every screen shares: the current game, and the things a player can do with a game of any kind."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,21 +18,21 @@ class Next(Enum):
 
     ASK = auto()
     SHOW = auto()
-    """Draw the game again; if a screen returns it, on the screen of the game that is now in hand."""
+    """Draw the game again; if a screen returns it, on the screen of whichever game is now current."""
     MENU = auto()
     QUIT = auto()
 
 
 class Reload(NamedTuple):
-    """What an edit of the source came to. `session_id` is the game to go on with, or None to stay."""
+    """The result of reloading an edited source. `session_id` is the session to switch to, if there is one."""
 
     message: str
     session_id: str | None = None
     faulty: bool = False
 
 
-class Services(Protocol):
-    """What the host does for the client, because it takes raw state."""
+class SaveFiles(Protocol):
+    """Reads and writes save files. It needs raw game state, which the session API does not give a client."""
 
     async def export_file(self, session_id: str, path: Path) -> None: ...
 
@@ -54,7 +54,7 @@ class Player:
 
     sessions: Sessions
     terminal: Terminal
-    services: Services
+    save_files: SaveFiles
     games: Sequence[str]
     profile_id: str
     locale: str | None = None
@@ -75,7 +75,7 @@ class Player:
 
 
 class Context:
-    """One game being played. `handle` is always where it stands, with the last turn's text.
+    """One game being played. `handle` always holds its current scene and the last turn's text.
 
     No method prints, so a full-screen client can use them too. Each raises `SessionError` and then changes nothing.
     """
@@ -112,17 +112,10 @@ class Context:
         return await self.sessions.preview_action(self.handle.session_id, action_id, params, locale=self.player.locale)
 
     async def refresh(self, session_id: str | None = None) -> None:
-        """Read this session again, or take up another."""
+        """Read this session again, or switch to another."""
         self.handle = await self.sessions.resume_session(
             session_id or self.handle.session_id, locale=self.player.locale
         )
-
-    async def undo(self) -> bool:
-        """Take back the last move, and say whether there was one that can be."""
-        if self.handle.undo_at is None:
-            return False
-        await self.go_back_to(self.handle.undo_at)
-        return True
 
     async def go_back_to(self, action_count: int) -> None:
         self.handle = await self.sessions.branch_session(
@@ -151,7 +144,7 @@ class Context:
         self.player.locale = locale
 
     async def reload(self) -> Reload:
-        """Take up an edit of the source, once `player.watch.changed()` has returned."""
+        """Reload the edited source, once `player.watch.changed()` has returned."""
         assert self.player.watch is not None
         reload = await self.player.watch.reload(self.handle.session_id)
         if reload.session_id is not None:

@@ -12,7 +12,7 @@ from fateline.terminal.commands import COMMON, is_translated
 from fateline.terminal.context import Command, Context, Next, Player, Reload
 from fateline.terminal.terminal import Terminal
 
-FAILURES = (GameError, ContentError, OSError)
+RECOVERABLE_ERRORS = (GameError, ContentError, OSError)
 """What a command can fail with and leave the game as it was."""
 
 _HELP = ("help", "h", "?")
@@ -40,7 +40,7 @@ class LineScreen(ABC):
 
     async def run(self) -> Next:
         context, game = self.context, self.context.handle.campaign_id
-        await self._introduce()
+        await self._print_intro()
         step = Next.SHOW
         while step in (Next.SHOW, Next.ASK) and context.handle.campaign_id == game:
             before = context.handle
@@ -51,11 +51,11 @@ class LineScreen(ABC):
                 step = await self._respond(await line_or_edit(context.player))
             except BrokenPipeError:
                 raise
-            except FAILURES as error:
-                self.terminal.warn(explained(error))
+            except RECOVERABLE_ERRORS as error:
+                self.terminal.warn(error_message(error))
                 step = Next.ASK if context.handle is before else Next.SHOW
             if context.handle is not before:
-                self._tell_news()
+                self._print_notices()
         return step
 
     async def move(self, action_id: str, params: dict[str, object] | None = None) -> MoveResult:
@@ -67,23 +67,23 @@ class LineScreen(ABC):
             self.terminal.warn(move.error.message)
         return move
 
-    def tell_turn(self, move: MoveResult | None) -> None:
+    def print_turn(self, move: MoveResult | None) -> None:
         """The turn's prose and messages, and the achievements it has brought."""
         handle, terminal = self.context.handle, self.terminal
         for passage in (*handle.passages, handle.scene.body):
             terminal.paragraph(passage.text)
         for message in handle.messages:
             terminal.paragraph(message.text, "italic")
-        self.tell_achievements(move)
+        self.print_achievements(move)
 
-    def tell_achievements(self, move: MoveResult | None) -> None:
+    def print_achievements(self, move: MoveResult | None) -> None:
         terminal = self.terminal
         for each in move.achievements if move else ():
-            lead = (f"{terminal.marks.star} ", "yellow")
+            lead = (f"{terminal.glyphs.star} ", "yellow")
             terminal.say((f"Achievement: {each.name}", "bold yellow"), (f"  {each.description}", "dim"), lead=lead)
         terminal.gap()
 
-    def list_actions(self, actions: Sequence[Action]) -> None:
+    def print_actions(self, actions: Sequence[Action]) -> None:
         for number, action in enumerate(actions, 1):
             if action.available:
                 self.terminal.say(action.label, lead=(f"{number:>3}. ", "bold cyan"))
@@ -92,16 +92,16 @@ class LineScreen(ABC):
                 self.terminal.say((action.label, "dim"), (locked, "dim italic"), lead=(f"{number:>3}. ", "dim"))
         self.terminal.gap()
 
-    async def tell_end(self, title: str = "The End") -> None:
+    async def print_ending(self, title: str = "The End") -> None:
         terminal, progress = self.terminal, (await self.context.summary()).progress
         terminal.heading(title)
         if progress is not None:
             terminal.say(f"You have found {progress.discovered} of {progress.total} endings.")
         words = ["undo"] * (self.context.handle.undo_at is not None) + ["restart", "achievements", "menu", "quit"]
-        terminal.note(f" {terminal.marks.dot} ".join(words))
+        terminal.note(f" {terminal.glyphs.dot} ".join(words))
         terminal.gap()
 
-    async def _introduce(self) -> None:
+    async def _print_intro(self) -> None:
         context, terminal, game = self.context, self.terminal, await self.context.summary()
         terminal.heading(game.title)
         if context.handle.action_count == 0 and game.content_notice:
@@ -112,19 +112,19 @@ class LineScreen(ABC):
         locale = context.player.locale
         if locale is not None and not is_translated(game, locale):
             terminal.warn(f"This game has no translation for {quoted(locale)}.")
-        self._tell_news()
+        self._print_notices()
 
-    def _tell_news(self) -> None:
+    def _print_notices(self) -> None:
         if self.context.handle.updated:
             self.terminal.say(
                 ("This game has been updated. You go on from the same place in the new version.", "green")
             )
-        tell_warnings(self.terminal, self.context.handle.warnings)
+        print_warnings(self.terminal, self.context.handle.warnings)
 
     async def _respond(self, line: str | None) -> Next:
         if line is None:
             reload = await self.context.reload()
-            tell_reload(self.terminal, reload)
+            print_reload(self.terminal, reload)
             return Next.ASK if reload.session_id is None else Next.SHOW
         word, *rest = line.split(maxsplit=1) or [""]
         word, argument = word.lower().removeprefix("/").removeprefix(":"), "".join(rest)
@@ -132,7 +132,7 @@ class LineScreen(ABC):
             return self._help()
         command = next((each for each in self.commands if word in (each.name, *each.aliases)), None)
         # "Look at the map" or "Save the cat" may be a choice, so a line of several words goes to the screen first.
-        step = await self.answer(line) if line and (command is None or self.is_an_answer(line, argument)) else None
+        step = await self.answer(line) if line and (command is None or self.is_action_label(line, argument)) else None
         if step is None and command is not None and (command.argument or not argument):
             return await command.run(self.context, argument)
         if step is None:
@@ -143,7 +143,7 @@ class LineScreen(ABC):
             )
         return step or Next.ASK
 
-    def is_an_answer(self, line: str, argument: str) -> bool:
+    def is_action_label(self, line: str, argument: str) -> bool:
         """Whether a line that starts with a command's name is really the whole label of an action."""
         labels = (plain_label(action.label) for action in self.context.handle.scene.actions)
         return bool(argument) and plain_label(line) in labels
@@ -177,7 +177,7 @@ def plain_label(text: str) -> str:
     return " ".join("".join(letter for letter in text.casefold() if letter.isalnum() or letter.isspace()).split())
 
 
-def explained(error: Exception) -> str:
+def error_message(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, GameError) and error.code == "concurrent_modification":
@@ -185,13 +185,13 @@ def explained(error: Exception) -> str:
     return str(error)
 
 
-def tell_warnings(terminal: Terminal, warnings: Iterable[Reason]) -> None:
+def print_warnings(terminal: Terminal, warnings: Iterable[Reason]) -> None:
     for warning in warnings:
         # Every player starts without a profile.
         if warning.code != "profile_missing":
             terminal.warn(warning.message)
 
 
-def tell_reload(terminal: Terminal, reload: Reload) -> None:
+def print_reload(terminal: Terminal, reload: Reload) -> None:
     terminal.gap()
     terminal.say((reload.message, "red" if reload.faulty else "green"))

@@ -3,7 +3,7 @@
 from fateline.core.findings import did_you_mean
 from fateline.sessions.results import CampaignSummary
 from fateline.terminal.context import Player
-from fateline.terminal.lines import line_or_edit, plain_label, tell_reload, tell_warnings
+from fateline.terminal.lines import line_or_edit, plain_label, print_reload, print_warnings
 from fateline.terminal.terminal import Span, Terminal, number_in
 
 _USAGE = "Type the number of a game, or quit."
@@ -17,7 +17,7 @@ async def choose_game(player: Player) -> CampaignSummary | None:
         line = await line_or_edit(player)
         if line is None:
             assert player.watch is not None
-            tell_reload(terminal, await player.watch.reload(None))
+            print_reload(terminal, await player.watch.reload(None))
             games, listed = await _show(player)
         elif line.lower() in ("q", "quit", "exit"):
             return None
@@ -41,13 +41,13 @@ async def _show(player: Player) -> tuple[list[CampaignSummary], list[CampaignSum
     listed = sorted((game for game in games if not game.hidden), key=lambda game: not game.featured)
     terminal.heading("Fateline")
     for number, game in enumerate(listed, 1):
-        going: Span = ("  in progress" if game.resume_session_id else "", "green")
-        terminal.say((game.title, "bold"), going, lead=(f"{number:>3}. ", "bold cyan"))
+        resumable: Span = ("  in progress" if game.resume_session_id else "", "green")
+        terminal.say((game.title, "bold"), resumable, lead=(f"{number:>3}. ", "bold cyan"))
         for text, style in ((game.description, ""), (_facts(terminal, game), "dim")):
             if text:
                 terminal.say((text, style), lead=" " * 5)
         terminal.gap()
-    tell_warnings(terminal, catalog.warnings)
+    print_warnings(terminal, catalog.warnings)
     if games:
         terminal.note(_USAGE if listed else "Every game here is hidden. Type the id of one, or quit.")
     else:
@@ -61,4 +61,4 @@ def _facts(terminal: Terminal, game: CampaignSummary) -> str:
         facts.append(f"endings {game.progress.discovered}/{game.progress.total}")
     if game.achievement_count:
         facts.append(f"achievements {len(game.achievements)}/{game.achievement_count}")
-    return f" {terminal.marks.dot} ".join(filter(None, facts))
+    return f" {terminal.glyphs.dot} ".join(filter(None, facts))

@@ -17,12 +17,12 @@ from fateline.core.plain_text import harmless
 Span: TypeAlias = str | tuple[str, str]
 """Text, or text and a rich style. The text is never read as markup."""
 
-MEASURE = 88
+MAX_WIDTH = 88
 """The widest line of prose. Longer ones are tiring to read."""
-MAX_LINE = 8192
+MAX_INPUT_BYTES = 8192
 
 
-class Marks(NamedTuple):
+class Glyphs(NamedTuple):
     rule: str
     prompt: str
     star: str
@@ -31,19 +31,19 @@ class Marks(NamedTuple):
     empty: str
 
 
-_UNICODE = Marks("─", "›", "★", "·", "█", "░")
-_ASCII = Marks("-", ">", "*", "|", "#", ".")
+_UNICODE = Glyphs("─", "›", "★", "·", "█", "░")
+_ASCII = Glyphs("-", ">", "*", "|", "#", ".")
 
 
 class Terminal:
-    """Everything printed passes through `harmless`, so no author or player can steer the terminal."""
+    """Everything printed passes through `harmless`, so no author or player can send control codes."""
 
     def __init__(self, source: IO[bytes], output: IO[str]) -> None:
         self._source = source
         self._reading: Future[bytes] | None = None
         self._after_gap = False
         self.console = Console(file=output, markup=False, emoji=False, highlight=False)
-        self.marks = _ASCII if self.console.options.ascii_only else _UNICODE
+        self.glyphs = _ASCII if self.console.options.ascii_only else _UNICODE
         self.interactive = source.isatty() and output.isatty()
 
     @classmethod
@@ -55,7 +55,7 @@ class Terminal:
 
     @property
     def width(self) -> int:
-        return max(20, min(self.console.width, MEASURE))
+        return max(20, min(self.console.width, MAX_WIDTH))
 
     def say(self, *spans: Span, lead: Span = "") -> None:
         """Print wrapped text. `lead` starts the first line, and the others are indented to match."""
@@ -82,7 +82,7 @@ class Terminal:
             self.gap()
 
     def heading(self, title: str) -> None:
-        rule = self.marks.rule
+        rule = self.glyphs.rule
         self.gap()
         self.say((f"{rule * 2} ", "dim"), (title, "bold"), (f" {rule * (self.width - cell_len(title) - 4)}", "dim"))
         self.gap()
@@ -105,13 +105,13 @@ class Terminal:
             self.say(*line)
 
     def bar(self, part: int, whole: int, width: int = 8) -> str:
-        """A gauge that is empty only at nothing and full only at the whole."""
+        """A bar that is empty only when `part` is 0, and full only when it reaches `whole`."""
         filled = 0 if part <= 0 else width if part >= whole else max(1, part * width // whole)
-        return self.marks.full * filled + self.marks.empty * (width - filled)
+        return self.glyphs.full * filled + self.glyphs.empty * (width - filled)
 
     async def ask(self, question: str = "") -> str:
         """The next line, trimmed. Raises `EOFError` when input ends. Cancelling the wait loses no line."""
-        prompt = f"{question} {self.marks.prompt} ".lstrip()
+        prompt = f"{question} {self.glyphs.prompt} ".lstrip()
         self.console.print(styled((prompt, "bold cyan")), end="", soft_wrap=True)
         self._after_gap = False
         if self._reading is None:
@@ -136,9 +136,9 @@ class Terminal:
 
     def _read_line(self, reading: Future[bytes]) -> None:
         try:
-            line = rest = self._source.readline(MAX_LINE)
-            while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
-                rest = self._source.readline(MAX_LINE)
+            line = rest = self._source.readline(MAX_INPUT_BYTES)
+            while len(rest) == MAX_INPUT_BYTES and not rest.endswith(b"\n"):
+                rest = self._source.readline(MAX_INPUT_BYTES)
         except OSError:
             line = b""  # The terminal has hung up.
         reading.set_result(line)
@@ -155,6 +155,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def styled(*spans: Span) -> Text:
-    """Text that is never read as markup, and can't steer the terminal."""
+    """Text that is never read as markup, and holds no control codes."""
     pairs = ((span, "") if isinstance(span, str) else span for span in spans)
     return Text.assemble(*((harmless(text), style) for text, style in pairs))

@@ -70,7 +70,7 @@ def command(
                 player.watch = await stack.enter_async_context(watching(host, arguments, built, profile_id))
             opened = await _at_fixture(host, player, at) if at else None
             if save_file is not None:
-                save = await player.services.import_file(save_file, profile_id)
+                save = await player.save_files.import_file(save_file, profile_id)
                 opened = await host.sessions.load_game(save.save_id, locale=locale)
             await play(player, opened, fresh=new or seed is not None)
 

@@ -22,27 +22,27 @@ class StoryScreen(LineScreen):
     async def show(self, move: MoveResult | None) -> None:
         scene = self.context.handle.scene
         view = scene.view.kind_view
-        self.tell_turn(move)
+        self.print_turn(move)
         # A variable can change at several steps of one turn, and its first change holds the value it started with.
         first = {change.path: change for change in reversed(move.changes if move else ())}
         self.terminal.row(self._stat(stat, first) for stat in view.stats)
         self.terminal.gap()
         if scene.status != "active":
-            await self.tell_end(_ENDINGS[view.ending.outcome if view.ending else "neutral"])
+            await self.print_ending(_ENDINGS[view.ending.outcome if view.ending else "neutral"])
             return
-        self.list_actions(scene.actions)
+        self.print_actions(scene.actions)
         if not any(action.available for action in scene.actions):
             self.terminal.warn("The story offers no way on from here. Type undo, load or restart.")
 
     async def answer(self, line: str) -> Next | None:
-        action = self._meant(line)
+        action = self._matching_action(line)
         if action is None:
             return None
         if action.available and action.input is not None:
-            return await self._fill_in(action)
+            return await self._ask_for_input(action)
         return Next.SHOW if (await self.move(action.id)).ok else Next.ASK
 
-    def _meant(self, line: str) -> Action | None:
+    def _matching_action(self, line: str) -> Action | None:
         """The choice with that number, id or label, or else the only one whose label starts with those words."""
         actions = self.context.handle.scene.actions
         if (index := number_in(line, len(actions))) is not None:
@@ -50,10 +50,10 @@ class StoryScreen(LineScreen):
         typed = plain_label(line)
         labelled = [action for action in actions if typed and plain_label(action.label) == typed]
         begun = [action for action in actions if typed and plain_label(action.label).startswith(f"{typed} ")]
-        meant = [action for action in actions if action.id == line] or labelled or begun
-        return meant[0] if len(meant) == 1 else None
+        matches = [action for action in actions if action.id == line] or labelled or begun
+        return matches[0] if len(matches) == 1 else None
 
-    async def _fill_in(self, action: Action) -> Next:
+    async def _ask_for_input(self, action: Action) -> Next:
         field = action.input
         assert field is not None
         default = f", or Enter for {field.default}" if field.default else ""

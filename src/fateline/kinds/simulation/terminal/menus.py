@@ -7,7 +7,7 @@ from fateline.terminal.lines import plain_label
 from fateline.terminal.terminal import number_in
 
 
-class Heading(NamedTuple):
+class MenuLine(NamedTuple):
     """One line of the menu. It stands for one option, or for several to pick among."""
 
     number: int
@@ -28,7 +28,7 @@ class Menu:
         self._turn: tuple[int, bool] | None = None
         self._numbers: dict[object, int] = {}
 
-    def headings(self, view: Any) -> list[Heading]:
+    def lines(self, view: Any) -> list[MenuLine]:
         turn = (view.plan.week, is_deciding(view))
         if turn != self._turn:
             self._turn, self._numbers = turn, {}
@@ -37,25 +37,27 @@ class Menu:
             groups.setdefault((option.target_id, option.choice_id) if turn[1] else option.action_type, []).append(
                 option
             )
-        headings = []
+        lines = []
         for key, options in groups.items():
             blocked = [each for each in view.blocked if each.action_type == key]
-            heading = Heading(self._numbers.setdefault(key, len(self._numbers) + 1), "", options, blocked)
-            label = heading.only.label if heading.only else view.labels["actionTypes"][key]
-            headings.append(heading._replace(label=label))
-        return sorted(headings, key=lambda heading: heading.number)
+            line = MenuLine(self._numbers.setdefault(key, len(self._numbers) + 1), "", options, blocked)
+            label = line.only.label if line.only else view.labels["actionTypes"][key]
+            lines.append(line._replace(label=label))
+        return sorted(lines, key=lambda line: line.number)
 
-    def meant(self, typed: str, view: Any) -> Sequence[Any]:
+    def matching(self, typed: str, view: Any) -> Sequence[Any]:
         """The options, blocked ones included, that a number or some words could stand for."""
-        headings = self.headings(view)
+        lines = self.lines(view)
         if (index := number_in(typed, len(self._numbers))) is not None:
-            return next(([*each.options, *each.blocked] for each in headings if each.number == index + 1), [])
+            return next(([*each.options, *each.blocked] for each in lines if each.number == index + 1), [])
         everything, names = [*view.options, *view.blocked], view.labels["actionTypes"]
         words = plain_label(typed)
         exact = [
             each for each in everything if words in (plain_label(each.label), plain_label(names[each.action_type]))
         ]
-        return exact or named(words, everything) or [e for e in everything if _fits(words, names[e.action_type])]
+        return (
+            exact or named(words, everything) or [e for e in everything if _starts_words(words, names[e.action_type])]
+        )
 
 
 def is_deciding(view: Any) -> bool:
@@ -64,10 +66,10 @@ def is_deciding(view: Any) -> bool:
 
 
 def named(typed: str, options: Iterable[Any]) -> list[Any]:
-    return [option for option in options if _fits(plain_label(typed), option.label)]
+    return [option for option in options if _starts_words(plain_label(typed), option.label)]
 
 
-def _fits(words: str, label: str) -> bool:
+def _starts_words(words: str, label: str) -> bool:
     """Whether each word begins a word of the label, in order."""
     rest = iter(plain_label(label).split())
     return bool(words) and all(any(each.startswith(word) for each in rest) for word in words.split())

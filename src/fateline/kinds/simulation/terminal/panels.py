@@ -7,31 +7,34 @@ from typing import Any
 from rich.cells import cell_len
 
 from fateline.core.text import Passage
-from fateline.kinds.simulation.terminal.figures import cost, facts, money
-from fateline.kinds.simulation.terminal.menus import Heading
+from fateline.kinds.simulation.terminal.formatting import cost, facts, money
+from fateline.kinds.simulation.terminal.menus import MenuLine
 from fateline.terminal.terminal import Span, Terminal
 
-_TONES = {"positive": "green", "negative": "yellow", "absurd": "magenta", "summary": "dim", "ending": "bold"}
+_TAG_STYLES = {"positive": "green", "negative": "yellow", "absurd": "magenta", "summary": "dim", "ending": "bold"}
 _GOAL_MARKS = {"active": ("[ ] ", "dim"), "completed": ("[x] ", "green"), "failed": ("[-] ", "red")}
 _TWO_COLUMNS_FROM = 76
 
 
 def report(terminal: Terminal, passages: Iterable[Passage]) -> None:
     for passage in passages:
-        style = next((_TONES[tag] for tag in passage.tags if tag in _TONES), "")
+        style = next((_TAG_STYLES[tag] for tag in passage.tags if tag in _TAG_STYLES), "")
         if "event" in passage.tags or "ending" in passage.tags:
             terminal.gap()
         terminal.say((passage.text, style), lead="  " * ("outcome" in passage.tags))
     terminal.gap()
 
 
-def glance(terminal: Terminal, view: Any) -> None:
+def overview(terminal: Terminal, view: Any) -> None:
     """Needs, money, work, home and goals."""
     terminal.row(_need(terminal, view, need, value) for need, value in view.needs.items())
-    purse, job, home = view.finances, view.career.current_employment, view.housing
-    sums = [("Savings", purse.savings_cents, "bold"), *((a.name, a.balance_cents, "bold") for a in purse.accounts)]
-    sums += [("Debt", purse.debt_cents, "yellow"), ("Arrears", purse.overdue_balance_cents, "bold red")]
-    cash = ("Cash", purse.cash_cents, "bold red" if purse.cash_cents < 0 else "bold")
+    finances, job, home = view.finances, view.career.current_employment, view.housing
+    sums = [
+        ("Savings", finances.savings_cents, "bold"),
+        *((a.name, a.balance_cents, "bold") for a in finances.accounts),
+    ]
+    sums += [("Debt", finances.debt_cents, "yellow"), ("Arrears", finances.overdue_balance_cents, "bold red")]
+    cash = ("Cash", finances.cash_cents, "bold red" if finances.cash_cents < 0 else "bold")
     terminal.row(_figure(name, money(cents), style) for name, cents, style in (cash, *(s for s in sums if s[1])))
     cells = [_figure("Job", f"{job.title}, {money(job.weekly_pay_cents)} a week" if job else "none")]
     if job:
@@ -41,7 +44,7 @@ def glance(terminal: Terminal, view: Any) -> None:
     cells.append(_figure("Home", home.name))
     cells += [[(home.eviction_label, "bold red")]] * (home.eviction_stage != "none")
     terminal.row(cells)
-    terminal.row([*_courses(view), *_ventures(view)])
+    terminal.row([*_courses(view), *_projects_and_businesses(view)])
     terminal.row(_goal(goal) for goal in view.goals)
     terminal.gap()
 
@@ -82,7 +85,7 @@ def sheet(terminal: Terminal, view: Any) -> None:
 
 def plan(terminal: Terminal, view: Any) -> None:
     """The plan so far, and the session's forecast of it."""
-    forecast, dot = view.plan.forecast, f" {terminal.marks.dot} "
+    forecast, dot = view.plan.forecast, f" {terminal.glyphs.dot} "
     terminal.say(dot.join(each.label for each in view.plan.actions) or "nothing yet", lead=("Plan      ", "bold"))
     where = [f"at {forecast.location_name}"] * (len(view.places) > 1)
     moved = [f"{view.labels['needs'][n]} {value}" for n, value in forecast.needs.items() if value != view.needs[n]]
@@ -101,24 +104,24 @@ def plan(terminal: Terminal, view: Any) -> None:
     terminal.gap()
 
 
-def decisions(terminal: Terminal, view: Any, headings: Sequence[Heading]) -> None:
+def decisions(terminal: Terminal, view: Any, lines: Sequence[MenuLine]) -> None:
     for pending in view.pending_event_responses:
-        choices = [each for each in headings if each.options[0].target_id == pending.id]
+        choices = [each for each in lines if each.options[0].target_id == pending.id]
         if choices:
             terminal.say((pending.title, "bold"))
             terminal.say(pending.description)
             terminal.gap()
             for each in choices:
-                terminal.say(each.label, _aside(cost(each.options[0])), lead=_number(each.number))
+                terminal.say(each.label, _dim_suffix(cost(each.options[0])), lead=_number(each.number))
             for option in (each for each in view.blocked if each.target_id == pending.id):
                 terminal.say((f"{option.label} (locked: {option.reason.message})", "dim"), lead="     ")
             terminal.gap()
 
 
-def menu(terminal: Terminal, headings: Sequence[Heading]) -> None:
+def menu(terminal: Terminal, lines: Sequence[MenuLine]) -> None:
     """In two columns where there is room, with any line too long for one below them."""
     cells: list[list[Span]] = [
-        [_number(e.number), e.label, _aside(cost(e.only) if e.only else "...")] for e in headings
+        [_number(e.number), e.label, _dim_suffix(cost(e.only) if e.only else "...")] for e in lines
     ]
     half = terminal.width // 2 if terminal.width >= _TWO_COLUMNS_FROM else 0
     narrow = [cell for cell in cells if _width(cell) < half]
@@ -130,15 +133,15 @@ def menu(terminal: Terminal, headings: Sequence[Heading]) -> None:
     terminal.gap()
 
 
-def shortlist(terminal: Terminal, view: Any, options: Sequence[Any], numbered: bool = True) -> None:
+def option_details(terminal: Terminal, view: Any, options: Sequence[Any], numbered: bool = True) -> None:
     """Options in full, with what bears on the choice."""
     terminal.gap()
     for number, option in enumerate(options, 1):
         if option.reason:
-            figures = _aside(cost(option))
+            figures = _dim_suffix(cost(option))
             terminal.say((option.label, "dim"), figures, (f"  {option.reason.message}", "dim italic"), lead="     ")
             continue
-        terminal.say(option.label, _aside(cost(option)), lead=_number(number) if numbered else "     ")
+        terminal.say(option.label, _dim_suffix(cost(option)), lead=_number(number) if numbered else "     ")
         for about in filter(None, (option.description, facts(option, view))):
             terminal.say((about, "dim"), lead="     ")
     terminal.gap()
@@ -164,7 +167,7 @@ def _courses(view: Any) -> Iterable[list[Span]]:
             yield _figure(each.name, f"week {each.weeks_completed + 1} of {each.duration_weeks}{study}{missed}")
 
 
-def _ventures(view: Any) -> Iterable[list[Span]]:
+def _projects_and_businesses(view: Any) -> Iterable[list[Span]]:
     for each in view.projects:
         if each.status == "in_progress":
             yield _figure(each.name, f"{each.progress_units} of {each.required_units}")
@@ -181,7 +184,7 @@ def _number(number: int) -> Span:
     return f"{number:>3}. ", "bold cyan"
 
 
-def _aside(text: str) -> Span:
+def _dim_suffix(text: str) -> Span:
     return f"  {text}" * bool(text), "dim"
 
 

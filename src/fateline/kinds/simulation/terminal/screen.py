@@ -1,4 +1,4 @@
-"""The planner's conversation. What is possible, and whether a plan will pass, come from the view alone."""
+"""Reads the player's plan for the week. What is possible, and whether a plan will pass, come from the view alone."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from fateline.core.findings import quoted
 from fateline.kinds.simulation.rules.recap import ROUTINE
 from fateline.kinds.simulation.terminal import panels
-from fateline.kinds.simulation.terminal.figures import cents_in, money
+from fateline.kinds.simulation.terminal.formatting import cents_in, money
 from fateline.kinds.simulation.terminal.menus import Menu, is_deciding, named
 from fateline.sessions.results import MoveResult
 from fateline.terminal.commands import COMMON
@@ -49,22 +49,22 @@ class WeekScreen(LineScreen):
         if move is None or move.passages:
             terminal.gap()
             panels.report(terminal, handle.passages)
-            self.tell_achievements(move)
+            self.print_achievements(move)
             if view.resolution is None:
-                await self._open_week()
-            panels.glance(terminal, view)
+                await self._print_week_heading()
+            panels.overview(terminal, view)
         if view.resolution is not None:
-            await self.tell_end(_ENDINGS.get(view.resolution, "The End"))
+            await self.print_ending(_ENDINGS.get(view.resolution, "The End"))
             return
         terminal.gap()
         self.usage = _DECIDE if is_deciding(view) else WeekScreen.usage
         if is_deciding(view):
-            panels.decisions(terminal, view, self._menu.headings(view))
+            panels.decisions(terminal, view, self._menu.lines(view))
         else:
             panels.plan(terminal, view)
-            panels.menu(terminal, self._menu.headings(view))
+            panels.menu(terminal, self._menu.lines(view))
 
-    async def _open_week(self) -> None:
+    async def _print_week_heading(self) -> None:
         terminal, view = self.terminal, self.view
         if view.plan.week == 1:
             terminal.paragraph((await self.context.summary()).description)
@@ -76,7 +76,7 @@ class WeekScreen(LineScreen):
             terminal.say((view.headline_text, "italic"))
         terminal.gap()
 
-    def is_an_answer(self, line: str, argument: str) -> bool:
+    def is_action_label(self, line: str, argument: str) -> bool:
         """Only a command that takes nothing can begin a label, as `look` does."""
         word = line.split()[0].lower()
         return bool(argument) and not any(each.argument for each in self.commands if word in (each.name, *each.aliases))
@@ -101,9 +101,11 @@ class WeekScreen(LineScreen):
 
     async def _plan(self, typed: str) -> Next | None:
         words, _, amount = typed.rpartition(" ")
-        options = self._menu.meant(words, self.view) if amount.lower() == _ALL or cents_in(amount) is not None else ()
+        options = (
+            self._menu.matching(words, self.view) if amount.lower() == _ALL or cents_in(amount) is not None else ()
+        )
         if not _take_an_amount(options):
-            options, amount = self._menu.meant(typed, self.view), ""
+            options, amount = self._menu.matching(typed, self.view), ""
         if not options:
             return None
         if _take_an_amount(options):
@@ -115,16 +117,16 @@ class WeekScreen(LineScreen):
         possible = [each for each in options if each.reason is None]
         if len(options) == 1 and possible:
             return possible[0]
-        panels.shortlist(self.terminal, self.view, options)
+        panels.option_details(self.terminal, self.view, options)
         return await self._ask_which(possible) if possible else None
 
     async def _ask_which(self, choices: Sequence[Any]) -> Any | None:
         typed = await self.terminal.ask("Which? (Enter for none)")
         index = number_in(typed, len(choices))
-        meant = named(typed, choices) if index is None else [choices[index]]
-        if typed and len(meant) != 1:
+        matches = named(typed, choices) if index is None else [choices[index]]
+        if typed and len(matches) != 1:
             self.terminal.warn(f"{quoted(typed)} is not one of those.")
-        return meant[0] if len(meant) == 1 else None
+        return matches[0] if len(matches) == 1 else None
 
     async def _plan_amount(self, option: Any, typed: str) -> Next:
         most, terminal = option.max_amount_cents, self.terminal
@@ -166,21 +168,21 @@ class WeekScreen(LineScreen):
 
     async def _drop(self, context: Context, typed: str) -> Next:
         planned = self.view.plan.actions
-        meant = named(typed, planned)[-1:] or (planned if len(planned) == 1 and not typed else ())
+        matches = named(typed, planned)[-1:] or (planned if len(planned) == 1 and not typed else ())
         if not planned:
             self.terminal.warn("The plan is empty.")
-        elif not meant:
+        elif not matches:
             for number, each in enumerate(planned, 1):
                 self.terminal.say(each.label, lead=(f"{number:>3}. ", "bold cyan"))
-            meant = [each] if (each := await self._ask_which(planned)) else ()
-        return await self._submit("plan.remove", {"index": planned.index(meant[0])}) if meant else Next.ASK
+            matches = [each] if (each := await self._ask_which(planned)) else ()
+        return await self._submit("plan.remove", {"index": planned.index(matches[0])}) if matches else Next.ASK
 
     async def _clear(self, context: Context, argument: str) -> Next:
         return await self._submit("plan.clear")
 
     async def _info(self, context: Context, typed: str) -> Next:
-        options = self._menu.meant(typed, self.view)
-        panels.shortlist(self.terminal, self.view, options, numbered=False)
+        options = self._menu.matching(typed, self.view)
+        panels.option_details(self.terminal, self.view, options, numbered=False)
         if not options:
             self.terminal.warn("Name an action from the menu, as in: info eat")
         return Next.ASK

@@ -2,14 +2,14 @@
 
 import sys
 
-from fateline.kinds.world.terminal.typed import TypedScreen
+from fateline.kinds.world.terminal.commands import CommandScreen
 from fateline.terminal.context import Context, Next
 
 
 async def run(context: Context) -> Next:
     # Textual draws on standard error.
     if not (context.terminal.interactive and sys.stderr.isatty()) or context.terminal.console.is_dumb_terminal:
-        return await TypedScreen(context, has_map=False).run()
+        return await CommandScreen(context, has_map=False).run()
     from fateline.kinds.world.terminal.live import LiveMap
 
     live = LiveMap(context)
@@ -17,4 +17,4 @@ async def run(context: Context) -> Next:
     if live.return_code:
         raise SystemExit(live.return_code)
     step = live.return_value or Next.QUIT
-    return await TypedScreen(context, has_map=True).run() if step is Next.ASK else step
+    return await CommandScreen(context, has_map=True).run() if step is Next.ASK else step

@@ -15,19 +15,19 @@ from textual.widgets import Static
 from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import WorldView
 from fateline.kinds.world.terminal import dialogs, panels
-from fateline.kinds.world.terminal.chart import Chart, Ghost
+from fateline.kinds.world.terminal.map_text import MapText, Placement
 from fateline.kinds.world.terminal.menus import Menus
-from fateline.kinds.world.terminal.sight import Cell, Sight
+from fateline.kinds.world.terminal.world_index import Cell, WorldIndex
 from fateline.sessions.results import MoveResult
 from fateline.terminal.context import Context, Next
-from fateline.terminal.lines import FAILURES, explained
+from fateline.terminal.lines import RECOVERABLE_ERRORS, error_message
 from fateline.terminal.terminal import styled
 
 SPEEDS = (1, 2, 5, 12, 30)
-"""The ticks in one beat of the clock."""
-BEAT_SECONDS = 0.2
+"""How many ticks are submitted every `CLOCK_SECONDS`."""
+CLOCK_SECONDS = 0.2
 
-_STRIDE, _MARGIN = 5, 3
+_LONG_STEP, _MARGIN = 5, 3
 _MENUS = {
     "b": "build",
     "s": "staff",
@@ -53,11 +53,11 @@ class MapView(Widget):
         self._live, self._window = live, Box(0, 0, 0, 0)
 
     def render(self) -> Text:
-        live, plan = self._live, self._live.sight.view.map
-        width, height = min(plan.width, self.size.width // 2), min(plan.height, self.size.height)
-        left = _scrolled(self._window.x, live.cursor[0], width, plan.width)
-        self._window = Box(left, _scrolled(self._window.y, live.cursor[1], height, plan.height), width, height)
-        return Chart(live.sight).draw(self._window, live.cursor, live.ghost)
+        live, tilemap = self._live, self._live.world.view.map
+        width, height = min(tilemap.width, self.size.width // 2), min(tilemap.height, self.size.height)
+        left = _scrolled(self._window.x, live.cursor[0], width, tilemap.width)
+        self._window = Box(left, _scrolled(self._window.y, live.cursor[1], height, tilemap.height), width, height)
+        return MapText(live.world).draw(self._window, live.cursor, live.placement)
 
     async def on_click(self, event: events.Click) -> None:
         await self._live.point_at((self._window.x + event.x // 2, self._window.y + event.y))
@@ -69,12 +69,12 @@ def _scrolled(start: int, cursor: int, shown: int, whole: int) -> int:
 
 
 class MapScreen(Screen[None]):
-    """Holds the keys, so that none of them works while a menu is open."""
+    """Has the key bindings, so that none of them works while a menu is open."""
 
     BINDINGS = [
-        *(Binding(f"{arrow},{letter}", f"app.walk({x}, {y})") for (arrow, letter), (x, y) in _STEPS.items()),
+        *(Binding(f"{arrow},{letter}", f"app.move_cursor({x}, {y})") for (arrow, letter), (x, y) in _STEPS.items()),
         *(
-            Binding(f"shift+{arrow},{letter.upper()}", f"app.walk({x * _STRIDE}, {y * _STRIDE})")
+            Binding(f"shift+{arrow},{letter.upper()}", f"app.move_cursor({x * _LONG_STEP}, {y * _LONG_STEP})")
             for (arrow, letter), (x, y) in _STEPS.items()
         ),
         *(Binding(keys, f"app.menu('{name}')") for keys, name in _MENUS.items()),
@@ -86,7 +86,7 @@ class MapScreen(Screen[None]):
         Binding("i", "app.next_guest"),
         Binding("r", "app.turn"),
         Binding("enter", "app.place"),
-        Binding("escape", "app.put_down"),
+        Binding("escape", "app.cancel_placement"),
         Binding("colon", "app.leave('ASK')"),
         Binding("m", "app.leave('MENU')"),
         Binding("q,ctrl+c", "app.leave('QUIT')"),
@@ -112,14 +112,14 @@ class LiveMap(App[Next]):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
-        self.sight = Sight(context.handle.scene.view.kind_view)
-        self.cursor: Cell = (self.sight.view.map.width // 2, self.sight.view.map.height // 2)
-        self.ghost: Ghost | None = None
+        self.world = WorldIndex(context.handle.scene.view.kind_view)
+        self.cursor: Cell = (self.world.view.map.width // 2, self.world.view.map.height // 2)
+        self.placement: Placement | None = None
         self.playing, self.speed = False, 1
         self._menus = Menus(self)
         self._moving = asyncio.Lock()
-        self._in_menu, self._guest_turn = False, 0
-        self._told = {alert.title_key for alert in self.sight.view.alerts if alert.severity == "warning"}
+        self._in_menu, self._guest_index = False, 0
+        self._shown_warnings = {alert.title_key for alert in self.world.view.alerts if alert.severity == "warning"}
         self._map = MapView(self)
         self._parts = {name: Static(id=name) for name in ("status", "crowd", "side", "notice", "hints")}
 
@@ -134,61 +134,61 @@ class LiveMap(App[Next]):
         yield self._parts["hints"]
 
     def on_mount(self) -> None:
-        view = self.sight.view
-        self.tell(f"{view.scenario.text.name}. {view.scenario.text.description}")
+        view = self.world.view
+        self.show_notice(f"{view.scenario.text.name}. {view.scenario.text.description}")
         self._draw()
-        self.run_worker(self._keep_time())
+        self.run_worker(self._run_clock())
         if self.context.player.watch:
             self.run_worker(self._follow_edits())
         if view.ending:
-            self._converse(self._menus.ending)
+            self._run_menu(self._menus.ending)
 
     # Drawing
 
-    def tell(self, words: str, style: str = "") -> None:
+    def show_notice(self, words: str, style: str = "") -> None:
         self._parts["notice"].update(styled((words, style)))
 
     def _draw(self) -> None:
-        view = self.sight.view
+        view = self.world.view
         clock = (f" {'>' * (self.speed + 1):<5}  ", "bold green") if self.playing else (" PAUSED ", "bold reverse")
         self._parts["status"].update(
             styled((" OVER ", "bold reverse") if view.ending else clock, " ", *panels.status(view))
         )
         self._parts["crowd"].update(styled(*panels.crowd(view)))
         self._parts["side"].update(Text("\n").join(styled(*row) for row in self._side()))
-        self._parts["hints"].update(styled(" ", _PLACING_HINTS if self.ghost else _HINTS))
+        self._parts["hints"].update(styled(" ", _PLACING_HINTS if self.placement else _HINTS))
         self._map.refresh()
 
     def _side(self) -> Iterator[panels.Row]:
-        view = self.sight.view
+        view = self.world.view
         objectives = sorted(view.objectives, key=lambda each: each.state == "met")
         goals = [panels.objective(each) for each in objectives]
         if objectives and objectives[0].state == "active" and objectives[0].text.description:
             goals.insert(1, ((objectives[0].text.description, "italic dim"),))
         sections = {
-            "Alerts (a)": [*panels.warnings(self.sight), *map(panels.alert, panels.alert_groups(view)[:3])],
+            "Alerts (a)": [*panels.warnings(self.world), *map(panels.alert, panels.alert_groups(view)[:3])],
             "Objectives": goals,
         }
-        yield from panels.inspector(self.sight, self.cursor, self._guest_turn)
+        yield from panels.inspector(self.world, self.cursor, self._guest_index)
         for title, rows in sections.items():
             if rows:
                 yield from ((), ((title, "bold"),), *rows)
 
-    def _catch_up(self, move: MoveResult | None = None) -> None:
-        before, self.sight = self.sight.view, Sight(self.context.handle.scene.view.kind_view)
-        view = self.sight.view
+    def _sync_view(self, move: MoveResult | None = None) -> None:
+        before, self.world = self.world.view, WorldIndex(self.context.handle.scene.view.kind_view)
+        view = self.world.view
         self.cursor = min(self.cursor[0], view.map.width - 1), min(self.cursor[1], view.map.height - 1)
-        if self.ghost and self.sight.options.get(self.ghost.option.definition_id) is None:
-            self.ghost = None
-        if news := list(self._news(before, move)):
+        if self.placement and self.world.options.get(self.placement.option.definition_id) is None:
+            self.placement = None
+        if news := list(self._notices(before, move)):
             self._parts["notice"].update(Text("  ").join(news))
         if view.ending and not before.ending:
-            self.playing, self.ghost = False, None
-            self._converse(self._menus.ending)
+            self.playing, self.placement = False, None
+            self._run_menu(self._menus.ending)
         self._draw()
 
-    def _news(self, before: WorldView, move: MoveResult | None) -> Iterator[Text]:
-        view, seen = self.sight.view, {alert.id for alert in before.alerts}
+    def _notices(self, before: WorldView, move: MoveResult | None) -> Iterator[Text]:
+        view, seen = self.world.view, {alert.id for alert in before.alerts}
         if move and move.updated:
             yield styled(("This game has been updated.", "green"))
         yield from (
@@ -206,39 +206,42 @@ class LiveMap(App[Next]):
             styled((f"Achievement: {each.name}.", "bold yellow")) for each in (move.achievements if move else ())
         )
         for latest, *_ in panels.alert_groups(view):
-            # Litter and the like would drown everything else, so each sort of warning is spelled out once.
-            if latest.id not in seen and latest.title_key not in self._told:
+            # Frequent warnings, such as litter, would hide all other notices, so each is shown once.
+            if latest.id not in seen and latest.title_key not in self._shown_warnings:
                 yield styled((f"{latest.title}: ", panels.ALERT_STYLES[latest.severity]), latest.message)
                 if latest.severity == "warning":
-                    self._told.add(latest.title_key)
+                    self._shown_warnings.add(latest.title_key)
 
     # Talking to the session
 
     async def submit(self, action_id: str, **params: object) -> bool:
-        """Make a move, show what came of it, and say whether it was accepted."""
+        """Make a move, show its result, and say whether it was accepted."""
         async with self._moving:
             try:
                 move = await self.context.submit(action_id, params)
-            except FAILURES as error:
-                self._catch_up()
-                self.tell(explained(error), "red")
+            except RECOVERABLE_ERRORS as error:
+                self._sync_view()
+                self.show_notice(error_message(error), "red")
                 return False
-            self._catch_up(move)
+            self._sync_view(move)
         if move.error:
-            self.tell(move.error.message, "yellow")
+            self.show_notice(move.error.message, "yellow")
         return move.ok
 
-    async def _keep_time(self) -> None:
+    async def _run_clock(self) -> None:
         loop = asyncio.get_running_loop()
         while True:
-            due = loop.time() + BEAT_SECONDS
-            if self.playing and not self._in_menu:
-                ticks = min(SPEEDS[self.speed], self.sight.view.scenario.max_ticks_per_action)
-                if not await self.submit("advance_ticks", ticks=ticks):
-                    self.playing = False
-                    self._draw()
+            due = loop.time() + CLOCK_SECONDS
+            await self.advance_if_playing()
             # A world too large for its speed slows down, and still leaves time for keys.
-            await asyncio.sleep(max(BEAT_SECONDS / 4, due - loop.time()))
+            await asyncio.sleep(max(CLOCK_SECONDS / 4, due - loop.time()))
+
+    async def advance_if_playing(self) -> None:
+        if self.playing and not self._in_menu:
+            ticks = min(SPEEDS[self.speed], self.world.view.scenario.max_ticks_per_action)
+            if not await self.submit("advance_ticks", ticks=ticks):
+                self.playing = False
+                self._draw()
 
     async def _follow_edits(self) -> None:
         assert self.context.player.watch is not None
@@ -247,20 +250,20 @@ class LiveMap(App[Next]):
             async with self._moving:
                 try:
                     reload = await self.context.reload()
-                except FAILURES as error:
-                    self.tell(explained(error), "red")
+                except RECOVERABLE_ERRORS as error:
+                    self.show_notice(error_message(error), "red")
                     return
-                self.ghost = None
-                self._catch_up()
-            self.tell(reload.message, "red" if reload.faulty else "green")
+                self.placement = None
+                self._sync_view()
+            self.show_notice(reload.message, "red" if reload.faulty else "green")
 
-    def _converse(self, menu: Callable[[], Awaitable[None]]) -> None:
+    def _run_menu(self, menu: Callable[[], Awaitable[None]]) -> None:
         async def run() -> None:
             self._in_menu = True
             try:
                 await menu()
-            except FAILURES as error:
-                self.tell(explained(error), "red")
+            except RECOVERABLE_ERRORS as error:
+                self.show_notice(error_message(error), "red")
             finally:
                 self._in_menu = False
 
@@ -268,53 +271,55 @@ class LiveMap(App[Next]):
 
     # Placing
 
-    async def hold(self, ghost: Ghost) -> None:
-        """Take up a building, and ask the session whether it may go at the cursor."""
-        self.ghost = ghost._replace(is_allowed=None)
+    async def preview_placement(self, placement: Placement) -> None:
+        """Start or go on placing a building, and ask the session whether it may go at the cursor."""
+        self.placement = placement._replace(is_allowed=None)
         try:
             async with self._moving:
-                error = (await self.context.preview("build", self._placement(ghost))).error
-        except FAILURES as failure:
-            self.tell(explained(failure), "red")
+                error = (await self.context.preview("build", self._build_params(placement))).error
+        except RECOVERABLE_ERRORS as failure:
+            self.show_notice(error_message(failure), "red")
         else:
-            self.ghost = self.ghost and ghost._replace(is_allowed=error is None)
-            about = error.message if error else panels.costs(ghost.option, self.sight)
-            self.tell(f"{ghost.option.text.name}: {about}\n{ghost.option.text.description}", "yellow" if error else "")
+            self.placement = self.placement and placement._replace(is_allowed=error is None)
+            about = error.message if error else panels.costs(placement.option, self.world)
+            self.show_notice(
+                f"{placement.option.text.name}: {about}\n{placement.option.text.description}", "yellow" if error else ""
+            )
         self._draw()
 
-    def _placement(self, ghost: Ghost) -> dict[str, object]:
+    def _build_params(self, placement: Placement) -> dict[str, object]:
         x, y = self.cursor
-        return {"definitionId": ghost.option.definition_id, "x": x, "y": y, "rotation": ghost.rotation}
+        return {"definitionId": placement.option.definition_id, "x": x, "y": y, "rotation": placement.rotation}
 
     async def point_at(self, cell: Cell) -> None:
-        plan = self.sight.view.map
-        self.cursor = max(0, min(cell[0], plan.width - 1)), max(0, min(cell[1], plan.height - 1))
-        self._guest_turn = 0
-        if self.ghost:
-            await self.hold(self.ghost)
+        tilemap = self.world.view.map
+        self.cursor = max(0, min(cell[0], tilemap.width - 1)), max(0, min(cell[1], tilemap.height - 1))
+        self._guest_index = 0
+        if self.placement:
+            await self.preview_placement(self.placement)
         self._draw()
 
     # Keys
 
-    async def action_walk(self, across: int, down: int) -> None:
+    async def action_move_cursor(self, across: int, down: int) -> None:
         await self.point_at((self.cursor[0] + across, self.cursor[1] + down))
 
     async def action_next_building(self) -> None:
-        if spots := sorted({(lot.y, lot.x) for lot in self.sight.lots.values()}):
+        if spots := sorted({(structure.y, structure.x) for structure in self.world.structures.values()}):
             y, x = next((spot for spot in spots if spot > self.cursor[::-1]), spots[0])
             await self.point_at((x, y))
 
     def action_next_guest(self) -> None:
-        self._guest_turn += 1
+        self._guest_index += 1
         self._draw()
 
     def action_menu(self, name: str) -> None:
         if not self._in_menu:
             self._in_menu = True
-            self._converse(getattr(self._menus, name))
+            self._run_menu(getattr(self._menus, name))
 
     def action_pause(self) -> None:
-        if self.sight.view.ending:
+        if self.world.view.ending:
             self.action_menu("ending")
         else:
             self.playing = not self.playing
@@ -326,24 +331,28 @@ class LiveMap(App[Next]):
 
     def action_speed(self, change: int) -> None:
         self.speed = max(0, min(len(SPEEDS) - 1, self.speed + change))
-        self.tell(f"{SPEEDS[self.speed] / BEAT_SECONDS:.0f} ticks a second.")
+        self.show_notice(f"{SPEEDS[self.speed] / CLOCK_SECONDS:.0f} ticks a second.")
         self._draw()
 
     async def action_turn(self) -> None:
-        if self.ghost:
-            ways = self.ghost.option.allowed_rotations
-            await self.hold(self.ghost._replace(rotation=ways[(ways.index(self.ghost.rotation) + 1) % len(ways)]))
+        if self.placement:
+            ways = self.placement.option.allowed_rotations
+            await self.preview_placement(
+                self.placement._replace(rotation=ways[(ways.index(self.placement.rotation) + 1) % len(ways)])
+            )
 
     async def action_place(self) -> None:
-        if (ghost := self.ghost) and await self.submit("build", **self._placement(ghost)):
-            option, self.ghost = ghost.option, None
+        if (placement := self.placement) and await self.submit("build", **self._build_params(placement)):
+            option, self.placement = placement.option, None
             wants = " It needs staff: press s." if option.staff_requirements or option.construction_work else ""
-            self.tell(f"{'Started' if option.construction_work else 'Built'}: {option.text.name}.{wants}", "green")
+            self.show_notice(
+                f"{'Started' if option.construction_work else 'Built'}: {option.text.name}.{wants}", "green"
+            )
             self._draw()
 
-    def action_put_down(self) -> None:
-        self.ghost = None
-        self.tell("")
+    def action_cancel_placement(self) -> None:
+        self.placement = None
+        self.show_notice("")
         self._draw()
 
     async def action_leave(self, where: str) -> None:

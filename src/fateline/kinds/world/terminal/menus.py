@@ -1,4 +1,4 @@
-"""The live map's menus. Each is a conversation that ends in ordinary actions."""
+"""The live map's menus. Each shows one or more dialogs, and then submits ordinary actions."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeVar
 from fateline.kinds.world.rules.moves import vacancies
 from fateline.kinds.world.rules.view import BuildingView, StaffOption, StaffView, money
 from fateline.kinds.world.terminal import panels
-from fateline.kinds.world.terminal.chart import KEY, Ghost, initials, roof
 from fateline.kinds.world.terminal.dialogs import Choice, Picker, Prompt
+from fateline.kinds.world.terminal.map_text import KEY, Placement, building_style, initials
 from fateline.terminal.context import Next
 from fateline.terminal.terminal import Span, styled
 
@@ -52,123 +52,125 @@ class Menus:
         index = await self._live.push_screen_wait(picker)
         return None if index is None else choices[index][1]
 
-    async def _read(self, *spans: Span) -> None:
+    async def _show_text(self, *spans: Span) -> None:
         await self._pick(spans, [(Choice(styled("Close")), None)])
 
     def _building(self) -> BuildingView | None:
-        building = self._live.sight.building_at(self._live.cursor)
+        building = self._live.world.building_at(self._live.cursor)
         if building is None:
-            self._live.tell("Put the cursor on a building first.", "yellow")
+            self._live.show_notice("Put the cursor on a building first.", "yellow")
         return building
 
     async def help(self) -> None:
-        await self._read(("Keys\n", "bold"), _HELP)
+        await self._show_text(("Keys\n", "bold"), _HELP)
 
     async def objectives(self) -> None:
-        view = self._live.sight.view
+        view = self._live.world.view
         choices = [(Choice(styled(*panels.objective(each)), each.text.description), None) for each in view.objectives]
         choices += [
             (Choice(styled(f"In force: {each.text.name}"), each.text.description), None) for each in view.policies
         ]
         heading = (view.scenario.text.name, "bold"), f"\n{view.scenario.text.description}\n"
-        await (self._pick(heading, choices) if choices else self._read(*heading))
+        await (self._pick(heading, choices) if choices else self._show_text(*heading))
 
     async def build(self) -> None:
-        sight, choices = self._live.sight, []
-        for index, option in enumerate(sight.view.build_options):
+        world, choices = self._live.world, []
+        for index, option in enumerate(world.view.build_options):
             blocked = f"  {_BLOCKERS[option.blocked_by[0]]}" if option.blocked_by else ""
             label = styled(
-                (initials(option.text.name), roof(option.definition_id)),
-                (f" {option.text.name:<17} {panels.costs(option, sight)}", "dim" * bool(blocked)),
+                (initials(option.text.name), building_style(option.definition_id)),
+                (f" {option.text.name:<17} {panels.costs(option, world)}", "dim" * bool(blocked)),
                 (blocked, "yellow"),
             )
             choices.append((Choice(label, option.text.description), index))
-        choices.sort(key=lambda choice: "building_locked" in sight.view.build_options[choice[1]].blocked_by)
+        choices.sort(key=lambda choice: "building_locked" in world.view.build_options[choice[1]].blocked_by)
         first = next((row for row, (_, index) in enumerate(choices) if index == self._last_built), 0)
         if not choices:
-            self._live.tell("There is nothing to build here.", "yellow")
+            self._live.show_notice("There is nothing to build here.", "yellow")
         elif (chosen := await self._pick([("Build", "bold")], choices, first if self._last_built else 0)) is not None:
-            self._last_built, option = chosen, sight.view.build_options[chosen]
-            await self._live.hold(Ghost(option, option.allowed_rotations[0]))
+            self._last_built, option = chosen, world.view.build_options[chosen]
+            await self._live.preview_placement(Placement(option, option.allowed_rotations[0]))
 
     async def demolish(self) -> None:
         if building := self._building():
-            name = self._live.sight.name_of(building)
+            name = self._live.world.name_of(building)
             choices = [(Choice(styled("Keep it")), False), (Choice(styled("Demolish it")), True)]
             confirmed = await self._pick([f"Demolish this {name}? There is no refund."], choices)
             if confirmed and await self._live.submit("demolish", buildingId=building.id):
-                self._live.tell(f"Demolished: {name}.")
+                self._live.show_notice(f"Demolished: {name}.")
 
     async def toggle(self) -> None:
         if (building := self._building()) and building.status == "broken":
-            self._live.tell("It is broken, and can't open until it is repaired.", "yellow")
+            self._live.show_notice("It is broken, and can't open until it is repaired.", "yellow")
         elif building:
             await self._live.submit(
                 "close_building" if building.status == "open" else "open_building", buildingId=building.id
             )
 
     async def staff(self) -> None:
-        live, sight = self._live, self._live.sight
-        wanted = [role_id for _, role_id in vacancies(sight.view)]
+        live, world = self._live, self._live.world
+        wanted = [role_id for _, role_id in vacancies(world.view)]
         choices: list[tuple[Choice, StaffOption | StaffView]] = []
-        for role in sight.view.staff_options:
+        for role in world.view.staff_options:
             pay = f"{money(role.hire_cost_cents)}, then {money(role.wage_cents_per_day)} a day"
             note = _BLOCKERS[role.blocked_by[0]] if role.blocked_by else "wanted" * (role.definition_id in wanted)
             about = role.text.description or f"Does: {', '.join(role.supported_task_kinds)}."
             choices.append((Choice(styled(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), about), role))
-        choices += [(Choice(styled((panels.member(each, sight), "cyan")), each.id), each) for each in sight.view.staff]
+        choices += [(Choice(styled((panels.member(each, world), "cyan")), each.id), each) for each in world.view.staff]
         if not choices:
-            live.tell("There is nobody to hire here.", "yellow")
+            live.show_notice("There is nobody to hire here.", "yellow")
         elif isinstance(chosen := await self._pick([("Staff", "bold")], choices), StaffOption):
             await self._hire(chosen)
         elif chosen:
             await self._manage(chosen)
 
-    def _posts_for(self, role_id: str) -> list[BuildingView]:
+    def _vacancies_for(self, role_id: str) -> list[BuildingView]:
         """The buildings that lack this role, the one at the cursor first."""
-        here = self._live.sight.building_at(self._live.cursor)
-        posts = [building for building, wanted in vacancies(self._live.sight.view) if wanted == role_id]
+        here = self._live.world.building_at(self._live.cursor)
+        posts = [building for building, wanted in vacancies(self._live.world.view) if wanted == role_id]
         return sorted(posts, key=lambda building: building != here)
 
     async def _hire(self, role: StaffOption) -> None:
         live = self._live
         if not await live.submit("hire_staff", definitionId=role.definition_id):
             return
-        posts, hired = self._posts_for(role.definition_id), live.sight.view.staff[-1]
+        posts, hired = self._vacancies_for(role.definition_id), live.world.view.staff[-1]
         posted = posts and await live.submit("assign_staff", staffId=hired.id, buildingId=posts[0].id)
-        live.tell(f"Hired: {role.text.name}{f', posted to {live.sight.name_of(posts[0])}' if posted else ''}.", "green")
+        live.show_notice(
+            f"Hired: {role.text.name}{f', posted to {live.world.name_of(posts[0])}' if posted else ''}.", "green"
+        )
 
     async def _manage(self, member: StaffView) -> None:
-        sight = self._live.sight
+        world = self._live.world
         postings: list[tuple[str, dict[str, str]]] = [
-            (f"Post to {sight.name_of(each)} ({each.x}, {each.y})", {"buildingId": each.id})
-            for each in self._posts_for(member.role_id)
+            (f"Post to {world.name_of(each)} ({each.x}, {each.y})", {"buildingId": each.id})
+            for each in self._vacancies_for(member.role_id)
         ]
-        postings += [(f"Keep to {zone.text.name}", {"zoneId": zone.id}) for zone in sight.zones.values()]
+        postings += [(f"Keep to {zone.text.name}", {"zoneId": zone.id}) for zone in world.zones.values()]
         choices = [
             (Choice(styled(label)), ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]
         ]
         choices.append((Choice(styled("Fire")), ("fire_staff", {})))
-        if chosen := await self._pick([(panels.member(member, sight), "bold")], choices):
+        if chosen := await self._pick([(panels.member(member, world), "bold")], choices):
             await self._live.submit(chosen[0], staffId=member.id, **chosen[1])
 
     async def prices(self) -> None:
-        live, sight = self._live, self._live.sight
-        here = sight.building_at(live.cursor)
+        live, world = self._live, self._live.world
+        here = world.building_at(live.cursor)
         sellers: dict[str, list[BuildingView]] = {}
-        for building in [here] if here else [each for each in sight.view.buildings if each.status == "open"]:
+        for building in [here] if here else [each for each in world.view.buildings if each.status == "open"]:
             for product_id in building.prices_cents:
                 sellers.setdefault(product_id, []).append(building)
         if not sellers:
-            live.tell("Nothing is sold there." if here else "Nothing is on sale yet.", "yellow")
+            live.show_notice("Nothing is sold there." if here else "Nothing is on sale yet.", "yellow")
             return
         choices = []
         for product_id, buildings in sellers.items():
-            product, now = sight.products[product_id], sorted({each.prices_cents[product_id] for each in buildings})
+            product, now = world.products[product_id], sorted({each.prices_cents[product_id] for each in buildings})
             label = styled(f"{product.text.name:<22} {', '.join(map(money, now))}")
             choices.append((Choice(label, product.text.description), product))
         if chosen := await self._pick(
-            [(f"Prices {f'at this {sight.name_of(here)}' if here else 'everywhere'}", "bold")], choices
+            [(f"Prices {f'at this {world.name_of(here)}' if here else 'everywhere'}", "bold")], choices
         ):
             band = f"{money(chosen.price.minimum_cents)} to {money(chosen.price.maximum_cents)}"
             price = money(sellers[chosen.id][0].prices_cents[chosen.id])
@@ -178,25 +180,25 @@ class Menus:
 
     async def _set_prices(self, buildings: list[BuildingView], product_id: str, typed: str) -> None:
         if not (match := _PRICE.fullmatch(typed)) or not any(match.groups()):
-            self._live.tell("Type a price such as 2.50.", "yellow")
+            self._live.show_notice("Type a price such as 2.50.", "yellow")
             return
         cents = int(match[1] or 0) * 100 + int((match[2] or "").ljust(2, "0"))
         for building in buildings:
             if not await self._live.submit("set_price", buildingId=building.id, productId=product_id, priceCents=cents):
                 return
-        self._live.tell(f"The price is now {money(cents)}.", "green")
+        self._live.show_notice(f"The price is now {money(cents)}.", "green")
 
     async def alerts(self) -> None:
         live = self._live
         groups = [
             (Choice(styled(*panels.alert(each)), each[0].message), each)
-            for each in panels.alert_groups(live.sight.view)
+            for each in panels.alert_groups(live.world.view)
         ]
         if not groups:
-            live.tell("There are no alerts.")
+            live.show_notice("There are no alerts.")
         elif group := await self._pick([("Alerts", "bold")], groups):
-            spots = {each.id: cell for cell, here in live.sight.incidents.items() for each in here}
-            spots |= {each.id: (each.x, each.y) for each in live.sight.view.buildings}
+            spots = {each.id: cell for cell, here in live.world.incidents.items() for each in here}
+            spots |= {each.id: (each.x, each.y) for each in live.world.view.buildings}
             spot = spots.get(group[0].entity_id or "")
             choices = [(Choice(styled("Show me")), "show")] * (spot is not None) + [
                 (Choice(styled("Dismiss")), "dismiss")
@@ -209,7 +211,7 @@ class Menus:
                     break
 
     async def ending(self) -> None:
-        title, sentence = panels.verdict(self._live.sight.view)
+        title, sentence = panels.verdict(self._live.world.view)
         ways = {"Look at the map": None, "Play again": Next.SHOW, "Load a save": Next.ASK, "Another game": Next.MENU}
         choices = [(Choice(styled(label)), step) for label, step in (ways | {"Quit": Next.QUIT}).items()]
         if step := await self._pick([(title, "bold"), f"\n{sentence}\n"], choices):

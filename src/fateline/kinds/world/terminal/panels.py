@@ -1,4 +1,4 @@
-"""What is said beside the map: the figures, the inspector, the objectives and the alerts."""
+"""The text beside the map: the status line, the inspector, the objectives and the alerts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,13 +15,13 @@ from fateline.kinds.world.rules.view import (
     WorldView,
     money,
 )
-from fateline.kinds.world.terminal.sight import Cell, Sight
+from fateline.kinds.world.terminal.world_index import Cell, WorldIndex
 from fateline.terminal.terminal import Span, counted
 
 Row = tuple[Span, ...]
 
 ALERT_STYLES = {"critical": "bold red", "warning": "yellow", "info": "cyan"}
-_MARKS = {"active": ("[ ] ", ""), "met": ("[x] ", "green"), "failed": ("[-] ", "red")}
+_CHECKBOXES = {"active": ("[ ] ", ""), "met": ("[x] ", "green"), "failed": ("[-] ", "red")}
 _LEAVING = {"stay_complete": "going home", "critical_need": "leaving unhappy", "unreachable": "leaving: nothing to do"}
 _WORK = {"service": "serving", "clean": "cleaning", "restock": "restocking", "build": "building"}
 
@@ -41,7 +41,7 @@ def status(view: WorldView) -> Row:
 
 
 def objective(each: ObjectiveView) -> Row:
-    mark, style = _MARKS[each.state]
+    mark, style = _CHECKBOXES[each.state]
     shown = money if each.unit == "cents" else str
     figures = (
         f" {shown(each.value)}/{shown(each.target)}" if each.state != "met" and (each.value or each.target) else ""
@@ -50,7 +50,7 @@ def objective(each: ObjectiveView) -> Row:
 
 
 def alert_groups(view: WorldView) -> list[list[AlertView]]:
-    """Alerts that say the same thing, the gravest first and then the newest."""
+    """Alerts that say the same thing, critical ones first and then the newest."""
     groups: dict[str, list[AlertView]] = {}
     for alert in reversed(view.alerts):
         groups.setdefault(alert.title_key, []).append(alert)
@@ -61,11 +61,11 @@ def alert(group: list[AlertView]) -> Row:
     return (group[0].title, ALERT_STYLES[group[0].severity]), (f" x{len(group)}" if len(group) > 1 else "", "dim")
 
 
-def warnings(sight: Sight) -> Iterator[Row]:
+def warnings(world: WorldIndex) -> Iterator[Row]:
     """What stops buildings from working, which the engine raises no alert for."""
-    view = sight.view
+    view = world.view
     for role_id, count in Counter(role_id for _, role_id in vacancies(view)).items():
-        yield ((f"{sight.roles[role_id].text.name} wanted at {counted(count, 'building')}", "yellow"),)
+        yield ((f"{world.roles[role_id].text.name} wanted at {counted(count, 'building')}", "yellow"),)
     if empty := sum(0 in building.inventory.values() for building in view.buildings):
         yield ((f"{counted(empty, 'building')} sold out", "yellow"),)
     builders = {role.definition_id for role in view.staff_options if "build" in role.supported_task_kinds}
@@ -100,46 +100,46 @@ def _bar(name: str, percent: int, *, graded: bool = True) -> Row:
     return f"{name[:11]:<12}", ("#" * filled, style), ("." * (10 - filled), "dim"), f" {percent}%"
 
 
-def costs(option: BuildOption, sight: Sight) -> str:
+def costs(option: BuildOption, world: WorldIndex) -> str:
     size = f"{option.footprint.width}x{option.footprint.height}"
-    staff = "".join(f", {need.count} {sight.roles[need.role_id].text.name}" for need in option.staff_requirements)
+    staff = "".join(f", {need.count} {world.roles[need.role_id].text.name}" for need in option.staff_requirements)
     upkeep = money(option.operating_cost_cents_per_day)
     return f"{money(option.construction_cost_cents)} + {upkeep} a day, {size}{staff}"
 
 
-def member(each: StaffView, sight: Sight) -> str:
-    post = sight.buildings.get(each.building_id or "")
-    where = f" at {sight.name_of(post)} ({post.x}, {post.y})" if post else ""
-    zone = f" in {sight.zones[each.zone_id].text.name}" if each.zone_id else ""
+def member(each: StaffView, world: WorldIndex) -> str:
+    post = world.buildings.get(each.building_id or "")
+    where = f" at {world.name_of(post)} ({post.x}, {post.y})" if post else ""
+    zone = f" in {world.zones[each.zone_id].text.name}" if each.zone_id else ""
     doing = "idle" if each.task is None else _WORK[each.task.type] if each.status == "working" else "on the way"
-    return f"{sight.roles[each.role_id].text.name}{where}{zone}: {doing}"
+    return f"{world.roles[each.role_id].text.name}{where}{zone}: {doing}"
 
 
-def inspector(sight: Sight, cell: Cell, turn: int = 0) -> Iterator[Row]:
-    """Everything in a cell. `turn` picks which of its guests is told of in full."""
-    catalog, lot = sight.view.catalog, sight.lots.get(cell)
-    zones = [zone.text.name for zone in sight.zones.values() if any((at.x, at.y) == cell for at in zone.cells)]
-    yield ((", ".join([f"({cell[0]}, {cell[1]}) {sight.terrain_at(cell).text.name}", *zones]), "dim"),)
-    if isinstance(lot, BuildingView):
-        yield from _building(lot, sight)
-    elif lot:
-        work = max(1, sight.options[lot.definition_id].construction_work, lot.work_remaining)
-        yield (sight.name_of(lot), "bold"), " (site)"
-        yield _bar("Built", 100 - 100 * lot.work_remaining // work, graded=False)
-    elif cell in sight.scenery:
-        piece = next(each for each in catalog.scenery if each.id == sight.scenery[cell].definition_id)
+def inspector(world: WorldIndex, cell: Cell, guest_index: int = 0) -> Iterator[Row]:
+    """Everything in a cell. `guest_index` picks which of its guests is described in full."""
+    catalog, structure = world.view.catalog, world.structures.get(cell)
+    zones = [zone.text.name for zone in world.zones.values() if any((at.x, at.y) == cell for at in zone.cells)]
+    yield ((", ".join([f"({cell[0]}, {cell[1]}) {world.terrain_at(cell).text.name}", *zones]), "dim"),)
+    if isinstance(structure, BuildingView):
+        yield from _building(structure, world)
+    elif structure:
+        work = max(1, world.options[structure.definition_id].construction_work, structure.work_remaining)
+        yield (world.name_of(structure), "bold"), " (site)"
+        yield _bar("Built", 100 - 100 * structure.work_remaining // work, graded=False)
+    elif cell in world.scenery:
+        piece = next(each for each in catalog.scenery if each.id == world.scenery[cell].definition_id)
         yield (piece.text.name, "bold"), (f" {piece.text.description}", "dim")
     names = {each.id: each.text.name for each in catalog.incidents}
-    for name, count in Counter(names[each.definition_id] for each in sight.incidents.get(cell, ())).items():
+    for name, count in Counter(names[each.definition_id] for each in world.incidents.get(cell, ())).items():
         yield ((name + f" x{count}" * (count > 1), "yellow"),)
-    yield from (((member(each, sight), "cyan"),) for each in sight.staff.get(cell, ())[:3])
-    if guests := sight.guests.get(cell):
-        more = f" {turn % len(guests) + 1} of {len(guests)} (i: next)" if len(guests) > 1 else ""
-        yield from _guest(guests[turn % len(guests)], more, sight)
+    yield from (((member(each, world), "cyan"),) for each in world.staff.get(cell, ())[:3])
+    if guests := world.guests.get(cell):
+        more = f" {guest_index % len(guests) + 1} of {len(guests)} (i: next)" if len(guests) > 1 else ""
+        yield from _guest(guests[guest_index % len(guests)], more, world)
 
 
-def _building(building: BuildingView, sight: Sight) -> Iterator[Row]:
-    option = sight.options[building.definition_id]
+def _building(building: BuildingView, world: WorldIndex) -> Iterator[Row]:
+    option = world.options[building.definition_id]
     yield (option.text.name, "bold"), (f" {building.status}", "green" if building.status == "open" else "red")
     if option.operation == "service":
         yield (f"Queue       {building.queue_length}",)
@@ -148,20 +148,20 @@ def _building(building: BuildingView, sight: Sight) -> Iterator[Row]:
     for product_id, cents in building.prices_cents.items():
         units = building.inventory[product_id]
         left = "" if units is None else f", {units} left"
-        yield f"{sight.products[product_id].text.name} {money(cents)}", (left, "" if units else "red")
+        yield f"{world.products[product_id].text.name} {money(cents)}", (left, "" if units else "red")
     for need in option.staff_requirements:
-        posted = sum((m.building_id, m.role_id) == (building.id, need.role_id) for m in sight.view.staff)
-        yield ((f"{sight.roles[need.role_id].text.name} {posted}/{need.count}", "red" * (posted < need.count)),)
+        posted = sum((m.building_id, m.role_id) == (building.id, need.role_id) for m in world.view.staff)
+        yield ((f"{world.roles[need.role_id].text.name} {posted}/{need.count}", "red" * (posted < need.count)),)
 
 
-def _guest(guest: GuestView, more: str, sight: Sight) -> Iterator[Row]:
-    catalog, intent = sight.view.catalog, guest.intent
+def _guest(guest: GuestView, more: str, world: WorldIndex) -> Iterator[Row]:
+    catalog, intent = world.view.catalog, guest.intent
     kind = next(each for each in catalog.guest_archetypes if each.id == guest.archetype_id)
     yield (kind.text.name, "bold"), (more, "dim")
-    if target := sight.buildings.get(intent.building_id or ""):
-        product = sight.products.get(intent.product_id or "")
+    if target := world.buildings.get(intent.building_id or ""):
+        product = world.products.get(intent.product_id or "")
         verb = f"queueing ({guest.patience_remaining_ticks} patience)" if guest.lifecycle == "queued" else "heading"
-        doing = f"{verb} for {product.text.name if product else sight.name_of(target)}"
+        doing = f"{verb} for {product.text.name if product else world.name_of(target)}"
     else:
         doing = _LEAVING.get(intent.reason or "", "waiting for something to do")
     yield (f"Has {money(guest.cash_cents)}; {doing}",)

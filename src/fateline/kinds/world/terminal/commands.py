@@ -1,15 +1,15 @@
-"""A world played by typed lines: all there is on a pipe, and where the live map keeps saving and loading."""
+"""A world played by typed commands. It is the only screen on a pipe, and the live map uses it to save and load."""
 
 from fateline.kinds.world.rules.actions import VERBS
 from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import money
 from fateline.kinds.world.terminal import panels
-from fateline.kinds.world.terminal.chart import KEY, Chart, initials
-from fateline.kinds.world.terminal.sight import Sight
+from fateline.kinds.world.terminal.map_text import KEY, MapText, initials
+from fateline.kinds.world.terminal.world_index import WorldIndex
 from fateline.sessions.results import MoveResult
 from fateline.terminal.context import Command, Context, Next
+from fateline.terminal.generic import GenericScreen
 from fateline.terminal.terminal import styled
-from fateline.terminal.verbs import VerbScreen
 
 _GUTTER = 4
 _PARAMS = {"rotation": "0|90|180|270"}
@@ -27,20 +27,20 @@ async def _verbs(context: Context, _: str) -> Next:
     return Next.ASK
 
 
-def _sight(context: Context) -> Sight:
-    return Sight(context.handle.scene.view.kind_view)
+def _world(context: Context) -> WorldIndex:
+    return WorldIndex(context.handle.scene.view.kind_view)
 
 
 async def _draw(context: Context, _: str) -> Next:
-    sight, terminal = _sight(context), context.terminal
-    plan = sight.view.map
+    world, terminal = _world(context), context.terminal
+    tilemap = world.view.map
     columns = max(10, (terminal.console.width - _GUTTER) // 2)
-    for left in range(0, plan.width, columns):
+    for left in range(0, tilemap.width, columns):
         terminal.gap()
-        width = min(columns, plan.width - left)
+        width = min(columns, tilemap.width - left)
         ruler = "".join(f"{x:<4}" for x in range(left, left + width, 2))
         terminal.console.print(styled((" " * _GUTTER + ruler.rstrip(), "dim")), soft_wrap=True)
-        for y, row in enumerate(Chart(sight).draw(Box(left, 0, width, plan.height)).split()):
+        for y, row in enumerate(MapText(world).draw(Box(left, 0, width, tilemap.height)).split()):
             terminal.console.print(styled((f"{y:>{_GUTTER - 1}} ", "dim")) + row, soft_wrap=True)
     for line in KEY.splitlines():
         terminal.note(line)
@@ -48,41 +48,41 @@ async def _draw(context: Context, _: str) -> Next:
 
 
 async def _list(context: Context, _: str) -> Next:
-    sight, say = _sight(context), context.terminal.say
-    for option in sight.view.build_options:
+    world, say = _world(context), context.terminal.say
+    for option in world.view.build_options:
         blocked = f" ({', '.join(option.blocked_by)})" if option.blocked_by else ""
-        say(f"{option.text.name}: {panels.costs(option, sight)}", (blocked, "dim"), lead=f"{option.definition_id}  ")
-    for role in sight.view.staff_options:
+        say(f"{option.text.name}: {panels.costs(option, world)}", (blocked, "dim"), lead=f"{option.definition_id}  ")
+    for role in world.view.staff_options:
         wage = f"{money(role.hire_cost_cents)}, then {money(role.wage_cents_per_day)} a day"
         say(f"{role.text.name}: {wage}", lead=f"{role.definition_id}  ")
-    for each in sight.view.buildings:
-        name = sight.name_of(each)
+    for each in world.view.buildings:
+        name = world.name_of(each)
         prices = "".join(f", {product_id} {money(cents)}" for product_id, cents in each.prices_cents.items())
         say(
             f"{name} [{initials(name)}] at ({each.x}, {each.y}): {each.status}, queue {each.queue_length}{prices}",
             lead=f"{each.id}  ",
         )
-    for member in sight.view.staff:
-        say(panels.member(member, sight), lead=f"{member.id}  ")
-    for zone in sight.zones.values():
+    for member in world.view.staff:
+        say(panels.member(member, world), lead=f"{member.id}  ")
+    for zone in world.zones.values():
         say(f"{zone.text.name}: a zone", lead=f"{zone.id}  ")
-    for group in panels.alert_groups(sight.view):
+    for group in panels.alert_groups(world.view):
         say(*panels.alert(group), lead=f"{group[0].id}  ")
     return Next.ASK
 
 
 async def _inspect(context: Context, where: str) -> Next:
-    sight, numbers = _sight(context), where.replace(",", " ").split()
+    world, numbers = _world(context), where.replace(",", " ").split()
     cell = [int(number) for number in numbers if number.isdecimal() and len(number) < 6]
-    if len(cell) != 2 or cell[0] >= sight.view.map.width or cell[1] >= sight.view.map.height:
+    if len(cell) != 2 or cell[0] >= world.view.map.width or cell[1] >= world.view.map.height:
         context.terminal.warn("Give a column and a row of the map, as in: inspect 3 0")
         return Next.ASK
-    for row in panels.inspector(sight, (cell[0], cell[1])):
+    for row in panels.inspector(world, (cell[0], cell[1])):
         context.terminal.say(*row)
     return Next.ASK
 
 
-class TypedScreen(VerbScreen):
+class CommandScreen(GenericScreen):
     usage = "Type a verb and its details, as in: advance_ticks ticks=60."
 
     def __init__(self, context: Context, *, has_map: bool) -> None:
@@ -93,7 +93,7 @@ class TypedScreen(VerbScreen):
             Command("list", "", "List what can be built and hired, and what is here, with their ids.", _list),
             Command("verbs", "", "List the verbs with their details.", _verbs),
             Command("inspect", "X Y", "Show what is in a cell.", _inspect),
-            *VerbScreen.commands,
+            *GenericScreen.commands,
         )
         if has_map:
             self.usage = "Type map to go back to the map, or a command such as save, load or restart."
@@ -114,24 +114,24 @@ class TypedScreen(VerbScreen):
             case "unknown_entity":
                 self.terminal.note("Type list for the ids.")
             case "tick_limit_reached":
-                self.terminal.note(f"The most is {_sight(self.context).view.scenario.max_ticks_per_action}.")
+                self.terminal.note(f"The most is {_world(self.context).view.scenario.max_ticks_per_action}.")
         return move
 
     async def show(self, move: MoveResult | None) -> None:
-        sight, terminal = _sight(self.context), self.terminal
+        world, terminal = _world(self.context), self.terminal
         terminal.gap()
-        terminal.say(*panels.status(sight.view), f"  Tick {sight.view.tick}")
-        self.tell_achievements(move)
-        rows = [*map(panels.objective, sight.view.objectives), *panels.warnings(sight)]
+        terminal.say(*panels.status(world.view), f"  Tick {world.view.tick}")
+        self.print_achievements(move)
+        rows = [*map(panels.objective, world.view.objectives), *panels.warnings(world)]
         for row in (
             *rows,
-            *((*panels.alert(g), (f"  {g[0].message}", "dim")) for g in panels.alert_groups(sight.view)),
+            *((*panels.alert(g), (f"  {g[0].message}", "dim")) for g in panels.alert_groups(world.view)),
         ):
             terminal.say(*row, lead="  ")
         terminal.gap()
-        if sight.view.ending:
-            title, sentence = panels.verdict(sight.view)
+        if world.view.ending:
+            title, sentence = panels.verdict(world.view)
             terminal.paragraph(sentence)
-            await self.tell_end(title)
+            await self.print_ending(title)
         elif not self._has_map:
             terminal.note(f"Verbs: {' '.join(each.id for each in self.context.handle.scene.actions if each.available)}")

@@ -1,4 +1,4 @@
-"""A screen for a game of any kind: its verbs, typed with their parameters, and its view as JSON."""
+"""The screen of a kind that has none of its own: actions typed with their parameters, and the view as JSON."""
 
 import json
 import shlex
@@ -15,7 +15,7 @@ from fateline.terminal.terminal import number_in
 
 
 async def run(context: Context) -> Next:
-    return await VerbScreen(context).run()
+    return await GenericScreen(context).run()
 
 
 async def _view(context: Context, part: str) -> Next:
@@ -29,17 +29,17 @@ async def _view(context: Context, part: str) -> Next:
     return Next.ASK
 
 
-class VerbScreen(LineScreen):
+class GenericScreen(LineScreen):
     usage = "Type an action's number or id, then any details as name=value."
     commands: Sequence[Command] = (Command("view", "[PART]", "Show a part of what you know.", _view, ("v",)), *COMMON)
 
     async def show(self, move: MoveResult | None) -> None:
         scene = self.context.handle.scene
-        self.tell_turn(move)
+        self.print_turn(move)
         if scene.status == "active":
-            self.list_actions(scene.actions)
+            self.print_actions(scene.actions)
         else:
-            await self.tell_end()
+            await self.print_ending()
 
     async def answer(self, line: str) -> Next | None:
         try:

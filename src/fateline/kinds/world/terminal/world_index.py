@@ -22,7 +22,7 @@ def cells_of(x: int, y: int, width: int, height: int) -> Iterator[Cell]:
     return ((x + across, y + down) for down in range(height) for across in range(width))
 
 
-class Sight:
+class WorldIndex:
     def __init__(self, view: WorldView) -> None:
         self.view = view
         self.options = {option.definition_id: option for option in view.build_options}
@@ -32,20 +32,24 @@ class Sight:
         self.zones = {zone.id: zone for zone in view.map.zone_areas}
         self._terrain = {terrain.id: terrain for terrain in view.catalog.terrain}
 
-    def name_of(self, lot: Placed) -> str:
-        return self.options[lot.definition_id].text.name
+    def name_of(self, structure: Placed) -> str:
+        return self.options[structure.definition_id].text.name
 
     def terrain_at(self, cell: Cell) -> TerrainView:
-        return self._terrain[self._painted.get(cell, self.view.map.default_terrain_id)]
+        return self._terrain[self._terrain_overrides.get(cell, self.view.map.default_terrain_id)]
 
     @cached_property
-    def _painted(self) -> dict[Cell, str]:
+    def _terrain_overrides(self) -> dict[Cell, str]:
         return {(each.position.x, each.position.y): each.terrain_id for each in self.view.map.terrain_overrides}
 
     @cached_property
-    def lots(self) -> dict[Cell, BuildingView | SiteView]:
+    def structures(self) -> dict[Cell, BuildingView | SiteView]:
         standing: list[BuildingView | SiteView] = [*self.view.buildings, *self.view.construction_sites]
-        return {cell: lot for lot in standing for cell in cells_of(lot.x, lot.y, lot.width, lot.height)}
+        return {
+            cell: structure
+            for structure in standing
+            for cell in cells_of(structure.x, structure.y, structure.width, structure.height)
+        }
 
     @cached_property
     def doors(self) -> dict[Cell, BuildingView]:
@@ -83,5 +87,5 @@ class Sight:
         return dict(found)
 
     def building_at(self, cell: Cell) -> BuildingView | None:
-        lot = self.lots.get(cell)
-        return lot if isinstance(lot, BuildingView) else None
+        structure = self.structures.get(cell)
+        return structure if isinstance(structure, BuildingView) else None

@@ -99,14 +99,17 @@ def test_time_stands_still_while_paused_and_a_building_can_be_closed_and_demolis
 
 
 def test_a_pipe_gets_typed_commands():
-    output = played(FAIRGROUND, typing=["advance_ticks ticks=5", "map", "list", "inspect 5 0", "inspect 99"])
+    # Seeded, since a leak may hide the stall's initials.
+    output = played(
+        FAIRGROUND, "--seed", "s", typing=["advance_ticks ticks=5", "map", "list", "inspect 5 0", "inspect 99"]
+    )
     for words in ("Tick 5", "StSt", "building:0  Stall", "Clerk 0/1", "Give a column and a row"):
         assert words in output
 
 
 def test_a_pipe_tells_how_to_write_a_verb_and_gives_the_ids_that_it_takes():
     typing = ["build", "demolish buildingId=stall", "advance_ticks ticks=99999", "advance_ticks ticks=40", "list"]
-    output = played(FAIRGROUND, typing=[*typing, "verbs"])
+    output = played(FAIRGROUND, "--seed", "s", typing=[*typing, "verbs"])
     park = Park(build(FAIRGROUND))
     assert "Write it as: build definitionId=ID x=N y=N rotation=0|90|180|270" in output
     assert "assign_staff staffId=ID [buildingId=ID] [zoneId=ID]" in output
@@ -118,7 +121,7 @@ def test_a_pipe_tells_how_to_write_a_verb_and_gives_the_ids_that_it_takes():
 
 
 def test_a_pipe_numbers_the_maps_rows_and_columns():
-    lines = played(FAIRGROUND, typing=["map"]).splitlines()
+    lines = played(FAIRGROUND, "--seed", "s", typing=["map"]).splitlines()
     ruler = next(index for index, line in enumerate(lines) if line.startswith("    0   2   4"))
     stall = Park(build(FAIRGROUND)).view.buildings[0]
     row = lines[ruler + 1 + stall.y]

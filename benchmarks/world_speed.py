@@ -54,11 +54,10 @@ def print_profile(resort):
     spent, ticks = Counter(), 300
 
     def timed(system):
-        def run(frame):
+        def run(ctx):
             started = time.process_time()
-            system(frame)
+            system(ctx)
             spent[system.__module__.rpartition(".")[2]] += time.process_time() - started
-            return frame
 
         return run
 

@@ -1,6 +1,4 @@
-"""Audit rows. A batch of ticks reports each figure once, however often it moved."""
-
-from __future__ import annotations
+"""Audit rows. A batch of ticks reports each value once, however often it changed."""
 
 from fateline.core.canonical import Scalar
 from fateline.core.results import Change
@@ -12,7 +10,7 @@ def shown(path: str, reason: str, value: Scalar, previous: Scalar | None = None)
 
 
 def hidden(path: str, reason: str, value: Scalar, previous: Scalar | None = None) -> Change:
-    """A row for the host alone."""
+    """A row that only the host may see."""
     return Change(path, "set", value, reason, False, previous)
 
 

@@ -1,4 +1,4 @@
-"""What stands in the way of each verb, wherever it is aimed. Submission, the view and the scene all ask here."""
+"""Why an action is unavailable whatever its target. Actions, the view and the scene all use these checks."""
 
 from collections import Counter
 
@@ -9,8 +9,8 @@ from fateline.kinds.world.rules.state import CLOSED, OPEN, World
 
 
 def build_blockers(catalog: Catalog, world: World) -> dict[str, tuple[str, ...]]:
-    """For each definition, the codes that refuse it, in the order they are checked."""
-    standing = Counter(lot.definition_id for lot in (*world.placements, *world.sites))
+    """For each building definition, the reason codes that prevent building it, in the order they are checked."""
+    standing = Counter(placed.definition_id for placed in (*world.placements, *world.sites))
     room = catalog.offer_limit - catalog.offers_used(standing.elements())
     blockers = {}
     for entry in catalog.buildings.entries:
@@ -26,7 +26,7 @@ def build_blockers(catalog: Catalog, world: World) -> dict[str, tuple[str, ...]]
 
 
 def hire_blockers(catalog: Catalog, world: World) -> dict[str, tuple[str, ...]]:
-    """The same for each role."""
+    """For each staff role, the reason codes that prevent hiring one, in the order they are checked."""
     employed = Counter(member.role_id for member in world.staff.values())
     blockers = {}
     for role in catalog.roles.entries:
@@ -44,8 +44,8 @@ def verb_blockers(catalog: Catalog, world: World) -> dict[str, str | None]:
     builds, hires = list(build_blockers(catalog, world).values()), hire_blockers(catalog, world).values()
     statuses = world.buildings.status.tolist()
     selling = any(
-        status == OPEN and any(ware.product for ware in catalog.wares[lot.definition_id])
-        for lot, status in zip(world.placements, statuses, strict=True)
+        status == OPEN and any(offer_def.product for offer_def in catalog.offer_defs[placed.definition_id])
+        for placed, status in zip(world.placements, statuses, strict=True)
     )
     under_limit = any("staff_limit_reached" not in codes for codes in hires)
 

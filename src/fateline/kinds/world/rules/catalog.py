@@ -25,7 +25,7 @@ from fateline.kinds.world.rules.content import (
 from fateline.kinds.world.rules.curves import FLAT, CurveBank
 from fateline.kinds.world.rules.language import Effect, GuestMeterDelta, MeterKind, ServedGuest
 from fateline.kinds.world.rules.tables import NONE, Mask, ints
-from fateline.kinds.world.rules.tilemap import Ground
+from fateline.kinds.world.rules.tilemap import TileMap
 
 E = TypeVar("E", bound=Entry)
 MeterName = tuple[MeterKind, str]
@@ -33,8 +33,8 @@ MeterName = tuple[MeterKind, str]
 DANGER_POINTS = {"info": 0, "minor": 1, "major": 10, "critical": 100}
 
 
-class Shelf(Mapping[str, E], Generic[E]):
-    """One catalogue, by id and by position."""
+class DefinitionIndex(Mapping[str, E], Generic[E]):
+    """The entries of one catalogue, sorted by id, and found by id or by position."""
 
     def __init__(self, entries: Iterable[E]) -> None:
         self.entries = tuple(sorted(entries, key=lambda entry: entry.id))
@@ -51,8 +51,8 @@ class Shelf(Mapping[str, E], Generic[E]):
         return len(self.ids)
 
 
-class Ware(NamedTuple):
-    """What every building of one definition offers under one product. NONE stands for unlimited units."""
+class OfferDef(NamedTuple):
+    """One product, or the free service, of a building definition. NONE stands for unlimited units."""
 
     building_id: str
     product_id: str | None
@@ -70,9 +70,8 @@ class Ware(NamedTuple):
 
     def nearest_price(self, cents: int) -> int:
         """The nearest price that may be charged."""
-        return (
-            min(max(cents, self.product.price.minimum_cents), self.product.price.maximum_cents) if self.product else 0
-        )
+        band = self.product and self.product.price
+        return min(max(cents, band.minimum_cents), band.maximum_cents) if band else 0
 
     def nearest_stock(self, units: int | None) -> int | None:
         """The nearest stock that can be held. None is unlimited."""
@@ -95,12 +94,12 @@ def profiles_of(archetype: Archetype) -> list[tuple[MeterName, Range]]:
 class Meters:
     """Every guest meter, in the order of the guest table's extra columns: needs first and preferences last."""
 
-    def __init__(self, content: WorldContent, archetypes: Shelf[Archetype]) -> None:
-        needs, preferences = Shelf(content.needs).entries, Shelf(content.preferences).entries
+    def __init__(self, content: WorldContent, archetypes: DefinitionIndex[Archetype]) -> None:
+        needs, preferences = DefinitionIndex(content.needs).entries, DefinitionIndex(content.preferences).entries
         kinds: dict[MeterKind, Iterable[Meter]] = {
             "need": needs,
-            "condition": Shelf(content.guest_conditions).entries,
-            "opinion": Shelf(content.opinions).entries,
+            "condition": DefinitionIndex(content.guest_conditions).entries,
+            "opinion": DefinitionIndex(content.opinions).entries,
             "preference": preferences,
         }
         self.definitions = {(kind, meter.id): meter for kind, meters in kinds.items() for meter in meters}
@@ -109,7 +108,7 @@ class Meters:
         self.needs, self.preferences = needs, preferences
         self.need_columns = slice(0, len(needs))
         self.preference_columns = slice(len(self.names) - len(preferences), None)
-        # A meter that a guest does not carry rests at its minimum.
+        # A meter that a guest does not have stays at its minimum.
         self.minimum = ints(meter.minimum for meter in self.definitions.values())
         self.maximum = ints(meter.maximum for meter in self.definitions.values())
         self.carried: Mask = np.zeros((len(self.names), len(archetypes)), dtype=np.bool_)
@@ -129,23 +128,23 @@ class Meters:
     def bounds(self, meter: int) -> tuple[int, int]:
         return self.minimum.item(meter), self.maximum.item(meter)
 
-    def raised_by(self, ware: Ware) -> tuple[bool, ...]:
-        """For each need, whether buying this ware raises it."""
+    def raised_by(self, offer_def: OfferDef) -> tuple[bool, ...]:
+        """For each need, whether buying this raises it."""
         raised = {
             effect.definition_id
-            for effect in ware.effects
+            for effect in offer_def.effects
             if isinstance(effect, GuestMeterDelta) and effect.meter == "need" and effect.delta > 0
             if isinstance(effect.guests, ServedGuest)
         }
         return tuple(need.id in raised for need in self.needs)
 
-    def attracted_by(self, ware: Ware) -> tuple[bool, ...]:
-        """For each preference, whether this ware suits it."""
-        return tuple(not ware.tags.isdisjoint(preference.target_tags) for preference in self.preferences)
+    def attracted_by(self, offer_def: OfferDef) -> tuple[bool, ...]:
+        """For each preference, whether this offer suits it."""
+        return tuple(not offer_def.tags.isdisjoint(preference.target_tags) for preference in self.preferences)
 
 
 class Weights:
-    """How each archetype weighs an offer."""
+    """The weight that each archetype gives to each term of an offer's score."""
 
     def __init__(self, archetypes: tuple[Archetype, ...]) -> None:
         self.taste = ints(entry.preference_utility_per_point for entry in archetypes)
@@ -164,28 +163,28 @@ class Weights:
 
 
 class Catalog:
-    """Everything that the start scenario can use."""
+    """The content that the start scenario can use, indexed for play."""
 
     def __init__(self, content: WorldContent) -> None:
         self.content = content
-        self.scenario = scenario = Shelf(content.scenarios)[content.start_scenario_id]
-        self.terrain = Shelf(content.terrain)
-        self.scenery = Shelf(content.scenery)
-        self.products = Shelf(content.products)
-        self.buildings = Shelf(content.buildings)
-        self.archetypes = Shelf(content.guest_archetypes)
-        self.roles = Shelf(content.staff_roles)
-        self.incidents = Shelf(content.incidents)
-        self.policies = Shelf(content.policies)
-        self.achievements = Shelf(content.achievements)
-        self.objectives = Shelf(entry for entry in content.objectives if entry.id in scenario.objective_ids)
-        self.failures = Shelf(entry for entry in content.failures if entry.id in scenario.failure_ids)
+        self.scenario = scenario = DefinitionIndex(content.scenarios)[content.start_scenario_id]
+        self.terrain = DefinitionIndex(content.terrain)
+        self.scenery = DefinitionIndex(content.scenery)
+        self.products = DefinitionIndex(content.products)
+        self.buildings = DefinitionIndex(content.buildings)
+        self.archetypes = DefinitionIndex(content.guest_archetypes)
+        self.roles = DefinitionIndex(content.staff_roles)
+        self.incidents = DefinitionIndex(content.incidents)
+        self.policies = DefinitionIndex(content.policies)
+        self.achievements = DefinitionIndex(content.achievements)
+        self.objectives = DefinitionIndex(entry for entry in content.objectives if entry.id in scenario.objective_ids)
+        self.failures = DefinitionIndex(entry for entry in content.failures if entry.id in scenario.failure_ids)
 
-        self.ground = Ground(Shelf(content.maps)[scenario.map_id], self.terrain)
-        self.offer_limit = limits.offers_on(self.ground.size)
+        self.tiles = TileMap(DefinitionIndex(content.maps)[scenario.map_id], self.terrain)
+        self.offer_limit = limits.offers_on(self.tiles.size)
         self.meters = Meters(content, self.archetypes)
         self.weights = Weights(self.archetypes.entries)
-        self.wares = {entry.id: self._wares_of(entry) for entry in self.buildings.entries}
+        self.offer_defs = {entry.id: self._offer_defs_of(entry) for entry in self.buildings.entries}
         self.building_limits = {limit.definition_id: limit.maximum for limit in scenario.building_limits}
         self.staff_limits = {limit.definition_id: limit.maximum for limit in scenario.staff_limits}
         self.pool = sorted(scenario.guest_spawning.pool, key=lambda entry: entry.archetype_id)
@@ -201,17 +200,18 @@ class Catalog:
             TASK_TYPES.index(entry.resolver_task_type) if entry.resolver_task_type else NONE for entry in incidents
         )
 
-    def _wares_of(self, building: Building) -> tuple[Ware, ...]:
+    def _offer_defs_of(self, building: Building) -> tuple[OfferDef, ...]:
         service = building.operation
         if not isinstance(service, Service):
             return ()
         tags = frozenset(building.tags)
         if not service.products:
-            return (Ware(building.id, None, None, service.base_service_ticks, NONE, NONE, 0, service.effects, tags),)
+            ticks = service.base_service_ticks
+            return (OfferDef(building.id, None, None, ticks, NONE, NONE, 0, service.effects, tags),)
 
-        def ware(sold: ServiceProduct) -> Ware:
+        def offer_def(sold: ServiceProduct) -> OfferDef:
             product = self.products[sold.product_id]
-            return Ware(
+            return OfferDef(
                 building_id=building.id,
                 product_id=product.id,
                 product=product,
@@ -223,8 +223,8 @@ class Catalog:
                 tags=tags.union(product.tags),
             )
 
-        return tuple(ware(sold) for sold in sorted(service.products, key=lambda sold: sold.product_id))
+        return tuple(offer_def(sold) for sold in sorted(service.products, key=lambda sold: sold.product_id))
 
     def offers_used(self, definition_ids: Iterable[str]) -> int:
         """How much of the map's limit on offers these buildings take."""
-        return sum(max(1, len(self.wares[definition_id])) for definition_id in definition_ids)
+        return sum(max(1, len(self.offer_defs[definition_id])) for definition_id in definition_ids)

@@ -1,21 +1,16 @@
 """A campaign's conditions and effect lists, compiled to closures."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fateline.kinds.world.rules.catalog import Catalog
-from fateline.kinds.world.rules.conditions import Test, compile_condition, compile_metric
+from fateline.kinds.world.rules.conditions import Predicate, compile_condition, compile_metric
 from fateline.kinds.world.rules.effects import Effects
 from fateline.kinds.world.rules.language import Condition, Effect
-from fateline.kinds.world.rules.layout import Layout
-from fateline.kinds.world.rules.state import World
-
-_CELLS_OF_CACHED_LAYOUTS = 2**16
+from fateline.kinds.world.rules.layout import layout_cache
 
 
 class Roll(NamedTuple):
@@ -23,25 +18,25 @@ class Roll(NamedTuple):
 
     definition: int
     scope: str
-    trigger: Test
+    trigger: Predicate
     chance: int
     weight: int
 
 
-class Script:
-    """Incidents are indexed by position, and everything else by id."""
+class CompiledContent:
+    """What the systems evaluate and apply. Incidents are indexed by position, and everything else by id."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
 
-        def test(condition: Condition) -> Test:
+        def test(condition: Condition) -> Predicate:
             return compile_condition(condition, catalog)
 
         def effects(listed: Iterable[Effect]) -> Effects:
             return Effects(listed, catalog)
 
-        wares = [ware for wares in catalog.wares.values() for ware in wares]
-        self.on_sale = {(ware.building_id, ware.product_id): effects(ware.effects) for ware in wares}
+        offer_defs = [offer_def for offer_defs in catalog.offer_defs.values() for offer_def in offer_defs]
+        self.on_sale = {(each.building_id, each.product_id): effects(each.effects) for each in offer_defs}
 
         incidents = list(enumerate(catalog.incidents.entries))
         self.on_start = [effects(entry.on_start) for _, entry in incidents]
@@ -65,21 +60,15 @@ class Script:
         self.on_triggered = {entry.id: effects(entry.on_triggered) for entry in failures}
         self.earned_when = {entry.id: test(entry.condition) for entry in catalog.achievements.entries}
 
-        self.schedule: dict[int, list[tuple[int, Test]]] = {}
+        self.schedule: dict[int, list[tuple[int, Predicate]]] = {}
         for index, change in sorted(enumerate(catalog.scenario.scheduled_changes), key=lambda item: -item[1].priority):
             self.schedule.setdefault(change.due_tick, []).append((index, test(change.condition)))
         self.scenario_effects = lru_cache(64)(self._scenario_effects)
 
-        # A live state holds its own layout. This serves those that have just been decoded.
-        self._layouts = lru_cache(max(2, _CELLS_OF_CACHED_LAYOUTS // max(catalog.ground.size, 512)))(
-            partial(Layout, catalog)
-        )
+        self.layouts = layout_cache(catalog)
 
     def _scenario_effects(self, changes: tuple[int, ...], policies: frozenset[str]) -> Effects:
-        """These scheduled changes and then these policies, as one list."""
+        """The effects of these scheduled changes and then of these policies, as one list."""
         listed = [effect for index in changes for effect in self.catalog.scenario.scheduled_changes[index].effects]
         listed += [effect for policy in sorted(policies) for effect in self.catalog.policies[policy].while_active]
         return Effects(listed, self.catalog)
-
-    def layout_of(self, world: World) -> Layout:
-        return world.layout or self._layouts(world.placements, world.sites)

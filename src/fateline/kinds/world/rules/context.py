@@ -1,55 +1,33 @@
-"""What the twenty systems hand to one another during a tick, and what an action works on."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""What every action, condition and effect works on. It imports none of them: `tick.TickContext` adds those."""
 
 from fateline.core.kind import Context
 from fateline.core.rng import Rng
 from fateline.kinds.world.rules.audit import Audit
 from fateline.kinds.world.rules.content import TaskType
 from fateline.kinds.world.rules.language import Counter, FinanceField
+from fateline.kinds.world.rules.layout import LayoutCache
 from fateline.kinds.world.rules.limits import saturate
-from fateline.kinds.world.rules.state import OPEN, Member, World
-
-if TYPE_CHECKING:
-    from fateline.kinds.world.rules.compiled import Script
-    from fateline.kinds.world.rules.jobs import Errand, Jobs
-    from fateline.kinds.world.rules.queues import Lines, Load
-    from fateline.kinds.world.rules.scoring import Market
-    from fateline.kinds.world.rules.tables import Ints, Mask
+from fateline.kinds.world.rules.state import OPEN, World
 
 
-class Frame:
-    """`world` is the action's private copy, which systems change in place. A frame lasts one tick."""
+class WorldContext:
+    """A move's private copy of the world, which is changed in place, with its layout, random streams and audit."""
 
-    # Each of these is set by the system numbered, for later ones to read.
-    lines: Lines  # 4: the queues as the tick found them
-    staffed: Mask  # 4
-    market: Market  # 5
-    load: Load  # 5: the queues as it left them
-    walkers: Ints  # 7: the guests with a goal
-    columns: Ints  # 7: their columns of the distance table
-    jobs: Jobs  # 9
-    errands: list[Errand]  # 10
-    failing: dict[str, bool]  # 17: the failure conditions, judged before any objective's effects
-
-    def __init__(self, script: Script, world: World, ctx: Context, audit: Audit) -> None:
-        self.script = script
-        self.catalog = script.catalog
+    def __init__(self, world: World, layouts: LayoutCache, move_ctx: Context, audit: Audit) -> None:
         self.world = world
-        self.layout = world.layout = script.layout_of(world)
+        self.layouts = layouts
+        self.layout = world.layout = world.find_layout(layouts)
+        self.catalog = self.layout.catalog
         self.tick = world.tick
-        self.ctx = ctx
-        self.events = ctx.events
+        self.move_ctx = move_ctx
+        self.events = move_ctx.events
         self.audit = audit
-        self.completed: set[int] = set()  # the staff whose task was completed in this tick
         self._streams: dict[str, Rng] = {}
 
     def stream(self, system: str) -> Rng:
-        """A system's stream for this tick, opened once and read onward."""
+        """A system's random stream for this tick. Later calls continue it where the last draw left off."""
         if system not in self._streams:
-            self._streams[system] = self.ctx.stream(f"tick:{self.tick}:{system}")
+            self._streams[system] = self.move_ctx.stream(f"tick:{self.tick}:{system}")
         return self._streams[system]
 
     def add_money(self, field: FinanceField, cents: int) -> None:
@@ -68,14 +46,8 @@ class Frame:
     def count(self, counter: Counter, amount: int = 1) -> None:
         self.world.counters[counter] = saturate(self.world.counters[counter] + amount)
 
-    def complete_task(self, member: Member) -> None:
-        """The member keeps the task until system 20."""
-        self.completed.add(member.number)
-        if self.events:
-            self.events.emit("staff.task.completed", staffId=f"staff:{member.number}", taskId=f"task:{member.task}")
-
     def work_rate(self, role_id: str, task_type: TaskType) -> int:
-        """What a member does in one tick, with the help of any open support building."""
+        """The work that one of this role does in a tick, plus 1 if an open support building helps with it."""
         status = self.world.buildings.status
         supported = any(
             task_type in support.generated_task_kinds and status[row] == OPEN

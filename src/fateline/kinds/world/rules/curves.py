@@ -1,6 +1,4 @@
-"""Authored curves, evaluated for whole crowds at once."""
-
-from __future__ import annotations
+"""Authored curves, evaluated for many guests at once."""
 
 from collections.abc import Sequence
 
@@ -13,21 +11,21 @@ from fateline.kinds.world.rules.tables import Ints, ints
 FLAT = Curve("step", (Point(0, 0),))
 
 # Wider than any curve, so that the points of all curves sort into one array.
-_LANE = 4 * METER
+_KEY_STRIDE = 4 * METER
 _LARGEST_TABLE = 2**18
 
 
 class CurveBank:
-    """Many curves, each picked by its position. Small ones are tabulated in advance."""
+    """Many curves, each picked by its position. If their range is small, every output is computed in advance."""
 
     def __init__(self, curves: Sequence[Curve]) -> None:
         keys, starts, bases, rises, runs, firsts, lasts = [], [], [], [], [], [], []
-        for lane, curve in enumerate(curves):
+        for position, curve in enumerate(curves):
             points = sorted(curve.points, key=lambda point: point.input)
             firsts.append(points[0].input)
             lasts.append(points[-1].input)
             for point, following in zip(points, [*points[1:], points[-1]], strict=True):
-                keys.append(lane * _LANE + point.input)
+                keys.append(position * _KEY_STRIDE + point.input)
                 starts.append(point.input)
                 bases.append(point.output)
                 rises.append(following.output - point.output if curve.interpolation == "linear" else 0)
@@ -53,7 +51,7 @@ class CurveBank:
 
     def _interpolate(self, curves: Ints, inputs: Ints) -> Ints:
         inside = np.clip(inputs, self._firsts[curves], self._lasts[curves])
-        segment = self._keys.searchsorted(curves * _LANE + inside, side="right") - 1
+        segment = self._keys.searchsorted(curves * _KEY_STRIDE + inside, side="right") - 1
         climb, run = self._rises[segment] * (inside - self._starts[segment]), self._runs[segment]
         # Halves round away from zero.
         outputs: Ints = self._bases[segment] + np.sign(climb) * ((2 * np.abs(climb) + run) // (2 * run))

@@ -1,10 +1,12 @@
-"""Effect lists as closures. Switches act at once and in order; numbers are totalled and change once, afterwards."""
+"""Compiles lists of effects to functions.
 
-from __future__ import annotations
+Effects that switch something, such as unlocking, run first and in order. Those that add to a number are then summed, so
+that each number changes, and is clamped, once.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,19 +15,17 @@ from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.audit import shown
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.conditions import compile_condition
+from fateline.kinds.world.rules.context import WorldContext
 from fateline.kinds.world.rules.incidents import mark_resolved, start_incident
 from fateline.kinds.world.rules.limits import saturate
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, rows_where
 
-if TYPE_CHECKING:
-    from fateline.kinds.world.rules.context import Frame
-
-_LAST_SYSTEM_THAT_HOLDS_METERS = 13
+_LAST_SYSTEM_THAT_DEFERS_METERS = 13
 _OBJECTIVES_SYSTEM = 17
 
 
 class Cause(NamedTuple):
-    """Why a list runs: in which system, under which audit reason, and on which rows of the world's tables."""
+    """What triggered a list of effects: the system, its random stream, the audit reason and the rows involved."""
 
     system: int
     stream: str
@@ -36,25 +36,25 @@ class Cause(NamedTuple):
 
 
 # Each returns whether it changed anything.
-Act = Callable[["Frame", Cause], bool]
+_Apply = Callable[[WorldContext, Cause], bool]
 
 
 class Effects:
-    """One list of effects."""
+    """One compiled list of effects."""
 
     def __init__(self, effects: Iterable[lang.Effect], catalog: Catalog) -> None:
-        self._acts: list[tuple[Act, Sequence[lang.Effect]]] = []
+        self._steps: list[tuple[_Apply, Sequence[lang.Effect]]] = []
         numbers: dict[Hashable, list[lang.Effect]] = {}
         for effect in effects:
             if (number := _number_changed_by(effect)) is None:
-                self._acts.append((_switch(effect, catalog), [effect]))
+                self._steps.append((_switch(effect, catalog), [effect]))
             else:
                 numbers.setdefault(number, []).append(effect)
-        self._acts += [(_total(group, catalog), group) for group in numbers.values()]
+        self._steps += [(_total(group, catalog), group) for group in numbers.values()]
 
-    def apply(self, frame: Frame, cause: Cause) -> list[lang.Effect]:
+    def apply(self, ctx: WorldContext, cause: Cause) -> list[lang.Effect]:
         """Run the list and return the effects that changed something."""
-        return [effect for act, group in self._acts if act(frame, cause) for effect in group]
+        return [effect for step, group in self._steps if step(ctx, cause) for effect in group]
 
 
 def _number_changed_by(effect: lang.Effect) -> Hashable | None:
@@ -72,21 +72,21 @@ def _number_changed_by(effect: lang.Effect) -> Hashable | None:
     return None
 
 
-def _switch(effect: Any, catalog: Catalog) -> Act:
+def _switch(effect: Any, catalog: Catalog) -> _Apply:
     if isinstance(effect, lang.SetPolicy):
         available = compile_condition(catalog.policies[effect.policy_id].available_when, catalog)
-        return lambda frame, cause: (not effect.active or available(frame)) and _set_policy(effect, frame)
-    acts: dict[type, Callable[..., bool]] = {
+        return lambda ctx, cause: (not effect.active or available(ctx)) and _set_policy(effect, ctx)
+    appliers: dict[type, Callable[..., bool]] = {
         lang.Unlock: _set_lock,
         lang.Lock: _set_lock,
         lang.StartIncident: _start_incident,
         lang.ResolveIncident: _resolve_incidents,
     }
-    return partial(acts[type(effect)], effect)
+    return partial(appliers[type(effect)], effect)
 
 
-def _total(group: list[Any], catalog: Catalog) -> Act:
-    """One act for all the effects on one number."""
+def _total(group: list[Any], catalog: Catalog) -> _Apply:
+    """One function that applies all the effects on one number."""
     first = group[0]
     if isinstance(first, lang.FinanceDelta):
         return partial(_add_cash, sum(effect.cents for effect in group))
@@ -107,107 +107,107 @@ def _total(group: list[Any], catalog: Catalog) -> Act:
 # Switches
 
 
-def _set_lock(effect: lang.Unlock | lang.Lock, frame: Frame, cause: Cause) -> bool:
-    before = frame.world.unlocked
-    frame.world.unlocked = before | {effect.content} if isinstance(effect, lang.Unlock) else before - {effect.content}
-    return len(before) != len(frame.world.unlocked)
+def _set_lock(effect: lang.Unlock | lang.Lock, ctx: WorldContext, cause: Cause) -> bool:
+    before = ctx.world.unlocked
+    ctx.world.unlocked = before | {effect.content} if isinstance(effect, lang.Unlock) else before - {effect.content}
+    return len(before) != len(ctx.world.unlocked)
 
 
-def _set_policy(effect: lang.SetPolicy, frame: Frame) -> bool:
-    if (effect.policy_id in frame.world.policies) == effect.active:
+def _set_policy(effect: lang.SetPolicy, ctx: WorldContext) -> bool:
+    if (effect.policy_id in ctx.world.policies) == effect.active:
         return False
-    policy = frame.catalog.policies[effect.policy_id]
-    frame.world.policies ^= {policy.id}
-    frame.spend(policy.activation_cost_cents if effect.active else policy.deactivation_cost_cents)
+    policy = ctx.catalog.policies[effect.policy_id]
+    ctx.world.policies ^= {policy.id}
+    ctx.spend(policy.activation_cost_cents if effect.active else policy.deactivation_cost_cents)
     return True
 
 
-def _start_incident(effect: lang.StartIncident, frame: Frame, cause: Cause) -> bool:
-    world, links = frame.world, {}
+def _start_incident(effect: lang.StartIncident, ctx: WorldContext, cause: Cause) -> bool:
+    world, links = ctx.world, {}
     match effect.target:
         case lang.ZoneTarget(zone_id):
-            if zone_id not in frame.catalog.ground.zones:
+            if zone_id not in ctx.catalog.tiles.zones:
                 return False
-            links["zone"] = frame.catalog.ground.zone_ids.index(zone_id)
+            links["zone"] = ctx.catalog.tiles.zone_ids.index(zone_id)
         case lang.GuestTarget():
-            if (row := max(cause.buyer, _incident_guest(frame, cause))) == NONE:
+            if (row := max(cause.buyer, _incident_guest(ctx, cause))) == NONE:
                 return False
             links = {"guest": world.guests.number.item(row), "cell": world.guests.cell.item(row)}
         case lang.BuildingTarget():
-            if (row := max(cause.seller, _incident_building(frame, cause))) == NONE:
+            if (row := max(cause.seller, _incident_building(ctx, cause))) == NONE:
                 return False
             links["building"] = world.buildings.number.item(row)
-    definition = frame.catalog.incidents.index[effect.incident_definition_id]
-    return start_incident(frame, definition, effect.amount, cause.stream, **links) != NONE
+    definition = ctx.catalog.incidents.index[effect.incident_definition_id]
+    return start_incident(ctx, definition, effect.amount, cause.stream, **links) != NONE
 
 
-def _resolve_incidents(effect: lang.ResolveIncident, frame: Frame, cause: Cause) -> bool:
-    incidents = frame.world.incidents
-    definition = frame.catalog.incidents.index[effect.incident_definition_id]
+def _resolve_incidents(effect: lang.ResolveIncident, ctx: WorldContext, cause: Cause) -> bool:
+    incidents = ctx.world.incidents
+    definition = ctx.catalog.incidents.index[effect.incident_definition_id]
     rows = rows_where(incidents.unresolved() & (incidents.definition == definition))
     if effect.incidents == "current":
         rows = rows[rows == cause.incident]
     for row in rows.tolist():
-        mark_resolved(frame, row)
+        mark_resolved(ctx, row)
     return len(rows) > 0
 
 
 # Numbers
 
 
-def _add_cash(cents: int, frame: Frame, cause: Cause) -> bool:
-    finances = frame.world.finances
+def _add_cash(cents: int, ctx: WorldContext, cause: Cause) -> bool:
+    finances = ctx.world.finances
     before = finances["cashCents"]
-    frame.add_money("cashCents", cents)
-    frame.audit.record(cause.system, shown("finances.cashCents", cause.reason, finances["cashCents"], before))
+    ctx.add_money("cashCents", cents)
+    ctx.audit.record(cause.system, shown("finances.cashCents", cause.reason, finances["cashCents"], before))
     return cents != 0
 
 
-def _add_to_counter(counter: lang.Counter, amount: int, frame: Frame, cause: Cause) -> bool:
-    frame.count(counter, amount)
+def _add_to_counter(counter: lang.Counter, amount: int, ctx: WorldContext, cause: Cause) -> bool:
+    ctx.count(counter, amount)
     return amount != 0
 
 
-def _add_to_objective(objective_id: str, delta: int, frame: Frame, cause: Cause) -> bool:
-    progress = frame.world.objectives.get(objective_id)
-    return progress is not None and set_objective_value(frame, objective_id, progress.value + delta)
+def _add_to_objective(objective_id: str, delta: int, ctx: WorldContext, cause: Cause) -> bool:
+    progress = ctx.world.objectives.get(objective_id)
+    return progress is not None and set_objective_value(ctx, objective_id, progress.value + delta)
 
 
-def set_objective_value(frame: Frame, objective_id: str, value: int) -> bool:
+def set_objective_value(ctx: WorldContext, objective_id: str, value: int) -> bool:
     """Store and report an objective's progress. Returns whether it moved."""
-    before, value = frame.world.objectives[objective_id], saturate(value)
+    before, value = ctx.world.objectives[objective_id], saturate(value)
     if value == before.value:
         return False
-    frame.world.objectives[objective_id] = replace(before, value=value)
+    ctx.world.objectives[objective_id] = replace(before, value=value)
     row = shown(f"objectives.{objective_id}.value", "objective_progressed", value, before.value)
-    frame.audit.record(_OBJECTIVES_SYSTEM, row)
-    if frame.events:
-        frame.events.emit("objective.progressed", objectiveId=objective_id, value=value)
+    ctx.audit.record(_OBJECTIVES_SYSTEM, row)
+    if ctx.events:
+        ctx.events.emit("objective.progressed", objectiveId=objective_id, value=value)
     return True
 
 
-def _buyer_meter_mover(meter: int, delta: int, catalog: Catalog) -> Act:
-    """The commonest effect by far, done on one guest without touching the crowd."""
+def _buyer_meter_mover(meter: int, delta: int, catalog: Catalog) -> _Apply:
+    """A fast path for the commonest effect, which changes a meter of the buyer alone."""
     carried, low, high = catalog.meters.carried[meter].tolist(), *catalog.meters.bounds(meter)
 
-    def move(frame: Frame, cause: Cause) -> bool:
-        guests, row = frame.world.guests, cause.buyer
+    def move(ctx: WorldContext, cause: Cause) -> bool:
+        guests, row = ctx.world.guests, cause.buyer
         if row == NONE or not carried[guests.archetype.item(row)]:
             return False
         before: int = guests.extra.item(meter, row)
         guests.extra[meter, row] = after = min(high, max(low, before + delta))
-        if frame.events and after != before:
-            announce_meter(frame, meter, row)
+        if ctx.events and after != before:
+            emit_meter_change(ctx, meter, row)
         return after != before
 
     return move
 
 
-def _move_guest_meter(meter: int, group: list[lang.GuestMeterDelta], frame: Frame, cause: Cause) -> bool:
-    guests, meters = frame.world.guests, frame.catalog.meters
+def _move_guest_meter(meter: int, group: list[lang.GuestMeterDelta], ctx: WorldContext, cause: Cause) -> bool:
+    guests, meters = ctx.world.guests, ctx.catalog.meters
     delta, chosen = np.zeros(len(guests), dtype=np.int64), np.zeros(len(guests), dtype=np.bool_)
     for effect in group:
-        rows = _guests(effect.guests, frame, cause)
+        rows = _guests(effect.guests, ctx, cause)
         delta[rows] += effect.delta
         chosen[rows] = True
     values = guests.extra[meter]
@@ -215,62 +215,62 @@ def _move_guest_meter(meter: int, group: list[lang.GuestMeterDelta], frame: Fram
     after = np.minimum(np.maximum(values + delta, low), high)
     moved = rows_where(chosen & meters.carried[meter].take(guests.archetype) & (after != values))
     values[moved] = after[moved]
-    if frame.events:
+    if ctx.events:
         for row in moved.tolist():
-            announce_meter(frame, meter, row)
+            emit_meter_change(ctx, meter, row)
     return len(moved) > 0
 
 
-def _move_own_meter(group: list[lang.BuildingMeterDelta], frame: Frame, cause: Cause) -> bool:
-    """A sale or a cleaning changes one building, and is held without touching the others."""
-    if cause.system > _LAST_SYSTEM_THAT_HOLDS_METERS:
-        return _move_building_meter(group, frame, cause)
-    buildings, moved = frame.world.buildings, False
-    held = buildings.held_wear if group[0].meter == "wear" else buildings.held_cleanliness
+def _move_own_meter(group: list[lang.BuildingMeterDelta], ctx: WorldContext, cause: Cause) -> bool:
+    """A fast path for effects on the building of the current sale or incident alone."""
+    if cause.system > _LAST_SYSTEM_THAT_DEFERS_METERS:
+        return _move_building_meter(group, ctx, cause)
+    buildings, moved = ctx.world.buildings, False
+    pending = buildings.pending_wear if group[0].meter == "wear" else buildings.pending_cleanliness
     for effect in group:
-        row = cause.seller if isinstance(effect.buildings, lang.ServingBuilding) else _incident_building(frame, cause)
+        row = cause.seller if isinstance(effect.buildings, lang.ServingBuilding) else _incident_building(ctx, cause)
         if row != NONE and effect.delta:
-            held[row], moved = held.item(row) + effect.delta, True
+            pending[row], moved = pending.item(row) + effect.delta, True
     return moved
 
 
-def _move_building_meter(group: list[lang.BuildingMeterDelta], frame: Frame, cause: Cause) -> bool:
-    buildings, meter = frame.world.buildings, group[0].meter
+def _move_building_meter(group: list[lang.BuildingMeterDelta], ctx: WorldContext, cause: Cause) -> bool:
+    buildings, meter = ctx.world.buildings, group[0].meter
     delta = np.zeros(len(buildings), dtype=np.int64)
     for effect in group:
-        delta[_buildings(effect.buildings, frame, cause)] += effect.delta
-    if cause.system > _LAST_SYSTEM_THAT_HOLDS_METERS:
-        return move_building_meter(frame, meter, delta)
-    held = buildings.held_wear if meter == "wear" else buildings.held_cleanliness
-    held += delta
+        delta[_buildings(effect.buildings, ctx, cause)] += effect.delta
+    if cause.system > _LAST_SYSTEM_THAT_DEFERS_METERS:
+        return move_building_meter(ctx, meter, delta)
+    pending = buildings.pending_wear if meter == "wear" else buildings.pending_cleanliness
+    pending += delta
     return bool(np.count_nonzero(delta))
 
 
-def move_building_meter(frame: Frame, meter: lang.BuildingMeter, delta: Ints) -> bool:
+def move_building_meter(ctx: WorldContext, meter: lang.BuildingMeter, delta: Ints) -> bool:
     """Add to one meter of every building, within 0..100. Returns whether any moved."""
-    buildings = frame.world.buildings
+    buildings = ctx.world.buildings
     values = buildings.wear if meter == "wear" else buildings.cleanliness
     after = np.minimum(np.maximum(values + delta, 0), 100)
     moved = rows_where(after != values)
     values[:] = after
-    if frame.events:
+    if ctx.events:
         for number, value in zip(buildings.number[moved].tolist(), after[moved].tolist(), strict=True):
-            frame.events.emit("building.meter.changed", buildingId=f"building:{number}", meter=meter, value=value)
+            ctx.events.emit("building.meter.changed", buildingId=f"building:{number}", meter=meter, value=value)
     return len(moved) > 0
 
 
-def announce_meter(frame: Frame, meter: int, row: int) -> None:
-    if frame.events:
-        guests, (_, name) = frame.world.guests, frame.catalog.meters.names[meter]
+def emit_meter_change(ctx: WorldContext, meter: int, row: int) -> None:
+    if ctx.events:
+        guests, (_, name) = ctx.world.guests, ctx.catalog.meters.names[meter]
         guest_id = f"guest:{guests.number.item(row)}"
-        frame.events.emit("guest.meter.changed", guestId=guest_id, meter=name, value=guests.extra.item(meter, row))
+        ctx.events.emit("guest.meter.changed", guestId=guest_id, meter=name, value=guests.extra.item(meter, row))
 
 
 # Selectors
 
 
-def _guests(selector: lang.GuestSelector, frame: Frame, cause: Cause) -> Ints | Mask | slice:
-    guests, catalog, layout = frame.world.guests, frame.catalog, frame.layout
+def _guests(selector: lang.GuestSelector, ctx: WorldContext, cause: Cause) -> Ints | Mask | slice:
+    guests, catalog, layout = ctx.world.guests, ctx.catalog, ctx.layout
     match selector:
         case lang.AllGuests():
             return slice(None)
@@ -283,31 +283,31 @@ def _guests(selector: lang.GuestSelector, frame: Frame, cause: Cause) -> Ints | 
         case lang.ServedGuest():
             return _only(cause.buyer)
         case lang.IncidentGuest():
-            return _only(_incident_guest(frame, cause))
+            return _only(_incident_guest(ctx, cause))
 
 
-def _buildings(selector: lang.BuildingSelector, frame: Frame, cause: Cause) -> Ints | slice:
+def _buildings(selector: lang.BuildingSelector, ctx: WorldContext, cause: Cause) -> Ints | slice:
     match selector:
         case lang.AllBuildings():
             return slice(None)
         case lang.BuildingsOfDefinition(definition_id):
-            return rows_where(frame.layout.definition == frame.catalog.buildings.index[definition_id])
+            return rows_where(ctx.layout.definition == ctx.catalog.buildings.index[definition_id])
         case lang.ServingBuilding():
             return _only(cause.seller)
         case lang.IncidentBuilding():
-            return _only(_incident_building(frame, cause))
+            return _only(_incident_building(ctx, cause))
 
 
 def _only(row: int) -> slice:
     return slice(0, 0) if row == NONE else slice(row, row + 1)
 
 
-def _incident_guest(frame: Frame, cause: Cause) -> int:
-    world = frame.world
+def _incident_guest(ctx: WorldContext, cause: Cause) -> int:
+    world = ctx.world
     return NONE if cause.incident == NONE else world.guests.find(world.incidents.guest.item(cause.incident))
 
 
-def _incident_building(frame: Frame, cause: Cause) -> int:
+def _incident_building(ctx: WorldContext, cause: Cause) -> int:
     if cause.incident == NONE:
         return NONE
-    return frame.layout.row_of.get(frame.world.incidents.building.item(cause.incident), NONE)
+    return ctx.layout.row_of.get(ctx.world.incidents.building.item(cause.incident), NONE)

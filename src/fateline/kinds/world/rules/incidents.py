@@ -1,18 +1,12 @@
-"""Starting and resolving an incident, for the systems and effects that do."""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+"""Starting and resolving incidents, for both systems and effects."""
 
 from fateline.kinds.world.rules import limits
+from fateline.kinds.world.rules.context import WorldContext
 from fateline.kinds.world.rules.tables import NONE
-
-if TYPE_CHECKING:
-    from fateline.kinds.world.rules.context import Frame
 
 
 def start_incident(
-    frame: Frame,
+    ctx: WorldContext,
     definition: int,
     amount: int,
     stream: str | None,
@@ -23,36 +17,36 @@ def start_incident(
     cell: int = NONE,
 ) -> int:
     """Add an incident and return its row, or NONE if the world holds no more. With no stream it never expires."""
-    incidents = frame.world.incidents
+    incidents = ctx.world.incidents
     if len(incidents) >= limits.INCIDENTS:
         return NONE
     expires_at = NONE
-    lasts = frame.catalog.incidents.entries[definition].duration_ticks
+    lasts = ctx.catalog.incidents.entries[definition].duration_ticks
     if lasts and stream:
-        ticks = lasts.min if lasts.min == lasts.max else frame.stream(stream).between(lasts.min, lasts.max)
-        expires_at = limits.saturate(frame.tick + ticks)
+        ticks = lasts.min if lasts.min == lasts.max else ctx.stream(stream).between(lasts.min, lasts.max)
+        expires_at = limits.saturate(ctx.tick + ticks)
     return incidents.append(
-        number=frame.world.take_numbers(),
+        number=ctx.world.take_numbers(),
         definition=definition,
         building=building,
         guest=guest,
         zone=zone,
         cell=cell,
         amount=amount,
-        started_at=frame.tick,
+        started_at=ctx.tick,
         expires_at=expires_at,
         resolved_at=NONE,
     )
 
 
-def mark_resolved(frame: Frame, row: int) -> None:
-    frame.world.incidents.resolved_at[row] = frame.tick
-    announce(frame, "incident.resolved", row)
+def mark_resolved(ctx: WorldContext, row: int) -> None:
+    ctx.world.incidents.resolved_at[row] = ctx.tick
+    emit_incident(ctx, "incident.resolved", row)
 
 
-def announce(frame: Frame, event: str, row: int) -> None:
-    if frame.events:
-        incidents = frame.world.incidents
-        definition_id = frame.catalog.incidents.ids[incidents.definition[row]]
+def emit_incident(ctx: WorldContext, event: str, row: int) -> None:
+    if ctx.events:
+        incidents = ctx.world.incidents
+        definition_id = ctx.catalog.incidents.ids[incidents.definition[row]]
         incident_id = f"incident:{incidents.number[row]}"
-        frame.events.emit(event, incidentId=incident_id, definitionId=definition_id, tick=frame.tick)
+        ctx.events.emit(event, incidentId=incident_id, definitionId=definition_id, tick=ctx.tick)

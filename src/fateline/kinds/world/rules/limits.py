@@ -38,5 +38,5 @@ def offers_on(cells: int) -> int:
 
 
 def saturate(value: int) -> int:
-    """Stop a running total at the largest integer that JSON carries exactly."""
+    """Clamp a running total to the integers that JSON carries exactly."""
     return value if -MAX_INTEGER <= value <= MAX_INTEGER else MAX_INTEGER if value > 0 else -MAX_INTEGER

@@ -1,4 +1,4 @@
-"""The kind's reason codes, its own text and its events."""
+"""The kind's reason codes, built-in strings and event names."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Concrete moves, worked out from the view alone. Placement rules are hidden, so a site here is only a good guess."""
+"""Lists concrete moves from the view alone. The view hides placement rules, so a suggested site may be rejected."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,29 +22,29 @@ class VisibleMap:
     """The map as a player sees it, in rows and columns."""
 
     def __init__(self, view: WorldView) -> None:
-        plan, terrain = view.map, view.catalog.terrain
+        map_def, terrain = view.map, view.catalog.terrain
         index = {each.id: number for number, each in enumerate(terrain)}
-        self.terrain: Ints = np.full((plan.height, plan.width), index[plan.default_terrain_id])
-        for override in plan.terrain_overrides:
+        self.terrain: Ints = np.full((map_def.height, map_def.width), index[map_def.default_terrain_id])
+        for override in map_def.terrain_overrides:
             self.terrain[override.position.y, override.position.x] = index[override.terrain_id]
         self._open: Mask = np.array([each.walkable for each in terrain])[self.terrain]
         self._free: Mask = np.array([each.buildable for each in terrain])[self.terrain]
         self._path = self._open & ~self._free
-        self._gate = plan.spawn_points[0]
+        self._gate = map_def.spawn_points[0]
 
         options = {option.definition_id: option for option in view.build_options}
-        kept_clear = [*plan.spawn_points, *plan.exits]
+        kept_clear = [*map_def.spawn_points, *map_def.exits]
         for each in (*view.buildings, *view.construction_sites):
             area = Box(each.x, each.y, each.width, each.height).area()
             self._open[area] = self._free[area] = False
             kept_clear += entrances_of(options[each.definition_id], each.x, each.y, each.rotation)
         for spot in kept_clear:
-            if 0 <= spot.x < plan.width and 0 <= spot.y < plan.height:
+            if 0 <= spot.x < map_def.width and 0 <= spot.y < map_def.height:
                 self._free[spot.y, spot.x] = False
         self._free_before = np.pad(self._free, ((1, 0), (1, 0))).cumsum(axis=0).cumsum(axis=1)
 
     def sites(self, option: BuildOption, near: Pos | None = None) -> Iterator[tuple[int, int, int]]:
-        """Each x, y and rotation that looks sound: those that open onto a path first, and then the nearest."""
+        """Each x, y and rotation that seems to fit: those with a door onto a path first, and then the nearest."""
         near, found = near or self._gate, []
         for rotation in option.allowed_rotations:
             ys, xs = self._room_for(Box.of(option, 0, 0, rotation))
@@ -79,7 +79,7 @@ def _any_door(cells: Mask, xs: Ints, ys: Ints, doors: Iterable[Pos]) -> Mask:
 
 
 def moves_in(view: WorldView, labels: Mapping[str, str]) -> list[Move]:
-    """Letting time pass comes first, and is always accepted. `labels` has each verb's."""
+    """Advancing time comes first, and is always accepted. `labels` maps each action id to its label."""
 
     def move(verb: str, about: str, **params: str | int) -> Move:
         return Move(verb, dict(params), f"{labels[verb]}: {about}")
@@ -87,9 +87,9 @@ def moves_in(view: WorldView, labels: Mapping[str, str]) -> list[Move]:
     most = view.scenario.max_ticks_per_action
     batches = sorted({1, min(_SHORT_BATCH, most), min(view.scenario.ticks_per_day, most)})
     moves = [move("advance_ticks", str(ticks), ticks=ticks) for ticks in batches]
-    survey = VisibleMap(view)
+    visible = VisibleMap(view)
     for option in view.build_options:
-        for x, y, rotation in islice(survey.sites(option), _SITES_OF_A_BUILDING) if option.can_build else ():
+        for x, y, rotation in islice(visible.sites(option), _SITES_OF_A_BUILDING) if option.can_build else ():
             about = f"{option.text.name} ({x}, {y})"
             moves.append(move("build", about, definitionId=option.definition_id, x=x, y=y, rotation=rotation))
     moves += [move("hire_staff", o.text.name, definitionId=o.definition_id) for o in view.staff_options if o.can_hire]

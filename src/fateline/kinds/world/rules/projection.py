@@ -1,4 +1,4 @@
-"""From a world to its view. What only the content decides is built once for each language, and shared."""
+"""Builds the player's view of a world. The parts that depend only on content are cached for each locale."""
 
 from collections.abc import Iterable, Iterator
 from itertools import compress
@@ -9,11 +9,11 @@ from msgspec.structs import replace
 from fateline.core.text import Texts
 from fateline.kinds.world.rules import view
 from fateline.kinds.world.rules.blockers import build_blockers, hire_blockers
-from fateline.kinds.world.rules.catalog import Catalog, Shelf
+from fateline.kinds.world.rules.catalog import Catalog, DefinitionIndex
 from fateline.kinds.world.rules.content import Building, Entry, Meter, Service
 from fateline.kinds.world.rules.language import FinanceMetric, MeterKind
 from fateline.kinds.world.rules.layout import Layout
-from fateline.kinds.world.rules.queues import Lines
+from fateline.kinds.world.rules.queues import Queues
 from fateline.kinds.world.rules.state import (
     ALERT_TYPES,
     BUILDING_BROKEN,
@@ -23,7 +23,7 @@ from fateline.kinds.world.rules.state import (
     LIFECYCLES,
     SEEK_SERVICE,
     STATUSES,
-    Member,
+    StaffMember,
     World,
 )
 from fateline.kinds.world.rules.tables import NONE
@@ -39,7 +39,7 @@ def _facing(entry: Building, rotation: int) -> view.Facing:
     return view.Facing(rotation, box.width, box.height, entrances_of(entry, 0, 0, rotation))
 
 
-class Backdrop:
+class StaticView:
     """The parts of a view that no move changes."""
 
     def __init__(self, catalog: Catalog, texts: Texts) -> None:
@@ -71,13 +71,14 @@ class Backdrop:
         return tuple(view.Named(entry.id, self.display_text(entry)) for entry in entries)
 
     def _meters(self, meters: Iterable[Meter]) -> tuple[view.MeterView, ...]:
-        return tuple(view.MeterView(m.id, self.display_text(m), m.minimum, m.maximum) for m in Shelf(meters).entries)
+        entries = DefinitionIndex(meters).entries
+        return tuple(view.MeterView(m.id, self.display_text(m), m.minimum, m.maximum) for m in entries)
 
     def _map(self) -> view.MapView:
-        catalog, plan = self._catalog, self._catalog.ground.map
+        catalog, map_def = self._catalog, self._catalog.tiles.map
         zones = tuple(
             view.ZoneView(zone.id, self.display_text(zone), zone.cells, zone.service_radius, zone.max_occupancy)
-            for zone in catalog.ground.zones.values()
+            for zone in catalog.tiles.zones.values()
         )
         first = 2 * len(catalog.scenario.building_placements)
         scenery = tuple(
@@ -90,8 +91,9 @@ class Backdrop:
             for number, each in enumerate(catalog.scenario.scenery_placements, first)
         )
         return view.MapView(
-            plan.id, self.display_text(plan), plan.width, plan.height, plan.default_terrain_id, plan.terrain_overrides,
-            plan.topology, plan.spawn_points, plan.exits, catalog.ground.zone_ids, zones, scenery, 0, 0, 0, 0,
+            map_def.id, self.display_text(map_def), map_def.width, map_def.height, map_def.default_terrain_id,
+            map_def.terrain_overrides, map_def.topology, map_def.spawn_points, map_def.exits, catalog.tiles.zone_ids,
+            zones, scenery, 0, 0, 0, 0,
         )  # fmt: skip
 
     def _build_option(self, entry: Building) -> view.BuildOption:
@@ -108,7 +110,7 @@ class Backdrop:
             construction_cost_cents=entry.construction_cost_cents,
             construction_work=entry.construction_work,
             operating_cost_cents_per_day=entry.operating_cost_cents_per_day,
-            product_ids=tuple(ware.product_id for ware in self._catalog.wares[entry.id] if ware.product_id),
+            product_ids=tuple(each.product_id for each in self._catalog.offer_defs[entry.id] if each.product_id),
             operation=str(operation.__struct_config__.tag),
             staff_requirements=operation.staff_requirements if isinstance(operation, Service) else (),
         )
@@ -117,19 +119,19 @@ class Backdrop:
 class Projection:
     def __init__(self, layout: Layout, world: World, texts: Texts) -> None:
         self._catalog, self._layout, self._world, self._texts = layout.catalog, layout, world, texts
-        if "backdrop" not in texts.memo:
-            texts.memo["backdrop"] = Backdrop(layout.catalog, texts)
-        self._backdrop: Backdrop = texts.memo["backdrop"]
+        if "static_view" not in texts.memo:
+            texts.memo["static_view"] = StaticView(layout.catalog, texts)
+        self._static: StaticView = texts.memo["static_view"]
 
     def build(self) -> view.WorldView:
-        catalog, world, backdrop = self._catalog, self._world, self._backdrop
+        catalog, world, static = self._catalog, self._world, self._static
         content, scenario, money = catalog.content, catalog.scenario, world.finances
-        lines, blockers = Lines.queued(world.guests, self._layout), build_blockers(catalog, world)
+        queues, blockers = Queues.queued(world.guests, self._layout), build_blockers(catalog, world)
         return view.WorldView(
             tick=world.tick,
-            queued_guests=len(lines.rows),
+            queued_guests=len(queues.rows),
             scenario=view.ScenarioView(
-                scenario.id, backdrop.display_text(scenario), content.ticks_per_day, content.max_ticks_per_action,
+                scenario.id, static.display_text(scenario), content.ticks_per_day, content.max_ticks_per_action,
                 scenario.time_limit_ticks, world.tick // content.ticks_per_day,
             ),
             finances=view.FinancesView(
@@ -137,26 +139,26 @@ class Projection:
                 money["revenueTotalCents"], money["expensesTotalCents"],
             ),
             map=replace(
-                backdrop.map,
+                static.map,
                 revision=world.revision,
                 building_count=len(world.placements),
                 guest_count=len(world.guests),
                 staff_count=len(world.staff),
             ),
-            catalog=backdrop.catalog,
+            catalog=static.catalog,
             build_options=tuple(
                 replace(option, can_build=False, blocked_by=codes) if codes else option
-                for option, codes in zip(backdrop.build_options, blockers.values(), strict=True)
+                for option, codes in zip(static.build_options, blockers.values(), strict=True)
             ),
             staff_options=tuple(self._staff_options()),
-            buildings=tuple(self._buildings(lines)),
+            buildings=tuple(self._buildings(queues)),
             construction_sites=tuple(self._sites()),
             guests=self._guests(),
             staff=tuple(map(self._member, world.staff.values())),
             incidents=tuple(self._incidents()),
             objectives=tuple(self._objectives()),
             alerts=tuple(self._alerts()),
-            policies=backdrop.named(catalog.policies[policy_id] for policy_id in sorted(world.policies)),
+            policies=static.named(catalog.policies[policy_id] for policy_id in sorted(world.policies)),
             ending=self._ending(),
         )  # fmt: skip
 
@@ -165,25 +167,24 @@ class Projection:
             role = self._catalog.roles[role_id]
             costs = role.hire_cost_cents, role.wage_cents_per_day
             yield view.StaffOption(
-                role_id, self._backdrop.display_text(role), *costs, role.supported_task_kinds, not codes, codes
+                role_id, self._static.display_text(role), *costs, role.supported_task_kinds, not codes, codes
             )
 
-    def _buildings(self, lines: Lines) -> Iterator[view.BuildingView]:
+    def _buildings(self, queues: Queues) -> Iterator[view.BuildingView]:
         world, layout, table = self._world, self._layout, self._world.buildings
-        queued = tuple(f"guest:{number}" for number in world.guests.number[lines.rows].tolist())
+        queued = tuple(f"guest:{number}" for number in world.guests.number[queues.rows].tolist())
         prices: list[dict[str, int]] = [{} for _ in world.placements]
         stocks: list[dict[str, int | None]] = [{} for _ in world.placements]
         columns = (layout.seller, world.offers.price, world.offers.stock)
-        for ware, row, price, stock in zip(layout.wares, *(column.tolist() for column in columns), strict=True):
-            if ware.product_id is not None:
-                prices[row][ware.product_id], stocks[row][ware.product_id] = price, None if stock == NONE else stock
-        figures = np.array([table.status, table.cleanliness, table.wear, lines.first, lines.length]).T.tolist()
-        for row, (lot, (status, cleanliness, wear, first, length)) in enumerate(
-            zip(world.placements, figures, strict=True)
-        ):
+        for sold, row, price, stock in zip(layout.offer_defs, *(column.tolist() for column in columns), strict=True):
+            if sold.product_id is not None:
+                prices[row][sold.product_id], stocks[row][sold.product_id] = price, None if stock == NONE else stock
+        figures = np.array([table.status, table.cleanliness, table.wear, queues.first, queues.length]).T.tolist()
+        for row, placed in enumerate(world.placements):
+            status, cleanliness, wear, first, length = figures[row]
             yield view.BuildingView(
-                f"building:{lot.number}", lot.definition_id, *layout.boxes[lot.number], lot.rotation,
-                layout.entrances[lot.number], STATUSES[status], cleanliness, wear, length,
+                f"building:{placed.number}", placed.definition_id, *layout.boxes[placed.number], placed.rotation,
+                layout.entrances[placed.number], STATUSES[status], cleanliness, wear, length,
                 queued[first : first + length], prices[row], stocks[row],
             )  # fmt: skip
 
@@ -201,7 +202,7 @@ class Projection:
             view.IntentView("seek_service", f"building:{number}", product_id, None)
             for number, product_id in self._layout.offer_of
         ]
-        ys, xs = np.divmod(guests.cell, catalog.ground.width)
+        ys, xs = np.divmod(guests.cell, catalog.tiles.width)
         return tuple(
             map(
                 view.GuestView,
@@ -232,8 +233,8 @@ class Projection:
                     own[name] = value
         return found
 
-    def _member(self, member: Member) -> view.StaffView:
-        y, x = divmod(member.cell, self._catalog.ground.width)
+    def _member(self, member: StaffMember) -> view.StaffView:
+        y, x = divmod(member.cell, self._catalog.tiles.width)
         task, post = None, None if member.building == NONE else f"building:{member.building}"
         if job := member.job:
             target = f"{job.on}:{job.target}"
@@ -246,7 +247,7 @@ class Projection:
         )  # fmt: skip
 
     def _incidents(self) -> Iterator[view.IncidentView]:
-        table, ground = self._world.incidents, self._catalog.ground
+        table, tiles = self._world.incidents, self._catalog.tiles
         columns = (table.number, table.definition, table.building, table.zone, table.cell, table.amount)
         rows = np.array([*columns, table.started_at]).T[table.unresolved()].tolist()
         for number, definition, building, zone, cell, amount, started_at in rows:
@@ -256,8 +257,8 @@ class Projection:
                 entry.id,
                 entry.severity,
                 None if building == NONE else f"building:{building}",
-                None if zone == NONE else ground.zone_ids[zone],
-                None if cell == NONE else ground.position(cell),
+                None if zone == NONE else tiles.zone_ids[zone],
+                None if cell == NONE else tiles.position(cell),
                 amount,
                 started_at,
             )
@@ -268,7 +269,7 @@ class Projection:
             figures = progress.state, progress.value, entry.target
             is_money = isinstance(entry.progress_metric, FinanceMetric)
             yield view.ObjectiveView(
-                objective_id, self._backdrop.display_text(entry), *figures, "cents" if is_money else None
+                objective_id, self._static.display_text(entry), *figures, "cents" if is_money else None
             )
 
     def _alerts(self) -> Iterator[view.AlertView]:
@@ -277,11 +278,8 @@ class Projection:
         for number, kind, source, definition, issued_at in rows.tolist():
             if kind == INCIDENT_ACTIVE:
                 entry = self._catalog.incidents.entries[definition]
-                severity, title, message = (
-                    _ALERT_SEVERITY[entry.severity],
-                    entry.text.name_key,
-                    entry.text.description_key,
-                )
+                severity = _ALERT_SEVERITY[entry.severity]
+                title, message = entry.text.name_key, entry.text.description_key
                 entity_id: str | None = f"incident:{source}"
             else:
                 stem = f"world-graph.alert.{ALERT_TYPES[kind].replace('_', '-')}"
@@ -297,5 +295,5 @@ class Projection:
             return None
         failure = self._catalog.failures.get(end.failure_id or "")
         return view.EndingView(
-            end.resolution, view.Named(failure.id, self._backdrop.display_text(failure)) if failure else None
+            end.resolution, view.Named(failure.id, self._static.display_text(failure)) if failure else None
         )

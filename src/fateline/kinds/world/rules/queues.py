@@ -1,4 +1,4 @@
-"""Every queue at once. The state holds no lists: a guest's place follows from its offer and the tick it joined."""
+"""The queues of all buildings. The state stores no lists: a guest's position follows from its offer and join tick."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ from fateline.kinds.world.rules.state import Guests
 from fateline.kinds.world.rules.tables import Ints, Mask, rows_where
 
 
-class Load(NamedTuple):
+class QueueLoad(NamedTuple):
     """For each building, the ticks that a newcomer would wait and whether the queue is full."""
 
     wait: Ints
     full: Mask
 
 
-class Lines:
-    """Guests grouped by the building of their offer, each group in order.
+class Queues:
+    """Guests grouped by the building of their offer, each group in queue order.
 
     `rows`, `offer`, `seller` and `place` have an entry for each guest; `length` and `first` for each building.
     """
@@ -34,6 +34,6 @@ class Lines:
         self.place = np.arange(len(rows)) - self.first[self.seller]
 
     @classmethod
-    def queued(cls, guests: Guests, layout: Layout) -> Lines:
+    def queued(cls, guests: Guests, layout: Layout) -> Queues:
         rows = rows_where(guests.in_queue())
         return cls(guests, layout, rows[guests.queued_at[rows].argsort(kind="stable")])

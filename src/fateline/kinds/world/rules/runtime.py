@@ -1,4 +1,4 @@
-"""The world behind the kind seam."""
+"""`WorldRules`, through which the engine runs a world."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -12,21 +12,21 @@ from fateline.kinds.world.rules.actions import VERBS
 from fateline.kinds.world.rules.audit import Audit
 from fateline.kinds.world.rules.blockers import verb_blockers
 from fateline.kinds.world.rules.catalog import Catalog
-from fateline.kinds.world.rules.compiled import Script
+from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.content import WorldContent
-from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.new_game import new_world
 from fateline.kinds.world.rules.projection import Projection
-from fateline.kinds.world.rules.saving.migration import Migration, migrated
+from fateline.kinds.world.rules.saving.migration import Migration, migrate_world
 from fateline.kinds.world.rules.saving.reading import read_world
-from fateline.kinds.world.rules.saving.records import shaped
-from fateline.kinds.world.rules.saving.updating import adopted
+from fateline.kinds.world.rules.saving.records import parse_stored
+from fateline.kinds.world.rules.saving.updating import adopt_world
 from fateline.kinds.world.rules.saving.writing import write_world
 from fateline.kinds.world.rules.state import World
+from fateline.kinds.world.rules.tick import TickContext
 from fateline.kinds.world.rules.validation import validate
 from fateline.kinds.world.rules.view import WorldOutcome, WorldView, money
 
-# Work is reckoned in guest-ticks. A batch past this much takes about ten milliseconds or more.
+# Work is estimated in guest-ticks. A batch with more than this takes about ten milliseconds or more.
 _LONG_WORK = 5_000
 _WORK_OF_AN_EMPTY_TICK = 400
 _ROUTE_ENTRIES_PER_WORK = 20
@@ -40,12 +40,12 @@ class WorldRules(Rules[World]):
             each.id: AchievementKeys(each.text.name_key, each.text.description_key, each.hidden)
             for each in content.achievements
         }
-        self._script = Script(self.catalog)
+        self._compiled = CompiledContent(self.catalog)
         self._version = source.version
         self._migration = migration
 
     def start(self, ctx: Context, profile_data: Json) -> Step[World]:
-        world = new_world(self._script, ctx)
+        world = new_world(self._compiled, ctx)
         return Step(world, world.resolution is not None)
 
     def advance(self, state: World, action_id: str, params: Params | None, ctx: Context) -> Step[World] | Rejected:
@@ -54,7 +54,7 @@ class WorldRules(Rules[World]):
         if isinstance(arguments := verb.arguments(params or {}), Rejected):
             return arguments
         world = state.copy()
-        result = verb.run(Frame(self._script, world, ctx, Audit()), *arguments)
+        result = verb.run(TickContext(self._compiled, world, ctx, Audit()), *arguments)
         return result if isinstance(result, Rejected) else Step(world, world.resolution is not None, tuple(result))
 
     def body(self, state: World) -> Line:
@@ -72,7 +72,7 @@ class WorldRules(Rules[World]):
         return () if state.resolution else tuple(listed(*each) for each in verb_blockers(self.catalog, state).items())
 
     def project(self, state: World, texts: Texts) -> WorldView:
-        return Projection(self._script.layout_of(state), state, texts).build()
+        return Projection(state.find_layout(self._compiled.layouts), state, texts).build()
 
     def outcome(self, state: World) -> WorldOutcome:
         if (end := state.resolution) is None:
@@ -88,10 +88,10 @@ class WorldRules(Rules[World]):
         return state.achievements
 
     def encode(self, state: World) -> Json:
-        return write_world(self._script.layout_of(state), state)
+        return write_world(state.find_layout(self._compiled.layouts), state)
 
     def decode(self, data: Json) -> World:
-        return read_world(self.catalog, shaped(data, "invalid_state"), "invalid_state")
+        return read_world(self.catalog, parse_stored(data, "invalid_state"), "invalid_state")
 
     def migrate(self, data: Json, from_version: str) -> Json | None:
         migration, authored = self._migration, authored_version(from_version)
@@ -99,10 +99,10 @@ class WorldRules(Rules[World]):
         names = (from_version,) if authored == authored_version(self._version) else (from_version, authored)
         if migration is None or migration.from_version not in names:
             return None
-        return to_wire(migrated(self.catalog, migration, shaped(data, "migration_failed")))
+        return to_wire(migrate_world(self.catalog, migration, parse_stored(data, "migration_failed")))
 
     def adopt(self, data: Json, previous: Rules[World] | None) -> Json:
-        return to_wire(adopted(self.catalog, shaped(data, "invalid_state")))
+        return to_wire(adopt_world(self.catalog, parse_stored(data, "invalid_state")))
 
     def declared_params(self, action_id: str) -> Collection[str]:
         verb = VERBS.get(action_id)
@@ -112,7 +112,7 @@ class WorldRules(Rules[World]):
         ticks = (params or {}).get("ticks")
         if action_id != "advance_ticks" or not isinstance(ticks, int | float):
             return False
-        routes = 0 if state.layout and state.layout.is_routed else self.catalog.ground.size * (len(state.offers) + 1)
+        routes = 0 if state.layout and state.layout.is_routed else self.catalog.tiles.size * (len(state.offers) + 1)
         work = _WORK_OF_AN_EMPTY_TICK + len(state.guests) + len(state.staff)
         return 0 < ticks <= self.catalog.content.max_ticks_per_action and (
             ticks * work + routes // _ROUTE_ENTRIES_PER_WORK > _LONG_WORK

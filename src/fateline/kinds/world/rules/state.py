@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 
 from fateline.core.decoding import Model
 from fateline.kinds.world.rules.content import TaskType
 from fateline.kinds.world.rules.language import Counter, FinanceField, ObjectiveState, Ref
+from fateline.kinds.world.rules.layout import Layout, LayoutCache, PlacedBuilding
 from fateline.kinds.world.rules.tables import NONE, Ints, Mask, Table
 
-if TYPE_CHECKING:
-    from fateline.kinds.world.rules.layout import Layout
-
-# A column holds a word as its position in one of these tuples.
+# A column stores one of these names as its position in one of these tuples.
 LIFECYCLES = ("arriving", "seeking", "queued", "served", "departed", "removed")
 ARRIVING, SEEKING, QUEUED, SERVED, DEPARTED, REMOVED = range(6)
 INTENTS = ("wait", "seek_service", "leave")
@@ -29,7 +27,7 @@ INCIDENT_ACTIVE, BUILDING_BROKEN, SCENARIO_RESOLVED = range(3)
 
 
 class Guests(Table):
-    """The extra columns are the meters."""
+    """The table's extra columns are the meters."""
 
     archetype: Ints
     cell: Ints
@@ -51,7 +49,7 @@ class Guests(Table):
         return mask
 
     def release(self, rows: Ints | Mask, tick: int) -> None:
-        """Set guests free, to decide again in this tick."""
+        """Take guests out of their queues and clear their goals, so that they choose again in this tick."""
         self.lifecycle[rows] = SEEKING
         self.intent[rows] = WAIT
         self.offer[rows] = NONE
@@ -64,14 +62,14 @@ class Buildings(Table):
     status: Ints
     cleanliness: Ints
     wear: Ints
-    clock: Ints  # the tick at which the head's service began, or NONE
-    waste: Ints  # what a bin has taken today
-    held_cleanliness: Ints  # deltas waiting for system 14; zero between ticks
-    held_wear: Ints
+    clock: Ints  # the tick at which service began for the first guest in the queue, or NONE
+    waste: Ints  # the litter that a bin has taken today
+    pending_cleanliness: Ints  # deltas waiting for system 14; zero between ticks
+    pending_wear: Ints
 
 
 class Offers(Table):
-    """`number` is the building's, and its rows follow the order of its wares."""
+    """One row for each product of each building. `number` is the building's; its rows follow `Catalog.offer_defs`."""
 
     price: Ints
     stock: Ints  # NONE is unlimited
@@ -106,18 +104,8 @@ class Alerts(Table):
         return mask
 
 
-class Lot(NamedTuple):
-    """Where a building or a construction site stands. A site's building will have the next number."""
-
-    number: int
-    definition_id: str
-    x: int
-    y: int
-    rotation: int
-
-
 class Job(Model, frozen=True):
-    """`detail` is the product to restock or the role to fill."""
+    """A piece of work for one of the staff. `detail` is the product to restock or the role to fill."""
 
     type: TaskType
     on: Literal["building", "construction-site", "incident"]
@@ -126,8 +114,8 @@ class Job(Model, frozen=True):
     slot: int = 0
 
 
-class Member(msgspec.Struct):
-    """One of the staff. `task` numbers the job held, and `working` is whether the member has reached it."""
+class StaffMember(msgspec.Struct):
+    """`task` is the entity number given to the job held, and `working` is whether the member has reached it."""
 
     number: int
     role_id: str
@@ -143,16 +131,16 @@ class Member(msgspec.Struct):
         self.job, self.task, self.working, self.progress = None, NONE, False, 0
 
 
-class Progress(Model, frozen=True):
-    """An objective. `since` is the first tick of the streak for which its condition has held."""
+class ObjectiveProgress(Model, frozen=True):
+    """`since` is the tick from which the objective's condition has held without a break."""
 
     state: ObjectiveState
     value: int
     since: int | None
 
 
-class Threat(Model, frozen=True):
-    """A failure condition."""
+class FailureProgress(Model, frozen=True):
+    """`since` is the tick from which the failure's condition has held without a break."""
 
     triggered: bool
     since: int | None
@@ -172,23 +160,23 @@ class World:
     counters: dict[Counter, int]
     unlocked: frozenset[Ref]
     policies: frozenset[str]
-    objectives: dict[str, Progress]
-    failures: dict[str, Threat]
+    objectives: dict[str, ObjectiveProgress]
+    failures: dict[str, FailureProgress]
     guests: Guests
     tick: int = 0
     next_number: int = 0
     revision: int = 0
-    placements: tuple[Lot, ...] = ()
-    sites: tuple[Lot, ...] = ()
+    placements: tuple[PlacedBuilding, ...] = ()
+    sites: tuple[PlacedBuilding, ...] = ()
     work_left: dict[int, int] = field(default_factory=dict)
     buildings: Buildings = field(default_factory=Buildings.empty)
     offers: Offers = field(default_factory=Offers.empty)
-    staff: dict[int, Member] = field(default_factory=dict)
+    staff: dict[int, StaffMember] = field(default_factory=dict)
     incidents: Incidents = field(default_factory=Incidents.empty)
     alerts: Alerts = field(default_factory=Alerts.empty)
     achievements: tuple[str, ...] = ()
     resolution: Resolution | None = None
-    # Derived from the lots and sites. Holding it here keeps a live game's routes out of any cache's reach.
+    # Derived from the placements and sites, and kept here so that no cache can evict a live game's routes.
     layout: Layout | None = field(default=None, compare=False, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -209,6 +197,9 @@ class World:
             incidents=self.incidents.copy(),
             alerts=self.alerts.copy(),
         )
+
+    def find_layout(self, cache: LayoutCache) -> Layout:
+        return self.layout or cache(self.placements, self.sites)
 
     def take_numbers(self, how_many: int = 1) -> int:
         """Reserve entity numbers and return the first."""

@@ -1,4 +1,4 @@
-"""Entities of one sort as integer columns, one row each, in ascending order of entity number."""
+"""Tables of entities, stored as integer columns with one row for each entity, in ascending order of number."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ NONE = -1
 
 
 def ints(values: Iterable[object]) -> Ints:
-    """An array of the one integer type that the kind computes in."""
+    """An array of 64-bit integers, the type that the rules compute in."""
     return np.array(list(values), dtype=np.int64)
 
 

@@ -3,31 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from fateline.kinds.world.rules.content import ExplicitEdges, Footprint, Grid, Map, Pos, Terrain
-from fateline.kinds.world.rules.lazy import lazy
 from fateline.kinds.world.rules.tables import Ints, Mask, ints, rows_where
 
 Cells = tuple[int, ...]
 
 
-class Shaped(Protocol):
-    """A definition, or its option in a view."""
+class HasFootprint(Protocol):
+    """A definition, or its build option in a view."""
 
     @property
     def footprint(self) -> Footprint: ...
 
 
-class Enterable(Shaped, Protocol):
+class HasEntrances(HasFootprint, Protocol):
     @property
     def entrances(self) -> tuple[Pos, ...]: ...
 
 
 class Box(NamedTuple):
-    """A footprint as it lies on the map."""
+    """The rectangle that a footprint covers on the map."""
 
     x: int
     y: int
@@ -35,7 +35,7 @@ class Box(NamedTuple):
     height: int
 
     @classmethod
-    def of(cls, definition: Shaped, x: int, y: int, rotation: int) -> Box:
+    def of(cls, definition: HasFootprint, x: int, y: int, rotation: int) -> Box:
         size = definition.footprint
         return cls(x, y, size.height, size.width) if rotation % 180 else cls(x, y, size.width, size.height)
 
@@ -49,38 +49,38 @@ class Box(NamedTuple):
         return max(0, self.x - x, x - self.x - self.width + 1), max(0, self.y - y, y - self.y - self.height + 1)
 
 
-def entrances_of(definition: Enterable, x: int, y: int, rotation: int) -> tuple[Pos, ...]:
+def entrances_of(definition: HasEntrances, x: int, y: int, rotation: int) -> tuple[Pos, ...]:
     """Where a building's entrances fall, on the map or off it."""
     right, bottom = definition.footprint.width - 1, definition.footprint.height - 1
 
-    def turned(a: int, b: int) -> tuple[int, int]:
+    def rotated(a: int, b: int) -> tuple[int, int]:
         return {0: (a, b), 90: (bottom - b, a), 180: (right - a, bottom - b), 270: (b, right - a)}[rotation]
 
-    return tuple(Pos(x + a, y + b) for a, b in (turned(door.x, door.y) for door in definition.entrances))
+    return tuple(Pos(x + a, y + b) for a, b in (rotated(door.x, door.y) for door in definition.entrances))
 
 
-class Ground:
+class TileMap:
     """Terrain, zones and the steps between cells."""
 
-    def __init__(self, layout: Map, terrain: Mapping[str, Terrain]) -> None:
-        self.map = layout
-        self.width, self.height = layout.width, layout.height
+    def __init__(self, map_def: Map, terrain: Mapping[str, Terrain]) -> None:
+        self.map = map_def
+        self.width, self.height = map_def.width, map_def.height
         self.size = self.width * self.height
-        self.is_grid = isinstance(layout.topology, Grid)
+        self.is_grid = isinstance(map_def.topology, Grid)
 
         self._terrain_index = {terrain_id: index for index, terrain_id in enumerate(terrain)}
-        self._terrain = np.full(self.size, self._terrain_index[layout.default_terrain_id])
-        for override in layout.terrain_overrides:
+        self._terrain = np.full(self.size, self._terrain_index[map_def.default_terrain_id])
+        for override in map_def.terrain_overrides:
             self._terrain[self.cell(override.position)] = self._terrain_index[override.terrain_id]
         self.walkable: Mask = np.array([entry.walkable for entry in terrain.values()])[self._terrain]
         self.buildable: Mask = np.array([entry.buildable for entry in terrain.values()])[self._terrain]
         self.move_cost: Ints = np.where(self.walkable, ints(e.move_cost for e in terrain.values())[self._terrain], 1)
 
-        self.zones = {zone.id: zone for zone in sorted(layout.zones, key=lambda zone: zone.id)}
+        self.zones = {zone.id: zone for zone in sorted(map_def.zones, key=lambda zone: zone.id)}
         self.zone_ids = tuple(self.zones)
         self.zone_cells = {zone.id: self.cells(zone.cells) for zone in self.zones.values()}
-        self.spawn_points: Cells = tuple(sorted(self.cell(point) for point in layout.spawn_points))
-        self.exits = self.cells(layout.exits)
+        self.spawn_points: Cells = tuple(sorted(self.cell(point) for point in map_def.spawn_points))
+        self.exits = self.cells(map_def.exits)
         self._service_areas: dict[str, Mask] = {}
 
     def contains(self, position: Pos) -> bool:
@@ -100,7 +100,7 @@ class Ground:
         return Pos(cell % self.width, cell // self.width)
 
     def in_rows(self, mask: Mask) -> Mask:
-        """A mask over cells as rows and columns, sharing its memory."""
+        """A flat mask of cells as a two-dimensional array, which shares its memory."""
         return mask.reshape(self.height, self.width)
 
     def covered_by(self, boxes: Iterable[Box]) -> Mask:
@@ -124,11 +124,11 @@ class Ground:
 
     def tiles_from(self, marked: Mask) -> Ints:
         """The Manhattan distance from each cell to the nearest marked one, of which there must be some."""
-        tiles = np.where(self.in_rows(marked), 0, self.size)
-        for lines in (tiles, tiles[::-1], tiles.T, tiles.T[::-1]):
-            steps = np.arange(len(lines))[:, None]
-            lines[:] = np.minimum.accumulate(lines - steps) + steps
-        return tiles.ravel()
+        distances = np.where(self.in_rows(marked), 0, self.size)
+        for strips in (distances, distances[::-1], distances.T, distances.T[::-1]):
+            steps = np.arange(len(strips))[:, None]
+            strips[:] = np.minimum.accumulate(strips - steps) + steps
+        return distances.ravel()
 
     def service_area(self, zone_id: str) -> Mask:
         """The cells that staff posted to a zone will work at."""
@@ -146,7 +146,7 @@ class Ground:
         ys, xs = np.divmod(candidates, self.width)
         return int(candidates[(np.abs(ys - cell // self.width) + np.abs(xs - cell % self.width)).argmin()])
 
-    @lazy
+    @cached_property
     def steps(self) -> tuple[Ints, Ints]:
         """For each cell, a row of the cells one step away (row-major) and a row of what those steps cost.
 
@@ -154,13 +154,13 @@ class Ground:
         """
         own = np.arange(self.size, dtype=np.int64)[:, None]
         if isinstance(self.map.topology, ExplicitEdges):
-            targets, tolls = self._listed_steps(self.map.topology, own)
+            targets, edge_costs = self._listed_steps(self.map.topology, own)
         else:
             ys, xs = np.divmod(own, self.width)
             inside = np.hstack((ys > 0, xs > 0, xs < self.width - 1, ys < self.height - 1))
             targets = own + inside * ints((-self.width, -1, 1, self.width))
-            tolls = np.zeros_like(targets)
-        return targets, np.where(targets == own, 1, tolls + self.move_cost[targets])
+            edge_costs = np.zeros_like(targets)
+        return targets, np.where(targets == own, 1, edge_costs + self.move_cost[targets])
 
     def _listed_steps(self, topology: ExplicitEdges, own: Ints) -> tuple[Ints, Ints]:
         listed: dict[int, list[tuple[int, int]]] = {}
@@ -168,12 +168,12 @@ class Ground:
             if edge.allowed:
                 listed.setdefault(self.cell(edge.source), []).append((self.cell(edge.to), edge.edge_cost))
         targets = own.repeat(max(map(len, listed.values()), default=1), axis=1)
-        tolls = np.zeros_like(targets)
+        edge_costs = np.zeros_like(targets)
         for source, edges in listed.items():
-            targets[source, : len(edges)], tolls[source, : len(edges)] = zip(*sorted(edges), strict=True)
-        return targets, tolls
+            targets[source, : len(edges)], edge_costs[source, : len(edges)] = zip(*sorted(edges), strict=True)
+        return targets, edge_costs
 
-    @lazy
+    @cached_property
     def steps_from(self) -> Sequence[Sequence[tuple[int, int]]]:
         """`steps` for one walker at a time: each cell's (next cell, cost) pairs, onto walkable terrain only."""
         targets, costs = self.steps
@@ -183,7 +183,7 @@ class Ground:
             for cell, (row, prices) in enumerate(zip(targets.tolist(), costs.tolist(), strict=True))
         ]
 
-    @lazy
+    @cached_property
     def steps_into(self) -> Sequence[Sequence[tuple[int, int]]]:
         """Each cell's (previous cell, cost) pairs."""
         arrivals: list[list[tuple[int, int]]] = [[] for _ in range(self.size)]

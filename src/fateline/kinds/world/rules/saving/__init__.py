@@ -1,1 +1,1 @@
-"""A world as it is stored, and how a stored one is fitted to other content."""
+"""The stored form of a world, and its migration to other content."""

@@ -1,4 +1,4 @@
-"""A campaign's migration: steps that re-address the saves of one earlier version."""
+"""A campaign's migration: steps that rename or remove the content ids in saves of one earlier version."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -10,13 +10,13 @@ from fateline.kinds.world.rules.saving.records import Stored
 from fateline.kinds.world.rules.saving.references import (
     DEFAULTABLE,
     DOMAINS,
-    GONE,
+    REMOVED_ID,
     Domain,
     known_ids,
-    readdress,
+    rename_ids,
     unresolved,
 )
-from fateline.kinds.world.rules.saving.updating import fitted
+from fateline.kinds.world.rules.saving.updating import fit_to_content
 
 
 class MigrationStep(Model, frozen=True, tag_field="op", forbid_unknown_fields=True):
@@ -32,7 +32,7 @@ class Remove(MigrationStep, frozen=True, tag="remove"):
 
 
 class Default(MigrationStep, frozen=True, tag="default"):
-    """What the buildings, guests, staff or incidents of a removed definition become. With none, they go."""
+    """What the buildings, guests, staff or incidents of a removed definition become. Without it they are dropped."""
 
     id: str
 
@@ -46,24 +46,24 @@ class Migration(Model, frozen=True, forbid_unknown_fields=True):
     steps: tuple[Remap | Remove | Default | Require, ...]
 
 
-def migrated(catalog: Catalog, migration: Migration, stored: Stored) -> Stored:
+def migrate_world(catalog: Catalog, migration: Migration, stored: Stored) -> Stored:
     """Raises `GameError("migration_failed")`. No entity is dropped unless a step has removed its definition."""
     for step in migration.steps:
         if isinstance(step, Require):
             if fault := next(unresolved(catalog, stored, step.domain), None):
                 raise GameError("migration_failed", fault)
         else:
-            readdress(stored, step.domain, partial(_renamed, _changes(step)))
+            rename_ids(stored, step.domain, partial(_renamed, _changes(step)))
     for domain in DOMAINS:
         if domain not in DEFAULTABLE:
-            readdress(stored, domain, partial(_if_known, frozenset(known_ids(catalog, domain))))
-    return fitted(catalog, stored, "migration_failed")
+            rename_ids(stored, domain, partial(_if_known, frozenset(known_ids(catalog, domain))))
+    return fit_to_content(catalog, stored, "migration_failed")
 
 
 def _changes(step: Remap | Remove | Default) -> Mapping[str, str]:
     if isinstance(step, Remap):
         return step.map
-    return dict.fromkeys(step.ids, GONE) if isinstance(step, Remove) else {GONE: step.id}
+    return dict.fromkeys(step.ids, REMOVED_ID) if isinstance(step, Remove) else {REMOVED_ID: step.id}
 
 
 def _renamed(changes: Mapping[str, str], name: str) -> str:
@@ -71,4 +71,4 @@ def _renamed(changes: Mapping[str, str], name: str) -> str:
 
 
 def _if_known(known: frozenset[str], name: str) -> str:
-    return name if name in known else GONE
+    return name if name in known else REMOVED_ID

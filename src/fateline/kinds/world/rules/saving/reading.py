@@ -1,4 +1,4 @@
-"""From the stored form to a world, refusing whatever the systems could not run."""
+"""Converts the stored form to a `World`, and refuses any state that the systems could not run."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -12,8 +12,9 @@ from fateline.kinds.world.rules import limits, state
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.content import Service
 from fateline.kinds.world.rules.language import Counter, FinanceField
-from fateline.kinds.world.rules.saving.records import Stored, StoredLot, StoredMember
-from fateline.kinds.world.rules.state import Lot, Member, World
+from fateline.kinds.world.rules.layout import PlacedBuilding
+from fateline.kinds.world.rules.saving.records import Stored, StoredPlacement, StoredStaffMember
+from fateline.kinds.world.rules.state import StaffMember, World
 from fateline.kinds.world.rules.tables import NONE, Ints, ints
 from fateline.kinds.world.rules.tilemap import Box
 
@@ -36,7 +37,7 @@ class _Reader:
         stored = self._stored
         self._check_numbers()
         self._check_progress()
-        self._check_lots()
+        self._check_placements()
         incidents = self._incidents()
         return World(
             finances=stored.finances,
@@ -51,8 +52,8 @@ class _Reader:
             tick=stored.tick,
             next_number=stored.next_number,
             revision=stored.revision,
-            placements=tuple(map(_lot, stored.buildings)),
-            sites=tuple(map(_lot, stored.sites)),
+            placements=tuple(map(_placement, stored.buildings)),
+            sites=tuple(map(_placement, stored.sites)),
             work_left={site.number: site.work_remaining for site in stored.sites},
             buildings=self._building_table(),
             offers=self._offers(),
@@ -75,10 +76,10 @@ class _Reader:
 
     def _cells(self, what: str, xs: Sequence[int], ys: Sequence[int]) -> Ints:
         """A position of (-1, -1) is no cell."""
-        ground, columns, rows = self._catalog.ground, ints(xs), ints(ys)
-        inside = (columns < ground.width) & (rows < ground.height) & ((columns == NONE) == (rows == NONE))
+        tiles, columns, rows = self._catalog.tiles, ints(xs), ints(ys)
+        inside = (columns < tiles.width) & (rows < tiles.height) & ((columns == NONE) == (rows == NONE))
         self._require(inside.all(), f"{what} is off the map")
-        return np.where(columns == NONE, NONE, rows * ground.width + columns)
+        return np.where(columns == NONE, NONE, rows * tiles.width + columns)
 
     def _check_numbers(self) -> None:
         stored = self._stored
@@ -100,30 +101,26 @@ class _Reader:
 
     def _check_progress(self) -> None:
         stored, catalog = self._stored, self._catalog
-        complete = set(stored.finances) == set(get_args(FinanceField)) and set(stored.counters) == set(
-            get_args(Counter)
-        )
+        complete = {*stored.finances, *stored.counters} == {*get_args(FinanceField), *get_args(Counter)}
         self._require(complete, "a sum of money or a counter is missing")
         self._look_up("policy", catalog.policies.index, stored.policies)
         self._look_up("achievement", catalog.achievements.index, stored.achievements)
         self._look_up("objective", catalog.objectives.index, stored.objectives)
         self._look_up("failure", catalog.failures.index, stored.failures)
-        tracked = len(stored.objectives) + len(stored.failures)
-        self._require(
-            tracked == len(catalog.objectives) + len(catalog.failures), "an objective or a failure is missing"
-        )
+        complete = len(stored.objectives) + len(stored.failures) == len(catalog.objectives) + len(catalog.failures)
+        self._require(complete, "an objective or a failure is missing")
 
-    def _check_lots(self) -> None:
-        catalog, ground = self._catalog, self._catalog.ground
+    def _check_placements(self) -> None:
+        catalog, tiles = self._catalog, self._catalog.tiles
         placements = [*self._stored.buildings, *self._stored.sites]
-        definition_ids = [lot.definition_id for lot in placements]
+        definition_ids = [placed.definition_id for placed in placements]
         self._look_up("building", catalog.buildings.index, definition_ids)
         self._require(catalog.offers_used(definition_ids) <= catalog.offer_limit, "there are too many buildings")
-        free = ground.in_rows(ground.buildable.copy())
-        for lot in placements:
-            box = Box.of(catalog.buildings[lot.definition_id], lot.x, lot.y, lot.rotation)
-            fits = ground.holds(box) and free[box.area()].all()
-            self._require(fits, f"the building {quoted(lot.definition_id)} does not fit at ({lot.x}, {lot.y})")
+        free = tiles.in_rows(tiles.buildable.copy())
+        for placed in placements:
+            box = Box.of(catalog.buildings[placed.definition_id], placed.x, placed.y, placed.rotation)
+            fits = tiles.holds(box) and free[box.area()].all()
+            self._require(fits, f"the building {quoted(placed.definition_id)} does not fit at ({placed.x}, {placed.y})")
             free[box.area()] = False
 
     def _building_table(self) -> state.Buildings:
@@ -136,12 +133,13 @@ class _Reader:
     def _offers(self) -> state.Offers:
         numbers, prices, stocks = [], [], []
         for building in self._stored.buildings:
-            wares, name = self._catalog.wares[building.definition_id], f"building:{building.number}"
+            offer_defs, name = self._catalog.offer_defs[building.definition_id], f"building:{building.number}"
             sold = [offer.product_id for offer in building.offers]
-            self._require(sold == [ware.product_id for ware in wares], f"{name} does not sell what it should")
-            for offer, ware in zip(building.offers, wares, strict=True):
-                self._require(ware.nearest_price(offer.price_cents) == offer.price_cents, f"{name} has a wrong price")
-                self._require(ware.nearest_stock(offer.stock) == offer.stock, f"{name} has stock that it can't hold")
+            self._require(sold == [each.product_id for each in offer_defs], f"{name} does not sell what it should")
+            for offer, allowed in zip(building.offers, offer_defs, strict=True):
+                price, stock = allowed.nearest_price(offer.price_cents), allowed.nearest_stock(offer.stock)
+                self._require(price == offer.price_cents, f"{name} has a wrong price")
+                self._require(stock == offer.stock, f"{name} has stock that it can't hold")
                 numbers.append(building.number)
                 prices.append(offer.price_cents)
                 stocks.append(NONE if offer.stock is None else offer.stock)
@@ -196,7 +194,7 @@ class _Reader:
             definition=self._look_up("incident", catalog.incidents.index, stored.definition_id),
             building=stored.building,
             guest=stored.guest,
-            zone=self._look_up("zone", _positions_of(catalog.ground.zone_ids) | {None: NONE}, stored.zone_id),
+            zone=self._look_up("zone", _positions_of(catalog.tiles.zone_ids) | {None: NONE}, stored.zone_id),
             cell=self._cells("an incident", stored.x, stored.y),
             amount=stored.amount,
             started_at=stored.started_at,
@@ -224,21 +222,24 @@ class _Reader:
             cleared_at=stored.cleared_at,
         )
 
-    def _staff(self) -> dict[int, Member]:
+    def _staff(self) -> dict[int, StaffMember]:
         staff, catalog = self._stored.staff, self._catalog
         self._look_up("staff role", catalog.roles.index, (each.role_id for each in staff))
         zone_ids = (each.zone_id for each in staff if each.zone_id is not None)
-        self._look_up("zone", _positions_of(catalog.ground.zone_ids), zone_ids)
+        self._look_up("zone", _positions_of(catalog.tiles.zone_ids), zone_ids)
         jobs = [each.job for each in staff if each.job]
         self._require(len(set(jobs)) == len(jobs), "two of the staff hold one job")
         cells = self._cells("one of the staff", [each.x for each in staff], [each.y for each in staff]).tolist()
-        board = JobCheck(catalog, self._stored)
+        job_check = JobCheck(catalog, self._stored)
         for each in staff:
             name = f"staff:{each.number}"
             self._require(each.building == NONE or each.building in self._buildings, f"{name} is posted to nothing")
-            self._require(board.allows(each) if each.job else not each.working, f"{name} has a job that is not there")
+            has_valid_job = job_check.allows(each) if each.job else not each.working
+            self._require(has_valid_job, f"{name} has a job that is not there")
         return {
-            m.number: Member(m.number, m.role_id, cell, m.building, m.zone_id, m.job, m.task, m.working, m.progress)
+            m.number: StaffMember(
+                m.number, m.role_id, cell, m.building, m.zone_id, m.job, m.task, m.working, m.progress
+            )
             for m, cell in zip(staff, cells, strict=True)
         }
 
@@ -252,7 +253,7 @@ class JobCheck:
         self._sites = {site.number for site in stored.sites}
         self._incidents = dict(zip(stored.incidents.number, stored.incidents.definition_id, strict=True))
 
-    def allows(self, member: StoredMember) -> bool:
+    def allows(self, member: StoredStaffMember) -> bool:
         job, catalog = member.job, self._catalog
         if job is None or job.type not in catalog.roles[member.role_id].supported_task_kinds:
             return False
@@ -264,17 +265,14 @@ class JobCheck:
         if (building := self._buildings.get(job.target)) is None:
             return False
         if job.type == "restock":
-            wares = zip(catalog.wares[building.definition_id], building.offers, strict=True)
-            return any(w.product_id == job.detail and w.capacity != NONE and o.stock is not None for w, o in wares)
+            offer_defs = zip(catalog.offer_defs[building.definition_id], building.offers, strict=True)
+            return any(w.product_id == job.detail and w.capacity != NONE and o.stock is not None for w, o in offer_defs)
         service = catalog.buildings[building.definition_id].operation
         needs = service.staff_requirements if isinstance(service, Service) else ()
         slots = sum(need.count for need in needs if need.role_id == member.role_id)
-        return (job.type, job.target, job.detail) == (
-            "service",
-            member.building,
-            member.role_id,
-        ) and 0 <= job.slot < slots
+        is_own_post = (job.type, job.target, job.detail) == ("service", member.building, member.role_id)
+        return is_own_post and 0 <= job.slot < slots
 
 
-def _lot(lot: StoredLot) -> Lot:
-    return Lot(lot.number, lot.definition_id, lot.x, lot.y, lot.rotation)
+def _placement(placed: StoredPlacement) -> PlacedBuilding:
+    return PlacedBuilding(placed.number, placed.definition_id, placed.x, placed.y, placed.rotation)

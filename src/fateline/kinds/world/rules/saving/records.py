@@ -1,6 +1,7 @@
-"""The stored layout. It names content by id and holds no map, so that it can be read under any version.
+"""The stored form of a world. It names content by id and holds no map, so it can be read under any version.
 
-Whatever comes in thousands is stored as columns of equal length. A bare number is an entity's, and -1 stands for none.
+Entities that come in thousands are stored as columns of equal length. A reference to an entity is its number, or -1 for
+none.
 """
 
 from collections.abc import Iterable
@@ -14,9 +15,9 @@ from fateline.core.reasons import GameError
 from fateline.kinds.world.rules import limits
 from fateline.kinds.world.rules.content import Rotation
 from fateline.kinds.world.rules.language import Counter, FinanceField, MeterKind, Ref
-from fateline.kinds.world.rules.state import Job, Progress, Resolution, Threat
+from fateline.kinds.world.rules.state import FailureProgress, Job, ObjectiveProgress, Resolution
 
-Whole = Annotated[int, msgspec.Meta(ge=-MAX_INTEGER, le=MAX_INTEGER)]
+SafeInt = Annotated[int, msgspec.Meta(ge=-MAX_INTEGER, le=MAX_INTEGER)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=MAX_INTEGER)]
 CountOrNone = Annotated[int, msgspec.Meta(ge=-1, le=MAX_INTEGER)]
 # Far enough below the largest integer that no game can count past that.
@@ -27,7 +28,7 @@ Amount = Annotated[int, msgspec.Meta(ge=0, le=limits.METER)]
 
 
 class Record(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
-    """Migration and adoption change a private copy in place."""
+    """Mutable, because migration and adoption change a private copy in place."""
 
 
 class Columns(Record):
@@ -55,9 +56,9 @@ class StoredGuests(Columns):
     wait_until: list[Count]
     queued_at: list[Count]
     going_home: list[Literal["stay_complete", "critical_need"] | None]
-    cash_cents: list[Whole]
+    cash_cents: list[SafeInt]
     age: list[Serial]
-    stay: list[Whole]
+    stay: list[SafeInt]
     patience: list[Count]
     patience_capacity: list[Count]
     satisfaction: list[Percent]
@@ -97,7 +98,7 @@ class StoredOffer(Record):
     stock: Count | None
 
 
-class StoredLot(Record):
+class StoredPlacement(Record):
     number: Count
     definition_id: str
     x: Count
@@ -105,11 +106,11 @@ class StoredLot(Record):
     rotation: Rotation
 
 
-class StoredSite(StoredLot):
+class StoredSite(StoredPlacement):
     work_remaining: Count
 
 
-class StoredBuilding(StoredLot):
+class StoredBuilding(StoredPlacement):
     status: Literal["open", "closed", "broken"]
     cleanliness: Percent
     wear: Percent
@@ -118,7 +119,7 @@ class StoredBuilding(StoredLot):
     offers: list[StoredOffer]
 
 
-class StoredMember(Record):
+class StoredStaffMember(Record):
     number: Count
     role_id: str
     x: Count
@@ -137,25 +138,25 @@ class Stored(Record):
     tick: Serial
     next_number: Serial
     revision: Serial
-    finances: dict[FinanceField, Whole]
+    finances: dict[FinanceField, SafeInt]
     counters: dict[Counter, Count]
     unlocked: list[Ref]
     locked: list[Ref]
     policies: list[str]
-    objectives: dict[str, Progress]
-    failures: dict[str, Threat]
+    objectives: dict[str, ObjectiveProgress]
+    failures: dict[str, FailureProgress]
     achievements: list[str]
     resolution: Resolution | None
     buildings: list[StoredBuilding]
     sites: list[StoredSite]
-    staff: list[StoredMember]
+    staff: list[StoredStaffMember]
     guests: StoredGuests
     incidents: StoredIncidents
     alerts: StoredAlerts
 
 
-def shaped(data: Json, code: str) -> Stored:
-    """Raises `GameError` with this code."""
+def parse_stored(data: Json, code: str) -> Stored:
+    """Check the types and column lengths of a stored state. Raises `GameError` with this code."""
     try:
         stored = msgspec.convert(data, Stored)
     except msgspec.ValidationError as error:

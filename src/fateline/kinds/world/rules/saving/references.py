@@ -1,4 +1,4 @@
-"""Where a stored world names content, by domain, and how those names are changed."""
+"""Finds and renames the content ids in a stored world. A domain is one type of definition."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Literal, get_args
@@ -28,8 +28,8 @@ Domain = Literal[
 ]
 DOMAINS: tuple[Domain, ...] = get_args(Domain)
 DEFAULTABLE: tuple[Domain, ...] = ("building", "guest_archetype", "staff_role", "incident")
-"""Each of these is what some entity *is*. Removing one leaves its entities as `GONE`, for a default to fill."""
-GONE = ""
+"""The domains that define entities. Those of a removed definition get `REMOVED_ID`, which a default step replaces."""
+REMOVED_ID = ""
 
 Rename = Callable[[str], str]
 
@@ -44,37 +44,37 @@ _METER_KINDS: Mapping[str, MeterKind] = {
 def known_ids(catalog: Catalog, domain: Domain) -> Collection[str]:
     if domain in _METER_KINDS:
         return {name for kind, name in catalog.meters.names if kind == _METER_KINDS[domain]}
-    shelves: Mapping[str, Collection[str]] = {
+    indexes: Mapping[str, Collection[str]] = {
         "building": catalog.buildings.index,
         "product": catalog.products.index,
         "guest_archetype": catalog.archetypes.index,
         "staff_role": catalog.roles.index,
         "incident": catalog.incidents.index,
-        "zone": catalog.ground.zones,
+        "zone": catalog.tiles.zones,
         "objective": catalog.objectives.index,
         "failure": catalog.failures.index,
         "policy": catalog.policies.index,
         "achievement": catalog.achievements.index,
     }
-    return shelves[domain]
+    return indexes[domain]
 
 
 def unresolved(catalog: Catalog, stored: Stored, domain: Domain) -> Iterator[str]:
-    """A sentence for each id of a domain that the game uses and the content lacks."""
+    """An error message for each id of a domain that the game uses and the content lacks."""
     used: set[str] = set()
 
     def note(name: str) -> str:
         used.add(name)
         return name
 
-    _readdress_uses(stored, domain, note)
-    for name in sorted(used.difference(known_ids(catalog, domain), [GONE])):
+    _rename_uses(stored, domain, note)
+    for name in sorted(used.difference(known_ids(catalog, domain), [REMOVED_ID])):
         yield f"the {domain.replace('_', ' ')} {quoted(name)} does not exist"
 
 
-def readdress(stored: Stored, domain: Domain, rename: Rename) -> None:
-    """Pass every id of a domain through `rename`, which gives `GONE` to remove one."""
-    _readdress_uses(stored, domain, rename)
+def rename_ids(stored: Stored, domain: Domain, rename: Rename) -> None:
+    """Pass every id of a domain through `rename`, which gives `REMOVED_ID` to remove one."""
+    _rename_uses(stored, domain, rename)
     for refs in (stored.unlocked, stored.locked):
         renamed = (Ref(ref.kind, rename(ref.id)) if ref.kind == domain else ref for ref in refs)
         refs[:] = [ref for ref in renamed if ref.id]
@@ -84,12 +84,12 @@ def readdress(stored: Stored, domain: Domain, rename: Rename) -> None:
             member.job = replace(member.job, detail=rename(member.job.detail))
 
 
-def _readdress_uses(stored: Stored, domain: Domain, rename: Rename) -> None:
+def _rename_uses(stored: Stored, domain: Domain, rename: Rename) -> None:
     guests, incidents = stored.guests, stored.incidents
     match domain:
         case "building":
-            for lot in (*stored.buildings, *stored.sites):
-                lot.definition_id = rename(lot.definition_id)
+            for placed in (*stored.buildings, *stored.sites):
+                placed.definition_id = rename(placed.definition_id)
         case "product":
             for offer in (offer for building in stored.buildings for offer in building.offers):
                 offer.product_id = offer.product_id and rename(offer.product_id)
@@ -106,14 +106,14 @@ def _readdress_uses(stored: Stored, domain: Domain, rename: Rename) -> None:
                 member.zone_id = (member.zone_id and rename(member.zone_id)) or None
             incidents.zone_id = [(name and rename(name)) or None for name in incidents.zone_id]
         case "objective" | "failure" | "policy" | "achievement":
-            _readdress_progress(stored, domain, rename)
+            _rename_progress(stored, domain, rename)
         case _:
             columns = guests.meters.get(_METER_KINDS[domain], {})
             carried = {name: values for name, values in columns.items() if any(v is not None for v in values)}
             guests.meters[_METER_KINDS[domain]] = {new: v for name, v in carried.items() if (new := rename(name))}
 
 
-def _readdress_progress(stored: Stored, domain: Domain, rename: Rename) -> None:
+def _rename_progress(stored: Stored, domain: Domain, rename: Rename) -> None:
     def each(names: Collection[str]) -> list[str]:
         return list(dict.fromkeys(filter(None, map(rename, names))))
 

@@ -1,4 +1,4 @@
-"""From a world to its stored form."""
+"""Converts a `World` to its stored form."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from fateline.kinds.world.rules.tables import NONE, Ints
 
 
 def write_world(layout: Layout, world: World) -> records.Stored:
-    width, opening = layout.catalog.ground.width, frozenset(layout.catalog.scenario.unlocked_content)
+    width, initial = layout.catalog.tiles.width, frozenset(layout.catalog.scenario.unlocked_content)
     alerts = world.alerts
     return records.Stored(
         tick=world.tick,
@@ -21,17 +21,17 @@ def write_world(layout: Layout, world: World) -> records.Stored:
         revision=world.revision,
         finances=world.finances,
         counters=world.counters,
-        unlocked=_in_order(world.unlocked - opening),
-        locked=_in_order(opening - world.unlocked),
+        unlocked=_in_order(world.unlocked - initial),
+        locked=_in_order(initial - world.unlocked),
         policies=sorted(world.policies),
         objectives=world.objectives,
         failures=world.failures,
         achievements=list(world.achievements),
         resolution=world.resolution,
         buildings=_buildings(layout, world),
-        sites=[records.StoredSite(*_placed(site), world.work_left[site.number]) for site in world.sites],
+        sites=[records.StoredSite(*_fields(site), world.work_left[site.number]) for site in world.sites],
         staff=[
-            records.StoredMember(
+            records.StoredStaffMember(
                 m.number, m.role_id, m.cell % width, m.cell // width, m.building, m.zone_id, m.job, m.task, m.working,
                 m.progress,
             )
@@ -40,7 +40,7 @@ def write_world(layout: Layout, world: World) -> records.Stored:
         guests=_guests(layout, world),
         incidents=_incidents(layout, world),
         alerts=records.StoredAlerts(
-            alerts.number.tolist(), _words(ALERT_TYPES, alerts.type), alerts.source.tolist(),
+            alerts.number.tolist(), _names(ALERT_TYPES, alerts.type), alerts.source.tolist(),
             alerts.issued_at.tolist(), alerts.dismissed_at.tolist(), alerts.cleared_at.tolist(),
         ),
     )  # fmt: skip
@@ -50,29 +50,29 @@ def _in_order(refs: Iterable[Ref]) -> list[Ref]:
     return sorted(refs, key=lambda ref: (ref.kind, ref.id))
 
 
-def _placed(lot: Sequence[Any]) -> tuple[int, str, int, int, Any]:
-    number, definition_id, x, y, rotation = lot
+def _fields(placed: Sequence[Any]) -> tuple[int, str, int, int, Any]:
+    number, definition_id, x, y, rotation = placed
     return number, definition_id, x, y, rotation
 
 
-def _words(words: Sequence[object], positions: Ints) -> list[Any]:
-    """The word at each position, and None for NONE."""
-    spelled: list[Any] = np.array([*words, None], dtype=object)[positions].tolist()
-    return spelled
+def _names(names: Sequence[object], positions: Ints) -> list[Any]:
+    """The name at each position, and None for NONE."""
+    found: list[Any] = np.array([*names, None], dtype=object)[positions].tolist()
+    return found
 
 
 def _buildings(layout: Layout, world: World) -> list[records.StoredBuilding]:
     table = world.buildings
     meters = np.array([table.cleanliness, table.wear, table.clock, table.waste]).T.tolist()
     buildings = [
-        records.StoredBuilding(*_placed(lot), status, cleanliness, wear, clock, waste, [])
-        for lot, status, (cleanliness, wear, clock, waste) in zip(
-            world.placements, _words(STATUSES, table.status), meters, strict=True
+        records.StoredBuilding(*_fields(placed), status, cleanliness, wear, clock, waste, [])
+        for placed, status, (cleanliness, wear, clock, waste) in zip(
+            world.placements, _names(STATUSES, table.status), meters, strict=True
         )
     ]
     columns = (layout.seller, world.offers.price, world.offers.stock)
-    for ware, row, price, stock in zip(layout.wares, *(column.tolist() for column in columns), strict=True):
-        buildings[row].offers.append(records.StoredOffer(ware.product_id, price, None if stock == NONE else stock))
+    for offer_def, row, price, stock in zip(layout.offer_defs, *(column.tolist() for column in columns), strict=True):
+        buildings[row].offers.append(records.StoredOffer(offer_def.product_id, price, None if stock == NONE else stock))
     return buildings
 
 
@@ -83,19 +83,19 @@ def _guests(layout: Layout, world: World) -> records.StoredGuests:
         column = values.astype(object)
         column[~carried[guests.archetype]] = None
         meters.setdefault(kind, {})[name] = column.tolist()
-    ys, xs = np.divmod(guests.cell, catalog.ground.width)
+    ys, xs = np.divmod(guests.cell, catalog.tiles.width)
     return records.StoredGuests(
         number=guests.number.tolist(),
-        archetype_id=_words(catalog.archetypes.ids, guests.archetype),
+        archetype_id=_names(catalog.archetypes.ids, guests.archetype),
         x=xs.tolist(),
         y=ys.tolist(),
-        lifecycle=_words(LIFECYCLES, guests.lifecycle),
-        intent=_words(INTENTS, guests.intent),
+        lifecycle=_names(LIFECYCLES, guests.lifecycle),
+        intent=_names(INTENTS, guests.intent),
         building=np.append(world.offers.number, NONE)[guests.offer].tolist(),
-        product_id=_words([ware.product_id for ware in layout.wares], guests.offer),
+        product_id=_names([offer_def.product_id for offer_def in layout.offer_defs], guests.offer),
         wait_until=guests.wait_until.tolist(),
         queued_at=guests.queued_at.tolist(),
-        going_home=_words(HOME_REASONS, guests.going_home),
+        going_home=_names(HOME_REASONS, guests.going_home),
         cash_cents=guests.cash.tolist(),
         age=guests.age.tolist(),
         stay=guests.stay.tolist(),
@@ -107,14 +107,14 @@ def _guests(layout: Layout, world: World) -> records.StoredGuests:
 
 
 def _incidents(layout: Layout, world: World) -> records.StoredIncidents:
-    table, ground = world.incidents, layout.catalog.ground
-    ys, xs = np.where(table.cell == NONE, NONE, np.divmod(table.cell, ground.width))
+    table, tiles = world.incidents, layout.catalog.tiles
+    ys, xs = np.where(table.cell == NONE, NONE, np.divmod(table.cell, tiles.width))
     return records.StoredIncidents(
         number=table.number.tolist(),
-        definition_id=_words(layout.catalog.incidents.ids, table.definition),
+        definition_id=_names(layout.catalog.incidents.ids, table.definition),
         building=table.building.tolist(),
         guest=table.guest.tolist(),
-        zone_id=_words(ground.zone_ids, table.zone),
+        zone_id=_names(tiles.zone_ids, table.zone),
         x=xs.tolist(),
         y=ys.tolist(),
         amount=table.amount.tolist(),

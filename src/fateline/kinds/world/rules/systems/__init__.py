@@ -2,18 +2,18 @@
 
 from fateline.kinds.world.rules.systems.alerts import update_alerts
 from fateline.kinds.world.rules.systems.buildings import restock_buildings
-from fateline.kinds.world.rules.systems.cleanliness_wear import settle_building_meters
+from fateline.kinds.world.rules.systems.cleanliness_wear import apply_building_meters
 from fateline.kinds.world.rules.systems.construction import advance_construction
-from fateline.kinds.world.rules.systems.failure import judge_failure
+from fateline.kinds.world.rules.systems.failure import evaluate_failures
 from fateline.kinds.world.rules.systems.finance import charge_running_costs
 from fateline.kinds.world.rules.systems.guest_intent import choose_intents
 from fateline.kinds.world.rules.systems.guest_move import move_guests
 from fateline.kinds.world.rules.systems.guest_needs import drift_needs
-from fateline.kinds.world.rules.systems.guest_path import bind_paths
+from fateline.kinds.world.rules.systems.guest_path import assign_paths
 from fateline.kinds.world.rules.systems.guest_service import serve_guests
 from fateline.kinds.world.rules.systems.guest_spawn import spawn_guest
 from fateline.kinds.world.rules.systems.incidents import run_incidents
-from fateline.kinds.world.rules.systems.objectives import judge_objectives
+from fateline.kinds.world.rules.systems.objectives import evaluate_objectives
 from fateline.kinds.world.rules.systems.queues import update_queues
 from fateline.kinds.world.rules.systems.scenario import run_scenario
 from fateline.kinds.world.rules.systems.staff_work import work_tasks
@@ -28,18 +28,18 @@ SYSTEMS = (
     serve_guests,
     update_queues,
     choose_intents,
-    bind_paths,
+    assign_paths,
     move_guests,
     list_jobs,
     assign_tasks,
     work_tasks,
     advance_construction,
     restock_buildings,
-    settle_building_meters,
+    apply_building_meters,
     charge_running_costs,
     run_incidents,
-    judge_objectives,
-    judge_failure,
+    evaluate_objectives,
+    evaluate_failures,
     update_alerts,
     finalize_tick,
 )

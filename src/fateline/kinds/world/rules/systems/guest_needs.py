@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from fateline.kinds.world.rules.context import Frame
-from fateline.kinds.world.rules.effects import announce_meter
+from fateline.kinds.world.rules.effects import emit_meter_change
 from fateline.kinds.world.rules.state import ARRIVING, CRITICAL_NEED, QUEUED, SEEKING, STAY_COMPLETE, STAYING
+from fateline.kinds.world.rules.tick import TickContext
 
 
-def drift_needs(frame: Frame) -> Frame:
-    guests, meters = frame.world.guests, frame.catalog.meters
+def drift_needs(ctx: TickContext) -> None:
+    guests, meters = ctx.world.guests, ctx.catalog.meters
     columns = meters.need_columns
     needs = guests.extra[columns]
     after = needs + meters.drift(meters.first_curve + guests.archetype, needs)
-    if (nearby := frame.layout.need_drift) is not None:
+    if (nearby := ctx.layout.need_drift) is not None:
         after += nearby[guests.archetype, guests.cell] * meters.carried[columns].take(guests.archetype, axis=1)
     after = np.minimum(np.maximum(after, meters.minimum[columns, None]), meters.maximum[columns, None])
-    moved = np.argwhere((after != needs).T).tolist() if frame.events else ()
+    moved = np.argwhere((after != needs).T).tolist() if ctx.events else ()
     needs[:] = after
     for row, need in moved:
-        announce_meter(frame, need, row)
+        emit_meter_change(ctx, need, row)
 
     guests.age += 1
     guests.patience -= (guests.lifecycle == QUEUED) & (guests.patience > 0)
@@ -28,4 +28,3 @@ def drift_needs(frame: Frame) -> Frame:
     staying = guests.going_home == STAYING
     guests.going_home[staying & (needs <= meters.critical.take(guests.archetype, axis=1)).any(axis=0)] = CRITICAL_NEED
     guests.going_home[staying & (guests.age >= guests.stay)] = STAY_COMPLETE
-    return frame

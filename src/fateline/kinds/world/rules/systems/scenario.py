@@ -1,19 +1,18 @@
 """System 1: start the day, then apply scheduled changes and active policies."""
 
-from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause
+from fateline.kinds.world.rules.tick import TickContext
 
 _CAUSE = Cause(1, "scenario", "scenario_effect")
 
 
-def run_scenario(frame: Frame) -> Frame:
-    world = frame.world
-    due = tuple(index for index, holds in frame.script.schedule.get(frame.tick, ()) if holds(frame))
-    if frame.tick % frame.catalog.content.ticks_per_day == 0:
+def run_scenario(ctx: TickContext) -> None:
+    world = ctx.world
+    due = tuple(index for index, holds in ctx.compiled.schedule.get(ctx.tick, ()) if holds(ctx))
+    if ctx.tick % ctx.catalog.content.ticks_per_day == 0:
         world.finances["revenueTodayCents"] = world.finances["expensesTodayCents"] = 0
         world.buildings.waste[:] = 0
-    applied = frame.script.scenario_effects(due, world.policies).apply(frame, _CAUSE)
-    if frame.events:
+    applied = ctx.compiled.scenario_effects(due, world.policies).apply(ctx, _CAUSE)
+    if ctx.events:
         for effect in applied:
-            frame.events.emit("scenario.effect.applied", effect=effect.__struct_config__.tag, tick=frame.tick)
-    return frame
+            ctx.events.emit("scenario.effect.applied", effect=effect.__struct_config__.tag, tick=ctx.tick)

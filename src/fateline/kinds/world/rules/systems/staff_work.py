@@ -1,45 +1,43 @@
 """System 11: staff walk to their jobs, and those who are there work on incidents."""
 
-from fateline.kinds.world.rules.context import Frame
 from fateline.kinds.world.rules.effects import Cause
 from fateline.kinds.world.rules.incidents import mark_resolved
-from fateline.kinds.world.rules.jobs import Errand
 from fateline.kinds.world.rules.routes import next_cell
 from fateline.kinds.world.rules.tables import NONE
+from fateline.kinds.world.rules.tick import ActiveTask, TickContext
 
 
-def work_tasks(frame: Frame) -> Frame:
-    for errand in frame.errands:
-        member = errand.member
-        member.working = errand.field.item(member.cell) == 0
+def work_tasks(ctx: TickContext) -> None:
+    for task in ctx.tasks:
+        member = task.member
+        member.working = task.field.item(member.cell) == 0
         if not member.working:
-            _walk(frame, errand)
-        elif errand.incident != NONE:
-            _work_on_incident(frame, errand)
-    return frame
+            _walk(ctx, task)
+        elif task.incident != NONE:
+            _work_on_incident(ctx, task)
 
 
-def _walk(frame: Frame, errand: Errand) -> None:
-    member, ground = errand.member, frame.catalog.ground
+def _walk(ctx: TickContext, task: ActiveTask) -> None:
+    member, tiles = task.member, ctx.catalog.tiles
     member.progress += 1
-    if member.progress >= frame.catalog.roles[member.role_id].move_ticks_per_tile:
-        member.cell, member.progress = next_cell(ground, errand.field, member.cell), 0
-        if frame.events:
-            y, x = divmod(member.cell, ground.width)
-            frame.events.emit("staff.moved", staffId=f"staff:{member.number}", x=x, y=y)
+    if member.progress >= ctx.catalog.roles[member.role_id].move_ticks_per_tile:
+        member.cell, member.progress = next_cell(tiles, task.field, member.cell), 0
+        if ctx.events:
+            y, x = divmod(member.cell, tiles.width)
+            ctx.events.emit("staff.moved", staffId=f"staff:{member.number}", x=x, y=y)
 
 
-def _work_on_incident(frame: Frame, errand: Errand) -> None:
-    incidents, row = frame.world.incidents, errand.incident
+def _work_on_incident(ctx: TickContext, task: ActiveTask) -> None:
+    incidents, row = ctx.world.incidents, task.incident
     if incidents.resolved_at.item(row) != NONE:
         return
     amount = incidents.amount.item(row)
-    removed = min(amount, frame.work_rate(errand.member.role_id, errand.job.type))
+    removed = min(amount, ctx.work_rate(task.member.role_id, task.job.type))
     incidents.amount[row] = amount - removed
-    if errand.job.type == "clean":
-        frame.count("litterCleaned", removed)
+    if task.job.type == "clean":
+        ctx.count("litterCleaned", removed)
     if removed == amount:
-        mark_resolved(frame, row)
-        frame.complete_task(errand.member)
+        mark_resolved(ctx, row)
+        ctx.complete_task(task.member)
         cause = Cause(11, "staff-work", "incident_resolved", incident=row)
-        frame.script.on_resolve[incidents.definition.item(row)].apply(frame, cause)
+        ctx.compiled.on_resolve[incidents.definition.item(row)].apply(ctx, cause)

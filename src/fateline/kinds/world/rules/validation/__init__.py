@@ -1,4 +1,4 @@
-"""Tiers 1 and 2 for a world: its shape, then every rule and limit, then what can only be seen on the map."""
+"""Validates a world: its types first, then every rule and limit, then whatever depends on the map."""
 
 from msgspec.structs import replace
 

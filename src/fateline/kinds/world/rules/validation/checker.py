@@ -1,4 +1,4 @@
-"""What every check of a world shares."""
+"""The helpers that all of a world's validation uses to report findings."""
 
 from collections.abc import Iterable, Mapping, Sized
 
@@ -9,12 +9,12 @@ from fateline.kinds.world.rules.validation.shape import CATALOGUES
 
 
 class Checker:
-    """`ids` holds those of each catalogue, and under `zones` those of every map's zones."""
+    """`ids` maps each catalogue to its ids, and `zones` to those of every map's zones."""
 
     def __init__(self, content: WorldContent, strings: Mapping[str, str], report: Report) -> None:
         self.content, self.strings, self.report = content, strings, report
         self.ids = {name: {entry.id: None for entry in getattr(content, name)} for name in CATALOGUES}
-        self.ids["zones"] = {zone.id: None for plan in content.maps for zone in plan.zones}
+        self.ids["zones"] = {zone.id: None for map_def in content.maps for zone in map_def.zones}
 
     def refer(self, catalogue: str, name: str, trail: Trail) -> bool:
         noun = catalogue.replace("_", " ").replace("ies", "y").removesuffix("s")
@@ -29,15 +29,15 @@ class Checker:
         return least <= value <= most
 
     def within_limit(self, value: int, limit: int, trail: Trail, what: str = "this") -> bool:
-        """For what makes sense, but is more than the engine takes."""
+        """Report a value that is valid in itself but exceeds one of the engine's limits."""
         if abs(value) > limit:
             self.report.error("limit_exceeded", trail, f"{what} is {value:,}, and the limit is {limit:,}.")
         return abs(value) <= limit
 
-    def few(self, items: Sized, limit: int, trail: Trail) -> bool:
+    def max_length(self, items: Sized, limit: int, trail: Trail) -> bool:
         return self.within_limit(len(items), limit, trail, "the number of these")
 
-    def some(self, items: Sized, trail: Trail, code: str, message: str) -> bool:
+    def non_empty(self, items: Sized, trail: Trail, code: str, message: str) -> bool:
         if not len(items):
             self.report.error(code, trail, message)
         return len(items) > 0

@@ -1,4 +1,4 @@
-"""The rules that each part of a world must keep, whatever map it is on. Most are rows of a table, by field."""
+"""The checks on each definition that do not depend on a map. Most are rows of a table, by field name."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -21,7 +21,7 @@ def _each(value: Any, fields: str) -> dict[str, Any]:
     return dict.fromkeys(fields.split(), value)
 
 
-# A field has one meaning wherever it appears, except where a key names its class too.
+# In these tables a key is a field's name, in any class, or `Class.field`, which takes precedence.
 _REFERENCES: Mapping[str, str] = {
     **_each("terrain", "default_terrain_id terrain_id terrain_ids"),
     **_each("zones", "zone_id zone_ids"),
@@ -119,7 +119,7 @@ def _visit(checker: Checker, part: Any, trail: Trail, depth: int) -> None:
             return
         depth += 1
     shape: type = type(part)
-    fields, rules = _plan(shape)
+    fields, rules = _checks_for(shape)
     for name, key, checks in fields:
         if (value := getattr(part, name)) is None:
             continue
@@ -136,7 +136,7 @@ def _visit(checker: Checker, part: Any, trail: Trail, depth: int) -> None:
 
 
 @cache
-def _plan(shape: type[msgspec.Struct]) -> tuple[list[tuple[str, str, list[_FieldCheck]]], list[_FieldCheck]]:
+def _checks_for(shape: type[msgspec.Struct]) -> tuple[list[tuple[str, str, list[_FieldCheck]]], list[_FieldCheck]]:
     """The checks on each field of a class, and those on the whole of it."""
     names = zip(shape.__struct_fields__, shape.__struct_encode_fields__, strict=True)
     fields = [(name, key, _field_checks(shape, name)) for name, key in names]
@@ -157,9 +157,9 @@ def _field_checks(shape: type, name: str) -> list[_FieldCheck]:
     if limit := row(_LIMITS):
         checks.append(lambda checker, value, trail: checker.within_limit(value, limit, trail))
     if longest := row(_LONGEST):
-        checks.append(lambda checker, value, trail: checker.few(value, longest, trail))
+        checks.append(lambda checker, value, trail: checker.max_length(value, longest, trail))
     if empty := row(_NEVER_EMPTY):
-        checks.append(lambda checker, value, trail: checker.some(value, trail, *empty))
+        checks.append(lambda checker, value, trail: checker.non_empty(value, trail, *empty))
     return checks
 
 
@@ -231,12 +231,10 @@ def _archetype(checker: Checker, archetype: c.Archetype, trail: Trail) -> None:
 def _late_wear(checker: Checker, entry: c.Incident | c.Objective | c.Failure, trail: Trail) -> None:
     if isinstance(entry, c.Incident):
         lists = {"onStart": entry.on_start, "onResolve": entry.on_resolve if entry.duration_ticks else ()}
+    elif isinstance(entry, c.Objective):
+        lists = {"onCompleted": entry.on_completed}
     else:
-        lists = (
-            {"onCompleted": entry.on_completed}
-            if isinstance(entry, c.Objective)
-            else {"onTriggered": entry.on_triggered}
-        )
+        lists = {"onTriggered": entry.on_triggered}
     for key, effects in lists.items():
         for index, effect in enumerate(effects):
             if isinstance(effect, lang.BuildingMeterDelta) and effect.meter == "wear":
@@ -281,7 +279,7 @@ _RULES: tuple[tuple[Any, _FieldCheck], ...] = (
     (c.Archetype, _archetype),
     (c.Incident | c.Objective | c.Failure, _late_wear),
     (c.Scenario, _scenario),
-    (c.Map, lambda checker, plan, trail: checker.distinct((zone.id for zone in plan.zones), (*trail, "zones"))),
+    (c.Map, lambda checker, map_def, trail: checker.distinct((zone.id for zone in map_def.zones), (*trail, "zones"))),
     (
         c.Service,
         lambda k, part, trail: k.distinct((p.product_id for p in part.products), (*trail, "products"), "productId"),

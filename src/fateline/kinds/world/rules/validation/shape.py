@@ -1,4 +1,4 @@
-"""The shape pass. A faulty number, condition or effect is reported and patched, so that the other checks still run."""
+"""Checks types. An invalid number, condition or effect is reported and replaced, so that the other checks run."""
 
 from typing import Any
 
@@ -30,16 +30,15 @@ def read_content(data: Json, report: Report) -> WorldContent | None:
         report.error(_MALFORMED, CONTENT, "the content of a world is an object.")
         return None
     errors = report.error_count
-    data = data | {key: _sound_entries(data.get(key), (*CONTENT, key), report) for key in CATALOGUES.values()}
-    is_sound = report.error_count == errors
-    content = decode(
-        _patched(_whole(data, CONTENT, report), CONTENT, report), WorldContent, CONTENT, report, _MALFORMED
-    )
-    return content if is_sound else None
+    data = data | {key: _valid_entries(data.get(key), (*CONTENT, key), report) for key in CATALOGUES.values()}
+    is_well_formed = report.error_count == errors
+    patched = _patched(_with_integers(data, CONTENT, report), CONTENT, report)
+    content = decode(patched, WorldContent, CONTENT, report, _MALFORMED)
+    return content if is_well_formed else None
 
 
-def _sound_entries(entries: Json, trail: Trail, report: Report) -> Json:
-    """The catalogue; or, with its faults reported, an empty one."""
+def _valid_entries(entries: Json, trail: Trail, report: Report) -> Json:
+    """The catalogue if its entries are well formed; otherwise reports them and returns an empty one."""
     if not isinstance(entries, list):
         report.error("invalid_array", trail, f"{quoted(trail[-1])} must be a list, even if an empty one.")
         return []
@@ -54,14 +53,14 @@ def _sound_entries(entries: Json, trail: Trail, report: Report) -> Json:
     return entries if report.error_count == errors else []
 
 
-def _whole(data: Json, trail: Trail, report: Report) -> Json:
+def _with_integers(data: Json, trail: Trail, report: Report) -> Json:
     if isinstance(data, dict):
         if data.get("kind") == "counter_increment" and type(data.get("amount")) is not int:
             report.error("invalid_counter_increment", (*trail, "amount"), "the amount is a whole number, 0 or more.")
             data = data if isinstance(data.get("amount"), float) else data | {"amount": 0}
-        return {key: _whole(item, (*trail, key), report) for key, item in data.items()}
+        return {key: _with_integers(item, (*trail, key), report) for key, item in data.items()}
     if isinstance(data, list):
-        return [_whole(item, (*trail, index), report) for index, item in enumerate(data)]
+        return [_with_integers(item, (*trail, index), report) for index, item in enumerate(data)]
     if isinstance(data, float):
         report.error("unsafe_integer", trail, f"{data} is not a whole number, and a world has no others.")
         return max(1, round(data))
@@ -73,9 +72,8 @@ def _patched(data: Json, trail: Trail, report: Report) -> Json:
     if data is None and key in _OPTIONAL:
         return None
     if key in _CONDITIONS:
-        return (
-            data if _fits(data, Condition, trail, report, "invalid_condition") else {"kind": "constant", "value": True}
-        )
+        is_valid = _fits(data, Condition, trail, report, "invalid_condition")
+        return data if is_valid else {"kind": "constant", "value": True}
     if key == "progressMetric":
         return data if _fits(data, Metric, trail, report, "invalid_condition") else None
     if key in _EFFECTS:

@@ -11,7 +11,7 @@ import httpx2
 import fateline
 from fateline.server.app import create_app
 from fateline.server.host_api import HostApi
-from fateline.server.serving import server_of
+from fateline.server.serving import Server
 from fateline.server.site import Site
 from fateline.server.storage.store import SqlTableStore
 from fateline.storage import SqlStore
@@ -109,10 +109,8 @@ def running(engine, database, *, sealed=False, hosted=None, notebook=None, **lim
         options = {"timing": parts.timing, "limits": Limits(**UNHURRIED | limits)}
         async with TableService(parts.sessions, SqlTableStore(store.database), **options).running() as parts.service:
             site = Site([f"http://127.0.0.1:{port}", SECURE])
-            parts.server = server_of(
-                create_app(parts.service, site, hosted or HostApi(traces=parts.notebook)), (), ready.set
-            )
-            await parts.server.serve([listener])
+            parts.server = Server(create_app(parts.service, site, hosted or HostApi(traces=parts.notebook)))
+            await parts.server.serve(listener, ready.set)
 
     with listener, SqlStore(database) as store:
         thread = threading.Thread(target=lambda: asyncio.run(main(store)), daemon=True)
@@ -124,7 +122,7 @@ def running(engine, database, *, sealed=False, hosted=None, notebook=None, **lim
         finally:
             for client in local.clients:
                 client.close()
-            parts.server.should_exit = True
+            parts.server.stop()
             thread.join(PATIENCE)
 
 

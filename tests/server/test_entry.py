@@ -1,4 +1,4 @@
-"""Signing in, the handoff, invitations, and what is refused at the door."""
+"""Signing in, the handoff, invitations, and what is refused before a handler runs."""
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from fateline.server.app import WEB
 from fateline.table.tokens import issue_grant
+from fateline.web.files import PACKAGE
 from tests.server.local import SECURE, code_of, id_of, running
 
+WEB = PACKAGE / "web"
 DAY = 24 * 60 * 60
 JSON = {"Content-Type": "application/json"}
 
@@ -140,6 +141,26 @@ def test_other_names_paths_and_methods_are_refused(ann):
     preflight = ann.http.options("/tables", headers={"Origin": "https://elsewhere.example"})
     assert (code_of(preflight), preflight.headers["allow"]) == ((405, "method_not_allowed"), "GET, POST")
     assert not [name for name in preflight.headers if name.startswith("access-control")]
+
+
+def test_head_is_answered_as_get_and_a_path_must_match_exactly(local, ann):
+    got, head = ann.http.get("/shelf"), ann.http.head("/shelf")
+    assert (head.status_code, head.content, head.headers["content-length"]) == (200, b"", str(len(got.content)))
+    assert code_of(ann.http.get("/shelf/")) == code_of(ann.http.get("/shelf%0A")) == (404, "not_found")
+    assert ann.http.post(f"{local.url}/static/web/index.html").headers["allow"] == "GET"
+    assert ann.http.get("/shelf?locale=").status_code == 200
+
+
+def test_the_catalog_is_found_at_its_short_address(local, ann):
+    moved = ann.http.get(f"{local.url}/static/catalog.html?theme=dark")
+    assert (moved.status_code, moved.headers["location"]) == (307, "/static/web/catalog.html?theme=dark")
+    assert "content-security-policy" in moved.headers
+
+
+def test_a_cookie_is_found_in_any_of_several_headers(local):
+    browser, me = signed_in(local)
+    headers = [("Cookie", "other=1"), ("Cookie", f"fateline_play={browser.cookies['fateline_play']}")]
+    assert local.browser().get("/shelf", headers=headers).json()["me"] == me
 
 
 def test_pages_files_and_replies_carry_a_strict_policy(local):

@@ -3,19 +3,18 @@
 import gc
 import json
 import socket as sockets
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from weakref import WeakSet
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
-from fateline.server import serving
 from fateline.table import live_tables, subscribers
 from fateline.table.live_table import LiveTable
 from fateline.table.subscribers import Subscriber
 from tests.server.local import id_of, running
-from tests.server.process import PATIENCE, wait_until
+from tests.server.process import wait_until
 
 
 def ready(guest, table, *arguments, **options):
@@ -88,6 +87,34 @@ def test_a_message_in_endless_empty_fragments_is_cut_off(ann, table):
         socket.next("pong")
 
 
+def test_a_message_in_a_few_fragments_is_put_together(ann, table):
+    with ready(ann, table) as socket:
+        socket.connection.send([PING[:5], "", PING[5:]])
+        assert socket.next("pong") == {}
+
+
+def test_text_that_is_not_utf_8_closes_the_socket(ann, table):
+    with ready(ann, table) as socket:
+        socket.connection.send(b"\xff", text=True)
+        assert socket.close_code() == 1007
+
+
+def test_chat_that_arrives_together_with_the_close_is_stored(ann, table):
+    chat = json.dumps({"type": "play.chat.send", "payload": {"clientId": "c", "body": "Bye"}})
+    frames = Frame(Opcode.TEXT, chat.encode()), Frame(Opcode.CLOSE, b"")
+    with ready(ann, table) as watcher, ready(ann, table) as leaver:
+        leaver.connection.socket.sendall(b"".join(frame.serialize(mask=True) for frame in frames))
+        assert watcher.next("entry", lambda entry: entry["event"]["kind"] == "chat")["event"]["body"] == "Bye"
+
+
+def test_a_refused_upgrade_gets_a_problem_and_the_security_headers(ann):
+    with pytest.raises(InvalidStatus) as refused:
+        ann.socket("/tables/unknown")
+    reply = refused.value.response
+    assert (reply.status_code, json.loads(reply.body)["error"]["code"]) == (404, "not_found")
+    assert (reply.headers["content-type"], reply.headers["x-frame-options"]) == ("application/json", "DENY")
+
+
 def test_only_large_frames_are_deflated(ann):
     world = ann.open("sunny-intervals")
     with ann.socket(world, None) as socket:
@@ -145,15 +172,6 @@ def test_typing_lapses_unless_renewed_and_is_merged_across_tabs(local, ann, bo, 
     assert [each["memberIds"] for each in watcher.seen("presence")] == [[ann.id], sorted([ann.id, bo.id]), [ann.id]]
 
 
-def test_a_connection_that_never_finishes_a_request_is_dropped(local, ann, table, monkeypatch):
-    with ready(ann, table) as socket, sockets.create_connection(("127.0.0.1", local.port), PATIENCE) as slow:
-        slow.sendall(b"GET /up HTTP/1.1\r\nHost: ")
-        monkeypatch.setattr(serving, "_STALLED_SECONDS", -1)
-        with suppress(ConnectionResetError):
-            assert slow.recv(1) == b""
-        assert settled(socket).seen("pong") == [{}]
-
-
 @pytest.mark.parametrize(
     "limit", [{"queue_frames": 20}, {"queue_bytes": 300_000}, {}], ids=["frames", "bytes", "in all"]
 )
@@ -198,7 +216,7 @@ def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
 
     monkeypatch.setattr(live_tables, "MOST_SOCKETS_EACH", 3)
     monkeypatch.setattr(live_tables, "_IDLE_TABLES", 4)
-    all_rooms, all_listeners = tracked(LiveTable), tracked(Subscriber)
+    all_tables, all_subscribers = tracked(LiveTable), tracked(Subscriber)
     with running(engine, "sqlite://") as local:
         ann = local.guest()
         for number in range(12):
@@ -207,19 +225,19 @@ def test_what_guests_can_make_the_server_hold_is_bounded(engine, monkeypatch):
         with ExitStack() as stack:
             for _ in range(3):
                 stack.enter_context(ready(ann, table))
-            assert len(all_listeners) >= 3
+            assert len(all_subscribers) >= 3
             with pytest.raises(InvalidStatus, match="429"):
                 ann.socket(table)
-        wait_until(lambda: gc.collect() >= 0 and not all_listeners)
-        assert len(all_rooms) == 4
+        wait_until(lambda: gc.collect() >= 0 and not all_subscribers)
+        assert len(all_tables) == 4
 
 
 def test_a_socket_that_a_busy_table_keeps_waiting_is_not_blamed(local, ann, table):
     with ready(ann, table, 1) as first:
-        room = local.service.live_tables.watched(id_of(table))
-        local.run(room.lock.acquire())
+        live = local.service.live_tables.watched(id_of(table))
+        local.run(live.lock.acquire())
         with ann.socket(table, 1) as second:
-            wait_until(lambda: room.users)
+            wait_until(lambda: live.users)
             local.advance(11)
-            local.loop.call_soon_threadsafe(room.lock.release)
+            local.loop.call_soon_threadsafe(live.lock.release)
             assert second.next("ready")["seq"] == settled(first).seen("ready")[0]["seq"]

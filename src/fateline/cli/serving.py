@@ -21,7 +21,7 @@ from fateline.cli.support import CommandError, complain, say
 from fateline.content.garbage_collection import collect_less
 from fateline.core.reasons import GameError
 from fateline.server.app import create_app
-from fateline.server.serving import MOST_CONNECTIONS, serve
+from fateline.server.serving import MOST_CONNECTIONS, Server
 from fateline.server.site import Site, normal_origin
 from fateline.server.storage.store import SqlTableStore
 from fateline.storage.connecting import url_of
@@ -76,7 +76,7 @@ async def _serve(options: Options, built: Sequence[Built], listener: socket.sock
         hosted = await stack.enter_async_context(beside_server(host, service, options.database, own[0], public[0]))
         app = create_app(service, Site(public, own), hosted)
         _collect_less()
-        await serve(app, listener, options.proxies, partial(_announce, options, own[0], public[0]))
+        await Server(app, options.proxies).serve(listener, partial(_announce, options, own[0], public[0]))
 
 
 def _announce(options: Options, own: str, public: str) -> None:

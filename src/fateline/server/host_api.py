@@ -1,4 +1,4 @@
-"""What a layer above, such as the game host, may add to the service."""
+"""What the game host adds to the server."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from starlette.types import ASGIApp
 
 from fateline.table.calls import Handler
-from fateline.table.dependencies import Traces as Traces
+from fateline.table.dependencies import Traces
+from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.routes import Route
 
 
@@ -16,5 +17,9 @@ class HostApi:
     authorize: Callable[[str], Awaitable[bool]] | None = None
     """Whether a bearer token is the operator's. It guards every route with the access `host`, and every mount."""
     mounts: Mapping[str, ASGIApp] = field(default_factory=dict)
-    """Each gets the requests for its path and all below it, with the path unchanged."""
+    """Each application gets the requests for its path and all below it, with the path unchanged."""
     traces: Traces | None = None
+
+    async def require_operator(self, token: str | None) -> None:
+        if not (token and self.authorize and await self.authorize(token)):
+            raise refusal("unauthenticated")

@@ -1,150 +1,136 @@
-"""Running the application under uvicorn, with bounds on what a client can make it hold."""
+"""Runs the application under uvicorn, and limits the connections that clients can hold open."""
 
 import asyncio
 import signal
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
 
 import uvicorn
-from starlette.types import ASGIApp
-from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
-from websockets.protocol import State
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from fateline.server.deflating import Deflation
-from fateline.table.protocol.values import Limits
+from fateline.server.websocket_protocol import WebSocketProtocol
 
 MOST_CONNECTIONS = 8000
-_MOST_CONTROL_FRAMES = 1024
-_BATCH_BYTES = 16 * 1024
 _KEEP_ALIVE_SECONDS, _STALLED_SECONDS, _GRACE_SECONDS = 30, 60, 10
+_TICK_SECONDS, _SWEEP_SECONDS = 0.1, 1.0
 
 
-class _Socket(WebSocketsSansIOProtocol):
-    """Sends frames that are ready together in one write, and limits the frames that never reach the application."""
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._unflushed = self._unread_pongs = 0
-        self._deflation = Deflation()
-        self.conn.available_extensions = [self._deflation]
-
-    def data_received(self, data: bytes) -> None:
-        self._deflation.inflated = 0
-        super().data_received(data)
-
-    async def send(self, message: Any) -> None:
-        text = message.get("text")
-        if text and self._unflushed + len(text) < _BATCH_BYTES and self._is_open() and self.writable.is_set():
-            if not self._unflushed:
-                self.loop.call_soon(self._flush)
-            self._unflushed += len(text)
-            self.conn.send_text(text.encode())
-            return
-        if message["type"] == "websocket.close":  # A reader that has stalled must still be told.
-            self._flush()
-            self.writable.set()
-        await super().send(message)
-
-    def handle_ping(self) -> None:
-        self._unread_pongs = 0 if self.writable.is_set() else self._unread_pongs + 1
-        if self._unread_pongs < _MOST_CONTROL_FRAMES:
-            super().handle_ping()
-        else:
-            self.transport.abort()
-
-    def handle_cont(self, event: Any) -> None:
-        if len(self.frames) < _MOST_CONTROL_FRAMES:
-            super().handle_cont(event)
-        else:
-            self.transport.abort()
-
-    def _is_open(self) -> bool:
-        return self.conn.state is State.OPEN and not self.transport.is_closing()
-
-    def _flush(self) -> None:
-        self._unflushed = 0
-        if (output := b"".join(self.conn.data_to_send())) and not self.transport.is_closing():
-            self.transport.write(output)
+@dataclass(slots=True)
+class _Connection:
+    transport: asyncio.Transport
+    progressed_at: float
+    requests: int = 0
+    """Those that the application is working on. An open websocket counts as one."""
+    unsent: int = 0
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], None]) -> None:
-        super().__init__(config)
-        self._on_ready = on_ready
-        self._waiting: dict[Any, tuple[object, float]] = {}
+class Server:
+    """uvicorn has no timeout for a client that never finishes its headers or never reads, so this watches for both."""
 
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        self._on_ready()
+    def __init__(self, app: ASGIApp, proxies: Sequence[str] = ()) -> None:
+        self._app = cast("ASGIApp", ProxyHeadersMiddleware(cast("Any", app), list(proxies))) if proxies else app
+        self._connections: dict[object, _Connection] = {}
+        self._websockets: set[WebSocketProtocol] = set()
+        config = uvicorn.Config(
+            self._handle,
+            interface="asgi3",
+            lifespan="off",
+            http=cast("Any", partial(_Accepted, self._track)),
+            ws=cast("Any", partial(WebSocketProtocol, self._handle, self._websockets)),
+            proxy_headers=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+            server_header=False,
+            access_log=False,
+            log_config=None,
+            log_level="error",
+        )
+        self._uvicorn = uvicorn.Server(config)
 
-    async def on_tick(self, counter: int) -> bool:
-        if counter % 10 == 0:
-            self._drop_stalled(time.monotonic())
-        return await super().on_tick(counter)
+    async def serve(self, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+        """Serve until `stop`, SIGINT or SIGTERM. Then close websockets with 1012, and let running requests finish."""
+        with ExitStack() as stack:
+            if threading.current_thread() is threading.main_thread():
+                # uvicorn raises a signal again once it has stopped. These absorb it, so the caller can clean up.
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    stack.callback(signal.signal, number, signal.signal(number, lambda *_: self.stop()))
+            stack.callback(asyncio.create_task(self._watch()).cancel)
+            on_ready()
+            await self._uvicorn.serve([listener])
+            self._close_websockets()
+            deadline = time.monotonic() + _GRACE_SECONDS
+            while self._websockets and time.monotonic() < deadline:  # One may be storing a chat message.
+                await asyncio.sleep(_TICK_SECONDS)
 
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        # A transport stays open until its peer has read everything, and the shutdown would wait for that.
-        timer = asyncio.get_running_loop().call_later(1, self._drop_closing)
-        await super().shutdown(sockets)
-        timer.cancel()
+    def stop(self) -> None:
+        """May be called from any thread."""
+        self._uvicorn.should_exit = True
 
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Unlike uvicorn's own, this does not raise the signal again, so the caller goes on to close the database."""
-        wanted = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-        earlier = {number: signal.signal(number, self.handle_exit) for number in wanted}
+    def _track(self, transport: asyncio.Transport) -> None:
+        address = (transport.get_extra_info("peername") or ())[:2]
+        self._connections[address] = _Connection(transport, time.monotonic())
+
+    async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and len(self._connections) >= MOST_CONNECTIONS:
+            return await PlainTextResponse("Service Unavailable", 503, {"connection": "close"})(scope, receive, send)
+        connection = self._connections.get(scope["client"])
+        if connection is None:  # The client left as it was accepted.
+            return await self._app(scope, receive, send)
+        connection.requests += 1
         try:
-            yield
+            return await self._app(scope, receive, send)
         finally:
-            for number, handler in earlier.items():
-                signal.signal(number, handler)
+            connection.requests -= 1
+            connection.progressed_at = time.monotonic()
+
+    async def _watch(self) -> None:
+        sweep_at = 0.0
+        while not self._uvicorn.should_exit:
+            if (now := time.monotonic()) >= sweep_at:
+                self._drop_stalled(now)
+                sweep_at = now + _SWEEP_SECONDS
+            await asyncio.sleep(_TICK_SECONDS)
+        while True:
+            self._close_websockets()
+            await asyncio.sleep(_SWEEP_SECONDS)
+            # A closing transport stays open until its peer has read everything, and uvicorn would wait for that.
+            for transport in (each.transport for each in self._connections.values()):
+                if transport.is_closing() and transport.get_write_buffer_size():
+                    transport.abort()
+
+    def _close_websockets(self) -> None:
+        for websocket in self._websockets:
+            websocket.shut_down()
 
     def _drop_stalled(self, now: float) -> None:
-        """Drop connections that have long been sending no whole request, or reading nothing."""
-        waiting: dict[Any, tuple[object, float]] = {}
-        connection: Any
-        for connection in list(self.server_state.connections):
-            cycle, unsent = getattr(connection, "cycle", None), connection.transport.get_write_buffer_size()
-            is_between_requests = not isinstance(connection, _Socket) and (cycle is None or cycle.response_complete)
-            if is_between_requests or unsent:
-                state, since = self._waiting.get(connection, (None, now))
-                waiting[connection] = (cycle, unsent), since if state == (cycle, unsent) else now
-                if now - waiting[connection][1] > _STALLED_SECONDS:
-                    connection.transport.abort()
-        self._waiting = waiting
-
-    def _drop_closing(self) -> None:
-        for connection in list(self.server_state.connections):
-            if connection.transport.is_closing():
+        """Forget closed connections, and abort those that for long have sent no whole request or have read nothing."""
+        for address, connection in list(self._connections.items()):
+            unsent = connection.transport.get_write_buffer_size()
+            if connection.transport.is_closing() and not unsent:
+                del self._connections[address]
+            elif unsent != connection.unsent or (connection.requests and not unsent):
+                connection.unsent, connection.progressed_at = unsent, now
+            elif now - connection.progressed_at > _STALLED_SECONDS:
                 connection.transport.abort()
 
 
-async def serve(app: ASGIApp, listener: socket.socket, proxies: Sequence[str], on_ready: Callable[[], None]) -> None:
-    """Serve until SIGINT or SIGTERM. Then close the sockets with 1012, and let the requests under way finish."""
-    await server_of(app, proxies, on_ready).serve([listener])
+class _Accepted(asyncio.Protocol):
+    """Reports a new connection's transport, which ASGI does not expose, and hands it to uvicorn's HTTP protocol."""
 
+    def __init__(self, report: Callable[[asyncio.Transport], None], **from_uvicorn: Any) -> None:
+        self._report = report
+        self._http = H11Protocol(**from_uvicorn)
 
-def server_of(app: ASGIApp, proxies: Sequence[str], on_ready: Callable[[], None]) -> uvicorn.Server:
-    config = uvicorn.Config(
-        app,
-        interface="asgi3",
-        lifespan="off",
-        http="h11",
-        ws=_Socket,
-        ws_max_size=Limits().body_bytes,
-        ws_ping_interval=None,
-        proxy_headers=bool(proxies),
-        forwarded_allow_ips=list(proxies),
-        limit_concurrency=MOST_CONNECTIONS,
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=_GRACE_SECONDS,
-        server_header=False,
-        access_log=False,
-        log_config=None,
-        log_level="error",
-    )
-    return _Server(config, on_ready)
+    def connection_made(self, transport: Any) -> None:
+        self._report(transport)
+        transport.set_protocol(self._http)
+        self._http.connection_made(transport)

@@ -1,7 +1,9 @@
-"""The names that this server answers to, and the headers that keep its pages to themselves."""
+"""The origins that this server answers to, and its security and cookie headers."""
 
 import re
 from collections.abc import Iterable
+
+from starlette.requests import HTTPConnection
 
 from fateline.table.protocol.openapi import COOKIE
 from fateline.table.tokens import COOKIE_SECONDS
@@ -26,7 +28,7 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 
 def normal_origin(text: str) -> str:
-    """As a browser would send it. Raises `ValueError`."""
+    """An origin in the form that a browser sends. Raises `ValueError`."""
     match = _ORIGIN.fullmatch(text.strip().lower())
     if match is None or int(match[3] or 0) > 65535:
         raise ValueError(
@@ -47,18 +49,18 @@ class Site:
             for name in (host, f"{host}:{_USUAL_PORTS[scheme]}"):
                 self._is_https[name] = scheme == "https"
 
-    def answers_to(self, host: str) -> bool:
-        return host.lower() in self._is_https
+    def answers_to(self, connection: HTTPConnection) -> bool:
+        return connection.headers.get("host", "").lower() in self._is_https
 
-    def is_secure(self, host: str, scheme: str, origin: str) -> bool:
+    def security_headers(self, connection: HTTPConnection) -> list[tuple[bytes, bytes]]:
+        return _HEADERS_ON_HTTPS if self._is_secure(connection) else _HEADERS
+
+    def cookie_header(self, connection: HTTPConnection, token: str) -> str:
+        """The value of `Set-Cookie`. An empty token removes the cookie."""
+        text = f"{COOKIE}={token}; Max-Age={COOKIE_SECONDS if token else 0}; Path=/; HttpOnly; SameSite=Lax"
+        return f"{text}; Secure" if self._is_secure(connection) else text
+
+    def _is_secure(self, connection: HTTPConnection) -> bool:
+        host, origin = connection.headers.get("host", ""), connection.headers.get("origin", "")
         by_origin = origin in self.origins and origin.startswith("https:")
-        return scheme in ("https", "wss") or by_origin or self._is_https.get(host.lower(), False)
-
-
-def security_headers(is_secure: bool) -> list[tuple[bytes, bytes]]:
-    return _HEADERS_ON_HTTPS if is_secure else _HEADERS
-
-
-def cookie_header(token: str, is_secure: bool) -> tuple[bytes, bytes]:
-    text = f"{COOKIE}={token}; Max-Age={COOKIE_SECONDS if token else 0}; Path=/; HttpOnly; SameSite=Lax"
-    return b"set-cookie", (f"{text}; Secure" if is_secure else text).encode()
+        return connection.scope["scheme"] in ("https", "wss") or by_origin or self._is_https.get(host.lower(), False)

@@ -106,7 +106,7 @@ class LiveTables:
         now = self._deps.timing.monotonic()
         for subscriber in self._subscribers:
             if subscriber.deadline <= now:
-                subscriber.close(Close.SILENT if subscriber.has_asked else Close.POLICY)
+                subscriber.close(Close.SILENT if subscriber.has_sent_connect else Close.POLICY)
         for live in self.all_watched():
             live.presence.expire(now)
             # Its page may have gone while no server was there to see the socket close.

@@ -24,7 +24,7 @@ from fateline.table.protocol.frames import WatchFrame
 from fateline.table.protocol.problems import Refusal, refusal, refusal_of
 from fateline.table.protocol.replies import ActionReply, Bootstrap, Identity, TableSummary
 from fateline.table.protocol.requests import NewTable
-from fateline.table.protocol.routes import ROUTES, Route
+from fateline.table.protocol.routes import BY_NAME, ROUTES, Route
 from fateline.table.protocol.table import SessionChanged, Snapshot, WatchNotice
 from fateline.table.protocol.values import ID_PATTERN, Limits
 from fateline.table.store.records import Credential, Principal, TableRecord
@@ -37,7 +37,6 @@ from fateline.table.tokens import digest_of
 Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
 """From a session's id and its owner's to the session that plays it again on rebuilt content, and what to tell them."""
 
-BY_NAME = {route.name: route for route in ROUTES}
 _MODULES = (lobby, membership, operations, playing, reading, signing_in)
 HANDLERS: dict[Route, Handler] = {
     route: getattr(module, route.name) for route in ROUTES for module in _MODULES if hasattr(module, route.name)

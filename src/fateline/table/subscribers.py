@@ -34,13 +34,13 @@ class Subscriber:
         self.clock_id: str | None = None
         self.deadline = deadline
         """When it must next have been heard from."""
-        self.has_asked = False
+        self.has_sent_connect = False
         """Whether `play.connect` has come."""
         self.shown: EncodedSnapshot | None = None
         """The last scene delivered; None until it has connected."""
         self.closed = asyncio.Event()
         self.close_code: Close | None = None
-        self.last_words: list[str] = []
+        self.final_frames: list[str] = []
         self._limits = limits
         self._backlog = backlog
         self._frames: deque[tuple[str, int]] = deque()
@@ -83,7 +83,7 @@ class Subscriber:
         if self.closed.is_set():
             return
         if code in (Close.POLICY, Close.RESYNC) and self._size <= _HARMLESS_BYTES:  # These frames say why.
-            self.last_words = [text for text, _ in self._frames]
+            self.final_frames = [text for text, _ in self._frames]
         self.close_code = code
         self._frames.clear()
         self._count(-self._size)

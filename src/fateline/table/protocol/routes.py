@@ -96,3 +96,4 @@ TABLE_MUTATIONS = (
     Route("close_table", "POST", f"{_TABLE}/close", "owner", out.Done, Nothing),
 )
 ROUTES = (*TABLE_MUTATIONS, *TABLE_READS, *LOBBY, *OPERATIONS)
+BY_NAME = {route.name: route for route in ROUTES}

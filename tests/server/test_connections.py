@@ -1,0 +1,121 @@
+"""The limits on connections that are slow, silent or too many. Each test has a server of its own on loopback."""
+
+import json
+import socket
+from contextlib import contextmanager, suppress
+
+import pytest
+from websockets.frames import Frame, Opcode
+
+from fateline.server import requests, serving
+from tests.server.local import running
+from tests.server.process import PATIENCE, wait_until
+from tests.server.test_socket import CONNECT, ready, settled
+
+UPGRADE = (
+    f"Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n"
+)
+
+
+@pytest.fixture
+def local(engine, monkeypatch):
+    monkeypatch.setattr(serving, "_SWEEP_SECONDS", 0.05)
+    with running(engine, "sqlite://") as started:
+        yield started
+
+
+@contextmanager
+def connected(local):
+    """A connection with a small receive buffer, which soon fills if the test does not read."""
+    with socket.socket() as client:
+        client.settimeout(PATIENCE)
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        client.connect(("127.0.0.1", local.port))
+        yield client
+
+
+def head(guest, line, more=""):
+    host, token = guest.http.base_url.netloc.decode(), guest.http.headers["authorization"]
+    return f"{line} HTTP/1.1\r\nHost: {host}\r\nAuthorization: {token}\r\n{more}\r\n".encode()
+
+
+def join_without_reading(client, guest, table):
+    client.sendall(head(guest, f"GET /v1{table}/realtime", UPGRADE))
+    assert client.recv(12) == b"HTTP/1.1 101"
+    client.sendall(Frame(Opcode.TEXT, CONNECT.encode()).serialize(mask=True))
+
+
+def fill_the_buffers(guest, table):
+    for number in range(40):
+        guest.post(f"{table}/chat", clientId=str(number), body="🙂" * 4000)
+
+
+def present(watcher):
+    return settled(watcher).seen("presence")[-1]["memberIds"]
+
+
+def test_a_connection_that_never_finishes_its_headers_is_dropped(local, ann, table, monkeypatch):
+    with ready(ann, table) as websocket, connected(local) as slow:
+        slow.sendall(b"GET /up HTTP/1.1\r\nHost: ")
+        monkeypatch.setattr(serving, "_STALLED_SECONDS", -1)
+        with suppress(ConnectionResetError):
+            assert slow.recv(1) == b""
+        assert settled(websocket).seen("pong") == [{}]
+
+
+def test_a_request_that_never_finishes_its_body_is_refused(local, ann, monkeypatch):
+    monkeypatch.setattr(requests, "_BODY_SECONDS", 0.01)
+    with connected(local) as slow, slow.makefile("rb") as reply:
+        slow.sendall(head(ann, "PUT /v1/me", "Content-Length: 9\r\nConnection: close\r\n") + b"{")
+        problem = json.loads(reply.read().partition(b"\r\n\r\n")[2])["error"]
+    assert problem["message"].endswith("Its body did not all arrive.")
+
+
+def test_a_connection_that_reads_nothing_is_dropped(local, ann, bo, table, monkeypatch):
+    with ready(ann, table) as watcher, connected(local) as stalled:
+        join_without_reading(stalled, bo, table)
+        watcher.next("presence", lambda payload: bo.id in payload["memberIds"])
+        fill_the_buffers(ann, table)
+        assert bo.id in present(watcher)
+        monkeypatch.setattr(serving, "_STALLED_SECONDS", -1)
+        assert watcher.next("presence") == {"memberIds": [ann.id]}
+
+
+def test_pings_are_answered_until_the_pongs_go_unread(local, ann, bo, table):
+    with ready(ann, table) as watcher, connected(local) as deaf:
+        assert all(watcher.connection.ping().wait(PATIENCE) for _ in range(1100))
+        join_without_reading(deaf, bo, table)
+        watcher.next("presence", lambda payload: bo.id in payload["memberIds"])
+        ping = Frame(Opcode.PING, b"p" * 125).serialize(mask=True)
+        with suppress(ConnectionError):
+            deaf.sendall(ping * 10_000)
+        assert watcher.next("presence") == {"memberIds": [ann.id]}
+
+
+def test_requests_are_refused_while_too_many_connections_are_open(local, ann, table, monkeypatch):
+    monkeypatch.setattr(serving, "MOST_CONNECTIONS", 4)
+    with ready(ann, table), connected(local):
+        assert ann.http.get("/shelf").status_code == 200
+        with connected(local) as fourth:
+            fourth.sendall(head(ann, "GET /up"))
+            assert fourth.recv(12) == b"HTTP/1.1 503"
+    wait_until(lambda: ann.http.get("/shelf").status_code == 200)
+
+
+def test_stopping_closes_sockets_with_1012_and_does_not_wait_for_a_stalled_reader(local, ann, bo, table, caplog):
+    with ready(ann, table) as watcher, connected(local) as stalled:
+        join_without_reading(stalled, bo, table)
+        watcher.next("presence", lambda payload: bo.id in payload["memberIds"])
+        fill_the_buffers(ann, table)
+        settled(watcher)
+        local.server.stop()
+        assert watcher.close_code() == 1012
+        wait_until(local.loop.is_closed)
+    assert not caplog.records, "uvicorn logs an error if it has to wait out the grace period"
+
+
+@pytest.mark.parametrize("line", ["POST /v1/tables/any/realtime", "GET /v1/tables/any/realtime"])
+def test_a_malformed_upgrade_is_answered_with_a_status(local, ann, line):
+    with connected(local) as client:
+        client.sendall(head(ann, line, UPGRADE.replace("13", "12")))
+        assert client.recv(10) == b"HTTP/1.1 4"

@@ -1,12 +1,10 @@
 """Small portable stories, written as Python data."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import fateline
-from tests.forking import forked
+from tests.commands import run_fateline as run_fateline
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -115,15 +113,6 @@ def play(engine, campaign_id, *actions, seed="s"):
 def write_json(path, document):
     path.write_text(json.dumps(document), encoding="utf-8")
     return path
-
-
-def run_fateline(*arguments, **options):
-    arguments = list(map(str, arguments))
-    is_plain = options.keys() <= {"input", "cwd"}
-    if is_plain and (run := forked(arguments, options.get("input") or "", options.get("cwd") or ".", 120)):
-        return run
-    command = [sys.executable, "-m", "fateline", *arguments]
-    return subprocess.run(command, **{"capture_output": True, "encoding": "utf-8", "timeout": 120} | options)
 
 
 class Recorder(list):

@@ -14,15 +14,15 @@ from unittest import mock
 from fateline.cli.app import main
 
 
-def run_fateline(*arguments, **options):
+def run_fateline(*arguments, process=False, **options):
     """The finished command, as `subprocess.run` gives it. It runs in this process, which saves most of a second.
 
-    Where the process is the point, call `run_process`. That is also used for options other than `input` and `cwd`,
-    and for a command that runs beside another.
+    Where the process is the point, give `process=True`. Options other than `input` and `cwd` also need a process,
+    and so does a command that runs beside another.
     """
     is_alone = threading.current_thread() is threading.main_thread()
-    if not is_alone or not options.keys() <= {"input", "cwd"}:
-        return run_process(*arguments, **options)
+    if process or not is_alone or not options.keys() <= {"input", "cwd"}:
+        return _run_process(*arguments, **options)
     arguments = list(map(str, arguments))
     try:
         asyncio.get_running_loop()
@@ -30,13 +30,13 @@ def run_fateline(*arguments, **options):
         pass
     else:
         if arguments[:1] == ["games"]:  # These set signal handlers, which only the main thread may.
-            return run_process(*arguments, **options)
+            return _run_process(*arguments, **options)
         with ThreadPoolExecutor(1) as pool:  # A command starts an event loop, and this thread has one.
             return pool.submit(_run_here, arguments, **options).result()
     return _run_here(arguments, **options)
 
 
-def run_process(*arguments, **options):
+def _run_process(*arguments, **options):
     command = [sys.executable, "-m", "fateline", *map(str, arguments)]
     return subprocess.run(command, **{"capture_output": True, "encoding": "utf-8", "timeout": 120} | options)
 

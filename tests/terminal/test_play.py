@@ -31,7 +31,7 @@ def test_a_game_is_played_to_its_end_through_a_pipe(source):
 
 
 def test_a_new_process_resumes_with_the_same_text_and_applies_nothing_twice(source):
-    before = last_turn(played(source, "--seed", "s", typing=["2"]))
+    before = last_turn(played(source, "--seed", "s", typing=["2"], process=True))
     prose = [line for line in before.splitlines()[1:] if line and "Achievement" not in line and "(+" not in line]
     assert "Dice roll." in prose
     for output in (played(source), played(source, typing=["save dock", "1", "load dock"])):
@@ -189,6 +189,8 @@ def test_a_folder_plays_its_sources_and_not_an_older_build_beside_them(tmp_path)
 
 def test_a_game_that_is_already_built_starts_without_importing_the_compilers(source, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
-    imported = set(re.findall(r"\| +([\w.]+)$", run_fateline("play", source, input="").stderr, re.MULTILINE))
+    imported = set(
+        re.findall(r"\| +([\w.]+)$", run_fateline("play", source, input="", process=True).stderr, re.MULTILINE)
+    )
     assert "fateline.sessions.service" in imported
     assert imported & {"yaml", "lark", "fateline.authoring.building"} == set()

@@ -32,7 +32,7 @@ async def test_a_side_quest_published_from_another_process_appears_after_the_nex
         game = (await call(client, "start_game", campaignId="harbour", seed="s"))["sessionId"]
         await call(client, "choose", sessionId=game, actionId="drink")
         await call(client, "choose", sessionId=game, actionId="bet")
-        published = run_fateline("publish", source, quest, "--db", database_url)
+        published = run_fateline("publish", source, quest, "--db", database_url, process=True)
         assert published.stdout.index("Sessions in the database: 1 adopt") < published.stdout.index("Published")
         assert '_lighthouse.yaml:7:3: scene "lighthouse::stairs" added' in published.stdout
         result = await call(client, "choose", sessionId=game, actionId="climb")

@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 
 import fateline
-from fateline.agents.playtest.tester import tester_for
+from fateline.agents.observing import LiveObservation
+from fateline.agents.support import tester_for
 from fateline.cli.content import read_content, registry_of
 
 HOUSING = Path(__file__).resolve().parents[2] / "shared" / "campaigns" / "simulation" / "stable-life-housing.json"
@@ -64,14 +65,16 @@ def routine_speed():
 
 def sampled_game(engine, campaign, seed):
     """A game's opening state and its submissions."""
-    player = tester_for(campaign).players["student"](engine, random.Random(seed))
-    opening = state = engine.create_game(campaign.id, seed=seed).state
+    player = tester_for(campaign).players["student"](random.Random(seed))
+    opening = result = engine.create_game(campaign.id, seed=seed)
     submissions = []
-    while state.status == "active" and submissions.count(END_WEEK) < SAMPLED_WEEKS:
-        move = next(each for each in player(state) if engine.submit_action(state, each.action_id, each.params).ok)
-        submissions.append((move.action_id, move.params))
-        state = submitted(engine, state, submissions[-1:])
-    return opening, submissions
+    while (state := result.state).status == "active" and submissions.count(END_WEEK) < SAMPLED_WEEKS:
+        for move in player(LiveObservation(campaign, result)):
+            if (result := engine.submit_action(state, move.action_id, move.params)).ok:
+                submissions.append((move.action_id, move.params))
+                break
+        assert result.ok
+    return opening.state, submissions
 
 
 def game_speed(name):

@@ -6,7 +6,7 @@ import pytest
 
 import fateline
 from fateline.agents.playtest.running import playtest
-from fateline.agents.playtest.tester import tester_for as make_tester
+from fateline.agents.support import tester_for as make_tester
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
 

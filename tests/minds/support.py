@@ -2,8 +2,9 @@ import asyncio
 from dataclasses import replace
 
 import fateline
+from fateline.agents.lookahead import observe_session
+from fateline.agents.observing import observation_of
 from fateline.authoring import build
-from fateline.host.minds import look_ahead_in, observation_of
 from tests.support import choice, ending, engine_of, menu, story
 
 
@@ -25,7 +26,7 @@ class Trace(list):
 def opening(document, seed="s"):
     """What a mind sees first of a story."""
     sessions = fateline.Sessions(engine_of(document))
-    return observation_of(asyncio.run(sessions.create_session(document["campaign"]["id"], seed)))
+    return observation_of("story-graph", asyncio.run(sessions.create_session(document["campaign"]["id"], seed)))
 
 
 def played(engine, campaign_id, mind, seed="s", sealed=True, most=1000):
@@ -34,13 +35,13 @@ def played(engine, campaign_id, mind, seed="s", sealed=True, most=1000):
     async def play():
         sessions = fateline.Sessions(engine, sealed=sealed)
         turn = await sessions.create_session(campaign_id, seed)
-        session_id = turn.session_id
-        seen = [observation_of(turn, look_ahead=await look_ahead_in(sessions, session_id))]
+        session_id, kind_id = turn.session_id, turn.kind_id
+        seen = [await observe_session(sessions, session_id, kind_id, turn)]
         while seen[-1].ending is None and len(seen) <= most:
             move = (await mind.decide(seen[-1])).move
             turn = await sessions.submit_action(session_id, move.action_id, move.params)
             if turn.ok:
-                seen.append(observation_of(turn, look_ahead=await look_ahead_in(sessions, session_id)))
+                seen.append(await observe_session(sessions, session_id, kind_id, turn))
             else:
                 seen.append(replace(seen[-1], refused=turn.error.message))
         return seen

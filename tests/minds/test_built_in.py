@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 import fateline
+from fateline.agents.lookahead import observe_session
 from fateline.extensions import Decision, Halt, Move, Observation, RunError
-from fateline.host.minds import create_mind, look_ahead_in, mind_names, observation_of
+from fateline.host.minds import create_mind, mind_names
 from tests.minds.support import coin_toss, naming, opening, played
 from tests.support import engine_of, harbour
 
@@ -103,7 +104,7 @@ def test_search_thinks_again_when_someone_else_has_moved(mind, bundled):
         sessions, search = fateline.Sessions(bundled), mind("search")
         turn = await sessions.create_session("faithful-rendering", "s")
         session_id, overruled = turn.session_id, 0
-        while not (seen := observation_of(turn, look_ahead=await look_ahead_in(sessions, session_id))).ending:
+        while not (seen := await observe_session(sessions, session_id, "story-graph", turn)).ending:
             move = (await search.decide(seen)).move
             if overruled < 2:
                 move, overruled = next(each for each in seen.moves if each != move), overruled + 1

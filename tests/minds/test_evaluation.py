@@ -1,16 +1,18 @@
 import json
 import shutil
 import stat
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import fateline
-from fateline.host.evaluation import running
-from fateline.host.evaluation.statistics import Estimate, mean, proportion
-from fateline.host.evaluation.trials import Terms
+from fateline.agents.evaluation import running
+from fateline.agents.evaluation.statistics import Estimate, mean, proportion
+from fateline.agents.evaluation.trials import Terms
+from fateline.agents.minds.llm.endpoint import Endpoint
 from fateline.host.folder import HostFolder
-from fateline.host.minds.endpoints import Endpoint, endpoint_named, save_endpoint
+from fateline.host.minds import create_mind, endpoint_named, save_endpoint
 from fateline.replay.fixtures import outcome_path, read_fixture, read_outcome
 from fateline.replay.running import run as run_fixture
 from tests.minds.service import FakeService, failure
@@ -22,7 +24,9 @@ KEY = "sk-planted-0123456789"
 
 def evaluate(folder, fixtures, *documents, minds=("random",), seeds=6, seed="x", workers=1, **terms):
     campaigns = list(fateline.load_registry(documents).campaigns())
-    return running.evaluate(campaigns, minds, seeds, Terms(seed, fixtures, **terms), folder, workers)
+    return running.evaluate(
+        campaigns, minds, seeds, Terms(seed, fixtures, **terms), partial(create_mind, folder=folder), workers
+    )
 
 
 def test_intervals_agree_with_the_textbook():
@@ -172,7 +176,7 @@ def test_the_first_format_of_the_minds_file_opens(tmp_path):
 
 def test_runs_of_every_kind_replay_with_their_refusals(folder, tmp_path, bundled):
     campaigns = [bundled.content.latest(name) for name in ("telling-the-bees", "slack-water", "pond")]
-    runs = running.evaluate(campaigns, ["random"], 2, Terms("x", tmp_path), folder, 1)
+    runs = running.evaluate(campaigns, ["random"], 2, Terms("x", tmp_path), partial(create_mind, folder=folder), 1)
     assert any(run.illegal_moves and run.verdict for run in runs)
     for path in (Path(run.fixture) for run in runs):
         assert run_fixture(bundled, read_fixture(path)).outcome == read_outcome(outcome_path(path))

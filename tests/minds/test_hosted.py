@@ -4,8 +4,7 @@ import asyncio
 import json
 from dataclasses import replace
 
-from fateline.host.minds import create_mind
-from fateline.host.minds.endpoints import save_endpoint
+from fateline.host.minds import create_mind, save_endpoint
 from tests.host.support import Home, host_of
 from tests.minds.service import FakeService, stream, tool_call
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from fateline.extensions import Decision, ExtensionError, Halt, Move, Observation, RunError
-from fateline.extensions.minds import OfferedTool
-from fateline.host.minds import create_mind
-from fateline.host.minds.endpoints import save_endpoint
+from fateline.agents.errors import ToolError
+from fateline.agents.observation import OfferedTool
+from fateline.extensions import Decision, Halt, Move, Observation, RunError
+from fateline.host.minds import create_mind, save_endpoint
 from tests.minds.service import FakeService, Raw, event, failure, stream, tool_call
 from tests.minds.support import Trace, naming, opening, played
 from tests.support import choice, ending, harbour, menu, story, when
@@ -133,7 +133,7 @@ def test_game_text_that_gives_orders_grants_nothing(ask, trace, folder):
 def test_tools_are_offered_called_and_answered(ask):
     async def look(arguments):
         if not arguments:
-            raise ExtensionError("invalid_arguments", "Say where.")
+            raise ToolError("Say where.")
         return {"seen": arguments["at"]}
 
     calls = [tool_call("atlas_look", arguments) for arguments in ("{}", "[oops", '{"at": "quay"}')]

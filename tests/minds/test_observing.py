@@ -3,13 +3,16 @@ import gc
 import json
 import random
 import types
+from dataclasses import replace
 
 import pytest
 
 import fateline
+from fateline.agents.lookahead import look_ahead_in
+from fateline.agents.observing import observation_of
 from fateline.core.state import GameState
 from fateline.extensions import Ending, Move, RunError
-from fateline.host.minds import create_mind, look_ahead_in, observation_of
+from fateline.host.minds import create_mind
 from tests.minds.support import coin_toss, opening, played
 from tests.support import engine_of, harbour
 
@@ -33,11 +36,11 @@ def test_a_mind_sees_exactly_what_a_persons_client_is_sent(bundled, game):
     async def check():
         sessions, chance = fateline.Sessions(bundled), random.Random(1)
         turn = await sessions.create_session(game, "s")
-        session_id, state = turn.session_id, bundled.create_game(game, "s").state
+        session_id, kind_id, state = turn.session_id, turn.kind_id, bundled.create_game(game, "s").state
         while True:
             wire = json.loads(json.dumps(fateline.to_wire(turn)))
-            seen = observation_of(turn)
-            assert seen == observation_of(wire)
+            seen = observation_of(kind_id, turn)
+            assert seen == observation_of(kind_id, wire)
             assert fateline.to_wire(seen.data) == wire["scene"]
             assert all(part["text"] in seen.text for part in (*wire["passages"], wire["scene"]["body"]))
             assert list(seen.moves) == list(bundled.moves(state))
@@ -49,7 +52,7 @@ def test_a_mind_sees_exactly_what_a_persons_client_is_sent(bundled, game):
                 foreseen = await look_ahead(move := chance.choice(seen.moves))
             turn = await sessions.submit_action(session_id, move.action_id, move.params)
             state = bundled.submit_action(state, move.action_id, move.params).state
-            assert (foreseen.text, foreseen.data) == (observation_of(turn).text, observation_of(turn).data)
+            assert replace(foreseen, look_ahead=None) == observation_of(kind_id, turn)
 
     asyncio.run(check())
 
@@ -95,4 +98,4 @@ def test_looking_ahead_leaves_the_session_and_its_listeners_alone():
 @pytest.mark.parametrize("scene", [None, {}, {"view": {"kindView": {}}}, {"view": {"kindView": {"stats": 1}}}])
 def test_what_is_not_a_scene_is_refused_in_words(scene):
     with pytest.raises(RunError, match="can't read"):
-        observation_of({"scene": scene})
+        observation_of("story-graph", {"scene": scene})

@@ -1,12 +1,13 @@
 import pytest
 
-from fateline.agents.playtest import running, tester
+from fateline.agents import support
+from fateline.agents.playtest import running
 from tests.prover.support import campaign_of, checked, dice, tower
 from tests.support import auto, choice, ending, harbour, menu, run_fateline, story, write_json
 
 
 def played(document, games, **options):
-    own = tester.tester_for(campaign_of(document))
+    own = support.tester_for(campaign_of(document))
     return running.playtest(own, games, **options)["random"].data(own)
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from fateline.host.folder import HostFolder
-from fateline.host.minds.endpoints import save_endpoint
+from fateline.host.minds import save_endpoint
 from tests.browsers import PHONE
 from tests.minds.service import FakeService, failure, stream
 from tests.server.process import wait_until

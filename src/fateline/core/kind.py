@@ -98,6 +98,11 @@ class Rules(ABC, Generic[S]):
     """Whether `adopt` may be given a state of another authored version, when that epoch is not at hand."""
     unmigrated_code = "save_requires_migration"
     """Why a save of another authored version is refused, when no migration starts from that version."""
+    possible_moves: Sequence[Move] = ()
+    """Every move that a game can offer: the actions of the default Gymnasium encoding, which alone needs them.
+
+    A move without params stands for the first move on offer with its action id.
+    """
 
     @abstractmethod
     def start(self, ctx: Context, profile_data: Json) -> Step[S] | Rejected:
@@ -249,6 +254,8 @@ class Kind(ABC):
     """A subclass of `authoring.diffing.differ.Differ`. Without one, `diff` tries an update on sample games."""
     extractor: ClassVar[str | None] = None
     """A subclass of `authoring.translating.extraction.Extractor`. Without one, translators get each text by its key."""
+    agents: ClassVar[str | None] = None
+    """An `agents.support.AgentSupport`. Without one, automatic players choose among `moves`, and read the raw view."""
     terminal: ClassVar[str | None] = None
     """A `terminal.app.Screen`. Without one, the terminal lists its actions, and prints its view on request."""
 

@@ -1,11 +1,12 @@
 """The contract between the game host and the extensions that connect it to games: module API 1."""
 
+from fateline.agents.errors import Halt, RunError
+from fateline.agents.observation import Decision, Ending, Mind, Observation
 from fateline.core.results import Move
 from fateline.extensions.children import ChildProcess
 from fateline.extensions.descriptor import Connector, GameExtension, Settings, Skill
-from fateline.extensions.errors import ExtensionError, Halt, RunError
+from fateline.extensions.errors import ExtensionError
 from fateline.extensions.lifecycle import Lifecycle
-from fateline.extensions.minds import Decision, Ending, Mind, Observation
 from fateline.extensions.ports import Control, Guard, Host, OnRunning, Receipt, Runtime, StartRequest
 from fateline.extensions.projection import Caller, Projection, RouteRequest, Tool
 from fateline.extensions.registry import Registry

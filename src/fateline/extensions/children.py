@@ -14,9 +14,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fateline.agents.errors import RunError
 from fateline.core.plain_text import harmless
 from fateline.extensions import processes
-from fateline.extensions.errors import RunError
 from fateline.extensions.ports import Guard, Host, Receipt
 
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ")

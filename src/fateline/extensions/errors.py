@@ -1,14 +1,6 @@
-"""The exceptions of the extension API."""
+"""The error with which the lifecycle and the registry refuse a request."""
 
 from fateline.core.errors import FatelineError
-
-
-class Halt(FatelineError):
-    """Ends a run without failing it: a guard has failed, a budget is spent, or a mind has no more moves."""
-
-
-class RunError(FatelineError):
-    """Fails a run with a message for its owner. The text of any other exception goes only to the log."""
 
 
 class ExtensionError(FatelineError):

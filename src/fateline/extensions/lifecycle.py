@@ -2,9 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from fateline.agents.errors import Halt
+from fateline.agents.observation import Ending
 from fateline.extensions import states
-from fateline.extensions.errors import ExtensionError, Halt
-from fateline.extensions.minds import Ending
+from fateline.extensions.errors import ExtensionError
 from fateline.extensions.ports import Control, Execute, OnRunning, StartRequest
 from fateline.extensions.states import Health, RunEvent, RunState, Slot, StopAnswer
 

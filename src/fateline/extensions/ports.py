@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from fateline.extensions.minds import Ending, Mind
+from fateline.agents.observation import Ending, Mind
 from fateline.extensions.states import Health, Slot, StopAnswer
 
 Receipt: TypeAlias = Mapping[str, Any]

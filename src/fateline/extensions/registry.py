@@ -10,10 +10,10 @@ from typing import Annotated, Any, TypeAlias
 
 import msgspec
 
+from fateline.agents.observation import Ending
 from fateline.extensions import descriptor, projection
 from fateline.extensions.descriptor import GameExtension
 from fateline.extensions.errors import ExtensionError
-from fateline.extensions.minds import Ending
 from fateline.extensions.ports import Control, Host, OnRunning, Runtime, StartRequest
 from fateline.extensions.projection import Projection
 from fateline.extensions.states import Health, Slot, StopAnswer, busy_runs

@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from fateline.extensions.errors import Halt
-from fateline.extensions.minds import Decision, Ending, Observation, described
+from fateline.agents.errors import Halt
+from fateline.agents.observation import Decision, Ending, Observation, described
 from fateline.extensions.ports import Control, Host
 
 

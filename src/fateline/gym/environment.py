@@ -10,18 +10,18 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from fateline.agents.description import details, situation
-from fateline.agents.playtest.tester import tester_for
+from fateline.agents.observing import LiveObservation
+from fateline.agents.support import support_for, tester_for
 from fateline.content.files import ContentSource
 from fateline.core.plain_text import harmless
 from fateline.core.results import Move, PlayerView
-from fateline.core.scene import ActionResult, Scene
-from fateline.gym.loading import stage_of
+from fateline.core.scene import ActionResult
+from fateline.gym.loading import load_game
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
 _REWARDS = {"win": 1.0, "loss": -1.0}
-_REBUILT = ("_engine", "_campaign", "_encoding", "_result", "_scene", "_offered")
+_REBUILT = ("_engine", "_campaign", "_encoding", "_result", "_seen", "_offered")
 
 
 class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
@@ -46,7 +46,7 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         if max_steps is not None and max_steps < 1:
             raise ValueError("max_steps must be at least 1")
         self.render_mode = render_mode
-        self._engine, self._campaign, self._encoding, self._content = stage_of(game, campaign_id)
+        self._engine, self._campaign, self._encoding, self._content = load_game(game, campaign_id)
         self.max_steps = max_steps or tester_for(self._campaign).max_moves
         self.action_names = tuple(self._encoding.actions)
         self.feature_names = tuple(self._encoding.features)
@@ -101,7 +101,8 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
     def view(self) -> PlayerView:
         """The projection that the observation was made from."""
         self._last()
-        return self._scene.view
+        view: PlayerView = self._seen.data.view
+        return view
 
     def render(self) -> str | None:
         if self.render_mode == "human":
@@ -132,14 +133,14 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
     def __setstate__(self, pickled: tuple[Any, ...]) -> None:
         kept, campaign_id, moment = pickled
         self.__dict__.update(kept)
-        self._engine, self._campaign, self._encoding, _ = stage_of(self._content, campaign_id)
+        self._engine, self._campaign, self._encoding, _ = load_game(self._content, campaign_id)
         self._result, self._offered = None, {}
         if moment is not None:
             text, changes, said, told, still_open = moment
             state, texts = self._engine.deserialize(text), self._engine.create_game(campaign_id).texts
             self._result = ActionResult(self._campaign, texts, state, changes, said, told)
-            self._scene = Scene(self._campaign, state, texts)
-            offered = self._encoding.offered(self._scene)
+            self._seen = LiveObservation(self._campaign, self._result)
+            offered = self._encoding.offered(self._seen)
             self._offered = {number: offer for number, offer in offered.items() if number in still_open}
 
     def _last(self) -> ActionResult:
@@ -149,7 +150,7 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     def _make(self, number: int) -> bool:
         state = self._last().state
-        for move in self._encoding.attempts(self._scene, self._offered[number]):
+        for move in self._encoding.attempts(self._seen, self._offered[number]):
             result = self._engine.submit_action(state, move.action_id, move.params)
             if result.ok:
                 if number not in self._taken:
@@ -162,8 +163,8 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     def _arrive(self, result: ActionResult) -> None:
         self._result = result
-        self._scene = Scene(self._campaign, result.state, result.texts)
-        self._offered = self._encoding.offered(self._scene)
+        self._seen = LiveObservation(self._campaign, result)
+        self._offered = self._encoding.offered(self._seen)
         if self.render_mode == "human":
             self.render()
 
@@ -177,20 +178,20 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         encoding = self._encoding
         seen: Observation = {
             "action_mask": self._mask(),
-            "features": encoding.observe(self._scene, self._last(), self._taken),
+            "features": encoding.encode(self._seen, self._taken),
         }
         if encoding.map_shape:
-            seen["map"] = encoding.draw(self._scene)
+            seen["map"] = encoding.draw_map(self._seen)
         return seen
 
     def _text(self) -> str:
-        result, scene = self._last(), self._scene
-        view = scene.view.kind_view
-        told = [*(p.text for p in result.passages), *(m.text for m in result.messages if m.visible), scene.body.text]
-        labels = {action.id: action.label for action in scene.actions}
+        self._last()
+        seen = self._seen
+        labels = {action.id: action.label for action in seen.data.actions}
         moves = {number: each if isinstance(each, Move) else Move("") for number, each in self._offered.items()}
+        details = support_for(seen.kind_id).move_details(seen.view, list(moves.values()))
         menu = []
-        for (number, move), detail in zip(moves.items(), details(view, list(moves.values())), strict=True):
+        for (number, move), detail in zip(moves.items(), details, strict=True):
             name = self.action_names[number]
             menu.append(f"{number:>4}. {move.label or labels.get(name, name)}" + f" ({detail})" * bool(detail))
-        return harmless("\n\n".join(filter(None, (*told, situation(view, scene.actions), "\n".join(menu)))))
+        return harmless("\n\n".join(filter(None, (seen.text, "\n".join(menu)))))

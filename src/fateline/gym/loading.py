@@ -1,4 +1,4 @@
-"""From a game's name, file or document to what its environments share."""
+"""Loads a game, given by name, file or document, for an environment."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fateline.agents.encoding import Encoding
+from fateline.agents.observing import LiveObservation
+from fateline.agents.support import support_for
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
 from fateline.content.files import ContentSource, is_source
@@ -15,23 +17,17 @@ from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
 from fateline.core.findings import did_you_mean
 from fateline.core.ids import CountingIds
-from fateline.kinds.simulation.agents.encoding import SimulationEncoding
-from fateline.kinds.simulation.rules.runtime import SimulationRules
-from fateline.kinds.story.agents.encoding import StoryEncoding
-from fateline.kinds.story.rules.runtime import StoryRules
-from fateline.kinds.world.agents.encoding import WorldEncoding
-from fateline.kinds.world.rules.runtime import WorldRules
 
 
-class Stage(NamedTuple):
+class LoadedGame(NamedTuple):
     engine: PureEngine
     campaign: Campaign
     encoding: Encoding
     content: str | list[ContentSource]
-    """What gives this stage again, from any folder and after its source files have been edited."""
+    """Loads this same game again, from any working folder and even after its source files have been edited."""
 
 
-def stage_of(game: ContentSource | Sequence[ContentSource], campaign_id: str | None) -> Stage:
+def load_game(game: ContentSource | Sequence[ContentSource], campaign_id: str | None) -> LoadedGame:
     sources = [game] if isinstance(game, str | os.PathLike | Mapping) else game
     if isinstance(game, str) and game in bundled_games() and not Path(game).exists():
         content: str | list[ContentSource] = game
@@ -44,8 +40,9 @@ def stage_of(game: ContentSource | Sequence[ContentSource], campaign_id: str | N
         [campaign_id] = campaigns
     if campaign_id not in campaigns:
         raise ValueError(f"campaign_id must be one of: {', '.join(campaigns)}")
-    engine = PureEngine(registry, ids=CountingIds())
-    return Stage(engine, campaigns[campaign_id], _encoding(engine, campaigns[campaign_id]), content)
+    engine, campaign = PureEngine(registry, ids=CountingIds()), campaigns[campaign_id]
+    opening = LiveObservation(campaign, engine.create_game(campaign.id))
+    return LoadedGame(engine, campaign, support_for(campaign.kind.id).encoding(campaign, opening), content)
 
 
 @cache
@@ -63,13 +60,3 @@ def _portable(source: ContentSource) -> ContentSource:
             raise FileNotFoundError(f"{source}: there is no such file, folder or bundled game.{hint}")
         path = games[str(source)]
     return build(path) if is_source(path) else path.absolute()
-
-
-def _encoding(engine: PureEngine, campaign: Campaign) -> Encoding:
-    rules = campaign.rules
-    if isinstance(rules, StoryRules):
-        return StoryEncoding(rules)
-    if isinstance(rules, SimulationRules):
-        return SimulationEncoding(campaign, rules.catalog)
-    assert isinstance(rules, WorldRules)
-    return WorldEncoding(rules.catalog, engine.view(engine.create_game(campaign.id).state).kind_view)

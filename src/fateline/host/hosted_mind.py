@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from fateline.agents.errors import ToolError
+from fateline.agents.observation import LookAhead, OfferedTool, described
 from fateline.extensions import Caller, Decision, ExtensionError, Halt, Mind, Move, Observation, RunError, Tool
-from fateline.extensions.minds import OfferedTool, described
 from fateline.host.active_run import ActiveRun
 from fateline.host.loops import LoopHandle
 from fateline.host.records import NATIVE
@@ -17,8 +18,6 @@ from fateline.host.traces import TurnTrace
 
 LONGEST_LINE = 1000
 _log = logging.getLogger(__name__)
-
-LookAhead = Callable[[Move], Awaitable[Observation | None]]
 
 
 class HostedMind:
@@ -142,7 +141,7 @@ class HostedMind:
                 await self._loaded.call_tool(tool, arguments, Caller(False, lease.player, lease.run_id))
             )
         except ExtensionError as error:
-            raise ExtensionError(error.code, self._redact(str(error))) from None
+            raise ToolError(self._redact(str(error))) from None
 
 
 def _fault_in(decision: Decision, observation: Observation) -> str | None:

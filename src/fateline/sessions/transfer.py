@@ -21,9 +21,10 @@ async def session_state(sessions: Sessions, session_id: str) -> Loaded:
 
 
 async def trial_state(sessions: Sessions, session_id: str) -> tuple[PureEngine, GameState] | None:
-    """A state to try moves on, with an engine that nobody listens to. None if the session is sealed."""
+    """A state to try moves on, with an engine that nobody listens to. None while a sealed game goes on."""
     session = await sessions._current(session_id)
-    return None if sessions._is_sealed(session) else (silenced(sessions._engine), session.state)
+    is_secret = sessions._is_sealed(session) and session.state.status == "active"
+    return None if is_secret else (silenced(sessions._engine), session.state)
 
 
 @operation

@@ -12,14 +12,18 @@ from typing import NamedTuple
 
 import msgspec
 
+from fateline.agents.observation import Policy
+from fateline.agents.observing import LiveObservation
 from fateline.agents.playtest.tally import Failure, Tally
-from fateline.agents.playtest.tester import Item, Policy, Tester, tester_for
+from fateline.agents.playtest.tester import Item, Tester
+from fateline.agents.support import tester_for
 from fateline.content.registry import load_registry
 from fateline.core.engine import PureEngine
 from fateline.core.errors import FatelineError
 from fateline.core.ids import CountingIds
 from fateline.core.progress import Progress
 from fateline.core.reasons import GameError
+from fateline.core.scene import ActionResult
 from fateline.core.state import GameState
 from fateline.core.version import VERSION
 from fateline.replay.fixtures import Config, Fixture, Submission
@@ -119,15 +123,17 @@ class _Game:
 
     def _play(self, tally: Tally) -> tuple[str, str]:
         engine, tester = self._engine, self._tester
-        policy = tester.players[self._plan.player](engine, random.Random(self._seed))
+        policy = tester.players[self._plan.player](random.Random(self._seed))
         try:
-            state = self._reach(engine.create_game(tester.campaign.id, self._seed).state)
+            result = engine.create_game(tester.campaign.id, self._seed)
+            state = self._reach(result.state)
         except GameError as error:
             raise _Failed(error.code, "the game can't start") from None
         while state.status == "active":
             if len(state.log) >= self._plan.max_moves:
                 return "", "unfinished"
-            state = self._reach(self._move(state, policy))
+            result = self._move(result, policy)
+            state = self._reach(result.state)
         verdict = engine.verdict(state) or "neutral"
         if verdict == "loss" and (cause := tester.cause_of_loss(state)) is not None:
             tally.causes[cause] += 1
@@ -139,13 +145,14 @@ class _Game:
             self._measures[measured[0]] = measured[1]
         return state
 
-    def _move(self, state: GameState, policy: Policy) -> GameState:
-        for move in policy(state):
+    def _move(self, last: ActionResult, policy: Policy) -> ActionResult:
+        state = last.state
+        for move in policy(LiveObservation(self._engine.campaign(state), last)):
             self._submissions.append(Submission(move.action_id, move.params))
             result = self._engine.submit_action(state, move.action_id, move.params)
             if result.error is None:
                 self._seen.update(self._tester.seen_in_move(state, move, result))
-                return result.state
+                return result
             if result.error.code in self._tester.faults:
                 raise _Failed(result.error.code, f"{move.action_id} was offered and then refused")
             self._submissions.pop()

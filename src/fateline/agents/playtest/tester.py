@@ -1,38 +1,32 @@
 """What a kind may add to a playtest: its own players, content to look out for, causes of loss and charts."""
 
-import importlib
-import importlib.util
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
+from fateline.agents.observation import Observation, Policy, PolicyFactory
 from fateline.core.campaign import Campaign
-from fateline.core.engine import PureEngine
 from fateline.core.results import Move
 from fateline.core.scene import ActionResult
 from fateline.core.state import GameState
 
-Policy: TypeAlias = Callable[[GameState], Iterable[Move]]
-"""The moves to try next, best first. The first that the engine accepts is made."""
-Strategy: TypeAlias = Callable[[PureEngine, random.Random], Policy]
-"""Makes the player of one game, whose only source of chance is the generator given."""
 Item: TypeAlias = tuple[str, str]
 """A piece of content: its category, such as `nodes`, and its id."""
 
 
-def at_random(engine: PureEngine, chance: random.Random) -> Policy:
-    def shuffled(state: GameState) -> Sequence[Move]:
-        moves = list(engine.moves(state))
-        chance.shuffle(moves)
+def random_policy(rng: random.Random) -> Policy:
+    def shuffled(observation: Observation) -> Sequence[Move]:
+        moves = list(observation.moves)
+        rng.shuffle(moves)
         return moves
 
     return shuffled
 
 
 class Tester:
-    """Serves any kind as it is. A kind's own is `TESTER` in the module beside this one that is named after the kind."""
+    """Works for any kind as it is. It measures games for their author, so unlike its players it may read states."""
 
-    players: Mapping[str, Strategy] = {"random": at_random}
+    players: Mapping[str, PolicyFactory] = {"random": random_policy}
     max_moves = 2_000
     """A game that is longer counts as unfinished."""
     period = "move"
@@ -67,9 +61,3 @@ class Tester:
     def measure(self, state: GameState) -> tuple[int, Mapping[str, int]] | None:
         """The period that a state is in, and the values to chart there. The last state of each period counts."""
         return None
-
-
-def tester_for(campaign: Campaign) -> Tester:
-    name = f"{campaign.kind.package}.agents.playtest"
-    tester: type[Tester] = importlib.import_module(name).TESTER if importlib.util.find_spec(name) else Tester
-    return tester(campaign)

@@ -151,7 +151,7 @@ class _Check:
 
     def _add_playtest(self, games: int) -> None:
         from fateline.agents.playtest.tally import described
-        from fateline.agents.playtest.tester import tester_for
+        from fateline.agents.support import tester_for
         from fateline.kinds.story.prover.witness_files import FIXTURE, file_stem
         from fateline.replay.fixtures import to_text
 

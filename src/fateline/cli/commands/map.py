@@ -41,7 +41,7 @@ def command(
     memory: MemoryOption = DEFAULT_MEGABYTES,
 ) -> None:
     """Draw a story. Makes a zoomable page with findings, routes and playtest heat, or a DOT or Mermaid diagram."""
-    from fateline.agents.playtest.tester import tester_for
+    from fateline.agents.support import tester_for
     from fateline.cli.build_cache import source_files
     from fateline.kinds.story.map import diagrams
     from fateline.kinds.story.map.chart import Chart

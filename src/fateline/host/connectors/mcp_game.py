@@ -10,9 +10,9 @@ import msgspec
 from mcp import Client, MCPError, types
 from mcp.shared.message import SessionMessage
 
+from fateline.agents.observing import observation_of
 from fateline.core.findings import did_you_mean
 from fateline.extensions import ChildProcess, Decision, Observation, RunError
-from fateline.host.minds.observing import observation_of
 from fateline.table.protocol.values import Wire
 
 _ANSWER_SECONDS = 120
@@ -34,6 +34,7 @@ class _Answer(Wire, frozen=True):
     """The fields that are read from the tools' answers, apart from the turn itself."""
 
     session_id: str = ""
+    kind_id: str = ""
     revision: int | None = None
     error: _Error | None = None
     campaigns: tuple[_Listed, ...] = ()
@@ -42,7 +43,7 @@ class _Answer(Wire, frozen=True):
 class McpGame:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._session_id = ""
+        self._session_id = self._kind_id = ""
         self._revision: int | None = None
         self._turn: dict[str, Any] = {}
 
@@ -57,9 +58,10 @@ class McpGame:
             raise RunError((f"The MCP server has no game named {game}." if game else "Name a game.") + hint)
         answer, self._turn = await self._call("start_game", campaignId=game, seed=seed)
         self._session_id, self._revision = _accepted(answer).session_id, answer.revision
+        self._kind_id = answer.kind_id
 
     async def observe(self) -> Observation:
-        return observation_of(self._turn)
+        return observation_of(self._kind_id, self._turn)
 
     async def act(self, decision: Decision) -> str | None:
         assert decision.move is not None

@@ -6,6 +6,8 @@ from typing import Any
 
 import msgspec
 
+from fateline.agents.lookahead import look_ahead_in, observe_session
+from fateline.agents.observation import LookAhead
 from fateline.core.reasons import GameError
 from fateline.extensions import (
     Connector,
@@ -28,7 +30,6 @@ from fateline.extensions import (
 )
 from fateline.host.connectors.seat import Json, Seat, is_ended, run_error_for
 from fateline.host.connectors.settings import require_known
-from fateline.host.minds.observing import LookAhead, look_ahead_in, observation_of
 from fateline.host.tables import OPERATOR
 from fateline.sessions.results import MoveResult, SessionHandle
 from fateline.sessions.service import Sessions
@@ -133,11 +134,11 @@ class Native:
 class _Session:
     def __init__(self, sessions: Sessions, handle: SessionHandle) -> None:
         self._sessions = sessions
-        self._id = handle.session_id
+        self._id, self._kind_id = handle.session_id, handle.kind_id
         self._turn: SessionHandle | MoveResult = handle
 
     async def observe(self) -> Observation:
-        return observation_of(self._turn, session_id=self._id, look_ahead=await look_ahead_in(self._sessions, self._id))
+        return await observe_session(self._sessions, self._id, self._kind_id, self._turn, shown_id=self._id)
 
     async def act(self, decision: Decision) -> str | None:
         assert decision.move is not None

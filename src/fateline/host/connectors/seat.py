@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 
 import msgspec
 
+from fateline.agents.observation import LookAhead
+from fateline.agents.observing import observation_of
 from fateline.core.results import Reason
 from fateline.extensions import Decision, Halt, Observation, RunError
-from fateline.host.minds.observing import LookAhead, observation_of
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.requests import TableMove
 from fateline.table.protocol.values import Wire
@@ -30,6 +31,7 @@ class _Position(Wire, frozen=True):
     scene_seq: int
     session_id: str
     campaign_id: str
+    kind_id: str
 
 
 class _Reply(Wire, frozen=True):
@@ -66,7 +68,7 @@ class Seat:
         if self._game not in (None, position.campaign_id):
             raise RunError(f"That table plays {position.campaign_id}, not {self._game}.")
         self._scene_seq = position.scene_seq
-        seen = observation_of(snapshot, session_id=position.session_id)
+        seen = observation_of(position.kind_id, snapshot, session_id=position.session_id)
         if seen.ending is not None and not self._moves:
             raise Halt("The game at that table is already over.")
         if self._look_ahead is None or seen.ending is not None:

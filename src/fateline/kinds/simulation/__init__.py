@@ -32,6 +32,7 @@ class SimulationKind(Kind):
     yaml = f"{__name__}.yaml:FORMAT"
     differ = f"{__name__}.diff:SimulationDiffer"
     terminal = f"{__name__}.terminal:run"
+    agents = f"{__name__}.agents:SUPPORT"
 
     @cached_property
     def profile(self) -> ProfileData:

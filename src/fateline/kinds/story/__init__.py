@@ -33,6 +33,7 @@ class StoryKind(Kind):
     differ = f"{__name__}.diff:StoryDiffer"
     extractor = f"{__name__}.translation:StoryExtractor"
     terminal = f"{__name__}.terminal:run"
+    agents = f"{__name__}.agents:SUPPORT"
 
     def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:
         from fateline.kinds.story.rules.runtime import compile_story

@@ -32,6 +32,7 @@ class WorldKind(Kind):
 
     yaml = f"{__name__}.yaml:FORMAT"
     terminal = f"{__name__}.terminal:run"
+    agents = f"{__name__}.agents:SUPPORT"
 
     def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:
         from fateline.kinds.world.rules.runtime import compile_world

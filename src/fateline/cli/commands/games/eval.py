@@ -3,6 +3,7 @@
 import os
 import secrets
 import time
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -43,13 +44,14 @@ def command(
 
     Exits with 1 if a mind failed in some game.
     """
+    from fateline.agents.evaluation.report import report_of, table_of
+    from fateline.agents.evaluation.running import evaluate
+    from fateline.agents.evaluation.trials import Terms
     from fateline.cli.checking import counter
     from fateline.cli.content import read_content, registry_of
     from fateline.core.canonical import MAX_DOCUMENT_BYTES
-    from fateline.host.evaluation.report import report_of, table_of
-    from fateline.host.evaluation.running import evaluate
-    from fateline.host.evaluation.trials import Terms
     from fateline.host.folder import HostFolder
+    from fateline.host.minds import create_mind
 
     campaigns = list(registry_of(read_content(list(dict.fromkeys(content)))).campaigns())
     names = list(dict.fromkeys([*(minds or ()), *["scripted"] * (script is not None)])) or ["random"]
@@ -58,8 +60,9 @@ def command(
     terms = Terms(seed, _empty_folder(fixtures), not unsealed, max_moves, lines)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     try:
+        make_mind = partial(create_mind, folder=HostFolder.of(database))
         with counter("games played") as progress:
-            runs = evaluate(campaigns, names, seeds, terms, HostFolder.of(database), workers or cores, progress)
+            runs = evaluate(campaigns, names, seeds, terms, make_mind, workers or cores, progress)
     except ValueError as error:
         raise CommandError(str(error)) from None
     report = report_of(runs, terms)

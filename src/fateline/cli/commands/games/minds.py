@@ -24,7 +24,7 @@ def names(context: typer.Context, as_json: JsonOption = False, database: Databas
         return
     from fateline.core.results import to_wire
     from fateline.host.folder import HostFolder
-    from fateline.host.minds.endpoints import endpoint_named, endpoint_names
+    from fateline.host.minds import endpoint_named, endpoint_names
 
     folder = HostFolder.of(database)
     models = {name: endpoint_named(folder, name) for name in endpoint_names(folder)}
@@ -60,7 +60,7 @@ def add(
 ) -> None:
     """Name a model on an OpenAI-compatible endpoint as a mind. Replaces any of that name, and its key."""
     from fateline.host.folder import HostFolder
-    from fateline.host.minds.endpoints import save_endpoint
+    from fateline.host.minds import save_endpoint
 
     given = {
         "url": url, "model": model, "maxCalls": max_calls, "maxTokens": max_tokens, "replyTokens": reply_tokens,
@@ -82,7 +82,7 @@ def add(
 def remove(context: typer.Context, name: _Name, database: DatabaseOption = None) -> None:
     """Forget a model and its key."""
     from fateline.host.folder import HostFolder
-    from fateline.host.minds.endpoints import remove_endpoint
+    from fateline.host.minds import remove_endpoint
 
     if not remove_endpoint(HostFolder.of(database_of(context, database)), name):
         raise CommandError(f"No model has been added as {name}.")

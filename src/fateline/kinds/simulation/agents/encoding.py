@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import get_args
 
-from fateline.agents.encoding import Encoding, Features, squashed
+from fateline.agents.encoding import Encoding, Features, log_scaled
+from fateline.agents.observation import Observation
 from fateline.core.campaign import Campaign
 from fateline.core.results import Move, Params
-from fateline.core.scene import ActionResult, Scene
 from fateline.kinds.simulation.rules.candidates import AMOUNT_TYPES
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import EvictionStage
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES
+from fateline.kinds.simulation.rules.runtime import SimulationRules
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 from fateline.kinds.simulation.rules.view import SimulationView
 
@@ -24,7 +25,9 @@ _MOST_REPEATS = 4
 
 
 class SimulationEncoding(Encoding):
-    def __init__(self, campaign: Campaign, catalog: Catalog) -> None:
+    def __init__(self, campaign: Campaign) -> None:
+        assert isinstance(campaign.rules, SimulationRules)
+        catalog = campaign.rules.catalog
         super().__init__(_actions(catalog), _features(catalog))
         words = campaign.texts.get
         # The view does not name an offer's definition, but all that a player sees of an offer does.
@@ -33,10 +36,10 @@ class SimulationEncoding(Encoding):
             for name, each in sorted(catalog.opportunities.items(), reverse=True)
         }
 
-    def offered(self, scene: Scene) -> Mapping[int, Move]:
-        if not scene.actions:
+    def offered(self, observation: Observation) -> Mapping[int, Move]:
+        if not observation.data.actions:
             return {}
-        view: SimulationView = scene.view.kind_view
+        view: SimulationView = observation.view
         things, sizes = self._things(view), Counter[str]()
         rank = {instance: number for number, instance in enumerate(things)}
         named: dict[str, Move] = {}
@@ -55,11 +58,11 @@ class SimulationEncoding(Encoding):
             named["plan.remove"] = Move("plan.remove", {"index": failing[0]})
         return {self.actions[name]: move for name, move in named.items() if name in self.actions}
 
-    def observe(self, scene: Scene, result: ActionResult, taken: Iterable[int]) -> Features:
-        view: SimulationView = scene.view.kind_view
+    def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
+        view: SimulationView = observation.view
         things = self._things(view)
         offers = ((f"offer:{things[each.id]}", 1.0) for each in view.active_opportunities)
-        return self.filled((*_means(view), *_person(view), *_holdings(view), *offers))
+        return self.vector((*_means(view), *_person(view), *_holdings(view), *offers))
 
     def _things(self, view: SimulationView) -> dict[str, str]:
         """The definition behind each instance id. Of two possessions alike, the more worn comes first."""
@@ -132,7 +135,7 @@ def _features(catalog: Catalog) -> Iterator[str]:
 def _means(view: SimulationView) -> Iterator[tuple[str, float]]:
     calendar, purse, after, job = view.calendar, view.finances, view.plan.forecast, view.career.current_employment
     week = calendar.current_week
-    yield "week", week / calendar.week_limit if calendar.week_limit else squashed(week)
+    yield "week", week / calendar.week_limit if calendar.week_limit else log_scaled(week)
     yield "time_left", after.time_left / max(1, calendar.total_time_units)
     yield "plan_passes", after.passes
     sums = (
@@ -140,7 +143,7 @@ def _means(view: SimulationView) -> Iterator[tuple[str, float]]:
         sum(each.balance_cents for each in purse.accounts), job.weekly_pay_cents if job else 0,
         after.cash_cents, after.wage_cents, after.bills_cents,
     )  # fmt: skip
-    yield from ((f"money:{name}", squashed(cents / 100)) for name, cents in zip(_SUMS, sums, strict=True))
+    yield from ((f"money:{name}", log_scaled(cents / 100)) for name, cents in zip(_SUMS, sums, strict=True))
     yield from ((f"planned:{each.type}", 1 / _MOST_REPEATS) for each in view.plan.actions)
     yield f"at:{after.location_id}", 1
     if job:
@@ -182,4 +185,4 @@ def _holdings(view: SimulationView) -> Iterator[tuple[str, float]]:
         yield f"project:{run.definition_id}", (run.progress_units + 1) / ((run.required_units or 0) + 1)
     for shop in (each for each in view.businesses if each.status == "operating"):
         yield f"business:{shop.definition_id}", 1
-        yield f"till:{shop.definition_id}", squashed(shop.cash_on_hand_cents / 100)
+        yield f"till:{shop.definition_id}", log_scaled(shop.cash_on_hand_cents / 100)

@@ -11,10 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TypeAlias
 
-from fateline.agents.playtest.tester import Strategy
-from fateline.core.engine import PureEngine
+from fateline.agents.observation import Observation, PolicyFactory
 from fateline.core.results import Move
-from fateline.core.state import GameState
 from fateline.kinds.simulation.rules.view import Option, SimulationView
 
 Steps: TypeAlias = Iterator[Move]
@@ -32,13 +30,13 @@ _ERRAND_WEEKS = 3
 class _Player:
     view: SimulationView
 
-    def __init__(self, engine: PureEngine, chance: random.Random) -> None:
-        self._engine, self.chance = engine, chance
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
         self._steps: Steps = iter(())
         self._week = 0
 
-    def __call__(self, state: GameState) -> Iterable[Move]:
-        self.view = self._engine.view(state).kind_view
+    def __call__(self, observation: Observation) -> Iterable[Move]:
+        self.view = observation.view
         if self.view.plan.week != self._week:
             self._week, self._steps = self.view.plan.week, self.week()
         answers = [option for option in self.view.options if option.choice_id is not None]
@@ -49,21 +47,21 @@ class _Player:
             yield _CLEAR
 
     def answer(self, answers: list[Option]) -> Option:
-        return self.chance.choice(answers)
+        return self.rng.choice(answers)
 
     def week(self) -> Steps:
         """The careless week: a few things, picked with no thought."""
-        for _ in range(self.chance.randint(0, 6)):
+        for _ in range(self.rng.randint(0, 6)):
             if self.view.options:
-                wanted = self.chance.choice(sorted({option.action_type for option in self.view.options}))
-                yield _add(self.chance.choice([each for each in self.view.options if each.action_type == wanted]))
+                wanted = self.rng.choice(sorted({option.action_type for option in self.view.options}))
+                yield _add(self.rng.choice([each for each in self.view.options if each.action_type == wanted]))
 
 
 class _Worker(_Player):
     """Works overtime and saves."""
 
-    def __init__(self, engine: PureEngine, chance: random.Random) -> None:
-        super().__init__(engine, chance)
+    def __init__(self, rng: random.Random) -> None:
+        super().__init__(rng)
         self._in_vain: dict[str, int] = {}
 
     @property
@@ -79,7 +77,7 @@ class _Worker(_Player):
         return self.view.plan.week < (self.view.calendar.week_limit or _USUAL_WEEKS) * 2 // 3
 
     def answer(self, answers: list[Option]) -> Option:
-        return self.chance.choice([each for each in answers if each.money_cost_cents <= max(0, self.spare)] or answers)
+        return self.rng.choice([each for each in answers if each.money_cost_cents <= max(0, self.spare)] or answers)
 
     def week(self) -> Steps:
         yield from self.repeat("eat", lambda needs: needs["satiety"] < 55)
@@ -110,7 +108,7 @@ class _Worker(_Player):
                 yield from self.do("negotiate_job_terms")
         elif not career.pending_applications:
             yield from self.do("search_for_work", always=True)
-            yield from self.do("apply_for_job", lambda o: o.facts["weeklyPayCents"] * self.chance.uniform(0.7, 1.3))
+            yield from self.do("apply_for_job", lambda o: o.facts["weeklyPayCents"] * self.rng.uniform(0.7, 1.3))
 
     def keep_up(self) -> Steps:
         """The duties already taken on."""
@@ -131,13 +129,13 @@ class _Worker(_Player):
         if min(view.plan.forecast.needs["health"], view.plan.forecast.needs["happiness"]) < 70:
             yield from self.do("exercise")
         affinity = {each.npc_id: each.affinity for each in view.relationships}
-        yield from self.do("socialize", lambda o: (affinity.get(o.target_id or "", 0) + 20 * self.chance.random()) % 90)
+        yield from self.do("socialize", lambda o: (affinity.get(o.target_id or "", 0) + 20 * self.rng.random()) % 90)
         if any(owned.condition < 50 for owned in view.inventory):
             yield from self.do("repair_item", lambda option: 50 - option.facts["condition"])
         if view.plan.forecast.needs["happiness"] < 60 and self.spare > 0:
             owned = {each.definition_id for each in view.inventory}
             yield from self.do(
-                "shop", lambda o: o.target_id not in owned and self.chance.random() / (1 + o.money_cost_cents)
+                "shop", lambda o: o.target_id not in owned and self.rng.random() / (1 + o.money_cost_cents)
             )
         if view.plan.forecast.wage_cents > 3 * view.plan.forecast.bills_cents:
             yield from self.do("move_housing", self.worth_of_home)
@@ -214,7 +212,7 @@ class _Specialist(_Worker, ABC):
             taken = self.taken()
             yield from self.do(
                 self.action_type,
-                lambda o: o.target_id not in taken and (1 + o.money_cost_cents) * self.chance.uniform(0.6, 1.4),
+                lambda o: o.target_id not in taken and (1 + o.money_cost_cents) * self.rng.uniform(0.6, 1.4),
             )
         if not self.is_busy():
             yield from super().pursue()
@@ -289,7 +287,7 @@ def _route(view: SimulationView, action_type: str) -> tuple[str, ...]:
     return ()
 
 
-PLAYERS: Mapping[str, Strategy] = {
+PLAYERS: Mapping[str, PolicyFactory] = {
     "worker": _Worker,
     "student": _Student,
     "founder": _Founder,

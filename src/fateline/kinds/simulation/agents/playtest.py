@@ -73,6 +73,3 @@ class SimulationTester(Tester):
 
     def _life(self, state: GameState) -> ActorContext:
         return WeekContext(self._catalog, state.kind_state.actors[:1], state.kind_state.world).player
-
-
-TESTER = SimulationTester

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from fateline.agents.encoding import Encoding, Features, squashed
+from fateline.agents.encoding import Encoding, Features, log_scaled
+from fateline.agents.observation import Observation
+from fateline.core.campaign import Campaign
 from fateline.core.results import Move
-from fateline.core.scene import ActionResult, Scene
 from fateline.kinds.story.rules.model import Story, Variable
 from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.view import StoryView
@@ -16,7 +17,9 @@ _LONGEST_LINEAR_RANGE = 10_000
 
 
 class StoryEncoding(Encoding):
-    def __init__(self, rules: StoryRules) -> None:
+    def __init__(self, campaign: Campaign) -> None:
+        rules = campaign.rules
+        assert isinstance(rules, StoryRules)
         story = rules.story
         choices = sorted({choice for node in rules.graph.nodes.values() for choice in node.options})
         stats = {name: each for name, each in sorted(story.variables.items()) if each.visible and each.type != "text"}
@@ -35,21 +38,21 @@ class StoryEncoding(Encoding):
         self._open, self._locked, self._taken = at["open"], at["locked"], list(at["taken"].values())
         self._moves = [Move(choice) for choice in choices]
 
-    def offered(self, scene: Scene) -> Mapping[int, Move]:
+    def offered(self, observation: Observation) -> Mapping[int, Move]:
         index, moves = self.actions, self._moves
-        return {(number := index[action.id]): moves[number] for action in scene.actions if action.available}
+        return {(number := index[action.id]): moves[number] for action in observation.data.actions if action.available}
 
-    def observe(self, scene: Scene, result: ActionResult, taken: Iterable[int]) -> Features:
-        view: StoryView = scene.view.kind_view
+    def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
+        view: StoryView = observation.view
         features = np.zeros(len(self.features), np.float32)
         row: Any = features.data  # Writing single values through a memoryview is several times quicker.
-        row[0] = squashed(view.turn)
+        row[0] = log_scaled(view.turn)
         lit = [self._taken[number] for number in taken]
-        lit += [(self._open if action.available else self._locked)[action.id] for action in scene.actions]
+        lit += [(self._open if action.available else self._locked)[action.id] for action in observation.data.actions]
         lit += [self._achievements[name] for name in view.unlocked_achievements]
         texts = self._texts
-        lit += [texts[line.key] for line in result.told if line.key in texts]
-        if (body := scene.body.text_key) in texts:
+        lit += [texts[key] for key in observation.passage_keys if key in texts]
+        if (body := observation.data.body.text_key) in texts:
             lit.append(texts[body])
         for stat in view.stats:
             if stat.values is not None:
@@ -74,5 +77,5 @@ def _scaled(value: int, low: int | None, high: int | None) -> float:
     if isinstance(value, bool):
         return float(value)
     if low is None or high is None or not 0 < high - low <= _LONGEST_LINEAR_RANGE:
-        return squashed(value)
+        return log_scaled(value)
     return (value - low) / (high - low)

@@ -37,6 +37,3 @@ class StoryTester(Tester):
 
     def whereabouts(self, state: GameState) -> str:
         return f" at {quoted(state.kind_state.node_id)}"
-
-
-TESTER = StoryTester

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fateline.agents.encoding import Encoding, Features, squashed
+from fateline.agents.encoding import Encoding, Features, log_scaled
+from fateline.agents.observation import Observation
+from fateline.core.campaign import Campaign
 from fateline.core.results import Move
-from fateline.core.scene import ActionResult, Scene
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.content import Pos
 from fateline.kinds.world.rules.moves import VisibleMap, sample_sites, vacancies
+from fateline.kinds.world.rules.runtime import WorldRules
 from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import BuildOption, WorldView
 
@@ -32,8 +34,10 @@ class _Building(NamedTuple):
 
 
 class WorldEncoding(Encoding):
-    def __init__(self, catalog: Catalog, opening: WorldView) -> None:
+    def __init__(self, campaign: Campaign, opening: WorldView) -> None:
         """The ground and the zones are those of the `opening`, since they never change."""
+        assert isinstance(campaign.rules, WorldRules)
+        catalog = campaign.rules.catalog
         super().__init__(_actions(catalog, opening), _features(catalog))
         plan = opening.map
         terrain = VisibleMap(opening).terrain
@@ -46,29 +50,29 @@ class WorldEncoding(Encoding):
             row, column = divmod(number, 3)
             self._anchors[area] = Pos(plan.width * (2 * column + 1) // 6, plan.height * (2 * row + 1) // 6)
 
-    def offered(self, scene: Scene) -> Mapping[int, Move | _Building]:
-        if not scene.actions:
+    def offered(self, observation: Observation) -> Mapping[int, Move | _Building]:
+        if not observation.data.actions:
             return {}
-        view: WorldView = scene.view.kind_view
+        view: WorldView = observation.view
         named: dict[str, Move | _Building] = dict((*_waits(view), *_staffing(view), *_running(view)))
         for option in (option for option in view.build_options if option.can_build):
             named |= {f"build:{option.definition_id}:{a}": _Building(option, at) for a, at in self._anchors.items()}
         return {self.actions[name]: offer for name, offer in named.items()}
 
-    def attempts(self, scene: Scene, offer: Move | _Building) -> Iterator[Move]:
+    def attempts(self, observation: Observation, offer: Move | _Building) -> Iterator[Move]:
         """Placement rules are hidden, so sites are tried in turn, as a person would with the cursor."""
         if isinstance(offer, Move):
             yield offer
             return
-        for x, y, rotation in sample_sites(VisibleMap(scene.view.kind_view).sites(offer.option, offer.near)):
+        for x, y, rotation in sample_sites(VisibleMap(observation.view).sites(offer.option, offer.near)):
             yield Move("build", {"definitionId": offer.option.definition_id, "x": x, "y": y, "rotation": rotation})
 
-    def observe(self, scene: Scene, result: ActionResult, taken: Iterable[int]) -> Features:
-        view: WorldView = scene.view.kind_view
-        return self.filled((*_figures(view), *_estate(view)))
+    def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
+        view: WorldView = observation.view
+        return self.vector((*_figures(view), *_estate(view)))
 
-    def draw(self, scene: Scene) -> NDArray[np.float32]:
-        view: WorldView = scene.view.kind_view
+    def draw_map(self, observation: Observation) -> NDArray[np.float32]:
+        view: WorldView = observation.view
         assert self.map_shape
         planes, at = np.zeros(self.map_shape, np.float32), self._planes
         planes[: len(self._ground)] = self._ground
@@ -157,12 +161,12 @@ def _features(catalog: Catalog) -> Iterator[str]:
 
 def _figures(view: WorldView) -> Iterator[tuple[str, float]]:
     clock, purse, guests = view.scenario, view.finances, view.guests
-    yield "time", view.tick / clock.time_limit_ticks if clock.time_limit_ticks else squashed(view.tick)
+    yield "time", view.tick / clock.time_limit_ticks if clock.time_limit_ticks else log_scaled(view.tick)
     yield "time_of_day", view.tick % clock.ticks_per_day / clock.ticks_per_day
-    yield "cash", squashed(purse.cash_cents / 100)
-    yield "revenue_today", squashed(purse.revenue_today_cents / 100)
-    yield "expenses_today", squashed(purse.expenses_today_cents / 100)
-    yield "guests", squashed(len(guests))
+    yield "cash", log_scaled(purse.cash_cents / 100)
+    yield "revenue_today", log_scaled(purse.revenue_today_cents / 100)
+    yield "expenses_today", log_scaled(purse.expenses_today_cents / 100)
+    yield "guests", log_scaled(len(guests))
     yield "queueing", view.queued_guests / max(1, len(guests))
     yield "satisfaction", sum(guest.satisfaction for guest in guests) / max(1, len(guests)) / 100
     for need in view.catalog.needs:

@@ -4,9 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 
-from fateline.core.engine import PureEngine
+from fateline.agents.observation import Observation
 from fateline.core.results import Move
-from fateline.core.state import GameState
 from fateline.kinds.world.rules.content import Pos, TaskType
 from fateline.kinds.world.rules.moves import VisibleMap, sample_sites, vacancies
 from fateline.kinds.world.rules.view import BuildOption, WorldView
@@ -27,13 +26,13 @@ def wait(view: WorldView, looks_a_day: int = _LOOKS_A_DAY) -> Move:
 class Manager:
     """Staffs what is built, keeps it clean and stocked, builds one of everything, and then builds where queues are."""
 
-    def __init__(self, engine: PureEngine, chance: random.Random) -> None:
-        self._engine, self._chance = engine, chance
+    def __init__(self, rng: random.Random) -> None:
+        self._rng = rng
         self._has_no_site: set[str] = set()
         self._hired_at: dict[TaskType, int] = {}
 
-    def __call__(self, state: GameState) -> Iterator[Move]:
-        view: WorldView = self._engine.view(state).kind_view
+    def __call__(self, observation: Observation) -> Iterator[Move]:
+        view: WorldView = observation.view
         yield from self._fill_posts(view)
         yield from (Move("open_building", {"buildingId": b.id}) for b in view.buildings if b.status == "closed")
         yield from self._hire_crews(view)
@@ -74,7 +73,7 @@ class Manager:
             if option.construction_cost_cents > _spare_cash(view):
                 return
             doors = [door for building in view.buildings for door in building.entrances] or view.map.spawn_points
-            near: Pos = self._chance.choice(doors)
+            near: Pos = self._rng.choice(doors)
             for x, y, rotation in sample_sites(VisibleMap(view).sites(option, near)):
                 yield Move("build", {"definitionId": option.definition_id, "x": x, "y": y, "rotation": rotation})
             self._has_no_site.add(option.definition_id)

@@ -3,9 +3,9 @@
 import random
 from collections.abc import Iterable, Iterator, Mapping
 
-from fateline.agents.playtest.tester import Item, Policy, Tester
+from fateline.agents.observation import Observation, Policy
+from fateline.agents.playtest.tester import Item, Tester
 from fateline.core.campaign import Campaign
-from fateline.core.engine import PureEngine
 from fateline.core.results import Move
 from fateline.core.scene import ActionResult
 from fateline.core.state import GameState
@@ -17,20 +17,19 @@ _DAYS_WITH_NO_LIMIT = 30
 _MOVES_A_DAY = 20
 
 
-def idle(engine: PureEngine, chance: random.Random) -> Policy:
-    return lambda state: [wait(engine.view(state).kind_view, looks_a_day=1)]
+def idle(rng: random.Random) -> Policy:
+    return lambda observation: [wait(observation.view, looks_a_day=1)]
 
 
-def erratic(engine: PureEngine, chance: random.Random) -> Policy:
+def erratic(rng: random.Random) -> Policy:
     """Picks a verb and then one of its moves, and lets time pass about every third move."""
 
-    def moves(state: GameState) -> Iterator[Move]:
-        scene = engine.scene(state)
-        listed = [move for move in engine.campaign(state).kind.moves(scene) if move.action_id != "advance_ticks"]
-        if listed and chance.randrange(3):
-            verb = chance.choice(sorted({move.action_id for move in listed}))
-            yield chance.choice([move for move in listed if move.action_id == verb])
-        yield wait(scene.view.kind_view, looks_a_day=4)
+    def moves(observation: Observation) -> Iterator[Move]:
+        listed = [move for move in observation.moves if move.action_id != "advance_ticks"]
+        if listed and rng.randrange(3):
+            verb = rng.choice(sorted({move.action_id for move in listed}))
+            yield rng.choice([move for move in listed if move.action_id == verb])
+        yield wait(observation.view, looks_a_day=4)
 
     return moves
 
@@ -74,6 +73,3 @@ class WorldTester(Tester):
         figures = {"cash": world.finances["cashCents"] // 100, "guests": len(world.guests)}
         day = -(-world.tick // self._catalog.content.ticks_per_day)
         return day, figures | {"unhappy departures": world.counters["guestsDissatisfied"]}
-
-
-TESTER = WorldTester

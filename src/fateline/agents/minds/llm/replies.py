@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import msgspec
 
+from fateline.agents.observation import Trace
 from fateline.core.errors import FatelineError
-from fateline.extensions.minds import Trace
 
 _MOST_BYTES = 32 * 1024 * 1024
 _MOST_TOOL_CALLS = 8

@@ -4,12 +4,12 @@ import re
 
 import msgspec
 
+from fateline.agents.minds.llm.prompting import adjustable
+from fateline.agents.minds.llm.replies import scrubbed
+from fateline.agents.minds.simple import params_in
+from fateline.agents.observation import Decision, Observation
 from fateline.core.errors import FatelineError
 from fateline.core.results import Move
-from fateline.extensions import Decision, Observation
-from fateline.host.minds.llm.prompting import adjustable
-from fateline.host.minds.llm.replies import scrubbed
-from fateline.host.minds.simple import params_in
 
 _ANSWER = re.compile(r"(?:^[ \t*_`#-]*(?i:(move|say))|\b(MOVE|SAY))[ \t*_`]*:[\s*_`]*(\S.*)", re.MULTILINE)
 _NUMBER = re.compile(r"[#(\[]?([0-9]{1,9})(?![0-9A-Za-z]|[.,][0-9])(.*)")

@@ -12,12 +12,12 @@ from typing import Any
 import httpx2
 import msgspec
 
+from fateline.agents.errors import Halt, RunError
+from fateline.agents.minds.llm.endpoint import Endpoint
+from fateline.agents.minds.llm.pacing import asked_wait, pace_of
+from fateline.agents.minds.llm.replies import BadReply, Reply, Usage, scrubbed
+from fateline.agents.observation import Trace
 from fateline.core.errors import FatelineError
-from fateline.extensions import Halt, RunError
-from fateline.extensions.minds import Trace
-from fateline.host.minds.endpoints import Endpoint
-from fateline.host.minds.llm.pacing import asked_wait, pace_of
-from fateline.host.minds.llm.replies import BadReply, Reply, Usage, scrubbed
 
 _CHARACTERS_A_TOKEN = 3
 """Fewer than is usual, so that an estimate errs on the side of the budget."""

@@ -11,14 +11,13 @@ from functools import cache
 
 import msgspec
 
+from fateline.agents.evaluation.trials import PlainIds, Run, Terms, Trial, play
+from fateline.agents.minds import BUILT_IN, built_in_mind
+from fateline.agents.observation import Mind
 from fateline.content.garbage_collection import collect_less
 from fateline.content.registry import Registry, load_registry
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
-from fateline.host.evaluation.trials import PlainIds, Run, Terms, Trial, play
-from fateline.host.folder import HostFolder
-from fateline.host.minds import built_in_mind, create_mind
-from fateline.host.minds.endpoints import BUILT_IN
 
 _ALONE_SECONDS = 1.0
 """Starting a worker takes about as long as this, so a short evaluation starts none."""
@@ -26,6 +25,8 @@ _BATCHES_PER_WORKER = 64
 _FAILURES_BEFORE_GIVING_UP = 3
 
 Record = Callable[[Run], None]
+MindFactory = Callable[..., Mind]
+"""Takes a mind's name, and by keyword its `seed` and optionally its `script`."""
 
 _documents: dict[str, bytes] = {}
 """In a worker, the games by id."""
@@ -36,13 +37,13 @@ def evaluate(
     minds: Sequence[str],
     seeds: int,
     terms: Terms,
-    folder: HostFolder,
+    create_mind: MindFactory,
     workers: int,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Run]:
     """Every run, by game, mind and number. Raises `ValueError`, before any play, for a mind that can't be made."""
     for name in minds:
-        create_mind(name, seed="", script=terms.script, folder=folder)
+        create_mind(name, seed="", script=terms.script)
     terms.folder.mkdir(parents=True, exist_ok=True)
     trials = [Trial(mind, campaign.id, n) for campaign in campaigns for mind in minds for n in range(1, seeds + 1)]
     runs: dict[Trial, Run] = {}
@@ -58,7 +59,7 @@ def evaluate(
     if waiting:
         _play_in_workers(campaigns, list(waiting), terms, record, workers)
     asking = deque(trial for trial in trials if trial.mind not in BUILT_IN)
-    asyncio.run(_ask_models(engine, asking, terms, record, folder, workers))
+    asyncio.run(_ask_models(engine, asking, terms, record, create_mind, workers))
     return [runs[trial] for trial in trials]
 
 
@@ -117,7 +118,7 @@ def _batch(trials: list[Trial], terms: Terms) -> list[Run]:
 
 
 async def _ask_models(
-    engine: PureEngine, waiting: deque[Trial], terms: Terms, record: Record, folder: HostFolder, workers: int
+    engine: PureEngine, waiting: deque[Trial], terms: Terms, record: Record, create_mind: MindFactory, workers: int
 ) -> None:
     """A model that has never answered is given up on, so that a wrong address or key costs little time."""
     silences: dict[str, list[Run]] = {trial.mind: [] for trial in waiting}
@@ -125,7 +126,7 @@ async def _ask_models(
     async def work() -> None:
         while waiting:
             trial = waiting.popleft()
-            run = await play(engine, trial, create_mind(trial.mind, seed=trial.mind_seed, folder=folder), terms)
+            run = await play(engine, trial, create_mind(trial.mind, seed=trial.mind_seed), terms)
             record(run)
             if run.moves or run.illegal_moves:
                 silences.pop(trial.mind, None)

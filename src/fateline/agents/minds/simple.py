@@ -6,8 +6,9 @@ import shlex
 import unicodedata
 from collections.abc import Sequence
 
+from fateline.agents.errors import Halt, RunError
+from fateline.agents.observation import Decision, Observation
 from fateline.core.results import Move, Params
-from fateline.extensions import Decision, Halt, Observation, RunError
 
 UNPLAYABLE = "unplayable"
 """The kind of trace entry with which a mind owns up to an answer that named nothing on offer."""
@@ -43,14 +44,14 @@ class RandomMind:
     """Every move on offer is as likely as any other, but for those that were refused here."""
 
     def __init__(self, seed: str) -> None:
-        self._chance = random.Random(seed)
+        self._rng = random.Random(seed)
         self._tried: list[Move] = []
 
     async def decide(self, observation: Observation) -> Decision:
         if not observation.refused:
             self._tried.clear()
         moves = [move for move in observation.moves if move not in self._tried] if self._tried else observation.moves
-        self._tried.append(self._chance.choice(require_moves(moves or observation.moves)))
+        self._tried.append(self._rng.choice(require_moves(moves or observation.moves)))
         return Decision(self._tried[-1])
 
 

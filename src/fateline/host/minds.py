@@ -1,43 +1,37 @@
-"""The models that the owner has named: where each is served, and what one run may spend on it."""
+"""The minds of a host: the built-in ones, and the models that its owner has named in the host's folder."""
 
-import ipaddress
 import re
-from typing import Annotated
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 import msgspec
-from msgspec import Meta
 
+from fateline.agents.minds import BUILT_IN, built_in_mind
+from fateline.agents.minds.llm.endpoint import Endpoint
+from fateline.agents.observation import Mind
+from fateline.core.findings import did_you_mean
 from fateline.host.folder import HOST_KEYS, FolderError, HostFolder
 
-BUILT_IN = ("scripted", "random", "search")
 MINDS = "minds"
 
-Count = Annotated[int, Meta(ge=1, le=10**12)]
+
+def mind_names(folder: HostFolder) -> list[str]:
+    return [*BUILT_IN, *endpoint_names(folder)]
 
 
-class Endpoint(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
-    """`url` is the part before `/chat/completions`. The budgets are for one run."""
+def create_mind(name: str, *, seed: str, script: Sequence[str] | None = None, folder: HostFolder) -> Mind:
+    """A mind for one run. It does nothing until it is asked to decide. Raises `ValueError`, worded for the owner.
 
-    url: str
-    model: Annotated[str, Meta(min_length=1, max_length=256)]
-    max_calls: Count = 500
-    max_tokens: Count = 1_000_000
-    reply_tokens: Count = 1_024
-    prompt_characters: Annotated[int, Meta(ge=3_000, le=10**7)] = 16_000
-    timeout: Annotated[float, Meta(gt=0, le=3_600)] = 120
-    retries: Annotated[int, Meta(ge=0, le=20)] = 4
-    calls_per_minute: Count | None = None
-    temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
-    tools: bool = True
+    `seed` is the mind's own, and must not reveal the game's.
+    """
+    if name in BUILT_IN:
+        return built_in_mind(name, seed, script)
+    if name not in (names := mind_names(folder)):
+        hint = did_you_mean(name, names) or " Name a model with: fateline games minds add"
+        raise ValueError(f"There is no mind named {name}. The minds are {', '.join(names)}.{hint}")
+    from fateline.agents.minds.llm.mind import LlmMind
 
-    @property
-    def is_local(self) -> bool:
-        name = urlsplit(self.url).hostname or ""
-        try:
-            return name == "localhost" or ipaddress.ip_address(name).is_loopback
-        except ValueError:
-            return False
+    return LlmMind(*endpoint_named(folder, name))
 
 
 def endpoint_names(folder: HostFolder) -> list[str]:
@@ -45,7 +39,7 @@ def endpoint_names(folder: HostFolder) -> list[str]:
 
 
 def endpoint_named(folder: HostFolder, name: str) -> tuple[Endpoint, str | None]:
-    """With its key, if it has one."""
+    """The endpoint, and its key if it has one."""
     try:
         endpoint = msgspec.convert(folder.read(MINDS)[name], Endpoint)
     except msgspec.ValidationError as error:
@@ -60,7 +54,7 @@ def save_endpoint(folder: HostFolder, name: str, settings: dict[str, object], ke
     if key is not None and not re.fullmatch(r"[!-~]+", key):
         raise ValueError("A key is ASCII with no spaces. Give the key alone, without Bearer.")
     try:
-        endpoint = msgspec.convert(settings | {"url": _base_of(str(settings["url"]))}, Endpoint)
+        endpoint = msgspec.convert(settings | {"url": _base_url(str(settings["url"]))}, Endpoint)
     except msgspec.ValidationError as error:
         problem, _, field = str(error).replace("`", "").partition(" - at $.")
         flag = re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", field)
@@ -86,14 +80,14 @@ def _key_name(name: str) -> str:
     return f"mind-{name}"
 
 
-def _base_of(url: str) -> str:
-    """No message repeats the URL, since the faulty part may be a secret."""
+def _base_url(url: str) -> str:
+    """The URL without `/chat/completions`. No error repeats it, since the faulty part may be a secret."""
     try:
         parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        is_sound = False
-    if not is_sound or not re.fullmatch(r"[!-~]+", url):
+        is_valid = False
+    if not is_valid or not re.fullmatch(r"[!-~]+", url):
         raise ValueError("--url must be an http or https address, such as http://localhost:8080/v1")
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise ValueError("--url may hold no password, query or fragment. Give a key with --key.")

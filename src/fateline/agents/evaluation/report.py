@@ -6,9 +6,9 @@ from itertools import groupby
 
 import msgspec
 
+from fateline.agents.evaluation.statistics import Estimate, mean, proportion
+from fateline.agents.evaluation.trials import Run, Terms
 from fateline.core.results import Verdict
-from fateline.host.evaluation.statistics import Estimate, mean, proportion
-from fateline.host.evaluation.trials import Run, Terms
 
 _STOPS_SHOWN = 3
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from fateline.agents.playtest.tester import tester_for
+from fateline.agents.errors import Halt, RunError
+from fateline.agents.lookahead import observe_session
+from fateline.agents.minds.simple import UNPLAYABLE
+from fateline.agents.observation import Mind, Observation
+from fateline.agents.support import tester_for
 from fateline.core.engine import PureEngine
 from fateline.core.results import Move, Verdict
 from fateline.core.version import VERSION
-from fateline.extensions import Halt, Mind, Observation, RunError
-from fateline.host.minds import look_ahead_in, observation_of
-from fateline.host.minds.simple import UNPLAYABLE
 from fateline.replay.fixtures import Config, Decision, Fixture, Submission, outcome_path, to_text
 from fateline.replay.running import outcome_of, run
 from fateline.sessions.results import MoveResult, SessionHandle
@@ -134,10 +135,10 @@ async def play(engine: PureEngine, trial: Trial, mind: Mind, terms: Terms) -> Ru
 async def _take_turns(sessions: Sessions, handle: SessionHandle, mind: Mind, most: int, record: Run, log: _Log) -> None:
     session_id, trace = handle.session_id, _Counting(record)
 
-    async def observed(seen: Observation) -> Observation:
-        return replace(seen, look_ahead=await look_ahead_in(sessions, session_id), trace=trace)
+    async def observed(turn: SessionHandle | MoveResult) -> Observation:
+        return replace(await observe_session(sessions, session_id, handle.kind_id, turn), trace=trace)
 
-    seen = await observed(observation_of(handle))
+    seen = await observed(handle)
     while seen.ending is None:
         if len(log.submissions) >= most:
             raise Halt(f"It reached the limit of {most:,} moves.")
@@ -151,7 +152,7 @@ async def _take_turns(sessions: Sessions, handle: SessionHandle, mind: Mind, mos
         log.add(move, result)
         if result.error is None:
             record.moves += 1
-            seen = await observed(observation_of(result))
+            seen = await observed(result)
         else:
             record.illegal_moves += 1
             seen = replace(seen, refused=result.error.message)

@@ -7,15 +7,15 @@ from typing import Any, TypeAlias
 
 import msgspec
 
+from fateline.agents.errors import RunError, ToolError
+from fateline.agents.minds.llm.answers import Unplayable, decision_in
+from fateline.agents.minds.llm.client import Client
+from fateline.agents.minds.llm.endpoint import Endpoint
+from fateline.agents.minds.llm.prompting import correction, memory, prompt
+from fateline.agents.minds.llm.replies import Reply, ToolCall, scrubbed
+from fateline.agents.minds.simple import UNPLAYABLE, require_moves
+from fateline.agents.observation import Decision, Observation, OfferedTool, Trace
 from fateline.core.results import wire_bytes
-from fateline.extensions import Decision, ExtensionError, Observation, RunError
-from fateline.extensions.minds import OfferedTool, Trace
-from fateline.host.minds.endpoints import Endpoint
-from fateline.host.minds.llm.answers import Unplayable, decision_in
-from fateline.host.minds.llm.client import Client
-from fateline.host.minds.llm.prompting import correction, memory, prompt
-from fateline.host.minds.llm.replies import Reply, ToolCall, scrubbed
-from fateline.host.minds.simple import UNPLAYABLE, require_moves
 
 Message: TypeAlias = dict[str, Any]
 
@@ -100,7 +100,7 @@ class LlmMind:
             return "Error: the arguments must be a JSON object."
         try:
             return scrubbed(wire_bytes(await tools[call.name].call(arguments)).decode(), self._key)
-        except ExtensionError as error:
+        except ToolError as error:
             return f"Error: {error}"
 
 

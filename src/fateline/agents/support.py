@@ -1,0 +1,72 @@
+"""A kind's `agents` part: all that playtests, minds and Gymnasium need of it, with a default for each piece."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fateline.agents.description import locked
+from fateline.agents.observation import Ending, Observation, PolicyFactory
+from fateline.agents.playtest.tester import Tester
+from fateline.content.kinds import known_kinds, part_of
+from fateline.core.campaign import Campaign
+from fateline.core.results import Action, Move, to_wire, wire_bytes
+
+if TYPE_CHECKING:
+    from fateline.agents.encoding import Encoding
+
+
+class SearchBudget(NamedTuple):
+    """The limits of one search by the search mind. A rollout is one game played on from the present move."""
+
+    rollouts: int
+    depth: int
+    """The most moves in one rollout."""
+    moves: int
+    """No rollout starts once the search has made this many moves."""
+    moves_per_pause: int = 1
+    """How often a rollout lets the event loop run. More than 1 suits only a kind whose moves are cheap."""
+
+
+class AgentSupport:
+    """Works for any kind as it is. A kind overrides what it can do better. `view` is always the kind's own view."""
+
+    view_type: Any = None
+    """The type to decode a view into when it arrives as JSON. Without one, it becomes an `observing.JsonView`."""
+    tester: type[Tester] = Tester
+    search_budget = SearchBudget(rollouts=600, depth=300, moves=12_000, moves_per_pause=8)
+    search_policies: Sequence[PolicyFactory] = ()
+    """Who plays the search mind's rollouts. Without any, it plays at random, preferring the moves least tried."""
+
+    def describe(self, view: Any, actions: Sequence[Action]) -> Iterable[str]:
+        """What a screen shows beside the text, as lines. The most important come first, since a prompt cuts the end."""
+        data = to_wire(view)
+        fields = data if isinstance(data, dict) else {} if data is None else {"view": data}
+        return [*locked(actions), *(f"{name}: {wire_bytes(value).decode()}" for name, value in fields.items())]
+
+    def move_details(self, view: Any, moves: Sequence[Move]) -> list[str]:
+        """For each move, what a menu says of it beyond its label."""
+        return [""] * len(moves)
+
+    def ending(self, view: Any) -> Ending:
+        """How a finished game ended, for a player that has only the view: over MCP, or at a table."""
+        return Ending()
+
+    def progress(self, view: Any) -> float:
+        """How near a win is. It ranks the search mind's rollouts that have the same verdict."""
+        return 0
+
+    def encoding(self, campaign: Campaign, opening: Observation) -> "Encoding":
+        """The campaign's actions and features for Gymnasium. Import it here, since it needs NumPy."""
+        from fateline.agents.encoding import GenericEncoding
+
+        return GenericEncoding(campaign, opening)
+
+
+@cache
+def support_for(kind_id: str | None) -> AgentSupport:
+    """The kind's own support or the default, which also serves a game that is not Fateline's (None)."""
+    return part_of(None if kind_id is None else known_kinds()[kind_id].agents, AgentSupport())
+
+
+def tester_for(campaign: Campaign) -> Tester:
+    return support_for(campaign.kind.id).tester(campaign)

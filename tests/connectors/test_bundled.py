@@ -9,7 +9,7 @@ from hashlib import sha256
 
 import pytest
 
-from fateline.extensions import Decision, Halt, Move
+from fateline.extensions import Decision, Halt, Move, children
 from fateline.host.connectors import mcp
 from fateline.table.protocol.requests import SettingsChange, TableMove
 from fateline.table.store.records import Principal
@@ -146,7 +146,8 @@ async def test_the_end_of_a_failed_childs_errors_is_logged_without_secrets_or_es
     assert "\x1b" not in said
 
 
-async def test_an_mcp_server_that_hangs_is_ended_with_its_own_children(home):
+async def test_an_mcp_server_that_hangs_is_ended_with_its_own_children(home, monkeypatch):
+    monkeypatch.setattr(children, "_EXIT_SECONDS", 0.2)  # If that is too short, a recovery finds the proof.
     forks = "import os, time; os.fork(); time.sleep(600)"
     home.approve("child", "mcp", command=shlex.join([sys.executable, "-S", "-c", forks]))
     async with host_of(home, grace=0.1) as owner:

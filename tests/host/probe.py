@@ -1,6 +1,6 @@
 """A module for tests, whose game is a real child process. `support.write_module` sets `ID` and `FAULT` in a copy.
 
-Files in its state folder show what happened (`entered`, `joins`, `moves`) or steer it (`unreachable`).
+Files in its state folder show what happened (`entered`, `joins`, `moves`, `misbehaved`) or steer it (`unreachable`).
 """
 
 import asyncio
@@ -63,6 +63,7 @@ def misbehave(place):
 
 async def maybe_misbehave(place):
     if waiting := misbehave(place):
+        (host.state_dir / "misbehaved").touch()
         await waiting
 
 

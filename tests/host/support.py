@@ -25,6 +25,7 @@ from fateline.table.service import TableService
 URL = "http://127.0.0.1:1"
 PATIENCE = 60
 QUICK = Timing(first_retry=0.05, last_retry=0.2)
+ENDLESS = 1_000_000  # Turns, for a run that must still be playing however long the test takes.
 _numbers = itertools.count(1)
 
 
@@ -115,6 +116,13 @@ class Owner:
         run = await self.reaches(await self.start(**script | body), "ended")
         assert (run["outcome"], run["ending"], run["turns"]) == ("finished", {"id": "won", "verdict": "win"}, 2), run
         return run
+
+    async def lift_call_limit(self, *names):
+        """For modules whose calls must succeed on a slow machine, in a test that shortens the limit for others."""
+        extensions = self.election.host.extensions
+        for name in names:
+            loaded = await extensions.once_loaded(name)
+            extensions._loaded[name] = replace(loaded, timing=replace(loaded.timing, call=PATIENCE))
 
     async def entry(self, name="probe"):
         await self.election.host.extensions.once_loaded(name)

@@ -17,7 +17,7 @@ from fateline.cli.commands.games._client import Client as HostClient
 from fateline.cli.commands.games._screen import HostScreen
 from fateline.host.leases import FencedOut, Lease, LeaseStore
 from fateline.storage import SqlStore
-from tests.host.support import PATIENCE, eventually, host_of, write_module
+from tests.host.support import ENDLESS, PATIENCE, eventually, host_of, write_module
 from tests.server.process import Server, wait_until
 from tests.storage.support import sql
 from tests.support import SAMPLES, choice, ending, menu, run_fateline, story, write_json
@@ -35,7 +35,13 @@ def games(home, *arguments, expect=0, **options):
 @contextmanager
 def running(home, *arguments):
     command = [sys.executable, "-m", "fateline", "games", "run", *arguments, "--db", home.database]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    # A shell starts a background job with SIGINT ignored. A child inherits that, and the command respects it.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        process = subprocess.Popen([*command, "--max-turns", str(ENDLESS)], stdout=subprocess.PIPE, text=True)
+    finally:
+        signal.signal(signal.SIGINT, inherited)
+    with process:
         try:
             yield process
         finally:
@@ -59,7 +65,7 @@ def owner_at(server, home):
 def test_after_kill_9_of_the_server_old_tokens_fail_and_only_proof_frees_the_lease(home, database_url):
     home.install(child="stubborn")
     home.state("unreachable").touch()
-    start = {"mind": "random", "destination": "probe", "player": "ada", "paceSeconds": 0.02}
+    start = {"mind": "random", "destination": "probe", "player": "ada", "paceSeconds": 0.1, "maxTurns": ENDLESS}
     with server_of(home) as server, owner_at(server, home) as owner:
         run_id = owner.post("/runs", json=start | {"requestId": "first"}).json()["runId"]
         wait_until(lambda: home.lines("moves"))
@@ -91,7 +97,7 @@ def test_after_kill_9_of_the_server_old_tokens_fail_and_only_proof_frees_the_lea
 def test_a_command_is_its_own_host_and_after_kill_9_the_next_one_lists_and_recovers_its_run(home):
     home.install()
     home.state("unreachable").touch()
-    with running(home, "probe", "--pace", "0.02") as first:
+    with running(home, "probe", "--pace", "0.25") as first:
         run_id = first.stdout.readline().split()[-1].rstrip(".")
         assert first.stdout.readline() == "  1. wait\n"
         assert "random is in run" in games(home, "run", "probe", expect=1)
@@ -99,11 +105,11 @@ def test_a_command_is_its_own_host_and_after_kill_9_the_next_one_lists_and_recov
 
     assert f"{run_id} still blocks random" in games(home, "recover", expect=3)
     home.state("unreachable").unlink()
-    with running(home, "probe", "--pace", "0.02") as second:  # Its boot recovers the run.
+    with running(home, "probe", "--pace", "3600") as second:  # Its boot recovers the run.
         assert "random plays probe" in second.stdout.readline()
         second.send_signal(signal.SIGINT)
-        assert "random stopped after" in second.stdout.read()
         assert second.wait(PATIENCE) == 0
+        assert "random stopped after" in second.stdout.read()
 
     listed = json.loads(games(home, "runs", "--json"))["runs"]
     assert [(run["state"], run["outcome"]) for run in listed] == [("ended", "stopped"), ("ended", "interrupted")]
@@ -165,8 +171,10 @@ async def tools_at(server, home):
         Client(streamable_http_client(f"{server.url}/v1/games/mcp", http_client=http)) as client,
     ):
         assert (await client.call_tool("probe_peek", {"name": "probe"})).structured_content["owner"]
-        with pytest.raises(TimeoutError):
-            await asyncio.wait_for(client.call_tool("stuck_peek", {"name": "x"}), 0.5)
+        stuck = asyncio.create_task(client.call_tool("stuck_peek", {"name": "x"}))
+        await eventually(home.state("misbehaved", "stuck").exists)
+        assert stuck.cancel()  # It has not returned.
+        await asyncio.wait([stuck])
         return [tool.name for tool in (await client.list_tools()).tools]
 
 

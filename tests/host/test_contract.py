@@ -21,7 +21,9 @@ from fateline.extensions import (
     Slot,
     StartRequest,
     Tool,
+    children,
 )
+from fateline.extensions.states import TRANSITIONS
 
 pytestmark = pytest.mark.anyio
 FIRST, SECOND = StartRequest("one", "ada"), StartRequest("two", "ada")
@@ -63,6 +65,12 @@ def extension(name="chess", execute=nothing, **fields):
         "settings": Settings("k", dict),
     }
     return GameExtension(**{"contract_version": 1, "id": name, "create": lambda _: Lifecycle(execute)} | parts | fields)
+
+
+def test_only_proof_ends_a_run_and_one_that_is_uncertain_or_ended_never_plays_again():
+    ending = {event for moves in TRANSITIONS.values() for event, after in moves.items() if after == "ended"}
+    assert ending == {"confirmed", "recovered"}
+    assert (set(TRANSITIONS["uncertain"].values()), TRANSITIONS["ended"]) == ({"ended"}, {})
 
 
 async def test_a_run_goes_through_each_state_and_only_a_confirmed_end_is_idle():
@@ -238,7 +246,8 @@ async def test_an_answer_outside_the_contract_never_reaches_the_catalog(answer):
     assert (await registry.catalog())[0]["health"] == {"state": "degraded", "reason": "extension_unavailable"}
 
 
-async def test_a_child_on_another_machine_is_proven_gone_only_by_its_own_free_lock(tmp_path):
+async def test_a_child_on_another_machine_is_proven_gone_only_by_its_own_free_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr(children, "_EXIT_SECONDS", 0)  # No process is going to exit.
     lock = tmp_path / "run.lock"
     receipt = {"lock": str(lock), "machine": "elsewhere.invalid", "boot": "its-boot", "pid": 4194305, "started": "1"}
 

@@ -1,15 +1,18 @@
-"""The ledger and the lock, on SQLite and PostgreSQL."""
+"""The lease store and the host's lock, on SQLite and PostgreSQL."""
 
 import asyncio
 import shutil
+from contextlib import suppress
+from typing import get_args
 
 import pytest
 
+from fateline.extensions.states import TRANSITIONS, RunEvent, next_state
 from fateline.host.leases import FencedOut, Lease, LeaseHeld, LeaseStore, Result
 from fateline.host.lock import lock_for
 from fateline.host.records import Run
 from fateline.storage import SqlStore
-from tests.host.support import Home, eventually, host_of, refusal
+from tests.host.support import ENDLESS, Home, eventually, host_of, refusal
 from tests.storage.support import sql
 from tests.support import SAMPLES
 
@@ -98,6 +101,34 @@ async def test_an_expired_lease_cannot_act_or_be_renewed_and_is_not_freed_under_
     assert isinstance(await acquire(leases, "two"), Lease)
 
 
+async def test_a_stored_run_follows_the_state_machine_and_holds_its_lease_until_it_has_ended(database):
+    leases = await LeaseStore.boot(database, 60)
+
+    async def recover(lease):
+        await leases.open_recovery(lease, "attempt")
+        await leases.close_recovery(lease, "attempt", proven=True)
+
+    steps = {
+        "joined": leases.mark_running,
+        "stop_requested": lambda lease: leases.request_stop(lease.run_id),
+        "confirmed": lambda lease: leases.settle(lease, Result("stopped"), confirmed=True),
+        "unconfirmed": lambda lease: leases.settle(lease, Result("failed"), confirmed=False),
+        "recovered": recover,
+    }
+    for state in TRANSITIONS:
+        way_there = [event for event, after in TRANSITIONS["starting"].items() if after == state]
+        for event in get_args(RunEvent):
+            lease = await acquire(leases, f"{state}-{event}", f"{state}-{event}")
+            for each in (*way_there, event):
+                with suppress(FencedOut):
+                    await steps[each](lease)
+
+            run, expected = await leases.run(lease.run_id), next_state(state, event)
+            held = [each.state for each in await leases.held() if each.run_id == run.run_id]
+            assert (run.state, run.ended_at is not None) == (expected, expected == "ended"), run
+            assert held == {"ended": [], "uncertain": ["recovery_required"]}.get(expected, ["active"]), run
+
+
 def test_the_lock_has_one_holder_for_each_database(home, database_url, tmp_path_factory):
     elsewhere = Home(tmp_path_factory.mktemp("other"))
     first, second, other = (lock_for(each.database, each.folder) for each in (home, home, elsewhere))
@@ -125,7 +156,7 @@ async def test_a_host_whose_lock_is_cut_stops_its_runs_and_only_proof_frees_them
     home = Home(tmp_path, postgres.new_database())
     home.install()
     async with host_of(home) as owner:
-        run_id = await owner.start(paceSeconds=0.01)
+        run_id = await owner.start(paceSeconds=0.05, maxTurns=ENDLESS)
         await eventually(lambda: home.lines("moves"))
         holder = "SELECT pid FROM pg_locks l JOIN pg_stat_activity a USING (pid) WHERE locktype = 'advisory'"
         sql(home.database, f"SELECT pg_terminate_backend(pid) FROM ({holder} AND a.datname = current_database()) h")

@@ -66,7 +66,8 @@ async def test_a_status_or_health_that_fails_or_hangs_degrades_that_entry_alone(
 async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):
     tools, routes, starts = (install_broken(home, [place]) for place in ("tool", "route", "start"))
     home.install()
-    async with host_of(home, call=1, grace=0.1) as owner:
+    async with host_of(home, call=0.3, grace=0.1) as owner:
+        await owner.lift_call_limit("probe", *starts)
         await owner.election.host.extensions.await_loads(60)
         await owner.mcp("tools/list")
         runs = {name: await owner.start(destination=name, player=name) for name in starts}
@@ -89,10 +90,10 @@ async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):
 async def test_a_recovery_that_fails_or_hangs_frees_nothing_and_delays_no_other(home):
     broken = install_broken(home, ["recover"])
     home.install()
-    async with host_of(home, call=1) as owner:
+    async with host_of(home, call=0.5) as owner:
+        await owner.lift_call_limit("probe", *broken)  # For their settings. A recovery keeps the host's limit.
         for name in [*broken, "probe"]:
             home.approve(f"at-{name}", name, leave="return")
-        await owner.election.host.extensions.await_loads(60)
         runs = [await owner.start(destination=f"at-{name}", player=name) for name in [*broken, "probe"]]
         for run_id in runs[:-1]:
             await owner.reaches(run_id, "uncertain")

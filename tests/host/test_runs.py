@@ -15,8 +15,8 @@ from tests.storage.support import sql
 pytestmark = pytest.mark.anyio
 
 
-class Pondering:
-    """A mind that answers only when it is let."""
+class WaitingMind:
+    """A mind that answers only once `may_answer` is set."""
 
     def __init__(self):
         self.thinking, self.may_answer = asyncio.Event(), asyncio.Event()
@@ -46,7 +46,7 @@ async def test_a_run_plays_to_the_end_leaves_no_process_and_keeps_its_trace(home
 async def test_simultaneous_starts_of_a_player_admit_one_and_a_late_stop_spares_the_next_run(home, database_url):
     home.install()
     home.install("other")
-    async with host_of(home, Pondering()) as owner:
+    async with host_of(home, WaitingMind()) as owner:
         replies = await asyncio.gather(*(owner.offer(mind="test", destination=to) for to in ["probe", "other"] * 4))
         (first,) = [reply.json()["runId"] for reply in replies if reply.status_code == 200]
         assert {refusal(reply) for reply in replies if reply.status_code != 200} == {(409, "lease_held")}
@@ -66,7 +66,7 @@ async def test_simultaneous_starts_of_a_player_admit_one_and_a_late_stop_spares_
 
 async def test_a_repeated_request_is_the_same_run(home):
     home.install()
-    async with host_of(home, Pondering()) as owner:
+    async with host_of(home, WaitingMind()) as owner:
         assert len(set(await asyncio.gather(*(owner.start(mind="test", requestId="r") for _ in range(5))))) == 1
         assert refusal(await owner.offer(requestId="r")) == (409, "request_reused")
         assert len((await owner.ok("GET", "/runs"))["runs"]) == 1
@@ -97,7 +97,7 @@ def break_storage(home, owner):
 async def test_authority_revoked_while_the_mind_thinks_sends_no_action(home, revoke, message):
     home.install()
     home.approve("attic")
-    mind = Pondering()
+    mind = WaitingMind()
     async with host_of(home, mind) as owner:
         run_id = await owner.start(mind="test", destination="attic")
         await mind.thinking.wait()
@@ -160,7 +160,7 @@ async def test_expiry_an_unreachable_game_and_another_run_free_nothing(home, dat
 
 async def test_a_lease_is_renewed_while_its_run_thinks(home):
     home.install()
-    async with host_of(home, Pondering(), renewal=0.02) as owner:
+    async with host_of(home, WaitingMind(), renewal=0.02) as owner:
         await owner.start(mind="test")
         first = sql(home.database, "SELECT expires_at FROM fateline_leases")
         await eventually(lambda: sql(home.database, "SELECT expires_at FROM fateline_leases") > first)
@@ -193,7 +193,7 @@ async def test_a_module_that_is_missing_or_cannot_recover_leaves_the_lease_block
 )
 async def test_a_run_ends_when_a_budget_or_its_script_is_spent(home, limits, outcome):
     home.install()
-    async with host_of(home, Pondering()) as owner:
+    async with host_of(home, WaitingMind()) as owner:
         run = await owner.reaches(await owner.start(**limits), "ended")
     assert (run["outcome"], home.children()) == (outcome, [])
     assert len(home.lines("moves")) == run["turns"] == {"out_of_turns": 3, "out_of_time": 0, "halted": 1}[outcome]
@@ -283,7 +283,7 @@ async def test_a_game_played_elsewhere_is_watched_by_a_link_and_its_player_then_
 
 async def test_the_watch_link_admits_one_player_and_the_shared_link_only_spectators(home):
     home.install()
-    async with host_of(home, Pondering()) as owner:
+    async with host_of(home, WaitingMind()) as owner:
         started = (await owner.offer(watch=True, mind="test")).json()
 
         async def visit(link):
@@ -303,7 +303,7 @@ async def test_old_traces_are_deleted_a_whole_run_at_a_time_and_never_those_of_a
 ):
     monkeypatch.setattr(traces, "TURNS_KEPT", 3)
     home.install()
-    async with host_of(home, Pondering(), pruning=0) as owner:
+    async with host_of(home, WaitingMind(), pruning=0) as owner:
 
         async def kept(run_id):
             return len((await owner.ok("GET", f"/runs/{run_id}/turns"))["turns"])

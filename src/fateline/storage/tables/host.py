@@ -1,4 +1,4 @@
-"""The game host's ledger, and the traces of its minds."""
+"""The game host's runs and leases, and the traces of its minds."""
 
 from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, Table, Text
 

@@ -81,6 +81,13 @@ async def test_a_move_that_the_game_refuses_is_told_to_the_mind_and_changes_noth
     assert len({each.text for each in mind.seen}) == 1
 
 
+async def test_a_mind_is_told_how_to_play_each_kind(home):
+    async with host_of(home) as owner:
+        (skill,) = {each.instructions for each in owner.election.host.extensions.all()}
+    assert "There are three kinds of game.\n\n- **A story.** Read the text" in skill
+    assert "Nothing is earned until time passes.\n  Meet the objectives" in skill
+
+
 async def test_a_seated_mind_shares_the_table_and_looks_ahead_only_if_its_people_may(home, harbour_file):
     async def choose(observation):
         if len(mind.seen) == 1:

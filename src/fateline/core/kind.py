@@ -225,6 +225,8 @@ class Kind(ABC):
     """Its games in a few words, in the plural, for the MCP server to introduce them."""
     move_help: ClassVar[str] = ""
     """Tells an MCP client which actions and params to send, where the scene alone does not."""
+    instructions: ClassVar[str] = ""
+    """How to play and win, as a paragraph of Markdown, for the language models that the game host runs."""
     version: ClassVar[str]
     """The version of the state's layout."""
     layouts: ClassVar[Sequence[LayoutStep]] = ()

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 _MOVE_HELP = """\
 In a simulation, add to the week's plan with `plan.add`, using the params of an option in `scene.view.kindView`,
 take one back with `plan.remove` and its `index`, then play the week with `end_week`."""
+_INSTRUCTIONS = """\
+**A simulation.** Plan a week, then play it. `plan.add` puts something in the plan, `plan.remove` takes it out, and
+`end_week` plays the week. Nothing happens until you end it. Keep your needs and money out of danger, and work toward
+the goals."""
 
 
 class SimulationKind(Kind):
@@ -24,6 +28,7 @@ class SimulationKind(Kind):
     label = "Life"
     genre = "weekly life simulations"
     move_help = _MOVE_HELP
+    instructions = _INSTRUCTIONS
     version = "1.0.0"
     reasons = REASONS
     strings = STRINGS

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from fateline.kinds.story.rules.runtime import StoryRules
 
 _MOVE_HELP = "In a story, pass only `actionId`; an action with an `input` takes your text as `params.text`."
+_INSTRUCTIONS = """\
+**A story.** Read the text and pick a choice. Stats and earlier choices open and close later ones. A choice that asks
+for text takes it as the param `text`."""
 
 
 class StoryKind(Kind):
@@ -22,6 +25,7 @@ class StoryKind(Kind):
     label = "Story"
     genre = "branching stories"
     move_help = _MOVE_HELP
+    instructions = _INSTRUCTIONS
     version = "1.0.0"
     formats = (2, 3)
     reasons = REASONS

@@ -14,6 +14,9 @@ In a world, time passes only through `advance_ticks` with `ticks`. The other ver
 (`definitionId`, `x`, `y`, `rotation`), `demolish`, `open_building` and `close_building` (`buildingId`),
 `set_price` (`buildingId`, `productId`, `priceCents`), `hire_staff` (`definitionId`), `fire_staff` (`staffId`),
 `assign_staff` (`staffId`, and `buildingId` or `zoneId`) and `dismiss_alert` (`alertId`)."""
+_INSTRUCTIONS = """\
+**A world.** Build, hire and set prices, then let time pass with `advance_ticks`. Nothing is earned until time passes.
+Meet the objectives before money or time runs out."""
 
 
 class WorldKind(Kind):
@@ -22,6 +25,7 @@ class WorldKind(Kind):
     label = "World"
     genre = "tycoon worlds"
     move_help = _MOVE_HELP
+    instructions = _INSTRUCTIONS
     version = "1.0.0"
     reasons = REASONS
     strings = STRINGS

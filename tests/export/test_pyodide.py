@@ -30,7 +30,7 @@ from fateline.content.engine import Engine
 from fateline.core.ids import CountingIds
 from fateline.core.results import to_wire
 from fateline.export.browser.editions import Edition, Editions
-from fateline.export.browser.records import Forgiving
+from fateline.export.browser.records import BufferedRecords
 from fateline.export.browser.store import BrowserStore
 from fateline.export.browser.worker import IndexedRecords
 from fateline.testing.contract import check_persistence, check_profile_store
@@ -49,7 +49,7 @@ await check_profile_store(store, second=second, outage=outage)
 fateline.Engine, fateline.CountingIds, fateline.to_wire = Engine, CountingIds, to_wire
 documents = [json.loads(path.read_text()) for path in Path("/campaigns").iterdir()]
 documents.append(json.loads(Path("/game/edition.json").read_text())["document"])
-games = {each["campaign"]["id"]: await Editions.open(Forgiving(None, id), Edition(each)) for each in documents}
+games = {each["campaign"]["id"]: await Editions.open(BufferedRecords(None, id), Edition(each)) for each in documents}
 traces = [json.loads(line) for path in Path("/traces").iterdir() for line in path.read_text().splitlines()]
 json.dumps([sys.platform, [first_difference(games[trace["campaignId"]], trace) for trace in traces]])
 """

@@ -10,7 +10,7 @@ import pytest
 import fateline
 from fateline.authoring import build
 from fateline.export.browser.editions import Edition
-from fateline.export.browser.records import Forgiving, RecordsError
+from fateline.export.browser.records import BufferedRecords, RecordsError
 from fateline.export.browser.store import BrowserStore
 from fateline.export.browser.worker import open_worker
 from fateline.sessions.ports import SystemClock
@@ -101,7 +101,7 @@ def coins(count, ferry="ferry"):
 
 
 def test_memory_in_place_of_storage_keeps_the_storage_contract():
-    store = BrowserStore(Forgiving(None, print))
+    store = BrowserStore(BufferedRecords(None, print))
     asyncio.run(check_persistence(store))
     asyncio.run(check_profile_store(store))
 
@@ -160,6 +160,25 @@ def test_a_tab_that_is_behind_is_refused_and_shown_the_game(built, move, body, l
     assert (refused["error"]["code"], refused["snapshot"]["scene"]["body"]["text"]) == ("stale_scene", coins(left))
     other.snapshot = refused["snapshot"]
     assert other.act("work") == one.look() == coins(left + 2)
+
+
+@pytest.mark.parametrize(("move", "left"), [("act", 7), ("restart", 3)])
+def test_a_move_that_another_tab_overtakes_is_refused(built, move, left):
+    """Without Web Locks, another tab can write between a request's first read and its commit."""
+    disk = Disk()
+    tab = Tab(built(), disk)
+    tab.act("work")
+    elsewhere = Disk(disk.texts)
+    Tab(built(), elsewhere).move(move, **({"clientId": "c", "actionId": "work"} if move == "act" else {}))
+
+    async def overtaken(*change):
+        del disk.commit
+        disk.texts = elsewhere.texts
+        return await disk.commit(*change)
+
+    disk.commit = overtaken
+    refused = tab.answer("act", clientId="c", actionId="work", sceneSeq=tab.snapshot["sceneSeq"])["body"]
+    assert (refused["error"]["code"], refused["snapshot"]["scene"]["body"]["text"]) == ("stale_scene", coins(left))
 
 
 def test_play_goes_on_in_a_full_store_and_all_is_stored_once_there_is_room(built):
@@ -225,6 +244,8 @@ def test_a_store_that_stops_answering_says_so_and_play_goes_on(built):
     disk = Disk()
     tab = Tab(built(), disk)
     disk.is_broken = True
+    assert (tab.act("work"), tab.move("restart")) == (coins(5), coins(3))
+    assert tab.answer("play.scene")["status"] == 503
     assert (tab.act("work", "work"), tab.troubles) == (coins(7), ["unavailable"])
     unopened = Tab(built(), disk)
     assert (unopened.act("work"), unopened.troubles) == (coins(5), ["unavailable"])

@@ -10,10 +10,9 @@ import fateline
 from fateline.server.storage.store import SqlTableStore
 from fateline.storage import SqlStore
 from fateline.table.inputs import chat_text, page
-from fateline.table.presenting import PAUSED, STARTING_SETTINGS
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.replies import Seat
-from fateline.table.protocol.table import Acted, Closed, Member, Person, Said, SessionChanged
+from fateline.table.protocol.table import PAUSED, Acted, Closed, Member, Person, Said, SessionChanged, Settings
 from fateline.table.protocol.values import Limits
 from fateline.table.store.records import Credential, InviteRecord, Principal, Receipt, TableRecord, changed
 from fateline.table.store.signals import Listening, SignedOut, TableChanged
@@ -49,7 +48,7 @@ async def new_table(store, table_id, session_id=None, owner="ann"):
     bare = TableRecord(
         table_id=table_id, seq=0, scene_seq=0, stamp=0, session_id=session_id or table_id, session_revision=0,
         campaign_id="harbour", kind_id="story-graph", ended=False, closed=False,
-        members=(Member(owner, "Ann", "owner", ()),), settings=STARTING_SETTINGS, clock=PAUSED, updated_at="",
+        members=(Member(owner, "Ann", "owner", ()),), settings=Settings(False, False), clock=PAUSED, updated_at="",
     )  # fmt: skip
     change = changed(bare, "t0", ANN, SessionChanged("start", bare.session_id))
     await store.write(lambda writer: writer.open_table(change))

@@ -1,15 +1,16 @@
 """A new player's first screen, worked out in advance so that it can be read while Python starts."""
 
+from contextlib import suppress
+
 import msgspec
 
 from fateline.core.canonical import Json
 from fateline.core.ids import CountingIds
 from fateline.core.results import wire_bytes
-from fateline.export.browser.answering import Call, answer
 from fateline.export.browser.editions import Edition, Editions
-from fateline.export.browser.records import Forgiving
-from fateline.export.browser.store import BrowserStore
-from fateline.export.browser.table import Table
+from fateline.export.browser.records import BufferedRecords
+from fateline.export.browser.table import SoloTable
+from fateline.table.protocol.problems import Refusal
 
 _ROUTES = ("shelf", "open_table", "bootstrap", "story")
 _SEEDS = 16
@@ -28,11 +29,12 @@ async def openings(edition: Edition) -> dict[str, dict[str, Json]]:
     editions, ids = await Editions.open(_empty(), edition), _OneGameId()
 
     async def replies(locale: str) -> dict[str, Json]:
-        table, call = Table(BrowserStore(_empty()), editions, ids), Call(query={"locale": locale or None})
-        answers = {name: await answer(table, name, call) for name in _ROUTES}
-        return {
-            name: msgspec.json.decode(wire_bytes(each.body)) for name, each in answers.items() if each.status == 200
-        }
+        table, answers = SoloTable(_empty(), editions, ids), {}
+        for name in _ROUTES:
+            with suppress(Refusal):
+                reply = await table.answer(name, {}, {"locale": locale or None}, {})
+                answers[name] = msgspec.json.decode(wire_bytes(reply))
+        return answers
 
     found = {locale: await replies(locale) for locale in ("", *editions.locales(editions.offered))}
     for _ in range(_SEEDS):
@@ -41,5 +43,5 @@ async def openings(edition: Edition) -> dict[str, dict[str, Json]]:
     return found
 
 
-def _empty() -> Forgiving:
-    return Forgiving(None, lambda _: None)
+def _empty() -> BufferedRecords:
+    return BufferedRecords(None, lambda _: None)

@@ -1,15 +1,46 @@
-"""Scene frames, each encoded once for all the sockets that share a language and a previous scene."""
+"""Builds snapshots, and encodes each scene frame once for all sockets that share a language and a previous scene."""
 
 import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
 from fateline.core.results import wire_bytes
+from fateline.core.scene import Scene as LazyScene
+from fateline.sessions.results import SessionHandle
 from fateline.table.protocol.frames import SceneFrame, SceneUpdate
-from fateline.table.protocol.table import Snapshot
+from fateline.table.protocol.table import Scene, Snapshot, View
+from fateline.table.store.records import TableRecord
 
 _LARGE_VIEW, _LARGE_PART = 2048, 128
 _fields = msgspec.json.Decoder(dict[str, Raw]).decode
+
+
+def scene_of(scene: LazyScene) -> Scene:
+    seen = scene.view
+    view = View(seen.game_id, seen.status, seen.kind_view)
+    return Scene(scene.game_id, scene.status, scene.body, scene.actions, view)
+
+
+def snapshot_of(table: TableRecord, handle: SessionHandle) -> Snapshot:
+    return Snapshot(
+        table_id=table.table_id,
+        stamp=table.stamp,
+        scene_seq=table.scene_seq,
+        session_id=handle.session_id,
+        campaign_id=handle.campaign_id,
+        kind_id=handle.kind_id,
+        scene=scene_of(handle.scene),
+        passages=handle.passages,
+        messages=handle.messages,
+        achievements=handle.achievements,
+        action_count=handle.action_count,
+        undo_at=handle.undo_at,
+        sealed=handle.sealed,
+        members=table.members,
+        settings=table.settings,
+        clock=table.clock,
+        closed=table.closed,
+    )
 
 
 class EncodedSnapshot:
@@ -23,8 +54,9 @@ class EncodedSnapshot:
         self._inner = {name: _split(part) for name, part in self._parts.items() if len(part) >= _LARGE_PART}
         self._frames: dict[tuple[str, ...], str] = {}
 
-    def frame_after(self, shown: "EncodedSnapshot") -> str:
-        kept = self._shared_with(shown) if self._parts else ()
+    def frame_after(self, shown: "EncodedSnapshot | None") -> str:
+        """The `play.scene` frame for a socket whose last snapshot was `shown`."""
+        kept = self._shared_with(shown) if shown and self._parts else ()
         if kept not in self._frames:
             snapshot = _with_view(self.snapshot, self._without(kept)) if kept else self.snapshot
             self._frames[kept] = wire_bytes(SceneFrame(SceneUpdate(snapshot, kept))).decode()

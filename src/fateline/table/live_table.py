@@ -14,13 +14,12 @@ from fateline.sessions.errors import Conflict, SessionError
 from fateline.sessions.results import MoveResult, SessionHandle, after_move
 from fateline.table.access import may_watch
 from fateline.table.dependencies import Dependencies
-from fateline.table.encoding import EncodedSnapshot
+from fateline.table.encoding import EncodedSnapshot, snapshot_of
 from fateline.table.presence import Presence
-from fateline.table.presenting import PAUSED, snapshot_of
 from fateline.table.protocol.frames import Close, EntryFrame, ResyncFrame
 from fateline.table.protocol.problems import Refusal, refusal
 from fateline.table.protocol.requests import Move, Nothing
-from fateline.table.protocol.table import Entry, Person, Said, SessionChanged, Snapshot
+from fateline.table.protocol.table import PAUSED, Entry, Person, Said, SessionChanged, Snapshot
 from fateline.table.store.records import Change, TableRecord, changed
 from fateline.table.store.store import DuplicateKey, TableUpdate, Writer
 from fateline.table.subscribers import Subscriber, frame_text
@@ -67,7 +66,7 @@ class LiveTable:
         if table.stamp != before.stamp:
             self.changed_at = self._deps.timing.monotonic()
             self._encoded.clear()
-            if _position(table) != _position(before):
+            if _position(table) != _position(before) or table.scene_seq != before.scene_seq:
                 self._handles.clear()
             for subscriber in self.subscribers:
                 if not may_watch(table.member(subscriber.member_id)):
@@ -105,6 +104,11 @@ class LiveTable:
         self._handles.clear()
         self._encoded.clear()
 
+    def cache_handle(self, handle: SessionHandle, locale: str | None) -> None:
+        """Use a session that has just been made without reading it back, which a browser's storage may not allow."""
+        if _position(self.record) == (handle.session_id, handle.revision):
+            self._handles[self._language(locale)] = handle
+
     async def encoded(self, locale: str | None) -> EncodedSnapshot:
         language = self._language(locale)
         if language not in self._encoded:
@@ -114,6 +118,16 @@ class LiveTable:
     async def snapshot(self, locale: str | None) -> Snapshot:
         """Its view is already encoded."""
         return (await self.encoded(locale)).snapshot
+
+    async def fresh_snapshot(self, locale: str | None) -> Snapshot:
+        """Read the session again. If that fails the cache is kept, since an export plays on without its storage."""
+        record, handles = self.record, dict(self._handles)
+        self.forget_scene()
+        try:
+            return await self.snapshot(locale)
+        except GameError:
+            self._handles = handles if self.record is record else {}
+            raise
 
     async def edit(self, work: Callable[[Writer, TableRecord], tuple[Change | None, T]]) -> T:
         """Run work on the locked table, and store the change that it returns beside its result."""
@@ -208,7 +222,7 @@ class LiveTable:
             if last is None:
                 raise refusal("table_closed")
             return last
-        return snapshot_at(table, handle)
+        return snapshot_of(table, handle)
 
     async def _handle(self, language: str | None) -> SessionHandle:
         """The session at the very revision that `self.record` names on return, unless the table has closed."""
@@ -243,19 +257,6 @@ class LiveTable:
                 self._languages.clear()
             self._languages[key] = None if locale is None else self._deps.language(self.record.campaign_id, locale)
         return self._languages[key]
-
-
-def snapshot_at(table: TableRecord, handle: SessionHandle) -> Snapshot:
-    return snapshot_of(
-        handle,
-        table_id=table.table_id,
-        stamp=table.stamp,
-        scene_seq=table.scene_seq,
-        members=table.members,
-        settings=table.settings,
-        clock=table.clock,
-        closed=table.closed,
-    )
 
 
 def switched(table: TableRecord, at: str, author: Person | None, event: SessionChanged, to: SessionHandle) -> Change:

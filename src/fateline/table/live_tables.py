@@ -6,10 +6,9 @@ from contextlib import asynccontextmanager
 
 from fateline.table.dependencies import Dependencies, report
 from fateline.table.live_table import LiveTable
-from fateline.table.presenting import PAUSED
 from fateline.table.protocol.frames import Close
 from fateline.table.protocol.problems import refusal
-from fateline.table.protocol.table import Clock
+from fateline.table.protocol.table import PAUSED, Clock
 from fateline.table.store.records import Change, Credential, TableRecord, changed
 from fateline.table.store.store import Writer
 from fateline.table.subscribers import Backlog, Subscriber

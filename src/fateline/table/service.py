@@ -112,6 +112,13 @@ class TableService:
             raise refusal("not_found")
         return call
 
+    async def admit_principal(self, route: Route, params: Mapping[str, str], principal: Principal) -> Call:
+        """Like `admit`, for a caller in this process who needs no token and has no rate limit."""
+        call = Call(self.deps, self.live_tables, route, params, Credential("", principal, None))
+        call.known_table = await self.table(params.get("table", ""))
+        require(route.access, principal, call.known_table, params)
+        return call
+
     def charge(self, route: Route, key: str) -> None:
         if not self._limiters[route.rate_limit].allows(key, self.deps.timing.monotonic()):
             raise refusal("rate_limited")
@@ -132,12 +139,9 @@ class TableService:
         """
         route = BY_NAME[name]
         with _refusing():
-            if isinstance(who, str):
-                call = await self.admit(route, params, who)
-            else:
-                call = self._call_of(who, route, params)
-                call.known_table = await self.table(params.get("table", ""))
-                require(route.access, who, call.known_table, params)
+            call = await (
+                self.admit(route, params, who) if isinstance(who, str) else self.admit_principal(route, params, who)
+            )
             call.body = route.body() if body is None and route.body else body
             call.query = query or route.query()
             reply = await self.answer(call, HANDLERS[route])
@@ -149,7 +153,7 @@ class TableService:
 
     async def open_table(self, owner: Principal, session_id: str) -> TableSummary:
         """A table for any stored session, whoever started it."""
-        call = self._call_of(owner, BY_NAME["open_table"], {})
+        call = Call(self.deps, self.live_tables, BY_NAME["open_table"], {}, Credential("", owner, None))
         call.body = NewTable()
         with _refusing():
             await self.deps.store.write(lambda writer: writer.put_principal(owner))
@@ -206,9 +210,6 @@ class TableService:
                 return known
         found, table = await self.deps.store.identify(digest, table_id)
         return (found, table) if found and found.is_good_at(self.deps.timing.time()) else (None, None)
-
-    def _call_of(self, principal: Principal, route: Route, params: Mapping[str, str]) -> Call:
-        return Call(self.deps, self.live_tables, route, params, Credential("", principal, None))
 
     def _receive(self, signal: Signal) -> None:
         match signal:

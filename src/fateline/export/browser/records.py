@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 
 from fateline.core.errors import FatelineError
 
-Texts = Mapping[str, str | None]
+TextsByKey = Mapping[str, str | None]
 """By key. None stands for no record."""
 
 Trouble = Literal["full", "unavailable"]
@@ -20,7 +20,7 @@ class Records(Protocol):
     async def read(self, start: str, stop: str) -> Mapping[str, str]:
         """The records from the key `start` up to but not including `stop`, in order."""
 
-    async def commit(self, expected: Texts, changes: Texts) -> bool:
+    async def commit(self, expected: TextsByKey, changes: TextsByKey) -> bool:
         """Make all the changes if every key of `expected` holds just that, or else none. Says which."""
 
 
@@ -38,7 +38,7 @@ async def texts_under(records: Records, prefix: str) -> Mapping[str, str]:
     return await records.read(prefix, prefix + "\x7f")
 
 
-class Forgiving:
+class BufferedRecords:
     """Records whose commits never fail. What `durable` refuses waits in memory, with all that follows, until `retry`.
 
     `report` is told whenever `trouble` changes. With no `durable`, nothing outlasts the page.
@@ -50,13 +50,13 @@ class Forgiving:
         self._report = report
         self._waiting: dict[str, str | None] = {}
         self._waiting_keys: list[str] = []
-        self._relied_on: dict[str, str | None] = {}
+        self._expected: dict[str, str | None] = {}
         """What `durable` must still hold for the waiting changes to apply."""
         self._unconditional: set[str] = set()
         """The waiting keys that were written whatever `durable` holds, as a save is."""
         self._committing = asyncio.Lock()
         if durable is None:
-            self._note("unavailable")
+            self._set_trouble("unavailable")
 
     async def read(self, start: str, stop: str) -> Mapping[str, str]:
         keys = self._waiting_keys[bisect_left(self._waiting_keys, start) : bisect_left(self._waiting_keys, stop)]
@@ -66,18 +66,18 @@ class Forgiving:
             return stored
         return {key: text for key, text in sorted({**stored, **waiting}.items()) if text is not None}
 
-    async def commit(self, expected: Texts, changes: Texts) -> bool:
+    async def commit(self, expected: TextsByKey, changes: TextsByKey) -> bool:
         async with self._committing:
             if self._durable and not self._waiting:
                 try:
                     return await self._durable.commit(expected, changes)
                 except RecordsError as error:
-                    self._note(error.trouble)
+                    self._set_trouble(error.trouble)
             for key, text in expected.items():
                 with suppress(RecordsError):  # What can't be read now is checked by `retry`.
                     if await text_at(self, key) != text:
                         return False
-            self._relied_on |= {key: text for key, text in expected.items() if key not in self._waiting}
+            self._expected |= {key: text for key, text in expected.items() if key not in self._waiting}
             for key in changes.keys() - self._waiting.keys():
                 insort(self._waiting_keys, key)
             self._waiting.update(changes)
@@ -91,15 +91,15 @@ class Forgiving:
             if self._durable is None or self.trouble is None:
                 return
             try:
-                if not await self._durable.commit(self._relied_on, self._waiting):
+                if not await self._durable.commit(self._expected, self._waiting):
                     await self._durable.commit({}, {key: self._waiting[key] for key in self._unconditional})
             except RecordsError as error:
-                self._note(error.trouble)
+                self._set_trouble(error.trouble)
             else:
-                self._waiting, self._waiting_keys, self._relied_on, self._unconditional = {}, [], {}, set()
-                self._note(None)
+                self._waiting, self._waiting_keys, self._expected, self._unconditional = {}, [], {}, set()
+                self._set_trouble(None)
 
-    def _note(self, trouble: Trouble | None) -> None:
+    def _set_trouble(self, trouble: Trouble | None) -> None:
         if trouble != self.trouble:
             self.trouble = trouble
             self._report(trouble)

@@ -7,14 +7,14 @@ from typing import TypeVar
 
 import msgspec
 
-from fateline.export.browser.records import Records, Texts, text_at, texts_under
+from fateline.export.browser.records import Records, TextsByKey, text_at, texts_under
 from fateline.sessions.errors import Conflict
 from fateline.sessions.ports import ProfileRecord, SaveRecord, SessionRecord, TurnRecord
 
 T = TypeVar("T")
 
 
-class Played(msgspec.Struct, frozen=True, order=True):
+class SessionListing(msgspec.Struct, frozen=True, order=True):
     """Enough of a session to find the latest without reading any state."""
 
     updated_at: str
@@ -33,7 +33,7 @@ class BrowserStore:
         name = record.session_id
         changes = {
             key_of("session", name): _text(record),
-            key_of("played", record.profile_id, name): _text(_played(record)),
+            key_of("played", record.profile_id, name): _text(listing_of(record)),
             **{_turn_key(name, turn.position): turn.data for turn in turns},
         }
         await self._put_revision(key_of("session-revision", name), record.revision, changes)
@@ -45,7 +45,7 @@ class BrowserStore:
         return [TurnRecord(int(key.rpartition("/")[2]), data) for key, data in found.items()]
 
     async def latest_sessions(self, profile_id: str) -> Sequence[SessionRecord]:
-        latest = {each.campaign_id: each.session_id for each in await self.played(profile_id)}
+        latest = {each.campaign_id: each.session_id for each in await self.list_sessions(profile_id)}
         texts = [await text_at(self._records, key_of("session", name)) for name in latest.values()]
         return _readable(texts, SessionRecord)
 
@@ -74,31 +74,33 @@ class BrowserStore:
         changes = {key_of("profile", record.profile_id): _text(record)}
         await self._put_revision(key_of("profile-revision", record.profile_id), record.revision, changes)
 
-    async def played(self, profile_id: str) -> list[Played]:
+    async def list_sessions(self, profile_id: str) -> list[SessionListing]:
         """A profile's sessions, the last played last. Where this index is damaged, the session itself is read."""
         prefix, found = key_of("played", profile_id) + "/", []
         for key, text in (await texts_under(self._records, prefix)).items():
             try:
-                found.append(msgspec.json.decode(text, type=Played))
+                found.append(msgspec.json.decode(text, type=SessionListing))
             except msgspec.DecodeError:
                 stored = await text_at(self._records, key_of("session", json.loads(key.removeprefix(prefix))))
-                found += map(_played, _readable([stored], SessionRecord))
+                found += map(listing_of, _readable([stored], SessionRecord))
         return sorted(found)
 
-    async def tidy(self, profile_id: str) -> None:
+    async def remove_unused_sessions(self, profile_id: str) -> None:
         """Remove the sessions that a player can't get back to: all but the latest, and those that saves were made in.
 
         Every undo copies a session, and a browser has little room.
         """
         saved = {save.session_id for save in await self.list_saves(profile_id)}
-        for name in [each.session_id for each in (await self.played(profile_id))[:-1] if each.session_id not in saved]:
+        for name in [
+            each.session_id for each in (await self.list_sessions(profile_id))[:-1] if each.session_id not in saved
+        ]:
             for record in _readable([await text_at(self._records, key_of("session", name))], SessionRecord):
                 revision = key_of("session-revision", name)
                 turns = [_turn_key(name, position) for position in range(record.log_length + 1)]
                 keys = [revision, key_of("session", name), key_of("played", profile_id, name), *turns]
                 await self._records.commit({revision: str(record.revision)}, dict.fromkeys(keys))
 
-    async def _put_revision(self, key: str, revision: int, changes: Texts) -> None:
+    async def _put_revision(self, key: str, revision: int, changes: TextsByKey) -> None:
         expected = {key: str(revision - 1) if revision else None}
         if not await self._records.commit(expected, {**changes, key: str(revision)}):
             raise Conflict
@@ -125,8 +127,8 @@ def _readable(texts: Iterable[str | None], shape: type[T]) -> list[T]:
     return found
 
 
-def _played(record: SessionRecord) -> Played:
-    return Played(record.updated_at, record.session_id, record.campaign_id)
+def listing_of(record: SessionRecord) -> SessionListing:
+    return SessionListing(record.updated_at, record.session_id, record.campaign_id)
 
 
 def _turn_key(session_id: str, position: int) -> str:

@@ -1,36 +1,51 @@
-"""The one table of an export. It seats the player at the session played last, so every tab shows the same game."""
+"""Runs the table service for an export's one player, at the session played last, so that all tabs show one game."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Any, cast
+
+import msgspec
+from msgspec.structs import replace
 
 from fateline.content.engine import Engine
 from fateline.core.ids import IdSource
 from fateline.core.reasons import GameError
 from fateline.export.browser.editions import Editions
-from fateline.export.browser.records import RecordsError
-from fateline.export.browser.store import BrowserStore, Played
-from fateline.sessions.errors import SessionError
-from fateline.sessions.ports import RandomRecordIds, SystemClock
-from fateline.sessions.results import MoveResult, SessionHandle, after_move
+from fateline.export.browser.records import Records, RecordsError
+from fateline.export.browser.store import BrowserStore, SessionListing, listing_of
+from fateline.export.browser.table_store import PLAYER, TABLE_ID, SoloTableStore
+from fateline.sessions.ports import RandomRecordIds, SessionRecord, SystemClock, TurnRecord
 from fateline.sessions.service import Sessions
-from fateline.table.presenting import PAUSED, snapshot_of
-from fateline.table.protocol.problems import refusal
-from fateline.table.protocol.table import Clock, Member, Snapshot
-from fateline.table.protocol.values import Params
+from fateline.table.encoding import EncodedSnapshot
+from fateline.table.protocol.problems import Refusal, refusal, refusal_of
+from fateline.table.protocol.replies import Bootstrap
+from fateline.table.protocol.requests import NewTable
+from fateline.table.protocol.routes import BY_NAME
+from fateline.table.service import HANDLERS, TableService
+from fateline.table.store.records import TableRecord
+from fateline.table.store.store import Store
 
-TABLE_ID = "game"
-PLAYER = Member("player", "You", "owner", ())
+_SHELF_ROUTES = {"shelf", "list_saves", "delete_save", "open_table"}
+_TABLE_ROUTES = {"bootstrap", "history", "story", "table_strings", "act", "preview", "set_clock", "tick"}
+_TABLE_ROUTES |= {"save", "load", "branch", "restart"}
+_LEAVE_SESSIONS_UNUSED = {"delete_save", "open_table", "load", "branch", "restart"}
 _FIRST_SESSION = "first"
 
 
-class _Stamps:
-    """The clock and the record ids of `Sessions`. Both follow from the session that was played last."""
+class _SessionStore(BrowserStore):
+    """Remembers the session that was played last. It is also the clock and the id source, which depend on that."""
 
-    def __init__(self) -> None:
-        self.last: Played | None = None
+    last: SessionListing | None = None
+
+    async def put_session(self, record: SessionRecord, turns: Sequence[TurnRecord], joined: object = None) -> None:
+        await super().put_session(record, turns)
+        self.last = listing_of(record)
+        if callable(joined):
+            joined()
 
     def now(self) -> str:
-        """The newest session must be the latest, though a browser's clock is coarse and can be put back."""
+        """Later than the last session's time, although a browser's clock is coarse and can be put back."""
         now = SystemClock().now()
         if self.last is None or now > self.last.updated_at:
             return now
@@ -45,123 +60,86 @@ class _Stamps:
         return RandomRecordIds().new_save_id()
 
 
-class Table:
-    """Call `catch_up` before anything else in each request, and make one request at a time."""
+class SoloTable:
+    """Make one request at a time."""
 
-    def __init__(self, store: BrowserStore, editions: Editions, ids: IdSource | None = None) -> None:
-        self.campaign = editions.offered
-        self.clock = PAUSED
-        self.stamp = 0
-        self.scene_seq = 0
-        self._store = store
+    def __init__(self, records: Records, editions: Editions, ids: IdSource | None = None) -> None:
         self._editions = editions
         self._engine = Engine(editions, ids=ids)
-        self._stamps = _Stamps()
-        self._handle: SessionHandle | None = None
-        self._locale: str | None = None
-        self.sessions = self._new_sessions()
+        self._store = _SessionStore(records)
+        self._tables = SoloTableStore(self._reopen)
+        self._service = TableService(self._new_sessions(), cast("Store", self._tables))
 
-    async def catch_up(self, locale: str | None) -> None:
-        """Notice what another tab has done."""
-        if locale != self._locale:
-            self._locale, self._handle = locale, None
+    async def answer(self, name: str, path: Mapping[str, str], query: Any, body: Any) -> Any:
+        """The reply of the route with this name. `query` and `body` are JSON data. Raises `Refusal`."""
+        if name not in _SHELF_ROUTES | _TABLE_ROUTES or path.get("table", TABLE_ID) != TABLE_ID:
+            raise refusal("not_found")
+        route = BY_NAME[name]
         try:
-            last = await self._last_played()
-            if last != self._stamps.last:
+            body, query = route.body and msgspec.convert(body, route.body), msgspec.convert(query, route.query)
+        except msgspec.ValidationError as error:
+            raise refusal("invalid_request", f"{error}.") from None
+        try:
+            await (self._reopen() if name in _TABLE_ROUTES else self._catch_up())
+            reply = await self._call(name, self._game_for(body) if name == "open_table" else body, query, path)
+        except GameError as error:
+            raise refusal_of(error) from None
+        except Refusal as error:
+            if error.problem.code == "not_driving":  # On a server, the socket would have brought the paused clock.
+                error.snapshot = (await self.snapshot(query.locale)).snapshot
+            raise
+        if name in _LEAVE_SESSIONS_UNUSED:
+            with suppress(RecordsError):
+                await self._store.remove_unused_sessions(PLAYER.id)
+        return replace(reply, seq=0) if isinstance(reply, Bootstrap) else reply  # There is no log to wait for.
+
+    async def snapshot(self, locale: str | None) -> EncodedSnapshot:
+        """Call it after a request to the table. Raises `Refusal`."""
+        try:
+            async with self._service.live_tables.locked(cast("TableRecord", self._tables.current)) as live:
+                return await live.encoded(locale)
+        except GameError as error:
+            raise refusal_of(error) from None
+
+    async def _call(self, name: str, body: object, query: object = None, path: Mapping[str, str] = {}) -> Any:
+        call = await self._service.admit_principal(BY_NAME[name], {"table": TABLE_ID, "save": "", **path}, PLAYER)
+        call.body, call.query = body, query
+        return await self._service.answer(call, HANDLERS[call.route])
+
+    def _game_for(self, asked: NewTable) -> NewTable:
+        """There is one game in progress, so a request to continue any session continues the one played last."""
+        if asked.save_id is not None:
+            return NewTable(save_id=asked.save_id)
+        if asked.campaign_id is None and self._store.last is not None:
+            return NewTable(session_id=self._store.last.session_id)
+        return NewTable(campaign_id=self._editions.offered.id, seed=asked.seed if asked.campaign_id else None)
+
+    async def _reopen(self) -> None:
+        """See that the table is open at the session played last, or else at a new game."""
+        await self._catch_up()
+        if self._tables.current is None:
+            await self._call("open_table", self._game_for(NewTable()))
+
+    async def _catch_up(self) -> None:
+        """If another tab has played, forget the table and the cached session."""
+        try:
+            last = max(await self._store.list_sessions(PLAYER.id), default=None)
+            if last != self._store.last:
                 await self._editions.catch_up()
-                # After moves that could not be stored, a cached revision's number may be another tab's for other moves.
-                self._stamps.last, self.sessions = last, self._new_sessions()
-                self._scene_changed(None, PAUSED)
+                # After moves that could not be stored, the other tab may have used the same revisions for other moves.
+                self._service.deps.sessions = self._new_sessions()
+                self._store.last, self._tables.current = last, None
         except RecordsError:
-            if self._stamps.last is None:  # A new game would take the place of one that could not be read just now.
+            if self._store.last is None:  # A new game would replace one that could not be read just now.
                 raise GameError("storage_failure") from None
-
-    async def handle(self) -> SessionHandle:
-        """The session as it stands. A new game begins if there is none."""
-        if self._stamps.last is None:
-            return await self.restart()
-        if self._handle is None:
-            self._handle = await self.sessions.resume_session(self._stamps.last.session_id, locale=self._locale)
-            if self._handle.updated:
-                await self._note_own_write()
-                self._scene_changed(self._handle, self.clock)
-        return self._handle
-
-    async def snapshot(self) -> Snapshot:
-        handle = await self.handle()
-        return snapshot_of(
-            handle, table_id=TABLE_ID, stamp=self.stamp, scene_seq=self.scene_seq, members=(PLAYER,), clock=self.clock
-        )
-
-    async def transcript(self) -> SessionHandle:
-        return await self.sessions.resume_session(
-            (await self.handle()).session_id, transcript=True, locale=self._locale
-        )
-
-    async def require_scene(self, scene_seq: int) -> None:
-        snapshot = await self.snapshot()
-        if scene_seq != snapshot.scene_seq:
-            raise refusal("stale_scene", snapshot=snapshot)
-
-    async def restart(self, seed: str | None = None) -> SessionHandle:
-        name, locale = self.campaign.id, self._locale
-        return await self.move_to(await self.sessions.create_session(name, seed, profile_id=PLAYER.id, locale=locale))
-
-    async def move_to(self, handle: SessionHandle) -> SessionHandle:
-        """Take up a session that has just been made."""
-        self._stamps.last = Played(self._stamps.now(), handle.session_id, handle.campaign_id)
-        await self._note_own_write()
-        self._scene_changed(handle, PAUSED)
-        await self.tidy()
-        return handle
-
-    async def submit(self, action_id: str, params: Params | None, *, is_tick: bool = False) -> MoveResult:
-        before = await self.handle()
-        try:
-            move = await self.sessions.submit_action(
-                before.session_id, action_id, params, expected_revision=before.revision, locale=self._locale
-            )
-        except SessionError as error:
-            if error.code not in ("concurrent_modification", "unknown_session"):
-                raise
-            self._stamps.last = None
-            await self.catch_up(self._locale)
-            raise refusal("not_driving" if is_tick else "stale_scene", snapshot=await self.snapshot()) from None
-        if move.ok:
-            await self._note_own_write()
-            self._handle = None if move.updated else after_move(before, move)
-            self.clock = self.clock if move.scene.status == "active" else PAUSED
-            self.stamp += 1
-            self.scene_seq += not is_tick
-        return move
-
-    def set_clock(self, clock: Clock) -> None:
-        self.clock = clock
-        self.stamp += 1
-
-    async def tidy(self) -> None:
-        with suppress(RecordsError):
-            await self._store.tidy(PLAYER.id)
-
-    def _scene_changed(self, handle: SessionHandle | None, clock: Clock) -> None:
-        self._handle, self.clock = handle, clock
-        self.stamp += 1
-        self.scene_seq += 1
-
-    async def _note_own_write(self) -> None:
-        with suppress(RecordsError):
-            self._stamps.last = await self._last_played()
-
-    async def _last_played(self) -> Played | None:
-        return max(await self._store.played(PLAYER.id), default=None)
 
     def _new_sessions(self) -> Sessions:
         return Sessions(
             self._engine,
             persistence=self._store,
             profiles=self._store,
-            clock=self._stamps,
-            record_ids=self._stamps,
+            clock=self._store,
+            record_ids=self._store,
             channel=self._editions,
             cache_limit=1,
         )

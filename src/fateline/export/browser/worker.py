@@ -1,19 +1,18 @@
 """What the web worker calls. Only text crosses between JavaScript and Python."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 import msgspec
 
 from fateline.core.results import wire_bytes
-from fateline.export.browser.answering import Call, answer
 from fateline.export.browser.editions import Edition, Editions
-from fateline.export.browser.records import Forgiving, Records, RecordsError, Texts, Trouble
-from fateline.export.browser.store import BrowserStore
-from fateline.export.browser.table import Table
+from fateline.export.browser.records import BufferedRecords, Records, RecordsError, TextsByKey, Trouble
+from fateline.export.browser.table import SoloTable
 from fateline.table.encoding import EncodedSnapshot
-from fateline.table.protocol.frames import Ready, ReadyFrame, SceneFrame, SceneUpdate
-from fateline.table.protocol.replies import Bootstrap
+from fateline.table.protocol.frames import Ready, ReadyFrame
+from fateline.table.protocol.problems import Refusal
+from fateline.table.protocol.replies import Failure, TickReply
 
 
 class Database(Protocol):
@@ -34,7 +33,7 @@ class IndexedRecords:
         except Exception as error:
             raise RecordsError("unavailable") from error
 
-    async def commit(self, expected: Texts, changes: Texts) -> bool:
+    async def commit(self, expected: TextsByKey, changes: TextsByKey) -> bool:
         try:
             return await self._database.commit(msgspec.json.encode([expected, changes]).decode())
         except Exception as error:
@@ -42,42 +41,48 @@ class IndexedRecords:
             raise RecordsError("full" if is_full else "unavailable") from error
 
 
+class _Request(msgspec.Struct):
+    """The web client's `Call`."""
+
+    path: dict[str, str] = {}
+    query: Any = {}
+    body: Any = {}
+
+
 class Worker:
-    def __init__(self, table: Table, records: Forgiving) -> None:
+    def __init__(self, table: SoloTable, records: BufferedRecords) -> None:
         self._table = table
         self._records = records
         self._shown: EncodedSnapshot | None = None
 
     async def answer(self, name: str, call: str) -> str:
-        """`{status, body, frame}`, where `frame` is for the page's socket, or null.
+        """`{status, body, frame}`, where `frame` is what a server would send over the socket, or null.
 
         `name` is a route's. It may also be `play.ready` or `play.scene`, to ask for that frame.
         """
-        is_frame = name in ("play.ready", "play.scene")
-        found = await answer(self._table, "bootstrap" if is_frame else name, msgspec.json.decode(call, type=Call))
-        body, snapshot = found.body, found.snapshot
-        frame: object = None
-        if is_frame and isinstance(body, Bootstrap):
-            if name == "play.ready":
-                self._shown = EncodedSnapshot(body.snapshot)
-                frame = ReadyFrame(Ready(body.me, self._shown.snapshot, body.seq, body.limits, body.watch))
-            else:
-                snapshot = body.snapshot
-            body = None
-        if snapshot is not None:
-            shown, self._shown = self._shown, EncodedSnapshot(snapshot)
-            frame = msgspec.Raw(self._shown.frame_after(shown)) if shown else SceneFrame(SceneUpdate(snapshot, ()))
-        return wire_bytes({"status": found.status, "body": body, "frame": frame}).decode()
+        asked, wants_frame = msgspec.json.decode(call, type=_Request), name in ("play.ready", "play.scene")
+        try:
+            reply = await self._table.answer("bootstrap" if wants_frame else name, asked.path, asked.query, asked.body)
+            answer = {"status": 200, "body": None if wants_frame else reply, "frame": None}
+            if wants_frame or isinstance(reply, TickReply):
+                before, self._shown = self._shown, await self._table.snapshot(asked.query.get("locale"))
+                if name == "play.ready":
+                    answer["frame"] = ReadyFrame(Ready(reply.me, reply.snapshot, reply.seq, reply.limits, reply.watch))
+                else:
+                    answer["frame"] = msgspec.Raw(self._shown.frame_after(before))
+        except Refusal as refused:
+            answer = {"status": refused.status, "body": Failure(refused.problem, refused.snapshot), "frame": None}
+        return wire_bytes(answer).decode()
 
     async def retry(self) -> None:
         await self._records.retry()
 
 
 async def open_worker(edition: str, durable: Records | None, report: Callable[[Trouble | None], object]) -> Worker:
-    """`edition` is an `Edition` as JSON. `report` hears whenever progress stops or starts being stored."""
-    records = Forgiving(durable, report)
+    """`edition` is an `Edition` as JSON. `report` is called whenever progress stops or starts being stored."""
+    records = BufferedRecords(durable, report)
     try:
         editions = await Editions.open(records, msgspec.json.decode(edition, type=Edition))
     except RecordsError:
         return await open_worker(edition, None, report)
-    return Worker(Table(BrowserStore(records), editions), records)
+    return Worker(SoloTable(records, editions), records)

@@ -39,10 +39,11 @@ _APPEND = entries.insert()
 
 
 class SqlWriter(SqlReader):
-    def open_table(self, change: Change) -> None:
+    def open_table(self, change: Change) -> TableRecord:
         with _refusing_duplicates():
             self._connection.execute(tables.insert(), {"table_id": change.after.table_id, **_row(change.after)})
         self._log([replace(change, before=replace(change.before, members=()))])
+        return change.after
 
     def locked(self, table_id: str) -> TableRecord:
         return decode_table(self._connection.execute(_LOCK, {"table": table_id}).scalar_one())

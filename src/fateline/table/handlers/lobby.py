@@ -5,10 +5,9 @@ from fateline.table.calls import Call
 from fateline.table.handlers.operations import list_campaigns, list_saves, loaded, new_game, owned
 from fateline.table.handlers.signing_in import LISTED_TABLES, renew_cookie
 from fateline.table.live_table import switched
-from fateline.table.presenting import PAUSED, shelf_of
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Done, Shelf, Tables, TableSummary
-from fateline.table.protocol.table import Member, SessionChanged, Settings
+from fateline.table.protocol.table import PAUSED, Member, SessionChanged, Settings
 from fateline.table.store.records import TableRecord
 from fateline.table.store.store import DuplicateKey
 from fateline.table.tokens import new_id
@@ -22,8 +21,9 @@ async def health(call: Call) -> Done:
 async def shelf(call: Call) -> Shelf:
     await renew_cookie(call)
     catalog, saves, tables = await list_campaigns(call), await list_saves(call), await list_tables(call)
+    locales = {campaign.campaign_id: campaign.locales for campaign in catalog.campaigns}
     sealed, watch = call.deps.sessions.sealed, call.deps.watch
-    return shelf_of(call.principal.person, catalog, saves, tables.tables, sealed=sealed, watch=watch)
+    return Shelf(tables.tables, call.principal.person, catalog.campaigns, saves, locales, sealed, watch)
 
 
 async def list_tables(call: Call) -> Tables:
@@ -73,12 +73,11 @@ async def _opened(call: Call, handle: SessionHandle) -> TableSummary:
     )
     change = switched(bare, call.deps.now(), me.person, SessionChanged("start", session_id), handle)
     try:
-        await call.deps.store.write(lambda writer: writer.open_table(change), change.after)
+        return summary(call, await call.deps.store.write(lambda writer: writer.open_table(change), change.after))
     except DuplicateKey:  # Another request has just opened one for this session.
         if found := await _at_table(call, session_id):
             return found
         raise refusal("session_at_table") from None
-    return summary(call, change.after)
 
 
 async def _at_table(call: Call, session_id: str) -> TableSummary | None:

@@ -10,10 +10,9 @@ from fateline.table.calls import Call
 from fateline.table.dependencies import Dependencies
 from fateline.table.handlers.lobby import summary
 from fateline.table.inputs import name_text
-from fateline.table.presenting import PAUSED
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Done, Identity, Invite, Invites, IssuedInvite, Seat, TableSummary
-from fateline.table.protocol.table import Closed, Member, MemberChanged, Person, Settings, SettingsChanged
+from fateline.table.protocol.table import PAUSED, Closed, Member, MemberChanged, Person, Settings, SettingsChanged
 from fateline.table.store.records import Change, Credential, InviteRecord, Principal, TableRecord, changed
 from fateline.table.store.store import Writer
 from fateline.table.timing import iso

@@ -3,28 +3,20 @@
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from fateline.content.kinds import known_kinds
 from fateline.sessions.errors import warning
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
 from fateline.table.calls import Call
+from fateline.table.encoding import scene_of
 from fateline.table.handlers.operations import loaded, new_game, saved
 from fateline.table.inputs import chat_text, fingerprint
 from fateline.table.live_table import LiveTable
-from fateline.table.presenting import (
-    CLOCKED_KIND,
-    PAUSED,
-    TICK,
-    acted,
-    action_reply,
-    may_preview,
-    outcome_of,
-    preview_reply,
-)
 from fateline.table.protocol.problems import Refusal, refusal
-from fateline.table.protocol.replies import ActionReply, ChatReply, PreviewReply, TickReply
+from fateline.table.protocol.replies import ActionReply, ChatReply, Outcome, PreviewReply, TickReply
 from fateline.table.protocol.requests import Move, TableMove
-from fateline.table.protocol.table import AnyEvent, Clock, Entry, Said, SessionChanged, Snapshot
+from fateline.table.protocol.table import PAUSED, Acted, AnyEvent, Clock, Entry, Said, SessionChanged, Snapshot
 from fateline.table.store.records import Change, Receipt, TableRecord, changed
 from fateline.table.store.store import DuplicateKey
 
@@ -41,8 +33,8 @@ async def act(call: Call) -> ActionReply:
         _require_current(call, table)
 
     def describe(table: TableRecord, before: SessionHandle, move: MoveResult) -> Change:
-        notice = acted(before, asked.action_id, move)
-        return _moved(call, table, move, notice, receipt=replace(receipt, outcome=outcome_of(move)))
+        notice = _acted(before, asked.action_id, move)
+        return _moved(call, table, move, notice, receipt=replace(receipt, outcome=_outcome_of(move)))
 
     async with call.locked_table() as live:
         # A repeated request is stale or breaks a unique key, so a move that goes through never looks for a receipt.
@@ -54,11 +46,11 @@ async def act(call: Call) -> ActionReply:
             move, change, refused = None, None, error
         if change is None and (earlier := await _earlier(call, receipt)) and earlier[1].outcome:
             await live.refresh()
-            return action_reply(earlier[1].outcome, earlier[0].seq, await live.snapshot(call.locale), duplicate=True)
+            return _action_reply(earlier[1].outcome, earlier[0].seq, await live.snapshot(call.locale), duplicate=True)
         if move is None:
             raise await _explained(call, live, refused)
         seq = change.entries[0].seq if change else None
-        return action_reply(outcome_of(move), seq, await live.snapshot(call.locale))
+        return _action_reply(_outcome_of(move), seq, await live.snapshot(call.locale))
 
 
 async def tick(call: Call) -> TickReply:
@@ -69,7 +61,7 @@ async def tick(call: Call) -> TickReply:
             raise refusal("not_driving")
 
     async with call.locked_table() as live:
-        asked = Move(TICK, {"ticks": call.body.ticks})
+        asked = Move(_require_clock(call, live.record), {"ticks": call.body.ticks})
         move, _ = await live.move(asked, call.locale, check, lambda table, _, move: _moved(call, table, move))
         return TickReply(move.ok, move.error, live.record.stamp)
 
@@ -88,10 +80,10 @@ async def set_clock(call: Call) -> TickReply:
 async def preview(call: Call) -> PreviewReply:
     table, asked = call.table, call.body
     call.check(table)
-    if not may_preview(table.settings, table.kind_id, asked.action_id):
+    if not (table.settings.allow_preview or asked.action_id in known_kinds()[table.kind_id].safe_previews):
         raise refusal("preview_disabled")
     move = await call.deps.sessions.preview_action(table.session_id, asked.action_id, asked.params, locale=call.locale)
-    return preview_reply(move, with_scene=asked.scene)
+    return PreviewReply(**asdict(_outcome_of(move)), scene=scene_of(move.scene) if asked.scene else None)
 
 
 async def chat(call: Call) -> ChatReply:
@@ -122,8 +114,8 @@ async def load(call: Call) -> Snapshot:
 
 
 async def branch(call: Call) -> Snapshot:
-    sessions = call.deps.sessions
-    return await _switch(call, "branch", lambda at: sessions.branch_session(at.session_id, call.body.at_action_count))
+    sessions, count = call.deps.sessions, call.body.at_action_count
+    return await _switch(call, "branch", lambda at: sessions.branch_session(at.session_id, count, locale=call.locale))
 
 
 async def restart(call: Call) -> Snapshot:
@@ -145,7 +137,23 @@ async def _switch(
         except Refusal as error:
             await live.refresh()
             raise await _explained(call, live, error) from None
+        live.cache_handle(handle, call.locale)
         return await live.snapshot(call.locale)
+
+
+def _acted(before: SessionHandle, action_id: str, move: MoveResult) -> Acted:
+    """The log's event for an accepted move, with the label that the action had on the scene it was chosen from."""
+    label = next((action.label for action in before.scene.actions if action.id == action_id), action_id)
+    detail = known_kinds()[before.kind_id].move_detail(action_id, before.scene, move.scene)
+    return Acted(action_id, label if detail is None else f"{label}: {detail}", move.action_count)
+
+
+def _outcome_of(move: MoveResult) -> Outcome:
+    return Outcome(move.ok, move.error, move.passages, move.messages, move.changes, move.achievements)
+
+
+def _action_reply(outcome: Outcome, seq: int | None, snapshot: Snapshot, *, duplicate: bool = False) -> ActionReply:
+    return ActionReply(**asdict(outcome), seq=seq, duplicate=duplicate, snapshot=snapshot)
 
 
 def _moved(
@@ -182,7 +190,9 @@ def _require_current(call: Call, table: TableRecord) -> None:
         raise refusal("stale_scene")
 
 
-def _require_clock(call: Call, table: TableRecord) -> None:
+def _require_clock(call: Call, table: TableRecord) -> str:
+    """The action that the table's clock submits."""
     call.check(table)
-    if table.kind_id != CLOCKED_KIND:
+    if (action_id := known_kinds()[table.kind_id].clock_action) is None:
         raise refusal("no_clock")
+    return action_id

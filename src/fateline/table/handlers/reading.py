@@ -6,13 +6,13 @@ from fateline.sessions.queries import campaign_of, last_turns
 from fateline.table.calls import Call
 from fateline.table.handlers.signing_in import renew_cookie, tell_name
 from fateline.table.inputs import page, page_size
-from fateline.table.presenting import story_size
 from fateline.table.protocol.debug import AiTrace, AiTurns
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Bootstrap, History, Story
 from fateline.table.protocol.routes import SOCKET
 from fateline.table.protocol.table import Snapshot
 
+_STORY_PAGE, _LONGEST_STORY_PAGE = 200, 1000
 _TURNS_PAGE, _LONGEST_TURNS_PAGE = 20, 50
 
 
@@ -21,8 +21,7 @@ async def bootstrap(call: Call) -> Bootstrap:
     await renew_cookie(call)
     async with call.locked_table() as live:
         await tell_name(call, live, call.principal)
-        live.forget_scene()
-        snapshot = await live.snapshot(call.locale)
+        snapshot = await live.fresh_snapshot(call.locale)
         table = live.record
     recent = await deps.store.read(lambda reader: reader.history(table.table_id, page(table.seq + 1)))
     # Progress is the caller's own: the owner's would show achievements from other games.
@@ -56,7 +55,8 @@ async def history(call: Call) -> History:
 
 
 async def story(call: Call) -> Story:
-    session_id, size, before = call.table.session_id, story_size(call.query.limit), call.query.before_action_count
+    session_id, before = call.table.session_id, call.query.before_action_count
+    size = page_size(call.query.limit, _STORY_PAGE, _LONGEST_STORY_PAGE)
     until = (await _last_snapshot(call)).action_count if call.table.closed else None
     turns = await last_turns(call.deps.sessions, session_id, size + 1, before=before, until=until, locale=call.locale)
     return Story(session_id, turns[-size:], len(turns) > size)

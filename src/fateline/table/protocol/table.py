@@ -46,6 +46,9 @@ class Clock(Wire, frozen=True):
     clock_id: str | None
 
 
+PAUSED = Clock(0, None, None)
+
+
 class Snapshot(Wire, frozen=True):
     """The whole table at one moment. Of two snapshots, the one with the greater `stamp` is the newer.
 

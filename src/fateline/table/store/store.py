@@ -60,8 +60,8 @@ class Reader(Protocol):
 class Writer(Reader, Protocol):
     """One transaction. If the work raises, none of it is kept."""
 
-    def open_table(self, change: Change) -> None:
-        """Store a table with its first entries. Raises `Taken`."""
+    def open_table(self, change: Change) -> TableRecord:
+        """Store a table with its first entries, and return it as stored. Raises `Taken`."""
 
     def locked(self, table_id: str) -> TableRecord:
         """The table as it is now, which nobody else can change until the commit."""

@@ -1,37 +1,28 @@
-"""Records the public surface in public.txt. It refuses to record a break."""
+"""Records in public.txt what the manual shows. Run it for each release. It refuses a break that was not announced."""
 
-import argparse
 import sys
 
-from tests.surface import interfaces, names, snapshot
+from tests.surface import interfaces, names, promises
+from tests.surface.manual import Manual, read_pages
 
 
-def surface():
-    parts = (
-        interfaces.package,
-        names.names,
-        interfaces.commands,
-        interfaces.tools,
-        interfaces.service,
-        interfaces.views,
-    )
-    described = [each for part in parts for each in part()]
-    assert len(dict(described)) == len(described), "Two subjects have one name."
-    return dict(described)
+def python_names(manual, recorded):
+    """A module that the manual has dropped is still described, since it may have been promised."""
+    modules = {name for category, name in recorded if category == "python" and name.count(".") == 1 and name.islower()}
+    return dict(names.described(sorted({*manual.exports, *modules}), manual.ports))
+
+
+def other_interfaces():
+    parts = (interfaces.package, interfaces.commands, interfaces.tools, interfaces.service, interfaces.views)
+    return {subject: facts for part in parts for subject, facts in part()}
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="python -m tests.surface", description=__doc__)
-    parser.add_argument(
-        "--force", action="store_true", help="for what was never released, or a change that is harmless"
-    )
-    is_forced = parser.parse_args().force
-    present = surface()
-    breaks, additions = snapshot.compared(snapshot.recorded(), present)
-    print(snapshot.report(breaks, additions) or "Nothing has changed.")
-    if breaks and not is_forced:
-        sys.exit("Nothing was recorded. Put back what is broken or, if nobody can be relying on it, add --force.")
-    snapshot.FILE.write_text(snapshot.written(present), encoding="utf-8")
+    manual, recorded = Manual(read_pages()), promises.recorded()
+    product = python_names(manual, recorded) | other_interfaces()
+    if breaks := promises.unannounced(promises.breaks(recorded, product)):
+        sys.exit("\n".join([*map(str, breaks), f"Nothing was recorded. {promises.ADVICE}"]))
+    promises.write(manual.promises(product))
 
 
 if __name__ == "__main__":

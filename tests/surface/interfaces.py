@@ -1,8 +1,7 @@
-"""What is public without an import: the package's extras, commands, routes, socket frames and MCP tools."""
+"""Describes all that is used without an import: extras, commands, routes, socket frames, views and MCP tools."""
 
 import asyncio
 import importlib
-import json
 import tomllib
 from unittest.mock import Mock
 
@@ -12,84 +11,72 @@ import typer
 from mcp import Client
 
 import fateline
+from fateline.authoring import build
 from fateline.cli.app import _application
 from fateline.host.routes import hosted
-from fateline.kinds.simulation.rules.view import SimulationView
-from fateline.kinds.story.rules.view import StoryView
-from fateline.kinds.world.rules.view import WorldView
 from fateline.mcp.server import mcp_server
 from fateline.table.protocol.frames import Close
-from fateline.table.protocol.openapi import COOKIE, openapi
+from fateline.table.protocol.openapi import openapi
 from fateline.table.protocol.routes import PAGES, ROUTES, SOCKET
 from tests.support import ROOT, engine_of
-from tests.surface.snapshot import REQUIRED
+from tests.surface.promises import Subject, requires
 
 
 def package():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    extras = [f"extra {name}" for name in project["optional-dependencies"] if name != "dev"]
     importlib.import_module("fateline.gym")
-    environments = [f"Gymnasium environment {name}" for name in gymnasium.registry if name.startswith("fateline/")]
-    yield f"package {project['name']}", [*(f"program {name}" for name in project["scripts"]), *extras, *environments]
+    yield from ((Subject("program", name), set()) for name in project["scripts"])
+    yield from ((Subject("extra", name), set()) for name in project["optional-dependencies"] if name != "dev")
+    yield from ((Subject("environment", name), set()) for name in gymnasium.registry if name.startswith("fateline/"))
 
 
-def commands(command=None, title="command fateline"):
-    command = command or typer.main.get_command(_application([]))
+def root_command():
+    return typer.main.get_command(_application([]))
+
+
+def commands(command=None, name="fateline"):
+    command = command or root_command()
+    facts = {requires(sum(each.required for each in command.params))}
     arguments = [each for each in command.params if each.param_type_name == "argument"]
-    facts = [f"{n}.{_parameter(each, each.name.upper())}" for n, each in enumerate(arguments, 1)]
+    facts |= {f"(given argument {position})" for position in range(1, len(arguments) + 1)}
     for option in (each for each in command.params if each not in arguments):
-        long, *others = sorted([*option.opts, *option.secondary_opts], key=len, reverse=True)
-        facts += [long + _parameter(option), *(f"{other} goes with {long}" for other in others)]
-        facts += [f"${option.envvar} sets {long}"] if option.envvar else []
-    yield title, facts
-    for name, below in sorted(getattr(command, "commands", {}).items()):
-        yield from commands(below, f"{title} {name}")
-
-
-def _parameter(parameter, value="VALUE"):
-    if getattr(parameter, "is_flag", False):
-        return ""
-    many = "..." if parameter.multiple or parameter.nargs == -1 else ""
-    default = "" if parameter.default is None else f" = {parameter.default}"
-    return f" {value}{many}{REQUIRED if parameter.required else default}"
+        facts |= {flag + " VALUE" * (not option.is_flag) for flag in (*option.opts, *option.secondary_opts)}
+        facts |= {f"${option.envvar}"} if option.envvar else set()
+    yield Subject("command", name), facts
+    for word, below in getattr(command, "commands", {}).items():
+        yield from commands(below, f"{name} {word}")
 
 
 def service():
     added = hosted(Mock())  # Only its catalog is read.
     document = openapi((*ROUTES, *added.routes))
     schemas = document["components"]["schemas"]
-    places = [*(f"page {path}" for path in PAGES), *(f"mount {path}" for path in added.mounts)]
-    yield "service", [*places, f"cookie {COOKIE}"]
-    sent = [schemas["ClientFrame"]]
-    for path, methods in sorted(document["paths"].items()):
-        for method, operation in sorted(methods.items()):
-            facts = [f"named {operation['operationId']}", f"for {operation['x-access']}"]
-            queries = (each for each in operation["parameters"] if each["in"] == "query")
-            facts += [f"?{each['name']}: {_type(each['schema'])}{REQUIRED * each['required']}" for each in queries]
-            if body := operation.get("requestBody"):
-                sent.append(_schema_of(body))
-                facts.append(f"body {_type(sent[-1])}{REQUIRED}")
-            yield f"route {method.upper()} {path}", [*facts, f"-> {_type(_schema_of(operation['responses']['200']))}"]
-    frames = [
-        f"{side} sends {tag}: {name.rpartition('/')[2]}"
-        for side in ("client", "server")
-        for tag, name in schemas[f"{side.title()}Frame"]["discriminator"]["mapping"].items()
-    ]
-    yield f"socket {SOCKET}", [*frames, *(f"closes with {code.value}" for code in Close)]
-    requests = set()
-    for schema in sent:
-        sent += [schemas[name] for name in _references(schema) - requests]
-        requests |= _references(schema)
-    for name, schema in sorted(schemas.items()):
-        if name not in ("ClientFrame", "ServerFrame"):
-            yield f"json {name}", _fields(schema, is_sent=name in requests)
+    yield from ((Subject("path", path), set()) for path in (*PAGES, *added.mounts))
+    yield Subject("cookie", document["components"]["securitySchemes"]["cookie"]["name"]), set()
+    yield Subject("socket", SOCKET), {str(code.value) for code in Close}
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            queries = [each for each in operation["parameters"] if each["in"] == "query"]
+            body = _resolved(_content(operation["requestBody"]), schemas) if "requestBody" in operation else {}
+            facts = {f"?{each['name']}" for each in queries} | {f"(open to {operation['x-access']})"}
+            facts |= {requires(sum(each["required"] for each in queries) + len(body.get("required", ())))}
+            facts |= {f"{field} in the body" for field in _fields(body, schemas)}
+            facts |= _fields(_content(operation["responses"]["200"]), schemas)
+            yield Subject("route", f"{method.upper()} {path}"), facts
+    for side in ("client", "server"):
+        for tag, reference in schemas[f"{side.title()}Frame"]["discriminator"]["mapping"].items():
+            frame = _resolved({"$ref": reference}, schemas)
+            payload = _resolved(frame["properties"].get("payload", {}), schemas)
+            facts = _fields(frame, schemas, depth=1) | _fields(payload, schemas)
+            required = {requires(len(payload.get("required", ())))} if side == "client" else set()
+            yield Subject(f"{side}_frame", tag), facts | required
 
 
 def views():
     """What each kind puts in `kindView`."""
-    for view in (StoryView, SimulationView, WorldView):
-        for name, schema in sorted(msgspec.json.schema(view)["$defs"].items()):
-            yield f"json {view.__name__}{f'/{name}' * (name != view.__name__)}", _fields(schema, is_sent=False)
+    for starter in sorted(ROOT.glob("src/fateline/kinds/*/starters/starter.yaml")):
+        schema = msgspec.json.schema(type(fateline.Game(build(starter)).view.kind_view))
+        yield Subject("view", starter.parts[-3]), _fields(schema, schema["$defs"])
 
 
 def tools():
@@ -97,35 +84,33 @@ def tools():
         async with Client(mcp_server(fateline.Sessions(engine_of()))) as client:
             return (await client.list_tools()).tools
 
-    for tool in sorted(asyncio.run(listed()), key=lambda tool: tool.name):
-        yield f"tool {tool.name}", _fields(tool.input_schema, is_sent=True)
+    for tool in asyncio.run(listed()):
+        schema = tool.input_schema
+        facts = _fields(schema, schema.get("$defs", {})) | {requires(len(schema.get("required", ())))}
+        yield Subject("tool", tool.name), facts
 
 
-def _schema_of(message):
+def _content(message):
     return message["content"]["application/json"]["schema"]
 
 
-def _references(schema):
-    return {part.partition('"')[0] for part in json.dumps(schema).split("#/components/schemas/")[1:]}
+def _resolved(schema, schemas):
+    return schemas[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 
 
-def _fields(schema, is_sent):
-    """`is_sent` is for what clients send, where a new field that is required breaks them."""
-    if "properties" not in schema:
-        return [_type(schema)]
-    required = schema.get("required", ()) if is_sent else ()
-    return [f"{name}: {_type(each)}{REQUIRED * (name in required)}" for name, each in schema["properties"].items()]
+def _alternatives(schema, schemas):
+    schema = _resolved(schema, schemas)
+    return [each for part in schema.get("anyOf", ()) for each in _alternatives(part, schemas)] or [schema]
 
 
-def _type(schema):
-    if "$ref" in schema:
-        return schema["$ref"].rpartition("/")[2]
-    if "anyOf" in schema or "enum" in schema:
-        return " | ".join(sorted([*map(_type, schema.get("anyOf", ())), *map(json.dumps, schema.get("enum", ()))]))
-    if "prefixItems" in schema:
-        return f"[{', '.join(map(_type, schema['prefixItems']))}]"
-    if schema.get("type") == "array":
-        return f"list[{_type(schema.get('items', {}))}]"
-    if isinstance(schema.get("additionalProperties"), dict):
-        return f"map[{_type(schema['additionalProperties'])}]"
-    return schema.get("type", "any")
+def _fields(schema, schemas, depth=4):
+    """Each field by its dotted path, with its JSON type. The names of schemas are left out: no message has them."""
+    facts = set()
+    for shape in _alternatives(schema, schemas) if depth else ():
+        if isinstance(shape.get("items"), dict):
+            facts |= _fields(shape["items"], schemas, depth)
+        for name, field in shape.get("properties", {}).items():
+            types = {each.get("type", "value") for each in _alternatives(field, schemas)} - {"null"}
+            facts |= {f"{name} {each}" for each in types}
+            facts |= {f"{name}.{inner}" for inner in _fields(field, schemas, depth - 1)}
+    return facts

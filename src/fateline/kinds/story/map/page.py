@@ -29,7 +29,8 @@ def page(chart: Chart) -> str:
 
 
 def _data(chart: Chart) -> Json:
-    report, layout = chart.report, lay_out(chart)
+    successors = {name: [way.to for way in box.ways] for name, box in chart.boxes.items()}
+    report, layout = chart.report, lay_out(chart.start, successors)
     numbers: dict[int, int] = {}
     moves: list[Json] = []
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from importlib.util import resolve_name
 from pathlib import Path
 
 from fateline.core.kind import Kind
@@ -36,7 +37,7 @@ def engine_files(kind: Kind) -> dict[str, bytes]:
     # The real wiring would import the loaders, the tools and every kind.
     wiring = _WIRING.format(package=kind.package).encode()
     files = {"fateline/__init__.py": wiring, "fateline/kinds/__init__.py": b""}
-    wanted = [_ENTRY, *_imports_in(wiring)]
+    wanted = [_ENTRY, *_imports_in(wiring, "fateline")]
     while wanted:
         name = wanted.pop()
         stem = name.replace(".", "/")
@@ -44,7 +45,7 @@ def engine_files(kind: Kind) -> dict[str, bytes]:
         # A file system that ignores case would take the class in `from package import Frame` for the module `frame`.
         if file is not None and file not in files and file.islower():
             files[file] = (_SOURCES / file).read_bytes()
-            wanted += [name.rpartition(".")[0], *_imports_in(files[file])]
+            wanted += [name.rpartition(".")[0], *_imports_in(files[file], file.rpartition("/")[0].replace("/", "."))]
     return files
 
 
@@ -56,10 +57,12 @@ def stdlib_files(stdlib: bytes) -> dict[str, bytes]:
     return unzipped(stdlib, lambda name: not any(fnmatchcase(name, pattern) for pattern in _UNUSED_IN_STDLIB))
 
 
-def _imports_in(source: bytes) -> Iterator[str]:
+def _imports_in(source: bytes, package: str) -> Iterator[str]:
     """Every name of Fateline's that the source imports, anywhere in it. Not all of them are modules."""
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names if alias.name.startswith("fateline."))
-        elif isinstance(node, ast.ImportFrom) and (node.module or "").startswith("fateline"):
-            yield from (f"{node.module}{end}" for end in ("", *(f".{alias.name}" for alias in node.names)))
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            if module.startswith("fateline"):
+                yield from (module, *(f"{module}.{alias.name}" for alias in node.names))

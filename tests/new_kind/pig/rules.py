@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from fateline.core.decoding import Model, decode
 from fateline.core.envelope import shaped
 from fateline.core.kind import CONTENT, Rejected, Rules, Step
-from fateline.core.results import Action, Outcome
+from fateline.core.results import Action, Move, Outcome
 from fateline.core.text import Line
 
 
@@ -21,6 +21,8 @@ class State(Model, frozen=True):
 
 
 class PigRules(Rules):
+    possible_moves = (Move("roll"), Move("bank"))
+
     def __init__(self, content):
         self.content = content
 

@@ -1,4 +1,4 @@
-"""Exact arithmetic. Halves round up, as JavaScript's do, and never to even, as Python's do."""
+"""Exact arithmetic. Halves round up, as in JavaScript, and not to even, as in Python."""
 
 import math
 
@@ -6,12 +6,12 @@ from fateline.core.canonical import MAX_INTEGER
 
 
 def clamp(value: int) -> int:
-    """The value held to 0..100."""
+    """The value clamped to 0..100."""
     return 0 if value < 0 else 100 if value > 100 else value
 
 
-def bounded(value: int) -> int:
-    """The value held to what JSON carries exactly, so that no compounding can make a state unsaveable."""
+def saturate(value: int) -> int:
+    """The value clamped to the integers that JSON carries exactly, so that compounding cannot make a save invalid."""
     return MAX_INTEGER if value > MAX_INTEGER else -MAX_INTEGER if value < -MAX_INTEGER else value
 
 

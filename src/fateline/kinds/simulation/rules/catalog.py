@@ -1,19 +1,14 @@
-"""Content compiled for play: definitions by id, tuning with its defaults filled in, and conditions as closures."""
+"""Content indexed for play: definitions by id, and tuning with its defaults filled in."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import Protocol, TypeAlias, TypeVar
 
-from fateline.core.conditions import Condition
 from fateline.kinds.simulation.rules.content import Housing, Modifier, Reward
 from fateline.kinds.simulation.rules.defaults import ACTION_TIMES, NEED_DELTAS
 from fateline.kinds.simulation.rules.document import Content
-from fateline.kinds.simulation.rules.modifiers import ECONOMY_TARGETS, folded
-from fateline.kinds.simulation.rules.tree import walk, with_conditions
+from fateline.kinds.simulation.rules.modifiers import ECONOMY_TARGETS, apply_modifiers
+from fateline.kinds.simulation.rules.tree import walk
 
-if TYPE_CHECKING:
-    from fateline.kinds.simulation.rules.context import ActorContext
-
-Test: TypeAlias = Callable[["ActorContext"], bool]
 NeedDeltas: TypeAlias = tuple[tuple[str, str, int], ...]
 """A need, its path and the amount it moves by, in name order."""
 
@@ -26,18 +21,11 @@ class _Identified(Protocol):
 D = TypeVar("D", bound=_Identified)
 
 
-class Compiled(Condition, frozen=True, kw_only=True):
-    """What stands in the place of every condition in a catalog's content."""
-
-    test: Test
-
-
 class Catalog:
-    """Everything that play looks up, built once for each campaign."""
+    """Built once for each campaign, from content that has been through `paths.compile_conditions`."""
 
-    def __init__(self, campaign_id: str, content: Content, compile_test: Callable[[Condition], Test]) -> None:
+    def __init__(self, campaign_id: str, content: Content) -> None:
         self.campaign_id = campaign_id
-        content = with_conditions(content, lambda condition: Compiled(test=compile_test(condition)))
         self.content = content
         self.jobs = _by_id(content.jobs)
         self.employers = _by_id(content.employers)
@@ -94,7 +82,7 @@ def _by_id(definitions: Iterable[D]) -> dict[str, D]:
 def _deltas(field: str, tuned: Mapping[str, int], modifiers: tuple[Modifier, ...] = ()) -> NeedDeltas:
     amounts = sorted({**NEED_DELTAS[field], **tuned}.items())
     paths = [(need, f"player.needs.{need}", amount) for need, amount in amounts]
-    return tuple((need, path, folded(amount, path, modifiers)) for need, path, amount in paths)
+    return tuple((need, path, apply_modifiers(amount, path, modifiers)) for need, path, amount in paths)
 
 
 def _standing_modifiers(home: Housing) -> tuple[Modifier, ...]:

@@ -34,22 +34,22 @@ EVICTION_STAGES: tuple[EvictionStage, ...] = get_args(EvictionStage)
 DIMENSIONS = ("affinity", "trust", "respect", "resentment")
 
 
-class Part(Model, frozen=True, forbid_unknown_fields=True):
-    """A piece of content. A misspelt field is a fault, not a default."""
+class ContentModel(Model, frozen=True, forbid_unknown_fields=True):
+    """The base of all content structs. An unknown field is an error, so that a misspelling is not ignored."""
 
 
 # Shapes that many definitions share
 
 
-class Requirement(Part, frozen=True, kw_only=True):
+class Requirement(ContentModel, frozen=True, kw_only=True):
     type: RequirementType | None = None
     condition: Condition
     failure_code: str
     message_key: str
 
 
-class Modifier(Part, frozen=True, kw_only=True):
-    """A layer over a base value. `multiply` is a change in basis points, so 0 does nothing."""
+class Modifier(ContentModel, frozen=True, kw_only=True):
+    """A change applied over a base value. For `multiply`, `value` is a change in basis points, so 0 does nothing."""
 
     target: str
     operation: Operation
@@ -59,7 +59,7 @@ class Modifier(Part, frozen=True, kw_only=True):
     priority: int = 0
 
 
-class Effect(Part, frozen=True, kw_only=True):
+class Effect(ContentModel, frozen=True, kw_only=True):
     id: str
     source_id: str
     source_kind: SourceKind
@@ -71,20 +71,20 @@ class Effect(Part, frozen=True, kw_only=True):
     visible: bool
 
 
-class Reward(Part, frozen=True, kw_only=True):
+class Reward(ContentModel, frozen=True, kw_only=True):
     type: RewardType
     target: str | None = None
     value: Any = None
     parameters: dict[str, Any] = {}
 
 
-class Factor(Part, frozen=True, kw_only=True):
+class Factor(ContentModel, frozen=True, kw_only=True):
     source: Literal["skill", "attribute", "need", "relationship", "item", "housing", "reputation"]
     key: str
     weight: Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 
 
-class Check(Part, frozen=True, kw_only=True):
+class Check(ContentModel, frozen=True, kw_only=True):
     skill: str | None = None
     attribute: str | None = None
     difficulty: int
@@ -95,7 +95,7 @@ class Check(Part, frozen=True, kw_only=True):
     maximum_chance: int = 95
 
 
-class Named(Part, frozen=True, kw_only=True):
+class Named(ContentModel, frozen=True, kw_only=True):
     id: str
     name_key: str
     description_key: str
@@ -109,7 +109,7 @@ class Obtainable(Named, frozen=True, kw_only=True):
 # Work
 
 
-class Schedule(Part, frozen=True, kw_only=True):
+class Schedule(ContentModel, frozen=True, kw_only=True):
     weekly_time_cost: Natural
     flexibility: int = 0
     required_days: tuple[str, ...] = ()
@@ -117,7 +117,7 @@ class Schedule(Part, frozen=True, kw_only=True):
     remote_eligible: bool = False
 
 
-class Compensation(Part, frozen=True, kw_only=True):
+class Compensation(ContentModel, frozen=True, kw_only=True):
     base_weekly_pay_cents: Natural
     performance_bonus_cents: Natural = 0
     commission_rate: Natural = 0
@@ -125,13 +125,13 @@ class Compensation(Part, frozen=True, kw_only=True):
     benefits: tuple[str, ...] = ()
 
 
-class PerformanceRules(Part, frozen=True, kw_only=True):
+class PerformanceRules(ContentModel, frozen=True, kw_only=True):
     factors: tuple[Factor, ...] = ()
     weekly_drift_toward: int
     minimum_acceptable: int
 
 
-class PromotionPath(Part, frozen=True, kw_only=True):
+class PromotionPath(ContentModel, frozen=True, kw_only=True):
     to_job_id: str
     minimum_weeks_in_role: int
     minimum_performance: int
@@ -140,7 +140,7 @@ class PromotionPath(Part, frozen=True, kw_only=True):
     base_chance: int
 
 
-class TerminationRule(Part, frozen=True, kw_only=True):
+class TerminationRule(ContentModel, frozen=True, kw_only=True):
     code: str
     condition: Condition
     warnings_before_termination: Natural
@@ -148,7 +148,7 @@ class TerminationRule(Part, frozen=True, kw_only=True):
     message_key: str
 
 
-class Job(Part, frozen=True, kw_only=True):
+class Job(ContentModel, frozen=True, kw_only=True):
     id: str
     title_key: str
     description_key: str
@@ -166,7 +166,7 @@ class Job(Part, frozen=True, kw_only=True):
     tags: tuple[str, ...] = ()
 
 
-class Employer(Part, frozen=True, kw_only=True):
+class Employer(ContentModel, frozen=True, kw_only=True):
     id: str
     name_key: str
     sector: str = ""
@@ -178,7 +178,7 @@ class Employer(Part, frozen=True, kw_only=True):
 # Things to study, rent, buy and build
 
 
-class FailureRules(Part, frozen=True, kw_only=True):
+class FailureRules(ContentModel, frozen=True, kw_only=True):
     minimum_attendance_ratio: int
     minimum_study_units_per_week: Natural
     maximum_missed_sessions: int
@@ -219,7 +219,7 @@ class Housing(Obtainable, frozen=True, kw_only=True):
     landlord_npc_id: str | None = None
 
 
-class MaintenanceRule(Part, frozen=True, kw_only=True):
+class MaintenanceRule(ContentModel, frozen=True, kw_only=True):
     interval_weeks: int
     cost_cents: Natural
     time_cost: Natural
@@ -256,19 +256,19 @@ class Business(Obtainable, frozen=True, kw_only=True):
 # Things that happen
 
 
-class OutcomeMessage(Part, frozen=True, kw_only=True):
+class OutcomeMessage(ContentModel, frozen=True, kw_only=True):
     key: str
     visible: bool
     params: dict[str, str | int | float] | None = None
     tone: Literal["neutral", "positive", "negative", "absurd"] | None = None
 
 
-class ScheduledEvent(Part, frozen=True, kw_only=True):
+class ScheduledEvent(ContentModel, frozen=True, kw_only=True):
     event_id: str
     in_weeks: Natural
 
 
-class EventOutcome(Part, frozen=True, kw_only=True):
+class EventOutcome(ContentModel, frozen=True, kw_only=True):
     effects: tuple[Modifier, ...] = ()
     messages: tuple[OutcomeMessage, ...] = ()
     rewards: tuple[Reward, ...] = ()
@@ -279,14 +279,14 @@ class EventOutcome(Part, frozen=True, kw_only=True):
     ends_chain: bool = False
 
 
-class PossibleOutcome(Part, frozen=True, kw_only=True):
+class PossibleOutcome(ContentModel, frozen=True, kw_only=True):
     condition: Condition | None = None
     on_degree: tuple[Degree, ...] | None = None
     weight: int = 0
     outcome: EventOutcome
 
 
-class Choice(Part, frozen=True, kw_only=True):
+class Choice(ContentModel, frozen=True, kw_only=True):
     id: str
     label_key: str
     time_cost: Natural = 0
@@ -296,7 +296,7 @@ class Choice(Part, frozen=True, kw_only=True):
     outcomes: tuple[PossibleOutcome, ...]
 
 
-class Event(Part, frozen=True, kw_only=True):
+class Event(ContentModel, frozen=True, kw_only=True):
     id: str
     title_key: str
     description_key: str
@@ -312,7 +312,7 @@ class Event(Part, frozen=True, kw_only=True):
     tags: tuple[str, ...] = ()
 
 
-class EventChain(Part, frozen=True, kw_only=True):
+class EventChain(ContentModel, frozen=True, kw_only=True):
     id: str
     scope: Literal["game", "profile"]
     label_key: str | None = None
@@ -329,7 +329,7 @@ class Opportunity(Obtainable, frozen=True, kw_only=True):
     contested: bool
 
 
-class Headline(Part, frozen=True, kw_only=True):
+class Headline(ContentModel, frozen=True, kw_only=True):
     id: str
     text_key: str
     min_strangeness: int | None = None
@@ -341,21 +341,21 @@ class Headline(Part, frozen=True, kw_only=True):
 # People and places
 
 
-class Feelings(Part, frozen=True, kw_only=True):
+class RelationshipScores(ContentModel, frozen=True, kw_only=True):
     affinity: int
     trust: int
     respect: int
     resentment: int
 
 
-class Availability(Part, frozen=True, kw_only=True):
+class Availability(ContentModel, frozen=True, kw_only=True):
     location_id: str | None = None
     from_week: int | None = None
     to_week: int | None = None
     condition: Condition | None = None
 
 
-class Memory(Part, frozen=True, kw_only=True):
+class Memory(ContentModel, frozen=True, kw_only=True):
     id: str
     about_actor_id: str
     event_id: str | None = None
@@ -368,7 +368,7 @@ class Memory(Part, frozen=True, kw_only=True):
 
 class Npc(Named, frozen=True, kw_only=True):
     default_role: str
-    initial_relationship: Feelings
+    initial_relationship: RelationshipScores
     availability: tuple[Availability, ...] = ()
     starting_memories: tuple[Memory, ...] = ()
     tags: tuple[str, ...] = ()
@@ -381,7 +381,7 @@ class Location(Named, frozen=True, kw_only=True):
     unlocked_by: Condition | None = None
 
 
-class Attributes(Part, frozen=True, kw_only=True):
+class Attributes(ContentModel, frozen=True, kw_only=True):
     intelligence: int
     discipline: int
     charisma: int
@@ -404,7 +404,7 @@ class Trait(Named, frozen=True, kw_only=True):
     conflicts_with: tuple[str, ...] = ()
 
 
-class Skill(Part, frozen=True, kw_only=True):
+class Skill(ContentModel, frozen=True, kw_only=True):
     id: str
     name_key: str
     category: str = ""

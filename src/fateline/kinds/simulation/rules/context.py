@@ -1,6 +1,6 @@
-"""The frame that a week is resolved on: a private draft of the state, and what the week has to report."""
+"""What the rules work on while a week is resolved: a private copy of the state, and the records of what changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct
@@ -12,91 +12,69 @@ from fateline.core.kind import Context, Rejected
 from fateline.core.results import Change, Message
 from fateline.core.rng import Rng
 from fateline.core.text import Line
-from fateline.kinds.simulation.rules.arithmetic import bounded, clamp
-from fateline.kinds.simulation.rules.catalog import Catalog, Compiled, NeedDeltas
+from fateline.kinds.simulation.rules.arithmetic import clamp, saturate
+from fateline.kinds.simulation.rules.catalog import Catalog, NeedDeltas
 from fateline.kinds.simulation.rules.content import Effect, Housing, Item, Job, Modifier, Requirement
-from fateline.kinds.simulation.rules.modifiers import Layer, layered
-from fateline.kinds.simulation.rules.state import Actor, BusinessRun, Possession, ProjectRun, World
+from fateline.kinds.simulation.rules.modifiers import Layer, apply_layers
+from fateline.kinds.simulation.rules.state import Actor, BusinessInstance, Possession, ProjectInstance, World
 from fateline.kinds.simulation.rules.tree import field_names
 
-Held = TypeVar("Held", Possession, ProjectRun, BusinessRun)
+Instance = TypeVar("Instance", Possession, ProjectInstance, BusinessInstance)
 
 FORECAST_SEQ = -1
 """A forecast cannot know which submission will end the week."""
 
 
+class CompiledCondition(Condition, frozen=True, kw_only=True):
+    """Takes the place of each condition in a catalog's content."""
+
+    test: Callable[["ActorContext"], bool]
+
+
 class WeekContext:
-    """One week in the making. Without a context it is a forecast, in which every roll is 100 and so tells nothing."""
+    """One week being resolved. With no `move_ctx` it is a forecast: every roll is 100, so no dice are revealed."""
 
-    __slots__ = (
-        "_stream",
-        "catalog",
-        "ctx",
-        "events",
-        "goal_failed",
-        "lives",
-        "messages",
-        "minted",
-        "player",
-        "seq",
-        "told",
-        "world",
-    )
-
-    def __init__(self, catalog: Catalog, actors: Iterable[Actor], world: World, ctx: Context | None = None) -> None:
+    def __init__(
+        self, catalog: Catalog, actors: Iterable[Actor], world: World, move_ctx: Context | None = None
+    ) -> None:
         self.catalog = catalog
-        self.ctx = ctx
-        self.events = ctx.events if ctx else None
-        self.seq = ctx.seq if ctx else FORECAST_SEQ
+        self.move_ctx = move_ctx
+        self.events = move_ctx.events if move_ctx else None
+        self.seq = move_ctx.seq if move_ctx else FORECAST_SEQ
         self.world = replace(world)
-        self.lives = [ActorContext(self, actor.draft()) for actor in actors]
-        self.player = self.lives[0]
+        self.contexts = [ActorContext(self, actor.copy()) for actor in actors]
+        self.player = self.contexts[0]
         self.messages: list[Message] = []
-        self.told: list[Line] = []
-        self.minted = 0
+        self.report_lines: list[Line] = []
+        self.items_created = 0
         """How many items rewards have created in this submission."""
         self.goal_failed = False
         self._stream: Rng | None = None
 
     def forecast(self) -> "WeekContext":
-        """A copy to try things on."""
-        trial = WeekContext(self.catalog, [life.actor for life in self.lives], self.world)
-        trial.minted = self.minted
+        """A copy on which actions can be tried without changing this one."""
+        trial = WeekContext(self.catalog, [ctx.actor for ctx in self.contexts], self.world)
+        trial.items_created = self.items_created
         return trial
 
     def roll(self, key: str) -> int:
         """The first draw, from 1 to 100, of the named stream."""
-        return self.ctx.stream(key).between(1, 100) if self.ctx else 100
+        return self.move_ctx.stream(key).between(1, 100) if self.move_ctx else 100
 
     def draw(self, weights: list[int]) -> int:
         """A weighted pick from the one stream that the end-of-week systems share."""
         if self._stream is None:
-            assert self.ctx, "a forecast runs no systems"
-            self._stream = self.ctx.stream(f"system:end_of_week:{self.seq}")
+            assert self.move_ctx, "a forecast runs no systems"
+            self._stream = self.move_ctx.stream(f"system:end_of_week:{self.seq}")
         return self._stream.weighted(weights)
 
-    def tell(self, news: str, tag: str, **args: Json) -> None:
+    def report(self, name: str, tag: str, **args: Json) -> None:
         """Add a line to the report of the week."""
-        self.told.append(Line(f"simulation.report.{news}", args or None, (tag,)))
+        self.report_lines.append(Line(f"simulation.report.{name}", args or None, (tag,)))
 
 
 class ActorContext:
-    """One actor's part in a week. Rules are written against it, so they serve the player and rivals alike."""
-
-    __slots__ = (
-        "_counted",
-        "_indexes",
-        "_layers",
-        "actor",
-        "catalog",
-        "changes",
-        "earned",
-        "item_costs",
-        "missed_rent",
-        "spent",
-        "week",
-        "world",
-    )
+    """One actor within a `WeekContext`. Rules take this, so that they work alike for the player and for rivals."""
 
     def __init__(self, week: WeekContext, actor: Actor) -> None:
         self.week = week
@@ -107,7 +85,7 @@ class ActorContext:
         self.earned = self.spent = 0
         self.item_costs = 0
         self.missed_rent = 0
-        """What `housing` could not collect, for `finance_reconcile` to act on."""
+        """The rent that the `housing` system could not collect, which `finance_reconcile` adds to the arrears."""
         self._counted = 0
         self._indexes: dict[type, tuple[tuple[Any, ...], dict[str, Any]]] = {}
         self._layers: dict[str, list[Layer]] | None = None
@@ -121,8 +99,7 @@ class ActorContext:
 
     @property
     def home(self) -> Housing:
-        home: Housing = self.catalog.homes[self.actor.home.definition_id]
-        return home
+        return self.catalog.homes[self.actor.home.definition_id]
 
     @property
     def time_left(self) -> int:
@@ -134,8 +111,8 @@ class ActorContext:
             if owned.condition > 0 and (item := self.catalog.items.get(owned.definition_id)):
                 yield owned, item
 
-    def instance(self, records: tuple[Held, ...], instance_id: str | None) -> Held | None:
-        """One of the actor's possessions, projects or businesses. A view asks after each, so they are indexed."""
+    def instance(self, records: tuple[Instance, ...], instance_id: str | None) -> Instance | None:
+        """One of the actor's possessions, projects or businesses, by id. Indexed, since a view looks up every one."""
         if not records or instance_id is None:
             return None
         shape = type(records[0])
@@ -147,8 +124,8 @@ class ActorContext:
         return index.get(instance_id)
 
     def holds(self, condition: Condition | None) -> bool:
-        """Whether a condition is true of this actor. An absent one is."""
-        return condition is None or cast(Compiled, condition).test(self)
+        """Whether a condition is true of this actor. None counts as true."""
+        return condition is None or cast(CompiledCondition, condition).test(self)
 
     def unmet(self, requirements: Iterable[Requirement]) -> Rejected | None:
         for requirement in requirements:
@@ -172,8 +149,8 @@ class ActorContext:
             self._layers = self._gather_layers()
         return self._layers
 
-    def forget_layers(self) -> None:
-        """To be called when the effects, the home or the week change."""
+    def invalidate_layers(self) -> None:
+        """Call this after the actor's effects, their home or the week number changes."""
         self._layers = None
 
     def _gather_layers(self) -> dict[str, list[Layer]]:
@@ -194,21 +171,21 @@ class ActorContext:
     def amount(self, base: int, target: str) -> int:
         """A sum of money or time under the modifiers on `target`. It never turns negative."""
         layers = self.layers.get(target)
-        return bounded(max(0, layered(base, layers)) if layers else base)
+        return saturate(max(0, apply_layers(base, layers)) if layers else base)
 
     def effective(self, base: int, path: str) -> int:
         layers = self.layers.get(path)
-        return clamp(layered(base, layers) if layers else base)
+        return clamp(apply_layers(base, layers) if layers else base)
 
     def stat(self, group: str, key: str) -> int:
         """The effective value of a need, attribute, skill or reputation. One that is unset has a base of 0."""
         return self.effective(getattr(self.actor, group).get(key, 0), f"player.{group}.{key}")
 
     def add_effect(self, effect: Effect, beside: Effect | None = None) -> None:
-        """Add a `refresh` effect in place of those from its source, sparing `beside`."""
+        """Add an effect, and remove every other from the same source except `beside`."""
         kept = [old for old in self.actor.effects if old.source_id != effect.source_id or old is beside]
         self.actor.effects = (*kept, effect)
-        self.forget_layers()
+        self.invalidate_layers()
 
     # Writing, with an audit record for each value
 
@@ -225,16 +202,16 @@ class ActorContext:
             previous = getattr(old, attributes[name]) if old else None
             self.record(f"{path}.{name}", getattr(new, attributes[name]), previous, reason, name != "resentment")
 
-    def write(self, path: str, sheet: Struct, name: str, value: Any, reason: str) -> None:
-        """Set the field `name` of the sheet at `path`."""
-        attribute = field_names(type(sheet))[name]
-        self.record(f"{path}.{name}", value, getattr(sheet, attribute), reason)
-        setattr(sheet, attribute, value)
+    def write(self, path: str, record: Struct, name: str, value: Any, reason: str) -> None:
+        """Set and record the field whose wire name is `name`, on the record at `path`."""
+        attribute = field_names(type(record))[name]
+        self.record(f"{path}.{name}", value, getattr(record, attribute), reason)
+        setattr(record, attribute, value)
 
     def add_cash(self, cents: int, reason: str) -> None:
         finances = self.actor.finances
         before = finances.cash_cents
-        after = finances.cash_cents = bounded(before + cents)
+        after = finances.cash_cents = saturate(before + cents)
         self.changes.append(Change("player.finances.cashCents", "set", after, reason, True, before))
         if cents > 0:
             self.earned += after - before
@@ -264,16 +241,16 @@ class ActorContext:
 
     def add_to_counter(self, name: str, amount: int = 1) -> None:
         counters = self.actor.counters
-        counters[name] = bounded(counters.get(name, 0) + amount)
+        counters[name] = saturate(counters.get(name, 0) + amount)
 
-    def count(self) -> None:
-        """Count each audit record since the last count under its reason."""
+    def count_changes(self) -> None:
+        """For each audit record made since the last call, add 1 to the counter named after its reason."""
         counters = self.actor.counters
         for change in self.changes[self._counted :]:
-            counters[change.reason] = bounded(counters.get(change.reason, 0) + 1)
+            counters[change.reason] = saturate(counters.get(change.reason, 0) + 1)
         self._counted = len(self.changes)
 
-    def tell(self, news: str, tag: str, **args: Json) -> None:
-        """Report something, if it happens to the player."""
+    def report(self, name: str, tag: str, **args: Json) -> None:
+        """Add a line to the week's report, if this actor is the player."""
         if self is self.week.player:
-            self.week.tell(news, tag, **args)
+            self.week.report(name, tag, **args)

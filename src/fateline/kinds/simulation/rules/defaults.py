@@ -1,4 +1,4 @@
-"""The numbers that hold where content says nothing."""
+"""Default values for whatever content does not set, and the limits on a state's size."""
 
 from collections.abc import Mapping
 

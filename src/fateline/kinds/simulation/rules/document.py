@@ -10,6 +10,7 @@ from fateline.kinds.simulation.rules.content import (
     Background,
     Business,
     Category,
+    ContentModel,
     Course,
     Effect,
     Employer,
@@ -26,7 +27,6 @@ from fateline.kinds.simulation.rules.content import (
     Natural,
     Npc,
     Opportunity,
-    Part,
     Positive,
     Precedence,
     Project,
@@ -38,7 +38,7 @@ from fateline.kinds.simulation.rules.content import (
 Domain: TypeAlias = Literal["job", "course", "housing", "item", "event"]
 
 
-class Goal(Part, frozen=True, kw_only=True):
+class Goal(ContentModel, frozen=True, kw_only=True):
     id: str
     label_key: str
     description_key: str
@@ -55,12 +55,12 @@ class Achievement(Named, frozen=True, kw_only=True):
     scope: Literal["profile"]
 
 
-class StartingItem(Part, frozen=True, kw_only=True):
+class StartingItem(ContentModel, frozen=True, kw_only=True):
     definition_id: str
     quantity: Positive
 
 
-class Rival(Part, frozen=True, kw_only=True):
+class Rival(ContentModel, frozen=True, kw_only=True):
     agent_id: str
     strategy_id: str
     display_name_key: str
@@ -81,7 +81,7 @@ class Scenario(Named, frozen=True, kw_only=True):
     rivals: tuple[Rival, ...] = ()
 
 
-class Difficulty(Part, frozen=True, kw_only=True):
+class Difficulty(ContentModel, frozen=True, kw_only=True):
     id: str
     label_key: str
     check_difficulty_offset: int
@@ -91,14 +91,14 @@ class Difficulty(Part, frozen=True, kw_only=True):
     rival_starting_advantages: tuple[Modifier, ...] = ()
 
 
-class ActionLabelKeys(Part, frozen=True, kw_only=True):
+class ActionLabelKeys(ContentModel, frozen=True, kw_only=True):
     plan_add: str
     plan_remove: str
     plan_clear: str
     end_week: str
 
 
-class RelationshipDrift(Part, frozen=True, kw_only=True):
+class RelationshipDrift(ContentModel, frozen=True, kw_only=True):
     categories: tuple[Category, ...] = ()
     affinity_delta: int = 0
     trust_delta: int = 0
@@ -106,12 +106,12 @@ class RelationshipDrift(Part, frozen=True, kw_only=True):
     resentment_delta: int = 0
 
 
-class AttendanceTracking(Part, frozen=True, kw_only=True):
+class AttendanceTracking(ContentModel, frozen=True, kw_only=True):
     window_weeks: Positive
 
 
-class Tuning(Part, frozen=True, kw_only=True):
-    """The weekly physics. A map overrides its defaults in `defaults` key by key."""
+class Tuning(ContentModel, frozen=True, kw_only=True):
+    """The numbers that a week runs by. A map overrides its defaults in `defaults` key by key."""
 
     weekly_time_units: Positive = 14
     action_time_costs: dict[str, Natural] = {}
@@ -195,25 +195,25 @@ COLLECTIONS = {
 """Each collection of `Content` by its name in a document, with the word for one entry."""
 
 
-class Remap(Part, frozen=True, tag_field="op", tag="remap"):
+class Remap(ContentModel, frozen=True, tag_field="op", tag="remap"):
     domain: Domain
     map: dict[str, str]
 
 
-class Remove(Part, frozen=True, tag_field="op", tag="remove"):
+class Remove(ContentModel, frozen=True, tag_field="op", tag="remove"):
     domain: Domain
     ids: tuple[str, ...]
 
 
-class Default(Part, frozen=True, tag_field="op", tag="default"):
+class Default(ContentModel, frozen=True, tag_field="op", tag="default"):
     domain: Domain
     id: str
 
 
-class Require(Part, frozen=True, tag_field="op", tag="require"):
+class Require(ContentModel, frozen=True, tag_field="op", tag="require"):
     domain: Domain
 
 
-class Migration(Part, frozen=True):
+class Migration(ContentModel, frozen=True):
     from_version: str
     steps: tuple[Remap | Remove | Default | Require, ...]

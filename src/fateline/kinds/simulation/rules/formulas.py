@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from fateline.kinds.simulation.rules.arithmetic import bounded, clamp, ratio, rounded
+from fateline.kinds.simulation.rules.arithmetic import clamp, ratio, rounded, saturate
 from fateline.kinds.simulation.rules.content import Check, Degree, Factor, Housing, Job, Location
 from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import WEEKS_PER_YEAR
@@ -19,64 +19,64 @@ def year_of(week: int) -> int:
     return (week - 1) // WEEKS_PER_YEAR + 1
 
 
-def home_quality(life: ActorContext) -> int:
-    home = life.home
-    return clamp(ratio(home.comfort + home.safety, 2) - ratio(6 * life.actor.home.damage, 10))
+def home_quality(ctx: ActorContext) -> int:
+    home = ctx.home
+    return clamp(ratio(home.comfort + home.safety, 2) - ratio(6 * ctx.actor.home.damage, 10))
 
 
-def energy_recovery_rate(life: ActorContext) -> int:
-    return bounded(100 + life.home.energy_recovery_modifier)
+def energy_recovery_rate(ctx: ActorContext) -> int:
+    return saturate(100 + ctx.home.energy_recovery_modifier)
 
 
-def housing_charge(life: ActorContext, home: Home | Housing) -> int:
+def housing_charge(ctx: ActorContext, home: Home | Housing) -> int:
     """A week's rent, utilities and transport. A working vehicle saves the transport."""
     charge = home.weekly_cost_cents + home.utilities_cents
-    if home.transport_cents and not any("vehicle" in item.tags for _, item in life.working_items()):
+    if home.transport_cents and not any("vehicle" in item.tags for _, item in ctx.working_items()):
         charge += home.transport_cents
-    return life.amount(charge, RENT)
+    return ctx.amount(charge, RENT)
 
 
-def running_costs(life: ActorContext) -> int:
-    return bounded(sum(item.weekly_cost_cents for _, item in life.working_items()))
+def running_costs(ctx: ActorContext) -> int:
+    return saturate(sum(item.weekly_cost_cents for _, item in ctx.working_items()))
 
 
-def working_time(life: ActorContext, job: Job) -> int:
+def working_time(ctx: ActorContext, job: Job) -> int:
     schedule = job.schedule
-    commute = 0 if schedule.remote_eligible else life.home.commute_modifier
-    return bounded(max(0, schedule.weekly_time_cost + commute))
+    commute = 0 if schedule.remote_eligible else ctx.home.commute_modifier
+    return saturate(max(0, schedule.weekly_time_cost + commute))
 
 
 def free_positions(week: WeekContext, job: Job) -> int | None:
     """How many more actors could hold the job; None if there is no limit."""
     if job.positions_available is None:
         return None
-    held = sum(1 for life in week.lives if life.actor.employment and life.actor.employment.job_id == job.id)
+    held = sum(1 for ctx in week.contexts if ctx.actor.employment and ctx.actor.employment.job_id == job.id)
     return max(0, job.positions_available - held)
 
 
-def is_unlocked(life: ActorContext, place: Location) -> bool:
-    return life.holds(place.unlocked_by) or bool(life.actor.flags.get(f"unlocked:{place.id}"))
+def is_unlocked(ctx: ActorContext, place: Location) -> bool:
+    return ctx.holds(place.unlocked_by) or bool(ctx.actor.flags.get(f"unlocked:{place.id}"))
 
 
-def effective_performance(life: ActorContext) -> int | None:
-    employment, job = life.actor.employment, life.job
+def effective_performance(ctx: ActorContext) -> int | None:
+    employment, job = ctx.actor.employment, ctx.job
     if employment is None:
         return None
-    return clamp(employment.performance + _weighed(life, job.performance.factors if job else (), 50))
+    return clamp(employment.performance + _weighted_sum(ctx, job.performance.factors if job else (), 50))
 
 
-def check_chance(life: ActorContext, check: Check) -> int:
-    named = [life.stat(group, key) for group, key in (("skills", check.skill), ("attributes", check.attribute)) if key]
+def check_chance(ctx: ActorContext, check: Check) -> int:
+    named = [ctx.stat(group, key) for group, key in (("skills", check.skill), ("attributes", check.attribute)) if key]
     stat = ratio(sum(named), len(named)) if named else 50
-    chance = 50 + stat - check.difficulty - life.catalog.check_offset + _weighed(life, check.modifiers, 0)
+    chance = 50 + stat - check.difficulty - ctx.catalog.check_offset + _weighted_sum(ctx, check.modifiers, 0)
     return max(check.minimum_chance, min(check.maximum_chance, chance))
 
 
-def check_degree(life: ActorContext, check: Check | None, subject_id: str) -> Degree:
+def check_degree(ctx: ActorContext, check: Check | None, subject_id: str) -> Degree:
     """Roll a check. No check is a success."""
     if check is None:
         return "success"
-    margin = check_chance(life, check) - life.roll("check", subject_id)
+    margin = check_chance(ctx, check) - ctx.roll("check", subject_id)
     if check.critical_success_margin is not None and margin >= check.critical_success_margin:
         return "critical"
     if margin >= 0:
@@ -86,26 +86,26 @@ def check_degree(life: ActorContext, check: Check | None, subject_id: str) -> De
     return "partial" if margin >= -_PARTIAL_MARGIN else "failure"
 
 
-def _weighed(life: ActorContext, factors: Iterable[Factor], centre: int) -> int:
+def _weighted_sum(ctx: ActorContext, factors: Iterable[Factor], centre: int) -> int:
     # fsum is exact, whereas the built-in sum of floats differs between versions of Python.
-    return rounded(math.fsum([factor.weight * (_factor(life, factor) - centre) for factor in factors]))
+    return rounded(math.fsum([factor.weight * (_factor(ctx, factor) - centre) for factor in factors]))
 
 
-def _factor(life: ActorContext, factor: Factor) -> int:
+def _factor(ctx: ActorContext, factor: Factor) -> int:
     source, key = factor.source, factor.key
     if source == "relationship":
-        return next((known.affinity for known in life.actor.relationships if known.npc_id == key), 0)
+        return next((known.affinity for known in ctx.actor.relationships if known.npc_id == key), 0)
     if source == "item":
-        return 100 if any(item.id == key for _, item in life.working_items()) else 0
+        return 100 if any(item.id == key for _, item in ctx.working_items()) else 0
     if source == "housing":
-        return _home_field(life, key)
-    return life.stat(_STAT_SOURCES[source], key)
+        return _home_field(ctx, key)
+    return ctx.stat(_STAT_SOURCES[source], key)
 
 
-def _home_field(life: ActorContext, name: str) -> int:
+def _home_field(ctx: ActorContext, name: str) -> int:
     if name == "quality":
-        return home_quality(life)
-    for home in (life.actor.home, life.home):
+        return home_quality(ctx)
+    for home in (ctx.actor.home, ctx.home):
         if attribute := field_names(type(home)).get(name):
             value = getattr(home, attribute)
             return value if type(value) is int else 0

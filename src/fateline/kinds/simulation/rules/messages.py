@@ -1,4 +1,4 @@
-"""The kind's own words: reasons, action labels and the lines of a week's report."""
+"""The kind's built-in text: reasons, action labels and the lines of a week's report."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Layering modifiers over a base value. Nothing is written, so an effect that expires has nothing to undo."""
+"""Applies modifiers to a base value on each read. Nothing is stored, so an effect that expires has nothing to undo."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
@@ -17,7 +17,7 @@ RENT = "economy.rent"
 ECONOMY_TARGETS = (WAGES, PRICES, RENT)
 
 
-def layered(base: int, layers: Iterable[Layer]) -> int:
+def apply_layers(base: int, layers: Iterable[Layer]) -> int:
     """Add and subtract, then multiply as one product rounded once; a `set` overrides them all."""
     value, numerator, denominator = base, 1, 1
     winner: tuple[int, int] | None = None
@@ -41,9 +41,9 @@ def layered(base: int, layers: Iterable[Layer]) -> int:
     return ratio(product, denominator) if product >= 0 else -ratio(-product, denominator)
 
 
-def folded(base: int, target: str, modifiers: Iterable[Modifier]) -> int:
-    """The base under those of the modifiers that name the target."""
-    return layered(base, [(modifier, 0) for modifier in modifiers if modifier.target == target])
+def apply_modifiers(base: int, target: str, modifiers: Iterable[Modifier]) -> int:
+    """The base value after those of the modifiers that name the target."""
+    return apply_layers(base, [(modifier, 0) for modifier in modifiers if modifier.target == target])
 
 
 def expiry(modifiers: Sequence[Modifier], week: int) -> int | None:

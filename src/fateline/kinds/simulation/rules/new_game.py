@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import asdict
 
 from fateline.kinds.simulation.rules.actions.living import new_home
-from fateline.kinds.simulation.rules.arithmetic import bounded, clamp
+from fateline.kinds.simulation.rules.arithmetic import clamp, saturate
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import Npc
 from fateline.kinds.simulation.rules.defaults import PLAYER_ID, PLAYER_NAME, STARTING_AGE, STARTING_NEEDS
 from fateline.kinds.simulation.rules.document import Rival
-from fateline.kinds.simulation.rules.modifiers import folded, stat_of
+from fateline.kinds.simulation.rules.modifiers import apply_modifiers, stat_of
 from fateline.kinds.simulation.rules.paths import STAT_KEYS
 from fateline.kinds.simulation.rules.rewards import general_credential, new_possession
 from fateline.kinds.simulation.rules.state import (
@@ -65,7 +65,7 @@ def _actor(catalog: Catalog, actor_id: str, name: str, background_ids: Sequence[
         reputation={},
         flags={},
         counters={},
-        finances=Finances(bounded(cash_cents + sum(b.starting_cash_modifier_cents for b in backgrounds))),
+        finances=Finances(saturate(cash_cents + sum(b.starting_cash_modifier_cents for b in backgrounds))),
         home=new_home(catalog.homes[catalog.scenario.starting_housing_id], 1),
         credentials=tuple(general_credential("background", level, 1) for level in levels if level != "none"),
         traits=tuple(dict.fromkeys(trait for background in backgrounds for trait in background.starting_traits)),
@@ -80,5 +80,5 @@ def _rival(catalog: Catalog, rival: Rival) -> Actor:
             group, key = stat
             stats = getattr(actor, group)
             if key in stats or group not in STAT_KEYS:
-                stats[key] = clamp(folded(stats.get(key, 0), target, modifiers))
+                stats[key] = clamp(apply_modifiers(stats.get(key, 0), target, modifiers))
     return actor

@@ -1,4 +1,4 @@
-"""What conditions can read, and their compilation to closures over a `ActorContext`."""
+"""The paths that conditions can read, and the compilation of conditions to functions of an `ActorContext`."""
 
 from collections.abc import Callable, Mapping
 from operator import attrgetter
@@ -8,18 +8,19 @@ from msgspec import Struct
 
 from fateline.core.conditions import ABSENT, Condition, Query, comparison, compile_condition
 from fateline.kinds.simulation.rules import formulas, state
-from fateline.kinds.simulation.rules.catalog import Test
-from fateline.kinds.simulation.rules.context import ActorContext
+from fateline.kinds.simulation.rules.context import ActorContext, CompiledCondition
+from fateline.kinds.simulation.rules.document import Content
 from fateline.kinds.simulation.rules.modifiers import stat_of
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
-from fateline.kinds.simulation.rules.tree import field_names
+from fateline.kinds.simulation.rules.tree import field_names, with_conditions
 
 Reader: TypeAlias = Callable[[ActorContext], Any]
+_Predicate: TypeAlias = Callable[[ActorContext], bool]
 _Row: TypeAlias = tuple[ActorContext, Struct]
 
 
 class Collection(NamedTuple):
-    """A list of records, each known by its first field."""
+    """A list of records in the state. A record's first field is its key."""
 
     read: Reader
     shape: type[Struct]
@@ -35,8 +36,8 @@ COLLECTIONS: Mapping[str, Collection] = {
     "player.career.pendingApplications": Collection(attrgetter("actor.applications"), state.Application),
     "player.education.enrollments": Collection(attrgetter("actor.enrollments"), state.Enrollment),
     "player.education.credentials": Collection(attrgetter("actor.credentials"), state.Credential),
-    "player.projects": Collection(attrgetter("actor.projects"), state.ProjectRun),
-    "player.businesses": Collection(attrgetter("actor.businesses"), state.BusinessRun),
+    "player.projects": Collection(attrgetter("actor.projects"), state.ProjectInstance),
+    "player.businesses": Collection(attrgetter("actor.businesses"), state.BusinessInstance),
     "world.npcs": Collection(attrgetter("world.npcs"), state.Character),
 }
 """What `exists` and `count` can search."""
@@ -63,10 +64,10 @@ def _present(read: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 def _field(record: Reader, attribute: str) -> Reader:
-    """A field of a record that may be absent, as the field itself may."""
+    """Reads a field of a record, giving `ABSENT` if either the record or the field is None."""
 
-    def read(life: ActorContext) -> Any:
-        value = getattr(record(life), attribute, None)
+    def read(ctx: ActorContext) -> Any:
+        value = getattr(record(ctx), attribute, None)
         return ABSENT if value is None else value
 
     return read
@@ -88,12 +89,12 @@ _LISTS: Mapping[str, Reader] = {
 
 
 def _length(items: Reader) -> Reader:
-    return lambda life: ABSENT if (found := items(life)) is ABSENT else len(found)
+    return lambda ctx: ABSENT if (found := items(ctx)) is ABSENT else len(found)
 
 
 FIXED_PATHS: Mapping[str, Reader] = {
     "calendar.currentWeek": attrgetter("world.week"),
-    "calendar.currentYear": lambda life: formulas.year_of(life.world.week),
+    "calendar.currentYear": lambda ctx: formulas.year_of(ctx.world.week),
     "calendar.totalTimeUnits": attrgetter("actor.total_time_units"),
     "calendar.committedTimeUnits": attrgetter("actor.committed_time_units"),
     "calendar.spentTimeUnits": attrgetter("actor.spent_time_units"),
@@ -113,9 +114,9 @@ FIXED_PATHS: Mapping[str, Reader] = {
     "world.strangeness": attrgetter("world.strangeness"),
     "world.headlinePool.shownThisWeek": _present(attrgetter("world.headline_id")),
     "world.headlinePool.cyclesCompleted": attrgetter("world.headline_cycles"),
-    "economy.inflation": lambda life: 200,
-    "economy.unemploymentRate": lambda life: 500,
-    "economy.interestRate": lambda life: 300,
+    "economy.inflation": lambda ctx: 200,
+    "economy.unemploymentRate": lambda ctx: 500,
+    "economy.interestRate": lambda ctx: 300,
     "resolution": attrgetter("world.resolution"),
     **_fields("resolution", "world.resolution", state.Resolution),
     **_LISTS,
@@ -135,7 +136,7 @@ def _stat(path: str) -> Reader | None:
     if group in STAT_KEYS and key not in STAT_KEYS[group]:
         return None
     stats = attrgetter(f"actor.{group}")
-    return lambda life: life.effective(stats(life).get(key, 0), path)
+    return lambda ctx: ctx.effective(stats(ctx).get(key, 0), path)
 
 
 def _map_entry(path: str) -> Reader | None:
@@ -143,7 +144,7 @@ def _map_entry(path: str) -> Reader | None:
     if prefix is None:
         return None
     (entries, unset), key = _MAPS[prefix], path.removeprefix(prefix)
-    return lambda life: entries(life).get(key, unset)
+    return lambda ctx: entries(ctx).get(key, unset)
 
 
 def _chain_field(path: str) -> Reader | None:
@@ -151,7 +152,7 @@ def _chain_field(path: str) -> Reader | None:
     attribute = field_names(state.Chain).get(name)
     if not path.startswith("world.chainStates.") or attribute is None:
         return None
-    return lambda life: getattr(life.world.chains.get(chain_id, _UNSTARTED), attribute)
+    return lambda ctx: getattr(ctx.world.chains.get(chain_id, _UNSTARTED), attribute)
 
 
 def _keyed_field(path: str) -> Reader | None:
@@ -165,8 +166,8 @@ def _keyed_field(path: str) -> Reader | None:
         return None
     key_of = attrgetter(collection.shape.__struct_fields__[0])
 
-    def newest(life: ActorContext) -> Any:
-        for record in reversed(collection.read(life)):
+    def newest(ctx: ActorContext) -> Any:
+        for record in reversed(collection.read(ctx)):
             if key_of(record) == key:
                 return record
         return None
@@ -174,21 +175,22 @@ def _keyed_field(path: str) -> Reader | None:
     return _field(newest, collection.fields[name])
 
 
-def compile_test(condition: Condition) -> Test:
-    """A valid condition as a closure. A path that names nothing reads as absent."""
-    return compile_condition(condition, _leaf)
+def compile_conditions(content: Content) -> Content:
+    """Valid content with each condition compiled to a function. A path that names nothing reads as absent."""
+    compiled: Content = with_conditions(content, lambda each: CompiledCondition(test=compile_condition(each, _leaf)))
+    return compiled
 
 
-def _leaf(condition: Condition) -> Test:
+def _leaf(condition: Condition) -> _Predicate:
     if condition.exists is not None:
         records, matches = _search(condition.exists)
-        return lambda life: any(matches((life, record)) for record in records(life))
+        return lambda ctx: any(matches((ctx, record)) for record in records(ctx))
     compare = comparison(condition.operator, condition.value)
     if condition.count is not None:
         records, matches = _search(condition.count)
-        return lambda life: compare(sum(matches((life, record)) for record in records(life)))
-    read = reader(condition.field or "") or (lambda life: ABSENT)
-    return lambda life: compare(read(life))
+        return lambda ctx: compare(sum(matches((ctx, record)) for record in records(ctx)))
+    read = reader(condition.field or "") or (lambda ctx: ABSENT)
+    return lambda ctx: compare(read(ctx))
 
 
 def _search(query: Query) -> tuple[Reader, Callable[[_Row], bool]]:

@@ -11,14 +11,14 @@ from fateline.kinds.simulation.rules.state import CarriedChain, Record
 _ADVANCED = "profile_chain_advanced"
 
 
-class _Slice(Record, frozen=True):
+class _ProfileRecord(Record, frozen=True):
     chains: tuple[CarriedChain, ...]
 
 
 def read_chains(data: Json) -> tuple[CarriedChain, ...]:
     """The chains in profile data, once each and in order. Malformed data counts as empty."""
     try:
-        return _furthest(msgspec.convert(data, _Slice).chains)
+        return _furthest(msgspec.convert(data, _ProfileRecord).chains)
     except msgspec.ValidationError:
         return ()
 

@@ -1,4 +1,4 @@
-"""The player's view of a state. It copies out what may be known; whatever it does not name stays hidden."""
+"""Builds the player's view of a state. Only the fields that are copied here are shown; all others stay hidden."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
@@ -13,11 +13,11 @@ from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import Effect, Named, Skill
 from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES
-from fateline.kinds.simulation.rules.descriptions import spelt
+from fateline.kinds.simulation.rules.descriptions import label_from_id
 from fateline.kinds.simulation.rules.formulas import effective_performance, home_quality, is_unlocked, year_of
 from fateline.kinds.simulation.rules.messages import FACTS
-from fateline.kinds.simulation.rules.planner import planner
-from fateline.kinds.simulation.rules.state import Actor, Enrollment, Offer, Pending, ProjectRun, State
+from fateline.kinds.simulation.rules.planner import plan_and_options
+from fateline.kinds.simulation.rules.state import Actor, Enrollment, Offer, PendingEvent, ProjectInstance, State
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 
 V = TypeVar("V", bound=Struct)
@@ -32,18 +32,18 @@ _FIXED_LABELS = {
 
 
 class Projection:
-    """One view in the making. A definition that a migration has left behind is shown by its id."""
+    """Builds one view. Something whose definition a migration has removed is shown by its id."""
 
     def __init__(self, catalog: Catalog, state: State, texts: Texts) -> None:
         self.catalog = catalog
         self.state = state
         self.texts = texts
-        self.life: ActorContext = WeekContext(catalog, state.actors[:1], state.world).player
+        self.ctx: ActorContext = WeekContext(catalog, state.actors[:1], state.world).player
 
     def build(self) -> view.SimulationView:
-        life, catalog, world = self.life, self.catalog, self.state.world
-        actor = life.actor
-        plan, options, blocked = planner(catalog, self.state, self.texts)
+        ctx, catalog, world = self.ctx, self.catalog, self.state.world
+        actor = ctx.actor
+        plan, options, blocked = plan_and_options(catalog, self.state, self.texts)
         skills, reputation = self._open_stats("skills"), self._open_stats("reputation")
         headline = catalog.headlines.get(world.headline_id or "")
         return view.SimulationView(
@@ -51,8 +51,8 @@ class Projection:
             identity=actor.identity,
             current_location_id=actor.location_id,
             finances=self._finances(),
-            needs={need: life.stat("needs", need) for need in NEEDS},
-            attributes={attribute: life.stat("attributes", attribute) for attribute in _VISIBLE_ATTRIBUTES},
+            needs={need: ctx.stat("needs", need) for need in NEEDS},
+            attributes={attribute: ctx.stat("attributes", attribute) for attribute in _VISIBLE_ATTRIBUTES},
             skills=skills,
             reputation=reputation,
             traits=actor.traits,
@@ -96,10 +96,10 @@ class Projection:
 
     def _open_stats(self, group: str) -> dict[str, int]:
         """Skills or reputations: those the player holds, and those that only a modifier gives."""
-        life, prefix = self.life, f"player.{group}."
-        held = getattr(life.actor, group)
-        lent = [target.removeprefix(prefix) for target in life.layers if target.startswith(prefix)]
-        values = {key: life.stat(group, key) for key in sorted({*held, *lent})}
+        ctx, prefix = self.ctx, f"player.{group}."
+        held = getattr(ctx.actor, group)
+        lent = [target.removeprefix(prefix) for target in ctx.layers if target.startswith(prefix)]
+        values = {key: ctx.stat(group, key) for key in sorted({*held, *lent})}
         return {key: value for key, value in values.items() if value or key in held}
 
     def _labels(self, skills: Mapping[str, int], reputation: Mapping[str, int]) -> dict[str, dict[str, str]]:
@@ -111,9 +111,11 @@ class Projection:
             }
         labels = {group: names.copy() for group, names in fixed.items()}
         labels["facts"] |= labels["needs"]
-        labels["skills"] = {k: self._name(catalog.skills, k) if k in catalog.skills else spelt(k) for k in skills}
-        labels["reputation"] = {key: spelt(key) for key in reputation}
-        labels["traits"] = {key: self._name(catalog.traits, key) for key in self.life.actor.traits}
+        labels["skills"] = {
+            k: self._name(catalog.skills, k) if k in catalog.skills else label_from_id(k) for k in skills
+        }
+        labels["reputation"] = {key: label_from_id(key) for key in reputation}
+        labels["traits"] = {key: self._name(catalog.traits, key) for key in self.ctx.actor.traits}
         return labels
 
     def _about(self, options: Iterable[view.Option]) -> dict[str, str]:
@@ -121,18 +123,18 @@ class Projection:
         return {action_type: self.texts.get(f"simulation.action.{action_type}.about") for action_type in action_types}
 
     def _calendar(self) -> view.CalendarView:
-        actor, now, limit = self.life.actor, self.state.world.week, self.catalog.scenario.week_limit
+        actor, now, limit = self.ctx.actor, self.state.world.week, self.catalog.scenario.week_limit
         total, committed = actor.total_time_units, actor.committed_time_units
-        return view.CalendarView(now, year_of(now), total, committed, self.life.time_left, limit)
+        return view.CalendarView(now, year_of(now), total, committed, self.ctx.time_left, limit)
 
     def _finances(self) -> view.FinancesView:
-        actor = self.life.actor
+        actor = self.ctx.actor
         accounts = tuple([_named(view.AccountView, a, self.texts.get(a.label)) for a in actor.finances.accounts])
         fields: dict[str, Any] = asdict(actor.finances) | {"accounts": accounts}
         return view.FinancesView(**fields, overdue_balance_cents=actor.home.overdue_rent_cents)
 
     def _education(self) -> view.EducationView:
-        actor = self.life.actor
+        actor = self.ctx.actor
         return view.EducationView(
             tuple([self._enrollment(enrollment) for enrollment in actor.enrollments]),
             tuple([_named(view.CredentialView, held, self.texts.get(held.label_key)) for held in actor.credentials]),
@@ -150,7 +152,7 @@ class Projection:
         )
 
     def _career(self) -> view.CareerView:
-        actor, current = self.life.actor, None
+        actor, current = self.ctx.actor, None
         if held := actor.employment:
             employer = self.catalog.employers.get(held.employer_id)
             employer_name = self.texts.get(employer.name_key) if employer else ""
@@ -161,15 +163,15 @@ class Projection:
             tuple([_named(view.PastJobView, past, self._title(past.job_id)) for past in actor.history]),
             tuple([_named(view.ApplicationView, sent, self._title(sent.job_id)) for sent in actor.applications]),
             current,
-            effective_performance(self.life),
+            effective_performance(self.ctx),
         )
 
     def _housing(self) -> view.HousingView:
-        home = self.life.actor.home
+        home = self.ctx.actor.home
         return view.HousingView(
             **asdict(home),
-            quality=home_quality(self.life),
-            name=self.texts.get(self.life.home.name_key),
+            quality=home_quality(self.ctx),
+            name=self.texts.get(self.ctx.home.name_key),
             eviction_label=self.texts.get(f"simulation.eviction.{home.eviction_stage}"),
         )
 
@@ -186,10 +188,10 @@ class Projection:
                 known.interaction_count,
                 known.last_interaction_week,
             )
-            for known in self.life.actor.relationships
+            for known in self.ctx.actor.relationships
         )
 
-    def _project(self, run: ProjectRun) -> view.ProjectView:
+    def _project(self, run: ProjectInstance) -> view.ProjectView:
         project = self.catalog.projects.get(run.definition_id)
         name = self._name(self.catalog.projects, run.definition_id)
         return view.ProjectView(**asdict(run), name=name, required_units=project.required_units if project else None)
@@ -204,9 +206,9 @@ class Projection:
         catalog, source = self.catalog, effect.source_id
         if effect.source_kind == "event" and (event := catalog.events.get(source)):
             return self.texts.get(event.title_key)
-        if effect.source_kind == "item" and (owned := self.life.instance(self.life.actor.inventory, source)):
+        if effect.source_kind == "item" and (owned := self.ctx.instance(self.ctx.actor.inventory, source)):
             return self._name(catalog.items, owned.definition_id)
-        # Any other reward's effect bears the description of what granted it, which tells apart those with one id.
+        # A goal, course, project and offer may share an id. The effect has the description of the one that granted it.
         if (goal := catalog.goals.get(source)) and goal.description_key == effect.description_key:
             return self.texts.get(goal.label_key)
         for table in (catalog.courses, catalog.projects, catalog.opportunities):
@@ -226,7 +228,7 @@ class Projection:
             self.texts.get(opportunity.description_key),
         )
 
-    def _pending(self, pending: Pending) -> view.PendingView:
+    def _pending(self, pending: PendingEvent) -> view.PendingView:
         event = self.catalog.events[pending.event_id]
         title, description = self.texts.get(event.title_key), self.texts.get(event.description_key)
         return view.PendingView(**asdict(pending), title=title, description=description)
@@ -262,8 +264,8 @@ class Projection:
         )
 
     def _places(self) -> tuple[view.KnownLocationView, ...]:
-        life, texts, locations = self.life, self.texts, self.catalog.locations
-        known = {id_: p for id_, p in locations.items() if id_ == life.actor.location_id or is_unlocked(life, p)}
+        ctx, texts, locations = self.ctx, self.texts, self.catalog.locations
+        known = {id_: p for id_, p in locations.items() if id_ == ctx.actor.location_id or is_unlocked(ctx, p)}
         return tuple(
             view.KnownLocationView(
                 place.id,
@@ -278,5 +280,5 @@ class Projection:
 
 
 def _named(shape: type[V], record: Struct, name: str) -> V:
-    """A record in full, in the view type that adds its name."""
+    """All of a record's fields, in the view type that adds a name to them."""
     return shape(*astuple(record), name)

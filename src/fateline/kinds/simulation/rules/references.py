@@ -1,4 +1,4 @@
-"""Every place where a state names a piece of content, so that those names can be listed, changed or dropped."""
+"""Every place where a state holds a content id, so that those ids can be checked, renamed or removed."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
@@ -12,24 +12,24 @@ Rename: TypeAlias = Callable[[str], str | None]
 """The new id for an old one, or None to drop the record that holds it."""
 
 
-class _Site(NamedTuple):
-    """An attribute of the world or of each actor. `field` holds the id in its records; without one they are ids."""
+class _Reference(NamedTuple):
+    """An attribute of the world or of each actor. It holds records whose `field` is an id, or else bare ids."""
 
     in_world: bool
     attribute: str
     field: str | None = None
 
 
-def _actors(attribute: str, field: str | None = None) -> _Site:
-    return _Site(False, attribute, field)
+def _actors(attribute: str, field: str | None = None) -> _Reference:
+    return _Reference(False, attribute, field)
 
 
-def _world(attribute: str, field: str | None = None) -> _Site:
-    return _Site(True, attribute, field)
+def _world(attribute: str, field: str | None = None) -> _Reference:
+    return _Reference(True, attribute, field)
 
 
 # Each domain: the catalog's table of its definitions, and where a state refers to them.
-_DOMAINS: Mapping[str, tuple[str, tuple[_Site, ...]]] = {
+_DOMAINS: Mapping[str, tuple[str, tuple[_Reference, ...]]] = {
     "job": (
         "jobs",
         (_actors("employment", "job_id"), _actors("history", "job_id"), _actors("applications", "job_id"),
@@ -61,10 +61,10 @@ _DOMAINS: Mapping[str, tuple[str, tuple[_Site, ...]]] = {
 DOMAINS = tuple(_DOMAINS)
 
 
-def _holders(state: State, domain: str) -> Iterator[tuple[Any, _Site]]:
-    for site in _DOMAINS[domain][1]:
-        for holder in (state.world,) if site.in_world else state.actors:
-            yield holder, site
+def _holders(state: State, domain: str) -> Iterator[tuple[Any, _Reference]]:
+    for reference in _DOMAINS[domain][1]:
+        for holder in (state.world,) if reference.in_world else state.actors:
+            yield holder, reference
 
 
 def defined(catalog: Catalog, domain: str) -> Mapping[str, object]:
@@ -74,29 +74,29 @@ def defined(catalog: Catalog, domain: str) -> Mapping[str, object]:
 
 def unresolved(catalog: Catalog, state: State, domain: str) -> str | None:
     """A description of the first id in a domain that the state names and the content lacks."""
-    for holder, site in _holders(state, domain):
-        value = getattr(holder, site.attribute)
+    for holder, reference in _holders(state, domain):
+        value = getattr(holder, reference.attribute)
         records = value if isinstance(value, tuple | dict) else () if value is None else (value,)
         for record in records:
-            name = getattr(record, site.field) if site.field else record
+            name = getattr(record, reference.field) if reference.field else record
             # A credential that no course awarded has an empty course id.
             if name not in defined(catalog, domain) and (name or domain != "course"):
                 return f'the {domain} "{name}" does not exist'
     return None
 
 
-def readdress(state: State, domain: str, rename: Rename) -> None:
+def rename_ids(state: State, domain: str, rename: Rename) -> None:
     """Change every id of a domain in a private state. A home or location that is dropped is left blank."""
-    for holder, site in _holders(state, domain):
-        value = getattr(holder, site.attribute)
-        if site.field is None:
+    for holder, reference in _holders(state, domain):
+        value = getattr(holder, reference.attribute)
+        if reference.field is None:
             value = _renamed_ids(value, rename)
         elif isinstance(value, tuple):
-            value = tuple(filter(None, (_renamed(record, site.field, rename) for record in value)))
+            value = tuple(filter(None, (_renamed(record, reference.field, rename) for record in value)))
         elif value is not None:
             blank = replace(value, definition_id="") if domain == "housing" else None
-            value = _renamed(value, site.field, rename) or blank
-        setattr(holder, site.attribute, value)
+            value = _renamed(value, reference.field, rename) or blank
+        setattr(holder, reference.attribute, value)
 
 
 def _renamed(record: Any, field: str, rename: Rename) -> Any:

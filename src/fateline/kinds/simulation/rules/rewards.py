@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from fateline.kinds.simulation.rules.arithmetic import bounded, clamp
+from fateline.kinds.simulation.rules.arithmetic import clamp, saturate
 from fateline.kinds.simulation.rules.content import Effect, Item, Modifier, Npc, Opportunity, Reward, SourceKind
 from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.modifiers import expiry, stat_of
-from fateline.kinds.simulation.rules.state import Credential, Offer, Possession, Relationship, swapped, without
+from fateline.kinds.simulation.rules.state import Credential, Offer, Possession, Relationship, replaced, without
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS, Level
 
 GRANTED = "reward_granted"
@@ -24,7 +24,7 @@ _PREFIXES = {
 WORLD_FLAGS = "world.flags."
 
 
-class Source(NamedTuple):
+class RewardSource(NamedTuple):
     """The definition that grants something. `skill_reason` is the audit reason for a skill it teaches."""
 
     id: str
@@ -60,23 +60,23 @@ def modifier_data(reward: Reward) -> dict[str, Any]:
     }
 
 
-def grant(life: ActorContext, rewards: Sequence[Reward], source: Source, beside: Effect | None = None) -> None:
+def grant(ctx: ActorContext, rewards: Sequence[Reward], source: RewardSource, beside: Effect | None = None) -> None:
     """Apply rewards in order. `beside` is an effect of the same outcome, which their modifiers must not replace."""
     modifiers = []
     for reward in rewards:
         if reward.type == "modifier":
             modifiers.append(msgspec.convert(modifier_data(reward), Modifier))
         else:
-            _GRANTS[reward.type](life, reward, source)
+            _GRANTS[reward.type](ctx, reward, source)
     if modifiers:
         # One effect for them all: as separate `refresh` effects of one source, each would replace the last.
-        effect = timed_effect(life, "reward", source, tuple(modifiers))
-        life.add_effect(effect, beside)
-        life.record(f"player.activeEffects.{effect.id}", True, None, GRANTED, False)
+        effect = timed_effect(ctx, "reward", source, tuple(modifiers))
+        ctx.add_effect(effect, beside)
+        ctx.record(f"player.activeEffects.{effect.id}", True, None, GRANTED, False)
 
 
-def timed_effect(life: ActorContext, prefix: str, source: Source, modifiers: tuple[Modifier, ...]) -> Effect:
-    now = life.world.week
+def timed_effect(ctx: ActorContext, prefix: str, source: RewardSource, modifiers: tuple[Modifier, ...]) -> Effect:
+    now = ctx.world.week
     last_week = expiry(modifiers, now)
     return Effect(
         id=f"{prefix}:{source.id}:{now}",
@@ -84,7 +84,7 @@ def timed_effect(life: ActorContext, prefix: str, source: Source, modifiers: tup
         source_kind=source.kind,
         modifiers=modifiers,
         applied_week=now,
-        expires_at_week=last_week and bounded(last_week),
+        expires_at_week=last_week and saturate(last_week),
         stacking="refresh",
         description_key=source.description_key,
         visible=True,
@@ -100,115 +100,115 @@ def general_credential(source_id: str, level: Level, week: int) -> Credential:
     return Credential(f"{source_id}-{level}-{week}", "", week, level, f"simulation.credential.{level}")
 
 
-def acquaint(life: ActorContext, npc: Npc) -> Relationship:
+def relationship_with(ctx: ActorContext, npc: Npc) -> Relationship:
     """The actor's relationship with a character, which the first meeting creates."""
-    for known in life.actor.relationships:
+    for known in ctx.actor.relationships:
         if known.npc_id == npc.id:
             return known
     first = npc.initial_relationship
     met = Relationship(
-        npc.id, "personal", first.affinity, first.trust, first.respect, first.resentment, life.world.week, 0
+        npc.id, "personal", first.affinity, first.trust, first.respect, first.resentment, ctx.world.week, 0
     )
-    life.actor.relationships += (met,)
+    ctx.actor.relationships += (met,)
     return met
 
 
-def make_offer(life: ActorContext, opportunity: Opportunity, reason: str) -> None:
-    """Offer an opportunity, unless it is standing."""
-    world = life.world
+def make_offer(ctx: ActorContext, opportunity: Opportunity, reason: str) -> None:
+    """Offer an opportunity, unless it is already on offer."""
+    world = ctx.world
     if all(offer.definition_id != opportunity.id for offer in world.offers):
-        last_week = bounded(world.week + max(1, opportunity.duration_weeks))
+        last_week = saturate(world.week + max(1, opportunity.duration_weeks))
         offer = Offer(f"{opportunity.id}-{world.week}", opportunity.id, world.week, last_week)
         world.offers += (offer,)
-        life.record(f"world.activeOpportunities.{offer.id}", opportunity.target_id, None, reason)
-        life.tell("offered", "positive", offerKey=opportunity.name_key)
+        ctx.record(f"world.activeOpportunities.{offer.id}", opportunity.target_id, None, reason)
+        ctx.report("offered", "positive", offerKey=opportunity.name_key)
 
 
-def _stat(life: ActorContext, reward: Reward, source: Source) -> None:
+def _stat(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
     group, key = stat_target(reward)
-    base = getattr(life.actor, group).get(key, 0)
+    base = getattr(ctx.actor, group).get(key, 0)
     if reward.type == "skill" and key == reward.target:
-        life.set_stat(group, key, max(base, reward.value), source.skill_reason)
+        ctx.set_stat(group, key, max(base, reward.value), source.skill_reason)
     else:
-        life.set_stat(group, key, base + reward.value, GRANTED)
+        ctx.set_stat(group, key, base + reward.value, GRANTED)
 
 
-def _money(life: ActorContext, reward: Reward, source: Source) -> None:
+def _money(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
     if reward.value:
-        life.add_cash(reward.value, GRANTED)
+        ctx.add_cash(reward.value, GRANTED)
 
 
-def _item(life: ActorContext, reward: Reward, source: Source) -> None:
-    item, quantity = life.catalog.items[key_of(reward)], _amount(reward)
+def _item(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
+    item, quantity = ctx.catalog.items[key_of(reward)], _amount(reward)
     if quantity > 0:
-        week = life.week
-        owned = new_possession(f"reward-{week.seq}-{week.minted}", item, quantity, life.world.week)
-        week.minted += 1
-        life.actor.inventory += (owned,)
-        life.record(f"player.inventory.{owned.instance_id}.quantity", quantity, None, GRANTED)
-        life.tell("item_gained", "positive", itemKey=item.name_key)
+        week = ctx.week
+        owned = new_possession(f"reward-{week.seq}-{week.items_created}", item, quantity, ctx.world.week)
+        week.items_created += 1
+        ctx.actor.inventory += (owned,)
+        ctx.record(f"player.inventory.{owned.instance_id}.quantity", quantity, None, GRANTED)
+        ctx.report("item_gained", "positive", itemKey=item.name_key)
     else:
-        _take_items(life, item, -quantity)
+        _take_items(ctx, item, -quantity)
 
 
-def _take_items(life: ActorContext, item: Item, wanted: int) -> None:
-    actor = life.actor
+def _take_items(ctx: ActorContext, item: Item, wanted: int) -> None:
+    actor = ctx.actor
     for owned in actor.inventory:
         if wanted and owned.definition_id == item.id:
             left = max(0, owned.quantity - wanted)
             wanted -= owned.quantity - left
             stock = actor.inventory
-            actor.inventory = swapped(stock, owned, replace(owned, quantity=left)) if left else without(stock, owned)
-            life.record(f"player.inventory.{owned.instance_id}.quantity", left, owned.quantity, GRANTED)
-            life.tell("item_lost", "negative", itemKey=item.name_key)
+            actor.inventory = replaced(stock, owned, replace(owned, quantity=left)) if left else without(stock, owned)
+            ctx.record(f"player.inventory.{owned.instance_id}.quantity", left, owned.quantity, GRANTED)
+            ctx.report("item_lost", "negative", itemKey=item.name_key)
 
 
-def _relationship(life: ActorContext, reward: Reward, source: Source) -> None:
-    known = acquaint(life, life.catalog.npcs[key_of(reward)])
+def _relationship(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
+    known = relationship_with(ctx, ctx.catalog.npcs[key_of(reward)])
     dimension = reward.parameters.get("dimension", "affinity")
     moved = replace(known, **{dimension: clamp(getattr(known, dimension) + reward.value)})
     if moved != known:
-        life.actor.relationships = swapped(life.actor.relationships, known, moved)
-        life.record_fields(f"player.relationships.{known.npc_id}", moved, known, (dimension,), GRANTED)
+        ctx.actor.relationships = replaced(ctx.actor.relationships, known, moved)
+        ctx.record_fields(f"player.relationships.{known.npc_id}", moved, known, (dimension,), GRANTED)
 
 
-def _credential(life: ActorContext, reward: Reward, source: Source) -> None:
+def _credential(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
     if reward.value != "none":
-        credential = general_credential(source.id, reward.value, life.world.week)
-        life.actor.credentials += (credential,)
-        life.record(f"player.education.credentials.{credential.id}.level", credential.level, None, GRANTED)
+        credential = general_credential(source.id, reward.value, ctx.world.week)
+        ctx.actor.credentials += (credential,)
+        ctx.record(f"player.education.credentials.{credential.id}.level", credential.level, None, GRANTED)
 
 
-def _flag(life: ActorContext, reward: Reward, source: Source) -> None:
+def _flag(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
     name, value = key_of(reward), True if reward.value is None else reward.value
     if name.startswith(WORLD_FLAGS):
-        world, key = life.world, name.removeprefix(WORLD_FLAGS)
-        life.record(name, value, world.flags.get(key), GRANTED, False)
+        world, key = ctx.world, name.removeprefix(WORLD_FLAGS)
+        ctx.record(name, value, world.flags.get(key), GRANTED, False)
         world.flags = world.flags | {key: value}
     else:
-        life.set_flag(name, value, GRANTED)
+        ctx.set_flag(name, value, GRANTED)
 
 
-def _counter(life: ActorContext, reward: Reward, source: Source) -> None:
-    name, counters = key_of(reward), life.actor.counters
+def _counter(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
+    name, counters = key_of(reward), ctx.actor.counters
     before = counters.get(name, 0)
-    life.add_to_counter(name, _amount(reward))
-    life.record(f"player.counters.{name}", counters[name], before, GRANTED, False)
+    ctx.add_to_counter(name, _amount(reward))
+    ctx.record(f"player.counters.{name}", counters[name], before, GRANTED, False)
 
 
-def _unlock(life: ActorContext, reward: Reward, source: Source) -> None:
-    life.set_flag(f"unlocked:{reward.target}", True, GRANTED)
+def _unlock(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
+    ctx.set_flag(f"unlocked:{reward.target}", True, GRANTED)
 
 
-def _opportunity(life: ActorContext, reward: Reward, source: Source) -> None:
-    make_offer(life, life.catalog.opportunities[key_of(reward)], GRANTED)
+def _opportunity(ctx: ActorContext, reward: Reward, source: RewardSource) -> None:
+    make_offer(ctx, ctx.catalog.opportunities[key_of(reward)], GRANTED)
 
 
 def _amount(reward: Reward) -> int:
     return 1 if reward.value is None else int(reward.value)
 
 
-_GRANTS: Mapping[str, Callable[[ActorContext, Reward, Source], None]] = {
+_GRANTS: Mapping[str, Callable[[ActorContext, Reward, RewardSource], None]] = {
     "skill": _stat,
     "attribute": _stat,
     "reputation": _stat,

@@ -1,4 +1,4 @@
-"""The simulation behind the kind seam."""
+"""`SimulationRules`, through which the engine runs a simulation."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -16,7 +16,7 @@ from fateline.kinds.simulation.rules.context import WeekContext
 from fateline.kinds.simulation.rules.document import Content, Migration
 from fateline.kinds.simulation.rules.formulas import year_of
 from fateline.kinds.simulation.rules.new_game import new_game
-from fateline.kinds.simulation.rules.paths import compile_test
+from fateline.kinds.simulation.rules.paths import compile_conditions
 from fateline.kinds.simulation.rules.profile import read_chains, write_chains
 from fateline.kinds.simulation.rules.projection import Projection
 from fateline.kinds.simulation.rules.state import State
@@ -34,7 +34,7 @@ _PARAMS: Mapping[str, tuple[str, ...]] = {
 
 class SimulationRules(Rules[State]):
     def __init__(self, source: CampaignSource, content: Content, migration: Migration | None) -> None:
-        self.catalog = Catalog(source.id, content, compile_test)
+        self.catalog = Catalog(source.id, compile_conditions(content))
         self.description_key = content.description_key
         self.achievements = {
             each.id: AchievementKeys(each.name_key, each.description_key, each.hidden) for each in content.achievements
@@ -53,9 +53,9 @@ class SimulationRules(Rules[State]):
         return submit(self.catalog, state, params or {}, ctx) if submit else Rejected("unknown_action")
 
     def body(self, state: State) -> Line:
-        life, week = WeekContext(self.catalog, state.actors[:1], state.world).player, state.world.week
-        figures = {"week": week, "year": year_of(week), "cash": money(life.actor.finances.cash_cents)}
-        needs = {need: life.stat("needs", need) for need in NEEDS}
+        ctx, week = WeekContext(self.catalog, state.actors[:1], state.world).player, state.world.week
+        figures = {"week": week, "year": year_of(week), "cash": money(ctx.actor.finances.cash_cents)}
+        needs = {need: ctx.stat("needs", need) for need in NEEDS}
         return Line(self.catalog.content.scene_template_key, figures | needs)
 
     def actions(self, state: State, texts: Texts) -> tuple[Action, ...]:
@@ -98,8 +98,8 @@ class SimulationRules(Rules[State]):
         return to_wire(migrate_state(self.catalog, self._strings, migration, data))
 
     def adopt(self, data: Json, previous: Rules[State] | None) -> Json:
-        left = previous.catalog if isinstance(previous, SimulationRules) else None
-        return to_wire(adopt_state(self.catalog, self._strings, data, left))
+        old_catalog = previous.catalog if isinstance(previous, SimulationRules) else None
+        return to_wire(adopt_state(self.catalog, self._strings, data, old_catalog))
 
     def profile_data(self, state: State) -> Json:
         return write_chains(state.carried) if state.carried else None

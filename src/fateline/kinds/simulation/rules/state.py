@@ -1,7 +1,7 @@
 """The state of one game.
 
-Records are frozen and sit in tuples, so states share them. The few `Sheet`s are written in place, but only on the
-private copy that `State.draft` makes once a week; a state that has been handed out is never written again.
+Records are frozen and held in tuples, so that successive states share them. A `MutableRecord` is changed in place, but
+only on the private copy that a `WeekContext` makes; a state that has been returned is never changed.
 """
 
 from typing import Annotated, Literal, TypeAlias, TypeVar
@@ -21,14 +21,14 @@ GoalStatus: TypeAlias = Literal["active", "completed", "failed"]
 
 
 class Record(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
-    """A value that is replaced whole. Its fields are spelt as conditions and views spell them."""
+    """An immutable part of the state. Conditions and views use its field names."""
 
 
-class Sheet(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
-    """A part of the state that a week writes in place, on its own copy."""
+class MutableRecord(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
+    """A part of the state that a week changes in place, on its own copy."""
 
 
-def swapped(records: tuple[R, ...], old: R, new: R) -> tuple[R, ...]:
+def replaced(records: tuple[R, ...], old: R, new: R) -> tuple[R, ...]:
     return tuple([new if record is old else record for record in records])
 
 
@@ -114,7 +114,7 @@ class Relationship(Record, frozen=True):
     last_interaction_week: int | None = None
 
 
-class ProjectRun(Record, frozen=True):
+class ProjectInstance(Record, frozen=True):
     instance_id: str
     definition_id: str
     started_week: int
@@ -123,7 +123,7 @@ class ProjectRun(Record, frozen=True):
     completed_week: int | None = None
 
 
-class BusinessRun(Record, frozen=True):
+class BusinessInstance(Record, frozen=True):
     instance_id: str
     definition_id: str
     started_week: int
@@ -134,7 +134,7 @@ class BusinessRun(Record, frozen=True):
     closed_reason: str | None = None
 
 
-class Finances(Sheet):
+class Finances(MutableRecord):
     cash_cents: int
     savings_cents: Natural = 0
     debt_cents: Natural = 0
@@ -143,7 +143,7 @@ class Finances(Sheet):
     accounts: tuple[Account, ...] = ()
 
 
-class Employment(Sheet):
+class Employment(MutableRecord):
     job_id: str
     employer_id: str
     started_week: int
@@ -154,7 +154,7 @@ class Employment(Sheet):
     weeks_at_current_pay: Natural
 
 
-class Home(Sheet):
+class Home(MutableRecord):
     definition_id: str
     moved_in_week: int
     ownership: Literal["renting"]
@@ -170,8 +170,8 @@ class Home(Sheet):
     landlord_npc_id: str | None = None
 
 
-class Actor(Sheet):
-    """The player or a rival. Stats here are base values: `ActorContext` lays modifiers over them."""
+class Actor(MutableRecord):
+    """The player or a rival. Stats here are base values, to which `ActorContext` applies modifiers."""
 
     identity: Identity
     location_id: str
@@ -197,12 +197,12 @@ class Actor(Sheet):
     failed_course_ids: tuple[str, ...] = ()
     inventory: tuple[Possession, ...] = ()
     relationships: tuple[Relationship, ...] = ()
-    projects: tuple[ProjectRun, ...] = ()
-    businesses: tuple[BusinessRun, ...] = ()
+    projects: tuple[ProjectInstance, ...] = ()
+    businesses: tuple[BusinessInstance, ...] = ()
     traits: tuple[str, ...] = ()
     effects: tuple[Effect, ...] = ()
 
-    def draft(self) -> "Actor":
+    def copy(self) -> "Actor":
         return replace(
             self,
             needs=self.needs.copy(),
@@ -217,7 +217,7 @@ class Actor(Sheet):
         )
 
 
-class Opening(Record, frozen=True):
+class JobOpening(Record, frozen=True):
     job_id: str
     contested: bool
     posted_week: int
@@ -231,7 +231,7 @@ class Offer(Record, frozen=True):
     expires_at_week: int
 
 
-class Queued(Record, frozen=True):
+class QueuedEvent(Record, frozen=True):
     """An event that will fire or, with a `choice_id`, an answer that will take effect."""
 
     id: str
@@ -241,7 +241,7 @@ class Queued(Record, frozen=True):
     choice_id: str | None = None
 
 
-class Pending(Record, frozen=True):
+class PendingEvent(Record, frozen=True):
     id: str
     event_id: str
     rolled_week: int
@@ -275,16 +275,16 @@ class Resolution(Record, frozen=True):
     resolved_at_week: int
 
 
-class World(Sheet):
-    """What the actors share. Its maps are replaced whole, so a draft need not copy them."""
+class World(MutableRecord):
+    """What the actors share. Its dicts are replaced and never changed, so a shallow copy is enough."""
 
     week: Positive
     starting_location_id: str
     strangeness: Percent = 0
-    openings: tuple[Opening, ...] = ()
+    openings: tuple[JobOpening, ...] = ()
     offers: tuple[Offer, ...] = ()
-    queue: tuple[Queued, ...] = ()
-    pending: tuple[Pending, ...] = ()
+    queue: tuple[QueuedEvent, ...] = ()
+    pending: tuple[PendingEvent, ...] = ()
     fired_unique_events: tuple[str, ...] = ()
     event_cooldowns: dict[str, int] = {}
     chains: dict[str, Chain] = {}
@@ -298,7 +298,7 @@ class World(Sheet):
     resolution: Resolution | None = None
 
 
-class Entry(Record, frozen=True):
+class PlanEntry(Record, frozen=True):
     """One planned action."""
 
     id: str
@@ -318,5 +318,5 @@ class State(Record, frozen=True):
 
     actors: Annotated[tuple[Actor, ...], Meta(min_length=1)]
     world: World
-    plan: tuple[Entry, ...] = ()
+    plan: tuple[PlanEntry, ...] = ()
     carried: tuple[CarriedChain, ...] = ()

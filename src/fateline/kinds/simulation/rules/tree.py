@@ -1,4 +1,4 @@
-"""Walking content, so that validation and compilation need no list of where each shape may occur."""
+"""Walks the structs of content, so that validation and compilation need no list of where each type may occur."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -20,7 +20,7 @@ def field_names(shape: type[Struct]) -> dict[str, str]:
 
 
 def walk(value: object, trail: Trail) -> Iterator[Node]:
-    """Every struct in `value`, parents first. A condition counts as one."""
+    """Every struct in `value`, parents first. It does not descend into conditions."""
     if isinstance(value, tuple):
         for index, item in enumerate(value):
             yield from walk(item, (*trail, index))

@@ -1,4 +1,4 @@
-"""Reading a stored state, and fitting one to other content by migration or adoption. Neither invents any play."""
+"""Decodes a stored state, and adapts one to other content by migration or adoption. Neither advances the game."""
 
 from collections.abc import Iterator, Mapping
 
@@ -13,8 +13,8 @@ from fateline.kinds.simulation.rules.context import WeekContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES, MAX_PLAN_ENTRIES, PLAYER_ID
 from fateline.kinds.simulation.rules.document import Default, Migration, Remap, Remove
 from fateline.kinds.simulation.rules.new_game import new_character
-from fateline.kinds.simulation.rules.references import DOMAINS, Rename, defined, readdress, unresolved
-from fateline.kinds.simulation.rules.state import Actor, Entry, GoalProgress, State
+from fateline.kinds.simulation.rules.references import DOMAINS, Rename, defined, rename_ids, unresolved
+from fateline.kinds.simulation.rules.state import Actor, GoalProgress, PlanEntry, State
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 from fateline.kinds.simulation.rules.systems.decay import is_item_effect
 from fateline.kinds.simulation.rules.systems.new_week import unanswerable
@@ -35,7 +35,7 @@ _PLAN_TARGETS: Mapping[str, tuple[str, ...]] = {
 """The types of action whose target is a definition of each domain."""
 
 
-def _shaped(data: Json, code: str) -> State:
+def _parse(data: Json, code: str) -> State:
     try:
         state = msgspec.convert(data, State)
     except msgspec.ValidationError as error:
@@ -72,28 +72,27 @@ def _unplayable(catalog: Catalog, state: State) -> Iterator[str | None]:
 
 
 def decode_state(catalog: Catalog, data: Json) -> State:
-    state = _shaped(data, "invalid_state")
+    state = _parse(data, "invalid_state")
     _refuse("invalid_state", _unplayable(catalog, state))
     return state
 
 
-def _lost_targets(catalog: Catalog, left: Catalog, state: State) -> Iterator[str]:
-    """A plan may name anything, so only the targets that the earlier content had are references."""
+def _lost_targets(catalog: Catalog, previous: Catalog, state: State) -> Iterator[str]:
+    """A plan may name ids that never existed, so only a target that the previous content had counts as lost."""
     for domain, action_types in _PLAN_TARGETS.items():
-        for entry in state.plan:
-            name = entry.target_id
-            if entry.type in action_types and name in defined(left, domain) and name not in defined(catalog, domain):
+        for name in (entry.target_id for entry in state.plan if entry.type in action_types):
+            if name in defined(previous, domain) and name not in defined(catalog, domain):
                 yield f'the {domain} "{name}", which is in the plan, does not exist'
 
 
-def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json, left: Catalog | None) -> State:
-    """A game takes new content when everything that its state refers to still exists. It leaves `left`, if known."""
-    state = _shaped(data, "invalid_state")
+def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json, previous: Catalog | None) -> State:
+    """Move a game to new content, if all that it refers to still exists. `previous` is its old content, if known."""
+    state = _parse(data, "invalid_state")
     _refuse("content_incompatible", (unresolved(catalog, state, domain) for domain in DOMAINS))
     _refuse("content_incompatible", _unplayable(catalog, state))
-    if left:
-        _refuse("content_incompatible", _lost_targets(catalog, left, state))
-    _catch_up(catalog, state)
+    if previous:
+        _refuse("content_incompatible", _lost_targets(catalog, previous, state))
+    _sync_with_content(catalog, state)
     player = state.actors[0]
     keys = [effect.description_key for effect in player.effects if effect.visible]
     keys += [held.label_key for held in player.credentials]
@@ -103,10 +102,10 @@ def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json, left: 
 
 
 def migrate_state(catalog: Catalog, strings: Mapping[str, str], migration: Migration, data: Json) -> State:
-    state = _shaped(data, "migration_failed")
+    state = _parse(data, "migration_failed")
     for step in migration.steps:
         if isinstance(step, Remap | Remove):
-            state = _readdressed(state, step)
+            state = _apply_step(state, step)
         elif isinstance(step, Default):
             for actor in state.actors if step.domain == "housing" else ():
                 actor.home.definition_id = actor.home.definition_id or step.id
@@ -114,22 +113,22 @@ def migrate_state(catalog: Catalog, strings: Mapping[str, str], migration: Migra
             raise GameError("migration_failed", fault)
     if fault := unresolved(catalog, state, "housing"):
         raise GameError("migration_failed", f"{fault}, and no default step gives another")
-    state = _settled(catalog, state)
+    state = _drop_unplayable(catalog, state)
     for actor in state.actors:
         _drop_leftovers(actor, strings)
     return state
 
 
-def _readdressed(state: State, step: Remap | Remove) -> State:
+def _apply_step(state: State, step: Remap | Remove) -> State:
     changes: Mapping[str, str | None] = step.map if isinstance(step, Remap) else dict.fromkeys(step.ids)
 
     def rename(old: str) -> str | None:
         return changes.get(old, old)
 
     instances = _instance_ids(state)
-    readdress(state, step.domain, rename)
+    rename_ids(state, step.domain, rename)
     for actor in state.actors:
-        _follow(actor, step.domain, rename)
+        _rename_derived(actor, step.domain, rename)
     plan = _without_targets(state.plan, instances - _instance_ids(state))
     targeted = _PLAN_TARGETS[step.domain]
     moved = [(e, rename(e.target_id) if e.type in targeted and e.target_id else e.target_id) for e in plan]
@@ -137,8 +136,8 @@ def _readdressed(state: State, step: Remap | Remove) -> State:
     return replace(state, plan=tuple(kept))
 
 
-def _follow(actor: Actor, domain: str, rename: Rename) -> None:
-    """Carry over what is merely named after a definition: an unlocked course, and an event's or course's effect."""
+def _rename_derived(actor: Actor, domain: str, rename: Rename) -> None:
+    """Rename the ids inside other values: the flag of an unlocked course, and the source of an effect."""
     for flag in sorted(actor.flags) if domain == "course" else ():
         if flag.startswith("unlocked:") and (new := rename(flag.removeprefix("unlocked:"))):
             actor.flags.setdefault(f"unlocked:{new}", actor.flags[flag])
@@ -154,28 +153,28 @@ def _instance_ids(state: State) -> set[str]:
     return {owned.instance_id for owned in state.actors[0].inventory} | {pending.id for pending in state.world.pending}
 
 
-def _without_targets(plan: tuple[Entry, ...], gone: set[str]) -> tuple[Entry, ...]:
+def _without_targets(plan: tuple[PlanEntry, ...], gone: set[str]) -> tuple[PlanEntry, ...]:
     return tuple(entry for entry in plan if entry.target_id not in gone)
 
 
-def _settled(catalog: Catalog, state: State) -> State:
-    """Let go of whatever no step can name and play could not go on with."""
+def _drop_unplayable(catalog: Catalog, state: State) -> State:
+    """Drop or replace what the new content lacks and no migration step can name, so that play can go on."""
     rivals = [rival for rival in state.actors[1:] if rival.identity.actor_id in catalog.rivals]
     state = replace(state, actors=(state.actors[0], *rivals))
     world, start = state.world, catalog.scenario.starting_location_id
-    readdress(state, "location", lambda name: name if name in catalog.locations else start)
-    readdress(state, "goal", lambda name: name if name in catalog.goals else None)
-    readdress(state, "opportunity", lambda name: name if name in catalog.opportunities else None)
-    readdress(state, "achievement", lambda name: name if name in catalog.achievements else None)
+    rename_ids(state, "location", lambda name: name if name in catalog.locations else start)
+    rename_ids(state, "goal", lambda name: name if name in catalog.goals else None)
+    rename_ids(state, "opportunity", lambda name: name if name in catalog.opportunities else None)
+    rename_ids(state, "achievement", lambda name: name if name in catalog.achievements else None)
     world.openings = tuple({opening.job_id: opening for opening in world.openings}.values())
-    _catch_up(catalog, state)
+    _sync_with_content(catalog, state)
     lapsed = {pending.id for pending in unanswerable(WeekContext(catalog, state.actors, world))}
     world.pending = tuple(pending for pending in world.pending if pending.id not in lapsed)
     return replace(state, plan=_without_targets(state.plan, lapsed))
 
 
 def _drop_leftovers(actor: Actor, strings: Mapping[str, str]) -> None:
-    """Keep one active enrollment a course, drop the effects of removed items, and unlist effects with no text."""
+    """Keep one active enrollment a course, drop the effects of removed items, and hide effects with no text."""
     oldest = {each.course_id: each for each in reversed(actor.enrollments) if each.status == "active"}
     actor.enrollments = tuple(e for e in actor.enrollments if e.status != "active" or e is oldest[e.course_id])
     owned = {possession.instance_id for possession in actor.inventory}
@@ -186,8 +185,8 @@ def _drop_leftovers(actor: Actor, strings: Mapping[str, str]) -> None:
     )
 
 
-def _catch_up(catalog: Catalog, state: State) -> None:
-    """Take in new characters, goals and choices, and refresh what the state copied from definitions."""
+def _sync_with_content(catalog: Catalog, state: State) -> None:
+    """Add new characters, goals and choices, and refresh the values that the state copied from definitions."""
     world, known = state.world, {npc.id: npc for npc in state.world.npcs}
     world.npcs = tuple(known.get(npc.id) or new_character(npc) for npc in catalog.npcs.values())
     if world.resolution is None:

@@ -5,15 +5,15 @@ from fateline.core.results import Outcome, Params, Reason
 from fateline.kinds.simulation.rules.state import (
     Account,
     Application,
-    BusinessRun,
+    BusinessInstance,
     Credential,
     Enrollment,
     GoalProgress,
     Identity,
     PastJob,
-    Pending,
+    PendingEvent,
     Possession,
-    ProjectRun,
+    ProjectInstance,
     ResolutionName,
 )
 
@@ -181,12 +181,12 @@ class PossessionView(Possession, frozen=True):
     name: str
 
 
-class ProjectView(ProjectRun, frozen=True):
+class ProjectView(ProjectInstance, frozen=True):
     name: str = ""
     required_units: int | None = None
 
 
-class BusinessView(BusinessRun, frozen=True):
+class BusinessView(BusinessInstance, frozen=True):
     name: str = ""
 
 
@@ -202,7 +202,7 @@ class RelationshipView(Model, frozen=True):
     last_interaction_week: int | None = None
 
 
-class PendingView(Pending, frozen=True):
+class PendingView(PendingEvent, frozen=True):
     """A decision that waits. Its choices are among the view's `options` and `blocked`, with its id as the target."""
 
     title: str

@@ -1,14 +1,14 @@
-"""The 31 action types, and the one way in which any actor's planned action is checked and carried out."""
+"""The 31 action types, and the functions that check and perform a planned action for any actor."""
 
 from collections.abc import Mapping
 
 from fateline.core.kind import Rejected
 from fateline.kinds.simulation.rules.actions import banking, courses, items, jobs, living, responses, ventures
-from fateline.kinds.simulation.rules.actions.pricing import NO_FUNDS, NO_TIME, NOT_AVAILABLE, Deal, Resolver
+from fateline.kinds.simulation.rules.actions.pricing import NO_FUNDS, NO_TIME, NOT_AVAILABLE, PricedAction, Resolver
 from fateline.kinds.simulation.rules.content import Degree
 from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TIMES
-from fateline.kinds.simulation.rules.state import Entry
+from fateline.kinds.simulation.rules.state import PlanEntry
 
 RESOLVERS: Mapping[str, Resolver] = {
     "eat": living.recover,
@@ -45,48 +45,46 @@ RESOLVERS: Mapping[str, Resolver] = {
 }
 _REASONS = {name: f"action_{name}" for name in RESOLVERS}
 _ALWAYS_TIMED = frozenset(name for name, time in ACTION_TIMES.items() if time != 0) - {"respond_to_event"}
-"""The types that leave a record of the time they took even when that is none."""
+"""The action types that get an audit record of their time even when it is 0."""
 
 
-class Quote:
-    """An action's whole cost to an actor as they stand, and why they cannot take it, if they cannot."""
+class CheckedAction:
+    """An action's total cost to an actor in their current state, and the reason if they cannot take it."""
 
-    __slots__ = ("cents", "deal", "refusal", "time")
-
-    def __init__(self, life: ActorContext, entry: Entry, deal: Deal) -> None:
-        self.deal = deal
-        self.time = time = life.catalog.times[entry.type] if deal.time is None else deal.time
-        self.cents = deal.price or 0
-        no_time = NO_TIME if time > life.time_left else None
-        no_funds = NO_FUNDS if deal.price is not None and life.actor.finances.cash_cents < deal.price else None
+    def __init__(self, ctx: ActorContext, entry: PlanEntry, priced: PricedAction) -> None:
+        self.priced = priced
+        self.time = time = ctx.catalog.times[entry.type] if priced.time is None else priced.time
+        self.cents = priced.price or 0
+        no_time = NO_TIME if time > ctx.time_left else None
+        no_funds = NO_FUNDS if priced.price is not None and ctx.actor.finances.cash_cents < priced.price else None
         if entry.type == "respond_to_event":
-            self.refusal = deal.refusal or no_time or (no_funds if self.cents > 0 else None)
+            self.refusal = priced.refusal or no_time or (no_funds if self.cents > 0 else None)
         elif entry.type == "accept_opportunity":
-            self.cents, undeliverable = responses.try_delivery(life, entry, time)
-            self.refusal = deal.refusal or no_time or undeliverable
+            self.cents, undeliverable = responses.try_delivery(ctx, entry, time)
+            self.refusal = priced.refusal or no_time or undeliverable
         else:
-            self.refusal = deal.refusal or no_funds or no_time
+            self.refusal = priced.refusal or no_funds or no_time
 
 
-def quote(life: ActorContext, entry: Entry) -> Quote | Rejected:
+def check_action(ctx: ActorContext, entry: PlanEntry) -> CheckedAction | Rejected:
     """Price and check an action, changing nothing."""
     resolver = RESOLVERS.get(entry.type)
-    deal = resolver(life, entry) if resolver else NOT_AVAILABLE
-    return deal if isinstance(deal, Rejected) else Quote(life, entry, deal)
+    priced = resolver(ctx, entry) if resolver else NOT_AVAILABLE
+    return priced if isinstance(priced, Rejected) else CheckedAction(ctx, entry, priced)
 
 
-def perform(life: ActorContext, entry: Entry) -> Degree | Rejected:
+def perform(ctx: ActorContext, entry: PlanEntry) -> Degree | Rejected:
     """Carry out an action. One that is refused changes nothing."""
-    quoted = quote(life, entry)
-    if isinstance(quoted, Rejected):
-        return quoted
-    if quoted.refusal:
-        return quoted.refusal
-    actor, deal, reason = life.actor, quoted.deal, _REASONS[entry.type]
-    if quoted.time or entry.type in _ALWAYS_TIMED:
+    checked = check_action(ctx, entry)
+    if isinstance(checked, Rejected):
+        return checked
+    if checked.refusal:
+        return checked.refusal
+    actor, priced, reason = ctx.actor, checked.priced, _REASONS[entry.type]
+    if checked.time or entry.type in _ALWAYS_TIMED:
         before = actor.spent_time_units
-        actor.spent_time_units += quoted.time
-        life.record("calendar.spentTimeUnits", actor.spent_time_units, before, reason)
-    if deal.price is not None:
-        life.add_cash(-deal.price, reason)
-    return deal.effect(reason) or "success"
+        actor.spent_time_units += checked.time
+        ctx.record("calendar.spentTimeUnits", actor.spent_time_units, before, reason)
+    if priced.price is not None:
+        ctx.add_cash(-priced.price, reason)
+    return priced.effect(reason) or "success"

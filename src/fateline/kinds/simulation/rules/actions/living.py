@@ -3,14 +3,21 @@
 from msgspec.structs import replace
 
 from fateline.core.kind import Rejected
-from fateline.kinds.simulation.rules.actions.pricing import UNKNOWN, WRONG_LOCATION, Deal, elsewhere, unless
-from fateline.kinds.simulation.rules.arithmetic import bounded, clamp, ratio
+from fateline.kinds.simulation.rules.actions.pricing import (
+    UNKNOWN,
+    UNMET,
+    WRONG_LOCATION,
+    PricedAction,
+    check_location,
+    require,
+)
+from fateline.kinds.simulation.rules.arithmetic import clamp, ratio, saturate
 from fateline.kinds.simulation.rules.catalog import NeedDeltas
 from fateline.kinds.simulation.rules.content import DIMENSIONS, Availability, Housing, Npc
 from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import energy_recovery_rate, is_unlocked
-from fateline.kinds.simulation.rules.rewards import acquaint
-from fateline.kinds.simulation.rules.state import Entry, Home, swapped
+from fateline.kinds.simulation.rules.rewards import relationship_with
+from fateline.kinds.simulation.rules.state import Home, PlanEntry, replaced
 
 _RELATIONSHIP_FIELDS = ("category", *DIMENSIONS, "knownSinceWeek", "lastInteractionWeek", "interactionCount")
 _HOME_FIELDS = (
@@ -19,95 +26,94 @@ _HOME_FIELDS = (
 )  # fmt: skip
 
 
-def need_deltas(life: ActorContext, action_type: str) -> NeedDeltas:
+def need_deltas(ctx: ActorContext, action_type: str) -> NeedDeltas:
     """What eating, resting or exercise does. Rest restores more energy in some homes than in others."""
-    deltas = life.catalog.need_deltas[action_type]
-    if action_type != "rest" or (rate := energy_recovery_rate(life)) == 100:
+    deltas = ctx.catalog.need_deltas[action_type]
+    if action_type != "rest" or (rate := energy_recovery_rate(ctx)) == 100:
         return deltas
     return tuple([(need, path, ratio(by * rate, 100) if need == "energy" else by) for need, path, by in deltas])
 
 
-def recover(life: ActorContext, entry: Entry) -> Deal:
-    return Deal(lambda reason: life.move_needs(need_deltas(life, entry.type), reason))
+def recover(ctx: ActorContext, entry: PlanEntry) -> PricedAction:
+    return PricedAction(lambda reason: ctx.move_needs(need_deltas(ctx, entry.type), reason))
 
 
-def exercise(life: ActorContext, entry: Entry) -> Deal | Rejected:
-    return elsewhere(life, entry) or recover(life, entry)
+def exercise(ctx: ActorContext, entry: PlanEntry) -> PricedAction | Rejected:
+    return check_location(ctx, entry) or recover(ctx, entry)
 
 
-def travel(life: ActorContext, entry: Entry) -> Deal | Rejected:
-    actor, catalog = life.actor, life.catalog
+def travel(ctx: ActorContext, entry: PlanEntry) -> PricedAction | Rejected:
+    actor, catalog = ctx.actor, ctx.catalog
     place = catalog.locations.get(entry.target_id or "")
     if place is None:
         return UNKNOWN
-    stuck = elsewhere(life, entry) and not catalog.travel_is_free_to_start
+    stuck = check_location(ctx, entry) and not catalog.travel_is_free_to_start
     if stuck or place.id not in catalog.locations[actor.location_id].connections:
         return WRONG_LOCATION
 
     def go(reason: str) -> None:
-        life.record("player.currentLocationId", place.id, actor.location_id, reason)
+        ctx.record("player.currentLocationId", place.id, actor.location_id, reason)
         actor.location_id = place.id
 
-    return unless(is_unlocked(life, place)) or Deal(go, time=place.travel_time_units)
+    return require(is_unlocked(ctx, place)) or PricedAction(go, time=place.travel_time_units)
 
 
-def socialize(life: ActorContext, entry: Entry) -> Deal | Rejected:
-    npc = life.catalog.npcs.get(entry.target_id or "")
+def socialize(ctx: ActorContext, entry: PlanEntry) -> PricedAction | Rejected:
+    npc = ctx.catalog.npcs.get(entry.target_id or "")
     if npc is None:
         return UNKNOWN
     return (
-        elsewhere(life, entry)
-        or unless(not npc.availability or any(_allows(life, rule) for rule in npc.availability))
-        or meeting(life, npc)
+        check_location(ctx, entry)
+        or require(not npc.availability or any(_allows(ctx, rule) for rule in npc.availability))
+        or price_meeting(ctx, npc)
     )
 
 
-def _allows(life: ActorContext, rule: Availability) -> bool:
-    now = life.world.week
+def _allows(ctx: ActorContext, rule: Availability) -> bool:
+    now = ctx.world.week
     return (
-        rule.location_id in (None, life.actor.location_id)
+        rule.location_id in (None, ctx.actor.location_id)
         and (rule.from_week is None or rule.from_week <= now)
         and (rule.to_week is None or now <= rule.to_week)
-        and life.holds(rule.condition)
+        and ctx.holds(rule.condition)
     )
 
 
-def meeting(life: ActorContext, npc: Npc) -> Deal:
+def price_meeting(ctx: ActorContext, npc: Npc) -> PricedAction:
     def meet(reason: str) -> None:
-        known, content = acquaint(life, npc), life.catalog.content
+        known, content = relationship_with(ctx, npc), ctx.catalog.content
         closer = replace(
             known,
             affinity=clamp(known.affinity + content.socialize_affinity_gain),
             trust=clamp(known.trust + content.socialize_trust_gain),
-            last_interaction_week=life.world.week,
+            last_interaction_week=ctx.world.week,
             interaction_count=known.interaction_count + 1,
         )
-        life.actor.relationships = swapped(life.actor.relationships, known, closer)
-        life.record_fields(f"player.relationships.{npc.id}", closer, known, _RELATIONSHIP_FIELDS, reason)
+        ctx.actor.relationships = replaced(ctx.actor.relationships, known, closer)
+        ctx.record_fields(f"player.relationships.{npc.id}", closer, known, _RELATIONSHIP_FIELDS, reason)
 
-    return Deal(meet)
-
-
-def move_housing(life: ActorContext, entry: Entry) -> Deal | Rejected:
-    housing = life.catalog.homes.get(entry.target_id or "")
-    return UNKNOWN if housing is None else elsewhere(life, entry) or tenancy(life, housing)
+    return PricedAction(meet)
 
 
-def tenancy(life: ActorContext, housing: Housing) -> Deal | Rejected:
-    actor = life.actor
-    tenants = sum(other.actor.home.definition_id == housing.id for other in life.week.lives)
+def move_housing(ctx: ActorContext, entry: PlanEntry) -> PricedAction | Rejected:
+    housing = ctx.catalog.homes.get(entry.target_id or "")
+    return UNKNOWN if housing is None else check_location(ctx, entry) or price_move(ctx, housing)
+
+
+def price_move(ctx: ActorContext, housing: Housing) -> PricedAction | Rejected:
+    actor = ctx.actor
+    tenants = sum(other.actor.home.definition_id == housing.id for other in ctx.week.contexts)
 
     def move(reason: str) -> None:
-        old, actor.home = actor.home, new_home(housing, life.world.week)
-        life.forget_layers()
-        life.record_fields("player.housing", actor.home, old, _HOME_FIELDS, reason)
+        old, actor.home = actor.home, new_home(housing, ctx.world.week)
+        ctx.invalidate_layers()
+        ctx.record_fields("player.housing", actor.home, old, _HOME_FIELDS, reason)
 
-    return unless(actor.home.definition_id != housing.id and not actor.home.overdue_rent_cents) or Deal(
-        move,
-        life.unmet(housing.requirements)
-        or unless(housing.units_available is None or tenants < housing.units_available),
-        bounded(housing.upfront_cost_cents + housing.deposit_cents),
-    )
+    if actor.home.definition_id == housing.id or actor.home.overdue_rent_cents:
+        return UNMET
+    has_room = housing.units_available is None or tenants < housing.units_available
+    price = saturate(housing.upfront_cost_cents + housing.deposit_cents)
+    return PricedAction(move, ctx.unmet(housing.requirements) or require(has_room), price)
 
 
 def new_home(housing: Housing, week: int) -> Home:

@@ -4,32 +4,32 @@ from operator import attrgetter
 
 from fateline.core.results import Message
 from fateline.core.text import Line
-from fateline.kinds.simulation.rules.arithmetic import bounded, clamp
+from fateline.kinds.simulation.rules.arithmetic import clamp, saturate
 from fateline.kinds.simulation.rules.content import Choice, Degree, Event, EventOutcome, OutcomeMessage
 from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import MAX_QUEUED_EVENTS
 from fateline.kinds.simulation.rules.formulas import check_degree
-from fateline.kinds.simulation.rules.rewards import Source, grant, make_offer, timed_effect
-from fateline.kinds.simulation.rules.state import Chain, Pending, Queued, World
+from fateline.kinds.simulation.rules.rewards import RewardSource, grant, make_offer, timed_effect
+from fateline.kinds.simulation.rules.state import Chain, PendingEvent, QueuedEvent, World
 
-_PLAINER: dict[Degree, Degree] = {"critical": "success", "partial": "failure", "critical_failure": "failure"}
+_FALLBACK_DEGREE: dict[Degree, Degree] = {"critical": "success", "partial": "failure", "critical_failure": "failure"}
 
 
 def events(week: WeekContext) -> None:
-    life, world, catalog = week.player, week.world, week.catalog
-    due: list[Queued] = []
+    ctx, world, catalog = week.player, week.world, week.catalog
+    due: list[QueuedEvent] = []
     if world.queue:
         due = sorted((entry for entry in world.queue if entry.due_week <= world.week), key=attrgetter("id"))
         world.queue = tuple([entry for entry in world.queue if entry.due_week > world.week])
     for ordinal, entry in enumerate(due):
         if event := catalog.events.get(entry.event_id):
             if entry.choice_id is None:
-                _fire(life, event, ordinal)
+                _fire(ctx, event, ordinal)
             elif choice := next((choice for choice in event.choices if choice.id == entry.choice_id), None):
-                _answer(life, event, choice, ordinal)
-    pool = [event for event in catalog.random_events if _is_ready(world, event) and life.holds(event.conditions)]
+                _answer(ctx, event, choice, ordinal)
+    pool = [event for event in catalog.random_events if _is_ready(world, event) and ctx.holds(event.conditions)]
     if pool:
-        _fire(life, pool[week.draw([event.weight for event in pool])], len(due))
+        _fire(ctx, pool[week.draw([event.weight for event in pool])], len(due))
 
 
 def _is_ready(world: World, event: Event) -> bool:
@@ -39,57 +39,57 @@ def _is_ready(world: World, event: Event) -> bool:
     return last_fired is None or (event.cooldown_weeks is not None and world.week - last_fired >= event.cooldown_weeks)
 
 
-def _fire(life: ActorContext, event: Event, ordinal: int) -> None:
-    world, now = life.world, life.world.week
-    life.record(f"world.eventCooldowns.{event.id}", now, world.event_cooldowns.get(event.id), "event_fired", False)
+def _fire(ctx: ActorContext, event: Event, ordinal: int) -> None:
+    world, now = ctx.world, ctx.world.week
+    ctx.record(f"world.eventCooldowns.{event.id}", now, world.event_cooldowns.get(event.id), "event_fired", False)
     world.event_cooldowns = world.event_cooldowns | {event.id: now}
     if event.unique and event.id not in world.fired_unique_events:
         world.fired_unique_events += (event.id,)
-    strangeness = clamp(world.strangeness + life.catalog.content.strangeness_per_event)
+    strangeness = clamp(world.strangeness + ctx.catalog.content.strangeness_per_event)
     if strangeness != world.strangeness:
-        life.record("world.strangenessBase", strangeness, world.strangeness, "world_strangeness_shifted", False)
+        ctx.record("world.strangenessBase", strangeness, world.strangeness, "world_strangeness_shifted", False)
         world.strangeness = strangeness
     if event.choices:
         choice_ids = tuple([choice.id for choice in event.choices])
-        pending = Pending(f"pending-{event.id}-{now}", event.id, now, now + 1, choice_ids)
+        pending = PendingEvent(f"pending-{event.id}-{now}", event.id, now, now + 1, choice_ids)
         if pending not in world.pending:
             world.pending += (pending,)
         return
-    life.tell("event", "event", titleKey=event.title_key, descriptionKey=event.description_key)
+    ctx.report("event", "event", titleKey=event.title_key, descriptionKey=event.description_key)
     if event.automatic_outcome:
-        _apply(life, event, event.automatic_outcome, ordinal)
+        _apply(ctx, event, event.automatic_outcome, ordinal)
 
 
-def _answer(life: ActorContext, event: Event, choice: Choice, ordinal: int) -> None:
-    life.tell("answered", "event", titleKey=event.title_key, choiceKey=choice.label_key)
-    degree = check_degree(life, choice.check, event.id)
-    possible = [candidate for candidate in choice.outcomes if life.holds(candidate.condition)]
+def _answer(ctx: ActorContext, event: Event, choice: Choice, ordinal: int) -> None:
+    ctx.report("answered", "event", titleKey=event.title_key, choiceKey=choice.label_key)
+    degree = check_degree(ctx, choice.check, event.id)
+    possible = [candidate for candidate in choice.outcomes if ctx.holds(candidate.condition)]
     if not any(degree in (candidate.on_degree or ()) for candidate in possible):
-        degree = _PLAINER.get(degree, degree)
+        degree = _FALLBACK_DEGREE.get(degree, degree)
     possible = [candidate for candidate in possible if candidate.on_degree is None or degree in candidate.on_degree]
     if weighted := [candidate for candidate in possible if candidate.weight > 0]:
-        possible = [weighted[life.week.draw([candidate.weight for candidate in weighted])]]
+        possible = [weighted[ctx.week.draw([candidate.weight for candidate in weighted])]]
     if possible:
-        _apply(life, event, possible[0].outcome, ordinal)
+        _apply(ctx, event, possible[0].outcome, ordinal)
 
 
-def _apply(life: ActorContext, event: Event, outcome: EventOutcome, ordinal: int) -> None:
+def _apply(ctx: ActorContext, event: Event, outcome: EventOutcome, ordinal: int) -> None:
     for said in outcome.messages:
-        _say(life.week, said)
+        _say(ctx.week, said)
     if outcome.advances_chain and event.chain_id is not None:
-        _advance_chain(life, event.chain_id, event.chain_step)
-    source, effect = Source(event.id, "event", event.description_key), None
+        _advance_chain(ctx, event.chain_id, event.chain_step)
+    source, effect = RewardSource(event.id, "event", event.description_key), None
     if outcome.effects:
-        effect = timed_effect(life, "event", source, outcome.effects)
-        life.add_effect(effect)
+        effect = timed_effect(ctx, "event", source, outcome.effects)
+        ctx.add_effect(effect)
     if outcome.ends_chain and event.chain_id is not None:
-        _end_chain(life.world, event.chain_id)
+        _end_chain(ctx.world, event.chain_id)
     follow_ups = [(later.event_id, later.in_weeks) for later in outcome.scheduled_events]
     follow_ups += [(event_id, 1) for event_id in outcome.generated_events]
-    _schedule(life.world, event, follow_ups, ordinal)
-    grant(life, outcome.rewards, source, effect)
+    _schedule(ctx.world, event, follow_ups, ordinal)
+    grant(ctx, outcome.rewards, source, effect)
     for opportunity_id in outcome.generated_opportunities:
-        make_offer(life, life.catalog.opportunities[opportunity_id], "opportunity_offered")
+        make_offer(ctx, ctx.catalog.opportunities[opportunity_id], "opportunity_offered")
 
 
 def _say(week: WeekContext, said: OutcomeMessage) -> None:
@@ -98,7 +98,7 @@ def _say(week: WeekContext, said: OutcomeMessage) -> None:
     week.messages.append(Message(said.key, said.visible, dict(params) or None, said.tone))
     if said.visible:
         args = {name: str(value) if isinstance(value, float) else value for name, value in params.items()}
-        week.told.append(Line(said.key, args or None, (said.tone or "neutral", "outcome")))
+        week.report_lines.append(Line(said.key, args or None, (said.tone or "neutral", "outcome")))
 
 
 def _step_of(world: World, chain_id: str) -> int:
@@ -106,12 +106,12 @@ def _step_of(world: World, chain_id: str) -> int:
     return chain.current_step if chain else 0
 
 
-def _advance_chain(life: ActorContext, chain_id: str, to_step: int | None) -> None:
-    world, before = life.world, _step_of(life.world, chain_id)
-    step = bounded(before + 1) if to_step is None else max(before, to_step)
+def _advance_chain(ctx: ActorContext, chain_id: str, to_step: int | None) -> None:
+    world, before = ctx.world, _step_of(ctx.world, chain_id)
+    step = saturate(before + 1) if to_step is None else max(before, to_step)
     world.chains = world.chains | {chain_id: Chain(step, True)}
-    carried = life.catalog.chains[chain_id].scope == "profile"
-    life.record(f"chain.{chain_id}", step, before, "profile_chain_advanced" if carried else "chain_advanced")
+    carried = ctx.catalog.chains[chain_id].scope == "profile"
+    ctx.record(f"chain.{chain_id}", step, before, "profile_chain_advanced" if carried else "chain_advanced")
 
 
 def _end_chain(world: World, chain_id: str) -> None:
@@ -122,6 +122,6 @@ def _end_chain(world: World, chain_id: str) -> None:
 def _schedule(world: World, source: Event, follow_ups: list[tuple[str, int]], ordinal: int) -> None:
     room = max(0, MAX_QUEUED_EVENTS - len(world.queue))
     for index, (event_id, in_weeks) in enumerate(follow_ups[:room]):
-        due = bounded(world.week + in_weeks)
+        due = saturate(world.week + in_weeks)
         entry_id = f"scheduled-{source.id}-{world.week}-{ordinal}-{index}-{event_id}-{due}"
-        world.queue += (Queued(entry_id, event_id, due, source.chain_id),)
+        world.queue += (QueuedEvent(entry_id, event_id, due, source.chain_id),)

@@ -4,29 +4,29 @@ from msgspec.structs import replace
 
 from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.document import Goal
-from fateline.kinds.simulation.rules.rewards import Source, grant
-from fateline.kinds.simulation.rules.state import GoalProgress, Resolution, ResolutionName, swapped
+from fateline.kinds.simulation.rules.rewards import RewardSource, grant
+from fateline.kinds.simulation.rules.state import GoalProgress, Resolution, ResolutionName, replaced
 
 
-def _is_failing(life: ActorContext, goal: Goal) -> bool:
-    return goal.failure_conditions is not None and life.holds(goal.failure_conditions)
+def _is_failing(ctx: ActorContext, goal: Goal) -> bool:
+    return goal.failure_conditions is not None and ctx.holds(goal.failure_conditions)
 
 
 def goals(week: WeekContext) -> None:
-    life, world = week.player, week.world
+    ctx, world = week.player, week.world
     failure_wins = week.catalog.content.goal_failure_precedence == "failure_wins"
     for progress in world.goals:
         if progress.status != "active":
             continue
         goal = week.catalog.goals[progress.definition_id]
-        satisfied = life.holds(goal.conditions) and not (failure_wins and _is_failing(life, goal))
+        satisfied = ctx.holds(goal.conditions) and not (failure_wins and _is_failing(ctx, goal))
         streak = progress.consecutive_weeks_satisfied + 1 if satisfied else 0
         done = satisfied and streak >= goal.required_duration_weeks
         after = GoalProgress(goal.id, "completed" if done else "active", satisfied, streak)
-        world.goals = swapped(world.goals, progress, after)
+        world.goals = replaced(world.goals, progress, after)
         if done:
-            week.tell("goal_completed", "positive", goalKey=goal.label_key)
-            grant(life, goal.rewards, Source(goal.id, "system", goal.description_key))
+            week.report("goal_completed", "positive", goalKey=goal.label_key)
+            grant(ctx, goal.rewards, RewardSource(goal.id, "system", goal.description_key))
             if week.events:
                 week.events.emit("goal.achieved", goalId=goal.id)
 
@@ -36,9 +36,9 @@ def failure(week: WeekContext) -> None:
     for progress in world.goals:
         goal = week.catalog.goals[progress.definition_id]
         if progress.status == "active" and _is_failing(week.player, goal):
-            world.goals = swapped(world.goals, progress, replace(progress, status="failed"))
+            world.goals = replaced(world.goals, progress, replace(progress, status="failed"))
             week.goal_failed = True
-            week.tell("goal_failed", "negative", goalKey=goal.label_key)
+            week.report("goal_failed", "negative", goalKey=goal.label_key)
             if week.events:
                 week.events.emit("goal.failed", goalId=goal.id)
     statuses = {progress.status for progress in world.goals}
@@ -58,13 +58,13 @@ def _resolve(week: WeekContext, name: ResolutionName) -> None:
         for status in ("completed", "failed")
     )
     week.world.resolution = Resolution(name, met, failed, week.world.week)
-    week.tell(f"ended_{name}", "ending")
+    week.report(f"ended_{name}", "ending")
 
 
 def achievements(week: WeekContext) -> None:
-    life, world = week.player, week.world
+    ctx, world = week.player, week.world
     for achievement in week.catalog.content.achievements:
-        if achievement.id not in world.achievements and life.holds(achievement.condition):
+        if achievement.id not in world.achievements and ctx.holds(achievement.condition):
             world.achievements += (achievement.id,)
-            life.actor.flags[f"achieved:{achievement.id}"] = True
-            life.record(f"achieved.{achievement.id}", True, None, "achievement_unlocked")
+            ctx.actor.flags[f"achieved:{achievement.id}"] = True
+            ctx.record(f"achieved.{achievement.id}", True, None, "achievement_unlocked")

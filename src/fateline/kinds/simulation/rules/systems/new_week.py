@@ -1,4 +1,4 @@
-"""The start of a week: the calendar, effects that have run out, time already promised, and decisions that wait."""
+"""The start of a week: the calendar, expired effects, time committed to courses, and events that await a decision."""
 
 from msgspec.structs import replace
 
@@ -8,62 +8,61 @@ from fateline.kinds.simulation.rules.actions.responses import PENDING, choices_o
 from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import MAX_PLAN_ENTRIES, WEEKS_PER_YEAR
 from fateline.kinds.simulation.rules.modifiers import COMMITTED_TIME
-from fateline.kinds.simulation.rules.state import Entry, Pending, without
+from fateline.kinds.simulation.rules.state import PendingEvent, PlanEntry, without
 
 
 def time_advance(week: WeekContext) -> None:
     birthday = week.world.week % WEEKS_PER_YEAR == 0
     week.world.week += 1
-    for life in week.lives:
-        actor = life.actor
+    for ctx in week.contexts:
+        actor = ctx.actor
         actor.spent_time_units = 0
         actor.total_time_units = week.catalog.content.weekly_time_units
         if birthday:
             actor.identity = replace(actor.identity, age=actor.identity.age + 1)
         if actor.effects:
-            life.forget_layers()
+            ctx.invalidate_layers()
 
 
-def effects(life: ActorContext) -> None:
-    for effect in life.actor.effects:
-        if effect.expires_at_week is not None and effect.expires_at_week < life.world.week:
-            life.actor.effects = without(life.actor.effects, effect)
-            life.forget_layers()
-            if life.week.events:
-                life.week.events.emit("effect.expired", effectId=effect.id)
+def effects(ctx: ActorContext) -> None:
+    for effect in ctx.actor.effects:
+        if effect.expires_at_week is not None and effect.expires_at_week < ctx.world.week:
+            ctx.actor.effects = without(ctx.actor.effects, effect)
+            ctx.invalidate_layers()
+            if ctx.week.events:
+                ctx.week.events.emit("effect.expired", effectId=effect.id)
 
 
-def time_commit(life: ActorContext) -> None:
-    actor, promised = life.actor, 0
+def time_commit(ctx: ActorContext) -> None:
+    actor, promised = ctx.actor, 0
     for enrollment in actor.enrollments:
-        if enrollment.status == "active" and (course := life.catalog.courses.get(enrollment.course_id)):
+        if enrollment.status == "active" and (course := ctx.catalog.courses.get(enrollment.course_id)):
             promised += course.weekly_time_cost
-    actor.committed_time_units = min(actor.total_time_units, life.amount(promised, COMMITTED_TIME))
+    actor.committed_time_units = min(actor.total_time_units, ctx.amount(promised, COMMITTED_TIME))
 
 
 def present_events(week: WeekContext) -> None:
     """Drop each decision that the player has no way to make, so that the week can always be ended."""
-    life = week.player
+    ctx = week.player
     # A lapse is counted, and a choice may require a counter, so the rest are tried again after one.
     while lapsed := unanswerable(week):
         for pending in lapsed:
             week.world.pending = without(week.world.pending, pending)
-            life.record_removal(f"{PENDING}.{pending.id}", "event_lapsed")
+            ctx.record_removal(f"{PENDING}.{pending.id}", "event_lapsed")
             if event := week.catalog.events.get(pending.event_id):
-                life.tell("event_lapsed", "negative", titleKey=event.title_key)
-        life.count()
+                ctx.report("event_lapsed", "negative", titleKey=event.title_key)
+        ctx.count_changes()
 
 
-def unanswerable(week: WeekContext) -> list[Pending]:
-    """The decisions left with no possible choice once each before them has taken its first, or with no room."""
+def unanswerable(week: WeekContext) -> list[PendingEvent]:
+    """The pending events with no possible choice, if each earlier one takes its first, or with no room in a plan."""
     if not week.world.pending:
         return []
     trial, waiting = week.forecast().player, enumerate(week.world.pending)
     return [pending for n, pending in waiting if n >= MAX_PLAN_ENTRIES or not _take_first_choice(trial, pending)]
 
 
-def _take_first_choice(life: ActorContext, pending: Pending) -> bool:
-    for choice in choices_of(life.catalog, pending):
-        if not isinstance(perform(life, Entry("", "respond_to_event", pending.id, {"choiceId": choice.id})), Rejected):
-            return True
-    return False
+def _take_first_choice(ctx: ActorContext, pending: PendingEvent) -> bool:
+    choices = choices_of(ctx.catalog, pending)
+    entries = (PlanEntry("", "respond_to_event", pending.id, {"choiceId": choice.id}) for choice in choices)
+    return any(not isinstance(perform(ctx, entry), Rejected) for entry in entries)

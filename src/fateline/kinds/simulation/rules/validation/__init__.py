@@ -12,7 +12,7 @@ from fateline.kinds.simulation.rules.document import COLLECTIONS, Content, Defau
 from fateline.kinds.simulation.rules.tree import Node, walk
 from fateline.kinds.simulation.rules.validation.checker import Checker
 from fateline.kinds.simulation.rules.validation.definitions import check_node, check_weights
-from fateline.kinds.simulation.rules.validation.reachability import check_reach
+from fateline.kinds.simulation.rules.validation.reachability import check_reachability
 from fateline.kinds.simulation.rules.validation.tuning import check_tuning
 
 _NATURAL_KEYS = ("npcs", "courses", "jobs")
@@ -35,7 +35,7 @@ def validate(source: CampaignSource, report: Report) -> tuple[Content, Migration
     if content:
         check_weights(checker, [event.weight for event in content.events], (*CONTENT, "events"))
         check_weights(checker, [offer.weight for offer in content.opportunities], (*CONTENT, "opportunities"))
-        check_reach(checker, content, nodes)
+        check_reachability(checker, content, nodes)
     migration = None if source.migration is None else _migration(checker, source)
     return (content, migration) if content and report.error_count == errors_before else None
 

@@ -1,4 +1,4 @@
-"""Findings as this kind spells them: the path is the offending id, key, target or field, and the trail is where."""
+"""Reports findings in this kind's form: `path` is the offending id, key or field, and `trail` is where it is."""
 
 from collections.abc import Collection, Mapping
 

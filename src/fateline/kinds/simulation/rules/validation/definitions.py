@@ -1,4 +1,4 @@
-"""Tier 1 for each piece of content: its text keys, the ids it names, and the rules particular to its shape."""
+"""The checks on each piece of content: its text keys, the ids that it names, and the rules of its type."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache

@@ -1,4 +1,4 @@
-"""Tier 2: content that is well formed but can never matter."""
+"""Warnings for content that is valid but can never come into play."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -19,7 +19,7 @@ from fateline.kinds.simulation.rules.validation.definitions import OPPORTUNITY_T
 _WRITTEN_PREFIXES = ("player.flags.", "player.counters.", WORLD_FLAGS)
 
 
-def check_reach(checker: Checker, content: Content, nodes: Sequence[Node]) -> None:
+def check_reachability(checker: Checker, content: Content, nodes: Sequence[Node]) -> None:
     rewards = [node for node, _ in nodes if isinstance(node, Reward)]
     _check_unreachable(checker, content, rewards)
     _check_never_drawn(checker, content, nodes)

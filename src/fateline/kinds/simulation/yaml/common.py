@@ -1,4 +1,4 @@
-"""The keys that many of a simulation's things share: a name, requirements, rewards and checks."""
+"""The keys that many of a simulation's definitions share: a name, requirements, rewards and checks."""
 
 from fateline.authoring.forms import COUNT, REFERENCE, SCORE, WORDS, Entry, Form, Part, Site, blank, titled, word
 from fateline.authoring.shapes import Fields, MapOf, Number, Text
@@ -7,7 +7,7 @@ from fateline.core.canonical import Json
 from fateline.core.reasons import CORE_PREFIX
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 from fateline.kinds.simulation.yaml.conditions import CONDITION, lower_condition
-from fateline.kinds.simulation.yaml.effects import DEFAULT_WEEKS, STATEMENTS, lower_doings
+from fateline.kinds.simulation.yaml.effects import DEFAULT_WEEKS, STATEMENTS, lower_rewards
 from fateline.kinds.simulation.yaml.names import STATS
 
 _UNMET = "requirement_unmet"
@@ -22,11 +22,11 @@ def named(name_to: str = "nameKey") -> dict[str, Entry]:
     }
 
 
-GATED = {
+REQUIREMENT_KEYS = {
     "needs": Entry(CONDITION, "", "What the player must have or be first."),
     "locked": Entry(Part(Text()), "", "Says what is missing, when that does not hold."),
 }
-REWARDING = {
+REWARD_KEYS = {
     "do": Entry(Part(STATEMENTS), "", 'What it brings, such as "cash += 50; skill.cooking += 5".'),
     "lasts": Entry(COUNT, "", f"For how many weeks its changes to needs and prices last. {DEFAULT_WEEKS} if left out."),
 }
@@ -45,14 +45,14 @@ def add_requirements(fields: Fields, made: Json, site: Site) -> None:
         made["requirements"] = [requirement(condition, key)]
 
 
-def doings(fields: Fields, site: Site, *, of_event: bool = False) -> dict[str, Json]:
+def lower_do(fields: Fields, site: Site, *, of_event: bool = False) -> dict[str, Json]:
     inner = site.inside("do", ("rewards",), fields.at("do"))
-    return lower_doings(fields.get("do", ()), inner, fields.get("lasts", DEFAULT_WEEKS), of_event=of_event)
+    return lower_rewards(fields.get("do", ()), inner, fields.get("lasts", DEFAULT_WEEKS), of_event=of_event)
 
 
 def add_requirements_and_rewards(fields: Fields, made: Json, site: Site) -> None:
     add_requirements(fields, made, site)
-    made.update(doings(fields, site))
+    made.update(lower_do(fields, site))
 
 
 def require(site: Site, section: str, name: str, place: SourcePosition) -> None:

@@ -1,4 +1,4 @@
-"""What a condition means in a simulation."""
+"""Lowers a simulation's condition expressions to the document's condition trees."""
 
 from collections.abc import Callable, Mapping
 

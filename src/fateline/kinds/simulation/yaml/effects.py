@@ -1,4 +1,4 @@
-"""What `effects` and `do` mean in a simulation: standing modifiers, and rewards."""
+"""Lowers the statements under `effects` to modifiers, and those under `do` to rewards."""
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -18,7 +18,7 @@ DEFAULT_WEEKS = 2
 
 _OPERATIONS = {"+=": "add", "-=": "subtract", "*=": "multiply", "=": "set"}
 _ECONOMY = ("wages", "prices", "rent")
-_LASTING = ("give", "take", "unlock", "offer", "credential")
+_GRANTS = ("give", "take", "unlock", "offer", "credential")
 _OF_EVENTS = ("later", "advance", "stop")
 
 
@@ -37,15 +37,15 @@ def lower_modifiers(codes: Iterable[Scalar], site: Site) -> Json:
 MODIFIERS = Part(STATEMENTS, lower_modifiers)
 
 
-def lower_doings(codes: Iterable[Scalar], site: Site, weeks: int, *, of_event: bool = False) -> dict[str, Json]:
-    """`rewards`, and for an event what it sets in motion. A change to a need or a price lasts `weeks`."""
+def lower_rewards(codes: Iterable[Scalar], site: Site, weeks: int, *, of_event: bool = False) -> dict[str, Json]:
+    """The `rewards`, and an event's follow-ups and chain steps. A change to a need or a price lasts `weeks`."""
     done: dict[str, Json] = {"rewards": []}
 
     def add(statement: Assignment | Call, text: str) -> None:
         reader = ConditionLowering(text)
         if isinstance(statement, Assignment):
             done["rewards"].append(_change(statement, reader, site, weeks))
-        elif one_of(site, "effect", statement.function, _LASTING + _OF_EVENTS * of_event, statement.start) in _LASTING:
+        elif one_of(site, "effect", statement.function, _GRANTS + _OF_EVENTS * of_event, statement.start) in _GRANTS:
             done["rewards"].append(_grant(statement, reader, site))
         elif statement.function == "later":
             event, delay = reader.arguments(statement, "event", "weeks")
@@ -97,19 +97,19 @@ def _change(statement: Assignment, reader: ConditionLowering, site: Site, weeks:
         return {"type": "flag", "target": key, "value": reader.value(statement.value)}
     if group == "skill" and operator == "=":
         return {"type": "skill", "target": declared(site, "skills", key, at), "value": _amount(statement.value)}
-    lasting = _lasting(name, site, at)
-    if lasting is None:
+    permanent = _permanent_reward(name, site, at)
+    if permanent is None:
         modifier = _modifier(statement, site)
         parameters = {"operation": modifier.pop("operation"), "durationWeeks": weeks}
         return {"type": "modifier", **modifier, "parameters": parameters}
     if operator not in ("+=", "-="):
         raise ExpressionError(f'"{name}" changes by "+=" or "-=".', at)
     amount = _amount(statement.value, name == "cash")
-    return lasting | {"value": amount if operator == "+=" else -amount}
+    return permanent | {"value": amount if operator == "+=" else -amount}
 
 
-def _lasting(name: str, site: Site, at: int) -> dict[str, Json] | None:
-    """The reward that changes this for good, if there is one."""
+def _permanent_reward(name: str, site: Site, at: int) -> dict[str, Json] | None:
+    """The reward that changes this value permanently; None if only a modifier can change it."""
     group, _, key = name.partition(".")
     if name == "cash":
         return {"type": "money"}

@@ -1,4 +1,4 @@
-"""What comes to the player unasked: events, offers and headlines."""
+"""The forms of events, chains, offers and headlines."""
 
 from fateline.authoring.forms import (
     COUNT,
@@ -16,7 +16,14 @@ from fateline.authoring.forms import (
 )
 from fateline.authoring.shapes import Fields, Text
 from fateline.core.canonical import Json
-from fateline.kinds.simulation.yaml.common import CHECK, GATED, REWARDING, add_requirements, doings, named
+from fateline.kinds.simulation.yaml.common import (
+    CHECK,
+    REQUIREMENT_KEYS,
+    REWARD_KEYS,
+    add_requirements,
+    lower_do,
+    named,
+)
 from fateline.kinds.simulation.yaml.conditions import ALWAYS, CONDITION
 
 _TONES = ("neutral", "positive", "negative", "absurd")
@@ -39,12 +46,12 @@ _OFFERED = {
 _RESULT = {
     "say": Entry(Part(Text()), "", "What the week's report says came of it."),
     "tone": Entry(word(*_TONES), "", "How that is shown."),
-    **REWARDING,
+    **REWARD_KEYS,
 }
 
 
 def _outcome(fields: Fields, site: Site) -> Json:
-    outcome = doings(fields, site, of_event=True)
+    outcome = lower_do(fields, site, of_event=True)
     if "say" in fields:
         key = site.inside("say", ("messages", 0), fields.at("say")).text(fields["say"])
         outcome["messages"] = [{"key": key, "visible": True, "tone": fields.get("tone", "neutral")}]
@@ -89,7 +96,7 @@ _CHOICE = Form(
         "text": Entry(WORDS, "labelKey", "What the player reads.", titled, required=True),
         "time": Entry(COUNT, "timeCost", "The time that it takes."),
         "cost": Entry(MONEY, "moneyCostCents", "What it costs."),
-        **GATED,
+        **REQUIREMENT_KEYS,
         **_RESULT,
         "check": Entry(CHECK.part, "check", "A roll that decides between success and failure."),
         **{name: Entry(_OUTCOME.part, "", f"What comes of a check's {name}.") for name in _DEGREES},
@@ -139,7 +146,7 @@ CHAIN = Form(
 
 def _finish_offer(fields: Fields, made: Json, site: Site) -> None:
     add_requirements(fields, made, site)
-    made["acceptRewards"] = doings(fields, site)["rewards"]
+    made["acceptRewards"] = lower_do(fields, site)["rewards"]
     kinds = [key for key in _OFFERED if key in fields]
     if len(kinds) != 1 and fields.is_sound:
         site.fault("missing_field", f"an offer has exactly one of: {', '.join(_OFFERED)}.")
@@ -158,8 +165,8 @@ OFFER = Form(
         "weight": Entry(COUNT, "weight", "How likely it is to be drawn. At 0 only offer() brings it.", 10),
         "if": Entry(CONDITION, "conditions", "It is drawn only while this holds."),
         "contested": Entry(FLAG, "contested", "It is withdrawn once the job is filled.", False),
-        **GATED,
-        **REWARDING,
+        **REQUIREMENT_KEYS,
+        **REWARD_KEYS,
     },
     _finish_offer,
 )

@@ -7,7 +7,7 @@ from fateline.authoring.shapes import Fields
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
 from fateline.kinds.simulation.yaml import events, obtainables, people
-from fateline.kinds.simulation.yaml.common import REWARDING, doings, named
+from fateline.kinds.simulation.yaml.common import REWARD_KEYS, lower_do, named
 from fateline.kinds.simulation.yaml.conditions import ALWAYS, CONDITION, lower_condition
 from fateline.kinds.simulation.yaml.tuning import DIFFICULTY, MIGRATION_FORM, RULES
 
@@ -22,9 +22,9 @@ _GOAL = Form(
         "when": Entry(CONDITION, "conditions", "What meets it.", ALWAYS, required=True),
         "weeks": Entry(POSITIVE, "requiredDurationWeeks", "For how many weeks running that must hold."),
         "fails": Entry(CONDITION, "failureConditions", "What puts it out of reach for good."),
-        **REWARDING,
+        **REWARD_KEYS,
     },
-    lambda fields, made, site: made.update(doings(fields, site)),
+    lambda fields, made, site: made.update(lower_do(fields, site)),
 )
 
 _ACHIEVEMENT = Form(
@@ -72,10 +72,10 @@ def _add_employers(made: Json, site: Site) -> None:
 
 def _add_scenario(source: Fields, made: Json, site: Site) -> None:
     start, rivals = source.section("start"), source.section("rivals")
-    beginnings = {_PLAYER: start} | {f"rival.{name}": rivals.section(name) for name in rivals.written}
+    backgrounds = {_PLAYER: start} | {f"rival.{name}": rivals.section(name) for name in rivals.written}
     made["backgrounds"] = [
         {"id": name} | people.BACKGROUND.lower(fields, site.inside(name, ("backgrounds", n), fields.node.place))
-        for n, (name, fields) in enumerate(beginnings.items())
+        for n, (name, fields) in enumerate(backgrounds.items())
     ]
     inner = site.inside("", ("scenarios", 0), source.at("start"))
     for key, field in (("home", "startingHousingId"), ("place", "startingLocationId"), ("items", "startingInventory")):
@@ -98,7 +98,7 @@ def _add_scenario(source: Fields, made: Json, site: Site) -> None:
 
 
 def _add_loss(source: Fields, made: Json, site: Site) -> None:
-    """A game ends once no goal is open, so what loses it must fail them all."""
+    """A game ends only once no goal is active, so `lose_when` becomes a failure condition of every goal."""
     inner = replace(site, place=source.at("lose_when"))
     loss = lower_condition(source["lose_when"], inner)
     if not made.get("goals"):

@@ -1,4 +1,4 @@
-"""What a player can get: jobs, courses, homes, items, projects and businesses."""
+"""The forms of what a player can get: jobs, courses, homes, items, projects and businesses."""
 
 from fateline.authoring.conditions import leaf
 from fateline.authoring.forms import (
@@ -24,8 +24,8 @@ from fateline.kinds.simulation.rules.stats import LEVELS
 from fateline.kinds.simulation.yaml.common import (
     CHECK,
     FACTORS,
-    GATED,
-    REWARDING,
+    REQUIREMENT_KEYS,
+    REWARD_KEYS,
     add_requirements,
     add_requirements_and_rewards,
     named,
@@ -50,7 +50,7 @@ _PROMOTION = Form(
         "after": Entry(COUNT, "minimumWeeksInRole", "Weeks in the job first.", 8),
         "performance": Entry(SCORE, "minimumPerformance", "The performance that it takes.", 70),
         "chance": Entry(SCORE, "baseChance", "Makes it contested: the chance each week, if a position is free.", 100),
-        "needs": GATED["needs"],
+        "needs": REQUIREMENT_KEYS["needs"],
     },
     _finish_promotion,
 )
@@ -91,7 +91,7 @@ JOB = Form(
         "minimum": Entry(SCORE, "performance.minimumAcceptable", "Performance below this earns a warning.", 35),
         "promotions": Entry(_PROMOTION.by_id("toJobId"), "promotionPaths", "By the id of the next job."),
         "dismissals": Entry(_DISMISSAL.by_id("code"), "terminationRules", "Other ways to lose it, by id."),
-        **GATED,
+        **REQUIREMENT_KEYS,
     },
     _finish_job,
 )
@@ -110,8 +110,8 @@ COURSE = Form(
         "kept": Entry(SCORE, "failureRules.progressRetainedOnFailure", "The percentage of study kept for a resit.", 50),
         "seats": Entry(COUNT, "seatsAvailable", "How many can take it at once."),
         "credential": Entry(word(*LEVELS), "awardsCredential", "What passing it confers."),
-        **GATED,
-        **REWARDING,
+        **REQUIREMENT_KEYS,
+        **REWARD_KEYS,
     },
     add_requirements_and_rewards,
 )
@@ -134,7 +134,7 @@ HOME = Form(
         "risk": Entry(SCORE, "maintenanceRisk", "The chance of damage each week.", 0),
         "units": Entry(COUNT, "unitsAvailable", "How many can live here at once."),
         "landlord": Entry(REFERENCE, "landlordNpcId", "A character."),
-        **GATED,
+        **REQUIREMENT_KEYS,
     },
     add_requirements,
 )
@@ -184,7 +184,7 @@ ITEM = Form(
         "vehicle": Entry(FLAG, "", "Saves the fares of any home."),
         "durability": Entry(POSITIVE, "durability", "At 200 it wears half as fast as at 100."),
         "upkeep": Entry(_UPKEEP.part, "", "Makes it wear out unless maintained."),
-        **GATED,
+        **REQUIREMENT_KEYS,
     },
     _finish_item,
 )
@@ -196,8 +196,8 @@ PROJECT = Form(
         "cost": Entry(MONEY, "startCostCents", "The cost of starting.", 0),
         "sessions": Entry(POSITIVE, "requiredUnits", "Sessions of work to finish it.", 5),
         "time": Entry(COUNT, "weeklyTimeCost", "The time of one session.", 2),
-        **GATED,
-        **REWARDING,
+        **REQUIREMENT_KEYS,
+        **REWARD_KEYS,
     },
     add_requirements_and_rewards,
 )
@@ -210,7 +210,7 @@ BUSINESS = Form(
         "revenue": Entry(MONEY, "weeklyRevenueCents", "Takings a week.", 0, required=True),
         "expenses": Entry(MONEY, "weeklyExpensesCents", "Costs a week.", 0),
         "closes_below": Entry(BALANCE, "minimumCashCents", "It closes when its own cash is under this.", 0),
-        **GATED,
+        **REQUIREMENT_KEYS,
     },
     add_requirements,
 )

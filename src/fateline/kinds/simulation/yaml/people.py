@@ -1,4 +1,4 @@
-"""Who is in a simulation and where: the player, rivals, characters and places."""
+"""The forms of the player's start, rivals, characters, places, traits, skills and employers."""
 
 from collections.abc import Mapping
 
@@ -77,7 +77,7 @@ RIVAL = Form(
     _finish_rival,
 )
 
-_WHEREABOUTS = Form(
+_AVAILABILITY = Form(
     "a time and place",
     {
         "place": Entry(REFERENCE, "locationId", "Where they can be met."),
@@ -91,7 +91,7 @@ CHARACTER = Form(
         **named(),
         "role": Entry(Part(Text()), "defaultRole", "What they are, for conditions on world.npcs.", "acquaintance"),
         **{name: Entry(SCORE, f"initialRelationship.{name}", "On first meeting.", 0) for name in DIMENSIONS},
-        "found": Entry(many(_WHEREABOUTS.part), "availability", "Where and when. Anywhere, if left out."),
+        "found": Entry(many(_AVAILABILITY.part), "availability", "Where and when. Anywhere, if left out."),
     },
 )
 

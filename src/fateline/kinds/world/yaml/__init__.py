@@ -9,7 +9,7 @@ from fateline.authoring.yaml_format import YamlFormat
 from fateline.core.kind import CONTENT
 from fateline.kinds.world.yaml.catalogues import with_catalogue
 from fateline.kinds.world.yaml.game import GAME
-from fateline.kinds.world.yaml.lint import slips_in
+from fateline.kinds.world.yaml.lint import lint
 
 _SHAPE = Record(
     "a world",
@@ -24,7 +24,7 @@ def _lower(source: Fields, draft: Draft) -> None:
     # Copied, because entries share their defaults and a caller may edit the document.
     draft.content.update(msgspec.json.decode(msgspec.json.encode(content)))
     if not draft.faults.findings:
-        for trail, message in slips_in(draft.content):
+        for trail, message in lint(draft.content):
             draft.warn("never_works", (*CONTENT, *trail), message)
 
 

@@ -1,4 +1,4 @@
-"""The catalogues: the sections that several worlds can share, and how a world's own entries are laid over them."""
+"""The sections that several worlds can share through a `catalogue` file, and how a world's own are merged in."""
 
 from collections.abc import Iterable
 
@@ -10,10 +10,10 @@ from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import MapNode
 from fateline.kinds.world.yaml import definitions, guests
 from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, METERS
-from fateline.kinds.world.yaml.text_map import LEGEND, USUAL_TERRAIN, ZONE
+from fateline.kinds.world.yaml.text_map import BASE_TERRAIN, LEGEND, ZONE
 
 SECTIONS = {
-    "terrain": Entry(definitions.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(USUAL_TERRAIN)}.", []),
+    "terrain": Entry(definitions.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(BASE_TERRAIN)}.", []),
     "scenery": Entry(
         definitions.SCENERY.by_id(), "scenery", "By id. It blocks nothing, and only the map places it.", []
     ),
@@ -36,7 +36,7 @@ _RESERVED = ("cash", "queue", "stock", *BUILDING_METERS, *COUNTERS)
 
 
 def with_catalogue(source: Fields, draft: Draft) -> Fields:
-    """The source with its catalogue under it, and every section in order of id."""
+    """The source merged over its catalogue file, with every section sorted by id."""
     shared = source.section("")
     if "catalogue" in source:
         path = draft.folder / source["catalogue"]
@@ -46,18 +46,18 @@ def with_catalogue(source: Fields, draft: Draft) -> Fields:
             draft.mark(("catalogue",), tree.place)
             shared = _CATALOGUE.read(tree, draft.faults) or shared
         if not shared:
-            draft.faults.raise_any()  # Everything that names one of its entries would be blamed too.
-    whole = _laid_over([source])
+            draft.faults.raise_any()  # Otherwise every reference to one of its entries would be reported too.
+    whole = _merged([source])
     for name in (*SECTIONS, "objectives", "failures"):
         layers = [shared.section(name), source.section(name)]
-        section = whole[name] = _laid_over(layers)
+        section = whole[name] = _merged(layers)
         for key in section if name != "legend" else ():
-            section[key] = _laid_over(layer[key] for layer in layers if key in layer)
+            section[key] = _merged(layer[key] for layer in layers if key in layer)
     _check_meter_names(whole, draft)
     return whole
 
 
-def _laid_over(layers: Iterable[Fields]) -> Fields:
+def _merged(layers: Iterable[Fields]) -> Fields:
     merged = Fields()
     merged.node = MapNode(SourcePosition(), {}, {})
     for layer in layers:
@@ -70,7 +70,7 @@ def _laid_over(layers: Iterable[Fields]) -> Fields:
 
 
 def _check_meter_names(source: Fields, draft: Draft) -> None:
-    """Effects name a meter by its id alone."""
+    """Meter ids must be unique across sections, because effects name a meter by its id alone."""
     taken = set(_RESERVED)
     for section in map(source.section, METERS):
         for name in section.written:

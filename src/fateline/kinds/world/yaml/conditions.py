@@ -1,4 +1,4 @@
-"""What a condition means in a world."""
+"""Lowers a world's condition expressions to the document's conditions and metrics."""
 
 from fateline.authoring.conditions import ConditionLowering
 from fateline.authoring.expressions import (

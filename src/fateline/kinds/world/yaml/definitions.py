@@ -1,4 +1,4 @@
-"""What stands on the map and what it sells, who works there, and what can happen."""
+"""The forms of terrain, scenery, buildings, products, staff roles, incidents, policies and achievements."""
 
 from typing import Any
 
@@ -25,9 +25,9 @@ from fateline.kinds.world.yaml.effects import effects
 from fateline.kinds.world.yaml.values import IDS, MONEY_SPAN, SIZE, SPAN, TAGGED, Positions, counts, ids, null
 
 FACINGS = {"south": 0, "west": 90, "north": 180, "east": 270}
-"""Where the door is that a definition draws along its bottom edge."""
+"""The rotation for each direction that a door on a definition's bottom edge can face."""
 
-_AURAS = {"looks": "attractiveness", "noise": "noise", "demand": "service_demand", "risk": "incident_risk"}
+_NEARBY_METRICS = {"looks": "attractiveness", "noise": "noise", "demand": "service_demand", "risk": "incident_risk"}
 _SERVICE_TICKS = 3
 _SERVICE_KEYS = ("sells", "do", "time", "queue", "stock", "staff")
 
@@ -59,7 +59,7 @@ _NEARBY = Form(
 def _lower_nearby(items: Any, site: Site) -> Json:
     made: list[Json] = []
     for fields in items:
-        for key, metric in (*_AURAS.items(), ("drift", "need_drift")):
+        for key, metric in (*_NEARBY_METRICS.items(), ("drift", "need_drift")):
             if key in fields:
                 inner = site.inside(key, (len(made),), fields.node.place)
                 whom = (

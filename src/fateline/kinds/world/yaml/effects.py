@@ -1,4 +1,4 @@
-"""What `do` means in a world."""
+"""Lowers the statements under a world's `do` keys to the document's effects."""
 
 from typing import Any, Literal
 
@@ -9,20 +9,20 @@ from fateline.core.canonical import Json
 from fateline.kinds.world.yaml.conditions import Lowering
 from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, declared, meters_of, one_of
 
-Occasion = Literal["service", "incident"] | None
-"""What a list runs in, which decides who "the guest" and "the building" are."""
+EffectTrigger = Literal["service", "incident"] | None
+"""What triggers a list of effects, which decides the guest and the building that a bare meter name refers to."""
 
 _CALLS = ("unlock", "lock", "enact", "repeal", "start", "end")
 
 
-def effects(occasion: Occasion = None) -> Part:
+def effects(trigger: EffectTrigger = None) -> Part:
     def lower(codes: Any, site: Site) -> Json:
         made: list[Json] = []
         for code in codes:
             with site.draft.reading(code):
                 for statement in parse_effects(code.text):
                     with site.draft.reading(code):
-                        reader = _Effects(code.text, site, occasion)
+                        reader = _Effects(code.text, site, trigger)
                         made.append(reader.call(statement) if isinstance(statement, Call) else reader.change(statement))
                         site.inside("", (len(made) - 1,), code.place_at(statement.start))
         return made
@@ -31,9 +31,9 @@ def effects(occasion: Occasion = None) -> Part:
 
 
 class _Effects(Lowering):
-    def __init__(self, text: str, site: Site, occasion: Occasion) -> None:
+    def __init__(self, text: str, site: Site, trigger: EffectTrigger) -> None:
         super().__init__(text, site)
-        self._occasion = occasion
+        self._trigger = trigger
 
     def change(self, statement: Assignment) -> Json:
         site, path, at = self._site, statement.target.path, statement.start
@@ -63,8 +63,8 @@ class _Effects(Lowering):
 
     def _guests(self, whose: list[str], name: str, at: int) -> Json:
         match whose:
-            case [] if self._occasion:
-                return {"kind": f"current_{self._occasion}_guest"}
+            case [] if self._trigger:
+                return {"kind": f"current_{self._trigger}_guest"}
             case ["guests"]:
                 return {"kind": "all"}
             case ["guests", archetype]:
@@ -78,8 +78,8 @@ class _Effects(Lowering):
 
     def _buildings(self, whose: list[str], name: str, at: int) -> Json:
         match whose:
-            case [] if self._occasion:
-                return {"kind": f"current_{self._occasion}_building"}
+            case [] if self._trigger:
+                return {"kind": f"current_{self._trigger}_building"}
             case ["buildings"]:
                 return {"kind": "all"}
             case ["buildings", building]:
@@ -95,7 +95,7 @@ class _Effects(Lowering):
                 return {"kind": "set_policy_active", "policyId": policy_id, "active": call.function == "enact"}
             case "start":
                 return self._start(call)
-        if self._occasion == "incident" and not call.arguments:
+        if self._trigger == "incident" and not call.arguments:
             return {"kind": "resolve_incident", "incidentDefinitionId": self._site.id, "incidents": "current"}
         incident_id = self.named(call, "incidents")
         return {"kind": "resolve_incident", "incidentDefinitionId": incident_id, "incidents": "all_active"}
@@ -104,7 +104,7 @@ class _Effects(Lowering):
         if not 1 <= len(call.arguments) <= 3:
             raise ExpressionError('write this as "start(incident)" or "start(incident, where, amount)".', call.start)
         incident, *rest = call.arguments
-        here = ("guest", "building") if self._occasion else ()
+        here = ("guest", "building") if self._trigger else ()
         places = ("world", *here, *self._site.source.section("zones").written)
         where = one_of(self._site, "place", self.word(rest[0]), places, rest[0].start) if rest else "world"
         target = {"kind": f"current_{where}"} if where in here else {"kind": "zone", "zoneId": where}

@@ -26,7 +26,7 @@ from fateline.kinds.world.yaml.conditions import ALWAYS, CONDITION, METRIC, NEVE
 from fateline.kinds.world.yaml.definitions import TERRAIN
 from fateline.kinds.world.yaml.effects import effects
 from fateline.kinds.world.yaml.guests import GUEST
-from fateline.kinds.world.yaml.text_map import USUAL_TERRAIN, Drawing
+from fateline.kinds.world.yaml.text_map import BASE_TERRAIN, TextMap
 from fateline.kinds.world.yaml.values import IDS, TAGGED
 
 _OUT_OF_TIME = "out_of_time"
@@ -57,7 +57,7 @@ def _tests_in(condition: Json) -> Iterator[Json]:
 
 
 def _finish_objective(fields: Fields, made: Json, site: Site) -> None:
-    """Progress is shown by the first comparison, unless the author names a figure."""
+    """Unless the author gives `progress`, an objective's progress is the metric of its first comparison."""
     metric = next(_tests_in(made["completion"])).get("metric")
     counts_itself = metric == {"kind": "objective_progress", "objectiveId": site.id}
     made.setdefault("progressMetric", None if counts_itself else metric)
@@ -146,8 +146,8 @@ _MIGRATION = Form(
 )
 
 
-def _supply(form: Form, name: str, section: str, site: Site) -> Json:
-    """An entry that the author did not have to write."""
+def _default_entry(form: Form, name: str, section: str, site: Site) -> Json:
+    """A default entry, for one that the author left out."""
     inner = replace(site, name=f"{section}.{name}", id=name, trail=("supplied",))
     return {"id": name} | form.lower(site.source.section(""), inner)
 
@@ -158,22 +158,22 @@ def _mentioned_terrain(made: Json) -> set[str]:
 
 
 def _finish(source: Fields, made: Json, site: Site) -> None:
-    draft, drawing = site.draft, Drawing(site, made)
+    draft, text_map = site.draft, TextMap(site, made)
     text = {"nameKey": draft.campaign["titleKey"], "descriptionKey": draft.description_key}
-    made["maps"] = [{"id": "map", "text": text} | drawing.plan(site.inside("map", ("maps", 0), source.at("map")))]
-    wanted = drawing.usual_terrain() | (USUAL_TERRAIN.keys() & _mentioned_terrain(made))
+    made["maps"] = [{"id": "map", "text": text} | text_map.map_entry(site.inside("map", ("maps", 0), source.at("map")))]
+    wanted = text_map.base_terrain_used() | (BASE_TERRAIN.keys() & _mentioned_terrain(made))
     for name in sorted(wanted - source["terrain"].written.keys()):
-        traits = dict(zip(("walkable", "buildable", "moveCost"), USUAL_TERRAIN[name], strict=True))
-        made["terrain"].append(_supply(TERRAIN, name, "terrain", site) | traits)
+        traits = dict(zip(("walkable", "buildable", "moveCost"), BASE_TERRAIN[name], strict=True))
+        made["terrain"].append(_default_entry(TERRAIN, name, "terrain", site) | traits)
     if not made["guestArchetypes"]:
-        made["guestArchetypes"] = [_supply(GUEST, "guest", "guests", site)]
+        made["guestArchetypes"] = [_default_entry(GUEST, "guest", "guests", site)]
 
     inner = replace(site, trail=(*site.trail, "scenarios", 0))
     scenario = {"id": "scenario", "text": text, "tags": [], "mapId": "map"} | _SCENARIO.lower(source, inner)
-    scenario["buildingPlacements"] = drawing.placements(
+    scenario["buildingPlacements"] = text_map.placements(
         "building", "buildings", inner.inside("", ("buildingPlacements",), site.place)
     )
-    scenario["sceneryPlacements"] = drawing.placements(
+    scenario["sceneryPlacements"] = text_map.placements(
         "scenery", "scenery", inner.inside("", ("sceneryPlacements",), site.place)
     )
     _add_clock(source, made, scenario, inner)
@@ -195,7 +195,7 @@ def _add_clock(source: Fields, made: Json, scenario: Json, site: Site) -> None:
     scenario["timeLimitTicks"] = source["days"] * day if "days" in source else None
     scenario["timeLimitFailureId"] = _OUT_OF_TIME if "days" in source else None
     if "days" in source and _OUT_OF_TIME not in source["failures"].written:
-        made["failures"].append(_supply(_FAILURE, _OUT_OF_TIME, "failures", site))
+        made["failures"].append(_default_entry(_FAILURE, _OUT_OF_TIME, "failures", site))
 
 
 def _add_lists(source: Fields, made: Json, scenario: Json, site: Site) -> None:
@@ -216,7 +216,8 @@ def _add_lists(source: Fields, made: Json, scenario: Json, site: Site) -> None:
             site.inside("", (field, index), most.key_at(name))
 
 
-def _usual_arrivals(site: Site) -> Any:
+def _arrivals(site: Site) -> Any:
+    """The default of `arrivals`."""
     return _ARRIVALS.lower(site.source.section(""), site)
 
 
@@ -224,7 +225,7 @@ _SCENARIO = Form(
     "a scenario",
     {
         "cash": Entry(MONEY, "startingCashCents", "What the player starts with.", 100_000),
-        "arrivals": Entry(_ARRIVALS.part, "guestSpawning", "How fast guests come, and how many fit.", _usual_arrivals),
+        "arrivals": Entry(_ARRIVALS.part, "guestSpawning", "How fast guests come, and how many fit.", _arrivals),
         "enacted": Entry(IDS, "activePolicyIds", "The policies in force from the start.", []),
         "tie": Entry(
             word("objectives_win", "failure_wins"),

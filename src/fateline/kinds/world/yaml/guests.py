@@ -1,4 +1,4 @@
-"""Guests and their meters. A meter's entry says how it goes for everyone, and a kind of guest says where it differs."""
+"""The forms of guests and their meters. A meter's entry holds defaults, which a kind of guest can override."""
 
 from typing import Any
 
@@ -21,10 +21,10 @@ from fateline.kinds.world.yaml.values import (
 
 _RANGES = {"needs": (0, 1000), "conditions": (0, 100), "opinions": (-100, 100), "tastes": (0, 100)}
 _DRIFT, _URGENCY, _THRIFT = -2, 1000, 20
-_DEAREST = 10**6
+_HIGHEST_PRICE = 10**6
 
 _START = {"start": Entry(SPAN, "", 'Where it stands when a guest arrives, as in "600..900".')}
-_COURSE = {
+_NEED_KEYS = {
     **_START,
     "drift": Entry(Part(Points()), "", f"Its change each tick ({_DRIFT}), or steps by its value: {{0: -1, 500: -3}}."),
     "urgency": Entry(Part(Points()), "", f"The pull of what raises it, when it is empty ({_URGENCY}), or a curve."),
@@ -60,7 +60,7 @@ NEED = _meter(
     "a need",
     "needs",
     {
-        **_COURSE,
+        **_NEED_KEYS,
         "satisfied": Entry(WHOLE, "", "From here up it pulls nobody. 70% of the way up if left out."),
         "critical": Entry(WHOLE, "", "From here down a guest goes home unhappy. Its least if left out."),
     },
@@ -72,7 +72,7 @@ TASTE = _meter(
 )
 
 
-def _differences(entries: dict[str, Entry]) -> Entry:
+def _overrides(entries: dict[str, Entry]) -> Entry:
     shape = MapOf(Shorthand(Form("a meter", entries).record, lambda node: {"start": node}), ID)
     return Entry(Part(shape), "", "By id, where this kind of guest differs. A span alone is its start.")
 
@@ -80,7 +80,7 @@ def _differences(entries: dict[str, Entry]) -> Entry:
 def _price_resistance(written: Any, site: Site) -> Json:
     if isinstance(written, Fields):
         return curve("linear", points_of(written, site, cents))
-    return curve("linear", {0: 0, _DEAREST: written * _DEAREST // 100})
+    return curve("linear", {0: 0, _HIGHEST_PRICE: written * _HIGHEST_PRICE // 100})
 
 
 def _profile(section: str, name: str, shared: Fields, own: Fields, site: Site) -> Json:
@@ -133,10 +133,10 @@ GUEST = Form(
         "stay": Entry(SPAN, "stayTicks", "The ticks after which one goes home.", span(400, 600)),
         "patience": Entry(SPAN, "patienceTicks", "The ticks that one will stand in a queue.", span(40, 80)),
         "satisfaction": Entry(SPAN, "initialSatisfaction", "On arrival, out of 100.", span(50, 70)),
-        "needs": _differences(_COURSE),
-        "conditions": _differences(_START),
-        "opinions": _differences(_START),
-        "tastes": _differences(_START),
+        "needs": _overrides(_NEED_KEYS),
+        "conditions": _overrides(_START),
+        "opinions": _overrides(_START),
+        "tastes": _overrides(_START),
         "without": Entry(IDS, "", "The meters that this kind does not have."),
         "thrift": Entry(
             Part(Points(), _price_resistance),

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from fateline.core.canonical import Json, Trail
 
-Slip = tuple[Trail, str]
+_Warning = tuple[Trail, str]
 
 
-def slips_in(content: Json) -> Iterator[Slip]:
-    """Each slip's trail within the content, and its message."""
+def lint(content: Json) -> Iterator[_Warning]:
+    """Each warning's trail within the content, and its message."""
     tasks = {role["id"]: role["supportedTaskKinds"] for role in content["staffRoles"]}
     done = {task for listed in tasks.values() for task in listed}
     unbuildable = {terrain["id"] for terrain in content["terrain"] if not terrain["buildable"]}
     for index, building in enumerate(content["buildings"]):
-        for trail, message in (*_siting(building, unbuildable), *_staffing(building, tasks, done)):
+        for trail, message in (*_placement_warnings(building, unbuildable), *_staff_warnings(building, tasks, done)):
             yield ("buildings", index, *trail), message
 
-    sold = {ware["productId"] for each in content["buildings"] for ware in each["operation"].get("products", ())}
+    sold = {item["productId"] for each in content["buildings"] for item in each["operation"].get("products", ())}
     for index, product in enumerate(content["products"]):
         if product["id"] not in sold:
             yield ("products", index), f'no building sells "{product["id"]}". Add it to one\'s "sells".'
@@ -25,14 +25,14 @@ def slips_in(content: Json) -> Iterator[Slip]:
         task = incident["resolverTaskType"]
         if task and task not in done and not (incident["durationTicks"] or incident["resolutionCondition"]):
             yield ("incidents", index), f'staff can never end "{incident["id"]}": {_nobody_does(task)}'
-    yield from _out_of_reach(content)
+    yield from _scenario_warnings(content)
 
 
 def _nobody_does(task: str) -> str:
     return f'no role has "{task}" under "does".'
 
 
-def _siting(building: Json, unbuildable: set[str]) -> Iterator[Slip]:
+def _placement_warnings(building: Json, unbuildable: set[str]) -> Iterator[_Warning]:
     name, size = building["id"], building["footprint"]
     for index, rule in enumerate(building["placementRules"]):
         if rule["kind"] == "terrain" and rule["terrainIds"] and unbuildable.issuperset(rule["terrainIds"]):
@@ -44,11 +44,11 @@ def _siting(building: Json, unbuildable: set[str]) -> Iterator[Slip]:
         yield ("entrances",), message
 
 
-def _staffing(building: Json, tasks: dict[str, list[str]], done: set[str]) -> Iterator[Slip]:
+def _staff_warnings(building: Json, tasks: dict[str, list[str]], done: set[str]) -> Iterator[_Warning]:
     name, operation = building["id"], building["operation"]
     if building["constructionWork"] and "build" not in done:
         yield ("constructionWork",), f'a new "{name}" is never finished: {_nobody_does("build")}'
-    if "restock" not in done and any(ware["capacity"] is not None for ware in operation.get("products", ())):
+    if "restock" not in done and any(item["capacity"] is not None for item in operation.get("products", ())):
         yield (), f'"{name}" stays sold out once its stock has gone: {_nobody_does("restock")}'
     for need in operation.get("staffRequirements", ()):
         if "service" not in tasks.get(need["roleId"], ("service",)):
@@ -56,7 +56,7 @@ def _staffing(building: Json, tasks: dict[str, list[str]], done: set[str]) -> It
             yield ("operation", "staffRequirements"), message
 
 
-def _out_of_reach(content: Json) -> Iterator[Slip]:
+def _scenario_warnings(content: Json) -> Iterator[_Warning]:
     (scenario,) = content["scenarios"]
     limit, most = scenario["timeLimitTicks"], scenario["guestSpawning"]["maxActiveGuests"]
     for index, change in enumerate(scenario["scheduledChanges"]):
@@ -72,7 +72,7 @@ def _out_of_reach(content: Json) -> Iterator[Slip]:
 
 
 def _guests_wanted(test: Json) -> int:
-    """The fewest guests with which a condition could hold, as far as is plain to see."""
+    """A lower bound on the number of guests with which a condition could hold."""
     if test["kind"] in ("all", "any"):
         wanted = [_guests_wanted(each) for each in test["conditions"]]
         return max(wanted) if test["kind"] == "all" else min(wanted)

@@ -1,4 +1,4 @@
-"""The map as it is drawn: one character for each cell, and a legend that says what each stands for."""
+"""Reads a map written as text: one character for each cell, and a legend that says what each stands for."""
 
 import re
 from collections import Counter
@@ -18,14 +18,14 @@ from fateline.kinds.world.yaml.definitions import FACINGS
 from fateline.kinds.world.yaml.values import IDS, NAMED, SPAN, null
 
 # Whether each can be walked on and built on, and what a step costs.
-USUAL_TERRAIN = {
+BASE_TERRAIN = {
     "grass": (True, True, 3),
     "sand": (True, True, 3),
     "path": (True, False, 1),
     "water": (False, False, 1),
     "rock": (False, False, 1),
 }
-_USUAL_LEGEND: Mapping[str, Mapping[str, Any]] = {
+_BASE_LEGEND: Mapping[str, Mapping[str, Any]] = {
     ".": {"terrain": "grass"},
     ",": {"terrain": "sand"},
     "=": {"terrain": "path"},
@@ -69,26 +69,26 @@ class _Shape(NamedTuple):
     entrances: tuple[Pos, ...]
 
 
-class Drawing:
+class TextMap:
     """Reads a source's `map`. `content` holds the catalogues as they have been lowered."""
 
     def __init__(self, site: Site, content: Json) -> None:
         self._site, self._content, self._faults = site, content, site.draft.faults
         self._written = site.source.section("legend")
-        self._legend: Mapping[str, Mapping[str, Any]] = {**_USUAL_LEGEND, **self._written}
+        self._legend: Mapping[str, Mapping[str, Any]] = {**_BASE_LEGEND, **self._written}
         self._code: Scalar = site.source.get("map") or Scalar(site.place, "E")
         self._rows = self._read_rows()
         self.width, self.height = len(self._rows[0]), len(self._rows)
         self._cells = {(x, y): self._legend.get(c, {}) for y, row in enumerate(self._rows) for x, c in enumerate(row)}
         drawn = Counter(symbol["terrain"] for symbol in self._cells.values() if "terrain" in symbol)
-        self._traits = USUAL_TERRAIN | {
+        self._traits = BASE_TERRAIN | {
             t["id"]: (t["walkable"], t["buildable"], t["moveCost"]) for t in content["terrain"]
         }
         self._check_legend()
         buildable = (name for name, _ in drawn.most_common() if self._traits.get(name, (False, False))[1])
-        self._ground = next(buildable, "grass")
+        self._default_terrain = next(buildable, "grass")
         self._terrain = {
-            cell: name if (name := symbol.get("terrain", "")) in self._traits else self._ground
+            cell: name if (name := symbol.get("terrain", "")) in self._traits else self._default_terrain
             for cell, symbol in self._cells.items()
         }
 
@@ -124,7 +124,7 @@ class Drawing:
         self._faults.raise_any()
 
     def _place(self, x: int, y: int) -> SourcePosition:
-        """Where a cell was drawn."""
+        """The position in the source file of a cell's character."""
         code = self._code
         if code.style != "|" or code.lines is None or code.place.line is None:
             return code.place
@@ -151,8 +151,8 @@ class Drawing:
                         message = f'no {key.removesuffix("s")} "{name}".{advice}'
                         self._faults.add("unknown_reference", symbol.at(key), message)
 
-    def plan(self, site: Site) -> Json:
-        """The entry for `maps`, but for its id and text."""
+    def map_entry(self, site: Site) -> Json:
+        """The entry for `maps`, without its id and text."""
         default = Counter(self._terrain.values()).most_common(1)[0][0]
         gates = {}
         for key, ways in (("spawnPoints", ("in", "both")), ("exits", ("out", "both"))):
@@ -198,7 +198,7 @@ class Drawing:
         for (x, y), symbol in self._cells.items():
             if (definition := definitions.get(symbol.get(key))) is None or (x, y) in claimed:
                 continue
-            ways = list(self._ways(definition, x, y, claimed))
+            ways = list(self._fitting_rotations(definition, x, y, claimed))
             if not ways:
                 size = "{width}x{height}".format(**definition["footprint"])
                 message = (
@@ -214,7 +214,7 @@ class Drawing:
             made.append({"definitionId": definition["id"], "x": x, "y": y, "rotation": rotation} | opening)
         return made
 
-    def _ways(
+    def _fitting_rotations(
         self, definition: Json, x: int, y: int, claimed: set[tuple[int, int]]
     ) -> Iterator[tuple[int, int, list[tuple[int, int]]]]:
         """Each rotation that fits what is drawn: the cost of the step to its door, the rotation, and its cells."""
@@ -236,6 +236,6 @@ class Drawing:
                 ]
                 yield min((cost for walkable, _, cost in clear if walkable), default=2**53), rotation, cells
 
-    def usual_terrain(self) -> set[str]:
+    def base_terrain_used(self) -> set[str]:
         """The built-in terrains that are drawn."""
-        return USUAL_TERRAIN.keys() & self._terrain.values()
+        return BASE_TERRAIN.keys() & self._terrain.values()

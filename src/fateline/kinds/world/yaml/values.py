@@ -1,4 +1,4 @@
-"""The small shapes that a world's source is made of: spans, curves, sizes and lists of ids."""
+"""The value types of a world's source: spans, curves, sizes and lists of ids."""
 
 import re
 from collections.abc import Callable

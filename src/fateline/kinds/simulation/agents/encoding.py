@@ -31,7 +31,7 @@ class SimulationEncoding(Encoding):
         super().__init__(_actions(catalog), _features(catalog))
         words = campaign.texts.get
         # The view does not name an offer's definition, but all that a player sees of an offer does.
-        self._offers = {
+        self._offers: dict[tuple[str, ...], str] = {
             (each.kind, each.target_id, words(each.name_key), words(each.description_key)): name
             for name, each in sorted(catalog.opportunities.items(), reverse=True)
         }

@@ -9,7 +9,7 @@ from tests.simulation.lives import ACTION_TYPES, HIRING, Run, business, item, jo
 from tests.web.generate import KINDS
 
 FOLDER = (KINDS / "simulation" / "web").as_uri()
-MODULES = ("model/charts", "model/figures", "model/menu", "model/routine", "model/weeks", "chronicle")
+MODULES = ("model/charts", "model/format", "model/menu", "model/routine", "model/weeks", "history")
 TOWNS = [
     place(connections=["park"]),
     place("park", actionTypes=["travel", "deposit_savings"], connections=["town"]),
@@ -92,12 +92,12 @@ def test_the_past_is_fetched_in_pages_only_when_weeks_are_missing_and_again_afte
             const earlier = turns.slice(0, known).filter((turn) => turn.actionCount < beforeActionCount);
             return broken ? null : { sessionId: "s", turns: earlier.slice(-2), hasMore: earlier.length > 2 };
         };
-        const chronicle = new Chronicle(story, () => changed());
+        const history = new WeekHistory(story, () => changed());
         let known;
         for (known of [4, 4, 5, 7]) {
-            chronicle.follow({ sessionId: "s", ...turns[known - 1] }, known);
-            if (chronicle.state === "loading") await new Promise((resolve) => (changed = resolve));
-            seen.push([chronicle.state, chronicle.weeks.length, asked.splice(0).length]);
+            history.follow({ sessionId: "s", ...turns[known - 1] }, known);
+            if (history.state === "loading") await new Promise((resolve) => (changed = resolve));
+            seen.push([history.state, history.weeks.length, asked.splice(0).length]);
             broken = false;
         }
         return seen;

@@ -203,10 +203,10 @@ def test_each_panel_and_inspector_is_accessible_and_the_map_is_drawn(catalog, ax
     screens.first.get_by_role("button", name="Tea stall").click()
     assert axe(page) == []
 
-    moves_and_swept = """async (count) => {
-        const { ordersFor } = await import("../kinds/world/web/orders.js");
+    moves_and_hidden = """async (count) => {
+        const { commandsFor } = await import("../kinds/world/web/commands.js");
         const done = [0, 0], act = async () => ++done[0];
-        await ordersFor({ act }, null, (alerts) => (done[1] += alerts.length)).dismiss(Array(count).fill({}));
+        await commandsFor({ act }, null, (alerts) => (done[1] += alerts.length)).dismiss(Array(count).fill({}));
         return done;
     }"""
-    assert [page.evaluate(moves_and_swept, count) for count in (10, 500)] == [[10, 0], [0, 500]]
+    assert [page.evaluate(moves_and_hidden, count) for count in (10, 500)] == [[10, 0], [0, 500]]

@@ -44,7 +44,7 @@ def test_the_top_layer_at_each_cell_is_its_terrain():
     maps = [["".join(rng.choices(".,=~#", k=9)) for _ in range(7)] for _ in range(12)]
     views = [view_of(Park.of("\n".join(["E" + rows[0][1:], *rows[1:]]))) for rows in maps]
     body = """return given.map(({map, catalog}) =>
-        relief.layersOf(relief.terrainGrid(map, catalog.terrain), map, catalog.terrain))"""
+        outlines.layersOf(outlines.terrainGrid(map, catalog.terrain), map, catalog.terrain))"""
     for view, layers in zip(views, run(body, views), strict=True):
         plan, ids = view["map"], [each["id"] for each in view["catalog"]["terrain"]]
         painted = {tuple(each["position"].values()): each["terrainId"] for each in plan["terrainOverrides"]}
@@ -58,8 +58,8 @@ def test_looks_go_by_whole_words_and_then_by_what_a_thing_does():
     terrain = {"season": {"walk": False}, "duck_pond": {"walk": False}, "lane": {"build": False}}
     view = view_of(Park.of(buildings=buildings, products=KIOSKS["products"], incidents={"cups": {}}, terrain=terrain))
     forms, surfaces = run(
-        """return [given.buildOptions.map(looks.lookOf).map((look) => [look.form, look.emblem ?? look.initials]),
-            Object.fromEntries(given.catalog.terrain.map((each) => [each.id, looks.surfaceOf(each)]))]""",
+        """return [given.buildOptions.map(appearance.lookOf).map((look) => [look.form, look.emblem ?? look.initials]),
+            Object.fromEntries(given.catalog.terrain.map((each) => [each.id, appearance.surfaceOf(each)]))]""",
         view,
     )
     assert forms == [["wheel", "Bw"], ["house", "St"], ["stall", "cup"], ["garden", "Ur"]]
@@ -70,7 +70,8 @@ def test_a_guest_walks_between_views_and_a_queue_stands_in_order():
     park = Park.of("......K..\nE========", arrivals={"every": 1, "most": 4}, **KIOSKS)
     views = [view_of(park.tick(ticks)) for ticks in (2, 1, 12)]
     start, halfway, end, line = run(
-        """const people = new crowd.Crowd(), [first, second, third] = given.map((view) => new sight.Sight(view));
+        """const people = new crowd.Crowd();
+        const [first, second, third] = given.map((view) => new world.WorldIndex(view));
         const xAt = (now, id = given[0].guests[0].id) => (people.advance(now), people.figures.get(id).x);
         people.see(first, 0);
         people.see(second, 1000);
@@ -84,17 +85,18 @@ def test_a_guest_walks_between_views_and_a_queue_stands_in_order():
     assert (int(line[0]), len(set(line)), line) == (6, 4, sorted(line))
 
 
-def test_a_sweep_of_the_ghost_asks_twice_and_shows_no_stale_verdict():
+def test_moving_the_build_preview_asks_twice_and_shows_no_stale_verdict():
     asked, early, late, changed = run("""
-        const asked = [], plan = (x, circumstances = "") => ({placement: {x}, circumstances});
+        const asked = [], plan = (x, cacheKey = "") => ({placement: {x}, cacheKey});
         let heard;
         const ask = async ({x}) => (asked.push(x), {allowed: x === 0, reason: ""});
-        const surveyor = new placing.Surveyor(ask, () => heard()), answer = () => new Promise((done) => heard = done);
-        for (let x = 0; x <= 50; x++) surveyor.verdictOn(plan(x));
+        const checker = new placing.PlacementChecker(ask, () => heard());
+        const answer = () => new Promise((done) => heard = done);
+        for (let x = 0; x <= 50; x++) checker.verdictOn(plan(x));
         await answer();
-        const early = surveyor.verdictOn(plan(50));
+        const early = checker.verdictOn(plan(50));
         await answer();
-        return [[...asked], early, surveyor.verdictOn(plan(50)).allowed, surveyor.verdictOn(plan(50, "new map"))];""")
+        return [[...asked], early, checker.verdictOn(plan(50)).allowed, checker.verdictOn(plan(50, "new map"))];""")
     assert (asked, early, late, changed) == ([0, 50], None, False, None)
 
 
@@ -117,15 +119,16 @@ def test_a_row_of_alerts_stays_where_it_is_once_they_clear():
     assert run(body, views) == [["Fog", 0], ["Hail", 1]]
 
 
-def test_a_heap_of_alerts_stays_put_away_until_more_come():
+def test_many_alerts_stay_hidden_until_more_come():
     park = Park.of(incidents={"fog": {}}, schedule=[{"do": "start(fog)"}])
     body = """
         const heap = (ticks) => ({alerts: ticks.map((issuedAtTick) => ({...given.alerts[0], issuedAtTick}))});
         const stored = new Map([["worlds", "[{}]"]]), many = heap([...Array(500).keys()]);
-        const book = new notebook.Notebook(stored, "session");
-        book.sweep(many.alerts);
+        const book = new memory.WorldMemory(stored, "session");
+        book.hideAlerts(many.alerts);
         book.store();
-        const left = (session, view) => new notebook.Notebook(stored, session).unswept(view).alerts.length;
+        const left = (session, view) => new memory.WorldMemory(stored, session)
+            .visibleAlerts(view).alerts.length;
         return [left("session", many), left("session", heap([499, 500])), left("other", many)];"""
     assert run(body, view_of(park.tick(1))) == [0, 1, 500]
 
@@ -134,7 +137,7 @@ def test_goals_met_at_once_are_one_piece_of_news():
     goals = {name: {"name": name, "when": "tick >= 2"} for name in ("Tea", "Chips")}
     park = Park.of(objectives=goals)
     views = [view_of(park.tick(ticks)) for ticks in (1, 3)]
-    body = "return reports.newsOf(...given.map((view) => new sight.Sight(view))).map(({text}) => text)"
+    body = "return reports.newsOf(...given.map((view) => new world.WorldIndex(view))).map(({text}) => text)"
     assert run(body, views) == ["Goals met: Chips \N{MIDDLE DOT} Tea"]
 
 

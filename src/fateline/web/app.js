@@ -1,11 +1,11 @@
 // The page's shell: it signs in, turns each address into a page, and swaps one page for the next.
 
-import { applyLooks } from "./lobby/settings.js";
-import { doorstep, signpost, waitingPage } from "./lobby/signpost.js";
+import { applyAppearance } from "./lobby/settings.js";
+import { invitationPage, messagePage, waitingPage } from "./lobby/messages.js";
 import { openShelf } from "./shelf/page.js";
 import { routeOf, tableAddress } from "./state/route.js";
 import { openTable } from "./table/page.js";
-import { Api, Refused, refusal, SILENCE } from "./transport/api.js";
+import { Api, ServiceError, asServiceError, UNREACHABLE } from "./transport/api.js";
 import { closeDialogs } from "./ui/dialog.js";
 import { prepareToasts, toast } from "./ui/toast.js";
 
@@ -20,16 +20,16 @@ import { prepareToasts, toast } from "./ui/toast.js";
  * @typedef {{ invite?: boolean }} Intent What to do on arriving.
  */
 
-/** Milliseconds for which a page stays while the next one opens, and between tries at a server that is away. */
-const LINGER = 1000;
-const RETRY = 3000;
+/** How long a page stays while the next one loads, and how long to wait before trying an unreachable server again. */
+const LOADING_DELAY_MS = 1000;
+const RETRY_MS = 3000;
 
 /**
  * @param {HTMLElement} root
  * @param {Ports} ports
  */
 export function start(root, ports) {
-  applyLooks(ports.preferences);
+  applyAppearance(ports.preferences);
   const app = new App(root, ports);
   prepareToasts();
   ports.navigation.listen(() => app.reopen());
@@ -74,7 +74,8 @@ export class App {
   reopen(intent = {}) {
     closeDialogs();
     this.#cancel();
-    if (this.#visits > 0) this.#cancel = this.ports.timers.after(LINGER, () => this.show(waitingPage(this.ports)));
+    if (this.#visits > 0)
+      this.#cancel = this.ports.timers.after(LOADING_DELAY_MS, () => this.show(waitingPage(this.ports)));
     return this.#visit(intent);
   }
 
@@ -83,17 +84,17 @@ export class App {
     const visit = ++this.#visits;
     let away = false;
     const page = await this.#open(routeOf(this.ports.navigation.current()), intent).catch((error) => {
-      if (error instanceof Refused) {
-        away = error.code === SILENCE.error.code;
-        return signpost(this, error.code, error.message);
+      if (error instanceof ServiceError) {
+        away = error.code === UNREACHABLE.error.code;
+        return messagePage(this, error.code, error.message);
       }
       reportError(error);
-      return signpost(this, "broken");
+      return messagePage(this, "broken");
     });
     if (visit !== this.#visits) return;
     this.#cancel();
     this.show(page);
-    if (away) this.#cancel = this.ports.timers.after(RETRY, () => this.#visit(intent));
+    if (away) this.#cancel = this.ports.timers.after(RETRY_MS, () => this.#visit(intent));
   }
 
   /** @param {Page} page */
@@ -116,7 +117,7 @@ export class App {
    * @param {Call<Name>} [call]
    */
   ask(name, call) {
-    return this.api.call(name, call).catch((error) => (toast(refusal(error).message, { tone: "bad" }), null));
+    return this.api.call(name, call).catch((error) => (toast(asServiceError(error).message, { tone: "bad" }), null));
   }
 
   /**
@@ -140,14 +141,14 @@ export class App {
    * @returns {Promise<Page>}
    */
   async #open(route, intent) {
-    if (route.page === "unknown") return signpost(this, "nowhere");
+    if (route.page === "unknown") return messagePage(this, "nowhere");
     if (route.page === "table" && route.grant) await this.#handOver(route.tableId, route.grant);
     if (route.page === "invite") return this.#accept(route.code);
     if (!this.signedIn) await this.#signIn();
     try {
       return await (route.page === "shelf" ? openShelf(this) : openTable(this, route.tableId, intent));
     } catch (error) {
-      if (refusal(error).status === 401) this.signedIn = this.solo;
+      if (asServiceError(error).status === 401) this.signedIn = this.solo;
       throw error;
     }
   }
@@ -171,7 +172,7 @@ export class App {
   async #accept(code) {
     const visit = this.#visits;
     const me = await this.#signIn();
-    if (!this.ports.preferences.get("named")) return doorstep(this, me);
+    if (!this.ports.preferences.get("named")) return invitationPage(this, me);
     const { tableId } = await this.api.call("accept_invite", { body: { code } });
     if (visit === this.#visits) this.ports.navigation.set(tableAddress(tableId), "replace");
     return openTable(this, tableId, {});

@@ -1,20 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { centsIn, money, toTheCent } from "../../../src/fateline/web/models/money.js";
+import { centsIn, money, exactMoney } from "../../../src/fateline/web/models/money.js";
 import { cardsOf, sourcesOf } from "../../../src/fateline/web/models/shelf.js";
-import { gaugesOf, toldOf } from "../../../src/fateline/kinds/story/web/model.js";
-import { lineOf, linesOf, powersOf, typingLine } from "../../../src/fateline/web/models/table.js";
-import { languageName, relative, typeset } from "../../../src/fateline/web/models/words.js";
+import { statRowsOf, turnsOf } from "../../../src/fateline/kinds/story/web/model.js";
+import { lineOf, linesOf, permissionsOf, typingLine } from "../../../src/fateline/web/models/table.js";
+import { languageName, relative, typeset } from "../../../src/fateline/web/models/text.js";
 import { routeOf } from "../../../src/fateline/web/state/route.js";
 import { endingAt, withEarlier, withLatest } from "../../../src/fateline/kinds/story/web/timeline.js";
-import {
-  opened,
-  withEntries,
-  withFrame,
-  withSnapshot,
-  withUnsent,
-} from "../../../src/fateline/web/state/table.js";
+import { opened, withEntries, withFrame, withSnapshot, withUnsent } from "../../../src/fateline/web/state/table.js";
 import { withTrace } from "../../../src/fateline/web/state/traces.js";
 import { ADA, BO, bootstrap, said, snapshot } from "./support.mjs";
 
@@ -33,11 +27,11 @@ test("the snapshot with the greatest stamp is kept, and gives the page its role"
     snapshot({ stamp: 3, members: [{ ...BO, role: "spectator" }] }),
   );
   assert.equal(withSnapshot(state, snapshot({ stamp: 2 })), state);
-  assert.deepEqual([state.me.role, powersOf(state).canAct], ["spectator", false]);
+  assert.deepEqual([state.me.role, permissionsOf(state).canAct], ["spectator", false]);
 });
 
 test("a sealed session offers no branch, and a closed table nothing", () => {
-  const powers = (changes) => powersOf(opened(bootstrap({ snapshot: snapshot(changes) })));
+  const powers = (changes) => permissionsOf(opened(bootstrap({ snapshot: snapshot(changes) })));
   assert.deepEqual(
     [powers({}).canBranch, powers({ sealed: true }).canBranch, powers({ sealed: true }).canRestart],
     [true, false, true],
@@ -110,7 +104,7 @@ test("a choice that the story echoes is told once, and going back leads to the t
     passages: texts.map((text) => ({ text })),
     messages: [],
   });
-  const told = toldOf({ turns: [turn(0, null, "One.\n\nTwo,\nthree.", " "), turn(2, "Go.", "Go.", "You go.")] });
+  const told = turnsOf({ turns: [turn(0, null, "One.\n\nTwo,\nthree.", " "), turn(2, "Go.", "Go.", "You go.")] });
   assert.deepEqual(
     told.map(({ paragraphs, backTo }) => [paragraphs, backTo]),
     [
@@ -126,7 +120,7 @@ test("a stat has a bar only within near bounds, and says how it changed", () => 
     { var: "b", value: 9, min: 0, max: 1e9 },
     { var: "c", value: true },
   ];
-  const gauges = gaugesOf(stats, [
+  const gauges = statRowsOf(stats, [
     { var: "a", value: 5 },
     { var: "c", value: false },
   ]);
@@ -196,7 +190,7 @@ test("amounts are read and written to the cent", () => {
   assert.deepEqual(Object.keys(typed).map(centsIn), Object.values(typed));
   const sums = [0, 5, -125_050, Number.MAX_SAFE_INTEGER];
   assert.deepEqual(sums.map(money), ["0", "0.05", "−1,250.50", "90,071,992,547,409.91"]);
-  assert.equal(toTheCent(120_000), "1,200.00");
+  assert.equal(exactMoney(120_000), "1,200.00");
 });
 
 test("an author's link leads to the web or nowhere", () => {

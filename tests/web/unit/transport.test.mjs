@@ -9,7 +9,7 @@ import { ADA, bootstrap, fakePorts, FakeTimers, said, settled, snapshot } from "
 function table() {
   const ports = fakePorts();
   const troubles = [];
-  const listener = { changed() {}, frame() {}, trouble: ({ code }) => troubles.push(code) };
+  const listener = { changed() {}, frame() {}, onProblem: ({ code }) => troubles.push(code) };
   const client = new TableClient(ports.api, bootstrap(), listener);
   client.connection.open();
   const named = (name) => ports.requests.filter((request) => request.name === name);

@@ -20,7 +20,7 @@ export class WorkerBackend {
   /** @type {{ handlers: SocketHandlers, locale: string | null } | null} */
   #socket = null;
   /** @type {Snapshot | null} The opening that was worked out in advance, while that is what the page shows. */
-  #foretold = null;
+  #precomputed = null;
   /** @type {string | null} The id under which this page runs the table's clock. */
   #clockId = null;
   #isBehind = false;
@@ -43,13 +43,13 @@ export class WorkerBackend {
   async request(name, call) {
     const asked = /** @type {{ query?: { locale?: string | null }, body?: Record<string, any> }} */ (call);
     const locale = asked.query?.locale ?? null;
-    const early = this.#early(name, locale);
+    const early = this.#precomputedReply(name, locale);
     if (early) return { status: 200, body: early };
     let body = asked.body;
-    if (body?.sceneSeq && this.#foretold)
-      body = { ...body, sceneSeq: await this.#realSceneSeq(this.#foretold, locale) };
+    if (body?.sceneSeq && this.#precomputed)
+      body = { ...body, sceneSeq: await this.#realSceneSeq(this.#precomputed, locale) };
     if (name === "set_clock") this.#clockId = body?.speed ? body.clockId : null;
-    // Or else a browser that is short of room may clear the site. Some ask the player, so this waits for a save.
+    // Without this a browser short of space may clear the site. Some prompt the player, so it waits for a save.
     if (name === "save") navigator.storage?.persist?.().catch(() => {});
     const answer = await this.#ask(name, { ...call, body });
     if (!READS.has(name) && answer.status === 200) this.#otherTabs.postMessage(null);
@@ -67,7 +67,7 @@ export class WorkerBackend {
         queueMicrotask(() => isOpen() && handlers.frame({ type: "play.pong", payload: {} }));
       } else if (frame.type === "play.connect") {
         socket.locale = frame.payload.locale ?? null;
-        const early = /** @type {Bootstrap | undefined} */ (this.#early("bootstrap", socket.locale));
+        const early = /** @type {Bootstrap | undefined} */ (this.#precomputedReply("bootstrap", socket.locale));
         /** @type {{ frame: ServerFrame | null }} */
         const { frame: ready } = early
           ? { frame: { type: "play.ready", payload: early } }
@@ -83,7 +83,7 @@ export class WorkerBackend {
     return { send, close };
   }
 
-  /** Shows the table as it really is: once Python has started, and after another tab has played. */
+  /** Fetches the current scene: once Python has started, and after another tab has played. */
   async catchUp() {
     this.#isBehind = true;
     if (this.#isCatchingUp || document.hidden) return;
@@ -96,32 +96,32 @@ export class WorkerBackend {
   }
 
   /** @param {string} name @param {string | null} locale */
-  #early(name, locale) {
+  #precomputedReply(name, locale) {
     const isTranslated = Object.keys(this.#openings).length > 1;
     const opening = this.#engine.isReady ? undefined : this.#openings[isTranslated ? (locale ?? "") : ""];
     if (name === "shelf" || name === "open_table" || name === "story") return opening?.[name];
     if (name !== "bootstrap" || !opening?.bootstrap) return undefined;
-    this.#foretold = { ...opening.bootstrap.snapshot, stamp: OUTDATED };
-    return { ...opening.bootstrap, snapshot: this.#foretold };
+    this.#precomputed = { ...opening.bootstrap.snapshot, stamp: OUTDATED };
+    return { ...opening.bootstrap, snapshot: this.#precomputed };
   }
 
   /**
-   * A move chosen on the foretold opening stands only if that is the real one.
-   * @param {Snapshot} foretold
+   * A move chosen on the precomputed opening is accepted only if the real opening is the same.
+   * @param {Snapshot} precomputed
    * @param {string | null} locale
    */
-  async #realSceneSeq(foretold, locale) {
+  async #realSceneSeq(precomputed, locale) {
     /** @type {Snapshot | null} */
     const real = (await this.#engine.ask("bootstrap", { query: { locale } })).body.snapshot;
     const seen = (/** @type {Snapshot} */ { actionCount, passages, scene: { body, actions, view } }) =>
       JSON.stringify([actionCount, passages, body, actions, view.kindView]);
-    return real && seen(real) === seen(foretold) ? real.sceneSeq : OUTDATED;
+    return real && seen(real) === seen(precomputed) ? real.sceneSeq : OUTDATED;
   }
 
   /** @param {string} name @param {object} call */
   async #ask(name, call) {
     const answer = await this.#engine.ask(name, call);
-    if (answer.frame || name === "bootstrap") this.#foretold = null;
+    if (answer.frame || name === "bootstrap") this.#precomputed = null;
     if (answer.frame) this.#socket?.handlers.frame(answer.frame);
     return answer;
   }

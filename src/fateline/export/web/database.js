@@ -1,7 +1,7 @@
 // The `Records` of fateline.export.browser.records, in IndexedDB. Arguments and results cross to Python as JSON.
 
 const STORE = "records";
-const PATIENCE_MS = 30_000;
+const OPEN_TIMEOUT_MS = 30_000;
 
 /**
  * @template T
@@ -15,8 +15,8 @@ function resultOf(request) {
   });
 }
 
-/** Pyodide takes some of the browser's own errors for no error at all, and then waits for ever. @param {unknown} error */
-function throwPlainly(error) {
+/** Pyodide does not recognize some DOM exceptions as errors, and then hangs. @param {unknown} error */
+function rethrowAsError(error) {
   return Promise.reject(Object.assign(new Error(String(error)), { name: Object(error).name }));
 }
 
@@ -34,8 +34,8 @@ export class Database {
   static async open(name) {
     const database = new Database(name);
     // Some browsers never answer where storage is blocked.
-    const silence = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, null));
-    return (await Promise.race([database.#connect().catch(() => null), silence])) ? database : null;
+    const timeout = new Promise((resolve) => setTimeout(resolve, OPEN_TIMEOUT_MS, null));
+    return (await Promise.race([database.#connect().catch(() => null), timeout])) ? database : null;
   }
 
   async #connect() {
@@ -53,12 +53,12 @@ export class Database {
 
   /** @param {string} start @param {string} stop @returns {Promise<string>} */
   read(start, stop) {
-    return this.#read(start, stop).catch(throwPlainly);
+    return this.#read(start, stop).catch(rethrowAsError);
   }
 
   /** @param {string} change `[expected, changes]` @returns {Promise<boolean>} */
   commit(change) {
-    return this.#commit(change).catch(throwPlainly);
+    return this.#commit(change).catch(rethrowAsError);
   }
 
   /** @param {string} start @param {string} stop */

@@ -8,7 +8,7 @@ import { unzip } from "./unzip.js";
  *   `path` is where it goes in Python's file system. One that ends in a slash takes the contents of a zip.
  */
 
-const SILENCE_MS = 60_000;
+const STALL_TIMEOUT_MS = 60_000;
 
 /** Why the game can't start, in words for the player. */
 export class StartFailure extends Error {}
@@ -53,7 +53,7 @@ async function checked(part, count) {
 /** @param {string} url @param {RequestCache} cache @param {(more: number) => void} count */
 async function fetched(url, cache, count) {
   const stalled = new AbortController();
-  let timer = setTimeout(() => stalled.abort(), SILENCE_MS);
+  let timer = setTimeout(() => stalled.abort(), STALL_TIMEOUT_MS);
   try {
     const response = await fetch(url, { cache, priority: "low", signal: stalled.signal });
     if (!response.ok || !response.body) throw new StartFailure(`The site answered ${response.status}.`);
@@ -61,7 +61,7 @@ async function fetched(url, cache, count) {
     const chunks = [];
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       clearTimeout(timer);
-      timer = setTimeout(() => stalled.abort(), SILENCE_MS);
+      timer = setTimeout(() => stalled.abort(), STALL_TIMEOUT_MS);
       chunks.push(read.value);
       count(read.value.length);
     }

@@ -10,7 +10,7 @@ export interface Plan {
   parts: Part[];
 }
 
-/** What a new player would be answered, as far as the seed has no say in it. */
+/** The replies that a new player would get, where they do not depend on the seed. */
 export interface Opening {
   shelf: Shelf;
   open_table?: TableSummary;

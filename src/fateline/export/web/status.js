@@ -2,9 +2,10 @@
 
 /** @import { News } from "./messages.js" */
 
-const TROUBLES = {
+const STORAGE_MESSAGES = {
   full: "This browser's storage is full, so your progress is not being saved. You can play on. Free some room, or delete a save, and saving will resume.",
-  unavailable: "This browser is not letting the game store anything. You can play on, but your progress will be lost when you close the page.",
+  unavailable:
+    "This browser is not letting the game store anything. You can play on, but your progress will be lost when you close the page.",
 };
 
 const part = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -31,7 +32,7 @@ export function show(news) {
     part("loading").hidden = true;
   } else if (news.type === "storage") {
     part("storage").hidden = !news.trouble;
-    part("storage-text").textContent = news.trouble && TROUBLES[news.trouble];
+    part("storage-text").textContent = news.trouble && STORAGE_MESSAGES[news.trouble];
   } else if (!hasFailed) {
     hasFailed = true;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();

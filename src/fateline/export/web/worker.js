@@ -15,7 +15,7 @@ lambda database, report: open_worker(
     Path("/game/edition.json").read_text("utf-8"), IndexedRecords(database) if database else None, report
 )`;
 
-const tell = (/** @type {FromWorker} */ news) => postMessage(news);
+const post = (/** @type {FromWorker} */ news) => postMessage(news);
 
 /** @type {Promise<(name: string, call: string) => Promise<string>>} */
 let started;
@@ -23,11 +23,11 @@ let started;
 onmessage = async (/** @type {MessageEvent<ToWorker>} */ { data }) => {
   if (data.type === "start") {
     started = start(data.plan);
-    started.then(() => tell({ type: "ready" }), fail);
+    started.then(() => post({ type: "ready" }), fail);
     return;
   }
   try {
-    tell({ type: "answer", id: data.id, text: await (await started)(data.name, data.call) });
+    post({ type: "answer", id: data.id, text: await (await started)(data.name, data.call) });
   } catch (error) {
     fail(error);
   }
@@ -38,8 +38,8 @@ onunhandledrejection = ({ reason }) => fail(reason);
 /** @param {unknown} error */
 function fail(error) {
   const { message = String(error) } = Object(error); // Not all that Pyodide throws is an `Error`.
-  if (error instanceof StartFailure) tell({ type: "failed", message, detail: "" });
-  else tell({ type: "failed", message: "The game has met a fault.", detail: message });
+  if (error instanceof StartFailure) post({ type: "failed", message, detail: "" });
+  else post({ type: "failed", message: "The game has met a fault.", detail: message });
 }
 
 /** @param {Plan} plan */
@@ -50,14 +50,19 @@ async function start({ storage, build, parts }) {
   let shown = -1;
   const progress = (/** @type {number} */ loaded) => {
     const percent = Math.min(100, Math.floor((100 * loaded) / total));
-    if (percent !== shown) tell({ type: "progress", percent: (shown = percent) });
+    if (percent !== shown) post({ type: "progress", percent: (shown = percent) });
   };
-  const [files, cached, database] = await Promise.all([download(parts, progress), bytecode.load(), Database.open(storage)]);
+  const [files, cached, database] = await Promise.all([
+    download(parts, progress),
+    bytecode.load(),
+    Database.open(storage),
+  ]);
   const exclusively = queue(database && storage);
   try {
     const python = await startPython(new Map([...files, ...cached]));
     let trouble = /** @type {Trouble} */ (null);
-    const report = (/** @type {Trouble | undefined} */ now) => tell({ type: "storage", trouble: (trouble = now ?? null) });
+    const report = (/** @type {Trouble | undefined} */ now) =>
+      post({ type: "storage", trouble: (trouble = now ?? null) });
     const open = python.runPython(OPEN);
     const game = await exclusively(() => open(database ?? undefined, report));
     if (database) setInterval(() => trouble && exclusively(() => game.retry()), RETRY_MS);
@@ -73,14 +78,16 @@ async function start({ storage, build, parts }) {
 }
 
 /**
- * Runs work in turn with this worker's other work and, given a name, with that of every tab that gives the same.
+ * Runs tasks one at a time in this worker and, given a lock's name, across all tabs that use that name.
  * @param {string | null} name
  */
 function queue(name) {
   /** @type {Promise<unknown>} */
   let last = Promise.resolve();
   return (/** @type {() => Promise<any>} */ work) => {
-    const done = last.then(() => (name && navigator.locks ? navigator.locks.request(name, async () => work()) : work()));
+    const done = last.then(() =>
+      name && navigator.locks ? navigator.locks.request(name, async () => work()) : work(),
+    );
     last = done.catch(() => {});
     return done;
   };

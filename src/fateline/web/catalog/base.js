@@ -5,7 +5,7 @@ import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { ICONS, icon } from "../ui/icons.js";
 import { toast } from "../ui/toast.js";
-import { stateful } from "./stage.js";
+import { stateful } from "./harness.js";
 
 /** @import { Example } from "../types/screen.js" */
 /** @import { Child } from "../ui/dom.js" */

@@ -5,7 +5,7 @@ import { segmented } from "../ui/controls.js";
 import { h, loadStylesheet } from "../ui/dom.js";
 import { applyTheme } from "../ui/theme.js";
 import { prepareToasts } from "../ui/toast.js";
-import { stateful } from "./stage.js";
+import { stateful } from "./harness.js";
 
 /** @import { Example } from "../types/screen.js" */
 

@@ -1,7 +1,7 @@
 // Examples of the generic screen.
 
 import { ACHIEVEMENT } from "../catalog/fixtures.js";
-import { screenStateOf, staged } from "../catalog/stage.js";
+import { screenStateOf, mounted } from "../catalog/harness.js";
 import * as screen from "./index.js";
 
 /** @import { Example } from "../types/screen.js" */
@@ -32,6 +32,6 @@ const ended = screenStateOf(view, { scene: { body, status: "ended" }, snapshot: 
 
 /** @type {Example[]} */
 export const examples = [
-  { title: "A game under way", draw: () => staged(screen, screenStateOf(view, { scene: { body, actions } })) },
-  { title: "An ending", draw: () => staged(screen, ended) },
+  { title: "A game under way", draw: () => mounted(screen, screenStateOf(view, { scene: { body, actions } })) },
+  { title: "An ending", draw: () => mounted(screen, ended) },
 ];

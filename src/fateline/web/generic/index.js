@@ -1,8 +1,8 @@
 // The screen of a kind that has none of its own: the turn's text, the actions or the ending, and the view's data.
 
 import { KINDS } from "../kinds.js";
-import { achievementList, endingsFound } from "../lobby/records.js";
-import { typeset } from "../models/words.js";
+import { achievementList, endingsFound } from "../lobby/progress.js";
+import { typeset } from "../models/text.js";
 import { button, field, form, segmented } from "../ui/controls.js";
 import { h, render } from "../ui/dom.js";
 import { announce, toast } from "../ui/toast.js";

@@ -1,6 +1,6 @@
-// Who the player is: their mark, their name, and signing out.
+// Who the player is: their avatar, their name, and signing out.
 
-import { hashOf } from "../models/words.js";
+import { hashOf } from "../models/text.js";
 import { button, field, form } from "../ui/controls.js";
 import { confirm, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";

@@ -1,6 +1,6 @@
 // What a player may choose for this browser: theme, text size and the games' language.
 
-import { languageName } from "../models/words.js";
+import { languageName } from "../models/text.js";
 import { field, segmented, select } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -10,13 +10,13 @@ import { applyTheme } from "../ui/theme.js";
 /** @import { Preferences } from "../types/ports.js" */
 /** @import { Child } from "../ui/dom.js" */
 
-const LOOKS = [
+const APPEARANCE = [
   { key: "theme", label: "Theme", options: { "": "Automatic", light: "Light", dark: "Dark" } },
   { key: "textSize", label: "Text size", options: { small: "Small", "": "Medium", large: "Large" } },
 ];
 
 /** @param {Preferences} preferences */
-export function applyLooks(preferences) {
+export function applyAppearance(preferences) {
   applyTheme(preferences.get("theme"));
   document.documentElement.dataset.textSize = preferences.get("textSize") ?? "";
 }
@@ -29,11 +29,11 @@ export function applyLooks(preferences) {
 export function openSettings(app, locales, more) {
   const { preferences } = app.ports;
   return openDialog({ title: "Settings" }, ({ redraw }) => {
-    const looks = LOOKS.map(({ key, label, options }) => {
+    const looks = APPEARANCE.map(({ key, label, options }) => {
       /** @param {string} value */
       const onselect = (value) => {
         preferences.set(key, value || null);
-        applyLooks(preferences);
+        applyAppearance(preferences);
         redraw();
       };
       const choices = Object.entries(options).map(([value, label]) => ({ value, label }));

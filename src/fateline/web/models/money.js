@@ -1,6 +1,6 @@
 // Money, as a player reads and types it.
 
-import { count } from "./words.js";
+import { count } from "./text.js";
 
 const AMOUNT = /^(\d{1,3}(?:[, ]\d{3})+|\d*)(?:[.,](\d{1,2})?)?$/;
 
@@ -8,7 +8,7 @@ const AMOUNT = /^(\d{1,3}(?:[, ]\d{3})+|\d*)(?:[.,](\d{1,2})?)?$/;
  * Such as `1,218.00` or `−0.05`.
  * @param {number} cents
  */
-export function toTheCent(cents) {
+export function exactMoney(cents) {
   const part = Math.abs(cents) % 100;
   return `${cents < 0 ? "−" : ""}${count((Math.abs(cents) - part) / 100)}.${String(part).padStart(2, "0")}`;
 }
@@ -18,7 +18,7 @@ export function toTheCent(cents) {
  * @param {number} cents
  */
 export function money(cents) {
-  return toTheCent(cents).replace(/\.00$/, "");
+  return exactMoney(cents).replace(/\.00$/, "");
 }
 
 /**

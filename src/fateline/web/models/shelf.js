@@ -1,6 +1,6 @@
 // The lobby's data as the shelf shows it.
 
-import { listed } from "./words.js";
+import { listed } from "./text.js";
 
 /** @import { CampaignSummary, SaveSummary, Shelf, TableSummary } from "../types/protocol.js" */
 
@@ -10,7 +10,7 @@ import { listed } from "./words.js";
  * @property {readonly SaveSummary[]} saves Newest first.
  * @property {readonly TableSummary[]} games The caller's own that are unfinished, the last played first.
  *
- * @typedef {{ table: TableSummary, title: string, company: string }} Gathering
+ * @typedef {{ table: TableSummary, title: string, withWhom: string }} SharedTable
  */
 
 /**
@@ -47,16 +47,16 @@ export function savesOf(saves, campaignId) {
 /**
  * The tables that the caller shares with someone.
  * @param {Shelf} shelf
- * @returns {Gathering[]}
+ * @returns {SharedTable[]}
  */
-export function gatheringsOf({ tables, campaigns, me }) {
+export function sharedTablesOf({ tables, campaigns, me }) {
   return tables
     .filter(({ members }) => members.length > 1)
     .map((table) => {
       const others = table.members.filter(({ id }) => id !== me.id).map(({ name }) => name);
       const named = others.length > 3 ? [...others.slice(0, 2), `${others.length - 2} others`] : others;
       const title = campaigns.find(({ campaignId }) => campaignId === table.campaignId)?.title ?? table.campaignId;
-      return { table, title, company: `With ${listed(named)}` };
+      return { table, title, withWhom: `With ${listed(named)}` };
     });
 }
 

@@ -1,6 +1,6 @@
 // A table's state as its frame shows it.
 
-import { listed, typeset } from "./words.js";
+import { listed, typeset } from "./text.js";
 
 /** @import { TableState } from "../state/table.js" */
 /** @import { Entry, Member, MemberChanged, SessionChanged } from "../types/protocol.js" */
@@ -10,7 +10,7 @@ import { listed, typeset } from "./words.js";
  * @typedef {{ key: string, kind: "note" | "move", text: string }
  *   | { key: string, kind: "chat", text: string, name: string, authorId: string, at: string | null, follows: boolean,
  *       failedId: string | null }} Line A chat line without `at` has not arrived.
- * @typedef {Member & { roleName: string, present: boolean, isMe: boolean, canChange: boolean, canRemove: boolean }} Seated
+ * @typedef {Member & { roleName: string, present: boolean, isMe: boolean, canChange: boolean, canRemove: boolean }} MemberRow
  */
 
 export const ROLE_NAMES = { owner: "Host", player: "Player", spectator: "Spectator", ai: "AI player" };
@@ -32,13 +32,13 @@ const CHANGES = {
     role !== "ai" ? `${name} is now a ${role}.` : runs.length > 0 ? `${name} took a seat.` : `${name} left its seat.`,
   renamed: ({ name }) => `${name} took that name.`,
 };
-const SAME_BREATH = 5 * 60_000;
+const SAME_GROUP_MS = 5 * 60_000;
 
 /**
- * What to offer. The service checks each of these again.
+ * What the page lets this member do. The service checks each of these again.
  * @param {TableState} state
  */
-export function powersOf({ me: { role }, snapshot: { closed, sealed, settings } }) {
+export function permissionsOf({ me: { role }, snapshot: { closed, sealed, settings } }) {
   const hosts = role === "owner" && !closed;
   return {
     hosts,
@@ -56,7 +56,7 @@ export function powersOf({ me: { role }, snapshot: { closed, sealed, settings } 
  */
 export function screenStateOf(state, { clockId, locale }) {
   const { snapshot, campaign } = state;
-  const { canAct, canRestart, canBranch } = powersOf(state);
+  const { canAct, canRestart, canBranch } = permissionsOf(state);
   const connected = state.link === "live";
   const driving = canAct && connected && snapshot.clock.clockId === clockId && snapshot.clock.speed > 0;
   const busy = state.moves > 0;
@@ -65,10 +65,10 @@ export function screenStateOf(state, { clockId, locale }) {
 
 /**
  * @param {TableState} state
- * @returns {Seated[]}
+ * @returns {MemberRow[]}
  */
 export function membersOf(state) {
-  const { hosts } = powersOf(state);
+  const { hosts } = permissionsOf(state);
   return state.snapshot.members.map((member) => ({
     ...member,
     roleName: ROLE_NAMES[member.role],
@@ -93,7 +93,7 @@ export function typingLine({ snapshot, typing, me }) {
  * @param {TableState} state
  * @param {number} seq
  */
-export function saidSince({ entries, me }, seq) {
+export function chatSince({ entries, me }, seq) {
   return entries.filter((entry) => entry.seq > seq && entry.event.kind === "chat" && entry.author?.id !== me.id);
 }
 
@@ -110,7 +110,7 @@ export function linesOf({ entries, unsent, me }) {
   return [...entries.map(lineOf), ...waiting].map((line, index, lines) => {
     const last = lines[index - 1];
     if (line.kind !== "chat" || last?.kind !== "chat" || last.authorId !== line.authorId) return line;
-    return { ...line, follows: !line.at || !last.at || Date.parse(line.at) - Date.parse(last.at) < SAME_BREATH };
+    return { ...line, follows: !line.at || !last.at || Date.parse(line.at) - Date.parse(last.at) < SAME_GROUP_MS };
   });
 }
 

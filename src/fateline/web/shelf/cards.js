@@ -1,16 +1,16 @@
-// A game on the shelf, what is behind its cover, and a table shared with others.
+// The shelf's components: a game's card, its details, and the card of a shared table.
 
 import { KINDS } from "../kinds.js";
 import { avatar } from "../lobby/identity.js";
-import { achievementList, endingsFound, saveList } from "../lobby/records.js";
+import { achievementList, endingsFound, saveList } from "../lobby/progress.js";
 import { sourcesOf } from "../models/shelf.js";
-import { relative, typeset } from "../models/words.js";
+import { relative, typeset } from "../models/text.js";
 import { badge, button, iconButton, notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { cover } from "./cover.js";
 
-/** @import { Card, Gathering } from "../models/shelf.js" */
+/** @import { Card, SharedTable } from "../models/shelf.js" */
 /** @import { NewTable, SaveSummary } from "../types/protocol.js" */
 /** @import { Child, Props } from "../ui/dom.js" */
 
@@ -95,19 +95,19 @@ function part(title, content) {
 }
 
 /**
- * @param {Gathering} gathering
+ * @param {SharedTable} sharedTable
  * @param {Props} link
  */
-export function gatheringCard({ table, title, company }, link) {
+export function sharedTableCard({ table, title, withWhom }, link) {
   return h(
     "a",
-    { class: "gathering", key: table.tableId, ...link },
+    { class: "shared-table", key: table.tableId, ...link },
     cover(table),
     h(
       "span",
       { class: "grow" },
       h("strong", null, title, " ", table.ended && badge("Finished")),
-      h("small", null, `${company} · ${relative(table.updatedAt, Date.now())}`),
+      h("small", null, `${withWhom} · ${relative(table.updatedAt, Date.now())}`),
     ),
     h(
       "span",

@@ -1,11 +1,11 @@
 // Examples of the shelf's components.
 
 import { KINDS } from "../kinds.js";
-import { buildFaults } from "../lobby/records.js";
-import { cardsOf, gatheringsOf } from "../models/shelf.js";
+import { buildFaults } from "../lobby/progress.js";
+import { cardsOf, sharedTablesOf } from "../models/shelf.js";
 import { ACHIEVEMENT, CAMPAIGN, MEMBERS, THEN } from "../catalog/fixtures.js";
 import { h } from "../ui/dom.js";
-import { gameCard, gameDetails, gatheringCard } from "./cards.js";
+import { gameCard, gameDetails, sharedTableCard } from "./cards.js";
 
 /** @import { Shelf } from "../types/protocol.js" */
 /** @import { Example } from "../types/screen.js" */
@@ -55,8 +55,8 @@ export const examples = [
     draw: () =>
       h(
         "div",
-        { class: "gatherings" },
-        gatheringsOf(SHELF).map((each) => gatheringCard(each, { href: "#" })),
+        { class: "shared-tables" },
+        sharedTablesOf(SHELF).map((each) => sharedTableCard(each, { href: "#" })),
       ),
   },
   { title: "A fault in a watched source", draw: () => h("div", null, buildFaults(SHELF.watch)) },

@@ -1,21 +1,21 @@
 // The shelf: every game on offer, and the tables at which the player has a seat.
 
 import { askName, avatar, signOut } from "../lobby/identity.js";
-import { buildFaults, deleteSave } from "../lobby/records.js";
+import { buildFaults, deleteSave } from "../lobby/progress.js";
 import { openSettings } from "../lobby/settings.js";
-import { cardsOf, gatheringsOf, localesOf } from "../models/shelf.js";
+import { cardsOf, sharedTablesOf, localesOf } from "../models/shelf.js";
 import { tableAddress } from "../state/route.js";
-import { refusal } from "../transport/api.js";
+import { asServiceError } from "../transport/api.js";
 import { button, empty, iconButton } from "../ui/controls.js";
 import { confirm, openDialog } from "../ui/dialog.js";
 import { h, render, svg } from "../ui/dom.js";
-import { gameCard, gameDetails, gatheringCard } from "./cards.js";
+import { gameCard, gameDetails, sharedTableCard } from "./cards.js";
 
 /** @import { App, Intent, Page } from "../app.js" */
 /** @import { NewTable } from "../types/protocol.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
 
-const WATCH_GAP = 1500;
+const WATCH_POLL_MS = 1500;
 
 /**
  * @param {App} app
@@ -27,22 +27,20 @@ export async function openShelf(app) {
   let details = null;
   let opening = false;
   let showing = false;
-  let cancelLook = () => {};
+  let cancelPoll = () => {};
   const element = h("div", { class: "shelf" });
 
   async function refresh() {
-    shelf = await app.api.once("shelf").catch((error) => (refusal(error), shelf));
+    shelf = await app.api.once("shelf").catch((error) => (asServiceError(error), shelf));
     if (!showing) return;
     draw();
     details?.redraw();
   }
 
-  /** The shelf has no socket, so while an author's files are watched it looks for itself. */
-  function keepLooking() {
+  /** The shelf has no socket, so it polls while an author's files are watched. */
+  function poll() {
     if (!showing || !shelf.watch) return;
-    cancelLook = app.ports.timers.after(WATCH_GAP, () =>
-      document.hidden ? keepLooking() : refresh().then(keepLooking),
-    );
+    cancelPoll = app.ports.timers.after(WATCH_POLL_MS, () => (document.hidden ? poll() : refresh().then(poll)));
   }
 
   /**
@@ -96,7 +94,9 @@ export async function openShelf(app) {
     const games = cardsOf(shelf).map((card) =>
       gameCard(card, { open, invite, details: () => showDetails(card.campaign) }),
     );
-    const tables = gatheringsOf(shelf).map((each) => gatheringCard(each, app.linkTo(tableAddress(each.table.tableId))));
+    const tables = sharedTablesOf(shelf).map((each) =>
+      sharedTableCard(each, app.linkTo(tableAddress(each.table.tableId))),
+    );
     render(
       element,
       header(),
@@ -105,7 +105,7 @@ export async function openShelf(app) {
         null,
         buildFaults(shelf.watch),
         tables.length > 0 &&
-          h("section", { key: "tables" }, h("h2", null, "Your tables"), h("div", { class: "gatherings" }, tables)),
+          h("section", { key: "tables" }, h("h2", null, "Your tables"), h("div", { class: "shared-tables" }, tables)),
         h(
           "section",
           { key: "games" },
@@ -124,17 +124,17 @@ export async function openShelf(app) {
     start() {
       showing = true;
       document.addEventListener("visibilitychange", onReturn);
-      keepLooking();
+      poll();
     },
     destroy() {
       showing = false;
       document.removeEventListener("visibilitychange", onReturn);
-      cancelLook();
+      cancelPoll();
     },
   };
 }
 
-/** The thread that runs on from the name. */
+/** The decorative line after the title. */
 function flourish() {
   const d = "M1 31c20 2 38 0 48-10s-2-19-8-12 4 22 30 22 40-9 70-9 50 6 90 6 60-4 110-4 600 0 1000 0";
   const frame = { viewBox: "0 0 1400 40", preserveAspectRatio: "xMinYMid slice", "aria-hidden": true };

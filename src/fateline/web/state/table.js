@@ -1,4 +1,4 @@
-// All that a page knows of a table, and how each piece of news changes it. News that changes nothing returns the same state.
+// A table's state in the page, and the functions that update it. Each returns the same object if nothing changed.
 
 /** @import * as Wire from "../types/protocol.js" */
 
@@ -22,11 +22,11 @@
  * @property {number} moves How many of this page's moves are on their way.
  */
 
-const MOST_ENTRIES = 300;
+const MAX_ENTRIES = 300;
 
 /**
  * @param {Wire.Bootstrap} bootstrap
- * @param {TableState} [before] What this page has under way survives a second bootstrap.
+ * @param {TableState} [before] Its unsent lines and pending moves survive a second bootstrap.
  * @returns {TableState}
  */
 export function opened({ me, snapshot, campaign, locales, limits, watch, history, seq }, before) {
@@ -51,7 +51,7 @@ export function withSnapshot(state, snapshot) {
 export function withFrame(state, frame) {
   switch (frame.type) {
     case "play.ready": {
-      // A restarted server may word the same moment anew.
+      // A restarted server may send the same stamp with different text.
       const { snapshot, limits, watch } = frame.payload;
       const shown = snapshot.stamp < state.snapshot.stamp ? state : showing(state, snapshot);
       return { ...shown, limits, watch, link: "live", typing: [], present: [] };
@@ -72,14 +72,14 @@ export function withFrame(state, frame) {
 }
 
 /**
- * A log that is full forgets its oldest entry.
+ * Adds an entry. If the log is full, the oldest is dropped.
  * @param {TableState} state
  * @param {Wire.Entry} entry
  * @returns {TableState}
  */
 export function withNewest(state, entry) {
   const grown = withEntries(state, [entry]);
-  const full = grown.entries.length > Math.max(MOST_ENTRIES, state.entries.length);
+  const full = grown.entries.length > Math.max(MAX_ENTRIES, state.entries.length);
   return full ? { ...grown, entries: grown.entries.slice(1), hasOlder: true } : grown;
 }
 

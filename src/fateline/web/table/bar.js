@@ -1,8 +1,8 @@
 // The top of the table: its title and buttons, and the banners under them.
 
 import { avatar } from "../lobby/identity.js";
-import { buildFaults } from "../lobby/records.js";
-import { membersOf, powersOf } from "../models/table.js";
+import { buildFaults } from "../lobby/progress.js";
+import { membersOf, permissionsOf } from "../models/table.js";
 import { badge, button, iconButton, notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -19,24 +19,24 @@ export function titleOf({ campaign, snapshot }) {
 /**
  * @param {TableState} state
  * @param {Props} shelfLink
- * @param {{ tab: Tab | null, unread: number, toggle(tab: Tab): void, invite(): void } | null} company Null if solo.
+ * @param {{ tab: Tab | null, unread: number, toggle(tab: Tab): void, invite(): void } | null} drawer Null if solo.
  */
-export function tableBar(state, shelfLink, company) {
+export function tableBar(state, shelfLink, drawer) {
   const back = { class: "button quiet square", "aria-label": "Back to the shelf", title: "Back to the shelf" };
   return [
     h("a", { ...back, ...shelfLink }, icon("back")),
     h("h1", { tabindex: -1, dir: "auto" }, titleOf(state)),
     state.me.role === "spectator" && badge([icon("eye"), "Watching"], "info"),
-    h("div", { class: "bar-company" }, company && companyButtons(state, company)),
+    h("div", { class: "bar-members" }, drawer && drawerButtons(state, drawer)),
     iconButton("menu", "Menu", { key: "open-menu", popovertarget: "table-menu" }),
   ];
 }
 
 /**
  * @param {TableState} state
- * @param {NonNullable<Parameters<typeof tableBar>[2]>} company
+ * @param {NonNullable<Parameters<typeof tableBar>[2]>} drawer
  */
-function companyButtons(state, { tab, unread, toggle, invite }) {
+function drawerButtons(state, { tab, unread, toggle, invite }) {
   const members = membersOf(state).sort((one, other) => Number(other.present) - Number(one.present));
   const faces = members.slice(0, 3).map((member) => avatar(member, member.present && members.length > 1));
   const others = members.length > 3 && h("span", { "aria-hidden": true }, `+${members.length - 3}`);
@@ -61,7 +61,7 @@ function companyButtons(state, { tab, unread, toggle, invite }) {
   };
   const count = unread > 0 && h("span", { class: "unread", "aria-hidden": true }, unread);
   return [
-    powersOf(state).hosts &&
+    permissionsOf(state).hosts &&
       button("Invite", { key: "invite", class: "bar-invite", look: "quiet", icon: "invite", onclick: invite }),
     opener("people", `People (${members.length})`, [h("span", { class: "avatars" }, faces), others]),
     opener("chat", unread ? `Chat (${unread} unread)` : "Chat", [icon("chat"), count]),

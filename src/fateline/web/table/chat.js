@@ -2,7 +2,7 @@
 
 import { avatar } from "../lobby/identity.js";
 import { linesOf, typingLine } from "../models/table.js";
-import { clockTime } from "../models/words.js";
+import { clockTime } from "../models/text.js";
 import { button, form, iconButton } from "../ui/controls.js";
 import { h, render, reusing } from "../ui/dom.js";
 

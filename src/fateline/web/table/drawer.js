@@ -1,6 +1,6 @@
 // The side of a shared table: chat, people, and the AI players' reasoning.
 
-import { powersOf, saidSince } from "../models/table.js";
+import { permissionsOf, chatSince } from "../models/table.js";
 import { TraceFeed } from "../transport/traces.js";
 import { iconButton, tabList } from "../ui/controls.js";
 import { h, render } from "../ui/dom.js";
@@ -37,22 +37,22 @@ export class Drawer {
     this.head = h("div", { class: "drawer-head" });
     this.panel = h("div", { class: "drawer-panel", id: "drawer-panel", role: "tabpanel" });
     this.element.append(this.head, this.panel);
-    this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.#shut());
+    this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.#close());
   }
 
   get unread() {
-    return this.tab === "chat" ? 0 : saidSince(this.client.state, this.#readSeq).length;
+    return this.tab === "chat" ? 0 : chatSince(this.client.state, this.#readSeq).length;
   }
 
-  /** Opens on the chat if there is company and room, unless the player last shut it. */
-  welcome() {
+  /** Opens the chat if others are at the table and the window is wide, unless the player last closed it. */
+  openIfShared() {
     const wanted = this.client.state.snapshot.members.length > 1 && !this.app.ports.preferences.get("drawerShut");
     if (wanted && !this.tab && matchMedia(BESIDE).matches) this.#show("chat");
   }
 
   /** @param {Tab} tab */
   toggle(tab) {
-    if (this.tab === tab) return this.#shut();
+    if (this.tab === tab) return this.#close();
     this.app.ports.preferences.set("drawerShut", null);
     this.#show(tab);
     if (tab === "chat" && matchMedia("(hover: hover)").matches) this.chat.focus();
@@ -60,7 +60,7 @@ export class Drawer {
   }
 
   /** @param {ServerFrame} frame */
-  hear(frame) {
+  receive(frame) {
     if (frame.type === "play.ai_debug") this.feed.receive(frame.payload);
     if (frame.type === "play.ready" && this.tab === "ai") this.feed.refresh();
   }
@@ -69,7 +69,7 @@ export class Drawer {
     const { state } = this.client;
     const { members } = state.snapshot;
     const hadAi = state.entries.some(({ event }) => event.kind === "member" && event.member.role === "ai");
-    const debugs = powersOf(state).canDebug && (hadAi || members.some(({ role }) => role === "ai"));
+    const debugs = permissionsOf(state).canDebug && (hadAi || members.some(({ role }) => role === "ai"));
     if (this.tab === "ai" && !debugs) this.tab = "chat";
     const { tab } = this;
     this.element.hidden = tab === null;
@@ -83,7 +83,7 @@ export class Drawer {
     render(
       this.head,
       tabList({ id: "drawer", label: "Table", tabs, selected: tab, onselect: (chosen) => this.#show(chosen) }),
-      iconButton("close", "Back to the game", { onclick: () => this.#shut() }),
+      iconButton("close", "Back to the game", { onclick: () => this.#close() }),
     );
     this.panel.setAttribute("aria-labelledby", `drawer-${tab}`);
     if (tab === "people") return render(this.panel, membersPanel(this.app, this.client));
@@ -102,7 +102,7 @@ export class Drawer {
     this.redraw();
   }
 
-  #shut() {
+  #close() {
     const opener = document.getElementById(this.tab === "chat" ? "open-chat" : "open-people");
     this.app.ports.preferences.set("drawerShut", "yes");
     this.tab = null;

@@ -1,8 +1,8 @@
 // Examples of the table's frame.
 
 import { CAMPAIGN, MEMBERS, THEN } from "../catalog/fixtures.js";
-import { screenStateOf } from "../catalog/stage.js";
-import { signpost } from "../lobby/signpost.js";
+import { screenStateOf } from "../catalog/harness.js";
+import { messagePage } from "../lobby/messages.js";
 import { membersOf } from "../models/table.js";
 import { h } from "../ui/dom.js";
 import { banners, tableBar } from "./bar.js";
@@ -98,10 +98,10 @@ export const examples = [
     draw: () => tracesPanel({ traces: TRACES, hasOlder: true, loadWhole: nothing, loadOlder: nothing }, MEMBERS),
   },
   {
-    title: "Signpost",
+    title: "A message page",
     draw() {
-      const { element } = signpost({ linkTo: () => ({ href: "#" }), reopen: nothing }, "unreachable");
-      return h("div", { class: "signpost", style: { "min-height": 0 } }, [...element.children]);
+      const { element } = messagePage({ linkTo: () => ({ href: "#" }), reopen: nothing }, "unreachable");
+      return h("div", { class: "message-page", style: { "min-height": 0 } }, [...element.children]);
     },
   },
 ];

@@ -2,7 +2,7 @@
 
 import { askName } from "../lobby/identity.js";
 import { ROLE_NAMES } from "../models/table.js";
-import { counted, relative } from "../models/words.js";
+import { counted, relative } from "../models/text.js";
 import { button, notice, segmented } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -137,12 +137,12 @@ export function linkBox(label, url) {
     { class: "inline-form link-box", key: "link" },
     h("input", { readonly: true, "aria-label": label, value: url, onfocus: selectAll }),
     button("Copy", { look: "primary", icon: "copy", onclick: copy }),
-    reachNote(url),
+    loopbackNote(url),
   );
 }
 
 /** @param {string} url */
-export function reachNote(url) {
+export function loopbackNote(url) {
   const local = /^https?:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/.test(url);
   return (
     local && h("small", null, "This address works on this computer only. To reach others, see “fateline serve --help”.")

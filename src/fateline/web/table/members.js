@@ -1,15 +1,15 @@
 // Who is at the table, and what its host can do about it.
 
 import { askName, avatar } from "../lobby/identity.js";
-import { membersOf, powersOf, ROLE_NAMES } from "../models/table.js";
+import { membersOf, permissionsOf, ROLE_NAMES } from "../models/table.js";
 import { button, iconButton, select } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { openInvitations } from "./links.js";
-import { openSeating, stopAi } from "./seating.js";
+import { openAddAi, stopAi } from "./ai-players.js";
 
 /** @import { App } from "../app.js" */
-/** @import { Seated } from "../models/table.js" */
+/** @import { MemberRow } from "../models/table.js" */
 /** @import { TableClient } from "../transport/table.js" */
 
 const GUEST_ROLES = [
@@ -37,14 +37,14 @@ export function membersPanel(app, client) {
     },
   });
   const invite = button("Invite someone", { icon: "invite", onclick: () => openInvitations(app, client) });
-  const seat = button("Seat an AI", { icon: "spark", onclick: () => openSeating(app, client) });
-  return h("div", { class: "drawer-page stack" }, list, powersOf(state).hosts && [invite, seat]);
+  const seat = button("Seat an AI", { icon: "spark", onclick: () => openAddAi(app, client) });
+  return h("div", { class: "drawer-page stack" }, list, permissionsOf(state).hosts && [invite, seat]);
 }
 
 /**
- * @param {readonly Seated[]} members
- * @param {{ rename(): void, setRole(member: Seated, role: "player" | "spectator"): void, remove(member: Seated): void,
- *   stop(member: Seated): void }} on
+ * @param {readonly MemberRow[]} members
+ * @param {{ rename(): void, setRole(member: MemberRow, role: "player" | "spectator"): void, remove(member: MemberRow): void,
+ *   stop(member: MemberRow): void }} on
  */
 export function memberList(members, on) {
   const items = members.map((member) => {

@@ -1,9 +1,9 @@
 // The table's menu, and what each of its items does.
 
-import { achievementList, deleteSave, endingsFound, saveList } from "../lobby/records.js";
+import { achievementList, deleteSave, endingsFound, saveList } from "../lobby/progress.js";
 import { openSettings } from "../lobby/settings.js";
 import { savesOf } from "../models/shelf.js";
-import { powersOf } from "../models/table.js";
+import { permissionsOf } from "../models/table.js";
 import { button, field, form, toggle } from "../ui/controls.js";
 import { confirm, openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -21,7 +21,7 @@ import { openHandoff, openInvitations } from "./links.js";
  */
 export function tableMenu(app, client) {
   const { me, campaign } = client.state;
-  const { hosts, canBranch } = powersOf(client.state);
+  const { hosts, canBranch } = permissionsOf(client.state);
   const shared = !app.solo;
   /** @type {[offered: unknown, IconName, string, (app: App, client: TableClient) => unknown][]} */
   const items = [
@@ -142,7 +142,7 @@ function openTableSettings(app, client) {
     return toggle({ label, hint, checked: settings[name], onchange });
   };
   const dialog = openSettings(app, client.state.locales, () => {
-    if (app.solo || !powersOf(client.state).hosts) return null;
+    if (app.solo || !permissionsOf(client.state).hosts) return null;
     return h(
       "section",
       { class: "stack" },

@@ -1,7 +1,7 @@
 // The table: the frame that every kind of game shares, around that kind's own screen.
 
 import { KINDS } from "../kinds.js";
-import { signpost } from "../lobby/signpost.js";
+import { messagePage } from "../lobby/messages.js";
 import { lineOf } from "../models/table.js";
 import { TableClient } from "../transport/table.js";
 import { closeDialogs } from "../ui/dialog.js";
@@ -26,7 +26,7 @@ import { restart, tableMenu } from "./menu.js";
 export async function openTable(app, tableId, intent) {
   const bootstrap = await app.api.call("bootstrap", { path: { table: tableId } });
   const kind = await KINDS[bootstrap.snapshot.kindId]?.screen();
-  if (!kind) return signpost(app, "unknown_kind", "This kind of game can't be shown in a browser.");
+  if (!kind) return messagePage(app, "unknown_kind", "This kind of game can't be shown in a browser.");
   await loadStylesheet(kind.stylesheet);
   return tablePage(app, bootstrap, kind, intent);
 }
@@ -39,7 +39,7 @@ export async function openTable(app, tableId, intent) {
  * @returns {Page}
  */
 function tablePage(app, bootstrap, kind, intent) {
-  const client = new TableClient(app.api, bootstrap, { changed, frame: heard, trouble });
+  const client = new TableClient(app.api, bootstrap, { changed, frame: onFrame, onProblem });
   const drawer = app.solo ? null : new Drawer(app, client, drawFrame);
   const bar = h("div", { class: "bar" });
   const notices = h("div", { class: "banners", "aria-live": "polite" });
@@ -47,21 +47,21 @@ function tablePage(app, bootstrap, kind, intent) {
   const element = h("div", { class: "table" }, h("header", null, bar, notices), main, drawer?.element);
   /** @type {ReturnType<ScreenModule["mount"]> | null} */
   let screen = null;
-  /** Entries up to here were made while this page was away, and are not news. */
+  /** Entries up to here were made while this page was disconnected, and are not announced. */
   let backfill = bootstrap.seq;
   const reconnect = () => client.connection.open();
   const onReturn = () => document.hidden || reconnect();
 
   function drawFrame() {
     const { state } = client;
-    const company = drawer && {
+    const drawerState = drawer && {
       tab: drawer.tab,
       unread: drawer.unread,
       toggle: drawer.toggle.bind(drawer),
       invite: () => openInvitations(app, client),
     };
-    document.title = `${company?.unread ? `(${company.unread}) ` : ""}${titleOf(state)} · Fateline`;
-    render(bar, tableBar(state, app.linkTo("/"), company), tableMenu(app, client));
+    document.title = `${drawerState?.unread ? `(${drawerState.unread}) ` : ""}${titleOf(state)} · Fateline`;
+    render(bar, tableBar(state, app.linkTo("/"), drawerState), tableMenu(app, client));
     render(notices, banners(state, reconnect));
     drawer?.draw();
   }
@@ -74,22 +74,22 @@ function tablePage(app, bootstrap, kind, intent) {
     if (state.link === "removed" || state.link === "signed_out") {
       if (state.link === "signed_out") app.signedIn = false;
       closeDialogs();
-      return app.show(signpost(app, state.link));
+      return app.show(messagePage(app, state.link));
     }
-    if (framed(state) !== framed(before) || FRAMED.some((name) => state[name] !== before[name])) drawFrame();
-    if (SEATED.some((name) => state[name] !== before[name])) screen?.update(client.screenState);
+    if (frameKey(state) !== frameKey(before) || FRAME_FIELDS.some((name) => state[name] !== before[name])) drawFrame();
+    if (SCREEN_FIELDS.some((name) => state[name] !== before[name])) screen?.update(client.screenState);
     const [now, was] = [state.snapshot, before.snapshot];
-    if (now.members.length > 1 && was.members.length === 1) drawer?.welcome();
+    if (now.members.length > 1 && was.members.length === 1) drawer?.openIfShared();
     if (now.scene.status !== was.scene.status) client.refreshCampaign();
     const earned = now.achievements.filter(({ id }) => !was.achievements.some((each) => each.id === id));
-    if (now.sessionId === was.sessionId && earned.length > 0) celebrate(earned);
+    if (now.sessionId === was.sessionId && earned.length > 0) toastAchievements(earned);
   }
 
   /** @param {ServerFrame} frame */
-  function heard(frame) {
-    drawer?.hear(frame);
+  function onFrame(frame) {
+    drawer?.receive(frame);
     if (frame.type === "play.ready") backfill = frame.payload.seq;
-    else if (frame.type === "play.entry" && frame.payload.seq > backfill) tell(frame.payload);
+    else if (frame.type === "play.entry" && frame.payload.seq > backfill) announceEntry(frame.payload);
     else if (frame.type === "play.watch" && !frame.payload.faulty) {
       toast(frame.payload.message, { tone: "good" });
       client.refreshCampaign();
@@ -99,10 +99,10 @@ function tablePage(app, bootstrap, kind, intent) {
   }
 
   /**
-   * What others do is read out, and what changes the game under the player is shown too.
+   * Announces what others do. A change of session or role also gets a toast.
    * @param {Entry} entry
    */
-  function tell(entry) {
+  function announceEntry(entry) {
     if (entry.author?.id === client.state.me.id) return;
     const line = lineOf(entry);
     const { event } = entry;
@@ -114,7 +114,7 @@ function tablePage(app, bootstrap, kind, intent) {
   }
 
   /** @param {{ code: string, message: string }} problem */
-  function trouble({ code, message }) {
+  function onProblem({ code, message }) {
     toast(message, { tone: code === "stale_scene" ? "info" : "warn" });
   }
 
@@ -122,7 +122,7 @@ function tablePage(app, bootstrap, kind, intent) {
   const controls = {
     async act(actionId, params, { quiet = false } = {}) {
       const reply = await client.act(actionId, params);
-      if (reply?.error && !quiet) trouble(reply.error);
+      if (reply?.error && !quiet) onProblem(reply.error);
       return reply;
     },
     preview: (actionId, params, { scene = false } = {}) =>
@@ -141,7 +141,7 @@ function tablePage(app, bootstrap, kind, intent) {
     title: titleOf(client.state),
     start() {
       drawFrame();
-      drawer?.welcome();
+      drawer?.openIfShared();
       screen = kind.mount(controls);
       main.append(screen.element);
       screen.update(client.screenState);
@@ -163,20 +163,20 @@ function tablePage(app, bootstrap, kind, intent) {
  * One toast for them all, since a stack would hide the text that earned them.
  * @param {readonly Achievement[]} earned
  */
-function celebrate(earned) {
+function toastAchievements(earned) {
   const [{ name, description }] = earned;
   if (earned.length === 1) toast(`Achievement: ${name}`, { tone: "gold", detail: description });
   else toast(`${earned.length} achievements`, { tone: "gold", detail: earned.map((each) => each.name).join(" · ") });
 }
 
 /** The parts of the state that the frame shows, and those that a screen is given. */
-const FRAMED = /** @type {const} */ (["campaign", "watch", "entries", "unsent", "typing", "present", "link"]);
-const SEATED = /** @type {const} */ (["snapshot", "campaign", "moves", "link"]);
+const FRAME_FIELDS = /** @type {const} */ (["campaign", "watch", "entries", "unsent", "typing", "present", "link"]);
+const SCREEN_FIELDS = /** @type {const} */ (["snapshot", "campaign", "moves", "link"]);
 
 /**
  * While a clock runs the snapshot changes at every tick, but the parts that the frame shows seldom do.
  * @param {TableState} state
  */
-function framed({ snapshot: { members, settings, closed } }) {
+function frameKey({ snapshot: { members, settings, closed } }) {
   return JSON.stringify([members, settings, closed]);
 }

@@ -1,6 +1,6 @@
 // The AI players' reasoning, turn by turn.
 
-import { clockTime } from "../models/words.js";
+import { clockTime } from "../models/text.js";
 import { badge, button, empty } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 

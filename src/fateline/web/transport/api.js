@@ -7,12 +7,12 @@ import { ROUTES } from "./wire.js";
 
 /** Writes that the service recognizes when they come twice, or that mean the same twice. */
 const REPEATABLE = new Set(["act", "chat", "create_guest", "rename", "set_role", "change_settings"]);
-/** A newer one is always on its way. */
-const FLEETING = new Set(["tick", "preview"]);
-const WAITS = [250, 500, 1000, 2000, 4000, 4000, 4000, 4000, 4000];
+/** A newer request soon replaces each of these. */
+const NEVER_RETRIED = new Set(["tick", "preview"]);
+const RETRY_WAITS = [250, 500, 1000, 2000, 4000, 4000, 4000, 4000, 4000];
 
-/** The service's refusal, or with status 0 its silence. The message is fit to show. */
-export class Refused extends Error {
+/** An error reply from the service, or no reply at all (status 0). The message can be shown to the player. */
+export class ServiceError extends Error {
   /**
    * @param {number} status
    * @param {Failure} failure
@@ -27,17 +27,17 @@ export class Refused extends Error {
 }
 
 /** @type {Failure} */
-export const SILENCE = {
+export const UNREACHABLE = {
   error: { code: "unreachable", message: "The server can't be reached.", retryable: true },
   snapshot: null,
 };
 
 /**
- * A `catch` handler's error as a refusal. Anything else is a bug, and is thrown on.
+ * Narrows a caught error to a `ServiceError`. Anything else is a bug, and is rethrown.
  * @param {unknown} error
  */
-export function refusal(error) {
-  if (error instanceof Refused) return error;
+export function asServiceError(error) {
+  if (error instanceof ServiceError) return error;
   throw error;
 }
 
@@ -52,7 +52,7 @@ export class Api {
   }
 
   /**
-   * Waits out a rate limit and, if the request is safe to repeat, a lost reply. Rejects with `Refused`.
+   * Waits out a rate limit and, if the request is safe to repeat, a lost reply. Rejects with `ServiceError`.
    * @template {keyof Routes} Name
    * @param {Name} name
    * @param {Call<Name>} [call]
@@ -60,11 +60,11 @@ export class Api {
    */
   async call(name, call) {
     const safe = ROUTES[name][0] === "GET" || REPEATABLE.has(name);
-    for (const wait of FLEETING.has(name) ? [] : WAITS) {
+    for (const wait of NEVER_RETRIED.has(name) ? [] : RETRY_WAITS) {
       try {
         return await this.once(name, call);
       } catch (error) {
-        const { code, retryable } = refusal(error);
+        const { code, retryable } = asServiceError(error);
         if (!(safe ? retryable : code === "rate_limited")) throw error;
       }
       await new Promise((resolve) => this.ports.timers.after(wait, () => resolve(undefined)));
@@ -82,8 +82,10 @@ export class Api {
     const { locale } = this;
     const query = { ...(locale && name !== "delete_save" ? { locale } : {}), ...call.query };
     const asked = /** @type {Call} */ ({ ...call, query });
-    const { status, body } = await this.ports.backend.request(name, asked).catch(() => ({ status: 0, body: SILENCE }));
-    if (status !== 200) throw new Refused(status, /** @type {Failure} */ (body));
+    const { status, body } = await this.ports.backend
+      .request(name, asked)
+      .catch(() => ({ status: 0, body: UNREACHABLE }));
+    if (status !== 200) throw new ServiceError(status, /** @type {Failure} */ (body));
     return /** @type {Routes[Name]["reply"]} */ (body);
   }
 }

@@ -1,6 +1,6 @@
-// A table's socket: it connects, notices silence and reconnects, and hands on whole frames.
+// A table's socket: it connects, reconnects when the server goes quiet, and passes on frames with full scenes.
 
-import { restored } from "../state/kept.js";
+import { restored } from "../state/unchanged.js";
 import { CLOSE, PROTOCOL } from "./wire.js";
 
 /** @import { Ports, Socket } from "../types/ports.js" */
@@ -8,7 +8,7 @@ import { CLOSE, PROTOCOL } from "./wire.js";
 
 /**
  * @typedef {object} Listener
- * @property {() => Omit<Connect, "protocol">} greeting Asked at each connection, so that it has the latest `lastSeq`.
+ * @property {() => Omit<Connect, "protocol">} connectPayload Asked at each connection, so that it has the latest `lastSeq`.
  * @property {(frame: ServerFrame) => void} frame A scene comes with nothing left out.
  * @property {(wasReady: boolean) => void} lost Another attempt follows.
  * @property {() => Promise<unknown>} resync Bootstraps again. The next attempt waits for it.
@@ -55,7 +55,10 @@ export class Connection {
     this.#after(this.where.limits.connectSeconds * 1000, () => this.#lose());
     this.#socket = this.ports.backend.connect(this.where.socketUrl, {
       open: () =>
-        this.#socket?.send({ type: "play.connect", payload: { protocol: PROTOCOL, ...this.listener.greeting() } }),
+        this.#socket?.send({
+          type: "play.connect",
+          payload: { protocol: PROTOCOL, ...this.listener.connectPayload() },
+        }),
       frame: (frame) => this.#receive(frame),
       close: (code) => this.#closedWith(code),
     });
@@ -91,12 +94,12 @@ export class Connection {
 
   #keepAlive() {
     const { pingSeconds, connectSeconds } = this.where.limits;
-    const patience = Math.min(connectSeconds, pingSeconds / 2) * 1000;
+    const pongTimeout = Math.min(connectSeconds, pingSeconds / 2) * 1000;
     /** @param {number} wait */
     const pingAfter = (wait) =>
       this.#after(wait, () => {
         this.#heard = false;
-        this.#after(patience, () => (this.#heard ? pingAfter(pingSeconds * 1000 - patience) : this.#lose()));
+        this.#after(pongTimeout, () => (this.#heard ? pingAfter(pingSeconds * 1000 - pongTimeout) : this.#lose()));
         this.send({ type: "play.ping" });
       });
     pingAfter(pingSeconds * 1000);

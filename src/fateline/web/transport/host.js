@@ -1,6 +1,6 @@
 // The game host's routes, which take the token of the server's owner. It is never stored: it lasts as long as the page.
 
-import { Refused, refusal, SILENCE } from "./api.js";
+import { ServiceError, asServiceError, UNREACHABLE } from "./api.js";
 
 /** @import { Ports } from "../types/ports.js" */
 /** @import { Failure } from "../types/protocol.js" */
@@ -11,7 +11,7 @@ import { Refused, refusal, SILENCE } from "./api.js";
 const tokens = new WeakMap();
 const POLL_MILLISECONDS = 1500;
 
-/** Each method rejects with `Refused`. */
+/** Each method rejects with `ServiceError`. */
 export class GameHost {
   /** @param {Pick<Ports, "backend" | "timers">} ports */
   constructor(ports) {
@@ -59,7 +59,7 @@ export class GameHost {
       try {
         run = await this.#ask("GET", `runs/${encodeURIComponent(run.runId)}`);
       } catch (error) {
-        if (![0, 503].includes(refusal(error).status)) throw error;
+        if (![0, 503].includes(asServiceError(error).status)) throw error;
       }
     }
     return run;
@@ -75,9 +75,9 @@ export class GameHost {
     // A header can't carry anything else, and no token has it.
     const sent = token && /^[!-~]+$/.test(token) ? token : "none";
     const reply = await this.ports.backend.host?.(sent, method, path, body).catch(() => null);
-    const { status, body: answer } = reply ?? { status: 0, body: SILENCE };
+    const { status, body: answer } = reply ?? { status: 0, body: UNREACHABLE };
     if (status === 401 && token === this.token) this.forget();
-    if (status !== 200) throw new Refused(status, /** @type {Failure} */ (answer));
+    if (status !== 200) throw new ServiceError(status, /** @type {Failure} */ (answer));
     return answer;
   }
 }

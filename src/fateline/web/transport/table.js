@@ -1,8 +1,8 @@
-// One page's dealings with one table: its requests, its socket and its clock, kept in one state. It touches no element.
+// The client for one table: its requests, its socket and its clock, kept in one state. It touches no element.
 
 import { screenStateOf } from "../models/table.js";
 import * as table from "../state/table.js";
-import { randomId, refusal } from "./api.js";
+import { randomId, asServiceError } from "./api.js";
 import { Connection } from "./connection.js";
 import { Ticker } from "./ticker.js";
 
@@ -15,7 +15,7 @@ import { Ticker } from "./ticker.js";
  * @typedef {object} Listener
  * @property {(state: TableState, before: TableState) => void} changed
  * @property {(frame: ServerFrame) => void} frame Called once the state has taken the frame in.
- * @property {(problem: { code: string, message: string }) => void} trouble
+ * @property {(problem: { code: string, message: string }) => void} onProblem
  */
 
 export class TableClient {
@@ -41,14 +41,18 @@ export class TableClient {
     this.state = table.opened(bootstrap);
     this.#ticker = new Ticker(api.ports.timers, (ticks) => this.#tick(ticks));
     this.connection = new Connection(api.ports, bootstrap, {
-      greeting: () => ({ lastSeq: this.state.seq, clockId: this.#clockId, ...(api.locale && { locale: api.locale }) }),
+      connectPayload: () => ({
+        lastSeq: this.state.seq,
+        clockId: this.#clockId,
+        ...(api.locale && { locale: api.locale }),
+      }),
       frame: (frame) => {
         this.#set(table.withFrame(this.state, frame));
         listener.frame(frame);
       },
       lost: (wasReady) => {
         this.#set(table.disconnected(this.state, "lost"));
-        if (!wasReady) this.#askWhy();
+        if (!wasReady) this.#checkAccess();
       },
       resync: async () => {
         const fresh = await api.once("bootstrap", this.#here());
@@ -79,10 +83,10 @@ export class TableClient {
     try {
       return await this.api.call(name, { ...call, path });
     } catch (error) {
-      const refused = refusal(error);
+      const refused = asServiceError(error);
       if (refused.snapshot) this.#show(refused.snapshot);
       if (refused.status === 401) this.#end("signed_out");
-      else if (!quiet && !this.#closed) this.listener.trouble(refused);
+      else if (!quiet && !this.#closed) this.listener.onProblem(refused);
       return null;
     }
   }
@@ -118,7 +122,7 @@ export class TableClient {
   /** @param {number} speed */
   async setClock(speed) {
     const reply = await this.call("set_clock", { body: { clockId: this.#clockId, speed } });
-    if (reply?.error) this.listener.trouble(reply.error);
+    if (reply?.error) this.listener.onProblem(reply.error);
     return reply?.ok ?? false;
   }
 
@@ -137,7 +141,7 @@ export class TableClient {
   }
 
   /**
-   * Call it at each keystroke. It is sent only as often as keeps it from lapsing.
+   * Call it at each keystroke. The notice is sent just often enough not to expire.
    * @param {boolean} active
    */
   typing(active) {
@@ -159,7 +163,7 @@ export class TableClient {
   }
 
   /**
-   * A move is made on the scene that was showing when it was chosen, or on what this page's own moves made of that.
+   * Queues a move against the scene that showed when it was chosen, or the one that this page's own moves led to.
    * @template Reply
    * @param {(sceneSeq: number) => Promise<Reply>} send
    */
@@ -193,13 +197,15 @@ export class TableClient {
   async #tick(ticks) {
     const reply = await this.call("tick", { body: { clockId: this.#clockId, ticks } }, { quiet: true });
     if (!reply?.error || !this.screenState.driving) return;
-    this.listener.trouble(reply.error);
+    this.listener.onProblem(reply.error);
     await this.setClock(0);
   }
 
   /** A browser does not say why a socket was refused, but any other route of the table does. */
-  async #askWhy() {
-    const refused = await this.api.once("history", { ...this.#here(), query: { limit: 1 } }).then(() => null, refusal);
+  async #checkAccess() {
+    const refused = await this.api
+      .once("history", { ...this.#here(), query: { limit: 1 } })
+      .then(() => null, asServiceError);
     if (refused?.status === 401) this.#end("signed_out");
     if (refused?.status === 404) this.#end("removed");
   }

@@ -7,7 +7,7 @@ const SHORTEST_GAP = 50;
 export class Ticker {
   #speed = 0;
   /** The moment up to which ticks have been posted. */
-  #paidUntil = 0;
+  #postedUntil = 0;
   #posting = false;
   #cancel = () => {};
 
@@ -24,23 +24,23 @@ export class Ticker {
   run(speed) {
     if (speed === this.#speed) return;
     this.#speed = speed;
-    this.#paidUntil = this.timers.now();
+    this.#postedUntil = this.timers.now();
     this.#wait();
   }
 
   #wait() {
     this.#cancel();
     if (this.#speed === 0 || this.#posting) return;
-    const due = this.#paidUntil + Math.max(SHORTEST_GAP, 1000 / this.#speed);
+    const due = this.#postedUntil + Math.max(SHORTEST_GAP, 1000 / this.#speed);
     this.#cancel = this.timers.after(Math.max(0, due - this.timers.now()), () => this.#tick());
   }
 
   async #tick() {
     const now = this.timers.now();
     // A page that was asleep, or a server that is behind, catches up by one second at most.
-    const from = Math.max(this.#paidUntil, now - 1000);
+    const from = Math.max(this.#postedUntil, now - 1000);
     const ticks = Math.max(1, Math.floor(((now - from) * this.#speed) / 1000));
-    this.#paidUntil = from + (ticks * 1000) / this.#speed;
+    this.#postedUntil = from + (ticks * 1000) / this.#speed;
     this.#posting = true;
     await this.post(ticks);
     this.#posting = false;

@@ -1,4 +1,4 @@
-// Keeps the AI players' turns whole: frames bring new entries, and whatever they miss is fetched.
+// Collects the AI players' turns. Frames bring new entries, and any that are missing are fetched.
 
 import { hasGap, withTrace } from "../state/traces.js";
 

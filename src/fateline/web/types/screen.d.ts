@@ -14,7 +14,7 @@ export interface ScreenState {
   readonly canBranch: boolean;
   /** One of this page's moves is on its way. */
   readonly busy: boolean;
-  /** News of the table is reaching this page. */
+  /** The table's socket is connected. */
   readonly connected: boolean;
   /** This page is posting the clock's ticks. */
   readonly driving: boolean;
@@ -30,9 +30,9 @@ export interface Controls {
    * resolves. The game's own refusal is `ok: false`, and is shown as a toast unless `quiet`.
    */
   act(actionId: string, params?: Move["params"], options?: { quiet?: boolean }): Promise<ActionReply | null>;
-  /** Fails without a word. The reply has the following scene only if `scene` is set. */
+  /** Shows no message if it fails. The reply has the following scene only if `scene` is set. */
   preview(actionId: string, params?: Move["params"], options?: { scene?: boolean }): Promise<PreviewReply | null>;
-  /** A page of past turns. Fails without a word. */
+  /** A page of past turns. Shows no message if it fails. */
   story(page?: { beforeActionCount?: number; limit?: number }): Promise<Story | null>;
   /** Ticks a second, or 0 to pause. The frame posts the ticks. */
   setClock(speed: number): Promise<boolean>;
@@ -67,7 +67,7 @@ export interface Listing {
   readonly showsContentNotice?: boolean;
 }
 
-/** One exhibit of the catalog page. A kind's `examples.js` exports a list of them as `examples`. */
+/** One example on the catalog page. A kind's `examples.js` exports a list of them as `examples`. */
 export interface Example {
   readonly title: string;
   draw(): Node;

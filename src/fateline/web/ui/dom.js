@@ -16,7 +16,7 @@
  */
 
 /** @type {WeakMap<Node, Props>} */
-const given = new WeakMap();
+const propsOf = new WeakMap();
 const PROPERTIES = new Set(["value", "checked", "selected"]);
 
 /**
@@ -52,12 +52,12 @@ export function render(parent, ...children) {
   /** @type {Map<string, ChildNode[]>} */
   const spare = new Map();
   for (const node of [...parent.childNodes].reverse()) {
-    if (staying.has(node) || given.get(node)?.keep) continue;
-    const sort = sortOf(node);
+    if (staying.has(node) || propsOf.get(node)?.keep) continue;
+    const sort = matchKey(node);
     spare.get(sort)?.push(node) ?? spare.set(sort, [node]);
   }
   const shown = wanted.map((node) => {
-    const old = node.parentNode === parent || given.get(node)?.keep ? undefined : spare.get(sortOf(node))?.pop();
+    const old = node.parentNode === parent || propsOf.get(node)?.keep ? undefined : spare.get(matchKey(node))?.pop();
     return old ? patched(old, node) : node;
   });
   const kept = new Set(shown);
@@ -75,14 +75,14 @@ export function render(parent, ...children) {
  * @param {Element} parent
  */
 export function reusing(parent) {
-  const shown = new Map([...parent.children].map((child) => [given.get(child)?.key, child]));
+  const shown = new Map([...parent.children].map((child) => [propsOf.get(child)?.key, child]));
   /** @type {(key: string | number, from: readonly unknown[], make: () => Element) => Element} */
   return (key, from, make) => {
     const old = shown.get(key);
-    const before = old && given.get(old)?.from;
+    const before = old && propsOf.get(old)?.from;
     if (old && Array.isArray(before) && from.every((each, index) => each === before[index])) return old;
     const fresh = make();
-    given.set(fresh, { ...given.get(fresh), key, from });
+    propsOf.set(fresh, { ...propsOf.get(fresh), key, from });
     return fresh;
   };
 }
@@ -109,7 +109,7 @@ export function isShortcut(event, screen) {
   return screen.contains(target) || target.contains(screen) || !target.closest("main, aside");
 }
 
-export function prefersStillness() {
+export function prefersReducedMotion() {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 
@@ -157,8 +157,8 @@ function nodesOf(children, nodes = []) {
 }
 
 /** @param {Node} node */
-function sortOf(node) {
-  return `${node.nodeName} ${given.get(node)?.key ?? ""}`;
+function matchKey(node) {
+  return `${node.nodeName} ${propsOf.get(node)?.key ?? ""}`;
 }
 
 /**
@@ -168,7 +168,7 @@ function sortOf(node) {
 function patched(old, fresh) {
   if (old instanceof HTMLElement || old instanceof SVGElement) {
     render(old, [...fresh.childNodes]);
-    assign(old, given.get(fresh) ?? {});
+    assign(old, propsOf.get(fresh) ?? {});
   } else if (old.nodeValue !== fresh.nodeValue) {
     old.nodeValue = fresh.nodeValue;
   }
@@ -181,8 +181,8 @@ function patched(old, fresh) {
  * @param {Props} props
  */
 function assign(element, props) {
-  const before = given.get(element) ?? {};
-  given.set(element, props);
+  const before = propsOf.get(element) ?? {};
+  propsOf.set(element, props);
   for (const name in { ...before, ...props }) {
     const value = props[name];
     if (name === "key" || name === "keep" || name === "from") continue;
@@ -220,6 +220,6 @@ function restyle(element, before, after) {
 
 /** @param {Event} event */
 function dispatch(event) {
-  const listener = given.get(/** @type {Node} */ (event.currentTarget))?.[`on${event.type}`];
+  const listener = propsOf.get(/** @type {Node} */ (event.currentTarget))?.[`on${event.type}`];
   if (typeof listener === "function") listener(event);
 }

@@ -1,4 +1,4 @@
-// Passing news, which is also read out.
+// Toasts, and announcements for screen readers.
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
@@ -6,16 +6,16 @@ import { icon } from "./icons.js";
 /** @import { Tone } from "./controls.js" */
 /** @import { IconName } from "./icons.js" */
 
-const MOST = 2;
+const MAX_TOASTS = 2;
 /** @type {Record<Tone, IconName>} */
-const MARKS = { accent: "info", info: "info", good: "check", warn: "alert", bad: "alert", gold: "star" };
+const TONE_ICONS = { accent: "info", info: "info", good: "check", warn: "alert", bad: "alert", gold: "star" };
 
 const tray = h("div", { class: "toasts", role: "status", "aria-atomic": false, popover: "manual" });
-const voice = h("div", { class: "unseen", role: "status" });
+const liveRegion = h("div", { class: "unseen", role: "status" });
 
 /** A live region is heard only if it is in the page before its text. */
 export function prepareToasts() {
-  document.body.append(tray, voice);
+  document.body.append(tray, liveRegion);
   tray.showPopover?.();
 }
 
@@ -32,10 +32,10 @@ export function toast(text, { tone = "info", detail = "" } = {}) {
     tray.showPopover?.();
   }
   const words = h("div", null, h("strong", null, text), detail && h("span", null, detail));
-  const shown = h("div", { class: ["toast", `tone-${tone}`] }, icon(MARKS[tone]), words);
+  const shown = h("div", { class: ["toast", `tone-${tone}`] }, icon(TONE_ICONS[tone]), words);
   for (const other of [...tray.children]) if (other.className === shown.className) other.remove();
   tray.append(shown);
-  while (tray.children.length > MOST) tray.firstChild?.remove();
+  while (tray.children.length > MAX_TOASTS) tray.firstChild?.remove();
   setTimeout(() => shown.remove(), 3000 + 40 * (text.length + detail.length));
 }
 
@@ -44,6 +44,6 @@ export function toast(text, { tone = "info", detail = "" } = {}) {
  * @param {string} text
  */
 export function announce(text) {
-  if (!voice.isConnected) prepareToasts();
-  voice.replaceChildren(h("p", null, text));
+  if (!liveRegion.isConnected) prepareToasts();
+  liveRegion.replaceChildren(h("p", null, text));
 }

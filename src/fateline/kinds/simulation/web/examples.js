@@ -1,6 +1,6 @@
 // The simulation's components, and its whole screen, on a made-up life.
 
-import { screenStateOf, staged, stateful } from "../../../web/catalog/stage.js";
+import { screenStateOf, mounted, stateful } from "../../../web/catalog/harness.js";
 import { h } from "../../../web/ui/dom.js";
 import { toast } from "../../../web/ui/toast.js";
 import { DECIDING, ENDED, FAULTY, TURNS, VIEW } from "./catalog/sample.js";
@@ -10,11 +10,11 @@ import { chartsOf } from "./model/charts.js";
 import { menuOf } from "./model/menu.js";
 import { planOf } from "./model/plan.js";
 import { sheetOf } from "./model/sheet.js";
-import { endingOf, goalsOf, vitalsOf } from "./model/standing.js";
+import { endingOf, goalsOf, vitalsOf } from "./model/status.js";
 import { reportOf, weekIn } from "./model/weeks.js";
 import { decisionCard, offerCard } from "./parts/cards.js";
 import { charts } from "./parts/charts.js";
-import { drawerContents } from "./parts/menu.js";
+import { submenuContents } from "./parts/menu.js";
 import { planCard } from "./parts/plan.js";
 import { endingCard, reportCard } from "./parts/report.js";
 import { sheet } from "./parts/sheet.js";
@@ -28,20 +28,26 @@ const AWARD = { id: "encore", nameKey: "", descriptionKey: "", name: "Encore", d
 
 /** @param {unknown} [what] */
 const say = (what) => toast(typeof what === "string" ? what : JSON.stringify(what ?? "Used"));
-const hands = { add: say, remove: say, clear: () => say("clear"), repeat: () => say("repeat"), end: () => say("end") };
+const planControls = {
+  add: say,
+  remove: say,
+  clear: () => say("clear"),
+  repeat: () => say("repeat"),
+  end: () => say("end"),
+};
 /** @param {Child[]} children */
 const stack = (...children) => h("div", { class: "sim" }, h("div", { class: "stack" }, children));
 
 /** @param {string} key */
-function drawer(key) {
+function submenu(key) {
   const found = menuOf(VIEW).flatMap((group) => group.tiles.filter((tile) => tile.key === key));
-  return stack(found.map((tile) => "choices" in tile && drawerContents(tile, say, { time: 4, cents: 9_450 })));
+  return stack(found.map((tile) => "choices" in tile && submenuContents(tile, say, { time: 4, cents: 9_450 })));
 }
 
 function screen() {
   const scene = { body: { textKey: "", text: "The rent is due on Friday." } };
   const story = async () => ({ sessionId: "session", turns: TURNS, hasMore: false });
-  return staged({ mount }, screenStateOf(VIEW, { scene }), { story });
+  return mounted({ mount }, screenStateOf(VIEW, { scene }), { story });
 }
 
 /** @type {Example[]} */
@@ -50,16 +56,16 @@ export const examples = [
   { title: "Vitals", draw: () => stack(vitals(vitalsOf(VIEW))) },
   {
     title: "A decision, open and then settled",
-    draw: () => stack([DECIDING, VIEW].flatMap(decisionsOf).map((decision) => decisionCard(decision, hands))),
+    draw: () => stack([DECIDING, VIEW].flatMap(decisionsOf).map((decision) => decisionCard(decision, planControls))),
   },
-  { title: "An offer", draw: () => stack(offersOf(VIEW).map((offer) => offerCard(offer, hands))) },
-  { title: "A drawer of things to choose from", draw: () => drawer("shop") },
-  { title: "A drawer that takes an amount", draw: () => drawer("deposit_savings") },
+  { title: "An offer", draw: () => stack(offersOf(VIEW).map((offer) => offerCard(offer, planControls))) },
+  { title: "A submenu of things to choose from", draw: () => submenu("shop") },
+  { title: "A submenu that takes an amount", draw: () => submenu("deposit_savings") },
   {
     title: "A plan that will not pass",
     draw: () =>
       stateful(true, (unfolded, set) =>
-        stack(planCard(planOf(FAULTY), hands, { unfolded, toggle: () => set(!unfolded) })),
+        stack(planCard(planOf(FAULTY), planControls, { unfolded, toggle: () => set(!unfolded) })),
       ),
   },
   { title: "Goals", draw: () => stack(goals(goalsOf(VIEW))) },

@@ -3,20 +3,20 @@
 import { confirm, openDialog } from "../../../web/ui/dialog.js";
 import { h, isShortcut, render, uniqueId } from "../../../web/ui/dom.js";
 import { announce } from "../../../web/ui/toast.js";
-import { Chronicle } from "./chronicle.js";
+import { WeekHistory } from "./history.js";
 import { decisionsOf } from "./model/cards.js";
 import { menuOf } from "./model/menu.js";
 import { routineLeft } from "./model/routine.js";
 import { REPORTS_AT_ONCE, page } from "./page.js";
-import { drawerContents } from "./parts/menu.js";
+import { submenuContents } from "./parts/menu.js";
 import { plannerOf } from "./planner.js";
 
 /** @import { Controls, Screen, ScreenState } from "../../../web/types/screen.js" */
 /** @import { SimulationView } from "./view.js" */
 /** @import { Dialog } from "../../../web/ui/dialog.js" */
-/** @import { Drawer } from "./model/menu.js" */
+/** @import { Submenu } from "./model/menu.js" */
 /** @import { Report } from "./model/weeks.js" */
-/** @import { Gaze, Page } from "./page.js" */
+/** @import { UiState, Page } from "./page.js" */
 
 export const stylesheet = new URL("simulation.css", import.meta.url);
 
@@ -32,16 +32,16 @@ const turnOf = (screenState) => `${screenState.snapshot.sessionId} ${viewOf(scre
 export function mount(controls) {
   const element = h("div", { class: "sim" });
   const id = uniqueId();
-  /** @type {Gaze} */
-  const gaze = { tab: "week", unfolded: false, chartWeek: null, reports: REPORTS_AT_ONCE };
+  /** @type {UiState} */
+  const ui = { tab: "week", unfolded: false, chartWeek: null, reports: REPORTS_AT_ONCE };
   /** @type {ScreenState} */
   let screenState;
-  /** @type {Chronicle} */
-  let chronicle;
+  /** @type {WeekHistory} */
+  let weekHistory;
   /** @type {Dialog | null} */
   let dialog = null;
-  /** This page has asked for the next week, or for another game, so it should be taken there. */
-  let leading = false;
+  /** This page has asked for the next week, or for another game, so the focus should move there. */
+  let awaitsOwnMove = false;
   const planner = plannerOf(controls.act, () => ({ view: viewOf(screenState), turn: turnOf(screenState) }));
 
   /** @param {ScreenState} next */
@@ -49,21 +49,21 @@ export function mount(controls) {
     const before = /** @type {ScreenState | undefined} */ (screenState);
     screenState = next;
     if (before?.snapshot.sessionId !== next.snapshot.sessionId || before.locale !== next.locale) {
-      chronicle = new Chronicle(controls.story, draw);
+      weekHistory = new WeekHistory(controls.story, draw);
     }
     const moved = before && turnOf(before) !== turnOf(next);
-    const follows = moved && (leading || (gaze.tab === "week" && !isBusyElsewhere()));
+    const follows = moved && (awaitsOwnMove || (ui.tab === "week" && !isBusyElsewhere()));
     if (moved) {
       dialog?.close();
-      Object.assign(gaze, { unfolded: false, chartWeek: null }, follows && { tab: "week" });
+      Object.assign(ui, { unfolded: false, chartWeek: null }, follows && { tab: "week" });
     }
-    recall();
-    if (follows) land(".sim-ending, .sim-report, [data-landing]", true);
+    fetchHistory();
+    if (follows) focusOn(".sim-ending, .sim-report, [data-landing]", true);
     else if (moved) announce(viewOf(next).resolution ? "The game is over." : `Week ${viewOf(next).plan.week} begins.`);
   }
 
-  function recall() {
-    chronicle.follow(screenState.snapshot, viewOf(screenState).plan.week - 1);
+  function fetchHistory() {
+    weekHistory.follow(screenState.snapshot, viewOf(screenState).plan.week - 1);
     draw();
   }
 
@@ -76,12 +76,20 @@ export function mount(controls) {
     const focus = document.activeElement;
     const [held, inPlan] = [element.contains(focus), focus?.closest(".sim-plan")];
     const rewinds = screenState.canBranch ? rewind : null;
-    const restart = screenState.canRestart ? () => lead(controls.restart) : null;
-    const ways = { hands: hands(), open, look, recall, rewind: rewinds, restart, leave: controls.leave };
-    render(element, page({ id, screenState, view: viewOf(screenState), chronicle, gaze, ...ways }));
+    const restart = screenState.canRestart ? () => ownMove(controls.restart) : null;
+    const buttons = {
+      planControls: planControls(),
+      open,
+      setUi,
+      fetchHistory,
+      rewind: rewinds,
+      restart,
+      leave: controls.leave,
+    };
+    render(element, page({ id, screenState, view: viewOf(screenState), weekHistory, ui, ...buttons }));
     dialog?.redraw();
     if (held && !element.contains(document.activeElement)) {
-      land(inPlan ? ".sim-plan li:last-child button, .sim-ways .primary" : "[data-landing]");
+      focusOn(inPlan ? ".sim-plan li:last-child button, .sim-ways .primary" : "[data-landing]");
     }
   }
 
@@ -89,57 +97,57 @@ export function mount(controls) {
    * @param {string} selector
    * @param {boolean} [fromTop]
    */
-  function land(selector, fromTop) {
+  function focusOn(selector, fromTop) {
     if (fromTop) element.scrollIntoView();
     const target = element.querySelector(selector);
     if (target instanceof HTMLElement) target.focus({ preventScroll: true });
   }
 
-  /** @param {Partial<Gaze>} change */
-  function look(change) {
-    Object.assign(gaze, change);
+  /** @param {Partial<UiState>} change */
+  function setUi(change) {
+    Object.assign(ui, change);
     draw();
   }
 
   /** @param {() => Promise<boolean>} move */
-  async function lead(move) {
-    leading = true;
+  async function ownMove(move) {
+    awaitsOwnMove = true;
     await move();
-    leading = false;
+    awaitsOwnMove = false;
   }
 
-  /** @returns {Page["hands"]} */
-  function hands() {
+  /** @returns {Page["planControls"]} */
+  function planControls() {
     const view = viewOf(screenState);
     if (!screenState.canAct || view.resolution) return null;
-    const last = chronicle.week(view.plan.week - 1);
+    const last = weekHistory.week(view.plan.week - 1);
     const deciding = decisionsOf(view).some((decision) => !decision.answer);
     const repeat = last && !deciding && routineLeft(last, view).length ? () => planner.repeat(last) : null;
-    return { ...planner, repeat, end: () => lead(planner.end) };
+    return { ...planner, repeat, end: () => ownMove(planner.end) };
   }
 
-  /** @param {Drawer} opened */
+  /** @param {Submenu} opened */
   function open({ key, label, mostCents }) {
-    const drawer = openDialog({ title: label, wide: mostCents === null }, ({ close }) => {
+    const submenu = openDialog({ title: label, wide: mostCents === null }, ({ close }) => {
       const view = viewOf(screenState);
       const shown = menuOf(view)
         .flatMap((group) => group.tiles)
         .find((tile) => tile.key === key);
       if (!(shown && "choices" in shown)) return h("p", null, "There is nothing left to choose here.");
       const { timeLeft: time, cashCents: cents } = view.plan.forecast;
-      return drawerContents(shown, hands() && ((params) => (close(), planner.add(params))), { time, cents });
+      return submenuContents(shown, planControls() && ((params) => (close(), planner.add(params))), { time, cents });
     });
-    dialog = drawer;
+    dialog = submenu;
     const first = document.querySelector("dialog[open] :is(input, .sim-tile[aria-disabled=false])");
     if (first instanceof HTMLElement) first.focus();
-    drawer.closed.then(() => dialog === drawer && (dialog = null));
+    submenu.closed.then(() => dialog === submenu && (dialog = null));
   }
 
   /** @param {Report} report */
   async function rewind({ week, startsAt }) {
     const text = "Everyone at the table goes back to the start of that week, and plays on from there.";
     const agreed = await confirm({ title: `Go back to week ${week}?`, text, verb: "Go back" });
-    if (agreed && startsAt !== null) lead(() => controls.branch(startsAt));
+    if (agreed && startsAt !== null) ownMove(() => controls.branch(startsAt));
   }
 
   /** @param {KeyboardEvent} event */
@@ -148,7 +156,7 @@ export function mount(controls) {
     const key = event.key.toUpperCase();
     const target = /^[1-9RE]$/.test(key) && element.querySelector(`[aria-keyshortcuts="${key}"]`);
     if (target instanceof HTMLElement) target.click();
-    else if (key === "BACKSPACE" && hands()) planner.remove();
+    else if (key === "BACKSPACE" && planControls()) planner.remove();
     else return;
     event.preventDefault();
   }

@@ -1,5 +1,5 @@
-// The player's edits to the plan. Each waits for the last, so none is lost to quick fingers, and is made on the view
-// as it then stands. Any that the week has passed by is dropped.
+// The player's edits to the plan. Each waits for the last, so that fast input is not lost, and is made on the view
+// as it then stands. One that is still waiting when the week changes is dropped.
 
 import { toast } from "../../../web/ui/toast.js";
 import { repeating } from "./model/routine.js";
@@ -20,7 +20,7 @@ export function plannerOf(act, now) {
    * A step gives false if it failed, and those behind it are then dropped.
    * @param {(view: SimulationView) => Promise<boolean> | boolean} step
    */
-  function inTurn(step) {
+  function enqueue(step) {
     const { turn } = now();
     const before = waiting++ ? queue : Promise.resolve(true);
     queue = before.then((well) => well && now().turn === turn && step(now().view)).finally(() => waiting--);
@@ -38,22 +38,22 @@ export function plannerOf(act, now) {
 
   return {
     /** @param {Option["params"]} params */
-    add: (params) => inTurn((view) => !isOffered(view, params) || move("plan.add", params)),
+    add: (params) => enqueue((view) => !isOffered(view, params) || move("plan.add", params)),
 
     /** @param {string} [entryId] The last entry, unless given. */
     remove: (entryId) =>
-      inTurn(({ plan }) => {
+      enqueue(({ plan }) => {
         const index = plan.actions.findLastIndex((entry) => entry.id === (entryId ?? entry.id));
         return index < 0 || move("plan.remove", { index });
       }),
 
-    clear: () => inTurn(() => move("plan.clear")),
+    clear: () => enqueue(() => move("plan.clear")),
 
-    end: () => inTurn(() => move("end_week")),
+    end: () => enqueue(() => move("end_week")),
 
     /** @param {Week} last */
     repeat: (last) =>
-      inTurn(async (view) => {
+      enqueue(async (view) => {
         const { turn } = now();
         const steps = repeating(last, view);
         let step = steps.next();

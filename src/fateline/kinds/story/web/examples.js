@@ -1,8 +1,8 @@
 // Examples of the story player.
 
 import { ACHIEVEMENT, CAMPAIGN } from "../../../web/catalog/fixtures.js";
-import { screenStateOf, staged } from "../../../web/catalog/stage.js";
-import { gaugesOf } from "./model.js";
+import { screenStateOf, mounted } from "../../../web/catalog/harness.js";
+import { statRowsOf } from "./model.js";
 import { h } from "../../../web/ui/dom.js";
 import * as kind from "./index.js";
 import { statList, theEnd } from "./parts.js";
@@ -64,12 +64,12 @@ const nothing = () => {};
 
 /** @type {Example[]} */
 export const examples = [
-  { title: "A story under way", draw: () => staged(kind, screenState, { story }) },
+  { title: "A story under way", draw: () => mounted(kind, screenState, { story }) },
   {
     title: "Stats that have changed",
     draw: () =>
       statList(
-        gaugesOf(STATS, [
+        statRowsOf(STATS, [
           { ...STATS[0], value: 8 },
           { ...STATS[2], value: false },
         ]),

@@ -1,14 +1,14 @@
 // The story player: the story so far, the choices, the stats and the timeline.
 
-import { gaugesOf, toldOf } from "./model.js";
+import { statRowsOf, turnsOf } from "./model.js";
 import { endingAt, withEarlier, withLatest } from "./timeline.js";
 import { button, notice } from "../../../web/ui/controls.js";
 import { confirm, openDialog } from "../../../web/ui/dialog.js";
-import { h, isShortcut, prefersStillness, render, reusing } from "../../../web/ui/dom.js";
+import { h, isShortcut, prefersReducedMotion, render, reusing } from "../../../web/ui/dom.js";
 import { announce } from "../../../web/ui/toast.js";
 import { choiceList, statList, theEnd, timeline, titlePage, turnOf } from "./parts.js";
 
-/** @import { Told } from "./model.js" */
+/** @import { Turn } from "./model.js" */
 /** @import { Action, Move, Snapshot, Story } from "../../../web/types/protocol.js" */
 /** @import { Controls, Screen, ScreenState } from "../../../web/types/screen.js" */
 /** @import { Stat, StoryView } from "./view.js" */
@@ -21,7 +21,7 @@ const OVERLAP = 4;
 /** @param {Snapshot} snapshot */
 const viewOf = (snapshot) => /** @type {StoryView} */ (snapshot.scene.view.kindView);
 /** @param {Snapshot} snapshot */
-const momentOf = ({ sessionId, actionCount, sceneSeq }) => `${sessionId} ${actionCount} ${sceneSeq}`;
+const versionOf = ({ sessionId, actionCount, sceneSeq }) => `${sessionId} ${actionCount} ${sceneSeq}`;
 
 /** @param {Controls} controls */
 export function mount(controls) {
@@ -30,18 +30,18 @@ export function mount(controls) {
 
 /** @implements {Screen} */
 class StoryScreen {
-  #thread = h("ol", { class: "timeline" });
-  #rail = h(
+  #timeline = h("ol", { class: "timeline" });
+  #nav = h(
     "nav",
     { class: "story-rail", "aria-label": "Timeline" },
-    h("div", null, h("h2", { class: "eyebrow" }, "Timeline"), this.#thread),
+    h("div", null, h("h2", { class: "eyebrow" }, "Timeline"), this.#timeline),
   );
   #side = h("div", { class: "story-side" });
   #book = h("div", { class: "book" });
-  element = h("div", { class: "story" }, this.#rail, this.#side, this.#book);
+  element = h("div", { class: "story" }, this.#nav, this.#side, this.#book);
   /** @type {ScreenState | null} The newest. What is drawn lags behind it while the story is being fetched. */
   #latest = null;
-  /** @type {{ screenState: ScreenState, story: Story, told: Told[], statsBefore: readonly Stat[] } | null} */
+  /** @type {{ screenState: ScreenState, story: Story, shownTurns: Turn[], statsBefore: readonly Stat[] } | null} */
   #shown = null;
   /** @type {Action | null} The choice on its way. */
   #pending = null;
@@ -62,11 +62,11 @@ class StoryScreen {
     const before = this.#latest;
     const shown = this.#shown;
     const { snapshot } = (this.#latest = screenState);
-    if (shown && momentOf(shown.screenState.snapshot) === momentOf(snapshot))
+    if (shown && versionOf(shown.screenState.snapshot) === versionOf(snapshot))
       return this.#show(screenState, shown.story, null);
     if (shown && this.#pending && this.#stepsTo(snapshot) === 1)
       return this.#show(screenState, shown.story, this.#pending.label);
-    if (!before || momentOf(before.snapshot) !== momentOf(snapshot)) this.#catchUp(snapshot);
+    if (!before || versionOf(before.snapshot) !== versionOf(snapshot)) this.#catchUp(snapshot);
   }
 
   /**
@@ -81,7 +81,7 @@ class StoryScreen {
   /** @param {Snapshot} snapshot */
   async #catchUp(snapshot) {
     const page = await this.controls.story(this.#stepsTo(snapshot) < OVERLAP - 1 ? { limit: OVERLAP } : {});
-    if (!this.#latest || momentOf(this.#latest.snapshot) !== momentOf(snapshot)) return;
+    if (!this.#latest || versionOf(this.#latest.snapshot) !== versionOf(snapshot)) return;
     const story = this.#shown?.story ?? null;
     this.#show(this.#latest, page ? withLatest(story, page) : story, null);
   }
@@ -94,7 +94,7 @@ class StoryScreen {
   #show(screenState, past, label) {
     const before = this.#shown;
     const { snapshot } = screenState;
-    const moved = !before || momentOf(before.screenState.snapshot) !== momentOf(snapshot);
+    const moved = !before || versionOf(before.screenState.snapshot) !== versionOf(snapshot);
     const onward = this.#stepsTo(snapshot) > 0;
     const story = endingAt(past, snapshot, label);
     const statsBefore = !before
@@ -105,14 +105,14 @@ class StoryScreen {
           ? viewOf(before.screenState.snapshot).stats
           : [];
     if (moved) this.#pending = null;
-    this.#shown = { screenState, story, told: toldOf(story), statsBefore };
+    this.#shown = { screenState, story, shownTurns: turnsOf(story), statsBefore };
     this.#draw();
-    if (moved) this.#land(onward);
+    if (moved) this.#focusLatest(onward);
   }
 
   #draw() {
     if (!this.#shown) return;
-    const { screenState, story, told, statsBefore } = this.#shown;
+    const { screenState, story, shownTurns, statsBefore } = this.#shown;
     const { snapshot, campaign, locale } = screenState;
     const goBack = screenState.canBranch ? this.#goBack : null;
     const translated = locale && campaign?.locales?.includes(locale);
@@ -125,9 +125,9 @@ class StoryScreen {
       story.hasMore &&
         button("Read from earlier", { key: "earlier", class: "earlier", onclick: () => this.#readEarlier() }),
       !story.hasMore && campaign && titlePage(campaign),
-      told.map((each) =>
-        each === told.at(-1)
-          ? turnOf(each, true, goBack, this.#wayOn(screenState))
+      shownTurns.map((each) =>
+        each === shownTurns.at(-1)
+          ? turnOf(each, true, goBack, this.#choicesOrEnding(screenState))
           : past(each.actionCount, [each, goBack], () => turnOf(each, false, goBack)),
       ),
     );
@@ -135,7 +135,7 @@ class StoryScreen {
     render(
       this.#side,
       stats.length > 0
-        ? statList(gaugesOf(stats, statsBefore))
+        ? statList(statRowsOf(stats, statsBefore))
         : h("p", { class: "eyebrow" }, `Turn ${snapshot.actionCount + 1}`),
       button("Timeline", {
         look: "quiet",
@@ -144,11 +144,11 @@ class StoryScreen {
         onclick: () => this.#openTimeline(),
       }),
     );
-    timeline(told, { visit: this.#visit, goBack }, this.#thread);
+    timeline(shownTurns, { scrollToTurn: this.#scrollToTurn, goBack }, this.#timeline);
   }
 
   /** @param {ScreenState} screenState */
-  #wayOn(screenState) {
+  #choicesOrEnding(screenState) {
     const { snapshot, canAct, canBranch, role } = screenState;
     const { actions, status } = snapshot.scene;
     const { undoAt } = snapshot;
@@ -164,7 +164,7 @@ class StoryScreen {
   }
 
   /** Whether what is drawn is what a move would be made on. */
-  get #settled() {
+  get #isUpToDate() {
     return this.#shown !== null && this.#shown.screenState === this.#latest && !this.#latest.busy;
   }
 
@@ -173,7 +173,7 @@ class StoryScreen {
    * @param {Move["params"]} [params]
    */
   #choose = async (action, params) => {
-    if (!this.#settled) return;
+    if (!this.#isUpToDate) return;
     this.#pending = action;
     const reply = await this.controls.act(action.id, params);
     const guessed = this.#pending === null;
@@ -185,8 +185,8 @@ class StoryScreen {
 
   /** @param {number} to */
   #goBack = async (to) => {
-    if (!this.#shown || !this.#settled) return;
-    const lost = this.#shown.told.filter(({ actionCount }) => actionCount > to).length;
+    if (!this.#shown || !this.#isUpToDate) return;
+    const lost = this.#shown.shownTurns.filter(({ actionCount }) => actionCount > to).length;
     const text = `This takes back your last ${lost} choices. Achievements and endings that you have found stay found.`;
     if (lost > 1 && !(await confirm({ title: "Go back and choose again?", text, verb: "Go back" }))) return;
     await this.controls.branch(to);
@@ -197,7 +197,7 @@ class StoryScreen {
     const page = await this.controls.story({ beforeActionCount: first });
     if (!page || !this.#shown || first === undefined) return;
     this.#show(this.#shown.screenState, withEarlier(this.#shown.story, page), null);
-    this.#visit(first);
+    this.#scrollToTurn(first);
   }
 
   #openTimeline() {
@@ -205,8 +205,11 @@ class StoryScreen {
     if (!shown) return;
     /** @param {(turn: number) => void} then */
     const closing = (then) => (/** @type {number} */ turn) => (dialog.close(), then(turn));
-    const on = { visit: closing(this.#visit), goBack: shown.screenState.canBranch ? closing(this.#goBack) : null };
-    const dialog = openDialog({ title: "Timeline" }, () => timeline(shown.told, on));
+    const on = {
+      scrollToTurn: closing(this.#scrollToTurn),
+      goBack: shown.screenState.canBranch ? closing(this.#goBack) : null,
+    };
+    const dialog = openDialog({ title: "Timeline" }, () => timeline(shown.shownTurns, on));
     /** @type {HTMLElement | null} */ (document.querySelector("dialog [aria-current]"))?.focus();
   }
 
@@ -214,26 +217,29 @@ class StoryScreen {
    * Brings a turn to the top, and gives its text the focus.
    * @param {number} actionCount
    */
-  #visit = (actionCount, { glide = true, focus = true } = {}) => {
+  #scrollToTurn = (actionCount, { smooth = true, focus = true } = {}) => {
     const turn = this.#book.querySelector(`[data-turn="${actionCount}"]`);
     const scroller = this.element.parentElement;
     if (!turn || !scroller) return;
     const margin = parseFloat(getComputedStyle(turn).scrollMarginTop);
     const top = scroller.scrollTop + turn.getBoundingClientRect().top - scroller.getBoundingClientRect().top - margin;
-    scroller.scrollTo({ top: actionCount ? top : 0, behavior: glide && !prefersStillness() ? "smooth" : "instant" });
+    scroller.scrollTo({
+      top: actionCount ? top : 0,
+      behavior: smooth && !prefersReducedMotion() ? "smooth" : "instant",
+    });
     if (focus) /** @type {HTMLElement} */ (turn.querySelector(".prose")).focus({ preventScroll: true });
   };
 
   /**
    * The new text takes the focus, unless the player is busy in the chat or a dialog. Then it is read out instead.
-   * @param {boolean} glide
+   * @param {boolean} smooth
    */
-  #land(glide) {
-    const current = this.#shown?.told.at(-1);
+  #focusLatest(smooth) {
+    const current = this.#shown?.shownTurns.at(-1);
     if (!current) return;
     const focus = !document.activeElement?.closest("aside, dialog, [popover]");
-    this.#visit(current.actionCount, { glide, focus });
-    this.#rail.scrollTop = 0;
+    this.#scrollToTurn(current.actionCount, { smooth, focus });
+    this.#nav.scrollTop = 0;
     if (!focus) announce(current.paragraphs.join(" "));
   }
 

@@ -1,46 +1,46 @@
 // A story's turns, choices and stats as the page shows them.
 
-import { typeset } from "../../../web/models/words.js";
+import { typeset } from "../../../web/models/text.js";
 
 /** @import { PastTurn, Story } from "../../../web/types/protocol.js" */
 /** @import { Ending, Stat } from "./view.js" */
 
 /**
- * @typedef {{ actionCount: number, label: string | null, paragraphs: string[], asides: string[],
- *   backTo: number | null }} Told `backTo` is where to branch to make this turn's choice again.
+ * @typedef {{ actionCount: number, label: string | null, paragraphs: string[], notes: string[],
+ *   backTo: number | null }} Turn `backTo` is where to branch to make this turn's choice again.
  * @typedef {{ key: string, label: string, text: string, change: string | null,
- *   bar: { value: number, min: number, max: number } | null }} Gauge
+ *   bar: { value: number, min: number, max: number } | null }} StatRow
  */
 
 const VERDICTS = { win: "You win.", loss: "You lose.", neutral: "" };
 
-/** @type {WeakMap<PastTurn, Told>} */
-const tellings = new WeakMap();
+/** @type {WeakMap<PastTurn, Turn>} */
+const turnCache = new WeakMap();
 
 /**
- * A turn that has not changed is told by the same object as before.
+ * A turn that has not changed gives the same object as before, so that it is not drawn again.
  * @param {Story} story
- * @returns {Told[]}
+ * @returns {Turn[]}
  */
-export function toldOf({ turns }) {
+export function turnsOf({ turns }) {
   return turns.map((turn, index) => {
     const backTo = turns[index - 1]?.actionCount ?? null;
-    const known = tellings.get(turn);
+    const known = turnCache.get(turn);
     if (known?.backTo === backTo) return known;
-    const told = {
+    const shownTurns = {
       actionCount: turn.actionCount,
       label: turn.label ? typeset(turn.label) : null,
       paragraphs: paragraphsOf(turn),
-      asides: turn.messages.flatMap(({ text }) => (text ? [typeset(text)] : [])),
+      notes: turn.messages.flatMap(({ text }) => (text ? [typeset(text)] : [])),
       backTo,
     };
-    tellings.set(turn, told);
-    return told;
+    turnCache.set(turn, shownTurns);
+    return shownTurns;
   });
 }
 
 /**
- * ink tells a choice again as the first line of what follows, and the page has just shown it.
+ * ink repeats a choice as the first line of what follows, and the page has just shown it.
  * @param {PastTurn} turn
  */
 function paragraphsOf({ passages, body, label }) {
@@ -54,9 +54,9 @@ function paragraphsOf({ passages, body, label }) {
 /**
  * @param {readonly Stat[]} stats
  * @param {readonly Stat[]} before As they were a turn ago.
- * @returns {Gauge[]}
+ * @returns {StatRow[]}
  */
-export function gaugesOf(stats, before) {
+export function statRowsOf(stats, before) {
   return stats.map(({ var: key, label, value, min, max }) => {
     const was = before.find((stat) => stat.var === key)?.value ?? value;
     if (typeof value !== "number") {

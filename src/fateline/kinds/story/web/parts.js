@@ -1,13 +1,13 @@
 // The pieces of a story's page.
 
-import { achievementList, endingsFound } from "../../../web/lobby/records.js";
+import { achievementList, endingsFound } from "../../../web/lobby/progress.js";
 import { verdictOf } from "./model.js";
-import { typeset } from "../../../web/models/words.js";
+import { typeset } from "../../../web/models/text.js";
 import { button, form, meter } from "../../../web/ui/controls.js";
 import { h, render, reusing, svg } from "../../../web/ui/dom.js";
 import { icon } from "../../../web/ui/icons.js";
 
-/** @import { Gauge, Told } from "./model.js" */
+/** @import { StatRow, Turn } from "./model.js" */
 /** @import { Action, CampaignSummary, Move } from "../../../web/types/protocol.js" */
 /** @import { ScreenState } from "../../../web/types/screen.js" */
 /** @import { Ending } from "./view.js" */
@@ -25,12 +25,12 @@ export function titlePage({ title, contentNotice }) {
 }
 
 /**
- * @param {Told} told
+ * @param {Turn} shownTurns
  * @param {boolean} current
  * @param {((to: number) => void) | null} goBack
  * @param {Child} [after]
  */
-export function turnOf({ actionCount, label, paragraphs, asides, backTo }, current, goBack, after) {
+export function turnOf({ actionCount, label, paragraphs, notes, backTo }, current, goBack, after) {
   const again = goBack && backTo !== null && (() => goBack(backTo));
   return h(
     "div",
@@ -50,7 +50,7 @@ export function turnOf({ actionCount, label, paragraphs, asides, backTo }, curre
       "div",
       { class: "prose", tabindex: -1 },
       paragraphs.map((text) => h("p", { dir: "auto" }, text)),
-      asides.map((text) => h("p", { class: "aside", dir: "auto" }, text)),
+      notes.map((text) => h("p", { class: "aside", dir: "auto" }, text)),
     ),
     after,
   );
@@ -116,9 +116,9 @@ export function theEnd(ending, { campaign, snapshot, canRestart, role }, on) {
   );
 }
 
-/** @param {readonly Gauge[]} gauges */
-export function statList(gauges) {
-  const items = gauges.map(({ key, label, text, change, bar }) => {
+/** @param {readonly StatRow[]} rows */
+export function statList(rows) {
+  const items = rows.map(({ key, label, text, change, bar }) => {
     // More is not always better, so a change has one colour whichever way it goes.
     const note = change && h("span", { class: "change" }, change);
     const value = h("span", { class: "meter-value" }, text, note);
@@ -129,33 +129,33 @@ export function statList(gauges) {
 }
 
 /**
- * @param {readonly Told[]} told
- * @param {{ visit(actionCount: number): void, goBack: ((to: number) => void) | null }} on
+ * @param {readonly Turn[]} shownTurns
+ * @param {{ scrollToTurn(actionCount: number): void, goBack: ((to: number) => void) | null }} on
  * @param {HTMLOListElement} [list] One that is in the page already, to bring up to date.
  */
-export function timeline(told, on, list = h("ol", { class: "timeline" })) {
+export function timeline(shownTurns, on, list = h("ol", { class: "timeline" })) {
   const kept = reusing(list);
-  const steps = told.map((each) => {
-    const current = each === told.at(-1);
-    return kept(each.actionCount, [each, current, on.visit, on.goBack], () => stepOf(each, current, on));
+  const steps = shownTurns.map((each) => {
+    const current = each === shownTurns.at(-1);
+    return kept(each.actionCount, [each, current, on.scrollToTurn, on.goBack], () => stepOf(each, current, on));
   });
   render(list, steps);
   return list;
 }
 
 /**
- * @param {Told} told
+ * @param {Turn} shownTurns
  * @param {boolean} current
  * @param {Parameters<typeof timeline>[1]} on
  */
-function stepOf({ actionCount, label, backTo }, current, { visit, goBack }) {
+function stepOf({ actionCount, label, backTo }, current, { scrollToTurn, goBack }) {
   const name = label ?? (actionCount === 0 ? "The beginning" : `Turn ${actionCount}`);
   const props = { type: "button", "aria-current": current ? "step" : null, title: name };
   const again = { look: /** @type {const} */ ("quiet"), small: true, class: "square", title: "Choose again" };
   return h(
     "li",
     null,
-    h("button", { ...props, onclick: () => visit(actionCount) }, h("span", null, name)),
+    h("button", { ...props, onclick: () => scrollToTurn(actionCount) }, h("span", null, name)),
     goBack &&
       backTo !== null &&
       button(null, {

@@ -1,4 +1,4 @@
-// The story so far, kept up from snapshots and from pages of the service's record.
+// Builds the list of past turns from snapshots and from pages that the service returns.
 
 /** @import { PastTurn, Snapshot, Story } from "../../../web/types/protocol.js" */
 

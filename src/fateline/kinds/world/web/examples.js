@@ -1,8 +1,8 @@
 /** The world's screen on a made-up park, which has one of each thing that the map can draw. */
 
-import { screenStateOf, staged } from "../../../web/catalog/stage.js";
-import * as world from "./index.js";
-import { noise } from "./model/looks.js";
+import { screenStateOf, mounted } from "../../../web/catalog/harness.js";
+import * as screen from "./index.js";
+import { noise } from "./model/appearance.js";
 
 /** @import {Example} from "../../../web/types/screen.js" */
 /** @import {BuildOption, BuildingView, GuestView, IncidentView, WorldView} from "./view.js" */
@@ -48,7 +48,7 @@ function named(id, description = "") {
   return { id, text: { nameKey: id, name, descriptionKey: id, description } };
 }
 
-/** @param {(typeof LOTS)[number]} lot @param {number} index @returns {BuildOption} */
+/** @param {(typeof LOTS)[number]} structure @param {number} index @returns {BuildOption} */
 function option([id, , , width, height], index) {
   const blockedBy = id === "big_wheel" ? ["insufficient_funds"] : id === "museum" ? ["building_locked"] : [];
   const entrances = [{ x: 0, y: height }];
@@ -73,7 +73,7 @@ function option([id, , , width, height], index) {
   };
 }
 
-/** @param {(typeof LOTS)[number]} lot @param {number} index @returns {BuildingView} */
+/** @param {(typeof LOTS)[number]} structure @param {number} index @returns {BuildingView} */
 function building([definitionId, x, y, width, height], index) {
   const queue = definitionId === "carousel" ? Array.from({ length: 8 }, (_, number) => `guest:${number}`) : [];
   return {
@@ -256,7 +256,7 @@ const WATCHED = {
 
 /** @type {Example[]} */
 export const examples = [
-  { title: "A world in play", draw: () => staged(world, screenStateOf(PARK)) },
-  { title: "Watched by a spectator", draw: () => staged(world, screenStateOf(PARK, WATCHED)) },
-  { title: "Lost", draw: () => staged(world, screenStateOf({ ...PARK, ending: LOST })) },
+  { title: "A world in play", draw: () => mounted(screen, screenStateOf(PARK)) },
+  { title: "Watched by a spectator", draw: () => mounted(screen, screenStateOf(PARK, WATCHED)) },
+  { title: "Lost", draw: () => mounted(screen, screenStateOf({ ...PARK, ending: LOST })) },
 ];

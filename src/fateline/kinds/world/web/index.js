@@ -1,16 +1,16 @@
-/** The world's screen: what is selected and in hand, and which part draws what. */
+/** The world's screen: it keeps the selection and the building being placed, and draws the parts. */
 
 import { badge, button, tabList } from "../../../web/ui/controls.js";
 import { openDialog } from "../../../web/ui/dialog.js";
 import { h, isShortcut, render, uniqueId } from "../../../web/ui/dom.js";
 import { announce, toast } from "../../../web/ui/toast.js";
 import { MapView } from "./map.js";
-import { spoken } from "./model/dossiers.js";
-import { Notebook } from "./model/notebook.js";
-import { Surveyor, planOf } from "./model/placing.js";
-import { alertGroups, hitchesOf, newsOf, verdictOf } from "./model/reports.js";
-import { Sight, cellId } from "./model/sight.js";
-import { ordersFor } from "./orders.js";
+import { describeCell } from "./model/descriptions.js";
+import { WorldMemory } from "./model/memory.js";
+import { PlacementChecker, planOf } from "./model/placing.js";
+import { alertGroups, idleCausesOf, newsOf, verdictOf } from "./model/reports.js";
+import { WorldIndex, cellId } from "./model/world.js";
+import { commandsFor } from "./commands.js";
 import { paintPortraits } from "./paint/portraits.js";
 import { SPEEDS, cameraBar, clockBar, figuresBar, placingBar } from "./parts/bars.js";
 import { openHelp } from "./parts/help.js";
@@ -20,9 +20,9 @@ import * as panels from "./parts/panels.js";
 /** @import {Controls, Screen, ScreenState} from "../../../web/types/screen.js" */
 /** @import {WorldView} from "./view.js" */
 /** @import {Dialog} from "../../../web/ui/dialog.js" */
-/** @import {Hand} from "./map.js" */
+/** @import {InputDevice} from "./map.js" */
 /** @import {Point} from "./model/camera.js" */
-/** @import {Holding} from "./model/placing.js" */
+/** @import {Placing} from "./model/placing.js" */
 /** @import {AlertGroup} from "./model/reports.js" */
 
 const TABS = /** @type {const} */ (["Goals", "Build", "Staff", "Places", "Funds", "Alerts"]);
@@ -56,24 +56,24 @@ class WorldScreen {
   #tabs = h("div", { class: "world-tabs" });
   #panel = h("div", { class: "world-panel", role: "tabpanel", id: `${this.#id}-panel`, tabindex: 0 });
   #map = new MapView({
-    point: (cell, hand) => this.#point(cell, hand),
-    choose: (cell, hand, how) => this.#choose(cell, hand, how),
+    point: (cell, device) => this.#point(cell, device),
+    choose: (cell, device, how) => this.#choose(cell, device, how),
   });
   #listening = new AbortController();
   #element;
   #controls;
-  #notebook;
-  #orders;
-  #surveyor;
+  #memory;
+  #commands;
+  #checker;
   #screenState;
-  #sight;
+  #world;
 
   /** @type {Tab} */
   #tab = "Goals";
   /** @type {string | null} */
   #selected = null;
-  /** @type {Holding | null} */
-  #holding = null;
+  /** @type {Placing | null} */
+  #placing = null;
   /** @type {Point | null} */
   #cursor = null;
   /** @type {AlertGroup[]} */
@@ -92,17 +92,17 @@ class WorldScreen {
     this.#element = element;
     this.#controls = controls;
     this.#screenState = screenState;
-    this.#sight = new Sight(viewOf(screenState));
-    this.#notebook = new Notebook(controls.preferences, screenState.snapshot.sessionId);
-    this.#orders = ordersFor(
+    this.#world = new WorldIndex(viewOf(screenState));
+    this.#memory = new WorldMemory(controls.preferences, screenState.snapshot.sessionId);
+    this.#commands = commandsFor(
       controls,
-      () => this.#sight,
+      () => this.#world,
       (alerts) => {
-        this.#notebook.sweep(alerts);
+        this.#memory.hideAlerts(alerts);
         this.#drawSide();
       },
     );
-    this.#surveyor = new Surveyor(
+    this.#checker = new PlacementChecker(
       async (placement) => {
         const reply = await controls.preview("build", placement);
         return reply && { allowed: reply.ok, reason: reply.error?.message ?? "" };
@@ -112,7 +112,7 @@ class WorldScreen {
     element.append(this.#top, this.#stage, h("div", { class: "world-side" }, this.#tabs, this.#panel));
     const { signal } = this.#listening;
     document.addEventListener("keydown", (event) => this.#key(event), { signal });
-    document.addEventListener("visibilitychange", () => this.#notebook.store(), { signal });
+    document.addEventListener("visibilitychange", () => this.#memory.store(), { signal });
     this.#panel.addEventListener(
       "pointerdown",
       ({ target }) => (this.#isPressed = !(target instanceof HTMLSelectElement)),
@@ -126,14 +126,14 @@ class WorldScreen {
 
   /** @param {ScreenState} screenState */
   update(screenState) {
-    const [last, before, view] = [this.#screenState, this.#sight, viewOf(screenState)];
+    const [last, before, view] = [this.#screenState, this.#world, viewOf(screenState)];
     this.#screenState = screenState;
-    if (view !== before.view) this.#sight = new Sight(view, before);
-    if (screenState.snapshot.sessionId !== last.snapshot.sessionId) this.#forget();
-    else if (view !== before.view) this.#notice(before);
-    this.#notebook.see(view);
+    if (view !== before.view) this.#world = new WorldIndex(view, before);
+    if (screenState.snapshot.sessionId !== last.snapshot.sessionId) this.#resetSelection();
+    else if (view !== before.view) this.#reportChanges(before);
+    this.#memory.see(view);
     this.#speed = screenState.snapshot.clock.speed || this.#speed;
-    if (!this.#canAct) this.#holding = null;
+    if (!this.#canAct) this.#placing = null;
 
     this.#drawTop();
     this.#drawStage();
@@ -144,68 +144,68 @@ class WorldScreen {
 
   destroy() {
     this.#listening.abort();
-    this.#notebook.store();
+    this.#memory.store();
     this.#map.destroy();
-    this.#surveyor.verdictOn(null);
+    this.#checker.verdictOn(null);
     this.#ending?.close();
     clearTimeout(this.#panelTimer);
   }
 
   get #canAct() {
-    return this.#screenState.canAct && !this.#sight.view.ending;
+    return this.#screenState.canAct && !this.#world.view.ending;
   }
 
   get #plan() {
-    return this.#holding && planOf(this.#sight, this.#holding, this.#cursor ?? this.#map.centre);
+    return this.#placing && planOf(this.#world, this.#placing, this.#cursor ?? this.#map.centre);
   }
 
-  get #ways() {
+  get #endActions() {
     const restart = () => void this.#controls.restart();
     return { restart: this.#screenState.canRestart ? restart : null, leave: () => this.#controls.leave() };
   }
 
   /** Ids mean something else in another session. */
-  #forget() {
-    this.#selected = this.#holding = this.#cursor = null;
-    this.#notebook = new Notebook(this.#controls.preferences, this.#screenState.snapshot.sessionId);
+  #resetSelection() {
+    this.#selected = this.#placing = this.#cursor = null;
+    this.#memory = new WorldMemory(this.#controls.preferences, this.#screenState.snapshot.sessionId);
     this.#alerts = [];
     this.#ending?.close();
   }
 
-  /** @param {Sight} before */
-  #notice(before) {
+  /** @param {WorldIndex} before */
+  #reportChanges(before) {
     const site = before.sites.get(this.#selected ?? "");
-    if (site) this.#selected = this.#sight.lotAt(site)?.id ?? null;
-    const verdict = verdictOf(this.#sight.view);
+    if (site) this.#selected = this.#world.structureAt(site)?.id ?? null;
+    const verdict = verdictOf(this.#world.view);
     if (!verdict) {
-      for (const { text, ...more } of newsOf(before, this.#sight)) toast(text, more);
+      for (const { text, ...more } of newsOf(before, this.#world)) toast(text, more);
     } else if (!before.view.ending) {
       [this.#tab, this.#selected] = ["Goals", null];
       this.#ending = openDialog({ title: verdict.title }, ({ close }) =>
-        panels.endingOf(verdict, this.#ways, button("Look at the map", { onclick: close })),
+        panels.endingOf(verdict, this.#endActions, button("Look at the map", { onclick: close })),
       );
     }
   }
 
-  /** @param {Point | null} cell @param {Hand} hand */
-  #point(cell, hand) {
-    if ((!cell && this.#holding) || (cell?.x === this.#cursor?.x && cell?.y === this.#cursor?.y)) return;
-    [this.#cursor, this.#followsMouse] = [cell, cell !== null && hand === "mouse"];
-    if (cell && hand === "keys") announce(spoken(this.#sight, cell));
+  /** @param {Point | null} cell @param {InputDevice} device */
+  #point(cell, device) {
+    if ((!cell && this.#placing) || (cell?.x === this.#cursor?.x && cell?.y === this.#cursor?.y)) return;
+    [this.#cursor, this.#followsMouse] = [cell, cell !== null && device === "mouse"];
+    if (cell && device === "keys") announce(describeCell(this.#world, cell));
     this.#drawStage();
   }
 
-  /** @param {Point} cell @param {Hand} hand @param {{personId?: string, again: boolean}} how */
-  #choose(cell, hand, { personId, again }) {
-    this.#cursor = hand === "touch" && !this.#holding ? null : cell;
-    this.#followsMouse = hand === "mouse";
-    // A finger has no hover, so its tap only moves the ghost.
-    if (this.#holding) return hand === "touch" ? this.#drawStage() : void this.#place(again);
-    const ids = this.#sight.idsAt(cell);
+  /** @param {Point} cell @param {InputDevice} device @param {{personId?: string, again: boolean}} how */
+  #choose(cell, device, { personId, again }) {
+    this.#cursor = device === "touch" && !this.#placing ? null : cell;
+    this.#followsMouse = device === "mouse";
+    // Touch has no hover, so a tap only moves the preview.
+    if (this.#placing) return device === "touch" ? this.#drawStage() : void this.#place(again);
+    const ids = this.#world.idsAt(cell);
     const next = ids[(ids.indexOf(this.#selected ?? "") + 1) % ids.length];
-    const pointed = personId ?? this.#sight.lotAt(cell)?.id ?? (this.#selected ? null : cellId(cell));
-    this.#select(hand === "keys" ? next : pointed);
-    if (hand === "keys") announce(`${this.#panel.querySelector("h2")?.textContent}. Press I for the inspector.`);
+    const pointed = personId ?? this.#world.structureAt(cell)?.id ?? (this.#selected ? null : cellId(cell));
+    this.#select(device === "keys" ? next : pointed);
+    if (device === "keys") announce(`${this.#panel.querySelector("h2")?.textContent}. Press I for the inspector.`);
   }
 
   /** @param {string | null} id */
@@ -217,9 +217,9 @@ class WorldScreen {
 
   /** From a list: the map goes to it, and the focus to its inspector. @param {string} id */
   #inspect(id) {
-    this.#holding = null;
+    this.#placing = null;
     this.#select(id);
-    const box = this.#sight.locate(id);
+    const box = this.#world.locate(id);
     if (box) this.#map.reveal(box);
     if (!document.activeElement?.closest(".world-inspector")) this.#focusInspector();
   }
@@ -231,20 +231,20 @@ class WorldScreen {
   /** @param {Tab} tab */
   #open(tab) {
     [this.#tab, this.#alerts] = [tab, []];
-    if (tab !== "Build") this.#holding = null;
+    if (tab !== "Build") this.#placing = null;
     this.#select(null);
   }
 
   /** @param {string | null} definitionId */
-  #hold(definitionId) {
-    this.#holding = definitionId === null ? null : { definitionId, turns: 0 };
-    if (this.#holding) this.#cursor ??= this.#map.centre;
+  #startPlacing(definitionId) {
+    this.#placing = definitionId === null ? null : { definitionId, turns: 0 };
+    if (this.#placing) this.#cursor ??= this.#map.centre;
     this.#draw();
     this.#map.element.focus();
   }
 
   #turn() {
-    if (this.#holding) this.#holding = { ...this.#holding, turns: this.#holding.turns + 1 };
+    if (this.#placing) this.#placing = { ...this.#placing, turns: this.#placing.turns + 1 };
     this.#drawStage();
   }
 
@@ -253,14 +253,14 @@ class WorldScreen {
     const plan = this.#plan;
     if (!plan || this.#isBuilding) return;
     this.#isBuilding = !again;
-    const isBuilt = await this.#orders.build(plan.placement);
+    const isBuilt = await this.#commands.build(plan.placement);
     this.#isBuilding = false;
     if (!isBuilt) return;
     announce(`Built: ${plan.option.text.name}`);
-    if (again || this.#holding?.definitionId !== plan.placement.definitionId) return;
-    this.#hold(null);
+    if (again || this.#placing?.definitionId !== plan.placement.definitionId) return;
+    this.#startPlacing(null);
     this.#cursor = matchMedia("(hover: hover)").matches ? this.#cursor : null;
-    this.#select(this.#sight.lotAt(plan.box)?.id ?? null);
+    this.#select(this.#world.structureAt(plan.box)?.id ?? null);
   }
 
   /** @param {number} speed */
@@ -276,7 +276,7 @@ class WorldScreen {
     /** @type {Record<string, () => unknown>} */
     const keys = {
       " ": () => event.repeat || this.#setSpeed(isRunning ? 0 : this.#speed),
-      ".": () => this.#canAct && !isRunning && !this.#screenState.busy && this.#orders.step(),
+      ".": () => this.#canAct && !isRunning && !this.#screenState.busy && this.#commands.step(),
       "+": () => this.#map.zoom(1.4),
       "=": () => this.#map.zoom(1.4),
       "-": () => this.#map.zoom(1 / 1.4),
@@ -285,7 +285,7 @@ class WorldScreen {
       m: () => this.#map.element.focus(),
       i: () => this.#focusInspector(),
       r: () => this.#turn(),
-      escape: () => (this.#holding ? this.#hold(null) : this.#select(null)),
+      escape: () => (this.#placing ? this.#startPlacing(null) : this.#select(null)),
     };
     SPEEDS.forEach((speed, index) => (keys[index + 1] = () => this.#setSpeed(speed)));
     for (const tab of TABS) {
@@ -307,34 +307,38 @@ class WorldScreen {
   }
 
   #drawTop() {
-    const { view } = this.#sight;
+    const { view } = this.#world;
     const setSpeed = (/** @type {number} */ speed) => this.#setSpeed(speed);
     const clock = { screenState: this.#screenState, isOver: Boolean(view.ending), speed: this.#speed, setSpeed };
-    render(this.#top, figuresBar(view), clockBar({ ...clock, step: this.#orders.step }));
+    render(this.#top, figuresBar(view), clockBar({ ...clock, step: this.#commands.step }));
   }
 
   #drawStage() {
-    const [plan, sight] = [this.#plan, this.#sight];
-    const verdict = this.#surveyor.verdictOn(plan);
+    const [plan, world] = [this.#plan, this.#world];
+    const verdict = this.#checker.verdictOn(plan);
     this.#element.classList.toggle("is-placing", Boolean(plan));
     this.#map.show({
-      sight,
+      world,
       selected: this.#selected,
       cursor: this.#cursor && { ...this.#cursor, width: 1, height: 1 },
-      ghost: plan && { ...plan, allowed: verdict?.allowed ?? null },
+      buildPreview: plan && { ...plan, allowed: verdict?.allowed ?? null },
       showsZones: this.#showsZones,
     });
     const camera = cameraBar({
       zoom: (factor) => this.#map.zoom(factor),
       fit: () => this.#map.fit(),
       help: openHelp,
-      zones: sight.land.zones.size ? this.#showsZones : null,
+      zones: world.mapIndex.zones.size ? this.#showsZones : null,
       toggleZones: () => {
         this.#showsZones = !this.#showsZones;
         this.#drawStage();
       },
     });
-    const verbs = { turn: () => this.#turn(), place: () => void this.#place(false), cancel: () => this.#hold(null) };
+    const verbs = {
+      turn: () => this.#turn(),
+      place: () => void this.#place(false),
+      cancel: () => this.#startPlacing(null),
+    };
     render(
       this.#stage,
       this.#map.element,
@@ -353,32 +357,35 @@ class WorldScreen {
   }
 
   #drawSide() {
-    const sight = this.#sight;
+    const world = this.#world;
     const hadFocus = this.#panel.contains(document.activeElement);
-    const waiting = alertGroups(this.#notebook.unswept(sight.view)).length + hitchesOf(sight).length;
+    const waiting = alertGroups(this.#memory.visibleAlerts(world.view)).length + idleCausesOf(world).length;
     const tally = h("span", { class: "world-tally" }, waiting > 0 && badge(waiting, "warn"));
     const tabs = TABS.map((id) => ({ id, label: id === "Alerts" ? [id, tally] : id }));
     const onselect = (/** @type {Tab} */ tab) => this.#open(tab);
     render(this.#tabs, tabList({ id: this.#id, label: "Panels", tabs, selected: this.#tab, onselect }));
     this.#panel.setAttribute("aria-labelledby", `${this.#id}-${this.#tab}`);
     render(this.#panel, this.#content());
-    paintPortraits(this.#panel, sight);
+    paintPortraits(this.#panel, world);
     if (hadFocus && !this.#panel.contains(document.activeElement)) this.#panel.focus({ preventScroll: true });
   }
 
   #content() {
     const inspect = (/** @type {string} */ id) => this.#inspect(id);
-    const desk = { sight: this.#sight, canAct: this.#canAct, orders: this.#orders, inspect };
-    if (this.#selected) return inspector(desk, this.#selected, () => this.#select(null));
-    const held = this.#holding?.definitionId ?? null;
+    const context = { world: this.#world, canAct: this.#canAct, commands: this.#commands, inspect };
+    if (this.#selected) return inspector(context, this.#selected, () => this.#select(null));
+    const held = this.#placing?.definitionId ?? null;
     const draw = {
-      Goals: () => panels.goalsPanel(desk, this.#ways),
-      Build: () => panels.buildPanel(desk, held, (id) => this.#hold(id === held ? null : id)),
-      Staff: () => panels.staffPanel(desk),
-      Places: () => panels.placesPanel(desk),
-      Funds: () => panels.moneyPanel(desk, this.#notebook.cash),
+      Goals: () => panels.goalsPanel(context, this.#endActions),
+      Build: () => panels.buildPanel(context, held, (id) => this.#startPlacing(id === held ? null : id)),
+      Staff: () => panels.staffPanel(context),
+      Places: () => panels.placesPanel(context),
+      Funds: () => panels.moneyPanel(context, this.#memory.cash),
       Alerts: () =>
-        panels.alertsPanel(desk, (this.#alerts = alertGroups(this.#notebook.unswept(this.#sight.view), this.#alerts))),
+        panels.alertsPanel(
+          context,
+          (this.#alerts = alertGroups(this.#memory.visibleAlerts(this.#world.view), this.#alerts)),
+        ),
     }[this.#tab];
     return h("div", { class: "stack", key: this.#tab }, draw());
   }

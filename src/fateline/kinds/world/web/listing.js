@@ -8,7 +8,7 @@ import { svg } from "../../../web/ui/dom.js";
 export const listing = { coverPattern: plot };
 
 /** @param {number} percent How light a face of a building is. */
-const fill = (percent) => ({ fill: `color-mix(in srgb, var(--foil) ${percent}%, var(--cloth))` });
+const fill = (percent) => ({ fill: `color-mix(in srgb, var(--cover-ink) ${percent}%, var(--cover-background))` });
 
 /** @param {() => number} random */
 function plot(random) {

@@ -1,7 +1,6 @@
 /** The canvas: it draws only when something has changed, and turns mouse, touch and keys into places on the map. */
 
-import { h, prefersStillness } from "../../../web/ui/dom.js";
-import { onThemeChange } from "../../../web/ui/theme.js";
+import { h, prefersReducedMotion } from "../../../web/ui/dom.js";
 import { clamp, dragged, opening, placeAt, showing, wholeMap, zoomed } from "./model/camera.js";
 import { Crowd } from "./model/crowd.js";
 import { Painter } from "./paint/painter.js";
@@ -9,11 +8,11 @@ import { Painter } from "./paint/painter.js";
 /** @import {Box, Camera, Point} from "./model/camera.js" */
 /** @import {Picture} from "./paint/painter.js" */
 
-/** @typedef {"mouse" | "touch" | "keys"} Hand */
+/** @typedef {"mouse" | "touch" | "keys"} InputDevice */
 /** @typedef {object} MapListener
- * @property {(cell: Point | null, hand: Hand) => void} point The cursor has moved, or left the map.
- * @property {(cell: Point, hand: Hand, how: {personId?: string, again: boolean}) => void} choose */
-/** @typedef {Pick<Picture, "sight" | "selected" | "cursor" | "ghost" | "showsZones">} Showing */
+ * @property {(cell: Point | null, device: InputDevice) => void} point The cursor has moved, or left the map.
+ * @property {(cell: Point, device: InputDevice, how: {personId?: string, again: boolean}) => void} choose */
+/** @typedef {Pick<Picture, "world" | "selected" | "cursor" | "buildPreview" | "showsZones">} Showing */
 
 /** @type {Record<string, Point>} */
 const STEPS = {
@@ -29,20 +28,20 @@ export class MapView {
   #canvas = h("canvas", { "aria-hidden": true });
   #painter = new Painter(this.#canvas);
   #crowd = new Crowd();
-  #port = { width: 0, height: 0 };
+  #viewport = { width: 0, height: 0 };
   /** Null while the camera is left to fit the window. @type {Camera | null} */
   #chosenCamera = null;
   /** @type {Showing | null} */
   #showing = null;
   /** @type {Map<number, Point>} */
-  #fingers = new Map();
+  #pointers = new Map();
   #travel = 0;
   #frame = 0;
   #isDark = false;
   #isFollowing = false;
   #listener;
   #resizing = new ResizeObserver(([entry]) => {
-    this.#port = { width: entry.contentRect.width, height: entry.contentRect.height };
+    this.#viewport = { width: entry.contentRect.width, height: entry.contentRect.height };
     this.#retheme();
   });
   #unwatchTheme = onThemeChange(() => this.#retheme());
@@ -56,7 +55,7 @@ export class MapView {
     this.element.addEventListener("pointerdown", (event) => this.#press(event));
     this.element.addEventListener("pointermove", (event) => this.#move(event));
     this.element.addEventListener("pointerup", (event) => this.#release(event));
-    this.element.addEventListener("pointercancel", (event) => this.#fingers.delete(event.pointerId));
+    this.element.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
     this.element.addEventListener(
       "pointerleave",
       (event) => event.pointerType === "mouse" && listener.point(null, "mouse"),
@@ -69,8 +68,8 @@ export class MapView {
   /** @param {Showing} next */
   show(next) {
     const last = this.#showing;
-    if (last && last.sight.land.map.id !== next.sight.land.map.id) this.#chosenCamera = null;
-    if (last?.sight !== next.sight) this.#crowd.see(next.sight, performance.now());
+    if (last && last.world.mapIndex.map.id !== next.world.mapIndex.map.id) this.#chosenCamera = null;
+    if (last?.world !== next.world) this.#crowd.see(next.world, performance.now());
     if (last?.selected !== next.selected) this.#isFollowing = true;
     this.#showing = next;
     this.#redraw();
@@ -84,7 +83,7 @@ export class MapView {
   /** @param {Box} box */
   reveal(box) {
     const camera = this.#camera;
-    const moved = showing(camera, this.#port, box);
+    const moved = showing(camera, this.#viewport, box);
     if (moved !== camera) this.#look(moved);
   }
 
@@ -94,16 +93,16 @@ export class MapView {
       zoomed(
         this.#camera,
         this.#size,
-        this.#port,
+        this.#viewport,
         factor,
-        pixel ?? { x: this.#port.width / 2, y: this.#port.height / 2 },
+        pixel ?? { x: this.#viewport.width / 2, y: this.#viewport.height / 2 },
       ),
     );
     if (!pixel && this.#showing?.cursor) this.reveal(this.#showing.cursor);
   }
 
   fit() {
-    this.#look(wholeMap(this.#size, this.#port));
+    this.#look(wholeMap(this.#size, this.#viewport));
   }
 
   destroy() {
@@ -114,12 +113,12 @@ export class MapView {
   }
 
   get #size() {
-    return this.#showing?.sight.land.map ?? { width: 1, height: 1 };
+    return this.#showing?.world.mapIndex.map ?? { width: 1, height: 1 };
   }
 
   get #camera() {
-    const gate = this.#showing?.sight.land.map.spawnPoints[0] ?? { x: 0, y: 0 };
-    return this.#chosenCamera ?? opening(this.#size, this.#port, gate);
+    const gate = this.#showing?.world.mapIndex.map.spawnPoints[0] ?? { x: 0, y: 0 };
+    return this.#chosenCamera ?? opening(this.#size, this.#viewport, gate);
   }
 
   /** @param {Camera} camera */
@@ -140,12 +139,12 @@ export class MapView {
 
   #paint() {
     this.#frame = 0;
-    if (!this.#showing || this.#port.width < 1 || this.#port.height < 1) return;
+    if (!this.#showing || this.#viewport.width < 1 || this.#viewport.height < 1) return;
     const now = performance.now();
-    const isWalking = this.#crowd.advance(prefersStillness() ? Infinity : now);
+    const isWalking = this.#crowd.advance(prefersReducedMotion() ? Infinity : now);
     const followed = this.#isFollowing && this.#crowd.figures.get(this.#showing.selected ?? "");
     if (followed) this.reveal({ x: followed.x, y: followed.y, width: 0, height: 0 });
-    const scene = { crowd: this.#crowd, camera: this.#camera, port: this.#port, isDark: this.#isDark };
+    const scene = { crowd: this.#crowd, camera: this.#camera, viewport: this.#viewport, isDark: this.#isDark };
     if (this.#painter.paint({ ...this.#showing, ...scene }, now) || isWalking) this.#redraw();
   }
 
@@ -163,7 +162,7 @@ export class MapView {
 
   /** @param {MouseEvent} event */
   #under(event) {
-    const place = placeAt(this.#camera, this.#port, this.#pixelOf(event));
+    const place = placeAt(this.#camera, this.#viewport, this.#pixelOf(event));
     const cell = this.#nearestCell(place);
     return { place, cell: cell.x === Math.floor(place.x) && cell.y === Math.floor(place.y) ? cell : null };
   }
@@ -172,20 +171,20 @@ export class MapView {
   #press(event) {
     if (event.button > 1) return;
     this.element.setPointerCapture(event.pointerId);
-    this.#travel = this.#fingers.size || event.button ? Infinity : 0;
-    this.#fingers.set(event.pointerId, this.#pixelOf(event));
+    this.#travel = this.#pointers.size || event.button ? Infinity : 0;
+    this.#pointers.set(event.pointerId, this.#pixelOf(event));
   }
 
   /** @param {PointerEvent} event */
   #move(event) {
-    const last = this.#fingers.get(event.pointerId);
+    const last = this.#pointers.get(event.pointerId);
     if (!last) return this.#listener.point(this.#under(event).cell, "mouse");
     const pixel = this.#pixelOf(event);
     this.#travel = Math.max(this.#travel, Math.hypot(pixel.x - last.x, pixel.y - last.y));
     if (this.#travel < DRAG_PIXELS) return;
-    this.#fingers.set(event.pointerId, pixel);
+    this.#pointers.set(event.pointerId, pixel);
     this.#isFollowing = false;
-    const other = [...this.#fingers].find(([id]) => id !== event.pointerId)?.[1];
+    const other = [...this.#pointers].find(([id]) => id !== event.pointerId)?.[1];
     // A pinch drags by the point between the fingers, and zooms about it.
     const reach = (/** @type {Point} */ from) =>
       other ? Math.max(1, Math.hypot(from.x - other.x, from.y - other.y)) : 1;
@@ -196,12 +195,12 @@ export class MapView {
 
   /** @param {PointerEvent} event */
   #release(event) {
-    if (!this.#fingers.delete(event.pointerId) || this.#travel >= DRAG_PIXELS) return;
+    if (!this.#pointers.delete(event.pointerId) || this.#travel >= DRAG_PIXELS) return;
     const { place, cell } = this.#under(event);
     if (!cell) return;
-    const hand = event.pointerType === "mouse" ? "mouse" : "touch";
-    const reach = this.#showing?.sight.lotAt(cell) ? 0.2 : Math.max(0.4, 10 / this.#camera.scale);
-    this.#listener.choose(cell, hand, { personId: this.#crowd.nearest(place, reach)?.id, again: event.shiftKey });
+    const device = event.pointerType === "mouse" ? "mouse" : "touch";
+    const reach = this.#showing?.world.structureAt(cell) ? 0.2 : Math.max(0.4, 10 / this.#camera.scale);
+    this.#listener.choose(cell, device, { personId: this.#crowd.nearest(place, reach)?.id, again: event.shiftKey });
   }
 
   /** @param {WheelEvent} event */
@@ -225,4 +224,19 @@ export class MapView {
     this.#listener.point(cell, "keys");
     this.reveal({ ...cell, width: 1, height: 1 });
   }
+}
+
+/**
+ * Calls `listener` when the theme changes, and returns a function that stops listening.
+ * @param {() => void} listener
+ */
+function onThemeChange(listener) {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const chosen = new MutationObserver(listener);
+  system.addEventListener("change", listener);
+  chosen.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+  return () => {
+    system.removeEventListener("change", listener);
+    chosen.disconnect();
+  };
 }

@@ -1,7 +1,7 @@
-// What the world puts to the player: decisions that wait, and offers.
+// The view's pending decisions and offers, as cards.
 
 import { grouped } from "../../../../web/models/grouping.js";
-import { typeset } from "../../../../web/models/words.js";
+import { typeset } from "../../../../web/models/text.js";
 import { choiceOf } from "./menu.js";
 
 /** @import { Option, SimulationView } from "../view.js" */

@@ -1,4 +1,4 @@
-// Lines over the weeks, on a square from 0 to 100 that the page stretches.
+// Line charts of the weeks, on a square from 0 to 100 that the page stretches.
 
 import { money } from "../../../../web/models/money.js";
 import { BALANCES, nameOf } from "./weeks.js";
@@ -82,7 +82,7 @@ function chartOf(title, names, points, view, at) {
 }
 
 /**
- * Round sums that take in every value, and nothing.
+ * Round axis ticks that span every value, and zero.
  * @param {number[]} values
  */
 function ticksFor(values) {

@@ -1,10 +1,10 @@
 // The view's options, laid out to choose from. What is possible comes from the view alone.
 
 import { grouped } from "../../../../web/models/grouping.js";
-import { factsOf, labelOf } from "./figures.js";
+import { factsOf, labelOf } from "./format.js";
 
 /** @import { Option, PlannedAction, SimulationView } from "../view.js" */
-/** @import { Chip } from "./figures.js" */
+/** @import { Chip } from "./format.js" */
 
 /**
  * One thing to plan. It has no `params` if it is `blocked` or, having been planned, can't be again.
@@ -13,7 +13,7 @@ import { factsOf, labelOf } from "./figures.js";
  * @property {string} label
  * @property {string} text
  * @property {number} time
- * @property {number} cents What it costs, or less than nothing if it brings money in.
+ * @property {number} cents What it costs. Negative if it brings money in.
  * @property {Chip[]} facts
  * @property {number} planned How often the plan has it.
  * @property {Option["params"] | null} params
@@ -21,8 +21,8 @@ import { factsOf, labelOf } from "./figures.js";
  *
  * Several choices behind one tile. With `mostCents`, they are suggestions, and any amount up to that will do.
  * @typedef {{ key: string, label: string, text: string, open: number, planned: number, choices: Choice[],
- *   mostCents: number | null }} Drawer
- * @typedef {(Choice | Drawer) & { shortcut?: string }} Tile
+ *   mostCents: number | null }} Submenu
+ * @typedef {(Choice | Submenu) & { shortcut?: string }} Tile
  * @typedef {{ id: GroupId, label: string, tiles: Tile[] }} Group
  * @typedef {keyof typeof GROUPS} GroupId
  */
@@ -39,10 +39,10 @@ const GROUPS = {
 };
 const GROUP_IDS = /** @type {GroupId[]} */ (Object.keys(GROUPS));
 /** What is done most weeks gets a tile for each target, while there are few. */
-const AT_HAND = new Set(["work", "attend_class", "study", "work_on_project", "operate_business", "travel"]);
-const MOST_AT_HAND = 6;
+const FREQUENT = new Set(["work", "attend_class", "study", "work_on_project", "operate_business", "travel"]);
+const MAX_FREQUENT_TILES = 6;
 /** Once planned, these leave the options. Their tiles stay, so that nothing moves under the pointer. */
-const LINGERING = new Set([...AT_HAND, "work_overtime", "negotiate_job_terms", "pay_bills"]);
+const KEPT_WHEN_PLANNED = new Set([...FREQUENT, "work_overtime", "negotiate_job_terms", "pay_bills"]);
 
 /** @param {string} actionType */
 export function groupOf(actionType) {
@@ -54,8 +54,8 @@ export function groupOf(actionType) {
  * @returns {Group[]}
  */
 export function menuOf(view) {
-  const options = grouped([...view.options, ...view.blocked], (option) => sortOf(option.actionType, option.params));
-  const planned = grouped(view.plan.actions, (entry) => sortOf(entry.type, entry.parameters));
+  const options = grouped([...view.options, ...view.blocked], (option) => menuTypeOf(option.actionType, option.params));
+  const planned = grouped(view.plan.actions, (entry) => menuTypeOf(entry.type, entry.parameters));
   const groups = GROUP_IDS.map((id) => {
     const [label, ...sorts] = GROUPS[id];
     return { id, label, tiles: sorts.flatMap((sort) => tilesOf(view, sort, options.get(sort), planned.get(sort))) };
@@ -68,7 +68,7 @@ export function menuOf(view) {
 }
 
 /**
- * The reason that nearly everything shares once the week is full, and that is better said once.
+ * Once the week is full, nearly every option is blocked for the same reason. This is it, to be shown once.
  * @param {SimulationView} view
  */
 export function sharedReason({ plan, blocked }) {
@@ -96,7 +96,7 @@ export function choiceOf(view, option, planned = 0) {
 }
 
 /**
- * What the player already has to do with an option's target.
+ * Notes on the player's history with an option's target, such as "Owned already".
  * @param {SimulationView} view
  * @param {Option} option
  * @returns {Chip[]}
@@ -117,7 +117,7 @@ function reminders(view, { actionType, targetId }) {
  * @param {string} actionType
  * @param {Option["params"]} params
  */
-function sortOf(actionType, params) {
+function menuTypeOf(actionType, params) {
   return actionType === "operate_business" && params.close ? CLOSE : actionType;
 }
 
@@ -135,19 +135,21 @@ function tilesOf(view, sort, options = [], entries = []) {
   const repeats = (/** @type {Option} */ option) => byTarget.get(option.targetId ?? null)?.length ?? 0;
   const choices = options.map((option) => choiceOf(view, option, mostCents === null ? repeats(option) : 0));
   const alone = mostCents === null && options.every((option) => !option.targetId);
-  if (!alone && !(AT_HAND.has(sort) && options.length <= MOST_AT_HAND)) {
+  if (!alone && !(FREQUENT.has(sort) && options.length <= MAX_FREQUENT_TILES)) {
     const label = sort === CLOSE ? "Close a business" : labelOf(view, "actionTypes", sort);
     const open = choices.filter((choice) => choice.params).length;
     const text = sort === CLOSE ? "You collect what is in the till, and it trades no more." : about;
     return [{ key: sort, label, text, open, planned: entries.length, choices, mostCents }];
   }
   const tiles = choices.map((choice, index) =>
-    sort === "travel" ? { ...choice, planned: 0, text: attractions(view, options[index]) } : { ...choice, text: about },
+    sort === "travel"
+      ? { ...choice, planned: 0, text: destinationText(view, options[index]) }
+      : { ...choice, text: about },
   );
   for (const option of options) byTarget.delete(option.targetId ?? null);
   // A course's facts help in choosing it, and say nothing of one class.
   if (sort === "attend_class" || sort === "study") for (const tile of tiles) tile.facts = [];
-  const lingers = LINGERING.has(sort) && sort !== "travel";
+  const lingers = KEPT_WHEN_PLANNED.has(sort) && sort !== "travel";
   const done = lingers ? [...byTarget.values()].filter(([entry]) => !entry.problem).map(doneOf) : [];
   return [...tiles, ...done].sort((a, b) => a.key.localeCompare(b.key));
 }
@@ -173,11 +175,11 @@ function doneOf(entries) {
 }
 
 /**
- * A destination in its author's words or, failing those, by what it has that this place lacks.
+ * A destination's description or, if it has none, the groups of actions that it has and this place lacks.
  * @param {SimulationView} view
  * @param {Option} option
  */
-function attractions(view, option) {
+function destinationText(view, option) {
   const typesAt = (/** @type {unknown} */ id) => view.places.find((place) => place.id === id)?.actionTypes ?? [];
   const here = typesAt(view.plan.forecast.locationId);
   const groups = new Set(typesAt(option.targetId).map((type) => (here.includes(type) ? null : groupOf(type))));

@@ -1,7 +1,7 @@
 // The plan so far, and the session's forecast of it.
 
 import { money } from "../../../../web/models/money.js";
-import { exhausted } from "./figures.js";
+import { exhausted } from "./format.js";
 import { groupOf } from "./menu.js";
 
 /** @import { SimulationView } from "../view.js" */
@@ -24,7 +24,7 @@ export function planOf(view) {
     ...entries.filter((entry) => !entry.problem),
     { id: "free", group: "free", time: forecast.timeLeft },
   ];
-  const ledger = [
+  const cashFlow = [
     { label: "This plan", cents: forecast.cashCents - view.finances.cashCents },
     { label: "Pay", cents: forecast.wageCents },
     { label: "Rent and bills", cents: -forecast.billsCents },
@@ -38,7 +38,7 @@ export function planOf(view) {
     time: { total: totalTimeUnits, left: forecast.timeLeft, committed: committedTimeUnits },
     spans: spans.filter((span) => span.time > 0).map(({ id, group, time }) => ({ id, group, time })),
     cashCents: view.finances.cashCents,
-    ledger: ledger.filter((line) => line.cents),
+    cashFlow: cashFlow.filter((line) => line.cents),
     closingCents: forecast.closingCashCents,
     passes: forecast.passes,
     obstacle: faulty ? "Take out what can't be done to end the week." : (forecast.problem?.message ?? null),

@@ -1,6 +1,6 @@
 // Planning last week's routine again. The week's record says what was routine, and the view what is possible now.
 
-import { labelOf } from "./figures.js";
+import { labelOf } from "./format.js";
 
 /** @import { Option, SimulationView } from "../view.js" */
 /** @import { Step, Week } from "./weeks.js" */

@@ -1,8 +1,8 @@
 // Everything else that the player knows about their life.
 
 import { money } from "../../../../web/models/money.js";
-import { counted } from "../../../../web/models/words.js";
-import { labelOf } from "./figures.js";
+import { counted } from "../../../../web/models/text.js";
+import { labelOf } from "./format.js";
 
 /** @import { SimulationView } from "../view.js" */
 /**

@@ -1,12 +1,12 @@
 // The weeks that have been lived, read from the tags of each one's summary.
 
 import { money } from "../../../../web/models/money.js";
-import { typeset } from "../../../../web/models/words.js";
-import { labelOf, signed, toneOfChange } from "./figures.js";
+import { typeset } from "../../../../web/models/text.js";
+import { labelOf, signed, toneOfChange } from "./format.js";
 
 /** @import { Passage } from "../../../../web/types/protocol.js" */
 /** @import { SimulationView } from "../view.js" */
-/** @import { Chip } from "./figures.js" */
+/** @import { Chip } from "./format.js" */
 /**
  * @typedef {{ actionType: string, targetId?: string }} Step
  * @typedef {Map<string, number>} Figures
@@ -19,7 +19,7 @@ import { labelOf, signed, toneOfChange } from "./figures.js";
  * @property {Step[]} routine
  * @property {readonly Passage[]} news
  * @typedef {{ text: string, tone: string }} Line
- * @typedef {Line & { outcomes: Line[] }} Story
+ * @typedef {Line & { outcomes: Line[] }} NewsItem
  * @typedef {ReturnType<typeof reportOf>} Report
  */
 
@@ -60,20 +60,20 @@ export function weekIn({ passages: [summary, ...news], actionCount }) {
  * @param {SimulationView} view
  */
 export function reportOf(week, before, view) {
-  /** @type {Story[]} */
-  const stories = [];
+  /** @type {NewsItem[]} */
+  const items = [];
   for (const { text, tags = [] } of week.news) {
     const line = { text: typeset(text), tone: TONES.find((tone) => tags.includes(tone)) ?? "neutral" };
-    const cause = tags.includes("outcome") ? stories.findLast((story) => story.tone === "event") : undefined;
+    const cause = tags.includes("outcome") ? items.findLast((story) => story.tone === "event") : undefined;
     if (cause) cause.outcomes.push(line);
-    else if (line.tone !== "ending") stories.push({ ...line, outcomes: [] });
+    else if (line.tone !== "ending") items.push({ ...line, outcomes: [] });
   }
   const [earned, spent, cash] = ["earnedCents", "spentCents", "cashCents"].map((name) => week.closing.get(name) ?? 0);
   const opening = before?.closing ?? week.opening;
   return {
     week: week.number,
     accounts: `${money(earned)} in, ${money(spent)} out, leaving ${money(cash)}`,
-    stories,
+    items,
     changes: opening.size ? changesOf(opening, week.closing, view) : [],
     startsAt: week.number === 1 ? 0 : (before?.actionCount ?? null),
   };

@@ -8,11 +8,11 @@ import { choiceTile } from "./menu.js";
 
 /** @import { Decision, Offer } from "../model/cards.js" */
 /** @import { Add } from "./menu.js" */
-/** @typedef {{ add: Add, remove: ((entryId: string) => void) | null }} Hands */
+/** @typedef {{ add: Add, remove: ((entryId: string) => void) | null }} PlanControls */
 
 /**
  * @param {Decision} decision
- * @param {Hands} hands
+ * @param {PlanControls} planControls
  */
 export function decisionCard({ id, title, text, answer, choices }, { add, remove }) {
   if (answer) {
@@ -32,7 +32,7 @@ export function decisionCard({ id, title, text, answer, choices }, { add, remove
 
 /**
  * @param {Offer} offer
- * @param {Hands} hands
+ * @param {PlanControls} planControls
  */
 export function offerCard({ id, title, text, lasts, urgent, accept, decline, answer }, { add, remove }) {
   /** @type {(verb: string, choice: Offer["accept"], look?: "quiet") => Node | null} */
@@ -62,7 +62,7 @@ export function offerCard({ id, title, text, lasts, urgent, accept, decline, ans
 /**
  * @param {string} entryId
  * @param {string} title
- * @param {Hands["remove"]} remove
+ * @param {PlanControls["remove"]} remove
  */
 function change(entryId, title, remove) {
   const onclick = () => remove?.(entryId);

@@ -1,13 +1,13 @@
-// The small marks that the other parts share: a group's icon, a cost, and chips of figures.
+// The small elements that the other parts share: a group's icon, a cost, and chips of figures.
 
 import { money } from "../../../../web/models/money.js";
 import { badge } from "../../../../web/ui/controls.js";
 import { h, svg } from "../../../../web/ui/dom.js";
 import { icon } from "../../../../web/ui/icons.js";
-import { signed } from "../model/figures.js";
+import { signed } from "../model/format.js";
 
-/** @import { Chip } from "../model/figures.js" */
-/** @import { Figure } from "../model/standing.js" */
+/** @import { Chip } from "../model/format.js" */
+/** @import { Figure } from "../model/status.js" */
 
 const PATHS = {
   arrow: "M3 12h17M13 5l7 7-7 7",
@@ -21,7 +21,7 @@ const PATHS = {
 };
 
 /** @param {keyof typeof PATHS} name */
-export function emblem(name) {
+export function groupIcon(name) {
   return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: PATHS[name] }));
 }
 
@@ -36,7 +36,7 @@ export function cost({ time, cents }) {
   return h(
     "span",
     { class: "sim-cost" },
-    cents !== 0 && h("span", { class: cents < 0 && "sim-gain" }, emblem("money"), sum),
+    cents !== 0 && h("span", { class: cents < 0 && "sim-gain" }, groupIcon("money"), sum),
     time > 0 && h("span", { title: "Time" }, icon("clock"), unseen(", time "), time),
   );
 }

@@ -1,12 +1,12 @@
-// What can be planned: the tiles, and what a drawer opens to show.
+// What can be planned: the tiles, and the submenu that some of them open.
 
 import { centsIn, money } from "../../../../web/models/money.js";
 import { button, field, form } from "../../../../web/ui/controls.js";
 import { h } from "../../../../web/ui/dom.js";
 import { icon } from "../../../../web/ui/icons.js";
-import { chips, cost, emblem, keycap, unseen } from "./marks.js";
+import { chips, cost, groupIcon, keycap, unseen } from "./marks.js";
 
-/** @import { Choice, Drawer, Group, Tile } from "../model/menu.js" */
+/** @import { Choice, Submenu, Group, Tile } from "../model/menu.js" */
 /**
  * `add` is null for someone who only watches.
  * @typedef {((params: NonNullable<Choice["params"]>) => void) | null} Add
@@ -17,17 +17,18 @@ const NO_CEILING_CENTS = 1e14;
 
 /**
  * @param {readonly Group[]} groups
- * @param {{ add: Add, open(drawer: Drawer): void }} hands
- * @param {string | null} said A reason that is shown elsewhere, so that no tile need repeat it.
+ * @param {{ add: Add, open(submenu: Submenu): void }} planControls
+ * @param {string | null} sharedWhy A reason that is shown elsewhere, so that no tile need repeat it.
  */
-export function menu(groups, { add, open }, said) {
+export function menu(groups, { add, open }, sharedWhy) {
   /** @param {Tile} tile */
-  const drawn = (tile) => ("choices" in tile ? drawerTile(tile, open, said) : choiceTile(tile, add, { said }));
+  const drawn = (tile) =>
+    "choices" in tile ? submenuTile(tile, open, sharedWhy) : choiceTile(tile, add, { sharedWhy });
   return groups.map(({ id, label, tiles }) =>
     h(
       "div",
       { key: id, class: ["sim-group", `sim-${id}`], role: "group", "aria-label": label },
-      h("h4", null, emblem(id), label),
+      h("h4", null, groupIcon(id), label),
       h("div", { class: "sim-tiles" }, tiles.map(drawn)),
     ),
   );
@@ -36,12 +37,12 @@ export function menu(groups, { add, open }, said) {
 /**
  * @param {Choice & { shortcut?: string }} choice
  * @param {Add} add
- * @param {{ look?: "full" | "answer", said?: string | null }} options
+ * @param {{ look?: "full" | "answer", sharedWhy?: string | null }} options
  */
-export function choiceTile(choice, add, { look, said }) {
+export function choiceTile(choice, add, { look, sharedWhy }) {
   const { key, label, text, facts, planned, params, blocked } = choice;
   const shortcut = add ? choice.shortcut : undefined;
-  const why = blocked !== said && blocked;
+  const why = blocked !== sharedWhy && blocked;
   const brief = !look && (facts.length > 0 || why);
   const props = {
     type: "button",
@@ -64,16 +65,16 @@ export function choiceTile(choice, add, { look, said }) {
 }
 
 /**
- * @param {Drawer & { shortcut?: string }} drawer
- * @param {(drawer: Drawer) => void} open
- * @param {string | null} said
+ * @param {Submenu & { shortcut?: string }} submenu
+ * @param {(submenu: Submenu) => void} open
+ * @param {string | null} sharedWhy
  */
-function drawerTile(drawer, open, said) {
-  const { key, label, text, planned, shortcut } = drawer;
-  const reasons = new Set(drawer.choices.map((choice) => choice.blocked));
-  const why = reasons.size === 1 ? drawer.choices[0].blocked : "None of these is open to you now.";
-  const classes = ["sim-tile", !drawer.open && "blocked", planned > 0 && "planned"];
-  const explained = drawer.open > 0 || planned > 0 || reasons.has(said);
+function submenuTile(submenu, open, sharedWhy) {
+  const { key, label, text, planned, shortcut } = submenu;
+  const reasons = new Set(submenu.choices.map((choice) => choice.blocked));
+  const why = reasons.size === 1 ? submenu.choices[0].blocked : "None of these is open to you now.";
+  const classes = ["sim-tile", !submenu.open && "blocked", planned > 0 && "planned"];
+  const explained = submenu.open > 0 || planned > 0 || reasons.has(sharedWhy);
   return h(
     "button",
     {
@@ -82,7 +83,7 @@ function drawerTile(drawer, open, said) {
       class: classes,
       "aria-haspopup": "dialog",
       "aria-keyshortcuts": shortcut,
-      onclick: () => open(drawer),
+      onclick: () => open(submenu),
     },
     h(
       "span",
@@ -103,22 +104,22 @@ function tally(planned) {
 }
 
 /**
- * @param {Drawer} drawer
+ * @param {Submenu} submenu
  * @param {Add} add
  * @param {{ time: number, cents: number }} left What the plan so far leaves.
  */
-export function drawerContents(drawer, add, left) {
-  const first = drawer.choices.find((choice) => choice.params);
-  const purse = h(
+export function submenuContents(submenu, add, left) {
+  const first = submenu.choices.find((choice) => choice.params);
+  const remaining = h(
     "span",
     { class: "number" },
     `The plan so far leaves ${money(left.cents)} in cash and ${left.time} time.`,
   );
-  const listed = () => drawer.choices.map((choice) => choiceTile(choice, add, { look: "full" }));
+  const listed = () => submenu.choices.map((choice) => choiceTile(choice, add, { look: "full" }));
   return [
-    h("p", { class: "sim-lead" }, drawer.text, " ", purse),
-    drawer.mostCents !== null && first && add
-      ? amountForm(drawer.choices, first, drawer.mostCents, add)
+    h("p", { class: "sim-lead" }, submenu.text, " ", remaining),
+    submenu.mostCents !== null && first && add
+      ? amountForm(submenu.choices, first, submenu.mostCents, add)
       : h("div", { class: "sim-list" }, listed()),
   ];
 }

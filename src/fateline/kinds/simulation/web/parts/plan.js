@@ -1,16 +1,16 @@
-// The week's plan: its entries, the time and money that they leave, and the way to live it.
+// The week's plan: its entries, the time and money that they leave, and the button that ends the week.
 
 import { money } from "../../../../web/models/money.js";
 import { button, iconButton } from "../../../../web/ui/controls.js";
 import { h } from "../../../../web/ui/dom.js";
 import { icon } from "../../../../web/ui/icons.js";
-import { signed } from "../model/figures.js";
+import { signed } from "../model/format.js";
 import { cost, keycap } from "./marks.js";
 
 /** @import { Plan } from "../model/plan.js" */
 /**
  * `repeat` is null while there is nothing to repeat.
- * @typedef {{ remove(entryId: string): void, clear(): void, repeat: (() => void) | null, end(): void }} Hands
+ * @typedef {{ remove(entryId: string): void, clear(): void, repeat: (() => void) | null, end(): void }} PlanControls
  */
 
 /** More units of time than this are drawn without the lines between them. */
@@ -19,10 +19,10 @@ const MOST_NOTCHES = 40;
 /**
  * On a narrow screen it is a bar, which unfolds.
  * @param {Plan} plan
- * @param {Hands | null} hands Null for someone who only watches.
+ * @param {PlanControls | null} planControls Null for someone who only watches.
  * @param {{ unfolded: boolean, toggle(): void }} fold
  */
-export function planCard(plan, hands, { unfolded, toggle }) {
+export function planCard(plan, planControls, { unfolded, toggle }) {
   const { time, entries } = plan;
   const spans = plan.spans.map((span) =>
     h("i", { key: span.id, class: `sim-${span.group}`, style: { "--time": span.time } }),
@@ -44,7 +44,7 @@ export function planCard(plan, hands, { unfolded, toggle }) {
       h("p", { role: "status" }, icon("clock"), h("b", null, time.left), ` of ${time.total} time left`),
     ),
     h("div", { class: "sim-time", style: { "--units": time.total > MOST_NOTCHES ? 1 : time.total || 1 } }, spans),
-    hands ? ways(plan, hands) : h("p", { class: "sim-hint" }, icon("eye"), " You are watching."),
+    planControls ? buttons(plan, planControls) : h("p", { class: "sim-hint" }, icon("eye"), " You are watching."),
     [...plan.warnings, plan.obstacle].map((text) => text && h("p", { class: "sim-warning" }, icon("alert"), text)),
     h(
       "div",
@@ -59,51 +59,51 @@ export function planCard(plan, hands, { unfolded, toggle }) {
       entries.length
         ? h(
             "ol",
-            { "aria-label": "Planned", tabindex: hands ? null : 0 },
-            entries.map((each) => entry(each, hands)),
+            { "aria-label": "Planned", tabindex: planControls ? null : 0 },
+            entries.map((each) => entry(each, planControls)),
           )
         : h("p", { class: "sim-hint" }, "Nothing planned yet."),
-      ledger(plan),
-      hands &&
+      cashFlow(plan),
+      planControls &&
         entries.length > 0 &&
-        button("Clear the plan", { class: "sim-clear", look: "quiet", small: true, onclick: hands.clear }),
+        button("Clear the plan", { class: "sim-clear", look: "quiet", small: true, onclick: planControls.clear }),
     ),
   );
 }
 
 /**
  * @param {Plan["entries"][number]} shown
- * @param {Hands | null} hands
+ * @param {PlanControls | null} planControls
  */
-function entry(shown, hands) {
+function entry(shown, planControls) {
   const { id, label, group, problem } = shown;
   return h(
     "li",
     { key: id, class: ["sim-entry", `sim-${group}`, problem && "faulty"] },
     h("span", null, label, problem && h("small", null, problem)),
     cost(shown),
-    hands && iconButton("close", `Remove: ${label}`, { small: true, onclick: () => hands.remove(id) }),
+    planControls && iconButton("close", `Remove: ${label}`, { small: true, onclick: () => planControls.remove(id) }),
   );
 }
 
 /** @param {Plan} plan */
-function ledger({ cashCents, ledger, closingCents }) {
+function cashFlow({ cashCents, cashFlow, closingCents }) {
   /** @type {(label: string, text: string, look?: string | false) => Node} */
   const line = (label, text, look) => h("div", { class: look }, h("dt", null, label), h("dd", null, text));
   return h(
     "dl",
     { class: "sim-ledger" },
     line("Cash now", money(cashCents)),
-    ledger.map(({ label, cents }) => line(label, signed(cents, money))),
+    cashFlow.map(({ label, cents }) => line(label, signed(cents, money))),
     line("By the week's end", money(closingCents), closingCents < 0 && "sim-bad"),
   );
 }
 
 /**
  * @param {Plan} plan
- * @param {Hands} hands
+ * @param {PlanControls} planControls
  */
-function ways({ week, passes }, { repeat, end }) {
+function buttons({ week, passes }, { repeat, end }) {
   return h(
     "div",
     { class: "sim-ways" },

@@ -1,4 +1,4 @@
-// What came of a week, how the game opens, and how it ended.
+// The cards for a week's report, the opening and the ending.
 
 import { button } from "../../../../web/ui/controls.js";
 import { h } from "../../../../web/ui/dom.js";
@@ -7,7 +7,7 @@ import { chips, figureList, unseen } from "./marks.js";
 
 /** @import { Achievement } from "../../../../web/types/protocol.js" */
 /** @import { Child } from "../../../../web/ui/dom.js" */
-/** @import { Ending } from "../model/standing.js" */
+/** @import { Ending } from "../model/status.js" */
 /** @import { Report } from "../model/weeks.js" */
 
 /**
@@ -15,7 +15,7 @@ import { chips, figureList, unseen } from "./marks.js";
  * @param {{ title?: string, rewind?: ((report: Report) => void) | null }} [options]
  */
 export function reportCard(report, { title = `Week ${report.week}`, rewind } = {}) {
-  const stories = report.stories.map(({ text, tone, outcomes }) =>
+  const items = report.items.map(({ text, tone, outcomes }) =>
     h(
       "li",
       { class: tone },
@@ -36,7 +36,7 @@ export function reportCard(report, { title = `Week ${report.week}`, rewind } = {
         report.startsAt !== null &&
         button(again, { look: "quiet", small: true, icon: "undo", onclick: () => rewind(report) }),
     ),
-    stories.length > 0 && h("ul", { class: "sim-prose", dir: "auto" }, stories),
+    items.length > 0 && h("ul", { class: "sim-prose", dir: "auto" }, items),
     chips(report.changes),
   );
 }
@@ -56,9 +56,9 @@ export function openingCard(premise) {
 /**
  * @param {Ending} ending
  * @param {readonly Achievement[]} achievements
- * @param {Child} ways
+ * @param {Child} buttons
  */
-export function endingCard({ title, won, text, figures }, achievements, ways) {
+export function endingCard({ title, won, text, figures }, achievements, buttons) {
   const earned = achievements.map(({ name, description }) =>
     h("li", null, icon("star"), h("span", null, h("strong", null, name), " ", description)),
   );
@@ -76,6 +76,6 @@ export function endingCard({ title, won, text, figures }, achievements, ways) {
     h("p", { class: "sim-prose", dir: "auto" }, text),
     figureList("sim-totals", figures),
     earned.length > 0 && h("ul", { class: "sim-awards", "aria-label": "Achievements" }, earned),
-    h("div", { class: "row" }, ways),
+    h("div", { class: "row" }, buttons),
   );
 }

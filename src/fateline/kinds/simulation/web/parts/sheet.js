@@ -1,4 +1,4 @@
-// The player's own page.
+// The "Your life" tab.
 
 import { meter } from "../../../../web/ui/controls.js";
 import { h } from "../../../../web/ui/dom.js";

@@ -1,12 +1,12 @@
-// The strip that stays in sight, and the goals.
+// The sticky bar of week, cash and needs, and the goals.
 
 import { money } from "../../../../web/models/money.js";
 import { meter } from "../../../../web/ui/controls.js";
 import { h } from "../../../../web/ui/dom.js";
 import { icon } from "../../../../web/ui/icons.js";
-import { emblem, unseen } from "./marks.js";
+import { groupIcon, unseen } from "./marks.js";
 
-/** @import { Goals, Vitals } from "../model/standing.js" */
+/** @import { Goals, Vitals } from "../model/status.js" */
 
 /** @param {Vitals} shown */
 export function vitals({ week, limit, lived, needs, cashCents }) {
@@ -29,7 +29,7 @@ function need({ label, now, then, tone }) {
     "div",
     { class: ["sim-need", `tone-${tone}`], role: "meter", "aria-label": label, title: `${label} ${text}`, ...range },
     h("span", { class: "sim-need-label" }, label),
-    h("span", { class: "sim-need-value" }, now, moves && h("b", null, emblem("arrow"), then)),
+    h("span", { class: "sim-need-value" }, now, moves && h("b", null, groupIcon("arrow"), then)),
     h("span", { class: "sim-need-track", style }),
   );
 }

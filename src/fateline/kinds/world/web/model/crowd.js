@@ -1,13 +1,13 @@
 /** Where each person is drawn. A view has whole cells: here people share a cell, line up, and walk between views. */
 
 import { clamp } from "./camera.js";
-import { scatter } from "./looks.js";
+import { hashToUnit } from "./appearance.js";
 
 /** @import {Point} from "./camera.js" */
-/** @import {Sight} from "./sight.js" */
+/** @import {WorldIndex} from "./world.js" */
 /** @import {BuildingView} from "../view.js" */
 
-/** `x` and `y` are the feet, now. `seed` is steady for a person, from 0 to 1.
+/** `x` and `y` are the feet, now. `seed` is fixed for a person, from 0 to 1.
  * @typedef {Point & {id: string, seed: number, from: Point, to: Point, hue: number, isStaff: boolean,
  *   mood: "fine" | "upset" | "busy", walking: boolean}} Figure */
 
@@ -17,8 +17,8 @@ const LONGEST_WALK = 24;
 const STRIDE_MS = { least: 40, first: 220, most: 600 };
 
 /** The cells along which a queue is drawn: from the door, keeping to open ground and to paths where it can.
- * @param {Sight} sight @param {BuildingView} building @param {Point} door @param {number} length */
-function queueLine(sight, building, door, length) {
+ * @param {WorldIndex} world @param {BuildingView} building @param {Point} door @param {number} length */
+function queueLine(world, building, door, length) {
   const alongside = door.y < building.y || door.y >= building.y + building.height;
   let heading = alongside ? { x: 1, y: 0 } : { x: 0, y: 1 };
   let end = door;
@@ -28,8 +28,8 @@ function queueLine(sight, building, door, length) {
     const ways = [heading, { x: -x, y: -y }, { x: y, y: x }, { x: -y, y: -x }]
       .map((way) => ({ way, cell: { x: end.x + way.x, y: end.y + way.y } }))
       .filter(({ cell }) => !line.some((each) => each.x === cell.x && each.y === cell.y))
-      .filter(({ cell }) => sight.land.terrainAt(cell)?.walkable && !sight.lotAt(cell));
-    const next = ways.find(({ cell }) => !sight.land.terrainAt(cell)?.buildable) ?? ways[0];
+      .filter(({ cell }) => world.mapIndex.terrainAt(cell)?.walkable && !world.structureAt(cell));
+    const next = ways.find(({ cell }) => !world.mapIndex.terrainAt(cell)?.buildable) ?? ways[0];
     if (!next) break;
     [heading, end] = [next.way, next.cell];
     line.push(end);
@@ -47,10 +47,10 @@ export class Crowd {
   #stride = STRIDE_MS.first;
   #tick = -1;
 
-  /** Sets everyone walking to their places in a new view. @param {Sight} sight @param {number} now milliseconds */
-  see(sight, now) {
+  /** Sets everyone walking to their places in a new view. @param {WorldIndex} world @param {number} now milliseconds */
+  see(world, now) {
     this.advance(now);
-    const { view, land } = sight;
+    const { view, mapIndex } = world;
     const gap = now - this.#seenAt;
     if (view.tick > this.#tick && gap < STRIDE_MS.most) {
       // A little longer than the wait for the next view, so that a late one does not stop the walk.
@@ -60,12 +60,12 @@ export class Crowd {
     [this.#seenAt, this.#tick] = [now, view.tick];
 
     const before = this.figures;
-    const queued = this.#queuePlaces(sight);
+    const queued = this.#queuePlaces(world);
     this.figures = new Map();
     /** @param {Point & {id: string}} person @param {number} hue @param {boolean} isStaff @param {Figure["mood"]} mood */
     const place = ({ id, x, y }, hue, isStaff, mood) => {
       const last = before.get(id);
-      const seed = last?.seed ?? scatter(id);
+      const seed = last?.seed ?? hashToUnit(id);
       const to = queued.get(id) ?? { x: x + 0.18 + 0.64 * seed, y: y + 0.35 + 0.55 * ((seed * 97) % 1) };
       const walks = last && isSequel && Math.abs(last.x - to.x) + Math.abs(last.y - to.y) < LONGEST_WALK;
       const from = walks ? { x: last.x, y: last.y } : to;
@@ -73,10 +73,10 @@ export class Crowd {
     };
     for (const guest of view.guests) {
       const mood = guest.intent.reason === "critical_need" ? "upset" : "fine";
-      place(guest, land.guestHues.get(guest.archetypeId) ?? 0, false, mood);
+      place(guest, mapIndex.guestHues.get(guest.archetypeId) ?? 0, false, mood);
     }
     for (const member of view.staff) {
-      place(member, sight.staffHues.get(member.roleId) ?? 0, true, member.status === "working" ? "busy" : "fine");
+      place(member, world.staffHues.get(member.roleId) ?? 0, true, member.status === "working" ? "busy" : "fine");
     }
   }
 
@@ -105,25 +105,27 @@ export class Crowd {
     return found;
   }
 
-  /** @param {Sight} sight */
-  #queuePlaces(sight) {
-    const layout = sight.lots.map((lot) => `${lot.id},${lot.x},${lot.y},${lot.rotation}`).join();
+  /** @param {WorldIndex} world */
+  #queuePlaces(world) {
+    const layout = world.structures
+      .map((structure) => `${structure.id},${structure.x},${structure.y},${structure.rotation}`)
+      .join();
     if (layout !== this.#linesFor) [this.#lines, this.#linesFor] = [new Map(), layout];
     /** @type {Map<string, Point>} */
     const places = new Map();
-    const heads = new Map(sight.view.buildings.map((building) => [building.queue[0], building]));
-    for (const head of sight.view.guests) {
+    const heads = new Map(world.view.buildings.map((building) => [building.queue[0], building]));
+    for (const head of world.view.guests) {
       const building = heads.get(head.id);
       if (!building) continue;
       const key = `${building.id},${head.x},${head.y}`;
-      const line = this.#lines.get(key) ?? queueLine(sight, building, { x: head.x, y: head.y }, LONGEST_QUEUE);
+      const line = this.#lines.get(key) ?? queueLine(world, building, { x: head.x, y: head.y }, LONGEST_QUEUE);
       this.#lines.set(key, line);
       const gap = Math.min(QUEUE_GAP, (line.length - 1) / building.queue.length);
       building.queue.forEach((id, index) => {
         const along = index * gap;
         const from = line[Math.floor(along)] ?? head;
         const to = line[Math.ceil(along)] ?? from;
-        const sway = gap < QUEUE_GAP ? 0.5 * (scatter(id) - 0.5) : 0;
+        const sway = gap < QUEUE_GAP ? 0.5 * (hashToUnit(id) - 0.5) : 0;
         places.set(id, {
           x: from.x + (to.x - from.x) * (along % 1) + 0.5 + sway,
           y: from.y + (to.y - from.y) * (along % 1) + 0.65 + sway,

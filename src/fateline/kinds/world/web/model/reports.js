@@ -1,13 +1,13 @@
-/** What the panels say of the whole world. */
+/** The data for the panels about the whole world. */
 
 import { grouped } from "../../../../web/models/grouping.js";
-import { money, toTheCent } from "../../../../web/models/money.js";
-import { count, counted } from "../../../../web/models/words.js";
-import { calendar, gauge, percentOf } from "./figures.js";
+import { money, exactMoney } from "../../../../web/models/money.js";
+import { count, counted } from "../../../../web/models/text.js";
+import { calendar, gauge, percentOf } from "./format.js";
 
 /** @import {ScreenState} from "../../../../web/types/screen.js" */
 /** @import {AlertView, ObjectiveView, WorldView} from "../view.js" */
-/** @import {Sight} from "./sight.js" */
+/** @import {WorldIndex} from "./world.js" */
 
 /** `alerts` is empty once they have all cleared. @typedef {{first: AlertView, alerts: AlertView[]}} AlertGroup */
 /** @typedef {{tick: number, cents: number}} CashPoint */
@@ -56,14 +56,14 @@ export function verdictOf(view) {
     text: won ? `Every goal was met, on day ${calendar(view).day}.` : (failure?.text.description ?? ""),
     facts: [
       ["Goals met", `${met} of ${view.objectives.length}`],
-      ["Cash", toTheCent(view.finances.cashCents)],
-      ["Takings", toTheCent(view.finances.revenueTotalCents)],
+      ["Cash", exactMoney(view.finances.cashCents)],
+      ["Takings", exactMoney(view.finances.revenueTotalCents)],
       ["Guests", count(view.guests.length)],
     ],
   };
 }
 
-/** Alerts about the whole world rather than a spot in it: letters, weather and the like. @param {Sight} sight */
+/** Alerts about the whole world rather than a spot in it: letters, weather and the like. @param {WorldIndex} world */
 export function noticesOf({ view }) {
   const placeless = view.incidents.filter((each) => !each.position && !each.buildingId).map((each) => each.id);
   const ids = new Set(placeless);
@@ -85,34 +85,34 @@ export function alertGroups(view, shown = []) {
   return [...kept, ...fresh.sort((a, b) => calm(a) - calm(b))];
 }
 
-/** What keeps buildings idle, for which the game raises no alert. @param {Sight} sight */
-export function hitchesOf(sight) {
-  const { buildings, constructionSites, staff, staffOptions } = sight.view;
-  const hitches = staffOptions.flatMap((role) => {
-    const short = sight.vacancies(role.definitionId);
+/** What keeps buildings idle, for which the game raises no alert. @param {WorldIndex} world */
+export function idleCausesOf(world) {
+  const { buildings, constructionSites, staff, staffOptions } = world.view;
+  const idleCauses = staffOptions.flatMap((role) => {
+    const short = world.vacancies(role.definitionId);
     const text = `${role.text.name} wanted at ${counted(short.length, "building")}`;
     return short.length ? [{ key: `role ${role.definitionId}`, text, id: short[0].id }] : [];
   });
   const empty = buildings.filter((building) => Object.values(building.inventory).includes(0));
   if (empty.length)
-    hitches.push({ key: "stock", text: `${counted(empty.length, "building")} sold out`, id: empty[0].id });
+    idleCauses.push({ key: "stock", text: `${counted(empty.length, "building")} sold out`, id: empty[0].id });
   if (
     constructionSites.length &&
-    !staff.some((each) => sight.roles.get(each.roleId)?.supportedTaskKinds.includes("build"))
+    !staff.some((each) => world.roles.get(each.roleId)?.supportedTaskKinds.includes("build"))
   ) {
-    hitches.push({ key: "site", text: "Nobody to work on the building site", id: constructionSites[0].id });
+    idleCauses.push({ key: "site", text: "Nobody to work on the building site", id: constructionSites[0].id });
   }
-  return hitches;
+  return idleCauses;
 }
 
-/** What is worth a word between one view and the next.
- * @param {Sight} before @param {Sight} after @returns {{text: string, detail: string, tone: "good" | "info" | "warn"}[]} */
+/** The toasts for what changed between two views.
+ * @param {WorldIndex} before @param {WorldIndex} after @returns {{text: string, detail: string, tone: "good" | "info" | "warn"}[]} */
 export function newsOf(before, after) {
   const met = after.view.objectives.filter(
     ({ id, state }) => state === "met" && before.view.objectives.some((each) => each.id === id && each.state !== "met"),
   );
-  const isLocked = (/** @type {Sight} */ sight, /** @type {string} */ id) =>
-    sight.options.get(id)?.blockedBy.includes("building_locked");
+  const isLocked = (/** @type {WorldIndex} */ world, /** @type {string} */ id) =>
+    world.options.get(id)?.blockedBy.includes("building_locked");
   const freed = after.view.buildOptions.filter(({ definitionId: id }) => isLocked(before, id) && !isLocked(after, id));
   const detail = freed.length ? `You can now build: ${freed.map((option) => option.text.name).join(", ")}.` : "";
   const known = new Set(before.view.alerts.map((alert) => alert.titleKey));
@@ -132,9 +132,9 @@ export function newsOf(before, after) {
   ];
 }
 
-/** @param {Sight} sight */
-export function paletteOf(sight) {
-  return sight.view.buildOptions.map((option) => ({
+/** @param {WorldIndex} world */
+export function paletteOf(world) {
+  return world.view.buildOptions.map((option) => ({
     id: option.definitionId,
     name: option.text.name,
     about: option.text.description,
@@ -142,22 +142,22 @@ export function paletteOf(sight) {
     facts: [
       `${option.footprint.width}×${option.footprint.height}`,
       `${money(option.operatingCostCentsPerDay)} a day`,
-      ...option.staffRequirements.map((need) => `${need.count} ${sight.roleName(need.roleId)}`),
+      ...option.staffRequirements.map((need) => `${need.count} ${world.roleName(need.roleId)}`),
     ].join(", "),
     blocker: blockerOf(option.blockedBy),
     isLocked: option.blockedBy.includes("building_locked"),
   }));
 }
 
-/** @param {Sight} sight */
-export function rolesOf(sight) {
-  return sight.view.staffOptions.map((role) => ({
+/** @param {WorldIndex} world */
+export function rolesOf(world) {
+  return world.view.staffOptions.map((role) => ({
     id: role.definitionId,
     name: role.text.name,
     about: role.text.description || role.supportedTaskKinds.map((kind) => SKILLS[kind]).join(", "),
     pay: `${money(role.hireCostCents)}, then ${money(role.wageCentsPerDay)} a day`,
     blocker: blockerOf(role.blockedBy),
-    isWanted: sight.vacancies(role.definitionId).length > 0,
+    isWanted: world.vacancies(role.definitionId).length > 0,
   }));
 }
 
@@ -169,10 +169,10 @@ export function needsOf({ catalog, guests }) {
   });
 }
 
-/** @param {Sight} sight */
+/** @param {WorldIndex} world */
 export function accountsOf({ view: { finances, staff, buildings }, roles, options }) {
   /** @param {string} label @param {number} today @param {number} total */
-  const row = (label, today, total) => [label, toTheCent(today), toTheCent(total)];
+  const row = (label, today, total) => [label, exactMoney(today), exactMoney(total)];
   const { revenueTodayCents, revenueTotalCents, expensesTodayCents, expensesTotalCents } = finances;
   return {
     rows: [
@@ -181,10 +181,10 @@ export function accountsOf({ view: { finances, staff, buildings }, roles, option
       row("Balance", revenueTodayCents - expensesTodayCents, revenueTotalCents - expensesTotalCents),
     ],
     rates: [
-      ["Wages", toTheCent(sum(staff.map((each) => roles.get(each.roleId)?.wageCentsPerDay ?? 0)))],
+      ["Wages", exactMoney(sum(staff.map((each) => roles.get(each.roleId)?.wageCentsPerDay ?? 0)))],
       [
         "Upkeep",
-        toTheCent(sum(buildings.map((each) => options.get(each.definitionId)?.operatingCostCentsPerDay ?? 0))),
+        exactMoney(sum(buildings.map((each) => options.get(each.definitionId)?.operatingCostCentsPerDay ?? 0))),
       ],
     ],
   };

@@ -1,11 +1,11 @@
 /** Buildings and building sites. Each form fills any footprint, seen from above and a little to the south. */
 
-import { CREAM, INK, SHADOW, TURN, at, disc, hsl, line, shape, slab, stroke } from "./brush.js";
+import { CREAM, INK, SHADOW, TURN, at, fillEllipse, hsl, line, shape, fillBox, stroke } from "./shapes.js";
 import { paintFlowers } from "./scenery.js";
 
 /** @import {Box} from "../model/camera.js" */
-/** @import {BuildingLook, Emblem, Form} from "../model/looks.js" */
-/** @import {Pen} from "./brush.js" */
+/** @import {BuildingLook, Emblem, Form} from "../model/appearance.js" */
+/** @import {Ctx} from "./shapes.js" */
 
 /** Lines on a grid of 24. @type {Record<Emblem, string>} */
 const EMBLEMS = {
@@ -23,113 +23,113 @@ const EMBLEMS = {
 const WOOD = "#a87848";
 const GLASS = "#7fb2cc";
 
-/** @typedef {(pen: Pen, w: number, h: number, look: BuildingLook) => void} FormPainter */
+/** @typedef {(ctx: Ctx, w: number, h: number, look: BuildingLook) => void} FormPainter */
 
-/** @param {Pen} pen @param {BuildingLook} look @param {number} x @param {number} y @param {number} radius */
-function sign(pen, look, x, y, radius) {
-  disc(pen, SHADOW, x + 0.02, y + 0.03, radius);
-  disc(pen, CREAM, x, y, radius);
+/** @param {Ctx} ctx @param {BuildingLook} look @param {number} x @param {number} y @param {number} radius */
+function sign(ctx, look, x, y, radius) {
+  fillEllipse(ctx, SHADOW, x + 0.02, y + 0.03, radius);
+  fillEllipse(ctx, CREAM, x, y, radius);
   const ink = hsl(look.hue, 55, 28);
-  at(pen, x - 0.8 * radius, y - 0.8 * radius, radius / 15, () => {
-    if (look.emblem) return stroke(pen, ink, 2.2, new Path2D(EMBLEMS[look.emblem]));
-    Object.assign(pen, { font: "700 16px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
-    pen.fillStyle = ink;
-    pen.fillText(look.initials, 12, 13, 22);
+  at(ctx, x - 0.8 * radius, y - 0.8 * radius, radius / 15, () => {
+    if (look.emblem) return stroke(ctx, ink, 2.2, new Path2D(EMBLEMS[look.emblem]));
+    Object.assign(ctx, { font: "700 16px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+    ctx.fillStyle = ink;
+    ctx.fillText(look.initials, 12, 13, 22);
   });
 }
 
-/** @param {Pen} pen @param {number} hue @param {number} x @param {number} y @param {number} radius */
-function canopy(pen, hue, x, y, radius, peak = 0.35) {
+/** @param {Ctx} ctx @param {number} hue @param {number} x @param {number} y @param {number} radius */
+function canopy(ctx, hue, x, y, radius, peak = 0.35) {
   for (let gore = 0; gore < 12; gore++) {
-    pen.beginPath();
-    pen.moveTo(x, y - radius * peak);
-    pen.ellipse(x, y, radius, radius * 0.7, 0, (gore / 12) * TURN, ((gore + 1.04) / 12) * TURN);
-    pen.fillStyle = gore % 2 ? CREAM : hsl(hue, 72, 56);
-    pen.fill();
+    ctx.beginPath();
+    ctx.moveTo(x, y - radius * peak);
+    ctx.ellipse(x, y, radius, radius * 0.7, 0, (gore / 12) * TURN, ((gore + 1.04) / 12) * TURN);
+    ctx.fillStyle = gore % 2 ? CREAM : hsl(hue, 72, 56);
+    ctx.fill();
   }
 }
 
-/** @param {Pen} pen @param {number} w @param {number} h @param {string} wall @param {(lightness: number) => string} roof */
-function walled(pen, w, h, wall, roof) {
+/** @param {Ctx} ctx @param {number} w @param {number} h @param {string} wall @param {(lightness: number) => string} roof */
+function walled(ctx, w, h, wall, roof) {
   const eaves = h - 0.42;
-  slab(pen, SHADOW, 0.14, 0.16, w - 0.12, h - 0.14, 0.1);
-  slab(pen, wall, 0.1, eaves - 0.1, w - 0.2, 0.44, 0.04);
+  fillBox(ctx, SHADOW, 0.14, 0.16, w - 0.12, h - 0.14, 0.1);
+  fillBox(ctx, wall, 0.1, eaves - 0.1, w - 0.2, 0.44, 0.04);
   for (let x = 0.5; x < w; x++) {
-    for (const side of [-0.27, 0.07]) slab(pen, GLASS, x + side, eaves + 0.09, 0.2, 0.16, 0.02);
+    for (const side of [-0.27, 0.07]) fillBox(ctx, GLASS, x + side, eaves + 0.09, 0.2, 0.16, 0.02);
   }
   const [top, ridge] = [-0.08, eaves * 0.4];
   const hip = Math.min(w, h) * 0.3;
-  slab(pen, roof(40), 0.03, top, w - 0.06, eaves - top + 0.04, 0.05);
-  shape(pen, roof(64), 0.05, top, w - 0.05, top, w - hip, ridge, hip, ridge);
-  shape(pen, roof(58), 0.03, top + 0.02, hip, ridge, 0.03, eaves);
-  shape(pen, roof(50), 0.03, eaves, hip, ridge, w - hip, ridge, w - 0.03, eaves);
+  fillBox(ctx, roof(40), 0.03, top, w - 0.06, eaves - top + 0.04, 0.05);
+  shape(ctx, roof(64), 0.05, top, w - 0.05, top, w - hip, ridge, hip, ridge);
+  shape(ctx, roof(58), 0.03, top + 0.02, hip, ridge, 0.03, eaves);
+  shape(ctx, roof(50), 0.03, eaves, hip, ridge, w - hip, ridge, w - 0.03, eaves);
 }
 
-/** Calls `draw` in each cell of a footprint. @param {Pen} pen @param {number} w @param {number} h @param {(n: number) => void} draw */
-function tiled(pen, w, h, draw) {
-  for (let y = 0; y < h; y++) for (let x = 0; x < w; x++) at(pen, x, y, 1, () => draw(x + y));
+/** Calls `draw` in each cell of a footprint. @param {Ctx} ctx @param {number} w @param {number} h @param {(n: number) => void} draw */
+function tiled(ctx, w, h, draw) {
+  for (let y = 0; y < h; y++) for (let x = 0; x < w; x++) at(ctx, x, y, 1, () => draw(x + y));
 }
 
 /** @type {Record<Form, FormPainter>} */
 const FORMS = {
-  house(pen, w, h, look) {
-    walled(pen, w, h, "#f6ecd9", (lightness) => hsl(look.hue, 52, lightness));
-    sign(pen, look, w / 2, (h - 0.5) / 2, Math.min(w, h) > 1 ? 0.4 : 0.26);
+  house(ctx, w, h, look) {
+    walled(ctx, w, h, "#f6ecd9", (lightness) => hsl(look.hue, 52, lightness));
+    sign(ctx, look, w / 2, (h - 0.5) / 2, Math.min(w, h) > 1 ? 0.4 : 0.26);
   },
-  shed(pen, w, h, look) {
-    walled(pen, w, h, "#c9c3b6", (lightness) => hsl(look.hue, 12, lightness));
-    sign(pen, look, w / 2, (h - 0.5) / 2, Math.min(w, h) > 1 ? 0.4 : 0.26);
+  shed(ctx, w, h, look) {
+    walled(ctx, w, h, "#c9c3b6", (lightness) => hsl(look.hue, 12, lightness));
+    sign(ctx, look, w / 2, (h - 0.5) / 2, Math.min(w, h) > 1 ? 0.4 : 0.26);
   },
-  stall(pen, w, h, look) {
+  stall(ctx, w, h, look) {
     const hem = h - 0.48;
-    slab(pen, SHADOW, 0.14, 0.16, w - 0.12, h - 0.14, 0.1);
-    slab(pen, "#5c4634", 0.12, hem - 0.1, w - 0.24, 0.4);
-    slab(pen, WOOD, 0.09, h - 0.26, w - 0.18, 0.2, 0.03);
+    fillBox(ctx, SHADOW, 0.14, 0.16, w - 0.12, h - 0.14, 0.1);
+    fillBox(ctx, "#5c4634", 0.12, hem - 0.1, w - 0.24, 0.4);
+    fillBox(ctx, WOOD, 0.09, h - 0.26, w - 0.18, 0.2, 0.03);
     const stripes = 4 * w + 1;
     const each = (w - 0.08) / stripes;
     for (let stripe = 0; stripe < stripes; stripe++) {
       const left = 0.04 + stripe * each;
-      disc(pen, stripe % 2 ? "#e9e0cf" : hsl(look.hue, 66, 46), left + each / 2, hem, each / 2);
-      slab(pen, stripe % 2 ? CREAM : hsl(look.hue, 72, 57), left, -0.06, each + 0.005, hem + 0.06);
+      fillEllipse(ctx, stripe % 2 ? "#e9e0cf" : hsl(look.hue, 66, 46), left + each / 2, hem, each / 2);
+      fillBox(ctx, stripe % 2 ? CREAM : hsl(look.hue, 72, 57), left, -0.06, each + 0.005, hem + 0.06);
     }
-    sign(pen, look, w / 2, hem / 2 - 0.03, Math.min(w, h) > 1 ? 0.4 : 0.26);
+    sign(ctx, look, w / 2, hem / 2 - 0.03, Math.min(w, h) > 1 ? 0.4 : 0.26);
   },
-  cart(pen, w, h, look) {
+  cart(ctx, w, h, look) {
     const size = Math.min(w, h);
-    at(pen, (w - size) / 2, (h - size) / 2, size, () => {
-      disc(pen, SHADOW, 0.55, 0.88, 0.44, 0.11);
-      slab(pen, hsl(look.hue, 62, 62), 0.1, 0.36, 0.8, 0.46, 0.08);
-      for (const x of [0.24, 0.76]) disc(pen, INK, x, 0.84, 0.09);
-      canopy(pen, look.hue, 0.5, 0.14, 0.44);
-      sign(pen, look, 0.5, 0.6, 0.21);
+    at(ctx, (w - size) / 2, (h - size) / 2, size, () => {
+      fillEllipse(ctx, SHADOW, 0.55, 0.88, 0.44, 0.11);
+      fillBox(ctx, hsl(look.hue, 62, 62), 0.1, 0.36, 0.8, 0.46, 0.08);
+      for (const x of [0.24, 0.76]) fillEllipse(ctx, INK, x, 0.84, 0.09);
+      canopy(ctx, look.hue, 0.5, 0.14, 0.44);
+      sign(ctx, look, 0.5, 0.6, 0.21);
     });
   },
-  tent(pen, w, h, look) {
+  tent(ctx, w, h, look) {
     const [radius, x, y] = [Math.min(w, h * 1.15) * 0.45, w / 2, h * 0.6];
-    slab(pen, "#d8ccb4", 0.06, 0.06, w - 0.12, h - 0.12, 0.25);
-    disc(pen, SHADOW, x + 0.06, y + 0.07, radius, radius * 0.68);
-    disc(pen, hsl(look.hue, 45, 34), x, y, radius * 0.92, radius * 0.66);
+    fillBox(ctx, "#d8ccb4", 0.06, 0.06, w - 0.12, h - 0.12, 0.25);
+    fillEllipse(ctx, SHADOW, x + 0.06, y + 0.07, radius, radius * 0.68);
+    fillEllipse(ctx, hsl(look.hue, 45, 34), x, y, radius * 0.92, radius * 0.66);
     for (const pole of [-0.7, -0.27, 0.27, 0.7]) {
-      line(pen, "#ffd45e", 0.05, x + pole * radius, y, x + pole * radius, y + radius * (0.62 - 0.35 * pole * pole));
+      line(ctx, "#ffd45e", 0.05, x + pole * radius, y, x + pole * radius, y + radius * (0.62 - 0.35 * pole * pole));
     }
-    canopy(pen, look.hue, x, y - radius * 0.34, radius, 0.45);
+    canopy(ctx, look.hue, x, y - radius * 0.34, radius, 0.45);
     const tip = y - radius * 0.79;
-    line(pen, INK, 0.03, x, tip, x, tip - 0.36);
-    shape(pen, "#ffd45e", x, tip - 0.38, x + 0.28, tip - 0.28, x, tip - 0.18);
+    line(ctx, INK, 0.03, x, tip, x, tip - 0.36);
+    shape(ctx, "#ffd45e", x, tip - 0.38, x + 0.28, tip - 0.28, x, tip - 0.18);
   },
-  wheel(pen, w, h, look) {
+  wheel(ctx, w, h, look) {
     const [radius, x] = [Math.min(w, h) * 0.42, w / 2];
     const y = h * 0.8 - radius * 1.15;
-    slab(pen, "#d8ccb4", 0.06, 0.06, w - 0.12, h - 0.12, 0.25);
-    disc(pen, SHADOW, x + 0.1, h * 0.85, radius, radius * 0.16);
-    pen.beginPath();
-    pen.arc(x, y, radius, 0, TURN);
-    stroke(pen, hsl(look.hue, 60, 48), radius * 0.07);
+    fillBox(ctx, "#d8ccb4", 0.06, 0.06, w - 0.12, h - 0.12, 0.25);
+    fillEllipse(ctx, SHADOW, x + 0.1, h * 0.85, radius, radius * 0.16);
+    ctx.beginPath();
+    ctx.arc(x, y, radius, 0, TURN);
+    stroke(ctx, hsl(look.hue, 60, 48), radius * 0.07);
     for (let car = 0; car < 10; car++) {
       const [left, top] = [x + radius * Math.cos((car / 10) * TURN), y + radius * Math.sin((car / 10) * TURN)];
-      line(pen, CREAM, radius * 0.035, x, y, left, top);
-      slab(
-        pen,
+      line(ctx, CREAM, radius * 0.035, x, y, left, top);
+      fillBox(
+        ctx,
         hsl(car * 72, 70, 58),
         left - radius * 0.11,
         top - radius * 0.04,
@@ -138,93 +138,93 @@ const FORMS = {
         radius * 0.06,
       );
     }
-    line(pen, "#59626e", radius * 0.08, x - radius * 0.55, h * 0.85, x, y, x + radius * 0.55, h * 0.85);
-    disc(pen, "#ffd45e", x, y, radius * 0.13);
+    line(ctx, "#59626e", radius * 0.08, x - radius * 0.55, h * 0.85, x, y, x + radius * 0.55, h * 0.85);
+    fillEllipse(ctx, "#ffd45e", x, y, radius * 0.13);
   },
-  boats(pen, w, h, look) {
-    slab(pen, WOOD, 0.04, 0.04, w - 0.08, h - 0.08, 0.12);
-    slab(pen, "#62b9e0", 0.13, 0.13, w - 0.26, h - 0.26, 0.08);
-    tiled(pen, w, h, (n) => {
-      shape(pen, hsl(look.hue + 40 * n, 68, 50), 0.2, 0.58, 0.8, 0.58, 0.68, 0.76, 0.32, 0.76);
-      shape(pen, CREAM, 0.46, 0.08, 0.74, 0.53, 0.46, 0.53);
-      shape(pen, "#ffd45e", 0.42, 0.22, 0.42, 0.53, 0.26, 0.53);
+  boats(ctx, w, h, look) {
+    fillBox(ctx, WOOD, 0.04, 0.04, w - 0.08, h - 0.08, 0.12);
+    fillBox(ctx, "#62b9e0", 0.13, 0.13, w - 0.26, h - 0.26, 0.08);
+    tiled(ctx, w, h, (n) => {
+      shape(ctx, hsl(look.hue + 40 * n, 68, 50), 0.2, 0.58, 0.8, 0.58, 0.68, 0.76, 0.32, 0.76);
+      shape(ctx, CREAM, 0.46, 0.08, 0.74, 0.53, 0.46, 0.53);
+      shape(ctx, "#ffd45e", 0.42, 0.22, 0.42, 0.53, 0.26, 0.53);
     });
   },
-  lawn(pen, w, h, look) {
-    slab(pen, CREAM, 0.05, 0.05, w - 0.1, h - 0.1, 0.25);
-    slab(pen, "#4c9e58", 0.11, 0.11, w - 0.22, h - 0.22, 0.2);
-    tiled(pen, w, h, (n) => {
-      if (n % 2) return disc(pen, "#ecd9a0", 0.5, 0.52, 0.24, 0.15);
-      disc(pen, "#6cbb70", 0.5, 0.58, 0.32, 0.22);
-      disc(pen, INK, 0.45, 0.62, 0.07, 0.04);
-      line(pen, CREAM, 0.035, 0.45, 0.61, 0.45, 0.14);
-      shape(pen, hsl(look.hue, 80, 58), 0.46, 0.12, 0.76, 0.23, 0.46, 0.34);
+  lawn(ctx, w, h, look) {
+    fillBox(ctx, CREAM, 0.05, 0.05, w - 0.1, h - 0.1, 0.25);
+    fillBox(ctx, "#4c9e58", 0.11, 0.11, w - 0.22, h - 0.22, 0.2);
+    tiled(ctx, w, h, (n) => {
+      if (n % 2) return fillEllipse(ctx, "#ecd9a0", 0.5, 0.52, 0.24, 0.15);
+      fillEllipse(ctx, "#6cbb70", 0.5, 0.58, 0.32, 0.22);
+      fillEllipse(ctx, INK, 0.45, 0.62, 0.07, 0.04);
+      line(ctx, CREAM, 0.035, 0.45, 0.61, 0.45, 0.14);
+      shape(ctx, hsl(look.hue, 80, 58), 0.46, 0.12, 0.76, 0.23, 0.46, 0.34);
     });
   },
-  chairs(pen, w, h, look) {
-    tiled(pen, w, h, (n) => {
+  chairs(ctx, w, h, look) {
+    tiled(ctx, w, h, (n) => {
       for (const x of [0.13, 0.55]) {
-        slab(pen, SHADOW, x + 0.04, 0.42, 0.33, 0.52, 0.05);
-        slab(pen, hsl(look.hue + 150 * n, 68, 54), x, 0.36, 0.32, 0.53, 0.04);
-        slab(pen, CREAM, x + 0.11, 0.36, 0.1, 0.53);
+        fillBox(ctx, SHADOW, x + 0.04, 0.42, 0.33, 0.52, 0.05);
+        fillBox(ctx, hsl(look.hue + 150 * n, 68, 54), x, 0.36, 0.32, 0.53, 0.04);
+        fillBox(ctx, CREAM, x + 0.11, 0.36, 0.1, 0.53);
       }
-      canopy(pen, look.hue, 0.5, 0.2, 0.34);
+      canopy(ctx, look.hue, 0.5, 0.2, 0.34);
     });
   },
-  bench(pen, w, h, look) {
-    tiled(pen, w, h, () => {
-      slab(pen, "#d8ccb4", 0.05, 0.12, 0.9, 0.8, 0.12);
-      for (const x of [0.22, 0.78]) line(pen, INK, 0.06, x, 0.28, x, 0.78);
-      for (const y of [0.22, 0.36]) slab(pen, hsl(look.hue, 40, 42), 0.12, y, 0.76, 0.1, 0.03);
-      slab(pen, hsl(look.hue, 44, 54), 0.1, 0.51, 0.8, 0.18, 0.04);
+  bench(ctx, w, h, look) {
+    tiled(ctx, w, h, () => {
+      fillBox(ctx, "#d8ccb4", 0.05, 0.12, 0.9, 0.8, 0.12);
+      for (const x of [0.22, 0.78]) line(ctx, INK, 0.06, x, 0.28, x, 0.78);
+      for (const y of [0.22, 0.36]) fillBox(ctx, hsl(look.hue, 40, 42), 0.12, y, 0.76, 0.1, 0.03);
+      fillBox(ctx, hsl(look.hue, 44, 54), 0.1, 0.51, 0.8, 0.18, 0.04);
     });
   },
-  bin(pen, w, h) {
-    tiled(pen, w, h, () => {
-      disc(pen, SHADOW, 0.55, 0.82, 0.27, 0.1);
-      slab(pen, "#35654f", 0.3, 0.32, 0.4, 0.52, 0.09);
-      slab(pen, "#ffd45e", 0.3, 0.52, 0.4, 0.07);
-      disc(pen, "#4b8569", 0.5, 0.33, 0.23, 0.12);
-      disc(pen, INK, 0.5, 0.33, 0.14, 0.06);
+  bin(ctx, w, h) {
+    tiled(ctx, w, h, () => {
+      fillEllipse(ctx, SHADOW, 0.55, 0.82, 0.27, 0.1);
+      fillBox(ctx, "#35654f", 0.3, 0.32, 0.4, 0.52, 0.09);
+      fillBox(ctx, "#ffd45e", 0.3, 0.52, 0.4, 0.07);
+      fillEllipse(ctx, "#4b8569", 0.5, 0.33, 0.23, 0.12);
+      fillEllipse(ctx, INK, 0.5, 0.33, 0.14, 0.06);
     });
   },
-  garden(pen, w, h, look) {
-    slab(pen, "#3f7547", 0.04, 0.08, w - 0.08, h - 0.1, 0.16);
-    tiled(pen, w, h, () => paintFlowers(pen, look.hue / 120));
+  garden(ctx, w, h, look) {
+    fillBox(ctx, "#3f7547", 0.04, 0.08, w - 0.08, h - 0.1, 0.16);
+    tiled(ctx, w, h, () => paintFlowers(ctx, look.hue / 120));
   },
 };
 
-/** @param {Pen} pen @param {Box} box @param {BuildingLook} look */
-export function paintBuilding(pen, box, look) {
-  at(pen, box.x, box.y, 1, () => FORMS[look.form](pen, box.width, box.height, look));
+/** @param {Ctx} ctx @param {Box} box @param {BuildingLook} look */
+export function paintBuilding(ctx, box, look) {
+  at(ctx, box.x, box.y, 1, () => FORMS[look.form](ctx, box.width, box.height, look));
 }
 
 /** An arrow in the cell outside a door, which points at the building.
- * @param {Pen} pen @param {Box} box @param {{x: number, y: number}} door @param {string} colour */
-export function paintDoor(pen, box, door, colour) {
+ * @param {Ctx} ctx @param {Box} box @param {{x: number, y: number}} door @param {string} colour */
+export function paintDoor(ctx, box, door, colour) {
   const across = door.x < box.x ? 1 : door.x >= box.x + box.width ? -1 : 0;
   const down = across ? 0 : door.y < box.y ? 1 : -1;
-  at(pen, door.x + 0.5, door.y + 0.5, 1, () => {
-    pen.rotate(Math.atan2(down, across));
-    shape(pen, colour, 0.44, 0, 0.2, -0.2, 0.2, 0.2);
+  at(ctx, door.x + 0.5, door.y + 0.5, 1, () => {
+    ctx.rotate(Math.atan2(down, across));
+    shape(ctx, colour, 0.44, 0, 0.2, -0.2, 0.2, 0.2);
   });
 }
 
-/** @param {Pen} pen @param {Box} box @param {BuildingLook | undefined} look */
-export function paintSite(pen, box, look) {
+/** @param {Ctx} ctx @param {Box} box @param {BuildingLook | undefined} look */
+export function paintSite(ctx, box, look) {
   const { x, y, width, height } = box;
-  slab(pen, "#b99a70", x + 0.05, y + 0.05, width - 0.1, height - 0.1, 0.08);
-  pen.globalAlpha = 0.3;
-  if (look) paintBuilding(pen, box, look);
-  pen.globalAlpha = 1;
-  at(pen, x, y, 1, () => {
-    tiled(pen, width, height, () =>
-      line(pen, "#75603f", 0.035, 0.15, 0.85, 0.15, 0.15, 0.85, 0.85, 0.85, 0.15, 0.15, 0.15),
+  fillBox(ctx, "#b99a70", x + 0.05, y + 0.05, width - 0.1, height - 0.1, 0.08);
+  ctx.globalAlpha = 0.3;
+  if (look) paintBuilding(ctx, box, look);
+  ctx.globalAlpha = 1;
+  at(ctx, x, y, 1, () => {
+    tiled(ctx, width, height, () =>
+      line(ctx, "#75603f", 0.035, 0.15, 0.85, 0.15, 0.15, 0.85, 0.85, 0.85, 0.15, 0.15, 0.15),
     );
-    pen.beginPath();
-    pen.rect(0.07, 0.07, width - 0.14, height - 0.14);
-    stroke(pen, INK, 0.09);
-    pen.setLineDash([0.1, 0.28]);
-    stroke(pen, "#ffc933", 0.09);
+    ctx.beginPath();
+    ctx.rect(0.07, 0.07, width - 0.14, height - 0.14);
+    stroke(ctx, INK, 0.09);
+    ctx.setLineDash([0.1, 0.28]);
+    stroke(ctx, "#ffc933", 0.09);
   });
 }

@@ -1,29 +1,38 @@
-/** One frame of the map. What stands still is kept on a backdrop, which is drawn again only when it changes. */
+/** One frame of the map. Static things are kept on an offscreen backdrop, which is drawn again only when it changes. */
 
 import { covers, meets, visibleBox } from "../model/camera.js";
-import { CREAM, INK, TURN, penOf, sheet, stroke } from "./brush.js";
+import { CREAM, INK, TURN, contextOf, offscreen, stroke } from "./shapes.js";
 import { paintBuilding, paintDoor, paintSite } from "./buildings.js";
 import { Ground } from "./ground.js";
-import { heapsOf, paintFrame, paintGhost, paintGrid, paintHeap, paintTag, paintTags, useTagFont } from "./marks.js";
-import { Wardrobe } from "./people.js";
+import {
+  incidentMarkersOf,
+  paintFrame,
+  paintBuildPreview,
+  paintGrid,
+  paintIncident,
+  paintTag,
+  paintTags,
+  useTagFont,
+} from "./overlays.js";
+import { SpriteCache } from "./people.js";
 import { paintScenery } from "./scenery.js";
 
 /** @import {Box, Camera, Size} from "../model/camera.js" */
 /** @import {Crowd} from "../model/crowd.js" */
-/** @import {Sight} from "../model/sight.js" */
-/** @import {Pen} from "./brush.js" */
-/** @import {Ghost} from "./marks.js" */
+/** @import {WorldIndex} from "../model/world.js" */
+/** @import {Ctx} from "./shapes.js" */
+/** @import {BuildPreview} from "./overlays.js" */
 
 /** @typedef {object} Picture
- * @property {Sight} sight
+ * @property {WorldIndex} world
  * @property {Crowd} crowd
  * @property {Camera} camera
- * @property {Size} port
+ * @property {Size} viewport
  * @property {boolean} isDark
  * @property {boolean} showsZones
  * @property {string | null} selected
  * @property {Box | null} cursor
- * @property {Ghost | null} ghost */
+ * @property {BuildPreview | null} buildPreview */
 
 const DUSK = "rgb(10 24 66 / 33%)";
 const HIGHLIGHT = "#ffe14d";
@@ -33,34 +42,34 @@ const REDRAW_MS = 120;
 const REST = 4;
 
 export class Painter {
-  #backdrop = sheet(1, 1);
+  #backdrop = offscreen(1, 1);
   #drawn = { ground: /** @type {Ground | null} */ (null), looks: "", matrix: new DOMMatrix(), at: -Infinity };
-  #wardrobe = new Wardrobe();
-  /** @type {{sight: Sight, ground: Ground, heaps: ReturnType<typeof heapsOf>, lots: string} | null} */
+  #sprites = new SpriteCache();
+  /** @type {{world: WorldIndex, ground: Ground, markers: ReturnType<typeof incidentMarkersOf>, structures: string} | null} */
   #known = null;
-  #pen;
+  #ctx;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
-    this.#pen = penOf(canvas);
+    this.#ctx = contextOf(canvas);
   }
 
   /** @param {Picture} picture @param {number} now @returns {boolean} whether it needs another frame to be sharp */
   paint(picture, now) {
-    const { sight, crowd, camera, port } = picture;
-    const pen = this.#pen;
+    const { world, crowd, camera, viewport } = picture;
+    const ctx = this.#ctx;
     const ratio = Math.min(2, devicePixelRatio);
-    const [width, height] = [Math.round(port.width * ratio), Math.round(port.height * ratio)];
-    if (!this.#known || pen.canvas.width !== width || pen.canvas.height !== height) {
-      for (const { canvas } of [pen, this.#backdrop]) Object.assign(canvas, { width, height });
-      useTagFont(pen);
+    const [width, height] = [Math.round(viewport.width * ratio), Math.round(viewport.height * ratio)];
+    if (!this.#known || ctx.canvas.width !== width || ctx.canvas.height !== height) {
+      for (const { canvas } of [ctx, this.#backdrop]) Object.assign(canvas, { width, height });
+      useTagFont(ctx);
     }
-    const seen = visibleBox(camera, port);
+    const seen = visibleBox(camera, viewport);
     const unit = camera.scale * ratio;
     const matrix = new DOMMatrix([unit, 0, 0, unit, Math.round(-seen.x * unit), Math.round(-seen.y * unit)]);
-    const { ground, heaps, lots } = this.#study(sight);
+    const { ground, markers, structures } = this.#prepare(world);
 
-    const looks = [lots, width, height, picture.isDark, picture.showsZones, !picture.ghost].join();
+    const looks = [structures, width, height, picture.isDark, picture.showsZones, !picture.buildPreview].join();
     const hasMoved = () => String(matrix) !== String(this.#drawn.matrix);
     if (
       ground !== this.#drawn.ground ||
@@ -70,80 +79,83 @@ export class Painter {
       this.#paintBackdrop(picture, ground, matrix, seen);
       this.#drawn = { ground, looks, matrix, at: now };
     }
-    pen.resetTransform();
-    pen.clearRect(0, 0, width, height);
-    if (hasMoved()) pen.setTransform(matrix.multiply(this.#drawn.matrix.inverse()));
-    pen.drawImage(this.#backdrop.canvas, 0, 0);
+    ctx.resetTransform();
+    ctx.clearRect(0, 0, width, height);
+    if (hasMoved()) ctx.setTransform(matrix.multiply(this.#drawn.matrix.inverse()));
+    ctx.drawImage(this.#backdrop.canvas, 0, 0);
     if (this.#drawn.at === now) this.#drawn.at += REST * (performance.now() - now);
 
-    pen.setTransform(matrix);
-    for (const heap of heaps) if (meets(heap.box, seen, 1)) paintHeap(pen, heap);
-    pen.resetTransform();
+    ctx.setTransform(matrix);
+    for (const marker of markers) if (meets(marker.box, seen, 1)) paintIncident(ctx, marker);
+    ctx.resetTransform();
     const figures = [...crowd.figures.values()].filter((figure) => covers(seen, figure, 1));
-    this.#wardrobe.paint(
-      pen,
+    this.#sprites.paint(
+      ctx,
       figures.sort((a, b) => a.y - b.y),
       matrix,
       now,
     );
-    pen.setTransform(matrix);
-    paintSelection(pen, picture);
-    paintTags(pen, sight, seen, camera.scale);
-    paintCursor(pen, picture);
+    ctx.setTransform(matrix);
+    paintSelection(ctx, picture);
+    paintTags(ctx, world, seen, camera.scale);
+    paintCursor(ctx, picture);
     return hasMoved();
   }
 
-  /** @param {Sight} sight */
-  #study(sight) {
-    if (this.#known?.sight === sight) return this.#known;
-    const ground = this.#known?.ground.land === sight.land ? this.#known.ground : new Ground(sight.land);
-    const lots = sight.lots.map((lot) => [
-      lot.id,
-      lot.definitionId,
-      lot.x,
-      lot.y,
-      lot.rotation,
-      "status" in lot && lot.status,
+  /** @param {WorldIndex} world */
+  #prepare(world) {
+    if (this.#known?.world === world) return this.#known;
+    const ground = this.#known?.ground.mapIndex === world.mapIndex ? this.#known.ground : new Ground(world.mapIndex);
+    const structures = world.structures.map((structure) => [
+      structure.id,
+      structure.definitionId,
+      structure.x,
+      structure.y,
+      structure.rotation,
+      "status" in structure && structure.status,
     ]);
-    return (this.#known = { sight, ground, heaps: heapsOf(sight), lots: lots.join() });
+    return (this.#known = { world, ground, markers: incidentMarkersOf(world), structures: structures.join() });
   }
 
   /** @param {Picture} picture @param {Ground} ground @param {DOMMatrix} matrix @param {Box} seen */
-  #paintBackdrop({ sight, camera, isDark, showsZones, ghost }, ground, matrix, seen) {
-    const pen = this.#backdrop;
-    const { map } = sight.land;
-    pen.reset();
-    useTagFont(pen);
-    pen.setTransform(matrix);
-    ground.paint(pen, seen, camera.scale);
-    if (ghost) paintGrid(pen, map, camera.scale);
-    if (isDark) tint(pen, DUSK, seen);
-    for (const building of sight.view.buildings) {
-      if (sight.options.get(building.definitionId)?.operation !== "service") continue;
-      for (const door of building.entrances) paintDoor(pen, building, door, "rgb(70 56 40 / 45%)");
+  #paintBackdrop({ world, camera, isDark, showsZones, buildPreview }, ground, matrix, seen) {
+    const ctx = this.#backdrop;
+    const { map } = world.mapIndex;
+    ctx.reset();
+    useTagFont(ctx);
+    ctx.setTransform(matrix);
+    ground.paint(ctx, seen, camera.scale);
+    if (buildPreview) paintGrid(ctx, map, camera.scale);
+    if (isDark) tint(ctx, DUSK, seen);
+    for (const building of world.view.buildings) {
+      if (world.options.get(building.definitionId)?.operation !== "service") continue;
+      for (const door of building.entrances) paintDoor(ctx, building, door, "rgb(70 56 40 / 45%)");
     }
     const standing = [
-      ...map.scenery.map((piece) => ({ box: piece, paint: () => sight.lotAt(piece) || paintScenery(pen, piece) })),
-      ...sight.view.constructionSites.map((site) => ({
-        box: site,
-        paint: () => paintSite(pen, site, sight.looks.get(site.definitionId)),
+      ...map.scenery.map((piece) => ({
+        box: piece,
+        paint: () => world.structureAt(piece) || paintScenery(ctx, piece),
       })),
-      ...sight.view.buildings.map((building) => ({
+      ...world.view.constructionSites.map((site) => ({
+        box: site,
+        paint: () => paintSite(ctx, site, world.looks.get(site.definitionId)),
+      })),
+      ...world.view.buildings.map((building) => ({
         box: building,
         paint: () => {
-          const look = sight.looks.get(building.definitionId);
-          pen.globalAlpha = building.status === "open" ? 1 : 0.55;
-          if (look) paintBuilding(pen, building, look);
-          pen.globalAlpha = 1;
+          const look = world.looks.get(building.definitionId);
+          ctx.globalAlpha = building.status === "open" ? 1 : 0.55;
+          if (look) paintBuilding(ctx, building, look);
+          ctx.globalAlpha = 1;
         },
       })),
     ].filter(({ box }) => meets(box, seen, 1));
     for (const each of standing.sort((a, b) => a.box.y + a.box.height - b.box.y - b.box.height)) each.paint();
     for (const zone of showsZones ? map.zoneAreas : []) {
       const middle = zone.cells[zone.cells.length >> 1];
-      stroke(pen, "rgb(20 26 34 / 55%)", 3.5 / camera.scale, ground.zone(zone.id));
-      stroke(pen, CREAM, 1.5 / camera.scale, ground.zone(zone.id));
-      if (middle) paintTag(pen, camera.scale, centreOf(zone.cells), zone.text.name, INK, CREAM);
+      stroke(ctx, "rgb(20 26 34 / 55%)", 3.5 / camera.scale, ground.zone(zone.id));
+      stroke(ctx, CREAM, 1.5 / camera.scale, ground.zone(zone.id));
+      if (middle) paintTag(ctx, camera.scale, centreOf(zone.cells), zone.text.name, INK, CREAM);
     }
   }
 }
@@ -156,39 +168,39 @@ function centreOf(cells) {
   return { x: nearest.x + 0.5, y: nearest.y + 0.5 };
 }
 
-/** @param {Pen} pen @param {string} colour @param {Box} seen */
-function tint(pen, colour, seen) {
-  pen.globalCompositeOperation = "source-atop";
-  pen.fillStyle = colour;
-  pen.fillRect(seen.x - 1, seen.y - 1, seen.width + 2, seen.height + 2);
-  pen.globalCompositeOperation = "source-over";
+/** @param {Ctx} ctx @param {string} colour @param {Box} seen */
+function tint(ctx, colour, seen) {
+  ctx.globalCompositeOperation = "source-atop";
+  ctx.fillStyle = colour;
+  ctx.fillRect(seen.x - 1, seen.y - 1, seen.width + 2, seen.height + 2);
+  ctx.globalCompositeOperation = "source-over";
 }
 
-/** @param {Pen} pen @param {Picture} picture */
-function paintSelection(pen, { sight, crowd, camera: { scale }, selected }) {
+/** @param {Ctx} ctx @param {Picture} picture */
+function paintSelection(ctx, { world, crowd, camera: { scale }, selected }) {
   const figure = crowd.figures.get(selected ?? "");
-  const box = selected && !figure ? sight.locate(selected) : null;
-  if (box) paintFrame(pen, box, scale, HIGHLIGHT);
+  const box = selected && !figure ? world.locate(selected) : null;
+  if (box) paintFrame(ctx, box, scale, HIGHLIGHT);
   if (figure) {
-    pen.beginPath();
-    pen.arc(figure.x, figure.y - 0.27, Math.max(0.42, 9 / scale), 0, TURN);
-    stroke(pen, INK, 4.5 / scale);
-    stroke(pen, HIGHLIGHT, 2.5 / scale);
+    ctx.beginPath();
+    ctx.arc(figure.x, figure.y - 0.27, Math.max(0.42, 9 / scale), 0, TURN);
+    stroke(ctx, INK, 4.5 / scale);
+    stroke(ctx, HIGHLIGHT, 2.5 / scale);
   }
 }
 
-/** @param {Pen} pen @param {Picture} picture */
-function paintCursor(pen, { sight, camera: { scale }, cursor, ghost }) {
-  if (ghost) return paintGhost(pen, ghost, scale);
+/** @param {Ctx} ctx @param {Picture} picture */
+function paintCursor(ctx, { world, camera: { scale }, cursor, buildPreview }) {
+  if (buildPreview) return paintBuildPreview(ctx, buildPreview, scale);
   if (!cursor) return;
-  const lot = sight.lotAt(cursor);
-  paintFrame(pen, cursor, scale, CREAM);
-  if (lot)
+  const structure = world.structureAt(cursor);
+  paintFrame(ctx, cursor, scale, CREAM);
+  if (structure)
     paintTag(
-      pen,
+      ctx,
       scale,
-      { x: lot.x + lot.width / 2, y: lot.y + lot.height + 11 / scale },
-      sight.nameOf(lot),
+      { x: structure.x + structure.width / 2, y: structure.y + structure.height + 11 / scale },
+      world.nameOf(structure),
       INK,
       CREAM,
     );

@@ -1,11 +1,11 @@
-/** The strips round the map: the figures, the clock, the camera's buttons and the building in hand. */
+/** The bars around the map: the status, the clock, the camera's buttons and the building being placed. */
 
-import { money, toTheCent } from "../../../../web/models/money.js";
-import { count } from "../../../../web/models/words.js";
+import { money, exactMoney } from "../../../../web/models/money.js";
+import { count } from "../../../../web/models/text.js";
 import { badge, button, iconButton, segmented } from "../../../../web/ui/controls.js";
 import { h } from "../../../../web/ui/dom.js";
 import { icon } from "../../../../web/ui/icons.js";
-import { calendar, gain } from "../model/figures.js";
+import { calendar, gain } from "../model/format.js";
 import { clockNote } from "../model/reports.js";
 import { action, caption } from "./pieces.js";
 
@@ -35,7 +35,7 @@ export function figuresBar(view) {
     figure("Day", days ? `${day} of ${days}` : day, time),
     figure(
       "Cash",
-      h("span", { class: cashCents < 0 && "world-debt" }, toTheCent(cashCents)),
+      h("span", { class: cashCents < 0 && "world-debt" }, exactMoney(cashCents)),
       `${gain(revenueTodayCents - expensesTodayCents)} today`,
     ),
     figure("Guests", count(view.guests.length), `${count(view.queuedGuests)} queueing`),
@@ -85,7 +85,7 @@ export function cameraBar({ zoom, fit, help, zones, toggleZones }) {
   );
 }
 
-/** A ghost that follows the mouse would leave its place on the way to a button, so then there is none.
+/** A preview that follows the mouse would move on the way to "Build here", so that button is then left out.
  * @param {{option: BuildOption, verdict: Verdict | null, followsMouse: boolean, turn(): void, place(): void,
  *   cancel(): void}} shown */
 export function placingBar({ option, verdict, followsMouse, turn, place, cancel }) {

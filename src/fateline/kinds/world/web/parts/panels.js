@@ -1,12 +1,12 @@
 /** The tabs beside the map. What comes and goes with the ticks is last in each, so that no button moves. */
 
-import { toTheCent } from "../../../../web/models/money.js";
-import { count } from "../../../../web/models/words.js";
+import { exactMoney } from "../../../../web/models/money.js";
+import { count } from "../../../../web/models/text.js";
 import { badge, button, empty, meter, notice } from "../../../../web/ui/controls.js";
 import { h, svg } from "../../../../web/ui/dom.js";
 import { icon } from "../../../../web/ui/icons.js";
-import { addressOf, memberOf } from "../model/dossiers.js";
-import { calendar } from "../model/figures.js";
+import { labelWithPosition, memberOf } from "../model/descriptions.js";
+import { calendar } from "../model/format.js";
 import * as reports from "../model/reports.js";
 import { portrait } from "../paint/portraits.js";
 import { action, caption, choice, facts, section } from "./pieces.js";
@@ -14,7 +14,7 @@ import { action, caption, choice, facts, section } from "./pieces.js";
 /** @import {AlertView, WorldView} from "../view.js" */
 /** @import {Child} from "../../../../web/ui/dom.js" */
 /** @import {AlertGroup, CashPoint} from "../model/reports.js" */
-/** @import {Desk} from "./pieces.js" */
+/** @import {PanelContext} from "./pieces.js" */
 
 const STATES = { active: "To do", met: "Met", failed: "Failed" };
 const CHART = { width: 300, height: 90 };
@@ -38,9 +38,9 @@ export function endingOf(verdict, { restart, leave }, more) {
   ];
 }
 
-/** @param {Desk} desk @param {Parameters<typeof endingOf>[1]} ways */
-export function goalsPanel({ sight }, ways) {
-  const { view } = sight;
+/** @param {PanelContext} context @param {Parameters<typeof endingOf>[1]} ways */
+export function goalsPanel({ world }, ways) {
+  const { view } = world;
   const verdict = reports.verdictOf(view);
   const goals = view.objectives.map(reports.goalOf).map(({ id, name, about, state, bar }) => {
     const mark = state === "active" ? null : icon(state === "met" ? "check" : "close");
@@ -51,7 +51,7 @@ export function goalsPanel({ sight }, ways) {
       h("div", null, bar ? meter(bar) : h("strong", null, name), state !== "met" && h("small", null, about)),
     );
   });
-  const notices = verdict ? [] : reports.noticesOf(sight);
+  const notices = verdict ? [] : reports.noticesOf(world);
   return [
     verdict
       ? h(
@@ -74,9 +74,9 @@ export function goalsPanel({ sight }, ways) {
   ];
 }
 
-/** @param {Desk} desk @param {string | null} heldId @param {(definitionId: string) => void} hold */
-export function buildPanel({ sight, canAct }, heldId, hold) {
-  const palette = reports.paletteOf(sight);
+/** @param {PanelContext} context @param {string | null} heldId @param {(definitionId: string) => void} hold */
+export function buildPanel({ world, canAct }, heldId, hold) {
+  const palette = reports.paletteOf(world);
   /** @param {(typeof palette)[number]} item */
   const row = ({ id, name, about, cost, facts, blocker, isLocked }) => {
     const content = [
@@ -95,16 +95,16 @@ export function buildPanel({ sight, canAct }, heldId, hold) {
   ];
 }
 
-/** @param {Desk} desk */
-export function staffPanel({ sight, canAct, orders, inspect }) {
-  const roles = reports.rolesOf(sight).map(({ id, name, about, pay, blocker, isWanted }) => {
+/** @param {PanelContext} context */
+export function staffPanel({ world, canAct, commands, inspect }) {
+  const roles = reports.rolesOf(world).map(({ id, name, about, pay, blocker, isWanted }) => {
     const title = [name, " ", isWanted && badge("Wanted", "warn")];
-    const hire = action("Hire", !blocker, () => orders.hire(id), { "aria-label": `Hire ${name}` });
+    const hire = action("Hire", !blocker, () => commands.hire(id), { "aria-label": `Hire ${name}` });
     const words = caption(title, about, blocker ? `${pay} · ${blocker}` : pay);
     return h("li", { key: id, class: "world-row" }, portrait("staff", id), words, canAct && hire);
   });
-  const members = sight.view.staff.map((member) => {
-    const { name, doing, where } = memberOf(sight, member);
+  const members = world.view.staff.map((member) => {
+    const { name, doing, where } = memberOf(world, member);
     const state = h("small", { class: "world-doing" }, doing);
     return choice(member.id, () => inspect(member.id), portrait("staff", member.roleId), caption(name, where), state);
   });
@@ -114,19 +114,22 @@ export function staffPanel({ sight, canAct, orders, inspect }) {
   ];
 }
 
-/** @param {Desk} desk */
-export function placesPanel({ sight, inspect }) {
-  const { view } = sight;
-  const lots = sight.lots.map((lot) => {
-    const trouble = "status" in lot ? sight.troubleAt(lot) : `${Math.floor(100 * sight.progressOf(lot))}% built`;
+/** @param {PanelContext} context */
+export function placesPanel({ world, inspect }) {
+  const { view } = world;
+  const structures = world.structures.map((structure) => {
+    const problem =
+      "status" in structure ? world.problemAt(structure) : `${Math.floor(100 * world.progressOf(structure))}% built`;
     const queue =
-      "status" in lot && lot.queueLength > 0 && h("small", { class: "world-doing" }, `${lot.queueLength} queueing`);
-    const state = trouble ? badge(trouble, trouble === "Broken" ? "bad" : "warn") : queue;
+      "status" in structure &&
+      structure.queueLength > 0 &&
+      h("small", { class: "world-doing" }, `${structure.queueLength} queueing`);
+    const state = problem ? badge(problem, problem === "Broken" ? "bad" : "warn") : queue;
     return choice(
-      lot.id,
-      () => inspect(lot.id),
-      portrait("building", lot.definitionId),
-      caption(addressOf(sight, lot)),
+      structure.id,
+      () => inspect(structure.id),
+      portrait("building", structure.definitionId),
+      caption(labelWithPosition(world, structure)),
       state,
     );
   });
@@ -142,7 +145,10 @@ export function placesPanel({ sight, inspect }) {
       ),
       action("Follow a guest", newest, () => newest && inspect(newest.id), { icon: "eye" }),
     ),
-    section("Buildings", lots.length ? h("ul", { class: "world-slim" }, lots) : empty("Nothing has been built yet.")),
+    section(
+      "Buildings",
+      structures.length ? h("ul", { class: "world-slim" }, structures) : empty("Nothing has been built yet."),
+    ),
   ];
 }
 
@@ -155,7 +161,7 @@ function cashChart(points, view) {
   const y = (/** @type {number} */ cents) => (((high - cents) / (high - low)) * CHART.height).toFixed(1);
   const x = (/** @type {number} */ tick) => (((tick - first.tick) / (last.tick - first.tick)) * CHART.width).toFixed(1);
   const course = points.map((point) => `${x(point.tick)} ${y(point.cents)}`).join("L");
-  const label = `Cash went from ${toTheCent(first.cents)} to ${toTheCent(last.cents)}`;
+  const label = `Cash went from ${exactMoney(first.cents)} to ${exactMoney(last.cents)}`;
   return [
     svg(
       "svg",
@@ -167,14 +173,14 @@ function cashChart(points, view) {
     h(
       "small",
       null,
-      `Since day ${calendar({ ...view, tick: first.tick, ending: null }).day}. Lowest ${toTheCent(Math.min(...amounts))}, highest ${toTheCent(Math.max(...amounts))}.`,
+      `Since day ${calendar({ ...view, tick: first.tick, ending: null }).day}. Lowest ${exactMoney(Math.min(...amounts))}, highest ${exactMoney(Math.max(...amounts))}.`,
     ),
   ];
 }
 
-/** @param {Desk} desk @param {CashPoint[]} points */
-export function moneyPanel({ sight }, points) {
-  const { rows, rates } = reports.accountsOf(sight);
+/** @param {PanelContext} context @param {CashPoint[]} points */
+export function moneyPanel({ world }, points) {
+  const { rows, rates } = reports.accountsOf(world);
   const heads = ["Today", "In all"].map((name) => h("th", { scope: "col" }, name));
   const body = rows.map(([name, ...sums]) =>
     h(
@@ -192,14 +198,14 @@ export function moneyPanel({ sight }, points) {
       h("tbody", null, body),
     ),
     section("Rates for a day", facts(rates)),
-    section("Cash", cashChart(points, sight.view)),
+    section("Cash", cashChart(points, world.view)),
   ];
 }
 
-/** @param {Desk} desk @param {AlertGroup[]} groups */
-export function alertsPanel({ sight, canAct, orders, inspect }, groups) {
+/** @param {PanelContext} context @param {AlertGroup[]} groups */
+export function alertsPanel({ world, canAct, commands, inspect }, groups) {
   const rows = groups.map(({ first, alerts }) => {
-    const subject = alerts.length > 0 && first.entityId && sight.inspectable(first.entityId);
+    const subject = alerts.length > 0 && first.entityId && world.inspectable(first.entityId);
     const tally = alerts.length === 1 ? null : badge(alerts.length ? `×${count(alerts.length)}` : "Over");
     return h(
       "li",
@@ -210,7 +216,7 @@ export function alertsPanel({ sight, canAct, orders, inspect }, groups) {
         "div",
         { class: "row" },
         canAct &&
-          action("Dismiss", alerts.length, () => orders.dismiss(alerts), { "aria-label": `Dismiss: ${first.title}` }),
+          action("Dismiss", alerts.length, () => commands.dismiss(alerts), { "aria-label": `Dismiss: ${first.title}` }),
         action("Show", subject, () => subject && inspect(subject), {
           "aria-label": `Show: ${first.title}`,
           look: "quiet",
@@ -218,11 +224,11 @@ export function alertsPanel({ sight, canAct, orders, inspect }, groups) {
       ),
     );
   });
-  const hitches = reports
-    .hitchesOf(sight)
+  const idleCauses = reports
+    .idleCausesOf(world)
     .map(({ id, text, key }) => choice(key, () => inspect(id), caption(text), icon("forward")));
   return [
     rows.length ? h("ul", { class: "stack", "aria-label": "Alerts" }, rows) : empty("There are no alerts."),
-    hitches.length > 0 && section("Standing idle", h("ul", { class: "world-slim" }, hitches)),
+    idleCauses.length > 0 && section("Standing idle", h("ul", { class: "world-slim" }, idleCauses)),
   ];
 }

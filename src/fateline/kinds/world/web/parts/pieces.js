@@ -5,11 +5,11 @@ import { h } from "../../../../web/ui/dom.js";
 
 /** @import {ButtonProps} from "../../../../web/ui/controls.js" */
 /** @import {Child} from "../../../../web/ui/dom.js" */
-/** @import {Sight} from "../model/sight.js" */
-/** @import {ordersFor} from "../orders.js" */
+/** @import {WorldIndex} from "../model/world.js" */
+/** @import {commandsFor} from "../commands.js" */
 
 /** What every panel is given. `canAct` is false for a spectator, and once the game is over.
- * @typedef {{sight: Sight, canAct: boolean, orders: ReturnType<typeof ordersFor>, inspect(id: string): void}} Desk */
+ * @typedef {{world: WorldIndex, canAct: boolean, commands: ReturnType<typeof commandsFor>, inspect(id: string): void}} PanelContext */
 
 /** @param {string} title @param {Child[]} children */
 export function section(title, ...children) {

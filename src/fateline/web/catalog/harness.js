@@ -1,4 +1,4 @@
-// What examples stand on: a table with no server, whose controls only say that they were used.
+// Helpers for examples: a table with no server, whose controls only show a toast.
 
 import { h, render } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
@@ -69,7 +69,7 @@ export function screenStateOf(kindView, { scene, snapshot, screenState } = {}) {
  * @param {ScreenState} screenState
  * @param {Partial<Controls>} [controls]
  */
-export function staged(kind, screenState, controls = {}) {
+export function mounted(kind, screenState, controls = {}) {
   /** @param {unknown[]} words */
   const said = (...words) => (toast(words.map((word) => JSON.stringify(word)).join(" ")), null);
   const screen = kind.mount({

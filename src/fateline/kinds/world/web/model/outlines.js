@@ -1,9 +1,9 @@
 /** The ground as layers of outlines, so that it can be drawn with curved shores and kerbs. */
 
-import { SURFACES, surfaceOf } from "./looks.js";
+import { SURFACES, surfaceOf } from "./appearance.js";
 
 /** @import {Point, Size} from "./camera.js" */
-/** @import {Surface} from "./looks.js" */
+/** @import {Surface} from "./appearance.js" */
 /** @import {MapView, TerrainView} from "../view.js" */
 
 /** `shade` counts the earlier terrains with the same surface.

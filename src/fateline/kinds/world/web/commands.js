@@ -1,22 +1,22 @@
-/** The player's wishes as moves. Whether one is allowed is for the game to say. */
+/** The player's commands, as moves. The game decides whether each is allowed. */
 
-import { centsIn, toTheCent } from "../../../web/models/money.js";
-import { counted } from "../../../web/models/words.js";
+import { centsIn, exactMoney } from "../../../web/models/money.js";
+import { counted } from "../../../web/models/text.js";
 import { confirm } from "../../../web/ui/dialog.js";
 import { announce, toast } from "../../../web/ui/toast.js";
-import { addressOf } from "./model/dossiers.js";
+import { labelWithPosition } from "./model/descriptions.js";
 
 /** @import {Controls} from "../../../web/types/screen.js" */
 /** @import {AlertView, BuildingView, StaffView, WorldView} from "./view.js" */
 /** @import {Placement} from "./model/placing.js" */
-/** @import {Sight} from "./model/sight.js" */
+/** @import {WorldIndex} from "./model/world.js" */
 
 /** Each dismissal is a move in the table's log, and litter raises alerts by the hundred. */
 const MOST_DISMISSED = 10;
 
-/** @param {Controls} controls @param {() => Sight} sight
- * @param {(alerts: AlertView[]) => void} sweep Puts alerts away in this browser alone. */
-export function ordersFor(controls, sight, sweep) {
+/** @param {Controls} controls @param {() => WorldIndex} world
+ * @param {(alerts: AlertView[]) => void} hideAlerts Hides alerts in this browser only. */
+export function commandsFor(controls, world, hideAlerts) {
   /** @param {Parameters<Controls["act"]>} move */
   const done = async (...move) => Boolean((await controls.act(...move))?.ok);
 
@@ -39,16 +39,16 @@ export function ordersFor(controls, sight, sweep) {
       if (!reply?.ok) return;
       const { staff } = /** @type {WorldView} */ (reply.snapshot.scene.view.kindView);
       const hired = staff.findLast((member) => member.roleId === roleId && !member.buildingId);
-      const place = building ?? sight().vacancies(roleId).at(0);
+      const place = building ?? world().vacancies(roleId).at(0);
       const isPosted = hired && place && (await post(hired.id, place.id, null));
-      const detail = isPosted ? `Posted to ${addressOf(sight(), place)}.` : "";
-      toast(`Hired: ${sight().roleName(roleId)}`, { tone: "good", detail });
+      const detail = isPosted ? `Posted to ${labelWithPosition(world(), place)}.` : "";
+      toast(`Hired: ${world().roleName(roleId)}`, { tone: "good", detail });
     },
 
     /** @param {StaffView} member */
     async fire(member) {
       const question = {
-        title: `Fire this ${sight().roleName(member.roleId)}?`,
+        title: `Fire this ${world().roleName(member.roleId)}?`,
         text: "The cost of hiring is not refunded.",
       };
       return (await confirm({ ...question, verb: "Fire", danger: true })) && done("fire_staff", { staffId: member.id });
@@ -56,7 +56,7 @@ export function ordersFor(controls, sight, sweep) {
 
     /** @param {BuildingView} building */
     async demolish(building) {
-      const question = { title: `Demolish this ${sight().nameOf(building)}?`, text: "There is no refund." };
+      const question = { title: `Demolish this ${world().nameOf(building)}?`, text: "There is no refund." };
       return (
         (await confirm({ ...question, verb: "Demolish", danger: true })) &&
         done("demolish", { buildingId: building.id })
@@ -74,12 +74,12 @@ export function ordersFor(controls, sight, sweep) {
       for (const buildingId of buildingIds)
         if (!(await done("set_price", { buildingId, productId, priceCents }))) return;
       const detail = buildingIds.length > 1 ? `At ${counted(buildingIds.length, "building")}.` : "";
-      toast(`The price is now ${toTheCent(priceCents)}`, { tone: "good", detail });
+      toast(`The price is now ${exactMoney(priceCents)}`, { tone: "good", detail });
     },
 
-    /** One may clear by itself meanwhile, so a refusal is no news. @param {AlertView[]} alerts */
+    /** An alert may clear by itself meanwhile, so a refusal is not shown. @param {AlertView[]} alerts */
     async dismiss(alerts) {
-      if (alerts.length > MOST_DISMISSED) sweep(alerts);
+      if (alerts.length > MOST_DISMISSED) hideAlerts(alerts);
       else
         for (const { id } of alerts)
           if (!(await controls.act("dismiss_alert", { alertId: id }, { quiet: true }))) return;

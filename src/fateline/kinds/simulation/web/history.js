@@ -8,11 +8,11 @@ import { weekIn } from "./model/weeks.js";
 const PAGE = 1000;
 
 /** The past of one session, in one language. */
-export class Chronicle {
+export class WeekHistory {
   /** @type {Map<number, Week>} */
   #weeks = new Map();
   /** Nothing more can be learnt about the weeks up to this one. */
-  #settled = 0;
+  #completeUpTo = 0;
   #story;
   #changed;
   /** @type {"loading" | "failed" | "ready"} */
@@ -43,8 +43,8 @@ export class Chronicle {
    */
   follow(snapshot, lived) {
     this.#keep(snapshot);
-    while (this.#weeks.has(this.#settled + 1)) this.#settled++;
-    if (this.#settled < lived && this.state !== "loading") this.#recall(snapshot.sessionId, lived);
+    while (this.#weeks.has(this.#completeUpTo + 1)) this.#completeUpTo++;
+    if (this.#completeUpTo < lived && this.state !== "loading") this.#fetchMissing(snapshot.sessionId, lived);
   }
 
   /** @param {Parameters<typeof weekIn>[0]} turn */
@@ -58,7 +58,7 @@ export class Chronicle {
    * @param {string} sessionId
    * @param {number} lived
    */
-  async #recall(sessionId, lived) {
+  async #fetchMissing(sessionId, lived) {
     this.state = "loading";
     /** @type {Parameters<Controls["story"]>[0]} */
     let wanted = { limit: PAGE };
@@ -68,11 +68,11 @@ export class Chronicle {
       if (page?.sessionId !== sessionId) break;
       const found = page.turns.flatMap((turn) => this.#keep(turn) ?? []);
       /** @type {boolean} */
-      const more = page.hasMore && (found[0]?.number ?? Infinity) > this.#settled + 1;
+      const more = page.hasMore && (found[0]?.number ?? Infinity) > this.#completeUpTo + 1;
       wanted = more ? { limit: PAGE, beforeActionCount: page.turns[0].actionCount } : undefined;
     }
     this.state = wanted ? "failed" : "ready";
-    if (!wanted) this.#settled = Math.max(this.#settled, lived);
+    if (!wanted) this.#completeUpTo = Math.max(this.#completeUpTo, lived);
     this.#changed();
   }
 }

@@ -1,4 +1,4 @@
-// The pages on the way to another: one that can't be shown, and the door of a table.
+// Pages that only show a message: errors, the loading page, and the welcome for an invited player.
 
 import { button } from "../ui/controls.js";
 import { h, svg } from "../ui/dom.js";
@@ -12,7 +12,7 @@ import { nameForm } from "./identity.js";
 const SLOW = 3000;
 
 /** @type {Record<string, { title: string, text?: string, final?: boolean }>} */
-const SIGNS = {
+const MESSAGES = {
   nowhere: { title: "There is nothing here", text: "The address may be mistyped.", final: true },
   not_found: {
     title: "You have no seat at this table",
@@ -36,11 +36,11 @@ const SIGNS = {
  * @param {string} [message]
  * @returns {Page}
  */
-export function signpost(app, code, message = "") {
-  const { title, text = message, final } = SIGNS[code] ?? { title: "That did not work" };
+export function messagePage(app, code, message = "") {
+  const { title, text = message, final } = MESSAGES[code] ?? { title: "That did not work" };
   const again = !final && button("Try again", { look: "primary", onclick: () => app.reopen() });
   const shelf = h("a", { class: "button", ...app.linkTo("/") }, "Go to the shelf");
-  return posted(title, text, "M2 30c22 0 30-4 38-14s-12-18-12-4 22 22 36 14M80 24c12-8 22 6 38 4", [
+  return layout(title, text, "M2 30c22 0 30-4 38-14s-12-18-12-4 22 22 36 14M80 24c12-8 22 6 38 4", [
     h("div", { class: "row" }, again, shelf),
   ]);
 }
@@ -53,7 +53,7 @@ export function signpost(app, code, message = "") {
 export function waitingPage({ backend, timers }) {
   const why = h("p", { class: "muted", role: "status" });
   const explain = () => backend.solo || why.append("The server has not answered yet. Still trying.");
-  const element = h("main", { class: "signpost" }, h("p", { class: "waiting" }, "Opening…"), why);
+  const element = h("main", { class: "message-page" }, h("p", { class: "waiting" }, "Opening…"), why);
   let cancel = () => {};
   return { element, title: "Fateline", start: () => (cancel = timers.after(SLOW, explain)), destroy: () => cancel() };
 }
@@ -64,27 +64,27 @@ export function waitingPage({ backend, timers }) {
  * @param {Person} me
  * @returns {Page}
  */
-export function doorstep(app, me) {
+export function invitationPage(app, me) {
   const asking = nameForm(app, me, "Join", () => app.reopen());
   const text = "Someone has kept you a seat at their table.";
-  const page = posted("You are invited", text, "M2 30c24 0 46 4 58-6s8-18 0-18-12 8 0 18 34 6 58 6", asking);
+  const page = layout("You are invited", text, "M2 30c24 0 46 4 58-6s8-18 0-18-12 8 0 18 34 6 58 6", asking);
   return { ...page, start: () => asking.querySelector("input")?.focus() };
 }
 
 /**
  * @param {string} title
  * @param {string} text
- * @param {string} thread The path that is drawn above the title.
- * @param {Child} wayOn
+ * @param {string} decoration The path that is drawn above the title.
+ * @param {Child} controls
  */
-function posted(title, text, thread, wayOn) {
+function layout(title, text, decoration, controls) {
   const element = h(
     "main",
-    { class: "signpost" },
-    svg("svg", { viewBox: "0 0 120 40", "aria-hidden": true }, svg("path", { d: thread })),
+    { class: "message-page" },
+    svg("svg", { viewBox: "0 0 120 40", "aria-hidden": true }, svg("path", { d: decoration })),
     h("h1", { tabindex: -1 }, title),
     h("p", { class: "muted" }, text),
-    wayOn,
+    controls,
   );
   return { element, title };
 }

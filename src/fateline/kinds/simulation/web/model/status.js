@@ -1,8 +1,8 @@
 // How things stand: the calendar, needs, money and goals, what is under way, and how it all ended.
 
 import { money } from "../../../../web/models/money.js";
-import { counted } from "../../../../web/models/words.js";
-import { exhausted } from "./figures.js";
+import { counted } from "../../../../web/models/text.js";
+import { exhausted } from "./format.js";
 
 /** @import { SimulationView } from "../view.js" */
 /** @import { Week } from "./weeks.js" */
@@ -33,11 +33,11 @@ export function vitalsOf(view) {
 }
 
 /**
- * What is worth keeping an eye on while planning.
+ * The figures shown above the planner.
  * @param {SimulationView} view
  * @returns {Figure[]}
  */
-export function affairsOf(view) {
+export function statusFiguresOf(view) {
   const { finances, career, housing, education } = view;
   const job = career.currentEmployment;
   /** @type {(Figure | false | 0)[]} */
@@ -109,7 +109,7 @@ export function endingOf(view, weeks) {
 }
 
 /**
- * What lost a game is hidden, but it is likely to be among these.
+ * The view hides why a game was lost, so this lists the likely causes.
  * @param {SimulationView} view
  * @returns {(Figure | false)[]}
  */

@@ -1,6 +1,6 @@
-// What a player has to show for a game, on the shelf and at the table: endings, achievements and saves.
+// A player's progress in a game, shown on the shelf and at the table: endings, achievements and saves.
 
-import { counted, relative } from "../models/words.js";
+import { counted, relative } from "../models/text.js";
 import { button, empty, iconButton, notice } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -9,20 +9,20 @@ import { icon } from "../ui/icons.js";
 /** @import { App } from "../app.js" */
 /** @import { Achievement, Progress, SaveSummary, WatchNotice } from "../types/protocol.js" */
 
-const MOST_BEADS = 12;
+const MAX_DOTS = 12;
 
 /**
- * A bead for each ending, filled once it is found.
+ * A dot for each ending, filled once it is found.
  * @param {Progress | null | undefined} progress
  */
 export function endingsFound(progress) {
   if (!progress?.total) return null;
   const { discovered, total } = progress;
-  const beads = Array.from({ length: total > MOST_BEADS ? 0 : total }, (_, index) =>
+  const dots = Array.from({ length: total > MAX_DOTS ? 0 : total }, (_, index) =>
     h("i", { class: [index < discovered && "found"] }),
   );
   const words = discovered ? `${discovered} of ${counted(total, "ending")}` : counted(total, "ending");
-  return h("span", { class: "endings" }, beads.length > 0 && h("span", { class: "beads" }, beads), words);
+  return h("span", { class: "endings" }, dots.length > 0 && h("span", { class: "ending-dots" }, dots), words);
 }
 
 /**

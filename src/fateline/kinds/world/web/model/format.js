@@ -1,11 +1,11 @@
-/** Numbers and times, in words. */
+/** Formats numbers and times. */
 
-import { toTheCent } from "../../../../web/models/money.js";
+import { exactMoney } from "../../../../web/models/money.js";
 
 /** @import {MeterView, WorldView} from "../view.js" */
 
 /** @param {number} cents */
-export const gain = (cents) => (cents < 0 ? "" : "+") + toTheCent(cents);
+export const gain = (cents) => (cents < 0 ? "" : "+") + exactMoney(cents);
 
 /** @param {MeterView} meter @param {number} value */
 export function percentOf({ minimum, maximum }, value) {

@@ -1,12 +1,12 @@
-// Seating an AI player: one that this server runs, or one that another computer runs with a token for this table.
+// The dialog that adds an AI player, run by this server or by another computer with a token for this table.
 
-import { randomId, refusal } from "../transport/api.js";
+import { randomId, asServiceError } from "../transport/api.js";
 import { GameHost } from "../transport/host.js";
 import { button, field, form, notice, segmented, select } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
-import { reachNote } from "./links.js";
+import { loopbackNote } from "./links.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Run } from "../transport/host.js" */
@@ -38,7 +38,7 @@ const LONGEST_NAME = 40;
  * @param {App} app
  * @param {TableClient} client
  */
-export function openSeating(app, client) {
+export function openAddAi(app, client) {
   const host = new GameHost(app.ports);
   const { tableId } = client.state.snapshot;
   /** @type {string[] | null} */
@@ -165,7 +165,7 @@ export function openSeating(app, client) {
     try {
       await work();
     } catch (error) {
-      const { status, message } = refusal(error);
+      const { status, message } = asServiceError(error);
       fault = status === 401 ? "That is not this server’s token, or it has been renewed." : message;
       if (status === 401) minds = null;
       // Only a request that got no answer may have been carried out.
@@ -194,7 +194,7 @@ export function openSeating(app, client) {
     return attempt(async () => {
       const run = await host.start({ requestId, ...asked, ...(script && { script: script.split(/\r?\n/) }) });
       dialog.close();
-      host.settled(run).then(report, refusal);
+      host.settled(run).then(report, asServiceError);
     });
   }
 
@@ -216,7 +216,8 @@ export function openSeating(app, client) {
 }
 
 /**
- * The host stops a mind even in mid-thought. Ending the seat needs no token, and works on a player from elsewhere too.
+ * The game host can stop an AI player in the middle of its turn.
+ * Ending the seat needs no token, and works on a player from elsewhere too.
  * @param {App} app
  * @param {TableClient} client
  * @param {Member} member
@@ -224,7 +225,7 @@ export function openSeating(app, client) {
 export async function stopAi(app, client, { runs }) {
   const host = new GameHost(app.ports);
   for (const run of runs) {
-    if (host.token) await host.stop(run).catch(refusal);
+    if (host.token) await host.stop(run).catch(asServiceError);
     await client.call("end_seat", { path: { run } });
   }
 }
@@ -256,7 +257,7 @@ function remoteSteps(token, tableId, url) {
     ),
     h("p", null, "On their computer they run these. The first asks for the token."),
     commands.map((command) => h("pre", { class: "commands" }, command)),
-    reachNote(url),
+    loopbackNote(url),
   );
 }
 

@@ -2,11 +2,11 @@
 
 import { grouped } from "../../../../web/models/grouping.js";
 import { covers } from "./camera.js";
-import { hueOf, lookOf } from "./looks.js";
-import { terrainGrid } from "./relief.js";
+import { hueOf, lookOf } from "./appearance.js";
+import { terrainGrid } from "./outlines.js";
 
 /** @import {Box, Point} from "./camera.js" */
-/** @import {BuildingLook} from "./looks.js" */
+/** @import {BuildingLook} from "./appearance.js" */
 /** @import {BuildingView, IncidentView, Placed, SiteView, StaffView, WorldView} from "../view.js" */
 
 /** @template {{id: string}} T @param {readonly T[]} list */
@@ -20,16 +20,16 @@ const alike = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
 export const cellId = ({ x, y }) => `cell:${x},${y}`;
 
 /** @param {WorldView} view */
-function landParts({ map, catalog }) {
+function mapParts({ map, catalog }) {
   const { width, height, defaultTerrainId, terrainOverrides, topology, scenery, zoneAreas, spawnPoints, exits } = map;
   return [width, height, defaultTerrainId, terrainOverrides, topology, scenery, zoneAreas, spawnPoints, exits, catalog];
 }
 
 /** The map and the catalogues, which change only with the content or the language. */
-export class Land {
+export class MapIndex {
   /** @param {WorldView} view */
   constructor(view) {
-    this.parts = landParts(view);
+    this.parts = mapParts(view);
     this.map = view.map;
     this.catalog = view.catalog;
     this.grid = terrainGrid(view.map, view.catalog.terrain);
@@ -50,14 +50,16 @@ export class Land {
   }
 }
 
-export class Sight {
-  /** @param {WorldView} view @param {{view: WorldView, land: Land, looks: Map<string, BuildingLook>}} [last] */
+export class WorldIndex {
+  /** @param {WorldView} view @param {{view: WorldView, mapIndex: MapIndex, looks: Map<string, BuildingLook>}} [last] */
   constructor(view, last) {
     this.view = view;
-    const parts = landParts(view);
-    /** @type {Land} */
-    this.land = last?.land.parts.every((part, index) => alike(part, parts[index])) ? last.land : new Land(view);
-    this.land.parts = parts;
+    const parts = mapParts(view);
+    /** @type {MapIndex} */
+    this.mapIndex = last?.mapIndex.parts.every((part, index) => alike(part, parts[index]))
+      ? last.mapIndex
+      : new MapIndex(view);
+    this.mapIndex.parts = parts;
     this.options = byDefinition(view.buildOptions);
     this.roles = byDefinition(view.staffOptions);
     /** @type {Map<string, BuildingLook>} */
@@ -69,14 +71,14 @@ export class Sight {
     this.buildings = byId(view.buildings);
     this.sites = byId(view.constructionSites);
     /** @type {(BuildingView | SiteView)[]} */
-    this.lots = [...view.buildings, ...view.constructionSites];
+    this.structures = [...view.buildings, ...view.constructionSites];
     /** @type {Map<string | null, StaffView[]>} */
     this.posted = grouped(view.staff, (member) => member.buildingId);
   }
 
-  /** @param {Placed} lot */
-  nameOf(lot) {
-    return this.options.get(lot.definitionId)?.text.name ?? lot.definitionId;
+  /** @param {Placed} structure */
+  nameOf(structure) {
+    return this.options.get(structure.definitionId)?.text.name ?? structure.definitionId;
   }
 
   /** @param {string} roleId */
@@ -85,14 +87,14 @@ export class Sight {
   }
 
   /** @param {Point} cell */
-  lotAt(cell) {
-    return this.lots.find((lot) => covers(lot, cell));
+  structureAt(cell) {
+    return this.structures.find((structure) => covers(structure, cell));
   }
 
   /** The ids of what can be inspected in a cell, and last the cell's own if it is not built on. @param {Point} cell */
   idsAt(cell) {
     const people = [...this.view.staff, ...this.view.guests].filter(({ x, y }) => x === cell.x && y === cell.y);
-    return [...people.map((person) => person.id), this.lotAt(cell)?.id ?? cellId(cell)];
+    return [...people.map((person) => person.id), this.structureAt(cell)?.id ?? cellId(cell)];
   }
 
   /** For each role that a building asks for, how many it wants and who is posted there. @param {BuildingView} building */
@@ -109,7 +111,7 @@ export class Sight {
   }
 
   /** The first thing that a player would want to know is wrong. @param {BuildingView} building */
-  troubleAt(building) {
+  problemAt(building) {
     if (building.status !== "open") return building.status === "broken" ? "Broken" : "Closed";
     if (this.staffing(building).some((need) => need.missing)) return "Needs staff";
     return Object.values(building.inventory).includes(0) ? "Sold out" : null;
@@ -123,7 +125,7 @@ export class Sight {
 
   /** @param {IncidentView} incident @returns {Box | null} */
   placeOf({ position, buildingId, zoneId }) {
-    const cells = this.land.zones.get(zoneId ?? "")?.cells ?? [];
+    const cells = this.mapIndex.zones.get(zoneId ?? "")?.cells ?? [];
     const building = this.buildings.get(buildingId ?? "");
     const cell = position ?? (building ? null : cells[cells.length >> 1]);
     return cell ? { ...cell, width: 1, height: 1 } : (building ?? null);
@@ -138,8 +140,8 @@ export class Sight {
 
   /** Where anything with an id is, if it is anywhere. @param {string} id @returns {Box | null} */
   locate(id) {
-    const lot = this.buildings.get(id) ?? this.sites.get(id);
-    if (lot) return lot;
+    const structure = this.buildings.get(id) ?? this.sites.get(id);
+    if (structure) return structure;
     const [, x, y] = /^cell:(\d+),(\d+)$/.exec(id) ?? [];
     if (x) return { x: Number(x), y: Number(y), width: 1, height: 1 };
     const { guests, staff, incidents } = this.view;

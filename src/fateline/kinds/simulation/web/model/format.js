@@ -14,7 +14,7 @@ export function signed(value, spell = String) {
 }
 
 /**
- * Whether a need's change is to be welcomed.
+ * Whether a change in a need is good or bad for the player.
  * @param {string} need
  * @param {number} change
  */
@@ -33,7 +33,7 @@ export function labelOf(view, group, id) {
 }
 
 /**
- * The figures that bear on an option.
+ * An option's facts, as chips.
  * @param {SimulationView} view
  * @param {Option} option
  * @returns {Chip[]}

@@ -1,4 +1,4 @@
-// Numbers, times and names as the client words them.
+// Formats numbers, times, names and prose.
 
 const GROUPED = new Intl.NumberFormat("en");
 
@@ -72,7 +72,7 @@ const DOUBLE = new RegExp(String.raw`${BEFORE}"(?=\S)([^"]*)(?:"${AFTER}|$)`, "g
 const SINGLE = new RegExp(String.raw`${BEFORE}'(?=\S)([^']*)'${AFTER}`, "gu");
 
 /**
- * Typewriter quotes become a printer's where they plainly enclose speech or stand for a letter. Any other stays.
+ * Makes straight quotes curly where they clearly enclose speech or are apostrophes. Others are left alone.
  * @param {string} text
  */
 export function typeset(text) {

@@ -1,4 +1,4 @@
-/** A view says nothing of looks. They are chosen by the words in an id, and failing those by what the thing does. */
+/** A view has no pictures. A thing's appearance is chosen by the words in its id, or else by what it does. */
 
 /** @import {BuildOption, TerrainView} from "../view.js" */
 
@@ -63,8 +63,8 @@ const ORNAMENTS = {
 // No greens, which would be lost on grass.
 const HUES = [4, 208, 36, 330, 184, 268, 20, 226, 48, 298];
 
-/** A steady number from 0 to 1 for any text. @param {string} text */
-export function scatter(text) {
+/** A hash of any text, from 0 to 1. @param {string} text */
+export function hashToUnit(text) {
   let hash = 2166136261;
   for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 16777619);
   return noise(hash, 0);

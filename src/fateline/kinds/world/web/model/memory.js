@@ -1,4 +1,4 @@
-/** What this browser remembers of a world that the game does not: the course of its cash, and alerts put away. */
+/** What this browser stores about a world, outside the game: the history of its cash, and which alerts are hidden. */
 
 import { withCash } from "./reports.js";
 
@@ -6,23 +6,23 @@ import { withCash } from "./reports.js";
 /** @import {AlertView, WorldView} from "../view.js" */
 /** @import {CashPoint} from "./reports.js" */
 
-/** `swept` has, for each title, the tick up to which its alerts are put away.
+/** `swept` has, for each title, the tick up to which its alerts are hidden.
  * @typedef {{sessionId: string, cash: CashPoint[], swept: [string, number][]}} Notes */
 
 const KEY = "worlds";
 const MOST_GAMES = 5;
 
-export class Notebook {
+export class WorldMemory {
   #preferences;
   #sessionId;
-  #swept;
+  #hiddenUpTo;
 
   /** @param {Preferences} preferences @param {string} sessionId */
   constructor(preferences, sessionId) {
     const notes = notesIn(preferences).find((each) => each.sessionId === sessionId);
     this.#preferences = preferences;
     this.#sessionId = sessionId;
-    this.#swept = new Map(notes?.swept);
+    this.#hiddenUpTo = new Map(notes?.swept);
     this.cash = notes?.cash ?? [];
   }
 
@@ -32,24 +32,24 @@ export class Notebook {
   }
 
   /** @param {readonly AlertView[]} alerts */
-  sweep(alerts) {
+  hideAlerts(alerts) {
     for (const { titleKey, issuedAtTick } of alerts)
-      this.#swept.set(titleKey, Math.max(issuedAtTick, this.#swept.get(titleKey) ?? 0));
+      this.#hiddenUpTo.set(titleKey, Math.max(issuedAtTick, this.#hiddenUpTo.get(titleKey) ?? 0));
   }
 
   /** @param {WorldView} view */
-  unswept({ alerts }) {
-    return { alerts: alerts.filter((alert) => alert.issuedAtTick > (this.#swept.get(alert.titleKey) ?? -1)) };
+  visibleAlerts({ alerts }) {
+    return { alerts: alerts.filter((alert) => alert.issuedAtTick > (this.#hiddenUpTo.get(alert.titleKey) ?? -1)) };
   }
 
   store() {
     const others = notesIn(this.#preferences).filter((each) => each.sessionId !== this.#sessionId);
-    const notes = { sessionId: this.#sessionId, cash: this.cash, swept: [...this.#swept] };
+    const notes = { sessionId: this.#sessionId, cash: this.cash, swept: [...this.#hiddenUpTo] };
     this.#preferences.set(KEY, JSON.stringify([notes, ...others].slice(0, MOST_GAMES)));
   }
 }
 
-/** Nothing here is worth an error, so what can't be read is forgotten. @param {Preferences} preferences */
+/** Stored notes that can't be read are ignored, since nothing depends on them. @param {Preferences} preferences */
 function notesIn(preferences) {
   try {
     return /** @type {Notes[]} */ (JSON.parse(preferences.get(KEY) ?? "[]")).filter(

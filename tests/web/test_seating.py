@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from fateline.host.folder import HostFolder
 from fateline.host.minds import save_endpoint
+from tests.agents.service import FakeService, failure, stream
 from tests.browsers import PHONE
-from tests.minds.service import FakeService, failure, stream
 from tests.server.process import wait_until
 from tests.support import run_fateline
 from tests.web.support import joined, too_wide

@@ -41,7 +41,7 @@ class Trace(Protocol):
         """Count one call of a model. The calls of a turn add up."""
 
 
-class _NullTrace:
+class _Untraced:
     def add(self, kind: str, text: str) -> None:
         pass
 
@@ -79,7 +79,7 @@ class Observation:
     instructions: str = ""
     """The text of the extension's skill."""
     tools: Sequence[OfferedTool] = ()
-    trace: Trace = _NullTrace()  # noqa: RUF009 - It has no state.
+    trace: Trace = _Untraced()  # noqa: RUF009 - It has no state.
     kind_id: str | None = None
     """The kind of a Fateline game. None in any other game."""
     passage_keys: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""The environment. All that changes in one is held in values, which is why a clone is cheap."""
+"""The Gymnasium environment. Its changing state is all immutable values, which is why a clone is cheap."""
 
 import copy
 import operator
@@ -21,7 +21,7 @@ from fateline.gym.loading import load_game
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
 _REWARDS = {"win": 1.0, "loss": -1.0}
-_REBUILT = ("_engine", "_campaign", "_encoding", "_result", "_seen", "_offered")
+_NOT_PICKLED = ("_engine", "_campaign", "_encoding", "_result", "_observation", "_offered")
 
 
 class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
@@ -72,18 +72,18 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         if game_seed is None:
             game_seed = f"{self.np_random.bit_generator.random_raw():x}"
         self._steps, self._taken = 0, frozenset()
-        self._arrive(self._engine.create_game(self._campaign.id, game_seed, game_id="gym"))
-        return self._observe(), {}
+        self._set_result(self._engine.create_game(self._campaign.id, game_seed, game_id="gym"))
+        return self._encoded(), {}
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """An action that is masked, or that the game refuses, uses up a step and changes nothing."""
-        state, number = self._last().state, operator.index(action)
+        state, number = self._last_result().state, operator.index(action)
         if not 0 <= number < len(self.action_names):
             raise ValueError(f"an action is from 0 to {len(self.action_names) - 1}, not {number}")
         self._steps += 1
-        accepted = number in self._offered and self._make(number)
+        accepted = number in self._offered and self._try_action(number)
         info: dict[str, Any] = {"accepted": accepted}
-        after, reward = self._last().state, 0.0
+        after, reward = self._last_result().state, 0.0
         ended = after.status != "active"
         if ended:
             verdict = self._engine.verdict(after) or "neutral"
@@ -91,7 +91,7 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
             if after is not state or self._steps == 1:  # A game may be over as it opens.
                 reward = _REWARDS.get(verdict, 0.0)
         truncated = not ended and (self._steps >= self.max_steps or not self._offered)
-        return self._observe(), reward, ended, truncated, info
+        return self._encoded(), reward, ended, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are open."""
@@ -100,8 +100,8 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
     @property
     def view(self) -> PlayerView:
         """The projection that the observation was made from."""
-        self._last()
-        view: PlayerView = self._seen.data.view
+        self._last_result()
+        view: PlayerView = self._observation.data.view
         return view
 
     def render(self) -> str | None:
@@ -110,12 +110,12 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         return self._text() if self.render_mode == "ansi" else None
 
     def clone(self) -> Self:
-        """An environment that goes its own way from here, with the same dice. It shares this one's spaces."""
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
+        """An independent copy from this point on, with the same dice. It shares this one's spaces."""
+        clone = object.__new__(type(self))
+        clone.__dict__.update(self.__dict__)
         if self._np_random is not None:
-            twin._np_random = np.random.Generator(copy.copy(self._np_random.bit_generator))
-        return twin
+            clone._np_random = np.random.Generator(copy.copy(self._np_random.bit_generator))
+        return clone
 
     def __copy__(self) -> Self:
         return self.clone()
@@ -124,47 +124,47 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         return self.clone()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        """Compiled content can't be pickled, so it is loaded again on the other side."""
-        kept = {name: value for name, value in self.__dict__.items() if name not in _REBUILT}
+        """Compiled content can't be pickled, so unpickling loads it again."""
+        kept = {name: value for name, value in self.__dict__.items() if name not in _NOT_PICKLED}
         last = self._result
-        moment = last and (self._engine.serialize(last.state), last.changes, last.said, last.told, set(self._offered))
-        return kept, self._campaign.id, moment
+        position = last and (self._engine.serialize(last.state), last.changes, last.said, last.told, set(self._offered))
+        return kept, self._campaign.id, position
 
     def __setstate__(self, pickled: tuple[Any, ...]) -> None:
-        kept, campaign_id, moment = pickled
+        kept, campaign_id, position = pickled
         self.__dict__.update(kept)
         self._engine, self._campaign, self._encoding, _ = load_game(self._content, campaign_id)
         self._result, self._offered = None, {}
-        if moment is not None:
-            text, changes, said, told, still_open = moment
+        if position is not None:
+            text, changes, said, told, still_open = position
             state, texts = self._engine.deserialize(text), self._engine.create_game(campaign_id).texts
             self._result = ActionResult(self._campaign, texts, state, changes, said, told)
-            self._seen = LiveObservation(self._campaign, self._result)
-            offered = self._encoding.offered(self._seen)
+            self._observation = LiveObservation(self._campaign, self._result)
+            offered = self._encoding.offered(self._observation)
             self._offered = {number: offer for number, offer in offered.items() if number in still_open}
 
-    def _last(self) -> ActionResult:
+    def _last_result(self) -> ActionResult:
         if self._result is None:
             raise gymnasium.error.ResetNeeded("Call reset() first.")
         return self._result
 
-    def _make(self, number: int) -> bool:
-        state = self._last().state
-        for move in self._encoding.attempts(self._seen, self._offered[number]):
+    def _try_action(self, number: int) -> bool:
+        state = self._last_result().state
+        for move in self._encoding.attempts(self._observation, self._offered[number]):
             result = self._engine.submit_action(state, move.action_id, move.params)
             if result.ok:
                 if number not in self._taken:
                     self._taken |= {number}
-                self._arrive(result)
+                self._set_result(result)
                 return True
-        # Closing it until the game moves on keeps a deterministic policy from trying it for ever.
+        # Mask it until the next move, so that a deterministic policy does not try it for ever.
         self._offered = {other: offer for other, offer in self._offered.items() if other != number}
         return False
 
-    def _arrive(self, result: ActionResult) -> None:
+    def _set_result(self, result: ActionResult) -> None:
         self._result = result
-        self._seen = LiveObservation(self._campaign, result)
-        self._offered = self._encoding.offered(self._seen)
+        self._observation = LiveObservation(self._campaign, result)
+        self._offered = self._encoding.offered(self._observation)
         if self.render_mode == "human":
             self.render()
 
@@ -174,19 +174,19 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
             mask[number] = 1
         return np.frombuffer(mask, np.int8)
 
-    def _observe(self) -> Observation:
+    def _encoded(self) -> Observation:
         encoding = self._encoding
         seen: Observation = {
             "action_mask": self._mask(),
-            "features": encoding.encode(self._seen, self._taken),
+            "features": encoding.encode(self._observation, self._taken),
         }
         if encoding.map_shape:
-            seen["map"] = encoding.draw_map(self._seen)
+            seen["map"] = encoding.draw_map(self._observation)
         return seen
 
     def _text(self) -> str:
-        self._last()
-        seen = self._seen
+        self._last_result()
+        seen = self._observation
         labels = {action.id: action.label for action in seen.data.actions}
         moves = {number: each if isinstance(each, Move) else Move("") for number, each in self._offered.items()}
         details = support_for(seen.kind_id).move_details(seen.view, list(moves.values()))

@@ -1,1 +1,1 @@
-"""Minds by games by seeds: playing them, and what the results show."""
+"""Compares minds: each plays each game with the same seeds, and a report sums up the results."""

@@ -1,4 +1,4 @@
-"""What the runs show, as data and as a table."""
+"""An evaluation's report, as data and as a table."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,14 +7,14 @@ from itertools import groupby
 import msgspec
 
 from fateline.agents.evaluation.statistics import Estimate, mean, proportion
-from fateline.agents.evaluation.trials import Run, Terms
+from fateline.agents.evaluation.trials import Options, Run
 from fateline.core.results import Verdict
 
 _STOPS_SHOWN = 3
 
 
 class EndingShare(msgspec.Struct, frozen=True):
-    """With no `ending` and no `verdict`, the games that did not end."""
+    """How many games had one ending. `ending` and `verdict` are both None for the games that did not end."""
 
     ending: str | None
     verdict: Verdict | None
@@ -23,7 +23,7 @@ class EndingShare(msgspec.Struct, frozen=True):
 
 
 class Result(msgspec.Struct, frozen=True, rename="camel"):
-    """One mind on one game. `moves` and `illegal_moves` are for one game, and the tokens for all of them."""
+    """One mind on one game. `moves` and `illegal_moves` are means per game; the tokens are totals."""
 
     game: str
     mind: str
@@ -44,9 +44,9 @@ class Report(msgspec.Struct, frozen=True):
     runs: Sequence[Run]
 
 
-def report_of(runs: Sequence[Run], terms: Terms) -> Report:
+def report_of(runs: Sequence[Run], options: Options) -> Report:
     results = [_result(list(group)) for _, group in groupby(runs, lambda run: (run.game, run.mind))]
-    return Report(terms.seed, terms.sealed, str(terms.folder), results, runs)
+    return Report(options.seed, options.sealed, str(options.folder), results, runs)
 
 
 def table_of(report: Report) -> Iterator[str]:

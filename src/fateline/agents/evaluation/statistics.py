@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import msgspec
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
-_T_OF_FEW = {1: 12.706205, 2: 4.302653, 3: 3.182446, 4: 2.776445}
+_T_BY_FREEDOM = {1: 12.706205, 2: 4.302653, 3: 3.182446, 4: 2.776445}
 _DIGITS = 4
 
 
 class Estimate(msgspec.Struct, frozen=True):
-    """`low` and `high` are None where one game leaves nothing to go by."""
+    """`low` and `high` are None for the mean of a single game."""
 
     value: float
     low: float | None
@@ -20,10 +20,10 @@ class Estimate(msgspec.Struct, frozen=True):
 
 
 def proportion(count: int, total: int) -> Estimate:
-    """Wilson's score interval, which stays sound at 0% and at 100%."""
-    share, pull = count / total, _Z**2 / total
-    centre = (share + pull / 2) / (1 + pull)
-    margin = _Z * math.sqrt(share * (1 - share) / total + pull / (4 * total)) / (1 + pull)
+    """Wilson's score interval, which stays valid at 0% and at 100%."""
+    share, correction = count / total, _Z**2 / total
+    centre = (share + correction / 2) / (1 + correction)
+    margin = _Z * math.sqrt(share * (1 - share) / total + correction / (4 * total)) / (1 + correction)
     return _rounded(share, centre - margin, centre + margin)
 
 
@@ -46,7 +46,7 @@ def _t(freedom: int) -> float:
         (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
         (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
     )
-    return _T_OF_FEW.get(freedom) or sum(term / freedom**power for power, term in enumerate(terms))
+    return _T_BY_FREEDOM.get(freedom) or sum(term / freedom**power for power, term in enumerate(terms))
 
 
 def _rounded(value: float, low: float, high: float) -> Estimate:

@@ -26,6 +26,8 @@ _LONGEST_NAME = 80
 
 
 class Trial(NamedTuple):
+    """One game for one mind to play."""
+
     mind: str
     campaign_id: str
     number: int
@@ -37,7 +39,7 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Terms:
+class Options:
     """What all the trials of one evaluation share."""
 
     seed: str
@@ -47,12 +49,12 @@ class Terms:
     script: tuple[str, ...] | None = None
 
     def game_seed(self, number: int) -> str:
-        """Every mind gets the same seeds, and one seed does not lead to another."""
+        """Every mind gets the same seeds, and no game's seed reveals another's."""
         return hashlib.sha256(f"{number}:{self.seed}".encode(errors="replace")).hexdigest()[:32]
 
 
 class Run(msgspec.Struct, rename="camel", kw_only=True):
-    """`verdict` is None for a game that did not end, and `stopped` then says why."""
+    """The result of one trial. `verdict` is None for a game that did not end, and `stopped` then says why."""
 
     mind: str
     game: str
@@ -69,8 +71,8 @@ class Run(msgspec.Struct, rename="camel", kw_only=True):
     fixture: str = ""
 
 
-class _Counting:
-    """A trace that keeps only the figures."""
+class _CountingTrace:
+    """Counts illegal moves and tokens, and keeps no text."""
 
     def __init__(self, record: Run) -> None:
         self._record = record
@@ -83,7 +85,7 @@ class _Counting:
         self._record.output_tokens += output_tokens
 
 
-class _Log(NamedTuple):
+class _MoveLog(NamedTuple):
     submissions: list[Submission]
     decisions: list[Decision]
 
@@ -96,8 +98,8 @@ class _Log(NamedTuple):
         )
 
 
-class PlainIds:
-    """Every game has one id, which is in a mind's observation and must be the same in any process."""
+class FixedIds:
+    """Gives every game the same id, since a mind sees it and results must not depend on which process played."""
 
     def new_game_id(self) -> str:
         return "evaluation"
@@ -106,14 +108,14 @@ class PlainIds:
         return ""
 
 
-async def play(engine: PureEngine, trial: Trial, mind: Mind, terms: Terms) -> Run:
+async def play(engine: PureEngine, trial: Trial, mind: Mind, options: Options) -> Run:
     campaign = engine.content.latest(trial.campaign_id)
     assert campaign is not None
-    record = Run(mind=trial.mind, game=campaign.id, number=trial.number, seed=terms.game_seed(trial.number))
-    sessions, log = Sessions(engine, sealed=terms.sealed), _Log([], [])
+    record = Run(mind=trial.mind, game=campaign.id, number=trial.number, seed=options.game_seed(trial.number))
+    sessions, log = Sessions(engine, sealed=options.sealed), _MoveLog([], [])
     handle = await sessions.create_session(campaign.id, record.seed, audience="ai")
     try:
-        await _take_turns(sessions, handle, mind, terms.max_moves or tester_for(campaign).max_moves, record, log)
+        await _take_turns(sessions, handle, mind, options.max_moves or tester_for(campaign).max_moves, record, log)
     except (Halt, RunError) as error:
         record.stopped, record.failed = str(error), isinstance(error, RunError)
     finally:
@@ -121,9 +123,9 @@ async def play(engine: PureEngine, trial: Trial, mind: Mind, terms: Terms) -> Ru
             await close()
     name = f"{_file_name(campaign.id)}.{trial.mind}.{trial.number}"
     fixture = Fixture(name, Config(campaign.id, record.seed), campaign.version, VERSION, tuple(log.submissions))
-    path = terms.folder / f"{name}.fixture.json"
+    path = options.folder / f"{name}.fixture.json"
     path.write_text(to_text(fixture), encoding="utf-8", newline="\n")
-    if record.verdict is None:  # A sealed session gives up its state only once it has ended.
+    if record.verdict is None:  # An unfinished sealed session does not reveal its state, so replay it.
         outcome = run(engine, fixture).outcome
     else:
         outcome = outcome_of(engine, (await session_state(sessions, handle.session_id)).state, log.decisions)
@@ -132,16 +134,18 @@ async def play(engine: PureEngine, trial: Trial, mind: Mind, terms: Terms) -> Ru
     return record
 
 
-async def _take_turns(sessions: Sessions, handle: SessionHandle, mind: Mind, most: int, record: Run, log: _Log) -> None:
-    session_id, trace = handle.session_id, _Counting(record)
+async def _take_turns(
+    sessions: Sessions, handle: SessionHandle, mind: Mind, limit: int, record: Run, log: _MoveLog
+) -> None:
+    session_id, trace = handle.session_id, _CountingTrace(record)
 
     async def observed(turn: SessionHandle | MoveResult) -> Observation:
         return replace(await observe_session(sessions, session_id, handle.kind_id, turn), trace=trace)
 
     seen = await observed(handle)
     while seen.ending is None:
-        if len(log.submissions) >= most:
-            raise Halt(f"It reached the limit of {most:,} moves.")
+        if len(log.submissions) >= limit:
+            raise Halt(f"It reached the limit of {limit:,} moves.")
         if not seen.moves:
             raise Halt("The game offers no move, yet it has not ended.")
         move = (await mind.decide(seen)).move
@@ -160,6 +164,6 @@ async def _take_turns(sessions: Sessions, handle: SessionHandle, mind: Mind, mos
 
 
 def _file_name(campaign_id: str) -> str:
-    """An id may hold anything, and two that differ must not share a file, even where case is ignored."""
+    """A safe file name for any id. Different ids get different names, even where case is ignored."""
     plain = re.sub(r"[^a-z0-9_-]", "_", campaign_id)[:_LONGEST_NAME]
     return plain if plain == campaign_id else f"{plain}-{hashlib.sha256(campaign_id.encode()).hexdigest()[:8]}"

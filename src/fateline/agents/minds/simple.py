@@ -1,4 +1,4 @@
-"""The minds that do not think: one follows a script, and one picks at random."""
+"""Two simple minds: one follows a script, and one picks at random."""
 
 import random
 import re
@@ -11,7 +11,7 @@ from fateline.agents.observation import Decision, Observation
 from fateline.core.results import Move, Params
 
 UNPLAYABLE = "unplayable"
-"""The kind of trace entry with which a mind owns up to an answer that named nothing on offer."""
+"""The kind of trace entry that reports an answer that named nothing on offer."""
 
 _MOVES_NAMED = 8
 _TEXT_PARAM = "text"
@@ -41,7 +41,7 @@ class ScriptedMind:
 
 
 class RandomMind:
-    """Every move on offer is as likely as any other, but for those that were refused here."""
+    """Picks uniformly among the moves on offer, leaving out those that were just refused."""
 
     def __init__(self, seed: str) -> None:
         self._rng = random.Random(seed)

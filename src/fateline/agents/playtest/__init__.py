@@ -1,1 +1,1 @@
-"""Many seeded games of any kind, played through the engine's moves and verdicts alone."""
+"""Playtests: many seeded games by automatic players, summed up for the author."""

@@ -1,23 +1,17 @@
-"""Playing the games, on every core once there are enough of them to be worth starting processes for."""
+"""Plays a playtest's games: in this process at first, and on every core if they take long enough."""
 
-import multiprocessing
-import os
 import random
-import signal
 import time
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
 from typing import NamedTuple
-
-import msgspec
 
 from fateline.agents.observation import Policy
 from fateline.agents.observing import LiveObservation
 from fateline.agents.playtest.tally import Failure, Tally
 from fateline.agents.playtest.tester import Item, Tester
 from fateline.agents.support import tester_for
-from fateline.content.registry import load_registry
+from fateline.agents.workers import play_in_workers, usable_cores
+from fateline.content.registry import Registry, load_registry
 from fateline.core.engine import PureEngine
 from fateline.core.errors import FatelineError
 from fateline.core.ids import CountingIds
@@ -28,18 +22,22 @@ from fateline.core.state import GameState
 from fateline.core.version import VERSION
 from fateline.replay.fixtures import Config, Fixture, Submission
 
-_ALONE_SECONDS = 0.5
+_SECONDS_BEFORE_WORKERS = 0.5
 _BATCHES_PER_CORE = 32
 
 
-class Plan(NamedTuple):
+class _Plan(NamedTuple):
     player: str
     seed: str
     max_moves: int
 
 
-class _Failed(FatelineError):
-    """Its arguments are a code and a message."""
+_Batch = tuple[_Plan, Iterable[int]]
+"""The numbers of the games to play."""
+
+
+class _GameFailed(FatelineError):
+    """A game showed a fault. The arguments are a code and a message."""
 
 
 def playtest(
@@ -51,49 +49,39 @@ def playtest(
     progress: Progress | None = None,
 ) -> dict[str, Tally]:
     """Each player's tally. Game `n` has the seed `<seed>-<n>`, whoever plays it."""
-    cores = cores or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-    plans = [Plan(player, seed, max_moves or tester.max_moves) for player in tester.players]
+    cores = cores or usable_cores()
+    plans = [_Plan(player, seed, max_moves or tester.max_moves) for player in tester.players]
     tallies = {plan.player: Tally() for plan in plans}
     engine, played = PureEngine(load_registry(tester.campaign.document), ids=CountingIds()), 0
     report = progress or (lambda done, total: None)
-    alone_until = time.monotonic() + _ALONE_SECONDS
-    while played < games and (cores == 1 or time.monotonic() < alone_until):
+    workers_at = time.monotonic() + _SECONDS_BEFORE_WORKERS
+    while played < games and (cores == 1 or time.monotonic() < workers_at):
         for plan in plans:
             _Game(engine, tester, plan, played).add_to(tallies[plan.player])
         played += 1
         report(played, games)
     if played < games:
         stride = min(games - played, cores * _BATCHES_PER_CORE)
-        jobs = [(plan, range(played + offset, games, stride)) for plan in plans for offset in range(stride)]
-        work = partial(_batch, msgspec.json.encode(tester.campaign.document))
-        # The search leaves threads running, so forking is not safe.
-        with ProcessPoolExecutor(min(cores, len(jobs)), multiprocessing.get_context("spawn"), _die_quietly) as pool:
-            for (plan, _), tally in zip(jobs, pool.map(work, jobs), strict=True):
-                tallies[plan.player].add(tally)
-                report(sum(each.games for each in tallies.values()) // len(plans), games)
+        batches = [(plan, range(played + offset, games, stride)) for plan in plans for offset in range(stride)]
+
+        def add(batch: _Batch, tally: Tally) -> None:
+            tallies[batch[0].player].add(tally)
+            report(sum(each.games for each in tallies.values()) // len(plans), games)
+
+        play_in_workers([tester.campaign], _play_batch, batches, cores, add)
     return tallies
 
 
-def _die_quietly() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
-@cache
-def _compiled(document: bytes) -> tuple[PureEngine, Tester]:
-    registry = load_registry(msgspec.json.decode(document))
-    [campaign] = registry.campaigns()
-    return PureEngine(registry, ids=CountingIds()), tester_for(campaign)
-
-
-def _batch(document: bytes, job: tuple[Plan, Iterable[int]]) -> Tally:
-    (engine, tester), tally = _compiled(document), Tally()
-    for number in job[1]:
-        _Game(engine, tester, job[0], number).add_to(tally)
+def _play_batch(registry: Registry, batch: _Batch) -> Tally:
+    [campaign], (plan, numbers) = registry.campaigns(), batch
+    engine, tester, tally = PureEngine(registry, ids=CountingIds()), tester_for(campaign), Tally()
+    for number in numbers:
+        _Game(engine, tester, plan, number).add_to(tally)
     return tally
 
 
 class _Game:
-    def __init__(self, engine: PureEngine, tester: Tester, plan: Plan, number: int) -> None:
+    def __init__(self, engine: PureEngine, tester: Tester, plan: _Plan, number: int) -> None:
         self._engine, self._tester, self._plan = engine, tester, plan
         self._seed = f"{plan.seed}-{number}"
         self._state: GameState | None = None
@@ -104,12 +92,12 @@ class _Game:
     def add_to(self, tally: Tally) -> None:
         try:
             outcome = self._play(tally)
-        except Exception as error:  # Whatever a game raises is what a playtest is there to find.
-            code, message = error.args if isinstance(error, _Failed) else ("crash", f"the engine raised {error!r}")
+        except Exception as error:  # Any exception is a finding of the playtest.
+            code, message = error.args if isinstance(error, _GameFailed) else ("crash", f"the engine raised {error!r}")
             campaign, outcome = self._tester.campaign, ("", "failed")
             name, config = f"{campaign.id}-{self._plan.player}-{self._seed}", Config(campaign.id, self._seed)
             tally.failed[message] += 1
-            tally.keep(
+            tally.add_failure(
                 Failure(code, message, Fixture(name, config, campaign.version, VERSION, tuple(self._submissions)))
             )
         if self._state is not None:
@@ -126,20 +114,20 @@ class _Game:
         policy = tester.players[self._plan.player](random.Random(self._seed))
         try:
             result = engine.create_game(tester.campaign.id, self._seed)
-            state = self._reach(result.state)
+            state = self._record(result.state)
         except GameError as error:
-            raise _Failed(error.code, "the game can't start") from None
+            raise _GameFailed(error.code, "the game can't start") from None
         while state.status == "active":
             if len(state.log) >= self._plan.max_moves:
                 return "", "unfinished"
             result = self._move(result, policy)
-            state = self._reach(result.state)
+            state = self._record(result.state)
         verdict = engine.verdict(state) or "neutral"
         if verdict == "loss" and (cause := tester.cause_of_loss(state)) is not None:
             tally.causes[cause] += 1
         return engine.outcome(state).terminal_id or "", verdict
 
-    def _reach(self, state: GameState) -> GameState:
+    def _record(self, state: GameState) -> GameState:
         self._state = state
         if (measured := self._tester.measure(state)) is not None:
             self._measures[measured[0]] = measured[1]
@@ -153,7 +141,7 @@ class _Game:
             if result.error is None:
                 self._seen.update(self._tester.seen_in_move(state, move, result))
                 return result
-            if result.error.code in self._tester.faults:
-                raise _Failed(result.error.code, f"{move.action_id} was offered and then refused")
+            if result.error.code in self._tester.fault_codes:
+                raise _GameFailed(result.error.code, f"{move.action_id} was offered and then refused")
             self._submissions.pop()
-        raise _Failed("stuck", f"no move is accepted{self._tester.whereabouts(state)}, yet the game has not ended")
+        raise _GameFailed("stuck", f"no move is accepted{self._tester.location(state)}, yet the game has not ended")

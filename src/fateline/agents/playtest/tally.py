@@ -1,4 +1,4 @@
-"""What a number of games came to. Tallies add up exactly, so the result is the same on any number of cores."""
+"""The summed results of a playtest. Tallies add up exactly, so the result is the same on any number of cores."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,7 @@ class Failure(NamedTuple):
 
 @dataclass
 class Tally:
-    """The games of one player. Each counter is of games, and `totals` and `samples` are by measure and period."""
+    """The games of one player. The counters count games, except `totals`, which sums each measure by period."""
 
     outcomes: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By ending and verdict. A game that has neither is `unfinished` or `failed`."""
@@ -45,7 +45,8 @@ class Tally:
     def games(self) -> int:
         return self.outcomes.total()
 
-    def keep(self, failure: Failure) -> None:
+    def add_failure(self, failure: Failure) -> None:
+        """Keeps the shortest game for each message."""
         kept = self.failures.get(failure.message, failure)
         self.failures[failure.message] = min(kept, failure, key=lambda each: each.rank)
 
@@ -54,7 +55,7 @@ class Tally:
             if isinstance(counter, Counter):
                 counter.update(getattr(other, name))
         for failure in other.failures.values():
-            self.keep(failure)
+            self.add_failure(failure)
 
     def data(self, tester: Tester) -> dict[str, Json]:
         never: dict[str, list[str]] = {category: [] for category, _ in tester.content()}
@@ -86,13 +87,13 @@ class Tally:
     def _lengths(self) -> dict[str, float]:
         lengths = sorted(self.lengths)
         so_far = list(zip(lengths, accumulate(self.lengths[each] for each in lengths), strict=True))
-        median, most = (next(each for each, count in so_far if count >= part * self.games) for part in (0.5, 0.9))
+        median, p90 = (next(each for each, count in so_far if count >= part * self.games) for part in (0.5, 0.9))
         mean = round(sum(length * count for length, count in self.lengths.items()) / self.games, 2)
-        return {"min": lengths[0], "median": median, "p90": most, "max": lengths[-1], "mean": mean}
+        return {"min": lengths[0], "median": median, "p90": p90, "max": lengths[-1], "mean": mean}
 
 
 def described(player: str, data: Json, period: str) -> Iterator[str]:
-    """The lines that tell a tally's `data`, but for its failures."""
+    """A tally's `data` as lines of text, without its failures."""
     yield f"{data['games']:,} game{'s' * (data['games'] != 1)} by the {player} player:"
     for each in data["endings"]:
         name = f"{each['ending']} ({each['verdict']})" if each["ending"] else each["verdict"]

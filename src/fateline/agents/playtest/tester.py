@@ -30,8 +30,8 @@ class Tester:
     max_moves = 2_000
     """A game that is longer counts as unfinished."""
     period = "move"
-    """What the charts count along."""
-    faults: frozenset[str] = frozenset()
+    """The unit of the charts' time axis."""
+    fault_codes: frozenset[str] = frozenset()
     """The rejections that show a fault in the content, and not just a poor move."""
 
     def __init__(self, campaign: Campaign) -> None:
@@ -51,8 +51,8 @@ class Tester:
         if (ending := rules.outcome(last.kind_state).terminal_id) is not None:
             yield "endings", ending
 
-    def whereabouts(self, state: GameState) -> str:
-        """Such as ` at "cellar"`, which tells apart the places where games get stuck."""
+    def location(self, state: GameState) -> str:
+        """Where a game is stuck, to put in a message: such as ` at "cellar"`."""
         return ""
 
     def cause_of_loss(self, last: GameState) -> str | None:

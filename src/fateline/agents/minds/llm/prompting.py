@@ -1,4 +1,4 @@
-"""What a model is told, within a stated number of characters."""
+"""Builds a model's prompt, within a limit on characters."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,14 +16,14 @@ _ADJUST = "Where a move shows name=value, you may write another value after its 
 _SAY = "SAY: what you type to the game"
 _CUT = "[...]"
 _LONGEST_REFUSAL = 300
-_LONGEST_MEMORY = 400
+_LONGEST_HISTORY_ENTRY = 400
 _SHORTEST_ENTRY = 40
 _LONGEST_ENUM = 500
-_HEADINGS = 120
+_SIZE_OF_HEADINGS = 120
 
 
 def correction(observation: Observation, problem: str) -> tuple[str, dict[str, Any]]:
-    """A second request for an answer, with a `response_format` that lets a service hold the model to what is open."""
+    """A second request for an answer, with a `response_format` that lets a service enforce a valid one."""
     schema: dict[str, Any]
     if observation.free_text:
         field, schema, example = "say", {"type": "string"}, '"what you type"'
@@ -36,7 +36,7 @@ def correction(observation: Observation, problem: str) -> tuple[str, dict[str, A
 
 
 def adjustable(observation: Observation, move: Move) -> Params:
-    """The params of a move that a person could set otherwise: its figures, and any text that it asks for."""
+    """The params of a move that a person could set otherwise: its numbers, and any text that it asks for."""
     if observation.kind_id is None:
         return {}
     figures: Params = {name: value for name, value in (move.params or {}).items() if type(value) is int}
@@ -44,57 +44,57 @@ def adjustable(observation: Observation, move: Move) -> Params:
     return figures | {each.param: each.default for each in asked}
 
 
-def prompt(observation: Observation, past: Sequence[str], room: int) -> tuple[str, str]:
-    """The system message and the user's, which together hold at most `room` characters. Game text is in the second."""
+def prompt(observation: Observation, history: Sequence[str], size: int) -> tuple[str, str]:
+    """The system message and the user's, which together hold at most `size` characters. Game text is in the second."""
     hint = _ADJUST * any(adjustable(observation, move) for move in observation.moves)
     form = "\nor\n".join([_PICK] * bool(observation.moves) + [_SAY] * observation.free_text)
-    rules = (_head(observation.instructions.strip(), room // 5), _ROLE, form, hint)
+    rules = (_head(observation.instructions.strip(), size // 5), _ROLE, form, hint)
     system = "\n".join(filter(None, rules))
-    room -= len(system) + _HEADINGS
+    size -= len(system) + _SIZE_OF_HEADINGS
     refusal = _head(_quoted(observation.refused or ""), _LONGEST_REFUSAL)
-    menu = _menu(observation, room // 2)
-    page = _page(observation, room - len(refusal) - len(menu))
-    earlier = _tail("\n".join(past), room - len(refusal) - len(menu) - len(page))
+    menu = _menu(observation, size // 2)
+    page = _page(observation, size - len(refusal) - len(menu))
+    earlier = _tail("\n".join(history), size - len(refusal) - len(menu) - len(page))
     parts = {"Earlier": earlier, "Now": page, "Your last move was refused": refusal, "Moves": menu}
     return system, "\n\n".join(f"{title}:\n{text}" for title, text in parts.items() if text)
 
 
-def memory(observation: Observation, answer: str) -> str:
-    """A turn as later prompts recall it."""
-    told = _tail(_quoted(_parts(observation)[0]), _LONGEST_MEMORY)
-    return f"{told}\nYou chose: {_head(_one_line(answer), _LONGEST_MEMORY)}"
+def history_entry(observation: Observation, answer: str) -> str:
+    """A turn, shortened for the history in later prompts."""
+    narrative = _tail(_quoted(_split_text(observation)[0]), _LONGEST_HISTORY_ENTRY)
+    return f"{narrative}\nYou chose: {_head(_one_line(answer), _LONGEST_HISTORY_ENTRY)}"
 
 
-def _parts(observation: Observation) -> tuple[str, str]:
-    """What is told, whose end matters most, and how things stand, whose start does."""
-    standing = "" if observation.kind_id is None else situation(observation.kind_id, observation.data)
-    return observation.text.removesuffix(standing), standing
+def _split_text(observation: Observation) -> tuple[str, str]:
+    """The narrative, which is cut from its start, and the description of the view, which is cut from its end."""
+    description = "" if observation.kind_id is None else situation(observation.kind_id, observation.data)
+    return observation.text.removesuffix(description), description
 
 
-def _page(observation: Observation, room: int) -> str:
-    told, standing = map(_quoted, _parts(observation))
-    told = _tail(told, max(room // 2, room - len(standing)))
-    return "\n".join(filter(None, (told, _head(standing, room - len(told)))))
+def _page(observation: Observation, size: int) -> str:
+    narrative, description = map(_quoted, _split_text(observation))
+    narrative = _tail(narrative, max(size // 2, size - len(description)))
+    return "\n".join(filter(None, (narrative, _head(description, size - len(narrative)))))
 
 
-def _menu(observation: Observation, room: int) -> str:
+def _menu(observation: Observation, size: int) -> str:
     """Long entries are cut before any is left out."""
     moves = observation.moves
-    abouts = support_for(observation.kind_id).move_details(observation.view, moves)
+    details = support_for(observation.kind_id).move_details(observation.view, moves)
     entries = []
-    for number, (move, about) in enumerate(zip(moves, abouts, strict=True), 1):
+    for number, (move, detail) in enumerate(zip(moves, details, strict=True), 1):
         settings = " ".join(
             f'{name}="{value}"' if isinstance(value, str) else f"{name}={value}"
             for name, value in adjustable(observation, move).items()
         )
         label = move.label or move.action_id
         entries.append(
-            _one_line(f"{number}. {label}" + f" [{settings}]" * bool(settings) + f" - {about}" * bool(about))
+            _one_line(f"{number}. {label}" + f" [{settings}]" * bool(settings) + f" - {detail}" * bool(detail))
         )
     whole = "\n".join(entries)
-    if len(whole) <= room:
+    if len(whole) <= size:
         return whole
-    return _head("\n".join(_head(each, max(_SHORTEST_ENTRY, room // len(entries) - 1)) for each in entries), room)
+    return _head("\n".join(_head(each, max(_SHORTEST_ENTRY, size // len(entries) - 1)) for each in entries), size)
 
 
 def _quoted(text: str) -> str:
@@ -105,11 +105,11 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _head(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: room - len(_CUT)] + _CUT if room > len(_CUT) else ""
+def _head(text: str, size: int) -> str:
+    return text if len(text) <= size else text[: size - len(_CUT)] + _CUT if size > len(_CUT) else ""
 
 
-def _tail(text: str, room: int) -> str:
+def _tail(text: str, size: int) -> str:
     """A cut may fall inside a quoted line, so what follows it is marked as quoted."""
     lead = f"> {_CUT}"
-    return text if len(text) <= room else lead + text[len(lead) - room :] if room > len(lead) else ""
+    return text if len(text) <= size else lead + text[len(lead) - size :] if size > len(lead) else ""

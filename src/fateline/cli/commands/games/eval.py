@@ -1,6 +1,5 @@
 """`fateline games eval`."""
 
-import os
 import secrets
 import time
 from functools import partial
@@ -46,7 +45,8 @@ def command(
     """
     from fateline.agents.evaluation.report import report_of, table_of
     from fateline.agents.evaluation.running import evaluate
-    from fateline.agents.evaluation.trials import Terms
+    from fateline.agents.evaluation.trials import Options
+    from fateline.agents.workers import usable_cores
     from fateline.cli.checking import counter
     from fateline.cli.content import read_content, registry_of
     from fateline.core.canonical import MAX_DOCUMENT_BYTES
@@ -57,15 +57,14 @@ def command(
     names = list(dict.fromkeys([*(minds or ()), *["scripted"] * (script is not None)])) or ["random"]
     lines = read_script(script, MAX_DOCUMENT_BYTES) if script else None
     seed = secrets.token_hex(12) if seed is None else seed
-    terms = Terms(seed, _empty_folder(fixtures), not unsealed, max_moves, lines)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    options = Options(seed, _empty_folder(fixtures), not unsealed, max_moves, lines)
     try:
         make_mind = partial(create_mind, folder=HostFolder.of(database))
         with counter("games played") as progress:
-            runs = evaluate(campaigns, names, seeds, terms, make_mind, workers or cores, progress)
+            runs = evaluate(campaigns, names, seeds, options, make_mind, workers or usable_cores(), progress)
     except ValueError as error:
         raise CommandError(str(error)) from None
-    report = report_of(runs, terms)
+    report = report_of(runs, options)
     if as_json:
         say_json(report)
     else:

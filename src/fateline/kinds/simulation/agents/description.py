@@ -1,4 +1,4 @@
-"""A life: its goals, its means, and the week's plan."""
+"""A simulation's view as text: goals, needs, money, the week's plan and the rest, most important first."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -9,7 +9,7 @@ from fateline.kinds.simulation.rules.view import Option, SimulationView
 
 
 def lines(view: SimulationView) -> Iterator[str]:
-    calendar, purse = view.calendar, view.finances
+    calendar, finances = view.calendar, view.finances
     yield f"Week {calendar.current_week}" + (f" of {calendar.week_limit}" if calendar.week_limit else "")
     if view.resolution:
         yield f"The end: {view.resolution.replace('_', ' ')}"
@@ -18,25 +18,25 @@ def lines(view: SimulationView) -> Iterator[str]:
         yield f"Goal ({goal.status}, {streak}): {goal.label}. {goal.description}"
     yield from (f"To decide: {each.title}. {each.description}" for each in view.pending_event_responses)
     yield from listed("Needs", _figures(view, "needs", view.needs))
-    sums = {"cash": purse.cash_cents, "savings": purse.savings_cents, "debt": purse.debt_cents}
-    sums |= {"arrears": purse.overdue_balance_cents} | {each.name: each.balance_cents for each in purse.accounts}
+    sums = {"cash": finances.cash_cents, "savings": finances.savings_cents, "debt": finances.debt_cents}
+    sums |= {"arrears": finances.overdue_balance_cents} | {each.name: each.balance_cents for each in finances.accounts}
     yield from listed("Money", (f"{name} {money(cents)}" for name, cents in sums.items() if cents or name == "cash"))
     yield from _plan(view)
-    yield from _standing(view)
-    yield from _sheet(view)
+    yield from _occupation(view)
+    yield from _character(view)
     yield from (f"Locked: {each.label} ({each.reason.message})" for each in view.blocked if each.reason)
     for place in view.places:
         names = ", ".join(each.name for each in view.places if each.id in place.connections)
-        things = ", ".join(view.labels["actionTypes"].get(each, each) for each in place.action_types)
-        yield f"Place: {place.name}, for {things or 'nothing'}" + (f"; leads to {names}" if names else "")
+        uses = ", ".join(view.labels["actionTypes"].get(each, each) for each in place.action_types)
+        yield f"Place: {place.name}, for {uses or 'nothing'}" + (f"; leads to {names}" if names else "")
 
 
 def details(view: SimulationView, moves: Sequence[Move]) -> list[str]:
-    about = {tuple(option.params.items()): _about(option, view) for option in view.options}
-    return [about.get(tuple((move.params or {}).items()), "") for move in moves]
+    by_params = {tuple(option.params.items()): _option_detail(option, view) for option in view.options}
+    return [by_params.get(tuple((move.params or {}).items()), "") for move in moves]
 
 
-def _about(option: Option, view: SimulationView) -> str:
+def _option_detail(option: Option, view: SimulationView) -> str:
     cents = option.money_cost_cents
     parts = [f"{option.time_cost} time"] * bool(option.time_cost)
     parts += [f"{'costs' if cents > 0 else 'brings'} {money(abs(cents))}"] * bool(cents)
@@ -61,7 +61,7 @@ def _plan(view: SimulationView) -> Iterator[str]:
         yield f"The week can't end yet: {after.problem.message}"
 
 
-def _standing(view: SimulationView) -> Iterator[str]:
+def _occupation(view: SimulationView) -> Iterator[str]:
     home, job = view.housing, view.career.current_employment
     if job:
         performance = f"performance {view.career.effective_performance}, {job.warnings} warnings"
@@ -79,7 +79,7 @@ def _standing(view: SimulationView) -> Iterator[str]:
     yield from listed("Offers", (f"{e.name}, until week {e.expires_at_week}" for e in view.active_opportunities))
 
 
-def _sheet(view: SimulationView) -> Iterator[str]:
+def _character(view: SimulationView) -> Iterator[str]:
     for group in ("attributes", "skills", "reputation"):
         yield from listed(group.capitalize(), _figures(view, group, getattr(view, group)))
     yield from listed("Traits", view.labels["traits"].values())

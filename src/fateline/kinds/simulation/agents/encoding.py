@@ -1,4 +1,4 @@
-"""A simulation: an action for each type of plan entry with each thing that it can be aimed at."""
+"""A simulation: an action for each type of plan entry with each target that it can have."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,7 +21,7 @@ _SUMS = ("cash", "savings", "debt", "arrears", "accounts", "pay", "cash_after", 
 _FIGURES = ("week", "time_left", "plan_passes", "performance", "warnings", "home_quality", "effects")
 _STAGES = get_args(EvictionStage)
 _OWNED = ("maintain_item", "repair_item", "sell_item")
-_MOST_REPEATS = 4
+_COUNT_SCALE = 4
 
 
 class SimulationEncoding(Encoding):
@@ -29,10 +29,10 @@ class SimulationEncoding(Encoding):
         assert isinstance(campaign.rules, SimulationRules)
         catalog = campaign.rules.catalog
         super().__init__(_actions(catalog), _features(catalog))
-        words = campaign.texts.get
-        # The view does not name an offer's definition, but all that a player sees of an offer does.
+        text_of = campaign.texts.get
+        # The view has no id for an offer's definition, so it is found from what the player sees of the offer.
         self._offers: dict[tuple[str, ...], str] = {
-            (each.kind, each.target_id, words(each.name_key), words(each.description_key)): name
+            (each.kind, each.target_id, text_of(each.name_key), text_of(each.description_key)): name
             for name, each in sorted(catalog.opportunities.items(), reverse=True)
         }
 
@@ -40,15 +40,15 @@ class SimulationEncoding(Encoding):
         if not observation.data.actions:
             return {}
         view: SimulationView = observation.view
-        things, sizes = self._things(view), Counter[str]()
-        rank = {instance: number for number, instance in enumerate(things)}
+        definitions, sizes = self._definition_ids(view), Counter[str]()
+        rank = {instance: number for number, instance in enumerate(definitions)}
         named: dict[str, Move] = {}
         for option in sorted(view.options, key=lambda option: rank.get(option.target_id or "", 0)):
-            if (kind := option.action_type) in AMOUNT_TYPES:
-                name = f"{kind}:{_SIZES[min(sizes[kind], len(_SIZES) - 1)]}"
-                sizes[kind] += 1
+            if (action_type := option.action_type) in AMOUNT_TYPES:
+                name = f"{action_type}:{_SIZES[min(sizes[action_type], len(_SIZES) - 1)]}"
+                sizes[action_type] += 1
             else:
-                name = _name(kind, option.target_id, option.params, things)
+                name = _name(action_type, option.target_id, option.params, definitions)
             named.setdefault(name, Move("plan.add", option.params, option.label))
         if view.plan.forecast.passes:
             named["end_week"] = Move("end_week")
@@ -60,29 +60,31 @@ class SimulationEncoding(Encoding):
 
     def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
         view: SimulationView = observation.view
-        things = self._things(view)
-        offers = ((f"offer:{things[each.id]}", 1.0) for each in view.active_opportunities)
-        return self.vector((*_means(view), *_person(view), *_holdings(view), *offers))
+        definitions = self._definition_ids(view)
+        offers = ((f"offer:{definitions[each.id]}", 1.0) for each in view.active_opportunities)
+        return self.vector((*_plan_and_money(view), *_person(view), *_possessions(view), *offers))
 
-    def _things(self, view: SimulationView) -> dict[str, str]:
+    def _definition_ids(self, view: SimulationView) -> dict[str, str]:
         """The definition behind each instance id. Of two possessions alike, the more worn comes first."""
-        things = {each.instance_id: each.definition_id for each in sorted(view.inventory, key=lambda e: e.condition)}
-        things |= {each.instance_id: each.definition_id for each in view.projects}
-        things |= {each.instance_id: each.definition_id for each in view.businesses}
-        things |= {each.id: each.event_id for each in view.pending_event_responses}
+        definitions = {
+            each.instance_id: each.definition_id for each in sorted(view.inventory, key=lambda e: e.condition)
+        }
+        definitions |= {each.instance_id: each.definition_id for each in view.projects}
+        definitions |= {each.instance_id: each.definition_id for each in view.businesses}
+        definitions |= {each.id: each.event_id for each in view.pending_event_responses}
         targets = {}
         for offer in view.active_opportunities:
-            things[offer.id] = self._offers[offer.kind, offer.target_id, offer.name, offer.description]
+            definitions[offer.id] = self._offers[offer.kind, offer.target_id, offer.name, offer.description]
             targets[offer.id] = offer.target_id
-        for planned in view.plan.actions:  # What the plan itself acquires is named after the entry that does.
+        for planned in view.plan.actions:  # Something that the plan acquires has an id made from its entry's.
             if planned.target_id is not None:
                 target = targets.get(planned.target_id, planned.target_id)
-                things |= {f"{prefix}-{planned.id}": target for prefix in ("inv", "project", "business")}
-        return things
+                definitions |= {f"{prefix}-{planned.id}": target for prefix in ("inv", "project", "business")}
+        return definitions
 
 
-def _name(kind: str, target: str | None, params: Params, things: Mapping[str, str]) -> str:
-    parts = [kind] if target is None else [kind, things.get(target, target)]
+def _name(action_type: str, target: str | None, params: Params, definitions: Mapping[str, str]) -> str:
+    parts = [action_type] if target is None else [action_type, definitions.get(target, target)]
     parts += [str(params["choiceId"])] if "choiceId" in params else ["close"] if params.get("close") else []
     return ":".join(parts)
 
@@ -102,9 +104,11 @@ def _actions(catalog: Catalog) -> Iterator[str]:
     targets |= dict.fromkeys(("start_project", "work_on_project"), catalog.projects)
     targets |= dict.fromkeys(("accept_opportunity", "decline_opportunity"), catalog.opportunities)
     yield from ("end_week", "plan.clear", "plan.remove")
-    for kind in ACTION_TYPES:
-        names = _SIZES if kind in AMOUNT_TYPES else sorted(targets[kind]) if kind in targets else None
-        yield from [kind] if names is None else (f"{kind}:{name}" for name in names)
+    for action_type in ACTION_TYPES:
+        names = (
+            _SIZES if action_type in AMOUNT_TYPES else sorted(targets[action_type]) if action_type in targets else None
+        )
+        yield from [action_type] if names is None else (f"{action_type}:{name}" for name in names)
 
 
 def _features(catalog: Catalog) -> Iterator[str]:
@@ -132,24 +136,24 @@ def _features(catalog: Catalog) -> Iterator[str]:
     yield from (f"{group}:{name}" for group, names in groups.items() for name in sorted(names))
 
 
-def _means(view: SimulationView) -> Iterator[tuple[str, float]]:
-    calendar, purse, after, job = view.calendar, view.finances, view.plan.forecast, view.career.current_employment
+def _plan_and_money(view: SimulationView) -> Iterator[tuple[str, float]]:
+    calendar, finances, after, job = view.calendar, view.finances, view.plan.forecast, view.career.current_employment
     week = calendar.current_week
     yield "week", week / calendar.week_limit if calendar.week_limit else log_scaled(week)
     yield "time_left", after.time_left / max(1, calendar.total_time_units)
     yield "plan_passes", after.passes
     sums = (
-        purse.cash_cents, purse.savings_cents, purse.debt_cents, purse.overdue_balance_cents,
-        sum(each.balance_cents for each in purse.accounts), job.weekly_pay_cents if job else 0,
+        finances.cash_cents, finances.savings_cents, finances.debt_cents, finances.overdue_balance_cents,
+        sum(each.balance_cents for each in finances.accounts), job.weekly_pay_cents if job else 0,
         after.cash_cents, after.wage_cents, after.bills_cents,
     )  # fmt: skip
     yield from ((f"money:{name}", log_scaled(cents / 100)) for name, cents in zip(_SUMS, sums, strict=True))
-    yield from ((f"planned:{each.type}", 1 / _MOST_REPEATS) for each in view.plan.actions)
+    yield from ((f"planned:{each.type}", 1 / _COUNT_SCALE) for each in view.plan.actions)
     yield f"at:{after.location_id}", 1
     if job:
         yield f"job:{job.job_id}", 1
         yield "performance", (view.career.effective_performance or 0) / 100
-        yield "warnings", job.warnings / _MOST_REPEATS
+        yield "warnings", job.warnings / _COUNT_SCALE
     yield from ((f"applied:{each.job_id}", 1) for each in view.career.pending_applications)
     yield from ((f"opening:{each.job_id}", 1) for each in view.world.job_market.openings)
 
@@ -159,7 +163,7 @@ def _person(view: SimulationView) -> Iterator[tuple[str, float]]:
     for group, values in (stats | {"skill": view.skills}).items():
         yield from ((f"{group}:{name}", value / 100) for name, value in values.items())
     yield "reputation", sum(view.reputation.values()) / 100
-    yield "effects", len(view.active_effects) / _MOST_REPEATS
+    yield "effects", len(view.active_effects) / _COUNT_SCALE
     yield from ((f"trait:{name}", 1) for name in view.traits)
     yield from ((f"pending:{each.event_id}", 1) for each in view.pending_event_responses)
     for goal in view.goals:
@@ -170,13 +174,13 @@ def _person(view: SimulationView) -> Iterator[tuple[str, float]]:
         yield f"trust:{known.npc_id}", known.trust / 100
 
 
-def _holdings(view: SimulationView) -> Iterator[tuple[str, float]]:
+def _possessions(view: SimulationView) -> Iterator[tuple[str, float]]:
     yield f"home:{view.housing.definition_id}", 1
     yield "home_quality", view.housing.quality / 100
     yield "eviction", _STAGES.index(view.housing.eviction_stage) / (len(_STAGES) - 1)
     worst = {each.definition_id: each.condition for each in sorted(view.inventory, key=lambda e: -e.condition)}
     yield from ((f"condition:{name}", condition / 100) for name, condition in worst.items())
-    yield from ((f"item:{each.definition_id}", each.quantity / _MOST_REPEATS) for each in view.inventory)
+    yield from ((f"item:{each.definition_id}", each.quantity / _COUNT_SCALE) for each in view.inventory)
     for course in (each for each in view.education.enrollments if each.status == "active"):
         yield f"course:{course.course_id}", (course.weeks_completed + 1) / max(1, course.duration_weeks)
         yield f"study:{course.course_id}", course.study_units / max(1, course.study_units_needed)

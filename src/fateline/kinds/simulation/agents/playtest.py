@@ -51,7 +51,7 @@ class SimulationTester(Tester):
         yield from (("projects", each.definition_id) for each in player.projects)
         yield from (("businesses", each.definition_id) for each in player.businesses)
 
-    def whereabouts(self, state: GameState) -> str:
+    def location(self, state: GameState) -> str:
         return f" in week {state.kind_state.world.week}"
 
     def cause_of_loss(self, last: GameState) -> str:

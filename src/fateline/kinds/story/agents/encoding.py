@@ -24,7 +24,7 @@ class StoryEncoding(Encoding):
         choices = sorted({choice for node in rules.graph.nodes.values() for choice in node.options})
         stats = {name: each for name, each in sorted(story.variables.items()) if each.visible and each.type != "text"}
         groups = {
-            "stat": [slot for name, variable in stats.items() for slot in _slots(name, variable)],
+            "stat": [feature for name, variable in stats.items() for feature in _stat_features(name, variable)],
             "achievement": sorted(rules.achievements),
             "text": sorted(set(_text_keys(story))),
             "open": choices,
@@ -47,24 +47,24 @@ class StoryEncoding(Encoding):
         features = np.zeros(len(self.features), np.float32)
         row: Any = features.data  # Writing single values through a memoryview is several times quicker.
         row[0] = log_scaled(view.turn)
-        lit = [self._taken[number] for number in taken]
-        lit += [(self._open if action.available else self._locked)[action.id] for action in observation.data.actions]
-        lit += [self._achievements[name] for name in view.unlocked_achievements]
+        ones = [self._taken[number] for number in taken]
+        ones += [(self._open if action.available else self._locked)[action.id] for action in observation.data.actions]
+        ones += [self._achievements[name] for name in view.unlocked_achievements]
         texts = self._texts
-        lit += [texts[key] for key in observation.passage_keys if key in texts]
+        ones += [texts[key] for key in observation.passage_keys if key in texts]
         if (body := observation.data.body.text_key) in texts:
-            lit.append(texts[body])
+            ones.append(texts[body])
         for stat in view.stats:
             if stat.values is not None:
-                lit.append(self._stats[f"{stat.var}={stat.value}"])
+                ones.append(self._stats[f"{stat.var}={stat.value}"])
             elif not isinstance(stat.value, str):
                 row[self._stats[stat.var]] = _scaled(stat.value, stat.min, stat.max)
-        for position in lit:
+        for position in ones:
             row[position] = 1.0
         return features
 
 
-def _slots(name: str, variable: Variable) -> list[str]:
+def _stat_features(name: str, variable: Variable) -> list[str]:
     return [name] if variable.values is None else [f"{name}={value}" for value in variable.values]
 
 

@@ -13,7 +13,7 @@ from fateline.kinds.story.rules.runtime import StoryRules
 
 
 class StoryTester(Tester):
-    faults = frozenset({"settle_guard_tripped"})
+    fault_codes = frozenset({"settle_guard_tripped"})
 
     def __init__(self, campaign: Campaign) -> None:
         super().__init__(campaign)
@@ -35,5 +35,5 @@ class StoryTester(Tester):
         yield from super().seen_in_game(last)
         yield from (("nodes", node) for node in last.kind_state.visited)
 
-    def whereabouts(self, state: GameState) -> str:
+    def location(self, state: GameState) -> str:
         return f" at {quoted(state.kind_state.node_id)}"

@@ -1,4 +1,4 @@
-"""A world: actions that name a kind of building or a role and never one instance, and the map as planes."""
+"""A world: actions that name a type of building or a role and never one instance, and the map as planes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,11 +24,11 @@ _AREAS = ("north_west", "north", "north_east", "west", "centre", "east", "south_
 _PRICES = ("lowest", "usual", "highest")
 _FIGURES = ("time", "time_of_day", "cash", "revenue_today", "expenses_today", "guests", "queueing", "satisfaction")
 _PER_BUILDING = ("open", "closed", "broken", "site", "queue", "sold_out", "clean", "repair")
-_MARKS = ("site", "gate", "guests", "staff", "incidents")
+_MARKER_PLANES = ("site", "gate", "guests", "staff", "incidents")
 _CROWDED = 4
 
 
-class _Building(NamedTuple):
+class _BuildOffer(NamedTuple):
     option: BuildOption
     near: Pos | None
 
@@ -42,7 +42,7 @@ class WorldEncoding(Encoding):
         plan = opening.map
         terrain = VisibleMap(opening).terrain
         self._ground = np.array([terrain == number for number in range(len(opening.catalog.terrain))], np.float32)
-        planes = [*(f"building:{name}" for name in catalog.buildings), *_MARKS]
+        planes = [*(f"building:{name}" for name in catalog.buildings), *_MARKER_PLANES]
         self._planes = {name: number for number, name in enumerate(planes, len(self._ground))}
         self.map_shape = (len(self._ground) + len(planes), plan.height, plan.width)
         self._anchors: dict[str, Pos | None] = {"gate": None}
@@ -50,16 +50,16 @@ class WorldEncoding(Encoding):
             row, column = divmod(number, 3)
             self._anchors[area] = Pos(plan.width * (2 * column + 1) // 6, plan.height * (2 * row + 1) // 6)
 
-    def offered(self, observation: Observation) -> Mapping[int, Move | _Building]:
+    def offered(self, observation: Observation) -> Mapping[int, Move | _BuildOffer]:
         if not observation.data.actions:
             return {}
         view: WorldView = observation.view
-        named: dict[str, Move | _Building] = dict((*_waits(view), *_staffing(view), *_running(view)))
+        named: dict[str, Move | _BuildOffer] = dict((*_waits(view), *_staff_moves(view), *_building_moves(view)))
         for option in (option for option in view.build_options if option.can_build):
-            named |= {f"build:{option.definition_id}:{a}": _Building(option, at) for a, at in self._anchors.items()}
+            named |= {f"build:{option.definition_id}:{a}": _BuildOffer(option, at) for a, at in self._anchors.items()}
         return {self.actions[name]: offer for name, offer in named.items()}
 
-    def attempts(self, observation: Observation, offer: Move | _Building) -> Iterator[Move]:
+    def attempts(self, observation: Observation, offer: Move | _BuildOffer) -> Iterator[Move]:
         """Placement rules are hidden, so sites are tried in turn, as a person would with the cursor."""
         if isinstance(offer, Move):
             yield offer
@@ -69,7 +69,7 @@ class WorldEncoding(Encoding):
 
     def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
         view: WorldView = observation.view
-        return self.vector((*_figures(view), *_estate(view)))
+        return self.vector((*_figures(view), *_buildings_and_staff(view)))
 
     def draw_map(self, observation: Observation) -> NDArray[np.float32]:
         view: WorldView = observation.view
@@ -110,7 +110,7 @@ def _waits(view: WorldView) -> Iterator[tuple[str, Move]]:
         yield f"wait:{name}", Move("advance_ticks", {"ticks": min(ticks, most)})
 
 
-def _staffing(view: WorldView) -> Iterator[tuple[str, Move]]:
+def _staff_moves(view: WorldView) -> Iterator[tuple[str, Move]]:
     """Of several moves with one name, the last counts: so the newest hire is fired, and the oldest post filled."""
     for option in (option for option in view.staff_options if option.can_hire):
         yield f"hire:{option.definition_id}", Move("hire_staff", {"definitionId": option.definition_id})
@@ -128,20 +128,20 @@ def _staffing(view: WorldView) -> Iterator[tuple[str, Move]]:
             yield f"post:{role}", Move("assign_staff", {"staffId": spare[role], "buildingId": building.id})
 
 
-def _running(view: WorldView) -> Iterator[tuple[str, Move]]:
-    """Each is aimed at the newest building that it would change."""
+def _building_moves(view: WorldView) -> Iterator[tuple[str, Move]]:
+    """Each applies to the newest building that it would change."""
     bands = {product.id: product.price for product in view.catalog.products}
     for building in view.buildings:
-        name, aim = building.definition_id, building.id
-        yield f"demolish:{name}", Move("demolish", {"buildingId": aim})
+        name, target = building.definition_id, building.id
+        yield f"demolish:{name}", Move("demolish", {"buildingId": target})
         if building.status != "broken":
             verb = "close" if building.status == "open" else "open"
-            yield f"{verb}:{name}", Move(f"{verb}_building", {"buildingId": aim})
+            yield f"{verb}:{name}", Move(f"{verb}_building", {"buildingId": target})
         for product, now in building.prices_cents.items() if building.status == "open" else ():
             band = bands[product]
             for level, cents in zip(_PRICES, (band.minimum_cents, band.default_cents, band.maximum_cents), strict=True):
                 if cents != now:
-                    move = Move("set_price", {"buildingId": aim, "productId": product, "priceCents": cents})
+                    move = Move("set_price", {"buildingId": target, "productId": product, "priceCents": cents})
                     yield f"price:{product}:{level}", move
 
 
@@ -160,12 +160,12 @@ def _features(catalog: Catalog) -> Iterator[str]:
 
 
 def _figures(view: WorldView) -> Iterator[tuple[str, float]]:
-    clock, purse, guests = view.scenario, view.finances, view.guests
-    yield "time", view.tick / clock.time_limit_ticks if clock.time_limit_ticks else log_scaled(view.tick)
-    yield "time_of_day", view.tick % clock.ticks_per_day / clock.ticks_per_day
-    yield "cash", log_scaled(purse.cash_cents / 100)
-    yield "revenue_today", log_scaled(purse.revenue_today_cents / 100)
-    yield "expenses_today", log_scaled(purse.expenses_today_cents / 100)
+    scenario, finances, guests = view.scenario, view.finances, view.guests
+    yield "time", view.tick / scenario.time_limit_ticks if scenario.time_limit_ticks else log_scaled(view.tick)
+    yield "time_of_day", view.tick % scenario.ticks_per_day / scenario.ticks_per_day
+    yield "cash", log_scaled(finances.cash_cents / 100)
+    yield "revenue_today", log_scaled(finances.revenue_today_cents / 100)
+    yield "expenses_today", log_scaled(finances.expenses_today_cents / 100)
     yield "guests", log_scaled(len(guests))
     yield "queueing", view.queued_guests / max(1, len(guests))
     yield "satisfaction", sum(guest.satisfaction for guest in guests) / max(1, len(guests)) / 100
@@ -178,7 +178,7 @@ def _figures(view: WorldView) -> Iterator[tuple[str, float]]:
     yield from ((f"policy:{each.id}", 1) for each in view.policies)
 
 
-def _estate(view: WorldView) -> Iterator[tuple[str, float]]:
+def _buildings_and_staff(view: WorldView) -> Iterator[tuple[str, float]]:
     counts = Counter(f"incident:{each.definition_id}" for each in view.incidents)
     counts.update(f"site:{each.definition_id}" for each in view.construction_sites)
     counts.update(f"staff:{each.role_id}" for each in view.staff)

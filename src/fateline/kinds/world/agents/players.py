@@ -10,16 +10,16 @@ from fateline.kinds.world.rules.content import Pos, TaskType
 from fateline.kinds.world.rules.moves import VisibleMap, sample_sites, vacancies
 from fateline.kinds.world.rules.view import BuildOption, WorldView
 
-_LOOKS_A_DAY = 6
-_DAYS_IN_HAND = 1
+_WAITS_PER_DAY = 6
+_RESERVE_DAYS = 1
 _LONG_QUEUE = 5
-_MESS_PER_CLEANER = 6
+_INCIDENTS_PER_CLEANER = 6
 _GUESTS_PER_SERVICE = 8
 _GUESTS_PER_FREE_SERVICE = 200
 
 
-def wait(view: WorldView, looks_a_day: int = _LOOKS_A_DAY) -> Move:
-    ticks = min(max(1, view.scenario.ticks_per_day // looks_a_day), view.scenario.max_ticks_per_action)
+def wait(view: WorldView, waits_per_day: int = _WAITS_PER_DAY) -> Move:
+    ticks = min(max(1, view.scenario.ticks_per_day // waits_per_day), view.scenario.max_ticks_per_action)
     return Move("advance_ticks", {"ticks": ticks})
 
 
@@ -52,7 +52,7 @@ class Manager:
         empty = sum(units == 0 for building in view.buildings for units in building.inventory.values())
         backlog: dict[TaskType, float] = {
             "build": (len(view.construction_sites) + serious) / 3,
-            "clean": len(placed) / _MESS_PER_CLEANER,
+            "clean": len(placed) / _INCIDENTS_PER_CLEANER,
             "restock": empty,
         }
         for task, work in backlog.items():
@@ -61,8 +61,8 @@ class Manager:
             }
             crew = [each for each in view.staff if each.role_id in roles and each.building_id is None]
             is_short = work > len(crew) or (task == "restock" and work > 0)
-            rested = view.tick >= self._hired_at.get(task, -1) + view.scenario.ticks_per_day // 3 or not crew
-            if is_short and rested and all(each.task for each in crew):
+            may_hire_again = view.tick >= self._hired_at.get(task, -1) + view.scenario.ticks_per_day // 3 or not crew
+            if is_short and may_hire_again and all(each.task for each in crew):
                 for option in roles.values():
                     if option.can_hire and (not crew or option.hire_cost_cents <= _spare_cash(view)):
                         self._hired_at[task] = view.tick
@@ -80,7 +80,7 @@ class Manager:
 
     def _wanted(self, view: WorldView) -> list[BuildOption]:
         """Most wanted first."""
-        standing = Counter(each.definition_id for each in (*view.buildings, *view.construction_sites))
+        built = Counter(each.definition_id for each in (*view.buildings, *view.construction_sites))
         queued = Counter[str]()
         for building in view.buildings:
             queued[building.definition_id] += building.queue_length
@@ -91,17 +91,17 @@ class Manager:
         ]
         options.sort(key=lambda option: option.construction_cost_cents)
         services = [option for option in options if option.operation == "service"]
-        untried = [option for option in services if not standing[option.definition_id]]
+        untried = [option for option in services if not built[option.definition_id]]
         busy = [
             option
             for option in services
-            if 0 < _LONG_QUEUE * (count := standing[option.definition_id]) <= queued[option.definition_id]
+            if 0 < _LONG_QUEUE * (count := built[option.definition_id]) <= queued[option.definition_id]
             if option.product_ids or count * _GUESTS_PER_FREE_SERVICE < len(view.guests)
         ]
-        busy.sort(key=lambda option: -queued[option.definition_id] / standing[option.definition_id] ** 2)
-        if standing.total() * _GUESTS_PER_SERVICE > len(view.guests):
+        busy.sort(key=lambda option: -queued[option.definition_id] / built[option.definition_id] ** 2)
+        if built.total() * _GUESTS_PER_SERVICE > len(view.guests):
             busy = []
-        extras = [option for option in options if option.operation != "service" and not standing[option.definition_id]]
+        extras = [option for option in options if option.operation != "service" and not built[option.definition_id]]
         affordable = [option for option in untried if option.construction_cost_cents <= _spare_cash(view)]
         return affordable + busy[:1] + (untried or extras)
 
@@ -117,4 +117,4 @@ def _spare_cash(view: WorldView) -> int:
     wages = {option.definition_id: option.wage_cents_per_day for option in view.staff_options}
     upkeep = {option.definition_id: option.operating_cost_cents_per_day for option in view.build_options}
     daily = sum(wages[each.role_id] for each in view.staff) + sum(upkeep[each.definition_id] for each in view.buildings)
-    return view.finances.cash_cents - _DAYS_IN_HAND * daily
+    return view.finances.cash_cents - _RESERVE_DAYS * daily

@@ -18,7 +18,7 @@ _MOVES_A_DAY = 20
 
 
 def idle(rng: random.Random) -> Policy:
-    return lambda observation: [wait(observation.view, looks_a_day=1)]
+    return lambda observation: [wait(observation.view, waits_per_day=1)]
 
 
 def erratic(rng: random.Random) -> Policy:
@@ -29,7 +29,7 @@ def erratic(rng: random.Random) -> Policy:
         if listed and rng.randrange(3):
             verb = rng.choice(sorted({move.action_id for move in listed}))
             yield rng.choice([move for move in listed if move.action_id == verb])
-        yield wait(observation.view, looks_a_day=4)
+        yield wait(observation.view, waits_per_day=4)
 
     return moves
 
@@ -61,7 +61,7 @@ class WorldTester(Tester):
         yield from super().seen_in_game(last)
         yield from (("objectives", name) for name, each in last.kind_state.objectives.items() if each.state == "met")
 
-    def whereabouts(self, state: GameState) -> str:
+    def location(self, state: GameState) -> str:
         return f" at tick {state.kind_state.tick}"
 
     def cause_of_loss(self, last: GameState) -> str | None:

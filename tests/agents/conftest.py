@@ -2,7 +2,7 @@ import pytest
 
 from fateline.cli.content import read_content
 from fateline.host.folder import HostFolder
-from tests.minds.support import pond
+from tests.agents.support import pond
 from tests.support import engine_of
 
 

@@ -2,22 +2,36 @@ import asyncio
 import json
 import logging
 import threading
-import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from fateline.agents.errors import ToolError
+from fateline.agents.minds.llm import rate_limits
 from fateline.agents.observation import OfferedTool
 from fateline.extensions import Decision, Halt, Move, Observation, RunError
 from fateline.host.minds import create_mind, save_endpoint
-from tests.minds.service import FakeService, Raw, event, failure, stream, tool_call
-from tests.minds.support import Trace, naming, opening, played
+from tests.agents.service import FakeService, Raw, event, failure, stream, tool_call
+from tests.agents.support import Trace, naming, opening, played
 from tests.support import choice, ending, harbour, menu, story, when
 
 KEY = "sk-planted-0123456789"
 WORK, WANDER = Move("work", None, "Work"), Move("wander", None, "Wander")
 NOW = {"retry_after": "0"}
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    """The rate limiter's clock, which moves only when the limiter sleeps."""
+    clock = SimpleNamespace(now=0.0)
+
+    async def sleep(seconds):
+        clock.now += seconds
+
+    monkeypatch.setattr(rate_limits, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(rate_limits, "asyncio", SimpleNamespace(sleep=sleep))
+    return clock
 
 
 @pytest.fixture
@@ -51,10 +65,6 @@ def with_tool(call, observation=None):
     return replace(observation or opening(harbour()), tools=[tool])
 
 
-def gaps(service):
-    return [later.at - earlier.at for earlier, later in zip(service.asked, service.asked[1:], strict=False)]
-
-
 def test_a_turn_is_one_streamed_call_whose_reasoning_and_usage_are_traced(ask, trace):
     with FakeService(stream({"reasoning_content": "Hm. "}, "Coins first.\nMO", "VE: 1")) as service:
         assert ask(service, model="tiny", temperature=0) == Decision(WORK)
@@ -79,6 +89,35 @@ def test_reasoning_is_traced_before_the_reply_ends(ask, trace):
 def test_a_service_that_does_not_stream_is_understood(ask):
     with FakeService(Raw(200, ({"choices": [{"message": {"content": "MOVE: 2"}}]},))) as service:
         assert ask(service) == Decision(WANDER)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        event({"content": "Caf\u00e9.\nMOVE: 2"}, "stop").rstrip(),
+        event({"content": "Caf\u00e9.\n"}).rstrip() + b"\n" + event({"content": "MOVE: 2"}, "stop"),
+        b"event: ping\n\nid: 1\n" + event({"content": "Caf\u00e9.\nMOVE: 2"}, "stop").replace(b"\\u00e9", b"\xc3\xa9"),
+    ],
+    ids=["no last blank line", "no blank line between", "other fields and UTF-8"],
+)
+def test_a_loosely_written_stream_is_understood(ask, trace, body):
+    with FakeService(Raw(200, (body,), {"content-type": "text/event-stream; charset=latin-1"})) as service:
+        assert ask(service, retries=0) == Decision(WANDER)
+    assert "".join(trace.of("reasoning")) == "Caf\u00e9.\nMOVE: 2"
+
+
+@pytest.mark.parametrize("filler", [b": wait\n\n", event({}), b"x"], ids=["comments", "empty events", "one line"])
+def test_a_stream_is_given_up_once_it_passes_the_limit_on_bytes(ask, monkeypatch, filler):
+    monkeypatch.setattr("fateline.agents.minds.llm.replies._MAX_BYTES", 10_000)
+    reply = stream(filler * 10_001 + b"\n\n", "MOVE: 1")
+    with FakeService(reply) as service, pytest.raises(RunError, match="not a whole chat completion"):
+        ask(service, retries=0)
+
+
+def test_a_reply_that_ignores_the_limit_on_tokens_is_cut_off(ask, trace):
+    with FakeService(stream(*["Hm. " * 10] * 100, "\nMOVE: 2"), "MOVE: 1") as service:
+        assert ask(service, replyTokens=10) == Decision(WORK)
+    assert trace.of("unplayable")[0].endswith("It ran out of tokens.")
 
 
 def test_answers_are_read_as_models_write_them(ask):
@@ -208,18 +247,17 @@ def test_a_spent_budget_halts_the_run(ask, reply, budget, calls):
         stream("?", headers={"x-ratelimit-remaining-tokens": "9", "x-ratelimit-reset-tokens": "700ms"}),
     ],
 )
-def test_a_service_is_left_alone_for_as_long_as_it_asks(ask, first):
-    with FakeService(first, "MOVE: 1") as service:
+def test_a_service_is_left_alone_for_as_long_as_it_asks(ask, clock, first):
+    with FakeService(first, lambda asked: "MOVE: 1" if 0.7 <= clock.now <= 1 else "MOVE: 2") as service:
         assert ask(service) == Decision(WORK)
-    assert gaps(service)[0] >= 0.7
 
 
-def test_the_owners_rate_holds_across_runs(ask):
-    with FakeService("MOVE: 1") as service:
-        started = time.monotonic()
+def test_the_owners_rate_holds_across_runs(ask, clock):
+    asked_at = []
+    with FakeService(lambda asked: asked_at.append(clock.now) or "MOVE: 1") as service:
         for _ in range(3):
             ask(service, callsPerMinute=300)
-    assert service.asked[-1].at - started >= 0.4
+    assert asked_at == pytest.approx([0, 0.2, 0.4])
 
 
 def test_a_hang_and_a_broken_stream_are_tried_again_and_paid_for(ask, trace):

@@ -5,8 +5,8 @@ import json
 from dataclasses import replace
 
 from fateline.host.minds import create_mind, save_endpoint
+from tests.agents.service import FakeService, stream, tool_call
 from tests.host.support import Home, host_of
-from tests.minds.service import FakeService, stream, tool_call
 
 KEY = "sk-planted-0123456789"
 

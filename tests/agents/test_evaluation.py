@@ -9,23 +9,23 @@ import pytest
 import fateline
 from fateline.agents.evaluation import running
 from fateline.agents.evaluation.statistics import Estimate, mean, proportion
-from fateline.agents.evaluation.trials import Terms
+from fateline.agents.evaluation.trials import Options
 from fateline.agents.minds.llm.endpoint import Endpoint
 from fateline.host.folder import HostFolder
 from fateline.host.minds import create_mind, endpoint_named, save_endpoint
 from fateline.replay.fixtures import outcome_path, read_fixture, read_outcome
 from fateline.replay.running import run as run_fixture
-from tests.minds.service import FakeService, failure
-from tests.minds.support import coin_toss, naming
+from tests.agents.service import FakeService, failure
+from tests.agents.support import coin_toss, naming
 from tests.support import SAMPLES, harbour, run_fateline, write_json
 
 KEY = "sk-planted-0123456789"
 
 
-def evaluate(folder, fixtures, *documents, minds=("random",), seeds=6, seed="x", workers=1, **terms):
+def evaluate(folder, fixtures, *documents, minds=("random",), seeds=6, seed="x", workers=1, **options):
     campaigns = list(fateline.load_registry(documents).campaigns())
     return running.evaluate(
-        campaigns, minds, seeds, Terms(seed, fixtures, **terms), partial(create_mind, folder=folder), workers
+        campaigns, minds, seeds, Options(seed, fixtures, **options), partial(create_mind, folder=folder), workers
     )
 
 
@@ -59,7 +59,7 @@ def test_the_command_compares_minds_and_every_run_replays(tmp_path):
 
 
 def test_results_do_not_depend_on_the_number_of_workers(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "_ALONE_SECONDS", 0)
+    monkeypatch.setattr(running, "_SECONDS_BEFORE_WORKERS", 0)
 
     def results(workers):
         games, out = (harbour(), coin_toss()), tmp_path / "out"
@@ -176,7 +176,7 @@ def test_the_first_format_of_the_minds_file_opens(tmp_path):
 
 def test_runs_of_every_kind_replay_with_their_refusals(folder, tmp_path, bundled):
     campaigns = [bundled.content.latest(name) for name in ("telling-the-bees", "slack-water", "pond")]
-    runs = running.evaluate(campaigns, ["random"], 2, Terms("x", tmp_path), partial(create_mind, folder=folder), 1)
+    runs = running.evaluate(campaigns, ["random"], 2, Options("x", tmp_path), partial(create_mind, folder=folder), 1)
     assert any(run.illegal_moves and run.verdict for run in runs)
     for path in (Path(run.fixture) for run in runs):
         assert run_fixture(bundled, read_fixture(path)).outcome == read_outcome(outcome_path(path))

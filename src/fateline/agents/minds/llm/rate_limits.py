@@ -1,4 +1,4 @@
-"""When a service may next be called. All the runs of one process that use an endpoint wait in one line."""
+"""When a service may next be called. All the runs of a process that use one model share its limiter."""
 
 import asyncio
 import contextlib
@@ -13,36 +13,36 @@ from functools import cache
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
-class Pace:
+class RateLimiter:
     def __init__(self) -> None:
         self._lock = threading.Lock()  # An installed module's runs are on a thread of their own.
         self._free_at = 0.0
 
     @property
-    def wait(self) -> float:
+    def seconds_left(self) -> float:
         return self._free_at - time.monotonic()
 
-    def hold(self, seconds: float) -> None:
+    def delay(self, seconds: float) -> None:
         with self._lock:
             self._free_at = max(self._free_at, time.monotonic() + seconds)
 
-    async def turn(self, interval: float) -> None:
+    async def acquire(self, interval: float) -> None:
         """Return when a call may start, and keep the next one `interval` seconds behind it."""
         while True:
             with self._lock:
-                if (wait := self.wait) <= 0:
+                if (wait := self.seconds_left) <= 0:
                     self._free_at = time.monotonic() + interval
                     return
             await asyncio.sleep(wait)
 
 
 @cache
-def pace_of(url: str, model: str) -> Pace:
-    return Pace()
+def limiter_for(url: str, model: str) -> RateLimiter:
+    return RateLimiter()
 
 
-def asked_wait(headers: Mapping[str, str], tokens_needed: int) -> float | None:
-    """The seconds for which a reply asks to be left alone, by `Retry-After` or by a rate limit that is used up."""
+def requested_delay(headers: Mapping[str, str], tokens_needed: int) -> float | None:
+    """The seconds that a response asks us to wait, by `Retry-After` or by a rate limit that is used up."""
     if (milliseconds := _number(headers.get("retry-after-ms"))) is not None:
         return milliseconds / 1000
     if (seconds := _number(headers.get("retry-after"))) is not None:

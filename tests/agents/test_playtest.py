@@ -31,7 +31,7 @@ def test_shares_lengths_and_content_never_seen():
 def test_the_seed_decides_the_report_and_the_cores_do_not(monkeypatch):
     alone = played(harbour(), 300, cores=1)
     assert played(harbour(), 300, cores=1, seed="other") != alone
-    monkeypatch.setattr(running, "_ALONE_SECONDS", 0)
+    monkeypatch.setattr(running, "_SECONDS_BEFORE_WORKERS", 0)
     assert played(harbour(), 300, cores=2) == alone
 
 

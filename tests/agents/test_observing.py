@@ -4,16 +4,19 @@ import json
 import random
 import types
 from dataclasses import replace
+from operator import attrgetter
 
 import pytest
 
 import fateline
 from fateline.agents.lookahead import look_ahead_in
-from fateline.agents.observing import observation_of
+from fateline.agents.observing import LiveObservation, observation_of
+from fateline.agents.playtest.running import playtest
+from fateline.agents.support import tester_for as make_tester
 from fateline.core.state import GameState
 from fateline.extensions import Ending, Move, RunError
 from fateline.host.minds import create_mind
-from tests.minds.support import coin_toss, opening, played
+from tests.agents.support import coin_toss, opening, played
 from tests.support import engine_of, harbour
 
 ONE_OF_EACH_KIND = ["telling-the-bees", "slack-water", "pond"]
@@ -55,6 +58,21 @@ def test_a_mind_sees_exactly_what_a_persons_client_is_sent(bundled, game):
             assert replace(foreseen, look_ahead=None) == observation_of(kind_id, turn)
 
     asyncio.run(check())
+
+
+@pytest.mark.parametrize("game", ONE_OF_EACH_KIND)
+def test_a_playtests_player_sees_what_a_mind_does(bundled, game):
+    campaign, result = bundled.content.latest(game), bundled.create_game(game, "s")
+    fields = attrgetter("text", "moves", "view", "ending", "kind_id", "free_text", "look_ahead")
+    [seen], live = played(bundled, game, None, most=0), LiveObservation(campaign, result)
+    assert (fields(live), tuple(live.passage_keys)) == (fields(seen), seen.passage_keys)
+
+
+def test_a_storys_playtest_builds_no_text_and_no_view(monkeypatch):
+    [campaign] = fateline.load_registry([coin_toss()]).campaigns()
+    for method in ("render", "body", "project"):
+        monkeypatch.setattr(type(campaign.rules), method, None)
+    assert not playtest(make_tester(campaign), 5, cores=1)["random"].failures
 
 
 def test_a_story_is_its_page_its_stats_and_its_locked_choices():
@@ -99,3 +117,9 @@ def test_looking_ahead_leaves_the_session_and_its_listeners_alone():
 def test_what_is_not_a_scene_is_refused_in_words(scene):
     with pytest.raises(RunError, match="can't read"):
         observation_of("story-graph", {"scene": scene})
+
+
+def test_a_turn_of_an_unknown_kind_is_refused_in_words():
+    wire = {"scene": fateline.to_wire(opening(harbour()).data)}
+    with pytest.raises(RunError, match="can't read"):
+        observation_of("chess", wire)

@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ class Asked(NamedTuple):
     path: str
     headers: dict
     body: dict
-    at: float
 
     @property
     def prompt(self):
@@ -79,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        reply = self.server.service.reply_to(Asked(self.path, headers, body, time.monotonic()))
+        reply = self.server.service.reply_to(Asked(self.path, headers, body))
         self.send_response_only(reply.status)
         for name, value in reply.headers.items():
             self.send_header(name, value)

@@ -7,7 +7,7 @@ import fateline
 from fateline.agents.lookahead import observe_session
 from fateline.extensions import Decision, Halt, Move, Observation, RunError
 from fateline.host.minds import create_mind, mind_names
-from tests.minds.support import coin_toss, naming, opening, played
+from tests.agents.support import coin_toss, naming, opening, played
 from tests.support import engine_of, harbour
 
 

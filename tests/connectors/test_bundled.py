@@ -10,7 +10,7 @@ from hashlib import sha256
 import pytest
 
 from fateline.extensions import Decision, Halt, Move, children
-from fateline.host.connectors import mcp
+from fateline.host.connectors.mcp import parse_command
 from fateline.table.protocol.requests import SettingsChange, TableMove
 from fateline.table.store.records import Principal
 from tests.connectors.support import FarTable, Puppet, children_of, entries, played
@@ -177,7 +177,7 @@ async def test_an_mcp_server_that_hangs_is_ended_with_its_own_children(home, mon
 )
 def test_faulty_mcp_settings_are_refused(pairs, message):
     with pytest.raises(ValueError, match=message):
-        mcp.extension.settings.parse(pairs)
+        parse_command(pairs)
 
 
 @pytest.mark.parametrize("extension", ["native", "mcp", "remote"])

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fateline.host.connectors.remote import Remote
+from fateline.host.connectors.remote import parse_destination
 from tests.connectors.support import DROP, FarTable, Relay, played
 from tests.host.support import eventually, host_of, refusal
 from tests.storage.support import sql
@@ -155,6 +155,6 @@ async def test_a_wrong_address_or_token_joins_nothing_and_holds_no_lease(home, f
 )
 def test_faulty_settings_are_refused_without_being_repeated(pairs):
     good = {"table": "https://games.example/tables/t", "credential": "remote-x"}
-    assert Remote().extension.settings.parse(good).address.origin == "https://games.example"
+    assert parse_destination(good).address.origin == "https://games.example"
     with pytest.raises(ValueError, match=r"^(?!.*secret)"):
-        Remote().extension.settings.parse(good | pairs)
+        parse_destination(good | pairs)

@@ -152,9 +152,8 @@ class ActiveRun:
         error = done.exception()
         if error is None and isinstance(ending := done.result(), Ending):
             with suppress(TypeError, msgspec.ValidationError):
-                return Result(
-                    "finished", ending=msgspec.convert(self._redactor.data(msgspec.to_builtins(ending)), Ending)
-                )
+                redacted = self._redactor.data(msgspec.to_builtins(ending))
+                return Result("finished", ending=msgspec.convert(redacted, Ending))
             error = RunError("The extension returned an ending that can't be read.")
         if error is None or isinstance(error, Halt):
             self.end("halted", None if error is None else str(error))

@@ -44,7 +44,7 @@ class HostElection:
         return refusal("host_configuration", self._error) if self._error else refusal("not_the_host")
 
     @asynccontextmanager
-    async def serving(self, *, recovering: bool = True) -> AsyncIterator["HostElection"]:
+    async def serving(self, *, recovering: bool = True) -> AsyncIterator[None]:
         """Without `recovering`, it tries for the lock only once, and does no recovery or other background work."""
         with self.redactor.redacting_logs():
             leaving = asyncio.Event()
@@ -52,7 +52,7 @@ class HostElection:
             try:
                 await self._check_in(recovering)
                 poller = asyncio.create_task(self._poll(leaving)) if recovering else None
-                yield self
+                yield
             finally:
                 leaving.set()
                 if poller is not None:

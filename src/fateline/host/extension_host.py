@@ -35,10 +35,7 @@ class ExtensionHost:
         self._id = extension_id
         self._host_loop = LoopHandle()
         self.options: Mapping[str, str] = MappingProxyType(dict(options))
-
-    @property
-    def ledger(self) -> ReceiptStore:
-        return self
+        self.ledger: ReceiptStore = self
 
     @property
     def state_dir(self) -> Path:

@@ -11,7 +11,7 @@ from typing import Any
 from fateline.extensions import Caller, ExtensionError, Halt, Host, Registry, RouteRequest, RunError, Tool
 from fateline.extensions.registry import Entry, busy_error
 from fateline.host.approvals import InstalledModule
-from fateline.host.loops import ExtensionLoop, LoopHandle
+from fateline.host.loops import ExtensionLoop, LoopHandle, cancel_all
 from fateline.host.modules import Module, ModuleImport
 from fateline.host.records import Timing, Unloaded
 
@@ -127,9 +127,7 @@ class ExtensionManager:
         self._loads.pop(extension_id, None)
 
     async def close(self) -> None:
-        for load in self._loads.values():
-            load.cancel()
-        await asyncio.gather(*self._loads.values(), return_exceptions=True)
+        await cancel_all(self._loads.values())
         await self.registry.close()
         for loaded in self._loaded.values():
             loaded.loop.close()

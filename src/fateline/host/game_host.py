@@ -7,15 +7,15 @@ import secrets
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from fateline.core.findings import did_you_mean
-from fateline.extensions import Mind, Observation, Slot, StartRequest
+from fateline.extensions import Mind, Slot, StartRequest
 from fateline.extensions.registry import STATUS_SECONDS, listed_slot
 from fateline.extensions.states import health_of, stop_answer
 from fateline.host import refusals
@@ -26,6 +26,7 @@ from fateline.host.extension_manager import ExtensionManager, LoadedExtension
 from fateline.host.folder import HostFolder
 from fateline.host.hosted_mind import HostedMind
 from fateline.host.leases import FencedOut, Lease, LeaseHeld, LeaseStore, RequestReused
+from fateline.host.loops import cancel_all
 from fateline.host.modules import Module
 from fateline.host.records import (
     NATIVE,
@@ -42,13 +43,12 @@ from fateline.host.recovery import Recovery
 from fateline.host.redaction import Redactor
 from fateline.host.refusals import refusal
 from fateline.host.tables import Links, TableGateway
-from fateline.host.traces import TraceWriter, TurnTrace, prune
+from fateline.host.traces import TraceWriter, prune
 from fateline.sessions.ports import SystemClock
 from fateline.storage import StorageError
 from fateline.storage.database import Database
 
 T = TypeVar("T")
-PACE_AT_A_TABLE = 1.0
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Dependencies:
     bundled: Sequence[Module]
     create_mind: Callable[..., Mind]
     mind_names: Callable[[HostFolder], Sequence[str]]
-    timing: Timing = field(default_factory=Timing)
+    timing: Timing = Timing()  # noqa: RUF009 - It is frozen.
 
 
 class GameHost:
@@ -162,9 +162,7 @@ class GameHost:
             active.end("stopped", "The host was shut down.")
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=self._timing.grace * 1.5)
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await cancel_all(self._tasks)
         await self.extensions.close()
 
     async def _start(self, new: NewRun) -> tuple[str, ActiveRun | None]:
@@ -190,9 +188,8 @@ class GameHost:
         self.runs_started += 1
         if self._closing:
             active.end("stopped", "The host was shut down.")
-        request = StartRequest(run.run_id, run.player, settings, game, new.seed, new.table_id, new.session_id)
         seated = asyncio.Event()
-        self._spawn(self._execute(new, request, mind, seated))
+        self._spawn(self._execute(new, run, settings, mind, seated))
         await seated.wait()
         return run.run_id, active
 
@@ -227,50 +224,40 @@ class GameHost:
             if lease.player == player and (attempt := self._recovery.current_attempt(lease.run_id)):
                 await asyncio.wait([attempt], timeout=self._timing.grace)
 
-    async def _execute(self, new: NewRun, request: StartRequest, mind: Mind, seated: asyncio.Event) -> None:
-        active = self.active[request.run_id]
-        traces = TraceWriter(self.leases, self.redactor, request.run_id, self._tables.announce)
+    async def _execute(self, new: NewRun, run: Run, settings: object, mind: Mind, seated: asyncio.Event) -> None:
+        active = self.active[run.run_id]
         try:
             try:
-                request = await self._join_table(new, request, active)
+                run = replace(run, table_id=await self._join_table(new, active))
             except Exception as error:
                 result = refusals.table_failure(error)
             else:
                 seated.set()
-                hosted = active.mind = self._hosted_mind(mind, new, request, active, traces)
-                result = await active.play(request, new.max_seconds)
+                traces = TraceWriter(self.leases, self.redactor, run, self._ids, self._tables.announce)
+                hosted = active.mind = HostedMind(mind, active, new, traces)
+                start = StartRequest(run.run_id, run.player, settings, run.game, new.seed, run.table_id, new.session_id)
+                result = await active.play(start, new.max_seconds)
                 await hosted.close()
                 await traces.drain()
-            await self._leave_table(request.run_id)
+            await self._leave_table(run.run_id)
             await active.settle(result)
         finally:
-            del self.active[request.run_id]
+            del self.active[run.run_id]
             seated.set()
 
-    async def _join_table(self, new: NewRun, request: StartRequest, active: ActiveRun) -> StartRequest:
+    async def _join_table(self, new: NewRun, active: ActiveRun) -> str | None:
+        """Open or join the run's table, if it has one, and return the table's id."""
         lease, table_id = active.lease, new.table_id
         is_native = lease.extension_id == NATIVE
         if new.watch:
             table_id, active.links = await self._tables.open(new, is_native=is_native)
         if table_id is None:
-            return request
+            return None
         publisher = active.publisher = None if is_native else await self._tables.add_publisher(table_id, lease.player)
         await self.leases.set_table(lease, table_id, publisher.member.id if publisher else None)
         if publisher is not None:
             await self._tables.seat(publisher, table_id, lease.run_id)
-        return replace(request, table_id=table_id)
-
-    def _hosted_mind(
-        self, mind: Mind, new: NewRun, request: StartRequest, active: ActiveRun, traces: TraceWriter
-    ) -> HostedMind:
-        async def begin_turn(observation: Observation) -> TurnTrace:
-            self.redactor.refresh()
-            session_id = await active.publisher.session_id() if active.publisher else observation.session_id
-            return traces.begin(self._ids.new(), new.mind, request.table_id, session_id)
-
-        default_pace = PACE_AT_A_TABLE if request.table_id else 0.0
-        pace = default_pace if new.pace_seconds is None else new.pace_seconds
-        return HostedMind(mind, active, new.max_turns, pace, begin_turn, self.redactor.data)
+        return table_id
 
     async def _leave_table(self, run_id: str) -> None:
         with suppress(StorageError):

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,29 +13,23 @@ from fateline.agents.observation import LookAhead, OfferedTool, described
 from fateline.extensions import Caller, Decision, ExtensionError, Halt, Mind, Move, Observation, RunError, Tool
 from fateline.host.active_run import ActiveRun
 from fateline.host.loops import LoopHandle
-from fateline.host.records import NATIVE
-from fateline.host.traces import TurnTrace
+from fateline.host.records import NATIVE, NewRun
+from fateline.host.traces import TraceWriter, TurnTrace
 
 LONGEST_LINE = 1000
+PACE_AT_A_TABLE = 1.0
 _log = logging.getLogger(__name__)
 
 
 class HostedMind:
-    def __init__(
-        self,
-        mind: Mind,
-        run: ActiveRun,
-        max_turns: int,
-        pace_seconds: float,
-        begin_turn: Callable[[Observation], Awaitable[TurnTrace]],
-        redact: Callable[[Any], Any],
-    ) -> None:
+    def __init__(self, mind: Mind, run: ActiveRun, new: NewRun, traces: TraceWriter) -> None:
         self._mind = mind
         self._run = run
-        self._max_turns = max_turns
-        self._pace_seconds = pace_seconds
-        self._begin_turn = begin_turn
-        self._redact = redact
+        self._max_turns = new.max_turns
+        default_pace = PACE_AT_A_TABLE if new.watch or new.table_id else 0.0
+        self._pace_seconds = default_pace if new.pace_seconds is None else new.pace_seconds
+        self._traces = traces
+        self._redact = traces.redactor.data
         self._host_loop = LoopHandle()
         self._loaded = run.loaded
         self._is_bundled = self._loaded.loop.event_loop is self._host_loop.event_loop
@@ -65,7 +59,9 @@ class HostedMind:
             observation = replace(observation, refused=fault)
 
     async def _turn(self, observation: Observation, due: float) -> tuple[Decision, str | None]:
-        trace = await self._begin_turn(observation)
+        self._traces.redactor.refresh()
+        publisher = self._run.publisher
+        trace = self._traces.begin(await publisher.session_id() if publisher else observation.session_id)
         if observation.refused:
             trace.add("refused", observation.refused)
         trace.add("observation", observation.text)
@@ -135,11 +131,9 @@ class HostedMind:
     async def _call_tool(self, tool: Tool, arguments: Mapping[str, Any]) -> Any:
         await self._run.check()  # A tool may act on the game.
         self._halt_if_stopping()
-        lease = self._run.lease
+        caller = Caller(False, self._run.lease.player, self._run.lease.run_id)
         try:
-            return self._redact(
-                await self._loaded.call_tool(tool, arguments, Caller(False, lease.player, lease.run_id))
-            )
+            return self._redact(await self._loaded.call_tool(tool, arguments, caller))
         except ExtensionError as error:
             raise ToolError(self._redact(str(error))) from None
 

@@ -3,7 +3,7 @@
 import asyncio
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -114,6 +114,12 @@ class ExtensionLoop(LoopHandle):
             with suppress(BaseException):
                 self.event_loop.run_until_complete(asyncio.wait(tasks, timeout=5))
         self.event_loop.close()
+
+
+async def cancel_all(tasks: Collection[asyncio.Task[Any]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 class _DaemonExecutor(ThreadPoolExecutor):

@@ -11,7 +11,7 @@ from fateline.extensions.states import busy_runs
 from fateline.host.active_run import retry_write
 from fateline.host.extension_manager import ExtensionManager, LoadedExtension
 from fateline.host.leases import FencedOut, Lease, LeaseStore
-from fateline.host.loops import LoopHandle
+from fateline.host.loops import LoopHandle, cancel_all
 from fateline.host.records import Timing
 from fateline.storage import StorageError
 
@@ -52,10 +52,7 @@ class Recovery:
         return self._attempts.get(run_id)
 
     async def close(self) -> None:
-        attempts = list(self._attempts.values())
-        for attempt in attempts:
-            attempt.cancel()
-        await asyncio.gather(*attempts, return_exceptions=True)
+        await cancel_all(self._attempts.values())
 
     async def _attempt(self, lease: Lease) -> None:
         operation = secrets.token_hex(8)

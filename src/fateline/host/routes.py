@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Any
-from urllib.parse import parse_qsl
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -51,10 +50,10 @@ def hosted(election: HostElection) -> HostApi:
     answers: dict[Route, Answer] = {
         Route("start_run", "POST", _RUNS, "host", StartedRun, NewRun): lambda host, call: host.start(call.body),
         Route("list_runs", "GET", _RUNS, "host", Runs, query=RunsQuery): _list_runs,
-        Route("get_run", "GET", _RUN, "host", Run): lambda host, call: host.run(call.params["run"]),
+        Route("get_run", "GET", _RUN, "host", Run): _on_run(GameHost.run),
         Route("list_run_turns", "GET", f"{_RUN}/turns", "host", Turns, query=TurnsQuery): list_turns,
-        Route("stop_run", "POST", f"{_RUN}/stop", "host", StoppedRun, Nothing): _stop,
-        Route("recover_run", "POST", f"{_RUN}/recover", "host", Run, Nothing): _recover,
+        Route("stop_run", "POST", f"{_RUN}/stop", "host", StoppedRun, Nothing): _on_run(GameHost.stop),
+        Route("recover_run", "POST", f"{_RUN}/recover", "host", Run, Nothing): _on_run(GameHost.recover),
         Route("list_extensions", "GET", _EXTENSIONS, "host", ExtensionCatalog): lambda host, _: host.catalog(),
         Route("remove_extension", "DELETE", f"{_EXTENSIONS}/{{extension}}", "host", Done): _remove,
     }
@@ -93,12 +92,8 @@ async def _list_runs(host: GameHost, call: Call) -> Runs:
     return Runs(tuple(found[:limit]), len(found) > limit)
 
 
-async def _stop(host: GameHost, call: Call) -> StoppedRun:
-    return await host.stop(call.params["run"])
-
-
-async def _recover(host: GameHost, call: Call) -> Run:
-    return await host.recover(call.params["run"])
+def _on_run(method: Callable[[GameHost, str], Awaitable[Run]]) -> Answer:
+    return lambda host, call: method(host, call.params["run"])
 
 
 async def _remove(host: GameHost, call: Call) -> Done:
@@ -111,12 +106,9 @@ async def _extension_response(host: GameHost, request: Request) -> Response:
     loaded = await host.extensions.once_loaded(path.removeprefix("/v1/games/ext/").partition("/")[0])
     if loaded is None or path not in loaded.entry.projection.paths:
         raise problems.refusal("not_found")
-    query = dict(parse_qsl(request.scope["query_string"].decode("latin-1"), keep_blank_values=True))
-    body = await read_body(request, Any, Limits().body_bytes)
+    query, body = dict(request.query_params), await read_body(request, Any, Limits().body_bytes)
     status, answer = await loaded.serve(RouteRequest(method, path, query, body, Caller(is_owner=True)))
     headers = {"cache-control": "no-store"}
-    return (
-        Response(None, status, headers)
-        if status in (204, 205)
-        else JSONResponse(host.redactor.data(answer), status, headers)
-    )
+    if status in (204, 205):
+        return Response(None, status, headers)
+    return JSONResponse(host.redactor.data(answer), status, headers)

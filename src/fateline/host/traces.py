@@ -10,6 +10,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 from fateline.host.leases import FencedOut, LeaseStore
+from fateline.host.records import Run, SortableIds
 from fateline.host.redaction import Redactor
 from fateline.sessions.ports import SystemClock
 from fateline.storage import StorageError
@@ -59,21 +60,23 @@ class TraceWriter:
     """Writes one run's traces. A batch that fails is kept, and retried with the next."""
 
     def __init__(
-        self, store: LeaseStore, redactor: Redactor, run_id: str, announce: Callable[[str, str], None]
+        self, store: LeaseStore, redactor: Redactor, run: Run, ids: SortableIds, announce: Callable[[str, str], None]
     ) -> None:
         self.redactor = redactor
         self.turns = 0
         self._store = store
-        self._run_id = run_id
+        self._run = run
+        self._ids = ids
         self._announce = announce
         self._changed: dict[TurnTrace, None] = {}
         self._flushing: asyncio.Task[None] | None = None
 
-    def begin(self, turn_id: str, mind: str, table_id: str | None, session_id: str) -> "TurnTrace":
-        row = {"turn_id": turn_id, "run_id": self._run_id, "table_id": table_id, "mind": mind, "status": "running"}
+    def begin(self, session_id: str) -> "TurnTrace":
+        run = self._run
+        row = {"turn_id": self._ids.new(), "run_id": run.run_id, "table_id": run.table_id, "mind": run.mind}
         unused = dict.fromkeys(("model", "input_tokens", "output_tokens"))
         when = {"session_id": self.redactor.storable(session_id, 128), "started_at": SystemClock().now()}
-        return TurnTrace(self, row | unused | when)
+        return TurnTrace(self, row | unused | when | {"status": "running"})
 
     def mark_changed(self, turn: "TurnTrace") -> None:
         self._changed[turn] = None
@@ -92,7 +95,7 @@ class TraceWriter:
             try:
                 await self._write(list(batch))
             except (StorageError, FencedOut) as error:
-                _log.warning("The trace of run %s was not stored: %r", self._run_id, error)
+                _log.warning("The trace of run %s was not stored: %r", self._run.run_id, error)
                 self._changed = batch | self._changed
                 return
 
@@ -113,7 +116,7 @@ class TraceWriter:
                 connection.execute(ai_turns.insert(), new_turns)
             if new_entries := [entry for entry in entries if (entry["turn_id"], entry["number"]) not in stored]:
                 connection.execute(ai_entries.insert(), new_entries)
-            connection.execute(runs.update().filter_by(run_id=self._run_id).values(turns=count))
+            connection.execute(runs.update().filter_by(run_id=self._run.run_id).values(turns=count))
 
         await self._store.write(work)
         for row in rows:

@@ -6,28 +6,13 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
-from fateline.extensions import (
-    ChildProcess,
-    Connector,
-    Control,
-    Ending,
-    GameExtension,
-    Host,
-    OnRunning,
-    Projection,
-    Runtime,
-    Settings,
-    Skill,
-    StartRequest,
-    play_turns,
-)
+from fateline.extensions import ChildProcess, Control, Ending, Host, OnRunning, StartRequest, play_turns
 from fateline.host.connectors.settings import require_known
 
 
-def _parse(pairs: Mapping[str, str]) -> Sequence[str]:
+def parse_command(pairs: Mapping[str, str]) -> Sequence[str]:
     require_known(pairs, "command")
     try:
         command = shlex.split(pairs.get("command", "fateline mcp"))
@@ -41,22 +26,28 @@ def _parse(pairs: Mapping[str, str]) -> Sequence[str]:
     return command
 
 
-async def _execute(host: Host, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
-    child = ChildProcess(host, request.run_id)
-    try:
-        await _spawn(child, request.settings)
-        # The SDK takes over a second to import, so do that in a thread, where it blocks no other game.
-        await asyncio.to_thread(importlib.import_module, "fateline.host.connectors.mcp_game")
-        from fateline.host.connectors.mcp_game import connected
+class Mcp:
+    recover = staticmethod(ChildProcess.recover)
 
-        async with connected(child) as game:
-            await control.guard()
-            await game.start(request.game, request.seed)
-            await on_running()
-            return await play_turns(host, request.run_id, control, game.observe, game.act)
-    finally:
-        if await child.end():
-            control.confirm_stopped()
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    async def execute(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
+        child = ChildProcess(self._host, request.run_id)
+        try:
+            await _spawn(child, request.settings)
+            # The SDK takes over a second to import, so do that in a thread, where it blocks no other game.
+            await asyncio.to_thread(importlib.import_module, "fateline.host.connectors.mcp_game")
+            from fateline.host.connectors.mcp_game import connected
+
+            async with connected(child) as game:
+                await control.guard()
+                await game.start(request.game, request.seed)
+                await on_running()
+                return await play_turns(self._host, request.run_id, control, game.observe, game.act)
+        finally:
+            if await child.end():
+                control.confirm_stopped()
 
 
 async def _spawn(child: ChildProcess, command: Sequence[str]) -> None:
@@ -65,18 +56,3 @@ async def _spawn(child: ChildProcess, command: Sequence[str]) -> None:
         return await child.start(command)
     packages = os.pathsep.join(each for each in sys.path[1:] if Path(each).is_absolute())
     return await child.start([sys.executable, "-P", "-m", *command], env={"PYTHONPATH": packages})
-
-
-def project(runtime: Runtime) -> Projection:
-    return Projection(recover=ChildProcess.recover)
-
-
-extension = GameExtension(
-    contract_version=1,
-    id="mcp",
-    connector=Connector("mcp", "An MCP server in a subprocess"),
-    skill=Skill("Playing Fateline", "fateline.md"),
-    settings=Settings("mcp", _parse),
-    activity="Text at a table",
-    create=lambda host: host.create_runtime(partial(_execute, host)),
-)

@@ -1,7 +1,6 @@
 """`native`: a game of this host, played through the session API, alone or from a seat at a table."""
 
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -10,26 +9,19 @@ from fateline.agents.lookahead import look_ahead_in, observe_session
 from fateline.agents.observation import LookAhead
 from fateline.core.reasons import GameError
 from fateline.extensions import (
-    Connector,
     Control,
     Decision,
     Ending,
-    GameExtension,
     Guard,
     Host,
     Observation,
     OnRunning,
-    Projection,
     Receipt,
     RunError,
-    Runtime,
-    Settings,
-    Skill,
     StartRequest,
     play_turns,
 )
 from fateline.host.connectors.seat import Json, Seat, is_ended, run_error_for
-from fateline.host.connectors.settings import require_known
 from fateline.host.tables import OPERATOR
 from fateline.sessions.results import MoveResult, SessionHandle
 from fateline.sessions.service import Sessions
@@ -39,59 +31,42 @@ from fateline.table.store.records import Principal
 
 
 class Native:
-    def __init__(self, service: TableService) -> None:
+    def __init__(self, service: TableService, host: Host) -> None:
+        self._host = host
         self._service = service
         self._sessions = service.deps.sessions
-        self.extension = GameExtension(
-            contract_version=1,
-            id="native",
-            connector=Connector("native", "This host's games"),
-            skill=Skill("Playing Fateline", "fateline.md"),
-            settings=Settings("native", require_known),
-            activity="A table in the browser",
-            create=lambda host: host.create_runtime(partial(self._execute, host)),
-        )
 
-    def project(self, runtime: Runtime) -> Projection:
-        return Projection(recover=self._recover)
-
-    async def _execute(
-        self, host: Host, request: StartRequest, control: Control, on_running: OnRunning
-    ) -> Ending | None:
+    async def execute(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
         try:
             if request.table_id is None:
-                return await self._play_alone(host, request, control, on_running)
-            return await self._play_at_table(host, request, control, on_running)
+                return await self._play_alone(request, control, on_running)
+            return await self._play_at_table(request, control, on_running)
         except GameError as error:
             raise RunError(refusal_of(error).problem.message) from None
         except Refusal as error:
             raise run_error_for(error) from None
 
-    async def _play_alone(
-        self, host: Host, request: StartRequest, control: Control, on_running: OnRunning
-    ) -> Ending | None:
+    async def _play_alone(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
         try:
-            await host.ledger.save_receipt(request.run_id, {"run": request.run_id})
+            await self._host.ledger.save_receipt(request.run_id, {"run": request.run_id})
             if request.session_id is None:
                 handle = await self._sessions.create_session(request.game or "", request.seed, audience="ai")
             else:
                 handle = await self._sessions.resume_session(request.session_id)
             await on_running()
             game = _Session(self._sessions, handle)
-            return await play_turns(host, request.run_id, control, game.observe, game.act)
+            return await play_turns(self._host, request.run_id, control, game.observe, game.act)
         finally:
             control.confirm_stopped()  # Only this task makes moves, so none can follow.
 
-    async def _play_at_table(
-        self, host: Host, request: StartRequest, control: Control, on_running: OnRunning
-    ) -> Ending | None:
+    async def _play_at_table(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
         run_id, table_id = request.run_id, request.table_id or ""
         receipt = {"run": run_id, "table": table_id}
         try:
-            await host.ledger.save_receipt(run_id, receipt)
+            await self._host.ledger.save_receipt(run_id, receipt)
             me = (await self._service.issue_ai_token(table_id, request.player)).me
             receipt["member"] = me.id
-            await host.ledger.save_receipt(run_id, receipt)
+            await self._host.ledger.save_receipt(run_id, receipt)
             player = Principal(me.id, me.name, table_id)
 
             async def ask(route: str, body: object) -> Any:
@@ -100,7 +75,7 @@ class Native:
             seat = Seat(ask, run_id, look_ahead=self._look_ahead)
             await seat.take()
             await on_running()
-            return await play_turns(host, run_id, control, seat.observe, seat.act)
+            return await play_turns(self._host, run_id, control, seat.observe, seat.act)
         finally:
             if await self._leave(receipt):
                 control.confirm_stopped()
@@ -113,7 +88,7 @@ class Native:
                 return None
         return await look_ahead_in(self._sessions, snapshot["sessionId"])
 
-    async def _recover(self, receipt: Receipt, guard: Guard) -> bool:
+    async def recover(self, receipt: Receipt, guard: Guard) -> bool:
         """The host calls this only once the run's task has finished or its host has died. Only a seat can remain."""
         await guard()
         return "table" not in receipt or await self._leave(receipt)

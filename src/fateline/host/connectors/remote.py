@@ -11,20 +11,14 @@ from functools import partial
 from pathlib import Path
 
 from fateline.extensions import (
-    Connector,
     Control,
     Ending,
-    GameExtension,
     Guard,
     Halt,
     Host,
     OnRunning,
-    Projection,
     Receipt,
     RunError,
-    Runtime,
-    Settings,
-    Skill,
     StartRequest,
     play_turns,
 )
@@ -42,7 +36,7 @@ class Destination:
     credential: str
 
 
-def _parse(pairs: Mapping[str, str]) -> Destination:
+def parse_destination(pairs: Mapping[str, str]) -> Destination:
     require_known(pairs, "table", "credential")
     try:
         address = Address.of(pairs.get("table", ""))
@@ -57,27 +51,10 @@ def _parse(pairs: Mapping[str, str]) -> Destination:
 class Remote:
     """Only the token that took a seat can end it. So each run saves a copy, in case the credential changes."""
 
-    _host: Host
-
-    def __init__(self) -> None:
-        self.extension = GameExtension(
-            contract_version=1,
-            id="remote",
-            connector=Connector("session_server", "A table on another server"),
-            skill=Skill("Playing Fateline", "fateline.md"),
-            settings=Settings("remote", _parse),
-            activity="Text at a table",
-            create=self._create,
-        )
-
-    def project(self, runtime: Runtime) -> Projection:
-        return Projection(recover=self._recover)
-
-    def _create(self, host: Host) -> Runtime:
+    def __init__(self, host: Host) -> None:
         self._host = host
-        return host.create_runtime(self._execute)
 
-    async def _execute(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
+    async def execute(self, request: StartRequest, control: Control, on_running: OnRunning) -> Ending | None:
         run_id, address, name = request.run_id, request.settings.address, request.settings.credential
         may_be_seated = False
 
@@ -104,7 +81,7 @@ class Remote:
                 control.confirm_stopped()
                 self._token_path(run_id).unlink(missing_ok=True)
 
-    async def _recover(self, receipt: Receipt, guard: Guard) -> bool:
+    async def recover(self, receipt: Receipt, guard: Guard) -> bool:
         copy, held = self._token_path(receipt["run"]), [self._host.credential(receipt["credential"]) or ""]
         with suppress(FileNotFoundError):
             held.append(copy.read_text(encoding="ascii", errors="replace"))

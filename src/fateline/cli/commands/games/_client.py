@@ -121,10 +121,8 @@ async def connect_to_host(
 
         from fateline.cli.game_host import embedded_host
 
-        async with (
-            embedded_host(database, built, lock, takes_over=takes_over) as (election, url),
-            _connected(url) as http,
-        ):
+        embedded = embedded_host(database, built, lock, takes_over=takes_over)
+        async with embedded as (election, url), _connected(url) as http:
             yield Client(http, folder, election)
     finally:
         await asyncio.to_thread(lock.release)

@@ -59,9 +59,7 @@ def add(
     if not path.exists():
         raise CommandError(f"{path}: there is no such file or folder.")
     folder = HostFolder.of(database_of(context, database))
-    name, fault = asyncio.run(
-        inspect_module(path, folder, lambda module: (module.extension.id, _fault_in(pairs, module)))
-    )
+    name, fault = asyncio.run(inspect_module(path, folder, lambda it: (it.extension.id, _fault_in(pairs, it))))
     with folder.editing(MODULES) as modules:
         others = [*BUNDLED, *(other for other in modules if other != name)]
         if clash := next((other for other in others if overlaps(name, other)), None):

@@ -77,12 +77,7 @@ def command(
                 run = started if detach else await _follow(client, started, interrupted, as_json)
                 if as_json:
                     say_json(run)
-                if (
-                    started.watch_url
-                    and client.election is not None
-                    and sys.stdout.isatty()
-                    and not interrupted.is_set()
-                ):
+                if started.watch_url and client.election and sys.stdout.isatty() and not interrupted.is_set():
                     complain("The table stays open until you press Ctrl-C.")
                     await interrupted.wait()
                 await wait_for_other_runs(client, interrupted, own_runs=1)

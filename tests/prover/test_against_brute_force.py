@@ -95,7 +95,7 @@ def check_peaks(proof, truth):
 @pytest.mark.parametrize("guided", [True, False], ids=["with guided play", "by the search alone"])
 def test_every_answer_is_that_of_brute_force(guided, monkeypatch):
     if not guided:
-        monkeypatch.setattr(proving, "scout", lambda *arguments: None)
+        monkeypatch.setattr(proving, "play_guided", lambda *arguments: None)
     met = Counter(trait for seed in range(guided * STORIES, (guided + 1) * STORIES) for trait in compare(seed))
     print(met)
     assert met["decided"] > 0.75 * STORIES

@@ -241,7 +241,7 @@ async def breaches(store, **options):
         try:
             await check(store, **options)
         except ContractError as error:
-            found |= error.breaches
+            found |= error.violations
     return found
 
 

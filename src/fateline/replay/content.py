@@ -1,4 +1,4 @@
-"""Several epochs of one game side by side, for fixtures that cross an update."""
+"""Content that holds several epochs of a game, for fixtures that cross an update."""
 
 from collections.abc import Iterable
 

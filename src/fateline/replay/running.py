@@ -1,4 +1,4 @@
-"""Playing a fixture on the content at hand."""
+"""Plays a fixture on the available content."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -16,7 +16,7 @@ from fateline.replay.fixtures import Decision, Fixture, ReplayOutcome
 
 
 class Unrunnable(FatelineError):
-    """The content that a fixture was played on is not here, which says nothing about the engine."""
+    """The content that a fixture needs is missing, so it can't be compared."""
 
     def __init__(self, reason: Literal["campaign_withdrawn", "campaign_version_missing"], message: str) -> None:
         super().__init__(message)
@@ -59,10 +59,10 @@ def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:
     """The opening, then each submission in turn. Raises `Unrunnable` before any play."""
     config = fixture.config
     named = [fixture.campaign_version, *(each.adopt for each in fixture.submissions if each.adopt is not None)]
-    at_hand = {version: _version_at_hand(engine.content, config.campaign_id, version) for version in named}
+    available = {version: _available_version(engine.content, config.campaign_id, version) for version in named}
     version = fixture.campaign_version
     result = engine.create_game(
-        config.campaign_id, config.seed, version=at_hand[version], profile_data=config.profile_data
+        config.campaign_id, config.seed, version=available[version], profile_data=config.profile_data
     )
     state = result.state
     yield Step(state, None, result)
@@ -72,7 +72,7 @@ def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:
             result = engine.submit_action(state, submission.action_id, submission.params)
             state, reason = result.state, result.error.code if result.error else None
         elif submission.adopt is not None and submission.adopt != version:
-            state, reason = _adopted(engine, state, at_hand[submission.adopt])
+            state, reason = _adopted(engine, state, available[submission.adopt])
             version = version if reason else submission.adopt
         else:
             reason = None
@@ -87,7 +87,7 @@ def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:
         yield Step(state, decision, result if submission.adopt is None else None)
 
 
-def _version_at_hand(content: Content, campaign_id: str, version: str) -> str:
+def _available_version(content: Content, campaign_id: str, version: str) -> str:
     """The exact epoch, or else one that shares the part of its version before `+`."""
     if (exact := content.epoch(campaign_id, version)) is not None:
         return exact.version
@@ -111,6 +111,6 @@ def _adopted(engine: PureEngine, state: GameState, version: str) -> tuple[GameSt
             return state, error.code
     if state.status != "active":
         return state, "session_ended"
-    # One epoch stands in for both sides. The entry still uses up its seq, or every later roll would change.
+    # Both versions resolve to one epoch. The entry is still logged, since later draws depend on its seq.
     log = Log(state.log.length + 1, EpochEntry(state.log.length, "content", version, version), state.log)
     return msgspec.structs.replace(state, log=log, format_version=2), None

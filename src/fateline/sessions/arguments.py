@@ -19,7 +19,7 @@ def optional_name(value: object, what: str) -> str | None:
 
 
 def known_id(value: object, unknown: str) -> str:
-    """An id to look up. One that nothing could have been stored under is simply unknown."""
+    """Check an id to look up. One that could never have been stored raises the code `unknown`."""
     if not isinstance(value, str) or not _is_name(value):
         raise GameError(unknown)
     return value

@@ -1,10 +1,10 @@
-"""The catalog: enough to choose a game, and nothing of its content."""
+"""Builds the catalog, which describes each game without revealing its content."""
 
 from collections.abc import Iterable, Mapping
 
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign, Content
 from fateline.core.text import Texts
-from fateline.sessions.profiles import Profile, Reading
+from fateline.sessions.profiles import LoadedProfile, Profile
 from fateline.sessions.results import CampaignSummary, Catalog, Progress
 from fateline.sessions.turns import texts_of
 
@@ -13,19 +13,19 @@ def catalog(
     content: Content,
     campaigns: Iterable[Campaign],
     locale: str | None,
-    reading: Reading | None,
+    loaded: LoadedProfile | None,
     resumable: Mapping[str, str],
 ) -> Catalog:
     summaries = []
     strings: dict[str, str] = {}
     for campaign in campaigns:
         texts = texts_of(content, campaign, locale)
-        profile = reading.profile if reading else None
+        profile = loaded.profile if loaded else None
         summary = _summary(campaign, texts, content.locales(campaign), profile, resumable.get(campaign.id))
         summaries.append(summary)
         earned = [key for each in summary.achievements for key in (each.name_key, each.description_key)]
         strings |= {key: texts.get(key) for key in (summary.title_key, summary.description_key, *earned) if key}
-    return Catalog(tuple(summaries), strings, reading.warnings if reading else ())
+    return Catalog(tuple(summaries), strings, loaded.warnings if loaded else ())
 
 
 def _summary(

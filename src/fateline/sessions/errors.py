@@ -32,8 +32,8 @@ def is_conflict(error: Exception) -> bool:
     return getattr(error, "name", None) == Conflict.name
 
 
-async def stored(call: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Call an adapter. Its own exceptions stay behind, as the cause, for the operator's log."""
+async def call_storage(call: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call a storage adapter. Its exception becomes the cause of a `GameError`, where only operators see it."""
     try:
         return await call(*args, **kwargs)
     except Exception as error:
@@ -41,7 +41,7 @@ async def stored(call: Callable[P, Awaitable[T]], *args: P.args, **kwargs: P.kwa
 
 
 def operation(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:
-    """Give each `GameError` that leaves the method the method's name."""
+    """Turn each `GameError` that the method raises into a `SessionError` with the method's name."""
 
     @functools.wraps(method)
     async def named(*args: P.args, **kwargs: P.kwargs) -> T:

@@ -1,4 +1,4 @@
-"""Events as they leave the session layer: with a time, a trace and the session they belong to."""
+"""Event records: engine events with a time, a trace id and the session that they belong to."""
 
 import secrets
 from collections.abc import Mapping
@@ -28,8 +28,8 @@ class RecordSink(Protocol):
     def write(self, record: Record) -> None: ...
 
 
-class Stamper:
-    """The emitter of one operation."""
+class RecordEmitter:
+    """Turns the events of one operation into records, and writes them to a sink."""
 
     def __init__(
         self,
@@ -43,10 +43,10 @@ class Stamper:
         self._sink = sink
         self._clock = clock
         self._experiments = experiments
-        self._stamp: dict[str, Any] = {"operation": operation, "session_id": session_id, "attempt": attempt}
-        self._stamp |= {"trace_id": secrets.token_hex(16), "span_id": secrets.token_hex(8)}
+        self._common_fields: dict[str, Any] = {"operation": operation, "session_id": session_id, "attempt": attempt}
+        self._common_fields |= {"trace_id": secrets.token_hex(16), "span_id": secrets.token_hex(8)}
 
     def emit(self, event: Event) -> None:
         experiments = dict(self._experiments) if self._experiments else None
-        fields = msgspec.structs.asdict(event) | self._stamp
+        fields = msgspec.structs.asdict(event) | self._common_fields
         self._sink.write(Record(**fields, emitted_at=self._clock.now(), experiments=experiments))

@@ -1,4 +1,4 @@
-"""One queue for each key, kept only while somebody holds it."""
+"""Async locks by key. A key takes memory only while its lock is held."""
 
 import asyncio
 from collections import deque
@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 
 class Locks:
-    """A lock domain. Waiters go in the order they came, and taking a free key never suspends."""
+    """Waiters get a lock in the order they came, and taking a free lock never suspends."""
 
     def __init__(self) -> None:
         self._waiting: dict[str, deque[asyncio.Future[None]] | None] = {}
@@ -22,7 +22,7 @@ class Locks:
             self.release(key)
 
     def take(self, key: str) -> bool:
-        """Take a key if it is free. A move uses this directly, since `async with` would be a twentieth of its cost."""
+        """Take a lock if it is free. A move calls this directly, since `async with` would add 5% to its cost."""
         if key in self._waiting:
             return False
         self._waiting[key] = None
@@ -31,20 +31,20 @@ class Locks:
     async def wait_for(self, key: str) -> None:
         """Queue for a key that `take` has just refused."""
         queue = self._waiting[key] = self._waiting[key] or deque()
-        turn = asyncio.get_running_loop().create_future()
-        queue.append(turn)
+        waiter = asyncio.get_running_loop().create_future()
+        queue.append(waiter)
         try:
-            await turn
+            await waiter
         except asyncio.CancelledError:
-            if not turn.cancelled():  # The lock was handed over just before the cancellation.
+            if not waiter.cancelled():  # The lock was handed over just before the cancellation.
                 self.release(key)
             raise
 
     def release(self, key: str) -> None:
         queue = self._waiting[key]
         while queue:
-            turn = queue.popleft()
-            if not turn.done():
-                turn.set_result(None)
+            waiter = queue.popleft()
+            if not waiter.done():
+                waiter.set_result(None)
                 return
         del self._waiting[key]

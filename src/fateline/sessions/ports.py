@@ -124,7 +124,7 @@ class Channel(Protocol):
 
 
 @runtime_checkable
-class Router(Channel, Protocol):
+class OfferingChannel(Channel, Protocol):
     """A channel that also says where new sessions start, as an archive does."""
 
     async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:

@@ -1,4 +1,4 @@
-"""The one place where a session becomes something a client may see."""
+"""Builds the results that clients see. Hidden values are filtered out here and nowhere else."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from fateline.core.text import Texts
 from fateline.sessions.ports import SaveRecord
 from fateline.sessions.repository import Session
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
-from fateline.sessions.turns import Turn, texts_of, told_in, transcript
+from fateline.sessions.turns import Turn, text_of_turn, texts_of, transcript
 
 
 def handle_of(
@@ -28,7 +28,7 @@ def handle_of(
     campaign = engine.campaign(state)
     texts = texts_of(engine.content, campaign, locale)
     last = turns[session.last_turn if whole else 0]
-    passages, messages = told_in(last, engine.content, campaign, locale)
+    passages, messages = text_of_turn(last, engine.content, campaign, locale)
     return SessionHandle(
         session.origin.session_id,
         state.campaign_id,
@@ -48,7 +48,7 @@ def handle_of(
 
 
 def move_result(campaign: Campaign, before: Session, result: ActionResult, after: Session, scene: Scene) -> MoveResult:
-    """What an action came to, without its hidden changes and messages. `campaign` is the epoch it was resolved on."""
+    """The result of an action, without hidden changes and messages. `campaign` is the epoch it was resolved on."""
     unlocked = campaign.rules.unlocked(result.state.kind_state)
     if unlocked:
         unlocked = unlocked[len(campaign.rules.unlocked(before.state.kind_state)) :]

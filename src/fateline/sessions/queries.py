@@ -1,4 +1,4 @@
-"""Reads that a host needs beside the operations. They show nothing hidden, and never move a session."""
+"""Read-only queries that a host needs besides the thirteen operations. They reveal nothing hidden."""
 
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import operation
@@ -22,11 +22,11 @@ async def last_turns(
     stop, span = min(below, end) + 1, count + 2
     while True:
         start = max(0, stop - span)
-        turns = await sessions._ledger.turns(session_id, start, stop)
-        told = transcript(turns, engine.content, engine.campaign(state), locale)[bool(start) :]
-        told = tuple(turn for turn in told if turn.action_count < below)
-        if len(told) >= count or start == 0:
-            return told[-count:]
+        turns = await sessions._repository.turns(session_id, start, stop)
+        past = transcript(turns, engine.content, engine.campaign(state), locale)[bool(start) :]
+        past = tuple(turn for turn in past if turn.action_count < below)
+        if len(past) >= count or start == 0:
+            return past[-count:]
         span *= 2
 
 

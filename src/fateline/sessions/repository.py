@@ -12,7 +12,7 @@ from fateline.core.envelope import Head, head_data, shaped
 from fateline.core.reasons import GameError
 from fateline.core.saves import restore
 from fateline.core.state import GameState, Log
-from fateline.sessions.errors import stored
+from fateline.sessions.errors import call_storage
 from fateline.sessions.ports import Persistence, SessionRecord
 from fateline.sessions.turns import Turn, from_records, to_records, turn_of
 
@@ -112,32 +112,32 @@ class PersistentRepository:
 
     async def current(self, session_id: str) -> Session:
         # Another process may have moved the session, so the cache only saves decoding here.
-        record = await stored(self._persistence.get_session, session_id)
+        record = await call_storage(self._persistence.get_session, session_id)
         if record is None:
             raise GameError("unknown_session")
         session = self._cache.get(session_id)
         if session is None or session.revision != record.revision:
-            session = await self._opened(record)
-        self._remember(session)
+            session = await self._decode(record)
+        self._add_to_cache(session)
         return session
 
     async def write(self, session: Session, turns: Sequence[Turn], joined: object = None) -> None:
         # A write that fails or is cancelled may still have landed, so until it succeeds the cache holds nothing.
         self._cache.pop(session.origin.session_id, None)
         length = session.state.log.length
-        await stored(self._persistence.put_session, self._record(session), to_records(turns, length), joined)
-        self._remember(session)
+        await call_storage(self._persistence.put_session, self._record(session), to_records(turns, length), joined)
+        self._add_to_cache(session)
 
     async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]:
         if stop - start > PAGE:
             return [turn async for page in pages(self, session_id, start, stop) for turn in page]
-        return from_records(await stored(self._persistence.get_turns, session_id, start, stop), start, stop)
+        return from_records(await call_storage(self._persistence.get_turns, session_id, start, stop), start, stop)
 
     async def resumable(self, profile_id: str) -> dict[str, str]:
-        records = await stored(self._persistence.latest_sessions, profile_id)
+        records = await call_storage(self._persistence.latest_sessions, profile_id)
         return {record.campaign_id: record.session_id for record in records if record.status == "active"}
 
-    def _remember(self, session: Session) -> None:
+    def _add_to_cache(self, session: Session) -> None:
         # The log is in storage, so the cache drops it and a long game takes no more memory than a short one.
         session.state = msgspec.structs.replace(session.state, log=Log(session.state.log.length))
         self._cache[session.origin.session_id] = session
@@ -167,7 +167,7 @@ class PersistentRepository:
             updated_at=session.updated_at,
         )
 
-    async def _opened(self, record: SessionRecord) -> Session:
+    async def _decode(self, record: SessionRecord) -> Session:
         try:
             head = shaped(msgspec.json.decode(record.head), Head)
         except msgspec.DecodeError as error:
@@ -190,13 +190,13 @@ class PersistentRepository:
         return session
 
 
-async def whole_state(ledger: SessionRepository, session: Session) -> GameState:
+async def state_with_log(repository: SessionRepository, session: Session) -> GameState:
     """A session's state with all of its log."""
-    paged = pages(ledger, session.origin.session_id, 1, session.state.log.length + 1)
+    paged = pages(repository, session.origin.session_id, 1, session.state.log.length + 1)
     entries = [turn.entry async for page in paged for turn in page if turn.entry]
     return msgspec.structs.replace(session.state, log=Log.of(entries))
 
 
-async def pages(ledger: SessionRepository, session_id: str, start: int, stop: int) -> AsyncIterator[Sequence[Turn]]:
+async def pages(repository: SessionRepository, session_id: str, start: int, stop: int) -> AsyncIterator[Sequence[Turn]]:
     for first in range(start, stop, PAGE):
-        yield await ledger.turns(session_id, first, min(first + PAGE, stop))
+        yield await repository.turns(session_id, first, min(first + PAGE, stop))

@@ -1,4 +1,4 @@
-"""Saves as records, and the way from one back to a game with its past."""
+"""Stores saves, and recovers the turns of a game that is loaded from one."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,11 @@ from fateline.core.envelope import head_data
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
 from fateline.core.state import GameState
-from fateline.sessions.errors import stored
+from fateline.sessions.errors import call_storage
 from fateline.sessions.locks import Locks
 from fateline.sessions.ports import Persistence, SaveRecord
 from fateline.sessions.repository import SessionRepository
-from fateline.sessions.turns import Turn, bare_turn, retraced, turn_of
+from fateline.sessions.turns import Turn, replay_turns, turn_of, turn_without_text
 
 
 class Saves:
@@ -23,17 +23,17 @@ class Saves:
         self._locks = Locks()
 
     async def get(self, save_id: str) -> SaveRecord:
-        record = await stored(self._persistence.get_save, save_id)
+        record = await call_storage(self._persistence.get_save, save_id)
         if record is None:
             raise GameError("unknown_save")
         return record
 
     async def put(self, record: SaveRecord) -> None:
         async with self._locks(record.save_id):
-            await stored(self._persistence.put_save, record)
+            await call_storage(self._persistence.put_save, record)
 
     async def newest_first(self, profile_id: str) -> list[SaveRecord]:
-        by_id = sorted(await stored(self._persistence.list_saves, profile_id), key=lambda record: record.save_id)
+        by_id = sorted(await call_storage(self._persistence.list_saves, profile_id), key=lambda record: record.save_id)
         return sorted(by_id, key=lambda record: record.saved_at, reverse=True)
 
     async def delete(self, profile_id: str, save_id: str, saved_at: str) -> None:
@@ -41,16 +41,16 @@ class Saves:
             record = await self.get(save_id)
             if record.profile_id != profile_id:
                 raise GameError("unknown_save")
-            if record.saved_at != saved_at or not await stored(self._persistence.delete_save, save_id, saved_at):
+            if record.saved_at != saved_at or not await call_storage(self._persistence.delete_save, save_id, saved_at):
                 raise GameError("concurrent_modification")
 
 
-async def turns_behind(ledger: SessionRepository, record: SaveRecord, state: GameState) -> Sequence[Turn] | None:
+async def source_turns(repository: SessionRepository, record: SaveRecord, state: GameState) -> Sequence[Turn] | None:
     """The turns of the session that a save was made from. None if it is gone or damaged, since a save outlives it."""
     if record.session_id is None or state.campaign_version != record.campaign_version:
         return None
     try:
-        turns = await ledger.turns(record.session_id, 0, state.log.length + 1)
+        turns = await repository.turns(record.session_id, 0, state.log.length + 1)
     except GameError as error:
         if error.code != "invalid_state":
             raise
@@ -58,18 +58,18 @@ async def turns_behind(ledger: SessionRepository, record: SaveRecord, state: Gam
     return turns if [turn.entry for turn in turns] == [None, *state.log] else None
 
 
-def recovered(engine: PureEngine, loaded: Loaded) -> tuple[Sequence[Turn], bool]:
-    """The turns of a save that has no session to take them from, and whether its log really leads to its state."""
+def rebuild_turns(engine: PureEngine, loaded: Loaded) -> tuple[Sequence[Turn], bool]:
+    """Rebuild a save's turns by replaying its log. Also returns whether that log really leads to its state."""
     state = loaded.state
     if loaded.replay_compatible:
         try:
-            again, turns = retraced(engine, state, state.log.length)
+            again, turns = replay_turns(engine, state, state.log.length)
         except GameError:
             pass
         else:
             if _head(engine, again) == _head(engine, state):
                 return turns, True
-    blank = [bare_turn(state.campaign_version, entry) for entry in (None, *state.log)]
+    blank = [turn_without_text(state.campaign_version, entry) for entry in (None, *state.log)]
     return [*blank[:-1], turn_of(engine.campaign(state), state, engine.scene(state).actions, None)], False
 
 

@@ -16,18 +16,18 @@ from fateline.core.state import GameState
 from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import operation
-from fateline.sessions.event_records import RecordSink, Stamper
+from fateline.sessions.event_records import RecordEmitter, RecordSink
 from fateline.sessions.locks import Locks
 from fateline.sessions.memory import MemoryStore
 from fateline.sessions.ports import (
     Channel,
     Clock,
     Executor,
+    OfferingChannel,
     Persistence,
     ProfileStore,
     RandomRecordIds,
     RecordIdSource,
-    Router,
     SaveRecord,
     SystemClock,
     run_inline,
@@ -41,12 +41,12 @@ from fateline.sessions.repository import (
     PersistentRepository,
     Session,
     SessionRepository,
-    whole_state,
+    state_with_log,
 )
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
-from fateline.sessions.saving import Saves, recovered, turns_behind
+from fateline.sessions.saving import Saves, rebuild_turns, source_turns
 from fateline.sessions.strings import ReachedKeys, reached_strings
-from fateline.sessions.turns import Turn, retraced, turn_of
+from fateline.sessions.turns import Turn, replay_turns, turn_of
 
 Params = Mapping[str, object] | None
 
@@ -76,16 +76,16 @@ class Sessions:
             raise ValueError("cache_limit cannot be negative")
         self.sealed = sealed
         self._engine = engine
-        self._ledger: SessionRepository = (
+        self._repository: SessionRepository = (
             MemoryRepository() if persistence is None else PersistentRepository(engine, persistence, cache_limit)
         )
-        self._reached = ReachedKeys(self._ledger)
+        self._reached = ReachedKeys(self._repository)
         self._saves = Saves(MemoryStore() if persistence is None else persistence)
         self._profiles = Profiles(MemoryStore() if profiles is None else profiles)
         self._clock = clock or SystemClock()
         self._record_ids = record_ids or RandomRecordIds()
         self._channel = channel
-        self._router = channel if isinstance(channel, Router) else None
+        self._offers = channel if isinstance(channel, OfferingChannel) else None
         self._executor = executor
         self._sink = record_sink
         self._experiments = dict(experiments or {})
@@ -96,11 +96,11 @@ class Sessions:
         """Every game. With a profile: its progress, its achievements and the session to resume."""
         optional_name(profile_id, "a profile id")
         content = self._engine.content
-        campaigns = (await self._router.offered_to(profile_id)).values() if self._router else content.campaigns()
+        campaigns = (await self._offers.offered_to(profile_id)).values() if self._offers else content.campaigns()
         if profile_id is None:
             return catalog(content, campaigns, locale, None, {})
-        reading = await self._profiles.read(profile_id)
-        return catalog(content, campaigns, locale, reading, await self._ledger.resumable(profile_id))
+        loaded_profile = await self._profiles.read(profile_id)
+        return catalog(content, campaigns, locale, loaded_profile, await self._repository.resumable(profile_id))
 
     @operation
     async def create_session(
@@ -114,24 +114,24 @@ class Sessions:
     ) -> SessionHandle:
         origin = self._origin(optional_name(profile_id, "a profile id"), checked_name(audience, "an audience"))
         known_id(campaign_id, "unknown_campaign")
-        if self._router is None:
+        if self._offers is None:
             campaign = self._engine.content.latest(campaign_id)
         else:
             # The seed may decide the variant, so it is settled first.
             seed = self._engine.ids.new_seed() if seed is None else checked_text(seed, "a seed")
-            campaign = (await self._router.offered_to(origin.bucket_key(seed))).get(campaign_id)
+            campaign = (await self._offers.offered_to(origin.bucket_key(seed))).get(campaign_id)
         if campaign is None:
             raise GameError("unknown_campaign", campaign_id)
         warnings: tuple[Reason, ...] = ()
         data = None
         if profile_id is not None:
             data, warnings = await self._profiles.starting_data(profile_id, campaign.kind)
-        engine = self._watched("create_session", origin, (campaign_id, campaign.version, seed or ""))
+        engine = self._traced_engine("create_session", origin, (campaign_id, campaign.version, seed or ""))
         opening = engine.create_game(campaign_id, seed, version=campaign.version, profile_data=data)
         state = opening.state
         turns = [turn_of(campaign, state, campaign.rules.actions(state.kind_state, campaign.texts), opening)]
         session = Session(origin, state, True, 0, 0, origin.created_at)
-        await self._ledger.write(session, turns)
+        await self._repository.write(session, turns)
         return handle_of(engine, session, turns, locale, warnings=warnings)
 
     @operation
@@ -140,12 +140,14 @@ class Sessions:
     ) -> SessionHandle:
         """Where a session stands, with its last turn's text again, or with the whole story so far."""
         async with self._locks(known_id(session_id, "unknown_session")):
-            before = await self._ledger.current(session_id)
+            before = await self._repository.current(session_id)
             session = await self._updated_on_resume(before)
             start = 0 if transcript else session.last_turn
-            turns = await self._ledger.turns(session_id, start, session.state.log.length + 1)
-        tell = partial(handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before)
-        return await self._executor_for(len(turns))(tell)
+            turns = await self._repository.turns(session_id, start, session.state.log.length + 1)
+        present = partial(
+            handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before
+        )
+        return await self._executor_for(len(turns))(present)
 
     @operation
     async def get_scene(self, session_id: str, *, locale: str | None = None) -> Scene:
@@ -182,13 +184,13 @@ class Sessions:
         if not self._locks.take(known_id(session_id, "unknown_session")):
             await self._locks.wait_for(session_id)
         try:
-            before = cached = self._ledger.cached(session_id)
+            before = cached = self._repository.cached(session_id)
             if before is None or (expected_revision is not None and expected_revision != before.revision):
-                before = await self._ledger.current(session_id)
+                before = await self._repository.current(session_id)
             if expected_revision is not None and checked_count(expected_revision, "a revision") != before.revision:
                 raise GameError("concurrent_modification")
             before.attempts += 1
-            engine = self._watching("submit_action", before) if self._sink else self._engine
+            engine = self._session_engine("submit_action", before) if self._sink else self._engine
             campaign = engine.campaign(before.state)
             if _is_long(campaign, before, action_id, params):
                 result = await self._executor(
@@ -198,10 +200,14 @@ class Sessions:
                 result = engine.submit_action(before.state, action_id, params, locale=locale)
             if not result.ok:
                 # No write follows to show whether the cache was stale, and a stale refusal would mislead.
-                if before is cached and (await self._ledger.current(session_id)).revision != before.revision:
+                if before is cached and (await self._repository.current(session_id)).revision != before.revision:
                     raise GameError("concurrent_modification")
                 return move_result(campaign, before, result, before, engine.scene(before.state, locale=locale))
-            state = result.state if self._channel is None else await self._offered(engine, before.origin, result.state)
+            state = (
+                result.state
+                if self._channel is None
+                else await self._follow_channel(engine, before.origin, result.state)
+            )
             after = before.moved_to(state, result.state.log.length, self._clock.now())
             is_adopted = state is not result.state
             scene = engine.scene(state, locale=locale) if is_adopted else Scene(campaign, state, result.texts)
@@ -209,20 +215,20 @@ class Sessions:
             if is_adopted:
                 turns.append(self._adoption_turn(state))
             move = move_result(campaign, before, result, after, scene)
-            await self._ledger.write(after, turns, join and join(move))
+            await self._repository.write(after, turns, join and join(move))
         finally:
             self._locks.release(session_id)
         profile_id = before.origin.profile_id
-        return move if profile_id is None else await self._mirrored(profile_id, campaign, result, move)
+        return move if profile_id is None else await self._update_profile(profile_id, campaign, result, move)
 
     @operation
     async def preview_action(
         self, session_id: str, action_id: str, params: Params = None, *, locale: str | None = None
     ) -> MoveResult:
-        """What a move would come to, without making it. In a sealed game, only whether it is legal."""
+        """The result that a move would have, without making it. In a sealed game, only whether it is legal."""
         params = dict(params) if isinstance(params, Mapping) else params
         async with self._locks(known_id(session_id, "unknown_session")):
-            session = await self._ledger.current(session_id)
+            session = await self._repository.current(session_id)
             campaign = self._engine.campaign(session.state)
             resolve = partial(silenced(self._engine).submit_action, session.state, action_id, params, locale=locale)
             result = await self._executor(resolve) if _is_long(campaign, session, action_id, params) else resolve()
@@ -235,7 +241,7 @@ class Sessions:
         """Keep the game as it stands. Every move is stored anyway; a save is a point to come back to."""
         optional_name(name, "a save's name")
         session = await self._current(session_id)
-        state = await whole_state(self._ledger, session)
+        state = await state_with_log(self._repository, session)
         encode = partial(self._engine.save, state, replay_compatible=session.replay_compatible)
         blob = await self._executor_for(state.log.length)(encode)
         record = SaveRecord(
@@ -261,13 +267,13 @@ class Sessions:
         if self.sealed or record.sealed:
             raise GameError("session_sealed")
         origin = self._origin(record.profile_id, record.audience)
-        decode = partial(self._watched("load_game", origin).load, record.blob)
+        decode = partial(self._traced_engine("load_game", origin).load, record.blob)
         loaded = await self._executor_for(record.saved_at_seq)(decode)
         state, compatible = loaded.state, loaded.replay_compatible
-        turns = await turns_behind(self._ledger, record, state)
+        turns = await source_turns(self._repository, record, state)
         if turns is None:
-            turns, compatible = await self._executor(partial(recovered, self._engine, loaded))
-        return await self._opened("load_game", origin, state, compatible, turns, locale)
+            turns, compatible = await self._executor(partial(rebuild_turns, self._engine, loaded))
+        return await self._start_with_history("load_game", origin, state, compatible, turns, locale)
 
     @operation
     async def list_saves(self, profile_id: str, *, locale: str | None = None) -> tuple[SaveSummary, ...]:
@@ -286,10 +292,10 @@ class Sessions:
             raise GameError("not_replay_compatible")
         if not 0 <= checked_count(at_action_count, "an action count") <= source.state.log.length:
             raise GameError("invalid_branch_point", f"it must be from 0 to {source.state.log.length}")
-        whole = await whole_state(self._ledger, source)
-        state, turns = await self._executor(partial(retraced, self._engine, whole, at_action_count))
+        whole = await state_with_log(self._repository, source)
+        state, turns = await self._executor(partial(replay_turns, self._engine, whole, at_action_count))
         origin = self._origin(source.origin.profile_id, source.origin.audience)
-        return await self._opened("branch_session", origin, state, True, turns, locale)
+        return await self._start_with_history("branch_session", origin, state, True, turns, locale)
 
     @operation
     async def delete_save(
@@ -301,19 +307,19 @@ class Sessions:
 
     async def _current(self, session_id: str) -> Session:
         async with self._locks(known_id(session_id, "unknown_session")):
-            return await self._ledger.current(session_id)
+            return await self._repository.current(session_id)
 
-    async def _mirrored(
+    async def _update_profile(
         self, profile_id: str, campaign: Campaign, result: ActionResult, move: MoveResult
     ) -> MoveResult:
         kind_data = campaign.kind.profile
         folds = kind_data is not None and kind_data.is_touched_by(result.changes)
         if not (move.achievements or result.state.status != "active" or folds):
             return move
-        warnings = await self._profiles.mirror(profile_id, campaign, result.state, result.changes)
+        warnings = await self._profiles.record_progress(profile_id, campaign, result.state, result.changes)
         return msgspec.structs.replace(move, warnings=warnings)
 
-    async def _offered(self, engine: PureEngine, origin: Origin, state: GameState) -> GameState:
+    async def _follow_channel(self, engine: PureEngine, origin: Origin, state: GameState) -> GameState:
         """The game on the epoch that the channel names, or the same state if it must stay."""
         if self._channel is None:
             return state
@@ -329,17 +335,19 @@ class Sessions:
             return state
 
     async def _updated_on_resume(self, session: Session) -> Session:
-        state = await self._offered(self._watching("resume_session", session), session.origin, session.state)
+        state = await self._follow_channel(
+            self._session_engine("resume_session", session), session.origin, session.state
+        )
         if state is session.state:
             return session
         after = session.moved_to(state, session.last_turn, self._clock.now())
         try:
-            await self._ledger.write(after, [self._adoption_turn(state)])
+            await self._repository.write(after, [self._adoption_turn(state)])
         except GameError:
             return session
         return after
 
-    async def _opened(
+    async def _start_with_history(
         self,
         name: str,
         origin: Origin,
@@ -348,14 +356,14 @@ class Sessions:
         turns: Sequence[Turn],
         locale: str | None,
     ) -> SessionHandle:
-        """Store a new session that starts with a past."""
+        """Store a new session that starts with earlier turns, as a load or a branch does."""
         last_turn = max((position for position, turn in enumerate(turns) if turn.action), default=0)
-        engine = self._watched(name, origin, (state.campaign_id, state.campaign_version, state.seed))
-        latest = await self._offered(engine, origin, state)
+        engine = self._traced_engine(name, origin, (state.campaign_id, state.campaign_version, state.seed))
+        latest = await self._follow_channel(engine, origin, state)
         if latest is not state:
             turns = [*turns, self._adoption_turn(latest)]
         session = Session(origin, latest, replay_compatible, 0, last_turn, origin.created_at)
-        await self._ledger.write(session, turns)
+        await self._repository.write(session, turns)
         return handle_of(engine, session, turns[last_turn:], locale, updated=latest is not state)
 
     def _adoption_turn(self, state: GameState) -> Turn:
@@ -370,24 +378,24 @@ class Sessions:
     def _is_sealed(self, session: Session) -> bool:
         return self.sealed or session.origin.sealed
 
-    def _watching(self, name: str, session: Session) -> PureEngine:
+    def _session_engine(self, name: str, session: Session) -> PureEngine:
         state = session.state
-        return self._watched(
+        return self._traced_engine(
             name, session.origin, (state.campaign_id, state.campaign_version, state.seed), session.attempts
         )
 
-    def _watched(
+    def _traced_engine(
         self, name: str, origin: Origin | None, game: tuple[str, str, str] | None = None, attempt: int = 0
     ) -> PureEngine:
-        """The engine, with this operation's stamp on the events it sends. `game` is a campaign id, version and seed."""
+        """The engine, with events labelled for this operation. `game` is a campaign id, version and seed."""
         if self._sink is None:
             return self._engine
         experiments = self._experiments
-        if self._router and origin and game:
-            with contextlib.suppress(Exception):  # Watching a game must not be able to fail it.
-                experiments = {**experiments, **self._router.assignments(*game[:2], origin.bucket_key(game[2]))}
+        if self._offers and origin and game:
+            with contextlib.suppress(Exception):  # Tracing must never fail a game.
+                experiments = {**experiments, **self._offers.assignments(*game[:2], origin.bucket_key(game[2]))}
         session_id = origin.session_id if origin else None
-        return observed(self._engine, Stamper(self._sink, self._clock, experiments, name, session_id, attempt))
+        return observed(self._engine, RecordEmitter(self._sink, self._clock, experiments, name, session_id, attempt))
 
 
 def _is_long(campaign: Campaign, session: Session, action_id: str, params: object) -> bool:

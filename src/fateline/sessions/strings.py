@@ -11,30 +11,30 @@ from fateline.core.state import GameState
 from fateline.sessions.repository import PAGE, Session, SessionRepository, pages
 from fateline.sessions.turns import texts_of
 
-_REMEMBERED = 64
+_CACHED_SESSIONS = 64
 Reached = Mapping[str, Collection[str]]
-"""The keys that were shown on each version of the content, the last played last."""
+"""The keys that were shown on each version of the content, with the most recently played version last."""
 
 
 class ReachedKeys:
-    """A session's turns only ever grow, so those of a long game are read once, and after that only the new ones."""
+    """Finds the text keys that a session has shown. For a long game they are cached, and only new turns are read."""
 
-    def __init__(self, ledger: SessionRepository) -> None:
-        self._ledger = ledger
+    def __init__(self, repository: SessionRepository) -> None:
+        self._repository = repository
         self._known: OrderedDict[str, tuple[int, Reached]] = OrderedDict()
 
     async def of(self, session: Session) -> Reached:
         session_id, stop = session.origin.session_id, session.state.log.length + 1
         start, known = self._known.get(session_id, (0, {}))
         reached = {version: dict.fromkeys(keys) for version, keys in known.items()}
-        async for page in pages(self._ledger, session_id, start, stop):
+        async for page in pages(self._repository, session_id, start, stop):
             for turn in page:
                 keys = reached[turn.version] = reached.pop(turn.version, {})
                 keys |= dict.fromkeys(_keys_in(to_wire((turn.told, turn.said, turn.body, turn.offered))))
         if stop > PAGE:
             self._known[session_id] = max(start, stop), reached
             self._known.move_to_end(session_id)
-            if len(self._known) > _REMEMBERED:
+            if len(self._known) > _CACHED_SESSIONS:
                 self._known.popitem(last=False)
         return reached
 

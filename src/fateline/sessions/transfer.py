@@ -1,4 +1,4 @@
-"""Raw state in and out of a session layer. These are for the host, and never operations: they reveal everything."""
+"""Exports and imports raw state. These reveal everything, so they are for the host and are not operations."""
 
 from fateline.core.engine import PureEngine, silenced
 from fateline.core.reasons import GameError
@@ -8,7 +8,7 @@ from fateline.sessions.arguments import known_id, optional_name
 from fateline.sessions.errors import operation
 from fateline.sessions.ports import SaveRecord
 from fateline.sessions.presenting import save_summary
-from fateline.sessions.repository import Session, whole_state
+from fateline.sessions.repository import Session, state_with_log
 from fateline.sessions.results import SaveSummary
 from fateline.sessions.service import Sessions
 
@@ -17,11 +17,11 @@ async def session_state(sessions: Sessions, session_id: str) -> Loaded:
     """A session's whole state, and whether its log replays. A sealed one is refused until it ends."""
     session = await sessions._current(session_id)
     _require_open_or_over(session)
-    return Loaded(await whole_state(sessions._ledger, session), session.replay_compatible)
+    return Loaded(await state_with_log(sessions._repository, session), session.replay_compatible)
 
 
 async def trial_state(sessions: Sessions, session_id: str) -> tuple[PureEngine, GameState] | None:
-    """A state to try moves on, with an engine that nobody listens to. None while a sealed game goes on."""
+    """A state to try moves on, and an engine that emits no events. None if the session is sealed."""
     session = await sessions._current(session_id)
     is_secret = sessions._is_sealed(session) and session.state.status == "active"
     return None if is_secret else (silenced(sessions._engine), session.state)
@@ -48,7 +48,7 @@ async def import_save(
     sessions: Sessions, text: str, *, profile_id: str | None = None, name: str | None = None
 ) -> SaveSummary:
     """Store the text of a save file, ready for `load_game`. One that would not load is refused."""
-    state = sessions._watched("import_save", None).load(text).state
+    state = sessions._traced_engine("import_save", None).load(text).state
     record = SaveRecord(
         save_id=sessions._record_ids.new_save_id(),
         campaign_id=state.campaign_id,

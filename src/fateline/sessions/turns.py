@@ -19,7 +19,7 @@ from fateline.sessions.results import PastTurn
 
 
 class Turn(Model, frozen=True, gc=False):
-    """The opening, an action, or a move to other content. Everything in it but the entry has been shown."""
+    """The opening, an action, or a move to another epoch. The player has seen all of it except the log entry."""
 
     version: str
     action: ActionEntry | None = None
@@ -48,12 +48,12 @@ def turn_of(campaign: Campaign, state: GameState, offered: Sequence[Action], res
     return Turn(campaign.version, action, epoch, result.told, said, body, offered)
 
 
-def bare_turn(version: str, entry: LogEntry | None) -> Turn:
+def turn_without_text(version: str, entry: LogEntry | None) -> Turn:
     """A turn whose text is no longer known."""
     return Turn(version, None, entry) if isinstance(entry, EpochEntry) else Turn(version, entry)
 
 
-def retraced(engine: PureEngine, state: GameState, stop: int) -> tuple[GameState, list[Turn]]:
+def replay_turns(engine: PureEngine, state: GameState, stop: int) -> tuple[GameState, list[Turn]]:
     """Replay the first `stop` entries of a game's log: the state there, and every turn up to it."""
     engine = silenced(engine)
     turns = []
@@ -81,7 +81,7 @@ def from_records(records: Iterable[TurnRecord], start: int, stop: int) -> list[T
 
 
 def transcript(turns: Sequence[Turn], content: Content, current: Campaign, locale: str | None) -> tuple[PastTurn, ...]:
-    """The turns as a reader met them. A move to other content is no turn of its own: it only redraws the scene."""
+    """The turns as the player saw them. A move to another epoch adds no turn: it only replaces the scene's text."""
     past: list[PastTurn] = []
     offered: Sequence[Action] = ()
     for turn, campaign, texts in with_texts(turns, content, current, locale):
@@ -98,7 +98,7 @@ def transcript(turns: Sequence[Turn], content: Content, current: Campaign, local
     return tuple(past)
 
 
-def told_in(
+def text_of_turn(
     turn: Turn, content: Content, current: Campaign, locale: str | None
 ) -> tuple[tuple[Passage, ...], tuple[Message, ...]]:
     """One turn's passages and messages."""
@@ -113,11 +113,11 @@ def with_texts(
     turns: Iterable[Turn], content: Content, current: Campaign, locale: str | None
 ) -> Iterator[tuple[Turn, Campaign, Texts]]:
     """Each turn with the epoch it was played on. A turn whose epoch is gone loses its text."""
-    for version, stretch in groupby(turns, attrgetter("version")):
+    for version, run in groupby(turns, attrgetter("version")):
         campaign = content.epoch(current.id, version)
         texts = texts_of(content, campaign or current, locale)
-        for turn in stretch:
-            yield turn if campaign else bare_turn(version, turn.entry), campaign or current, texts
+        for turn in run:
+            yield turn if campaign else turn_without_text(version, turn.entry), campaign or current, texts
 
 
 def texts_of(content: Content, campaign: Campaign, locale: str | None) -> Texts:

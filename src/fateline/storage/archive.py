@@ -48,7 +48,7 @@ class Archived(NamedTuple):
 
 
 class SqlArchive(Archive):
-    """An `Archive` that lasts. What any process publishes, all that share the database offer.
+    """An `Archive` in a database. Every process that shares the database offers what any of them publishes.
 
     Opening it, `publish` and `host` block, so call them from a thread if an event loop is serving players.
     """
@@ -59,19 +59,19 @@ class SqlArchive(Archive):
         super().__init__(experiments=experiments, compiled_limit=compiled_limit)
         self._database = store.database
         self._seen = 0
-        self._looked_at = float("-inf")
+        self._polled_at = float("-inf")
         self._published: dict[str, int] = {}
         self._known: dict[str, set[str]] = {}
-        """For each campaign, the versions that were archived when this process took up its offer."""
+        """For each campaign, the versions that were archived when this process began to offer it."""
         self._translations.update(self._database.read_blocking(_stored_translations).all())
-        self._look(time.monotonic())
+        self._poll(time.monotonic())
 
     def publish(self, registry: Registry) -> None:
         def write(connection: Connection) -> None:
             lock(connection, "archive")
-            held = _held(connection, registry.offers())
-            refuse_conflicts(registry, {key: each.digest for key, each in held.items()})
-            _archive(connection, registry, held)
+            archived = _archived(connection, registry.offers())
+            refuse_conflicts(registry, {key: each.digest for key, each in archived.items()})
+            _store_new(connection, registry, archived)
             last, now = connection.execute(_LAST_NUMBER).scalar_one(), SystemClock().now()
             for number, (name, offer) in enumerate(registry.offers().items(), last + 1):
                 row = {"number": number, "campaign_id": name, "published_at": now, "offer": _text(offer)}
@@ -79,88 +79,95 @@ class SqlArchive(Archive):
 
         self._database.write_blocking(write, "archive")
         committed = time.monotonic()
-        self._look(committed, registry.epochs())
+        self._poll(committed, registry.epochs())
         time.sleep(max(0.0, committed + LAG - time.monotonic()))
 
     def host(self, registry: Registry, *, insist: bool = False) -> list[str]:
         """Archive a registry, and offer it in this process alone, until something newer is published.
 
-        A version that is held with other content gets its digest added. Unless told to `insist`, this gives way to a
-        publication made since the content was first archived, so a restart undoes none. Returns the ids that gave way.
+        If a version is already archived with other content, its digest is appended to it. Unless `insist` is set, a
+        publication made since the content was first archived wins, so that a restart undoes no publication. Returns
+        the ids of the games for which a publication won.
         """
 
         def distinct(connection: Connection) -> tuple[Registry, dict[Key, Archived]]:
-            held = _held(connection, registry.offers())
-            changed = (each for key, each in registry.epochs().items() if key in held)
-            clashes = [each for each in changed if held[each.id, each.version].digest != each.digest]
-            return registry.with_documents({each: stamped(each.document) for each in clashes}), held
+            archived = _archived(connection, registry.offers())
+            changed = (each for key, each in registry.epochs().items() if key in archived)
+            clashes = [each for each in changed if archived[each.id, each.version].digest != each.digest]
+            return registry.with_documents({each: stamped(each.document) for each in clashes}), archived
 
         def write(connection: Connection) -> tuple[Registry, dict[Key, Archived]]:
             lock(connection, "archive")
-            hosted, held = distinct(connection)
-            _archive(connection, hosted, held)
-            return hosted, _held(connection, hosted.offers())
+            hosted, archived = distinct(connection)
+            _store_new(connection, hosted, archived)
+            return hosted, _archived(connection, hosted.offers())
 
-        hosted, held = self._database.read_blocking(distinct)
+        hosted, archived = self._database.read_blocking(distinct)
         translated = self._translations.merged(hosted.translations, hosted.epochs().values())
-        if translated or hosted.epochs().keys() - held.keys():
-            hosted, held = self._database.write_blocking(write, "archive")
+        if translated or hosted.epochs().keys() - archived.keys():
+            hosted, archived = self._database.write_blocking(write, "archive")
         with self._guard:
             self._translations.update(translated)
-            self._look(time.monotonic())
-            offers, behind = hosted.offers(), []
+            self._poll(time.monotonic())
+            offers, superseded = hosted.offers(), []
             for name, offer in list(offers.items()):
-                first_met = max(held[name, version].archived_after for version in offer.versions)
-                if not insist and first_met < self._published.get(name, 0) and offer != self._offers[name]:
-                    behind.append(name)
+                archived_after = max(archived[name, version].archived_after for version in offer.versions)
+                if not insist and archived_after < self._published.get(name, 0) and offer != self._offers[name]:
+                    superseded.append(name)
                     del offers[name]
-            self._take_up(offers, hosted.epochs(), held)
-        return behind
+            self._start_offering(offers, hosted.epochs(), archived)
+        return superseded
 
     def history(self) -> tuple[list[Publication], dict[Key, Archived]]:
         """Every publication, and every epoch, whether published or only hosted. Both are oldest first."""
-        return self._database.read_blocking(lambda connection: (_since(connection, 0), _held(connection, None)))
+        return self._database.read_blocking(
+            lambda connection: (_publications_since(connection, 0), _archived(connection, None))
+        )
 
     async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
-        if time.monotonic() - self._looked_at > LAG:
-            await self._catch_up()
+        if time.monotonic() - self._polled_at > LAG:
+            await self._poll_without_blocking()
         # Otherwise two hosts that were started on different files would pull a session to and fro.
         if current_version not in self._known.get(campaign_id, ()):
             return None
         return await super().version_for(campaign_id, session_id, current_version, bucket_key)
 
     async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:
-        if time.monotonic() - self._looked_at > LAG:
-            await self._catch_up()
+        if time.monotonic() - self._polled_at > LAG:
+            await self._poll_without_blocking()
         return await super().offered_to(bucket_key)
 
-    async def _catch_up(self) -> None:
+    async def _poll_without_blocking(self) -> None:
         began = time.monotonic()
         with contextlib.suppress(StorageError):
             if await self._database.look_up(_NEWER, seen=self._seen):
-                await asyncio.to_thread(self._look, began - LAG)
+                await asyncio.to_thread(self._poll, began - LAG)
             else:
-                self._looked_at = max(self._looked_at, began)
+                self._polled_at = max(self._polled_at, began)
 
-    def _look(self, since: float, compiled: Mapping[Key, Campaign] | None = None) -> None:
-        """Take up new publications, unless another caller began to look after `since`."""
+    def _poll(self, since: float, compiled: Mapping[Key, Campaign] | None = None) -> None:
+        """Load new publications, unless another caller began to poll after `since`."""
         with self._guard:
-            if self._looked_at > since:
+            if self._polled_at > since:
                 return
             began = time.monotonic()
-            if new := self._database.read_blocking(lambda connection: _since(connection, self._seen)):
+            if new := self._database.read_blocking(lambda connection: _publications_since(connection, self._seen)):
                 offers = {each.campaign_id: each.offer for each in new}
-                held, stored = self._database.read_blocking(lambda c: (_held(c, offers), _stored_translations(c)))
+                archived, stored = self._database.read_blocking(
+                    lambda c: (_archived(c, offers), _stored_translations(c))
+                )
                 self._translations.update(stored.all())
                 self._offered_under |= {(each.campaign_id, v): each.offer for each in new for v in each.offer.versions}
-                self._take_up(offers, compiled or {}, held)
+                self._start_offering(offers, compiled or {}, archived)
                 self._published |= {each.campaign_id: each.number for each in new}
                 self._seen = new[-1].number
-            self._looked_at = began
+            self._polled_at = began
 
-    def _take_up(self, offers: Mapping[str, Offer], compiled: Mapping[Key, Campaign], held: Iterable[Key]) -> None:
+    def _start_offering(
+        self, offers: Mapping[str, Offer], compiled: Mapping[Key, Campaign], archived: Iterable[Key]
+    ) -> None:
         self._offer(offers, compiled)
-        for name, version in held:
+        for name, version in archived:
             if name in offers:
                 self._known.setdefault(name, set()).add(version)
 
@@ -171,12 +178,12 @@ class SqlArchive(Archive):
         return self._database.read_blocking(lambda connection: connection.execute(_DOCUMENT, names).scalar())
 
 
-def _since(connection: Connection, seen: int) -> list[Publication]:
+def _publications_since(connection: Connection, seen: int) -> list[Publication]:
     rows = connection.execute(_SINCE, {"seen": seen})
     return [Publication(number, name, at, msgspec.json.decode(offer, type=Offer)) for number, name, at, offer in rows]
 
 
-def _held(connection: Connection, campaign_ids: Iterable[str] | None) -> dict[Key, Archived]:
+def _archived(connection: Connection, campaign_ids: Iterable[str] | None) -> dict[Key, Archived]:
     query = select(*(column for column in epochs.c if column is not epochs.c.document)).order_by(epochs.c.archived_at)
     if campaign_ids is not None:
         query = query.where(epochs.c.campaign_id.in_(list(campaign_ids)))
@@ -188,11 +195,11 @@ def _stored_translations(connection: Connection) -> Translations:
     return Translations(msgspec.json.decode(text, type=Translation) for text in texts)
 
 
-def _archive(connection: Connection, registry: Registry, held: Mapping[Key, Archived]) -> None:
-    """Store the epochs that are not held yet, and the translations that have changed."""
+def _store_new(connection: Connection, registry: Registry, archived: Mapping[Key, Archived]) -> None:
+    """Store the epochs that are not archived yet, and the translations that have changed."""
     stamp = {"archived_at": SystemClock().now(), "archived_after": connection.execute(_LAST_NUMBER).scalar_one()}
     for (name, version), campaign in registry.epochs().items():
-        if (name, version) not in held:
+        if (name, version) not in archived:
             row = {"campaign_id": name, "version": version, "digest": campaign.digest, "document": packed(campaign)}
             connection.execute(epochs.insert(), row | stamp)
     for each in _stored_translations(connection).merged(registry.translations, registry.epochs().values()):

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, exc, func, make_url, select
 
-from fateline.storage.errors import StorageError, code_of, is_read_only, not_ours
+from fateline.storage.errors import StorageError, code_of, foreign_database, is_read_only
 
 READERS = 4
 
@@ -82,7 +82,7 @@ def _sqlite(url: URL, timeout: float, **options: Any) -> Engine:
         if path.is_dir():
             raise StorageError(f"{path} is a folder. Name a file, such as {path / 'fateline.db'}.")
         if path.exists() and path.stat().st_size == 1:  # SQLite would take it for an empty file, and write over it.
-            raise not_ours(path)
+            raise foreign_database(path)
         path.parent.mkdir(parents=True, exist_ok=True)
     engine = create_engine(url, connect_args={"timeout": timeout, "check_same_thread": False}, **options)
 

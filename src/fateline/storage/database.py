@@ -10,8 +10,8 @@ from typing import TypeVar
 from sqlalchemy import Connection, exc
 
 from fateline.storage.connecting import READERS, engine_for, is_in_memory, name_of, transaction, url_of
-from fateline.storage.errors import StorageError, code_of, is_outage, is_read_only, not_ours
-from fateline.storage.lookups import Lookup, Lookups, Rows
+from fateline.storage.errors import StorageError, code_of, foreign_database, is_outage, is_read_only
+from fateline.storage.lookups import Lookup, LookupBatcher, Rows
 from fateline.storage.schema import prepare
 from fateline.storage.writer import Writer
 
@@ -44,7 +44,7 @@ class Database:
             raise
         self._readers = ThreadPoolExecutor(READERS, "fateline-reader")
         self._writer = Writer(self._transaction)
-        self._lookups = Lookups(self._start_reading)
+        self._lookups = LookupBatcher(self._start_reading)
 
     async def read(self, work: Work[T]) -> T:
         """Run work that changes nothing. Each of its statements sees every write acknowledged before it."""
@@ -113,6 +113,6 @@ class Database:
 
     def _failure(self, error: Exception) -> StorageError:
         if code_of(error) == "SQLITE_NOTADB":
-            return not_ours(self.name)
+            return foreign_database(self.name)
         cause = str(error.orig if isinstance(error, exc.DBAPIError) else error).strip().partition("\n")[0]
         return StorageError(f"The database {self.name} can't be used: {cause}")

@@ -23,7 +23,7 @@ class StorageError(GameError):
         return str(self.args[0])
 
 
-def not_ours(name: object) -> StorageError:
+def foreign_database(name: object) -> StorageError:
     return StorageError(f"{name} is not a Fateline database. It has not been changed.")
 
 

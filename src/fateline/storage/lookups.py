@@ -1,6 +1,6 @@
-"""Grouped reads: the look-ups that arrive during one trip to the database share the next.
+"""Batched reads: the look-ups that arrive during one round trip to the database share the next.
 
-A trip costs far more than a row does, so a busy server spends less on each request, not more.
+A round trip costs far more than a row does, so the cost of each request falls as a server gets busier.
 """
 
 import asyncio
@@ -47,10 +47,10 @@ class Lookup:
     def rows_of_each(self, connection: Connection, asked: Sequence[dict[str, object]]) -> Sequence[Rows]:
         if len(asked) == 1 or connection.dialect.name != "postgresql":
             return [self.rows(connection, values) for values in asked]
-        text = msgspec.json.encode([{"place": place, **values} for place, values in enumerate(asked)]).decode()
+        text = msgspec.json.encode([{"number": number, **values} for number, values in enumerate(asked)]).decode()
         found: list[list[Sequence[Any]]] = [[] for _ in asked]
-        for place, *row in connection.execute(self._many, {"asked": text}).all():
-            found[place].append(row)
+        for number, *row in connection.execute(self._many, {"asked": text}).all():
+            found[number].append(row)
         return found
 
     @cached_property
@@ -60,82 +60,86 @@ class Lookup:
 
     @cached_property
     def _many(self) -> Executable:
-        types: dict[str, Any] = {"place": BigInteger, **self._types}
+        types: dict[str, Any] = {"number": BigInteger, **self._types}
         records = func.json_to_recordset(cast(bindparam("asked", type_=Text), JSON))
         asked = records.table_valued(*starmap(column, types.items())).render_derived("asked", with_types=True)
         # The offset keeps it one probe of an index for each, where the planner might choose to scan a young table.
         each = self._query(**{name: asked.c[name] for name in self._types}).offset(0).lateral("found")
-        return select(asked.c.place, each).join_from(asked, each, true()).order_by(asked.c.place, each.c[0])
+        return select(asked.c.number, each).join_from(asked, each, true()).order_by(asked.c.number, each.c[0])
 
 
-class _Asked(NamedTuple):
+class _Request(NamedTuple):
     lookup: Lookup
     values: dict[str, object]
     answer: asyncio.Future[Rows]
 
 
-_Answers = list[tuple[_Asked, Rows | Exception]]
+_Answers = list[tuple[_Request, Rows | Exception]]
 
 
-class Lookups:
-    """Each event loop has one trip under way. A look-up never joins that one, so it sees every earlier write."""
+class LookupBatcher:
+    """Each event loop has at most one batch running. A look-up waits for the next, so it sees every earlier write."""
 
     def __init__(self, start_reading: Callable[[Callable[[Connection], _Answers]], Future[_Answers]]) -> None:
         self._start_reading = start_reading
-        self._waiting: dict[asyncio.AbstractEventLoop, list[_Asked]] = {}
+        self._waiting: dict[asyncio.AbstractEventLoop, list[_Request]] = {}
 
     async def ask(self, lookup: Lookup, values: dict[str, object]) -> Rows:
         loop = asyncio.get_running_loop()
         if loop not in self._waiting:
             self._waiting[loop] = []
-            loop.call_soon(self._set_out, loop)
-        self._waiting[loop].append(asked := _Asked(lookup, values, loop.create_future()))
+            loop.call_soon(self._start_batch, loop)
+        self._waiting[loop].append(asked := _Request(lookup, values, loop.create_future()))
         return await asked.answer
 
-    def _set_out(self, loop: asyncio.AbstractEventLoop) -> None:
+    def _start_batch(self, loop: asyncio.AbstractEventLoop) -> None:
         waiting = self._waiting[loop]
         group, waiting[:] = waiting[:_MAX_GROUP], waiting[_MAX_GROUP:]
         if not group:
             del self._waiting[loop]
             return
         try:
-            trip = self._start_reading(partial(_answers, group))
+            reading = self._start_reading(partial(_answers, group))
         except Exception as error:  # The database has been closed.
-            trip = Future()
-            trip.set_exception(error)
-        trip.add_done_callback(partial(self._send_back, loop, group))
+            reading = Future()
+            reading.set_exception(error)
+        reading.add_done_callback(partial(self._return_to_loop, loop, group))
 
-    def _send_back(self, loop: asyncio.AbstractEventLoop, group: Sequence[_Asked], trip: Future[_Answers]) -> None:
+    def _return_to_loop(
+        self, loop: asyncio.AbstractEventLoop, group: Sequence[_Request], reading: Future[_Answers]
+    ) -> None:
         try:
-            loop.call_soon_threadsafe(self._hand_out, loop, group, trip)
+            loop.call_soon_threadsafe(self._deliver, loop, group, reading)
         except RuntimeError:  # The loop has closed.
             del self._waiting[loop]
 
-    def _hand_out(self, loop: asyncio.AbstractEventLoop, group: Sequence[_Asked], trip: Future[_Answers]) -> None:
-        error = trip.exception()
-        for asked, answer in [(each, error) for each in group] if error else trip.result():
+    def _deliver(self, loop: asyncio.AbstractEventLoop, group: Sequence[_Request], reading: Future[_Answers]) -> None:
+        error = reading.exception()
+        for asked, answer in [(each, error) for each in group] if error else reading.result():
             if asked.answer.cancelled():
                 continue
             if isinstance(answer, BaseException):
                 asked.answer.set_exception(answer)
             else:
                 asked.answer.set_result(answer)
-        loop.call_soon(self._set_out, loop)  # After the callers, who may have more to ask.
+        loop.call_soon(self._start_batch, loop)  # After the callers, who may have more to ask.
 
 
-def _answers(group: Sequence[_Asked], connection: Connection) -> _Answers:
-    alike = defaultdict(list)
+def _answers(group: Sequence[_Request], connection: Connection) -> _Answers:
+    requests = defaultdict(list)
     for asked in group:
-        alike[asked.lookup].append(asked)
-    return [answer for each in alike.values() for answer in _attempt(connection, each)]
+        requests[asked.lookup].append(asked)
+    return [answer for each in requests.values() for answer in _attempt(connection, each)]
 
 
-def _attempt(connection: Connection, alike: Sequence[_Asked]) -> _Answers:
+def _attempt(connection: Connection, requests: Sequence[_Request]) -> _Answers:
     try:
-        return list(zip(alike, alike[0].lookup.rows_of_each(connection, [each.values for each in alike]), strict=True))
+        return list(
+            zip(requests, requests[0].lookup.rows_of_each(connection, [each.values for each in requests]), strict=True)
+        )
     except Exception as error:
         if is_outage(error):
             raise
-        if len(alike) == 1:
-            return [(alike[0], error)]
-    return [answer for each in alike for answer in _attempt(connection, [each])]
+        if len(requests) == 1:
+            return [(requests[0], error)]
+    return [answer for each in requests for answer in _attempt(connection, [each])]

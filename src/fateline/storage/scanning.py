@@ -1,4 +1,4 @@
-"""Reading through every stored game of a campaign, a page at a time, without holding up play."""
+"""Scans every stored game of a campaign, a page at a time, without blocking play."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,7 +26,7 @@ def saves_of(store: SqlStore, campaign_id: str) -> Iterator[Row[Any]]:
 
 
 def _by_version(store: SqlStore, table: Table, wanted: ColumnElement[bool]) -> Iterator[Row[Any]]:
-    """One epoch's games after another's, so that each epoch is compiled once."""
+    """The rows in order of version, so that the caller compiles each epoch once."""
     (key,) = table.primary_key
     listing = select(key).where(wanted).order_by(table.c.campaign_version, key)
     ids = [row[0] for row in store.database.read_blocking(partial(_rows, listing))]

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Engine, inspect, select
 
 from fateline.storage import tables
 from fateline.storage.connecting import lock, require_unicode, transaction, use_write_ahead_log
-from fateline.storage.errors import StorageError, not_ours
+from fateline.storage.errors import StorageError, foreign_database
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _UPGRADE_WAIT = "10min"
@@ -65,7 +65,7 @@ def _revision(connection: Connection, name: str) -> str | None:
     if tables.schema.name not in present:
         # A PostgreSQL database is often shared with a host's own tables. A file with other tables is another program's.
         if present and connection.dialect.name == "sqlite":
-            raise not_ours(name)
+            raise foreign_database(name)
         return None
     found: list[str] = list(connection.scalars(select(tables.schema.c.version_num)))
     if len(found) != 1:

@@ -44,9 +44,9 @@ _RECENCY = func.row_number().over(
     partition_by=sessions.c.campaign_id, order_by=(sessions.c.updated_at.desc(), sessions.c.session_id.desc())
 )
 _RANKED = (
-    select(sessions.c.session_id, _RECENCY.label("place")).where(sessions.c.profile_id == bindparam("id")).subquery()
+    select(sessions.c.session_id, _RECENCY.label("age")).where(sessions.c.profile_id == bindparam("id")).subquery()
 )
-_LATEST = sessions.select().where(sessions.c.session_id.in_(select(_RANKED.c.session_id).where(_RANKED.c.place == 1)))
+_LATEST = sessions.select().where(sessions.c.session_id.in_(select(_RANKED.c.session_id).where(_RANKED.c.age == 1)))
 
 
 class Batched(NamedTuple):
@@ -137,7 +137,7 @@ class SqlStore:
         )
 
 
-class _Swap:
+class _CompareAndSwap:
     """Compare and swap for a table with a `revision`: every record follows the stored one, or `Conflict` is raised."""
 
     def __init__(self, table: Table) -> None:
@@ -164,8 +164,8 @@ class _Swap:
         return row
 
 
-_swap_sessions = _Swap(sessions)
-_swap_profiles = _Swap(profiles)
+_swap_sessions = _CompareAndSwap(sessions)
+_swap_profiles = _CompareAndSwap(profiles)
 _APPEND = turns.insert()
 
 

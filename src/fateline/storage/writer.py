@@ -19,7 +19,7 @@ from sqlalchemy import Connection
 from fateline.storage.errors import StorageError, is_deadlock, is_outage, is_worth_retrying
 
 Apply = Callable[[Connection, Sequence[Any]], Any]
-"""Writes any number of like items. If it raises, they are tried again one by one to find whose fault it was."""
+"""Writes a batch of items. If it raises, they are retried one by one to find the item at fault."""
 
 _MAX_GROUP = 1000
 _MAX_TRIES = 3
@@ -39,14 +39,14 @@ class Writer:
     def __init__(self, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
         self._transaction = transaction
         self._thread = ThreadPoolExecutor(1, "fateline-writer")
-        self._guard = Lock()
+        self._lock = Lock()
         self._waiting: deque[_Write] = deque()
         self._running = False
         self._closed = False
 
     def submit(self, apply: Apply, item: object, key: str) -> Future[Any]:
         write = _Write(apply, item, key)
-        with self._guard:
+        with self._lock:
             if self._closed:
                 raise StorageError("The database has been closed.")
             if not self._running:
@@ -57,7 +57,7 @@ class Writer:
 
     def close(self) -> None:
         """Finish the writes already submitted."""
-        with self._guard:
+        with self._lock:
             self._closed = True
         self._thread.shutdown()
 
@@ -72,15 +72,15 @@ class Writer:
                     group = [write for write in group if not _answered(write, retries_left > 0)]
 
     def _take(self) -> list[_Write]:
-        with self._guard:
+        with self._lock:
             self._running = bool(self._waiting)
             return [self._waiting.popleft() for _ in range(min(len(self._waiting), _MAX_GROUP))]
 
     def _commit(self, group: Sequence[_Write]) -> None:
         try:
             with self._transaction() as connection:
-                for _, alike in groupby(group, attrgetter("apply")):
-                    _attempt(connection, list(alike))
+                for _, writes in groupby(group, attrgetter("apply")):
+                    _attempt(connection, list(writes))
         except BaseException as error:
             # This replaces a write's own conflict too: the write that it lost to may be one of those just undone.
             for write in group:

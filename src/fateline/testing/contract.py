@@ -10,20 +10,20 @@ from fateline.core.errors import FatelineError
 from fateline.sessions.ports import Persistence, ProfileStore
 from fateline.testing.contract_persistence import PERSISTENCE_RULES
 from fateline.testing.contract_profiles import PROFILE_RULES
-from fateline.testing.contract_support import Breach, Outage, Subject
+from fateline.testing.contract_support import Outage, RuleViolation, StoreUnderTest
 
 S = TypeVar("S")
 
 
 class ContractError(FatelineError, AssertionError):
-    """`breaches` maps the name of each rule that the adapter broke to what was seen and its likely cause."""
+    """`violations` maps the name of each rule that the adapter broke to what was seen and its likely cause."""
 
-    def __init__(self, breaches: Mapping[str, str]) -> None:
-        super().__init__(dict(breaches))
-        self.breaches = dict(breaches)
+    def __init__(self, violations: Mapping[str, str]) -> None:
+        super().__init__(dict(violations))
+        self.violations = dict(violations)
 
     def __str__(self) -> str:
-        lines = [f"  {rule}: {seen}" for rule, seen in self.breaches.items()]
+        lines = [f"  {rule}: {seen}" for rule, seen in self.violations.items()]
         return "\n".join(["The adapter breaks the storage contract.", *lines])
 
 
@@ -36,26 +36,26 @@ async def check_persistence(
     one what they wrote through the other, and race the two. `outage` makes a context manager inside which writes
     cannot succeed. With it, they check that a failure is raised, and not as a conflict.
     """
-    await _check(PERSISTENCE_RULES, Subject(store, store if second is None else second, outage))
+    await _check(PERSISTENCE_RULES, StoreUnderTest(store, store if second is None else second, outage))
 
 
 async def check_profile_store(
     store: ProfileStore, *, second: ProfileStore | None = None, outage: Outage | None = None
 ) -> None:
     """What `check_persistence` is to `Persistence`."""
-    await _check(PROFILE_RULES, Subject(store, store if second is None else second, outage))
+    await _check(PROFILE_RULES, StoreUnderTest(store, store if second is None else second, outage))
 
 
-async def _check(rules: Sequence[Callable[[Subject[S]], Awaitable[None]]], subject: Subject[S]) -> None:
-    breaches = {}
+async def _check(rules: Sequence[Callable[[StoreUnderTest[S]], Awaitable[None]]], subject: StoreUnderTest[S]) -> None:
+    violations = {}
     first_error = None
     for rule in rules:
         try:
             await rule(subject)
-        except Breach as breach:
-            breaches[rule.__name__] = str(breach)
+        except RuleViolation as violation:
+            violations[rule.__name__] = str(violation)
         except Exception as error:
-            breaches[rule.__name__] = f"a call that should succeed raised {error!r:.300}"
+            violations[rule.__name__] = f"a call that should succeed raised {error!r:.300}"
             first_error = first_error or error
-    if breaches:
-        raise ContractError(breaches) from first_error
+    if violations:
+        raise ContractError(violations) from first_error

@@ -9,7 +9,7 @@ from fateline.sessions.ports import Persistence, SaveRecord, SessionRecord, Turn
 from fateline.testing.contract_support import (
     AWKWARD_JSON,
     LONG_JSON,
-    Subject,
+    StoreUnderTest,
     conflicts,
     lookalikes,
     new_id,
@@ -68,12 +68,14 @@ def _turns(start: int, stop: int, mark: object = "turn") -> list[TurnRecord]:
     return [TurnRecord(position, f'"{mark} {position}"') for position in range(start, stop)]
 
 
-async def _require_stored(store: Persistence, record: SessionRecord, turns: Sequence[TurnRecord], breach: str) -> None:
+async def _require_stored(
+    store: Persistence, record: SessionRecord, turns: Sequence[TurnRecord], violation: str
+) -> None:
     require_same(await store.get_session(record.session_id), record, _NO_SESSION)
-    require(list(await store.get_turns(record.session_id, 0, len(turns) + 10)) == list(turns), breach)
+    require(list(await store.get_turns(record.session_id, 0, len(turns) + 10)) == list(turns), violation)
 
 
-async def sessions_come_back_as_written(subject: Subject[Persistence]) -> None:
+async def sessions_come_back_as_written(subject: StoreUnderTest[Persistence]) -> None:
     plain = _session()
     moved = replace(plain, revision=1, head=AWKWARD_JSON, log_length=1, last_turn=1, attempts=3, updated_at=_LATE)
     ended = replace(moved, revision=2, head=LONG_JSON, status="ended", campaign_version="2", kind_version="1.1.0")
@@ -83,7 +85,7 @@ async def sessions_come_back_as_written(subject: Subject[Persistence]) -> None:
         require_same(await subject.second.get_session(record.session_id), record, _NO_SESSION)
 
 
-async def turns_come_back_as_written(subject: Subject[Persistence]) -> None:
+async def turns_come_back_as_written(subject: StoreUnderTest[Persistence]) -> None:
     record, turns = _session(), [TurnRecord(0, AWKWARD_JSON), TurnRecord(1, LONG_JSON)]
     await subject.store.put_session(record, turns)
     for turn in turns:
@@ -91,7 +93,7 @@ async def turns_come_back_as_written(subject: Subject[Persistence]) -> None:
         require_same(next(iter(found), None), turn, "a turn was not found once its write had returned.")
 
 
-async def turns_are_appended_and_read_in_order(subject: Subject[Persistence]) -> None:
+async def turns_are_appended_and_read_in_order(subject: StoreUnderTest[Persistence]) -> None:
     record, turns = _session(), _turns(0, _MORE_THAN_A_PAGE)
     await subject.store.put_session(_session(), _turns(0, 3, "another session's"))
     for revision, added in enumerate([turns[:-3], turns[-3:-2], turns[-2:]]):
@@ -104,18 +106,18 @@ async def turns_are_appended_and_read_in_order(subject: Subject[Persistence]) ->
         )
 
 
-async def unknown_records_are_none(subject: Subject[Persistence]) -> None:
+async def unknown_records_are_none(subject: StoreUnderTest[Persistence]) -> None:
     key = new_id()
     await subject.store.put_session(_session(session_id=key), _turns(0, 1))
     await subject.store.put_save(_save(save_id=key))
     for other in lookalikes(key):
-        breach = f"{other!r} was never written and yet gave a record. Compare ids exactly."
-        require(await subject.second.get_session(other) is None, breach)
-        require(await subject.second.get_save(other) is None, breach)
-        require(not await subject.second.get_turns(other, 0, 1), breach)
+        violation = f"{other!r} was never written and yet gave a record. Compare ids exactly."
+        require(await subject.second.get_session(other) is None, violation)
+        require(await subject.second.get_save(other) is None, violation)
+        require(not await subject.second.get_turns(other, 0, 1), violation)
 
 
-async def session_revisions_rise_by_one(subject: Subject[Persistence]) -> None:
+async def session_revisions_rise_by_one(subject: StoreUnderTest[Persistence]) -> None:
     record = _session()
     for revision, wrong in enumerate([(1,), (0, 2), (0, 1, 3)]):
         for each in wrong:
@@ -126,15 +128,15 @@ async def session_revisions_rise_by_one(subject: Subject[Persistence]) -> None:
         await subject.store.put_session(replace(record, revision=revision), [])
 
 
-async def a_refused_write_changes_nothing(subject: Subject[Persistence]) -> None:
+async def a_refused_write_changes_nothing(subject: StoreUnderTest[Persistence]) -> None:
     record = _session()
     await subject.store.put_session(record, _turns(0, 1))
     if await conflicts(subject.store.put_session(replace(record, revision=2, head='"stale"'), _turns(1, 2, "stale"))):
-        breach = "a refused write left its turns behind. Write the record and its turns in one transaction."
-        await _require_stored(subject.store, record, _turns(0, 1), breach)
+        violation = "a refused write left its turns behind. Write the record and its turns in one transaction."
+        await _require_stored(subject.store, record, _turns(0, 1), violation)
 
 
-async def one_racing_session_write_wins(subject: Subject[Persistence]) -> None:
+async def one_racing_session_write_wins(subject: StoreUnderTest[Persistence]) -> None:
     record, racers = _session(), subject.racers()
     kept: list[TurnRecord] = []
     for revision in range(3):
@@ -145,7 +147,7 @@ async def one_racing_session_write_wins(subject: Subject[Persistence]) -> None:
         await _require_stored(subject.store, records[winner], kept, "the stored turns are not the winner's alone.")
 
 
-async def a_conflict_fails_no_other_write(subject: Subject[Persistence]) -> None:
+async def a_conflict_fails_no_other_write(subject: StoreUnderTest[Persistence]) -> None:
     records = [_session(revision=int(n == 5)) for n in range(10)]
     refused = await asyncio.gather(*(conflicts(subject.store.put_session(record, [])) for record in records))
     for record, was_refused in zip(records, refused, strict=True):
@@ -154,7 +156,7 @@ async def a_conflict_fails_no_other_write(subject: Subject[Persistence]) -> None
             require_same(await subject.second.get_session(record.session_id), record, _NO_SESSION)
 
 
-async def the_latest_session_of_each_campaign_is_found(subject: Subject[Persistence]) -> None:
+async def the_latest_session_of_each_campaign_is_found(subject: StoreUnderTest[Persistence]) -> None:
     owner, stem = new_id(), new_id()
     resumed, passed = _session(profile_id=owner), _session(profile_id=owner)
     tied = [_session(profile_id=owner, campaign_id="tied", session_id=stem + end, status="ended") for end in "AaB"]
@@ -172,7 +174,7 @@ async def the_latest_session_of_each_campaign_is_found(subject: Subject[Persiste
     require(not await subject.second.latest_sessions(new_id()), "a profile that never played has sessions.")
 
 
-async def saves_are_addressed_by_save_id(subject: Subject[Persistence]) -> None:
+async def saves_are_addressed_by_save_id(subject: StoreUnderTest[Persistence]) -> None:
     first = _save(session_id=new_id(), profile_id=new_id(), name="same")
     records = [first, replace(first, save_id=new_id(), blob="[]")]
     for record in records:
@@ -182,14 +184,14 @@ async def saves_are_addressed_by_save_id(subject: Subject[Persistence]) -> None:
         require(found is not None and found.save_id == record.save_id, _NO_SAVE)
 
 
-async def saves_come_back_as_written(subject: Subject[Persistence]) -> None:
+async def saves_come_back_as_written(subject: StoreUnderTest[Persistence]) -> None:
     full = _save(blob=AWKWARD_JSON, name="Zoë's 🎲", session_id=new_id(), profile_id=new_id(), sealed=True)
     for record in (_save(), full, _save(blob=LONG_JSON, saved_at_seq=70_000, audience="agent")):
         await subject.store.put_save(record)
         require_same(await subject.second.get_save(record.save_id), record, _NO_SAVE)
 
 
-async def a_listing_is_all_of_one_profiles_saves(subject: Subject[Persistence]) -> None:
+async def a_listing_is_all_of_one_profiles_saves(subject: StoreUnderTest[Persistence]) -> None:
     owner = new_id()
     own = [_save(profile_id=owner, campaign_id=f"game-{n % 2}", name=f"{n}") for n in range(_MORE_THAN_A_PAGE)]
     others = [_save(profile_id=other) for other in (None, *lookalikes(owner))]
@@ -203,24 +205,24 @@ async def a_listing_is_all_of_one_profiles_saves(subject: Subject[Persistence]) 
     require(not await subject.second.list_saves(new_id()), "a profile that never saved has saves.")
 
 
-async def a_delete_honours_its_precondition(subject: Subject[Persistence]) -> None:
+async def a_delete_honours_its_precondition(subject: StoreUnderTest[Persistence]) -> None:
     owner = new_id()
-    doomed, spared = _save(profile_id=owner), _save(profile_id=owner)
-    for record in (doomed, spared):
+    deleted, kept = _save(profile_id=owner), _save(profile_id=owner)
+    for record in (deleted, kept):
         await subject.store.put_save(record)
     require(
-        not await subject.second.delete_save(doomed.save_id, _LATE)
-        and await subject.store.get_save(doomed.save_id) is not None,
+        not await subject.second.delete_save(deleted.save_id, _LATE)
+        and await subject.store.get_save(deleted.save_id) is not None,
         "a delete with another `saved_at` must return False and leave the save.",
     )
-    removed = await asyncio.gather(*(racer.delete_save(doomed.save_id, _EARLY) for racer in subject.racers()))
+    removed = await asyncio.gather(*(racer.delete_save(deleted.save_id, _EARLY) for racer in subject.racers()))
     require(sum(map(bool, removed)) == 1, "of several deletes of one save, exactly one must return True.")
-    require(await subject.store.get_save(doomed.save_id) is None, "a deleted save can still be read.")
+    require(await subject.store.get_save(deleted.save_id) is None, "a deleted save can still be read.")
     left = [record.save_id for record in await subject.store.list_saves(owner)]
-    require(left == [spared.save_id], "a delete must take that save, and no other, out of the listing.")
+    require(left == [kept.save_id], "a delete must take that save, and no other, out of the listing.")
 
 
-async def an_outage_is_raised_and_is_no_conflict(subject: Subject[Persistence]) -> None:
+async def an_outage_is_raised_and_is_no_conflict(subject: StoreUnderTest[Persistence]) -> None:
     if subject.outage is None:
         return
     store, record, kept, lost = subject.store, _session(), _save(), _save()

@@ -4,7 +4,7 @@ from fateline.sessions.ports import ProfileRecord, ProfileStore
 from fateline.testing.contract_support import (
     AWKWARD_JSON,
     LONG_JSON,
-    Subject,
+    StoreUnderTest,
     conflicts,
     lookalikes,
     new_id,
@@ -17,7 +17,7 @@ from fateline.testing.contract_support import (
 _MISSING = "a profile was not found under its `profile_id` once its write had returned."
 
 
-async def profiles_come_back_as_written(subject: Subject[ProfileStore]) -> None:
+async def profiles_come_back_as_written(subject: StoreUnderTest[ProfileStore]) -> None:
     profile_id = new_id()
     # Even a corrupt document comes back: `Sessions` is what reads it, and warns.
     for revision, document in enumerate([AWKWARD_JSON, LONG_JSON, '{"formatVersion":1,"achievements":[]}', "{not"]):
@@ -26,14 +26,14 @@ async def profiles_come_back_as_written(subject: Subject[ProfileStore]) -> None:
         require_same(await subject.second.get_profile(profile_id), record, _MISSING)
 
 
-async def unknown_profiles_are_none(subject: Subject[ProfileStore]) -> None:
+async def unknown_profiles_are_none(subject: StoreUnderTest[ProfileStore]) -> None:
     profile_id = new_id()
     await subject.store.put_profile(ProfileRecord(profile_id, 0, "{}"))
     for other in lookalikes(profile_id):
         require(await subject.second.get_profile(other) is None, f"{other!r} gave a profile. Compare ids exactly.")
 
 
-async def profile_revisions_rise_by_one(subject: Subject[ProfileStore]) -> None:
+async def profile_revisions_rise_by_one(subject: StoreUnderTest[ProfileStore]) -> None:
     profile_id = new_id()
     for revision, wrong in enumerate([(1,), (0, 2), (0, 1, 3)]):
         for each in wrong:
@@ -44,7 +44,7 @@ async def profile_revisions_rise_by_one(subject: Subject[ProfileStore]) -> None:
         await subject.store.put_profile(ProfileRecord(profile_id, revision, "{}"))
 
 
-async def one_racing_profile_write_wins(subject: Subject[ProfileStore]) -> None:
+async def one_racing_profile_write_wins(subject: StoreUnderTest[ProfileStore]) -> None:
     profile_id, racers = new_id(), subject.racers()
     for revision in range(3):
         records = [ProfileRecord(profile_id, revision, f'"racer {n}"') for n in range(len(racers))]
@@ -52,7 +52,7 @@ async def one_racing_profile_write_wins(subject: Subject[ProfileStore]) -> None:
         require_same(await subject.store.get_profile(profile_id), records[winner], _MISSING)
 
 
-async def a_profile_outage_is_raised_and_is_no_conflict(subject: Subject[ProfileStore]) -> None:
+async def a_profile_outage_is_raised_and_is_no_conflict(subject: StoreUnderTest[ProfileStore]) -> None:
     if subject.outage is None:
         return
     record = ProfileRecord(new_id(), 0, "{}")

@@ -21,12 +21,12 @@ AWKWARD_JSON = '{"z":1.0,"a":[1e+21,9007199254740993,"\\u0000\\\\","é e\u0301 �
 LONG_JSON = '{"text":"' + "long ago " * 40_000 + '"}'
 
 
-class Breach(FatelineError):
-    pass
+class RuleViolation(FatelineError):
+    """An adapter broke one rule. The message says what was seen, and its likely cause."""
 
 
 @dataclass(frozen=True)
-class Subject(Generic[S]):
+class StoreUnderTest(Generic[S]):
     store: S
     second: S
     outage: Outage | None
@@ -44,9 +44,9 @@ def lookalikes(key: str) -> list[str]:
     return [key.upper(), key + " ", key + "x", key[:-1], key[:-1] + "_", key[:-1] + "%", key.replace("o", "ö")]
 
 
-def require(holds: bool, breach: str) -> None:
+def require(holds: bool, violation: str) -> None:
     if not holds:
-        raise Breach(breach)
+        raise RuleViolation(violation)
 
 
 def require_same(found: object, written: msgspec.Struct, if_missing: str) -> None:
@@ -61,7 +61,7 @@ def require_same(found: object, written: msgspec.Struct, if_missing: str) -> Non
 
 
 async def conflicts(write: Awaitable[None]) -> bool:
-    """Whether a write that may lose to another was refused. Any other failure is a breach."""
+    """Whether a write that may lose to another was refused. Any other failure is a violation."""
     try:
         await write
     except Exception as error:
@@ -94,4 +94,6 @@ async def require_plain_failure(write: Awaitable[object]) -> None:
     except Exception as error:
         require(not is_conflict(error), "an outage was raised as a conflict. Only a lost update is one.")
     else:
-        raise Breach("a write returned during an outage. Return only once it is durable, and let failures be raised.")
+        raise RuleViolation(
+            "a write returned during an outage. Return only once it is durable, and let failures be raised."
+        )

@@ -52,7 +52,7 @@ class _RecordingEmitter:
 
 
 class _Frame(NamedTuple):
-    """One step as it was at the time."""
+    """One step, serialized when it was made."""
 
     step: Step
     state: str
@@ -71,11 +71,11 @@ def check_determinism(content: Content, fixture: Mapping[str, Json] | str | os.P
     _check_rejections(first)
     _compare("old_states", (frame.state for frame in first), (_state(engine, frame.step.state) for frame in first))
     _compare_games("repeatable", first, _frames(_engine(content), inputs))
-    heard, again = _heard(content, inputs), _heard(content, inputs)
-    _compare_games("emitter_independence", first, heard)
+    with_events, again = _frames_with_events(content, inputs), _frames_with_events(content, inputs)
+    _compare_games("emitter_independence", first, with_events)
     _compare_games("emitter_independence", first, _frames(_engine(content, _FailingEmitter()), inputs))
-    _compare("event_stream", (frame.events for frame in heard), (frame.events for frame in again))
-    _check_game_id(content, inputs, heard)
+    _compare("event_stream", (frame.events for frame in with_events), (frame.events for frame in again))
+    _check_game_id(content, inputs, with_events)
     _check_round_trips(engine, inputs, first)
 
 
@@ -88,7 +88,7 @@ def _engine(content: Content, emitter: Emitter | None = None) -> PureEngine:
     return PureEngine(content, ids=CountingIds(), emitter=emitter)
 
 
-def _heard(content: Content, fixture: Fixture, other_id: bool = False) -> list[_Frame]:
+def _frames_with_events(content: Content, fixture: Fixture, other_id: bool = False) -> list[_Frame]:
     recorder = _RecordingEmitter()
     engine = _engine(content, recorder)
     if other_id:
@@ -97,11 +97,11 @@ def _heard(content: Content, fixture: Fixture, other_id: bool = False) -> list[_
 
 
 def _frames(engine: PureEngine, fixture: Fixture, events: list[Event] | None = None) -> list[_Frame]:
-    frames, quiet, heard = [], silenced(engine), [] if events is None else events
+    frames, silent_engine, with_events = [], silenced(engine), [] if events is None else events
     for step in steps(engine, fixture):
-        state = _state(quiet, step.state)
-        frames.append(_Frame(step, state, _shown(quiet, step), wire_bytes(heard).decode()))
-        heard.clear()
+        state = _state(silent_engine, step.state)
+        frames.append(_Frame(step, state, _shown(silent_engine, step), wire_bytes(with_events).decode()))
+        with_events.clear()
     return frames
 
 
@@ -121,12 +121,12 @@ def _check_rejections(frames: Sequence[_Frame]) -> None:
             _require_same("rejections", index, before.state, after.state)
 
 
-def _check_game_id(content: Content, fixture: Fixture, heard: Sequence[_Frame]) -> None:
+def _check_game_id(content: Content, fixture: Fixture, with_events: Sequence[_Frame]) -> None:
     def without_id(frames: Sequence[_Frame]) -> Iterable[str]:
         field = f'"gameId":{canonical(frames[0].step.state.game_id)}'
         return ((frame.state + frame.shown + frame.events).replace(field, "") for frame in frames)
 
-    _compare("game_id", without_id(heard), without_id(_heard(content, fixture, other_id=True)))
+    _compare("game_id", without_id(with_events), without_id(_frames_with_events(content, fixture, other_id=True)))
 
 
 def _check_round_trips(engine: PureEngine, fixture: Fixture, frames: Sequence[_Frame]) -> None:

@@ -9,11 +9,11 @@ from fateline.agents.playtest.tally import Tally
 from fateline.core.canonical import Trail
 from fateline.core.conditions import Condition
 from fateline.core.findings import Finding
-from fateline.kinds.story.prover.formulas import Formulas
 from fateline.kinds.story.prover.reporting import ProofReport
 from fateline.kinds.story.prover.results import Subject
+from fateline.kinds.story.prover.term_building import TermBuilder
+from fateline.kinds.story.prover.term_printing import TermPrinter
 from fateline.kinds.story.prover.terms import TRUE
-from fateline.kinds.story.prover.wording import Wording
 from fateline.kinds.story.rules.model import AutoNode, Case, Choice, EndingNode, Exit, Node, RandomNode, exits
 
 Status: TypeAlias = Literal["fine", "unreachable", "undecided", "trap"]
@@ -43,18 +43,18 @@ class Box(msgspec.Struct, omit_defaults=True):
 
 
 class Chart:
-    """A scene that has no text and only passes on is left out, unless something is wrong with it."""
+    """A story's boxes and arrows. A scene with no text that only leads on is left out, unless it has a fault."""
 
     def __init__(self, report: ProofReport, locate: Callable[[Finding], Finding], tally: Tally | None) -> None:
         self.report = report
         self.games = tally.games if tally else 0
         self._locate, self._tally = locate, tally
         story, proof = report.outline.story, report.proof
-        self._formulas = Formulas(story)
-        self._caught = {node for trap in proof.traps for node in trap.nodes} | {
+        self._terms = TermBuilder(story)
+        self._trapped = {node for trap in proof.traps for node in trap.nodes} | {
             each.name for each in proof.guard_trips()
         }
-        named = {subject.name for issue in report.faults for subject in issue.subjects[:1]} | self._caught
+        named = {subject.name for issue in report.faults for subject in issue.subjects[:1]} | self._trapped
         silent = (node for node in story.nodes.values() if not report.outline.labels[Subject("node", node.id)])
         self._shown_as = _bypasses({n.id: n.goto for n in silent if isinstance(n, AutoNode) and n.id not in named})
         self.start = self.shown(story.start_node_id)
@@ -66,15 +66,10 @@ class Chart:
 
     def _box(self, node: Node) -> Box:
         subject, report = Subject("node", node.id), self.report
-        status = "trap" if node.id in self._caught else self._status(subject)
+        status = "trap" if node.id in self._trapped else self._status(subject)
         kind, ways = str(node.__struct_config__.tag), list(self._ways(node, status))
         box = Box(
-            node.id,
-            kind,
-            report.outline.labels[subject],
-            status,
-            ways,
-            self._source(report.proof.trails[subject]),
+            node.id, kind, report.outline.labels[subject], status, ways, self._source(report.proof.trails[subject])
         )
         box.heat = self._heat("nodes", node.id)
         if isinstance(node, EndingNode):
@@ -95,8 +90,8 @@ class Chart:
                 yield Way(self.shown(way.goto), _label(way, total), "unreachable" if lost else "fine", None, needs)
 
     def _needs(self, *conditions: Condition | None) -> str | None:
-        test = self._formulas.test(Condition(all=tuple(filter(None, conditions))))
-        return None if test is TRUE else Wording(self._formulas.slots).of(test)
+        test = self._terms.test(Condition(all=tuple(filter(None, conditions))))
+        return None if test is TRUE else TermPrinter(self._terms.slots).of(test)
 
     def _status(self, subject: Subject) -> Status:
         proof = self.report.proof
@@ -106,8 +101,8 @@ class Chart:
         return None if self._tally is None else self._tally.seen[category, name] / self.games
 
     def _source(self, trail: Trail) -> str | None:
-        place = self._locate(Finding("", "", "", "warning", trail))
-        return None if place.line is None else f"{place.file}:{place.line}"
+        located = self._locate(Finding("", "", "", "warning", trail))
+        return None if located.line is None else f"{located.file}:{located.line}"
 
 
 def _label(way: Exit, total_weight: int) -> str:

@@ -12,7 +12,7 @@ from fateline.core.results import to_wire
 from fateline.kinds.story.map.chart import Chart
 from fateline.kinds.story.map.layout import lay_out
 from fateline.kinds.story.prover.reporting import Issue, witnesses_of
-from fateline.kinds.story.prover.results import Move
+from fateline.kinds.story.prover.results import WitnessMove
 
 
 def page(chart: Chart) -> str:
@@ -34,10 +34,10 @@ def _data(chart: Chart) -> Json:
     numbers: dict[int, int] = {}
     moves: list[Json] = []
 
-    def numbered(last: Move) -> int:
+    def numbered(last: WitnessMove) -> int:
         """Routes share their beginnings, so each move is written once, with the number of the one before."""
-        unwritten: list[Move] = []
-        move: Move | None = last
+        unwritten: list[WitnessMove] = []
+        move: WitnessMove | None = last
         while move is not None and id(move) not in numbers:
             unwritten.append(move)
             move = move.earlier

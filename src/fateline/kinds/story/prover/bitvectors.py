@@ -8,10 +8,10 @@ from oxidd.bcdd import BCDDFunction, BCDDManager
 from fateline.kinds.story.prover.budget import Budget
 
 States: TypeAlias = BCDDFunction
-"""A set of assignments to the slots, or equally a truth that depends on them."""
+"""A set of states, or equally a condition on the slots, as a binary decision diagram."""
 
 
-class Word(NamedTuple):
+class BitVector(NamedTuple):
     """An integer from `low` to `high`, in two's complement with the lowest bit first."""
 
     bits: tuple[States, ...]
@@ -26,47 +26,47 @@ def _width(low: int, high: int) -> int:
     return max(~low if low < 0 else low, ~high if high < 0 else high).bit_length() + 1
 
 
-def _narrowed(word: Word, low: int, high: int) -> Word:
-    """The same word, where the caller knows tighter bounds."""
-    return Word(word.widened(_width(low, high)), low, high)
+def _narrowed(vector: BitVector, low: int, high: int) -> BitVector:
+    """The same value with tighter bounds, which the caller knows to hold."""
+    return BitVector(vector.widened(_width(low, high)), low, high)
 
 
-class Words:
+class BitVectorOps:
     """Each result is as wide as its operands' bounds call for, so nothing overflows."""
 
     def __init__(self, manager: BCDDManager, budget: Budget) -> None:
         self._budget = budget
         self.true, self.false = manager.true(), manager.false()
 
-    def number(self, value: int) -> Word:
-        return Word(
+    def number(self, value: int) -> BitVector:
+        return BitVector(
             tuple(self.true if value >> at & 1 else self.false for at in range(_width(value, value))), value, value
         )
 
-    def stored(self, bits: Sequence[States], low: int, high: int) -> Word:
-        """The integer that `bits` hold as a distance from `low`."""
-        distance = Word((*bits, self.false), 0, high - low)
+    def from_bits(self, bits: Sequence[States], low: int, high: int) -> BitVector:
+        """The integer that `bits` store as an offset from `low`."""
+        distance = BitVector((*bits, self.false), 0, high - low)
         return self.add(distance, self.number(low)) if low else distance
 
-    def stores(self, bits: Sequence[States], low: int, value: Word) -> States:
-        """Where `bits` hold `value`, given that they are able to."""
+    def bits_equal(self, bits: Sequence[States], low: int, value: BitVector) -> States:
+        """The states in which `bits` store `value`. The caller checks that it fits."""
         distance = self.subtract(value, self.number(low)) if low else value
-        return self._alike(bits, distance.widened(len(bits)))
+        return self._same_bits(bits, distance.widened(len(bits)))
 
-    def truth(self, holds: States) -> Word:
-        return Word((holds, self.false), 0, 1)
+    def from_bool(self, holds: States) -> BitVector:
+        return BitVector((holds, self.false), 0, 1)
 
-    def add(self, left: Word, right: Word) -> Word:
+    def add(self, left: BitVector, right: BitVector) -> BitVector:
         low, high = left.low + right.low, left.high + right.high
         width = _width(low, high)
-        return Word(self._sum(left.widened(width), right.widened(width), self.false), low, high)
+        return BitVector(self._sum(left.widened(width), right.widened(width), self.false), low, high)
 
-    def subtract(self, left: Word, right: Word) -> Word:
+    def subtract(self, left: BitVector, right: BitVector) -> BitVector:
         low, high = left.low - right.high, left.high - right.low
         width = _width(low, high)
-        return Word(self._sum(left.widened(width), [~bit for bit in right.widened(width)], self.true), low, high)
+        return BitVector(self._sum(left.widened(width), [~bit for bit in right.widened(width)], self.true), low, high)
 
-    def multiply(self, left: Word, right: Word) -> Word:
+    def multiply(self, left: BitVector, right: BitVector) -> BitVector:
         if left.low == left.high:
             left, right = right, left
         corners = [one * other for one in (left.low, left.high) for other in (right.low, right.high)]
@@ -78,103 +78,103 @@ class Words:
                 row = [self.false] * at + [each & bit for each in left.widened(width)]
                 total = self._sum(total, row[:width], self.false)
         negative = right.bits[-1]
-        return Word(self._sum([bit ^ negative for bit in total], [self.false] * width, negative), low, high)
+        return BitVector(self._sum([bit ^ negative for bit in total], [self.false] * width, negative), low, high)
 
-    def divide(self, left: Word, right: Word) -> Word:
+    def divide(self, left: BitVector, right: BitVector) -> BitVector:
         """Rounds toward zero, and gives 0 for a divisor of 0."""
         quotient, _ = self._long_division(left, right)
         below = self.subtract(self.number(0), quotient)
         return self._unless_zero(right, self.choose(left.bits[-1] ^ right.bits[-1], below, quotient))
 
-    def remainder(self, left: Word, right: Word) -> Word:
+    def remainder(self, left: BitVector, right: BitVector) -> BitVector:
         """Has the sign of the left side, and is 0 for a divisor of 0."""
         _, rest = self._long_division(left, right)
         return self._unless_zero(right, self.choose(left.bits[-1], self.subtract(self.number(0), rest), rest))
 
-    def min(self, left: Word, right: Word) -> Word:
+    def min(self, left: BitVector, right: BitVector) -> BitVector:
         least = self.choose(self.less(right, left), right, left)
         return _narrowed(least, min(left.low, right.low), min(left.high, right.high))
 
-    def max(self, left: Word, right: Word) -> Word:
+    def max(self, left: BitVector, right: BitVector) -> BitVector:
         most = self.choose(self.less(left, right), right, left)
         return _narrowed(most, max(left.low, right.low), max(left.high, right.high))
 
-    def clamp(self, word: Word, low: int, high: int) -> Word:
-        word = self.max(word, self.number(low)) if word.low < low else word
-        return self.min(word, self.number(high)) if word.high > high else word
+    def clamp(self, vector: BitVector, low: int, high: int) -> BitVector:
+        vector = self.max(vector, self.number(low)) if vector.low < low else vector
+        return self.min(vector, self.number(high)) if vector.high > high else vector
 
-    def choose(self, test: States, then: Word, otherwise: Word) -> Word:
+    def choose(self, test: States, then: BitVector, otherwise: BitVector) -> BitVector:
         if test in (self.true, self.false):
             return then if test == self.true else otherwise
         low, high = min(then.low, otherwise.low), max(then.high, otherwise.high)
         width = _width(low, high)
-        return Word(tuple(map(test.ite, then.widened(width), otherwise.widened(width))), low, high)
+        return BitVector(tuple(map(test.ite, then.widened(width), otherwise.widened(width))), low, high)
 
-    def less(self, left: Word, right: Word) -> States:
+    def less(self, left: BitVector, right: BitVector) -> States:
         if left.high < right.low or left.low >= right.high:
             return self.true if left.high < right.low else self.false
         width = max(len(left.bits), len(right.bits))
-        ones, others = left.widened(width), right.widened(width)
+        left_bits, right_bits = left.widened(width), right.widened(width)
         below = self.false
-        for one, other in zip(ones[:-1], others[:-1], strict=True):
+        for one, other in zip(left_bits[:-1], right_bits[:-1], strict=True):
             self._budget.check()
             below = (one ^ other).ite(other, below)
-        return (ones[-1] ^ others[-1]).ite(ones[-1], below)
+        return (left_bits[-1] ^ right_bits[-1]).ite(left_bits[-1], below)
 
-    def equal(self, left: Word, right: Word) -> States:
+    def equal(self, left: BitVector, right: BitVector) -> States:
         width = max(len(left.bits), len(right.bits))
-        return self._alike(left.widened(width), right.widened(width))
+        return self._same_bits(left.widened(width), right.widened(width))
 
-    def within(self, word: Word, low: int, high: int) -> States:
-        under = self.less(word, self.number(low)) if word.low < low else self.false
-        over = self.less(self.number(high), word) if word.high > high else self.false
+    def within(self, vector: BitVector, low: int, high: int) -> States:
+        under = self.less(vector, self.number(low)) if vector.low < low else self.false
+        over = self.less(self.number(high), vector) if vector.high > high else self.false
         return under.nor(over)
 
-    def extreme(self, word: Word, states: States, highest: bool) -> int:
-        """The highest or lowest value that a word takes in a set that is not empty."""
-        value, sign = 0, len(word.bits) - 1
+    def extreme(self, vector: BitVector, states: States, highest: bool) -> int:
+        """The highest or lowest value that a vector takes in a set that is not empty."""
+        value, sign = 0, len(vector.bits) - 1
         for at in range(sign, -1, -1):
             wanted = highest != (at == sign)
-            better = states & (word.bits[at] if wanted else ~word.bits[at])
+            better = states & (vector.bits[at] if wanted else ~vector.bits[at])
             if better.satisfiable():
                 states = better
             if better.satisfiable() == wanted:
                 value += -(1 << at) if at == sign else 1 << at
         return value
 
-    def _alike(self, ones: Sequence[States], others: Sequence[States]) -> States:
+    def _same_bits(self, left_bits: Sequence[States], right_bits: Sequence[States]) -> States:
         alike = self.true
-        for one, other in zip(ones, others, strict=True):
+        for one, other in zip(left_bits, right_bits, strict=True):
             self._budget.check()
             alike &= one.equiv(other)
         return alike
 
-    def _sum(self, ones: Sequence[States], others: Sequence[States], carry: States) -> tuple[States, ...]:
+    def _sum(self, left_bits: Sequence[States], right_bits: Sequence[States], carry: States) -> tuple[States, ...]:
         bits = []
-        for one, other in zip(ones, others, strict=True):
+        for one, other in zip(left_bits, right_bits, strict=True):
             self._budget.check()
             differ = one ^ other
             bits.append(differ ^ carry)
             carry = differ.ite(carry, one)
         return tuple(bits)
 
-    def _magnitude(self, word: Word) -> Word:
-        if word.low >= 0:
-            return word
-        magnitude = self.choose(word.bits[-1], self.subtract(self.number(0), word), word)
-        return _narrowed(magnitude, 0, max(-word.low, word.high))
+    def _magnitude(self, vector: BitVector) -> BitVector:
+        if vector.low >= 0:
+            return vector
+        magnitude = self.choose(vector.bits[-1], self.subtract(self.number(0), vector), vector)
+        return _narrowed(magnitude, 0, max(-vector.low, vector.high))
 
-    def _long_division(self, left: Word, right: Word) -> tuple[Word, Word]:
+    def _long_division(self, left: BitVector, right: BitVector) -> tuple[BitVector, BitVector]:
         """The quotient and remainder of the magnitudes. Both are meaningless where the divisor is 0."""
         dividend, divisor = self._magnitude(left), self._magnitude(right)
         rest = self.number(0)
         digits = [self.false]
         for bit in reversed(dividend.bits[:-1]):
-            rest = Word((bit, *rest.bits), 0, 2 * rest.high + 1)
+            rest = BitVector((bit, *rest.bits), 0, 2 * rest.high + 1)
             digits.append(~self.less(rest, divisor))
             reduced = self.choose(digits[-1], self.subtract(rest, divisor), rest)
             rest = _narrowed(reduced, 0, max(0, min(rest.high, divisor.high - 1)))
-        return _narrowed(Word(tuple(reversed(digits)), 0, 0), 0, dividend.high // max(1, divisor.low)), rest
+        return _narrowed(BitVector(tuple(reversed(digits)), 0, 0), 0, dividend.high // max(1, divisor.low)), rest
 
-    def _unless_zero(self, divisor: Word, result: Word) -> Word:
+    def _unless_zero(self, divisor: BitVector, result: BitVector) -> BitVector:
         return self.choose(self.within(divisor, 0, 0), self.number(0), result)

@@ -16,7 +16,7 @@ _BYTES_PER_NODE = 64
 
 
 class LimitReached(FatelineError):
-    """Its argument is the reason that a proof gives for what it left undecided."""
+    """A search ran out of time, memory or depth. The message is the reason that the proof reports."""
 
 
 class Budget:
@@ -38,5 +38,5 @@ class Budget:
             raise LimitReached("timeout")
 
     def share(self, seconds: float) -> "Budget":
-        """The same memory, and no more than this much of the time that is left."""
+        """A budget with the same memory, and at most `seconds` of the time that is left."""
         return Budget(min(seconds, self.seconds_left), self._megabytes, self.on_check)

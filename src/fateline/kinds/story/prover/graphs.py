@@ -6,26 +6,26 @@ from typing import TypeVar
 V = TypeVar("V", bound=Hashable)
 
 
-def closure(starts: Iterable[V], onward: Callable[[V], Iterable[V]]) -> set[V]:
+def closure(starts: Iterable[V], successors: Callable[[V], Iterable[V]]) -> set[V]:
     found = set(starts)
     frontier = list(found)
     while frontier:
-        for vertex in onward(frontier.pop()):
+        for vertex in successors(frontier.pop()):
             if vertex not in found:
                 found.add(vertex)
                 frontier.append(vertex)
     return found
 
 
-def components(starts: Iterable[V], onward: Callable[[V], Iterable[V]]) -> list[list[V]]:
+def components(starts: Iterable[V], successors: Callable[[V], Iterable[V]]) -> list[list[V]]:
     """The strongly connected components, by Kosaraju's method. Edges lead only from earlier ones to later ones.
 
     Within each, vertices are in reverse postorder, so the only edges that lead backwards are those that close a loop.
     """
-    order = _postorder(starts, onward)[::-1]
+    order = _postorder(starts, successors)[::-1]
     backward: dict[V, list[V]] = {vertex: [] for vertex in order}
     for vertex in order:
-        for successor in onward(vertex):
+        for successor in successors(vertex):
             backward[successor].append(vertex)
     root_of: dict[V, V] = {}
     members: dict[V, list[V]] = {}
@@ -37,17 +37,17 @@ def components(starts: Iterable[V], onward: Callable[[V], Iterable[V]]) -> list[
     return list(members.values())
 
 
-def _postorder(starts: Iterable[V], onward: Callable[[V], Iterable[V]]) -> list[V]:
+def _postorder(starts: Iterable[V], successors: Callable[[V], Iterable[V]]) -> list[V]:
     order: list[V] = []
     seen: set[V] = set()
     for start in starts:
-        stack = [] if start in seen else [(start, iter(onward(start)))]
+        stack = [] if start in seen else [(start, iter(successors(start)))]
         seen.add(start)
         while stack:
             for successor in stack[-1][1]:
                 if successor not in seen:
                     seen.add(successor)
-                    stack.append((successor, iter(onward(successor))))
+                    stack.append((successor, iter(successors(successor))))
                     break
             else:
                 order.append(stack.pop()[0])

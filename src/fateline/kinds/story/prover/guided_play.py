@@ -9,14 +9,14 @@ from fateline.core.rng import Rng
 from fateline.kinds.story.prover.budget import Budget
 from fateline.kinds.story.prover.domains import Domains
 from fateline.kinds.story.prover.machine import Machine
-from fateline.kinds.story.prover.playing import Player, stream_key
+from fateline.kinds.story.prover.playing import WitnessPlayer, stream_key
 from fateline.kinds.story.prover.results import Subject, Witness
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.rules.state import StoryState
 
-_LEAST_MOVES = 6_000
-_MOVES_PER_PLACE = 4
-_BARREN_ROUNDS = 3
+_MIN_MOVES = 6_000
+_MOVES_PER_LOCATION = 4
+_FRUITLESS_ROUNDS = 3
 _SEED_TRIES = 200_000
 _REPLAYS = 100
 
@@ -25,37 +25,39 @@ def seed_named(number: int) -> str:
     return f"check-{number}"
 
 
-def scout(machine: Machine, player: Player, subjects: Sequence[Subject], budget: Budget) -> None:
+def play_guided(machine: Machine, player: WitnessPlayer, subjects: Sequence[Subject], budget: Budget) -> None:
     """Play breadth first, going on only from states that are new: first by node, then by a field's value."""
-    allowance = _LEAST_MOVES + _MOVES_PER_PLACE * len(machine.places)
-    has_chance = any(arc.pick is not None or arc.rolls for place in machine.places for arc in place.exits)
+    allowance = _MIN_MOVES + _MOVES_PER_LOCATION * len(machine.locations)
+    has_chance = any(arc.pick is not None or arc.rolls for loc in machine.locations for arc in loc.exits)
     seeds = map(seed_named, count())
     wanted = set(subjects)
     for by_value in (False, True):
-        last_move, barren = player.moves_played + allowance, 0
-        while wanted and barren < _BARREN_ROUNDS and player.moves_played < last_move:
-            features = _values(machine, player, wanted) if by_value else lambda state: [state.node_id]
+        last_move, fruitless = player.moves_played + allowance, 0
+        while wanted and fruitless < _FRUITLESS_ROUNDS and player.moves_played < last_move:
+            features = _value_features(machine, player, wanted) if by_value else lambda state: [state.node_id]
             before = len(wanted)
-            _sweep(player, next(seeds), features, wanted, last_move, budget)
-            barren = _BARREN_ROUNDS if not has_chance else barren + 1 if len(wanted) == before else 0
+            _play_breadth_first(player, next(seeds), features, wanted, last_move, budget)
+            fruitless = _FRUITLESS_ROUNDS if not has_chance else fruitless + 1 if len(wanted) == before else 0
 
 
-def _values(machine: Machine, player: Player, wanted: set[Subject]) -> Callable[[StoryState], Iterable[Hashable]]:
-    part = Slice(machine, list(wanted))
-    domains = Domains(part).current()
-    fields = {rest.node: part.names(part.tracked[rest]) for rest in part.places if rest.is_menu}
+def _value_features(
+    machine: Machine, player: WitnessPlayer, wanted: set[Subject]
+) -> Callable[[StoryState], Iterable[Hashable]]:
+    sliced = Slice(machine, list(wanted))
+    domains = Domains(sliced).current()
+    fields = {rest.node: sliced.names(sliced.tracked[rest]) for rest in sliced.locations if rest.is_menu}
 
     def features(state: StoryState) -> Iterable[Hashable]:
         node = state.node_id
         if node not in fields:
             return ()
-        return [node, *((node, name, domains[name].window.hold(player.value(state, name))) for name in fields[node])]
+        return [node, *((node, name, domains[name].window.clamp(player.value(state, name))) for name in fields[node])]
 
     return features
 
 
-def _sweep(
-    player: Player,
+def _play_breadth_first(
+    player: WitnessPlayer,
     seed: str,
     features: Callable[[StoryState], Iterable[Hashable]],
     wanted: set[Subject],
@@ -78,23 +80,23 @@ def _sweep(
 
 
 class SeedFinder:
-    """Looks for seeds under which routes with forced rolls come about by themselves. Its total effort is capped."""
+    """Looks for seeds under which a route with forced draws happens unforced. Its effort is capped."""
 
-    def __init__(self, player: Player, budget: Budget) -> None:
+    def __init__(self, player: WitnessPlayer, budget: Budget) -> None:
         self._player = player
         self._budget = budget
         self._tries_left = 5 * _SEED_TRIES
-        self._last_move = player.moves_played + 10 * _LEAST_MOVES
+        self._last_move = player.moves_played + 10 * _MIN_MOVES
 
     def candidates(self, witness: Witness) -> Iterable[str]:
-        """The seeds worth replaying: those that give the planned rolls, then any, since many a roll changes nothing."""
+        """The seeds worth replaying: those that give the planned draws, then any, since many draws do not matter."""
         moves = [move for move in witness.moves if any(roll.planned for roll in move.rolls)]
         rolls = (roll for move in moves for roll in move.rolls if roll.planned)
         chance = math.prod((roll.high - roll.low + 1) / roll.bound for roll in rolls)
         hits = 0
         for number in range(_SEED_TRIES if chance * _SEED_TRIES > 1 else 0):
             self._tries_left -= 1
-            if hits == _BARREN_ROUNDS or self._tries_left < 0 or self._budget.seconds_left < 0:
+            if hits == _FRUITLESS_ROUNDS or self._tries_left < 0 or self._budget.seconds_left < 0:
                 break
             seed = seed_named(number)
             streams = ((Rng(seed, stream_key(move.number)), move.rolls) for move in moves)

@@ -1,4 +1,4 @@
-"""From a story to the machine that the search runs on, with a probe for each thing that may come about."""
+"""Lowers a story to the machine that searches run on, with probes for each subject of the proof."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,30 +6,41 @@ from itertools import accumulate
 
 from fateline.core.canonical import Trail
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.prover.formulas import Formulas, Scope
 from fateline.kinds.story.prover.graphs import bits_of, closure, components
-from fateline.kinds.story.prover.machine import MOVED, STEPS, Arc, Machine, Place, Probe, Slot, join
+from fateline.kinds.story.prover.machine import MOVED, STEPS, Arc, Location, Machine, Probe, Slot, connect
 from fateline.kinds.story.prover.results import SOFT_LOCK, Subject
-from fateline.kinds.story.prover.terms import ENDLESS, TRUE, all_of, any_of, get, negation, number, plus, reader, within
+from fateline.kinds.story.prover.term_building import Scope, TermBuilder
+from fateline.kinds.story.prover.terms import (
+    TRUE,
+    UNBOUNDED,
+    all_of,
+    any_of,
+    get,
+    negation,
+    number,
+    plus,
+    reader,
+    within,
+)
 from fateline.kinds.story.rules.achievements import Achievements
 from fateline.kinds.story.rules.assertions import Assertion
 from fateline.kinds.story.rules.model import BranchNode, ChoiceNode, EndingNode, Exit, Node, RandomNode, Story
 
 
-class Translation:
+class Lowering:
     def __init__(self, story: Story, assertions: Sequence[Assertion]) -> None:
         self.trails: dict[Subject, Trail] = {}
-        """Every subject, in authored order, with its place in the document."""
+        """Every subject, in authored order, with its path in the document."""
         self.guard_at: dict[str, Subject] = {}
-        """For each node at which a move might be refused for its length, the name of that trip."""
+        """For each node at which the settle guard might refuse a move, the subject that stands for that refusal."""
         self._story = story
-        self._formulas = Formulas(story)
+        self._terms = TermBuilder(story)
         self._probes: dict[Subject, list[Probe]] = {}
-        self._origin = Place("origin", story.start_node_id)
+        self._origin = Location("origin", story.start_node_id)
         self._entry = {name: _entry(node) for name, node in story.nodes.items()}
-        self._rests: dict[str, Place] = {}
-        self._places = [self._origin, *self._entry.values()]
-        join(Arc(self._origin, self._entry[story.start_node_id]))
+        self._rests: dict[str, Location] = {}
+        self._locations = [self._origin, *self._entry.values()]
+        connect(Arc(self._origin, self._entry[story.start_node_id]))
         for node in story.nodes.values():
             self._add_node(node)
         self._add_achievements()
@@ -38,7 +49,7 @@ class Translation:
         self._add_counts()
         self._add_guard()
         self._declare(SOFT_LOCK, (*CONTENT, "startNodeId"))
-        self.machine = Machine(self._places, self._formulas.slots, self._probes)
+        self.machine = Machine(self._locations, self._terms.slots, self._probes)
 
     def _declare(self, subject: Subject, trail: Trail, *probes: Probe) -> None:
         self.trails.setdefault(subject, trail)
@@ -48,9 +59,9 @@ class Translation:
         entry, trail = self._entry[node.id], (*CONTENT, "nodes", node.id)
         self._declare(Subject("node", node.id), trail, Probe(entry))
         if isinstance(node, ChoiceNode | EndingNode):
-            self._rests[node.id] = Place("rest", node.id, entry.ending)
-            self._places.append(self._rests[node.id])
-            join(Arc(entry, self._rests[node.id]))
+            self._rests[node.id] = Location("rest", node.id, entry.ending)
+            self._locations.append(self._rests[node.id])
+            connect(Arc(entry, self._rests[node.id]))
         if isinstance(node, EndingNode):
             self._declare(Subject("ending", node.ending_id), trail, Probe(entry))
         elif isinstance(node, ChoiceNode):
@@ -58,7 +69,7 @@ class Translation:
         elif isinstance(node, BranchNode):
             passed = TRUE
             for index, case in enumerate(node.cases):
-                test = self._formulas.test(case.when)
+                test = self._terms.test(case.when)
                 arc = self._leave(entry, case)
                 arc.guard, arc.trail = all_of([test, passed]), (*trail, "cases", index, "when")
                 passed = all_of([passed, negation(test)])
@@ -71,56 +82,56 @@ class Translation:
 
     def _add_choices(self, node: ChoiceNode, trail: Trail) -> None:
         for index, choice in enumerate(node.choices):
-            taken, at = Place("taken", node.id), (*trail, "choices", index)
-            self._places.append(taken)
-            guard = all_of([self._formulas.test(choice.show_when), self._formulas.test(choice.requirements)])
+            taken, at = Location("taken", node.id), (*trail, "choices", index)
+            self._locations.append(taken)
+            guard = all_of([self._terms.test(choice.show_when), self._terms.test(choice.requirements)])
             written = (*at, "showWhen" if choice.requirements is None else "requirements")
-            join(Arc(self._rests[node.id], taken, guard, trail=written, choice=choice.id))
+            connect(Arc(self._rests[node.id], taken, guard, trail=written, choice=choice.id))
             self._leave(taken, choice)
             self._declare(Subject("choice", f"{node.id}/{choice.id}"), at, Probe(taken))
 
-    def _leave(self, source: Place, way: Exit) -> Arc:
-        writes, rolls = self._formulas.effects(way.effects)
-        return join(Arc(source, self._entry[way.goto], writes=writes, rolls=rolls))
+    def _leave(self, source: Location, way: Exit) -> Arc:
+        writes, rolls = self._terms.effects(way.effects)
+        return connect(Arc(source, self._entry[way.goto], writes=writes, rolls=rolls))
 
     def _add_achievements(self) -> None:
-        """Each is tested only where it may have just come true, so it keeps no field alive anywhere else."""
+        """Test each achievement only where it may have just come true, so that its fields are not live elsewhere."""
         listed = self._story.achievements
         for index, each in enumerate(listed):
             self._declare(Subject("achievement", each.id), (*CONTENT, "achievements", index))
-            self._formulas.slot(f"achieved.{each.id}")
-        opening = closure([self._origin], lambda place: [] if place.role == "arrival" else _targets(place))
-        self._formulas.slots[MOVED] = Slot(0, 1)
+            self._terms.slot(f"achieved.{each.id}")
+        opening = closure([self._origin], lambda loc: [] if loc.role == "arrival" else _targets(loc))
+        self._terms.slots[MOVED] = Slot(0, 1)
         untested = self._untested(opening)
         for name, rest in self._rests.items():
             arrival, [arc] = self._entry[name], rest.entries
             moved = within(get(MOVED), low=1) if arrival in opening else TRUE
             scope = Scope(reader(arc.writes), rest.ending)
             for each in (listed[index] for index in bits_of(untested[arrival])):
-                field, earned = f"achieved.{each.id}", all_of([moved, self._formulas.test(each.condition, scope)])
+                field, earned = f"achieved.{each.id}", all_of([moved, self._terms.test(each.condition, scope)])
                 arc.writes[field] = any_of([within(get(field), 1, 1), earned])
                 self._probes[Subject("achievement", each.id)].append(Probe(arrival, earned))
             for choice in rest.exits if arrival in opening else ():
                 choice.writes[MOVED] = TRUE
 
-    def _untested(self, opening: set[Place]) -> dict[Place, int]:
-        """For each place, the achievements whose conditions may have changed since they were last tested."""
+    def _untested(self, opening: set[Location]) -> dict[Location, int]:
+        """For each location, the achievements whose conditions may have changed since they were last tested."""
         listed = self._story.achievements
         reading = Achievements(listed, self._story.variables).reading
         readers = [reading([f"achieved.{each.id}"]) for each in listed]
-        untested: dict[Place, int] = defaultdict(int)
-        untested |= {place: (1 << len(listed)) - 1 for place in self._entry.values() if not place.entries}
-        waiting = dict.fromkeys(reversed(self._places if listed else ()))
+        untested: dict[Location, int] = defaultdict(int)
+        untested |= {loc: (1 << len(listed)) - 1 for loc in self._entry.values() if not loc.entries}
+        waiting = dict.fromkeys(reversed(self._locations if listed else ()))
         while waiting:
-            place, _ = waiting.popitem()
-            carried = untested[place]
-            if place.role == "arrival":
-                carried = (1 << len(listed)) - 1 if place in opening else 0
+            loc, _ = waiting.popitem()
+            carried = untested[loc]
+            if loc.role == "arrival":
+                carried = (1 << len(listed)) - 1 if loc in opening else 0
                 for index, others in enumerate(readers):
-                    if others and untested[place] >> index & 1:
-                        untested[place] |= others >> index << index
+                    if others and untested[loc] >> index & 1:
+                        untested[loc] |= others >> index << index
                         carried |= others & (1 << index) - 1
-            for arc in place.exits:
+            for arc in loc.exits:
                 target = arc.target
                 entered = ["turn", f"visited.{target.node}"] if target.role in ("passing", "arrival") else []
                 ended = ["ending"] if target.ending is not None else []
@@ -130,72 +141,72 @@ class Translation:
         return untested
 
     def _add_assertion(self, assertion: Assertion, position: int) -> None:
-        places: Iterable[Place] = (rest for rest in self._rests.values() if assertion.ending in (None, rest.ending))
+        locations: Iterable[Location] = (
+            rest for rest in self._rests.values() if assertion.ending in (None, rest.ending)
+        )
         if assertion.node is not None:
-            places = [self._rests.get(assertion.node, self._entry[assertion.node])]
+            locations = [self._rests.get(assertion.node, self._entry[assertion.node])]
         probes = []
-        for place in places:
-            test = self._formulas.test(assertion.condition, Scope(ending=place.ending))
-            probes.append(Probe(place, negation(test) if assertion.claim == "always" else test))
+        for loc in locations:
+            test = self._terms.test(assertion.condition, Scope(ending=loc.ending))
+            probes.append(Probe(loc, negation(test) if assertion.claim == "always" else test))
         self._declare(Subject("assertion", str(position + 1)), ("assertions", position), *probes)
 
     def _add_counts(self) -> None:
-        for name, place in self._entry.items():
+        for name, loc in self._entry.items():
             for field in ("turn", f"visited.{name}"):
-                for arc in place.entries if field in self._formulas.slots else ():
+                for arc in loc.entries if field in self._terms.slots else ():
                     arc.writes[field] = plus(get(field), 1)
 
     def _add_guard(self) -> None:
         limit = self._story.settle_limit
-        self._formulas.slots[STEPS] = Slot(0, limit)
-        risky = list(self._mark_risky(limit))
+        self._terms.slots[STEPS] = Slot(0, limit)
+        may_overrun = list(self._mark_overruns(limit))
         room, full = within(get(STEPS), high=limit - 1), within(get(STEPS), low=limit)
-        for place in risky:
-            for arc in place.entries:
-                counting = arc.source.risky and arc.source.role == "passing"
+        for loc in may_overrun:
+            for arc in loc.entries:
+                counting = arc.source.may_overrun and arc.source.role == "passing"
                 arc.writes[STEPS] = plus(get(STEPS), 1) if counting else number(1)
-            for arc in place.exits:
-                if arc.target.risky or arc.target.role == "arrival":
+            for arc in loc.exits:
+                if arc.target.may_overrun or arc.target.role == "arrival":
                     arc.guard = all_of([arc.guard, room])
-        members = set(risky)
-        for first in risky:
+        members = set(may_overrun)
+        for first in may_overrun:
             if first.node not in self.guard_at:
-                group = sorted(closure([first], lambda place: _neighbours(place) & members), key=lambda each: each.node)
+                group = sorted(closure([first], lambda loc: _neighbours(loc) & members), key=lambda each: each.node)
                 subject = Subject("guard", first.node)
-                self.guard_at |= {place.node: subject for place in group}
-                self._declare(subject, (*CONTENT, "nodes", first.node), *(Probe(place, full) for place in group))
+                self.guard_at |= {loc.node: subject for loc in group}
+                self._declare(subject, (*CONTENT, "nodes", first.node), *(Probe(loc, full) for loc in group))
 
-    def _mark_risky(self, limit: int) -> Iterator[Place]:
-        """Mark each place on a move that could be too long, and yield those that are nodes, loops first."""
-        passing = [place for place in self._entry.values() if place.role == "passing"]
-        groups = components(passing, lambda place: [each for each in _targets(place) if each.role == "passing"])
-        looped = {place for group in groups for place in group if len(group) > 1 or place in _targets(place)}
-        order = [place for group in groups for place in group]
-        before: dict[Place, int] = defaultdict(int)
-        after: dict[Place, int] = defaultdict(int)
-        for place in order:
-            before[place] = (
-                ENDLESS if place in looped else 1 + max((before[a.source] for a in place.entries), default=0)
-            )
-        for place in reversed(order):
-            after[place] = ENDLESS if place in looped else 1 + max(after[each] for each in _targets(place))
-        for place in sorted(order, key=lambda place: place not in looped):
-            place.risky = before[place] + after[place] > limit
-            if place.risky:
-                yield place
-                for arc in place.entries:
-                    arc.source.risky |= arc.source.role == "taken" and after[place] >= limit
+    def _mark_overruns(self, limit: int) -> Iterator[Location]:
+        """Mark each location on a move that could exceed the settle limit, and yield the nodes, loops first."""
+        passing = [loc for loc in self._entry.values() if loc.role == "passing"]
+        groups = components(passing, lambda loc: [each for each in _targets(loc) if each.role == "passing"])
+        looped = {loc for group in groups for loc in group if len(group) > 1 or loc in _targets(loc)}
+        order = [loc for group in groups for loc in group]
+        before: dict[Location, int] = defaultdict(int)
+        after: dict[Location, int] = defaultdict(int)
+        for loc in order:
+            before[loc] = UNBOUNDED if loc in looped else 1 + max((before[a.source] for a in loc.entries), default=0)
+        for loc in reversed(order):
+            after[loc] = UNBOUNDED if loc in looped else 1 + max(after[each] for each in _targets(loc))
+        for loc in sorted(order, key=lambda loc: loc not in looped):
+            loc.may_overrun = before[loc] + after[loc] > limit
+            if loc.may_overrun:
+                yield loc
+                for arc in loc.entries:
+                    arc.source.may_overrun |= arc.source.role == "taken" and after[loc] >= limit
 
 
-def _entry(node: Node) -> Place:
+def _entry(node: Node) -> Location:
     if isinstance(node, EndingNode):
-        return Place("arrival", node.id, node.ending_id)
-    return Place("arrival" if isinstance(node, ChoiceNode) else "passing", node.id)
+        return Location("arrival", node.id, node.ending_id)
+    return Location("arrival" if isinstance(node, ChoiceNode) else "passing", node.id)
 
 
-def _targets(place: Place) -> list[Place]:
-    return [arc.target for arc in place.exits]
+def _targets(loc: Location) -> list[Location]:
+    return [arc.target for arc in loc.exits]
 
 
-def _neighbours(place: Place) -> set[Place]:
-    return {*_targets(place), *(arc.source for arc in place.entries)}
+def _neighbours(loc: Location) -> set[Location]:
+    return {*_targets(loc), *(arc.source for arc in loc.entries)}

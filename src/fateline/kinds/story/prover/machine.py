@@ -1,4 +1,4 @@
-"""A story as the search sees it: places joined by guarded arcs that write integer slots."""
+"""A story as a state machine: control locations joined by guarded arcs that write integer slots."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,9 +11,9 @@ from fateline.kinds.story.prover.results import Subject
 from fateline.kinds.story.prover.terms import TRUE, Term
 
 MOVED = "moved"
-"""Whether a choice has been made. The opening tests no achievements."""
+"""The slot for whether any choice has been made. It is needed because the opening earns no achievements."""
 STEPS = "steps"
-"""The nodes that this move has entered, counted only where the settle guard could trip."""
+"""The slot that counts the nodes entered in this move, kept only where the settle guard could trip."""
 
 
 class Slot(NamedTuple):
@@ -28,17 +28,18 @@ class Slot(NamedTuple):
 
 
 @dataclass(eq=False, slots=True, repr=False)
-class Place:
-    """A point in play.
+class Location:
+    """A control location: a point in the story's flow.
 
-    `passing` is a pass-through node. A choice or ending node is two places: `arrival` before the achievements are
-    tested, and `rest` after. `taken` lies between a choice's conditions and its effects, and `origin` before the game.
+    `passing` is a node that play passes through. A choice or ending node has two locations: `arrival` before the
+    achievements are tested, and `rest` after. `taken` lies between a choice's conditions and its effects. `origin` is
+    before the game starts.
     """
 
     role: Literal["origin", "taken", "passing", "arrival", "rest"]
     node: str
     ending: str | None = None
-    risky: bool = False
+    may_overrun: bool = False
     """Whether a move that comes through here might go on to trip the settle guard."""
     exits: list["Arc"] = field(default_factory=list)
     entries: list["Arc"] = field(default_factory=list)
@@ -53,10 +54,10 @@ class Place:
 
 @dataclass(eq=False, slots=True, repr=False)
 class Arc:
-    """All its writes happen at once, and each is then clamped to its slot."""
+    """A transition between locations. Its writes all happen at once, and each is then clamped to its slot."""
 
-    source: Place
-    target: Place
+    source: Location
+    target: Location
     guard: Term = TRUE
     writes: dict[str, Term] = field(default_factory=dict)
     trail: Trail = ()
@@ -69,31 +70,29 @@ class Arc:
 
 
 class Probe(NamedTuple):
-    """A subject comes about if play can be at `place` with `test` true."""
+    """A subject is reachable if play can be at `location` with `test` true."""
 
-    place: Place
+    location: Location
     test: Term = TRUE
 
 
 class Machine:
     def __init__(
-        self, places: Sequence[Place], slots: Mapping[str, Slot], probes: Mapping[Subject, Sequence[Probe]]
+        self, locations: Sequence[Location], slots: Mapping[str, Slot], probes: Mapping[Subject, Sequence[Probe]]
     ) -> None:
-        """The first place is the origin."""
-        self.origin = places[0]
+        """The first location is the origin."""
+        self.origin = locations[0]
         self.slots = slots
         self.probes = probes
         self.names = list(slots)
         self.bit = {name: 1 << index for index, name in enumerate(slots)}
-        self.places: list[Place] = []
+        self.locations: list[Location] = []
         # Exits are walked last to first, which puts a menu's choices in authored order.
-        for index, members in enumerate(
-            components(places, lambda place: [arc.target for arc in reversed(place.exits)])
-        ):
-            for place in members:
-                place.rank, place.component = len(self.places), index
-                self.places.append(place)
-        self.rests = {place.node: place for place in self.places if place.role == "rest"}
+        for index, members in enumerate(components(locations, lambda loc: [arc.target for arc in reversed(loc.exits)])):
+            for loc in members:
+                loc.rank, loc.component = len(self.locations), index
+                self.locations.append(loc)
+        self.rests = {loc.node: loc for loc in self.locations if loc.role == "rest"}
         self._masks: dict[Term, int] = {}
 
     def mask(self, names: Iterable[str]) -> int:
@@ -110,32 +109,32 @@ class Machine:
 
     @cached_property
     def written(self) -> list[int]:
-        """By rank, the slots that may have been written on the way to a place. The others hold their initial values."""
+        """By rank, the slots that may have been written on the way to a location. The rest are unchanged."""
         inside: dict[int, int] = {}
-        for place in self.places:
-            for arc in place.entries:
+        for loc in self.locations:
+            for arc in loc.entries:
                 before = inside.get(arc.source.component, 0) | self.mask(arc.writes)
-                inside[place.component] = inside.get(place.component, 0) | before
-        return [inside.get(place.component, 0) for place in self.places]
+                inside[loc.component] = inside.get(loc.component, 0) | before
+        return [inside.get(loc.component, 0) for loc in self.locations]
 
     @cached_property
-    def safe(self) -> set[Place]:
-        """The places from which an ending can be reached whatever the state."""
-        safe = {place for place in self.rests.values() if place.ending is not None}
-        unsafe_exits = {place: len(place.exits) for place in self.places}
+    def safe(self) -> set[Location]:
+        """The locations from which an ending can be reached whatever the state."""
+        safe = {loc for loc in self.rests.values() if loc.ending is not None}
+        unsafe_exits = {loc: len(loc.exits) for loc in self.locations}
         frontier = list(safe)
         while frontier:
             for arc in frontier.pop().entries:
-                place = arc.source
-                unsafe_exits[place] -= 1
-                always_leaves = place.role == "passing" and not place.risky
-                if place not in safe and (arc.guard is TRUE or (always_leaves and not unsafe_exits[place])):
-                    safe.add(place)
-                    frontier.append(place)
+                loc = arc.source
+                unsafe_exits[loc] -= 1
+                always_leaves = loc.role == "passing" and not loc.may_overrun
+                if loc not in safe and (arc.guard is TRUE or (always_leaves and not unsafe_exits[loc])):
+                    safe.add(loc)
+                    frontier.append(loc)
         return safe
 
 
-def join(arc: Arc) -> Arc:
+def connect(arc: Arc) -> Arc:
     arc.source.exits.append(arc)
     arc.target.entries.append(arc)
     return arc

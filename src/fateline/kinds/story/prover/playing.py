@@ -1,4 +1,4 @@
-"""Play on the real rules. Every witness comes from here, so a fault in the search can never invent one."""
+"""Plays routes on the real rules. Every witness is made here, so a bug in a search cannot produce a false one."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,20 +13,20 @@ from fateline.core.findings import Report
 from fateline.core.kind import Context, Rejected
 from fateline.core.results import to_wire
 from fateline.core.rng import Rng
-from fateline.kinds.story.prover.lowering import Translation
-from fateline.kinds.story.prover.reachability import Step
-from fateline.kinds.story.prover.results import Move, Roll, Subject, Witness
+from fateline.kinds.story.prover.lowering import Lowering
+from fateline.kinds.story.prover.reachability import RouteStep
+from fateline.kinds.story.prover.results import Draw, Subject, Witness, WitnessMove
 from fateline.kinds.story.rules.assertions import Assertion
 from fateline.kinds.story.rules.conditions import Test, compile_test
 from fateline.kinds.story.rules.model import ChoiceNode, EndingNode, RandomNode
 from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.state import StoryState
 
-Draws: TypeAlias = Mapping[int, Sequence[int]]
+ForcedDraws: TypeAlias = Mapping[int, Sequence[int]]
 """The draws to force during a move, by the number of nodes that it has entered so far."""
 
-_REMEMBERED = 4
-_MARK = "fateline_assertion_{}"
+_KEPT_POSITIONS = 4
+_MARKER = "fateline_assertion_{}"
 
 
 def stream_key(number: int) -> str:
@@ -41,7 +41,7 @@ class Position(NamedTuple):
     state: StoryState | None
 
 
-class _Trace(Events):
+class _NodeListener(Events):
     """Listens to one move for the nodes that it enters."""
 
     def __init__(self) -> None:
@@ -52,82 +52,82 @@ class _Trace(Events):
             self.nodes.append(data["nodeId"])
 
 
-class _Dice(Rng):
-    """Notes each draw with the number of nodes entered before it, and forces those that are planned."""
+class _RecordingRng(Rng):
+    """Records each draw with the number of nodes entered before it, and forces the planned ones."""
 
-    def __init__(self, seed: str, key: str, trace: _Trace, forced: Draws) -> None:
+    def __init__(self, seed: str, key: str, listener: _NodeListener, forced: ForcedDraws) -> None:
         super().__init__(seed, key)
         self.drawn: list[tuple[int, int, int, bool]] = []
-        self.loaded = False
-        self._trace = trace
+        self.was_forced = False
+        self._listener = listener
         self._forced = {entered: iter(draws) for entered, draws in forced.items()}
 
     def below(self, bound: int) -> int:
-        entered, fair = len(self._trace.nodes), super().below(bound)
+        entered, fair = len(self._listener.nodes), super().below(bound)
         planned = next(self._forced[entered], None) if entered in self._forced else None
         value = fair if planned is None else min(planned, bound - 1)
-        self.loaded |= value != fair
+        self.was_forced |= value != fair
         self.drawn.append((entered, bound, value, planned is not None or not self._forced))
         return value
 
 
-class _Table(Context):
-    def __init__(self, seed: str, number: int, forced: Draws) -> None:
-        self.trace = _Trace()
-        self.dice: _Dice | None = None
+class _RecordingContext(Context):
+    def __init__(self, seed: str, number: int, forced: ForcedDraws) -> None:
+        self.listener = _NodeListener()
+        self.recorder: _RecordingRng | None = None
         self._forced = forced
-        super().__init__(seed, max(0, number - 1), self.trace, stream_key(number))
+        super().__init__(seed, max(0, number - 1), self.listener, stream_key(number))
 
     def stream(self, key: str) -> Rng:
-        self.dice = _Dice(self.seed, key, self.trace, self._forced)
-        return self.dice
+        self.recorder = _RecordingRng(self.seed, key, self.listener, self._forced)
+        return self.recorder
 
 
-def loaded_table(seed: str, move: Move) -> Context:
-    """The context in which a move falls out as it did in its witness."""
+def forced_context(seed: str, move: WitnessMove) -> Context:
+    """A context that forces the draws that a move had in its witness."""
     forced: dict[int, list[int]] = defaultdict(list)
     for roll in move.rolls:
         forced[roll.entered].append(roll.low)
-    return _Table(seed, move.number, forced)
+    return _RecordingContext(seed, move.number, forced)
 
 
-class Player:
+class WitnessPlayer:
     """`found` has the best witness so far of each subject: one with a seed if possible, and then the shortest."""
 
-    def __init__(self, campaign: Campaign, assertions: Sequence[Assertion], translation: Translation) -> None:
-        self.rules = _marking(campaign, assertions)
+    def __init__(self, campaign: Campaign, assertions: Sequence[Assertion], lowering: Lowering) -> None:
+        self.rules = _rules_with_markers(campaign, assertions)
         self.found: dict[Subject, Witness] = {}
         self.positions: dict[str, list[Position]] = defaultdict(list)
         """For each choice node, the first and the latest few positions there."""
         self.moves_played = 0
-        self._slots = translation.machine.slots
-        self._guard_at = translation.guard_at
+        self._slots = lowering.machine.slots
+        self._guard_at = lowering.guard_at
         self._counted = {name.removeprefix("visited.") for name in self._slots if name.startswith("visited.")}
         self._tests: dict[str, list[tuple[Subject, Test]]] = defaultdict(list)
-        self._marks: dict[str, Subject] = {}
+        self._markers: dict[str, Subject] = {}
         for number, assertion in enumerate(assertions, 1):
             subject = Subject("assertion", str(number))
-            if _MARK.format(number) in self.rules.story.variables:
-                self._marks[_MARK.format(number)] = subject
+            if _MARKER.format(number) in self.rules.story.variables:
+                self._markers[_MARKER.format(number)] = subject
                 continue
-            test = compile_test(_sought(assertion), self.rules.story.variables)
-            for probe in translation.machine.probes[subject]:
-                self._tests[probe.place.node].append((subject, test))
+            test = compile_test(_target_condition(assertion), self.rules.story.variables)
+            for probe in lowering.machine.probes[subject]:
+                self._tests[probe.location.node].append((subject, test))
 
-    def start(self, seed: str, forced: Draws | None = None) -> Position:
-        table = _Table(seed, 0, forced or {})
-        step = self.rules.start(table, None)
-        return self._noted(None, None, None if isinstance(step, Rejected) else step.state, table)
+    def start(self, seed: str, forced: ForcedDraws | None = None) -> Position:
+        context = _RecordingContext(seed, 0, forced or {})
+        step = self.rules.start(context, None)
+        return self._record(None, None, None if isinstance(step, Rejected) else step.state, context)
 
-    def take(self, position: Position, choice: str, forced: Draws | None = None) -> Position | None:
+    def take(self, position: Position, choice: str, forced: ForcedDraws | None = None) -> Position | None:
         """None if the choice is not on offer."""
         if position.state is None:
             return None
-        table = _Table(position.witness.seed or "", position.witness.last.number + 1, forced or {})
-        step = self.rules.advance(position.state, choice, None, table)
-        if not table.trace.nodes:
+        context = _RecordingContext(position.witness.seed or "", position.witness.last.number + 1, forced or {})
+        step = self.rules.advance(position.state, choice, None, context)
+        if not context.listener.nodes:
             return None
-        return self._noted(position, choice, None if isinstance(step, Rejected) else step.state, table)
+        return self._record(position, choice, None if isinstance(step, Rejected) else step.state, context)
 
     def offered(self, state: StoryState) -> list[str]:
         options = self.rules.graph.nodes[state.node_id].options.items()
@@ -137,7 +137,7 @@ class Player:
             if (option.shown is None or option.shown(state)) and (option.allowed is None or option.allowed(state))
         ]
 
-    def follow(self, steps: Sequence[Step], position: Position | None, seed: str) -> Iterator[Position]:
+    def follow(self, steps: Sequence[RouteStep], position: Position | None, seed: str) -> Iterator[Position]:
         """Play a route of the search, from a position or from the opening, for as long as the rules allow."""
         for choice, forced in _moves_of(steps):
             if choice is None:
@@ -147,7 +147,7 @@ class Player:
             yield position
 
     def replay(self, choices: Sequence[str], seed: str) -> list[Position]:
-        """Play choices with fair dice, for as long as they are on offer."""
+        """Play choices without forcing any draw, for as long as they are on offer."""
         route = [self.start(seed)]
         for choice in choices:
             if (after := self.take(route[-1], choice)) is None:
@@ -156,7 +156,7 @@ class Player:
         return route
 
     def value(self, state: StoryState, field: str) -> int:
-        """A slot of the machine, between moves."""
+        """The value of one of the machine's slots in a real state."""
         scope, _, name = field.partition(".")
         if scope == "var":
             slot, value = self._slots[field], state.variables.get(name)
@@ -165,16 +165,24 @@ class Player:
             return state.visited.get(name, 0)
         return state.turn if scope == "turn" else int(name in state.unlocked)
 
-    def _noted(self, before: Position | None, choice: str | None, state: StoryState | None, table: _Table) -> Position:
+    def _record(
+        self, before: Position | None, choice: str | None, state: StoryState | None, context: _RecordingContext
+    ) -> Position:
         self.moves_played += 1
-        nodes, left = tuple(table.trace.nodes), before.state if before else None
-        rolls = tuple(self._rolls(table.dice, (left.node_id if left else "", *nodes))) if table.dice else ()
+        nodes, previous = tuple(context.listener.nodes), before.state if before else None
+        rolls = (
+            tuple(self._rolls(context.recorder, (previous.node_id if previous else "", *nodes)))
+            if context.recorder
+            else ()
+        )
         earlier = before.witness.last if before else None
-        fair = not (table.dice and table.dice.loaded and not self._falls_alike(table, rolls, earlier))
-        seed = (before.witness.seed if before else table.seed) if fair else None
-        witness = Witness(seed, Move(earlier, earlier.number + 1 if earlier else 0, choice, nodes, rolls))
+        fair = not (
+            context.recorder and context.recorder.was_forced and not self._same_without_forcing(context, rolls, earlier)
+        )
+        seed = (before.witness.seed if before else context.seed) if fair else None
+        witness = Witness(seed, WitnessMove(earlier, earlier.number + 1 if earlier else 0, choice, nodes, rolls))
         position = Position(witness, state)
-        subjects = [self._guard_at[nodes[-1]]] if state is None else self._subjects(left, choice, state, nodes)
+        subjects = [self._guard_at[nodes[-1]]] if state is None else self._subjects(previous, choice, state, nodes)
         for subject in subjects:
             if (best := self.found.get(subject)) is None or _rank(witness) < _rank(best):
                 self.found[subject] = witness
@@ -184,42 +192,44 @@ class Player:
                 del state.visited[node]
             kept = self.positions[state.node_id]
             kept.append(position)
-            del kept[_REMEMBERED // 2 : -_REMEMBERED // 2]
+            del kept[_KEPT_POSITIONS // 2 : -_KEPT_POSITIONS // 2]
         return position
 
-    def _falls_alike(self, table: _Table, rolls: Sequence[Roll], earlier: Move | None) -> bool:
-        """Whether fair dice would have picked the same transitions as the forced ones."""
-        rng = Rng(table.seed, stream_key(earlier.number + 1 if earlier else 0))
+    def _same_without_forcing(
+        self, context: _RecordingContext, rolls: Sequence[Draw], earlier: WitnessMove | None
+    ) -> bool:
+        """Whether the seed would have picked the same transitions as the forced draws did."""
+        rng = Rng(context.seed, stream_key(earlier.number + 1 if earlier else 0))
         return all(roll.low <= rng.below(roll.bound) <= roll.high for roll in rolls)
 
-    def _rolls(self, dice: _Dice, path: Sequence[str]) -> Iterator[Roll]:
+    def _rolls(self, recorder: _RecordingRng, path: Sequence[str]) -> Iterator[Draw]:
         previous = None
-        for entered, bound, value, planned in dice.drawn:
+        for entered, bound, value, planned in recorder.drawn:
             node, low, high = self.rules.story.nodes[path[entered]], value, value
             if isinstance(node, RandomNode) and entered != previous:
                 edges = list(accumulate((each.weight for each in node.transitions), initial=0))
                 low, high = max(edge for edge in edges if edge <= value), min(e for e in edges if e > value) - 1
             previous = entered
-            yield Roll(node.id, entered, bound, low, high, planned)
+            yield Draw(node.id, entered, bound, low, high, planned)
 
     def _subjects(
-        self, left: StoryState | None, choice: str | None, state: StoryState, nodes: Sequence[str]
+        self, previous: StoryState | None, choice: str | None, state: StoryState, nodes: Sequence[str]
     ) -> list[Subject]:
         subjects = [Subject("node", node) for node in nodes]
-        if left is not None:
-            subjects.append(Subject("choice", f"{left.node_id}/{choice}"))
-            subjects += [Subject("achievement", name) for name in state.unlocked[len(left.unlocked) :]]
+        if previous is not None:
+            subjects.append(Subject("choice", f"{previous.node_id}/{choice}"))
+            subjects += [Subject("achievement", name) for name in state.unlocked[len(previous.unlocked) :]]
         if state.ending_id is not None:
             subjects.append(Subject("ending", state.ending_id))
         subjects += [subject for subject, test in self._tests.get(state.node_id, ()) if test(state)]
-        return subjects + [subject for mark, subject in self._marks.items() if mark in state.variables]
+        return subjects + [subject for marker, subject in self._markers.items() if marker in state.variables]
 
 
 def _rank(witness: Witness) -> tuple[bool, int]:
     return witness.seed is None, witness.last.number
 
 
-def _moves_of(steps: Sequence[Step]) -> list[tuple[str | None, Draws]]:
+def _moves_of(steps: Sequence[RouteStep]) -> list[tuple[str | None, ForcedDraws]]:
     moves: list[tuple[str | None, dict[int, list[int]]]] = []
     entered = 0
     for arc, rolls in steps:
@@ -233,18 +243,21 @@ def _moves_of(steps: Sequence[Step]) -> list[tuple[str | None, Draws]]:
     return list(moves)
 
 
-def _sought(assertion: Assertion) -> Condition:
+def _target_condition(assertion: Assertion) -> Condition:
     """The condition of an example, or of a counterexample."""
     condition = assertion.condition or Condition(all=())
     return Condition(not_=condition) if assertion.claim == "always" else condition
 
 
-def _marking(campaign: Campaign, assertions: Sequence[Assertion]) -> StoryRules:
-    """The campaign's rules. No state is seen in mid-move, so there an assertion is an effect that leaves a mark."""
+def _rules_with_markers(campaign: Campaign, assertions: Sequence[Assertion]) -> StoryRules:
+    """The campaign's rules, changed so that assertions about passing nodes can be observed.
+
+    The state in the middle of a move is never visible, so each such assertion becomes an effect that sets a marker.
+    """
     rules = campaign.rules
     assert isinstance(rules, StoryRules)
     passing = [
-        (_MARK.format(number), each)
+        (_MARKER.format(number), each)
         for number, each in enumerate(assertions, 1)
         if each.node is not None and not isinstance(rules.story.nodes[each.node], ChoiceNode | EndingNode)
     ]
@@ -252,12 +265,12 @@ def _marking(campaign: Campaign, assertions: Sequence[Assertion]) -> StoryRules:
         return rules
     document = to_wire(campaign.document) | {"formatVersion": 3}
     content = document["campaign"]["content"]
-    for mark, assertion in passing:
-        content["variables"][mark] = {"type": "bool", "initial": False, "internal": True}
-        marked = Condition(any=(Condition(f"var.{mark}", "equals", True), _sought(assertion)))
+    for marker, assertion in passing:
+        content["variables"][marker] = {"type": "bool", "initial": False, "internal": True}
+        marked = Condition(any=(Condition(f"var.{marker}", "equals", True), _target_condition(assertion)))
         node = content["nodes"][assertion.node]
         for way in node.get("transitions") or node.get("cases") or [node]:
-            way["effects"] = [{"op": "assign", "var": mark, "value": to_wire(marked)}, *way.get("effects", ())]
+            way["effects"] = [{"op": "assign", "var": marker, "value": to_wire(marked)}, *way.get("effects", ())]
     report = Report()
     compiled = compile_document(document, report)
     report.raise_errors()

@@ -1,4 +1,4 @@
-"""The whole proof of a story: guided play first, then searches for whatever play did not come to."""
+"""Proves a story: guided play first, then symbolic searches for whatever play did not reach."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -12,22 +12,22 @@ from fateline.core.progress import Progress
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domains
 from fateline.kinds.story.prover.graphs import closure
-from fateline.kinds.story.prover.guided_play import SeedFinder, scout
-from fateline.kinds.story.prover.lowering import Translation
+from fateline.kinds.story.prover.guided_play import SeedFinder, play_guided
+from fateline.kinds.story.prover.lowering import Lowering
 from fateline.kinds.story.prover.machine import Machine
-from fateline.kinds.story.prover.playing import Player
+from fateline.kinds.story.prover.playing import WitnessPlayer
 from fateline.kinds.story.prover.results import SOFT_LOCK, Proof, Subject
-from fateline.kinds.story.prover.search import Search
+from fateline.kinds.story.prover.search import BatchSearch
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.rules.assertions import read_assertions
 from fateline.kinds.story.rules.runtime import StoryRules
 
-_URGENCY = ["guard", "assertion", "ending", "achievement", "node", "choice"]
-"""The order in which witnesses get their turn at a seed."""
+_SEED_PRIORITY = ["guard", "assertion", "ending", "achievement", "node", "choice"]
+"""The order in which seeds are sought for witnesses that have forced draws."""
 _STAGE_SHARE = 0.85
 """Each stage after guided play leaves some of its time to those that follow."""
 _SHARED_BITS = 12
-"""Subjects share a search as long as their own conditions add no more than this to the state at any place."""
+"""Subjects share a search if their own conditions add at most this many bits to the state at any location."""
 
 
 def prove(
@@ -41,19 +41,21 @@ def prove(
     budget, report = Budget(seconds, megabytes), Report()
     assertions = read_assertions(campaign.document, campaign.rules.story, report)
     report.raise_errors()
-    translation = Translation(campaign.rules.story, assertions)
-    machine, subjects = translation.machine, list(translation.trails)
-    proof, player = Proof(assertions, translation.trails), Player(campaign, assertions, translation)
+    lowering = Lowering(campaign.rules.story, assertions)
+    machine, subjects = lowering.machine, list(lowering.trails)
+    proof, player = Proof(assertions, lowering.trails), WitnessPlayer(campaign, assertions, lowering)
     if progress is not None:
         budget.on_check = lambda: progress(len(player.found) + len(proof.unreachable), len(subjects))
     if machine.safe.issuperset(machine.rests.values()):
         proof.unreachable[SOFT_LOCK] = ()
     with suppress(LimitReached):
-        scout(machine, player, [each for each in subjects if each != SOFT_LOCK], budget.share(seconds / 4))
+        play_guided(machine, player, [each for each in subjects if each != SOFT_LOCK], budget.share(seconds / 4))
     reasons = _search(machine, player, proof, budget.share(budget.seconds_left * _STAGE_SHARE))
     _rule_out(machine, player, proof, budget.share(budget.seconds_left * _STAGE_SHARE))
     seeds = SeedFinder(player, budget)
-    for subject in sorted(player.found.keys() - {SOFT_LOCK}, key=lambda each: (_URGENCY.index(each.kind), each.name)):
+    for subject in sorted(
+        player.found.keys() - {SOFT_LOCK}, key=lambda each: (_SEED_PRIORITY.index(each.kind), each.name)
+    ):
         seeds.improve(subject)
     proof.reached = {each: player.found[each] for each in subjects if each in player.found}
     proof.undecided = {
@@ -62,21 +64,21 @@ def prove(
     return proof
 
 
-def _search(machine: Machine, player: Player, proof: Proof, budget: Budget) -> dict[Subject, str]:
+def _search(machine: Machine, player: WitnessPlayer, proof: Proof, budget: Budget) -> dict[Subject, str]:
     """Search batch by batch, so that one hard question leaves the rest decided. Returns why each search gave up."""
     reasons: dict[Subject, str] = {}
-    open_among = Search(machine, player, proof, budget).open_among
-    linked = closure([machine.origin], lambda place: [arc.target for arc in place.exits])
+    undecided_among = BatchSearch(machine, player, proof, budget).undecided_among
+    linked = closure([machine.origin], lambda loc: [arc.target for arc in loc.exits])
     cut_off, others = list[Subject](), list[Subject]()
-    for subject in open_among(list(proof.trails)):
-        is_linked = subject == SOFT_LOCK or any(probe.place in linked for probe in machine.probes[subject])
+    for subject in undecided_among(list(proof.trails)):
+        is_linked = subject == SOFT_LOCK or any(probe.location in linked for probe in machine.probes[subject])
         (others if is_linked else cut_off).append(subject)
     queue = deque((batch, False) for batch in (cut_off, *_batches(machine, others, budget)))
     while queue:
         batch, is_retry = queue.popleft()
         share = budget if is_retry or not queue else budget.share(budget.seconds_left / 2)
-        reason = _attempt(Search(machine, player, proof, share), batch, share)
-        batch = open_among(batch)
+        reason = _attempt(BatchSearch(machine, player, proof, share), batch, share)
+        batch = undecided_among(batch)
         reasons |= dict.fromkeys(batch, reason)
         if reason == "timeout" and share is not budget:
             queue.append((batch, True))
@@ -85,24 +87,26 @@ def _search(machine: Machine, player: Player, proof: Proof, budget: Budget) -> d
     return reasons
 
 
-def _rule_out(machine: Machine, player: Player, proof: Proof, budget: Budget) -> None:
-    """Where the whole story is too much, try each gate before what is left open by itself, the simplest first."""
-    open_among = Search(machine, player, proof, budget).open_among
-    subjects = open_among([each for each in proof.trails if each != SOFT_LOCK])
+def _rule_out(machine: Machine, player: WitnessPlayer, proof: Proof, budget: Budget) -> None:
+    """For subjects still undecided, search again with only the slots of one nearby condition, the simplest first."""
+    undecided_among = BatchSearch(machine, player, proof, budget).undecided_among
+    subjects = undecided_among([each for each in proof.trails if each != SOFT_LOCK])
     probes = [probe for subject in subjects for probe in machine.probes[subject]]
-    tests = [*(probe.test for probe in probes), *(arc.guard for probe in probes for arc in probe.place.entries)]
+    tests = [*(probe.test for probe in probes), *(arc.guard for probe in probes for arc in probe.location.entries)]
     parts = (part for test in tests for part in (test, *(test.parts if test.op == "all" else ())))
-    for heeded in sorted({part.reads for part in parts}, key=lambda names: (len(names), sorted(names))):
+    for only_slots in sorted({part.reads for part in parts}, key=lambda names: (len(names), sorted(names))):
         with suppress(LimitReached, DDMemoryError, MemoryError, RecursionError):
             budget.check()
-            if subjects := open_among(subjects):
-                Search(machine, player, proof, budget.share(budget.seconds_left / 2)).rule_out(subjects, heeded)
+            if subjects := undecided_among(subjects):
+                BatchSearch(machine, player, proof, budget.share(budget.seconds_left / 2)).rule_out(
+                    subjects, only_slots
+                )
 
 
-def _attempt(search: Search, batch: Sequence[Subject], budget: Budget) -> str:
+def _attempt(search: BatchSearch, batch: Sequence[Subject], budget: Budget) -> str:
     try:
         budget.check()
-        if batch := search.open_among(batch):
+        if batch := search.undecided_among(batch):
             search.decide(batch)
     except LimitReached as limit:
         return str(limit)
@@ -114,7 +118,7 @@ def _attempt(search: Search, batch: Sequence[Subject], budget: Budget) -> str:
 
 
 def _batches(machine: Machine, subjects: list[Subject], budget: Budget) -> Iterator[list[Subject]]:
-    """Each counter that only a probe reads multiplies the states, so such probes are searched for apart."""
+    """Split the subjects into batches. Counters that only probes read multiply the states, so those are kept apart."""
     if len(subjects) < 2 or budget.seconds_left < 0 or _extra_bits(machine, subjects) <= _SHARED_BITS:
         yield subjects
         return
@@ -128,9 +132,9 @@ def _batches(machine: Machine, subjects: list[Subject], budget: Budget) -> Itera
 def _extra_bits(machine: Machine, subjects: list[Subject]) -> int:
     if not any(each.kind in ("achievement", "assertion") for each in subjects):
         return 0
-    part = Slice(machine, subjects)
-    domains = Domains(part).current()
-    return max(sum(domains[name].stored.width for name in names) for names in part.tracked_for_probes())
+    sliced = Slice(machine, subjects)
+    domains = Domains(sliced).current()
+    return max(sum(domains[name].stored.width for name in names) for names in sliced.tracked_for_probes())
 
 
 def _halves(subjects: list[Subject]) -> list[list[Subject]]:

@@ -1,4 +1,4 @@
-"""Fixpoints over a space: everything that play can come to, and everything from which it can come to a goal."""
+"""Forward and backward reachability over a state space."""
 
 import heapq
 from bisect import bisect_left
@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 from fateline.kinds.story.prover.bitvectors import States
-from fateline.kinds.story.prover.machine import Arc, Place
-from fateline.kinds.story.prover.state_space import Space
+from fateline.kinds.story.prover.machine import Arc, Location
+from fateline.kinds.story.prover.state_space import StateSpace
 
-Sets: TypeAlias = Mapping[Place, States]
-Adjust: TypeAlias = Callable[[Place, States], States]
+Sets: TypeAlias = Mapping[Location, States]
+Approximation: TypeAlias = Callable[[Location, States], States]
 Order: TypeAlias = Literal["quickest", "shortest", "one move"]
 
 
-class Step(NamedTuple):
+class RouteStep(NamedTuple):
     """An arc to follow, and what its rolls have to draw. With `rolls` None, any will do."""
 
     arc: Arc
@@ -27,41 +27,41 @@ class _Layer(NamedTuple):
     so_far: States
 
 
-class Flood:
-    """A forward search that remembers when each state was found, so that it can retrace the way to any of them.
+class ForwardSearch:
+    """Finds the reachable states, and records when each was found so that a route to it can be traced back.
 
     `quickest` finishes each loop of the story before it goes on. `shortest` goes move by move, and so finds the
-    shortest routes. `one move` stops wherever the move in hand is sure to settle.
+    shortest routes. `one move` stops wherever the current move can no longer trip the settle guard.
     """
 
-    def __init__(self, space: Space, adjust: Adjust, order: Order = "quickest") -> None:
+    def __init__(self, space: StateSpace, approximate: Approximation, order: Order = "quickest") -> None:
         self.space = space
-        self.reached: dict[Place, States] = defaultdict(lambda: space.false)
-        self._adjust = adjust
+        self.reached: dict[Location, States] = defaultdict(lambda: space.false)
+        self._approximate = approximate
         self._order = order
-        self._layers: dict[Place, list[_Layer]] = defaultdict(list)
-        self._start = space.part.machine.origin
+        self._layers: dict[Location, list[_Layer]] = defaultdict(list)
+        self._start = space.sliced.machine.origin
 
-    def spread(self, start: tuple[Place, States] | None = None) -> Iterator[tuple[Place, States]]:
+    def explore(self, start: tuple[Location, States] | None = None) -> Iterator[tuple[Location, States]]:
         """Yields states as they are first found, starting from the origin by default."""
-        space, places = self.space, self.space.part.machine.places
+        space, locations = self.space, self.space.sliced.machine.locations
         self._start, states = start or (self._start, space.true)
         queue = [(0, 0, self._start.rank)]
         pending = {queue[0]: states}
         time = 0
         while queue:
-            space.tend()
+            space.checkpoint()
             key = heapq.heappop(queue)
-            place = places[key[2]]
-            fresh = self.reached[place].imp_strict(self._adjust(place, pending.pop(key)))
+            loc = locations[key[2]]
+            fresh = self.reached[loc].imp_strict(self._approximate(loc, pending.pop(key)))
             if not fresh.satisfiable():
                 continue
             time += 1
-            self.reached[place] |= fresh
-            self._layers[place].append(_Layer(time, self.reached[place]))
-            yield place, fresh
-            for arc in () if self._order == "one move" and not place.risky else space.part.exits(place):
-                if (image := space.after(arc, fresh)).satisfiable():
+            self.reached[loc] |= fresh
+            self._layers[loc].append(_Layer(time, self.reached[loc]))
+            yield loc, fresh
+            for arc in () if self._order == "one move" and not loc.may_overrun else space.sliced.exits(loc):
+                if (image := space.image(arc, fresh)).satisfiable():
                     later = self._next_key(key, arc)
                     if later not in pending:
                         heapq.heappush(queue, later)
@@ -75,8 +75,8 @@ class Flood:
             return target.component, 0, target.rank
         return target.component, key[1] + (target.rank <= source.rank), target.rank
 
-    def finish(self) -> "Flood":
-        for _ in self.spread():
+    def finish(self) -> "ForwardSearch":
+        for _ in self.explore():
             pass
         return self
 
@@ -84,84 +84,86 @@ class Flood:
         """The slots that some reached state would take beyond what the space can store."""
         return {
             name
-            for arc in self.space.part.arcs()
+            for arc in self.space.sliced.arcs()
             if self.reached[arc.source].satisfiable()
             for name, states in self.space.transfer(arc).escapes
             if (states & self.reached[arc.source]).satisfiable()
         }
 
-    def retrace(
-        self, place: Place, states: States, known: Callable[[Place, States], bool] = lambda place, states: False
-    ) -> tuple[list[Step], States]:
+    def trace_back(
+        self, loc: Location, states: States, known: Callable[[Location, States], bool] = lambda loc, states: False
+    ) -> tuple[list[RouteStep], States]:
         """The steps to one of these reached states, and the states from which they work.
 
-        They begin at the start of the search, or at the first place on the way back where `known` accepts the states.
+        They begin at the start of the search, or at the first location on the way back whose states are `known`.
         """
-        steps: list[Step] = []
+        steps: list[RouteStep] = []
         while True:
-            self.space.tend()
-            if steps and steps[-1].rolls is None and known(place, states):
+            self.space.checkpoint()
+            if steps and steps[-1].rolls is None and known(loc, states):
                 return steps[::-1], states
-            time, states = self._earliest(place, states)
+            time, states = self._earliest(loc, states)
             if time == 1:
                 return steps[::-1], states
-            ways = ((arc, self._earliest(arc.source, self.space.before(arc, states))) for arc in place.entries)
+            ways = ((arc, self._earliest(arc.source, self.space.preimage(arc, states))) for arc in loc.entries)
             arc, _ = min(ways, key=lambda way: way[1].time or time + 1)
             step, states = self._step(arc, states)
             steps.append(step)
-            place = arc.source
+            loc = arc.source
 
-    def _earliest(self, place: Place, states: States) -> _Layer:
-        """When the first of these states was found, and a handful found then. The time is 0 if none ever was."""
-        layers = self._layers[place]
+    def _earliest(self, loc: Location, states: States) -> _Layer:
+        """When the first of these states was found, and some that were found then. The time is 0 if none was."""
+        layers = self._layers[loc]
         index = bisect_left(layers, True, key=lambda layer: (layer.so_far & states).satisfiable())
         if index == len(layers):
             return _Layer(0, self.space.false)
         return _Layer(layers[index].time, (layers[index].so_far & states).pick_cube_dd())
 
-    def _step(self, arc: Arc, states: States) -> tuple[Step, States]:
+    def _step(self, arc: Arc, states: States) -> tuple[RouteStep, States]:
         space = self.space
-        rolls = space.part.rolls(arc)
+        rolls = space.sliced.rolls(arc)
         if not rolls:
-            return Step(arc, None), space.before(arc, states)
-        _, choice = self._earliest(arc.source, space.before(arc, states, with_rolls=True))
+            return RouteStep(arc, None), space.preimage(arc, states)
+        _, choice = self._earliest(arc.source, space.preimage(arc, states, with_rolls=True))
         draws = []
         for name, is_drawn in rolls:
             drawing = choice & space.test(is_drawn, arc.source)
             if drawing.satisfiable():
                 draws.append(space.drawn(name, drawing))
                 choice = drawing & space.point(name, draws[-1])
-        return Step(arc, tuple(draws)), choice.exists(space.transfer(arc).drawn)
+        return RouteStep(arc, tuple(draws)), choice.exists(space.transfer(arc).drawn)
 
 
-def leading_to(space: Space, goals: Sets, reached: Sets, adjust: Adjust, one_move: bool = False) -> dict[Place, States]:
+def backward_reachable(
+    space: StateSpace, goals: Sets, reached: Sets, approximate: Approximation, one_move: bool = False
+) -> dict[Location, States]:
     """The reached states from which play can come to a goal. `reached` has to be closed under every arc."""
-    places = space.part.machine.places
-    found: dict[Place, States] = defaultdict(lambda: space.false, goals)
-    waiting = {arc.source for place in goals for arc in place.entries}
-    queue = sorted((-place.component, 0, -place.rank) for place in waiting)
+    locations = space.sliced.machine.locations
+    found: dict[Location, States] = defaultdict(lambda: space.false, goals)
+    waiting = {arc.source for loc in goals for arc in loc.entries}
+    queue = sorted((-loc.component, 0, -loc.rank) for loc in waiting)
     while queue:
-        space.tend()
+        space.checkpoint()
         _, lap, rank = heapq.heappop(queue)
-        place = places[-rank]
-        waiting.remove(place)
-        if found[place] == reached[place] or (one_move and not place.risky):
+        loc = locations[-rank]
+        waiting.remove(loc)
+        if found[loc] == reached[loc] or (one_move and not loc.may_overrun):
             continue
-        states = adjust(place, found[place] | (reached[place] & onward(space, place, found, reached)))
-        if states != found[place]:
-            found[place] = states
-            for source in {arc.source for arc in place.entries} - waiting:
+        states = approximate(loc, found[loc] | (reached[loc] & predecessors(space, loc, found, reached)))
+        if states != found[loc]:
+            found[loc] = states
+            for source in {arc.source for arc in loc.entries} - waiting:
                 waiting.add(source)
-                again = lap + (source.rank >= place.rank) if source.component == place.component else 0
+                again = lap + (source.rank >= loc.rank) if source.component == loc.component else 0
                 heapq.heappush(queue, (-source.component, again, -source.rank))
     return found
 
 
-def onward(space: Space, place: Place, goals: Sets, reached: Sets) -> States:
-    """Among the reached states of a place, those with an arc into a goal. It may hold any others as well."""
+def predecessors(space: StateSpace, loc: Location, goals: Sets, reached: Sets) -> States:
+    """A location's reached states that have an arc into a goal. The result may include unreached states too."""
     states = space.false
-    for arc in space.part.exits(place):
+    for arc in space.sliced.exits(loc):
         goal = goals[arc.target]
         if goal.satisfiable():
-            states |= space.transfer(arc).guard if goal == reached[arc.target] else space.before(arc, goal)
+            states |= space.transfer(arc).guard if goal == reached[arc.target] else space.preimage(arc, goal)
     return states

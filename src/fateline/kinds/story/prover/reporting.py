@@ -10,7 +10,7 @@ from fateline.core.findings import Finding, path_of, quoted
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.prover.outline import Outline
 from fateline.kinds.story.prover.results import SOFT_LOCK, Gate, Proof, Subject, Trap, Witness
-from fateline.kinds.story.prover.wording import field_name
+from fateline.kinds.story.prover.term_printing import field_name
 
 _LISTED = 8
 _ROUTE_ENDS = 10
@@ -70,23 +70,23 @@ def route_data(witness: Witness) -> Json:
 
 
 class ProofReport:
-    """`locate` gives a finding its place in the source."""
+    """A proof's faults and undecided questions. `locate` adds the source position to a finding."""
 
     def __init__(self, campaign: Campaign, proof: Proof, locate: Callable[[Finding], Finding]) -> None:
         self.proof = proof
         self.outline = Outline(campaign)
         self._locate = locate
-        spare = self.outline.spare(set(proof.unreachable_names("node")))
-        self._subjects = [each for each in proof.trails if not (each.kind == "node" and each.name in spare)]
-        self._missed = {each: proof.unreachable[each] for each in self._subjects if each in proof.unreachable}
-        self.faults = [*self._traps(), *self._trips(), *self._refuted(), *self._unreachable()]
+        redundant = self.outline.redundant(set(proof.unreachable_names("node")))
+        self._subjects = [each for each in proof.trails if not (each.kind == "node" and each.name in redundant)]
+        self._gates_of = {each: proof.unreachable[each] for each in self._subjects if each in proof.unreachable}
+        self.faults = [*self._traps(), *self._guard_trips(), *self._failed_assertions(), *self._unreachable()]
         self.undecided = list(self._undecided())
 
     def data(self) -> dict[str, Json]:
         proof = self.proof
         return {
             **{
-                f"unreachable{kind.title()}s": sorted(each.name for each in self._missed if each.kind == kind)
+                f"unreachable{kind.title()}s": sorted(each.name for each in self._gates_of if each.kind == kind)
                 for kind in _CONTENT_KINDS
             },
             "softLock": proof.soft_lock,
@@ -101,7 +101,7 @@ class ProofReport:
             ],
             "gates": {
                 str(subject): [self._gate_data(gate) for gate in gates]
-                for subject, gates in self._missed.items()
+                for subject, gates in self._gates_of.items()
                 if subject.kind not in ("guard", "soft-lock")
             },
         }
@@ -120,9 +120,9 @@ class ProofReport:
         return f"{', '.join(parts)} reachable; {f'{traps} trap' + 's' * (traps > 1) if traps else lock}{claims}."
 
     def _gate_data(self, gate: Gate) -> Json:
-        place = self._finding("gate", gate.trail, "")
+        located = self._finding("gate", gate.trail, "")
         data = {"reason": gate.reason, "node": gate.node, "choice": gate.choice, "field": gate.field, "best": gate.best}
-        data |= {"path": place.path, "file": place.file, "line": place.line, "column": place.column}
+        data |= {"path": located.path, "file": located.file, "line": located.line, "column": located.column}
         return {key: value for key, value in data.items() if value is not None}
 
     def _finding(self, code: str, trail: Trail, message: str) -> Finding:
@@ -158,14 +158,14 @@ class ProofReport:
             nodes = tuple(Subject("node", node) for node in trap.nodes)
             yield Issue(finding, nodes, (), tuple(_trap_notes(trap)), f"trap:{number}")
 
-    def _trips(self) -> Iterator[Issue]:
+    def _guard_trips(self) -> Iterator[Issue]:
         limit = self.outline.story.settle_limit
         for subject, witness in self.proof.guard_trips().items():
             message = f"a move through {quoted(subject.name)} can pass more than {limit} scenes, and is then refused."
             finding = self._finding("settle_guard_tripped", self.proof.trails[subject], message)
             yield Issue(finding, (Subject("node", subject.name),), (), (f"Route: {route_text(witness)}",), str(subject))
 
-    def _refuted(self) -> Iterator[Issue]:
+    def _failed_assertions(self) -> Iterator[Issue]:
         for subject, assertion, holds in self.proof.verdicts():
             if holds is False:
                 finding = self._finding("assertion_failed", self.proof.trails[subject], f"{self._name(subject)} fails.")
@@ -176,24 +176,24 @@ class ProofReport:
                     yield Issue(finding, about, (), (f"Route: {route_text(witness)}",), str(subject))
 
     def _unreachable(self) -> Iterator[Issue]:
-        """One issue for each ending, achievement and shut choice, and one for all the scenes behind the same gates."""
+        """One issue for each ending, achievement and blocked choice, and one for the scenes behind the same gates."""
         scenes = defaultdict[tuple[Gate, ...], list[Subject]](list)
-        for subject, gates in self._missed.items():
-            if subject.kind == "node" and not self._is_in_lost_ending(subject):
+        for subject, gates in self._gates_of.items():
+            if subject.kind == "node" and not self._is_unreachable_ending(subject):
                 scenes[gates].append(subject)
             elif subject.kind in ("ending", "achievement") or (subject.kind == "choice" and self._is_offered(subject)):
-                yield self._lost([subject], gates)
+                yield self._unreachable_issue([subject], gates)
         for gates, subjects in scenes.items():
-            yield self._lost(subjects, gates)
+            yield self._unreachable_issue(subjects, gates)
 
-    def _is_in_lost_ending(self, node: Subject) -> bool:
+    def _is_unreachable_ending(self, node: Subject) -> bool:
         ending = self.outline.endings.get(node.name)
         return ending is not None and Subject("ending", ending) in self.proof.unreachable
 
     def _is_offered(self, choice: Subject) -> bool:
         return Subject("node", str(self.proof.trails[choice][len(CONTENT) + 1])) not in self.proof.unreachable
 
-    def _lost(self, subjects: list[Subject], gates: tuple[Gate, ...]) -> Issue:
+    def _unreachable_issue(self, subjects: list[Subject], gates: tuple[Gate, ...]) -> Issue:
         first, trail = subjects[0], self.proof.trails[subjects[0]]
         name = self._name(first) if len(subjects) == 1 else f"the scenes {listed([quoted(s.name) for s in subjects])}"
         verb = {"choice": "can never be taken", "achievement": "can never be earned"}.get(

@@ -15,10 +15,10 @@ SubjectKind: TypeAlias = Literal["ending", "node", "choice", "achievement", "ass
 
 
 class Subject(NamedTuple):
-    """Something that a game may or may not come to.
+    """One question of a proof: something that a game may or may not reach.
 
     A choice is named `node/choice`, and a guard trip by a node of its loop. An assertion is named by its position from
-    1, and stands for the state that settles it: an example of `reachable`, or a counterexample to `always` or `never`.
+    1, and stands for the state that decides it: an example of `reachable`, or a counterexample to `always` or `never`.
     """
 
     kind: SubjectKind
@@ -31,7 +31,7 @@ class Subject(NamedTuple):
 SOFT_LOCK = Subject("soft-lock")
 
 
-class Roll(NamedTuple):
+class Draw(NamedTuple):
     """A draw below `bound`, made on leaving `node`, that has to fall from `low` to `high`."""
 
     node: str
@@ -44,25 +44,25 @@ class Roll(NamedTuple):
     """False if the search left this draw to chance."""
 
 
-class Move(NamedTuple):
-    """A choice, or with none the opening, and the nodes that it entered. Routes share their beginnings."""
+class WitnessMove(NamedTuple):
+    """A choice, or the opening if `choice` is None, and the nodes that it entered. Routes share `earlier` moves."""
 
-    earlier: "Move | None"
+    earlier: "WitnessMove | None"
     number: int
     choice: str | None
     nodes: tuple[str, ...]
-    rolls: tuple[Roll, ...]
+    rolls: tuple[Draw, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Witness:
-    """A route that the real rules have played: under `seed`, or where that is None with the rolls of its moves."""
+    """A route that was played on the real rules: under `seed` or, if that is None, with its moves' draws forced."""
 
     seed: str | None
-    last: Move
+    last: WitnessMove
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[WitnessMove]:
         """The opening, then one move for each choice."""
         moves = [self.last]
         while (earlier := moves[-1].earlier) is not None:
@@ -100,7 +100,7 @@ class Gate:
 
 @dataclass(frozen=True, slots=True)
 class Trap:
-    """A place that play can get to, and from which it can reach no ending."""
+    """Scenes that play can reach, and from which it can reach no ending."""
 
     kind: Literal["dead-end", "loop"]
     nodes: tuple[str, ...]
@@ -118,7 +118,7 @@ class Proof:
 
     assertions: tuple[Assertion, ...] = ()
     trails: dict[Subject, Trail] = field(default_factory=dict)
-    """Every subject, in authored order, with its place in the document."""
+    """Every subject, in authored order, with its path in the document."""
     reached: dict[Subject, Witness] = field(default_factory=dict)
     unreachable: dict[Subject, tuple[Gate, ...]] = field(default_factory=dict)
     """The gates in the way of each. There are none where nothing leads to it at all."""

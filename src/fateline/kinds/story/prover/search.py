@@ -6,128 +6,134 @@ from collections.abc import Sequence
 from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domains
-from fateline.kinds.story.prover.gate_reasons import Gates
+from fateline.kinds.story.prover.gate_reasons import GateFinder
 from fateline.kinds.story.prover.guided_play import seed_named
-from fateline.kinds.story.prover.machine import Machine, Place
-from fateline.kinds.story.prover.playing import Player, Position
-from fateline.kinds.story.prover.reachability import Adjust, Flood, Step
+from fateline.kinds.story.prover.machine import Location, Machine
+from fateline.kinds.story.prover.playing import Position, WitnessPlayer
+from fateline.kinds.story.prover.reachability import Approximation, ForwardSearch, RouteStep
 from fateline.kinds.story.prover.results import SOFT_LOCK, Proof, Subject
 from fateline.kinds.story.prover.slicing import Slice
-from fateline.kinds.story.prover.soft_locks import Traps, state_of
-from fateline.kinds.story.prover.state_space import Space
+from fateline.kinds.story.prover.soft_locks import TrapFinder, state_of
+from fateline.kinds.story.prover.state_space import StateSpace
 from fateline.kinds.story.prover.terms import Term
 
 _ROUNDS = 5
 
 
-class Search:
-    """Writes what it proves impossible into the proof, and has the player play what it finds possible."""
+class BatchSearch:
+    """Records unreachable subjects in the proof, and has the player confirm each route to a reachable one."""
 
-    def __init__(self, machine: Machine, player: Player, proof: Proof, budget: Budget) -> None:
+    def __init__(self, machine: Machine, player: WitnessPlayer, proof: Proof, budget: Budget) -> None:
         self._machine, self._player, self._proof, self._budget = machine, player, proof, budget
 
-    def open_among(self, subjects: Sequence[Subject]) -> list[Subject]:
+    def undecided_among(self, subjects: Sequence[Subject]) -> list[Subject]:
         return [each for each in subjects if each not in self._player.found and each not in self._proof.unreachable]
 
     def decide(self, subjects: Sequence[Subject]) -> None:
         """Raises `LimitReached` unless every subject was decided."""
-        part = Slice(self._machine, subjects)
-        domains = Domains(part)
+        sliced = Slice(self._machine, subjects)
+        domains = Domains(sliced)
         for _ in range(_ROUNDS):
-            space = Space(part, domains, self._budget)
-            sure = possible = Flood(space, space.clipped)
-            self._gather(sure, subjects)
-            if not self.open_among(subjects):
+            space = StateSpace(sliced, domains, self._budget)
+            sure = possible = ForwardSearch(space, space.under_approximate)
+            self._find_witnesses(sure, subjects)
+            if not self.undecided_among(subjects):
                 return
-            if not (escaped := sure.escaped()) and space.wide:
-                possible = Flood(space, space.blurred).finish()
+            if not (escaped := sure.escaped()) and space.abstracted:
+                possible = ForwardSearch(space, space.over_approximate).finish()
                 escaped = possible.escaped()
             if not escaped:
-                self._conclude(sure, possible, self.open_among(subjects))
-                if not self.open_among(subjects):
+                self._record_unreachable(sure, possible, self.undecided_among(subjects))
+                if not self.undecided_among(subjects):
                     return
-                if not space.wide:
+                if not space.abstracted:
                     raise LimitReached("unconfirmed")
-            domains.loosen(escaped)
+            domains.widen(escaped)
         raise LimitReached("too_deep")
 
-    def rule_out(self, subjects: Sequence[Subject], heeded: frozenset[str]) -> None:
-        """Prove unreachable whatever the conditions on a few slots are enough to shut off."""
+    def rule_out(self, subjects: Sequence[Subject], only_slots: frozenset[str]) -> None:
+        """Prove subjects unreachable using only the conditions on `only_slots`."""
         probes = self._machine.probes
-        subjects = [each for each in subjects if all(test.reads <= heeded for _, test in probes[each])]
-        part = Slice(self._machine, subjects, heeded)
-        domains = Domains(part)
+        subjects = [each for each in subjects if all(test.reads <= only_slots for _, test in probes[each])]
+        sliced = Slice(self._machine, subjects, only_slots)
+        domains = Domains(sliced)
         for _ in range(_ROUNDS):
-            space = Space(part, domains, self._budget)
-            possible = Flood(space, space.blurred).finish()
+            space = StateSpace(sliced, domains, self._budget)
+            possible = ForwardSearch(space, space.over_approximate).finish()
             if not (escaped := possible.escaped()):
-                self._conclude(Flood(space, space.clipped), possible, subjects)
+                self._record_unreachable(ForwardSearch(space, space.under_approximate), possible, subjects)
                 return
-            domains.loosen(escaped)
+            domains.widen(escaped)
 
-    def _gather(self, flood: Flood, subjects: Sequence[Subject]) -> None:
-        """Spread the flood until it is whole or nothing is left to look for, and play each route that it finds."""
-        waiting = set(self.open_among(subjects))
-        probes: dict[Place, list[tuple[Subject, Term]]] = defaultdict(list)
+    def _find_witnesses(self, search: ForwardSearch, subjects: Sequence[Subject]) -> None:
+        """Explore until every state or every subject has been found, and play the route to each subject."""
+        waiting = set(self.undecided_among(subjects))
+        probes: dict[Location, list[tuple[Subject, Term]]] = defaultdict(list)
         for subject in subjects:
-            for place, test in self._machine.probes[subject]:
-                probes[place].append((subject, test))
-        for place, fresh in flood.spread():
-            for subject, test in probes.get(place, ()):
-                sought = subject not in self._player.found and (not place.risky or subject.kind == "guard")
-                if sought and (hit := fresh & flood.space.test(test, place)).satisfiable():
-                    self._play(flood, place, hit, [])
+            for loc, test in self._machine.probes[subject]:
+                probes[loc].append((subject, test))
+        for loc, fresh in search.explore():
+            for subject, test in probes.get(loc, ()):
+                sought = subject not in self._player.found and (not loc.may_overrun or subject.kind == "guard")
+                if sought and (hit := fresh & search.space.test(test, loc)).satisfiable():
+                    self._play(search, loc, hit, [])
                 if subject in self._player.found:
                     waiting.discard(subject)
             if not waiting:
                 return
-        for place, listed in probes.items():
-            for subject, test in listed if place.risky else ():
-                hit = flood.reached[place] & flood.space.test(test, place)
-                if subject not in self._player.found and (way := _settled(flood, flood.space.clipped, place, hit)):
-                    steps, states = way[0].retrace(*way[1:])
-                    self._play(flood, place, states, steps)
+        for loc, listed in probes.items():
+            for subject, test in listed if loc.may_overrun else ():
+                hit = search.reached[loc] & search.space.test(test, loc)
+                if subject not in self._player.found and (
+                    way := _rest_of_move(search, search.space.under_approximate, loc, hit)
+                ):
+                    steps, states = way[0].trace_back(*way[1:])
+                    self._play(search, loc, states, steps)
 
-    def _play(self, flood: Flood, place: Place, states: States, then: list[Step]) -> None:
-        """Retrace only as far as a position that has been played already, so that long stories share their routes."""
+    def _play(self, search: ForwardSearch, loc: Location, states: States, then: list[RouteStep]) -> None:
+        """Play a route to these states. It starts from a position already played, if any, so routes share moves."""
         start: list[Position] = []
 
-        def is_known(place: Place, states: States) -> bool:
-            positions = self._player.positions[place.node] if place.is_menu else []
+        def is_known(loc: Location, states: States) -> bool:
+            positions = self._player.positions[loc.node] if loc.is_menu else []
             start.extend(
-                each for each in positions if (state_of(flood.space, self._player, each) & states).satisfiable()
+                each for each in positions if (state_of(search.space, self._player, each) & states).satisfiable()
             )
             return bool(start)
 
-        steps = flood.retrace(place, states, is_known)[0] + then
+        steps = search.trace_back(loc, states, is_known)[0] + then
         best = min(start, key=lambda each: (each.witness.seed is None, each.witness.last.number), default=None)
         for _ in self._player.follow(steps, best, seed_named(0)):
             self._budget.check()
 
-    def _conclude(self, sure: Flood, possible: Flood, subjects: Sequence[Subject]) -> None:
-        gates, space = Gates(sure, possible), possible.space
+    def _record_unreachable(self, sure: ForwardSearch, possible: ForwardSearch, subjects: Sequence[Subject]) -> None:
+        gates, space = GateFinder(sure, possible), possible.space
         for subject in subjects:
             if subject != SOFT_LOCK and not self._may_happen(possible, subject):
-                space.tend()
+                space.checkpoint()
                 self._proof.unreachable[subject] = gates.blocking(subject, self._proof.trails[subject])
         if SOFT_LOCK in subjects:
-            traps = Traps(sure, possible, self._player, self._budget)
+            traps = TrapFinder(sure, possible, self._player, self._budget)
             if traps.are_ruled_out():
                 self._proof.unreachable[SOFT_LOCK] = ()
             elif found := traps.found():
                 self._proof.traps = found
                 self._player.found[SOFT_LOCK] = found[0].witness
 
-    def _may_happen(self, flood: Flood, subject: Subject) -> bool:
-        for place, test in self._machine.probes[subject]:
-            hit = flood.reached[place] & flood.space.test(test, place)
-            if hit.satisfiable() and (subject.kind == "guard" or _settled(flood, flood.space.blurred, place, hit)):
+    def _may_happen(self, search: ForwardSearch, subject: Subject) -> bool:
+        for loc, test in self._machine.probes[subject]:
+            hit = search.reached[loc] & search.space.test(test, loc)
+            if hit.satisfiable() and (
+                subject.kind == "guard" or _rest_of_move(search, search.space.over_approximate, loc, hit)
+            ):
                 return True
         return False
 
 
-def _settled(flood: Flood, adjust: Adjust, place: Place, states: States) -> tuple[Flood, Place, States] | None:
-    """A search from these states to the first place where the move in hand is sure to settle, if it comes to one."""
-    rest_of_move = Flood(flood.space, adjust, "one move")
-    ends = ((rest_of_move, at, fresh) for at, fresh in rest_of_move.spread((place, states)) if not at.risky)
+def _rest_of_move(
+    search: ForwardSearch, approximate: Approximation, loc: Location, states: States
+) -> tuple[ForwardSearch, Location, States] | None:
+    """Search on from these states to the first location, if any, where the move can no longer trip the guard."""
+    onward = ForwardSearch(search.space, approximate, "one move")
+    ends = ((onward, at, fresh) for at, fresh in onward.explore((loc, states)) if not at.may_overrun)
     return next(ends, None)

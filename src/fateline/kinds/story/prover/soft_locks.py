@@ -1,4 +1,4 @@
-"""Soft-locks: the states from which no ending can be reached, the places where they end up, and short ways there."""
+"""Finds soft-locks: the states from which no ending can be reached, where they get stuck, and short routes there."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,140 +11,142 @@ from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.graphs import components
 from fateline.kinds.story.prover.guided_play import SeedFinder, seed_named
-from fateline.kinds.story.prover.machine import MOVED, Place
-from fateline.kinds.story.prover.playing import Player, Position
-from fateline.kinds.story.prover.reachability import Flood, Sets, Step, leading_to, onward
+from fateline.kinds.story.prover.machine import MOVED, Location
+from fateline.kinds.story.prover.playing import Position, WitnessPlayer
+from fateline.kinds.story.prover.reachability import ForwardSearch, RouteStep, Sets, backward_reachable, predecessors
 from fateline.kinds.story.prover.results import Trap
-from fateline.kinds.story.prover.state_space import Space
+from fateline.kinds.story.prover.state_space import StateSpace
 
 _SHORTENING_SECONDS = 10.0
 
 
-class _Catch(NamedTuple):
+class _TrapRegion(NamedTuple):
     kind: Literal["dead-end", "loop"]
-    states: dict[Place, States]
-    """At its menus."""
+    states: dict[Location, States]
+    """The stuck states at each of its choice nodes."""
 
 
-def state_of(space: Space, player: Player, position: Position) -> States:
-    """The state of a search that stands for a position of the real game."""
+def state_of(space: StateSpace, player: WitnessPlayer, position: Position) -> States:
+    """The symbolic state that corresponds to a position of the real game."""
     state, moved = position.state, int(position.witness.last.number > 0)
-    rest = None if state is None else space.part.machine.rests[state.node_id]
-    if state is None or rest is None or rest not in space.part.scope:
+    rest = None if state is None else space.sliced.machine.rests[state.node_id]
+    if state is None or rest is None or rest not in space.sliced.scope:
         return space.false
     return space.state(rest, lambda name: moved if name == MOVED else player.value(state, name))
 
 
-class Traps:
-    """`sure` holds only states that play reaches, and `possible` holds all of them. Mostly they are one search."""
+class TrapFinder:
+    """`sure` has only reachable states, and `possible` has all of them. A doomed state can reach no ending."""
 
-    def __init__(self, sure: Flood, possible: Flood, player: Player, budget: Budget) -> None:
+    def __init__(self, sure: ForwardSearch, possible: ForwardSearch, player: WitnessPlayer, budget: Budget) -> None:
         self._space = space = possible.space
         self._sure, self._reached = sure, possible.reached
         self._player, self._budget = player, budget
-        self._safe = {place: self._reached[place] for place in space.part.places if place in space.part.machine.safe}
-        self._doomed = self._without(self._reached, leading_to(space, self._safe, self._reached, space.blurred))
+        self._safe = {loc: self._reached[loc] for loc in space.sliced.locations if loc in space.sliced.machine.safe}
+        self._doomed = self._without(
+            self._reached, backward_reachable(space, self._safe, self._reached, space.over_approximate)
+        )
 
     def are_ruled_out(self) -> bool:
-        if any(place.is_menu for place in self._doomed):
+        if any(loc.is_menu for loc in self._doomed):
             return False
         space, reached = self._space, self._reached
-        if not space.wide:
+        if not space.abstracted:
             return True
 
-        def sharpened(place: Place, states: States) -> States:
-            return space.blurred(place, states.imp_strict(reached[place])).imp_strict(reached[place])
+        def surely_inside(loc: Location, states: States) -> States:
+            return space.over_approximate(loc, states.imp_strict(reached[loc])).imp_strict(reached[loc])
 
         return not any(
-            place.is_menu for place in self._without(reached, leading_to(space, self._safe, reached, sharpened))
+            loc.is_menu for loc in self._without(reached, backward_reachable(space, self._safe, reached, surely_inside))
         )
 
     def found(self) -> list[Trap]:
-        catches = list(self._catches())
+        regions = list(self._regions())
         routes = {}
-        for index, catch in enumerate(catches):
-            for place, states in catch.states.items():
-                if index not in routes and (hit := states & self._sure.reached[place]).satisfiable():
-                    routes[index] = self._sure.retrace(place, hit)[0]
+        for index, region in enumerate(regions):
+            for loc, states in region.states.items():
+                if index not in routes and (hit := states & self._sure.reached[loc]).satisfiable():
+                    routes[index] = self._sure.trace_back(loc, hit)[0]
         # The routes at hand are sound, so running out of time or room for shorter ones loses nothing.
         seconds = min(_SHORTENING_SECONDS, self._budget.seconds_left / 2)
         with suppress(LimitReached, DDMemoryError), self._space.limited(self._budget.share(seconds)):
-            for index, steps in self._shortest({index: catches[index] for index in routes}):
+            for index, steps in self._shortest({index: regions[index] for index in routes}):
                 routes[index] = steps
         seeds = SeedFinder(self._player, self._budget)
-        traps = filter(None, (self._played(catches[index], steps, seeds) for index, steps in routes.items()))
+        traps = filter(None, (self._confirm(regions[index], steps, seeds) for index, steps in routes.items()))
         return sorted(traps, key=lambda trap: (trap.witness.last.number, trap.nodes))
 
-    def _without(self, sets: Sets, removed: Sets) -> dict[Place, States]:
-        left = {place: removed[place].imp_strict(sets[place]) for place in self._space.part.places if place in sets}
-        return {place: states for place, states in left.items() if states.satisfiable()}
+    def _without(self, sets: Sets, removed: Sets) -> dict[Location, States]:
+        left = {loc: removed[loc].imp_strict(sets[loc]) for loc in self._space.sliced.locations if loc in sets}
+        return {loc: states for loc, states in left.items() if states.satisfiable()}
 
-    def _catches(self) -> Iterator[_Catch]:
+    def _regions(self) -> Iterator[_TrapRegion]:
         """Dead ends, then loops, until every doomed state leads to one of them."""
         space, reached = self._space, self._reached
-        steady = {place: reached[place] for place in space.part.places if not place.risky}
-        settling = leading_to(space, steady, reached, space.blurred, one_move=True)
-        doomed = {place: states & settling[place] for place, states in self._doomed.items()}
-        moving = {place: onward(space, place, settling, reached) for place in doomed if place.is_menu}
-        stuck = {place: states.imp_strict(doomed[place]) for place, states in moving.items()}
-        caught = {place: states for place, states in stuck.items() if states.satisfiable()}
-        yield from (_Catch("dead-end", {place: states}) for place, states in caught.items())
-        while doomed := self._without(doomed, leading_to(space, caught, reached, space.blurred)):
+        steady = {loc: reached[loc] for loc in space.sliced.locations if not loc.may_overrun}
+        settling = backward_reachable(space, steady, reached, space.over_approximate, one_move=True)
+        doomed = {loc: states & settling[loc] for loc, states in self._doomed.items()}
+        moving = {loc: predecessors(space, loc, settling, reached) for loc in doomed if loc.is_menu}
+        stuck = {loc: states.imp_strict(doomed[loc]) for loc, states in moving.items()}
+        caught = {loc: states for loc, states in stuck.items() if states.satisfiable()}
+        yield from (_TrapRegion("dead-end", {loc: states}) for loc, states in caught.items())
+        while doomed := self._without(doomed, backward_reachable(space, caught, reached, space.over_approximate)):
             caught = {}
             for group in self._sinks(doomed):
-                caught |= {place: doomed[place] for place in group}
-                if menus := {place: doomed[place] for place in sorted(group, key=lambda p: p.rank) if place.is_menu}:
-                    yield _Catch("loop", menus)
+                caught |= {loc: doomed[loc] for loc in group}
+                if menus := {loc: doomed[loc] for loc in sorted(group, key=lambda p: p.rank) if loc.is_menu}:
+                    yield _TrapRegion("loop", menus)
 
-    def _sinks(self, doomed: Sets) -> list[list[Place]]:
-        """The groups of places that these states can go round but never leave."""
-        space, ways = self._space, defaultdict[Place, list[Place]](list)
-        for place, states in doomed.items():
-            for arc in space.part.exits(place):
-                space.tend()
-                if arc.target in doomed and (space.after(arc, states) & doomed[arc.target]).satisfiable():
-                    ways[place].append(arc.target)
-        groups = components(doomed, lambda place: ways[place])
-        return [group for group in groups if {each for place in group for each in ways[place]} <= set(group)]
+    def _sinks(self, doomed: Sets) -> list[list[Location]]:
+        """The groups of locations that these states can go round but never leave."""
+        space, ways = self._space, defaultdict[Location, list[Location]](list)
+        for loc, states in doomed.items():
+            for arc in space.sliced.exits(loc):
+                space.checkpoint()
+                if arc.target in doomed and (space.image(arc, states) & doomed[arc.target]).satisfiable():
+                    ways[loc].append(arc.target)
+        groups = components(doomed, lambda loc: ways[loc])
+        return [group for group in groups if {each for loc in group for each in ways[loc]} <= set(group)]
 
-    def _shortest(self, catches: dict[int, _Catch]) -> Iterator[tuple[int, list[Step]]]:
-        space, goals = self._space, defaultdict[Place, list[int]](list)
-        for index, catch in catches.items():
-            for place in catch.states:
-                goals[place].append(index)
-        flood = Flood(space, space.clipped, "shortest")
-        for place, fresh in flood.spread() if catches else ():
-            for index in goals.get(place, ()):
-                if index in catches and (hit := fresh & catches[index].states[place]).satisfiable():
-                    yield index, flood.retrace(place, hit)[0]
-                    del catches[index]
-            if not catches:
+    def _shortest(self, regions: dict[int, _TrapRegion]) -> Iterator[tuple[int, list[RouteStep]]]:
+        space, goals = self._space, defaultdict[Location, list[int]](list)
+        for index, region in regions.items():
+            for loc in region.states:
+                goals[loc].append(index)
+        search = ForwardSearch(space, space.under_approximate, "shortest")
+        for loc, fresh in search.explore() if regions else ():
+            for index in goals.get(loc, ()):
+                if index in regions and (hit := fresh & regions[index].states[loc]).satisfiable():
+                    yield index, search.trace_back(loc, hit)[0]
+                    del regions[index]
+            if not regions:
                 return
 
-    def _played(self, catch: _Catch, steps: list[Step], seeds: SeedFinder) -> Trap | None:
+    def _confirm(self, region: _TrapRegion, steps: list[RouteStep], seeds: SeedFinder) -> Trap | None:
         player = self._player
         route = list(player.follow(steps, None, seed_named(0)))
-        if not self._is_in(route[-1], catch.states):
+        if not self._is_in(route[-1], region.states):
             return None
         choices = route[-1].witness.choices
         for seed in seeds.candidates(route[-1].witness) if route[-1].witness.seed is None else ():
-            if self._is_in((fair := player.replay(choices, seed))[-1], catch.states):
+            if self._is_in((fair := player.replay(choices, seed))[-1], region.states):
                 route = fair
                 break
-        return self._trap(catch, route)
+        return self._trap(region, route)
 
     def _is_in(self, position: Position, sets: Sets) -> bool:
         if position.state is None:
             return False
-        rest = self._space.part.machine.rests[position.state.node_id]
+        rest = self._space.sliced.machine.rests[position.state.node_id]
         return rest in sets and (state_of(self._space, self._player, position) & sets[rest]).satisfiable()
 
-    def _trap(self, catch: _Catch, route: list[Position]) -> Trap:
-        slots, state = self._space.part.machine.slots, route[-1].state
+    def _trap(self, region: _TrapRegion, route: list[Position]) -> Trap:
+        slots, state = self._space.sliced.machine.slots, route[-1].state
         assert state is not None
         doomed_after = next(number for number, each in enumerate(route) if self._is_in(each, self._doomed))
-        read = sorted({name for place in catch.states for arc in place.exits for name in arc.guard.reads})
+        read = sorted({name for loc in region.states for arc in loc.exits for name in arc.guard.reads})
         numbers = {name: self._player.value(state, name) for name in read}
         values = {name: slots[name].values[each] if slots[name].values else each for name, each in numbers.items()}
-        nodes = dict.fromkeys([state.node_id, *(place.node for place in catch.states)])
-        return Trap(catch.kind, tuple(nodes), route[-1].witness, doomed_after, values)
+        nodes = dict.fromkeys([state.node_id, *(loc.node for loc in region.states)])
+        return Trap(region.kind, tuple(nodes), route[-1].witness, doomed_after, values)

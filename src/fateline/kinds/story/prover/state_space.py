@@ -1,4 +1,4 @@
-"""Sets of states as decision diagrams, and how the arcs of a slice carry them forwards and backwards."""
+"""Sets of states as decision diagrams, with their images and preimages under the arcs of a slice."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,32 +9,32 @@ from typing import NamedTuple
 from oxidd.bcdd import BCDDManager
 from oxidd.util import BooleanOperator
 
-from fateline.kinds.story.prover.bitvectors import States, Word, Words
+from fateline.kinds.story.prover.bitvectors import BitVector, BitVectorOps, States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domain, Domains
-from fateline.kinds.story.prover.machine import Arc, Place
+from fateline.kinds.story.prover.machine import Arc, Location
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.prover.terms import Term, get
 
 _AND = BooleanOperator.AND
 _INTERLEAVE_FROM = 8
-"""Slots of this many bits that meet in arithmetic are laid out bit by bit, side by side."""
-_FIRST_SWEEP = 1_000_000
+"""Slots of this many bits that are used together in arithmetic have their bits interleaved."""
+_FIRST_COLLECTION = 1_000_000
 _NODES_PER_RECORD = 8
 
 
 class Transfer(NamedTuple):
-    """An arc as diagrams. A slot that it computes passes through a second copy of its bits."""
+    """An arc as diagrams. Each slot has two sets of bits: one for its current value and one for its next."""
 
     guard: States
     relation: States
-    """The guard, and the computed slots' second copies in terms of the state before and the rolls."""
-    lost: States
+    """The guard, and the computed slots' next values in terms of the current state and the rolls."""
+    forgotten_bits: States
     """The bits to forget on the way forwards: those rewritten, no longer needed or drawn."""
     copies: States
-    """The computed slots' bits equal their second copies."""
-    first: States
-    second: States
+    """The condition that the computed slots' current and next bits are equal."""
+    current_bits: States
+    next_bits: States
     constants: States
     """The slots that the arc sets outright or starts to track, at their values."""
     constant_bits: States
@@ -48,54 +48,54 @@ class _Window(NamedTuple):
     bits: States
 
 
-class Space:
-    def __init__(self, part: Slice, domains: Domains, budget: Budget) -> None:
-        self.part = part
+class StateSpace:
+    def __init__(self, sliced: Slice, domains: Domains, budget: Budget) -> None:
+        self.sliced = sliced
         self.domains: Mapping[str, Domain] = domains.current()
-        self.wide = part.machine.mask(name for name, domain in self.domains.items() if domain.wide)
+        self.abstracted = sliced.machine.mask(name for name, domain in self.domains.items() if domain.abstracted)
         self._budget = budget
-        self._sweep_at = min(_FIRST_SWEEP, budget.nodes // 2)
+        self._collect_at = min(_FIRST_COLLECTION, budget.nodes // 2)
         self._records = 0
         width = sum(domain.stored.width for domain in self.domains.values())
         self._manager = BCDDManager(budget.nodes, min(budget.nodes // 8, 1 << min(20, 8 + width // 2)), 1)
-        self.words = Words(self._manager, budget)
-        self.true, self.false = self.words.true, self.words.false
-        self._first: dict[str, list[States]] = {name: [] for name in self.domains}
-        self._second: dict[str, list[States]] = {name: [] for name in self.domains}
-        self._lay_out(domains.groups)
-        self._values: dict[Term, Word] = {}
+        self.ops = BitVectorOps(self._manager, budget)
+        self.true, self.false = self.ops.true, self.ops.false
+        self._current: dict[str, list[States]] = {name: [] for name in self.domains}
+        self._next: dict[str, list[States]] = {name: [] for name in self.domains}
+        self._order_variables(domains.groups)
+        self._values: dict[Term, BitVector] = {}
         self._transfers: dict[Arc, Transfer] = {}
         self._windows: dict[str, _Window] = {}
         self._points: dict[tuple[str, int], States] = {}
 
-    def _lay_out(self, groups: Sequence[Sequence[str]]) -> None:
-        """The slots that come into play last go on top, where changing them leaves the rest of a diagram alone."""
-        debut: dict[str, int] = {}
+    def _order_variables(self, groups: Sequence[Sequence[str]]) -> None:
+        """Slots that are first used late go at the top, where changing them leaves the rest of a diagram alone."""
+        first_use: dict[str, int] = {}
         seen = 0
-        for place in self.part.places:
-            debut |= dict.fromkeys(self.part.names(self.part.tracked[place] & ~seen), place.rank)
-            seen |= self.part.tracked[place]
+        for loc in self.sliced.locations:
+            first_use |= dict.fromkeys(self.sliced.names(self.sliced.tracked[loc] & ~seen), loc.rank)
+            seen |= self.sliced.tracked[loc]
         widths = {name: domain.stored.width for name, domain in self.domains.items()}
         blocks = [[name] for name in widths if widths[name] < _INTERLEAVE_FROM]
         blocks += filter(None, ([name for name in group if widths[name] >= _INTERLEAVE_FROM] for group in groups))
-        blocks.sort(key=lambda block: (-max(debut.get(name, 0) for name in block), block))
+        blocks.sort(key=lambda block: (-max(first_use.get(name, 0) for name in block), block))
         levels = iter(self._manager.add_vars(2 * sum(widths.values())))
         for block in blocks:
             for at in reversed(range(max(widths[name] for name in block))):
                 for name in (name for name in block if at < widths[name]):
-                    self._first[name].insert(0, self._manager.var(next(levels)))
-                    self._second[name].insert(0, self._manager.var(next(levels)))
+                    self._current[name].insert(0, self._manager.var(next(levels)))
+                    self._next[name].insert(0, self._manager.var(next(levels)))
 
-    def tend(self) -> None:
-        """Called once for each step of a search: keeps to the budget, and frees the nodes that nothing refers to."""
+    def checkpoint(self) -> None:
+        """Call this at each step of a search. It enforces the budget, and collects unused diagram nodes."""
         self._budget.check()
         self._records += 1
         if self._records * _NODES_PER_RECORD > self._budget.nodes:
             raise LimitReached("memory")
-        if self._manager.approx_num_inner_nodes() > self._sweep_at:
+        if self._manager.approx_num_inner_nodes() > self._collect_at:
             self._manager.gc()
             used = self._manager.num_inner_nodes()
-            self._sweep_at = min(max(_FIRST_SWEEP, 2 * used), (used + self._budget.nodes) // 2)
+            self._collect_at = min(max(_FIRST_COLLECTION, 2 * used), (used + self._budget.nodes) // 2)
 
     @contextmanager
     def limited(self, budget: Budget) -> Iterator[None]:
@@ -106,69 +106,69 @@ class Space:
         finally:
             self._budget, self._records = usual, records
 
-    def value(self, term: Term) -> Word:
-        if (word := self._values.get(term)) is None:
+    def value(self, term: Term) -> BitVector:
+        if (vector := self._values.get(term)) is None:
             self._budget.check()
-            word = self._values[term] = self._evaluate(term)
-        return word
+            vector = self._values[term] = self._evaluate(term)
+        return vector
 
-    def _evaluate(self, term: Term) -> Word:
-        words, parts = self.words, [self.value(part) for part in term.parts]
+    def _evaluate(self, term: Term) -> BitVector:
+        ops, parts = self.ops, [self.value(part) for part in term.parts]
         match term.op:
             case "number":
-                return words.number(term.low)
+                return ops.number(term.low)
             case "get":
-                return words.stored(self._first[term.name], *self.domains[term.name].stored)
+                return ops.from_bits(self._current[term.name], *self.domains[term.name].stored)
             case "clamp":
-                return words.clamp(parts[0], term.low, term.high)
+                return ops.clamp(parts[0], term.low, term.high)
             case "if":
-                return words.choose(parts[0].bits[0], parts[1], parts[2])
+                return ops.choose(parts[0].bits[0], parts[1], parts[2])
             case "within":
-                return words.truth(words.within(parts[0], term.low, term.high))
+                return ops.from_bool(ops.within(parts[0], term.low, term.high))
             case "less" | "equal":
-                return words.truth(getattr(words, term.op)(*parts))
+                return ops.from_bool(getattr(ops, term.op)(*parts))
             case "not":
-                return words.truth(~parts[0].bits[0])
+                return ops.from_bool(~parts[0].bits[0])
             case "all" | "any":
-                return words.truth(reduce(and_ if term.op == "all" else or_, (part.bits[0] for part in parts)))
-        result: Word = getattr(words, term.op)(*parts)
+                return ops.from_bool(reduce(and_ if term.op == "all" else or_, (part.bits[0] for part in parts)))
+        result: BitVector = getattr(ops, term.op)(*parts)
         return result
 
-    def test(self, term: Term, place: Place) -> States:
-        """The states of a place in which a condition holds."""
-        return self._seen_from(place, self.value(term).bits[0], term.reads)
+    def test(self, term: Term, loc: Location) -> States:
+        """The states of a location in which a condition holds."""
+        return self._with_initial_values(loc, self.value(term).bits[0], term.reads)
 
     def point(self, name: str, value: int) -> States:
         """The states in which a slot has a value of the real game. There are none if it lies outside what is stored."""
         if (point := self._points.get((name, value))) is None:
             domain = self.domains[name]
-            held = domain.bounds.hold(value)
-            point = self.words.stores(self._first[name], domain.stored.low, self.words.number(held))
-            point = self._points[name, value] = point if domain.stored.has(held) else self.false
+            held = domain.bounds.clamp(value)
+            point = self.ops.bits_equal(self._current[name], domain.stored.low, self.ops.number(held))
+            point = self._points[name, value] = point if domain.stored.contains(held) else self.false
         return point
 
-    def state(self, place: Place, read: Callable[[str], int]) -> States:
-        """The one state of a place that stands for a state of the real game."""
-        return self._all(self.point(name, read(name)) for name in self.part.names(self.part.tracked[place]))
+    def state(self, loc: Location, read: Callable[[str], int]) -> States:
+        """The state of a location that corresponds to a state of the real game."""
+        return self._all(self.point(name, read(name)) for name in self.sliced.names(self.sliced.tracked[loc]))
 
-    def extreme(self, name: str, place: Place, states: States, highest: bool) -> int:
-        if not self.part.tracked[place] & self.part.machine.bit[name]:
-            return self.part.machine.slots[name].initial
-        return self.words.extreme(self.value(get(name)), states, highest)
+    def extreme(self, name: str, loc: Location, states: States, highest: bool) -> int:
+        if not self.sliced.tracked[loc] & self.sliced.machine.bit[name]:
+            return self.sliced.machine.slots[name].initial
+        return self.ops.extreme(self.value(get(name)), states, highest)
 
-    def after(self, arc: Arc, states: States) -> States:
+    def image(self, arc: Arc, states: States) -> States:
         step = self.transfer(arc)
-        states = states.apply_exists(_AND, step.relation, step.lost)
-        if step.second != self.true:
-            states = states.apply_exists(_AND, step.copies, step.second)
+        states = states.apply_exists(_AND, step.relation, step.forgotten_bits)
+        if step.next_bits != self.true:
+            states = states.apply_exists(_AND, step.copies, step.next_bits)
         return states & step.constants
 
-    def before(self, arc: Arc, states: States, with_rolls: bool = False) -> States:
+    def preimage(self, arc: Arc, states: States, with_rolls: bool = False) -> States:
         """The states from which an arc can lead into a set. `with_rolls` keeps the rolls that do it."""
         step = self.transfer(arc)
         states = states.apply_exists(_AND, step.constants, step.constant_bits)
-        states = states.apply_exists(_AND, step.copies, step.first)
-        return states.apply_exists(_AND, step.relation, step.second if with_rolls else step.second & step.drawn)
+        states = states.apply_exists(_AND, step.copies, step.current_bits)
+        return states.apply_exists(_AND, step.relation, step.next_bits if with_rolls else step.next_bits & step.drawn)
 
     def transfer(self, arc: Arc) -> Transfer:
         if (step := self._transfers.get(arc)) is None:
@@ -176,46 +176,46 @@ class Space:
         return step
 
     def _transfer(self, arc: Arc) -> Transfer:
-        part, machine = self.part, self.part.machine
-        writes = part.writes(arc)
-        held, kept, rewritten = part.tracked[arc.source], part.tracked[arc.target], machine.mask(writes)
-        constants = {name: machine.slots[name].initial for name in part.names(kept & ~held & ~rewritten)}
+        sliced, machine = self.sliced, self.sliced.machine
+        writes = sliced.writes(arc)
+        held, kept, rewritten = sliced.tracked[arc.source], sliced.tracked[arc.target], machine.mask(writes)
+        constants = {name: machine.slots[name].initial for name in sliced.names(kept & ~held & ~rewritten)}
         constants |= {name: term.low for name, term in writes.items() if term.op == "number"}
         computed = [name for name in writes if name not in constants]
-        relation = guard = self.test(part.guard(arc), arc.source)
+        relation = guard = self.test(sliced.guard(arc), arc.source)
         escapes = []
         for name in computed:
             domain, reads = self.domains[name], writes[name].reads
-            value = self.words.clamp(self.value(writes[name]), *domain.bounds)
-            fits = self.words.within(value, *domain.stored)
-            stores = self.words.stores(self._second[name], domain.stored.low, value)
-            relation &= self._seen_from(arc.source, fits & stores, reads)
+            value = self.ops.clamp(self.value(writes[name]), *domain.bounds)
+            fits = self.ops.within(value, *domain.stored)
+            stores = self.ops.bits_equal(self._next[name], domain.stored.low, value)
+            relation &= self._with_initial_values(arc.source, fits & stores, reads)
             if domain.stored != domain.bounds:
-                escapes.append((name, guard & self._seen_from(arc.source, ~fits, reads)))
-        drawn = self._bits(name for name, _ in part.rolls(arc))
-        pairs = [pair for name in computed for pair in zip(self._first[name], self._second[name], strict=True)]
+                escapes.append((name, guard & self._with_initial_values(arc.source, ~fits, reads)))
+        drawn = self._bits(name for name, _ in sliced.rolls(arc))
+        pairs = [pair for name in computed for pair in zip(self._current[name], self._next[name], strict=True)]
         return Transfer(
             guard=guard,
             relation=relation,
-            lost=self._bits(part.names(held & (rewritten | ~kept))) & drawn,
-            copies=self._all(first.equiv(second) for first, second in pairs),
-            first=self._bits(computed),
-            second=self._all(second for _, second in pairs),
+            forgotten_bits=self._bits(sliced.names(held & (rewritten | ~kept))) & drawn,
+            copies=self._all(old.equiv(new) for old, new in pairs),
+            current_bits=self._bits(computed),
+            next_bits=self._all(new for _, new in pairs),
             constants=self._all(self.point(name, value) for name, value in constants.items()),
             constant_bits=self._bits(constants),
             drawn=drawn,
             escapes=tuple(escapes),
         )
 
-    def clipped(self, place: Place, states: States) -> States:
-        """The states whose wide slots are all inside their windows."""
-        for name in self.part.names(self.part.tracked[place] & self.wide):
+    def under_approximate(self, loc: Location, states: States) -> States:
+        """The states whose abstracted slots are all inside their windows."""
+        for name in self.sliced.names(self.sliced.tracked[loc] & self.abstracted):
             states &= self._window(name).inside
         return states
 
-    def blurred(self, place: Place, states: States) -> States:
-        """The states, and all that differ from one of them only in how far outside its window a wide slot is."""
-        for name in self.part.names(self.part.tracked[place] & self.wide):
+    def over_approximate(self, loc: Location, states: States) -> States:
+        """The states, and all that differ from one only in how far outside its window an abstracted slot is."""
+        for name in self.sliced.names(self.sliced.tracked[loc] & self.abstracted):
             window = self._window(name)
             for side in window.sides:
                 states |= states.apply_exists(_AND, side, window.bits) & side
@@ -223,30 +223,28 @@ class Space:
 
     def _window(self, name: str) -> _Window:
         if name not in self._windows:
-            domain, words = self.domains[name], self.words
-            distance = words.stored(self._first[name], 0, (1 << len(self._first[name])) - 1)
+            domain, ops = self.domains[name], self.ops
+            distance = ops.from_bits(self._current[name], 0, (1 << len(self._current[name])) - 1)
             low, high, last = (edge - domain.bounds.low for edge in (*domain.window, domain.bounds.high))
-            sides = words.within(distance, -1, low - 1), words.within(distance, high + 1, last)
-            self._windows[name] = _Window(
-                words.within(self.value(get(name)), *domain.window), sides, self._bits([name])
-            )
+            sides = ops.within(distance, -1, low - 1), ops.within(distance, high + 1, last)
+            self._windows[name] = _Window(ops.within(self.value(get(name)), *domain.window), sides, self._bits([name]))
         return self._windows[name]
 
     def drawn(self, name: str, choice: States) -> int:
         """The least roll that a set allows."""
-        distance = self.words.stored(self._first[name], 0, (1 << len(self._first[name])) - 1)
-        return self.words.extreme(distance, choice, highest=False)
+        distance = self.ops.from_bits(self._current[name], 0, (1 << len(self._current[name])) - 1)
+        return self.ops.extreme(distance, choice, highest=False)
 
-    def _seen_from(self, place: Place, states: States, reads: Iterable[str]) -> States:
-        """Put in the initial values of the slots that nothing can have written on the way to a place."""
-        machine = self.part.machine
+    def _with_initial_values(self, loc: Location, states: States, reads: Iterable[str]) -> States:
+        """Substitute the initial values of the slots that nothing can have written on the way to a location."""
+        machine = self.sliced.machine
         for name in reads:
-            if not (self.part.tracked[place] & machine.bit[name] or machine.slots[name].drawn):
+            if not (self.sliced.tracked[loc] & machine.bit[name] or machine.slots[name].drawn):
                 states = states.apply_exists(_AND, self.point(name, machine.slots[name].initial), self._bits([name]))
         return states
 
     def _bits(self, names: Iterable[str]) -> States:
-        return self._all(bit for name in names for bit in self._first[name])
+        return self._all(bit for name in names for bit in self._current[name])
 
     def _all(self, sets: Iterable[States]) -> States:
         return reduce(and_, sets, self.true)

@@ -7,14 +7,14 @@ from weakref import WeakValueDictionary
 Arithmetic: TypeAlias = Literal["add", "subtract", "multiply", "divide", "remainder", "min", "max"]
 Op: TypeAlias = Arithmetic | Literal["number", "get", "within", "clamp", "less", "equal", "not", "all", "any", "if"]
 
-ENDLESS = 2**256
+UNBOUNDED = 2**256
 """Stands for a missing bound."""
 
 _TRUTHS = {"within", "less", "equal", "not", "all", "any"}
 
 
 class Term:
-    """Equal terms are one object, so effects that feed each other share their parts and cost no more than their text.
+    """An expression over slots. Equal terms are one object, so chained effects share subterms and do not blow up.
 
     A `number` is its `low`, a `get` reads the slot `name`, and `within` and `clamp` have the bounds `low` and `high`.
     """
@@ -63,7 +63,7 @@ def plus(term: Term, amount: int) -> Term:
 
 
 def arithmetic(op: Arithmetic, left: Term, right: Term) -> Term:
-    """The exact result, which the caller holds within range."""
+    """The exact result. The caller clamps it."""
     if op in ("add", "subtract") and right.op == "number":
         return plus(left, right.low if op == "add" else -right.low)
     if op == "add" and left.op == "number":
@@ -78,23 +78,23 @@ def clamp(term: Term, low: int, high: int) -> Term:
 
 
 def unclamped(term: Term, low: int, high: int) -> Term:
-    """The term without a clamp that one to these bounds would hide."""
+    """The term without its outer clamp, if clamping to these bounds makes that redundant."""
     return term.parts[0] if term.op == "clamp" and term.low <= low and high <= term.high else term
 
 
-def within(term: Term, low: int = -ENDLESS, high: int = ENDLESS) -> Term:
+def within(term: Term, low: int = -UNBOUNDED, high: int = UNBOUNDED) -> Term:
     if term.op == "number":
         return number(low <= term.low <= high)
-    if low > high or (low, high) == (-ENDLESS, ENDLESS):
+    if low > high or (low, high) == (-UNBOUNDED, UNBOUNDED):
         return number(low <= high)
     if term.op in _TRUTHS:
         return choose(term, number(low <= 1 <= high), number(low <= 0 <= high))
     if term.op == "clamp":
         if high < term.low or low > term.high:
             return FALSE
-        return within(term.parts[0], low if low > term.low else -ENDLESS, high if high < term.high else ENDLESS)
+        return within(term.parts[0], low if low > term.low else -UNBOUNDED, high if high < term.high else UNBOUNDED)
     base, amount = shifted(term)
-    low, high = (bound if abs(bound) == ENDLESS else bound - amount for bound in (low, high))
+    low, high = (bound if abs(bound) == UNBOUNDED else bound - amount for bound in (low, high))
     return _term("within", (base,), low, high)
 
 
@@ -113,9 +113,9 @@ def equal(left: Term, right: Term) -> Term:
 def negation(term: Term) -> Term:
     if term.op == "number":
         return number(not term.low)
-    if term.op == "within" and term.high == ENDLESS:
+    if term.op == "within" and term.high == UNBOUNDED:
         return within(term.parts[0], high=term.low - 1)
-    if term.op == "within" and term.low == -ENDLESS:
+    if term.op == "within" and term.low == -UNBOUNDED:
         return within(term.parts[0], low=term.high + 1)
     if term.op in ("all", "any"):
         return (any_of if term.op == "all" else all_of)(map(negation, term.parts))

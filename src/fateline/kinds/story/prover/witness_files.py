@@ -8,7 +8,7 @@ from fateline.core.campaign import Campaign
 from fateline.core.kind import Rejected
 from fateline.core.saves import write_save
 from fateline.core.state import ActionEntry, GameState, Log
-from fateline.kinds.story.prover.playing import loaded_table
+from fateline.kinds.story.prover.playing import forced_context
 from fateline.kinds.story.prover.results import Witness
 from fateline.replay.fixtures import to_text
 
@@ -24,7 +24,7 @@ def file_stem(name: str) -> str:
 
 
 def write_witness(campaign: Campaign, name: str, witness: Witness, folder: Path) -> Path | None:
-    """None only for forced rolls that trip the settle guard in the opening, since then there is no game to open."""
+    """Write a witness's file. Returns None if forced draws trip the settle guard in the opening: there is no game."""
     fixture = witness.fixture(campaign, name)
     text = _saved(campaign, witness) if fixture is None else to_text(fixture)
     if text is None:
@@ -37,11 +37,11 @@ def write_witness(campaign: Campaign, name: str, witness: Witness, folder: Path)
 
 def _saved(campaign: Campaign, witness: Witness) -> str | None:
     opening, *moves = witness.moves
-    step, log = campaign.rules.start(loaded_table(_SEED, opening), None), Log()
+    step, log = campaign.rules.start(forced_context(_SEED, opening), None), Log()
     if isinstance(step, Rejected):
         return None
     for move in moves:
-        after = campaign.rules.advance(step.state, str(move.choice), None, loaded_table(_SEED, move))
+        after = campaign.rules.advance(step.state, str(move.choice), None, forced_context(_SEED, move))
         if not isinstance(after, Rejected):
             step, log = after, Log(log.length + 1, ActionEntry(log.length, str(move.choice), None), log)
     state = GameState(

@@ -36,7 +36,7 @@ class Achievements:
         return readers
 
     def unlock(self, state: StoryState, changes: list[Change], events: Events | None) -> None:
-        """Test each untested one once, in order. Later ones see an unlock now, and earlier ones after the next move."""
+        """Test each pending one once, in order. Later ones see an unlock at once, and earlier ones next move."""
         waiting, state.untested = state.untested & self._all, 0
         while waiting:
             bit = waiting & -waiting

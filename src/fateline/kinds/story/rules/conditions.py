@@ -43,7 +43,7 @@ def compile_value(expression: Expression | None, variables: Variables) -> Reader
 def traced_test(
     condition: Condition, variables: Variables, state: StoryState, report: Callable[[bool], None], negated: bool = False
 ) -> bool:
-    """Decide a condition, reporting each leaf that is evaluated as its enclosing `not`s make it count."""
+    """Evaluate a condition, and report the result of each leaf that is evaluated, inverted by any enclosing `not`."""
     if condition.not_ is not None:
         return not traced_test(condition.not_, variables, state, report, not negated)
     if condition.all is not None:

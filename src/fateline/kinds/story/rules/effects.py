@@ -1,4 +1,4 @@
-"""The effects of one transition: applied in order, then clamped and audited once for each variable."""
+"""The effects of one transition. They apply in order, and then each variable is clamped and reported once."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias

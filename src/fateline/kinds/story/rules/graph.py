@@ -8,7 +8,7 @@ from fateline.core.text import Line, placeholders
 from fateline.kinds.story.rules.achievements import Achievements
 from fateline.kinds.story.rules.conditions import Test, compile_test
 from fateline.kinds.story.rules.effects import Effects
-from fateline.kinds.story.rules.lines import Narrator, Speaker
+from fateline.kinds.story.rules.lines import CompiledLines, LineRenderer
 from fateline.kinds.story.rules.model import (
     BranchNode,
     Choice,
@@ -27,33 +27,33 @@ class Edge(msgspec.Struct, frozen=True):
     goto: str
     effects: Effects | None
     achievements: int
-    """Those that read something which following this edge writes."""
+    """A bit for each achievement whose condition reads something that this edge writes."""
 
 
-class Option(msgspec.Struct, frozen=True):
+class CompiledChoice(msgspec.Struct, frozen=True):
     choice: Choice
     shown: Test | None
     allowed: Test | None
     edge: Edge
-    label: Speaker | None
+    label: CompiledLines | None
 
 
 class CompiledNode(msgspec.Struct, frozen=True):
-    """A node. Play rests at one without `edges`, and passes through the others."""
+    """A node ready for play. Play stops at one without `edges`, and passes through the others."""
 
     id: str
     kind: str
     line: Line
     printed: tuple[str, ...]
     silent: bool
-    options: dict[str, Option]
+    options: dict[str, CompiledChoice]
     gated: bool
     edges: tuple[Edge, ...]
     weights: tuple[int, ...]
     ending_id: str | None
-    speak: Speaker | None
+    pieces_in: CompiledLines | None
     cases: tuple[tuple[Test, Edge], ...]
-    """Of a branch, all but the last."""
+    """A branch's cases, without the last, which has no condition."""
     varies: bool
     """Whether the wording of a choice, or the text that it asks for, depends on the state."""
 
@@ -68,9 +68,9 @@ class Graph:
         self._story = story
         self._strings = strings
         self.achievements = Achievements(story.achievements, story.variables)
-        self.narrator = Narrator(story.variables, strings)
+        self.renderer = LineRenderer(story.variables, strings)
         self.nodes = {node_id: self._compile_node(source) for node_id, source in story.nodes.items()}
-        self.entrance = self._edge(story.start_node_id, ())
+        self.start_edge = self._edge(story.start_node_id, ())
 
     def _compile_node(self, source: Node) -> CompiledNode:
         text = "" if source.text_key is None else self._strings[source.text_key]
@@ -91,7 +91,7 @@ class Graph:
             edges=() if isinstance(source, ChoiceNode) else tuple(edges),
             weights=tuple(way.weight for way in source.transitions) if isinstance(source, RandomNode) else (),
             ending_id=source.ending_id if isinstance(source, EndingNode) else None,
-            speak=self.narrator.speaker(source.lines) if source.lines else None,
+            pieces_in=self.renderer.compile_lines(source.lines) if source.lines else None,
             cases=tuple(zip(tests, edges, strict=False)),
             varies=any(_varies(option.choice) for option in options.values()),
         )
@@ -103,12 +103,12 @@ class Graph:
         compiled = Effects(effects, self._story.variables) if effects else None
         return Edge(goto, compiled, self.achievements.reading(written))
 
-    def _option(self, choice: Choice, edge: Edge) -> Option:
+    def _option(self, choice: Choice, edge: Edge) -> CompiledChoice:
         variables = self._story.variables
         shown = None if choice.show_when is None else compile_test(choice.show_when, variables)
         allowed = None if choice.requirements is None else compile_test(choice.requirements, variables)
-        label = None if choice.label is None else self.narrator.speaker([choice.label])
-        return Option(choice, shown, allowed, edge, label)
+        label = None if choice.label is None else self.renderer.compile_lines([choice.label])
+        return CompiledChoice(choice, shown, allowed, edge, label)
 
 
 def _varies(choice: Choice) -> bool:

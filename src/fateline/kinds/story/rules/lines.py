@@ -1,4 +1,4 @@
-"""Format-3 lines in play: from a state to the passages that are stored, and from those to text in any language.
+"""Renders format-3 lines: from a state to the passages that are stored, and from those to text in any language.
 
 A passage is stored as its pieces, each a template's key with the values of its arguments. Where one passage ends and
 the next begins is decided once, in the story's own language.
@@ -27,8 +27,8 @@ from fateline.kinds.story.rules.model import Argument, TextLine, Value, Variable
 from fateline.kinds.story.rules.state import StoryState
 
 _PIECES = "pieces"
-_KEPT_PER_LINE = 32
-_KEPT_JOINS = 4096
+_CACHED_PER_LINE = 32
+_CACHED_JOINS = 4096
 
 
 class Piece(msgspec.Struct, frozen=True, eq=False):
@@ -42,39 +42,39 @@ class Piece(msgspec.Struct, frozen=True, eq=False):
     after: str
     tags: tuple[str, ...]
     alone: Line | None
-    """The passage that it makes by itself, if nothing in it reaches for its neighbours."""
-    is_kept: bool
+    """The passage that this piece makes by itself, or None if it may join its neighbours."""
+    is_cached: bool
 
 
-class _KeptArguments(dict[str, Json]):
-    """The arguments of a passage that is kept and shared, so that its text is worth remembering in each language."""
+class _CachedArguments(dict[str, Json]):
+    """The arguments of a cached passage. `token` is the key under which its text is cached in each language."""
 
     def __init__(self, pieces: list[Json]) -> None:
         super().__init__({_PIECES: pieces})
         self.token = object()
 
 
-Speaker: TypeAlias = Callable[[StoryState], Sequence[Piece]]
+CompiledLines: TypeAlias = Callable[[StoryState], Sequence[Piece]]
 
 
-class Narrator:
-    """Compiles the lines of one story. What a line gave for some arguments is kept, up to a bound, and shared."""
+class LineRenderer:
+    """Compiles and renders the lines of one story. Results are cached by their arguments, up to a limit."""
 
     def __init__(self, variables: Mapping[str, Variable], strings: Mapping[str, str]) -> None:
         self._variables = variables
         self._texts = Texts(strings)
         self._joins: dict[tuple[Piece, ...], Line] = {}
 
-    def speaker(self, lines: Sequence[TextLine]) -> Speaker:
+    def compile_lines(self, lines: Sequence[TextLine]) -> CompiledLines:
         if all(line.when is None and not line.args for line in lines):
-            fixed = [self._piece(line, {}, is_kept=True) for line in lines]
+            fixed = [self._piece(line, {}, is_cached=True) for line in lines]
             return lambda state: fixed
         tests = [None if line.when is None else compile_test(line.when, self._variables) for line in lines]
-        makers = list(zip(tests, map(self._maker, lines), strict=True))
-        return lambda state: [make(state) for when, make in makers if when is None or when(state)]
+        compiled = list(zip(tests, map(self._compile_line, lines), strict=True))
+        return lambda state: [make(state) for when, make in compiled if when is None or when(state)]
 
     def passages(self, said: Sequence[Piece | Line]) -> list[Line]:
-        """Join what one move said into a passage for each finished line."""
+        """Join the pieces from one move into a passage for each finished line."""
         told: list[Line] = []
         run: list[Piece] = []
         for each in said:
@@ -85,17 +85,17 @@ class Narrator:
                 run = []
         return told + self._joined(run)
 
-    def whole(self, pieces: Sequence[Piece]) -> Line:
+    def one_passage(self, pieces: Sequence[Piece]) -> Line:
         """Pieces as a single passage, line breaks and all."""
         if len(pieces) == 1 and pieces[0].alone is not None:
             return pieces[0].alone
         key = tuple(pieces)
         if (line := self._joins.get(key)) is None:
             first = next((piece.key for piece in pieces if piece.words), "")
-            is_kept = len(self._joins) < _KEPT_JOINS and all(piece.is_kept for piece in pieces)
+            is_cached = len(self._joins) < _CACHED_JOINS and all(piece.is_cached for piece in pieces)
             tags = tuple(tag for piece in pieces for tag in piece.tags)
-            line = _line(first, [piece.stored for piece in pieces], tags, is_kept)
-            if is_kept:
+            line = _line(first, [piece.stored for piece in pieces], tags, is_cached)
+            if is_cached:
                 self._joins[key] = line
         return line
 
@@ -105,7 +105,7 @@ class Narrator:
             if fixed is None:
                 fixed = texts.memo[line] = Passage(line.key, texts.get(line.key), line.tags)
             return fixed
-        token = line.args.token if isinstance(line.args, _KeptArguments) else None
+        token = line.args.token if isinstance(line.args, _CachedArguments) else None
         passage: Passage | None = None if token is None else texts.memo.get(token)
         if passage is None:
             pieces = line.args.get(_PIECES)
@@ -118,9 +118,9 @@ class Narrator:
 
     def _joined(self, pieces: list[Piece]) -> list[Line]:
         alone = [piece.alone for piece in pieces if piece.alone is not None]
-        return alone if len(alone) == len(pieces) else [self.whole(group) for group in _grouped(pieces)]
+        return alone if len(alone) == len(pieces) else [self.one_passage(group) for group in _grouped(pieces)]
 
-    def _maker(self, line: TextLine) -> Callable[[StoryState], Piece]:
+    def _compile_line(self, line: TextLine) -> Callable[[StoryState], Piece]:
         names = tuple(line.args)
         readers = [self._argument(argument) for argument in line.args.values()]
         if any(self._is_compound(argument) for argument in line.args.values()):
@@ -130,8 +130,8 @@ class Narrator:
         def make(state: StoryState) -> Piece:
             values = tuple([read(state) for read in readers])
             if (piece := made.get(values)) is None:
-                piece = self._piece(line, dict(zip(names, values, strict=True)), len(made) < _KEPT_PER_LINE)
-                if piece.is_kept:
+                piece = self._piece(line, dict(zip(names, values, strict=True)), len(made) < _CACHED_PER_LINE)
+                if piece.is_cached:
                     made[values] = piece
             return piece
 
@@ -142,13 +142,13 @@ class Narrator:
 
     def _argument(self, argument: Value | Argument) -> Reader:
         if isinstance(argument, Argument) and argument.lines is not None:
-            speak, trim = self.speaker(argument.lines), argument.trim
-            return lambda state: _inserted(speak(state), trim)
+            pieces_in, trim = self.compile_lines(argument.lines), argument.trim
+            return lambda state: _inserted(pieces_in(state), trim)
         read = compile_value(argument, self._variables)
         return (lambda state: {"typed": read(state)}) if self._is_compound(argument) else read
 
-    def _piece(self, line: TextLine, args: dict[str, Any], is_kept: bool = False) -> Piece:
-        # The field is not called "key", which sessions would take as leave to hand over the whole template.
+    def _piece(self, line: TextLine, args: dict[str, Any], is_cached: bool = False) -> Piece:
+        # The field is not called "key", because `get_strings` would then reveal the whole template.
         stored: dict[str, Json] = {"text": line.text or ""} if line.key is None else {"line": line.key}
         stored |= {name: value for name, value in (("args", args), ("open", line.open)) if value}
         before, words, after = margins(_text_of([stored], self._texts))
@@ -158,12 +158,12 @@ class Narrator:
         template = parse_template(self._texts.get(line.key)) if line.key is not None else ()
         key = "" if any(slot.options for slot in slots(template)) else line.key or ""
         stands_alone = words and "\n" in after and GLUE not in before + after
-        alone = _line(key, [stored], tags, is_kept) if stands_alone else None
-        return Piece(stored, key, before, words, after, tags, alone, is_kept)
+        alone = _line(key, [stored], tags, is_cached) if stands_alone else None
+        return Piece(stored, key, before, words, after, tags, alone, is_cached)
 
 
-def _line(key: str, pieces: list[Json], tags: tuple[str, ...], is_kept: bool) -> Line:
-    return Line(key, _KeptArguments(pieces) if is_kept else {_PIECES: pieces}, tags)
+def _line(key: str, pieces: list[Json], tags: tuple[str, ...], is_cached: bool) -> Line:
+    return Line(key, _CachedArguments(pieces) if is_cached else {_PIECES: pieces}, tags)
 
 
 def _inserted(pieces: Sequence[Piece], trim: bool) -> dict[str, Json]:

@@ -1,4 +1,4 @@
-"""A story as its portable document spells it."""
+"""The structure of a story in a portable document."""
 
 import operator
 import re
@@ -35,11 +35,11 @@ ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
 _UNTYPABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-class Part(Model, frozen=True, forbid_unknown_fields=True):
+class StrictModel(Model, frozen=True, forbid_unknown_fields=True):
     """A misspelt field is refused, because ignoring `showWhen` or `requirements` would change the story."""
 
 
-class Variable(Part, frozen=True):
+class Variable(StrictModel, frozen=True):
     type: Literal["bool", "int", "enum", "text"]
     initial: Json
     values: tuple[str, ...] | None = None
@@ -67,32 +67,32 @@ class Variable(Part, frozen=True):
         return self.fits(value) and (self.type != "int" or self.bounds[0] <= value <= self.bounds[1])
 
 
-class Set(Part, frozen=True, tag_field="op", tag="set"):
+class Set(StrictModel, frozen=True, tag_field="op", tag="set"):
     var: str
     value: Json
 
 
-class Increment(Part, frozen=True, tag_field="op", tag="increment"):
+class Increment(StrictModel, frozen=True, tag_field="op", tag="increment"):
     var: str
     by: Json
 
 
-class Decrement(Part, frozen=True, tag_field="op", tag="decrement"):
+class Decrement(StrictModel, frozen=True, tag_field="op", tag="decrement"):
     var: str
     by: Json
 
 
-class Copy(Part, frozen=True, tag_field="op", tag="copy"):
+class Copy(StrictModel, frozen=True, tag_field="op", tag="copy"):
     var: str
     from_: str = msgspec.field(name="from")
 
 
-class Assign(Part, frozen=True, tag_field="op", tag="assign"):
+class Assign(StrictModel, frozen=True, tag_field="op", tag="assign"):
     var: str
     value: Expression
 
 
-class Roll(Part, frozen=True, tag_field="op", tag="roll"):
+class Roll(StrictModel, frozen=True, tag_field="op", tag="roll"):
     var: str
     min: Expression
     max: Expression
@@ -112,7 +112,7 @@ class Argument(Formula, frozen=True, forbid_unknown_fields=True):
         return scope == "var" and name in variables and variables[name].type == "text"
 
 
-class TextLine(Part, frozen=True):
+class TextLine(StrictModel, frozen=True):
     key: str | None = None
     text: str | None = None
     args: dict[str, Value | Argument] = {}
@@ -121,7 +121,7 @@ class TextLine(Part, frozen=True):
     open: bool = False
 
 
-class Choice(Part, frozen=True):
+class Choice(StrictModel, frozen=True):
     id: str
     goto: str
     label_key: str | None = None
@@ -133,19 +133,19 @@ class Choice(Part, frozen=True):
     effects: tuple[Effect, ...] = ()
 
 
-class Transition(Part, frozen=True):
+class Transition(StrictModel, frozen=True):
     weight: Json
     goto: str
     effects: tuple[Effect, ...] = ()
 
 
-class Case(Part, frozen=True):
+class Case(StrictModel, frozen=True):
     goto: str
     when: Condition | None = None
     effects: tuple[Effect, ...] = ()
 
 
-class _Node(Part, frozen=True, kw_only=True, tag_field="kind"):
+class _Node(StrictModel, frozen=True, kw_only=True, tag_field="kind"):
     id: str
     text_key: str | None = None
     lines: tuple[TextLine, ...] = ()
@@ -178,7 +178,7 @@ Exit: TypeAlias = Choice | Transition | Case | AutoNode
 """Anything with `effects` and a `goto`."""
 
 
-class Achievement(Part, frozen=True):
+class Achievement(StrictModel, frozen=True):
     id: str
     name_key: str
     description_key: str
@@ -186,13 +186,13 @@ class Achievement(Part, frozen=True):
     hidden: bool = False
 
 
-class Module(Part, frozen=True):
+class Module(StrictModel, frozen=True):
     entry_node_id: str | None = None
     inputs: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
 
 
-class Story(Part, frozen=True):
+class Story(StrictModel, frozen=True):
     description_key: str
     variables: dict[str, Variable]
     nodes: dict[str, Node]

@@ -8,7 +8,7 @@ from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import MIGRATION
-from fateline.kinds.story.rules.model import EndingNode, Part, Story, Value
+from fateline.kinds.story.rules.model import EndingNode, Story, StrictModel, Value
 
 SCOPE = "::"
 """Stands between an include's alias and the ids of its module."""
@@ -22,7 +22,7 @@ _NOUNS = {
 }
 
 
-class Migration(Part, frozen=True):
+class Migration(StrictModel, frozen=True):
     """One step. Without `from_version` it is the story's "was" step, which applies from any epoch."""
 
     from_version: str | None = None
@@ -37,7 +37,7 @@ class Migration(Part, frozen=True):
 
 
 class RenameChain:
-    """Steps taken one after another. A thing that one of them drops is called None."""
+    """Migration steps applied in order. Each method maps an old id to its new one, or to None if it was dropped."""
 
     def __init__(self, steps: Iterable[Migration]) -> None:
         self.steps = tuple(steps)
@@ -81,7 +81,7 @@ class Migrations:
     def __init__(self, steps: Sequence[Migration], version: str) -> None:
         self._steps = steps
         self._version = version
-        self.whole = RenameChain(steps)
+        self.all_steps = RenameChain(steps)
         self.was = next((step for step in steps if step.from_version is None), None)
 
     def chain_from(self, version: str) -> RenameChain | None:
@@ -93,14 +93,14 @@ class Migrations:
         starts = (index for name in names for index, step in enumerate(self._steps) if step.from_version == name)
         return next((RenameChain(self._steps[index:]) for index in starts), None)
 
-    def standing(self, story: Story, previous: "Migrations | None") -> RenameChain:
-        """What applies whatever the version: the "was" step and, for a rollback, those of the epoch left, undone."""
+    def unversioned(self, story: Story, previous: "Migrations | None") -> RenameChain:
+        """The steps for any version: the "was" step and, in a rollback, the reverse of the newer epoch's steps."""
         undone = []
         if previous is not None and self.chain_from(previous._version) is None:
             if (chain := previous.chain_from(self._version)) is not None:
                 undone.append(_inverse(chain, story))
             elif previous.was is not None:
-                undone.append(_undone(previous.was, story))
+                undone.append(_reverse_step(previous.was, story))
         return RenameChain(undone if self.was is None else [*undone, self.was])
 
 
@@ -164,7 +164,7 @@ def _check_map(renames: Mapping[str, str], known: Collection[str], noun: str, tr
             report.error("duplicate_id", (*trail, old), message)
 
 
-def _undone(step: Migration, story: Story) -> Migration:
+def _reverse_step(step: Migration, story: Story) -> Migration:
     """The renames of a later epoch, backwards, wherever `story` still has the old name."""
     declared = _declared(story)
     maps = {field: _reversed(getattr(step, field), declared[field]) for field in _NOUNS}
@@ -180,7 +180,7 @@ def _undone(step: Migration, story: Story) -> Migration:
 
 
 def _inverse(chain: RenameChain, story: Story) -> Migration:
-    """The way back to `story` along a route that starts there. Of two things that were merged, the first takes both."""
+    """The reverse of a chain that starts at `story`. Where two ids were merged, the result maps back to the first."""
     declared = _declared(story)
 
     def back(names: Iterable[str], forward: Callable[[str], str | None]) -> dict[str, str]:
@@ -209,11 +209,11 @@ def _reversed(renames: Mapping[str, str], known: Collection[str]) -> dict[str, s
 
 
 def _mapped(name: str, step: Migration, renames: Mapping[str, str]) -> str:
-    name = _realiased(name, step.alias_map)
+    name = _with_new_aliases(name, step.alias_map)
     return renames.get(name, name)
 
 
-def _realiased(name: str, aliases: Mapping[str, str]) -> str:
+def _with_new_aliases(name: str, aliases: Mapping[str, str]) -> str:
     if not aliases:
         return name
     scope, *rest = name.split(SCOPE)
@@ -224,7 +224,7 @@ def _realiased(name: str, aliases: Mapping[str, str]) -> str:
 
 def _is_among(name: str, step: Migration, names: Collection[str]) -> bool:
     """Naming an include's alias stands for everything in its module."""
-    return bool(names) and any(scope in names for scope in scopes(_realiased(name, step.alias_map)))
+    return bool(names) and any(scope in names for scope in scopes(_with_new_aliases(name, step.alias_map)))
 
 
 def scopes(name: str) -> Iterable[str]:

@@ -12,16 +12,16 @@ from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context
 from fateline.core.results import Action, Change, Params, Verdict
 from fateline.core.text import Line, Passage, Texts
 from fateline.kinds.story.rules.conditions import traced_test
-from fateline.kinds.story.rules.graph import CompiledNode, Edge, Graph, Option
+from fateline.kinds.story.rules.graph import CompiledChoice, CompiledNode, Edge, Graph
 from fateline.kinds.story.rules.migration import Migrator
 from fateline.kinds.story.rules.model import EndingNode, Story, name_order
 from fateline.kinds.story.rules.renames import Migrations, read_migrations
 from fateline.kinds.story.rules.state import StoryState, decode_state, encode_state
 from fateline.kinds.story.rules.structure import warn_of_structure
 from fateline.kinds.story.rules.validation import validate
-from fateline.kinds.story.rules.view import INPUT_PARAM, Ending, Menus, StoryOutcome, StoryView, stat
+from fateline.kinds.story.rules.view import INPUT_PARAM, ActionBuilder, Ending, StoryOutcome, StoryView, stat
 
-_GUARD = Rejected("settle_guard_tripped")
+_GUARD_TRIPPED = Rejected("settle_guard_tripped")
 
 
 class StoryRules(Rules[StoryState]):
@@ -36,18 +36,18 @@ class StoryRules(Rules[StoryState]):
         self._nodes = self.graph.nodes
         self._initial = {name: variable.initial for name, variable in story.variables.items() if not variable.internal}
         self._steps = range(story.settle_limit)
-        self._narrator = self.graph.narrator
-        self._has_lines = any(node.speak for node in self._nodes.values())
-        self._menus = Menus(self._narrator, story.variables)
+        self._renderer = self.graph.renderer
+        self._has_lines = any(node.pieces_in for node in self._nodes.values())
+        self._action_builder = ActionBuilder(self._renderer, story.variables)
         choices = (option.choice for node in self._nodes.values() for option in node.options.values())
-        self._asking = {choice.id for choice in choices if choice.input is not None}
+        self._input_choices = {choice.id for choice in choices if choice.input is not None}
         self._visible = sorted((name for name, variable in story.variables.items() if variable.visible), key=name_order)
 
     def start(self, ctx: Context, profile_data: Json) -> Step[StoryState] | Rejected:
         # Every edge adds a turn, and the start node is entered at turn 0.
         state = StoryState(self.story.start_node_id, self._initial, -1, {}, ())
-        told = self._settle(state, self.graph.entrance, [], ctx)
-        return _GUARD if told is None else Step(state, state.ending_id is not None, (), (), told)
+        told = self._settle(state, self.graph.start_edge, [], ctx)
+        return _GUARD_TRIPPED if told is None else Step(state, state.ending_id is not None, (), (), told)
 
     def advance(
         self, state: StoryState, action_id: str, params: Params | None, ctx: Context
@@ -70,16 +70,16 @@ class StoryRules(Rules[StoryState]):
             state.node_id, state.variables, state.turn, state.visited.copy(), state.unlocked, None, state.untested
         )
         changes: list[Change] = []
-        if params and not self._typed(after, str(option.choice.input), params[INPUT_PARAM], changes):
+        if params and not self._store_input(after, str(option.choice.input), params[INPUT_PARAM], changes):
             return _rejected(Rejected("invalid_input", path=INPUT_PARAM), action_id, events)
         told = self._settle(after, option.edge, changes, ctx)
         if told is None:
-            return _GUARD
+            return _GUARD_TRIPPED
         if after.untested:
             self.graph.achievements.unlock(after, changes, events)
         return Step(after, after.ending_id is not None, changes, (), told)
 
-    def _typed(self, state: StoryState, name: str, text: object, changes: list[Change]) -> bool:
+    def _store_input(self, state: StoryState, name: str, text: object, changes: list[Change]) -> bool:
         """Store what the player typed, unless it is blank. Returns whether it was acceptable."""
         variable = self.story.variables[name]
         text = text.strip() if isinstance(text, str) else text
@@ -91,7 +91,7 @@ class StoryRules(Rules[StoryState]):
             state.variables = state.variables | {name: text}
         return True
 
-    def _traced(self, option: Option, state: StoryState, events: Events) -> bool:
+    def _traced(self, option: CompiledChoice, state: StoryState, events: Events) -> bool:
         def report(satisfied: bool) -> None:
             events.emit("requirement.evaluated", choiceId=option.choice.id, satisfied=satisfied)
 
@@ -102,24 +102,24 @@ class StoryRules(Rules[StoryState]):
         """Follow `edge` and go on to a choice or an ending. Returns the text passed, or None if the guard trips."""
         events, visited = ctx.events, state.visited
         told: list[Any] = []
-        left: CompiledNode | None = None
+        previous_node: CompiledNode | None = None
         for step in self._steps:
             if edge.effects is not None:
                 edge.effects.apply(state, changes, ctx)
-            if left is not None and not left.silent:
-                told.append(left.line_in(state))
+            if previous_node is not None and not previous_node.silent:
+                told.append(previous_node.line_in(state))
             node = self._nodes[edge.goto]
             state.turn += 1
             state.untested |= edge.achievements
             visited[node.id] = visited.get(node.id, 0) + 1
             if events:
-                _announce(node, step, visited[node.id], events)
+                _emit_entry(node, step, visited[node.id], events)
             if not node.edges:
                 state.node_id, state.ending_id = node.id, node.ending_id
-                return self._narrator.passages(told) if self._has_lines else told
-            if node.speak is not None:
-                told += node.speak(state)
-            edge, left = _roll(node, ctx) if node.weights else node.edges[-1], node
+                return self._renderer.passages(told) if self._has_lines else told
+            if node.pieces_in is not None:
+                told += node.pieces_in(state)
+            edge, previous_node = _roll(node, ctx) if node.weights else node.edges[-1], node
             for holds, case in node.cases:
                 if holds(state):
                     edge = case
@@ -130,16 +130,16 @@ class StoryRules(Rules[StoryState]):
 
     def body(self, state: StoryState) -> Line:
         node = self._nodes[state.node_id]
-        return node.line_in(state) if node.speak is None else self._narrator.whole(node.speak(state))
+        return node.line_in(state) if node.pieces_in is None else self._renderer.one_passage(node.pieces_in(state))
 
     def render(self, line: Line, texts: Texts) -> Passage:
-        return self._narrator.render(line, texts)
+        return self._renderer.render(line, texts)
 
     def declared_params(self, action_id: str) -> Collection[str]:
-        return (INPUT_PARAM,) if action_id in self._asking else ()
+        return (INPUT_PARAM,) if action_id in self._input_choices else ()
 
     def actions(self, state: StoryState, texts: Texts) -> tuple[Action, ...]:
-        return self._menus.offered(self._nodes[state.node_id], state, texts)
+        return self._action_builder.offered(self._nodes[state.node_id], state, texts)
 
     def project(self, state: StoryState, texts: Texts) -> StoryView:
         stats = tuple(stat(name, self.story.variables[name], state.variables[name], texts) for name in self._visible)
@@ -169,13 +169,13 @@ class StoryRules(Rules[StoryState]):
     def achievement_now(self, achievement_id: str) -> str:
         if achievement_id in self.achievements:
             return achievement_id
-        return self.migrator.migrations.whole.achievement(achievement_id) or achievement_id
+        return self.migrator.migrations.all_steps.achievement(achievement_id) or achievement_id
 
     def terminal_now(self, terminal_id: str) -> str:
         return (
             terminal_id
             if terminal_id in (self.terminal_ids or ())
-            else self.migrator.migrations.whole.ending(terminal_id)
+            else self.migrator.migrations.all_steps.ending(terminal_id)
         )
 
     def adopt(self, data: Json, previous: Rules[StoryState] | None) -> Json:
@@ -189,7 +189,7 @@ def _roll(node: CompiledNode, ctx: Context) -> Edge:
     return node.edges[index]
 
 
-def _announce(node: CompiledNode, step: int, visits: int, events: Events) -> None:
+def _emit_entry(node: CompiledNode, step: int, visits: int, events: Events) -> None:
     events.emit("node.entered", nodeId=node.id, nodeKind=node.kind, visitCount=visits)
     events.emit("settle.step", step=step, nodeId=node.id, nodeKind=node.kind)
     if node.ending_id is not None:

@@ -1,4 +1,4 @@
-"""Tier 2: shapes of a story's graph that are legal but probably not meant. Conditions are not considered."""
+"""Warnings about shapes of a story's graph that are legal but probably unintended. Conditions are not considered."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -15,8 +15,8 @@ def warn_of_structure(story: Story, report: Report) -> None:
         for target in targets:
             backward[target].append(node_id)
     entry = story.module.entry_node_id if story.module else None
-    reached = _spread([story.start_node_id, entry or story.start_node_id], onward)
-    settling = _spread((n.id for n in story.nodes.values() if isinstance(n, ChoiceNode | EndingNode)), backward)
+    reached = _reachable([story.start_node_id, entry or story.start_node_id], onward)
+    settling = _reachable((n.id for n in story.nodes.values() if isinstance(n, ChoiceNode | EndingNode)), backward)
     for node_id in story.nodes:
         trail = (*CONTENT, "nodes", node_id)
         if node_id not in reached:
@@ -32,7 +32,7 @@ def warn_of_structure(story: Story, report: Report) -> None:
         report.warn("no_reachable_ending", start, "the story never reaches an ending.")
 
 
-def _spread(starts: Iterable[str], neighbours: Mapping[str, list[str]]) -> set[str]:
+def _reachable(starts: Iterable[str], neighbours: Mapping[str, list[str]]) -> set[str]:
     found = set(starts)
     frontier = list(found)
     while frontier:

@@ -1,4 +1,4 @@
-"""Tier 1 for conditions and expressions: each reads what exists and has one type."""
+"""Type checks for conditions and expressions: each must read fields that exist, and have one type."""
 
 from collections.abc import Mapping
 
@@ -20,19 +20,19 @@ def described(variable: Variable) -> str:
     return {"bool": "true or false", "int": "a whole number", "text": "typed-in text"}[variable.type]
 
 
-def takes(variable: Variable, source: Variable) -> bool:
+def accepts(variable: Variable, source: Variable) -> bool:
     """Whether every value of `source` is of the type of `variable`."""
     return source.type == variable.type and all(map(variable.fits, source.values or ()))
 
 
-def given(formula: Formula) -> set[str]:
+def fields_set(formula: Formula) -> set[str]:
     """The fields that were written."""
     defaults = zip(formula.__struct_fields__, formula.__struct_defaults__, strict=True)
     return {name for name, default in defaults if getattr(formula, name) is not default}
 
 
 class TypeChecker:
-    """A type is told as a `Variable`, and is None once a fault has been reported."""
+    """A type is represented by a `Variable`, or by None once a fault has been reported."""
 
     def __init__(self, story: Story, report: Report, format_version: int = 3) -> None:
         self.story = story
@@ -114,7 +114,7 @@ class TypeChecker:
             self.report.error("invalid_expression", trail, f"this must be a whole number, but is {described(found)}.")
 
     def _type_of_formula(self, formula: Formula, trail: Trail) -> Variable | None:
-        fields = given(formula)
+        fields = fields_set(formula)
         if not fields & _FORM_FIELDS:
             self.check_condition(formula, trail)
             return FLAG

@@ -1,4 +1,4 @@
-"""Tier 1: everything that could make a story raise, or mean something other than it says."""
+"""Load-time errors: everything that could make a story raise an exception, or behave other than as written."""
 
 from collections.abc import Iterable, Mapping
 
@@ -29,7 +29,7 @@ from fateline.kinds.story.rules.model import (
     Variable,
     exits,
 )
-from fateline.kinds.story.rules.type_checks import NUMBER, TypeChecker, described, given, takes
+from fateline.kinds.story.rules.type_checks import NUMBER, TypeChecker, accepts, described, fields_set
 
 _TEXT = Variable("text", "")
 
@@ -171,7 +171,7 @@ class _Validator(TypeChecker):
                 fault = "value", f"not {quoted(effect.value)}.{self.nearest(effect.value, variable)}"
         elif isinstance(effect, Copy):
             source = self.declared(effect.from_, (*trail, "from"))
-            if source and not takes(variable, source):
+            if source and not accepts(variable, source):
                 fault = "from", f"but {quoted(effect.from_)} is {described(source)}."
         elif variable.type != "int":
             fault = "var", "so it can't be added to or taken from."
@@ -189,7 +189,7 @@ class _Validator(TypeChecker):
             self.check_number(effect.max, (*trail, "max"))
         else:
             source = self.type_of(effect.value, (*trail, "value"))
-        if source is not None and not takes(variable, source):
+        if source is not None and not accepts(variable, source):
             message = f"{quoted(effect.var)} is {described(variable)}, but is given {described(source)}."
             self.report.error("invalid_consequence_value", trail, message)
 
@@ -208,13 +208,17 @@ class _Validator(TypeChecker):
             self.check_template(tag, types, (*trail, "tags", index))
 
     def argument_type(self, argument: Value | Argument, trail: Trail) -> Variable | None:
-        if isinstance(argument, Argument) and argument.lines is not None and given(argument) <= {"lines", "trim"}:
+        if isinstance(argument, Argument) and argument.lines is not None and fields_set(argument) <= {"lines", "trim"}:
             for index, line in enumerate(argument.lines):
                 self.check_line(line, (*trail, "lines", index))
             return _TEXT
-        if isinstance(argument, Argument) and argument.reads_text(self.story.variables) and given(argument) == {"read"}:
+        if (
+            isinstance(argument, Argument)
+            and argument.reads_text(self.story.variables)
+            and fields_set(argument) == {"read"}
+        ):
             return _TEXT
-        if isinstance(argument, Argument) and given(argument) & {"lines", "trim"}:
+        if isinstance(argument, Argument) and fields_set(argument) & {"lines", "trim"}:
             self.report.error(
                 "invalid_expression", trail, "an argument is an expression, or lines with an optional trim."
             )

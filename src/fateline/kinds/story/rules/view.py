@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fateline.core.decoding import Model
 from fateline.core.results import Action, Outcome, TextInput, Verdict
 from fateline.core.text import Line, Texts
-from fateline.kinds.story.rules.graph import CompiledNode, Option
-from fateline.kinds.story.rules.lines import Narrator
+from fateline.kinds.story.rules.graph import CompiledChoice, CompiledNode
+from fateline.kinds.story.rules.lines import LineRenderer
 from fateline.kinds.story.rules.model import TEXT_LENGTH, Value, Variable
 from fateline.kinds.story.rules.state import StoryState
 
@@ -45,22 +45,24 @@ def stat(name: str, variable: Variable, value: Value, texts: Texts) -> Stat:
     return Stat(name, key, texts.get(key), value, variable.min, variable.max, variable.values)
 
 
-class Menus:
-    """Words the choices of a story. Those whose wording is fixed are worded once for each language."""
+class ActionBuilder:
+    """Builds the actions for a story's choices. Those with fixed labels are cached for each language."""
 
-    def __init__(self, narrator: Narrator, variables: Mapping[str, Variable]) -> None:
-        self._narrator = narrator
+    def __init__(self, renderer: LineRenderer, variables: Mapping[str, Variable]) -> None:
+        self._renderer = renderer
         self._variables = variables
 
     def offered(self, node: CompiledNode, state: StoryState, texts: Texts) -> tuple[Action, ...]:
         """The choices that are shown, each as its open or its locked action."""
         if node.varies:
             shown = [option for option in node.options.values() if option.shown is None or option.shown(state)]
-            return tuple([self._worded(o, state, texts, o.allowed is None or o.allowed(state)) for o in shown])
-        made: tuple[tuple[Action, ...], tuple[tuple[Option, Action, Action], ...]] | None = texts.memo.get(node.id)
+            return tuple([self._action(o, state, texts, o.allowed is None or o.allowed(state)) for o in shown])
+        made: tuple[tuple[Action, ...], tuple[tuple[CompiledChoice, Action, Action], ...]] | None = texts.memo.get(
+            node.id
+        )
         if made is None:
             forms = tuple(
-                (option, self._worded(option, state, texts, True), self._worded(option, state, texts, False))
+                (option, self._action(option, state, texts, True), self._action(option, state, texts, False))
                 for option in node.options.values()
             )
             made = texts.memo[node.id] = (tuple(form[1] for form in forms), forms)
@@ -74,10 +76,10 @@ class Menus:
             ]
         )
 
-    def _worded(self, option: Option, state: StoryState, texts: Texts, is_open: bool) -> Action:
+    def _action(self, option: CompiledChoice, state: StoryState, texts: Texts, is_open: bool) -> Action:
         choice = option.choice
-        line = Line(choice.label_key or "") if option.label is None else self._narrator.whole(option.label(state))
-        label, reason_key = self._narrator.render(line, texts), choice.requirement_fail_key or _UNMET
+        line = Line(choice.label_key or "") if option.label is None else self._renderer.one_passage(option.label(state))
+        label, reason_key = self._renderer.render(line, texts), choice.requirement_fail_key or _UNMET
         asked = None
         if choice.input is not None:
             length = self._variables[choice.input].max_length or TEXT_LENGTH

@@ -17,7 +17,7 @@ from fateline.kinds.story.rules.type_checks import TypeChecker
 _FLAG = Slot(0, 1, 0, (False, True))
 
 
-class Outcome(NamedTuple):
+class EffectTerms(NamedTuple):
     writes: dict[str, Term]
     rolls: tuple[tuple[str, Term], ...]
 
@@ -32,7 +32,7 @@ class Scope(NamedTuple):
 _PLAIN = Scope()
 
 
-class Formulas:
+class TermBuilder:
     """`slots` gains each field as it is first read or written."""
 
     def __init__(self, story: Story) -> None:
@@ -58,24 +58,24 @@ class Formulas:
         if condition.any is not None:
             return any_of(self.test(part, scope) for part in condition.any)
         if condition.field is None:
-            return self._sides(condition, scope)
+            return self._comparison(condition, scope)
         holds = comparison(condition.operator, condition.value)
         if condition.field == "ending":
             return number(holds(ABSENT if scope.ending is None else scope.ending))
         values, read = self.slot(condition.field).values, scope.read(condition.field)
         if not values:
-            return _against(read, str(condition.operator), condition.value)
+            return _compare_with(read, str(condition.operator), condition.value)
         allowed = [index for index, value in enumerate(values) if holds(value)]
         others = [index for index, value in enumerate(values) if not holds(value)]
         tests = any_of(within(read, index, index) for index in min(allowed, others, key=len))
         return tests if len(allowed) <= len(others) else negation(tests)
 
-    def _sides(self, condition: Condition, scope: Scope) -> Term:
+    def _comparison(self, condition: Condition, scope: Scope) -> Term:
         types = [self._types.type_of(side, ()) for side in (condition.left, condition.right)]
         if isinstance(condition.left, str):
             types.reverse()
-        words = tuple(dict.fromkeys(word for each in types if each for word in each.values or ()))
-        left, right = self.value(condition.left, words, scope), self.value(condition.right, words, scope)
+        enum_values = tuple(dict.fromkeys(enum_value for each in types if each for enum_value in each.values or ()))
+        left, right = self.value(condition.left, enum_values, scope), self.value(condition.right, enum_values, scope)
         if condition.operator in ("equals", "not_equals"):
             test = terms.equal(left, right)
         else:
@@ -83,51 +83,54 @@ class Formulas:
             test = terms.less(right, left) if flipped else terms.less(left, right)
         return test if condition.operator in ("equals", "less_than", "greater_than") else negation(test)
 
-    def value(self, expression: Expression | None, words: Sequence[Value], scope: Scope) -> Term:
-        """A string is its position in `words`."""
+    def value(self, expression: Expression | None, enum_values: Sequence[Value], scope: Scope) -> Term:
+        """An expression as a term. A string becomes its index in `enum_values`."""
         if not isinstance(expression, Formula):
-            return number(words.index(expression) if isinstance(expression, str) else expression or 0)
+            return number(enum_values.index(expression) if isinstance(expression, str) else expression or 0)
         if expression.read is not None:
-            return self._read(expression.read, words, scope)
+            return self._read(expression.read, enum_values, scope)
         if expression.op is not None:
             left, right = self.value(expression.left, (), scope), self.value(expression.right, (), scope)
             return terms.clamp(terms.arithmetic(expression.op, left, right), -MAX_INTEGER, MAX_INTEGER)
         if expression.if_ is not None:
-            then, otherwise = self.value(expression.then, words, scope), self.value(expression.else_, words, scope)
+            then, otherwise = (
+                self.value(expression.then, enum_values, scope),
+                self.value(expression.else_, enum_values, scope),
+            )
             return terms.choose(self.test(expression.if_, scope), then, otherwise)
         return self.test(expression, scope)
 
-    def _read(self, field: str, words: Sequence[Value], scope: Scope) -> Term:
+    def _read(self, field: str, enum_values: Sequence[Value], scope: Scope) -> Term:
         own, term = self.slot(field).values, scope.read(field)
-        if not own or not isinstance(own[0], str) or own == tuple(words[: len(own)]):
+        if not own or not isinstance(own[0], str) or own == tuple(enum_values[: len(own)]):
             return term
         renumbered = FALSE
-        for index, word in enumerate(own):
-            renumbered = terms.choose(within(term, index, index), number(words.index(word)), renumbered)
+        for index, enum_value in enumerate(own):
+            renumbered = terms.choose(within(term, index, index), number(enum_values.index(enum_value)), renumbered)
         return renumbered
 
-    def effects(self, effects: Sequence[Effect]) -> Outcome:
+    def effects(self, effects: Sequence[Effect]) -> EffectTerms:
         written: dict[str, Term] = {}
         rolls: list[tuple[str, Term]] = []
         scope = Scope(terms.reader(written))
         for effect in effects:
             field = f"var.{effect.var}"
-            words = self.slot(field).values
+            enum_values = self.slot(field).values
             if isinstance(effect, Set | Assign):
-                written[field] = self.value(effect.value, words, scope)
+                written[field] = self.value(effect.value, enum_values, scope)
             elif isinstance(effect, Copy):
-                written[field] = self._read(f"var.{effect.from_}", words, scope)
+                written[field] = self._read(f"var.{effect.from_}", enum_values, scope)
             elif isinstance(effect, Roll):
-                written[field] = self._rolled(effect, rolls, scope)
+                written[field] = self._roll_term(effect, rolls, scope)
             else:
                 written[field] = terms.plus(
                     scope.read(field), effect.by if isinstance(effect, Increment) else -effect.by
                 )
         writes = {field: terms.unclamped(term, *self.slots[field][:2]) for field, term in written.items()}
-        return Outcome(writes, tuple(rolls))
+        return EffectTerms(writes, tuple(rolls))
 
-    def _rolled(self, roll: Roll, rolls: list[tuple[str, Term]], scope: Scope) -> Term:
-        """The draw's slot fills its bits, and a draw past the end of the range stands for the end."""
+    def _roll_term(self, roll: Roll, rolls: list[tuple[str, Term]], scope: Scope) -> Term:
+        """The result of a roll. Its slot can hold a whole power of two, so a value past the range counts as the top."""
         low, high = self.value(roll.min, (), scope), self.value(roll.max, (), scope)
         reach = terms.clamp(terms.arithmetic("subtract", high, low), 0, MAX_DRAW - 1)
         if reach is FALSE:
@@ -146,7 +149,7 @@ def _slot_of(variable: Variable) -> Slot:
     return Slot(0, len(values) - 1, values.index(variable.initial), values)
 
 
-def _against(term: Term, operator: str, value: float | list[float]) -> Term:
+def _compare_with(term: Term, operator: str, value: float | list[float]) -> Term:
     """An integer compared with a number that need not be whole, or with a list of them."""
     if operator in ("less_than", "greater_or_equal") and not isinstance(value, list):
         test = within(term, low=math.ceil(value))

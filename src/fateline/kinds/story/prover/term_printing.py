@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
 from fateline.kinds.story.prover.machine import MOVED, STEPS, Slot
-from fateline.kinds.story.prover.terms import ENDLESS, Term
+from fateline.kinds.story.prover.terms import UNBOUNDED, Term
 
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "remainder": "%"}
 _RELATIONS = {"less": ("<", ">="), "equal": ("==", "!=")}
@@ -21,7 +21,7 @@ def field_name(name: str) -> str:
     return name.removeprefix("var.")
 
 
-class Wording:
+class TermPrinter:
     def __init__(self, slots: Mapping[str, Slot]) -> None:
         self._slots = slots
 
@@ -68,4 +68,4 @@ class Wording:
             if value in ("true", "false"):
                 return sides[0] if (value == "true") != negated else f"not {sides[0]}"
             return f"{sides[0]} {'!=' if negated else '=='} {value}"
-        return f"{sides[0]} <= {term.high}" if term.low == -ENDLESS else f"{sides[0]} >= {term.low}"
+        return f"{sides[0]} <= {term.high}" if term.low == -UNBOUNDED else f"{sides[0]} >= {term.low}"

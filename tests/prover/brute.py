@@ -69,7 +69,7 @@ class Brute:
     def solve(self):
         truth, backward = self.truth, defaultdict(list)
         start = StoryState("", {name: each.initial for name, each in self.story.variables.items()}, -1, {}, ())
-        queue = [(None, 0, state) for state in self.move(start, self.graph.entrance, None)]
+        queue = [(None, 0, state) for state in self.move(start, self.graph.start_edge, None)]
         for source, distance, state in queue:
             key = self.key(state)
             backward[key].append(source)

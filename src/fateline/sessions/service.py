@@ -144,10 +144,8 @@ class Sessions:
             session = await self._updated_on_resume(before)
             start = 0 if transcript else session.last_turn
             turns = await self._repository.turns(session_id, start, session.state.log.length + 1)
-        present = partial(
-            handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before
-        )
-        return await self._executor_for(len(turns))(present)
+        show = partial(handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before)
+        return await self._executor_for(len(turns))(show)
 
     @operation
     async def get_scene(self, session_id: str, *, locale: str | None = None) -> Scene:
@@ -203,11 +201,9 @@ class Sessions:
                 if before is cached and (await self._repository.current(session_id)).revision != before.revision:
                     raise GameError("concurrent_modification")
                 return move_result(campaign, before, result, before, engine.scene(before.state, locale=locale))
-            state = (
-                result.state
-                if self._channel is None
-                else await self._follow_channel(engine, before.origin, result.state)
-            )
+            state = result.state
+            if self._channel is not None:
+                state = await self._follow_channel(engine, before.origin, state)
             after = before.moved_to(state, result.state.log.length, self._clock.now())
             is_adopted = state is not result.state
             scene = engine.scene(state, locale=locale) if is_adopted else Scene(campaign, state, result.texts)
@@ -244,21 +240,7 @@ class Sessions:
         state = await state_with_log(self._repository, session)
         encode = partial(self._engine.save, state, replay_compatible=session.replay_compatible)
         blob = await self._executor_for(state.log.length)(encode)
-        record = SaveRecord(
-            save_id=self._record_ids.new_save_id(),
-            campaign_id=state.campaign_id,
-            campaign_version=state.campaign_version,
-            name=name,
-            saved_at=self._clock.now(),
-            saved_at_seq=state.log.length,
-            session_id=session_id,
-            sealed=session.origin.sealed,
-            audience=session.origin.audience,
-            profile_id=session.origin.profile_id,
-            blob=blob,
-        )
-        await self._saves.put(record)
-        return save_summary(record)
+        return await self._store_save(state, blob, name, session.origin.profile_id, session.origin)
 
     @operation
     async def load_game(self, save_id: str, *, locale: str | None = None) -> SessionHandle:
@@ -308,6 +290,26 @@ class Sessions:
     async def _current(self, session_id: str) -> Session:
         async with self._locks(known_id(session_id, "unknown_session")):
             return await self._repository.current(session_id)
+
+    async def _store_save(
+        self, state: GameState, blob: str, name: str | None, profile_id: str | None, origin: Origin | None
+    ) -> SaveSummary:
+        """`origin` is that of the saved session, or None for an imported save."""
+        record = SaveRecord(
+            save_id=self._record_ids.new_save_id(),
+            campaign_id=state.campaign_id,
+            campaign_version=state.campaign_version,
+            name=name,
+            saved_at=self._clock.now(),
+            saved_at_seq=state.log.length,
+            session_id=origin.session_id if origin else None,
+            sealed=origin.sealed if origin else False,
+            audience=origin.audience if origin else "player",
+            profile_id=profile_id,
+            blob=blob,
+        )
+        await self._saves.put(record)
+        return save_summary(record)
 
     async def _update_profile(
         self, profile_id: str, campaign: Campaign, result: ActionResult, move: MoveResult

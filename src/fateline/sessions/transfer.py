@@ -6,8 +6,6 @@ from fateline.core.saves import Loaded
 from fateline.core.state import GameState
 from fateline.sessions.arguments import known_id, optional_name
 from fateline.sessions.errors import operation
-from fateline.sessions.ports import SaveRecord
-from fateline.sessions.presenting import save_summary
 from fateline.sessions.repository import Session, state_with_log
 from fateline.sessions.results import SaveSummary
 from fateline.sessions.service import Sessions
@@ -49,21 +47,8 @@ async def import_save(
 ) -> SaveSummary:
     """Store the text of a save file, ready for `load_game`. One that would not load is refused."""
     state = sessions._traced_engine("import_save", None).load(text).state
-    record = SaveRecord(
-        save_id=sessions._record_ids.new_save_id(),
-        campaign_id=state.campaign_id,
-        campaign_version=state.campaign_version,
-        name=optional_name(name, "a save's name"),
-        saved_at=sessions._clock.now(),
-        saved_at_seq=state.log.length,
-        session_id=None,
-        sealed=False,
-        audience="player",
-        profile_id=optional_name(profile_id, "a profile id"),
-        blob=text,
-    )
-    await sessions._saves.put(record)
-    return save_summary(record)
+    name, profile_id = optional_name(name, "a save's name"), optional_name(profile_id, "a profile id")
+    return await sessions._store_save(state, text, name, profile_id, None)
 
 
 def _require_open_or_over(session: Session) -> None:

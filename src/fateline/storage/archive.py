@@ -115,13 +115,13 @@ class SqlArchive(Archive):
                 if not insist and archived_after < self._published.get(name, 0) and offer != self._offers[name]:
                     superseded.append(name)
                     del offers[name]
-            self._start_offering(offers, hosted.epochs(), archived)
+            self._activate(offers, hosted.epochs(), archived)
         return superseded
 
     def history(self) -> tuple[list[Publication], dict[Key, Archived]]:
         """Every publication, and every epoch, whether published or only hosted. Both are oldest first."""
         return self._database.read_blocking(
-            lambda connection: (_publications_since(connection, 0), _archived(connection, None))
+            lambda connection: (_publications(connection, 0), _archived(connection, None))
         )
 
     async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
@@ -151,21 +151,19 @@ class SqlArchive(Archive):
             if self._polled_at > since:
                 return
             began = time.monotonic()
-            if new := self._database.read_blocking(lambda connection: _publications_since(connection, self._seen)):
+            if new := self._database.read_blocking(lambda connection: _publications(connection, self._seen)):
                 offers = {each.campaign_id: each.offer for each in new}
                 archived, stored = self._database.read_blocking(
                     lambda c: (_archived(c, offers), _stored_translations(c))
                 )
                 self._translations.update(stored.all())
                 self._offered_under |= {(each.campaign_id, v): each.offer for each in new for v in each.offer.versions}
-                self._start_offering(offers, compiled or {}, archived)
+                self._activate(offers, compiled or {}, archived)
                 self._published |= {each.campaign_id: each.number for each in new}
                 self._seen = new[-1].number
             self._polled_at = began
 
-    def _start_offering(
-        self, offers: Mapping[str, Offer], compiled: Mapping[Key, Campaign], archived: Iterable[Key]
-    ) -> None:
+    def _activate(self, offers: Mapping[str, Offer], compiled: Mapping[Key, Campaign], archived: Iterable[Key]) -> None:
         self._offer(offers, compiled)
         for name, version in archived:
             if name in offers:
@@ -178,7 +176,7 @@ class SqlArchive(Archive):
         return self._database.read_blocking(lambda connection: connection.execute(_DOCUMENT, names).scalar())
 
 
-def _publications_since(connection: Connection, seen: int) -> list[Publication]:
+def _publications(connection: Connection, seen: int) -> list[Publication]:
     rows = connection.execute(_SINCE, {"seen": seen})
     return [Publication(number, name, at, msgspec.json.decode(offer, type=Offer)) for number, name, at, offer in rows]
 

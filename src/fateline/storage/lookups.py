@@ -103,11 +103,9 @@ class LookupBatcher:
         except Exception as error:  # The database has been closed.
             reading = Future()
             reading.set_exception(error)
-        reading.add_done_callback(partial(self._return_to_loop, loop, group))
+        reading.add_done_callback(partial(self._on_read, loop, group))
 
-    def _return_to_loop(
-        self, loop: asyncio.AbstractEventLoop, group: Sequence[_Request], reading: Future[_Answers]
-    ) -> None:
+    def _on_read(self, loop: asyncio.AbstractEventLoop, group: Sequence[_Request], reading: Future[_Answers]) -> None:
         try:
             loop.call_soon_threadsafe(self._deliver, loop, group, reading)
         except RuntimeError:  # The loop has closed.

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from fateline.kinds.story.prover.graphs import components
+from fateline.kinds.story.rules.traversal import components
 
 Point: TypeAlias = tuple[int, int]
 _Lists: TypeAlias = list[list[int]]

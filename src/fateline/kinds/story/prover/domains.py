@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fateline.kinds.story.prover.graphs import components
 from fateline.kinds.story.prover.machine import Slot
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.prover.terms import UNBOUNDED, Term, parts_of, shifted
+from fateline.kinds.story.rules.traversal import components
 
 _MARGIN = 16
 """How far the first window extends past the constants used with a slot. It is also the factor for widening."""

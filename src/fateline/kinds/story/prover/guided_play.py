@@ -73,7 +73,8 @@ def _play_breadth_first(
         if position.state is None or seen.issuperset(own := features(position.state)):
             continue
         seen.update(own)
-        queue += filter(None, (player.take(position, choice) for choice in player.offered(position.state)))
+        choices = player.rules.graph.nodes[position.state.node_id].open_choices(position.state)
+        queue += filter(None, (player.take(position, choice) for choice in choices))
         if len(player.found) >= enough and wanted <= player.found.keys():
             break
     wanted -= player.found.keys()

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from fateline.core.canonical import Trail
-from fateline.kinds.story.prover.graphs import components
 from fateline.kinds.story.prover.results import Subject
 from fateline.kinds.story.prover.terms import TRUE, Term
+from fateline.kinds.story.rules.traversal import components
 
 MOVED = "moved"
 """The slot for whether any choice has been made. It is needed because the opening earns no achievements."""

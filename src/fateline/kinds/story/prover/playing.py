@@ -129,14 +129,6 @@ class WitnessPlayer:
             return None
         return self._record(position, choice, None if isinstance(step, Rejected) else step.state, context)
 
-    def offered(self, state: StoryState) -> list[str]:
-        options = self.rules.graph.nodes[state.node_id].options.items()
-        return [
-            name
-            for name, option in options
-            if (option.shown is None or option.shown(state)) and (option.allowed is None or option.allowed(state))
-        ]
-
     def follow(self, steps: Sequence[RouteStep], position: Position | None, seed: str) -> Iterator[Position]:
         """Play a route of the search, from a position or from the opening, for as long as the rules allow."""
         for choice, forced in _moves_of(steps):

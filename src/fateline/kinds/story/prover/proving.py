@@ -11,7 +11,6 @@ from fateline.core.findings import Report
 from fateline.core.progress import Progress
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domains
-from fateline.kinds.story.prover.graphs import closure
 from fateline.kinds.story.prover.guided_play import SeedFinder, play_guided
 from fateline.kinds.story.prover.lowering import Lowering
 from fateline.kinds.story.prover.machine import Machine
@@ -21,6 +20,7 @@ from fateline.kinds.story.prover.search import BatchSearch
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.rules.assertions import read_assertions
 from fateline.kinds.story.rules.runtime import StoryRules
+from fateline.kinds.story.rules.traversal import closure
 
 _SEED_PRIORITY = ["guard", "assertion", "ending", "achievement", "node", "choice"]
 """The order in which seeds are sought for witnesses that have forced draws."""

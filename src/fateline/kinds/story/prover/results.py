@@ -73,11 +73,6 @@ class Witness:
     def choices(self) -> list[str]:
         return [move.choice for move in self.moves if move.choice is not None]
 
-    @property
-    def nodes(self) -> list[str]:
-        """Every node entered, in order."""
-        return [node for move in self.moves for node in move.nodes]
-
     def fixture(self, campaign: Campaign, name: str) -> Fixture | None:
         if self.seed is None:
             return None

@@ -3,10 +3,10 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 
-from fateline.kinds.story.prover.graphs import bits_of, closure
 from fateline.kinds.story.prover.machine import Arc, Location, Machine, Probe
 from fateline.kinds.story.prover.results import SOFT_LOCK, Subject
 from fateline.kinds.story.prover.terms import Term, all_of
+from fateline.kinds.story.rules.traversal import bits_of, closure
 
 
 class Slice:

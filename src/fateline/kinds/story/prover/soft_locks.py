@@ -9,13 +9,13 @@ from oxidd.util import DDMemoryError
 
 from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
-from fateline.kinds.story.prover.graphs import components
 from fateline.kinds.story.prover.guided_play import SeedFinder, seed_named
 from fateline.kinds.story.prover.machine import MOVED, Location
 from fateline.kinds.story.prover.playing import Position, WitnessPlayer
 from fateline.kinds.story.prover.reachability import ForwardSearch, RouteStep, Sets, backward_reachable, predecessors
 from fateline.kinds.story.prover.results import Trap
 from fateline.kinds.story.prover.state_space import StateSpace
+from fateline.kinds.story.rules.traversal import components
 
 _SHORTENING_SECONDS = 10.0
 

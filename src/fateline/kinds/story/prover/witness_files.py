@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fateline.core.campaign import Campaign
 from fateline.core.kind import Rejected
+from fateline.core.results import Status
 from fateline.core.saves import write_save
 from fateline.core.state import ActionEntry, GameState, Log
 from fateline.kinds.story.prover.playing import forced_context
@@ -44,14 +45,6 @@ def _saved(campaign: Campaign, witness: Witness) -> str | None:
         after = campaign.rules.advance(step.state, str(move.choice), None, forced_context(_SEED, move))
         if not isinstance(after, Rejected):
             step, log = after, Log(log.length + 1, ActionEntry(log.length, str(move.choice), None), log)
-    state = GameState(
-        _SEED,
-        campaign.kind.id,
-        campaign.id,
-        campaign.version,
-        _SEED,
-        "ended" if step.ended else "active",
-        step.state,
-        log,
-    )
+    status: Status = "ended" if step.ended else "active"
+    state = GameState(_SEED, campaign.kind.id, campaign.id, campaign.version, _SEED, status, step.state, log)
     return write_save(campaign, state, replay_compatible=False)

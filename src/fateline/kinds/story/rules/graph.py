@@ -57,6 +57,11 @@ class CompiledNode(msgspec.Struct, frozen=True):
     varies: bool
     """Whether the wording of a choice, or the text that it asks for, depends on the state."""
 
+    def open_choices(self, state: StoryState) -> list[str]:
+        """The ids of the choices that are shown and whose requirements are met."""
+        options = self.options.items()
+        return [n for n, o in options if (not o.shown or o.shown(state)) and (not o.allowed or o.allowed(state))]
+
     def line_in(self, state: StoryState) -> Line:
         if not self.printed:
             return self.line

@@ -31,10 +31,11 @@ def wheel(distributions):
 
 @pytest.fixture(scope="session")
 def environment(tmp_path_factory, wheel):
-    """The `bin` folder of an environment that holds the wheel, with no extras."""
+    """The `bin` folder of an environment that holds the wheel, with no extras and nothing built from source."""
     folder = tmp_path_factory.mktemp("environment")
-    venv.create(folder, with_pip=True, symlinks=True)
-    run(folder / "bin" / "pip", "install", "--no-compile", "--constraint", ROOT / "constraints.txt", wheel, cwd=folder)
+    venv.create(folder, symlinks=True)
+    options = ("--only-binary=:all:", "--no-compile", "--constraint", ROOT / "constraints.txt")
+    run(sys.executable, "-m", "pip", "--python", folder / "bin" / "python", "install", *options, wheel, cwd=folder)
     return folder / "bin"
 
 

@@ -1,5 +1,6 @@
 """Fateline works from its wheel alone: outside the checkout, with no extras, no Node and no ../shared."""
 
+import importlib.metadata
 import json
 import re
 import shutil
@@ -59,6 +60,18 @@ def test_a_git_url_gives_the_same_wheel(distributions, wheel, tmp_path):
     run(sys.executable, "-m", "pip", "wheel", *options, f"git+{tmp_path.as_uri()}")
     theirs, ours = contents(tmp_path / "dist" / wheel.name), contents(wheel)
     assert [name for name in theirs | ours if theirs.get(name) != ours.get(name)] == []
+
+
+@pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
+def test_every_dependency_has_a_wheel_for_glibc_2_28(environment, machine, tmp_path):
+    """Pure Python fits anywhere, so only the installed wheels that were made for a platform are asked for."""
+    folders = list(map(str, environment.parent.glob("lib/*/site-packages")))
+    installed = importlib.metadata.distributions(path=folders)
+    native = [f"{each.name}=={each.version}" for each in installed if "-none-any" not in each.read_text("WHEEL")]
+    assert any(name.startswith("oxidd==") for name in native)
+    tags = [f"manylinux2014_{machine}", *(f"manylinux_2_{minor}_{machine}" for minor in range(17, 29))]
+    options = ("--no-deps", "--only-binary=:all:", "--dest", tmp_path, *(f"--platform={tag}" for tag in tags))
+    run(sys.executable, "-m", "pip", "download", *options, *native)
 
 
 def test_it_stands_alone(installed):

@@ -19,8 +19,13 @@ def tidy(text):
     return " ".join(text.split())
 
 
-def compare(document, picks, turns):
-    reader = Reader(document)
+def compare(document, games, their_games):
+    engine = fateline.Engine(fateline.load_registry([document]))
+    for picks, turns in zip(games, their_games, strict=True):
+        compare_game(Reader(document, engine=engine), picks, turns)
+
+
+def compare_game(reader, picks, turns):
     for pick, turn in zip(picks, turns, strict=False):
         assert reader.lines == [tidy(line) for line in turn["text"].split("\n") if line.strip()]
         assert reader.tags == turn["tags"]
@@ -42,9 +47,8 @@ def test_generated_stories_play_as_they_do_on_inkjs(inkjs, tmp_path):
         try:
             assert "refused" not in theirs, theirs
             document = build(written(tmp_path, job["source"], f"story-{seed}.ink"))
-            for picks, turns in zip(games, theirs["games"], strict=True):
-                compare(document, picks, turns)
-                turns_compared += len(turns)
+            compare(document, games, theirs["games"])
+            turns_compared += sum(map(len, theirs["games"]))
         except (AssertionError, fateline.ContentError) as error:
             differences[seed] = str(error)[:600]
     print(f"{turns_compared} turns compared")
@@ -69,13 +73,12 @@ def test_corners_play_as_they_do_on_inkjs(inkjs, tmp_path):
     games = [[0, 0, 0], [1, 1, 1]]
     for number, theirs in enumerate(inkjs([{"source": source, "games": games} for source in CORNERS])):
         document = build(written(tmp_path, CORNERS[number], f"corner-{number}.ink"))
-        for picks, turns in zip(games, theirs["games"], strict=True):
-            compare(document, picks, turns)
+        compare(document, games, theirs["games"])
 
 
 def test_the_starter_and_the_bundled_game_are_ordinary_ink(inkjs):
     package = resources.files("fateline")
-    files = [package / "authoring/starters/story.ink", package / "games/telling-the-bees/telling-the-bees.ink"]
+    files = [package / "kinds/story/starters/starter.ink", package / "games/telling-the-bees/telling-the-bees.ink"]
     games = [random.Random(seed).choices(range(60), k=200) for seed in range(20)]
     for result in inkjs([{"source": file.read_text(encoding="utf-8"), "games": games} for file in files]):
         assert "refused" not in result

@@ -2,14 +2,15 @@
 
 import os
 from collections import Counter, defaultdict
-from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import pytest
 
 import fateline
+from fateline.core.findings import Report
 from fateline.kinds.story.prover import proving
 from fateline.kinds.story.prover.results import SOFT_LOCK
+from fateline.kinds.story.rules.assertions import read_assertions
 from fateline.replay.running import steps
 from tests.prover.brute import Brute, TooMany
 from tests.prover.generated import generated
@@ -18,15 +19,34 @@ from tests.prover.support import campaign_of
 STORIES = int(os.environ.get("FATELINE_STORIES", "150"))
 
 
+pytestmark = pytest.mark.usefixtures("processor_time")
+
+
+@cache
+def solved(seed):
+    """A story and its brute force, which is None if there are too many states. Two tests share the first few."""
+    campaign = campaign_of(generated(seed))
+    brute = Brute(campaign, read_assertions(campaign.document, campaign.rules.story, Report()))
+    try:
+        brute.solve()
+    except TooMany:
+        return campaign, None
+    return campaign, brute
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _forget_solutions():
+    yield
+    solved.cache_clear()
+
+
 def compare(seed):
     """Checks one story, and says what it turned out to have."""
-    campaign = campaign_of(generated(seed))
+    campaign, brute = solved(seed) if seed < STORIES // 2 else solved.__wrapped__(seed)
     proof = proving.prove(campaign, seconds=1.5)
-    brute = Brute(campaign, proof.assertions)
-    try:
-        truth = brute.solve()
-    except TooMany:
+    if brute is None:
         return []
+    truth = brute.truth
     assert not truth.reached & set(map(str, proof.unreachable)), seed
     assert "unconfirmed" not in proof.undecided.values(), seed
     for subject, witness in proof.reached.items():
@@ -108,10 +128,10 @@ def test_heeding_one_gate_at_a_time_rules_out_nothing_that_can_happen(monkeypatc
     monkeypatch.setattr(proving, "_search", lambda *arguments: defaultdict(lambda: "timeout"))
     gated = 0
     for seed in range(STORIES // 2):
-        campaign = campaign_of(generated(seed))
+        campaign, brute = solved(seed)
         proof = proving.prove(campaign, seconds=1.5)
-        with suppress(TooMany):
-            truth = Brute(campaign, proof.assertions).solve()
+        if brute is not None:
+            truth = brute.truth
             assert not truth.reached & set(map(str, proof.unreachable)), seed
             assert not truth.trips or any(each.kind == "guard" for each in (*proof.reached, *proof.undecided)), seed
             gated += any(proof.unreachable.values())

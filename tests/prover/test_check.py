@@ -200,8 +200,11 @@ def test_scenes_that_the_ink_compiler_made_count_only_if_text_is_lost(tmp_path, 
     assert len(checked(written(tmp_path, "hall.ink", source), exit_code=lost)["unreachableNodes"]) == lost
 
 
+@pytest.mark.usefixtures("processor_time")
 @pytest.mark.parametrize(("limit", "advice"), [(["--timeout", 1], "--timeout"), (["--memory", 128], "--memory")])
-def test_what_is_open_at_a_limit_is_not_proven_and_the_rest_is_decided(tmp_path, limit, advice):
+def test_what_is_open_at_a_limit_is_not_proven_and_the_rest_is_decided(tmp_path, request, limit, advice):
+    if advice == "--memory":
+        request.getfixturevalue("little_memory")
     report = checked(written(tmp_path, "factors.yaml", FACTORS), *limit, exit_code=3)
     assert (report["status"], report["unreachableEndings"]) == ("not_proven", [])
     assert report["undecided"] == ["choice:desk/claim", "ending:fame", "node:fame"]
@@ -209,6 +212,7 @@ def test_what_is_open_at_a_limit_is_not_proven_and_the_rest_is_decided(tmp_path,
     assert "ending:rest" in report["witnesses"]
 
 
+@pytest.mark.usefixtures("little_memory")
 def test_a_plain_fault_is_found_in_a_story_that_is_too_hard_as_a_whole(tmp_path):
     source = FACTORS.replace(
         "      leave:", "      cheat: {text: Cheat., if: a * b == 91 and turn < 0, goto: rest}\n      leave:"

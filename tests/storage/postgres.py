@@ -31,7 +31,7 @@ def find_programs():
 class Postgres:
     """A server of its own, in a temporary folder and on a free loopback port."""
 
-    def __init__(self, programs, folder):
+    def __init__(self, programs, folder, fsync):
         self._programs, self._folder = programs, folder
         self._user = {}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
@@ -46,6 +46,7 @@ class Postgres:
         self._run("initdb", "--no-sync", *options)
         with (folder / "data" / "postgresql.conf").open("a") as settings:
             settings.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\nunix_socket_directories = ''\n")
+            settings.write(f"fsync = {fsync}\n")
 
     def start(self):
         self._run("pg_ctl", "start", "--wait", "--log=log")
@@ -75,9 +76,9 @@ class Postgres:
 
 
 @contextmanager
-def running_postgres(programs):
+def running_postgres(programs, fsync=True):
     with tempfile.TemporaryDirectory(prefix="fateline-postgres-") as folder:
-        server = Postgres(programs, Path(folder))
+        server = Postgres(programs, Path(folder), fsync)
         server.start()
         try:
             yield server
@@ -92,7 +93,8 @@ def postgres(pytestconfig):
         programs = find_programs() or pytest.skip("PostgreSQL is not installed")
         stack = ExitStack()
         pytestconfig.add_cleanup(stack.close)
-        pytestconfig.stash[_SERVER] = stack.enter_context(running_postgres(programs))
+        # Tests crash the server but never the machine, so what it has written survives without a flush to disk.
+        pytestconfig.stash[_SERVER] = stack.enter_context(running_postgres(programs, fsync=False))
     return pytestconfig.stash[_SERVER]
 
 

@@ -1,8 +1,11 @@
 """A database that fails in the middle of play, and recovers."""
 
 import asyncio
+import threading
+from contextlib import contextmanager
 
 import pytest
+from sqlalchemy import Engine, event
 
 from fateline.storage import SqlStore, StorageError
 from tests.sessions.support import failure, serialized, started
@@ -54,14 +57,33 @@ async def test_a_crowd_waits_for_a_lock_together_and_not_one_after_another(datab
     assert len({id(error.__cause__) for error in errors}) < 10
 
 
-async def test_a_move_waits_for_a_lock_that_is_soon_released(store, database_url):
-    sessions = sessions_on(store)
-    session_id = await started(sessions)
-    with locked(database_url):
-        move = asyncio.ensure_future(sessions.submit_action(session_id, "work"))
-        await asyncio.sleep(0.1)
-        assert not move.done()
-    assert (await move).revision == 1
+@contextmanager
+def write_attempt():
+    """An event that is set when any store sends the statement at which a write meets a lock."""
+    attempted = threading.Event()
+
+    def note(connection, cursor, statement, *_):
+        if statement.startswith(("BEGIN IMMEDIATE", "UPDATE")):
+            attempted.set()
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        yield attempted
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+
+
+async def test_a_move_waits_for_a_lock_that_is_released_within_its_timeout(database_url):
+    with SqlStore(database_url, timeout=120) as patient, SqlStore(database_url, timeout=0.05) as impatient:
+        sessions = sessions_on(patient)
+        session_id = await started(sessions)
+        with write_attempt() as attempted:
+            with locked(database_url):
+                move = asyncio.ensure_future(sessions.submit_action(session_id, "work"))
+                assert await asyncio.to_thread(attempted.wait, 60)
+                # A write that began later has met the same lock and given up, so the move has outwaited it.
+                assert await failure(started(sessions_on(impatient))) == "storage_failure"
+            assert (await move).revision == 1
 
 
 async def test_the_cause_of_a_failure_is_kept_for_the_operator_and_from_the_player(database_url):
@@ -76,18 +98,22 @@ async def test_the_cause_of_a_failure_is_kept_for_the_operator_and_from_the_play
 
 async def test_no_acknowledged_move_is_lost_when_postgresql_crashes_under_load(postgres):
     url = postgres.new_database()
+    postgres.execute("CHECKPOINT")  # Otherwise recovery would make every earlier test's database again.
     # The store must override this setting, under which a crash does lose commits.
     sql(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET synchronous_commit = off")
     with SqlStore(url) as store:
         sessions = sessions_on(store)
         acknowledged = dict.fromkeys(await asyncio.gather(*(started(sessions) for _ in range(10))), 0)
+        under_load = asyncio.Event()
 
         async def play_on(session_id):
             while True:
                 acknowledged[session_id] = (await sessions.submit_action(session_id, "work")).revision
+                if min(acknowledged.values()) >= 10:
+                    under_load.set()
 
         players = asyncio.gather(*(failure(play_on(session_id)) for session_id in acknowledged))
-        await asyncio.sleep(0.3)
+        await asyncio.wait_for(under_load.wait(), 60)
         await asyncio.to_thread(postgres.crash)
         try:
             assert set(await players) == {"storage_failure"}
@@ -95,7 +121,6 @@ async def test_no_acknowledged_move_is_lost_when_postgresql_crashes_under_load(p
         finally:
             postgres.start()
 
-        assert any(acknowledged.values())
         for session_id, revision in acknowledged.items():
             assert (await sessions.submit_action(session_id, "work")).revision in (revision + 1, revision + 2)
 

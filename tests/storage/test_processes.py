@@ -21,7 +21,10 @@ from tests.support import ROOT, engine_of, harbour, play
 # Each process is forked from one that has only imported these, which saves a second of every start.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
-    ["pytest", "fateline.storage", "psycopg", "sqlalchemy.dialects.postgresql", "sqlalchemy.dialects.sqlite"]
+    [
+        *("pytest", "sqlalchemy.dialects.postgresql.psycopg", "sqlalchemy.dialects.sqlite", "alembic.command"),
+        *(players.__name__, "fateline.kinds.story.rules.runtime"),
+    ]
 )
 
 

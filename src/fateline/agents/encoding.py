@@ -22,7 +22,10 @@ _LARGEST = math.log1p(10**9)
 
 
 class Encoding(ABC):
-    """The encoding of one campaign. It holds no game, so environments and their clones share it."""
+    """The encoding of one campaign. It holds no game, so environments and their clones share it.
+
+    A subclass is made from the campaign and the observation of a game's opening.
+    """
 
     map_shape: tuple[int, int, int] | None = None
 

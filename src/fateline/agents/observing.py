@@ -140,8 +140,8 @@ def situation(kind_id: str, scene: Scene | _SceneCopy[Any]) -> str:
 def _text(
     kind_id: str, scene: Scene | _SceneCopy[Any], passages: Sequence[Passage], messages: Sequence[Message]
 ) -> str:
-    story = [*(each.text for each in passages), *(each.text for each in messages if each.visible), scene.body.text]
-    return "\n\n".join(filter(None, (*story, situation(kind_id, scene))))
+    lines = [*(each.text for each in passages), *(each.text for each in messages if each.visible), scene.body.text]
+    return "\n\n".join(filter(None, (*lines, situation(kind_id, scene))))
 
 
 def _copied(turn: Turn) -> _TurnCopy[Any]:

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from fateline.agents.description import locked
-from fateline.agents.observation import Ending, Observation, PolicyFactory
+from fateline.agents.observation import Ending, PolicyFactory
 from fateline.agents.playtest.tester import Tester
 from fateline.content.kinds import known_kinds, part_of
 from fateline.core.campaign import Campaign
 from fateline.core.results import Action, Move, to_wire, wire_bytes
-
-if TYPE_CHECKING:
-    from fateline.agents.encoding import Encoding
 
 
 class SearchBudget(NamedTuple):
@@ -33,6 +29,8 @@ class AgentSupport:
     view_type: Any = None
     """The type to decode a view into when it arrives as JSON. Without one, it becomes an `observing.JsonView`."""
     tester: type[Tester] = Tester
+    encoding: str | None = None
+    """A subclass of `agents.encoding.Encoding` as `"module:name"`, so that only Gymnasium imports it, and NumPy."""
     search_budget = SearchBudget(rollouts=600, depth=300, moves=12_000, moves_per_pause=8)
     search_policies: Sequence[PolicyFactory] = ()
     """Who plays the search mind's rollouts. Without any, it plays at random, preferring the moves least tried."""
@@ -55,12 +53,6 @@ class AgentSupport:
         """How near a win is. It ranks the search mind's rollouts that have the same verdict."""
         return 0
 
-    def encoding(self, campaign: Campaign, opening: Observation) -> "Encoding":
-        """The campaign's actions and features for Gymnasium. Import it here, since it needs NumPy."""
-        from fateline.agents.encoding import GenericEncoding
-
-        return GenericEncoding(campaign, opening)
-
 
 @cache
 def support_for(kind_id: str | None) -> AgentSupport:
@@ -70,3 +62,14 @@ def support_for(kind_id: str | None) -> AgentSupport:
 
 def tester_for(campaign: Campaign) -> Tester:
     return support_for(campaign.kind.id).tester(campaign)
+
+
+def listed(title: str, parts: Iterable[str]) -> list[str]:
+    """One line, or none if there is nothing to list."""
+    text = "; ".join(parts)
+    return [f"{title}: {text}"] if text else []
+
+
+def locked(actions: Iterable[Action]) -> list[str]:
+    """A line for each action that is shown but not available."""
+    return [f"Locked: {action.label} ({action.reason})" for action in actions if not action.available]

@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from fateline.agents.encoding import Encoding
+from fateline.agents.encoding import Encoding, GenericEncoding
 from fateline.agents.observing import LiveObservation
 from fateline.agents.support import support_for
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
 from fateline.content.files import ContentSource, is_source
+from fateline.content.kinds import part_of
 from fateline.content.registry import Registry, load_registry
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
@@ -42,7 +43,8 @@ def load_game(game: ContentSource | Sequence[ContentSource], campaign_id: str | 
         raise ValueError(f"campaign_id must be one of: {', '.join(campaigns)}")
     engine, campaign = PureEngine(registry, ids=CountingIds()), campaigns[campaign_id]
     opening = LiveObservation(campaign, engine.create_game(campaign.id))
-    return LoadedGame(engine, campaign, support_for(campaign.kind.id).encoding(campaign, opening), content)
+    encoding = part_of(support_for(campaign.kind.id).encoding, GenericEncoding)
+    return LoadedGame(engine, campaign, encoding(campaign, opening), content)
 
 
 @cache

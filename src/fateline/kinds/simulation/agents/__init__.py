@@ -1,24 +1,20 @@
 """What automatic players need of a simulation."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
-from fateline.agents.observation import Ending, Observation
+from fateline.agents.observation import Ending
 from fateline.agents.support import AgentSupport, SearchBudget
-from fateline.core.campaign import Campaign
 from fateline.core.results import Action, Move
 from fateline.kinds.simulation.agents.description import details, lines
 from fateline.kinds.simulation.agents.players import PLAYERS
 from fateline.kinds.simulation.agents.playtest import SimulationTester
 from fateline.kinds.simulation.rules.view import SimulationView
 
-if TYPE_CHECKING:
-    from fateline.agents.encoding import Encoding
-
 
 class SimulationSupport(AgentSupport):
     view_type = SimulationView
     tester = SimulationTester
+    encoding = f"{__name__}.encoding:SimulationEncoding"
     search_budget = SearchBudget(rollouts=8, depth=3_000, moves=5_000)
     # Random play never wins a simulation.
     search_policies = tuple(player for name, player in PLAYERS.items() if name != "careless")
@@ -36,11 +32,6 @@ class SimulationSupport(AgentSupport):
 
     def progress(self, view: SimulationView) -> float:
         return sum(goal.status == "completed" for goal in view.goals)
-
-    def encoding(self, campaign: Campaign, opening: Observation) -> "Encoding":
-        from fateline.kinds.simulation.agents.encoding import SimulationEncoding
-
-        return SimulationEncoding(campaign)
 
 
 SUPPORT = SimulationSupport()

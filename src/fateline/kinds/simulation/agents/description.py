@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from fateline.agents.description import listed
+from fateline.agents.support import listed
 from fateline.core.results import Move
 from fateline.kinds.simulation.rules.arithmetic import money
 from fateline.kinds.simulation.rules.view import Option, SimulationView

@@ -25,7 +25,7 @@ _COUNT_SCALE = 4
 
 
 class SimulationEncoding(Encoding):
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: Campaign, opening: Observation) -> None:
         assert isinstance(campaign.rules, SimulationRules)
         catalog = campaign.rules.catalog
         super().__init__(_actions(catalog), _features(catalog))

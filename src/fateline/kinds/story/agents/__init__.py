@@ -1,23 +1,18 @@
 """What automatic players need of a story."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from fateline.agents.description import listed, locked
-from fateline.agents.observation import Ending, Observation
-from fateline.agents.support import AgentSupport
-from fateline.core.campaign import Campaign
+from fateline.agents.observation import Ending
+from fateline.agents.support import AgentSupport, listed, locked
 from fateline.core.results import Action
 from fateline.kinds.story.agents.playtest import StoryTester
 from fateline.kinds.story.rules.view import Stat, StoryView
-
-if TYPE_CHECKING:
-    from fateline.agents.encoding import Encoding
 
 
 class StorySupport(AgentSupport):
     view_type = StoryView
     tester = StoryTester
+    encoding = f"{__name__}.encoding:StoryEncoding"
 
     def describe(self, view: StoryView, actions: Sequence[Action]) -> Iterator[str]:
         yield from listed("Stats", map(_stat, view.stats))
@@ -27,11 +22,6 @@ class StorySupport(AgentSupport):
 
     def ending(self, view: StoryView) -> Ending:
         return Ending(view.ending.ending_id, view.ending.outcome) if view.ending else Ending()
-
-    def encoding(self, campaign: Campaign, opening: Observation) -> "Encoding":
-        from fateline.kinds.story.agents.encoding import StoryEncoding
-
-        return StoryEncoding(campaign)
 
 
 def _stat(stat: Stat) -> str:

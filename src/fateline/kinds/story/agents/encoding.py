@@ -17,7 +17,7 @@ _LONGEST_LINEAR_RANGE = 10_000
 
 
 class StoryEncoding(Encoding):
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: Campaign, opening: Observation) -> None:
         rules = campaign.rules
         assert isinstance(rules, StoryRules)
         story = rules.story

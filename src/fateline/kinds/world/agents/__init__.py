@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from fateline.agents.encoding import Encoding
-from fateline.agents.observation import Ending, Observation
+from fateline.agents.observation import Ending
 from fateline.agents.support import AgentSupport, SearchBudget
-from fateline.core.campaign import Campaign
 from fateline.core.results import Action
 from fateline.kinds.world.agents.description import lines
-from fateline.kinds.world.agents.encoding import WorldEncoding
 from fateline.kinds.world.agents.players import Manager
 from fateline.kinds.world.agents.playtest import WorldTester
 from fateline.kinds.world.rules.view import WorldView
@@ -17,6 +14,7 @@ from fateline.kinds.world.rules.view import WorldView
 class WorldSupport(AgentSupport):
     view_type = WorldView
     tester = WorldTester
+    encoding = f"{__name__}.encoding:WorldEncoding"
     search_budget = SearchBudget(rollouts=3, depth=2_000, moves=1_500)
     search_policies = (Manager,)  # Random play never wins a world.
 
@@ -30,9 +28,6 @@ class WorldSupport(AgentSupport):
 
     def progress(self, view: WorldView) -> float:
         return sum(1 if e.state == "met" else min(1, e.value / e.target) if e.target else 0 for e in view.objectives)
-
-    def encoding(self, campaign: Campaign, opening: Observation) -> Encoding:
-        return WorldEncoding(campaign, opening.view)
 
 
 SUPPORT = WorldSupport()

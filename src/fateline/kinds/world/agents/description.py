@@ -6,7 +6,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
 
-from fateline.agents.description import listed
+from fateline.agents.support import listed
 from fateline.kinds.world.rules.moves import VisibleMap, vacancies
 from fateline.kinds.world.rules.tilemap import Box
 from fateline.kinds.world.rules.view import BuildingView, WorldView, money

@@ -34,14 +34,14 @@ class _BuildOffer(NamedTuple):
 
 
 class WorldEncoding(Encoding):
-    def __init__(self, campaign: Campaign, opening: WorldView) -> None:
+    def __init__(self, campaign: Campaign, opening: Observation) -> None:
         """The ground and the zones are those of the `opening`, since they never change."""
         assert isinstance(campaign.rules, WorldRules)
-        catalog = campaign.rules.catalog
-        super().__init__(_actions(catalog, opening), _features(catalog))
-        plan = opening.map
-        terrain = VisibleMap(opening).terrain
-        self._ground = np.array([terrain == number for number in range(len(opening.catalog.terrain))], np.float32)
+        catalog, view = campaign.rules.catalog, opening.view
+        super().__init__(_actions(catalog, view), _features(catalog))
+        plan = view.map
+        terrain = VisibleMap(view).terrain
+        self._ground = np.array([terrain == number for number in range(len(view.catalog.terrain))], np.float32)
         planes = [*(f"building:{name}" for name in catalog.buildings), *_MARKER_PLANES]
         self._planes = {name: number for number, name in enumerate(planes, len(self._ground))}
         self.map_shape = (len(self._ground) + len(planes), plan.height, plan.width)

@@ -1,4 +1,4 @@
-"""Wires the play service together, and takes it apart in order."""
+"""`fateline serve`: opens the database, the table service, the game host and the server, and closes them in order."""
 
 import asyncio
 import errno
@@ -151,7 +151,7 @@ def _bound(host: str, port: int) -> socket.socket:
 
 
 def _own_origins(host: str, listener: socket.socket) -> list[str]:
-    """The origins at which this machine reaches the listener, the plainest first."""
+    """The origins at which this machine reaches the listener, the one to show first."""
     address, port = listener.getsockname()[:2]
     bound = ipaddress.ip_address(address)
     if bound.is_unspecified:
@@ -163,7 +163,7 @@ def _own_origins(host: str, listener: socket.socket) -> list[str]:
 
 
 def _collect_less() -> None:
-    # Left alone, the collector takes a quarter of a busy server's time, and stops it for a tenth of a second.
+    # By default, garbage collection takes a quarter of a busy server's time, in pauses of up to 0.1 s.
     gc.freeze()
     collect_less()
 

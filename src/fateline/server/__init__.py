@@ -1,1 +1,1 @@
-"""The play service: tables at which people and AI players share one session, over HTTP and a websocket."""
+"""The table service over HTTP and websockets, with its SQL store and the web client."""

@@ -155,7 +155,7 @@ class TableSocket:
     async def _chat(self, live: LiveTable, asked: Chat, request_id: str | None) -> None:
         call = replace(self._call, route=BY_NAME["chat"], known_table=live.record, body=asked)
         try:
-            self._service.charge(call.route, call.principal.id)
+            self._service.check_rate(call.route, call.principal.id)
             self._push(frames.AckFrame(await chat(call), request_id=request_id))
         except Exception as error:
             self._push_error(refusal_for(error), request_id)

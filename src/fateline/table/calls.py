@@ -24,7 +24,7 @@ class Call:
     credential: Credential | None = None
     known_table: TableRecord | None = None
     cookie: str | None = None
-    """The cookie that it came with, if that is its credential."""
+    """The request's cookie, if that is its credential."""
     is_from_this_site: bool = False
     body: Any = None
     query: Any = None
@@ -54,7 +54,7 @@ class Call:
 
     @property
     def author(self) -> Person:
-        """The caller by the name that the table knows, since a socket's credential keeps the one it began with."""
+        """The caller, named as at the table: a socket's credential still has the name from before a rename."""
         known = self.table.member(self.principal.id) or self.principal
         return Person(known.id, known.name)
 

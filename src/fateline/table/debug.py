@@ -1,4 +1,4 @@
-"""Passing the game host's traces on to the sockets that may see them."""
+"""Forwards the game host's traces to the sockets that may see them."""
 
 from collections import OrderedDict
 
@@ -12,7 +12,7 @@ from fateline.table.protocol.frames import AiDebugFrame
 from fateline.table.subscribers import frame_text
 
 _MOST_ENTRIES = 32
-"""In one frame. A client fetches the turn to fill the gap."""
+"""The most in one frame. A client that finds a gap fetches the whole turn."""
 _REMEMBERED_TURNS = 1000
 
 
@@ -49,14 +49,14 @@ class DebugFeed:
         self._sent[key] = trace.turn, new[-1].number if new else last
         if len(self._sent) > _REMEMBERED_TURNS:
             self._sent.popitem(last=False)
-        text = frame_text(AiDebugFrame(AiTrace(trace.turn, tuple(map(self._cut, new)))))
+        text = frame_text(AiDebugFrame(AiTrace(trace.turn, tuple(map(self._truncated, new)))))
         async with self._live_tables.locked(watched.record) as live:
             await live.refresh()  # Another process may just have lowered a role.
             for subscriber in live.subscribers if trace.turn.session_id == live.record.session_id else ():
                 if may_debug(live.record, live.record.member(subscriber.member_id)):
                     subscriber.push(text)
 
-    def _cut(self, entry: AiEntry) -> AiEntry:
+    def _truncated(self, entry: AiEntry) -> AiEntry:
         encoded, most = entry.text.encode(), self._deps.limits.debug_entry_bytes
         if len(encoded) <= most:
             return entry

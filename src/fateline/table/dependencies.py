@@ -1,4 +1,4 @@
-"""What every part of the service shares: its ports, its limits and its background work."""
+"""What all of the service shares: its ports, its limits and its background tasks."""
 
 import asyncio
 import logging
@@ -55,7 +55,7 @@ class Dependencies:
         task.add_done_callback(self._finished)
 
     def signal(self, signal: Signal, key: object = None) -> None:
-        """Tell the other processes soon. A signal replaces an unsent one with the same key."""
+        """Queue a signal for the other processes. It replaces an unsent one with the same key."""
         if self.store.is_shared:
             self._unsent.pop(key or signal, None)
             self._unsent[key or signal] = signal

@@ -1,4 +1,4 @@
-"""Trimming and paging, the same for every transport and every store."""
+"""Normalizes what clients send: page bounds, chat, names, and the fingerprint that identifies a repeated request."""
 
 import hashlib
 import re

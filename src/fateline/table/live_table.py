@@ -1,7 +1,7 @@
-"""One table in one process: the only place that builds snapshots, and that passes changes on to sockets.
+"""One table in this process's memory. It builds the snapshots and broadcasts changes to the table's sockets.
 
-The database has the last word. A room only saves reading again what it has seen, and takes turns under a lock, so
-that its sockets get each entry once and in order.
+The store is the authority, and this is a cache of it. Requests hold its lock in turn, so that each socket gets each
+log entry once and in order.
 """
 
 import asyncio
@@ -33,7 +33,7 @@ _LONGEST_WAIT = 0.05
 
 
 class LiveTable:
-    """Hold `lock` for every coroutine here."""
+    """Get one from `LiveTables.locked`: its coroutines need `lock` to be held. `users` hold it or wait for it."""
 
     def __init__(self, deps: Dependencies, table: TableRecord) -> None:
         self._deps = deps
@@ -50,10 +50,10 @@ class LiveTable:
 
     async def refresh(self) -> None:
         most = self._deps.limits.backfill if self.subscribers else 0
-        await self.take_up(*await self._deps.store.since(self.record, most))
+        await self.advance_to(*await self._deps.store.since(self.record, most))
 
-    async def take_up(self, table: TableRecord, entries: Sequence[Entry] = ()) -> None:
-        """Move on to a newer record. `entries` are the last that led to it, if they are at hand."""
+    async def advance_to(self, table: TableRecord, entries: Sequence[Entry] = ()) -> None:
+        """Adopt a newer record and broadcast its new entries, which are read from the store unless given."""
         before = self.record
         if table.version <= before.version:
             return
@@ -81,7 +81,7 @@ class LiveTable:
         return self._published == self.record.stamp
 
     async def publish(self) -> None:
-        """Give every socket the scene. Reading it may show that the table has moved on again."""
+        """Send every subscriber the current scene. Reading it may advance the table, and leave it unpublished."""
         if not self.is_published:
             self._published = self.record.stamp
             for locale in {subscriber.locale for subscriber in self.subscribers}:
@@ -98,8 +98,8 @@ class LiveTable:
         for subscriber in self.subscribers:
             subscriber.close(code)
 
-    def forget_scene(self) -> None:
-        """Have the next snapshot ask the session API, which takes up published content and translations."""
+    def clear_cache(self) -> None:
+        """Make the next snapshot read the session again, which adopts newly published content and translations."""
         self._languages.clear()
         self._handles.clear()
         self._encoded.clear()
@@ -116,13 +116,13 @@ class LiveTable:
         return self._encoded[language]
 
     async def snapshot(self, locale: str | None) -> Snapshot:
-        """Its view is already encoded."""
+        """The snapshot, with its kind's view as encoded JSON."""
         return (await self.encoded(locale)).snapshot
 
     async def fresh_snapshot(self, locale: str | None) -> Snapshot:
         """Read the session again. If that fails the cache is kept, since an export plays on without its storage."""
         record, handles = self.record, dict(self._handles)
-        self.forget_scene()
+        self.clear_cache()
         try:
             return await self.snapshot(locale)
         except GameError:
@@ -130,7 +130,7 @@ class LiveTable:
             raise
 
     async def edit(self, work: Callable[[Writer, TableRecord], tuple[Change | None, T]]) -> T:
-        """Run work on the locked table, and store the change that it returns beside its result."""
+        """Run `work` on the locked row. It returns a change to store, or None, and the result to return."""
 
         def run(writer: Writer) -> tuple[TableRecord, Sequence[Entry], T]:
             table = writer.locked(self.record.table_id)
@@ -141,12 +141,13 @@ class LiveTable:
             return change.after, change.entries, result
 
         table, entries, result = await self._deps.store.write(run, self.record)
-        await self.take_up(table, entries)
+        await self.advance_to(table, entries)
         return result
 
-    async def revise(self, decide: Callable[[TableRecord], Change]) -> Change:
+    async def update(self, decide: Callable[[TableRecord], Change]) -> Change:
+        """Store the change that `decide` makes. Unlike `edit`, this reads nothing while the cache is current."""
         change = await self._deps.store.write(TableUpdate(self.record, decide), self.record)
-        await self.take_up(change.after, change.entries)
+        await self.advance_to(change.after, change.entries)
         return change
 
     async def switch(self, event: SessionChanged, handle: SessionHandle, author: Person | None, check: Check) -> None:
@@ -154,14 +155,14 @@ class LiveTable:
 
         def decide(table: TableRecord) -> Change:
             check(table)
-            return switched(table, self._deps.now(), author, event, handle)
+            return session_switch(table, self._deps.now(), author, event, handle)
 
-        await self.revise(decide)
+        await self.update(decide)
 
     async def move(
         self, asked: Move, locale: str | None, check: Check, describe: Describe
     ) -> tuple[MoveResult, Change | None]:
-        """Make a move and the table's change in one transaction. Raises `Taken`, and whatever `check` does."""
+        """Make a move and the table's change in one transaction. Raises `DuplicateKey`, or what `check` raises."""
         language = self._language(locale)
         for attempt in range(_TRIES):
             check(self.record)
@@ -175,11 +176,11 @@ class LiveTable:
                 if error.code != "concurrent_modification":
                     raise
                 await self._deps.timing.sleep(random.uniform(0, min(attempt * 0.005, _LONGEST_WAIT)))
-                self.forget_scene()
+                self.clear_cache()
                 await self.refresh()
             else:
                 if change is not None:
-                    await self.take_up(change.after, change.entries)
+                    await self.advance_to(change.after, change.entries)
                     if not move.updated:
                         self._handles[language] = after_move(handle, move)
                 return move, change
@@ -188,20 +189,20 @@ class LiveTable:
     async def _submit(
         self, asked: Move, language: str | None, handle: SessionHandle, check: Check, describe: Describe
     ) -> tuple[MoveResult, Change | None]:
-        known, revisions = self.record, []
+        known, updates = self.record, []
 
         def decide(table: TableRecord, move: MoveResult) -> Change:
             try:
                 check(table)
             except Refusal:
-                raise Conflict from None  # The next round finds out why, on the table as it is now.
+                raise Conflict from None  # The retry checks the refreshed table, and refuses there.
             if _position(table) != _position(known):
                 raise Conflict
             return describe(table, handle, move)
 
         def join(move: MoveResult) -> object:
-            revisions.append(TableUpdate(known, lambda table: decide(table, move)))
-            return self._deps.store.joined(revisions[0])
+            updates.append(TableUpdate(known, lambda table: decide(table, move)))
+            return self._deps.store.joined(updates[0])
 
         move = await self._deps.sessions.submit_action(
             known.session_id,
@@ -211,13 +212,13 @@ class LiveTable:
             locale=language,
             join=join,
         )
-        return move, revisions[0].made if revisions else None
+        return move, updates[0].made if updates else None
 
     async def _snapshot(self, language: str | None) -> Snapshot:
         handle = None if self.record.closed else await self._handle(language)
         table = self.record
         if handle is None or table.closed:
-            # Its session is free again, and what the owner does with it next is not this table's to see.
+            # The owner may go on playing a closed table's session, and its members must not see that.
             last = await self._deps.store.read(lambda reader: reader.last_snapshot(table.table_id))
             if last is None:
                 raise refusal("table_closed")
@@ -225,7 +226,7 @@ class LiveTable:
         return snapshot_of(table, handle)
 
     async def _handle(self, language: str | None) -> SessionHandle:
-        """The session at the very revision that `self.record` names on return, unless the table has closed."""
+        """The session, at the revision that `self.record` has when this returns, unless the table has closed."""
         if language in self._handles:
             return self._handles[language]
         for _ in range(_TRIES):
@@ -242,11 +243,13 @@ class LiveTable:
         raise GameError("concurrent_modification")
 
     async def _log_update(self, handle: SessionHandle) -> None:
-        """A move would have changed the table too, so reading the session has moved it to newer content."""
+        """Log that the session adopted newer content. Only that can put it ahead: a move changes the table too."""
 
         def work(_: Writer, table: TableRecord) -> tuple[Change | None, None]:
             event = SessionChanged("update", handle.session_id)
-            return switched(table, self._deps.now(), None, event, handle) if _is_ahead(handle, table) else None, None
+            return session_switch(table, self._deps.now(), None, event, handle) if _is_ahead(
+                handle, table
+            ) else None, None
 
         await self.edit(work)
 
@@ -259,7 +262,9 @@ class LiveTable:
         return self._languages[key]
 
 
-def switched(table: TableRecord, at: str, author: Person | None, event: SessionChanged, to: SessionHandle) -> Change:
+def session_switch(
+    table: TableRecord, at: str, author: Person | None, event: SessionChanged, to: SessionHandle
+) -> Change:
     ended = to.scene.status != "active"
     return changed(
         table,

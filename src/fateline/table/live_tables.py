@@ -1,4 +1,4 @@
-"""The rooms and sockets of one process, and the housekeeping that keeps them in step with the other processes."""
+"""This process's live tables and subscribers, and the upkeep that keeps them in step with other processes."""
 
 from collections import Counter, OrderedDict
 from collections.abc import AsyncIterator, Collection
@@ -15,7 +15,7 @@ from fateline.table.subscribers import Backlog, Subscriber
 
 MOST_SOCKETS, MOST_SOCKETS_EACH = 5000, 64
 _IDLE_TABLES = 64
-_UNDRIVEN_SECONDS = 15
+_STALLED_CLOCK_SECONDS = 15
 
 
 class LiveTables:
@@ -23,28 +23,28 @@ class LiveTables:
         self._deps = deps
         self._busy: dict[str, LiveTable] = {}
         self._idle: OrderedDict[str, LiveTable] = OrderedDict()
-        self._wanted: dict[str, int] = {}
+        self._wanted_versions: dict[str, int] = {}
         self._subscribers: set[Subscriber] = set()
         self._sockets_of: Counter[str] = Counter()
         self._backlog = Backlog()
 
     @asynccontextmanager
     async def locked(self, table: TableRecord) -> AsyncIterator[LiveTable]:
-        """Take a turn in a table's room, which knows `table` or better. Sockets get the scene that the turn leaves."""
+        """Lock the live table, which is at least as new as `table`. On exit, its subscribers get the new scene."""
         table_id = table.table_id
         live = self._busy.get(table_id) or self._idle.pop(table_id, None) or LiveTable(self._deps, table)
         self._busy[table_id] = live
         live.users += 1
         try:
             async with live.lock:
-                await live.take_up(table)
+                await live.advance_to(table)
                 try:
                     yield live
                 finally:
                     await self._publish(live)
         finally:
             live.users -= 1
-            self._retire_if_empty(live)
+            self._mark_idle_if_unused(live)
 
     def watched(self, table_id: str) -> LiveTable | None:
         live = self._busy.get(table_id)
@@ -53,8 +53,8 @@ class LiveTables:
     def all_watched(self) -> Collection[LiveTable]:
         return [live for live in self._busy.values() if live.subscribers]
 
-    def recognized(self, digest: str, table_id: str) -> tuple[Credential, TableRecord] | None:
-        """A credential and a table, if that credential has a socket there. Both are checked at every poll."""
+    def connected_with(self, digest: str, table_id: str) -> tuple[Credential, TableRecord] | None:
+        """The credential and the table, if that credential has a socket there. `poll` keeps both up to date."""
         if live := self._busy.get(table_id):
             for subscriber in live.subscribers:
                 if subscriber.digest == digest and not subscriber.closed.is_set():
@@ -65,9 +65,8 @@ class LiveTables:
         member_id, limits = credential.principal.id, self._deps.limits
         if len(self._subscribers) >= MOST_SOCKETS or self._sockets_of[member_id] >= MOST_SOCKETS_EACH:
             raise refusal("rate_limited", "Too many sockets are open.")
-        subscriber = Subscriber(
-            credential, limits, self._backlog, self._deps.timing.monotonic() + limits.connect_seconds
-        )
+        deadline = self._deps.timing.monotonic() + limits.connect_seconds
+        subscriber = Subscriber(credential, limits, self._backlog, deadline)
         self._subscribers.add(subscriber)
         self._sockets_of[member_id] += 1
         return subscriber
@@ -83,18 +82,18 @@ class LiveTables:
             return
         live.subscribers.remove(subscriber)
         live.presence.left(subscriber)
-        self._retire_if_empty(live)
+        self._mark_idle_if_unused(live)
         driven = (subscriber.member_id, subscriber.clock_id)
         if subscriber.clock_id and not any((each.member_id, each.clock_id) == driven for each in live.subscribers):
             self._deps.spawn(self._pause(live.record, Clock(0, *driven)))
 
-    def moved(self, table_id: str, version: int) -> None:
+    def note_version(self, table_id: str, version: int) -> None:
         """Catch up with a change that another process may have made."""
         live = self._busy.get(table_id)
         if live is not None and version > live.record.version:
-            if table_id not in self._wanted:
+            if table_id not in self._wanted_versions:
                 self._deps.spawn(self._catch_up(live.record))
-            self._wanted[table_id] = max(version, self._wanted.get(table_id, 0))
+            self._wanted_versions[table_id] = max(version, self._wanted_versions.get(table_id, 0))
 
     def signed_out(self, digests: Collection[str]) -> None:
         for subscriber in self._subscribers:
@@ -108,13 +107,13 @@ class LiveTables:
                 subscriber.close(Close.SILENT if subscriber.has_sent_connect else Close.POLICY)
         for live in self.all_watched():
             live.presence.expire(now)
-            # Its page may have gone while no server was there to see the socket close.
-            if live.record.clock.speed and not live.users and now - live.changed_at >= _UNDRIVEN_SECONDS:
+            # A running clock with no ticks: its page may have closed while the server was down.
+            if live.record.clock.speed and not live.users and now - live.changed_at >= _STALLED_CLOCK_SECONDS:
                 live.changed_at = now
                 self._deps.spawn(self._pause(live.record, live.record.clock, live.record.stamp))
 
     async def poll(self) -> None:
-        """Find what no signal brought."""
+        """Look in the store for changes and sign-outs whose signals were lost."""
         if not self._subscribers:
             return
         table_ids, now = list(self._busy), self._deps.timing.time()
@@ -124,11 +123,11 @@ class LiveTables:
         )
         self.signed_out(digests - good)
         for table_id, version in versions.items():
-            self.moved(table_id, version)
+            self.note_version(table_id, version)
 
     async def _catch_up(self, table: TableRecord) -> None:
         async with self.locked(table) as live:
-            if self._wanted.pop(table.table_id) > live.record.version and live.subscribers:
+            if self._wanted_versions.pop(table.table_id) > live.record.version and live.subscribers:
                 await live.refresh()
 
     async def _pause(self, known: TableRecord, driver: Clock, stamp: int | None = None) -> None:
@@ -148,17 +147,17 @@ class LiveTables:
     async def _publish(self, live: LiveTable) -> None:
         try:
             await live.publish()
-        except Exception as error:  # What was stored stands, and a socket that reconnects will find it.
+        except Exception as error:  # The change is stored, so a socket that reconnects will get it.
             report(error)
             live.close_all(Close.FAILED)
-        if not live.is_published:  # Others get a turn first, or a quick clock on another process could hold them up.
+        if not live.is_published:  # Not in a loop here: a fast clock on another process could hog the lock.
             self._deps.spawn(self._publish_again(live.record))
 
     async def _publish_again(self, table: TableRecord) -> None:
         async with self.locked(table):
             pass
 
-    def _retire_if_empty(self, live: LiveTable) -> None:
+    def _mark_idle_if_unused(self, live: LiveTable) -> None:
         if not live.users and not live.subscribers:
             self._idle[live.record.table_id] = self._busy.pop(live.record.table_id)
             if len(self._idle) > _IDLE_TABLES:

@@ -16,10 +16,10 @@ class Presence:
         self._table_id = table_id
         self._subscribers = subscribers
         self._typing_until: dict[Subscriber, float] = {}
-        self._elsewhere: dict[str, tuple[PresenceReport, float]] = {}
+        self._peer_reports: dict[str, tuple[PresenceReport, float]] = {}
         self._present: tuple[str, ...] = ()
         self._typing: tuple[str, ...] = ()
-        self._told_at = 0.0
+        self._reported_at = 0.0
 
     def arrived(self, subscriber: Subscriber) -> None:
         self._changed(newcomer=subscriber)
@@ -27,7 +27,7 @@ class Presence:
     def left(self, subscriber: Subscriber) -> None:
         self._typing_until.pop(subscriber, None)
         if not self._subscribers:
-            self._elsewhere.clear()
+            self._peer_reports.clear()
         self._changed()
 
     def set_typing(self, subscriber: Subscriber, active: bool) -> None:
@@ -39,27 +39,29 @@ class Presence:
     def spoke(self, member_id: str) -> None:
         self._stop_typing([subscriber for subscriber in self._typing_until if subscriber.member_id == member_id])
 
-    def heard(self, here: PresenceReport) -> None:
-        self._elsewhere[here.process] = here, self._deps.timing.monotonic()
-        if here.asking:
-            self.tell()
-        self._show()
+    def receive_report(self, report: PresenceReport) -> None:
+        self._peer_reports[report.process] = report, self._deps.timing.monotonic()
+        if report.asking:
+            self.report_to_peers()
+        self._broadcast()
 
     def expire(self, now: float) -> None:
         self._stop_typing([subscriber for subscriber, until in self._typing_until.items() if until <= now])
-        if self._typing or any(now - at >= _PRESENCE_SECONDS for _, at in self._elsewhere.values()):
-            self._elsewhere = {key: each for key, each in self._elsewhere.items() if now - each[1] < _PRESENCE_SECONDS}
-            self._show()
-        if now - self._told_at >= _REPEAT_SECONDS:
-            self.tell()
+        if self._typing or any(now - at >= _PRESENCE_SECONDS for _, at in self._peer_reports.values()):
+            self._peer_reports = {
+                key: each for key, each in self._peer_reports.items() if now - each[1] < _PRESENCE_SECONDS
+            }
+            self._broadcast()
+        if now - self._reported_at >= _REPEAT_SECONDS:
+            self.report_to_peers()
 
-    def tell(self, *, asking: bool = False) -> None:
-        self._told_at = self._deps.timing.monotonic()
+    def report_to_peers(self, *, asking: bool = False) -> None:
+        self._reported_at = self._deps.timing.monotonic()
         if self._deps.store.is_shared:
-            here = PresenceReport(
+            report = PresenceReport(
                 self._table_id, self._deps.process, _ids(self._subscribers), _ids(self._typing_until), asking
             )
-            self._deps.signal(here, key=(self._table_id, asking))
+            self._deps.signal(report, key=(self._table_id, asking))
 
     def _stop_typing(self, subscribers: Collection[Subscriber]) -> None:
         for subscriber in subscribers:
@@ -68,18 +70,18 @@ class Presence:
             self._changed()
 
     def _changed(self, newcomer: Subscriber | None = None) -> None:
-        self.tell(asking=newcomer is not None and len(self._subscribers) == 1)
-        self._show(newcomer)
+        self.report_to_peers(asking=newcomer is not None and len(self._subscribers) == 1)
+        self._broadcast(newcomer)
 
-    def _show(self, newcomer: Subscriber | None = None) -> None:
+    def _broadcast(self, newcomer: Subscriber | None = None) -> None:
         lapsed = self._deps.timing.monotonic() - self._deps.limits.typing_seconds
-        others = self._elsewhere.values()
-        present = _ids(self._subscribers, (each for here, _ in others for each in here.present))
-        typing = _ids(self._typing_until, (each for here, at in others if at > lapsed for each in here.typing))
+        others = self._peer_reports.values()
+        present = _ids(self._subscribers, (each for report, _ in others for each in report.present))
+        typing = _ids(self._typing_until, (each for report, at in others if at > lapsed for each in report.typing))
         for frame, ids, before in ((PresenceFrame, present, self._present), (TypingFrame, typing, self._typing)):
-            told = [each for each in self._subscribers if (ids != () if each is newcomer else ids != before)]
-            text = frame_text(frame(Members(ids))) if told else ""
-            for subscriber in told:
+            recipients = [each for each in self._subscribers if (ids != () if each is newcomer else ids != before)]
+            text = frame_text(frame(Members(ids))) if recipients else ""
+            for subscriber in recipients:
                 subscriber.push(text)
         self._present, self._typing = present, typing
 

@@ -1,4 +1,4 @@
-"""`TableService`: the service without a transport. It is the one place that authenticates."""
+"""`TableService`: authenticates and rate-limits calls, runs their handlers, and runs the periodic jobs."""
 
 import asyncio
 import re
@@ -35,20 +35,20 @@ from fateline.table.timing import RateLimiter, SystemTiming, Timing
 from fateline.table.tokens import digest_of
 
 Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
-"""From a session's id and its owner's to the session that plays it again on rebuilt content, and what to tell them."""
+"""Replays a session on rebuilt content. Takes its id and its owner's, and gives the new session's id and a message."""
 
 _MODULES = (lobby, membership, operations, playing, reading, signing_in)
 HANDLERS: dict[Route, Handler] = {
     route: getattr(module, route.name) for route in ROUTES for module in _MODULES if hasattr(module, route.name)
 }
-_WALK_THE_LOG = frozenset(
+_LOG_READING_ROUTES = frozenset(
     {"table_strings", "save", "load", "branch"}
     | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
 )
-"""These may read a game's whole log, so only a few run at once, and no caller has more than one of those places."""
-_LOG_WALKERS = 4
+"""These may read a game's whole log, so only a few run at once, and only one for each caller."""
+_MOST_LOG_READERS = 4
 _SWEEP_SECONDS, _POLL_SECONDS, _PURGE_SECONDS = 0.25, 2, 3600
-_LAST_WORK_SECONDS = 5
+_SHUTDOWN_SECONDS = 5
 _is_id = re.compile(ID_PATTERN).fullmatch
 
 
@@ -66,8 +66,8 @@ class TableService:
         self.deps = Dependencies(sessions, store, timing or SystemTiming(), limits, language)
         self.live_tables = LiveTables(self.deps)
         self._debug = DebugFeed(self.deps, self.live_tables)
-        self._log_walkers = asyncio.Semaphore(_LOG_WALKERS)
-        self._walking = Locks()
+        self._log_readers = asyncio.Semaphore(_MOST_LOG_READERS)
+        self._log_reader_locks = Locks()
         self._limiters = {
             "writes": RateLimiter(limits.writes_per_second),
             "ticks": RateLimiter(limits.ticks_per_second),
@@ -78,24 +78,24 @@ class TableService:
     async def running(self) -> AsyncIterator["TableService"]:
         deps, key = self.deps, secrets.token_bytes(32)
         deps.signing_key = await deps.store.write(lambda writer: writer.signing_key(key))
-        chores = ((_SWEEP_SECONDS, self._sweep), (_POLL_SECONDS, self.live_tables.poll), (_PURGE_SECONDS, self._purge))
-        loops = [asyncio.create_task(self._every(*chore)) for chore in chores]
+        jobs = ((_SWEEP_SECONDS, self._sweep), (_POLL_SECONDS, self.live_tables.poll), (_PURGE_SECONDS, self._purge))
+        loops = [asyncio.create_task(self._every(*job)) for job in jobs]
         try:
             async with deps.store.listening(self._receive):
                 yield self
         finally:
             for task in loops:
                 task.cancel()
-            await asyncio.wait([*loops, *deps.tasks], timeout=_LAST_WORK_SECONDS)
+            await asyncio.wait([*loops, *deps.tasks], timeout=_SHUTDOWN_SECONDS)
             for task in deps.tasks:
                 task.cancel()
 
     async def admit(self, route: Route, params: Mapping[str, str], token: str | None, address: str = "") -> Call:
-        """Identify the caller, and refuse them if the route is not theirs to call, or not so often."""
+        """Identify the caller. Refuse if they lack access to the route, or are over its rate limit."""
         call = Call(self.deps, self.live_tables, route, params)
         is_well_formed = all(map(_is_id, params.values()))
         if route.access == "anyone" and route.method != "GET":
-            self.charge(route, address)
+            self.check_rate(route, address)
         if token is not None and route.access != "host" and (route.access, route.method) != ("anyone", "GET"):
             table_id = params.get("table") if is_well_formed else None
             call.credential, call.known_table = await self._identify(digest_of(token), table_id, route.method != "GET")
@@ -103,11 +103,11 @@ class TableService:
             try:
                 require(route.access, call.principal, call.known_table, params)
             except Refusal as error:
-                # An action names its run, so its handler can say more: that the seat has ended, or that it landed.
+                # The handler of `act` can say more: that the run's seat has ended, or that the move was stored.
                 if (route.name, error.problem.code) != ("act", "not_seated"):
                     raise
             if route.method != "GET":
-                self.charge(route, call.principal.id)
+                self.check_rate(route, call.principal.id)
         if not is_well_formed:
             raise refusal("not_found")
         return call
@@ -119,15 +119,15 @@ class TableService:
         require(route.access, principal, call.known_table, params)
         return call
 
-    def charge(self, route: Route, key: str) -> None:
+    def check_rate(self, route: Route, key: str) -> None:
         if not self._limiters[route.rate_limit].allows(key, self.deps.timing.monotonic()):
             raise refusal("rate_limited")
 
     async def answer(self, call: Call, handler: Handler) -> Any:
         opens_a_save = call.route.name == "open_table" and call.body.save_id is not None
-        if call.route.name not in _WALK_THE_LOG and not opens_a_save:
+        if call.route.name not in _LOG_READING_ROUTES and not opens_a_save:
             return await handler(call)
-        async with self._walking(call.principal.id), self._log_walkers:
+        async with self._log_reader_locks(call.principal.id), self._log_readers:
             return await handler(call)
 
     async def perform(
@@ -152,20 +152,20 @@ class TableService:
             return await self.deps.store.read(lambda reader: reader.table(table_id)) if _is_id(table_id) else None
 
     async def open_table(self, owner: Principal, session_id: str) -> TableSummary:
-        """A table for any stored session, whoever started it."""
+        """Open a table for any stored session, whoever started it."""
         call = Call(self.deps, self.live_tables, BY_NAME["open_table"], {}, Credential("", owner, None))
         call.body = NewTable()
         with _refusing():
             await self.deps.store.write(lambda writer: writer.put_principal(owner))
-            return await lobby.continued(call, session_id)
+            return await lobby.open_for_session(call, session_id)
 
     async def issue_ai_token(self, table_id: str, name: str) -> Identity:
-        """What a table's owner could do, on the operator's authority."""
+        """Add an AI member to a table, on the operator's authority and not the owner's."""
         with _refusing():
             if (table := await self.table(table_id)) is None:
                 raise refusal("not_found")
             async with self.live_tables.locked(table) as live:
-                return await live.edit(membership.admitting_ai(self.deps, name, None))
+                return await live.edit(membership.adding_ai(self.deps, name, None))
 
     def announce(self, table_id: str, turn_id: str) -> None:
         """Say that a turn's trace has changed. Every process sends what is new to the sockets that may see it."""
@@ -173,7 +173,7 @@ class TableService:
         self.deps.signal(TraceChanged(table_id, turn_id))
 
     async def rebuilt(self, notice: WatchNotice, replay: Replay) -> None:
-        """Tell the open pages of a build. Unless it is faulty, their tables play on in the new content."""
+        """Send a rebuild's notice to open pages. Unless the build is faulty, replay their games on the new content."""
         self.deps.watch = notice
         for watched in self.live_tables.all_watched():
             async with self.live_tables.locked(watched.record) as live:
@@ -196,28 +196,28 @@ class TableService:
 
         handle = await self.deps.sessions.resume_session(session_id)
         event = SessionChanged("update" if session_id == known.session_id else "rebuild", session_id)
-        live.forget_scene()
+        live.clear_cache()
         await live.switch(event, handle, None, check)
         return message
 
     async def _identify(
         self, digest: str, table_id: str | None, is_write: bool
     ) -> tuple[Credential | None, TableRecord | None]:
-        # The only server of a database has seen every logout and removal, so a click from an open page needs no read.
+        # A database's only server has seen every logout and removal, so it can trust an open socket's credential.
         if is_write and table_id and not self.deps.store.is_shared:
-            known = self.live_tables.recognized(digest, table_id)
-            if known and known[0].is_good_at(self.deps.timing.time()):
+            known = self.live_tables.connected_with(digest, table_id)
+            if known and known[0].is_valid_at(self.deps.timing.time()):
                 return known
         found, table = await self.deps.store.identify(digest, table_id)
-        return (found, table) if found and found.is_good_at(self.deps.timing.time()) else (None, None)
+        return (found, table) if found and found.is_valid_at(self.deps.timing.time()) else (None, None)
 
     def _receive(self, signal: Signal) -> None:
         match signal:
             case TableChanged():
-                self.live_tables.moved(signal.table_id, signal.seq + signal.stamp)
+                self.live_tables.note_version(signal.table_id, signal.seq + signal.stamp)
             case PresenceReport():
                 if signal.process != self.deps.process and (watched := self.live_tables.watched(signal.table_id)):
-                    watched.presence.heard(signal)
+                    watched.presence.receive_report(signal)
             case SignedOut():
                 self.live_tables.signed_out({signal.digest})
             case TraceChanged():
@@ -225,12 +225,12 @@ class TableService:
             case Listening():
                 self.deps.spawn(self.live_tables.poll())
                 for live in self.live_tables.all_watched():
-                    live.presence.tell(asking=True)
+                    live.presence.report_to_peers(asking=True)
 
-    async def _every(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    async def _every(self, seconds: float, job: Callable[[], Awaitable[None]]) -> None:
         while True:
             try:
-                await chore()
+                await job()
             except Exception as error:
                 report(error)
             await self.deps.timing.sleep(seconds)
@@ -241,13 +241,13 @@ class TableService:
             rate_limit.forget_idle(self.deps.timing.monotonic())
 
     async def _purge(self) -> None:
-        # Late, so that a process whose clock is slow cannot accept a grant whose use has been forgotten.
+        # With a margin, so that a process whose clock is slow cannot accept a spent grant that has been purged.
         before = self.deps.timing.time() - _PURGE_SECONDS
         await self.deps.store.write(lambda writer: writer.forget_expired(before))
 
 
 def refusal_for(error: Exception) -> Refusal:
-    """What the client is told of a failure. What it must not be told goes to the log."""
+    """The refusal that a client gets for an exception. Faults and outages are logged, and their details not sent."""
     if isinstance(error, Refusal):
         return error
     if not isinstance(error, GameError) or error.code == "storage_failure":
@@ -266,5 +266,5 @@ def _refusing() -> Iterator[None]:
 
 
 def _decoded(reply: Any) -> Any:
-    """A snapshot's view is kept encoded."""
+    """The reply as a client would decode it. Inside the service, a snapshot's view is encoded JSON."""
     return msgspec.json.decode(wire_bytes(reply), type=type(reply))

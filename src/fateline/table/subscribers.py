@@ -1,4 +1,4 @@
-"""One socket as the rest of the service sees it: a queue that never makes its sender wait."""
+"""A socket as the service sees it: a bounded queue of outgoing frames, which never blocks the sender."""
 
 import asyncio
 from collections import deque
@@ -11,7 +11,7 @@ from fateline.table.protocol.values import Limits
 from fateline.table.store.records import Credential
 
 _ALL_QUEUES_BYTES = 128 * 1024 * 1024
-_HARMLESS_BYTES = 32 * 1024
+_SMALL_QUEUE_BYTES = 32 * 1024
 
 
 def frame_text(frame: ServerFrame) -> str:
@@ -20,7 +20,7 @@ def frame_text(frame: ServerFrame) -> str:
 
 @dataclass(slots=True)
 class Backlog:
-    """What all the queues of a process hold, so that many slow readers together are bounded too."""
+    """The bytes in all the queues of a process, so that many slow readers together are bounded too."""
 
     size: int = 0
 
@@ -33,9 +33,8 @@ class Subscriber:
         self.locale: str | None = None
         self.clock_id: str | None = None
         self.deadline = deadline
-        """When it must next have been heard from."""
+        """It is closed if it sends nothing before this time."""
         self.has_sent_connect = False
-        """Whether `play.connect` has come."""
         self.shown: EncodedSnapshot | None = None
         """The last scene delivered; None until it has connected."""
         self.closed = asyncio.Event()
@@ -54,8 +53,8 @@ class Subscriber:
         size = len(text) if text.isascii() else len(text.encode())
         self._frames.append((text, size))
         self._count(size)
-        is_crowding = self._backlog.size > _ALL_QUEUES_BYTES and self._size > _HARMLESS_BYTES
-        if len(self._frames) > self._limits.queue_frames or self._size > self._limits.queue_bytes or is_crowding:
+        exceeds_total = self._backlog.size > _ALL_QUEUES_BYTES and self._size > _SMALL_QUEUE_BYTES
+        if len(self._frames) > self._limits.queue_frames or self._size > self._limits.queue_bytes or exceeds_total:
             self.close(Close.TOO_SLOW)
         self._filled.set()
 
@@ -79,10 +78,10 @@ class Subscriber:
             await self._filled.wait()
 
     def close(self, code: Close | None) -> None:
-        """`None` is for a socket that its client has closed."""
+        """Pass None if the client closed the socket."""
         if self.closed.is_set():
             return
-        if code in (Close.POLICY, Close.RESYNC) and self._size <= _HARMLESS_BYTES:  # These frames say why.
+        if code in (Close.POLICY, Close.RESYNC) and self._size <= _SMALL_QUEUE_BYTES:  # An error frame explains it.
             self.final_frames = [text for text, _ in self._frames]
         self.close_code = code
         self._frames.clear()

@@ -81,7 +81,7 @@ class Editions:
         return self._translations[campaign.version].locales(campaign)
 
     async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
-        # An edition that came after this page loaded is newer than its own. Two tabs must not pull a game to and fro.
+        # An edition stored after this page loaded is newer than the page's own, so a game on it must stay there.
         return self.offered.version if current_version in self._earlier else None
 
     def _opened(self, text: str) -> Campaign | None:

@@ -1,4 +1,4 @@
-"""Text by key: the browser's database, and a layer over it that carries on when it is full or disabled."""
+"""The browser's key-value database, and a buffer over it that lets play go on when it is full or disabled."""
 
 import asyncio
 from bisect import bisect_left, insort
@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from fateline.core.errors import FatelineError
 
 TextsByKey = Mapping[str, str | None]
-"""By key. None stands for no record."""
+"""None stands for no record."""
 
 Trouble = Literal["full", "unavailable"]
 
@@ -21,7 +21,7 @@ class Records(Protocol):
         """The records from the key `start` up to but not including `stop`, in order."""
 
     async def commit(self, expected: TextsByKey, changes: TextsByKey) -> bool:
-        """Make all the changes if every key of `expected` holds just that, or else none. Says which."""
+        """Make all the changes if every key of `expected` holds just that, or else none. Returns whether it did."""
 
 
 class RecordsError(FatelineError):

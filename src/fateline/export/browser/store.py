@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class SessionListing(msgspec.Struct, frozen=True, order=True):
-    """Enough of a session to find the latest without reading any state."""
+    """A session's entry in the index, which finds the latest session without reading any state."""
 
     updated_at: str
     session_id: str
@@ -75,7 +75,7 @@ class BrowserStore:
         await self._put_revision(key_of("profile-revision", record.profile_id), record.revision, changes)
 
     async def list_sessions(self, profile_id: str) -> list[SessionListing]:
-        """A profile's sessions, the last played last. Where this index is damaged, the session itself is read."""
+        """A profile's sessions, by when last played. Where the index is damaged, the session itself is read."""
         prefix, found = key_of("played", profile_id) + "/", []
         for key, text in (await texts_under(self._records, prefix)).items():
             try:

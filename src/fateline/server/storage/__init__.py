@@ -1,1 +1,1 @@
-"""The play service's store in SQLite or PostgreSQL, in the same database as the sessions."""
+"""The table service's store in SQLite or PostgreSQL, in the same database as the sessions."""

@@ -71,8 +71,8 @@ class SqlTableStore:
         key = "play" if table is None else f"session/{table.session_id}"
         return await self._database.write(lambda connection: work(SqlWriter(connection)), key)
 
-    def joined(self, revision: TableUpdate) -> object:
-        return Batched(_revise_all, revision)
+    def joined(self, update: TableUpdate) -> object:
+        return Batched(_update_all, update)
 
     async def send(self, signals: Sequence[Signal]) -> None:
         if self.is_shared:
@@ -110,13 +110,13 @@ class SqlTableStore:
                 deliver([Listening()])
                 while not stop.is_set():
                     signals = []
-                    for notice in driver.notifies(timeout=_STOP_LAG, stop_after=1):  # And all that came with the one.
-                        with suppress(msgspec.MsgspecError):  # A newer release may say more.
+                    for notice in driver.notifies(timeout=_STOP_LAG, stop_after=1):  # Yields one whole batch.
+                        with suppress(msgspec.MsgspecError):  # A newer release may send other signals.
                             signals.append(_decode_signal(notice.payload))
                     if signals:
                         deliver(signals)
             finally:
-                connection.invalidate()  # Back in the pool, it would go on collecting notices.
+                connection.invalidate()  # In the pool it would go on receiving notifications.
 
         while not stop.is_set():
             try:
@@ -128,9 +128,9 @@ class SqlTableStore:
                 stop.wait(_RECONNECT_WAIT)
 
 
-def _revise_all(connection: Connection, revisions: Sequence[TableUpdate]) -> None:
+def _update_all(connection: Connection, updates: Sequence[TableUpdate]) -> None:
     writer = SqlWriter(connection)
-    if len(revisions) == 1:
-        revisions[0](writer)
-    elif not writer.apply_all([revision.decided(revision.known) for revision in revisions]):
+    if len(updates) == 1:
+        updates[0](writer)
+    elif not writer.apply_all([update.decided(update.known) for update in updates]):
         raise Conflict  # The database's writer then tries them one by one.

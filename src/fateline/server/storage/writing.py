@@ -52,7 +52,7 @@ class SqlWriter(SqlReader):
         return self.apply_all([change])
 
     def apply_all(self, changes: Sequence[Change]) -> bool:
-        """Changes to different tables. If this fails for several, some may be half made, so the caller must raise."""
+        """Apply changes to different tables. After False, some may have been applied, so the caller must roll back."""
         rows = [
             {"_id": each.before.table_id, "_seq": each.before.seq, "_stamp": each.before.stamp, **_row(each.after)}
             for each in changes

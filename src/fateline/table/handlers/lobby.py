@@ -2,9 +2,9 @@
 
 from fateline.sessions.results import SessionHandle
 from fateline.table.calls import Call
-from fateline.table.handlers.operations import list_campaigns, list_saves, loaded, new_game, owned
+from fateline.table.handlers.operations import list_campaigns, list_saves, load_own_save, new_game, require_own_session
 from fateline.table.handlers.signing_in import LISTED_TABLES, renew_cookie
-from fateline.table.live_table import switched
+from fateline.table.live_table import session_switch
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Done, Shelf, Tables, TableSummary
 from fateline.table.protocol.table import PAUSED, Member, SessionChanged, Settings
@@ -36,16 +36,18 @@ async def open_table(call: Call) -> TableSummary:
     if [asked.campaign_id, asked.session_id, asked.save_id].count(None) != 2:
         raise refusal("invalid_request", "Give one of campaignId, sessionId and saveId.")
     if asked.campaign_id is not None:
-        return await _opened(call, await new_game(call, asked.campaign_id, asked.seed))
+        return await _open_new(call, await new_game(call, asked.campaign_id, asked.seed))
     if asked.seed is not None:
         raise refusal("invalid_request", "Only a new game takes a seed.")
     if asked.save_id is not None:
-        return await _opened(call, await loaded(call, asked.save_id))
-    return await continued(call, await owned(call, asked.session_id))
+        return await _open_new(call, await load_own_save(call, asked.save_id))
+    return await open_for_session(call, await require_own_session(call, asked.session_id))
 
 
-async def continued(call: Call, session_id: str) -> TableSummary:
-    return await _at_table(call, session_id) or await _opened(call, await call.deps.sessions.resume_session(session_id))
+async def open_for_session(call: Call, session_id: str) -> TableSummary:
+    return await _find_open(call, session_id) or await _open_new(
+        call, await call.deps.sessions.resume_session(session_id)
+    )
 
 
 def summary(call: Call, table: TableRecord) -> TableSummary:
@@ -53,7 +55,7 @@ def summary(call: Call, table: TableRecord) -> TableSummary:
     return TableSummary(table.table_id, *game, role, table.members, table.ended, table.closed, table.updated_at)
 
 
-async def _opened(call: Call, handle: SessionHandle) -> TableSummary:
+async def _open_new(call: Call, handle: SessionHandle) -> TableSummary:
     me, session_id = call.principal, handle.session_id
     bare = TableRecord(
         table_id=new_id(),
@@ -71,16 +73,16 @@ async def _opened(call: Call, handle: SessionHandle) -> TableSummary:
         clock=PAUSED,
         updated_at="",
     )
-    change = switched(bare, call.deps.now(), me.person, SessionChanged("start", session_id), handle)
+    change = session_switch(bare, call.deps.now(), me.person, SessionChanged("start", session_id), handle)
     try:
         return summary(call, await call.deps.store.write(lambda writer: writer.open_table(change), change.after))
     except DuplicateKey:  # Another request has just opened one for this session.
-        if found := await _at_table(call, session_id):
+        if found := await _find_open(call, session_id):
             return found
         raise refusal("session_at_table") from None
 
 
-async def _at_table(call: Call, session_id: str) -> TableSummary | None:
+async def _find_open(call: Call, session_id: str) -> TableSummary | None:
     table = await call.deps.store.read(lambda reader: reader.table_at(session_id))
     if table is not None and table.member(call.principal.id) is None:
         raise refusal("session_at_table")

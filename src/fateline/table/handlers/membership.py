@@ -70,10 +70,10 @@ async def accept_invite(call: Call) -> TableSummary:
 
 
 async def issue_ai_token(call: Call) -> Identity:
-    return await _edit(call, admitting_ai(call.deps, call.body.name, call.author))
+    return await _edit(call, adding_ai(call.deps, call.body.name, call.author))
 
 
-def admitting_ai(
+def adding_ai(
     deps: Dependencies, name: str, by: Person | None
 ) -> Callable[[Writer, TableRecord], tuple[Change, Identity]]:
     def work(writer: Writer, table: TableRecord) -> tuple[Change, Identity]:

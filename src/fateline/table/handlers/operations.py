@@ -1,4 +1,4 @@
-"""The thirteen operations, on the caller's own sessions and saves. Anyone else's are unknown."""
+"""The thirteen operations, on the caller's own sessions and saves. Anyone else's are reported as unknown."""
 
 from fateline.core.reasons import GameError
 from fateline.core.results import PlayerView
@@ -55,7 +55,7 @@ async def submit_action(call: Call) -> MoveResult:
 
 
 async def save_game(call: Call) -> SaveSummary:
-    return await saved(call, await _session(call))
+    return await save_session(call, await _session(call))
 
 
 async def branch_session(call: Call) -> SessionHandle:
@@ -63,7 +63,7 @@ async def branch_session(call: Call) -> SessionHandle:
 
 
 async def load_game(call: Call) -> SessionHandle:
-    return await loaded(call, call.params["save"])
+    return await load_own_save(call, call.params["save"])
 
 
 async def delete_save(call: Call) -> Done:
@@ -78,26 +78,26 @@ async def new_game(call: Call, campaign_id: str, seed: str | None = None) -> Ses
     return await sessions.create_session(campaign_id, seed, profile_id=call.principal.id, locale=call.locale)
 
 
-async def saved(call: Call, session_id: str) -> SaveSummary:
+async def save_session(call: Call, session_id: str) -> SaveSummary:
     if await call.deps.store.read(lambda reader: reader.count_saves(call.principal.id)) >= MOST_SAVES:
         raise refusal("too_many_saves")
     return await call.deps.sessions.save_game(session_id, call.body.name, locale=call.locale)
 
 
-async def loaded(call: Call, save_id: str) -> SessionHandle:
+async def load_own_save(call: Call, save_id: str) -> SessionHandle:
     if await call.deps.store.read(lambda reader: reader.save_owner(save_id)) != call.principal.id:
         raise GameError("unknown_save")
     return await call.deps.sessions.load_game(save_id, locale=call.locale)
 
 
-async def owned(call: Call, session_id: str) -> str:
+async def require_own_session(call: Call, session_id: str) -> str:
     if await call.deps.store.read(lambda reader: reader.session_owner(session_id)) != call.principal.id:
         raise GameError("unknown_session")
     return session_id
 
 
 async def _session(call: Call) -> str:
-    return await owned(call, call.params["session"])
+    return await require_own_session(call, call.params["session"])
 
 
 async def _free_session(call: Call) -> str:

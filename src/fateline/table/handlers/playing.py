@@ -10,7 +10,7 @@ from fateline.sessions.errors import warning
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
 from fateline.table.calls import Call
 from fateline.table.encoding import scene_of
-from fateline.table.handlers.operations import loaded, new_game, saved
+from fateline.table.handlers.operations import load_own_save, new_game, save_session
 from fateline.table.inputs import chat_text, fingerprint
 from fateline.table.live_table import LiveTable
 from fateline.table.protocol.problems import Refusal, refusal
@@ -34,21 +34,21 @@ async def act(call: Call) -> ActionReply:
 
     def describe(table: TableRecord, before: SessionHandle, move: MoveResult) -> Change:
         notice = _acted(before, asked.action_id, move)
-        return _moved(call, table, move, notice, receipt=replace(receipt, outcome=_outcome_of(move)))
+        return _change_for_move(call, table, move, notice, receipt=replace(receipt, outcome=_outcome_of(move)))
 
     async with call.locked_table() as live:
-        # A repeated request is stale or breaks a unique key, so a move that goes through never looks for a receipt.
+        # A repeated request fails as stale or as a duplicate key, so only a failed move needs to look for a receipt.
         try:
             move, change = await live.move(asked, call.locale, check, describe)
         except DuplicateKey:
             move, change, refused = None, None, refusal("idempotency_conflict")
         except Refusal as error:
             move, change, refused = None, None, error
-        if change is None and (earlier := await _earlier(call, receipt)) and earlier[1].outcome:
+        if change is None and (earlier := await _stored_receipt(call, receipt)) and earlier[1].outcome:
             await live.refresh()
             return _action_reply(earlier[1].outcome, earlier[0].seq, await live.snapshot(call.locale), duplicate=True)
         if move is None:
-            raise await _explained(call, live, refused)
+            raise await _with_details(call, live, refused)
         seq = change.entries[0].seq if change else None
         return _action_reply(_outcome_of(move), seq, await live.snapshot(call.locale))
 
@@ -62,7 +62,7 @@ async def tick(call: Call) -> TickReply:
 
     async with call.locked_table() as live:
         asked = Move(_require_clock(call, live.record), {"ticks": call.body.ticks})
-        move, _ = await live.move(asked, call.locale, check, lambda table, _, move: _moved(call, table, move))
+        move, _ = await live.move(asked, call.locale, check, lambda table, _, move: _change_for_move(call, table, move))
         return TickReply(move.ok, move.error, live.record.stamp)
 
 
@@ -73,7 +73,7 @@ async def set_clock(call: Call) -> TickReply:
         return changed(table, call.deps.now(), None, clock=clock)
 
     async with call.locked_table() as live:
-        table = (await live.revise(decide)).after
+        table = (await live.update(decide)).after
     return TickReply(not table.ended, warning("session_ended") if table.ended else None, table.stamp)
 
 
@@ -96,21 +96,21 @@ async def chat(call: Call) -> ChatReply:
 
     async with call.locked_table() as live:
         try:
-            return ChatReply((await live.revise(decide)).entries[0], duplicate=False)
+            return ChatReply((await live.update(decide)).entries[0], duplicate=False)
         except (DuplicateKey, Refusal) as error:
             is_removed = isinstance(error, Refusal) and error.problem.code != "table_closed"
-            if not is_removed and (earlier := await _earlier(call, receipt)):
+            if not is_removed and (earlier := await _stored_receipt(call, receipt)):
                 return ChatReply(earlier[0], duplicate=True)
             raise
 
 
 async def save(call: Call) -> SaveSummary:
     call.check(call.table)
-    return await saved(call, call.table.session_id)
+    return await save_session(call, call.table.session_id)
 
 
 async def load(call: Call) -> Snapshot:
-    return await _switch(call, "load", lambda _: loaded(call, call.body.save_id))
+    return await _switch(call, "load", lambda _: load_own_save(call, call.body.save_id))
 
 
 async def branch(call: Call) -> Snapshot:
@@ -136,7 +136,7 @@ async def _switch(
             await live.switch(SessionChanged(cause, handle.session_id), handle, call.author, check)
         except Refusal as error:
             await live.refresh()
-            raise await _explained(call, live, error) from None
+            raise await _with_details(call, live, error) from None
         live.cache_handle(handle, call.locale)
         return await live.snapshot(call.locale)
 
@@ -156,7 +156,7 @@ def _action_reply(outcome: Outcome, seq: int | None, snapshot: Snapshot, *, dupl
     return ActionReply(**asdict(outcome), seq=seq, duplicate=duplicate, snapshot=snapshot)
 
 
-def _moved(
+def _change_for_move(
     call: Call, table: TableRecord, move: MoveResult, *events: AnyEvent, receipt: Receipt | None = None
 ) -> Change:
     if move.updated:
@@ -166,7 +166,7 @@ def _moved(
     return changed(table, call.deps.now(), call.author, *events, receipt=receipt, **fields)
 
 
-async def _earlier(call: Call, receipt: Receipt) -> tuple[Entry, Receipt] | None:
+async def _stored_receipt(call: Call, receipt: Receipt) -> tuple[Entry, Receipt] | None:
     table_id = call.table.table_id
     found = await call.deps.store.read(lambda reader: reader.receipt(table_id, receipt.member_id, receipt.client_id))
     if found is not None and found[1].fingerprint != receipt.fingerprint:
@@ -174,7 +174,7 @@ async def _earlier(call: Call, receipt: Receipt) -> tuple[Entry, Receipt] | None
     return found
 
 
-async def _explained(call: Call, live: LiveTable, refused: Refusal) -> Refusal:
+async def _with_details(call: Call, live: LiveTable, refused: Refusal) -> Refusal:
     code, run = refused.problem.code, getattr(call.body, "run", None)
     if code == "stale_scene":
         return refusal(code, snapshot=await live.snapshot(call.locale))

@@ -4,7 +4,7 @@ from fateline.core.reasons import CORE_PREFIX
 from fateline.core.results import wire_bytes
 from fateline.sessions.queries import campaign_of, last_turns
 from fateline.table.calls import Call
-from fateline.table.handlers.signing_in import renew_cookie, tell_name
+from fateline.table.handlers.signing_in import renew_cookie, sync_name
 from fateline.table.inputs import page, page_size
 from fateline.table.protocol.debug import AiTrace, AiTurns
 from fateline.table.protocol.problems import refusal
@@ -20,7 +20,7 @@ async def bootstrap(call: Call) -> Bootstrap:
     deps = call.deps
     await renew_cookie(call)
     async with call.locked_table() as live:
-        await tell_name(call, live, call.principal)
+        await sync_name(call, live, call.principal)
         snapshot = await live.fresh_snapshot(call.locale)
         table = live.record
     recent = await deps.store.read(lambda reader: reader.history(table.table_id, page(table.seq + 1)))

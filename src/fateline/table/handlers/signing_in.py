@@ -83,14 +83,14 @@ async def logout(call: Call) -> Done:
 async def rename(call: Call) -> Identity:
     principal = replace(call.principal, name=name_text(call.body.name))
     await call.deps.store.write(lambda writer: writer.put_principal(principal))
-    # Any older table learns the name when they next open it.
+    # Tables beyond this limit get the name when the guest next opens them.
     for table in await call.deps.store.read(lambda reader: reader.tables_of(principal.id, LISTED_TABLES)):
         async with call.live_tables.locked(table) as live:
-            await tell_name(call, live, principal)
+            await sync_name(call, live, principal)
     return Identity(principal.person, None)
 
 
-async def tell_name(call: Call, live: LiveTable, principal: Principal) -> None:
+async def sync_name(call: Call, live: LiveTable, principal: Principal) -> None:
     def renaming(table: TableRecord, latest: Principal) -> Change | None:
         member = table.member(latest.id)
         if member is None or member.name == latest.name or table.closed:

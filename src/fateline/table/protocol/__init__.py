@@ -1,1 +1,1 @@
-"""The JSON that crosses to a client, and the catalog of routes. It needs only msgspec, so it also runs in a browser."""
+"""The JSON that clients send and receive, and the catalog of routes. A class docstring here is in the OpenAPI text."""

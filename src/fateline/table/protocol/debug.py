@@ -1,4 +1,4 @@
-"""An AI player's reasoning. The game host owns it, and the play service only passes it on."""
+"""An AI player's reasoning. The game host records it, and the table service passes it on."""
 
 from typing import Literal
 

@@ -25,7 +25,7 @@ SOCKET = f"{_TABLE}/realtime"
 
 @dataclass(frozen=True)
 class Route:
-    """Any method but GET is a write: it counts against `meter`, and with a cookie it needs this site's `Origin`."""
+    """Any method but GET is a write: it counts against `rate_limit`, and with a cookie needs this site's `Origin`."""
 
     name: str
     method: Literal["GET", "POST", "PUT", "DELETE"]

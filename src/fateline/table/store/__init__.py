@@ -1,1 +1,1 @@
-"""What the play service keeps, and the contract of the store that keeps it."""
+"""The records that the table service stores, and the interface of its store."""

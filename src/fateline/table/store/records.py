@@ -1,4 +1,4 @@
-"""The stored records, and the one rule by which a table and its log move on."""
+"""The stored records, and `changed`, which makes every change to a table and its log."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ class Credential(Wire, frozen=True):
     principal: Principal
     expires_at: float | None
 
-    def is_good_at(self, now: float) -> bool:
+    def is_valid_at(self, now: float) -> bool:
         return self.expires_at is None or now < self.expires_at
 
 
@@ -61,7 +61,7 @@ class TableRecord(Wire, frozen=True, kw_only=True):
 
     @property
     def version(self) -> int:
-        """Every change raises it: chat has only a `seq`, and a tick only a `stamp`."""
+        """Rises with every change. Chat raises only `seq`, and a tick only `stamp`."""
         return self.seq + self.stamp
 
     @property
@@ -76,7 +76,7 @@ class TableRecord(Wire, frozen=True, kw_only=True):
 
 
 class Receipt(Wire, frozen=True):
-    """What a repeated request is answered from. `fingerprint` stands for its content; only an action has an outcome."""
+    """Kept to answer a repeated request. `fingerprint` is a hash of its content. Only an action has an outcome."""
 
     member_id: str
     client_id: str
@@ -96,7 +96,7 @@ class Change(Wire, frozen=True):
 def changed(
     table: TableRecord, at: str, author: Person | None, *events: AnyEvent, receipt: Receipt | None = None, **fields: Any
 ) -> Change:
-    """Log `events` and set `fields`."""
+    """The change that logs `events`, sets `fields` and advances the table's counters."""
     entries = tuple(Entry(seq, at, author, event) for seq, event in enumerate(events, table.seq + 1))
     scene_seq = table.scene_seq
     for entry in entries:

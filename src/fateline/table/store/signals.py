@@ -1,4 +1,4 @@
-"""What one process tells the others. A signal may be lost, so each only hastens what a later look would find."""
+"""Notifications between processes. One may be lost, so each only speeds up what polling would find."""
 
 import msgspec
 
@@ -16,7 +16,7 @@ class TableChanged(_Signal, frozen=True, tag="moved"):
 
 
 class PresenceReport(_Signal, frozen=True, tag="here"):
-    """Who is connected to one process, and typing there. `asking` wants the other processes to say the same."""
+    """Who is connected to one process, and typing there. `asking` requests the other processes' reports."""
 
     table_id: str
     process: str

@@ -1,4 +1,4 @@
-"""The store's contract. Work is a plain function that the store runs off the event loop, perhaps more than once."""
+"""The store's interface. `work` is a plain function, which the store may run on another thread and more than once."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -48,7 +48,7 @@ class Reader(Protocol):
     def invite(self, digest: str) -> InviteRecord | None: ...
 
     def invites(self, table_id: str, now: float) -> list[InviteRecord]:
-        """Those that can still be used."""
+        """The invitations that can still be used."""
 
     def session_owner(self, session_id: str) -> str | None: ...
 
@@ -61,13 +61,13 @@ class Writer(Reader, Protocol):
     """One transaction. If the work raises, none of it is kept."""
 
     def open_table(self, change: Change) -> TableRecord:
-        """Store a table with its first entries, and return it as stored. Raises `Taken`."""
+        """Store a table with its first entries, and return it as stored. Raises `DuplicateKey`."""
 
     def locked(self, table_id: str) -> TableRecord:
         """The table as it is now, which nobody else can change until the commit."""
 
     def apply(self, change: Change) -> bool:
-        """Store the change and signal it, unless the table is no longer as in `change.before`. Raises `Taken`."""
+        """Store and signal the change, unless the table is no longer as in `change.before`. Raises `DuplicateKey`."""
 
     def keep_last_snapshot(self, snapshot: Snapshot) -> None: ...
 
@@ -76,7 +76,7 @@ class Writer(Reader, Protocol):
     def put_credential(self, credential: Credential) -> None: ...
 
     def renew_credential(self, digest: str, expires_at: float) -> None:
-        """One that has been deleted stays deleted."""
+        """Does nothing to a credential that has been deleted."""
 
     def delete_credential(self, digest: str) -> None: ...
 
@@ -87,20 +87,20 @@ class Writer(Reader, Protocol):
     def delete_invite(self, table_id: str, invite_id: str) -> bool: ...
 
     def spend_grant(self, grant_id: str, expires_at: float) -> None:
-        """Raises `Taken`."""
+        """Raises `DuplicateKey`."""
 
     def signing_key(self, proposed: bytes) -> bytes:
         """The key that all processes share, which is `proposed` if there was none."""
 
     def forget_expired(self, before: float) -> None:
-        """Drop credentials, invitations and spent grants."""
+        """Delete the credentials, invitations and spent grants that expired before then."""
 
 
 @dataclass(slots=True)
 class TableUpdate:
-    """A change to a table that takes no read while `known` is still current.
+    """An optimistic update: `decide` makes a change to `known`, which is stored if the table is still like that.
 
-    Otherwise `decide` is asked again, on the locked table. Whatever it raises undoes the transaction.
+    Otherwise `decide` runs again on the locked row. An exception from it rolls back the transaction.
     """
 
     known: TableRecord
@@ -125,7 +125,7 @@ class Store(Protocol):
         """Whether signals reach other processes."""
 
     async def identify(self, digest: str, table_id: str | None) -> tuple[Credential | None, TableRecord | None]:
-        """A credential, expired or not, and with it the table, since nearly every request needs both."""
+        """A credential, expired or not, and the table, in one read: nearly every request needs both."""
 
     async def since(self, known: TableRecord, most: int) -> tuple[TableRecord, Sequence[Entry]]:
         """The table as it is now, and the entries that led there from `known`, or none if there are over `most`."""
@@ -135,7 +135,7 @@ class Store(Protocol):
     async def write(self, work: Callable[[Writer], T], table: TableRecord | None = None) -> T:
         """Return once the work is durable. `table` is the one that it changes, if any."""
 
-    def joined(self, revision: TableUpdate) -> object:
+    def joined(self, update: TableUpdate) -> object:
         """What a move's `join` returns, so that the session and the table change in one transaction."""
 
     async def send(self, signals: Sequence[Signal]) -> None: ...

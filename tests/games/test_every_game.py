@@ -7,19 +7,14 @@ import msgspec
 import pytest
 
 import fateline
-from fateline.authoring import build
 from fateline.content.bundled import bundled_games
 from fateline.testing import check_determinism, random_fixture
+from tests.games.support import campaign_of, registry_of
 from tests.support import run_fateline
 
 pytestmark = pytest.mark.parametrize("game", bundled_games())
 
 SEED = "MARKER-seed"
-
-
-@functools.cache
-def registry_of(game):
-    return fateline.load_registry([build(bundled_games()[game])])
 
 
 @functools.cache
@@ -56,7 +51,7 @@ def test_a_rejection_changes_nothing(game):
 
 def test_nothing_hidden_is_in_any_output(game):
     engine = fateline.Engine(registry_of(game))
-    variables = registry_of(game).latest(game).document["campaign"]["content"].get("variables", {})
+    variables = campaign_of(game).document["campaign"]["content"].get("variables", {})
     secrets = [SEED, '"kindState"', '"rng"']
     secrets += [f'"{name}"' for name, each in variables.items() if not each.get("visible") and "_" in name]
     for result in results_of(engine, playthrough(game, SEED)):
@@ -80,7 +75,7 @@ def wreck(value):
 
 
 def test_changing_a_view_changes_neither_the_game_nor_a_later_view(game):
-    engine = fateline.Engine(fateline.load_registry(registry_of(game).latest(game).document))
+    engine = fateline.Engine(fateline.load_registry(campaign_of(game).document))
     for result in list(results_of(engine, playthrough(game, "a")))[::8]:
         before = engine.serialize(result.state), fateline.to_wire(engine.scene(result.state))
         wreck([engine.view(result.state), engine.scene(result.state).view, engine.scene(result.state).actions])
@@ -90,4 +85,4 @@ def test_changing_a_view_changes_neither_the_game_nor_a_later_view(game):
 def test_it_opens_in_a_terminal(game):
     run = run_fateline("play", game, input="help\nquit\n")
     assert (run.returncode, run.stderr) == (0, "")
-    assert registry_of(game).latest(game).document["catalog"]["title"] in run.stdout
+    assert campaign_of(game).document["catalog"]["title"] in run.stdout

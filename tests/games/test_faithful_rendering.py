@@ -1,12 +1,11 @@
 import random
 
 import fateline
-from fateline.authoring import build
-from fateline.content.bundled import bundled_games
+from tests.games.support import campaign_of
 
 
 def test_play_alone_finds_many_endings_in_a_story_of_some_length():
-    document = build(bundled_games()["faithful-rendering"])
+    document = campaign_of("faithful-rendering").document
     assert sum(len(text.split()) for text in document["strings"].values()) >= 4_000
     start, endings = fateline.Game(document, seed="s"), set()
     for seed in range(300):

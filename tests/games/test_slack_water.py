@@ -7,15 +7,13 @@ import pytest
 import fateline
 from fateline.agents.playtest.running import playtest
 from fateline.agents.support import tester_for as make_tester
-from fateline.authoring import build
-from fateline.content.bundled import bundled_games
+from tests.games.support import campaign_of
 
 GAMES = 6
 
 
-@functools.cache
 def campaign():
-    return fateline.load_registry([build(bundled_games()["slack-water"])]).latest("slack-water")
+    return campaign_of("slack-water")
 
 
 @functools.cache

@@ -187,6 +187,7 @@ class Run:
         self.engine = engine_of(document or simulation(**content), emitter=self.events)
         self.result = self.engine.create_game("life", seed=seed, profile_data=profile_data)
         self.state = self.result.state
+        self._viewed = None
 
     def submit(self, action_id, params=None):
         self.result = self.engine.submit_action(self.state, action_id, params)
@@ -224,8 +225,15 @@ class Run:
         return found(json.loads(self.engine.serialize(self.state))["kindState"], path)
 
     @property
+    def kind_view(self):
+        """Built once for each state, however many checks read it."""
+        if self._viewed is None or self._viewed[0] is not self.state or self._viewed[1] is not self.engine:
+            self._viewed = self.state, self.engine, self.engine.view(self.state).kind_view
+        return self._viewed[2]
+
+    @property
     def view(self):
-        return fateline.to_wire(self.engine.view(self.state).kind_view)
+        return fateline.to_wire(self.kind_view)
 
     def __getitem__(self, path):
         return found(self.view, path)

@@ -71,12 +71,12 @@ def numbers_in(text):
 
 def add_something(run, dice):
     """Plan one of the view's options, which must keep a passing plan passing."""
-    view = run.engine.view(run.state).kind_view
+    view = run.kind_view
     if view.options:
         action_type = dice.choice(sorted({option.action_type for option in view.options}))
         option = dice.choice([option for option in view.options if option.action_type == action_type])
         assert run.submit("plan.add", option.params).ok
-        added = run.engine.view(run.state).kind_view.plan.actions[-1]
+        added = run.kind_view.plan.actions[-1]
         assert (added.problem, added.time_cost, added.money_cost_cents) == (
             None,
             option.time_cost,
@@ -86,7 +86,7 @@ def add_something(run, dice):
 
 def end_the_week(run):
     """Whether it ended, which the forecast must have foreseen."""
-    forecast = run.engine.view(run.state).kind_view.plan.forecast
+    forecast = run.kind_view.plan.forecast
     planned, text, before = run.state, run.engine.serialize(run.state), balances(run)
     result = run.submit("end_week")
     assert (forecast.passes, forecast.problem) == (result.ok, result.error)
@@ -110,7 +110,7 @@ def play_a_week(run, dice):
     if not end_the_week(run):
         # There is always a way on: the first option, until the plan passes.
         run.submit("plan.clear")
-        while not (view := run.engine.view(run.state).kind_view).plan.forecast.passes:
+        while not (view := run.kind_view).plan.forecast.passes:
             assert run.submit("plan.add", view.options[0].params).ok
         assert end_the_week(run)
     check_what_is_shown(run)

@@ -90,8 +90,8 @@ class Park:
 
 def any_move(engine, state, chance):
     """A move with little regard for sense: builds land on guests, staff, doors and gates."""
-    view = engine.view(state).kind_view
     roll = chance.random()
+    view = engine.view(state).kind_view if roll < 0.6 else None
     if roll < 0.3 and view.build_options:
         spots = [*view.guests, *view.staff, *view.map.exits, *view.map.spawn_points]
         spots += [door for building in view.buildings for door in building.entrances]

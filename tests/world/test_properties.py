@@ -1,9 +1,11 @@
 """What holds however a world is played, split up, saved or tampered with."""
 
-import copy
+import functools
 import json
 import pickle
 import random
+from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -16,6 +18,7 @@ from tests.world.support import FAIRGROUND, Park, stored, wander
 
 DOCUMENT = build(FAIRGROUND)
 ENGINE = engine_of(DOCUMENT)
+SEEDS, MOVES = 6, 70
 EXTREMES = (0, 1, -1, 2, 7, 100, 8_000, 10**6, -(10**6), 10**9, -(10**9), 2**53 - 1, 1 - 2**53)
 
 
@@ -24,6 +27,23 @@ def played(seed, moves, engine=ENGINE):
     for _, _, result in wander(engine, state, random.Random(seed), moves):
         state = result.state
     return state
+
+
+@functools.cache
+def history(seed):
+    """A random game that several tests share: each state, from the first, with its text as it was then."""
+    start = ENGINE.create_game("fairground", seed=str(seed)).state
+    moves = wander(ENGINE, start, random.Random(seed), MOVES)
+    return [(start, ENGINE.serialize(start)), *((each.state, ENGINE.serialize(each.state)) for _, _, each in moves)]
+
+
+@functools.cache
+def listening_engine():
+    return engine_of(DOCUMENT, emitter=SimpleNamespace(emit=lambda event: None))
+
+
+def copy_of_document():
+    return json.loads(json.dumps(DOCUMENT))
 
 
 def leaves(data, trail=()):
@@ -41,12 +61,14 @@ def put(data, trail, value):
 
 @settings(max_examples=25)
 @given(
-    st.integers(0, 999), st.lists(st.tuples(st.integers(1, 15), st.booleans(), st.booleans()), min_size=1, max_size=6)
+    st.integers(0, SEEDS - 1),
+    st.integers(0, 39),
+    st.lists(st.tuples(st.integers(1, 15), st.booleans(), st.booleans()), min_size=1, max_size=6),
 )
-def test_any_split_of_the_ticks_gives_the_same_state_saved_or_not_and_heard_or_not(seed, batches):
-    start = state = played(seed, seed % 40)
+def test_any_split_of_the_ticks_gives_the_same_state_saved_or_not_and_heard_or_not(seed, moves, batches):
+    start = state = history(seed)[moves][0]
     for ticks, is_saved, is_heard in batches:
-        engine = engine_of(DOCUMENT, emitter=Recorder()) if is_heard else ENGINE
+        engine = listening_engine() if is_heard else ENGINE
         state = engine.load(ENGINE.save(state)).state if is_saved else state
         state = engine.submit_action(state, "advance_ticks", {"ticks": ticks}).state
     whole = ENGINE.submit_action(start, "advance_ticks", {"ticks": sum(batch[0] for batch in batches)}).state
@@ -54,26 +76,21 @@ def test_any_split_of_the_ticks_gives_the_same_state_saved_or_not_and_heard_or_n
     assert ENGINE.view(state) == ENGINE.view(whole)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_state_reloads_and_no_move_changes_an_earlier_one(seed):
-    state, history = ENGINE.create_game("fairground", seed=str(seed)).state, []
-    for _, _, result in wander(ENGINE, state, random.Random(seed), 70):
-        text = ENGINE.serialize(result.state)
+    for state, text in history(seed):
         assert ENGINE.serialize(ENGINE.deserialize(text)) == text
-        history.append((result.state, text))
-    assert all(ENGINE.serialize(state) == text for state, text in history)
-    assert ENGINE.serialize(pickle.loads(pickle.dumps(history[-1][0]))) == history[-1][1]
+        assert ENGINE.serialize(state) == text
+    assert ENGINE.serialize(pickle.loads(pickle.dumps(state))) == text
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_money_balances(seed):
     """Cash is the start plus revenue less expenses, but for one award; and revenue is what left the guests' pockets."""
-    state = ENGINE.create_game("fairground", seed=str(seed)).state
-    for before, _, result in wander(ENGINE, state, random.Random(seed), 60):
-        view = ENGINE.view(result.state).kind_view
+    views = [(state, ENGINE.view(state).kind_view) for state, _ in history(seed)[:61]]
+    for (before, earlier), (_, view) in pairwise(views):
         money, award = view.finances, 1000 * (view.objectives[0].state == "met")
         assert money.cash_cents == 300_000 + money.revenue_total_cents - money.expenses_total_cents + award
-        earlier = ENGINE.view(before).kind_view
         later = ENGINE.view(ENGINE.submit_action(before, "advance_ticks", {"ticks": 1}).state).kind_view
         wallets = {guest.id: guest.cash_cents for guest in later.guests}
         paid = sum(guest.cash_cents - wallets[guest.id] for guest in earlier.guests if guest.id in wallets)
@@ -86,11 +103,13 @@ def test_money_balances(seed):
 def test_the_fairground_emits_every_event_but_those_of_a_dead_end():
     heard = Recorder()
     engine = engine_of(DOCUMENT, emitter=heard)
+    missing = set(engine.content.latest("fairground").kind.events)
+    missing -= {"guest.path.failed", "failure.progressed", "failure.triggered", "scenario.resolved"}
     for seed in range(8):
-        played(seed, 90, engine)
-    names = {event.name.removeprefix("kind.world-graph.") for event in heard}
-    missing = set(engine.content.latest("fairground").kind.events) - names
-    assert missing <= {"guest.path.failed", "failure.progressed", "failure.triggered", "scenario.resolved"}
+        if missing:
+            played(seed, 90, engine)
+            missing -= {event.name.removeprefix("kind.world-graph.") for event in heard}
+    assert missing == set()
 
 
 def with_ferries(document, chance):
@@ -107,11 +126,11 @@ def with_ferries(document, chance):
 
 def test_nothing_that_validates_raises():
     accepted = 0
+    found = [each for each in leaves(DOCUMENT["campaign"]["content"]) if each[0] and "terrainOverrides" not in each[0]]
+    numbers = [trail for trail, value in found if type(value) is int or value is None]
     for seed in range(120):
-        chance, document = random.Random(seed), copy.deepcopy(DOCUMENT)
+        chance, document = random.Random(seed), copy_of_document()
         content = document["campaign"]["content"]
-        found = [(trail, value) for trail, value in leaves(content) if "terrainOverrides" not in trail and trail]
-        numbers = [trail for trail, value in found if type(value) is int or value is None]
         for trail in chance.sample(numbers, 3):
             put(content, trail, chance.choice(EXTREMES))
         if seed % 3 == 0:
@@ -132,7 +151,7 @@ def test_validation_never_raises():
     chance, trails = random.Random(1), [trail for trail, _ in leaves(DOCUMENT["campaign"]["content"]) if trail]
     refused = 0
     for _ in range(120):
-        document = copy.deepcopy(DOCUMENT)
+        document = copy_of_document()
         put(
             document["campaign"]["content"],
             chance.choice(trails),
@@ -148,7 +167,7 @@ def test_validation_never_raises():
 def test_a_tampered_state_is_refused_or_plays_on():
     outcomes = set()
     for seed in range(3):
-        chance, text = random.Random(seed), ENGINE.serialize(played(seed, 60))
+        chance, text = random.Random(seed), history(seed)[60][1]
         found = [(trail, value) for trail, value in leaves(json.loads(text)["kindState"]) if trail]
         words = [value for _, value in found if isinstance(value, str)]
         by_field = {}
@@ -177,9 +196,9 @@ def test_the_view_keeps_hidden_things_hidden():
 @pytest.mark.parametrize("seed", range(3))
 def test_raising_every_score_alike_changes_no_choice(seed):
     """Scores this large are added in wider integers."""
-    document = copy.deepcopy(DOCUMENT)
+    document = copy_of_document()
     for archetype in document["campaign"]["content"]["guestArchetypes"]:
         for point in archetype["priceResistance"]["points"]:
             point["output"] -= 900_000_000
     engine = engine_of(document)
-    assert stored(ENGINE, played(seed, 60)) == stored(engine, played(seed, 60, engine))
+    assert stored(ENGINE, history(seed)[60][0]) == stored(engine, played(seed, 60, engine))

@@ -2,11 +2,9 @@
 
 import pytest
 
-import fateline
 from fateline.agents.playtest.running import playtest
-from fateline.authoring import build
-from fateline.content.bundled import bundled_games
 from fateline.kinds.world.agents.playtest import WorldTester
+from tests.games.support import campaign_of
 
 
 @pytest.mark.parametrize(
@@ -18,7 +16,7 @@ from fateline.kinds.world.agents.playtest import WorldTester
     ],
 )
 def test_the_manager_wins_and_doing_nothing_loses(game, crowd, cause):
-    tester = WorldTester(fateline.load_registry([build(bundled_games()[game])]).latest(game))
+    tester = WorldTester(campaign_of(game))
     tester.players = {name: tester.players[name] for name in ("manager", "idle")}
     manager, idle = (tally.data(tester) for tally in playtest(tester, games=1, cores=1).values())
     assert (manager["verdicts"], idle["causesOfLoss"]) == ({"win": 1}, {cause: 1})

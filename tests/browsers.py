@@ -11,10 +11,35 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Chromium draws its address bar's popups in pages of their own, even headless: a third of a profile's cost.
+_UNUSED_FEATURES = "WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess"
+# Only the last --disable-features counts, so ours repeats those that Playwright turns off.
+_OFF_UNDER_PLAYWRIGHT = """
+    AimEnabled AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose
+    HttpsFirstBalancedModeAutoEnable HttpsUpgrades LensOverlay MediaRouter NetworkTimeServiceQuerying OptimizationHints
+    PaintHolding PreconnectToSearch SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning
+"""
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"),
+    f"--disable-features={','.join((_UNUSED_FEATURES + _OFF_UNDER_PLAYWRIGHT).split())}",
+]
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
 PATIENCE = 30_000
+_RECORD_TOASTS = """new MutationObserver((_, finding) => {
+    const tray = document.querySelector(".toasts"), page = document.documentElement;
+    if (!tray) return;
+    finding.disconnect();
+    const record = () => [...tray.children].filter((toast) => toast.checkVisibility()).forEach((toast) =>
+        (page.dataset.toasts = `${page.dataset.toasts ?? ""}${toast.className}: ${toast.textContent}\\n`));
+    new MutationObserver(record).observe(tray, { childList: true });
+    record();
+}).observe(document, { childList: true, subtree: true })"""
+
+
+def has_toasted(page, text, tone=""):
+    """Waits until the page or frame has shown this toast. A toast lasts seconds, so looking for it would be a race."""
+    expect(page.locator("html")).to_have_attribute("data-toasts", re.compile(f"{tone}: .*{re.escape(text)}"))
 
 
 def program(name):
@@ -72,6 +97,7 @@ class Tabs:
         context = self._browser.new_context(**{"viewport": DESKTOP, "reduced_motion": "reduce"} | options)
         self._contexts.append(context)
         context.set_default_timeout(PATIENCE)
+        context.add_init_script(_RECORD_TOASTS)
         context.on("weberror", lambda fault: self.trouble.append(fault.error.stack or fault.error.message))
         context.on("console", self._logged)
         context.on("dialog", lambda dialog: (self.trouble.append(dialog.message), dialog.dismiss()))

@@ -1,8 +1,10 @@
 """Exports, played in Chromium. Starting Python takes seconds, so each test follows one player for a while."""
 
+import functools
 import json
 import random
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -10,7 +12,7 @@ from playwright.sync_api import expect
 import fateline
 from fateline.authoring import build
 from fateline.export.downloads import CDN, RUNTIME, Downloader
-from tests.browsers import program, static_host
+from tests.browsers import has_toasted, program, static_host
 from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plan_of, written
 from tests.support import engine_of
 from tests.translating.support import entries, fill_in, translate
@@ -64,7 +66,7 @@ def save(page, name):
     press(page, "Save or load")
     page.get_by_label("Name of a new save").fill(name)
     page.get_by_label("Name of a new save").press("Enter")
-    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+    has_toasted(page, "Saved.")
 
 
 def framing(folder, name, url):
@@ -200,6 +202,12 @@ def test_a_world_comes_to_the_same_state_as_here_and_its_clock_runs(tabs, host, 
     expect(time).not_to_have_text(before)
 
 
+@functools.cache
+def hosted_harbour(folder):
+    export(written(folder), folder / "web")
+    return folder / "web"
+
+
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
@@ -210,9 +218,8 @@ def test_a_world_comes_to_the_same_state_as_here_and_its_clock_runs(tabs, host, 
         ("disk", "can't run this game straight from the disk"),
     ],
 )
-def test_a_game_that_cannot_start_says_why(tabs, host, tmp_path, fault, said):
-    folder = tmp_path / "web"
-    export(written(tmp_path), folder)
+def test_a_game_that_cannot_start_says_why(tabs, host, tmp_path, tmp_path_factory, fault, said):
+    folder = shutil.copytree(hosted_harbour(tmp_path_factory.getbasetemp() / "harbour"), tmp_path / "web")
     part = next(folder.glob("parts/game-*"))
     if fault == "changed":
         part.write_bytes(part.read_bytes()[::-1])
@@ -224,3 +231,21 @@ def test_a_game_that_cannot_start_says_why(tabs, host, tmp_path, fault, said):
     page.goto((folder / "index.html").as_uri() if fault == "disk" else f"{host}/web/")
     expect(page.locator("#failure")).to_contain_text(re.compile(said))
     expect(page.get_by_role("button", name="Try again")).to_be_visible()
+
+
+@pytest.mark.parametrize("has_own_screen", [True, False])
+def test_a_content_notice_comes_first_and_a_kind_without_a_screen_gets_the_generic_one(
+    tabs, host, tmp_path, monkeypatch, has_own_screen
+):
+    for module in () if has_own_screen else ("web.files", "export.client"):
+        monkeypatch.setattr(f"fateline.{module}.folder_of", lambda kind: "kinds/absent/web")
+    export(written(tmp_path, f"{HARBOUR}content_notice: Deep water.\n"), tmp_path / "web")
+    assert any(tmp_path.glob("web/client-*/web/generic")) != has_own_screen
+    page = tabs(**offline(host))
+    page.context.route(f"{CDN}*", lambda route: None)  # Python never starts: the opening needs none.
+    page.goto(f"{host}/web/")
+    expect(page.locator(".title-page" if has_own_screen else ".shelf")).to_contain_text("Content notice: Deep water.")
+    if not has_own_screen:
+        press(page, "^Play")
+        expect(page.get_by_role("list", name="Actions")).to_contain_text("Carry crates")
+    shows(page, "You have 3 coins.")

@@ -9,9 +9,11 @@ from tests.server.process import Server
 from tests.web.support import seated
 
 PACKAGES = ("typescript@7.1.2", "axe-core@4.14.1")
-_AXE = """async () => (await axe.run({ preload: false, resultTypes: ["violations"] })).violations
+_AXE = """async (only) => (await axe.run({ preload: false, resultTypes: ["violations"], ...only })).violations
     .filter((rule) => ["serious", "critical"].includes(rule.impact))
     .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.target} ${node.failureSummary}`))"""
+_COLOUR_RULES = {"runOnly": ["color-contrast", "link-in-text-block"]}
+"""A theme changes only colours, so the other rules need not run in both."""
 
 
 @pytest.fixture(scope="session")
@@ -28,9 +30,9 @@ def axe(node_modules):
         if not page.evaluate("'axe' in window"):
             page.evaluate(f"() => {{ {source} }}")
         found = []
-        for scheme in ("dark", "light"):
+        for scheme, rules in {"dark": _COLOUR_RULES, "light": {}}.items():
             page.emulate_media(color_scheme=scheme)
-            found += [f"{scheme} {each}" for each in page.evaluate(_AXE)]
+            found += [f"{scheme} {each}" for each in page.evaluate(_AXE, rules)]
         return found
 
     return violations

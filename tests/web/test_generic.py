@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsers import PHONE
+from tests.browsers import PHONE, has_toasted
 from tests.web.support import ask, joined, seated, too_wide
 
 
@@ -39,7 +39,7 @@ def test_an_action_takes_typed_parameters_and_a_clock_runs(generic, tabs, site):
     box, advance = page.get_by_label("Parameters"), page.get_by_role("list", name="Actions").get_by_role("button").last
     box.fill("three ticks")
     advance.click()
-    expect(page.get_by_text("Write each parameter as name=value.")).to_be_visible()
+    has_toasted(page, "Write each parameter as name=value.")
     box.fill("ticks=3")
     advance.click()
     expect(detail(page, "Tick")).to_have_text("3")

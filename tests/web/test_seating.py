@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from fateline.host.folder import HostFolder
 from fateline.host.minds import save_endpoint
 from tests.agents.service import FakeService, failure, stream
-from tests.browsers import PHONE
+from tests.browsers import PHONE, has_toasted
 from tests.server.process import wait_until
 from tests.support import run_fateline
 from tests.web.support import joined, too_wide
@@ -95,7 +95,7 @@ def test_the_token_lasts_as_long_as_the_page_and_a_failed_run_says_why(play, fol
         dialog.get_by_label("Mind").select_option("locked")
         assert too_wide(page) == []
         dialog.get_by_role("button", name="Seat it").click()
-        expect(page.locator(".toast.tone-bad")).to_contain_text("401")
+        has_toasted(page, "401", tone="bad")
 
     dialog = seating(page)
     dialog.get_by_role("button", name="Forget the token").click()

@@ -16,6 +16,7 @@ SCRIPTS = [*WEB.rglob("*.js"), *KINDS.glob("*/web/**/*.js")]
 
 
 def test_the_generated_files_are_current():
+    assert set(KINDS.glob("*/web/view.d.ts")) < generated().keys()
     stale = [path.name for path, text in generated().items() if path.read_text(encoding="utf-8") != text]
     assert stale == [], "Run: python -m tests.web.generate"
 

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browsers import PHONE
+from tests.browsers import PHONE, has_toasted
 from tests.web.support import choose, from_menu, prose, too_wide
 
 
@@ -78,7 +78,7 @@ def test_on_a_phone_a_name_is_typed_and_a_game_is_saved_continued_and_loaded(pla
     from_menu(page, "Save or load")
     page.get_by_label("Name of a new save").fill("Knocked")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Saved.")).to_be_visible()
+    has_toasted(page, "Saved.")
     from_menu(page, "Start again")
     page.get_by_role("dialog").get_by_role("button", name="Start again").click()
     expect(page.locator(".turn")).to_have_count(1)

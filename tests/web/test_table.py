@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsers import PHONE
+from tests.browsers import PHONE, has_toasted
 from tests.server.process import Server
 from tests.support import choice, ending, harbour, menu, story, write_json
 from tests.web.support import choose, from_menu, joined, prose, say, seated, too_wide
@@ -83,7 +83,7 @@ def test_three_browsers_share_one_game_and_none_is_sent_a_seed_or_hidden_state(t
         expect(prose(page)).to_have_text("The quay. You have 2 coins.")
         expect(page.locator(".chosen p")).to_have_text("Work")
         expect(page.get_by_role("meter", name="Coins")).to_have_attribute("aria-valuenow", "2")
-        expect(page.get_by_text("Achievement: Earner")).to_be_visible()
+        has_toasted(page, "Achievement: Earner")
     cyd.keyboard.press("Enter")  # The new scene has not taken the focus from the chat.
     expect(chat(ada)).to_have_text(["Work 12"])
     assert axe(ada) == []
@@ -92,7 +92,7 @@ def test_three_browsers_share_one_game_and_none_is_sent_a_seed_or_hidden_state(t
     members = ada.get_by_role("list", name="Members").get_by_role("listitem")
     expect(members).to_contain_text(["you", "here", "here"])
     ada.get_by_label("Role of Cyd").select_option("player")
-    expect(cyd.get_by_text("You are now a player.")).to_be_visible()
+    has_toasted(cyd, "You are now a player.")
     choose(cyd, "Wander")
     expect(prose(ada)).to_contain_text("Dice roll.")
     choose(ada, "Sail")
@@ -120,7 +120,7 @@ def test_a_click_on_a_scene_that_has_gone_is_stale_and_a_lost_reply_moves_once(t
     choose(ada, "Work")
     expect(prose(bo)).to_have_text("The quay. You have 2 coins.")
     held[0].continue_()
-    expect(bo.get_by_text("The game has moved on")).to_be_visible()
+    has_toasted(bo, "The game has moved on")
     expect(bo.locator(".chosen p")).to_have_text(["Work"])
 
     bo.route("**/actions", lambda route: (route.fetch(), route.abort("connectionreset")), times=1)
@@ -185,7 +185,7 @@ def test_a_handoff_works_once_and_the_host_sets_and_closes_the_table(tabs, serve
     choose(phone, "Work")
     assert phone.url == ada.url
     late = tabs(link)
-    expect(late.get_by_text("That link has expired or has been used.")).to_be_visible()
+    has_toasted(late, "That link has expired or has been used.")
     expect(late.get_by_role("heading", name="You have no seat at this table")).to_be_visible()
 
     from_menu(phone, "Settings")

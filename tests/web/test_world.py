@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browsers import PHONE
+from tests.browsers import PHONE, has_toasted
 from tests.server.process import Server
 from tests.web.support import ask, joined, seated
 
@@ -111,7 +111,8 @@ def test_a_table_shares_one_clock_and_builds_while_it_runs(tabs, server):
     button(ben, "25 ticks a second").click()
     expect(ada.get_by_text("Ben runs the clock")).to_be_visible()
     button(ada, "Pause").click()
-    expect(ben.get_by_text("Paused")).to_be_visible()
+    for page in (ada, ben):
+        expect(page.get_by_text("Paused")).to_be_visible()
     expect(ben.get_by_role("definition").first).to_have_text(ada.get_by_role("definition").first.text_content())
 
     demotion = {"data": {"role": "spectator"}, "headers": {"Origin": server.url}}
@@ -142,7 +143,7 @@ def test_every_order_can_be_given_while_ticks_arrive(tabs, server):
     expect(price).to_have_value("2.25")
     price.fill("99")
     press(page, "Enter")
-    expect(page.get_by_text("That price is outside what may be charged.")).to_be_visible()
+    has_toasted(page, "That price is outside what may be charged.")
     button(page, "Close for now").click(delay=400)
     expect(button(page, re.compile("^Open$"))).to_be_focused()
     press(page, "Enter")

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from fateline.content.engine import Engine
 from fateline.content.files import ContentSource
 from fateline.content.registry import load_registry
-from fateline.core.engine import retrace
+from fateline.core.engine import replay_log
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Outcome, PlayerView
 from fateline.core.scene import ActionResult, Scene
@@ -94,7 +94,7 @@ class Game:
         """The past that leads to `state`; None if its log leads somewhere else."""
         past = None
         try:
-            for result in retrace(self._engine, state):
+            for result in replay_log(self._engine, state):
                 past = _Past(result, past)
         except GameError:
             return None

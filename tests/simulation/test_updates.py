@@ -5,7 +5,7 @@ import json
 import pytest
 
 import fateline
-from fateline.core.engine import retrace
+from fateline.core.engine import replay_log
 from tests.simulation.lives import (
     CASH,
     HIRING,
@@ -281,7 +281,7 @@ def test_an_adopted_game_plays_by_the_new_content_and_replays():
     )
     run = adopted(document).shows({CASH: 99_500, "goals.1.status": "active", "housing.landlordNpcId": "cy"})
     run.play("socialize cy; travel pier").shows({"needs.energy": 34, "currentLocationId": "pier"})
-    *_, last = retrace(run.engine, run.state)
+    *_, last = replay_log(run.engine, run.state)
     assert run.engine.serialize(last.state) == run.engine.serialize(run.state)
 
 

@@ -42,7 +42,7 @@ def saying(*lines, goto="end"):
     return {"kind": "auto", "lines": list(lines), "goto": goto}
 
 
-def told(*lines, **rest):
+def lines(*lines, **rest):
     return [passage.text for passage in start(story({"a": saying(*lines)}, **rest))[1].passages]
 
 
@@ -79,7 +79,7 @@ def faults(document):
     ],
 )
 def test_arithmetic_never_fails(op, left, right, expected):
-    assert told({"text": "{n}", "args": {"n": {"op": op, "left": left, "right": right}}}) == [str(expected)]
+    assert lines({"text": "{n}", "args": {"n": {"op": op, "left": left, "right": right}}}) == [str(expected)]
 
 
 @pytest.mark.parametrize(
@@ -95,12 +95,12 @@ def test_arithmetic_never_fails(op, left, right, expected):
     ],
 )
 def test_a_template_prints_and_picks(template, value, expected):
-    assert told({"key": "k", "args": {"v": value}}, strings={"k": template}) == [expected]
+    assert lines({"key": "k", "args": {"v": value}}, strings={"k": template}) == [expected]
 
 
 @given(st.lists(st.text("ab{}|<>\\:", min_size=1), min_size=1, max_size=3))
 def test_escaped_text_prints_as_it_is(texts):
-    assert told({"text": "".join(map(escaped, texts))}) == ["".join(texts)]
+    assert lines({"text": "".join(map(escaped, texts))}) == ["".join(texts)]
 
 
 def test_glue_and_open_lines_join_across_nodes():
@@ -112,8 +112,8 @@ def test_glue_and_open_lines_join_across_nodes():
 
 def test_inserted_lines_are_trimmed_only_on_request():
     inner = [{}, {"text": "five"}, {"text": "never", "when": {"any": []}}]
-    assert told({"text": "{n} eggs", "args": {"n": {"lines": inner, "trim": True}}}) == ["five eggs"]
-    assert told({"text": "{n} eggs", "args": {"n": {"lines": inner}}}) == ["five\neggs"]
+    assert lines({"text": "{n} eggs", "args": {"n": {"lines": inner, "trim": True}}}) == ["five eggs"]
+    assert lines({"text": "{n} eggs", "args": {"n": {"lines": inner}}}) == ["five\neggs"]
 
 
 def test_a_branch_loops_until_its_case_fails_and_the_settle_limit_is_the_storys():
@@ -210,7 +210,7 @@ def test_a_label_follows_the_state_and_carries_tags():
 
 def test_told_lines_pickle():
     _, opening = start(story({"a": saying({"text": "Hi."})}))
-    assert pickle.loads(pickle.dumps(opening.told)) == opening.told
+    assert pickle.loads(pickle.dumps(opening.lines)) == opening.lines
 
 
 def test_sessions_never_hand_over_an_alternative_that_was_not_shown():

@@ -8,7 +8,7 @@ import yaml
 
 import fateline
 from fateline.authoring import build
-from fateline.core.engine import retrace
+from fateline.core.engine import replay_log
 from fateline.sessions.transfer import session_state
 from tests.support import run_fateline
 
@@ -143,5 +143,5 @@ class Live:
         return json.loads(await self.text(session_id))["kindState"]
 
     async def replays(self, session_id):
-        *_, last = retrace(self.engine, await self.state(session_id))
+        *_, last = replay_log(self.engine, await self.state(session_id))
         return self.engine.serialize(last.state) == await self.text(session_id)

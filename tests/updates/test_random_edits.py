@@ -10,7 +10,7 @@ import pytest
 import fateline
 from fateline.authoring import build
 from fateline.authoring.diffing.comparison import compare
-from fateline.core.engine import retrace
+from fateline.core.engine import replay_log
 from tests.support import engine_of
 
 
@@ -105,7 +105,7 @@ def check(seed, seen):
             assert engine.adopt(moved, version) is moved
             onward = engine.submit_action(moved, engine.moves(moved)[0].action_id)
             assert onward.ok
-            assert engine.serialize([*retrace(engine, onward.state)][-1].state) == engine.serialize(onward.state)
+            assert engine.serialize([*replay_log(engine, onward.state)][-1].state) == engine.serialize(onward.state)
 
             # Where the old epoch is not at hand, the save is migrated, and migrating twice equals migrating once.
             once = bare.save(bare.load(engine.save(state)).state)

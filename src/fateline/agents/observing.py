@@ -95,7 +95,7 @@ class LiveObservation(Observation):
 
     @property
     def passage_keys(self) -> Sequence[str]:
-        return [line.key for line in self._result.told]
+        return [line.key for line in self._result.lines]
 
 
 def ending_of(campaign: Campaign, state: GameState) -> Ending | None:

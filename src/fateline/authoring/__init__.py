@@ -29,12 +29,12 @@ def build(source: "Source") -> dict[str, Any]:
 def diff(old: Registry, new: Registry, *, store: "SqlStore | None" = None) -> dict[str, Any]:
     """What `fateline diff --json` prints. With a `store`, the update is also tried on its sessions and saves."""
     from fateline.authoring.diffing.comparison import compare
-    from fateline.authoring.diffing.dry_runs import with_census
+    from fateline.authoring.diffing.dry_runs import with_stored_games
     from fateline.storage import SqlArchive
 
     diffs = compare(old, old.offers(), new)
     if store is not None:
-        diffs = with_census(diffs, store, [SqlArchive(store), old], new)
+        diffs = with_stored_games(diffs, store, [SqlArchive(store), old], new)
     return {"games": to_wire(diffs)}
 
 

@@ -11,7 +11,7 @@ from fateline.authoring.draft import HEAD, Draft
 from fateline.authoring.faults import Faults, in_reading_order
 from fateline.authoring.reader import read_data, read_file
 from fateline.authoring.shapes import Schema, Word
-from fateline.authoring.source import Built, SourceMap, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
 from fateline.authoring.tree import MapNode, Node
 from fateline.authoring.yaml_format import yaml_format, yaml_kinds
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
@@ -36,7 +36,7 @@ def schema_of(kind: str) -> Schema:
 
 
 @collector_paused()
-def build_source(source: Source) -> Built:
+def build_source(source: Source) -> BuiltDocument:
     """Build a source file, or source as Python data. Raises `ContentError` with every fault, located."""
     build = _Build()
     if isinstance(source, Mapping):
@@ -50,9 +50,9 @@ class _Build:
 
     def __init__(self) -> None:
         self._open: list[Path] = []
-        self._done: dict[Path, Built | ContentError] = {}
+        self._done: dict[Path, BuiltDocument | ContentError] = {}
 
-    def from_file(self, path: Path) -> Built:
+    def from_file(self, path: Path) -> BuiltDocument:
         real = Path(os.path.realpath(path))
         if real in self._open:
             circle = " > ".join(each.name for each in (*self._open[self._open.index(real) :], real))
@@ -70,7 +70,7 @@ class _Build:
             raise built
         return built
 
-    def from_tree(self, tree: Node | None, faults: Faults) -> Built:
+    def from_tree(self, tree: Node | None, faults: Faults) -> BuiltDocument:
         if isinstance(tree, MapNode) and "pack" in tree.values:
             from fateline.authoring.packs import build_pack
 
@@ -80,7 +80,9 @@ class _Build:
         if tree is None or name is None:
             raise faults.error()
         if named is None and isinstance(tree, MapNode) and (meant := _kind_meant(tree)) != name:
-            faults.add("missing_field", tree.place, f'this has the keys of another kind of game. Add "kind: {meant}".')
+            faults.add(
+                "missing_field", tree.position, f'this has the keys of another kind of game. Add "kind: {meant}".'
+            )
             raise faults.error()
         kind = yaml_kinds()[name]
         if (source := yaml_format(kind).shape.read(tree, faults)) is None:
@@ -89,13 +91,15 @@ class _Build:
         yaml_format(kind).lower(source, draft)
         return _stamped(_validated(draft.finish(), faults.findings))
 
-    def _read(self, path: Path) -> Built:
+    def _read(self, path: Path) -> BuiltDocument:
         for kind in known_kinds().values():
-            compile_file: Callable[[Path], Built] | None = part_of(kind.languages.get(path.suffix.lower()), None)
+            compile_file: Callable[[Path], BuiltDocument] | None = part_of(
+                kind.languages.get(path.suffix.lower()), None
+            )
             if compile_file is not None:
                 return _stamped(_validated(compile_file(path), []))
         if path.suffix.lower() == ".json":
-            return _validated(Built(read_json(path), SourceMap({(): SourcePosition(str(path))})), [])
+            return _validated(BuiltDocument(read_json(path), SourceMap({(): SourcePosition(str(path))})), [])
         faults = Faults()
         return self.from_tree(read_file(path, faults), faults)
 
@@ -109,7 +113,7 @@ def _kind_meant(tree: MapNode) -> str:
     return max(kinds, key=lambda name: len(written & yaml_format(kinds[name]).shape.keys.keys()))
 
 
-def _validated(built: Built, earlier: list[Finding]) -> Built:
+def _validated(built: BuiltDocument, earlier: list[Finding]) -> BuiltDocument:
     try:
         built = composed(built)
     except ContentError as error:
@@ -124,7 +128,7 @@ def _validated(built: Built, earlier: list[Finding]) -> Built:
     return replace(built, warnings=tuple(in_reading_order([*built.warnings, *found])))
 
 
-def _stamped(built: Built) -> Built:
+def _stamped(built: BuiltDocument) -> BuiltDocument:
     return replace(built, document=stamped(built.document))
 
 

@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 from fateline.authoring.faults import in_reading_order
-from fateline.authoring.source import Built, SourceMap, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
 from fateline.content.modules import INCLUDES, Ref, compose, has_includes, modules_of
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import ContentError, Report
 
 
-def composed(built: Built) -> Built:
+def composed(built: BuiltDocument) -> BuiltDocument:
     """`built` with its `modules`, which are already validated, merged in. Raises `ContentError`, located."""
     if not has_includes(built.document):
         return built
     report = Report()
     listed = built.document["campaign"]["includes"]
-    used: list[Built] = []
+    used: list[BuiltDocument] = []
 
     def find(ref: Ref, trail: Trail) -> Json | None:
         names = [module.document["campaign"]["id"] for module in built.modules]
@@ -32,14 +32,14 @@ def composed(built: Built) -> Built:
         raise ContentError(in_reading_order(map(built.source_map.locate, report.findings)))
     modules = modules_of(document)
     assert modules is not None
-    source_map, earlier = SourceMap(built.source_map.places), [built.document]
+    source_map, earlier = SourceMap(built.source_map.positions), [built.document]
     for index, (include, module) in enumerate(zip(listed, used, strict=True)):
         alias = include["alias"]
         source_map.add(modules.entry_trail(alias), built.source_map.find((*INCLUDES, index)) or SourcePosition())
         # Nothing lies at this trail, but it keeps the module's file among those that are watched.
         source_map.add((*INCLUDES, index, "file"), module.source_map.find(()) or SourcePosition())
-        for trail, place in module.source_map.places.items():
+        for trail, position in module.source_map.positions.items():
             if merged_trail := modules.trail_in_host(trail, alias, earlier):
-                source_map.places.setdefault(merged_trail, place)
+                source_map.positions.setdefault(merged_trail, position)
         earlier.append(module.document)
     return replace(built, document=document, source_map=source_map, modules=())

@@ -8,7 +8,7 @@ from fateline.authoring.expressions import (
     Constant,
     Expression,
     ExpressionError,
-    Listing,
+    ListLiteral,
     Logic,
     Name,
     Not,
@@ -75,7 +75,7 @@ class ConditionLowering:
         match expression:
             case Constant(value=value) | Name(path=value):
                 return value
-            case Listing(items=items):
+            case ListLiteral(items=items):
                 return [self.value(item) for item in items]
         raise ExpressionError(f'expected a fixed value, found "{self.written(expression)}".', expression.start)
 
@@ -101,7 +101,7 @@ def leaf(field: str, operator: str, value: Json) -> Json:
 
 
 def _with_constant_on_the_right(test: Comparison) -> Comparison:
-    is_backwards = isinstance(test.left, Constant | Listing) and not isinstance(test.right, Constant | Listing)
+    is_backwards = isinstance(test.left, Constant | ListLiteral) and not isinstance(test.right, Constant | ListLiteral)
     if is_backwards and test.operator in _MIRRORED:
         return Comparison(test.start, test.end, _MIRRORED[test.operator], test.right, test.left)
     return test

@@ -8,7 +8,7 @@ from pathlib import Path
 from fateline.authoring.expressions import ExpressionError
 from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
-from fateline.authoring.source import Built, SourceMap, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
 from fateline.authoring.tree import Scalar
 from fateline.content.kinds import kind_choices
 from fateline.core.canonical import Json, Trail
@@ -45,17 +45,19 @@ class Draft:
     The kind then writes something valid in their place, so that validation can find the other faults too.
     """
 
-    def __init__(self, kind_id: str, head: Fields, faults: Faults, build_module: Callable[[Path], Built]) -> None:
+    def __init__(
+        self, kind_id: str, head: Fields, faults: Faults, build_module: Callable[[Path], BuiltDocument]
+    ) -> None:
         self.faults = faults
         self._build_module = build_module
         """Builds another source or portable file, refusing a cycle. Raises `ContentError`."""
-        file = head.node.place.file
+        file = head.node.position.file
         self.folder = Path(file).parent if file else Path()
         self.id: str = head.get("id", "untitled")
         self.format_version = 2
-        self.source_map = SourceMap({(): head.node.place})
+        self.source_map = SourceMap({(): head.node.position})
         self.strings: dict[str, str] = {}
-        self.modules: list[Built] = []
+        self.modules: list[BuiltDocument] = []
         self.warnings: list[Finding] = []
         self.content: dict[str, Json] = {}
         self.campaign: dict[str, Json] = {
@@ -74,20 +76,22 @@ class Draft:
         for name in ("id", "version"):
             self.mark(("campaign", name), head.at(name))
 
-    def mark(self, trail: Trail, place: SourcePosition) -> None:
-        """Record that what lies at `trail` in the document was written at `place`."""
-        self.source_map.places[trail] = place
+    def mark(self, trail: Trail, position: SourcePosition) -> None:
+        """Record that what lies at `trail` in the document was written at `position`."""
+        self.source_map.positions[trail] = position
 
     def warn(self, code: str, trail: Trail, message: str) -> None:
         """Note a warning about what lies at `trail`, whose place must have been marked."""
         self.warnings.append(self.source_map.locate(Finding(code, "", message, "warning", trail)))
 
-    def text(self, name: str, text: str, place: SourcePosition) -> str:
+    def text(self, name: str, text: str, position: SourcePosition) -> str:
         """Put text in the string table and return its key. Make `name` from ids, so that edits elsewhere keep it."""
         key = f"{self.id}.{name}"
         if self.strings.setdefault(key, text) != text:
-            self.faults.add("string_conflict", place, f'two texts would share the key "{key}". Rename one of the ids.')
-        self.source_map.places["strings", key] = place
+            self.faults.add(
+                "string_conflict", position, f'two texts would share the key "{key}". Rename one of the ids.'
+            )
+        self.source_map.positions["strings", key] = position
         return key
 
     @contextmanager
@@ -99,9 +103,9 @@ class Draft:
             self.report(error, code)
 
     def report(self, error: ExpressionError, code: Scalar) -> None:
-        self.faults.add(error.code, code.place_at(error.offset), str(error))
+        self.faults.add(error.code, code.position_at(error.offset), str(error))
 
-    def included(self, fields: Fields) -> Built | None:
+    def included(self, fields: Fields) -> BuiltDocument | None:
         """The game in the file that `fields` names, or None once its faults are reported."""
         if "file" not in fields:
             return None
@@ -119,7 +123,7 @@ class Draft:
             return None
         return module
 
-    def finish(self) -> Built:
+    def finish(self) -> BuiltDocument:
         head = self._head
         catalog = {
             "title": head.get("title", self.id),
@@ -134,33 +138,33 @@ class Draft:
             catalog["sources"] = sources
         document = {"formatVersion": self.format_version, "catalog": catalog, "campaign": self.campaign}
         document |= {"strings": self.strings} | self.extras
-        return Built(document, self.source_map, tuple(self.warnings), tuple(self.modules))
+        return BuiltDocument(document, self.source_map, tuple(self.warnings), tuple(self.modules))
 
 
 class PackDraft:
     """A pack in the making. `draft` holds its faults and source map."""
 
-    def __init__(self, source: Fields, faults: Faults, build_game: Callable[[Path], Built]) -> None:
+    def __init__(self, source: Fields, faults: Faults, build_game: Callable[[Path], BuiltDocument]) -> None:
         self.draft = Draft("", source, faults, build_game)
-        self.draft.source_map = SourceMap({(): source.node.place})
+        self.draft.source_map = SourceMap({(): source.node.position})
         self.id: str = source.get("pack", "untitled")
         self.games: list[Json] = []
         self.strings: dict[str, str] = {}
         self._versions: set[tuple[str, str]] = set()
 
-    def add_text(self, key: str, text: str, place: SourcePosition) -> str:
+    def add_text(self, key: str, text: str, position: SourcePosition) -> str:
         self.strings[key] = text
-        self.draft.mark(("pack", "strings", key), place)
+        self.draft.mark(("pack", "strings", key), position)
         return key
 
-    def add_game(self, game: Built, *, hidden: bool) -> None:
+    def add_game(self, game: BuiltDocument, *, hidden: bool) -> None:
         """A `hidden` game is a module: it is added once however often it is attached, and kept out of menus."""
         document = game.document
         name = (document["campaign"]["id"], document["campaign"]["version"])
         if hidden and name in self._versions:
             return
         self._versions.add(name)
-        for trail, place in game.source_map.places.items():
-            self.draft.mark(("pack", "campaigns", len(self.games), *trail), place)
+        for trail, position in game.source_map.positions.items():
+            self.draft.mark(("pack", "campaigns", len(self.games), *trail), position)
         self.games.append(document | {"catalog": document["catalog"] | {"hidden": True}} if hidden else document)
         self.draft.warnings += game.warnings

@@ -125,7 +125,7 @@ class Call(Expression):
 
 
 @dataclass(slots=True)
-class Listing(Expression):
+class ListLiteral(Expression):
     """`[item, ...]`."""
 
     items: tuple[Expression, ...]
@@ -188,7 +188,7 @@ def parts_of(expression: Expression) -> tuple[Expression, ...]:
     match expression:
         case Comparison(left=left, right=right) | Arithmetic(left=left, right=right):
             return left, right
-        case Logic(operands=parts) | Call(arguments=parts) | Listing(items=parts):
+        case Logic(operands=parts) | Call(arguments=parts) | ListLiteral(items=parts):
             return parts
         case Not(operand=part) | Assignment(value=part):
             return (part,)
@@ -272,9 +272,9 @@ class _Builder:
         function, arguments, close = parts
         return Call(function.start_pos, close.end_pos, str(function), arguments)
 
-    def listing(self, parts: list[Any]) -> Listing:
+    def listing(self, parts: list[Any]) -> ListLiteral:
         opening, items, close = parts
-        return Listing(opening.start_pos, close.end_pos, items)
+        return ListLiteral(opening.start_pos, close.end_pos, items)
 
     def bracket(self, parts: list[Expression]) -> Expression:
         return parts[0]

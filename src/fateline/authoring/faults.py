@@ -16,11 +16,13 @@ class Faults:
         self.findings: list[Finding] = []
         self._speller = Report()
 
-    def add(self, code: str, place: SourcePosition, message: str) -> None:
+    def add(self, code: str, position: SourcePosition, message: str) -> None:
         """Note an error. Past `MAX_FAULTS` of them, raise: the source is not worth reading further."""
-        self.findings.append(Finding(code, place.path, message, "error", (), place.file, place.line, place.column))
+        self.findings.append(
+            Finding(code, position.path, message, "error", (), position.file, position.line, position.column)
+        )
         if len(self.findings) >= MAX_FAULTS:
-            enough = Finding("too_many_faults", "", f"stopped after {MAX_FAULTS:,} faults.", "error", (), place.file)
+            enough = Finding("too_many_faults", "", f"stopped after {MAX_FAULTS:,} faults.", "error", (), position.file)
             raise ContentError([*in_reading_order(self.findings), enough])
 
     def suggest(self, name: str, known: Iterable[str]) -> str:

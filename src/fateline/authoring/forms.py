@@ -13,42 +13,42 @@ from fateline.core.canonical import MAX_INTEGER, Json, Trail
 
 
 @dataclass(frozen=True)
-class Site:
+class Cursor:
     """Where a value goes. `name` is made of ids, and keys its text; `id` is that of the nearest thing with one."""
 
     draft: Draft
     source: Fields
     trail: Trail
-    place: SourcePosition
+    position: SourcePosition
     name: str = ""
     id: str = ""
 
-    def inside(self, name: str, steps: Trail, place: SourcePosition) -> "Site":
-        site = replace(self, trail=(*self.trail, *steps), place=place, name=f"{self.name}.{name}".strip("."))
-        self.draft.mark(site.trail, place)
-        return site
+    def inside(self, name: str, steps: Trail, position: SourcePosition) -> "Cursor":
+        cursor = replace(self, trail=(*self.trail, *steps), position=position, name=f"{self.name}.{name}".strip("."))
+        self.draft.mark(cursor.trail, position)
+        return cursor
 
     def text(self, words: str) -> str:
-        return self.draft.text(self.name, words, self.place)
+        return self.draft.text(self.name, words, self.position)
 
     def fault(self, code: str, message: str) -> None:
-        self.draft.faults.add(code, self.place, message)
+        self.draft.faults.add(code, self.position, message)
 
 
-class Part(NamedTuple):
+class FieldType(NamedTuple):
     """A shape, and how a value of that shape is written in the document."""
 
     shape: Shape
-    lower: Callable[[Any, Site], Json] = lambda value, site: value
+    lower: Callable[[Any, Cursor], Json] = lambda value, cursor: value
 
 
-class Entry(NamedTuple):
+class Field(NamedTuple):
     """One key. `to` is a dotted path in the document, or empty if the form's `finish` deals with the value.
 
     `default` stands in the document when the key is left out or at fault: JSON, a function of the site, or None.
     """
 
-    part: Part
+    type: FieldType
     to: str
     about: str
     default: Json = None
@@ -60,65 +60,68 @@ class Form:
     """A record. `finish` sees what was written and what the entries made of it, and adds the rest."""
 
     noun: str
-    entries: Mapping[str, Entry]
-    finish: Callable[[Fields, Json, Site], None] | None = None
+    entries: Mapping[str, Field]
+    finish: Callable[[Fields, Json, Cursor], None] | None = None
 
     @cached_property
     def record(self) -> Record:
-        keys = {name: Key(entry.part.shape, entry.about, entry.required) for name, entry in self.entries.items()}
+        keys = {name: Key(entry.type.shape, entry.about, entry.required) for name, entry in self.entries.items()}
         return Record(self.noun, keys)
 
     @property
-    def part(self) -> Part:
-        return Part(self.record, self.lower)
+    def type(self) -> FieldType:
+        return FieldType(self.record, self.lower)
 
-    def lower(self, fields: Fields, site: Site) -> Json:
+    def lower(self, fields: Fields, cursor: Cursor) -> Json:
         made: dict[str, Json] = {}
         for name, entry in self.entries.items():
             if not entry.to or (name not in fields and entry.default is None):
                 continue
             *outer, last = steps = tuple(entry.to.split("."))
-            inner = site.inside(name, steps, fields.at(name) if name in fields else site.place)
+            inner = cursor.inside(name, steps, fields.at(name) if name in fields else cursor.position)
             holder = made
             for step in outer:
                 holder = holder.setdefault(step, {})
             if name in fields:
-                holder[last] = entry.part.lower(fields[name], inner)
+                holder[last] = entry.type.lower(fields[name], inner)
             else:
                 holder[last] = entry.default(inner) if callable(entry.default) else entry.default
         if self.finish is not None:
-            self.finish(fields, made, site)
+            self.finish(fields, made, cursor)
         return made
 
-    def by_id(self, id_field: str = "id") -> Part:
+    def by_id(self, id_field: str = "id") -> FieldType:
         """A map by id, written as a list. An entry at fault stays in it, so that what names it is not blamed too."""
 
-        def lower(entries: Fields, site: Site) -> Json:
+        def lower(entries: Fields, cursor: Cursor) -> Json:
             return [
                 {id_field: name} | self.lower(entries.section(name), replace(inner, id=name))
                 for index, name in enumerate(entries.written)
-                if (inner := site.inside(name, (index,), entries.key_at(name)))
+                if (inner := cursor.inside(name, (index,), entries.key_at(name)))
             ]
 
-        return Part(MapOf(self.record, ID), lower)
+        return FieldType(MapOf(self.record, ID), lower)
 
 
-def many(part: Part) -> Part:
-    def lower(items: Any, site: Site) -> Json:
-        return [part.lower(item, site.inside(str(n), (n,), items.at(n))) for n, item in enumerate(items)]
+def many(item_type: FieldType) -> FieldType:
+    def lower(items: Any, cursor: Cursor) -> Json:
+        return [item_type.lower(item, cursor.inside(str(n), (n,), items.at(n))) for n, item in enumerate(items)]
 
-    return Part(ListOf(part.shape, or_one=True), lower)
-
-
-def table(part: Part, keys: tuple[str, ...] | None = None) -> Part:
-    def lower(entries: Fields, site: Site) -> Json:
-        return {key: part.lower(value, site.inside(key, (key,), entries.key_at(key))) for key, value in entries.items()}
-
-    return Part(MapOf(part.shape, Word(keys) if keys else ID), lower)
+    return FieldType(ListOf(item_type.shape, or_one=True), lower)
 
 
-def word(*options: str) -> Part:
-    return Part(Word(options))
+def table(item_type: FieldType, keys: tuple[str, ...] | None = None) -> FieldType:
+    def lower(entries: Fields, cursor: Cursor) -> Json:
+        return {
+            key: item_type.lower(value, cursor.inside(key, (key,), entries.key_at(key)))
+            for key, value in entries.items()
+        }
+
+    return FieldType(MapOf(item_type.shape, Word(keys) if keys else ID), lower)
+
+
+def word(*options: str) -> FieldType:
+    return FieldType(Word(options))
 
 
 def hundredths(amount: float) -> int | None:
@@ -127,34 +130,34 @@ def hundredths(amount: float) -> int | None:
     return int(scaled) if scaled == int(scaled) and abs(scaled) <= MAX_INTEGER else None
 
 
-def cents(amount: float, site: Site) -> int:
+def cents(amount: float, cursor: Cursor) -> int:
     """`hundredths`, with a fault in place of None."""
     if (scaled := hundredths(amount)) is None:
-        site.fault("invalid_value", f"{amount} is too large, or has more than two decimal places.")
+        cursor.fault("invalid_value", f"{amount} is too large, or has more than two decimal places.")
     return scaled or 0
 
 
-def _amount(amount: float, site: Site) -> int:
+def _amount(amount: float, cursor: Cursor) -> int:
     if amount < 0:
-        site.fault("invalid_value", f"expected an amount of 0 or more, found {amount}.")
-    return cents(max(0, amount), site)
+        cursor.fault("invalid_value", f"expected an amount of 0 or more, found {amount}.")
+    return cents(max(0, amount), cursor)
 
 
-def titled(site: Site) -> str:
+def titled(cursor: Cursor) -> str:
     """The default name of a thing: its id, in words."""
-    return site.text(site.id.replace("_", " ").replace("-", " ").capitalize())
+    return cursor.text(cursor.id.replace("_", " ").replace("-", " ").capitalize())
 
 
-def blank(site: Site) -> str:
-    return site.text("")
+def blank(cursor: Cursor) -> str:
+    return cursor.text("")
 
 
-WORDS = Part(Text(), lambda words, site: site.text(words))
-REFERENCE = Part(ID)
-FLAG = Part(Boolean())
-WHOLE = Part(Integer())
-COUNT = Part(Integer(0))
-POSITIVE = Part(Integer(1))
-SCORE = Part(Integer(0, 100))
-MONEY = Part(Number(), _amount)
-BALANCE = PERCENT = Part(Number(), cents)
+WORDS = FieldType(Text(), lambda words, cursor: cursor.text(words))
+REFERENCE = FieldType(ID)
+FLAG = FieldType(Boolean())
+WHOLE = FieldType(Integer())
+COUNT = FieldType(Integer(0))
+POSITIVE = FieldType(Integer(1))
+SCORE = FieldType(Integer(0, 100))
+MONEY = FieldType(Number(), _amount)
+BALANCE = PERCENT = FieldType(Number(), cents)

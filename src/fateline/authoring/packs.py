@@ -6,10 +6,10 @@ from pathlib import Path
 from fateline.authoring.draft import CAMPAIGN_ID, ID, VERSION, PackDraft
 from fateline.authoring.faults import Faults, in_reading_order
 from fateline.authoring.shapes import Fields, Integer, Key, ListOf, MapOf, Record, Text, Word
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.authoring.tree import MapNode, Node
 from fateline.authoring.yaml_format import yaml_format, yaml_kinds
-from fateline.content.files import Sourced
+from fateline.content.files import SourcedDocument
 from fateline.content.kinds import default_kind, known_kinds
 from fateline.content.packs import read_pack
 from fateline.content.versions import stamped
@@ -49,7 +49,7 @@ SHAPE = Record(
 )
 
 
-def build_pack(tree: Node, faults: Faults, build_game: Callable[[Path], Built]) -> Built:
+def build_pack(tree: Node, faults: Faults, build_game: Callable[[Path], BuiltDocument]) -> BuiltDocument:
     """What can be checked only against other games and packs is checked when they are loaded together."""
     source = SHAPE.read(tree, faults)
     if source is None:
@@ -58,10 +58,10 @@ def build_pack(tree: Node, faults: Faults, build_game: Callable[[Path], Built]) 
     document = {"formatVersion": 2, "pack": _lower(source, pack)}
     found: list[Finding] = faults.findings
     if not found:
-        read_pack(Sourced(document, None, pack.draft.source_map.locate), found)
+        read_pack(SourcedDocument(document, None, pack.draft.source_map.locate), found)
     if found:
         raise ContentError(in_reading_order(found))
-    return Built(stamped(document), pack.draft.source_map, tuple(pack.draft.warnings))
+    return BuiltDocument(stamped(document), pack.draft.source_map, tuple(pack.draft.warnings))
 
 
 def _lower(source: Fields, pack: PackDraft) -> Json:

@@ -42,8 +42,8 @@ _PARAGRAPH_BREAK = re.compile(r"(?<=\S)\n(?=\n*\S)")
 class _Refused(FatelineError):
     """Reading cannot go on."""
 
-    def __init__(self, code: str, place: SourcePosition, message: str) -> None:
-        self.code, self.place, self.message = code, place, message
+    def __init__(self, code: str, position: SourcePosition, message: str) -> None:
+        self.code, self.position, self.message = code, position, message
 
 
 def read_file(path: Path, faults: Faults) -> Node | None:
@@ -57,8 +57,8 @@ def read_file(path: Path, faults: Faults) -> Node | None:
     except OSError as error:
         faults.add("unreadable_file", SourcePosition(file), f"cannot read the file: {error.strerror}.")
     except UnicodeDecodeError as error:
-        place = SourcePosition(file, error.object.count(b"\n", 0, error.start) + 1, 1)
-        faults.add("unreadable_file", place, "this is not UTF-8 text. Save the file as UTF-8.")
+        position = SourcePosition(file, error.object.count(b"\n", 0, error.start) + 1, 1)
+        faults.add("unreadable_file", position, "this is not UTF-8 text. Save the file as UTF-8.")
     else:
         return read_text(unicodedata.normalize("NFC", text), file, faults)
     return None
@@ -70,16 +70,18 @@ def read_text(text: str, file: str, faults: Faults) -> Node | None:
     try:
         return _Composer(file, lines, faults).compose(text)
     except _Refused as refusal:
-        faults.add(refusal.code, refusal.place, refusal.message)
+        faults.add(refusal.code, refusal.position, refusal.message)
     except yaml.MarkedYAMLError as error:
-        place, message = _explain(error, file, lines)
+        position, message = _explain(error, file, lines)
         # The parser reads ahead, so it may meet its own limit before it has handed over the part that passes ours.
-        cause = _too_deep(place) if "nesting depth" in message else _Refused("invalid_yaml", place, message)
-        faults.add(cause.code, cause.place, cause.message)
+        cause = _too_deep(position) if "nesting depth" in message else _Refused("invalid_yaml", position, message)
+        faults.add(cause.code, cause.position, cause.message)
     except yaml.reader.ReaderError as error:
         before = text.partition(chr(error.character))[0]
-        place = SourcePosition(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
-        faults.add("invalid_yaml", place, f"the control character U+{error.character:04X} is not allowed. Delete it.")
+        position = SourcePosition(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
+        faults.add(
+            "invalid_yaml", position, f"the control character U+{error.character:04X} is not allowed. Delete it."
+        )
     return None
 
 
@@ -88,7 +90,7 @@ def read_data(data: object, faults: Faults) -> Node | None:
     try:
         return _Converter(faults).convert(data, "", 0)
     except _Refused as refusal:
-        faults.add(refusal.code, refusal.place, refusal.message)
+        faults.add(refusal.code, refusal.position, refusal.message)
         return None
 
 
@@ -148,21 +150,21 @@ class _Composer:
                 handler(event)
         documents = [node for node in self._root.items if not (isinstance(node, Scalar) and node.is_blank)]
         if not documents:
-            raise _Refused("invalid_yaml", self._root.place, 'the file is empty. "fateline new" writes a starter.')
+            raise _Refused("invalid_yaml", self._root.position, 'the file is empty. "fateline new" writes a starter.')
         if len(documents) > 1:
-            raise _Refused("invalid_yaml", documents[1].place, 'a file holds one document. Remove the "---" above.')
+            raise _Refused("invalid_yaml", documents[1].position, 'a file holds one document. Remove the "---" above.')
         return documents[0]
 
     def _begin(self, event: Any, size: int) -> SourcePosition:
         mark = event.start_mark
-        place = SourcePosition(self._file, mark.line + 1, mark.column + 1)
+        position = SourcePosition(self._file, mark.line + 1, mark.column + 1)
         self._size += size
         if self._size > MAX_VALUES:
-            raise _too_many_values(place)
+            raise _too_many_values(position)
         if event.tag is not None:
             message = f'"{event.tag}" is a YAML tag, and none is allowed. Quote text that starts with "!".'
-            self._faults.add("invalid_yaml", place, f'{message} In a condition, write "not".')
-        return place
+            self._faults.add("invalid_yaml", position, f'{message} In a condition, write "not".')
+        return position
 
     def _scalar(self, event: Any) -> None:
         text, style = event.value, cast("Style", event.style or "")
@@ -176,10 +178,10 @@ class _Composer:
         self._add(node)
 
     def _start(self, event: Any) -> None:
-        place = self._begin(event, 1)
+        position = self._begin(event, 1)
         if len(self._open) > MAX_NESTING:
-            raise _too_deep(place)
-        node = MapNode(place, {}, {}) if type(event) is yaml.MappingStartEvent else ListNode(place, [])
+            raise _too_deep(position)
+        node = MapNode(position, {}, {}) if type(event) is yaml.MappingStartEvent else ListNode(position, [])
         self._open.append(_Open(node, event.anchor, self._size - 1))
 
     def _end(self, _event: Any) -> None:
@@ -191,17 +193,17 @@ class _Composer:
         self._add_tall(closed.node, closed.height + 1)
 
     def _alias(self, event: Any) -> None:
-        place = SourcePosition(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
+        position = SourcePosition(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
         if event.anchor not in self._anchors:
             message = f'no anchor "&{event.anchor}" is complete above this alias. Quote text that starts with "*".'
-            raise _Refused("invalid_yaml", place, message)
+            raise _Refused("invalid_yaml", position, message)
         node, size, height = self._anchors[event.anchor]
         self._size += size
         self._repeated += size
         if self._repeated > MAX_REPEATED:
-            raise _Refused("document_too_large", place, f"aliases repeat more than {MAX_REPEATED:,} values.")
+            raise _Refused("document_too_large", position, f"aliases repeat more than {MAX_REPEATED:,} values.")
         if len(self._open) - 1 + height > MAX_NESTING:
-            raise _too_deep(place)
+            raise _too_deep(position)
         self._add_tall(node, height)
 
     def _add_tall(self, node: Node, height: int) -> None:
@@ -217,14 +219,14 @@ class _Composer:
         elif key is not None:
             parent.key = None
             if key.text in holder.keys:
-                message = f'"{key.text}" is already given on line {holder.keys[key.text].place.line}.'
-                self._faults.add("duplicate_key", key.place, f"{message} Rename or remove one of them.")
+                message = f'"{key.text}" is already given on line {holder.keys[key.text].position.line}.'
+                self._faults.add("duplicate_key", key.position, f"{message} Rename or remove one of them.")
             else:
                 holder.keys[key.text], holder.values[key.text] = key, node
         elif isinstance(node, Scalar):
             parent.key = node
         else:
-            raise _Refused("invalid_yaml", node.place, f"a key must be plain text. If this is text: {_QUOTE}")
+            raise _Refused("invalid_yaml", node.position, f"a key must be plain text. If this is text: {_QUOTE}")
 
     def _merge(self, node: MapNode) -> None:
         """Carry out `<<: *anchor`: the map takes whichever of those entries it lacks."""
@@ -233,7 +235,7 @@ class _Composer:
             if isinstance(source, MapNode):
                 node.keys, node.values = source.keys | node.keys, source.values | node.values
             else:
-                self._faults.add("invalid_yaml", key.place, '"<<" takes an alias of a map, such as "<<: *defaults".')
+                self._faults.add("invalid_yaml", key.position, '"<<" takes an alias of a map, such as "<<: *defaults".')
 
 
 class _Converter:
@@ -244,40 +246,42 @@ class _Converter:
         self._size = 0
 
     def convert(self, data: object, path: str, depth: int) -> Node:
-        place = SourcePosition(path=path)
+        position = SourcePosition(path=path)
         self._size += 1 + (len(data) // _CHARACTERS_PER_VALUE if isinstance(data, str) else 0)
         if self._size > MAX_VALUES:
-            raise _too_many_values(place)
+            raise _too_many_values(position)
         if not isinstance(data, Mapping | list | tuple):
-            return self._scalar(data, place)
+            return self._scalar(data, position)
         if depth >= MAX_NESTING:
-            raise _too_deep(place)
+            raise _too_deep(position)
         if not isinstance(data, Mapping):
-            return ListNode(place, [self.convert(item, f"{path}[{at}]", depth + 1) for at, item in enumerate(data)])
-        node = MapNode(place, {}, {})
+            return ListNode(position, [self.convert(item, f"{path}[{at}]", depth + 1) for at, item in enumerate(data)])
+        node = MapNode(position, {}, {})
         for name, value in data.items():
             key = self._scalar(name, SourcePosition(path=f"{path}.{name}" if path else str(name)))
             if key.text in node.keys:
-                self._faults.add("duplicate_key", key.place, f'"{key.text}" is given twice.')
+                self._faults.add("duplicate_key", key.position, f'"{key.text}" is given twice.')
             elif value is not None:
-                node.keys[key.text], node.values[key.text] = key, self.convert(value, key.place.path, depth + 1)
+                node.keys[key.text], node.values[key.text] = key, self.convert(value, key.position.path, depth + 1)
         return node
 
-    def _scalar(self, data: object, place: SourcePosition) -> Scalar:
+    def _scalar(self, data: object, position: SourcePosition) -> Scalar:
         if isinstance(data, str):
             if not is_well_formed(data):
-                raise _Refused("invalid_value", place, "this text holds half of a surrogate pair.")
-            return Scalar(place, data, "'")
+                raise _Refused("invalid_value", position, "this text holds half of a surrogate pair.")
+            return Scalar(position, data, "'")
         if isinstance(data, int) and abs(data) >= 2**64:
-            raise _Refused("invalid_value", place, "this number is too large.")
+            raise _Refused("invalid_value", position, "this number is too large.")
         if isinstance(data, int | float):
-            return Scalar(place, str(data).lower())
-        raise _Refused("invalid_value", place, f"expected text, a number, a list or a dict, not {type(data).__name__}.")
+            return Scalar(position, str(data).lower())
+        raise _Refused(
+            "invalid_value", position, f"expected text, a number, a list or a dict, not {type(data).__name__}."
+        )
 
 
-def _too_deep(place: SourcePosition) -> _Refused:
-    return _Refused("nesting_too_deep", place, f"values are nested more than {MAX_NESTING} deep.")
+def _too_deep(position: SourcePosition) -> _Refused:
+    return _Refused("nesting_too_deep", position, f"values are nested more than {MAX_NESTING} deep.")
 
 
-def _too_many_values(place: SourcePosition) -> _Refused:
-    return _Refused("document_too_large", place, f"the source holds more than {MAX_VALUES:,} values.")
+def _too_many_values(position: SourcePosition) -> _Refused:
+    return _Refused("document_too_large", position, f"the source holds more than {MAX_VALUES:,} values.")

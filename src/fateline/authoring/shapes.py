@@ -30,11 +30,11 @@ class Fields(dict[str, Any]):
 
     def at(self, key: str) -> SourcePosition:
         """Where a key's value was written, or where the map was if it lacks the key."""
-        return self.node.values.get(key, self.node).place
+        return self.node.values.get(key, self.node).position
 
     def key_at(self, key: str) -> SourcePosition:
         """Where the key itself was written."""
-        return self.node.keys.get(key, self.node).place
+        return self.node.keys.get(key, self.node).position
 
     def section(self, key: str) -> Fields:
         """The map under a key, or an empty one if it is missing or at fault."""
@@ -59,11 +59,11 @@ class Items(list[Any]):
     """A typed list, without the items that were at fault."""
 
     __slots__ = ("places",)
-    places: list[SourcePosition]
+    positions: list[SourcePosition]
 
     def at(self, index: int) -> SourcePosition:
         """Where an item was written."""
-        return self.places[index]
+        return self.positions[index]
 
 
 class Shape(ABC):
@@ -83,7 +83,7 @@ def _mismatch(node: Node, expected: str, faults: Faults, advice: str = "") -> No
         found = f'"{node.text[:40].strip()}"' if node.text else "nothing"
     else:
         found = "a list" if isinstance(node, ListNode) else '"key: value" entries'
-    faults.add("invalid_value", node.place, f"expected {expected}, found {found}.{advice}")
+    faults.add("invalid_value", node.position, f"expected {expected}, found {found}.{advice}")
 
 
 def _is_blank(node: Node) -> bool:
@@ -107,11 +107,11 @@ class Prose(Code):
     """Text for players, kept as a `Scalar`, with a check that YAML has not cut it short at a `#`."""
 
     def read(self, node: Node, faults: Faults) -> Any:
-        if isinstance(node, Scalar) and not node.style and node.lines and node.place.line and node.place.column:
-            rest = node.lines[node.place.line - 1][node.place.column - 1 + len(node.text) :]
+        if isinstance(node, Scalar) and not node.style and node.lines and node.position.line and node.position.column:
+            rest = node.lines[node.position.line - 1][node.position.column - 1 + len(node.text) :]
             if "#" in rest and re.match(r"\s+#\w", rest):
                 message = 'YAML drops everything from " #". Quote the text, or start a comment with "# ".'
-                faults.add("invalid_value", node.place, message)
+                faults.add("invalid_value", node.position, message)
         return super().read(node, faults)
 
 
@@ -238,11 +238,11 @@ class ListOf(Shape):
             _mismatch(node, "a list", faults, ' Start each item with "- ", or write [a, b].')
             return None
         items = Items()
-        items.places = []
+        items.positions = []
         for entry in nodes:
             if (value := self.item.read(entry, faults)) is not None:
                 items.append(value)
-                items.places.append(entry.place)
+                items.positions.append(entry.position)
         return items
 
     def schema(self) -> Schema:
@@ -255,7 +255,7 @@ def _open_map(node: Node, expected: str, faults: Faults) -> Fields | None:
     if isinstance(node, MapNode):
         fields.node = node
     elif _is_blank(node):
-        fields.node = MapNode(node.place, {}, {})
+        fields.node = MapNode(node.position, {}, {})
     else:
         _mismatch(node, expected, faults, " Remove the dashes." if isinstance(node, ListNode) else "")
         return None
@@ -316,7 +316,7 @@ class Record(Shape):
                 fields[name] = value
         for name in self._required:
             if name not in fields.node.values and name not in meant:
-                faults.add("missing_field", node.place, f'{self.noun} needs "{name}". {self.keys[name].about}')
+                faults.add("missing_field", node.position, f'{self.noun} needs "{name}". {self.keys[name].about}')
         return fields
 
     def _report_unknown(self, name: str, fields: Fields, faults: Faults) -> str | None:
@@ -348,7 +348,7 @@ class Shorthand(Shape):
 
     def read(self, node: Node, faults: Faults) -> Fields | None:
         if not isinstance(node, MapNode) and not _is_blank(node):
-            node = MapNode(node.place, dict(self.expand(node)), {})
+            node = MapNode(node.position, dict(self.expand(node)), {})
         return self.record.read(node, faults)
 
     def schema(self) -> Schema:

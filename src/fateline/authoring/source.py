@@ -24,39 +24,41 @@ class SourcePosition(NamedTuple):
 class SourceMap:
     """Places in the source, by trail from the root of the portable document."""
 
-    def __init__(self, places: Mapping[Trail, SourcePosition] | None = None) -> None:
-        self.places: dict[Trail, SourcePosition] = dict(places or {})
+    def __init__(self, positions: Mapping[Trail, SourcePosition] | None = None) -> None:
+        self.positions: dict[Trail, SourcePosition] = dict(positions or {})
 
-    def add(self, trail: Trail, place: SourcePosition) -> None:
-        self.places[trail] = place
+    def add(self, trail: Trail, position: SourcePosition) -> None:
+        self.positions[trail] = position
 
     def find(self, trail: Iterable[str | int]) -> SourcePosition | None:
         """The place of the longest prefix of `trail` that has one."""
         steps = tuple(trail)
         for length in range(len(steps), -1, -1):
-            if (place := self.places.get(steps[:length])) is not None:
-                return place
+            if (position := self.positions.get(steps[:length])) is not None:
+                return position
         return None
 
     def locate(self, finding: Finding) -> Finding:
         """The finding with its file, line and column. One that already has a line is left as it is."""
-        place = self.find(finding.trail) if finding.line is None else None
-        if place is None:
+        position = self.find(finding.trail) if finding.line is None else None
+        if position is None:
             return finding
-        path = place.path or finding.path
-        return msgspec.structs.replace(finding, path=path, file=place.file, line=place.line, column=place.column)
+        path = position.path or finding.path
+        return msgspec.structs.replace(
+            finding, path=path, file=position.file, line=position.line, column=position.column
+        )
 
     @property
     def files(self) -> list[str]:
         """Every file that the document came from, for watching."""
-        return sorted({place.file for place in self.places.values() if place.file is not None})
+        return sorted({position.file for position in self.positions.values() if position.file is not None})
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltDocument:
     """A portable document and its source map. `modules` are the campaigns that it includes, each built too."""
 
     document: dict[str, Json]
     source_map: SourceMap
     warnings: tuple[Finding, ...] = ()
-    modules: tuple[Built, ...] = ()
+    modules: tuple[BuiltDocument, ...] = ()

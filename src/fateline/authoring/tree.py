@@ -14,7 +14,7 @@ Style = Literal["", "'", '"', "|", ">"]
 class Scalar:
     """One value as it was typed: `no` and `1.10` stay text until a shape says what they are."""
 
-    place: SourcePosition
+    position: SourcePosition
     text: str
     style: Style = ""
     lines: list[str] | None = None  # The whole file, shared by its scalars.
@@ -24,11 +24,11 @@ class Scalar:
         """Whether nothing at all follows the key."""
         return not self.text and not self.style
 
-    def place_at(self, offset: int) -> SourcePosition:
+    def position_at(self, offset: int) -> SourcePosition:
         """Where the character at `offset` of the text was written."""
-        file, line, column, _ = self.place
+        file, line, column, _ = self.position
         if self.lines is None or line is None or column is None or not (offset or self.style):
-            return self.place
+            return self.position
         # YAML only ever moves white space about, so counting the other characters finds the spot.
         remaining = sum(not character.isspace() for character in self.text[:offset])
         if self.style in ("|", ">"):
@@ -42,14 +42,14 @@ class Scalar:
                     if remaining == 0:
                         return SourcePosition(file, number, index + 1)
                     remaining -= 1
-        return self.place
+        return self.position
 
 
 @dataclass(slots=True, eq=False)
 class ListNode:
     """Values in order."""
 
-    place: SourcePosition
+    position: SourcePosition
     items: list[Node]
 
 
@@ -57,7 +57,7 @@ class ListNode:
 class MapNode:
     """Values by key, in the order written."""
 
-    place: SourcePosition
+    position: SourcePosition
     values: dict[str, Node]
     keys: dict[str, Scalar]
 

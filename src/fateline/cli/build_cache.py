@@ -12,7 +12,7 @@ import msgspec
 import platformdirs
 
 import fateline
-from fateline.authoring.source import Built, SourceMap, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding
 
@@ -22,7 +22,7 @@ _CLOCK_TICK = 0.02
 
 class _Kept(msgspec.Struct, array_like=True):
     document: dict[str, Json]
-    places: list[tuple[Trail, SourcePosition]]
+    positions: list[tuple[Trail, SourcePosition]]
     warnings: tuple[Finding, ...]
     modules: list["_Kept"]
 
@@ -33,7 +33,7 @@ class _Entry(msgspec.Struct):
     built: _Kept
 
 
-def built_from(source: Path) -> Built:
+def built_from(source: Path) -> BuiltDocument:
     """Build a source file, unless the cache has what it builds to. Raises `ContentError`."""
     # Messages name files as they were typed, so one source reached by two paths has two entries.
     name = hashlib.sha256(ascii((str(source), str(source.absolute()))).encode()).hexdigest()
@@ -57,7 +57,7 @@ def built_from(source: Path) -> Built:
     return built
 
 
-def source_files(built: Built) -> list[str]:
+def source_files(built: BuiltDocument) -> list[str]:
     """Every file that a document and its modules came from."""
     return sorted({*built.source_map.files, *(file for module in built.modules for file in source_files(module))})
 
@@ -94,9 +94,13 @@ def _write(file: Path, data: bytes) -> None:
     Path(draft.name).replace(file)
 
 
-def _kept(built: Built) -> _Kept:
-    return _Kept(built.document, list(built.source_map.places.items()), built.warnings, list(map(_kept, built.modules)))
+def _kept(built: BuiltDocument) -> _Kept:
+    return _Kept(
+        built.document, list(built.source_map.positions.items()), built.warnings, list(map(_kept, built.modules))
+    )
 
 
-def _restored(kept: _Kept) -> Built:
-    return Built(kept.document, SourceMap(dict(kept.places)), kept.warnings, tuple(map(_restored, kept.modules)))
+def _restored(kept: _Kept) -> BuiltDocument:
+    return BuiltDocument(
+        kept.document, SourceMap(dict(kept.positions)), kept.warnings, tuple(map(_restored, kept.modules))
+    )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from fateline.authoring.source import Built, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourcePosition
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError
 from fateline.content.modules import is_module
@@ -50,7 +50,7 @@ class Candidate:
     """A game that has passed Tier 1, as the players with these `assignments` to experiments get it."""
 
     campaign: Campaign
-    built: Built
+    built: BuiltDocument
     registry: Registry
     assignments: Mapping[str, str]
 

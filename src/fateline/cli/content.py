@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fateline.authoring.source import Built, SourceMap, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
 from fateline.cli.support import CommandError
 from fateline.content.bundled import bundled_games, sources_in
-from fateline.content.files import Sourced, documents_in, is_source, source_suffixes
+from fateline.content.files import SourcedDocument, documents_in, is_source, source_suffixes
 from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
 
 
-def read_content(arguments: Sequence[str]) -> list[Built]:
+def read_content(arguments: Sequence[str]) -> list[BuiltDocument]:
     """Every document that the arguments name; all the bundled games if there are none. Raises `ContentError`."""
     faults: list[Finding] = []
     paths = [locate(argument) for argument in arguments] or list(bundled_games().values())
@@ -22,12 +22,12 @@ def read_content(arguments: Sequence[str]) -> list[Built]:
     return built
 
 
-def registry_of(built: Sequence[Built]) -> Registry:
+def registry_of(built: Sequence[BuiltDocument]) -> Registry:
     """The games, with the packs among them applied. Its campaigns are what is played, not the documents."""
-    return build_registry(Sourced(each.document, _file_of(each), each.source_map.locate) for each in built)
+    return build_registry(SourcedDocument(each.document, _file_of(each), each.source_map.locate) for each in built)
 
 
-def translated_registry(built: Sequence[Built]) -> Registry:
+def translated_registry(built: Sequence[BuiltDocument]) -> Registry:
     """With the PO files that lie beside the content and its modules."""
     registry = registry_of(built)
     registry.translations.update(translations_beside(file for each in built for file in each.source_map.files))
@@ -45,11 +45,11 @@ def locate(argument: str) -> Path:
     return games[argument]
 
 
-def _file_of(built: Built) -> str | None:
+def _file_of(built: BuiltDocument) -> str | None:
     return (built.source_map.find(()) or SourcePosition()).file
 
 
-def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
+def _read(path: Path, faults: list[Finding]) -> Iterator[BuiltDocument]:
     if is_source(path) and path.is_file():
         from fateline.cli.build_cache import built_from
 
@@ -61,4 +61,6 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[Built]:
         for source in sources:
             yield from _read(source, faults)
     else:
-        yield from (Built(data, SourceMap({(): SourcePosition(file)})) for data, file, _ in documents_in(path, faults))
+        yield from (
+            BuiltDocument(data, SourceMap({(): SourcePosition(file)})) for data, file, _ in documents_in(path, faults)
+        )

@@ -10,8 +10,8 @@ from functools import partial
 import uvicorn
 from starlette.types import ASGIApp
 
-from fateline.authoring.source import Built
-from fateline.cli.hosting import Host, hosting
+from fateline.authoring.source import BuiltDocument
+from fateline.cli.hosting import Backend, hosting
 from fateline.cli.support import CommandError, complain
 from fateline.content.engine import Engine
 from fateline.content.registry import load_registry
@@ -36,7 +36,7 @@ from fateline.table.service import TableService
 
 
 def election_for(
-    opened: Host,
+    opened: Backend,
     service: TableService,
     database: str | None,
     url: str | None,
@@ -52,7 +52,7 @@ def election_for(
 
 @asynccontextmanager
 async def beside_server(
-    opened: Host, service: TableService, database: str | None, url: str, origin: str
+    opened: Backend, service: TableService, database: str | None, url: str, origin: str
 ) -> AsyncIterator[HostApi]:
     """What the host adds to `fateline serve`. People can play whether or not there is one."""
     try:
@@ -69,7 +69,7 @@ async def beside_server(
 
 @asynccontextmanager
 async def embedded_host(
-    database: str | None, built: Sequence[Built], lock: HostLock, *, takes_over: bool
+    database: str | None, built: Sequence[BuiltDocument], lock: HostLock, *, takes_over: bool
 ) -> AsyncIterator[tuple[HostElection, str]]:
     """Run the host inside a command, on a free loopback port. The caller holds `lock`."""
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
@@ -121,7 +121,7 @@ async def bundled_modules(database: str | None) -> Sequence[Module]:
         return bundled(_service_on(opened))
 
 
-def _service_on(opened: Host) -> TableService:
+def _service_on(opened: Backend) -> TableService:
     return TableService(opened.sessions, SqlTableStore(opened.store.database))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import translated_registry
 from fateline.cli.support import CommandError, complain
 from fateline.content.engine import Engine
@@ -20,7 +20,7 @@ from fateline.storage.connecting import is_in_memory, url_of
 
 
 @dataclass(frozen=True)
-class Host:
+class Backend:
     """Clients get `sessions` and nothing else."""
 
     sessions: Sessions
@@ -30,7 +30,7 @@ class Host:
     games: Sequence[str]
     """The ids of the games that were loaded: not those that only the database holds, nor the modules of packs."""
 
-    async def offer(self, built: Sequence[Built]) -> None:
+    async def offer(self, built: Sequence[BuiltDocument]) -> None:
         """Archive content and offer it in this process from now on. Raises `ContentError`."""
         await asyncio.to_thread(lambda: self.archive.host(translated_registry(built), insist=True))
 
@@ -48,14 +48,14 @@ def open_store(database: str | None, *, must_exist: bool = False) -> SqlStore:
 
 @asynccontextmanager
 async def hosting(
-    built: Sequence[Built],
+    built: Sequence[BuiltDocument],
     *,
     database: str | None = None,
     trace: Path | None = None,
     sealed: bool = False,
     must_exist: bool = False,
     cached: bool = True,
-) -> AsyncIterator[Host]:
+) -> AsyncIterator[Backend]:
     """Sessions of this content and of all that is published, stored in the database, which archives the content.
 
     Faulty content is refused before anything is opened.
@@ -85,4 +85,4 @@ async def hosting(
         games = dict.fromkeys(
             each.id for each in registry.epochs().values() if each.id in named or not each.listing.hidden
         )
-        yield Host(sessions, engine, store, archive, list(games))
+        yield Backend(sessions, engine, store, archive, list(games))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fateline.cli.hosting import Host
+from fateline.cli.hosting import Backend
 from fateline.content.files import read_text
 from fateline.core.engine import silenced
 from fateline.core.reasons import GameError
@@ -12,8 +12,8 @@ from fateline.sessions.results import SaveSummary, SessionHandle
 from fateline.sessions.transfer import export_session, import_save
 
 
-class HostServices:
-    def __init__(self, host: Host) -> None:
+class LocalSaveFiles:
+    def __init__(self, host: Backend) -> None:
         self._host = host
 
     async def export_file(self, session_id: str, path: Path) -> None:
@@ -34,7 +34,7 @@ class HostServices:
         return await import_save(self._host.sessions, text, profile_id=profile_id, name=name or None)
 
 
-async def session_at(host: Host, state: GameState, profile_id: str, locale: str | None = None) -> SessionHandle:
+async def session_at(host: Backend, state: GameState, profile_id: str, locale: str | None = None) -> SessionHandle:
     """A new session at a state, with its whole past, so that it can be read back and undone."""
     await _require_on_offer(host, state.campaign_id, profile_id)
     save = await import_save(host.sessions, host.engine.save(state), profile_id=profile_id)
@@ -44,7 +44,7 @@ async def session_at(host: Host, state: GameState, profile_id: str, locale: str 
         await host.sessions.delete_save(profile_id, save.save_id, save.saved_at)
 
 
-async def _require_on_offer(host: Host, campaign_id: str, profile_id: str) -> None:
+async def _require_on_offer(host: Backend, campaign_id: str, profile_id: str) -> None:
     # The database holds every game that was ever played on it, so a state may load though its game is not in the menu.
     if campaign_id not in await host.archive.offered_to(profile_id):
         raise GameError("unknown_campaign", f"{campaign_id} is not loaded: name its file to fateline play")

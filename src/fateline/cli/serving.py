@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import read_content
 from fateline.cli.game_host import beside_server
-from fateline.cli.hosting import Host, hosting
+from fateline.cli.hosting import Backend, hosting
 from fateline.cli.support import CommandError, complain, say
 from fateline.content.garbage_collection import collect_less
 from fateline.core.reasons import GameError
@@ -55,7 +55,7 @@ def run(options: Options) -> None:
         asyncio.run(_serve(options, read_content(options.content), listener))
 
 
-async def _serve(options: Options, built: Sequence[Built], listener: socket.socket) -> None:
+async def _serve(options: Options, built: Sequence[BuiltDocument], listener: socket.socket) -> None:
     own = _own_origins(options.host, listener)
     public = [normal_origin(each) for each in options.origins] or own
     is_shared = options.database and url_of(options.database).drivername != "sqlite"
@@ -89,7 +89,7 @@ def _announce(options: Options, own: str, public: str) -> None:
 
 @asynccontextmanager
 async def _rebuilding(
-    host: Host, service: TableService, arguments: Sequence[str], built: Sequence[Built]
+    host: Backend, service: TableService, arguments: Sequence[str], built: Sequence[BuiltDocument]
 ) -> AsyncIterator[None]:
     from fateline.cli.watching import watching
 
@@ -116,7 +116,7 @@ async def _rebuilding(
             task.cancel()
 
 
-def _language(host: Host, campaign_id: str, locale: str) -> str | None:
+def _language(host: Backend, campaign_id: str, locale: str) -> str | None:
     campaign = host.archive.latest(campaign_id)
     return locale if campaign is None else host.archive.texts(campaign, locale).locale
 

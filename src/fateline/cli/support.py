@@ -9,7 +9,7 @@ import typer
 
 from fateline.core.errors import FatelineError
 from fateline.core.findings import ContentError
-from fateline.core.plain_text import harmless
+from fateline.core.plain_text import terminal_safe
 from fateline.core.results import to_wire
 
 FAULTS_FOUND = 1
@@ -44,11 +44,11 @@ def exit_code_for(error: ContentError) -> int:
 
 def say(text: str = "") -> None:
     """Print text that may quote an author or a player."""
-    print(harmless(text))
+    print(terminal_safe(text))
 
 
 def complain(text: str) -> None:
-    print(harmless(text), file=sys.stderr)
+    print(terminal_safe(text), file=sys.stderr)
 
 
 def say_json(value: object) -> None:

@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 from watchfiles import awatch
 
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.build_cache import source_files
 from fateline.cli.content import read_content
-from fateline.cli.hosting import Host
+from fateline.cli.hosting import Backend
 from fateline.cli.opening import session_at
 from fateline.cli.support import CommandError
 from fateline.content.files import source_suffixes
@@ -34,12 +34,14 @@ _STILL_PLAYING = "You are still playing the last version that built."
 
 
 class SourceWatch:
-    def __init__(self, host: Host, arguments: Sequence[str], built: Sequence[Built], profile_id: str) -> None:
+    def __init__(
+        self, host: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
+    ) -> None:
         self._host = host
         self._arguments = arguments
         self._profile_id = profile_id
         self._folders = _folders_of(built)
-        self._latest: Sequence[Built] | str = built
+        self._latest: Sequence[BuiltDocument] | str = built
         """What the sources last built to, or else their faults."""
         self._translations = _translations_in(self._folders)
         self._edited = asyncio.Event()
@@ -90,7 +92,7 @@ class SourceWatch:
         return {each for folder in self._folders for each in (folder, folder / FOLDER) if each.is_dir()}
 
     async def _build(self) -> None:
-        latest: Sequence[Built] | str
+        latest: Sequence[BuiltDocument] | str
         try:
             latest = await asyncio.to_thread(read_content, self._arguments)
             self._folders = self._folders | _folders_of(latest)
@@ -130,7 +132,7 @@ class SourceWatch:
 
 @asynccontextmanager
 async def watching(
-    host: Host, arguments: Sequence[str], built: Sequence[Built], profile_id: str
+    host: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
 ) -> AsyncIterator[SourceWatch]:
     watch, stop = SourceWatch(host, arguments, built, profile_id), asyncio.Event()
     task = asyncio.create_task(watch.follow(stop))
@@ -141,7 +143,7 @@ async def watching(
         await task
 
 
-def _folders_of(built: Sequence[Built]) -> set[Path]:
+def _folders_of(built: Sequence[BuiltDocument]) -> set[Path]:
     # Editors often save by replacing the file, which only a watch on its folder sees.
     return {Path(file).absolute().parent for each in built for file in source_files(each)}
 
@@ -154,5 +156,5 @@ def _translations_in(folders: set[Path]) -> dict[Path, bytes]:
     return found
 
 
-def _substance(latest: Sequence[Built] | str) -> object:
+def _substance(latest: Sequence[BuiltDocument] | str) -> object:
     return latest if isinstance(latest, str) else [(each.document, _substance(each.modules)) for each in latest]

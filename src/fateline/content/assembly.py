@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from fateline.content.compilation import compile_document
-from fateline.content.files import Sourced
+from fateline.content.files import SourcedDocument
 from fateline.content.modules import Ref, compose
 from fateline.content.versions import id_of, resolved_as
 from fateline.core.campaign import Campaign
@@ -16,7 +16,7 @@ MAX_INCLUDE_DEPTH = 32
 
 @dataclass(eq=False)
 class _Entry:
-    source: Sourced
+    source: SourcedDocument
     report: Report
     is_done: bool = False
     campaign: Campaign | None = None
@@ -28,7 +28,7 @@ class _Entry:
 class Assembly:
     """`versions`, by campaign id, replace the documents' own once the includes have been matched."""
 
-    def __init__(self, documents: Iterable[Sourced], versions: Mapping[str, str]) -> None:
+    def __init__(self, documents: Iterable[SourcedDocument], versions: Mapping[str, str]) -> None:
         self._entries = [_Entry(source, Report(source.file)) for source in documents]
         self._by_id = {
             name: entry for entry in reversed(self._entries) if (name := id_of(entry.source.data)) is not None

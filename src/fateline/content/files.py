@@ -19,7 +19,7 @@ YAML_SUFFIXES = (".yaml", ".yml")
 ContentSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Json]
 
 
-class Sourced(NamedTuple):
+class SourcedDocument(NamedTuple):
     """A document as plain JSON data, and the file it came from."""
 
     data: Json
@@ -75,17 +75,17 @@ def read_json(path: Path) -> Json:
         raise _refusal(error, str(path)) from None
 
 
-def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[Sourced]:
+def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[SourcedDocument]:
     """The documents that a file, folder or dict holds. What can't be read is added to `faults`."""
     try:
         if isinstance(source, Mapping):
-            yield Sourced(plain(source))
+            yield SourcedDocument(plain(source))
         elif (path := Path(source)).is_dir():
             yield from _folder(path, faults)
         elif path.name == MANIFEST:
             yield from _listed(path, faults)
         else:
-            yield Sourced(_document_in(path), str(path))
+            yield SourcedDocument(_document_in(path), str(path))
     except JsonError as error:
         faults += _refusal(error, None).findings
     except ContentError as error:
@@ -115,7 +115,7 @@ def _document_in(path: Path) -> Json:
     return data
 
 
-def _folder(folder: Path, faults: list[Finding]) -> Iterator[Sourced]:
+def _folder(folder: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
     if (folder / MANIFEST).exists():
         yield from _listed(folder / MANIFEST, faults)
         return
@@ -126,7 +126,7 @@ def _folder(folder: Path, faults: list[Finding]) -> Iterator[Sourced]:
         yield from documents_in(path, faults)
 
 
-def _listed(path: Path, faults: list[Finding]) -> Iterator[Sourced]:
+def _listed(path: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
     report = Report(str(path))
     manifest = decode(read_json(path), Manifest, (), report)
     if manifest is not None:
@@ -140,7 +140,7 @@ def _listed(path: Path, faults: list[Finding]) -> Iterator[Sourced]:
     faults += report.findings
 
 
-def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) -> Iterator[Sourced]:
+def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) -> Iterator[SourcedDocument]:
     path = folder / entry.file
     if "\0" in entry.file or Path(entry.file).is_absolute() or ".." in Path(entry.file).parts:
         report.error("unreadable_file", ("campaigns", index, "file"), f"{quoted(entry.file)} is outside this folder.")
@@ -153,7 +153,7 @@ def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) ->
     elif isinstance(block, dict) and (block.get("id"), block.get("version")) != (entry.id, entry.version):
         report.error("digest_mismatch", ("campaigns", index), f"{entry.file} holds another id or version.")
     else:
-        yield Sourced(data, str(path))
+        yield SourcedDocument(data, str(path))
 
 
 def _unreadable(path: Path, cause: str) -> ContentError:

@@ -8,7 +8,7 @@ from operator import getitem
 import msgspec
 
 from fateline.content.compilation import Document
-from fateline.content.files import Sourced
+from fateline.content.files import SourcedDocument
 from fateline.content.kinds import known_kinds
 from fateline.content.modules import Attachment, Modules, has_includes, kinds_with_modules, modules_of
 from fateline.content.packs import Pack
@@ -23,10 +23,10 @@ class Folded:
     """A game's document as the packs leave it. No input is changed."""
 
     data: Json
-    origin: Sourced
+    origin: SourcedDocument
     prefix: Trail = ()
     """Where the game lies in its origin's document."""
-    grafts: dict[Trail, tuple[Sourced, Trail]] = field(default_factory=dict)
+    grafts: dict[Trail, tuple[SourcedDocument, Trail]] = field(default_factory=dict)
     """The parts that a pack put in, each with its trail in that pack."""
 
     @property
@@ -49,8 +49,8 @@ class Folded:
         """Every text in the campaign, since any of them may be a key that is left to a pack to supply."""
         return set(_texts_in(self.data["campaign"]))
 
-    def sourced(self) -> Sourced:
-        return Sourced(self.data, self.origin.file, self._traced)
+    def sourced(self) -> SourcedDocument:
+        return SourcedDocument(self.data, self.origin.file, self._traced)
 
     def _traced(self, finding: Finding) -> Finding:
         """A finding about a text is made where its key is used, but it belongs to whoever wrote the text."""
@@ -62,7 +62,7 @@ class Folded:
         return self.origin.locate(moved(finding, (*self.prefix, *trail)))
 
 
-def fold(games: Iterable[Sourced], packs: Sequence[Pack], findings: list[Finding]) -> list[Folded]:
+def fold(games: Iterable[SourcedDocument], packs: Sequence[Pack], findings: list[Finding]) -> list[Folded]:
     """The games that result, in the order in which they first appear. Errors and warnings go to `findings`."""
     loose = [Folded(game.data, game) for game in games]
     by_id: dict[str, Folded] = {}
@@ -97,7 +97,9 @@ def moved(finding: Finding, trail: Trail) -> Finding:
     return msgspec.structs.replace(finding, trail=trail, path=path_of(trail))
 
 
-def _attach(attachment: Attachment, games: dict[str, Folded], pack: Sourced, trail: Trail, report: Report) -> None:
+def _attach(
+    attachment: Attachment, games: dict[str, Folded], pack: SourcedDocument, trail: Trail, report: Report
+) -> None:
     name, where = attachment.host_campaign_id, (*trail, "hostCampaignId")
     if not report.require("dangling_reference", where, "game called", name, games):
         return

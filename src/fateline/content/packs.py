@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 
 from fateline.content.compilation import CAMPAIGN_ID
-from fateline.content.files import Sourced
+from fateline.content.files import SourcedDocument
 from fateline.content.kinds import known_kinds
 from fateline.content.modules import Attachment, Ref, Strict
 from fateline.content.versions import id_of, is_pinned_by, stamped, with_version
@@ -47,7 +47,7 @@ class Pack(NamedTuple):
     """`block.version` is computed from the content, whatever the document said after its `+`."""
 
     block: PackBlock
-    source: Sourced
+    source: SourcedDocument
 
     def faults_in(self, report: Report) -> list[Finding]:
         return [self.source.locate(finding) for finding in report.findings]
@@ -61,7 +61,7 @@ def stamped_pack(document: Json) -> Json:
     return stamped(with_version(document, document["pack"].get("version", _FIRST_VERSION)))
 
 
-def read_pack(source: Sourced, faults: list[Finding]) -> Pack | None:
+def read_pack(source: SourcedDocument, faults: list[Finding]) -> Pack | None:
     """The pack in a document, if it has the shape of one. What is wrong with the pack by itself goes to `faults`."""
     report = Report()
     document = decode(source.data, _Document, (), report)

@@ -7,7 +7,7 @@ from typing import Self
 
 from fateline.content.compilation import compile_document
 from fateline.content.experiments import Offer, Variant, gated_among
-from fateline.content.files import ContentSource, Sourced, documents_in
+from fateline.content.files import ContentSource, SourcedDocument, documents_in
 from fateline.content.resolution import Resolution, Resolved, resolve
 from fateline.content.translations import Translations
 from fateline.core.campaign import Campaign
@@ -127,7 +127,7 @@ def load_registry(
 
 
 def build_registry(
-    documents: Iterable[Sourced], earlier_faults: Iterable[Finding] = (), emitter: Emitter | None = None
+    documents: Iterable[SourcedDocument], earlier_faults: Iterable[Finding] = (), emitter: Emitter | None = None
 ) -> Registry:
     faults = list(earlier_faults)
     resolved = resolve(documents, faults)

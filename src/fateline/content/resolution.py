@@ -6,7 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from fateline.content.assembly import Assembly
-from fateline.content.files import Sourced
+from fateline.content.files import SourcedDocument
 from fateline.content.folding import fold, moved
 from fateline.content.modules import INCLUDES, has_includes, is_module, modules_of
 from fateline.content.packs import Pack, dependency_faults, is_pack, read_pack, splits_of
@@ -25,7 +25,7 @@ class Resolution(NamedTuple):
     assignments: dict[str, str]
     id: str | None
     campaigns: dict[str, Campaign]
-    sources: Mapping[str, Sourced] = {}
+    sources: Mapping[str, SourcedDocument] = {}
 
     def locate(self, campaign_id: str, finding: Finding) -> Finding:
         """Follows a part that came from a module back to that module."""
@@ -50,7 +50,7 @@ class Resolved(NamedTuple):
     warnings: Sequence[Finding] = ()
 
 
-def resolve(documents: Iterable[Sourced], faults: list[Finding]) -> Resolved:
+def resolve(documents: Iterable[SourcedDocument], faults: list[Finding]) -> Resolved:
     """Every error of every combination is added to `faults`, once."""
     listed = list(documents)
     games = [each for each in listed if not is_pack(each.data)]
@@ -75,7 +75,7 @@ def _combinations(splits: Mapping[str, Mapping[str, int]]) -> Iterator[dict[str,
 
 
 def _resolution(
-    games: list[Sourced], candidates: Sequence[Pack], assignments: dict[str, str], findings: list[Finding]
+    games: list[SourcedDocument], candidates: Sequence[Pack], assignments: dict[str, str], findings: list[Finding]
 ) -> Resolution:
     gates = ((pack, pack.block.experiment_gate) for pack in candidates)
     packs = [pack for pack, gate in gates if gate is None or assignments.get(gate.experiment_id) == gate.variant]

@@ -105,9 +105,9 @@ def compile_condition(condition: Condition, leaf: Callable[[Condition], Callable
         inner = compile_condition(condition.not_, leaf)
         return lambda state: not inner(state)
     if condition.all is not None:
-        return first_decisive(False, [compile_condition(part, leaf) for part in condition.all])
+        return short_circuit(False, [compile_condition(part, leaf) for part in condition.all])
     if condition.any is not None:
-        return first_decisive(True, [compile_condition(part, leaf) for part in condition.any])
+        return short_circuit(True, [compile_condition(part, leaf) for part in condition.any])
     return leaf(condition)
 
 
@@ -144,7 +144,7 @@ def _holds(items: Any, wanted: Any) -> bool:
     return isinstance(items, list | tuple) and any(same(item, wanted) for item in items)
 
 
-def first_decisive(decisive: bool, tests: list[Callable[[S], bool]]) -> Callable[[S], bool]:
+def short_circuit(decisive: bool, tests: list[Callable[[S], bool]]) -> Callable[[S], bool]:
     """`any` of the tests if `decisive` is true, and `all` of them if it is false."""
     if len(tests) == 1:
         return tests[0]

@@ -6,7 +6,7 @@ from typing import Self
 
 from fateline.core.campaign import Campaign, Content
 from fateline.core.canonical import Json, JsonError, canonical, plain
-from fateline.core.envelope import campaign_of, joined, parse, split_state, state_data
+from fateline.core.envelope import assemble_state, campaign_of, parse, split_state, state_data
 from fateline.core.epochs import adopted, first_version
 from fateline.core.events import Emitter, Events
 from fateline.core.ids import IdSource
@@ -63,7 +63,7 @@ class PureEngine:
             events.core("game.created", campaignId=campaign.id, campaignVersion=campaign.version, kindId=state.kind_id)
             if step.ended:
                 events.core("game.ended", terminalId=campaign.rules.outcome(step.state).terminal_id)
-        return ActionResult(campaign, self._texts(campaign, locale), state, step.changes, step.messages, step.told)
+        return ActionResult(campaign, self._texts(campaign, locale), state, step.changes, step.messages, step.lines)
 
     def submit_action(
         self, state: GameState, action_id: str, params: Mapping[str, object] | None = None, *, locale: str | None = None
@@ -92,7 +92,7 @@ class PureEngine:
             events.core("action.accepted", actionId=action_id)
             if step.ended:
                 events.core("game.ended", terminalId=campaign.rules.outcome(step.state).terminal_id)
-        return ActionResult(campaign, texts, after, step.changes, step.messages, step.told)
+        return ActionResult(campaign, texts, after, step.changes, step.messages, step.lines)
 
     def scene(self, state: GameState, *, locale: str | None = None) -> Scene:
         campaign = self.campaign(state)
@@ -130,7 +130,7 @@ class PureEngine:
             campaign = campaign_of(self.content, head)
             if campaign.version != head.campaign_version:
                 raise GameError("unknown_campaign", f"version {head.campaign_version} of {campaign.id} is not here")
-            return joined(campaign, head, log)
+            return assemble_state(campaign, head, log)
         except GameError as error:
             Events(self._emitters).core("deserialize.rejected", error.code)
             raise
@@ -198,7 +198,7 @@ def silenced(engine: PureEngine) -> PureEngine:
     return engine._with_emitters(()) if engine._emitters else engine
 
 
-def retrace(engine: PureEngine, state: GameState) -> Iterator[ActionResult]:
+def replay_log(engine: PureEngine, state: GameState) -> Iterator[ActionResult]:
     """Play a game again from its inputs: the opening, then one result for each log entry.
 
     Raises `GameError("not_replay_compatible")` at an entry that no longer applies.

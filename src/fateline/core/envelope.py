@@ -54,7 +54,7 @@ def parse(text: str) -> Json:
         raise GameError("invalid_state", str(error)) from None
 
 
-def shaped(data: Json, shape: type[T]) -> T:
+def decode_stored(data: Json, shape: type[T]) -> T:
     """`data` as `shape`, or `invalid_state`."""
     try:
         return msgspec.convert(data, shape)
@@ -66,7 +66,7 @@ def split_state(data: Json) -> tuple[Head, Log]:
     """Check the shape of a whole serialized state, leaving the kind's part to the kind."""
     if not isinstance(data, dict) or not isinstance(data.get("actionLog"), list):
         raise GameError("invalid_state", "there is no action log")
-    head = shaped({key: value for key, value in data.items() if key != "actionLog"}, Head)
+    head = decode_stored({key: value for key, value in data.items() if key != "actionLog"}, Head)
     return head, checked_log(data["actionLog"], head.format_version, head.campaign_version)
 
 
@@ -96,7 +96,7 @@ def campaign_of(content: Content, head: Head) -> Campaign:
     return campaign
 
 
-def joined(campaign: Campaign, head: Head, log: Log) -> GameState:
+def assemble_state(campaign: Campaign, head: Head, log: Log) -> GameState:
     """The state that a head and log make, once the kind has accepted its part."""
     kind_state = campaign.rules.decode(head.kind_state)
     if head.status != "abandoned" and campaign.rules.outcome(kind_state).terminal != (head.status == "ended"):

@@ -59,13 +59,13 @@ class Context:
 
 
 class Step(msgspec.Struct, Generic[S], frozen=True):
-    """An accepted action, or a game's opening. `told` is the text passed on the way to the new scene."""
+    """An accepted action, or a game's opening. `lines` is the text passed on the way to the new scene."""
 
     state: S
     ended: bool = False
     changes: Sequence[Change] = ()
     messages: Sequence[Message] = ()
-    told: Sequence[Line] = ()
+    lines: Sequence[Line] = ()
 
 
 class Rejected(msgspec.Struct, frozen=True):
@@ -249,7 +249,7 @@ class Kind(ABC):
     yaml: ClassVar[str | None] = None
     """An `authoring.yaml_format.YamlFormat`. Without one, its games are written as portable documents."""
     languages: ClassVar[Mapping[str, str]] = {}
-    """For each other source language, by file suffix, a function from a path to an `authoring.source.Built`."""
+    """For each other source language, by file suffix, a function from a path to an `authoring.source.BuiltDocument`."""
     modules: ClassVar[str | None] = None
     """A `content.modules.Modules`. Without one, its games include no others."""
     differ: ClassVar[str | None] = None

@@ -6,6 +6,6 @@ import re
 _STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def harmless(text: str) -> str:
+def terminal_safe(text: str) -> str:
     """The text with each character that could steer a terminal shown as U+FFFD."""
     return _STEERING.sub("\ufffd", text.replace("\r\n", "\n"))

@@ -7,7 +7,7 @@ import msgspec
 from fateline.core.campaign import Campaign, Content, authored_version
 from fateline.core.canonical import Json, canonical, hash_of
 from fateline.core.decoding import Model
-from fateline.core.envelope import Head, campaign_of, joined, parse, shaped, split_state, state_data
+from fateline.core.envelope import Head, assemble_state, campaign_of, decode_stored, parse, split_state, state_data
 from fateline.core.events import Events
 from fateline.core.reasons import GameError
 from fateline.core.state import EpochEntry, GameState, Log
@@ -48,10 +48,10 @@ def write_save(campaign: Campaign, state: GameState, replay_compatible: bool) ->
 
 def read_save(content: Content, text: str, events: Events | None = None) -> Loaded:
     data = parse(text)
-    versions = shaped(data, _Versions)
+    versions = decode_stored(data, _Versions)
     if (versions.save_format_version, versions.serialization_version) != (SAVE_FORMAT, SERIALIZATION):
         raise GameError("save_requires_migration", "it is in a save format that this release does not know")
-    save = shaped(data, _Save)
+    save = decode_stored(data, _Save)
     if save.checksum != _checksum(save.replay_compatible, save.state):
         raise GameError("invalid_state", "the checksum does not match")
     head, log = split_state(save.state)
@@ -66,7 +66,7 @@ def restore(content: Content, head: Head, log: Log, kind_version: str, events: E
     """Migrate a stored state as far as it needs, the kind's layout first and then the content, and validate it."""
     campaign = campaign_of(content, head)
     if kind_version == campaign.kind.version and head.campaign_version == campaign.version:
-        return Loaded(joined(campaign, head, log), replay_compatible=True)
+        return Loaded(assemble_state(campaign, head, log), replay_compatible=True)
     data = copy.deepcopy(head.kind_state)
     if kind_version != campaign.kind.version:
         data = campaign.kind.upgrade_state(data, kind_version)
@@ -77,7 +77,7 @@ def restore(content: Content, head: Head, log: Log, kind_version: str, events: E
         if head.format_version == 2:
             log = Log(log.length + 1, EpochEntry(log.length, "migration", head.campaign_version, campaign.version), log)
     try:
-        state = joined(campaign, msgspec.structs.replace(head, kind_state=data), log)
+        state = assemble_state(campaign, msgspec.structs.replace(head, kind_state=data), log)
     except GameError as error:
         raise GameError("migration_failed", error.detail) from None
     if events:

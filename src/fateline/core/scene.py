@@ -67,7 +67,7 @@ class ActionResult:
     `changes` and `messages` are complete, hidden ones included; sessions pass on only the visible ones.
     """
 
-    __slots__ = ("_campaign", "changes", "error", "ok", "said", "state", "texts", "told")
+    __slots__ = ("_campaign", "changes", "error", "lines", "ok", "raw_messages", "state", "texts")
 
     def __init__(
         self,
@@ -75,8 +75,8 @@ class ActionResult:
         texts: Texts,
         state: GameState,
         changes: Sequence[Change],
-        said: Sequence[Message],
-        told: Sequence[Line],
+        raw_messages: Sequence[Message],
+        lines: Sequence[Line],
         error: Reason | None = None,
     ) -> None:
         self._campaign = campaign
@@ -84,19 +84,19 @@ class ActionResult:
         self.ok = error is None
         self.state = state
         self.changes = changes
-        self.said = said
+        self.raw_messages = raw_messages
         """The messages before rendering."""
-        self.told = told
+        self.lines = lines
         """The passages before rendering."""
         self.error = error
 
     @property
     def messages(self) -> tuple[Message, ...]:
-        return rendered_messages(self.said, self.texts)
+        return rendered_messages(self.raw_messages, self.texts)
 
     @property
     def passages(self) -> tuple[Passage, ...]:
-        return rendered_passages(self.told, self._campaign, self.texts)
+        return rendered_passages(self.lines, self._campaign, self.texts)
 
     def __wire__(self) -> dict[str, Any]:
         error = {} if self.error is None else {"error": self.error}
@@ -110,13 +110,13 @@ def player_view(campaign: Campaign, state: GameState, texts: Texts) -> PlayerVie
     return PlayerView(state.game_id, state.status, campaign.rules.project(state.kind_state, texts))
 
 
-def rendered_passages(told: Sequence[Line], campaign: Campaign, texts: Texts) -> tuple[Passage, ...]:
-    return tuple([campaign.rules.render(line, texts) for line in told])
+def rendered_passages(lines: Sequence[Line], campaign: Campaign, texts: Texts) -> tuple[Passage, ...]:
+    return tuple([campaign.rules.render(line, texts) for line in lines])
 
 
-def rendered_messages(said: Sequence[Message], texts: Texts) -> tuple[Message, ...]:
+def rendered_messages(raw_messages: Sequence[Message], texts: Texts) -> tuple[Message, ...]:
     # The params are copied because a kind may hand over the very map that its content holds.
     return tuple(
         msgspec.structs.replace(m, text=texts.render(m.key, m.params), params=dict(m.params) if m.params else None)
-        for m in said
+        for m in raw_messages
     )

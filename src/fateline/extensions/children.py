@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fateline.agents.errors import RunError
-from fateline.core.plain_text import harmless
+from fateline.core.plain_text import terminal_safe
 from fateline.extensions import processes
 from fateline.extensions.ports import Guard, Host, Receipt
 
@@ -115,7 +115,7 @@ class _StderrTail:
         if not self._reader.closed:
             self._read()
         tail, self._tail = self._tail.partition(b"\n")[2] if self._is_cut else self._tail, b""
-        return harmless(tail.decode(errors="replace").strip())
+        return terminal_safe(tail.decode(errors="replace").strip())
 
     def _read(self) -> None:
         chunk = self._reader.read(1024 * 1024)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fateline.agents.observing import LiveObservation
 from fateline.agents.support import support_for, tester_for
 from fateline.content.files import ContentSource
-from fateline.core.plain_text import harmless
+from fateline.core.plain_text import terminal_safe
 from fateline.core.results import Move, PlayerView
 from fateline.core.scene import ActionResult
 from fateline.gym.loading import load_game
@@ -127,7 +127,13 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         """Compiled content can't be pickled, so unpickling loads it again."""
         kept = {name: value for name, value in self.__dict__.items() if name not in _NOT_PICKLED}
         last = self._result
-        position = last and (self._engine.serialize(last.state), last.changes, last.said, last.told, set(self._offered))
+        position = last and (
+            self._engine.serialize(last.state),
+            last.changes,
+            last.raw_messages,
+            last.lines,
+            set(self._offered),
+        )
         return kept, self._campaign.id, position
 
     def __setstate__(self, pickled: tuple[Any, ...]) -> None:
@@ -136,9 +142,9 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         self._engine, self._campaign, self._encoding, _ = load_game(self._content, campaign_id)
         self._result, self._offered = None, {}
         if position is not None:
-            text, changes, said, told, still_open = position
+            text, changes, messages, lines, still_open = position
             state, texts = self._engine.deserialize(text), self._engine.create_game(campaign_id).texts
-            self._result = ActionResult(self._campaign, texts, state, changes, said, told)
+            self._result = ActionResult(self._campaign, texts, state, changes, messages, lines)
             self._observation = LiveObservation(self._campaign, self._result)
             offered = self._encoding.offered(self._observation)
             self._offered = {number: offer for number, offer in offered.items() if number in still_open}
@@ -194,4 +200,4 @@ class GameEnv(gymnasium.Env[Observation, SupportsIndex]):
         for (number, move), detail in zip(moves.items(), details, strict=True):
             name = self.action_names[number]
             menu.append(f"{number:>4}. {move.label or labels.get(name, name)}" + f" ({detail})" * bool(detail))
-        return harmless("\n\n".join(filter(None, (seen.text, "\n".join(menu)))))
+        return terminal_safe("\n\n".join(filter(None, (seen.text, "\n".join(menu)))))

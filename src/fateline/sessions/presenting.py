@@ -55,8 +55,8 @@ def move_result(campaign: Campaign, before: Session, result: ActionResult, after
     return MoveResult(
         result.ok,
         scene,
-        result.passages if result.told else (),
-        rendered_messages([message for message in result.said if message.visible], result.texts) if result.said else (),
+        result.passages if result.lines else (),
+        rendered_messages([m for m in result.raw_messages if m.visible], result.texts) if result.raw_messages else (),
         tuple([change for change in result.changes if change.visible]) if result.changes else (),
         _achievements(campaign, unlocked, result.texts) if unlocked else (),
         after.revision,

@@ -8,7 +8,7 @@ import msgspec
 
 from fateline.core.canonical import canonical
 from fateline.core.engine import PureEngine
-from fateline.core.envelope import Head, head_data, shaped
+from fateline.core.envelope import Head, decode_stored, head_data
 from fateline.core.reasons import GameError
 from fateline.core.saves import restore
 from fateline.core.state import GameState, Log
@@ -169,7 +169,7 @@ class PersistentRepository:
 
     async def _decode(self, record: SessionRecord) -> Session:
         try:
-            head = shaped(msgspec.json.decode(record.head), Head)
+            head = decode_stored(msgspec.json.decode(record.head), Head)
         except msgspec.DecodeError as error:
             raise GameError("invalid_state", "the stored session can't be read") from error
         loaded = restore(self._engine.content, head, Log(record.log_length), record.kind_version)

@@ -8,7 +8,7 @@ import msgspec
 
 from fateline.core.campaign import Campaign, Content
 from fateline.core.decoding import Model
-from fateline.core.engine import PureEngine, retrace, silenced
+from fateline.core.engine import PureEngine, replay_log, silenced
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Message, wire_bytes
 from fateline.core.scene import ActionResult, rendered_messages, rendered_passages
@@ -44,8 +44,8 @@ def turn_of(campaign: Campaign, state: GameState, offered: Sequence[Action], res
     body = campaign.rules.body(state.kind_state)
     if result is None:
         return Turn(campaign.version, action, epoch, (), (), body, offered)
-    said = [message for message in result.said if message.visible] if result.said else ()
-    return Turn(campaign.version, action, epoch, result.told, said, body, offered)
+    said = [message for message in result.raw_messages if message.visible] if result.raw_messages else ()
+    return Turn(campaign.version, action, epoch, result.lines, said, body, offered)
 
 
 def turn_without_text(version: str, entry: LogEntry | None) -> Turn:
@@ -57,7 +57,7 @@ def replay_turns(engine: PureEngine, state: GameState, stop: int) -> tuple[GameS
     """Replay the first `stop` entries of a game's log: the state there, and every turn up to it."""
     engine = silenced(engine)
     turns = []
-    for result in retrace(engine, state):
+    for result in replay_log(engine, state):
         state = result.state
         turns.append(turn_of(engine.campaign(state), state, engine.scene(state).actions, result))
         if state.log.length == stop:

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from fateline.core.plain_text import harmless
+from fateline.core.plain_text import terminal_safe
 
 Span: TypeAlias = str | tuple[str, str]
 """Text, or text and a rich style. The text is never read as markup."""
@@ -36,7 +36,7 @@ _ASCII = Glyphs("-", ">", "*", "|", "#", ".")
 
 
 class Terminal:
-    """Everything printed passes through `harmless`, so no author or player can send control codes."""
+    """Everything printed passes through `terminal_safe`, so no author or player can send control codes."""
 
     def __init__(self, source: IO[bytes], output: IO[str]) -> None:
         self._source = source
@@ -157,4 +157,4 @@ def counted(count: int, noun: str) -> str:
 def styled(*spans: Span) -> Text:
     """Text that is never read as markup, and holds no control codes."""
     pairs = ((span, "") if isinstance(span, str) else span for span in spans)
-    return Text.assemble(*((harmless(text), style) for text, style in pairs))
+    return Text.assemble(*((terminal_safe(text), style) for text, style in pairs))

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from fateline.core.decoding import Model, decode
-from fateline.core.envelope import shaped
+from fateline.core.envelope import decode_stored
 from fateline.core.kind import CONTENT, Rejected, Rules, Step
 from fateline.core.results import Action, Move, Outcome
 from fateline.core.text import Line
@@ -33,7 +33,7 @@ class PigRules(Rules):
         if action_id == "roll":
             die = ctx.rng.between(1, 6)
             after = State(state.banked, 0, state.rounds_left - 1) if die == 1 else replace(state, held=state.held + die)
-            return Step(after, self.verdict(after) is not None, told=[Line("pig.rolled", {"die": die})])
+            return Step(after, self.verdict(after) is not None, lines=[Line("pig.rolled", {"die": die})])
         if action_id != "bank":
             return Rejected("unknown_action")
         if not state.held:
@@ -68,7 +68,7 @@ class PigRules(Rules):
         return state
 
     def decode(self, data):
-        return shaped(data, State)
+        return decode_stored(data, State)
 
 
 def compile_pig(source, report):

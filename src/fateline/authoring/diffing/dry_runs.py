@@ -8,7 +8,7 @@ from fateline.authoring.diffing.report import GameDiff, Pinned, Tally
 from fateline.content.engine import Engine
 from fateline.content.registry import Registry
 from fateline.core.campaign import Campaign, Content
-from fateline.core.envelope import Head, parse, shaped
+from fateline.core.envelope import Head, decode_stored, parse
 from fateline.core.epochs import adopted
 from fateline.core.reasons import CORE_REASONS, GameError
 from fateline.core.rng import Rng
@@ -57,7 +57,7 @@ def sampled(source: Campaign, target: Campaign) -> Tally:
     return count.tally()
 
 
-def with_census(
+def with_stored_games(
     diffs: Sequence[GameDiff], store: SqlStore, earlier: Sequence[Content], new: Registry
 ) -> list[GameDiff]:
     """Adds what would become of stored sessions and saves, each in its variant. `earlier` holds their epochs."""
@@ -99,7 +99,7 @@ def _census(diff: GameDiff, store: SqlStore, earlier: Sequence[Content], new: Re
 
 
 def _restored(head: str, log_length: int, kind_version: str, content: Content) -> Loaded:
-    return restore(content, shaped(parse(head), Head), Log(log_length), kind_version)
+    return restore(content, decode_stored(parse(head), Head), Log(log_length), kind_version)
 
 
 def _positions(campaign: Campaign) -> Iterator[GameState]:

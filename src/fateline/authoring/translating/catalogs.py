@@ -82,8 +82,10 @@ def _entry(unit: Unit, earlier: Message | None, path: Path, plurals: int) -> Mes
     counted = unit.counted or (earlier is not None and earlier.pluralizable)
     message = Message((unit.text, unit.text) if counted else unit.text, context=unit.key, auto_comments=unit.notes)
     message.flags = {LINE_FLAG} if unit.is_line else set()  # Babel guesses that some are Python's format strings.
-    if unit.place and unit.place.file and unit.place.line:
-        message.locations = [(Path(os.path.relpath(unit.place.file, path.parent.parent)).as_posix(), unit.place.line)]
+    if unit.position and unit.position.file and unit.position.line:
+        message.locations = [
+            (Path(os.path.relpath(unit.position.file, path.parent.parent)).as_posix(), unit.position.line)
+        ]
     message.string = _shaped(forms_of(earlier) if earlier else ("",), message, plurals)
     if earlier is not None:
         message.user_comments = earlier.user_comments

@@ -27,7 +27,7 @@ class Unit:
     key: str
     text: str
     notes: tuple[str, ...] = ()
-    place: SourcePosition | None = None
+    position: SourcePosition | None = None
     counted: bool = False
     """Whether it prints a number, and so gets plural forms."""
     is_line: bool = False
@@ -65,7 +65,9 @@ class Extractor:
         units: dict[str, Unit] = {}
         for key, use in self._uses(self.campaign.document["campaign"], ("campaign",), (), None):
             if key not in units:
-                units[key] = self.unit(key, use, source_map.places.get(("strings", key)) or source_map.find(use.trail))
+                units[key] = self.unit(
+                    key, use, source_map.positions.get(("strings", key)) or source_map.find(use.trail)
+                )
         rest = [Unit(key, text) for key, text in self.texts.items() if key not in units]
         listing = [
             Unit(DURATION_KEY, self.campaign.listing.duration, ("How long the game takes, for menus.",)),
@@ -73,13 +75,13 @@ class Extractor:
         ]
         return [*units.values(), *(unit for unit in listing if unit.text), *self.keyless_units(), *rest]
 
-    def unit(self, key: str, use: Use, place: SourcePosition | None) -> Unit:
+    def unit(self, key: str, use: Use, position: SourcePosition | None) -> Unit:
         field = str(use.trail[-1])
         notes = [f"{_ROLES.get(field, field)}: {', in '.join(use.where[:-1]) or 'the game'}."]
         if use.preceding_key is not None and use.preceding_key in self.texts:
             before = " ".join(self.texts[use.preceding_key].split())
             notes.append(f"It follows: {'…' * (len(before) > _EXCERPT)}{before[-_EXCERPT:]}")
-        return Unit(key, self.texts[key], tuple(notes), place)
+        return Unit(key, self.texts[key], tuple(notes), position)
 
     def keyless_units(self) -> list[Unit]:
         """Text that a player sees and that is not in the document's strings."""

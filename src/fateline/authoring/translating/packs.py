@@ -1,17 +1,17 @@
 """The translatable text of a pack, which is gathered in the pack's own PO file."""
 
-from fateline.authoring.source import Built, SourceMap
+from fateline.authoring.source import BuiltDocument, SourceMap
 from fateline.authoring.translating.extraction import Unit, campaign_units
 from fateline.content.compilation import compile_document
-from fateline.content.files import Sourced
+from fateline.content.files import SourcedDocument
 from fateline.content.packs import PackBlock, read_pack
 from fateline.core.findings import ContentError, Finding, Report
 
 
-def pack_units(built: Built) -> tuple[PackBlock, list[Unit]]:
+def pack_units(built: BuiltDocument) -> tuple[PackBlock, list[Unit]]:
     """Its own strings, then the text of the games that it carries. Raises `ContentError`."""
     faults: list[Finding] = []
-    pack = read_pack(Sourced(built.document, None, built.source_map.locate), faults)
+    pack = read_pack(SourcedDocument(built.document, None, built.source_map.locate), faults)
     if pack is None or faults:
         raise ContentError(faults)
     note = (f'From the pack "{pack.block.id}".',)
@@ -21,9 +21,11 @@ def pack_units(built: Built) -> tuple[PackBlock, list[Unit]]:
     }
     for index, document in enumerate(pack.block.campaigns):
         prefix = ("pack", "campaigns", index)
-        places = {trail[3:]: place for trail, place in built.source_map.places.items() if trail[:3] == prefix}
+        positions = {
+            trail[3:]: position for trail, position in built.source_map.positions.items() if trail[:3] == prefix
+        }
         # A game that is sound only once the packs are applied is translated from its own file.
         if campaign := compile_document(document, Report()):
-            for unit in campaign_units(campaign, SourceMap(places)):
+            for unit in campaign_units(campaign, SourceMap(positions)):
                 units.setdefault(unit.key, unit)
     return pack.block, list(units.values())

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fateline.authoring.source import Built, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourcePosition
 from fateline.authoring.translating.catalogs import Coverage, coverage, updated_catalog, write_catalog
 from fateline.authoring.translating.extraction import Unit, campaign_units, engine_units
 from fateline.authoring.translating.packs import pack_units
-from fateline.content.files import Sourced
+from fateline.content.files import SourcedDocument
 from fateline.content.kinds import known_kinds
 from fateline.content.packs import is_pack
 from fateline.content.po import FOLDER, read_catalog
@@ -21,7 +21,7 @@ def check_locales(locales: Sequence[str]) -> None:
             raise ValueError(f'"{locale}" is not a locale. Write one like fr, pt-BR or zh-Hant.')
 
 
-def refresh(built: Sequence[Built], added: Sequence[str], *, write: bool) -> list[Coverage]:
+def refresh(built: Sequence[BuiltDocument], added: Sequence[str], *, write: bool) -> list[Coverage]:
     """The files that are there, and those of the `added` locales. None is written unless all can be read."""
     catalogs = {path: updated_catalog(path, units) for path, units in _files(built, added).items()}
     if write:
@@ -30,14 +30,14 @@ def refresh(built: Sequence[Built], added: Sequence[str], *, write: bool) -> lis
     return [coverage(catalog, path) for path, catalog in catalogs.items()]
 
 
-def _files(built: Sequence[Built], asked: Sequence[str]) -> dict[Path, list[Unit]]:
+def _files(built: Sequence[BuiltDocument], asked: Sequence[str]) -> dict[Path, list[Unit]]:
     """The units that each PO file should hold: one file for each game and locale, and one for the engine's messages."""
     files: dict[Path, list[Unit]] = {}
     kinds: dict[Path, set[str]] = {}
-    for owner, kind_id, units, place in _translatable(built):
-        if place is None or place.file is None:
+    for owner, kind_id, units, position in _translatable(built):
+        if position is None or position.file is None:
             continue
-        folder = Path(place.file).parent / FOLDER
+        folder = Path(position.file).parent / FOLDER
         existing = [path.stem.partition(".")[2] for path in sorted(folder.glob(f"{owner}.*.po"))]
         for locale in {normal_locale(locale): locale for locale in (*asked, *existing)}.values():
             files[folder / f"{owner}.{locale}.po"] = units
@@ -49,11 +49,11 @@ def _files(built: Sequence[Built], asked: Sequence[str]) -> dict[Path, list[Unit
     return files
 
 
-def _translatable(built: Sequence[Built]) -> Iterator[tuple[str, str, list[Unit], SourcePosition | None]]:
+def _translatable(built: Sequence[BuiltDocument]) -> Iterator[tuple[str, str, list[Unit], SourcePosition | None]]:
     """The id, kind, text and file of each game and pack. A pack's text is its own strings and that of its games."""
     games = [each for each in built if not is_pack(each.document)]
     registry = build_registry(
-        Sourced(each.document, (each.source_map.find(()) or SourcePosition()).file, each.source_map.locate)
+        SourcedDocument(each.document, (each.source_map.find(()) or SourcePosition()).file, each.source_map.locate)
         for each in games
     )
     for each in games:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from fateline.authoring.faults import in_reading_order
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError, JsonOption, complain, exit_code_for, say, say_json
 from fateline.content.files import MANIFEST, manifest_of
@@ -58,17 +58,17 @@ def command(
         say(f"Wrote {output / name}, version {block_of(document)['version']}.")
 
 
-def _portable(built: Sequence[Built]) -> tuple[dict[str, Json], list[Finding]]:
+def _portable(built: Sequence[BuiltDocument]) -> tuple[dict[str, Json], list[Finding]]:
     """The documents by file name, and the warnings. Packs stay packs, to be resolved wherever they are loaded."""
     warnings = [warning for each in built for warning in each.warnings]
     packs = [each.document for each in built if is_pack(each.document)]
-    if not packs and len(built) == 1 and ("campaign", "id") in built[0].source_map.places:
+    if not packs and len(built) == 1 and ("campaign", "id") in built[0].source_map.positions:
         # Building a source validated it, and there is nothing for it to clash with.
         return {_file_for(built[0].document["campaign"]["id"]): built[0].document}, warnings
     if not packs:
         return {_file_for(each.id): each.document for each in registry_of(built).campaigns()}, warnings
     # A pack's source may be built by itself, though the games that it adds to are elsewhere.
-    if len(built) > 1 or ("pack", "id") not in built[0].source_map.places:
+    if len(built) > 1 or ("pack", "id") not in built[0].source_map.positions:
         warnings += registry_of(built).warnings
     files = {_file_for(each.document["campaign"]["id"]): each.document for each in built if not is_pack(each.document)}
     for number, pack in enumerate(map(stamped_pack, packs)):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.hosting import Host, hosting
+from fateline.cli.hosting import Backend, hosting
 from fateline.cli.support import CommandError, DatabaseOption, say
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
@@ -55,7 +55,7 @@ async def _captured(wanted: str, profile_id: str, database: str | None) -> tuple
         return fixture, run(host.engine, fixture).outcome
 
 
-async def _stored(host: Host, wanted: str, profile_id: str) -> Loaded:
+async def _stored(host: Backend, wanted: str, profile_id: str) -> Loaded:
     records = await host.store.latest_sessions(checked_name(profile_id, "a profile id"))
     last_played = {record.campaign_id: record.session_id for record in records}
     try:

@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Compare two versions. Shows what changed, and which games in progress can take the update."""
     from fateline.authoring.diffing.comparison import compare
-    from fateline.authoring.diffing.dry_runs import with_census
+    from fateline.authoring.diffing.dry_runs import with_stored_games
     from fateline.authoring.diffing.formatting import described
     from fateline.cli.hosting import open_store
     from fateline.storage import SqlArchive
@@ -33,7 +33,7 @@ def command(
     diffs = compare(before, before.offers(), after)
     if database is not None:
         with open_store(database, must_exist=True) as store:
-            diffs = with_census(diffs, store, [SqlArchive(store), before], after)
+            diffs = with_stored_games(diffs, store, [SqlArchive(store), before], after)
     if as_json:
         say_json({"games": diffs})
     else:

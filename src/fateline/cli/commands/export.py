@@ -8,7 +8,7 @@ from typing import Annotated
 import platformdirs
 import typer
 
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import read_content, translated_registry
 from fateline.cli.support import CommandError, JsonOption, complain, say, say_json
 from fateline.content.packs import is_pack
@@ -72,7 +72,7 @@ def command(
     say(f"  python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(folder))}")
 
 
-def _game_of(content: Sequence[str], built: Sequence[Built], registry: Registry) -> Campaign:
+def _game_of(content: Sequence[str], built: Sequence[BuiltDocument], registry: Registry) -> Campaign:
     """The one game that the first argument holds, apart from hidden modules. Packs may have changed it."""
     first = built if len(content) == 1 else read_content(content[:1])
     if any(not is_pack(each.document) for each in first):

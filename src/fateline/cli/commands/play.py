@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from fateline.cli.content import read_content
-from fateline.cli.hosting import Host, hosting
-from fateline.cli.opening import HostServices, session_at
+from fateline.cli.hosting import Backend, hosting
+from fateline.cli.opening import LocalSaveFiles, session_at
 from fateline.cli.support import CommandError, DatabaseOption, TraceOption
 from fateline.content.garbage_collection import collector_paused
 from fateline.core.engine import silenced
@@ -62,7 +62,7 @@ def command(
         async with AsyncExitStack() as stack:
             host = await stack.enter_async_context(hosting(built, database=database, trace=trace))
             player = Player(
-                host.sessions, Terminal.standard(), HostServices(host), host.games, profile_id, locale, seed
+                host.sessions, Terminal.standard(), LocalSaveFiles(host), host.games, profile_id, locale, seed
             )
             if watch:
                 from fateline.cli.watching import watching
@@ -80,7 +80,7 @@ def command(
         raise typer.Exit(_INTERRUPTED) from None
 
 
-async def _at_fixture(host: Host, player: Player, path: Path) -> SessionHandle:
+async def _at_fixture(host: Backend, player: Player, path: Path) -> SessionHandle:
     from fateline.replay.fixtures import read_fixture
     from fateline.replay.running import Unrunnable, run
 

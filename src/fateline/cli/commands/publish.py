@@ -53,7 +53,7 @@ def command(
 
 def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_run: bool, as_json: bool) -> None:
     from fateline.authoring.diffing.comparison import compare
-    from fateline.authoring.diffing.dry_runs import with_census
+    from fateline.authoring.diffing.dry_runs import with_stored_games
     from fateline.authoring.diffing.formatting import described
     from fateline.content.archive import refuse_conflicts
 
@@ -64,7 +64,7 @@ def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_r
     hosted = {name: Offer((Variant(version),)) for name, version in sorted(held, key=lambda key: key not in tried)}
     current = hosted | {each.campaign_id: each.offer for each in publications}
     offers = {name: current[name] for name in registry.offers() if name in current}
-    diffs = with_census(compare(archive, offers, registry), store, [archive], registry)
+    diffs = with_stored_games(compare(archive, offers, registry), store, [archive], registry)
     if not as_json:
         for warning in registry.warnings:
             complain(str(warning))

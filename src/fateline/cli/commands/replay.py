@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import BAD_INPUT, FAULTS_FOUND, CommandError, JsonOption, TraceOption, complain, say, say_json
 from fateline.content.bundled import bundled_games
@@ -67,7 +67,7 @@ def command(
 
 def _campaigns(arguments: list[str]) -> Iterator[Campaign]:
     """Each argument by itself, since two may be versions of one game. A pack applies to the arguments before it."""
-    loaded: dict[object, Built] = {}
+    loaded: dict[object, BuiltDocument] = {}
     for argument in arguments:
         built = read_content([argument])
         loaded |= {id_of(each.document) or object(): each for each in built}

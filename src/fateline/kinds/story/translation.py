@@ -20,8 +20,8 @@ class StoryExtractor(Extractor):
     def _variables(self) -> Json:
         return self.campaign.document["campaign"]["content"].get("variables", {})
 
-    def unit(self, key: str, use: Use, place: SourcePosition | None) -> Unit:
-        unit = super().unit(key, use, place)
+    def unit(self, key: str, use: Use, position: SourcePosition | None) -> Unit:
+        unit = super().unit(key, use, position)
         is_line = use.trail[-1] == "key" and not {"lines", "label"}.isdisjoint(use.trail)
         notes = list(unit.notes)
         if is_line and _ALTERNATIVE.search(unit.text):

@@ -18,7 +18,7 @@ from fateline.host.lock import lock_for
 from fateline.host.records import ExtensionCatalog, NewRun, Run, Runs, StartedRun, StoppedRun, Turns
 
 if TYPE_CHECKING:
-    from fateline.authoring.source import Built
+    from fateline.authoring.source import BuiltDocument
     from fateline.host.election import HostElection
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ class Client:
 
 @asynccontextmanager
 async def connect_to_host(
-    database: str | None, built: "Sequence[Built]" = (), *, takes_over: bool = False
+    database: str | None, built: "Sequence[BuiltDocument]" = (), *, takes_over: bool = False
 ) -> AsyncIterator[Client]:
     """If this process becomes the host, it recovers runs and serves other commands only with `takes_over`."""
     folder = HostFolder.of(database)

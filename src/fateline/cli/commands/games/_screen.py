@@ -11,7 +11,7 @@ from textual.widgets import DataTable, Footer, Static
 from fateline.cli.commands.games import _wording as wording
 from fateline.cli.commands.games._client import Client
 from fateline.cli.support import CommandError
-from fateline.core.plain_text import harmless
+from fateline.core.plain_text import terminal_safe
 from fateline.host.records import Run
 
 _REFRESH_SECONDS = 1.0
@@ -86,9 +86,9 @@ class HostScreen(App[None]):
         if chosen := self._chosen():
             try:
                 run = await request(chosen.run_id)
-                self.notify(harmless(f"{run.player}: the run is {run.state}."), markup=False)
+                self.notify(terminal_safe(f"{run.player}: the run is {run.state}."), markup=False)
             except CommandError as error:
-                self.notify(harmless(str(error)), severity="error", markup=False)
+                self.notify(terminal_safe(str(error)), severity="error", markup=False)
 
     def _chosen(self) -> Run | None:
         row = self.query_one("#runs", DataTable).cursor_row
@@ -97,7 +97,7 @@ class HostScreen(App[None]):
     def _describe(self) -> None:
         run = self._chosen()
         about = wording.summary_of(run) if run else "No runs yet. Start one with: fateline games run GAME"
-        self.query_one("#about", Static).update(Text(harmless(about)))
+        self.query_one("#about", Static).update(Text(terminal_safe(about)))
 
     def _fill(self, name: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         if self._shown.get(name) != rows:
@@ -108,4 +108,4 @@ class HostScreen(App[None]):
 
 
 def _cell(text: str) -> Text:
-    return Text(harmless(text), _STYLES.get(text.partition(":")[0].partition(" ")[0], ""))
+    return Text(terminal_safe(text), _STYLES.get(text.partition(":")[0].partition(" ")[0], ""))

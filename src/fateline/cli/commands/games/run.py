@@ -13,7 +13,7 @@ from fateline.cli.commands.games._input import read_script
 from fateline.cli.support import FAULTS_FOUND, CommandError, DatabaseOption, JsonOption, complain, say, say_json
 
 if TYPE_CHECKING:
-    from fateline.authoring.source import Built
+    from fateline.authoring.source import BuiltDocument
     from fateline.cli.commands.games._client import Client
     from fateline.host.records import NewRun, Run, StartedRun
 
@@ -89,7 +89,7 @@ def command(
 
 def _resolve_game(
     game: str | None, at: str | None, table: str | None, database: str | None
-) -> "tuple[dict[str, str | None], list[Built]]":
+) -> "tuple[dict[str, str | None], list[BuiltDocument]]":
     """The request's destination and game, with the content to offer if this machine has it."""
     from fateline.cli.content import read_content, registry_of
     from fateline.content.bundled import bundled_games
@@ -137,7 +137,7 @@ def _request(where: dict[str, str | None], **fields: Any) -> "NewRun":
 
 
 async def _start(
-    client: "Client", new: "NewRun", built: "Sequence[Built]", is_file: bool, database: str | None
+    client: "Client", new: "NewRun", built: "Sequence[BuiltDocument]", is_file: bool, database: str | None
 ) -> "StartedRun":
     """For a game that the server does not offer, create the session here, so that the game is not added to its list."""
     from msgspec.structs import replace

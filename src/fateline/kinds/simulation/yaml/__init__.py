@@ -1,7 +1,7 @@
 """Simulations written in YAML. Nearly everything has a default, so a small game is a short file."""
 
 from fateline.authoring.draft import HEAD, Draft
-from fateline.authoring.forms import Site
+from fateline.authoring.forms import Cursor
 from fateline.authoring.shapes import Fields, Record
 from fateline.authoring.yaml_format import YamlFormat
 from fateline.core.kind import CONTENT
@@ -15,7 +15,7 @@ _SHAPE = Record(
 
 
 def _lower(source: Fields, draft: Draft) -> None:
-    draft.content.update(GAME.lower(source, Site(draft, source, CONTENT, source.node.place)))
+    draft.content.update(GAME.lower(source, Cursor(draft, source, CONTENT, source.node.position)))
 
 
 FORMAT = YamlFormat(_SHAPE, _lower)

@@ -9,11 +9,11 @@ from fateline.authoring.expressions import (
     Constant,
     Expression,
     ExpressionError,
-    Listing,
+    ListLiteral,
     Name,
     parse_expression,
 )
-from fateline.authoring.forms import Part, Site, hundredths
+from fateline.authoring.forms import Cursor, FieldType, hundredths
 from fateline.authoring.shapes import Code
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json
@@ -79,24 +79,24 @@ _PREDICATES: Mapping[str, tuple[str, Callable[[str], Json]]] = {
 }
 
 
-def lower_condition(code: Scalar, site: Site) -> Json:
-    lowering = _Lowering(code.text, site)
+def lower_condition(code: Scalar, cursor: Cursor) -> Json:
+    lowering = _Lowering(code.text, cursor)
     condition: Json = {"all": []}
-    with site.draft.reading(code):
+    with cursor.draft.reading(code):
         condition = lowering.condition(parse_expression(code.text))
     for error in lowering.errors:
-        site.draft.report(error, code)
+        cursor.draft.report(error, code)
     return condition
 
 
-CONDITION = Part(Code(), lower_condition)
+CONDITION = FieldType(Code(), lower_condition)
 ALWAYS: Json = {"all": []}
 
 
 class _Lowering(ConditionLowering):
-    def __init__(self, text: str, site: Site) -> None:
+    def __init__(self, text: str, cursor: Cursor) -> None:
         super().__init__(text)
-        self._site = site
+        self._cursor = cursor
 
     def comparison(self, test: Comparison) -> Json:
         if isinstance(test.left, Call) and test.left.function == "count":
@@ -108,7 +108,7 @@ class _Lowering(ConditionLowering):
         name = super().field(test.left)
         if name in _IDS:
             path, section = _IDS[name]
-            return self._words(path, test, lambda word, at: declared(self._site, section, word, at))
+            return self._words(path, test, lambda word, at: declared(self._cursor, section, word, at))
         if name in _RANKS:
             return self._ranked(name, test)
         path = self.field(test.left)
@@ -130,25 +130,25 @@ class _Lowering(ConditionLowering):
         return leaf(path, "==", True) if name.startswith("flag.") or path == name else leaf(path, ">", 0)
 
     def field(self, expression: Expression) -> str:
-        name, site, at = super().field(expression), self._site, expression.start
+        name, cursor, at = super().field(expression), self._cursor, expression.start
         group, _, key = name.partition(".")
         if name.startswith(_PATH_ROOTS):
             return name
-        if path := stat_path(site, name, at) or _MONEY.get(name) or _NUMBERS.get(name):
+        if path := stat_path(cursor, name, at) or _MONEY.get(name) or _NUMBERS.get(name):
             return path
         if key and group in DIMENSIONS:
-            return f"player.relationships.{declared(site, 'characters', key, at)}.{group}"
+            return f"player.relationships.{declared(cursor, 'characters', key, at)}.{group}"
         if key and group == "step":
-            return f"world.chainStates.{declared(site, 'chains', key, at)}.currentStep"
+            return f"world.chainStates.{declared(cursor, 'chains', key, at)}.currentStep"
         if key and group == "did":
-            return f"player.counters.did_{one_of(site, 'action', key, ACTION_TYPES, at)}"
+            return f"player.counters.did_{one_of(cursor, 'action', key, ACTION_TYPES, at)}"
         if key and group in ("flag", "counter"):
             return f"player.{group}s.{key}"
-        advice = " Compare it with something." if name in _KNOWN else site.draft.faults.suggest(name, _KNOWN)
+        advice = " Compare it with something." if name in _KNOWN else cursor.draft.faults.suggest(name, _KNOWN)
         raise ExpressionError(f'"{name}" is not a number or a flag.{advice}', at, "unknown_condition_field")
 
     def _number(self, expression: Expression, is_money: bool) -> Json:
-        if isinstance(expression, Listing):
+        if isinstance(expression, ListLiteral):
             return [self._number(item, is_money) for item in expression.items]
         if isinstance(expression, Constant) and not isinstance(expression.value, bool | str):
             value = hundredths(expression.value) if is_money else expression.value
@@ -157,7 +157,7 @@ class _Lowering(ConditionLowering):
         raise ExpressionError(f'expected a number, found "{self.written(expression)}".', expression.start)
 
     def _words(self, path: str, test: Comparison, check: Callable[[str, int], str]) -> Json:
-        if test.operator in ("in", "not in") and isinstance(test.right, Listing):
+        if test.operator in ("in", "not in") and isinstance(test.right, ListLiteral):
             return leaf(path, test.operator, [check(self.word(item), item.start) for item in test.right.items])
         if test.operator not in ("==", "!="):
             raise ExpressionError('compare this with "==", "!=" or "in [...]".', test.start)
@@ -166,20 +166,20 @@ class _Lowering(ConditionLowering):
     def _ranked(self, name: str, test: Comparison) -> Json:
         path, ranks = _RANKS[name]
         if test.operator not in _ORDER:
-            return self._words(path, test, lambda word, at: one_of(self._site, name, word, ranks, at))
-        mark = ranks.index(one_of(self._site, name, self.word(test.right), ranks, test.right.start))
+            return self._words(path, test, lambda word, at: one_of(self._cursor, name, word, ranks, at))
+        mark = ranks.index(one_of(self._cursor, name, self.word(test.right), ranks, test.right.start))
         return leaf(path, "in", [rank for index, rank in enumerate(ranks) if _ORDER[test.operator](index, mark)])
 
     def _predicate(self, call: Call) -> Json:
         if call.function == "exists":
             return {"exists": self._query(call)}
-        one_of(self._site, "test", call.function, (*_PREDICATES, "credential", "exists"), call.start)
+        one_of(self._cursor, "test", call.function, (*_PREDICATES, "credential", "exists"), call.start)
         (argument,) = self.arguments(call, "id")
         if call.function == "credential":
-            lowest = LEVELS.index(one_of(self._site, "level", self.word(argument), LEVELS, argument.start))
+            lowest = LEVELS.index(one_of(self._cursor, "level", self.word(argument), LEVELS, argument.start))
             return _exists("education.credentials", level=list(LEVELS[lowest:]))
         section, test = _PREDICATES[call.function]
-        return test(declared(self._site, section, self.word(argument), argument.start))
+        return test(declared(self._cursor, section, self.word(argument), argument.start))
 
     def _query(self, call: Call) -> Json:
         collection, where = self.arguments(call, "collection", "condition")

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from fateline.authoring.conditions import ConditionLowering
 from fateline.authoring.expressions import Assignment, Call, Constant, Expression, ExpressionError, parse_effects
-from fateline.authoring.forms import Part, Site, hundredths
+from fateline.authoring.forms import Cursor, FieldType, hundredths
 from fateline.authoring.shapes import Code, ListOf
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json
@@ -22,63 +22,63 @@ _GRANTS = ("give", "take", "unlock", "offer", "credential")
 _OF_EVENTS = ("later", "advance", "stop")
 
 
-def lower_modifiers(codes: Iterable[Scalar], site: Site) -> Json:
+def lower_modifiers(codes: Iterable[Scalar], cursor: Cursor) -> Json:
     modifiers: list[Json] = []
 
     def add(statement: Assignment | Call, text: str) -> None:
         if isinstance(statement, Call):
             raise ExpressionError('a standing effect changes a number, as in "happiness += 5".', statement.start)
-        modifiers.append(_modifier(statement, site))
+        modifiers.append(_modifier(statement, cursor))
 
-    _each(codes, site, add)
+    _each(codes, cursor, add)
     return modifiers
 
 
-MODIFIERS = Part(STATEMENTS, lower_modifiers)
+MODIFIERS = FieldType(STATEMENTS, lower_modifiers)
 
 
-def lower_rewards(codes: Iterable[Scalar], site: Site, weeks: int, *, of_event: bool = False) -> dict[str, Json]:
+def lower_rewards(codes: Iterable[Scalar], cursor: Cursor, weeks: int, *, of_event: bool = False) -> dict[str, Json]:
     """The `rewards`, and an event's follow-ups and chain steps. A change to a need or a price lasts `weeks`."""
     done: dict[str, Json] = {"rewards": []}
 
     def add(statement: Assignment | Call, text: str) -> None:
         reader = ConditionLowering(text)
         if isinstance(statement, Assignment):
-            done["rewards"].append(_change(statement, reader, site, weeks))
-        elif one_of(site, "effect", statement.function, _GRANTS + _OF_EVENTS * of_event, statement.start) in _GRANTS:
-            done["rewards"].append(_grant(statement, reader, site))
+            done["rewards"].append(_change(statement, reader, cursor, weeks))
+        elif one_of(cursor, "effect", statement.function, _GRANTS + _OF_EVENTS * of_event, statement.start) in _GRANTS:
+            done["rewards"].append(_grant(statement, reader, cursor))
         elif statement.function == "later":
             event, delay = reader.arguments(statement, "event", "weeks")
-            event_id = declared(site, "events", reader.word(event), event.start)
+            event_id = declared(cursor, "events", reader.word(event), event.start)
             done.setdefault("scheduledEvents", []).append({"eventId": event_id, "inWeeks": _amount(delay)})
         else:
             reader.arguments(statement)
             done["advancesChain" if statement.function == "advance" else "endsChain"] = True
 
-    _each(codes, site, add)
+    _each(codes, cursor, add)
     return done
 
 
-def _each(codes: Iterable[Scalar], site: Site, add: Callable[[Assignment | Call, str], None]) -> None:
+def _each(codes: Iterable[Scalar], cursor: Cursor, add: Callable[[Assignment | Call, str], None]) -> None:
     for code in codes:
-        with site.draft.reading(code):
+        with cursor.draft.reading(code):
             for statement in parse_effects(code.text):
-                with site.draft.reading(code):
+                with cursor.draft.reading(code):
                     add(statement, code.text)
 
 
-def _modifier(statement: Assignment, site: Site) -> Json:
+def _modifier(statement: Assignment, cursor: Cursor) -> Json:
     name, at = statement.target.path, statement.start
     group, _, key = name.partition(".")
     is_money = name in _ECONOMY or group in ("revenue", "expenses")
     if name in _ECONOMY:
         target = f"economy.{name}"
     elif is_money:
-        target = f"player.businesses.{declared(site, 'businesses', key, at)}.{group}"
+        target = f"player.businesses.{declared(cursor, 'businesses', key, at)}.{group}"
     elif name == "committed_time":
         target = "calendar.committedTimeUnits"
     else:
-        target = stat_path(site, name, at) or one_of(site, "stat", name, (*STATS, *_ECONOMY, "cash"), at)
+        target = stat_path(cursor, name, at) or one_of(cursor, "stat", name, (*STATS, *_ECONOMY, "cash"), at)
     if name == "cash":
         raise ExpressionError('a standing effect changes a stat or a price. Cash changes only in "do".', at)
     if statement.operator not in _OPERATIONS:
@@ -90,16 +90,16 @@ def _modifier(statement: Assignment, site: Site) -> Json:
     return {"target": target, "operation": _OPERATIONS[statement.operator], "value": value}
 
 
-def _change(statement: Assignment, reader: ConditionLowering, site: Site, weeks: int) -> Json:
+def _change(statement: Assignment, reader: ConditionLowering, cursor: Cursor, weeks: int) -> Json:
     name, operator, at = statement.target.path, statement.operator, statement.start
     group, _, key = name.partition(".")
     if group == "flag" and key and operator == "=":
         return {"type": "flag", "target": key, "value": reader.value(statement.value)}
     if group == "skill" and operator == "=":
-        return {"type": "skill", "target": declared(site, "skills", key, at), "value": _amount(statement.value)}
-    permanent = _permanent_reward(name, site, at)
+        return {"type": "skill", "target": declared(cursor, "skills", key, at), "value": _amount(statement.value)}
+    permanent = _permanent_reward(name, cursor, at)
     if permanent is None:
-        modifier = _modifier(statement, site)
+        modifier = _modifier(statement, cursor)
         parameters = {"operation": modifier.pop("operation"), "durationWeeks": weeks}
         return {"type": "modifier", **modifier, "parameters": parameters}
     if operator not in ("+=", "-="):
@@ -108,7 +108,7 @@ def _change(statement: Assignment, reader: ConditionLowering, site: Site, weeks:
     return permanent | {"value": amount if operator == "+=" else -amount}
 
 
-def _permanent_reward(name: str, site: Site, at: int) -> dict[str, Json] | None:
+def _permanent_reward(name: str, cursor: Cursor, at: int) -> dict[str, Json] | None:
     """The reward that changes this value permanently; None if only a modifier can change it."""
     group, _, key = name.partition(".")
     if name == "cash":
@@ -116,25 +116,26 @@ def _permanent_reward(name: str, site: Site, at: int) -> dict[str, Json] | None:
     if key and group == "counter":
         return {"type": "counter", "target": key}
     if key and group in DIMENSIONS:
-        npc = declared(site, "characters", key, at)
+        npc = declared(cursor, "characters", key, at)
         return {"type": "relationship", "target": npc, "parameters": {"dimension": group}}
-    if name not in NEEDS and (path := stat_path(site, name, at)):
+    if name not in NEEDS and (path := stat_path(cursor, name, at)):
         return {"type": group if key else "attribute", "target": path}
     return None
 
 
-def _grant(call: Call, reader: ConditionLowering, site: Site) -> Json:
+def _grant(call: Call, reader: ConditionLowering, cursor: Cursor) -> Json:
     (argument,) = reader.arguments(call, "id")
     name, at = reader.word(argument), argument.start
     if call.function == "credential":
-        return {"type": "credential", "value": one_of(site, "level", name, LEVELS, at)}
+        return {"type": "credential", "value": one_of(cursor, "level", name, LEVELS, at)}
     if call.function == "offer":
-        return {"type": "opportunity", "target": declared(site, "offers", name, at)}
+        return {"type": "opportunity", "target": declared(cursor, "offers", name, at)}
     if call.function == "unlock":
-        courses, places = site.source.section("courses").written, site.source.section("places").written
-        one_of(site, "course or place", name, (*courses, *places), at)
+        courses, places = cursor.source.section("courses").written, cursor.source.section("places").written
+        one_of(cursor, "course or place", name, (*courses, *places), at)
         return {"type": "unlock_course" if name in courses else "unlock_location", "target": name}
-    return {"type": "item", "target": declared(site, "items", name, at), "value": 1 if call.function == "give" else -1}
+    item = declared(cursor, "items", name, at)
+    return {"type": "item", "target": item, "value": 1 if call.function == "give" else -1}
 
 
 def _number(expression: Expression) -> float:

@@ -7,10 +7,10 @@ from fateline.authoring.forms import (
     POSITIVE,
     REFERENCE,
     WORDS,
-    Entry,
+    Cursor,
+    Field,
+    FieldType,
     Form,
-    Part,
-    Site,
     titled,
     word,
 )
@@ -44,127 +44,129 @@ _OFFERED = {
 }
 
 _RESULT = {
-    "say": Entry(Part(Text()), "", "What the week's report says came of it."),
-    "tone": Entry(word(*_TONES), "", "How that is shown."),
+    "say": Field(FieldType(Text()), "", "What the week's report says came of it."),
+    "tone": Field(word(*_TONES), "", "How that is shown."),
     **REWARD_KEYS,
 }
 
 
-def _outcome(fields: Fields, site: Site) -> Json:
-    outcome = lower_do(fields, site, of_event=True)
+def _outcome(fields: Fields, cursor: Cursor) -> Json:
+    outcome = lower_do(fields, cursor, of_event=True)
     if "say" in fields:
-        key = site.inside("say", ("messages", 0), fields.at("say")).text(fields["say"])
+        key = cursor.inside("say", ("messages", 0), fields.at("say")).text(fields["say"])
         outcome["messages"] = [{"key": key, "visible": True, "tone": fields.get("tone", "neutral")}]
     return outcome
 
 
-def _add_outcome(fields: Fields, made: Json, site: Site) -> None:
-    made["outcome"] = _outcome(fields, site.inside("", ("outcome",), site.place))
+def _add_outcome(fields: Fields, made: Json, cursor: Cursor) -> None:
+    made["outcome"] = _outcome(fields, cursor.inside("", ("outcome",), cursor.position))
 
 
 _OUTCOME = Form("an outcome", _RESULT, _add_outcome)
 _CHANCE = Form(
     "an outcome",
     {
-        "weight": Entry(POSITIVE, "weight", "How likely it is, against the others.", 1),
-        "if": Entry(CONDITION, "condition", "Leaves it out unless this holds."),
+        "weight": Field(POSITIVE, "weight", "How likely it is, against the others.", 1),
+        "if": Field(CONDITION, "condition", "Leaves it out unless this holds."),
         **_RESULT,
     },
     _add_outcome,
 )
 
 
-def _finish_choice(fields: Fields, made: Json, site: Site) -> None:
-    add_requirements(fields, made, site)
+def _finish_choice(fields: Fields, made: Json, cursor: Cursor) -> None:
+    add_requirements(fields, made, cursor)
     degrees, plain = [key for key in _DEGREES if key in fields], [key for key in _RESULT if key in fields]
     if bool(degrees) + bool(plain) + ("chance" in fields) > 1:
-        site.fault("invalid_content", 'a choice has "say" and "do", or "success" and "failure", or "chance": one form.')
+        cursor.fault(
+            "invalid_content", 'a choice has "say" and "do", or "success" and "failure", or "chance": one form.'
+        )
     if bool(degrees) != ("check" in fields) and fields.is_sound:
-        site.fault("invalid_content", '"check" goes with "success" and "failure".')
+        cursor.fault("invalid_content", '"check" goes with "success" and "failure".')
     outcomes: list[Json] = made.setdefault("outcomes", [])
     for form, entries, names in ((_OUTCOME, fields, degrees), (_CHANCE, fields.section("chance"), None)):
         for name in entries if names is None else names:
-            outcome = form.lower(entries[name], site.inside(name, ("outcomes", len(outcomes)), entries.key_at(name)))
+            outcome = form.lower(entries[name], cursor.inside(name, ("outcomes", len(outcomes)), entries.key_at(name)))
             outcomes.append(outcome if names is None else outcome | {"onDegree": [_DEGREES[name]]})
     if not outcomes:
-        outcomes.append(_OUTCOME.lower(fields, site.inside("", ("outcomes", 0), site.place)))
+        outcomes.append(_OUTCOME.lower(fields, cursor.inside("", ("outcomes", 0), cursor.position)))
 
 
 _CHOICE = Form(
     "a choice",
     {
-        "text": Entry(WORDS, "labelKey", "What the player reads.", titled, required=True),
-        "time": Entry(COUNT, "timeCost", "The time that it takes."),
-        "cost": Entry(MONEY, "moneyCostCents", "What it costs."),
+        "text": Field(WORDS, "labelKey", "What the player reads.", titled, required=True),
+        "time": Field(COUNT, "timeCost", "The time that it takes."),
+        "cost": Field(MONEY, "moneyCostCents", "What it costs."),
         **REQUIREMENT_KEYS,
         **_RESULT,
-        "check": Entry(CHECK.part, "check", "A roll that decides between success and failure."),
-        **{name: Entry(_OUTCOME.part, "", f"What comes of a check's {name}.") for name in _DEGREES},
-        "chance": Entry(_CHANCE.by_id(), "", "Outcomes by id, of which the dice pick one."),
+        "check": Field(CHECK.type, "check", "A roll that decides between success and failure."),
+        **{name: Field(_OUTCOME.type, "", f"What comes of a check's {name}.") for name in _DEGREES},
+        "chance": Field(_CHANCE.by_id(), "", "Outcomes by id, of which the dice pick one."),
     },
     _finish_choice,
 )
 
 
-def _finish_event(fields: Fields, made: Json, site: Site) -> None:
+def _finish_event(fields: Fields, made: Json, cursor: Cursor) -> None:
     if not any(key in fields for key in _RESULT):
         return
     if "choices" in fields:
-        site.fault("invalid_content", 'an event with "choices" has its "say" and "do" in each of them.')
-    made["automaticOutcome"] = _outcome(fields, site.inside("", ("automaticOutcome",), site.place))
+        cursor.fault("invalid_content", 'an event with "choices" has its "say" and "do" in each of them.')
+    made["automaticOutcome"] = _outcome(fields, cursor.inside("", ("automaticOutcome",), cursor.position))
 
 
 EVENT = Form(
     "an event",
     {
         **named("titleKey"),
-        "weight": Entry(COUNT, "weight", "How likely it is to be drawn. At 0 only later() brings it.", 10),
-        "if": Entry(CONDITION, "conditions", "It is drawn only while this holds.", ALWAYS),
-        "again_after": Entry(COUNT, "cooldownWeeks", "Weeks before it can be drawn again. Left out, it never is."),
-        "chain": Entry(REFERENCE, "chainId", "The chain that its advance() and stop() act on."),
-        "step": Entry(COUNT, "chainStep", "The step that advance() reaches. Left out, it is the next."),
-        "choices": Entry(_CHOICE.by_id(), "choices", "What the player can do about it, by id."),
+        "weight": Field(COUNT, "weight", "How likely it is to be drawn. At 0 only later() brings it.", 10),
+        "if": Field(CONDITION, "conditions", "It is drawn only while this holds.", ALWAYS),
+        "again_after": Field(COUNT, "cooldownWeeks", "Weeks before it can be drawn again. Left out, it never is."),
+        "chain": Field(REFERENCE, "chainId", "The chain that its advance() and stop() act on."),
+        "step": Field(COUNT, "chainStep", "The step that advance() reaches. Left out, it is the next."),
+        "choices": Field(_CHOICE.by_id(), "choices", "What the player can do about it, by id."),
         **_RESULT,
     },
     _finish_event,
 )
 
 
-def _finish_chain(fields: Fields, made: Json, site: Site) -> None:
+def _finish_chain(fields: Fields, made: Json, cursor: Cursor) -> None:
     made["scope"] = "profile" if fields.get("carries_over") else "game"
 
 
 CHAIN = Form(
     "a chain",
     {
-        "name": Entry(WORDS, "labelKey", "What it is called."),
-        "carries_over": Entry(FLAG, "", "A player's next game starts at the furthest step that they have reached."),
+        "name": Field(WORDS, "labelKey", "What it is called."),
+        "carries_over": Field(FLAG, "", "A player's next game starts at the furthest step that they have reached."),
     },
     _finish_chain,
 )
 
 
-def _finish_offer(fields: Fields, made: Json, site: Site) -> None:
-    add_requirements(fields, made, site)
-    made["acceptRewards"] = lower_do(fields, site)["rewards"]
+def _finish_offer(fields: Fields, made: Json, cursor: Cursor) -> None:
+    add_requirements(fields, made, cursor)
+    made["acceptRewards"] = lower_do(fields, cursor)["rewards"]
     kinds = [key for key in _OFFERED if key in fields]
     if len(kinds) != 1 and fields.is_sound:
-        site.fault("missing_field", f"an offer has exactly one of: {', '.join(_OFFERED)}.")
+        cursor.fault("missing_field", f"an offer has exactly one of: {', '.join(_OFFERED)}.")
     made |= {"kind": _OFFERED[kinds[0]], "targetId": fields[kinds[0]]} if kinds else {}
-    site.draft.mark((*site.trail, "targetId"), fields.at(kinds[0]) if kinds else site.place)
+    cursor.draft.mark((*cursor.trail, "targetId"), fields.at(kinds[0]) if kinds else cursor.position)
 
 
 OFFER = Form(
     "an offer",
     {
         **named(),
-        **{key: Entry(REFERENCE, "", f"Offers this {key if key != 'meet' else 'character'}.") for key in _OFFERED},
-        "pay": Entry(MONEY, "terms.weeklyPayCents", "The job's pay, if not the usual."),
-        "cost": Entry(MONEY, "terms.costCents", "The price, if not the usual."),
-        "weeks": Entry(POSITIVE, "durationWeeks", "How long it stands.", 3),
-        "weight": Entry(COUNT, "weight", "How likely it is to be drawn. At 0 only offer() brings it.", 10),
-        "if": Entry(CONDITION, "conditions", "It is drawn only while this holds."),
-        "contested": Entry(FLAG, "contested", "It is withdrawn once the job is filled.", False),
+        **{key: Field(REFERENCE, "", f"Offers this {key if key != 'meet' else 'character'}.") for key in _OFFERED},
+        "pay": Field(MONEY, "terms.weeklyPayCents", "The job's pay, if not the usual."),
+        "cost": Field(MONEY, "terms.costCents", "The price, if not the usual."),
+        "weeks": Field(POSITIVE, "durationWeeks", "How long it stands.", 3),
+        "weight": Field(COUNT, "weight", "How likely it is to be drawn. At 0 only offer() brings it.", 10),
+        "if": Field(CONDITION, "conditions", "It is drawn only while this holds."),
+        "contested": Field(FLAG, "contested", "It is withdrawn once the job is filled.", False),
         **REQUIREMENT_KEYS,
         **REWARD_KEYS,
     },
@@ -174,7 +176,7 @@ OFFER = Form(
 HEADLINE = Form(
     "a headline",
     {
-        "text": Entry(WORDS, "textKey", "The news.", titled, required=True),
-        "if": Entry(CONDITION, "conditions", 'When it can be shown, such as "strangeness >= 40".'),
+        "text": Field(WORDS, "textKey", "The news.", titled, required=True),
+        "if": Field(CONDITION, "conditions", 'When it can be shown, such as "strangeness >= 40".'),
     },
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fateline.authoring.expressions import ExpressionError
-from fateline.authoring.forms import Site
+from fateline.authoring.forms import Cursor
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 
 STATS = {
@@ -30,22 +30,22 @@ _NOUNS = {
 }
 
 
-def declared(site: Site, section: str, name: str, offset: int) -> str:
+def declared(cursor: Cursor, section: str, name: str, offset: int) -> str:
     """`name`, if the source has it under `section`. Raises `ExpressionError`."""
-    return one_of(site, _NOUNS[section], name, site.source.section(section).written, offset)
+    return one_of(cursor, _NOUNS[section], name, cursor.source.section(section).written, offset)
 
 
-def one_of(site: Site, noun: str, name: str, known: Iterable[str], offset: int) -> str:
+def one_of(cursor: Cursor, noun: str, name: str, known: Iterable[str], offset: int) -> str:
     if name not in known:
         raise ExpressionError(
-            f'no {noun} "{name}".{site.draft.faults.suggest(name, known)}', offset, "dangling_reference"
+            f'no {noun} "{name}".{cursor.draft.faults.suggest(name, known)}', offset, "dangling_reference"
         )
     return name
 
 
-def stat_path(site: Site, name: str, offset: int) -> str | None:
+def stat_path(cursor: Cursor, name: str, offset: int) -> str | None:
     """The path of `health`, `charisma`, `skill.cooking` or `reputation.docks`; None for any other name."""
     group, _, key = name.partition(".")
     if group == "skill" and key:
-        declared(site, "skills", key, offset)
+        declared(cursor, "skills", key, offset)
     return f"{OPEN_STATS[group]}.{key}" if group in OPEN_STATS and key else STATS.get(name)

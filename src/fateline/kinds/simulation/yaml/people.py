@@ -8,10 +8,10 @@ from fateline.authoring.forms import (
     REFERENCE,
     SCORE,
     WORDS,
-    Entry,
+    Cursor,
+    Field,
+    FieldType,
     Form,
-    Part,
-    Site,
     many,
     table,
     titled,
@@ -35,19 +35,19 @@ _GROUPS: Mapping[str, tuple[str, ...]] = {
 }
 
 
-def _finish_background(fields: Fields, made: Json, site: Site) -> None:
+def _finish_background(fields: Fields, made: Json, cursor: Cursor) -> None:
     made["startingAttributes"] = dict.fromkeys(ATTRIBUTES, 50) | made.get("startingAttributes", {})
-    made |= {"nameKey": site.draft.campaign["titleKey"], "descriptionKey": site.draft.description_key}
+    made |= {"nameKey": cursor.draft.campaign["titleKey"], "descriptionKey": cursor.draft.description_key}
 
 
 BACKGROUND = Form(
     "a beginning",
     {
-        "cash": Entry(BALANCE, "startingCashModifierCents", "Money in hand.", 0),
-        "attributes": Entry(table(SCORE, ATTRIBUTES), "startingAttributes", "Each is 50 if left out."),
-        "skills": Entry(table(SCORE), "startingSkills", "Each is 0 if left out."),
-        "credentials": Entry(many(word(*LEVELS)), "startingCredentials", "Levels of education."),
-        "traits": Entry(many(REFERENCE), "startingTraits", "Ids of traits."),
+        "cash": Field(BALANCE, "startingCashModifierCents", "Money in hand.", 0),
+        "attributes": Field(table(SCORE, ATTRIBUTES), "startingAttributes", "Each is 50 if left out."),
+        "skills": Field(table(SCORE), "startingSkills", "Each is 0 if left out."),
+        "credentials": Field(many(word(*LEVELS)), "startingCredentials", "Levels of education."),
+        "traits": Field(many(REFERENCE), "startingTraits", "Ids of traits."),
     },
     _finish_background,
 )
@@ -56,22 +56,22 @@ START = Form(
     "the start",
     {
         **BACKGROUND.entries,
-        "home": Entry(REFERENCE, "", "Where the player lives. The first home, if left out."),
-        "place": Entry(REFERENCE, "", "Where the player is. The first place, if left out."),
-        "items": Entry(many(REFERENCE), "", "What the player owns."),
+        "home": Field(REFERENCE, "", "Where the player lives. The first home, if left out."),
+        "place": Field(REFERENCE, "", "Where the player is. The first place, if left out."),
+        "items": Field(many(REFERENCE), "", "What the player owns."),
     },
     _finish_background,
 )
 
 
-def _finish_rival(fields: Fields, made: Json, site: Site) -> None:
-    made |= {"strategyId": "aggressive", "startingBackgroundId": f"rival.{site.id}"}
+def _finish_rival(fields: Fields, made: Json, cursor: Cursor) -> None:
+    made |= {"strategyId": "aggressive", "startingBackgroundId": f"rival.{cursor.id}"}
 
 
 RIVAL = Form(
     "a rival",
     {
-        "name": Entry(WORDS, "displayNameKey", "What they are called.", titled),
+        "name": Field(WORDS, "displayNameKey", "What they are called.", titled),
         **{name: entry._replace(to="") for name, entry in BACKGROUND.entries.items()},
     },
     _finish_rival,
@@ -80,8 +80,8 @@ RIVAL = Form(
 _AVAILABILITY = Form(
     "a time and place",
     {
-        "place": Entry(REFERENCE, "locationId", "Where they can be met."),
-        "if": Entry(CONDITION, "condition", "When."),
+        "place": Field(REFERENCE, "locationId", "Where they can be met."),
+        "if": Field(CONDITION, "condition", "When."),
     },
 )
 
@@ -89,27 +89,27 @@ CHARACTER = Form(
     "a character",
     {
         **named(),
-        "role": Entry(Part(Text()), "defaultRole", "What they are, for conditions on world.npcs.", "acquaintance"),
-        **{name: Entry(SCORE, f"initialRelationship.{name}", "On first meeting.", 0) for name in DIMENSIONS},
-        "found": Entry(many(_AVAILABILITY.part), "availability", "Where and when. Anywhere, if left out."),
+        "role": Field(FieldType(Text()), "defaultRole", "What they are, for conditions on world.npcs.", "acquaintance"),
+        **{name: Field(SCORE, f"initialRelationship.{name}", "On first meeting.", 0) for name in DIMENSIONS},
+        "found": Field(many(_AVAILABILITY.type), "availability", "Where and when. Anywhere, if left out."),
     },
 )
 
 
-def _finish_place(fields: Fields, made: Json, site: Site) -> None:
+def _finish_place(fields: Fields, made: Json, cursor: Cursor) -> None:
     listed = [action for name in fields.get("actions", ACTION_TYPES) for action in _GROUPS.get(name, (name,))]
     made["actionTypes"] = list(dict.fromkeys([*listed, "travel"]))
-    made.setdefault("connections", [name for name in site.source.section("places").written if name != site.id])
+    made.setdefault("connections", [name for name in cursor.source.section("places").written if name != cursor.id])
 
 
 PLACE = Form(
     "a place",
     {
         **named(),
-        "actions": Entry(many(word(*_GROUPS, *ACTION_TYPES)), "", "What can be done here. Everything, if left out."),
-        "time": Entry(COUNT, "travelTimeUnits", "The time that it takes to get here.", 1),
-        "to": Entry(many(REFERENCE), "connections", "Where one can go from here. Anywhere, if left out."),
-        "needs": Entry(CONDITION, "unlockedBy", "Keeps it closed until this holds, or until unlock() opens it."),
+        "actions": Field(many(word(*_GROUPS, *ACTION_TYPES)), "", "What can be done here. Everything, if left out."),
+        "time": Field(COUNT, "travelTimeUnits", "The time that it takes to get here.", 1),
+        "to": Field(many(REFERENCE), "connections", "Where one can go from here. Anywhere, if left out."),
+        "needs": Field(CONDITION, "unlockedBy", "Keeps it closed until this holds, or until unlock() opens it."),
     },
     _finish_place,
 )
@@ -118,14 +118,14 @@ TRAIT = Form(
     "a trait",
     {
         **named(),
-        "effects": Entry(MODIFIERS, "effects", 'What it does, such as "stress += 5".'),
-        "conflicts_with": Entry(many(REFERENCE), "conflictsWith", "Traits that one person should not have with it."),
+        "effects": Field(MODIFIERS, "effects", 'What it does, such as "stress += 5".'),
+        "conflicts_with": Field(many(REFERENCE), "conflictsWith", "Traits that one person should not have with it."),
     },
 )
 
 SKILL = Form(
     "a skill",
-    {"name": named()["name"], "decay": Entry(COUNT, "decayPerWeek", "Points lost each week.", 0)},
+    {"name": named()["name"], "decay": Field(COUNT, "decayPerWeek", "Points lost each week.", 0)},
 )
 
-EMPLOYER = Form("an employer", {"name": named()["name"], "staff": Entry(many(REFERENCE), "npcIds", "Characters.")})
+EMPLOYER = Form("an employer", {"name": named()["name"], "staff": Field(many(REFERENCE), "npcIds", "Characters.")})

@@ -8,7 +8,7 @@ from pathlib import Path
 from fateline.authoring.draft import Draft
 from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Fields
-from fateline.authoring.source import Built, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourcePosition
 from fateline.authoring.tree import MapNode, Scalar
 from fateline.core.canonical import Json
 from fateline.core.findings import Finding
@@ -35,7 +35,7 @@ _MAX_PASSES = 24
 _MAX_ID = 100
 
 
-def compile_ink(path: Path) -> Built:
+def compile_ink(path: Path) -> BuiltDocument:
     """The portable document of an ink story, not yet validated or stamped. Raises `ContentError`.
 
     The lock file beside the source is brought up to date.
@@ -61,7 +61,7 @@ class _Compilation:
         self._conditions: dict[ast.Directive, Term] = {}
         self._warnings: list[Finding] = []
 
-    def run(self) -> Built:
+    def run(self) -> BuiltDocument:
         variables, tags = self._scope.variables, self._tags
         locked = read_lock(lock_path(self._path))
         lock = identify(self._program, locked, renamed_places(tags.renames, self._program))

@@ -7,7 +7,7 @@ from functools import cached_property
 import msgspec
 
 from fateline.core.canonical import Json
-from fateline.core.envelope import shaped
+from fateline.core.envelope import decode_stored
 from fateline.core.findings import quoted
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
@@ -40,7 +40,7 @@ class Migrator:
         chain = self.migrations.chain_from(from_version)
         if chain is None:
             return None
-        stored = self._renamed(shaped(data, StoredState), chain, "migration_failed")
+        stored = self._renamed(decode_stored(data, StoredState), chain, "migration_failed")
         if stored.current_node_id not in self.story.nodes:
             raise GameError("migration_failed", f"the scene {quoted(stored.current_node_id)} no longer exists")
         return to_wire(self._fit_to_story(stored, None))
@@ -48,7 +48,7 @@ class Migrator:
     def adopt(self, data: Json, previous: "Migrator | None") -> Json:
         """Move a game here if the update only adds or renames. `previous` is its current epoch, if available."""
         chain = self.migrations.unversioned(self.story, previous.migrations if previous else None)
-        renamed = self._renamed(shaped(data, StoredState), chain, "content_incompatible")
+        renamed = self._renamed(decode_stored(data, StoredState), chain, "content_incompatible")
         stored = self._fit_to_story(renamed, previous)
         if loss := next(self._losses(renamed, stored, previous), None):
             raise GameError("content_incompatible", loss)

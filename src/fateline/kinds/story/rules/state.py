@@ -7,7 +7,7 @@ import msgspec
 
 from fateline.core.canonical import Json
 from fateline.core.decoding import Model
-from fateline.core.envelope import shaped
+from fateline.core.envelope import decode_stored
 from fateline.core.findings import quoted
 from fateline.core.reasons import GameError
 from fateline.kinds.story.rules.model import ChoiceNode, EndingNode, Story, Value, Variable
@@ -44,7 +44,7 @@ def encode_state(state: StoryState) -> StoredState:
 
 
 def decode_state(data: Json, story: Story) -> StoryState:
-    stored = shaped(data, StoredState)
+    stored = decode_stored(data, StoredState)
     if fault := _fault(stored, story):
         raise GameError("invalid_state", fault)
     return StoryState(

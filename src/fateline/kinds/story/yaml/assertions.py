@@ -25,14 +25,14 @@ def lower_assertions(source: Fields, logic: Logic) -> None:
             assertions.append(_assertion(fields, logic, ("assertions", len(assertions))))
         elif fields.is_sound:
             message = 'an assertion is "reachable", or "at" with "always" or "never", or "ending" with "implies".'
-            draft.faults.add("invalid_content", fields.node.place, message)
+            draft.faults.add("invalid_content", fields.node.position, message)
     draft.format_version = format_version
     if assertions:
         draft.extras["assertions"] = assertions
 
 
 def _assertion(fields: Fields, logic: Logic, trail: Trail) -> Json:
-    logic.draft.mark(trail, fields.node.place)
+    logic.draft.mark(trail, fields.node.position)
     assertion: dict[str, Json] = {"claim": "reachable"}
     for key, value in fields.items():
         if key in _CLAIMS:

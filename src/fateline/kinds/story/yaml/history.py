@@ -17,36 +17,36 @@ class History:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._step: dict[str, Json] = {}
-        self._places: dict[Trail, SourcePosition] = {}
+        self._positions: dict[Trail, SourcePosition] = {}
 
     def renamed(self, table: str, name: str, fields: Fields) -> None:
         """Note the `was` of a thing, if it has one."""
         self.add(table, name, fields.get("was", ()), fields.at("was"))
 
-    def add(self, table: str, name: str, old_names: Iterable[str], place: SourcePosition) -> None:
+    def add(self, table: str, name: str, old_names: Iterable[str], position: SourcePosition) -> None:
         for old in old_names:
             other = self._step.setdefault(table, {}).setdefault(old, name)
-            self._places.setdefault((table, old), place)
+            self._positions.setdefault((table, old), position)
             if other != name:
                 self._draft.faults.add(
-                    "duplicate_id", place, f'both "{other}" and "{name}" say that they were "{old}".'
+                    "duplicate_id", position, f'both "{other}" and "{name}" say that they were "{old}".'
                 )
 
     def values_renamed(self, name: str, fields: Fields) -> None:
         if renames := fields.get("values_were"):
             self._step.setdefault("valueMap", {})[name] = {old: new for new, old in renames.items()}
-            self._places["valueMap", name] = fields.at("values_were")
+            self._positions["valueMap", name] = fields.at("values_were")
 
     def finish(self, source: Fields) -> None:
         steps = []
         for index, fields in enumerate(source.get("migrations", ())):
             maps = {table: dict(fields[key]) for key, table in _MAPS.items() if key in fields}
             steps.append({"fromVersion": fields.get("from", str(index))} | maps | _drops(fields))
-            self._draft.mark((*MIGRATION, index), fields.node.place)
+            self._draft.mark((*MIGRATION, index), fields.node.position)
         if standing := self._step | _drops(source):
             self._draft.mark((*MIGRATION, len(steps)), source.at("dropped"))
-            for trail, place in self._places.items():
-                self._draft.mark((*MIGRATION, len(steps), *trail), place)
+            for trail, position in self._positions.items():
+                self._draft.mark((*MIGRATION, len(steps), *trail), position)
             steps.append(standing)
         _move_inner_nodes(steps, self._draft.content["nodes"])
         if steps:

@@ -2,7 +2,7 @@
 
 from fateline.authoring.draft import Draft
 from fateline.authoring.shapes import Fields
-from fateline.authoring.source import Built
+from fateline.authoring.source import BuiltDocument
 from fateline.content.modules import INCLUDES
 from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json, Trail
@@ -41,7 +41,7 @@ def lower_includes(source: Fields, scenes: Scenes, history: History) -> None:
         draft.campaign["includes"] = includes
 
 
-def include_of(alias: str, fields: Fields, module: Built, exits: Json, draft: Draft, trail: Trail) -> Json:
+def include_of(alias: str, fields: Fields, module: BuiltDocument, exits: Json, draft: Draft, trail: Trail) -> Json:
     block = module.document["campaign"]
     draft.mark((*trail, "ref"), fields.at("version" if "version" in fields else "file"))
     for side in ("exits", "inputs", "outputs"):

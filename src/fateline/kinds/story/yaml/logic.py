@@ -12,7 +12,7 @@ from fateline.authoring.expressions import (
     Constant,
     Expression,
     ExpressionError,
-    Listing,
+    ListLiteral,
     Name,
     parse_effects,
     parse_expression,
@@ -39,7 +39,7 @@ class Logic:
         """The scenes, choices and outcomes whose visits something reads."""
 
     def condition(self, code: Scalar, trail: Trail) -> Json:
-        self.draft.mark(trail, code.place)
+        self.draft.mark(trail, code.position)
         terms = Terms(code.text, self)
         try:
             condition = terms.condition(parse_expression(code.text))
@@ -57,7 +57,7 @@ class Logic:
                 for statement in parse_effects(code.text):
                     try:
                         effects.append(terms.effect(statement))
-                        self.draft.mark((*trail, len(effects) - 1), code.place_at(statement.start))
+                        self.draft.mark((*trail, len(effects) - 1), code.position_at(statement.start))
                     except ExpressionError as error:
                         terms.errors.append(error)
             self.report(terms.errors, code)
@@ -66,7 +66,7 @@ class Logic:
     def report(self, errors: Iterable[ExpressionError], code: Scalar, shift: int = 0) -> None:
         for error in errors:
             if not isinstance(error, _AlreadyReported):
-                self.draft.faults.add(error.code, code.place_at(error.offset + shift), str(error))
+                self.draft.faults.add(error.code, code.position_at(error.offset + shift), str(error))
 
 
 class Terms(ConditionLowering):
@@ -79,7 +79,7 @@ class Terms(ConditionLowering):
     def comparison(self, test: Comparison) -> Json:
         field = self.read(test.left)
         if field is not None:
-            if isinstance(test.right, Listing):
+            if isinstance(test.right, ListLiteral):
                 return leaf(field, test.operator, [self._fixed(field, item, True) for item in test.right.items])
             if (value := self._fixed(field, test.right, False)) is not None:
                 return leaf(field, test.operator, value)
@@ -125,7 +125,7 @@ class Terms(ConditionLowering):
                 return _computed(_ARITHMETIC[operator], self.term(left), self.term(right))
             case Call():
                 return self._call(expression)
-            case Listing():
+            case ListLiteral():
                 raise ExpressionError('a list belongs after "in".', expression.start)
         return self.condition(expression)
 

@@ -37,7 +37,7 @@ class Wording:
     def line(self, name: str, tags: Sequence[str]) -> Json:
         draft = self._logic.draft
         draft.format_version = 3
-        line: dict[str, Json] = {"key": draft.text(name, "".join(self._template), self._text.place)}
+        line: dict[str, Json] = {"key": draft.text(name, "".join(self._template), self._text.position)}
         return line | ({"args": self._args} if self._args else {}) | ({"tags": [*map(escaped, tags)]} if tags else {})
 
     def _read(self, text: str) -> None:

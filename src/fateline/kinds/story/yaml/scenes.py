@@ -27,7 +27,7 @@ class _Spot(NamedTuple):
     id: str
     old_ids: tuple[str, ...]
     fields: Fields
-    place: SourcePosition
+    position: SourcePosition
     scene: str
 
     @property
@@ -75,7 +75,7 @@ class Scenes:
                 self._add(spot, self._silence() | {"kind": "auto", "goto": edge["goto"]})
                 edge["goto"] = name
 
-    def target(self, scene: str, place: SourcePosition) -> str:
+    def target(self, scene: str, position: SourcePosition) -> str:
         """The node that leads into a scene or an include."""
         if scene in self._has_arrival:
             return _ARRIVAL.format(scene)
@@ -83,7 +83,7 @@ class Scenes:
             return scene
         if self._scenes.written:
             guess = self.draft.faults.suggest(scene, [*self._scenes.written, *self._aliases])
-            self.draft.faults.add("dangling_reference", place, f'no scene "{scene}".{guess}')
+            self.draft.faults.add("dangling_reference", position, f'no scene "{scene}".{guess}')
         return next(iter(self._scenes.written), "start")
 
     def _arrives_first(self, name: str, fields: Fields) -> bool:
@@ -97,7 +97,7 @@ class Scenes:
         onward = self._onward(spot, "a scene")
         if onward is None and fields.is_sound:
             message = f'the scene "{name}" leads nowhere. Give it "choices", "goto", "chance", "branch" or "ending".'
-            self.draft.faults.add("missing_field", spot.place, message)
+            self.draft.faults.add("missing_field", spot.position, message)
         if "ending_id" in fields and "ending" not in fields.written:
             self.draft.faults.add("missing_field", fields.key_at("ending_id"), 'an "ending_id" needs "ending" too.')
         node = self._words(spot, self._wordings.get(name), fields.get("tags", ()))
@@ -168,10 +168,10 @@ class Scenes:
 
     def _edge(self, spot: _Spot, trail: Trail, noun: str) -> Json:
         """The effects and the target of a choice, an outcome or a case."""
-        self.draft.mark(trail, spot.place)
+        self.draft.mark(trail, spot.position)
         onward = self._onward(spot, noun)
         if onward is None and spot.fields.is_sound and "choices" not in self._scenes[spot.scene].written:
-            self.draft.faults.add("missing_field", spot.place, f'{noun} needs "goto", the scene that comes next.')
+            self.draft.faults.add("missing_field", spot.position, f'{noun} needs "goto", the scene that comes next.')
         edge = self._effects(spot.fields, trail)
         node = self._passing(spot, onward)
         if "reply" in spot.fields or node["kind"] != "auto":
@@ -220,16 +220,16 @@ class Scenes:
             if tags:
                 self.draft.faults.add("missing_field", spot.fields.key_at("tags"), 'tags belong to a "text".')
             return self._silence()
-        place = spot.fields.at("text" if spot.id == spot.scene else "reply")
+        position = spot.fields.at("text" if spot.id == spot.scene else "reply")
         # A fork's plain text would be rendered after the effects of the way that it takes.
         is_forked = wording.varies and ("chance" in spot.fields or "branch" in spot.fields)
         if wording.plain is None or tags or is_forked:
-            self.draft.mark((*spot.trail, "lines"), place)
+            self.draft.mark((*spot.trail, "lines"), position)
             return {"lines": [wording.line(f"scene.{spot.id}", tags)]}
-        return {"textKey": self.draft.text(f"scene.{spot.id}", wording.plain, place)}
+        return {"textKey": self.draft.text(f"scene.{spot.id}", wording.plain, position)}
 
     def _silence(self) -> Json:
-        return {"textKey": self.draft.text("silence", "", self._source.node.place)}
+        return {"textKey": self.draft.text("silence", "", self._source.node.position)}
 
     def stand_in(self, name: str) -> None:
         """Take the place of something at fault, so that what leads to it is not blamed too."""
@@ -237,5 +237,5 @@ class Scenes:
 
     def _add(self, spot: _Spot, node: Json) -> None:
         self._nodes[spot.id] = {"id": spot.id} | node
-        self.draft.mark(spot.trail, spot.place)
+        self.draft.mark(spot.trail, spot.position)
         self._history.add("nodeMap", spot.id, spot.old_ids, spot.fields.at("was"))

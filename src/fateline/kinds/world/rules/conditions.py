@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fateline.core.conditions import first_decisive
+from fateline.core.conditions import short_circuit
 from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.context import WorldContext
@@ -30,7 +30,7 @@ def compile_condition(condition: lang.Condition, catalog: Catalog) -> Predicate:
             return lambda ctx: value
         case lang.AllOf(conditions) | lang.AnyOf(conditions):
             tests = [compile_condition(child, catalog) for child in conditions]
-            return first_decisive(isinstance(condition, lang.AnyOf), tests)
+            return short_circuit(isinstance(condition, lang.AnyOf), tests)
         case lang.Not(child):
             inner = compile_condition(child, catalog)
             return lambda ctx: not inner(ctx)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rich.cells import set_cell_size
 from rich.text import Text
 
-from fateline.core.plain_text import harmless
+from fateline.core.plain_text import terminal_safe
 from fateline.kinds.world.rules.moves import vacancies
 from fateline.kinds.world.rules.tilemap import Box, entrances_of
 from fateline.kinds.world.rules.view import BuildingView, BuildOption, SiteView, TerrainView
@@ -35,7 +35,7 @@ class Placement(NamedTuple):
 
 
 def initials(name: str) -> str:
-    words = "".join(c if c.isalnum() else " " for c in harmless(name)).split() or ["?"]
+    words = "".join(c if c.isalnum() else " " for c in terminal_safe(name)).split() or ["?"]
     return set_cell_size(words[0][0].upper() + (words[1][0] if len(words) > 1 else words[0][1:2]).lower(), 2)
 
 

@@ -3,7 +3,7 @@
 import msgspec
 
 from fateline.authoring.draft import HEAD, Draft
-from fateline.authoring.forms import Site
+from fateline.authoring.forms import Cursor
 from fateline.authoring.shapes import Fields, Record
 from fateline.authoring.yaml_format import YamlFormat
 from fateline.core.kind import CONTENT
@@ -20,7 +20,7 @@ _SHAPE = Record(
 
 def _lower(source: Fields, draft: Draft) -> None:
     source = with_catalogue(source, draft)
-    content = GAME.lower(source, Site(draft, source, CONTENT, source.node.place))
+    content = GAME.lower(source, Cursor(draft, source, CONTENT, source.node.position))
     # Copied, because entries share their defaults and a caller may edit the document.
     draft.content.update(msgspec.json.decode(msgspec.json.encode(content)))
     if not draft.faults.findings:

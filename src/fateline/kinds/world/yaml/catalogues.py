@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fateline.authoring.draft import Draft
-from fateline.authoring.forms import Entry, Form
+from fateline.authoring.forms import Field, Form
 from fateline.authoring.reader import read_file
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import SourcePosition
@@ -13,23 +13,23 @@ from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, METERS
 from fateline.kinds.world.yaml.text_map import BASE_TERRAIN, LEGEND, ZONE
 
 SECTIONS = {
-    "terrain": Entry(definitions.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(BASE_TERRAIN)}.", []),
-    "scenery": Entry(
+    "terrain": Field(definitions.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(BASE_TERRAIN)}.", []),
+    "scenery": Field(
         definitions.SCENERY.by_id(), "scenery", "By id. It blocks nothing, and only the map places it.", []
     ),
-    "needs": Entry(guests.NEED.by_id(), "needs", "By id. High is good, and they drain each tick.", []),
-    "conditions": Entry(guests.CONDITION.by_id(), "guestConditions", "By id. Meters that only effects move.", []),
-    "opinions": Entry(guests.OPINION.by_id(), "opinions", "By id. The same, around a neutral middle.", []),
-    "tastes": Entry(guests.TASTE.by_id(), "preferences", "By id. Hidden likings for tags.", []),
-    "products": Entry(definitions.PRODUCT.by_id(), "products", "By id.", []),
-    "buildings": Entry(definitions.BUILDING.by_id(), "buildings", "By id.", []),
-    "guests": Entry(guests.GUEST.by_id(), "guestArchetypes", "The kinds of guest, by id. One plain kind if left out."),
-    "staff": Entry(definitions.ROLE.by_id(), "staffRoles", "The roles, by id.", []),
-    "incidents": Entry(definitions.INCIDENT.by_id(), "incidents", "By id.", []),
-    "policies": Entry(definitions.POLICY.by_id(), "policies", "By id. Effects enact and repeal them.", []),
-    "achievements": Entry(definitions.ACHIEVEMENT.by_id(), "achievements", "By id.", []),
-    "zones": Entry(ZONE.by_id(), "", "Named parts of the map, by id."),
-    "legend": Entry(LEGEND, "", "What each character of the map stands for."),
+    "needs": Field(guests.NEED.by_id(), "needs", "By id. High is good, and they drain each tick.", []),
+    "conditions": Field(guests.CONDITION.by_id(), "guestConditions", "By id. Meters that only effects move.", []),
+    "opinions": Field(guests.OPINION.by_id(), "opinions", "By id. The same, around a neutral middle.", []),
+    "tastes": Field(guests.TASTE.by_id(), "preferences", "By id. Hidden likings for tags.", []),
+    "products": Field(definitions.PRODUCT.by_id(), "products", "By id.", []),
+    "buildings": Field(definitions.BUILDING.by_id(), "buildings", "By id.", []),
+    "guests": Field(guests.GUEST.by_id(), "guestArchetypes", "The kinds of guest, by id. One plain kind if left out."),
+    "staff": Field(definitions.ROLE.by_id(), "staffRoles", "The roles, by id.", []),
+    "incidents": Field(definitions.INCIDENT.by_id(), "incidents", "By id.", []),
+    "policies": Field(definitions.POLICY.by_id(), "policies", "By id. Effects enact and repeal them.", []),
+    "achievements": Field(definitions.ACHIEVEMENT.by_id(), "achievements", "By id.", []),
+    "zones": Field(ZONE.by_id(), "", "Named parts of the map, by id."),
+    "legend": Field(LEGEND, "", "What each character of the map stands for."),
 }
 _CATALOGUE = Form("a catalogue", SECTIONS).record
 _RESERVED = ("cash", "queue", "stock", *BUILDING_METERS, *COUNTERS)
@@ -43,7 +43,7 @@ def with_catalogue(source: Fields, draft: Draft) -> Fields:
         if not path.is_file():
             draft.faults.add("unreadable_file", source.at("catalogue"), f"there is no file {path}.")
         elif (tree := read_file(path, draft.faults)) is not None:
-            draft.mark(("catalogue",), tree.place)
+            draft.mark(("catalogue",), tree.position)
             shared = _CATALOGUE.read(tree, draft.faults) or shared
         if not shared:
             draft.faults.raise_any()  # Otherwise every reference to one of its entries would be reported too.
@@ -63,7 +63,7 @@ def _merged(layers: Iterable[Fields]) -> Fields:
     for layer in layers:
         merged.update(layer)
         merged.node = MapNode(
-            layer.node.place, merged.node.values | layer.node.values, merged.node.keys | layer.node.keys
+            layer.node.position, merged.node.values | layer.node.values, merged.node.keys | layer.node.keys
         )
     merged.node.values = dict(sorted(merged.node.values.items()))
     return merged

@@ -11,7 +11,7 @@ from fateline.authoring.expressions import (
     Not,
     parse_expression,
 )
-from fateline.authoring.forms import Part, Site, hundredths
+from fateline.authoring.forms import Cursor, FieldType, hundredths
 from fateline.authoring.shapes import Code
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json
@@ -36,9 +36,9 @@ _NAMES = ("tick", "day", "progress", *_MONEY, *COUNTERS, *_ENTITIES, *_INCIDENTS
 
 
 class Lowering(ConditionLowering):
-    def __init__(self, text: str, site: Site) -> None:
+    def __init__(self, text: str, cursor: Cursor) -> None:
         super().__init__(text)
-        self._site = site
+        self._cursor = cursor
 
     def condition(self, expression: Expression) -> Json:
         match expression:
@@ -61,7 +61,7 @@ class Lowering(ConditionLowering):
     def truth(self, expression: Expression) -> Json:
         if not isinstance(expression, Call) or expression.function in _AGGREGATES:
             return {"kind": "compare", "metric": self.metric(expression), "op": "gt", "value": 0}
-        match one_of(self._site, "test", expression.function, _TESTS, expression.start):
+        match one_of(self._cursor, "test", expression.function, _TESTS, expression.start):
             case "unlocked":
                 building = self.named(expression, "buildings")
                 return {"kind": "content_unlocked", "content": {"kind": "building", "id": building}}
@@ -78,7 +78,7 @@ class Lowering(ConditionLowering):
     def named(self, call: Call, section: str) -> str:
         """The one argument of a call, which is an id under `section`."""
         (argument,) = self.arguments(call, "id")
-        return declared(self._site, section, self.word(argument), argument.start)
+        return declared(self._cursor, section, self.word(argument), argument.start)
 
     def number(self, expression: Expression, *, is_money: bool = False) -> int:
         if isinstance(expression, Constant) and not isinstance(expression.value, bool | str):
@@ -91,19 +91,19 @@ class Lowering(ConditionLowering):
     def metric(self, expression: Expression) -> Json:
         if isinstance(expression, Call):
             return self._aggregate(expression)
-        site, at = self._site, expression.start
+        cursor, at = self._cursor, expression.start
         name, _, key = self.field(expression).partition(".")
-        if name in (*meters_of(site), *BUILDING_METERS) and name not in _NAMES:
+        if name in (*meters_of(cursor), *BUILDING_METERS) and name not in _NAMES:
             raise ExpressionError(f'there are many of these. Write "average({name})", or min, max or sum.', at)
-        one_of(site, "figure", name, _NAMES, at)
+        one_of(cursor, "figure", name, _NAMES, at)
         if name in _ENTITIES:
-            only = declared(site, name, key, at) if key else None
+            only = declared(cursor, name, key, at) if key else None
             return {"kind": "entity_count", "entity": _ENTITIES[name], "definitionId": only}
         if name in _INCIDENTS:
-            only = declared(site, "incidents", key, at) if key else None
+            only = declared(cursor, "incidents", key, at) if key else None
             return {"kind": "incident_count", "incidentDefinitionId": only, "state": _INCIDENTS[name]}
         if name == "progress":
-            return {"kind": "objective_progress", "objectiveId": declared(site, "objectives", key, at)}
+            return {"kind": "objective_progress", "objectiveId": declared(cursor, "objectives", key, at)}
         if key:
             raise ExpressionError(f'"{name}" has no parts. Leave out ".{key}".', at)
         if name in _MONEY:
@@ -111,13 +111,13 @@ class Lowering(ConditionLowering):
         return {"kind": "counter", "counter": COUNTERS[name]} if name in COUNTERS else {"kind": name}
 
     def _aggregate(self, call: Call) -> Json:
-        site, meters = self._site, meters_of(self._site)
-        how = one_of(site, "way to sum up", call.function, _AGGREGATES, call.start)
+        cursor, meters = self._cursor, meters_of(self._cursor)
+        how = one_of(cursor, "way to sum up", call.function, _AGGREGATES, call.start)
         what, *among = call.arguments if len(call.arguments) == 2 else self.arguments(call, "what")
         name, _, product = self.word(what).partition(".")
-        one_of(site, "meter", name, (*meters, *BUILDING_METERS, "queue", "stock"), what.start)
+        one_of(cursor, "meter", name, (*meters, *BUILDING_METERS, "queue", "stock"), what.start)
         section = "guests" if name in meters else "buildings"
-        only = declared(site, section, self.word(among[0]), among[0].start) if among else None
+        only = declared(cursor, section, self.word(among[0]), among[0].start) if among else None
         if product and name != "stock":
             raise ExpressionError(f'"{name}" has no parts. Leave out ".{product}".', what.start)
         if name in meters:
@@ -133,24 +133,24 @@ class Lowering(ConditionLowering):
             "metric": {"queue": "queue_length", "stock": "inventory"}.get(name, name),
             "aggregate": how,
             "buildingDefinitionId": only,
-            "productId": declared(site, "products", product, what.start) if product else None,
+            "productId": declared(cursor, "products", product, what.start) if product else None,
         }
 
 
-def _lower_condition(code: Scalar, site: Site) -> Json:
-    lowering, condition = Lowering(code.text, site), ALWAYS
-    with site.draft.reading(code):
+def _lower_condition(code: Scalar, cursor: Cursor) -> Json:
+    lowering, condition = Lowering(code.text, cursor), ALWAYS
+    with cursor.draft.reading(code):
         condition = lowering.condition(parse_expression(code.text))
     for error in lowering.errors:
-        site.draft.report(error, code)
+        cursor.draft.report(error, code)
     return condition
 
 
-def _lower_metric(code: Scalar, site: Site) -> Json:
-    with site.draft.reading(code):
-        return Lowering(code.text, site).metric(parse_expression(code.text))
+def _lower_metric(code: Scalar, cursor: Cursor) -> Json:
+    with cursor.draft.reading(code):
+        return Lowering(code.text, cursor).metric(parse_expression(code.text))
     return None
 
 
-CONDITION = Part(Code(), _lower_condition)
-METRIC = Part(Code(), _lower_metric)
+CONDITION = FieldType(Code(), _lower_condition)
+METRIC = FieldType(Code(), _lower_metric)

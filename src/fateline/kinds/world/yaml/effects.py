@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from fateline.authoring.expressions import Assignment, Call, ExpressionError, parse_effects
-from fateline.authoring.forms import Part, Site
+from fateline.authoring.forms import Cursor, FieldType
 from fateline.authoring.shapes import Code, ListOf
 from fateline.core.canonical import Json
 from fateline.kinds.world.yaml.conditions import Lowering
@@ -15,36 +15,37 @@ EffectTrigger = Literal["service", "incident"] | None
 _CALLS = ("unlock", "lock", "enact", "repeal", "start", "end")
 
 
-def effects(trigger: EffectTrigger = None) -> Part:
-    def lower(codes: Any, site: Site) -> Json:
+def effects(trigger: EffectTrigger = None) -> FieldType:
+    def lower(codes: Any, cursor: Cursor) -> Json:
         made: list[Json] = []
         for code in codes:
-            with site.draft.reading(code):
+            with cursor.draft.reading(code):
                 for statement in parse_effects(code.text):
-                    with site.draft.reading(code):
-                        reader = _Effects(code.text, site, trigger)
+                    with cursor.draft.reading(code):
+                        reader = _Effects(code.text, cursor, trigger)
                         made.append(reader.call(statement) if isinstance(statement, Call) else reader.change(statement))
-                        site.inside("", (len(made) - 1,), code.place_at(statement.start))
+                        cursor.inside("", (len(made) - 1,), code.position_at(statement.start))
         return made
 
-    return Part(ListOf(Code(), or_one=True), lower)
+    return FieldType(ListOf(Code(), or_one=True), lower)
 
 
 class _Effects(Lowering):
-    def __init__(self, text: str, site: Site, trigger: EffectTrigger) -> None:
-        super().__init__(text, site)
+    def __init__(self, text: str, cursor: Cursor, trigger: EffectTrigger) -> None:
+        super().__init__(text, cursor)
         self._trigger = trigger
 
     def change(self, statement: Assignment) -> Json:
-        site, path, at = self._site, statement.target.path, statement.start
+        cursor, path, at = self._cursor, statement.target.path, statement.start
         if statement.operator not in ("+=", "-="):
             raise ExpressionError('a world\'s effects add and take away: write "+=" or "-=".', at)
         delta = self.number(statement.value, is_money=path == "cash") * (1 if statement.operator == "+=" else -1)
         *whose, name = path.split(".")
-        meters = meters_of(site)
+        meters = meters_of(cursor)
         if whose == ["progress"]:
-            return {"kind": "objective_progress", "objectiveId": declared(site, "objectives", name, at), "delta": delta}
-        one_of(site, "meter", name, (*meters, *BUILDING_METERS, *(() if whose else ("cash", *COUNTERS))), at)
+            objective = declared(cursor, "objectives", name, at)
+            return {"kind": "objective_progress", "objectiveId": objective, "delta": delta}
+        one_of(cursor, "meter", name, (*meters, *BUILDING_METERS, *(() if whose else ("cash", *COUNTERS))), at)
         if name in meters:
             guests = self._guests(whose, name, at)
             return {
@@ -68,11 +69,11 @@ class _Effects(Lowering):
             case ["guests"]:
                 return {"kind": "all"}
             case ["guests", archetype]:
-                return {"kind": "archetype", "archetypeId": declared(self._site, "guests", archetype, at)}
+                return {"kind": "archetype", "archetypeId": declared(self._cursor, "guests", archetype, at)}
             case ["queue", building]:
                 return {
                     "kind": "building_queue",
-                    "buildingDefinitionId": declared(self._site, "buildings", building, at),
+                    "buildingDefinitionId": declared(self._cursor, "buildings", building, at),
                 }
         raise ExpressionError(f'say whose: "guests.{name}", "guests.KIND.{name}" or "queue.BUILDING.{name}".', at)
 
@@ -83,11 +84,11 @@ class _Effects(Lowering):
             case ["buildings"]:
                 return {"kind": "all"}
             case ["buildings", building]:
-                return {"kind": "definition", "buildingDefinitionId": declared(self._site, "buildings", building, at)}
+                return {"kind": "definition", "buildingDefinitionId": declared(self._cursor, "buildings", building, at)}
         raise ExpressionError(f'say whose: "buildings.{name}" or "buildings.KIND.{name}".', at)
 
     def call(self, call: Call) -> Json:
-        match one_of(self._site, "effect", call.function, _CALLS, call.start):
+        match one_of(self._cursor, "effect", call.function, _CALLS, call.start):
             case "unlock" | "lock":
                 return {"kind": call.function, "content": {"kind": "building", "id": self.named(call, "buildings")}}
             case "enact" | "repeal":
@@ -96,7 +97,7 @@ class _Effects(Lowering):
             case "start":
                 return self._start(call)
         if self._trigger == "incident" and not call.arguments:
-            return {"kind": "resolve_incident", "incidentDefinitionId": self._site.id, "incidents": "current"}
+            return {"kind": "resolve_incident", "incidentDefinitionId": self._cursor.id, "incidents": "current"}
         incident_id = self.named(call, "incidents")
         return {"kind": "resolve_incident", "incidentDefinitionId": incident_id, "incidents": "all_active"}
 
@@ -105,12 +106,12 @@ class _Effects(Lowering):
             raise ExpressionError('write this as "start(incident)" or "start(incident, where, amount)".', call.start)
         incident, *rest = call.arguments
         here = ("guest", "building") if self._trigger else ()
-        places = ("world", *here, *self._site.source.section("zones").written)
-        where = one_of(self._site, "place", self.word(rest[0]), places, rest[0].start) if rest else "world"
+        places = ("world", *here, *self._cursor.source.section("zones").written)
+        where = one_of(self._cursor, "place", self.word(rest[0]), places, rest[0].start) if rest else "world"
         target = {"kind": f"current_{where}"} if where in here else {"kind": "zone", "zoneId": where}
         return {
             "kind": "start_incident",
-            "incidentDefinitionId": declared(self._site, "incidents", self.word(incident), incident.start),
+            "incidentDefinitionId": declared(self._cursor, "incidents", self.word(incident), incident.start),
             "target": {"kind": "none"} if where == "world" else target,
             "amount": self.number(rest[1]) if len(rest) > 1 else 1,
         }

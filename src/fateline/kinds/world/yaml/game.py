@@ -9,10 +9,10 @@ from fateline.authoring.forms import (
     MONEY,
     POSITIVE,
     REFERENCE,
-    Entry,
+    Cursor,
+    Field,
+    FieldType,
     Form,
-    Part,
-    Site,
     cents,
     many,
     table,
@@ -56,14 +56,14 @@ def _tests_in(condition: Json) -> Iterator[Json]:
         yield condition
 
 
-def _finish_objective(fields: Fields, made: Json, site: Site) -> None:
+def _finish_objective(fields: Fields, made: Json, cursor: Cursor) -> None:
     """Unless the author gives `progress`, an objective's progress is the metric of its first comparison."""
     metric = next(_tests_in(made["completion"])).get("metric")
-    counts_itself = metric == {"kind": "objective_progress", "objectiveId": site.id}
+    counts_itself = metric == {"kind": "objective_progress", "objectiveId": cursor.id}
     made.setdefault("progressMetric", None if counts_itself else metric)
     is_money = (made["progressMetric"] or {}).get("kind") == "finance"
     if "target" in fields:
-        inner, target = site.inside("target", ("target",), fields.at("target")), fields["target"]
+        inner, target = cursor.inside("target", ("target",), fields.at("target")), fields["target"]
         if not is_money and target != int(target):
             inner.fault("invalid_value", f"expected a whole number, found {target}.")
         made["target"] = cents(target, inner) if is_money else int(target)
@@ -73,16 +73,16 @@ def _finish_objective(fields: Fields, made: Json, site: Site) -> None:
         made["target"] = test["value"] + {"gt": 1, "lt": -1}.get(test["op"], 0) if test else 0
 
 
-_FOR = Entry(POSITIVE, "requiredDurationTicks", "For how many ticks running that must hold.", 1)
+_FOR = Field(POSITIVE, "requiredDurationTicks", "For how many ticks running that must hold.", 1)
 _OBJECTIVE = Form(
     "an objective",
     {
         **TAGGED,
-        "when": Entry(CONDITION, "completion", "What meets it, for good.", NEVER, required=True),
+        "when": Field(CONDITION, "completion", "What meets it, for good.", NEVER, required=True),
         "for": _FOR,
-        "progress": Entry(METRIC, "progressMetric", 'The figure shown. The first in "when" if left out.'),
-        "target": Entry(Part(Number()), "", 'What that figure is shown against. Taken from "when" if left out.'),
-        "do": Entry(effects(), "onCompleted", "What meeting it brings.", []),
+        "progress": Field(METRIC, "progressMetric", 'The figure shown. The first in "when" if left out.'),
+        "target": Field(FieldType(Number()), "", 'What that figure is shown against. Taken from "when" if left out.'),
+        "do": Field(effects(), "onCompleted", "What meeting it brings.", []),
     },
     _finish_objective,
 )
@@ -90,37 +90,37 @@ _FAILURE = Form(
     "a failure",
     {
         **TAGGED,
-        "when": Entry(CONDITION, "condition", "What loses the game.", NEVER, required=True),
+        "when": Field(CONDITION, "condition", "What loses the game.", NEVER, required=True),
         "for": _FOR,
-        "do": Entry(effects(), "onTriggered", "What it does as it happens.", []),
+        "do": Field(effects(), "onTriggered", "What it does as it happens.", []),
     },
 )
 _CHANGE = Form(
     "a scheduled change",
     {
-        "day": Entry(COUNT, "", "The day it comes on. The first is day 0."),
-        "tick": Entry(COUNT, "", "How many ticks into that day."),
-        "if": Entry(CONDITION, "condition", "It is lost if this does not hold then.", ALWAYS),
-        "do": Entry(effects(), "effects", "What happens.", [], required=True),
+        "day": Field(COUNT, "", "The day it comes on. The first is day 0."),
+        "tick": Field(COUNT, "", "How many ticks into that day."),
+        "if": Field(CONDITION, "condition", "It is lost if this does not hold then.", ALWAYS),
+        "do": Field(effects(), "effects", "What happens.", [], required=True),
     },
 )
 _ARRIVALS = Form(
     "the arrivals",
     {
-        "every": Entry(POSITIVE, "everyTicks", "The ticks from one guest to the next.", 5),
-        "most": Entry(COUNT, "maxActiveGuests", "Nobody arrives while this many are here.", 200),
+        "every": Field(POSITIVE, "everyTicks", "The ticks from one guest to the next.", 5),
+        "most": Field(COUNT, "maxActiveGuests", "Nobody arrives while this many are here.", 200),
     },
 )
 _LIMITS = Form(
     "the limits",
     {
-        "buildings": Entry(table(COUNT), "", "By id, the most there may be."),
-        "staff": Entry(table(COUNT), "", "By role, the most there may be."),
+        "buildings": Field(table(COUNT), "", "By id, the most there may be."),
+        "staff": Field(table(COUNT), "", "By role, the most there may be."),
     },
 )
 
 
-def _finish_migration(fields: Fields, made: Json, site: Site) -> None:
+def _finish_migration(fields: Fields, made: Json, cursor: Cursor) -> None:
     made["steps"] = []
     for key, op, field, shape in (
         ("renamed", "remap", "map", dict),
@@ -128,17 +128,17 @@ def _finish_migration(fields: Fields, made: Json, site: Site) -> None:
         ("instead", "default", "id", str),
     ):
         for name, value in fields.section(key).items():
-            site.inside(name, ("steps", len(made["steps"])), fields[key].at(name))
+            cursor.inside(name, ("steps", len(made["steps"])), fields[key].at(name))
             made["steps"].append({"op": op, "domain": _DOMAINS[name], field: shape(value)})
 
 
 _MIGRATION = Form(
     "a migration",
     {
-        "from": Entry(Part(Text()), "fromVersion", "The version whose saves it converts.", "", required=True),
-        "renamed": Entry(table(table(REFERENCE), tuple(_DOMAINS)), "", "Under buildings and so on, each old: new."),
-        "removed": Entry(table(many(REFERENCE), tuple(_DOMAINS)), "", "Under buildings and so on, the ids gone."),
-        "instead": Entry(
+        "from": Field(FieldType(Text()), "fromVersion", "The version whose saves it converts.", "", required=True),
+        "renamed": Field(table(table(REFERENCE), tuple(_DOMAINS)), "", "Under buildings and so on, each old: new."),
+        "removed": Field(table(many(REFERENCE), tuple(_DOMAINS)), "", "Under buildings and so on, the ids gone."),
+        "instead": Field(
             table(REFERENCE, ("buildings", "guests", "staff", "incidents")), "", "What the removed ones turn into."
         ),
     },
@@ -146,10 +146,10 @@ _MIGRATION = Form(
 )
 
 
-def _default_entry(form: Form, name: str, section: str, site: Site) -> Json:
+def _default_entry(form: Form, name: str, section: str, cursor: Cursor) -> Json:
     """A default entry, for one that the author left out."""
-    inner = replace(site, name=f"{section}.{name}", id=name, trail=("supplied",))
-    return {"id": name} | form.lower(site.source.section(""), inner)
+    inner = replace(cursor, name=f"{section}.{name}", id=name, trail=("supplied",))
+    return {"id": name} | form.lower(cursor.source.section(""), inner)
 
 
 def _mentioned_terrain(made: Json) -> set[str]:
@@ -157,49 +157,51 @@ def _mentioned_terrain(made: Json) -> set[str]:
     return {name for rule in rules for name in rule.get("terrainIds", ())}
 
 
-def _finish(source: Fields, made: Json, site: Site) -> None:
-    draft, text_map = site.draft, TextMap(site, made)
+def _finish(source: Fields, made: Json, cursor: Cursor) -> None:
+    draft, text_map = cursor.draft, TextMap(cursor, made)
     text = {"nameKey": draft.campaign["titleKey"], "descriptionKey": draft.description_key}
-    made["maps"] = [{"id": "map", "text": text} | text_map.map_entry(site.inside("map", ("maps", 0), source.at("map")))]
+    made["maps"] = [
+        {"id": "map", "text": text} | text_map.map_entry(cursor.inside("map", ("maps", 0), source.at("map")))
+    ]
     wanted = text_map.base_terrain_used() | (BASE_TERRAIN.keys() & _mentioned_terrain(made))
     for name in sorted(wanted - source["terrain"].written.keys()):
         traits = dict(zip(("walkable", "buildable", "moveCost"), BASE_TERRAIN[name], strict=True))
-        made["terrain"].append(_default_entry(TERRAIN, name, "terrain", site) | traits)
+        made["terrain"].append(_default_entry(TERRAIN, name, "terrain", cursor) | traits)
     if not made["guestArchetypes"]:
-        made["guestArchetypes"] = [_default_entry(GUEST, "guest", "guests", site)]
+        made["guestArchetypes"] = [_default_entry(GUEST, "guest", "guests", cursor)]
 
-    inner = replace(site, trail=(*site.trail, "scenarios", 0))
+    inner = replace(cursor, trail=(*cursor.trail, "scenarios", 0))
     scenario = {"id": "scenario", "text": text, "tags": [], "mapId": "map"} | _SCENARIO.lower(source, inner)
     scenario["buildingPlacements"] = text_map.placements(
-        "building", "buildings", inner.inside("", ("buildingPlacements",), site.place)
+        "building", "buildings", inner.inside("", ("buildingPlacements",), cursor.position)
     )
     scenario["sceneryPlacements"] = text_map.placements(
-        "scenery", "scenery", inner.inside("", ("sceneryPlacements",), site.place)
+        "scenery", "scenery", inner.inside("", ("sceneryPlacements",), cursor.position)
     )
     _add_clock(source, made, scenario, inner)
     _add_lists(source, made, scenario, inner)
     made |= {"startScenarioId": "scenario", "scenarios": [scenario]}
     if "migration" in source:
-        inner = replace(site, trail=()).inside("migration", MIGRATION, source.at("migration"))
+        inner = replace(cursor, trail=()).inside("migration", MIGRATION, source.at("migration"))
         draft.campaign["migration"] = _MIGRATION.lower(source["migration"], inner)
 
 
-def _add_clock(source: Fields, made: Json, scenario: Json, site: Site) -> None:
+def _add_clock(source: Fields, made: Json, scenario: Json, cursor: Cursor) -> None:
     day, listed = made["ticksPerDay"], source.get("schedule", ())
     due = sorted((change.get("day", 0) * day + change.get("tick", 0), index) for index, change in enumerate(listed))
     scenario["scheduledChanges"] = [
         {"dueTick": tick, "priority": 0}
-        | _CHANGE.lower(listed[n], site.inside("", ("scheduledChanges", at), listed.at(n)))
+        | _CHANGE.lower(listed[n], cursor.inside("", ("scheduledChanges", at), listed.at(n)))
         for at, (tick, n) in enumerate(due)
     ]
     scenario["timeLimitTicks"] = source["days"] * day if "days" in source else None
     scenario["timeLimitFailureId"] = _OUT_OF_TIME if "days" in source else None
     if "days" in source and _OUT_OF_TIME not in source["failures"].written:
-        made["failures"].append(_default_entry(_FAILURE, _OUT_OF_TIME, "failures", site))
+        made["failures"].append(_default_entry(_FAILURE, _OUT_OF_TIME, "failures", cursor))
 
 
-def _add_lists(source: Fields, made: Json, scenario: Json, site: Site) -> None:
-    faults, locked, buildings = site.draft.faults, source.get("locked", ()), source["buildings"].written
+def _add_lists(source: Fields, made: Json, scenario: Json, cursor: Cursor) -> None:
+    faults, locked, buildings = cursor.draft.faults, source.get("locked", ()), source["buildings"].written
     for index, name in enumerate(locked):
         if name not in buildings:
             faults.add("unknown_reference", locked.at(index), f'no building "{name}".{faults.suggest(name, buildings)}')
@@ -207,27 +209,27 @@ def _add_lists(source: Fields, made: Json, scenario: Json, site: Site) -> None:
     scenario["objectiveIds"] = [entry["id"] for entry in made["objectives"]]
     scenario["failureIds"] = sorted(entry["id"] for entry in made["failures"])
     shares = {e["id"]: source["guests"].section(e["id"]).get("share", 1) for e in made["guestArchetypes"]}
-    site.inside("", ("guestSpawning", "pool"), source.at("guests"))
+    cursor.inside("", ("guestSpawning", "pool"), source.at("guests"))
     scenario["guestSpawning"]["pool"] = [{"archetypeId": name, "weight": n} for name, n in shares.items() if n]
     for key, field in (("buildings", "buildingLimits"), ("staff", "staffLimits")):
         most = source.section("limits").section(key)
         scenario[field] = [{"definitionId": name, "maximum": most[name]} for name in sorted(most)]
         for index, name in enumerate(sorted(most)):
-            site.inside("", (field, index), most.key_at(name))
+            cursor.inside("", (field, index), most.key_at(name))
 
 
-def _arrivals(site: Site) -> Any:
+def _arrivals(cursor: Cursor) -> Any:
     """The default of `arrivals`."""
-    return _ARRIVALS.lower(site.source.section(""), site)
+    return _ARRIVALS.lower(cursor.source.section(""), cursor)
 
 
 _SCENARIO = Form(
     "a scenario",
     {
-        "cash": Entry(MONEY, "startingCashCents", "What the player starts with.", 100_000),
-        "arrivals": Entry(_ARRIVALS.part, "guestSpawning", "How fast guests come, and how many fit.", _arrivals),
-        "enacted": Entry(IDS, "activePolicyIds", "The policies in force from the start.", []),
-        "tie": Entry(
+        "cash": Field(MONEY, "startingCashCents", "What the player starts with.", 100_000),
+        "arrivals": Field(_ARRIVALS.type, "guestSpawning", "How fast guests come, and how many fit.", _arrivals),
+        "enacted": Field(IDS, "activePolicyIds", "The policies in force from the start.", []),
+        "tie": Field(
             word("objectives_win", "failure_wins"),
             "resolutionPrecedence",
             "If the game is won and lost in one tick.",
@@ -239,19 +241,23 @@ _SCENARIO = Form(
 GAME = Form(
     "a world",
     {
-        "catalogue": Entry(Part(Text()), "", "A file of sections that several worlds share. Entries here add to it."),
-        "map": Entry(Part(Code()), "", 'After "|", a line for each row and a character for each cell.', required=True),
+        "catalogue": Field(
+            FieldType(Text()), "", "A file of sections that several worlds share. Entries here add to it."
+        ),
+        "map": Field(
+            FieldType(Code()), "", 'After "|", a line for each row and a character for each cell.', required=True
+        ),
         **{name: entry._replace(to="") for name, entry in _SCENARIO.entries.items()},
-        "day": Entry(POSITIVE, "ticksPerDay", "The ticks in a day.", 120),
-        "days": Entry(POSITIVE, "", f'The game is lost, to "{_OUT_OF_TIME}", after this many.'),
-        "batch": Entry(POSITIVE, "maxTicksPerAction", "The most ticks that one move may take.", 1000),
-        "objectives": Entry(_OBJECTIVE.by_id(), "objectives", "By id. The game is won once all are met."),
-        "failures": Entry(_FAILURE.by_id(), "failures", "By id. Any one loses the game."),
-        "locked": Entry(IDS, "", "The buildings that can't be built until an effect unlocks them."),
-        "limits": Entry(_LIMITS.part, "", "The most there may be of some buildings and staff."),
-        "schedule": Entry(many(_CHANGE.part), "", "What happens at fixed times."),
+        "day": Field(POSITIVE, "ticksPerDay", "The ticks in a day.", 120),
+        "days": Field(POSITIVE, "", f'The game is lost, to "{_OUT_OF_TIME}", after this many.'),
+        "batch": Field(POSITIVE, "maxTicksPerAction", "The most ticks that one move may take.", 1000),
+        "objectives": Field(_OBJECTIVE.by_id(), "objectives", "By id. The game is won once all are met."),
+        "failures": Field(_FAILURE.by_id(), "failures", "By id. Any one loses the game."),
+        "locked": Field(IDS, "", "The buildings that can't be built until an effect unlocks them."),
+        "limits": Field(_LIMITS.type, "", "The most there may be of some buildings and staff."),
+        "schedule": Field(many(_CHANGE.type), "", "What happens at fixed times."),
         **SECTIONS,
-        "migration": Entry(_MIGRATION.part, "", "Converts saves whose buildings and so on are gone or renamed."),
+        "migration": Field(_MIGRATION.type, "", "Converts saves whose buildings and so on are gone or renamed."),
     },
     _finish,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from fateline.authoring.expressions import ExpressionError
-from fateline.authoring.forms import Site
+from fateline.authoring.forms import Cursor
 
 COUNTERS = {
     "arrived": "guestsEntered",
@@ -21,20 +21,20 @@ BUILDING_METERS = ("cleanliness", "wear")
 _NOUNS = {"guests": "kind of guest", "staff": "staff role", "policies": "policy"}
 
 
-def one_of(site: Site, noun: str, name: str, known: Iterable[str], offset: int) -> str:
+def one_of(cursor: Cursor, noun: str, name: str, known: Iterable[str], offset: int) -> str:
     """`name`, if it is known. Raises `ExpressionError`."""
     if name not in known:
-        message = f'no {noun} "{name}".{site.draft.faults.suggest(name, known)}'
+        message = f'no {noun} "{name}".{cursor.draft.faults.suggest(name, known)}'
         raise ExpressionError(message, offset, "unknown_reference")
     return name
 
 
-def declared(site: Site, section: str, name: str, offset: int) -> str:
+def declared(cursor: Cursor, section: str, name: str, offset: int) -> str:
     """`name`, if the source has it under `section`."""
     noun = _NOUNS.get(section, section.removesuffix("s"))
-    return one_of(site, noun, name, site.source.section(section).written, offset)
+    return one_of(cursor, noun, name, cursor.source.section(section).written, offset)
 
 
-def meters_of(site: Site) -> dict[str, str]:
+def meters_of(cursor: Cursor) -> dict[str, str]:
     """The kind of each guest meter, by its id."""
-    return {name: kind for section, kind in METERS.items() for name in site.source.section(section).written}
+    return {name: kind for section, kind in METERS.items() for name in cursor.source.section(section).written}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from fateline.authoring.forms import COUNT, FLAG, REFERENCE, Entry, Form, Part, Site, word
+from fateline.authoring.forms import COUNT, FLAG, REFERENCE, Cursor, Field, FieldType, Form, word
 from fateline.authoring.shapes import Fields, MapOf, Pattern, Shorthand
 from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import Scalar
@@ -37,29 +37,29 @@ _BASE_LEGEND: Mapping[str, Mapping[str, Any]] = {
 _SYMBOL = Form(
     "a symbol",
     {
-        "terrain": Entry(
+        "terrain": Field(
             REFERENCE, "", "The ground there. Under a building or scenery, the map's commonest if left out."
         ),
-        "gate": Entry(word("in", "out", "both"), "", "Guests arrive here, leave here, or both."),
-        "building": Entry(REFERENCE, "", "Draw the character over its whole footprint."),
-        "scenery": Entry(REFERENCE, "", "Draw the character over its whole footprint."),
-        "facing": Entry(word(*FACINGS), "", "Which way it faces. Towards a path if left out."),
-        "open": Entry(FLAG, "", "Whether the building starts open. It does if left out."),
-        "zones": Entry(IDS, "", "The zones that the cell is in."),
+        "gate": Field(word("in", "out", "both"), "", "Guests arrive here, leave here, or both."),
+        "building": Field(REFERENCE, "", "Draw the character over its whole footprint."),
+        "scenery": Field(REFERENCE, "", "Draw the character over its whole footprint."),
+        "facing": Field(word(*FACINGS), "", "Which way it faces. Towards a path if left out."),
+        "open": Field(FLAG, "", "Whether the building starts open. It does if left out."),
+        "zones": Field(IDS, "", "The zones that the cell is in."),
     },
 )
-LEGEND = Part(
+LEGEND = FieldType(
     MapOf(Shorthand(_SYMBOL.record, lambda node: {"terrain": node}), Pattern(re.compile(r"\S"), "a single character"))
 )
 ZONE = Form(
     "a zone",
     {
         **NAMED,
-        "x": Entry(SPAN, "", 'Its columns, from 0, as in "4..12".'),
-        "y": Entry(SPAN, "", "Its rows."),
-        "on": Entry(IDS, "", "Only the cells with these terrains."),
-        "reach": Entry(COUNT, "serviceRadius", "How many cells outside it staff posted there will go.", 2),
-        "holds": Entry(COUNT, "maxOccupancy", "With this many guests inside, others choose nothing there.", null),
+        "x": Field(SPAN, "", 'Its columns, from 0, as in "4..12".'),
+        "y": Field(SPAN, "", "Its rows."),
+        "on": Field(IDS, "", "Only the cells with these terrains."),
+        "reach": Field(COUNT, "serviceRadius", "How many cells outside it staff posted there will go.", 2),
+        "holds": Field(COUNT, "maxOccupancy", "With this many guests inside, others choose nothing there.", null),
     },
 )
 
@@ -72,11 +72,11 @@ class _Shape(NamedTuple):
 class TextMap:
     """Reads a source's `map`. `content` holds the catalogues as they have been lowered."""
 
-    def __init__(self, site: Site, content: Json) -> None:
-        self._site, self._content, self._faults = site, content, site.draft.faults
-        self._written = site.source.section("legend")
+    def __init__(self, cursor: Cursor, content: Json) -> None:
+        self._cursor, self._content, self._faults = cursor, content, cursor.draft.faults
+        self._written = cursor.source.section("legend")
         self._legend: Mapping[str, Mapping[str, Any]] = {**_BASE_LEGEND, **self._written}
-        self._code: Scalar = site.source.get("map") or Scalar(site.place, "E")
+        self._code: Scalar = cursor.source.get("map") or Scalar(cursor.position, "E")
         self._rows = self._read_rows()
         self.width, self.height = len(self._rows[0]), len(self._rows)
         self._cells = {(x, y): self._legend.get(c, {}) for y, row in enumerate(self._rows) for x, c in enumerate(row)}
@@ -98,11 +98,13 @@ class TextMap:
         if max(width, len(rows)) > MAP_SIDE:
             self._stop(
                 "limit_exceeded",
-                self._code.place,
+                self._code.position,
                 f"the map is {width} by {len(rows)}, and the limit is {MAP_SIDE} a side.",
             )
         if not width or (self._code.style != "|" and " " in self._code.text):
-            self._stop("invalid_value", self._code.place, 'write "map: |", and under it a line for each row of cells.')
+            self._stop(
+                "invalid_value", self._code.position, 'write "map: |", and under it a line for each row of cells.'
+            )
         unknown = set[str]()
         for y, row in enumerate(rows):
             if len(row) != width:
@@ -119,22 +121,22 @@ class TextMap:
                 )
         return [row[:width].ljust(width, ".") for row in rows]
 
-    def _stop(self, code: str, place: SourcePosition, message: str) -> None:
-        self._faults.add(code, place, message)
+    def _stop(self, code: str, position: SourcePosition, message: str) -> None:
+        self._faults.add(code, position, message)
         self._faults.raise_any()
 
     def _place(self, x: int, y: int) -> SourcePosition:
         """The position in the source file of a cell's character."""
         code = self._code
-        if code.style != "|" or code.lines is None or code.place.line is None:
-            return code.place
+        if code.style != "|" or code.lines is None or code.position.line is None:
+            return code.position
         blank_lines = code.text.count("\n", 0, len(code.text) - len(code.text.lstrip()))
-        line = code.place.line + 1 + blank_lines + y
+        line = code.position.line + 1 + blank_lines + y
         written = code.lines[line - 1]
-        return code.place._replace(line=line, column=len(written) - len(written.lstrip()) + x + 1)
+        return code.position._replace(line=line, column=len(written) - len(written.lstrip()) + x + 1)
 
     def _check_legend(self) -> None:
-        source = self._site.source
+        source = self._cursor.source
         known = {
             "terrain": self._traits,
             **{
@@ -151,17 +153,17 @@ class TextMap:
                         message = f'no {key.removesuffix("s")} "{name}".{advice}'
                         self._faults.add("unknown_reference", symbol.at(key), message)
 
-    def map_entry(self, site: Site) -> Json:
+    def map_entry(self, cursor: Cursor) -> Json:
         """The entry for `maps`, without its id and text."""
         default = Counter(self._terrain.values()).most_common(1)[0][0]
         gates = {}
         for key, ways in (("spawnPoints", ("in", "both")), ("exits", ("out", "both"))):
             cells = [cell for cell, symbol in self._cells.items() if symbol.get("gate") in ways]
             for index, cell in enumerate(cells):
-                site.inside(key, (key, index), self._place(*cell))
+                cursor.inside(key, (key, index), self._place(*cell))
             gates[key] = [{"x": x, "y": y} for x, y in cells]
-        zones = self._site.source.section("zones")
-        made = ZONE.by_id().lower(zones, replace(site, name="").inside("zones", ("zones",), zones.node.place))
+        zones = self._cursor.source.section("zones")
+        made = ZONE.by_id().lower(zones, replace(cursor, name="").inside("zones", ("zones",), zones.node.position))
         return gates | {
             "width": self.width,
             "height": self.height,
@@ -190,7 +192,7 @@ class TextMap:
             or (bounded and left <= x <= right and top <= y <= bottom and self._terrain[x, y] in terrains)
         ]
 
-    def placements(self, key: str, catalogue: str, site: Site) -> Json:
+    def placements(self, key: str, catalogue: str, cursor: Cursor) -> Json:
         """The buildings or the scenery, in reading order."""
         definitions = {entry["id"]: entry for entry in self._content[catalogue]}
         made: list[Json] = []
@@ -209,7 +211,7 @@ class TextMap:
                 continue
             _, rotation, cells = min(ways)
             claimed.update(cells)
-            site.inside("", (len(made),), self._place(x, y))
+            cursor.inside("", (len(made),), self._place(x, y))
             opening = {"open": symbol.get("open", True)} if key == "building" else {}
             made.append({"definitionId": definition["id"], "x": x, "y": y, "rotation": rotation} | opening)
         return made

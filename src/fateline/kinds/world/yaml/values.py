@@ -7,35 +7,35 @@ from typing import Any
 
 from fateline.authoring.draft import ID
 from fateline.authoring.faults import Faults
-from fateline.authoring.forms import POSITIVE, WORDS, Entry, Part, Site, blank, cents, table, titled
+from fateline.authoring.forms import POSITIVE, WORDS, Cursor, Field, FieldType, blank, cents, table, titled
 from fateline.authoring.shapes import Fields, Integer, ListOf, MapOf, Number, Pattern, Schema, Shape
 from fateline.authoring.tree import ListNode, MapNode, Node, Scalar
 from fateline.core.canonical import Json
 
 NAMED = {
-    "name": Entry(WORDS, "text.nameKey", "What the player sees it as. Made from its id if left out.", titled),
-    "text": Entry(WORDS, "text.descriptionKey", "A sentence or two about it.", blank),
+    "name": Field(WORDS, "text.nameKey", "What the player sees it as. Made from its id if left out.", titled),
+    "text": Field(WORDS, "text.descriptionKey", "A sentence or two about it.", blank),
 }
 
 
-def null(site: Site) -> None:
+def null(cursor: Cursor) -> None:
     """The default of a key that the document must hold even when it is empty."""
 
 
-def ids(shape: Shape = ID) -> Part:
+def ids(shape: Shape = ID) -> FieldType:
     """One id or several. Their order means nothing, so they are sorted."""
 
-    def lower(items: Any, site: Site) -> Json:
+    def lower(items: Any, cursor: Cursor) -> Json:
         names = sorted(set(items))
         for index, name in enumerate(names):
-            site.inside(name, (index,), items.at(items.index(name)))
+            cursor.inside(name, (index,), items.at(items.index(name)))
         return names
 
-    return Part(ListOf(shape, or_one=True), lower)
+    return FieldType(ListOf(shape, or_one=True), lower)
 
 
 IDS = ids()
-TAGGED = {**NAMED, "tags": Entry(IDS, "tags", "Words that guests' tastes can be for.", [])}
+TAGGED = {**NAMED, "tags": Field(IDS, "tags", "Words that guests' tastes can be for.", [])}
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class Span(Shape):
 
     def read(self, node: Node, faults: Faults) -> tuple[Any, Any] | None:
         if not isinstance(node, Scalar):
-            faults.add("invalid_value", node.place, 'expected a number, or a span such as "40..90".')
+            faults.add("invalid_value", node.position, 'expected a number, or a span such as "40..90".')
             return None
-        ends = [self.end.read(Scalar(node.place, part.strip()), faults) for part in node.text.split("..", 1)]
+        ends = [self.end.read(Scalar(node.position, part.strip()), faults) for part in node.text.split("..", 1)]
         return None if None in ends else (ends[0], ends[-1])
 
     def schema(self) -> Schema:
@@ -59,8 +59,8 @@ def span(low: int, high: int) -> Json:
     return {"min": low, "max": high}
 
 
-SPAN = Part(Span(Integer()), lambda ends, site: span(*ends))
-MONEY_SPAN = Part(Span(Number()), lambda ends, site: span(cents(ends[0], site), cents(ends[1], site)))
+SPAN = FieldType(Span(Integer()), lambda ends, cursor: span(*ends))
+MONEY_SPAN = FieldType(Span(Number()), lambda ends, cursor: span(cents(ends[0], cursor), cents(ends[1], cursor)))
 
 
 class Points(Shape):
@@ -79,10 +79,10 @@ def curve(interpolation: str, points: dict[int, int]) -> Json:
     return {"interpolation": interpolation, "points": [{"input": x, "output": y} for x, y in sorted(points.items())]}
 
 
-def points_of(written: Fields, site: Site, scale: Callable[[float, Site], int] | None = None) -> dict[int, int]:
+def points_of(written: Fields, cursor: Cursor, scale: Callable[[float, Cursor], int] | None = None) -> dict[int, int]:
     if scale is None and any("." in key for key in written):
-        site.fault("invalid_value", "the inputs of this curve are whole numbers.")
-    points = {scale(float(key), site) if scale else int(float(key)): output for key, output in written.items()}
+        cursor.fault("invalid_value", "the inputs of this curve are whole numbers.")
+    points = {scale(float(key), cursor) if scale else int(float(key)): output for key, output in written.items()}
     return points or {0: 0}
 
 
@@ -91,9 +91,9 @@ def _pair(text: str) -> tuple[int, int]:
     return int(first), int(second)
 
 
-SIZE = Part(
+SIZE = FieldType(
     Pattern(re.compile(r"[0-9]{1,6} ?[xX×] ?[0-9]{1,6}"), 'a width and a height, as in "2x1"'),
-    lambda text, site: dict(zip(("width", "height"), _pair(text), strict=True)),
+    lambda text, cursor: dict(zip(("width", "height"), _pair(text), strict=True)),
 )
 
 
@@ -107,16 +107,16 @@ class Counts(Shape):
         names = node.items if isinstance(node, ListNode) else [node]
         keys = {name.text: name for name in names if isinstance(name, Scalar) and not name.is_blank}
         if len(keys) == len(names):
-            node = MapNode(node.place, {text: Scalar(key.place, "1") for text, key in keys.items()}, keys)
+            node = MapNode(node.position, {text: Scalar(key.position, "1") for text, key in keys.items()}, keys)
         return self.table.read(node, faults)
 
     def schema(self) -> Schema:
         return {"anyOf": [self.table.schema(), {"type": ["string", "array"], "items": {"type": "string"}}]}
 
 
-def counts(keys: tuple[str, ...] | None = None) -> Part:
-    part = table(POSITIVE, keys)
-    return part._replace(shape=Counts(part.shape))
+def counts(keys: tuple[str, ...] | None = None) -> FieldType:
+    weights = table(POSITIVE, keys)
+    return weights._replace(shape=Counts(weights.shape))
 
 
 class Positions(Shape):
@@ -124,7 +124,7 @@ class Positions(Shape):
 
     def read(self, node: Node, faults: Faults) -> Any:
         if isinstance(node, ListNode) and node.items and isinstance(node.items[0], Scalar):
-            node = ListNode(node.place, [node])
+            node = ListNode(node.position, [node])
         return ListOf(_Position(), or_one=True).read(node, faults)
 
     def schema(self) -> Schema:
@@ -140,7 +140,7 @@ class _Position(Shape):
         if numbers is not None and len(numbers) == 2:
             return {"x": numbers[0], "y": numbers[1]}
         if len(faults.findings) == before:
-            faults.add("invalid_value", node.place, "expected a column and a row, as in [3, 0].")
+            faults.add("invalid_value", node.position, "expected a column and a row, as in [3, 0].")
         return None
 
     def schema(self) -> Schema:

@@ -58,7 +58,7 @@ class Fields(dict[str, Any]):
 class Items(list[Any]):
     """A typed list, without the items that were at fault."""
 
-    __slots__ = ("places",)
+    __slots__ = ("positions",)
     positions: list[SourcePosition]
 
     def at(self, index: int) -> SourcePosition:

@@ -346,7 +346,7 @@ class LiveMap(App[Next]):
             option, self.placement = placement.option, None
             wants = " It needs staff: press s." if option.staff_requirements or option.construction_work else ""
             self.show_notice(
-                f"{'Started' if option.construction_work else 'BuiltDocument'}: {option.text.name}.{wants}", "green"
+                f"{'Started' if option.construction_work else 'Built'}: {option.text.name}.{wants}", "green"
             )
             self._draw()
 

@@ -129,7 +129,7 @@ function theEnd(shown, report) {
   const { screenState, view, weekHistory, restart, rewind, leave } = shown;
   const ending = endingOf(view, weekHistory.weeks);
   const buttons = [
-    restart && button("Play again", { setUi: "primary", icon: "restart", onclick: restart }),
+    restart && button("Play again", { look: "primary", icon: "restart", onclick: restart }),
     button("Back to the shelf", { onclick: leave }),
   ];
   return [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fateline.authoring.draft import Draft
 from fateline.authoring.expressions import (
     Call,
     Comparison,
@@ -12,7 +13,9 @@ from fateline.authoring.expressions import (
     Logic,
     Name,
     Not,
+    parse_expression,
 )
+from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json
 
 OPERATORS = {
@@ -39,6 +42,16 @@ class ConditionLowering:
     def __init__(self, text: str) -> None:
         self.text = text
         self.errors: list[ExpressionError] = []
+
+    def lower(self, code: Scalar, draft: Draft) -> Json:
+        """The condition in `code`, with its faults reported to `draft`. One that can't be parsed stands as true."""
+        expression: Expression = Constant(0, 0, True)
+        with draft.reading(code):
+            expression = parse_expression(code.text)
+        condition = self.condition(expression)
+        for error in self.errors:
+            draft.report(error, code)
+        return condition
 
     def condition(self, expression: Expression) -> Json:
         match expression:

@@ -1,11 +1,11 @@
 """What the YAML formats of all kinds share: the head of a source file, and the portable document being written."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fateline.authoring.expressions import ExpressionError
+from fateline.authoring.expressions import Assignment, Call, ExpressionError, parse_effects
 from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
 from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
@@ -101,6 +101,12 @@ class Draft:
             yield
         except ExpressionError as error:
             self.report(error, code)
+
+    def statements(self, codes: Iterable[Scalar]) -> Iterator[tuple[Assignment | Call, Scalar]]:
+        """Each statement with the code that holds it. Code that can't be parsed is reported and left out."""
+        for code in codes:
+            with self.reading(code):
+                yield from ((statement, code) for statement in parse_effects(code.text))
 
     def report(self, error: ExpressionError, code: Scalar) -> None:
         self.faults.add(error.code, code.position_at(error.offset), str(error))

@@ -1,7 +1,7 @@
 """Gathers the faults of a source, each at its place, so that an author sees them all at once."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from fateline.authoring.source import SourcePosition
 from fateline.core.findings import ContentError, Finding, Report
@@ -24,6 +24,11 @@ class Faults:
         if len(self.findings) >= MAX_FAULTS:
             enough = Finding("too_many_faults", "", f"stopped after {MAX_FAULTS:,} faults.", "error", (), position.file)
             raise ContentError([*in_reading_order(self.findings), enough])
+
+    def require(self, code: str, position: SourcePosition, noun: str, name: str, known: Collection[str]) -> None:
+        """Unless `name` is known, report `no <noun> "<name>"` with the nearest spelling."""
+        if name not in known:
+            self.add(code, position, f'no {noun} "{name}".{self.suggest(name, known)}')
 
     def suggest(self, name: str, known: Iterable[str]) -> str:
         """` Did you mean "…"?`, or nothing."""

@@ -87,3 +87,10 @@ class Content(Protocol):
 def authored_version(version: str) -> str:
     """A version without the `+<digest>` that a source build adds."""
     return version.partition("+")[0]
+
+
+def migration_sources(from_version: str, to_version: str) -> tuple[str, ...]:
+    """The versions that a migration may start from to apply to a state of `from_version`, the most exact first."""
+    authored = authored_version(from_version)
+    # An edit within one authored version must not run the steps again on a state that has had them.
+    return (from_version,) if authored == authored_version(to_version) else (from_version, authored)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import astuple
 
-from fateline.core.campaign import authored_version
+from fateline.core.campaign import migration_sources
 from fateline.core.canonical import Json
 from fateline.core.findings import Report
 from fateline.core.kind import AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
@@ -90,10 +90,8 @@ class SimulationRules(Rules[State]):
         return decode_state(self.catalog, data)
 
     def migrate(self, data: Json, from_version: str) -> Json | None:
-        migration, authored = self._migration, authored_version(from_version)
-        # An edit within one authored version must not run the steps again on a state that has had them.
-        names = (from_version,) if authored == authored_version(self._version) else (from_version, authored)
-        if migration is None or migration.from_version not in names:
+        migration = self._migration
+        if migration is None or migration.from_version not in migration_sources(from_version, self._version):
             return None
         return to_wire(migrate_state(self.catalog, self._strings, migration, data))
 

@@ -57,9 +57,7 @@ def add_requirements_and_rewards(fields: Fields, made: Json, cursor: Cursor) -> 
 
 def require(cursor: Cursor, section: str, name: str, position: SourcePosition) -> None:
     known = cursor.source.section(section).written
-    if name not in known:
-        message = f'no {section.removesuffix("s")} "{name}".{cursor.draft.faults.suggest(name, known)}'
-        cursor.draft.faults.add("dangling_reference", position, message)
+    cursor.draft.faults.require("dangling_reference", position, section.removesuffix("s"), name, known)
 
 
 def _finish_check(fields: Fields, made: Json, cursor: Cursor) -> None:

@@ -11,7 +11,6 @@ from fateline.authoring.expressions import (
     ExpressionError,
     ListLiteral,
     Name,
-    parse_expression,
 )
 from fateline.authoring.forms import Cursor, FieldType, hundredths
 from fateline.authoring.shapes import Code
@@ -80,13 +79,7 @@ _PREDICATES: Mapping[str, tuple[str, Callable[[str], Json]]] = {
 
 
 def lower_condition(code: Scalar, cursor: Cursor) -> Json:
-    lowering = _Lowering(code.text, cursor)
-    condition: Json = {"all": []}
-    with cursor.draft.reading(code):
-        condition = lowering.condition(parse_expression(code.text))
-    for error in lowering.errors:
-        cursor.draft.report(error, code)
-    return condition
+    return _Lowering(code.text, cursor).lower(code, cursor.draft)
 
 
 CONDITION = FieldType(Code(), lower_condition)

@@ -1,10 +1,10 @@
 """Lowers the statements under `effects` to modifiers, and those under `do` to rewards."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 
 from fateline.authoring.conditions import ConditionLowering
-from fateline.authoring.expressions import Assignment, Call, Constant, Expression, ExpressionError, parse_effects
+from fateline.authoring.expressions import Assignment, Call, Constant, Expression, ExpressionError
 from fateline.authoring.forms import Cursor, FieldType, hundredths
 from fateline.authoring.shapes import Code, ListOf
 from fateline.authoring.tree import Scalar
@@ -24,13 +24,11 @@ _OF_EVENTS = ("later", "advance", "stop")
 
 def lower_modifiers(codes: Iterable[Scalar], cursor: Cursor) -> Json:
     modifiers: list[Json] = []
-
-    def add(statement: Assignment | Call, text: str) -> None:
-        if isinstance(statement, Call):
-            raise ExpressionError('a standing effect changes a number, as in "happiness += 5".', statement.start)
-        modifiers.append(_modifier(statement, cursor))
-
-    _each(codes, cursor, add)
+    for statement, code in cursor.draft.statements(codes):
+        with cursor.draft.reading(code):
+            if isinstance(statement, Call):
+                raise ExpressionError('a standing effect changes a number, as in "happiness += 5".', statement.start)
+            modifiers.append(_modifier(statement, cursor))
     return modifiers
 
 
@@ -40,31 +38,22 @@ MODIFIERS = FieldType(STATEMENTS, lower_modifiers)
 def lower_rewards(codes: Iterable[Scalar], cursor: Cursor, weeks: int, *, of_event: bool = False) -> dict[str, Json]:
     """The `rewards`, and an event's follow-ups and chain steps. A change to a need or a price lasts `weeks`."""
     done: dict[str, Json] = {"rewards": []}
-
-    def add(statement: Assignment | Call, text: str) -> None:
-        reader = ConditionLowering(text)
-        if isinstance(statement, Assignment):
-            done["rewards"].append(_change(statement, reader, cursor, weeks))
-        elif one_of(cursor, "effect", statement.function, _GRANTS + _OF_EVENTS * of_event, statement.start) in _GRANTS:
-            done["rewards"].append(_grant(statement, reader, cursor))
-        elif statement.function == "later":
-            event, delay = reader.arguments(statement, "event", "weeks")
-            event_id = declared(cursor, "events", reader.word(event), event.start)
-            done.setdefault("scheduledEvents", []).append({"eventId": event_id, "inWeeks": _amount(delay)})
-        else:
-            reader.arguments(statement)
-            done["advancesChain" if statement.function == "advance" else "endsChain"] = True
-
-    _each(codes, cursor, add)
-    return done
-
-
-def _each(codes: Iterable[Scalar], cursor: Cursor, add: Callable[[Assignment | Call, str], None]) -> None:
-    for code in codes:
+    calls = _GRANTS + _OF_EVENTS * of_event
+    for statement, code in cursor.draft.statements(codes):
+        reader = ConditionLowering(code.text)
         with cursor.draft.reading(code):
-            for statement in parse_effects(code.text):
-                with cursor.draft.reading(code):
-                    add(statement, code.text)
+            if isinstance(statement, Assignment):
+                done["rewards"].append(_change(statement, reader, cursor, weeks))
+            elif one_of(cursor, "effect", statement.function, calls, statement.start) in _GRANTS:
+                done["rewards"].append(_grant(statement, reader, cursor))
+            elif statement.function == "later":
+                event, delay = reader.arguments(statement, "event", "weeks")
+                event_id = declared(cursor, "events", reader.word(event), event.start)
+                done.setdefault("scheduledEvents", []).append({"eventId": event_id, "inWeeks": _amount(delay)})
+            else:
+                reader.arguments(statement)
+                done["advancesChain" if statement.function == "advance" else "endsChain"] = True
+    return done
 
 
 def _modifier(statement: Assignment, cursor: Cursor) -> Json:

@@ -12,27 +12,11 @@ STATS = {
 }
 OPEN_STATS = {"skill": "player.skills", "reputation": "player.reputation"}
 
-_NOUNS = {
-    "skills": "skill",
-    "characters": "character",
-    "items": "item",
-    "jobs": "job",
-    "homes": "home",
-    "places": "place",
-    "courses": "course",
-    "projects": "project",
-    "businesses": "business",
-    "events": "event",
-    "chains": "chain",
-    "offers": "offer",
-    "traits": "trait",
-    "achievements": "achievement",
-}
-
 
 def declared(cursor: Cursor, section: str, name: str, offset: int) -> str:
     """`name`, if the source has it under `section`. Raises `ExpressionError`."""
-    return one_of(cursor, _NOUNS[section], name, cursor.source.section(section).written, offset)
+    noun = "business" if section == "businesses" else section.removesuffix("s")
+    return one_of(cursor, noun, name, cursor.source.section(section).written, offset)
 
 
 def one_of(cursor: Cursor, noun: str, name: str, known: Iterable[str], offset: int) -> str:

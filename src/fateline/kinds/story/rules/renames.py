@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 
-from fateline.core.campaign import authored_version
+from fateline.core.campaign import migration_sources
 from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import decode
 from fateline.core.findings import Report, quoted
@@ -86,10 +86,7 @@ class Migrations:
 
     def chain_from(self, version: str) -> RenameChain | None:
         """The step that names this version and all after it; None if no step does."""
-        names: list[str] = [version]
-        # Otherwise a step would run again at every edit of the version that it names.
-        if authored_version(version) != authored_version(self._version):
-            names.append(authored_version(version))
+        names = migration_sources(version, self._version)
         starts = (index for name in names for index, step in enumerate(self._steps) if step.from_version == name)
         return next((RenameChain(self._steps[index:]) for index in starts), None)
 

@@ -1,10 +1,9 @@
 """A pack's attachments: each adds one choice to a story, which leads into a module."""
 
 from fateline.authoring.conditions import ConditionLowering, leaf
-from fateline.authoring.draft import CAMPAIGN_ID, ID, Draft, PackDraft
-from fateline.authoring.expressions import Call, Expression, ExpressionError, Name, parse_expression
+from fateline.authoring.draft import CAMPAIGN_ID, ID, PackDraft
+from fateline.authoring.expressions import Call, Expression, ExpressionError, Name
 from fateline.authoring.shapes import Boolean, Code, Fields, Key, ListOf, Record, Text
-from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json, Trail
 from fateline.kinds.story.yaml.includes import include_of
 from fateline.kinds.story.yaml.shape import INCLUDE_KEYS
@@ -54,22 +53,12 @@ def _choice(alias: str, fields: Fields, pack: PackDraft, trail: Trail) -> Json:
         draft.faults.add("missing_field", fields.key_at("locked"), '"locked" explains a "needs", so add one.')
     for key, name in (("if", "showWhen"), ("needs", "requirements")):
         if key in fields:
-            choice[name] = _condition(fields[key], draft)
+            choice[name] = _HostConditions(fields[key].text).lower(fields[key], draft)
             draft.mark((*trail, name), fields.at(key))
     if fields.get("once"):
         unvisited = leaf(f"visited.{alias}", "==", 0)
         choice["showWhen"] = {"all": [choice["showWhen"], unvisited]} if "showWhen" in choice else unvisited
     return choice
-
-
-def _condition(code: Scalar, draft: Draft) -> Json:
-    lowering = _HostConditions(code.text)
-    condition: Json = {"all": []}
-    with draft.reading(code):
-        condition = lowering.condition(parse_expression(code.text))
-    for error in lowering.errors:
-        draft.report(error, code)
-    return condition
 
 
 class _HostConditions(ConditionLowering):

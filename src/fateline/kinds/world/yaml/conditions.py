@@ -137,20 +137,11 @@ class Lowering(ConditionLowering):
         }
 
 
-def _lower_condition(code: Scalar, cursor: Cursor) -> Json:
-    lowering, condition = Lowering(code.text, cursor), ALWAYS
-    with cursor.draft.reading(code):
-        condition = lowering.condition(parse_expression(code.text))
-    for error in lowering.errors:
-        cursor.draft.report(error, code)
-    return condition
-
-
 def _lower_metric(code: Scalar, cursor: Cursor) -> Json:
     with cursor.draft.reading(code):
         return Lowering(code.text, cursor).metric(parse_expression(code.text))
     return None
 
 
-CONDITION = FieldType(Code(), _lower_condition)
+CONDITION = FieldType(Code(), lambda code, cursor: Lowering(code.text, cursor).lower(code, cursor.draft))
 METRIC = FieldType(Code(), _lower_metric)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from fateline.authoring.expressions import Assignment, Call, ExpressionError, parse_effects
+from fateline.authoring.expressions import Assignment, Call, ExpressionError
 from fateline.authoring.forms import Cursor, FieldType
 from fateline.authoring.shapes import Code, ListOf
 from fateline.core.canonical import Json
@@ -18,13 +18,11 @@ _CALLS = ("unlock", "lock", "enact", "repeal", "start", "end")
 def effects(trigger: EffectTrigger = None) -> FieldType:
     def lower(codes: Any, cursor: Cursor) -> Json:
         made: list[Json] = []
-        for code in codes:
+        for statement, code in cursor.draft.statements(codes):
+            reader = _Effects(code.text, cursor, trigger)
             with cursor.draft.reading(code):
-                for statement in parse_effects(code.text):
-                    with cursor.draft.reading(code):
-                        reader = _Effects(code.text, cursor, trigger)
-                        made.append(reader.call(statement) if isinstance(statement, Call) else reader.change(statement))
-                        cursor.inside("", (len(made) - 1,), code.position_at(statement.start))
+                made.append(reader.call(statement) if isinstance(statement, Call) else reader.change(statement))
+                cursor.inside("", (len(made) - 1,), code.position_at(statement.start))
         return made
 
     return FieldType(ListOf(Code(), or_one=True), lower)

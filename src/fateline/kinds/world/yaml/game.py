@@ -203,8 +203,7 @@ def _add_clock(source: Fields, made: Json, scenario: Json, cursor: Cursor) -> No
 def _add_lists(source: Fields, made: Json, scenario: Json, cursor: Cursor) -> None:
     faults, locked, buildings = cursor.draft.faults, source.get("locked", ()), source["buildings"].written
     for index, name in enumerate(locked):
-        if name not in buildings:
-            faults.add("unknown_reference", locked.at(index), f'no building "{name}".{faults.suggest(name, buildings)}')
+        faults.require("unknown_reference", locked.at(index), "building", name, buildings)
     scenario["unlockedContent"] = [{"kind": "building", "id": name} for name in buildings if name not in locked]
     scenario["objectiveIds"] = [entry["id"] for entry in made["objectives"]]
     scenario["failureIds"] = sorted(entry["id"] for entry in made["failures"])

@@ -111,8 +111,7 @@ def _finish(fields: Fields, made: Json, cursor: Cursor) -> None:
     faults, without = cursor.draft.faults, fields.get("without", ())
     every = [name for section in METERS for name in cursor.source.section(section).written]
     for index, name in enumerate(without):
-        if name not in every:
-            faults.add("unknown_reference", without.at(index), f'no meter "{name}".{faults.suggest(name, every)}')
+        faults.require("unknown_reference", without.at(index), "meter", name, every)
     for section, kind in METERS.items():
         shared, own, key = cursor.source.section(section), fields.section(section), f"{kind}s"
         for name in own.keys() - shared.written.keys():

@@ -182,9 +182,7 @@ class TextMap:
         (left, right), (top, bottom) = zone.get("x", (0, self.width)), zone.get("y", (0, self.height))
         bounded, terrains = not zone.keys().isdisjoint(("x", "y", "on")), zone.get("on", self._traits)
         for index, terrain in enumerate(zone.get("on", ())):
-            if terrain not in self._traits:
-                message = f'no terrain "{terrain}".{self._faults.suggest(terrain, self._traits)}'
-                self._faults.add("unknown_reference", zone["on"].at(index), message)
+            self._faults.require("unknown_reference", zone["on"].at(index), "terrain", terrain, self._traits)
         return [
             {"x": x, "y": y}
             for (x, y), symbol in self._cells.items()

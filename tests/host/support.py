@@ -15,7 +15,7 @@ from fateline.cli.game_host import election_for
 from fateline.cli.hosting import hosting
 from fateline.host.approvals import DESTINATIONS, MODULES
 from fateline.host.folder import CREDENTIALS, HostFolder
-from fateline.host.records import Timing
+from fateline.host.records import Timeouts
 from fateline.host.routes import hosted
 from fateline.server.app import create_app
 from fateline.server.site import Site
@@ -24,7 +24,7 @@ from fateline.table.service import TableService
 
 URL = "http://127.0.0.1:1"
 PATIENCE = 60
-QUICK = Timing(first_retry=0.05, last_retry=0.2)
+QUICK = Timeouts(first_retry=0.05, last_retry=0.2)
 ENDLESS = 1_000_000  # Turns, for a run that must still be playing however long the test takes.
 _numbers = itertools.count(1)
 
@@ -122,7 +122,7 @@ class Owner:
         extensions = self.election.host.extensions
         for name in names:
             loaded = await extensions.once_loaded(name)
-            extensions._loaded[name] = replace(loaded, timing=replace(loaded.timing, call=PATIENCE))
+            extensions._loaded[name] = replace(loaded, timeouts=replace(loaded.timeouts, call=PATIENCE))
 
     async def entry(self, name="probe"):
         await self.election.host.extensions.once_loaded(name)
@@ -139,7 +139,7 @@ class Owner:
 
 
 @asynccontextmanager
-async def host_of(home, mind=None, content=None, **timing):
+async def host_of(home, mind=None, content=None, **timeouts):
     """Runs that ask for the mind `test` get `mind`. `content` is a game to offer."""
     built = read_content([str(content)]) if content else ()
     async with AsyncExitStack() as stack:
@@ -152,7 +152,7 @@ async def host_of(home, mind=None, content=None, **timing):
         def create_mind(name, **options):
             return mind if name == "test" else usual(name, **options)
 
-        election.deps = replace(election.deps, create_mind=create_mind, timing=replace(QUICK, **timing))
+        election.deps = replace(election.deps, create_mind=create_mind, timeouts=replace(QUICK, **timeouts))
         transport = httpx2.ASGITransport(create_app(service, Site([URL]), hosted(election)))
         http = await stack.enter_async_context(httpx2.AsyncClient(transport=transport, base_url=URL))
         await stack.enter_async_context(election.serving())

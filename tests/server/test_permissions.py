@@ -182,12 +182,12 @@ def test_calls_from_inside_the_process_meet_the_same_checks(local):
     service, operator = local.service, Principal("operator", "Operator")
     session_id = local.run(local.sessions.create_session("harbour")).session_id
     table = local.run(service.open_table(operator, session_id)).table_id
-    token = local.run(service.issue_ai_token(table, "Robot")).token
-    local.run(service.perform("take_seat", token, table=table, run="r"))
+    robot = local.run(service.add_ai_member(table, "Robot"))
+    local.run(service.perform("take_seat", robot, table=table, run="r"))
     move = TableMove("work", client_id="c", scene_seq=1, run="r")
 
-    assert local.run(service.perform("act", token, move, table=table)).snapshot.scene.view.kind_view["turn"] == 1
+    assert local.run(service.perform("act", robot, move, table=table)).snapshot.scene.view.kind_view["turn"] == 1
     assert local.run(service.perform("invite", operator, NewInvite(), table=table)).uses_left == 10
-    for who, name, body in ((token, "invite", None), (Principal("x", "X"), "chat", Chat("c", "Hello"))):
+    for who, name, body in ((robot, "invite", None), (Principal("x", "X"), "chat", Chat("c", "Hello"))):
         with pytest.raises(Refusal, match=r"forbidden|not_found"):
             local.run(service.perform(name, who, body, table=table))

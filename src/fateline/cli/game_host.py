@@ -20,7 +20,7 @@ from fateline.host.election import HostElection
 from fateline.host.folder import HostFolder
 from fateline.host.game_host import Dependencies
 from fateline.host.lock import HostLock, lock_for
-from fateline.host.minds import create_mind, mind_names
+from fateline.host.minds import create_mind
 from fateline.host.modules import Module
 from fateline.host.routes import hosted
 from fateline.host.tables import TableGateway
@@ -46,7 +46,7 @@ def election_for(
     """Commands on this machine reach it at `url`, and browsers at `origin`."""
     folder = HostFolder.of(database)
     tables = TableGateway(service, origin, partial(_new_placeholder, opened.store))
-    deps = Dependencies(opened.store.database, folder, tables, bundled(service), create_mind, mind_names)
+    deps = Dependencies(opened.store.database, folder, tables, bundled(service), create_mind)
     return HostElection(deps, lock or lock_for(database, folder), url)
 
 

@@ -11,7 +11,7 @@ from fateline.export.errors import ExportError
 from fateline.export.zipping import zipped
 
 INDEX = "index.html"
-RECEIPT = "fateline-export.json"
+MANIFEST = "fateline-export.json"
 
 
 class Manifest(Model, frozen=True):
@@ -36,7 +36,7 @@ def earlier_files(folder: Path) -> Set[str]:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return set()
     try:
-        listed = msgspec.json.decode((folder / RECEIPT).read_bytes(), type=Manifest).files
+        listed = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest).files
     except (FileNotFoundError, NotADirectoryError, msgspec.MsgspecError):
         raise ExportError(f"{folder} is not an earlier export. Choose a new or empty folder with --output.") from None
     root = folder.resolve()
@@ -50,7 +50,7 @@ def write_site(files: Mapping[str, bytes], folder: Path) -> None:
         if (folder / name).exists() and (folder / name).read_bytes() != files[name]:
             raise ExportError(f"{folder / name} was not written by an export, and is in the way. Move it.")
     # This order keeps the folder playable throughout, and lets an interrupted export be run again.
-    _write(folder / RECEIPT, _manifest(earlier | files.keys()))
+    _write(folder / MANIFEST, _manifest(earlier | files.keys()))
     for name in sorted(files, key=lambda name: name == INDEX):
         _write(folder / name, files[name])
     for name in earlier - files.keys():
@@ -58,14 +58,14 @@ def write_site(files: Mapping[str, bytes], folder: Path) -> None:
         for parent in PurePosixPath(name).parents[:-1]:
             if (folder / parent).is_dir() and not any((folder / parent).iterdir()):
                 (folder / parent).rmdir()
-    _write(folder / RECEIPT, _manifest(files.keys()))
-    _write(zip_beside(folder), zipped({**files, RECEIPT: _manifest(files.keys())}))
+    _write(folder / MANIFEST, _manifest(files.keys()))
+    _write(zip_beside(folder), zipped({**files, MANIFEST: _manifest(files.keys())}))
 
 
 def _is_exported(archive: Path) -> bool:
     try:
         with zipfile.ZipFile(archive) as opened:
-            return RECEIPT in opened.namelist()
+            return MANIFEST in opened.namelist()
     except (zipfile.BadZipFile, IsADirectoryError):
         return False
 

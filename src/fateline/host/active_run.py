@@ -44,7 +44,7 @@ class ActiveRun:
         self._leases = leases
         self._redactor = redactor
         self._host_loop = LoopHandle()
-        self._timing = loaded.timing
+        self._timeouts = loaded.timeouts
         self._reason: Result | None = None
         self._has_receipt = False
         self._entered = False
@@ -124,7 +124,7 @@ class ActiveRun:
 
     async def _renew(self) -> None:
         while True:
-            await asyncio.sleep(self._timing.renewal)
+            await asyncio.sleep(self._timeouts.renewal)
             try:
                 await self._leases.renew(self.lease)
             except FencedOut:
@@ -141,9 +141,9 @@ class ActiveRun:
             await asyncio.wait_for(self.stopping.wait(), max_seconds)
         self.end("out_of_time")
         self.loaded.loop.begin(self.loaded.entry.runtime.stop, self.lease.run_id)
-        await asyncio.sleep(self._timing.grace)
+        await asyncio.sleep(self._timeouts.grace)
         job.cancel()
-        await asyncio.sleep(self._timing.grace)
+        await asyncio.sleep(self._timeouts.grace)
         reason = self._reason
         assert reason is not None
         await retry_write(lambda: self._leases.settle(self.lease, reason, confirmed=False, has_returned=False))
@@ -175,6 +175,6 @@ async def retry_write(write: Callable[[], Awaitable[T]]) -> T | None:
         except FencedOut:
             return None
         except StorageError as error:
-            _log.warning("The ledger can't be written, and will be tried again: %s", error)
+            _log.warning("A run's lease can't be written, and will be tried again: %s", error)
         await asyncio.sleep(pause)
         pause = min(pause * 2, 10)

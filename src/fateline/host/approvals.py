@@ -1,6 +1,5 @@
 """What the owner has approved: their token, destinations and modules. Every guard reads the files again."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
@@ -8,6 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from fateline.host.folder import FolderError, HostFolder
+from fateline.table.tokens import digest_of
 
 T = TypeVar("T")
 DESTINATIONS = "destinations"
@@ -40,7 +40,7 @@ def _entries(folder: HostFolder, name: str, shape: type[T]) -> T:
 
 
 def owner_digest(folder: HostFolder) -> str:
-    return hashlib.sha256(folder.owner_token().encode()).hexdigest()
+    return digest_of(folder.owner_token())
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class HostElection:
     async def _poll(self, leaving: asyncio.Event) -> None:
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(leaving.wait(), min(1.0, self.deps.timing.first_retry))
+                await asyncio.wait_for(leaving.wait(), min(1.0, self.deps.timeouts.first_retry))
                 return
             try:
                 await self._check_in(recovering=True)

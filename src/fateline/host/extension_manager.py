@@ -13,7 +13,7 @@ from fateline.extensions.registry import Entry, busy_error
 from fateline.host.approvals import InstalledModule
 from fateline.host.loops import ExtensionLoop, LoopHandle, cancel_all
 from fateline.host.modules import Module, ModuleImport
-from fateline.host.records import Timing, Unloaded
+from fateline.host.records import Timeouts, Unloaded
 
 _LONGEST_REPLY = 1024 * 1024
 _log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ class LoadedExtension:
     loop: LoopHandle
     options: Mapping[str, str]
     instructions: str
-    timing: Timing
+    timeouts: Timeouts
 
     @property
     def id(self) -> str:
@@ -69,7 +69,7 @@ class LoadedExtension:
         if self.entry.runtime.removed:
             raise ExtensionError("not_registered", f"{self.id} has been removed.")
         try:
-            return await asyncio.wait_for(self.loop.call(function), self.timing.call)
+            return await asyncio.wait_for(self.loop.call(function), self.timeouts.call)
         except ExtensionError:
             raise
         except (Halt, RunError) as error:
@@ -80,10 +80,10 @@ class LoadedExtension:
 
 
 class ExtensionManager:
-    def __init__(self, host_for: Callable[[str, Mapping[str, str]], Host], timing: Timing) -> None:
+    def __init__(self, host_for: Callable[[str, Mapping[str, str]], Host], timeouts: Timeouts) -> None:
         self.registry = Registry()
         self._host_for = host_for
-        self._timing = timing
+        self._timeouts = timeouts
         self._loaded: dict[str, LoadedExtension] = {}
         self._loads: dict[str, asyncio.Task[None]] = {}
         self._imports: dict[str, ModuleImport] = {}
@@ -137,7 +137,7 @@ class ExtensionManager:
     async def _load(self, name: str, installed: InstalledModule) -> None:
         loop, imported = ExtensionLoop(f"fateline-module-{name}"), ModuleImport(Path(installed.path))
         try:
-            async with asyncio.timeout(self._timing.load) as limit:
+            async with asyncio.timeout(self._timeouts.load) as limit:
                 module: Module = await loop.call(imported.run)
                 if module.extension.id != name:
                     raise ExtensionError("invalid_module", f"Its id is now {module.extension.id}. Add it again.")
@@ -146,7 +146,7 @@ class ExtensionManager:
         except Exception as error:
             if limit.expired():
                 loop.abandon()
-                _log.warning("The module %s is skipped. It did not load within %g s.", name, self._timing.load)
+                _log.warning("The module %s is skipped. It did not load within %g s.", name, self._timeouts.load)
             elif isinstance(error, ExtensionError):
                 _log.warning("The module %s is skipped. %s", name, error)
             else:
@@ -162,7 +162,7 @@ class ExtensionManager:
         await self.registry.register(module.extension, self._host_for(name, options), module.project, call=loop.call)
         entry = self.registry.get(name)
         assert entry is not None
-        self._loaded[name] = LoadedExtension(entry, loop, options, instructions, self._timing)
+        self._loaded[name] = LoadedExtension(entry, loop, options, instructions, self._timeouts)
 
 
 def _as_json(value: object) -> Any:

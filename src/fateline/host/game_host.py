@@ -27,6 +27,7 @@ from fateline.host.folder import HostFolder
 from fateline.host.hosted_mind import HostedMind
 from fateline.host.leases import FencedOut, Lease, LeaseHeld, LeaseStore, RequestReused
 from fateline.host.loops import cancel_all
+from fateline.host.minds import mind_names
 from fateline.host.modules import Module
 from fateline.host.records import (
     NATIVE,
@@ -37,7 +38,7 @@ from fateline.host.records import (
     SortableIds,
     StartedRun,
     StoppedRun,
-    Timing,
+    Timeouts,
 )
 from fateline.host.recovery import Recovery
 from fateline.host.redaction import Redactor
@@ -53,15 +54,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Dependencies:
-    """`create_mind` raises `ValueError` with a message for the owner."""
+    """What each boot of the host is given. `create_mind` raises `ValueError` with a message for the owner."""
 
     database: Database
     folder: HostFolder
     tables: TableGateway
     bundled: Sequence[Module]
     create_mind: Callable[..., Mind]
-    mind_names: Callable[[HostFolder], Sequence[str]]
-    timing: Timing = Timing()  # noqa: RUF009 - It is frozen.
+    timeouts: Timeouts = Timeouts()  # noqa: RUF009 - It is frozen.
 
 
 class GameHost:
@@ -71,20 +71,20 @@ class GameHost:
         self.active: dict[str, ActiveRun] = {}
         self.runs_started = 0
         self._deps = deps
-        self._folder, self._tables, self._timing = deps.folder, deps.tables, deps.timing
+        self._folder, self._tables, self._timeouts = deps.folder, deps.tables, deps.timeouts
         self._ids = SortableIds()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closing = False
         self._prune_at = 0.0
         host_for = partial(ExtensionHost, deps.folder, leases, redactor, self.active)
-        self.extensions = ExtensionManager(host_for, deps.timing)
-        self._recovery = Recovery(leases, self.extensions, deps.timing, self._leave_table)
+        self.extensions = ExtensionManager(host_for, deps.timeouts)
+        self._recovery = Recovery(leases, self.extensions, deps.timeouts, self._leave_table)
 
     @classmethod
     async def boot(cls, deps: Dependencies, redactor: Redactor) -> "GameHost":
         """The caller holds the host's lock."""
         configured = installed_modules(deps.folder)
-        host = cls(deps, await LeaseStore.boot(deps.database, deps.timing.lease), redactor)
+        host = cls(deps, await LeaseStore.boot(deps.database, deps.timeouts.lease), redactor)
         await host.extensions.start(deps.bundled, configured)
         return host
 
@@ -96,7 +96,7 @@ class GameHost:
         await self.leases.expire(executing=self.active)
         await self._recovery.attempt_due()
         if time.monotonic() >= self._prune_at:
-            self._prune_at = time.monotonic() + self._timing.pruning
+            self._prune_at = time.monotonic() + self._timeouts.pruning
             await prune(self._deps.database, self.leases)
 
     async def start(self, new: NewRun) -> StartedRun:
@@ -123,7 +123,7 @@ class GameHost:
         await self.leases.expire(executing=self.active)
         for lease in await self.leases.uncertain():
             if lease.run_id == run_id:
-                await asyncio.wait([self._recovery.attempt(lease)], timeout=self._timing.call)
+                await asyncio.wait([self._recovery.attempt(lease)], timeout=self._timeouts.call)
         return await self.run(run_id)
 
     async def catalog(self) -> ExtensionCatalog:
@@ -134,7 +134,7 @@ class GameHost:
         for entry in entries:
             _add_uncertain(entry, [lease for lease in uncertain if lease.extension_id == entry["id"]])
         self.redactor.refresh()
-        minds, approved = tuple(self._deps.mind_names(self._folder)), tuple(sorted(destinations(self._folder)))
+        minds, approved = tuple(mind_names(self._folder)), tuple(sorted(destinations(self._folder)))
         listed = msgspec.convert(self.redactor.data(entries), tuple[ListedExtension, ...])
         return ExtensionCatalog(listed, unloaded, minds, approved)
 
@@ -161,7 +161,7 @@ class GameHost:
         for active in self.active.values():
             active.end("stopped", "The host was shut down.")
         if self._tasks:
-            await asyncio.wait(self._tasks, timeout=self._timing.grace * 1.5)
+            await asyncio.wait(self._tasks, timeout=self._timeouts.grace * 1.5)
         await cancel_all(self._tasks)
         await self.extensions.close()
 
@@ -222,7 +222,7 @@ class GameHost:
         """Keeps the first start after a crash from being refused for a lease that is about to be released."""
         for lease in await self.leases.held():
             if lease.player == player and (attempt := self._recovery.current_attempt(lease.run_id)):
-                await asyncio.wait([attempt], timeout=self._timing.grace)
+                await asyncio.wait([attempt], timeout=self._timeouts.grace)
 
     async def _execute(self, new: NewRun, run: Run, settings: object, mind: Mind, seated: asyncio.Event) -> None:
         active = self.active[run.run_id]
@@ -256,7 +256,7 @@ class GameHost:
         publisher = active.publisher = None if is_native else await self._tables.add_publisher(table_id, lease.player)
         await self.leases.set_table(lease, table_id, publisher.member.id if publisher else None)
         if publisher is not None:
-            await self._tables.seat(publisher, table_id, lease.run_id)
+            await publisher.take_seat(lease.run_id)
         return table_id
 
     async def _leave_table(self, run_id: str) -> None:

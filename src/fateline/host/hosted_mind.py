@@ -42,7 +42,7 @@ class HostedMind:
     async def close(self) -> None:
         if close := getattr(self._mind, "close", None):
             try:
-                await asyncio.wait_for(close(), self._loaded.timing.grace)
+                await asyncio.wait_for(close(), self._loaded.timeouts.grace)
             except Exception:
                 _log.warning("A mind did not close.", exc_info=True)
 

@@ -18,7 +18,7 @@ BUNDLED = (NATIVE, "mcp", "remote")
 
 
 @dataclass(frozen=True)
-class Timing:
+class Timeouts:
     """In seconds."""
 
     lease: float = 60

@@ -12,7 +12,7 @@ from fateline.host.active_run import retry_write
 from fateline.host.extension_manager import ExtensionManager, LoadedExtension
 from fateline.host.leases import FencedOut, Lease, LeaseStore
 from fateline.host.loops import LoopHandle, cancel_all
-from fateline.host.records import Timing
+from fateline.host.records import Timeouts
 from fateline.storage import StorageError
 
 _log = logging.getLogger(__name__)
@@ -23,12 +23,12 @@ class Recovery:
         self,
         leases: LeaseStore,
         extensions: ExtensionManager,
-        timing: Timing,
+        timeouts: Timeouts,
         leave_table: Callable[[str], Awaitable[None]],
     ) -> None:
         self._leases = leases
         self._extensions = extensions
-        self._timing = timing
+        self._timeouts = timeouts
         self._leave_table = leave_table
         self._host_loop = LoopHandle()
         self._attempts: dict[str, asyncio.Task[None]] = {}
@@ -68,7 +68,7 @@ class Recovery:
         finally:
             del self._attempts[lease.run_id]
             last = self._retries.get(lease.run_id, (0.0, 0.0))[1]
-            wait = min(max(2 * last, self._timing.first_retry), self._timing.last_retry)
+            wait = min(max(2 * last, self._timeouts.first_retry), self._timeouts.last_retry)
             self._retries[lease.run_id] = (time.monotonic() + wait, wait)
 
     async def _is_proven(self, lease: Lease, loaded: LoadedExtension) -> bool:
@@ -98,7 +98,7 @@ class Recovery:
 
             job = loaded.loop.begin(prove)
             try:
-                await asyncio.wait([job.done], timeout=self._timing.call)
+                await asyncio.wait([job.done], timeout=self._timeouts.call)
             finally:
                 job.cancel()
             await asyncio.wait([job.done])  # Hold the lease's recovery slot until the extension's code has returned.
@@ -110,7 +110,7 @@ class Recovery:
             return False
 
     async def _wait_for_connector(self, lease: Lease) -> bool:
-        deadline = time.monotonic() + self._timing.grace
+        deadline = time.monotonic() + self._timeouts.grace
         while await self._leases.is_executing(lease):
             if time.monotonic() > deadline:
                 return False

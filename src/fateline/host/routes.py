@@ -26,6 +26,7 @@ from fateline.host.traces import StoredTraces
 from fateline.server.host_api import HostApi
 from fateline.server.requests import read_body
 from fateline.table.calls import Call, Handler
+from fateline.table.inputs import page_size
 from fateline.table.protocol import problems
 from fateline.table.protocol.replies import Done
 from fateline.table.protocol.requests import Nothing
@@ -86,8 +87,7 @@ def hosted(election: HostElection) -> HostApi:
 
 
 async def _list_runs(host: GameHost, call: Call) -> Runs:
-    asked = call.query.limit or 0
-    limit = min(asked, _LONGEST_PAGE) if asked > 0 else _DEFAULT_PAGE
+    limit = page_size(call.query.limit, _DEFAULT_PAGE, _LONGEST_PAGE)
     found = await host.leases.runs(call.query.before, limit + 1, held=call.query.held)
     return Runs(tuple(found[:limit]), len(found) > limit)
 

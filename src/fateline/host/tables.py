@@ -32,6 +32,9 @@ class Publisher:
         self._table_id = table_id
         self.member = member
 
+    async def take_seat(self, run_id: str) -> None:
+        await self._service.perform("take_seat", self.member, table=self._table_id, run=run_id)
+
     async def post(self, text: str) -> bool:
         """False if the table has closed or has removed the player. That does not end the run."""
         most, text = self._service.deps.limits.chat_length, text.strip()
@@ -92,11 +95,7 @@ class TableGateway:
         return table_id, Links(self._origin + own.url, self._origin + shared.url)
 
     async def add_publisher(self, table_id: str, player: str) -> Publisher:
-        me = (await self._service.issue_ai_token(table_id, player)).me
-        return Publisher(self._service, Principal(me.id, me.name, table_id), table_id)
-
-    async def seat(self, publisher: Publisher, table_id: str, run_id: str) -> None:
-        await self._service.perform("take_seat", publisher.member, table=table_id, run=run_id)
+        return Publisher(self._service, await self._service.add_ai_member(table_id, player), table_id)
 
     async def remove_publisher(self, table_id: str, member_id: str) -> None:
         with suppress(Refusal):  # It has been removed already, or the table has closed.

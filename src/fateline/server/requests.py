@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -35,7 +34,7 @@ async def read_body(request: Request, shape: Any, most_bytes: int) -> Any:
     if data and request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise refusal("not_json")
     try:
-        return _decoder(shape).decode(data or b"{}")
+        return msgspec.json.decode(data or b"{}", type=shape)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         raise _malformed(error) from None
 
@@ -53,11 +52,6 @@ async def _read_bytes(request: Request, most_bytes: int) -> bytearray:
                     raise refusal("too_large")
         return data
     raise refusal("invalid_request", "Its body did not all arrive.")
-
-
-@cache
-def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(shape)
 
 
 def _malformed(error: Exception) -> Refusal:

@@ -125,20 +125,20 @@ class SqlArchive(Archive):
         )
 
     async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
-        if time.monotonic() - self._polled_at > LAG:
-            await self._poll_without_blocking()
+        await self._poll_if_due()
         # Otherwise two hosts that were started on different files would pull a session to and fro.
         if current_version not in self._known.get(campaign_id, ()):
             return None
         return await super().version_for(campaign_id, session_id, current_version, bucket_key)
 
     async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:
-        if time.monotonic() - self._polled_at > LAG:
-            await self._poll_without_blocking()
+        await self._poll_if_due()
         return await super().offered_to(bucket_key)
 
-    async def _poll_without_blocking(self) -> None:
+    async def _poll_if_due(self) -> None:
         began = time.monotonic()
+        if began - self._polled_at <= LAG:
+            return
         with contextlib.suppress(StorageError):
             if await self._database.look_up(_NEWER, seen=self._seen):
                 await asyncio.to_thread(self._poll, began - LAG)

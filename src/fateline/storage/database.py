@@ -13,7 +13,7 @@ from fateline.storage.connecting import READERS, engine_for, is_in_memory, name_
 from fateline.storage.errors import StorageError, code_of, foreign_database, is_outage, is_read_only
 from fateline.storage.lookups import Lookup, LookupBatcher, Rows
 from fateline.storage.schema import prepare
-from fateline.storage.writer import Writer
+from fateline.storage.writer import GroupCommitter
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
@@ -43,7 +43,7 @@ class Database:
                 raise self._failure(error) from error
             raise
         self._readers = ThreadPoolExecutor(READERS, "fateline-reader")
-        self._writer = Writer(self._transaction)
+        self._writer = GroupCommitter(self._transaction)
         self._lookups = LookupBatcher(self._start_reading)
 
     async def read(self, work: Work[T]) -> T:

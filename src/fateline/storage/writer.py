@@ -35,7 +35,7 @@ class _Write:
     error: BaseException | None = None
 
 
-class Writer:
+class GroupCommitter:
     def __init__(self, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
         self._transaction = transaction
         self._thread = ThreadPoolExecutor(1, "fateline-writer")

@@ -49,10 +49,6 @@ class Call:
         return self.known_table
 
     @property
-    def member(self) -> Member:
-        return self.member_at(self.table)
-
-    @property
     def author(self) -> Person:
         """The caller, named as at the table: a socket's credential still has the name from before a rename."""
         known = self.table.member(self.principal.id) or self.principal

@@ -1,4 +1,4 @@
-"""What all of the service shares: its ports, its limits and its background tasks."""
+"""The objects that every part of the table service uses, and how it logs a failure."""
 
 import asyncio
 import logging
@@ -33,6 +33,8 @@ class Traces(Protocol):
 
 @dataclass
 class Dependencies:
+    """The service's ports and limits. It also tracks background tasks and sends signals to other processes."""
+
     sessions: Sessions
     store: Store
     timing: Timing

@@ -246,10 +246,10 @@ class LiveTable:
         """Log that the session adopted newer content. Only that can put it ahead: a move changes the table too."""
 
         def work(_: Writer, table: TableRecord) -> tuple[Change | None, None]:
+            if not _is_ahead(handle, table):
+                return None, None
             event = SessionChanged("update", handle.session_id)
-            return session_switch(table, self._deps.now(), None, event, handle) if _is_ahead(
-                handle, table
-            ) else None, None
+            return session_switch(table, self._deps.now(), None, event, handle), None
 
         await self.edit(work)
 

@@ -21,8 +21,8 @@ from fateline.table.handlers import lobby, membership, operations, playing, read
 from fateline.table.live_table import LiveTable
 from fateline.table.live_tables import LiveTables
 from fateline.table.protocol.frames import WatchFrame
-from fateline.table.protocol.problems import Refusal, refusal, refusal_of
-from fateline.table.protocol.replies import ActionReply, Bootstrap, Identity, TableSummary
+from fateline.table.protocol.problems import Refusal, game_refusal, refusal
+from fateline.table.protocol.replies import ActionReply, Bootstrap, TableSummary
 from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import BY_NAME, ROUTES, Route
 from fateline.table.protocol.table import SessionChanged, Snapshot, WatchNotice
@@ -31,7 +31,7 @@ from fateline.table.store.records import Credential, Principal, TableRecord
 from fateline.table.store.signals import Listening, PresenceReport, Signal, SignedOut, TableChanged, TraceChanged
 from fateline.table.store.store import Store
 from fateline.table.subscribers import frame_text
-from fateline.table.timing import RateLimiter, SystemTiming, Timing
+from fateline.table.timing import RateLimiter, Timing
 from fateline.table.tokens import digest_of
 
 Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
@@ -63,7 +63,7 @@ class TableService:
         language: Language = lambda _, locale: locale,
     ) -> None:
         limits = limits or Limits()
-        self.deps = Dependencies(sessions, store, timing or SystemTiming(), limits, language)
+        self.deps = Dependencies(sessions, store, timing or Timing(), limits, language)
         self.live_tables = LiveTables(self.deps)
         self._debug = DebugFeed(self.deps, self.live_tables)
         self._log_readers = asyncio.Semaphore(_MOST_LOG_READERS)
@@ -112,13 +112,6 @@ class TableService:
             raise refusal("not_found")
         return call
 
-    async def admit_principal(self, route: Route, params: Mapping[str, str], principal: Principal) -> Call:
-        """Like `admit`, for a caller in this process who needs no token and has no rate limit."""
-        call = Call(self.deps, self.live_tables, route, params, Credential("", principal, None))
-        call.known_table = await self.table(params.get("table", ""))
-        require(route.access, principal, call.known_table, params)
-        return call
-
     def check_rate(self, route: Route, key: str) -> None:
         if not self._limiters[route.rate_limit].allows(key, self.deps.timing.monotonic()):
             raise refusal("rate_limited")
@@ -130,21 +123,21 @@ class TableService:
         async with self._log_reader_locks(call.principal.id), self._log_readers:
             return await handler(call)
 
-    async def perform(
-        self, name: str, who: str | Principal, body: object = None, query: object = None, **params: str
+    async def answer_as(
+        self, principal: Principal, name: str, body: object, query: object, params: Mapping[str, str]
     ) -> Any:
-        """Call a route of the catalog from inside the process, with the checks of HTTP. Raises only `Refusal`.
+        """Answer a route for a caller in this process, who needs access to it but no token, and has no rate limit."""
+        route, table = BY_NAME[name], await self.table(params.get("table", ""))
+        require(route.access, principal, table, params)
+        call = Call(self.deps, self.live_tables, route, params, Credential("", principal, None), table)
+        call.body = route.body() if body is None and route.body else body
+        call.query = query or route.query()
+        return await self.answer(call, HANDLERS[route])
 
-        `who` is a token, or a principal for whom the caller vouches. The reply is as a client would decode it.
-        """
-        route = BY_NAME[name]
+    async def perform(self, name: str, principal: Principal, body: object = None, **params: str) -> Any:
+        """Like `answer_as`, but it raises only `Refusal`, and the reply is as a client would decode it."""
         with _refusing():
-            call = await (
-                self.admit(route, params, who) if isinstance(who, str) else self.admit_principal(route, params, who)
-            )
-            call.body = route.body() if body is None and route.body else body
-            call.query = query or route.query()
-            reply = await self.answer(call, HANDLERS[route])
+            reply = await self.answer_as(principal, name, body, None, params)
         return _decoded(reply) if isinstance(reply, ActionReply | Bootstrap | Snapshot) else reply
 
     async def table(self, table_id: str) -> TableRecord | None:
@@ -159,13 +152,14 @@ class TableService:
             await self.deps.store.write(lambda writer: writer.put_principal(owner))
             return await lobby.open_for_session(call, session_id)
 
-    async def issue_ai_token(self, table_id: str, name: str) -> Identity:
+    async def add_ai_member(self, table_id: str, name: str) -> Principal:
         """Add an AI member to a table, on the operator's authority and not the owner's."""
         with _refusing():
             if (table := await self.table(table_id)) is None:
                 raise refusal("not_found")
             async with self.live_tables.locked(table) as live:
-                return await live.edit(membership.adding_ai(self.deps, name, None))
+                added = await live.edit(membership.adding_ai(self.deps, name, None))
+        return Principal(added.me.id, added.me.name, table_id)
 
     def announce(self, table_id: str, turn_id: str) -> None:
         """Say that a turn's trace has changed. Every process sends what is new to the sockets that may see it."""
@@ -177,14 +171,14 @@ class TableService:
         self.deps.watch = notice
         for watched in self.live_tables.all_watched():
             async with self.live_tables.locked(watched.record) as live:
-                told = notice
+                sent = notice
                 if not notice.faulty and not live.record.closed:
                     try:
-                        told = WatchNotice(await self._replay(live, replay), faulty=False)
+                        sent = WatchNotice(await self._replay(live, replay), faulty=False)
                     except Exception as error:
                         why = refusal_for(error).problem.message
-                        told = WatchNotice(f"Rebuilt, but this game could not follow. {why}", faulty=True)
-                live.push(frame_text(WatchFrame(told)))
+                        sent = WatchNotice(f"Rebuilt, but this game could not follow. {why}", faulty=True)
+                live.push(frame_text(WatchFrame(sent)))
 
     async def _replay(self, live: LiveTable, replay: Replay) -> str:
         known = live.record
@@ -237,8 +231,8 @@ class TableService:
 
     async def _sweep(self) -> None:
         self.live_tables.expire()
-        for rate_limit in self._limiters.values():
-            rate_limit.forget_idle(self.deps.timing.monotonic())
+        for limiter in self._limiters.values():
+            limiter.forget_idle(self.deps.timing.monotonic())
 
     async def _purge(self) -> None:
         # With a margin, so that a process whose clock is slow cannot accept a spent grant that has been purged.
@@ -252,7 +246,7 @@ def refusal_for(error: Exception) -> Refusal:
         return error
     if not isinstance(error, GameError) or error.code == "storage_failure":
         report(error)
-    return refusal_of(error) if isinstance(error, GameError) else refusal("internal_error")
+    return game_refusal(error) if isinstance(error, GameError) else refusal("internal_error")
 
 
 @contextmanager

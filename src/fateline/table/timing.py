@@ -1,22 +1,15 @@
-"""Time as a port, and the rate limits that depend on it."""
+"""The service's clocks, and its rate limiter."""
 
 import asyncio
 import time
 from datetime import UTC, datetime
-from typing import Protocol
 
 
-class Timing(Protocol):
+class Timing:
+    """The system's clocks. Tests supply their own."""
+
     def time(self) -> float:
         """Seconds since 1970, for what is stored."""
-
-    def monotonic(self) -> float: ...
-
-    async def sleep(self, seconds: float) -> None: ...
-
-
-class SystemTiming:
-    def time(self) -> float:
         return time.time()
 
     def monotonic(self) -> float:

@@ -97,11 +97,11 @@ def _frames_with_events(content: Content, fixture: Fixture, other_id: bool = Fal
 
 
 def _frames(engine: PureEngine, fixture: Fixture, events: list[Event] | None = None) -> list[_Frame]:
-    frames, silent_engine, with_events = [], silenced(engine), [] if events is None else events
+    frames, silent_engine, emitted = [], silenced(engine), [] if events is None else events
     for step in steps(engine, fixture):
         state = _state(silent_engine, step.state)
-        frames.append(_Frame(step, state, _shown(silent_engine, step), wire_bytes(with_events).decode()))
-        with_events.clear()
+        frames.append(_Frame(step, state, _shown(silent_engine, step), wire_bytes(emitted).decode()))
+        emitted.clear()
     return frames
 
 

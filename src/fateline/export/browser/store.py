@@ -57,7 +57,8 @@ class BrowserStore:
         await self._records.commit({}, {key_of("save", record.save_id): _text(record), _listing_key(record): listing})
 
     async def list_saves(self, profile_id: str) -> Sequence[SaveRecord]:
-        return await self._all(key_of("saved", profile_id), SaveRecord)
+        listings = await texts_under(self._records, key_of("saved", profile_id) + "/")
+        return _readable(listings.values(), SaveRecord)
 
     async def delete_save(self, save_id: str, saved_at: str) -> bool:
         key = key_of("save", save_id)
@@ -109,13 +110,10 @@ class BrowserStore:
         text = await text_at(self._records, key)
         return None if text is None else msgspec.json.decode(text, type=shape)
 
-    async def _all(self, key: str, shape: type[T]) -> list[T]:
-        return _readable((await texts_under(self._records, key + "/")).values(), shape)
 
-
-def key_of(sort: str, *names: str | None) -> str:
+def key_of(record_type: str, *names: str | None) -> str:
     """Each name is written as ASCII JSON, so that no name can pass for another or for several."""
-    return "/".join([sort, *map(json.dumps, names)])
+    return "/".join([record_type, *map(json.dumps, names)])
 
 
 def _readable(texts: Iterable[str | None], shape: type[T]) -> list[T]:

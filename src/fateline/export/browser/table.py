@@ -18,18 +18,18 @@ from fateline.export.browser.table_store import PLAYER, TABLE_ID, SoloTableStore
 from fateline.sessions.ports import RandomRecordIds, SessionRecord, SystemClock, TurnRecord
 from fateline.sessions.service import Sessions
 from fateline.table.encoding import EncodedSnapshot
-from fateline.table.protocol.problems import Refusal, refusal, refusal_of
+from fateline.table.protocol.problems import Refusal, game_refusal, refusal
 from fateline.table.protocol.replies import Bootstrap
 from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import BY_NAME
-from fateline.table.service import HANDLERS, TableService
+from fateline.table.service import TableService
 from fateline.table.store.records import TableRecord
 from fateline.table.store.store import Store
 
 _SHELF_ROUTES = {"shelf", "list_saves", "delete_save", "open_table"}
 _TABLE_ROUTES = {"bootstrap", "history", "story", "table_strings", "act", "preview", "set_clock", "tick"}
 _TABLE_ROUTES |= {"save", "load", "branch", "restart"}
-_LEAVE_SESSIONS_UNUSED = {"delete_save", "open_table", "load", "branch", "restart"}
+_CLEAN_UP_AFTER = {"delete_save", "open_table", "load", "branch", "restart"}
 _FIRST_SESSION = "first"
 
 
@@ -81,14 +81,15 @@ class SoloTable:
             raise refusal("invalid_request", f"{error}.") from None
         try:
             await (self._reopen() if name in _TABLE_ROUTES else self._catch_up())
-            reply = await self._call(name, self._game_for(body) if name == "open_table" else body, query, path)
+            body = self._game_for(body) if name == "open_table" else body
+            reply = await self._service.answer_as(PLAYER, name, body, query, {"table": TABLE_ID, "save": "", **path})
         except GameError as error:
-            raise refusal_of(error) from None
+            raise game_refusal(error) from None
         except Refusal as error:
             if error.problem.code == "not_driving":  # On a server, the socket would have brought the paused clock.
                 error.snapshot = (await self.snapshot(query.locale)).snapshot
             raise
-        if name in _LEAVE_SESSIONS_UNUSED:
+        if name in _CLEAN_UP_AFTER:
             with suppress(RecordsError):
                 await self._store.remove_unused_sessions(PLAYER.id)
         return replace(reply, seq=0) if isinstance(reply, Bootstrap) else reply  # There is no log to wait for.
@@ -99,12 +100,7 @@ class SoloTable:
             async with self._service.live_tables.locked(cast("TableRecord", self._tables.current)) as live:
                 return await live.encoded(locale)
         except GameError as error:
-            raise refusal_of(error) from None
-
-    async def _call(self, name: str, body: object, query: object = None, path: Mapping[str, str] = {}) -> Any:
-        call = await self._service.admit_principal(BY_NAME[name], {"table": TABLE_ID, "save": "", **path}, PLAYER)
-        call.body, call.query = body, query
-        return await self._service.answer(call, HANDLERS[call.route])
+            raise game_refusal(error) from None
 
     def _game_for(self, asked: NewTable) -> NewTable:
         """There is one game in progress, so a request to continue any session continues the one played last."""
@@ -118,7 +114,7 @@ class SoloTable:
         """See that the table is open at the session played last, or else at a new game."""
         await self._catch_up()
         if self._tables.current is None:
-            await self._call("open_table", self._game_for(NewTable()))
+            await self._service.answer_as(PLAYER, "open_table", self._game_for(NewTable()), None, {})
 
     async def _catch_up(self) -> None:
         """If another tab has played, forget the table and the cached session."""

@@ -21,11 +21,11 @@ from fateline.extensions import (
     StartRequest,
     play_turns,
 )
-from fateline.host.connectors.seat import Json, Seat, is_ended, run_error_for
+from fateline.host.connectors.seat import Json, SeatedPlayer, is_ended, run_error_for
 from fateline.host.tables import OPERATOR
 from fateline.sessions.results import MoveResult, SessionHandle
 from fateline.sessions.service import Sessions
-from fateline.table.protocol.problems import Refusal, refusal_of
+from fateline.table.protocol.problems import Refusal, game_refusal
 from fateline.table.service import TableService
 from fateline.table.store.records import Principal
 
@@ -42,7 +42,7 @@ class Native:
                 return await self._play_alone(request, control, on_running)
             return await self._play_at_table(request, control, on_running)
         except GameError as error:
-            raise RunError(refusal_of(error).problem.message) from None
+            raise RunError(game_refusal(error).problem.message) from None
         except Refusal as error:
             raise run_error_for(error) from None
 
@@ -64,15 +64,14 @@ class Native:
         receipt = {"run": run_id, "table": table_id}
         try:
             await self._host.ledger.save_receipt(run_id, receipt)
-            me = (await self._service.issue_ai_token(table_id, request.player)).me
-            receipt["member"] = me.id
+            player = await self._service.add_ai_member(table_id, request.player)
+            receipt["member"] = player.id
             await self._host.ledger.save_receipt(run_id, receipt)
-            player = Principal(me.id, me.name, table_id)
 
             async def ask(route: str, body: object) -> Any:
                 return msgspec.to_builtins(await self._service.perform(route, player, body, table=table_id, run=run_id))
 
-            seat = Seat(ask, run_id, look_ahead=self._look_ahead)
+            seat = SeatedPlayer(ask, run_id, look_ahead=self._look_ahead)
             await seat.take()
             await on_running()
             return await play_turns(self._host, run_id, control, seat.observe, seat.act)

@@ -1,7 +1,6 @@
 """`remote`: a seat at a table on another Fateline server. A run has ended only when that server says its seat has."""
 
 import asyncio
-import hashlib
 import os
 import re
 from collections.abc import Mapping
@@ -23,9 +22,10 @@ from fateline.extensions import (
     play_turns,
 )
 from fateline.host.connectors.remote_table import Address, RemoteTable, connect_to_table
-from fateline.host.connectors.seat import Seat, is_ended
+from fateline.host.connectors.seat import SeatedPlayer, is_ended
 from fateline.host.connectors.settings import require_known
 from fateline.table.protocol.problems import Refusal
+from fateline.table.tokens import digest_of
 
 _RATE_WAITS = (0.25, 1.0, 0.0)
 
@@ -68,9 +68,10 @@ class Remote:
             async with connect_to_table(address, token, run_id) as table:
                 await _require_member(table, name)
                 receipt = {"origin": address.origin, "table": address.table_id, "run": run_id}
-                await self._host.ledger.save_receipt(run_id, receipt | {"credential": name, "digest": _digest(token)})
+                await self._host.ledger.save_receipt(run_id, receipt | {"credential": name, "digest": digest_of(token)})
                 await asyncio.to_thread(_save_token, self._token_path(run_id), token)
-                seat = Seat(partial(table.ask_with_retries, before_retry=halt_unless_allowed), run_id, request.game)
+                ask = partial(table.ask_with_retries, before_retry=halt_unless_allowed)
+                seat = SeatedPlayer(ask, run_id, request.game)
                 await halt_unless_allowed()
                 may_be_seated = True
                 await seat.take()
@@ -86,7 +87,7 @@ class Remote:
         with suppress(FileNotFoundError):
             held.append(copy.read_text(encoding="ascii", errors="replace"))
         # A credential that has been replaced may be another server's, and must not be sent to this one.
-        token = next((each for each in held if _digest(each) == receipt["digest"]), None)
+        token = next((each for each in held if digest_of(each) == receipt["digest"]), None)
         await guard()
         if token is None or not await _leave(Address(receipt["origin"], receipt["table"]), token, receipt["run"]):
             return False
@@ -140,7 +141,3 @@ def _save_token(path: Path, token: str) -> None:
         file.write(token)
         file.flush()
         os.fsync(file.fileno())
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -15,9 +15,8 @@ import msgspec
 from fateline.extensions import RunError
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.replies import Problem
-from fateline.table.protocol.routes import ROUTES
+from fateline.table.protocol.routes import BY_NAME
 
-_ROUTES = {route.name: route for route in ROUTES}
 _TABLE_PATH = re.compile(r"/tables/([A-Za-z0-9_-][A-Za-z0-9_.:-]{0,127})/?")
 _ANSWER_SECONDS = 20
 _LONGEST_REPLY = 32 * 1024 * 1024
@@ -56,7 +55,7 @@ class RemoteTable:
 
     async def ask(self, route: str, body: object = None) -> Any:
         """One attempt. Raises `Refusal` for the service's own refusal, and `NoResponse` for anything else."""
-        origin, known = self._address.origin, _ROUTES[route]
+        origin, known = self._address.origin, BY_NAME[route]
         path = known.path.format(table=self._address.table_id, run=self._run_id)
         content = None if body is None else msgspec.json.encode(body)
         try:

@@ -41,7 +41,7 @@ class _Reply(Wire, frozen=True):
     error: Reason | None = None
 
 
-class Seat:
+class SeatedPlayer:
     """`observe` and `act` are for `play_turns`. `look_ahead` is given the snapshot that is being shown."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""The play service's people, tables and logs. Each `expires_at` is in seconds since 1970."""
+"""The table service's people, tables and logs. Each `expires_at` is in seconds since 1970."""
 
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, Table, Text
 

@@ -60,7 +60,7 @@ def refusal(code: str, detail: str = "", snapshot: Snapshot | None = None) -> Re
     return Refusal(status, code, f"{message} {detail}".strip(), snapshot)
 
 
-def refusal_of(error: GameError) -> Refusal:
+def game_refusal(error: GameError) -> Refusal:
     status = _GAME_STATUSES.get(error.code, 409)
     # Only the detail of a bad argument is sure to name nothing hidden, such as a scene or a variable.
     return Refusal(status, error.code, str(GameError(error.code, error.detail if status == 400 else "")))

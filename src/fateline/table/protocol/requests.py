@@ -101,7 +101,7 @@ class TableMove(Move, frozen=True, kw_only=True):
 
 
 class TablePreview(Move, frozen=True):
-    """Without `scene`, the reply leaves out the scene that would follow, which for a world is large."""
+    """Without `scene`, the reply leaves out the scene that would follow, which may be large."""
 
     scene: bool = False
 

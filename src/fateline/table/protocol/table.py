@@ -39,7 +39,7 @@ class Settings(Wire, frozen=True):
 
 
 class Clock(Wire, frozen=True):
-    """A world's shared clock. The page that holds `clockId` posts `speed` ticks a second; 0 is paused."""
+    """The table's shared clock. The page that holds `clockId` posts `speed` ticks a second; 0 is paused."""
 
     speed: int
     driver_id: str | None

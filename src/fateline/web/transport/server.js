@@ -1,4 +1,4 @@
-// The play service that served this page, as a backend.
+// The server that served this page, as a backend.
 
 import { ROUTES } from "./wire.js";
 

@@ -22,7 +22,7 @@ export interface SocketHandlers {
   close(code: number): void;
 }
 
-/** Whatever answers the play service's requests and frames. */
+/** Whatever answers the table service's requests and frames. */
 export interface Backend {
   /** With nobody else to reach, the client shows no name, chat, members or invitations. */
   readonly solo: boolean;

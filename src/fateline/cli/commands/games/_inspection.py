@@ -11,14 +11,14 @@ from fateline.extensions import ExtensionError
 from fateline.host.folder import HostFolder
 from fateline.host.loops import CallAborted, ExtensionLoop
 from fateline.host.modules import Module, ModuleImport
-from fateline.host.records import Timing
+from fateline.host.records import Timeouts
 from fateline.host.redaction import Redactor
 
 T = TypeVar("T")
 
 
 async def inspect_module(path: Path, folder: HostFolder, inspect: Callable[[Module], T]) -> T:
-    loop, imported, seconds = ExtensionLoop("fateline-module"), ModuleImport(path), Timing().load
+    loop, imported, seconds = ExtensionLoop("fateline-module"), ModuleImport(path), Timeouts().load
 
     def ask() -> T:
         module = imported.run()

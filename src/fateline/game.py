@@ -14,11 +14,11 @@ from fateline.core.scene import ActionResult, Scene
 from fateline.core.state import GameState
 
 
-class _Past(NamedTuple):
-    """The latest result and all before it. Clones share their common past."""
+class _History(NamedTuple):
+    """The latest result and all before it. Clones share their common history."""
 
     result: ActionResult
-    before: "_Past | None"
+    before: "_History | None"
 
 
 class Game:
@@ -29,7 +29,7 @@ class Game:
         campaigns = list(self._engine.content.campaigns())
         if len(campaigns) != 1:
             raise ValueError(f"a Game plays one document, and this holds {len(campaigns)}")
-        self._past = _Past(self._engine.create_game(campaigns[0].id, seed), None)
+        self._history = _History(self._engine.create_game(campaigns[0].id, seed), None)
         self._replay_compatible = True
 
     @classmethod
@@ -37,15 +37,15 @@ class Game:
         """The game in the text that `save()` gave. Raises `GameError`."""
         game = cls(document, seed="")
         loaded = game._engine.load(save)
-        past = game._replayed(loaded.state) if loaded.replay_compatible else None
+        history = game._replayed(loaded.state) if loaded.replay_compatible else None
         campaign = game._engine.campaign(loaded.state)
-        game._past = past or _Past(ActionResult(campaign, campaign.texts, loaded.state, (), (), ()), None)
-        game._replay_compatible = past is not None
+        game._history = history or _History(ActionResult(campaign, campaign.texts, loaded.state, (), (), ()), None)
+        game._replay_compatible = history is not None
         return game
 
     @property
     def state(self) -> GameState:
-        return self._past.result.state
+        return self._history.result.state
 
     @property
     def scene(self) -> Scene:
@@ -54,7 +54,7 @@ class Game:
     @property
     def text(self) -> str:
         """The whole of this turn: its passages, then the scene."""
-        return "\n\n".join(part.text for part in (*self._past.result.passages, self.scene.body) if part.text)
+        return "\n\n".join(part.text for part in (*self._history.result.passages, self.scene.body) if part.text)
 
     @property
     def actions(self) -> tuple[Action, ...]:
@@ -72,14 +72,14 @@ class Game:
         """Make a move. If the result is not `ok`, the game is as it was."""
         result = self._engine.submit_action(self.state, action_id, params)
         if result.ok:
-            self._past = _Past(result, self._past)
+            self._history = _History(result, self._history)
         return result
 
     def undo(self) -> bool:
-        """Take back the last move, and say whether there was one."""
-        if self._past.before is None:
+        """Take back the last move. Returns whether there was one."""
+        if self._history.before is None:
             return False
-        self._past = self._past.before
+        self._history = self._history.before
         return True
 
     def save(self) -> str:
@@ -87,15 +87,16 @@ class Game:
         return self._engine.save(self.state, replay_compatible=self._replay_compatible)
 
     def clone(self) -> Self:
-        """A game that goes its own way from here. It costs the same however long this one is."""
+        """An independent copy. It costs the same however long this one is."""
         return copy.copy(self)
 
-    def _replayed(self, state: GameState) -> _Past | None:
-        """The past that leads to `state`; None if its log leads somewhere else."""
-        past = None
+    def _replayed(self, state: GameState) -> _History | None:
+        """The history that leads to `state`; None if its log leads somewhere else."""
+        history = None
         try:
             for result in replay_log(self._engine, state):
-                past = _Past(result, past)
+                history = _History(result, history)
         except GameError:
             return None
-        return past if past and self._engine.serialize(past.result.state) == self._engine.serialize(state) else None
+        is_same = history and self._engine.serialize(history.result.state) == self._engine.serialize(state)
+        return history if is_same else None

@@ -10,9 +10,9 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from fateline.cli.backend import open_backend
 from fateline.cli.content import read_content
 from fateline.cli.game_host import election_for
-from fateline.cli.hosting import hosting
 from fateline.host.approvals import DESTINATIONS, MODULES
 from fateline.host.folder import CREDENTIALS, HostFolder
 from fateline.host.records import Timeouts
@@ -143,7 +143,7 @@ async def host_of(home, mind=None, content=None, **timeouts):
     """Runs that ask for the mind `test` get `mind`. `content` is a game to offer."""
     built = read_content([str(content)]) if content else ()
     async with AsyncExitStack() as stack:
-        opened = await stack.enter_async_context(hosting(built, database=home.database))
+        opened = await stack.enter_async_context(open_backend(built, database=home.database))
         service = TableService(opened.sessions, SqlTableStore(opened.store.database))
         await stack.enter_async_context(service.running())
         election = election_for(opened, service, home.database, None, URL)

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 import fateline
-from fateline.content.translations import Entry, Translation
+from fateline.content.translations import TranslatedText, Translation
 from fateline.storage import SqlArchive, SqlStore
 from tests import support
 from tests.support import SAMPLES, play
@@ -110,7 +110,9 @@ async def test_of_rivals_for_one_version_exactly_one_is_published(host):
 async def test_translations_are_stored_for_every_epoch_and_change_no_version(host):
     def publish(document, *entries):
         registry = load([document])
-        registry.translations.update([Translation("harbour", "fr", "n > 1", tuple(Entry(*each) for each in entries))])
+        registry.translations.update(
+            [Translation("harbour", "fr", "n > 1", tuple(TranslatedText(*each) for each in entries))]
+        )
         host().archive.publish(registry)
 
     async def french(game):

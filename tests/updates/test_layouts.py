@@ -5,7 +5,7 @@ import json
 import pytest
 
 import fateline
-from fateline.core.layouts import LayoutStep, upgraded
+from fateline.core.layouts import LayoutStep, upgrade_layout
 from fateline.kinds.story import StoryKind
 from fateline.storage import MemoryStore
 from tests.support import engine_of
@@ -19,9 +19,9 @@ def test_steps_chain_from_the_stored_version_and_leave_their_input_alone():
     ]
     old = {"staff": [{"pay": 3}, {}], "rooms": {"a": {}}, "weather": "wet"}
     before = json.dumps(old)
-    assert upgraded(old, "1", steps) == {"staff": [{"wage": 3}, {"wage": 0}], "rooms": {"a": {"keys": []}}}
-    assert upgraded(old, "2", steps)["staff"][0] == {"pay": 3, "wage": 0}
-    assert (upgraded(old, "4", steps), json.dumps(old)) == (None, before)
+    assert upgrade_layout(old, "1", steps) == {"staff": [{"wage": 3}, {"wage": 0}], "rooms": {"a": {"keys": []}}}
+    assert upgrade_layout(old, "2", steps)["staff"][0] == {"pay": 3, "wage": 0}
+    assert (upgrade_layout(old, "4", steps), json.dumps(old)) == (None, before)
 
 
 @pytest.mark.anyio

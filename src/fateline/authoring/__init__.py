@@ -44,10 +44,10 @@ def translate(source: str | os.PathLike[str], *locales: str, write: bool = True)
     Raises `ContentError` for a fault in the source or in a translation.
     """
     from fateline.authoring.building import build_source
-    from fateline.authoring.translating.updating import check_locales, refresh
+    from fateline.authoring.translating.updating import check_locales, update_catalogs
     from fateline.content.po import read_translations
 
     check_locales(locales)
-    report = refresh([build_source(source)], locales, write=write)
+    report = update_catalogs([build_source(source)], locales, write=write)
     read_translations(each.file for each in report if Path(each.file).exists())
     return {"files": to_wire(report)}

@@ -1,17 +1,17 @@
 """From source of any form to a validated, stamped portable document."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from fateline.authoring.composing import composed
-from fateline.authoring.draft import HEAD, Draft
+from fateline.authoring.draft import HEAD, BuildFile, Draft
 from fateline.authoring.faults import Faults, in_reading_order
 from fateline.authoring.reader import read_data, read_file
 from fateline.authoring.shapes import Schema, Word
-from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
+from fateline.authoring.source import BuiltDocument
 from fateline.authoring.tree import MapNode, Node
 from fateline.authoring.yaml_format import yaml_format, yaml_kinds
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
@@ -38,34 +38,35 @@ def schema_of(kind: str) -> Schema:
 @collector_paused()
 def build_source(source: Source) -> BuiltDocument:
     """Build a source file, or source as Python data. Raises `ContentError` with every fault, located."""
-    build = _Build()
+    build = _Builder()
     if isinstance(source, Mapping):
         faults = Faults()
         return build.from_tree(read_data(source, faults), faults)
     return build.from_file(Path(source))
 
 
-class _Build:
+class _Builder:
     """One source and all that it includes, each file built once."""
 
     def __init__(self) -> None:
-        self._open: list[Path] = []
+        self._stack: list[Path] = []
         self._done: dict[Path, BuiltDocument | ContentError] = {}
 
     def from_file(self, path: Path) -> BuiltDocument:
         real = Path(os.path.realpath(path))
-        if real in self._open:
-            circle = " > ".join(each.name for each in (*self._open[self._open.index(real) :], real))
-            raise _refusal("include_cycle", path, f"these include each other: {circle}.")
-        if len(self._open) > MAX_INCLUDE_DEPTH:
-            raise _refusal("nesting_too_deep", path, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep.")
+        if real in self._stack:
+            cycle = " > ".join(each.name for each in (*self._stack[self._stack.index(real) :], real))
+            raise ContentError.in_file(path, "include_cycle", f"these include each other: {cycle}.")
+        if len(self._stack) > MAX_INCLUDE_DEPTH:
+            message = f"includes are nested more than {MAX_INCLUDE_DEPTH} deep."
+            raise ContentError.in_file(path, "nesting_too_deep", message)
         if real not in self._done:
-            self._open.append(real)
+            self._stack.append(real)
             try:
                 self._done[real] = self._read(path)
             except ContentError as error:
                 self._done[real] = error
-            self._open.pop()
+            self._stack.pop()
         if isinstance(built := self._done[real], ContentError):
             raise built
         return built
@@ -79,10 +80,9 @@ class _Build:
         name = default_kind().name if named is None else Word(tuple(yaml_kinds())).read(named, faults)
         if tree is None or name is None:
             raise faults.error()
-        if named is None and isinstance(tree, MapNode) and (meant := _kind_meant(tree)) != name:
-            faults.add(
-                "missing_field", tree.position, f'this has the keys of another kind of game. Add "kind: {meant}".'
-            )
+        if named is None and isinstance(tree, MapNode) and (meant := _guess_kind(tree)) != name:
+            message = f'this has the keys of another kind of game. Add "kind: {meant}".'
+            faults.add("missing_field", tree.position, message)
             raise faults.error()
         kind = yaml_kinds()[name]
         if (source := yaml_format(kind).shape.read(tree, faults)) is None:
@@ -93,18 +93,16 @@ class _Build:
 
     def _read(self, path: Path) -> BuiltDocument:
         for kind in known_kinds().values():
-            compile_file: Callable[[Path], BuiltDocument] | None = part_of(
-                kind.languages.get(path.suffix.lower()), None
-            )
+            compile_file: BuildFile | None = part_of(kind.languages.get(path.suffix.lower()), None)
             if compile_file is not None:
                 return _stamped(_validated(compile_file(path), []))
         if path.suffix.lower() == ".json":
-            return _validated(BuiltDocument(read_json(path), SourceMap({(): SourcePosition(str(path))})), [])
+            return _validated(BuiltDocument.portable(read_json(path), str(path)), [])
         faults = Faults()
         return self.from_tree(read_file(path, faults), faults)
 
 
-def _kind_meant(tree: MapNode) -> str:
+def _guess_kind(tree: MapNode) -> str:
     """The default kind if the source has the keys that it requires, or else the kind that knows the most of them."""
     written, kinds = tree.values.keys(), yaml_kinds()
     keys = yaml_format(default_kind()).shape.keys
@@ -130,7 +128,3 @@ def _validated(built: BuiltDocument, earlier: list[Finding]) -> BuiltDocument:
 
 def _stamped(built: BuiltDocument) -> BuiltDocument:
     return replace(built, document=stamped(built.document))
-
-
-def _refusal(code: str, path: Path, message: str) -> ContentError:
-    return ContentError([Finding(code, "", message, "error", file=str(path))])

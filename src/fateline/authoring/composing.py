@@ -32,14 +32,14 @@ def composed(built: BuiltDocument) -> BuiltDocument:
         raise ContentError(in_reading_order(map(built.source_map.locate, report.findings)))
     modules = modules_of(document)
     assert modules is not None
-    source_map, earlier = SourceMap(built.source_map.positions), [built.document]
+    positions, earlier = dict(built.source_map.positions), [built.document]
     for index, (include, module) in enumerate(zip(listed, used, strict=True)):
         alias = include["alias"]
-        source_map.add(modules.entry_trail(alias), built.source_map.find((*INCLUDES, index)) or SourcePosition())
+        positions[modules.entry_trail(alias)] = built.source_map.find((*INCLUDES, index)) or SourcePosition()
         # Nothing lies at this trail, but it keeps the module's file among those that are watched.
-        source_map.add((*INCLUDES, index, "file"), module.source_map.find(()) or SourcePosition())
+        positions[(*INCLUDES, index, "file")] = module.source_map.find(()) or SourcePosition()
         for trail, position in module.source_map.positions.items():
             if merged_trail := modules.trail_in_host(trail, alias, earlier):
-                source_map.positions.setdefault(merged_trail, position)
+                positions.setdefault(merged_trail, position)
         earlier.append(module.document)
-    return replace(built, document=document, source_map=source_map, modules=())
+    return replace(built, document=document, source_map=SourceMap(positions), modules=())

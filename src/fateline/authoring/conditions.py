@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from fateline.authoring.draft import Draft
 from fateline.authoring.expressions import (
+    BooleanOp,
     Call,
     Comparison,
     Constant,
     Expression,
     ExpressionError,
     ListLiteral,
-    Logic,
     Name,
     Not,
     parse_expression,
@@ -35,8 +35,8 @@ _MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<=",
 class ConditionLowering:
     """Handles `and`, `or`, `not`, `true` and `false`, and hands each test to the methods that a kind overrides.
 
-    As it stands, a name is a field path, a bare word on the right is text, and a name alone means `== true`.
-    A faulty test is added to `errors` and stands as true, so that one pass finds them all.
+    By default, a name is a field path, a bare word on the right is text, and a name alone means `== true`.
+    A faulty test is added to `errors` and treated as true, so that one pass finds them all.
     """
 
     def __init__(self, text: str) -> None:
@@ -55,7 +55,7 @@ class ConditionLowering:
 
     def condition(self, expression: Expression) -> Json:
         match expression:
-            case Logic(operator=operator, operands=operands):
+            case BooleanOp(operator=operator, operands=operands):
                 return {"all" if operator == "and" else "any": [self.condition(operand) for operand in operands]}
             case Not(operand=operand):
                 return {"not": self.condition(operand)}

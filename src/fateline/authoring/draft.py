@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
-from fateline.authoring.expressions import Assignment, Call, ExpressionError, parse_effects
+from fateline.authoring.expressions import AlreadyReportedError, Assignment, Call, ExpressionError, parse_effects
 from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
 from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
@@ -18,7 +19,7 @@ CAMPAIGN_ID = Pattern(re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*"), 'an id in lower c
 VERSION = Pattern(re.compile(r"[0-9A-Za-z][0-9A-Za-z.-]{0,63}"), 'a version like "1.0.0"')
 ID = Pattern(re.compile(r"\w[\w-]{0,99}"), 'an id made of letters, digits, "_" and "-"')
 
-_CREDIT = Record(
+_SOURCE_LINK = Record(
     "a source",
     {"label": Key(Text(), "What the link says.", required=True), "href": Key(Text(), "Its address.", required=True)},
 )
@@ -33,24 +34,24 @@ HEAD = {
     "content_notice": Key(Text(), "What players may want to be warned of."),
     "featured": Key(Boolean(), "Put the game first in menus."),
     "hidden": Key(Boolean(), "Keep the game out of menus. It can still be played."),
-    "sources": Key(ListOf(_CREDIT), "Links that credit what the game draws on."),
+    "sources": Key(ListOf(_SOURCE_LINK), "Links that credit what the game draws on."),
 }
 """The keys that open a source file of any kind."""
 
+BuildFile: TypeAlias = Callable[[Path], BuiltDocument]
+"""Builds another source or portable file, refusing a cycle. Raises `ContentError`."""
+
 
 class Draft:
-    """A portable document in the making. A kind fills `content`, and marks where each part came from.
+    """A portable document under construction. A kind fills `content`, and marks where each part came from.
 
     The source may be at fault, in which case `faults` already says so and entries are missing from its `Fields`.
     The kind then writes something valid in their place, so that validation can find the other faults too.
     """
 
-    def __init__(
-        self, kind_id: str, head: Fields, faults: Faults, build_module: Callable[[Path], BuiltDocument]
-    ) -> None:
+    def __init__(self, kind_id: str, head: Fields, faults: Faults, build_module: BuildFile) -> None:
         self.faults = faults
         self._build_module = build_module
-        """Builds another source or portable file, refusing a cycle. Raises `ContentError`."""
         file = head.node.position.file
         self.folder = Path(file).parent if file else Path()
         self.id: str = head.get("id", "untitled")
@@ -81,22 +82,21 @@ class Draft:
         self.source_map.positions[trail] = position
 
     def warn(self, code: str, trail: Trail, message: str) -> None:
-        """Note a warning about what lies at `trail`, whose place must have been marked."""
+        """Note a warning about what lies at `trail`, whose position must have been marked."""
         self.warnings.append(self.source_map.locate(Finding(code, "", message, "warning", trail)))
 
     def text(self, name: str, text: str, position: SourcePosition) -> str:
         """Put text in the string table and return its key. Make `name` from ids, so that edits elsewhere keep it."""
         key = f"{self.id}.{name}"
         if self.strings.setdefault(key, text) != text:
-            self.faults.add(
-                "string_conflict", position, f'two texts would share the key "{key}". Rename one of the ids.'
-            )
+            message = f'two texts would share the key "{key}". Rename one of the ids.'
+            self.faults.add("string_conflict", position, message)
         self.source_map.positions["strings", key] = position
         return key
 
     @contextmanager
     def reading(self, code: Scalar) -> Iterator[None]:
-        """Turn an `ExpressionError` raised in the block into a fault at the exact spot in `code`."""
+        """Turn an `ExpressionError` raised in the block into a fault at its position in `code`."""
         try:
             yield
         except ExpressionError as error:
@@ -108,8 +108,10 @@ class Draft:
             with self.reading(code):
                 yield from ((statement, code) for statement in parse_effects(code.text))
 
-    def report(self, error: ExpressionError, code: Scalar) -> None:
-        self.faults.add(error.code, code.position_at(error.offset), str(error))
+    def report(self, error: ExpressionError, code: Scalar, start: int = 0) -> None:
+        """`start` is where the expression begins in `code`."""
+        if not isinstance(error, AlreadyReportedError):
+            self.faults.add(error.code, code.position_at(start + error.offset), str(error))
 
     def included(self, fields: Fields) -> BuiltDocument | None:
         """The game in the file that `fields` names, or None once its faults are reported."""
@@ -140,7 +142,7 @@ class Draft:
         }
         if head.get("hidden"):
             catalog["hidden"] = True
-        if sources := [dict(source) for source in head.get("sources", ()) if len(source) == len(_CREDIT.keys)]:
+        if sources := [dict(source) for source in head.get("sources", ()) if len(source) == len(_SOURCE_LINK.keys)]:
             catalog["sources"] = sources
         document = {"formatVersion": self.format_version, "catalog": catalog, "campaign": self.campaign}
         document |= {"strings": self.strings} | self.extras
@@ -148,9 +150,9 @@ class Draft:
 
 
 class PackDraft:
-    """A pack in the making. `draft` holds its faults and source map."""
+    """A pack under construction. `draft` holds its faults and source map."""
 
-    def __init__(self, source: Fields, faults: Faults, build_game: Callable[[Path], BuiltDocument]) -> None:
+    def __init__(self, source: Fields, faults: Faults, build_game: BuildFile) -> None:
         self.draft = Draft("", source, faults, build_game)
         self.draft.source_map = SourceMap({(): source.node.position})
         self.id: str = source.get("pack", "untitled")

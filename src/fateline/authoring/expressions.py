@@ -87,16 +87,20 @@ _HINTS = {
 
 
 class ExpressionError(FatelineError):
-    """An expression cannot be read or means nothing. `offset` is the index of the fault in its text."""
+    """An expression cannot be parsed or lowered. `offset` is the index of the fault in its text."""
 
     def __init__(self, message: str, offset: int, code: str = "invalid_expression") -> None:
         super().__init__(message)
         self.message, self.offset, self.code = message, offset, code
 
 
+class AlreadyReportedError(ExpressionError):
+    """The expression uses a name whose declaration is at fault, so it needs no fault of its own."""
+
+
 @dataclass(slots=True)
 class Expression:
-    """A stretch of an expression's text. Trees are cached and shared, so treat them as read-only."""
+    """A node of the syntax tree, with its span in the text. Trees are cached and shared, so treat them as read-only."""
 
     start: int
     end: int
@@ -104,8 +108,6 @@ class Expression:
 
 @dataclass(slots=True)
 class Constant(Expression):
-    """A number, a quoted text, `true` or `false`."""
-
     value: int | float | str | bool
 
 
@@ -118,28 +120,22 @@ class Name(Expression):
 
 @dataclass(slots=True)
 class Call(Expression):
-    """`function(argument, ...)`."""
-
     function: str
     arguments: tuple[Expression, ...]
 
 
 @dataclass(slots=True)
 class ListLiteral(Expression):
-    """`[item, ...]`."""
-
     items: tuple[Expression, ...]
 
 
 @dataclass(slots=True)
 class Not(Expression):
-    """`not operand`."""
-
     operand: Expression
 
 
 @dataclass(slots=True)
-class Logic(Expression):
+class BooleanOp(Expression):
     """Two or more operands joined by `and`, or by `or`."""
 
     operator: str
@@ -188,7 +184,7 @@ def parts_of(expression: Expression) -> tuple[Expression, ...]:
     match expression:
         case Comparison(left=left, right=right) | Arithmetic(left=left, right=right):
             return left, right
-        case Logic(operands=parts) | Call(arguments=parts) | ListLiteral(items=parts):
+        case BooleanOp(operands=parts) | Call(arguments=parts) | ListLiteral(items=parts):
             return parts
         case Not(operand=part) | Assignment(value=part):
             return (part,)
@@ -244,7 +240,7 @@ def _span(token: Token) -> tuple[int, int]:
     return start, start + len(token)
 
 
-class _Builder:
+class _TreeBuilder:
     """lark's callbacks, one for each rule of the grammar, each given that rule's parts."""
 
     def number(self, parts: list[Token]) -> Constant:
@@ -299,11 +295,11 @@ class _Builder:
     def invert(self, parts: list[Any]) -> Not:
         return Not(parts[0].start_pos, parts[1].end, parts[1])
 
-    def both(self, parts: list[Expression]) -> Logic:
-        return Logic(parts[0].start, parts[-1].end, "and", tuple(parts))
+    def both(self, parts: list[Expression]) -> BooleanOp:
+        return BooleanOp(parts[0].start, parts[-1].end, "and", tuple(parts))
 
-    def either(self, parts: list[Expression]) -> Logic:
-        return Logic(parts[0].start, parts[-1].end, "or", tuple(parts))
+    def either(self, parts: list[Expression]) -> BooleanOp:
+        return BooleanOp(parts[0].start, parts[-1].end, "or", tuple(parts))
 
     def assign(self, parts: list[Any]) -> Assignment:
         target, operator, value = parts
@@ -315,4 +311,4 @@ def _parser() -> Lark:
     from lark import Lark
 
     # The basic lexer reserves the keywords; the contextual one reads `and` as a name wherever a name may stand.
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", start=["expression", "effects"], transformer=_Builder())
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", start=["expression", "effects"], transformer=_TreeBuilder())

@@ -1,4 +1,4 @@
-"""Gathers the faults of a source, each at its place, so that an author sees them all at once."""
+"""Gathers the faults of a source, each with its position, so that an author sees them all at once."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -10,19 +10,18 @@ MAX_FAULTS = 1_000
 
 
 class Faults:
-    """Like `Report`, but addressed by place in the source rather than by trail in a document."""
+    """Like `Report`, but addressed by position in the source rather than by trail in a document."""
 
     def __init__(self) -> None:
         self.findings: list[Finding] = []
         self._speller = Report()
 
     def add(self, code: str, position: SourcePosition, message: str) -> None:
-        """Note an error. Past `MAX_FAULTS` of them, raise: the source is not worth reading further."""
-        self.findings.append(
-            Finding(code, position.path, message, "error", (), position.file, position.line, position.column)
-        )
+        """Record an error. Past `MAX_FAULTS` of them, raise: the source is not worth reading further."""
+        file, line, column, path = position
+        self.findings.append(Finding(code, path, message, "error", (), file, line, column))
         if len(self.findings) >= MAX_FAULTS:
-            enough = Finding("too_many_faults", "", f"stopped after {MAX_FAULTS:,} faults.", "error", (), position.file)
+            enough = Finding("too_many_faults", "", f"stopped after {MAX_FAULTS:,} faults.", "error", (), file)
             raise ContentError([*in_reading_order(self.findings), enough])
 
     def require(self, code: str, position: SourcePosition, noun: str, name: str, known: Collection[str]) -> None:
@@ -49,6 +48,6 @@ class Faults:
 
 
 def in_reading_order(findings: Iterable[Finding]) -> list[Finding]:
-    """Findings by file and line, with those that an alias repeats said once."""
+    """Findings by file and line, without the duplicates that a YAML alias causes."""
     unique = {str(finding): finding for finding in findings}
     return sorted(unique.values(), key=lambda finding: (finding.file or "", finding.line or 0, finding.column or 0))

@@ -1,4 +1,4 @@
-"""Tables that say, for each key of a source, what may be written there and where it goes in the document."""
+"""Forms: tables that give, for each key of a source, its type and its path in the document."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from fateline.core.canonical import MAX_INTEGER, Json, Trail
 
 @dataclass(frozen=True)
 class Cursor:
-    """Where a value goes. `name` is made of ids, and keys its text; `id` is that of the nearest thing with one."""
+    """A value's trail in the document and position in the source. `name` keys its text; `id` is the nearest id."""
 
     draft: Draft
     source: Fields
@@ -45,7 +45,7 @@ class FieldType(NamedTuple):
 class Field(NamedTuple):
     """One key. `to` is a dotted path in the document, or empty if the form's `finish` deals with the value.
 
-    `default` stands in the document when the key is left out or at fault: JSON, a function of the site, or None.
+    `default` is used when the key is left out or at fault: JSON, a function of the cursor, or None.
     """
 
     type: FieldType
@@ -57,7 +57,7 @@ class Field(NamedTuple):
 
 @dataclass(frozen=True)
 class Form:
-    """A record. `finish` sees what was written and what the entries made of it, and adds the rest."""
+    """A record. `finish` gets the written fields and the JSON that was made of them, and may add to that."""
 
     noun: str
     entries: Mapping[str, Field]
@@ -91,7 +91,7 @@ class Form:
         return made
 
     def by_id(self, id_field: str = "id") -> FieldType:
-        """A map by id, written as a list. An entry at fault stays in it, so that what names it is not blamed too."""
+        """A map by id, written as a list. A faulty entry stays in it, so that references to it are not reported too."""
 
         def lower(entries: Fields, cursor: Cursor) -> Json:
             return [
@@ -110,14 +110,11 @@ def many(item_type: FieldType) -> FieldType:
     return FieldType(ListOf(item_type.shape, or_one=True), lower)
 
 
-def table(item_type: FieldType, keys: tuple[str, ...] | None = None) -> FieldType:
+def table(item: FieldType, keys: tuple[str, ...] | None = None) -> FieldType:
     def lower(entries: Fields, cursor: Cursor) -> Json:
-        return {
-            key: item_type.lower(value, cursor.inside(key, (key,), entries.key_at(key)))
-            for key, value in entries.items()
-        }
+        return {key: item.lower(each, cursor.inside(key, (key,), entries.key_at(key))) for key, each in entries.items()}
 
-    return FieldType(MapOf(item_type.shape, Word(keys) if keys else ID), lower)
+    return FieldType(MapOf(item.shape, Word(keys) if keys else ID), lower)
 
 
 def word(*options: str) -> FieldType:

@@ -1,9 +1,6 @@
 """Packs written in YAML, or as the same shapes in Python data."""
 
-from collections.abc import Callable
-from pathlib import Path
-
-from fateline.authoring.draft import CAMPAIGN_ID, ID, VERSION, PackDraft
+from fateline.authoring.draft import CAMPAIGN_ID, ID, VERSION, BuildFile, PackDraft
 from fateline.authoring.faults import Faults, in_reading_order
 from fateline.authoring.shapes import Fields, Integer, Key, ListOf, MapOf, Record, Text, Word
 from fateline.authoring.source import BuiltDocument
@@ -49,7 +46,7 @@ SHAPE = Record(
 )
 
 
-def build_pack(tree: Node, faults: Faults, build_game: Callable[[Path], BuiltDocument]) -> BuiltDocument:
+def build_pack(tree: Node, faults: Faults, build_game: BuildFile) -> BuiltDocument:
     """What can be checked only against other games and packs is checked when they are loaded together."""
     source = SHAPE.read(tree, faults)
     if source is None:

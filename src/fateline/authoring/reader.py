@@ -39,8 +39,8 @@ _ADVICE = (
 _PARAGRAPH_BREAK = re.compile(r"(?<=\S)\n(?=\n*\S)")
 
 
-class _Refused(FatelineError):
-    """Reading cannot go on."""
+class _Abort(FatelineError):
+    """A fault after which reading cannot go on."""
 
     def __init__(self, code: str, position: SourcePosition, message: str) -> None:
         self.code, self.position, self.message = code, position, message
@@ -60,37 +60,35 @@ def read_file(path: Path, faults: Faults) -> Node | None:
         position = SourcePosition(file, error.object.count(b"\n", 0, error.start) + 1, 1)
         faults.add("unreadable_file", position, "this is not UTF-8 text. Save the file as UTF-8.")
     else:
-        return read_text(unicodedata.normalize("NFC", text), file, faults)
+        return _read_yaml(unicodedata.normalize("NFC", text), file, faults)
     return None
 
 
-def read_text(text: str, file: str, faults: Faults) -> Node | None:
-    """The tree of YAML text, or None if it cannot be read at all."""
+def _read_yaml(text: str, file: str, faults: Faults) -> Node | None:
     lines = text.split("\n")
     try:
         return _Composer(file, lines, faults).compose(text)
-    except _Refused as refusal:
-        faults.add(refusal.code, refusal.position, refusal.message)
+    except _Abort as fault:
+        faults.add(fault.code, fault.position, fault.message)
     except yaml.MarkedYAMLError as error:
         position, message = _explain(error, file, lines)
         # The parser reads ahead, so it may meet its own limit before it has handed over the part that passes ours.
-        cause = _too_deep(position) if "nesting depth" in message else _Refused("invalid_yaml", position, message)
+        cause = _too_deep(position) if "nesting depth" in message else _Abort("invalid_yaml", position, message)
         faults.add(cause.code, cause.position, cause.message)
     except yaml.reader.ReaderError as error:
         before = text.partition(chr(error.character))[0]
         position = SourcePosition(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
-        faults.add(
-            "invalid_yaml", position, f"the control character U+{error.character:04X} is not allowed. Delete it."
-        )
+        message = f"the control character U+{error.character:04X} is not allowed. Delete it."
+        faults.add("invalid_yaml", position, message)
     return None
 
 
 def read_data(data: object, faults: Faults) -> Node | None:
     """The tree of source given as dicts, lists and scalars. A key whose value is None counts as left out."""
     try:
-        return _Converter(faults).convert(data, "", 0)
-    except _Refused as refusal:
-        faults.add(refusal.code, refusal.position, refusal.message)
+        return _DataConverter(faults).convert(data, "", 0)
+    except _Abort as fault:
+        faults.add(fault.code, fault.position, fault.message)
         return None
 
 
@@ -115,8 +113,8 @@ def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[
 
 
 @dataclass(slots=True)
-class _Open:
-    """A list or map whose end has not come yet."""
+class _OpenCollection:
+    """A list or map that is still being read."""
 
     node: ListNode | MapNode
     anchor: str | None
@@ -134,7 +132,7 @@ class _Composer:
         self._size = 0
         self._repeated = 0
         self._root = ListNode(SourcePosition(file, 1, 1), [])
-        self._open = [_Open(self._root, None, 0)]
+        self._open = [_OpenCollection(self._root, None, 0)]
 
     def compose(self, text: str) -> Node:
         handlers = {
@@ -150,9 +148,9 @@ class _Composer:
                 handler(event)
         documents = [node for node in self._root.items if not (isinstance(node, Scalar) and node.is_blank)]
         if not documents:
-            raise _Refused("invalid_yaml", self._root.position, 'the file is empty. "fateline new" writes a starter.')
+            raise _Abort("invalid_yaml", self._root.position, 'the file is empty. "fateline new" writes a starter.')
         if len(documents) > 1:
-            raise _Refused("invalid_yaml", documents[1].position, 'a file holds one document. Remove the "---" above.')
+            raise _Abort("invalid_yaml", documents[1].position, 'a file holds one document. Remove the "---" above.')
         return documents[0]
 
     def _begin(self, event: Any, size: int) -> SourcePosition:
@@ -182,7 +180,7 @@ class _Composer:
         if len(self._open) > MAX_NESTING:
             raise _too_deep(position)
         node = MapNode(position, {}, {}) if type(event) is yaml.MappingStartEvent else ListNode(position, [])
-        self._open.append(_Open(node, event.anchor, self._size - 1))
+        self._open.append(_OpenCollection(node, event.anchor, self._size - 1))
 
     def _end(self, _event: Any) -> None:
         closed = self._open.pop()
@@ -190,23 +188,23 @@ class _Composer:
             self._merge(closed.node)
         if closed.anchor is not None:
             self._anchors[closed.anchor] = closed.node, self._size - closed.size_before, closed.height + 1
-        self._add_tall(closed.node, closed.height + 1)
+        self._add_with_height(closed.node, closed.height + 1)
 
     def _alias(self, event: Any) -> None:
         position = SourcePosition(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
         if event.anchor not in self._anchors:
             message = f'no anchor "&{event.anchor}" is complete above this alias. Quote text that starts with "*".'
-            raise _Refused("invalid_yaml", position, message)
+            raise _Abort("invalid_yaml", position, message)
         node, size, height = self._anchors[event.anchor]
         self._size += size
         self._repeated += size
         if self._repeated > MAX_REPEATED:
-            raise _Refused("document_too_large", position, f"aliases repeat more than {MAX_REPEATED:,} values.")
+            raise _Abort("document_too_large", position, f"aliases repeat more than {MAX_REPEATED:,} values.")
         if len(self._open) - 1 + height > MAX_NESTING:
             raise _too_deep(position)
-        self._add_tall(node, height)
+        self._add_with_height(node, height)
 
-    def _add_tall(self, node: Node, height: int) -> None:
+    def _add_with_height(self, node: Node, height: int) -> None:
         parent = self._open[-1]
         parent.height = max(parent.height, height)
         self._add(node)
@@ -226,7 +224,7 @@ class _Composer:
         elif isinstance(node, Scalar):
             parent.key = node
         else:
-            raise _Refused("invalid_yaml", node.position, f"a key must be plain text. If this is text: {_QUOTE}")
+            raise _Abort("invalid_yaml", node.position, f"a key must be plain text. If this is text: {_QUOTE}")
 
     def _merge(self, node: MapNode) -> None:
         """Carry out `<<: *anchor`: the map takes whichever of those entries it lacks."""
@@ -238,7 +236,7 @@ class _Composer:
                 self._faults.add("invalid_yaml", key.position, '"<<" takes an alias of a map, such as "<<: *defaults".')
 
 
-class _Converter:
+class _DataConverter:
     """Builds the tree from Python data, under the limits that a file has."""
 
     def __init__(self, faults: Faults) -> None:
@@ -268,20 +266,19 @@ class _Converter:
     def _scalar(self, data: object, position: SourcePosition) -> Scalar:
         if isinstance(data, str):
             if not is_well_formed(data):
-                raise _Refused("invalid_value", position, "this text holds half of a surrogate pair.")
+                raise _Abort("invalid_value", position, "this text holds half of a surrogate pair.")
             return Scalar(position, data, "'")
         if isinstance(data, int) and abs(data) >= 2**64:
-            raise _Refused("invalid_value", position, "this number is too large.")
+            raise _Abort("invalid_value", position, "this number is too large.")
         if isinstance(data, int | float):
             return Scalar(position, str(data).lower())
-        raise _Refused(
-            "invalid_value", position, f"expected text, a number, a list or a dict, not {type(data).__name__}."
-        )
+        message = f"expected text, a number, a list or a dict, not {type(data).__name__}."
+        raise _Abort("invalid_value", position, message)
 
 
-def _too_deep(position: SourcePosition) -> _Refused:
-    return _Refused("nesting_too_deep", position, f"values are nested more than {MAX_NESTING} deep.")
+def _too_deep(position: SourcePosition) -> _Abort:
+    return _Abort("nesting_too_deep", position, f"values are nested more than {MAX_NESTING} deep.")
 
 
-def _too_many_values(position: SourcePosition) -> _Refused:
-    return _Refused("document_too_large", position, f"the source holds more than {MAX_VALUES:,} values.")
+def _too_many_values(position: SourcePosition) -> _Abort:
+    return _Abort("document_too_large", position, f"the source holds more than {MAX_VALUES:,} values.")

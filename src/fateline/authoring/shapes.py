@@ -1,4 +1,4 @@
-"""Shapes say what source may hold. One shape both types a tree, reporting every fault, and writes its JSON Schema."""
+"""Shapes describe what a source may hold. A shape converts a tree to typed values, and gives its JSON Schema."""
 
 from __future__ import annotations
 
@@ -46,11 +46,11 @@ class Fields(dict[str, Any]):
 
     @property
     def written(self) -> Mapping[str, Node]:
-        """Every entry that the author wrote, sound or not."""
+        """Every entry that the author wrote, valid or not."""
         return self.node.values
 
     @property
-    def is_sound(self) -> bool:
+    def is_valid(self) -> bool:
         """Whether every entry was read, so that a key which seems to be missing really is."""
         return len(self) == len(self.node.values)
 
@@ -75,7 +75,7 @@ class Shape(ABC):
 
     @abstractmethod
     def schema(self) -> Schema:
-        """The JSON Schema that tells an editor the same."""
+        """The JSON Schema of this shape, for editors."""
 
 
 def _mismatch(node: Node, expected: str, faults: Faults, advice: str = "") -> None:
@@ -91,7 +91,7 @@ def _is_blank(node: Node) -> bool:
 
 
 class Code(Shape):
-    """An expression, or other text that is parsed further: it stays a `Scalar`, so faults inside it can be placed."""
+    """An expression, or other text that is parsed further: it stays a `Scalar`, so faults inside it get a position."""
 
     def read(self, node: Node, faults: Faults) -> Any:
         if isinstance(node, Scalar):
@@ -142,7 +142,7 @@ class Pattern(Shape):
 
 @dataclass(frozen=True)
 class Word(Shape):
-    """One of a few words."""
+    """One of a fixed set of words."""
 
     options: tuple[str, ...]
 
@@ -208,7 +208,7 @@ class Boolean(Shape):
 
 
 class Value(Code):
-    """A scalar typed by its look, for where the type is the author's to choose. Quoted, it is always text."""
+    """A scalar whose type is inferred from how it is written. Quoted, it is always text."""
 
     def read(self, node: Node, faults: Faults) -> bool | float | str | None:
         if super().read(node, faults) is None or not isinstance(node, Scalar):
@@ -264,7 +264,7 @@ def _open_map(node: Node, expected: str, faults: Faults) -> Fields | None:
 
 @dataclass(frozen=True)
 class MapOf(Shape):
-    """Things under ids of the author's choosing."""
+    """A map whose keys are ids that the author chooses."""
 
     value: Shape
     key: Pattern | Word | None = None

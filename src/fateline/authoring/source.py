@@ -1,13 +1,14 @@
-"""A built document together with the way back to the source that it came from."""
+"""A built document, and the map from its parts to their positions in the source."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
 
+from fateline.content.files import SourcedDocument
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding
 
@@ -21,17 +22,14 @@ class SourcePosition(NamedTuple):
     path: str = ""
 
 
+@dataclass
 class SourceMap:
-    """Places in the source, by trail from the root of the portable document."""
+    """Positions in the source, by trail from the root of the portable document."""
 
-    def __init__(self, positions: Mapping[Trail, SourcePosition] | None = None) -> None:
-        self.positions: dict[Trail, SourcePosition] = dict(positions or {})
-
-    def add(self, trail: Trail, position: SourcePosition) -> None:
-        self.positions[trail] = position
+    positions: dict[Trail, SourcePosition]
 
     def find(self, trail: Iterable[str | int]) -> SourcePosition | None:
-        """The place of the longest prefix of `trail` that has one."""
+        """The position of the longest prefix of `trail` that has one."""
         steps = tuple(trail)
         for length in range(len(steps), -1, -1):
             if (position := self.positions.get(steps[:length])) is not None:
@@ -43,10 +41,8 @@ class SourceMap:
         position = self.find(finding.trail) if finding.line is None else None
         if position is None:
             return finding
-        path = position.path or finding.path
-        return msgspec.structs.replace(
-            finding, path=path, file=position.file, line=position.line, column=position.column
-        )
+        file, line, column, path = position
+        return msgspec.structs.replace(finding, path=path or finding.path, file=file, line=line, column=column)
 
     @property
     def files(self) -> list[str]:
@@ -62,3 +58,15 @@ class BuiltDocument:
     source_map: SourceMap
     warnings: tuple[Finding, ...] = ()
     modules: tuple[BuiltDocument, ...] = ()
+
+    @classmethod
+    def portable(cls, document: Json, file: str | None) -> BuiltDocument:
+        """A document that was read as it is, so that only its file is known."""
+        return cls(document, SourceMap({(): SourcePosition(file)}))
+
+    @property
+    def file(self) -> str | None:
+        return self.source_map.positions.get((), SourcePosition()).file
+
+    def sourced(self) -> SourcedDocument:
+        return SourcedDocument(self.document, self.file, self.source_map.locate)

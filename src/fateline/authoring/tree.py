@@ -1,4 +1,4 @@
-"""Source as a tree whose scalars are still untyped text and whose every node knows where it was written."""
+"""A source as a tree. Scalars are still untyped text, and every node has its position."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Scalar:
         file, line, column, _ = self.position
         if self.lines is None or line is None or column is None or not (offset or self.style):
             return self.position
-        # YAML only ever moves white space about, so counting the other characters finds the spot.
+        # YAML only ever moves white space about, so counting the other characters finds the position.
         remaining = sum(not character.isspace() for character in self.text[:offset])
         if self.style in ("|", ">"):
             line, column = line + 1, 1
@@ -47,16 +47,12 @@ class Scalar:
 
 @dataclass(slots=True, eq=False)
 class ListNode:
-    """Values in order."""
-
     position: SourcePosition
     items: list[Node]
 
 
 @dataclass(slots=True, eq=False)
 class MapNode:
-    """Values by key, in the order written."""
-
     position: SourcePosition
     values: dict[str, Node]
     keys: dict[str, Scalar]

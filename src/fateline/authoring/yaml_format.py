@@ -31,7 +31,7 @@ def yaml_kinds() -> dict[str, Kind]:
 
 
 def yaml_format(kind: Kind) -> YamlFormat:
-    """That of one of the `yaml_kinds`."""
+    """`kind` must be one of the `yaml_kinds`."""
     found: YamlFormat | None = part_of(kind.yaml, None)
     assert found is not None
     return found

@@ -18,13 +18,13 @@ from fateline.core.version import VERSION
 
 
 def main() -> None:
-    # Worlds compute in integers, yet importing NumPy would start a spinning thread of linear algebra on each core.
+    # Nothing here uses linear algebra, yet importing NumPy would start a busy OpenBLAS thread on each core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_less()
     try:
         with collector_paused():
             application = _application(sys.argv[1:2])
-            gc.freeze()  # What has been imported stays, so it is not worth searching for garbage.
+            gc.freeze()  # Imported modules are never freed, so the collector need not scan them.
         application(prog_name="fateline")
     except ContentError as error:
         complain(str(error))
@@ -39,7 +39,7 @@ def main() -> None:
         complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
         sys.exit(BAD_INPUT)
     finally:
-        gc.freeze()  # Python's searches for garbage on the way out would be a fifth of a short command.
+        gc.freeze()  # Garbage collection at exit would take a fifth of a short command's time.
 
 
 def _application(asked: list[str]) -> typer.Typer:

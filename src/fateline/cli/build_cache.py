@@ -12,25 +12,16 @@ import msgspec
 import platformdirs
 
 import fateline
-from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
-from fateline.core.canonical import Json, Trail
-from fateline.core.findings import Finding
+from fateline.authoring.source import BuiltDocument
 
 _CLOCK_TICK = 0.02
 """How far, in seconds, a file's time of change may lag behind the clock."""
 
 
-class _Kept(msgspec.Struct, array_like=True):
-    document: dict[str, Json]
-    positions: list[tuple[Trail, SourcePosition]]
-    warnings: tuple[Finding, ...]
-    modules: list["_Kept"]
-
-
-class _Entry(msgspec.Struct):
+class _CacheEntry(msgspec.Struct):
     stamp: str
     files: list[str]
-    built: _Kept
+    built: BuiltDocument
 
 
 def built_from(source: Path) -> BuiltDocument:
@@ -40,9 +31,9 @@ def built_from(source: Path) -> BuiltDocument:
     file = platformdirs.user_cache_path("fateline", appauthor=False) / "built" / f"{name}.msgpack"
     # A cache that is missing, damaged or read-only costs time and nothing else.
     with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
-        entry = msgspec.msgpack.decode(file.read_bytes(), type=_Entry)
+        entry = msgspec.msgpack.decode(file.read_bytes(), type=_CacheEntry)
         if entry.stamp == _stamp(source, entry.files):
-            return _restored(entry.built)
+            return entry.built
 
     from fateline.authoring.building import build_source
 
@@ -53,7 +44,7 @@ def built_from(source: Path) -> BuiltDocument:
         stamp = _stamp(source, files)
         # A file saved while the build ran may not be what was built.
         if all(Path(each).stat().st_mtime < began for each in files):
-            _write(file, msgspec.msgpack.encode(_Entry(stamp, files, _kept(built))))
+            _write(file, msgspec.msgpack.encode(_CacheEntry(stamp, files, built)))
     return built
 
 
@@ -89,18 +80,6 @@ def _code_stamp() -> bytes:
 
 def _write(file: Path, data: bytes) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
-        draft.write(data)
-    Path(draft.name).replace(file)
-
-
-def _kept(built: BuiltDocument) -> _Kept:
-    return _Kept(
-        built.document, list(built.source_map.positions.items()), built.warnings, list(map(_kept, built.modules))
-    )
-
-
-def _restored(kept: _Kept) -> BuiltDocument:
-    return BuiltDocument(
-        kept.document, SourceMap(dict(kept.positions)), kept.warnings, tuple(map(_restored, kept.modules))
-    )
+    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as temporary:
+        temporary.write(data)
+    Path(temporary.name).replace(file)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import typer
 
-from fateline.authoring.source import BuiltDocument, SourcePosition
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError
 from fateline.content.modules import is_module
@@ -46,7 +46,7 @@ VariantOption = Annotated[
 
 
 @dataclass(frozen=True)
-class Candidate:
+class GameVariant:
     """A game that has passed Tier 1, as the players with these `assignments` to experiments get it."""
 
     campaign: Campaign
@@ -66,13 +66,9 @@ class Candidate:
     def is_story(self) -> bool:
         return self.campaign.kind.id == "story-graph"
 
-    @property
-    def file(self) -> str | None:
-        return (self.built.source_map.find(()) or SourcePosition()).file
-
     def locate(self, finding: Finding) -> Finding:
         located = self.built.source_map.locate(self.registry.locate(self.campaign, finding))
-        return located if located.file else msgspec.structs.replace(located, file=self.file)
+        return located if located.file else msgspec.structs.replace(located, file=self.built.file)
 
     def warnings(self) -> list[Finding]:
         found = map(self.locate, (*self.built.warnings, *self.campaign.warnings))
@@ -86,13 +82,13 @@ class Candidate:
         if math.isnan(seconds):
             raise CommandError("--timeout takes a number of seconds.")
         try:
-            with counter("questions decided") as progress:
+            with progress_line("questions decided") as progress:
                 return ProofReport(self.campaign, prove(self.campaign, seconds, megabytes, progress), self.locate)
         except ContentError as error:
             raise ContentError(map(self.locate, error.findings)) from None
 
 
-def candidates(arguments: Sequence[str], variants: Sequence[str] | None) -> list[Candidate]:
+def games_to_check(arguments: Sequence[str], variants: Sequence[str] | None) -> list[GameVariant]:
     """Each game as the players in `variants` get it, or with None in every form that any player can get.
 
     A module that was not named is proven as part of its host, which sets its inputs. Raises `ContentError` with every
@@ -102,14 +98,14 @@ def candidates(arguments: Sequence[str], variants: Sequence[str] | None) -> list
     registry = registry_of(built)
     wanted = None if variants is None else _assignments(variants, registry)
     by_id = {each.document["campaign"]["id"]: each for each in built if "campaign" in each.document}
-    found: dict[tuple[str, str], Candidate] = {}
+    found: dict[tuple[str, str], GameVariant] = {}
     for name, offer in registry.offers().items():
         for variant in offer.variants:
             campaign = registry.epochs()[name, variant.version]
             is_part = name not in by_id and is_module(campaign.document)
             if not is_part and (wanted is None or variant.version == offer.version_for(wanted)):
-                candidate = Candidate(campaign, by_id.get(name, built[-1]), registry, variant.assignments)
-                found.setdefault((name, variant.version), candidate)
+                game = GameVariant(campaign, by_id.get(name, built[-1]), registry, variant.assignments)
+                found.setdefault((name, variant.version), game)
     if not found:
         raise CommandError("There is no game to check.")
     return list(found.values())
@@ -133,12 +129,12 @@ def play_games(
 ) -> dict[str, "Tally"]:
     from fateline.agents.playtest.running import playtest
 
-    with counter("games played") as progress:
+    with progress_line("games played") as progress:
         return playtest(tester, games, seed, max_moves, progress=progress)
 
 
 @contextmanager
-def counter(things: str) -> Iterator[Progress | None]:
+def progress_line(things: str) -> Iterator[Progress | None]:
     """On a terminal, one line that counts up during long work and is then wiped."""
     began = drawn = time.monotonic()
     line = ""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.support import CommandError
 from fateline.content.bundled import bundled_games, sources_in
-from fateline.content.files import SourcedDocument, documents_in, is_source, source_suffixes
+from fateline.content.files import documents_in, is_source, source_suffixes
 from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
@@ -24,7 +24,7 @@ def read_content(arguments: Sequence[str]) -> list[BuiltDocument]:
 
 def registry_of(built: Sequence[BuiltDocument]) -> Registry:
     """The games, with the packs among them applied. Its campaigns are what is played, not the documents."""
-    return build_registry(SourcedDocument(each.document, _file_of(each), each.source_map.locate) for each in built)
+    return build_registry(each.sourced() for each in built)
 
 
 def translated_registry(built: Sequence[BuiltDocument]) -> Registry:
@@ -45,10 +45,6 @@ def locate(argument: str) -> Path:
     return games[argument]
 
 
-def _file_of(built: BuiltDocument) -> str | None:
-    return (built.source_map.find(()) or SourcePosition()).file
-
-
 def _read(path: Path, faults: list[Finding]) -> Iterator[BuiltDocument]:
     if is_source(path) and path.is_file():
         from fateline.cli.build_cache import built_from
@@ -61,6 +57,4 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[BuiltDocument]:
         for source in sources:
             yield from _read(source, faults)
     else:
-        yield from (
-            BuiltDocument(data, SourceMap({(): SourcePosition(file)})) for data, file, _ in documents_in(path, faults)
-        )
+        yield from (BuiltDocument.portable(data, file) for data, file, _ in documents_in(path, faults))

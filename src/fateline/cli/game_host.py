@@ -11,7 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from fateline.authoring.source import BuiltDocument
-from fateline.cli.hosting import Backend, hosting
+from fateline.cli.backend import Backend, open_backend
 from fateline.cli.support import CommandError, complain
 from fateline.content.engine import Engine
 from fateline.content.registry import load_registry
@@ -36,7 +36,7 @@ from fateline.table.service import TableService
 
 
 def election_for(
-    opened: Backend,
+    backend: Backend,
     service: TableService,
     database: str | None,
     url: str | None,
@@ -45,18 +45,18 @@ def election_for(
 ) -> HostElection:
     """Commands on this machine reach it at `url`, and browsers at `origin`."""
     folder = HostFolder.of(database)
-    tables = TableGateway(service, origin, partial(_new_placeholder, opened.store))
-    deps = Dependencies(opened.store.database, folder, tables, bundled(service), create_mind)
+    tables = TableGateway(service, origin, partial(_new_placeholder, backend.store))
+    deps = Dependencies(backend.store.database, folder, tables, bundled(service), create_mind)
     return HostElection(deps, lock or lock_for(database, folder), url)
 
 
 @asynccontextmanager
 async def beside_server(
-    opened: Backend, service: TableService, database: str | None, url: str, origin: str
+    backend: Backend, service: TableService, database: str | None, url: str, origin: str
 ) -> AsyncIterator[HostApi]:
     """What the host adds to `fateline serve`. People can play whether or not there is one."""
     try:
-        election = election_for(opened, service, database, url, origin)
+        election = election_for(backend, service, database, url, origin)
     except OSError as error:
         complain(f"AI players are off, since the game host can't use its folder. {error.filename}: {error.strerror}.")
         yield HostApi()
@@ -77,9 +77,9 @@ async def embedded_host(
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        opened = await stack.enter_async_context(hosting(built, database=database, cached=False))
-        service = await stack.enter_async_context(_service_on(opened).running())
-        election = election_for(opened, service, database, url if takes_over else None, url, lock)
+        backend = await stack.enter_async_context(open_backend(built, database=database, cached=False))
+        service = await stack.enter_async_context(_service_on(backend).running())
+        election = election_for(backend, service, database, url if takes_over else None, url, lock)
         server = _EmbeddedServer(create_app(service, Site([url]), hosted(election)))
         await stack.enter_async_context(election.serving(recovering=takes_over))
         serving = asyncio.create_task(server.serve([listener]))
@@ -117,12 +117,12 @@ class _EmbeddedServer(uvicorn.Server):
 
 async def bundled_modules(database: str | None) -> Sequence[Module]:
     """The bundled extensions, for reading their descriptors only: their database is closed on return."""
-    async with hosting((), database=database) as opened:
-        return bundled(_service_on(opened))
+    async with open_backend((), database=database) as backend:
+        return bundled(_service_on(backend))
 
 
-def _service_on(opened: Backend) -> TableService:
-    return TableService(opened.sessions, SqlTableStore(opened.store.database))
+def _service_on(backend: Backend) -> TableService:
+    return TableService(backend.sessions, SqlTableStore(backend.store.database))
 
 
 async def _new_placeholder(store: SqlStore) -> str:

@@ -1,9 +1,9 @@
-"""What `fateline play` does with raw state on the terminal's behalf: save files, and opening a game at a fixture."""
+"""The parts of `fateline play` that need raw state, which the terminal never sees: save files and fixtures."""
 
 from pathlib import Path
 
-from fateline.cli.hosting import Backend
-from fateline.content.files import read_text
+from fateline.cli.backend import Backend
+from fateline.content.files import read_text, write_atomically
 from fateline.core.engine import silenced
 from fateline.core.reasons import GameError
 from fateline.core.state import GameState
@@ -13,38 +13,34 @@ from fateline.sessions.transfer import export_session, import_save
 
 
 class LocalSaveFiles:
-    def __init__(self, host: Backend) -> None:
-        self._host = host
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
 
     async def export_file(self, session_id: str, path: Path) -> None:
-        text = await export_session(self._host.sessions, session_id)
-        # Written beside the file and moved over it, so that a full disk cannot ruin an earlier save.
-        draft = path.with_name(f".{path.name}.part")
+        text = await export_session(self._backend.sessions, session_id)
         try:
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
+            write_atomically(path, text.encode())
         except OSError as error:
-            draft.unlink(missing_ok=True)
             raise OSError(error.errno, error.strerror, str(path)) from None
 
     async def import_file(self, path: Path, profile_id: str) -> SaveSummary:
         name = "".join(filter(str.isprintable, path.stem.removesuffix(".save")))[:MAX_NAME]
         text = read_text(path)
-        await _require_on_offer(self._host, silenced(self._host.engine).load(text).state.campaign_id, profile_id)
-        return await import_save(self._host.sessions, text, profile_id=profile_id, name=name or None)
+        await _require_on_offer(self._backend, silenced(self._backend.engine).load(text).state.campaign_id, profile_id)
+        return await import_save(self._backend.sessions, text, profile_id=profile_id, name=name or None)
 
 
-async def session_at(host: Backend, state: GameState, profile_id: str, locale: str | None = None) -> SessionHandle:
+async def session_at(backend: Backend, state: GameState, profile_id: str, locale: str | None = None) -> SessionHandle:
     """A new session at a state, with its whole past, so that it can be read back and undone."""
-    await _require_on_offer(host, state.campaign_id, profile_id)
-    save = await import_save(host.sessions, host.engine.save(state), profile_id=profile_id)
+    await _require_on_offer(backend, state.campaign_id, profile_id)
+    save = await import_save(backend.sessions, backend.engine.save(state), profile_id=profile_id)
     try:
-        return await host.sessions.load_game(save.save_id, locale=locale)
+        return await backend.sessions.load_game(save.save_id, locale=locale)
     finally:
-        await host.sessions.delete_save(profile_id, save.save_id, save.saved_at)
+        await backend.sessions.delete_save(profile_id, save.save_id, save.saved_at)
 
 
-async def _require_on_offer(host: Backend, campaign_id: str, profile_id: str) -> None:
+async def _require_on_offer(backend: Backend, campaign_id: str, profile_id: str) -> None:
     # The database holds every game that was ever played on it, so a state may load though its game is not in the menu.
-    if campaign_id not in await host.archive.offered_to(profile_id):
+    if campaign_id not in await backend.archive.offered_to(profile_id):
         raise GameError("unknown_campaign", f"{campaign_id} is not loaded: name its file to fateline play")

@@ -14,9 +14,9 @@ from functools import partial
 from pathlib import Path
 
 from fateline.authoring.source import BuiltDocument
+from fateline.cli.backend import Backend, open_backend
 from fateline.cli.content import read_content
 from fateline.cli.game_host import beside_server
-from fateline.cli.hosting import Backend, hosting
 from fateline.cli.support import CommandError, complain, say
 from fateline.content.garbage_collection import collect_less
 from fateline.core.reasons import GameError
@@ -34,7 +34,7 @@ _OTHER_FILES = 256
 
 
 @dataclass(frozen=True)
-class Options:
+class ServeOptions:
     content: Sequence[str]
     origins: Sequence[str]
     proxies: Sequence[str]
@@ -47,39 +47,41 @@ class Options:
     trace: Path | None
 
 
-def run(options: Options) -> None:
+def run(options: ServeOptions) -> None:
     _check(options)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     _allow_many_sockets()
-    with _bound(options.host, options.port) as listener, suppress(KeyboardInterrupt):
+    with _listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
         asyncio.run(_serve(options, read_content(options.content), listener))
 
 
-async def _serve(options: Options, built: Sequence[BuiltDocument], listener: socket.socket) -> None:
+async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener: socket.socket) -> None:
     own = _own_origins(options.host, listener)
     public = [normal_origin(each) for each in options.origins] or own
     is_shared = options.database and url_of(options.database).drivername != "sqlite"
     async with AsyncExitStack() as stack:
-        opening = hosting(
+        opening = open_backend(
             built, database=options.database, trace=options.trace, sealed=options.sealed, cached=not is_shared
         )
-        host = await stack.enter_async_context(opening)
+        backend = await stack.enter_async_context(opening)
         service = TableService(
-            host.sessions,
-            SqlTableStore(host.store.database),
+            backend.sessions,
+            SqlTableStore(backend.store.database),
             limits=Limits(writes_per_second=options.writes_per_second),
-            language=partial(_language, host),
+            language=partial(_language, backend),
         )
         await stack.enter_async_context(service.running())
         if options.watch:
-            await stack.enter_async_context(_rebuilding(host, service, options.content, built))
-        hosted = await stack.enter_async_context(beside_server(host, service, options.database, own[0], public[0]))
+            await stack.enter_async_context(_rebuilding(backend, service, options.content, built))
+        hosted = await stack.enter_async_context(beside_server(backend, service, options.database, own[0], public[0]))
         app = create_app(service, Site(public, own), hosted)
-        _collect_less()
+        # By default, garbage collection takes a quarter of a busy server's time, in pauses of up to 0.1 s.
+        gc.freeze()
+        collect_less()
         await Server(app, options.proxies).serve(listener, partial(_announce, options, own[0], public[0]))
 
 
-def _announce(options: Options, own: str, public: str) -> None:
+def _announce(options: ServeOptions, own: str, public: str) -> None:
     say(f"Play at {public}/" + ("" if public == own else f" (listening at {own}/)"))
     if not options.origins and options.host in ("0.0.0.0", "::"):
         complain("Other machines will be refused until --origin names the address that they use.")
@@ -89,7 +91,7 @@ def _announce(options: Options, own: str, public: str) -> None:
 
 @asynccontextmanager
 async def _rebuilding(
-    host: Backend, service: TableService, arguments: Sequence[str], built: Sequence[BuiltDocument]
+    backend: Backend, service: TableService, arguments: Sequence[str], built: Sequence[BuiltDocument]
 ) -> AsyncIterator[None]:
     from fateline.cli.watching import watching
 
@@ -108,7 +110,7 @@ async def _rebuilding(
                 complain(str(error))
 
     service.deps.watch = WatchNotice("", faulty=False)
-    async with watching(host, arguments, built, "") as watch:
+    async with watching(backend, arguments, built, "") as watch:
         task = asyncio.create_task(follow())
         try:
             yield
@@ -116,12 +118,12 @@ async def _rebuilding(
             task.cancel()
 
 
-def _language(host: Backend, campaign_id: str, locale: str) -> str | None:
-    campaign = host.archive.latest(campaign_id)
-    return locale if campaign is None else host.archive.texts(campaign, locale).locale
+def _language(backend: Backend, campaign_id: str, locale: str) -> str | None:
+    campaign = backend.archive.latest(campaign_id)
+    return locale if campaign is None else backend.archive.texts(campaign, locale).locale
 
 
-def _check(options: Options) -> None:
+def _check(options: ServeOptions) -> None:
     if options.watch and options.sealed:
         raise CommandError("--watch replays games, which --sealed forbids. Give one of them.")
     for origin in options.origins:
@@ -136,7 +138,7 @@ def _check(options: Options) -> None:
             raise CommandError(f"--proxy: {proxy} is not an address or a network, such as 10.0.0.0/8.") from None
 
 
-def _bound(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
@@ -160,12 +162,6 @@ def _own_origins(host: str, listener: socket.socket) -> list[str]:
         names = [host, address, *(["localhost"] if bound.is_loopback else [])]
     bracketed = (f"[{name.partition('%')[0]}]" if ":" in name else name for name in dict.fromkeys(names))
     return [normal_origin(f"http://{name}:{port}") for name in bracketed]
-
-
-def _collect_less() -> None:
-    # By default, garbage collection takes a quarter of a busy server's time, in pauses of up to 0.1 s.
-    gc.freeze()
-    collect_less()
 
 
 def _allow_many_sockets() -> None:

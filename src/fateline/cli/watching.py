@@ -1,4 +1,4 @@
-"""`--watch`, for `play` and `serve`: build again when a source is saved, and play back to the same place."""
+"""`--watch`, for `play` and `serve`: build again when a source is saved, and play back to the same point."""
 
 import asyncio
 import os
@@ -11,9 +11,9 @@ import msgspec
 from watchfiles import awatch
 
 from fateline.authoring.source import BuiltDocument
+from fateline.cli.backend import Backend
 from fateline.cli.build_cache import source_files
 from fateline.cli.content import read_content
-from fateline.cli.hosting import Backend
 from fateline.cli.opening import session_at
 from fateline.cli.support import CommandError
 from fateline.content.files import source_suffixes
@@ -35,9 +35,9 @@ _STILL_PLAYING = "You are still playing the last version that built."
 
 class SourceWatch:
     def __init__(
-        self, host: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
+        self, backend: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
     ) -> None:
-        self._host = host
+        self._backend = backend
         self._arguments = arguments
         self._profile_id = profile_id
         self._folders = _folders_of(built)
@@ -45,8 +45,8 @@ class SourceWatch:
         """What the sources last built to, or else their faults."""
         self._translations = _translations_in(self._folders)
         self._edited = asyncio.Event()
-        self._cut_short: dict[str, tuple[GameState, Fixture]] = {}
-        """By session: where a replay stopped and its route, so that mending the story gets all the way back."""
+        self._stopped_replays: dict[str, tuple[GameState, Fixture]] = {}
+        """By session: where a replay stopped and its route, so that the whole route is tried after the next edit."""
 
     async def changed(self) -> None:
         await self._edited.wait()
@@ -56,13 +56,13 @@ class SourceWatch:
         if isinstance(self._latest, str):
             return Reload(f"{self._latest}\n{_STILL_PLAYING}", faulty=True)
         try:
-            await self._host.offer(self._latest)
+            await self._backend.offer(self._latest)
         except ContentError as error:
             return Reload(f"{error}\n{_STILL_PLAYING}", faulty=True)
         return Reload("Rebuilt.") if session_id is None else await self.replayed(session_id, self._profile_id)
 
     def without_folders(self, message: str) -> str:
-        """For readers on other machines, who have no business knowing where the sources are kept."""
+        """The message without the folders of the sources, which readers on other machines must not learn."""
         files = [*map(Path, self._arguments), *(folder / "file" for folder in self._folders)]
         spellings = (each for file in files for each in (file, file.absolute(), file.resolve()))
         folders = {f"{folder}{os.sep}" for each in spellings for folder in each.parents if folder.name}
@@ -99,17 +99,17 @@ class SourceWatch:
         except _FAULTS as error:
             latest = str(error)
         translations = await asyncio.to_thread(_translations_in, self._folders)
-        if _substance(latest) != _substance(self._latest) or translations != self._translations:
+        if _comparable(latest) != _comparable(self._latest) or translations != self._translations:
             self._latest, self._translations = latest, translations
             self._edited.set()
 
     async def replayed(self, session_id: str, profile_id: str) -> Reload:
-        engine = silenced(self._host.engine)
-        state = (await session_state(self._host.sessions, session_id)).state
+        engine = silenced(self._backend.engine)
+        state = (await session_state(self._backend.sessions, session_id)).state
         latest = engine.content.latest(state.campaign_id)
         if latest is None or latest.version == state.campaign_version:
             return Reload("Rebuilt.", session_id)
-        stopped = self._cut_short.pop(session_id, None)
+        stopped = self._stopped_replays.pop(session_id, None)
         try:
             unmoved = stopped and engine.serialize(stopped[0]) == engine.serialize(state)
             route = stopped[1] if stopped and unmoved else fixture_of(engine, state, "watch")
@@ -124,17 +124,17 @@ class SourceWatch:
                 message = f"Rebuilt, and replayed {decision.index} of {counted(len(moves), 'move')}: {refused}."
                 stopped = (state, route)
                 break
-        session_id = (await session_at(self._host, state, profile_id)).session_id
+        session_id = (await session_at(self._backend, state, profile_id)).session_id
         if stopped:
-            self._cut_short[session_id] = stopped
+            self._stopped_replays[session_id] = stopped
         return Reload(message, session_id)
 
 
 @asynccontextmanager
 async def watching(
-    host: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
+    backend: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
 ) -> AsyncIterator[SourceWatch]:
-    watch, stop = SourceWatch(host, arguments, built, profile_id), asyncio.Event()
+    watch, stop = SourceWatch(backend, arguments, built, profile_id), asyncio.Event()
     task = asyncio.create_task(watch.follow(stop))
     try:
         yield watch
@@ -156,5 +156,5 @@ def _translations_in(folders: set[Path]) -> dict[Path, bytes]:
     return found
 
 
-def _substance(latest: Sequence[BuiltDocument] | str) -> object:
-    return latest if isinstance(latest, str) else [(each.document, _substance(each.modules)) for each in latest]
+def _comparable(latest: Sequence[BuiltDocument] | str) -> object:
+    return latest if isinstance(latest, str) else [(each.document, _comparable(each.modules)) for each in latest]

@@ -44,8 +44,8 @@ class Archive:
         self._offered_under: dict[Key, Offer] = {}
         self._compiled: dict[str, dict[str, Campaign]] = defaultdict(dict)
         self._digests: dict[Key, str] = {}
-        self._packed: dict[Key, bytes] = {}
-        self._guard = RLock()
+        self._compressed: dict[Key, bytes] = {}
+        self._lock = RLock()
         if registry is not None:
             self.publish(registry)
 
@@ -55,10 +55,10 @@ class Archive:
         Raises `ContentError`, and stores nothing, if a version is already held with other content.
         """
         epochs = registry.epochs()
-        with self._guard:
+        with self._lock:
             refuse_conflicts(registry, self._digests)
             for key, campaign in epochs.items():
-                self._digests[key], self._packed[key] = campaign.digest, packed(campaign)
+                self._digests[key], self._compressed[key] = campaign.digest, compressed(campaign)
             self._translations.update(self._translations.merged(registry.translations, epochs.values()))
             self._offer(registry.offers(), epochs)
 
@@ -71,7 +71,7 @@ class Archive:
         return self.epoch(campaign_id, version) if version else None
 
     def epoch(self, campaign_id: str, version: str) -> Campaign | None:
-        return self._offered.get((campaign_id, version)) or self._earlier(campaign_id, version)
+        return self._offered.get((campaign_id, version)) or self._archived(campaign_id, version)
 
     def texts(self, campaign: Campaign, locale: str) -> Texts:
         return self._translations.texts(campaign, locale)
@@ -101,33 +101,33 @@ class Archive:
         return assignments if offer.version_for(assignments) == version else {}
 
     def _fetch(self, key: Key) -> bytes | None:
-        return self._packed.get(key)
+        return self._compressed.get(key)
 
     def _offer(self, offers: Mapping[str, Offer], compiled: Mapping[Key, Campaign]) -> None:
-        with self._guard:
+        with self._lock:
             keys = [(name, version) for name, offer in offers.items() for version in offer.versions]
             arriving = {key: found for key in keys if (found := compiled.get(key) or self.epoch(*key))}
             for key, campaign in self._offered.items():
                 if key[0] in offers and key not in arriving:
-                    self._remember(campaign)
+                    self._keep_compiled(campaign)
             # Readers take no lock, so each map is replaced whole, and the epochs before the offers that name them.
             self._offered = {key: each for key, each in self._offered.items() if key[0] not in offers} | arriving
             self._offered_under |= {key: offers[key[0]] for key in keys}
             self._offers = self._offers | dict(offers)
 
-    def _earlier(self, campaign_id: str, version: str) -> Campaign | None:
+    def _archived(self, campaign_id: str, version: str) -> Campaign | None:
         campaign = self._compiled.get(campaign_id, _NONE).get(version)
         if campaign is None:
             data = self._fetch((campaign_id, version))
             if data is None:
                 return None
-            akin = next((each.document for key, each in self._offered.items() if key[0] == campaign_id), None)
-            campaign = compile_document(_sharing(msgspec.json.decode(zlib.decompress(data)), akin), Report())
+            other = next((each.document for key, each in self._offered.items() if key[0] == campaign_id), None)
+            campaign = compile_document(_deduplicated(msgspec.json.decode(zlib.decompress(data)), other), Report())
         if campaign is not None:
-            self._remember(campaign)
+            self._keep_compiled(campaign)
         return campaign
 
-    def _remember(self, campaign: Campaign) -> None:
+    def _keep_compiled(self, campaign: Campaign) -> None:
         # Each call on the map is atomic, and no order of them can fail, so a pinned game waits for no lock.
         compiled = self._compiled[campaign.id]
         compiled.pop(campaign.version, None)
@@ -139,7 +139,7 @@ class Archive:
 _NONE: Mapping[str, Campaign] = {}
 
 
-def packed(campaign: Campaign) -> bytes:
+def compressed(campaign: Campaign) -> bytes:
     return zlib.compress(msgspec.json.encode(campaign.document))
 
 
@@ -156,15 +156,15 @@ def refuse_conflicts(registry: Registry, digests: Mapping[Key, str]) -> None:
         raise ContentError(faults)
 
 
-def _sharing(data: Json, akin: Json) -> Json:
-    """`data`, built of the very objects of `akin` wherever the two agree."""
-    if type(data) is not type(akin):
+def _deduplicated(data: Json, other: Json) -> Json:
+    """`data`, reusing the objects of `other` wherever the two are equal, to save memory."""
+    if type(data) is not type(other):
         return data
     if isinstance(data, dict):
-        entries = {key: _sharing(value, akin.get(key)) for key, value in data.items()}
-        same = list(entries) == list(akin) and all(value is akin[key] for key, value in entries.items())
-        return akin if same else entries
+        entries = {key: _deduplicated(value, other.get(key)) for key, value in data.items()}
+        same = list(entries) == list(other) and all(value is other[key] for key, value in entries.items())
+        return other if same else entries
     if isinstance(data, list):
-        items = [_sharing(item, akin[index]) if index < len(akin) else item for index, item in enumerate(data)]
-        return akin if len(items) == len(akin) and all(a is b for a, b in zip(items, akin, strict=True)) else items
-    return akin if data == akin else data
+        items = [_deduplicated(item, other[index]) if index < len(other) else item for index, item in enumerate(data)]
+        return other if len(items) == len(other) and all(a is b for a, b in zip(items, other, strict=True)) else items
+    return other if data == other else data

@@ -15,12 +15,12 @@ MAX_INCLUDE_DEPTH = 32
 
 
 @dataclass(eq=False)
-class _Entry:
+class _Compilation:
     source: SourcedDocument
     report: Report
     is_done: bool = False
     campaign: Campaign | None = None
-    pinnable: Json = None
+    composed: Json = None
     """The composed document under its own version, which is what an include pins."""
     depth: int = 0
 
@@ -29,15 +29,15 @@ class Assembly:
     """`versions`, by campaign id, replace the documents' own once the includes have been matched."""
 
     def __init__(self, documents: Iterable[SourcedDocument], versions: Mapping[str, str]) -> None:
-        self._entries = [_Entry(source, Report(source.file)) for source in documents]
+        self._entries = [_Compilation(source, Report(source.file)) for source in documents]
         self._by_id = {
             name: entry for entry in reversed(self._entries) if (name := id_of(entry.source.data)) is not None
         }
         self._versions = versions
-        self._open: list[_Entry] = []
+        self._stack: list[_Compilation] = []
 
     def run(self) -> tuple[list[Campaign], list[Finding]]:
-        """The sound campaigns in the order given, and every finding, located."""
+        """The valid campaigns in the order given, and every finding, located."""
         for entry in self._entries:
             self._compile(entry)
             if entry.campaign is not None and self._by_id[entry.campaign.id] is not entry:
@@ -46,33 +46,33 @@ class Assembly:
         campaigns = [entry.campaign for entry in self._entries if entry.campaign and not entry.report.error_count]
         return campaigns, [entry.source.locate(each) for entry in self._entries for each in entry.report.findings]
 
-    def _compile(self, entry: _Entry) -> None:
+    def _compile(self, entry: _Compilation) -> None:
         if entry.is_done:
             return
-        self._open.append(entry)
+        self._stack.append(entry)
         document = compose(entry.source.data, self._module, entry.report)
-        self._open.pop()
+        self._stack.pop()
         entry.is_done = True
         if document is None and entry.source.data is not None:
             return
-        entry.pinnable = document
+        entry.composed = document
         if version := self._versions.get(id_of(document) or ""):
             document = resolved_as(document, version)
         entry.campaign = compile_document(document, entry.report)
 
     def _module(self, ref: Ref, trail: Trail) -> Json | None:
-        host = self._open[-1]
+        host = self._stack[-1]
         if not host.report.require("dangling_reference", trail, "game to include called", ref.id, self._by_id):
             return None
         module = self._by_id[ref.id]
-        if module in self._open:
-            circle = [id_of(entry.source.data) for entry in (*self._open[self._open.index(module) :], module)]
-            host.report.error("include_cycle", trail, f"these include each other: {' > '.join(map(str, circle))}.")
+        if module in self._stack:
+            cycle = [id_of(entry.source.data) for entry in (*self._stack[self._stack.index(module) :], module)]
+            host.report.error("include_cycle", trail, f"these include each other: {' > '.join(map(str, cycle))}.")
             return None
-        if len(self._open) <= MAX_INCLUDE_DEPTH:
+        if len(self._stack) <= MAX_INCLUDE_DEPTH:
             self._compile(module)
         if not module.is_done or module.depth >= MAX_INCLUDE_DEPTH:
             host.report.error("nesting_too_deep", trail, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep.")
             return None
         host.depth = max(host.depth, module.depth + 1)
-        return module.campaign and module.pinnable
+        return module.campaign and module.composed

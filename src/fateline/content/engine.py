@@ -17,7 +17,7 @@ class RandomIds:
 
 
 class Engine(PureEngine):
-    """Plays the campaigns of a registry. It keeps no game: states go in and come out as values."""
+    """Plays the campaigns of a registry. It stores no game: states go in and come out as values."""
 
     def __init__(self, registry: Content, *, ids: IdSource | None = None, emitter: Emitter | None = None) -> None:
         super().__init__(registry, ids=ids or RandomIds(), emitter=emitter)

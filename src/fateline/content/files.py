@@ -58,7 +58,7 @@ def read_text(path: Path) -> str:
     """A user's text file, with or without a byte-order mark. Raises `ContentError`."""
     try:
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise _refusal(too_large(), str(path))
+            raise _content_error(too_large(), str(path))
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         cause = f"can't read it: {error.strerror}."
@@ -72,7 +72,17 @@ def read_json(path: Path) -> Json:
     try:
         return parse_json(read_text(path))
     except JsonError as error:
-        raise _refusal(error, str(path)) from None
+        raise _content_error(error, str(path)) from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write beside the file and then replace it, so that neither a full disk nor a reader meets half of one."""
+    temporary = path.with_name(f".{path.name}.part")
+    try:
+        temporary.write_bytes(data)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[SourcedDocument]:
@@ -81,13 +91,13 @@ def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[Sourc
         if isinstance(source, Mapping):
             yield SourcedDocument(plain(source))
         elif (path := Path(source)).is_dir():
-            yield from _folder(path, faults)
+            yield from _documents_in_folder(path, faults)
         elif path.name == MANIFEST:
-            yield from _listed(path, faults)
+            yield from _documents_in_manifest(path, faults)
         else:
             yield SourcedDocument(_document_in(path), str(path))
     except JsonError as error:
-        faults += _refusal(error, None).findings
+        faults += _content_error(error, None).findings
     except ContentError as error:
         faults += error.findings
 
@@ -106,7 +116,7 @@ def resolution_of(entries: Sequence[ManifestEntry]) -> str:
 
 
 def _document_in(path: Path) -> Json:
-    """A portable file's data. The files that are easily mistaken for one are named as what they are."""
+    """A portable file's data. A source or a save is refused with advice, since each is easily mistaken for one."""
     if is_source(path) and path.is_file():
         raise _unreadable(path, "this is a source file. Build it first, with fateline.authoring.build.")
     data = read_json(path)
@@ -115,9 +125,9 @@ def _document_in(path: Path) -> Json:
     return data
 
 
-def _folder(folder: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
+def _documents_in_folder(folder: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
     if (folder / MANIFEST).exists():
-        yield from _listed(folder / MANIFEST, faults)
+        yield from _documents_in_manifest(folder / MANIFEST, faults)
         return
     files = sorted(path for path in folder.glob("*.json") if path.is_file() and not path.name.startswith("."))
     if not files:
@@ -126,7 +136,7 @@ def _folder(folder: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
         yield from documents_in(path, faults)
 
 
-def _listed(path: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
+def _documents_in_manifest(path: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
     report = Report(str(path))
     manifest = decode(read_json(path), Manifest, (), report)
     if manifest is not None:
@@ -157,10 +167,10 @@ def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) ->
 
 
 def _unreadable(path: Path, cause: str) -> ContentError:
-    return ContentError([Finding("unreadable_file", "", cause, "error", file=str(path))])
+    return ContentError.in_file(path, "unreadable_file", cause)
 
 
-def _refusal(error: JsonError, file: str | None) -> ContentError:
+def _content_error(error: JsonError, file: str | None) -> ContentError:
     line, column = error.position or (None, None)
     return ContentError(
         [Finding(error.code, path_of(error.trail), f"{error}.", "error", error.trail, file, line, column)]

@@ -1,4 +1,4 @@
-"""Making a great many objects at once."""
+"""Settings for Python's garbage collector."""
 
 import gc
 from collections.abc import Iterator
@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 
 def collect_less() -> None:
-    """For a process of our own. By default Python looks for garbage several times in each turn of a game."""
+    """Only for Fateline's own processes. By default the collector runs several times in each turn of a game."""
     gc.set_threshold(20_000, 10, 10)
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Building a large game makes no garbage, yet searching for some would take more than half of its time."""
+    """Building a large game makes no garbage, yet the collector would take more than half of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

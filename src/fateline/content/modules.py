@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from fateline.content.compilation import Document
 from fateline.content.kinds import known_kinds, part_of
 from fateline.core.canonical import Json, Trail
-from fateline.core.decoding import Model, decode
+from fateline.core.decoding import StrictModel, decode
 from fateline.core.findings import Report
 
 INCLUDES: Trail = ("campaign", "includes")
@@ -16,33 +16,29 @@ FindModule: TypeAlias = Callable[["Ref", Trail], Json | None]
 """Gives the composed and validated document that a reference names, or None once it has reported why not."""
 
 
-class Strict(Model, frozen=True, forbid_unknown_fields=True):
-    """Refuses a misspelt field."""
-
-
-class Ref(Strict, frozen=True):
+class Ref(StrictModel, frozen=True):
     id: str
     version: str
 
 
-class Binding(Strict, frozen=True):
+class Binding(StrictModel, frozen=True):
     exits: dict[str, str] = {}
     inputs: dict[str, str] = {}
     outputs: dict[str, str] = {}
 
 
-class Include(Strict, frozen=True):
+class Include(StrictModel, frozen=True):
     alias: str
     ref: Ref
     binding: Binding = Binding()
 
 
-class Payload(Strict, frozen=True):
+class Payload(StrictModel, frozen=True):
     host_node_id: str
     choice: dict[str, Json]
 
 
-class Attachment(Strict, frozen=True):
+class Attachment(StrictModel, frozen=True):
     host_campaign_id: str
     include: Include
     payload: Payload

@@ -1,4 +1,4 @@
-"""A pack as its portable document spells it, and the checks that packs must pass before they are folded."""
+"""A pack's portable document, and the checks that packs must pass before they are applied."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,10 @@ import msgspec
 from fateline.content.compilation import CAMPAIGN_ID
 from fateline.content.files import SourcedDocument
 from fateline.content.kinds import known_kinds
-from fateline.content.modules import Attachment, Ref, Strict
+from fateline.content.modules import Attachment, Ref
 from fateline.content.versions import id_of, is_pinned_by, stamped, with_version
 from fateline.core.canonical import Json
-from fateline.core.decoding import decode
+from fateline.core.decoding import StrictModel, decode
 from fateline.core.findings import Finding, Report, quoted
 from fateline.core.reasons import CORE_PREFIX
 
@@ -21,24 +21,24 @@ _FIRST_VERSION = "1.0.0"
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
 
 
-class Gate(Strict, frozen=True):
+class ExperimentGate(StrictModel, frozen=True):
     experiment_id: _Name
     variant: _Name
     percent: Annotated[int, msgspec.Meta(ge=0, le=100)] | None = None
 
 
-class PackBlock(Strict, frozen=True):
+class PackBlock(StrictModel, frozen=True):
     id: _Name
     kind_id: str
     version: _Name = _FIRST_VERSION
     depends_on: tuple[Ref, ...] = ()
-    experiment_gate: Gate | None = None
+    experiment_gate: ExperimentGate | None = None
     campaigns: tuple[Json, ...] = ()
     strings: dict[str, str] = {}
     attachments: tuple[Attachment, ...] = ()
 
 
-class _Document(Strict, frozen=True):
+class _PackDocument(StrictModel, frozen=True):
     format_version: Literal[2]
     pack: PackBlock
 
@@ -62,11 +62,11 @@ def stamped_pack(document: Json) -> Json:
 
 
 def read_pack(source: SourcedDocument, faults: list[Finding]) -> Pack | None:
-    """The pack in a document, if it has the shape of one. What is wrong with the pack by itself goes to `faults`."""
+    """The pack in a document, if it has the shape of one. Faults that involve no other pack go to `faults`."""
     report = Report()
-    document = decode(source.data, _Document, (), report)
+    document = decode(source.data, _PackDocument, (), report)
     if document is not None:
-        _check_alone(document.pack, report)
+        _check_pack(document.pack, report)
     faults += map(source.locate, report.findings)
     if document is None:
         return None
@@ -107,15 +107,13 @@ def dependency_faults(packs: Sequence[Pack], games: dict[str, str]) -> Iterator[
             is_met = ref.id in present and is_pinned_by(present[ref.id], ref.version)
             wanted[ref.id].setdefault(present[ref.id] if is_met else ref.version, pack.block.id)
     first = {pack.block.id: pack for pack in reversed(packs)}
-    circles = _circles(packs)
+    cycles = _cycles(packs)
     for pack in packs:
         report = Report()
         if first[pack.block.id] is not pack:
             report.error("duplicate_id", ("pack", "id"), f"another pack is called {quoted(pack.block.id)}.")
-        elif circle := circles.get(pack.block.id):
-            report.error(
-                "pack_dependency_cycle", ("pack", "dependsOn"), f"these need each other: {' > '.join(circle)}."
-            )
+        elif cycle := cycles.get(pack.block.id):
+            report.error("pack_dependency_cycle", ("pack", "dependsOn"), f"these need each other: {' > '.join(cycle)}.")
         for index, ref in enumerate(pack.block.depends_on):
             trail = ("pack", "dependsOn", index)
             is_here = report.require("pack_dependency_missing", trail, "pack or game called", ref.id, present)
@@ -130,22 +128,22 @@ def dependency_faults(packs: Sequence[Pack], games: dict[str, str]) -> Iterator[
         yield from pack.faults_in(report)
 
 
-def _circles(packs: Sequence[Pack]) -> dict[str, list[str]]:
-    """Circles of dependencies, each under one of its members."""
+def _cycles(packs: Sequence[Pack]) -> dict[str, list[str]]:
+    """Dependency cycles, each under the id of one of its members."""
     needs = {pack.block.id: {ref.id: None for ref in pack.block.depends_on} for pack in packs}
-    circles: dict[str, list[str]] = {}
+    cycles: dict[str, list[str]] = {}
     while True:
         try:
             TopologicalSorter(needs).prepare()
         except CycleError as error:
-            circle = error.args[1][::-1]
-            circles[circle[0]] = circle
-            del needs[circle[0]]
+            cycle = error.args[1][::-1]
+            cycles[cycle[0]] = cycle
+            del needs[cycle[0]]
         else:
-            return circles
+            return cycles
 
 
-def _check_alone(block: PackBlock, report: Report) -> None:
+def _check_pack(block: PackBlock, report: Report) -> None:
     if not CAMPAIGN_ID.fullmatch(block.id):
         message = f"the id {quoted(block.id)} must be lower-case words joined by hyphens, such as side-quest."
         report.error("invalid_identifier", ("pack", "id"), message)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fateline.content.files import read_text
-from fateline.content.translations import Entry, Translation, normal_locale
+from fateline.content.translations import TranslatedText, Translation, normal_locale
 from fateline.core.findings import ContentError, Finding, did_you_mean
 from fateline.core.templates import Slot, TemplateError, parse_template, slots
 from fateline.core.text import placeholders
@@ -62,7 +62,7 @@ def translation_in(catalog: "Catalog", path: Path) -> Translation:
     faults = [fault(path, message.lineno, text) for message in finished for text in _placeholder_faults(message)]
     if faults:
         raise ContentError(faults)
-    entries = tuple(Entry(str(message.context), source_of(message), forms_of(message)) for message in finished)
+    entries = tuple(TranslatedText(str(message.context), source_of(message), forms_of(message)) for message in finished)
     return Translation(campaign_id, locale, catalog.plural_expr, entries)
 
 

@@ -1,6 +1,5 @@
 """A fixed set of validated campaigns."""
 
-import copy
 import os
 from collections.abc import Iterable, Mapping
 from typing import Self
@@ -29,7 +28,10 @@ class Registry:
         self.experiments = resolved.splits
         self.translations = translations or Translations()
         self._resolved = resolved
-        self._use(resolved.resolutions)
+        self._resolutions = resolutions = resolved.resolutions
+        self._campaigns = resolutions[0].campaigns
+        self._epochs = {(each.id, each.version): each for some in resolutions for each in some.campaigns.values()}
+        self.resolution_id = resolutions[0].id
 
     @classmethod
     def of(cls, campaigns: Iterable[Campaign]) -> Self:
@@ -75,27 +77,18 @@ class Registry:
         }
 
     def locate(self, campaign: Campaign, finding: Finding) -> Finding:
-        """A finding about one of these campaigns, at the place where the part that it concerns was written."""
+        """A finding about one of these campaigns, with the source position of the part that it concerns."""
         holders = (each for each in self._resolutions if each.campaigns.get(campaign.id) is campaign)
         return next((each.locate(campaign.id, finding) for each in holders), finding)
 
     def with_documents(self, documents: Mapping[Campaign, Json]) -> Self:
         """This registry with some campaigns compiled anew, from documents that differ from theirs in version alone."""
         compiled = {campaign: compile_document(document, Report()) for campaign, document in documents.items()}
-        changed = copy.copy(self)
-        changed._use(
-            [
-                each._replace(campaigns={name: compiled.get(old) or old for name, old in each.campaigns.items()})
-                for each in self._resolutions
-            ]
-        )
-        return changed
-
-    def _use(self, resolutions: list[Resolution]) -> None:
-        self._resolutions = resolutions
-        self._campaigns = resolutions[0].campaigns
-        self._epochs = {(each.id, each.version): each for some in resolutions for each in some.campaigns.values()}
-        self.resolution_id = resolutions[0].id
+        resolutions = [
+            each._replace(campaigns={name: compiled.get(old) or old for name, old in each.campaigns.items()})
+            for each in self._resolutions
+        ]
+        return type(self)(self._resolved._replace(resolutions=resolutions), self.translations)
 
 
 def load_registry(
@@ -111,18 +104,18 @@ def load_registry(
     listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else sources
     faults: list[Finding] = []
     documents = [document for source in listed for document in documents_in(source, faults)]
-    held = Translations()
+    loaded = Translations()
     if translations:
         from fateline.content.po import read_translations
 
         try:
-            held.update(
+            loaded.update(
                 read_translations([translations] if isinstance(translations, str | os.PathLike) else translations)
             )
         except ContentError as error:
             faults += error.findings
     registry = build_registry(documents, faults, emitter)
-    registry.translations = held
+    registry.translations = loaded
     return registry
 
 

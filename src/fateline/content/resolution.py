@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from fateline.content.assembly import Assembly
 from fateline.content.files import SourcedDocument
-from fateline.content.folding import fold, moved
 from fateline.content.modules import INCLUDES, has_includes, is_module, modules_of
 from fateline.content.packs import Pack, dependency_faults, is_pack, read_pack, splits_of
+from fateline.content.patching import apply_packs, with_trail
 from fateline.content.versions import id_of, stamped
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, hash_of
@@ -35,10 +35,10 @@ class Resolution(NamedTuple):
         if has_includes(source.data) and (modules := modules_of(source.data)):
             for index, include in enumerate(source.data["campaign"]["includes"]):
                 if inner := modules.trail_in_module(finding.trail, include["alias"]):
-                    return self.locate(include["ref"]["id"], moved(finding, inner))
+                    return self.locate(include["ref"]["id"], with_trail(finding, inner))
                 entry = modules.entry_trail(include["alias"])
                 if finding.trail[: len(entry)] == entry:
-                    return source.locate(moved(finding, (*INCLUDES, index)))
+                    return source.locate(with_trail(finding, (*INCLUDES, index)))
         return source.locate(finding)
 
 
@@ -83,14 +83,14 @@ def _resolution(
     if packs:
         loose = {name: version for game in games if (name := id_of(game.data)) and (version := _version(game.data))}
         findings += dependency_faults(packs, loose)
-        folded = fold(games, packs, findings)
-        # A game outside any pack counts as a pack of its own if it bears on the result, and else keeps its version.
-        bearing = (id_of(each.data) for each in folded if not each.prefix and (each.is_changed or is_module(each.data)))
-        members = [(name, loose[name]) for name in bearing if name in loose]
+        patched = apply_packs(games, packs, findings)
+        # A game outside any pack counts as a pack of its own if it affects the result, and else keeps its version.
+        used = (id_of(each.data) for each in patched if not each.prefix and (each.is_changed or is_module(each.data)))
+        members = [(name, loose[name]) for name in used if name in loose]
         members += ((pack.block.id, pack.block.version) for pack in packs)
         resolution_id = hash_of([{"id": name, "version": version} for name, version in members])
-        versions = {name: resolution_id for each in folded if (name := id_of(each.data)) and each.is_changed}
-        games = [each.sourced() for each in folded]
+        versions = {name: resolution_id for each in patched if (name := id_of(each.data)) and each.is_changed}
+        games = [each.sourced() for each in patched]
     campaigns, found = Assembly(games, versions).run()
     sources = {name: game for game in reversed(games) if (name := id_of(game.data))}
     findings += found

@@ -16,7 +16,7 @@ _MAX_OWNERS = 200
 _LOCALE = re.compile(r"[a-z0-9]{2,8}(-[a-z0-9]{1,8}){0,4}")
 
 
-class Entry(Model, frozen=True):
+class TranslatedText(Model, frozen=True):
     """It applies only to an epoch in which `key` still has the text `source`."""
 
     key: str
@@ -29,7 +29,7 @@ class Translation(Model, frozen=True):
     locale: str
     plural_rule: str
     """A gettext expression in `n`."""
-    entries: tuple[Entry, ...]
+    entries: tuple[TranslatedText, ...]
 
     def merged_over(self, older: "Translation", current: Set[tuple[str, str]]) -> "Translation":
         """This translation, keeping the older one's entries for any key and source that is not `current`."""
@@ -40,10 +40,10 @@ class Translation(Model, frozen=True):
 
 
 class Translations:
-    """Every translation at hand. Text that has none falls back to the language without its region, then the source."""
+    """Every loaded translation. Text that has none falls back to the language without its region, then the source."""
 
     def __init__(self, translations: Iterable[Translation] = ()) -> None:
-        self._held: dict[tuple[str, str], Translation] = {}
+        self._by_key: dict[tuple[str, str], Translation] = {}
         self._texts: WeakKeyDictionary[Campaign, dict[tuple[tuple[str, str], ...], Texts]] = WeakKeyDictionary()
         self._owners: WeakKeyDictionary[Campaign, tuple[str, ...]] = WeakKeyDictionary()
         self.update(translations)
@@ -52,44 +52,44 @@ class Translations:
         """Add translations, replacing any of the same campaign and locale."""
         changed = {(each.campaign_id, normal_locale(each.locale)): each for each in translations}
         if changed:
-            self._held = self._held | changed
+            self._by_key = self._by_key | changed
             self._texts = WeakKeyDictionary()
 
     def merged(self, newer: "Translations", campaigns: Collection[Campaign]) -> list[Translation]:
         """What would change if `newer`, written for `campaigns`, were added. Earlier epochs lose nothing."""
-        if not newer._held:
+        if not newer._by_key:
             return []
         current = {pair for campaign in campaigns for pair in source_texts(campaign).items()}
         owners = {owner for campaign in campaigns for owner in self._owners_in(campaign)}
         changed = []
-        for key, translation in newer._held.items():
-            older = self._held.get(key)
+        for key, translation in newer._by_key.items():
+            older = self._by_key.get(key)
             merged = translation if older is None else translation.merged_over(older, current)
             if merged != older and translation.campaign_id in owners:
                 changed.append(merged)
         return changed
 
     def all(self) -> Iterable[Translation]:
-        return self._held.values()
+        return self._by_key.values()
 
     def locales(self, campaign: Campaign) -> tuple[str, ...]:
-        return tuple(sorted(each.locale for each in self._held.values() if each.campaign_id == campaign.id))
+        return tuple(sorted(each.locale for each in self._by_key.values() if each.campaign_id == campaign.id))
 
     def texts(self, campaign: Campaign, locale: str) -> Texts:
         parts = normal_locale(locale).split("-")
         owners = self._owners_in(campaign)
         wanted = [(owner, "-".join(parts[:end])) for end in range(1, len(parts) + 1) for owner in owners]
-        # Keyed by what is held, not by what was asked for, so that clients cannot grow the cache.
-        layers = tuple(layer for layer in wanted if layer in self._held)
+        # Keyed by the translations that exist, not by what was asked for, so that clients cannot grow the cache.
+        layers = tuple(layer for layer in wanted if layer in self._by_key)
         if not layers:
             return campaign.texts
         made = self._texts.setdefault(campaign, {})
         if layers not in made:
-            made[layers] = _translated(campaign, [self._held[layer] for layer in layers])
+            made[layers] = _translated(campaign, [self._by_key[layer] for layer in layers])
         return made[layers]
 
     def _owners_in(self, campaign: Campaign) -> tuple[str, ...]:
-        """Whose translations apply, the weakest first. A module's keys start with its id."""
+        """The ids whose translations apply, lowest priority first. A module's keys start with its id."""
         if campaign not in self._owners:
             prefixes = {key.partition(".")[0] for key in campaign.document["strings"]} - {campaign.id}
             # Keys need not follow that rule, and then there may be thousands of prefixes that name nothing.
@@ -99,7 +99,7 @@ class Translations:
 
 
 def normal_locale(locale: object) -> str:
-    """`pt_BR` and `pt-br` are one locale. What is no locale at all gives the empty text."""
+    """`pt_BR` and `pt-br` are one locale. Anything that is not a locale gives an empty string."""
     normal = locale.lower().replace("_", "-") if isinstance(locale, str) else ""
     return normal if _LOCALE.fullmatch(normal) else ""
 

@@ -78,7 +78,7 @@ class Content(Protocol):
     def epoch(self, campaign_id: str, version: str) -> Campaign | None: ...
 
     def texts(self, campaign: Campaign, locale: str) -> Texts:
-        """The campaign's words in a locale, falling back to its source language."""
+        """The campaign's text in a locale, falling back to its source language."""
 
     def locales(self, campaign: Campaign) -> tuple[str, ...]:
         """The locales that it is translated into, wholly or in part."""

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 import msgspec
@@ -117,6 +117,15 @@ def plain(value: object, trail: Trail = ()) -> Json:
     if isinstance(value, Mapping):
         return {_plain_key(key, trail): plain(item, (*trail, key)) for key, item in value.items()}
     raise JsonError("invalid_json", f"a {type(value).__name__} is not JSON data", trail)
+
+
+def walk_json(data: Json) -> Iterator[Json]:
+    """`data` and every value inside it, in document order."""
+    stack = [data]
+    while stack:
+        yield (value := stack.pop())
+        if isinstance(value, dict | list | tuple):
+            stack += reversed(value.values() if isinstance(value, dict) else value)
 
 
 def too_large() -> JsonError:

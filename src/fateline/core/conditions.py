@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 import msgspec
 
 from fateline.core.canonical import Trail
-from fateline.core.decoding import Model
+from fateline.core.decoding import StrictModel
 from fateline.core.findings import Report
 
 S = TypeVar("S")
@@ -40,12 +40,12 @@ ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-class Query(Model, frozen=True, forbid_unknown_fields=True):
+class Query(StrictModel, frozen=True):
     collection: str
     where: "Condition"
 
 
-class Condition(Model, frozen=True, forbid_unknown_fields=True):
+class Condition(StrictModel, frozen=True):
     """Exactly one of: a comparison of `field`, `all`, `any`, `not`, `exists`, or a comparison of `count`.
 
     A kind that has expressions also allows a comparison of `left` with `right`.
@@ -123,12 +123,12 @@ def comparison(name: str | None, expected: Any) -> Callable[[Any], bool]:
     if name == "not_equals":
         return lambda actual: actual != expected or not same(actual, expected)
     if name == "in":
-        return lambda actual: _holds(expected, actual)
+        return lambda actual: _contains(expected, actual)
     if name == "not_in":
-        return lambda actual: isinstance(expected, list | tuple) and not _holds(expected, actual)
+        return lambda actual: isinstance(expected, list | tuple) and not _contains(expected, actual)
     if name == "contains" and isinstance(expected, str):
-        return lambda actual: expected in actual if isinstance(actual, str) else _holds(actual, expected)
-    return lambda actual: _holds(actual, expected)
+        return lambda actual: expected in actual if isinstance(actual, str) else _contains(actual, expected)
+    return lambda actual: _contains(actual, expected)
 
 
 def same(left: Any, right: Any) -> bool:
@@ -140,7 +140,7 @@ def is_number(value: Any) -> bool:
     return type(value) in (int, float)
 
 
-def _holds(items: Any, wanted: Any) -> bool:
+def _contains(items: Any, wanted: Any) -> bool:
     return isinstance(items, list | tuple) and any(same(item, wanted) for item in items)
 
 

@@ -17,6 +17,10 @@ class Model(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """An immutable record that is camelCase on the wire and leaves out fields at their default."""
 
 
+class StrictModel(Model, frozen=True, forbid_unknown_fields=True):
+    """A model that refuses unknown fields, so that a misspelt one is not silently ignored."""
+
+
 def decode(data: Json, shape: type[T], trail: Trail, report: Report, code: str = "invalid_content") -> T | None:
     """`data` as `shape`, or None with each fault reported under `code`."""
     try:
@@ -25,7 +29,7 @@ def decode(data: Json, shape: type[T], trail: Trail, report: Report, code: str =
         before = report.error_count
         _explain(data, shape, trail, report, code)
         if report.error_count == before:
-            report.error(code, trail, _sentence(error, data))
+            report.error(code, trail, _message_for(error, data))
         return None
 
 
@@ -88,7 +92,7 @@ def _is_struct(shape: Any) -> bool:
     return typing.get_origin(shape) is None and isinstance(shape, type) and issubclass(shape, msgspec.Struct)
 
 
-def _sentence(error: msgspec.ValidationError, data: Json) -> str:
+def _message_for(error: msgspec.ValidationError, data: Json) -> str:
     text = str(error).replace("`", "")
     found = "" if isinstance(data, dict | list) else f" ({quoted(data)})"
     return f"{text[:1].lower()}{text[1:]}{found}."

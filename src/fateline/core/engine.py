@@ -1,4 +1,4 @@
-"""The engine: it wraps a kind's rules in the envelope, the log and the events. It keeps no game."""
+"""The engine: it runs a kind's rules, keeps each game's log and emits events. It stores no game."""
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
@@ -140,7 +140,7 @@ class PureEngine:
         return write_save(self.campaign(state), state, replay_compatible)
 
     def load(self, text: str) -> Loaded:
-        """Open a save, migrating it if its epoch is not held. Raises `GameError`."""
+        """Open a save, migrating it if its epoch is not available. Raises `GameError`."""
         events = Events(self._emitters)
         try:
             return read_save(self.content, text, events)
@@ -194,7 +194,7 @@ def observed(engine: PureEngine, emitter: Emitter) -> PureEngine:
 
 
 def silenced(engine: PureEngine) -> PureEngine:
-    """The same engine with no listener, for previews and for retracing what has already been played."""
+    """The same engine with no listener, for previews and for replaying what has already been played."""
     return engine._with_emitters(()) if engine._emitters else engine
 
 

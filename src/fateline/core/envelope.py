@@ -7,7 +7,7 @@ import msgspec
 
 from fateline.core.campaign import Campaign, Content
 from fateline.core.canonical import Json, JsonError, parse_json
-from fateline.core.decoding import Model
+from fateline.core.decoding import StrictModel
 from fateline.core.reasons import GameError
 from fateline.core.results import Status
 from fateline.core.state import EpochEntry, GameState, Log, LogEntry, entry_from
@@ -15,7 +15,7 @@ from fateline.core.state import EpochEntry, GameState, Log, LogEntry, entry_from
 T = TypeVar("T")
 
 
-class Head(Model, frozen=True, forbid_unknown_fields=True):
+class Head(StrictModel, frozen=True):
     """A state without its log, and with the kind's part still encoded."""
 
     format_version: Literal[1, 2]
@@ -55,7 +55,7 @@ def parse(text: str) -> Json:
 
 
 def decode_stored(data: Json, shape: type[T]) -> T:
-    """`data` as `shape`, or `invalid_state`."""
+    """`data` as `shape`. Raises `GameError("invalid_state")`."""
     try:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
@@ -86,7 +86,7 @@ def checked_log(data: Sequence[Json], format_version: int, campaign_version: str
 
 
 def campaign_of(content: Content, head: Head) -> Campaign:
-    """The state's own epoch if it is held, else the latest."""
+    """The state's own epoch if the content has it, else the latest."""
     campaign = content.epoch(head.campaign_id, head.campaign_version) or content.latest(head.campaign_id)
     if campaign is None:
         raise GameError("unknown_campaign", head.campaign_id)
@@ -97,7 +97,7 @@ def campaign_of(content: Content, head: Head) -> Campaign:
 
 
 def assemble_state(campaign: Campaign, head: Head, log: Log) -> GameState:
-    """The state that a head and log make, once the kind has accepted its part."""
+    """The state that a head and log make. Raises `GameError` if the kind's part is not valid."""
     kind_state = campaign.rules.decode(head.kind_state)
     if head.status != "abandoned" and campaign.rules.outcome(kind_state).terminal != (head.status == "ended"):
         raise GameError("invalid_state", "the status does not fit the game")

@@ -1,4 +1,4 @@
-"""Moving a live game onto other content."""
+"""Moving a game in progress to another epoch of its content."""
 
 import msgspec
 

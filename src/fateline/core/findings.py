@@ -15,7 +15,7 @@ _MAX_SUGGESTIONS = 50
 
 
 class Finding(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
-    """One fault (Tier 1, an error) or doubt (Tier 2, a warning), at a place in a document."""
+    """One error (Tier 1) or warning (Tier 2), with its path in a document."""
 
     code: str
     path: str
@@ -27,10 +27,10 @@ class Finding(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     column: int | None = None
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        position = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
         inside = self.path if self.line is None else ""
         warning = "warning" if self.severity == "warning" else ""
-        return ": ".join(filter(None, (place, warning, inside, f"{self.message} [{self.code}]")))
+        return ": ".join(filter(None, (position, warning, inside, f"{self.message} [{self.code}]")))
 
 
 class ContentError(FatelineError):
@@ -39,6 +39,11 @@ class ContentError(FatelineError):
     def __init__(self, findings: Iterable[Finding]) -> None:
         self.findings = tuple(findings)
         super().__init__(self.findings)
+
+    @classmethod
+    def in_file(cls, file: object, code: str, message: str) -> "ContentError":
+        """One fault that concerns a whole file."""
+        return cls([Finding(code, "", message, "error", file=str(file))])
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.findings))
@@ -81,11 +86,11 @@ class Report:
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     name = name.lower() if name.isupper() else name
     initial_or_final = [word for word in known if word[:1].lower() == name[:1].lower() or word[-1:] == name[-1:]]
-    near = difflib.get_close_matches(name[:100], _most_alike(name, initial_or_final), n=1)
+    near = difflib.get_close_matches(name[:100], _shortlist(name, initial_or_final), n=1)
     return f" Did you mean {quoted(near[0])}?" if near else ""
 
 
-def _most_alike(name: str, words: list[str]) -> list[str]:
+def _shortlist(name: str, words: list[str]) -> list[str]:
     """A shortlist by shared letter pairs, because difflib is slow on thousands of similar names."""
     pairs = set(pairwise(name))
     return sorted(words, key=lambda word: len(pairs.symmetric_difference(pairwise(word))))[:30]

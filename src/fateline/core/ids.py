@@ -1,4 +1,4 @@
-"""The port that names games and seeds them."""
+"""The source of game ids and seeds."""
 
 import itertools
 from typing import Protocol

@@ -1,4 +1,4 @@
-"""The seam between the core and a kind of game.
+"""The interface between the core and a kind of game.
 
 A `Kind` turns one campaign's content into `Rules`, once. The rules then play every game of that campaign.
 A kind state is a value: once returned it is never changed, it pickles, and it refers to content by id only.
@@ -13,7 +13,7 @@ import msgspec
 from fateline.core.canonical import Json, Trail
 from fateline.core.events import Events, Severity
 from fateline.core.findings import Report
-from fateline.core.layouts import LayoutStep, upgraded
+from fateline.core.layouts import LayoutStep
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Change, Message, Move, Outcome, Params, Verdict
 from fateline.core.rng import Rng
@@ -29,7 +29,7 @@ MIGRATION: Trail = ("campaign", "migration")
 
 
 class Context:
-    """All that a kind may know of the world during one resolution.
+    """What the engine gives a kind's rules to resolve one action.
 
     `seq` is the length of the log before this action. `events` is None when nobody listens, so guard with
     `if ctx.events:` and no event is built.
@@ -59,7 +59,7 @@ class Context:
 
 
 class Step(msgspec.Struct, Generic[S], frozen=True):
-    """An accepted action, or a game's opening. `lines` is the text passed on the way to the new scene."""
+    """An accepted action, or a game's opening. `lines` is the text to show before the new scene."""
 
     state: S
     ended: bool = False
@@ -69,7 +69,7 @@ class Step(msgspec.Struct, Generic[S], frozen=True):
 
 
 class Rejected(msgspec.Struct, frozen=True):
-    """A refused action. The engine makes of it an error and one visible message.
+    """A refused action. The engine turns it into an error and one visible message.
 
     The key defaults to `<kind id>.reason.<code>` where the kind declares the code, else `core.reason.<code>`.
     `path` names the parameter at fault, if one is.
@@ -88,7 +88,7 @@ class AchievementKeys(msgspec.Struct, frozen=True):
 
 
 class Rules(ABC, Generic[S]):
-    """One campaign, compiled. Nothing that validates may raise in play."""
+    """One campaign, compiled. Content that passed validation must never make it raise during play."""
 
     description_key: str | None = None
     achievements: Mapping[str, AchievementKeys] = {}
@@ -106,7 +106,7 @@ class Rules(ABC, Generic[S]):
 
     @abstractmethod
     def start(self, ctx: Context, profile_data: Json) -> Step[S] | Rejected:
-        """A new game. `profile_data` is the kind's slice of the player's profile, or None."""
+        """A new game. `profile_data` is the kind's part of the player's profile, or None."""
 
     @abstractmethod
     def advance(self, state: S, action_id: str, params: Params | None, ctx: Context) -> Step[S] | Rejected:
@@ -147,7 +147,7 @@ class Rules(ABC, Generic[S]):
         return Passage(line.key, texts.render(line.key, line.args), line.tags)
 
     def migrate(self, data: Json, from_version: str) -> Json | None:
-        """Re-address an encoded state of another version; None if no migration applies to that version.
+        """Convert an encoded state of another version; None if no migration applies to that version.
 
         `data` is a private copy. Raises `GameError("migration_failed", why)`.
         """
@@ -169,7 +169,7 @@ class Rules(ABC, Generic[S]):
         return terminal_id
 
     def profile_data(self, state: S) -> Json:
-        """The slice that this game started with, so that a replay can start with it too."""
+        """The profile data that this game started with, so that a replay can start with it too."""
         return None
 
     def declared_params(self, action_id: str) -> Collection[str]:
@@ -177,12 +177,12 @@ class Rules(ABC, Generic[S]):
         return ()
 
     def is_long(self, state: S, action_id: str, params: Mapping[str, object] | None) -> bool:
-        """Whether to resolve this action away from other sessions' moves. The params are not checked yet."""
+        """Whether this action is slow enough to run outside the event loop. The params are not checked yet."""
         return False
 
 
 class ProfileData(Protocol):
-    """A kind's own slice of a profile, carried from game to game."""
+    """A kind's own part of a profile, carried from game to game."""
 
     version: int
 
@@ -190,7 +190,7 @@ class ProfileData(Protocol):
         """Data of another version as this one; None if it cannot be read."""
 
     def fold(self, data: Json, campaign_id: str, changes: Sequence[Change]) -> Json:
-        """The slice after these changes, leaving `data` (None at first) alone. Folding twice equals folding once."""
+        """The data after these changes. `data` (None at first) is not changed. Folding twice equals folding once."""
 
     def is_touched_by(self, changes: Sequence[Change]) -> bool:
         """Whether `fold` could change anything, so that most moves need not read the profile."""
@@ -220,7 +220,7 @@ class Kind(ABC):
     name: ClassVar[str]
     """What an author writes after `kind:` and `--kind`."""
     label: ClassVar[str]
-    """What a shelf of games calls it."""
+    """What lists of games call it."""
     genre: ClassVar[str] = ""
     """Its games in a few words, in the plural, for the MCP server to introduce them."""
     move_help: ClassVar[str] = ""
@@ -284,10 +284,6 @@ class Kind(ABC):
     def move_detail(self, action_id: str, before: "Scene", after: "Scene") -> str | None:
         """What a table's log adds to the label of an accepted move, where the label alone says too little."""
         return None
-
-    def upgrade_state(self, data: Json, from_version: str) -> Json | None:
-        """An encoded state of an older layout in the current one; None if there is no way."""
-        return upgraded(data, from_version, self.layouts)
 
     def messages(self) -> dict[str, str]:
         """Everything the kind adds to a string table."""

@@ -8,7 +8,7 @@ from fateline.core.canonical import Json
 
 
 class LayoutStep(NamedTuple):
-    """It can only reshape, and so cannot invent play. A path is like `staff.*.wage`, where `*` is every member."""
+    """Renames, drops and adds fields of an encoded state. A path is like `staff.*.wage`, where `*` is every member."""
 
     from_version: str
     renamed: Mapping[str, str] = {}
@@ -18,7 +18,7 @@ class LayoutStep(NamedTuple):
     """The value at each path, for a state that has none."""
 
 
-def upgraded(data: Json, from_version: str, steps: Sequence[LayoutStep]) -> Json | None:
+def upgrade_layout(data: Json, from_version: str, steps: Sequence[LayoutStep]) -> Json | None:
     """A copy of the state after the step from that version and all later ones. None if no step starts there."""
     start = next((index for index, step in enumerate(steps) if step.from_version == from_version), None)
     if start is None:
@@ -39,7 +39,7 @@ def upgraded(data: Json, from_version: str, steps: Sequence[LayoutStep]) -> Json
 
 
 def _fields(data: Json, path: str) -> Iterator[tuple[dict[str, Json], str]]:
-    """What does not have the shape of the path is passed over, for the kind's validation to refuse."""
+    """Each object and key that a path matches. Data of another shape is skipped, and fails validation later."""
     key, dot, rest = path.partition(".")
     if key == "*" and isinstance(data, dict | list):
         for member in data.values() if isinstance(data, dict) else data:

@@ -3,9 +3,9 @@
 import re
 
 # Control characters but for tab and line feed, the overrides of reading direction, and halves of surrogate pairs.
-_STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def terminal_safe(text: str) -> str:
-    """The text with each character that could steer a terminal shown as U+FFFD."""
-    return _STEERING.sub("\ufffd", text.replace("\r\n", "\n"))
+    """The text with each character that could control a terminal shown as U+FFFD."""
+    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))

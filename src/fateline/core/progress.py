@@ -4,4 +4,4 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 Progress: TypeAlias = Callable[[int, int], None]
-"""Is told, often, how much of some work is done and how much there is."""
+"""Called often, with the amount of work done and the total."""

@@ -9,6 +9,7 @@ from fateline.core.canonical import Json, canonical, hash_of
 from fateline.core.decoding import Model
 from fateline.core.envelope import Head, assemble_state, campaign_of, decode_stored, parse, split_state, state_data
 from fateline.core.events import Events
+from fateline.core.layouts import upgrade_layout
 from fateline.core.reasons import GameError
 from fateline.core.state import EpochEntry, GameState, Log
 from fateline.core.version import VERSION
@@ -69,7 +70,7 @@ def restore(content: Content, head: Head, log: Log, kind_version: str, events: E
         return Loaded(assemble_state(campaign, head, log), replay_compatible=True)
     data = copy.deepcopy(head.kind_state)
     if kind_version != campaign.kind.version:
-        data = campaign.kind.upgrade_state(data, kind_version)
+        data = upgrade_layout(data, kind_version, campaign.kind.layouts)
         if data is None:
             raise GameError("save_requires_migration", f"it was made for {head.kind_id} {kind_version}")
     if head.campaign_version != campaign.version:

@@ -62,7 +62,7 @@ class Scene:
 
 
 class ActionResult:
-    """What creating a game or submitting an action came to. After a rejection, `state` is the one submitted to.
+    """The result of creating a game or submitting an action. After a rejection, `state` is the one submitted to.
 
     `changes` and `messages` are complete, hidden ones included; sessions pass on only the visible ones.
     """
@@ -85,7 +85,6 @@ class ActionResult:
         self.state = state
         self.changes = changes
         self.raw_messages = raw_messages
-        """The messages before rendering."""
         self.lines = lines
         """The passages before rendering."""
         self.error = error

@@ -1,21 +1,21 @@
-"""The envelope around every game, and its log."""
+"""A game's state, with the fields that all kinds share, and its log."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, TypeAlias
 
 import msgspec
 
-from fateline.core.decoding import Model
+from fateline.core.decoding import StrictModel
 from fateline.core.results import Params, Status
 
 
-class ActionEntry(Model, frozen=True, forbid_unknown_fields=True):
+class ActionEntry(StrictModel, frozen=True):
     seq: int
     action_id: str
     params: Params | None = None
 
 
-class EpochEntry(Model, frozen=True, forbid_unknown_fields=True):
+class EpochEntry(StrictModel, frozen=True):
     """A move to other content: an adoption, which replays, or a migration, which does not."""
 
     seq: int
@@ -58,25 +58,25 @@ class Log:
         return self.length
 
     def __iter__(self) -> Iterator[LogEntry]:
-        entries, unread = self._known()
+        entries, unread = self._loaded()
         if unread:
             raise LookupError("the start of this log is still in storage")
         return iter(entries)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Log) and self._known() == other._known()
+        return isinstance(other, Log) and self._loaded() == other._loaded()
 
     def __hash__(self) -> int:
         return self.length
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Flat, because pickling link by link would overflow the stack in a long game.
-        return Log.of, self._known()
+        return Log.of, self._loaded()
 
     def __repr__(self) -> str:
         return f"<Log of {self.length}>"
 
-    def _known(self) -> tuple[list[LogEntry], int]:
+    def _loaded(self) -> tuple[list[LogEntry], int]:
         entries, log = [], self
         while log.last is not None and log.previous is not None:
             entries.append(log.last)

@@ -9,14 +9,14 @@ from fateline.core.errors import FatelineError
 
 GLUE = "\0"
 """Stands for `<>` in filled-in text. No value can hold it: see `Template` and `printable`."""
-_FIRM = "\1"
-"""Stands for an escaped space, which `trimmed` spares."""
-BLANK = f" \t\n{GLUE}{_FIRM}"
+_HARD_SPACE = "\1"
+"""Stands for an escaped space, which `trimmed` keeps."""
+BLANK = f" \t\n{GLUE}{_HARD_SPACE}"
 MAX_NESTING = 40
 
 _TOKEN = re.compile(r"\\(.)|<>|\{([A-Za-z_][A-Za-z0-9_]*)([:}])|[{}|\\]", re.DOTALL)
 _SPECIAL = re.compile(r"[{}|\\]|<(?=>|\Z)|\A>")
-_GAP = re.compile(f"[{BLANK}]{{2,}}|[\t{GLUE}{_FIRM}]")
+_GAP = re.compile(f"[{BLANK}]{{2,}}|[\t{GLUE}{_HARD_SPACE}]")
 
 
 class TemplateError(FatelineError, ValueError):
@@ -43,7 +43,7 @@ def parse_template(text: str) -> Template:
         parts.append(text[position : token.start()])
         position = token.end()
         if token[1] is not None or token[0] == "<>":
-            parts.append(_FIRM if token[1] == " " else token[1] or GLUE)
+            parts.append(_HARD_SPACE if token[1] == " " else token[1] or GLUE)
         elif token[3] == "}":
             parts.append(Slot(token[2]))
         elif token[3] == ":":
@@ -70,7 +70,7 @@ def escaped(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    return text.replace(GLUE, "").replace(_FIRM, "")
+    return text.replace(GLUE, "").replace(_HARD_SPACE, "")
 
 
 def slots(template: Template) -> Iterator[Slot]:
@@ -115,15 +115,15 @@ def trimmed(text: str) -> str:
     before, words, after = margins(text)
     if not words:
         before, after = "", before
-    return before.replace("\n", "") + words + _FIRM * (_FIRM in after) + GLUE * (GLUE in after)
+    return before.replace("\n", "") + words + _HARD_SPACE * (_HARD_SPACE in after) + GLUE * (GLUE in after)
 
 
 def tidied(text: str) -> str:
-    """With glue applied, runs of blanks collapsed and both ends bare."""
-    return _GAP.sub(_closed, text.strip(BLANK))
+    """With glue applied, runs of blanks collapsed and both ends stripped."""
+    return _GAP.sub(_collapse_gap, text.strip(BLANK))
 
 
-def _closed(gap: re.Match[str]) -> str:
+def _collapse_gap(gap: re.Match[str]) -> str:
     before, glue, after = gap[0].partition(GLUE)
     if not glue:
         return "\n" if "\n" in before else " "

@@ -1,4 +1,4 @@
-"""A campaign's words in one language, and the lines that a game tells with them."""
+"""A campaign's text in one language, and the lines that are rendered with it."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -47,11 +47,11 @@ class Texts:
         self.table = table
         self.locale = locale
         self.memo: dict[Any, Any] = {}
-        """Where a kind keeps immutable results that depend only on content and this language."""
+        """A kind's cache of immutable results that depend only on content and this language."""
         self._templates: dict[str, list[str]] = {}
 
     def get(self, key: str) -> str:
-        """The text as written. An unknown key stands for itself."""
+        """The text as written. An unknown key is returned as its own text."""
         return self.table.get(key, key)
 
     def template(self, key: str, args: Mapping[str, Json]) -> str:

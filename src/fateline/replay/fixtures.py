@@ -8,7 +8,7 @@ import msgspec
 
 from fateline.content.files import read_json
 from fateline.core.canonical import Json
-from fateline.core.decoding import Model, decode
+from fateline.core.decoding import Model, StrictModel, decode
 from fateline.core.engine import PureEngine
 from fateline.core.epochs import first_version
 from fateline.core.findings import Report
@@ -26,7 +26,7 @@ class Config(Model, frozen=True):
     profile_data: Json = None
 
 
-class Submission(Model, frozen=True, forbid_unknown_fields=True):
+class Submission(StrictModel, frozen=True):
     """An action, accepted or not, or with `adopt` a move to that version of the content."""
 
     action_id: str | None = None
@@ -70,7 +70,7 @@ class ReplayOutcome(Model, frozen=True):
 
 
 def fixture_of(engine: PureEngine, state: GameState, name: str) -> Fixture:
-    """The inputs of a game whose whole log is at hand, without any parameter that its kind does not declare.
+    """The inputs of a game whose whole log is loaded, without any parameter that its kind does not declare.
 
     Raises `GameError` if the game was migrated, or an epoch that it was played on is not here.
     """

@@ -23,7 +23,7 @@ class Unrunnable(FatelineError):
         self.reason = reason
 
 
-class Step(NamedTuple):
+class ReplayStep(NamedTuple):
     """The game after one submission. The opening has no `decision`, and an adoption has no `result`."""
 
     state: GameState
@@ -31,18 +31,18 @@ class Step(NamedTuple):
     result: ActionResult | None
 
 
-class Played(NamedTuple):
+class ReplayResult(NamedTuple):
     state: GameState
     outcome: ReplayOutcome
 
 
-def run(engine: PureEngine, fixture: Fixture) -> Played:
+def run(engine: PureEngine, fixture: Fixture) -> ReplayResult:
     """Play a fixture to its end. Raises `Unrunnable`."""
     decisions = []
     for step in steps(engine, fixture):
         if step.decision is not None:
             decisions.append(step.decision)
-    return Played(step.state, outcome_of(engine, step.state, decisions))
+    return ReplayResult(step.state, outcome_of(engine, step.state, decisions))
 
 
 def outcome_of(engine: PureEngine, state: GameState, decisions: Sequence[Decision]) -> ReplayOutcome:
@@ -55,7 +55,7 @@ def outcome_of(engine: PureEngine, state: GameState, decisions: Sequence[Decisio
     )
 
 
-def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:
+def steps(engine: PureEngine, fixture: Fixture) -> Iterator[ReplayStep]:
     """The opening, then each submission in turn. Raises `Unrunnable` before any play."""
     config = fixture.config
     named = [fixture.campaign_version, *(each.adopt for each in fixture.submissions if each.adopt is not None)]
@@ -65,7 +65,7 @@ def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:
         config.campaign_id, config.seed, version=available[version], profile_data=config.profile_data
     )
     state = result.state
-    yield Step(state, None, result)
+    yield ReplayStep(state, None, result)
     for index, submission in enumerate(fixture.submissions):
         seq = state.log.length
         if submission.action_id is not None:
@@ -84,7 +84,7 @@ def steps(engine: PureEngine, fixture: Fixture) -> Iterator[Step]:
             accepted=reason is None,
             reason=reason,
         )
-        yield Step(state, decision, result if submission.adopt is None else None)
+        yield ReplayStep(state, decision, result if submission.adopt is None else None)
 
 
 def _available_version(content: Content, campaign_id: str, version: str) -> str:

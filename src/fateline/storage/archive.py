@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import Connection, bindparam, func, select
 
-from fateline.content.archive import COMPILED_LIMIT, Archive, Key, packed, refuse_conflicts
+from fateline.content.archive import COMPILED_LIMIT, Archive, Key, compressed, refuse_conflicts
 from fateline.content.experiments import ExperimentSource, Offer
 from fateline.content.registry import Registry
 from fateline.content.translations import Translation, Translations, normal_locale
@@ -106,7 +106,7 @@ class SqlArchive(Archive):
         translated = self._translations.merged(hosted.translations, hosted.epochs().values())
         if translated or hosted.epochs().keys() - archived.keys():
             hosted, archived = self._database.write_blocking(write, "archive")
-        with self._guard:
+        with self._lock:
             self._translations.update(translated)
             self._poll(time.monotonic())
             offers, superseded = hosted.offers(), []
@@ -147,7 +147,7 @@ class SqlArchive(Archive):
 
     def _poll(self, since: float, compiled: Mapping[Key, Campaign] | None = None) -> None:
         """Load new publications, unless another caller began to poll after `since`."""
-        with self._guard:
+        with self._lock:
             if self._polled_at > since:
                 return
             began = time.monotonic()
@@ -198,7 +198,7 @@ def _store_new(connection: Connection, registry: Registry, archived: Mapping[Key
     stamp = {"archived_at": SystemClock().now(), "archived_after": connection.execute(_LAST_NUMBER).scalar_one()}
     for (name, version), campaign in registry.epochs().items():
         if (name, version) not in archived:
-            row = {"campaign_id": name, "version": version, "digest": campaign.digest, "document": packed(campaign)}
+            row = {"campaign_id": name, "version": version, "digest": campaign.digest, "document": compressed(campaign)}
             connection.execute(epochs.insert(), row | stamp)
     for each in _stored_translations(connection).merged(registry.translations, registry.epochs().values()):
         names = {"campaign_id": each.campaign_id, "locale": normal_locale(each.locale)}

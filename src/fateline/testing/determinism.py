@@ -18,7 +18,7 @@ from fateline.core.reasons import GameError
 from fateline.core.results import to_wire, wire_bytes
 from fateline.core.state import GameState, Log
 from fateline.replay.fixtures import Fixture, read_fixture
-from fateline.replay.running import Step, steps
+from fateline.replay.running import ReplayStep, steps
 
 _LIKELY_CAUSES = {
     "rejections": "A rule changes the state before it has decided to accept the action.",
@@ -54,7 +54,7 @@ class _RecordingEmitter:
 class _Frame(NamedTuple):
     """One step, serialized when it was made."""
 
-    step: Step
+    step: ReplayStep
     state: str
     shown: str
     events: str
@@ -111,7 +111,7 @@ def _state(engine: PureEngine, state: GameState) -> str:
     return engine.serialize(msgspec.structs.replace(state, log=recent))
 
 
-def _shown(engine: PureEngine, step: Step) -> str:
+def _shown(engine: PureEngine, step: ReplayStep) -> str:
     return canonical(to_wire({"result": step.result, "scene": engine.scene(step.state)}))
 
 
@@ -143,7 +143,8 @@ def _check_round_trips(engine: PureEngine, fixture: Fixture, frames: Sequence[_F
         if submission is not None and submission.action_id is not None:
             result = engine.submit_action(copy, submission.action_id, submission.params)
             _require_same("round_trip", index + 1, following.state, _state(engine, result.state))
-            _require_same("round_trip", index + 1, following.shown, _shown(engine, Step(result.state, None, result)))
+            shown = _shown(engine, ReplayStep(result.state, None, result))
+            _require_same("round_trip", index + 1, following.shown, shown)
 
 
 def _reread(engine: PureEngine, state: GameState) -> GameState:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from fateline.authoring.diffing.differ import Differ, differ_of
-from fateline.authoring.diffing.dry_runs import sampled
-from fateline.authoring.diffing.report import Comparison, GameDiff, Side
+from fateline.authoring.diffing.dry_runs import try_sample_games
+from fateline.authoring.diffing.report import EpochComparison, EpochSource, GameDiff
 from fateline.content.experiments import Offer
 from fateline.content.registry import Registry
 from fateline.core.campaign import Content
@@ -19,7 +19,7 @@ def compare(old: Content, offers: Mapping[str, Offer], new: Registry) -> list[Ga
     ]
 
 
-def _variants(name: str, old: Content, before: Offer, new: Registry, after: Offer) -> Iterator[Comparison]:
+def _variants(name: str, old: Content, before: Offer, new: Registry, after: Offer) -> Iterator[EpochComparison]:
     seen = set()
     for variant in (*after.variants, *before.variants):
         versions = before.version_for(variant.assignments), after.version_for(variant.assignments)
@@ -30,15 +30,15 @@ def _variants(name: str, old: Content, before: Offer, new: Registry, after: Offe
             side.epoch(name, each) if each else None for side, each in zip((old, new), versions, strict=True)
         )
         if source is None or target is None or source.digest == target.digest:
-            yield Comparison(*versions, variant.assignments, (), ())
+            yield EpochComparison(*versions, variant.assignments, (), ())
         else:
-            sides = Side(source, old if isinstance(old, Registry) else None), Side(target, new)
+            sides = EpochSource(source, old if isinstance(old, Registry) else None), EpochSource(target, new)
             yield _compared(*sides, variant.assignments)
 
 
-def _compared(old: Side, new: Side, assignments: dict[str, str]) -> Comparison:
+def _compared(old: EpochSource, new: EpochSource, assignments: dict[str, str]) -> EpochComparison:
     source, target = old.campaign, new.campaign
     differ = (differ_of(target) if source.kind is target.kind else Differ)(old, new)
-    spots = differ.spots()
-    sample = sampled(source, target) if spots is None else None
-    return Comparison(source.version, target.version, assignments, *differ.compare(), spots, sample)
+    resume_points = differ.resume_points()
+    sample = try_sample_games(source, target) if resume_points is None else None
+    return EpochComparison(source.version, target.version, assignments, *differ.compare(), resume_points, sample)

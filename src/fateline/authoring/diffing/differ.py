@@ -3,12 +3,22 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from fateline.authoring.diffing.parts import SETTING, TEXT, Name, Part, Prose, following, in_words, members_of
-from fateline.authoring.diffing.report import Change, Side, Spot, Suspect
+from fateline.authoring.diffing.parts import (
+    SETTING,
+    TEXT,
+    DocumentPart,
+    PartName,
+    Parts,
+    PartText,
+    in_words,
+    members_of,
+    with_renames,
+)
+from fateline.authoring.diffing.report import ContentChange, EpochSource, LikelyRename, ResumePoint
 from fateline.authoring.diffing.similarity import likely_renames
 from fateline.content.kinds import part_of
 from fateline.core.campaign import Campaign
-from fateline.core.canonical import Json
+from fateline.core.canonical import Json, walk_json
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
 
@@ -19,9 +29,9 @@ class Differ:
     fields: Mapping[str, str] = {"initial": "start"}
     """The same for a member's fields."""
 
-    def __init__(self, old: Side, new: Side) -> None:
+    def __init__(self, old: EpochSource, new: EpochSource) -> None:
         self.old, self.new = old, new
-        self._declared = dict(_string_pairs(new.campaign.document["campaign"].get("migration")))
+        self._declared = _declared_renames(new.campaign.document["campaign"].get("migration"))
 
     @classmethod
     def is_authored(cls, collection: str, member_id: str, body: Json) -> bool:
@@ -29,14 +39,14 @@ class Differ:
         return True
 
     @classmethod
-    def rename_advice(cls, suspect: Suspect) -> str:
+    def rename_advice(cls, rename: LikelyRename) -> str:
         return 'declare that under "migration"'
 
     def renamed(self, noun: str, name: str) -> str | None:
         """What the new epoch declares this part to be called. None if it is declared to be dropped."""
         return self._declared.get(name, name)
 
-    def renames(self, old: Mapping[Name, Part], new: Mapping[Name, Part]) -> dict[Name, str]:
+    def renames(self, old: Parts, new: Parts) -> dict[PartName, str]:
         named = ((name, self.renamed(*name)) for name in old if name[0] not in (SETTING, TEXT))
         return {name: now for name, now in named if now is not None and now != name[1] and (name[0], now) in new}
 
@@ -44,7 +54,7 @@ class Differ:
         """The declared renames of ids that other parts mention, including those that are not listed as parts."""
         return {}
 
-    def is_implied(self, was: str, now: str, renames: Mapping[Name, str]) -> bool:
+    def is_implied(self, was: str, now: str, renames: Mapping[PartName, str]) -> bool:
         """Whether a part has a new id only because the part that holds it has."""
         return False
 
@@ -52,73 +62,71 @@ class Differ:
         """The id by which the author knows a part."""
         return name
 
-    def spots(self) -> tuple[Spot, ...] | None:
-        """Whether games adopt, for each place where one can wait. None if only playing can tell."""
+    def resume_points(self) -> tuple[ResumePoint, ...] | None:
+        """Whether games adopt, for each point at which one can wait. None if only playing can tell."""
         return None
 
-    def compare(self) -> tuple[tuple[Change, ...], tuple[Suspect, ...]]:
+    def compare(self) -> tuple[tuple[ContentChange, ...], tuple[LikelyRename, ...]]:
         """What changed, and the renames that look undeclared."""
         old, new = (differ_of(side.campaign).parts_of(side.campaign) for side in (self.old, self.new))
         renames = self.renames(old, new)
         kept = {name: part for name, part in old.items() if name in new or self.renamed(*name) is not None}
-        suspects = self._suspects(likely_renames(kept, new, renames), renames, new)
-        return tuple(self._changes(old, new, renames)), tuple(suspects)
+        undeclared = self._undeclared_renames(likely_renames(kept, new, renames), renames, new)
+        return tuple(self._changes(old, new, renames)), tuple(undeclared)
 
     @classmethod
-    def parts_of(cls, campaign: Campaign) -> dict[Name, Part]:
+    def parts_of(cls, campaign: Campaign) -> dict[PartName, DocumentPart]:
         """The members of each collection, every other entry as a setting, and the texts that none of them uses."""
         document = campaign.document
         strings, used = document["strings"], set[str]()
 
-        def with_prose(data: Json, key: str = "") -> Json:
+        def with_text(data: Json, key: str = "") -> Json:
             if isinstance(data, dict):
-                return {name: with_prose(item, name) for name, item in data.items()}
+                return {name: with_text(item, name) for name, item in data.items()}
             if isinstance(data, list):
-                return [with_prose(item, key) for item in data]
+                return [with_text(item, key) for item in data]
             if isinstance(data, str) and key.lower().endswith(("key", "keys")) and data in strings:
                 used.add(data)
-                return Prose(strings[data])
+                return PartText(strings[data])
             return data
 
         listing = {key: value for key, value in document["catalog"].items() if key not in ("title", "description")}
         parts = {
-            (SETTING, "title"): Part(("strings", campaign.title_key), with_prose(campaign.title_key, "key")),
-            (SETTING, "listing"): Part(("catalog",), listing),
+            (SETTING, "title"): DocumentPart(("strings", campaign.title_key), with_text(campaign.title_key, "key")),
+            (SETTING, "listing"): DocumentPart(("catalog",), listing),
         }
         for key, value in document["campaign"]["content"].items():
             if (members := members_of(key, value)) is None:
-                parts[SETTING, cls.nouns.get(key, in_words(key))] = Part((*CONTENT, key), with_prose(value, key))
+                parts[SETTING, cls.nouns.get(key, in_words(key))] = DocumentPart((*CONTENT, key), with_text(value, key))
             for step, name, body in members or ():
-                own = with_prose({field: item for field, item in body.items() if field != "id"})
+                own = with_text({field: item for field, item in body.items() if field != "id"})
                 if cls.is_authored(key, name, body):
-                    parts[cls._noun(key), name] = Part((*CONTENT, key, step), own)
+                    parts[cls._noun(key), name] = DocumentPart((*CONTENT, key, step), own)
         unused = (key for key, text in strings.items() if key not in used and text)
-        return parts | {(TEXT, key): Part(("strings", key), Prose(strings[key])) for key in unused}
+        return parts | {(TEXT, key): DocumentPart(("strings", key), PartText(strings[key])) for key in unused}
 
-    def _changes(
-        self, old: Mapping[Name, Part], new: Mapping[Name, Part], renames: Mapping[Name, str]
-    ) -> Iterator[Change]:
+    def _changes(self, old: Parts, new: Parts, renames: Mapping[PartName, str]) -> Iterator[ContentChange]:
         """A reference that only follows a declared rename is no change."""
         references = {**self.renamed_references(), **{name: now for (_, name), now in renames.items()}}
         origins = {name: name for name in old if name not in renames} | {(n[0], now): n for n, now in renames.items()}
         for (noun, name), part in new.items():
             if (origin := origins.get((noun, name))) is None:
-                yield Change("added", noun, name, None, (), self.new.location(part.trail))
+                yield ContentChange("added", noun, name, None, (), self.new.location(part.trail))
                 continue
             was = origin[1] if origin[1] != name and not self.is_implied(origin[1], name, renames) else None
-            before = following(old[origin].body, references)
+            before = with_renames(old[origin].body, references)
             if before != part.body or was is not None:
                 details, at = tuple(dict.fromkeys(self._details(before, part.body))), self.new.location(part.trail)
-                yield Change("changed" if was is None else "renamed", noun, name, was, details, at)
+                yield ContentChange("changed" if was is None else "renamed", noun, name, was, details, at)
         for gone in old:
             if gone not in new and gone not in renames:
-                yield Change("removed", *gone, at=self.old.location(old[gone].trail))
+                yield ContentChange("removed", *gone, at=self.old.location(old[gone].trail))
 
-    def _suspects(
-        self, guessed: Mapping[Name, str], declared: Mapping[Name, str], new: Mapping[Name, Part]
-    ) -> Iterator[Suspect]:
+    def _undeclared_renames(
+        self, guessed: Mapping[PartName, str], declared: Mapping[PartName, str], new: Parts
+    ) -> Iterator[LikelyRename]:
         """One for each rename that the author would have to write."""
-        authored: dict[Name, tuple[str, Part]] = {}
+        authored: dict[PartName, tuple[str, DocumentPart]] = {}
         for (noun, was), now in sorted(
             guessed.items(), key=lambda each: self.authored_id(each[0][0], each[1]) != each[1]
         ):
@@ -126,7 +134,7 @@ class Differ:
         renames = {name: now for name, (now, _) in authored.items()} | dict(declared)
         for name, (now, part) in authored.items():
             if name[1] != now and name not in declared and not self.is_implied(name[1], now, renames):
-                yield Suspect(*name, now, self.new.location(part.trail))
+                yield LikelyRename(*name, now, self.new.location(part.trail))
 
     def _details(self, old: Json, new: Json) -> Iterator[str]:
         if not (isinstance(old, dict) and isinstance(new, dict)):
@@ -155,9 +163,7 @@ def differ_of(campaign: Campaign) -> type[Differ]:
     return part_of(campaign.kind.differ, Differ)
 
 
-def _string_pairs(data: Json) -> Iterator[tuple[str, str]]:
+def _declared_renames(migration: Json) -> dict[str, str]:
     """Whatever its kind, a migration holds its renames as maps from old ids to new."""
-    if isinstance(data, dict):
-        yield from ((key, value) for key, value in data.items() if isinstance(value, str))
-    for item in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from _string_pairs(item)
+    maps = (each for each in walk_json(migration) if isinstance(each, dict))
+    return {old: new for each in maps for old, new in each.items() if isinstance(new, str)}

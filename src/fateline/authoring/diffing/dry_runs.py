@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from fateline.authoring.diffing.report import GameDiff, Pinned, Tally
+from fateline.authoring.diffing.report import AdoptionCounts, GameDiff, Pinned
 from fateline.content.engine import Engine
 from fateline.content.registry import Registry
 from fateline.core.campaign import Campaign, Content
@@ -20,7 +20,7 @@ from fateline.storage.store import SqlStore
 _GAMES, _MOVES, _TRIES = 4, 40, 8
 
 
-class _Count:
+class _AdoptionCounter:
     def __init__(self, ended: int = 0) -> None:
         self._outcomes = Counter({"ended": ended})
         self._pinned: Counter[tuple[str, str]] = Counter()
@@ -44,17 +44,17 @@ class _Count:
     def refuse(self, error: GameError) -> None:
         self._pinned[error.code, error.detail or CORE_REASONS.get(error.code, error.code).removesuffix(".")] += 1
 
-    def tally(self) -> Tally:
+    def counts(self) -> AdoptionCounts:
         pinned = tuple(Pinned(*cause, count) for cause, count in self._pinned.most_common())
-        return Tally(self._outcomes["adopt"], pinned, self._outcomes["current"], self._outcomes["ended"])
+        return AdoptionCounts(self._outcomes["adopt"], pinned, self._outcomes["current"], self._outcomes["ended"])
 
 
-def sampled(source: Campaign, target: Campaign) -> Tally:
-    """The positions of a few games of seeded random moves."""
-    count = _Count()
-    for state in _positions(source):
+def try_sample_games(source: Campaign, target: Campaign) -> AdoptionCounts:
+    """Try the update at each state of a few games of seeded random moves."""
+    count = _AdoptionCounter()
+    for state in _sample_states(source):
         count.add(state, source, target)
-    return count.tally()
+    return count.counts()
 
 
 def with_stored_games(
@@ -62,15 +62,15 @@ def with_stored_games(
 ) -> list[GameDiff]:
     """Adds what would become of stored sessions and saves, each in its variant. `earlier` holds their epochs."""
     arriving = new.offers()
-    return [_census(each, store, earlier, new) if each.campaign_id in arriving else each for each in diffs]
+    return [_try_stored_games(each, store, earlier, new) if each.campaign_id in arriving else each for each in diffs]
 
 
-def _census(diff: GameDiff, store: SqlStore, earlier: Sequence[Content], new: Registry) -> GameDiff:
+def _try_stored_games(diff: GameDiff, store: SqlStore, earlier: Sequence[Content], new: Registry) -> GameDiff:
     campaign_id = diff.campaign_id
     offer = new.offers()[campaign_id]
     fallback = new.epochs()[campaign_id, offer.versions[0]]
 
-    def add(count: _Count, version: str, profile_id: str | None, load: Callable[[Content], Loaded]) -> None:
+    def add(count: _AdoptionCounter, version: str, profile_id: str | None, load: Callable[[Content], Loaded]) -> None:
         source = next(filter(None, (each.epoch(campaign_id, version) for each in earlier)), None)
         try:
             state = load(Registry.of([source or fallback])).state
@@ -85,24 +85,20 @@ def _census(diff: GameDiff, store: SqlStore, earlier: Sequence[Content], new: Re
         else:
             count.add(state, source or fallback, new.epochs()[campaign_id, offered])
 
-    sessions, saves = _Count(ended_count(store, campaign_id)), _Count()
+    sessions, saves = _AdoptionCounter(ended_count(store, campaign_id)), _AdoptionCounter()
     for row in active_sessions(store, campaign_id):
-        add(
-            sessions,
-            row.campaign_version,
-            row.profile_id,
-            partial(_restored, row.head, row.log_length, row.kind_version),
-        )
+        load = partial(_restored, row.head, row.log_length, row.kind_version)
+        add(sessions, row.campaign_version, row.profile_id, load)
     for row in saves_of(store, campaign_id):
         add(saves, row.campaign_version, row.profile_id, partial(read_save, text=row.blob))
-    return GameDiff(campaign_id, diff.comparisons, sessions.tally(), saves.tally())
+    return GameDiff(campaign_id, diff.comparisons, sessions.counts(), saves.counts())
 
 
 def _restored(head: str, log_length: int, kind_version: str, content: Content) -> Loaded:
     return restore(content, decode_stored(parse(head), Head), Log(log_length), kind_version)
 
 
-def _positions(campaign: Campaign) -> Iterator[GameState]:
+def _sample_states(campaign: Campaign) -> Iterator[GameState]:
     engine = Engine(Registry.of([campaign]))
     for game in range(_GAMES):
         state, rng = engine.create_game(campaign.id, f"sample-{game}").state, Rng("sample", str(game))
@@ -113,9 +109,9 @@ def _positions(campaign: Campaign) -> Iterator[GameState]:
             # By action first, or the few moves that pass time would be lost among the many that don't.
             actions = list(dict.fromkeys(move.action_id for move in moves))
             for _ in range(_TRIES):
-                action_id = actions[rng.weighted([1] * len(actions))]
+                action_id = actions[rng.below(len(actions))]
                 alike = [move for move in moves if move.action_id == action_id]
-                result = engine.submit_action(state, action_id, alike[rng.weighted([1] * len(alike))].params)
+                result = engine.submit_action(state, action_id, alike[rng.below(len(alike))].params)
                 if result.ok:
                     state = result.state
                     break

@@ -8,29 +8,32 @@ from fateline.core.canonical import Json, Trail
 
 SETTING, TEXT = "setting", "text"
 
-Name: TypeAlias = tuple[str, str]
+PartName: TypeAlias = tuple[str, str]
 """A noun and an id."""
 
 
-class Prose(NamedTuple):
-    """Stands in a part's body for a string key, so that parts compare by what they say."""
+class PartText(NamedTuple):
+    """Replaces a string key in a part's body, so that parts are compared by their text."""
 
     text: str
 
 
-class Part(NamedTuple):
+class DocumentPart(NamedTuple):
     trail: Trail
     body: Json
 
 
-def following(data: Json, renames: Mapping[str, str]) -> Json:
+Parts: TypeAlias = Mapping[PartName, DocumentPart]
+
+
+def with_renames(data: Json, renames: Mapping[str, str]) -> Json:
     """`data` with its references renamed, whether they are bare ids or fields such as `var.coins`."""
     if not renames:
         return data
     if isinstance(data, dict):
-        return {key: item if key in ("id", "kind", "op") else following(item, renames) for key, item in data.items()}
+        return {key: item if key in ("id", "kind", "op") else with_renames(item, renames) for key, item in data.items()}
     if isinstance(data, list):
-        return [following(item, renames) for item in data]
+        return [with_renames(item, renames) for item in data]
     if not isinstance(data, str):
         return data
     scope, dot, name = data.partition(".")

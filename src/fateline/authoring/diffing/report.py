@@ -9,13 +9,13 @@ from fateline.core.decoding import Model
 from fateline.core.findings import Finding
 
 
-class Location(Model, frozen=True):
+class FileLocation(Model, frozen=True):
     file: str
     line: int | None = None
     column: int | None = None
 
 
-class Change(Model, frozen=True):
+class ContentChange(Model, frozen=True):
     """`at` is in the old content for a thing that was removed, and in the new for any other."""
 
     change: Literal["added", "removed", "changed", "renamed"]
@@ -23,19 +23,19 @@ class Change(Model, frozen=True):
     id: str
     was: str | None = None
     details: tuple[str, ...] = ()
-    at: Location | None = None
+    at: FileLocation | None = None
 
 
-class Suspect(Model, frozen=True):
+class LikelyRename(Model, frozen=True):
     """A thing that was removed, and one that was added which looks like it."""
 
     noun: str
     old: str
     new: str
-    at: Location | None = None
+    at: FileLocation | None = None
 
 
-class Cause(Model, frozen=True):
+class PinCause(Model, frozen=True):
     """Why a game stays pinned. Unless it is `certain`, that depends on what the player has done."""
 
     code: str
@@ -43,13 +43,13 @@ class Cause(Model, frozen=True):
     certain: bool = True
 
 
-class Spot(Model, frozen=True):
-    """A place in the old content where a game may be waiting."""
+class ResumePoint(Model, frozen=True):
+    """A point in the old content at which a game may be waiting, such as a scene."""
 
     id: str
     verdict: Literal["adopts", "pinned", "depends"]
-    causes: tuple[Cause, ...] = ()
-    at: Location | None = None
+    causes: tuple[PinCause, ...] = ()
+    at: FileLocation | None = None
 
 
 class Pinned(Model, frozen=True):
@@ -58,8 +58,8 @@ class Pinned(Model, frozen=True):
     count: int
 
 
-class Tally(Model, frozen=True):
-    """What would become of some games. Those that are `current` are on the new content already."""
+class AdoptionCounts(Model, frozen=True):
+    """How many games would adopt the update, and why the rest would not. `current` ones are on it already."""
 
     adopt: int
     pinned: tuple[Pinned, ...]
@@ -67,45 +67,45 @@ class Tally(Model, frozen=True):
     ended: int
 
 
-class Comparison(Model, frozen=True):
-    """One epoch against another. A story has `places`; a game of another kind has a `sample` of played positions."""
+class EpochComparison(Model, frozen=True):
+    """Two epochs compared. It has `places` if the kind's differ lists resume points, and a `sample` otherwise."""
 
     old_version: str | None
     new_version: str | None
     assignments: dict[str, str]
-    changes: tuple[Change, ...]
-    undeclared_renames: tuple[Suspect, ...]
-    places: tuple[Spot, ...] | None = None
-    sample: Tally | None = None
+    changes: tuple[ContentChange, ...]
+    undeclared_renames: tuple[LikelyRename, ...]
+    places: tuple[ResumePoint, ...] | None = None
+    sample: AdoptionCounts | None = None
 
 
 class GameDiff(Model, frozen=True):
     """There is one comparison for each variant of the game's experiments."""
 
     campaign_id: str
-    comparisons: tuple[Comparison, ...]
-    sessions: Tally | None = None
-    saves: Tally | None = None
+    comparisons: tuple[EpochComparison, ...]
+    sessions: AdoptionCounts | None = None
+    saves: AdoptionCounts | None = None
 
     @property
     def needs_attention(self) -> bool:
-        tallies = [self.sessions, self.saves, *(each.sample for each in self.comparisons)]
-        spots = [spot for each in self.comparisons for spot in each.places or ()]
+        all_counts = [self.sessions, self.saves, *(each.sample for each in self.comparisons)]
+        resume_points = [point for each in self.comparisons for point in each.places or ()]
         return (
-            any(tally.pinned for tally in tallies if tally)
-            or any(spot.verdict != "adopts" for spot in spots)
+            any(counts.pinned for counts in all_counts if counts)
+            or any(point.verdict != "adopts" for point in resume_points)
             or any(each.undeclared_renames for each in self.comparisons)
         )
 
 
-class Side(NamedTuple):
+class EpochSource(NamedTuple):
     """An epoch, and the registry that knows where it was written. An archived one has none."""
 
     campaign: Campaign
     registry: Registry | None
 
-    def location(self, trail: Trail) -> Location | None:
+    def location(self, trail: Trail) -> FileLocation | None:
         if self.registry is None:
             return None
         found = self.registry.locate(self.campaign, Finding("", "", "", "warning", trail))
-        return None if found.file is None else Location(found.file, found.line, found.column)
+        return None if found.file is None else FileLocation(found.file, found.line, found.column)

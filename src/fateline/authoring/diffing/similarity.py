@@ -1,10 +1,10 @@
-"""Guessing which removed things came back under another name."""
+"""Guessing which removed parts were renamed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from difflib import SequenceMatcher
 
-from fateline.authoring.diffing.parts import SETTING, TEXT, Name, Part, Prose
+from fateline.authoring.diffing.parts import SETTING, TEXT, PartName, Parts, PartText
 from fateline.core.canonical import Json
 
 _LEAST_SIMILARITY = 0.5
@@ -15,7 +15,7 @@ _CANDIDATES = 5
 _Feature = tuple[object, ...]
 
 
-def likely_renames(old: Mapping[Name, Part], new: Mapping[Name, Part], declared: Mapping[Name, str]) -> dict[Name, str]:
+def likely_renames(old: Parts, new: Parts, declared: Mapping[PartName, str]) -> dict[PartName, str]:
     """Removed things, each with the new id of the added one that is most like it in body and in how it is used."""
     renamed_to = {(noun, now) for (noun, _), now in declared.items()}
     removed = [name for name in old if name not in new and name not in declared and name[0] not in (SETTING, TEXT)]
@@ -24,7 +24,7 @@ def likely_renames(old: Mapping[Name, Part], new: Mapping[Name, Part], declared:
         return {}
     changed_ids = {name for _, name in (*removed, *added, *declared, *renamed_to)}
     before, after = _features(old, removed, changed_ids), _features(new, added, changed_ids)
-    by_feature: dict[_Feature, list[Name]] = defaultdict(list)
+    by_feature: dict[_Feature, list[PartName]] = defaultdict(list)
     for name in added:
         for feature in after[name]:
             by_feature[name[0], feature].append(name)
@@ -36,7 +36,7 @@ def likely_renames(old: Mapping[Name, Part], new: Mapping[Name, Part], declared:
             score = len(before[name] & after[other]) / len(before[name] | after[other])
             if score >= _LEAST_SIMILARITY:
                 scored.append((-score, -SequenceMatcher(None, name[1], other[1]).ratio(), name, other))
-    matches: dict[Name, str] = {}
+    matches: dict[PartName, str] = {}
     taken = set()
     for _, _, name, other in sorted(scored):
         if name not in matches and other not in taken:
@@ -46,11 +46,11 @@ def likely_renames(old: Mapping[Name, Part], new: Mapping[Name, Part], declared:
 
 
 def _features(
-    parts: Mapping[Name, Part], wanted: Collection[Name], changed_ids: Collection[str]
-) -> dict[Name, set[_Feature]]:
+    parts: Parts, wanted: Collection[PartName], changed_ids: Collection[str]
+) -> dict[PartName, set[_Feature]]:
     """Each value that a part holds, and each field that mentions it. Ids that may have been renamed count as one."""
-    features: dict[Name, set[_Feature]] = {name: set() for name in wanted}
-    by_id: dict[str, list[Name]] = defaultdict(list)
+    features: dict[PartName, set[_Feature]] = {name: set() for name in wanted}
+    by_id: dict[str, list[PartName]] = defaultdict(list)
     for name in wanted:
         by_id[name[1]].append(name)
     for name, part in parts.items():
@@ -59,7 +59,7 @@ def _features(
             target = (value if value in changed_ids else value.partition(".")[2]) if isinstance(value, str) else ""
             for mentioned in by_id.get(target, ()):
                 features[mentioned].add(("mention", holder, path))
-            if name in features and isinstance(value, Prose):
+            if name in features and isinstance(value, PartText):
                 features[name].update(("word", word) for word in value.text.split())
             elif name in features:
                 features[name].add(("value", path, None if target in changed_ids else value))

@@ -10,6 +10,7 @@ from babel.messages import Catalog, Message
 from babel.messages.pofile import write_po
 
 from fateline.authoring.translating.extraction import Unit
+from fateline.content.files import write_atomically
 from fateline.content.po import LINE_FLAG, forms_of, is_finished, read_catalog, source_of
 from fateline.core.decoding import Model
 from fateline.core.version import VERSION
@@ -41,7 +42,7 @@ def updated_catalog(path: Path, units: Sequence[Unit]) -> Catalog:
     for unit in units:
         message = _entry(unit, earlier.pop(unit.key, None), path, catalog.num_plurals)
         if locale == PSEUDO:
-            message.string = _shaped((pseudo(unit.text),), message, catalog.num_plurals)
+            message.string = _fit_plural_forms((pseudo(unit.text),), message, catalog.num_plurals)
             message.flags.discard("fuzzy")
         catalog[message.id] = message
     kept = [message for message in earlier.values() if any(forms_of(message))]
@@ -54,10 +55,7 @@ def write_catalog(catalog: Catalog, path: Path) -> None:
     catalog.charset = "utf-8"
     write_po(written, catalog, width=120)
     path.parent.mkdir(exist_ok=True)
-    # Written beside and then moved, so that a full disk cannot cost a translator their work.
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_bytes(written.getvalue())
-    draft.replace(path)
+    write_atomically(path, written.getvalue())
 
 
 def coverage(catalog: Catalog, path: Path) -> Coverage:
@@ -79,14 +77,12 @@ def _new_catalog(campaign_id: str, locale: str) -> Catalog:
 
 def _entry(unit: Unit, earlier: Message | None, path: Path, plurals: int) -> Message:
     # A translator may give plural forms to any text, and keeps them.
-    counted = unit.counted or (earlier is not None and earlier.pluralizable)
-    message = Message((unit.text, unit.text) if counted else unit.text, context=unit.key, auto_comments=unit.notes)
+    has_plurals = unit.has_plurals or (earlier is not None and earlier.pluralizable)
+    message = Message((unit.text, unit.text) if has_plurals else unit.text, context=unit.key, auto_comments=unit.notes)
     message.flags = {LINE_FLAG} if unit.is_line else set()  # Babel guesses that some are Python's format strings.
-    if unit.position and unit.position.file and unit.position.line:
-        message.locations = [
-            (Path(os.path.relpath(unit.position.file, path.parent.parent)).as_posix(), unit.position.line)
-        ]
-    message.string = _shaped(forms_of(earlier) if earlier else ("",), message, plurals)
+    if (at := unit.position) and at.file and at.line:
+        message.locations = [(Path(os.path.relpath(at.file, path.parent.parent)).as_posix(), at.line)]
+    message.string = _fit_plural_forms(forms_of(earlier) if earlier else ("",), message, plurals)
     if earlier is not None:
         message.user_comments = earlier.user_comments
         if any(forms_of(earlier)) and (earlier.fuzzy or source_of(earlier) != unit.text):
@@ -103,5 +99,5 @@ def _former_source(earlier: Message, unit: Unit) -> list[str]:
     return [_WAS + " ".join(source_of(earlier).split())] if source_of(earlier) != unit.text else []
 
 
-def _shaped(forms: tuple[str, ...], message: Message, plurals: int) -> str | tuple[str, ...]:
+def _fit_plural_forms(forms: tuple[str, ...], message: Message, plurals: int) -> str | tuple[str, ...]:
     return (forms + forms[-1:] * plurals)[:plurals] if message.pluralizable else forms[0]

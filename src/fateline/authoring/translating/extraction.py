@@ -28,14 +28,14 @@ class Unit:
     text: str
     notes: tuple[str, ...] = ()
     position: SourcePosition | None = None
-    counted: bool = False
+    has_plurals: bool = False
     """Whether it prints a number, and so gets plural forms."""
     is_line: bool = False
     """Whether it is a format-3 template."""
 
 
 @dataclass(frozen=True)
-class Use:
+class KeyUse:
     """A field of the document whose value is a string key."""
 
     trail: Trail
@@ -65,9 +65,8 @@ class Extractor:
         units: dict[str, Unit] = {}
         for key, use in self._uses(self.campaign.document["campaign"], ("campaign",), (), None):
             if key not in units:
-                units[key] = self.unit(
-                    key, use, source_map.positions.get(("strings", key)) or source_map.find(use.trail)
-                )
+                position = source_map.positions.get(("strings", key)) or source_map.find(use.trail)
+                units[key] = self.unit(key, use, position)
         rest = [Unit(key, text) for key, text in self.texts.items() if key not in units]
         listing = [
             Unit(DURATION_KEY, self.campaign.listing.duration, ("How long the game takes, for menus.",)),
@@ -75,7 +74,7 @@ class Extractor:
         ]
         return [*units.values(), *(unit for unit in listing if unit.text), *self.keyless_units(), *rest]
 
-    def unit(self, key: str, use: Use, position: SourcePosition | None) -> Unit:
+    def unit(self, key: str, use: KeyUse, position: SourcePosition | None) -> Unit:
         field = str(use.trail[-1])
         notes = [f"{_ROLES.get(field, field)}: {', in '.join(use.where[:-1]) or 'the game'}."]
         if use.preceding_key is not None and use.preceding_key in self.texts:
@@ -89,7 +88,7 @@ class Extractor:
 
     def _uses(
         self, data: Json, trail: Trail, where: tuple[str, ...], preceding: str | None
-    ) -> Iterator[tuple[str, Use]]:
+    ) -> Iterator[tuple[str, KeyUse]]:
         if isinstance(data, list):
             for index, item in enumerate(data):
                 yield from self._uses(item, (*trail, index), where, preceding)
@@ -99,7 +98,7 @@ class Extractor:
                 where = (f'{self.nouns.get(collection, collection)} "{data.get("id", trail[-1])}"'.strip(), *where)
             for name, item in data.items():
                 if isinstance(item, str) and item in self.texts and name != "id":
-                    yield item, Use((*trail, name), where, data, preceding)
+                    yield item, KeyUse((*trail, name), where, data, preceding)
             for name, item in data.items():
                 yield from self._uses(item, (*trail, name), where, data.get("textKey", preceding))
 

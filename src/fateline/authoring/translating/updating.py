@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fateline.authoring.source import BuiltDocument, SourcePosition
+from fateline.authoring.source import BuiltDocument, SourceMap
 from fateline.authoring.translating.catalogs import Coverage, coverage, updated_catalog, write_catalog
 from fateline.authoring.translating.extraction import Unit, campaign_units, engine_units
-from fateline.authoring.translating.packs import pack_units
+from fateline.content.compilation import compile_document
 from fateline.content.files import SourcedDocument
 from fateline.content.kinds import known_kinds
-from fateline.content.packs import is_pack
+from fateline.content.packs import PackBlock, is_pack, read_pack
 from fateline.content.po import FOLDER, read_catalog
 from fateline.content.registry import build_registry
 from fateline.content.translations import ENGINE, normal_locale
+from fateline.core.findings import ContentError, Finding, Report
 
 
 def check_locales(locales: Sequence[str]) -> None:
@@ -21,8 +22,8 @@ def check_locales(locales: Sequence[str]) -> None:
             raise ValueError(f'"{locale}" is not a locale. Write one like fr, pt-BR or zh-Hant.')
 
 
-def refresh(built: Sequence[BuiltDocument], added: Sequence[str], *, write: bool) -> list[Coverage]:
-    """The files that are there, and those of the `added` locales. None is written unless all can be read."""
+def update_catalogs(built: Sequence[BuiltDocument], added: Sequence[str], *, write: bool) -> list[Coverage]:
+    """Update the existing PO files, and add those of the `added` locales. None is written unless all can be read."""
     catalogs = {path: updated_catalog(path, units) for path, units in _files(built, added).items()}
     if write:
         for path, catalog in catalogs.items():
@@ -34,10 +35,10 @@ def _files(built: Sequence[BuiltDocument], asked: Sequence[str]) -> dict[Path, l
     """The units that each PO file should hold: one file for each game and locale, and one for the engine's messages."""
     files: dict[Path, list[Unit]] = {}
     kinds: dict[Path, set[str]] = {}
-    for owner, kind_id, units, position in _translatable(built):
-        if position is None or position.file is None:
+    for owner, kind_id, units, file in _translatable(built):
+        if file is None:
             continue
-        folder = Path(position.file).parent / FOLDER
+        folder = Path(file).parent / FOLDER
         existing = [path.stem.partition(".")[2] for path in sorted(folder.glob(f"{owner}.*.po"))]
         for locale in {normal_locale(locale): locale for locale in (*asked, *existing)}.values():
             files[folder / f"{owner}.{locale}.po"] = units
@@ -49,17 +50,35 @@ def _files(built: Sequence[BuiltDocument], asked: Sequence[str]) -> dict[Path, l
     return files
 
 
-def _translatable(built: Sequence[BuiltDocument]) -> Iterator[tuple[str, str, list[Unit], SourcePosition | None]]:
-    """The id, kind, text and file of each game and pack. A pack's text is its own strings and that of its games."""
+def _translatable(built: Sequence[BuiltDocument]) -> Iterator[tuple[str, str, list[Unit], str | None]]:
+    """The id, kind, text and file of each game and pack."""
     games = [each for each in built if not is_pack(each.document)]
-    registry = build_registry(
-        SourcedDocument(each.document, (each.source_map.find(()) or SourcePosition()).file, each.source_map.locate)
-        for each in games
-    )
+    registry = build_registry(each.sourced() for each in games)
     for each in games:
         if campaign := registry.latest(each.document["campaign"]["id"]):
-            yield campaign.id, campaign.kind.id, campaign_units(campaign, each.source_map), each.source_map.find(())
+            yield campaign.id, campaign.kind.id, campaign_units(campaign, each.source_map), each.file
     for each in built:
         if is_pack(each.document):
-            pack, units = pack_units(each)
-            yield pack.id, pack.kind_id, units, each.source_map.find(())
+            pack, units = _pack_units(each)
+            yield pack.id, pack.kind_id, units, each.file
+
+
+def _pack_units(built: BuiltDocument) -> tuple[PackBlock, list[Unit]]:
+    """A pack's own strings, then the text of its games. Raises `ContentError`."""
+    faults: list[Finding] = []
+    pack = read_pack(SourcedDocument(built.document, None, built.source_map.locate), faults)
+    if pack is None or faults:
+        raise ContentError(faults)
+    note = (f'From the pack "{pack.block.id}".',)
+    strings = {key: text for key, text in pack.block.strings.items() if text.strip()}
+    units = {
+        key: Unit(key, text, note, built.source_map.find(("pack", "strings", key))) for key, text in strings.items()
+    }
+    for index, document in enumerate(pack.block.campaigns):
+        prefix = ("pack", "campaigns", index)
+        positions = {trail[3:]: at for trail, at in built.source_map.positions.items() if trail[:3] == prefix}
+        # A game that is valid only once the packs are applied is translated from its own file.
+        if campaign := compile_document(document, Report()):
+            for unit in campaign_units(campaign, SourceMap(positions)):
+                units.setdefault(unit.key, unit)
+    return pack.block, list(units.values())

@@ -1,6 +1,7 @@
 """`fateline build`: sources as portable documents, with their manifest."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +12,7 @@ from fateline.authoring.faults import in_reading_order
 from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError, JsonOption, complain, exit_code_for, say, say_json
-from fateline.content.files import MANIFEST, manifest_of
+from fateline.content.files import MANIFEST, manifest_of, write_atomically
 from fateline.content.garbage_collection import collector_paused
 from fateline.content.packs import is_pack, stamped_pack
 from fateline.content.versions import block_of
@@ -48,7 +49,8 @@ def command(
     files = documents | {MANIFEST: to_wire(manifest_of(documents))}
     output.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        _write(output / name, data)
+        text = json.dumps(data, ensure_ascii=False, separators=(",", ":")) + os.linesep
+        write_atomically(output / name, text.encode())
     if as_json:
         say_json({"files": [str(output / name) for name in files], "findings": warnings})
         return
@@ -89,10 +91,3 @@ def _print_schema(kind: str) -> None:
 def _file_for(campaign_id: str) -> str:
     name = f"{campaign_id}.json"
     return f"{campaign_id}.game.json" if name == MANIFEST else name
-
-
-def _write(path: Path, data: Json) -> None:
-    """Written beside the file and moved over it, so that a host never reads half of one."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_text(json.dumps(data, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
-    draft.replace(path)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.hosting import Backend, hosting
+from fateline.cli.backend import Backend, open_backend
 from fateline.cli.support import CommandError, DatabaseOption, say
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
@@ -47,19 +47,19 @@ def command(
 
 async def _captured(wanted: str, profile_id: str, database: str | None) -> tuple[Fixture, ReplayOutcome]:
     # No content is named: the database holds every epoch that its games were played on.
-    async with hosting([], database=database, must_exist=True) as host:
-        stored = await _stored(host, wanted, profile_id)
+    async with open_backend([], database=database, must_exist=True) as backend:
+        stored = await _stored(backend, wanted, profile_id)
         if not stored.replay_compatible:
             raise CommandError("This game was converted from other content, so no fixture can replay it.")
-        fixture = fixture_of(host.engine, stored.state, "captured game")
-        return fixture, run(host.engine, fixture).outcome
+        fixture = fixture_of(backend.engine, stored.state, "captured game")
+        return fixture, run(backend.engine, fixture).outcome
 
 
-async def _stored(host: Backend, wanted: str, profile_id: str) -> Loaded:
-    records = await host.store.latest_sessions(checked_name(profile_id, "a profile id"))
+async def _stored(backend: Backend, wanted: str, profile_id: str) -> Loaded:
+    records = await backend.store.latest_sessions(checked_name(profile_id, "a profile id"))
     last_played = {record.campaign_id: record.session_id for record in records}
     try:
-        return await session_state(host.sessions, last_played.get(wanted, wanted))
+        return await session_state(backend.sessions, last_played.get(wanted, wanted))
     except GameError as error:
         if error.code != "unknown_session":
             raise

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from fateline.cli.checking import Candidate, MemoryOption, TimeoutOption, VariantOption, candidates, play_games
+from fateline.cli.checking import GameVariant, MemoryOption, TimeoutOption, VariantOption, games_to_check, play_games
 from fateline.cli.support import FAULTS_FOUND, NOT_PROVEN, CommandError, JsonOption, say, say_json
 from fateline.core.canonical import Json
 from fateline.core.findings import ContentError, Finding, did_you_mean
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 _FAILURES = Path("playtest-failures")
 _LONGEST_SEED = 100
-_MANY = ("node:", "choice:")
+_BULK = ("node:", "choice:")
 """The witnesses that are handed out only on request, since together they grow as the square of a story."""
 _SUPERSEDED = {"unreachable_node": "unreachable_node", "unreachable_ending": "unreachable_node"}
-"""For a proof's finding, the warning of which it says more."""
+"""For a proof's finding, the warning that it replaces."""
 
 
 class _Options(NamedTuple):
@@ -72,9 +72,9 @@ def command(
     """
     options = _Options(content, timeout, memory, show or [], witnesses, playtest, seed, max_moves)
     checks = []
-    told: set[tuple[str, str]] = set()
+    reported: set[tuple[str, str]] = set()
     try:
-        games = candidates(content, variants or (() if show or open_at else None))
+        games = games_to_check(content, variants or (() if show or open_at else None))
         ids = list(dict.fromkeys(game.campaign.id for game in games))
         if only is not None and not (games := [game for game in games if game.campaign.id == only]):
             raise CommandError(f"There is no game called {only} here.{did_you_mean(only, ids)}")
@@ -83,7 +83,7 @@ def command(
         if open_at is not None:
             return _open(games[0], open_at, options)
         for game in games:
-            checks.append(_Check(game, options, told, len(ids) > 1))
+            checks.append(_GameReport(game, options, reported, len(ids) > 1))
             for line in () if as_json else checks[-1].lines:
                 say(line)
     except ContentError as error:
@@ -96,17 +96,17 @@ def command(
     raise typer.Exit(FAULTS_FOUND if "faults" in statuses else NOT_PROVEN if "not_proven" in statuses else 0)
 
 
-class _Check:
-    """One game's report, as lines and as data. The lines leave out what was `told` of another of its variants."""
+class _GameReport:
+    """One game's report, as lines and as data. The lines leave out what was `reported` for another variant."""
 
-    def __init__(self, game: Candidate, options: _Options, told: set[tuple[str, str]], among_others: bool) -> None:
-        self._game, self._options, self._told = game, options, told
-        self._arguments = [*options.content, *[f"--game={game.campaign.id}"] * among_others]
+    def __init__(self, game: GameVariant, options: _Options, reported: set[tuple[str, str]], name_game: bool) -> None:
+        self._game, self._options, self._reported = game, options, reported
+        self._arguments = [*options.content, *[f"--game={game.campaign.id}"] * name_game]
         self._arguments += (f"--variant={each}" for each in game.variants)
         report = game.proof_report(options.timeout, options.memory) if game.is_story else None
-        lost = {_SUPERSEDED.get(each.finding.code) for each in report.faults} if report else set()
-        findings = [each for each in game.warnings() if each.code not in lost]
-        self.lines = [str(each) for each in findings if self._is_news(each)]
+        superseded = {_SUPERSEDED.get(each.finding.code) for each in report.faults} if report else set()
+        findings = [each for each in game.warnings() if each.code not in superseded]
+        self.lines = [str(each) for each in findings if self._is_new(each)]
         self.data: dict[str, Json] = {"id": game.campaign.id, "kind": game.campaign.kind.id, "status": "passed"}
         if game.assignments:
             self.data["variant"] = dict(game.assignments)
@@ -119,10 +119,10 @@ class _Check:
         self.data["findings"] = findings
         if options.games is not None:
             self._add_playtest(options.games)
-        told.update((game.campaign.id, str(each)) for each in findings)
+        reported.update((game.campaign.id, str(each)) for each in findings)
 
-    def _is_news(self, finding: Finding) -> bool:
-        return (self._game.campaign.id, str(finding)) not in self._told
+    def _is_new(self, finding: Finding) -> bool:
+        return (self._game.campaign.id, str(finding)) not in self._reported
 
     def _folder_in(self, parent: Path) -> Path:
         from fateline.kinds.story.prover.witness_files import file_stem
@@ -136,11 +136,11 @@ class _Check:
 
         campaign, options = self._game.campaign, self._options
         shown = {name: _witness(report, name) for name in options.show}
-        routes = {name: each for name, each in witnesses_of(report.proof).items() if not name.startswith(_MANY)} | shown
+        routes = {name: each for name, each in witnesses_of(report.proof).items() if not name.startswith(_BULK)} | shown
         status = "faults" if report.faults else "not_proven" if report.undecided else "passed"
         self.data |= {"status": status, **report.data(), "witnesses": {n: route_data(w) for n, w in routes.items()}}
         for issue in (*report.faults, *report.undecided):
-            self.lines += _issue_lines(issue, self._arguments) if self._is_news(issue.finding) else ()
+            self.lines += _issue_lines(issue, self._arguments) if self._is_new(issue.finding) else ()
         self.lines += (f"{name}: {route_text(witness, whole=True)}" for name, witness in shown.items())
         verdict = {"faults": "FAULTS", "not_proven": "NOT PROVEN", "passed": "proven"}[status]
         self.lines.append(f"{self._game.name}: {verdict}. {report.summary()}")
@@ -198,7 +198,7 @@ def _witness(report: "ProofReport", name: str) -> "Witness":
     raise CommandError(f"There is no witness called {name}.{did_you_mean(name, witnesses) or forms}")
 
 
-def _open(game: Candidate, name: str, options: _Options) -> None:
+def _open(game: GameVariant, name: str, options: _Options) -> None:
     from fateline.cli.commands import play
     from fateline.kinds.story.prover.witness_files import FIXTURE, write_witness
 

@@ -25,8 +25,8 @@ def command(
     """Compare two versions. Shows what changed, and which games in progress can take the update."""
     from fateline.authoring.diffing.comparison import compare
     from fateline.authoring.diffing.dry_runs import with_stored_games
-    from fateline.authoring.diffing.formatting import described
-    from fateline.cli.hosting import open_store
+    from fateline.authoring.diffing.formatting import format_diffs
+    from fateline.cli.backend import open_store
     from fateline.storage import SqlArchive
 
     before, after = registry_of(read_content([old])), registry_of(read_content(new))
@@ -37,6 +37,6 @@ def command(
     if as_json:
         say_json({"games": diffs})
     else:
-        say(described(diffs, after))
+        say(format_diffs(diffs, after))
     if check and any(each.needs_attention for each in diffs):
         raise typer.Exit(FAULTS_FOUND)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.checking import MemoryOption, TimeoutOption, VariantOption, candidates, play_games
+from fateline.cli.checking import MemoryOption, TimeoutOption, VariantOption, games_to_check, play_games
 from fateline.cli.support import CommandError, say
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 
@@ -47,7 +47,7 @@ def command(
     from fateline.kinds.story.map.chart import Chart
     from fateline.kinds.story.map.page import page
 
-    game, *others = candidates(content, variants or ())
+    game, *others = games_to_check(content, variants or ())
     if others and len(content) == 1:
         raise CommandError(f"{content[0]} holds {len(others) + 1} games. Name the file of one.")
     if not game.is_story:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from fateline.cli.backend import open_backend
 from fateline.cli.content import read_content
-from fateline.cli.hosting import hosting
 from fateline.cli.support import CommandError, DatabaseOption, TraceOption, complain
 
 _SHORTEST_TOKEN = 16
@@ -37,8 +37,8 @@ def command(
     built = read_content(content or ())
 
     async def serve(listener: socket.socket | None) -> None:
-        async with hosting(built, database=database, trace=trace, sealed=sealed) as opened:
-            server = mcp_server(opened.sessions)
+        async with open_backend(built, database=database, trace=trace, sealed=sealed) as backend:
+            server = mcp_server(backend.sessions)
             if listener is None:
                 return await serve_stdio(server)
             address, bound_port = listener.getsockname()[:2]

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
+from fateline.cli.backend import Backend, open_backend
 from fateline.cli.content import read_content
-from fateline.cli.hosting import Backend, hosting
 from fateline.cli.opening import LocalSaveFiles, session_at
 from fateline.cli.support import CommandError, DatabaseOption, TraceOption
 from fateline.content.garbage_collection import collector_paused
@@ -54,24 +54,24 @@ def command(
     arguments = content or []
     with collector_paused():
         built = read_content(arguments)
-        gc.freeze()  # The kinds' modules and the documents stay, so they are not worth searching for garbage.
+        gc.freeze()  # The kinds' modules and the documents are never freed, so the collector need not scan them.
     # An author's look at a witness leaves the game that they are playing, and its progress, alone.
     profile_id = profile if profile is not None else "author" if at else "player"
 
     async def run() -> None:
         async with AsyncExitStack() as stack:
-            host = await stack.enter_async_context(hosting(built, database=database, trace=trace))
+            backend = await stack.enter_async_context(open_backend(built, database=database, trace=trace))
             player = Player(
-                host.sessions, Terminal.standard(), LocalSaveFiles(host), host.games, profile_id, locale, seed
+                backend.sessions, Terminal.standard(), LocalSaveFiles(backend), backend.games, profile_id, locale, seed
             )
             if watch:
                 from fateline.cli.watching import watching
 
-                player.watch = await stack.enter_async_context(watching(host, arguments, built, profile_id))
-            opened = await _at_fixture(host, player, at) if at else None
+                player.watch = await stack.enter_async_context(watching(backend, arguments, built, profile_id))
+            opened = await _at_fixture(backend, player, at) if at else None
             if save_file is not None:
                 save = await player.save_files.import_file(save_file, profile_id)
-                opened = await host.sessions.load_game(save.save_id, locale=locale)
+                opened = await backend.sessions.load_game(save.save_id, locale=locale)
             await play(player, opened, fresh=new or seed is not None)
 
     try:
@@ -80,12 +80,12 @@ def command(
         raise typer.Exit(_INTERRUPTED) from None
 
 
-async def _at_fixture(host: Backend, player: Player, path: Path) -> SessionHandle:
+async def _at_fixture(backend: Backend, player: Player, path: Path) -> SessionHandle:
     from fateline.replay.fixtures import read_fixture
     from fateline.replay.running import Unrunnable, run
 
     try:
-        state, outcome = run(silenced(host.engine), read_fixture(path))
+        state, outcome = run(silenced(backend.engine), read_fixture(path))
     except ContentError as error:
         raise CommandError(str(error)) from None
     except Unrunnable as error:
@@ -93,4 +93,4 @@ async def _at_fixture(host: Backend, player: Player, path: Path) -> SessionHandl
     if refused := [each for each in outcome.decisions if not each.accepted]:
         first = f"the first at index {refused[0].index} [{refused[0].reason}]"
         player.terminal.warn(f"{path}: the game refused {counted(len(refused), 'submission')}, {first}.")
-    return await session_at(host, state, player.profile_id, player.locale)
+    return await session_at(backend, state, player.profile_id, player.locale)

@@ -29,7 +29,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Validate content, show whom it affects, and publish it. Running hosts offer it without a restart."""
-    from fateline.cli.hosting import open_store
+    from fateline.cli.backend import open_store
     from fateline.storage import SqlArchive
 
     if bool(content) + history + (back_to is not None) != 1:
@@ -54,7 +54,7 @@ def command(
 def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_run: bool, as_json: bool) -> None:
     from fateline.authoring.diffing.comparison import compare
     from fateline.authoring.diffing.dry_runs import with_stored_games
-    from fateline.authoring.diffing.formatting import described
+    from fateline.authoring.diffing.formatting import format_diffs
     from fateline.content.archive import refuse_conflicts
 
     publications, held = archive.history()
@@ -68,7 +68,7 @@ def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_r
     if not as_json:
         for warning in registry.warnings:
             complain(str(warning))
-        say(described(diffs, registry) + "\n")
+        say(format_diffs(diffs, registry) + "\n")
     if not dry_run:
         archive.publish(registry)
     published = [] if dry_run else [{"campaignId": name, "version": version} for name, version in registry.epochs()]

@@ -1,4 +1,4 @@
-"""`fateline replay`: the oracle, over fixture files."""
+"""`fateline replay`: play fixture files again and compare their outcomes."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -84,7 +84,7 @@ def _read_cases(arguments: list[Path], record: bool) -> list[_Case]:
             fixture = read_fixture(path)
             if not record and not outcome_path(path).exists():
                 message = f"there is no {outcome_path(path).name} to compare it with. Write one with --record."
-                raise ContentError([Finding("unreadable_file", "", message, "error", file=str(path))])
+                raise ContentError.in_file(path, "unreadable_file", message)
             cases.append((path, fixture, None if record else read_outcome(outcome_path(path))))
         except ContentError as error:
             faults += error.findings

@@ -29,7 +29,7 @@ def command(
     trace: TraceOption = None,
 ) -> None:
     """Play in the browser, alone or together."""
-    from fateline.cli.serving import Options, run
+    from fateline.cli.serving import ServeOptions, run
 
     lists = content or [], origin or [], proxy or []
-    run(Options(*lists, host, port, watch, sealed, writes_per_second, database, trace))
+    run(ServeOptions(*lists, host, port, watch, sealed, writes_per_second, database, trace))

@@ -1,12 +1,10 @@
-"""`fateline translate`."""
-
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fateline.authoring.translating.catalogs import PSEUDO, Coverage
-from fateline.authoring.translating.updating import check_locales, refresh
+from fateline.authoring.translating.updating import check_locales, update_catalogs
 from fateline.cli.content import read_content
 from fateline.cli.support import FAULTS_FOUND, CommandError, JsonOption, say, say_json
 from fateline.content.po import read_translations
@@ -35,7 +33,7 @@ def command(
         check_locales(asked)
     except ValueError as error:
         raise CommandError(str(error)) from None
-    report = refresh(read_content([content, *more]), asked, write=not check)
+    report = update_catalogs(read_content([content, *more]), asked, write=not check)
     if not report:
         raise CommandError(f"There are no translations yet. Add one with: fateline translate {content} fr")
     if as_json:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from fateline.authoring.source import SourcePosition
-from fateline.authoring.translating.extraction import Extractor, Unit, Use
-from fateline.core.canonical import Json
+from fateline.authoring.translating.extraction import Extractor, KeyUse, Unit
+from fateline.core.canonical import Json, walk_json
 from fateline.core.text import VALUE_PREFIX, placeholders
 
 _ALTERNATIVE = re.compile(r"\{\w+:")
@@ -20,7 +20,7 @@ class StoryExtractor(Extractor):
     def _variables(self) -> Json:
         return self.campaign.document["campaign"]["content"].get("variables", {})
 
-    def unit(self, key: str, use: Use, position: SourcePosition | None) -> Unit:
+    def unit(self, key: str, use: KeyUse, position: SourcePosition | None) -> Unit:
         unit = super().unit(key, use, position)
         is_line = use.trail[-1] == "key" and not {"lines", "label"}.isdisjoint(use.trail)
         notes = list(unit.notes)
@@ -28,7 +28,7 @@ class StoryExtractor(Extractor):
             notes.append("In {name:this|that}, the game picks one part. Translate each part, and keep the name.")
         if count := self._count_in(unit.text, use.holder):
             notes.append(f"The plural form is chosen by {{{count}}}.")
-        return replace(unit, notes=tuple(notes), counted=count is not None, is_line=is_line)
+        return replace(unit, notes=tuple(notes), has_plurals=count is not None, is_line=is_line)
 
     def keyless_units(self) -> list[Unit]:
         """The values of the enums that a player can see."""
@@ -58,9 +58,8 @@ class StoryExtractor(Extractor):
 
 def _printed_by_lines(data: Json) -> Iterator[str]:
     """The variables that format-3 lines take as arguments."""
-    if isinstance(data, dict):
-        for argument in data["args"].values() if isinstance(data.get("args"), dict) else ():
-            if isinstance(argument, dict) and "read" in argument:
-                yield argument["read"].removeprefix("var.")
-    for item in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from _printed_by_lines(item)
+    for line in walk_json(data):
+        if isinstance(line, dict) and isinstance(line.get("args"), dict):
+            for argument in line["args"].values():
+                if isinstance(argument, dict) and "read" in argument:
+                    yield argument["read"].removeprefix("var.")

@@ -148,7 +148,7 @@ async def _is_up(http: httpx2.AsyncClient) -> bool:
 
 def _require_database(database: str | None) -> None:
     """Fail if the database is down, which on PostgreSQL looks the same as a lock that is held."""
-    from fateline.cli.hosting import open_store
+    from fateline.cli.backend import open_store
 
     open_store(database).close()
 

@@ -1,5 +1,3 @@
-"""`fateline games credentials`."""
-
 import re
 from typing import Annotated
 

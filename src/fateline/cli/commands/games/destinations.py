@@ -1,5 +1,3 @@
-"""`fateline games destinations`."""
-
 import asyncio
 from collections.abc import Mapping
 from pathlib import Path

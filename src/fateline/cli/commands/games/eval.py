@@ -1,5 +1,3 @@
-"""`fateline games eval`."""
-
 import secrets
 import time
 from functools import partial
@@ -47,7 +45,7 @@ def command(
     from fateline.agents.evaluation.running import evaluate
     from fateline.agents.evaluation.trials import Options
     from fateline.agents.workers import usable_cores
-    from fateline.cli.checking import counter
+    from fateline.cli.checking import progress_line
     from fateline.cli.content import read_content, registry_of
     from fateline.core.canonical import MAX_DOCUMENT_BYTES
     from fateline.host.folder import HostFolder
@@ -60,7 +58,7 @@ def command(
     options = Options(seed, _empty_folder(fixtures), not unsealed, max_moves, lines)
     try:
         make_mind = partial(create_mind, folder=HostFolder.of(database))
-        with counter("games played") as progress:
+        with progress_line("games played") as progress:
             runs = evaluate(campaigns, names, seeds, options, make_mind, workers or usable_cores(), progress)
     except ValueError as error:
         raise CommandError(str(error)) from None

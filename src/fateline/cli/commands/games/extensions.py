@@ -1,5 +1,3 @@
-"""`fateline games extensions`."""
-
 import asyncio
 import time
 from pathlib import Path

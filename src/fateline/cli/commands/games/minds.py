@@ -1,5 +1,3 @@
-"""`fateline games minds`."""
-
 from typing import Annotated
 
 import typer

@@ -1,5 +1,3 @@
-"""`fateline games recover`."""
-
 import asyncio
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""`fateline games run`."""
-
 import asyncio
 import secrets
 import sys
@@ -155,10 +153,10 @@ async def _start(
             if not (is_local and error.code == "unknown_campaign"):
                 raise
 
-    from fateline.cli.hosting import hosting
+    from fateline.cli.backend import open_backend
 
-    async with hosting(built, database=database) as opened:
-        session = await opened.sessions.create_session(new.game or "", new.seed, audience="ai")
+    async with open_backend(built, database=database) as backend:
+        session = await backend.sessions.create_session(new.game or "", new.seed, audience="ai")
     return await client.start(replace(new, session_id=session.session_id))
 
 

@@ -1,5 +1,3 @@
-"""`fateline games runs`."""
-
 import asyncio
 from typing import Annotated
 

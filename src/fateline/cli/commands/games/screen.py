@@ -1,5 +1,3 @@
-"""`fateline games screen`."""
-
 import asyncio
 import sys
 

@@ -1,5 +1,3 @@
-"""`fateline games stop`."""
-
 import asyncio
 from typing import Annotated
 

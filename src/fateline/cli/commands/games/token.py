@@ -1,5 +1,3 @@
-"""`fateline games token`."""
-
 from typing import Annotated
 
 import typer

@@ -81,7 +81,7 @@ def _finish_choice(fields: Fields, made: Json, cursor: Cursor) -> None:
         cursor.fault(
             "invalid_content", 'a choice has "say" and "do", or "success" and "failure", or "chance": one form.'
         )
-    if bool(degrees) != ("check" in fields) and fields.is_sound:
+    if bool(degrees) != ("check" in fields) and fields.is_valid:
         cursor.fault("invalid_content", '"check" goes with "success" and "failure".')
     outcomes: list[Json] = made.setdefault("outcomes", [])
     for form, entries, names in ((_OUTCOME, fields, degrees), (_CHANCE, fields.section("chance"), None)):
@@ -150,7 +150,7 @@ def _finish_offer(fields: Fields, made: Json, cursor: Cursor) -> None:
     add_requirements(fields, made, cursor)
     made["acceptRewards"] = lower_do(fields, cursor)["rewards"]
     kinds = [key for key in _OFFERED if key in fields]
-    if len(kinds) != 1 and fields.is_sound:
+    if len(kinds) != 1 and fields.is_valid:
         cursor.fault("missing_field", f"an offer has exactly one of: {', '.join(_OFFERED)}.")
     made |= {"kind": _OFFERED[kinds[0]], "targetId": fields[kinds[0]]} if kinds else {}
     cursor.draft.mark((*cursor.trail, "targetId"), fields.at(kinds[0]) if kinds else cursor.position)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from fateline.content.modules import INCLUDES, Attached, Attachment, FindModule, Include, Modules
+from fateline.content.modules import INCLUDES, Attached, Attachment, Modules
 from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT, MIGRATION
 from fateline.core.results import to_wire
 from fateline.kinds.story.modules.composition import merge
-from fateline.kinds.story.modules.prefixing import SCOPE, scoped, with_aliases
+from fateline.kinds.story.modules.prefixing import scoped, with_aliases
 from fateline.kinds.story.rules.model import Story
-from fateline.kinds.story.rules.renames import Migration
+from fateline.kinds.story.rules.renames import SCOPE, Migration
 
 
 class StoryModules(Modules):
@@ -21,8 +21,7 @@ class StoryModules(Modules):
         steps = migration is None or decode(migration, list[Migration] | Migration, MIGRATION, report) is not None  # type: ignore[arg-type]
         return decode(block["content"], Story, CONTENT, report) is not None and steps
 
-    def merge(self, document: Json, includes: Sequence[Include], find: FindModule, report: Report) -> Json | None:
-        return merge(document, includes, find, report)
+    merge = staticmethod(merge)
 
     def attach(self, document: Json, attachment: Attachment, trail: Trail, report: Report) -> Attached | None:
         block, node_id = document["campaign"], attachment.payload.host_node_id

@@ -9,7 +9,8 @@ from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.modules.prefixing import SCOPE, prefixed, reads_ending, scoped, with_renames_of
+from fateline.kinds.story.modules.prefixing import prefixed, reads_ending, scoped, with_renames_of
+from fateline.kinds.story.rules.renames import SCOPE
 
 MAX_COMPOSED_PARTS = 200_000
 """Nodes, variables and achievements. Nested includes multiply, so a few small files could otherwise fill memory."""
@@ -20,7 +21,7 @@ _TEXT_FIELDS = ("id", "textKey", "lines")
 
 def merge(document: Json, includes: Sequence[Include], find: FindModule, report: Report) -> Json | None:
     errors = report.error_count
-    host = _Host(document, report)
+    host = _MergedStory(document, report)
     merged = [host.merge(include, find, (*INCLUDES, index)) for index, include in enumerate(includes)]
     if not all(merged):
         return None
@@ -33,7 +34,7 @@ def merge(document: Json, includes: Sequence[Include], find: FindModule, report:
     return host.document if report.error_count == errors else None
 
 
-class _Host:
+class _MergedStory:
     """A copy of the including story, to which the modules are added."""
 
     def __init__(self, document: Json, report: Report) -> None:
@@ -60,7 +61,7 @@ class _Host:
         self._check_exits(include.binding.exits, content, (*trail, "binding", "exits"))
         for side, pairs in (("inputs", include.binding.inputs), ("outputs", include.binding.outputs)):
             for theirs, ours in pairs.items():
-                self._check_bound(side, theirs, ours, content, (*trail, "binding", side, theirs))
+                self._check_binding(side, theirs, ours, content, (*trail, "binding", side, theirs))
         for key, text in module["strings"].items():
             if self.strings.setdefault(key, text) != text:
                 message = f"the key {quoted(key)} has other text in {quoted(include.ref.id)}."
@@ -104,7 +105,7 @@ class _Host:
         for ending in exits:
             self.report.require("dangling_reference", (*trail, ending), "ending of the module called", ending, endings)
 
-    def _check_bound(self, side: str, theirs: str, ours: str, module: Json, trail: Trail) -> None:
+    def _check_binding(self, side: str, theirs: str, ours: str, module: Json, trail: Trail) -> None:
         offered = [name for name in module["module"].get(side, ()) if name in module["variables"]]
         known = [
             self.report.require("binding_undeclared", trail, f"{side[:-1]} of the module called", theirs, offered),

@@ -1,10 +1,9 @@
-"""The parts of a validated module under the alias that includes it."""
+"""Prefixing a validated module's ids with the alias that includes it."""
 
 from collections.abc import Mapping
 
-from fateline.core.canonical import Json
-
-SCOPE = "::"
+from fateline.core.canonical import Json, walk_json
+from fateline.kinds.story.rules.renames import SCOPE
 
 _IDS = frozenset({"goto", "var", "from", "input"})
 _FIELDS = frozenset({"field", "read"})
@@ -22,13 +21,11 @@ def prefixed(alias: str, part: Json) -> Json:
         return [prefixed(alias, item) for item in part]
     if not isinstance(part, dict):
         return part
-    return {key: _entry(alias, key, value) for key, value in part.items()}
+    return {key: _prefixed_field(alias, key, value) for key, value in part.items()}
 
 
 def reads_ending(part: Json) -> bool:
-    if isinstance(part, dict):
-        return part.get("field") == "ending" or any(map(reads_ending, part.values()))
-    return isinstance(part, list) and any(map(reads_ending, part))
+    return any(isinstance(each, dict) and each.get("field") == "ending" for each in walk_json(part))
 
 
 def with_renames_of(alias: str, module: Json, host: Json) -> Json:
@@ -39,7 +36,7 @@ def with_renames_of(alias: str, module: Json, host: Json) -> Json:
     inherited = next((step for step in _steps(module) if step.get("fromVersion") is None), None)
     if inherited is None:
         return host
-    steps, was = _split(host)
+    steps, was = _split_was_step(host)
     for key in _ID_MAPS:
         renames = {scoped(alias, old): scoped(alias, new) for old, new in inherited.get(key, {}).items()}
         was[key] = renames | was.get(key, {})
@@ -52,11 +49,11 @@ def with_renames_of(alias: str, module: Json, host: Json) -> Json:
 
 def with_aliases(renames: Mapping[str, str], host: Json) -> Json:
     """The host's migrations, with includes renamed in its "was" step."""
-    steps, was = _split(host)
+    steps, was = _split_was_step(host)
     return [*steps, was | {"aliasMap": was.get("aliasMap", {}) | dict(renames)}]
 
 
-def _split(migration: Json) -> tuple[list[Mapping[str, Json]], dict[str, Json]]:
+def _split_was_step(migration: Json) -> tuple[list[Mapping[str, Json]], dict[str, Json]]:
     steps = _steps(migration)
     was = dict(steps.pop()) if steps and steps[-1].get("fromVersion") is None else {}
     return steps, was
@@ -66,7 +63,7 @@ def _steps(migration: Json) -> list[Mapping[str, Json]]:
     return [] if migration is None else list(migration) if isinstance(migration, list) else [migration]
 
 
-def _entry(alias: str, key: str, value: Json) -> Json:
+def _prefixed_field(alias: str, key: str, value: Json) -> Json:
     if key == "args":  # Its keys are the author's, so they say nothing of what their values are.
         return {name: prefixed(alias, argument) for name, argument in value.items()}
     if key in _IDS and isinstance(value, str):

@@ -5,13 +5,13 @@ from typing import Literal
 
 from fateline.core.canonical import Json
 from fateline.core.conditions import Condition
-from fateline.core.decoding import Model, decode
+from fateline.core.decoding import StrictModel, decode
 from fateline.core.findings import Report
 from fateline.kinds.story.rules.model import EndingNode, Story
 from fateline.kinds.story.rules.type_checks import TypeChecker
 
 
-class Assertion(Model, frozen=True, forbid_unknown_fields=True):
+class Assertion(StrictModel, frozen=True):
     """With neither `ending` nor `node`, it speaks of every choice and ending node."""
 
     claim: Literal["reachable", "always", "never"]

@@ -73,17 +73,17 @@ class LineRenderer:
         compiled = list(zip(tests, map(self._compile_line, lines), strict=True))
         return lambda state: [make(state) for when, make in compiled if when is None or when(state)]
 
-    def passages(self, said: Sequence[Piece | Line]) -> list[Line]:
+    def passages(self, shown: Sequence[Piece | Line]) -> list[Line]:
         """Join the pieces from one move into a passage for each finished line."""
-        told: list[Line] = []
+        lines: list[Line] = []
         run: list[Piece] = []
-        for each in said:
+        for each in shown:
             if isinstance(each, Piece):
                 run.append(each)
             else:
-                told += [*self._joined(run), each]
+                lines += [*self._joined(run), each]
                 run = []
-        return told + self._joined(run)
+        return lines + self._joined(run)
 
     def one_passage(self, pieces: Sequence[Piece]) -> Line:
         """Pieces as a single passage, line breaks and all."""

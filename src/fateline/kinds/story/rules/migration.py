@@ -6,7 +6,7 @@ from functools import cached_property
 
 import msgspec
 
-from fateline.core.canonical import Json
+from fateline.core.canonical import Json, walk_json
 from fateline.core.envelope import decode_stored
 from fateline.core.findings import quoted
 from fateline.core.reasons import GameError
@@ -32,7 +32,8 @@ class Migrator:
     @cached_property
     def counted(self) -> frozenset[str]:
         """The nodes whose visits some condition or expression reads."""
-        fields = _fields_in(msgspec.to_builtins(self.story))
+        objects = (each for each in walk_json(msgspec.to_builtins(self.story)) if isinstance(each, dict))
+        fields = (each[key] for each in objects for key in ("field", "read") if isinstance(each.get(key), str))
         return frozenset(field.removeprefix("visited.") for field in fields if field.startswith("visited."))
 
     def migrate(self, data: Json, from_version: str) -> Json | None:
@@ -145,12 +146,3 @@ def _clamped(value: Value, variable: Variable) -> Value:
     if variable.internal and variable.type == "int" and type(value) is int:
         return max(variable.bounds[0], min(variable.bounds[1], value))
     return value
-
-
-def _fields_in(data: Json) -> Iterator[str]:
-    if isinstance(data, dict):
-        yield from (data[key] for key in ("field", "read") if isinstance(data.get(key), str))
-        data = list(data.values())
-    if isinstance(data, list | tuple):
-        for part in data:
-            yield from _fields_in(part)

@@ -9,7 +9,7 @@ import msgspec
 
 from fateline.core.canonical import MAX_INTEGER, Json, Trail
 from fateline.core.conditions import Condition, Expression, Formula
-from fateline.core.decoding import Model
+from fateline.core.decoding import StrictModel
 from fateline.core.results import Verdict
 
 Value: TypeAlias = bool | int | str
@@ -33,10 +33,6 @@ ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
 
 # Controls, line separators and the overrides that would reverse the text around a name.
 _UNTYPABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-class StrictModel(Model, frozen=True, forbid_unknown_fields=True):
-    """A misspelt field is refused, because ignoring `showWhen` or `requirements` would change the story."""
 
 
 class Variable(StrictModel, frozen=True):

@@ -5,10 +5,10 @@ from itertools import accumulate
 
 from fateline.core.campaign import migration_sources
 from fateline.core.canonical import Json, Trail
-from fateline.core.decoding import decode
+from fateline.core.decoding import StrictModel, decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import MIGRATION
-from fateline.kinds.story.rules.model import EndingNode, Story, StrictModel, Value
+from fateline.kinds.story.rules.model import EndingNode, Story, Value
 
 SCOPE = "::"
 """Stands between an include's alias and the ids of its module."""

@@ -46,8 +46,8 @@ class StoryRules(Rules[StoryState]):
     def start(self, ctx: Context, profile_data: Json) -> Step[StoryState] | Rejected:
         # Every edge adds a turn, and the start node is entered at turn 0.
         state = StoryState(self.story.start_node_id, self._initial, -1, {}, ())
-        told = self._settle(state, self.graph.start_edge, [], ctx)
-        return _GUARD_TRIPPED if told is None else Step(state, state.ending_id is not None, (), (), told)
+        lines = self._settle(state, self.graph.start_edge, [], ctx)
+        return _GUARD_TRIPPED if lines is None else Step(state, state.ending_id is not None, (), (), lines)
 
     def advance(
         self, state: StoryState, action_id: str, params: Params | None, ctx: Context
@@ -72,12 +72,12 @@ class StoryRules(Rules[StoryState]):
         changes: list[Change] = []
         if params and not self._store_input(after, str(option.choice.input), params[INPUT_PARAM], changes):
             return _rejected(Rejected("invalid_input", path=INPUT_PARAM), action_id, events)
-        told = self._settle(after, option.edge, changes, ctx)
-        if told is None:
+        lines = self._settle(after, option.edge, changes, ctx)
+        if lines is None:
             return _GUARD_TRIPPED
         if after.untested:
             self.graph.achievements.unlock(after, changes, events)
-        return Step(after, after.ending_id is not None, changes, (), told)
+        return Step(after, after.ending_id is not None, changes, (), lines)
 
     def _store_input(self, state: StoryState, name: str, text: object, changes: list[Change]) -> bool:
         """Store what the player typed, unless it is blank. Returns whether it was acceptable."""
@@ -101,13 +101,13 @@ class StoryRules(Rules[StoryState]):
     def _settle(self, state: StoryState, edge: Edge, changes: list[Change], ctx: Context) -> list[Line] | None:
         """Follow `edge` and go on to a choice or an ending. Returns the text passed, or None if the guard trips."""
         events, visited = ctx.events, state.visited
-        told: list[Any] = []
+        lines: list[Any] = []
         previous_node: CompiledNode | None = None
         for step in self._steps:
             if edge.effects is not None:
                 edge.effects.apply(state, changes, ctx)
             if previous_node is not None and not previous_node.silent:
-                told.append(previous_node.line_in(state))
+                lines.append(previous_node.line_in(state))
             node = self._nodes[edge.goto]
             state.turn += 1
             state.untested |= edge.achievements
@@ -116,9 +116,9 @@ class StoryRules(Rules[StoryState]):
                 _emit_entry(node, step, visited[node.id], events)
             if not node.edges:
                 state.node_id, state.ending_id = node.id, node.ending_id
-                return self._renderer.passages(told) if self._has_lines else told
+                return self._renderer.passages(lines) if self._has_lines else lines
             if node.pieces_in is not None:
-                told += node.pieces_in(state)
+                lines += node.pieces_in(state)
             edge, previous_node = _roll(node, ctx) if node.weights else node.edges[-1], node
             for holds, case in node.cases:
                 if holds(state):

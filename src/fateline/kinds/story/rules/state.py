@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 
 from fateline.core.canonical import Json
-from fateline.core.decoding import Model
+from fateline.core.decoding import StrictModel
 from fateline.core.envelope import decode_stored
 from fateline.core.findings import quoted
 from fateline.core.reasons import GameError
@@ -30,7 +30,7 @@ class StoryState:
     """One bit for each achievement whose condition may have come true since it was last tested."""
 
 
-class StoredState(Model, frozen=True, forbid_unknown_fields=True):
+class StoredState(StrictModel, frozen=True):
     current_node_id: str
     variables: dict[str, Value]
     turn: Annotated[int, msgspec.Meta(ge=0)]

@@ -4,33 +4,47 @@ from fateline.authoring.draft import Draft
 from fateline.authoring.shapes import Fields
 from fateline.authoring.yaml_format import AttachmentFormat, YamlFormat
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.yaml.achievements import lower_achievements
 from fateline.kinds.story.yaml.assertions import lower_assertions
 from fateline.kinds.story.yaml.attachments import ATTACHMENT, lower_attachment
-from fateline.kinds.story.yaml.history import History
 from fateline.kinds.story.yaml.includes import lower_includes, lower_module
-from fateline.kinds.story.yaml.logic import Logic
+from fateline.kinds.story.yaml.logic import LogicLowering
+from fateline.kinds.story.yaml.migrations import MigrationBuilder
 from fateline.kinds.story.yaml.scenes import Scenes
 from fateline.kinds.story.yaml.shape import SHAPE
 from fateline.kinds.story.yaml.variables import lower_variables
 
 
 def _lower(source: Fields, draft: Draft) -> None:
-    history = History(draft)
+    migrations = MigrationBuilder(draft)
     draft.content["descriptionKey"] = draft.description_key
-    logic = Logic(draft, lower_variables(source, draft, history))
-    scenes = Scenes(source, logic, history)
+    logic = LogicLowering(draft, lower_variables(source, draft, migrations))
+    scenes = Scenes(source, logic, migrations)
     scenes.lower()
-    lower_achievements(source, logic, history)
+    _lower_achievements(source, logic, migrations)
     lower_assertions(source, logic)
     lower_module(source, scenes)
-    lower_includes(source, scenes, history)
+    lower_includes(source, scenes, migrations)
     scenes.finish()
-    history.finish(source)
+    migrations.finish(source)
     if "settle_limit" in source:
         draft.format_version = 3
         draft.content["settleLimit"] = source["settle_limit"]
         draft.mark((*CONTENT, "settleLimit"), source.at("settle_limit"))
+
+
+def _lower_achievements(source: Fields, logic: LogicLowering, migrations: MigrationBuilder) -> None:
+    draft, written = logic.draft, source.section("achievements")
+    draft.content["achievements"] = achievements = []
+    for index, name in enumerate(written.written):
+        fields, trail = written.section(name), (*CONTENT, "achievements", index)
+        draft.mark(trail, written.key_at(name))
+        migrations.renamed("achievementMap", name, fields)
+        keys = {
+            f"{part}Key": draft.text(f"achievement.{name}.{part}", fields.get(part, ""), fields.at(part))
+            for part in ("name", "description")
+        }
+        condition = logic.condition(fields["when"], (*trail, "condition")) if "when" in fields else {"all": []}
+        achievements.append({"id": name, **keys, "condition": condition, "hidden": fields.get("hidden", False)})
 
 
 FORMAT = YamlFormat(SHAPE, _lower, AttachmentFormat(ATTACHMENT, lower_attachment))

@@ -2,7 +2,7 @@
 
 from fateline.authoring.shapes import Fields
 from fateline.core.canonical import Json, Trail
-from fateline.kinds.story.yaml.logic import Logic
+from fateline.kinds.story.yaml.logic import LogicLowering
 
 _FORMS = (
     {"reachable"},
@@ -15,7 +15,7 @@ _FORMS = (
 _CLAIMS = {"always": "always", "never": "never", "implies": "always"}
 
 
-def lower_assertions(source: Fields, logic: Logic) -> None:
+def lower_assertions(source: Fields, logic: LogicLowering) -> None:
     draft = logic.draft
     # A claim is not played, so the form of its condition does not decide the story's format.
     format_version = draft.format_version
@@ -23,7 +23,7 @@ def lower_assertions(source: Fields, logic: Logic) -> None:
     for fields in source.get("assertions", ()):
         if set(fields) in _FORMS:
             assertions.append(_assertion(fields, logic, ("assertions", len(assertions))))
-        elif fields.is_sound:
+        elif fields.is_valid:
             message = 'an assertion is "reachable", or "at" with "always" or "never", or "ending" with "implies".'
             draft.faults.add("invalid_content", fields.node.position, message)
     draft.format_version = format_version
@@ -31,7 +31,7 @@ def lower_assertions(source: Fields, logic: Logic) -> None:
         draft.extras["assertions"] = assertions
 
 
-def _assertion(fields: Fields, logic: Logic, trail: Trail) -> Json:
+def _assertion(fields: Fields, logic: LogicLowering, trail: Trail) -> Json:
     logic.draft.mark(trail, fields.node.position)
     assertion: dict[str, Json] = {"claim": "reachable"}
     for key, value in fields.items():
@@ -43,9 +43,6 @@ def _assertion(fields: Fields, logic: Logic, trail: Trail) -> Json:
             logic.draft.mark((*trail, where), fields.at(key))
     if "at" in fields:
         logic.counted.add(fields["at"])
-    written = (f"{key} {value.text if key in _CLAIMS else value}" for key, value in sorted(fields.items(), key=_order))
+    claim_last = sorted(fields.items(), key=lambda entry: entry[0] in _CLAIMS)
+    written = (f"{key} {value.text if key in _CLAIMS else value}" for key, value in claim_last)
     return assertion | {"text": " ".join(" ".join(written).split())}
-
-
-def _order(entry: tuple[str, object]) -> bool:
-    return entry[0] in _CLAIMS

@@ -62,7 +62,7 @@ def _choice(alias: str, fields: Fields, pack: PackDraft, trail: Trail) -> Json:
 
 
 class _HostConditions(ConditionLowering):
-    """A condition on a story that is not at hand, so nothing is known of its variables' types."""
+    """A condition on a story that is not loaded, so nothing is known of its variables' types."""
 
     def field(self, expression: Expression) -> str:
         if isinstance(expression, Call) and expression.function in ("visited", "achieved"):

@@ -7,7 +7,7 @@ from fateline.content.modules import INCLUDES
 from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json, Trail
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.yaml.history import History
+from fateline.kinds.story.yaml.migrations import MigrationBuilder
 from fateline.kinds.story.yaml.scenes import Scenes
 
 
@@ -23,7 +23,7 @@ def lower_module(source: Fields, scenes: Scenes) -> None:
     scenes.draft.content["module"] = module
 
 
-def lower_includes(source: Fields, scenes: Scenes, history: History) -> None:
+def lower_includes(source: Fields, scenes: Scenes, migrations: MigrationBuilder) -> None:
     draft, written = scenes.draft, source.section("includes")
     includes: list[Json] = []
     for alias in written.written:
@@ -31,12 +31,12 @@ def lower_includes(source: Fields, scenes: Scenes, history: History) -> None:
         exits = fields.section("exits")
         targets = {ending: scenes.target(scene, exits.at(ending)) for ending, scene in exits.items()}
         if (module := draft.included(fields)) is None:
-            scenes.stand_in(alias)
+            scenes.add_stub(alias)
             continue
         draft.mark(trail, written.key_at(alias))
         includes.append(include_of(alias, fields, module, targets, draft, trail))
         draft.modules.append(module)
-        history.renamed("aliasMap", alias, fields)
+        migrations.renamed("aliasMap", alias, fields)
     if includes:
         draft.campaign["includes"] = includes
 

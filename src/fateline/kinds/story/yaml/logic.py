@@ -1,10 +1,11 @@
-"""What conditions, values and effects mean in a story. Each takes a format-2 form wherever there is one."""
+"""Lowers a story's conditions, values and effects, to format 2 wherever it can express them."""
 
 from collections.abc import Iterable, Mapping
 
 from fateline.authoring.conditions import OPERATORS, ConditionLowering, leaf
 from fateline.authoring.draft import Draft
 from fateline.authoring.expressions import (
+    AlreadyReportedError,
     Arithmetic,
     Assignment,
     Call,
@@ -14,8 +15,6 @@ from fateline.authoring.expressions import (
     ExpressionError,
     ListLiteral,
     Name,
-    parse_effects,
-    parse_expression,
 )
 from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json, Trail
@@ -25,11 +24,7 @@ _FUNCTIONS = ("visited", "achieved", "min", "max", "if", "random")
 _TRUTH = {"yes": True, "no": False}
 
 
-class _AlreadyReported(ExpressionError):
-    """The expression uses a variable whose declaration is at fault."""
-
-
-class Logic:
+class LogicLowering:
     """Lowers the expressions of one story, reporting each fault at its column."""
 
     def __init__(self, draft: Draft, variables: Mapping[str, Json]) -> None:
@@ -40,39 +35,26 @@ class Logic:
 
     def condition(self, code: Scalar, trail: Trail) -> Json:
         self.draft.mark(trail, code.position)
-        terms = Terms(code.text, self)
-        try:
-            condition = terms.condition(parse_expression(code.text))
-        except ExpressionError as error:
-            terms.errors.append(error)
-            condition = {"all": []}
-        self.report(terms.errors, code)
-        return condition
+        return ExpressionLowering(code.text, self).lower(code, self.draft)
 
     def effects(self, codes: Iterable[Scalar], trail: Trail) -> list[Json]:
         effects: list[Json] = []
-        for code in codes:
-            terms = Terms(code.text, self)
-            with self.draft.reading(code):
-                for statement in parse_effects(code.text):
-                    try:
-                        effects.append(terms.effect(statement))
-                        self.draft.mark((*trail, len(effects) - 1), code.position_at(statement.start))
-                    except ExpressionError as error:
-                        terms.errors.append(error)
-            self.report(terms.errors, code)
+        for statement, code in self.draft.statements(codes):
+            lowering = ExpressionLowering(code.text, self)
+            try:
+                effects.append(lowering.effect(statement))
+                self.draft.mark((*trail, len(effects) - 1), code.position_at(statement.start))
+            except ExpressionError as error:
+                lowering.errors.append(error)
+            for each in lowering.errors:
+                self.draft.report(each, code)
         return effects
 
-    def report(self, errors: Iterable[ExpressionError], code: Scalar, shift: int = 0) -> None:
-        for error in errors:
-            if not isinstance(error, _AlreadyReported):
-                self.draft.faults.add(error.code, code.position_at(error.offset + shift), str(error))
 
+class ExpressionLowering(ConditionLowering):
+    """Lowers the parts of one expression."""
 
-class Terms(ConditionLowering):
-    """The parts of one expression."""
-
-    def __init__(self, text: str, logic: Logic) -> None:
+    def __init__(self, text: str, logic: LogicLowering) -> None:
         super().__init__(text)
         self._logic = logic
 
@@ -80,8 +62,8 @@ class Terms(ConditionLowering):
         field = self.read(test.left)
         if field is not None:
             if isinstance(test.right, ListLiteral):
-                return leaf(field, test.operator, [self._fixed(field, item, True) for item in test.right.items])
-            if (value := self._fixed(field, test.right, False)) is not None:
+                return leaf(field, test.operator, [self._constant(field, item, True) for item in test.right.items])
+            if (value := self._constant(field, test.right, False)) is not None:
                 return leaf(field, test.operator, value)
         if test.operator in ("in", "not in", "contains"):
             raise ExpressionError('write this as "name in [this, that]".', test.start)
@@ -133,7 +115,7 @@ class Terms(ConditionLowering):
         if isinstance(statement, Call):
             raise ExpressionError('an effect changes a variable, as in "coins -= 2".', statement.start)
         name, operator, value = self._variable(statement.target), statement.operator, statement.value
-        fixed = self._fixed(f"var.{name}", value, False)
+        fixed = self._constant(f"var.{name}", value, False)
         if operator == "=" and fixed is not None:
             return {"op": "set", "var": name, "value": fixed}
         if operator in ("+=", "-=") and fixed is not None:
@@ -162,19 +144,19 @@ class Terms(ConditionLowering):
         guess = self._logic.draft.faults.suggest(call.function, _FUNCTIONS)
         raise ExpressionError(f'no function "{call.function}".{guess}', call.start)
 
-    def _fixed(self, field: str, expression: Expression, must: bool) -> Json:
-        """The constant that an expression is, read as `field`'s type, or None if it has to be worked out."""
+    def _constant(self, field: str, expression: Expression, required: bool) -> Json:
+        """The constant that an expression is, read as `field`'s type, or None if it has to be computed."""
         is_variable = isinstance(expression, Name) and expression.path in self._logic.variables
         if self._type(field) == "enum":
             word = self.word(expression)
             declared = self._logic.variables[field[4:]].get("values", ()) if field != "ending" else (word,)
-            if word in declared or must or not (is_variable or isinstance(expression, Call)):
+            if word in declared or required or not (is_variable or isinstance(expression, Call)):
                 return word
         elif isinstance(expression, Constant):
             return self.term(expression)
         elif isinstance(expression, Name) and not is_variable and self._type(field) == "bool":
             return _TRUTH.get(expression.path)
-        if must:
+        if required:
             raise ExpressionError(f'expected a fixed value, found "{self.written(expression)}".', expression.start)
         return None
 
@@ -192,7 +174,7 @@ class Terms(ConditionLowering):
                 advice = " Put spaces around the minus."
             raise ExpressionError(f'no variable "{name.path}".{advice}', name.start, "undeclared_variable")
         if variables[name.path] is None:
-            raise _AlreadyReported("", name.start)
+            raise AlreadyReportedError("", name.start)
         return name.path
 
 

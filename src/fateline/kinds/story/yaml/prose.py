@@ -8,17 +8,17 @@ from fateline.authoring.tree import Scalar
 from fateline.core.canonical import Json
 from fateline.core.templates import MAX_NESTING, escaped
 from fateline.core.text import placeholders
-from fateline.kinds.story.yaml.logic import Logic, Terms
+from fateline.kinds.story.yaml.logic import ExpressionLowering, LogicLowering
 
 # A single colon ends the expression; a double one is part of an included module's id.
 _TOKEN = re.compile(r"\\([{}|\\])|\{((?:[^{}:]|::)*+)([:}])|[{}|]")
 _ESCAPE_ADVICE = "To print a brace, put a backslash before it."
 
 
-class Wording:
-    """One text. `plain` is how format 2 says it, or None if only a line can."""
+class ParsedText:
+    """One text. `plain` is its format-2 string, or None if it needs a format-3 line."""
 
-    def __init__(self, text: Scalar, logic: Logic) -> None:
+    def __init__(self, text: Scalar, logic: LogicLowering) -> None:
         self._text, self._logic = text, logic
         self._args: dict[str, Json] = {}
         self._template: list[str] = []
@@ -28,7 +28,7 @@ class Wording:
         try:
             self._read(text.text.rstrip())
         except ExpressionError as error:
-            logic.report([error], text)
+            logic.draft.report(error, text)
             self._template, self._plain, self._printed, self._needs_line = [], [], [], False
         plain = "".join(self._plain)
         self.plain = None if self._needs_line or placeholders(plain) != self._printed else plain
@@ -67,16 +67,17 @@ class Wording:
         self._template.append(escaped(text))
 
     def _slot(self, code: str, offset: int, closing: str) -> None:
-        terms = Terms(code, self._logic)
+        lowering = ExpressionLowering(code, self._logic)
         try:
             expression = parse_expression(code)
-            term = terms.term(expression)
+            term = lowering.term(expression)
             if closing == "}":
                 self._refuse_hidden([each for each in walk(expression) if isinstance(each, Name)])
         except ExpressionError as error:
-            terms.errors.append(error)
+            lowering.errors.append(error)
             term = 0
-        self._logic.report(terms.errors, self._text, offset)
+        for each in lowering.errors:
+            self._logic.draft.report(each, self._text, offset)
         name = self._name_for(code, term)
         self._template.append(f"{{{name}{closing}")
         variable = self._logic.variables.get(name)

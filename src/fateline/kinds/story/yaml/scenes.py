@@ -1,7 +1,7 @@
-"""Scenes as nodes.
+"""Lowers scenes to nodes.
 
-A scene is the node with its id. A choice, outcome or case gets a node of its own, `scene.choice`, only if it says
-something, forks, or has its visits counted. Every id comes from the author's ids, so an edit elsewhere changes none.
+A scene is the node with its id. A choice, outcome or case gets a node of its own, `scene.choice`, only if it has
+text, branches, or has its visits counted. Every id comes from the author's ids, so an edit elsewhere changes none.
 """
 
 from collections.abc import Sequence
@@ -12,17 +12,17 @@ from fateline.authoring.shapes import Fields
 from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import Json, Trail
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.yaml.history import History
-from fateline.kinds.story.yaml.logic import Logic
-from fateline.kinds.story.yaml.prose import Wording
+from fateline.kinds.story.yaml.logic import LogicLowering
+from fateline.kinds.story.yaml.migrations import MigrationBuilder
+from fateline.kinds.story.yaml.prose import ParsedText
 
-_ONWARD = ("choices", "goto", "chance", "branch", "ending")
+_EXIT_KEYS = ("choices", "goto", "chance", "branch", "ending")
 _ARRIVAL = "{}..arrive"
 """The node that applies a scene's own effects. No id of an author's has an empty part."""
 
 
-class _Spot(NamedTuple):
-    """A scene or a way out of one: its node's id, the ids that it used to have, and what was written."""
+class _SceneItem(NamedTuple):
+    """A scene, choice, outcome or case as it was written, with its node's id and former ids."""
 
     id: str
     old_ids: tuple[str, ...]
@@ -34,22 +34,22 @@ class _Spot(NamedTuple):
     def trail(self) -> Trail:
         return (*CONTENT, "nodes", self.id)
 
-    def inner(self, ways: Fields, name: str) -> "_Spot":
+    def inner(self, ways: Fields, name: str) -> "_SceneItem":
         names = (name, *ways[name].get("was", ()))
         own, *old = [f"{outer}.{each}" for outer in (self.id, *self.old_ids) for each in names]
-        return _Spot(own, tuple(old), ways[name], ways.key_at(name), self.scene)
+        return _SceneItem(own, tuple(old), ways[name], ways.key_at(name), self.scene)
 
 
 class Scenes:
-    def __init__(self, source: Fields, logic: Logic, history: History) -> None:
+    def __init__(self, source: Fields, logic: LogicLowering, migrations: MigrationBuilder) -> None:
         self.draft = logic.draft
-        self._source, self._logic, self._history = source, logic, history
+        self._source, self._logic, self._migrations = source, logic, migrations
         self._scenes = source.section("scenes")
         self._nodes: dict[str, Json] = {}
-        self._direct: dict[str, tuple[_Spot, Json]] = {}
-        """The ways that have no node so far, each with the edge that one would be put into."""
-        self._wordings = {name: Wording(each["text"], logic) for name, each in self._scenes.items() if "text" in each}
-        self._has_arrival = {name for name, each in self._scenes.items() if self._arrives_first(name, each)}
+        self._direct: dict[str, tuple[_SceneItem, Json]] = {}
+        """The choices, outcomes and cases that have no node yet, each with its edge."""
+        self._texts = {name: ParsedText(each["text"], logic) for name, each in self._scenes.items() if "text" in each}
+        self._has_arrival = {name for name, each in self._scenes.items() if self._needs_arrival_node(name, each)}
         self._aliases = source.section("includes").written
 
     def lower(self) -> None:
@@ -58,21 +58,21 @@ class Scenes:
             if name in self._scenes:
                 self._scene(name, self._scenes[name])
             else:
-                self.stand_in(name)
+                self.add_stub(name)
         if not self._nodes:
             if "scenes" in self._source:
                 self.draft.faults.add("missing_field", self._source.at("scenes"), "a story needs at least one scene.")
-            self.stand_in("start")
+            self.add_stub("start")
         first = next(iter(self._scenes.written), "start")
         start = self.target(self._source.get("start", first), self._source.at("start"))
         self.draft.content["startNodeId"] = start
         self.draft.mark((*CONTENT, "startNodeId"), self._source.at("start"))
 
     def finish(self) -> None:
-        """Give a node to each way whose visits turned out to be counted."""
-        for name, (spot, edge) in self._direct.items():
+        """Give a node to each choice, outcome or case whose visits turned out to be counted."""
+        for name, (item, edge) in self._direct.items():
             if name in self._logic.counted:
-                self._add(spot, self._silence() | {"kind": "auto", "goto": edge["goto"]})
+                self._add(item, self._empty_text() | {"kind": "auto", "goto": edge["goto"]})
                 edge["goto"] = name
 
     def target(self, scene: str, position: SourcePosition) -> str:
@@ -86,125 +86,127 @@ class Scenes:
             self.draft.faults.add("dangling_reference", position, f'no scene "{scene}".{guess}')
         return next(iter(self._scenes.written), "start")
 
-    def _arrives_first(self, name: str, fields: Fields) -> bool:
+    def _needs_arrival_node(self, name: str, fields: Fields) -> bool:
         """Only an automatic node with plain text applies effects before its text is read."""
-        wording = self._wordings.get(name)
-        reads_early = wording is not None and wording.varies and (wording.plain is None or bool(fields.get("tags")))
+        parsed = self._texts.get(name)
+        reads_early = parsed is not None and parsed.varies and (parsed.plain is None or bool(fields.get("tags")))
         return bool(fields.get("do")) and ("goto" not in fields or reads_early)
 
     def _scene(self, name: str, fields: Fields) -> None:
-        spot = _Spot(name, tuple(fields.get("was", ())), fields, self._scenes.key_at(name), name)
-        onward = self._onward(spot, "a scene")
-        if onward is None and fields.is_sound:
+        item = _SceneItem(name, tuple(fields.get("was", ())), fields, self._scenes.key_at(name), name)
+        exit_key = self._exit_key(item, "a scene")
+        if exit_key is None and fields.is_valid:
             message = f'the scene "{name}" leads nowhere. Give it "choices", "goto", "chance", "branch" or "ending".'
-            self.draft.faults.add("missing_field", spot.position, message)
+            self.draft.faults.add("missing_field", item.position, message)
         if "ending_id" in fields and "ending" not in fields.written:
             self.draft.faults.add("missing_field", fields.key_at("ending_id"), 'an "ending_id" needs "ending" too.')
-        node = self._words(spot, self._wordings.get(name), fields.get("tags", ()))
-        if onward == "choices":
-            node |= self._menu(spot)
-        elif onward in ("ending", None):
-            node |= self._ending(spot)
+        node = self._text_fields(item, self._texts.get(name), fields.get("tags", ()))
+        if exit_key == "choices":
+            node |= self._choice_node(item)
+        elif exit_key in ("ending", None):
+            node |= self._ending_node(item)
         else:
-            node |= self._passing(spot, onward)
+            node |= self._transition(item, exit_key)
         if name in self._has_arrival:
-            arrival = spot._replace(id=_ARRIVAL.format(name), old_ids=tuple(map(_ARRIVAL.format, spot.old_ids)))
-            self._add(arrival, self._silence() | {"kind": "auto", "goto": name} | self._effects(fields, arrival.trail))
+            arrival = item._replace(id=_ARRIVAL.format(name), old_ids=tuple(map(_ARRIVAL.format, item.old_ids)))
+            self._add(
+                arrival, self._empty_text() | {"kind": "auto", "goto": name} | self._effects(fields, arrival.trail)
+            )
         else:
-            node |= self._effects(fields, spot.trail)
-        self._add(spot, node)
+            node |= self._effects(fields, item.trail)
+        self._add(item, node)
 
-    def _onward(self, spot: _Spot, noun: str) -> str | None:
+    def _exit_key(self, item: _SceneItem, noun: str) -> str | None:
         """The one key that says what comes next."""
-        keys = [key for key in spot.fields if key in _ONWARD]
+        keys = [key for key in item.fields if key in _EXIT_KEYS]
         if len(keys) > 1:
             message = f'{noun} has "{keys[0]}" or "{keys[1]}", not both.'
-            self.draft.faults.add("invalid_content", spot.fields.key_at(keys[1]), message)
+            self.draft.faults.add("invalid_content", item.fields.key_at(keys[1]), message)
         for key in keys:
-            if isinstance(ways := spot.fields[key], Fields) and not ways.written:
-                self.draft.faults.add("missing_field", spot.fields.key_at(key), f'"{key}" is empty.')
+            if isinstance(ways := item.fields[key], Fields) and not ways.written:
+                self.draft.faults.add("missing_field", item.fields.key_at(key), f'"{key}" is empty.')
         return keys[0] if keys else None
 
-    def _ending(self, spot: _Spot) -> Json:
-        if "ending_id" not in spot.fields:
-            self._history.renamed("endingMap", spot.id, spot.fields)
-        ending_id = spot.fields.get("ending_id", spot.id)
-        return {"kind": "ending", "endingId": ending_id, "outcome": spot.fields.get("ending", "neutral")}
+    def _ending_node(self, item: _SceneItem) -> Json:
+        if "ending_id" not in item.fields:
+            self._migrations.renamed("endingMap", item.id, item.fields)
+        ending_id = item.fields.get("ending_id", item.id)
+        return {"kind": "ending", "endingId": ending_id, "outcome": item.fields.get("ending", "neutral")}
 
-    def _menu(self, spot: _Spot) -> Json:
-        ways = spot.fields["choices"]
-        trails = ((*spot.trail, "choices", index) for index in range(len(ways)))
-        choices = [self._choice(name, spot.inner(ways, name), trail) for name, trail in zip(ways, trails, strict=True)]
+    def _choice_node(self, item: _SceneItem) -> Json:
+        ways = item.fields["choices"]
+        trails = ((*item.trail, "choices", index) for index in range(len(ways)))
+        choices = [self._choice(name, item.inner(ways, name), trail) for name, trail in zip(ways, trails, strict=True)]
         return {"kind": "choice", "choices": choices}
 
-    def _choice(self, name: str, spot: _Spot, trail: Trail) -> Json:
-        fields, draft = spot.fields, self.draft
-        choice = self._edge(spot, trail, "a choice")
+    def _choice(self, name: str, item: _SceneItem, trail: Trail) -> Json:
+        fields, draft = item.fields, self.draft
+        choice = self._edge(item, trail, "a choice")
         choice["id"] = name
-        wording = Wording(fields["text"], self._logic) if "text" in fields else None
-        if wording is None or not (wording.varies or wording.plain is None or fields.get("tags")):
-            text = (wording and wording.plain) or ""
-            choice["labelKey"] = draft.text(f"choice.{spot.id}", text, fields.at("text"))
+        parsed = ParsedText(fields["text"], self._logic) if "text" in fields else None
+        if parsed is None or not (parsed.varies or parsed.plain is None or fields.get("tags")):
+            text = (parsed and parsed.plain) or ""
+            choice["labelKey"] = draft.text(f"choice.{item.id}", text, fields.at("text"))
         else:
-            choice["label"] = wording.line(f"choice.{spot.id}", fields.get("tags", ()))
+            choice["label"] = parsed.line(f"choice.{item.id}", fields.get("tags", ()))
         if "text" in fields and not fields["text"].text.strip():
             draft.faults.add("invalid_value", fields.key_at("text"), "a choice needs some text.")
         shown = [self._logic.condition(fields["if"], (*trail, "showWhen"))] if "if" in fields else []
         if fields.get("once"):
-            self._logic.counted.add(spot.id)
-            shown.append(leaf(f"visited.{spot.id}", "==", 0))
+            self._logic.counted.add(item.id)
+            shown.append(leaf(f"visited.{item.id}", "==", 0))
         if shown:
             choice["showWhen"] = shown[0] if len(shown) == 1 else {"all": shown}
         if "needs" in fields:
             choice["requirements"] = self._logic.condition(fields["needs"], (*trail, "requirements"))
         if "locked" in fields:
-            choice["requirementFailKey"] = draft.text(f"locked.{spot.id}", fields["locked"], fields.at("locked"))
-            if "needs" not in fields.written and fields.is_sound:
+            choice["requirementFailKey"] = draft.text(f"locked.{item.id}", fields["locked"], fields.at("locked"))
+            if "needs" not in fields.written and fields.is_valid:
                 draft.faults.add("missing_field", fields.key_at("locked"), '"locked" explains a "needs", so add one.')
         if "ask" in fields and self._logic.variables.get(fields["ask"], {}) is not None:
             choice["input"] = fields["ask"]
             draft.mark((*trail, "input"), fields.at("ask"))
         return choice
 
-    def _edge(self, spot: _Spot, trail: Trail, noun: str) -> Json:
+    def _edge(self, item: _SceneItem, trail: Trail, noun: str) -> Json:
         """The effects and the target of a choice, an outcome or a case."""
-        self.draft.mark(trail, spot.position)
-        onward = self._onward(spot, noun)
-        if onward is None and spot.fields.is_sound and "choices" not in self._scenes[spot.scene].written:
-            self.draft.faults.add("missing_field", spot.position, f'{noun} needs "goto", the scene that comes next.')
-        edge = self._effects(spot.fields, trail)
-        node = self._passing(spot, onward)
-        if "reply" in spot.fields or node["kind"] != "auto":
-            wording = Wording(spot.fields["reply"], self._logic) if "reply" in spot.fields else None
-            self._add(spot, self._words(spot, wording, ()) | node)
-            edge["goto"] = spot.id
+        self.draft.mark(trail, item.position)
+        exit_key = self._exit_key(item, noun)
+        if exit_key is None and item.fields.is_valid and "choices" not in self._scenes[item.scene].written:
+            self.draft.faults.add("missing_field", item.position, f'{noun} needs "goto", the scene that comes next.')
+        edge = self._effects(item.fields, trail)
+        node = self._transition(item, exit_key)
+        if "reply" in item.fields or node["kind"] != "auto":
+            parsed = ParsedText(item.fields["reply"], self._logic) if "reply" in item.fields else None
+            self._add(item, self._text_fields(item, parsed, ()) | node)
+            edge["goto"] = item.id
         else:
             edge["goto"] = node["goto"]
-            self._direct[spot.id] = spot, edge
+            self._direct[item.id] = item, edge
         return edge
 
-    def _passing(self, spot: _Spot, onward: str | None) -> Json:
-        """The part of a node that does not wait. With nothing `onward`, it returns to the scene's menu."""
-        ways = spot.fields.get(onward or "")
+    def _transition(self, item: _SceneItem, exit_key: str | None) -> Json:
+        """The kind and edges of a node that does not wait. With no `exit_key`, it returns to the scene's choices."""
+        ways = item.fields.get(exit_key or "")
         if not (isinstance(ways, Fields) and ways):
-            goto = self.target(ways, spot.fields.at("goto")) if onward == "goto" and ways else spot.scene
+            goto = self.target(ways, item.fields.at("goto")) if exit_key == "goto" and ways else item.scene
             return {"kind": "auto", "goto": goto}
-        key, noun = ("transitions", "an outcome") if onward == "chance" else ("cases", "a case")
-        edges = [self._edge(spot.inner(ways, name), (*spot.trail, key, n), noun) for n, name in enumerate(ways)]
-        self.draft.mark((*spot.trail, key), spot.fields.key_at(str(onward)))
+        key, noun = ("transitions", "an outcome") if exit_key == "chance" else ("cases", "a case")
+        edges = [self._edge(item.inner(ways, name), (*item.trail, key, n), noun) for n, name in enumerate(ways)]
+        self.draft.mark((*item.trail, key), item.fields.key_at(str(exit_key)))
         for index, (name, edge) in enumerate(zip(ways, edges, strict=True)):
-            if onward == "chance":
+            if exit_key == "chance":
                 edge["weight"] = ways[name].get("weight", 1)
             else:
-                edge.update(self._when(ways, name, (*spot.trail, key, index), index == len(ways) - 1))
-        if onward == "branch":
+                edge.update(self._when(ways, name, (*item.trail, key, index), index == len(ways) - 1))
+        if exit_key == "branch":
             self.draft.format_version = 3
-        return {"kind": "random" if onward == "chance" else "branch", key: edges}
+        return {"kind": "random" if exit_key == "chance" else "branch", key: edges}
 
     def _when(self, cases: Fields, name: str, trail: Trail, is_last: bool) -> Json:
         case = cases[name]
         when = self._logic.condition(case["if"], (*trail, "when")) if "if" in case else {"all": []}
-        if is_last == ("if" in case.written) and case.is_sound and cases.is_sound:
+        if is_last == ("if" in case.written) and case.is_valid and cases.is_valid:
             message = (
                 'add a last case with no "if", for when none holds.' if is_last else 'only the last case has no "if".'
             )
@@ -215,27 +217,27 @@ class Scenes:
         effects = self._logic.effects(fields["do"], (*trail, "effects")) if "do" in fields else ()
         return {"effects": effects} if effects else {}
 
-    def _words(self, spot: _Spot, wording: Wording | None, tags: Sequence[str]) -> Json:
-        if wording is None:
+    def _text_fields(self, item: _SceneItem, parsed: ParsedText | None, tags: Sequence[str]) -> Json:
+        if parsed is None:
             if tags:
-                self.draft.faults.add("missing_field", spot.fields.key_at("tags"), 'tags belong to a "text".')
-            return self._silence()
-        position = spot.fields.at("text" if spot.id == spot.scene else "reply")
+                self.draft.faults.add("missing_field", item.fields.key_at("tags"), 'tags belong to a "text".')
+            return self._empty_text()
+        position = item.fields.at("text" if item.id == item.scene else "reply")
         # A fork's plain text would be rendered after the effects of the way that it takes.
-        is_forked = wording.varies and ("chance" in spot.fields or "branch" in spot.fields)
-        if wording.plain is None or tags or is_forked:
-            self.draft.mark((*spot.trail, "lines"), position)
-            return {"lines": [wording.line(f"scene.{spot.id}", tags)]}
-        return {"textKey": self.draft.text(f"scene.{spot.id}", wording.plain, position)}
+        is_forked = parsed.varies and ("chance" in item.fields or "branch" in item.fields)
+        if parsed.plain is None or tags or is_forked:
+            self.draft.mark((*item.trail, "lines"), position)
+            return {"lines": [parsed.line(f"scene.{item.id}", tags)]}
+        return {"textKey": self.draft.text(f"scene.{item.id}", parsed.plain, position)}
 
-    def _silence(self) -> Json:
+    def _empty_text(self) -> Json:
         return {"textKey": self.draft.text("silence", "", self._source.node.position)}
 
-    def stand_in(self, name: str) -> None:
-        """Take the place of something at fault, so that what leads to it is not blamed too."""
-        self._nodes[name] = {"id": name, "kind": "ending", "endingId": name} | self._silence()
+    def add_stub(self, name: str) -> None:
+        """Add a node in place of a faulty one, so that references to it are not reported too."""
+        self._nodes[name] = {"id": name, "kind": "ending", "endingId": name} | self._empty_text()
 
-    def _add(self, spot: _Spot, node: Json) -> None:
-        self._nodes[spot.id] = {"id": spot.id} | node
-        self.draft.mark(spot.trail, spot.position)
-        self._history.add("nodeMap", spot.id, spot.old_ids, spot.fields.at("was"))
+    def _add(self, item: _SceneItem, node: Json) -> None:
+        self._nodes[item.id] = {"id": item.id} | node
+        self.draft.mark(item.trail, item.position)
+        self._migrations.add("nodeMap", item.id, item.old_ids, item.fields.at("was"))

@@ -6,27 +6,27 @@ from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Integer, Shape, Text, Value
 from fateline.core.canonical import Json
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.yaml.history import History
+from fateline.kinds.story.yaml.migrations import MigrationBuilder
 
 _RESERVED = KEYWORDS | {"turn", "ending", "visited", "achieved"}
 _SHAPES: dict[str, Shape] = {"int": Integer(), "bool": Boolean(), "enum": Text(), "text": Text()}
 _COPIED = {"values": "values", "min": "min", "max": "max", "max_length": "maxLength"}
 
 
-def lower_variables(source: Fields, draft: Draft, history: History) -> dict[str, Json]:
-    """Every variable that was written, by name. One that is at fault is None, so that its uses are let be."""
+def lower_variables(source: Fields, draft: Draft, migrations: MigrationBuilder) -> dict[str, Json]:
+    """Every variable that was written, by name. One that is at fault is None, so that its uses are not reported."""
     written = source.section("variables")
     variables: dict[str, Json] = {}
     for name in written.written:
         variables[name] = None
         if name in _RESERVED:
             draft.faults.add("invalid_identifier", written.key_at(name), f'"{name}" is a reserved word. Rename it.')
-        elif name in written and written[name].is_sound:
+        elif name in written and written[name].is_valid:
             draft.mark((*CONTENT, "variables", name), written.key_at(name))
             variables[name] = _variable(name, written[name], draft)
         if variables[name] is not None:
-            history.renamed("variableMap", name, written[name])
-            history.values_renamed(name, written[name])
+            migrations.renamed("variableMap", name, written[name])
+            migrations.values_renamed(name, written[name])
     draft.content["variables"] = {name: variable for name, variable in variables.items() if variable is not None}
     return variables
 

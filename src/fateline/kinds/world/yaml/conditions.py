@@ -2,12 +2,12 @@
 
 from fateline.authoring.conditions import ConditionLowering
 from fateline.authoring.expressions import (
+    BooleanOp,
     Call,
     Comparison,
     Constant,
     Expression,
     ExpressionError,
-    Logic,
     Not,
     parse_expression,
 )
@@ -42,7 +42,7 @@ class Lowering(ConditionLowering):
 
     def condition(self, expression: Expression) -> Json:
         match expression:
-            case Logic(operator=operator, operands=operands):
+            case BooleanOp(operator=operator, operands=operands):
                 return {"kind": "all" if operator == "and" else "any", "conditions": [*map(self.condition, operands)]}
             case Not(operand=operand):
                 return {"kind": "not", "condition": self.condition(operand)}

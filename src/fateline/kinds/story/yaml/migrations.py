@@ -1,4 +1,4 @@
-"""What a source says about its past: "was" on renamed things, what was dropped, and migrations from a version."""
+"""A story's migration steps, from the "was", "dropped" and "migrations" keys of its source."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ _MAPS = {"scenes": "nodeMap", "endings": "endingMap", "variables": "variableMap"
 _DROPS = {"variables": "dropVariables", "achievements": "dropAchievements"}
 
 
-class History:
+class MigrationBuilder:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._step: dict[str, Json] = {}
@@ -43,11 +43,11 @@ class History:
             maps = {table: dict(fields[key]) for key, table in _MAPS.items() if key in fields}
             steps.append({"fromVersion": fields.get("from", str(index))} | maps | _drops(fields))
             self._draft.mark((*MIGRATION, index), fields.node.position)
-        if standing := self._step | _drops(source):
+        if was_step := self._step | _drops(source):
             self._draft.mark((*MIGRATION, len(steps)), source.at("dropped"))
             for trail, position in self._positions.items():
                 self._draft.mark((*MIGRATION, len(steps), *trail), position)
-            steps.append(standing)
+            steps.append(was_step)
         _move_inner_nodes(steps, self._draft.content["nodes"])
         if steps:
             self._draft.campaign["migration"] = steps

@@ -21,7 +21,7 @@ from fateline.storage.connecting import is_in_memory, url_of
 
 @dataclass(frozen=True)
 class Backend:
-    """Clients get `sessions` and nothing else."""
+    """An open database with its engine and sessions. Clients get `sessions` and nothing else."""
 
     sessions: Sessions
     engine: Engine
@@ -47,7 +47,7 @@ def open_store(database: str | None, *, must_exist: bool = False) -> SqlStore:
 
 
 @asynccontextmanager
-async def hosting(
+async def open_backend(
     built: Sequence[BuiltDocument],
     *,
     database: str | None = None,

@@ -3,7 +3,7 @@
 import pytest
 
 from fateline.authoring import build
-from fateline.kinds.story.ink import compile_ink
+from fateline.kinds.story.ink.compiler import compile_ink
 from tests.ink.playing import Reader, written
 
 

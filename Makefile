@@ -5,7 +5,7 @@ WORKERS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: serve play test lint bench
+.PHONY: serve play test test-fast lint bench
 
 serve: $(VENV)/.installed
 	@$(BIN)/fateline serve $(ARGS)
@@ -16,6 +16,9 @@ play: $(VENV)/.installed
 test: $(VENV)/.developing
 	@bash .ci/system-packages
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile $(ARGS)
+
+test-fast: $(VENV)/.developing
+	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m "not slow" $(ARGS)
 
 bench: $(VENV)/.developing
 	@bash .ci/system-packages

@@ -1,15 +1,14 @@
 """Real Chromium for any test: starting it, a static host, and tabs that remember what went wrong in them."""
 
 import re
-import shutil
-import subprocess
 import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.programs import program
 
 # Chromium draws its address bar's popups in pages of their own, even headless: a third of a profile's cost.
 _UNUSED_FEATURES = "WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess"
@@ -40,17 +39,6 @@ _RECORD_TOASTS = """new MutationObserver((_, finding) => {
 def has_toasted(page, text, tone=""):
     """Waits until the page or frame has shown this toast. A toast lasts seconds, so looking for it would be a race."""
     expect(page.locator("html")).to_have_attribute("data-toasts", re.compile(f"{tone}: .*{re.escape(text)}"))
-
-
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not here")
-
-
-def npm_install(folder, *packages):
-    """Installs outside the tree, and returns the folder of modules."""
-    options = ["--no-save", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]
-    subprocess.run([program("npm"), "install", "--prefix", folder, *options, *packages], check=True, timeout=300)
-    return folder / "node_modules"
 
 
 @contextmanager

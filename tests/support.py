@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 
 import fateline
-from tests.commands import run_fateline as run_fateline
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "tests" / "samples"

@@ -16,7 +16,8 @@ from fateline.authoring import build
 from fateline.host.folder import HostFolder
 from fateline.storage import MemoryStore, SessionRecord, TurnRecord
 from fateline.testing import check_determinism, random_fixture
-from tests.support import ROOT, SAMPLES, engine_of, run_fateline
+from tests.commands import run_fateline
+from tests.support import ROOT, SAMPLES, engine_of
 
 MIGRATIONS = (ROOT / "src" / "fateline" / "storage" / "migrations" / "versions").glob("[0-9]*.py")
 FORMATS = {

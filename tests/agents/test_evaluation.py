@@ -17,7 +17,8 @@ from fateline.replay.fixtures import outcome_path, read_fixture, read_outcome
 from fateline.replay.running import run as run_fixture
 from tests.agents.service import FakeService, failure
 from tests.agents.support import coin_toss, naming
-from tests.support import SAMPLES, harbour, run_fateline, write_json
+from tests.commands import run_fateline
+from tests.support import SAMPLES, harbour, write_json
 
 KEY = "sk-planted-0123456789"
 

@@ -2,8 +2,9 @@ import pytest
 
 from fateline.agents import support
 from fateline.agents.playtest import running
+from tests.commands import run_fateline
 from tests.prover.support import campaign_of, checked, dice, tower
-from tests.support import auto, choice, ending, harbour, menu, run_fateline, story, write_json
+from tests.support import auto, choice, ending, harbour, menu, story, write_json
 
 
 def played(document, games, **options):

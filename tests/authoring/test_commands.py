@@ -9,7 +9,7 @@ from fateline.authoring import build
 from fateline.authoring.yaml_format import yaml_kinds
 from fateline.content.bundled import bundled_games
 from tests.authoring.support import written
-from tests.support import run_fateline
+from tests.commands import run_fateline
 
 
 @pytest.mark.parametrize("kind", yaml_kinds())

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.browsers import program
 from tests.connectors.support import EXAMPLE, Relay, children_of
 from tests.host.support import Home
+from tests.programs import program
 from tests.server.process import Server
 from tests.support import harbour, write_json
 

@@ -14,11 +14,12 @@ from fateline.extensions import Decision, Ending, Halt
 from fateline.host.approvals import MODULES
 from fateline.host.folder import HOST_KEYS
 from fateline.host.modules import ModuleImport
+from tests.commands import run_fateline
 from tests.connectors.support import EXAMPLE, Puppet, children_of, entries, played
 from tests.host.support import host_of, write_module
 from tests.host.test_commands import games, owner_at
 from tests.server.process import Server, wait_until
-from tests.support import ROOT, run_fateline
+from tests.support import ROOT
 
 WIN = ["north", "take taper", "up", "light lamp"]
 SCREENS = "/ext/zmachine/screens"

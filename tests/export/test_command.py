@@ -11,9 +11,9 @@ import pytest
 
 from fateline.cli.support import CommandError
 from fateline.export.downloads import CDN, RUNTIME, WHEELS
-from tests.browsers import npm_install, program
+from tests.commands import run_fateline
 from tests.export.support import HARBOUR, RENAMED, cache, export, plan_of, written
-from tests.support import run_fateline
+from tests.programs import npm_install, program
 from tests.web.conftest import PACKAGES
 
 

@@ -12,8 +12,9 @@ from playwright.sync_api import expect
 import fateline
 from fateline.authoring import build
 from fateline.export.downloads import CDN, RUNTIME, Downloader
-from tests.browsers import has_toasted, program, static_host
+from tests.browsers import has_toasted, static_host
 from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plan_of, written
+from tests.programs import program
 from tests.support import engine_of
 from tests.translating.support import entries, fill_in, translate
 from tests.world.support import FAIRGROUND, wander

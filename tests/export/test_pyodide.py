@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 import fateline.testing
-from tests.browsers import program, static_host
+from tests.browsers import static_host
 from tests.export.support import export, offline, plan_of
+from tests.programs import program
 
 RUN = """async ({ client, parts, added, code }) => {
     const [{ download }, { startPython }, { Database }] = await Promise.all(

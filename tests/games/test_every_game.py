@@ -9,8 +9,8 @@ import pytest
 import fateline
 from fateline.content.bundled import bundled_games
 from fateline.testing import check_determinism, random_fixture
+from tests.commands import run_fateline
 from tests.games.support import campaign_of, registry_of
-from tests.support import run_fateline
 
 pytestmark = pytest.mark.parametrize("game", bundled_games())
 

@@ -2,7 +2,7 @@ import shutil
 
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
-from tests.support import run_fateline
+from tests.commands import run_fateline
 
 SOURCE = bundled_games()["telling-the-bees"]
 LOCK = SOURCE.with_suffix(".ink.lock").read_bytes()  # Read before any test builds the game.

@@ -17,10 +17,11 @@ from fateline.cli.commands.games._client import Client as HostClient
 from fateline.cli.commands.games._screen import HostScreen
 from fateline.host.leases import FencedOut, Lease, LeaseStore
 from fateline.storage import SqlStore
+from tests.commands import run_fateline
 from tests.host.support import ENDLESS, PATIENCE, eventually, host_of, write_module
 from tests.server.process import Server, wait_until
 from tests.storage.support import sql
-from tests.support import SAMPLES, choice, ending, menu, run_fateline, story, write_json
+from tests.support import SAMPLES, choice, ending, menu, story, write_json
 
 STORY = SAMPLES / "story-format-2.json"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.browsers import npm_install
+from tests.programs import npm_install
 
 INKJS = "inkjs@2.4.0"
 

@@ -6,8 +6,8 @@ import pytest
 
 import fateline
 from fateline.authoring import build
+from tests.commands import run_fateline
 from tests.ink.playing import written
-from tests.support import run_fateline
 from tests.terminal.support import Seated
 from tests.translating.support import entries, fill_in, translate
 

@@ -7,8 +7,8 @@ import pytest
 from fateline.authoring import build
 from fateline.authoring.building import build_source
 from tests.authoring.support import faults_of
+from tests.commands import run_fateline
 from tests.ink.playing import Reader, written
-from tests.support import run_fateline
 
 UNSUPPORTED = [
     ("lists", "LIST colours = red, (green)"),

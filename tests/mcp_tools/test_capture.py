@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from tests.commands import run_fateline
 from tests.mcp_tools.support import call, over_stdio
-from tests.support import run_fateline
 
 pytestmark = pytest.mark.anyio
 

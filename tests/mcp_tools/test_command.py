@@ -10,8 +10,9 @@ from mcp.client.streamable_http import streamable_http_client
 import fateline
 from fateline.sessions.transfer import session_state
 from fateline.storage import SqlStore
+from tests.commands import run_fateline
 from tests.mcp_tools.support import call, http_server, over_stdio, refusal
-from tests.support import engine_of, harbour, run_fateline
+from tests.support import engine_of, harbour
 
 pytestmark = pytest.mark.anyio
 

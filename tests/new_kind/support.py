@@ -1,4 +1,4 @@
-from tests.support import run_fateline
+from tests.commands import run_fateline
 
 GAME = {
     "formatVersion": 2,

@@ -4,9 +4,10 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browsers import program, static_host
+from tests.browsers import static_host
 from tests.export.support import offline
 from tests.new_kind.support import SEED, output_of
+from tests.programs import program
 from tests.server.process import Server
 from tests.web.support import seated
 

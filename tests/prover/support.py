@@ -4,7 +4,8 @@ from pathlib import Path
 import fateline
 from fateline.kinds.story.prover.proving import prove
 from fateline.replay.running import steps
-from tests.support import add, choice, ending, menu, run_fateline, story, when
+from tests.commands import run_fateline
+from tests.support import add, choice, ending, menu, story, when
 
 
 def campaign_of(document):

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
+from tests.commands import run_fateline
 from tests.prover.support import checked, dice, proof_of, reasons, tower, written
-from tests.support import add, auto, choice, ending, harbour, menu, run_fateline, story, when, write_json
+from tests.support import add, auto, choice, ending, harbour, menu, story, when, write_json
 
 SHOP = """\
 id: shop

@@ -13,10 +13,11 @@ from fateline.kinds.story.map import diagrams
 from fateline.kinds.story.map.chart import Chart
 from fateline.kinds.story.map.page import page
 from fateline.kinds.story.prover.reporting import ProofReport
-from tests.browsers import program
+from tests.commands import run_fateline
+from tests.programs import program
 from tests.prover.generated import generated
 from tests.prover.support import campaign_of, proof_of, tower, written
-from tests.support import choice, ending, menu, run_fateline, story, when, write_json
+from tests.support import choice, ending, menu, story, when, write_json
 
 WAYS = {"on": "less_than", "off": "greater_or_equal"}
 MERMAID = "mermaid@11.4.1"

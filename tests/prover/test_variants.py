@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
+from tests.commands import run_fateline
 from tests.prover.support import written
-from tests.support import run_fateline
 
 PORT = """\
 id: port

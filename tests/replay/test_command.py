@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.support import harbour, run_fateline, write_json
+from tests.commands import run_fateline
+from tests.support import harbour, write_json
 from tests.terminal.support import played
 
 

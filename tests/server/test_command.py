@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
+from tests.commands import run_fateline
 from tests.server.process import PATIENCE, Server, wait_until
 from tests.server.test_socket import ready, settled
-from tests.support import run_fateline
 from tests.translating.support import entries, fill_in, translate
 
 TALE = """id: tale

@@ -24,7 +24,9 @@ pytestmark = pytest.mark.anyio
 ANN = Person("ann", "Ann")
 
 
-@pytest.fixture(scope="module", params=["sqlite file", "sqlite in memory", "postgresql"])
+@pytest.fixture(
+    scope="module", params=["sqlite file", "sqlite in memory", pytest.param("postgresql", marks=pytest.mark.slow)]
+)
 def opened(request, tmp_path_factory):
     if request.param == "postgresql":
         location = request.getfixturevalue("postgres").new_database()

@@ -7,7 +7,7 @@ import pytest
 
 import fateline
 from fateline.authoring import build
-from tests.support import run_fateline
+from tests.commands import run_fateline
 
 HEAD = "id: life\ntitle: Life\nkind: simulation\n"
 THINGS = """

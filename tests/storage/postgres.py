@@ -17,6 +17,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.programs import require_slow_mark
+
 PASSWORD = "hunter2-secret"
 _SERVER = pytest.StashKey()
 
@@ -89,6 +91,7 @@ def running_postgres(programs, fsync=True):
 @pytest.fixture(scope="session")
 def postgres(pytestconfig):
     """Each folder that imports this gets a fixture of its own, so the server that they share is kept apart."""
+    require_slow_mark("PostgreSQL")
     if _SERVER not in pytestconfig.stash:
         programs = find_programs() or pytest.skip("PostgreSQL is not installed")
         stack = ExitStack()
@@ -98,7 +101,7 @@ def postgres(pytestconfig):
     return pytestconfig.stash[_SERVER]
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'games.db'}"

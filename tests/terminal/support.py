@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from tests.support import run_fateline
+from tests.commands import run_fateline
 
 
 def played(*arguments, typing=(), **options):

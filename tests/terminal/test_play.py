@@ -4,7 +4,8 @@ import re
 import pytest
 
 from tests.authoring.support import written
-from tests.support import choice, ending, harbour, menu, run_fateline, story, write_json
+from tests.commands import run_fateline
+from tests.support import choice, ending, harbour, menu, story, write_json
 from tests.terminal.support import Seated, last_turn, played
 from tests.translating.support import fill_in, translate
 

@@ -3,7 +3,7 @@ import json
 from babel.messages.pofile import read_po, write_po
 
 import fateline
-from tests.support import run_fateline
+from tests.commands import run_fateline
 
 
 def translate(*arguments, code=0):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support import harbour, run_fateline, write_json
+from tests.commands import run_fateline
+from tests.support import harbour, write_json
 from tests.translating.support import engine_beside, entries, fill_in, translate
 
 

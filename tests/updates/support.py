@@ -10,7 +10,7 @@ import fateline
 from fateline.authoring import build
 from fateline.core.engine import replay_log
 from fateline.sessions.transfer import session_state
-from tests.support import run_fateline
+from tests.commands import run_fateline
 
 HARBOUR = """\
 id: harbour

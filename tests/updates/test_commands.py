@@ -8,9 +8,10 @@ import pytest
 import fateline
 from fateline.authoring import build, diff
 from fateline.storage import SqlArchive, SqlStore
+from tests.commands import run_fateline
 from tests.mcp_tools.support import call, over_stdio
 from tests.support import harbour as portable
-from tests.support import run_fateline, write_json
+from tests.support import write_json
 from tests.translating.support import fill_in, translate
 from tests.updates.support import DECLARED, HARBOUR, RENAMED, TYPO, Live, edited, report, write, write_quest
 

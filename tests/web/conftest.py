@@ -4,7 +4,8 @@ import pytest
 
 from fateline.content.kinds import known_kinds
 from fateline.web.files import KINDS_MODULE, PACKAGE, folder_of, kinds_module
-from tests.browsers import npm_install, static_host
+from tests.browsers import static_host
+from tests.programs import npm_install
 from tests.server.process import Server
 from tests.web.support import seated
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from fateline.authoring import translate
+from tests.commands import run_fateline
 from tests.server.process import Server
-from tests.support import run_fateline
 from tests.web.support import choose, from_menu, prose, seated
 
 SOURCE = """\

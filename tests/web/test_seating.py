@@ -9,8 +9,8 @@ from fateline.host.folder import HostFolder
 from fateline.host.minds import save_endpoint
 from tests.agents.service import FakeService, failure, stream
 from tests.browsers import PHONE, has_toasted
+from tests.commands import run_fateline
 from tests.server.process import wait_until
-from tests.support import run_fateline
 from tests.web.support import joined, too_wide
 
 STORY = "faithful-rendering"

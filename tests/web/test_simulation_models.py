@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import fateline
-from tests.browsers import program
+from tests.programs import program
 from tests.simulation.lives import ACTION_TYPES, HIRING, Run, business, item, job, place, skill
 from tests.web.generate import KINDS
 

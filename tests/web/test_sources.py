@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fateline.content.kinds import known_kinds
-from tests.browsers import program
+from tests.programs import program
 from tests.web.generate import KINDS, WEB, generated
 
 HERE = Path(__file__).parent

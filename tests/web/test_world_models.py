@@ -5,7 +5,7 @@ import random
 import subprocess
 
 import fateline
-from tests.browsers import program
+from tests.programs import program
 from tests.web.generate import KINDS
 from tests.world.support import Park
 

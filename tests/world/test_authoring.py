@@ -10,7 +10,7 @@ import fateline
 from fateline.authoring import build
 from fateline.authoring.building import build_source, schema_of
 from fateline.content.bundled import bundled_games
-from tests.support import run_fateline
+from tests.commands import run_fateline
 from tests.world.support import FAIRGROUND, Park, source, world
 
 HEAD = "id: park\ntitle: Park\nkind: world-graph\n"

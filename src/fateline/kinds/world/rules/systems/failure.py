@@ -49,8 +49,10 @@ def resolve_scenario(ctx: TickContext) -> None:
     ending = world.resolution
     ctx.audit.record(_CAUSE.system, shown("resolution.resolution", "scenario_resolved", ending.resolution))
     if ctx.events:
-        data = {"resolution": ending.resolution, "objectiveIds": ",".join(met), "failureId": ending.failure_id or ""}
-        ctx.events.emit("scenario.resolved", **data)
+        lost_to = ending.failure_id or ""
+        ctx.events.emit(
+            "scenario.resolved", resolution=ending.resolution, objectiveIds=",".join(met), failureId=lost_to
+        )
 
 
 def _fail_objectives(ctx: TickContext) -> None:

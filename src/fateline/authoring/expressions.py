@@ -91,7 +91,7 @@ class ExpressionError(FatelineError):
 
     def __init__(self, message: str, offset: int, code: str = "invalid_expression") -> None:
         super().__init__(message)
-        self.message, self.offset, self.code = message, offset, code
+        self.offset, self.code = offset, code
 
 
 class AlreadyReportedError(ExpressionError):

@@ -172,6 +172,5 @@ def _unreadable(path: Path, cause: str) -> ContentError:
 
 def _content_error(error: JsonError, file: str | None) -> ContentError:
     line, column = error.position or (None, None)
-    return ContentError(
-        [Finding(error.code, path_of(error.trail), f"{error}.", "error", error.trail, file, line, column)]
-    )
+    finding = Finding(error.code, path_of(error.trail), f"{error}.", "error", error.trail, file, line, column)
+    return ContentError([finding])

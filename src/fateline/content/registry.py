@@ -8,7 +8,7 @@ from fateline.content.compilation import compile_document
 from fateline.content.experiments import Offer, Variant, gated_among
 from fateline.content.files import ContentSource, SourcedDocument, documents_in
 from fateline.content.resolution import Resolution, Resolved, resolve
-from fateline.content.translations import Translations
+from fateline.content.translations import Translation, Translations
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json
 from fateline.core.events import Emitter, Events
@@ -104,18 +104,16 @@ def load_registry(
     listed = [sources] if isinstance(sources, str | os.PathLike | Mapping) else sources
     faults: list[Finding] = []
     documents = [document for source in listed for document in documents_in(source, faults)]
-    loaded = Translations()
+    loaded: list[Translation] = []
     if translations:
         from fateline.content.po import read_translations
 
         try:
-            loaded.update(
-                read_translations([translations] if isinstance(translations, str | os.PathLike) else translations)
-            )
+            loaded = read_translations([translations] if isinstance(translations, str | os.PathLike) else translations)
         except ContentError as error:
             faults += error.findings
     registry = build_registry(documents, faults, emitter)
-    registry.translations = loaded
+    registry.translations.update(loaded)
     return registry
 
 

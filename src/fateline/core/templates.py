@@ -81,11 +81,6 @@ def slots(template: Template) -> Iterator[Slot]:
                 yield from slots(option)
 
 
-def placeholders(template: Template) -> list[str]:
-    """The names that a template uses, once each, in order."""
-    return list(dict.fromkeys(slot.name for slot in slots(template)))
-
-
 def filled(template: Template, args: Mapping[str, Any], show: Callable[[Any], str]) -> str:
     """The text, with its glue still in it. `show` prints a value. A name with no argument gives nothing."""
     out = []

@@ -131,12 +131,12 @@ class _GameReport:
         return parent.joinpath(self._game.campaign.id, *variants)
 
     def _add_proof(self, report: "ProofReport") -> None:
-        from fateline.kinds.story.prover.reporting import route_data, route_text, witnesses_of
+        from fateline.kinds.story.prover.reporting import route_data, route_text
         from fateline.kinds.story.prover.witness_files import write_witness
 
         campaign, options = self._game.campaign, self._options
         shown = {name: _witness(report, name) for name in options.show}
-        routes = {name: each for name, each in witnesses_of(report.proof).items() if not name.startswith(_BULK)} | shown
+        routes = {name: each for name, each in report.witnesses.items() if not name.startswith(_BULK)} | shown
         status = "faults" if report.faults else "not_proven" if report.undecided else "passed"
         self.data |= {"status": status, **report.data(), "witnesses": {n: route_data(w) for n, w in routes.items()}}
         for issue in (*report.faults, *report.undecided):
@@ -174,28 +174,21 @@ class _GameReport:
 
 def _issue_lines(issue: "Issue", arguments: Sequence[str]) -> Iterator[str]:
     yield str(issue.finding)
-    yield from (f"    {_without_code(cause)}" for cause in issue.causes)
+    yield from (f"    {cause}".removesuffix(f" [{cause.code}]") for cause in issue.causes)
     yield from (f"    {note}" for note in issue.notes)
     if issue.witness is not None:
         yield f"    See it: {shlex.join(['fateline', 'check', *arguments, '--open', issue.witness])}"
 
 
-def _without_code(cause: Finding) -> str:
-    return str(cause).removesuffix(f" [{cause.code}]")
-
-
 def _witness(report: "ProofReport", name: str) -> "Witness":
-    from fateline.kinds.story.prover.reporting import witnesses_of
-
-    witnesses = witnesses_of(report.proof)
-    if name in witnesses:
-        return witnesses[name]
+    if name in report.witnesses:
+        return report.witnesses[name]
     if name in map(str, report.proof.undecided):
         raise CommandError(f"No route to {name} was found within the limits.", NOT_PROVEN)
     if name in map(str, report.proof.unreachable):
         raise CommandError(f"{name} has no witness: no game comes to it.", FAULTS_FOUND)
     forms = " A witness is ending:ID, node:ID, choice:NODE/ID, achievement:ID, assertion:N, trap:N or guard:NODE."
-    raise CommandError(f"There is no witness called {name}.{did_you_mean(name, witnesses) or forms}")
+    raise CommandError(f"There is no witness called {name}.{did_you_mean(name, report.witnesses) or forms}")
 
 
 def _open(game: GameVariant, name: str, options: _Options) -> None:

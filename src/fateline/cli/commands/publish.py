@@ -6,6 +6,7 @@ import typer
 
 from fateline.cli.content import read_content, translated_registry
 from fateline.cli.support import CommandError, DatabaseOption, JsonOption, complain, exit_code_for, say, say_json
+from fateline.content.archive import refuse_conflicts
 from fateline.content.experiments import Offer, Variant
 from fateline.content.registry import Registry
 from fateline.core.campaign import authored_version
@@ -55,7 +56,6 @@ def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_r
     from fateline.authoring.diffing.comparison import compare
     from fateline.authoring.diffing.dry_runs import with_stored_games
     from fateline.authoring.diffing.formatting import format_diffs
-    from fateline.content.archive import refuse_conflicts
 
     publications, held = archive.history()
     refuse_conflicts(registry, {key: each.digest for key, each in held.items()})

@@ -44,7 +44,7 @@ class Client:
         return await self._ask("POST", "/runs", StartedRun, content=msgspec.json.encode(new))
 
     async def run(self, run_id: str) -> Run:
-        return await self._ask("GET", _run(run_id), Run)
+        return await self._ask("GET", _run_path(run_id), Run)
 
     async def runs(self, limit: int, *, held: bool = False) -> list[Run]:
         found: list[Run] = []
@@ -61,13 +61,13 @@ class Client:
         return [runs[run_id] for run_id in sorted(runs, reverse=True)]
 
     async def turns(self, run_id: str, after: str | None) -> Turns:
-        return await self._ask("GET", f"{_run(run_id)}/turns", Turns, params={"after": after} if after else {})
+        return await self._ask("GET", f"{_run_path(run_id)}/turns", Turns, params={"after": after} if after else {})
 
     async def stop(self, run_id: str) -> StoppedRun:
-        return await self._ask("POST", f"{_run(run_id)}/stop", StoppedRun)
+        return await self._ask("POST", f"{_run_path(run_id)}/stop", StoppedRun)
 
     async def recover(self, run_id: str) -> Run:
-        return await self._ask("POST", f"{_run(run_id)}/recover", Run)
+        return await self._ask("POST", f"{_run_path(run_id)}/recover", Run)
 
     async def catalog(self) -> ExtensionCatalog:
         return await self._ask("GET", "/extensions", ExtensionCatalog)
@@ -153,7 +153,7 @@ def _require_database(database: str | None) -> None:
     open_store(database).close()
 
 
-def _run(run_id: str) -> str:
+def _run_path(run_id: str) -> str:
     return f"/runs/{_segment(run_id)}"
 
 

@@ -7,6 +7,7 @@ import typer
 
 from fateline.cli.commands.games._input import database_of, pairs_of
 from fateline.cli.support import CommandError, DatabaseOption, JsonOption, say, say_json
+from fateline.core.findings import did_you_mean
 
 if TYPE_CHECKING:
     from fateline.host.modules import Module
@@ -44,7 +45,6 @@ def add(
     """Approve a destination, or change one. A run that is there under other settings makes no more moves."""
     from fateline.cli.commands.games._inspection import inspect_module
     from fateline.cli.game_host import bundled_modules
-    from fateline.core.findings import did_you_mean
     from fateline.extensions.descriptor import ID
     from fateline.host.approvals import DESTINATIONS, installed_modules
     from fateline.host.folder import HostFolder

@@ -8,6 +8,7 @@ import typer
 
 from fateline.cli.commands.games._input import read_script
 from fateline.cli.support import FAULTS_FOUND, CommandError, DatabaseOption, JsonOption, say, say_json
+from fateline.core.canonical import MAX_DOCUMENT_BYTES
 
 _MOST_SEEDS = 1_000_000
 
@@ -47,7 +48,6 @@ def command(
     from fateline.agents.workers import usable_cores
     from fateline.cli.checking import progress_line
     from fateline.cli.content import read_content, registry_of
-    from fateline.core.canonical import MAX_DOCUMENT_BYTES
     from fateline.host.folder import HostFolder
     from fateline.host.minds import create_mind
 

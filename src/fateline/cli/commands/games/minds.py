@@ -4,6 +4,7 @@ import typer
 
 from fateline.cli.commands.games._input import database_of, read_secret
 from fateline.cli.support import CommandError, DatabaseOption, JsonOption, complain, say, say_json
+from fateline.core.results import to_wire
 
 command = typer.Typer(rich_markup_mode=None)
 _Name = Annotated[str, typer.Argument(metavar="NAME", help="What --mind will call it.")]
@@ -20,7 +21,6 @@ def names(context: typer.Context, as_json: JsonOption = False, database: Databas
     """List the minds, and add or remove language models."""
     if context.invoked_subcommand is not None:
         return
-    from fateline.core.results import to_wire
     from fateline.host.folder import HostFolder
     from fateline.host.minds import endpoint_named, endpoint_names
 

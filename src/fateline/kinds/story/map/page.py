@@ -11,7 +11,7 @@ from fateline.core.canonical import Json
 from fateline.core.results import to_wire
 from fateline.kinds.story.map.chart import Chart
 from fateline.kinds.story.map.layout import lay_out
-from fateline.kinds.story.prover.reporting import Issue, witnesses_of
+from fateline.kinds.story.prover.reporting import Issue
 from fateline.kinds.story.prover.results import WitnessMove
 
 
@@ -54,7 +54,7 @@ def _data(chart: Chart) -> Json:
         "boxes": [[box, *layout.centres[name]] for name, box in chart.boxes.items()],
         "arrows": [[*link, bends] for link, bends in layout.bends.items()],
         "findings": [_finding(chart, issue) for issue in (*report.faults, *report.undecided)],
-        "routes": [[name, each.seed, numbered(each.last)] for name, each in witnesses_of(report.proof).items()],
+        "routes": [[name, each.seed, numbered(each.last)] for name, each in report.witnesses.items()],
         "moves": moves,
     }
 

@@ -162,21 +162,16 @@ class WitnessPlayer:
     ) -> Position:
         self.moves_played += 1
         nodes, previous = tuple(context.listener.nodes), before.state if before else None
-        rolls = (
-            tuple(self._rolls(context.recorder, (previous.node_id if previous else "", *nodes)))
-            if context.recorder
-            else ()
-        )
-        earlier = before.witness.last if before else None
-        fair = not (
-            context.recorder and context.recorder.was_forced and not self._same_without_forcing(context, rolls, earlier)
-        )
+        earlier, recorder = before.witness.last if before else None, context.recorder
+        number = earlier.number + 1 if earlier else 0
+        rolls = tuple(self._rolls(recorder, (previous.node_id if previous else "", *nodes))) if recorder else ()
+        fair = not (recorder and recorder.was_forced) or _seed_gives(context.seed, number, rolls)
         seed = (before.witness.seed if before else context.seed) if fair else None
-        witness = Witness(seed, WitnessMove(earlier, earlier.number + 1 if earlier else 0, choice, nodes, rolls))
+        witness = Witness(seed, WitnessMove(earlier, number, choice, nodes, rolls))
         position = Position(witness, state)
         subjects = [self._guard_at[nodes[-1]]] if state is None else self._subjects(previous, choice, state, nodes)
         for subject in subjects:
-            if (best := self.found.get(subject)) is None or _rank(witness) < _rank(best):
+            if (best := self.found.get(subject)) is None or witness.cost < best.cost:
                 self.found[subject] = witness
         if state is not None:
             # Counts that nothing tests would make each move of a long game cost as much as the whole game.
@@ -186,13 +181,6 @@ class WitnessPlayer:
             kept.append(position)
             del kept[_KEPT_POSITIONS // 2 : -_KEPT_POSITIONS // 2]
         return position
-
-    def _same_without_forcing(
-        self, context: _RecordingContext, rolls: Sequence[Draw], earlier: WitnessMove | None
-    ) -> bool:
-        """Whether the seed would have picked the same transitions as the forced draws did."""
-        rng = Rng(context.seed, stream_key(earlier.number + 1 if earlier else 0))
-        return all(roll.low <= rng.below(roll.bound) <= roll.high for roll in rolls)
 
     def _rolls(self, recorder: _RecordingRng, path: Sequence[str]) -> Iterator[Draw]:
         previous = None
@@ -217,8 +205,10 @@ class WitnessPlayer:
         return subjects + [subject for marker, subject in self._markers.items() if marker in state.variables]
 
 
-def _rank(witness: Witness) -> tuple[bool, int]:
-    return witness.seed is None, witness.last.number
+def _seed_gives(seed: str, number: int, rolls: Sequence[Draw]) -> bool:
+    """Whether the seed would have picked the same transitions in a move as its forced draws did."""
+    rng = Rng(seed, stream_key(number))
+    return all(roll.low <= rng.below(roll.bound) <= roll.high for roll in rolls)
 
 
 def _moves_of(steps: Sequence[RouteStep]) -> list[tuple[str | None, ForcedDraws]]:

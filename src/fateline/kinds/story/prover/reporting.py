@@ -34,12 +34,6 @@ class Issue(NamedTuple):
     witness: str | None = None
 
 
-def witnesses_of(proof: Proof) -> dict[str, Witness]:
-    """Every witness, by the name that an author asks for it by."""
-    named = {str(subject): witness for subject, witness in proof.reached.items() if subject != SOFT_LOCK}
-    return named | {f"trap:{number}": trap.witness for number, trap in enumerate(proof.traps, 1)}
-
-
 def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
     return ", ".join(names[:_LISTED]) + more
@@ -75,6 +69,9 @@ class ProofReport:
     def __init__(self, campaign: Campaign, proof: Proof, locate: Callable[[Finding], Finding]) -> None:
         self.proof = proof
         self.outline = Outline(campaign)
+        self.witnesses = {str(subject): witness for subject, witness in proof.reached.items() if subject != SOFT_LOCK}
+        """Every witness, by the name that an author asks for it by."""
+        self.witnesses |= {f"trap:{number}": trap.witness for number, trap in enumerate(proof.traps, 1)}
         self._locate = locate
         redundant = self.outline.redundant(set(proof.unreachable_names("node")))
         self._subjects = [each for each in proof.trails if not (each.kind == "node" and each.name in redundant)]

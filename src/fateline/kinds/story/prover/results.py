@@ -62,6 +62,11 @@ class Witness:
     last: WitnessMove
 
     @property
+    def cost(self) -> tuple[bool, int]:
+        """Lower is better: a route with a seed comes first, and then the shorter."""
+        return self.seed is None, self.last.number
+
+    @property
     def moves(self) -> list[WitnessMove]:
         """The opening, then one move for each choice."""
         moves = [self.last]

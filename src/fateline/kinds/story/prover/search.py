@@ -102,7 +102,7 @@ class BatchSearch:
             return bool(start)
 
         steps = search.trace_back(loc, states, is_known)[0] + then
-        best = min(start, key=lambda each: (each.witness.seed is None, each.witness.last.number), default=None)
+        best = min(start, key=lambda each: each.witness.cost, default=None)
         for _ in self._player.follow(steps, best, seed_named(0)):
             self._budget.check()
 

@@ -19,7 +19,6 @@ class Slice:
     def __init__(self, machine: Machine, subjects: Sequence[Subject], only_slots: frozenset[str] | None = None) -> None:
         self._only_slots = only_slots
         self.machine = machine
-        self.subjects = subjects
         self.probes = [probe for subject in subjects for probe in machine.probes[subject]]
         self.scope = _scope(machine, self.probes, SOFT_LOCK in subjects)
         self.locations = sorted(self.scope, key=lambda loc: loc.rank)

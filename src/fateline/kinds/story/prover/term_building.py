@@ -17,11 +17,6 @@ from fateline.kinds.story.rules.type_checks import TypeChecker
 _FLAG = Slot(0, 1, 0, (False, True))
 
 
-class EffectTerms(NamedTuple):
-    writes: dict[str, Term]
-    rolls: tuple[tuple[str, Term], ...]
-
-
 class Scope(NamedTuple):
     """How a term reads each slot, and the ending at which it is tested."""
 
@@ -93,10 +88,7 @@ class TermBuilder:
             left, right = self.value(expression.left, (), scope), self.value(expression.right, (), scope)
             return terms.clamp(terms.arithmetic(expression.op, left, right), -MAX_INTEGER, MAX_INTEGER)
         if expression.if_ is not None:
-            then, otherwise = (
-                self.value(expression.then, enum_values, scope),
-                self.value(expression.else_, enum_values, scope),
-            )
+            then, otherwise = (self.value(side, enum_values, scope) for side in (expression.then, expression.else_))
             return terms.choose(self.test(expression.if_, scope), then, otherwise)
         return self.test(expression, scope)
 
@@ -109,7 +101,8 @@ class TermBuilder:
             renumbered = terms.choose(within(term, index, index), number(enum_values.index(enum_value)), renumbered)
         return renumbered
 
-    def effects(self, effects: Sequence[Effect]) -> EffectTerms:
+    def effects(self, effects: Sequence[Effect]) -> tuple[dict[str, Term], tuple[tuple[str, Term], ...]]:
+        """The `writes` and `rolls` of an arc."""
         written: dict[str, Term] = {}
         rolls: list[tuple[str, Term]] = []
         scope = Scope(terms.reader(written))
@@ -123,11 +116,10 @@ class TermBuilder:
             elif isinstance(effect, Roll):
                 written[field] = self._roll_term(effect, rolls, scope)
             else:
-                written[field] = terms.plus(
-                    scope.read(field), effect.by if isinstance(effect, Increment) else -effect.by
-                )
+                step = effect.by if isinstance(effect, Increment) else -effect.by
+                written[field] = terms.plus(scope.read(field), step)
         writes = {field: terms.unclamped(term, *self.slots[field][:2]) for field, term in written.items()}
-        return EffectTerms(writes, tuple(rolls))
+        return writes, tuple(rolls)
 
     def _roll_term(self, roll: Roll, rolls: list[tuple[str, Term]], scope: Scope) -> Term:
         """The result of a roll. Its slot can hold a whole power of two, so a value past the range counts as the top."""

@@ -16,9 +16,9 @@ from fateline.kinds.story.rules.graph import CompiledChoice, CompiledNode, Edge,
 from fateline.kinds.story.rules.migration import Migrator
 from fateline.kinds.story.rules.model import EndingNode, Story, name_order
 from fateline.kinds.story.rules.renames import Migrations, read_migrations
-from fateline.kinds.story.rules.state import StoryState, decode_state, encode_state
+from fateline.kinds.story.rules.state import StoredState, StoryState, decode_state
 from fateline.kinds.story.rules.structure import warn_of_structure
-from fateline.kinds.story.rules.validation import validate
+from fateline.kinds.story.rules.validation import Validator
 from fateline.kinds.story.rules.view import INPUT_PARAM, ActionBuilder, Ending, StoryOutcome, StoryView, stat
 
 _GUARD_TRIPPED = Rejected("settle_guard_tripped")
@@ -158,7 +158,7 @@ class StoryRules(Rules[StoryState]):
         return state.unlocked
 
     def encode(self, state: StoryState) -> Json:
-        return encode_state(state)
+        return StoredState(state.node_id, state.variables, state.turn, state.visited, state.unlocked, state.ending_id)
 
     def decode(self, data: Json) -> StoryState:
         return decode_state(data, self.story)
@@ -172,11 +172,9 @@ class StoryRules(Rules[StoryState]):
         return self.migrator.migrations.all_steps.achievement(achievement_id) or achievement_id
 
     def terminal_now(self, terminal_id: str) -> str:
-        return (
-            terminal_id
-            if terminal_id in (self.terminal_ids or ())
-            else self.migrator.migrations.all_steps.ending(terminal_id)
-        )
+        if terminal_id in (self.terminal_ids or ()):
+            return terminal_id
+        return self.migrator.migrations.all_steps.ending(terminal_id)
 
     def adopt(self, data: Json, previous: Rules[StoryState] | None) -> Json:
         return self.migrator.adopt(data, previous.migrator if isinstance(previous, StoryRules) else None)
@@ -211,7 +209,7 @@ def compile_story(source: CampaignSource, report: Report) -> StoryRules | None:
     story = decode(source.content, Story, CONTENT, report)
     if story is None:
         return None
-    validate(story, source.strings, report, source.format_version)
+    Validator(story, source.strings, report, source.format_version).check_story()
     migrations = read_migrations(source.migration, source.version, story, report)
     if report.error_count:
         return None

@@ -39,10 +39,6 @@ class StoredState(StrictModel, frozen=True):
     ending_id: str | None = None
 
 
-def encode_state(state: StoryState) -> StoredState:
-    return StoredState(state.node_id, state.variables, state.turn, state.visited, state.unlocked, state.ending_id)
-
-
 def decode_state(data: Json, story: Story) -> StoryState:
     stored = decode_stored(data, StoredState)
     if fault := _fault(stored, story):

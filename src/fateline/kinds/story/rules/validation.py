@@ -34,11 +34,7 @@ from fateline.kinds.story.rules.type_checks import NUMBER, TypeChecker, accepts,
 _TEXT = Variable("text", "")
 
 
-def validate(story: Story, strings: Mapping[str, str], report: Report, format_version: int = 3) -> None:
-    _Validator(story, strings, report, format_version).check_story()
-
-
-class _Validator(TypeChecker):
+class Validator(TypeChecker):
     def __init__(self, story: Story, strings: Mapping[str, str], report: Report, format_version: int) -> None:
         super().__init__(story, report, format_version)
         self.strings = strings

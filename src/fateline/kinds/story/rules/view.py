@@ -79,13 +79,11 @@ class ActionBuilder:
     def _action(self, option: CompiledChoice, state: StoryState, texts: Texts, is_open: bool) -> Action:
         choice = option.choice
         line = Line(choice.label_key or "") if option.label is None else self._renderer.one_passage(option.label(state))
-        label, reason_key = self._renderer.render(line, texts), choice.requirement_fail_key or _UNMET
+        label = self._renderer.render(line, texts)
         asked = None
         if choice.input is not None:
             length = self._variables[choice.input].max_length or TEXT_LENGTH
             asked = TextInput(INPUT_PARAM, length, state.variables[choice.input])
-        if is_open:
-            return Action(choice.id, label.text_key, label.text, True, None, None, label.tags, asked)
-        return Action(
-            choice.id, label.text_key, label.text, False, reason_key, texts.get(reason_key), label.tags, asked
-        )
+        reason_key = None if is_open else choice.requirement_fail_key or _UNMET
+        reason = reason_key and texts.get(reason_key)
+        return Action(choice.id, label.text_key, label.text, is_open, reason_key, reason, label.tags, asked)

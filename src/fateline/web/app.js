@@ -6,6 +6,7 @@ import { openShelf } from "./shelf/page.js";
 import { routeOf, tableAddress } from "./state/route.js";
 import { openTable } from "./table/page.js";
 import { Api, ServiceError, asServiceError, UNREACHABLE } from "./transport/api.js";
+import { GameHost } from "./transport/host.js";
 import { closeDialogs } from "./ui/dialog.js";
 import { prepareToasts, toast } from "./ui/toast.js";
 
@@ -51,6 +52,7 @@ export class App {
   constructor(root, ports) {
     this.ports = ports;
     this.api = new Api(ports);
+    this.gameHost = new GameHost(ports);
     this.solo = ports.backend.solo;
     this.signedIn = this.solo;
     this.#page = waitingPage(ports);

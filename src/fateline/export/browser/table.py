@@ -27,9 +27,10 @@ from fateline.table.store.records import TableRecord
 from fateline.table.store.store import Store
 
 _SHELF_ROUTES = {"shelf", "list_saves", "delete_save", "open_table"}
-_TABLE_ROUTES = {"bootstrap", "history", "story", "table_strings", "act", "preview", "set_clock", "tick"}
+_TABLE_ROUTES = {"bootstrap", "history", "story", "act", "preview", "set_clock", "tick"}
 _TABLE_ROUTES |= {"save", "load", "branch", "restart"}
 _CLEAN_UP_AFTER = {"delete_save", "open_table", "load", "branch", "restart"}
+"""These routes may leave a session that the player can no longer get back to."""
 _FIRST_SESSION = "first"
 
 

@@ -7,7 +7,7 @@ import { CLOSE } from "../../web/transport/wire.js";
 /** @import { Engine } from "./engine.js" */
 /** @import { Opening } from "./messages.js" */
 
-const READS = new Set(["shelf", "list_saves", "bootstrap", "history", "story", "table_strings", "preview"]);
+const READS = new Set(["shelf", "list_saves", "bootstrap", "history", "story", "preview"]);
 /** Below any real `stamp` or `sceneSeq`. */
 const OUTDATED = 0;
 

@@ -27,7 +27,7 @@ export function stateful(first, draw) {
  * @param {{ scene?: Partial<Scene>, snapshot?: Partial<Snapshot>, screenState?: Partial<ScreenState> }} [changes]
  * @returns {ScreenState}
  */
-export function screenStateOf(kindView, { scene, snapshot, screenState } = {}) {
+export function exampleState(kindView, { scene, snapshot, screenState } = {}) {
   const game = { gameId: "game", status: scene?.status ?? "active" };
   return {
     role: "owner",

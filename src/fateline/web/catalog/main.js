@@ -3,7 +3,6 @@
 import { KINDS } from "../kinds.js";
 import { segmented } from "../ui/controls.js";
 import { h, loadStylesheet } from "../ui/dom.js";
-import { applyTheme } from "../ui/theme.js";
 import { prepareToasts } from "../ui/toast.js";
 import { stateful } from "./harness.js";
 
@@ -24,7 +23,7 @@ for (const [id, { screen, examples }] of Object.entries({ ...screens, ...KINDS }
 
 const themes = ["system", "light", "dark"].map((value) => ({ value, label: value }));
 const theme = stateful("system", (selected, onselect) => {
-  applyTheme(selected);
+  document.documentElement.dataset.theme = selected;
   return segmented({ label: "Theme", options: themes, selected, onselect });
 });
 const links = Object.keys(sections).map((id) => h("a", { href: `?only=${id}` }, id));

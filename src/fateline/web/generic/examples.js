@@ -1,7 +1,7 @@
 // Examples of the generic screen.
 
 import { ACHIEVEMENT } from "../catalog/fixtures.js";
-import { screenStateOf, mounted } from "../catalog/harness.js";
+import { exampleState, mounted } from "../catalog/harness.js";
 import * as screen from "./index.js";
 
 /** @import { Example } from "../types/screen.js" */
@@ -28,10 +28,10 @@ const actions = [
     input: { param: "text", maxLength: 20, default: "Nobody" },
   },
 ];
-const ended = screenStateOf(view, { scene: { body, status: "ended" }, snapshot: { achievements: [ACHIEVEMENT] } });
+const ended = exampleState(view, { scene: { body, status: "ended" }, snapshot: { achievements: [ACHIEVEMENT] } });
 
 /** @type {Example[]} */
 export const examples = [
-  { title: "A game under way", draw: () => mounted(screen, screenStateOf(view, { scene: { body, actions } })) },
+  { title: "A game under way", draw: () => mounted(screen, exampleState(view, { scene: { body, actions } })) },
   { title: "An ending", draw: () => mounted(screen, ended) },
 ];

@@ -4,7 +4,6 @@ import { languageName } from "../models/text.js";
 import { field, segmented, select } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { applyTheme } from "../ui/theme.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Preferences } from "../types/ports.js" */
@@ -17,7 +16,7 @@ const APPEARANCE = [
 
 /** @param {Preferences} preferences */
 export function applyAppearance(preferences) {
-  applyTheme(preferences.get("theme"));
+  document.documentElement.dataset.theme = preferences.get("theme") ?? "";
   document.documentElement.dataset.textSize = preferences.get("textSize") ?? "";
 }
 

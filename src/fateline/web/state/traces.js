@@ -1,6 +1,6 @@
 // The AI players' turns, put together from pages, frames and fetches that may come in any order.
 
-/** @import { AiEntry, AiTrace, AiTurn } from "../types/protocol.js" */
+/** @import { AiEntry, AiTrace } from "../types/protocol.js" */
 
 /**
  * @param {readonly AiTrace[]} traces Newest first.
@@ -17,7 +17,7 @@ export function withTrace(traces, news) {
   }
   const merged = { turn, entries: [...entries.values()].sort((one, other) => one.number - other.number) };
   const all = old ? traces.map((each) => (each === old ? merged : each)) : [...traces, merged];
-  return all.sort((one, other) => compare(other.turn, one.turn));
+  return all.sort((one, other) => Date.parse(other.turn.startedAt) - Date.parse(one.turn.startedAt));
 }
 
 /**
@@ -26,12 +26,4 @@ export function withTrace(traces, news) {
  */
 export function hasGap({ entries }) {
   return (entries.at(-1)?.number ?? 0) !== entries.length;
-}
-
-/**
- * @param {AiTurn} one
- * @param {AiTurn} other
- */
-function compare(one, other) {
-  return Date.parse(one.startedAt) - Date.parse(other.startedAt);
 }

@@ -1,7 +1,6 @@
 // The dialog that adds an AI player, run by this server or by another computer with a token for this table.
 
 import { randomId, asServiceError } from "../transport/api.js";
-import { GameHost } from "../transport/host.js";
 import { button, field, form, notice, segmented, select } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -39,7 +38,7 @@ const LONGEST_NAME = 40;
  * @param {TableClient} client
  */
 export function openAddAi(app, client) {
-  const host = new GameHost(app.ports);
+  const host = app.gameHost;
   const { tableId } = client.state.snapshot;
   /** @type {string[] | null} */
   let minds = null;
@@ -107,7 +106,7 @@ export function openAddAi(app, client) {
       dialog.redraw();
     };
     const forget = () => {
-      host.forget();
+      host.token = null;
       [minds, fault] = [null, ""];
       dialog.redraw();
     };
@@ -223,9 +222,8 @@ export function openAddAi(app, client) {
  * @param {Member} member
  */
 export async function stopAi(app, client, { runs }) {
-  const host = new GameHost(app.ports);
   for (const run of runs) {
-    if (host.token) await host.stop(run).catch(asServiceError);
+    if (app.gameHost.token) await app.gameHost.stop(run).catch(asServiceError);
     await client.call("end_seat", { path: { run } });
   }
 }

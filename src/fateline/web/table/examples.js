@@ -1,7 +1,7 @@
 // Examples of the table's frame.
 
 import { CAMPAIGN, MEMBERS, THEN } from "../catalog/fixtures.js";
-import { screenStateOf } from "../catalog/harness.js";
+import { exampleState } from "../catalog/harness.js";
 import { messagePage } from "../lobby/messages.js";
 import { membersOf } from "../models/table.js";
 import { h } from "../ui/dom.js";
@@ -30,7 +30,7 @@ const LOG = [
 /** @type {TableState} */
 const STATE = {
   me: ada,
-  snapshot: screenStateOf(null, { snapshot: { members: MEMBERS } }).snapshot,
+  snapshot: exampleState(null, { snapshot: { members: MEMBERS } }).snapshot,
   campaign: CAMPAIGN,
   locales: [],
   limits: /** @type {Limits} */ ({ chatLength: 4000 }),

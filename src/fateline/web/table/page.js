@@ -125,8 +125,8 @@ function tablePage(app, bootstrap, kind, intent) {
       if (reply?.error && !quiet) onProblem(reply.error);
       return reply;
     },
-    preview: (actionId, params, { scene = false } = {}) =>
-      client.call("preview", { body: { actionId, scene, ...(params && { params }) } }, { quiet: true }),
+    preview: (actionId, params) =>
+      client.call("preview", { body: { actionId, ...(params && { params }) } }, { quiet: true }),
     story: (query) => client.call("story", { query }, { quiet: true }),
     setClock: (speed) => client.setClock(speed),
     branch: (atActionCount) => client.branch(atActionCount),

@@ -23,7 +23,7 @@ const LONGEST_WAIT = 30_000;
  * @param {number} failures
  * @param {number} random
  */
-export function backoff(failures, random) {
+function backoff(failures, random) {
   return Math.min(LONGEST_WAIT, FIRST_WAIT * 2 ** (failures - 1)) * (1 - random / 4);
 }
 

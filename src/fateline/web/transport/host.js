@@ -7,23 +7,16 @@ import { ServiceError, asServiceError, UNREACHABLE } from "./api.js";
 /** @typedef {{ runId: string, player: string, state: string, outcome: string | null, message: string | null }} Run */
 /** @typedef {{ requestId: string, tableId: string, mind: string, player: string, paceSeconds: number, script?: string[] }} NewRun */
 
-/** @type {WeakMap<object, string | null>} */
-const tokens = new WeakMap();
 const POLL_MILLISECONDS = 1500;
 
 /** Each method rejects with `ServiceError`. */
 export class GameHost {
+  /** @type {string | null} */
+  token = null;
+
   /** @param {Pick<Ports, "backend" | "timers">} ports */
   constructor(ports) {
     this.ports = ports;
-  }
-
-  get token() {
-    return tokens.get(this.ports) ?? null;
-  }
-
-  forget() {
-    tokens.delete(this.ports);
   }
 
   /**
@@ -32,7 +25,7 @@ export class GameHost {
    */
   async minds(token = this.token) {
     const { minds } = await this.#ask("GET", "extensions", undefined, token);
-    tokens.set(this.ports, token);
+    this.token = token;
     return minds;
   }
 
@@ -76,7 +69,7 @@ export class GameHost {
     const sent = token && /^[!-~]+$/.test(token) ? token : "none";
     const reply = await this.ports.backend.host?.(sent, method, path, body).catch(() => null);
     const { status, body: answer } = reply ?? { status: 0, body: UNREACHABLE };
-    if (status === 401 && token === this.token) this.forget();
+    if (status === 401 && token === this.token) this.token = null;
     if (status !== 200) throw new ServiceError(status, /** @type {Failure} */ (answer));
     return answer;
   }

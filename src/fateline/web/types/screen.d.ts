@@ -30,8 +30,8 @@ export interface Controls {
    * resolves. The game's own refusal is `ok: false`, and is shown as a toast unless `quiet`.
    */
   act(actionId: string, params?: Move["params"], options?: { quiet?: boolean }): Promise<ActionReply | null>;
-  /** Shows no message if it fails. The reply has the following scene only if `scene` is set. */
-  preview(actionId: string, params?: Move["params"], options?: { scene?: boolean }): Promise<PreviewReply | null>;
+  /** Shows no message if it fails. The reply has no `scene`. */
+  preview(actionId: string, params?: Move["params"]): Promise<PreviewReply | null>;
   /** A page of past turns. Shows no message if it fails. */
   story(page?: { beforeActionCount?: number; limit?: number }): Promise<Story | null>;
   /** Ticks a second, or 0 to pause. The frame posts the ticks. */

@@ -7,7 +7,7 @@
  * - `class`: a string, or a list whose falsy items are dropped.
  * - `style`: CSS properties by name, such as `{ "--share": 0.4 }`.
  * - `onclick` and the like: listeners.
- * - `value`, `checked`, `selected`: set as properties.
+ * - `value`, `checked`: set as properties.
  * - `key`: which element this is among its siblings, for `render`.
  * - `keep`: the element looks after itself, so `render` never patches it.
  * False, null and undefined leave an attribute out, except that `aria-*` spells out true and false.
@@ -17,7 +17,7 @@
 
 /** @type {WeakMap<Node, Props>} */
 const propsOf = new WeakMap();
-const PROPERTIES = new Set(["value", "checked", "selected"]);
+const PROPERTIES = new Set(["value", "checked"]);
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -53,8 +53,8 @@ export function render(parent, ...children) {
   const spare = new Map();
   for (const node of [...parent.childNodes].reverse()) {
     if (staying.has(node) || propsOf.get(node)?.keep) continue;
-    const sort = matchKey(node);
-    spare.get(sort)?.push(node) ?? spare.set(sort, [node]);
+    const key = matchKey(node);
+    spare.get(key)?.push(node) ?? spare.set(key, [node]);
   }
   const shown = wanted.map((node) => {
     const old = node.parentNode === parent || propsOf.get(node)?.keep ? undefined : spare.get(matchKey(node))?.pop();

@@ -1,6 +1,6 @@
 // The simulation's components, and its whole screen, on a made-up life.
 
-import { screenStateOf, mounted, stateful } from "../../../web/catalog/harness.js";
+import { exampleState, mounted, stateful } from "../../../web/catalog/harness.js";
 import { h } from "../../../web/ui/dom.js";
 import { toast } from "../../../web/ui/toast.js";
 import { DECIDING, ENDED, FAULTY, TURNS, VIEW } from "./catalog/sample.js";
@@ -47,7 +47,7 @@ function submenu(key) {
 function screen() {
   const scene = { body: { textKey: "", text: "The rent is due on Friday." } };
   const story = async () => ({ sessionId: "session", turns: TURNS, hasMore: false });
-  return mounted({ mount }, screenStateOf(VIEW, { scene }), { story });
+  return mounted({ mount }, exampleState(VIEW, { scene }), { story });
 }
 
 /** @type {Example[]} */

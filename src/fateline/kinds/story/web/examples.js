@@ -1,10 +1,10 @@
 // Examples of the story player.
 
 import { ACHIEVEMENT, CAMPAIGN } from "../../../web/catalog/fixtures.js";
-import { screenStateOf, mounted } from "../../../web/catalog/harness.js";
-import { statRowsOf } from "./model.js";
+import { exampleState, mounted } from "../../../web/catalog/harness.js";
 import { h } from "../../../web/ui/dom.js";
 import * as kind from "./index.js";
+import { statRowsOf } from "./model.js";
 import { statList, theEnd } from "./parts.js";
 
 /** @import { Action, PastTurn } from "../../../web/types/protocol.js" */
@@ -51,7 +51,7 @@ const STATS = [
   { var: "lamp", labelKey: "", label: "Lamp lit", value: true },
 ];
 
-const screenState = screenStateOf(
+const screenState = exampleState(
   { turn: 1, stats: STATS, unlockedAchievements: [] },
   {
     scene: { body: TURNS[1].body ?? passage(""), actions: ACTIONS },

@@ -1,12 +1,12 @@
 // The story player: the story so far, the choices, the stats and the timeline.
 
-import { statRowsOf, turnsOf } from "./model.js";
-import { endingAt, withEarlier, withLatest } from "./timeline.js";
 import { button, notice } from "../../../web/ui/controls.js";
 import { confirm, openDialog } from "../../../web/ui/dialog.js";
 import { h, isShortcut, prefersReducedMotion, render, reusing } from "../../../web/ui/dom.js";
 import { announce } from "../../../web/ui/toast.js";
+import { statRowsOf, turnsOf } from "./model.js";
 import { choiceList, statList, theEnd, timeline, titlePage, turnOf } from "./parts.js";
+import { endingAt, withEarlier, withLatest } from "./timeline.js";
 
 /** @import { Turn } from "./model.js" */
 /** @import { Action, Move, Snapshot, Story } from "../../../web/types/protocol.js" */

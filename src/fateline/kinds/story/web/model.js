@@ -27,15 +27,15 @@ export function turnsOf({ turns }) {
     const backTo = turns[index - 1]?.actionCount ?? null;
     const known = turnCache.get(turn);
     if (known?.backTo === backTo) return known;
-    const shownTurns = {
+    const shown = {
       actionCount: turn.actionCount,
       label: turn.label ? typeset(turn.label) : null,
       paragraphs: paragraphsOf(turn),
       notes: turn.messages.flatMap(({ text }) => (text ? [typeset(text)] : [])),
       backTo,
     };
-    turnCache.set(turn, shownTurns);
-    return shownTurns;
+    turnCache.set(turn, shown);
+    return shown;
   });
 }
 

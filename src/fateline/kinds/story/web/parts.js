@@ -1,11 +1,11 @@
 // The pieces of a story's page.
 
 import { achievementList, endingsFound } from "../../../web/lobby/progress.js";
-import { verdictOf } from "./model.js";
 import { typeset } from "../../../web/models/text.js";
 import { button, form, meter } from "../../../web/ui/controls.js";
 import { h, render, reusing, svg } from "../../../web/ui/dom.js";
 import { icon } from "../../../web/ui/icons.js";
+import { verdictOf } from "./model.js";
 
 /** @import { StatRow, Turn } from "./model.js" */
 /** @import { Action, CampaignSummary, Move } from "../../../web/types/protocol.js" */
@@ -25,7 +25,7 @@ export function titlePage({ title, contentNotice }) {
 }
 
 /**
- * @param {Turn} shownTurns
+ * @param {Turn} turn
  * @param {boolean} current
  * @param {((to: number) => void) | null} goBack
  * @param {Child} [after]
@@ -144,7 +144,7 @@ export function timeline(shownTurns, on, list = h("ol", { class: "timeline" })) 
 }
 
 /**
- * @param {Turn} shownTurns
+ * @param {Turn} turn
  * @param {boolean} current
  * @param {Parameters<typeof timeline>[1]} on
  */

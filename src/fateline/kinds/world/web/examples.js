@@ -1,6 +1,6 @@
 /** The world's screen on a made-up park, which has one of each thing that the map can draw. */
 
-import { screenStateOf, mounted } from "../../../web/catalog/harness.js";
+import { exampleState, mounted } from "../../../web/catalog/harness.js";
 import * as screen from "./index.js";
 import { noise } from "./model/appearance.js";
 
@@ -256,7 +256,7 @@ const WATCHED = {
 
 /** @type {Example[]} */
 export const examples = [
-  { title: "A world in play", draw: () => mounted(screen, screenStateOf(PARK)) },
-  { title: "Watched by a spectator", draw: () => mounted(screen, screenStateOf(PARK, WATCHED)) },
-  { title: "Lost", draw: () => mounted(screen, screenStateOf({ ...PARK, ending: LOST })) },
+  { title: "A world in play", draw: () => mounted(screen, exampleState(PARK)) },
+  { title: "Watched by a spectator", draw: () => mounted(screen, exampleState(PARK, WATCHED)) },
+  { title: "Lost", draw: () => mounted(screen, exampleState({ ...PARK, ending: LOST })) },
 ];

@@ -13,7 +13,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from fateline.cli.commands.games._client import Client as HostClient
+from fateline.cli.commands.games._client import HostClient
 from fateline.cli.commands.games._screen import HostScreen
 from fateline.host.leases import FencedOut, Lease, LeaseStore
 from fateline.storage import SqlStore

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fateline.agents.observation import Ending, PolicyFactory
 from fateline.agents.playtest.tester import Tester
-from fateline.content.kinds import known_kinds, part_of
+from fateline.content.kinds import known_kinds, load_part
 from fateline.core.campaign import Campaign
 from fateline.core.results import Action, Move, to_wire, wire_bytes
 
@@ -57,7 +57,7 @@ class AgentSupport:
 @cache
 def support_for(kind_id: str | None) -> AgentSupport:
     """The kind's own support or the default, which also serves a game that is not Fateline's (None)."""
-    return part_of(None if kind_id is None else known_kinds()[kind_id].agents, AgentSupport())
+    return load_part(None if kind_id is None else known_kinds()[kind_id].agents, AgentSupport())
 
 
 def tester_for(campaign: Campaign) -> Tester:

@@ -18,7 +18,7 @@ from fateline.content.assembly import MAX_INCLUDE_DEPTH
 from fateline.content.compilation import compile_document
 from fateline.content.files import read_json
 from fateline.content.garbage_collection import collector_paused
-from fateline.content.kinds import default_kind, known_kinds, part_of
+from fateline.content.kinds import default_kind, known_kinds, load_part
 from fateline.content.versions import stamped
 from fateline.core.findings import ContentError, Finding, Report
 
@@ -93,7 +93,7 @@ class _Builder:
 
     def _read(self, path: Path) -> BuiltDocument:
         for kind in known_kinds().values():
-            compile_file: BuildFile | None = part_of(kind.languages.get(path.suffix.lower()), None)
+            compile_file: BuildFile | None = load_part(kind.languages.get(path.suffix.lower()), None)
             if compile_file is not None:
                 return _stamped(_validated(compile_file(path), []))
         if path.suffix.lower() == ".json":

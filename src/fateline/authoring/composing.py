@@ -1,4 +1,4 @@
-"""Composition for built sources: the document becomes self-contained, and its source map covers its modules."""
+"""Merges a built document's modules into it, and their source maps into its own."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ def composed(built: BuiltDocument) -> BuiltDocument:
     for index, (include, module) in enumerate(zip(listed, used, strict=True)):
         alias = include["alias"]
         positions[modules.entry_trail(alias)] = built.source_map.find((*INCLUDES, index)) or SourcePosition()
-        # Nothing lies at this trail, but it keeps the module's file among those that are watched.
+        # No part has this trail, but it keeps the module's file among those that are watched.
         positions[(*INCLUDES, index, "file")] = module.source_map.find(()) or SourcePosition()
         for trail, position in module.source_map.positions.items():
             if merged_trail := modules.trail_in_host(trail, alias, earlier):

@@ -43,7 +43,7 @@ BuildFile: TypeAlias = Callable[[Path], BuiltDocument]
 
 
 class Draft:
-    """A portable document under construction. A kind fills `content`, and marks where each part came from.
+    """A portable document under construction. A kind fills `content`, and marks each part's source position.
 
     The source may be at fault, in which case `faults` already says so and entries are missing from its `Fields`.
     The kind then writes something valid in their place, so that validation can find the other faults too.

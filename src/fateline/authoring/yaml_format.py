@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fateline.authoring.draft import Draft, PackDraft
 from fateline.authoring.shapes import Fields, Record
-from fateline.content.kinds import known_kinds, part_of
+from fateline.content.kinds import known_kinds, load_part
 from fateline.core.canonical import Json, Trail
 from fateline.core.kind import Kind
 
@@ -32,6 +32,6 @@ def yaml_kinds() -> dict[str, Kind]:
 
 def yaml_format(kind: Kind) -> YamlFormat:
     """`kind` must be one of the `yaml_kinds`."""
-    found: YamlFormat | None = part_of(kind.yaml, None)
+    found: YamlFormat | None = load_part(kind.yaml, None)
     assert found is not None
     return found

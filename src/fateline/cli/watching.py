@@ -81,7 +81,7 @@ class SourceWatch:
                 rust_timeout=250,
                 yield_on_timeout=True,
             ):
-                # The first round looks regardless, for an edit made before the watch began.
+                # The first round always builds, in case of an edit made before the watch began.
                 if changes or not checked:
                     await self._build()
                 checked = True

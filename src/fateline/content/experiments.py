@@ -18,7 +18,7 @@ class ExperimentSource(Protocol):
 class HashBuckets:
     """Spreads players over variants by percentage, as in `{"ferry": {"cheap": 10, "control": 10}}`.
 
-    Those who are left over are not enrolled. Each experiment spreads them independently of the others.
+    The remaining players are not enrolled. Each experiment spreads them independently of the others.
     """
 
     def __init__(self, splits: Splits) -> None:

@@ -76,7 +76,7 @@ def read_json(path: Path) -> Json:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Write beside the file and then replace it, so that neither a full disk nor a reader meets half of one."""
+    """Write a temporary file and move it into place, so that a full disk never leaves a partial file."""
     temporary = path.with_name(f".{path.name}.part")
     try:
         temporary.write_bytes(data)

@@ -25,8 +25,8 @@ def default_kind() -> Kind:
     return next(iter(_registered.values()))
 
 
-def part_of(reference: str | None, default: T) -> T:
-    """Import one of a kind's parts, as in `part_of(kind.terminal, generic_screen)`."""
+def load_part(reference: str | None, default: T) -> T:
+    """Import one of a kind's parts, as in `load_part(kind.terminal, generic_screen)`."""
     return default if reference is None else cast("T", pkgutil.resolve_name(reference))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from fateline.content.compilation import Document
-from fateline.content.kinds import known_kinds, part_of
+from fateline.content.kinds import known_kinds, load_part
 from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import StrictModel, decode
 from fateline.core.findings import Report
@@ -46,7 +46,7 @@ class Attachment(StrictModel, frozen=True):
     """Its earlier aliases."""
 
 
-class Attached(NamedTuple):
+class AttachResult(NamedTuple):
     """A host's document with an attachment added. `origins` gives each new part's trail within the attachment."""
 
     document: Json
@@ -65,7 +65,7 @@ class Modules(ABC):
         """The document with its modules merged in and `includes` removed. None if a fault was reported."""
 
     @abstractmethod
-    def attach(self, document: Json, attachment: Attachment, trail: Trail, report: Report) -> Attached | None:
+    def attach(self, document: Json, attachment: Attachment, trail: Trail, report: Report) -> AttachResult | None:
         """Add a pack's attachment, which is at `trail` in the pack. None if a fault was reported."""
 
     @abstractmethod
@@ -74,11 +74,11 @@ class Modules(ABC):
 
     @abstractmethod
     def trail_in_host(self, trail: Trail, alias: str, earlier: Sequence[Json]) -> Trail | None:
-        """Where a module's part goes when it is merged after the `earlier` documents. None if it is left out."""
+        """The trail of a module's part once it is merged after the `earlier` documents. None if it is left out."""
 
     @abstractmethod
     def trail_in_module(self, trail: Trail, alias: str) -> Trail | None:
-        """Where a merged document's part lies in the module with this alias. None if it is not that module's."""
+        """The trail of a merged part in the module with this alias. None if it is not that module's."""
 
 
 def has_includes(document: Json) -> bool:
@@ -95,7 +95,7 @@ def is_module(document: Json) -> bool:
 def modules_of(document: Json) -> Modules | None:
     """The module system of a game's kind. The document need not have been validated."""
     kind = known_kinds().get(str(document["campaign"].get("kindId")))
-    return part_of(kind.modules, None) if kind else None
+    return load_part(kind.modules, None) if kind else None
 
 
 def kinds_with_modules() -> str:

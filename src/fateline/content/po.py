@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from fateline.content.files import read_text
 from fateline.content.translations import TranslatedText, Translation, normal_locale
 from fateline.core.findings import ContentError, Finding, did_you_mean
-from fateline.core.templates import Slot, TemplateError, parse_template, slots
+from fateline.core.templates import Placeholder, TemplateError, parse_template, placeholders_in
 from fateline.core.text import placeholders
 
 if TYPE_CHECKING:
@@ -84,21 +84,23 @@ def fault(path: Path, line: int | None, message: str) -> Finding:
 
 def _placeholder_faults(message: "Message") -> Iterator[str]:
     try:
-        wanted = _slots_in(source_of(message), message)
-        used = dict.fromkeys(slot.name for form in forms_of(message) for slot in _slots_in(form, message))
+        wanted = _placeholders(source_of(message), message)
+        used = dict.fromkeys(each.name for form in forms_of(message) for each in _placeholders(form, message))
     except TemplateError as error:
         yield f"{error}."
         return
-    known = {slot.name for slot in wanted}
+    known = {each.name for each in wanted}
     for name in used:
         if name not in known:
             yield f"the source text has no placeholder {{{name}}}.{did_you_mean(name, known)}"
     # One plural form may spell its number out, so a placeholder counts as kept if any form has it.
     # An alternative may go, since a language need not make the distinction that it makes.
-    for name in dict.fromkeys(slot.name for slot in wanted if slot.options is None):
+    for name in dict.fromkeys(each.name for each in wanted if each.options is None):
         if name not in used:
             yield f"the translation leaves out {{{name}}}."
 
 
-def _slots_in(text: str, message: "Message") -> list[Slot]:
-    return list(slots(parse_template(text)) if LINE_FLAG in message.flags else map(Slot, placeholders(text)))
+def _placeholders(text: str, message: "Message") -> list[Placeholder]:
+    if LINE_FLAG in message.flags:
+        return list(placeholders_in(parse_template(text)))
+    return list(map(Placeholder, placeholders(text)))

@@ -16,7 +16,7 @@ from fateline.core.canonical import Json, hash_of
 from fateline.core.findings import Finding, Report
 
 MAX_COMBINATIONS = 64
-"""Each is validated before any is played, and experiments multiply."""
+"""Limited because every combination is validated before play, and each experiment multiplies them."""
 
 
 class Resolution(NamedTuple):
@@ -28,7 +28,7 @@ class Resolution(NamedTuple):
     sources: Mapping[str, SourcedDocument] = {}
 
     def locate(self, campaign_id: str, finding: Finding) -> Finding:
-        """Follows a part that came from a module back to that module."""
+        """Add the source position to a finding, looking in the module that its part came from, if any."""
         source = self.sources.get(campaign_id)
         if source is None:
             return finding

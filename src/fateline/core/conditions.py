@@ -17,7 +17,7 @@ from fateline.core.findings import Report
 S = TypeVar("S")
 
 ABSENT: Any = msgspec.UNSET
-"""What a reader returns for a field that is not there, and what an omitted `value` stands for."""
+"""What a reader returns for a field that is not there, and the default of `value`."""
 
 Operator: TypeAlias = Literal[
     "equals",

@@ -95,7 +95,7 @@ class Rules(ABC, Generic[S]):
     terminal_ids: Collection[str] | None = None
     """The endings that the campaign declares, for catalog progress. None where the kind fixes them."""
     adopts_any_version = False
-    """Whether `adopt` may be given a state of another authored version, when that epoch is not at hand."""
+    """Whether `adopt` may be given a state of another authored version, when that epoch is not available."""
     unmigrated_code = "save_requires_migration"
     """Why a save of another authored version is refused, when no migration starts from that version."""
     possible_moves: Sequence[Move] = ()
@@ -154,18 +154,18 @@ class Rules(ABC, Generic[S]):
         return None
 
     def adopt(self, data: Json, previous: "Rules[S] | None") -> Json:
-        """Fit an encoded, already migrated state to this content. `previous` are the rules it leaves, if at hand.
+        """Fit an encoded, already migrated state to this content. `previous` are its old rules, if available.
 
         `data` is a private copy. Raises `GameError("content_incompatible", why)` to keep the game where it is.
         """
         raise GameError("content_not_adoptable")
 
-    def achievement_now(self, achievement_id: str) -> str:
-        """The present id of an achievement that a profile earned on some earlier epoch."""
+    def current_achievement_id(self, achievement_id: str) -> str:
+        """The id, after any renames, of an achievement that a profile earned on an earlier epoch."""
         return achievement_id
 
-    def terminal_now(self, terminal_id: str) -> str:
-        """The present id of an ending that a profile reached on some earlier epoch."""
+    def current_terminal_id(self, terminal_id: str) -> str:
+        """The id, after any renames, of an ending that a profile reached on an earlier epoch."""
         return terminal_id
 
     def profile_data(self, state: S) -> Json:
@@ -211,7 +211,7 @@ class CampaignSource(msgspec.Struct, frozen=True):
 class Kind(ABC):
     """The one description of a kind of game. Every command imports it, so it imports its rules only on first use.
 
-    The parts are what the shared packages are handed. Each is `"module:name"`, which `content.kinds.part_of` imports
+    The parts are what the shared packages are handed. Each is `"module:name"`, which `content.kinds.load_part` imports
     when it is needed, or None for the generic default. The web screen is the folder `web` in the kind's package.
     """
 

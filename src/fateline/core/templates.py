@@ -23,21 +23,21 @@ class TemplateError(FatelineError, ValueError):
     """A template that cannot be read. The message says why."""
 
 
-class Slot(NamedTuple):
+class Placeholder(NamedTuple):
     """`{name}`, or with `options`, `{name:this|that}`."""
 
     name: str
     options: "tuple[Template, ...] | None" = None
 
 
-Template: TypeAlias = "tuple[str | Slot, ...]"
+Template: TypeAlias = "tuple[str | Placeholder, ...]"
 
 
 @lru_cache(maxsize=8192)
 def parse_template(text: str) -> Template:
     """Raises `TemplateError`."""
-    parts: list[str | Slot] = []
-    unclosed: list[tuple[str, list[Template], list[str | Slot]]] = []
+    parts: list[str | Placeholder] = []
+    unclosed: list[tuple[str, list[Template], list[str | Placeholder]]] = []
     text, position = printable(text), 0
     for token in _TOKEN.finditer(text):
         parts.append(text[position : token.start()])
@@ -45,7 +45,7 @@ def parse_template(text: str) -> Template:
         if token[1] is not None or token[0] == "<>":
             parts.append(_HARD_SPACE if token[1] == " " else token[1] or GLUE)
         elif token[3] == "}":
-            parts.append(Slot(token[2]))
+            parts.append(Placeholder(token[2]))
         elif token[3] == ":":
             if len(unclosed) >= MAX_NESTING:
                 raise TemplateError(f"alternatives are nested more than {MAX_NESTING} deep")
@@ -56,7 +56,7 @@ def parse_template(text: str) -> Template:
             parts = []
             if token[0] == "}":
                 name, options, parts = unclosed.pop()
-                parts.append(Slot(name, tuple(options)))
+                parts.append(Placeholder(name, tuple(options)))
         else:
             raise TemplateError(f'"{token[0]}" is not part of a placeholder; write \\{token[0]} to print it')
     if unclosed:
@@ -73,12 +73,12 @@ def printable(text: str) -> str:
     return text.replace(GLUE, "").replace(_HARD_SPACE, "")
 
 
-def slots(template: Template) -> Iterator[Slot]:
+def placeholders_in(template: Template) -> Iterator[Placeholder]:
     for part in template:
-        if isinstance(part, Slot):
+        if isinstance(part, Placeholder):
             yield part
             for option in part.options or ():
-                yield from slots(option)
+                yield from placeholders_in(option)
 
 
 def filled(template: Template, args: Mapping[str, Any], show: Callable[[Any], str]) -> str:

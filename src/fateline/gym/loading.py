@@ -12,7 +12,7 @@ from fateline.agents.support import support_for
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
 from fateline.content.files import ContentSource, is_source
-from fateline.content.kinds import part_of
+from fateline.content.kinds import load_part
 from fateline.content.registry import Registry, load_registry
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
@@ -43,7 +43,7 @@ def load_game(game: ContentSource | Sequence[ContentSource], campaign_id: str | 
         raise ValueError(f"campaign_id must be one of: {', '.join(campaigns)}")
     engine, campaign = PureEngine(registry, ids=CountingIds()), campaigns[campaign_id]
     opening = LiveObservation(campaign, engine.create_game(campaign.id))
-    encoding = part_of(support_for(campaign.kind.id).encoding, GenericEncoding)
+    encoding = load_part(support_for(campaign.kind.id).encoding, GenericEncoding)
     return LoadedGame(engine, campaign, encoding(campaign, opening), content)
 
 

@@ -35,7 +35,7 @@ def _summary(
     recorded = (
         (each.achievement_id for each in profile.achievements if each.campaign_id == campaign.id) if profile else ()
     )
-    earned = dict.fromkeys(map(rules.achievement_now, recorded))
+    earned = dict.fromkeys(map(rules.current_achievement_id, recorded))
     return CampaignSummary(
         campaign_id=campaign.id,
         kind_id=campaign.kind.id,
@@ -62,6 +62,8 @@ def _progress(campaign: Campaign, profile: Profile) -> Progress | None:
     if declared is None:
         return None
     reached = {
-        campaign.rules.terminal_now(each.terminal_id) for each in profile.terminals if each.campaign_id == campaign.id
+        campaign.rules.current_terminal_id(each.terminal_id)
+        for each in profile.terminals
+        if each.campaign_id == campaign.id
     }
     return Progress(len(reached.intersection(declared)), len(declared))

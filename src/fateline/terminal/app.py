@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
-from fateline.content.kinds import known_kinds, part_of
+from fateline.content.kinds import known_kinds, load_part
 from fateline.sessions.errors import SessionError
 from fateline.sessions.results import CampaignSummary, SessionHandle
 from fateline.terminal import generic
@@ -54,6 +54,6 @@ async def _open(player: Player, game: CampaignSummary, fresh: bool) -> SessionHa
 async def _run_screen(context: Context) -> Next:
     step = Next.SHOW
     while step is Next.SHOW:
-        screen: Screen = part_of(known_kinds()[context.handle.kind_id].terminal, generic.run)
+        screen: Screen = load_part(known_kinds()[context.handle.kind_id].terminal, generic.run)
         step = await screen(context)
     return step

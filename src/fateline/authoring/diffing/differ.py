@@ -16,7 +16,7 @@ from fateline.authoring.diffing.parts import (
 )
 from fateline.authoring.diffing.report import ContentChange, EpochSource, LikelyRename, ResumePoint
 from fateline.authoring.diffing.similarity import likely_renames
-from fateline.content.kinds import part_of
+from fateline.content.kinds import load_part
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, walk_json
 from fateline.core.findings import quoted
@@ -160,7 +160,7 @@ class Differ:
 
 
 def differ_of(campaign: Campaign) -> type[Differ]:
-    return part_of(campaign.kind.differ, Differ)
+    return load_part(campaign.kind.differ, Differ)
 
 
 def _declared_renames(migration: Json) -> dict[str, str]:

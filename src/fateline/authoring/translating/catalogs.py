@@ -1,4 +1,4 @@
-"""Bringing a PO file up to date with its source. A translator's words are flagged or set aside, and never changed."""
+"""Bringing a PO file up to date with its source. Translations are marked fuzzy or obsolete, and never changed."""
 
 import io
 import os

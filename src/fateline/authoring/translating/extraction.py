@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from fateline.authoring.source import SourceMap, SourcePosition
-from fateline.content.kinds import part_of
+from fateline.content.kinds import load_part
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign
 from fateline.core.canonical import Json, Trail
 from fateline.core.kind import Kind
@@ -104,7 +104,7 @@ class Extractor:
 
 
 def campaign_units(campaign: Campaign, source_map: SourceMap) -> list[Unit]:
-    return part_of(campaign.kind.extractor, Extractor)(campaign).units(source_map)
+    return load_part(campaign.kind.extractor, Extractor)(campaign).units(source_map)
 
 
 def engine_units(kinds: Iterable[Kind]) -> list[Unit]:

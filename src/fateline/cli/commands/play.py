@@ -55,7 +55,7 @@ def command(
     with collector_paused():
         built = read_content(arguments)
         gc.freeze()  # The kinds' modules and the documents are never freed, so the collector need not scan them.
-    # An author's look at a witness leaves the game that they are playing, and its progress, alone.
+    # With --at, the default profile is separate, so that the author's own game and progress are not changed.
     profile_id = profile if profile is not None else "author" if at else "player"
 
     async def run() -> None:

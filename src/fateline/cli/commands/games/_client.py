@@ -26,13 +26,13 @@ _WAIT_SECONDS = 30
 _BASE = "/v1/games"
 
 
-class Refused(CommandError):
+class HostRefusedError(CommandError):
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message, BAD_INPUT if status in (400, 404, 413) else FAULTS_FOUND)
         self.code = code
 
 
-class Client:
+class HostClient:
     """`election` is set when this process is the host."""
 
     def __init__(self, http: httpx2.AsyncClient, folder: HostFolder, election: "HostElection | None") -> None:
@@ -41,16 +41,16 @@ class Client:
         self.election = election
 
     async def start(self, new: NewRun) -> StartedRun:
-        return await self._ask("POST", "/runs", StartedRun, content=msgspec.json.encode(new))
+        return await self._request("POST", "/runs", StartedRun, content=msgspec.json.encode(new))
 
     async def run(self, run_id: str) -> Run:
-        return await self._ask("GET", _run_path(run_id), Run)
+        return await self._request("GET", _run_path(run_id), Run)
 
     async def runs(self, limit: int, *, held: bool = False) -> list[Run]:
         found: list[Run] = []
         while True:
             query = {"limit": limit - len(found), "held": held} | ({"before": found[-1].run_id} if found else {})
-            page = await self._ask("GET", "/runs", Runs, params=query)
+            page = await self._request("GET", "/runs", Runs, params=query)
             found += page.runs
             if not page.has_more or len(found) >= limit:
                 return found
@@ -61,38 +61,38 @@ class Client:
         return [runs[run_id] for run_id in sorted(runs, reverse=True)]
 
     async def turns(self, run_id: str, after: str | None) -> Turns:
-        return await self._ask("GET", f"{_run_path(run_id)}/turns", Turns, params={"after": after} if after else {})
+        return await self._request("GET", f"{_run_path(run_id)}/turns", Turns, params={"after": after} if after else {})
 
     async def stop(self, run_id: str) -> StoppedRun:
-        return await self._ask("POST", f"{_run_path(run_id)}/stop", StoppedRun)
+        return await self._request("POST", f"{_run_path(run_id)}/stop", StoppedRun)
 
     async def recover(self, run_id: str) -> Run:
-        return await self._ask("POST", f"{_run_path(run_id)}/recover", Run)
+        return await self._request("POST", f"{_run_path(run_id)}/recover", Run)
 
     async def catalog(self) -> ExtensionCatalog:
-        return await self._ask("GET", "/extensions", ExtensionCatalog)
+        return await self._request("GET", "/extensions", ExtensionCatalog)
 
     async def remove(self, extension_id: str) -> None:
-        await self._ask("DELETE", f"/extensions/{_segment(extension_id)}", dict[str, Any])
+        await self._request("DELETE", f"/extensions/{_segment(extension_id)}", dict[str, Any])
 
     async def find(self, name: str) -> Run:
         """By its id, or by the player that holds its lease."""
         held = (run for run in await self.runs(10_000, held=True) if run.player == name)
         try:
             return next(held, None) or await self.run(name)
-        except Refused as error:
+        except HostRefusedError as error:
             if error.exit_code != BAD_INPUT:
                 raise
             raise CommandError(f"{name} is no run, and no player that is in one. See: fateline games runs") from None
 
-    async def _ask(self, method: str, path: str, shape: type[T], **options: Any) -> T:
+    async def _request(self, method: str, path: str, shape: type[T], **options: Any) -> T:
         headers = {"Authorization": f"Bearer {self.folder.owner_token()}", "Content-Type": "application/json"}
         try:
             reply = await self._http.request(method, _BASE + path, headers=headers, **options)
             if reply.is_success:
                 return msgspec.json.decode(reply.content, type=shape)
             problem = reply.json()["error"]
-            raise Refused(reply.status_code, problem["code"], problem["message"])
+            raise HostRefusedError(reply.status_code, problem["code"], problem["message"])
         except (httpx2.HTTPError, ValueError, KeyError):
             message = "The game host has stopped answering. To see what became of its runs: fateline games runs"
             raise CommandError(message, FAULTS_FOUND) from None
@@ -101,7 +101,7 @@ class Client:
 @asynccontextmanager
 async def connect_to_host(
     database: str | None, built: "Sequence[BuiltDocument]" = (), *, takes_over: bool = False
-) -> AsyncIterator[Client]:
+) -> AsyncIterator[HostClient]:
     """If this process becomes the host, it recovers runs and serves other commands only with `takes_over`."""
     folder = HostFolder.of(database)
     installed_modules(folder)  # Fail at once if this file is damaged, since no host could boot.
@@ -112,7 +112,7 @@ async def connect_to_host(
             if url := address.published(folder):
                 async with _connected(url) as http:
                     if await _is_up(http):
-                        yield Client(http, folder, None)
+                        yield HostClient(http, folder, None)
                         return
             await asyncio.to_thread(_require_database, database)
             if time.monotonic() > deadline:
@@ -123,7 +123,7 @@ async def connect_to_host(
 
         embedded = embedded_host(database, built, lock, takes_over=takes_over)
         async with embedded as (election, url), _connected(url) as http:
-            yield Client(http, folder, election)
+            yield HostClient(http, folder, election)
     finally:
         await asyncio.to_thread(lock.release)
 

@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from fateline.cli.commands.games._client import Client
-from fateline.cli.commands.games._wording import turn_lines
+from fateline.cli.commands.games._client import HostClient
+from fateline.cli.commands.games._formatting import turn_lines
 from fateline.cli.support import complain, say
 from fateline.extensions.states import accepts, is_active
 from fateline.host.records import Run
@@ -18,7 +18,7 @@ _LINGER_SECONDS = 2.0
 
 
 class TurnPrinter:
-    def __init__(self, client: Client, run_id: str, *, in_full: bool) -> None:
+    def __init__(self, client: HostClient, run_id: str, *, in_full: bool) -> None:
         self._client = client
         self._run_id = run_id
         self._in_full = in_full
@@ -40,7 +40,7 @@ class TurnPrinter:
 
 
 async def wait_for_end(
-    client: Client, run_id: str, turns: TurnPrinter | None = None, stop: asyncio.Event | None = None
+    client: HostClient, run_id: str, turns: TurnPrinter | None = None, stop: asyncio.Event | None = None
 ) -> Run:
     """Wait until the run has ended. If it becomes uncertain, try one recovery. Setting `stop` stops it."""
     while True:
@@ -54,7 +54,7 @@ async def wait_for_end(
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def wait_for_other_runs(client: Client, leave: asyncio.Event, own_runs: int) -> None:
+async def wait_for_other_runs(client: HostClient, leave: asyncio.Event, own_runs: int) -> None:
     """Stay up for runs that other commands started in this process, and briefly after, to serve the results."""
     if client.election is None or not client.election.is_host or client.election.host.runs_started <= own_runs:
         return

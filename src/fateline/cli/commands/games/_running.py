@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from fateline.authoring.source import BuiltDocument
-from fateline.cli.commands.games._client import Client, Refused, connect_to_host
+from fateline.cli.commands.games._client import HostClient, HostRefusedError, connect_to_host
 from fateline.cli.commands.games._following import TurnPrinter, interruption, wait_for_end, wait_for_other_runs
-from fateline.cli.commands.games._wording import summary_of
+from fateline.cli.commands.games._formatting import summary_of
 from fateline.cli.content import read_content, registry_of
 from fateline.cli.support import CommandError, complain, say, say_json
 from fateline.content.bundled import bundled_games
@@ -82,7 +82,7 @@ def new_run(where: dict[str, str | None], **fields: Any) -> NewRun:
 
 
 async def _start(
-    client: Client, new: NewRun, built: Sequence[BuiltDocument], is_file: bool, database: str | None
+    client: HostClient, new: NewRun, built: Sequence[BuiltDocument], is_file: bool, database: str | None
 ) -> StartedRun:
     """For a game that the server does not offer, create the session here, so that the game is not added to its list."""
     is_local = (
@@ -91,7 +91,7 @@ async def _start(
     if not (is_local and is_file):
         try:
             return await client.start(new)
-        except Refused as error:
+        except HostRefusedError as error:
             if not (is_local and error.code == "unknown_campaign"):
                 raise
 
@@ -111,7 +111,7 @@ def _announce(run: StartedRun, as_json: bool) -> None:
     sys.stdout.flush()
 
 
-async def _follow(client: Client, started: StartedRun, interrupted: asyncio.Event, as_json: bool) -> Run:
+async def _follow(client: HostClient, started: StartedRun, interrupted: asyncio.Event, as_json: bool) -> Run:
     turns = None if as_json else TurnPrinter(client, started.run_id, in_full=False)
     try:
         run = await wait_for_end(client, started.run_id, turns, interrupted)

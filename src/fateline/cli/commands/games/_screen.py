@@ -8,8 +8,8 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.widgets import DataTable, Footer, Static
 
-from fateline.cli.commands.games import _wording as wording
-from fateline.cli.commands.games._client import Client
+from fateline.cli.commands.games import _formatting as formatting
+from fateline.cli.commands.games._client import HostClient
 from fateline.cli.support import CommandError
 from fateline.core.plain_text import terminal_safe
 from fateline.host.records import Run
@@ -32,7 +32,7 @@ class HostScreen(App[None]):
     #about { height: 3; padding: 0 1; }
     """
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: HostClient) -> None:
         super().__init__()
         self.fault: CommandError | None = None
         self._client = client
@@ -71,12 +71,13 @@ class HostScreen(App[None]):
             self.exit()
 
     async def _show_catalog(self) -> None:
-        self._fill("extensions", wording.EXTENSION_HEADINGS, list(wording.extension_rows(await self._client.catalog())))
+        rows = list(formatting.extension_rows(await self._client.catalog()))
+        self._fill("extensions", formatting.EXTENSION_HEADINGS, rows)
 
     async def _show_runs(self) -> None:
         runs = await self._client.overview(_RUNS)
         chosen, self._runs = self._chosen(), runs
-        self._fill("runs", wording.RUN_HEADINGS, [wording.run_row(run) for run in runs])
+        self._fill("runs", formatting.RUN_HEADINGS, [formatting.run_row(run) for run in runs])
         # A new run pushes the others down, and the cursor must stay on the one that a key is about to stop.
         row = next((n for n, run in enumerate(runs) if chosen and run.run_id == chosen.run_id), 0)
         self.query_one("#runs", DataTable).move_cursor(row=row)
@@ -96,7 +97,7 @@ class HostScreen(App[None]):
 
     def _describe(self) -> None:
         run = self._chosen()
-        about = wording.summary_of(run) if run else "No runs yet. Start one with: fateline games run GAME"
+        about = formatting.summary_of(run) if run else "No runs yet. Start one with: fateline games run GAME"
         self.query_one("#about", Static).update(Text(terminal_safe(about)))
 
     def _fill(self, name: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -21,7 +21,7 @@ def approved(context: typer.Context, database: DatabaseOption = None, as_json: J
     """List the places where players may be sent."""
     if context.invoked_subcommand is not None:
         return None
-    from fateline.cli.commands.games._wording import columns
+    from fateline.cli.commands.games._formatting import columns
     from fateline.host.approvals import destinations
     from fateline.host.folder import HostFolder
 

@@ -21,7 +21,7 @@ def catalog(context: typer.Context, as_json: JsonOption = False, database: Datab
     if context.invoked_subcommand is not None:
         return
     from fateline.cli.commands.games._client import connect_to_host
-    from fateline.cli.commands.games._wording import EXTENSION_HEADINGS, columns, extension_rows
+    from fateline.cli.commands.games._formatting import EXTENSION_HEADINGS, columns, extension_rows
 
     async def show() -> None:
         async with connect_to_host(database) as client:

@@ -15,7 +15,7 @@ def command(
     database: DatabaseOption = None,
 ) -> None:
     """List the latest runs, or show one."""
-    from fateline.cli.commands.games import _wording as wording
+    from fateline.cli.commands.games import _formatting as formatting
     from fateline.cli.commands.games._client import connect_to_host
     from fateline.cli.commands.games._following import TurnPrinter
 
@@ -28,7 +28,7 @@ def command(
             await turns.print_new(unfinished_too=True)
             if run.turns and not turns.count:
                 say("Its turns are no longer kept.")
-            return say(wording.summary_of(run))
+            return say(formatting.summary_of(run))
 
     async def list_them() -> None:
         async with connect_to_host(database) as client:
@@ -37,7 +37,7 @@ def command(
             return say_json({"runs": runs})
         if not runs:
             return say("No runs yet. Start one with: fateline games run GAME")
-        say(wording.columns(wording.RUN_HEADINGS, [wording.run_row(run) for run in runs]))
+        say(formatting.columns(formatting.RUN_HEADINGS, [formatting.run_row(run) for run in runs]))
         if any(run.state == "uncertain" for run in runs):
             say("\nAn uncertain run blocks its player until it is proven over. Try: fateline games recover")
         return None

@@ -13,7 +13,7 @@ def command(
     """Stop a run, and wait for proof that it has left its game."""
     from fateline.cli.commands.games._client import connect_to_host
     from fateline.cli.commands.games._following import wait_for_end
-    from fateline.cli.commands.games._wording import summary_of
+    from fateline.cli.commands.games._formatting import summary_of
 
     async def stop() -> bool:
         async with connect_to_host(database) as client:

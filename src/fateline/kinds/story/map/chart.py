@@ -19,7 +19,7 @@ from fateline.kinds.story.rules.model import AutoNode, Case, Choice, EndingNode,
 Status: TypeAlias = Literal["fine", "unreachable", "undecided", "trap"]
 
 
-class Way(msgspec.Struct, omit_defaults=True):
+class Arrow(msgspec.Struct, omit_defaults=True):
     """A choice, transition or case. `heat` is the share of a playtest's games that took it."""
 
     to: str
@@ -35,7 +35,7 @@ class Box(msgspec.Struct, omit_defaults=True):
     kind: str
     text: str
     status: Status
-    ways: list[Way]
+    ways: list[Arrow]
     source: str | None = None
     ending: str | None = None
     outcome: str | None = None
@@ -76,18 +76,18 @@ class Chart:
             box.ending, box.outcome = node.ending_id, node.outcome
         return box
 
-    def _ways(self, node: Node, status: Status) -> Iterator[Way]:
+    def _ways(self, node: Node, status: Status) -> Iterator[Arrow]:
         total = sum(each.weight for each in node.transitions) if isinstance(node, RandomNode) else 0
         for way, _ in exits(node):
             if isinstance(way, Choice):
                 subject = Subject("choice", f"{node.id}/{way.id}")
                 label, heat = self.report.outline.labels[subject] or way.id, self._heat("choices", subject.name)
                 needs = self._needs(way.show_when, way.requirements)
-                yield Way(self.shown(way.goto), label, self._status(subject), way.id, needs, heat)
+                yield Arrow(self.shown(way.goto), label, self._status(subject), way.id, needs, heat)
             else:
                 lost = "unreachable" in (status, self._status(Subject("node", way.goto)))
                 needs = self._needs(way.when) if isinstance(way, Case) else None
-                yield Way(self.shown(way.goto), _label(way, total), "unreachable" if lost else "fine", None, needs)
+                yield Arrow(self.shown(way.goto), _label(way, total), "unreachable" if lost else "fine", None, needs)
 
     def _needs(self, *conditions: Condition | None) -> str | None:
         test = self._terms.test(Condition(all=tuple(filter(None, conditions))))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fateline.kinds.story.map.chart import Box, Chart, Way
+from fateline.kinds.story.map.chart import Arrow, Box, Chart
 
 _LABEL_LENGTH = 48
 _COLOURS = {"unreachable": "#c62828", "trap": "#e65100", "undecided": "#6a1b9a"}
@@ -53,7 +53,7 @@ def _box_lines(box: Box) -> list[str]:
     return _short(box.id, ending, "" if box.status == "fine" else f"({box.status})")
 
 
-def _way_lines(way: Way) -> list[str]:
+def _way_lines(way: Arrow) -> list[str]:
     return _short(way.label, f"if {way.needs}" if way.needs else "")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fateline.content.modules import INCLUDES, Attached, Attachment, Modules
+from fateline.content.modules import INCLUDES, Attachment, AttachResult, Modules
 from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import decode
 from fateline.core.findings import Report, quoted
@@ -23,7 +23,7 @@ class StoryModules(Modules):
 
     merge = staticmethod(merge)
 
-    def attach(self, document: Json, attachment: Attachment, trail: Trail, report: Report) -> Attached | None:
+    def attach(self, document: Json, attachment: Attachment, trail: Trail, report: Report) -> AttachResult | None:
         block, node_id = document["campaign"], attachment.payload.host_node_id
         nodes, where = block["content"]["nodes"], (*trail, "payload", "hostNodeId")
         if not report.require("dangling_reference", where, "scene", node_id, nodes):
@@ -48,7 +48,7 @@ class StoryModules(Modules):
             aliases = dict.fromkeys(attachment.was, attachment.include.alias)
             block["migration"] = with_aliases(aliases, block.get("migration"))
             origins |= {(*MIGRATION, len(block["migration"]) - 1, "aliasMap", old): () for old in aliases}
-        return Attached(document | {"campaign": block}, origins)
+        return AttachResult(document | {"campaign": block}, origins)
 
     def entry_trail(self, alias: str) -> Trail:
         return (*CONTENT, "nodes", alias)

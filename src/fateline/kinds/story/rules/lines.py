@@ -16,8 +16,8 @@ from fateline.core.templates import (
     filled,
     margins,
     parse_template,
+    placeholders_in,
     printable,
-    slots,
     tidied,
     trimmed,
 )
@@ -156,7 +156,7 @@ class LineRenderer:
         inner = (tag for value in args.values() if isinstance(value, dict) for tag in value.get("tags", ()))
         tags = tuple(filter(None, (*inner, *own)))
         template = parse_template(self._texts.get(line.key)) if line.key is not None else ()
-        key = "" if any(slot.options for slot in slots(template)) else line.key or ""
+        key = "" if any(each.options for each in placeholders_in(template)) else line.key or ""
         stands_alone = words and "\n" in after and GLUE not in before + after
         alone = _line(key, [stored], tags, is_cached) if stands_alone else None
         return Piece(stored, key, before, words, after, tags, alone, is_cached)

@@ -166,12 +166,12 @@ class StoryRules(Rules[StoryState]):
     def migrate(self, data: Json, from_version: str) -> Json | None:
         return self.migrator.migrate(data, from_version)
 
-    def achievement_now(self, achievement_id: str) -> str:
+    def current_achievement_id(self, achievement_id: str) -> str:
         if achievement_id in self.achievements:
             return achievement_id
         return self.migrator.migrations.all_steps.achievement(achievement_id) or achievement_id
 
-    def terminal_now(self, terminal_id: str) -> str:
+    def current_terminal_id(self, terminal_id: str) -> str:
         if terminal_id in (self.terminal_ids or ()):
             return terminal_id
         return self.migrator.migrations.all_steps.ending(terminal_id)

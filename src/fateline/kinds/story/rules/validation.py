@@ -6,7 +6,7 @@ from fateline.core.canonical import Trail
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT
 from fateline.core.rng import MAX_DRAW
-from fateline.core.templates import TemplateError, parse_template, slots
+from fateline.core.templates import TemplateError, parse_template, placeholders_in
 from fateline.core.text import placeholders
 from fateline.kinds.story.rules.model import (
     MAX_SETTLE_LIMIT,
@@ -227,11 +227,11 @@ class Validator(TypeChecker):
         except TemplateError as error:
             self.report.error("invalid_template", trail, f"in {quoted(text)}, {error}.")
             return
-        for slot in slots(template):
-            self.report.require("invalid_template", trail, "argument", slot.name, types)
-            found = types.get(slot.name)
-            if found and slot.options and found.type != "int" and (found.type != "bool" or len(slot.options) > 2):
-                message = f"{quoted(slot.name)} is {described(found)}, so it can't pick from {len(slot.options)}."
+        for each in placeholders_in(template):
+            self.report.require("invalid_template", trail, "argument", each.name, types)
+            found = types.get(each.name)
+            if found and each.options and found.type != "int" and (found.type != "bool" or len(each.options) > 2):
+                message = f"{quoted(each.name)} is {described(found)}, so it can't pick from {len(each.options)}."
                 self.report.error("invalid_template", trail, message)
 
     def check_text(self, key: str, trail: Trail) -> None:

@@ -57,14 +57,14 @@ def print_profile(resort):
         def run(ctx):
             started = time.process_time()
             system(ctx)
-            spent[system.__module__.rpartition(".")[2]] += time.process_time() - started
+            spent[system.__name__] += time.process_time() - started
 
         return run
 
     with mock.patch.object(actions, "SYSTEMS", [timed(system) for system in actions.SYSTEMS]):
         resort.advance_to(resort.tick + ticks)
     for name, seconds in spent.most_common():
-        print(f"  {name:<18}{seconds / ticks * 1e6:7.0f} µs {seconds / spent.total():5.0%}")
+        print(f"  {name:<22}{seconds / ticks * 1e6:7.0f} µs {seconds / spent.total():5.0%}")
 
 
 async def live_play(resort):

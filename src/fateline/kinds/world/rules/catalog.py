@@ -1,7 +1,5 @@
 """Validated content as look-up tables. Arrays name a definition by its position in its catalogue, sorted by id."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
 

@@ -1,7 +1,6 @@
 """A campaign's conditions and effect lists, compiled to closures."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,6 @@ import numpy as np
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.conditions import Predicate, compile_condition, compile_metric
 from fateline.kinds.world.rules.effects import Effects
-from fateline.kinds.world.rules.language import Condition, Effect
 from fateline.kinds.world.rules.layout import layout_cache
 
 
@@ -28,12 +26,7 @@ class CompiledContent:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-
-        def test(condition: Condition) -> Predicate:
-            return compile_condition(condition, catalog)
-
-        def effects(listed: Iterable[Effect]) -> Effects:
-            return Effects(listed, catalog)
+        test, effects = partial(compile_condition, catalog=catalog), partial(Effects, catalog=catalog)
 
         offer_defs = [offer_def for offer_defs in catalog.offer_defs.values() for offer_def in offer_defs]
         self.on_sale = {(each.building_id, each.product_id): effects(each.effects) for each in offer_defs}

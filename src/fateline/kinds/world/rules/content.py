@@ -3,8 +3,6 @@
 Every key is required, and one that may be empty holds null. Conditions and effects are in `language`.
 """
 
-from __future__ import annotations
-
 from typing import Literal
 
 from msgspec import field

@@ -1,7 +1,5 @@
 """Data derived from where the buildings stand, such as routes. It is computed on first use, once a map revision."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
@@ -17,6 +15,7 @@ from fateline.kinds.world.rules.content import (
     AdjacencyMetric,
     NearbyBuildings,
     NearbyGuests,
+    Rotation,
     Service,
     Support,
     Waste,
@@ -36,7 +35,7 @@ class PlacedBuilding(NamedTuple):
     definition_id: str
     x: int
     y: int
-    rotation: int
+    rotation: Rotation
 
 
 Placements = tuple[PlacedBuilding, ...]

@@ -9,8 +9,7 @@ from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.language import Counter, FinanceField
 from fateline.kinds.world.rules.layout import PlacedBuilding
 from fateline.kinds.world.rules.state import CLOSED, OPEN, FailureProgress, Guests, ObjectiveProgress, World
-from fateline.kinds.world.rules.systems.failure import commit_failure, resolve_scenario
-from fateline.kinds.world.rules.systems.objectives import commit_objectives
+from fateline.kinds.world.rules.systems.scenario import commit_failure, commit_objectives, resolve_scenario
 from fateline.kinds.world.rules.tick import TickContext
 
 

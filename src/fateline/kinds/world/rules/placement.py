@@ -70,5 +70,5 @@ def _obeys(tiles: TileMap, rule: PlacementRule, box: Box) -> bool:
             zones = tiles.of_zones(rule.zone_ids)
             if not zones.any():
                 return False
-            distances = int(tiles.tiles_from(zones).reshape(tiles.height, tiles.width)[rows, columns].min())
-            return distances >= rule.minimum_tiles and (rule.maximum_tiles is None or distances <= rule.maximum_tiles)
+            distance = int(tiles.tiles_from(zones).reshape(tiles.height, tiles.width)[rows, columns].min())
+            return distance >= rule.minimum_tiles and (rule.maximum_tiles is None or distance <= rule.maximum_tiles)

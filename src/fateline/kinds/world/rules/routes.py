@@ -1,7 +1,5 @@
 """Distance fields: for one goal, the least cost from every cell. Everyone bound for a goal shares its field."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
 

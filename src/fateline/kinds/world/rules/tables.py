@@ -1,7 +1,5 @@
 """Tables of entities, stored as integer columns with one row for each entity, in ascending order of number."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, Self
 

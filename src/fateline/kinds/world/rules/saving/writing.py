@@ -29,7 +29,7 @@ def write_world(layout: Layout, world: World) -> records.Stored:
         achievements=list(world.achievements),
         resolution=world.resolution,
         buildings=_buildings(layout, world),
-        sites=[records.StoredSite(*_fields(site), world.work_left[site.number]) for site in world.sites],
+        sites=[records.StoredSite(*site, world.work_left[site.number]) for site in world.sites],
         staff=[
             records.StoredStaffMember(
                 m.number, m.role_id, m.cell % width, m.cell // width, m.building, m.zone_id, m.job, m.task, m.working,
@@ -50,11 +50,6 @@ def _in_order(refs: Iterable[Ref]) -> list[Ref]:
     return sorted(refs, key=lambda ref: (ref.kind, ref.id))
 
 
-def _fields(placed: Sequence[Any]) -> tuple[int, str, int, int, Any]:
-    number, definition_id, x, y, rotation = placed
-    return number, definition_id, x, y, rotation
-
-
 def _names(names: Sequence[object], positions: Ints) -> list[Any]:
     """The name at each position, and None for NONE."""
     found: list[Any] = np.array([*names, None], dtype=object)[positions].tolist()
@@ -65,7 +60,7 @@ def _buildings(layout: Layout, world: World) -> list[records.StoredBuilding]:
     table = world.buildings
     meters = np.array([table.cleanliness, table.wear, table.clock, table.waste]).T.tolist()
     buildings = [
-        records.StoredBuilding(*_fields(placed), status, cleanliness, wear, clock, waste, [])
+        records.StoredBuilding(*placed, status, cleanliness, wear, clock, waste, [])
         for placed, status, (cleanliness, wear, clock, waste) in zip(
             world.placements, _names(STATUSES, table.status), meters, strict=True
         )

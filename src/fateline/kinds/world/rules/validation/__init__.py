@@ -30,7 +30,7 @@ def _validate(source: CampaignSource, report: Report) -> tuple[WorldContent, Mig
     if (content := read_content(source.content, report)) is None:
         return None
     checker = Checker(content, source.strings, report)
-    check_definitions(checker)
+    check_definitions(checker, content)
     check_maps(checker)
     migration = None if source.migration is None else _read_migration(source, checker)
     return (content, migration) if report.error_count == errors else None

@@ -106,12 +106,8 @@ _ENTITIES = {"building": "buildings", "guest": "guest_archetypes", "staff": "sta
 _FieldCheck = Callable[[Checker, Any, Trail], object]
 
 
-def check_definitions(checker: Checker) -> None:
-    _visit(checker, checker.content, CONTENT, 0)
-
-
-def _visit(checker: Checker, part: Any, trail: Trail, depth: int) -> None:
-    """`depth` counts the conditions that this part is inside."""
+def check_definitions(checker: Checker, part: Any, trail: Trail = CONTENT, depth: int = 0) -> None:
+    """Check a part of the content and all within it. `depth` counts the conditions that this part is inside."""
     if isinstance(part, lang.Condition):
         if depth > limits.CONDITION_DEPTH:
             message = f"conditions may be nested {limits.CONDITION_DEPTH} deep at most."
@@ -127,10 +123,10 @@ def _visit(checker: Checker, part: Any, trail: Trail, depth: int) -> None:
         if checks and not all(check(checker, value, here) for check in checks):
             continue
         if isinstance(value, msgspec.Struct) and not isinstance(value, c.Pos):
-            _visit(checker, value, here, depth)
+            check_definitions(checker, value, here, depth)
         elif isinstance(value, tuple) and value and not isinstance(value[0], str | int | c.Pos):
             for index, item in enumerate(value):
-                _visit(checker, item, (*here, index), depth)
+                check_definitions(checker, item, (*here, index), depth)
     for rule in rules:
         rule(checker, part, trail)
 

@@ -1,4 +1,4 @@
-"""System 10: cancel tasks that are over or unreachable, then give each free member of staff the best open job."""
+"""Jobs are listed and given out, and staff walk to them and work."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,11 +9,29 @@ from msgspec.structs import replace
 
 from fateline.kinds.world.rules.building_changes import cancel_task
 from fateline.kinds.world.rules.content import TASK_TYPES, TaskType
+from fateline.kinds.world.rules.effects import Cause
+from fateline.kinds.world.rules.incidents import mark_resolved
 from fateline.kinds.world.rules.layout import Goal
-from fateline.kinds.world.rules.routes import UNREACHABLE
-from fateline.kinds.world.rules.state import Job, StaffMember
-from fateline.kinds.world.rules.tables import NONE, rows_where
-from fateline.kinds.world.rules.tick import ActiveTask, TickContext
+from fateline.kinds.world.rules.routes import UNREACHABLE, next_cell
+from fateline.kinds.world.rules.state import OPEN, QUEUED, Job, StaffMember
+from fateline.kinds.world.rules.tables import NONE, count, rows_where
+from fateline.kinds.world.rules.tick import ActiveTask, Jobs, TickContext
+
+
+def list_jobs(ctx: TickContext) -> None:
+    """System 9: list this tick's jobs. Nothing is stored or numbered."""
+    world, layout = ctx.world, ctx.layout
+    incidents, stock = world.incidents, world.offers.stock
+    queueing = np.zeros(len(world.buildings), dtype=np.bool_)
+    queueing[layout.seller[world.guests.offer[world.guests.lifecycle == QUEUED]]] = True
+    resolvable = incidents.unresolved() & (ctx.catalog.resolver_types[incidents.definition] != NONE)
+    low = (stock != NONE) & (stock < layout.capacity) & (world.buildings.status[layout.seller] == OPEN)
+    ctx.jobs = Jobs(queueing, resolvable, rows_where(low))
+    if ctx.events:
+        on_a_free_cell = (incidents.cell != NONE) & layout.passable[incidents.cell]
+        somewhere = on_a_free_cell | (incidents.building != NONE) | (incidents.zone != NONE)
+        total = int(layout.staff_needed[queueing].sum()) + count(resolvable & somewhere) + count(low) + len(world.sites)
+        ctx.events.emit("task.candidate.generated", count=total)
 
 
 class _JobGroup(NamedTuple):
@@ -26,6 +44,7 @@ class _JobGroup(NamedTuple):
 
 
 def assign_tasks(ctx: TickContext) -> None:
+    """System 10: cancel tasks that are over or unreachable, then give each free member of staff the best open job."""
     ctx.tasks = []
     free = []
     for member in ctx.world.staff.values():
@@ -73,15 +92,15 @@ class _JobBoard:
     """The jobs that nobody holds. Those of a task type are listed when a free member first asks for that type."""
 
     def __init__(self, ctx: TickContext) -> None:
-        self._frame = ctx
+        self._ctx = ctx
         self._groups: dict[TaskType, list[_JobGroup]] = {}
 
     @cached_property
     def _held(self) -> set[Job]:
-        return {task.job for task in self._frame.tasks}
+        return {task.job for task in self._ctx.tasks}
 
     def take_best(self, member: StaffMember) -> Job | None:
-        tiles = self._frame.catalog.tiles
+        tiles = self._ctx.catalog.tiles
         area = None if member.zone_id is None else tiles.service_area(member.zone_id)
         best, best_rank = None, None
         for group in self._open_to(member):
@@ -97,7 +116,7 @@ class _JobBoard:
         return job
 
     def _open_to(self, member: StaffMember) -> Iterator[_JobGroup]:
-        for task_type in self._frame.catalog.roles[member.role_id].supported_task_kinds:
+        for task_type in self._ctx.catalog.roles[member.role_id].supported_task_kinds:
             if task_type not in self._groups:
                 self._groups[task_type] = [*self._at_incidents(task_type), *self._at_buildings(task_type)]
             yield from self._groups[task_type]
@@ -106,15 +125,15 @@ class _JobBoard:
 
     def _at_door(self, job: Job, priority: int) -> Iterator[_JobGroup]:
         if job not in self._held:
-            layout = self._frame.layout
+            layout = self._ctx.layout
             yield _JobGroup(priority, layout.goal(layout.doors[job.target]), job, [job.target])
 
     def _at_post(self, member: StaffMember) -> Iterator[_JobGroup]:
         """The first free slot for a member's role where it is posted."""
-        row = self._frame.layout.row_of[member.building]
-        if not self._frame.jobs.queueing[row]:
+        row = self._ctx.layout.row_of[member.building]
+        if not self._ctx.jobs.queueing[row]:
             return
-        service = self._frame.layout.services[row]
+        service = self._ctx.layout.services[row]
         for slot in range(sum(need.count for need in service.staff_requirements if need.role_id == member.role_id)):
             job = Job("service", "building", member.building, member.role_id, slot)
             if job not in self._held:
@@ -122,7 +141,7 @@ class _JobBoard:
                 return
 
     def _at_buildings(self, task_type: TaskType) -> Iterator[_JobGroup]:
-        ctx = self._frame
+        ctx = self._ctx
         if task_type == "restock":
             for offer in ctx.jobs.low_stock.tolist():
                 offer_def, building = ctx.layout.offer_defs[offer], ctx.world.offers.number.item(offer)
@@ -135,7 +154,7 @@ class _JobBoard:
 
     def _at_incidents(self, task_type: TaskType) -> Iterator[_JobGroup]:
         """Groups incidents by definition and location, since litter can pile up by the thousand in a few cells."""
-        ctx, incidents = self._frame, self._frame.world.incidents
+        ctx, incidents = self._ctx, self._ctx.world.incidents
         wanted = ctx.catalog.resolver_types[incidents.definition] == TASK_TYPES.index(task_type)
         wanted[[task.incident for task in ctx.tasks if task.incident != NONE]] = False
         rows = rows_where(wanted & ctx.jobs.incidents)[::-1]
@@ -153,3 +172,40 @@ class _JobBoard:
             if goal := ctx.layout.incident_goal(cell, building, zone):
                 priority = ctx.catalog.incidents.entries[definition].resolver_task_priority or 0
                 yield _JobGroup(priority, goal, job, numbers[start:end])
+
+
+def work_tasks(ctx: TickContext) -> None:
+    """System 11: staff walk to their jobs, and those who are there work on incidents."""
+    for task in ctx.tasks:
+        member = task.member
+        member.working = task.field.item(member.cell) == 0
+        if not member.working:
+            _walk(ctx, task)
+        elif task.incident != NONE:
+            _work_on_incident(ctx, task)
+
+
+def _walk(ctx: TickContext, task: ActiveTask) -> None:
+    member, tiles = task.member, ctx.catalog.tiles
+    member.progress += 1
+    if member.progress >= ctx.catalog.roles[member.role_id].move_ticks_per_tile:
+        member.cell, member.progress = next_cell(tiles, task.field, member.cell), 0
+        if ctx.events:
+            y, x = divmod(member.cell, tiles.width)
+            ctx.events.emit("staff.moved", staffId=f"staff:{member.number}", x=x, y=y)
+
+
+def _work_on_incident(ctx: TickContext, task: ActiveTask) -> None:
+    incidents, row = ctx.world.incidents, task.incident
+    if incidents.resolved_at.item(row) != NONE:
+        return
+    amount = incidents.amount.item(row)
+    removed = min(amount, ctx.work_rate(task.member.role_id, task.job.type))
+    incidents.amount[row] = amount - removed
+    if task.job.type == "clean":
+        ctx.count("litterCleaned", removed)
+    if removed == amount:
+        mark_resolved(ctx, row)
+        ctx.complete_task(task.member)
+        cause = Cause(11, "staff-work", "incident_resolved", incident=row)
+        ctx.compiled.on_resolve[incidents.definition.item(row)].apply(ctx, cause)

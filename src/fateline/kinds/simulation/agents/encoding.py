@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import get_args
 
 from fateline.agents.encoding import Encoding, Features, log_scaled
 from fateline.agents.observation import Observation
 from fateline.core.campaign import Campaign
 from fateline.core.results import Move, Params
 from fateline.kinds.simulation.rules.candidates import AMOUNT_TYPES
-from fateline.kinds.simulation.rules.catalog import Catalog
-from fateline.kinds.simulation.rules.content import EvictionStage
+from fateline.kinds.simulation.rules.catalog import ACTION_TARGETS, Catalog
+from fateline.kinds.simulation.rules.content import EVICTION_STAGES
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES
 from fateline.kinds.simulation.rules.runtime import SimulationRules
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
@@ -19,8 +18,6 @@ from fateline.kinds.simulation.rules.view import SimulationView
 _SIZES = ("small", "medium", "large")
 _SUMS = ("cash", "savings", "debt", "arrears", "accounts", "pay", "cash_after", "wage_due", "bills_due")
 _FIGURES = ("week", "time_left", "plan_passes", "performance", "warnings", "home_quality", "effects")
-_STAGES = get_args(EvictionStage)
-_OWNED = ("maintain_item", "repair_item", "sell_item")
 _COUNT_SCALE = 4
 
 
@@ -90,19 +87,12 @@ def _name(action_type: str, target: str | None, params: Params, definitions: Map
 
 
 def _actions(catalog: Catalog) -> Iterator[str]:
-    targets: dict[str, Iterable[str]] = {
-        "apply_for_job": catalog.jobs,
-        "move_housing": catalog.homes,
-        "travel": catalog.locations,
-        "socialize": catalog.npcs,
-        "start_business": catalog.businesses,
-        "operate_business": [name + close for name in catalog.businesses for close in ("", ":close")],
-        "respond_to_event": [f"{event.id}:{each.id}" for event in catalog.events.values() for each in event.choices],
-    }
-    targets |= dict.fromkeys(("enroll_course", "attend_class", "study", "withdraw_course"), catalog.courses)
-    targets |= dict.fromkeys(("shop", *_OWNED), catalog.items)
-    targets |= dict.fromkeys(("start_project", "work_on_project"), catalog.projects)
+    targets: dict[str, Iterable[str]] = {name: getattr(catalog, table) for name, table in ACTION_TARGETS.items()}
+    targets |= dict.fromkeys(("maintain_item", "repair_item", "sell_item"), catalog.items)
     targets |= dict.fromkeys(("accept_opportunity", "decline_opportunity"), catalog.opportunities)
+    targets["work_on_project"] = catalog.projects
+    targets["operate_business"] = [name + close for name in catalog.businesses for close in ("", ":close")]
+    targets["respond_to_event"] = [f"{event.id}:{c.id}" for event in catalog.events.values() for c in event.choices]
     yield from ("end_week", "plan.clear", "plan.remove")
     for action_type in ACTION_TYPES:
         names = (
@@ -119,7 +109,7 @@ def _features(catalog: Catalog) -> Iterator[str]:
         "skill": catalog.skills,
         "trait": catalog.traits,
         "at": catalog.locations,
-        "home": catalog.homes,
+        "home": catalog.housing,
         "item": catalog.items,
         "condition": catalog.items,
         "project": catalog.projects,
@@ -177,7 +167,7 @@ def _person(view: SimulationView) -> Iterator[tuple[str, float]]:
 def _possessions(view: SimulationView) -> Iterator[tuple[str, float]]:
     yield f"home:{view.housing.definition_id}", 1
     yield "home_quality", view.housing.quality / 100
-    yield "eviction", _STAGES.index(view.housing.eviction_stage) / (len(_STAGES) - 1)
+    yield "eviction", EVICTION_STAGES.index(view.housing.eviction_stage) / (len(EVICTION_STAGES) - 1)
     worst = {each.definition_id: each.condition for each in sorted(view.inventory, key=lambda e: -e.condition)}
     yield from ((f"condition:{name}", condition / 100) for name, condition in worst.items())
     yield from ((f"item:{each.definition_id}", each.quantity / _COUNT_SCALE) for each in view.inventory)

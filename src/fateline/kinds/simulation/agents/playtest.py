@@ -14,6 +14,7 @@ from fateline.kinds.simulation.rules.stats import NEEDS
 
 _MOVES_A_WEEK = 40
 _WEEKS_WITH_NO_LIMIT = 104
+_YAML_NAMES = {"housing": "homes", "opportunities": "offers"}
 
 
 class SimulationTester(Tester):
@@ -29,9 +30,8 @@ class SimulationTester(Tester):
 
     def content(self) -> Iterable[Item]:
         yield from super().content()
-        for name in ("jobs", "courses", "homes", "items", "projects", "businesses", "events"):
-            yield from ((name, each) for each in getattr(self._catalog, name))
-        yield from (("offers", each) for each in self._catalog.opportunities)
+        for name in ("jobs", "courses", "housing", "items", "projects", "businesses", "events", "opportunities"):
+            yield from ((_YAML_NAMES.get(name, name), each) for each in getattr(self._catalog, name))
 
     def seen_in_move(self, before: GameState, move: Move, result: ActionResult) -> Iterable[Item]:
         state = result.state.kind_state
@@ -55,21 +55,21 @@ class SimulationTester(Tester):
         return f" in week {state.kind_state.world.week}"
 
     def cause_of_loss(self, last: GameState) -> str:
-        world, life = last.kind_state.world, self._life(last)
+        world, player = last.kind_state.world, self._player(last)
         if world.resolution.resolution == "week_limit_reached":
             return "out of time for " + ", ".join(g.definition_id for g in world.goals if g.status != "completed")
-        signs = ["evicted"] * (life.actor.home.eviction_stage == "evicted")
+        signs = ["evicted"] * (player.actor.home.eviction_stage == "evicted")
         worst = {need: 100 if need == "stress" else 0 for need in NEEDS}
-        signs += [f"{need} at {value}" for need, value in worst.items() if life.stat("needs", need) == value]
+        signs += [f"{need} at {value}" for need, value in worst.items() if player.stat("needs", need) == value]
         return f"failed, with {', '.join(signs)}" if signs else f"failed {', '.join(world.resolution.goals_failed)}"
 
     def measure(self, state: GameState) -> tuple[int, Mapping[str, int]] | None:
         if state.kind_state.plan:
             return None
-        life = self._life(state)
-        purse = life.actor.finances
-        sums = {"cash": purse.cash_cents // 100, "savings": purse.savings_cents // 100}
-        return state.kind_state.world.week, sums | {need: life.stat("needs", need) for need in NEEDS}
+        player = self._player(state)
+        finances = player.actor.finances
+        sums = {"cash": finances.cash_cents // 100, "savings": finances.savings_cents // 100}
+        return state.kind_state.world.week, sums | {need: player.stat("needs", need) for need in NEEDS}
 
-    def _life(self, state: GameState) -> ActorContext:
+    def _player(self, state: GameState) -> ActorContext:
         return WeekContext(self._catalog, state.kind_state.actors[:1], state.kind_state.world).player

@@ -58,7 +58,7 @@ _TARGETS: Mapping[str, Callable[[ActorContext], Iterable[str | None]]] = {
     "attend_class": lambda ctx: [c for c in _enrolled(ctx) if ctx.actor.flags.get(attendance_flag(c)) is not True],
     "study": _enrolled,
     "withdraw_course": _enrolled,
-    "move_housing": lambda ctx: ctx.catalog.homes,
+    "move_housing": lambda ctx: ctx.catalog.housing,
     "shop": lambda ctx: ctx.catalog.items,
     "maintain_item": _belongings,
     "repair_item": _belongings,
@@ -97,8 +97,8 @@ def answers(ctx: ActorContext) -> Iterator[PlanEntry]:
 
 
 def can_act(ctx: ActorContext) -> bool:
-    quotes = (check_action(ctx, entry) for entry in candidates(ctx))
-    return any(not isinstance(checked, Rejected) and checked.refusal is None for checked in quotes)
+    checks = (check_action(ctx, entry) for entry in candidates(ctx))
+    return any(not isinstance(checked, Rejected) and checked.refusal is None for checked in checks)
 
 
 def max_affordable(ctx: ActorContext, action_type: str) -> int:

@@ -12,6 +12,26 @@ from fateline.kinds.simulation.rules.tree import walk
 NeedDeltas: TypeAlias = tuple[tuple[str, str, int], ...]
 """A need, its path and the amount it moves by, in name order."""
 
+ACTION_TARGETS = {
+    "apply_for_job": "jobs",
+    **dict.fromkeys(("enroll_course", "attend_class", "study", "withdraw_course"), "courses"),
+    "move_housing": "housing",
+    "shop": "items",
+    "travel": "locations",
+    "socialize": "npcs",
+    "start_project": "projects",
+    "start_business": "businesses",
+}
+"""For each type of action whose target is a definition, the collection that holds it."""
+OPPORTUNITY_TARGETS = {
+    "job_offer": "jobs",
+    "promotion": "jobs",
+    "course_place": "courses",
+    "housing": "housing",
+    "business": "businesses",
+    "social": "npcs",
+}
+
 
 class _Identified(Protocol):
     @property
@@ -30,7 +50,7 @@ class Catalog:
         self.jobs = _by_id(content.jobs)
         self.employers = _by_id(content.employers)
         self.courses = _by_id(content.courses)
-        self.homes = _by_id(content.housing)
+        self.housing = _by_id(content.housing)
         self.items = _by_id(content.items)
         self.events = _by_id(content.events)
         self.chains = _by_id(content.event_chains)

@@ -99,7 +99,7 @@ class ActorContext:
 
     @property
     def home(self) -> Housing:
-        return self.catalog.homes[self.actor.home.definition_id]
+        return self.catalog.housing[self.actor.home.definition_id]
 
     @property
     def time_left(self) -> int:

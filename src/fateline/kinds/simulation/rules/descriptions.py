@@ -12,20 +12,13 @@ from fateline.kinds.simulation.rules.actions.living import need_deltas
 from fateline.kinds.simulation.rules.actions.responses import choices_of
 from fateline.kinds.simulation.rules.arithmetic import basis_points, money, saturate
 from fateline.kinds.simulation.rules.candidates import AMOUNT_TYPES
+from fateline.kinds.simulation.rules.catalog import ACTION_TARGETS, OPPORTUNITY_TARGETS
 from fateline.kinds.simulation.rules.content import Business, Course, Housing, Item, Job, Named, Project
 from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import housing_charge, working_time
 from fateline.kinds.simulation.rules.state import PlanEntry
 
 _Definition: TypeAlias = Named | Job
-_OFFERED = {
-    "job_offer": "jobs",
-    "promotion": "jobs",
-    "course_place": "courses",
-    "housing": "homes",
-    "business": "businesses",
-    "social": "npcs",
-}
 
 
 class Description(Struct, gc=False):
@@ -63,15 +56,13 @@ def describe(ctx: ActorContext, entry: PlanEntry, texts: Texts) -> Description:
         return Description(key, texts.get(key), "", subject.facts or {})
     closing = entry.type == "operate_business" and entry.parameters.get("close") is True
     if (words := texts.memo.get(known_as := (entry.type, closing, definition.id))) is None:
-        words = texts.memo[known_as] = _words(key + (".close" if closing else ".target"), definition, texts)
+        key += ".close" if closing else ".target"
+        name_key = definition.title_key if isinstance(definition, Job) else definition.name_key
+        label = texts.render(key, {"targetKey": name_key})
+        words = texts.memo[known_as] = key, label, texts.get(definition.description_key)
     label_key, label, about = words
     facts = _facts(ctx, definition) if subject.facts is None else subject.facts
     return Description(label_key, label, about, facts, subject.proceeds)
-
-
-def _words(key: str, definition: _Definition, texts: Texts) -> tuple[str, str, str]:
-    name_key = definition.title_key if isinstance(definition, Job) else definition.name_key
-    return key, texts.render(key, {"targetKey": name_key}), texts.get(definition.description_key)
 
 
 def label_from_id(key: str) -> str:
@@ -107,8 +98,8 @@ def _facts(ctx: ActorContext, definition: _Definition | None) -> dict[str, int]:
     return {}
 
 
-def _from(table: str) -> Callable[[ActorContext, PlanEntry], _Subject]:
-    return lambda ctx, entry: _Subject(getattr(ctx.catalog, table).get(entry.target_id))
+def _defined(ctx: ActorContext, entry: PlanEntry) -> _Subject:
+    return _Subject(getattr(ctx.catalog, ACTION_TARGETS[entry.type]).get(entry.target_id))
 
 
 def _needs(ctx: ActorContext, entry: PlanEntry) -> _Subject:
@@ -146,7 +137,7 @@ def _offer(ctx: ActorContext, entry: PlanEntry) -> _Subject:
     for offer in ctx.world.offers:
         if offer.id == entry.target_id:
             opportunity = ctx.catalog.opportunities[offer.definition_id]
-            facts = _facts(ctx, getattr(ctx.catalog, _OFFERED[opportunity.kind]).get(opportunity.target_id))
+            facts = _facts(ctx, getattr(ctx.catalog, OPPORTUNITY_TARGETS[opportunity.kind]).get(opportunity.target_id))
             if "weeklyPayCents" in opportunity.terms:
                 facts.pop("weeklyPayCents", None)  # Terms are hidden, and the job's usual pay would mislead.
             return _Subject(opportunity, facts | {"lastWeek": offer.expires_at_week})
@@ -154,26 +145,16 @@ def _offer(ctx: ActorContext, entry: PlanEntry) -> _Subject:
 
 
 _SUBJECTS: Mapping[str, Callable[[ActorContext, PlanEntry], _Subject]] = {
+    **dict.fromkeys(ACTION_TARGETS, _defined),
     "eat": _needs,
     "rest": _needs,
     "exercise": _needs,
-    "apply_for_job": _from("jobs"),
     "work": lambda ctx, entry: _Subject(ctx.job, {}),
     "work_overtime": _overtime,
-    "enroll_course": _from("courses"),
-    "attend_class": _from("courses"),
-    "study": _from("courses"),
-    "withdraw_course": _from("courses"),
-    "move_housing": _from("homes"),
-    "shop": _from("items"),
     "maintain_item": _possession,
     "repair_item": _possession,
     "sell_item": _possession,
-    "travel": _from("locations"),
-    "socialize": _from("npcs"),
-    "start_project": _from("projects"),
     "work_on_project": _project,
-    "start_business": _from("businesses"),
     "operate_business": _business,
     "accept_opportunity": _offer,
     "decline_opportunity": _offer,

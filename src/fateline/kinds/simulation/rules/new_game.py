@@ -66,7 +66,7 @@ def _actor(catalog: Catalog, actor_id: str, name: str, background_ids: Sequence[
         flags={},
         counters={},
         finances=Finances(saturate(cash_cents + sum(b.starting_cash_modifier_cents for b in backgrounds))),
-        home=new_home(catalog.homes[catalog.scenario.starting_housing_id], 1),
+        home=new_home(catalog.housing[catalog.scenario.starting_housing_id], 1),
         credentials=tuple(general_credential("background", level, 1) for level in levels if level != "none"),
         traits=tuple(dict.fromkeys(trait for background in backgrounds for trait in background.starting_traits)),
     )

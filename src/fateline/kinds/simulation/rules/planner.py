@@ -1,7 +1,5 @@
 """Forecasts the plan and lists what could be added to it, by running the resolvers on a copy of the state."""
 
-from typing import NamedTuple
-
 from fateline.core.kind import Rejected
 from fateline.core.reasons import CORE_PREFIX
 from fateline.core.results import Params, Reason
@@ -23,13 +21,8 @@ from fateline.kinds.simulation.rules.turn import at_entry, end_week_blocker, has
 from fateline.kinds.simulation.rules.view import Forecast, Option, PlannedAction, PlanView
 
 
-class PlanAndOptions(NamedTuple):
-    plan: PlanView
-    options: tuple[Option, ...]
-    blocked: tuple[Option, ...]
-
-
-def plan_and_options(catalog: Catalog, state: State, texts: Texts) -> PlanAndOptions:
+def plan_and_options(catalog: Catalog, state: State, texts: Texts) -> tuple[PlanView, list[Option], list[Option]]:
+    """The plan with its forecast, the options that are open after it, and those that are blocked."""
     ctx = WeekContext(catalog, state.actors, state.world).player
     actions = tuple([_preview(ctx, entry, index, texts) for index, entry in enumerate(state.plan)])
     refusal = Rejected("session_ended") if state.world.resolution else end_week_blocker(catalog, state)
@@ -43,7 +36,7 @@ def plan_and_options(catalog: Catalog, state: State, texts: Texts) -> PlanAndOpt
             # UNMET, for a full or locked course or a taken home, gives a player no reason to act on, so it is hidden.
             if isinstance(checked, CheckedAction) and checked.refusal is not UNMET:
                 (blocked if checked.refusal else options).append(_option(ctx, entry, checked, texts))
-    return PlanAndOptions(plan, tuple(options), tuple(blocked))
+    return plan, options, blocked
 
 
 def _reason(refusal: Rejected, texts: Texts) -> Reason:

@@ -80,8 +80,8 @@ class Projection:
             world=self._world(),
             places=self._places(),
             plan=plan,
-            options=options,
-            blocked=blocked,
+            options=tuple(options),
+            blocked=tuple(blocked),
             labels=self._labels(skills, reputation) | {"about": self._about((*options, *blocked))},
             resolution=world.resolution.resolution if world.resolution else None,
         )

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from fateline.kinds.simulation.rules.catalog import Catalog
-from fateline.kinds.simulation.rules.state import State
+from fateline.kinds.simulation.rules.catalog import ACTION_TARGETS, Catalog
+from fateline.kinds.simulation.rules.state import PlanEntry, State
 
 Rename: TypeAlias = Callable[[str], str | None]
 """The new id for an old one, or None to drop the record that holds it."""
@@ -40,7 +40,7 @@ _DOMAINS: Mapping[str, tuple[str, tuple[_Reference, ...]]] = {
         (_actors("enrollments", "course_id"), _actors("credentials", "course_id"), _actors("completed_course_ids"),
          _actors("failed_course_ids")),
     ),
-    "housing": ("homes", (_actors("home", "definition_id"),)),
+    "housing": ("housing", (_actors("home", "definition_id"),)),
     "item": ("items", (_actors("inventory", "definition_id"),)),
     "event": (
         "events",
@@ -70,6 +70,11 @@ def _holders(state: State, domain: str) -> Iterator[tuple[Any, _Reference]]:
 def defined(catalog: Catalog, domain: str) -> Mapping[str, object]:
     table: Mapping[str, object] = getattr(catalog, _DOMAINS[domain][0])
     return table
+
+
+def is_target_in(entry: PlanEntry, domain: str) -> bool:
+    """Whether a plan entry's target is a definition of this domain."""
+    return ACTION_TARGETS.get(entry.type) == _DOMAINS[domain][0]
 
 
 def unresolved(catalog: Catalog, state: State, domain: str) -> str | None:

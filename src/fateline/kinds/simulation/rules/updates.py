@@ -13,7 +13,7 @@ from fateline.kinds.simulation.rules.context import WeekContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES, MAX_PLAN_ENTRIES, PLAYER_ID
 from fateline.kinds.simulation.rules.document import Default, Migration, Remap, Remove
 from fateline.kinds.simulation.rules.new_game import new_character
-from fateline.kinds.simulation.rules.references import DOMAINS, Rename, defined, rename_ids, unresolved
+from fateline.kinds.simulation.rules.references import DOMAINS, Rename, defined, is_target_in, rename_ids, unresolved
 from fateline.kinds.simulation.rules.state import Actor, GoalProgress, PlanEntry, State
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 from fateline.kinds.simulation.rules.systems.decay import is_item_effect
@@ -21,18 +21,6 @@ from fateline.kinds.simulation.rules.systems.new_week import unanswerable
 
 _ESSENTIAL = ("housing", "location", "goal", "opportunity")
 """Play cannot go on without these definitions. It passes over a missing job, course, item or event."""
-_PLAN_TARGETS: Mapping[str, tuple[str, ...]] = {
-    "job": ("apply_for_job",),
-    "course": ("enroll_course", "attend_class", "study", "withdraw_course"),
-    "housing": ("move_housing",),
-    "item": ("shop",),
-    "event": (),
-    "location": ("travel",),
-    "character": ("socialize",),
-    "project": ("start_project",),
-    "business": ("start_business",),
-}
-"""The types of action whose target is a definition of each domain."""
 
 
 def _parse(data: Json, code: str) -> State:
@@ -79,8 +67,8 @@ def decode_state(catalog: Catalog, data: Json) -> State:
 
 def _lost_targets(catalog: Catalog, previous: Catalog, state: State) -> Iterator[str]:
     """A plan may name ids that never existed, so only a target that the previous content had counts as lost."""
-    for domain, action_types in _PLAN_TARGETS.items():
-        for name in (entry.target_id for entry in state.plan if entry.type in action_types):
+    for domain in DOMAINS:
+        for name in (entry.target_id for entry in state.plan if is_target_in(entry, domain)):
             if name in defined(previous, domain) and name not in defined(catalog, domain):
                 yield f'the {domain} "{name}", which is in the plan, does not exist'
 
@@ -130,8 +118,7 @@ def _apply_step(state: State, step: Remap | Remove) -> State:
     for actor in state.actors:
         _rename_derived(actor, step.domain, rename)
     plan = _without_targets(state.plan, instances - _instance_ids(state))
-    targeted = _PLAN_TARGETS[step.domain]
-    moved = [(e, rename(e.target_id) if e.type in targeted and e.target_id else e.target_id) for e in plan]
+    moved = [(e, rename(e.target_id) if is_target_in(e, step.domain) and e.target_id else e.target_id) for e in plan]
     kept = [replace(entry, target_id=target) for entry, target in moved if target or not entry.target_id]
     return replace(state, plan=tuple(kept))
 
@@ -209,7 +196,7 @@ def _sync_with_content(catalog: Catalog, state: State) -> None:
 def _refresh_copies(catalog: Catalog, actor: Actor) -> None:
     if actor.employment and (job := catalog.jobs.get(actor.employment.job_id)):
         actor.employment.employer_id = job.employer_id
-    actor.home.landlord_npc_id = catalog.homes[actor.home.definition_id].landlord_npc_id
+    actor.home.landlord_npc_id = catalog.housing[actor.home.definition_id].landlord_npc_id
     actor.credentials = tuple(
         replace(held, label_key=course.name_key) if (course := catalog.courses.get(held.course_id)) else held
         for held in actor.credentials

@@ -96,7 +96,7 @@ def price_meeting(ctx: ActorContext, npc: Npc) -> PricedAction:
 
 
 def move_housing(ctx: ActorContext, entry: PlanEntry) -> PricedAction | Rejected:
-    housing = ctx.catalog.homes.get(entry.target_id or "")
+    housing = ctx.catalog.housing.get(entry.target_id or "")
     return UNKNOWN if housing is None else check_location(ctx, entry) or price_move(ctx, housing)
 
 

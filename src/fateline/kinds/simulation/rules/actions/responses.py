@@ -94,7 +94,7 @@ def _delivery(ctx: ActorContext, opportunity: Opportunity, entry_id: str) -> Pri
         course = catalog.courses[target]
         priced = price_enrollment(ctx, course, course.tuition_cents if cost is None else cost)
     elif kind == "housing":
-        priced = price_move(ctx, catalog.homes[target])
+        priced = price_move(ctx, catalog.housing[target])
     elif kind == "social":
         priced = price_meeting(ctx, catalog.npcs[target])
     elif target in catalog.businesses:

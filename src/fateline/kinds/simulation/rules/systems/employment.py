@@ -44,8 +44,8 @@ def _hire(week: WeekContext) -> None:
         for application in ctx.actor.applications:
             if application.resolves_week <= week.world.week:
                 ctx.actor.applications = without(ctx.actor.applications, application)
-                if ctx not in (rivals := applicants.setdefault(application.job_id, [])):
-                    rivals.append(ctx)
+                if ctx not in (applied := applicants.setdefault(application.job_id, [])):
+                    applied.append(ctx)
     for job_id in sorted(applicants):
         if job := week.catalog.jobs.get(job_id):
             _fill(week, job, applicants[job_id])

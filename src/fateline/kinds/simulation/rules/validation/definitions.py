@@ -11,6 +11,7 @@ from fateline.core.conditions import Condition
 from fateline.core.decoding import decode
 from fateline.core.rng import MAX_DRAW
 from fateline.kinds.simulation.rules import content, document
+from fateline.kinds.simulation.rules.catalog import OPPORTUNITY_TARGETS
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES, PLAYER_ID
 from fateline.kinds.simulation.rules.rivals import STRATEGIES
 from fateline.kinds.simulation.rules.state import Home
@@ -20,14 +21,6 @@ from fateline.kinds.simulation.rules.validation.checker import Checker
 from fateline.kinds.simulation.rules.validation.conditions import check_condition
 from fateline.kinds.simulation.rules.validation.rewards import check_modifier, check_reward
 
-OPPORTUNITY_TARGETS = {
-    "job_offer": "jobs",
-    "promotion": "jobs",
-    "course_place": "courses",
-    "housing": "housing",
-    "business": "businesses",
-    "social": "npcs",
-}
 _REFERENCES: Mapping[type, Mapping[str, str]] = {
     content.PromotionPath: {"toJobId": "jobs"},
     content.Employer: {"jobIds": "jobs", "npcIds": "npcs"},

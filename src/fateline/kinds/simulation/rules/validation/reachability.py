@@ -7,6 +7,7 @@ from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
 from fateline.kinds.simulation.rules.actions.courses import attendance_flag
 from fateline.kinds.simulation.rules.careers import WORKED, WORKED_OVERTIME
+from fateline.kinds.simulation.rules.catalog import OPPORTUNITY_TARGETS
 from fateline.kinds.simulation.rules.content import EventOutcome, Reward
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES
 from fateline.kinds.simulation.rules.document import COLLECTIONS, Content
@@ -14,7 +15,6 @@ from fateline.kinds.simulation.rules.messages import AUDIT_REASONS
 from fateline.kinds.simulation.rules.rewards import WORLD_FLAGS, key_of
 from fateline.kinds.simulation.rules.tree import Node
 from fateline.kinds.simulation.rules.validation.checker import Checker
-from fateline.kinds.simulation.rules.validation.definitions import OPPORTUNITY_TARGETS
 
 _WRITTEN_PREFIXES = ("player.flags.", "player.counters.", WORLD_FLAGS)
 

@@ -25,19 +25,19 @@ async def _undo(context: Context, argument: str) -> Next:
         turns = (await context.sessions.resume_session(context.handle.session_id, transcript=True)).transcript or ()
         count = min(wanted + 1, len(turns) - 1)
         point = turns[-1 - count].action_count
-    await context.go_back_to(point)
+    context.handle = await context.sessions.branch_session(context.handle.session_id, point, locale=context.locale)
     terminal.note(f"Took back {counted(count, 'move')}.")
     return Next.SHOW
 
 
 async def _save(context: Context, name: str) -> Next:
-    await context.save(name or None)
+    await context.sessions.save_game(context.handle.session_id, name or None)
     context.terminal.note(f"Saved as {quoted(name)}." if name else "Saved.")
     return Next.ASK
 
 
 async def _saves(context: Context, _: str) -> Next:
-    _print_saves(context, await context.saves())
+    _print_saves(context, await _saves_of(context))
     return Next.ASK
 
 
@@ -45,7 +45,7 @@ async def _load(context: Context, which: str) -> Next:
     save = await _choose_save(context, which, "Load")
     if save is None:
         return Next.ASK
-    await context.load(save)
+    context.handle = await context.sessions.load_game(save.save_id, locale=context.locale)
     context.terminal.note(f"Loaded {_describe(save)}.")
     return Next.SHOW
 
@@ -53,14 +53,14 @@ async def _load(context: Context, which: str) -> Next:
 async def _delete(context: Context, which: str) -> Next:
     save = await _choose_save(context, which, "Delete")
     if save is not None and await context.terminal.confirm(f"Delete {_describe(save)} for good?"):
-        await context.delete(save)
+        await context.sessions.delete_save(context.player.profile_id, save.save_id, save.saved_at)
         context.terminal.note("Deleted.")
     return Next.ASK
 
 
 async def _choose_save(context: Context, which: str, verb: str) -> SaveSummary | None:
     """The newest save with that name, or else the one with that number. With neither, the player is asked."""
-    saves = await context.saves()
+    saves = await _saves_of(context)
     if not which or not saves:
         _print_saves(context, saves)
         which = await context.terminal.ask(f"{verb} which? (Enter for none)") if saves else ""
@@ -74,6 +74,12 @@ async def _choose_save(context: Context, which: str, verb: str) -> SaveSummary |
         hint = did_you_mean(which, [save.name for save in saves if save.name]) or " Type saves to list them."
         context.terminal.warn(f"There is no save {quoted(which)}.{hint}")
     return None if index is None else saves[index]
+
+
+async def _saves_of(context: Context) -> list[SaveSummary]:
+    """The player's saves of this game, newest first."""
+    saves = await context.sessions.list_saves(context.player.profile_id)
+    return [save for save in saves if save.campaign_id == context.handle.campaign_id]
 
 
 def _print_saves(context: Context, saves: list[SaveSummary]) -> None:
@@ -108,7 +114,7 @@ async def _import(context: Context, typed: str) -> Next:
         context.terminal.warn("Name the save file, as in: import harbour.save.json")
         return Next.ASK
     save = await context.player.save_files.import_file(_path(typed), context.player.profile_id)
-    await context.load(save)
+    context.handle = await context.sessions.load_game(save.save_id, locale=context.locale)
     context.terminal.note(f"Imported and loaded {_describe(save)}.")
     return Next.SHOW
 
@@ -140,9 +146,7 @@ async def _achievements(context: Context, _: str) -> Next:
 
 async def _history(context: Context, _: str) -> Next:
     terminal = context.terminal
-    handle = await context.sessions.resume_session(
-        context.handle.session_id, transcript=True, locale=context.player.locale
-    )
+    handle = await context.sessions.resume_session(context.handle.session_id, transcript=True, locale=context.locale)
     terminal.heading("The story so far")
     turns = handle.transcript or ()
     for turn in turns:
@@ -158,7 +162,9 @@ async def _history(context: Context, _: str) -> Next:
 async def _locale(context: Context, locale: str) -> Next:
     player, game = context.player, await context.summary()
     if locale.lower() == _SOURCE_LANGUAGE or is_translated(game, locale):
-        await context.switch_locale(None if locale.lower() == _SOURCE_LANGUAGE else locale)
+        wanted = None if locale.lower() == _SOURCE_LANGUAGE else locale
+        context.handle = await context.sessions.resume_session(context.handle.session_id, locale=wanted)
+        player.locale = wanted
         return Next.SHOW
     if locale:
         context.terminal.warn(f"This game has no translation for {quoted(locale)}.")

@@ -86,6 +86,10 @@ class Context:
         self.terminal = player.terminal
         self.handle = handle
 
+    @property
+    def locale(self) -> str | None:
+        return self.player.locale
+
     async def summary(self) -> CampaignSummary:
         """This game's entry in the catalog, with the player's progress."""
         game = await self.player.summary(self.handle.campaign_id)
@@ -98,7 +102,7 @@ class Context:
         before = self.handle
         try:
             move = await self.sessions.submit_action(
-                before.session_id, action_id, params, expected_revision=before.revision, locale=self.player.locale
+                before.session_id, action_id, params, expected_revision=before.revision, locale=self.locale
             )
         except SessionError as error:
             if error.code == "concurrent_modification":
@@ -109,39 +113,14 @@ class Context:
         return move
 
     async def preview(self, action_id: str, params: Mapping[str, object] | None = None) -> MoveResult:
-        return await self.sessions.preview_action(self.handle.session_id, action_id, params, locale=self.player.locale)
+        return await self.sessions.preview_action(self.handle.session_id, action_id, params, locale=self.locale)
 
     async def refresh(self, session_id: str | None = None) -> None:
         """Read this session again, or switch to another."""
-        self.handle = await self.sessions.resume_session(
-            session_id or self.handle.session_id, locale=self.player.locale
-        )
-
-    async def go_back_to(self, action_count: int) -> None:
-        self.handle = await self.sessions.branch_session(
-            self.handle.session_id, action_count, locale=self.player.locale
-        )
+        self.handle = await self.sessions.resume_session(session_id or self.handle.session_id, locale=self.locale)
 
     async def restart(self) -> None:
         self.handle = await self.player.new_game(self.handle.campaign_id)
-
-    async def save(self, name: str | None = None) -> SaveSummary:
-        return await self.sessions.save_game(self.handle.session_id, name)
-
-    async def saves(self) -> list[SaveSummary]:
-        """The player's saves of this game, newest first."""
-        saves = await self.sessions.list_saves(self.player.profile_id)
-        return [save for save in saves if save.campaign_id == self.handle.campaign_id]
-
-    async def load(self, save: SaveSummary) -> None:
-        self.handle = await self.sessions.load_game(save.save_id, locale=self.player.locale)
-
-    async def delete(self, save: SaveSummary) -> None:
-        await self.sessions.delete_save(self.player.profile_id, save.save_id, save.saved_at)
-
-    async def switch_locale(self, locale: str | None) -> None:
-        self.handle = await self.sessions.resume_session(self.handle.session_id, locale=locale)
-        self.player.locale = locale
 
     async def reload(self) -> Reload:
         """Reload the edited source, once `player.watch.changed()` has returned."""

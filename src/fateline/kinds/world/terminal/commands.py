@@ -122,11 +122,8 @@ class CommandScreen(GenericScreen):
         terminal.gap()
         terminal.say(*panels.status(world.view), f"  Tick {world.view.tick}")
         self.print_achievements(move)
-        rows = [*map(panels.objective, world.view.objectives), *panels.warnings(world)]
-        for row in (
-            *rows,
-            *((*panels.alert(g), (f"  {g[0].message}", "dim")) for g in panels.alert_groups(world.view)),
-        ):
+        alerts = [(*panels.alert(group), (f"  {group[0].message}", "dim")) for group in panels.alert_groups(world.view)]
+        for row in (*map(panels.objective, world.view.objectives), *panels.warnings(world), *alerts):
             terminal.say(*row, lead="  ")
         terminal.gap()
         if world.view.ending:

@@ -1,7 +1,7 @@
 """The two boxes that open over the map: a list to pick from, and a line to type."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -9,9 +9,10 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
-from textual.widgets.option_list import Option
 
 from fateline.terminal.terminal import styled
+
+T = TypeVar("T")
 
 CSS = """
 Picker, Prompt { align: center middle; background: $background 40%; }
@@ -22,24 +23,26 @@ Picker, Prompt { align: center middle; background: $background 40%; }
 """
 
 
-class Choice(NamedTuple):
+class Choice(NamedTuple, Generic[T]):
     """`about` is shown under the list while the choice is highlighted."""
 
-    label: Text
+    label: Text | str
+    value: T
     about: str = ""
 
 
-class Picker(ModalScreen[int | None]):
+class Picker(ModalScreen[T | None]):
     BINDINGS = [Binding("escape,q", "dismiss(None)")]
 
-    def __init__(self, heading: Text, choices: Sequence[Choice], highlighted: int = 0) -> None:
+    def __init__(self, heading: Text, choices: Sequence[Choice[T]], highlighted: int = 0) -> None:
         super().__init__()
         self._heading, self._choices, self._first = heading, choices, highlighted
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box"):
             yield Static(self._heading)
-            yield OptionList(*(Option(choice.label) for choice in self._choices))
+            labels = (choice.label for choice in self._choices)
+            yield OptionList(*(styled(label) if isinstance(label, str) else label for label in labels))
             yield Static(id="about")
 
     def on_mount(self) -> None:
@@ -49,7 +52,7 @@ class Picker(ModalScreen[int | None]):
         self.query_one("#about", Static).update(styled(self._choices[event.option_index].about))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(event.option_index)
+        self.dismiss(self._choices[event.option_index].value)
 
 
 class Prompt(ModalScreen[str | None]):

@@ -189,22 +189,16 @@ class LiveMap(App[Next]):
 
     def _notices(self, before: WorldView, move: MoveResult | None) -> Iterator[Text]:
         view, seen = self.world.view, {alert.id for alert in before.alerts}
-        if move and move.updated:
-            yield styled(("This game has been updated.", "green"))
-        yield from (
-            styled((each.message, "yellow"))
-            for each in (move.warnings if move else ())
-            if each.code != "profile_missing"
-        )
+        if move:
+            if move.updated:
+                yield styled(("This game has been updated.", "green"))
+            yield from (styled((each.message, "yellow")) for each in move.warnings if each.code != "profile_missing")
         was_met = {each.id for each in before.objectives if each.state == "met"}
-        yield from (
-            styled((f"Done: {o.text.name}.", "bold green"))
-            for o in view.objectives
-            if o.state == "met" and o.id not in was_met
-        )
-        yield from (
-            styled((f"Achievement: {each.name}.", "bold yellow")) for each in (move.achievements if move else ())
-        )
+        for objective in view.objectives:
+            if objective.state == "met" and objective.id not in was_met:
+                yield styled((f"Done: {objective.text.name}.", "bold green"))
+        for achievement in move.achievements if move else ():
+            yield styled((f"Achievement: {achievement.name}.", "bold yellow"))
         for latest, *_ in panels.alert_groups(view):
             # Frequent warnings, such as litter, would hide all other notices, so each is shown once.
             if latest.id not in seen and latest.title_key not in self._shown_warnings:
@@ -336,10 +330,9 @@ class LiveMap(App[Next]):
 
     async def action_turn(self) -> None:
         if self.placement:
-            ways = self.placement.option.allowed_rotations
-            await self.preview_placement(
-                self.placement._replace(rotation=ways[(ways.index(self.placement.rotation) + 1) % len(ways)])
-            )
+            rotations = self.placement.option.allowed_rotations
+            following = rotations[(rotations.index(self.placement.rotation) + 1) % len(rotations)]
+            await self.preview_placement(self.placement._replace(rotation=following))
 
     async def action_place(self) -> None:
         if (placement := self.placement) and await self.submit("build", **self._build_params(placement)):

@@ -47,13 +47,11 @@ class Menus:
         self._live = live
         self._last_built = 0
 
-    async def _pick(self, heading: Sequence[Span], choices: Sequence[tuple[Choice, T]], first: int = 0) -> T | None:
-        picker = Picker(styled(*heading), [choice for choice, _ in choices], first)
-        index = await self._live.push_screen_wait(picker)
-        return None if index is None else choices[index][1]
+    async def _pick(self, heading: Sequence[Span], choices: Sequence[Choice[T]], first: int = 0) -> T | None:
+        return await self._live.push_screen_wait(Picker(styled(*heading), choices, first))
 
     async def _show_text(self, *spans: Span) -> None:
-        await self._pick(spans, [(Choice(styled("Close")), None)])
+        await self._pick(spans, [Choice("Close", None)])
 
     def _building(self) -> BuildingView | None:
         building = self._live.world.building_at(self._live.cursor)
@@ -66,10 +64,8 @@ class Menus:
 
     async def objectives(self) -> None:
         view = self._live.world.view
-        choices = [(Choice(styled(*panels.objective(each)), each.text.description), None) for each in view.objectives]
-        choices += [
-            (Choice(styled(f"In force: {each.text.name}"), each.text.description), None) for each in view.policies
-        ]
+        choices = [Choice(styled(*panels.objective(each)), None, each.text.description) for each in view.objectives]
+        choices += [Choice(f"In force: {each.text.name}", None, each.text.description) for each in view.policies]
         heading = (view.scenario.text.name, "bold"), f"\n{view.scenario.text.description}\n"
         await (self._pick(heading, choices) if choices else self._show_text(*heading))
 
@@ -82,9 +78,9 @@ class Menus:
                 (f" {option.text.name:<17} {panels.costs(option, world)}", "dim" * bool(blocked)),
                 (blocked, "yellow"),
             )
-            choices.append((Choice(label, option.text.description), index))
-        choices.sort(key=lambda choice: "building_locked" in world.view.build_options[choice[1]].blocked_by)
-        first = next((row for row, (_, index) in enumerate(choices) if index == self._last_built), 0)
+            choices.append(Choice(label, index, option.text.description))
+        choices.sort(key=lambda choice: "building_locked" in world.view.build_options[choice.value].blocked_by)
+        first = next((row for row, choice in enumerate(choices) if choice.value == self._last_built), 0)
         if not choices:
             self._live.show_notice("There is nothing to build here.", "yellow")
         elif (chosen := await self._pick([("Build", "bold")], choices, first if self._last_built else 0)) is not None:
@@ -94,7 +90,7 @@ class Menus:
     async def demolish(self) -> None:
         if building := self._building():
             name = self._live.world.name_of(building)
-            choices = [(Choice(styled("Keep it")), False), (Choice(styled("Demolish it")), True)]
+            choices = [Choice("Keep it", False), Choice("Demolish it", True)]
             confirmed = await self._pick([f"Demolish this {name}? There is no refund."], choices)
             if confirmed and await self._live.submit("demolish", buildingId=building.id):
                 self._live.show_notice(f"Demolished: {name}.")
@@ -103,20 +99,19 @@ class Menus:
         if (building := self._building()) and building.status == "broken":
             self._live.show_notice("It is broken, and can't open until it is repaired.", "yellow")
         elif building:
-            await self._live.submit(
-                "close_building" if building.status == "open" else "open_building", buildingId=building.id
-            )
+            verb = "close_building" if building.status == "open" else "open_building"
+            await self._live.submit(verb, buildingId=building.id)
 
     async def staff(self) -> None:
         live, world = self._live, self._live.world
         wanted = [role_id for _, role_id in vacancies(world.view)]
-        choices: list[tuple[Choice, StaffOption | StaffView]] = []
+        choices: list[Choice[StaffOption | StaffView]] = []
         for role in world.view.staff_options:
             pay = f"{money(role.hire_cost_cents)}, then {money(role.wage_cents_per_day)} a day"
             note = _BLOCKERS[role.blocked_by[0]] if role.blocked_by else "wanted" * (role.definition_id in wanted)
             about = role.text.description or f"Does: {', '.join(role.supported_task_kinds)}."
-            choices.append((Choice(styled(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), about), role))
-        choices += [(Choice(styled((panels.member(each, world), "cyan")), each.id), each) for each in world.view.staff]
+            choices.append(Choice(styled(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), role, about))
+        choices += [Choice(styled((panels.member(each, world), "cyan")), each, each.id) for each in world.view.staff]
         if not choices:
             live.show_notice("There is nobody to hire here.", "yellow")
         elif isinstance(chosen := await self._pick([("Staff", "bold")], choices), StaffOption):
@@ -147,10 +142,8 @@ class Menus:
             for each in self._vacancies_for(member.role_id)
         ]
         postings += [(f"Keep to {zone.text.name}", {"zoneId": zone.id}) for zone in world.zones.values()]
-        choices = [
-            (Choice(styled(label)), ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]
-        ]
-        choices.append((Choice(styled("Fire")), ("fire_staff", {})))
+        choices = [Choice(label, ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]]
+        choices.append(Choice("Fire", ("fire_staff", {})))
         if chosen := await self._pick([(panels.member(member, world), "bold")], choices):
             await self._live.submit(chosen[0], staffId=member.id, **chosen[1])
 
@@ -167,11 +160,10 @@ class Menus:
         choices = []
         for product_id, buildings in sellers.items():
             product, now = world.products[product_id], sorted({each.prices_cents[product_id] for each in buildings})
-            label = styled(f"{product.text.name:<22} {', '.join(map(money, now))}")
-            choices.append((Choice(label, product.text.description), product))
-        if chosen := await self._pick(
-            [(f"Prices {f'at this {world.name_of(here)}' if here else 'everywhere'}", "bold")], choices
-        ):
+            label = f"{product.text.name:<22} {', '.join(map(money, now))}"
+            choices.append(Choice(label, product, product.text.description))
+        where = f"at this {world.name_of(here)}" if here else "everywhere"
+        if chosen := await self._pick([(f"Prices {where}", "bold")], choices):
             band = f"{money(chosen.price.minimum_cents)} to {money(chosen.price.maximum_cents)}"
             price = money(sellers[chosen.id][0].prices_cents[chosen.id])
             typed = await live.push_screen_wait(Prompt(styled((chosen.text.name, "bold"), f": {band}"), price))
@@ -191,8 +183,7 @@ class Menus:
     async def alerts(self) -> None:
         live = self._live
         groups = [
-            (Choice(styled(*panels.alert(each)), each[0].message), each)
-            for each in panels.alert_groups(live.world.view)
+            Choice(styled(*panels.alert(each)), each, each[0].message) for each in panels.alert_groups(live.world.view)
         ]
         if not groups:
             live.show_notice("There are no alerts.")
@@ -200,9 +191,7 @@ class Menus:
             spots = {each.id: cell for cell, here in live.world.incidents.items() for each in here}
             spots |= {each.id: (each.x, each.y) for each in live.world.view.buildings}
             spot = spots.get(group[0].entity_id or "")
-            choices = [(Choice(styled("Show me")), "show")] * (spot is not None) + [
-                (Choice(styled("Dismiss")), "dismiss")
-            ]
+            choices = [Choice("Show me", "show")] * (spot is not None) + [Choice("Dismiss", "dismiss")]
             chosen = await self._pick([(group[0].title, "bold"), f"\n{group[0].message}\n"], choices)
             if chosen == "show" and spot:
                 await live.point_at(spot)
@@ -212,8 +201,8 @@ class Menus:
 
     async def ending(self) -> None:
         title, sentence = panels.verdict(self._live.world.view)
-        ways = {"Look at the map": None, "Play again": Next.SHOW, "Load a save": Next.ASK, "Another game": Next.MENU}
-        choices = [(Choice(styled(label)), step) for label, step in (ways | {"Quit": Next.QUIT}).items()]
+        steps = {"Look at the map": None, "Play again": Next.SHOW, "Load a save": Next.ASK, "Another game": Next.MENU}
+        choices = [Choice(label, step) for label, step in (steps | {"Quit": Next.QUIT}).items()]
         if step := await self._pick([(title, "bold"), f"\n{sentence}\n"], choices):
             if step is Next.SHOW:
                 await self._live.context.restart()

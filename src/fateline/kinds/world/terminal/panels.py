@@ -90,10 +90,6 @@ def _grade(percent: int) -> str:
     return "red" if percent < 25 else "yellow" if percent < 50 else "green"
 
 
-def _gauge(meter: MeterView, value: int) -> Row:
-    return _bar(meter.text.name, _percent(meter, value))
-
-
 def _bar(name: str, percent: int, *, graded: bool = True) -> Row:
     filled = min(10, max(0, (percent + 5) // 10))
     style = _grade(percent) if graded else ""
@@ -165,7 +161,7 @@ def _guest(guest: GuestView, more: str, world: WorldIndex) -> Iterator[Row]:
     else:
         doing = _LEAVING.get(intent.reason or "", "waiting for something to do")
     yield (f"Has {money(guest.cash_cents)}; {doing}",)
-    yield from (_gauge(need, guest.needs[need.id]) for need in catalog.needs if need.id in guest.needs)
+    yield from (_bar(n.text.name, _percent(n, guest.needs[n.id])) for n in catalog.needs if n.id in guest.needs)
     others: Iterable[tuple[tuple[MeterView, ...], dict[str, int]]] = (
         (catalog.guest_conditions, guest.conditions),
         (catalog.opinions, guest.opinions),

@@ -89,7 +89,7 @@ export function mount(controls) {
     render(element, page({ id, screenState, view: viewOf(screenState), weekHistory, ui, ...buttons }));
     dialog?.redraw();
     if (held && !element.contains(document.activeElement)) {
-      focusOn(inPlan ? ".sim-plan li:last-child button, .sim-ways .primary" : "[data-landing]");
+      focusOn(inPlan ? ".sim-plan li:last-child button, .sim-plan-buttons .primary" : "[data-landing]");
     }
   }
 

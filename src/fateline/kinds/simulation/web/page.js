@@ -67,7 +67,7 @@ export function page(shown) {
       h(
         "div",
         { class: "sim-main" },
-        !view.resolution && figureList("sim-affairs", statusFiguresOf(view)),
+        !view.resolution && figureList("sim-figures", statusFiguresOf(view)),
         tabs(
           { id, label: "Pages", tabs: names, selected: ui.tab, onselect: (tab) => setUi({ tab }) },
           h("div", { class: "stack sim-panel" }, PANELS[ui.tab](shown)),

@@ -84,25 +84,18 @@ export class MapView {
   reveal(box) {
     const camera = this.#camera;
     const moved = showing(camera, this.#viewport, box);
-    if (moved !== camera) this.#look(moved);
+    if (moved !== camera) this.#setCamera(moved);
   }
 
   /** @param {number} factor @param {Point} [pixel] the middle if left out */
   zoom(factor, pixel) {
-    this.#look(
-      zoomed(
-        this.#camera,
-        this.#size,
-        this.#viewport,
-        factor,
-        pixel ?? { x: this.#viewport.width / 2, y: this.#viewport.height / 2 },
-      ),
-    );
+    const middle = { x: this.#viewport.width / 2, y: this.#viewport.height / 2 };
+    this.#setCamera(zoomed(this.#camera, this.#size, this.#viewport, factor, pixel ?? middle));
     if (!pixel && this.#showing?.cursor) this.reveal(this.#showing.cursor);
   }
 
   fit() {
-    this.#look(wholeMap(this.#size, this.#viewport));
+    this.#setCamera(wholeMap(this.#size, this.#viewport));
   }
 
   destroy() {
@@ -122,7 +115,7 @@ export class MapView {
   }
 
   /** @param {Camera} camera */
-  #look(camera) {
+  #setCamera(camera) {
     this.#chosenCamera = camera;
     this.#redraw();
   }
@@ -189,7 +182,7 @@ export class MapView {
     const reach = (/** @type {Point} */ from) =>
       other ? Math.max(1, Math.hypot(from.x - other.x, from.y - other.y)) : 1;
     const share = other ? 0.5 : 1;
-    this.#look(dragged(this.#camera, this.#size, (pixel.x - last.x) * share, (pixel.y - last.y) * share));
+    this.#setCamera(dragged(this.#camera, this.#size, (pixel.x - last.x) * share, (pixel.y - last.y) * share));
     if (other) this.zoom(reach(pixel) / reach(last), { x: (pixel.x + other.x) / 2, y: (pixel.y + other.y) / 2 });
   }
 

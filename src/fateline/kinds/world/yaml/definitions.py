@@ -62,12 +62,8 @@ def _lower_nearby(items: Any, cursor: Cursor) -> Json:
         for key, metric in (*_NEARBY_METRICS.items(), ("drift", "need_drift")):
             if key in fields:
                 inner = cursor.inside(key, (len(made),), fields.node.position)
-                whom = (
-                    ("guest", "archetypeIds", "guests")
-                    if key == "drift"
-                    else ("building", "definitionIds", "buildings")
-                )
-                target = {"kind": whom[0], whom[1]: sorted(fields[whom[2]]) if whom[2] in fields else None}
+                kind, ids_key = ("guest", "archetypeIds") if key == "drift" else ("building", "definitionIds")
+                target = {"kind": kind, ids_key: sorted(fields[f"{kind}s"]) if f"{kind}s" in fields else None}
                 delta = _NEARBY.entries[key].type.lower(fields[key], inner)
                 made.append(
                     {"target": target, "metric": metric, "radiusTiles": fields.get("radius", 3), "delta": delta}
@@ -210,13 +206,10 @@ def _finish_product(fields: Fields, made: Json, cursor: Cursor) -> None:
     price = made["price"]["defaultCents"]
     band = made.pop("band", {"min": price // 2, "max": price * 2})
     made["price"] |= {"minimumCents": band["min"], "maximumCents": band["max"]}
+    made["litter"] = None
     if "litter" in fields:
         cursor.inside("litter", ("litter",), fields.at("litter"))
-    made["litter"] = (
-        {"incidentDefinitionId": fields["litter"], "unitsPerService": fields.get("mess", 1)}
-        if "litter" in fields
-        else None
-    )
+        made["litter"] = {"incidentDefinitionId": fields["litter"], "unitsPerService": fields.get("mess", 1)}
 
 
 PRODUCT = Form(

@@ -172,12 +172,9 @@ def _finish(source: Fields, made: Json, cursor: Cursor) -> None:
 
     inner = replace(cursor, trail=(*cursor.trail, "scenarios", 0))
     scenario = {"id": "scenario", "text": text, "tags": [], "mapId": "map"} | _SCENARIO.lower(source, inner)
-    scenario["buildingPlacements"] = text_map.placements(
-        "building", "buildings", inner.inside("", ("buildingPlacements",), cursor.position)
-    )
-    scenario["sceneryPlacements"] = text_map.placements(
-        "scenery", "scenery", inner.inside("", ("sceneryPlacements",), cursor.position)
-    )
+    for key, section in (("building", "buildings"), ("scenery", "scenery")):
+        field = f"{key}Placements"
+        scenario[field] = text_map.placements(key, section, inner.inside("", (field,), cursor.position))
     _add_clock(source, made, scenario, inner)
     _add_lists(source, made, scenario, inner)
     made |= {"startScenarioId": "scenario", "scenarios": [scenario]}

@@ -136,14 +136,8 @@ class TextMap:
         return code.position._replace(line=line, column=len(written) - len(written.lstrip()) + x + 1)
 
     def _check_legend(self) -> None:
-        source = self._cursor.source
-        known = {
-            "terrain": self._traits,
-            **{
-                k: source.section(s).written
-                for k, s in (("building", "buildings"), ("scenery", "scenery"), ("zones", "zones"))
-            },
-        }
+        sections = {"building": "buildings", "scenery": "scenery", "zones": "zones"}
+        known = {"terrain": self._traits} | {key: self._cursor.source.section(s).written for key, s in sections.items()}
         for symbol in self._written.values():
             for key, names in known.items():
                 for name in symbol.get(key, ()) if key == "zones" else filter(None, [symbol.get(key)]):

@@ -64,13 +64,11 @@ export const VIEW = {
   traits: [],
   education: { enrollments: [], credentials: [], completedCourseIds: [], failedCourseIds: [] },
   career: {
-    ...{
-      totalWeeksEmployed: 4,
-      highestTierAchieved: "entry",
-      history: [],
-      pendingApplications: [],
-      effectivePerformance: 68,
-    },
+    totalWeeksEmployed: 4,
+    highestTierAchieved: "entry",
+    history: [],
+    pendingApplications: [],
+    effectivePerformance: 68,
     currentEmployment: {
       ...{ jobId: "barista", employerId: "cafe", title: "Barista", employerName: "The Daily Grind", startedWeek: 3 },
       ...{ performance: 68, attendanceRatio: 100, warnings: 0, weeklyPayCents: 14_000, weeksAtCurrentPay: 4 },

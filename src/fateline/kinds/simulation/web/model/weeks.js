@@ -64,7 +64,7 @@ export function reportOf(week, before, view) {
   const items = [];
   for (const { text, tags = [] } of week.news) {
     const line = { text: typeset(text), tone: TONES.find((tone) => tags.includes(tone)) ?? "neutral" };
-    const cause = tags.includes("outcome") ? items.findLast((story) => story.tone === "event") : undefined;
+    const cause = tags.includes("outcome") ? items.findLast((item) => item.tone === "event") : undefined;
     if (cause) cause.outcomes.push(line);
     else if (line.tone !== "ending") items.push({ ...line, outcomes: [] });
   }

@@ -92,7 +92,7 @@ function cashFlow({ cashCents, cashFlow, closingCents }) {
   const line = (label, text, look) => h("div", { class: look }, h("dt", null, label), h("dd", null, text));
   return h(
     "dl",
-    { class: "sim-ledger" },
+    { class: "sim-cash-flow" },
     line("Cash now", money(cashCents)),
     cashFlow.map(({ label, cents }) => line(label, signed(cents, money))),
     line("By the week's end", money(closingCents), closingCents < 0 && "sim-bad"),
@@ -106,7 +106,7 @@ function cashFlow({ cashCents, cashFlow, closingCents }) {
 function buttons({ week, passes }, { repeat, end }) {
   return h(
     "div",
-    { class: "sim-ways" },
+    { class: "sim-plan-buttons" },
     week > 1 &&
       button(["Repeat last week", keycap("R")], {
         key: "repeat",

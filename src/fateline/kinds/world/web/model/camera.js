@@ -31,7 +31,7 @@ export function opening(map, viewport, gate) {
 }
 
 /** Keeps the centre over the map. @param {Camera} camera @param {Size} map @returns {Camera} */
-function held({ x, y, scale }, map) {
+function clamped({ x, y, scale }, map) {
   return { x: clamp(x, 0, map.width), y: clamp(y, 0, map.height), scale };
 }
 
@@ -51,7 +51,7 @@ export function visibleBox(camera, viewport) {
 
 /** @param {Camera} camera @param {Size} map @param {number} across pixels @param {number} down */
 export function dragged(camera, map, across, down) {
-  return held({ ...camera, x: camera.x - across / camera.scale, y: camera.y - down / camera.scale }, map);
+  return clamped({ ...camera, x: camera.x - across / camera.scale, y: camera.y - down / camera.scale }, map);
 }
 
 /** Leaves what is under `pixel` where it is.
@@ -60,7 +60,7 @@ export function zoomed(camera, map, viewport, factor, pixel) {
   const scale = clamp(camera.scale * factor, wholeMap(map, viewport).scale * 0.75, CLOSEST);
   const place = placeAt(camera, viewport, pixel);
   const share = camera.scale / scale;
-  return held({ x: place.x + (camera.x - place.x) * share, y: place.y + (camera.y - place.y) * share, scale }, map);
+  return clamped({ x: place.x + (camera.x - place.x) * share, y: place.y + (camera.y - place.y) * share, scale }, map);
 }
 
 /** The least move that brings a box into view, with a little room round it.

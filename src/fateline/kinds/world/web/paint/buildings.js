@@ -128,15 +128,7 @@ const FORMS = {
     for (let car = 0; car < 10; car++) {
       const [left, top] = [x + radius * Math.cos((car / 10) * TURN), y + radius * Math.sin((car / 10) * TURN)];
       line(ctx, CREAM, radius * 0.035, x, y, left, top);
-      fillBox(
-        ctx,
-        hsl(car * 72, 70, 58),
-        left - radius * 0.11,
-        top - radius * 0.04,
-        radius * 0.22,
-        radius * 0.2,
-        radius * 0.06,
-      );
+      at(ctx, left, top, radius, () => fillBox(ctx, hsl(car * 72, 70, 58), -0.11, -0.04, 0.22, 0.2, 0.06));
     }
     line(ctx, "#59626e", radius * 0.08, x - radius * 0.55, h * 0.85, x, y, x + radius * 0.55, h * 0.85);
     fillEllipse(ctx, "#ffd45e", x, y, radius * 0.13);

@@ -32,8 +32,8 @@ function specks(ctx, x, y, a, b) {
     [b, 1 - a],
     [(a * 7) % 1, (b * 5) % 1],
   ]) {
-    ctx.moveTo(x + 0.15 + 0.7 * (across ?? 0), y + 0.15 + 0.7 * (down ?? 0));
-    ctx.lineTo(x + 0.17 + 0.7 * (across ?? 0), y + 0.15 + 0.7 * (down ?? 0));
+    ctx.moveTo(x + 0.15 + 0.7 * across, y + 0.15 + 0.7 * down);
+    ctx.lineTo(x + 0.17 + 0.7 * across, y + 0.15 + 0.7 * down);
   }
 }
 
@@ -67,8 +67,8 @@ function leaves(ctx, x, y, a, b) {
     [0.7, 0.3 + 0.15 * b],
     [0.35 + 0.3 * a, 0.72],
   ]) {
-    ctx.moveTo(x + (left ?? 0) - 0.12, y + (top ?? 0));
-    ctx.arc(x + (left ?? 0), y + (top ?? 0), 0.12, TURN / 2, 0.9 * TURN);
+    ctx.moveTo(x + left - 0.12, y + top);
+    ctx.arc(x + left, y + top, 0.12, TURN / 2, 0.9 * TURN);
   }
 }
 

@@ -46,41 +46,26 @@ export function paintIncident(ctx, { box, kind, amount, isCritical }) {
       const x = box.x + box.width / 2 - 0.1 + spread * (noise(box.x * 31 + scrap, box.y) - 0.5);
       const y = box.y + box.height - 0.55 + spread * (noise(box.y * 31 + scrap, box.x) - 0.5);
       shape(ctx, "rgb(60 50 40 / 55%)", x - 0.02, y + 0.03, x + 0.13, y - 0.04, x + 0.2, y + 0.12, x + 0.03, y + 0.16);
-      shape(
-        ctx,
-        SCRAPS[scrap % SCRAPS.length] ?? CREAM,
-        x,
-        y + 0.03,
-        x + 0.12,
-        y - 0.02,
-        x + 0.17,
-        y + 0.09,
-        x + 0.04,
-        y + 0.12,
-      );
+      const colour = SCRAPS[scrap % SCRAPS.length];
+      shape(ctx, colour, x, y + 0.03, x + 0.12, y - 0.02, x + 0.17, y + 0.09, x + 0.04, y + 0.12);
     }
     return;
   }
-  at(
-    ctx,
-    box.x + (kind === "spill" ? box.width / 2 : 0.35),
-    box.y + (kind === "spill" ? box.height - 0.4 : 0.35),
-    1,
-    () => {
-      if (kind === "spill") {
-        fillEllipse(ctx, "rgb(122 112 40 / 70%)", 0, 0, 0.3, 0.17);
-        fillEllipse(ctx, "rgb(122 112 40 / 70%)", 0.3, 0.16, 0.09, 0.06);
-      } else if (kind === "fire") {
-        shape(ctx, "#e8491f", -0.3, 0.3, -0.34, -0.1, -0.16, 0, 0, -0.5, 0.16, -0.08, 0.32, -0.2, 0.3, 0.3);
-        shape(ctx, AMBER, -0.15, 0.3, 0, -0.12, 0.16, 0.3);
-      } else {
-        line(ctx, INK, 0.1, 0, -0.3, 0.3, 0.22, -0.3, 0.22, 0, -0.3);
-        shape(ctx, isCritical ? "#ff7a6b" : AMBER, 0, -0.32, 0.32, 0.24, -0.32, 0.24);
-        line(ctx, INK, 0.07, 0, -0.1, 0, 0.04);
-        fillEllipse(ctx, INK, 0, 0.15, 0.04);
-      }
-    },
-  );
+  const [across, down] = kind === "spill" ? [box.width / 2, box.height - 0.4] : [0.35, 0.35];
+  at(ctx, box.x + across, box.y + down, 1, () => {
+    if (kind === "spill") {
+      fillEllipse(ctx, "rgb(122 112 40 / 70%)", 0, 0, 0.3, 0.17);
+      fillEllipse(ctx, "rgb(122 112 40 / 70%)", 0.3, 0.16, 0.09, 0.06);
+    } else if (kind === "fire") {
+      shape(ctx, "#e8491f", -0.3, 0.3, -0.34, -0.1, -0.16, 0, 0, -0.5, 0.16, -0.08, 0.32, -0.2, 0.3, 0.3);
+      shape(ctx, AMBER, -0.15, 0.3, 0, -0.12, 0.16, 0.3);
+    } else {
+      line(ctx, INK, 0.1, 0, -0.3, 0.3, 0.22, -0.3, 0.22, 0, -0.3);
+      shape(ctx, isCritical ? "#ff7a6b" : AMBER, 0, -0.32, 0.32, 0.24, -0.32, 0.24);
+      line(ctx, INK, 0.07, 0, -0.1, 0, 0.04);
+      fillEllipse(ctx, INK, 0, 0.15, 0.04);
+    }
+  });
 }
 
 /** Choosing a font is slow, so it is done once before any tags. @param {Ctx} ctx */

@@ -89,12 +89,8 @@ export class Painter {
     for (const marker of markers) if (meets(marker.box, seen, 1)) paintIncident(ctx, marker);
     ctx.resetTransform();
     const figures = [...crowd.figures.values()].filter((figure) => covers(seen, figure, 1));
-    this.#sprites.paint(
-      ctx,
-      figures.sort((a, b) => a.y - b.y),
-      matrix,
-      now,
-    );
+    figures.sort((a, b) => a.y - b.y);
+    this.#sprites.paint(ctx, figures, matrix, now);
     ctx.setTransform(matrix);
     paintSelection(ctx, picture);
     paintTags(ctx, world, seen, camera.scale);
@@ -152,10 +148,9 @@ export class Painter {
     ].filter(({ box }) => meets(box, seen, 1));
     for (const each of standing.sort((a, b) => a.box.y + a.box.height - b.box.y - b.box.height)) each.paint();
     for (const zone of showsZones ? map.zoneAreas : []) {
-      const middle = zone.cells[zone.cells.length >> 1];
       stroke(ctx, "rgb(20 26 34 / 55%)", 3.5 / camera.scale, ground.zone(zone.id));
       stroke(ctx, CREAM, 1.5 / camera.scale, ground.zone(zone.id));
-      if (middle) paintTag(ctx, camera.scale, centreOf(zone.cells), zone.text.name, INK, CREAM);
+      if (zone.cells.length) paintTag(ctx, camera.scale, centreOf(zone.cells), zone.text.name, INK, CREAM);
     }
   }
 }
@@ -195,13 +190,7 @@ function paintCursor(ctx, { world, camera: { scale }, cursor, buildPreview }) {
   if (!cursor) return;
   const structure = world.structureAt(cursor);
   paintFrame(ctx, cursor, scale, CREAM);
-  if (structure)
-    paintTag(
-      ctx,
-      scale,
-      { x: structure.x + structure.width / 2, y: structure.y + structure.height + 11 / scale },
-      world.nameOf(structure),
-      INK,
-      CREAM,
-    );
+  if (!structure) return;
+  const below = { x: structure.x + structure.width / 2, y: structure.y + structure.height + 11 / scale };
+  paintTag(ctx, scale, below, world.nameOf(structure), INK, CREAM);
 }

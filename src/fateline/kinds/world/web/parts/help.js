@@ -24,18 +24,10 @@ const HINTS = [
 ];
 
 export function openHelp() {
-  const rows = KEYS.map(([keys, does]) =>
-    h(
-      "div",
-      null,
-      h(
-        "dt",
-        null,
-        keys.split(" ").map((key) => h("kbd", null, key)),
-      ),
-      h("dd", null, does),
-    ),
-  );
+  const rows = KEYS.map(([keys, does]) => {
+    const keycaps = keys.split(" ").map((key) => h("kbd", null, key));
+    return h("div", null, h("dt", null, keycaps), h("dd", null, does));
+  });
   openDialog({ title: "Keys and symbols" }, () => [
     section(
       "The map",

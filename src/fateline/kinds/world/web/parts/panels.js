@@ -23,7 +23,7 @@ const CHART = { width: 300, height: 90 };
 const toneOf = ({ severity }) => (severity === "critical" ? "bad" : severity === "warning" ? "warn" : "info");
 
 /** @param {NonNullable<ReturnType<typeof reports.verdictOf>>} verdict
- * @param {{restart: (() => void) | null, leave(): void}} ways @param {Child} [more] another button */
+ * @param {{restart: (() => void) | null, leave(): void}} endActions @param {Child} [more] another button */
 export function endingOf(verdict, { restart, leave }, more) {
   return [
     verdict.text && h("p", null, verdict.text),
@@ -38,8 +38,8 @@ export function endingOf(verdict, { restart, leave }, more) {
   ];
 }
 
-/** @param {PanelContext} context @param {Parameters<typeof endingOf>[1]} ways */
-export function goalsPanel({ world }, ways) {
+/** @param {PanelContext} context @param {Parameters<typeof endingOf>[1]} endActions */
+export function goalsPanel({ world }, endActions) {
   const { view } = world;
   const verdict = reports.verdictOf(view);
   const goals = view.objectives.map(reports.goalOf).map(({ id, name, about, state, bar }) => {
@@ -58,7 +58,7 @@ export function goalsPanel({ world }, ways) {
           "section",
           { class: ["stack world-ending", verdict.won ? "tone-good" : "tone-bad"], key: "ending" },
           h("h2", null, verdict.title),
-          endingOf(verdict, ways),
+          endingOf(verdict, endActions),
         )
       : view.scenario.text.description && h("p", { class: "world-brief" }, view.scenario.text.description),
     section(

@@ -44,6 +44,7 @@ def run_commands(block, is_verbatim):
         assert not is_verbatim or shown in run.stdout + run.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

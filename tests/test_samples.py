@@ -142,6 +142,7 @@ def test_the_keys_of_minds_are_read_as_secrets(tmp_path):
     assert "sample-mind-key" in HostFolder(tmp_path).secrets()
 
 
+@pytest.mark.slow
 def test_an_earlier_export_is_replaced_and_what_was_added_to_it_stays(sources):
     web, receipt = sources / "ferry-web", text_of("export-receipt-1.json")
     earlier = [web / name for name in json.loads(receipt)["files"]]

@@ -91,6 +91,7 @@ def test_search_calls_every_toss_when_it_may_branch_and_only_half_when_sealed(mi
     assert 35 <= wins(engine_of(coin_toss()), "toss", search, 100, sealed=True) <= 65
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "games"), [("faithful-rendering", 20), ("telling-the-bees", 20), ("slack-water", 1), ("pond", 3)]
 )

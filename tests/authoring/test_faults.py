@@ -91,6 +91,7 @@ def test_a_fault_in_python_data_has_its_path():
     assert fault.path == "scenes.a.goto"
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     st.lists(

@@ -42,6 +42,7 @@ async def through_each(home, far, game, content, **run):
     return runs, seen
 
 
+@pytest.mark.slow
 async def test_one_script_reaches_the_same_ending_through_every_connector(home, far, harbour_file):
     script = ["wander", "work", "Wander", "sail"]
     runs, seen = await through_each(home, far, "harbour", harbour_file, mind="scripted", script=script)
@@ -53,6 +54,7 @@ async def test_one_script_reaches_the_same_ending_through_every_connector(home, 
     assert "MARKER" not in str(seen)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["slack-water", "sunny-intervals"])
 async def test_a_simulation_and_a_world_play_alike_through_every_connector(home, far, game):
     runs, seen = await through_each(home, far, game, game, maxTurns=12)
@@ -180,6 +182,7 @@ def test_faulty_mcp_settings_are_refused(pairs, message):
         parse_command(pairs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension", ["native", "mcp", "remote"])
 async def test_a_receipt_of_the_first_release_is_recovered(home, far, harbour_file, extension):
     async def guard():

@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import psutil
+import pytest
 
 from fateline.host.approvals import MODULES
 from fateline.host.folder import HOST_KEYS
@@ -13,6 +14,8 @@ from tests.connectors.support import EXAMPLE, FarTable, children_of
 from tests.host.test_commands import owner_at
 from tests.server.process import Server, wait_until
 from tests.storage.support import sql
+
+pytestmark = pytest.mark.slow
 
 PLANTED = {"SERVICE_API_KEY": "planted-in-the-environment", "FATELINE_MCP_TOKEN": "planted-for-mcp-over-http"}
 

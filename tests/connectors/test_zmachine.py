@@ -21,6 +21,8 @@ from tests.host.test_commands import games, owner_at
 from tests.server.process import Server, wait_until
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 WIN = ["north", "take taper", "up", "light lamp"]
 SCREENS = "/ext/zmachine/screens"
 PRYING = """

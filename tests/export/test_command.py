@@ -16,6 +16,8 @@ from tests.export.support import HARBOUR, RENAMED, cache, export, plan_of, writt
 from tests.programs import npm_install, program
 from tests.web.conftest import PACKAGES
 
+pytestmark = pytest.mark.slow
+
 
 def refusal(*arguments, **options):
     with pytest.raises(CommandError) as raised:

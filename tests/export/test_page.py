@@ -19,6 +19,8 @@ from tests.support import engine_of
 from tests.translating.support import entries, fill_in, translate
 from tests.world.support import FAIRGROUND, wander
 
+pytestmark = pytest.mark.slow
+
 STORED = """async (name) => {
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     const store = (await done(indexedDB.open(name))).transaction("records").objectStore("records");

@@ -35,6 +35,7 @@ def test_it_builds_under_the_name_of_its_file_with_no_warning(game):
     assert ([each.id for each in registry_of(game).campaigns()], registry_of(game).warnings) == ([game], ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", ["a", "b"])
 def test_some_move_is_always_accepted_and_it_replays_whoever_listens(game, seed):
     assert playthrough(game, seed)["submissions"]

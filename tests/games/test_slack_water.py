@@ -29,6 +29,7 @@ def test_it_has_enough_of_everything():
     assert content["scenarios"][0]["rivals"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("player", ["student", "founder", "maker"])
 def test_each_of_three_strategies_usually_wins(player):
     assert tallies()[player].outcomes["goals_met", "win"] > GAMES / 2

@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from fateline.authoring import build
 from fateline.content.bundled import bundled_games
 from tests.commands import run_fateline
@@ -8,6 +10,7 @@ SOURCE = bundled_games()["telling-the-bees"]
 LOCK = SOURCE.with_suffix(".ink.lock").read_bytes()  # Read before any test builds the game.
 
 
+@pytest.mark.slow
 def test_it_is_proven_and_of_some_length():
     assert sum(len(text.split()) for text in build(SOURCE)["strings"].values()) >= 3_000
     run = run_fateline("check", "telling-the-bees")

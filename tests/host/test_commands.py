@@ -63,6 +63,7 @@ def owner_at(server, home):
         yield http
 
 
+@pytest.mark.slow
 def test_after_kill_9_of_the_server_old_tokens_fail_and_only_proof_frees_the_lease(home, database_url):
     home.install(child="stubborn")
     home.state("unreachable").touch()
@@ -95,6 +96,7 @@ def test_after_kill_9_of_the_server_old_tokens_fail_and_only_proof_frees_the_lea
     assert len(home.lines("joins")) == 1
 
 
+@pytest.mark.slow
 def test_a_command_is_its_own_host_and_after_kill_9_the_next_one_lists_and_recovers_its_run(home):
     home.install()
     home.state("unreachable").touch()
@@ -116,6 +118,7 @@ def test_a_command_is_its_own_host_and_after_kill_9_the_next_one_lists_and_recov
     assert [(run["state"], run["outcome"]) for run in listed] == [("ended", "stopped"), ("ended", "interrupted")]
 
 
+@pytest.mark.slow
 def test_an_owner_installs_approves_plays_stops_and_removes_through_a_running_server(home):
     secret = "PLANTED-secret"
     module = write_module(home.path)

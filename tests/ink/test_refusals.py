@@ -66,6 +66,7 @@ def test_a_story_past_a_limit_is_told_which(tmp_path, limit):
     assert (fault.code, limit in fault.message) == ("ink_too_large", True), fault
 
 
+@pytest.mark.slow
 def test_tunnels_are_not_copied_for_each_call(tmp_path):
     source = "-> t0 ->\n" + chain(12, "== t{n}" + "\n-> t{m} ->" * 9 + "\n->->") + "\n== t12\n+ Go\n- ->->"
     document = build(written(tmp_path, source))

@@ -32,6 +32,7 @@ async def test_a_captured_game_replays_and_holds_nothing_of_its_player(harbour_f
     assert (again.returncode, "exists already" in again.stderr) == (2, True)
 
 
+@pytest.mark.slow
 async def test_a_sealed_game_is_captured_only_once_it_has_ended(harbour_file):
     under_way = run_fateline("capture", await played(harbour_file, "--sealed", moves=["work"]))
     assert (under_way.returncode, under_way.stdout, "session_sealed" in under_way.stderr) == (2, "", True)

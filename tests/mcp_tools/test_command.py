@@ -27,6 +27,7 @@ async def stored_state(profile_id):
         return (await session_state(fateline.Sessions(engine, persistence=store), record.session_id)).state
 
 
+@pytest.mark.slow
 async def test_the_library_the_terminal_and_mcp_play_to_the_same_bytes(harbour_file):
     typed = "".join(f"{number}\n" for number in MOVES.values())
     assert run_fateline("play", harbour_file, "--seed", "s", "--profile", "typist", input=typed).returncode == 0
@@ -46,6 +47,7 @@ async def test_the_library_the_terminal_and_mcp_play_to_the_same_bytes(harbour_f
         assert engine.serialize(stored) == engine.serialize(state)
 
 
+@pytest.mark.slow
 async def test_a_sealed_game_stays_sealed_on_an_open_server_and_its_events_are_traced(harbour_file, tmp_path):
     async with over_stdio(harbour_file, "--sealed", "--trace", tmp_path / "trace.jsonl") as client:
         session = {"sessionId": (await call(client, "start_game", campaignId="harbour"))["sessionId"]}
@@ -68,6 +70,7 @@ async def test_http_listens_on_loopback_and_answers_only_requests_addressed_to_i
         assert httpx2.post(url, json={"padding": "x" * 300_000}).status_code == 413
 
 
+@pytest.mark.slow
 async def test_with_a_token_only_its_bearer_is_served(harbour_file):
     with http_server(harbour_file, "--token", TOKEN) as url:
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": f"Basic {TOKEN}"}):

@@ -48,6 +48,7 @@ def test_in_an_evaluation(game):
     assert output_of("replay", report["fixtures"], "--content", game)
 
 
+@pytest.mark.slow
 def test_on_the_game_host_here_and_over_mcp(game):
     script = game.with_name("script.txt")
     script.write_text("roll\nbank\n", encoding="utf-8")

@@ -19,7 +19,7 @@ from tests.prover.support import campaign_of
 STORIES = int(os.environ.get("FATELINE_STORIES", "150"))
 
 
-pytestmark = pytest.mark.usefixtures("processor_time")
+pytestmark = [pytest.mark.usefixtures("processor_time"), pytest.mark.slow]
 
 
 @cache

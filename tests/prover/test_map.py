@@ -142,6 +142,7 @@ def test_any_shape_of_story_can_be_drawn(tab, tmp_path):
         assert sum("->" in line for line in diagrams.dot(chart)) == 1 + sum(len(b.ways) for b in chart.boxes.values())
 
 
+@pytest.mark.slow
 def test_graphviz_reads_the_dot_and_shows_the_text_as_written(tmp_path):
     svg = subprocess.run([program("dot"), "-Tsvg", drawn(tmp_path, hostile(), "map.dot")], capture_output=True)
     assert (svg.returncode, svg.stderr) == (0, b"")

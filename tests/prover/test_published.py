@@ -38,6 +38,7 @@ def add_room(document, name, **ways):
     nodes_of(document)[name] = {"id": name, "kind": "choice", "textKey": key, "choices": choices}
 
 
+@pytest.mark.slow
 def test_every_recorded_answer_is_given_and_every_ending_and_achievement_replays(shared):
     truth = json.loads((shared / "conformance" / "check-truth.json").read_text())
     assert len(truth) == 17

@@ -94,6 +94,7 @@ def test_behind_a_proxy_it_answers_to_its_origin_and_counts_by_the_forwarded_add
         assert server.output.startswith("Play at https://games.example.org/ ")
 
 
+@pytest.mark.slow
 def test_a_publication_and_a_translation_reach_an_open_table(tale, tmp_path):
     translate(tale, "fr")
     (po,) = (tale.parent / "locales").glob("tale*.po")
@@ -127,6 +128,7 @@ def test_a_publication_and_a_translation_reach_an_open_table(tale, tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_watch_replays_open_tables_on_each_save_or_shows_the_fault(tale, tmp_path):
     def saved(text):
         (draft := tale.with_suffix(".draft")).write_text(text)

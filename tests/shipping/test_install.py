@@ -18,6 +18,8 @@ from tests.server.process import Server
 from tests.shipping.conftest import run
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = ROOT / "src" / "fateline"
 GAMES = sorted(folder.name for folder in (PACKAGE / "games").iterdir() if folder.is_dir())
 LITTER = re.compile(r"(^|/)(__pycache__|node_modules|\.(?!ci/|gitignore$))|\.(pyc|orig|log|db|zip)$")

@@ -121,6 +121,7 @@ def test_a_source_that_forgets_its_kind_is_told_so():
     assert len(refusal.value.findings) == 1
 
 
+@pytest.mark.slow
 def test_the_starter_builds_and_is_won_only_by_learning_the_trade():
     assert run_fateline("new", "tiny", "--kind", "simulation").returncode == 0
     run = run_fateline("check", "tiny.yaml", "--playtest", "3", "--json")

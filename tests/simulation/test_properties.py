@@ -123,6 +123,7 @@ def play(run, dice, weeks):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(GAMES))
 def test_a_generated_game(seed):
     dice = random.Random(seed)

@@ -23,6 +23,8 @@ from fateline.storage import MemoryStore
 from tests.storage.support import TABLES
 from tests.support import engine_of, harbour
 
+pytestmark = pytest.mark.slow
+
 ENGINE = engine_of(harbour(), ids=SimpleNamespace(new_game_id=lambda: "game"))
 PROFILES = st.sampled_from(["ann", "bob"])
 ACTIONS = st.sampled_from(["work", "work", "wander", "wander", "sail", "sail", "tunnel", "nonsense"])

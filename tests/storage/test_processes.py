@@ -18,6 +18,8 @@ from tests.storage import players
 from tests.storage.support import at_revision, is_sqlite, sessions_on, sql
 from tests.support import ROOT, engine_of, harbour, play
 
+pytestmark = pytest.mark.slow
+
 # Each process is forked from one that has only imported these, which saves a second of every start.
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
@@ -64,6 +66,7 @@ def acknowledged_before_a_kill(url, session_ids, chance):
     return dict(acknowledged)
 
 
+@pytest.mark.slow
 def test_every_acknowledged_move_survives_fifty_kills(database_url):
     engine, chance = engine_of(harbour()), random.Random(9)
     with SqlStore(database_url) as store:

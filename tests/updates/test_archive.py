@@ -149,6 +149,7 @@ async def test_the_sample_of_the_second_schema_opens_and_plays_on(tmp_path):
         assert await live.replays(game)
 
 
+@pytest.mark.slow
 def test_a_hundred_epochs_take_far_less_than_a_hundred_times_the_memory():
     def edition(number):
         nodes = {

@@ -27,6 +27,7 @@ def only(found):
     return comparison
 
 
+@pytest.mark.slow
 async def test_a_side_quest_published_from_another_process_appears_after_the_next_move(database_url):
     source, quest = write("harbour.yaml", HARBOUR), write_quest()
     async with over_stdio(source, "--db", database_url) as client:

@@ -162,6 +162,7 @@ def spots(data):
         yield from spots(item)
 
 
+@pytest.mark.slow
 def test_damage_anywhere_gives_findings_or_a_playable_game_and_changes_no_input():
     rng = random.Random(1)
     texts = [(SAMPLES / name).read_text() for name in ("story-format-2.json", "pack-format-2.json")]

@@ -116,6 +116,7 @@ def check(seed, seen):
         seen[verdict, forecast[before["currentNodeId"]]] += 1
 
 
+@pytest.mark.slow
 def test_every_game_adopts_and_can_go_on_or_is_pinned_and_unchanged_as_diff_foretold():
     seen = Counter()
     for seed in range(150):

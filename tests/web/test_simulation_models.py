@@ -3,10 +3,14 @@
 import json
 import subprocess
 
+import pytest
+
 import fateline
 from tests.programs import program
 from tests.simulation.lives import ACTION_TYPES, HIRING, Run, business, item, job, place, skill
 from tests.web.generate import KINDS
+
+pytestmark = pytest.mark.slow
 
 FOLDER = (KINDS / "simulation" / "web").as_uri()
 MODULES = ("model/charts", "model/format", "model/menu", "model/routine", "model/weeks", "history")

@@ -73,6 +73,7 @@ def test_no_kind_imports_another_and_its_listing_imports_none_of_its_screen():
             assert WEB in folders or (own in folders and path.name != "listing.js"), f"{path} imports {name}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suite", sorted((HERE / "unit").glob("*.test.mjs")), ids=lambda path: path.name)
 def test_what_needs_no_page_passes_under_node(suite):
     run = subprocess.run([program("node"), "--test", suite], capture_output=True, encoding="utf-8", timeout=120)

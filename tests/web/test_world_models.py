@@ -4,10 +4,14 @@ import json
 import random
 import subprocess
 
+import pytest
+
 import fateline
 from tests.programs import program
 from tests.web.generate import KINDS
 from tests.world.support import Park
+
+pytestmark = pytest.mark.slow
 
 MODELS = sorted((KINDS / "world" / "web" / "model").glob("*.js"))
 KIOSKS = {

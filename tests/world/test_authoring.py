@@ -154,6 +154,7 @@ def test_check_prints_the_warnings_and_counts_one_game(tmp_path):
         assert words in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_starter_is_playtested_compared_and_translated(tmp_path):
     def run(*arguments):
         done = run_fateline(*arguments, cwd=tmp_path)

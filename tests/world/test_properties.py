@@ -59,6 +59,7 @@ def put(data, trail, value):
     data[trail[-1]] = value
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.integers(0, SEEDS - 1),
@@ -124,6 +125,7 @@ def with_ferries(document, chance):
     plan["topology"] = {"kind": "explicit", "edges": edges}
 
 
+@pytest.mark.slow
 def test_nothing_that_validates_raises():
     accepted = 0
     found = [each for each in leaves(DOCUMENT["campaign"]["content"]) if each[0] and "terrainOverrides" not in each[0]]
@@ -164,6 +166,7 @@ def test_validation_never_raises():
     assert refused > 80
 
 
+@pytest.mark.slow
 def test_a_tampered_state_is_refused_or_plays_on():
     outcomes = set()
     for seed in range(3):

@@ -17,6 +17,7 @@ def test_every_recorded_game_matches(shared):
     assert verdicts == dict.fromkeys(verdicts, "match")
 
 
+@pytest.mark.slow
 # The benchmark checks the later rows of the largest resort.
 @pytest.mark.parametrize(("size", "last"), [(50, 1000), (500, 2000), (5000, 1000)])
 def test_the_resorts_reproduce_their_tables(shared, size, last):

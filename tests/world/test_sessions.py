@@ -4,6 +4,8 @@ import asyncio
 import random
 import threading
 
+import pytest
+
 import fateline
 from fateline.authoring import build
 from fateline.storage import SqlStore
@@ -13,6 +15,7 @@ from tests.world.support import FAIRGROUND, any_move
 ENGINE = engine_of(build(FAIRGROUND))
 
 
+@pytest.mark.slow
 def test_a_preview_agrees_with_the_submission_and_leaves_no_trace(tmp_path):
     async def play(sessions):
         session_id = (await sessions.create_session("fairground", seed="s")).session_id

@@ -6,6 +6,8 @@ from fateline.agents.playtest.running import playtest
 from fateline.kinds.world.agents.playtest import WorldTester
 from tests.games.support import campaign_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("game", "crowd", "cause"),

@@ -3,6 +3,8 @@
 import asyncio
 import io
 
+import pytest
+
 import fateline
 from fateline.authoring import build
 from fateline.kinds.world.terminal.live import LiveMap
@@ -128,6 +130,7 @@ def test_a_pipe_numbers_the_maps_rows_and_columns():
     assert (int(row[:4]), row.index("StSt")) == (stall.y, 4 + 2 * stall.x)
 
 
+@pytest.mark.slow
 def test_a_real_terminal_gets_the_map_and_commands_behind_it():
     with Seated(FAIRGROUND) as seat:
         seat.read_to("PAUSED")

@@ -108,6 +108,7 @@ def test_a_require_step_fails_on_what_is_left_over_and_bad_steps_are_refused():
     assert faults_of(document) == [("invalid_migration", "migration.steps[0].domain")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_a_busy_game_plays_on_after_anything_in_it_is_removed(seed):
     chance, document = random.Random(seed), build(FAIRGROUND)

@@ -95,8 +95,6 @@ def _total(group: list[Any], catalog: Catalog) -> _Apply:
     if isinstance(first, lang.ObjectiveDelta):
         return partial(_add_to_objective, first.objective_id, sum(effect.delta for effect in group))
     if isinstance(first, lang.BuildingMeterDelta):
-        if all(isinstance(effect.buildings, lang.ServingBuilding | lang.IncidentBuilding) for effect in group):
-            return partial(_move_own_meter, group)
         return partial(_move_building_meter, group)
     meter = catalog.meters.index[first.meter, first.definition_id]
     if all(isinstance(effect.guests, lang.ServedGuest) for effect in group):
@@ -219,19 +217,6 @@ def _move_guest_meter(meter: int, group: list[lang.GuestMeterDelta], ctx: WorldC
         for row in moved.tolist():
             emit_meter_change(ctx, meter, row)
     return len(moved) > 0
-
-
-def _move_own_meter(group: list[lang.BuildingMeterDelta], ctx: WorldContext, cause: Cause) -> bool:
-    """A fast path for effects on the building of the current sale or incident alone."""
-    if cause.system > _LAST_SYSTEM_THAT_DEFERS_METERS:
-        return _move_building_meter(group, ctx, cause)
-    buildings, moved = ctx.world.buildings, False
-    pending = buildings.pending_wear if group[0].meter == "wear" else buildings.pending_cleanliness
-    for effect in group:
-        row = cause.seller if isinstance(effect.buildings, lang.ServingBuilding) else _incident_building(ctx, cause)
-        if row != NONE and effect.delta:
-            pending[row], moved = pending.item(row) + effect.delta, True
-    return moved
 
 
 def _move_building_meter(group: list[lang.BuildingMeterDelta], ctx: WorldContext, cause: Cause) -> bool:

@@ -71,6 +71,7 @@ def sources(tmp_path):
     return shutil.copytree(SAMPLES / "sources-1", tmp_path / "sources")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["ferry.yaml", "crossing.ink", "lodger.yaml", "lido.yaml"])
 def test_a_source_of_each_sort_builds_and_plays(sources, name):
     registry = fateline.load_registry([build(sources / name)])

@@ -50,6 +50,7 @@ def test_a_rejection_changes_nothing(game):
         assert (refused.ok, engine.serialize(refused.state), engine.serialize(result.state)) == (False, before, before)
 
 
+@pytest.mark.slow
 def test_nothing_hidden_is_in_any_output(game):
     engine = fateline.Engine(registry_of(game))
     variables = campaign_of(game).document["campaign"]["content"].get("variables", {})

@@ -35,6 +35,7 @@ def test_each_of_three_strategies_usually_wins(player):
     assert tallies()[player].outcomes["goals_met", "win"] > GAMES / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("player", ["careless", "worker"])
 def test_neither_carelessness_nor_drudgery_wins(player):
     assert {verdict for _, verdict in tallies()[player].outcomes} == {"loss"}

@@ -4,6 +4,8 @@ import os
 import random
 from importlib import resources
 
+import pytest
+
 import fateline
 from fateline.authoring import build
 from tests.ink.playing import written
@@ -64,6 +66,7 @@ def mangled(text, chance):
     return text
 
 
+@pytest.mark.slow
 def test_mangled_source_starts_or_gets_a_located_error(tmp_path):
     built, count = 0, int(os.environ.get("INK_MANGLED", "400"))
     for seed in range(count):

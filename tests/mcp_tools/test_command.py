@@ -60,6 +60,7 @@ async def test_a_sealed_game_stays_sealed_on_an_open_server_and_its_events_are_t
     assert (accepted["sessionId"], accepted["data"]) == (session["sessionId"], {"actionId": "work"})
 
 
+@pytest.mark.slow
 async def test_http_listens_on_loopback_and_answers_only_requests_addressed_to_it(harbour_file):
     with http_server(harbour_file) as url:
         assert url.startswith("http://127.0.0.1:")

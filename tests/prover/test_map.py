@@ -175,6 +175,7 @@ def test_a_map_never_replaces_its_story(tmp_path):
     assert (tmp_path / "tower.map.html").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("length", "options", "games"), [(2, (), 200), (2, ("--playtest", 3), 3), (799, (), 125)])
 def test_the_heat_of_a_long_story_comes_from_fewer_games(tmp_path, length, options, games):
     ways = [choice(name, name, showWhen=when("turn", test, length)) for name, test in WAYS.items()]

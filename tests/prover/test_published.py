@@ -104,6 +104,7 @@ def test_a_fault_behind_a_one_in_two_hundred_route(shared):
     assert replayed(document, trap.witness)[-1].state.kind_state.node_id == "ditch"
 
 
+@pytest.mark.slow
 def test_the_sealed_vaults_of_independent_chapters():
     document, answers = chapters(16)
     report = report_of(document, proof_of(document))

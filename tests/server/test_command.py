@@ -58,6 +58,7 @@ def test_what_keeps_it_from_starting_is_explained(arguments, message):
     assert (run.returncode, message in run.stderr, len(run.stderr.splitlines())) == (2, True, 1), run.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT], ids=lambda how: how.name)
 def test_a_shutdown_closes_sockets_and_answers_the_move_under_way(tale, tmp_path, how):
     with Server(tmp_path, tale) as server, ThreadPoolExecutor() as pool:

@@ -77,6 +77,7 @@ def test_any_split_of_the_ticks_gives_the_same_state_saved_or_not_and_heard_or_n
     assert ENGINE.view(state) == ENGINE.view(whole)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_state_reloads_and_no_move_changes_an_earlier_one(seed):
     for state, text in history(seed):

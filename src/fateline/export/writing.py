@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
+from fateline.content.files import write_atomically
 from fateline.core.decoding import Model
 from fateline.export.errors import ExportError
 from fateline.export.zipping import zipped
@@ -76,9 +77,4 @@ def _manifest(names: Set[str]) -> bytes:
 
 def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.part")
-    try:
-        temporary.write_bytes(data)
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    write_atomically(path, data)

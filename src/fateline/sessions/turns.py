@@ -19,7 +19,10 @@ from fateline.sessions.results import PastTurn
 
 
 class Turn(Model, frozen=True, gc=False):
-    """The opening, an action, or a move to another epoch. The player has seen all of it except the log entry."""
+    """The opening, an action, or a move to another epoch. The player has seen all of it except the log entry.
+
+    The field names are stored. `told` is the passages on the way to the scene, and `said` the visible messages.
+    """
 
     version: str
     action: ActionEntry | None = None

@@ -11,7 +11,7 @@ import fateline
 from fateline.agents.evaluation.running import evaluate
 from fateline.agents.evaluation.trials import Options
 from fateline.agents.observation import Ending
-from fateline.agents.observing import JsonView, observation_of
+from fateline.agents.observing import observation_of
 from fateline.agents.playtest.running import playtest
 from fateline.agents.support import support_for
 from fateline.agents.support import tester_for as make_tester
@@ -62,11 +62,6 @@ def test_a_turn_from_the_wire_has_the_same_text_and_moves(bundled, game):
             assert turn.ok
 
     asyncio.run(check())
-
-
-def test_a_json_views_fields_come_before_a_dicts_methods():
-    view = JsonView({"cashCents": 5, "items": ("rope",)})
-    assert (view.cash_cents, view.items, view.left_out, view.get("cashCents")) == (5, ("rope",), None, 5)
 
 
 def test_a_view_alone_does_not_say_how_a_game_ended():

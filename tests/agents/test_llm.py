@@ -106,6 +106,15 @@ def test_a_loosely_written_stream_is_understood(ask, trace, body):
     assert "".join(trace.of("reasoning")) == "Caf\u00e9.\nMOVE: 2"
 
 
+@pytest.mark.parametrize("gap", [b"\n", b"\r\n"])
+def test_a_stream_without_blank_lines_is_read_while_it_is_still_open(ask, gap):
+    closing = threading.Event()
+    lines = (event({"content": "MOVE: 2"}, "stop").rstrip() + gap, b"data: [DONE]" + gap)
+    with FakeService(Raw(200, (*lines, closing), {"content-type": "text/event-stream"})) as service:
+        assert ask(service, retries=0, timeout=10) == Decision(WANDER)
+        closing.set()
+
+
 @pytest.mark.parametrize("filler", [b": wait\n\n", event({}), b"x"], ids=["comments", "empty events", "one line"])
 def test_a_stream_is_given_up_once_it_passes_the_limit_on_bytes(ask, monkeypatch, filler):
     monkeypatch.setattr("fateline.agents.minds.llm.replies._MAX_BYTES", 10_000)

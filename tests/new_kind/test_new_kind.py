@@ -30,7 +30,7 @@ async def test_over_mcp(game):
         for action in ("roll", "bank"):
             result = await call(client, "choose", sessionId=started["sessionId"], actionId=action)
     assert result["scene"]["status"] == "ended"
-    assert result["scene"]["view"]["kindView"] == {"banked": 4, "held": 0, "roundsLeft": 0}
+    assert result["scene"]["view"]["kindView"] == {"banked": 4, "roundsLeft": 0}
 
 
 def test_in_a_playtest(game):

@@ -119,3 +119,9 @@ def test_a_malformed_upgrade_is_answered_with_a_status(local, ann, line):
     with connected(local) as client:
         client.sendall(head(ann, line, UPGRADE.replace("13", "12")))
         assert client.recv(10) == b"HTTP/1.1 4"
+
+
+def test_an_upgrade_with_too_many_headers_is_told_so(local, ann):
+    with connected(local) as client:
+        client.sendall(head(ann, "GET /v1/tables/any/realtime", UPGRADE + "X: y\r\n" * 200))
+        assert client.recv(12) == b"HTTP/1.1 431"

@@ -1,11 +1,11 @@
 """Writes the web client's wire types and route table from the Python structs: `python -m tests.web.generate`."""
 
 import json
+import pkgutil
 import re
 
 from msgspec import NODEFAULT, inspect
 
-from fateline.agents.support import support_for
 from fateline.content.kinds import known_kinds
 from fateline.table.protocol.frames import ClientFrame, Close, ServerFrame
 from fateline.table.protocol.replies import Failure
@@ -115,10 +115,10 @@ def _constants():
 
 
 def generated():
-    screens = {PACKAGE / folder_of(kind): support_for(kind.id).view_type for kind in known_kinds().values()}
+    screens = {PACKAGE / folder_of(kind): pkgutil.resolve_name(kind.view) for kind in known_kinds().values()}
     return {
         WEB / "types" / "protocol.d.ts": _protocol(),
-        **{folder / "view.d.ts": _view(view) for folder, view in screens.items() if view and folder.is_dir()},
+        **{folder / "view.d.ts": _view(view) for folder, view in screens.items() if folder.is_dir()},
         WEB / "transport" / "wire.js": _constants(),
     }
 

@@ -1,6 +1,6 @@
 """Makes the `Observation` of a Fateline game's turn, which is the same however the turn arrived."""
 
-import re
+import pkgutil
 from collections.abc import Mapping, Sequence
 from typing import Any, Generic, Protocol, TypeVar, cast
 
@@ -51,19 +51,6 @@ class Turn(Protocol):
     def passages(self) -> Sequence[Passage]: ...
     @property
     def messages(self) -> Sequence[Message]: ...
-
-
-class JsonView(dict[str, Any]):
-    """A view from the wire whose kind names no `view_type`. `view.cash_cents` reads the key `cashCents`.
-
-    The wire leaves out a field that has its default value, so a missing one reads as None.
-    """
-
-    def __getattribute__(self, name: str) -> Any:
-        key = re.sub(r"(?<=[^_])_([a-z])", lambda letter: letter[1].upper(), name)
-        if key in self:  # Before the methods of a dict, since a view may have a field such as `items`.
-            return self[key]
-        return super().__getattribute__(name) if name.startswith("_") or hasattr(dict, name) else None
 
 
 class LiveObservation(Observation):
@@ -153,15 +140,7 @@ def _copied(turn: Turn) -> _TurnCopy[Any]:
 
 def _decoded(kind_id: str, turn: Mapping[str, Any]) -> _TurnCopy[Any]:
     try:
-        view_type = support_for(kind_id).view_type
-        if view_type is None:  # msgspec leaves a field of the type `Any` as it is.
-            return msgspec.convert(_with_attributes(turn), _TurnCopy[Any])
+        view_type = pkgutil.resolve_name(known_kinds()[kind_id].view)
         return msgspec.convert(turn, _TurnCopy[view_type])  # type: ignore[valid-type]
     except (LookupError, TypeError, ValueError, RecursionError, msgspec.ValidationError):
         raise RunError("The game sent a scene that this release of Fateline can't read.") from None
-
-
-def _with_attributes(data: Any) -> Any:
-    if isinstance(data, dict):
-        return JsonView({key: _with_attributes(value) for key, value in data.items()})
-    return tuple(map(_with_attributes, data)) if isinstance(data, list | tuple) else data

@@ -26,8 +26,6 @@ class SearchBudget(NamedTuple):
 class AgentSupport:
     """Works for any kind as it is. A kind overrides what it can do better. `view` is always the kind's own view."""
 
-    view_type: Any = None
-    """The type to decode a view into when it arrives as JSON. Without one, it becomes an `observing.JsonView`."""
     tester: type[Tester] = Tester
     encoding: str | None = None
     """A subclass of `agents.encoding.Encoding` as `"module:name"`, so that only Gymnasium imports it, and NumPy."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from fateline.authoring.draft import Draft
 from fateline.authoring.expressions import (
     BooleanOp,
-    Call,
     Comparison,
     Constant,
     Expression,
     ExpressionError,
+    FunctionCall,
     ListLiteral,
     Name,
     Not,
@@ -101,7 +101,7 @@ class ConditionLowering:
             return expression.value
         return self.written(expression)
 
-    def arguments(self, call: Call, *names: str) -> Sequence[Expression]:
+    def arguments(self, call: FunctionCall, *names: str) -> Sequence[Expression]:
         """The arguments of a call, which must be as many as `names`."""
         if len(call.arguments) != len(names):
             raise ExpressionError(f'write this as "{call.function}({", ".join(names)})".', call.start)

@@ -6,7 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from fateline.authoring.expressions import AlreadyReportedError, Assignment, Call, ExpressionError, parse_effects
+from fateline.authoring.expressions import (
+    AlreadyReportedError,
+    Assignment,
+    ExpressionError,
+    FunctionCall,
+    parse_effects,
+)
 from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
 from fateline.authoring.source import BuiltDocument, SourceMap, SourcePosition
@@ -102,7 +108,7 @@ class Draft:
         except ExpressionError as error:
             self.report(error, code)
 
-    def statements(self, codes: Iterable[Scalar]) -> Iterator[tuple[Assignment | Call, Scalar]]:
+    def statements(self, codes: Iterable[Scalar]) -> Iterator[tuple[Assignment | FunctionCall, Scalar]]:
         """Each statement with the code that holds it. Code that can't be parsed is reported and left out."""
         for code in codes:
             with self.reading(code):

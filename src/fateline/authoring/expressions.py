@@ -119,7 +119,7 @@ class Name(Expression):
 
 
 @dataclass(slots=True)
-class Call(Expression):
+class FunctionCall(Expression):
     function: str
     arguments: tuple[Expression, ...]
 
@@ -174,9 +174,9 @@ def parse_expression(text: str) -> Expression:
     return cast("Expression", _parse(text, "expression"))
 
 
-def parse_effects(text: str) -> tuple[Assignment | Call, ...]:
+def parse_effects(text: str) -> tuple[Assignment | FunctionCall, ...]:
     """Read assignments and calls, separated by `;` or line breaks. Raises `ExpressionError`."""
-    return cast("tuple[Assignment | Call, ...]", _parse(text, "effects"))
+    return cast("tuple[Assignment | FunctionCall, ...]", _parse(text, "effects"))
 
 
 def parts_of(expression: Expression) -> tuple[Expression, ...]:
@@ -184,7 +184,7 @@ def parts_of(expression: Expression) -> tuple[Expression, ...]:
     match expression:
         case Comparison(left=left, right=right) | Arithmetic(left=left, right=right):
             return left, right
-        case BooleanOp(operands=parts) | Call(arguments=parts) | ListLiteral(items=parts):
+        case BooleanOp(operands=parts) | FunctionCall(arguments=parts) | ListLiteral(items=parts):
             return parts
         case Not(operand=part) | Assignment(value=part):
             return (part,)
@@ -264,9 +264,9 @@ class _TreeBuilder:
 
     effects = arguments
 
-    def call(self, parts: list[Any]) -> Call:
+    def call(self, parts: list[Any]) -> FunctionCall:
         function, arguments, close = parts
-        return Call(function.start_pos, close.end_pos, str(function), arguments)
+        return FunctionCall(function.start_pos, close.end_pos, str(function), arguments)
 
     def listing(self, parts: list[Any]) -> ListLiteral:
         opening, items, close = parts

@@ -122,7 +122,10 @@ class Rules(ABC, Generic[S]):
 
     @abstractmethod
     def project(self, state: S, texts: Texts) -> Any:
-        """What a player may know, as `Model`s: immutable or freshly built, each key with its text beside it."""
+        """What a player may know, as `Model`s: immutable or freshly built, each key with its text beside it.
+
+        A field at its default is left off the wire, so give none to a field that a generic screen should always show.
+        """
 
     @abstractmethod
     def outcome(self, state: S) -> Outcome: ...
@@ -233,11 +236,11 @@ class Kind(ABC):
     """The steps from its earlier versions, oldest first."""
     formats: ClassVar[Collection[int]] = (2,)
     """The `formatVersion`s of portable documents that it reads."""
-    reasons: ClassVar[Mapping[str, str]]
+    reasons: ClassVar[Mapping[str, str]] = {}
     """The message for each of its own codes: rejections, audit reasons and findings."""
     strings: ClassVar[Mapping[str, str]] = {}
     """Any other text that the kind supplies, by full key."""
-    events: ClassVar[Mapping[str, Severity]]
+    events: ClassVar[Mapping[str, Severity]] = {}
     """The events it emits, named without the `kind.<id>.` in front."""
     clock_action: ClassVar[str | None] = None
     """The action that a table's clock submits, with the parameter `ticks`. None if only players move."""
@@ -263,7 +266,13 @@ class Kind(ABC):
 
     @property
     def package(self) -> str:
-        return type(self).__module__
+        """`fateline.kinds.<folder>`, wherever in that folder the class is defined."""
+        return ".".join(type(self).__module__.split(".")[:3])
+
+    @property
+    @abstractmethod
+    def view(self) -> str:
+        """The type that `Rules.project` returns, as `"module:name"`. A view that arrives as JSON is decoded into it."""
 
     @property
     def profile(self) -> ProfileData | None:

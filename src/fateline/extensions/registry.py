@@ -84,7 +84,7 @@ class RegisteredRuntime:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Registration:
     extension: GameExtension
     runtime: RegisteredRuntime
     projection: Projection
@@ -104,13 +104,13 @@ class Registry:
     """The registered extensions. It imports nothing, and neither registering nor listing starts a game."""
 
     def __init__(self) -> None:
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, Registration] = {}
         self._registering: set[str] = set()
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[Registration]:
         return iter([self._entries[name] for name in sorted(self._entries)])
 
-    def get(self, extension_id: str) -> Entry | None:
+    def get(self, extension_id: str) -> Registration | None:
         return self._entries.get(extension_id)
 
     async def register(
@@ -135,7 +135,7 @@ class Registry:
         finally:
             self._registering.remove(extension.id)
         runtime.accepts_starts = True
-        self._entries[extension.id] = Entry(extension, runtime, projected, call)
+        self._entries[extension.id] = Registration(extension, runtime, projected, call)
         return runtime
 
     async def unregister(self, extension_id: str, *, is_held: Callable[[], Awaitable[bool]] | None = None) -> None:
@@ -175,7 +175,7 @@ class Registry:
             raise ExtensionError("registry_full", f"A host takes at most {MOST_ENTRIES} extensions.")
         self._registering.add(name)
 
-    async def _drop(self, entry: Entry) -> None:
+    async def _drop(self, entry: Registration) -> None:
         entry.runtime.accepts_starts = False
         try:
             if entry.projection.close is not None:
@@ -187,7 +187,7 @@ class Registry:
             self._entries.pop(entry.extension.id, None)
 
 
-async def _catalog_entry(entry: Entry) -> dict[str, Any]:
+async def _catalog_entry(entry: Registration) -> dict[str, Any]:
     slots, health = await entry.report()
     extension = entry.extension
     return {

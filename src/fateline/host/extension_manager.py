@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fateline.extensions import Caller, ExtensionError, Halt, Host, Registry, RouteRequest, RunError, Tool
-from fateline.extensions.registry import Entry, busy_error
+from fateline.extensions.registry import Registration, busy_error
 from fateline.host.approvals import InstalledModule
 from fateline.host.loops import ExtensionLoop, LoopHandle, cancel_all
 from fateline.host.modules import Module, ModuleImport
@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LoadedExtension:
-    entry: Entry
+    entry: Registration
     loop: LoopHandle
     options: Mapping[str, str]
     instructions: str

@@ -28,7 +28,8 @@ class WebClient:
         """The file that the path parameter `name` gives, or the page if there is no such parameter."""
         name = request.path_params.get("name", _INDEX)
         if name == "catalog.html":
-            return RedirectResponse(f"{STATIC}/web/catalog.html?{request.scope['query_string'].decode('latin-1')}")
+            query = request.scope["query_string"].decode("latin-1")
+            return RedirectResponse(f"{STATIC}/web/catalog.html?{query}".removesuffix("?"))
         if name == KINDS_MODULE:
             return Response(self._kinds_module, headers={"cache-control": "no-cache"}, media_type=_MEDIA_TYPES[".js"])
         if name not in self._published:

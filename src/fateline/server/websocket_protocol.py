@@ -65,7 +65,8 @@ class WebSocketProtocol(asyncio.Protocol):
             if len(self._fragments) > _MOST_FRAGMENTS or self._unread_pongs >= _MOST_UNREAD_PONGS:
                 return self._transport.abort()
         if self._task is None and self._peer.handshake_exc and not events:
-            self._transport.write(self._peer.reject(400, "The websocket upgrade can't be read.\n").serialize())
+            own_refusal = b"".join(self._peer.data_to_send())  # Later releases name the cause, as with a 431.
+            self._transport.write(own_refusal or self._peer.reject(400, "The upgrade can't be read.\n").serialize())
             return self._transport.close()
         return self._flush()
 

@@ -20,6 +20,8 @@ async def run(context: Context) -> Next:
 
 async def _view(context: Context, part: str) -> Next:
     view = to_wire(context.handle.scene.view.kind_view)
+    if not isinstance(view, dict):
+        view = {} if view is None else {"view": view}
     if part in view:
         context.terminal.say(json.dumps(view[part], ensure_ascii=False))
         return Next.ASK
@@ -46,12 +48,15 @@ class GenericScreen(LineScreen):
             verb, *details = shlex.split(line)
         except ValueError:
             return None
-        ids = [action.id for action in self.context.handle.scene.actions]
-        index = number_in(verb, len(ids))
-        if (index is None and verb not in ids) or not all("=" in detail for detail in details):
+        actions = self.context.handle.scene.actions
+        index = number_in(verb, len(actions))
+        action = next((each for each in actions if each.id == verb), None) if index is None else actions[index]
+        if action is None or not all("=" in detail for detail in details):
             return None
+        if not details:
+            return await self.choose(action)
         params = {name: _value(text) for name, _, text in (detail.partition("=") for detail in details)}
-        return Next.SHOW if (await self.move(verb if index is None else ids[index], params or None)).ok else Next.ASK
+        return Next.SHOW if (await self.move(action.id, params)).ok else Next.ASK
 
 
 def _value(text: str) -> object:

@@ -67,6 +67,18 @@ class LineScreen(ABC):
             self.terminal.warn(move.error.message)
         return move
 
+    async def choose(self, action: Action) -> Next:
+        """Submit an action as it is listed. If it takes text, ask until the game accepts the text."""
+        field = action.input
+        if field is None or not action.available:
+            return Next.SHOW if (await self.move(action.id)).ok else Next.ASK
+        default = f", or Enter for {field.default}" if field.default else ""
+        while True:
+            typed = await self.terminal.ask(f"Your answer (up to {field.max_length} characters{default})")
+            move = await self.move(action.id, {field.param: typed} if typed else None)
+            if move.error is None or move.error.code not in ("invalid_input", "invalid_params"):
+                return Next.SHOW if move.ok else Next.ASK
+
     def print_turn(self, move: MoveResult | None) -> None:
         """The turn's prose and messages, and the achievements it has brought."""
         handle, terminal = self.context.handle, self.terminal

@@ -16,7 +16,7 @@ class PigKind(Kind):
         "pig.roll": "Roll",
         "pig.bank": "Bank",
     }
-    events = {}
+    view = f"{__name__}.rules:State"
 
     def compile(self, source, report):
         from .rules import compile_pig
@@ -24,7 +24,8 @@ class PigKind(Kind):
         return compile_pig(source, report)
 
     def moves(self, scene):
-        return [Move(action.id, None, action.label) for action in scene.actions if action.available]
+        can_bank = scene.view.kind_view.held > 0
+        return [Move(action.id, None, action.label) for action in scene.actions if action.id == "roll" or can_bank]
 
 
 KIND = PigKind()

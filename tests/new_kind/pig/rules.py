@@ -16,8 +16,8 @@ class Content(Model, frozen=True):
 
 class State(Model, frozen=True):
     banked: int
-    held: int
     rounds_left: int
+    held: int = 0  # The wire leaves a default out, and `moves` must still be able to read it.
 
 
 class PigRules(Rules):
@@ -27,18 +27,18 @@ class PigRules(Rules):
         self.content = content
 
     def start(self, ctx, profile_data):
-        return Step(State(0, 0, self.content.rounds))
+        return Step(State(0, self.content.rounds))
 
     def advance(self, state, action_id, params, ctx):
         if action_id == "roll":
             die = ctx.rng.between(1, 6)
-            after = State(state.banked, 0, state.rounds_left - 1) if die == 1 else replace(state, held=state.held + die)
+            after = State(state.banked, state.rounds_left - 1) if die == 1 else replace(state, held=state.held + die)
             return Step(after, self.verdict(after) is not None, lines=[Line("pig.rolled", {"die": die})])
         if action_id != "bank":
             return Rejected("unknown_action")
         if not state.held:
             return Rejected("nothing_to_bank")
-        after = State(state.banked + state.held, 0, state.rounds_left - 1)
+        after = State(state.banked + state.held, state.rounds_left - 1)
         return Step(after, self.verdict(after) is not None)
 
     def body(self, state):

@@ -1,7 +1,7 @@
 // The page's end of the worker.
 
 /** @import { ServerFrame } from "../../web/types/protocol.js" */
-/** @import { FromWorker, News, Plan, ToWorker } from "./messages.js" */
+/** @import { FromWorker, WorkerStatus, Plan, ToWorker } from "./messages.js" */
 /** @typedef {{ status: number, body: any, frame: ServerFrame | null }} Answer */
 
 export class Engine {
@@ -11,7 +11,7 @@ export class Engine {
   #waiting = new Map();
   #sent = 0;
 
-  /** @param {Plan} plan @param {(news: News) => void} listener */
+  /** @param {Plan} plan @param {(status: WorkerStatus) => void} listener */
   constructor(plan, listener) {
     this.#worker.onerror = (event) =>
       listener({ type: "failed", message: "Part of the game could not be loaded.", detail: event.message ?? "" });

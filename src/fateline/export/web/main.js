@@ -14,9 +14,9 @@ const { plan, openings } = JSON.parse(document.getElementById("export")?.textCon
 
 /** @type {WorkerBackend | undefined} */
 let backend;
-const engine = new Engine(plan, (news) => {
-  show(news);
-  if (news.type === "ready") backend?.catchUp();
+const engine = new Engine(plan, (status) => {
+  show(status);
+  if (status.type === "ready") backend?.catchUp();
 });
 
 async function hasPlayed() {

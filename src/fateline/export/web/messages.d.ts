@@ -22,10 +22,10 @@ export type Trouble = "full" | "unavailable" | null;
 
 export type ToWorker = { type: "start"; plan: Plan } | { type: "request"; id: number; name: string; call: string };
 
-export type News =
+export type WorkerStatus =
   | { type: "progress"; percent: number }
   | { type: "ready" }
   | { type: "storage"; trouble: Trouble }
   | { type: "failed"; message: string; detail: string };
 
-export type FromWorker = News | { type: "answer"; id: number; text: string };
+export type FromWorker = WorkerStatus | { type: "answer"; id: number; text: string };

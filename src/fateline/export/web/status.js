@@ -1,6 +1,6 @@
 // What the page says about loading, failure and storage. The elements are in page.html.
 
-/** @import { News } from "./messages.js" */
+/** @import { WorkerStatus } from "./messages.js" */
 
 const STORAGE_MESSAGES = {
   full: "This browser's storage is full, so your progress is not being saved. You can play on. Free some room, or delete a save, and saving will resume.",
@@ -21,23 +21,23 @@ export function uncover() {
   part("cover").hidden = !hasFailed;
 }
 
-/** @param {News} news */
-export function show(news) {
-  if (news.type === "progress") {
-    const isStarting = news.percent === 100;
-    part("loading-text").textContent = isStarting ? "Starting the game…" : `Loading the game… ${news.percent}%`;
+/** @param {WorkerStatus} status */
+export function show(status) {
+  if (status.type === "progress") {
+    const isStarting = status.percent === 100;
+    part("loading-text").textContent = isStarting ? "Starting the game…" : `Loading the game… ${status.percent}%`;
     if (isStarting) part("loading-bar").removeAttribute("value");
-    else part("loading-bar").setAttribute("value", String(news.percent));
-  } else if (news.type === "ready") {
+    else part("loading-bar").setAttribute("value", String(status.percent));
+  } else if (status.type === "ready") {
     part("loading").hidden = true;
-  } else if (news.type === "storage") {
-    part("storage").hidden = !news.trouble;
-    part("storage-text").textContent = news.trouble && STORAGE_MESSAGES[news.trouble];
+  } else if (status.type === "storage") {
+    part("storage").hidden = !status.trouble;
+    part("storage-text").textContent = status.trouble && STORAGE_MESSAGES[status.trouble];
   } else if (!hasFailed) {
     hasFailed = true;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    part("failure-text").textContent = news.message;
-    part("failure-detail").textContent = news.detail;
+    part("failure-text").textContent = status.message;
+    part("failure-detail").textContent = status.detail;
     part("failure").hidden = part("cover").hidden = false;
     part("loading").hidden = part("game").hidden = true;
   }

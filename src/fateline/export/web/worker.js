@@ -15,7 +15,7 @@ lambda database, report: open_worker(
     Path("/game/edition.json").read_text("utf-8"), IndexedRecords(database) if database else None, report
 )`;
 
-const post = (/** @type {FromWorker} */ news) => postMessage(news);
+const post = (/** @type {FromWorker} */ message) => postMessage(message);
 
 /** @type {Promise<(name: string, call: string) => Promise<string>>} */
 let started;

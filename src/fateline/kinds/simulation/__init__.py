@@ -34,6 +34,7 @@ class SimulationKind(Kind):
     strings = STRINGS
     events = EVENTS
 
+    view = f"{__name__}.rules.view:SimulationView"
     yaml = f"{__name__}.yaml:FORMAT"
     differ = f"{__name__}.diff:SimulationDiffer"
     terminal = f"{__name__}.terminal:run"

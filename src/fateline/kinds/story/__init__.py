@@ -31,6 +31,7 @@ class StoryKind(Kind):
     reasons = REASONS
     events = EVENTS
 
+    view = f"{__name__}.rules.view:StoryView"
     yaml = f"{__name__}.yaml:FORMAT"
     languages = {".ink": f"{__name__}.ink.compiler:compile_ink"}
     modules = f"{__name__}.modules:MODULES"

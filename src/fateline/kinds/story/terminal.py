@@ -36,11 +36,7 @@ class StoryScreen(LineScreen):
 
     async def answer(self, line: str) -> Next | None:
         action = self._matching_action(line)
-        if action is None:
-            return None
-        if action.available and action.input is not None:
-            return await self._ask_for_input(action)
-        return Next.SHOW if (await self.move(action.id)).ok else Next.ASK
+        return None if action is None else await self.choose(action)
 
     def _matching_action(self, line: str) -> Action | None:
         """The choice with that number, id or label, or else the only one whose label starts with those words."""
@@ -52,16 +48,6 @@ class StoryScreen(LineScreen):
         begun = [action for action in actions if typed and plain_label(action.label).startswith(f"{typed} ")]
         matches = [action for action in actions if action.id == line] or labelled or begun
         return matches[0] if len(matches) == 1 else None
-
-    async def _ask_for_input(self, action: Action) -> Next:
-        field = action.input
-        assert field is not None
-        default = f", or Enter for {field.default}" if field.default else ""
-        while True:
-            typed = await self.terminal.ask(f"Your answer (up to {field.max_length} characters{default})")
-            move = await self.move(action.id, {field.param: typed} if typed else None)
-            if move.error is None or move.error.code not in ("invalid_input", "invalid_params"):
-                return Next.SHOW if move.ok else Next.ASK
 
     def _stat(self, stat: Any, changes: Mapping[str, Change]) -> list[Span]:
         change = changes.get(f"var.{stat.var}")

@@ -34,6 +34,7 @@ class WorldKind(Kind):
     safe_previews = ("build",)
     libraries = ("numpy",)
 
+    view = f"{__name__}.rules.view:WorldView"
     yaml = f"{__name__}.yaml:FORMAT"
     terminal = f"{__name__}.terminal:run"
     agents = f"{__name__}.agents:SUPPORT"

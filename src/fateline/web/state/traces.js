@@ -4,15 +4,15 @@
 
 /**
  * @param {readonly AiTrace[]} traces Newest first.
- * @param {AiTrace} news
+ * @param {AiTrace} update
  * @returns {AiTrace[]}
  */
-export function withTrace(traces, news) {
-  const old = traces.find(({ turn }) => turn.id === news.turn.id);
-  const turn = old && old.turn.status !== "running" && news.turn.status === "running" ? old.turn : news.turn;
+export function withTrace(traces, update) {
+  const old = traces.find(({ turn }) => turn.id === update.turn.id);
+  const turn = old && old.turn.status !== "running" && update.turn.status === "running" ? old.turn : update.turn;
   /** @type {Map<number, AiEntry>} */
   const entries = new Map();
-  for (const entry of [...(old?.entries ?? []), ...news.entries]) {
+  for (const entry of [...(old?.entries ?? []), ...update.entries]) {
     if (!entry.truncated || !entries.has(entry.number)) entries.set(entry.number, entry);
   }
   const merged = { turn, entries: [...entries.values()].sort((one, other) => one.number - other.number) };

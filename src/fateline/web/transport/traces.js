@@ -21,10 +21,10 @@ export class TraceFeed {
     this.changed = changed;
   }
 
-  /** @param {AiTrace} news */
-  receive(news) {
-    const merged = this.#take(news);
-    if (hasGap(merged)) this.loadWhole(news.turn.id);
+  /** @param {AiTrace} update */
+  receive(update) {
+    const merged = this.#take(update);
+    if (hasGap(merged)) this.loadWhole(update.turn.id);
   }
 
   /** The latest turns. Frames are not replayed, so the two newest and any that were running are fetched whole. */
@@ -62,10 +62,10 @@ export class TraceFeed {
     this.changed();
   }
 
-  /** @param {AiTrace} news */
-  #take(news) {
-    this.traces = withTrace(this.traces, news);
+  /** @param {AiTrace} update */
+  #take(update) {
+    this.traces = withTrace(this.traces, update);
     this.changed();
-    return this.traces.find(({ turn }) => turn.id === news.turn.id) ?? news;
+    return this.traces.find(({ turn }) => turn.id === update.turn.id) ?? update;
   }
 }

@@ -165,12 +165,13 @@ async def _event_data(response: httpx2.Response) -> AsyncIterator[str]:
     """Each `data:` line of a stream of server-sent events."""
 
     async def body() -> AsyncIterator[bytes]:
+        # Some services put no blank line after an event, or after the last, so each line is made an event of its own.
         async for part in _bounded(response):
-            yield part
-        yield b"\n\n"  # Completes a last event that the service did not end with a blank line.
+            yield part.replace(b"\n", b"\n\n")
+        yield b"\n\n"
 
     # The reader limits only the size of one event, so it reads a copy of the response whose whole body is limited.
     copy = httpx2.Response(200, headers={"content-type": "text/event-stream"}, content=body(), request=response.request)
     async for event in httpx2.EventSource(copy, max_event_size=None):
-        for line in filter(None, map(str.strip, event.data.split("\n"))):
-            yield line
+        if data := event.data.strip():
+            yield data

@@ -12,7 +12,6 @@ from fateline.kinds.simulation.rules.view import SimulationView
 
 
 class SimulationSupport(AgentSupport):
-    view_type = SimulationView
     tester = SimulationTester
     encoding = f"{__name__}.encoding:SimulationEncoding"
     search_budget = SearchBudget(rollouts=8, depth=3_000, moves=5_000)

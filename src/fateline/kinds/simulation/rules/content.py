@@ -286,7 +286,7 @@ class PossibleOutcome(ContentModel, frozen=True, kw_only=True):
     outcome: EventOutcome
 
 
-class Choice(ContentModel, frozen=True, kw_only=True):
+class EventChoice(ContentModel, frozen=True, kw_only=True):
     id: str
     label_key: str
     time_cost: Natural = 0
@@ -305,7 +305,7 @@ class Event(ContentModel, frozen=True, kw_only=True):
     conditions: Condition
     cooldown_weeks: int | None = None
     unique: bool = False
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[EventChoice, ...] = ()
     automatic_outcome: EventOutcome | None = None
     chain_id: str | None = None
     chain_step: Natural | None = None

@@ -6,12 +6,12 @@ import msgspec
 
 from fateline.core.canonical import Json
 from fateline.core.results import Change
-from fateline.kinds.simulation.rules.state import CarriedChain, Record
+from fateline.kinds.simulation.rules.state import CarriedChain, StateModel
 
 _ADVANCED = "profile_chain_advanced"
 
 
-class _ProfileRecord(Record, frozen=True):
+class _ProfileRecord(StateModel, frozen=True):
     chains: tuple[CarriedChain, ...]
 
 

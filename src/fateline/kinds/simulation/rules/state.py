@@ -20,7 +20,7 @@ ResolutionName: TypeAlias = Literal["goals_met", "failed", "week_limit_reached"]
 GoalStatus: TypeAlias = Literal["active", "completed", "failed"]
 
 
-class Record(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
+class StateModel(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
     """An immutable part of the state. Conditions and views use its field names."""
 
 
@@ -36,14 +36,14 @@ def without(records: tuple[R, ...], old: R) -> tuple[R, ...]:
     return tuple([record for record in records if record is not old])
 
 
-class Identity(Record, frozen=True):
+class Identity(StateModel, frozen=True):
     actor_id: str
     name: str
     age: int
     background_id: str
 
 
-class Account(Record, frozen=True):
+class Account(StateModel, frozen=True):
     id: str
     kind: str
     label: str
@@ -52,7 +52,7 @@ class Account(Record, frozen=True):
     opened_week: int
 
 
-class Application(Record, frozen=True):
+class Application(StateModel, frozen=True):
     job_id: str
     submitted_week: int
     resolves_week: int
@@ -60,7 +60,7 @@ class Application(Record, frozen=True):
     outcome: Literal["pending"] | None
 
 
-class PastJob(Record, frozen=True):
+class PastJob(StateModel, frozen=True):
     job_id: str
     employer_id: str
     tier: Tier
@@ -70,7 +70,7 @@ class PastJob(Record, frozen=True):
     final_performance: int
 
 
-class Enrollment(Record, frozen=True):
+class Enrollment(StateModel, frozen=True):
     course_id: str
     started_week: int
     weeks_completed: Natural
@@ -83,7 +83,7 @@ class Enrollment(Record, frozen=True):
     status: Literal["active", "completed", "failed"]
 
 
-class Credential(Record, frozen=True):
+class Credential(StateModel, frozen=True):
     id: str
     course_id: str
     awarded_week: int
@@ -91,7 +91,7 @@ class Credential(Record, frozen=True):
     label_key: str
 
 
-class Possession(Record, frozen=True):
+class Possession(StateModel, frozen=True):
     instance_id: str
     definition_id: str
     quantity: Positive
@@ -102,7 +102,7 @@ class Possession(Record, frozen=True):
     broken: bool
 
 
-class Relationship(Record, frozen=True):
+class Relationship(StateModel, frozen=True):
     npc_id: str
     category: Category
     affinity: int
@@ -114,7 +114,7 @@ class Relationship(Record, frozen=True):
     last_interaction_week: int | None = None
 
 
-class ProjectInstance(Record, frozen=True):
+class ProjectInstance(StateModel, frozen=True):
     instance_id: str
     definition_id: str
     started_week: int
@@ -123,7 +123,7 @@ class ProjectInstance(Record, frozen=True):
     completed_week: int | None = None
 
 
-class BusinessInstance(Record, frozen=True):
+class BusinessInstance(StateModel, frozen=True):
     instance_id: str
     definition_id: str
     started_week: int
@@ -217,21 +217,21 @@ class Actor(MutableRecord):
         )
 
 
-class JobOpening(Record, frozen=True):
+class JobOpening(StateModel, frozen=True):
     job_id: str
     contested: bool
     posted_week: int
     positions_available: Positive | None = None
 
 
-class Offer(Record, frozen=True):
+class Offer(StateModel, frozen=True):
     id: str
     definition_id: str
     offered_week: int
     expires_at_week: int
 
 
-class QueuedEvent(Record, frozen=True):
+class QueuedEvent(StateModel, frozen=True):
     """An event that will fire or, with a `choice_id`, an answer that will take effect."""
 
     id: str
@@ -241,7 +241,7 @@ class QueuedEvent(Record, frozen=True):
     choice_id: str | None = None
 
 
-class PendingEvent(Record, frozen=True):
+class PendingEvent(StateModel, frozen=True):
     id: str
     event_id: str
     rolled_week: int
@@ -249,26 +249,26 @@ class PendingEvent(Record, frozen=True):
     available_choice_ids: tuple[str, ...]
 
 
-class Chain(Record, frozen=True):
+class Chain(StateModel, frozen=True):
     current_step: Natural
     active: bool
 
 
-class Character(Record, frozen=True):
+class Character(StateModel, frozen=True):
     id: str
     definition_id: str
     current_role: str
     memories: tuple[Memory, ...] = ()
 
 
-class GoalProgress(Record, frozen=True):
+class GoalProgress(StateModel, frozen=True):
     definition_id: str
     status: GoalStatus
     satisfied_this_week: bool
     consecutive_weeks_satisfied: Natural
 
 
-class Resolution(Record, frozen=True):
+class Resolution(StateModel, frozen=True):
     resolution: ResolutionName
     goals_met: tuple[str, ...]
     goals_failed: tuple[str, ...]
@@ -298,7 +298,7 @@ class World(MutableRecord):
     resolution: Resolution | None = None
 
 
-class PlanEntry(Record, frozen=True):
+class PlanEntry(StateModel, frozen=True):
     """One planned action."""
 
     id: str
@@ -307,13 +307,13 @@ class PlanEntry(Record, frozen=True):
     parameters: dict[str, Scalar]
 
 
-class CarriedChain(Record, frozen=True):
+class CarriedChain(StateModel, frozen=True):
     campaign_id: str
     chain_id: str
     furthest_step: Natural
 
 
-class State(Record, frozen=True):
+class State(StateModel, frozen=True):
     """The player is the first of `actors`. `carried` is the profile's chain progress as the game began."""
 
     actors: Annotated[tuple[Actor, ...], Meta(min_length=1)]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 
 from fateline.authoring.conditions import OPERATORS, ConditionLowering, leaf
 from fateline.authoring.expressions import (
-    Call,
     Comparison,
     Constant,
     Expression,
     ExpressionError,
+    FunctionCall,
     ListLiteral,
     Name,
 )
@@ -92,7 +92,7 @@ class _Lowering(ConditionLowering):
         self._cursor = cursor
 
     def comparison(self, test: Comparison) -> Json:
-        if isinstance(test.left, Call) and test.left.function == "count":
+        if isinstance(test.left, FunctionCall) and test.left.function == "count":
             return {
                 "count": self._query(test.left),
                 "operator": OPERATORS[test.operator],
@@ -114,7 +114,7 @@ class _Lowering(ConditionLowering):
         return compared
 
     def truth(self, expression: Expression) -> Json:
-        if isinstance(expression, Call):
+        if isinstance(expression, FunctionCall):
             return self._predicate(expression)
         name = super().field(expression)
         if name == "employed":
@@ -163,7 +163,7 @@ class _Lowering(ConditionLowering):
         mark = ranks.index(one_of(self._cursor, name, self.word(test.right), ranks, test.right.start))
         return leaf(path, "in", [rank for index, rank in enumerate(ranks) if _ORDER[test.operator](index, mark)])
 
-    def _predicate(self, call: Call) -> Json:
+    def _predicate(self, call: FunctionCall) -> Json:
         if call.function == "exists":
             return {"exists": self._query(call)}
         one_of(self._cursor, "test", call.function, (*_PREDICATES, "credential", "exists"), call.start)
@@ -174,7 +174,7 @@ class _Lowering(ConditionLowering):
         section, test = _PREDICATES[call.function]
         return test(declared(self._cursor, section, self.word(argument), argument.start))
 
-    def _query(self, call: Call) -> Json:
+    def _query(self, call: FunctionCall) -> Json:
         collection, where = self.arguments(call, "collection", "condition")
         inner = ConditionLowering(self.text)
         query = {"collection": collection.path if isinstance(collection, Name) else "", "where": inner.condition(where)}

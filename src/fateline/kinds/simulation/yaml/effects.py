@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from fateline.authoring.conditions import ConditionLowering
-from fateline.authoring.expressions import Assignment, Call, Constant, Expression, ExpressionError
+from fateline.authoring.expressions import Assignment, Constant, Expression, ExpressionError, FunctionCall
 from fateline.authoring.forms import Cursor, FieldType, hundredths
 from fateline.authoring.shapes import Code, ListOf
 from fateline.authoring.tree import Scalar
@@ -26,7 +26,7 @@ def lower_modifiers(codes: Iterable[Scalar], cursor: Cursor) -> Json:
     modifiers: list[Json] = []
     for statement, code in cursor.draft.statements(codes):
         with cursor.draft.reading(code):
-            if isinstance(statement, Call):
+            if isinstance(statement, FunctionCall):
                 raise ExpressionError('a standing effect changes a number, as in "happiness += 5".', statement.start)
             modifiers.append(_modifier(statement, cursor))
     return modifiers
@@ -112,7 +112,7 @@ def _permanent_reward(name: str, cursor: Cursor, at: int) -> dict[str, Json] | N
     return None
 
 
-def _grant(call: Call, reader: ConditionLowering, cursor: Cursor) -> Json:
+def _grant(call: FunctionCall, reader: ConditionLowering, cursor: Cursor) -> Json:
     (argument,) = reader.arguments(call, "id")
     name, at = reader.word(argument), argument.start
     if call.function == "credential":

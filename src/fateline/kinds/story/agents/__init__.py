@@ -10,7 +10,6 @@ from fateline.kinds.story.rules.view import Stat, StoryView
 
 
 class StorySupport(AgentSupport):
-    view_type = StoryView
     tester = StoryTester
     encoding = f"{__name__}.encoding:StoryEncoding"
 

@@ -2,7 +2,7 @@
 
 from fateline.authoring.conditions import ConditionLowering, leaf
 from fateline.authoring.draft import CAMPAIGN_ID, ID, PackDraft
-from fateline.authoring.expressions import Call, Expression, ExpressionError, Name
+from fateline.authoring.expressions import Expression, ExpressionError, FunctionCall, Name
 from fateline.authoring.shapes import Boolean, Code, Fields, Key, ListOf, Record, Text
 from fateline.core.canonical import Json, Trail
 from fateline.kinds.story.yaml.includes import include_of
@@ -65,7 +65,7 @@ class _HostConditions(ConditionLowering):
     """A condition on a story that is not loaded, so nothing is known of its variables' types."""
 
     def field(self, expression: Expression) -> str:
-        if isinstance(expression, Call) and expression.function in ("visited", "achieved"):
+        if isinstance(expression, FunctionCall) and expression.function in ("visited", "achieved"):
             return f"{expression.function}.{self.word(self.arguments(expression, 'id')[0])}"
         if not isinstance(expression, Name):
             message = 'an attachment can only compare a name with a fixed value, as in "coins >= 2".'

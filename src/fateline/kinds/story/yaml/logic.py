@@ -8,11 +8,11 @@ from fateline.authoring.expressions import (
     AlreadyReportedError,
     Arithmetic,
     Assignment,
-    Call,
     Comparison,
     Constant,
     Expression,
     ExpressionError,
+    FunctionCall,
     ListLiteral,
     Name,
 )
@@ -81,7 +81,7 @@ class ExpressionLowering(ConditionLowering):
 
     def read(self, expression: Expression) -> str | None:
         """The field that an expression names, or None if it is not a name."""
-        if isinstance(expression, Call) and expression.function in ("visited", "achieved"):
+        if isinstance(expression, FunctionCall) and expression.function in ("visited", "achieved"):
             (argument,) = self.arguments(expression, "id")
             field = f"{expression.function}.{self.word(argument)}"
         elif not isinstance(expression, Name):
@@ -105,14 +105,14 @@ class ExpressionLowering(ConditionLowering):
                 return value
             case Arithmetic(operator=operator, left=left, right=right):
                 return _computed(_ARITHMETIC[operator], self.term(left), self.term(right))
-            case Call():
+            case FunctionCall():
                 return self._call(expression)
             case ListLiteral():
                 raise ExpressionError('a list belongs after "in".', expression.start)
         return self.condition(expression)
 
-    def effect(self, statement: Assignment | Call) -> Json:
-        if isinstance(statement, Call):
+    def effect(self, statement: Assignment | FunctionCall) -> Json:
+        if isinstance(statement, FunctionCall):
             raise ExpressionError('an effect changes a variable, as in "coins -= 2".', statement.start)
         name, operator, value = self._variable(statement.target), statement.operator, statement.value
         fixed = self._constant(f"var.{name}", value, False)
@@ -127,13 +127,13 @@ class ExpressionLowering(ConditionLowering):
         def applied(term: Json) -> Json:
             return term if operator == "=" else _computed(_ARITHMETIC[operator[0]], {"read": f"var.{name}"}, term)
 
-        if isinstance(value, Call) and value.function == "random" and operator in ("=", "+=", "-="):
+        if isinstance(value, FunctionCall) and value.function == "random" and operator in ("=", "+=", "-="):
             low, high = (applied(self.term(each)) for each in self.arguments(value, "lowest", "highest"))
             low, high = (high, low) if operator == "-=" else (low, high)
             return {"op": "roll", "var": name, "min": low, "max": high}
         return {"op": "assign", "var": name, "value": applied(self.term(value))}
 
-    def _call(self, call: Call) -> Json:
+    def _call(self, call: FunctionCall) -> Json:
         if call.function in ("min", "max"):
             return _computed(call.function, *map(self.term, self.arguments(call, "a", "b")))
         if call.function == "if":
@@ -150,7 +150,7 @@ class ExpressionLowering(ConditionLowering):
         if self._type(field) == "enum":
             word = self.word(expression)
             declared = self._logic.variables[field[4:]].get("values", ()) if field != "ending" else (word,)
-            if word in declared or required or not (is_variable or isinstance(expression, Call)):
+            if word in declared or required or not (is_variable or isinstance(expression, FunctionCall)):
                 return word
         elif isinstance(expression, Constant):
             return self.term(expression)

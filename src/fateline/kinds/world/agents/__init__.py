@@ -12,7 +12,6 @@ from fateline.kinds.world.rules.view import WorldView
 
 
 class WorldSupport(AgentSupport):
-    view_type = WorldView
     tester = WorldTester
     encoding = f"{__name__}.encoding:WorldEncoding"
     search_budget = SearchBudget(rollouts=3, depth=2_000, moves=1_500)

@@ -11,7 +11,7 @@ from fateline.kinds.world.rules.content import (
     TASK_TYPES,
     Archetype,
     Building,
-    Entry,
+    Definition,
     Meter,
     Product,
     Range,
@@ -25,7 +25,7 @@ from fateline.kinds.world.rules.language import Effect, GuestMeterDelta, MeterKi
 from fateline.kinds.world.rules.tables import NONE, Mask, ints
 from fateline.kinds.world.rules.tilemap import TileMap
 
-E = TypeVar("E", bound=Entry)
+E = TypeVar("E", bound=Definition)
 MeterName = tuple[MeterKind, str]
 
 DANGER_POINTS = {"info": 0, "minor": 1, "major": 10, "critical": 100}

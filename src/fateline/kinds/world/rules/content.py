@@ -47,14 +47,14 @@ class TextKeys(Model, frozen=True):
     description_key: str
 
 
-class Entry(Model, frozen=True):
+class Definition(Model, frozen=True):
     """What every catalogue entry has."""
 
     id: str
     text: TextKeys
 
 
-class Tagged(Entry, frozen=True):
+class Tagged(Definition, frozen=True):
     tags: tuple[str, ...]
 
 
@@ -83,7 +83,7 @@ class ExplicitEdges(Variant, frozen=True, tag="explicit"):
     edges: tuple[Edge, ...]
 
 
-class Zone(Entry, frozen=True):
+class Zone(Definition, frozen=True):
     cells: tuple[Pos, ...]
     service_radius: int
     max_occupancy: int | None
@@ -232,7 +232,7 @@ class Product(Tagged, frozen=True):
 # Guests and staff
 
 
-class Meter(Entry, frozen=True):
+class Meter(Definition, frozen=True):
     minimum: int
     maximum: int
 

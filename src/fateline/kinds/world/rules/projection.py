@@ -10,7 +10,7 @@ from fateline.core.text import Texts
 from fateline.kinds.world.rules import view
 from fateline.kinds.world.rules.blockers import build_blockers, hire_blockers
 from fateline.kinds.world.rules.catalog import Catalog, DefinitionIndex
-from fateline.kinds.world.rules.content import Building, Entry, Meter, Service
+from fateline.kinds.world.rules.content import Building, Definition, Meter, Service
 from fateline.kinds.world.rules.language import FinanceMetric, MeterKind
 from fateline.kinds.world.rules.layout import Layout
 from fateline.kinds.world.rules.queues import Queues
@@ -63,11 +63,11 @@ class StaticView:
         )
         self.build_options = [self._build_option(entry) for entry in catalog.buildings.entries]
 
-    def display_text(self, entry: Entry) -> view.DisplayText:
+    def display_text(self, entry: Definition) -> view.DisplayText:
         name, description = entry.text.name_key, entry.text.description_key
         return view.DisplayText(name, self._texts.get(name), description, self._texts.get(description))
 
-    def named(self, entries: Iterable[Entry]) -> tuple[view.Named, ...]:
+    def named(self, entries: Iterable[Definition]) -> tuple[view.Named, ...]:
         return tuple(view.Named(entry.id, self.display_text(entry)) for entry in entries)
 
     def _meters(self, meters: Iterable[Meter]) -> tuple[view.MeterView, ...]:

@@ -23,7 +23,7 @@ Picker, Prompt { align: center middle; background: $background 40%; }
 """
 
 
-class Choice(NamedTuple, Generic[T]):
+class MenuItem(NamedTuple, Generic[T]):
     """`about` is shown under the list while the choice is highlighted."""
 
     label: Text | str
@@ -34,7 +34,7 @@ class Choice(NamedTuple, Generic[T]):
 class Picker(ModalScreen[T | None]):
     BINDINGS = [Binding("escape,q", "dismiss(None)")]
 
-    def __init__(self, heading: Text, choices: Sequence[Choice[T]], highlighted: int = 0) -> None:
+    def __init__(self, heading: Text, choices: Sequence[MenuItem[T]], highlighted: int = 0) -> None:
         super().__init__()
         self._heading, self._choices, self._first = heading, choices, highlighted
 

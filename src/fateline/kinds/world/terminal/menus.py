@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from fateline.kinds.world.rules.moves import vacancies
 from fateline.kinds.world.rules.view import BuildingView, StaffOption, StaffView, money
 from fateline.kinds.world.terminal import panels
-from fateline.kinds.world.terminal.dialogs import Choice, Picker, Prompt
+from fateline.kinds.world.terminal.dialogs import MenuItem, Picker, Prompt
 from fateline.kinds.world.terminal.map_text import KEY, Placement, building_style, initials
 from fateline.terminal.context import Next
 from fateline.terminal.terminal import Span, styled
@@ -47,11 +47,11 @@ class Menus:
         self._live = live
         self._last_built = 0
 
-    async def _pick(self, heading: Sequence[Span], choices: Sequence[Choice[T]], first: int = 0) -> T | None:
+    async def _pick(self, heading: Sequence[Span], choices: Sequence[MenuItem[T]], first: int = 0) -> T | None:
         return await self._live.push_screen_wait(Picker(styled(*heading), choices, first))
 
     async def _show_text(self, *spans: Span) -> None:
-        await self._pick(spans, [Choice("Close", None)])
+        await self._pick(spans, [MenuItem("Close", None)])
 
     def _building(self) -> BuildingView | None:
         building = self._live.world.building_at(self._live.cursor)
@@ -64,8 +64,8 @@ class Menus:
 
     async def objectives(self) -> None:
         view = self._live.world.view
-        choices = [Choice(styled(*panels.objective(each)), None, each.text.description) for each in view.objectives]
-        choices += [Choice(f"In force: {each.text.name}", None, each.text.description) for each in view.policies]
+        choices = [MenuItem(styled(*panels.objective(each)), None, each.text.description) for each in view.objectives]
+        choices += [MenuItem(f"In force: {each.text.name}", None, each.text.description) for each in view.policies]
         heading = (view.scenario.text.name, "bold"), f"\n{view.scenario.text.description}\n"
         await (self._pick(heading, choices) if choices else self._show_text(*heading))
 
@@ -78,7 +78,7 @@ class Menus:
                 (f" {option.text.name:<17} {panels.costs(option, world)}", "dim" * bool(blocked)),
                 (blocked, "yellow"),
             )
-            choices.append(Choice(label, index, option.text.description))
+            choices.append(MenuItem(label, index, option.text.description))
         choices.sort(key=lambda choice: "building_locked" in world.view.build_options[choice.value].blocked_by)
         first = next((row for row, choice in enumerate(choices) if choice.value == self._last_built), 0)
         if not choices:
@@ -90,7 +90,7 @@ class Menus:
     async def demolish(self) -> None:
         if building := self._building():
             name = self._live.world.name_of(building)
-            choices = [Choice("Keep it", False), Choice("Demolish it", True)]
+            choices = [MenuItem("Keep it", False), MenuItem("Demolish it", True)]
             confirmed = await self._pick([f"Demolish this {name}? There is no refund."], choices)
             if confirmed and await self._live.submit("demolish", buildingId=building.id):
                 self._live.show_notice(f"Demolished: {name}.")
@@ -105,13 +105,13 @@ class Menus:
     async def staff(self) -> None:
         live, world = self._live, self._live.world
         wanted = [role_id for _, role_id in vacancies(world.view)]
-        choices: list[Choice[StaffOption | StaffView]] = []
+        choices: list[MenuItem[StaffOption | StaffView]] = []
         for role in world.view.staff_options:
             pay = f"{money(role.hire_cost_cents)}, then {money(role.wage_cents_per_day)} a day"
             note = _BLOCKERS[role.blocked_by[0]] if role.blocked_by else "wanted" * (role.definition_id in wanted)
             about = role.text.description or f"Does: {', '.join(role.supported_task_kinds)}."
-            choices.append(Choice(styled(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), role, about))
-        choices += [Choice(styled((panels.member(each, world), "cyan")), each, each.id) for each in world.view.staff]
+            choices.append(MenuItem(styled(f"Hire {role.text.name:<14} {pay}  ", (note, "yellow")), role, about))
+        choices += [MenuItem(styled((panels.member(each, world), "cyan")), each, each.id) for each in world.view.staff]
         if not choices:
             live.show_notice("There is nobody to hire here.", "yellow")
         elif isinstance(chosen := await self._pick([("Staff", "bold")], choices), StaffOption):
@@ -142,8 +142,8 @@ class Menus:
             for each in self._vacancies_for(member.role_id)
         ]
         postings += [(f"Keep to {zone.text.name}", {"zoneId": zone.id}) for zone in world.zones.values()]
-        choices = [Choice(label, ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]]
-        choices.append(Choice("Fire", ("fire_staff", {})))
+        choices = [MenuItem(label, ("assign_staff", params)) for label, params in [*postings, ("Work anywhere", {})]]
+        choices.append(MenuItem("Fire", ("fire_staff", {})))
         if chosen := await self._pick([(panels.member(member, world), "bold")], choices):
             await self._live.submit(chosen[0], staffId=member.id, **chosen[1])
 
@@ -161,7 +161,7 @@ class Menus:
         for product_id, buildings in sellers.items():
             product, now = world.products[product_id], sorted({each.prices_cents[product_id] for each in buildings})
             label = f"{product.text.name:<22} {', '.join(map(money, now))}"
-            choices.append(Choice(label, product, product.text.description))
+            choices.append(MenuItem(label, product, product.text.description))
         where = f"at this {world.name_of(here)}" if here else "everywhere"
         if chosen := await self._pick([(f"Prices {where}", "bold")], choices):
             band = f"{money(chosen.price.minimum_cents)} to {money(chosen.price.maximum_cents)}"
@@ -183,7 +183,8 @@ class Menus:
     async def alerts(self) -> None:
         live = self._live
         groups = [
-            Choice(styled(*panels.alert(each)), each, each[0].message) for each in panels.alert_groups(live.world.view)
+            MenuItem(styled(*panels.alert(each)), each, each[0].message)
+            for each in panels.alert_groups(live.world.view)
         ]
         if not groups:
             live.show_notice("There are no alerts.")
@@ -191,7 +192,7 @@ class Menus:
             spots = {each.id: cell for cell, here in live.world.incidents.items() for each in here}
             spots |= {each.id: (each.x, each.y) for each in live.world.view.buildings}
             spot = spots.get(group[0].entity_id or "")
-            choices = [Choice("Show me", "show")] * (spot is not None) + [Choice("Dismiss", "dismiss")]
+            choices = [MenuItem("Show me", "show")] * (spot is not None) + [MenuItem("Dismiss", "dismiss")]
             chosen = await self._pick([(group[0].title, "bold"), f"\n{group[0].message}\n"], choices)
             if chosen == "show" and spot:
                 await live.point_at(spot)
@@ -202,7 +203,7 @@ class Menus:
     async def ending(self) -> None:
         title, sentence = panels.verdict(self._live.world.view)
         steps = {"Look at the map": None, "Play again": Next.SHOW, "Load a save": Next.ASK, "Another game": Next.MENU}
-        choices = [Choice(label, step) for label, step in (steps | {"Quit": Next.QUIT}).items()]
+        choices = [MenuItem(label, step) for label, step in (steps | {"Quit": Next.QUIT}).items()]
         if step := await self._pick([(title, "bold"), f"\n{sentence}\n"], choices):
             if step is Next.SHOW:
                 await self._live.context.restart()

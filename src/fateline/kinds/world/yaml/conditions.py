@@ -3,11 +3,11 @@
 from fateline.authoring.conditions import ConditionLowering
 from fateline.authoring.expressions import (
     BooleanOp,
-    Call,
     Comparison,
     Constant,
     Expression,
     ExpressionError,
+    FunctionCall,
     Not,
     parse_expression,
 )
@@ -59,7 +59,7 @@ class Lowering(ConditionLowering):
         return {"kind": "compare", "metric": metric, "op": _OPERATORS[test.operator], "value": value}
 
     def truth(self, expression: Expression) -> Json:
-        if not isinstance(expression, Call) or expression.function in _AGGREGATES:
+        if not isinstance(expression, FunctionCall) or expression.function in _AGGREGATES:
             return {"kind": "compare", "metric": self.metric(expression), "op": "gt", "value": 0}
         match one_of(self._cursor, "test", expression.function, _TESTS, expression.start):
             case "unlocked":
@@ -75,7 +75,7 @@ class Lowering(ConditionLowering):
             "state": expression.function,
         }
 
-    def named(self, call: Call, section: str) -> str:
+    def named(self, call: FunctionCall, section: str) -> str:
         """The one argument of a call, which is an id under `section`."""
         (argument,) = self.arguments(call, "id")
         return declared(self._cursor, section, self.word(argument), argument.start)
@@ -89,7 +89,7 @@ class Lowering(ConditionLowering):
         raise ExpressionError(f'expected {wanted}, found "{self.written(expression)}".', expression.start)
 
     def metric(self, expression: Expression) -> Json:
-        if isinstance(expression, Call):
+        if isinstance(expression, FunctionCall):
             return self._aggregate(expression)
         cursor, at = self._cursor, expression.start
         name, _, key = self.field(expression).partition(".")
@@ -110,7 +110,7 @@ class Lowering(ConditionLowering):
             return {"kind": "finance", "field": _MONEY[name]}
         return {"kind": "counter", "counter": COUNTERS[name]} if name in COUNTERS else {"kind": name}
 
-    def _aggregate(self, call: Call) -> Json:
+    def _aggregate(self, call: FunctionCall) -> Json:
         cursor, meters = self._cursor, meters_of(self._cursor)
         how = one_of(cursor, "way to sum up", call.function, _AGGREGATES, call.start)
         what, *among = call.arguments if len(call.arguments) == 2 else self.arguments(call, "what")

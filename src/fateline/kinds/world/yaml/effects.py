@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from fateline.authoring.expressions import Assignment, Call, ExpressionError
+from fateline.authoring.expressions import Assignment, ExpressionError, FunctionCall
 from fateline.authoring.forms import Cursor, FieldType
 from fateline.authoring.shapes import Code, ListOf
 from fateline.core.canonical import Json
@@ -21,7 +21,7 @@ def effects(trigger: EffectTrigger = None) -> FieldType:
         for statement, code in cursor.draft.statements(codes):
             reader = _Effects(code.text, cursor, trigger)
             with cursor.draft.reading(code):
-                made.append(reader.call(statement) if isinstance(statement, Call) else reader.change(statement))
+                made.append(reader.call(statement) if isinstance(statement, FunctionCall) else reader.change(statement))
                 cursor.inside("", (len(made) - 1,), code.position_at(statement.start))
         return made
 
@@ -85,7 +85,7 @@ class _Effects(Lowering):
                 return {"kind": "definition", "buildingDefinitionId": declared(self._cursor, "buildings", building, at)}
         raise ExpressionError(f'say whose: "buildings.{name}" or "buildings.KIND.{name}".', at)
 
-    def call(self, call: Call) -> Json:
+    def call(self, call: FunctionCall) -> Json:
         match one_of(self._cursor, "effect", call.function, _CALLS, call.start):
             case "unlock" | "lock":
                 return {"kind": call.function, "content": {"kind": "building", "id": self.named(call, "buildings")}}
@@ -99,7 +99,7 @@ class _Effects(Lowering):
         incident_id = self.named(call, "incidents")
         return {"kind": "resolve_incident", "incidentDefinitionId": incident_id, "incidents": "all_active"}
 
-    def _start(self, call: Call) -> Json:
+    def _start(self, call: FunctionCall) -> Json:
         if not 1 <= len(call.arguments) <= 3:
             raise ExpressionError('write this as "start(incident)" or "start(incident, where, amount)".', call.start)
         incident, *rest = call.arguments

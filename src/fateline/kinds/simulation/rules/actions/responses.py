@@ -9,7 +9,7 @@ from fateline.kinds.simulation.rules.actions.pricing import NO_FUNDS, NOT_AVAILA
 from fateline.kinds.simulation.rules.actions.ventures import price_business
 from fateline.kinds.simulation.rules.careers import start_job
 from fateline.kinds.simulation.rules.catalog import Catalog
-from fateline.kinds.simulation.rules.content import Choice, Opportunity
+from fateline.kinds.simulation.rules.content import EventChoice, Opportunity
 from fateline.kinds.simulation.rules.context import ActorContext
 from fateline.kinds.simulation.rules.formulas import free_positions
 from fateline.kinds.simulation.rules.rewards import RewardSource, grant
@@ -106,7 +106,7 @@ def _delivery(ctx: ActorContext, opportunity: Opportunity, entry_id: str) -> Pri
     return priced
 
 
-def choices_of(catalog: Catalog, pending: PendingEvent) -> list[Choice]:
+def choices_of(catalog: Catalog, pending: PendingEvent) -> list[EventChoice]:
     event = catalog.events.get(pending.event_id)
     return [choice for choice in event.choices if choice.id in pending.available_choice_ids] if event else []
 

@@ -5,7 +5,7 @@ from operator import attrgetter
 from fateline.core.results import Message
 from fateline.core.text import Line
 from fateline.kinds.simulation.rules.arithmetic import clamp, saturate
-from fateline.kinds.simulation.rules.content import Choice, Degree, Event, EventOutcome, OutcomeMessage
+from fateline.kinds.simulation.rules.content import Degree, Event, EventChoice, EventOutcome, OutcomeMessage
 from fateline.kinds.simulation.rules.context import ActorContext, WeekContext
 from fateline.kinds.simulation.rules.defaults import MAX_QUEUED_EVENTS
 from fateline.kinds.simulation.rules.formulas import check_degree
@@ -60,7 +60,7 @@ def _fire(ctx: ActorContext, event: Event, ordinal: int) -> None:
         _apply(ctx, event, event.automatic_outcome, ordinal)
 
 
-def _answer(ctx: ActorContext, event: Event, choice: Choice, ordinal: int) -> None:
+def _answer(ctx: ActorContext, event: Event, choice: EventChoice, ordinal: int) -> None:
     ctx.report("answered", "event", titleKey=event.title_key, choiceKey=choice.label_key)
     degree = check_degree(ctx, choice.check, event.id)
     possible = [candidate for candidate in choice.outcomes if ctx.holds(candidate.condition)]

@@ -39,7 +39,7 @@ _REFERENCES: Mapping[type, Mapping[str, str]] = {
     document.StartingItem: {"definitionId": "items"},
     document.Rival: {"startingBackgroundId": "backgrounds"},
 }
-_TEXT_MAY_BE_MISSING = (content.Requirement, content.Choice, content.OutcomeMessage, content.TerminationRule)
+_TEXT_MAY_BE_MISSING = (content.Requirement, content.EventChoice, content.OutcomeMessage, content.TerminationRule)
 _FACTOR_SOURCES = {"factors": ("reputation", "a job's performance"), "modifiers": ("housing", "a check")}
 """The source that each list of factors cannot use."""
 _FIXED_KEYS: Mapping[str, tuple[str, str, tuple[str, ...]]] = {

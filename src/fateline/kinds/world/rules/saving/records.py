@@ -27,11 +27,11 @@ Level = Annotated[int, msgspec.Meta(ge=-limits.METER, le=limits.METER)]
 Amount = Annotated[int, msgspec.Meta(ge=0, le=limits.METER)]
 
 
-class Record(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
+class StoredModel(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
     """Mutable, because migration and adoption change a private copy in place."""
 
 
-class Columns(Record):
+class Columns(StoredModel):
     number: list[Count]
 
     def columns(self) -> list[list[object]]:
@@ -90,7 +90,7 @@ class StoredAlerts(Columns):
     cleared_at: list[CountOrNone]
 
 
-class StoredOffer(Record):
+class StoredOffer(StoredModel):
     """A null `stock` is unlimited."""
 
     product_id: str | None
@@ -98,7 +98,7 @@ class StoredOffer(Record):
     stock: Count | None
 
 
-class StoredPlacement(Record):
+class StoredPlacement(StoredModel):
     number: Count
     definition_id: str
     x: Count
@@ -119,7 +119,7 @@ class StoredBuilding(StoredPlacement):
     offers: list[StoredOffer]
 
 
-class StoredStaffMember(Record):
+class StoredStaffMember(StoredModel):
     number: Count
     role_id: str
     x: Count
@@ -132,7 +132,7 @@ class StoredStaffMember(Record):
     progress: Count
 
 
-class Stored(Record):
+class Stored(StoredModel):
     """`unlocked` and `locked` are what play has changed, so that a game gets the buildings that an update adds."""
 
     tick: Serial

@@ -178,7 +178,7 @@ def _root(checker: Checker, content: c.WorldContent, trail: Trail) -> None:
         checker.distinct((entry.id for entry in getattr(content, name)), (*trail, key))
 
 
-def _entry(checker: Checker, entry: c.Entry, trail: Trail) -> None:
+def _entry(checker: Checker, entry: c.Definition, trail: Trail) -> None:
     checker.well_formed(entry.id, (*trail, "id"))
     for field, key in (("nameKey", entry.text.name_key), ("descriptionKey", entry.text.description_key)):
         checker.report.require("missing_string_key", (*trail, "text", field), "text for the key", key, checker.strings)
@@ -266,7 +266,7 @@ def _entity_count(checker: Checker, metric: lang.EntityCount, trail: Trail) -> N
 
 _RULES: tuple[tuple[Any, _FieldCheck], ...] = (
     (c.WorldContent, _root),
-    (c.Entry, _entry),
+    (c.Definition, _entry),
     (c.Range, _range),
     (c.Meter, _meter),
     (c.Curve, _curve),

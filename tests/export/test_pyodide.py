@@ -37,8 +37,6 @@ from fateline.export.browser.worker import IndexedRecords
 from fateline.testing.contract import check_persistence, check_profile_store
 from run_traces import first_difference
 
-pytestmark = pytest.mark.slow
-
 @contextmanager
 def outage():
     js.fill(True)

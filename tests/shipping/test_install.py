@@ -45,8 +45,8 @@ def test_the_sdist_holds_no_stray_file(distributions):
     with tarfile.open(*distributions.glob("*.tar.gz")) as archive:
         names = [name.partition("/")[2] for name in archive.getnames()]
     assert {name.partition("/")[0] for name in names} == {
-        *(".ci", ".gitignore", "LICENSE", "Makefile", "PKG-INFO", "README.md", "constraints.txt", "pyproject.toml"),
-        *("benchmarks", "docs", "examples", "src", "tests"),
+        *(".ci", ".gitignore", "CHANGELOG.md", "LICENSE", "Makefile", "PKG-INFO", "README.md"),
+        *("constraints.txt", "pyproject.toml", "benchmarks", "docs", "examples", "src", "tests"),
     }
     assert [name for name in names if LITTER.search(name)] == []
 

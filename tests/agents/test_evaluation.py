@@ -59,6 +59,7 @@ def test_the_command_compares_minds_and_every_run_replays(tmp_path):
         assert (outcome["terminal"]["terminalId"], outcome["acceptedActions"]) == (each["ending"], each["moves"])
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_workers(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(running, "_SECONDS_BEFORE_WORKERS", 0)
 
@@ -175,6 +176,7 @@ def test_the_first_format_of_the_minds_file_opens(tmp_path):
     assert endpoint_named(folder, "small") == (expected, None)
 
 
+@pytest.mark.slow
 def test_runs_of_every_kind_replay_with_their_refusals(folder, tmp_path, bundled):
     campaigns = [bundled.content.latest(name) for name in ("telling-the-bees", "slack-water", "pond")]
     runs = running.evaluate(campaigns, ["random"], 2, Options("x", tmp_path), partial(create_mind, folder=folder), 1)

@@ -34,6 +34,7 @@ def reachable_from(root):
     return list(found.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ONE_OF_EACH_KIND)
 def test_a_mind_sees_exactly_what_a_persons_client_is_sent(bundled, game):
     async def check():

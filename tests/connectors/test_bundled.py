@@ -64,6 +64,7 @@ async def test_a_simulation_and_a_world_play_alike_through_every_connector(home,
     assert len(set(seen[0])) > 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seated", [False, True])
 async def test_a_move_that_the_game_refuses_is_told_to_the_mind_and_changes_nothing(home, seated):
     moves = [Move("advance_ticks", {"ticks": -1}), Move("advance_ticks", {"ticks": [1]})]

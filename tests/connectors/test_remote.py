@@ -42,6 +42,7 @@ async def test_after_a_lost_join_and_changed_settings_recovery_ends_the_first_se
     assert list(home.folder.state_dir("remote").iterdir()) == []
 
 
+@pytest.mark.slow
 async def test_only_that_seats_end_from_that_origin_frees_the_lease(home, far, relay):
     table = FarTable(home, far, through=relay)
     async with host_of(home) as owner:

@@ -95,6 +95,7 @@ def slots(value):
 JUNK = [None, True, 0, -1, 1.5, 2**53 - 1, "", "quay", "coins", "var.plot", "in", [], [[]], {}, {"not": {}}, "{plot}"]
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(st.integers(0, len(list(slots(harbour()))) - 1), st.sampled_from([*JUNK, KeyError]))
 def test_a_damaged_document_is_refused_or_else_plays_without_raising(index, junk):

@@ -49,6 +49,7 @@ def test_every_bundled_game_passes_check_env_without_a_warning(game):
         check_env(gymnasium.make(ID, game=game).unwrapped)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ONE_OF_EACH_KIND)
 def test_open_actions_are_accepted_and_observations_stay_in_their_space(game):
     env = GameEnv(game)
@@ -175,6 +176,7 @@ def test_a_pickled_environment_goes_on_as_its_original_does(game):
     assert twin.unwrapped.view == env.unwrapped.view
 
 
+@pytest.mark.slow
 def test_tabular_learning_on_the_observations_beats_chance():
     env, values, chance = GameEnv("faithful-rendering"), {}, random.Random(0)
     taken = [name.startswith(("open:", "stat:")) for name in env.feature_names]

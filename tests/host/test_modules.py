@@ -63,6 +63,7 @@ async def test_a_status_or_health_that_fails_or_hangs_degrades_that_entry_alone(
         await owner.ok("DELETE", "/extensions/statusraise")
 
 
+@pytest.mark.slow
 async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):
     tools, routes, starts = (install_broken(home, [place]) for place in ("tool", "route", "start"))
     home.install()
@@ -87,6 +88,7 @@ async def test_a_tool_route_or_start_that_fails_or_hangs_fails_alone(home):
         await owner.wins()
 
 
+@pytest.mark.slow
 async def test_a_recovery_that_fails_or_hangs_frees_nothing_and_delays_no_other(home):
     broken = install_broken(home, ["recover"])
     home.install()
@@ -163,6 +165,7 @@ async def test_a_module_reads_only_its_own_credentials(home):
     assert {stat.S_IMODE(path.stat().st_mode) for path in private} == {0o700, 0o600}
 
 
+@pytest.mark.slow
 async def test_planted_secrets_reach_no_catalog_trace_run_log_mind_or_child(home, caplog, monkeypatch):
     planted = {"credential": 'PLANTED"credential', "key": "PLANTED-key", "token": home.folder.owner_token()}
     monkeypatch.setenv("OPENAI_API_KEY", "PLANTED-in-the-environment")

@@ -109,6 +109,7 @@ async def test_authority_revoked_while_the_mind_thinks_sends_no_action(home, rev
     assert message in run["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leave", ["return", "error", "cancel"])
 async def test_an_unconfirmed_end_blocks_start_and_removal_until_there_is_proof(home, leave):
     home.install()
@@ -166,6 +167,7 @@ async def test_a_lease_is_renewed_while_its_run_thinks(home):
         await eventually(lambda: sql(home.database, "SELECT expires_at FROM fateline_leases") > first)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change", [lambda home: home.install(fault="no-recovery"), lambda home: home.install(fault="import:raise")]
 )

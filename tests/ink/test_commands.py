@@ -85,6 +85,7 @@ def test_a_line_is_one_unit_and_keeps_its_translation_when_lines_are_inserted(tm
     assert [each.text for each in passages] == ["A gate.", "Il pleut, et vous avez 0 sous."]
 
 
+@pytest.mark.slow
 def test_watch_follows_an_included_file_and_outlives_a_fault(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # A long path would be folded in the middle of the place that it names.
     (tmp_path / "parts").mkdir()

@@ -60,6 +60,7 @@ def test_a_construct_is_refused_by_name_at_its_line(tmp_path, case):
     assert name in fault.message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", TOO_LARGE)
 def test_a_story_past_a_limit_is_told_which(tmp_path, limit):
     fault = faults_of(written(tmp_path, "VAR x = 1\n" + TOO_LARGE[limit]))[0]

@@ -16,6 +16,7 @@ async def played(content, *flags, moves):
     return session_id
 
 
+@pytest.mark.slow
 async def test_a_captured_game_replays_and_holds_nothing_of_its_player(harbour_file, tmp_path):
     session_id = await played(harbour_file, moves=["sail", "wander", "work"])
     printed = run_fateline("capture", session_id)

@@ -23,6 +23,7 @@ def test_in_the_terminal(game):
     assert re.search(r"Roll first\..*You roll a 4\..*\b4\b.*You have banked 4 and hold 0\.", output, re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.anyio
 async def test_over_mcp(game):
     async with over_stdio(game) as client:
@@ -40,6 +41,7 @@ def test_in_a_playtest(game):
     assert (sum(played["verdicts"].values()), played["failures"]) == (40, [])
 
 
+@pytest.mark.slow
 def test_in_an_evaluation(game):
     minds = ["--mind", "random", "--mind", "search"]
     report = json.loads(output_of("games", "eval", game, *minds, "--unsealed", "--seeds", 12, "--seed", "s", "--json"))

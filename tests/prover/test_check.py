@@ -201,6 +201,7 @@ def test_scenes_that_the_ink_compiler_made_count_only_if_text_is_lost(tmp_path, 
     assert len(checked(written(tmp_path, "hall.ink", source), exit_code=lost)["unreachableNodes"]) == lost
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("processor_time")
 @pytest.mark.parametrize(("limit", "advice"), [(["--timeout", 1], "--timeout"), (["--memory", 128], "--memory")])
 def test_what_is_open_at_a_limit_is_not_proven_and_the_rest_is_decided(tmp_path, request, limit, advice):
@@ -236,6 +237,7 @@ def test_a_counter_with_no_bounds_is_decided():
     assert [(trap.kind, trap.doomed_after) for trap in proof.traps] == [("loop", 301)]
 
 
+@pytest.mark.slow
 def test_a_terminal_is_shown_progress(tmp_path):
     ours, theirs = pty.openpty()
     options = {"capture_output": False, "stdout": subprocess.PIPE, "stderr": theirs}
@@ -258,6 +260,7 @@ def test_a_folder_is_checked_game_by_game(faulty, tmp_path):
     assert statuses == {"harbour": "passed", "tower": "faults"}
 
 
+@pytest.mark.slow
 def test_playing_never_imports_the_prover(faulty):
     command = [sys.executable, "-X", "importtime", "-m", "fateline", "play", faulty]
     imported = subprocess.run(command, input="1\n", capture_output=True, text=True, check=True).stderr

@@ -57,6 +57,7 @@ def test_every_recorded_answer_is_given_and_every_ending_and_achievement_replays
             assert all(gate.reason for gate in gates), (name, subject)
 
 
+@pytest.mark.slow
 def test_an_ending_that_needs_two_counters_which_cannot_both_be_high(shared):
     def needing(correct):
         document = published(shared, "what-would-lucifer-do")
@@ -82,6 +83,7 @@ def test_a_one_point_gap_between_score_bands(shared):
     assert (state.status, list(fateline.Engine(fateline.load_registry(document)).moves(state))) == ("active", [])
 
 
+@pytest.mark.slow
 def test_a_two_room_trap(shared):
     document = published(shared, "saki-quest-for-redemption")
     add_room(document, "left", over="right")
@@ -118,6 +120,7 @@ def intercept(shared, tmp_path):
     return shutil.copy(shared / "conformance" / "ink" / "the-intercept" / "TheIntercept.ink", tmp_path)
 
 
+@pytest.mark.slow
 def test_the_intercept_has_three_dead_parts_and_no_trap(intercept):
     report = checked(intercept, exit_code=1)
     assert (report["undecided"], report["softLock"], len(report["unreachableChoices"])) == ([], False, 22)
@@ -130,6 +133,7 @@ def test_the_intercept_has_three_dead_parts_and_no_trap(intercept):
     assert set(report["unreachableChoices"]) <= set(playtest["neverSeen"]["choices"])
 
 
+@pytest.mark.slow
 def test_the_endings_of_the_intercept_replay(intercept):
     document = build(intercept)
     endings = {each.name: witness for each, witness in proof_of(document).reached.items() if each.kind == "ending"}

@@ -81,6 +81,7 @@ def test_a_shutdown_closes_sockets_and_answers_the_move_under_way(tale, tmp_path
         assert not (tmp_path / "served.db-wal").exists()
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_it_answers_to_its_origin_and_counts_by_the_forwarded_address(tale, tmp_path):
     arguments = ["--origin", "https://Games.example.org:443/", "--proxy", "127.0.0.1"]
     with Server(tmp_path, tale, *arguments, writes_per_second=1) as server, httpx2.Client(trust_env=False) as client:

@@ -74,6 +74,7 @@ def unchanged(local):
     return company(local)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", [*TABLE_READS, *TABLE_MUTATIONS], ids=lambda route: route.name)
 def test_a_tables_route_serves_its_roles_refuses_lower_ones_and_is_unknown_to_outsiders(local, unchanged, route):
     allowed, owner = ALLOWED.get(route.name, {"owner"}), unchanged.guests["owner"]

@@ -172,6 +172,7 @@ def test_typing_lapses_unless_renewed_and_is_merged_across_tabs(local, ann, bo, 
     assert [each["memberIds"] for each in watcher.seen("presence")] == [[ann.id], sorted([ann.id, bo.id]), [ann.id]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "limit", [{"queue_frames": 20}, {"queue_bytes": 300_000}, {}], ids=["frames", "bytes", "in all"]
 )

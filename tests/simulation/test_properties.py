@@ -134,6 +134,7 @@ def test_a_generated_game(seed):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(GAMES // 3))
 def test_a_generated_game_plays_on_after_any_migration(seed):
     dice = random.Random(seed)
@@ -164,6 +165,7 @@ def places_in(value):
 JUNK = (None, True, 0, -1, 0.5, MAX, -MAX, "", "a", "player.needs.", [], [[]], ["a"], {}, {"all": []})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(GAMES // 3))
 def test_spoilt_content_is_refused_with_codes_and_paths_or_else_plays(seed):
     dice = random.Random(seed)

@@ -31,6 +31,7 @@ def test_a_game_is_played_to_its_end_through_a_pipe(source):
     assert "MARKER" not in output
 
 
+@pytest.mark.slow
 def test_a_new_process_resumes_with_the_same_text_and_applies_nothing_twice(source):
     before = last_turn(played(source, "--seed", "s", typing=["2"], process=True))
     prose = [line for line in before.splitlines()[1:] if line and "Achievement" not in line and "(+" not in line]
@@ -76,6 +77,7 @@ def test_prose_is_wrapped_to_the_terminal(tmp_path, monkeypatch):
     assert max(map(len, played("faithful-rendering").splitlines())) <= 40
 
 
+@pytest.mark.slow
 def test_prose_cannot_steer_a_real_terminal(tmp_path):
     document = story({"a": menu(SPITE, choice("go", "b", label=SPITE)), "b": ending("Done.", "b")})
     document["strings"]["tale.title"] = SPITE
@@ -98,6 +100,7 @@ def test_a_player_types_a_name(tmp_path):
     assert "Hello, Zoë {coins} <b>." in played(path, typing=["1", "x" * 17, "Zoë {coins} <b>"])
 
 
+@pytest.mark.slow
 def test_watch_replays_to_the_same_place_and_outlives_a_fault(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # A long path would be folded in the middle of the place that it names.
     with Seated(written(tmp_path, ROOMS).name, "--watch") as seat:
@@ -144,6 +147,7 @@ def test_an_update_is_not_counted_as_a_move(tmp_path):
     assert "move 1" not in output
 
 
+@pytest.mark.slow
 def test_watch_shows_a_translation_as_it_is_written(tmp_path):
     source = written(tmp_path, ROOMS)
     with Seated(source, "--watch", "--locale", "fr") as seat:
@@ -188,6 +192,7 @@ def test_a_folder_plays_its_sources_and_not_an_older_build_beside_them(tmp_path)
     assert "A cold hall." in played(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_game_that_is_already_built_starts_without_importing_the_compilers(source, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = set(

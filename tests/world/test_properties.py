@@ -102,6 +102,7 @@ def test_money_balances(seed):
     assert money.revenue_total_cents > 0
 
 
+@pytest.mark.slow
 def test_the_fairground_emits_every_event_but_those_of_a_dead_end():
     heard = Recorder()
     engine = engine_of(DOCUMENT, emitter=heard)
@@ -150,6 +151,7 @@ def test_nothing_that_validates_raises():
     assert accepted >= 20
 
 
+@pytest.mark.slow
 def test_validation_never_raises():
     chance, trails = random.Random(1), [trail for trail, _ in leaves(DOCUMENT["campaign"]["content"]) if trail]
     refused = 0

@@ -66,6 +66,7 @@ async def clock_has_run(live, times):
         await asyncio.wait_for(fired.acquire(), 60)
 
 
+@pytest.mark.slow
 def test_a_game_is_built_staffed_priced_and_won_by_keys():
     async def script(live, shown):
         menu = await shown("30.00 + 0.00 a day", "b")

@@ -101,7 +101,9 @@ def test_three_browsers_share_one_game_and_none_is_sent_a_seed_or_hidden_state(t
     bo.goto("about:blank")
     expect(members).to_contain_text(["you", "away", "here"])
     ada.get_by_role("button", name="Remove Cyd").click()
-    ada.get_by_role("button", name="Remove", exact=True).click()
+    # Cyd may hear first, and a request that is still held when the routes go is sent again.
+    with ada.expect_response(lambda reply: reply.request.method == "DELETE"):
+        ada.get_by_role("button", name="Remove", exact=True).click()
     expect(cyd.get_by_role("heading", name="You are no longer at this table")).to_be_visible()
 
     for page in (ada, bo, cyd):

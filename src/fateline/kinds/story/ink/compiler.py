@@ -24,7 +24,7 @@ from fateline.kinds.story.ink.lock_file import Lock, lock_path, read_lock, write
 from fateline.kinds.story.ink.lowering import Lowering
 from fateline.kinds.story.ink.menus import Menus
 from fateline.kinds.story.ink.packing import pack
-from fateline.kinds.story.ink.program import Program
+from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink.ranges import bound_counters, string_values
 from fateline.kinds.story.ink.renames import renamed_places, write_migration
 from fateline.kinds.story.ink.scope import Scope
@@ -52,7 +52,7 @@ class _Compilation:
     def __init__(self, path: Path, faults: Faults) -> None:
         self._path = path
         self._faults = faults
-        self._program = Program(path, faults)
+        self._program = Source(path, faults)
         self._scope = Scope(self._program)
         declare(self._scope)
         faults.raise_any()

@@ -14,7 +14,7 @@ from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.blocks import Menu
 from fateline.kinds.story.ink.lock_file import Entry, Lock, MenuEntry
 from fateline.kinds.story.ink.matching import Matcher
-from fateline.kinds.story.ink.program import Program, qualified
+from fateline.kinds.story.ink.source import Source, qualified
 from fateline.kinds.story.ink.renames import moved
 
 _EXCERPT = 120
@@ -38,7 +38,7 @@ class _Namer:
         return name
 
 
-def identify(program: Program, lock: Lock, renames: Mapping[str, str]) -> Lock:
+def identify(program: Source, lock: Lock, renames: Mapping[str, str]) -> Lock:
     """Set the `id` of every node that has one, and return the lock file as it should now be."""
     found: dict[str, dict[_Named, Entry]] = {"choices": {}, "lines": {}, "alternatives": {}, "calls": {}}
     for flow, nodes in program.nodes.items():

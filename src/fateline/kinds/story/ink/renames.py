@@ -9,12 +9,12 @@ from fateline.core.kind import MIGRATION
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.directives import Tagged
 from fateline.kinds.story.ink.emitting import ending_node
-from fateline.kinds.story.ink.program import Program, qualified
+from fateline.kinds.story.ink.source import Source, qualified
 
 _NAMED_BY_PLACE = ("seen/choice/", "seen/", "since/choice/", "since/", "temp/", "next/", "dealt/", "offered/")
 
 
-def renamed_places(tags: list[Tagged], program: Program) -> dict[str, str]:
+def renamed_places(tags: list[Tagged], program: Source) -> dict[str, str]:
     """Old id to new, for the knots, stitches and labels among the renames."""
     return {old: new for tag in tags for old, new in _place_renamed(tag, program)}
 
@@ -24,7 +24,7 @@ def moved(name: str, old: str, new: str) -> str | None:
     return new + name[len(old) :] if name == old or name.startswith((f"{old}.", f"{old}/")) else None
 
 
-def _place_renamed(tag: Tagged, program: Program) -> Iterator[tuple[str, str]]:
+def _place_renamed(tag: Tagged, program: Source) -> Iterator[tuple[str, str]]:
     old, new = tag.parts["old"], tag.parts["new"]
     spot = None if new is None else program.find(tuple(new.split(".")), tag.flow)
     if new is None and not tag.parts["dropped"] and tag.flow.parent is not None:
@@ -34,7 +34,7 @@ def _place_renamed(tag: Tagged, program: Program) -> Iterator[tuple[str, str]]:
         yield old if "." in old else qualified(around, old), qualified(around, name or "")
 
 
-def write_migration(tags: list[Tagged], program: Program, draft: Draft) -> None:
+def write_migration(tags: list[Tagged], program: Source, draft: Draft) -> None:
     content = draft.content
     known = {
         "variableMap": content["variables"].keys(),

@@ -11,17 +11,13 @@ from fateline.core.errors import FatelineError
 
 
 class InkError(FatelineError):
-    """A fault in the source, or a construct that is refused."""
+    """A fault in the source."""
 
     def __init__(self, code: str, place: SourcePosition, message: str) -> None:
         super().__init__(message)
         self.code = code
         self.place = place
         self.message = message
-
-
-def unsupported(construct: str, place: SourcePosition, advice: str) -> InkError:
-    return InkError("ink_unsupported", place, f"not supported: {construct}. {advice}")
 
 
 def invalid(place: SourcePosition, message: str) -> InkError:
@@ -38,16 +34,8 @@ class Node:
 
 
 @dataclass(eq=False)
-class Refused(Node):
-    """Valid ink that Fateline does not compile."""
-
-    construct: str
-    advice: str
-
-
-@dataclass(eq=False)
 class Literal(Node):
-    value: int | bool
+    value: int | bool | float
 
 
 @dataclass(eq=False)
@@ -70,6 +58,13 @@ class Target(Node):
 
 
 @dataclass(eq=False)
+class Items(Node):
+    """`(red, colours.green)` or `()`. `(x)` is one too, and is only `x` in brackets unless that names an item."""
+
+    names: list[Name]
+
+
+@dataclass(eq=False)
 class Call(Node):
     name: str
     arguments: list[Expression]
@@ -82,7 +77,7 @@ class Operation(Node):
     height: int = 1
 
 
-Expression: TypeAlias = Literal | Quoted | Name | Target | Call | Operation | Refused
+Expression: TypeAlias = Literal | Quoted | Name | Target | Items | Call | Operation
 
 
 @dataclass(eq=False)
@@ -154,9 +149,13 @@ class Sequence(Node):
 
 @dataclass(eq=False)
 class Divert(Node):
+    """`ending` is set on an `-> END` or `-> DONE` that an ending tag stands before."""
+
     path: tuple[str, ...]
     arguments: list[Expression]
     is_tunnel: bool = False
+    is_thread: bool = False
+    ending: str | None = None
     id: str = ""
 
 
@@ -187,6 +186,20 @@ class Declare(Node):
     name: str
     value: Expression
     is_constant: bool
+
+
+@dataclass(eq=False)
+class DeclareList(Node):
+    """Each item is its name, its number, and whether the list starts with it."""
+
+    name: str
+    items: list[tuple[str, int, bool]]
+
+
+@dataclass(eq=False)
+class External(Node):
+    name: str
+    parameters: list[str]
 
 
 @dataclass(eq=False)
@@ -233,10 +246,10 @@ class Weave(Node):
 
 Statement: TypeAlias = (
     Say | Branching | Sequence | Divert | TunnelReturn | Assign | Evaluate | Return | Declare | Include | Directive
-    | Choice | Gather | Weave | Refused
+    | Choice | Gather | Weave | DeclareList | External
 )  # fmt: skip
 # Blocks and diverts are parts only while their line is being parsed; they then become statements of their own.
-Part: TypeAlias = Words | Glue | Tag | Print | Either | Vary | Branching | Sequence | Divert | TunnelReturn | Refused
+Part: TypeAlias = Words | Glue | Tag | Print | Either | Vary | Branching | Sequence | Divert | TunnelReturn
 
 
 @dataclass(eq=False)

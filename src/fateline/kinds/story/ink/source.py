@@ -34,7 +34,7 @@ def qualified(flow: ast.Flow, name: str) -> str:
     return f"{flow.id}.{name}" if flow.id else name
 
 
-class Program:
+class Source:
     def __init__(self, path: Path, faults: Faults) -> None:
         """Raises `ContentError` if the source cannot be parsed or uses something that is refused."""
         self.faults = faults

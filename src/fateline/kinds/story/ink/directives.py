@@ -1,19 +1,22 @@
 """Fateline's own features, read from the tags that an author writes them as."""
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fateline.authoring.draft import CAMPAIGN_ID, VERSION
+from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.blocks import Ending
-from fateline.kinds.story.ink.evaluator import Evaluator
-from fateline.kinds.story.ink.parser import HEAD_TAGS, Parser
+from fateline.kinds.story.ink.parser import HEAD_TAGS, own_tag
 from fateline.kinds.story.ink.scanner import NAME
-from fateline.kinds.story.ink.scope import Scope
-from fateline.kinds.story.ink.terms import Term
-from fateline.kinds.story.ink.variables import Variable
+from fateline.kinds.story.ink.source import Source, qualified
+from fateline.kinds.story.ink.tag_values import read_condition, starting_value
+
+MAX_INPUT = 1_000
 
 _ID = r"\w[\w-]{0,99}"
 _PATH = r"\w[\w.-]{0,199}"
@@ -41,61 +44,85 @@ class Tagged(NamedTuple):
     directive: ast.Directive
     flow: ast.Flow
     parts: re.Match[str]
+    condition: ast.Expression | None = None
+
+
+@dataclass
+class Stat:
+    """What the `stat`, `bounds` and `input` tags say of one variable."""
+
+    place: SourcePosition
+    low: int | None = None
+    high: int | None = None
+    label: str | None = None
+    max_length: int | None = None
 
 
 class Directives:
-    def __init__(self, scope: Scope) -> None:
-        """Reads every tag. Faults go to the program's."""
+    def __init__(self, source: Source) -> None:
+        """Takes the tags that it can read out of the text. Any other stays an ordinary tag, with a warning."""
         self.head: dict[str, ast.Directive] = {}
-        self.endings: dict[ast.Directive, Ending] = {}
+        self.stats: dict[str, Stat] = {}
         self.outcomes: dict[str, str] = {}
         self.achievements: dict[str, Tagged] = {}
-        self.flags: dict[ast.Directive, str] = {}
-        """The variable that passing an achievement's tag sets."""
+        self.earns: dict[ast.Directive, str] = {}
+        """The achievement that passing a tag earns."""
         self.assertions: list[Tagged] = []
         self.renames: list[Tagged] = []
-        self._scope = scope
+        self.renamed_places: dict[str, str] = {}
+        """Old id to new, for the knots, stitches and labels among the renames."""
+        self._source = source
         self._asked: dict[ast.Directive, str] = {}
-        on_choices = {
-            directive: node
-            for _, node in scope.program.everything()
-            if isinstance(node, ast.Choice)
-            for directive in node.directives
-        }
-        for flow, node in scope.program.everything():
-            if isinstance(node, ast.Directive):
-                try:
-                    self._read(node, flow, on_choices.get(node))
-                except ast.InkError as error:
-                    scope.program.faults.add(error.code, error.place, error.message)
+        self._endings: dict[ast.Directive, Tagged] = {}
+        self._ending_ids: set[str] = set()
+        self._refused: set[ast.Directive] = set()
+        for tag in self._read_all():
+            with self._reading(tag.directive):
+                (self._read_assertion if tag.directive.word == "assert" else self._read_rename)(tag)
+        self._prune()
 
     def of_choice(self, choice: ast.Choice) -> tuple[ast.Directive | None, str | None]:
         """Why it is locked while its conditions fail, and the variable that it asks the player for."""
         reason = next((each for each in choice.directives if each.word == "locked"), None)
         return reason, next((self._asked[each] for each in choice.directives if each in self._asked), None)
 
-    def condition(self, tag: Tagged) -> Term:
-        place = tag.directive.place
+    @contextmanager
+    def _reading(self, directive: ast.Directive) -> Iterator[None]:
         try:
-            parser = Parser(tag.parts["when"], str(place.file))
-            expression = parser.required_expression("a condition")
-            if not parser.is_done:
-                raise parser.expected("the end of the condition")
-            evaluator = Evaluator(self._scope, tag.flow, place)
-            evaluator.ledger.may_spill = False
-            test = evaluator.test(expression)
+            yield
         except ast.InkError as error:
-            raise ast.InkError(error.code, place, error.message) from None
-        if evaluator.output or evaluator.ledger.first or any(name[:5] != "seen/" for name in evaluator.ledger.stored):
-            raise ast.invalid(place, "the condition of a tag cannot print, roll or change anything.")
-        return test
+            self._refuse(directive, error.message)
 
-    def _read(self, directive: ast.Directive, flow: ast.Flow, choice: ast.Choice | None) -> None:
+    def _refuse(self, directive: ast.Directive, why: str) -> None:
+        self._refused.add(directive)
+        self._source.warn("ink_tag_not_ours", directive.place, f"this stays an ordinary tag: {why}")
+
+    def _read_all(self) -> list[Tagged]:
+        """Returns the assertions and renames, which can be read only once everything else is known."""
+        choices: dict[ast.Directive, ast.Choice] = {}
+        for _, node in self._source.everything():
+            if isinstance(node, ast.Choice):
+                choices.update(dict.fromkeys(node.directives, node))
+            elif isinstance(node, ast.Tag) and (found := own_tag(node)):
+                if node.directive is not None and len(node.parts) > 1:
+                    self._refuse(node.directive, f'the tag "{found[1]}" takes plain text, without braces or glue.')
+                elif node.directive is None and found[1] not in HEAD_TAGS:
+                    why = f'the tag "{found[1]}" cannot stand in braces within a line. Give it a line in a block.'
+                    self._refuse(ast.Directive(node.place, found[1], found[2]), why)
+        later: list[Tagged] = []
+        for flow, node in self._source.everything():
+            if isinstance(node, ast.Directive) and node not in self._refused:
+                with self._reading(node):
+                    self._read(node, flow, choices.get(node), later)
+        self._settle_endings()
+        return later
+
+    def _read(self, directive: ast.Directive, flow: ast.Flow, choice: ast.Choice | None, later: list[Tagged]) -> None:
         word, place = directive.word, directive.place
         if word in HEAD_TAGS:
             self._read_head(directive)
             return
-        if word in ("locked", "input") and (choice is None or choice.shown is None):
+        if word in ("locked", "input") and (choice is None or _is_blank(choice)):
             raise ast.invalid(place, f'the tag "{word}" belongs on the line of a choice that has text.')
         if word == "locked":
             if choice is not None and not choice.conditions:
@@ -105,11 +132,12 @@ class Directives:
             raise ast.invalid(place, f'the tag "{word}" cannot stand in a function.')
         pattern, example = _FORMS[word]
         if not directive.text or (parts := re.fullmatch(pattern, directive.text)) is None:
-            raise ast.invalid(place, f'cannot read this tag. It is written like "# {word}: {example}".')
-        tag = Tagged(directive, flow, parts)
+            raise ast.invalid(place, f'Fateline\'s own is written like "# {word}: {example}".')
+        when = parts.groupdict().get("when")
+        tag = Tagged(directive, flow, parts, read_condition(when, place, flow, self._source) if when else None)
         readers = {
             "stat": self._read_stat, "bounds": self._read_stat, "ending": self._read_ending, "input": self._read_input,
-            "achievement": self._read_achievement, "assert": self.assertions.append, "was": self.renames.append,
+            "achievement": self._read_achievement, "assert": later.append, "was": later.append,
         }  # fmt: skip
         readers[word](tag)
 
@@ -121,45 +149,159 @@ class Directives:
             raise ast.invalid(directive.place, f"expected {shape.expected}, but found {quoted(directive.text)}.")
         self.head[directive.word] = directive
 
-    def _variable(self, tag: Tagged) -> Variable:
-        name, variables = tag.parts["name"], self._scope.variables
-        if name not in variables:
-            hint = self._scope.program.faults.suggest(name, variables)
-            raise ast.InkError("ink_unknown_name", tag.directive.place, f"no VAR is called {quoted(name)}.{hint}")
-        return variables[name]
+    def _variables(self) -> list[str]:
+        declared = self._source.declarations
+        return [*(name for name, each in declared.items() if not each.is_constant), *self._source.lists]
+
+    def _start_of(self, tag: Tagged) -> object:
+        name, source = tag.parts["name"], self._source
+        if name in source.lists:
+            return None
+        if name not in source.declarations or source.declarations[name].is_constant:
+            hint = source.faults.suggest(name, self._variables())
+            raise ast.invalid(tag.directive.place, f"no VAR is called {quoted(name)}.{hint}")
+        return starting_value(source.declarations[name].value, source)
 
     def _read_stat(self, tag: Tagged) -> None:
-        variable, parts, place = self._variable(tag), tag.parts, tag.directive.place
-        if tag.directive.word == "stat":
-            variable.label = parts["label"] or variable.name.replace("_", " ").capitalize()
+        start, parts, place, name = self._start_of(tag), tag.parts, tag.directive.place, tag.parts["name"]
+        low, high = (None if text is None else int(text) for text in (parts["low"], parts["high"]))
         if parts["range"]:
-            low, high = (None if text is None else int(text) for text in (parts["low"], parts["high"]))
-            if variable.kind != "int":
-                raise ast.invalid(place, f"{quoted(variable.name)} is not a number, so it cannot have bounds.")
+            if isinstance(start, bool) or not isinstance(start, int | float):
+                raise ast.invalid(place, f"{quoted(name)} is not a number, so it cannot have bounds.")
             lowest, highest = -MAX_INTEGER if low is None else low, MAX_INTEGER if high is None else high
-            if not -MAX_INTEGER <= lowest <= int(variable.initial) <= highest <= MAX_INTEGER:
-                raise ast.invalid(place, f"{quoted(variable.name)} starts at {variable.initial}, outside these bounds.")
-            variable.low, variable.high = low, high
+            if not -MAX_INTEGER <= lowest <= start <= highest <= MAX_INTEGER:
+                raise ast.invalid(place, f"{quoted(name)} starts at {start}, outside these bounds.")
+        stat = self.stats.setdefault(name, Stat(place))
+        if parts["range"]:
+            stat.low, stat.high = low, high
+        if tag.directive.word == "stat":
+            stat.label = parts["label"] or name.replace("_", " ").capitalize()
 
     def _read_input(self, tag: Tagged) -> None:
-        variable = self._variable(tag)
-        if variable.kind not in ("string", "text"):
-            raise ast.invalid(tag.directive.place, f'declare what is typed in as a string: VAR {variable.name} = "…"')
-        variable.kind = "text"
-        variable.max_length = int(tag.parts["length"]) if tag.parts["length"] else variable.max_length
-        self._asked[tag.directive] = variable.name
+        name, length, place = tag.parts["name"], tag.parts["length"], tag.directive.place
+        if not isinstance(self._start_of(tag), str):
+            raise ast.invalid(place, f'declare what is typed in as a string: VAR {name} = "…"')
+        if length and not 1 <= int(length) <= MAX_INPUT:
+            raise ast.invalid(place, f"what is typed in may be from 1 to {MAX_INPUT:,} characters long.")
+        stat = self.stats.setdefault(name, Stat(place))
+        stat.max_length = int(length) if length else stat.max_length
+        self._asked[tag.directive] = name
 
     def _read_ending(self, tag: Tagged) -> None:
-        name, outcome = tag.parts["id"], tag.parts["outcome"]
-        if outcome and self.outcomes.setdefault(name, outcome) != outcome:
-            raise ast.invalid(tag.directive.place, f"the ending {quoted(name)} is a {self.outcomes[name]} elsewhere.")
-        self.endings[tag.directive] = Ending(name, tag.directive.place)
+        self._endings[tag.directive] = tag
+
+    def _settle_endings(self) -> None:
+        """An ending tag names each END and DONE after it, in its choice or knot."""
+        used = {directive for _, _, directive in self._ends()}
+        for directive, tag in list(self._endings.items()):
+            name, outcome = tag.parts["id"], tag.parts["outcome"]
+            if directive not in used:
+                self._refuse(directive, 'no "-> END" follows it in its choice or knot.')
+            elif outcome and self.outcomes.setdefault(name, outcome) != outcome:
+                self._refuse(directive, f"the ending {quoted(name)} is a {self.outcomes[name]} elsewhere.")
+        for flow, divert, found in self._ends():
+            divert.ending = None if found is None else self._endings[found].parts["id"]
+            self._ending_ids.add(divert.ending or flow.id or "end")
+
+    def _ends(self) -> Iterator[tuple[ast.Flow, ast.Divert, ast.Directive | None]]:
+        for flow in self._source.flows:
+            yield from ((flow, *end) for end in self._ends_in(flow.body, None))
+
+    def _ends_in(
+        self, body: Iterable[ast.Statement], ending: ast.Directive | None
+    ) -> Iterator[tuple[ast.Divert, ast.Directive | None]]:
+        for statement in body:
+            last = statement.onward if isinstance(statement, ast.TunnelReturn) else statement
+            if isinstance(last, ast.Divert) and last.path in (("END",), ("DONE",)):
+                yield last, ending
+            elif isinstance(last, ast.Directive) and last in self._endings and last not in self._refused:
+                ending = last
+            elif isinstance(last, ast.Choice):
+                yield from self._ends_in([*last.directives, *last.body], ending)
+            else:
+                for inner in _bodies(statement):
+                    yield from self._ends_in(inner, ending)
 
     def _read_achievement(self, tag: Tagged) -> None:
         name, place = tag.parts["id"], tag.directive.place
+        if tag.condition is None and tag.directive.in_header:
+            raise ast.invalid(place, "give this achievement a condition, or move it to where it is earned.")
+        if not tag.parts["name"].strip() or not tag.parts["about"].strip():
+            raise ast.invalid(place, "an achievement needs a name and a description.")
         if self.achievements.setdefault(name, tag).directive.text != tag.directive.text:
             raise ast.invalid(place, f"the achievement {quoted(name)} is described differently elsewhere.")
-        if tag.parts["when"] is None:
-            if tag.directive.in_header:
-                raise ast.invalid(place, "give this achievement a condition, or move it to where it is earned.")
-            self.flags[tag.directive] = self._scope.variables.invent(f"earned/{name}", "bool", place).name
+        if tag.condition is None:
+            self.earns[tag.directive] = name
+
+    def _read_assertion(self, tag: Tagged) -> None:
+        ending = tag.parts["ending"]
+        if ending and ending not in self._ending_ids:
+            hint = self._source.faults.suggest(ending, self._ending_ids)
+            raise ast.invalid(tag.directive.place, f"no ending is called {quoted(ending)}.{hint}")
+        if not ending and tag.condition is None and tag.directive.in_header:
+            raise ast.invalid(tag.directive.place, "an assertion in the header needs a condition or an ending.")
+        self.assertions.append(tag)
+
+    def _read_rename(self, tag: Tagged) -> None:
+        old, new, place = tag.parts["old"], tag.parts["new"], tag.directive.place
+        if (pair := place_renamed(tag, self._source)) is not None:
+            if self._source.find(tuple(pair[0].split(".")), self._source.root):
+                raise ast.invalid(place, f"{quoted(old)} is still in use, so a save could mean either.")
+            self.renamed_places[pair[0]] = pair[1]
+        elif not tag.parts["dropped"] and new not in (*self._variables(), *self._ending_ids, *self.achievements):
+            message = f"the story has nothing called {quoted(new)}." if new else 'outside a knot, write "OLD now NEW".'
+            raise ast.invalid(place, message)
+        self.renames.append(tag)
+
+    def _prune(self) -> None:
+        """Keep the directive of each tag that was read, and the text of any other. Ink's players expect a title."""
+        nodes = [*self._source.flows, *(node for _, node in self._source.everything())]
+        tags = {node: node.directive for node in nodes if isinstance(node, ast.Tag) and node.directive}
+        taken = {tag for tag, each in tags.items() if each not in self._refused and each.word != "title"}
+        emptied: set[ast.Node] = set()
+        for node in nodes:
+            if isinstance(node, ast.Say) and not taken.isdisjoint(node.parts):
+                node.parts = [part for part in node.parts if part not in taken]
+                if not node.parts:
+                    emptied.add(node)
+        for node in nodes:
+            if isinstance(node, ast.Choice):
+                node.directives = [each for each in node.directives if each not in self._refused]
+                echo = node.body[0]
+                if isinstance(echo, ast.Say) and node.shown in emptied and not echo.parts:
+                    node.shown = None
+                emptied.discard(echo)
+        gone = self._refused | {say for say in emptied if isinstance(say, ast.Say) and not say.ends_line}
+        for node in nodes if gone else ():
+            for body in _bodies(node):
+                body[:] = [statement for statement in body if statement not in gone]
+        for tag in tags:
+            tag.directive = None
+        if tags:
+            self._source.survey()
+
+
+def place_renamed(tag: Tagged, source: Source) -> tuple[str, str] | None:
+    """The old id and the new, if a `was` tag speaks of a knot, stitch or label."""
+    old, new = tag.parts["old"], tag.parts["new"]
+    spot = None if new is None else source.find(tuple(new.split(".")), tag.flow)
+    if new is None and not tag.parts["dropped"] and tag.flow.parent is not None:
+        return old if "." in old else qualified(tag.flow.parent, old), tag.flow.id
+    if spot is not None and (around := spot.flow if spot.point else spot.flow.parent) is not None:
+        name = spot.point.label if spot.point else spot.flow.name
+        return old if "." in old else qualified(around, old), qualified(around, name or "")
+    return None
+
+
+def _is_blank(choice: ast.Choice) -> bool:
+    """Whether nothing is on its line but tags that look like Fateline's."""
+    says = (each for each in (choice.shown, choice.body[0]) if isinstance(each, ast.Say))
+    return all(isinstance(part, ast.Tag) and part.directive for say in says for part in say.parts)
+
+
+def _bodies(node: ast.Node) -> list[list[ast.Statement]]:
+    if isinstance(node, ast.Flow | ast.Choice | ast.Weave):
+        return [node.body]
+    if isinstance(node, ast.Branching):
+        return [branch.body for branch in node.branches]
+    return node.options if isinstance(node, ast.Sequence) else []

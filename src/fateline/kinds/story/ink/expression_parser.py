@@ -3,15 +3,16 @@
 What stands in braces may be an expression or prose, so a rule that does not fit returns None and its caller rewinds.
 """
 
+import math
 import re
 from abc import ABC, abstractmethod
 
 from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.scanner import NAME, Scanner
+from fateline.kinds.story.ink.scanner import LETTER, NAME, Scanner
 
-MAX_HEIGHT = 60
+MAX_HEIGHT = 1_000
 """How many operators may be applied one upon another."""
 
 # Each arithmetic operator binds more tightly than the one before it, so ink reads 2 * 7 / 2 as 2 * (7 / 2).
@@ -25,12 +26,12 @@ _SPELLINGS = {"and": "&&", "or": "||", "has": "?", "hasnt": "!?", "mod": "%", "n
 _RESERVED = {"not", "return", "else", "VAR", "CONST", "temp", "LIST", "function"}
 
 _INFIX = re.compile(r"[ \t]*+(&&|\|\||[=!<>]=|!\?|[<>?^+*/%]|-(?!>)|(?:and|or|hasnt|has|mod)(?=[ \t]))")
-_PREFIX = re.compile(r"-(?!>)|!|not\b")
-_NUMBER = re.compile(r"[0-9]++(\.[0-9]*+)?+(?!\w)")
-_LIST = re.compile(r"\([ \t]*+(?:[\w.]++(?:[ \t]*+,[ \t]*+[\w.]++)++[ \t]*+)?\)")
-_PATH = re.compile(rf"{NAME}(?:[ \t]*+\.[ \t]*+{NAME})*+")
-
-LIST_ADVICE = "Use a VAR for each item, or numbered CONSTs for a state."
+_PREFIX = re.compile(rf"-(?!>)|!|not(?!{LETTER})")
+_NUMBER = re.compile(rf"[0-9]++(?:(\.[0-9]*+)|(?!{LETTER}))")
+_ITEM = re.compile(rf"(?!(?:true|false)(?!{LETTER})){NAME}(?:\.{NAME})?+")
+_ITEMS = re.compile(rf"\([ \t]*+(?:{_ITEM.pattern}(?:[ \t]*+,[ \t]*+{_ITEM.pattern})*+[ \t]*+)?+\)")
+_PATH = re.compile(rf"({NAME}(?:[ \t]*+\.[ \t]*+{NAME})*+)(?:[ \t]*+\.)?+")
+_NO_ARGUMENTS = re.compile(r"[ \t]*+\([ \t]*+\)")
 
 
 class ExpressionParser(Scanner, ABC):
@@ -62,7 +63,7 @@ class ExpressionParser(Scanner, ABC):
 
     def path(self) -> tuple[str, ...] | None:
         found = self.match(_PATH)
-        return tuple(step.strip() for step in found[0].split(".")) if found else None
+        return tuple(step.strip(" \t") for step in found[1].split(".")) if found else None
 
     def arguments(self) -> list[ast.Expression] | None:
         """What follows an opening parenthesis, up to and including the closing one."""
@@ -70,9 +71,10 @@ class ExpressionParser(Scanner, ABC):
         self.spaces()
         with self.nested():
             while not self.take(")"):
-                if (arguments and not self.take(",")) or (argument := self.expression()) is None:
+                if (argument := self.expression()) is None or not (self.take(",") or self.sees(")")):
                     return None
                 arguments.append(argument)
+                self.spaces()
         return arguments
 
     def _operand(self) -> ast.Expression | None:
@@ -85,9 +87,10 @@ class ExpressionParser(Scanner, ABC):
         if self.take("->"):
             self.spaces()
             path = self.path()
+            self.match(_NO_ARGUMENTS)
             return None if path is None else ast.Target(place, path)
-        if self.match(_LIST):
-            return ast.Refused(place, "lists", LIST_ADVICE)
+        if items := self.match(_ITEMS):
+            return ast.Items(place, [ast.Name(place, tuple(item.split("."))) for item in _ITEM.findall(items[0])])
         if self.take("("):
             with self.nested():
                 inner = self.expression()
@@ -113,18 +116,16 @@ class ExpressionParser(Scanner, ABC):
 
 
 def _number(number: re.Match[str], place: SourcePosition) -> ast.Expression:
-    if number[1] is not None:
-        return ast.Refused(place, "floats", "Count in smaller whole units, such as tenths.")
-    if len(number[0]) > 20 or int(number[0]) > MAX_INTEGER:
-        return ast.Refused(place, f"integers above {MAX_INTEGER:,}", "Use a smaller number.")
-    return ast.Literal(place, int(number[0]))
+    if number[1] is not None or float(number[0]) > MAX_INTEGER:
+        if math.isinf(value := float(number[0])):
+            raise ast.too_large(place, "this number is too large to count with.")
+        return ast.Literal(place, value)
+    return ast.Literal(place, int(float(number[0])))
 
 
 def _operation(operator: str, operands: list[ast.Expression]) -> ast.Expression:
     place = operands[0].place
-    if operator == "^":
-        return ast.Refused(place, "lists (the ^ operator)", LIST_ADVICE)
     height = 1 + max(operand.height if isinstance(operand, ast.Operation) else 0 for operand in operands)
     if height > MAX_HEIGHT:
-        raise ast.too_large(place, f"this expression chains more than {MAX_HEIGHT} operators. Split it over lines.")
+        raise ast.too_large(place, f"this expression chains more than {MAX_HEIGHT:,} operators. Split it over lines.")
     return ast.Operation(place, operator, operands, height)

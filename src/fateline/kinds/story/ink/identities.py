@@ -1,21 +1,19 @@
-"""Gives choices, lines, alternatives, tunnel calls and menus ids that outlast edits.
+"""Gives choices, lines, alternatives and tunnel calls ids that outlast edits.
 
 A new id is made from the thing's label or words, so even without its lock file a story keeps most of them.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
 from msgspec.structs import replace
 
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.blocks import Menu
-from fateline.kinds.story.ink.lock_file import Entry, Lock, MenuEntry
+from fateline.kinds.story.ink.lock_file import Entry, Lock
 from fateline.kinds.story.ink.matching import Matcher
 from fateline.kinds.story.ink.source import Source, qualified
-from fateline.kinds.story.ink.renames import moved
 
 _EXCERPT = 120
 _SLUG_WORDS = 4
@@ -38,10 +36,10 @@ class _Namer:
         return name
 
 
-def identify(program: Source, lock: Lock, renames: Mapping[str, str]) -> Lock:
+def identify(source: Source, lock: Lock, renames: Mapping[str, str]) -> Lock:
     """Set the `id` of every node that has one, and return the lock file as it should now be."""
     found: dict[str, dict[_Named, Entry]] = {"choices": {}, "lines": {}, "alternatives": {}, "calls": {}}
-    for flow, nodes in program.nodes.items():
+    for flow, nodes in source.nodes.items():
         under: dict[ast.Node, str] = {}
         of_choices: set[ast.Node | None] = set()
         for node in nodes:
@@ -60,36 +58,16 @@ def identify(program: Source, lock: Lock, renames: Mapping[str, str]) -> Lock:
     sections = {name: _assign(entries, getattr(lock, name), renames) for name, entries in found.items()}
     for node in found["lines"]:
         node.id = f"line.{node.id}"
-    for _, choice in program.everything():
+    for _, choice in source.everything():
         if isinstance(choice, ast.Choice) and choice.shown and isinstance(echo := choice.body[0], ast.Say):
             choice.shown.id = f"choice.{choice.id}"
             echo.id = choice.shown.id if echo.parts == choice.shown.parts else f"said.{choice.id}"
     return replace(lock, **sections)
 
 
-def name_menus(menus: list[Menu], lock: Lock) -> Lock:
-    """A menu keeps the id of the one that it shares most choices with."""
-    holders: dict[str, list[int]] = defaultdict(list)
-    for index, entry in enumerate(lock.menus):
-        for choice in entry.choices:
-            holders[choice].append(index)
-    scores = []
-    for index, menu in enumerate(menus):
-        shared = Counter(other for offer in menu.offers for other in holders[offer.choice.id])
-        for other, count in shared.items():
-            scores.append((-count / (len(menu.offers) + len(lock.menus[other].choices) - count), index, other))
-    left = {entry.id: entry for entry in lock.menus}
-    for _, index, other in sorted(scores):
-        if not menus[index].id and lock.menus[other].id in left:
-            menus[index].id = left.pop(lock.menus[other].id).id
-    namer = _Namer(entry.id for entry in lock.menus)
-    for menu in menus:
-        if not menu.id:
-            first = menu.offers[0]
-            wish = first.heading or f"{first.choice.id}.menu"
-            menu.id = left.pop(wish).id if first.heading in left else namer.fresh(wish)
-    entries = [MenuEntry(menu.id, tuple(offer.choice.id for offer in menu.offers)) for menu in menus]
-    return replace(lock, menus=[*entries, *left.values()])
+def moved(name: str, old: str, new: str) -> str | None:
+    """The name with `new` in place of the `old` that it starts with, if it does."""
+    return new + name[len(old) :] if name == old or name.startswith((f"{old}.", f"{old}/")) else None
 
 
 def _assign(found: dict[_Named, Entry], old: list[Entry], renames: Mapping[str, str]) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""The lock file: the ids of a story's choices, lines and menus, with enough of each to know it again after an edit."""
+"""The lock file: the ids of a story's choices and lines, with enough of each to know it again after an edit."""
 
 import json
 import os
@@ -10,8 +10,9 @@ import msgspec
 from fateline.authoring.source import SourcePosition
 from fateline.core.decoding import Model
 from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.scanner import LETTER
 
-Id = Annotated[str, msgspec.Meta(pattern=r"\A\w[\w.-]{0,399}\Z")]
+Id = Annotated[str, msgspec.Meta(pattern=rf"\A{LETTER}(?:{LETTER}|[.-])*+\Z")]
 _MAX_BYTES = 64 * 1024 * 1024
 
 
@@ -30,6 +31,8 @@ class Entry(Model, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 class MenuEntry(Model, frozen=True, forbid_unknown_fields=True):
+    """Menus have no ids now. Those that a lock file holds are kept, as older saves stand at them."""
+
     id: Id
     choices: tuple[str, ...]
 

@@ -4,10 +4,10 @@ import re
 
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
+from fateline.core.canonical import MAX_INTEGER
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.expression_parser import LIST_ADVICE
-from fateline.kinds.story.ink.scanner import MAX_NESTING, NAME
-from fateline.kinds.story.ink.text_parser import TextParser, is_structural, statements_of
+from fateline.kinds.story.ink.scanner import LETTER, MAX_NESTING, NAME
+from fateline.kinds.story.ink.text_parser import TextParser, statements_of
 
 HEAD_TAGS = ("title", "id", "version", "description", "duration", "notice")
 """These speak to Fateline only in the header of the main file. Stories use such words for tags of their own."""
@@ -16,16 +16,24 @@ _TAGS = ("stat", "bounds", "ending", "locked", "input", "achievement", "assert",
 _DIRECTIVE = re.compile(rf"\s*({'|'.join((*HEAD_TAGS, *_TAGS))})\s*:(.*)")
 _HEADING = re.compile(rf"(=++)[ \t]*+(function[ \t]++)?+({NAME})[ \t]*+(?:\(([^()\n]*+)\))?+[ \t]*+=*+")
 _STARTS_HEADING = re.compile(rf"==|=[ \t]*+{NAME}")
-_PARAMETER = re.compile(rf"\s*+(ref\b\s*+)?+(->\s*+)?+({NAME})\s*+")
+_PARAMETER = re.compile(rf"[ \t]*+({NAME})?+[ \t]*+(->)?+[ \t]*+({NAME})?+[ \t]*+")
+_EXTERNAL = re.compile(rf"({NAME})[ \t]*+\(([^()\n]*+)\)")
 _BULLETS = re.compile(r"(?:\*[ \t]*+)++|(?:\+[ \t]*+)++")
 _DASHES = re.compile(r"(?:-(?!>)[ \t]*+)++")
 _LABEL = re.compile(rf"\([ \t]*+({NAME})[ \t]*+\)")
-_KEYWORD = re.compile(r"(VAR|CONST|LIST|EXTERNAL|INCLUDE|TODO)\b[ \t]*+")
+_KEYWORD = re.compile(
+    rf"((?:VAR|CONST|LIST|EXTERNAL|INCLUDE)(?!{LETTER})|INCLUDE(?=.*\.ink[ \t]*+$)|TODO(?!{LETTER}|[ \t]*+:?+[ \t]*+$))"
+    r"[ \t]*+",
+    re.MULTILINE,
+)
 _DECLARED = re.compile(rf"({NAME})[ \t]*+=")
-_RETURN = re.compile(r"return\b[ \t]*+")
+_RETURN = re.compile(rf"return(?!{LETTER})[ \t]*+")
 _ASSIGNMENT = re.compile(rf"(temp[ \t]++)?+({NAME})[ \t]*+(\+\+|--|[+-]?=(?!=))")
 _NEXT_CONDITION = re.compile(r"[ \t]*+\n?+[ \t]*+")
-_LIST_ITEMS = re.compile(r"(?:[^\n,]*+\s*+,\s*+)*+[^\n]*+")
+_LIST_ITEM = re.compile(
+    rf"[ \t\n]*+(\()?+[ \t]*+({NAME})[ \t]*+(\))?+[ \t]*+(?:=[ \t]*+(-)?+[ \t]*+([0-9]++)[ \t]*+(\))?+)?+"
+)
+_LIST_COMMA = re.compile(r"[ \t\n]*+,")
 _NEXT_HEADING = re.compile(r"^[ \t]*+==|\Z", re.MULTILINE)
 
 
@@ -64,13 +72,7 @@ class Parser(TextParser):
         place, self._in_header = self.place, False
         if (found := self.match(_HEADING)) is None:
             raise self.expected('a heading such as "=== harbour ==="')
-        flow = ast.Flow(place, found[3], is_function=found[2] is not None)
-        for written in found[4].split(",") if found[4] and found[4].strip() else ():
-            if (parameter := _PARAMETER.fullmatch(written)) is None or parameter[3] in flow.parameters:
-                raise ast.InkError("ink_syntax", place, "parameters are different names, separated by commas.")
-            if parameter[2]:
-                flow.body.append(ast.Refused(place, "divert parameters", "Pass a number and switch on it."))
-            flow.parameters[parameter[3]] = parameter[1] is not None
+        flow = ast.Flow(place, found[3], _parameters(found[4] or "", place), is_function=found[2] is not None)
         self._end_line()
         return flow
 
@@ -86,11 +88,11 @@ class Parser(TextParser):
             if dashes := self.match(_DASHES):
                 label = self.match(_LABEL)
                 statements.append(ast.Gather(place, dashes[0].count("-"), label[1] if label else None))
-            elif self.take("}"):
-                # ink stops reading at a stray brace without a word. That is harmless only at the end of a file.
-                self.blank_lines()
-                if not self.is_done:
-                    raise ast.InkError("ink_syntax", place, 'this "}" closes nothing. Write \\} to print one.')
+            elif not in_block and self.sees(("}", "|")):
+                mark = self.text[self.at]
+                lost = "ink reads no further in this file" if self.text[self.at + 1 :].strip() else "it is left out"
+                self.slips[place] = f'this "{mark}" is outside any braces, so {lost}. Write \\{mark} to print one.'
+                self.at = len(self.text)
             else:
                 statements += self._line(place)
                 if not (in_block and self.sees("}")):
@@ -121,7 +123,7 @@ class Parser(TextParser):
                 break
             parts.pop()
         is_only_tags = bool(parts) and isinstance(parts[0], ast.Tag)
-        directives = self._take_directives(parts)
+        directives = self._directives(parts)
         return [*directives, *statements_of(parts, place, ends_line=not is_only_tags)]
 
     def _choice(self, place: SourcePosition, bullets: str) -> ast.Choice:
@@ -138,17 +140,18 @@ class Parser(TextParser):
         start = self.parts("choice")
         only: list[ast.Part] = []
         after: list[ast.Part] = []
-        if has_brackets := self.take("["):
+        if self.take("["):
             only = self.parts("choice")
             self.expect("]", "to close the choice's bracket")
             after = self.parts("choice")
-        if any(is_structural(part) for part in (*start, *only, *after)):
-            raise ast.InkError("ink_syntax", place, "the text of a choice must fit on its line.")
-        directives = [directive for parts in (start, only, after) for directive in self._take_directives(parts)]
+        directives = self._directives([*start, *only, *after])
         diverts = self.diverts(may_be_empty=True)
-        echo = ast.Say(place, [*start, *after], ends_line=not diverts)
-        body: list[ast.Statement] = [echo, *diverts, *([ast.Say(place, [])] if diverts else [])]
-        shown = ast.Say(place, [*start, *only] if has_brackets else start) if start or only or after else None
+        body = statements_of([*start, *after], place, ends_line=not diverts)
+        if not body or not isinstance(body[0], ast.Say):
+            body.insert(0, ast.Say(place, [], ends_line=False))
+        body[0].place = place
+        body += [*diverts, *([ast.Say(place, [])] if diverts else [])]
+        shown = ast.Say(place, self.within_line([*start, *only])) if start or only or after else None
         level = len(bullets.replace(" ", "").replace("\t", ""))
         return ast.Choice(
             place, level, "+" in bullets, label[1] if label else None, conditions, shown, body, directives
@@ -183,35 +186,58 @@ class Parser(TextParser):
                 raise self.expected(f'a name and a value, as in "{keyword} coins = 0"')
             return [ast.Declare(place, found[1], self.required_expression("a value"), keyword == "CONST")]
         if keyword == "LIST":
-            self.match(_LIST_ITEMS)
-            return [ast.Refused(place, "lists (LIST)", LIST_ADVICE)]
-        rest = self.rest_of_line()
+            return [self._list(place)]
         if keyword == "EXTERNAL":
-            return [ast.Refused(place, "external functions (EXTERNAL)", "Write it in ink, or send the client a tag.")]
+            if (found := self.match(_EXTERNAL)) is None:
+                raise self.expected('a name and parameters, as in "EXTERNAL play(sound)"')
+            return [ast.External(place, found[1], list(_parameters(found[2], place)))]
+        rest = self.rest_of_line()
         return [ast.Include(place, rest)] if keyword == "INCLUDE" else []
 
-    def _take_directives(self, parts: list[ast.Part]) -> list[ast.Directive]:
-        """Remove Fateline's own tags from a line. The title stays too, as ink's players expect to be given it."""
-        directives, kept = [], []
+    def _list(self, place: SourcePosition) -> ast.DeclareList:
+        if (found := self.match(_DECLARED)) is None:
+            raise self.expected('a name and items, as in "LIST colours = red, green"')
+        items: list[tuple[str, int, bool]] = []
+        number = 0
+        while not items or self.match(_LIST_COMMA):
+            start, item = self.at, self.match(_LIST_ITEM)
+            if item is None or item[0].count("(") != item[0].count(")"):
+                self.at = start
+                raise self.expected('an item such as "red", "(red)" or "red = 2"')
+            written = number + 1 if item[5] is None else float(f"{item[4] or ''}{item[5]}")
+            if abs(written) > MAX_INTEGER:
+                raise ast.too_large(place, f"the number of an item is at most {MAX_INTEGER:,}.")
+            number = int(written)
+            items.append((item[2], number, item[1] is not None))
+        return ast.DeclareList(place, found[1], items)
+
+    def _directives(self, parts: list[ast.Part]) -> list[ast.Directive]:
+        """What the tags of a line may be to Fateline. `Directives` later keeps either the one or the other."""
+        directives = []
         for part in parts:
-            first = part.parts[0] if isinstance(part, ast.Tag) and part.parts else None
-            found = _DIRECTIVE.match(first.text) if isinstance(first, ast.Words) else None
-            if found is None or (found[1] in HEAD_TAGS and not (self._in_header and self._is_main)):
-                kept.append(part)
-                continue
-            if isinstance(part, ast.Tag) and len(part.parts) > 1:
-                raise ast.invalid(part.place, f'the tag "{found[1]}" takes plain text, without braces.')
-            directives.append(ast.Directive(part.place, found[1], found[2].strip(), self._in_header))
-            kept += [part] if found[1] == "title" else []
-        parts[:] = kept
+            found = own_tag(part)
+            if isinstance(part, ast.Tag) and found and (found[1] in _TAGS or (self._in_header and self._is_main)):
+                part.directive = ast.Directive(part.place, found[1], found[2].strip(), self._in_header)
+                directives.append(part.directive)
         return directives
 
 
-def own_tag(node: ast.Node) -> str | None:
-    """The word of a tag that is Fateline's wherever it stands."""
+def own_tag(node: ast.Node) -> re.Match[str] | None:
+    """The word and the text of a tag that starts like one of Fateline's."""
     first = node.parts[0] if isinstance(node, ast.Tag) and node.parts else None
-    found = _DIRECTIVE.match(first.text) if isinstance(first, ast.Words) else None
-    return found[1] if found and found[1] in _TAGS else None
+    return _DIRECTIVE.match(first.text) if isinstance(first, ast.Words) else None
+
+
+def _parameters(text: str, place: SourcePosition) -> dict[str, bool]:
+    """Each name, and whether it is a `ref`."""
+    parameters: dict[str, bool] = {}
+    for written in text.removesuffix(",").split(",") if text.strip() else ():
+        first, arrow, second = found.groups() if (found := _PARAMETER.fullmatch(written)) else (None, None, None)
+        name = second if arrow or first == "ref" else first
+        if name is None or name in parameters:
+            raise ast.InkError("ink_syntax", place, "parameters are different names, separated by commas.")
+        parameters[name] = first == "ref"
+    return parameters
 
 
 def woven(statements: list[ast.Statement], level: int | None = None, depth: int = 0) -> list[ast.Statement]:

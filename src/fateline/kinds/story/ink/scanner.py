@@ -12,7 +12,9 @@ from fateline.kinds.story.ink.syntax import InkError, too_large
 MAX_NESTING = 32
 """How deep braces, brackets and choices may nest."""
 
-NAME = r"(?:[0-9]*+[^\W0-9]\w*+)"
+LETTER = r"[\w\x80-\xff\u0370-\u0377\u0386-\u03ff\u0531-\u06ff\uac00-\ud7af]"
+"""What a name is made of. ink takes whole blocks of Unicode, with their marks and signs."""
+NAME = rf"(?:[0-9]*+{LETTER}++)"
 _COMMENT = re.compile(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _SPACES = re.compile(r"[ \t]*+")
@@ -22,15 +24,19 @@ _BLANK_LINES = re.compile(r"(?:[ \t]*+\n)*+")
 
 class Scanner:
     def __init__(self, source: str, file: str, line: int = 1) -> None:
-        self.text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+        written = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+        self.text = _CONTROL.sub("", written)
         self.file = file
         self.at = 0
+        self.slips: dict[SourcePosition, str] = {}
+        """What ink lets through but the author hardly meant."""
         self._first_line = line
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
         self._depth = 0
-        if control := _CONTROL.search(self.text):
-            self.at = control.start()
-            raise self.error(f"the control character U+{ord(control[0]):04X} does not belong in a story.")
+        if control := _CONTROL.search(written):
+            start = control.start()
+            place = SourcePosition(file, line + written.count("\n", 0, start), start - written.rfind("\n", 0, start))
+            self.slips[place] = f"control characters, such as U+{ord(control[0]):04X} here, are left out of the story."
 
     @property
     def place(self) -> SourcePosition:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
-from fateline.core.findings import quoted
+from fateline.core.findings import Finding, quoted
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.parser import Parser, own_tag, woven
+from fateline.kinds.story.ink.parser import Parser, woven
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
 """For all the files of a story together."""
 MAX_INCLUDE_DEPTH = 16
-MAX_NAME = 60
+_LEAST_BYTES = 1024
+"""What a file counts for, however small it is."""
 
 
 class Spot(NamedTuple):
@@ -36,12 +37,13 @@ def qualified(flow: ast.Flow, name: str) -> str:
 
 class Source:
     def __init__(self, path: Path, faults: Faults) -> None:
-        """Raises `ContentError` if the source cannot be parsed or uses something that is refused."""
+        """Raises `ContentError` if the source cannot be parsed."""
         self.faults = faults
         self.root = ast.Flow(SourcePosition(str(path), 1, 1), "")
         self.files: list[str] = []
+        self.warnings: list[Finding] = []
         self._folder = path.resolve().parent
-        self._opened: set[Path] = set()
+        self._open: list[Path] = []
         self._bytes_left = MAX_SOURCE_BYTES
         self._main = path
         flows: list[ast.Flow] = []
@@ -55,10 +57,14 @@ class Source:
         except ast.InkError as error:
             faults.add(error.code, error.place, error.message)
         self.flows = list(self.root.everything())
-        self.nodes = {flow: list(ast.walk(flow.body)) for flow in self.flows}
+        self.nodes: dict[ast.Flow, list[ast.Node]] = {}
+        self.survey()
         self.labels: dict[ast.Flow, dict[str, ast.Choice | ast.Gather]] = {flow: {} for flow in self.flows}
         self.temporaries = {flow: set(flow.parameters) for flow in self.flows}
         self.declarations: dict[str, ast.Declare] = {}
+        self.lists: dict[str, ast.DeclareList] = {}
+        self.externals: dict[str, ast.External] = {}
+        self._lists_with: dict[str, dict[str, None]] = {}
         for flow, node in self.everything():
             self._note(flow, node)
         faults.raise_any()
@@ -67,6 +73,23 @@ class Source:
                    for name, point in self.labels[stitch].items()}
             for knot in self.root.children.values()
         }  # fmt: skip
+
+    def survey(self) -> None:
+        """List the nodes of each flow, as the tree now is."""
+        self.nodes = {flow: list(ast.walk(flow.body)) for flow in self.flows}
+
+    def warn(self, code: str, place: SourcePosition, message: str) -> None:
+        self.warnings.append(Finding(code, "", message, "warning", (), place.file, place.line, place.column))
+
+    def item(self, path: tuple[str, ...], place: SourcePosition) -> str | None:
+        """The list item that a path names, as `list.item`."""
+        lists = self._lists_with.get(path[-1], {})
+        if len(path) > 1:
+            return ".".join(path) if len(path) == 2 and path[0] in lists else None
+        names = [f"{name}.{path[0]}" for name in lists]
+        if len(names) > 1:
+            raise ast.invalid(place, f"{quoted(path[0])} is in several lists. Write {names[0]} or {names[1]}.")
+        return names[0] if names else None
 
     def everything(self) -> Iterator[tuple[ast.Flow, ast.Node]]:
         return ((flow, node) for flow, nodes in self.nodes.items() for node in nodes)
@@ -102,9 +125,13 @@ class Source:
         return self._inner_labels.get(scope, {}).get(name)
 
     def _load(self, path: Path, asked_at: SourcePosition, flows: list[ast.Flow], depth: int) -> list[ast.Statement]:
-        self._opened.add(path.resolve())
-        top, own = Parser(self._read(path, asked_at), str(path), is_main=depth == 0).parse(self.faults)
-        self.files.append(str(path))
+        self._open.append(path.resolve())
+        parser = Parser(self._read(path, asked_at), str(path), is_main=depth == 0)
+        top, own = parser.parse(self.faults)
+        if str(path) not in self.files:
+            self.files.append(str(path))
+            for place, message in parser.slips.items():
+                self.warn("ink_slip", place, message)
         flows += own
         joined: list[ast.Statement] = []
         for statement in top:
@@ -114,6 +141,7 @@ class Source:
             for statement in flow.body:
                 if isinstance(statement, ast.Include):
                     joined += self._included(statement, flows, depth)
+        self._open.pop()
         return joined
 
     def _included(self, include: ast.Include, flows: list[ast.Flow], depth: int) -> list[ast.Statement]:
@@ -123,10 +151,11 @@ class Source:
             real = path.resolve()
         except (OSError, RuntimeError) as error:
             raise ast.InkError("unreadable_file", include.place, f"cannot read {quoted(include.path)}.") from error
-        if not real.is_relative_to(self._folder):
-            raise ast.invalid(include.place, f"{quoted(include.path)} is outside the story's folder. Move it inside.")
-        if real in self._opened:
-            raise ast.invalid(include.place, f"{quoted(include.path)} is already part of the story.")
+        if not real.is_relative_to(self._folder) and real.suffix.lower() != ".ink":
+            message = f"{quoted(include.path)} is outside the story's folder, and is not an .ink file."
+            raise ast.invalid(include.place, message)
+        if real in self._open:
+            raise ast.invalid(include.place, f"{quoted(include.path)} includes itself.")
         if depth >= MAX_INCLUDE_DEPTH:
             raise ast.too_large(include.place, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep.")
         top = self._load(path, include.place, flows, depth + 1)
@@ -137,7 +166,7 @@ class Source:
         try:
             if not path.is_file():
                 raise ast.InkError("unreadable_file", asked_at, f"there is no file {quoted(path.name)}.")
-            self._bytes_left -= path.stat().st_size
+            self._bytes_left -= max(path.stat().st_size, _LEAST_BYTES)
             if self._bytes_left < 0:
                 raise ast.too_large(asked_at, f"the story's files come to more than {MAX_SOURCE_BYTES >> 20} MB.")
             return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
@@ -156,18 +185,12 @@ class Source:
         parent.children.setdefault(flow.name, flow)
 
     def _note(self, flow: ast.Flow, node: ast.Node) -> None:
-        if isinstance(node, ast.Refused):
-            error = ast.unsupported(node.construct, node.place, node.advice)
-            self.faults.add(error.code, error.place, error.message)
-        elif flow.is_function and isinstance(node, ast.Choice | ast.Divert | ast.TunnelReturn):
+        if flow.is_function and isinstance(node, ast.Choice | ast.Divert):
             self.faults.add("ink_invalid", node.place, "a function cannot hold choices or diverts. Make it a tunnel.")
         elif isinstance(node, ast.Return) and not flow.is_function:
             self.faults.add("ink_invalid", node.place, 'only a function can return. Head it "=== function name ===".')
-        elif word := own_tag(node):
-            message = f'the tag "{word}" cannot stand in braces within a line. Give it a line of its own, in a block.'
-            self.faults.add("ink_invalid", node.place, message)
         elif isinstance(node, ast.Include) and not node.is_read:
-            self.faults.add("ink_invalid", node.place, "INCLUDE cannot stand inside braces.")
+            self.warn("ink_slip", node.place, "INCLUDE does nothing inside braces.")
         elif isinstance(node, ast.Choice | ast.Gather) and node.label is not None:
             self._check_name(node.label, node.place, self.labels[flow].get(node.label) or flow.children.get(node.label))
             self.labels[flow][node.label] = node
@@ -175,13 +198,32 @@ class Source:
             self.temporaries[flow].add(node.name)
         elif isinstance(node, ast.Declare):
             earlier = self.declarations.setdefault(node.name, node)
-            if not (earlier is node or (earlier.is_constant and node.is_constant)):
+            if earlier is not node and not (earlier.is_constant and node.is_constant):
                 self._check_name(node.name, node.place, earlier)
-            self._check_name(node.name, node.place, self.root.children.get(node.name))
+            elif earlier is not node and _spelling(earlier.value) != _spelling(node.value):
+                message = f"the constant {quoted(node.name)} has another value elsewhere."
+                self.faults.add("ink_invalid", node.place, message)
+            self._check_name(node.name, node.place, self.root.children.get(node.name) or self.lists.get(node.name))
+        elif isinstance(node, ast.DeclareList):
+            name = node.name
+            taken = self.lists.get(name) or self.declarations.get(name) or self.root.children.get(name)
+            self._check_name(name, node.place, taken)
+            self.lists[name] = node
+            for item, _, _ in node.items:
+                if name in self._lists_with.setdefault(item, {}):
+                    self.faults.add("duplicate_id", node.place, f"this list has the item {quoted(item)} twice.")
+                self._lists_with[item][name] = None
+        elif isinstance(node, ast.External):
+            self._check_name(node.name, node.place, self.externals.get(node.name))
+            self.externals[node.name] = node
 
     def _check_name(self, name: str, place: SourcePosition, earlier: ast.Node | None) -> None:
         if earlier is not None:
             where = f"{Path(earlier.place.file or '').name}:{earlier.place.line}"
             self.faults.add("duplicate_id", place, f"the name {quoted(name)} is also used at {where}.")
-        if len(name) > MAX_NAME:
-            self.faults.add("ink_too_large", place, f"a name has at most {MAX_NAME} characters.")
+
+
+def _spelling(value: ast.Expression) -> list[object]:
+    """What is written in an expression, wherever it stands."""
+    fields = (field for node in ast.walk([value]) for name, field in vars(node).items() if name != "place")
+    return [field for field in fields if not isinstance(field, list | ast.Node)]

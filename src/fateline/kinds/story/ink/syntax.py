@@ -92,7 +92,10 @@ class Glue(Node):
 
 @dataclass(eq=False)
 class Tag(Node):
+    """`directive` is what the tag may be to Fateline. It is None again once the tags have been read."""
+
     parts: list[Part]
+    directive: Directive | None = None
 
 
 @dataclass(eq=False)

@@ -2,10 +2,12 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Iterable
 
 from fateline.authoring.source import SourcePosition
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.expression_parser import ExpressionParser
+from fateline.kinds.story.ink.scanner import MAX_NESTING
 
 _PLAIN = r"(?:[^{}|\n\\#<\-%s]++|\\[^\n]|\\(?=\n|\Z)|-(?!>)|<(?![->]))++"
 # What ends a run of words depends on where it stands.
@@ -36,7 +38,34 @@ class TextParser(ExpressionParser):
             if error.code != "ink_syntax":
                 raise
             return None
-        return None if any(is_structural(part) or isinstance(part, ast.Tag) for part in parts) else parts
+        return None if any(isinstance(part, ast.Tag) for part in parts) else self.within_line(parts)
+
+    def within_line(self, parts: Iterable[ast.Node]) -> list[ast.Part]:
+        """Text for a string or a menu, where a block is read as if it stood within the line."""
+        result: list[ast.Part] = []
+        for part in parts:
+            place = part.place
+            if isinstance(part, ast.Say):
+                result += [*part.parts, *([ast.Words(place, "\n")] if part.ends_line else [])]
+            elif isinstance(part, ast.Branching):
+                rest: list[ast.Part] = []
+                if len(part.branches) > MAX_NESTING:
+                    raise ast.too_large(place, f"a block in a string or a choice has at most {MAX_NESTING} branches.")
+                for branch in reversed(part.branches):
+                    test, body = branch.test, self.within_line(branch.body)
+                    if test is not None and part.subject is not None:
+                        test = ast.Operation(place, "==", [part.subject, test])
+                    rest = body if test is None else [ast.Either(place, test, [body, rest])]
+                result += rest
+            elif isinstance(part, ast.Either) and is_structural(part):
+                result.append(ast.Either(place, part.test, [self.within_line(each) for each in part.options]))
+            elif isinstance(part, ast.Sequence) or (isinstance(part, ast.Vary) and is_structural(part)):
+                result.append(ast.Vary(place, part.manner, [self.within_line(each) for each in part.options]))
+            elif isinstance(part, ast.Words | ast.Glue | ast.Tag | ast.Print | ast.Either | ast.Vary):
+                result.append(part)
+            elif not isinstance(part, ast.Directive):
+                self.slips[place] = "only text counts in a string or in what a choice shows. This is left out of it."
+        return result
 
     def parts(self, within: str) -> list[ast.Part]:
         """Text and tags, then any diverts. Those of a choice are left for its own rule."""
@@ -44,23 +73,24 @@ class TextParser(ExpressionParser):
         while self.sees("#"):
             place = self.place
             self.take("#")
-            parts.append(ast.Tag(place, self._untagged(within)))
-            if any(is_structural(node) or isinstance(node, ast.Tag) for node in ast.walk(_inside(parts[-1]))):
-                raise self.error("a tag cannot hold a divert, a block or another tag.")
-            if any(isinstance(node, ast.Glue) for node in ast.walk(_inside(parts[-1]))):
-                raise ast.unsupported("glue inside a tag", place, "Start the next line with <> instead.")
+            inside = self._untagged(within)
+            # A tag ends where braces in it hold a divert, a block or another tag.
+            end = next((index for index, part in enumerate(inside) if _ends_tag(part)), len(inside))
+            parts += [ast.Tag(place, inside[:end]), *inside[end:]]
         if within == "line" and self.sees(("->", "<-")):
             if parts and isinstance(parts[-1], ast.Words):
                 parts[-1].text = parts[-1].text.rstrip(" \t") + " "
             parts.extend(self.diverts())
         return parts
 
-    def diverts(self, *, may_be_empty: bool = False) -> list[ast.Divert | ast.TunnelReturn | ast.Refused]:
+    def diverts(self, *, may_be_empty: bool = False) -> list[ast.Divert | ast.TunnelReturn]:
         place = self.place
         if self.take("<-"):
-            self._divert(place)
-            return [ast.Refused(place, "threads", "Divert to the knot, or call it as a tunnel.")]
-        chain: list[ast.Divert | ast.TunnelReturn | ast.Refused] = []
+            if (thread := self._divert(place)) is None:
+                raise self.expected("the name of a knot, stitch or label after <-")
+            thread.is_thread = True
+            return [thread]
+        chain: list[ast.Divert | ast.TunnelReturn] = []
         while arrows := self.match(_ARROWS):
             if chain and isinstance(chain[-1], ast.Divert):
                 chain[-1].is_tunnel = True
@@ -68,6 +98,9 @@ class TextParser(ExpressionParser):
                 raise self.error("a divert is -> and a return from a tunnel is ->->.")
             divert = self._divert(place)
             if arrows[1] == "->->":
+                while divert is not None and not chain and self.match(_ARROWS):
+                    self.slips[place] = "only the first place after ->-> counts."
+                    self._divert(place)
                 return [*chain, ast.TunnelReturn(place, divert)]
             if divert is None:
                 if not chain and not may_be_empty:
@@ -81,6 +114,8 @@ class TextParser(ExpressionParser):
         self.spaces()
         if (path := self.path()) is None:
             return None
+        if self.text[self.at - 1] == ".":
+            self.slips[place] = "the full stop after this divert does nothing. Remove it."
         self.spaces()
         arguments = self.arguments() if self.take("(") else []
         if arguments is None:
@@ -129,6 +164,8 @@ class TextParser(ExpressionParser):
             return self._branching(place, test)
         if test is not None:
             options = self._options(within)
+            if len(options) == 3 and not options[2]:
+                options.pop()
             if len(options) > 2:
                 raise self.error("a condition within a line has at most two texts: {test: this|that}.")
             return ast.Either(place, test, options)
@@ -186,6 +223,8 @@ class TextParser(ExpressionParser):
         if query is not None and not self.sees("}") and not _DASH.match(self.text, self.at):
             branches = [ast.Branch(place, None, [ast.Say(place, []), *self.block()])]
             branches += self._branches()
+            if branches[-1].place in self.slips:
+                raise ast.InkError("ink_syntax", branches[-1].place, 'a colon is missing: write "- else:".')
             if len(branches) > 2 or branches[-1].test is not None:
                 raise ast.InkError("ink_syntax", branches[-1].place, 'only "- else:" can follow a first branch.')
         else:
@@ -193,7 +232,10 @@ class TextParser(ExpressionParser):
             branches = self._branches()
             if starts_with_else and len(branches) == 1:
                 branches.insert(0, ast.Branch(place, None, [ast.Say(place, [])]))
-        if query is not None and branches and len(branches) <= 2 and all(branch.test is None for branch in branches):
+        if query is not None and branches and len(branches) <= 2 and branches[0].test is None:
+            if (other := branches[-1].test) is not None:
+                self.slips[branches[0].place] = "this branch has no test, so it is taken whenever the value is true."
+                branches[-1].test = ast.Operation(other.place, "==", [query, other])
             branches[0].test, query = query, None
         if not branches or branches[0].test is None or any(branch.test is None for branch in branches[:-1]):
             raise ast.InkError("ink_syntax", place, 'each branch but the last needs a test, as in "- coins > 2:".')
@@ -203,15 +245,15 @@ class TextParser(ExpressionParser):
         branches = []
         while self.match(_DASH):
             place = self.place
-            if self.match(_BARE_ELSE):
-                raise ast.InkError("ink_syntax", place, 'a colon is missing: write "- else:".')
+            if _BARE_ELSE.match(self.text, self.at):
+                self.slips[place] = 'a colon is missing, so the word is printed. Write "- else:".'
             test = None if self.match(_ELSE) else self._test()
             branches.append(ast.Branch(place, test, [ast.Say(place, []), *self.block()]))
         return branches
 
 
-def _inside(part: ast.Part) -> list[ast.Part]:
-    return part.parts if isinstance(part, ast.Tag) else []
+def _ends_tag(part: ast.Part) -> bool:
+    return is_structural(part) or any(isinstance(node, ast.Tag) for node in ast.walk([part]))
 
 
 def is_structural(part: ast.Node) -> bool:

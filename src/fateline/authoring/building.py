@@ -16,7 +16,7 @@ from fateline.authoring.tree import MapNode, Node
 from fateline.authoring.yaml_format import yaml_format, yaml_kinds
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
 from fateline.content.compilation import compile_document
-from fateline.content.files import read_json
+from fateline.content.files import is_source, read_document, refuse_foreign_data, refuse_foreign_file
 from fateline.content.garbage_collection import collector_paused
 from fateline.content.kinds import default_kind, known_kinds, load_part
 from fateline.content.versions import stamped
@@ -40,6 +40,7 @@ def build_source(source: Source) -> BuiltDocument:
     """Build a source file, or source as Python data. Raises `ContentError` with every fault, located."""
     build = _Builder()
     if isinstance(source, Mapping):
+        refuse_foreign_data(source)
         faults = Faults()
         return build.from_tree(read_data(source, faults), faults)
     return build.from_file(Path(source))
@@ -97,7 +98,9 @@ class _Builder:
             if compile_file is not None:
                 return _stamped(_validated(compile_file(path), []))
         if path.suffix.lower() == ".json":
-            return _validated(BuiltDocument.portable(read_json(path), str(path)), [])
+            return _validated(BuiltDocument.portable(read_document(path), str(path)), [])
+        if not is_source(path):
+            refuse_foreign_file(path)
         faults = Faults()
         return self.from_tree(read_file(path, faults), faults)
 

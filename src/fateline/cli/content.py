@@ -1,12 +1,14 @@
 """Turning a command's CONTENT arguments into documents: source files, portable files, folders and bundled ids."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from fateline.authoring.source import BuiltDocument
 from fateline.cli.support import CommandError
 from fateline.content.bundled import bundled_games, sources_in
 from fateline.content.files import documents_in, is_source, source_suffixes
+from fateline.content.kinds import known_kinds, load_part
 from fateline.content.po import translations_beside
 from fateline.content.registry import Registry, build_registry
 from fateline.core.findings import ContentError, Finding, did_you_mean
@@ -54,7 +56,23 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[BuiltDocument]:
         except ContentError as error:
             faults += error.findings
     elif path.is_dir() and (sources := sources_in(path)):  # Whatever was built beside them may be out of date.
-        for source in sources:
+        for source in _without_parts(sources):
             yield from _read(source, faults)
     else:
         yield from (BuiltDocument.portable(data, file) for data, file, _ in documents_in(path, faults))
+
+
+def _without_parts(sources: Sequence[Path]) -> list[Path]:
+    """The sources that no other includes. Those that include each other stay, for their build to say so."""
+    real = {source: Path(os.path.realpath(source)) for source in sources}
+    parts = {real[source]: _parts_of(source) for source in sources}
+    included = {part for whole, own in parts.items() for part in own if whole not in parts.get(part, ())}
+    return [source for source in sources if real[source] not in included]
+
+
+def _parts_of(source: Path) -> set[Path]:
+    for kind in known_kinds().values():
+        find: Callable[[Path], set[Path]] | None = load_part(kind.included_files.get(source.suffix.lower()), None)
+        if find is not None:
+            return find(source)
+    return set()

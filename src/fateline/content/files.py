@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
+from fateline.content.foreign_files import advice_on_data, advice_on_file
 from fateline.content.kinds import known_kinds
 from fateline.content.versions import block_of
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, Json, JsonError, digest_of, parse_json, plain, too_large
@@ -75,6 +76,33 @@ def read_json(path: Path) -> Json:
         raise _content_error(error, str(path)) from None
 
 
+def read_document(path: Path) -> Json:
+    """A portable file's data. Raises `ContentError`, with advice for what is easily mistaken for one."""
+    if is_source(path) and path.is_file():
+        raise _unreadable(path, "this is a source file. Build it first, with fateline.authoring.build.")
+    try:
+        data = read_json(path)
+    except ContentError:
+        refuse_foreign_file(path)
+        raise
+    if not isinstance(data, dict) or "formatVersion" not in data:
+        refuse_foreign_file(path)
+        refuse_foreign_data(data, path)
+    if isinstance(data, dict) and "saveFormatVersion" in data:
+        raise _unreadable(path, "this is a save, not a game. Open it with: fateline play GAME --import FILE")
+    return data
+
+
+def refuse_foreign_file(path: Path) -> None:
+    if advice := advice_on_file(path):
+        raise _unreadable(path, advice)
+
+
+def refuse_foreign_data(data: object, path: Path | None = None) -> None:
+    if advice := advice_on_data(data):
+        raise ContentError([Finding("unreadable_file", "", advice, "error", file=str(path) if path else None)])
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Write a temporary file and move it into place, so that a full disk never leaves a partial file."""
     temporary = path.with_name(f".{path.name}.part")
@@ -89,13 +117,14 @@ def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[Sourc
     """The documents that a file, folder or dict holds. What can't be read is added to `faults`."""
     try:
         if isinstance(source, Mapping):
+            refuse_foreign_data(source)
             yield SourcedDocument(plain(source))
         elif (path := Path(source)).is_dir():
             yield from _documents_in_folder(path, faults)
         elif path.name == MANIFEST:
             yield from _documents_in_manifest(path, faults)
         else:
-            yield SourcedDocument(_document_in(path), str(path))
+            yield SourcedDocument(read_document(path), str(path))
     except JsonError as error:
         faults += _content_error(error, None).findings
     except ContentError as error:
@@ -115,21 +144,17 @@ def resolution_of(entries: Sequence[ManifestEntry]) -> str:
     return digest_of([{"id": entry.id, "version": entry.version} for entry in entries])
 
 
-def _document_in(path: Path) -> Json:
-    """A portable file's data. A source or a save is refused with advice, since each is easily mistaken for one."""
-    if is_source(path) and path.is_file():
-        raise _unreadable(path, "this is a source file. Build it first, with fateline.authoring.build.")
-    data = read_json(path)
-    if isinstance(data, dict) and "saveFormatVersion" in data:
-        raise _unreadable(path, "this is a save, not a game. Open it with: fateline play GAME --import FILE")
-    return data
-
-
 def _documents_in_folder(folder: Path, faults: list[Finding]) -> Iterator[SourcedDocument]:
     if (folder / MANIFEST).exists():
         yield from _documents_in_manifest(folder / MANIFEST, faults)
         return
-    files = sorted(path for path in folder.glob("*.json") if path.is_file() and not path.name.startswith("."))
+    listed = sorted(path for path in folder.glob("*") if path.is_file() and not path.name.startswith("."))
+    files = [path for path in listed if path.match("*.json")]
+    sources = list(filter(is_source, listed))
+    if sources:  # Other tools leave what they compile beside its source.
+        files = [path for path in files if not advice_on_file(path)]
+    # With no portable file to load, whatever was meant as the game is read for the advice that it gets.
+    files = files or sources or list(filter(advice_on_file, listed))
     if not files:
         faults += _unreadable(folder, "the folder holds no game to load.").findings
     for path in files:

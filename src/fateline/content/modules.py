@@ -57,6 +57,10 @@ class Modules(ABC):
     """How one kind's games include each other. No method changes its arguments."""
 
     @abstractmethod
+    def refusal(self, document: Json) -> str | None:
+        """Why a game, which need not be valid, can neither be a module nor take one. None if it can."""
+
+    @abstractmethod
     def is_well_formed(self, document: Json, report: Report) -> bool:
         """Whether a document has the shape that `merge` and `attach` rely on. Faults are reported."""
 
@@ -111,6 +115,9 @@ def compose(document: Json, find: FindModule, report: Report) -> Json | None:
         return None
     if (modules := modules_of(document)) is None:
         report.error("invalid_content", INCLUDES, f"only a {kinds_with_modules()} can include a module.")
+        return None
+    if refusal := modules.refusal(document):
+        report.error("invalid_content", INCLUDES, refusal)
         return None
     if not modules.is_well_formed(document, report) or includes is None:
         return None

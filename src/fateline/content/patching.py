@@ -107,6 +107,9 @@ def _attach(
     if (modules := modules_of(host.data)) is None:
         report.error("pack_kind_mismatch", where, f"only a {kinds_with_modules()} can take an attachment.")
         return
+    if refusal := modules.refusal(host.data):
+        report.error("pack_kind_mismatch", where, refusal)
+        return
     # A malformed host is skipped here, because its own validation reports why.
     if not isinstance(host.data["campaign"].get("includes") or [], list):
         return

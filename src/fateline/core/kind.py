@@ -211,6 +211,18 @@ class CampaignSource(msgspec.Struct, frozen=True):
     """Every key that resolves: the campaign's own, the kind's and the core's."""
 
 
+class ForeignFormat(msgspec.Struct, frozen=True):
+    """Another tool's sort of file. Any one of the last three fields is enough to know it by."""
+
+    advice: str
+    """What the file is, and what to give Fateline instead."""
+    suffixes: tuple[str, ...] = ()
+    opening: str | None = None
+    """A regular expression for the start of its text."""
+    key: str | None = None
+    """A key at the root of its JSON."""
+
+
 class Kind(ABC):
     """The one description of a kind of game. Every command imports it, so it imports its rules only on first use.
 
@@ -253,6 +265,10 @@ class Kind(ABC):
     """An `authoring.yaml_format.YamlFormat`. Without one, its games are written as portable documents."""
     languages: ClassVar[Mapping[str, str]] = {}
     """For each other source language, by file suffix, a function from a path to an `authoring.source.BuiltDocument`."""
+    included_files: ClassVar[Mapping[str, str]] = {}
+    """By file suffix, a function from a source's path to the real paths of its parts, which are not games."""
+    foreign_formats: ClassVar[Sequence[ForeignFormat]] = ()
+    """Files that an author may mistake for its sources. They are refused with advice."""
     modules: ClassVar[str | None] = None
     """A `content.modules.Modules`. Without one, its games include no others."""
     differ: ClassVar[str | None] = None

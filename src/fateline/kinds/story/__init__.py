@@ -8,6 +8,7 @@ from fateline.core.findings import Report
 from fateline.core.kind import CampaignSource, Kind, Rules
 from fateline.core.results import Move
 from fateline.core.scene import Scene
+from fateline.kinds.story.foreign_formats import FOREIGN_FORMATS
 from fateline.kinds.story.rules.vocabulary import EVENTS, REASONS
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class StoryKind(Kind):
     view = f"{__name__}.rules.view:StoryView"
     yaml = f"{__name__}.yaml:FORMAT"
     languages = {".ink": f"{__name__}.ink.compiler:compile_ink"}
+    included_files = {".ink": f"{__name__}.ink.included_files:included_files"}
+    foreign_formats = FOREIGN_FORMATS
     modules = f"{__name__}.modules:MODULES"
     differ = f"{__name__}.diff:StoryDiffer"
     extractor = f"{__name__}.translation:StoryExtractor"

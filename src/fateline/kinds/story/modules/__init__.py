@@ -8,13 +8,15 @@ from fateline.core.decoding import decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT, MIGRATION
 from fateline.core.results import to_wire
-from fateline.kinds.story.modules.composition import merge
+from fateline.kinds.story.modules.composition import merge, refusal
 from fateline.kinds.story.modules.prefixing import scoped, with_aliases
 from fateline.kinds.story.rules.model import Story
 from fateline.kinds.story.rules.renames import SCOPE, Migration
 
 
 class StoryModules(Modules):
+    refusal = staticmethod(refusal)
+
     def is_well_formed(self, document: Json, report: Report) -> bool:
         block = document["campaign"]
         migration = block.get("migration")

@@ -17,6 +17,14 @@ MAX_COMPOSED_PARTS = 200_000
 
 _ALIAS = re.compile(r"[a-z0-9_-]{1,64}")
 _TEXT_FIELDS = ("id", "textKey", "lines")
+_PROGRAM_FORMAT = 4
+
+
+def refusal(document: Json) -> str | None:
+    if document.get("formatVersion") != _PROGRAM_FORMAT:
+        return None
+    name = quoted(document["campaign"].get("id"))
+    return f"{name} is a program, as ink builds to. Only graph stories (YAML) take part in modules."
 
 
 def merge(document: Json, includes: Sequence[Include], find: FindModule, report: Report) -> Json | None:
@@ -80,7 +88,9 @@ class _MergedStory:
     def _is_includable(self, module: Json, ref: Ref, trail: Trail) -> bool:
         block, name = module["campaign"], quoted(ref.id)
         content = block["content"]
-        if not is_pinned_by(block["version"], ref.version):
+        if refused := refusal(module):
+            fault = "include_not_module", refused
+        elif not is_pinned_by(block["version"], ref.version):
             found = authored_version(block["version"])
             fault = "dangling_reference", f"version {ref.version} of {name} is wanted, but {found} is here."
         elif block["kindId"] != self.block["kindId"] or content.get("module") is None:

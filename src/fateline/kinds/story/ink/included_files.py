@@ -1,0 +1,33 @@
+"""The files that a story includes, found without compiling it."""
+
+import os
+import re
+from pathlib import Path
+
+from fateline.content.files import read_text
+from fateline.core.findings import ContentError
+
+_COMMENT = re.compile(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+_INCLUDE = re.compile(r"^[ \t]*+INCLUDE[ \t]++([^\n\0]+)", re.MULTILINE)
+
+
+def included_files(main: Path) -> set[Path]:
+    """Their real paths, however deeply they are included. Faults are left for the compiler to report."""
+    found: set[Path] = set()
+    unread = [main]
+    while unread:
+        for name in _names_in(unread.pop()):
+            path = Path(os.path.realpath(main.parent / name))
+            if path not in found:
+                found.add(path)
+                unread.append(path)
+    return found
+
+
+def _names_in(path: Path) -> list[str]:
+    try:
+        text = read_text(path) if path.suffix.lower() == ".ink" and path.is_file() else ""
+    except (ContentError, OSError):
+        return []
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    return [name.strip().replace("\\", "/") for name in _INCLUDE.findall(text)]

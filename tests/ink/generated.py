@@ -1,9 +1,50 @@
-"""Random ink stories that use every construct but dice, and that never loop without a choice."""
+"""Random ink stories that use the whole language but dice, and that never loop without a choice.
 
-import random
+Their arithmetic avoids what the manual lists as different: negative quotients, division by zero and overflow.
+"""
+
 import re
 
+from tests.ink.dice import Dice
+from tests.ink.generated_small import SmallWriter
+
 _WORDS = ["rain", "the door", "Zoë", "a lamp,", "north", "it's", "salt.", "\\{x\\}", "<b>", "100%", "a-b", "\\|"]
+_HEAD = """
+VAR a = 1
+VAR b = -2
+VAR on = false
+VAR mood = "calm"
+VAR note = ""
+VAR part = 0.5
+VAR any = 0
+VAR next = -> last
+VAR fn = -> twice
+VAR bag = (red, big)
+VAR pot = ()
+CONST TWO = 2
+CONST HALF = 1.5
+CONST HOME = -> last
+LIST hue = red, (green), blue, grey
+LIST size = small, big, (vast = 5), grey
+LIST step = zero = 0, (one), two, also_two = 2
+EXTERNAL outside(x)
+"""
+_ITEMS = [
+    "red",
+    "green",
+    "blue",
+    "hue.grey",
+    "small",
+    "size.big",
+    "vast",
+    "size.grey",
+    "zero",
+    "one",
+    "two",
+    "also_two",
+]
+_LISTS = ["hue", "size", "step"]
+_COMPARISONS = ["<", "<=", "==", "!=", ">", ">="]
 _FUNCTIONS = """
 === function bump(ref x, by)
 ~ x = (x + by) % 7
@@ -21,30 +62,58 @@ _FUNCTIONS = """
 - 1: ~ return "just"
 }
 ~ return "above"
+=== function twice(x)
+~ return x * 2
+=== function loud(x)
+Loud {x}. # loud
+~ return x + 1
+=== function outside(x)
+~ return x % 3
+=== function apply(-> what, x)
+~ return what(x)
+=== function sum(n)
+{n <= 0:
+    ~ return 0
+}
+~ return n + sum(n - 1)
+=== function drain(ref x, n)
+{n > 0:
+    ~ bump(x, 1)
+    drip {x}
+    ~ drain(x, n - 1)
+}
+=== function pop(ref from)
+~ temp first = LIST_MIN(from)
+~ from -= first
+~ return first
+=== function listed(items)
+{LIST_COUNT(items):
+- 0: nothing
+- 1: {items}
+- else: {pop(items)}, {listed(items)}
+}
+=== function verse(x)
+First {x}. # one
+# above
+Second.
+{x > 1: Third. # three # four {x}}
 """
 
 
-class Writer:
+class Writer(Dice):
     def __init__(self, seed):
-        self.random = random.Random(seed)
+        super().__init__(seed)
         self.knots = [f"k{n}" for n in range(self.random.randint(2, 4))]
         self.places = []
         self.labels = 0
         self.temps = []
         self.functions = []
         self.tunnels = []
+        self.threads = []
+        self.exits = []
         self.flow = ""
         self.later = []
         self.is_tunnel = False
-
-    def one(self, *options):
-        """One of the options, called if it can be. An option may come as (weight, option)."""
-        pairs = [each if isinstance(each, tuple) else (1, each) for each in options]
-        [option] = self.random.choices([pair[1] for pair in pairs], [pair[0] for pair in pairs])
-        return option() if callable(option) else option
-
-    def some(self, low, high, make):
-        return [make() for _ in range(self.random.randint(low, high))]
 
     def story(self):
         parts = []
@@ -52,11 +121,21 @@ class Writer:
             self.temps, self.flow = ["p"], name
             parts += [f"=== function {name}(p)", *self.function_body(2), f"~ return {self.number(1)}"]
             self.functions.append(name)
-        for name in ("t0", "t1"):
-            self.temps, self.flow, self.later, self.is_tunnel = ["p", "r"], name, [], True
-            parts += [f"=== {name}(p, ref r)", *self.weave(1), self.one((5, "->->"), "->-> last")]
+        for number in "01":
+            name = self.flow = f"t{number}"
+            self.temps, self.later, self.is_tunnel = ["p", "r"], [], True
+            leave = self.one((8, "->->"), "->-> last", "->-> next", "->-> stop(p)")
+            parts += [f"=== {name}(p, ref r)", *self.one(lambda: self.weave(1), lambda: self.statements(1)), leave]
             self.tunnels.append(name)
-        self.is_tunnel = False
+            name = self.flow = f"side{number}"
+            self.temps, self.is_tunnel, self.exits = ["p"], False, ["back"]
+            parts += [f"=== {name}(p, -> back)", *self.statements(1)]
+            for _ in range(self.random.randint(0, 2)):
+                parts += [self.choice(1), *self.statements(0), self.one((4, "-> back"), "-> DONE", self.divert)]
+            parts += self.one((2, ["- -> DONE"]), [])
+            self.threads.append(name)
+            self.exits = []
+        self.exits = ["next", "stop(a)"]
         for index, name in enumerate(self.knots):
             self.later = [*self.knots[index + 1 :], *(f"{each}.s" for each in self.knots[index:]), "last"]
             self.temps, self.flow = [], name
@@ -67,10 +146,10 @@ class Writer:
             self.temps = ["t"]
             parts += [*self.weave(1), f"-> {self.one(*self.later)}"]
         self.temps = []
-        head = ["VAR a = 1", "VAR b = -2", "VAR on = false", 'VAR mood = "calm"', "CONST TWO = 2", "-> k0"]
         again = self.one("k0", *(each for each in self.places if each[0] == "k" and ".s." not in each))
         tail = ["=== last", self.text(1), f"+ [Again] -> {again}", f"* Stop -> {self.one('END', 'DONE')}"]
-        return "\n".join([*head, *parts, *tail, _FUNCTIONS])
+        tail += ["=== stop(x)", "Stopped at {x}. -> last", "=== rest", "Resting.", "+ [Rise] -> last"]
+        return "\n".join(["-> k0", *parts, *tail, _FUNCTIONS])
 
     def variable(self):
         return self.one("a", "b", *self.temps)
@@ -90,19 +169,83 @@ class Writer:
             lambda: f"bump({self.variable()}, {inner()})",
             (0.5, lambda: f"(({self.test(depth - 1)}) + 1)"),
             (len(self.functions) / 2, lambda: f"{self.one(*self.functions)}({inner()})"),
+            lambda: f"{self.one('fn', 'outside', 'twice', 'loud')}({inner()})",
+            (0.5, lambda: self.one(f"sum(({inner()}) % 5)", f"apply({self.one('fn', '-> loud')}, {inner()})")),
+            lambda: f"{self.one('LIST_COUNT', 'LIST_VALUE')}({self.items(depth)})",
+            (0.5, lambda: f"INT({self.one('', 'FLOOR', 'CEILING')}({self.fraction(depth)}))"),
+            (0.3, lambda: f"POW({self.number(0)} % 4, {self.one('0', '2', '3')})"),
+            (0.3, lambda: f"(-{self.variable()})"),
         )
+
+    def fraction(self, depth):
+        if depth <= 0:
+            return self.one((3, "part"), "HALF", "0.1", "2.0", "-0.25", "3.75")
+        inner = lambda: self.fraction(depth - 1)  # noqa: E731
+        return self.one(
+            (2, inner),
+            (3, lambda: f"({inner()} {self.one('+', '-', '*')} {self.one(inner, lambda: self.number(0))})"),
+            lambda: f"({inner()} {self.one('/', '%')} {self.one('0.3', '1.5', '-2.5')})",
+            lambda: f"(FLOAT(MAX({self.number(0)}, 0)) / 3)",
+            lambda: f"{self.one('MIN', 'MAX')}({inner()}, {self.number(0)})",
+            lambda: f"{self.one('FLOOR', 'CEILING')}({inner()})",
+            (0.5, lambda: f"POW({inner()}, 2)"),
+        )
+
+    def holder(self):
+        return self.one((2, "bag"), (2, "pot"), *_LISTS)
+
+    def items(self, depth):
+        if depth <= 0:
+            several = lambda: f"({', '.join(self.random.sample(_ITEMS, self.random.randint(2, 4)))})"  # noqa: E731
+            made = lambda: f"{self.one(*_LISTS)}({self.one('', '1', '2', 'a')})"  # noqa: E731
+            return self.one((5, self.holder), (2, lambda: self.one(*_ITEMS)), (2, several), made, (0.5, "()"))
+        inner = lambda: self.items(depth - 1)  # noqa: E731
+        bound = lambda: self.one(lambda: self.number(0), lambda: self.items(0))  # noqa: E731
+        return self.one(
+            (3, inner),
+            (4, lambda: f"({inner()} {self.one('+', '-', '^')} {inner()})"),
+            lambda: f"({inner()} {self.one('+', '-')} {self.one('1', '2', 'a')})",
+            (3, lambda: f"LIST_{self.one('MIN', 'MAX', 'ALL', 'INVERT')}({inner()})"),
+            lambda: f"LIST_RANGE({inner()}, {bound()}, {bound()})",
+            (0.5, lambda: f"pop({self.holder()})"),
+        )
+
+    def string(self, depth):
+        if depth <= 0:
+            return self.one((2, "mood"), (2, "note"), '"calm"', '""', '"1"', '" a  b "', "sign(a)")
+        inner = lambda: self.string(depth - 1)  # noqa: E731
+        other = lambda: self.one(inner, self.variable, "on", "part", "any")  # noqa: E731
+        return self.one(
+            (2, inner),
+            (2, lambda: self.one(f"({inner()} + {other()})", f"({other()} + {inner()})")),
+            (2, lambda: '"' + self.one("", "at ") + "{" + self.value(depth - 1) + "}" + self.one("", "!", " ") + '"'),
+            lambda: self.one('"{&x|y}"', '"{on:up|down}"', '"{listed(bag)}"', '"a<>b"'),
+        )
+
+    def value(self, depth):
+        kinds = [(2, self.number), (2, self.items), (2, self.string), (1, self.fraction)]
+        return self.one(*((weight, lambda kind=kind: kind(depth)) for weight, kind in kinds), "on", "any")
 
     def count(self):
         place = self.one(*self.knots, "k0.s", "last", *self.places)
-        return self.one((6, place), f"TURNS_SINCE(-> {place})", "TURNS()")
+        return self.one((6, place), f"TURNS_SINCE(-> {place})", "TURNS()", "CHOICE_COUNT()", self.counted)
+
+    def counted(self):
+        return f"{self.one('READ_COUNT', 'TURNS_SINCE')}({self.one('next', '-> rest', *self.exits[:1])})"
 
     def test(self, depth):
         return self.one(
-            (3, lambda: f"{self.number(depth)} {self.one('<', '<=', '==', '!=', '>', '>=')} {self.number(0)}"),
+            (3, lambda: f"{self.number(depth)} {self.one(*_COMPARISONS)} {self.number(0)}"),
             (2, lambda: f"{self.count()} {self.one('<', '<=', '==', '>', '>=')} {self.random.randint(0, 3)}"),
             "on",
             lambda: self.one("", "not ") + self.count(),
             lambda: "mood " + self.one('== "calm"', '!= "cross"', '? "al"', '== "other"'),
+            (3, lambda: f"{self.items(depth)} {self.one(*_COMPARISONS, '?', '!?', 'has', 'hasnt')} {self.items(0)}"),
+            lambda: self.one("", "not ") + self.one(lambda: self.items(depth), lambda: self.fraction(0), "any"),
+            lambda: f"{self.string(depth)} {self.one('==', '!=', '?', '!?')} {self.string(0)}",
+            (0.5, lambda: f"{self.fraction(depth)} {self.one(*_COMPARISONS)} {self.number(0)}"),
+            (0.5, lambda: f"any {self.one('==', '!=')} {self.one('1', 'true', '0.5', 'mood')}"),
+            (0.5, lambda: f"next {self.one('==', '!=')} {self.one('-> last', '-> rest', 'HOME')}"),
             (depth, lambda: f"({self.test(depth - 1)}) {self.one('and', 'or', '&&')} ({self.test(depth - 1)})"),
         )
 
@@ -112,20 +255,23 @@ class Writer:
         def piece():
             return self.one(
                 (6, lambda: self.one(*_WORDS)),
-                (depth, lambda: "{" + self.one((3, lambda: self.number(1)), "mood", "on", "sign(b)") + "}"),
+                (depth, lambda: "{" + self.value(1) + "}"),
                 (
                     depth,
                     lambda: "{" + f"{self.test(1)}:{'|'.join([self.text(depth - 1), *self.some(0, 1, inner)])}" + "}",
                 ),
                 (depth, lambda: "{" + self.one("", "&", "!") + "x;" + "|".join(self.some(2, 3, inner)) + "}"),
-                (depth / 5, '{"at {a}" + mood}'),
+                (depth / 4, lambda: "{" + self.one("verse(a)", "listed(pot)", "drain(b, 2)", "loud(1)") + "}"),
             )
 
         return self.one(" ", " ", "").join(self.some(1, 3, piece))
 
     def line(self):
-        # A word before the tag keeps glue from meeting it, which ink's runtimes get wrong.
-        return self.one((8, ""), "<>", "<> ") + self.text(2) + self.one((8, ""), "<>", " <>", " so # tag {a}")
+        start = self.one((16, ""), (2, "<>"), (2, "<> "), "# over\n")
+        end = self.one(
+            (16, ""), (2, "<>"), (2, " <>"), (2, " so # tag {a}"), " # x # y", (0.3, " <> # t"), (0.3, " # t <>")
+        )
+        return start + self.text(2) + end
 
     def logic(self):
         return self.one(
@@ -133,6 +279,14 @@ class Writer:
             lambda: f"~ {self.variable()}{self.one('++', '--', ' += 2')}",
             lambda: f"~ on = {self.number(1)} > 1",
             lambda: "~ mood = " + self.one('"calm"', '"cross"', "sign(a)"),
+            (3, lambda: f"~ {self.holder()} {self.one('=', '+=', '-=')} {self.items(1)}"),
+            (0.5, lambda: f"~ {self.holder()}{self.one('++', '--')}"),
+            # A string that is built from itself would grow without end.
+            lambda: "~ note = " + re.sub(r"\b(note|any)\b", "mood", self.string(2)),
+            lambda: f"~ part = {self.fraction(2)} % 7.5",
+            lambda: "~ any = " + self.one("a", "on", "part", "mood", "note", "true", '""'),
+            (0.5, lambda: self.one("~ next = -> rest", "~ next = HOME", "~ fn = -> loud", "~ fn = -> twice")),
+            (0.5, lambda: self.one("~ verse(b)", f"~ drain({self.variable()}, 2)", "~ outside(a)", "~ swap(bag, pot)")),
             lambda: f"~ swap({self.variable()}, {self.variable()})",
             (len(self.functions) / 2, lambda: f"~ {self.one(*self.functions)}({self.number(1)})"),
         )
@@ -154,11 +308,16 @@ class Writer:
         return [line for lines in self.some(1, 2, statement) for line in lines]
 
     def divert(self):
-        return self.one("-> END", (4 * self.is_tunnel, "->->"), *((2, f"-> {each}") for each in self.later))
+        places = [*((2, each) for each in self.later), *((1, each) for each in self.exits), (0.5, "END"), (0.2, "DONE")]
+        return self.one((4 * self.is_tunnel, "->->"), *((weight, f"-> {place}") for weight, place in places))
 
     def statements(self, depth):
         def call():
-            return [f"-> {self.one(*self.tunnels)}({self.number(0)}, {self.one('a', 'b')}) ->"]
+            return [f"-> {self.one(*self.tunnels)}({self.number(0)}, {self.variable()}) ->"]
+
+        def thread():
+            back = self.one("-> rest", "next", *(f"-> {each}" for each in self.later))
+            return [f"<- {self.one(*self.threads)}({self.number(0)}, {back})"] * self.one((4, 1), 2)
 
         def choices():
             return self.some(1, 2, lambda: f"{self.choice(1)} {self.divert()}")
@@ -171,6 +330,7 @@ class Writer:
                 (depth / 4, lambda: self.block(lambda: self.one([], self.statements(0)) + choices())),
                 (0.4, lambda: [self.one("", "so ") + "{" + f"{self.test(1)}: and {self.divert()}" + "}"]),
                 (len(self.tunnels) / 3, call),
+                (len(self.threads) / 3, thread),
             )
 
         return [line for lines in self.some(0, 3, statement) for line in lines]
@@ -207,6 +367,9 @@ class Writer:
         return lines
 
 
-def generated_story(seed):
+def generated_story(seed, *, small=False):
+    """A small story has real dice and Fateline's tags, and few enough states to search them all."""
+    if small:
+        return SmallWriter(seed).story()
     # Ink reads a lone name in parentheses as a list, unless it is a label or an argument.
-    return re.sub(r"(?<!\w)\((?!l\d)([\w.]+)\)", r"\1", Writer(seed).story())
+    return _HEAD + re.sub(r"(?<!\w)\((?!l\d)([\w.]+)\)", r"\1", Writer(seed).story())

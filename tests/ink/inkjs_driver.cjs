@@ -1,38 +1,54 @@
 // Plays stories on inkjs. Reads [{source, games: [[number, ...], ...]}] and writes the turns of each game.
-// Each number picks a choice, modulo how many there are.
-const { Compiler, Story } = require("inkjs/full");
+// Each number picks a choice, modulo how many there are. A game stops at its first error.
+const { Compiler } = require("inkjs/full");
 
-function turns(json, picks) {
-  const story = new Story(json);
-  const played = [];
-  let errors = [];
-  story.onError = (message) => errors.push(message);
-  for (const pick of picks) {
-    const lines = [];
-    const tags = [];
-    while (story.canContinue) {
-      lines.push(story.Continue());
-      tags.push(...story.currentTags);
+const MAX_STEPS = 100000;
+
+function games(story, lists) {
+  let turn;
+  let steps = 0;
+  story.allowExternalFunctionFallbacks = true;
+  story.onError = (message, type) => (type === 2 ? turn.errors : turn.warnings).push(message);
+  const step = story.Step.bind(story);
+  story.Step = () => {
+    if (++steps > MAX_STEPS) throw new Error("runaway");
+    step();
+  };
+
+  function turns(picks) {
+    const played = [];
+    story.ResetState();
+    for (const pick of picks) {
+      turn = { lines: [], labels: [], errors: [], warnings: [] };
+      played.push(turn);
+      steps = 0;
+      try {
+        while (story.canContinue && !turn.errors.length) turn.lines.push([story.Continue(), story.currentTags]);
+      } catch (error) {
+        turn.errors.push(String(error));
+        story._asyncContinueActive = false;
+        story._recursiveContinueCount = 0;
+        story._stateSnapshotAtLastNewline = null;
+      }
+      if (turn.errors.length) break;
+      turn.labels = story.currentChoices.map((choice) => [choice.text, choice.tags ?? []]);
+      if (turn.labels.length === 0) break;
+      story.ChooseChoiceIndex(pick % turn.labels.length);
     }
-    const choices = story.currentChoices;
-    const labels = choices.map((choice) => [choice.text, choice.tags ?? []]);
-    played.push({ text: lines.join(""), tags, labels, errors });
-    errors = [];
-    if (choices.length === 0) break;
-    story.ChooseChoiceIndex(pick % choices.length);
+    return played;
   }
-  return played;
+  return lists.map(turns);
 }
 
-function results({ source, games }) {
-  const compiler = new Compiler(source, { errorHandler: () => {} });
-  let json;
+function results(job) {
+  const compiler = new Compiler(job.source, { errorHandler: () => {} });
+  let story;
   try {
-    json = compiler.Compile().ToJson();
+    story = compiler.Compile();
   } catch (error) {
-    return { refused: compiler.errors.length ? compiler.errors : [String(error)] };
+    compiler.errors.push(String(error));
   }
-  return { games: games.map((picks) => turns(json, picks)) };
+  return compiler.errors.length ? { refused: compiler.errors } : { games: games(story, job.games) };
 }
 
 console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8")).map(results)));

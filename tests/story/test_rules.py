@@ -58,6 +58,12 @@ def test_the_opening_passages_are_told_and_creation_unlocks_nothing():
     assert [change.path for change in engine.submit_action(opening.state, "go").changes] == ["achieved.one"]
 
 
+def test_an_achievement_that_holds_from_the_start_is_unlocked_by_the_first_move():
+    award = {"id": "none", "name": "None", "condition": when("var.n", "equals", 0)}
+    engine = engine_of(story({"a": menu("A.", choice("go", "a"))}, {"n": COUNTER}, [award]))
+    assert [change.path for change in play(engine, "tale", "go").changes] == ["achieved.none"]
+
+
 def test_a_later_achievement_sees_an_unlock_at_once_and_an_earlier_one_a_move_later():
     awards = [
         {"id": name, "name": name, "condition": condition}

@@ -11,7 +11,7 @@ from fateline.core.epochs import adopted, first_version
 from fateline.core.events import Emitter, Events
 from fateline.core.ids import IdSource
 from fateline.core.inputs import checked_text, copied_params
-from fateline.core.kind import Context, Rejected
+from fateline.core.kind import Context, Rejected, Step
 from fateline.core.reasons import CORE_PREFIX, GameError
 from fateline.core.results import Message, Move, Outcome, PlayerView, Reason, Verdict
 from fateline.core.saves import Loaded, read_save, write_save
@@ -81,7 +81,7 @@ class PureEngine:
         if own_params is None and params is not None:
             return _rejection(campaign, texts, state, _MALFORMED, events)
         step = campaign.rules.advance(state.kind_state, action_id, own_params, Context(state.seed, log.length, events))
-        if isinstance(step, Rejected):
+        if not isinstance(step, Step):
             return _rejection(campaign, texts, state, step, events, action_id)
         after = GameState(
             state.game_id, state.kind_id, state.campaign_id, state.campaign_version, state.seed,

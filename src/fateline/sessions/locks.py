@@ -22,7 +22,7 @@ class Locks:
             self.release(key)
 
     def take(self, key: str) -> bool:
-        """Take a lock if it is free. A move calls this directly, since `async with` would add 5% to its cost."""
+        """Take a lock if it is free."""
         if key in self._waiting:
             return False
         self._waiting[key] = None

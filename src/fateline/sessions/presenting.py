@@ -1,16 +1,19 @@
 """Builds the results that clients see. Hidden values are filtered out here and nowhere else."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine
 from fateline.core.results import Achievement, Reason
-from fateline.core.scene import ActionResult, Scene, rendered_messages
+from fateline.core.scene import ActionResult, Scene, rendered_messages, rendered_passages
 from fateline.core.text import Texts
 from fateline.sessions.ports import SaveRecord
 from fateline.sessions.repository import Session
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
 from fateline.sessions.turns import Turn, text_of_turn, texts_of, transcript
+
+_is_visible = attrgetter("visible")
 
 
 def handle_of(
@@ -28,6 +31,7 @@ def handle_of(
     campaign = engine.campaign(state)
     texts = texts_of(engine.content, campaign, locale)
     last = turns[session.last_turn if whole else 0]
+    unlocked = campaign.rules.unlocked(state.kind_state)
     passages, messages = text_of_turn(last, engine.content, campaign, locale)
     return SessionHandle(
         session.origin.session_id,
@@ -36,10 +40,10 @@ def handle_of(
         Scene(campaign, state, texts),
         passages,
         messages,
-        _achievements(campaign, campaign.rules.unlocked(state.kind_state), texts),
+        _achievements(campaign, unlocked, texts) if unlocked else (),
         session.revision,
         state.log.length,
-        session.undo_at,
+        session.undo_at(),
         session.origin.sealed,
         updated,
         warnings,
@@ -55,13 +59,13 @@ def move_result(campaign: Campaign, before: Session, result: ActionResult, after
     return MoveResult(
         result.ok,
         scene,
-        result.passages if result.lines else (),
+        rendered_passages(result.lines, campaign, result.texts) if result.lines else (),
         rendered_messages([m for m in result.raw_messages if m.visible], result.texts) if result.raw_messages else (),
-        tuple([change for change in result.changes if change.visible]) if result.changes else (),
+        tuple(filter(_is_visible, result.changes)) if result.changes else (),
         _achievements(campaign, unlocked, result.texts) if unlocked else (),
         after.revision,
         after.state.log.length,
-        after.undo_at,
+        after.undo_at(),
         result.error,
         after.state.campaign_version != before.state.campaign_version,
     )
@@ -72,4 +76,9 @@ def save_summary(record: SaveRecord) -> SaveSummary:
 
 
 def _achievements(campaign: Campaign, ids: Sequence[str], texts: Texts) -> tuple[Achievement, ...]:
-    return tuple([campaign.achievement(achievement_id, texts) for achievement_id in ids])
+    made = []
+    for achievement_id in ids:
+        if (key := (Achievement, achievement_id)) not in texts.memo:
+            texts.memo[key] = campaign.achievement(achievement_id, texts)
+        made.append(texts.memo[key])
+    return tuple(made)

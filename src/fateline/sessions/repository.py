@@ -47,7 +47,6 @@ class Session(msgspec.Struct):
     def moved_to(self, state: GameState, last_turn: int, now: str) -> "Session":
         return Session(self.origin, state, self.replay_compatible, self.revision + 1, last_turn, now, self.attempts)
 
-    @property
     def undo_at(self) -> int | None:
         return self.last_turn - 1 if self.last_turn and self.replay_compatible and not self.origin.sealed else None
 

@@ -43,7 +43,7 @@ _decode_turn = msgspec.json.Decoder(Turn).decode
 def turn_of(campaign: Campaign, state: GameState, offered: Sequence[Action], result: ActionResult | None) -> Turn:
     """The turn that ends in `state`. `result` is the action or opening that led there, if one did."""
     entry = state.log.last
-    action, epoch = (None, entry) if isinstance(entry, EpochEntry) else (entry, None)
+    action, epoch = (entry, None) if isinstance(entry, ActionEntry) else (None, entry)
     body = campaign.rules.body(state.kind_state)
     if result is None:
         return Turn(campaign.version, action, epoch, (), (), body, offered)

@@ -9,14 +9,14 @@ from fateline.core.errors import FatelineError
 
 GLUE = "\0"
 """Stands for `<>` in filled-in text. No value can hold it: see `Template` and `printable`."""
-_HARD_SPACE = "\1"
+HARD_SPACE = "\1"
 """Stands for an escaped space, which `trimmed` keeps."""
-BLANK = f" \t\n{GLUE}{_HARD_SPACE}"
+BLANK = f" \t\n{GLUE}{HARD_SPACE}"
 MAX_NESTING = 40
 
 _TOKEN = re.compile(r"\\(.)|<>|\{([A-Za-z_][A-Za-z0-9_]*)([:}])|[{}|\\]", re.DOTALL)
 _SPECIAL = re.compile(r"[{}|\\]|<(?=>|\Z)|\A>")
-_GAP = re.compile(f"[{BLANK}]{{2,}}|[\t{GLUE}{_HARD_SPACE}]")
+_GAP = re.compile(f"[{BLANK}]{{2,}}|[\t{GLUE}{HARD_SPACE}]")
 
 
 class TemplateError(FatelineError, ValueError):
@@ -43,7 +43,7 @@ def parse_template(text: str) -> Template:
         parts.append(text[position : token.start()])
         position = token.end()
         if token[1] is not None or token[0] == "<>":
-            parts.append(_HARD_SPACE if token[1] == " " else token[1] or GLUE)
+            parts.append(HARD_SPACE if token[1] == " " else token[1] or GLUE)
         elif token[3] == "}":
             parts.append(Placeholder(token[2]))
         elif token[3] == ":":
@@ -70,7 +70,7 @@ def escaped(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    return text.replace(GLUE, "").replace(_HARD_SPACE, "")
+    return text.replace(GLUE, "").replace(HARD_SPACE, "").replace("\2", "")
 
 
 def placeholders_in(template: Template) -> Iterator[Placeholder]:
@@ -107,10 +107,18 @@ def margins(text: str) -> tuple[str, str, str]:
 
 def trimmed(text: str) -> str:
     """Without line breaks before the words or blanks after them. Glue and an escaped space stay."""
-    before, words, after = margins(text)
-    if not words:
-        before, after = "", before
-    return before.replace("\n", "") + words + _HARD_SPACE * (_HARD_SPACE in after) + GLUE * (GLUE in after)
+    return trimmed_end(trimmed_start(text))
+
+
+def trimmed_start(text: str) -> str:
+    rest = text.lstrip(BLANK)
+    return text[: len(text) - len(rest)].replace("\n", "") + rest
+
+
+def trimmed_end(text: str) -> str:
+    words = text.rstrip(BLANK)
+    after = text[len(words) :]
+    return words + HARD_SPACE * (HARD_SPACE in after) + GLUE * (GLUE in after)
 
 
 def tidied(text: str) -> str:

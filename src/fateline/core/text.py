@@ -21,12 +21,20 @@ class Line(Model, frozen=True):
     tags: tuple[str, ...] = ()
 
 
+class Call(Model, frozen=True):
+    """A story's call of an external function, for a client to act on."""
+
+    name: str
+    arguments: tuple[Json, ...]
+
+
 class Passage(Model, frozen=True):
     """Text as it is read."""
 
     text_key: str
     text: str
     tags: tuple[str, ...] = ()
+    calls: tuple[Call, ...] = ()
 
 
 class Plural(NamedTuple):

@@ -9,7 +9,7 @@ from fateline.core.kind import CampaignSource, Kind, Rules
 from fateline.core.results import Move
 from fateline.core.scene import Scene
 from fateline.kinds.story.foreign_formats import FOREIGN_FORMATS
-from fateline.kinds.story.rules.vocabulary import EVENTS, REASONS
+from fateline.kinds.story.rules.vocabulary import EVENTS, PROGRAM_FORMAT, REASONS
 
 if TYPE_CHECKING:
     from fateline.kinds.story.rules.runtime import StoryRules
@@ -28,7 +28,7 @@ class StoryKind(Kind):
     move_help = _MOVE_HELP
     instructions = _INSTRUCTIONS
     version = "1.0.0"
-    formats = (2, 3)
+    formats = (2, 3, 4)
     reasons = REASONS
     events = EVENTS
 
@@ -44,14 +44,23 @@ class StoryKind(Kind):
     agents = f"{__name__}.agents:SUPPORT"
 
     def compile(self, source: CampaignSource, report: Report) -> Rules[Any] | None:
+        if source.format_version == PROGRAM_FORMAT:
+            from fateline.kinds.story.rules.program.runtime import compile_program
+
+            return compile_program(source, report)
         from fateline.kinds.story.rules.runtime import compile_story
 
         return compile_story(source, report)
 
     def validate_source(self, document: Mapping[str, Json], rules: Rules[Any], report: Report) -> None:
         from fateline.kinds.story.rules.assertions import read_assertions
+        from fateline.kinds.story.rules.program.assertions import read_program_assertions
+        from fateline.kinds.story.rules.program.runtime import ProgramRules
 
-        read_assertions(document, cast("StoryRules", rules).story, report)
+        if isinstance(rules, ProgramRules):
+            read_program_assertions(document, rules.linked, report)
+        else:
+            read_assertions(document, cast("StoryRules", rules).story, report)
 
     def moves(self, scene: Scene) -> Sequence[Move]:
         return [Move(action.id, None, action.label) for action in scene.actions if action.available]

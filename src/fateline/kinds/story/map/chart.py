@@ -13,8 +13,8 @@ from fateline.kinds.story.prover.reporting import ProofReport
 from fateline.kinds.story.prover.results import Subject
 from fateline.kinds.story.prover.term_building import TermBuilder
 from fateline.kinds.story.prover.term_printing import TermPrinter
-from fateline.kinds.story.prover.terms import TRUE
 from fateline.kinds.story.rules.model import AutoNode, Case, Choice, EndingNode, Exit, Node, RandomNode, exits
+from fateline.kinds.story.rules.terms import TRUE
 
 Status: TypeAlias = Literal["fine", "unreachable", "undecided", "trap"]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fateline.kinds.story.prover.machine import Slot
 from fateline.kinds.story.prover.slicing import Slice
-from fateline.kinds.story.prover.terms import UNBOUNDED, Term, parts_of, shifted
+from fateline.kinds.story.rules.terms import UNBOUNDED, Term, parts_of, shifted
 from fateline.kinds.story.rules.traversal import components
 
 _MARGIN = 16

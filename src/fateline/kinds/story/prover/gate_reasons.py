@@ -11,7 +11,7 @@ from fateline.kinds.story.prover.machine import MOVED, STEPS, Arc, Location, Pro
 from fateline.kinds.story.prover.reachability import ForwardSearch
 from fateline.kinds.story.prover.results import Gate, Subject
 from fateline.kinds.story.prover.term_printing import TermPrinter, field_name
-from fateline.kinds.story.prover.terms import FALSE, TRUE, Term, all_of, get, within
+from fateline.kinds.story.rules.terms import FALSE, TRUE, Term, all_of, get, within
 
 _MAX_GATES = 3
 _MAX_VALUES = 6

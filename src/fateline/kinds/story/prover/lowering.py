@@ -9,7 +9,10 @@ from fateline.core.kind import CONTENT
 from fateline.kinds.story.prover.machine import MOVED, STEPS, Arc, Location, Machine, Probe, Slot, connect
 from fateline.kinds.story.prover.results import SOFT_LOCK, Subject
 from fateline.kinds.story.prover.term_building import Scope, TermBuilder
-from fateline.kinds.story.prover.terms import (
+from fateline.kinds.story.rules.achievements import Achievements
+from fateline.kinds.story.rules.assertions import Assertion
+from fateline.kinds.story.rules.model import BranchNode, ChoiceNode, EndingNode, Exit, Node, RandomNode, Story
+from fateline.kinds.story.rules.terms import (
     TRUE,
     UNBOUNDED,
     all_of,
@@ -21,9 +24,6 @@ from fateline.kinds.story.prover.terms import (
     reader,
     within,
 )
-from fateline.kinds.story.rules.achievements import Achievements
-from fateline.kinds.story.rules.assertions import Assertion
-from fateline.kinds.story.rules.model import BranchNode, ChoiceNode, EndingNode, Exit, Node, RandomNode, Story
 from fateline.kinds.story.rules.traversal import bits_of, closure, components
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from fateline.core.canonical import Trail
 from fateline.kinds.story.prover.results import Subject
-from fateline.kinds.story.prover.terms import TRUE, Term
+from fateline.kinds.story.rules.terms import TRUE, Term
 from fateline.kinds.story.rules.traversal import components
 
 MOVED = "moved"

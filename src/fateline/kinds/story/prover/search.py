@@ -15,7 +15,7 @@ from fateline.kinds.story.prover.results import SOFT_LOCK, Proof, Subject
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.prover.soft_locks import TrapFinder, state_of
 from fateline.kinds.story.prover.state_space import StateSpace
-from fateline.kinds.story.prover.terms import Term
+from fateline.kinds.story.rules.terms import Term
 
 _ROUNDS = 5
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fateline.kinds.story.prover.machine import Arc, Location, Machine, Probe
 from fateline.kinds.story.prover.results import SOFT_LOCK, Subject
-from fateline.kinds.story.prover.terms import Term, all_of
+from fateline.kinds.story.rules.terms import Term, all_of
 from fateline.kinds.story.rules.traversal import bits_of, closure
 
 

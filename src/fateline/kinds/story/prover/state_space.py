@@ -14,7 +14,7 @@ from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domain, Domains
 from fateline.kinds.story.prover.machine import Arc, Location
 from fateline.kinds.story.prover.slicing import Slice
-from fateline.kinds.story.prover.terms import Term, get
+from fateline.kinds.story.rules.terms import Term, get
 
 _AND = BooleanOperator.AND
 _INTERLEAVE_FROM = 8

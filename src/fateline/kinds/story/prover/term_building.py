@@ -8,10 +8,10 @@ from fateline.core.canonical import MAX_INTEGER
 from fateline.core.conditions import ABSENT, Condition, Expression, Formula, comparison
 from fateline.core.findings import Report
 from fateline.core.rng import MAX_DRAW
-from fateline.kinds.story.prover import terms
 from fateline.kinds.story.prover.machine import Slot
-from fateline.kinds.story.prover.terms import FALSE, Term, all_of, any_of, get, negation, number, within
+from fateline.kinds.story.rules import terms
 from fateline.kinds.story.rules.model import Assign, Copy, Effect, Increment, Roll, Set, Story, Value, Variable
+from fateline.kinds.story.rules.terms import FALSE, Term, all_of, any_of, get, negation, number, within
 from fateline.kinds.story.rules.type_checks import TypeChecker
 
 _FLAG = Slot(0, 1, 0, (False, True))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
 from fateline.kinds.story.prover.machine import MOVED, STEPS, Slot
-from fateline.kinds.story.prover.terms import UNBOUNDED, Term
+from fateline.kinds.story.rules.terms import UNBOUNDED, Term
 
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "remainder": "%"}
 _RELATIONS = {"less": ("<", ">="), "equal": ("==", "!=")}

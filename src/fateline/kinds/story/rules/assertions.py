@@ -12,13 +12,17 @@ from fateline.kinds.story.rules.type_checks import TypeChecker
 
 
 class Assertion(StrictModel, frozen=True):
-    """With neither `ending` nor `node`, it speaks of every choice and ending node."""
+    """With neither `ending` nor `node`, it speaks of every choice and ending node.
+
+    In a program, the function `test` stands for the condition, and `node` is the procedure that holds its `mark`.
+    """
 
     claim: Literal["reachable", "always", "never"]
     ending: str | None = None
     node: str | None = None
     condition: Condition | None = None
     text: str | None = None
+    test: str | None = None
 
 
 def read_assertions(document: Mapping[str, Json], story: Story, report: Report) -> tuple[Assertion, ...]:
@@ -34,6 +38,8 @@ def read_assertions(document: Mapping[str, Json], story: Story, report: Report) 
             report.require("invalid_assertion", (*trail, "ending"), "ending", each.ending, endings)
         if each.node is not None:
             report.require("invalid_assertion", (*trail, "node"), "scene", each.node, story.nodes)
+        if each.test is not None:
+            report.error("invalid_assertion", trail, 'only an assertion of a program has a "test".')
         if each.condition is not None:
             types.check_condition(each.condition, (*trail, "condition"))
         elif each.claim == "always" or (each.ending is None and each.node is None):

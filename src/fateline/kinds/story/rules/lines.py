@@ -1,8 +1,4 @@
-"""Renders format-3 lines: from a state to the passages that are stored, and from those to text in any language.
-
-A passage is stored as its pieces, each a template's key with the values of its arguments. Where one passage ends and
-the next begins is decided once, in the story's own language.
-"""
+"""Format-3 lines: from a state to passages. Where one ends is decided once, in the story's own language."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -10,23 +6,13 @@ from typing import Any, TypeAlias
 import msgspec
 
 from fateline.core.canonical import Json
-from fateline.core.templates import (
-    GLUE,
-    TemplateError,
-    filled,
-    margins,
-    parse_template,
-    placeholders_in,
-    printable,
-    tidied,
-    trimmed,
-)
-from fateline.core.text import Line, Passage, Texts
+from fateline.core.templates import GLUE, filled, margins, parse_template, placeholders_in, tidied
+from fateline.core.text import Line, Texts
 from fateline.kinds.story.rules.conditions import Reader, compile_test, compile_value
 from fateline.kinds.story.rules.model import Argument, TextLine, Value, Variable
+from fateline.kinds.story.rules.pieces import PIECES, line_of, shown, text_of
 from fateline.kinds.story.rules.state import StoryState
 
-_PIECES = "pieces"
 _CACHED_PER_LINE = 32
 _CACHED_JOINS = 4096
 
@@ -44,14 +30,6 @@ class Piece(msgspec.Struct, frozen=True, eq=False):
     alone: Line | None
     """The passage that this piece makes by itself, or None if it may join its neighbours."""
     is_cached: bool
-
-
-class _CachedArguments(dict[str, Json]):
-    """The arguments of a cached passage. `token` is the key under which its text is cached in each language."""
-
-    def __init__(self, pieces: list[Json]) -> None:
-        super().__init__({_PIECES: pieces})
-        self.token = object()
 
 
 CompiledLines: TypeAlias = Callable[[StoryState], Sequence[Piece]]
@@ -73,11 +51,11 @@ class LineRenderer:
         compiled = list(zip(tests, map(self._compile_line, lines), strict=True))
         return lambda state: [make(state) for when, make in compiled if when is None or when(state)]
 
-    def passages(self, shown: Sequence[Piece | Line]) -> list[Line]:
+    def passages(self, said: Sequence[Piece | Line]) -> list[Line]:
         """Join the pieces from one move into a passage for each finished line."""
         lines: list[Line] = []
         run: list[Piece] = []
-        for each in shown:
+        for each in said:
             if isinstance(each, Piece):
                 run.append(each)
             else:
@@ -94,27 +72,10 @@ class LineRenderer:
             first = next((piece.key for piece in pieces if piece.words), "")
             is_cached = len(self._joins) < _CACHED_JOINS and all(piece.is_cached for piece in pieces)
             tags = tuple(tag for piece in pieces for tag in piece.tags)
-            line = _line(first, [piece.stored for piece in pieces], tags, is_cached)
+            line = line_of(first, {PIECES: [piece.stored for piece in pieces]}, tags, is_cached)
             if is_cached:
                 self._joins[key] = line
         return line
-
-    def render(self, line: Line, texts: Texts) -> Passage:
-        if line.args is None:
-            fixed: Passage | None = texts.memo.get(line)
-            if fixed is None:
-                fixed = texts.memo[line] = Passage(line.key, texts.get(line.key), line.tags)
-            return fixed
-        token = line.args.token if isinstance(line.args, _CachedArguments) else None
-        passage: Passage | None = None if token is None else texts.memo.get(token)
-        if passage is None:
-            pieces = line.args.get(_PIECES)
-            if not isinstance(pieces, list):
-                return Passage(line.key, texts.render(line.key, line.args), line.tags)
-            passage = Passage(line.key, tidied(_text_of(pieces, texts)), line.tags)
-            if token is not None:
-                texts.memo[token] = passage
-        return passage
 
     def _joined(self, pieces: list[Piece]) -> list[Line]:
         alone = [piece.alone for piece in pieces if piece.alone is not None]
@@ -151,24 +112,20 @@ class LineRenderer:
         # The field is not called "key", because `get_strings` would then reveal the whole template.
         stored: dict[str, Json] = {"text": line.text or ""} if line.key is None else {"line": line.key}
         stored |= {name: value for name, value in (("args", args), ("open", line.open)) if value}
-        before, words, after = margins(_text_of([stored], self._texts))
-        own = (tidied(filled(parse_template(tag), args, lambda value: _shown(value, self._texts))) for tag in line.tags)
+        before, words, after = margins(text_of([stored], self._texts))
+        own = (tidied(filled(parse_template(tag), args, lambda value: shown(value, self._texts))) for tag in line.tags)
         inner = (tag for value in args.values() if isinstance(value, dict) for tag in value.get("tags", ()))
         tags = tuple(filter(None, (*inner, *own)))
         template = parse_template(self._texts.get(line.key)) if line.key is not None else ()
         key = "" if any(each.options for each in placeholders_in(template)) else line.key or ""
         stands_alone = words and "\n" in after and GLUE not in before + after
-        alone = _line(key, [stored], tags, is_cached) if stands_alone else None
+        alone = line_of(key, {PIECES: [stored]}, tags, is_cached) if stands_alone else None
         return Piece(stored, key, before, words, after, tags, alone, is_cached)
-
-
-def _line(key: str, pieces: list[Json], tags: tuple[str, ...], is_cached: bool) -> Line:
-    return Line(key, _CachedArguments(pieces) if is_cached else {_PIECES: pieces}, tags)
 
 
 def _inserted(pieces: Sequence[Piece], trim: bool) -> dict[str, Json]:
     tags = [tag for piece in pieces for tag in piece.tags]
-    return {_PIECES: [piece.stored for piece in pieces], "trim": trim, "tags": tags}
+    return {PIECES: [piece.stored for piece in pieces], "trim": trim, "tags": tags}
 
 
 def _grouped(pieces: Iterable[Piece]) -> Iterable[list[Piece]]:
@@ -191,27 +148,3 @@ def _grouped(pieces: Iterable[Piece]) -> Iterable[list[Piece]]:
         yield group
     if any(piece.tags for piece in waiting):
         yield waiting
-
-
-def _text_of(pieces: Iterable[Mapping[str, Any]], texts: Texts) -> str:
-    out = []
-    for piece in pieces:
-        args = piece.get("args", {})
-        source = texts.template(piece["line"], args) if "line" in piece else piece["text"]
-        try:
-            out.append(filled(parse_template(source), args, lambda value: _shown(value, texts)))
-        except TemplateError:  # A story's own templates are checked at load, but play outlives a bad translation.
-            out.append(printable(source))
-        out.append("" if piece.get("open") else "\n")
-    return "".join(out)
-
-
-def _shown(value: Any, texts: Texts) -> str:
-    if isinstance(value, dict):
-        if "typed" in value:
-            return printable(value["typed"])
-        text = _text_of(value[_PIECES], texts)
-        return trimmed(text) if value["trim"] else text
-    if isinstance(value, str):
-        return printable(texts.word_for(value))
-    return str(value).lower()

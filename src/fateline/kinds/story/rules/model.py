@@ -35,6 +35,10 @@ ARITHMETIC: Mapping[str, Callable[[int, int], int]] = {
 _UNTYPABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
+def is_typable(text: object, length: int) -> bool:
+    return isinstance(text, str) and len(text) <= length and not _UNTYPABLE.search(text)
+
+
 class Variable(StrictModel, frozen=True):
     type: Literal["bool", "int", "enum", "text"]
     initial: Json
@@ -55,8 +59,7 @@ class Variable(StrictModel, frozen=True):
         if self.type == "enum":
             return isinstance(value, str) and value in (self.values or ())
         if self.type == "text":
-            short = isinstance(value, str) and len(value) <= (self.max_length or TEXT_LENGTH)
-            return short and not _UNTYPABLE.search(str(value))
+            return is_typable(value, self.max_length or TEXT_LENGTH)
         return type(value) is (bool if self.type == "bool" else int)
 
     def holds(self, value: Json) -> bool:

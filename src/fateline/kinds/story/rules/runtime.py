@@ -7,7 +7,6 @@ from fateline.core.canonical import Json
 from fateline.core.decoding import decode
 from fateline.core.events import Events
 from fateline.core.findings import Report
-from fateline.core.inputs import MAX_TEXT
 from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
 from fateline.core.results import Action, Change, Params, Verdict
 from fateline.core.text import Line, Passage, Texts
@@ -15,8 +14,10 @@ from fateline.kinds.story.rules.conditions import traced_test
 from fateline.kinds.story.rules.graph import CompiledChoice, CompiledNode, Edge, Graph
 from fateline.kinds.story.rules.migration import Migrator
 from fateline.kinds.story.rules.model import EndingNode, Story, name_order
+from fateline.kinds.story.rules.pieces import render
+from fateline.kinds.story.rules.refusals import printable_id, rejected
 from fateline.kinds.story.rules.renames import Migrations, read_migrations
-from fateline.kinds.story.rules.state import StoredState, StoryState, decode_state
+from fateline.kinds.story.rules.state import EVERY_ACHIEVEMENT, StoredState, StoryState, decode_state
 from fateline.kinds.story.rules.structure import warn_of_structure
 from fateline.kinds.story.rules.validation import Validator
 from fateline.kinds.story.rules.view import INPUT_PARAM, ActionBuilder, Ending, StoryOutcome, StoryView, stat
@@ -42,10 +43,16 @@ class StoryRules(Rules[StoryState]):
         choices = (option.choice for node in self._nodes.values() for option in node.options.values())
         self._input_choices = {choice.id for choice in choices if choice.input is not None}
         self._visible = sorted((name for name, variable in story.variables.items() if variable.visible), key=name_order)
+        # If no achievement holds before the start, only those that read what an edge writes need ever be tested.
+        self.graph.achievements.unlock(blank := self._before_start(EVERY_ACHIEVEMENT), [], None)
+        self._untested_at_start = EVERY_ACHIEVEMENT if blank.unlocked else 0
+
+    def _before_start(self, untested: int) -> StoryState:
+        # Every edge adds a turn, and the start node is entered at turn 0.
+        return StoryState(self.story.start_node_id, self._initial, -1, {}, (), None, untested)
 
     def start(self, ctx: Context, profile_data: Json) -> Step[StoryState] | Rejected:
-        # Every edge adds a turn, and the start node is entered at turn 0.
-        state = StoryState(self.story.start_node_id, self._initial, -1, {}, ())
+        state = self._before_start(self._untested_at_start)
         lines = self._settle(state, self.graph.start_edge, [], ctx)
         return _GUARD_TRIPPED if lines is None else Step(state, state.ending_id is not None, (), (), lines)
 
@@ -55,23 +62,23 @@ class StoryRules(Rules[StoryState]):
         events = ctx.events
         option = self._nodes[state.node_id].options.get(action_id)
         if events:
-            events.emit("choice.submitted", nodeId=state.node_id, choiceId=_printable(action_id))
+            events.emit("choice.submitted", nodeId=state.node_id, choiceId=printable_id(action_id))
         if option is not None and option.shown is not None and not option.shown(state):
             option = None  # No answer may tell a hidden choice from one that does not exist.
         if params and (option is None or option.choice.input is None or params.keys() != {INPUT_PARAM}):
-            return _rejected(Rejected("unexpected_params"), action_id, events)
+            return rejected(Rejected("unexpected_params"), action_id, events)
         if option is None:
-            return _rejected(Rejected("unknown_action"), action_id, events)
+            return rejected(Rejected("unknown_action"), action_id, events)
         if option.allowed is not None and not (
             self._traced(option, state, events) if events else option.allowed(state)
         ):
-            return _rejected(Rejected("requirement_unmet", option.choice.requirement_fail_key), action_id, events)
+            return rejected(Rejected("requirement_unmet", option.choice.requirement_fail_key), action_id, events)
         after = StoryState(
             state.node_id, state.variables, state.turn, state.visited.copy(), state.unlocked, None, state.untested
         )
         changes: list[Change] = []
         if params and not self._store_input(after, str(option.choice.input), params[INPUT_PARAM], changes):
-            return _rejected(Rejected("invalid_input", path=INPUT_PARAM), action_id, events)
+            return rejected(Rejected("invalid_input", path=INPUT_PARAM), action_id, events)
         lines = self._settle(after, option.edge, changes, ctx)
         if lines is None:
             return _GUARD_TRIPPED
@@ -130,10 +137,12 @@ class StoryRules(Rules[StoryState]):
 
     def body(self, state: StoryState) -> Line:
         node = self._nodes[state.node_id]
-        return node.line_in(state) if node.pieces_in is None else self._renderer.one_passage(node.pieces_in(state))
+        if node.pieces_in is not None:
+            return self._renderer.one_passage(node.pieces_in(state))
+        return node.line_in(state) if node.printed else node.line
 
     def render(self, line: Line, texts: Texts) -> Passage:
-        return self._renderer.render(line, texts)
+        return render(line, texts)
 
     def declared_params(self, action_id: str) -> Collection[str]:
         return (INPUT_PARAM,) if action_id in self._input_choices else ()
@@ -192,17 +201,6 @@ def _emit_entry(node: CompiledNode, step: int, visits: int, events: Events) -> N
     events.emit("settle.step", step=step, nodeId=node.id, nodeKind=node.kind)
     if node.ending_id is not None:
         events.emit("ending.reached", endingId=node.ending_id)
-
-
-def _rejected(rejected: Rejected, action_id: str, events: Events | None) -> Rejected:
-    if events:
-        events.emit("choice.rejected", rejected.code, choiceId=_printable(action_id))
-    return rejected
-
-
-def _printable(action_id: str) -> str:
-    """A caller's id, cut and made well formed so that any sink can write it."""
-    return action_id[:MAX_TEXT].encode(errors="replace").decode()
 
 
 def compile_story(source: CampaignSource, report: Report) -> StoryRules | None:

@@ -1,6 +1,7 @@
 """What a reader may see of a story: its visible variables and the choices on offer."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 from fateline.core.decoding import Model
 from fateline.core.results import Action, Outcome, TextInput, Verdict
@@ -8,10 +9,14 @@ from fateline.core.text import Line, Texts
 from fateline.kinds.story.rules.graph import CompiledChoice, CompiledNode
 from fateline.kinds.story.rules.lines import LineRenderer
 from fateline.kinds.story.rules.model import TEXT_LENGTH, Value, Variable
+from fateline.kinds.story.rules.pieces import render
 from fateline.kinds.story.rules.state import StoryState
 
 INPUT_PARAM = "text"
-_UNMET = "core.reason.requirement_unmet"
+UNMET = "core.reason.requirement_unmet"
+
+_Made: TypeAlias = tuple[tuple[Action, ...], tuple[tuple[CompiledChoice, Action, Action], ...]]
+"""A node's actions with every choice open, and each choice with its open and its locked action."""
 
 
 class Stat(Model, frozen=True):
@@ -55,35 +60,37 @@ class ActionBuilder:
     def offered(self, node: CompiledNode, state: StoryState, texts: Texts) -> tuple[Action, ...]:
         """The choices that are shown, each as its open or its locked action."""
         if node.varies:
-            shown = [option for option in node.options.values() if option.shown is None or option.shown(state)]
-            return tuple([self._action(o, state, texts, o.allowed is None or o.allowed(state)) for o in shown])
-        made: tuple[tuple[Action, ...], tuple[tuple[CompiledChoice, Action, Action], ...]] | None = texts.memo.get(
-            node.id
-        )
+            return self._varying(node, state, texts)
+        made: _Made | None = texts.memo.get(node.id)
         if made is None:
-            forms = tuple(
-                (option, self._action(option, state, texts, True), self._action(option, state, texts, False))
-                for option in node.options.values()
-            )
-            made = texts.memo[node.id] = (tuple(form[1] for form in forms), forms)
+            made = texts.memo[node.id] = self._fixed(node, state, texts)
         if not node.gated:
             return made[0]
-        return tuple(
-            [
-                opened if option.allowed is None or option.allowed(state) else locked
-                for option, opened, locked in made[1]
-                if option.shown is None or option.shown(state)
-            ]
+        actions = []
+        for option, opened, locked in made[1]:
+            if option.shown is None or option.shown(state):
+                actions.append(opened if option.allowed is None or option.allowed(state) else locked)
+        return tuple(actions)
+
+    def _varying(self, node: CompiledNode, state: StoryState, texts: Texts) -> tuple[Action, ...]:
+        shown = [option for option in node.options.values() if option.shown is None or option.shown(state)]
+        return tuple([self._action(o, state, texts, o.allowed is None or o.allowed(state)) for o in shown])
+
+    def _fixed(self, node: CompiledNode, state: StoryState, texts: Texts) -> _Made:
+        forms = tuple(
+            (option, self._action(option, state, texts, True), self._action(option, state, texts, False))
+            for option in node.options.values()
         )
+        return tuple(form[1] for form in forms), forms
 
     def _action(self, option: CompiledChoice, state: StoryState, texts: Texts, is_open: bool) -> Action:
         choice = option.choice
         line = Line(choice.label_key or "") if option.label is None else self._renderer.one_passage(option.label(state))
-        label = self._renderer.render(line, texts)
+        label = render(line, texts)
         asked = None
         if choice.input is not None:
             length = self._variables[choice.input].max_length or TEXT_LENGTH
             asked = TextInput(INPUT_PARAM, length, state.variables[choice.input])
-        reason_key = None if is_open else choice.requirement_fail_key or _UNMET
+        reason_key = None if is_open else choice.requirement_fail_key or UNMET
         reason = reason_key and texts.get(reason_key)
         return Action(choice.id, label.text_key, label.text, is_open, reason_key, reason, label.tags, asked)

@@ -1,13 +1,17 @@
-"""The reason codes and events of stories."""
+"""The formats, reason codes and events of stories."""
 
 from collections.abc import Mapping
 
 from fateline.core.events import Severity
 
+PROGRAM_FORMAT = 4
+"""The `formatVersion` of a program. Earlier formats are graphs."""
+
 REASONS: Mapping[str, str] = {
     "unexpected_params": "A choice takes no details.",
     "invalid_input": "That text is too long, or has characters that cannot be shown.",
     "settle_guard_tripped": "The story would run in circles that way, and never come to a choice or an ending.",
+    "story_fault": "The story cannot go on that way. At {where}, {cause}.",
     "consequence_applied": "That had consequences.",
     "dangling_reference": "Something points to a scene that does not exist.",
     "duplicate_id": "Two things have the same id.",

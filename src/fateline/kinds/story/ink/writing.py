@@ -1,0 +1,154 @@
+"""Collects a procedure's instructions in blocks, and writes them into the document with their source positions."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fateline.authoring.draft import Draft
+from fateline.authoring.source import SourcePosition
+from fateline.core.canonical import Json
+from fateline.core.kind import CONTENT
+from fateline.kinds.story.ink.source import Source
+
+
+@dataclass(eq=False)
+class Block:
+    """An instruction is its position, its name and its fields, among which a `Block` stands for its number."""
+
+    instructions: list[tuple[SourcePosition, str, tuple[Any, ...]]] = field(default_factory=list)
+    then: "Block | None" = None
+    """Where play goes on, unless the last instruction leaves."""
+    is_named: bool = False
+
+
+class Lines:
+    """Numbers the lines of a story through all its files."""
+
+    def __init__(self, source: Source) -> None:
+        counts = dict.fromkeys(source.files, 1)
+        for node in (*source.flows, *(node for _, node in source.everything())):
+            counts[str(node.place.file)] = max(counts[str(node.place.file)], node.place.line or 1)
+        folder = Path(source.files[0]).parent
+        self.files: list[Json] = []
+        self._before: dict[str | None, int] = {}
+        total = 0
+        for file, count in counts.items():
+            path = Path(file)
+            self.files.append(
+                [path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name, count]
+            )
+            self._before[file], total = total, total + count
+
+    def number(self, place: SourcePosition) -> int:
+        return self._before[place.file] + (place.line or 1)
+
+
+class Writer:
+    def __init__(self, name: str, place: SourcePosition, draft: Draft) -> None:
+        self.name, self.place, self.draft = name, place, draft
+        self.labels: dict[str, Block] = {}
+        self._blocks: list[Block] = []
+        self.block = self.new_block()
+        self._registers = 0
+
+    def new_block(self, *, is_named: bool = False) -> Block:
+        self._blocks.append(Block(is_named=is_named))
+        return self._blocks[-1]
+
+    def register(self) -> int:
+        self._registers += 1
+        return self._registers
+
+    def emit(self, place: SourcePosition, name: str, *fields: Any) -> None:
+        self.block.instructions.append((place, name, fields))
+
+    def leave(self, place: SourcePosition, name: str, *fields: Any) -> None:
+        """An instruction that play never comes back from."""
+        self.emit(place, name, *fields)
+        self.block = self.new_block()
+
+    def go(self, target: Block) -> None:
+        self.block.then, self.block = target, self.new_block()
+
+    def enter(self, target: Block) -> None:
+        self.block.then, self.block = target, target
+
+    def short(self, name: str, before: str = "") -> str:
+        """An id with `~` for this procedure's own, where that stands right after `before`."""
+        own = f"{before}{self.name}."
+        return f"{before}~{name[len(own) :]}" if self.name and name.startswith(own) else name
+
+    def key(self, name: str, text: str, place: SourcePosition) -> str:
+        """Put text in the string table, and return what an instruction calls it."""
+        self.draft.text(name, text, place)
+        return self.short(name, name.partition(".")[0] + ".")
+
+    def written(self, lines: Lines) -> dict[str, Json]:
+        trail = (*CONTENT, "procedures", self.name)
+        self.draft.mark(trail, self.place)
+        runs = self._runs()
+        numbers = {run[0]: number for number, run in enumerate(runs)}
+
+        def plain(value: Any) -> Json:
+            if isinstance(value, Block):
+                return numbers[_landing(value)]
+            return [plain(each) for each in value] if isinstance(value, tuple) else value
+
+        blocks: list[Json] = []
+        for number, run in enumerate(runs):
+            instructions = [each for block in run for each in block.instructions]
+            if run[-1].then is not None and plain(run[-1].then) != number + 1:
+                instructions.append((instructions[-1][0] if instructions else self.place, "jump", (run[-1].then,)))
+            for index, (place, _, _) in enumerate(instructions):
+                self.draft.mark((*trail, "blocks", number, index), place)
+            blocks.append([[name, lines.number(at), *map(plain, fields)] for at, name, fields in instructions])
+        labels = {name: numbers[block] for name, block in self.labels.items()}
+        return {"blocks": blocks} | ({"labels": labels} if labels else {})
+
+    def _runs(self) -> list[list[Block]]:
+        """The blocks in use, each followed by the one it goes on to, and joined to it if nothing else leads there."""
+        ways_in: Counter[Block] = Counter()
+        waiting = [self._blocks[0], *(each for each in self._blocks if each.is_named or _offers(each))]
+        used = set(waiting)
+        for block in waiting:
+            for other in map(_landing, [*_mentioned(block), *([block.then] if block.then else ())]):
+                ways_in[other] += 1
+                if other not in used:
+                    used.add(other)
+                    waiting.append(other)
+        runs: list[list[Block]] = []
+        for first in self._blocks:
+            following: Block | None = first
+            while following is not None and following in used:
+                used.remove(following)
+                if following is first or following.is_named or ways_in[following] > 1 or following is self._blocks[0]:
+                    runs.append([])
+                runs[-1].append(following)
+                following = following.then and _landing(following.then)
+        return runs
+
+
+def _landing(block: Block) -> Block:
+    """Past the blocks that only lead on."""
+    passed = []
+    while not block.instructions and not block.is_named and block.then is not None:
+        passed.append(block)
+        block = block.then
+    for each in passed:
+        each.then = block
+    return block
+
+
+def _offers(block: Block) -> bool:
+    return any(name == "offer" for _, name, _ in block.instructions)
+
+
+def _mentioned(block: Block) -> Iterator[Block]:
+    """Twice each, since such a block always starts a run."""
+    for _, _, fields in block.instructions:
+        for value in fields:
+            for each in value if isinstance(value, tuple) else (value,):
+                if isinstance(each, Block):
+                    yield from (each, each)

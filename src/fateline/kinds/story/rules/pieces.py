@@ -1,0 +1,144 @@
+"""A passage as it is stored, and its text in any language.
+
+It is stored as pieces, each a template's key with the values of its arguments.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from fateline.core.canonical import Json
+from fateline.core.templates import (
+    GLUE,
+    HARD_SPACE,
+    TemplateError,
+    filled,
+    parse_template,
+    printable,
+    tidied,
+    trimmed,
+    trimmed_end,
+    trimmed_start,
+)
+from fateline.core.text import VALUE_PREFIX, Call, Line, Passage, Texts
+
+PIECES = "pieces"
+CUT: Json = {"cut": True}
+"""An argument whose text stands between two `part`s of its line, as pieces of its own."""
+_CUT_MARK = "\2"
+_GLUED = re.compile(f"(?:\n[ \t\n]*+)?{GLUE}[\n{GLUE}]*+")
+
+
+class _CachedArguments(dict[str, Json]):
+    """The arguments of a cached passage. `token` is the key under which its text is cached in each language."""
+
+    def __init__(self, args: dict[str, Json]) -> None:
+        super().__init__(args)
+        self.token = object()
+
+
+def line_of(key: str, args: dict[str, Json], tags: tuple[str, ...], is_cached: bool) -> Line:
+    return Line(key, _CachedArguments(args) if is_cached else args, tags)
+
+
+def render(line: Line, texts: Texts) -> Passage:
+    args = line.args
+    if args is None:
+        fixed: Passage | None = texts.memo.get(line)
+        if fixed is None:
+            fixed = texts.memo[line] = Passage(line.key, texts.get(line.key), line.tags)
+        return fixed
+    token = args.token if type(args) is _CachedArguments else None
+    passage: Passage | None = texts.memo.get(token)
+    if passage is None:
+        pieces = args.get(PIECES)
+        if not isinstance(pieces, list):
+            return Passage(line.key, texts.render(line.key, args), line.tags)
+        text = text_of(pieces, texts)
+        calls = tuple(Call(name, tuple(map(_argument, values))) for name, *values in args.get("calls", ()))
+        passage = Passage(line.key, tidied(text.replace("\n", "") if args.get("unbroken") else text), line.tags, calls)
+        if token is not None:
+            texts.memo[token] = passage
+    return passage
+
+
+def text_of(pieces: Iterable[Mapping[str, Any]], texts: Texts) -> str:
+    """With the glue and line breaks still in it."""
+    return "".join([_piece(piece, texts) for piece in pieces])
+
+
+def string_of(parts: Iterable[Any], texts: Texts) -> str:
+    """A string that was built in play. Its glue joins only what lies inside it."""
+    text = "".join([_piece(part, texts) if _is_piece(part) else shown(part, texts) for part in parts])
+    return _GLUED.sub("", text).replace(HARD_SPACE, " ")
+
+
+def shown(value: Any, texts: Texts) -> str:
+    if isinstance(value, str):
+        return printable(texts.word_for(value))
+    if not isinstance(value, dict):
+        return str(value).lower()
+    if "typed" in value:
+        return printable(value["typed"])
+    if "items" in value:
+        words = (texts.table.get(VALUE_PREFIX + item, item.rpartition(".")[2]) for item in value["items"])
+        return printable(", ".join(words))
+    if "string" in value:
+        text = string_of(value["string"], texts)
+        return text[:-1] + HARD_SPACE if text.endswith(" ") and text.strip() else text
+    if "cut" in value:
+        return _CUT_MARK
+    text = text_of(value[PIECES], texts)
+    return trimmed(text) if value.get("trim") else text
+
+
+def is_sound(value: Json) -> bool:
+    """Whether data from outside is a piece or an argument that can be shown."""
+    match value:
+        case {"line": str()} | {"text": str()}:
+            args = value.get("args", {})
+            fits = isinstance(args, dict) and type(value.get("part", 0)) is int and value.get("part", 0) >= 0
+            texts = (value.get(name, "") for name in ("line", "text", "trim"))
+            return fits and all(isinstance(each, str) for each in texts) and all(map(_is_argument, args.values()))
+    return _is_argument(value)
+
+
+def _is_argument(value: Json) -> bool:
+    if not isinstance(value, dict):
+        return isinstance(value, str | int)
+    match list(value.items()):
+        case [("typed", str())] | [("cut", True)]:
+            return True
+        case [("items", list(items))]:
+            return all(isinstance(item, str) for item in items)
+        case [("string", list(parts))]:
+            return all(map(is_sound, parts))
+        case [("pieces", list(pieces))]:
+            return all(_is_piece(piece) and is_sound(piece) for piece in pieces)
+    return False
+
+
+def _is_piece(part: Json) -> bool:
+    return isinstance(part, dict) and ("line" in part or "text" in part)
+
+
+def _piece(piece: Mapping[str, Any], texts: Texts) -> str:
+    args = piece.get("args", {})
+    source = texts.template(piece["line"], args) if "line" in piece else piece["text"]
+    try:
+        text = filled(parse_template(source), args, lambda value: shown(value, texts))
+    except TemplateError:  # A story's own templates are checked at load, but play outlives a bad translation.
+        text = printable(source)
+    if "part" in piece:
+        # A translation may drop or repeat a placeholder. The last part then has whatever is left.
+        parts = text.split(_CUT_MARK, sum(value == CUT for value in args.values()))
+        text = parts[piece["part"]] if piece["part"] < len(parts) else ""
+    text = text.replace(_CUT_MARK, "") + ("" if piece.get("open") else "\n")
+    if trim := piece.get("trim"):
+        text = text if trim == "end" else trimmed_start(text)
+        text = text if trim == "start" else trimmed_end(text)
+    return text
+
+
+def _argument(value: Json) -> Json:
+    return float(value["float"]) if isinstance(value, dict) else tuple(value) if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""The story machine: the program that ink compiles to, and its player."""

@@ -1,0 +1,281 @@
+"""A program as a graph of straight blocks, which the player and the prover both run.
+
+Where a jump leads, what it counts as visited and which frames a tunnel keeps are decided here alone.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from fateline.core.canonical import Trail
+from fateline.core.kind import CONTENT
+from fateline.kinds.story.rules.program import model
+from fateline.kinds.story.rules.program.model import CHOICE, TOP, Exit, Instruction, Procedure, Program, Step, Wording
+from fateline.kinds.story.rules.program.operators import operators
+from fateline.kinds.story.rules.program.values import Fault, Lists, Target, described
+from fateline.kinds.story.rules.traversal import closure
+
+_PLAIN, _ONWARD = 1, 2
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Block:
+    """Counts a visit to `place`, takes its steps, and leaves by its exit or else runs on into `after`."""
+
+    procedure: str
+    trail: Trail
+    """Where its first instruction is in the document."""
+    place: str | None = None
+    steps: list[Step] = field(default_factory=list)
+    exit: Exit | None = None
+    after: "Block | None" = None
+
+    def trail_of(self, index: int) -> Trail:
+        """Of one of its steps, or with their number, of its exit."""
+        return (*self.trail[:-1], int(self.trail[-1]) + index)
+
+
+class Entry(NamedTuple):
+    """A way into a block: the knots and stitches that it visits, and the temps that its arguments fill."""
+
+    block: Block
+    visits: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()
+
+
+class Choice(NamedTuple):
+    offer: model.Offer
+    source: Block
+    body: Block
+    trail: Trail
+
+    @property
+    def place(self) -> str:
+        return CHOICE + self.offer.id
+
+    @property
+    def name(self) -> str:
+        """Its action's id, unless another choice in the menu has the same."""
+        return self.offer.name or self.offer.id.rpartition(".")[2]
+
+
+def expanded(name: str, procedure: str) -> str:
+    return name.replace("~", f"{procedure}." if procedure else "")
+
+
+def in_full(instruction: Any, procedure: str, key_prefix: str) -> Instruction:
+    """With each id and key written out, and each wording as a `Wording`."""
+    changes: dict[str, Any] = {}
+    for name in instruction.__struct_fields__:
+        value = getattr(instruction, name)
+        if name in ("words", "label") and value is not None:
+            value = Wording(value) if isinstance(value, str) else value
+            changes[name] = (
+                value if value.key is None else replace(value, key=key_prefix + expanded(value.key, procedure))
+            )
+        elif name in ("id", "to", "locked") and isinstance(value, str):
+            changes[name] = (key_prefix if name == "locked" else "") + expanded(value, procedure)
+    written: Instruction = replace(instruction, **changes) if changes else instruction
+    return written
+
+
+def lineage(procedure: str) -> tuple[str, ...]:
+    """A stitch with its knot before it. The top is no place."""
+    knot, dot, _ = procedure.partition(".")
+    return (knot, procedure) if dot else (procedure,) if procedure else ()
+
+
+class Linked:
+    def __init__(self, program: Program) -> None:
+        """Only numbers of blocks have to be valid."""
+        self.program = program
+        self.lists = Lists(program.lists)
+        self.operators = operators(self.lists)
+        self.refs = frozenset(name for procedure in program.procedures.values() for name in procedure.refs)
+        """The names of the temps that may hold a `Ref`."""
+        self.blocks: list[Block] = []
+        self.places: dict[str, Block] = {}
+        self.choices: dict[str, Choice] = {}
+        self.tunnels: dict[str, Block] = {}
+        """By id, the block that each call of a tunnel ends."""
+        self.sequences: dict[str, model.Next] = {}
+        self._numbered: dict[str, list[Block]] = {}
+        for name, procedure in program.procedures.items():
+            self._add(name, procedure)
+        self.start = self.first_block(TOP)
+
+    def first_block(self, procedure: str) -> Block:
+        return self._numbered[procedure][0]
+
+    def numbered(self, beside: Block, number: int) -> Block:
+        return self._numbered[beside.procedure][number]
+
+    def entry(self, origin: Block, to: int | str) -> Entry:
+        """A knot or stitch is visited when it is entered from outside, at whatever point."""
+        if isinstance(to, int):
+            return Entry(self.numbered(origin, to))
+        block, inside = self.places[to], lineage(origin.procedure)
+        visits = tuple(each for each in lineage(block.procedure) if each not in inside)
+        return Entry(block, visits, self._parameters(to))
+
+    def entry_by_value(self, value: object, arguments: int, is_call: bool = False) -> Entry:
+        """A divert that is held as a value visits its own place, even from inside, and nothing around that."""
+        if not isinstance(value, Target):
+            raise Fault(f"this needs a divert, but is given {described(type(value))}")
+        block, parameters = self.places[value.place], self._parameters(value.place)
+        if self.program.procedures[block.procedure].function != is_call:
+            raise Fault(f'"{value.place}" is {"not " * is_call}a function')
+        if arguments < len(parameters):
+            raise Fault(f'"{value.place}" takes {len(parameters)} arguments, but is given {arguments}')
+        return Entry(block, (value.place,) if value.place in self.program.procedures else (), parameters)
+
+    def instructions(self) -> Iterator[tuple[Block, Instruction]]:
+        for block in self.blocks:
+            yield from ((block, step) for step in block.steps)
+            if block.exit is not None:
+                yield block, block.exit
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """The places that a value can name."""
+        expressions = [each.initial for each in self.program.variables.values()]
+        expressions += (each for _, instruction in self.instructions() for each in model.expressions_of(instruction))
+        found = (part[1] for each in expressions for part in model.subexpressions(each) if part[0] == "->")
+        return list(dict.fromkeys(found))
+
+    def destinations(self, block: Block) -> list[Block]:
+        """Where its exit can lead, apart from `after`."""
+        match block.exit:
+            case model.Unless(block=number):
+                return [self.numbered(block, number)]
+            case model.Pick(blocks=numbers):
+                return [self.numbered(block, number) for number in numbers]
+        to = getattr(block.exit, "to", None)
+        if isinstance(to, list):
+            return [self.places[place] for place in self.targets]
+        return [] if to is None else [self.entry(block, to).block]
+
+    def successors(self, block: Block) -> list[Block]:
+        """Every block that play may come to from this one, taking each call to return."""
+        bodies = [self.choices[step.id].body for step in block.steps if isinstance(step, model.Offer)]
+        return [*bodies, *self.destinations(block), *([block.after] if block.after else ())]
+
+    def may_leave(self, block: Block) -> bool:
+        """Whether the tunnel that a block runs in can still return. If not, the frames under it are dropped."""
+        return bool(self._leaving[block])
+
+    @cached_property
+    def endings(self) -> dict[str, Trail]:
+        """The endings that the author meant. A `wait` in a thread, or after choices, is one only if those run out."""
+        found: dict[str, Trail] = {}
+        for block in self.blocks:
+            if isinstance(way := block.exit, model.End | model.Wait) and way.ending is not None:
+                is_meant = isinstance(way, model.End) or way.ending in self.program.outcomes
+                if is_meant or block in self.without_choices:
+                    found.setdefault(way.ending, block.trail_of(len(block.steps)))
+        return found
+
+    @cached_property
+    def without_choices(self) -> set[Block]:
+        """The blocks that play leaves outside any thread, and never with a choice waiting."""
+
+        def onward(block: Block) -> list[Block]:
+            inside = self.destinations(block)
+            is_lost = isinstance(block.exit, model.Tunnel) and not any(self._leaving[each] & _PLAIN for each in inside)
+            return inside if is_lost or block.after is None else [*inside, block.after]
+
+        offering = [each.source for each in self.choices.values()]
+        offering += (block for block in self.blocks if isinstance(block.exit, model.Fork))
+        led_to = {each for block in self.blocks for each in self.successors(block)}
+        unused = (blocks[0] for blocks in self._numbered.values() if blocks[0] not in led_to)
+        starts = [self.start, *unused, *(choice.body for choice in self.choices.values())]
+        return closure(starts, onward) - closure(offering, onward)
+
+    @cached_property
+    def all_endings(self) -> frozenset[str]:
+        return frozenset(filter(None, (getattr(block.exit, "ending", None) for block in self.blocks)))
+
+    @cached_property
+    def _leaving(self) -> dict[Block, int]:
+        """For each block, the ways in which its tunnel can return: to the caller, or onward to another place."""
+        onward = [each for b in self.blocks if isinstance(b.exit, model.Leave) for each in self.destinations(b)]
+        anywhere = Block("", ())
+        ways: dict[Block, int] = defaultdict(int)
+        users: dict[Block, list[Block]] = defaultdict(list)
+        sources = {block: self.successors(block) for block in self.blocks} | {anywhere: onward}
+        for block, others in sources.items():
+            for other in [*others, anywhere] if isinstance(block.exit, model.Tunnel) else others:
+                users[other].append(block)
+        waiting = [block for block in self.blocks if isinstance(block.exit, model.Leave)]
+        while waiting:
+            block, found = waiting.pop(), 0
+            others = sources[block]
+            if isinstance(block.exit, model.Leave | model.Tunnel):
+                inside = self.destinations(block)
+                others = others[: len(others) - len(inside) - (block.after is not None)]
+                if isinstance(block.exit, model.Leave):
+                    found = _PLAIN if block.exit.to is None else _ONWARD
+                for way, back in ((_PLAIN, block.after), (_ONWARD, anywhere)) if block.after else ():
+                    others += [back] if any(ways[each] & way for each in inside) else []
+            for other in others:
+                found |= ways[other]
+            if found != ways[block]:
+                ways[block] = found
+                waiting += users[block]
+        return ways
+
+    def _parameters(self, place: str) -> tuple[str, ...]:
+        procedure = self.program.procedures.get(place)
+        return () if procedure is None else procedure.parameters
+
+    def _add(self, name: str, procedure: Procedure) -> None:
+        trail = (*CONTENT, "procedures", name, "blocks")
+        numbered = self._numbered[name] = [Block(name, (*trail, n, 0)) for n in range(len(procedure.blocks))]
+        if name != TOP:
+            self.places[name] = numbered[0]
+        for label, number in procedure.labels.items():
+            self._name(numbered[number], f"{name}.{label}" if name else label)
+        at, block = 0, None
+        for number, instructions in enumerate(procedure.blocks):
+            block = self._run_on(block, numbered[number])
+            for index, written in enumerate(instructions):
+                if block.exit is not None:
+                    block = self._run_on(block, Block(name, (*trail, number, index)))
+                at = written.at
+                self._note(block, in_full(written, name, self.program.key_prefix), (*trail, number, index))
+        assert block is not None
+        if block.exit is not None and _goes_on(block.exit):
+            block = self._run_on(block, Block(name, block.trail_of(len(block.steps))))
+        if block.exit is None:
+            block.exit = model.Return(at) if procedure.function else model.Wait(at)
+
+    def _run_on(self, block: Block | None, following: Block) -> Block:
+        if block is not None and (block.exit is None or _goes_on(block.exit)):
+            block.after = following
+        self.blocks.append(following)
+        return following
+
+    def _note(self, block: Block, instruction: Instruction, trail: Trail) -> None:
+        if isinstance(instruction, Exit):
+            block.exit = instruction
+        else:
+            block.steps.append(instruction)
+        if isinstance(instruction, model.Offer):
+            body = self.numbered(block, instruction.block)
+            self.choices[instruction.id] = Choice(instruction, block, body, trail)
+            self._name(body, CHOICE + instruction.id)
+        elif isinstance(instruction, model.Tunnel):
+            self.tunnels[instruction.id] = block
+        elif isinstance(instruction, model.Next):
+            self.sequences[instruction.id] = instruction
+
+    def _name(self, block: Block, place: str) -> None:
+        block.place, self.places[place] = place, block
+
+
+def _goes_on(way_out: Exit) -> bool:
+    return isinstance(way_out, model.Unless | model.Pick | model.Fork | model.Call | model.Tunnel)

@@ -1,0 +1,70 @@
+"""The choices that wait, as actions."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fateline.core.results import Action, TextInput
+from fateline.core.text import Texts
+from fateline.kinds.story.rules.model import TEXT_LENGTH
+from fateline.kinds.story.rules.pieces import render
+from fateline.kinds.story.rules.program.linking import Linked
+from fateline.kinds.story.rules.program.model import CHOICE, Wording, wording_of
+from fateline.kinds.story.rules.program.page import Page
+from fateline.kinds.story.rules.program.state import Pending, ProgramState
+from fateline.kinds.story.rules.program.values import spelt
+from fateline.kinds.story.rules.view import INPUT_PARAM, UNMET
+
+
+class Menu:
+    def __init__(self, linked: Linked, page: Page) -> None:
+        self._linked, self._page = linked, page
+        self._names = {each.offer.id: each.name for each in linked.choices.values()}
+
+    def action_ids(self, choices: Sequence[Pending]) -> list[str]:
+        """Each choice's own name. Of two that are alike, an unlabelled one is spelt out. Repeats are numbered."""
+        names = [self._names[each.id] for each in choices]
+        if len(set(names)) == len(names):
+            return names
+        offers = {each.id: self._linked.choices[each.id].offer for each in choices}
+        counts, labels = Counter(self._names[each] for each in offers), Counter(o.name for o in offers.values())
+        ids, seen = [], Counter[str]()
+        for name, each in zip(names, choices, strict=True):
+            is_plain = counts[name] == 1 or (offers[each.id].name is not None and labels[name] == 1)
+            seen[each.id] += 1
+            ids.append((name if is_plain else CHOICE + each.id) + (f"/{seen[each.id]}" if seen[each.id] > 1 else ""))
+        return ids
+
+    def find(self, choices: Sequence[Pending], action_id: str) -> Pending | None:
+        """A choice can always be asked for by its id in full."""
+        ids = self.action_ids(choices)
+        if action_id in ids:
+            return choices[ids.index(action_id)]
+        return next((each for each in choices if CHOICE + each.id == action_id), None)
+
+    def reason_key(self, choice: Pending) -> str:
+        key = self._linked.choices[choice.id].offer.locked
+        return UNMET if key in (None, self._linked.program.key_prefix) else str(key)
+
+    def actions(self, state: ProgramState, texts: Texts) -> tuple[Action, ...]:
+        """Those that never change are cached for each language."""
+        made: dict[str, Action] = texts.memo.get(self) or texts.memo.setdefault(self, {})
+        actions = []
+        for name, each in zip(self.action_ids(state.choices), state.choices, strict=True):
+            action = made.get(each.id) if each.label is None and each.is_open else None
+            if action is None or action.id != name:
+                action = self._action(name, each, state, texts)
+                if each.label is None and each.is_open and action.input is None:
+                    made[each.id] = action
+            actions.append(action)
+        return tuple(actions)
+
+    def _action(self, name: str, choice: Pending, state: ProgramState, texts: Texts) -> Action:
+        offer = self._linked.choices[choice.id].offer
+        label = render(choice.label or self._page.passage([self._page.fixed(wording_of(offer) or Wording())]), texts)
+        asked = None
+        if offer.input is not None:
+            length = self._linked.program.variables[offer.input].max_length or TEXT_LENGTH
+            asked = TextInput(INPUT_PARAM, length, str(spelt(state.variables[offer.input])))
+        reason_key = None if choice.is_open else self.reason_key(choice)
+        reason = reason_key and texts.get(reason_key)
+        return Action(name, label.text_key, label.text, choice.is_open, reason_key, reason, label.tags, asked)

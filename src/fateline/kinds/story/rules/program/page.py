@@ -1,0 +1,254 @@
+"""What a move says, from pieces of lines to passages. Where one ends is decided in the story's own language."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from fateline.core.canonical import Json
+from fateline.core.templates import GLUE, HARD_SPACE, filled, margins, parse_template, placeholders_in, tidied
+from fateline.core.text import Line, Texts
+from fateline.kinds.story.rules.pieces import CUT, PIECES, line_of, shown, string_of, text_of
+from fateline.kinds.story.rules.program.model import Wording
+from fateline.kinds.story.rules.program.values import Items, Text, Value, argument, built, spelt
+
+_TAG = "#"
+_SPACES = str.maketrans("", "", f" \t{HARD_SPACE}")
+_DEEPEST = 3
+"""Text within text is kept to this depth. Deeper text is laid between the parts of the line that holds it."""
+_CACHED_PER_LINE = 64
+_CACHED_JOINS = 4096
+_COST_OF_PIECE = 40
+
+
+@dataclass(eq=False, slots=True)
+class Piece:
+    """A line, or a part of one, with its arguments filled in."""
+
+    stored: dict[str, Json]
+    key: str
+    """Empty if the template has alternatives: a key lets a client fetch the text of those that were not shown."""
+    before: str
+    """The line breaks, glue and tags that come before its words, or all of them if it has none."""
+    has_words: bool
+    after: str
+    size: int
+    tags: tuple[str, ...]
+    depth: int
+    is_cached: bool
+    is_closed: bool = False
+    """Whether it ends in a line break, so that another would change nothing."""
+    alone: Line | None = None
+    """The passage that it makes by itself, or None if it may join its neighbours."""
+    call: list[Json] | None = None
+    trims: dict[str, "Piece"] | None = None
+
+
+class Said(msgspec.Struct, frozen=True):
+    """What functions said while a placeholder was worked out."""
+
+    pieces: tuple[Piece, ...]
+
+
+Filler = Callable[[tuple[Any, ...], Any], Sequence[Piece]]
+"""Makes a line's pieces from the values of its arguments, and charges the work to a run's `fuel`."""
+
+
+class Page:
+    """Results are cached by their arguments, up to a limit."""
+
+    def __init__(self, strings: Mapping[str, str]) -> None:
+        self._texts = Texts(strings)
+        self._joins: dict[tuple[Piece, ...], Line] = {}
+
+    def fixed(self, wording: Wording) -> Piece:
+        """The piece of a line that has no arguments."""
+        return self._assembled(wording, {}, True)[0]
+
+    def filler(self, wording: Wording) -> Filler:
+        names = tuple(wording.args)
+        made: dict[tuple[Any, ...], Sequence[Piece]] = {}
+
+        def fill(values: tuple[Any, ...], run: Any) -> Sequence[Piece]:
+            types = tuple(map(type, values))
+            key = None if Text in types else values + types
+            if key is None or (pieces := made.get(key)) is None:
+                heard = (piece for value in values if type(value) is Said for piece in value.pieces)
+                is_cached = key is not None and len(made) < _CACHED_PER_LINE and all(p.is_cached for p in heard)
+                pieces = self._assembled(wording, dict(zip(names, values, strict=True)), is_cached)
+                if key is not None and is_cached:
+                    made[key] = pieces
+            for piece in pieces:
+                run.fuel -= _COST_OF_PIECE + piece.size // 8
+            return pieces
+
+        return fill
+
+    def call(self, name: str, values: Sequence[Value]) -> Piece:
+        return Piece({"text": "", "open": True}, "", "", False, "", 0, (), 0, False, call=[name, *map(_sent, values)])
+
+    def string(self, wording: Wording, values: Sequence[Any]) -> str:
+        """The string that a line builds. Tags inside it are lost."""
+        args = dict(zip(wording.args, values, strict=True))
+        parts = [piece.stored for piece in self._assembled(wording, args, False) if piece.call is None]
+        inner = [_depth_of(value) for value in values]
+        weight = len(parts) + sum(_weight_of(value) for value in values if _depth_of(value) < _DEEPEST)
+        return built(string_of(parts, self._texts), parts, weight, min(_DEEPEST, 1 + max(inner, default=0)))
+
+    def trim(self, said: list[Piece], start: int) -> None:
+        """At a function's end, drop the line breaks before what it said and the blanks after it."""
+        for side, indexes in (("end", range(len(said) - 1, start - 1, -1)), ("start", range(start, len(said)))):
+            for index in indexes:
+                piece = said[index]
+                if piece.call is None and (side == "end" or "\n" in piece.before):
+                    said[index] = self._trimmed(piece, side)
+                if piece.has_words or piece.tags:
+                    break
+        while len(said) > start and not (said[-1].size or said[-1].tags or said[-1].call):
+            said.pop()
+
+    def passages(self, said: list[Piece]) -> list[Line]:
+        lines = [piece.alone for piece in said]
+        if all(lines):
+            return lines  # type: ignore[return-value]
+        return [self.passage(group, is_unbroken) for group, is_unbroken in _grouped(said)]
+
+    def passage(self, pieces: Sequence[Piece], is_unbroken: bool = False) -> Line:
+        if len(pieces) == 1 and pieces[0].alone is not None:
+            return pieces[0].alone
+        key = tuple(pieces)
+        if is_unbroken or (line := self._joins.get(key)) is None:
+            is_cached = not is_unbroken and len(self._joins) < _CACHED_JOINS and all(p.is_cached for p in pieces)
+            args: dict[str, Json] = {PIECES: [piece.stored for piece in pieces if piece.size]}
+            calls = [piece.call for piece in pieces if piece.call is not None]
+            args |= {name: value for name, value in (("calls", calls), ("unbroken", is_unbroken)) if value}
+            first = next((piece.key for piece in pieces if piece.has_words), "")
+            line = line_of(first, args, tuple(tag for piece in pieces for tag in piece.tags), is_cached)
+            if is_cached:
+                self._joins[key] = line
+        return line
+
+    def _assembled(self, wording: Wording, values: dict[str, Any], is_cached: bool) -> list[Piece]:
+        """One piece, unless a value has to stand apart: it has tags or several lines, or is nested too deep."""
+        template = parse_template(wording.text if wording.key is None else self._texts.get(wording.key))
+        key = "" if any(each.options for each in placeholders_in(template)) else wording.key or ""
+        args = {name: _stored(value) for name, value in values.items() if value is not None}
+        tags = (filled(parse_template(tag), args, lambda value: shown(value, self._texts)) for tag in wording.tags)
+        own_tags = tuple(filter(None, map(tidied, tags)))
+        apart: list[str] = []
+        if any(map(_stands_apart, values.values())):
+            named: dict[str, Any] = {
+                name: value if type(value) in (int, bool) else name for name, value in args.items()
+            }
+            filled(template, named, lambda name: apart.append(name) or "")  # type: ignore[func-returns-value]
+            apart = [name for name in dict.fromkeys(apart) if _stands_apart(values.get(name))]
+        depth = max((1 + _depth_of(values[name]) for name in args if name not in apart), default=0)
+        # The field is not called "key", because `get_strings` would then reveal the whole template.
+        stored: dict[str, Json] = {"text": wording.text} if wording.key is None else {"line": wording.key}
+        stored |= {"args": args | dict.fromkeys(apart, CUT)} if args else {}
+        pieces = []
+        for part, name in enumerate(apart):
+            pieces.append(self._piece(stored | {"part": part, "open": True}, key, (), depth, is_cached))
+            pieces += values[name].pieces if type(values[name]) is Said else self._laid_out(values[name])
+        stored |= ({"part": len(apart)} if apart else {}) | ({"open": True} if wording.open else {})
+        return [*pieces, self._piece(stored, key, own_tags, depth, is_cached)]
+
+    def _laid_out(self, text: Text) -> Iterator[Piece]:
+        for part in text.parts:
+            stored: dict[str, Json] = {"text": "{value}", "args": {"value": part}, "open": True}
+            is_piece = isinstance(part, dict) and ("line" in part or "text" in part)
+            yield self._piece(part if is_piece else stored, "", (), text.depth, False)
+
+    def _piece(self, stored: dict[str, Json], key: str, tags: tuple[str, ...], depth: int, is_cached: bool) -> Piece:
+        text = text_of([stored], self._texts)
+        before, words, after = margins(text)
+        before, after = before.translate(_SPACES), after.translate(_SPACES)
+        if tags:
+            end = after if words else before
+            end = end[:-1] + _TAG + "\n" if end.endswith("\n") and not stored.get("open") else end + _TAG
+            before, after = (before, end) if words else (end, "")
+        piece = Piece(stored, key, before, bool(words), after, len(text), tags, depth, is_cached)
+        piece.is_closed = text.endswith("\n")
+        if words and after.endswith("\n") and GLUE not in before + after:
+            piece.alone = line_of(key, {PIECES: [stored]}, tags, is_cached)
+        return piece
+
+    def _trimmed(self, piece: Piece, side: str) -> Piece:
+        if piece.trims is None:
+            piece.trims = {}
+        if side not in piece.trims:
+            both = side if piece.stored.get("trim", side) == side else "both"
+            # A tag shields the spaces before it.
+            change = {"open": True} if side == "end" and piece.tags else {"trim": both}
+            stored = piece.stored | change
+            piece.trims[side] = (
+                piece
+                if stored == piece.stored
+                else self._piece(stored, piece.key, piece.tags, piece.depth, piece.is_cached)
+            )
+        return piece.trims[side]
+
+
+def _stored(value: Any) -> Json:
+    if type(value) is Said:
+        return {PIECES: [piece.stored for piece in value.pieces if piece.size]}
+    return argument(value)
+
+
+def _depth_of(value: object) -> int:
+    if isinstance(value, Said):
+        return max((piece.depth for piece in value.pieces), default=0)
+    return value.depth if isinstance(value, Text) else 0
+
+
+def _weight_of(value: object) -> int:
+    return len(value.pieces) if isinstance(value, Said) else value.weight if isinstance(value, Text) else 0
+
+
+def _stands_apart(value: object) -> bool:
+    if isinstance(value, Said) and any(p.tags or p.call or "\n" in p.before + p.after for p in value.pieces):
+        return True
+    return _depth_of(value) >= _DEEPEST
+
+
+def _sent(value: Value) -> Json:
+    if isinstance(value, float):
+        return {"float": repr(value)}
+    if isinstance(value, Items):
+        return [item.id for item in value.in_order]
+    return value if value is None or isinstance(value, int) else getattr(value, "place", None) or str(spelt(value))
+
+
+def _grouped(pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], bool]]:
+    """Cut at each line break that no glue removes. Blank pieces after a break go with the next words.
+
+    As in ink, a tag stands in glue's way. Glue cannot undo a break that a tag has followed, and glue that a tag
+    follows is never used up: it joins all the rest.
+    """
+    group: list[Piece] = []
+    waiting: list[Piece] = []
+    is_broken = is_sealed = is_glued = is_stuck = False
+    for piece in pieces:
+        (waiting if piece.has_words or is_broken or not group else group).append(piece)
+        for mark in (piece.before + "w" + piece.after) if piece.has_words else piece.before:
+            if mark == "w":
+                if is_broken:
+                    yield group, False
+                    group = []
+                group += waiting
+                waiting = []
+                is_broken = is_sealed = is_glued = False
+            elif mark == "\n":
+                is_broken = is_broken or (bool(group) and not is_glued and not is_stuck)
+            elif mark == GLUE:
+                is_glued, is_broken = True, is_sealed
+            else:
+                is_stuck, is_sealed = is_stuck or is_glued, is_broken
+    if group and not (is_broken and any(piece.tags for piece in waiting)):
+        yield group + [piece for piece in waiting if piece.tags or piece.call], is_stuck
+        return
+    if group:
+        yield group, False
+    if any(piece.tags or piece.call for piece in waiting):
+        yield waiting, False

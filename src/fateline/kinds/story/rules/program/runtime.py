@@ -1,0 +1,194 @@
+"""Playing a program: take a choice, run to the next wait, then test achievements."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from fateline.core.canonical import Json
+from fateline.core.decoding import decode
+from fateline.core.events import Events
+from fateline.core.findings import Report
+from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.results import Action, Change, Params, Verdict
+from fateline.core.templates import tidied
+from fateline.core.text import Line, Passage, Texts
+from fateline.kinds.story.rules.model import TEXT_LENGTH, is_typable, name_order
+from fateline.kinds.story.rules.pieces import render, shown
+from fateline.kinds.story.rules.program.expressions import constant_of
+from fateline.kinds.story.rules.program.linking import Linked
+from fateline.kinds.story.rules.program.menu import Menu
+from fateline.kinds.story.rules.program.model import TOP, Program
+from fateline.kinds.story.rules.program.player import Failure, Player
+from fateline.kinds.story.rules.program.run import Run, Watcher
+from fateline.kinds.story.rules.program.state import Pending, ProgramState, decode_state, encode_state
+from fateline.kinds.story.rules.program.structure import warn_of_structure
+from fateline.kinds.story.rules.program.validation import link
+from fateline.kinds.story.rules.program.values import Value, argument, spelt, typed
+from fateline.kinds.story.rules.refusals import printable_id, rejected
+from fateline.kinds.story.rules.view import INPUT_PARAM, Ending, Stat, StoryOutcome, StoryView
+
+_NO_BODY = Line("")
+
+
+class ProgramRules(Rules[ProgramState]):
+    def __init__(self, linked: Linked, strings: Mapping[str, str]) -> None:
+        self.linked = linked
+        self.program = program = linked.program
+        self.player = Player(linked, strings)
+        self.menu = Menu(linked, self.player.page)
+        self.description_key = program.description_key
+        self.achievements = {
+            a.id: AchievementKeys(a.name_key, a.description_key, a.hidden) for a in program.achievements
+        }
+        self.terminal_ids = frozenset(linked.endings)
+        variables = {name: constant_of(each.initial, linked.lists) for name, each in program.variables.items()}
+        self.blank = ProgramState(TOP, 0, variables, {}, {})
+        """The state before the opening."""
+        self._stats = sorted((name for name, each in program.variables.items() if each.label_key), key=name_order)
+        asking = [each for each in linked.choices.values() if each.offer.input is not None]
+        self._input_choices = {name for each in asking for name in (each.name, each.place)}
+
+    def start(self, ctx: Context, profile_data: Json) -> Step[ProgramState] | Rejected:
+        try:
+            return self.resolve(self.blank, None, None, ctx)
+        except Failure as failure:
+            return self._refusal(failure, ctx.events)
+
+    def advance(
+        self, state: ProgramState, action_id: str, params: Params | None, ctx: Context
+    ) -> Step[ProgramState] | Rejected:
+        events, text = ctx.events, None
+        choice = self.menu.find(state.choices, action_id)
+        if events:
+            events.emit("choice.submitted", nodeId=state.place, choiceId=printable_id(action_id))
+        if params:
+            asked = None if choice is None else self.linked.choices[choice.id].offer.input
+            if asked is None or params.keys() != {INPUT_PARAM}:
+                return rejected(Rejected("unexpected_params"), action_id, events)
+            text = params[INPUT_PARAM].strip() if isinstance(params[INPUT_PARAM], str) else None  # type: ignore[union-attr]
+        if choice is None:
+            return rejected(Rejected("unknown_action"), action_id, events)
+        if not choice.is_open:
+            return rejected(Rejected("requirement_unmet", self.menu.reason_key(choice)), action_id, events)
+        if params and not is_typable(text, self.program.variables[str(asked)].max_length or TEXT_LENGTH):
+            return rejected(Rejected("invalid_input", path=INPUT_PARAM), action_id, events)
+        try:
+            return self.resolve(state, choice, text, ctx)
+        except Failure as failure:
+            return self._refusal(failure, events)
+
+    def resolve(
+        self,
+        state: ProgramState,
+        choice: Pending | None,
+        text: str | None,
+        ctx: Context,
+        watcher: Watcher | None = None,
+    ) -> Step[ProgramState]:
+        """Play an open choice, with what was typed for it, or else the opening. Raises `Failure`."""
+        run = Run(state, state.turn + (choice is not None), ctx)
+        run.watcher = watcher
+        unlocked, changes = state.unlocked, list[Change]()
+        if choice is None:
+            self.player.play(run, self.linked.start)
+        else:
+            if text:
+                run.variables[str(self.linked.choices[choice.id].offer.input)] = typed(text)
+            self.player.choose(run, choice)
+            if self._stats or run.variables != state.variables:
+                changes += self._changes(state, run)
+            if self.achievements:
+                unlocked = self._unlock(run, unlocked, changes)
+        after = ProgramState(
+            run.place, run.turn, run.variables, run.visits, run.sequences, tuple(run.choices), run.seeded, run.earned,
+            unlocked, run.ending_id,
+        )  # fmt: skip
+        if ctx.events:
+            _emit_move(state, after, ctx.events)
+        return Step(after, run.ending_id is not None, changes, (), self.player.page.passages(run.said))
+
+    def _changes(self, state: ProgramState, run: Run) -> list[Change]:
+        before, declared = state.variables, self.program.variables
+        return [
+            Change(
+                f"var.{name}", "set", _plain(value), "consequence_applied", declared[name].label_key is not None,
+                _plain(before[name]),
+            )
+            for name, value in run.variables.items()
+            if value is not before[name] and value != before[name]
+        ]  # fmt: skip
+
+    def _unlock(self, run: Run, unlocked: tuple[str, ...], changes: list[Change]) -> tuple[str, ...]:
+        earned, run.earned, run.temps, run.stack = run.earned, (), {}, ()
+        for each in self.program.achievements:
+            if each.id not in unlocked and (each.id in earned or (each.test and self.player.holds(run, each.test))):
+                unlocked += (each.id,)
+                changes.append(Change(f"achieved.{each.id}", "set", True, "achievement_unlocked", True))
+        return unlocked
+
+    def _refusal(self, failure: Failure, events: Events | None) -> Rejected:
+        code = "settle_guard_tripped" if failure.is_runaway else "story_fault"
+        if events:
+            events.emit("settle.guard_tripped", code, nodeId=failure.block.procedure)
+        params: Params = {"where": self.program.where(failure.at), "cause": str(failure)}
+        return Rejected(code, "story-graph.reason.story_fault", params)
+
+    def body(self, state: ProgramState) -> Line:
+        return _NO_BODY
+
+    def render(self, line: Line, texts: Texts) -> Passage:
+        return render(line, texts)
+
+    def declared_params(self, action_id: str) -> Collection[str]:
+        is_asking = not self._input_choices.isdisjoint((action_id, action_id.rpartition("/")[0]))
+        return (INPUT_PARAM,) if is_asking else ()
+
+    def actions(self, state: ProgramState, texts: Texts) -> tuple[Action, ...]:
+        return self.menu.actions(state, texts)
+
+    def project(self, state: ProgramState, texts: Texts) -> StoryView:
+        stats = tuple(self._stat(name, state.variables[name], texts) for name in self._stats)
+        ending = None if state.ending_id is None else Ending(state.ending_id, self.verdict(state) or "neutral")
+        return StoryView(state.turn, stats, state.unlocked, ending)
+
+    def _stat(self, name: str, value: Value, texts: Texts) -> Stat:
+        variable = self.program.variables[name]
+        key = variable.label_key or name
+        said = value if isinstance(value, int) else tidied(shown(argument("" if value is None else value), texts))
+        return Stat(name, key, texts.get(key), said, variable.min, variable.max)
+
+    def outcome(self, state: ProgramState) -> StoryOutcome:
+        return StoryOutcome(state.ending_id is not None, state.ending_id, state.ending_id)
+
+    def verdict(self, state: ProgramState) -> Verdict | None:
+        return None if state.ending_id is None else self.program.outcomes.get(state.ending_id, "neutral")
+
+    def unlocked(self, state: ProgramState) -> Sequence[str]:
+        return state.unlocked
+
+    def encode(self, state: ProgramState) -> Json:
+        return encode_state(state)
+
+    def decode(self, data: Json) -> ProgramState:
+        return decode_state(data, self.linked)
+
+
+def _plain(value: Value) -> Json:
+    return value if isinstance(value, int) else str(spelt(value))
+
+
+def _emit_move(before: ProgramState, after: ProgramState, events: Events) -> None:
+    for place, visit in after.visits.items():
+        if visit != before.visits.get(place):
+            events.emit("node.entered", nodeId=place, nodeKind="place", visitCount=visit[0])
+    if after.ending_id is not None:
+        events.emit("ending.reached", endingId=after.ending_id)
+    for name in after.unlocked[len(before.unlocked) :]:
+        events.emit("achievement.unlocked", achievementId=name)
+
+
+def compile_program(source: CampaignSource, report: Report) -> ProgramRules | None:
+    program = decode(source.content, Program, CONTENT, report)
+    linked = None if program is None else link(program, source.strings, report)
+    if linked is None:
+        return None
+    warn_of_structure(linked, report)
+    return ProgramRules(linked, source.strings)

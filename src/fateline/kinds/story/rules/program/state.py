@@ -1,0 +1,216 @@
+"""Where a game of a program stands, and its stored form. All of it refers to the program by stable id."""
+
+import math
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import msgspec
+
+from fateline.core.canonical import MAX_INTEGER, Json, canonical
+from fateline.core.decoding import StrictModel
+from fateline.core.envelope import decode_stored
+from fateline.core.findings import quoted
+from fateline.core.reasons import GameError
+from fateline.core.text import Line
+from fateline.kinds.story.rules.pieces import PIECES, is_sound
+from fateline.kinds.story.rules.program.linking import Linked
+from fateline.kinds.story.rules.program.model import MAX_CHOICES, MAX_DEPTH, MAX_STRING, Index
+from fateline.kinds.story.rules.program.values import Items, Ref, Target, Text, built
+
+Temps: TypeAlias = dict[str, Any]
+"""Never changed: a write makes a new one."""
+
+
+class Frame(NamedTuple):
+    """A call of a tunnel that has not returned, with its caller's temps."""
+
+    call: str
+    temps: Temps
+
+
+class Pending(msgspec.Struct, frozen=True):
+    """A choice that was offered, with the temps and tunnels that it was offered in."""
+
+    id: str
+    label: Line | None
+    """None where the label is always the same."""
+    is_open: bool
+    temps: Temps
+    stack: tuple[Frame, ...]
+
+
+class ProgramState(msgspec.Struct, frozen=True):
+    """Its maps are never changed, and may be shared with other states."""
+
+    place: str
+    """The procedure in which the story stopped."""
+    turn: int
+    variables: dict[str, Any]
+    visits: dict[str, tuple[int, int]]
+    """For each place visited, how often, and the turn of the last time."""
+    sequences: dict[str, Any]
+    """For each set of alternatives, how often it was shown. For a shuffle, the positions dealt so far."""
+    choices: tuple[Pending, ...] = ()
+    seeded: tuple[int, int] | None = None
+    """The story's own seed, and how many draws it has given."""
+    earned: tuple[str, ...] = ()
+    """The achievements whose tags the opening passed. The first move unlocks them."""
+    unlocked: tuple[str, ...] = ()
+    ending_id: str | None = None
+
+
+class StoredFrame(StrictModel, frozen=True):
+    """Frames are listed once, each after the one that it lies `on`, which waits at the tunnel `call`."""
+
+    temps: dict[str, Json] = {}
+    on: Index | None = None
+    call: str | None = None
+
+
+class StoredChoice(StrictModel, frozen=True):
+    id: str
+    frame: Index
+    label: Line | None = None
+    locked: bool = False
+
+
+class StoredProgramState(StrictModel, frozen=True):
+    place: str
+    turn: Index
+    variables: dict[str, Json]
+    visits: dict[str, tuple[Annotated[int, msgspec.Meta(ge=1)], Index]]
+    sequences: dict[str, Index | tuple[Index, ...]]
+    frames: tuple[StoredFrame, ...]
+    choices: Annotated[tuple[StoredChoice, ...], msgspec.Meta(max_length=MAX_CHOICES)]
+    unlocked_achievements: tuple[str, ...]
+    seeded: tuple[int, Index] | None = None
+    earned: tuple[str, ...] = ()
+    ending_id: str | None = None
+
+
+def encode_state(state: ProgramState) -> StoredProgramState:
+    frames: list[StoredFrame] = []
+    numbers: dict[tuple[str, int | None, str | None], int] = {}
+
+    def frame_number(temps: Temps, on: int | None, call: str | None) -> int:
+        stored = {name: encode_value(value) for name, value in temps.items()}
+        number = numbers.setdefault((canonical(stored) if stored else "", on, call), len(frames))
+        if number == len(frames):
+            frames.append(StoredFrame(stored, on, call))
+        return number
+
+    choices, previous = [], None
+    for each in state.choices:
+        if previous is None or previous.stack is not each.stack:
+            on, call = None, None
+            for frame in each.stack:
+                on, call = frame_number(frame.temps, on, call), frame.call
+        choices.append(StoredChoice(each.id, frame_number(each.temps, on, call), each.label, not each.is_open))
+        previous = each
+    variables = {name: encode_value(value) for name, value in state.variables.items()}
+    return StoredProgramState(
+        state.place, state.turn, variables, state.visits, state.sequences, tuple(frames), tuple(choices),
+        state.unlocked, state.seeded, state.earned, state.ending_id,
+    )  # fmt: skip
+
+
+def encode_value(value: object) -> Json:
+    match value:
+        case Text():
+            return {"text": str(value), "parts": value.parts, "weight": value.weight, "depth": value.depth}
+        case float():
+            return {"float": repr(value)}
+        case Items():
+            return {"list": [item.id for item in value.items]} if value.items else {"empty": list(value.origins)}
+        case Target():
+            return {"divert": value.place}
+        case Ref():
+            return {"ref": value.name} if value.depth is None else {"ref": value.name, "frame": value.depth}
+    return value
+
+
+def decode_value(data: Json, linked: Linked) -> Any:
+    """Raises `GameError("invalid_state")`."""
+    match data:
+        case None | int() | str():
+            return data
+        case {"text": str(words), "parts": list(parts), "weight": int(weight), "depth": int(depth)}:
+            if len(words) <= MAX_STRING and all(map(is_sound, parts)):
+                return built(words, parts, max(weight, len(parts)), depth)
+        case {"float": str(digits)}:
+            number = _float(digits)
+            if abs(number) <= MAX_INTEGER:
+                return number
+        case {"list": list(ids)} if all(isinstance(each, str) and each in linked.lists.by_id for each in ids):
+            return Items(tuple(linked.lists.by_id[each] for each in dict.fromkeys(ids)))
+        case {"empty": list(names)} if all(isinstance(each, str) and each in linked.lists.families for each in names):
+            return Items((), tuple(dict.fromkeys(names)))
+        case {"divert": str(place)} if place in linked.places:
+            return Target(place)
+    raise GameError("invalid_state", f"the story has no value like {quoted(data)}")
+
+
+def decode_state(data: Json, linked: Linked) -> ProgramState:
+    stored = decode_stored(data, StoredProgramState)
+    if fault := _fault(stored, linked):
+        raise GameError("invalid_state", fault)
+    frames: list[tuple[Temps, tuple[Frame, ...]]] = []
+    for frame in stored.frames:
+        stack: tuple[Frame, ...] = ()
+        if frame.on is not None:
+            if frame.on >= len(frames) or frame.call not in linked.tunnels or len(frames[frame.on][1]) >= MAX_DEPTH:
+                raise GameError("invalid_state", f"the story has no call of a tunnel like {quoted(frame.call)}")
+            stack = (*frames[frame.on][1], Frame(frame.call, frames[frame.on][0]))
+        frames.append(({name: _temp(name, value, len(stack), linked) for name, value in frame.temps.items()}, stack))
+    choices = tuple(Pending(each.id, each.label, not each.locked, *frames[each.frame]) for each in stored.choices)
+    variables = {name: decode_value(stored.variables[name], linked) for name in linked.program.variables}
+    for name, value in variables.items():
+        declared = linked.program.variables[name]
+        low, high = declared.min, declared.max
+        if type(value) in (int, float) and ((low is not None and value < low) or (high is not None and value > high)):
+            raise GameError("invalid_state", f"the variable {quoted(name)} is outside its bounds")
+    return ProgramState(
+        stored.place, stored.turn, variables, stored.visits, stored.sequences, choices, stored.seeded, stored.earned,
+        stored.unlocked_achievements, stored.ending_id,
+    )  # fmt: skip
+
+
+def _temp(name: str, data: Json, depth: int, linked: Linked) -> Any:
+    if isinstance(data, dict) and name in linked.refs and isinstance(target := data.get("ref"), str):
+        frame = data.get("frame")
+        if target in linked.program.variables if frame is None else type(frame) is int and 0 <= frame <= depth:
+            return Ref(target, frame)
+    return decode_value(data, linked)
+
+
+def _float(digits: str) -> float:
+    try:
+        return float(digits)
+    except ValueError:
+        return math.nan
+
+
+def _fault(stored: StoredProgramState, linked: Linked) -> str | None:
+    program = linked.program
+    if stored.place not in program.procedures:
+        return f"the story has no knot or stitch called {quoted(stored.place)}"
+    if stored.ending_id is not None and (stored.ending_id not in linked.all_endings or stored.choices):
+        return "the ending does not fit the story"
+    if stored.variables.keys() != program.variables.keys():
+        return "the variables are not the ones the story declares"
+    if not stored.visits.keys() <= linked.places.keys() or any(v[1] > stored.turn for v in stored.visits.values()):
+        return "a visited place is not in the story"
+    for name, position in stored.sequences.items():
+        if name not in linked.sequences or isinstance(position, tuple) != ("shuffle" in linked.sequences[name].manner):
+            return f"the story has no alternatives like {quoted(name)}"
+    for each in stored.choices:
+        choice = linked.choices.get(each.id)
+        if choice is None or choice.offer.label is None or each.frame >= len(stored.frames):
+            return f"the story has no choice called {quoted(each.id)}"
+        if each.label is not None and not is_sound({PIECES: (each.label.args or {}).get(PIECES)}):
+            return f"the text of the choice {quoted(each.id)} is malformed"
+        if each.label is not None and (each.label.args or {}).keys() - {PIECES}:
+            return f"the text of the choice {quoted(each.id)} is malformed"
+    names = (*stored.unlocked_achievements, *stored.earned)
+    if len(set(names)) < len(names) or set(names) - {each.id for each in program.achievements}:
+        return "the achievements are not the story's"
+    return None

@@ -5,6 +5,7 @@ import re
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER
+from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.scanner import LETTER, MAX_NESTING, NAME
 from fateline.kinds.story.ink.text_parser import TextParser, statements_of
@@ -146,6 +147,8 @@ class Parser(TextParser):
             after = self.parts("choice")
         directives = self._directives([*start, *only, *after])
         diverts = self.diverts(may_be_empty=True)
+        if not start and not only and self.sees(("]", "}", "|", "[")) and not (self._depth and self.sees("}")):
+            self.slips[place] = f"{quoted(self.rest_of_line())} is no part of a choice, and is left out."
         body = statements_of([*start, *after], place, ends_line=not diverts)
         if not body or not isinstance(body[0], ast.Say):
             body.insert(0, ast.Say(place, [], ends_line=False))

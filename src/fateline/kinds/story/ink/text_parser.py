@@ -80,7 +80,11 @@ class TextParser(ExpressionParser):
         if within == "line" and self.sees(("->", "<-")):
             if parts and isinstance(parts[-1], ast.Words):
                 parts[-1].text = parts[-1].text.rstrip(" \t") + " "
-            parts.extend(self.diverts())
+            place, follows_tag = self.place, bool(parts) and isinstance(parts[-1], ast.Tag)
+            diverts = self.diverts(may_be_empty=follows_tag)
+            if not diverts:
+                self.slips[place] = "this arrow leads nowhere, and is left out. Write \\-> to have one in a tag."
+            parts.extend(diverts)
         return parts
 
     def diverts(self, *, may_be_empty: bool = False) -> list[ast.Divert | ast.TunnelReturn]:

@@ -23,7 +23,6 @@ VAR bag = (red, big)
 VAR pot = ()
 CONST TWO = 2
 CONST HALF = 1.5
-CONST HOME = -> last
 LIST hue = red, (green), blue, grey
 LIST size = small, big, (vast = 5), grey
 LIST step = zero = 0, (one), two, also_two = 2
@@ -114,11 +113,23 @@ class Writer(Dice):
         self.flow = ""
         self.later = []
         self.is_tunnel = False
+        self.may_tag = True
+
+    def untagged(self, make):
+        """For a string or a choice's text, where a tag that a function prints upsets inkjs's stack of values."""
+        before, self.may_tag = self.may_tag, False
+        text = make()
+        self.may_tag = before
+        return text
+
+    def callees(self):
+        return [*self.functions[: 2 if self.may_tag else 1], "outside", "twice", *["fn", "loud"] * self.may_tag]
 
     def story(self):
         parts = []
         for name in ("f0", "f1"):
             self.temps, self.flow = ["p"], name
+            self.may_tag = name == "f1"
             parts += [f"=== function {name}(p)", *self.function_body(2), f"~ return {self.number(1)}"]
             self.functions.append(name)
         for number in "01":
@@ -129,7 +140,7 @@ class Writer(Dice):
             self.tunnels.append(name)
             name = self.flow = f"side{number}"
             self.temps, self.is_tunnel, self.exits = ["p"], False, ["back"]
-            parts += [f"=== {name}(p, -> back)", *self.statements(1)]
+            parts += [f"=== {name}(p, -> back)", "~ b = b % 5", *self.statements(1)]
             for _ in range(self.random.randint(0, 2)):
                 parts += [self.choice(1), *self.statements(0), self.one((4, "-> back"), "-> DONE", self.divert)]
             parts += self.one((2, ["- -> DONE"]), [])
@@ -147,7 +158,13 @@ class Writer(Dice):
             parts += [*self.weave(1), f"-> {self.one(*self.later)}"]
         self.temps = []
         again = self.one("k0", *(each for each in self.places if each[0] == "k" and ".s." not in each))
-        tail = ["=== last", self.text(1), f"+ [Again] -> {again}", f"* Stop -> {self.one('END', 'DONE')}"]
+        tail = [
+            "=== last",
+            self.text(1),
+            f"+ [Again] -> {again}",
+            "+ Anew -> k0",
+            f"* Stop -> {self.one('END', 'DONE')}",
+        ]
         tail += ["=== stop(x)", "Stopped at {x}. -> last", "=== rest", "Resting.", "+ [Rise] -> last"]
         return "\n".join(["-> k0", *parts, *tail, _FUNCTIONS])
 
@@ -167,10 +184,10 @@ class Writer(Dice):
             (0.2, lambda: f"((({inner()}) * 6) / {self.one('3', '(0 - 2)')})"),
             lambda: f"{self.one('MIN', 'MAX')}({inner()}, {inner()})",
             lambda: f"bump({self.variable()}, {inner()})",
-            (0.5, lambda: f"(({self.test(depth - 1)}) + 1)"),
-            (len(self.functions) / 2, lambda: f"{self.one(*self.functions)}({inner()})"),
-            lambda: f"{self.one('fn', 'outside', 'twice', 'loud')}({inner()})",
-            (0.5, lambda: self.one(f"sum(({inner()}) % 5)", f"apply({self.one('fn', '-> loud')}, {inner()})")),
+            (0.5, lambda: f"(({self.number(depth - 1)} > 1) + 1)"),
+            (2, lambda: f"{self.one(*self.callees())}({inner()})"),
+            (0.3, lambda: f"sum(({inner()}) % 5)"),
+            (0.3 * self.may_tag, lambda: f"apply({self.one('fn', '-> loud')}, {inner()})"),
             lambda: f"{self.one('LIST_COUNT', 'LIST_VALUE')}({self.items(depth)})",
             (0.5, lambda: f"INT({self.one('', 'FLOOR', 'CEILING')}({self.fraction(depth)}))"),
             (0.3, lambda: f"POW({self.number(0)} % 4, {self.one('0', '2', '3')})"),
@@ -214,11 +231,12 @@ class Writer(Dice):
         if depth <= 0:
             return self.one((2, "mood"), (2, "note"), '"calm"', '""', '"1"', '" a  b "', "sign(a)")
         inner = lambda: self.string(depth - 1)  # noqa: E731
+        inside = lambda: self.untagged(lambda: self.value(depth - 1))  # noqa: E731
         other = lambda: self.one(inner, self.variable, "on", "part", "any")  # noqa: E731
         return self.one(
             (2, inner),
             (2, lambda: self.one(f"({inner()} + {other()})", f"({other()} + {inner()})")),
-            (2, lambda: '"' + self.one("", "at ") + "{" + self.value(depth - 1) + "}" + self.one("", "!", " ") + '"'),
+            (2, lambda: '"' + self.one("", "at ") + "{" + inside() + "}" + self.one("", "!", " ") + '"'),
             lambda: self.one('"{&x|y}"', '"{on:up|down}"', '"{listed(bag)}"', '"a<>b"'),
         )
 
@@ -241,11 +259,12 @@ class Writer(Dice):
             lambda: self.one("", "not ") + self.count(),
             lambda: "mood " + self.one('== "calm"', '!= "cross"', '? "al"', '== "other"'),
             (3, lambda: f"{self.items(depth)} {self.one(*_COMPARISONS, '?', '!?', 'has', 'hasnt')} {self.items(0)}"),
-            lambda: self.one("", "not ") + self.one(lambda: self.items(depth), lambda: self.fraction(0), "any"),
+            lambda: self.one("", "not ") + self.one(lambda: self.items(depth), lambda: self.fraction(0)),
             lambda: f"{self.string(depth)} {self.one('==', '!=', '?', '!?')} {self.string(0)}",
             (0.5, lambda: f"{self.fraction(depth)} {self.one(*_COMPARISONS)} {self.number(0)}"),
+            (0.3 * (depth > 0), "any"),
             (0.5, lambda: f"any {self.one('==', '!=')} {self.one('1', 'true', '0.5', 'mood')}"),
-            (0.5, lambda: f"next {self.one('==', '!=')} {self.one('-> last', '-> rest', 'HOME')}"),
+            (0.5, lambda: f"next {self.one('==', '!=')} {self.one('-> last', '-> rest')}"),
             (depth, lambda: f"({self.test(depth - 1)}) {self.one('and', 'or', '&&')} ({self.test(depth - 1)})"),
         )
 
@@ -261,15 +280,18 @@ class Writer(Dice):
                     lambda: "{" + f"{self.test(1)}:{'|'.join([self.text(depth - 1), *self.some(0, 1, inner)])}" + "}",
                 ),
                 (depth, lambda: "{" + self.one("", "&", "!") + "x;" + "|".join(self.some(2, 3, inner)) + "}"),
-                (depth / 4, lambda: "{" + self.one("verse(a)", "listed(pot)", "drain(b, 2)", "loud(1)") + "}"),
+                (depth / 4, lambda: "{" + self.one("listed(pot)", "drain(b, 2)") + "}"),
+                (depth / 6 * self.may_tag, "{verse(a)}"),
             )
 
         return self.one(" ", " ", "").join(self.some(1, 3, piece))
 
     def line(self):
+        if not self.may_tag:
+            return self.one((8, ""), "<>", "<> ") + self.text(2) + self.one((8, ""), "<>", " <>")
         start = self.one((16, ""), (2, "<>"), (2, "<> "), "# over\n")
         end = self.one(
-            (16, ""), (2, "<>"), (2, " <>"), (2, " so # tag {a}"), " # x # y", (0.3, " <> # t"), (0.3, " # t <>")
+            (16, ""), (2, "<>"), (2, " <>"), (2, " so # tag {a}"), " # x # y", (0.3, " <> # t"), (0.3, " so # t <>")
         )
         return start + self.text(2) + end
 
@@ -285,8 +307,13 @@ class Writer(Dice):
             lambda: "~ note = " + re.sub(r"\b(note|any)\b", "mood", self.string(2)),
             lambda: f"~ part = {self.fraction(2)} % 7.5",
             lambda: "~ any = " + self.one("a", "on", "part", "mood", "note", "true", '""'),
-            (0.5, lambda: self.one("~ next = -> rest", "~ next = HOME", "~ fn = -> loud", "~ fn = -> twice")),
-            (0.5, lambda: self.one("~ verse(b)", f"~ drain({self.variable()}, 2)", "~ outside(a)", "~ swap(bag, pot)")),
+            (0.5, lambda: self.one("~ next = -> rest", "~ next = -> last", "~ fn = -> loud", "~ fn = -> twice")),
+            (
+                0.5,
+                lambda: self.one(
+                    (self.may_tag, "~ verse(b)"), f"~ drain({self.variable()}, 2)", "~ outside(a)", "~ swap(bag, pot)"
+                ),
+            ),
             lambda: f"~ swap({self.variable()}, {self.variable()})",
             (len(self.functions) / 2, lambda: f"~ {self.one(*self.functions)}({self.number(1)})"),
         )
@@ -308,7 +335,7 @@ class Writer(Dice):
         return [line for lines in self.some(1, 2, statement) for line in lines]
 
     def divert(self):
-        places = [*((2, each) for each in self.later), *((1, each) for each in self.exits), (0.5, "END"), (0.2, "DONE")]
+        places = [*((2, each) for each in self.later), *((1, each) for each in self.exits), (0.3, "END"), (0.1, "DONE")]
         return self.one((4 * self.is_tunnel, "->->"), *((weight, f"-> {place}") for weight, place in places))
 
     def statements(self, depth):
@@ -345,10 +372,11 @@ class Writer(Dice):
     def choice(self, level):
         bullets = " ".join(self.one("*", "+") * level)
         tests = "".join(self.one((3, ""), lambda: "{" + self.test(1) + "} ") for _ in range(2))
+        shown = self.untagged(lambda: self.text(1))
         words = self.one(
-            lambda: f"go {self.text(1)}",
-            lambda: f"[go {self.text(1)}]",
-            lambda: f"go [{self.text(1)}] {self.text(1)}",
+            f"go {shown}",
+            f"[go {shown}]",
+            lambda: f"go [{shown}] {self.text(1)}",
             "go # both [only # menu] then # after",
         )
         return f"{bullets} {self.label()}{tests}{words}"

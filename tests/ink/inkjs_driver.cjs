@@ -17,12 +17,15 @@ function games(story, lists) {
 
   function turns(picks) {
     const played = [];
+    let index;
+    steps = 0;
     story.ResetState();
     for (const pick of picks) {
       turn = { lines: [], labels: [], errors: [], warnings: [] };
       played.push(turn);
       steps = 0;
       try {
+        if (played.length > 1) story.ChooseChoiceIndex(index);
         while (story.canContinue && !turn.errors.length) turn.lines.push([story.Continue(), story.currentTags]);
       } catch (error) {
         turn.errors.push(String(error));
@@ -33,7 +36,7 @@ function games(story, lists) {
       if (turn.errors.length) break;
       turn.labels = story.currentChoices.map((choice) => [choice.text, choice.tags ?? []]);
       if (turn.labels.length === 0) break;
-      story.ChooseChoiceIndex(pick % turn.labels.length);
+      index = pick % turn.labels.length;
     }
     return played;
   }

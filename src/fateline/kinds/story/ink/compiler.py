@@ -14,6 +14,7 @@ from fateline.core.canonical import Json
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.directives import Directives, Stat, Tagged
+from fateline.kinds.story.ink.glue import warn_of_glue
 from fateline.kinds.story.ink.identities import identify
 from fateline.kinds.story.ink.lock_file import Lock, lock_path, read_lock, write_lock
 from fateline.kinds.story.ink.lowering import Lowering, gather_heads
@@ -78,6 +79,7 @@ class _Compilation:
         self._faults.raise_any()
         if not any(isinstance(node, ast.Words | ast.Print) for _, node in source.everything()):
             source.warn("ink_empty", source.root.place, "the story has no text.")
+        warn_of_glue(source)
         if self._lock != self._locked:
             self._save(self._lock)
         return replace(draft.finish(), warnings=tuple(source.warnings))

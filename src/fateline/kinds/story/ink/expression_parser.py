@@ -3,7 +3,6 @@
 What stands in braces may be an expression or prose, so a rule that does not fit returns None and its caller rewinds.
 """
 
-import math
 import re
 from abc import ABC, abstractmethod
 
@@ -99,8 +98,15 @@ class ExpressionParser(Scanner, ABC):
             parts = self.quoted_parts()
             return ast.Quoted(place, parts) if parts is not None and self.take('"') else None
         if number := self.match(_NUMBER):
-            return _number(number, place)
+            return self._number(number, place)
         return self._named(place)
+
+    def _number(self, number: re.Match[str], place: SourcePosition) -> ast.Literal:
+        value = float(number[0])
+        if value > MAX_INTEGER:
+            self.slips[place] = f"this is read as {MAX_INTEGER:,}, the largest number that a story can hold."
+            return ast.Literal(place, MAX_INTEGER)
+        return ast.Literal(place, int(value) if number[1] is None else value)
 
     def _named(self, place: SourcePosition) -> ast.Expression | None:
         path = self.path()
@@ -115,16 +121,10 @@ class ExpressionParser(Scanner, ABC):
         return ast.Name(place, path)
 
 
-def _number(number: re.Match[str], place: SourcePosition) -> ast.Expression:
-    if number[1] is not None or float(number[0]) > MAX_INTEGER:
-        if math.isinf(value := float(number[0])):
-            raise ast.too_large(place, "this number is too large to count with.")
-        return ast.Literal(place, value)
-    return ast.Literal(place, int(float(number[0])))
-
-
 def _operation(operator: str, operands: list[ast.Expression]) -> ast.Expression:
     place = operands[0].place
+    if operator == "!" and isinstance(operands[0], ast.Literal) and isinstance(operands[0].value, float):
+        return ast.Literal(place, not operands[0].value)
     height = 1 + max(operand.height if isinstance(operand, ast.Operation) else 0 for operand in operands)
     if height > MAX_HEIGHT:
         raise ast.too_large(place, f"this expression chains more than {MAX_HEIGHT:,} operators. Split it over lines.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
+from typing import TypeAlias
 
 from fateline.core.canonical import Json
 from fateline.core.findings import quoted
@@ -19,19 +20,21 @@ _UNSEEN = (ast.Declare, ast.DeclareList, ast.External, ast.Include)
 _MOST_CONDITIONS = 8
 
 
-def gather_heads(source: Source) -> dict[ast.Node, ast.Gather]:
-    """Ink counts a visit to a gather when it jumps to one that directly follows it, so that jump goes to the first."""
-    heads: dict[ast.Node, ast.Gather] = {}
+Heads: TypeAlias = Mapping[ast.Node, ast.Gather | ast.Weave]
 
-    def note(body: list[ast.Statement], head: ast.Gather | None) -> None:
+
+def gather_heads(source: Source) -> Heads:
+    """For a gather or a weave, the gather or weave that it directly follows or opens."""
+    heads: dict[ast.Node, ast.Gather | ast.Weave] = {}
+
+    def note(body: list[ast.Statement], head: ast.Gather | ast.Weave | None) -> None:
         for statement in body:
-            if isinstance(statement, ast.Gather):
-                head = head or (statement if statement.label else None)
-                heads.update({statement: head} if head else {})
-            elif not isinstance(statement, _UNSEEN):
-                if isinstance(statement, ast.Choice | ast.Weave):
-                    note(statement.body, head if isinstance(statement, ast.Weave) else None)
-                head = None
+            if isinstance(statement, ast.Gather | ast.Weave) and head is not None:
+                heads[statement] = head
+            if isinstance(statement, ast.Choice | ast.Weave):
+                note(statement.body, statement if isinstance(statement, ast.Weave) else None)
+            if not isinstance(statement, _UNSEEN):
+                head = statement if isinstance(statement, ast.Gather) else None
 
     for flow in source.flows:
         note(flow.body, None)
@@ -39,13 +42,12 @@ def gather_heads(source: Source) -> dict[ast.Node, ast.Gather]:
 
 
 class Lowering(TextLowering):
-    def __init__(
-        self, names: Names, tags: Directives, heads: Mapping[ast.Node, ast.Gather], flow: ast.Flow, writer: Writer
-    ) -> None:
+    def __init__(self, names: Names, tags: Directives, heads: Heads, flow: ast.Flow, writer: Writer) -> None:
         """Faults go to the source's."""
         super().__init__(names, flow, writer)
         self._tags, self._heads = tags, heads
         self._last_place = flow.place
+        self._weaves: list[ast.Weave] = []
 
     def lower(self) -> None:
         flow = self.flow
@@ -87,7 +89,9 @@ class Lowering(TextLowering):
                 self._choice(statement, inner)
                 is_loose, has_choices = False, True
             elif isinstance(statement, ast.Weave):
+                self._weaves.append(statement)
                 self._body(statement.body, inner)
+                self._weaves.pop()
                 is_loose = False
             elif not isinstance(statement, _UNSEEN):
                 self._note_if_skipped(previous, statement)
@@ -232,11 +236,19 @@ class Lowering(TextLowering):
                 )
             parameters = {} if spot.point else spot.flow.parameters
             self.check_arguments(".".join(divert.path), list(parameters), len(divert.arguments), divert.place)
-            if spot.point is not None and spot.point in self._heads and not by_value:
-                spot = Spot(spot.flow, self._heads[spot.point])
+            if isinstance(spot.point, ast.Gather) and not by_value:
+                spot = Spot(spot.flow, self._first_counted(spot.point))
             target, refs = self.writer.short(spot.id), list(parameters.values())
         arguments = self.arguments(divert.arguments, refs)
         return [target, arguments] if arguments else [target]
+
+    def _first_counted(self, gather: ast.Gather) -> ast.Gather:
+        """A jump to a gather also visits those that it directly follows, as far as the weave that the jump is in."""
+        head = self._heads.get(gather)
+        while head is not None and head not in self._weaves:
+            gather = head if isinstance(head, ast.Gather) and head.label else gather
+            head = self._heads.get(head)
+        return gather
 
 
 def _all(tests: list[Json]) -> Json:

@@ -9,6 +9,7 @@ from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import Json
 from fateline.core.templates import escaped
 from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.glue import ends_in_glue
 from fateline.kinds.story.ink.lowering_values import ValueLowering, is_settled
 from fateline.kinds.story.ink.writing import Block
 
@@ -94,7 +95,7 @@ class TextLowering(ValueLowering):
                 tag = self._template([each for each in parts if not isinstance(each, ast.Glue)], line).strip()
                 line.tags.append("".join(line.within) + tag + "}" * len(line.within))
                 line.has_words = had_words
-                return "<>" if any(isinstance(each, ast.Glue) for each in parts) else ""
+                return "<>" if ends_in_glue(part) else ""
             case ast.Print(value=expression):
                 said, value = self._heard(expression, line, prints_value=True)
                 return f"{{{line.name(_wish(expression, 'value'), said or self._held(value, line, part.place))}}}"

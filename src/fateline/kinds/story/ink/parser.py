@@ -31,6 +31,7 @@ _DECLARED = re.compile(rf"({NAME})[ \t]*+=")
 _RETURN = re.compile(rf"return(?!{LETTER})[ \t]*+")
 _ASSIGNMENT = re.compile(rf"(temp[ \t]++)?+({NAME})[ \t]*+(\+\+|--|[+-]?=(?!=))")
 _NEXT_CONDITION = re.compile(r"[ \t]*+\n?+[ \t]*+")
+_INDENTED_BRACE = re.compile(r"[ \t]*+\n[ \t]++\{")
 _LIST_ITEM = re.compile(
     rf"[ \t\n]*+(\()?+[ \t]*+({NAME})[ \t]*+(\))?+[ \t]*+(?:=[ \t]*+(-)?+[ \t]*+([0-9]++)[ \t]*+(\))?+)?+"
 )
@@ -129,16 +130,21 @@ class Parser(TextParser):
 
     def _choice(self, place: SourcePosition, bullets: str) -> ast.Choice:
         label = self.match(_LABEL)
+        is_text = label is not None and _INDENTED_BRACE.match(self.text, self.at) is not None
         if label:
             self.match(_NEXT_CONDITION)
+        if is_text:
+            self.slips[self.place] = "these braces are printed. To make them a condition, put them beside the label."
         conditions = []
-        while self.take("{"):
+        while not is_text and self.take("{"):
             conditions.append(
                 self.required_expression("a condition. To start a choice with text in braces, put \\ first")
             )
             self.expect("}", "after the condition. To start a choice with text in braces, put \\ and a space first")
             self.match(_NEXT_CONDITION)
         start = self.parts("choice")
+        if any(isinstance(node, ast.Sequence) for node in ast.walk(start)):
+            start = self.within_line(start)  # The menu and the text after it have to share one position.
         only: list[ast.Part] = []
         after: list[ast.Part] = []
         if self.take("["):

@@ -15,7 +15,7 @@ MAX_NESTING = 32
 LETTER = r"[\w\x80-\xff\u0370-\u0377\u0386-\u03ff\u0531-\u06ff\uac00-\ud7af]"
 """What a name is made of. ink takes whole blocks of Unicode, with their marks and signs."""
 NAME = rf"(?:[0-9]*+{LETTER}++)"
-_COMMENT = re.compile(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
+_COMMENT = re.compile(r"//[^\n]*|/\*(?!\*/)(?s:.*?)(?:\*/|\Z)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _SPACES = re.compile(r"[ \t]*+")
 _LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")

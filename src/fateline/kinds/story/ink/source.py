@@ -101,7 +101,10 @@ class Source:
             if found := Spot(scope) if scope.name == path[0] else self._within(scope, path[0]):
                 break
         for name in path[1:]:
-            found = self._within(found.flow, name) if found and found.point is None else None
+            if found is None or found.point is not None:
+                return None
+            stitch = found.flow.children.get(name)
+            found = Spot(stitch) if stitch else self._within(found.flow, name)
         return found
 
     def require(self, path: tuple[str, ...], flow: ast.Flow, place: SourcePosition) -> Spot:
@@ -192,8 +195,10 @@ class Source:
         elif isinstance(node, ast.Include) and not node.is_read:
             self.warn("ink_slip", node.place, "INCLUDE does nothing inside braces.")
         elif isinstance(node, ast.Choice | ast.Gather) and node.label is not None:
-            self._check_name(node.label, node.place, self.labels[flow].get(node.label) or flow.children.get(node.label))
+            self._check_name(node.label, node.place, self.labels[flow].get(node.label))
             self.labels[flow][node.label] = node
+            if isinstance(node, ast.Gather) and node.label in flow.children:
+                node.label += "-gather"  # A stitch may have the same name, but not the same id.
         elif isinstance(node, ast.Assign) and node.declares:
             self.temporaries[flow].add(node.name)
         elif isinstance(node, ast.Declare):

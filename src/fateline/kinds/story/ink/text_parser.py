@@ -9,10 +9,10 @@ from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.expression_parser import ExpressionParser
 from fateline.kinds.story.ink.scanner import MAX_NESTING
 
-_PLAIN = r"(?:[^{}|\n\\#<\-%s]++|\\[^\n]|\\(?=\n|\Z)|-(?!>)|<(?![->]))++"
+_PLAIN = r"(?:[^{}|\n\\#<\-%s]++|\\(?s:.?)|-(?!>)|<(?![->]))++"
 # What ends a run of words depends on where it stands.
 _WORDS = {"line": re.compile(_PLAIN % ""), "choice": re.compile(_PLAIN % r"\[\]"), "string": re.compile(_PLAIN % '"')}
-_ESCAPE = re.compile(r"\\(.?)")
+_ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 _ARROWS = re.compile(r"[ \t]*+((?:->)++)[ \t]*+")
 _DASH = re.compile(r"-(?!>)[ \t]*+")
 _ELSE = re.compile(r"else[ \t]*+:")
@@ -132,6 +132,10 @@ class TextParser(ExpressionParser):
         while True:
             place = self.place
             if words := self.match(_WORDS[within]):
+                if "\n" in words[0]:
+                    self.slips[place] = (
+                        "the \\ at the end of this line makes the next part of it. Write \\\\ to print one."
+                    )
                 parts.append(ast.Words(place, _ESCAPE.sub(r"\1", words[0])))
             elif self.take("<>"):
                 parts.append(ast.Glue(place))

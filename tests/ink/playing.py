@@ -2,8 +2,12 @@
 
 import shutil
 import textwrap
+from pathlib import Path
 
 import fateline
+
+LISTEN = 'self.heard = []; document.addEventListener("fateline:call", ({ detail }) => heard.push(detail));'
+"""A page's script, which collects the calls of external functions."""
 
 
 def written(folder, source, name="story.ink"):
@@ -40,3 +44,8 @@ class Reader:
             action = self.actions[choice if isinstance(choice, int) else self.labels.index(choice)]
             self._show(self.engine.submit_action(self.state, action.id, params=params or None))
         return self
+
+
+def pedlar(folder):
+    """A story with lists, a thread, floats, built strings, an external function and two moves that are refused."""
+    return Path(shutil.copy(Path(__file__).with_name("pedlar.ink"), folder))

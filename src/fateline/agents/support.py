@@ -1,6 +1,6 @@
 """A kind's `agents` part: all that playtests, minds and Gymnasium need of it, with a default for each piece."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -26,9 +26,9 @@ class SearchBudget(NamedTuple):
 class AgentSupport:
     """Works for any kind as it is. A kind overrides what it can do better. `view` is always the kind's own view."""
 
-    tester: type[Tester] = Tester
+    tester: Callable[[Campaign], Tester] = Tester
     encoding: str | None = None
-    """A subclass of `agents.encoding.Encoding` as `"module:name"`, so that only Gymnasium imports it, and NumPy."""
+    """What makes an `agents.encoding.Encoding`, as `"module:name"`, so that only Gymnasium imports it, and NumPy."""
     search_budget = SearchBudget(rollouts=600, depth=300, moves=12_000, moves_per_pause=8)
     search_policies: Sequence[PolicyFactory] = ()
     """Who plays the search mind's rollouts. Without any, it plays at random, preferring the moves least tried."""

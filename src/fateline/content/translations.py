@@ -7,12 +7,14 @@ from weakref import WeakKeyDictionary
 
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign
 from fateline.core.decoding import Model
+from fateline.core.templates import TemplateError, parse_template, words_in
 from fateline.core.text import VALUE_PREFIX, Plural, Texts, placeholders
 
 ENGINE = "_engine"
 """In place of a campaign id: a translation of the engine's messages, which serves every campaign."""
 
 _MAX_OWNERS = 200
+_STRING_KEY = re.compile(r"[^.]+\.string\.[0-9a-f]{12}")
 _LOCALE = re.compile(r"[a-z0-9]{2,8}(-[a-z0-9]{1,8}){0,4}")
 
 
@@ -110,15 +112,30 @@ def source_texts(campaign: Campaign) -> Mapping[str, str]:
     return {**campaign.texts.table, DURATION_KEY: listing.duration, NOTICE_KEY: listing.content_notice}
 
 
+def as_value(entry: TranslatedText) -> TranslatedText | None:
+    """A constant string that was translated as a line, known by its digest, as the value that it is now."""
+    if not _STRING_KEY.fullmatch(entry.key):
+        return None
+    try:
+        source, *forms = templates = [parse_template(text) for text in (entry.source, *entry.forms)]
+    except TemplateError:
+        return None
+    if not all(isinstance(part, str) for template in templates for part in template):
+        return None
+    words = "".join(words_in(source))
+    return TranslatedText(VALUE_PREFIX + words, words, ("".join(words_in(forms[-1])),))
+
+
 def _translated(campaign: Campaign, layers: list[Translation]) -> Texts:
     sources = source_texts(campaign)
     table, plurals = dict(campaign.texts.table), dict[str, Plural]()
     for layer in layers:
         rule = gettext.c2py(layer.plural_rule)
-        for entry in layer.entries:
+        moved = (as_value(entry) for entry in layer.entries if entry.key not in sources)
+        for entry in (*filter(None, moved), *layer.entries):
             if entry.key.startswith(VALUE_PREFIX) or sources.get(entry.key) == entry.source:
                 table[entry.key] = entry.forms[-1]
                 plurals.pop(entry.key, None)
                 if len(entry.forms) > 1:
                     plurals[entry.key] = Plural(placeholders(entry.source), entry.forms, rule)
-    return Texts(table, layers[-1].locale, plurals)
+    return Texts(table, layers[-1].locale, plurals, campaign.texts)

@@ -67,7 +67,7 @@ class ActionResult:
     `changes` and `messages` are complete, hidden ones included; sessions pass on only the visible ones.
     """
 
-    __slots__ = ("_campaign", "changes", "error", "lines", "ok", "raw_messages", "state", "texts")
+    __slots__ = ("_campaign", "changes", "error", "label", "lines", "ok", "raw_messages", "state", "texts")
 
     def __init__(
         self,
@@ -78,6 +78,7 @@ class ActionResult:
         raw_messages: Sequence[Message],
         lines: Sequence[Line],
         error: Reason | None = None,
+        label: Line | None = None,
     ) -> None:
         self._campaign = campaign
         self.texts = texts
@@ -88,6 +89,7 @@ class ActionResult:
         self.lines = lines
         """The passages before rendering."""
         self.error = error
+        self.label = label
 
     @property
     def messages(self) -> tuple[Message, ...]:

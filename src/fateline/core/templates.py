@@ -81,6 +81,15 @@ def placeholders_in(template: Template) -> Iterator[Placeholder]:
                 yield from placeholders_in(option)
 
 
+def words_in(template: Template) -> Iterator[str]:
+    for part in template:
+        if isinstance(part, str):
+            yield part.replace(HARD_SPACE, " ").replace(GLUE, "")
+        else:
+            for option in part.options or ():
+                yield from words_in(option)
+
+
 def filled(template: Template, args: Mapping[str, Any], show: Callable[[Any], str]) -> str:
     """The text, with its glue still in it. `show` prints a value. A name with no argument gives nothing."""
     out = []

@@ -8,7 +8,7 @@ from fateline.core.canonical import Json
 from fateline.core.decoding import Model
 
 VALUE_PREFIX = "value:"
-"""Before an enum's value, the key under which a translation may give the word that is printed for it."""
+"""Before a value, the key under which a translation may give the words that are printed for it."""
 
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
@@ -49,8 +49,14 @@ class Texts:
     """The string table of one campaign in one language."""
 
     def __init__(
-        self, table: Mapping[str, str], locale: str | None = None, plurals: Mapping[str, Plural] | None = None
+        self,
+        table: Mapping[str, str],
+        locale: str | None = None,
+        plurals: Mapping[str, Plural] | None = None,
+        source: "Texts | None" = None,
     ) -> None:
+        self.source = source
+        """For a translation, the text that it was made from."""
         self._plurals = plurals or {}
         self.table = table
         self.locale = locale
@@ -74,7 +80,7 @@ class Texts:
             return self.get(key)
 
     def word_for(self, value: str) -> str:
-        """How an enum's value is printed."""
+        """How a value is printed."""
         return self.table.get(VALUE_PREFIX + value, value)
 
     def render(self, key: str, args: Mapping[str, Json] | None = None) -> str:

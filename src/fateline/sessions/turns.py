@@ -1,5 +1,6 @@
 """A session's turns: each log entry, with the text it led to kept as keys and arguments."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -31,12 +32,14 @@ class Turn(Model, frozen=True, gc=False):
     said: Sequence[Message] = ()
     body: Line | None = None
     offered: Sequence[Action] = ()
+    label: Line | None = None
 
     @property
     def entry(self) -> LogEntry | None:
         return self.action or self.epoch
 
 
+_MARKUP = re.compile(r"[{\\]|<>")
 _decode_turn = msgspec.json.Decoder(Turn).decode
 
 
@@ -48,7 +51,7 @@ def turn_of(campaign: Campaign, state: GameState, offered: Sequence[Action], res
     if result is None:
         return Turn(campaign.version, action, epoch, (), (), body, offered)
     said = [message for message in result.raw_messages if message.visible] if result.raw_messages else ()
-    return Turn(campaign.version, action, epoch, result.lines, said, body, offered)
+    return Turn(campaign.version, action, epoch, result.lines, said, body, offered, result.label)
 
 
 def turn_without_text(version: str, entry: LogEntry | None) -> Turn:
@@ -95,6 +98,7 @@ def transcript(turns: Sequence[Turn], content: Content, current: Campaign, local
         else:
             action_id = turn.action.action_id if turn.action else None
             label = next((_label(action, texts) for action in offered if action.id == action_id), None)
+            label = campaign.rules.render(turn.label, texts).text if turn.label else label
             passages, messages = rendered_passages(turn.told, campaign, texts), rendered_messages(turn.said, texts)
             past.append(PastTurn(count, passages, messages, body, action_id, label))
         offered = turn.offered
@@ -128,6 +132,6 @@ def texts_of(content: Content, campaign: Campaign, locale: str | None) -> Texts:
 
 
 def _label(action: Action, texts: Texts) -> str:
-    # A label that was filled in from the state can only be shown as it was at the time.
+    # Without its arguments, a template can only be shown as it was at the time.
     template = texts.table.get(action.label_key)
-    return action.label if template is None or "{" in template else template
+    return action.label if template is None or _MARKUP.search(template) else template.strip()

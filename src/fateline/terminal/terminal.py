@@ -104,9 +104,9 @@ class Terminal:
         if line:
             self.say(*line)
 
-    def bar(self, part: int, whole: int, width: int = 8) -> str:
+    def bar(self, part: float, whole: int, width: int = 8) -> str:
         """A bar that is empty only when `part` is 0, and full only when it reaches `whole`."""
-        filled = 0 if part <= 0 else width if part >= whole else max(1, part * width // whole)
+        filled = 0 if part <= 0 else width if part >= whole else max(1, int(part * width // whole))
         return self.glyphs.full * filled + self.glyphs.empty * (width - filled)
 
     async def ask(self, question: str = "") -> str:

@@ -134,6 +134,16 @@ test("a stat has a bar only within near bounds, and says how it changed", () => 
   );
 });
 
+test("a stat may be a fraction or an empty list, and may change type", () => {
+  const row = (was, value) => {
+    const [{ text, change, bar }] = statRowsOf([{ var: "a", value, min: 0, max: 9 }], [{ var: "a", value: was }]);
+    return [text, change, bar?.value];
+  };
+  assert.deepEqual(row("0.1", "0.3"), ["0.3", "+0.2", 0.3]);
+  assert.deepEqual(row("low", 2), ["2", "new", 2]);
+  assert.deepEqual(row("lamp", ""), ["None", "new", undefined]);
+});
+
 test("quotes are curled only where they are plainly quotes", () => {
   assert.equal(typeset(`"It's 'the bees' again," she said ("Hush.").`), "“It’s ‘the bees’ again,” she said (“Hush.”).");
   assert.equal(typeset(`"A speech that runs on past the boys' room`), "“A speech that runs on past the boys’ room");

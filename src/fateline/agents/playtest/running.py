@@ -116,7 +116,7 @@ class _Game:
             result = engine.create_game(tester.campaign.id, self._seed)
             state = self._record(result.state)
         except GameError as error:
-            raise _GameFailed(error.code, "the game can't start") from None
+            raise _GameFailed(error.code, str(error).removesuffix(".")) from None
         while state.status == "active":
             if len(state.log) >= self._plan.max_moves:
                 return "", "unfinished"
@@ -142,6 +142,7 @@ class _Game:
                 self._seen.update(self._tester.seen_in_move(state, move, result))
                 return result
             if result.error.code in self._tester.fault_codes:
-                raise _GameFailed(result.error.code, f"{move.action_id} was offered and then refused")
+                why = f': "{result.error.message}"' if result.raw_messages[0].params else ""
+                raise _GameFailed(result.error.code, f"{move.action_id} was offered and then refused{why}")
             self._submissions.pop()
         raise _GameFailed("stuck", f"no move is accepted{self._tester.location(state)}, yet the game has not ended")

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
 from babel.messages import Catalog, Message
@@ -12,7 +12,9 @@ from babel.messages.pofile import write_po
 from fateline.authoring.translating.extraction import Unit
 from fateline.content.files import write_atomically
 from fateline.content.po import LINE_FLAG, forms_of, is_finished, read_catalog, source_of
+from fateline.content.translations import TranslatedText, as_value
 from fateline.core.decoding import Model
+from fateline.core.text import VALUE_PREFIX
 from fateline.core.version import VERSION
 
 PSEUDO = "pseudo"
@@ -39,7 +41,8 @@ def updated_catalog(path: Path, units: Sequence[Unit]) -> Catalog:
     earlier = {message.context: message for message in (*catalog.obsolete.values(), *catalog) if message.id}
     for message in list(catalog):
         catalog.delete(source_of(message), message.context)
-    for unit in units:
+    _move_strings(earlier, {unit.key for unit in units})
+    for unit in (*units, *_whole_strings(earlier, units)):
         message = _entry(unit, earlier.pop(unit.key, None), path, catalog.num_plurals)
         if locale == PSEUDO:
             message.string = _fit_plural_forms((pseudo(unit.text),), message, catalog.num_plurals)
@@ -73,6 +76,41 @@ def pseudo(text: str) -> str:
 def _new_catalog(campaign_id: str, locale: str) -> Catalog:
     header = f"# {campaign_id} in {locale}. Keep each {{placeholder}} as it is."
     return Catalog(locale.replace("-", "_"), header_comment=header, project=campaign_id, version=VERSION, fuzzy=False)
+
+
+def _move_strings(earlier: dict[str | None, Message], keys: Set[str]) -> None:
+    """File each constant string that was translated as a line under its value, unless that has other words."""
+    for key, message in list(earlier.items()):
+        entry = None if key in keys else as_value(TranslatedText(str(key), source_of(message), forms_of(message)))
+        if entry is None:
+            continue
+        other = earlier.get(entry.key)
+        if other is None or not any(forms_of(other)):
+            flags, comments = ["fuzzy"] * message.fuzzy, message.user_comments
+            earlier[entry.key] = Message(entry.source, entry.forms[0], (), flags, (), comments, context=entry.key)
+        if forms_of(earlier[entry.key]) == entry.forms:
+            del earlier[key]
+
+
+def _whole_strings(earlier: Mapping[str | None, Message], units: Sequence[Unit]) -> list[Unit]:
+    """The translated values that the game can build from parts. They stay, and are shown in place of those parts."""
+    keys, fragments = {unit.key for unit in units}, {each for unit in units for each in unit.fragments}
+    values = [
+        Unit(key, key.removeprefix(VALUE_PREFIX), ("A string that is built in play, translated whole.",))
+        for key, message in earlier.items()
+        if fragments and key and key.startswith(VALUE_PREFIX) and key not in keys and any(forms_of(message))
+    ]
+    fragments |= {"true", "false"}
+    return [unit for unit in values if _is_made_of(unit.text, fragments)]
+
+
+def _is_made_of(text: str, fragments: Set[str]) -> bool:
+    """Whatever is no letter may stand between them."""
+    ends = [0]
+    for end in range(1, len(text) + 1):
+        if (ends[-1] == end - 1 and not text[end - 1].isalpha()) or any(text[at:end] in fragments for at in ends):
+            ends.append(end)
+    return ends[-1] == len(text)
 
 
 def _entry(unit: Unit, earlier: Message | None, path: Path, plurals: int) -> Message:

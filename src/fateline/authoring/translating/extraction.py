@@ -31,7 +31,9 @@ class Unit:
     has_plurals: bool = False
     """Whether it prints a number, and so gets plural forms."""
     is_line: bool = False
-    """Whether it is a format-3 template."""
+    """Whether it is a line's template."""
+    fragments: tuple[str, ...] = ()
+    """The words that it can give to a string that is built in play."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Extractor:
 
     def units(self, source_map: SourceMap) -> list[Unit]:
         units: dict[str, Unit] = {}
-        for key, use in self._uses(self.campaign.document["campaign"], ("campaign",), (), None):
+        for key, use in self.uses():
             if key not in units:
                 position = source_map.positions.get(("strings", key)) or source_map.find(use.trail)
                 units[key] = self.unit(key, use, position)
@@ -72,7 +74,11 @@ class Extractor:
             Unit(DURATION_KEY, self.campaign.listing.duration, ("How long the game takes, for menus.",)),
             Unit(NOTICE_KEY, self.campaign.listing.content_notice, ("The content notice, for menus.",)),
         ]
-        return [*units.values(), *(unit for unit in listing if unit.text), *self.keyless_units(), *rest]
+        return [*units.values(), *(unit for unit in listing if unit.text), *self.keyless_units(source_map), *rest]
+
+    def uses(self) -> Iterator[tuple[str, KeyUse]]:
+        """Each use of a key, in the order in which a translator should meet them."""
+        return self.uses_in(self.campaign.document["campaign"], ("campaign",), (), None)
 
     def unit(self, key: str, use: KeyUse, position: SourcePosition | None) -> Unit:
         field = str(use.trail[-1])
@@ -82,16 +88,16 @@ class Extractor:
             notes.append(f"It follows: {'…' * (len(before) > _EXCERPT)}{before[-_EXCERPT:]}")
         return Unit(key, self.texts[key], tuple(notes), position)
 
-    def keyless_units(self) -> list[Unit]:
+    def keyless_units(self, source_map: SourceMap) -> list[Unit]:
         """Text that a player sees and that is not in the document's strings."""
         return []
 
-    def _uses(
+    def uses_in(
         self, data: Json, trail: Trail, where: tuple[str, ...], preceding: str | None
     ) -> Iterator[tuple[str, KeyUse]]:
         if isinstance(data, list):
             for index, item in enumerate(data):
-                yield from self._uses(item, (*trail, index), where, preceding)
+                yield from self.uses_in(item, (*trail, index), where, preceding)
         elif isinstance(data, dict):
             collection = str(trail[-2]) if len(trail) > 2 else ""
             if "id" in data or collection in self.keyed_collections:
@@ -100,7 +106,7 @@ class Extractor:
                 if isinstance(item, str) and item in self.texts and name != "id":
                     yield item, KeyUse((*trail, name), where, data, preceding)
             for name, item in data.items():
-                yield from self._uses(item, (*trail, name), where, data.get("textKey", preceding))
+                yield from self.uses_in(item, (*trail, name), where, data.get("textKey", preceding))
 
 
 def campaign_units(campaign: Campaign, source_map: SourceMap) -> list[Unit]:

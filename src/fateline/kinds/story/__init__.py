@@ -39,7 +39,7 @@ class StoryKind(Kind):
     foreign_formats = FOREIGN_FORMATS
     modules = f"{__name__}.modules:MODULES"
     differ = f"{__name__}.diff:StoryDiffer"
-    extractor = f"{__name__}.translation:StoryExtractor"
+    extractor = f"{__name__}.translation:extractor_for"
     terminal = f"{__name__}.terminal:run"
     agents = f"{__name__}.agents:SUPPORT"
 

@@ -1,5 +1,6 @@
 """The screen of a story: prose, stats and numbered choices."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from fateline.terminal.context import Context, Next
 from fateline.terminal.lines import LineScreen, plain_label
 from fateline.terminal.terminal import Span, number_in
 
+_FRACTION = re.compile(r"-?[0-9]{1,16}\.[0-9]{1,24}")
 _ENDINGS = {"win": "The End: you win", "loss": "The End: you lose", "neutral": "The End"}
 
 
@@ -53,12 +55,21 @@ class StoryScreen(LineScreen):
         change = changes.get(f"var.{stat.var}")
         before = stat.value if change is None or change.previous is None else change.previous
         cell: list[Span] = [(f"{stat.label} ", "dim")]
-        if isinstance(stat.value, bool | str):
-            shown = stat.value if isinstance(stat.value, str) else "yes" if stat.value else "no"
+        value, earlier = _number(stat.value), _number(before)
+        if value is None:
+            shown = (stat.value or "none") if isinstance(stat.value, str) else "yes" if stat.value else "no"
             return [*cell, (shown, "bold" if before == stat.value else "bold cyan")]
         if stat.min is not None and stat.max is not None and 0 < stat.max - stat.min <= 100:
             span = stat.max - stat.min
-            cell.append((f"{self.terminal.bar(stat.value - stat.min, span, min(span, 8))} ", "cyan"))
-        cell.append((str(stat.value), "bold"))
+            cell.append((f"{self.terminal.bar(value - stat.min, span, min(span, 8))} ", "cyan"))
+        cell.append((str(stat.value), "bold cyan" if earlier is None else "bold"))
         # More is not always better, so a change has one colour whichever way it goes.
-        return cell if before == stat.value else [*cell, (f" ({stat.value - before:+})", "bold cyan")]
+        if earlier is None or earlier == value:
+            return cell
+        return [*cell, (f" ({round(value - earlier, 6):+.16g})", "bold cyan")]
+
+
+def _number(value: object) -> float | None:
+    """A number with a fraction comes as text."""
+    is_number = type(value) is int or (isinstance(value, str) and _FRACTION.fullmatch(value))
+    return float(str(value)) if is_number else None

@@ -1,7 +1,7 @@
 """Every way in which the service refuses a request."""
 
 from fateline.core.errors import FatelineError
-from fateline.core.reasons import GameError
+from fateline.core.reasons import CORE_REASONS, GameError
 from fateline.table.protocol.replies import Problem
 from fateline.table.protocol.table import Snapshot
 
@@ -62,5 +62,6 @@ def refusal(code: str, detail: str = "", snapshot: Snapshot | None = None) -> Re
 
 def game_refusal(error: GameError) -> Refusal:
     status = _GAME_STATUSES.get(error.code, 409)
-    # Only the detail of a bad argument is sure to name nothing hidden, such as a scene or a variable.
-    return Refusal(status, error.code, str(GameError(error.code, error.detail if status == 400 else "")))
+    # A detail may name something hidden, such as a variable, unless it is of a bad argument or is a kind's own message.
+    is_public = status == 400 or error.code not in CORE_REASONS
+    return Refusal(status, error.code, str(GameError(error.code, error.detail if is_public else "")))

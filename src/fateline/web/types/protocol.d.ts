@@ -155,6 +155,11 @@ export interface Bootstrap {
   readonly watch: WatchNotice | null;
 }
 
+export interface Call {
+  readonly name: string;
+  readonly arguments: readonly unknown[];
+}
+
 export interface CampaignSummary {
   readonly campaignId: string;
   readonly kindId: string;
@@ -390,6 +395,7 @@ export interface Passage {
   readonly textKey: string;
   readonly text: string;
   readonly tags?: readonly string[];
+  readonly calls?: readonly Call[];
 }
 
 export interface PastTurn {

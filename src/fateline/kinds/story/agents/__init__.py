@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from fateline.agents.observation import Ending
 from fateline.agents.support import AgentSupport, listed, locked
 from fateline.core.results import Action
-from fateline.kinds.story.agents.playtest import StoryTester
+from fateline.kinds.story.agents.playtest import story_tester
 from fateline.kinds.story.rules.view import Stat, StoryView
 
 
 class StorySupport(AgentSupport):
-    tester = StoryTester
-    encoding = f"{__name__}.encoding:StoryEncoding"
+    tester = staticmethod(story_tester)
+    encoding = f"{__name__}.encoding:story_encoding"
 
     def describe(self, view: StoryView, actions: Sequence[Action]) -> Iterator[str]:
         yield from listed("Stats", map(_stat, view.stats))
@@ -25,7 +25,7 @@ class StorySupport(AgentSupport):
 
 def _stat(stat: Stat) -> str:
     value = ("yes" if stat.value else "no") if isinstance(stat.value, bool) else stat.value
-    return f"{stat.label} {value}" + ("" if stat.max is None else f" of {stat.max}")
+    return f"{stat.label} {'none' if value == '' else value}" + ("" if stat.max is None else f" of {stat.max}")
 
 
 SUPPORT = StorySupport()

@@ -9,15 +9,21 @@ from fateline.agents.encoding import Encoding, Features, log_scaled
 from fateline.agents.observation import Observation
 from fateline.core.campaign import Campaign
 from fateline.core.results import Move
+from fateline.kinds.story.agents.program_encoding import ProgramEncoding
+from fateline.kinds.story.agents.scaling import scaled
 from fateline.kinds.story.rules.model import Story, Variable
+from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.view import StoryView
 
-_LONGEST_LINEAR_RANGE = 10_000
+
+def story_encoding(campaign: Campaign, opening: Observation) -> Encoding:
+    rules = campaign.rules
+    return ProgramEncoding(campaign, rules.linked) if isinstance(rules, ProgramRules) else GraphEncoding(campaign)
 
 
-class StoryEncoding(Encoding):
-    def __init__(self, campaign: Campaign, opening: Observation) -> None:
+class GraphEncoding(Encoding):
+    def __init__(self, campaign: Campaign) -> None:
         rules = campaign.rules
         assert isinstance(rules, StoryRules)
         story = rules.story
@@ -58,7 +64,7 @@ class StoryEncoding(Encoding):
             if stat.values is not None:
                 ones.append(self._stats[f"{stat.var}={stat.value}"])
             elif not isinstance(stat.value, str):
-                row[self._stats[stat.var]] = _scaled(stat.value, stat.min, stat.max)
+                row[self._stats[stat.var]] = scaled(stat.value, stat.min, stat.max)
         for position in ones:
             row[position] = 1.0
         return features
@@ -71,11 +77,3 @@ def _stat_features(name: str, variable: Variable) -> list[str]:
 def _text_keys(story: Story) -> Iterator[str]:
     for node in story.nodes.values():
         yield from filter(None, (node.text_key, *(line.key for line in node.lines)))
-
-
-def _scaled(value: int, low: int | None, high: int | None) -> float:
-    if isinstance(value, bool):
-        return float(value)
-    if low is None or high is None or not 0 < high - low <= _LONGEST_LINEAR_RANGE:
-        return log_scaled(value)
-    return (value - low) / (high - low)

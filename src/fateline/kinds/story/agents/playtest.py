@@ -9,10 +9,18 @@ from fateline.core.results import Move
 from fateline.core.scene import ActionResult
 from fateline.core.state import GameState
 from fateline.kinds.story.rules.model import ChoiceNode
+from fateline.kinds.story.rules.program.linking import Linked, lineage
+from fateline.kinds.story.rules.program.model import CHOICE
+from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.runtime import StoryRules
 
 
-class StoryTester(Tester):
+def story_tester(campaign: Campaign) -> Tester:
+    rules = campaign.rules
+    return ProgramTester(campaign, rules.linked) if isinstance(rules, ProgramRules) else GraphTester(campaign)
+
+
+class GraphTester(Tester):
     fault_codes = frozenset({"settle_guard_tripped"})
 
     def __init__(self, campaign: Campaign) -> None:
@@ -37,3 +45,36 @@ class StoryTester(Tester):
 
     def location(self, state: GameState) -> str:
         return f" at {quoted(state.kind_state.node_id)}"
+
+
+class ProgramTester(Tester):
+    """Its scenes are knots, stitches and labels."""
+
+    fault_codes = frozenset({"settle_guard_tripped", "story_fault"})
+
+    def __init__(self, campaign: Campaign, linked: Linked) -> None:
+        super().__init__(campaign)
+        self._linked = linked
+        self._items: dict[str, Item] = {
+            place: ("nodes", place)
+            for place, block in linked.places.items()
+            if not place.startswith(CHOICE) and not linked.program.procedures[block.procedure].function
+        }
+        for name, choice in linked.choices.items():
+            if choice.offer.label is not None:
+                self._items[choice.place] = "choices", f"{choice.source.procedure or 'top'}/{name.rpartition('.')[2]}"
+        self.max_moves = max(Tester.max_moves, 2 * len(self._items))
+
+    def content(self) -> Iterable[Item]:
+        yield from super().content()
+        yield from self._items.values()
+
+    def seen_in_game(self, last: GameState) -> Iterable[Item]:
+        yield from super().seen_in_game(last)
+        # A divert that is held as a value counts no visit to the knot around its place.
+        for place in last.kind_state.visits:
+            around = lineage(self._linked.places[place].procedure)
+            yield from (self._items[each] for each in (place, *around) if each in self._items)
+
+    def location(self, state: GameState) -> str:
+        return f" at {quoted(state.kind_state.place or 'top')}"

@@ -4,10 +4,10 @@ It is stored as pieces, each a template's key with the values of its arguments.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fateline.core.canonical import Json
+from fateline.core.canonical import Json, walk_json
 from fateline.core.templates import (
     GLUE,
     HARD_SPACE,
@@ -26,6 +26,8 @@ PIECES = "pieces"
 CUT: Json = {"cut": True}
 """An argument whose text stands between two `part`s of its line, as pieces of its own."""
 _CUT_MARK = "\2"
+_LONGEST_RUN = 32
+_FOREIGN = ({"typed"}, {"items"})
 _GLUED = re.compile(f"(?:\n[ \t\n]*+)?{GLUE}[\n{GLUE}]*+")
 
 
@@ -67,10 +69,32 @@ def text_of(pieces: Iterable[Mapping[str, Any]], texts: Texts) -> str:
     return "".join([_piece(piece, texts) for piece in pieces])
 
 
-def string_of(parts: Iterable[Any], texts: Texts) -> str:
+def string_of(parts: Sequence[Any], texts: Texts) -> str:
     """A string that was built in play. Its glue joins only what lies inside it."""
-    text = "".join([_piece(part, texts) if _is_piece(part) else shown(part, texts) for part in parts])
-    return _GLUED.sub("", text).replace(HARD_SPACE, " ")
+    each = [_piece(part, texts) if _is_piece(part) else shown(part, texts) for part in parts]
+    if texts.source is not None:
+        _join_translated(each, parts, texts, texts.source)
+    return _GLUED.sub("", "".join(each)).replace(HARD_SPACE, " ")
+
+
+def _join_translated(each: list[str], parts: Sequence[Any], texts: Texts, source: Texts) -> None:
+    """Where a run of parts spells a value that is translated whole, that takes their place."""
+    spelling = [None if _is_foreign(part) else string_of([part], source) for part in parts]
+    start = 0
+    while start < len(parts):
+        words, stop = VALUE_PREFIX, start + 1
+        for index in range(start, min(len(parts), start + _LONGEST_RUN)):
+            if (more := spelling[index]) is None:
+                break
+            if (whole := texts.table.get(words := words + more)) is not None:
+                stop = index + 1
+                each[start:stop] = [printable(whole), *[""] * (index - start)]
+        start = stop
+
+
+def _is_foreign(part: Json) -> bool:
+    """Whether it holds typed text or items of a list, which only look like a string that the author wrote."""
+    return any(isinstance(each, dict) and each.keys() in _FOREIGN for each in walk_json(part))
 
 
 def shown(value: Any, texts: Texts) -> str:

@@ -108,6 +108,19 @@ class StoryScreen {
     this.#shown = { screenState, story, shownTurns: turnsOf(story), statsBefore };
     this.#draw();
     if (moved) this.#focusLatest(onward);
+    if (onward) this.#tellOfCalls(story, before?.screenState.snapshot.actionCount ?? -1);
+    else if (moved && snapshot.actionCount === 0) this.#tellOfCalls(story, -1);
+  }
+
+  /**
+   * A page's own script can listen for the story's calls of external functions.
+   * @param {Story} story
+   * @param {number} after The last turn whose calls have been told.
+   */
+  #tellOfCalls({ turns }, after) {
+    const passages = turns.filter(({ actionCount }) => actionCount > after).flatMap((turn) => turn.passages);
+    for (const detail of passages.flatMap(({ calls }) => calls ?? []))
+      document.dispatchEvent(new CustomEvent("fateline:call", { detail }));
   }
 
   #draw() {

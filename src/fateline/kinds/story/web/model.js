@@ -59,15 +59,24 @@ function paragraphsOf({ passages, body, label }) {
 export function statRowsOf(stats, before) {
   return stats.map(({ var: key, label, value, min, max }) => {
     const was = before.find((stat) => stat.var === key)?.value ?? value;
-    if (typeof value !== "number") {
-      const text = typeof value === "string" ? value : value ? "Yes" : "No";
+    const [now, earlier] = [numberIn(value), numberIn(was)];
+    if (now === null) {
+      const text = typeof value === "string" ? value || "None" : value ? "Yes" : "No";
       return { key, label, text, change: was === value ? null : "new", bar: null };
     }
-    const by = value - Number(was);
+    const by = Number((now - (earlier ?? now)).toFixed(6));
     const bounded = typeof min === "number" && typeof max === "number" && max > min && max - min <= 1000;
-    const change = by === 0 ? null : `${by > 0 ? "+" : "−"}${Math.abs(by)}`;
-    return { key, label, text: String(value), change, bar: bounded ? { value, min, max } : null };
+    const change = earlier === null ? "new" : by === 0 ? null : `${by > 0 ? "+" : "−"}${Math.abs(by)}`;
+    return { key, label, text: String(value), change, bar: bounded ? { value: now, min, max } : null };
   });
+}
+
+/**
+ * A number with a fraction comes as text.
+ * @param {Stat["value"]} value
+ */
+function numberIn(value) {
+  return typeof value === "number" || /^-?\d{1,16}\.\d+$/.test(String(value)) ? Number(value) : null;
 }
 
 /** @param {Ending | null | undefined} ending */

@@ -9,9 +9,8 @@ from fateline.kinds.story.rules.model import TEXT_LENGTH
 from fateline.kinds.story.rules.pieces import render
 from fateline.kinds.story.rules.program.linking import Linked
 from fateline.kinds.story.rules.program.model import CHOICE, Wording, wording_of
-from fateline.kinds.story.rules.program.page import Page
+from fateline.kinds.story.rules.program.page import Page, worded
 from fateline.kinds.story.rules.program.state import Pending, ProgramState
-from fateline.kinds.story.rules.program.values import spelt
 from fateline.kinds.story.rules.view import INPUT_PARAM, UNMET
 
 
@@ -64,7 +63,7 @@ class Menu:
         asked = None
         if offer.input is not None:
             length = self._linked.program.variables[offer.input].max_length or TEXT_LENGTH
-            asked = TextInput(INPUT_PARAM, length, str(spelt(state.variables[offer.input])))
+            asked = TextInput(INPUT_PARAM, length, worded(state.variables[offer.input], texts))
         reason_key = None if choice.is_open else self.reason_key(choice)
         reason = reason_key and texts.get(reason_key)
         return Action(name, label.text_key, label.text, choice.is_open, reason_key, reason, label.tags, asked)

@@ -190,6 +190,11 @@ class Page:
         return piece.trims[side]
 
 
+def worded(value: Value, texts: Texts) -> str:
+    """A value by itself, in the reader's language."""
+    return "" if value is None else tidied(shown(argument(value), texts))
+
+
 def _stored(value: Any) -> Json:
     if type(value) is Said:
         return {PIECES: [piece.stored for piece in value.pieces if piece.size]}

@@ -1,18 +1,15 @@
-"""What a translator needs to know of a story's text: templates, plurals and the values of enums."""
+"""The text of a story graph: templates, plurals and the values of enums."""
 
-import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
-from fateline.authoring.source import SourcePosition
+from fateline.authoring.source import SourceMap, SourcePosition
 from fateline.authoring.translating.extraction import Extractor, KeyUse, Unit
 from fateline.core.canonical import Json, walk_json
 from fateline.core.text import VALUE_PREFIX, placeholders
+from fateline.kinds.story.translation.templates import explained
 
-_ALTERNATIVE = re.compile(r"\{\w+:")
 
-
-class StoryExtractor(Extractor):
+class GraphExtractor(Extractor):
     nouns = {**Extractor.nouns, "nodes": "scene", "variables": "stat"}
     keyed_collections = ("variables",)
 
@@ -23,14 +20,9 @@ class StoryExtractor(Extractor):
     def unit(self, key: str, use: KeyUse, position: SourcePosition | None) -> Unit:
         unit = super().unit(key, use, position)
         is_line = use.trail[-1] == "key" and not {"lines", "label"}.isdisjoint(use.trail)
-        notes = list(unit.notes)
-        if is_line and _ALTERNATIVE.search(unit.text):
-            notes.append("In {name:this|that}, the game picks one part. Translate each part, and keep the name.")
-        if count := self._count_in(unit.text, use.holder):
-            notes.append(f"The plural form is chosen by {{{count}}}.")
-        return replace(unit, notes=tuple(notes), has_plurals=count is not None, is_line=is_line)
+        return explained(unit, is_line, self._count_in(unit.text, use.holder))
 
-    def keyless_units(self) -> list[Unit]:
+    def keyless_units(self, source_map: SourceMap) -> list[Unit]:
         """The values of the enums that a player can see."""
         printed = {name for text in self.texts.values() for name in placeholders(text)}
         printed.update(_printed_by_lines(self.campaign.document["campaign"]))

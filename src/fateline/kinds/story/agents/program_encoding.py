@@ -1,0 +1,113 @@
+"""A program's actions are its choices' names. Spare ones serve where a menu holds a name more than once."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from fateline.agents.encoding import Encoding, Features, log_scaled
+from fateline.agents.observation import Observation
+from fateline.core.campaign import Campaign
+from fateline.core.results import Move
+from fateline.kinds.story.agents.scaling import scaled
+from fateline.kinds.story.rules.program import model
+from fateline.kinds.story.rules.program.linking import Block, Linked
+from fateline.kinds.story.rules.traversal import closure
+from fateline.kinds.story.rules.view import Stat, StoryView
+from fateline.kinds.story.value_flow import FLOAT, TRUTH, WHOLE, Origin, ValueFlow
+
+SPARE_ACTIONS = 64
+
+
+class ProgramEncoding(Encoding):
+    def __init__(self, campaign: Campaign, linked: Linked) -> None:
+        shown = [each for each in linked.choices.values() if each.offer.label is not None]
+        self._names = {each.name: each.name for each in shown} | {each.place: each.name for each in shown}
+        choices = sorted({each.name for each in shown})
+        choices += [f"spare/{number + 1}" for number in range(SPARE_ACTIONS)] if _may_repeat_names(linked) else []
+        flow = ValueFlow(linked, campaign.texts.table)
+        stats = sorted(name for name, each in linked.program.variables.items() if each.label_key)
+        lines = (model.wording_of(each) for _, each in linked.instructions() if isinstance(each, model.Say))
+        groups = {
+            "stat": [feature for name in stats for feature in _stat_features(name, flow, linked)],
+            "achievement": sorted(campaign.rules.achievements),
+            "text": sorted({line.key for line in lines if line and line.key}),
+            "open": choices,
+            "locked": choices,
+            "taken": choices,
+        }
+        super().__init__(choices or ["none"], ["turn", *(f"{g}:{name}" for g in groups for name in groups[g])])
+        at = {group: {name: self.features[f"{group}:{name}"] for name in names} for group, names in groups.items()}
+        self._stats, self._achievements, self._texts = at["stat"], at["achievement"], at["text"]
+        self._open, self._locked, self._taken = list(at["open"].values()), at["locked"], list(at["taken"].values())
+        self._spares = range(self.actions.get("spare/1", len(choices)), len(choices))
+
+    def offered(self, observation: Observation) -> Mapping[int, Move]:
+        """The first open choice of a name has that action, and the others take the spare ones in turn."""
+        offered: dict[int, Move] = {}
+        spares = iter(self._spares)
+        for action in observation.data.actions:
+            if action.available:
+                own = self.actions[self._name(action.id)]
+                if (number := next(spares, None) if own in offered else own) is not None:
+                    offered[number] = Move(action.id, None, action.label)
+        return offered
+
+    def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
+        view: StoryView = observation.view
+        features = np.zeros(len(self.features), np.float32)
+        row: Any = features.data
+        row[0] = log_scaled(view.turn)
+        ones = [self._taken[number] for number in taken]
+        ones += [self._open[number] for number in self.offered(observation)]
+        ones += [self._locked[self._name(action.id)] for action in observation.data.actions if not action.available]
+        ones += [self._achievements[name] for name in view.unlocked_achievements]
+        ones += [self._texts[key] for key in observation.passage_keys if key in self._texts]
+        for stat in view.stats:
+            if stat.var in self._stats:
+                row[self._stats[stat.var]] = _size(stat)
+            if isinstance(stat.value, str):
+                names = [f"{stat.var}={stat.value}", *(f"{stat.var}?{item}" for item in stat.value.split(", "))]
+                ones += [self._stats[name] for name in names if name in self._stats]
+        for position in ones:
+            row[position] = 1.0
+        return features
+
+    def _name(self, action_id: str) -> str:
+        return self._names.get(action_id) or self._names[action_id.rpartition("/")[0]]
+
+
+def _stat_features(name: str, flow: ValueFlow, linked: Linked) -> Iterator[str]:
+    origins = flow.behind([Origin("var", name)])
+    if not origins.isdisjoint((WHOLE, TRUTH, FLOAT)):
+        yield name
+    yield from sorted(f"{name}={each.name}" for each in origins if each.sort == "string")
+    for family, items in linked.lists.families.items():
+        yield from (f"{name}?{item.name}" for item in items if Origin("list", family) in origins)
+
+
+def _size(stat: Stat) -> float:
+    """A number with a fraction comes as text."""
+    with suppress(ValueError):
+        value = float(stat.value) if isinstance(stat.value, str) else stat.value
+        if np.isfinite(value):
+            return max(-1.0, min(1.0, scaled(value, stat.min, stat.max)))
+    return 0.0
+
+
+def _may_repeat_names(linked: Linked) -> bool:
+    """False if each menu is offered by one pass through one procedure, whose choices have different names."""
+
+    def onward(block: Block) -> list[Block]:
+        others = [] if isinstance(block.exit, model.Call) else linked.destinations(block)
+        return [*others, *([block.after] if block.after else ())]
+
+    choices, order = linked.choices.values(), {block: number for number, block in enumerate(linked.blocks)}
+    if len({(each.source.procedure, each.name) for each in choices}) < len(choices):
+        return True
+    return any(isinstance(block.exit, model.Fork) for block in linked.blocks) or any(
+        isinstance(block.exit, model.Leave)
+        or any(each.procedure != block.procedure or order[each] <= order[block] for each in onward(block))
+        for block in closure((each.source for each in choices), onward)
+    )

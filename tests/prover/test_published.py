@@ -20,7 +20,7 @@ def published(shared, name):
 
 
 def report_of(document, proof):
-    return ProofReport(campaign_of(document), proof, lambda finding: finding).data()
+    return ProofReport(proof, lambda finding: finding).data()
 
 
 def nodes_of(document):

@@ -83,7 +83,7 @@ class GameVariant:
             raise CommandError("--timeout takes a number of seconds.")
         try:
             with progress_line("questions decided") as progress:
-                return ProofReport(self.campaign, prove(self.campaign, seconds, megabytes, progress), self.locate)
+                return ProofReport(prove(self.campaign, seconds, megabytes, progress), self.locate)
         except ContentError as error:
             raise ContentError(map(self.locate, error.findings)) from None
 

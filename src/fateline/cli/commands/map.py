@@ -44,8 +44,10 @@ def command(
     from fateline.agents.support import tester_for
     from fateline.cli.build_cache import source_files
     from fateline.kinds.story.map import diagrams
-    from fateline.kinds.story.map.chart import Chart
+    from fateline.kinds.story.map.graph_chart import GraphChart
     from fateline.kinds.story.map.page import page
+    from fateline.kinds.story.map.program_chart import ProgramChart
+    from fateline.kinds.story.prover.program.outline import ProgramOutline
 
     game, *others = games_to_check(content, variants or ())
     if others and len(content) == 1:
@@ -63,7 +65,7 @@ def command(
             moves = sum(length * count for length, count in tally.lengths.items())
             if (games := min(_MOST_GAMES, _FEWEST_GAMES * _MOVES // max(moves, 1))) >= 2 * _FEWEST_GAMES:
                 tally = play_games(tester, games)["random"]
-    chart = Chart(report, game.locate, tally)
+    chart = (ProgramChart if isinstance(report.outline, ProgramOutline) else GraphChart)(report, game.locate, tally)
     if form is Format.HTML:
         out, text = out or Path(f"{game.campaign.id}.map.html"), page(chart)
     else:

@@ -60,9 +60,7 @@ class ProgramTester(Tester):
             for place, block in linked.places.items()
             if not place.startswith(CHOICE) and not linked.program.procedures[block.procedure].function
         }
-        for name, choice in linked.choices.items():
-            if choice.offer.label is not None:
-                self._items[choice.place] = "choices", f"{choice.source.procedure or 'top'}/{name.rpartition('.')[2]}"
+        self._items |= {CHOICE + name: ("choices", title) for name, title in linked.titles.items()}
         self.max_moves = max(Tester.max_moves, 2 * len(self._items))
 
     def content(self) -> Iterable[Item]:

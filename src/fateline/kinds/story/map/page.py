@@ -43,7 +43,7 @@ def _data(chart: Chart) -> Json:
             move = move.earlier
         for each in reversed(unwritten):
             numbers[id(each)] = len(moves)
-            boxes = [node for node in each.nodes if node in chart.boxes]
+            boxes = chart.boxes_passed(each)
             moves.append([None if each.earlier is None else numbers[id(each.earlier)], each.choice, boxes])
         return numbers[id(last)]
 
@@ -66,6 +66,6 @@ def _finding(chart: Chart, issue: Issue) -> Json:
         "message": finding.message[:1].upper() + finding.message[1:],
         "source": None if finding.line is None else f"{finding.file}:{finding.line}",
         "notes": [*(cause.message for cause in issue.causes), *issue.notes],
-        "boxes": [chart.shown(str(trail[3])) for trail in places if trail[2:3] == ("nodes",)],
+        "boxes": list(filter(None, map(chart.box_at, places))),
         "route": issue.witness,
     }

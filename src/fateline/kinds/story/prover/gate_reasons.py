@@ -1,6 +1,6 @@
 """Finds the gates: the conditions that keep play from something, and how close play comes to meeting them."""
 
-from collections import deque
+from collections import defaultdict, deque
 from functools import reduce
 from operator import and_
 
@@ -10,12 +10,12 @@ from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.machine import MOVED, STEPS, Arc, Location, Probe
 from fateline.kinds.story.prover.reachability import ForwardSearch
 from fateline.kinds.story.prover.results import Gate, Subject
-from fateline.kinds.story.prover.term_printing import TermPrinter, field_name
+from fateline.kinds.story.prover.term_printing import TermPrinter
 from fateline.kinds.story.rules.terms import FALSE, TRUE, Term, all_of, get, within
 
 _MAX_GATES = 3
 _MAX_VALUES = 6
-_ONLY_ON_REFUSED_MOVES = "lies only on moves that pass more scenes than the settle limit allows"
+_ONLY_ON_REFUSED_MOVES = "lies only on moves that are refused"
 
 
 class GateFinder:
@@ -26,6 +26,8 @@ class GateFinder:
         self._sure, self._possible = sure.reached, possible.reached
         self._printer = TermPrinter(self._space.sliced.machine.slots)
         self._explained: dict[Arc, Gate] = {}
+        self._alike: dict[tuple[Trail, Term], list[Arc]] = defaultdict(list)
+        """The arcs that one condition gives in different tunnels and threads."""
         self._blocked = self._blocked_arcs()
 
     def blocking(self, subject: Subject, trail: Trail) -> tuple[Gate, ...]:
@@ -46,22 +48,43 @@ class GateFinder:
     def _blocked_arcs(self) -> dict[Location, list[Arc]]:
         """For each unreachable location, the nearest arcs at which play is blocked."""
         sliced, blocked = self._space.sliced, dict[Location, list[Arc]]()
-        queue = deque((arc.target, arc) for arc in sliced.arcs() if self._possible[arc.source].satisfiable())
+        offered: dict[Location, list[Arc]] = defaultdict(list)
+        queue: deque[tuple[Location, Arc]] = deque()
+        for arc in sliced.arcs():
+            if arc.gate is not None and not self._possible[arc.gate[0]].satisfiable():
+                offered[arc.gate[0]].append(arc)
+            elif self._possible[arc.source].satisfiable():
+                queue.append((arc.target, arc))
+                self._alike[arc.trail, arc.gate[1] if arc.gate else arc.guard].append(arc)
         while queue:
             loc, arc = queue.popleft()
             if not self._possible[loc].satisfiable():
                 arcs = blocked.setdefault(loc, [])
                 if len(arcs) < _MAX_GATES and arc not in arcs:
                     arcs.append(arc)
-                    queue += ((onward.target, arc) for onward in sliced.exits(loc))
+                    queue += ((onward.target, arc) for onward in (*sliced.exits(loc), *offered[loc]))
         return blocked
 
     def _of_arc(self, arc: Arc) -> Gate:
         if arc not in self._explained:
-            reason, field, best = self._explain(self._space.sliced.guard(arc), [arc.source], "here")
+            alike = self._alike[arc.trail, arc.gate[1] if arc.gate else arc.guard] if arc.trail else [arc]
+            test = arc.gate[1] if arc.gate else self._space.sliced.guard(arc)
+            sources = [each.gate[0] if each.gate else each.source for each in alike]
+            if self._is_explicable(test, arc.gate[0] if arc.gate else arc.source):
+                shut = [loc for loc in sources if self._is_explicable(test, loc)]
+                reason, field, best = self._explain(test, shut, "here")
+            else:
+                reason, field, best = "is open only where the story goes on without showing it", None, None
             trail = arc.trail or (*CONTENT, "nodes", arc.source.node)
-            self._explained[arc] = Gate(reason, trail, arc.source.node, arc.choice, field, best)
+            self._explained[arc] = Gate(
+                reason, trail, (arc.target if arc.choice else arc.source).node, arc.choice, field, best
+            )
         return self._explained[arc]
+
+    def _is_explicable(self, test: Term, loc: Location) -> bool:
+        """Whether the search tracks all that a test reads at a location, and it never holds there."""
+        sliced = self._space.sliced
+        return not sliced.machine.reads(test) & ~sliced.live[loc] and not self._holds([test], [loc])
 
     def _of_probes(self, probes: list[Probe], trail: Trail) -> Gate:
         # Where the tests differ, as they do when they read the ending, the last probe is the furthest into the story.
@@ -98,7 +121,7 @@ class GateFinder:
         name = _compared_field(last)
         given = f"while {self._printer.of(all_of(others))}, " if others else ""
         return (
-            f"{needs}; {given}{field_name(name) if others or named else 'it'} {nearest[0]} {where}".strip(),
+            f"{needs}; {given}{self._printer.field(name) if others or named else 'it'} {nearest[0]} {where}".strip(),
             name,
             nearest[1],
         )
@@ -113,6 +136,8 @@ class GateFinder:
         """How close a field comes to passing a test: a phrase and, where it is known exactly, the closest value."""
         name = _compared_field(test)
         slot, domain = self._space.sliced.machine.slots[name], self._space.domains[name]
+        if slot.drawn:
+            return None
         possible = {loc: self._within(self._possible[loc], given, loc) for loc in locations}
         sure = {loc: self._within(self._sure[loc], given, loc) for loc in locations}
         low, high = self._extreme(name, possible, False), self._extreme(name, possible, True)

@@ -1,7 +1,7 @@
 """Guided play. It finds most witnesses, each with a seed, long before a search over sets of states would."""
 
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 
@@ -9,16 +9,17 @@ from fateline.core.rng import Rng
 from fateline.kinds.story.prover.budget import Budget
 from fateline.kinds.story.prover.domains import Domains
 from fateline.kinds.story.prover.machine import Machine
-from fateline.kinds.story.prover.playing import WitnessPlayer, stream_key
+from fateline.kinds.story.prover.playing import Position, WitnessPlayer, stream_key
 from fateline.kinds.story.prover.results import Subject, Witness
 from fateline.kinds.story.prover.slicing import Slice
-from fateline.kinds.story.rules.state import StoryState
 
 _MIN_MOVES = 6_000
 _MOVES_PER_LOCATION = 4
 _FRUITLESS_ROUNDS = 3
 _SEED_TRIES = 200_000
 _REPLAYS = 100
+_RANDOM_MOVES = 10_000
+_LONGEST_GAME = 1_000
 
 
 def seed_named(number: int) -> str:
@@ -28,30 +29,52 @@ def seed_named(number: int) -> str:
 def play_guided(machine: Machine, player: WitnessPlayer, subjects: Sequence[Subject], budget: Budget) -> None:
     """Play breadth first, going on only from states that are new: first by node, then by a field's value."""
     allowance = _MIN_MOVES + _MOVES_PER_LOCATION * len(machine.locations)
-    has_chance = any(arc.pick is not None or arc.rolls for loc in machine.locations for arc in loc.exits)
     seeds = map(seed_named, count())
     wanted = set(subjects)
     for by_value in (False, True):
         last_move, fruitless = player.moves_played + allowance, 0
         while wanted and fruitless < _FRUITLESS_ROUNDS and player.moves_played < last_move:
-            features = _value_features(machine, player, wanted) if by_value else lambda state: [state.node_id]
+            features = _value_features(machine, player, wanted) if by_value else player.landmarks
             before = len(wanted)
             _play_breadth_first(player, next(seeds), features, wanted, last_move, budget)
-            fruitless = _FRUITLESS_ROUNDS if not has_chance else fruitless + 1 if len(wanted) == before else 0
+            fruitless = _FRUITLESS_ROUNDS if not player.has_chance else fruitless + 1 if len(wanted) == before else 0
+
+
+def play_at_random(player: WitnessPlayer, subjects: Sequence[Subject], budget: Budget) -> None:
+    """Play long games, preferring the moves tried least, for as long as that finds anything."""
+    tried: Counter[Hashable] = Counter()
+    last_move, left = player.moves_played + _RANDOM_MOVES, len(subjects)
+    for seed in map(seed_named, count()):
+        position, dice = player.start(seed), Rng(seed, "choices")
+        while (
+            position.state is not None
+            and (moves := player.moves(position))
+            and position.witness.last.number < _LONGEST_GAME
+        ):
+            budget.check()
+            move = min((moves[dice.below(len(moves))] for _ in range(2)), key=lambda each: tried[position.rest, each])
+            tried[position.rest, move] += 1
+            position = player.take(position, *move) or position
+        if (now := sum(each not in player.found for each in subjects)) < left:
+            last_move, left = player.moves_played + _RANDOM_MOVES, now
+        if not left or player.moves_played > last_move:
+            return
 
 
 def _value_features(
     machine: Machine, player: WitnessPlayer, wanted: set[Subject]
-) -> Callable[[StoryState], Iterable[Hashable]]:
+) -> Callable[[Position], Iterable[Hashable]]:
     sliced = Slice(machine, list(wanted))
     domains = Domains(sliced).current()
-    fields = {rest.node: sliced.names(sliced.tracked[rest]) for rest in sliced.locations if rest.is_menu}
+    fields = {rest: sliced.names(sliced.tracked[rest]) for rest in sliced.locations if rest.is_menu}
 
-    def features(state: StoryState) -> Iterable[Hashable]:
-        node = state.node_id
-        if node not in fields:
+    def features(position: Position) -> Iterable[Hashable]:
+        if (rest := position.rest) is None or rest not in fields:
             return ()
-        return [node, *((node, name, domains[name].window.clamp(player.value(state, name))) for name in fields[node])]
+        return [
+            rest,
+            *((rest, name, domains[name].window.clamp(player.value(position, name) or 0)) for name in fields[rest]),
+        ]
 
     return features
 
@@ -59,7 +82,7 @@ def _value_features(
 def _play_breadth_first(
     player: WitnessPlayer,
     seed: str,
-    features: Callable[[StoryState], Iterable[Hashable]],
+    features: Callable[[Position], Iterable[Hashable]],
     wanted: set[Subject],
     last_move: int,
     budget: Budget,
@@ -70,11 +93,10 @@ def _play_breadth_first(
     while queue and player.moves_played < last_move:
         budget.check()
         position = queue.popleft()
-        if position.state is None or seen.issuperset(own := features(position.state)):
+        if position.state is None or seen.issuperset(own := features(position)):
             continue
         seen.update(own)
-        choices = player.rules.graph.nodes[position.state.node_id].open_choices(position.state)
-        queue += filter(None, (player.take(position, choice) for choice in choices))
+        queue += filter(None, (player.take(position, *move) for move in player.moves(position)))
         if len(player.found) >= enough and wanted <= player.found.keys():
             break
     wanted -= player.found.keys()
@@ -112,6 +134,6 @@ class SeedFinder:
     def improve(self, subject: Subject) -> None:
         witness = self._player.found[subject]
         for seed in self.candidates(witness) if witness.seed is None else ():
-            self._player.replay(witness.choices, seed)
+            self._player.replay(witness, seed)
             if self._player.found[subject].seed is not None:
                 return

@@ -25,6 +25,10 @@ class Slot(NamedTuple):
     values: tuple[bool | str, ...] = ()
     """What each number stands for, unless the field is an integer."""
     drawn: bool = False
+    is_unknown: bool = False
+    """For a drawn slot, whether it stands for something that is not modelled, which a player cannot hope to pick."""
+    label: str | None = None
+    """What an author calls it, where its name does not say."""
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -40,7 +44,12 @@ class Location:
     node: str
     ending: str | None = None
     may_overrun: bool = False
-    """Whether a move that comes through here might go on to trip the settle guard."""
+    """Whether a move that comes through here might go on to be refused."""
+    may_circle: bool = False
+    """Whether it lies on a loop of a program that has no wait in it."""
+    is_beyond: bool = False
+    """Whether it stands for all play that the machine does not follow."""
+    trail: Trail = ()
     exits: list["Arc"] = field(default_factory=list)
     entries: list["Arc"] = field(default_factory=list)
     rank: int = -1
@@ -66,7 +75,9 @@ class Arc:
     pick: int | None = None
     """The least draw that selects this transition of a random node."""
     rolls: tuple[tuple[str, Term], ...] = ()
-    """For each roll among the effects, its slot and whether it draws at all."""
+    """For each roll that its guard or writes can read, its slot and whether it draws at all."""
+    gate: tuple[Location, Term] | None = None
+    """For a choice whose condition was tested before its menu: where, and what."""
 
 
 class Probe(NamedTuple):
@@ -78,9 +89,14 @@ class Probe(NamedTuple):
 
 class Machine:
     def __init__(
-        self, locations: Sequence[Location], slots: Mapping[str, Slot], probes: Mapping[Subject, Sequence[Probe]]
+        self,
+        locations: Sequence[Location],
+        slots: Mapping[str, Slot],
+        probes: Mapping[Subject, Sequence[Probe]],
+        shortfall: str = "unknown",
     ) -> None:
-        """The first location is the origin."""
+        """The first location is the origin. `shortfall` is why it models some play loosely, if it does."""
+        self.shortfall = shortfall
         self.origin = locations[0]
         self.slots = slots
         self.probes = probes
@@ -92,7 +108,6 @@ class Machine:
             for loc in members:
                 loc.rank, loc.component = len(self.locations), index
                 self.locations.append(loc)
-        self.rests = {loc.node: loc for loc in self.locations if loc.role == "rest"}
         self._masks: dict[Term, int] = {}
 
     def mask(self, names: Iterable[str]) -> int:
@@ -117,10 +132,17 @@ class Machine:
                 inside[loc.component] = inside.get(loc.component, 0) | before
         return [inside.get(loc.component, 0) for loc in self.locations]
 
+    @property
+    def may_trap(self) -> bool:
+        risky = (
+            loc for loc in self.locations if loc.role == "rest" or loc.may_circle or (loc.is_beyond and loc.entries)
+        )
+        return not self.safe.issuperset(risky)
+
     @cached_property
     def safe(self) -> set[Location]:
         """The locations from which an ending can be reached whatever the state."""
-        safe = {loc for loc in self.rests.values() if loc.ending is not None}
+        safe = {loc for loc in self.locations if loc.role == "rest" and loc.ending is not None}
         unsafe_exits = {loc: len(loc.exits) for loc in self.locations}
         frontier = list(safe)
         while frontier:

@@ -1,32 +1,17 @@
 """Plays routes on the real rules. Every witness is made here, so a bug in a search cannot produce a false one."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from fateline.content.compilation import compile_document
-from fateline.core.campaign import Campaign
-from fateline.core.conditions import Condition
-from fateline.core.events import Events
-from fateline.core.findings import Report
-from fateline.core.kind import Context, Rejected
-from fateline.core.results import to_wire
+from fateline.core.kind import Context
 from fateline.core.rng import Rng
-from fateline.kinds.story.prover.lowering import Lowering
+from fateline.kinds.story.prover.machine import Location
 from fateline.kinds.story.prover.reachability import RouteStep
-from fateline.kinds.story.prover.results import Draw, Subject, Witness, WitnessMove
-from fateline.kinds.story.rules.assertions import Assertion
-from fateline.kinds.story.rules.conditions import Test, compile_test
-from fateline.kinds.story.rules.model import ChoiceNode, EndingNode, RandomNode
-from fateline.kinds.story.rules.runtime import StoryRules
-from fateline.kinds.story.rules.state import StoryState
-
-ForcedDraws: TypeAlias = Mapping[int, Sequence[int]]
-"""The draws to force during a move, by the number of nodes that it has entered so far."""
+from fateline.kinds.story.prover.results import Subject, Witness, WitnessMove
 
 _KEPT_POSITIONS = 4
-_MARKER = "fateline_assertion_{}"
 
 
 def stream_key(number: int) -> str:
@@ -35,227 +20,88 @@ def stream_key(number: int) -> str:
 
 
 class Position(NamedTuple):
-    """Where a route has led. There is no state if the settle guard refused its last move."""
+    """Where a route has led. There is no state if its last move was refused."""
 
     witness: Witness
-    state: StoryState | None
+    state: Any
+    rest: Location | None
+    """Its location in the machine, if it has one there."""
 
 
-class _NodeListener(Events):
-    """Listens to one move for the nodes that it enters."""
-
-    def __init__(self) -> None:
-        self.nodes: list[str] = []
-
-    def emit(self, name: str, /, reason: str | None = None, **data: Any) -> None:
-        if name == "node.entered":
-            self.nodes.append(data["nodeId"])
-
-
-class _RecordingRng(Rng):
-    """Records each draw with the number of nodes entered before it, and forces the planned ones."""
-
-    def __init__(self, seed: str, key: str, listener: _NodeListener, forced: ForcedDraws) -> None:
-        super().__init__(seed, key)
-        self.drawn: list[tuple[int, int, int, bool]] = []
-        self.was_forced = False
-        self._listener = listener
-        self._forced = {entered: iter(draws) for entered, draws in forced.items()}
-
-    def below(self, bound: int) -> int:
-        entered, fair = len(self._listener.nodes), super().below(bound)
-        planned = next(self._forced[entered], None) if entered in self._forced else None
-        value = fair if planned is None else min(planned, bound - 1)
-        self.was_forced |= value != fair
-        self.drawn.append((entered, bound, value, planned is not None or not self._forced))
-        return value
-
-
-class _RecordingContext(Context):
-    def __init__(self, seed: str, number: int, forced: ForcedDraws) -> None:
-        self.listener = _NodeListener()
-        self.recorder: _RecordingRng | None = None
-        self._forced = forced
-        super().__init__(seed, max(0, number - 1), self.listener, stream_key(number))
-
-    def stream(self, key: str) -> Rng:
-        self.recorder = _RecordingRng(self.seed, key, self.listener, self._forced)
-        return self.recorder
-
-
-def forced_context(seed: str, move: WitnessMove) -> Context:
-    """A context that forces the draws that a move had in its witness."""
-    forced: dict[int, list[int]] = defaultdict(list)
-    for roll in move.rolls:
-        forced[roll.entered].append(roll.low)
-    return _RecordingContext(seed, move.number, forced)
-
-
-class WitnessPlayer:
+class WitnessPlayer(ABC):
     """`found` has the best witness so far of each subject: one with a seed if possible, and then the shortest."""
 
-    def __init__(self, campaign: Campaign, assertions: Sequence[Assertion], lowering: Lowering) -> None:
-        self.rules = _rules_with_markers(campaign, assertions)
+    has_chance: bool
+
+    def __init__(self) -> None:
         self.found: dict[Subject, Witness] = {}
-        self.positions: dict[str, list[Position]] = defaultdict(list)
-        """For each choice node, the first and the latest few positions there."""
+        self.positions: dict[Location, list[Position]] = defaultdict(list)
+        """For each menu, the first and the latest few positions there."""
         self.moves_played = 0
-        self._slots = lowering.machine.slots
-        self._guard_at = lowering.guard_at
-        self._counted = {name.removeprefix("visited.") for name in self._slots if name.startswith("visited.")}
-        self._tests: dict[str, list[tuple[Subject, Test]]] = defaultdict(list)
-        self._markers: dict[str, Subject] = {}
-        for number, assertion in enumerate(assertions, 1):
-            subject = Subject("assertion", str(number))
-            if _MARKER.format(number) in self.rules.story.variables:
-                self._markers[_MARKER.format(number)] = subject
-                continue
-            test = compile_test(_target_condition(assertion), self.rules.story.variables)
-            for probe in lowering.machine.probes[subject]:
-                self._tests[probe.location.node].append((subject, test))
 
-    def start(self, seed: str, forced: ForcedDraws | None = None) -> Position:
-        context = _RecordingContext(seed, 0, forced or {})
-        step = self.rules.start(context, None)
-        return self._record(None, None, None if isinstance(step, Rejected) else step.state, context)
+    @abstractmethod
+    def start(self, seed: str) -> Position: ...
 
-    def take(self, position: Position, choice: str, forced: ForcedDraws | None = None) -> Position | None:
-        """None if the choice is not on offer."""
-        if position.state is None:
-            return None
-        context = _RecordingContext(position.witness.seed or "", position.witness.last.number + 1, forced or {})
-        step = self.rules.advance(position.state, choice, None, context)
-        if not context.listener.nodes:
-            return None
-        return self._record(position, choice, None if isinstance(step, Rejected) else step.state, context)
+    @abstractmethod
+    def take(self, position: Position, choice: str, text: str | None = None) -> Position | None:
+        """None if the choice is not on offer. `text` is what is typed for it."""
 
+    @abstractmethod
+    def moves(self, position: Position) -> Sequence[tuple[str, str | None]]:
+        """Each open choice, with each text that is worth typing for it."""
+
+    @abstractmethod
+    def landmarks(self, position: Position) -> Sequence[Hashable]:
+        """What makes a position worth going on from, the first time that it is met."""
+
+    @abstractmethod
     def follow(self, steps: Sequence[RouteStep], position: Position | None, seed: str) -> Iterator[Position]:
         """Play a route of the search, from a position or from the opening, for as long as the rules allow."""
-        for choice, forced in _moves_of(steps):
-            if choice is None:
-                position = self.start(seed, forced)
-            elif position is None or (position := self.take(position, choice, forced)) is None:
-                return
-            yield position
 
-    def replay(self, choices: Sequence[str], seed: str) -> list[Position]:
-        """Play choices without forcing any draw, for as long as they are on offer."""
+    @abstractmethod
+    def value(self, position: Position, slot: str) -> int | None:
+        """The value of one of the machine's slots in a real state. None if it makes no difference, or has none."""
+
+    def replay(self, witness: Witness, seed: str) -> list[Position]:
+        """Play a witness's choices without forcing any draw, for as long as they are on offer."""
         route = [self.start(seed)]
-        for choice in choices:
-            if (after := self.take(route[-1], choice)) is None:
+        for move in witness.moves[1:]:
+            if (after := self.take(route[-1], str(move.choice), move.text)) is None:
                 break
             route.append(after)
         return route
 
-    def value(self, state: StoryState, field: str) -> int:
-        """The value of one of the machine's slots in a real state."""
-        scope, _, name = field.partition(".")
-        if scope == "var":
-            slot, value = self._slots[field], state.variables.get(name)
-            return slot.initial if value is None else slot.values.index(value) if slot.values else value
-        if scope == "visited":
-            return state.visited.get(name, 0)
-        return state.turn if scope == "turn" else int(name in state.unlocked)
-
-    def _record(
-        self, before: Position | None, choice: str | None, state: StoryState | None, context: _RecordingContext
+    def record(
+        self, seed: str | None, move: WitnessMove, state: Any, rest: Location | None, subjects: Iterable[Subject]
     ) -> Position:
+        """Note a move that was played, and what it reached."""
         self.moves_played += 1
-        nodes, previous = tuple(context.listener.nodes), before.state if before else None
-        earlier, recorder = before.witness.last if before else None, context.recorder
-        number = earlier.number + 1 if earlier else 0
-        rolls = tuple(self._rolls(recorder, (previous.node_id if previous else "", *nodes))) if recorder else ()
-        fair = not (recorder and recorder.was_forced) or _seed_gives(context.seed, number, rolls)
-        seed = (before.witness.seed if before else context.seed) if fair else None
-        witness = Witness(seed, WitnessMove(earlier, number, choice, nodes, rolls))
-        position = Position(witness, state)
-        subjects = [self._guard_at[nodes[-1]]] if state is None else self._subjects(previous, choice, state, nodes)
+        position = Position(witness := Witness(seed, move), state, rest)
+        cost = witness.cost
         for subject in subjects:
-            if (best := self.found.get(subject)) is None or witness.cost < best.cost:
+            if (best := self.found.get(subject)) is None or cost < best.cost:
                 self.found[subject] = witness
-        if state is not None:
-            # Counts that nothing tests would make each move of a long game cost as much as the whole game.
-            for node in set(nodes) - self._counted:
-                del state.visited[node]
-            kept = self.positions[state.node_id]
+        if rest is not None:
+            kept = self.positions[rest]
             kept.append(position)
             del kept[_KEPT_POSITIONS // 2 : -_KEPT_POSITIONS // 2]
         return position
 
-    def _rolls(self, recorder: _RecordingRng, path: Sequence[str]) -> Iterator[Draw]:
-        previous = None
-        for entered, bound, value, planned in recorder.drawn:
-            node, low, high = self.rules.story.nodes[path[entered]], value, value
-            if isinstance(node, RandomNode) and entered != previous:
-                edges = list(accumulate((each.weight for each in node.transitions), initial=0))
-                low, high = max(edge for edge in edges if edge <= value), min(e for e in edges if e > value) - 1
-            previous = entered
-            yield Draw(node.id, entered, bound, low, high, planned)
 
-    def _subjects(
-        self, previous: StoryState | None, choice: str | None, state: StoryState, nodes: Sequence[str]
-    ) -> list[Subject]:
-        subjects = [Subject("node", node) for node in nodes]
-        if previous is not None:
-            subjects.append(Subject("choice", f"{previous.node_id}/{choice}"))
-            subjects += [Subject("achievement", name) for name in state.unlocked[len(previous.unlocked) :]]
-        if state.ending_id is not None:
-            subjects.append(Subject("ending", state.ending_id))
-        subjects += [subject for subject, test in self._tests.get(state.node_id, ()) if test(state)]
-        return subjects + [subject for marker, subject in self._markers.items() if marker in state.variables]
+class _ForcedRng(Rng):
+    def __init__(self, move: WitnessMove) -> None:
+        self._draws = iter(move.rolls)
+
+    def below(self, bound: int) -> int:
+        return next(self._draws).low
 
 
-def _seed_gives(seed: str, number: int, rolls: Sequence[Draw]) -> bool:
-    """Whether the seed would have picked the same transitions in a move as its forced draws did."""
-    rng = Rng(seed, stream_key(number))
-    return all(roll.low <= rng.below(roll.bound) <= roll.high for roll in rolls)
+class ForcedContext(Context):
+    """Gives the draws that a move had in its witness."""
 
+    def __init__(self, move: WitnessMove) -> None:
+        super().__init__("", max(0, move.number - 1))
+        self._move = move
 
-def _moves_of(steps: Sequence[RouteStep]) -> list[tuple[str | None, ForcedDraws]]:
-    moves: list[tuple[str | None, dict[int, list[int]]]] = []
-    entered = 0
-    for arc, rolls in steps:
-        if arc.choice is not None or arc.source.role == "origin":
-            # The empty entry marks the move as planned, so that its other draws are known to be left to chance.
-            moves.append((arc.choice, {-1: []}))
-            entered = 0
-        if arc.target.role in ("passing", "arrival"):
-            moves[-1][1][entered] = [*(() if arc.pick is None else (arc.pick,)), *(rolls or ())]
-            entered += 1
-    return list(moves)
-
-
-def _target_condition(assertion: Assertion) -> Condition:
-    """The condition of an example, or of a counterexample."""
-    condition = assertion.condition or Condition(all=())
-    return Condition(not_=condition) if assertion.claim == "always" else condition
-
-
-def _rules_with_markers(campaign: Campaign, assertions: Sequence[Assertion]) -> StoryRules:
-    """The campaign's rules, changed so that assertions about passing nodes can be observed.
-
-    The state in the middle of a move is never visible, so each such assertion becomes an effect that sets a marker.
-    """
-    rules = campaign.rules
-    assert isinstance(rules, StoryRules)
-    passing = [
-        (_MARKER.format(number), each)
-        for number, each in enumerate(assertions, 1)
-        if each.node is not None and not isinstance(rules.story.nodes[each.node], ChoiceNode | EndingNode)
-    ]
-    if not passing:
-        return rules
-    document = to_wire(campaign.document) | {"formatVersion": 3}
-    content = document["campaign"]["content"]
-    for marker, assertion in passing:
-        content["variables"][marker] = {"type": "bool", "initial": False, "internal": True}
-        marked = Condition(any=(Condition(f"var.{marker}", "equals", True), _target_condition(assertion)))
-        node = content["nodes"][assertion.node]
-        for way in node.get("transitions") or node.get("cases") or [node]:
-            way["effects"] = [{"op": "assign", "var": marker, "value": to_wire(marked)}, *way.get("effects", ())]
-    report = Report()
-    compiled = compile_document(document, report)
-    report.raise_errors()
-    assert compiled is not None
-    assert isinstance(compiled.rules, StoryRules)
-    return compiled.rules
+    def stream(self, key: str) -> Rng:
+        return _ForcedRng(self._move)

@@ -11,14 +11,20 @@ from fateline.core.findings import Report
 from fateline.core.progress import Progress
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS, Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domains
-from fateline.kinds.story.prover.guided_play import SeedFinder, play_guided
-from fateline.kinds.story.prover.lowering import Lowering
+from fateline.kinds.story.prover.graph.lowering import GraphLowering
+from fateline.kinds.story.prover.graph.outline import GraphOutline
+from fateline.kinds.story.prover.graph.playing import GraphPlayer
+from fateline.kinds.story.prover.guided_play import SeedFinder, play_at_random, play_guided
 from fateline.kinds.story.prover.machine import Machine
 from fateline.kinds.story.prover.playing import WitnessPlayer
+from fateline.kinds.story.prover.program.lowering import ProgramLowering
+from fateline.kinds.story.prover.program.playing import ProgramPlayer
 from fateline.kinds.story.prover.results import SOFT_LOCK, Proof, Subject
 from fateline.kinds.story.prover.search import BatchSearch
 from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.rules.assertions import read_assertions
+from fateline.kinds.story.rules.program.assertions import read_program_assertions
+from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.traversal import closure
 
@@ -37,31 +43,59 @@ def prove(
     progress: Progress | None = None,
 ) -> Proof:
     """Decide everything about a story that fits in the limits. Raises `ContentError` if an assertion is malformed."""
-    assert isinstance(campaign.rules, StoryRules)
-    budget, report = Budget(seconds, megabytes), Report()
-    assertions = read_assertions(campaign.document, campaign.rules.story, report)
-    report.raise_errors()
-    lowering = Lowering(campaign.rules.story, assertions)
-    machine, subjects = lowering.machine, list(lowering.trails)
-    proof, player = Proof(assertions, lowering.trails), WitnessPlayer(campaign, assertions, lowering)
+    budget = Budget(seconds, megabytes)
+    machine, player, proof = _prepared(campaign, budget)
+    subjects = list(proof.trails)
     if progress is not None:
-        budget.on_check = lambda: progress(len(player.found) + len(proof.unreachable), len(subjects))
-    if machine.safe.issuperset(machine.rests.values()):
+        budget.on_check = lambda: progress(
+            min(len(player.found) + len(proof.unreachable), len(subjects)), len(subjects)
+        )
+    if not machine.may_trap:
         proof.unreachable[SOFT_LOCK] = ()
+    wanted = [each for each in subjects if each != SOFT_LOCK]
     with suppress(LimitReached):
-        play_guided(machine, player, [each for each in subjects if each != SOFT_LOCK], budget.share(seconds / 4))
+        play_guided(machine, player, wanted, budget.share(seconds / 4))
     reasons = _search(machine, player, proof, budget.share(budget.seconds_left * _STAGE_SHARE))
     _rule_out(machine, player, proof, budget.share(budget.seconds_left * _STAGE_SHARE))
+    with suppress(LimitReached):
+        wanted = [each for each in wanted if each not in proof.unreachable and each not in player.found]
+        if wanted:
+            play_at_random(player, wanted, budget.share(budget.seconds_left * _STAGE_SHARE))
     seeds = SeedFinder(player, budget)
     for subject in sorted(
         player.found.keys() - {SOFT_LOCK}, key=lambda each: (_SEED_PRIORITY.index(each.kind), each.name)
     ):
         seeds.improve(subject)
-    proof.reached = {each: player.found[each] for each in subjects if each in player.found}
+    proof.reached = {each: player.found[each] for each in proof.trails if each in player.found}
+    # Code that only prints is not modelled, so a fault in it is found by play alone.
+    for subject in proof.guard_trips():
+        proof.unreachable.pop(subject, None)
     proof.undecided = {
         each: reasons[each] for each in subjects if each not in proof.reached and each not in proof.unreachable
     }
     return proof
+
+
+def _prepared(campaign: Campaign, budget: Budget) -> tuple[Machine, WitnessPlayer, Proof]:
+    rules, report = campaign.rules, Report()
+    if isinstance(rules, ProgramRules):
+        assertions = read_program_assertions(campaign.document, rules.linked, report)
+        report.raise_errors()
+        program = ProgramLowering(campaign, assertions, budget.share(budget.seconds_left / 2))
+        return (
+            program.machine,
+            ProgramPlayer(campaign, assertions, program),
+            Proof(program.outline, assertions, program.trails),
+        )
+    assert isinstance(rules, StoryRules)
+    assertions = read_assertions(campaign.document, rules.story, report)
+    report.raise_errors()
+    graph = GraphLowering(rules.story, assertions)
+    return (
+        graph.machine,
+        GraphPlayer(campaign, assertions, graph),
+        Proof(GraphOutline(campaign), assertions, graph.trails),
+    )
 
 
 def _search(machine: Machine, player: WitnessPlayer, proof: Proof, budget: Budget) -> dict[Subject, str]:

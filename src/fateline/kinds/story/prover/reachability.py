@@ -19,7 +19,7 @@ class RouteStep(NamedTuple):
     """An arc to follow, and what its rolls have to draw. With `rolls` None, any will do."""
 
     arc: Arc
-    rolls: tuple[int, ...] | None
+    rolls: dict[str, int] | None
 
 
 class _Layer(NamedTuple):
@@ -31,7 +31,7 @@ class ForwardSearch:
     """Finds the reachable states, and records when each was found so that a route to it can be traced back.
 
     `quickest` finishes each loop of the story before it goes on. `shortest` goes move by move, and so finds the
-    shortest routes. `one move` stops wherever the current move can no longer trip the settle guard.
+    shortest routes. `one move` stops wherever the current move can no longer be refused.
     """
 
     def __init__(self, space: StateSpace, approximate: Approximation, order: Order = "quickest") -> None:
@@ -125,19 +125,27 @@ class ForwardSearch:
         if not rolls:
             return RouteStep(arc, None), space.preimage(arc, states)
         _, choice = self._earliest(arc.source, space.preimage(arc, states, with_rolls=True))
-        draws = []
+        draws = {}
         for name, is_drawn in rolls:
-            drawing = choice & space.test(is_drawn, arc.source)
+            drawing = choice & space.test(is_drawn, arc.source, with_rolls=True)
             if drawing.satisfiable():
-                draws.append(space.drawn(name, drawing))
-                choice = drawing & space.point(name, draws[-1])
-        return RouteStep(arc, tuple(draws)), choice.exists(space.transfer(arc).drawn)
+                draws[name] = space.drawn(name, drawing)
+                choice = drawing & space.point(name, draws[name])
+        return RouteStep(arc, draws), choice.exists(space.transfer(arc).drawn)
 
 
 def backward_reachable(
-    space: StateSpace, goals: Sets, reached: Sets, approximate: Approximation, one_move: bool = False
+    space: StateSpace,
+    goals: Sets,
+    reached: Sets,
+    approximate: Approximation,
+    one_move: bool = False,
+    surely: bool = False,
 ) -> dict[Location, States]:
-    """The reached states from which play can come to a goal. `reached` has to be closed under every arc."""
+    """The reached states from which play can come to a goal. `reached` has to be closed under every arc.
+
+    With `surely`, it has to whatever the values are that are not known.
+    """
     locations = space.sliced.machine.locations
     found: dict[Location, States] = defaultdict(lambda: space.false, goals)
     waiting = {arc.source for loc in goals for arc in loc.entries}
@@ -149,7 +157,8 @@ def backward_reachable(
         waiting.remove(loc)
         if found[loc] == reached[loc] or (one_move and not loc.may_overrun):
             continue
-        states = approximate(loc, found[loc] | (reached[loc] & predecessors(space, loc, found, reached)))
+        before = space.surely_into(loc, found) if surely else predecessors(space, loc, found, reached)
+        states = approximate(loc, found[loc] | (reached[loc] & before))
         if states != found[loc]:
             found[loc] = states
             for source in {arc.source for arc in loc.entries} - waiting:

@@ -4,11 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding, path_of, quoted
-from fateline.core.kind import CONTENT
-from fateline.kinds.story.prover.outline import Outline
 from fateline.kinds.story.prover.results import SOFT_LOCK, Gate, Proof, Subject, Trap, Witness
 from fateline.kinds.story.prover.term_printing import field_name
 
@@ -20,6 +17,7 @@ _LIMITS = {
     "timeout": "the time ran out. Try a larger --timeout",
     "memory": "the memory ran out. Try a larger --memory",
     "too_deep": "a number can grow without end. Give it a min and a max",
+    "unknown": "it depends on floats, built strings, SEED_RANDOM or deep recursion, which are not modelled",
     "unconfirmed": "the search found a route that the engine does not confirm. Please report this",
 }
 
@@ -40,7 +38,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def route_text(witness: Witness, whole: bool = False) -> str:
-    choices = witness.choices
+    choices = [f"{each.choice}{f' (typing {quoted(each.text)})' if each.text else ''}" for each in witness.moves[1:]]
     if not whole and len(choices) > 3 * _ROUTE_ENDS:
         choices[_ROUTE_ENDS:-_ROUTE_ENDS] = [f"({len(choices) - 2 * _ROUTE_ENDS} more)"]
     route = " > ".join(choices) or "no choice at all"
@@ -54,7 +52,9 @@ def route_text(witness: Witness, whole: bool = False) -> str:
 
 
 def route_data(witness: Witness) -> Json:
-    data = {"seed": witness.seed, "choices": witness.choices}
+    data: dict[str, Json] = {"seed": witness.seed, "choices": witness.choices}
+    if typed := [{"move": move.number, "text": move.text} for move in witness.moves if move.text]:
+        data["typed"] = typed
     rolls = [
         {"move": move.number, "node": roll.node, "bound": roll.bound, "low": roll.low, "high": roll.high}
         for move in witness.moves
@@ -66,9 +66,9 @@ def route_data(witness: Witness) -> Json:
 class ProofReport:
     """A proof's faults and undecided questions. `locate` adds the source position to a finding."""
 
-    def __init__(self, campaign: Campaign, proof: Proof, locate: Callable[[Finding], Finding]) -> None:
+    def __init__(self, proof: Proof, locate: Callable[[Finding], Finding]) -> None:
         self.proof = proof
-        self.outline = Outline(campaign)
+        self.outline = proof.outline
         self.witnesses = {str(subject): witness for subject, witness in proof.reached.items() if subject != SOFT_LOCK}
         """Every witness, by the name that an author asks for it by."""
         self.witnesses |= {f"trap:{number}": trap.witness for number, trap in enumerate(proof.traps, 1)}
@@ -151,15 +151,15 @@ class ProofReport:
             how = (
                 f"no choice can be taken at {scenes}" if trap.kind == "dead-end" else f"it goes round {scenes} for ever"
             )
-            finding = self._finding("soft_lock", (*CONTENT, "nodes", trap.nodes[0]), f"play can get stuck: {how}.")
+            finding = self._finding("soft_lock", trap.trail, f"play can get stuck: {how}.")
             nodes = tuple(Subject("node", node) for node in trap.nodes)
             yield Issue(finding, nodes, (), tuple(_trap_notes(trap)), f"trap:{number}")
 
     def _guard_trips(self) -> Iterator[Issue]:
-        limit = self.outline.story.settle_limit
         for subject, witness in self.proof.guard_trips().items():
-            message = f"a move through {quoted(subject.name)} can pass more than {limit} scenes, and is then refused."
-            finding = self._finding("settle_guard_tripped", self.proof.trails[subject], message)
+            assert witness.last.refusal is not None
+            code, cause, trail = witness.last.refusal
+            finding = self._finding(code, trail, f"a move through {quoted(subject.name)} can be refused: {cause}.")
             yield Issue(finding, (Subject("node", subject.name),), (), (f"Route: {route_text(witness)}",), str(subject))
 
     def _failed_assertions(self) -> Iterator[Issue]:
@@ -175,20 +175,24 @@ class ProofReport:
     def _unreachable(self) -> Iterator[Issue]:
         """One issue for each ending, achievement and blocked choice, and one for the scenes behind the same gates."""
         scenes = defaultdict[tuple[Gate, ...], list[Subject]](list)
+        told: set[Gate | None] = set()
         for subject, gates in self._gates_of.items():
             if subject.kind == "node" and not self._is_unreachable_ending(subject):
                 scenes[gates].append(subject)
-            elif subject.kind in ("ending", "achievement") or (subject.kind == "choice" and self._is_offered(subject)):
+            elif subject.kind in ("ending", "achievement") or (subject.kind == "choice" and _is_own(subject, gates)):
+                told.update(gates or [None])
                 yield self._unreachable_issue([subject], gates)
         for gates, subjects in scenes.items():
+            told.update(gates or [None])
             yield self._unreachable_issue(subjects, gates)
+        for subject, gates in self._gates_of.items():
+            if subject.kind == "choice" and told.isdisjoint(gates or [None]):
+                told.update(gates or [None])
+                yield self._unreachable_issue([subject], gates)
 
     def _is_unreachable_ending(self, node: Subject) -> bool:
         ending = self.outline.endings.get(node.name)
         return ending is not None and Subject("ending", ending) in self.proof.unreachable
-
-    def _is_offered(self, choice: Subject) -> bool:
-        return Subject("node", str(self.proof.trails[choice][len(CONTENT) + 1])) not in self.proof.unreachable
 
     def _unreachable_issue(self, subjects: list[Subject], gates: tuple[Gate, ...]) -> Issue:
         first, trail = subjects[0], self.proof.trails[subjects[0]]
@@ -213,6 +217,11 @@ class ProofReport:
             what = self._name(subjects[0]) if len(subjects) == 1 else f"the {_NOUNS.get(kind, kind)}s {names}"
             message = f"not proven: {what}; {_LIMITS[reason]}."
             yield Issue(self._finding("not_proven", self.proof.trails[subjects[0]], message), tuple(subjects))
+
+
+def _is_own(choice: Subject, gates: Sequence[Gate]) -> bool:
+    """Whether play comes to a choice, and it is the choice itself that is shut."""
+    return any(f"{gate.node}/{gate.choice}" == choice.name for gate in gates)
 
 
 def _trap_notes(trap: Trap) -> Iterator[str]:

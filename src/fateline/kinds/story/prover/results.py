@@ -1,15 +1,20 @@
 """What the prover decides about a story."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Trail
+from fateline.core.results import Params
 from fateline.core.version import VERSION
 from fateline.kinds.story.rules.assertions import Assertion
 from fateline.kinds.story.rules.model import Value
+from fateline.kinds.story.rules.view import INPUT_PARAM
 from fateline.replay.fixtures import Config, Fixture, Submission
+
+if TYPE_CHECKING:
+    from fateline.kinds.story.prover.outline import Outline
 
 SubjectKind: TypeAlias = Literal["ending", "node", "choice", "achievement", "assertion", "guard", "soft-lock"]
 
@@ -17,7 +22,7 @@ SubjectKind: TypeAlias = Literal["ending", "node", "choice", "achievement", "ass
 class Subject(NamedTuple):
     """One question of a proof: something that a game may or may not reach.
 
-    A choice is named `node/choice`, and a guard trip by a node of its loop. An assertion is named by its position from
+    A choice is named `node/choice`, and a refused move by a node on its way. An assertion is named by its position from
     1, and stands for the state that decides it: an example of `reachable`, or a counterexample to `always` or `never`.
     """
 
@@ -35,8 +40,6 @@ class Draw(NamedTuple):
     """A draw below `bound`, made on leaving `node`, that has to fall from `low` to `high`."""
 
     node: str
-    entered: int
-    """How many nodes the move had entered by then."""
     bound: int
     low: int
     high: int
@@ -44,14 +47,31 @@ class Draw(NamedTuple):
     """False if the search left this draw to chance."""
 
 
+class Refusal(NamedTuple):
+    """Why the engine refuses a move, and where."""
+
+    code: str
+    cause: str
+    trail: Trail
+
+
 class WitnessMove(NamedTuple):
-    """A choice, or the opening if `choice` is None, and the nodes that it entered. Routes share `earlier` moves."""
+    """A choice, or the opening if `choice` is None, and the nodes or blocks that it entered.
+
+    Routes share `earlier` moves. `text` is what was typed.
+    """
 
     earlier: "WitnessMove | None"
     number: int
     choice: str | None
-    nodes: tuple[str, ...]
+    nodes: tuple[Hashable, ...]
     rolls: tuple[Draw, ...]
+    text: str | None = None
+    refusal: Refusal | None = None
+
+    @property
+    def params(self) -> Params | None:
+        return None if self.text is None else {INPUT_PARAM: self.text}
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -81,7 +101,7 @@ class Witness:
     def fixture(self, campaign: Campaign, name: str) -> Fixture | None:
         if self.seed is None:
             return None
-        submissions = tuple(map(Submission, self.choices))
+        submissions = tuple(Submission(move.choice, move.params) for move in self.moves[1:])
         return Fixture(name, Config(campaign.id, self.seed), campaign.version, VERSION, submissions)
 
 
@@ -110,12 +130,14 @@ class Trap:
     """How many of the witness's choices have been made when the last ending goes out of reach."""
     values: dict[str, Value]
     """What the conditions of those nodes read, at the end of the witness."""
+    trail: Trail
 
 
 @dataclass
 class Proof:
     """Each subject is in exactly one of `reached`, `unreachable` and `undecided`."""
 
+    outline: "Outline"
     assertions: tuple[Assertion, ...] = ()
     trails: dict[Subject, Trail] = field(default_factory=dict)
     """Every subject, in authored order, with its path in the document."""
@@ -123,7 +145,7 @@ class Proof:
     unreachable: dict[Subject, tuple[Gate, ...]] = field(default_factory=dict)
     """The gates in the way of each. There are none where nothing leads to it at all."""
     undecided: dict[Subject, str] = field(default_factory=dict)
-    """Why each was left open: `timeout`, `memory`, `too_deep` or `unconfirmed`."""
+    """Why each was left open: `timeout`, `memory`, `too_deep`, `unknown` or `unconfirmed`."""
     traps: list[Trap] = field(default_factory=list)
 
     @property

@@ -13,7 +13,7 @@ from fateline.kinds.story.prover.playing import Position, WitnessPlayer
 from fateline.kinds.story.prover.reachability import Approximation, ForwardSearch, RouteStep
 from fateline.kinds.story.prover.results import SOFT_LOCK, Proof, Subject
 from fateline.kinds.story.prover.slicing import Slice
-from fateline.kinds.story.prover.soft_locks import TrapFinder, state_of
+from fateline.kinds.story.prover.soft_locks import TrapFinder, is_among
 from fateline.kinds.story.prover.state_space import StateSpace
 from fateline.kinds.story.rules.terms import Term
 
@@ -47,9 +47,9 @@ class BatchSearch:
                 if not self.undecided_among(subjects):
                     return
                 if not space.abstracted:
-                    raise LimitReached("unconfirmed")
+                    raise LimitReached(self._machine.shortfall if sliced.is_loose else "unconfirmed")
             domains.widen(escaped)
-        raise LimitReached("too_deep")
+        raise LimitReached(self._machine.shortfall if sliced.is_loose else "too_deep")
 
     def rule_out(self, subjects: Sequence[Subject], only_slots: frozenset[str]) -> None:
         """Prove subjects unreachable using only the conditions on `only_slots`."""
@@ -95,10 +95,8 @@ class BatchSearch:
         start: list[Position] = []
 
         def is_known(loc: Location, states: States) -> bool:
-            positions = self._player.positions[loc.node] if loc.is_menu else []
-            start.extend(
-                each for each in positions if (state_of(search.space, self._player, each) & states).satisfiable()
-            )
+            positions = self._player.positions[loc] if loc.is_menu else []
+            start.extend(each for each in positions if is_among(search, self._player, each, states))
             return bool(start)
 
         steps = search.trace_back(loc, states, is_known)[0] + then
@@ -114,6 +112,7 @@ class BatchSearch:
                 self._proof.unreachable[subject] = gates.blocking(subject, self._proof.trails[subject])
         if SOFT_LOCK in subjects:
             traps = TrapFinder(sure, possible, self._player, self._budget)
+            traps.play_runaways()
             if traps.are_ruled_out():
                 self._proof.unreachable[SOFT_LOCK] = ()
             elif found := traps.found():
@@ -133,7 +132,7 @@ class BatchSearch:
 def _rest_of_move(
     search: ForwardSearch, approximate: Approximation, loc: Location, states: States
 ) -> tuple[ForwardSearch, Location, States] | None:
-    """Search on from these states to the first location, if any, where the move can no longer trip the guard."""
+    """Search on from these states to the first location, if any, where the move can no longer be refused."""
     onward = ForwardSearch(search.space, approximate, "one move")
     ends = ((onward, at, fresh) for at, fresh in onward.explore((loc, states)) if not at.may_overrun)
     return next(ends, None)

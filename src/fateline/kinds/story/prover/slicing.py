@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from fateline.kinds.story.prover.machine import Arc, Location, Machine, Probe
 from fateline.kinds.story.prover.results import SOFT_LOCK, Subject
@@ -48,6 +49,14 @@ class Slice:
         """The rolls of an arc, if any of them matters."""
         return self._rolls(arc, self.writes(arc).values())
 
+    @cached_property
+    def is_loose(self) -> bool:
+        """Whether it has play that is not followed, or a value that is not known."""
+        drawn = {name for arc in self.arcs() for term in (arc.guard, *self.writes(arc).values()) for name in term.reads}
+        drawn.update(name for probe in self.probes for name in probe.test.reads)
+        is_cut = any(loc.is_beyond and loc.entries for loc in self.locations)
+        return is_cut or any(self.machine.slots[name].is_unknown for name in drawn)
+
     def tracked_for_probes(self) -> list[list[str]]:
         """The sets of slots that some location tracks only for probes, and not for any guard."""
         for_gates = self._liveness(())
@@ -57,7 +66,8 @@ class Slice:
         return {name: term for name, term in arc.writes.items() if self.machine.bit[name] & live}
 
     def _rolls(self, arc: Arc, written: Iterable[Term]) -> tuple[tuple[str, Term], ...]:
-        return arc.rolls if any(name in term.reads for term in written for name, _ in arc.rolls) else ()
+        read = frozenset[str]().union(arc.guard.reads, *(term.reads for term in written)) if arc.rolls else ()
+        return arc.rolls if any(name in read for name, _ in arc.rolls) else ()
 
     def _liveness(self, probes: Iterable[Probe]) -> dict[Location, int]:
         machine = self.machine
@@ -80,7 +90,7 @@ class Slice:
 
     def _needs(self, arc: Arc, live: int) -> int:
         machine = self.machine
-        if arc.writes and (writes := self._writes(arc, live)):
+        if (writes := arc.writes and self._writes(arc, live)) or arc.rolls:
             live &= ~machine.mask(writes)
             for term in (*writes.values(), *(draws for _, draws in self._rolls(arc, writes.values()))):
                 live |= machine.reads(term)

@@ -10,11 +10,10 @@ from oxidd.util import DDMemoryError
 from fateline.kinds.story.prover.bitvectors import States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.guided_play import SeedFinder, seed_named
-from fateline.kinds.story.prover.machine import MOVED, Location
+from fateline.kinds.story.prover.machine import Location
 from fateline.kinds.story.prover.playing import Position, WitnessPlayer
 from fateline.kinds.story.prover.reachability import ForwardSearch, RouteStep, Sets, backward_reachable, predecessors
 from fateline.kinds.story.prover.results import Trap
-from fateline.kinds.story.prover.state_space import StateSpace
 from fateline.kinds.story.rules.traversal import components
 
 _SHORTENING_SECONDS = 10.0
@@ -26,13 +25,13 @@ class _TrapRegion(NamedTuple):
     """The stuck states at each of its choice nodes."""
 
 
-def state_of(space: StateSpace, player: WitnessPlayer, position: Position) -> States:
-    """The symbolic state that corresponds to a position of the real game."""
-    state, moved = position.state, int(position.witness.last.number > 0)
-    rest = None if state is None else space.sliced.machine.rests[state.node_id]
-    if state is None or rest is None or rest not in space.sliced.scope:
-        return space.false
-    return space.state(rest, lambda name: moved if name == MOVED else player.value(state, name))
+def is_among(search: ForwardSearch, player: WitnessPlayer, position: Position, states: States) -> bool:
+    """Whether a position of the real game is one of these states of its location, which the search has reached."""
+    rest = position.rest
+    if rest is None or rest not in search.space.sliced.scope:
+        return False
+    own = search.space.state(rest, lambda name: player.value(position, name)) & search.reached[rest]
+    return own.satisfiable() and not states.imp_strict(own).satisfiable()
 
 
 class TrapFinder:
@@ -40,26 +39,43 @@ class TrapFinder:
 
     def __init__(self, sure: ForwardSearch, possible: ForwardSearch, player: WitnessPlayer, budget: Budget) -> None:
         self._space = space = possible.space
-        self._sure, self._reached = sure, possible.reached
+        self._sure, self._possible, self._reached = sure, possible, possible.reached
         self._player, self._budget = player, budget
         self._safe = {loc: self._reached[loc] for loc in space.sliced.locations if loc in space.sliced.machine.safe}
+        hoped = self._safe | {loc: self._reached[loc] for loc in space.sliced.locations if loc.is_beyond}
         self._doomed = self._without(
-            self._reached, backward_reachable(space, self._safe, self._reached, space.over_approximate)
+            self._reached, backward_reachable(space, hoped, self._reached, space.over_approximate)
         )
 
     def are_ruled_out(self) -> bool:
-        if any(loc.is_menu for loc in self._doomed):
-            return False
         space, reached = self._space, self._reached
-        if not space.abstracted:
+        if any(loc.is_menu for loc in self._doomed) or any(
+            each.satisfiable() for loc, each in reached.items() if loc.is_beyond
+        ):
+            return False
+        if not space.abstracted and not space.sliced.is_loose:
             return True
 
         def surely_inside(loc: Location, states: States) -> States:
             return space.over_approximate(loc, states.imp_strict(reached[loc])).imp_strict(reached[loc])
 
-        return not any(
-            loc.is_menu for loc in self._without(reached, backward_reachable(space, self._safe, reached, surely_inside))
+        hopeful = backward_reachable(space, self._safe, reached, surely_inside, surely=space.sliced.is_loose)
+        return not any(loc.is_menu for loc in self._without(reached, hopeful))
+
+    def play_runaways(self) -> None:
+        """Play a route into each loop that a move can never leave, so that the player notes its refusal."""
+        space, reached = self._space, self._reached
+        if not any(loc.may_circle for loc in self._doomed):
+            return
+        stops = {loc: reached[loc] for loc in space.sliced.locations if not (loc.may_overrun and loc.exits)}
+        endless = self._without(
+            self._doomed, backward_reachable(space, stops, reached, space.over_approximate, one_move=True)
         )
+        for group in self._sinks(endless):
+            hits = ((loc, endless[loc] & self._sure.reached[loc]) for loc in sorted(group, key=lambda each: each.rank))
+            if (hit := next((each for each in hits if each[1].satisfiable()), None)) is not None:
+                self._budget.check()
+                list(self._player.follow(self._sure.trace_back(*hit)[0], None, seed_named(0)))
 
     def found(self) -> list[Trap]:
         regions = list(self._regions())
@@ -128,25 +144,28 @@ class TrapFinder:
         route = list(player.follow(steps, None, seed_named(0)))
         if not self._is_in(route[-1], region.states):
             return None
-        choices = route[-1].witness.choices
-        for seed in seeds.candidates(route[-1].witness) if route[-1].witness.seed is None else ():
-            if self._is_in((fair := player.replay(choices, seed))[-1], region.states):
+        forced = route[-1].witness
+        for seed in seeds.candidates(forced) if forced.seed is None else ():
+            if self._is_in((fair := player.replay(forced, seed))[-1], region.states):
                 route = fair
                 break
         return self._trap(region, route)
 
     def _is_in(self, position: Position, sets: Sets) -> bool:
-        if position.state is None:
-            return False
-        rest = self._space.sliced.machine.rests[position.state.node_id]
-        return rest in sets and (state_of(self._space, self._player, position) & sets[rest]).satisfiable()
+        rest = position.rest
+        return rest is not None and rest in sets and is_among(self._possible, self._player, position, sets[rest])
 
     def _trap(self, region: _TrapRegion, route: list[Position]) -> Trap:
-        slots, state = self._space.sliced.machine.slots, route[-1].state
-        assert state is not None
+        slots, last = self._space.sliced.machine.slots, route[-1]
+        assert last.rest is not None
         doomed_after = next(number for number, each in enumerate(route) if self._is_in(each, self._doomed))
-        read = sorted({name for loc in region.states for arc in loc.exits for name in arc.guard.reads})
-        numbers = {name: self._player.value(state, name) for name in read}
-        values = {name: slots[name].values[each] if slots[name].values else each for name, each in numbers.items()}
-        nodes = dict.fromkeys([state.node_id, *(loc.node for loc in region.states)])
-        return Trap(region.kind, tuple(nodes), route[-1].witness, doomed_after, values)
+        tests = (arc.gate[1] if arc.gate else arc.guard for loc in region.states for arc in loc.exits)
+        values = {}
+        for name in sorted({name for test in tests for name in test.reads}):
+            if (number := self._player.value(last, name)) is not None:
+                slot = slots[name]
+                values[slot.label if slot.label and "/" in name else name] = (
+                    slot.values[number] if slot.values else number
+                )
+        nodes = dict.fromkeys([last.rest.node, *(loc.node for loc in region.states)])
+        return Trap(region.kind, tuple(nodes), last.witness, doomed_after, values, last.rest.trail)

@@ -134,9 +134,19 @@ class StateSpace:
         result: BitVector = getattr(ops, term.op)(*parts)
         return result
 
-    def test(self, term: Term, loc: Location) -> States:
-        """The states of a location in which a condition holds."""
-        return self._with_initial_values(loc, self.value(term).bits[0], term.reads)
+    def test(self, term: Term, loc: Location, with_rolls: bool = False) -> States:
+        """The states of a location in which a condition can hold. `with_rolls` keeps the rolls that make it."""
+        states = self._with_initial_values(loc, self.value(term).bits[0], term.reads)
+        drawn = [name for name in term.reads if self.sliced.machine.slots[name].drawn]
+        return states.exists(self._bits(drawn)) if drawn and not with_rolls else states
+
+    def surely_into(self, loc: Location, goals: Mapping[Location, States]) -> States:
+        """The states from which some choice or roll leads into a goal, whatever is not known."""
+        arcs = [arc for arc in self.sliced.exits(loc) if goals[arc.target].satisfiable()]
+        states = reduce(or_, (self.preimage(arc, goals[arc.target], with_rolls=True) for arc in arcs), self.false)
+        drawn = {name for arc in arcs for name, _ in self.sliced.rolls(arc)}
+        unknown = {name for name in drawn if self.sliced.machine.slots[name].is_unknown}
+        return states.forall(self._bits(unknown)).exists(self._bits(drawn - unknown))
 
     def point(self, name: str, value: int) -> States:
         """The states in which a slot has a value of the real game. There are none if it lies outside what is stored."""
@@ -147,9 +157,10 @@ class StateSpace:
             point = self._points[name, value] = point if domain.stored.contains(held) else self.false
         return point
 
-    def state(self, loc: Location, read: Callable[[str], int]) -> States:
-        """The state of a location that corresponds to a state of the real game."""
-        return self._all(self.point(name, read(name)) for name in self.sliced.names(self.sliced.tracked[loc]))
+    def state(self, loc: Location, read: Callable[[str], int | None]) -> States:
+        """The states of a location that correspond to a state of the real game. A slot that reads None is free."""
+        values = ((name, read(name)) for name in self.sliced.names(self.sliced.tracked[loc]))
+        return self._all(self.point(name, value) for name, value in values if value is not None)
 
     def extreme(self, name: str, loc: Location, states: States, highest: bool) -> int:
         if not self.sliced.tracked[loc] & self.sliced.machine.bit[name]:
@@ -182,7 +193,7 @@ class StateSpace:
         constants = {name: machine.slots[name].initial for name in sliced.names(kept & ~held & ~rewritten)}
         constants |= {name: term.low for name, term in writes.items() if term.op == "number"}
         computed = [name for name in writes if name not in constants]
-        relation = guard = self.test(sliced.guard(arc), arc.source)
+        relation = guard = self.test(sliced.guard(arc), arc.source, with_rolls=True)
         escapes = []
         for name in computed:
             domain, reads = self.domains[name], writes[name].reads
@@ -195,7 +206,7 @@ class StateSpace:
         drawn = self._bits(name for name, _ in sliced.rolls(arc))
         pairs = [pair for name in computed for pair in zip(self._current[name], self._next[name], strict=True)]
         return Transfer(
-            guard=guard,
+            guard=guard.exists(drawn),
             relation=relation,
             forgotten_bits=self._bits(sliced.names(held & (rewritten | ~kept))) & drawn,
             copies=self._all(old.equiv(new) for old, new in pairs),

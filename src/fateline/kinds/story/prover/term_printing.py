@@ -11,7 +11,7 @@ _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "remainde
 _RELATIONS = {"less": ("<", ">="), "equal": ("==", "!=")}
 _DEEPEST = 8
 _CALLS = {"visited.": "visited", "achieved.": "achieved", "var.seen/choice/": "visited", "var.seen/": "visited"}
-"""The last two are the read counts of an ink story."""
+"""The last two are the read counts of ink that was built to a graph."""
 
 
 def field_name(name: str) -> str:
@@ -25,6 +25,9 @@ class TermPrinter:
     def __init__(self, slots: Mapping[str, Slot]) -> None:
         self._slots = slots
 
+    def field(self, name: str) -> str:
+        return self._slots[name].label or field_name(name)
+
     def value(self, name: str, number: int) -> str:
         values = self._slots[name].values
         return quoted(values[number]) if values and 0 <= number < len(values) else str(number)
@@ -37,7 +40,7 @@ class TermPrinter:
         if term.op == "within" or term.op in _RELATIONS:
             return self._test(term, False, depth)
         if term.op in ("number", "get"):
-            return field_name(term.name) or str(term.low)
+            return self.field(term.name) if term.name else str(term.low)
         if term.op == "clamp" and term.high == MAX_INTEGER:
             return self.of(term.parts[0], depth)
         parts = [self._part(part, term, depth) for part in term.parts]

@@ -9,7 +9,7 @@ from fateline.core.kind import Rejected
 from fateline.core.results import Status
 from fateline.core.saves import write_save
 from fateline.core.state import ActionEntry, GameState, Log
-from fateline.kinds.story.prover.playing import forced_context
+from fateline.kinds.story.prover.playing import ForcedContext
 from fateline.kinds.story.prover.results import Witness
 from fateline.replay.fixtures import to_text
 
@@ -38,13 +38,13 @@ def write_witness(campaign: Campaign, name: str, witness: Witness, folder: Path)
 
 def _saved(campaign: Campaign, witness: Witness) -> str | None:
     opening, *moves = witness.moves
-    step, log = campaign.rules.start(forced_context(_SEED, opening), None), Log()
+    step, log = campaign.rules.start(ForcedContext(opening), None), Log()
     if isinstance(step, Rejected):
         return None
     for move in moves:
-        after = campaign.rules.advance(step.state, str(move.choice), None, forced_context(_SEED, move))
+        after = campaign.rules.advance(step.state, str(move.choice), move.params, ForcedContext(move))
         if not isinstance(after, Rejected):
-            step, log = after, Log(log.length + 1, ActionEntry(log.length, str(move.choice), None), log)
+            step, log = after, Log(log.length + 1, ActionEntry(log.length, str(move.choice), move.params), log)
     status: Status = "ended" if step.ended else "active"
     state = GameState(_SEED, campaign.kind.id, campaign.id, campaign.version, _SEED, status, step.state, log)
     return write_save(campaign, state, replay_compatible=False)

@@ -89,6 +89,8 @@ def within(term: Term, low: int = -UNBOUNDED, high: int = UNBOUNDED) -> Term:
         return number(low <= high)
     if term.op in _TRUTHS:
         return choose(term, number(low <= 1 <= high), number(low <= 0 <= high))
+    if term.op == "if" and "number" in (term.parts[1].op, term.parts[2].op):
+        return either(term.parts[0], within(term.parts[1], low, high), within(term.parts[2], low, high))
     if term.op == "clamp":
         if high < term.low or low > term.high:
             return FALSE
@@ -144,6 +146,15 @@ def choose(test: Term, then: Term, otherwise: Term) -> Term:
     if {then, otherwise} == {TRUE, FALSE}:
         return test if then is TRUE else negation(test)
     return _term("if", (test, then, otherwise))
+
+
+def either(test: Term, then: Term, otherwise: Term) -> Term:
+    """One of two truths."""
+    if then.op == "number":
+        return any_of([test, otherwise]) if then is TRUE else all_of([negation(test), otherwise])
+    if otherwise.op == "number":
+        return any_of([negation(test), then]) if otherwise is TRUE else all_of([test, then])
+    return choose(test, then, otherwise)
 
 
 def parts_of(terms: Iterable[Term], opaque: Callable[[Term], bool] = lambda term: False) -> Iterator[Term]:

@@ -3,7 +3,7 @@
 Where a jump leads, what it counts as visited and which frames a tunnel keeps are decided here alone.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +14,17 @@ from msgspec.structs import replace
 from fateline.core.canonical import Trail
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.rules.program import model
-from fateline.kinds.story.rules.program.model import CHOICE, TOP, Exit, Instruction, Procedure, Program, Step, Wording
+from fateline.kinds.story.rules.program.model import (
+    CHOICE,
+    TOP,
+    TOP_NAME,
+    Exit,
+    Instruction,
+    Procedure,
+    Program,
+    Step,
+    Wording,
+)
 from fateline.kinds.story.rules.program.operators import operators
 from fateline.kinds.story.rules.program.values import Fault, Lists, Target, described
 from fateline.kinds.story.rules.traversal import closure
@@ -97,6 +107,7 @@ class Linked:
         self.operators = operators(self.lists)
         self.refs = frozenset(name for procedure in program.procedures.values() for name in procedure.refs)
         """The names of the temps that may hold a `Ref`."""
+        self.drops_frames = True
         self.blocks: list[Block] = []
         self.places: dict[str, Block] = {}
         self.choices: dict[str, Choice] = {}
@@ -147,6 +158,17 @@ class Linked:
         found = (part[1] for each in expressions for part in model.subexpressions(each) if part[0] == "->")
         return list(dict.fromkeys(found))
 
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """By id, what reports call each choice that has a label: its procedure and its name."""
+        titles = {name: f"{each.source.procedure or TOP_NAME}/{each.name}" for name, each in self.choices.items()}
+        uses = Counter(titles.values())
+        return {
+            name: title if uses[title] == 1 else f"{title.rpartition('/')[0]}/{name}"
+            for name, title in titles.items()
+            if self.choices[name].offer.label is not None
+        }
+
     def destinations(self, block: Block) -> list[Block]:
         """Where its exit can lead, apart from `after`."""
         match block.exit:
@@ -166,7 +188,7 @@ class Linked:
 
     def may_leave(self, block: Block) -> bool:
         """Whether the tunnel that a block runs in can still return. If not, the frames under it are dropped."""
-        return bool(self._leaving[block])
+        return not self.drops_frames or bool(self._leaving[block])
 
     @cached_property
     def endings(self) -> dict[str, Trail]:

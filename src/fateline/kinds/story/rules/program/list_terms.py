@@ -79,7 +79,7 @@ def same(left: Members, right: Members) -> Term:
 
 
 def count(of: Members) -> Term:
-    return _total(list(of.items.values()))
+    return total(list(of.items.values()))
 
 
 def highest(of: Members) -> Term:
@@ -107,7 +107,7 @@ def extreme(of: Members, sign: int) -> Members:
         equals = list(group)
         found += [(item, all_of([term, negation(passed)])) for item, term in equals]
         if len(equals) > 1:
-            ties.append(all_of([within(_total([term for _, term in equals]), low=2), negation(passed)]))
+            ties.append(all_of([within(total([term for _, term in equals]), low=2), negation(passed)]))
         passed = any_of([passed, *(term for _, term in equals)])
     return members(found)._replace(doubt=any_of(ties))
 
@@ -146,15 +146,15 @@ def nth(of: Members, position: Term) -> Members:
     ordered = sorted(of.items.items(), key=lambda pair: (rank(pair[0]), pair[0].name))
     terms = [term for _, term in ordered]
     return members(
-        (item, all_of([term, equal(position, _total(terms[: index + 1]))]))
+        (item, all_of([term, equal(position, total(terms[: index + 1]))]))
         for index, (item, term) in enumerate(ordered)
     )
 
 
-def _total(terms: Sequence[Term]) -> Term:
+def total(terms: Sequence[Term]) -> Term:
     if len(terms) < 2:
         return terms[0] if terms else FALSE
-    return arithmetic("add", _total(terms[: len(terms) // 2]), _total(terms[len(terms) // 2 :]))
+    return arithmetic("add", total(terms[: len(terms) // 2]), total(terms[len(terms) // 2 :]))
 
 
 def _first(pairs: Sequence[tuple[Item, Term]]) -> Term:

@@ -15,6 +15,8 @@ from fateline.core.results import Verdict
 
 TOP = ""
 """The procedure that a game starts in."""
+TOP_NAME = "top"
+"""What reports call it."""
 CHOICE = "choice/"
 """Before a choice's id, the place that choosing it leads to."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from fateline.core.errors import FatelineError
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.expressions import compile_test, compile_value
 from fateline.kinds.story.rules.program.linking import Block, Entry, Linked
@@ -18,7 +19,7 @@ _TOO_LONG = f"it takes more than {MAX_STEPS:,} steps without coming to a choice 
 _TOO_DEEP = f"it has more than {MAX_DEPTH:,} calls that have not returned"
 
 
-class Failure(Exception):
+class Failure(FatelineError):
     """A fault, and where it happened."""
 
     def __init__(self, fault: Fault, block: Block, instruction: Instruction) -> None:
@@ -42,8 +43,10 @@ class _Code:
 
 
 class Player:
-    def __init__(self, linked: Linked, strings: Mapping[str, str]) -> None:
+    def __init__(self, linked: Linked, strings: Mapping[str, str], *, is_watched: bool = False) -> None:
+        """With `is_watched`, a run's watcher is told of every block."""
         self.linked = linked
+        self._is_watched = is_watched
         self.page = Page(strings)
         self._strings = strings
         self._steps = Steps(linked, self.page)
@@ -90,6 +93,8 @@ class Player:
     def _compile(self, code: _Code) -> tuple[Action, ...]:
         block, cost = code.block, 2
         actions: list[Action] = []
+        if self._is_watched:
+            actions.append(lambda run: None if run.watcher is None else run.watcher.entered(block))
         if (place := block.place) is not None:
             actions.append(lambda run: run.visit(place))
         instructions: list[Instruction] = [*block.steps, *([block.exit] if block.exit else ())]

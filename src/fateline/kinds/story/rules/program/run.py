@@ -18,6 +18,8 @@ _NO_TEMPS: Temps = {}
 class Watcher(Protocol):
     """Follows a move for the prover, and may force its dice."""
 
+    def entered(self, block: Block) -> None: ...
+
     def drawn(self, run: "Run", site: model.Step, bound: int) -> int:
         """A draw below `bound`."""
 

@@ -1,4 +1,4 @@
-"""Lowers a story to the machine that searches run on, with probes for each subject of the proof."""
+"""Lowers a story graph to the machine that searches run on, with probes for each subject of the proof."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,9 +6,9 @@ from itertools import accumulate
 
 from fateline.core.canonical import Trail
 from fateline.core.kind import CONTENT
+from fateline.kinds.story.prover.graph.term_building import Scope, TermBuilder
 from fateline.kinds.story.prover.machine import MOVED, STEPS, Arc, Location, Machine, Probe, Slot, connect
 from fateline.kinds.story.prover.results import SOFT_LOCK, Subject
-from fateline.kinds.story.prover.term_building import Scope, TermBuilder
 from fateline.kinds.story.rules.achievements import Achievements
 from fateline.kinds.story.rules.assertions import Assertion
 from fateline.kinds.story.rules.model import BranchNode, ChoiceNode, EndingNode, Exit, Node, RandomNode, Story
@@ -27,7 +27,7 @@ from fateline.kinds.story.rules.terms import (
 from fateline.kinds.story.rules.traversal import bits_of, closure, components
 
 
-class Lowering:
+class GraphLowering:
     def __init__(self, story: Story, assertions: Sequence[Assertion]) -> None:
         self.trails: dict[Subject, Trail] = {}
         """Every subject, in authored order, with its path in the document."""
@@ -38,7 +38,7 @@ class Lowering:
         self._probes: dict[Subject, list[Probe]] = {}
         self._origin = Location("origin", story.start_node_id)
         self._entry = {name: _entry(node) for name, node in story.nodes.items()}
-        self._rests: dict[str, Location] = {}
+        self.rests: dict[str, Location] = {}
         self._locations = [self._origin, *self._entry.values()]
         connect(Arc(self._origin, self._entry[story.start_node_id]))
         for node in story.nodes.values():
@@ -59,9 +59,9 @@ class Lowering:
         entry, trail = self._entry[node.id], (*CONTENT, "nodes", node.id)
         self._declare(Subject("node", node.id), trail, Probe(entry))
         if isinstance(node, ChoiceNode | EndingNode):
-            self._rests[node.id] = Location("rest", node.id, entry.ending)
-            self._locations.append(self._rests[node.id])
-            connect(Arc(entry, self._rests[node.id]))
+            self.rests[node.id] = Location("rest", node.id, entry.ending, trail=trail)
+            self._locations.append(self.rests[node.id])
+            connect(Arc(entry, self.rests[node.id]))
         if isinstance(node, EndingNode):
             self._declare(Subject("ending", node.ending_id), trail, Probe(entry))
         elif isinstance(node, ChoiceNode):
@@ -86,7 +86,7 @@ class Lowering:
             self._locations.append(taken)
             guard = all_of([self._terms.test(choice.show_when), self._terms.test(choice.requirements)])
             written = (*at, "showWhen" if choice.requirements is None else "requirements")
-            connect(Arc(self._rests[node.id], taken, guard, trail=written, choice=choice.id))
+            connect(Arc(self.rests[node.id], taken, guard, trail=written, choice=choice.id))
             self._leave(taken, choice)
             self._declare(Subject("choice", f"{node.id}/{choice.id}"), at, Probe(taken))
 
@@ -103,7 +103,7 @@ class Lowering:
         opening = closure([self._origin], lambda loc: [] if loc.role == "arrival" else _targets(loc))
         self._terms.slots[MOVED] = Slot(0, 1)
         untested = self._untested(opening)
-        for name, rest in self._rests.items():
+        for name, rest in self.rests.items():
             arrival, [arc] = self._entry[name], rest.entries
             moved = within(get(MOVED), low=1) if arrival in opening else TRUE
             scope = Scope(reader(arc.writes), rest.ending)
@@ -142,10 +142,10 @@ class Lowering:
 
     def _add_assertion(self, assertion: Assertion, position: int) -> None:
         locations: Iterable[Location] = (
-            rest for rest in self._rests.values() if assertion.ending in (None, rest.ending)
+            rest for rest in self.rests.values() if assertion.ending in (None, rest.ending)
         )
         if assertion.node is not None:
-            locations = [self._rests.get(assertion.node, self._entry[assertion.node])]
+            locations = [self.rests.get(assertion.node, self._entry[assertion.node])]
         probes = []
         for loc in locations:
             test = self._terms.test(assertion.condition, Scope(ending=loc.ending))

@@ -3,8 +3,8 @@
 import fateline
 
 _RAN_OUT = ("ran out of content", "unexpectedly reached end of content", "Found tunnel onwards")
-# Where inkjs fails and a story here goes on: it crashes when two items of one number are both moved to the same item.
-_FORGIVEN = ("already contains an entry",)
+# Where inkjs fails and a story here goes on: two items of one number moved to the same item, and a string as a truth.
+_FORGIVEN = ("already contains an entry", "operation && on String", "operation || on String")
 
 
 def tidy(text):

@@ -301,7 +301,8 @@ class Writer(Dice):
             lambda: f"~ {self.variable()}{self.one('++', '--', ' += 2')}",
             lambda: f"~ on = {self.number(1)} > 1",
             lambda: "~ mood = " + self.one('"calm"', '"cross"', "sign(a)"),
-            (3, lambda: f"~ {self.holder()} {self.one('=', '+=', '-=')} {self.items(1)}"),
+            # A copy, because inkjs gives an empty list the origins of each variable that it is assigned to.
+            (3, lambda: f"~ {self.holder()} {self.one('=', '+=', '-=')} {self.items(1)} + ()"),
             (0.5, lambda: f"~ {self.holder()}{self.one('++', '--')}"),
             # A string that is built from itself would grow without end.
             lambda: "~ note = " + re.sub(r"\b(note|any)\b", "mood", self.string(2)),
@@ -310,9 +311,7 @@ class Writer(Dice):
             (0.5, lambda: self.one("~ next = -> rest", "~ next = -> last", "~ fn = -> loud", "~ fn = -> twice")),
             (
                 0.5,
-                lambda: self.one(
-                    (self.may_tag, "~ verse(b)"), f"~ drain({self.variable()}, 2)", "~ outside(a)", "~ swap(bag, pot)"
-                ),
+                lambda: self.one((self.may_tag, "~ verse(b)"), f"~ drain({self.variable()}, 2)", "~ outside(a)"),
             ),
             lambda: f"~ swap({self.variable()}, {self.variable()})",
             (len(self.functions) / 2, lambda: f"~ {self.one(*self.functions)}({self.number(1)})"),

@@ -6,74 +6,52 @@ INK_STORIES sets how many are tried, and INK_FIRST the first seed.
 import os
 import random
 from importlib import resources
+from pathlib import Path
+
+import pytest
 
 import fateline
 from fateline.authoring import build
+from tests.ink.comparing import compare
 from tests.ink.generated import generated_story
-from tests.ink.playing import Reader, written
+from tests.ink.playing import written
+
+pytestmark = pytest.mark.slow
 
 GAMES, TURNS = 4, 25
+BATCH = 50
 
 
-def tidy(text):
-    return " ".join(text.split())
-
-
-def compare(document, games, their_games):
-    engine = fateline.Engine(fateline.load_registry([document]))
-    for picks, turns in zip(games, their_games, strict=True):
-        compare_game(Reader(document, engine=engine), picks, turns)
-
-
-def compare_game(reader, picks, turns):
-    for pick, turn in zip(picks, turns, strict=False):
-        assert reader.lines == [tidy(line) for line in turn["text"].split("\n") if line.strip()]
-        assert reader.tags == turn["tags"]
-        labels = [(tidy(action.label), list(action.tags)) for action in reader.actions]
-        assert labels == [(tidy(text), [tidy(tag) for tag in tags]) for text, tags in turn["labels"]]
-        if labels:
-            reader.pick(pick % len(labels))
-        else:
-            assert (reader.engine.outcome(reader.state).ending_id is None) == bool(turn["errors"]), turn["errors"]
+def differences_in(sources, games, inkjs, folder):
+    """How many turns were compared, and what differs in each story that does."""
+    turns, differences, names = 0, {}, list(sources)
+    for start in range(0, len(names), BATCH):
+        batch = names[start : start + BATCH]
+        for name, theirs in zip(batch, inkjs([{"source": sources[n], "games": games} for n in batch]), strict=True):
+            try:
+                assert "refused" not in theirs, theirs
+                turns += compare(build(written(folder, sources[name], f"story-{name}.ink")), games, theirs["games"])
+            except (AssertionError, fateline.ContentError) as error:
+                differences[name] = str(error)[:600]
+    return turns, differences
 
 
 def test_generated_stories_play_as_they_do_on_inkjs(inkjs, tmp_path):
-    first, count = int(os.environ.get("INK_FIRST", "0")), int(os.environ.get("INK_STORIES", "25"))
-    chooser, seeds = random.Random(first), range(first, first + count)
-    games = [[chooser.randrange(60) for _ in range(TURNS)] for _ in range(GAMES)]
-    jobs = [{"source": generated_story(seed), "games": games} for seed in seeds]
-    turns_compared, differences = 0, {}
-    for seed, job, theirs in zip(seeds, jobs, inkjs(jobs), strict=True):
-        try:
-            assert "refused" not in theirs, theirs
-            document = build(written(tmp_path, job["source"], f"story-{seed}.ink"))
-            compare(document, games, theirs["games"])
-            turns_compared += sum(map(len, theirs["games"]))
-        except (AssertionError, fateline.ContentError) as error:
-            differences[seed] = str(error)[:600]
-    print(f"{turns_compared} turns compared")
+    first, count = int(os.environ.get("INK_FIRST", "0")), int(os.environ.get("INK_STORIES", "20"))
+    games = [random.Random(game).choices(range(60), k=TURNS) for game in range(GAMES)]
+    sources = {seed: generated_story(seed) for seed in range(first, first + count)}
+    turns, differences = differences_in(sources, games, inkjs, tmp_path)
+    print(f"{turns} turns compared")
     assert not differences, "\n".join(f"seed {seed}: {text}" for seed, text in differences.items())
-    assert turns_compared > 10 * count
+    assert turns > 20 * count
 
 
-# A choice's own text changes a temp; a choice waits while its tunnel returns; a function's text is trimmed;
-# a knot and a file open with a nested choice; tags stand on lines of their own.
-CORNERS = [
-    "-> k(1)\n== k(p)\n+ [{up(p)}]\n+ [{up(p)}]\n- {p} -> END\n== function up(ref x)\n~ x++\n~ return x",
-    "-> a(5) ->\n+ Out -> END\n== a(p)\n-> b ->\n{p}\n->->\n== b\n{true:\n* Back ->->\n}\n->->",
-    "{f()}a\n~ g()\nb -> k\n== k\n~ h(0)\n-> END\n== function f\nword <>\n== function g\n{1} <>\n"
-    "== function h(n)\n{k > 1:\none\n- else:\ntwo\n}",
-    "-> k\n== k\n* * a\n- - inner\n* b\n* c\n- last -> END",
-    "* * a\n- - inner\n* b\n- last -> END",
-    "A # t -> k\n== k\n# x\n# y\n* F\n# z\n* [G] # v\n- H\n# last\n-> END",
-]
-
-
-def test_corners_play_as_they_do_on_inkjs(inkjs, tmp_path):
-    games = [[0, 0, 0], [1, 1, 1]]
-    for number, theirs in enumerate(inkjs([{"source": source, "games": games} for source in CORNERS])):
-        document = build(written(tmp_path, CORNERS[number], f"corner-{number}.ink"))
-        compare(document, games, theirs["games"])
+def test_corners_of_the_language_play_as_they_do_on_inkjs(inkjs, tmp_path):
+    sources = Path(__file__).with_name("corners.txt").read_text(encoding="utf-8").split("\n%%\n")
+    games = [[0] * 8, [1, 2, 3, 1, 0, 5, 1, 1], [5, 0, 1, 2, 2, 0, 3, 1]]
+    turns, differences = differences_in(dict(enumerate(sources)), games, inkjs, tmp_path)
+    assert not differences, "\n".join(f"{sources[number]}\n{text}" for number, text in differences.items())
+    assert turns > len(games) * len(sources)
 
 
 def test_the_starter_and_the_bundled_game_are_ordinary_ink(inkjs):

@@ -1,7 +1,10 @@
 """Stories that other people wrote, against what ink itself made of them."""
 
 import json
+import random
 import re
+
+import pytest
 
 import fateline
 from fateline.authoring import build
@@ -10,14 +13,10 @@ from tests.ink.playing import Reader, copied
 # A transcript may hold ink's own dice, which some seed of ours must then give, or its runtime's error messages.
 _DICE = re.compile(r"shuffle|RANDOM|\{~")
 _RUNTIME_MESSAGE = re.compile(r"^RUNTIME (ERROR|WARNING).*$", re.MULTILINE)
-REFUSED = {
-    f"I{number:03}"
-    for number in (
-        *(3, 13, 14, 15, 26, 28, 31, 32, 56, 58, 59, 62, 67, 68, 69, 70, 71, 72),
-        *(73, 74, 77, 91, 94, 98, 101, 102, 103, 104, 105, 106, 117, 121, 123, 130, 132, 133),
-    )
-}
-"""The 36 ink-proof cases that use what the compiler does not support. The other 99 match line for line."""
+_FLOATS = {"0.6666667": "0.6666666666666666", "2.3333333": "2.3333333333333335"}
+"""inklecate's floats have 32 bits. Here they have 64, as on inkjs."""
+_OWN_DICE = ("I074", "I106")
+"""These roll too often for a seed of ours to give their transcripts."""
 
 
 def test_every_recorded_game_of_the_intercept_has_the_same_text_and_choices(shared, tmp_path):
@@ -54,23 +53,59 @@ def lines_of(transcript):
     return transcript.rstrip("\n").removesuffix("?> ").rstrip("\n").split("\n")
 
 
-def test_exactly_the_known_ink_proof_cases_match_and_the_rest_are_refused_by_name(shared, tmp_path):
-    matched, refused = set(), set()
-    for case in sorted((shared / "conformance/ink/ink-proof").glob("I*")):
-        story = copied(case / "story.ink", tmp_path)
-        try:
-            document = build(story)
-        except fateline.ContentError as error:
-            if all(each.code == "ink_unsupported" and each.line for each in error.findings):
-                refused.add(case.name)
-                continue
-            raise
+def case_of(shared, folder, name):
+    """Its document, and the lines of its transcript."""
+    case = shared / "conformance/ink/ink-proof" / name
+    transcript = _RUNTIME_MESSAGE.sub("", (case / "transcript.txt").read_text(encoding="utf-8"))
+    return build(copied(case / "story.ink", folder)), [_FLOATS.get(line, line) for line in lines_of(transcript)]
+
+
+@pytest.mark.slow
+def test_every_ink_proof_case_gives_its_transcript(shared, tmp_path):
+    cases = [each for each in sorted((shared / "conformance/ink/ink-proof").glob("I*")) if each.name not in _OWN_DICE]
+    assert len(cases) == 133
+    for case in cases:
+        document, theirs = case_of(shared, tmp_path, case.name)
         engine = fateline.Engine(fateline.load_registry([document]))
         picks = [int(pick) for pick in (case / "input.txt").read_text().split()]
-        seeds = range(50 if _DICE.search(story.read_text(encoding="utf-8-sig")) else 1)
-        theirs = lines_of(_RUNTIME_MESSAGE.sub("", (case / "transcript.txt").read_text(encoding="utf-8")))
-        ours = [lines_of(transcript_of(document, engine, picks, str(seed))) for seed in seeds]
-        assert theirs in ours, case.name
-        matched.add(case.name)
-    assert refused == REFUSED
-    assert matched == {f"I{number:03}" for number in range(1, 136)} - REFUSED
+        seeds = range(50 if _DICE.search((case / "story.ink").read_text(encoding="utf-8-sig")) else 1)
+        assert theirs in [lines_of(transcript_of(document, engine, picks, str(seed))) for seed in seeds], case.name
+
+
+def test_a_random_item_is_any_of_those_in_the_list(shared, tmp_path):
+    document, theirs = case_of(shared, tmp_path, "I074")
+    games = [Reader(document, str(seed)).lines for seed in range(5)]
+    assert {len(lines) for lines in games} == {len(theirs)}
+    assert {line for lines in games for line in lines} == set(theirs) == {"B", "C", "D"}
+
+
+def test_each_manner_of_shuffle_deals_what_ink_deals_in_an_order_of_its_own(shared, tmp_path):
+    def by_deal(line):
+        manner, _, words = line.partition(": ")
+        cards = words.split()
+        return (manner, sorted(cards[:2]), sorted(cards[2:])) if "Shuffle" in manner else line
+
+    document, theirs = case_of(shared, tmp_path, "I106")
+    ours = Reader(document, "a").lines
+    assert list(map(by_deal, ours)) == list(map(by_deal, theirs))
+    assert Reader(document, "b").lines == ours
+
+
+@pytest.mark.slow
+def test_the_roguelike_plays_to_both_its_ends(shared, tmp_path):
+    document = build(copied(shared / "conformance/ink/stories/roguelike/ink_roguelike.ink", tmp_path))
+    engine, last_choices = fateline.Engine(fateline.load_registry([document])), set()
+    for seed in range(300):
+        result, chance = engine.create_game(document["campaign"]["id"], seed=str(seed)), random.Random(seed)
+        while result.ok and (actions := engine.scene(result.state).actions):
+            action = next((each for each in actions if each.label == "Climb the stairs."), chance.choice(actions))
+            result = engine.submit_action(result.state, action.id)
+        if result.ok:
+            assert engine.outcome(result.state).ending_id == "game.restart"
+            last_choices.add(action.label)
+        else:
+            # The story's own fault: it looks for ever for a spill that it has not yet described.
+            assert re.search(r"ink:(1[34]|5[01])\d, it takes more than", result.error.message), result.error
+        if len(last_choices) == 2:
+            break
+    assert last_choices == {"Try again.", "Try again?"}

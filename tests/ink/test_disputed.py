@@ -14,22 +14,42 @@ def test_division_rounds_toward_zero_whether_or_not_it_is_constant(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "warned"),
+    ("source", "lines", "warned"),
     [
-        ("A <> # t\nB\nC", [1]),
-        ("A <>\n-> k\n== k\n# t\nB\nC -> END", [4]),
-        ("A\n# t\n<> B\nC", [3]),
-        ("VAR x = 0\nA {not x:<>}\n{x:never} # t\nB\nC", [3]),
-        ("A <>\n~ f()\nB\nC\n== function f\n# t", [6]),
-        ("A # t\n<> B\nC", []),
-        ("VAR x = 0\nA <>\n{x:never|B} # t\nC", []),
-        ("A <>\nB\nC <>\n* [Go]\n# t\nD", []),
+        ("A <> # t\nB\nC", ["A BC"], [1]),
+        ("A # t <>\nB\nC", ["A BC"], [1]),
+        ("A <>\n# t\nB\nC", ["A BC"], [2]),
+        ("A\n# t\n<> B\nC", ["A", "B", "C"], [3]),
+        ("A # t\n<> B\nC", ["A B", "C"], []),
+        ("A <>\nB # t\nC", ["A B", "C"], []),
+        ("A # t <> u\nB", ["A", "B"], []),
+        ("VAR x = 0\nA <>\n{x:never|B} # t\nC", ["A B", "C"], []),
+        ("A <>\nB\nC <>\n* [Go]\n# t\nD", ["A B", "C"], []),
     ],
 )
-def test_glue_joins_only_its_two_lines_and_is_warned_of_where_it_meets_a_tag(tmp_path, source, warned):
+def test_glue_that_meets_a_tag_does_as_in_ink_and_is_warned_of(tmp_path, source, lines, warned):
     path = written(tmp_path, source)
-    assert Reader(build(path)).lines == ["A B", "C"]
+    assert Reader(build(path)).lines == lines
     assert [each.line for each in compile_ink(path).warnings if each.code == "ink_glue_at_tag"] == warned
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ('VAR s = "a"\n{not s} {s && true}', "false true"),
+        ("{false:\n~ temp t = 2\n}\n~ t = 3\n{t}", "3"),
+        ("{RANDOM(3, 1)}", "3"),
+        ("-> k\n== k\nVAR x = 1\n= first\nEntered.", "Entered."),
+        ("LIST l = a, b, c = 2\n{(b, c) - 1}", "a"),
+    ],
+)
+def test_a_story_goes_on_where_inkjs_fails_for_no_fault_of_its_meaning(tmp_path, source, line):
+    assert Reader(build(written(tmp_path, source))).lines == [line]
+
+
+def test_an_empty_list_keeps_its_origin_when_it_is_assigned_to_another(tmp_path):
+    source = "LIST hue = red\nLIST size = big\n~ size = hue\n{LIST_ALL(hue)} {LIST_ALL(size)}"
+    assert Reader(build(written(tmp_path, source))).lines == ["red big"]
 
 
 def test_a_nested_weave_under_a_gather_keeps_its_loose_end(tmp_path):

@@ -1,4 +1,4 @@
-"""Damaged source builds and starts, or gets an error with its line. INK_MANGLED sets how many files are tried."""
+"""Damaged source builds and plays, or gets an error with its line. INK_MANGLED sets how many files are tried."""
 
 import os
 import random
@@ -16,6 +16,9 @@ VAR a = 1
 VAR on = false
 VAR mood = "calm"
 CONST TWO = 2
+LIST hue = red, (green = 3), blue
+VAR next = -> hall.stairs
+EXTERNAL bump(x, by)
 -> hall(TWO * -3)
 === hall(n)
 ~ temp t = bump(a, n) % 7
@@ -28,6 +31,8 @@ CONST TWO = 2
     * * {TURNS_SINCE(-> one) < 2} [In] -> stairs
     + + ->
     - - /* aside */ Out \\{ <>
+<- cellar(1.5, hue)
++ {hue ^ (red, hue.green)} [Next] -> next
 + [Stay] {bump(t, RANDOM(1, 3))}
 - -> top
 = stairs
@@ -37,9 +42,9 @@ CONST TWO = 2
 }
 ->-> hall.top
 === cellar(p, ref r)
-~ r += MIN(p, cellar)
+~ r += INT(MIN(p, cellar))
 {
-- r > 2: * Up ->->
+- r: * Up ->->
 }
 + Down
 - ->->
@@ -54,7 +59,7 @@ CONST TWO = 2
 _NOISE = [
     *"{}[]()|*+-=~#:\\\"\n\t!&,.<>/%?", "->", "->->", "<>", "<-", "===", "//", "/*", "VAR ", "CONST ", "temp ", "ref ",
     "function ", "return ", "- else:", "not ", "END", "INCLUDE ", "# ending: ", "# locked: ", "# input: mood",
-    "# was: ", "# assert: ", "# stat: a", "9" * 30, "é", "\0", "\u2028", "²", "RANDOM(", "mood", "on",
+    "# was: ", "# assert: ", "# stat: a", "9" * 30, "é", "\0", "\u2028", "²", "RANDOM(", "mood", "on", "LIST ", "EXTERNAL ", "1.5", "hue",
 ]  # fmt: skip
 
 
@@ -66,8 +71,22 @@ def mangled(text, chance):
     return text
 
 
+def play_a_little(document):
+    engine = fateline.Engine(fateline.load_registry([document]))
+    try:
+        result = engine.create_game(document["campaign"]["id"], seed="s")
+    except fateline.GameError as error:
+        refusal = error
+    else:
+        for _ in range(5):
+            if result.ok and (actions := engine.scene(result.state).actions):
+                result = engine.submit_action(result.state, actions[-1].id)
+        refusal = result.error
+    assert refusal is None or refusal.code in ("story_fault", "settle_guard_tripped", "requirement_unmet")
+
+
 @pytest.mark.slow
-def test_mangled_source_starts_or_gets_a_located_error(tmp_path):
+def test_mangled_source_plays_or_gets_a_located_error(tmp_path):
     built, count = 0, int(os.environ.get("INK_MANGLED", "400"))
     for seed in range(count):
         path = written(tmp_path, mangled(LOGIC if seed % 3 else STARTER, random.Random(seed)), f"story-{seed}.ink")
@@ -77,6 +96,6 @@ def test_mangled_source_starts_or_gets_a_located_error(tmp_path):
             faults = error.findings
         else:
             faults, built = [], built + 1
-            fateline.Engine(fateline.load_registry([document])).create_game(document["campaign"]["id"], seed="s")
+            play_a_little(document)
         assert all(each.file == str(path) and each.line for each in faults), seed
     assert count / 20 < built < count

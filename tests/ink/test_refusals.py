@@ -1,4 +1,4 @@
-"""What cannot be compiled is refused by name, at its line."""
+"""What cannot be compiled is refused at its line. A slip that ink lets through is warned of."""
 
 import unicodedata
 
@@ -10,27 +10,20 @@ from tests.authoring.support import faults_of
 from tests.commands import run_fateline
 from tests.ink.playing import Reader, written
 
-UNSUPPORTED = [
-    ("lists", "LIST colours = red, (green)"),
-    ("lists", "{LIST_COUNT(x)}"),
-    ("threads", "<- k"),
-    ("floats", "{x * 1.5}"),
-    ("floats", "{FLOAT(x)}"),
-    ("external functions", "EXTERNAL beep(x)"),
-    ("recursion", "~ return f(n - 1)", "{f(3)}\n== function f(n)"),
-    ("recursion", "* Deeper -> t ->\n* Back\n- ->->", "-> t ->\n== t"),
-    ("divert variables", "VAR next = -> k"),
-    ("divert variables", "-> x"),
-    ("divert parameters", "== scene(-> back)"),
-    ("SEED_RANDOM", "~ SEED_RANDOM(3)"),
-    ("CHOICE_COUNT", "{CHOICE_COUNT()}"),
-    ("POW", "{POW(2, x)}"),
-    ("strings built during play", '~ temp s = "at {x}"'),
-    ("a variable that changes type", '~ x = "one"'),
-    ("comparing a string with a number", "{s == x}", 'VAR s = "1"'),
-    ("a choice offered twice", "+ Go -> k\n}\n{top < 3: -> top}", "- (top)\n{x:"),
-    ("->-> END", "->-> END"),
-    ("glue inside a tag", "A line. # loud <>"),
+FAULTS = [
+    ("{x + 1", "in the braces"),
+    ("A | B", "only inside braces"),
+    ("LIST l = a, (b", "an item such as"),
+    ("LIST l = a, a", "twice"),
+    ("LIST x = a", "also used"),
+    ("{red}\nLIST a = red\nLIST b = red", "a.red or b.red"),
+    ("{(x, y)}", "no item of a list"),
+    ("EXTERNAL beep", "a name and parameters"),
+    ("{beep()}\nEXTERNAL beep()", '"beep" is used'),
+    ("<- ", "after <-"),
+    ("-> k(1)", "takes no arguments"),
+    ("~ return 1", "only a function can return"),
+    ("CONST C = 1\nCONST C = 2", "another value"),
 ]
 
 
@@ -42,22 +35,15 @@ TOO_LARGE = {
     "8 MB": "A line.\n" * 1_100_000,
     "nested more than 32": "{x:" * 2000 + "a" + "}" * 2000,
     "choices are nested": "\n".join("*" * depth + " a" for depth in range(1, 99)),
-    "60 operators": "{" + " + ".join("x" * 999) + "}",
-    "at most 60 characters": "== " + "k" * 61,
-    "functions call one another": "{f0()}\n" + chain(20, "== function f{n}\n~ f{m}()") + "\n== function f20\nHi",
-    "200,000 steps": "~ f0()\n" + chain(12, "== function f{n}" + "\n~ f{m}()" * 9) + "\n== function f12\n~ return",
-    "tunnels call one another": "-> t0 ->\n" + chain(20, "== t{n}\n-> t{m} ->\n->->") + "\n== t20\n->->",
-    "10,000 characters": 'CONST s0 = "ab"\n' + chain(20, "CONST s{m} = s{n} + s{n}"),
+    "1,000 operators": "{" + " + ".join("x" * 1002) + "}",
+    "100,000 characters": 'CONST s0 = "ab"\n' + chain(20, "CONST s{m} = s{n} + s{n}"),
 }
 
 
-@pytest.mark.parametrize("case", UNSUPPORTED, ids=lambda case: case[0])
-def test_a_construct_is_refused_by_name_at_its_line(tmp_path, case):
-    name, line, *before = case
-    head = "\n".join(["VAR x = 1", *before, ""])
-    fault = faults_of(written(tmp_path, f"{head}{line}\n== k\n-> END"))[0]
-    assert (fault.code, fault.line) == ("ink_unsupported", head.count("\n") + 1)
-    assert name in fault.message
+@pytest.mark.parametrize(("lines", "words"), FAULTS)
+def test_a_fault_is_explained_at_its_line(tmp_path, lines, words):
+    [fault] = faults_of(written(tmp_path, f"VAR x = 1\n{lines}\n== k\n-> END"))
+    assert (fault.line, words in fault.message) == (2 + lines.startswith("CONST"), True), fault
 
 
 @pytest.mark.slow
@@ -67,17 +53,12 @@ def test_a_story_past_a_limit_is_told_which(tmp_path, limit):
     assert (fault.code, limit in fault.message) == ("ink_too_large", True), fault
 
 
-@pytest.mark.slow
-def test_tunnels_are_not_copied_for_each_call(tmp_path):
-    source = "-> t0 ->\n" + chain(12, "== t{n}" + "\n-> t{m} ->" * 9 + "\n->->") + "\n== t12\n+ Go\n- ->->"
-    document = build(written(tmp_path, source))
-    assert len(document["campaign"]["content"]["nodes"]) < 200
-    assert Reader(document).pick(*[0] * 100).lines == ["Go"]
-
-
-def test_a_loop_with_no_choice_in_it_ends_in_a_rejection(tmp_path):
-    reader = Reader(build(written(tmp_path, "VAR x = 0\n* Go\n- (top)\n~ x++\n{x > 0: -> top}")))
-    assert reader.engine.submit_action(reader.state, "go").error.code == "settle_guard_tripped"
+def test_long_names_and_long_sums_build_and_build_again(tmp_path):
+    name, ones = "k" * 500, " + ".join("1" * 1000)
+    path = written(tmp_path, f"VAR x = {ones}\n-> {name}\n== {name}\n* (l{name}) {{x}} Go\n- {{x + {ones}}} -> END")
+    document = build(path)
+    assert Reader(document).pick(0).lines == ["Go", "2000"]
+    assert build(path) == document
 
 
 def test_faults_in_several_knots_are_reported_together_with_guesses(tmp_path):
@@ -88,7 +69,7 @@ def test_faults_in_several_knots_are_reported_together_with_guesses(tmp_path):
     ]
 
 
-def test_else_without_its_colon_is_not_printed_as_text(tmp_path):
+def test_else_without_its_colon_is_a_fault_where_ink_says_so_too(tmp_path):
     [fault] = faults_of(written(tmp_path, "VAR x = 1\n{x > 1:\nYes.\n- else\nNo.\n}"))
     assert (fault.line, '"- else:"' in fault.message) == (4, True)
 
@@ -111,19 +92,26 @@ def test_includes_are_read_from_the_main_files_folder_and_their_faults_name_them
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("../outside.ink", "outside"),
-        ("{outside}", "outside"),
-        ("link.ink", "outside"),
-        ("story.ink", "already part"),
+        ("../private.txt", "not an .ink file"),
+        ("{outside}", "not an .ink file"),
+        ("link.ink", "not an .ink file"),
+        ("story.ink", "includes itself"),
         ("missing.ink", "no file"),
     ],
 )
-def test_an_include_stays_in_the_storys_folder(tmp_path, name, words):
-    outside, folder = written(tmp_path, "Private.", "outside.ink"), tmp_path / "story"
+def test_only_ink_is_included_from_outside_the_storys_folder(tmp_path, name, words):
+    outside, folder = written(tmp_path, "Private.", "private.txt"), tmp_path / "story"
     folder.mkdir()
     (folder / "link.ink").symlink_to(outside)
     [fault] = faults_of(written(folder, f"Hi.\nINCLUDE {name.format(outside=outside)}"))
     assert (fault.line, words in fault.message) == (2, True)
+
+
+def test_a_shared_file_can_be_included_from_outside_and_more_than_once(tmp_path):
+    written(tmp_path, "{&Tick|Tock}.", "shared.ink")
+    (folder := tmp_path / "story").mkdir()
+    reader = Reader(build(written(folder, "INCLUDE ../shared.ink\nINCLUDE ../shared.ink\n-> END")))
+    assert reader.lines == ["Tick.", "Tick."]
 
 
 @pytest.mark.parametrize(
@@ -132,10 +120,9 @@ def test_an_include_stays_in_the_storys_folder(tmp_path, name, words):
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
-        lambda text: text.replace("\n", " \t\n\n\t"),
         lambda text: unicodedata.normalize("NFD", text),
     ],
-    ids=["bom", "crlf", "cr", "blanks", "decomposed"],
+    ids=["bom", "crlf", "cr", "decomposed"],
 )
 def test_a_file_builds_the_same_however_it_was_saved(tmp_path, saved):
     text = "# title: Café\nVAR été = 1\n-> café\n== café\nZoë has {été}.\n* [Thé]\nAh.\n- -> END\n"
@@ -144,23 +131,33 @@ def test_a_file_builds_the_same_however_it_was_saved(tmp_path, saved):
     assert build(path) == expected
 
 
+def test_blanks_around_lines_change_nothing_that_is_read(tmp_path):
+    text = "# title: Tea\n-> café\n== café\nZoë waits.\n* [Tea]\nAh.\n- -> END\n"
+    reader = Reader(build(written(tmp_path, text.replace("\n", " \t\n\n\t"))))
+    assert (reader.tags, reader.lines, reader.pick("Tea").lines) == (["title: Tea"], ["Zoë waits."], ["Ah."])
+
+
 def warnings_of(path):
     return [(each.code, each.line) for each in build_source(path).warnings if each.code.startswith("ink_")]
 
 
 @pytest.mark.parametrize(
-    ("source", "lines"),
+    ("source", "line", "lines"),
     [
-        ("One <>\n# loud\ntwo.\nThree.", [2]),
-        ("One.\n# loud\n<> two.", [3]),
-        ("One <>\ntwo. # loud\nThree.", []),
-        ("One. # loud\n<> Two.", []),
+        ("{1:\n- 0: None.\n- else\nMore.\n}", 3, ["else", "More."]),
+        ("One.\n-> k.\n== k\nTwo. -> END", 2, ["One.", "Two."]),
+        ("One.\n}\nTwo.", 2, ["One."]),
+        ("One.\n| Two.", 2, ["One."]),
+        ("One \\\n* two.", 1, ["One", "* two."]),
+        ("One.\nT\0w\x02o\x1b.", 2, ["One.", "Two."]),
+        ("One. # loud ->\nTwo.", 1, ["One.", "Two."]),
+        ("-> t ->\n== t\n->-> k -> t\n== k\nHere. -> END", 3, ["Here."]),
+        ("{99999999999999999999}", 1, ["9007199254740991"]),
+        ("One.\n* (go)\n  {true} Go", 3, ["One."]),
+        ("{true:\nINCLUDE other.ink\nOne.\n}", 2, ["One."]),
     ],
 )
-def test_glue_that_can_meet_a_tag_is_warned_of(tmp_path, source, lines):
-    assert warnings_of(written(tmp_path, f"{source}\n-> END")) == [("ink_glue_at_tag", line) for line in lines]
-
-
-def test_an_else_with_no_colon_is_a_fault(tmp_path):
-    fault = faults_of(written(tmp_path, "VAR x = 1\n{x:\n- 1: One.\n- else\nMore.\n}"))[0]
-    assert (fault.code, fault.line) == ("ink_syntax", 4)
+def test_a_slip_plays_as_in_ink_with_a_warning(tmp_path, source, line, lines):
+    path = written(tmp_path, source)
+    assert warnings_of(path) == [("ink_slip", line)]
+    assert Reader(build(path)).lines == lines

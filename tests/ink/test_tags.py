@@ -4,8 +4,8 @@ import pytest
 
 import fateline
 from fateline.authoring import build
+from fateline.authoring.building import build_source
 from fateline.testing import check_determinism, random_fixture
-from tests.authoring.support import faults_of
 from tests.ink.playing import Reader, written
 
 NAMED = """
@@ -136,21 +136,51 @@ def test_arithmetic_never_fails(tmp_path):
         ("# stat: coin", 'Did you mean "coins"?'),
         ("# stat: coins 5..9", "outside these bounds"),
         ("# bounds: name 0..3", "not a number"),
-        ("# ending: home won", "# ending: home win"),
+        ("# ending: Good End", "# ending: home win"),
         ("# ending: home win", 'no "-> END" follows'),
-        ("# locked: Why.", "belongs on the line of a choice"),
+        ("# locked: true", "belongs on the line of a choice"),
         ("* [Pay # locked: Why.]", "needs a condition"),
         ("* [Say # input: coins]", "as a string"),
+        ("* [Say # input: name 0]", "from 1 to 1,000"),
         ("# achievement: a; Name", "written like"),
+        ("# achievement: a; Name; About; gold > 1", 'nothing is called "gold"'),
         ("# assert: coins >", "expected"),
+        ("# assert: always", "needs a condition"),
         ("# assert: RANDOM(1, 2) == 1", "cannot print, roll or change"),
+        ("# assert: spend() > 1", "cannot print, roll or change"),
+        ("# assert: MAX(coins) > 1", "number 2, not 1"),
+        ("# assert: reachable ending home", 'no ending is called "home"'),
         ("# was: gold now silver", 'nothing called "silver"'),
-        ('~ name = "Ann"', "cannot set it"),
-        ('{name == "Ann": Hi.}', "can be printed, but not"),
+        ("# was: spend", "still in use"),
+        ("# stat: coins {coins}", "without braces"),
+        ("{true: # stat: coins}", "cannot stand in braces"),
     ],
 )
-def test_a_misused_tag_is_explained_at_its_line(tmp_path, line, words):
-    source = f'VAR coins = 3\nVAR name = ""\n* [Sign # input: name] -> on\n== on\nHello.\n{line}\n'
-    [fault] = faults_of(written(tmp_path, source))
-    assert fault.line == 6
-    assert words in fault.message
+def test_a_tag_that_only_looks_like_ours_stays_a_tag_and_says_why(tmp_path, line, words):
+    head = 'VAR coins = 3\nVAR name = ""\n* [Sign] -> on\n== on\nHello.'
+    built = build_source(written(tmp_path, f"{head}\n{line}\n== function spend\n~ coins--\n~ return coins"))
+    [warning] = [each for each in built.warnings if each.code == "ink_tag_not_ours"]
+    assert (warning.line, words in warning.message) == (6, True), warning.message
+    reader = Reader(built.document).pick("Sign")
+    tags = [*reader.tags, *(tag for action in reader.actions for tag in action.tags)]
+    assert tags == [line.partition("# ")[2].replace("{coins}", "3").rstrip("]}")]
+
+
+@pytest.mark.parametrize("tag", ["id: intro_01", "id: " + "a" * 101, "version: 1.0 beta", "achievement: a; A; B"])
+def test_a_header_tag_that_cannot_be_read_stays_a_tag(tmp_path, tag):
+    reader = reading(tmp_path, f"# {tag}\nHi.")
+    assert (reader.state.campaign_id, reader.tags) == ("story", [tag])
+
+
+def test_an_ending_keeps_its_first_outcome(tmp_path):
+    source = "* a # ending: home win\n-> END\n* b # ending: home loss\n-> END"
+    games = [reading(tmp_path, source).pick(pick) for pick in "ab"]
+    assert [(each.engine.verdict(each.state), each.tags) for each in games] == [
+        ("win", []),
+        ("neutral", ["ending: home loss"]),
+    ]
+
+
+def test_typed_text_can_be_tested_and_set(tmp_path):
+    source = 'VAR name = ""\n* [Sign # input: name]\n- {name == "Ann": Hi.}\n~ name += "!"\n{name}'
+    assert reading(tmp_path, source).pick(0, text="Ann").lines == ["Hi.", "Ann!"]

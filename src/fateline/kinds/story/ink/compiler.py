@@ -13,18 +13,17 @@ from fateline.authoring.tree import MapNode, Scalar
 from fateline.core.canonical import Json
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.directives import Directives, Stat, Tagged
+from fateline.kinds.story.ink.directives import MAX_ID, Directives, Stat, Tagged
 from fateline.kinds.story.ink.glue import warn_of_glue
 from fateline.kinds.story.ink.identities import identify
 from fateline.kinds.story.ink.lock_file import Lock, lock_path, read_lock, write_lock
 from fateline.kinds.story.ink.lowering import Lowering, gather_heads
 from fateline.kinds.story.ink.lowering_text import TextLowering
 from fateline.kinds.story.ink.names import Names, literal
+from fateline.kinds.story.ink.renames import write_migration
 from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink.writing import Lines, Writer
 from fateline.kinds.story.rules.vocabulary import PROGRAM_FORMAT
-
-_MAX_ID = 100
 
 
 def compile_ink(path: Path) -> BuiltDocument:
@@ -70,13 +69,15 @@ class _Compilation:
                 "files": self._lines.files,
                 "lists": self._names.declared_lists,
                 "variables": {name: self._variable(name) for name in self._names.variables},
-                "outcomes": tags.outcomes,
+                "outcomes": {tag.parts["ending"]: "neutral" for tag in tags.assertions if tag.parts["ending"]}
+                | tags.outcomes,
                 "achievements": [self._achievement(tag, index) for index, tag in enumerate(tags.achievements.values())],
                 "procedures": self._procedures,
             }
         )
         draft.extras |= _given({"assertions": [self._assertion(tag, n) for n, tag in enumerate(tags.assertions)]})
         self._faults.raise_any()
+        write_migration(tags.renames, source, self._lock, draft)
         if not any(isinstance(node, ast.Words | ast.Print) for _, node in source.everything()):
             source.warn("ink_empty", source.root.place, "the story has no text.")
         warn_of_glue(source)
@@ -149,4 +150,4 @@ def _id_from(stem: str) -> str:
     """`TheIntercept` and `the intercept` both give `the-intercept`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stem)
     plain = unicodedata.normalize("NFKD", spaced).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall(r"[a-z0-9]+", plain[:_MAX_ID])) or "story"
+    return "-".join(re.findall(r"[a-z0-9]+", plain[:MAX_ID])) or "story"

@@ -15,8 +15,9 @@ from fateline.kinds.story.ink.parser import HEAD_TAGS, own_tag
 from fateline.kinds.story.ink.scanner import NAME
 from fateline.kinds.story.ink.source import Source, qualified
 from fateline.kinds.story.ink.tag_values import read_condition, starting_value
+from fateline.kinds.story.rules.model import MAX_TEXT_LENGTH
 
-MAX_INPUT = 1_000
+MAX_ID = 100
 
 _ID = r"\w[\w-]{0,99}"
 _PATH = r"\w[\w.-]{0,199}"
@@ -145,7 +146,7 @@ class Directives:
         if directive.word in self.head:
             raise ast.invalid(directive.place, f'the story already has the tag "{directive.word}".')
         shape = {"id": CAMPAIGN_ID, "version": VERSION}.get(directive.word)
-        if shape is not None and not shape.pattern.fullmatch(directive.text):
+        if shape is not None and not (shape.pattern.fullmatch(directive.text) and len(directive.text) <= MAX_ID):
             raise ast.invalid(directive.place, f"expected {shape.expected}, but found {quoted(directive.text)}.")
         self.head[directive.word] = directive
 
@@ -181,8 +182,8 @@ class Directives:
         name, length, place = tag.parts["name"], tag.parts["length"], tag.directive.place
         if not isinstance(self._start_of(tag), str):
             raise ast.invalid(place, f'declare what is typed in as a string: VAR {name} = "…"')
-        if length and not 1 <= int(length) <= MAX_INPUT:
-            raise ast.invalid(place, f"what is typed in may be from 1 to {MAX_INPUT:,} characters long.")
+        if length and not 1 <= int(length) <= MAX_TEXT_LENGTH:
+            raise ast.invalid(place, f"what is typed in may be from 1 to {MAX_TEXT_LENGTH:,} characters long.")
         stat = self.stats.setdefault(name, Stat(place))
         stat.max_length = int(length) if length else stat.max_length
         self._asked[tag.directive] = name
@@ -238,8 +239,9 @@ class Directives:
         if ending and ending not in self._ending_ids:
             hint = self._source.faults.suggest(ending, self._ending_ids)
             raise ast.invalid(tag.directive.place, f"no ending is called {quoted(ending)}.{hint}")
-        if not ending and tag.condition is None and tag.directive.in_header:
-            raise ast.invalid(tag.directive.place, "an assertion in the header needs a condition or an ending.")
+        is_everywhere = tag.directive.in_header and not ending
+        if tag.condition is None and (is_everywhere or tag.parts["claim"] in (None, "always")):
+            raise ast.invalid(tag.directive.place, "this assertion needs a condition.")
         self.assertions.append(tag)
 
     def _read_rename(self, tag: Tagged) -> None:
@@ -247,10 +249,13 @@ class Directives:
         if (pair := place_renamed(tag, self._source)) is not None:
             if self._source.find(tuple(pair[0].split(".")), self._source.root):
                 raise ast.invalid(place, f"{quoted(old)} is still in use, so a save could mean either.")
-            self.renamed_places[pair[0]] = pair[1]
         elif not tag.parts["dropped"] and new not in (*self._variables(), *self._ending_ids, *self.achievements):
             message = f"the story has nothing called {quoted(new)}." if new else 'outside a knot, write "OLD now NEW".'
             raise ast.invalid(place, message)
+        named = (self._variables(), self.achievements, () if pair else self._ending_ids)
+        if any(old in names and (new in names or (tag.parts["dropped"] and names is not named[2])) for names in named):
+            raise ast.invalid(place, f"{quoted(old)} is still in use, so a save could mean either.")
+        self.renamed_places.update([pair] if pair else ())
         self.renames.append(tag)
 
     def _prune(self) -> None:

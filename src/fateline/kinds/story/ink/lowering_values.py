@@ -46,11 +46,9 @@ class ValueLowering(ABC):
                 return self._items(node)
             case ast.Call():
                 return self.call(node)
-        chain = [node]
-        while isinstance(first := chain[-1].operands[0], ast.Operation):
-            chain.append(first)
+        first, chain = ast.chain_of(node)
         result = self.value(first)
-        for each in reversed(chain):
+        for each in chain:
             result = self._operation(each, result)
         return result
 

@@ -10,7 +10,7 @@ from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.rules.program.expressions import misuse
 from fateline.kinds.story.rules.program.operators import operators
-from fateline.kinds.story.rules.program.values import Fault, Items, Lists, Target, Value, joined, spelt
+from fateline.kinds.story.rules.program.values import Fault, Items, Lists, Runaway, Target, Value, joined, spelt
 from fateline.kinds.story.rules.traversal import closure
 
 SPECIAL_CALLS = {
@@ -91,7 +91,8 @@ class Names:
             except ast.InkError as error:
                 self.source.faults.add(error.code, error.place, error.message)
             except Fault as fault:
-                self.source.faults.add("ink_invalid", each.place, f"{fault}.")
+                code = "ink_too_large" if isinstance(fault, Runaway) else "ink_invalid"
+                self.source.faults.add(code, each.place, f"{fault}.")
             else:
                 if each.is_constant and isinstance(value, float) and value.is_integer():
                     value = int(value)  # As on inkjs.
@@ -116,16 +117,25 @@ class Names:
                 ids = [self.source.item(each.path, each.place) for each in getattr(node, "names", [node])]
                 if all(ids):
                     return Items(tuple(self.lists.by_id[str(each)] for each in dict.fromkeys(ids)))
-            case ast.Operation(operator=name, operands=operands) | ast.Call(name=name, arguments=operands):
-                name = "negate" if (name, len(operands)) == ("-", 1) else name
-                if name in self.operators:
-                    values = [self._constant(each, flow) for each in operands]
-                    types = tuple(map(type, values))
-                    if types not in self.operators[name]:
-                        raise misuse(name, types)
-                    result: Value = self.operators[name][types].concrete(*values)
-                    return str(result) if isinstance(result, str) else result
+            case ast.Operation():
+                first, chain = ast.chain_of(node)
+                result = self._constant(first, flow)
+                for each in chain:
+                    name = "negate" if (each.operator, len(each.operands)) == ("-", 1) else each.operator
+                    result = self._applied(
+                        name, [result, *(self._constant(other, flow) for other in each.operands[1:])]
+                    )
+                return result
+            case ast.Call(name=name, arguments=arguments) if name in self.operators:
+                return self._applied(name, [self._constant(each, flow) for each in arguments])
         raise ast.invalid(node.place, "a VAR or CONST starts as a number, a string, a list, a divert or a constant.")
+
+    def _applied(self, name: str, values: list[Value]) -> Value:
+        types = tuple(map(type, values))
+        if types not in self.operators[name]:
+            raise misuse(name, types)
+        result: Value = self.operators[name][types].concrete(*values)
+        return str(result) if isinstance(result, str) else result
 
 
 def literal(value: Value) -> Json:

@@ -294,6 +294,14 @@ def walk(roots: Iterable[object]) -> Iterator[Node]:
             stack.extend(value for value in reversed(vars(item).values()) if isinstance(value, list | Node))
 
 
+def chain_of(operation: Operation) -> tuple[Expression, list[Operation]]:
+    """Its leftmost operand, and the operations on that in order. A long chain is too deep to recurse through."""
+    chain = [operation]
+    while isinstance(first := chain[-1].operands[0], Operation):
+        chain.append(first)
+    return first, chain[::-1]
+
+
 def plain_text(parts: Iterable[Part]) -> str:
     """The words of some text, alternatives included and tags left out, with spaces collapsed."""
 

@@ -7,14 +7,14 @@ from typing import Self
 from fateline.core.campaign import Campaign, Content
 from fateline.core.canonical import Json, JsonError, canonical, plain
 from fateline.core.envelope import assemble_state, campaign_of, parse, split_state, state_data
-from fateline.core.epochs import adopted, first_version
+from fateline.core.epochs import adopted, first_version, moved
 from fateline.core.events import Emitter, Events
 from fateline.core.ids import IdSource
 from fateline.core.inputs import checked_text, copied_params
 from fateline.core.kind import Context, Rejected, Step
 from fateline.core.reasons import CORE_PREFIX, GameError
 from fateline.core.results import Message, Move, Outcome, PlayerView, Reason, Verdict
-from fateline.core.saves import Loaded, read_save, write_save
+from fateline.core.saves import Loaded, read_save, replayed_on, write_save
 from fateline.core.scene import ActionResult, Scene, player_view
 from fateline.core.state import ActionEntry, GameState, Log
 from fateline.core.text import Texts
@@ -92,7 +92,7 @@ class PureEngine:
             events.core("action.accepted", actionId=action_id)
             if step.ended:
                 events.core("game.ended", terminalId=campaign.rules.outcome(step.state).terminal_id)
-        return ActionResult(campaign, texts, after, step.changes, step.messages, step.lines)
+        return ActionResult(campaign, texts, after, step.changes, step.messages, step.lines, None, step.label)
 
     def scene(self, state: GameState, *, locale: str | None = None) -> Scene:
         campaign = self.campaign(state)
@@ -124,13 +124,15 @@ class PureEngine:
         return text
 
     def deserialize(self, text: str) -> GameState:
-        """The inverse of `serialize`. It never migrates. Raises `GameError`."""
+        """The inverse of `serialize`. It never changes a game to fit another epoch. Raises `GameError`."""
         try:
             head, log = split_state(parse(text))
             campaign = campaign_of(self.content, head)
-            if campaign.version != head.campaign_version:
+            if campaign.version == head.campaign_version:
+                return assemble_state(campaign, head, log)
+            if (state := replayed_on(campaign, head, log)) is None:
                 raise GameError("unknown_campaign", f"version {head.campaign_version} of {campaign.id} is not here")
-            return assemble_state(campaign, head, log)
+            return state
         except GameError as error:
             Events(self._emitters).core("deserialize.rejected", error.code)
             raise
@@ -216,7 +218,7 @@ def replay_log(engine: PureEngine, state: GameState) -> Iterator[ActionResult]:
         if isinstance(entry, ActionEntry):
             result = engine.submit_action(result.state, entry.action_id, entry.params)
         elif entry.system == "content":
-            after = engine.adopt(result.state, entry.to)
+            after = moved(result.state, entry.to) if entry.from_ == entry.to else engine.adopt(result.state, entry.to)
             campaign = engine.campaign(after)
             result = ActionResult(campaign, campaign.texts, after, (), (), ())
         if result.state.log.length != entry.seq + 1:

@@ -17,6 +17,7 @@ from fateline.core.layouts import LayoutStep
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Change, Message, Move, Outcome, Params, Verdict
 from fateline.core.rng import Rng
+from fateline.core.state import Log
 from fateline.core.text import Line, Passage, Texts
 
 if TYPE_CHECKING:
@@ -66,6 +67,8 @@ class Step(msgspec.Struct, Generic[S], frozen=True):
     changes: Sequence[Change] = ()
     messages: Sequence[Message] = ()
     lines: Sequence[Line] = ()
+    label: Line | None = None
+    """The action's label, if that was filled in from the state, so that a transcript has it in any language."""
 
 
 class Rejected(msgspec.Struct, frozen=True):
@@ -79,6 +82,15 @@ class Rejected(msgspec.Struct, frozen=True):
     message_key: str | None = None
     params: Params | None = None
     path: str | None = None
+
+
+class History(msgspec.Struct, frozen=True):
+    """How a game that meets an update came to be where it is. Reading `log` may cost a trip to storage."""
+
+    seed: str
+    log: Log
+    is_logged: bool = True
+    """Whether the update will be the log's next entry."""
 
 
 class AchievementKeys(msgspec.Struct, frozen=True):
@@ -96,6 +108,8 @@ class Rules(ABC, Generic[S]):
     """The endings that the campaign declares, for catalog progress. None where the kind fixes them."""
     adopts_any_version = False
     """Whether `adopt` may be given a state of another authored version, when that epoch is not available."""
+    keeps_history = False
+    """Whether a game whose epoch is missing may count as played on this one, if its log leads to its state here."""
     unmigrated_code = "save_requires_migration"
     """Why a save of another authored version is refused, when no migration starts from that version."""
     possible_moves: Sequence[Move] = ()
@@ -156,7 +170,7 @@ class Rules(ABC, Generic[S]):
         """
         return None
 
-    def adopt(self, data: Json, previous: "Rules[S] | None") -> Json:
+    def adopt(self, data: Json, previous: "Rules[Any] | None", history: History) -> Json:
         """Fit an encoded, already migrated state to this content. `previous` are its old rules, if available.
 
         `data` is a private copy. Raises `GameError("content_incompatible", why)` to keep the game where it is.

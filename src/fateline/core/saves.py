@@ -8,7 +8,9 @@ from fateline.core.campaign import Campaign, Content, authored_version
 from fateline.core.canonical import Json, canonical, hash_of
 from fateline.core.decoding import Model
 from fateline.core.envelope import Head, assemble_state, campaign_of, decode_stored, parse, split_state, state_data
+from fateline.core.epochs import as_if_on, follows_from_log
 from fateline.core.events import Events
+from fateline.core.kind import History
 from fateline.core.layouts import upgrade_layout
 from fateline.core.reasons import GameError
 from fateline.core.state import EpochEntry, GameState, Log
@@ -37,7 +39,7 @@ class _Save(_Versions, frozen=True):
 class Loaded(msgspec.Struct, frozen=True):
     state: GameState
     replay_compatible: bool
-    """False once a migration has touched the game, since its log may no longer lead to its state."""
+    """False once a migration has touched the game, unless its log is known to lead to its state still."""
 
 
 def write_save(campaign: Campaign, state: GameState, replay_compatible: bool) -> str:
@@ -59,12 +61,23 @@ def read_save(content: Content, text: str, events: Events | None = None) -> Load
     outside = (save.kind_id, save.campaign_id, save.campaign_version)
     if outside != (head.kind_id, head.campaign_id, head.campaign_version):
         raise GameError("invalid_state", "the save and the state inside it name different games")
-    loaded = restore(content, head, log, save.kind_version, events)
+    loaded = restore(content, head, log, save.kind_version, events, may_rewrite_log=True)
     return Loaded(loaded.state, loaded.replay_compatible and save.replay_compatible)
 
 
-def restore(content: Content, head: Head, log: Log, kind_version: str, events: Events | None = None) -> Loaded:
-    """Migrate a stored state as far as it needs, the kind's layout first and then the content, and validate it."""
+def restore(
+    content: Content,
+    head: Head,
+    log: Log,
+    kind_version: str,
+    events: Events | None = None,
+    *,
+    may_rewrite_log: bool = False,
+) -> Loaded:
+    """Migrate a stored state as far as it needs, the kind's layout first and then the content, and validate it.
+
+    Raises `UnreadLog` if that takes a log that is still in storage.
+    """
     campaign = campaign_of(content, head)
     if kind_version == campaign.kind.version and head.campaign_version == campaign.version:
         return Loaded(assemble_state(campaign, head, log), replay_compatible=True)
@@ -73,20 +86,41 @@ def restore(content: Content, head: Head, log: Log, kind_version: str, events: E
         data = upgrade_layout(data, kind_version, campaign.kind.layouts)
         if data is None:
             raise GameError("save_requires_migration", f"it was made for {head.kind_id} {kind_version}")
-    if head.campaign_version != campaign.version:
-        data = _migrated(campaign, data, head.campaign_version)
-        if head.format_version == 2:
-            log = Log(log.length + 1, EpochEntry(log.length, "migration", head.campaign_version, campaign.version), log)
-    try:
-        state = assemble_state(campaign, msgspec.structs.replace(head, kind_state=data), log)
-    except GameError as error:
-        raise GameError("migration_failed", error.detail) from None
+    head = msgspec.structs.replace(head, kind_state=data)
+    state = replayed_on(campaign, head, log) if may_rewrite_log or head.format_version == 1 else None
+    loaded = Loaded(state or _converted(campaign, head, log), replay_compatible=state is not None)
     if events:
         events.core("migration.applied", fromVersion=head.campaign_version, toVersion=campaign.version)
-    return Loaded(state, replay_compatible=False)
+    return loaded
 
 
-def _migrated(campaign: Campaign, data: Json, from_version: str) -> Json:
+def replayed_on(campaign: Campaign, head: Head, log: Log) -> GameState | None:
+    """A game of another epoch as if it had been played on this one. None unless that would be the same game."""
+    if not campaign.rules.keeps_history:
+        return None
+    log = as_if_on(log, campaign.version)
+    try:
+        data = _migrated(campaign, head, History(head.seed, log, is_logged=False))
+        state = assemble_state(campaign, msgspec.structs.replace(head, kind_state=data), log)
+    except GameError:
+        return None
+    return state if follows_from_log(campaign, state) else None
+
+
+def _converted(campaign: Campaign, head: Head, log: Log) -> GameState:
+    if head.campaign_version != campaign.version:
+        history = History(head.seed, log, is_logged=head.format_version == 2)
+        head = msgspec.structs.replace(head, kind_state=_migrated(campaign, head, history))
+        if history.is_logged:
+            log = Log(log.length + 1, EpochEntry(log.length, "migration", head.campaign_version, campaign.version), log)
+    try:
+        return assemble_state(campaign, head, log)
+    except GameError as error:
+        raise GameError("migration_failed", error.detail) from None
+
+
+def _migrated(campaign: Campaign, head: Head, history: History) -> Json:
+    data, from_version = head.kind_state, head.campaign_version
     missing = f"it was made on version {from_version} of {campaign.id}, and only {campaign.version} is here"
     try:
         migrated = campaign.rules.migrate(copy.deepcopy(data), from_version)
@@ -98,7 +132,7 @@ def _migrated(campaign: Campaign, data: Json, from_version: str) -> Json:
         raise GameError(campaign.rules.unmigrated_code, missing)
     # Two builds of one authored version differ by an edit. A save that could have adopted it needs no migration.
     try:
-        return campaign.rules.adopt(data, None)
+        return campaign.rules.adopt(copy.deepcopy(data), None, history)
     except GameError as error:
         raise GameError("save_requires_migration", f"{missing}: {error.detail}") from None
 

@@ -34,6 +34,10 @@ def entry_from(data: Any) -> LogEntry:
     return msgspec.convert(data, ActionEntry)
 
 
+class UnreadLog(LookupError):
+    """A log was read whose start is still in storage. Whoever holds the storage can fetch it and try again."""
+
+
 class Log:
     """An immutable list that shares all but its last entry with the log before it, so appending costs nothing.
 
@@ -58,25 +62,26 @@ class Log:
         return self.length
 
     def __iter__(self) -> Iterator[LogEntry]:
-        entries, unread = self._loaded()
+        entries, unread = self.in_memory()
         if unread:
-            raise LookupError("the start of this log is still in storage")
+            raise UnreadLog("the start of this log is still in storage")
         return iter(entries)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Log) and self._loaded() == other._loaded()
+        return isinstance(other, Log) and self.in_memory() == other.in_memory()
 
     def __hash__(self) -> int:
         return self.length
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Flat, because pickling link by link would overflow the stack in a long game.
-        return Log.of, self._loaded()
+        return Log.of, self.in_memory()
 
     def __repr__(self) -> str:
         return f"<Log of {self.length}>"
 
-    def _loaded(self) -> tuple[list[LogEntry], int]:
+    def in_memory(self) -> tuple[list[LogEntry], int]:
+        """The entries that can be read, and how many before them are still in storage."""
         entries, log = [], self
         while log.last is not None and log.previous is not None:
             entries.append(log.last)

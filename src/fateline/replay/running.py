@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from fateline.core.campaign import Content, authored_version
 from fateline.core.engine import PureEngine
+from fateline.core.epochs import moved
 from fateline.core.errors import FatelineError
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
 from fateline.core.scene import ActionResult
-from fateline.core.state import EpochEntry, GameState, Log
+from fateline.core.state import GameState
 from fateline.replay.fixtures import Decision, Fixture, ReplayOutcome
 
 
@@ -111,6 +110,4 @@ def _adopted(engine: PureEngine, state: GameState, version: str) -> tuple[GameSt
             return state, error.code
     if state.status != "active":
         return state, "session_ended"
-    # Both versions resolve to one epoch. The entry is still logged, since later draws depend on its seq.
-    log = Log(state.log.length + 1, EpochEntry(state.log.length, "content", version, version), state.log)
-    return msgspec.structs.replace(state, log=log, format_version=2), None
+    return moved(state, version), None  # Both versions resolve to one epoch.

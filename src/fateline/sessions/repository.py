@@ -11,7 +11,7 @@ from fateline.core.engine import PureEngine
 from fateline.core.envelope import Head, decode_stored, head_data
 from fateline.core.reasons import GameError
 from fateline.core.saves import restore
-from fateline.core.state import GameState, Log
+from fateline.core.state import GameState, Log, LogEntry, UnreadLog
 from fateline.sessions.errors import call_storage
 from fateline.sessions.ports import Persistence, SessionRecord
 from fateline.sessions.turns import Turn, from_records, to_records, turn_of
@@ -171,7 +171,11 @@ class PersistentRepository:
             head = decode_stored(msgspec.json.decode(record.head), Head)
         except msgspec.DecodeError as error:
             raise GameError("invalid_state", "the stored session can't be read") from error
-        loaded = restore(self._engine.content, head, Log(record.log_length), record.kind_version)
+        try:
+            loaded = restore(self._engine.content, head, Log(record.log_length), record.kind_version)
+        except UnreadLog:
+            log = Log.of(await entries_of(self, record.session_id, 0, record.log_length))
+            loaded = restore(self._engine.content, head, log, record.kind_version)
         state = loaded.state
         session = Session(
             Origin(record.session_id, record.profile_id, record.audience, record.sealed, record.created_at),
@@ -191,9 +195,13 @@ class PersistentRepository:
 
 async def state_with_log(repository: SessionRepository, session: Session) -> GameState:
     """A session's state with all of its log."""
-    paged = pages(repository, session.origin.session_id, 1, session.state.log.length + 1)
-    entries = [turn.entry async for page in paged for turn in page if turn.entry]
+    entries = await entries_of(repository, session.origin.session_id, 0, session.state.log.length)
     return msgspec.structs.replace(session.state, log=Log.of(entries))
+
+
+async def entries_of(repository: SessionRepository, session_id: str, start: int, stop: int) -> list[LogEntry]:
+    paged = pages(repository, session_id, start + 1, stop + 1)
+    return [turn.entry async for page in paged for turn in page if turn.entry]
 
 
 async def pages(repository: SessionRepository, session_id: str, start: int, stop: int) -> AsyncIterator[Sequence[Turn]]:

@@ -11,13 +11,15 @@ from fateline.core.engine import PureEngine, observed, silenced
 from fateline.core.inputs import checked_text
 from fateline.core.reasons import GameError
 from fateline.core.results import PlayerView, Reason
+from fateline.core.saves import Loaded
 from fateline.core.scene import ActionResult, Scene
-from fateline.core.state import GameState
+from fateline.core.state import GameState, UnreadLog
 from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import SessionError, operation
 from fateline.sessions.event_records import RecordEmitter, RecordSink
 from fateline.sessions.locks import Locks
+from fateline.sessions.logs import WholeLogs
 from fateline.sessions.memory import MemoryStore
 from fateline.sessions.ports import (
     Channel,
@@ -80,6 +82,7 @@ class Sessions:
             MemoryRepository() if persistence is None else PersistentRepository(engine, persistence, cache_limit)
         )
         self._reached = ReachedKeys(self._repository)
+        self._logs = WholeLogs(self._repository)
         self._saves = Saves(MemoryStore() if persistence is None else persistence)
         self._profiles = Profiles(MemoryStore() if profiles is None else profiles)
         self._clock = clock or SystemClock()
@@ -146,6 +149,10 @@ class Sessions:
             session = await self._updated_on_resume(before)
             start = 0 if transcript else session.last_turn
             turns = await self._repository.turns(session_id, start, session.state.log.length + 1)
+            if session.replay_compatible and not self._has_epoch_of(turns[0], session.state):
+                whole = await state_with_log(self._repository, session)
+                again, replays = await self._executor(partial(rebuild_turns, self._engine, Loaded(whole, True)))
+                turns = again[start:] if replays else turns
         show = partial(handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before)
         return await self._executor_for(len(turns))(show)
 
@@ -340,10 +347,21 @@ class Sessions:
             )
         except Exception:
             return state
+        if version is None or version == state.campaign_version:
+            return state
         try:
-            return state if version is None or version == state.campaign_version else engine.adopt(state, version)
+            try:
+                return engine.adopt(state, version)
+            except UnreadLog:
+                whole = msgspec.structs.replace(state, log=await self._logs.of(origin.session_id, state.log))
+            adopted = await self._executor_for(whole.log.length)(partial(engine.adopt, whole, version))
         except GameError:
             return state
+        self._logs.forget(origin.session_id)
+        return adopted
+
+    def _has_epoch_of(self, turn: Turn, state: GameState) -> bool:
+        return self._engine.content.epoch(state.campaign_id, turn.version) is not None
 
     async def _updated_on_resume(self, session: Session) -> Session:
         state = await self._follow_channel(

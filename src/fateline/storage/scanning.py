@@ -6,8 +6,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Executable, Row, Table, func, select
 
+from fateline.sessions.ports import TurnRecord
 from fateline.storage.store import SqlStore
-from fateline.storage.tables.sessions import saves, sessions
+from fateline.storage.tables.sessions import saves, sessions, turns
 
 _PAGE = 500
 
@@ -19,6 +20,12 @@ def active_sessions(store: SqlStore, campaign_id: str) -> Iterator[Row[Any]]:
 def ended_count(store: SqlStore, campaign_id: str) -> int:
     query = select(func.count()).where(sessions.c.campaign_id == campaign_id, sessions.c.status != "active")
     return store.database.read_blocking(lambda connection: connection.execute(query).scalar_one())
+
+
+def turns_of(store: SqlStore, session_id: str, stop: int) -> list[TurnRecord]:
+    wanted = (turns.c.session_id == session_id) & (turns.c.position < stop)
+    query = select(turns.c.position, turns.c.data).where(wanted).order_by(turns.c.position)
+    return [TurnRecord(row.position, row.data) for row in store.database.read_blocking(partial(_rows, query))]
 
 
 def saves_of(store: SqlStore, campaign_id: str) -> Iterator[Row[Any]]:

@@ -38,7 +38,7 @@ def _variants(name: str, old: Content, before: Offer, new: Registry, after: Offe
 
 def _compared(old: EpochSource, new: EpochSource, assignments: dict[str, str]) -> EpochComparison:
     source, target = old.campaign, new.campaign
-    differ = (differ_of(target) if source.kind is target.kind else Differ)(old, new)
+    differ = (differ_of(target) if source.kind is target.kind else Differ).between(old, new)
     resume_points = differ.resume_points()
     sample = try_sample_games(source, target) if resume_points is None else None
     return EpochComparison(source.version, target.version, assignments, *differ.compare(), resume_points, sample)

@@ -34,6 +34,11 @@ class Differ:
         self._declared = _declared_renames(new.campaign.document["campaign"].get("migration"))
 
     @classmethod
+    def between(cls, old: EpochSource, new: EpochSource) -> "Differ":
+        """The differ for two epochs, where a kind has more than one."""
+        return cls(old, new)
+
+    @classmethod
     def is_authored(cls, collection: str, member_id: str, body: Json) -> bool:
         """Whether the author wrote this member, and a compiler did not add it."""
         return True
@@ -68,17 +73,25 @@ class Differ:
 
     def compare(self) -> tuple[tuple[ContentChange, ...], tuple[LikelyRename, ...]]:
         """What changed, and the renames that look undeclared."""
-        old, new = (differ_of(side.campaign).parts_of(side.campaign) for side in (self.old, self.new))
+        old, new = self.parts(self.old.campaign), self.parts(self.new.campaign)
         renames = self.renames(old, new)
         kept = {name: part for name, part in old.items() if name in new or self.renamed(*name) is not None}
         undeclared = self._undeclared_renames(likely_renames(kept, new, renames), renames, new)
         return tuple(self._changes(old, new, renames)), tuple(undeclared)
 
-    @classmethod
-    def parts_of(cls, campaign: Campaign) -> dict[PartName, DocumentPart]:
+    @staticmethod
+    def listing_of(campaign: Campaign) -> dict[PartName, DocumentPart]:
+        catalog, title = campaign.document["catalog"], PartText(campaign.texts.get(campaign.title_key))
+        listing = {key: value for key, value in catalog.items() if key not in ("title", "description")}
+        return {
+            (SETTING, "title"): DocumentPart(("strings", campaign.title_key), title),
+            (SETTING, "listing"): DocumentPart(("catalog",), listing),
+        }
+
+    def parts(self, campaign: Campaign) -> dict[PartName, DocumentPart]:
         """The members of each collection, every other entry as a setting, and the texts that none of them uses."""
         document = campaign.document
-        strings, used = document["strings"], set[str]()
+        strings, used = document["strings"], {campaign.title_key}
 
         def with_text(data: Json, key: str = "") -> Json:
             if isinstance(data, dict):
@@ -90,18 +103,16 @@ class Differ:
                 return PartText(strings[data])
             return data
 
-        listing = {key: value for key, value in document["catalog"].items() if key not in ("title", "description")}
-        parts = {
-            (SETTING, "title"): DocumentPart(("strings", campaign.title_key), with_text(campaign.title_key, "key")),
-            (SETTING, "listing"): DocumentPart(("catalog",), listing),
-        }
+        parts = self.listing_of(campaign)
         for key, value in document["campaign"]["content"].items():
             if (members := members_of(key, value)) is None:
-                parts[SETTING, cls.nouns.get(key, in_words(key))] = DocumentPart((*CONTENT, key), with_text(value, key))
+                parts[SETTING, self.nouns.get(key, in_words(key))] = DocumentPart(
+                    (*CONTENT, key), with_text(value, key)
+                )
             for step, name, body in members or ():
                 own = with_text({field: item for field, item in body.items() if field != "id"})
-                if cls.is_authored(key, name, body):
-                    parts[cls._noun(key), name] = DocumentPart((*CONTENT, key, step), own)
+                if self.is_authored(key, name, body):
+                    parts[self._noun(key), name] = DocumentPart((*CONTENT, key, step), own)
         unused = (key for key, text in strings.items() if key not in used and text)
         return parts | {(TEXT, key): DocumentPart(("strings", key), PartText(strings[key])) for key in unused}
 
@@ -116,7 +127,7 @@ class Differ:
             was = origin[1] if origin[1] != name and not self.is_implied(origin[1], name, renames) else None
             before = with_renames(old[origin].body, references)
             if before != part.body or was is not None:
-                details, at = tuple(dict.fromkeys(self._details(before, part.body))), self.new.location(part.trail)
+                details, at = tuple(dict.fromkeys(self.details(before, part.body))), self.new.location(part.trail)
                 yield ContentChange("changed" if was is None else "renamed", noun, name, was, details, at)
         for gone in old:
             if gone not in new and gone not in renames:
@@ -136,7 +147,8 @@ class Differ:
             if name[1] != now and name not in declared and not self.is_implied(name[1], now, renames):
                 yield LikelyRename(*name, now, self.new.location(part.trail))
 
-    def _details(self, old: Json, new: Json) -> Iterator[str]:
+    def details(self, old: Json, new: Json) -> Iterator[str]:
+        """What differs between two bodies of a part."""
         if not (isinstance(old, dict) and isinstance(new, dict)):
             return
         for key in new | old:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from fateline.authoring.diffing.report import AdoptionCounts, GameDiff, Pinned
 from fateline.content.engine import Engine
@@ -13,8 +14,9 @@ from fateline.core.epochs import adopted
 from fateline.core.reasons import CORE_REASONS, GameError
 from fateline.core.rng import Rng
 from fateline.core.saves import Loaded, read_save, restore
-from fateline.core.state import GameState, Log
-from fateline.storage.scanning import active_sessions, ended_count, saves_of
+from fateline.core.state import GameState, Log, UnreadLog
+from fateline.sessions.turns import from_records
+from fateline.storage.scanning import active_sessions, ended_count, saves_of, turns_of
 from fateline.storage.store import SqlStore
 
 _GAMES, _MOVES, _TRIES = 4, 40, 8
@@ -87,15 +89,23 @@ def _try_stored_games(diff: GameDiff, store: SqlStore, earlier: Sequence[Content
 
     sessions, saves = _AdoptionCounter(ended_count(store, campaign_id)), _AdoptionCounter()
     for row in active_sessions(store, campaign_id):
-        load = partial(_restored, row.head, row.log_length, row.kind_version)
-        add(sessions, row.campaign_version, row.profile_id, load)
+        add_with = partial(add, sessions, row.campaign_version, row.profile_id)
+        try:
+            add_with(partial(_restored, row, None))
+        except UnreadLog:
+            add_with(partial(_restored, row, store))
     for row in saves_of(store, campaign_id):
         add(saves, row.campaign_version, row.profile_id, partial(read_save, text=row.blob))
     return GameDiff(campaign_id, diff.comparisons, sessions.counts(), saves.counts())
 
 
-def _restored(head: str, log_length: int, kind_version: str, content: Content) -> Loaded:
-    return restore(content, decode_stored(parse(head), Head), Log(log_length), kind_version)
+def _restored(row: Any, store: SqlStore | None, content: Content) -> Loaded:
+    """A stored session, with its log if the store is given."""
+    log = Log(row.log_length)
+    if store is not None:
+        turns = from_records(turns_of(store, row.session_id, log.length + 1), 0, log.length + 1)
+        log = Log.of(turn.entry for turn in turns if turn.entry)
+    return restore(content, decode_stored(parse(row.head), Head), log, row.kind_version)
 
 
 def _sample_states(campaign: Campaign) -> Iterator[GameState]:

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 from fateline.core.campaign import migration_sources
 from fateline.core.canonical import Json
 from fateline.core.findings import Report
-from fateline.core.kind import AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
 from fateline.core.results import Action, Params, Verdict, to_wire
 from fateline.core.text import Line, Texts
 from fateline.kinds.simulation.rules.arithmetic import money
@@ -95,7 +95,7 @@ class SimulationRules(Rules[State]):
             return None
         return to_wire(migrate_state(self.catalog, self._strings, migration, data))
 
-    def adopt(self, data: Json, previous: Rules[State] | None) -> Json:
+    def adopt(self, data: Json, previous: Rules[State] | None, history: History) -> Json:
         old_catalog = previous.catalog if isinstance(previous, SimulationRules) else None
         return to_wire(adopt_state(self.catalog, self._strings, data, old_catalog))
 

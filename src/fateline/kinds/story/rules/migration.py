@@ -16,6 +16,8 @@ from fateline.kinds.story.rules.model import ChoiceNode, Story, Value, Variable
 from fateline.kinds.story.rules.renames import Migrations, RenameChain, scopes
 from fateline.kinds.story.rules.state import StoredState, decode_state
 
+NOT_A_GRAPH = "the game is of a program, and cannot go back to a graph of scenes"
+
 _INTERNAL_MARK = "/"
 """It is in the name of every variable that a compiler generates, and identifies them when their epoch is missing."""
 
@@ -41,7 +43,7 @@ class Migrator:
         chain = self.migrations.chain_from(from_version)
         if chain is None:
             return None
-        stored = self._renamed(decode_stored(data, StoredState), chain, "migration_failed")
+        stored = self._renamed(_stored(data, "migration_failed"), chain, "migration_failed")
         if stored.current_node_id not in self.story.nodes:
             raise GameError("migration_failed", f"the scene {quoted(stored.current_node_id)} no longer exists")
         return to_wire(self._fit_to_story(stored, None))
@@ -49,7 +51,7 @@ class Migrator:
     def adopt(self, data: Json, previous: "Migrator | None") -> Json:
         """Move a game here if the update only adds or renames. `previous` is its current epoch, if available."""
         chain = self.migrations.unversioned(self.story, previous.migrations if previous else None)
-        renamed = self._renamed(decode_stored(data, StoredState), chain, "content_incompatible")
+        renamed = self._renamed(_stored(data, "content_incompatible"), chain, "content_incompatible")
         stored = self._fit_to_story(renamed, previous)
         if loss := next(self._losses(renamed, stored, previous), None):
             raise GameError("content_incompatible", loss)
@@ -140,6 +142,12 @@ class Migrator:
             visited_counts={name: count for name, count in stored.visited_counts.items() if name in self.story.nodes},
             unlocked_achievements=tuple(name for name in stored.unlocked_achievements if name in self.achievements),
         )
+
+
+def _stored(data: Json, failure: str) -> StoredState:
+    if isinstance(data, dict) and "frames" in data:
+        raise GameError(failure, NOT_A_GRAPH)
+    return decode_stored(data, StoredState)
 
 
 def _clamped(value: Value, variable: Variable) -> Value:

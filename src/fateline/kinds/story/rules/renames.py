@@ -136,11 +136,11 @@ def _check_was(step: Migration, story: Story, trail: Trail, report: Report) -> N
     """An old name must be out of use, since that is what makes it safe to apply the step to any state, and twice."""
     declared = _declared(story)
     for field, (key, noun) in _NOUNS.items():
-        _check_map(getattr(step, field), declared[field], noun, (*trail, key), report)
+        check_map(getattr(step, field), declared[field], noun, (*trail, key), report)
     for name, values in step.value_map.items():
         where = (*trail, "valueMap", name)
         if report.require("undeclared_variable", where, "variable", name, story.variables):
-            _check_map(values, story.variables[name].values or (), "value", where, report)
+            check_map(values, story.variables[name].values or (), "value", where, report)
     for key, names, field in (
         ("dropVariables", step.drop_variables, "variable_map"),
         ("dropAchievements", step.drop_achievements, "achievement_map"),
@@ -150,7 +150,7 @@ def _check_was(step: Migration, story: Story, trail: Trail, report: Report) -> N
             report.error("duplicate_id", (*trail, key), f"{quoted(name)} is said to be dropped, but is still declared.")
 
 
-def _check_map(renames: Mapping[str, str], known: Collection[str], noun: str, trail: Trail, report: Report) -> None:
+def check_map(renames: Mapping[str, str], known: Collection[str], noun: str, trail: Trail, report: Report) -> None:
     for old, new in renames.items():
         report.require("dangling_reference", (*trail, old), noun, new, known)
         if old in known:
@@ -164,13 +164,13 @@ def _check_map(renames: Mapping[str, str], known: Collection[str], noun: str, tr
 def _reverse_step(step: Migration, story: Story) -> Migration:
     """The renames of a later epoch, backwards, wherever `story` still has the old name."""
     declared = _declared(story)
-    maps = {field: _reversed(getattr(step, field), declared[field]) for field in _NOUNS}
+    maps = {field: reversed_map(getattr(step, field), declared[field]) for field in _NOUNS}
     names = Migration(None, alias_map=maps["alias_map"], variable_map=maps["variable_map"])
     values = {}
     for variable, renames in step.value_map.items():
         name = _mapped(variable, names, names.variable_map)
         if name in story.variables:
-            values[name] = _reversed(renames, story.variables[name].values or ())
+            values[name] = reversed_map(renames, story.variables[name].values or ())
     return Migration(
         None, maps["node_map"], maps["ending_map"], names.variable_map, maps["achievement_map"], names.alias_map, values
     )
@@ -201,7 +201,7 @@ def _inverse(chain: RenameChain, story: Story) -> Migration:
     )
 
 
-def _reversed(renames: Mapping[str, str], known: Collection[str]) -> dict[str, str]:
+def reversed_map(renames: Mapping[str, str], known: Collection[str]) -> dict[str, str]:
     return {new: old for old, new in renames.items() if old in known and new not in known}
 
 

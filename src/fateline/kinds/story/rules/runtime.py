@@ -7,7 +7,7 @@ from fateline.core.canonical import Json
 from fateline.core.decoding import decode
 from fateline.core.events import Events
 from fateline.core.findings import Report
-from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
 from fateline.core.results import Action, Change, Params, Verdict
 from fateline.core.text import Line, Passage, Texts
 from fateline.kinds.story.rules.conditions import traced_test
@@ -185,7 +185,7 @@ class StoryRules(Rules[StoryState]):
             return terminal_id
         return self.migrator.migrations.all_steps.ending(terminal_id)
 
-    def adopt(self, data: Json, previous: Rules[StoryState] | None) -> Json:
+    def adopt(self, data: Json, previous: Rules[Any] | None, history: History) -> Json:
         return self.migrator.adopt(data, previous.migrator if isinstance(previous, StoryRules) else None)
 
 

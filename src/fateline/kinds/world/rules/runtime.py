@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from fateline.core.campaign import migration_sources
 from fateline.core.canonical import Json
 from fateline.core.findings import Report
-from fateline.core.kind import AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
 from fateline.core.results import Action, Params, Verdict, to_wire
 from fateline.core.text import Line, Texts
 from fateline.kinds.world.rules.actions import VERBS
@@ -99,7 +99,7 @@ class WorldRules(Rules[World]):
             return None
         return to_wire(migrate_world(self.catalog, migration, parse_stored(data, "migration_failed")))
 
-    def adopt(self, data: Json, previous: Rules[World] | None) -> Json:
+    def adopt(self, data: Json, previous: Rules[World] | None, history: History) -> Json:
         return to_wire(adopt_world(self.catalog, parse_stored(data, "invalid_state")))
 
     def declared_params(self, action_id: str) -> Collection[str]:

@@ -1,39 +1,47 @@
 """Playing a program: take a choice, run to the next wait, then test achievements."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from fateline.core.canonical import Json
 from fateline.core.decoding import decode
 from fateline.core.events import Events
 from fateline.core.findings import Report
-from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, Rejected, Rules, Step
+from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
 from fateline.core.results import Action, Change, Params, Verdict
-from fateline.core.templates import tidied
 from fateline.core.text import Line, Passage, Texts
 from fateline.kinds.story.rules.model import TEXT_LENGTH, is_typable, name_order
-from fateline.kinds.story.rules.pieces import render, shown
+from fateline.kinds.story.rules.pieces import render
 from fateline.kinds.story.rules.program.expressions import constant_of
 from fateline.kinds.story.rules.program.linking import Linked
 from fateline.kinds.story.rules.program.menu import Menu
 from fateline.kinds.story.rules.program.model import TOP, Program
+from fateline.kinds.story.rules.program.page import worded
 from fateline.kinds.story.rules.program.player import Failure, Player
 from fateline.kinds.story.rules.program.run import Run, Watcher
 from fateline.kinds.story.rules.program.state import Pending, ProgramState, decode_state, encode_state
 from fateline.kinds.story.rules.program.structure import warn_of_structure
+from fateline.kinds.story.rules.program.updates.renames import Renames, read_renames
+from fateline.kinds.story.rules.program.updates.updater import Updater
 from fateline.kinds.story.rules.program.validation import link
-from fateline.kinds.story.rules.program.values import Value, argument, spelt, typed
+from fateline.kinds.story.rules.program.values import Value, spelt, typed
 from fateline.kinds.story.rules.refusals import printable_id, rejected
+from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.view import INPUT_PARAM, Ending, Stat, StoryOutcome, StoryView
 
 _NO_BODY = Line("")
 
 
 class ProgramRules(Rules[ProgramState]):
-    def __init__(self, linked: Linked, strings: Mapping[str, str]) -> None:
+    keeps_history = True
+
+    def __init__(self, linked: Linked, strings: Mapping[str, str], renames: Renames) -> None:
         self.linked = linked
         self.program = program = linked.program
         self.player = Player(linked, strings)
         self.menu = Menu(linked, self.player.page)
+        self.updater = Updater(self, strings, renames)
+        self.adopts_any_version = renames.are_declared
         self.description_key = program.description_key
         self.achievements = {
             a.id: AchievementKeys(a.name_key, a.description_key, a.hidden) for a in program.achievements
@@ -70,6 +78,8 @@ class ProgramRules(Rules[ProgramState]):
             return rejected(Rejected("requirement_unmet", self.menu.reason_key(choice)), action_id, events)
         if params and not is_typable(text, self.program.variables[str(asked)].max_length or TEXT_LENGTH):
             return rejected(Rejected("invalid_input", path=INPUT_PARAM), action_id, events)
+        if state.converted_at is not None:
+            ctx = Context(ctx.seed, ctx.seq - 1, events)
         try:
             return self.resolve(state, choice, text, ctx)
         except Failure as failure:
@@ -99,11 +109,12 @@ class ProgramRules(Rules[ProgramState]):
                 unlocked = self._unlock(run, unlocked, changes)
         after = ProgramState(
             run.place, run.turn, run.variables, run.visits, run.sequences, tuple(run.choices), run.seeded, run.earned,
-            unlocked, run.ending_id,
+            unlocked, run.ending_id, state.converted_at,
         )  # fmt: skip
         if ctx.events:
             _emit_move(state, after, ctx.events)
-        return Step(after, run.ending_id is not None, changes, (), self.player.page.passages(run.said))
+        passages = self.player.page.passages(run.said)
+        return Step(after, run.ending_id is not None, changes, (), passages, choice.label if choice else None)
 
     def _changes(self, state: ProgramState, run: Run) -> list[Change]:
         before, declared = state.variables, self.program.variables
@@ -152,7 +163,7 @@ class ProgramRules(Rules[ProgramState]):
     def _stat(self, name: str, value: Value, texts: Texts) -> Stat:
         variable = self.program.variables[name]
         key = variable.label_key or name
-        said = value if isinstance(value, int) else tidied(shown(argument("" if value is None else value), texts))
+        said = value if isinstance(value, int) else worded(value, texts)
         return Stat(name, key, texts.get(key), said, variable.min, variable.max)
 
     def outcome(self, state: ProgramState) -> StoryOutcome:
@@ -169,6 +180,17 @@ class ProgramRules(Rules[ProgramState]):
 
     def decode(self, data: Json) -> ProgramState:
         return decode_state(data, self.linked)
+
+    def adopt(self, data: Json, previous: Rules[Any] | None, history: History) -> Json:
+        if isinstance(previous, StoryRules):
+            return self.updater.adopt(data, previous.story, history)
+        return self.updater.adopt(data, previous.updater if isinstance(previous, ProgramRules) else None, history)
+
+    def current_achievement_id(self, achievement_id: str) -> str:
+        return self.updater.renames.achievement(achievement_id) or achievement_id
+
+    def current_terminal_id(self, terminal_id: str) -> str:
+        return self.updater.renames.ending(terminal_id)
 
 
 def _plain(value: Value) -> Json:
@@ -190,5 +212,8 @@ def compile_program(source: CampaignSource, report: Report) -> ProgramRules | No
     linked = None if program is None else link(program, source.strings, report)
     if linked is None:
         return None
+    renames = read_renames(source.migration, linked, report)
+    if report.error_count:
+        return None
     warn_of_structure(linked, report)
-    return ProgramRules(linked, source.strings)
+    return ProgramRules(linked, source.strings, renames)

@@ -56,6 +56,8 @@ class ProgramState(msgspec.Struct, frozen=True):
     """The achievements whose tags the opening passed. The first move unlocks them."""
     unlocked: tuple[str, ...] = ()
     ending_id: str | None = None
+    converted_at: int | None = None
+    """The entry of the log at which it came from a graph. The dice of later moves do not count that entry."""
 
 
 class StoredFrame(StrictModel, frozen=True):
@@ -85,6 +87,7 @@ class StoredProgramState(StrictModel, frozen=True):
     seeded: tuple[int, Index] | None = None
     earned: tuple[str, ...] = ()
     ending_id: str | None = None
+    converted_at: Index | None = None
 
 
 def encode_state(state: ProgramState) -> StoredProgramState:
@@ -109,7 +112,7 @@ def encode_state(state: ProgramState) -> StoredProgramState:
     variables = {name: encode_value(value) for name, value in state.variables.items()}
     return StoredProgramState(
         state.place, state.turn, variables, state.visits, state.sequences, tuple(frames), tuple(choices),
-        state.unlocked, state.seeded, state.earned, state.ending_id,
+        state.unlocked, state.seeded, state.earned, state.ending_id, state.converted_at,
     )  # fmt: skip
 
 
@@ -170,7 +173,7 @@ def decode_state(data: Json, linked: Linked) -> ProgramState:
             raise GameError("invalid_state", f"the variable {quoted(name)} is outside its bounds")
     return ProgramState(
         stored.place, stored.turn, variables, stored.visits, stored.sequences, choices, stored.seeded, stored.earned,
-        stored.unlocked_achievements, stored.ending_id,
+        stored.unlocked_achievements, stored.ending_id, stored.converted_at,
     )  # fmt: skip
 
 

@@ -1,4 +1,4 @@
-"""What `diff` knows of a story: its ids, and for each scene whether a game that waits there would adopt an update."""
+"""How two graphs of scenes differ, and for each scene whether a game that waits there would adopt the update."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -6,7 +6,7 @@ from typing import cast
 
 from fateline.authoring.diffing.differ import Differ
 from fateline.authoring.diffing.parts import PartName, Parts, with_renames
-from fateline.authoring.diffing.report import EpochSource, LikelyRename, PinCause, ResumePoint
+from fateline.authoring.diffing.report import EpochSource, PinCause, ResumePoint
 from fateline.core.canonical import Json, canonical
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
@@ -18,11 +18,11 @@ from fateline.kinds.story.rules.traversal import closure
 _INCOMPATIBLE = "content_incompatible"
 _GENERATED = "/"
 """What follows this in an id was made by a compiler, and not by the author."""
-_SEPARATOR = re.compile(r"\.+|/|::")
+SEPARATOR = re.compile(r"\.+|/|::")
 """Stands between the id of a scene or an include and that of something inside it."""
 
 
-class StoryDiffer(Differ):
+class GraphDiffer(Differ):
     """`adopts` and `pinned` hold for every game at a scene. Otherwise the verdict is `depends`."""
 
     nouns = {"nodes": "scene", "startNodeId": "start"}
@@ -47,15 +47,6 @@ class StoryDiffer(Differ):
     @classmethod
     def is_authored(cls, collection: str, member_id: str, body: Json) -> bool:
         return not body.get("internal")
-
-    @classmethod
-    def rename_advice(cls, rename: LikelyRename) -> str:
-        if not (rename.at and rename.at.line):
-            return super().rename_advice(rename)
-        if rename.at.file.lower().endswith(".ink"):
-            return f'add "# was: {rename.old} now {rename.new}"'
-        old, new = (_SEPARATOR.split(name)[-1] for name in (rename.old, rename.new))
-        return 'declare that under "migrations"' if old == new else f'add "was: {old}"'
 
     def renames(self, old: Parts, new: Parts) -> dict[PartName, str]:
         declared = super().renames(old, new)
@@ -151,7 +142,7 @@ class StoryDiffer(Differ):
 
 
 def _implied(name: str, renames: Mapping[PartName, str]) -> Iterator[str]:
-    for separator in _SEPARATOR.finditer(name):
+    for separator in SEPARATOR.finditer(name):
         if holder := renames.get(("scene", name[: separator.start()])):
             yield holder + name[separator.start() :]
 

@@ -1,0 +1,152 @@
+"""What an update needs to know of a program. Each fact is worked out when it is first asked for."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import msgspec
+
+from fateline.core.canonical import Json
+from fateline.kinds.story.rules.program import model
+from fateline.kinds.story.rules.program.linking import Block, Linked
+from fateline.kinds.story.rules.program.model import TOP, Expression, Instruction, expressions_of, subexpressions
+
+_NAMING = ("float", "list", "empty", "->", "var", "temp", "ref", "visits", "since")
+"""The expressions whose strings are names, and not values."""
+
+
+class Survey:
+    def __init__(self, linked: Linked) -> None:
+        self.linked = linked
+
+    @cached_property
+    def assigned(self) -> frozenset[str]:
+        """The variables that play can change."""
+        names = {part[2] for part in self._parts if part[:2] == ["ref", "var"]}
+        for _, each in self.linked.instructions():
+            if isinstance(each, model.Assign) and each.holder[0] == "var":
+                names.add(each.holder[1])
+        return frozenset(names) | self.typed
+
+    @cached_property
+    def typed(self) -> frozenset[str]:
+        """The variables that a player types into."""
+        return frozenset(filter(None, (each.offer.input for each in self.linked.choices.values())))
+
+    @cached_property
+    def strings(self) -> frozenset[str]:
+        """Those that are written out as values."""
+        operands = (each for part in self._parts if part[0] not in _NAMING for each in part[1:])
+        return frozenset(each for each in ("", *self._expressions, *operands) if isinstance(each, str))
+
+    @cached_property
+    def counted(self) -> frozenset[str]:
+        """The places whose visits an expression reads."""
+        read = [part[1] for part in self._parts if part[0] in ("visits", "since")]
+        named = frozenset(each for each in read if isinstance(each, str))
+        return named if all(isinstance(each, str) for each in read) else named.union(self.linked.targets)
+
+    def temps(self, procedure: str) -> set[str]:
+        """Those that a procedure declares, with its parameters and those of the top, which it can see."""
+        return self._temps.get(procedure, set()) | self._temps[TOP]
+
+    def live(self, block: Block) -> frozenset[str]:
+        """The temps that can be read, from a block on, before they are set. It may be the tail of one."""
+        return self._live_given(block, self._live)
+
+    def _live_given(self, block: Block, others: Mapping[Block, frozenset[str]]) -> frozenset[str]:
+        live = frozenset[str]().union(*(others[each] - bound for each, bound in self._in_frame(block)))
+        for each in [*([block.exit] if block.exit else ()), *reversed(block.steps)]:
+            if isinstance(each, model.Offer):
+                live |= others[self.linked.choices[each.id].body]
+            elif isinstance(each, model.Assign) and each.holder[0] in ("temp", "new"):
+                sort, name = each.holder[0], str(each.holder[1])
+                live = live | {name} if sort == "temp" and name in self.linked.refs else live - {name}
+            parts = (part for expression in expressions_of(each) for part in subexpressions(expression))
+            live = live.union(part[-1] for part in parts if part[0] == "temp" or part[:2] == ["ref", "temp"])
+        return live
+
+    def may_be_unset(self, name: str, procedure: str) -> bool:
+        parameters = self.linked.program.procedures[procedure].parameters
+        return name not in parameters and name in self.live(self.linked.first_block(procedure))
+
+    def has_slipped(self, choice: str, previous: "Survey", was: str) -> bool:
+        """Whether a choice now follows another menu's prose, as happens to the ids in a run of like choices."""
+        now, before = self._lead_ins.get(choice), previous._lead_ins.get(was)
+        return now != before and now in previous._lead_ins.values() and before in self._lead_ins.values()
+
+    @cached_property
+    def _lead_ins(self) -> dict[str, str]:
+        """The key of the last line before each choice, where nothing comes between them but other choices."""
+        found: dict[str, str] = {}
+        for block in self.linked.blocks:
+            key = None
+            for step in block.steps:
+                if isinstance(step, model.Say) and (wording := model.wording_of(step)):
+                    key = wording.key or key
+                elif isinstance(step, model.Offer) and key is not None:
+                    found[step.id] = key
+        return found
+
+    @cached_property
+    def logic(self) -> dict[str, Json]:
+        """Each procedure without its line numbers, and without prose that no label can hold."""
+        found: dict[str, Json] = {}
+        for name, procedure in self.linked.program.procedures.items():
+            blocks = [
+                [_unplaced(each) for each in block if procedure.function or not isinstance(each, model.Say)]
+                for block in procedure.blocks
+            ]
+            found[name] = msgspec.json.encode([blocks, procedure.labels, procedure.parameters, procedure.refs])
+        return found
+
+    def differs_only_in_prose(self, other: "Survey") -> bool:
+        own, others = self.linked.program, other.linked.program
+        starts = [msgspec.json.encode([each.variables, each.lists]) for each in (own, others)]
+        return self.logic == other.logic and starts[0] == starts[1] and own.key_prefix == others.key_prefix
+
+    @cached_property
+    def _expressions(self) -> list[Expression]:
+        initial = [each.initial for each in self.linked.program.variables.values()]
+        return initial + [each for _, instruction in self.linked.instructions() for each in expressions_of(instruction)]
+
+    @cached_property
+    def _parts(self) -> list[list[Json]]:
+        return [part for each in self._expressions for part in subexpressions(each)]
+
+    @cached_property
+    def _temps(self) -> dict[str, set[str]]:
+        temps = {name: set(each.parameters) for name, each in self.linked.program.procedures.items()}
+        for block, each in self.linked.instructions():
+            if isinstance(each, model.Assign) and each.holder[0] == "new":
+                temps[block.procedure].add(str(each.holder[1]))
+        return temps
+
+    @cached_property
+    def _live(self) -> dict[Block, frozenset[str]]:
+        linked = self.linked
+        live = dict.fromkeys(linked.blocks, frozenset[str]())
+        users: dict[Block, list[Block]] = defaultdict(list)
+        for block in linked.blocks:
+            for other in linked.successors(block):
+                users[other].append(block)
+        waiting = dict.fromkeys(linked.blocks)
+        while waiting:
+            block, _ = waiting.popitem()
+            if (found := self._live_given(block, live)) != live[block]:
+                live[block] = found
+                waiting.update(dict.fromkeys(users[block]))
+        return live
+
+    def _in_frame(self, block: Block) -> Iterator[tuple[Block, frozenset[str]]]:
+        """Where play can go on with the same temps, and the parameters that it sets on the way."""
+        if block.after is not None:
+            yield block.after, frozenset()
+        if not isinstance(block.exit, model.Call | model.Tunnel | model.Leave):
+            for other in self.linked.destinations(block):
+                is_entered = other is self.linked.first_block(other.procedure)
+                yield other, frozenset(self.linked.program.procedures[other.procedure].parameters * is_entered)
+
+
+def _unplaced(instruction: Instruction) -> Instruction:
+    return msgspec.structs.replace(instruction, at=0)

@@ -1,8 +1,8 @@
 """Stories that other people wrote, against what ink itself made of them."""
 
 import json
-import random
 import re
+from itertools import cycle
 
 import pytest
 
@@ -91,21 +91,36 @@ def test_each_manner_of_shuffle_deals_what_ink_deals_in_an_order_of_its_own(shar
     assert Reader(document, "b").lines == ours
 
 
+def nearest(engine, start, labels):
+    """The first move found that leads to one of these choices, trying each square once for each item taken."""
+    results, tried = [start], set()
+    for result in results:
+        actions = engine.scene(result.state).actions
+        if wanted := [each for each in actions if each.label in labels]:
+            return result, wanted[0]
+        for action in actions:
+            # A move may be refused: the story can look for ever for an event that it has not yet told.
+            after = engine.submit_action(result.state, action.id)
+            drawing = "".join(each.text for each in after.passages if "&nbsp;" in each.text)
+            square = (drawing.find("@"), drawing.count("?"))
+            if after.ok and square not in tried:
+                tried.update([square] if drawing else [])
+                results.append(after)
+    raise AssertionError(f"nothing leads to {labels}")
+
+
 @pytest.mark.slow
-def test_the_roguelike_plays_to_both_its_ends(shared, tmp_path):
+def test_the_roguelike_is_won_by_the_shortest_ways_and_lost_by_pacing(shared, tmp_path):
     document = build(copied(shared / "conformance/ink/stories/roguelike/ink_roguelike.ink", tmp_path))
-    engine, last_choices = fateline.Engine(fateline.load_registry([document])), set()
-    for seed in range(300):
-        result, chance = engine.create_game(document["campaign"]["id"], seed=str(seed)), random.Random(seed)
-        while result.ok and (actions := engine.scene(result.state).actions):
-            action = next((each for each in actions if each.label == "Climb the stairs."), chance.choice(actions))
-            result = engine.submit_action(result.state, action.id)
-        if result.ok:
-            assert engine.outcome(result.state).ending_id == "game.restart"
-            last_choices.add(action.label)
-        else:
-            # The story's own fault: it looks for ever for a spill that it has not yet described.
-            assert re.search(r"ink:(1[34]|5[01])\d, it takes more than", result.error.message), result.error
-        if len(last_choices) == 2:
-            break
-    assert last_choices == {"Try again.", "Try again?"}
+    engine = fateline.Engine(fateline.load_registry([document]))
+    result, taken = engine.create_game(document["campaign"]["id"], seed="s"), []
+    while engine.outcome(result.state).ending_id is None:
+        result, action = nearest(engine, result, ("Climb the stairs.", "Try again?", "Try again."))
+        result = engine.submit_action(result.state, action.id)
+        taken.append(action.label)
+    assert taken == [*["Climb the stairs."] * 5, "Try again?"]
+
+    reader, paces = Reader(document, engine=engine), cycle(("up", "down", "right", "left"))
+    while "Try again." not in reader.labels:
+        reader.pick(next(paces) if "up" in reader.labels else -1)
+    assert engine.outcome(reader.pick("Try again.").state).ending_id == "game.restart"

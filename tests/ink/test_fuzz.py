@@ -59,7 +59,8 @@ EXTERNAL bump(x, by)
 _NOISE = [
     *"{}[]()|*+-=~#:\\\"\n\t!&,.<>/%?", "->", "->->", "<>", "<-", "===", "//", "/*", "VAR ", "CONST ", "temp ", "ref ",
     "function ", "return ", "- else:", "not ", "END", "INCLUDE ", "# ending: ", "# locked: ", "# input: mood",
-    "# was: ", "# assert: ", "# stat: a", "9" * 30, "é", "\0", "\u2028", "²", "RANDOM(", "mood", "on", "LIST ", "EXTERNAL ", "1.5", "hue",
+    "# was: ", "# assert: ", "# stat: a", "9" * 30, "é", "\0", "\u2028", "²", "RANDOM(", "mood", "on",
+    "LIST ", "EXTERNAL ", "1.5", "hue",
 ]  # fmt: skip
 
 

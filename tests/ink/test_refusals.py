@@ -34,7 +34,8 @@ def chain(count, link):
 TOO_LARGE = {
     "8 MB": "A line.\n" * 1_100_000,
     "nested more than 32": "{x:" * 2000 + "a" + "}" * 2000,
-    "choices are nested": "\n".join("*" * depth + " a" for depth in range(1, 99)),
+    "choices are nested": "\n".join("*" * depth + " a" for depth in range(1, 102)),
+    "more than 100 deep": ("{x:\n" + "".join("*" * depth + " a\n" for depth in range(1, 31))) * 30 + "}\n" * 30,
     "1,000 operators": "{" + " + ".join("x" * 1002) + "}",
     "100,000 characters": 'CONST s0 = "ab"\n' + chain(20, "CONST s{m} = s{n} + s{n}"),
 }
@@ -59,6 +60,11 @@ def test_long_names_and_long_sums_build_and_build_again(tmp_path):
     document = build(path)
     assert Reader(document).pick(0).lines == ["Go", "2000"]
     assert build(path) == document
+
+
+def test_choices_nest_a_hundred_deep(tmp_path):
+    source = "".join(f"{'*' * depth} Down\n" for depth in range(1, 101)) + "Bottom. -> END"
+    assert Reader(build(written(tmp_path, source))).pick(*[0] * 100).lines == ["Down", "Bottom."]
 
 
 def test_faults_in_several_knots_are_reported_together_with_guesses(tmp_path):

@@ -220,7 +220,7 @@ class Directives:
             elif isinstance(last, ast.Choice):
                 yield from self._ends_in([*last.directives, *last.body], ending)
             else:
-                for inner in _bodies(statement):
+                for inner in ast.bodies(statement):
                     yield from self._ends_in(inner, ending)
 
     def _read_achievement(self, tag: Tagged) -> None:
@@ -278,7 +278,7 @@ class Directives:
                 emptied.discard(echo)
         gone = self._refused | {say for say in emptied if isinstance(say, ast.Say) and not say.ends_line}
         for node in nodes if gone else ():
-            for body in _bodies(node):
+            for body in ast.bodies(node):
                 body[:] = [statement for statement in body if statement not in gone]
         for tag in tags:
             tag.directive = None
@@ -302,11 +302,3 @@ def _is_blank(choice: ast.Choice) -> bool:
     """Whether nothing is on its line but tags that look like Fateline's."""
     says = (each for each in (choice.shown, choice.body[0]) if isinstance(each, ast.Say))
     return all(isinstance(part, ast.Tag) and part.directive for say in says for part in say.parts)
-
-
-def _bodies(node: ast.Node) -> list[list[ast.Statement]]:
-    if isinstance(node, ast.Flow | ast.Choice | ast.Weave):
-        return [node.body]
-    if isinstance(node, ast.Branching):
-        return [branch.body for branch in node.branches]
-    return node.options if isinstance(node, ast.Sequence) else []

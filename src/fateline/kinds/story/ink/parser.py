@@ -7,8 +7,11 @@ from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.scanner import LETTER, MAX_NESTING, NAME
+from fateline.kinds.story.ink.scanner import LETTER, NAME
 from fateline.kinds.story.ink.text_parser import TextParser, statements_of
+
+MAX_CHOICE_DEPTH = 100
+"""How deep choices may nest, with the blocks among them."""
 
 HEAD_TAGS = ("title", "id", "version", "description", "duration", "notice")
 """These speak to Fateline only in the header of the main file. Stories use such words for tags of their own."""
@@ -249,6 +252,21 @@ def _parameters(text: str, place: SourcePosition) -> dict[str, bool]:
     return parameters
 
 
+def _check_depth(statement: ast.Node, depth: int) -> None:
+    if depth >= MAX_CHOICE_DEPTH:
+        raise ast.too_large(statement.place, f"choices are nested more than {MAX_CHOICE_DEPTH} deep.")
+
+
+def check_depths(flow: ast.Flow) -> None:
+    """Each block is woven by itself, so only the whole flow shows how deep it goes."""
+    waiting: list[tuple[ast.Node, int]] = [(flow, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        _check_depth(node, depth)
+        for body in ast.bodies(node):
+            waiting += ((each, depth + isinstance(each, ast.Weave | ast.Branching | ast.Sequence)) for each in body)
+
+
 def woven(statements: list[ast.Statement], level: int | None = None, depth: int = 0) -> list[ast.Statement]:
     """Nest lines under their choices, and deeper choices and gathers into weaves.
 
@@ -268,8 +286,7 @@ def woven(statements: list[ast.Statement], level: int | None = None, depth: int 
             result.append(statement)
             into = statement.body if isinstance(statement, ast.Choice) else result
             continue
-        if depth >= MAX_NESTING:
-            raise ast.too_large(statement.place, f"choices are nested more than {MAX_NESTING} deep.")
+        _check_depth(statement, depth + 1)
         start = index - 1
         while index < len(statements) and getattr(statements[index], "level", level + 1) > level:
             index += 1

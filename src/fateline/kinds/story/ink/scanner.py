@@ -10,7 +10,7 @@ from fateline.core.findings import quoted
 from fateline.kinds.story.ink.syntax import InkError, too_large
 
 MAX_NESTING = 32
-"""How deep braces, brackets and choices may nest."""
+"""How deep braces and brackets may nest."""
 
 LETTER = r"[\w\x80-\xff\u0370-\u0377\u0386-\u03ff\u0531-\u06ff\uac00-\ud7af]"
 """What a name is made of. ink takes whole blocks of Unicode, with their marks and signs."""

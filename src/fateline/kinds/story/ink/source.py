@@ -9,7 +9,7 @@ from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
 from fateline.core.findings import Finding, quoted
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.parser import Parser, woven
+from fateline.kinds.story.ink.parser import Parser, check_depths, woven
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
 """For all the files of a story together."""
@@ -54,6 +54,8 @@ class Source:
             for flow in flows:
                 flow.body = woven(flow.body, level=1)
                 self._adopt(flow)
+            for flow in (self.root, *flows):
+                check_depths(flow)
         except ast.InkError as error:
             faults.add(error.code, error.place, error.message)
         self.flows = list(self.root.everything())

@@ -294,6 +294,15 @@ def walk(roots: Iterable[object]) -> Iterator[Node]:
             stack.extend(value for value in reversed(vars(item).values()) if isinstance(value, list | Node))
 
 
+def bodies(node: Node) -> list[list[Statement]]:
+    """The lists of statements directly under a node."""
+    if isinstance(node, Flow | Choice | Weave):
+        return [node.body]
+    if isinstance(node, Branching):
+        return [branch.body for branch in node.branches]
+    return node.options if isinstance(node, Sequence) else []
+
+
 def chain_of(operation: Operation) -> tuple[Expression, list[Operation]]:
     """Its leftmost operand, and the operations on that in order. A long chain is too deep to recurse through."""
     chain = [operation]

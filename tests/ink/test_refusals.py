@@ -113,6 +113,12 @@ def test_only_ink_is_included_from_outside_the_storys_folder(tmp_path, name, wor
     assert (fault.line, words in fault.message) == (2, True)
 
 
+def test_an_included_file_that_ends_in_a_gather_runs_on_into_the_main_file(tmp_path):
+    written(tmp_path, "- (top) First.", "opening.ink")
+    reader = Reader(build(written(tmp_path, "INCLUDE opening.ink\nSecond.\n* Go\n- Last.")))
+    assert (reader.lines, reader.pick("Go").lines) == (["First.", "Second."], ["Go", "Last."])
+
+
 def test_a_shared_file_can_be_included_from_outside_and_more_than_once(tmp_path):
     written(tmp_path, "{&Tick|Tock}.", "shared.ink")
     (folder := tmp_path / "story").mkdir()

@@ -67,8 +67,11 @@ class Lowering(TextLowering):
         except ast.InkError as error:
             self.source.faults.add(error.code, error.place, error.message)
 
-    def _body(self, body: list[ast.Statement], loose: Block | None) -> None:
-        """Lower one level of weave, and stand where the story falls out of it. Loose ends lead to `loose`."""
+    def _body(self, body: list[ast.Statement], loose: Block | None, *, is_file: bool = False) -> None:
+        """Lower one level of weave, and stand where the story falls out of it.
+
+        Loose ends lead to `loose`, but the last gather of an included file runs on into what follows the INCLUDE.
+        """
         writer = self.writer
         gathers = [writer.new_block(is_named=bool(s.label)) for s in body if isinstance(s, ast.Gather)][::-1]
         is_loose, has_choices, fall = True, False, None
@@ -90,7 +93,7 @@ class Lowering(TextLowering):
                 is_loose, has_choices = False, True
             elif isinstance(statement, ast.Weave):
                 self._weaves.append(statement)
-                self._body(statement.body, inner)
+                self._body(statement.body, inner, is_file=statement.is_file)
                 self._weaves.pop()
                 is_loose = False
             elif not isinstance(statement, _UNSEEN):
@@ -98,7 +101,7 @@ class Lowering(TextLowering):
                 self._last_place = statement.place
                 with self._reporting():
                     self._statement(statement)
-        if is_loose and loose is not None:
+        if is_loose and loose is not None and not is_file:
             writer.go(loose)
         if fall is not None:
             self._run_out()

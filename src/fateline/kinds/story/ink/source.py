@@ -165,7 +165,8 @@ class Source:
             raise ast.too_large(include.place, f"includes are nested more than {MAX_INCLUDE_DEPTH} deep.")
         top = self._load(path, include.place, flows, depth + 1)
         has_points = any(isinstance(statement, ast.Choice | ast.Gather) for statement in top)
-        return [*([ast.Weave(include.place, woven(top, level=1))] if has_points else top), ast.Say(include.place, [])]
+        lines = [ast.Weave(include.place, woven(top, level=1), is_file=True)] if has_points else top
+        return [*lines, ast.Say(include.place, [])]
 
     def _read(self, path: Path, asked_at: SourcePosition) -> str:
         try:

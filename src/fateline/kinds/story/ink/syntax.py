@@ -242,9 +242,10 @@ class Gather(Node):
 
 @dataclass(eq=False)
 class Weave(Node):
-    """Choices and gathers one level further in."""
+    """Choices and gathers one level further in, or else at the top of an included file."""
 
     body: list[Statement]
+    is_file: bool = False
 
 
 Statement: TypeAlias = (

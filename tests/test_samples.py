@@ -22,13 +22,14 @@ from tests.support import ROOT, SAMPLES, engine_of
 MIGRATIONS = (ROOT / "src" / "fateline" / "storage" / "migrations" / "versions").glob("[0-9]*.py")
 FORMATS = {
     "Source": "sources-1",
-    "Portable document": "story-format-2.json built-format-3 simulation-format-2.json world-format-2.json",
+    "Portable document": "story-format-2.json built-format-3 story-format-4.json simulation-format-2.json "
+    "world-format-2.json",
     "Pack": "pack-format-2.json",
     "`manifest.json`": "built-format-3",
     "Serialized state": "state-format-1.json state-format-2.json",
     "Log entry": "state-format-2.json",
     "[Save file]": "save-format-1.json",
-    "A kind's state": "save-format-1.json simulation-save-1.json world-save-1.json",
+    "A kind's state": "save-format-1.json ink-graph-1 program-save-1.json simulation-save-1.json world-save-1.json",
     "A simulation's week": "simulation-session-1.json",
     "Profile": "profile-format-1.json profile-format-2.json profile-format-3.json",
     "Fixture and outcome": "replay-1.fixture.json replay-1.outcome.json",
@@ -96,6 +97,15 @@ def test_a_built_folder_of_format_3_agrees_with_its_manifest_and_plays():
     said = game.choose(game.actions[0].id, {"text": "Zoë"}).passages
     assert "Well, Zoë, you have until the bell." in " ".join(passage.text for passage in said)
     assert game.text.endswith("You have 2 coins.")
+
+
+def test_a_save_of_a_program_comes_back_to_the_byte_and_plays_on():
+    game = fateline.Game.load(SAMPLES / "story-format-4.json", saved := text_of("program-save-1.json"))
+    assert json.loads(game.save())["state"] == json.loads(saved)["state"]
+    assert [action.label for action in game.actions] == ["Buy cheese", "Leave"]
+    assert game.choose("buy").ok
+    assert game.text == "It costs 2.\n\nGood day, neighbour. You carry apples, cheese, at 1.125 pounds."
+    assert game.choose("leave").passages[0].text == "You unpack apples, cheese."
 
 
 def test_serialized_states_come_back_to_the_byte_and_play_on():

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 from fateline.core.decoding import StrictModel
+from fateline.core.errors import FatelineError
 from fateline.core.results import Params, Status
 
 
@@ -34,7 +35,7 @@ def entry_from(data: Any) -> LogEntry:
     return msgspec.convert(data, ActionEntry)
 
 
-class UnreadLog(LookupError):
+class UnreadLog(FatelineError, LookupError):
     """A log was read whose start is still in storage. Whoever holds the storage can fetch it and try again."""
 
 

@@ -75,7 +75,7 @@ class ProgramParts:
         ]  # fmt: skip
         return {
             "parameters": [[each, each in procedure.refs] for each in procedure.parameters],
-            "text": [self._wording(each) for each in said if each is not None],
+            "text": [self._wording(each) for each in said if each is not None and each != Wording()],
             "choices": [self._choice(each) for each in written if isinstance(each, model.Offer)],
             "logic": self._logic(name),
             FLOW: repr(flow),

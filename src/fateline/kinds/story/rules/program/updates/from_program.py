@@ -10,7 +10,7 @@ from fateline.core.reasons import GameError
 from fateline.kinds.story.rules.pieces import PIECES, is_sound, string_of
 from fateline.kinds.story.rules.program.expressions import constant_of
 from fateline.kinds.story.rules.program.linking import Linked
-from fateline.kinds.story.rules.program.model import MAX_DEPTH, wording_of
+from fateline.kinds.story.rules.program.model import MAX_DEPTH, TOP, wording_of
 from fateline.kinds.story.rules.program.state import (
     Frame,
     Pending,
@@ -74,7 +74,10 @@ class HeldByProgram(Held):
 
     def likeliest(self, trials: list[Trial]) -> list[Trial]:
         trials = [trial for trial in trials if all(each.id in trial.passed for each in self.choices)]
-        return [each for each in trials if each.state.place == self.place] or trials
+        trials = [each for each in trials if each.state.place == self.place] or trials
+        passed = {self._linked.places[place].procedure for place, (_, turn) in self.visits.items() if turn == self.turn}
+        passed |= {self._linked.choices[each.id].source.procedure for each in self.choices}
+        return [each for each in trials if each.procedure in passed or each.procedure in (self.place, TOP)] or trials
 
     @property
     def _own(self) -> tuple[Visits, Sequences]:

@@ -29,6 +29,7 @@ class Destination(NamedTuple):
 class Trial(NamedTuple):
     """A menu, as it was worked out from one start."""
 
+    procedure: str
     state: ProgramState
     passed: set[str]
     is_sure: bool

@@ -83,7 +83,13 @@ class Renames:
         return self._among(name, self._linked.sequences)
 
     def tunnel(self, name: str) -> str | None:
-        return self._among(name, self._linked.tunnels)
+        """Without a lock file, a call is known by the last name of its tunnel."""
+        caller, dot, called = self._moved(name).rpartition(".")
+        called, dash, number = called.partition("-")
+        renames = self.migration.place_map.items()
+        others = (new.rpartition(".")[2] for old, new in renames if old.rpartition(".")[2] == called)
+        names = (name, *(f"{caller}{dot}{each}{dash}{number}" for each in (called, *others)))
+        return next((each for each in names if each in self._linked.tunnels), None)
 
     def ending(self, name: str) -> str:
         """An ending without a tag is called after its knot."""

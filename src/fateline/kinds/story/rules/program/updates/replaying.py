@@ -1,20 +1,31 @@
 """Makes a game's moves again on a program, with the dice that they had."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
-from fateline.core.kind import Context, History
+from fateline.core.kind import Context, History, Step
 from fateline.core.state import ActionEntry, Log
 from fateline.kinds.story.rules.program import model
-from fateline.kinds.story.rules.program.linking import Block
-from fateline.kinds.story.rules.program.player import Failure
-from fateline.kinds.story.rules.program.run import Run
+from fateline.kinds.story.rules.program.linking import Block, Linked
+from fateline.kinds.story.rules.program.menu import Menu
+from fateline.kinds.story.rules.program.player import Failure, Player
+from fateline.kinds.story.rules.program.run import Run, Watcher
 from fateline.kinds.story.rules.program.state import Pending, ProgramState
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
-if TYPE_CHECKING:
-    from fateline.kinds.story.rules.program.runtime import ProgramRules
-
 _REMEMBERED = 256
+
+
+class Playable(Protocol):
+    """What an update uses of a program's rules."""
+
+    linked: Linked
+    player: Player
+    menu: Menu
+    blank: ProgramState
+
+    def resolve(
+        self, state: ProgramState, choice: Pending | None, text: str | None, ctx: Context, watcher: Watcher | None
+    ) -> Step[ProgramState]: ...
 
 
 class Replayed(NamedTuple):
@@ -51,7 +62,7 @@ class MenuWatcher:
 class Replayer:
     """It remembers how far recent games got, so that one that stays pinned pays only for its new moves."""
 
-    def __init__(self, rules: "ProgramRules") -> None:
+    def __init__(self, rules: Playable) -> None:
         self._rules = rules
         self._known: dict[tuple[str, int | None], tuple[Log, Replayed | None]] = {}
 

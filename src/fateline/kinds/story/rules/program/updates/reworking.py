@@ -94,7 +94,12 @@ class Reworking:
             state, place=found.place, choices=found.choices, visits=found.visits | state.visits,
             sequences=found.sequences | state.sequences,
         )  # fmt: skip
-        return Trial(after, second.passed, is_known and first.is_sure and second.is_sure and not start.has_effects)
+        return Trial(
+            start.block.procedure,
+            after,
+            second.passed,
+            is_known and first.is_sure and second.is_sure and not start.has_effects,
+        )
 
     def _play(self, state: ProgramState, block: Block, temps: Temps, stack: tuple[Frame, ...]) -> Trial | None:
         run = Run(state, state.turn, Context("", 0))
@@ -107,7 +112,12 @@ class Reworking:
         if len(watcher.menus) != 1 or run.ending_id is not None:
             return None
         after = replace(state, place=run.place, choices=tuple(run.choices), visits=run.visits, sequences=run.sequences)
-        return Trial(after, watcher.menus[0], not (variables.is_written or watcher.has_drawn or run.seeded))
+        # The last card of a shuffle is dealt without a draw.
+        is_dealt = any(
+            isinstance(now, tuple) and now != state.sequences.get(name) for name, now in run.sequences.items()
+        )
+        has_effects = variables.is_written or watcher.has_drawn or is_dealt or run.seeded is not None
+        return Trial(block.procedure, after, watcher.menus[0], not has_effects)
 
     def _before(self, after: ProgramState) -> ProgramState:
         """The state without the visits and alternatives that offering the menu adds."""

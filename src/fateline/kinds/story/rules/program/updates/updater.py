@@ -5,7 +5,7 @@ supplies whatever the stored state lacks. Otherwise the state stands, and its me
 """
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -22,18 +22,15 @@ from fateline.kinds.story.rules.program.updates.from_program import HeldByProgra
 from fateline.kinds.story.rules.program.updates.held import Destination, Held, pinned
 from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.renames import Renames
-from fateline.kinds.story.rules.program.updates.replaying import Replayed, Replayer
+from fateline.kinds.story.rules.program.updates.replaying import Playable, Replayed, Replayer
 from fateline.kinds.story.rules.program.updates.reworking import Reworking
 from fateline.kinds.story.rules.program.updates.survey import Survey
 from fateline.kinds.story.rules.program.values import Items
 from fateline.kinds.story.rules.state import StoredState
 
-if TYPE_CHECKING:
-    from fateline.kinds.story.rules.program.runtime import ProgramRules
-
 
 class Updater:
-    def __init__(self, rules: "ProgramRules", strings: Mapping[str, str], renames: Renames) -> None:
+    def __init__(self, rules: Playable, strings: Mapping[str, str], renames: Renames) -> None:
         self.renames = renames
         self.survey = Survey(rules.linked)
         self.menu_starts = MenuStarts(rules.linked)
@@ -84,7 +81,7 @@ class Updater:
         return self._playable(Reworking(self._rules.player, held, state).result(), False)
 
     def _as_held(self, held: Held) -> ProgramState:
-        place = held.place if held.place in self._rules.program.procedures else None
+        place = held.place if held.place in self._rules.linked.program.procedures else None
         return ProgramState(
             place or TOP, held.turn, self._rules.blank.variables | held.guessed | held.variables, held.visits,
             held.sequences, tuple(held.choices), held.seeded, held.earned, held.unlocked, held.ending_id,

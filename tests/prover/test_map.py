@@ -10,13 +10,13 @@ from xml.etree import ElementTree
 import pytest
 
 from fateline.kinds.story.map import diagrams
-from fateline.kinds.story.map.chart import Chart
+from fateline.kinds.story.map.graph_chart import GraphChart
 from fateline.kinds.story.map.page import page
 from fateline.kinds.story.prover.reporting import ProofReport
 from tests.commands import run_fateline
 from tests.programs import program
 from tests.prover.generated import generated
-from tests.prover.support import campaign_of, proof_of, tower, written
+from tests.prover.support import proof_of, tower, written
 from tests.support import choice, ending, menu, story, when, write_json
 
 WAYS = {"on": "less_than", "off": "greater_or_equal"}
@@ -131,8 +131,8 @@ def test_an_authors_text_stays_text_on_the_page(tab, tmp_path):
 
 def test_any_shape_of_story_can_be_drawn(tab, tmp_path):
     for seed, document in enumerate([story({"only": ending("The end.", "end")}), *map(generated, range(1, 13))]):
-        proof_report = ProofReport(campaign_of(document), proof_of(document, seconds=seed % 4), lambda finding: finding)
-        chart = Chart(proof_report, lambda finding: finding, None)
+        proof_report = ProofReport(proof_of(document, seconds=seed % 4), lambda finding: finding)
+        chart = GraphChart(proof_report, lambda finding: finding, None)
         tab.goto(written(tmp_path, f"{seed}.html", page(chart)).as_uri())
         tab.evaluate("""() => {
             for (const each of document.querySelectorAll('.box, #findings button, #routes button'))

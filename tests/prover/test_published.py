@@ -123,7 +123,7 @@ def intercept(shared, tmp_path):
 @pytest.mark.slow
 def test_the_intercept_has_three_dead_parts_and_no_trap(intercept):
     report = checked(intercept, exit_code=1)
-    assert (report["undecided"], report["softLock"], len(report["unreachableChoices"])) == ([], False, 22)
+    assert (report["undecided"], report["softLock"], len(report["unreachableChoices"])) == ([], False, 24)
     assert {(gate["line"], gate["reason"]) for gates in report["gates"].values() for gate in gates} == {
         (47, "needs DEBUG; it is always false here"),
         (178, "needs visited(missing_reel) >= 1; it peaks at 0 here"),

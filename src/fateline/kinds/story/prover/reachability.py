@@ -157,7 +157,11 @@ def backward_reachable(
         waiting.remove(loc)
         if found[loc] == reached[loc] or (one_move and not loc.may_overrun):
             continue
-        before = space.surely_into(loc, found) if surely else predecessors(space, loc, found, reached)
+        before = (
+            space.surely_into(loc, found)
+            if surely and space.sliced.is_unsure(loc)
+            else predecessors(space, loc, found, reached)
+        )
         states = approximate(loc, found[loc] | (reached[loc] & before))
         if states != found[loc]:
             found[loc] = states

@@ -49,13 +49,16 @@ class Slice:
         """The rolls of an arc, if any of them matters."""
         return self._rolls(arc, self.writes(arc).values())
 
+    def is_unsure(self, loc: Location) -> bool:
+        """Whether a value that is not known can decide where play goes from a location, or what it writes."""
+        terms = (term for arc in self.exits(loc) if arc.rolls for term in (arc.guard, *self.writes(arc).values()))
+        return any(self.machine.slots[name].is_unknown for term in terms for name in term.reads)
+
     @cached_property
     def is_loose(self) -> bool:
         """Whether it has play that is not followed, or a value that is not known."""
-        drawn = {name for arc in self.arcs() for term in (arc.guard, *self.writes(arc).values()) for name in term.reads}
-        drawn.update(name for probe in self.probes for name in probe.test.reads)
-        is_cut = any(loc.is_beyond and loc.entries for loc in self.locations)
-        return is_cut or any(self.machine.slots[name].is_unknown for name in drawn)
+        probed = (self.machine.slots[name].is_unknown for probe in self.probes for name in probe.test.reads)
+        return any(probed) or any((loc.is_beyond and loc.entries) or self.is_unsure(loc) for loc in self.locations)
 
     def tracked_for_probes(self) -> list[list[str]]:
         """The sets of slots that some location tracks only for probes, and not for any guard."""

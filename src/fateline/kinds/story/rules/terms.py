@@ -19,10 +19,11 @@ class Term:
     A `number` is its `low`, a `get` reads the slot `name`, and `within` and `clamp` have the bounds `low` and `high`.
     """
 
-    __slots__ = ("__weakref__", "high", "low", "name", "op", "parts", "reads")
+    __slots__ = ("__weakref__", "high", "low", "name", "op", "opposite", "parts", "reads")
 
     def __init__(self, op: Op, parts: tuple["Term", ...], low: int, high: int, name: str) -> None:
         self.op, self.parts, self.low, self.high, self.name = op, parts, low, high, name
+        self.opposite: Term | None = None
         self.reads: frozenset[str] = frozenset([name] if op == "get" else ()).union(*(part.reads for part in parts))
 
 
@@ -120,7 +121,9 @@ def negation(term: Term) -> Term:
     if term.op == "within" and term.low == -UNBOUNDED:
         return within(term.parts[0], low=term.high + 1)
     if term.op in ("all", "any"):
-        return (any_of if term.op == "all" else all_of)(map(negation, term.parts))
+        if term.opposite is None:  # Terms share their parts, and each is to be negated only once.
+            term.opposite = (any_of if term.op == "all" else all_of)(map(negation, term.parts))
+        return term.opposite
     return term.parts[0] if term.op == "not" else _term("not", (term,))
 
 

@@ -1,7 +1,7 @@
 """Works out expressions and assignments symbolically. Every term is over the slots as they were at the arc's start."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fateline.core.canonical import MAX_INTEGER, Trail
@@ -62,6 +62,8 @@ class Shared:
     page: Page
     strings: Mapping[str, str]
     budget: Budget
+    costly: set[str] = field(default_factory=set)
+    """The functions whose recursion has once been too long to follow, and so is not tried again."""
 
 
 class Site(NamedTuple):

@@ -48,7 +48,7 @@ from fateline.kinds.story.rules.terms import (
 )
 
 _DEEPEST = 40
-_MOST_BLOCKS = 3_000
+_MOST_BLOCKS = 1_500
 """For the calls of one statement. Past either limit, a call's result and whatever it may write are unknown."""
 
 
@@ -314,6 +314,10 @@ class Execution(Evaluation):
         only_prints = effects.is_recursive and not is_needed and not changes
         is_retry = any(each[1:] == activation[1:] for each in self._active)
         is_too_much = self._blocks_left < 0 or len(self._active) >= _DEEPEST or (is_retry and not changes)
+        is_recursing = any(each.function == function for each in self._active)
+        if is_recursing and self._blocks_left < 0:
+            self.shared.costly.add(function)
+        is_too_much |= is_recursing and function in self.shared.costly
         if only_prints or is_too_much or self._has_loop(function) or self._is_repeated(function):
             if not only_prints:
                 self.doubt(TRUE)

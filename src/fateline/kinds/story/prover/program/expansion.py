@@ -1,7 +1,8 @@
 """Expands a program into locations: one for each block that needs one, in each context of tunnels and threads."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
@@ -28,6 +29,8 @@ from fateline.kinds.story.rules.program.player import onward_of
 from fateline.kinds.story.rules.terms import FALSE, TRUE, Term, all_of, any_of, arithmetic, negation
 
 _MOST_LOCATIONS = 150_000
+_MOST_RECURSIVE = 3_000
+"""The locations that lie in a second or later lap of a recursion."""
 _MOST_NESTED_CALLS = 6
 """How often one call of a tunnel may be open at once. Past this, or the other limits, play is not followed."""
 
@@ -80,6 +83,10 @@ def stack_at(linked: Linked, block: Block, stack: Stack) -> Stack:
     return stack if stack and linked.may_leave(block) else ()
 
 
+def _most_repeats(things: Sequence[Hashable]) -> int:
+    return max(Counter(things).values()) if len(things) > 1 else len(things)
+
+
 class Expansion:
     def __init__(self, shared: Shared, repeating: set[str], tests: list[str | None]) -> None:
         """`tests` are those of the assertions."""
@@ -100,6 +107,7 @@ class Expansion:
         self._known: dict[tuple[Block, Context], Location] = {}
         self._queue: list[tuple[int, int, Block, Context]] = []
         self._numbers = count()
+        self._recursive = 0
         connect(Arc(self.origin, self._location(self._linked.start, Context())))
         while self._queue:
             *_, block, context = heapq.heappop(self._queue)
@@ -113,14 +121,11 @@ class Expansion:
     def _location(self, block: Block, context: Context) -> Location:
         if (block, context) not in self._known:
             stack, threads, repeats = context
-            is_deep = bool(stack) and stack.count(stack[-1]) > _MOST_NESTED_CALLS
-            is_deep |= (
-                max(
-                    len(threads) and [each for each, _ in threads].count(threads[-1][0]),
-                    len(repeats) and max(map(repeats.count, repeats)),
-                )
-                > self._facts.laps
-            )
+            laps = max(map(_most_repeats, ([each for each, _ in threads], repeats)))
+            nesting = _most_repeats(stack)
+            self._recursive += max(laps, nesting) > 1
+            is_deep = laps > self._facts.laps or nesting > _MOST_NESTED_CALLS
+            is_deep |= max(laps, nesting) > 1 and self._recursive > _MOST_RECURSIVE
             if is_deep or len(self.locations) > _MOST_LOCATIONS:
                 calls = (self._linked.tunnels[call] for each in (stack, *(own for _, own in threads)) for call in each)
                 self.unfollowed |= {block, *filter(None, (each.after for each in (*calls, *(b for b, _ in threads))))}

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.rng import MAX_DRAW
 from fateline.kinds.story.prover.machine import Slot
-from fateline.kinds.story.rules.terms import FALSE, TRUE, Term, all_of, any_of, arithmetic, get, negation, within
+from fateline.kinds.story.rules.terms import FALSE, TRUE, Term, arithmetic, get, negation, within
 
 _ANY = (-MAX_INTEGER, MAX_INTEGER)
 _TALLEST = 60
@@ -33,8 +33,6 @@ class Picks:
 
     def settled(self, test: Term) -> Term:
         """A test, or its answer where the ranges of its numbers decide it."""
-        if test.op in ("all", "any"):
-            return (all_of if test.op == "all" else any_of)(map(self.settled, test.parts))
         if test.op == "not":
             return negation(self.settled(test.parts[0]))
         if test.op != "within" or test.parts[0].op == "get":

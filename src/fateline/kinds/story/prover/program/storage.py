@@ -61,6 +61,7 @@ class Storage:
         self._passes = 0
         self._shapes: dict[tuple[str, Any], _Shape] = {}
         self._loaded: dict[tuple[Holder, str | None], Symbol] = {}
+        self._numbers: dict[tuple[Holder, type, object], dict[str, int]] = {}
         expressions = (each for _, instruction in linked.instructions() for each in expressions_of(instruction))
         parts = [part for each in expressions for part in ([each], *subexpressions(each))]
         self._literals = {word for part in parts for word in part if isinstance(word, str)}
@@ -143,6 +144,12 @@ class Storage:
 
     def numbers(self, holder: Holder, value: object) -> dict[str, int]:
         """What a holder's slots are in a real game. There are none if it was not thought to have that value."""
+        key = holder, type(value), value
+        if key not in self._numbers:
+            self._numbers[key] = self._numbered(holder, value)
+        return self._numbers[key]
+
+    def _numbered(self, holder: Holder, value: object) -> dict[str, int]:
         shape = self._shape(holder)
         if isinstance(value, Ref):
             value = Holder("var", value.name) if value.depth is None else Holder("temp", value.name, value.depth)

@@ -88,8 +88,7 @@ def test_every_answer_on_a_small_story_is_that_of_brute_force(generate, guided, 
     for name in () if guided else ("play_guided", "play_at_random"):
         monkeypatch.setattr(proving, name, lambda *arguments: None)
     met = compare_all(tmp_path, range(FIRST + guided * STORIES, FIRST + (guided + 1) * STORIES), generate)
-    assert met["decided"] > 0.6 * STORIES
-    assert met["undecided"] <= 0.1 * STORIES
+    assert met["decided"] > (0.75 if generate is tangled else 0.9) * STORIES, "only tangled ones have unknown values"
     for trait in ("dead-end", "lost ending", "lost choice", "lost node"):
         assert met[trait] >= 2, trait
 

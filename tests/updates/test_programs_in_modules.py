@@ -6,27 +6,13 @@ import pytest
 
 import fateline
 from fateline.authoring import build
-from fateline.content.kinds import known_kinds
 from tests.updates.support import HARBOUR, harbour, pack, write, write_quest
-
-KEY = "harbour.scene.quay"
 
 
 @pytest.fixture
-def program(folder, monkeypatch):
-    """A document of format 4 with no graph in it, which plays as the harbour does."""
-    graph = harbour()
-    rules = fateline.load_registry(graph).latest("harbour").rules
-    kind = type(known_kinds()["story-graph"])
-    compile_graph = kind.compile
-
-    def compile_either(self, source, report):
-        return rules if source.format_version == 4 else compile_graph(self, source, report)
-
-    monkeypatch.setattr(kind, "formats", (2, 3, 4))
-    monkeypatch.setattr(kind, "compile", compile_either)
-    monkeypatch.setattr(kind, "validate_source", lambda *_: None)
-    document = graph | {"formatVersion": 4, "campaign": graph["campaign"] | {"content": {"procedures": {}}}}
+def program(folder):
+    write("harbour.ink", "-> quay\n=== quay\nA ferry.\n+ [Board] -> END")
+    document = build("harbour.ink")
     write("program.json", json.dumps(document))
     return document
 
@@ -64,6 +50,7 @@ def test_a_pack_cannot_attach_a_program(program):
 
 
 def test_a_pack_may_replace_the_text_of_a_program(program):
-    loud = pack("loud", strings={KEY: "FERRY!"})
+    [key] = [key for key, text in program["strings"].items() if "A ferry." in text]
+    loud = pack("loud", strings={key: "FERRY!"})
     for documents in ([program, loud], [pack("base", campaigns=[program]), loud]):
-        assert fateline.load_registry(documents).latest("harbour").texts.get(KEY) == "FERRY!"
+        assert fateline.load_registry(documents).latest("harbour").texts.get(key) == "FERRY!"

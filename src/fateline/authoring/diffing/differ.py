@@ -127,7 +127,8 @@ class Differ:
             was = origin[1] if origin[1] != name and not self.is_implied(origin[1], name, renames) else None
             before = with_renames(old[origin].body, references)
             if before != part.body or was is not None:
-                details, at = tuple(dict.fromkeys(self.details(before, part.body))), self.new.location(part.trail)
+                details = tuple(dict.fromkeys(self.details(before, part.body)))
+                at = self.new.location(part.trail if was else part.changed_from(old[origin], references))
                 yield ContentChange("changed" if was is None else "renamed", noun, name, was, details, at)
         for gone in old:
             if gone not in new and gone not in renames:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain, repeat
 from typing import NamedTuple, TypeAlias
 
 from fateline.core.canonical import Json, Trail
@@ -21,6 +22,12 @@ class PartText(NamedTuple):
 class DocumentPart(NamedTuple):
     trail: Trail
     body: Json
+    lines: tuple[tuple[Trail, Json], ...] = ()
+    """What a long part is made of, in order, so that a change is reported where it begins."""
+
+    def changed_from(self, old: "DocumentPart", renames: Mapping[str, str]) -> Trail:
+        before = chain((with_renames(body, renames) for _, body in old.lines), repeat(None))
+        return next((trail for (trail, body), was in zip(self.lines, before, strict=False) if body != was), self.trail)
 
 
 Parts: TypeAlias = Mapping[PartName, DocumentPart]

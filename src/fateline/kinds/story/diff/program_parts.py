@@ -8,10 +8,10 @@ import msgspec
 
 from fateline.authoring.diffing.parts import SETTING, DocumentPart, PartName, PartText
 from fateline.core.campaign import Campaign
-from fateline.core.canonical import Json
+from fateline.core.canonical import Json, Trail
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.rules.program import model
-from fateline.kinds.story.rules.program.linking import Block, Linked
+from fateline.kinds.story.rules.program.linking import Linked
 from fateline.kinds.story.rules.program.model import TOP, Instruction, Wording, wording_of
 from fateline.kinds.story.rules.program.runtime import ProgramRules
 
@@ -19,6 +19,7 @@ FLOW = "flow"
 """The field that tells two procedures apart whose instructions are the same, but joined in other ways."""
 
 _UNSAID = ("at", "id", "block", "blocks", "into")
+_NOT_LOGIC = (model.Say, model.Compose, model.Offer, model.Mark, model.Listen, model.Heard, model.Pick)
 _OF_A_TAG = "/"
 
 
@@ -30,9 +31,12 @@ class ProgramParts:
     def __init__(self, campaign: Campaign) -> None:
         self._linked: Linked = cast(ProgramRules, campaign.rules).linked
         self._strings = campaign.document["strings"]
-        self._written: dict[str, list[tuple[Block, Instruction]]] = defaultdict(list)
-        for block, each in sorted(self._linked.instructions(), key=lambda pair: pair[1].at):
-            self._written[block.procedure].append((block, each))
+        self._written: dict[str, list[tuple[Trail, Instruction]]] = defaultdict(list)
+        for block in self._linked.blocks:
+            written = filter(None, (*block.steps, block.exit))
+            self._written[block.procedure] += ((block.trail_of(index), each) for index, each in enumerate(written))
+        for each in self._written.values():
+            each.sort(key=lambda pair: pair[1].at)
 
     def __iter__(self) -> Iterator[tuple[PartName, DocumentPart]]:
         program = self._linked.program
@@ -41,7 +45,7 @@ class ProgramParts:
             trail = (*CONTENT, "procedures", name)
             if _OF_A_TAG not in name:
                 part = (SETTING, "opening") if name == TOP else (noun_of(name, procedure), name)
-                yield part, DocumentPart(trail, self._procedure(name, procedure))
+                yield part, DocumentPart(trail, self._procedure(name, procedure), tuple(self._lines(name)))
             for label, number in procedure.labels.items():
                 yield (
                     ("label", f"{name}.{label}".lstrip(".")),
@@ -81,12 +85,18 @@ class ProgramParts:
             FLOW: repr(flow),
         }
 
+    def _lines(self, procedure: str) -> Iterator[tuple[Trail, Json]]:
+        for trail, each in self._written[procedure]:
+            if isinstance(each, model.Offer):
+                yield trail, self._choice(each)
+            elif (wording := wording_of(each)) not in (None, Wording()):
+                yield trail, self._wording(cast(Wording, wording))
+            elif _is_logic(each):
+                yield trail, _fields(each)
+
     def _logic(self, procedure: str) -> Json:
-        skipped = (model.Say, model.Compose, model.Offer, model.Mark, model.Listen, model.Heard, model.Pick)
         return [
-            {str(each.__struct_config__.tag): _fields(each)}
-            for _, each in self._written[procedure]
-            if not isinstance(each, skipped) and not _only_goes_on(each)
+            {str(each.__struct_config__.tag): _fields(each)} for _, each in self._written[procedure] if _is_logic(each)
         ]
 
     def _choice(self, offer: model.Offer) -> Json:
@@ -103,10 +113,12 @@ class ProgramParts:
         return PartText(self._strings.get(key, ""))
 
 
-def _only_goes_on(instruction: Instruction) -> bool:
+def _is_logic(instruction: Instruction) -> bool:
     if isinstance(instruction, model.Wait):
-        return instruction.ending is None
-    return isinstance(instruction, model.Jump) and isinstance(instruction.to, int)
+        return instruction.ending is not None
+    if isinstance(instruction, model.Jump):
+        return not isinstance(instruction.to, int)
+    return not isinstance(instruction, _NOT_LOGIC)
 
 
 def _numbers(instruction: Instruction) -> list[Any]:

@@ -1,1 +1,1 @@
-"""Compiles ink to a story graph. Nothing of ink is left to run at play time."""
+"""Compiles ink to a program."""

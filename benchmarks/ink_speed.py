@@ -1,131 +1,145 @@
-"""How long The Intercept takes to compile, and how many choices a second it plays, here, on `bink` and on inkjs.
+"""Choices a CPU second in three real ink games, here and on inkjs, and how long each takes to compile.
 
     python -m benchmarks.ink_speed
 
-Each plays the recorded games in turn, reading every line and label, and its best round counts. The peers are installed
-in a temporary folder, with pip and npm. `bink` runs what inkjs compiles.
+Both play fresh random games, reading every line and label, in rounds that alternate. The first round is a warm-up, and
+the median of the others' ratios counts. Moves are timed in batches. `roguelike` has a loop that some games never leave:
+either side ends such a game, and leaves that batch out. inkjs is installed in a temporary folder, with npm.
 """
 
-import importlib.machinery
-import importlib.util
+import itertools
 import json
+import random
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 
 import fateline
 from fateline.authoring import build
 
-FOLDER = Path(__file__).resolve().parents[2] / "shared/conformance/ink/the-intercept"
-BINK, INKJS = "bink==0.7.1", "inkjs@2.4.0"
-ROUNDS, REPEATS = 5, 5
-COMPILE = """
-const source = require("fs").readFileSync(process.argv[1], "utf8").replace(/^\\uFEFF/, "");
-console.log(new (require("inkjs/full").Compiler)(source).Compile().ToJson());
-"""
+FOLDER = Path(__file__).resolve().parents[2] / "shared/conformance/ink"
+INKJS = "inkjs@2.4.0"
+TARGETS = {
+    "the-intercept/TheIntercept.ink": 5,
+    "stories/tsiolkov-sky/main.ink": 2,
+    "stories/roguelike/ink_roguelike.ink": 2,
+}
+"""How many times as fast as inkjs each has to be."""
+INTERCEPT_COMPILE_SECONDS = 0.5
+ROUNDS, ROUND_SECONDS, BATCH, MOST_TURNS = 9, 0.5, 10, 300
 PLAY = """
-const { compiled, games, rounds } = JSON.parse(require("fs").readFileSync(0, "utf8"));
-const story = new (require("inkjs").Story)(compiled);
-const seconds = Array.from({ length: rounds }, () => {
-  const began = process.cpuUsage();
-  for (const picks of games) {
+const fs = require("fs"), path = require("path");
+const { Compiler, CompilerOptions, Story } = require("inkjs/full");
+const [file, roundSeconds, batch, mostTurns] = process.argv.slice(1);
+const read = (name) => fs.readFileSync(path.resolve(path.dirname(file), name), "utf8").replace(/^\\uFEFF/, "");
+const files = { ResolveInkFilename: (name) => name, LoadInkFileContents: read };
+const compiled = new Compiler(read(file), new CompilerOptions(null, [], false, null, files)).Compile().ToJson();
+const endless = Symbol();
+let steps = 0, story = load();
+
+function load() {
+  const loaded = new Story(compiled), step = loaded.Step.bind(loaded);
+  loaded.onError = () => {};
+  loaded.Step = () => { if (++steps > 100000) throw endless; step(); };
+  return loaded;
+}
+
+const now = () => { const { user, system } = process.cpuUsage(); return (user + system) / 1e6; };
+
+function* moves() {
+  for (;;) {
     story.ResetState();
-    const read = [story.ContinueMaximally()];
-    for (const pick of picks) {
-      read.push(...story.currentChoices.map((choice) => choice.text));
-      story.ChooseChoiceIndex(pick);
-      read.push(story.ContinueMaximally());
+    story.state.storySeed = Math.floor(Math.random() * 2 ** 30);
+    for (let turn = 0; ; turn++) {
+      steps = 0;
+      story.ContinueMaximally();
+      const labels = story.currentChoices.map((choice) => choice.text);
+      if (labels.length === 0 || turn === Number(mostTurns)) break;
+      story.ChooseChoiceIndex(Math.floor(Math.random() * labels.length));
+      yield;
     }
   }
-  const { user, system } = process.cpuUsage(began);
-  return (user + system) / 1e6;
+}
+
+let playing = moves();
+require("readline").createInterface({ input: process.stdin }).on("line", () => {
+  let choices = 0, seconds = 0;
+  while (seconds < Number(roundSeconds)) {
+    const began = now();
+    try {
+      for (let made = 0; made < Number(batch); made++) playing.next();
+      [choices, seconds] = [choices + Number(batch), seconds + now() - began];
+    } catch (error) {
+      if (error !== endless) throw error;
+      [steps, story, playing] = [0, load(), moves()];
+    }
+  }
+  console.log(choices / seconds);
 });
-console.log(Math.min(...seconds));
 """
 
-Player = Callable[[list[int]], list[str]]
-"""Plays one game's picks, and returns all the text that it read."""
 
-
-def ours(document: dict) -> Player:
-    engine = fateline.Engine(fateline.load_registry([document]))
-
-    def play(picks: list[int]) -> list[str]:
-        result = engine.create_game(document["campaign"]["id"], seed="s")
-        read = [passage.text for passage in result.passages]
-        for pick in picks:
+def moves(engine: fateline.Engine, campaign_id: str) -> Iterator[bool]:
+    """Makes one move at a time, in game after game, and says whether it was accepted."""
+    while True:
+        result = engine.create_game(campaign_id, seed=str(random.getrandbits(48)))
+        for _ in range(MOST_TURNS):
+            read = [passage.text for passage in result.passages]
             actions = engine.scene(result.state).actions
             read += [action.label for action in actions]
-            result = engine.submit_action(result.state, actions[pick].id)
-            read += [passage.text for passage in result.passages]
-        return read
-
-    return play
-
-
-def install_peers(folder: Path) -> None:
-    subprocess.run([sys.executable, "-m", "pip", "install", "--target", folder, BINK], check=True, capture_output=True)
-    subprocess.run(
-        [shutil.which("npm") or "npm", "install", "--prefix", folder, INKJS], check=True, capture_output=True
-    )
-    spec = importlib.machinery.PathFinder.find_spec("bink", [str(folder)])
-    sys.modules["bink"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["bink"])
+            if not actions or not result.ok:
+                break
+            result = engine.submit_action(result.state, actions[int(random.random() * len(actions))].id)
+            yield result.ok
 
 
-def bink(compiled: str) -> Player:
-    story = importlib.import_module("bink.story").Story(compiled)
-
-    def play(picks: list[int]) -> list[str]:
-        story.reset_state()
-        read = [story.continue_maximally()]
-        for pick in picks:
-            read += story.get_current_choices()
-            story.choose_choice_index(pick)
-            read.append(story.continue_maximally())
-        return read
-
-    return play
+def choices_a_second(playing: Iterator[bool]) -> float:
+    choices, seconds = 0, 0.0
+    while seconds < ROUND_SECONDS:
+        began = time.process_time()
+        if all(itertools.islice(playing, BATCH)):
+            choices, seconds = choices + BATCH, seconds + time.process_time() - began
+    return choices / seconds
 
 
-def choices_a_second(play: Player, games: list[list[int]]) -> int:
+def measured(name: str, folder: Path) -> dict[str, float]:
+    source = shutil.copytree((FOLDER / name).parent, folder / Path(name).parent) / Path(name).name
     began = time.process_time()
-    for picks in games * REPEATS:
-        play(picks)
-    return round(REPEATS * sum(map(len, games)) / (time.process_time() - began))
+    document = build(source)
+    compile_seconds = time.process_time() - began
+    playing = moves(fateline.Engine(fateline.load_registry([document])), document["campaign"]["id"])
+    command = ["node", "-e", PLAY, str(source), *map(str, (ROUND_SECONDS, BATCH, MOST_TURNS))]
+    with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as inkjs:
+        rounds = []
+        for _ in range(ROUNDS + 1):
+            print(file=inkjs.stdin, flush=True)
+            theirs = float(inkjs.stdout.readline())
+            rounds.append((choices_a_second(playing), theirs))
+    ours, theirs = zip(*rounds[1:], strict=True)
+    return {
+        "compileCpuSeconds": round(compile_seconds, 2),
+        "fateline": round(statistics.median(ours)),
+        "inkjs": round(statistics.median(theirs)),
+        "ratio": round(statistics.median(here / there for here, there in rounds[1:]), 1),
+    }
 
 
-def inkjs_choices_a_second(compiled: str, games: list[list[int]], folder: str) -> int:
-    job = json.dumps({"compiled": compiled, "games": games * REPEATS, "rounds": ROUNDS})
-    seconds = subprocess.check_output(["node", "-e", PLAY], input=job, cwd=folder, encoding="utf-8")
-    return round(REPEATS * sum(map(len, games)) / float(seconds))
-
-
-def main() -> None:
-    lines = (FOLDER / "playthroughs.jsonl").read_text(encoding="utf-8").splitlines()
-    games = [[turn["pick"] for turn in json.loads(line) if turn["choices"]] for line in lines]
+def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(shutil.copy(FOLDER / "TheIntercept.ink", folder))
-        began, cpu_began = time.perf_counter(), time.process_time()
-        document = build(source)
-        seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
-        install_peers(source.parent)
-        compiled = subprocess.check_output(["node", "-e", COMPILE, source], cwd=folder, encoding="utf-8")
-        players = {"fateline": ours(document), "bink": bink(compiled)}
-        for picks in games:
-            if len({" ".join(" ".join(play(picks)).split()) for play in players.values()}) > 1:
-                sys.exit("The two do not tell the same story, so their speeds cannot be compared.")
-        rounds = [{name: choices_a_second(play, games) for name, play in players.items()} for _ in range(ROUNDS)]
-        best = {name: max(each[name] for each in rounds) for name in players}
-        best["inkjs"] = inkjs_choices_a_second(compiled, games, folder)
-    ratios = {peer: round(best["fateline"] / best[peer], 2) for peer in ("bink", "inkjs")}
-    figures = {"compileSeconds": round(seconds, 2), "compileCpuSeconds": round(cpu_seconds, 2)}
-    print(json.dumps(figures | {"choicesPerCpuSecond": best, "ratios": ratios}))
+        npm = shutil.which("npm") or "npm"
+        subprocess.run([npm, "install", "--prefix", folder, INKJS], check=True, capture_output=True)
+        figures = {}
+        for name, target in TARGETS.items():
+            figures[name] = measured(name, Path(folder))
+            print(json.dumps({"story": Path(name).parent.name} | figures[name] | {"target": target}), flush=True)
+    is_slow = any(figures[name]["ratio"] < target for name, target in TARGETS.items())
+    return int(is_slow or next(iter(figures.values()))["compileCpuSeconds"] > INTERCEPT_COMPILE_SECONDS)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

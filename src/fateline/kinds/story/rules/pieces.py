@@ -4,7 +4,9 @@ It is stored as pieces, each a template's key with the values of its arguments.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from fateline.core.canonical import Json, walk_json
@@ -14,6 +16,7 @@ from fateline.core.templates import (
     TemplateError,
     filled,
     parse_template,
+    placeholders_in,
     printable,
     tidied,
     trimmed,
@@ -28,11 +31,15 @@ CUT: Json = {"cut": True}
 _CUT_MARK = "\2"
 _LONGEST_RUN = 32
 _FOREIGN = ({"typed"}, {"items"})
-_GLUED = re.compile(f"(?:\n[ \t\n]*+)?{GLUE}[\n{GLUE}]*+")
+_MOST_NESTING = 12
+_FIELDS = {"line", "text", "args", "part", "open", "trim"}
+_BREAK_OR_GLUE = re.compile(f"\n[ \t\n]*+(?:{GLUE}[\n{GLUE}]*+)?|{GLUE}[\n{GLUE}]*+")
 
 
 class _CachedArguments(dict[str, Json]):
     """The arguments of a cached passage. `token` is the key under which its text is cached in each language."""
+
+    __slots__ = ("token",)
 
     def __init__(self, args: dict[str, Json]) -> None:
         super().__init__(args)
@@ -45,22 +52,22 @@ def line_of(key: str, args: dict[str, Json], tags: tuple[str, ...], is_cached: b
 
 def render(line: Line, texts: Texts) -> Passage:
     args = line.args
+    passage: Passage | None
+    if type(args) is _CachedArguments and (passage := texts.memo.get(args.token)) is not None:
+        return passage
     if args is None:
         fixed: Passage | None = texts.memo.get(line)
         if fixed is None:
             fixed = texts.memo[line] = Passage(line.key, texts.get(line.key), line.tags)
         return fixed
-    token = args.token if type(args) is _CachedArguments else None
-    passage: Passage | None = texts.memo.get(token)
-    if passage is None:
-        pieces = args.get(PIECES)
-        if not isinstance(pieces, list):
-            return Passage(line.key, texts.render(line.key, args), line.tags)
-        text = text_of(pieces, texts)
-        calls = tuple(Call(name, tuple(map(_argument, values))) for name, *values in args.get("calls", ()))
-        passage = Passage(line.key, tidied(text.replace("\n", "") if args.get("unbroken") else text), line.tags, calls)
-        if token is not None:
-            texts.memo[token] = passage
+    pieces = args.get(PIECES)
+    if not isinstance(pieces, list):
+        return Passage(line.key, texts.render(line.key, args), line.tags)
+    text = text_of(pieces, texts)
+    calls = tuple(Call(name, tuple(map(_argument, values))) for name, *values in args.get("calls", ()))
+    passage = Passage(line.key, tidied(text.replace("\n", "") if args.get("unbroken") else text), line.tags, calls)
+    if type(args) is _CachedArguments:
+        texts.memo[args.token] = passage
     return passage
 
 
@@ -74,7 +81,9 @@ def string_of(parts: Sequence[Any], texts: Texts) -> str:
     each = [_piece(part, texts) if _is_piece(part) else shown(part, texts) for part in parts]
     if texts.source is not None:
         _join_translated(each, parts, texts, texts.source)
-    return _GLUED.sub("", "".join(each)).replace(HARD_SPACE, " ")
+    return _BREAK_OR_GLUE.sub(lambda found: "" if GLUE in found[0] else found[0], "".join(each)).replace(
+        HARD_SPACE, " "
+    )
 
 
 def _join_translated(each: list[str], parts: Sequence[Any], texts: Texts, source: Texts) -> None:
@@ -116,18 +125,42 @@ def shown(value: Any, texts: Texts) -> str:
     return trimmed(text) if value.get("trim") else text
 
 
-def is_sound(value: Json) -> bool:
+def weight_of(value: Any, strings: Mapping[str, str]) -> int:
+    """The work of storing and showing a piece or an argument: one for each part, and for each hundred characters."""
+    if not isinstance(value, dict):
+        return 1 + len(value) // 100 if isinstance(value, str) else 0
+    if _is_piece(value):
+        template = strings.get(value["line"], "") if "line" in value else value["text"]
+        uses, args = uses_in(template), value.get("args", {}).items()
+        return 1 + len(template) // 100 + sum([(uses[name] or 1) * weight_of(each, strings) for name, each in args])
+    if "items" in value:
+        return 1 + len(value["items"]) // 8 + sum(map(len, value["items"])) // 100
+    parts = value.get("string") or value.get(PIECES) or [value.get("typed")]
+    return sum([weight_of(part, strings) for part in parts])
+
+
+@lru_cache(maxsize=8192)
+def uses_in(template: str) -> Counter[str]:
+    """How often it may print each argument."""
+    try:
+        return Counter(each.name for each in placeholders_in(parse_template(template)) if each.options is None)
+    except TemplateError:
+        return Counter()
+
+
+def is_sound(value: Json, room: int = _MOST_NESTING) -> bool:
     """Whether data from outside is a piece or an argument that can be shown."""
-    match value:
-        case {"line": str()} | {"text": str()}:
-            args = value.get("args", {})
-            fits = isinstance(args, dict) and type(value.get("part", 0)) is int and value.get("part", 0) >= 0
-            texts = (value.get(name, "") for name in ("line", "text", "trim"))
-            return fits and all(isinstance(each, str) for each in texts) and all(map(_is_argument, args.values()))
-    return _is_argument(value)
+    if not _is_piece(value):
+        return _is_argument(value, room)
+    args, part = value.get("args", {}), value.get("part", 0)
+    if not isinstance(args, dict) or type(part) is not int or part < 0:
+        return False
+    texts = (value.get(name, "") for name in ("line", "text", "trim"))
+    is_plain = value.keys() <= _FIELDS and all(isinstance(each, str) for each in texts)
+    return is_plain and type(value.get("open", True)) is bool and all(_is_argument(a, room - 1) for a in args.values())
 
 
-def _is_argument(value: Json) -> bool:
+def _is_argument(value: Json, room: int) -> bool:
     if not isinstance(value, dict):
         return isinstance(value, str | int)
     match list(value.items()):
@@ -135,10 +168,10 @@ def _is_argument(value: Json) -> bool:
             return True
         case [("items", list(items))]:
             return all(isinstance(item, str) for item in items)
-        case [("string", list(parts))]:
-            return all(map(is_sound, parts))
-        case [("pieces", list(pieces))]:
-            return all(_is_piece(piece) and is_sound(piece) for piece in pieces)
+        case [("string", list(parts))] if room > 0:
+            return all(is_sound(part, room - 1) for part in parts)
+        case [("pieces", list(pieces))] if room > 0:
+            return all(_is_piece(piece) and is_sound(piece, room - 1) for piece in pieces)
     return False
 
 

@@ -14,8 +14,14 @@ Reader: TypeAlias = Callable[[Run], Any]
 
 CONSTANTS = ("float", "list", "empty", "->")
 _QUICK: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
+}  # fmt: skip
+_SHORT = 200
 _SIGNS = {"negate": "-", "truth": "a condition", "item": "a list's name", "nth": "LIST_RANDOM"}
 _COST_OF_POWER = 500
+_WHOLE = (int, bool)
+_SMALL = {int, bool, float, Target, type(None)}
 
 
 def constant_of(expression: Expression, lists: Lists) -> Value:
@@ -65,11 +71,11 @@ def compile_value(expression: Expression, linked: Linked) -> Reader:
         case ["turns"]:
             return lambda run: run.turn
         case ["choices"]:
-            return lambda run: len(run.fallback) + sum(each.is_open for each in run.choices)
+            return _choice_count
         case ["visits" | "since" as name, place]:
             return _counted(_since if name == "since" else _visits, place, linked)
     name, *operands = expression
-    return _operation(name, [compile_value(operand, linked) for operand in operands], linked)
+    return _operation(name, operands, linked)
 
 
 def compile_test(expression: Expression, linked: Linked) -> Reader:
@@ -96,6 +102,11 @@ def _counted(count: Callable[[Run, str], int], place: Expression, linked: Linked
     return lambda run: count(run, place_of(read(run)))
 
 
+def _choice_count(run: Run) -> int:
+    run.spend(len(run.choices) // 4)
+    return len(run.fallback) + sum([each.is_open for each in run.choices])
+
+
 def _visits(run: Run, place: str) -> int:
     return run.visits[place][0] if place in run.visits else 0
 
@@ -104,22 +115,26 @@ def _since(run: Run, place: str) -> int:
     return run.turn - run.visits[place][1] if place in run.visits else -1
 
 
-def _operation(name: str, readers: list[Reader], linked: Linked) -> Reader:
+def _operation(name: str, operands: list[Expression], linked: Linked) -> Reader:
     bodies = {types: each.concrete for types, each in linked.operators[name].items()}
-    extra = _COST_OF_POWER * (name == "POW")
+    readers, cost = [compile_value(each, linked) for each in operands], _COST_OF_POWER if name == "POW" else 6
 
     def apply(run: Run, *values: Any) -> Any:
         types = tuple(map(type, values))
         if (body := bodies.get(types)) is None:
             raise misuse(name, types)
         result = body(*values)
-        run.fuel -= 6 + extra + sum(map(_bulk, values)) + _bulk(result)
+        run.spend(cost if _SMALL.issuperset(types) else cost + _bulk((*values, result)))
         return result
 
-    if len(readers) != 2 or extra:
+    if len(readers) == 1:
+        [only] = readers
+        if name == "truth":
+            return lambda run: bool(only(run))
+        return lambda run: apply(run, only(run))
+    if len(readers) > 2 or name == "POW":
         return lambda run: apply(run, *[read(run) for read in readers])
     left, right = readers
-    of_whole = bodies.get((int, int))
     if (quick := _QUICK.get(name)) is not None:
 
         def calculate(run: Run) -> Any:
@@ -129,16 +144,24 @@ def _operation(name: str, readers: list[Reader], linked: Linked) -> Reader:
             return apply(run, one, other)
 
         return calculate
+    constant, compare = operands[1], _COMPARISONS.get(name)
+    sort = type(constant)
+    if compare and (sort in _WHOLE or (name in ("==", "!=") and sort is str and len(constant) < _SHORT)):
+        return lambda run: compare(one, constant) if type(one := left(run)) is sort else apply(run, one, constant)
 
-    def compare(run: Run) -> Any:
+    def either(run: Run) -> Any:
         one, other = left(run), right(run)
-        return of_whole(one, other) if of_whole and type(one) is int is type(other) else apply(run, one, other)
+        return compare(one, other) if compare and type(one) is type(other) in _WHOLE else apply(run, one, other)
 
-    return compare
+    return either
 
 
-def _bulk(value: object) -> int:
-    """The steps that handling a large value counts as."""
-    if type(value) is Items:
-        return len(value.items)
-    return len(value) // 200 + (value.weight // 20 if type(value) is Text else 0) if isinstance(value, str) else 0
+def _bulk(values: tuple[Any, ...]) -> int:
+    """The steps that handling large values counts as."""
+    steps = 0
+    for value in values:
+        if type(value) is Items:
+            steps += len(value.items or value.origins)
+        elif isinstance(value, str):
+            steps += len(value) // _SHORT + (value.weight // 20 if type(value) is Text else 0)
+    return steps

@@ -118,6 +118,8 @@ class Linked:
         for name, procedure in program.procedures.items():
             self._add(name, procedure)
         self.start = self.first_block(TOP)
+        self._any_target = Block(TOP, ())
+        """Stands between each divert to a value and each of `targets`, which keeps a walk linear."""
 
     def first_block(self, procedure: str) -> Block:
         return self._numbered[procedure][0]
@@ -183,8 +185,11 @@ class Linked:
 
     def successors(self, block: Block) -> list[Block]:
         """Every block that play may come to from this one, taking each call to return."""
-        bodies = [self.choices[step.id].body for step in block.steps if isinstance(step, model.Offer)]
-        return [*bodies, *self.destinations(block), *([block.after] if block.after else ())]
+        return [*self._bodies(block), *self.destinations(block), *([block.after] if block.after else ())]
+
+    def reached(self) -> set[Block]:
+        """The blocks that play may come to."""
+        return closure([self.start], self._near) - {self._any_target}
 
     def may_leave(self, block: Block) -> bool:
         """Whether the tunnel that a block runs in can still return. If not, the frames under it are dropped."""
@@ -206,49 +211,66 @@ class Linked:
         """The blocks that play leaves outside any thread, and never with a choice waiting."""
 
         def onward(block: Block) -> list[Block]:
-            inside = self.destinations(block)
+            inside = self._inside(block)
             is_lost = isinstance(block.exit, model.Tunnel) and not any(self._leaving[each] & _PLAIN for each in inside)
             return inside if is_lost or block.after is None else [*inside, block.after]
 
         offering = [each.source for each in self.choices.values()]
         offering += (block for block in self.blocks if isinstance(block.exit, model.Fork))
-        led_to = {each for block in self.blocks for each in self.successors(block)}
+        led_to = {each for block in self.blocks for each in self._near(block)}
+        led_to.update(self._near(self._any_target) if self._any_target in led_to else ())
         unused = (blocks[0] for blocks in self._numbered.values() if blocks[0] not in led_to)
         starts = [self.start, *unused, *(choice.body for choice in self.choices.values())]
-        return closure(starts, onward) - closure(offering, onward)
+        return closure(starts, onward) - closure(offering, onward) - {self._any_target}
 
     @cached_property
     def all_endings(self) -> frozenset[str]:
-        return frozenset(filter(None, (getattr(block.exit, "ending", None) for block in self.blocks)))
+        named = (getattr(block.exit, "ending", None) for block in self.blocks)
+        return frozenset(filter(None, (*named, *self.program.outcomes)))
 
     @cached_property
     def _leaving(self) -> dict[Block, int]:
         """For each block, the ways in which its tunnel can return: to the caller, or onward to another place."""
-        onward = [each for b in self.blocks if isinstance(b.exit, model.Leave) for each in self.destinations(b)]
-        anywhere = Block("", ())
+        anywhere = Block(TOP, ())
         ways: dict[Block, int] = defaultdict(int)
-        users: dict[Block, list[Block]] = defaultdict(list)
-        sources = {block: self.successors(block) for block in self.blocks} | {anywhere: onward}
-        for block, others in sources.items():
-            for other in [*others, anywhere] if isinstance(block.exit, model.Tunnel) else others:
-                users[other].append(block)
-        waiting = [block for block in self.blocks if isinstance(block.exit, model.Leave)]
+        heirs: dict[Block, list[Block]] = defaultdict(list)
+        tunnels: dict[Block, list[Block]] = defaultdict(list)
+        waiting: list[tuple[Block, int]] = []
+        for block in (*self.blocks, self._any_target):
+            is_apart = isinstance(block.exit, model.Leave | model.Tunnel)
+            for other in self._bodies(block) if is_apart else self._near(block):
+                heirs[other].append(block)
+            if isinstance(block.exit, model.Leave):
+                waiting.append((block, _PLAIN if block.exit.to is None else _ONWARD))
+                for other in self._inside(block):
+                    heirs[other].append(anywhere)
+            elif is_apart:
+                for other in (*self._inside(block), block.after or block, anywhere):
+                    tunnels[other].append(block)
         while waiting:
-            block, found = waiting.pop(), 0
-            others = sources[block]
-            if isinstance(block.exit, model.Leave | model.Tunnel):
-                inside = self.destinations(block)
-                others = others[: len(others) - len(inside) - (block.after is not None)]
-                if isinstance(block.exit, model.Leave):
-                    found = _PLAIN if block.exit.to is None else _ONWARD
-                for way, back in ((_PLAIN, block.after), (_ONWARD, anywhere)) if block.after else ():
-                    others += [back] if any(ways[each] & way for each in inside) else []
-            for other in others:
-                found |= ways[other]
-            if found != ways[block]:
-                ways[block] = found
-                waiting += users[block]
+            block, found = waiting.pop()
+            if found & ~ways[block]:
+                ways[block] |= found
+                waiting += ((each, found) for each in heirs[block])
+                for each in tunnels[block]:
+                    inside, after = ways[self._inside(each)[0]], ways[each.after or each]
+                    waiting.append(
+                        (each, (after if inside & _PLAIN else 0) | (ways[anywhere] if inside & _ONWARD else 0))
+                    )
         return ways
+
+    def _bodies(self, block: Block) -> list[Block]:
+        return [self.choices[step.id].body for step in block.steps if isinstance(step, model.Offer)]
+
+    def _inside(self, block: Block) -> list[Block]:
+        """Its `destinations`, by way of `_any_target`."""
+        if block is self._any_target:
+            return [self.places[place] for place in self.targets]
+        return [self._any_target] if isinstance(getattr(block.exit, "to", None), list) else self.destinations(block)
+
+    def _near(self, block: Block) -> list[Block]:
+        """Its `successors`, by way of `_any_target`."""
+        return [*self._bodies(block), *self._inside(block), *([block.after] if block.after else ())]
 
     def _parameters(self, place: str) -> tuple[str, ...]:
         procedure = self.program.procedures.get(place)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from fateline.core.results import Action, TextInput
 from fateline.core.text import Texts
@@ -12,6 +13,8 @@ from fateline.kinds.story.rules.program.model import CHOICE, Wording, wording_of
 from fateline.kinds.story.rules.program.page import Page, worded
 from fateline.kinds.story.rules.program.state import Pending, ProgramState
 from fateline.kinds.story.rules.view import INPUT_PARAM, UNMET
+
+_CACHED_MENUS = 16_384
 
 
 class Menu:
@@ -35,6 +38,9 @@ class Menu:
 
     def find(self, choices: Sequence[Pending], action_id: str) -> Pending | None:
         """A choice can always be asked for by its id in full."""
+        names = self._names
+        if len(named := [each for each in choices if names[each.id] == action_id]) == 1:
+            return named[0]
         ids = self.action_ids(choices)
         if action_id in ids:
             return choices[ids.index(action_id)]
@@ -45,8 +51,17 @@ class Menu:
         return UNMET if key in (None, self._linked.program.key_prefix) else str(key)
 
     def actions(self, state: ProgramState, texts: Texts) -> tuple[Action, ...]:
-        """Those that never change are cached for each language."""
-        made: dict[str, Action] = texts.memo.get(self) or texts.memo.setdefault(self, {})
+        """Those that never change are cached for each language, and so are whole menus of them."""
+        made: dict[Any, Any] = texts.memo.get(self) or texts.memo.setdefault(self, {})
+        fixed = tuple([each.label is None and each.is_open and each.id for each in state.choices])
+        menu: tuple[Action, ...] | None = made.get(fixed)
+        if menu is None:
+            menu = self._actions(state, texts, made)
+            if len(made) < _CACHED_MENUS and all(each in made for each in fixed):
+                made[fixed] = menu
+        return menu
+
+    def _actions(self, state: ProgramState, texts: Texts, made: dict[str, Action]) -> tuple[Action, ...]:
         actions = []
         for name, each in zip(self.action_ids(state.choices), state.choices, strict=True):
             action = made.get(each.id) if each.label is None and each.is_open else None

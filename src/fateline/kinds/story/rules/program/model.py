@@ -24,6 +24,7 @@ MAX_STEPS = 1_000_000
 MAX_DEPTH = 5_000
 MAX_STRING = 100_000
 MAX_CHOICES = 1_000
+MAX_NAME = 10_000
 
 Index: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 Expression: TypeAlias = Json

@@ -10,7 +10,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Context, Decimal
 from functools import partial, reduce
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple, TypeAlias
 
 from fateline.core.canonical import MAX_INTEGER
@@ -36,7 +36,7 @@ _EMPTY = Items()
 
 class Operator(NamedTuple):
     gives: type
-    """`float` stands for any number."""
+    """`float` stands for any number. So does `int` where the prover's body gives None."""
     concrete: _Body
     symbolic: _Body | None
 
@@ -104,7 +104,12 @@ def _of_lists(lists: Lists) -> Iterator[_Row]:
         return Items(tuple(dict.fromkeys(filter(None, found))))
 
     def everything(of: Items) -> Items:
-        return Items(tuple([item for family in of.families for item in lists.families[family]]))
+        families = of.families
+        return Items(
+            lists.families[families[0]]
+            if len(families) == 1
+            else tuple(chain(*map(lists.families.__getitem__, families)))
+        )
 
     def shifted_back(of: Members, step: Term) -> Members:
         return bits.shifted(lists, of, terms.arithmetic("subtract", number(0), step))
@@ -233,7 +238,7 @@ def _between(of: Items, low: Items | float, high: Items | float) -> Items:
     least = _end(min, low) if isinstance(low, Items) else low
     most = _end(max, high, MAX_INTEGER) if isinstance(high, Items) else high
     inside = [item for item in of.items if least <= item.number <= most]
-    return _kept(tuple(sorted(inside, key=rank)), of) if of.items else _EMPTY
+    return _kept(tuple(sorted(inside, key=rank) if len(inside) > 1 else inside), of) if of.items else _EMPTY
 
 
 def _between_terms(of: Members, low: Members | Term, high: Members | Term) -> Members:

@@ -9,17 +9,16 @@ import msgspec
 from fateline.core.canonical import Json
 from fateline.core.templates import GLUE, HARD_SPACE, filled, margins, parse_template, placeholders_in, tidied
 from fateline.core.text import Line, Texts
-from fateline.kinds.story.rules.pieces import CUT, PIECES, line_of, shown, string_of, text_of
+from fateline.kinds.story.rules.pieces import CUT, PIECES, line_of, shown, string_of, text_of, uses_in, weight_of
 from fateline.kinds.story.rules.program.model import Wording
-from fateline.kinds.story.rules.program.values import Items, Text, Value, argument, built, spelt
+from fateline.kinds.story.rules.program.values import DEEPEST, Items, Runaway, Text, Value, argument, built, spelt
 
 _TAG = "#"
 _SPACES = str.maketrans("", "", f" \t{HARD_SPACE}")
-_DEEPEST = 3
-"""Text within text is kept to this depth. Deeper text is laid between the parts of the line that holds it."""
 _CACHED_PER_LINE = 64
 _CACHED_JOINS = 4096
-_COST_OF_PIECE = 40
+_LONGEST_CACHED_MOVE = 64
+_HEAVIEST_LINE = 50_000
 
 
 @dataclass(eq=False, slots=True)
@@ -34,6 +33,7 @@ class Piece:
     has_words: bool
     after: str
     size: int
+    weight: int
     tags: tuple[str, ...]
     depth: int
     is_cached: bool
@@ -51,8 +51,8 @@ class Said(msgspec.Struct, frozen=True):
     pieces: tuple[Piece, ...]
 
 
-Filler = Callable[[tuple[Any, ...], Any], Sequence[Piece]]
-"""Makes a line's pieces from the values of its arguments, and charges the work to a run's `fuel`."""
+Filler = Callable[[tuple[Any, ...]], tuple[Sequence[Piece], int]]
+"""From the values of a line's arguments, its pieces and the steps that they count as, whether cached or not."""
 
 
 class Page:
@@ -61,6 +61,7 @@ class Page:
     def __init__(self, strings: Mapping[str, str]) -> None:
         self._texts = Texts(strings)
         self._joins: dict[tuple[Piece, ...], Line] = {}
+        self._moves: dict[tuple[Piece, ...], Sequence[Line]] = {}
 
     def fixed(self, wording: Wording) -> Piece:
         """The piece of a line that has no arguments."""
@@ -68,33 +69,36 @@ class Page:
 
     def filler(self, wording: Wording) -> Filler:
         names = tuple(wording.args)
-        made: dict[tuple[Any, ...], Sequence[Piece]] = {}
+        made: dict[tuple[Any, ...], tuple[Sequence[Piece], int]] = {}
 
-        def fill(values: tuple[Any, ...], run: Any) -> Sequence[Piece]:
-            types = tuple(map(type, values))
+        def fill(values: tuple[Any, ...]) -> tuple[Sequence[Piece], int]:
+            types = (type(values[0]),) if len(values) == 1 else tuple(map(type, values))
             key = None if Text in types else values + types
-            if key is None or (pieces := made.get(key)) is None:
+            if key is None or (found := made.get(key)) is None:
                 heard = (piece for value in values if type(value) is Said for piece in value.pieces)
                 is_cached = key is not None and len(made) < _CACHED_PER_LINE and all(p.is_cached for p in heard)
                 pieces = self._assembled(wording, dict(zip(names, values, strict=True)), is_cached)
+                found = pieces, sum([_steps_of(piece) for piece in pieces])
                 if key is not None and is_cached:
-                    made[key] = pieces
-            for piece in pieces:
-                run.fuel -= _COST_OF_PIECE + piece.size // 8
-            return pieces
+                    made[key] = found
+            return found
 
         return fill
 
     def call(self, name: str, values: Sequence[Value]) -> Piece:
-        return Piece({"text": "", "open": True}, "", "", False, "", 0, (), 0, False, call=[name, *map(_sent, values)])
+        return Piece(
+            {"text": "", "open": True}, "", "", False, "", 0, 1, (), 0, False, call=[name, *map(_sent, values)]
+        )
 
     def string(self, wording: Wording, values: Sequence[Any]) -> str:
-        """The string that a line builds. Tags inside it are lost."""
-        args = dict(zip(wording.args, values, strict=True))
-        parts = [piece.stored for piece in self._assembled(wording, args, False) if piece.call is None]
-        inner = [_depth_of(value) for value in values]
-        weight = len(parts) + sum(_weight_of(value) for value in values if _depth_of(value) < _DEEPEST)
-        return built(string_of(parts, self._texts), parts, weight, min(_DEEPEST, 1 + max(inner, default=0)))
+        return self.composed(wording, values)[0]
+
+    def composed(self, wording: Wording, values: Sequence[Any]) -> tuple[str, int]:
+        """The string that a line builds, and the steps that it counts as. Tags inside it are lost."""
+        pieces = self._assembled(wording, dict(zip(wording.args, values, strict=True)), False)
+        parts, weight = [p.stored for p in pieces if p.call is None], sum(p.weight for p in pieces if p.call is None)
+        depth = min(DEEPEST, 1 + max(map(_depth_of, values), default=0))
+        return built(string_of(parts, self._texts), parts, weight, depth), 2 * sum(map(_steps_of, pieces))
 
     def trim(self, said: list[Piece], start: int) -> None:
         """At a function's end, drop the line breaks before what it said and the blanks after it."""
@@ -108,11 +112,17 @@ class Page:
         while len(said) > start and not (said[-1].size or said[-1].tags or said[-1].call):
             said.pop()
 
-    def passages(self, said: list[Piece]) -> list[Line]:
-        lines = [piece.alone for piece in said]
-        if all(lines):
-            return lines  # type: ignore[return-value]
-        return [self.passage(group, is_unbroken) for group, is_unbroken in _grouped(said)]
+    def passages(self, said: list[Piece]) -> Sequence[Line]:
+        lines = self._moves.get(key := tuple(said))
+        if lines is None:
+            if all(alone := [piece.alone for piece in said]):
+                lines = tuple(filter(None, alone))
+            else:
+                lines = tuple([self.passage(group, is_unbroken) for group, is_unbroken in _grouped(said)])
+            is_small = len(self._moves) < _CACHED_JOINS and len(said) <= _LONGEST_CACHED_MOVE
+            if is_small and all(piece.is_cached for piece in said):
+                self._moves[key] = lines
+        return lines
 
     def passage(self, pieces: Sequence[Piece], is_unbroken: bool = False) -> Line:
         if len(pieces) == 1 and pieces[0].alone is not None:
@@ -131,9 +141,10 @@ class Page:
 
     def _assembled(self, wording: Wording, values: dict[str, Any], is_cached: bool) -> list[Piece]:
         """One piece, unless a value has to stand apart: it has tags or several lines, or is nested too deep."""
-        template = parse_template(wording.text if wording.key is None else self._texts.get(wording.key))
+        source = wording.text if wording.key is None else self._texts.get(wording.key)
+        template = parse_template(source)
         key = "" if any(each.options for each in placeholders_in(template)) else wording.key or ""
-        args = {name: _stored(value) for name, value in values.items() if value is not None}
+        args = self._arguments(values, (source, *wording.tags))
         tags = (filled(parse_template(tag), args, lambda value: shown(value, self._texts)) for tag in wording.tags)
         own_tags = tuple(filter(None, map(tidied, tags)))
         apart: list[str] = []
@@ -154,6 +165,19 @@ class Page:
         stored |= ({"part": len(apart)} if apart else {}) | ({"open": True} if wording.open else {})
         return [*pieces, self._piece(stored, key, own_tags, depth, is_cached)]
 
+    def _arguments(self, values: dict[str, Any], templates: Sequence[str]) -> dict[str, Json]:
+        """As they are stored. A line that would be too much work is refused before any of that is done."""
+        args, weight = {}, 0
+        copies = 1 + sum(map(_stands_apart, values.values()))
+        for name, value in values.items():
+            if value is not None:
+                args[name] = _stored(value)
+                uses = sum([uses_in(each)[name] for each in templates]) or 1
+                weight += uses * (weight_of(args[name], self._texts.table) or 1) + len(templates)
+                if copies * (weight + len(templates[0]) // 100) > _HEAVIEST_LINE:
+                    raise Runaway("a line grows too long to show")
+        return args
+
     def _laid_out(self, text: Text) -> Iterator[Piece]:
         for part in text.parts:
             stored: dict[str, Json] = {"text": "{value}", "args": {"value": part}, "open": True}
@@ -168,7 +192,8 @@ class Page:
             end = after if words else before
             end = end[:-1] + _TAG + "\n" if end.endswith("\n") and not stored.get("open") else end + _TAG
             before, after = (before, end) if words else (end, "")
-        piece = Piece(stored, key, before, bool(words), after, len(text), tags, depth, is_cached)
+        weight = weight_of(stored, self._texts.table)
+        piece = Piece(stored, key, before, bool(words), after, len(text), weight, tags, depth, is_cached)
         piece.is_closed = text.endswith("\n")
         if words and after.endswith("\n") and GLUE not in before + after:
             piece.alone = line_of(key, {PIECES: [stored]}, tags, is_cached)
@@ -207,14 +232,16 @@ def _depth_of(value: object) -> int:
     return value.depth if isinstance(value, Text) else 0
 
 
-def _weight_of(value: object) -> int:
-    return len(value.pieces) if isinstance(value, Said) else value.weight if isinstance(value, Text) else 0
+def _steps_of(piece: Piece) -> int:
+    return (
+        30 + 12 * piece.weight + sum([8 + len(tag) // 8 for tag in piece.tags]) + 4 * len(piece.stored.get("args", ()))
+    )
 
 
 def _stands_apart(value: object) -> bool:
     if isinstance(value, Said) and any(p.tags or p.call or "\n" in p.before + p.after for p in value.pieces):
         return True
-    return _depth_of(value) >= _DEEPEST
+    return _depth_of(value) >= DEEPEST
 
 
 def _sent(value: Value) -> Json:

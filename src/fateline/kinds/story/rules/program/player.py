@@ -7,7 +7,7 @@ from fateline.core.errors import FatelineError
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.expressions import compile_test, compile_value
 from fateline.kinds.story.rules.program.linking import Block, Entry, Linked
-from fateline.kinds.story.rules.program.model import MAX_DEPTH, MAX_STEPS, Instruction, expressions_of, subexpressions
+from fateline.kinds.story.rules.program.model import MAX_DEPTH, Instruction, expressions_of, subexpressions
 from fateline.kinds.story.rules.program.page import Page
 from fateline.kinds.story.rules.program.run import Call, Run
 from fateline.kinds.story.rules.program.state import Frame, Pending
@@ -15,7 +15,6 @@ from fateline.kinds.story.rules.program.steps import Action, Steps
 from fateline.kinds.story.rules.program.values import Fault, Ref, Runaway, Value
 
 _COSTS: Mapping[type, int] = {model.Call: 12, model.Tunnel: 12, model.Fork: 8, model.Say: 6, model.Roll: 8}
-_TOO_LONG = f"it takes more than {MAX_STEPS:,} steps without coming to a choice or an ending"
 _TOO_DEEP = f"it has more than {MAX_DEPTH:,} calls that have not returned"
 
 
@@ -31,14 +30,17 @@ class Failure(FatelineError):
 
 
 class _Code:
-    """A block for play. Its last action gives the code to run next, or None to stop."""
+    """A block for play. After its actions comes `onward`, or else what its `exit` gives: None to stop."""
 
-    __slots__ = ("actions", "block", "cost", "sources")
+    __slots__ = ("actions", "block", "cost", "exit", "onward", "sources")
 
     def __init__(self, block: Block) -> None:
         self.block = block
         self.cost = 0
+        """Nothing until it is compiled."""
         self.actions: tuple[Action, ...] = ()
+        self.exit: Any = None
+        self.onward: _Code | None = None
         self.sources: dict[Action, Instruction] = {}
 
 
@@ -54,20 +56,20 @@ class Player:
 
     def play(self, run: Run, block: Block) -> None:
         """Raises `Failure`, after which the run is spoilt."""
-        code: _Code | None = self._codes.get(block) or self._code(block)
-        current, action = code, None
+        code = self._codes.get(block) or self._code(block)
         try:
-            while code is not None:
-                current = code
-                actions = code.actions or self._compile(code)
-                run.fuel -= code.cost
-                for action in actions:
-                    code = action(run)
-                    if run.fuel < 0 and action in current.sources:
-                        raise Runaway(_TOO_LONG)
+            while True:
+                run.fuel -= code.cost or self._compile(code)
+                if run.fuel < 0 and code.sources:
+                    action = next(iter(code.sources))
+                    run.spend(0)
+                for action in code.actions:
+                    action(run)
+                if (onward := code.onward or (action := code.exit)(run)) is None:
+                    return
+                code = onward
         except Fault as fault:
-            assert current is not None
-            raise Failure(fault, current.block, current.sources[action]) from None  # type: ignore[index]
+            raise Failure(fault, code.block, code.sources[action]) from None
 
     def choose(self, run: Run, choice: Pending) -> None:
         run.temps, run.stack = choice.temps, choice.stack
@@ -76,7 +78,8 @@ class Player:
     def holds(self, run: Run, test: str) -> bool | None:
         """The truth of a function, with the temps in hand and whatever it changes thrown away. None at a fault."""
         aside = Run(run, run.turn, None)
-        aside.temps, aside.stack, aside.fuel = run.temps, run.stack, run.fuel
+        aside.temps, aside.stack = run.temps, run.stack
+        aside.fuel = run.fuel - (len(run.variables) + len(run.visits) + len(run.sequences)) // 64
         try:
             self.play(aside, self.linked.first_block(test))
         except Failure as failure:
@@ -90,26 +93,36 @@ class Player:
     def _code(self, block: Block) -> _Code:
         return self._codes.get(block) or self._codes.setdefault(block, _Code(block))
 
-    def _compile(self, code: _Code) -> tuple[Action, ...]:
-        block, cost = code.block, 2
+    def _compile(self, code: _Code) -> int:
+        block, way = code.block, code.block.exit
         actions: list[Action] = []
         if self._is_watched:
             actions.append(lambda run: None if run.watcher is None else run.watcher.entered(block))
-        if (place := block.place) is not None:
-            actions.append(lambda run: run.visit(place))
-        instructions: list[Instruction] = [*block.steps, *([block.exit] if block.exit else ())]
-        for each in instructions:
-            is_exit = each is block.exit
-            actions.append(self._exit(block, each) if is_exit else self._steps.compile(each))  # type: ignore[arg-type]
-            code.sources[actions[-1]] = each
-            cost += _COSTS.get(type(each), 3) + sum(1 for e in expressions_of(each) for _ in subexpressions(e))
-            if (wording := model.wording_of(each)) is not None:
-                cost += len(self._strings.get(wording.key or "", wording.text)) // 8
-        if block.exit is None:
-            after = self._after(block)
-            actions.append(lambda run: after)
-        code.cost, code.actions = cost, tuple(actions)
-        return code.actions
+        actions += [] if block.place is None else [_visit(block.place)]
+        code.sources = dict(self._steps.compile_all(block.steps))
+        actions += code.sources
+        if way is None:
+            code.onward = self._after(block)
+        else:
+            code.exit = self._exit(block, way)
+            code.sources[code.exit] = way
+        if isinstance(way, model.Jump) and not isinstance(way.to, list) and not way.args:
+            entry = self.linked.entry(block, way.to)
+            actions += map(_visit, entry.visits)
+            code.onward = self._code(entry.block)
+        code.actions = tuple(actions)
+        code.cost = 2 + sum(map(self._cost, [*block.steps, *([way] if way else ())]))
+        return code.cost
+
+    def _cost(self, instruction: Instruction) -> int:
+        """The steps that it counts as whatever its values are."""
+        cost = _COSTS.get(type(instruction), 3)
+        cost += sum(max(1, sum(1 for _ in subexpressions(each))) for each in expressions_of(instruction))
+        if (wording := model.wording_of(instruction)) is not None:
+            cost += sum(
+                1 + len(text) // 8 for text in (self._strings.get(wording.key or "", wording.text), *wording.tags)
+            )
+        return cost
 
     def _after(self, block: Block) -> _Code:
         assert block.after is not None
@@ -124,7 +137,7 @@ class Player:
         linked, readers = self.linked, [compile_value(each, self.linked) for each in way.args]
         if not isinstance(way.to, list):
             entry = linked.entry(block, way.to)
-            return lambda run: (entry, [read(run) for read in readers])
+            return lambda run: (entry, [read(run) for read in readers] if readers else [])
         target, is_call = compile_value(way.to, linked), isinstance(way, model.Call)
         return lambda run: (linked.entry_by_value(target(run), len(readers), is_call), [read(run) for read in readers])
 
@@ -137,8 +150,10 @@ class Player:
         return self._codes.get(entry.block) or self._code(entry.block)
 
     def _unless(self, block: Block, way: model.Unless) -> Action:
-        test = compile_test(way.test, self.linked)
-        after, otherwise = self._after(block), self._code(self.linked.numbered(block, way.block))
+        condition, after, otherwise = way.test, self._after(block), self._code(self.linked.numbered(block, way.block))
+        if isinstance(condition, list) and condition[0] == "!":
+            condition, after, otherwise = condition[1], otherwise, after
+        test = compile_test(condition, self.linked)
         return lambda run: after if test(run) else otherwise
 
     def _pick(self, block: Block, way: model.Pick) -> Action:
@@ -147,9 +162,6 @@ class Player:
         return lambda run: codes.get(read(run), after)
 
     def _jump(self, block: Block, way: model.Jump) -> Action:
-        if not isinstance(way.to, list) and not way.args and not (entry := self.linked.entry(block, way.to)).visits:
-            code = self._code(entry.block)
-            return lambda run: code
         way_in = self._way_in(block, way)
         return lambda run: self._enter(run, *way_in(run))
 
@@ -173,7 +185,7 @@ class Player:
                 raise Runaway(_TOO_DEEP)
             run.calls.append(Call(block, run.temps, run.scratch, len(run.said)))
             run.scratch = {}
-            run.temps = dict(zip(reversed(entry.parameters), reversed(values), strict=False))
+            run.temps = dict(zip(entry.parameters, values[-len(entry.parameters) :], strict=False)) if values else {}
             for place in entry.visits:
                 run.visit(place)
             return self._codes.get(entry.block) or self._code(entry.block)
@@ -257,6 +269,14 @@ class Player:
             run.choices, run.place, run.ending_id = [], block.procedure, way.ending
 
         return end
+
+
+def _visit(place: str) -> Action:
+    def visit(run: Run) -> None:
+        before = run.visits.get(place)
+        run.visits[place] = (before[0] + 1 if before else 1, run.turn)
+
+    return visit
 
 
 def onward_of(way: model.Leave) -> model.Expression:

@@ -2,6 +2,8 @@
 
 from typing import Any, Protocol
 
+import msgspec
+
 from fateline.core.kind import Context
 from fateline.core.rng import MAX_DRAW, Rng
 from fateline.kinds.story.rules.program import model
@@ -9,7 +11,7 @@ from fateline.kinds.story.rules.program.linking import Block
 from fateline.kinds.story.rules.program.model import MAX_STEPS
 from fateline.kinds.story.rules.program.page import Piece
 from fateline.kinds.story.rules.program.state import Frame, Pending, ProgramState, Temps
-from fateline.kinds.story.rules.program.values import Fault, Ref, Value, retained
+from fateline.kinds.story.rules.program.values import Fault, Ref, Runaway, Value, retained
 
 _MOST_HOPS = 8
 _NO_TEMPS: Temps = {}
@@ -32,13 +34,13 @@ class Watcher(Protocol):
         """The story has come to a wait outside any thread."""
 
 
-class Call:
+class Call(msgspec.Struct):
     """A call of a function that has not returned, with what its caller had."""
 
-    __slots__ = ("block", "said", "scratch", "temps")
-
-    def __init__(self, block: Any, temps: Temps, scratch: dict[int, Any], said: int) -> None:
-        self.block, self.temps, self.scratch, self.said = block, temps, scratch, said
+    block: Any
+    temps: Temps
+    scratch: dict[int, Any]
+    said: int
 
 
 class Run:
@@ -71,6 +73,11 @@ class Run:
         self.place = ""
         self.ending_id: str | None = None
         self.result: Value = None
+
+    def spend(self, steps: int) -> None:
+        self.fuel -= steps
+        if self.fuel < 0:
+            raise Runaway(f"it takes more than {MAX_STEPS:,} steps without coming to a choice or an ending")
 
     def visit(self, place: str) -> None:
         before = self.visits.get(place)
@@ -109,9 +116,9 @@ class Run:
     def write_temp(self, name: str, depth: int, value: Value) -> None:
         old = self._temps_at(depth)
         temps, tunnels = old | {name: retained(old.get(name), value)}, len(self.stack)
+        self.spend(len(temps) // 8 + tunnels // 16)
         if depth < tunnels:
             self.stack = (*self.stack[:depth], Frame(self.stack[depth].call, temps), *self.stack[depth + 1 :])
-            self.fuel -= tunnels // 16
         elif depth < tunnels + len(self.calls):
             self.calls[depth - tunnels].temps = temps
         else:

@@ -1,6 +1,8 @@
 """Playing a program: take a choice, run to the next wait, then test achievements."""
 
+import operator
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from fateline.core.canonical import Json
@@ -9,7 +11,7 @@ from fateline.core.events import Events
 from fateline.core.findings import Report
 from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
 from fateline.core.results import Action, Change, Params, Verdict
-from fateline.core.text import Line, Passage, Texts
+from fateline.core.text import Line, Texts
 from fateline.kinds.story.rules.model import TEXT_LENGTH, is_typable, name_order
 from fateline.kinds.story.rules.pieces import render
 from fateline.kinds.story.rules.program.expressions import constant_of
@@ -96,15 +98,16 @@ class ProgramRules(Rules[ProgramState]):
         """Play an open choice, with what was typed for it, or else the opening. Raises `Failure`."""
         run = Run(state, state.turn + (choice is not None), ctx)
         run.watcher = watcher
-        unlocked, changes = state.unlocked, list[Change]()
+        unlocked = state.unlocked
+        changes: list[Change] = []
         if choice is None:
             self.player.play(run, self.linked.start)
         else:
             if text:
                 run.variables[str(self.linked.choices[choice.id].offer.input)] = typed(text)
             self.player.choose(run, choice)
-            if self._stats or run.variables != state.variables:
-                changes += self._changes(state, run)
+            if run.variables != state.variables:
+                changes = self._changes(state, run)
             if self.achievements:
                 unlocked = self._unlock(run, unlocked, changes)
         after = ProgramState(
@@ -117,20 +120,20 @@ class ProgramRules(Rules[ProgramState]):
         return Step(after, run.ending_id is not None, changes, (), passages, choice.label if choice else None)
 
     def _changes(self, state: ProgramState, run: Run) -> list[Change]:
-        before, declared = state.variables, self.program.variables
+        before, after, declared = state.variables, run.variables, self.program.variables
         return [
             Change(
-                f"var.{name}", "set", _plain(value), "consequence_applied", declared[name].label_key is not None,
+                f"var.{name}", "set", _plain(after[name]), "consequence_applied", declared[name].label_key is not None,
                 _plain(before[name]),
             )
-            for name, value in run.variables.items()
-            if value is not before[name] and value != before[name]
+            for name in compress(after, map(operator.is_not, before.values(), after.values()))
+            if after[name] != before[name]
         ]  # fmt: skip
 
     def _unlock(self, run: Run, unlocked: tuple[str, ...], changes: list[Change]) -> tuple[str, ...]:
-        earned, run.earned, run.temps, run.stack = run.earned, (), {}, ()
+        earned, had, run.earned, run.temps, run.stack = set(run.earned), set(unlocked), (), {}, ()
         for each in self.program.achievements:
-            if each.id not in unlocked and (each.id in earned or (each.test and self.player.holds(run, each.test))):
+            if each.id not in had and (each.id in earned or (each.test and self.player.holds(run, each.test))):
                 unlocked += (each.id,)
                 changes.append(Change(f"achieved.{each.id}", "set", True, "achievement_unlocked", True))
         return unlocked
@@ -145,8 +148,7 @@ class ProgramRules(Rules[ProgramState]):
     def body(self, state: ProgramState) -> Line:
         return _NO_BODY
 
-    def render(self, line: Line, texts: Texts) -> Passage:
-        return render(line, texts)
+    render = staticmethod(render)
 
     def declared_params(self, action_id: str) -> Collection[str]:
         is_asking = not self._input_choices.isdisjoint((action_id, action_id.rpartition("/")[0]))

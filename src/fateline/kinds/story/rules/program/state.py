@@ -1,6 +1,7 @@
 """Where a game of a program stands, and its stored form. All of it refers to the program by stable id."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import msgspec
@@ -11,10 +12,14 @@ from fateline.core.envelope import decode_stored
 from fateline.core.findings import quoted
 from fateline.core.reasons import GameError
 from fateline.core.text import Line
-from fateline.kinds.story.rules.pieces import PIECES, is_sound
+from fateline.kinds.story.rules.pieces import PIECES, is_sound, weight_of
 from fateline.kinds.story.rules.program.linking import Linked
-from fateline.kinds.story.rules.program.model import MAX_CHOICES, MAX_DEPTH, MAX_STRING, Index
-from fateline.kinds.story.rules.program.values import Items, Ref, Target, Text, built
+from fateline.kinds.story.rules.program.model import MAX_CHOICES, MAX_DEPTH, MAX_STEPS, MAX_STRING, Index
+from fateline.kinds.story.rules.program.values import DEEPEST, Items, Ref, Target, Text, built
+
+_MOST = MAX_INTEGER // 2
+"""No game counts this far, and a count that starts here stays within what JSON holds."""
+_Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=_MOST)]
 
 Temps: TypeAlias = dict[str, Any]
 """Never changed: a write makes a new one."""
@@ -27,7 +32,7 @@ class Frame(NamedTuple):
     temps: Temps
 
 
-class Pending(msgspec.Struct, frozen=True):
+class Pending(msgspec.Struct, frozen=True, gc=False):
     """A choice that was offered, with the temps and tunnels that it was offered in."""
 
     id: str
@@ -38,7 +43,7 @@ class Pending(msgspec.Struct, frozen=True):
     stack: tuple[Frame, ...]
 
 
-class ProgramState(msgspec.Struct, frozen=True):
+class ProgramState(msgspec.Struct, frozen=True, gc=False):
     """Its maps are never changed, and may be shared with other states."""
 
     place: str
@@ -77,14 +82,14 @@ class StoredChoice(StrictModel, frozen=True):
 
 class StoredProgramState(StrictModel, frozen=True):
     place: str
-    turn: Index
+    turn: _Count
     variables: dict[str, Json]
-    visits: dict[str, tuple[Annotated[int, msgspec.Meta(ge=1)], Index]]
-    sequences: dict[str, Index | tuple[Index, ...]]
+    visits: dict[str, tuple[Annotated[int, msgspec.Meta(ge=1, le=_MOST)], _Count]]
+    sequences: dict[str, _Count | tuple[Index, ...]]
     frames: tuple[StoredFrame, ...]
     choices: Annotated[tuple[StoredChoice, ...], msgspec.Meta(max_length=MAX_CHOICES)]
     unlocked_achievements: tuple[str, ...]
-    seeded: tuple[int, Index] | None = None
+    seeded: tuple[int, _Count] | None = None
     earned: tuple[str, ...] = ()
     ending_id: str | None = None
     converted_at: Index | None = None
@@ -137,8 +142,8 @@ def decode_value(data: Json, linked: Linked) -> Any:
         case None | int() | str():
             return data
         case {"text": str(words), "parts": list(parts), "weight": int(weight), "depth": int(depth)}:
-            if len(words) <= MAX_STRING and all(map(is_sound, parts)):
-                return built(words, parts, max(weight, len(parts)), depth)
+            if len(words) <= MAX_STRING and 0 <= depth <= DEEPEST and all(map(is_sound, parts)):
+                return built(words, parts, max(weight, len(parts), weight_of({"string": parts}, {})), depth)
         case {"float": str(digits)}:
             number = _float(digits)
             if abs(number) <= MAX_INTEGER:
@@ -156,15 +161,18 @@ def decode_state(data: Json, linked: Linked) -> ProgramState:
     stored = decode_stored(data, StoredProgramState)
     if fault := _fault(stored, linked):
         raise GameError("invalid_state", fault)
-    frames: list[tuple[Temps, tuple[Frame, ...]]] = []
+    temps: list[Temps] = []
+    depths: list[int] = []
     for frame in stored.frames:
-        stack: tuple[Frame, ...] = ()
-        if frame.on is not None:
-            if frame.on >= len(frames) or frame.call not in linked.tunnels or len(frames[frame.on][1]) >= MAX_DEPTH:
-                raise GameError("invalid_state", f"the story has no call of a tunnel like {quoted(frame.call)}")
-            stack = (*frames[frame.on][1], Frame(frame.call, frames[frame.on][0]))
-        frames.append(({name: _temp(name, value, len(stack), linked) for name, value in frame.temps.items()}, stack))
-    choices = tuple(Pending(each.id, each.label, not each.locked, *frames[each.frame]) for each in stored.choices)
+        if frame.on is not None and (frame.on >= len(temps) or frame.call not in linked.tunnels):
+            raise GameError("invalid_state", f"the story has no call of a tunnel like {quoted(frame.call)}")
+        depths.append(0 if frame.on is None else depths[frame.on] + 1)
+        if depths[-1] > MAX_DEPTH:
+            raise GameError("invalid_state", "too many tunnels have not returned")
+        temps.append({name: _temp(name, value, depths[-1], linked) for name, value in frame.temps.items()})
+    calls = [None if each.on is None else Frame(str(each.call), temps[each.on]) for each in stored.frames]
+    stacks = {each.frame: _stack(each.frame, stored.frames, calls) for each in stored.choices}
+    choices = tuple(Pending(c.id, c.label, not c.locked, temps[c.frame], stacks[c.frame]) for c in stored.choices)
     variables = {name: decode_value(stored.variables[name], linked) for name in linked.program.variables}
     for name, value in variables.items():
         declared = linked.program.variables[name]
@@ -175,6 +183,14 @@ def decode_state(data: Json, linked: Linked) -> ProgramState:
         stored.place, stored.turn, variables, stored.visits, stored.sequences, choices, stored.seeded, stored.earned,
         stored.unlocked_achievements, stored.ending_id, stored.converted_at,
     )  # fmt: skip
+
+
+def _stack(number: int, frames: Sequence[StoredFrame], calls: Sequence[Frame | None]) -> tuple[Frame, ...]:
+    stack = []
+    while (call := calls[number]) is not None:
+        stack.append(call)
+        number = frames[number].on or 0
+    return tuple(reversed(stack))
 
 
 def _temp(name: str, data: Json, depth: int, linked: Linked) -> Any:
@@ -213,6 +229,8 @@ def _fault(stored: StoredProgramState, linked: Linked) -> str | None:
             return f"the text of the choice {quoted(each.id)} is malformed"
         if each.label is not None and (each.label.args or {}).keys() - {PIECES}:
             return f"the text of the choice {quoted(each.id)} is malformed"
+    if sum(weight_of(each.label.args, {}) for each in stored.choices if each.label) > MAX_STEPS // 10:
+        return "the text of the choices is too long"
     names = (*stored.unlocked_achievements, *stored.earned)
     if len(set(names)) < len(names) or set(names) - {each.id for each in program.achievements}:
         return "the achievements are not the story's"

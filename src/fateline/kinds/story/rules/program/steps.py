@@ -1,6 +1,7 @@
 """The instructions that do not steer, as closures over a run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import Any, TypeAlias
 
 from fateline.core.canonical import MAX_INTEGER
@@ -10,8 +11,8 @@ from fateline.kinds.story.rules.program.linking import Linked
 from fateline.kinds.story.rules.program.model import CHOICE, MAX_CHOICES, Wording, wording_of
 from fateline.kinds.story.rules.program.page import Page, Said
 from fateline.kinds.story.rules.program.run import Run
-from fateline.kinds.story.rules.program.state import Pending
-from fateline.kinds.story.rules.program.values import Fault, Items, Ref, Runaway, described, retained
+from fateline.kinds.story.rules.program.state import Pending, Temps
+from fateline.kinds.story.rules.program.values import Fault, Items, Ref, Runaway, Text, described, retained
 
 Action: TypeAlias = Callable[[Run], Any]
 
@@ -25,6 +26,40 @@ def whole(value: object) -> int:
     if not isinstance(value, int | float):
         raise Fault(f"this needs a number, but is given {described(type(value))}")
     return int(value // 1)
+
+
+def _retained(run: Run, old: object, new: Items) -> Any:
+    if type(old) is Items and not new.items:
+        run.spend(len(old.items) // 4)
+    return retained(old, new)
+
+
+def _pay_for_frames(run: Run, menu: list[Pending]) -> None:
+    """A choice puts the frames in hand into the state, unless the one before it has."""
+    if menu and menu[-1].temps is run.temps and menu[-1].stack is run.stack:
+        return
+    steps = _bulk_of(run.temps)
+    for frame in run.stack:
+        steps += 4 + _bulk_of(frame.temps)
+    if steps:
+        run.spend(steps)
+
+
+def _bulk_of(temps: Temps) -> int:
+    steps = len(temps) // 4
+    for value in temps.values():
+        if isinstance(value, str):
+            steps += len(value) // 16 + (6 * value.weight if type(value) is Text else 0)
+        elif type(value) is Items:
+            steps += len(value.items) // 2
+    return steps
+
+
+def _fixed_sort(step: model.Step) -> type | None:
+    wording = wording_of(step)
+    if wording is None or wording.args or wording == Wording():
+        return None
+    return type(step) if isinstance(step, model.Say) or getattr(step, "test", None) is True else None
 
 
 class Steps:
@@ -41,18 +76,60 @@ class Steps:
         action: Action = getattr(self, f"_{step.__struct_config__.tag}")(step)
         return action
 
+    def compile_all(self, steps: Sequence[model.Step]) -> Iterator[tuple[Action, model.Step]]:
+        """Each action with its first step. A run of lines or offers that never vary is one action."""
+        for sort, group in groupby(steps, _fixed_sort):
+            alike = list(group)
+            if sort is model.Offer:
+                yield self._fixed_offers(alike), alike[0]  # type: ignore[arg-type]
+            elif sort is model.Say:
+                yield self._fixed_lines(alike), alike[0]
+            else:
+                yield from ((self.compile(each), each) for each in alike)
+
+    def _fixed_lines(self, steps: Sequence[model.Step]) -> Action:
+        pieces = [self._page.fixed(wording_of(each) or Wording()) for each in steps]
+        return lambda run: run.said.extend(pieces)
+
+    def _fixed_offers(self, steps: Sequence[model.Offer]) -> Action:
+        one_by_one, room = [self._offer(each) for each in steps], MAX_CHOICES - len(steps)
+        ready = [(each.once and CHOICE + each.id, each.id) for each in steps]
+
+        def offer(run: Run) -> None:
+            choices, visits, temps, stack = run.choices, run.visits, run.temps, run.stack
+            if run.watcher is not None or len(choices) > room:
+                for each in one_by_one:
+                    each(run)
+                return
+            if temps or stack:
+                _pay_for_frames(run, choices)
+            for used, name in ready:
+                if used not in visits:
+                    choices.append(Pending(name, None, True, temps, stack))
+
+        return offer
+
     def _read(self, expression: model.Expression) -> Reader:
         return compile_value(expression, self._linked)
 
     def _values(self, expressions: Sequence[model.Expression]) -> Reader:
         readers = [self._read(each) for each in expressions]
+        if len(readers) == 1:
+            [only] = readers
+            return lambda run: (only(run),)
         return lambda run: tuple([read(run) for read in readers])
 
     def _say(self, step: model.Say) -> Action:
         wording = wording_of(step) or Wording()
         if wording.args:
             fill, values = self._page.filler(wording), self._values(list(wording.args.values()))
-            return lambda run: run.said.extend(fill(values(run), run))
+
+            def say(run: Run) -> None:
+                pieces, steps = fill(values(run))
+                run.said += pieces
+                run.spend(steps)
+
+            return say
         piece = self._page.fixed(wording)
         if wording != Wording():
             return lambda run: run.said.append(piece)
@@ -69,9 +146,9 @@ class Steps:
 
         def compose(run: Run) -> None:
             values = read(run)
-            text = run.scratch[step.into] = page.string(wording, values)
+            run.scratch[step.into], steps = page.composed(wording, values)
             run.said += [piece for value in values if type(value) is Said for piece in value.pieces if piece.call]
-            run.fuel -= 80 + 30 * getattr(text, "weight", 0) + len(text) // 20
+            run.spend(steps)
 
         return compose
 
@@ -85,6 +162,7 @@ class Steps:
         def heard(run: Run) -> None:
             if type(start := run.scratch.get(~step.into)) is int:
                 run.scratch[~step.into] = Said(tuple(run.said[start:]))
+                run.spend((len(run.said) - start) // 8)
                 del run.said[start:]
 
         return heard
@@ -99,20 +177,28 @@ class Steps:
             value = read(run)
             held = run.temps.get(name)  # type: ignore[arg-type]
             if type(held) is not Ref or sort == "new":
-                run.temps = {**run.temps, str(name): retained(held, value) if type(value) is Items else value}
-                run.fuel -= len(run.temps) // 8
+                run.temps = {**run.temps, str(name): _retained(run, held, value) if type(value) is Items else value}
+                if len(run.temps) > 8:
+                    run.spend(len(run.temps) // 8)
             elif (ref := run.resolved(held)).depth is None:
                 self._store(run, ref.name, value)
             else:
                 run.write_temp(ref.name, ref.depth, value)
 
+        def to_variable(run: Run) -> None:
+            value = read(run)
+            if type(value) is Items or name in self._bounds:
+                self._store(run, str(name), value)
+            else:
+                run.variables[name] = value  # type: ignore[index]
+
         if sort == "var":
-            return lambda run: self._store(run, str(name), read(run))
+            return to_variable
         return to_register if sort == "$" else to_temp
 
     def _store(self, run: Run, name: str, value: Any) -> None:
         if type(value) is Items:
-            value = retained(run.variables[name], value)
+            value = _retained(run, run.variables[name], value)
         elif name in self._bounds and type(value) in (int, float):
             value = max(self._bounds[name][0], min(self._bounds[name][1], value))
         run.variables[name] = value
@@ -128,7 +214,7 @@ class Steps:
         def deal(run: Run) -> None:
             dealt = set(run.sequences.get(step.id, ()))
             left = [index for index in range(dealt_from(step)) if index not in dealt]
-            run.fuel -= step.count // 2
+            run.spend(12 + (step.count + len(dealt)) // 2)
             run.scratch[step.into] = left[run.between(0, len(left) - 1, step)] if left else dealt_from(step)
             starts_again = step.manner == "shuffle" and len(left) <= 1
             if left or starts_again:
@@ -157,12 +243,13 @@ class Steps:
 
         def report(run: Run) -> None:
             run.said.append(piece := self._page.call(step.name, read(run)))
-            run.fuel -= 20 + len(str(piece.call)) // 8
+            run.spend(20 + len(str(piece.call)) // 8)
 
         return report
 
     def _earn(self, step: model.Earn) -> Action:
         def earn(run: Run) -> None:
+            run.spend(len(run.earned) // 8)
             if step.achievement not in run.earned:
                 run.earned += (step.achievement,)
 
@@ -177,18 +264,23 @@ class Steps:
         fill = page.filler(wording) if wording is not None and wording.args else None
         read = self._values(list(wording.args.values()) if wording else ())
         used = CHOICE + name if step.once else None
+        is_lockable, is_fallback = step.locked is not None, wording is None
 
         def offer(run: Run) -> None:
             values = read(run) if fill else ()
             is_open = test is None or bool(test(run))
             if values:
                 run.said += [piece for value in values if type(value) is Said for piece in value.pieces if piece.call]
-            pending = None
-            if used not in run.visits and (is_open or step.locked is not None):
-                label = fill and page.passage([piece for piece in fill(values, run) if piece.call is None])
-                pending = Pending(name, label, is_open, run.temps, run.stack)
-                menu = run.fallback if wording is None else run.choices
-                menu.append(pending)
+            pending = label = None
+            if used not in run.visits and (is_open or is_lockable):
+                if fill:
+                    pieces, steps = fill(values)
+                    label = page.passage([piece for piece in pieces if piece.call is None])
+                    run.spend(steps)
+                menu, temps, stack = run.fallback if is_fallback else run.choices, run.temps, run.stack
+                if temps or stack:
+                    _pay_for_frames(run, menu)
+                menu.append(pending := Pending(name, label, is_open, temps, stack))
                 if len(menu) > MAX_CHOICES:
                     raise Runaway(f"it offers more than {MAX_CHOICES:,} choices at once")
             if run.watcher is not None:

@@ -4,11 +4,10 @@ from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Linked
-from fateline.kinds.story.rules.traversal import closure
 
 
 def warn_of_structure(linked: Linked, report: Report) -> None:
-    reached = closure([linked.start], linked.successors)
+    reached = linked.reached()
     used = {each for block in reached for each in (block.procedure, block.procedure.partition(".")[0])}
     for name, procedure in linked.program.procedures.items():
         if name not in used and not procedure.function:

@@ -11,7 +11,15 @@ from fateline.kinds.story.rules.model import MAX_TEXT_LENGTH
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.expressions import CONSTANTS, constant_of
 from fateline.kinds.story.rules.program.linking import Block, Linked, expanded
-from fateline.kinds.story.rules.program.model import MAX_STRING, TOP, Expression, Instruction, Program, Wording
+from fateline.kinds.story.rules.program.model import (
+    MAX_NAME,
+    MAX_STRING,
+    TOP,
+    Expression,
+    Instruction,
+    Program,
+    Wording,
+)
 from fateline.kinds.story.rules.program.operators import arity
 
 _FLOAT = re.compile(r"-?[0-9]{1,17}(\.[0-9]{1,40})?(e[-+]?[0-9]{1,3})?")
@@ -40,6 +48,10 @@ class _Shape:
     def check(self) -> None:
         program, report = self._program, self._report
         report.require("dangling_reference", (*CONTENT, "procedures"), "procedure", TOP, program.procedures)
+        if len(longest := max([program.key_prefix, *program.procedures], key=len)) > MAX_NAME:
+            trail = (*CONTENT, "procedures", longest) if longest in program.procedures else (*CONTENT, "keyPrefix")
+            report.error("invalid_identifier", trail, f"a name has at most {MAX_NAME:,} characters.")
+            return
         for name, procedure in program.procedures.items():
             trail = (*CONTENT, "procedures", name)
             self._head(name, procedure, trail)
@@ -68,6 +80,11 @@ class _Shape:
             report.error("invalid_content", trail, "parameters have different names, and refs are among them.")
 
     def _instruction(self, each: Instruction, procedure: str, trail: Trail) -> None:
+        wording = model.wording_of(each)
+        names = (wording and wording.key, *(getattr(each, field, None) for field in ("id", "to", "locked")))
+        if any(isinstance(name, str) and name.count("~") > 1 for name in names):
+            self._report.error("invalid_identifier", trail, 'an id or a key has at most one "~".')
+            return
         match each:
             case model.Offer(id=name, block=number):
                 self._place(model.CHOICE + expanded(name, procedure), procedure, number, trail)
@@ -98,6 +115,7 @@ class _Shape:
 class _Validator:
     def __init__(self, linked: Linked, strings: Mapping[str, str], report: Report) -> None:
         self._linked, self._program, self._strings, self._report = linked, linked.program, strings, report
+        self._placeholders: dict[str, list[str]] = {}
         self._achievements = {each.id for each in self._program.achievements}
 
     def check(self) -> None:
@@ -144,10 +162,11 @@ class _Validator:
             report.error("invalid_content", trail, f'this "{each.__struct_config__.tag}" {where} a function.')
         allowed = self._destination(each, trail) if hasattr(each, "to") else []
         if (wording := model.wording_of(each)) is not None:
-            self._wording(wording, trail)
+            self._wording(wording, each.at, trail)
             allowed = [value for value in wording.args.values() if _starts(value, "heard")]
+        special = set(map(id, allowed))
         for expression in model.expressions_of(each):
-            self._expression(expression, trail, any(expression is other for other in allowed))
+            self._expression(expression, trail, id(expression) in special)
         match each:
             case model.Assign(holder=(sort, name)):
                 if not (type(name) is int and name >= 0 if sort == "$" else isinstance(name, str)):
@@ -180,7 +199,7 @@ class _Validator:
         if isinstance(to, list) or (isinstance(to, str) and not self._place(to, trail)):
             return []
         called = self._program.procedures.get(to) if isinstance(to, str) else None
-        parameters, refs = (called.parameters, called.refs) if called else ((), ())
+        parameters = called.parameters if called else ()
         if isinstance(to, str):
             is_function = self._program.procedures[self._linked.places[to].procedure].function
             if is_function != isinstance(each, model.Call):
@@ -189,21 +208,33 @@ class _Validator:
                 )
         if len(args) != len(parameters):
             self._report.error("invalid_content", trail, f"this takes {len(parameters)} arguments, not {len(args)}.")
+            return []
+        refs = set(called.refs if called else ())
         return [value for name, value in zip(parameters, args, strict=False) if name in refs and _starts(value, "ref")]
 
-    def _wording(self, wording: Wording, trail: Trail) -> None:
+    def _wording(self, wording: Wording, at: int, trail: Trail) -> None:
         if wording.key is not None:
             self._key(wording.key, trail)
             if wording.text:
                 self._report.error("invalid_template", trail, "a line has a key or a text, not both.")
-        for text in (self._strings.get(wording.key or "", wording.text), *wording.tags):
+        for index, text in enumerate((self._strings.get(wording.key or "", wording.text), *wording.tags)):
+            # A pack may have written the text, and is then where the fault is shown.
+            spot = ("strings", wording.key) if wording.key is not None and index == 0 else trail
             try:
-                names = [each.name for each in placeholders_in(parse_template(text))]
+                if text not in self._placeholders:
+                    self._placeholders[text] = list(
+                        dict.fromkeys(p.name for p in placeholders_in(parse_template(text)))
+                    )
             except TemplateError as error:
-                self._report.error("invalid_template", trail, f"in {quoted(text)}, {error}.")
-                continue
-            for name in names:
-                self._report.require("invalid_template", trail, "argument", name, wording.args)
+                self._report.error("invalid_template", spot, f"in {quoted(text)}, {error}.")
+                self._placeholders[text] = []
+            if (
+                name := next((each for each in self._placeholders[text] if each not in wording.args), None)
+            ) is not None:
+                line, hint = self._program.where(at), self._report.suggest(name, wording.args)
+                self._report.error(
+                    "invalid_template", spot, f"the line at {line} has no argument {quoted(name)}.{hint}"
+                )
 
     def _expression(self, expression: Expression, trail: Trail, is_special: bool = False) -> None:
         """`is_special` allows what may stand only as a whole argument: a `ref`, or what was `heard`."""

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
 from fateline.core.canonical import Json
 from fateline.core.errors import FatelineError
+from fateline.kinds.story.rules.pieces import weight_of
 from fateline.kinds.story.rules.program.model import MAX_STRING
 
-_MAX_PARTS = 2_000
-"""A string made of more than this keeps only its words."""
+MAX_WEIGHT = 2_000
+"""A string whose parts weigh more than this keeps only its words."""
+DEEPEST = 3
+"""Text within text is kept to this depth. Deeper text is laid between the parts of the line that holds it."""
+_FAMILY_OF = attrgetter("family")
 
 
 class Fault(FatelineError):
@@ -44,7 +49,7 @@ class Items(msgspec.Struct, frozen=True):
 
     @property
     def families(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([item.family for item in self.items])) if self.items else self.origins
+        return tuple(dict.fromkeys(map(_FAMILY_OF, self.items))) if self.items else self.origins
 
     @property
     def in_order(self) -> Sequence[Item]:
@@ -89,18 +94,20 @@ class Lists:
         self.numbered = {(item.family, item.number): item for item in reversed(self.by_id.values())}
 
 
-def built(words: str, parts: list[Json], weight: int = 1, depth: int = 0) -> str:
+def built(words: str, parts: list[Json], weight: int, depth: int = 0) -> str:
     if len(words) > MAX_STRING:
         raise Runaway(f"a string grows past {MAX_STRING:,} characters")
     if not words:
         return ""
+    if weight > MAX_WEIGHT:
+        return typed(words)
     text = Text(words)
-    text.parts, text.weight, text.depth = (parts, weight, depth) if weight <= _MAX_PARTS else ([{"typed": words}], 1, 0)
+    text.parts, text.weight, text.depth = parts, weight, depth
     return text
 
 
 def typed(words: str) -> str:
-    return built(words, [{"typed": words}])
+    return built(words, [{"typed": words}], weight_of(words, {}))
 
 
 def joined(left: Any, right: Any) -> str:
@@ -111,7 +118,7 @@ def joined(left: Any, right: Any) -> str:
             weight, depth = weight + side.weight, max(depth, side.depth)
         elif side != "":
             parts.append(argument(side))
-            weight += 1
+            weight += weight_of(parts[-1], {}) or 1
     return built(spelt(left) + spelt(right), parts, weight, depth)
 
 

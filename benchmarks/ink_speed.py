@@ -133,6 +133,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         npm = shutil.which("npm") or "npm"
         subprocess.run([npm, "install", "--prefix", folder, INKJS], check=True, capture_output=True)
+        Path(folder, "first.ink").write_text("So that no compile time includes the imports.", encoding="utf-8")
+        build(Path(folder, "first.ink"))
         figures = {}
         for name, target in TARGETS.items():
             figures[name] = measured(name, Path(folder))

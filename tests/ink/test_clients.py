@@ -26,7 +26,7 @@ from tests.ink.playing import pedlar, written
 from tests.mcp_tools.support import call
 from tests.server.local import running
 from tests.support import engine_of
-from tests.terminal.support import played
+from tests.terminal.support import Seated, played
 
 CHIME = [{"name": "chime", "arguments": ["till", 0.5, ["wares.lamp"]]}]
 UNSTARTABLE = "VAR bag = ()\n{bag / 2}"
@@ -95,6 +95,22 @@ def test_the_terminal_says_why_a_story_cannot_start(tmp_path):
     assert run.stderr.startswith("story can't start. The story cannot go on that way. At story.ink:2, /")
 
 
+@pytest.mark.slow
+def test_watch_outlives_an_edit_that_refuses_a_move_or_the_opening(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = "VAR bag = ()\nA gate.\n* [Go] A yard.\n- * [Rest] -> END"
+    with Seated(written(tmp_path, source).name, "--watch") as seat:
+        seat.read_to("Go")
+        seat.type("1")
+        seat.read_to("Rest")
+        written(tmp_path, source.replace("A gate.", "{bag / 2}"))
+        assert "Traceback" not in seat.read_to("story.ink:2")
+        written(tmp_path, source.replace("A yard.", "{bag / 2}"))
+        seat.read_to("A gate.")
+        seat.type("1")
+        seat.read_to("story.ink:3")
+
+
 @pytest.mark.anyio
 async def test_mcp_delivers_calls_and_faults(document, tmp_path):
     engine = engine_of(document, build(written(tmp_path, UNSTARTABLE)))
@@ -150,7 +166,7 @@ def test_a_playtest_counts_knots_stitches_labels_and_choices(tmp_path):
 @pytest.mark.slow
 def test_a_playtest_reports_faults_and_runaways_with_their_lines(document):
     failures = {each["code"]: each["message"] for each in playtested(document, 12)["failures"]}
-    assert (FAULT in failures["story_fault"], "pedlar.ink:42" in failures["settle_guard_tripped"]) == (True, True)
+    assert (FAULT[:-1] in failures["story_fault"], "pedlar.ink:42" in failures["settle_guard_tripped"]) == (True, True)
 
 
 def test_gymnasium_has_fixed_actions_for_a_choice_that_is_offered_several_times(document):

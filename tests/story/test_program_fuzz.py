@@ -10,7 +10,10 @@ import pytest
 
 import fateline
 from fateline.authoring import build
+from fateline.authoring.source import SourceMap
+from fateline.authoring.translating.extraction import campaign_units
 from fateline.core.canonical import walk_json
+from fateline.gym import GameEnv
 from tests.ink.generated import generated_story
 from tests.ink.playing import pedlar, written
 
@@ -93,7 +96,9 @@ def test_a_mutated_program_is_refused_or_plays(story):
             assert all(each.path.startswith(("campaign.", "strings.", "assertions")) for each in error.findings)  # noqa: PT017
             outcomes.add("refused")
         else:
-            states_of(engine, mutant, chance)
+            if states_of(engine, mutant, chance):
+                assert GameEnv(mutant).reset(options={"game_seed": "s"})[0]["features"].max() <= 1
+            assert campaign_units(*engine.content.campaigns(), SourceMap({}))
             outcomes.add("played")
     assert outcomes == {"refused", "played"}
 

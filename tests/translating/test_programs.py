@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from babel.messages.pofile import read_po
 
 import fateline
 from fateline.authoring import build
+from tests.ink.generated import generated_story
 from tests.ink.playing import pedlar, written
 from tests.translating.support import entries, fill_in, translate
 
@@ -85,6 +88,21 @@ def test_only_values_that_can_reach_the_player_are_listed(tmp_path):
     """
     expected = "constant, first, filled, sent, joined, part, two halves, passed, seen.a, seen.b"
     assert values_in(written(tmp_path, source)) == set(expected.split(", "))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_STORIES", "6"))))
+def test_no_word_of_a_generated_story_is_left_out(tmp_path, seed):
+    translate(path := written(tmp_path, generated_story(seed)), "pseudo")
+    engine = engine_of(path)
+    result, read = engine.create_game("story", seed="s", locale="pseudo"), []
+    for turn in range(20):
+        actions = engine.scene(result.state, locale="pseudo").actions
+        read += [*(each.text for each in result.passages), *(each.label for each in actions)]
+        if actions:
+            result = engine.submit_action(result.state, actions[turn % len(actions)].id, locale="pseudo")
+    assert "⟦" in "".join(read)
+    assert re.findall(r"[A-Za-z]{2,}", re.sub(r"true|false|DivertTargetValue\(.*?\)", "", " ".join(read))) == []
 
 
 def test_lists_and_built_strings_are_translated_everywhere_and_after_a_load(tmp_path):

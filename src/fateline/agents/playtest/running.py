@@ -142,7 +142,7 @@ class _Game:
                 self._seen.update(self._tester.seen_in_move(state, move, result))
                 return result
             if result.error.code in self._tester.fault_codes:
-                why = f': "{result.error.message}"' if result.raw_messages[0].params else ""
+                why = f". {result.error.message.removesuffix('.')}" if result.raw_messages[0].params else ""
                 raise _GameFailed(result.error.code, f"{move.action_id} was offered and then refused{why}")
             self._submissions.pop()
         raise _GameFailed("stuck", f"no move is accepted{self._tester.location(state)}, yet the game has not ended")

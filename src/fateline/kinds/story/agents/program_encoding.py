@@ -1,7 +1,7 @@
 """A program's actions are its choices' names. Spare ones serve where a menu holds a name more than once."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from fateline.agents.encoding import Encoding, Features, log_scaled
 from fateline.agents.observation import Observation
 from fateline.core.campaign import Campaign
-from fateline.core.results import Move
+from fateline.core.results import Action, Move
 from fateline.kinds.story.agents.scaling import scaled
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked
@@ -18,6 +18,7 @@ from fateline.kinds.story.rules.view import Stat, StoryView
 from fateline.kinds.story.value_flow import FLOAT, TRUTH, WHOLE, Origin, ValueFlow
 
 SPARE_ACTIONS = 64
+_FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
 class ProgramEncoding(Encoding):
@@ -44,15 +45,20 @@ class ProgramEncoding(Encoding):
         self._spares = range(self.actions.get("spare/1", len(choices)), len(choices))
 
     def offered(self, observation: Observation) -> Mapping[int, Move]:
+        actions = self._numbered(observation.data.actions)
+        return {number: Move(action.id, None, action.label) for number, action in actions.items()}
+
+    def _numbered(self, actions: Iterable[Action]) -> dict[int, Action]:
         """The first open choice of a name has that action, and the others take the spare ones in turn."""
-        offered: dict[int, Move] = {}
+        numbered: dict[int, Action] = {}
         spares = iter(self._spares)
-        for action in observation.data.actions:
+        for action in actions:
             if action.available:
-                own = self.actions[self._name(action.id)]
-                if (number := next(spares, None) if own in offered else own) is not None:
-                    offered[number] = Move(action.id, None, action.label)
-        return offered
+                number = self.actions.get(action.id)
+                number = self.actions[self._name(action.id)] if number is None else number
+                if (number := next(spares, None) if number in numbered else number) is not None:
+                    numbered[number] = action
+        return numbered
 
     def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
         view: StoryView = observation.view
@@ -60,7 +66,7 @@ class ProgramEncoding(Encoding):
         row: Any = features.data
         row[0] = log_scaled(view.turn)
         ones = [self._taken[number] for number in taken]
-        ones += [self._open[number] for number in self.offered(observation)]
+        ones += [self._open[number] for number in self._numbered(observation.data.actions)]
         ones += [self._locked[self._name(action.id)] for action in observation.data.actions if not action.available]
         ones += [self._achievements[name] for name in view.unlocked_achievements]
         ones += [self._texts[key] for key in observation.passage_keys if key in self._texts]
@@ -89,11 +95,10 @@ def _stat_features(name: str, flow: ValueFlow, linked: Linked) -> Iterator[str]:
 
 def _size(stat: Stat) -> float:
     """A number with a fraction comes as text."""
-    with suppress(ValueError):
-        value = float(stat.value) if isinstance(stat.value, str) else stat.value
-        if np.isfinite(value):
-            return max(-1.0, min(1.0, scaled(value, stat.min, stat.max)))
-    return 0.0
+    if not isinstance(stat.value, str):
+        return scaled(stat.value, stat.min, stat.max)
+    is_number = _FRACTION.fullmatch(stat.value)
+    return max(-1.0, min(1.0, scaled(float(stat.value), stat.min, stat.max))) if is_number else 0.0
 
 
 def _may_repeat_names(linked: Linked) -> bool:

@@ -52,8 +52,8 @@ def line_of(key: str, args: dict[str, Json], tags: tuple[str, ...], is_cached: b
 
 def render(line: Line, texts: Texts) -> Passage:
     args = line.args
-    passage: Passage | None
-    if type(args) is _CachedArguments and (passage := texts.memo.get(args.token)) is not None:
+    passage: Passage | None = texts.memo.get(args.token) if type(args) is _CachedArguments else None
+    if passage is not None:
         return passage
     if args is None:
         fixed: Passage | None = texts.memo.get(line)

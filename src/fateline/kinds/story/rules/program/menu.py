@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fateline.core.results import Action, TextInput
-from fateline.core.text import Texts
+from fateline.core.text import Line, Texts
 from fateline.kinds.story.rules.model import TEXT_LENGTH
 from fateline.kinds.story.rules.pieces import render
 from fateline.kinds.story.rules.program.linking import Linked
@@ -14,13 +14,14 @@ from fateline.kinds.story.rules.program.page import Page, worded
 from fateline.kinds.story.rules.program.state import Pending, ProgramState
 from fateline.kinds.story.rules.view import INPUT_PARAM, UNMET
 
-_CACHED_MENUS = 16_384
+_MOST_CACHED = 65_536
 
 
 class Menu:
     def __init__(self, linked: Linked, page: Page) -> None:
         self._linked, self._page = linked, page
         self._names = {each.offer.id: each.name for each in linked.choices.values()}
+        self._labels: dict[str, Line] = {}
 
     def action_ids(self, choices: Sequence[Pending]) -> list[str]:
         """Each choice's own name. Of two that are alike, an unlabelled one is spelt out. Repeats are numbered."""
@@ -51,30 +52,33 @@ class Menu:
         return UNMET if key in (None, self._linked.program.key_prefix) else str(key)
 
     def actions(self, state: ProgramState, texts: Texts) -> tuple[Action, ...]:
-        """Those that never change are cached for each language, and so are whole menus of them."""
+        """Menus and actions that never change are cached for each language."""
         made: dict[Any, Any] = texts.memo.get(self) or texts.memo.setdefault(self, {})
-        fixed = tuple([each.label is None and each.is_open and each.id for each in state.choices])
+        fixed = tuple([each.label is None and (each.id if each.is_open else (each.id,)) for each in state.choices])
         menu: tuple[Action, ...] | None = made.get(fixed)
         if menu is None:
-            menu = self._actions(state, texts, made)
-            if len(made) < _CACHED_MENUS and all(each in made for each in fixed):
+            named = zip(self.action_ids(state.choices), state.choices, strict=True)
+            menu = tuple([self._cached_action(name, each, state, texts, made) for name, each in named])
+            if len(made) < _MOST_CACHED and all(fixed) and not any(each.input for each in menu):
                 made[fixed] = menu
         return menu
 
-    def _actions(self, state: ProgramState, texts: Texts, made: dict[str, Action]) -> tuple[Action, ...]:
-        actions = []
-        for name, each in zip(self.action_ids(state.choices), state.choices, strict=True):
-            action = made.get(each.id) if each.label is None and each.is_open else None
-            if action is None or action.id != name:
-                action = self._action(name, each, state, texts)
-                if each.label is None and each.is_open and action.input is None:
-                    made[each.id] = action
-            actions.append(action)
-        return tuple(actions)
+    def _cached_action(
+        self, name: str, choice: Pending, state: ProgramState, texts: Texts, made: dict[Any, Any]
+    ) -> Action:
+        key = (None, name, choice.id, choice.is_open)
+        action: Action | None = made.get(key) if choice.label is None else None
+        if action is None:
+            action = self._action(name, choice, state, texts)
+            if choice.label is None and action.input is None and len(made) < _MOST_CACHED:
+                made[key] = action
+        return action
 
     def _action(self, name: str, choice: Pending, state: ProgramState, texts: Texts) -> Action:
         offer = self._linked.choices[choice.id].offer
-        label = render(choice.label or self._page.passage([self._page.fixed(wording_of(offer) or Wording())]), texts)
+        if choice.label is None and choice.id not in self._labels:
+            self._labels[choice.id] = self._page.passage([self._page.fixed(wording_of(offer) or Wording())])
+        label = render(choice.label or self._labels[choice.id], texts)
         asked = None
         if offer.input is not None:
             length = self._linked.program.variables[offer.input].max_length or TEXT_LENGTH

@@ -160,13 +160,12 @@ class _Validator:
         if (is_divert or isinstance(each, _NOT_IN_FUNCTIONS)) if is_function else isinstance(each, model.Return):
             where = "cannot stand in" if is_function else "can stand only in"
             report.error("invalid_content", trail, f'this "{each.__struct_config__.tag}" {where} a function.')
-        allowed = self._destination(each, trail) if hasattr(each, "to") else []
+        allowed = self._destination(each, trail) if hasattr(each, "to") else set()
         if (wording := model.wording_of(each)) is not None:
             self._wording(wording, each.at, trail)
-            allowed = [value for value in wording.args.values() if _starts(value, "heard")]
-        special = set(map(id, allowed))
-        for expression in model.expressions_of(each):
-            self._expression(expression, trail, id(expression) in special)
+            allowed = {index for index, value in enumerate(wording.args.values()) if _starts(value, "heard")}
+        for index, expression in enumerate(model.expressions_of(each)):
+            self._expression(expression, trail, index in allowed)
         match each:
             case model.Assign(holder=(sort, name)):
                 if not (type(name) is int and name >= 0 if sort == "$" else isinstance(name, str)):
@@ -193,11 +192,11 @@ class _Validator:
         if offer.input is not None:
             self._declared(offer.input, trail)
 
-    def _destination(self, each: Instruction, trail: Trail) -> list[Expression]:
-        """Returns the arguments that may be refs."""
+    def _destination(self, each: Instruction, trail: Trail) -> set[int]:
+        """Returns the positions of the arguments that may be refs."""
         to, args = getattr(each, "to"), getattr(each, "args")  # noqa: B009
         if isinstance(to, list) or (isinstance(to, str) and not self._place(to, trail)):
-            return []
+            return set()
         called = self._program.procedures.get(to) if isinstance(to, str) else None
         parameters = called.parameters if called else ()
         if isinstance(to, str):
@@ -208,9 +207,9 @@ class _Validator:
                 )
         if len(args) != len(parameters):
             self._report.error("invalid_content", trail, f"this takes {len(parameters)} arguments, not {len(args)}.")
-            return []
+            return set()
         refs = set(called.refs if called else ())
-        return [value for name, value in zip(parameters, args, strict=False) if name in refs and _starts(value, "ref")]
+        return {index for index, name in enumerate(parameters) if name in refs and _starts(args[index], "ref")}
 
     def _wording(self, wording: Wording, at: int, trail: Trail) -> None:
         if wording.key is not None:

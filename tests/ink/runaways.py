@@ -17,6 +17,10 @@ EXTERNAL note(what)
 === function lines(x)
 One {{x}}. # tag
 Two.
+=== function commas(x)
+{{x}}{{x > 0:, {{commas(x - 1)}} and}}
+=== function tail(x)
+{{x > 0:{{tail(x - 1)}}|word}}
 === function same(x)
 ~ return x
 === function bump(ref x)
@@ -62,6 +66,10 @@ _LOOPS = {
     "hidden text": "~ n++\n{n < 0: {long}}",
     "repeated text": '~ text = "{long}{long}{long}{long}"\n' + "{text}" * 3000,
     "lines from functions": "~ n++\nBefore {lines(n)} after.",
+    "nested text": "~ n++\n{commas(n * 500)}",
+    "nested blanks": "~ n++\n{tail(n * 900)}",
+    "nested text in a string": '~ n++\n~ text = "{commas(n * 50)}"',
+    "printed nested strings": '~ text = "{text}c"\n{text}',
     "externals": "~ note(n)",
     "dice": "~ n = RANDOM(1, 6)",
     "seeded dice": "~ SEED_RANDOM(n)\n~ n = RANDOM(1, 1000)",

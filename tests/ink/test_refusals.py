@@ -173,3 +173,14 @@ def test_a_slip_plays_as_in_ink_with_a_warning(tmp_path, source, line, lines):
     path = written(tmp_path, source)
     assert warnings_of(path) == [("ink_slip", line)]
     assert Reader(build(path)).lines == lines
+
+
+@pytest.mark.parametrize("on_disk", ["Parts/Café.ink", "parts/cafe\u0301.INK"])
+def test_an_include_is_found_as_on_windows_and_macos(tmp_path, on_disk):
+    (tmp_path / on_disk).parent.mkdir()
+    written(tmp_path, "Coffee.", on_disk)
+    assert Reader(build(written(tmp_path, "INCLUDE parts\\café.ink"))).lines == ["Coffee."]
+
+
+def test_a_word_processors_soft_break_keeps_words_apart(tmp_path):
+    assert Reader(build(written(tmp_path, "one\vtwo"))).lines == ["one two"]

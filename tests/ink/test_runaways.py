@@ -44,6 +44,25 @@ def test_an_opening_that_runs_away_names_its_line(tmp_path):
         Reader(build(written(tmp_path, "Hello.\n- (top) -> top")))
 
 
+LONG_TEXTS = {
+    "appending": ('VAR s = ""\n- (lap)\n~ s = "{s}."\n{lap < 3000: -> lap}\n{s}', ["." * 3000]),
+    "a returned string": ('{f(1500)}\n== function f(n)\n{n:\n~ return "{n},{f(n - 1)}"\n}\n~ return "end"',
+                          [",".join(map(str, range(1500, 0, -1))) + ",end"]),
+    "lines": ("{f(1000)}\n== function f(n)\nLine {n}\n{n > 1:{f(n - 1)}}", [f"Line {n}" for n in range(1000, 0, -1)]),
+    "commas": ("Of {f(800)}.\n== function f(n)\n{n}{n > 1:, {f(n - 1)}}",
+               [f"Of {', '.join(map(str, range(800, 0, -1)))}."]),
+    "a map": ("~ rows(25)\n== function rows(y)\n{y:\n{row(80)}\n~ rows(y - 1)\n}\n"
+              "== function row(x)\n{x:{cell(x)}{row(x - 1)}}\n== function cell(x)\n{x % 2:o|.}", [".o" * 40] * 25),
+}  # fmt: skip
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LONG_TEXTS)
+def test_text_that_is_built_bit_by_bit_is_no_runaway(tmp_path, name):
+    source, lines = LONG_TEXTS[name]
+    assert Reader(build(written(tmp_path, source))).lines == lines
+
+
 def test_deep_recursion_and_long_loops_that_end_are_played(tmp_path):
     source = """
         VAR n = 0

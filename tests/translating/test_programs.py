@@ -129,6 +129,14 @@ def test_lists_and_built_strings_are_translated_everywhere_and_after_a_load(tmp_
     ]
 
 
+@pytest.mark.parametrize("count", [1, 2, 5, 60])
+def test_a_translation_may_put_words_on_either_side_of_what_a_function_says(tmp_path, count):
+    source = f"{{tell({count})}} lie here.\n== function tell(n)\n{{n}}{{n > 1: and {{tell(n - 1)}}}}"
+    words = {"{tell} lie here.": "Voici {tell}.", "{n}{if: and\\ {tell}}": ("{n}{if: ({tell})}",) * 2}
+    text = in_french(written(tmp_path, source), words).create_game("story", locale="fr").passages[0].text
+    assert text == f"Voici {' ('.join(map(str, range(count, 0, -1)))}{')' * (count - 1)}."
+
+
 def test_a_string_is_compared_in_the_source_language_and_may_be_translated_whole(tmp_path):
     source = """
         VAR pet = "cat"

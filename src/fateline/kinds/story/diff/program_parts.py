@@ -89,8 +89,8 @@ class ProgramParts:
         for trail, each in self._written[procedure]:
             if isinstance(each, model.Offer):
                 yield trail, self._choice(each)
-            elif (wording := wording_of(each)) not in (None, Wording()):
-                yield trail, self._wording(cast(Wording, wording))
+            elif (wording := wording_of(each)) is not None and wording != Wording():
+                yield trail, self._wording(wording)
             elif _is_logic(each):
                 yield trail, _fields(each)
 

@@ -2,6 +2,8 @@
 
 import os
 import re
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 from fateline.content.files import read_text
@@ -17,11 +19,27 @@ def included_files(main: Path) -> set[Path]:
     unread = [main]
     while unread:
         for name in _names_in(unread.pop()):
-            path = Path(os.path.realpath(main.parent / name))
+            path = Path(os.path.realpath(path_of_include(main, name)))
             if path not in found:
                 found.add(path)
                 unread.append(path)
     return found
+
+
+def path_of_include(main: Path, name: str) -> Path:
+    """As on Windows and macOS, a name finds its file whatever its letter case, and however its accents are encoded."""
+    path = main.parent
+    for part in Path(name.replace("\\", "/")).parts:
+        alike = []
+        with suppress(OSError):
+            if not (path / part).exists():
+                alike = [each.name for each in path.iterdir() if _folded(each.name) == _folded(part)]
+        path /= alike[0] if len(alike) == 1 else part
+    return path
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def _names_in(path: Path) -> list[str]:
@@ -30,4 +48,4 @@ def _names_in(path: Path) -> list[str]:
     except (ContentError, OSError):
         return []
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-    return [name.strip().replace("\\", "/") for name in _INCLUDE.findall(text)]
+    return [name.strip() for name in _INCLUDE.findall(text)]

@@ -77,7 +77,10 @@ class Parser(TextParser):
         place, self._in_header = self.place, False
         if (found := self.match(_HEADING)) is None:
             raise self.expected('a heading such as "=== harbour ==="')
-        flow = ast.Flow(place, found[3], _parameters(found[4] or "", place), is_function=found[2] is not None)
+        parameters = _parameters(found[4] or "", place)
+        if len(dict(parameters)) < len(parameters):
+            raise ast.InkError("ink_syntax", place, "parameters are different names, separated by commas.")
+        flow = ast.Flow(place, found[3], dict(parameters), is_function=found[2] is not None)
         self._end_line()
         return flow
 
@@ -202,7 +205,7 @@ class Parser(TextParser):
         if keyword == "EXTERNAL":
             if (found := self.match(_EXTERNAL)) is None:
                 raise self.expected('a name and parameters, as in "EXTERNAL play(sound)"')
-            return [ast.External(place, found[1], list(_parameters(found[2], place)))]
+            return [ast.External(place, found[1], [name for name, _ in _parameters(found[2], place)])]
         rest = self.rest_of_line()
         return [ast.Include(place, rest)] if keyword == "INCLUDE" else []
 
@@ -240,15 +243,15 @@ def own_tag(node: ast.Node) -> re.Match[str] | None:
     return _DIRECTIVE.match(first.text) if isinstance(first, ast.Words) else None
 
 
-def _parameters(text: str, place: SourcePosition) -> dict[str, bool]:
+def _parameters(text: str, place: SourcePosition) -> list[tuple[str, bool]]:
     """Each name, and whether it is a `ref`."""
-    parameters: dict[str, bool] = {}
+    parameters = []
     for written in text.removesuffix(",").split(",") if text.strip() else ():
         first, arrow, second = found.groups() if (found := _PARAMETER.fullmatch(written)) else (None, None, None)
         name = second if arrow or first == "ref" else first
-        if name is None or name in parameters:
-            raise ast.InkError("ink_syntax", place, "parameters are different names, separated by commas.")
-        parameters[name] = first == "ref"
+        if name is None:
+            raise ast.InkError("ink_syntax", place, "parameters are names, separated by commas.")
+        parameters.append((name, first == "ref"))
     return parameters
 
 

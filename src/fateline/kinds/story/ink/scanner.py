@@ -25,7 +25,7 @@ _BLANK_LINES = re.compile(r"(?:[ \t]*+\n)*+")
 class Scanner:
     def __init__(self, source: str, file: str, line: int = 1) -> None:
         written = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
-        self.text = _CONTROL.sub("", written)
+        self.text = _CONTROL.sub(lambda control: " " if control[0].isspace() else "", written)
         self.file = file
         self.at = 0
         self.slips: dict[SourcePosition, str] = {}

@@ -9,6 +9,7 @@ from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
 from fateline.core.findings import Finding, quoted
 from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.included_files import path_of_include
 from fateline.kinds.story.ink.parser import Parser, check_depths, woven
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
@@ -151,7 +152,7 @@ class Source:
 
     def _included(self, include: ast.Include, flows: list[ast.Flow], depth: int) -> list[ast.Statement]:
         include.is_read = True
-        path = self._main.parent / include.path.replace("\\", "/")
+        path = path_of_include(self._main, include.path)
         try:
             real = path.resolve()
         except (OSError, RuntimeError) as error:
@@ -205,13 +206,7 @@ class Source:
         elif isinstance(node, ast.Assign) and node.declares:
             self.temporaries[flow].add(node.name)
         elif isinstance(node, ast.Declare):
-            earlier = self.declarations.setdefault(node.name, node)
-            if earlier is not node and not (earlier.is_constant and node.is_constant):
-                self._check_name(node.name, node.place, earlier)
-            elif earlier is not node and _spelling(earlier.value) != _spelling(node.value):
-                message = f"the constant {quoted(node.name)} has another value elsewhere."
-                self.faults.add("ink_invalid", node.place, message)
-            self._check_name(node.name, node.place, self.root.children.get(node.name) or self.lists.get(node.name))
+            self._declare(node)
         elif isinstance(node, ast.DeclareList):
             name = node.name
             taken = self.lists.get(name) or self.declarations.get(name) or self.root.children.get(name)
@@ -224,6 +219,18 @@ class Source:
         elif isinstance(node, ast.External):
             self._check_name(node.name, node.place, self.externals.get(node.name))
             self.externals[node.name] = node
+
+    def _declare(self, node: ast.Declare) -> None:
+        earlier = self.declarations.setdefault(node.name, node)
+        if earlier.is_constant != node.is_constant:
+            self.declarations[node.name], hidden = (earlier, node) if earlier.is_constant else (node, earlier)
+            self.warn("ink_slip", hidden.place, f"{quoted(node.name)} is also a CONST, so this VAR does nothing.")
+        elif earlier is not node and not node.is_constant:
+            self._check_name(node.name, node.place, earlier)
+        elif earlier is not node and _spelling(earlier.value) != _spelling(node.value):
+            message = f"the constant {quoted(node.name)} has another value elsewhere."
+            self.faults.add("ink_invalid", node.place, message)
+        self._check_name(node.name, node.place, self.root.children.get(node.name) or self.lists.get(node.name))
 
     def _check_name(self, name: str, place: SourcePosition, earlier: ast.Node | None) -> None:
         if earlier is not None:

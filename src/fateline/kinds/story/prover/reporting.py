@@ -13,6 +13,7 @@ _LISTED = 8
 _ROUTE_ENDS = 10
 _CONTENT_KINDS = ("ending", "node", "choice", "achievement")
 _NOUNS = {"node": "scene", "guard": "move through"}
+_PLURALS = {"node": "scenes", "guard": "moves through"}
 _LIMITS = {
     "timeout": "the time ran out. Try a larger --timeout",
     "memory": "the memory ran out. Try a larger --memory",
@@ -214,7 +215,7 @@ class ProofReport:
             groups[subject.kind, reason].append(subject)
         for (kind, reason), subjects in groups.items():
             names = listed([quoted(subject.name) for subject in subjects])
-            what = self._name(subjects[0]) if len(subjects) == 1 else f"the {_NOUNS.get(kind, kind)}s {names}"
+            what = self._name(subjects[0]) if len(subjects) == 1 else f"the {_PLURALS.get(kind, kind + 's')} {names}"
             message = f"not proven: {what}; {_LIMITS[reason]}."
             yield Issue(self._finding("not_proven", self.proof.trails[subjects[0]], message), tuple(subjects))
 

@@ -62,7 +62,8 @@ def compile_value(expression: Expression, linked: Linked) -> Reader:
         case ["$", register]:
             return lambda run: run.scratch.get(register)
         case ["heard", register]:
-            return lambda run: None if type(said := run.scratch.get(~register)) is int else said
+            # It is taken, so that no piece can be said twice for the price of once.
+            return lambda run: None if type(said := run.scratch.pop(~register, None)) is int else said
         case ["ref", "var", name]:
             ref = Ref(name)
             return lambda run: ref

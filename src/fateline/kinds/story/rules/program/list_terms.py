@@ -146,8 +146,7 @@ def nth(of: Members, position: Term) -> Members:
     ordered = sorted(of.items.items(), key=lambda pair: (rank(pair[0]), pair[0].name))
     terms = [term for _, term in ordered]
     return members(
-        (item, all_of([term, equal(position, total(terms[: index + 1]))]))
-        for index, (item, term) in enumerate(ordered)
+        (item, all_of([term, equal(position, total(terms[: index + 1]))])) for index, (item, term) in enumerate(ordered)
     )
 
 

@@ -19,6 +19,7 @@ _CACHED_PER_LINE = 64
 _CACHED_JOINS = 4096
 _LONGEST_CACHED_MOVE = 64
 _HEAVIEST_LINE = 50_000
+_MOST_NESTED_PIECES = 32
 
 
 @dataclass(eq=False, slots=True)
@@ -32,7 +33,8 @@ class Piece:
     """The line breaks, glue and tags that come before its words, or all of them if it has none."""
     has_words: bool
     after: str
-    size: int
+    may_show: bool
+    """Whether it has any text, if only in a translation."""
     weight: int
     tags: tuple[str, ...]
     depth: int
@@ -65,7 +67,7 @@ class Page:
 
     def fixed(self, wording: Wording) -> Piece:
         """The piece of a line that has no arguments."""
-        return self._assembled(wording, {}, True)[0]
+        return self._assembled(wording, {}, True)[0][0]
 
     def filler(self, wording: Wording) -> Filler:
         names = tuple(wording.args)
@@ -73,12 +75,12 @@ class Page:
 
         def fill(values: tuple[Any, ...]) -> tuple[Sequence[Piece], int]:
             types = (type(values[0]),) if len(values) == 1 else tuple(map(type, values))
-            key = None if Text in types else values + types
+            is_unique = Text in types or (Said in types and any(map(_is_long, values)))
+            key = None if is_unique else values + types
             if key is None or (found := made.get(key)) is None:
                 heard = (piece for value in values if type(value) is Said for piece in value.pieces)
                 is_cached = key is not None and len(made) < _CACHED_PER_LINE and all(p.is_cached for p in heard)
-                pieces = self._assembled(wording, dict(zip(names, values, strict=True)), is_cached)
-                found = pieces, sum([_steps_of(piece) for piece in pieces])
+                found = self._assembled(wording, dict(zip(names, values, strict=True)), is_cached)
                 if key is not None and is_cached:
                     made[key] = found
             return found
@@ -87,7 +89,7 @@ class Page:
 
     def call(self, name: str, values: Sequence[Value]) -> Piece:
         return Piece(
-            {"text": "", "open": True}, "", "", False, "", 0, 1, (), 0, False, call=[name, *map(_sent, values)]
+            {"text": "", "open": True}, "", "", False, "", False, 1, (), 0, False, call=[name, *map(_sent, values)]
         )
 
     def string(self, wording: Wording, values: Sequence[Any]) -> str:
@@ -95,22 +97,35 @@ class Page:
 
     def composed(self, wording: Wording, values: Sequence[Any]) -> tuple[str, int]:
         """The string that a line builds, and the steps that it counts as. Tags inside it are lost."""
-        pieces = self._assembled(wording, dict(zip(wording.args, values, strict=True)), False)
-        parts, weight = [p.stored for p in pieces if p.call is None], sum(p.weight for p in pieces if p.call is None)
+        parts, spelling, weight, steps = list[Json](), list[Json](), 0, 0
+        for each in self._cut(wording, dict(zip(wording.args, values, strict=True)), False):
+            if isinstance(each, Text):
+                parts += each.parts
+                spelling.append({"typed": each})
+                weight, steps = weight + each.weight, steps + len(each.parts) // 64 + len(each) // 64
+                continue
+            for piece in each.pieces if isinstance(each, Said) else (each,):
+                steps += _steps_of(piece)
+                if piece.call is None:
+                    parts.append(piece.stored)
+                    spelling.append(piece.stored)
+                    weight += piece.weight
         depth = min(DEEPEST, 1 + max(map(_depth_of, values), default=0))
-        return built(string_of(parts, self._texts), parts, weight, depth), 2 * sum(map(_steps_of, pieces))
+        return built(string_of(spelling, self._texts), parts, weight, depth), steps * 3 // 2
 
-    def trim(self, said: list[Piece], start: int) -> None:
-        """At a function's end, drop the line breaks before what it said and the blanks after it."""
+    def trim(self, said: list[Piece], start: int) -> int:
+        """At a function's end, drop the line breaks before what it said and the blanks after it. Gives the steps."""
+        passed = 0
         for side, indexes in (("end", range(len(said) - 1, start - 1, -1)), ("start", range(start, len(said)))):
             for index in indexes:
-                piece = said[index]
+                piece, passed = said[index], passed + 1
                 if piece.call is None and (side == "end" or "\n" in piece.before):
                     said[index] = self._trimmed(piece, side)
                 if piece.has_words or piece.tags:
                     break
-        while len(said) > start and not (said[-1].size or said[-1].tags or said[-1].call):
+        while len(said) > start and not (said[-1].may_show or said[-1].tags or said[-1].call):
             said.pop()
+        return 10 + passed // 2
 
     def passages(self, said: list[Piece]) -> Sequence[Line]:
         lines = self._moves.get(key := tuple(said))
@@ -130,7 +145,7 @@ class Page:
         key = tuple(pieces)
         if is_unbroken or (line := self._joins.get(key)) is None:
             is_cached = not is_unbroken and len(self._joins) < _CACHED_JOINS and all(p.is_cached for p in pieces)
-            args: dict[str, Json] = {PIECES: [piece.stored for piece in pieces if piece.size]}
+            args: dict[str, Json] = {PIECES: [piece.stored for piece in pieces if piece.may_show]}
             calls = [piece.call for piece in pieces if piece.call is not None]
             args |= {name: value for name, value in (("calls", calls), ("unbroken", is_unbroken)) if value}
             first = next((piece.key for piece in pieces if piece.has_words), "")
@@ -139,36 +154,50 @@ class Page:
                 self._joins[key] = line
         return line
 
-    def _assembled(self, wording: Wording, values: dict[str, Any], is_cached: bool) -> list[Piece]:
-        """One piece, unless a value has to stand apart: it has tags or several lines, or is nested too deep."""
+    def _cut(self, wording: Wording, values: dict[str, Any], is_cached: bool) -> list[Piece | Said | Text]:
+        """One piece, or else the parts of the line with the values that have to stand apart between them."""
         source = wording.text if wording.key is None else self._texts.get(wording.key)
         template = parse_template(source)
         key = "" if any(each.options for each in placeholders_in(template)) else wording.key or ""
-        args = self._arguments(values, (source, *wording.tags))
-        tags = (filled(parse_template(tag), args, lambda value: shown(value, self._texts)) for tag in wording.tags)
-        own_tags = tuple(filter(None, map(tidied, tags)))
         apart: list[str] = []
         if any(map(_stands_apart, values.values())):
             named: dict[str, Any] = {
-                name: value if type(value) in (int, bool) else name for name, value in args.items()
+                name: value if type(value) in (int, bool) else name
+                for name, value in values.items()
+                if value is not None
             }
             filled(template, named, lambda name: apart.append(name) or "")  # type: ignore[func-returns-value]
             apart = [name for name in dict.fromkeys(apart) if _stands_apart(values.get(name))]
-        depth = max((1 + _depth_of(values[name]) for name in args if name not in apart), default=0)
+        inside = {name: value for name, value in values.items() if name not in apart}
+        args = self._arguments(inside, (source, *wording.tags), 1 + len(apart))
+        tags = (filled(parse_template(tag), args, lambda value: shown(value, self._texts)) for tag in wording.tags)
+        own_tags = tuple(filter(None, map(tidied, tags)))
+        depth = max((1 + _depth_of(values[name]) for name in args), default=0)
+        args |= dict.fromkeys(apart, CUT)
         # The field is not called "key", because `get_strings` would then reveal the whole template.
         stored: dict[str, Json] = {"text": wording.text} if wording.key is None else {"line": wording.key}
-        stored |= {"args": args | dict.fromkeys(apart, CUT)} if args else {}
-        pieces = []
+        stored |= {"args": args} if args else {}
+        cut: list[Piece | Said | Text] = []
         for part, name in enumerate(apart):
-            pieces.append(self._piece(stored | {"part": part, "open": True}, key, (), depth, is_cached))
-            pieces += values[name].pieces if type(values[name]) is Said else self._laid_out(values[name])
+            cut += self._piece(stored | {"part": part, "open": True}, key, (), depth, is_cached), values[name]
         stored |= ({"part": len(apart)} if apart else {}) | ({"open": True} if wording.open else {})
-        return [*pieces, self._piece(stored, key, own_tags, depth, is_cached)]
+        return [*cut, self._piece(stored, key, own_tags, depth, is_cached)]
 
-    def _arguments(self, values: dict[str, Any], templates: Sequence[str]) -> dict[str, Json]:
+    def _assembled(self, wording: Wording, values: dict[str, Any], is_cached: bool) -> tuple[list[Piece], int]:
+        """Its pieces, and their steps. What functions said has been paid for."""
+        pieces, steps = list[Piece](), 0
+        for each in self._cut(wording, values, is_cached):
+            if isinstance(each, Said):
+                pieces += each.pieces
+            else:
+                own = [each] if isinstance(each, Piece) else list(self._laid_out(each))
+                pieces += own
+                steps += sum(map(_steps_of, own))
+        return pieces, steps
+
+    def _arguments(self, values: dict[str, Any], templates: Sequence[str], copies: int) -> dict[str, Json]:
         """As they are stored. A line that would be too much work is refused before any of that is done."""
         args, weight = {}, 0
-        copies = 1 + sum(map(_stands_apart, values.values()))
         for name, value in values.items():
             if value is not None:
                 args[name] = _stored(value)
@@ -193,7 +222,8 @@ class Page:
             end = end[:-1] + _TAG + "\n" if end.endswith("\n") and not stored.get("open") else end + _TAG
             before, after = (before, end) if words else (end, "")
         weight = weight_of(stored, self._texts.table)
-        piece = Piece(stored, key, before, bool(words), after, len(text), weight, tags, depth, is_cached)
+        may_show = bool(text) or ("line" in stored and "part" in stored)
+        piece = Piece(stored, key, before, bool(words), after, may_show, weight, tags, depth, is_cached)
         piece.is_closed = text.endswith("\n")
         if words and after.endswith("\n") and GLUE not in before + after:
             piece.alone = line_of(key, {PIECES: [stored]}, tags, is_cached)
@@ -222,7 +252,7 @@ def worded(value: Value, texts: Texts) -> str:
 
 def _stored(value: Any) -> Json:
     if type(value) is Said:
-        return {PIECES: [piece.stored for piece in value.pieces if piece.size]}
+        return {PIECES: [piece.stored for piece in value.pieces if piece.may_show]}
     return argument(value)
 
 
@@ -238,7 +268,14 @@ def _steps_of(piece: Piece) -> int:
     )
 
 
+def _is_long(value: object) -> bool:
+    return type(value) is Said and len(value.pieces) > _MOST_NESTED_PIECES
+
+
 def _stands_apart(value: object) -> bool:
+    """Whether it cannot lie inside its line: it has tags or several lines, or is too long or too deeply nested."""
+    if _is_long(value):
+        return True
     if isinstance(value, Said) and any(p.tags or p.call or "\n" in p.before + p.after for p in value.pieces):
         return True
     return _depth_of(value) >= DEEPEST

@@ -204,8 +204,7 @@ class Player:
             run.temps, run.scratch = call.temps, call.scratch
             run.scratch[call.block.exit.into] = value
             if len(run.said) > call.said:
-                run.fuel -= 10 + (len(run.said) - call.said) // 4
-                page.trim(run.said, call.said)
+                run.fuel -= page.trim(run.said, call.said)
             return self._codes.get(call.block.after) or self._after(call.block)
 
         return come_back

@@ -162,7 +162,7 @@ class Steps:
         def heard(run: Run) -> None:
             if type(start := run.scratch.get(~step.into)) is int:
                 run.scratch[~step.into] = Said(tuple(run.said[start:]))
-                run.spend((len(run.said) - start) // 8)
+                run.spend((len(run.said) - start) // 32)
                 del run.said[start:]
 
         return heard

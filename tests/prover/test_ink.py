@@ -73,6 +73,41 @@ EXACT = {
         + {word == "sesame" && word == "barley"} [Never] -> END
         + {word != "sesame"} [Leave] -> END
         """,
+    "an inventory on threads": """
+        LIST bag = lamp, rope, key, coin, map, sword, bread, gem
+        VAR floor = (lamp, rope, key, coin, map, sword, bread, gem)
+        - (hub)
+        <- things(LIST_ALL(bag))
+        + {bag ? (key, map, gem)} [Open] -> END
+        + {bag ? (key, map, gem, lamp)} [Never] -> END
+        === things(left)
+        ~ temp thing = LIST_MIN(left)
+        {LIST_COUNT(left) > 1: <- things(left - thing)}
+        + {floor ? thing && LIST_COUNT(bag) < 3} [Take {thing}]
+            ~ floor -= thing
+            ~ bag += thing
+        + {bag ? thing} [Drop {thing}]
+            ~ floor += thing
+            ~ bag -= thing
+        - -> hub
+        """,
+    "a tunnel on a thread, which notes the turn": """
+        VAR rested = -5
+        - (hub)
+        <- aside(-> bench, -> hub)
+        + {TURNS() - rested > 8} [Open] -> END
+        + {TURNS() < rested + 1 && not bench.sit} [Never] -> END
+        + [Wait] -> hub
+        === aside(-> where, -> back)
+        ~ temp entered = TURNS()
+        -> where ->
+        {entered != TURNS(): -> back}
+        -> DONE
+        === bench
+        + (sit) [Sit]
+            ~ rested = TURNS()
+        - ->->
+        """,
     "recursion that only prints": """
         VAR laps = 0
         - (track) {count_down(laps)}
@@ -106,7 +141,9 @@ def names(report, key):
     return [name.rpartition("/")[2] for name in report[key]]
 
 
-@pytest.mark.parametrize("feature", EXACT)
+@pytest.mark.parametrize(
+    "feature", [pytest.param(each, marks=[pytest.mark.slow] * ("inventory" in each)) for each in EXACT]
+)
 def test_it_is_decided_exactly(feature, tmp_path):
     report = checked(written(tmp_path, "story.ink", EXACT[feature]), exit_code=1)
     assert (report["undecided"], report["softLock"], names(report, "unreachableChoices")) == ([], False, ["never"])
@@ -157,11 +194,37 @@ def test_a_move_that_would_be_refused_is_found_with_its_route(code, body, tmp_pa
     assert len(route["choices"]) == 2
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "source",
+    [
+        "VAR n = 1\n- (shop)\n+ {n > -1} [Buy]\n~ n--\n-> shop\n+ [Leave] {tally(n)} -> END\n"
+        "== function tally(x)\n{x != 0:I{tally(x - 1)}}",
+        'VAR s = "ab"\n- (lap)\n~ s += s\n+ [Again] -> lap\n+ [Leave]\n~ s += s\n-> END',
+    ],
+    ids=["recursion", "string"],
+)
+def test_a_runaway_in_text_that_is_not_modelled_is_found_by_play(source, tmp_path):
+    report = checked(written(tmp_path, "story.ink", source), exit_code=1)
+    assert ("settle_guard_tripped" in [each["code"] for each in report["findings"]], report["undecided"]) == (
+        True,
+        ["soft-lock"],
+    )
+
+
+def test_a_list_is_named_as_its_author_would(tmp_path):
+    source = "LIST bag = (rope), lamp, key\n* [Take]\n~ bag += key\n* [Light]\n~ bag += lamp\n-\n"
+    story = written(tmp_path, "story.ink", source + "+ {LIST_COUNT(bag) > 2} [Go] -> END")
+    run = run_fateline("check", story, cwd=tmp_path)
+    assert 'By then: bag = "rope, key"' in run.stdout or 'By then: bag = "rope, lamp"' in run.stdout
+    assert "needs LIST_COUNT(bag) >= 3" in run.stdout
+
+
 def test_a_trap_inside_a_tunnel_opens_at_its_spot(tmp_path):
     source = "LIST has = key\n-> cell ->\nFree.\n-> END\n=== cell\n* [Search]\n~ has += key\n* [Sleep]\n-\nA door.\n"
     written(tmp_path, "story.ink", source + "- (door)\n+ [Wait] -> door\n+ {has ? key} [Unlock] ->->")
     run = run_fateline("check", "story.ink", cwd=tmp_path)
-    assert (run.returncode, "[soft_lock]" in run.stdout, "By then: (has ? key) = false" in run.stdout) == (
+    assert (run.returncode, "[soft_lock]" in run.stdout, 'By then: has = ""' in run.stdout) == (
         1,
         True,
         True,

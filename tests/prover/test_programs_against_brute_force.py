@@ -1,6 +1,7 @@
 """No false answer either way, on generated ink. Set FATELINE_STORIES for a longer run, and FATELINE_FIRST."""
 
 import os
+import random
 from collections import Counter
 from functools import partial
 
@@ -14,6 +15,7 @@ from fateline.kinds.story.rules.program import run
 from fateline.replay.running import steps
 from tests.ink.generated import generated_story
 from tests.ink.playing import written
+from tests.prover import brute_program
 from tests.prover.brute import TooMany
 from tests.prover.brute_program import ProgramBrute
 from tests.prover.support import campaign_of
@@ -96,3 +98,34 @@ def test_every_answer_on_a_small_story_is_that_of_brute_force(generate, guided, 
 def test_no_answer_is_wrong_on_the_stories_that_are_compared_with_inkjs(tmp_path):
     met = compare_all(tmp_path, range(FIRST, FIRST + STORIES // 12), generated_story)
     assert met["decided"] + met["endless but decided"] > 0
+
+
+def noting_turns(seed):
+    """Its choices are once-only, so the turns that it notes are few."""
+    pick = random.Random(seed).choice
+    tests = [
+        "TURNS() - {v} > {k}",
+        "{v} == TURNS()",
+        "{v} + {k} != TURNS()",
+        "TURNS() - {k} <= {v}",
+        "{v} - TURNS() < -1",
+    ]
+
+    def choices(names, way):
+        for number in range(3):
+            test = pick(tests).format(v=pick(names), k=pick("012"))
+            note = f"~ {pick(names)} = TURNS()" * pick([0, 1])
+            yield f"* {f'{{{test}}}' * pick([0, 1, 1])} [Go {number}]\n{note}\n{way()}"
+
+    hub = choices(["seen", "here"], lambda: pick(["-> hub", "-> hub.menu", "-> aside -> hub.menu", "-> END"]))
+    aside = choices(["seen", "there"], lambda: pick(["->->", "{there == TURNS() - 1: -> END}\n->->"]))
+    head = f"VAR seen = {pick([0, -2, 1])}\n-> hub\n== hub\n~ temp here = TURNS()\n- (menu)\n{pick(['', '<- aside'])}"
+    return "\n".join([head, *hub, "== aside\n~ temp there = TURNS()", *aside])
+
+
+def test_a_noted_turn_is_followed_exactly_by_its_age(monkeypatch, tmp_path):
+    monkeypatch.setattr(brute_program, "COUNT_CAP", 100)
+    for name in ("play_guided", "play_at_random"):
+        monkeypatch.setattr(proving, name, lambda *arguments: None)
+    met = compare_all(tmp_path, range(FIRST, FIRST + STORIES), noting_turns)
+    assert (met["decided"], met["lost choice"] > 5) == (STORIES, True)

@@ -36,7 +36,10 @@ class GateFinder:
         # A test that fails at a reachable location is the cause, unless it needs a visit to an unreachable one.
         tested = {_without_bookkeeping(probe.test) for probe in reached}
         awaited = (p for p in probes if p.test not in tested or f"visited.{p.location.node}" in p.test.reads)
-        gates = [self._of_arc(arc) for probe in awaited for arc in self._blocked.get(probe.location, ())]
+        arcs = [arc for probe in awaited for arc in self._blocked.get(probe.location, ())]
+        # A choice that play does come to is shut by its own condition, whatever other menus might have offered it.
+        own = [arc for arc in arcs if arc.choice and subject == ("choice", f"{arc.target.node}/{arc.choice}")]
+        gates = list(map(self._of_arc, own or arcs))
         if any(probe.test is TRUE for probe in reached):
             return (Gate(_ONLY_ON_REFUSED_MOVES, trail, reached[0].location.node),)
         if reached:

@@ -20,6 +20,7 @@ _SEED_TRIES = 200_000
 _REPLAYS = 100
 _RANDOM_MOVES = 10_000
 _LONGEST_GAME = 1_000
+_MOVES_FOR_FAULTS, _SHORT_GAME, _HABIT = 2_000, 200, 16
 
 
 def seed_named(number: int) -> str:
@@ -61,12 +62,30 @@ def play_at_random(player: WitnessPlayer, subjects: Sequence[Subject], budget: B
             return
 
 
+def play_for_faults(player: WitnessPlayer, budget: Budget) -> None:
+    """Play games of which every other one keeps to the same move, and so drives whatever that changes to an extreme."""
+    last_move = player.moves_played + _MOVES_FOR_FAULTS
+    for game in count():
+        position, dice, move = player.start(seed_named(game)), Rng(seed_named(game), "choices"), None
+        while position.state is not None and position.witness.last.number < _SHORT_GAME:
+            budget.check()
+            if not (moves := player.moves(position)):
+                break
+            if move not in moves or game % 2 or not dice.below(_HABIT):
+                move = moves[dice.below(len(moves))]
+            assert move is not None
+            position = player.take(position, *move) or position
+        if player.moves_played > last_move:
+            return
+
+
 def _value_features(
     machine: Machine, player: WitnessPlayer, wanted: set[Subject]
 ) -> Callable[[Position], Iterable[Hashable]]:
     sliced = Slice(machine, list(wanted))
     domains = Domains(sliced).current()
-    fields = {rest: sliced.names(sliced.tracked[rest]) for rest in sliced.locations if rest.is_menu}
+    own = machine.mask(name for name, slot in machine.slots.items() if not slot.is_copy)
+    fields = {rest: sliced.names(sliced.tracked[rest] & own) for rest in sliced.locations if rest.is_menu}
 
     def features(position: Position) -> Iterable[Hashable]:
         if (rest := position.rest) is None or rest not in fields:

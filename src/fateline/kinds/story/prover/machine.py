@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from fateline.core.canonical import Trail
 from fateline.kinds.story.prover.results import Subject
+from fateline.kinds.story.rules.program.values import Item
 from fateline.kinds.story.rules.terms import TRUE, Term
 from fateline.kinds.story.rules.traversal import components
 
@@ -14,6 +15,14 @@ MOVED = "moved"
 """The slot for whether any choice has been made. It is needed because the opening earns no achievements."""
 STEPS = "steps"
 """The slot that counts the nodes entered in this move, kept only where the settle guard could trip."""
+
+
+class Member(NamedTuple):
+    """The bit for whether a list has an item. `holder` tells lists apart, and `title` is the author's name for one."""
+
+    holder: str
+    title: str
+    item: Item
 
 
 class Slot(NamedTuple):
@@ -29,6 +38,9 @@ class Slot(NamedTuple):
     """For a drawn slot, whether it stands for something that is not modelled, which a player cannot hope to pick."""
     label: str | None = None
     """What an author calls it, where its name does not say."""
+    member: Member | None = None
+    is_copy: bool = False
+    """Whether it keeps a temp for a thread or a choice to come back to."""
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -94,9 +106,13 @@ class Machine:
         slots: Mapping[str, Slot],
         probes: Mapping[Subject, Sequence[Probe]],
         shortfall: str = "unknown",
+        *,
+        hides_faults: bool = False,
     ) -> None:
         """The first location is the origin. `shortfall` is why it models some play loosely, if it does."""
         self.shortfall = shortfall
+        self.hides_faults = hides_faults
+        """Whether a move can be refused in text that is not modelled."""
         self.origin = locations[0]
         self.slots = slots
         self.probes = probes

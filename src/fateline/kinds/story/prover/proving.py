@@ -14,7 +14,7 @@ from fateline.kinds.story.prover.domains import Domains
 from fateline.kinds.story.prover.graph.lowering import GraphLowering
 from fateline.kinds.story.prover.graph.outline import GraphOutline
 from fateline.kinds.story.prover.graph.playing import GraphPlayer
-from fateline.kinds.story.prover.guided_play import SeedFinder, play_at_random, play_guided
+from fateline.kinds.story.prover.guided_play import SeedFinder, play_at_random, play_for_faults, play_guided
 from fateline.kinds.story.prover.machine import Machine
 from fateline.kinds.story.prover.playing import WitnessPlayer
 from fateline.kinds.story.prover.program.lowering import ProgramLowering
@@ -61,15 +61,19 @@ def prove(
         wanted = [each for each in wanted if each not in proof.unreachable and each not in player.found]
         if wanted:
             play_at_random(player, wanted, budget.share(budget.seconds_left * _STAGE_SHARE))
+    with suppress(LimitReached):
+        if machine.hides_faults:
+            play_for_faults(player, budget.share(min(seconds / 10, budget.seconds_left / 2)))
     seeds = SeedFinder(player, budget)
     for subject in sorted(
         player.found.keys() - {SOFT_LOCK}, key=lambda each: (_SEED_PRIORITY.index(each.kind), each.name)
     ):
         seeds.improve(subject)
     proof.reached = {each: player.found[each] for each in proof.trails if each in player.found}
-    # Code that only prints is not modelled, so a fault in it is found by play alone.
+    # A fault that only play found may close a way that the search counted on.
     for subject in proof.guard_trips():
-        proof.unreachable.pop(subject, None)
+        if proof.unreachable.pop(subject, None) is not None or not machine.probes.get(subject):
+            reasons |= {SOFT_LOCK: "refused"} if proof.unreachable.pop(SOFT_LOCK, None) is not None else {}
     proof.undecided = {
         each: reasons[each] for each in subjects if each not in proof.reached and each not in proof.unreachable
     }

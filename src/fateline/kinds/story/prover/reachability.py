@@ -173,10 +173,12 @@ def backward_reachable(
 
 
 def predecessors(space: StateSpace, loc: Location, goals: Sets, reached: Sets) -> States:
-    """A location's reached states that have an arc into a goal. The result may include unreached states too."""
+    """A location's reached states that have an arc into a goal."""
     states = space.false
     for arc in space.sliced.exits(loc):
         goal = goals[arc.target]
         if goal.satisfiable():
-            states |= space.transfer(arc).guard if goal == reached[arc.target] else space.preimage(arc, goal)
+            space.checkpoint()
+            before = space.transfer(arc).guard if goal == reached[arc.target] else space.preimage(arc, goal)
+            states |= before & reached[loc]
     return states

@@ -18,7 +18,8 @@ _LIMITS = {
     "timeout": "the time ran out. Try a larger --timeout",
     "memory": "the memory ran out. Try a larger --memory",
     "too_deep": "a number can grow without end. Give it a min and a max",
-    "unknown": "it depends on floats, built strings, SEED_RANDOM or deep recursion, which are not modelled",
+    "unknown": "it depends on what is not modelled, such as floats, built strings or deep recursion",
+    "refused": "a refused move may be the only way on. Mend that first",
     "unconfirmed": "the search found a route that the engine does not confirm. Please report this",
 }
 

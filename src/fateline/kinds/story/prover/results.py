@@ -145,7 +145,7 @@ class Proof:
     unreachable: dict[Subject, tuple[Gate, ...]] = field(default_factory=dict)
     """The gates in the way of each. There are none where nothing leads to it at all."""
     undecided: dict[Subject, str] = field(default_factory=dict)
-    """Why each was left open: `timeout`, `memory`, `too_deep`, `unknown` or `unconfirmed`."""
+    """Why each was left open: `timeout`, `memory`, `too_deep`, `unknown`, `refused` or `unconfirmed`."""
     traps: list[Trap] = field(default_factory=list)
 
     @property

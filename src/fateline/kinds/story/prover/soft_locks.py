@@ -14,6 +14,8 @@ from fateline.kinds.story.prover.machine import Location
 from fateline.kinds.story.prover.playing import Position, WitnessPlayer
 from fateline.kinds.story.prover.reachability import ForwardSearch, RouteStep, Sets, backward_reachable, predecessors
 from fateline.kinds.story.prover.results import Trap
+from fateline.kinds.story.rules.model import Value
+from fateline.kinds.story.rules.program.values import Items, spelt
 from fateline.kinds.story.rules.traversal import components
 
 _SHORTENING_SECONDS = 10.0
@@ -160,12 +162,21 @@ class TrapFinder:
         assert last.rest is not None
         doomed_after = next(number for number, each in enumerate(route) if self._is_in(each, self._doomed))
         tests = (arc.gate[1] if arc.gate else arc.guard for loc in region.states for arc in loc.exits)
-        values = {}
+        values: dict[str, Value] = {}
         for name in sorted({name for test in tests for name in test.reads}):
-            if (number := self._player.value(last, name)) is not None:
-                slot = slots[name]
-                values[slot.label if slot.label and "/" in name else name] = (
-                    slot.values[number] if slot.values else number
-                )
+            slot = slots[name]
+            if (number := self._player.value(last, name)) is None:
+                continue
+            if slot.member is not None:
+                values.setdefault(slot.member.title, self._items(last, slot.member.holder))
+            else:
+                is_plain = slot.label is None or name == f"var.{slot.label}"
+                values[name if is_plain else str(slot.label)] = slot.values[number] if slot.values else number
         nodes = dict.fromkeys([last.rest.node, *(loc.node for loc in region.states)])
         return Trap(region.kind, tuple(nodes), last.witness, doomed_after, values, last.rest.trail)
+
+    def _items(self, position: Position, holder: str) -> str:
+        """A list as ink prints it."""
+        bits = ((name, slot.member) for name, slot in self._space.sliced.machine.slots.items() if slot.member)
+        held = {each.item for name, each in bits if each.holder == holder and self._player.value(position, name)}
+        return spelt(Items(tuple(held)))

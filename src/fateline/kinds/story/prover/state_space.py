@@ -1,6 +1,6 @@
 """Sets of states as decision diagrams, with their images and preimages under the arcs of a slice."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
 from operator import and_, or_
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from oxidd.bcdd import BCDDManager
 from oxidd.util import BooleanOperator
 
+from fateline.kinds.story.prover.bit_order import bit_order
 from fateline.kinds.story.prover.bitvectors import BitVector, BitVectorOps, States
 from fateline.kinds.story.prover.budget import Budget, LimitReached
 from fateline.kinds.story.prover.domains import Domain, Domains
@@ -17,8 +18,6 @@ from fateline.kinds.story.prover.slicing import Slice
 from fateline.kinds.story.rules.terms import Term, get
 
 _AND = BooleanOperator.AND
-_INTERLEAVE_FROM = 8
-"""Slots of this many bits that are used together in arithmetic have their bits interleaved."""
 _FIRST_COLLECTION = 1_000_000
 _NODES_PER_RECORD = 8
 
@@ -62,29 +61,15 @@ class StateSpace:
         self.true, self.false = self.ops.true, self.ops.false
         self._current: dict[str, list[States]] = {name: [] for name in self.domains}
         self._next: dict[str, list[States]] = {name: [] for name in self.domains}
-        self._order_variables(domains.groups)
+        order = list(bit_order(sliced, domains))
+        levels = iter(self._manager.add_vars(2 * len(order)))
+        for name in order:
+            self._current[name].insert(0, self._manager.var(next(levels)))
+            self._next[name].insert(0, self._manager.var(next(levels)))
         self._values: dict[Term, BitVector] = {}
         self._transfers: dict[Arc, Transfer] = {}
         self._windows: dict[str, _Window] = {}
         self._points: dict[tuple[str, int], States] = {}
-
-    def _order_variables(self, groups: Sequence[Sequence[str]]) -> None:
-        """Slots that are first used late go at the top, where changing them leaves the rest of a diagram alone."""
-        first_use: dict[str, int] = {}
-        seen = 0
-        for loc in self.sliced.locations:
-            first_use |= dict.fromkeys(self.sliced.names(self.sliced.tracked[loc] & ~seen), loc.rank)
-            seen |= self.sliced.tracked[loc]
-        widths = {name: domain.stored.width for name, domain in self.domains.items()}
-        blocks = [[name] for name in widths if widths[name] < _INTERLEAVE_FROM]
-        blocks += filter(None, ([name for name in group if widths[name] >= _INTERLEAVE_FROM] for group in groups))
-        blocks.sort(key=lambda block: (-max(first_use.get(name, 0) for name in block), block))
-        levels = iter(self._manager.add_vars(2 * sum(widths.values())))
-        for block in blocks:
-            for at in reversed(range(max(widths[name] for name in block))):
-                for name in (name for name in block if at < widths[name]):
-                    self._current[name].insert(0, self._manager.var(next(levels)))
-                    self._next[name].insert(0, self._manager.var(next(levels)))
 
     def checkpoint(self) -> None:
         """Call this at each step of a search. It enforces the budget, and collects unused diagram nodes."""
@@ -193,21 +178,25 @@ class StateSpace:
         constants = {name: machine.slots[name].initial for name in sliced.names(kept & ~held & ~rewritten)}
         constants |= {name: term.low for name, term in writes.items() if term.op == "number"}
         computed = [name for name in writes if name not in constants]
-        relation = guard = self.test(sliced.guard(arc), arc.source, with_rolls=True)
-        escapes = []
+        guard = self.test(sliced.guard(arc), arc.source, with_rolls=True)
+        escapes, stored = [], []
         for name in computed:
             domain, reads = self.domains[name], writes[name].reads
             value = self.ops.clamp(self.value(writes[name]), *domain.bounds)
             fits = self.ops.within(value, *domain.stored)
             stores = self.ops.bits_equal(self._next[name], domain.stored.low, value)
-            relation &= self._with_initial_values(arc.source, fits & stores, reads)
+            stored.append(self._with_initial_values(arc.source, fits & stores, reads))
             if domain.stored != domain.bounds:
                 escapes.append((name, guard & self._with_initial_values(arc.source, ~fits, reads)))
+        relation = self.true
+        for each in _bottom_up(stored):
+            self._budget.check()
+            relation &= each
         drawn = self._bits(name for name, _ in sliced.rolls(arc))
         pairs = [pair for name in computed for pair in zip(self._current[name], self._next[name], strict=True)]
         return Transfer(
             guard=guard.exists(drawn),
-            relation=relation,
+            relation=relation & guard,
             forgotten_bits=self._bits(sliced.names(held & (rewritten | ~kept))) & drawn,
             copies=self._all(old.equiv(new) for old, new in pairs),
             current_bits=self._bits(computed),
@@ -258,4 +247,9 @@ class StateSpace:
         return self._all(bit for name in names for bit in self._current[name])
 
     def _all(self, sets: Iterable[States]) -> States:
-        return reduce(and_, sets, self.true)
+        return reduce(and_, _bottom_up(sets), self.true)
+
+
+def _bottom_up(sets: Iterable[States]) -> list[States]:
+    """The order in which each can be joined on top of the rest, which costs least."""
+    return sorted(sets, key=lambda each: each.node_level() or 0, reverse=True)

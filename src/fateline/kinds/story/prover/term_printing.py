@@ -43,6 +43,8 @@ class TermPrinter:
             return self.field(term.name) if term.name else str(term.low)
         if term.op == "clamp" and term.high == MAX_INTEGER:
             return self.of(term.parts[0], depth)
+        if term.op == "add" and len(lists := self._counted(term)) == 1 and None not in lists:
+            return f"LIST_COUNT({lists.pop()})"
         parts = [self._part(part, term, depth) for part in term.parts]
         if term.op in ("all", "any"):
             return (" and " if term.op == "all" else " or ").join(parts)
@@ -51,6 +53,13 @@ class TermPrinter:
         if term.op == "if":
             return f"{parts[1]} if {parts[0]} else {parts[2]}"
         return f"{term.op}({', '.join(parts)})"
+
+    def _counted(self, term: Term) -> set[str | None]:
+        """The lists whose bits a sum is of, with None for anything else in it."""
+        if term.op == "add":
+            return self._counted(term.parts[0]) | self._counted(term.parts[1])
+        name = term.parts[0].name if term.op == "within" and term.low == 1 else ""
+        return {member.title if name and (member := self._slots[name].member) else None}
 
     def _part(self, part: Term, whole: Term, depth: int) -> str:
         text, inner = self.of(part, depth + 1), part.parts[0] if part.op == "clamp" else part

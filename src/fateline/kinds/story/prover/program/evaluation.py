@@ -10,6 +10,7 @@ from fateline.kinds.story.prover.program.counts import Counts
 from fateline.kinds.story.prover.program.facts import Facts
 from fateline.kinds.story.prover.program.operations import Operations
 from fateline.kinds.story.prover.program.picks import Picks
+from fateline.kinds.story.prover.program.stamps import against_turns
 from fateline.kinds.story.prover.program.storage import Storage
 from fateline.kinds.story.prover.program.symbols import (
     ANYTHING,
@@ -38,6 +39,7 @@ from fateline.kinds.story.rules.terms import (
     TRUE,
     Term,
     all_of,
+    any_of,
     choose,
     clamp,
     either,
@@ -64,6 +66,8 @@ class Shared:
     budget: Budget
     costly: set[str] = field(default_factory=set)
     """The functions whose recursion has once been too long to follow, and so is not tried again."""
+    skips_recursion: bool = False
+    """Whether a recursion was left out because it only prints."""
 
 
 class Site(NamedTuple):
@@ -132,13 +136,15 @@ class Evaluation:
 
     def assign(self, holder: Holder, value: Symbol, when: Term = TRUE, hops: int = 0) -> None:
         """To a temp or, if that holds a ref, to whatever it stands for."""
-        refs = list(_refs(self.get(holder))) if holder.sort != "var" and holder.name in self.linked.refs else []
+        held = self.get(holder) if holder.sort != "var" and holder.name in self.linked.refs else VOID
+        refs = list(_refs(held))
         for guard, other in refs:
             if hops < _MOST_HOPS:
                 self.assign(other, value, all_of([when, guard]), hops + 1)
             else:
                 self.doubt(all_of([when, guard]))
-        if (when := all_of([when, *(negation(guard) for guard, _ in refs)])) is not FALSE:
+        is_own = any_of(case[0] for case in cases_of(held) if kind_of(case[1]) is not Holder) if refs else TRUE
+        if (when := all_of([when, is_own])) is not FALSE:
             self.put(holder, value, None if hops else self.procedure, when)
 
     def doubt(self, when: Term) -> None:
@@ -164,6 +170,8 @@ class Evaluation:
         if not isinstance(expression, list) or expression[0] in CONSTANTS:
             return known(constant_of(expression, self.linked.lists))
         counts = self.shared.counts
+        if self.storage.stamps and (found := against_turns(expression)) and found[0] in self.storage.stamps:
+            expression = found[1]
         match expression:
             case ["var", name]:
                 return self.get(Holder("var", name))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from fateline.core.rng import MAX_DRAW
 from fateline.kinds.story.prover.program.evaluation import VOID, Evaluation, Shared, Site
 from fateline.kinds.story.prover.program.facts import after_setting
+from fateline.kinds.story.prover.program.stamps import stamp_of
 from fateline.kinds.story.prover.program.symbols import (
     ANYTHING,
     ZERO,
@@ -99,6 +100,8 @@ class Execution(Evaluation):
                 self._set(step.into, self.operations.string(self.shared.page, template, wording, values))
             case model.Assign(holder=("$", int(register))):
                 self._set(register, self.value(step.value))
+            case model.Assign() if (stamp := stamp_of(step)) in self.storage.stamps:
+                self.put(Holder(*stamp) if stamp[0] == "var" else self.temp(stamp[1]), ZERO, self.procedure)
             case model.Assign(holder=("temp", str(name))):
                 self.assign(self.temp(name), self.value(step.value))
             case model.Assign(holder=(sort, str(name))):
@@ -319,6 +322,7 @@ class Execution(Evaluation):
             self.shared.costly.add(function)
         is_too_much |= is_recursing and function in self.shared.costly
         if only_prints or is_too_much or self._has_loop(function) or self._is_repeated(function):
+            self.shared.skips_recursion |= only_prints
             if not only_prints:
                 self.doubt(TRUE)
             self._forget(function, refs)

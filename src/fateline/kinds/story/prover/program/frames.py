@@ -43,7 +43,7 @@ class Frames:
         """
         storage, self._copies = self._storage, self._copies + 1
         copies = {name: f"kept.{self._copies}.{name}" for name in slots if int(storage.holders[name].scope) <= depth}
-        storage.slots |= {copy: storage.slots[name] for name, copy in copies.items()}
+        storage.slots |= {copy: storage.slots[name]._replace(is_copy=True) for name, copy in copies.items()}
         for arc, values in saves if copies else ():
             then = self._writes({holder: value for holder, value in values.items() if holder.sort == "temp"})
             arc.writes |= {copy: then.get(name) or get(name) for name, copy in copies.items()}

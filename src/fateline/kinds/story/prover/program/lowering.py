@@ -17,6 +17,7 @@ from fateline.kinds.story.prover.program.facts import Facts
 from fateline.kinds.story.prover.program.menus import Menus, regions_of, typed_into
 from fateline.kinds.story.prover.program.outline import ProgramOutline
 from fateline.kinds.story.prover.program.picks import Picks
+from fateline.kinds.story.prover.program.stamps import stamps_of
 from fateline.kinds.story.prover.program.storage import Storage
 from fateline.kinds.story.prover.results import SOFT_LOCK, Subject
 from fateline.kinds.story.rules.assertions import Assertion
@@ -36,7 +37,7 @@ class ProgramLowering:
         self.linked = linked = copy.copy(campaign.rules.linked)
         facts = Facts(linked)
         linked.drops_frames = not facts.refs_to_temps
-        storage = Storage(linked)
+        storage = Storage(linked, stamps_of(facts))
         self.shared = Shared(facts, storage, Counts(storage), campaign.rules.player.page, campaign.texts.table, budget)
         self.outline = ProgramOutline(campaign, facts)
         self.repeating: set[str] = set()
@@ -98,7 +99,8 @@ class ProgramLowering:
             expansion.beyond, expansion.unfollowed | {self.linked.choices[each.offer.id].body for each in pending}
         )
         _mark_overruns(expansion.locations)
-        return Machine(expansion.locations, shared.storage.slots, self._probes)
+        hides_faults = shared.skips_recursion or shared.storage.loses_strings
+        return Machine(expansion.locations, shared.storage.slots, self._probes, hides_faults=hides_faults)
 
     def _add_places(self, expansion: Expansion) -> None:
         for block, locations in expansion.starts.items():

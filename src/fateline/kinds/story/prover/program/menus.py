@@ -71,6 +71,7 @@ class Menus:
         self.chosen: dict[Arc, Waiting] = {}
         self._shared, self._expansion = shared, expansion
         self._frames = Frames(shared.storage, expansion.sketches)
+        self._ages = [name for name, holder in shared.storage.holders.items() if holder[:2] in shared.storage.stamps]
         groups = components(expansion.locations, _targets)
         order = {each: rank for rank, each in enumerate(loc for group in groups for loc in group)}
         passed: dict[Location, list[Offered]] = defaultdict(list)
@@ -146,6 +147,7 @@ class Menus:
         shared, counts = self._shared, self._shared.counts
         clocks = [*map(counts.age, shared.facts.timed), *[counts.turns()] * ("turns" in shared.facts.uses)]
         arc.writes |= {each.name: plus(get(each.name), 1) for each in clocks}
+        arc.writes |= {name: plus(arc.writes.get(name) or get(name), 1) for name in self._ages}
         if variable is not None:
             picks = Picks(shared.storage.slots)
             arc.writes |= shared.storage.writes(Holder("var", variable), typed_into(shared, variable, picks))

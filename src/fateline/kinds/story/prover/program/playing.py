@@ -13,7 +13,7 @@ from fateline.kinds.story.prover.playing import Position, WitnessPlayer, stream_
 from fateline.kinds.story.prover.program.expansion import Context as Surroundings
 from fateline.kinds.story.prover.program.expansion import Stack, stack_at
 from fateline.kinds.story.prover.program.lowering import ProgramLowering
-from fateline.kinds.story.prover.program.menus import Waiting, texts_for
+from fateline.kinds.story.prover.program.menus import texts_for
 from fateline.kinds.story.prover.reachability import RouteStep
 from fateline.kinds.story.prover.results import Draw, Refusal, Subject, WitnessMove
 from fateline.kinds.story.rules.assertions import Assertion
@@ -23,7 +23,7 @@ from fateline.kinds.story.rules.program.model import TOP_NAME
 from fateline.kinds.story.rules.program.player import Failure, Player
 from fateline.kinds.story.rules.program.run import Run
 from fateline.kinds.story.rules.program.runtime import ProgramRules
-from fateline.kinds.story.rules.program.state import Frame, Pending, ProgramState
+from fateline.kinds.story.rules.program.state import Frame, Pending, ProgramState, Temps
 
 _COST_OF_RUNAWAY = 2_000
 """In moves, so that a player that counts its moves does not wait for one again and again."""
@@ -35,6 +35,8 @@ class _Menu(NamedTuple):
     state: ProgramState
     offers: dict[tuple[str, Surroundings], Pending]
     """The open choices, by where they were passed."""
+    frames: Sequence[Temps]
+    """As they were at the wait."""
 
 
 class _Watch:
@@ -46,6 +48,7 @@ class _Watch:
         self.claims: list[Subject] = []
         self.offers: dict[tuple[str, Surroundings], Pending] = {}
         self.wait: tuple[Block, Stack] | None = None
+        self.frames: Sequence[Temps] = ()
         self.is_fair = True
         self._player, self._linked, self._rng = player, player.lowering.linked, rng
         self._forced = None if forced is None else {site: iter(draws) for site, draws in forced.items()}
@@ -80,6 +83,7 @@ class _Watch:
 
     def stopped(self, run: Run, block: Block) -> None:
         self.wait = block, self._stack(block, run.stack)
+        self.frames = _frames(run.stack, run.temps, self.wait[1])
         self.offers, self._passed, self._repeats = self._passed, {}, ()
 
     def _stack(self, block: Block, frames: tuple[Frame, ...]) -> Stack:
@@ -151,23 +155,27 @@ class ProgramPlayer(WitnessPlayer):
             yield position
 
     def value(self, position: Position, slot: str) -> int | None:
-        shared, (state, offers) = self.lowering.shared, position.state
+        shared, (state, offers, frames) = self.lowering.shared, position.state
         if slot == MOVED:
             return int(position.witness.last.number > 0)
         if slot in shared.counts.readers:
             return int(shared.counts.readers[slot](state))
         holder = shared.storage.holders.get(slot)
         if holder is not None and holder.sort == "var":
-            return shared.storage.numbers(holder, state.variables[holder.name]).get(slot)
+            return shared.storage.numbers(holder, state.variables[holder.name], state.turn).get(slot)
         assert self.lowering.menus is not None
         assert position.rest is not None
         for each in self.lowering.menus.waiting.get(position.rest, ()):
             pending = offers.get((each.offered.offer.id, each.offered.context))
             if slot == each.flag:
                 return int(pending is not None)
-            if pending is not None and (found := self._temp(each, pending, slot)) is not None:
-                return found
-        return None
+            if pending is not None and slot not in each.copies:
+                # Taking the choice leaves this slot in one of its frames, or puts it back there.
+                original = next((name for name, copy in each.copies.items() if copy == slot), slot)
+                own = _frames(pending.stack, pending.temps, each.offered.context.stack)
+                if (found := self._temp(original, own, state.turn)) is not None:
+                    return found
+        return self._temp(slot, frames, state.turn)
 
     def claims(self, run: Run, numbers: Sequence[int], is_marked: bool) -> list[Subject]:
         """Those of these assertions that the state in hand is an example of, or a counterexample to."""
@@ -179,15 +187,15 @@ class ProgramPlayer(WitnessPlayer):
                 found += [Subject("assertion", str(number + 1))] * (holds != (assertion.claim == "always"))
         return found
 
-    def _temp(self, waiting: Waiting, pending: Pending, slot: str) -> int | None:
-        """A slot that taking this choice would leave in, or put back into, one of its frames."""
-        storage, depth = self.lowering.shared.storage, len(waiting.offered.context.stack)
-        original = next((name for name, copy in waiting.copies.items() if copy == slot), slot)
-        holder = storage.holders.get(original)
-        if holder is None or holder.sort != "temp" or int(holder.scope) > depth or slot in waiting.copies:
+    def _temp(self, slot: str, frames: Sequence[Temps], turn: int) -> int | None:
+        storage = self.lowering.shared.storage
+        holder = storage.holders.get(slot)
+        if holder is None or holder.sort != "temp" or int(holder.scope) >= len(frames):
             return None
-        frames = [*(frame.temps for frame in pending.stack), pending.temps][-depth - 1 :]
-        return storage.numbers(holder, frames[int(holder.scope)].get(holder.name, 0)).get(original)
+        temps = frames[int(holder.scope)]
+        if holder[:2] in storage.stamps and holder.name not in temps:
+            return None
+        return storage.numbers(holder, temps.get(holder.name, 0), turn).get(slot)
 
     def _move(
         self, before: Position | None, seed: str, pending: Pending | None, text: str | None, forced: _Forced | None
@@ -206,7 +214,7 @@ class ProgramPlayer(WitnessPlayer):
         except Failure as failure:
             subjects, refusal = self._refused(failure, watch)
         else:
-            menu = _Menu(state, watch.offers)
+            menu = _Menu(state, watch.offers, watch.frames)
             if self.lowering.menus is not None and state.ending_id is None and watch.wait is not None:
                 rest = self.lowering.menus.rests.get(watch.wait)
         passed = tuple(dict.fromkeys(watch.blocks))
@@ -242,6 +250,11 @@ class ProgramPlayer(WitnessPlayer):
         subject = Subject("guard", name or TOP_NAME)
         self.lowering.trails.setdefault(subject, trail)
         return [subject], Refusal("settle_guard_tripped" if failure.is_runaway else "story_fault", str(failure), trail)
+
+
+def _frames(stack: tuple[Frame, ...], temps: Temps, modelled: Stack) -> list[Temps]:
+    """The temps at each depth of the tunnels that the machine knows of."""
+    return [*(frame.temps for frame in stack), temps][-len(modelled) - 1 :]
 
 
 class _LazyRng(Rng):

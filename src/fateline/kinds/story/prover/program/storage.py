@@ -10,11 +10,11 @@ from typing import Any
 
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
-from fateline.kinds.story.prover.machine import Slot
+from fateline.kinds.story.prover.machine import Member, Slot
+from fateline.kinds.story.prover.program.stamps import Stamp
 from fateline.kinds.story.prover.program.symbols import (
     ANYTHING,
     TYPED,
-    ZERO,
     Constant,
     Holder,
     Key,
@@ -50,7 +50,8 @@ class _Shape:
 
 
 class Storage:
-    def __init__(self, linked: Linked) -> None:
+    def __init__(self, linked: Linked, stamps: set[Stamp]) -> None:
+        self.stamps = stamps
         self.slots: dict[str, Slot] = {}
         self.holders: dict[str, Holder] = {}
         """Whose each slot is."""
@@ -66,6 +67,11 @@ class Storage:
         parts = [part for each in expressions for part in ([each], *subexpressions(each))]
         self._literals = {word for part in parts for word in part if isinstance(word, str)}
         self._literals |= {float(part[1]) for part in parts if part[0] == "float" and len(part) == 2}  # type: ignore[misc]
+
+    @property
+    def loses_strings(self) -> bool:
+        """Whether a variable can hold a built string that is not known, and so one of any length."""
+        return any(Unknown(str) in shape.keys for shape in self._shapes.values())
 
     def begin_pass(self) -> None:
         self._passes += 1
@@ -119,14 +125,20 @@ class Storage:
 
     def declare(self, holder: Holder) -> list[str]:
         """Make a holder's slots, and return their names."""
-        shape, base, title = self._shape(holder), _base(holder), _title(holder)
+        shape, base = self._shape(holder), _base(holder)
+        title = "TURNS() - " * (holder[:2] in self.stamps) + _title(holder)
         first = self._terms(holder, shape.first)
         if first and next(iter(first)) not in self.slots:
             slots = {
                 f"{base}/case": Slot(0, len(shape.keys) - 1, 0, tuple(map(_spelling, shape.keys)), label=title),
                 base: Slot(*self._bounds(holder), label=title),
                 f"{base}/truth": Slot(0, 1, 0, _FLAG, label=title),
-                **{f"{base}/{each.id}": Slot(0, 1, 0, _FLAG, label=f"({title} ? {each.name})") for each in shape.items},
+                **{
+                    f"{base}/{each.id}": Slot(
+                        0, 1, 0, _FLAG, label=f"({title} ? {each.name})", member=Member(base, title, each)
+                    )
+                    for each in shape.items
+                },
                 **{
                     f"{base}/of/{each}": Slot(0, 1, 0, _FLAG, label=f"({title} is of {each})")
                     for each in shape.families
@@ -142,8 +154,9 @@ class Storage:
         for holder, _ in self._loaded:
             self.declare(holder)
 
-    def numbers(self, holder: Holder, value: object) -> dict[str, int]:
+    def numbers(self, holder: Holder, value: Any, turn: int) -> dict[str, int]:
         """What a holder's slots are in a real game. There are none if it was not thought to have that value."""
+        value = turn - value if holder[:2] in self.stamps else value
         key = holder, type(value), value
         if key not in self._numbers:
             self._numbers[key] = self._numbered(holder, value)
@@ -168,7 +181,8 @@ class Storage:
         key = holder.sort, holder.name if holder.sort == "temp" else holder[1:]
         if key not in self._shapes:
             variable = self._linked.program.variables[holder.name] if holder.sort == "var" else None
-            first = ZERO if variable is None else known(constant_of(variable.initial, self._linked.lists))
+            start: Any = 0 if variable is None else constant_of(variable.initial, self._linked.lists)
+            first = known(-start if holder[:2] in self.stamps else start)
             _widen(self._shapes.setdefault(key, _Shape(first)), first)
         return self._shapes[key]
 

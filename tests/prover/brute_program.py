@@ -53,11 +53,9 @@ class ProgramBrute:
         ]
         self.words = {each[0] for each in lists if isinstance(each[0], str)}
         self.read = {word: {json.dumps(each[1]) for each in lists if each[0] == word} for word in ("visits", "since")}
-        self.texts = [
-            None,
-            "~",
-            *{part for each in lists for part in each[1:] if each[0] in ("==", "!=") and isinstance(part, str)},
-        ]
+        compared = {part for each in lists if each[0] in ("==", "!=", "?") for part in each[1:] if type(part) is str}
+        witnesses = [*proof.reached.values(), *(trap.witness for trap in proof.traps)]
+        self.texts = {None, "~", *compared, *(move.text for each in witnesses for move in each.moves)}
         self.truth = Truth()
 
     def is_read(self, word, place):

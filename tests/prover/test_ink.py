@@ -212,6 +212,12 @@ def test_a_runaway_in_text_that_is_not_modelled_is_found_by_play(source, tmp_pat
     )
 
 
+def test_a_dead_end_is_found_where_a_tunnel_can_no_longer_return(tmp_path):
+    source = "VAR n = 0\n-> pit(0) ->\n-> END\n== pit(depth)\n{n:\n+ [Climb] ->->\n}\n+ {n < depth} [Dig] -> END"
+    report = checked(written(tmp_path, "story.ink", source), exit_code=1)
+    assert (report["undecided"], report["softLock"]) == ([], True)
+
+
 def test_a_list_is_named_as_its_author_would(tmp_path):
     source = "LIST bag = (rope), lamp, key\n* [Take]\n~ bag += key\n* [Light]\n~ bag += lamp\n-\n"
     story = written(tmp_path, "story.ink", source + "+ {LIST_COUNT(bag) > 2} [Go] -> END")

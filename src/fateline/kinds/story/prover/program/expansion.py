@@ -136,7 +136,7 @@ class Expansion:
 
     def _expand(self, block: Block, context: Context) -> None:
         self._here, self._context = self._known[block, context], context
-        if context.stack != stack_at(self._linked, block, context.stack):
+        if not self._keeps_stack(block):
             arc = connect(Arc(self._here, self._location(block, context._replace(stack=()))))
             self.sketches.append(Sketch(arc, {}, context.threads, moved=len(context.stack)))
             return
@@ -147,6 +147,9 @@ class Expansion:
             self._shared.budget.check()
             self._steps(following)
             following = self._exit(following)
+
+    def _keeps_stack(self, block: Block) -> bool:
+        return stack_at(self._linked, block, self._context.stack) == self._context.stack
 
     def _begin(self, procedure: str) -> None:
         self._run = Execution(self._shared, procedure, len(self._context.stack))
@@ -207,10 +210,12 @@ class Expansion:
         if isinstance(way, model.Unless | model.Pick | model.Call | None) or is_local_jump(block):
             ways = run.branches(block)
             region = self._facts.region(block, self._repeating) if len(ways) > 1 else None
+            region = region if region is not None and self._keeps_stack(region.join) else None
             if region is not None:
                 run.run(ways, region.join)
                 ways = [(TRUE, region.join)]
             is_only_way = len(ways) == 1 and (region.is_whole if region else self._facts.ways_in[ways[0][1]] == 1)
+            is_only_way = is_only_way and self._keeps_stack(ways[0][1])
             if is_only_way and ways[0][1].place is None and ways[0][1] is not self._linked.first_block(block.procedure):
                 return ways[0][1]
             live = set().union(*(live_before(each, 0, self._facts.live[each]) for _, each in ways))

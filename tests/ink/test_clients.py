@@ -200,6 +200,15 @@ def test_gymnasium_has_spare_actions_only_where_names_can_meet(tmp_path, source,
     assert (len(open_actions(env)), "spare/1" in env.action_names) == (2, has_spares)
 
 
+def test_gymnasium_offers_every_repeated_choice_or_says_that_it_cannot(tmp_path):
+    menu = "\n== menu(n)\n{n > 1: <- menu(n - 1)}\n+ [Pick {n}] -> END"
+    env = GameEnv(written(tmp_path, "-> menu(65)" + menu))
+    env.reset(seed=0)
+    assert len(open_actions(env)) == 65
+    with pytest.raises(ValueError, match="more than 64 times"):
+        GameEnv(written(tmp_path, "-> menu(66)" + menu, "long.ink")).reset(seed=0)
+
+
 @pytest.mark.slow
 def test_the_search_mind_finds_the_win_past_moves_that_are_refused(tmp_path):
     path = pedlar(tmp_path)

@@ -47,6 +47,30 @@ class Truth:
     stuck: set = field(default_factory=set)
 
 
+def explored(brute, openings):
+    """Fills in a brute's truth, by following every move from these states."""
+    truth, backward = brute.truth, defaultdict(list)
+    queue = [(None, 0, state) for state in openings]
+    for source, distance, state in queue:
+        key = brute.key(state)
+        backward[key].append(source)
+        if key in truth.states:
+            continue
+        if len(truth.states) == brute.most_states:
+            truth.complete = False
+            return truth
+        truth.states[key], truth.distance[key] = state, distance
+        queue += (onward := [(key, distance + 1, after) for after in brute.onward(state)])
+        if not onward and state.ending_id is None:
+            truth.stuck.add(key)
+    hopeful = [key for key, state in truth.states.items() if state.ending_id is not None]
+    truth.doomed = truth.states.keys() - hopeful
+    for key in hopeful:
+        hopeful += (found := truth.doomed.intersection(backward[key]))
+        truth.doomed -= found
+    return truth
+
+
 class Brute:
     def __init__(self, campaign, assertions, most_states=1500):
         self.story, self.graph = campaign.rules.story, campaign.rules.graph
@@ -67,30 +91,13 @@ class Brute:
         return state.node_id, frozenset(state.variables.items()), turn, visited, frozenset(state.unlocked)
 
     def solve(self):
-        truth, backward = self.truth, defaultdict(list)
         start = StoryState("", {name: each.initial for name, each in self.story.variables.items()}, -1, {}, ())
-        queue = [(None, 0, state) for state in self.move(start, self.graph.start_edge, None)]
-        for source, distance, state in queue:
-            key = self.key(state)
-            backward[key].append(source)
-            if key in truth.states:
-                continue
-            if len(truth.states) == self.most_states:
-                truth.complete = False
-                return truth
-            truth.states[key], truth.distance[key] = state, distance
-            before = len(queue)
-            for name, option in self.graph.nodes[state.node_id].options.items():
-                if all(test is None or test(state) for test in (option.shown, option.allowed)):
-                    queue += [(key, distance + 1, after) for after in self.move(state, option.edge, name)]
-            if len(queue) == before and state.ending_id is None:
-                truth.stuck.add(key)
-        hopeful = [key for key, state in truth.states.items() if state.ending_id is not None]
-        truth.doomed = truth.states.keys() - hopeful
-        for key in hopeful:
-            hopeful += (found := truth.doomed.intersection(backward[key]))
-            truth.doomed -= found
-        return truth
+        return explored(self, self.move(start, self.graph.start_edge, None))
+
+    def onward(self, state):
+        for name, option in self.graph.nodes[state.node_id].options.items():
+            if all(test is None or test(state) for test in (option.shown, option.allowed)):
+                yield from self.move(state, option.edge, name)
 
     def entered(self, state, edge):
         scripts = [()]

@@ -2,7 +2,6 @@
 
 import copy
 import json
-from collections import defaultdict
 
 import msgspec
 
@@ -10,7 +9,7 @@ from fateline.core.canonical import canonical, walk_json
 from fateline.core.kind import Context
 from fateline.kinds.story.rules.program.player import Failure, Player
 from fateline.kinds.story.rules.program.run import Run
-from tests.prover.brute import COUNT_CAP, TooMany, Truth
+from tests.prover.brute import COUNT_CAP, TooMany, Truth, explored
 
 MOST_DRAWS, MOST_ROLLS = 12, 200
 
@@ -89,30 +88,12 @@ class ProgramBrute:
         return canonical(self.rules.encode(plain))
 
     def solve(self):
-        truth, backward = self.truth, defaultdict(list)
-        queue = [(None, 0, state) for state in self.move(self.rules.blank, None, None)]
-        for source, distance, state in queue:
-            key = self.key(state)
-            backward[key].append(source)
-            if key in truth.states:
-                continue
-            if len(truth.states) == self.most_states:
-                truth.complete = False
-                return truth
-            truth.states[key], truth.distance[key] = state, distance
-            before = len(queue)
-            for choice in (each for each in state.choices if each.is_open):
-                asks = self.rules.linked.choices[choice.id].offer.input
-                for text in self.texts if asks else [None]:
-                    queue += [(key, distance + 1, after) for after in self.move(state, choice, text)]
-            if len(queue) == before and state.ending_id is None:
-                truth.stuck.add(key)
-        hopeful = [key for key, state in truth.states.items() if state.ending_id is not None]
-        truth.doomed = truth.states.keys() - hopeful
-        for key in hopeful:
-            hopeful += (found := truth.doomed.intersection(backward[key]))
-            truth.doomed -= found
-        return truth
+        return explored(self, self.move(self.rules.blank, None, None))
+
+    def onward(self, state):
+        for choice in (each for each in state.choices if each.is_open):
+            for text in self.texts if self.rules.linked.choices[choice.id].offer.input else [None]:
+                yield from self.move(state, choice, text)
 
     def move(self, state, choice, text):
         """Every state that a move can come to. What a refused move passed through does not count."""

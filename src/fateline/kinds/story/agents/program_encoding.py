@@ -4,24 +4,22 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
-from fateline.agents.encoding import Encoding, Features, log_scaled
 from fateline.agents.observation import Observation
 from fateline.core.campaign import Campaign
 from fateline.core.results import Action, Move
 from fateline.kinds.story.agents.scaling import scaled
+from fateline.kinds.story.agents.story_features import StoryEncoding
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked
 from fateline.kinds.story.rules.traversal import closure
-from fateline.kinds.story.rules.view import Stat, StoryView
+from fateline.kinds.story.rules.view import Stat
 from fateline.kinds.story.value_flow import FLOAT, TRUTH, WHOLE, Origin, ValueFlow
 
 SPARE_ACTIONS = 64
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
-class ProgramEncoding(Encoding):
+class ProgramEncoding(StoryEncoding):
     def __init__(self, campaign: Campaign, linked: Linked) -> None:
         shown = [each for each in linked.choices.values() if each.offer.label is not None]
         self._names = {each.name: each.name for each in shown} | {each.place: each.name for each in shown}
@@ -30,18 +28,9 @@ class ProgramEncoding(Encoding):
         flow = ValueFlow(linked, campaign.texts.table)
         stats = sorted(name for name, each in linked.program.variables.items() if each.label_key)
         lines = (model.wording_of(each) for _, each in linked.instructions() if isinstance(each, model.Say))
-        groups = {
-            "stat": [feature for name in stats for feature in _stat_features(name, flow, linked)],
-            "achievement": sorted(campaign.rules.achievements),
-            "text": sorted({line.key for line in lines if line and line.key}),
-            "open": choices,
-            "locked": choices,
-            "taken": choices,
-        }
-        super().__init__(choices or ["none"], ["turn", *(f"{g}:{name}" for g in groups for name in groups[g])])
-        at = {group: {name: self.features[f"{group}:{name}"] for name in names} for group, names in groups.items()}
-        self._stats, self._achievements, self._texts = at["stat"], at["achievement"], at["text"]
-        self._open, self._locked, self._taken = list(at["open"].values()), at["locked"], list(at["taken"].values())
+        features = [feature for name in stats for feature in _stat_features(name, flow, linked)]
+        super().__init__(campaign, choices, features, (line.key for line in lines if line and line.key))
+        self._open_by_number = list(self._open.values())
         self._spares = range(self.actions.get("spare/1", len(choices)), len(choices))
 
     def offered(self, observation: Observation) -> Mapping[int, Move]:
@@ -56,29 +45,21 @@ class ProgramEncoding(Encoding):
             if action.available:
                 number = self.actions.get(action.id)
                 number = self.actions[self._name(action.id)] if number is None else number
-                if (number := next(spares, None) if number in numbered else number) is not None:
-                    numbered[number] = action
+                if (number := next(spares, None) if number in numbered else number) is None:
+                    raise ValueError(f"a menu repeats its choices' names more than {SPARE_ACTIONS} times")
+                numbered[number] = action
         return numbered
 
-    def encode(self, observation: Observation, taken: Iterable[int]) -> Features:
-        view: StoryView = observation.view
-        features = np.zeros(len(self.features), np.float32)
-        row: Any = features.data
-        row[0] = log_scaled(view.turn)
-        ones = [self._taken[number] for number in taken]
-        ones += [self._open[number] for number in self._numbered(observation.data.actions)]
+    def _choices_and_stats(self, observation: Observation, row: Any) -> list[int]:
+        ones = [self._open_by_number[number] for number in self._numbered(observation.data.actions)]
         ones += [self._locked[self._name(action.id)] for action in observation.data.actions if not action.available]
-        ones += [self._achievements[name] for name in view.unlocked_achievements]
-        ones += [self._texts[key] for key in observation.passage_keys if key in self._texts]
-        for stat in view.stats:
+        for stat in observation.view.stats:
             if stat.var in self._stats:
                 row[self._stats[stat.var]] = _size(stat)
             if isinstance(stat.value, str):
                 names = [f"{stat.var}={stat.value}", *(f"{stat.var}?{item}" for item in stat.value.split(", "))]
                 ones += [self._stats[name] for name in names if name in self._stats]
-        for position in ones:
-            row[position] = 1.0
-        return features
+        return ones
 
     def _name(self, action_id: str) -> str:
         return self._names.get(action_id) or self._names[action_id.rpartition("/")[0]]

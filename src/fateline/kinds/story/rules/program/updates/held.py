@@ -1,5 +1,6 @@
 """What a stored game holds, in the names of the program that it is coming to."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
@@ -41,7 +42,7 @@ def pinned(why: str) -> GameError:
 
 
 @dataclass
-class Held:
+class Held(ABC):
     to: Destination
     variables: dict[str, Any] = field(default_factory=dict)
     """Those whose values the player earned."""
@@ -63,21 +64,21 @@ class Held:
     may_be_stuck: bool = False
     """Whether it can have been left with no choice to take already."""
 
+    @abstractmethod
     def counts(self, replayed: ProgramState, *, is_faithful: bool) -> tuple[Visits, Sequences]:
         """Its visits and sequences, with those that it lacks taken from a replay."""
-        raise NotImplementedError
 
+    @abstractmethod
     def missing_temps(self, procedure: str, temps: Temps, names: Iterable[str]) -> Temps:
         """Values for the temps that a frame lacks, where they are known. Raises `GameError` if one is not."""
-        raise NotImplementedError
 
+    @abstractmethod
     def menu_despite_effects(self, found: list[Pending], procedures: Iterable[str]) -> list[Pending] | None:
         """Its menu, where working that out again changes something or rolls dice, and so may give another."""
-        raise NotImplementedError
 
+    @abstractmethod
     def likeliest(self, trials: list[Trial]) -> list[Trial]:
         """Of the menus that were worked out, those at which the game can be standing."""
-        raise NotImplementedError
 
     def is_sure_of_temps(self) -> bool:
         """Whether its choices have the temps that they were offered with."""

@@ -7,11 +7,12 @@ from typing import Self
 from fateline.core.campaign import Campaign, Content
 from fateline.core.canonical import Json, JsonError, canonical, plain
 from fateline.core.envelope import assemble_state, campaign_of, parse, split_state, state_data
-from fateline.core.epochs import adopted, first_version, moved
+from fateline.core.epochs import adopted, first_version, moved, readopted
 from fateline.core.events import Emitter, Events
 from fateline.core.ids import IdSource
 from fateline.core.inputs import checked_text, copied_params
 from fateline.core.kind import Context, Rejected, Step
+from fateline.core.patches import Patch
 from fateline.core.reasons import CORE_PREFIX, GameError
 from fateline.core.results import Message, Move, Outcome, PlayerView, Reason, Verdict
 from fateline.core.saves import Loaded, read_save, replayed_on, write_save
@@ -157,7 +158,7 @@ class PureEngine:
             return state
         events = self._events(source, state.game_id, state.log.length)
         try:
-            after = adopted(state, source, self._find(state.campaign_id, version))
+            after = adopted(state, source, self._find(state.campaign_id, version), self.content)
         except GameError as error:
             events.core("content.pinned", error.code, fromVersion=source.version, toVersion=version)
             raise
@@ -200,6 +201,18 @@ def silenced(engine: PureEngine) -> PureEngine:
     return engine._with_emitters(()) if engine._emitters else engine
 
 
+def readopt(engine: PureEngine, state: GameState, version: str, derived: Patch | None) -> GameState:
+    """Make an adoption again as it was logged. One of which too little was logged is judged afresh."""
+    source = engine.campaign(state)
+    after = readopted(state, source, engine._find(state.campaign_id, version), derived)
+    if after is None:
+        return engine.adopt(state, version)
+    engine._events(source, state.game_id, state.log.length).core(
+        "content.adopted", fromVersion=source.version, toVersion=version
+    )
+    return after
+
+
 def replay_log(engine: PureEngine, state: GameState) -> Iterator[ActionResult]:
     """Play a game again from its inputs: the opening, then one result for each log entry.
 
@@ -218,7 +231,8 @@ def replay_log(engine: PureEngine, state: GameState) -> Iterator[ActionResult]:
         if isinstance(entry, ActionEntry):
             result = engine.submit_action(result.state, entry.action_id, entry.params)
         elif entry.system == "content":
-            after = moved(result.state, entry.to) if entry.from_ == entry.to else engine.adopt(result.state, entry.to)
+            stays = entry.from_ == entry.to
+            after = moved(result.state, entry.to) if stays else readopt(engine, result.state, entry.to, entry.derived)
             campaign = engine.campaign(after)
             result = ActionResult(campaign, campaign.texts, after, (), (), ())
         if result.state.log.length != entry.seq + 1:

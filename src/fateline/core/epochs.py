@@ -1,40 +1,126 @@
 """Moving a game in progress to another epoch of its content."""
 
+import sys
+from typing import Any
+
 import msgspec
 
-from fateline.core.campaign import Campaign
-from fateline.core.canonical import canonical
+from fateline.core.campaign import Campaign, Content
+from fateline.core.canonical import Json, Trail, canonical
 from fateline.core.kind import Context, History, Rules, Step
+from fateline.core.patches import Patch, difference, patched
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
 from fateline.core.state import ActionEntry, EpochEntry, GameState, Log
 
+FOREVER = sys.maxsize
 
-def adopted(state: GameState, source: Campaign, target: Campaign) -> GameState:
+
+class Pinned(GameError):
+    """Why a game must stay on its epoch. This is for the author: it can name what is hidden from a player.
+
+    `advice` is what would let such games adopt, and `at` the part of the new document that it concerns. For the next
+    `wait` moves it is not worth asking again.
+    """
+
+    def __init__(
+        self, why: str, *, advice: str = "", at: Trail | None = None, wait: int = 0, code: str = "content_incompatible"
+    ) -> None:
+        super().__init__(code, why)
+        self.advice, self.at, self.wait = advice, at, wait
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pinned, (self.detail,), vars(self)
+
+
+def adopted(state: GameState, source: Campaign, target: Campaign, content: Content | None = None) -> GameState:
     """The game on `target`, with the move logged. Raises `GameError` with the reason it must stay where it is.
 
-    Raises `UnreadLog` if the rules need a log that is still in storage.
+    `content` has the game's earlier epochs. Raises `UnreadLog` if the rules need a log that is still in storage.
     """
     if state.status != "active":
         raise GameError("session_ended")
     if target.kind.id != source.kind.id:
-        raise GameError("content_kind_changed")
-    if type(target.rules).adopt is Rules.adopt:  # A pinned game is asked at every move, so this refusal must be free.
-        raise GameError("content_not_adoptable")
-    encoded = source.rules.encode(state.kind_state)
-    data = target.rules.migrate(to_wire(encoded), source.version)
-    if data is None and source.own_version != source.version:
-        data = target.rules.migrate(to_wire(encoded), source.own_version)
-    data = target.rules.adopt(to_wire(encoded) if data is None else data, source.rules, History(state.seed, state.log))
+        raise Pinned("", wait=FOREVER, code="content_kind_changed")
+    if not can_adopt(target.rules):
+        raise Pinned("", wait=FOREVER, code="content_not_adoptable")
+    stored = to_wire(source.rules.encode(state.kind_state))
+    versions = (source.version, source.own_version)
+    history = History(state.seed, state.log, True, stored, versions, _Past(state, source, content))
+    data = target.rules.adopt(_migrated(state.kind_state, source, target), source.rules, history)
     kind_state = target.rules.decode(data)
     if target.rules.outcome(kind_state).terminal:
-        raise GameError("content_incompatible", "the update would end the game")
-    return msgspec.structs.replace(moved(state, target.version), kind_state=kind_state)
+        raise Pinned("the update would end the game")
+    carried = _carried(state.kind_state, source, target)
+    derived = difference(stored if carried is None else carried, data)
+    after = moved(state, target.version, derived if derived or carried is None else None)
+    return msgspec.structs.replace(after, kind_state=kind_state)
 
 
-def moved(state: GameState, version: str) -> GameState:
+def readopted(state: GameState, source: Campaign, target: Campaign, derived: Patch | None) -> GameState | None:
+    """An adoption that was logged with `derived`, made again without judging it. None if that is too little to go on."""
+    kind_state = None if state.status != "active" else _repeated(state.kind_state, source, target, derived)
+    if kind_state is None:
+        return None
+    return msgspec.structs.replace(moved(state, target.version, derived), kind_state=kind_state)
+
+
+def can_adopt(rules: Rules[Any]) -> bool:
+    return type(rules).adopt is not Rules.adopt
+
+
+def _repeated(kind_state: Any, source: Campaign, target: Campaign, derived: Patch | None) -> Any:
+    data = _carried(kind_state, source, target) if source.kind.id == target.kind.id else None
+    if derived is not None:
+        data = patched(to_wire(source.rules.encode(kind_state)) if data is None else data, derived)
+    after = None if data is None else target.rules.decode(data)
+    return None if after is None or target.rules.outcome(after).terminal else after
+
+
+def _migrated(kind_state: Any, source: Campaign, target: Campaign) -> Json:
+    encoded = source.rules.encode(kind_state)
+    for version in dict.fromkeys((source.version, source.own_version)):
+        if (data := target.rules.migrate(to_wire(encoded), version)) is not None:
+            return data
+    return to_wire(encoded)
+
+
+def _carried(kind_state: Any, source: Campaign, target: Campaign) -> Json | None:
+    if type(target.rules).carry is Rules.carry:
+        return None
+    try:
+        return target.rules.carry(_migrated(kind_state, source, target), source.rules)
+    except GameError:
+        return None
+
+
+class _Past:
+    def __init__(self, state: GameState, own: Campaign, content: Content | None) -> None:
+        self._state, self._own, self._content = state, own, content
+
+    def first_rules(self) -> Rules[Any]:
+        return self._epoch(first_version(self._state)).rules
+
+    def crossed(self, entry: EpochEntry, state: Any) -> tuple[Rules[Any], Any]:
+        source, target = self._epoch(entry.from_), self._epoch(entry.to)
+        after = state if source is target else _repeated(state, source, target, entry.derived)
+        if after is None or entry.system != "content":
+            raise GameError("not_replay_compatible")
+        return target.rules, after
+
+    def _epoch(self, version: str) -> Campaign:
+        found = (
+            self._own if version == self._own.version else self._content and self._content.epoch(self._own.id, version)
+        )
+        if not isinstance(found, Campaign):
+            raise GameError("unknown_campaign")
+        return found
+
+
+def moved(state: GameState, version: str, derived: Patch | None = None) -> GameState:
     """The game with an adoption logged. Even one that stays on its epoch takes an entry, on which later dice depend."""
-    log = Log(state.log.length + 1, EpochEntry(state.log.length, "content", state.campaign_version, version), state.log)
+    entry = EpochEntry(state.log.length, "content", state.campaign_version, version, derived)
+    log = Log(state.log.length + 1, entry, state.log)
     return msgspec.structs.replace(state, campaign_version=version, log=log, format_version=2)
 
 

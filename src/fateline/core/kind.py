@@ -17,7 +17,7 @@ from fateline.core.layouts import LayoutStep
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Change, Message, Move, Outcome, Params, Verdict
 from fateline.core.rng import Rng
-from fateline.core.state import Log
+from fateline.core.state import EpochEntry, Log
 from fateline.core.text import Line, Passage, Texts
 
 if TYPE_CHECKING:
@@ -84,6 +84,15 @@ class Rejected(msgspec.Struct, frozen=True):
     path: str | None = None
 
 
+class Past(Protocol):
+    """The epochs that a game was played on. Both methods raise `GameError` if one is not available."""
+
+    def first_rules(self) -> "Rules[Any]": ...
+
+    def crossed(self, entry: EpochEntry, state: Any) -> "tuple[Rules[Any], Any]":
+        """The rules and the kind's state after an entry of the log."""
+
+
 class History(msgspec.Struct, frozen=True):
     """How a game that meets an update came to be where it is. Reading `log` may cost a trip to storage."""
 
@@ -91,6 +100,11 @@ class History(msgspec.Struct, frozen=True):
     log: Log
     is_logged: bool = True
     """Whether the update will be the log's next entry."""
+    stored: Json = None
+    """The encoded state, before any migration."""
+    versions: tuple[str, ...] = ()
+    """The names of the version that it leaves."""
+    past: Past | None = None
 
 
 class AchievementKeys(msgspec.Struct, frozen=True):
@@ -173,9 +187,17 @@ class Rules(ABC, Generic[S]):
     def adopt(self, data: Json, previous: "Rules[Any] | None", history: History) -> Json:
         """Fit an encoded, already migrated state to this content. `previous` are its old rules, if available.
 
-        `data` is a private copy. Raises `GameError("content_incompatible", why)` to keep the game where it is.
+        `data` is a private copy. Raises `core.epochs.Pinned` to keep the game where it is. The log keeps the result, so
+        a replay does not call this, and it may judge differently in a later release.
         """
         raise GameError("content_not_adoptable")
+
+    def carry(self, data: Json, previous: "Rules[Any]") -> Json | None:
+        """The mechanical part of an adoption, which the log leaves out and a replay repeats. It must never change.
+
+        `data` is a private copy. With None, or a `GameError`, the log holds all of the difference.
+        """
+        return None
 
     def current_achievement_id(self, achievement_id: str) -> str:
         """The id, after any renames, of an achievement that a profile earned on an earlier epoch."""

@@ -8,7 +8,7 @@ from fateline.core.campaign import Campaign, Content, authored_version
 from fateline.core.canonical import Json, canonical, hash_of
 from fateline.core.decoding import Model
 from fateline.core.envelope import Head, assemble_state, campaign_of, decode_stored, parse, split_state, state_data
-from fateline.core.epochs import as_if_on, follows_from_log
+from fateline.core.epochs import as_if_on, can_adopt, follows_from_log
 from fateline.core.events import Events
 from fateline.core.kind import History
 from fateline.core.layouts import upgrade_layout
@@ -121,13 +121,15 @@ def _converted(campaign: Campaign, head: Head, log: Log) -> GameState:
 
 def _migrated(campaign: Campaign, head: Head, history: History) -> Json:
     data, from_version = head.kind_state, head.campaign_version
+    history = msgspec.structs.replace(history, stored=data, versions=(from_version,))
     missing = f"it was made on version {from_version} of {campaign.id}, and only {campaign.version} is here"
     try:
         migrated = campaign.rules.migrate(copy.deepcopy(data), from_version)
+        if migrated is not None:
+            is_judged = head.status == "active" and can_adopt(campaign.rules)
+            return campaign.rules.adopt(migrated, None, history) if is_judged else migrated
     except GameError as error:
         raise GameError("migration_failed", error.detail) from None
-    if migrated is not None:
-        return migrated
     if authored_version(from_version) != authored_version(campaign.version) and not campaign.rules.adopts_any_version:
         raise GameError(campaign.rules.unmigrated_code, missing)
     # Two builds of one authored version differ by an edit. A save that could have adopted it needs no migration.

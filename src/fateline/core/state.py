@@ -23,6 +23,8 @@ class EpochEntry(StrictModel, frozen=True):
     system: Literal["content", "migration"]
     from_: str = msgspec.field(name="from")
     to: str
+    derived: dict[str, Any] | None = None
+    """What the adoption worked out, as a patch to the state that `Rules.carry` gives. It holds hidden values."""
 
 
 LogEntry: TypeAlias = ActionEntry | EpochEntry

@@ -32,10 +32,13 @@ class Submission(StrictModel, frozen=True):
     action_id: str | None = None
     params: Params | None = None
     adopt: str | None = None
+    derived: dict[str, Json] | None = None
+    """As in the adoption's entry of the log."""
 
     def __post_init__(self) -> None:
-        if (self.action_id is None) == (self.adopt is None) or (self.adopt is not None and self.params is not None):
-            raise ValueError('a submission has either "actionId", with any "params", or "adopt"')
+        stray = self.derived if self.adopt is None else self.params
+        if (self.action_id is None) == (self.adopt is None) or stray is not None:
+            raise ValueError('a submission has either "actionId", with any "params", or "adopt", with any "derived"')
 
 
 class Fixture(Model, frozen=True):
@@ -84,7 +87,7 @@ def fixture_of(engine: PureEngine, state: GameState, name: str) -> Fixture:
             submissions.append(Submission(entry.action_id, params))
         elif entry.system == "content" and entry.to != version:
             version = entry.to
-            submissions.append(Submission(adopt=version))
+            submissions.append(Submission(adopt=version, derived=entry.derived))
         else:
             raise GameError("not_replay_compatible", f"it was migrated at entry {entry.seq} of its log")
     profile_data = to_wire(engine.campaign(state).rules.profile_data(state.kind_state))

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from fateline.core.campaign import Content, authored_version
-from fateline.core.engine import PureEngine
+from fateline.core.engine import PureEngine, readopt
 from fateline.core.epochs import moved
 from fateline.core.errors import FatelineError
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
 from fateline.core.scene import ActionResult
 from fateline.core.state import GameState
-from fateline.replay.fixtures import Decision, Fixture, ReplayOutcome
+from fateline.replay.fixtures import Decision, Fixture, ReplayOutcome, Submission
 
 
 class Unrunnable(FatelineError):
@@ -71,7 +71,7 @@ def steps(engine: PureEngine, fixture: Fixture) -> Iterator[ReplayStep]:
             result = engine.submit_action(state, submission.action_id, submission.params)
             state, reason = result.state, result.error.code if result.error else None
         elif submission.adopt is not None and submission.adopt != version:
-            state, reason = _adopted(engine, state, available[submission.adopt])
+            state, reason = _adopted(engine, state, available[submission.adopt], submission, version)
             version = version if reason else submission.adopt
         else:
             reason = None
@@ -101,10 +101,14 @@ def _available_version(content: Content, campaign_id: str, version: str) -> str:
     return nearest.version
 
 
-def _adopted(engine: PureEngine, state: GameState, version: str) -> tuple[GameState, str | None]:
-    """The game after an adoption, and the reason if it stayed pinned."""
+def _adopted(
+    engine: PureEngine, state: GameState, version: str, recorded: Submission, recorded_from: str
+) -> tuple[GameState, str | None]:
+    """The game after an adoption, and the reason if it stayed pinned. Between other epochs, it is judged afresh."""
     if version != state.campaign_version:
         try:
+            if (recorded_from, recorded.adopt) == (state.campaign_version, version):
+                return readopt(engine, state, version, recorded.derived), None
             return engine.adopt(state, version), None
         except GameError as error:
             return state, error.code

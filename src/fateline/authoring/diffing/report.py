@@ -41,6 +41,10 @@ class PinCause(Model, frozen=True):
     code: str
     message: str
     certain: bool = True
+    advice: str = ""
+    """What would let such games adopt."""
+    at: FileLocation | None = None
+    """The part of the new content that the advice concerns."""
 
 
 class ResumePoint(Model, frozen=True):
@@ -56,6 +60,7 @@ class Pinned(Model, frozen=True):
     code: str
     message: str
     count: int
+    advice: str = ""
 
 
 class AdoptionCounts(Model, frozen=True):

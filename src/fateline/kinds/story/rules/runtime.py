@@ -185,6 +185,9 @@ class StoryRules(Rules[StoryState]):
             return terminal_id
         return self.migrator.migrations.all_steps.ending(terminal_id)
 
+    def carry(self, data: Json, previous: Rules[Any]) -> Json:
+        return self.migrator.adopt(data, previous.migrator if isinstance(previous, StoryRules) else None)
+
     def adopt(self, data: Json, previous: Rules[Any] | None, history: History) -> Json:
         return self.migrator.adopt(data, previous.migrator if isinstance(previous, StoryRules) else None)
 

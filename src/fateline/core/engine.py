@@ -201,6 +201,13 @@ def silenced(engine: PureEngine) -> PureEngine:
     return engine._with_emitters(()) if engine._emitters else engine
 
 
+def report_pinned(engine: PureEngine, state: GameState, version: str, code: str) -> None:
+    """Report a game that stays pinned for a reason that is already known."""
+    if engine._emitters:
+        events = engine._events(engine.campaign(state), state.game_id, state.log.length)
+        events.core("content.pinned", code, fromVersion=state.campaign_version, toVersion=version)
+
+
 def readopt(engine: PureEngine, state: GameState, version: str, derived: Patch | None) -> GameState:
     """Make an adoption again as it was logged. One of which too little was logged is judged afresh."""
     source = engine.campaign(state)

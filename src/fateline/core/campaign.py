@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from fateline.core.canonical import Json, digest_of
 from fateline.core.decoding import Model
 from fateline.core.findings import Finding
+from fateline.core.fingerprints import NO_IDENTITY, Fingerprint, Identity, fingerprint_of
 from fateline.core.kind import Kind, Rules
 from fateline.core.results import Achievement
 from fateline.core.text import Texts
@@ -39,6 +40,7 @@ class Campaign:
     """One epoch of one game."""
 
     id: str
+    """What its games are stored under: `own_id`, unless an archive holds it under another."""
     version: str
     kind: Kind
     rules: Rules[Any]
@@ -48,6 +50,21 @@ class Campaign:
     document: Mapping[str, Json]
     """The portable document that was compiled. Treat it as read-only."""
     warnings: tuple[Finding, ...] = ()
+    identity: Identity = NO_IDENTITY
+    unpatched: Mapping[str, Json] | None = None
+    """The document as it was before packs changed it."""
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint_of(self.unpatched or self.document, self.identity)
+
+    @property
+    def has_identity(self) -> bool:
+        return bool(self.identity.token or (self.unpatched or self.document).get("identity"))
+
+    @property
+    def own_id(self) -> str:
+        return str(self.document["campaign"]["id"])
 
     @cached_property
     def digest(self) -> str:

@@ -10,9 +10,11 @@ from fateline.core.decoding import Model
 from fateline.core.envelope import Head, assemble_state, campaign_of, decode_stored, parse, split_state, state_data
 from fateline.core.epochs import as_if_on, can_adopt, follows_from_log
 from fateline.core.events import Events
+from fateline.core.fingerprints import Fingerprint
 from fateline.core.kind import History
 from fateline.core.layouts import upgrade_layout
 from fateline.core.reasons import GameError
+from fateline.core.save_owners import mark_of, owner_of
 from fateline.core.state import EpochEntry, GameState, Log
 from fateline.core.version import VERSION
 
@@ -34,6 +36,7 @@ class _Save(_Versions, frozen=True):
     replay_compatible: bool
     state: Json
     checksum: str
+    game: Fingerprint | None = None
 
 
 class Loaded(msgspec.Struct, frozen=True):
@@ -45,8 +48,9 @@ class Loaded(msgspec.Struct, frozen=True):
 def write_save(campaign: Campaign, state: GameState, replay_compatible: bool) -> str:
     data = state_data(campaign, state)
     checksum = _checksum(replay_compatible, data)
+    mark = mark_of(campaign)
     ids = (campaign.kind.id, campaign.kind.version, campaign.id, campaign.version)
-    return canonical(_Save(SAVE_FORMAT, SERIALIZATION, VERSION, *ids, replay_compatible, data, checksum))
+    return canonical(_Save(SAVE_FORMAT, SERIALIZATION, VERSION, *ids, replay_compatible, data, checksum, mark))
 
 
 def read_save(content: Content, text: str, events: Events | None = None) -> Loaded:
@@ -61,6 +65,7 @@ def read_save(content: Content, text: str, events: Events | None = None) -> Load
     outside = (save.kind_id, save.campaign_id, save.campaign_version)
     if outside != (head.kind_id, head.campaign_id, head.campaign_version):
         raise GameError("invalid_state", "the save and the state inside it name different games")
+    head = msgspec.structs.replace(head, campaign_id=owner_of(content, head, save.game))
     loaded = restore(content, head, log, save.kind_version, events, may_rewrite_log=True)
     return Loaded(loaded.state, loaded.replay_compatible and save.replay_compatible)
 

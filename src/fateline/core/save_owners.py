@@ -1,0 +1,37 @@
+"""Which game a save is of. Its id alone does not say: unrelated games share ids, and a game may change its own."""
+
+from fateline.core.campaign import Campaign, Content
+from fateline.core.envelope import Head
+from fateline.core.fingerprints import Fingerprint
+from fateline.core.kinship import kinship, likeness
+from fateline.core.reasons import GameError
+
+_SHARED_FORMAT = 2
+"""Other engines write the saves of such a document to the same bytes."""
+
+
+def mark_of(campaign: Campaign) -> Fingerprint | None:
+    """What a save records of its game."""
+    is_plain = campaign.document["formatVersion"] == _SHARED_FORMAT and campaign.id == campaign.own_id
+    return None if is_plain and not campaign.has_identity else campaign.fingerprint.sampled()
+
+
+def owner_of(content: Content, head: Head, mark: Fingerprint | None) -> str:
+    """The id under which `content` has the game of a save. Raises `GameError` if it has only an unrelated one."""
+    epoch = content.epoch(head.campaign_id, head.campaign_version)
+    if epoch and not (mark and mark.token and epoch.has_identity and not kinship(epoch.fingerprint, mark)):
+        return epoch.id
+    named = content.latest(head.campaign_id)
+    if mark is None:
+        renamed = (each for each in content.campaigns() if head.campaign_id in each.identity.was)
+        found = named or next(renamed, None)
+        return found.id if found else head.campaign_id
+    kin = {
+        each.id: (each.own_id == mark.id, rank, likeness(each.fingerprint, mark))
+        for each in (*content.campaigns(), *filter(None, [named]))
+        if (rank := kinship(each.fingerprint, mark))
+    }
+    if named and not kin:
+        title = f', "{mark.title}",' if mark.title else ""
+        raise GameError("unknown_campaign", f"it is a save of another game{title} that is called {mark.id} too")
+    return max(kin, key=kin.__getitem__, default=head.campaign_id)

@@ -29,7 +29,8 @@ _RECORD_TOASTS = """new MutationObserver((_, finding) => {
     const tray = document.querySelector(".toasts"), page = document.documentElement;
     if (!tray) return;
     finding.disconnect();
-    const record = () => [...tray.children].filter((toast) => toast.checkVisibility()).forEach((toast) =>
+    const seen = new WeakSet(), isNew = (toast) => toast.checkVisibility() && !seen.has(toast) && seen.add(toast);
+    const record = () => [...tray.children].filter(isNew).forEach((toast) =>
         (page.dataset.toasts = `${page.dataset.toasts ?? ""}${toast.className}: ${toast.textContent}\\n`));
     new MutationObserver(record).observe(tray, { childList: true });
     record();
@@ -39,6 +40,14 @@ _RECORD_TOASTS = """new MutationObserver((_, finding) => {
 def has_toasted(page, text, tone=""):
     """Waits until the page or frame has shown this toast. A toast lasts seconds, so looking for it would be a race."""
     expect(page.locator("html")).to_have_attribute("data-toasts", re.compile(f"{tone}: .*{re.escape(text)}"))
+
+
+def told_of_updates(page, times):
+    """Waits until the page or frame has said that often that the game was updated, and fails if it said so more."""
+    root, words = page.locator("html"), "The game was updated"
+    if times:
+        expect(root).to_have_attribute("data-toasts", re.compile(rf"(?:[\s\S]*?{words}){{{times}}}"))
+    assert (root.get_attribute("data-toasts") or "").count(words) == times
 
 
 @contextmanager

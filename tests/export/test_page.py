@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import fateline
 from fateline.authoring import build
 from fateline.export.downloads import CDN, RUNTIME, Downloader
-from tests.browsers import has_toasted, static_host
+from tests.browsers import has_toasted, static_host, told_of_updates
 from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plan_of, written
 from tests.programs import program
 from tests.support import engine_of
@@ -131,16 +131,39 @@ def test_a_bundled_story_in_a_frame_is_resumed_shared_by_tabs_and_updated(tabs, 
     export(source, tmp_path / "html" / "two", bundle=True)
     page.goto(f"{other_site}/two.html")
     shows(started(game), "The new ferry waits. You have 7 coins.")
+    told_of_updates(game, 1)
     press(game, "Menu")
     press(game, "Settings")
     game.get_by_label("Language of the games").select_option("fr")
     choose(game, "Porter")
     shows(game, "The new ferry waits. You have 9 coins.")
+    told_of_updates(game, 1)
+    save(game, "Nine")
     press(game, "Menu")
     press(game, "Save or load")
-    press(game.get_by_role("dialog"), "^Load")
+    expect(game.get_by_role("dialog").locator("li small")).to_contain_text(["after 3 moves", "after 1 move"])
+    press(game.get_by_role("dialog"), "^Load Five")
     shows(game, "The new ferry waits. You have 5 coins.")
+    told_of_updates(game, 2)
     assert foreign == []
+
+
+def test_a_game_that_is_pinned_plays_on_in_an_export_of_another_source_language(tabs, host, tmp_path):
+    export(written(tmp_path / "source"), tmp_path / "web", bundle=True)
+    page = tabs(f"{host}/web/", **offline(host))
+    choose(started(page), "Carry crates")
+    shows(page, "You have 5 coins.")
+    (tmp_path / "source" / "harbour.yaml").unlink()
+    (tmp_path / "source" / "harbour.ink").write_text("# id: harbour\nAll new.\n+ [Go] -> END\n", encoding="utf-8")
+    export(tmp_path / "source" / "harbour.ink", tmp_path / "web", bundle=True)
+    page.reload()
+    choose(started(page), "Carry crates")
+    shows(page, "You have 7 coins.")
+    page.keyboard.press("u")
+    expect(page.locator(".turn")).to_have_count(2)
+    choose(page, "Pay the fare")
+    shows(page, "You sail.")
+    told_of_updates(page, 0)
 
 
 def test_a_full_store_says_so_and_a_reload_resumes_once_there_is_room(tabs, host, tmp_path):

@@ -16,6 +16,8 @@ from fateline.export.browser.worker import open_worker
 from fateline.sessions.ports import SystemClock
 from fateline.testing import check_persistence, check_profile_store
 from tests.export.support import HARBOUR, RENAMED, written
+from tests.ink.playing import written as ink
+from tests.sessions.support import SECRET, WELL, WITH_A_SECRET
 from tests.support import SAMPLES, harbour
 from tests.translating.support import entries, fill_in, translate
 from tests.world.support import FAIRGROUND
@@ -53,14 +55,16 @@ class Tab:
     """A page that has loaded a game and shows its table."""
 
     def __init__(self, document, disk, translations=(), locale=None):
-        self.troubles, self.query = [], {"locale": locale}
+        self.troubles, self.entries, self.query = [], [], {"locale": locale}
         edition = msgspec.json.encode(Edition(document, tuple(translations))).decode()
         self.worker = asyncio.run(open_worker(edition, disk, self.troubles.append))
         self.look()
 
     def answer(self, name, /, path=(), query=(), **body):
         call = {"path": dict(path), "query": self.query | dict(query), "body": body}
-        return json.loads(asyncio.run(self.worker.answer(name, json.dumps(call))))
+        answer = json.loads(asyncio.run(self.worker.answer(name, json.dumps(call))))
+        self.entries += [each["payload"] for each in answer.get("entries", ())]
+        return answer
 
     def ask(self, name, /, **call):
         answer = self.answer(name, **call)
@@ -273,6 +277,44 @@ def test_a_game_that_cannot_adopt_an_update_plays_on_as_it_was(built):
     new = Tab(undeclared, disk)
     assert new.act("work") == coins(7)
     assert new.move("restart") == coins(3, "new ferry")
+
+
+def test_a_page_is_told_once_of_each_update_however_it_comes_and_no_update_is_a_move(built):
+    disk = Disk()
+    cellar = "      hide: {text: Hide, goto: cellar}\n  cellar: {text: Dark., choices: {up: {text: Up, goto: quay}}}\n"
+    old = Tab(built(HARBOUR.replace("  sea: {", f"{cellar}  sea: {{")), disk)
+    old.act("work")
+    save = old.ask("save")
+    old.act("hide")
+    new = Tab(built(), disk)
+    assert (new.text, new.entries, old.entries) == ("Dark.", [], [])
+    assert (new.act("up"), len(new.entries)) == (coins(5), 1)
+    assert (new.ask("save")["moveCount"], new.snapshot["moveCount"], new.snapshot["actionCount"]) == (3, 3, 4)
+    assert (new.move("branch", atActionCount=new.snapshot["undoAt"]), len(new.entries)) == ("Dark.", 1)
+    assert (new.move("branch", atActionCount=new.snapshot["undoAt"]), len(new.entries)) == (coins(5), 2)
+    assert (new.move("load", saveId=save["saveId"]), len(new.entries)) == (coins(5), 3)
+    new.ask("open_table", saveId=save["saveId"])
+    assert (new.look(), new.act("work"), len(new.entries)) == (coins(5), coins(7), 4)
+    assert [each["seq"] for each in new.entries] == sorted({each["seq"] for each in new.entries})
+
+    renamed = [Tab(built(RENAMED), disk) for _ in "ab"]
+    assert [[each["event"]["cause"] for each in tab.entries] for tab in renamed] == [["update"], []]
+    assert sorted(each["moveCount"] for each in renamed[0].ask("list_saves")) == [1, 3]
+
+
+def test_what_an_update_derived_is_kept_in_the_browser_and_never_sent_to_the_page(tmp_path):
+    disk = Disk()
+    Tab(build(ink(tmp_path, WELL)), disk).act("begin", "dig")
+    edition = build(ink(tmp_path, WITH_A_SECRET))
+    tabs = [Tab(edition, disk) for _ in "ab"]
+    assert SECRET in "".join(text for key, text in disk.texts.items() if key.startswith("turn/"))
+    tab = tabs[1]
+    tab.move("branch", atActionCount=tab.snapshot["actionCount"])
+    sent = [tab.answer(name) for name in ("play.ready", "save", "shelf", "history", "story")]
+    assert (len(tabs[0].entries), tab.entries) == (1, [])
+    assert SECRET not in json.dumps([sent, tabs[0].entries])
+    tab.act("leave")
+    assert SECRET in json.dumps(tab.snapshot)
 
 
 def test_a_portable_file_that_changes_under_one_version_breaks_no_save():

@@ -3,6 +3,24 @@ import pytest
 import fateline
 from fateline.sessions.transfer import session_state
 
+WELL = """\
+# id: well
+VAR depth = 0
+* [Begin]
+- (top) A well, {depth} deep.
++ [Dig]
+    ~ depth += RANDOM(1, 100)
+    -> top
++ [Leave] -> END
+"""
+SECRET = "hidden-word"
+WITH_A_SECRET = (
+    WELL.replace("VAR depth", 'VAR word = ""\nVAR depth')
+    .replace("* [Begin]\n", f'* [Begin]\n    ~ word = "{SECRET}"\n')
+    .replace("[Leave] ->", "[Leave] {word} ->")
+)
+"""A game that has begun lacks a value, which the update works out."""
+
 
 async def started(sessions, *actions, **options):
     """The id of a harbour session after these moves."""

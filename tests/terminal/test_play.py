@@ -142,9 +142,11 @@ def test_a_lone_game_that_an_experiment_withholds_is_said_to_be_so(tmp_path):
 
 def test_an_update_is_not_counted_as_a_move(tmp_path):
     played(written(tmp_path, ROOMS))
-    output = played(written(tmp_path, ROOMS.replace("A hall.", "A cold hall.")), typing=["save", "saves"])
+    output = played(written(tmp_path, ROOMS.replace("A hall.", "A cold hall.")), typing=["save", "saves", "restart"])
     assert "A cold hall." in output
-    assert "move 1" not in output
+    assert "after 0 moves" in output
+    assert "Continuing" not in output
+    assert "Leave this game" not in output
 
 
 @pytest.mark.slow

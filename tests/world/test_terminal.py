@@ -53,6 +53,33 @@ def at_the_map(script):
     return asyncio.run(run())
 
 
+@pytest.mark.slow
+def test_the_map_says_once_that_the_game_was_updated_by_a_tick_or_on_resuming():
+    def park(cash):
+        return fateline.load_registry([world("E====", cash=cash, objectives={"trade": {"when": "served >= 3"}})])
+
+    async def told(context, ticks):
+        async with (live := LiveMap(context)).run_test(size=(120, 24), notifications=True) as pilot:
+            for _ in range(ticks):
+                assert await live.submit("advance_ticks", ticks=1)
+            await pilot.pause(0.2)
+            return [str(each.render()) for each in live.screen.query("Toast")]
+
+    async def run():
+        archive = fateline.Archive(park(1))
+        sessions = fateline.Sessions(fateline.Engine(archive), channel=archive)
+        player = Player(sessions, Terminal(io.BytesIO(), io.StringIO()), None, ["park"], "player")
+        context = Context(player, await player.new_game("park"))
+        archive.publish(park(2))
+        by_tick, later = await told(context, 3), await told(context, 1)
+        archive.publish(park(3))
+        await context.refresh()
+        return by_tick, later, await told(context, 0)
+
+    notice = "This game has been updated. You go on from the same place in the new version."
+    assert asyncio.run(run()) == ([notice], [], [notice])
+
+
 async def clock_has_run(live, times):
     """Waits until the map's own timer has fired that many more times."""
     advance, fired = live.advance_if_playing, asyncio.Semaphore(0)

@@ -172,7 +172,7 @@ class LoadGame(Tool, frozen=True, kw_only=True):
 
 
 class ListSaves(Tool, frozen=True, kw_only=True):
-    """The saves of games that were started with this `profileId`, newest first."""
+    """The saves of games that were started with this `profileId`, newest first, each after `moveCount` moves."""
 
     tool_name = "list_saves"
     read_only = True
@@ -190,7 +190,7 @@ class BranchSession(Tool, frozen=True, kw_only=True):
 
     tool_name = "branch_session"
     session_id: SessionId
-    at_action_count: Annotated[int, _about("How many moves to keep, from 0 to the session's `actionCount`.")]
+    at_action_count: Annotated[int, _about("An `undoAt`, the `actionCount` of an earlier result or turn, or 0.")]
 
     async def run(self, sessions: Sessions) -> Any:
         return await sessions.branch_session(self.session_id, self.at_action_count, locale=self.locale)

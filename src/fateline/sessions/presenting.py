@@ -43,6 +43,7 @@ def handle_of(
         _achievements(campaign, unlocked, texts) if unlocked else (),
         session.revision,
         state.log.length,
+        session.move_count,
         session.undo_at(),
         session.origin.sealed,
         updated,
@@ -65,14 +66,17 @@ def move_result(campaign: Campaign, before: Session, result: ActionResult, after
         _achievements(campaign, unlocked, result.texts) if unlocked else (),
         after.revision,
         after.state.log.length,
+        after.move_count,
         after.undo_at(),
         result.error,
         after.state.campaign_version != before.state.campaign_version,
     )
 
 
-def save_summary(record: SaveRecord) -> SaveSummary:
-    return SaveSummary(record.save_id, record.campaign_id, record.saved_at, record.saved_at_seq, record.name)
+def save_summary(record: SaveRecord, move_count: int) -> SaveSummary:
+    return SaveSummary(
+        record.save_id, record.campaign_id, record.saved_at, record.saved_at_seq, move_count, record.name
+    )
 
 
 def _achievements(campaign: Campaign, ids: Sequence[str], texts: Texts) -> tuple[Achievement, ...]:

@@ -2,9 +2,22 @@
 
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import operation
-from fateline.sessions.results import CampaignSummary, PastTurn
+from fateline.sessions.repository import entries_of
+from fateline.sessions.results import CampaignSummary, PastTurn, SessionHandle
 from fateline.sessions.service import Sessions
-from fateline.sessions.turns import transcript
+from fateline.sessions.turns import move_count, transcript
+
+
+@operation
+async def read_again(sessions: Sessions, session_id: str, locale: str | None) -> SessionHandle:
+    """`resume_session` for a host that reads a game after each move. A pinned game waits as it does between moves."""
+    return await sessions._resumed(session_id, locale, transcript=False, insist=False)
+
+
+@operation
+async def moves_within(sessions: Sessions, session_id: str, action_count: int) -> int:
+    """How many of a session's first log entries are moves."""
+    return move_count(await entries_of(sessions._repository, session_id, 0, action_count))
 
 
 @operation
@@ -15,14 +28,15 @@ async def last_turns(
 
     With `until`, the story is as it stood at that action count.
     """
-    state = (await sessions._current(session_id)).state
+    session = await sessions._current(session_id)
+    state = session.state
     engine, end = sessions._engine, state.log.length if until is None else until
     below = end + 1 if before is None else max(0, min(before, end + 1))
     # One more at each end: a turn takes its label from the one before, and its count from an update that follows.
     stop, span = min(below, end) + 1, count + 2
     while True:
         start = max(0, stop - span)
-        turns = await sessions._repository.turns(session_id, start, stop)
+        turns = await sessions._turns(session, start, stop)
         past = transcript(turns, engine.content, engine.campaign(state), locale)[bool(start) :]
         past = tuple(turn for turn in past if turn.action_count < below)
         if len(past) >= count or start == 0:

@@ -2,19 +2,21 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from typing import Protocol
 
 import msgspec
 
+from fateline.core.campaign import Content
 from fateline.core.canonical import canonical
 from fateline.core.engine import PureEngine
 from fateline.core.envelope import Head, decode_stored, head_data
 from fateline.core.reasons import GameError
-from fateline.core.saves import restore
+from fateline.core.saves import Loaded, restore
 from fateline.core.state import GameState, Log, LogEntry, UnreadLog
 from fateline.sessions.errors import call_storage
-from fateline.sessions.ports import Persistence, SessionRecord
-from fateline.sessions.turns import Turn, from_records, to_records, turn_of
+from fateline.sessions.ports import Executor, Persistence, SessionRecord
+from fateline.sessions.turns import Turn, from_records, log_of, move_count, to_records, turn_of
 
 PAGE = 250
 """Turns that are read at a time, so that other games move while a long one is being read."""
@@ -41,11 +43,15 @@ class Session(msgspec.Struct):
     replay_compatible: bool
     revision: int
     last_turn: int
+    move_count: int
     updated_at: str
     attempts: int = 0
 
     def moved_to(self, state: GameState, last_turn: int, now: str) -> "Session":
-        return Session(self.origin, state, self.replay_compatible, self.revision + 1, last_turn, now, self.attempts)
+        moves = self.move_count + (last_turn != self.last_turn)
+        return Session(
+            self.origin, state, self.replay_compatible, self.revision + 1, last_turn, moves, now, self.attempts
+        )
 
     def undo_at(self) -> int | None:
         return self.last_turn - 1 if self.last_turn and self.replay_compatible and not self.origin.sealed else None
@@ -100,10 +106,11 @@ class MemoryRepository:
 
 
 class PersistentRepository:
-    def __init__(self, engine: PureEngine, persistence: Persistence, cache_limit: int) -> None:
+    def __init__(self, engine: PureEngine, persistence: Persistence, cache_limit: int, executor: Executor) -> None:
         self._engine = engine
         self._persistence = persistence
         self._cache_limit = cache_limit
+        self._executor = executor
         self._cache: OrderedDict[str, Session] = OrderedDict()
 
     def cached(self, session_id: str) -> Session | None:
@@ -124,6 +131,8 @@ class PersistentRepository:
         # A write that fails or is cancelled may still have landed, so until it succeeds the cache holds nothing.
         self._cache.pop(session.origin.session_id, None)
         length = session.state.log.length
+        if session.move_count != length:
+            turns = [*turns[:-1], msgspec.structs.replace(turns[-1], move_count=session.move_count)]
         await call_storage(self._persistence.put_session, self._record(session), to_records(turns, length), joined)
         self._add_to_cache(session)
 
@@ -167,15 +176,12 @@ class PersistentRepository:
         )
 
     async def _decode(self, record: SessionRecord) -> Session:
+        decode = partial(restored, self._engine.content, record)
         try:
-            head = decode_stored(msgspec.json.decode(record.head), Head)
-        except msgspec.DecodeError as error:
-            raise GameError("invalid_state", "the stored session can't be read") from error
-        try:
-            loaded = restore(self._engine.content, head, Log(record.log_length), record.kind_version)
+            loaded = decode(None)
         except UnreadLog:
-            log = Log.of(await entries_of(self, record.session_id, 0, record.log_length))
-            loaded = restore(self._engine.content, head, log, record.kind_version)
+            entries = await entries_of(self, record.session_id, 0, record.log_length)
+            loaded = await self._executor(partial(decode, entries))
         state = loaded.state
         session = Session(
             Origin(record.session_id, record.profile_id, record.audience, record.sealed, record.created_at),
@@ -183,6 +189,7 @@ class PersistentRepository:
             record.replay_compatible and loaded.replay_compatible,
             record.revision,
             record.last_turn,
+            record.log_length if state.format_version == 1 else await self._move_count(record),
             record.updated_at,
             record.attempts,
         )
@@ -192,11 +199,27 @@ class PersistentRepository:
             await self.write(session, [turn_of(self._engine.campaign(state), state, (), None)])
         return session
 
+    async def _move_count(self, record: SessionRecord) -> int:
+        (last,) = await self.turns(record.session_id, record.log_length, record.log_length + 1)
+        if last.move_count is not None:
+            return last.move_count
+        return move_count(await entries_of(self, record.session_id, 0, record.log_length))
+
+
+def restored(content: Content, record: SessionRecord, entries: Sequence[LogEntry] | None) -> Loaded:
+    """A stored session's game, converted if its epoch is missing. Raises `UnreadLog` if that takes its `entries`."""
+    try:
+        head = decode_stored(msgspec.json.decode(record.head), Head)
+    except msgspec.DecodeError as error:
+        raise GameError("invalid_state", "the stored session can't be read") from error
+    log = Log(record.log_length) if entries is None else log_of(entries, head.campaign_version)
+    return restore(content, head, log, record.kind_version, may_rewrite_log=True)
+
 
 async def state_with_log(repository: SessionRepository, session: Session) -> GameState:
     """A session's state with all of its log."""
     entries = await entries_of(repository, session.origin.session_id, 0, session.state.log.length)
-    return msgspec.structs.replace(session.state, log=Log.of(entries))
+    return msgspec.structs.replace(session.state, log=log_of(entries, session.state.campaign_version))
 
 
 async def entries_of(repository: SessionRepository, session_id: str, start: int, stop: int) -> list[LogEntry]:

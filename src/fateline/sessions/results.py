@@ -33,6 +33,9 @@ class SessionHandle(Model, frozen=True):
     achievements: tuple[Achievement, ...]
     revision: int
     action_count: int
+    """The entries in its log, where an update is one too."""
+    move_count: int
+    """The moves that have been made."""
     undo_at: int | None = None
     """Where to branch to take back the last action, if that is possible."""
     sealed: bool = False
@@ -53,6 +56,7 @@ class MoveResult(Model, frozen=True):
     achievements: tuple[Achievement, ...]
     revision: int
     action_count: int
+    move_count: int
     undo_at: int | None = None
     error: Reason | None = None
     updated: bool = False
@@ -64,6 +68,7 @@ class SaveSummary(Model, frozen=True):
     campaign_id: str
     saved_at: str
     saved_at_seq: int
+    move_count: int
     name: str | None = None
 
 
@@ -113,6 +118,7 @@ def after_move(handle: SessionHandle, move: MoveResult) -> SessionHandle:
         achievements=handle.achievements + move.achievements,
         revision=move.revision,
         action_count=move.action_count,
+        move_count=move.move_count,
         undo_at=move.undo_at,
         updated=move.updated,
         warnings=move.warnings,

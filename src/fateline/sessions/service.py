@@ -13,13 +13,12 @@ from fateline.core.reasons import GameError
 from fateline.core.results import PlayerView, Reason
 from fateline.core.saves import Loaded
 from fateline.core.scene import ActionResult, Scene
-from fateline.core.state import GameState, UnreadLog
+from fateline.core.state import GameState
 from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
 from fateline.sessions.catalog import catalog
 from fateline.sessions.errors import SessionError, operation
 from fateline.sessions.event_records import RecordEmitter, RecordSink
 from fateline.sessions.locks import Locks
-from fateline.sessions.logs import WholeLogs
 from fateline.sessions.memory import MemoryStore
 from fateline.sessions.ports import (
     Channel,
@@ -46,9 +45,10 @@ from fateline.sessions.repository import (
     state_with_log,
 )
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
-from fateline.sessions.saving import Saves, rebuild_turns, source_turns
+from fateline.sessions.saving import Saves, outline_of, rebuild_turns, source_turns
 from fateline.sessions.strings import ReachedKeys, reached_strings
-from fateline.sessions.turns import Turn, replay_turns, turn_of
+from fateline.sessions.turns import Turn, move_count, replay_turns, turn_of
+from fateline.sessions.updates import Updates
 
 Params = Mapping[str, object] | None
 
@@ -79,10 +79,12 @@ class Sessions:
         self.sealed = sealed
         self._engine = engine
         self._repository: SessionRepository = (
-            MemoryRepository() if persistence is None else PersistentRepository(engine, persistence, cache_limit)
+            MemoryRepository()
+            if persistence is None
+            else PersistentRepository(engine, persistence, cache_limit, executor)
         )
         self._reached = ReachedKeys(self._repository)
-        self._logs = WholeLogs(self._repository)
+        self._updates = Updates(channel, self._repository, executor)
         self._saves = Saves(MemoryStore() if persistence is None else persistence)
         self._profiles = Profiles(MemoryStore() if profiles is None else profiles)
         self._clock = clock or SystemClock()
@@ -135,7 +137,7 @@ class Sessions:
         opening = engine.create_game(campaign_id, seed, version=campaign.version, profile_data=data)
         state = opening.state
         turns = [turn_of(campaign, state, campaign.rules.actions(state.kind_state, campaign.texts), opening)]
-        session = Session(origin, state, True, 0, 0, origin.created_at)
+        session = Session(origin, state, True, 0, 0, 0, origin.created_at)
         await self._repository.write(session, turns)
         return handle_of(engine, session, turns, locale, warnings=warnings)
 
@@ -144,17 +146,7 @@ class Sessions:
         self, session_id: str, *, transcript: bool = False, locale: str | None = None
     ) -> SessionHandle:
         """Where a session stands, with its last turn's text again, or with the whole story so far."""
-        async with self._locks(known_id(session_id, "unknown_session")):
-            before = await self._repository.current(session_id)
-            session = await self._updated_on_resume(before)
-            start = 0 if transcript else session.last_turn
-            turns = await self._repository.turns(session_id, start, session.state.log.length + 1)
-            if session.replay_compatible and not self._has_epoch_of(turns[0], session.state):
-                whole = await state_with_log(self._repository, session)
-                again, replays = await self._executor(partial(rebuild_turns, self._engine, Loaded(whole, True)))
-                turns = again[start:] if replays else turns
-        show = partial(handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before)
-        return await self._executor_for(len(turns))(show)
+        return await self._resumed(session_id, locale, transcript=transcript, insist=True)
 
     @operation
     async def get_scene(self, session_id: str, *, locale: str | None = None) -> Scene:
@@ -214,7 +206,7 @@ class Sessions:
                 return move_result(campaign, before, result, before, engine.scene(before.state, locale=locale))
             state = result.state
             if self._channel is not None:
-                state = await self._follow_channel(engine, before.origin, state)
+                state = await self._updates.follow(engine, before.origin, state)
             after = before.moved_to(state, result.state.log.length, self._clock.now() if self._is_dated else "")
             is_adopted = state is not result.state
             scene = engine.scene(state, locale=locale) if is_adopted else Scene(campaign, state, result.texts)
@@ -266,17 +258,20 @@ class Sessions:
             raise GameError("session_sealed")
         origin = self._origin(record.profile_id, record.audience)
         decode = partial(self._traced_engine("load_game", origin).load, record.blob)
-        loaded = await self._executor_for(record.saved_at_seq)(decode)
+        loaded = await self._executor(decode)
         state, compatible = loaded.state, loaded.replay_compatible
         turns = await source_turns(self._repository, record, state)
         if turns is None:
             turns, compatible = await self._executor(partial(rebuild_turns, self._engine, loaded))
-        return await self._start_with_history("load_game", origin, state, compatible, turns, locale)
+        handle = await self._start_with_history("load_game", origin, state, compatible, turns, locale)
+        is_converted = state.campaign_version != outline_of(record.blob).campaign_version
+        return msgspec.structs.replace(handle, updated=True) if is_converted else handle
 
     @operation
     async def list_saves(self, profile_id: str, *, locale: str | None = None) -> tuple[SaveSummary, ...]:
         """A profile's saves, newest first."""
-        return tuple(map(save_summary, await self._saves.newest_first(checked_name(profile_id, "a profile id"))))
+        records = await self._saves.newest_first(checked_name(profile_id, "a profile id"))
+        return tuple([save_summary(record, await self._saves.move_count(record)) for record in records])
 
     @operation
     async def branch_session(
@@ -325,7 +320,7 @@ class Sessions:
             blob=blob,
         )
         await self._saves.put(record)
-        return save_summary(record)
+        return save_summary(record, await self._saves.move_count(record))
 
     async def _update_profile(
         self, profile_id: str, campaign: Campaign, result: ActionResult, move: MoveResult
@@ -337,36 +332,27 @@ class Sessions:
         warnings = await self._profiles.record_progress(profile_id, campaign, result.state, result.changes)
         return msgspec.structs.replace(move, warnings=warnings)
 
-    async def _follow_channel(self, engine: PureEngine, origin: Origin, state: GameState) -> GameState:
-        """The game on the epoch that the channel names, or the same state if it must stay."""
-        if self._channel is None:
-            return state
-        try:
-            version = await self._channel.version_for(
-                state.campaign_id, origin.session_id, state.campaign_version, origin.bucket_key(state.seed)
-            )
-        except Exception:
-            return state
-        if version is None or version == state.campaign_version:
-            return state
-        try:
-            try:
-                return engine.adopt(state, version)
-            except UnreadLog:
-                whole = msgspec.structs.replace(state, log=await self._logs.of(origin.session_id, state.log))
-            adopted = await self._executor_for(whole.log.length)(partial(engine.adopt, whole, version))
-        except GameError:
-            return state
-        self._logs.forget(origin.session_id)
-        return adopted
+    async def _resumed(self, session_id: str, locale: str | None, *, transcript: bool, insist: bool) -> SessionHandle:
+        async with self._locks(known_id(session_id, "unknown_session")):
+            before = await self._repository.current(session_id)
+            session = await self._updated_on_resume(before, insist)
+            turns = await self._turns(session, 0 if transcript else session.last_turn, session.state.log.length + 1)
+        show = partial(handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before)
+        return await self._executor_for(len(turns))(show)
 
-    def _has_epoch_of(self, turn: Turn, state: GameState) -> bool:
-        return self._engine.content.epoch(state.campaign_id, turn.version) is not None
+    async def _turns(self, session: Session, start: int, stop: int) -> Sequence[Turn]:
+        """Stored turns. Those whose epoch is missing are played again, if the game's log still leads to its state."""
+        turns = await self._repository.turns(session.origin.session_id, start, stop)
+        epochs = (self._engine.content.epoch(session.state.campaign_id, each) for each in {t.version for t in turns})
+        if not session.replay_compatible or all(epochs):
+            return turns
+        whole = await state_with_log(self._repository, session)
+        again, replays = await self._executor(partial(rebuild_turns, self._engine, Loaded(whole, True)))
+        return again[start:stop] if replays else turns
 
-    async def _updated_on_resume(self, session: Session) -> Session:
-        state = await self._follow_channel(
-            self._session_engine("resume_session", session), session.origin, session.state
-        )
+    async def _updated_on_resume(self, session: Session, insist: bool) -> Session:
+        engine = self._session_engine("resume_session", session)
+        state = await self._updates.follow(engine, session.origin, session.state, insist=insist)
         if state is session.state:
             return session
         after = session.moved_to(state, session.last_turn, self._clock.now())
@@ -388,10 +374,11 @@ class Sessions:
         """Store a new session that starts with earlier turns, as a load or a branch does."""
         last_turn = max((position for position, turn in enumerate(turns) if turn.action), default=0)
         engine = self._traced_engine(name, origin, (state.campaign_id, state.campaign_version, state.seed))
-        latest = await self._follow_channel(engine, origin, state)
+        latest = await self._updates.follow(engine, origin, state)
         if latest is not state:
             turns = [*turns, self._adoption_turn(latest)]
-        session = Session(origin, latest, replay_compatible, 0, last_turn, origin.created_at)
+        moves = move_count(turn.entry for turn in turns)
+        session = Session(origin, latest, replay_compatible, 0, last_turn, moves, origin.created_at)
         await self._repository.write(session, turns)
         return handle_of(engine, session, turns[last_turn:], locale, updated=latest is not state)
 

@@ -1,5 +1,7 @@
 """Exports and imports raw state. These reveal everything, so they are for the host and are not operations."""
 
+from functools import partial
+
 from fateline.core.engine import PureEngine, silenced
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
@@ -46,7 +48,7 @@ async def import_save(
     sessions: Sessions, text: str, *, profile_id: str | None = None, name: str | None = None
 ) -> SaveSummary:
     """Store the text of a save file, ready for `load_game`. One that would not load is refused."""
-    state = sessions._traced_engine("import_save", None).load(text).state
+    state = (await sessions._executor(partial(sessions._traced_engine("import_save", None).load, text))).state
     name, profile_id = optional_name(name, "a save's name"), optional_name(profile_id, "a profile id")
     return await sessions._store_save(state, text, name, profile_id, None)
 

@@ -10,10 +10,11 @@ import msgspec
 from fateline.core.campaign import Campaign, Content
 from fateline.core.decoding import Model
 from fateline.core.engine import PureEngine, replay_log, silenced
+from fateline.core.epochs import as_if_on, follows_from_log
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Message, wire_bytes
 from fateline.core.scene import ActionResult, rendered_messages, rendered_passages
-from fateline.core.state import ActionEntry, EpochEntry, GameState, LogEntry
+from fateline.core.state import ActionEntry, EpochEntry, GameState, Log, LogEntry
 from fateline.core.text import Line, Passage, Texts
 from fateline.sessions.ports import TurnRecord
 from fateline.sessions.results import PastTurn
@@ -33,6 +34,8 @@ class Turn(Model, frozen=True, gc=False):
     body: Line | None = None
     offered: Sequence[Action] = ()
     label: Line | None = None
+    move_count: int | None = None
+    """The moves up to here. It is stored with a session's newest turn, if the log holds other entries too."""
 
     @property
     def entry(self) -> LogEntry | None:
@@ -59,16 +62,44 @@ def turn_without_text(version: str, entry: LogEntry | None) -> Turn:
     return Turn(version, None, entry) if isinstance(entry, EpochEntry) else Turn(version, entry)
 
 
+def replayable(engine: PureEngine, state: GameState) -> GameState:
+    """The game as if played on its own epoch alone, if an earlier one is missing and that is the very same game."""
+    earlier = {entry.from_ for entry in state.log if isinstance(entry, EpochEntry)}
+    if all(engine.content.epoch(state.campaign_id, version) for version in earlier):
+        return state
+    campaign = engine.campaign(state)
+    same = msgspec.structs.replace(state, log=as_if_on(state.log, campaign.version))
+    return same if campaign.rules.keeps_history and follows_from_log(campaign, same) else state
+
+
 def replay_turns(engine: PureEngine, state: GameState, stop: int) -> tuple[GameState, list[Turn]]:
     """Replay the first `stop` entries of a game's log: the state there, and every turn up to it."""
     engine = silenced(engine)
     turns = []
-    for result in replay_log(engine, state):
+    for result in replay_log(engine, replayable(engine, state)):
         state = result.state
         turns.append(turn_of(engine.campaign(state), state, engine.scene(state).actions, result))
         if state.log.length == stop:
             break
     return state, turns
+
+
+def move_count(entries: Iterable[LogEntry | None]) -> int:
+    return sum(isinstance(entry, ActionEntry) for entry in entries)
+
+
+def log_of(entries: Sequence[LogEntry], version: str) -> Log:
+    """The log that stored entries make, for a game that is on `version`.
+
+    Entries are never rewritten. So where a game whose epoch was missing came to count as played on another, its earlier
+    updates do not lead there, and are read as having changed nothing.
+    """
+    for index in reversed(range(len(entries))):
+        if isinstance(entry := entries[index], EpochEntry):
+            if entry.to != version:
+                return Log.of((*as_if_on(Log.of(entries[: index + 1]), version), *entries[index + 1 :]))
+            version = entry.from_
+    return Log.of(entries)
 
 
 def to_records(turns: Sequence[Turn], last_position: int) -> list[TurnRecord]:

@@ -34,6 +34,7 @@ def snapshot_of(table: TableRecord, handle: SessionHandle) -> Snapshot:
         messages=handle.messages,
         achievements=handle.achievements,
         action_count=handle.action_count,
+        move_count=handle.move_count,
         undo_at=handle.undo_at,
         sealed=handle.sealed,
         members=table.members,

@@ -7,10 +7,14 @@ log entry once and in order.
 import asyncio
 import random
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from fateline.core.reasons import GameError
 from fateline.sessions.errors import Conflict, SessionError
+from fateline.sessions.queries import moves_within, read_again
 from fateline.sessions.results import MoveResult, SessionHandle, after_move
 from fateline.table.access import may_watch
 from fateline.table.dependencies import Dependencies
@@ -120,10 +124,12 @@ class LiveTable:
         return (await self.encoded(locale)).snapshot
 
     async def fresh_snapshot(self, locale: str | None) -> Snapshot:
-        """Read the session again. If that fails the cache is kept, since an export plays on without its storage."""
+        """Resume the session. If that fails the cache is kept, since an export plays on without its storage."""
         record, handles = self.record, dict(self._handles)
         self.clear_cache()
         try:
+            if not record.closed:
+                await self._handle(self._language(locale), resume=True)
             return await self.snapshot(locale)
         except GameError:
             self._handles = handles if self.record is record else {}
@@ -222,15 +228,20 @@ class LiveTable:
             last = await self._deps.store.read(lambda reader: reader.last_snapshot(table.table_id))
             if last is None:
                 raise refusal("table_closed")
+            if last.action_count and not last.move_count:  # An earlier release stored no count.
+                count = await moves_within(self._deps.sessions, last.session_id, last.action_count)
+                return replace(last, move_count=count)
             return last
         return snapshot_of(table, handle)
 
-    async def _handle(self, language: str | None) -> SessionHandle:
+    async def _handle(self, language: str | None, *, resume: bool = False) -> SessionHandle:
         """The session, at the revision that `self.record` has when this returns, unless the table has closed."""
         if language in self._handles:
             return self._handles[language]
+        sessions = self._deps.sessions
+        read = sessions.resume_session if resume else partial(read_again, sessions)
         for _ in range(_TRIES):
-            handle = await self._deps.sessions.resume_session(self.record.session_id, locale=language)
+            handle = await read(self.record.session_id, locale=language)
             if _position(self.record) != (handle.session_id, handle.revision):
                 await self.refresh()
             if _is_ahead(handle, self.record):
@@ -265,12 +276,15 @@ class LiveTable:
 def session_switch(
     table: TableRecord, at: str, author: Person | None, event: SessionChanged, to: SessionHandle
 ) -> Change:
+    """If the session took an update as it was opened, that is logged too."""
     ended = to.scene.status != "active"
+    update = [SessionChanged("update", to.session_id)] if to.updated and event.cause != "update" else []
     return changed(
         table,
         at,
         author,
         event,
+        *update,
         session_id=to.session_id,
         session_revision=to.revision,
         campaign_id=to.campaign_id,

@@ -87,7 +87,7 @@ def _print_saves(context: Context, saves: list[SaveSummary]) -> None:
     if not saves:
         terminal.note("You have no saves of this game. Make one with: save NAME")
     for number, save in enumerate(saves, 1):
-        details = f"  step {save.saved_at_seq} {terminal.glyphs.dot} {_saved_at(save)}"
+        details = f"  after {counted(save.move_count, 'move')} {terminal.glyphs.dot} {_saved_at(save)}"
         terminal.say(save.name or "(no name)", (details, "dim"), lead=(f"{number:>3}. ", "cyan"))
 
 
@@ -181,7 +181,7 @@ def is_translated(game: CampaignSummary, locale: str) -> bool:
 
 
 async def _restart(context: Context, _: str) -> Next:
-    under_way = context.handle.scene.status == "active" and context.handle.action_count > 0
+    under_way = context.handle.scene.status == "active" and context.handle.move_count > 0
     if under_way and not await context.terminal.confirm("Leave this game and start again?"):
         return Next.ASK
     await context.restart()

@@ -1,10 +1,13 @@
 """What every screen shares: the current game, and the things a player can do with a game of any kind."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple, Protocol
+
+from msgspec.structs import replace
 
 from fateline.core.reasons import GameError
 from fateline.sessions.errors import SessionError
@@ -84,7 +87,22 @@ class Context:
         self.player = player
         self.sessions = player.sessions
         self.terminal = player.terminal
+        self._is_update_untold = False
         self.handle = handle
+
+    @property
+    def handle(self) -> SessionHandle:
+        return self._handle
+
+    @handle.setter
+    def handle(self, handle: SessionHandle) -> None:
+        self._handle = handle
+        self._is_update_untold |= handle.updated
+
+    def take_update_notice(self) -> str | None:
+        """What to tell the player if the game has taken an update since this was last called."""
+        is_untold, self._is_update_untold = self._is_update_untold, False
+        return "This game has been updated. You go on from the same place in the new version." if is_untold else None
 
     @property
     def locale(self) -> str | None:
@@ -110,6 +128,10 @@ class Context:
             raise
         if move.ok:
             self.handle = after_move(before, move)
+        if move.updated:  # The update may have renamed achievements.
+            with suppress(SessionError):
+                again = await self.sessions.resume_session(before.session_id, locale=self.locale)
+                self.handle = replace(self.handle, achievements=again.achievements)
         return move
 
     async def preview(self, action_id: str, params: Mapping[str, object] | None = None) -> MoveResult:

@@ -116,9 +116,9 @@ class LineScreen(ABC):
     async def _print_intro(self) -> None:
         context, terminal, game = self.context, self.terminal, await self.context.summary()
         terminal.heading(game.title)
-        if context.handle.action_count == 0 and game.content_notice:
+        if context.handle.move_count == 0 and game.content_notice:
             terminal.note(f"Content notice: {game.content_notice}")
-        if context.handle.action_count > 0:
+        if context.handle.move_count > 0:
             terminal.note("Continuing where you left off. Type history to read back, or restart.")
         terminal.note(f"{self.usage} Type help for the commands.")
         locale = context.player.locale
@@ -127,10 +127,8 @@ class LineScreen(ABC):
         self._print_notices()
 
     def _print_notices(self) -> None:
-        if self.context.handle.updated:
-            self.terminal.say(
-                ("This game has been updated. You go on from the same place in the new version.", "green")
-            )
+        if notice := self.context.take_update_notice():
+            self.terminal.say((notice, "green"))
         print_warnings(self.terminal, self.context.handle.warnings)
 
     async def _respond(self, line: str | None) -> Next:

@@ -84,7 +84,8 @@ test("a turn joins the story only where it follows on", () => {
   const story = page([0, 1, 2]);
   assert.deepEqual(counts(endingAt(story, snapshot({ actionCount: 3 }), "Next")), [0, 1, 2, 3]);
   assert.equal(endingAt(story, snapshot({ actionCount: 1 }), null).turns.at(-1).label, "Choice 1");
-  for (const apart of [snapshot({ actionCount: 5 }), snapshot({ actionCount: 3, sessionId: "other" })]) {
+  const elsewhere = snapshot({ actionCount: 3, moveCount: 3, sessionId: "other" });
+  for (const apart of [snapshot({ actionCount: 5, moveCount: 5 }), elsewhere]) {
     const alone = endingAt(story, apart, null);
     assert.deepEqual([counts(alone), alone.hasMore], [[apart.actionCount], true]);
   }
@@ -104,12 +105,12 @@ test("a choice that the story echoes is told once, and going back leads to the t
     passages: texts.map((text) => ({ text })),
     messages: [],
   });
-  const told = turnsOf({ turns: [turn(0, null, "One.\n\nTwo,\nthree.", " "), turn(2, "Go.", "Go.", "You go.")] });
+  const told = turnsOf({ turns: [turn(0, null, "One.\n\nTwo,\nthree.", " "), turn(2, "Go.", "Go.", "You go.")] }, 1);
   assert.deepEqual(
-    told.map(({ paragraphs, backTo }) => [paragraphs, backTo]),
+    told.map(({ paragraphs, backTo, move }) => [paragraphs, backTo, move]),
     [
-      [["One.", "Two,\nthree."], null],
-      [["You go."], 0],
+      [["One.", "Two,\nthree."], null, 0],
+      [["You go."], 0, 1],
     ],
   );
 });

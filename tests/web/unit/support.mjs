@@ -71,6 +71,7 @@ export function snapshot({ kindView = {}, body = "", ...changes } = {}) {
     sceneSeq: 1,
     sessionId: "session",
     actionCount: 0,
+    moveCount: 0,
     passages: [],
     messages: [],
     scene: { body: { text: body }, view: { kindView } },

@@ -1,61 +1,93 @@
 """Trying an update on games: those in a database, or some that are played for the purpose."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Literal
 
 from fateline.authoring.diffing.report import AdoptionCounts, GameDiff, Pinned
 from fateline.content.engine import Engine
 from fateline.content.registry import Registry
+from fateline.content.versions import stamped
+from fateline.core import epochs
 from fateline.core.campaign import Campaign, Content
-from fateline.core.envelope import Head, decode_stored, parse
-from fateline.core.epochs import adopted
 from fateline.core.reasons import CORE_REASONS, GameError
 from fateline.core.rng import Rng
-from fateline.core.saves import Loaded, read_save, restore
-from fateline.core.state import GameState, Log, UnreadLog
+from fateline.core.state import GameState, UnreadLog
+from fateline.core.text import Texts
+from fateline.sessions.ports import SessionRecord
+from fateline.sessions.repository import restored
+from fateline.sessions.saving import outline_of
 from fateline.sessions.turns import from_records
 from fateline.storage.scanning import active_sessions, ended_count, saves_of, turns_of
 from fateline.storage.store import SqlStore
 
 _GAMES, _MOVES, _TRIES = 4, 40, 8
+_Outcome = Literal["adopt", "current", "ended"]
 
 
 class _AdoptionCounter:
     def __init__(self, ended: int = 0) -> None:
         self._outcomes = Counter({"ended": ended})
-        self._pinned: Counter[tuple[str, str]] = Counter()
+        self._pinned: Counter[tuple[str, str, str]] = Counter()
 
-    def add(self, state: GameState, source: Campaign, target: Campaign) -> None:
-        if state.status != "active":
-            self._outcomes["ended"] += 1
-        elif source.digest == target.digest:
-            self._outcomes["current"] += 1
-        else:
-            try:
-                adopted(state, source, target)
-            except GameError as error:
-                self.refuse(error)
-            else:
-                self.accept()
-
-    def accept(self) -> None:
-        self._outcomes["adopt"] += 1
-
-    def refuse(self, error: GameError) -> None:
-        self._pinned[error.code, error.detail or CORE_REASONS.get(error.code, error.code).removesuffix(".")] += 1
+    def add(self, judge: Callable[[], _Outcome]) -> None:
+        try:
+            self._outcomes[judge()] += 1
+        except GameError as error:
+            message = error.detail or CORE_REASONS.get(error.code, error.code).removesuffix(".")
+            self._pinned[error.code, message, error.advice if isinstance(error, epochs.Pinned) else ""] += 1
 
     def counts(self) -> AdoptionCounts:
-        pinned = tuple(Pinned(*cause, count) for cause, count in self._pinned.most_common())
+        causes = self._pinned.most_common()
+        pinned = tuple(Pinned(code, message, count, advice) for (code, message, advice), count in causes)
         return AdoptionCounts(self._outcomes["adopt"], pinned, self._outcomes["current"], self._outcomes["ended"])
+
+
+class _AfterUpdate:
+    """The content that a host would have: every earlier epoch, and the new ones on offer."""
+
+    def __init__(self, earlier: Sequence[Content], new: Registry) -> None:
+        self._earlier = earlier
+        held = {each: self._held(*key) or each for key, each in new.epochs().items()}
+        clashes = {each: stamped(each.document) for each, other in held.items() if other.digest != each.digest}
+        self._new = new.with_documents(clashes) if clashes else new
+
+    def epoch(self, campaign_id: str, version: str) -> Campaign | None:
+        return self._new.epoch(campaign_id, version) or self._held(campaign_id, version)
+
+    def latest(self, campaign_id: str) -> Campaign | None:
+        return self._new.latest(campaign_id)
+
+    def campaigns(self) -> Iterable[Campaign]:
+        return self._new.campaigns()
+
+    def texts(self, campaign: Campaign, locale: str) -> Texts:
+        return self._new.texts(campaign, locale)
+
+    def locales(self, campaign: Campaign) -> tuple[str, ...]:
+        return self._new.locales(campaign)
+
+    def version_for(self, campaign_id: str, bucket_key: str) -> str | None:
+        offer = self._new.offers()[campaign_id]
+        return offer.version_for(offer.assignments(bucket_key, None))
+
+    def _held(self, campaign_id: str, version: str) -> Campaign | None:
+        return next(filter(None, (each.epoch(campaign_id, version) for each in self._earlier)), None)
 
 
 def try_sample_games(source: Campaign, target: Campaign) -> AdoptionCounts:
     """Try the update at each state of a few games of seeded random moves."""
+
+    def judge(state: GameState) -> _Outcome:
+        if source.digest == target.digest:
+            return "current"
+        epochs.adopted(state, source, target)
+        return "adopt"
+
     count = _AdoptionCounter()
     for state in _sample_states(source):
-        count.add(state, source, target)
+        count.add(partial(judge, state))
     return count.counts()
 
 
@@ -63,49 +95,40 @@ def with_stored_games(
     diffs: Sequence[GameDiff], store: SqlStore, earlier: Sequence[Content], new: Registry
 ) -> list[GameDiff]:
     """Adds what would become of stored sessions and saves, each in its variant. `earlier` holds their epochs."""
-    arriving = new.offers()
-    return [_try_stored_games(each, store, earlier, new) if each.campaign_id in arriving else each for each in diffs]
+    content, arriving = _AfterUpdate(earlier, new), new.offers()
+    return [_try_stored_games(each, store, content) if each.campaign_id in arriving else each for each in diffs]
 
 
-def _try_stored_games(diff: GameDiff, store: SqlStore, earlier: Sequence[Content], new: Registry) -> GameDiff:
-    campaign_id = diff.campaign_id
-    offer = new.offers()[campaign_id]
-    fallback = new.epochs()[campaign_id, offer.versions[0]]
+def _try_stored_games(diff: GameDiff, store: SqlStore, content: _AfterUpdate) -> GameDiff:
+    """Each game goes through what resuming or loading it does: it is opened, and then offered the update."""
+    campaign_id, engine = diff.campaign_id, Engine(content)
 
-    def add(count: _AdoptionCounter, version: str, profile_id: str | None, load: Callable[[Content], Loaded]) -> None:
-        source = next(filter(None, (each.epoch(campaign_id, version) for each in earlier)), None)
+    def judge(state: GameState, stored_version: str, profile_id: str | None) -> _Outcome:
+        if state.status != "active":
+            return "ended"
+        version = content.version_for(campaign_id, profile_id or state.seed)
+        if version is None:
+            raise GameError("unknown_campaign", "the game is not in this player's variant")
+        return "current" if engine.adopt(state, version).campaign_version == stored_version else "adopt"
+
+    def resume(record: SessionRecord) -> _Outcome:
         try:
-            state = load(Registry.of([source or fallback])).state
-        except GameError as error:
-            count.refuse(error)
-            return
-        offered = offer.version_for(offer.assignments(profile_id or state.seed, None))
-        if source is None and version != fallback.version:
-            count.accept()  # Its epoch is not archived, so loading it has converted it.
-        elif offered is None:
-            count.refuse(GameError("unknown_campaign", "the game is not in this player's variant"))
-        else:
-            count.add(state, source or fallback, new.epochs()[campaign_id, offered])
+            return judge(restored(content, record, None).state, record.campaign_version, record.profile_id)
+        except UnreadLog:
+            stop = record.log_length + 1
+            entries = [each.entry for each in from_records(turns_of(store, record.session_id, stop), 0, stop)]
+        state = restored(content, record, list(filter(None, entries))).state
+        return judge(state, record.campaign_version, record.profile_id)
+
+    def load(blob: str, profile_id: str | None) -> _Outcome:
+        return judge(engine.load(blob).state, outline_of(blob).campaign_version, profile_id)
 
     sessions, saves = _AdoptionCounter(ended_count(store, campaign_id)), _AdoptionCounter()
     for row in active_sessions(store, campaign_id):
-        add_with = partial(add, sessions, row.campaign_version, row.profile_id)
-        try:
-            add_with(partial(_restored, row, None))
-        except UnreadLog:
-            add_with(partial(_restored, row, store))
+        sessions.add(partial(resume, SessionRecord(**row._asdict())))
     for row in saves_of(store, campaign_id):
-        add(saves, row.campaign_version, row.profile_id, partial(read_save, text=row.blob))
+        saves.add(partial(load, row.blob, row.profile_id))
     return GameDiff(campaign_id, diff.comparisons, sessions.counts(), saves.counts())
-
-
-def _restored(row: Any, store: SqlStore | None, content: Content) -> Loaded:
-    """A stored session, with its log if the store is given."""
-    log = Log(row.log_length)
-    if store is not None:
-        turns = from_records(turns_of(store, row.session_id, log.length + 1), 0, log.length + 1)
-        log = Log.of(turn.entry for turn in turns if turn.entry)
-    return restore(content, decode_stored(parse(row.head), Head), log, row.kind_version)
 
 
 def _sample_states(campaign: Campaign) -> Iterator[GameState]:

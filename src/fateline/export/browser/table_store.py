@@ -1,4 +1,4 @@
-"""The table service's store in an export: one table in memory, with one member and no log."""
+"""The table service's store in an export: one table in memory, with one member and no log but its updates."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from msgspec.structs import replace
 
 from fateline.table.protocol.replies import History
-from fateline.table.protocol.table import Entry
+from fateline.table.protocol.table import Entry, SessionChanged
 from fateline.table.store.records import Change, Principal, TableRecord
 from fateline.table.store.store import TableUpdate, Writer
 
@@ -27,6 +27,7 @@ class SoloTableStore:
     def __init__(self, catch_up: Callable[[], Awaitable[object]]) -> None:
         self.current: TableRecord | None = None
         """Set it to None to have the next `open_table` start afresh."""
+        self._updates: list[Entry] = []
         self._catch_up = catch_up
         self._highest_count = 0
 
@@ -53,7 +54,15 @@ class SoloTableStore:
     def apply(self, change: Change) -> bool:
         """Requests come one at a time, so no change can be out of date."""
         self.current, self._highest_count = change.after, max(change.after.seq, change.after.stamp)
+        for entry in change.entries:
+            if isinstance(entry.event, SessionChanged) and entry.event.cause == "update":
+                self._updates.append(replace(entry, seq=change.after.seq))
         return True
+
+    def take_updates(self) -> list[Entry]:
+        """The entries for the updates that games have taken since this was last called."""
+        updates, self._updates = self._updates, []
+        return updates
 
     def table(self, table_id: str) -> TableRecord | None:
         return self.current

@@ -17,8 +17,10 @@ export class WorkerBackend {
   #engine;
   #openings;
   #otherTabs;
-  /** @type {{ handlers: SocketHandlers, locale: string | null } | null} */
+  /** @type {{ handlers: SocketHandlers, locale: string | null, isReady: boolean } | null} */
   #socket = null;
+  /** @type {ServerFrame[]} Entries of the table's log that wait for a socket. */
+  #entries = [];
   /** @type {Snapshot | null} The opening that was worked out in advance, while that is what the page shows. */
   #precomputed = null;
   /** @type {string | null} The id under which this page runs the table's clock. */
@@ -58,7 +60,7 @@ export class WorkerBackend {
 
   /** @param {string} _url @param {SocketHandlers} handlers @returns {Socket} */
   connect(_url, handlers) {
-    const socket = { handlers, locale: /** @type {string | null} */ (null) };
+    const socket = { handlers, locale: /** @type {string | null} */ (null), isReady: false };
     const isOpen = () => this.#socket === socket;
     this.#socket = socket;
     queueMicrotask(() => isOpen() && handlers.open());
@@ -71,8 +73,10 @@ export class WorkerBackend {
         /** @type {{ frame: ServerFrame | null }} */
         const { frame: ready } = early
           ? { frame: { type: "play.ready", payload: early } }
-          : await this.#engine.ask("play.ready", { query: { locale: socket.locale } });
+          : await this.#answer("play.ready", { query: { locale: socket.locale } });
         if (isOpen()) ready ? handlers.frame(ready) : handlers.close(CLOSE.FAILED);
+        socket.isReady = true;
+        this.#deliverEntries();
       }
     };
     const close = () => {
@@ -112,7 +116,7 @@ export class WorkerBackend {
    */
   async #realSceneSeq(precomputed, locale) {
     /** @type {Snapshot | null} */
-    const real = (await this.#engine.ask("bootstrap", { query: { locale } })).body.snapshot;
+    const real = (await this.#answer("bootstrap", { query: { locale } })).body.snapshot;
     const seen = (/** @type {Snapshot} */ { actionCount, passages, scene: { body, actions, view } }) =>
       JSON.stringify([actionCount, passages, body, actions, view.kindView]);
     return real && seen(real) === seen(precomputed) ? real.sceneSeq : OUTDATED;
@@ -120,9 +124,21 @@ export class WorkerBackend {
 
   /** @param {string} name @param {object} call */
   async #ask(name, call) {
-    const answer = await this.#engine.ask(name, call);
+    const answer = await this.#answer(name, call);
     if (answer.frame || name === "bootstrap") this.#precomputed = null;
     if (answer.frame) this.#socket?.handlers.frame(answer.frame);
+    this.#deliverEntries();
     return answer;
+  }
+
+  /** @param {string} name @param {object} call */
+  async #answer(name, call) {
+    const answer = await this.#engine.ask(name, call);
+    this.#entries.push(...(answer.entries ?? []));
+    return answer;
+  }
+
+  #deliverEntries() {
+    if (this.#socket?.isReady) for (const frame of this.#entries.splice(0)) this.#socket.handlers.frame(frame);
   }
 }

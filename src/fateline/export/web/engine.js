@@ -2,7 +2,7 @@
 
 /** @import { ServerFrame } from "../../web/types/protocol.js" */
 /** @import { FromWorker, WorkerStatus, Plan, ToWorker } from "./messages.js" */
-/** @typedef {{ status: number, body: any, frame: ServerFrame | null }} Answer */
+/** @typedef {{ status: number, body: any, frame: ServerFrame | null, entries?: ServerFrame[] }} Answer */
 
 export class Engine {
   isReady = false;

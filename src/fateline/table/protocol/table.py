@@ -53,6 +53,7 @@ class Snapshot(Wire, frozen=True):
     """The whole table at one moment. Of two snapshots, the one with the greater `stamp` is the newer.
 
     `passages` and `messages` are the last turn's, and `achievements` are all that this game has earned.
+    `actionCount` counts the entries in the game's log, where an update is one too, and `moveCount` only its moves.
     """
 
     table_id: str
@@ -72,6 +73,7 @@ class Snapshot(Wire, frozen=True):
     settings: Settings
     clock: Clock
     closed: bool
+    move_count: int = 0
 
 
 class Event(Wire, frozen=True, tag_field="kind"):

@@ -52,6 +52,7 @@ export function exampleState(kindView, { scene, snapshot, screenState } = {}) {
       messages: [],
       achievements: [],
       actionCount: 0,
+      moveCount: 0,
       undoAt: null,
       sealed: false,
       members: [{ id: "ada", name: "Ada", role: "owner", runs: [] }],

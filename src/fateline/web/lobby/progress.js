@@ -48,7 +48,7 @@ export function saveList(saves, on) {
   if (saves.length === 0) return empty("No saves yet. Every move is stored anyway: a save is a place to come back to.");
   const items = saves.map((save) => {
     const name = nameOf(save);
-    const when = `${relative(save.savedAt, Date.now())} · after ${counted(save.savedAtSeq, "move")}`;
+    const when = `${relative(save.savedAt, Date.now())} · after ${counted(save.moveCount, "move")}`;
     return h(
       "li",
       { key: save.saveId },

@@ -98,6 +98,21 @@ export function chatSince({ entries, me }, seq) {
 }
 
 /**
+ * The last update after `seq`, unless it came before this member joined.
+ * @param {TableState} state
+ * @param {number} seq
+ */
+export function updateSince({ entries, me, seq: delivered }, seq) {
+  let update = null;
+  for (const entry of entries.filter((each) => each.seq > seq && each.seq <= delivered)) {
+    const { event } = entry;
+    if (event.kind === "session" && event.cause === "update") update = entry;
+    else if (event.kind === "member" && event.change === "joined" && event.member.id === me.id) update = null;
+  }
+  return update;
+}
+
+/**
  * @param {Pick<TableState, "entries" | "unsent" | "me">} state
  * @returns {Line[]}
  */

@@ -31,7 +31,7 @@ const SHELF = {
     { ...table, tableId: "one", sessionId: "session", role: "owner" },
     { ...table, tableId: "two", sessionId: "other", role: "player", ended: true },
   ],
-  saves: [{ saveId: "save", campaignId, savedAt: THEN, savedAtSeq: 4, name: "Before the crossing" }],
+  saves: [{ saveId: "save", campaignId, savedAt: THEN, savedAtSeq: 4, moveCount: 4, name: "Before the crossing" }],
   locales: {},
   sealed: false,
   watch: { faulty: true, message: 'ferry.yaml:41:11: no scene "dokcs". Did you mean "docks"?' },

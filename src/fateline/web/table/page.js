@@ -2,7 +2,7 @@
 
 import { KINDS } from "../kinds.js";
 import { messagePage } from "../lobby/messages.js";
-import { lineOf } from "../models/table.js";
+import { lineOf, updateSince } from "../models/table.js";
 import { TableClient } from "../transport/table.js";
 import { closeDialogs } from "../ui/dialog.js";
 import { h, loadStylesheet, render } from "../ui/dom.js";
@@ -49,6 +49,9 @@ function tablePage(app, bootstrap, kind, intent) {
   let screen = null;
   /** Entries up to here were made while this page was disconnected, and are not announced. */
   let backfill = bootstrap.seq;
+  /** Updates up to here have been told. A browser remembers that, unless the table lasts no longer than its page. */
+  const toldKey = `told.${bootstrap.snapshot.tableId}`;
+  let told = Number(app.ports.preferences.get(toldKey));
   const reconnect = () => client.connection.open();
   const onReturn = () => document.hidden || reconnect();
 
@@ -78,11 +81,21 @@ function tablePage(app, bootstrap, kind, intent) {
     }
     if (frameKey(state) !== frameKey(before) || FRAME_FIELDS.some((name) => state[name] !== before[name])) drawFrame();
     if (SCREEN_FIELDS.some((name) => state[name] !== before[name])) screen?.update(client.screenState);
+    if (state.seq !== before.seq) tellOfUpdate();
     const [now, was] = [state.snapshot, before.snapshot];
     if (now.members.length > 1 && was.members.length === 1) drawer?.openIfShared();
     if (now.scene.status !== was.scene.status) client.refreshCampaign();
     const earned = now.achievements.filter(({ id }) => !was.achievements.some((each) => each.id === id));
     if (now.sessionId === was.sessionId && earned.length > 0) toastAchievements(earned);
+  }
+
+  /** Everyone is told, whoever brought the update in, and whether or not they were connected then. */
+  function tellOfUpdate() {
+    const update = updateSince(client.state, told);
+    told = client.state.seq;
+    if (!update) return;
+    toast(lineOf(update).text, { tone: "accent" });
+    if (!app.solo) app.ports.preferences.set(toldKey, String(update.seq));
   }
 
   /** @param {ServerFrame} frame */
@@ -107,7 +120,7 @@ function tablePage(app, bootstrap, kind, intent) {
     const line = lineOf(entry);
     const { event } = entry;
     if (line.kind === "chat") announce(`${line.name}: ${line.text}`);
-    else if (event.kind === "session" && event.cause !== "rebuild") toast(line.text);
+    else if (event.kind === "session" && event.cause !== "rebuild" && event.cause !== "update") toast(line.text);
     else if (event.kind === "member" && event.change === "role" && event.member.id === client.state.me.id)
       toast(`You are now a ${event.member.role}.`);
     else if (event.kind === "member") (drawer?.tab ? announce : toast)(line.text);
@@ -145,6 +158,7 @@ function tablePage(app, bootstrap, kind, intent) {
       screen = kind.mount(controls);
       main.append(screen.element);
       screen.update(client.screenState);
+      tellOfUpdate();
       reconnect();
       addEventListener("online", reconnect);
       document.addEventListener("visibilitychange", onReturn);

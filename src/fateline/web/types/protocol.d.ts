@@ -497,6 +497,7 @@ export interface SaveSummary {
   readonly campaignId: string;
   readonly savedAt: string;
   readonly savedAtSeq: number;
+  readonly moveCount: number;
   readonly name?: string | null;
 }
 
@@ -588,6 +589,7 @@ export interface Snapshot {
   readonly settings: Settings;
   readonly clock: Clock;
   readonly closed: boolean;
+  readonly moveCount: number;
 }
 
 export interface Source {

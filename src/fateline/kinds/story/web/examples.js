@@ -55,7 +55,7 @@ const screenState = exampleState(
   { turn: 1, stats: STATS, unlockedAchievements: [] },
   {
     scene: { body: TURNS[1].body ?? passage(""), actions: ACTIONS },
-    snapshot: { actionCount: 1, undoAt: 0, messages: TURNS[1].messages, achievements: [ACHIEVEMENT] },
+    snapshot: { actionCount: 1, moveCount: 1, undoAt: 0, messages: TURNS[1].messages, achievements: [ACHIEVEMENT] },
     screenState: { campaign: { ...CAMPAIGN, progress: { discovered: 2, total: 5 } } },
   },
 );

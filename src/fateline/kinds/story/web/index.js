@@ -64,18 +64,19 @@ class StoryScreen {
     const { snapshot } = (this.#latest = screenState);
     if (shown && versionOf(shown.screenState.snapshot) === versionOf(snapshot))
       return this.#show(screenState, shown.story, null);
-    if (shown && this.#pending && this.#stepsTo(snapshot) === 1)
+    const isNextEntry = shown?.screenState.snapshot.actionCount === snapshot.actionCount - 1;
+    if (shown && this.#pending && isNextEntry && this.#stepsTo(snapshot) === 1)
       return this.#show(screenState, shown.story, this.#pending.label);
     if (!before || versionOf(before.snapshot) !== versionOf(snapshot)) this.#catchUp(snapshot);
   }
 
   /**
-   * How many actions lead from what is drawn to that, or NaN if it is of another session.
+   * How many moves lead from what is drawn to that, or NaN if it is of another session.
    * @param {Snapshot} snapshot
    */
-  #stepsTo({ sessionId, actionCount }) {
+  #stepsTo({ sessionId, moveCount }) {
     const from = this.#shown?.screenState.snapshot;
-    return from?.sessionId === sessionId ? actionCount - from.actionCount : NaN;
+    return from?.sessionId === sessionId ? moveCount - from.moveCount : NaN;
   }
 
   /** @param {Snapshot} snapshot */
@@ -95,7 +96,8 @@ class StoryScreen {
     const before = this.#shown;
     const { snapshot } = screenState;
     const moved = !before || versionOf(before.screenState.snapshot) !== versionOf(snapshot);
-    const onward = this.#stepsTo(snapshot) > 0;
+    const steps = this.#stepsTo(snapshot);
+    const onward = steps > 0;
     const story = endingAt(past, snapshot, label);
     const statsBefore = !before
       ? []
@@ -105,20 +107,19 @@ class StoryScreen {
           ? viewOf(before.screenState.snapshot).stats
           : [];
     if (moved) this.#pending = null;
-    this.#shown = { screenState, story, shownTurns: turnsOf(story), statsBefore };
+    this.#shown = { screenState, story, shownTurns: turnsOf(story, snapshot.moveCount), statsBefore };
     this.#draw();
     if (moved) this.#focusLatest(onward);
-    if (onward) this.#tellOfCalls(story, before?.screenState.snapshot.actionCount ?? -1);
-    else if (moved && snapshot.actionCount === 0) this.#tellOfCalls(story, -1);
+    if (onward) this.#tellOfCalls(story.turns.slice(-steps));
+    else if (steps !== 0 && snapshot.moveCount === 0) this.#tellOfCalls(story.turns);
   }
 
   /**
    * A page's own script can listen for the story's calls of external functions.
-   * @param {Story} story
-   * @param {number} after The last turn whose calls have been told.
+   * @param {Story["turns"]} turns
    */
-  #tellOfCalls({ turns }, after) {
-    const passages = turns.filter(({ actionCount }) => actionCount > after).flatMap((turn) => turn.passages);
+  #tellOfCalls(turns) {
+    const passages = turns.flatMap((turn) => turn.passages);
     for (const detail of passages.flatMap(({ calls }) => calls ?? []))
       document.dispatchEvent(new CustomEvent("fateline:call", { detail }));
   }
@@ -149,7 +150,7 @@ class StoryScreen {
       this.#side,
       stats.length > 0
         ? statList(statRowsOf(stats, statsBefore))
-        : h("p", { class: "eyebrow" }, `Turn ${snapshot.actionCount + 1}`),
+        : h("p", { class: "eyebrow" }, `Turn ${snapshot.moveCount + 1}`),
       button("Timeline", {
         look: "quiet",
         icon: "timeline",
@@ -237,7 +238,7 @@ class StoryScreen {
     const margin = parseFloat(getComputedStyle(turn).scrollMarginTop);
     const top = scroller.scrollTop + turn.getBoundingClientRect().top - scroller.getBoundingClientRect().top - margin;
     scroller.scrollTo({
-      top: actionCount ? top : 0,
+      top: turn.classList.contains("opening") ? 0 : top,
       behavior: smooth && !prefersReducedMotion() ? "smooth" : "instant",
     });
     if (focus) /** @type {HTMLElement} */ (turn.querySelector(".prose")).focus({ preventScroll: true });

@@ -6,8 +6,8 @@ import { typeset } from "../../../web/models/text.js";
 /** @import { Ending, Stat } from "./view.js" */
 
 /**
- * @typedef {{ actionCount: number, label: string | null, paragraphs: string[], notes: string[],
- *   backTo: number | null }} Turn `backTo` is where to branch to make this turn's choice again.
+ * @typedef {{ actionCount: number, move: number, label: string | null, paragraphs: string[], notes: string[],
+ *   backTo: number | null }} Turn `move` is 0 for the opening. `backTo` is where to branch to make this turn's choice again.
  * @typedef {{ key: string, label: string, text: string, change: string | null,
  *   bar: { value: number, min: number, max: number } | null }} StatRow
  */
@@ -20,15 +20,18 @@ const turnCache = new WeakMap();
 /**
  * A turn that has not changed gives the same object as before, so that it is not drawn again.
  * @param {Story} story
+ * @param {number} moveCount The moves up to its last turn.
  * @returns {Turn[]}
  */
-export function turnsOf({ turns }) {
+export function turnsOf({ turns }, moveCount) {
   return turns.map((turn, index) => {
     const backTo = turns[index - 1]?.actionCount ?? null;
+    const move = moveCount - (turns.length - 1 - index);
     const known = turnCache.get(turn);
-    if (known?.backTo === backTo) return known;
+    if (known?.backTo === backTo && known.move === move) return known;
     const shown = {
       actionCount: turn.actionCount,
+      move,
       label: turn.label ? typeset(turn.label) : null,
       paragraphs: paragraphsOf(turn),
       notes: turn.messages.flatMap(({ text }) => (text ? [typeset(text)] : [])),

@@ -30,16 +30,16 @@ export function titlePage({ title, contentNotice }) {
  * @param {((to: number) => void) | null} goBack
  * @param {Child} [after]
  */
-export function turnOf({ actionCount, label, paragraphs, notes, backTo }, current, goBack, after) {
+export function turnOf({ actionCount, move, label, paragraphs, notes, backTo }, current, goBack, after) {
   const again = goBack && backTo !== null && (() => goBack(backTo));
   return h(
     "div",
     {
-      class: ["turn", current && "current", actionCount === 0 && "opening"],
+      class: ["turn", current && "current", move === 0 && "opening"],
       key: actionCount,
       "data-turn": actionCount,
     },
-    actionCount > 0 &&
+    move > 0 &&
       h(
         "div",
         { class: "chosen" },
@@ -148,8 +148,8 @@ export function timeline(shownTurns, on, list = h("ol", { class: "timeline" })) 
  * @param {boolean} current
  * @param {Parameters<typeof timeline>[1]} on
  */
-function stepOf({ actionCount, label, backTo }, current, { scrollToTurn, goBack }) {
-  const name = label ?? (actionCount === 0 ? "The beginning" : `Turn ${actionCount}`);
+function stepOf({ actionCount, move, label, backTo }, current, { scrollToTurn, goBack }) {
+  const name = label ?? (move === 0 ? "The beginning" : `Turn ${move}`);
   const props = { type: "button", "aria-current": current ? "step" : null, title: name };
   const again = { look: /** @type {const} */ ("quiet"), small: true, class: "square", title: "Choose again" };
   return h(

@@ -9,13 +9,13 @@
  * @param {string | null} label The choice that led there, if it is known.
  * @returns {Story}
  */
-export function endingAt(story, { sessionId, actionCount, passages, messages, scene }, label) {
+export function endingAt(story, { sessionId, actionCount, moveCount, passages, messages, scene }, label) {
   const turns = story?.sessionId === sessionId ? story.turns.filter((turn) => turn.actionCount <= actionCount) : [];
   const same = turns.at(-1)?.actionCount === actionCount ? turns.pop() : undefined;
   /** @type {PastTurn} */
   const turn = { actionCount, passages, messages, body: scene.body, label: same?.label ?? label };
   if (story && (same || turns.at(-1)?.actionCount === actionCount - 1)) return { ...story, turns: [...turns, turn] };
-  return { sessionId, turns: [turn], hasMore: actionCount > 0 };
+  return { sessionId, turns: [turn], hasMore: moveCount > 0 };
 }
 
 /**

@@ -158,6 +158,8 @@ class LiveMap(App[Next]):
         self._parts["side"].update(Text("\n").join(styled(*row) for row in self._side()))
         self._parts["hints"].update(styled(" ", _PLACING_HINTS if self.placement else _HINTS))
         self._map.refresh()
+        if notice := self.context.take_update_notice():  # Apart from other notices, which replace each other.
+            self.notify(notice, timeout=10)
 
     def _side(self) -> Iterator[panels.Row]:
         view = self.world.view
@@ -190,8 +192,6 @@ class LiveMap(App[Next]):
     def _notices(self, before: WorldView, move: MoveResult | None) -> Iterator[Text]:
         view, seen = self.world.view, {alert.id for alert in before.alerts}
         if move:
-            if move.updated:
-                yield styled(("This game has been updated.", "green"))
             yield from (styled((each.message, "yellow")) for each in move.warnings if each.code != "profile_missing")
         was_met = {each.id for each in before.objectives if each.state == "met"}
         for objective in view.objectives:

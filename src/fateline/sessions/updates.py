@@ -1,0 +1,77 @@
+"""Moves a session to the epoch that the channel names, and remembers which sessions must stay where they are."""
+
+from collections import OrderedDict
+from functools import partial
+from typing import NamedTuple
+
+import msgspec
+
+from fateline.core.engine import PureEngine, report_pinned
+from fateline.core.epochs import Pinned
+from fateline.core.reasons import GameError
+from fateline.core.state import GameState, UnreadLog
+from fateline.sessions.logs import WholeLogs
+from fateline.sessions.ports import Channel, Executor
+from fateline.sessions.repository import Origin, SessionRepository
+
+REMEMBERED_PINS = 20_000
+
+
+class _Pin(NamedTuple):
+    """A refusal of `version`, given when the log had `length` entries, which holds for `wait` more moves."""
+
+    version: str
+    code: str
+    length: int
+    wait: int
+
+
+class Updates:
+    """The caller holds the session's lock."""
+
+    def __init__(self, channel: Channel | None, repository: SessionRepository, executor: Executor) -> None:
+        self._channel = channel
+        self._executor = executor
+        self._logs = WholeLogs(repository)
+        self._pins: OrderedDict[str, _Pin] = OrderedDict()
+
+    async def follow(self, engine: PureEngine, origin: Origin, state: GameState, *, insist: bool = False) -> GameState:
+        """The game on the epoch that the channel names, or the same state if it must stay.
+
+        A game that was refused is not tried again until it has made the moves that the refusal asked it to wait for,
+        or with `insist`, until it has made any.
+        """
+        if self._channel is None:
+            return state
+        session_id = origin.session_id
+        try:
+            version = await self._channel.version_for(
+                state.campaign_id, session_id, state.campaign_version, origin.bucket_key(state.seed)
+            )
+        except Exception:
+            return state
+        if version is None or version == state.campaign_version:
+            return state
+        pin = self._pins.get(session_id)
+        if pin and pin.version == version and 0 <= state.log.length - pin.length <= (0 if insist else pin.wait):
+            self._pins.move_to_end(session_id)
+            report_pinned(engine, state, version, pin.code)
+            return state
+        self._pins.pop(session_id, None)
+        try:
+            adopted = await self._adopted(engine, session_id, state, version)
+        except GameError as error:
+            wait = error.wait if isinstance(error, Pinned) else 0
+            self._pins[session_id] = _Pin(version, error.code, state.log.length, wait)
+            if len(self._pins) > REMEMBERED_PINS:
+                self._pins.popitem(last=False)
+            return state
+        self._logs.forget(session_id)
+        return adopted
+
+    async def _adopted(self, engine: PureEngine, session_id: str, state: GameState, version: str) -> GameState:
+        try:
+            return await self._executor(partial(engine.adopt, state, version))
+        except UnreadLog:
+            whole = msgspec.structs.replace(state, log=await self._logs.of(session_id, state))
+        return await self._executor(partial(engine.adopt, whole, version))

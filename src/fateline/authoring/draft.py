@@ -22,6 +22,7 @@ from fateline.core.canonical import Json, Trail
 from fateline.core.findings import ContentError, Finding
 
 CAMPAIGN_ID = Pattern(re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*"), 'an id in lower case with hyphens, like "night-ferry"')
+IDENTITY = Pattern(CAMPAIGN_ID.pattern, 'an identity in lower case with hyphens, like "5f0c21aa-9be4d713"')
 VERSION = Pattern(re.compile(r"[0-9A-Za-z][0-9A-Za-z.-]{0,63}"), 'a version like "1.0.0"')
 ID = Pattern(re.compile(r"\w[\w-]{0,99}"), 'an id made of letters, digits, "_" and "-"')
 
@@ -31,7 +32,8 @@ _SOURCE_LINK = Record(
 )
 
 HEAD = {
-    "id": Key(CAMPAIGN_ID, "The name that saves know the game by. Never change it once published.", required=True),
+    "id": Key(CAMPAIGN_ID, "The name that commands and programs know the game by.", required=True),
+    "identity": Key(IDENTITY, "Tells this game from any other of the same id. A new one makes it a new game."),
     "title": Key(Text(), "The name that players see.", required=True),
     "kind": Key(Text(), f"The kind of game: {kind_choices(' (the default)')}."),
     "version": Key(VERSION, "Your own version number; 1.0.0 if left out. A build adds a digest of the content."),
@@ -78,6 +80,9 @@ class Draft:
         """Further entries for the document's root."""
         self.description_key = self.text("description", head.get("description", ""), head.at("description"))
         self._head = head
+        if identity := head.get("identity"):
+            self.extras["identity"] = identity
+            self.mark(("identity",), head.at("identity"))
         if head.get("title") == "":
             faults.add("invalid_value", head.key_at("title"), "the title is empty.")
         for name in ("id", "version"):

@@ -27,7 +27,7 @@ FORMATS = {
     "Pack": "pack-format-2.json",
     "`manifest.json`": "built-format-3",
     "Serialized state": "state-format-1.json state-format-2.json",
-    "Log entry": "state-format-2.json",
+    "Log entry": "state-format-2.json story-session-1.json",
     "[Save file]": "save-format-1.json",
     "A kind's state": "save-format-1.json ink-graph-1 program-save-1.json simulation-save-1.json world-save-1.json",
     "A simulation's week": "simulation-session-1.json",
@@ -118,18 +118,22 @@ def test_serialized_states_come_back_to_the_byte_and_play_on():
         assert engine.outcome(engine.submit_action(state, "sail").state).terminal_id == "sailed"
 
 
-def test_a_stored_simulation_keeps_the_figures_of_its_week():
-    stored = json.loads(text_of("simulation-session-1.json"))
+async def resumed(session, game):
+    stored, store = json.loads(text_of(session)), MemoryStore()
     record = msgspec.convert(stored["session"], SessionRecord)
+    turns = msgspec.convert(stored["turns"], list[TurnRecord])
+    await store.put_session(msgspec.structs.replace(record, revision=0), turns)
+    sessions = fateline.Sessions(engine_of(SAMPLES / game), persistence=store)
+    return await sessions.resume_session(record.session_id, transcript=True)
 
-    async def resumed():
-        store = MemoryStore()
-        turns = msgspec.convert(stored["turns"], list[TurnRecord])
-        await store.put_session(msgspec.structs.replace(record, revision=0), turns)
-        sessions = fateline.Sessions(engine_of(SAMPLES / "simulation-format-2.json"), persistence=store)
-        return await sessions.resume_session(record.session_id, transcript=True)
 
-    summary = asyncio.run(resumed()).transcript[-1].passages[0]
+def test_a_stored_session_that_took_an_update_knows_its_moves():
+    handle = asyncio.run(resumed("story-session-1.json", "story-format-2.json"))
+    assert (handle.action_count, handle.move_count) == (3, 2)
+
+
+def test_a_stored_simulation_keeps_the_figures_of_its_week():
+    summary = asyncio.run(resumed("simulation-session-1.json", "simulation-format-2.json")).transcript[-1].passages[0]
     assert {"summary", "week:1", "needs.energy:67", "opening.needs.energy:50", "again:rest"} < set(summary.tags)
 
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from fateline.storage import StorageError
+from fateline.storage.tables.play import tables
 from fateline.table.protocol.table import WatchNotice
 from tests.server.local import code_of, id_of
 from tests.server.process import wait_until
@@ -141,6 +142,16 @@ def test_a_closed_table_keeps_what_it_showed_while_its_session_plays_on(ann, bo,
     refused = [click(ann, table, 3), bo.http.post(f"{table}/chat", json={"clientId": "c", "body": "Hello"})]
     assert set(map(code_of, [*refused, ann.http.post(f"{table}/invites")])) == {(409, "table_closed")}
     assert click(bo, table, 1).json()["duplicate"]
+
+
+def test_a_table_that_was_closed_without_a_count_of_its_moves_gets_one(local, ann, table):
+    ann.act(table, "work")
+    ann.post(f"{table}/close")
+    closed = ann.snapshot(table)
+    earlier = json.dumps({name: value for name, value in closed.items() if name != "moveCount"})
+    forget = tables.update().where(tables.c.table_id == id_of(table)).values(last_snapshot=earlier)
+    local.store.database.write_blocking(lambda connection: connection.execute(forget), "test")
+    assert (ann.snapshot(table), closed["moveCount"]) == (closed, 1)
 
 
 def test_a_member_may_leave_and_the_owner_may_not(ann, bo, table):

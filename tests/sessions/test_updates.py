@@ -15,7 +15,7 @@ from fateline.sessions import updates
 from fateline.sessions.queries import last_turns, read_again
 from fateline.storage import MemoryStore, SqlStore, TurnRecord
 from tests.ink.playing import written
-from tests.sessions.support import SECRET, WELL, WITH_A_SECRET
+from tests.sessions.support import SECRET, WELL, WITH_A_SECRET, failure
 from tests.storage.postgres import database_url, postgres  # noqa: F401
 from tests.support import Recorder, engine_of
 from tests.updates.support import DECLARED, RENAMED, TYPO, Live, harbour
@@ -143,6 +143,40 @@ async def test_a_host_that_reads_the_game_after_each_move_does_not_make_it_pay_a
         await live.play(game, "work")
         await read_again(live.sessions, game, None)
     assert live.engine.asked == [1, 4]
+
+
+async def test_a_pinned_game_reads_its_log_once_and_never_takes_a_move_that_was_not_stored_for_made():
+    class Store(MemoryStore):
+        is_full, reads = False, 0
+
+        async def get_turns(self, session_id, start, stop):
+            self.reads += 1
+            return await super().get_turns(session_id, start, stop)
+
+        async def put_session(self, record, turns, joined=None):
+            if self.is_full:
+                raise OSError
+            await super().put_session(record, turns)
+
+    class Reading(fateline.Engine):
+        def adopt(self, state, version):
+            seen.append([entry.action_id for entry in state.log])
+            raise Pinned("")
+
+    live, seen = Live(harbour(), persistence=(store := Store())), []
+    game, elsewhere = await live.start("work"), fateline.Sessions(live.engine, persistence=store)
+    live.sessions = fateline.Sessions(Reading(live.archive), channel=live.archive, persistence=store)
+    live.publish(harbour(TYPO))
+    await live.play(game, "work", "work", "work")
+    assert (store.reads, seen[-1]) == (1, ["work"] * 4)
+    store.is_full = True
+    assert await failure(live.sessions.submit_action(game, "work")) == "storage_failure"
+    store.is_full = False
+    await live.play(game, "drink")
+    await elsewhere.submit_action(game, "leave")
+    await live.sessions.resume_session(game)
+    await live.play(game, "work")
+    assert seen[-1] == [*["work"] * 4, "drink", "leave", "work"]
 
 
 async def test_only_so_many_pinned_games_are_remembered(monkeypatch):

@@ -16,19 +16,20 @@ class WholeLogs:
         self._repository = repository
         self._known: OrderedDict[str, Log] = OrderedDict()
 
+    def __contains__(self, session_id: str) -> bool:
+        return session_id in self._known
+
     async def of(self, session_id: str, state: GameState) -> Log:
         """The game's log, with the start that is still in storage."""
         recent, stored = state.log.in_memory()
-        known = self._known.pop(session_id, None) or Log()
-        if known.previous is None or known.length > stored + 1:
+        whole = self._known.pop(session_id, None)
+        if whole is None or whole.length > state.log.length:
             entries = await entries_of(self._repository, session_id, 0, stored)
             whole = log_of([*entries, *recent], state.campaign_version)
         else:
-            # The last entry that is known may be of a move that was never stored.
-            whole = known.previous
-            for entry in (*await entries_of(self._repository, session_id, whole.length, stored), *recent):
-                is_known = whole is known.previous and entry == known.last
-                whole = known if is_known else Log(whole.length + 1, entry, whole)
+            missed = await entries_of(self._repository, session_id, whole.length, stored)
+            for entry in (*missed, *recent[max(0, whole.length - stored) :]):
+                whole = Log(whole.length + 1, entry, whole)
         self._known[session_id] = whole
         if len(self._known) > _CACHED_SESSIONS:
             self._known.popitem(last=False)

@@ -204,17 +204,21 @@ class Sessions:
                 if before is cached and (await self._repository.current(session_id)).revision != before.revision:
                     raise GameError("concurrent_modification")
                 return move_result(campaign, before, result, before, engine.scene(before.state, locale=locale))
-            state = result.state
-            if self._channel is not None:
-                state = await self._updates.follow(engine, before.origin, state)
-            after = before.moved_to(state, result.state.log.length, self._clock.now() if self._is_dated else "")
-            is_adopted = state is not result.state
-            scene = engine.scene(state, locale=locale) if is_adopted else Scene(campaign, state, result.texts)
-            turns = [turn_of(campaign, result.state, scene.actions, result)]
-            if is_adopted:
-                turns.append(self._adoption_turn(state))
-            move = move_result(campaign, before, result, after, scene)
-            await self._repository.write(after, turns, join and join(move))
+            try:
+                state = result.state
+                if self._channel is not None:
+                    state = await self._updates.follow(engine, before.origin, state)
+                after = before.moved_to(state, result.state.log.length, self._clock.now() if self._is_dated else "")
+                is_adopted = state is not result.state
+                scene = engine.scene(state, locale=locale) if is_adopted else Scene(campaign, state, result.texts)
+                turns = [turn_of(campaign, result.state, scene.actions, result)]
+                if is_adopted:
+                    turns.append(self._adoption_turn(state))
+                move = move_result(campaign, before, result, after, scene)
+                await self._repository.write(after, turns, join and join(move))
+            except BaseException:
+                self._updates.forget(session_id)
+                raise
         except GameError as error:
             raise SessionError("submit_action", error.code, error.detail) from error.__cause__
         finally:

@@ -1,6 +1,7 @@
 """Moves a session to the epoch that the channel names, and remembers which sessions must stay where they are."""
 
 from collections import OrderedDict
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -69,9 +70,14 @@ class Updates:
         self._logs.forget(session_id)
         return adopted
 
+    def forget(self, session_id: str) -> None:
+        """Call it if a move that was followed may not have been stored."""
+        self._pins.pop(session_id, None)
+        self._logs.forget(session_id)
+
     async def _adopted(self, engine: PureEngine, session_id: str, state: GameState, version: str) -> GameState:
-        try:
-            return await self._executor(partial(engine.adopt, state, version))
-        except UnreadLog:
-            whole = msgspec.structs.replace(state, log=await self._logs.of(session_id, state))
+        if session_id not in self._logs:
+            with suppress(UnreadLog):
+                return await self._executor(partial(engine.adopt, state, version))
+        whole = msgspec.structs.replace(state, log=await self._logs.of(session_id, state))
         return await self._executor(partial(engine.adopt, whole, version))

@@ -1,0 +1,149 @@
+"""What a game may be after an update, by the four rules. Where they leave a case open, there are several answers.
+
+1. It stands at the same point. Nothing that it has read or gained is repeated, and nothing ahead is skipped.
+2. The author's variables keep what the player earned. A value that stood for a name follows the name.
+3. What the old state did not hold is what it would be had the player made the same choices on the new version.
+4. If it could reach an ending, it still can.
+"""
+
+import itertools
+from collections import Counter
+
+from tests.updates.edited.reading import Reading, total
+from tests.updates.edited.structure import END, FACES, LOCAL, Effect, Line
+
+_BODY, _WAIT, _CHOSEN = range(3)
+
+
+def expected(game, story):
+    """Every game on `story` that `game` may rightly become, by the first three rules. With none, it has to be pinned.
+
+    Also says which case it is, for the tally.
+    """
+    games, has_route = [], False
+    for point, crossed in _same_points(game, story):
+        twin = _replayed(game, story, point)
+        has_route |= twin is not None
+        base = twin or _carried(game, story, point)
+        variables = [each for each in story.variables if each.id in game.values]
+        options = [_ledgers(game, twin, story, each, crossed) for each in variables]
+        for ledgers in itertools.product(*options):
+            games.append(each := base.copy())
+            for variable, ledger in zip(variables, ledgers, strict=True):
+                each.ledgers[variable.id], each.values[variable.id] = ledger, total(variable, ledger)
+    return games, "same route" if has_route else "no same route" if games else "no same point"
+
+
+def _ahead(beats, place, stage):
+    """For each part of these beats that a player reads or gains, whether it is still to come at one of them."""
+    here, ahead = (beats.index(place), stage), {}
+    for number, beat in enumerate(beats):
+        ahead |= {part.id: (number, _BODY) > here for part in (beat, *beat.body)}
+        for choice in beat.choices:
+            parts = [*choice.body, *[choice] * bool(choice.call or not beat.is_passage)]
+            ahead |= {part.id: (number, _CHOSEN) > here for part in parts}
+    return ahead
+
+
+def _crossed(before, after):
+    """The parts that have changed sides, and whether each is now ahead."""
+    return {part: is_ahead for part, is_ahead in after.items() if before.get(part, is_ahead) != is_ahead}
+
+
+def _around(story, caller):
+    knot, number = story.homes[caller]
+    return _ahead(knot.beats, knot.beats[number], _CHOSEN)
+
+
+def _same_points(game, story):
+    """The beats at which it would neither read anything again nor miss it, each with the rewards that crossed it.
+
+    That is its own beat. If that is gone or has moved, the one choice of another beat will do if the same text is
+    behind it and ahead of it: in the source, nothing tells one `[Continue]` from another but that text.
+    """
+    old, own = game.story, game.story.parts[game.at]
+    knots = [old.homes[game.at][0]]
+    if knots[0].id not in story.parts or not all(getattr(story.parts.get(each), "call", 0) for each in game.callers):
+        return []
+    leading = [each for each in old.knots if each.to == knots[0].id and not each.fork and each.id in story.parts]
+    knots[:0] = [each for each in leading if game.route and old.homes.get(game.route[-1][0], [None])[0] is each]
+    before = _ahead([beat for knot in knots for beat in knot.beats], own, _WAIT)
+    beats, outside, points = [beat for knot in knots for beat in story.parts[knot.id].beats], {}, {}
+    for caller in game.callers:
+        outside |= _crossed(_around(old, caller), _around(story, caller))
+    for beat in beats:
+        if beat.id == own.id or (beat.is_passage and own.is_passage):
+            crossed = outside | _crossed(before, _ahead(beats, beat, _WAIT))
+            if all(isinstance(story.parts[part], Effect) for part in crossed):
+                points[beat.id] = crossed
+    return [(own.id, points[own.id])] if own.id in points else list(points.items())
+
+
+def _replayed(game, story, point):
+    """A new game that makes the same decisions with the same rolls and comes to `point`, or None.
+
+    It passes the beats that offer one choice, whether or not the player did.
+    """
+    faces, route = (*game.rolls, FACES[0]), list(game.route)
+    twin = Reading.begun(story, faces[0])
+    while twin.at != END and len(twin.rolls) < len(faces):
+        decision = next((number for number, (_, is_decision) in enumerate(route) if is_decision), None)
+        if decision is None and (twin.at, twin.callers) == (point, game.callers):
+            return twin
+        menu = {choice.id: choice for choice in twin.menu()}
+        near = route if decision is None else route[: decision + 1]
+        if made := next((each for each in near if each[0] in menu), None):
+            choice = menu[made[0]]
+            route = route[decision + 1 :] if made[1] else [*route[: route.index(made)], *route[route.index(made) + 1 :]]
+        elif menu and story.parts[twin.at].is_passage:
+            [choice] = menu.values()
+        else:
+            break
+        twin = twin.after(choice, faces[len(twin.rolls)])
+    return None
+
+
+def _carried(game, story, point):
+    """With no same route, rule 3 says nothing: the game has its own past, and what is new is unknown.
+
+    But a choice that is new to an old menu has not been used.
+    """
+    old = game.story.parts
+    holders = story.variables + story.beats() + story.choices() + [n for n in story.steps(Line) if n.alternatives]
+    new = {each.id for each in holders if each.id not in old}
+    unused = {choice.id for beat in story.beats() if beat.id in old for choice in beat.choices}
+    unknown = (new - unused) | {read.what for read in story.reads if read.what == "since"}
+    carried = game.copy(story=story, at=point, unknown=game.unknown | unknown)
+    if point != game.at:
+        [choice] = story.parts[point].choices
+        carried.counts.pop(choice.id, None)
+    return carried
+
+
+def _ledgers(game, twin, story, variable, crossed):
+    """The ways in which a variable may have come by its value, one for each value that is right."""
+    earned = game.ledgers.get(variable.id, ())
+    moved = [story.parts[each] for each in crossed if story.parts[each].variable == variable.id]
+    gained = tuple((each.id, each.sign, each.operand) for each in moved if not crossed[each.id])
+    owed = [*earned, *gained]
+    for effect in moved:
+        if crossed[effect.id] and (paid := [n for n, entry in enumerate(owed) if entry[0] == effect.id]):
+            del owed[paid[-1]]  # It will be paid again, as in a new game.
+    ledgers = [tuple(owed)]
+    # Open: a reward that is deleted while a like one is added reads as one that has moved, and may be taken back.
+    added = [each for each in story.steps(Effect) if each.variable == variable.id and each.id not in game.story.parts]
+    alike = [entry for entry in owed if entry[0] not in story.parts and entry[1] in {each.sign for each in added}]
+    ledgers += [tuple(each for each in owed if each[0] != entry[0]) for entry in alike]
+    if variable.sort != "number":
+        ledgers.append(earned + gained)  # Open: setting a flag or adding an item twice pays nothing twice.
+    if twin:
+        replayed = twin.ledgers.get(variable.id, ())
+        # Open: a reward that is new behind the player was not earned, but the same route would earn it.
+        unpaid = Counter(entry[0] for entry in replayed) - Counter(entry[0] for entry in owed)
+        extra = [entry for each, times in unpaid.items() for entry in [n for n in replayed if n[0] == each][-times:]]
+        ledgers.append((*owed, *extra))
+        # Open: a temp is not the player's earnings, and a variable under an undeclared name may be taken as new.
+        is_new = variable.name != game.story.parts[variable.id].name and not variable.was
+        if variable.sort in LOCAL or is_new or not Counter(owed) - Counter(replayed):
+            ledgers.append(replayed)
+    return list({total(variable, ledger): ledger for ledger in reversed(ledgers)}.values())

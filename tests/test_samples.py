@@ -33,7 +33,7 @@ FORMATS = {
     "A simulation's week": "simulation-session-1.json",
     "Profile": "profile-format-1.json profile-format-2.json profile-format-3.json",
     "Fixture and outcome": "replay-1.fixture.json replay-1.outcome.json",
-    "Ink lock file": "ink-lock-format-1.lock",
+    "Ink lock file": "ink-lock-format-1.lock ink-lock-format-2.lock",
     "Translation": "sources-1",
     "Event": "event-1.jsonl",
     "Database": " ".join(["database-0003.json", *(f"database-{path.name[:4]}.sqlite" for path in MIGRATIONS)]),

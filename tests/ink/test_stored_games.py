@@ -72,9 +72,11 @@ def test_a_save_goes_on_in_the_rebuilt_story_and_can_be_undone(folder, has_lock)
     assert game.text == "The gate is open."
 
 
-def test_rebuilding_leaves_the_lock_file_as_it_was(folder):
+def test_rebuilding_keeps_every_id_of_the_lock_file(folder):
     rebuilt(folder)
-    assert (folder / "fair.ink.lock").read_text(encoding="utf-8") == stored("fair.ink.lock")
+    before, now = json.loads(stored("fair.ink.lock")), json.loads((folder / "fair.ink.lock").read_bytes())
+    for section in before.keys() - {"lockVersion"}:
+        assert all(old.items() <= new.items() for old, new in zip(before[section], now[section], strict=True))
 
 
 def test_a_save_that_had_adopted_an_edit_keeps_its_dice(folder):
@@ -184,7 +186,7 @@ async def test_a_session_that_cannot_be_converted_is_left_intact(folder):
 
 
 def test_a_new_export_goes_on_with_the_game_in_the_browser(folder):
-    tab = Tab(rebuilt(folder), Disk(json.loads(stored("browser-storage.json"))))
+    tab = Tab(rebuilt(folder), Disk(), earlier={"fair": Disk(json.loads(stored("browser-storage.json")))})
     tab.act(*(turn["move"] for turn in LATER))
     texts = ["\n\n".join(each["text"] for each in turn["passages"]) for turn in tab.ask("story")["turns"]]
     assert texts[5:] == [turn["text"] for turn in (NOW, *LATER)]

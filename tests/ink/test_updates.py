@@ -167,7 +167,7 @@ def test_the_first_lock_format_still_gives_its_ids(tmp_path):
     "damage",
     [
         lambda text: text.replace('  "lines"', '<<<<<<< HEAD\n  "lines"'),
-        lambda text: text.replace('"lockVersion": 1', '"lockVersion": 2'),
+        lambda text: text.replace('"lockVersion": 2', '"lockVersion": 3'),
         lambda text: json.dumps({**json.loads(text), "choices": json.loads(text)["choices"] * 2}),
         lambda text: "",
     ],

@@ -3,23 +3,23 @@
 A new id is made from the thing's label or words, so even without its lock file a story keeps most of them.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 
+import msgspec
 from msgspec.structs import replace
 
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.lock_file import Entry, Lock
-from fateline.kinds.story.ink.matching import Matcher
-from fateline.kinds.story.ink.source import Source, qualified
+from fateline.kinds.story.ink.first_locks import Surroundings
+from fateline.kinds.story.ink.lock_file import LOCK_VERSION, Entry, Lock
+from fateline.kinds.story.ink.outline import Named, Outline
+from fateline.kinds.story.ink.renamed import moved, places_of, recognised_places, recognised_temps, remembered
+from fateline.kinds.story.ink.source import Source
+from fateline.kinds.story.rules.matching.matcher import Matcher
+from fateline.kinds.story.rules.matching.parts import Sort, digest
 
-_EXCERPT = 120
-_SLUG_WORDS = 4
-_SLUG_LENGTH = 40
-
-_Named = ast.Choice | ast.Say | ast.Vary | ast.Sequence | ast.Divert
+_SORTS: tuple[Sort, ...] = ("lines", "choices", "alternatives", "calls")
 
 
 class _Namer:
@@ -36,71 +36,97 @@ class _Namer:
         return name
 
 
-def identify(source: Source, lock: Lock, renames: Mapping[str, str]) -> Lock:
+def identify(source: Source, lock: Lock, declared: Mapping[str, str]) -> Lock:
     """Set the `id` of every node that has one, and return the lock file as it should now be."""
-    found: dict[str, dict[_Named, Entry]] = {"choices": {}, "lines": {}, "alternatives": {}, "calls": {}}
-    for flow, nodes in source.nodes.items():
-        under: dict[ast.Node, str] = {}
-        of_choices: set[ast.Node | None] = set()
-        for node in nodes:
-            near = under.get(node, "")
-            if isinstance(node, ast.Choice):
-                entry = found["choices"][node] = _entry_of_choice(node, flow)
-                of_choices.update((node.shown, node.body[0]))
-                under.update(dict.fromkeys(node.body, _digest(entry.text)))
-            elif isinstance(node, ast.Say) and node not in of_choices and (words := ast.plain_text(node.parts)):
-                found["lines"][node] = Entry(qualified(flow, _digest(words)), flow.id, words[:_EXCERPT], near=near)
-            elif isinstance(node, ast.Vary | ast.Sequence):
-                words = " ".join(_opening(node.options))
-                found["alternatives"][node] = Entry(qualified(flow, _digest(words)), flow.id, words[:_EXCERPT])
-            elif isinstance(node, ast.Divert) and node.is_tunnel:
-                found["calls"][node] = Entry(qualified(flow, node.path[-1]), flow.id, ".".join(node.path), near=near)
-    sections = {name: _assign(entries, getattr(lock, name), renames) for name, entries in found.items()}
-    for node in found["lines"]:
+    outline = Outline(source)
+    wished = {sort: list(outline.entries[sort].values()) for sort in _SORTS}
+    now = replace(lock, lock_version=LOCK_VERSION, places=places_of(source), **wished)
+    found = recognised_places(lock, now, declared)
+    renames = {**declared, **found}
+    old = replace(lock, **{sort: _in_renamed_places(getattr(lock, sort), renames, sort) for sort in _SORTS})
+    pairs = _matched(old, outline)
+    found |= _renamed_labels(lock.choices, now.choices, pairs["choices"], renames)
+    origins = _origin(lock) if lock.lock_version < LOCK_VERSION else "", _origin(now)
+    sections = {}
+    for sort in _SORTS:
+        entries = getattr(old, sort)
+        if lock.lock_version < LOCK_VERSION and sort != "lines":
+            entries = [replace(each, before=None, body=None, does=None, goes=None) for each in entries]
+        sections[sort] = _assign(
+            outline.entries[sort], entries, pairs[sort], *(("", "") if sort == "lines" else origins)
+        )
+    _name_texts(source, outline)
+    places, temps = remembered(lock.renamed_places, found, declared, source), recognised_temps(lock, now, renames)
+    return replace(now, renamed_places=places, renamed_temps=temps, **sections)
+
+
+def _in_renamed_places(entries: list[Entry], renames: Mapping[str, str], sort: Sort) -> list[Entry]:
+    if not renames:
+        return entries
+    names = {old.rpartition(".")[2]: new.rpartition(".")[2] for old, new in renames.items()}
+    return [
+        replace(
+            each,
+            within=moved(each.within, renames),
+            text=moved(each.text, renames) if sort == "calls" else each.text,
+            goes=each.goes and names.get(each.goes, each.goes),
+        )
+        for each in entries
+    ]
+
+
+def _matched(lock: Lock, outline: Outline) -> dict[Sort, dict[int, int]]:
+    """For each sort, the index in the lock file of each of the story's entries that it holds."""
+    pairs: dict[Sort, dict[int, int]] = {}
+    surroundings = None
+    for sort in _SORTS:
+        old, new = surroundings.filled(sort) if surroundings else getattr(lock, sort), outline.entries[sort]
+        if sort == "calls":
+            choices = list(outline.entries["choices"].values())
+            reworded = {(choices[n].within, digest(lock.choices[o].text)): n for n, o in pairs["choices"].items()}
+            kept = {(each.within, digest(each.text)) for each in choices}
+            nears = {key: digest(choices[index].text) for key, index in reworded.items() if key not in kept}
+            old = [replace(each, near=nears.get((each.within, each.near), each.near)) for each in old]
+        pairs[sort] = Matcher(sort, old, list(new.values())).pairs
+        if sort == "lines" and lock.lock_version < LOCK_VERSION:
+            surroundings = Surroundings(lock, outline, pairs[sort])
+    return pairs
+
+
+def _renamed_labels(
+    old: Sequence[Entry], new: Sequence[Entry], pairs: Mapping[int, int], renames: Mapping[str, str]
+) -> dict[str, str]:
+    labelled = ((old[at], new[index]) for index, at in pairs.items() if old[at].label and new[index].label)
+    paths = ([f"{each.within}.{each.label}".removeprefix(".") for each in pair] for pair in labelled)
+    return {before: now for before, now in paths if moved(before, renames) != now}
+
+
+def _origin(lock: Lock) -> str:
+    """Two builds that have the same give the same ids to the same things."""
+    return sha256(msgspec.json.encode([lock.choices, lock.alternatives, lock.calls])).hexdigest()[:8]
+
+
+def _assign(
+    found: dict[Named, Entry], old: list[Entry], pairs: Mapping[int, int], earlier: str, origin: str
+) -> list[Entry]:
+    """`earlier` is the origin of the old entries that have none."""
+    nodes, new = list(found), list(found.values())
+    namer = _Namer(entry.id for entry in old)
+    for index in sorted(range(len(new)), key=lambda index: not new[index].label):
+        if index in pairs:
+            new[index] = replace(new[index], id=old[pairs[index]].id, origin=old[pairs[index]].origin or earlier)
+        else:
+            new[index] = replace(new[index], id=namer.fresh(new[index].id), origin=origin)
+        nodes[index].id = new[index].id
+    matched = set(pairs.values())
+    gone = (entry for index, entry in enumerate(old) if index not in matched)
+    return [*new, *(replace(entry, gone=True, origin=entry.origin or earlier) for entry in gone)]
+
+
+def _name_texts(source: Source, outline: Outline) -> None:
+    for node in outline.entries["lines"]:
         node.id = f"line.{node.id}"
     for _, choice in source.everything():
         if isinstance(choice, ast.Choice) and choice.shown and isinstance(echo := choice.body[0], ast.Say):
             choice.shown.id = f"choice.{choice.id}"
             echo.id = choice.shown.id if echo.parts == choice.shown.parts else f"said.{choice.id}"
-    return replace(lock, **sections)
-
-
-def moved(name: str, old: str, new: str) -> str | None:
-    """The name with `new` in place of the `old` that it starts with, if it does."""
-    return new + name[len(old) :] if name == old or name.startswith((f"{old}.", f"{old}/")) else None
-
-
-def _assign(found: dict[_Named, Entry], old: list[Entry], renames: Mapping[str, str]) -> list[Entry]:
-    for before, now in renames.items():
-        old = [replace(entry, within=moved(entry.within, before, now) or entry.within) for entry in old]
-    nodes, new = list(found), list(found.values())
-    pairs = Matcher(old, new).pairs
-    namer = _Namer(entry.id for entry in old)
-    for index in sorted(range(len(new)), key=lambda index: not new[index].label):
-        nodes[index].id = old[pairs[index]].id if index in pairs else namer.fresh(new[index].id)
-    matched = set(pairs.values())
-    gone = [replace(entry, gone=True) for index, entry in enumerate(old) if index not in matched]
-    return [*(replace(entry, id=node.id) for node, entry in found.items()), *gone]
-
-
-def _entry_of_choice(choice: ast.Choice, flow: ast.Flow) -> Entry:
-    words = ast.plain_text(choice.shown.parts) if choice.shown else ""
-    slug = "_".join(re.findall(r"[^\W_]+", re.sub("['’]", "", words.lower()))[:_SLUG_WORDS])[:_SLUG_LENGTH]
-    name = choice.label or slug or ("choice" if choice.shown else "fallback")
-    echo = choice.body[0]
-    said = ast.plain_text(echo.parts) if isinstance(echo, ast.Say) else ""
-    follows = said if said not in ("", words) else next(iter(_opening([choice.body[1:]])), "")
-    return Entry(qualified(flow, name), flow.id, words[:_EXCERPT], choice.label or "", follows and _digest(follows))
-
-
-def _opening(options: Iterable[Iterable[ast.Node]]) -> Iterable[str]:
-    """The first words, or else the divert, of each list of parts or statements."""
-    for option in options:
-        for node in ast.walk(option):
-            if isinstance(node, ast.Divert) or (isinstance(node, ast.Words) and node.text.strip()):
-                yield " ".join(node.text.split()) if isinstance(node, ast.Words) else ".".join(node.path)
-                break
-
-
-def _digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()[:6]

@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 import msgspec
 
@@ -11,23 +11,34 @@ from fateline.authoring.source import SourcePosition
 from fateline.core.decoding import Model
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.scanner import LETTER
+from fateline.kinds.story.rules.matching.parts import Part
 
 Id = Annotated[str, msgspec.Meta(pattern=rf"\A{LETTER}(?:{LETTER}|[.-])*+\Z")]
-_MAX_BYTES = 64 * 1024 * 1024
+LOCK_VERSION: Final = 2
+_MAX_BYTES = 256 * 1024 * 1024
+_dumped = json.JSONEncoder(ensure_ascii=False).encode
 
 
-class Entry(Model, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """`near` is what follows a choice, or the choice that anything else stands under.
-
-    An entry that is `gone` keeps its id from being given to something else, and gets it back if it is restored.
-    """
+class Entry(Part, frozen=True):
+    """An entry that is `gone` keeps its id from being given to something else, and gets it back if it is restored."""
 
     id: Id
-    within: str
-    text: str
-    label: str = ""
-    near: str = ""
-    gone: bool = False
+    origin: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{0,8}\Z")] = ""
+    """A digest of the build that first gave the id. Where two epochs agree on it, one lock file served both."""
+
+
+class Place(Model, frozen=True, forbid_unknown_fields=True):
+    """A knot, stitch, function or labelled gather, with enough to know it under another name."""
+
+    id: str
+    shape: str
+    """A digest of its logic."""
+    uses: tuple[str, ...] = ()
+    """The first few knots and stitches that name it."""
+    text: str | None = None
+    """What follows a gather."""
+    temps: dict[str, str] = {}
+    """For each temp and parameter, a digest of its uses."""
 
 
 class MenuEntry(Model, frozen=True, forbid_unknown_fields=True):
@@ -38,12 +49,17 @@ class MenuEntry(Model, frozen=True, forbid_unknown_fields=True):
 
 
 class Lock(Model, frozen=True, forbid_unknown_fields=True):
-    lock_version: Literal[1]
+    lock_version: Literal[1, 2]
     menus: list[MenuEntry] = []
     choices: list[Entry] = []
     lines: list[Entry] = []
     alternatives: list[Entry] = []
     calls: list[Entry] = []
+    places: list[Place] = []
+    renamed_places: dict[str, str] = {}
+    """The renames that builds have recognised, from each id that a place has had to its present one."""
+    renamed_temps: dict[str, dict[str, str]] = {}
+    """Likewise, by the present id of their knot, stitch or function."""
 
 
 def lock_path(source: Path) -> Path:
@@ -54,7 +70,7 @@ def read_lock(path: Path) -> Lock:
     line = 1
     try:
         if not path.is_file():
-            return Lock(1)
+            return Lock(LOCK_VERSION)
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError(f"it is over {_MAX_BYTES >> 20} MB")
         lock = msgspec.convert(json.loads(path.read_text(encoding="utf-8-sig")), Lock)
@@ -76,8 +92,12 @@ def write_lock(path: Path, lock: Lock) -> None:
     """One entry a line, so that version control can merge it. Raises `OSError`."""
     sections = []
     for name, value in msgspec.to_builtins(lock).items():
-        rows = [json.dumps(each, ensure_ascii=False) for each in value] if isinstance(value, list) else None
-        body = json.dumps(value) if not rows else "[\n    " + ",\n    ".join(rows) + "\n  ]"
+        if isinstance(value, list):
+            body = "[\n    " + ",\n    ".join(map(_dumped, value)) + "\n  ]"
+        elif isinstance(value, dict):
+            body = "{\n    " + ",\n    ".join(_dumped({key: each})[1:-1] for key, each in value.items()) + "\n  }"
+        else:
+            body = _dumped(value)
         sections.append(f'  "{name}": {body}')
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:

@@ -1,0 +1,1 @@
+"""Finds which part of an edited story each part of an earlier one became. Builds and updates both use it."""

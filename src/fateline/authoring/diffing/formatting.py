@@ -80,6 +80,8 @@ def _resume_points(resume_points: Sequence[ResumePoint]) -> Iterator[str]:
     for cause in sorted(by_cause, key=lambda cause: not cause.certain)[:_MAX_CHANGES]:
         yield f"    {'Pinned' if cause.certain else 'Pinned for some'}: {cause.message} [{cause.code}]"
         yield from _limited([f"{_at(point.at)}{point.id}" for point in by_cause[cause]], _MAX_PLACES, "      ")
+        if cause.advice:
+            yield f"      {_at(cause.at)}{_advised(cause.advice)}"
     if len(by_cause) > _MAX_CHANGES:
         yield f"    and {len(by_cause) - _MAX_CHANGES} more causes, which --json lists"
 
@@ -88,9 +90,12 @@ def _counts(title: str, counts: AdoptionCounts) -> Iterator[str]:
     parts = [f"{counts.adopt} adopt", f"{sum(each.count for each in counts.pinned)} stay pinned"]
     parts += (f"{n} {what}" for n, what in ((counts.current, "on it already"), (counts.ended, "ended")) if n)
     yield f"  {title}: {', '.join(parts)}."
-    yield from _limited(
-        [f"{each.count} pinned: {each.message} [{each.code}]" for each in counts.pinned], _MAX_CHANGES, "    "
-    )
+    rows = [f"{each.count} pinned: {each.message} [{each.code}] {_advised(each.advice)}" for each in counts.pinned]
+    yield from _limited([row.rstrip() for row in rows], _MAX_CHANGES, "    ")
+
+
+def _advised(advice: str) -> str:
+    return advice and f"To let them adopt, {advice}."
 
 
 def _limited(lines: Sequence[str], limit: int, indent: str) -> Iterator[str]:

@@ -8,12 +8,14 @@ from fateline.authoring.diffing.differ import Differ
 from fateline.authoring.diffing.parts import PartName, Parts, with_renames
 from fateline.authoring.diffing.report import EpochSource, PinCause, ResumePoint
 from fateline.core.canonical import Json, canonical
-from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
 from fateline.core.results import to_wire
+from fateline.kinds.story.diff.causes import Causes
+from fateline.kinds.story.diff.trials import Trials
 from fateline.kinds.story.rules.model import TEXT_LENGTH, ChoiceNode, Variable, exits
 from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.traversal import closure
+from fateline.kinds.story.rules.updates import graph_losses as losses
 
 _INCOMPATIBLE = "content_incompatible"
 _GENERATED = "/"
@@ -23,8 +25,6 @@ SEPARATOR = re.compile(r"\.+|/|::")
 
 
 class GraphDiffer(Differ):
-    """`adopts` and `pinned` hold for every game at a scene. Otherwise the verdict is `depends`."""
-
     nouns = {"nodes": "scene", "startNodeId": "start"}
     fields = {**Differ.fields, "lines": "text", "showWhen": "condition", "endingId": "ending"}
 
@@ -32,6 +32,7 @@ class GraphDiffer(Differ):
         super().__init__(old, new)
         previous, target = (cast("StoryRules", side.campaign.rules) for side in (old, new))
         self._previous, self._target = previous.migrator, target.migrator
+        self._causes = Causes(new)
         self._old, self._new = previous.story, target.story
         versions = (old.campaign.version, old.campaign.own_version)
         self._is_migrated = any(map(self._target.migrations.chain_from, versions))
@@ -70,49 +71,49 @@ class GraphDiffer(Differ):
         return {"scene": chain.node, "variable": chain.variable, "achievement": chain.achievement}.get(noun, str)(name)
 
     def resume_points(self) -> tuple[ResumePoint, ...]:
+        previous, target = (cast("StoryRules", side.campaign.rules).updater for side in (self.old, self.new))
+        is_same = target.has_the_logic_of(previous, (self.old.campaign.version, self.old.campaign.own_version))
+        trials = None if is_same else Trials(self.old.campaign, self.new.campaign, lambda state: [state.node_id])
         state_causes = [*self._variable_causes(), *self._progress_causes()]
         resume_points = []
         for name, node in self._old.nodes.items():
             if isinstance(node, ChoiceNode):
-                causes = [*self._scene_causes(node), *(cause for cause, where in state_causes if name in where)]
-                causes = [cause for cause in causes if cause.certain] or causes
+                own = self._scene_causes(node, is_tried=trials is None or trials.is_complete)
+                known = [*own, *(cause for cause, where in state_causes if name in where)]
                 at = self.old.location((*CONTENT, "nodes", name))
-                verdict = "adopts" if not causes else "pinned" if causes[0].certain else "depends"
-                resume_points.append(ResumePoint(name, verdict, tuple(causes), at))  # type: ignore[arg-type]
+                resume_points.append(self._causes.point(name, at, known, trials, name))
         return tuple(resume_points)
 
-    def _scene_causes(self, node: ChoiceNode) -> Iterator[PinCause]:
+    def _scene_causes(self, node: ChoiceNode, *, is_tried: bool) -> Iterator[PinCause]:
         name = self._renames.node(node.id)
         now = self._new.nodes.get(name)
         if now is None:
-            code = "migration_failed" if self._is_migrated else _INCOMPATIBLE
-            yield PinCause(code, f"the scene {quoted(name)} no longer exists")
+            yield self._causes.always(losses.scene(name, "migration_failed" if self._is_migrated else _INCOMPATIBLE))
         elif not isinstance(now, ChoiceNode):
-            yield PinCause(_INCOMPATIBLE, f"the scene {quoted(name)} offers no choices now")
-        else:
+            yield self._causes.always(losses.choices(name))
+        elif not is_tried:
             gates = {canonical(gate) for gate in _choice_conditions(now)}
             kept = all(canonical(with_renames(gate, self._references)) in gates for gate in _choice_conditions(node))
             if not gates or not (kept or "[]" in gates):
-                yield PinCause(_INCOMPATIBLE, f"every choice in {quoted(name)} may be closed", not gates)
+                yield (self._causes.sometimes if gates else self._causes.always)(losses.way_on(name))
 
     def _variable_causes(self) -> Iterator[tuple[PinCause, Collection[str]]]:
-        everywhere = self._old.nodes
+        everywhere, always, sometimes = self._old.nodes, self._causes.always, self._causes.sometimes
         taken = set()
         for old_name, old in self._old.variables.items():
             name = self._renames.variable(old_name)
             if name is None or (name not in self._new.variables and self._target.is_internal(name, self._previous)):
                 continue
-            subject = f"the variable {quoted(name)}"
             if name not in self._new.variables:
                 alias = self._target.removed_module(name)
                 entries = [each for each in everywhere if self._renames.node(each) == alias] if alias else None
                 where = everywhere if entries is None else self._reachable_from(entries)
-                yield PinCause(_INCOMPATIBLE, f"{subject} no longer exists", entries is None), where
+                yield (always if entries is None else sometimes)(losses.variable(name)), where
             elif not self._always_fits(old_name, old, new := self._new.variables[name]):
                 is_retyped = type(old.initial) is not type(new.initial) and not old.internal
-                yield PinCause(_INCOMPATIBLE, f"{subject} can no longer hold its value", is_retyped), everywhere
+                yield (always if is_retyped else sometimes)(losses.value(name, new)), everywhere
             elif name in taken and not old.internal:
-                yield PinCause(_INCOMPATIBLE, f"two variables would both become {quoted(name)}", False), everywhere
+                yield sometimes(losses.one_of_two(name)), everywhere
             taken.add(name)
 
     def _progress_causes(self) -> Iterator[tuple[PinCause, Collection[str]]]:
@@ -120,12 +121,10 @@ class GraphDiffer(Differ):
             return
         for name in map(self._renames.achievement, sorted(self._previous.achievements)):
             if name is not None and name not in self._target.achievements:
-                cause = PinCause(_INCOMPATIBLE, f"the achievement {quoted(name)} no longer exists", False)
-                yield cause, self._old.nodes
+                yield self._causes.sometimes(losses.achievement(name)), self._old.nodes
         for old_name in self._old.nodes:
             if self._target.forgets_visits(name := self._renames.node(old_name), self._previous):
-                cause = PinCause(_INCOMPATIBLE, f"the visits to {quoted(name)} would be forgotten", False)
-                yield cause, self._reachable_from([old_name])
+                yield self._causes.sometimes(losses.visits(name)), self._reachable_from([old_name])
 
     def _always_fits(self, name: str, old: Variable, new: Variable) -> bool:
         if old.type == "enum":

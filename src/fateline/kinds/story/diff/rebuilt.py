@@ -1,17 +1,17 @@
 """A story that is a graph of scenes in one epoch and a program in the other, which share only the author's names."""
 
-from collections.abc import Iterator
-
 from fateline.authoring.diffing.differ import Differ
 from fateline.authoring.diffing.parts import SETTING, DocumentPart, PartName
-from fateline.authoring.diffing.report import ContentChange, EpochSource, LikelyRename, PinCause, ResumePoint
+from fateline.authoring.diffing.report import ContentChange, EpochSource, LikelyRename, ResumePoint
 from fateline.core.campaign import Campaign
-from fateline.core.findings import quoted
+from fateline.core.epochs import Pinned
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.diff.causes import always, lost_names, resume_point
+from fateline.kinds.story.diff.causes import Causes
+from fateline.kinds.story.diff.trials import Trials
 from fateline.kinds.story.rules.migration import NOT_A_GRAPH
 from fateline.kinds.story.rules.model import ChoiceNode
 from fateline.kinds.story.rules.program.runtime import ProgramRules
+from fateline.kinds.story.rules.program.updates import losses
 from fateline.kinds.story.rules.program.updates.from_graph import menu_of
 from fateline.kinds.story.rules.runtime import StoryRules
 
@@ -47,21 +47,17 @@ class RebuiltDiffer(Differ):
         return (ContentChange("changed", SETTING, "format", details=(note,)), *changes), undeclared
 
     def resume_points(self) -> tuple[ResumePoint, ...]:
-        previous = self.old.campaign.rules
+        previous, causes = self.old.campaign.rules, Causes(self.new)
         if self._program is None or not isinstance(previous, StoryRules):
-            return (resume_point("everywhere", [always(NOT_A_GRAPH)], None),)
-        story = previous.story
+            return (causes.point("everywhere", None, [causes.always(Pinned(NOT_A_GRAPH))]),)
+        story, renames = previous.story, self._program.updater.renames
         authored = [name for name, each in story.variables.items() if not each.internal]
-        everywhere = list(lost_names(authored, previous.achievements, self._program.updater.renames))
-        menus = (name for name, node in story.nodes.items() if isinstance(node, ChoiceNode) and node.choices)
-        return tuple(
-            resume_point(
-                name, [*everywhere, *_lost_menu(name, self._program)], self.old.location((*CONTENT, "nodes", name))
-            )
-            for name in menus
-        )
-
-
-def _lost_menu(scene: str, program: ProgramRules) -> Iterator[PinCause]:
-    if not menu_of(scene, program.linked, program.updater.renames):
-        yield always(f"the choices at which it waits in {quoted(scene)} no longer exist")
+        everywhere = list(causes.lost_names(authored, previous.achievements, renames))
+        trials = Trials(self.old.campaign, self.new.campaign, lambda state: [state.node_id])
+        points = []
+        for name, node in story.nodes.items():
+            if isinstance(node, ChoiceNode) and node.choices:
+                lost = [] if menu_of(name, self._program.linked, renames) else [causes.always(losses.menu(name, None))]
+                at = self.old.location((*CONTENT, "nodes", name))
+                points.append(causes.point(name, at, [*everywhere, *lost], trials, name))
+        return tuple(points)

@@ -77,7 +77,7 @@ class _Compilation:
         )
         draft.extras |= _given({"assertions": [self._assertion(tag, n) for n, tag in enumerate(tags.assertions)]})
         self._faults.raise_any()
-        write_migration(tags.renames, source, self._lock, draft)
+        write_migration(tags, self._names, self._lock, draft)
         if not any(isinstance(node, ast.Words | ast.Print) for _, node in source.everything()):
             source.warn("ink_empty", source.root.place, "the story has no text.")
         warn_of_glue(source)

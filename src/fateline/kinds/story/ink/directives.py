@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fateline.authoring.draft import CAMPAIGN_ID, VERSION
+from fateline.authoring.draft import CAMPAIGN_ID, IDENTITY, VERSION
 from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
@@ -36,6 +36,7 @@ _FORMS = {
         "always coins >= 0",
     ),
     "was": (rf"(?P<old>{_PATH})(?:\s++now\s++(?P<new>{_PATH})|\s++(?P<dropped>dropped))?", "gold now coins"),
+    "midgame": (rf"(?P<name>{NAME})\s*+=\s*+(?P<when>.+)", "has_ticket = true"),
 }
 
 
@@ -70,6 +71,8 @@ class Directives:
         """The achievement that passing a tag earns."""
         self.assertions: list[Tagged] = []
         self.renames: list[Tagged] = []
+        self.midgame: list[Tagged] = []
+        """Each with its value as its `condition`."""
         self.renamed_places: dict[str, str] = {}
         """Old id to new, for the knots, stitches and labels among the renames."""
         self._source = source
@@ -139,13 +142,14 @@ class Directives:
         readers = {
             "stat": self._read_stat, "bounds": self._read_stat, "ending": self._read_ending, "input": self._read_input,
             "achievement": self._read_achievement, "assert": later.append, "was": later.append,
+            "midgame": self._read_midgame,
         }  # fmt: skip
         readers[word](tag)
 
     def _read_head(self, directive: ast.Directive) -> None:
         if directive.word in self.head:
             raise ast.invalid(directive.place, f'the story already has the tag "{directive.word}".')
-        shape = {"id": CAMPAIGN_ID, "version": VERSION}.get(directive.word)
+        shape = {"id": CAMPAIGN_ID, "identity": IDENTITY, "version": VERSION}.get(directive.word)
         if shape is not None and not (shape.pattern.fullmatch(directive.text) and len(directive.text) <= MAX_ID):
             raise ast.invalid(directive.place, f"expected {shape.expected}, but found {quoted(directive.text)}.")
         self.head[directive.word] = directive
@@ -244,12 +248,27 @@ class Directives:
             raise ast.invalid(tag.directive.place, "this assertion needs a condition.")
         self.assertions.append(tag)
 
+    def _read_midgame(self, tag: Tagged) -> None:
+        name = tag.parts["name"]
+        if name not in self._source.temporaries[tag.flow]:
+            self._start_of(tag)
+        self.midgame.append(tag)
+
     def _read_rename(self, tag: Tagged) -> None:
         old, new, place = tag.parts["old"], tag.parts["new"], tag.directive.place
-        if (pair := place_renamed(tag, self._source)) is not None:
+        known = (*self._variables(), *self._ending_ids, *self.achievements)
+        is_temp, pair = is_of_a_temp(tag, self._source), place_renamed(tag, self._source)
+        items = None if pair or new in known else item_renamed(tag, self._source)
+        if is_temp or items or (tag.parts["dropped"] and "." in old):
+            was = tuple((items[0] if items else old).split("."))
+            if old in self._source.temporaries[tag.flow] if is_temp else self._source.item(was, place):
+                raise ast.invalid(place, f"{quoted(old)} is still in use, so a save could mean either.")
+            self.renames.append(tag)
+            return
+        if pair is not None:
             if self._source.find(tuple(pair[0].split(".")), self._source.root):
                 raise ast.invalid(place, f"{quoted(old)} is still in use, so a save could mean either.")
-        elif not tag.parts["dropped"] and new not in (*self._variables(), *self._ending_ids, *self.achievements):
+        elif not tag.parts["dropped"] and new not in known:
             message = f"the story has nothing called {quoted(new)}." if new else 'outside a knot, write "OLD now NEW".'
             raise ast.invalid(place, message)
         named = (self._variables(), self.achievements, () if pair else self._ending_ids)
@@ -296,6 +315,18 @@ def place_renamed(tag: Tagged, source: Source) -> tuple[str, str] | None:
         name = spot.point.label if spot.point else spot.flow.name
         return old if "." in old else qualified(around, old), qualified(around, name or "")
     return None
+
+
+def is_of_a_temp(tag: Tagged, source: Source) -> bool:
+    """Whether a `was` tag speaks of a temp or parameter of the knot that it stands in."""
+    return tag.parts["new"] in source.temporaries[tag.flow] and "." not in tag.parts["old"]
+
+
+def item_renamed(tag: Tagged, source: Source) -> tuple[str, str] | None:
+    """The old `list.item` and the new, if a `was` tag speaks of an item of a list."""
+    old, new = tag.parts["old"], tag.parts["new"]
+    item = None if new is None else source.item(tuple(new.split(".")), tag.directive.place)
+    return None if item is None else (old if "." in old else f"{item.partition('.')[0]}.{old}", item)
 
 
 def _is_blank(choice: ast.Choice) -> bool:

@@ -98,6 +98,13 @@ class Names:
                     value = int(value)  # As on inkjs.
                 (self.constants if each.is_constant else self.variables)[each.name] = value
 
+    def constant(self, node: ast.Node, flow: ast.Flow) -> Value:
+        """Raises `InkError` unless it is made of constants alone."""
+        try:
+            return self._constant(node, flow)
+        except Fault as fault:
+            raise ast.invalid(node.place, f"{fault}.") from None
+
     def _constant(self, node: ast.Node, flow: ast.Flow) -> Value:
         match node:
             case ast.Literal(value=value) | ast.Words(text=value):

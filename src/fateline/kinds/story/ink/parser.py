@@ -13,9 +13,9 @@ from fateline.kinds.story.ink.text_parser import TextParser, statements_of
 MAX_CHOICE_DEPTH = 100
 """How deep choices may nest, with the blocks among them."""
 
-HEAD_TAGS = ("title", "id", "version", "description", "duration", "notice")
+HEAD_TAGS = ("title", "id", "identity", "version", "description", "duration", "notice")
 """These speak to Fateline only in the header of the main file. Stories use such words for tags of their own."""
-_TAGS = ("stat", "bounds", "ending", "locked", "input", "achievement", "assert", "was")
+_TAGS = ("stat", "bounds", "ending", "locked", "input", "achievement", "assert", "was", "midgame")
 
 _DIRECTIVE = re.compile(rf"\s*({'|'.join((*HEAD_TAGS, *_TAGS))})\s*:(.*)")
 _HEADING = re.compile(rf"(=++)[ \t]*+(function[ \t]++)?+({NAME})[ \t]*+(?:\(([^()\n]*+)\))?+[ \t]*+=*+")

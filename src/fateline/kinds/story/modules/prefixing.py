@@ -7,7 +7,7 @@ from fateline.kinds.story.rules.renames import SCOPE
 
 _IDS = frozenset({"goto", "var", "from", "input"})
 _FIELDS = frozenset({"field", "read"})
-_ID_MAPS = ("nodeMap", "variableMap", "achievementMap", "aliasMap")
+_ID_MAPS = ("nodeMap", "variableMap", "achievementMap", "aliasMap", "choiceMap")
 _ID_LISTS = ("dropVariables", "dropAchievements")
 
 
@@ -40,8 +40,8 @@ def with_renames_of(alias: str, module: Json, host: Json) -> Json:
     for key in _ID_MAPS:
         renames = {scoped(alias, old): scoped(alias, new) for old, new in inherited.get(key, {}).items()}
         was[key] = renames | was.get(key, {})
-    values = {scoped(alias, name): renames for name, renames in inherited.get("valueMap", {}).items()}
-    was["valueMap"] = values | was.get("valueMap", {})
+    for key in ("valueMap", "midgame"):
+        was[key] = {scoped(alias, name): each for name, each in inherited.get(key, {}).items()} | was.get(key, {})
     for key in _ID_LISTS:
         was[key] = [*was.get(key, ()), *(scoped(alias, name) for name in inherited.get(key, ()))]
     return [*steps, {key: value for key, value in was.items() if value}]

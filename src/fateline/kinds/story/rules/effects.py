@@ -9,15 +9,16 @@ from fateline.core.rng import MAX_DRAW
 from fateline.kinds.story.rules.conditions import compile_value
 from fateline.kinds.story.rules.model import Assign, Copy, Effect, Increment, Roll, Set, Variable, name_order
 from fateline.kinds.story.rules.state import StoryState
+from fateline.kinds.story.rules.updates.dice import Dice
 
 _Write: TypeAlias = Callable[[StoryState, Context], Any]
 
 
 class Effects:
-    __slots__ = ("_effects", "_touched", "_writes")
+    __slots__ = ("_touched", "_writes", "written")
 
     def __init__(self, effects: Sequence[Effect], variables: Mapping[str, Variable]) -> None:
-        self._effects = effects
+        self.written = tuple(effects)
         self._writes = tuple((effect.var, _new_value(effect, variables)) for effect in effects)
         self._touched = tuple(
             (name, f"var.{name}", variables[name].bounds if variables[name].type == "int" else None, variables[name])
@@ -40,7 +41,7 @@ class Effects:
                 del values[name]
         if events:
             initial = {name: variable.initial for name, _, _, variable in self._touched}
-            for effect in self._effects:
+            for effect in self.written:
                 clamped = unclamped[effect.var] != values.get(effect.var, initial[effect.var])
                 events.emit(
                     "consequence.applied", variable=effect.var, op=effect.__struct_config__.tag, clamped=clamped
@@ -56,7 +57,7 @@ def _new_value(effect: Effect, variables: Mapping[str, Variable]) -> _Write:
         return lambda state, ctx: read(state)
     if isinstance(effect, Roll):
         low, high = compile_value(effect.min, variables), compile_value(effect.max, variables)
-        return lambda state, ctx: _rolled(low(state), high(state), ctx)
+        return lambda state, ctx: _rolled(effect.var, low(state), high(state), ctx)
     name = effect.from_ if isinstance(effect, Copy) else effect.var
     initial = variables[name].initial
     if isinstance(effect, Copy):
@@ -65,5 +66,8 @@ def _new_value(effect: Effect, variables: Mapping[str, Variable]) -> _Write:
     return lambda state, ctx: state.variables.get(name, initial) + step
 
 
-def _rolled(low: int, high: int, ctx: Context) -> int:
-    return low if high <= low else ctx.rng.between(low, min(high, low + MAX_DRAW - 1))
+def _rolled(name: str, low: int, high: int, ctx: Context) -> int:
+    if high <= low:
+        return low
+    drawn = ctx.rng.below(bound := min(high - low + 1, MAX_DRAW))
+    return low + (ctx.rolled(f"var.{name}", drawn, bound) if type(ctx) is Dice else drawn)

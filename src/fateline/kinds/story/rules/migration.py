@@ -8,13 +8,13 @@ import msgspec
 
 from fateline.core.canonical import Json, walk_json
 from fateline.core.envelope import decode_stored
-from fateline.core.findings import quoted
-from fateline.core.reasons import GameError
+from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.results import to_wire
 from fateline.kinds.story.rules.graph import Graph
 from fateline.kinds.story.rules.model import ChoiceNode, Story, Value, Variable
 from fateline.kinds.story.rules.renames import Migrations, RenameChain, scopes
-from fateline.kinds.story.rules.state import StoredState, decode_state
+from fateline.kinds.story.rules.state import StoredState
+from fateline.kinds.story.rules.updates import graph_losses as losses
 
 NOT_A_GRAPH = "the game is of a program, and cannot go back to a graph of scenes"
 
@@ -29,7 +29,7 @@ class Migrator:
         self.story = story
         self.migrations = migrations
         self.achievements = frozenset(achievement.id for achievement in story.achievements)
-        self._graph = graph
+        self.graph = graph
 
     @cached_property
     def counted(self) -> frozenset[str]:
@@ -45,26 +45,22 @@ class Migrator:
             return None
         stored = self._renamed(_stored(data, "migration_failed"), chain, "migration_failed")
         if stored.current_node_id not in self.story.nodes:
-            raise GameError("migration_failed", f"the scene {quoted(stored.current_node_id)} no longer exists")
+            raise losses.scene(stored.current_node_id, "migration_failed")
         return to_wire(self._fit_to_story(stored, None))
 
-    def adopt(self, data: Json, previous: "Migrator | None") -> Json:
-        """Move a game here if the update only adds or renames. `previous` is its current epoch, if available."""
+    def carried(self, data: Json, previous: "Migrator | None") -> StoredState:
+        """A game under this story's names, if it loses nothing. `previous` is its current epoch, if available."""
         chain = self.migrations.unversioned(self.story, previous.migrations if previous else None)
         renamed = self._renamed(_stored(data, "content_incompatible"), chain, "content_incompatible")
         stored = self._fit_to_story(renamed, previous)
         if loss := next(self._losses(renamed, stored, previous), None):
-            raise GameError("content_incompatible", loss)
-        adopted = to_wire(stored)
-        state = decode_state(adopted, self.story)
-        if state.ending_id is None and not self._graph.nodes[state.node_id].open_choices(state):
-            raise GameError("content_incompatible", f"no choice could be taken in {quoted(state.node_id)}")
-        return adopted
+            raise loss
+        return stored
 
-    def renames_from(self, previous: "Migrator", versions: Iterable[str]) -> RenameChain:
+    def renames_from(self, previous: "Migrator | None", versions: Iterable[str]) -> RenameChain:
         """The renames that apply to a game coming from `previous`, which is known by these versions."""
         chain = next(filter(None, map(self.migrations.chain_from, versions)), None)
-        unversioned = self.migrations.unversioned(self.story, previous.migrations)
+        unversioned = self.migrations.unversioned(self.story, previous.migrations if previous else None)
         return RenameChain((chain.steps if chain else ()) + unversioned.steps)
 
     def is_internal(self, name: str, previous: "Migrator | None") -> bool:
@@ -88,23 +84,23 @@ class Migrator:
         alias = self.removed_module(variable)
         return alias is not None and alias not in stored.visited_counts
 
-    def _losses(self, before: StoredState, after: StoredState, previous: "Migrator | None") -> Iterator[str]:
+    def _losses(self, before: StoredState, after: StoredState, previous: "Migrator | None") -> Iterator[Pinned]:
         node = self.story.nodes.get(after.current_node_id)
         if node is None:
-            yield f"the scene {quoted(after.current_node_id)} no longer exists"
+            yield losses.scene(after.current_node_id)
         elif after.ending_id is None and not isinstance(node, ChoiceNode):
-            yield f"the scene {quoted(after.current_node_id)} offers no choices now"
+            yield losses.choices(after.current_node_id)
         for name, value in sorted(after.variables.items()):
             if name not in self.story.variables:
-                yield f"the variable {quoted(name)} no longer exists"
+                yield losses.variable(name)
             elif not self.story.variables[name].holds(value):
-                yield f"the variable {quoted(name)} can no longer hold its value"
+                yield losses.value(name, self.story.variables[name])
         for name in before.unlocked_achievements:
             if name not in self.achievements:
-                yield f"the achievement {quoted(name)} no longer exists"
+                yield losses.achievement(name)
         for name in sorted(before.visited_counts.keys() - after.visited_counts.keys()):
             if previous is not None and self.forgets_visits(name, previous):
-                yield f"the visits to {quoted(name)} would be forgotten"
+                yield losses.visits(name)
 
     def _renamed(self, stored: StoredState, chain: RenameChain, failure: str) -> StoredState:
         if not chain.steps:
@@ -116,7 +112,7 @@ class Migrator:
         for old, held in sorted(stored.variables.items()):
             name, value = chain.variable(old), chain.value(old, held)
             if name is not None and variables.setdefault(name, value) != value and _INTERNAL_MARK not in name:
-                raise GameError(failure, f"two variables with different values would both become {quoted(name)}")
+                raise losses.one_of_two(name, failure)
         earned = (chain.achievement(name) for name in stored.unlocked_achievements)
         return StoredState(
             chain.node(stored.current_node_id),
@@ -146,7 +142,7 @@ class Migrator:
 
 def _stored(data: Json, failure: str) -> StoredState:
     if isinstance(data, dict) and "frames" in data:
-        raise GameError(failure, NOT_A_GRAPH)
+        raise Pinned(NOT_A_GRAPH, wait=FOREVER, code=failure)
     return decode_stored(data, StoredState)
 
 

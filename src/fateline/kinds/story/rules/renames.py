@@ -34,6 +34,10 @@ class Migration(StrictModel, frozen=True):
     value_map: dict[str, dict[str, str]] = {}
     drop_variables: frozenset[str] = frozenset()
     drop_achievements: frozenset[str] = frozenset()
+    choice_map: dict[str, str] = {}
+    """For choices that have no node, as `scene.choice`. It tells a replay what the log means."""
+    midgame: dict[str, Value] = {}
+    """The value of a variable for a game that comes from an epoch without it."""
 
 
 class RenameChain:
@@ -137,6 +141,15 @@ def _check_was(step: Migration, story: Story, trail: Trail, report: Report) -> N
     declared = _declared(story)
     for field, (key, noun) in _NOUNS.items():
         check_map(getattr(step, field), declared[field], noun, (*trail, key), report)
+    for old, new in step.choice_map.items():
+        scene, _, name = new.rpartition(".")
+        choices = [each.id for each in getattr(story.nodes.get(scene), "choices", ())]
+        report.require("dangling_reference", (*trail, "choiceMap", old), "choice", name, choices)
+    for name, value in step.midgame.items():
+        where = (*trail, "midgame", name)
+        is_known = report.require("undeclared_variable", where, "variable", name, story.variables)
+        if is_known and not story.variables[name].holds(value):
+            report.error("invalid_variable", where, f"{quoted(name)} cannot hold {quoted(value)}.")
     for name, values in step.value_map.items():
         where = (*trail, "valueMap", name)
         if report.require("undeclared_variable", where, "variable", name, story.variables):

@@ -1,6 +1,7 @@
 """Playing a story: take a choice, settle through the nodes that do not wait, then test achievements."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from fateline.core.canonical import Json
@@ -8,7 +9,8 @@ from fateline.core.decoding import decode
 from fateline.core.events import Events
 from fateline.core.findings import Report
 from fateline.core.kind import CONTENT, AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
-from fateline.core.results import Action, Change, Params, Verdict
+from fateline.core.reasons import GameError
+from fateline.core.results import Action, Change, Params, Verdict, to_wire
 from fateline.core.text import Line, Passage, Texts
 from fateline.kinds.story.rules.conditions import traced_test
 from fateline.kinds.story.rules.graph import CompiledChoice, CompiledNode, Edge, Graph
@@ -19,6 +21,10 @@ from fateline.kinds.story.rules.refusals import printable_id, rejected
 from fateline.kinds.story.rules.renames import Migrations, read_migrations
 from fateline.kinds.story.rules.state import EVERY_ACHIEVEMENT, StoredState, StoryState, decode_state
 from fateline.kinds.story.rules.structure import warn_of_structure
+from fateline.kinds.story.rules.updates.board import Board
+from fateline.kinds.story.rules.updates.dice import Dice
+from fateline.kinds.story.rules.updates.graph_board import GraphBoard
+from fateline.kinds.story.rules.updates.graph_updater import GraphUpdater
 from fateline.kinds.story.rules.validation import Validator
 from fateline.kinds.story.rules.view import INPUT_PARAM, ActionBuilder, Ending, StoryOutcome, StoryView, stat
 
@@ -28,6 +34,7 @@ _GUARD_TRIPPED = Rejected("settle_guard_tripped")
 class StoryRules(Rules[StoryState]):
     def __init__(self, story: Story, strings: Mapping[str, str], migrations: Migrations) -> None:
         self.story = story
+        self._strings = strings
         self.graph = Graph(story, strings)
         self.migrator = Migrator(story, self.graph, migrations)
         self.adopts_any_version = migrations.was is not None
@@ -186,14 +193,28 @@ class StoryRules(Rules[StoryState]):
         return self.migrator.migrations.all_steps.ending(terminal_id)
 
     def carry(self, data: Json, previous: Rules[Any]) -> Json:
-        return self.migrator.adopt(data, previous.migrator if isinstance(previous, StoryRules) else None)
+        return to_wire(self.migrator.carried(data, previous.migrator if isinstance(previous, StoryRules) else None))
 
     def adopt(self, data: Json, previous: Rules[Any] | None, history: History) -> Json:
-        return self.migrator.adopt(data, previous.migrator if isinstance(previous, StoryRules) else None)
+        return self.updater.adopt(data, previous.updater if isinstance(previous, StoryRules) else None, history)
+
+    @cached_property
+    def updater(self) -> GraphUpdater:
+        return GraphUpdater(self.migrator, GraphBoard(self, self._strings), board_of)
+
+
+def board_of(rules: Rules[Any]) -> Board[Any, Any]:
+    """That of a story of either form."""
+    board = getattr(getattr(rules, "updater", None), "board", None)
+    if not isinstance(board, Board):
+        raise GameError("content_kind_changed")
+    return board
 
 
 def _roll(node: CompiledNode, ctx: Context) -> Edge:
     index = ctx.rng.weighted(node.weights)
+    if type(ctx) is Dice:
+        index = ctx.picked(node.id, index, [(each.goto, each.effects and each.effects.written) for each in node.edges])
     if ctx.events:
         ctx.events.emit("random.picked", nodeId=node.id, goto=node.edges[index].goto, weight=node.weights[index])
     return node.edges[index]

@@ -37,6 +37,10 @@ class MigrationBuilder:
             self._step.setdefault("valueMap", {})[name] = {old: new for new, old in renames.items()}
             self._positions["valueMap", name] = fields.at("values_were")
 
+    def midgame(self, name: str, value: Json, position: SourcePosition) -> None:
+        self._step.setdefault("midgame", {})[name] = value
+        self._positions["midgame", name] = position
+
     def finish(self, source: Fields) -> None:
         steps = []
         for index, fields in enumerate(source.get("migrations", ())):

@@ -74,6 +74,10 @@ class Scenes:
             if name in self._logic.counted:
                 self._add(item, self._empty_text() | {"kind": "auto", "goto": edge["goto"]})
                 edge["goto"] = name
+            elif "id" in edge and "was" in item.fields:
+                scene = item.id.rpartition(".")[0]
+                old_ids = [f"{scene}.{old}" for old in item.fields["was"]]
+                self._migrations.add("choiceMap", item.id, old_ids, item.fields.at("was"))
 
     def target(self, scene: str, position: SourcePosition) -> str:
         """The node that leads into a scene or an include."""

@@ -52,6 +52,7 @@ _VARIABLE = Record(
         "values": Key(ListOf(Text()), "The words that it can be. It starts as the first."),
         "max_length": Key(Integer(1, MAX_TEXT_LENGTH), "How many characters a player may type."),
         "label": Key(Text(), "Shows it to the player, under this name. Without a label it is hidden."),
+        "midgame": Key(Code(), "Its value in the games that were in progress when it was added."),
         "was": _WAS,
         "values_were": Key(MapOf(Text()), "Renamed values, each as new: old."),
     },

@@ -27,6 +27,9 @@ def lower_variables(source: Fields, draft: Draft, migrations: MigrationBuilder) 
         if variables[name] is not None:
             migrations.renamed("variableMap", name, written[name])
             migrations.values_renamed(name, written[name])
+            given = written[name].get("midgame")
+            if given is not None and (value := _SHAPES[variables[name]["type"]].read(given, draft.faults)) is not None:
+                migrations.midgame(name, value, written[name].at("midgame"))
     draft.content["variables"] = {name: variable for name, variable in variables.items() if variable is not None}
     return variables
 

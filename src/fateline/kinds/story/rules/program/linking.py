@@ -118,7 +118,7 @@ class Linked:
         for name, procedure in program.procedures.items():
             self._add(name, procedure)
         self.start = self.first_block(TOP)
-        self._any_target = Block(TOP, ())
+        self.any_target = Block(TOP, ())
         """Stands between each divert to a value and each of `targets`, which keeps a walk linear."""
 
     def first_block(self, procedure: str) -> Block:
@@ -151,6 +151,18 @@ class Linked:
             yield from ((block, step) for step in block.steps)
             if block.exit is not None:
                 yield block, block.exit
+
+    def temps(self, procedure: str) -> set[str]:
+        """Those that a procedure declares, with its parameters."""
+        return self._temps.get(procedure, set())
+
+    @cached_property
+    def _temps(self) -> dict[str, set[str]]:
+        temps = {name: set(each.parameters) for name, each in self.program.procedures.items()}
+        for block, each in self.instructions():
+            if isinstance(each, model.Assign) and each.holder[0] == "new":
+                temps[block.procedure].add(str(each.holder[1]))
+        return temps
 
     @cached_property
     def targets(self) -> list[str]:
@@ -189,7 +201,7 @@ class Linked:
 
     def reached(self) -> set[Block]:
         """The blocks that play may come to."""
-        return closure([self.start], self._near) - {self._any_target}
+        return closure([self.start], self.near) - {self.any_target}
 
     def may_leave(self, block: Block) -> bool:
         """Whether the tunnel that a block runs in can still return. If not, the frames under it are dropped."""
@@ -217,11 +229,11 @@ class Linked:
 
         offering = [each.source for each in self.choices.values()]
         offering += (block for block in self.blocks if isinstance(block.exit, model.Fork))
-        led_to = {each for block in self.blocks for each in self._near(block)}
-        led_to.update(self._near(self._any_target) if self._any_target in led_to else ())
+        led_to = {each for block in self.blocks for each in self.near(block)}
+        led_to.update(self.near(self.any_target) if self.any_target in led_to else ())
         unused = (blocks[0] for blocks in self._numbered.values() if blocks[0] not in led_to)
         starts = [self.start, *unused, *(choice.body for choice in self.choices.values())]
-        return closure(starts, onward) - closure(offering, onward) - {self._any_target}
+        return closure(starts, onward) - closure(offering, onward) - {self.any_target}
 
     @cached_property
     def all_endings(self) -> frozenset[str]:
@@ -236,9 +248,9 @@ class Linked:
         heirs: dict[Block, list[Block]] = defaultdict(list)
         tunnels: dict[Block, list[Block]] = defaultdict(list)
         waiting: list[tuple[Block, int]] = []
-        for block in (*self.blocks, self._any_target):
+        for block in (*self.blocks, self.any_target):
             is_apart = isinstance(block.exit, model.Leave | model.Tunnel)
-            for other in self._bodies(block) if is_apart else self._near(block):
+            for other in self._bodies(block) if is_apart else self.near(block):
                 heirs[other].append(block)
             if isinstance(block.exit, model.Leave):
                 waiting.append((block, _PLAIN if block.exit.to is None else _ONWARD))
@@ -263,13 +275,13 @@ class Linked:
         return [self.choices[step.id].body for step in block.steps if isinstance(step, model.Offer)]
 
     def _inside(self, block: Block) -> list[Block]:
-        """Its `destinations`, by way of `_any_target`."""
-        if block is self._any_target:
+        """Its `destinations`, by way of `any_target`."""
+        if block is self.any_target:
             return [self.places[place] for place in self.targets]
-        return [self._any_target] if isinstance(getattr(block.exit, "to", None), list) else self.destinations(block)
+        return [self.any_target] if isinstance(getattr(block.exit, "to", None), list) else self.destinations(block)
 
-    def _near(self, block: Block) -> list[Block]:
-        """Its `successors`, by way of `_any_target`."""
+    def near(self, block: Block) -> list[Block]:
+        """Its `successors`, by way of `any_target`."""
         return [*self._bodies(block), *self._inside(block), *([block.after] if block.after else ())]
 
     def _parameters(self, place: str) -> tuple[str, ...]:

@@ -199,6 +199,14 @@ class Variable(StrictModel, frozen=True):
     max_length: int | None = None
 
 
+class Constant(StrictModel, frozen=True):
+    """Play has its value written in. This tells an update which variables and temps can hold it by name."""
+
+    value: Json
+    """As a state stores it."""
+    holders: tuple[str, ...] = ()
+
+
 class Achievement(StrictModel, frozen=True):
     """`test` is a function that says whether it is earned. Without one, an `earn` instruction gives it."""
 
@@ -219,6 +227,9 @@ class Program(StrictModel, frozen=True):
     variables: dict[str, Variable] = {}
     outcomes: dict[str, Verdict] = {}
     achievements: tuple[Achievement, ...] = ()
+    constants: dict[str, Constant] = {}
+    computed: tuple[str, ...] = ()
+    """The holders of constants that are given other values too."""
 
     def where(self, at: int) -> str:
         """A line as `file:line`."""

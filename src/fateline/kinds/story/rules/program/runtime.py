@@ -21,7 +21,7 @@ from fateline.kinds.story.rules.program.model import TOP, Program
 from fateline.kinds.story.rules.program.page import worded
 from fateline.kinds.story.rules.program.player import Failure, Player
 from fateline.kinds.story.rules.program.run import Run, Watcher
-from fateline.kinds.story.rules.program.state import Pending, ProgramState, decode_state, encode_state
+from fateline.kinds.story.rules.program.state import Pending, ProgramState, decode_state
 from fateline.kinds.story.rules.program.structure import warn_of_structure
 from fateline.kinds.story.rules.program.updates.renames import Renames, read_renames
 from fateline.kinds.story.rules.program.updates.updater import Updater
@@ -98,26 +98,32 @@ class ProgramRules(Rules[ProgramState]):
         """Play an open choice, with what was typed for it, or else the opening. Raises `Failure`."""
         run = Run(state, state.turn + (choice is not None), ctx)
         run.watcher = watcher
-        unlocked = state.unlocked
         changes: list[Change] = []
+        after = self.played(run, state, choice, text, changes)
+        if ctx.events:
+            _emit_move(state, after, ctx.events)
+        passages = self.player.page.passages(run.said)
+        return Step(after, run.ending_id is not None, changes, (), passages, choice.label if choice else None)
+
+    def played(
+        self, run: Run, state: ProgramState, choice: Pending | None, text: str | None, changes: list[Change] | None
+    ) -> ProgramState:
+        """The state after a run from `state`. Its changes are added to `changes`, if they are wanted."""
+        unlocked = state.unlocked
         if choice is None:
             self.player.play(run, self.linked.start)
         else:
             if text:
                 run.variables[str(self.linked.choices[choice.id].offer.input)] = typed(text)
             self.player.choose(run, choice)
-            if run.variables != state.variables:
-                changes = self._changes(state, run)
+            if changes is not None and run.variables != state.variables:
+                changes += self._changes(state, run)
             if self.achievements:
-                unlocked = self._unlock(run, unlocked, changes)
-        after = ProgramState(
+                unlocked = self._unlock(run, unlocked, [] if changes is None else changes)
+        return ProgramState(
             run.place, run.turn, run.variables, run.visits, run.sequences, tuple(run.choices), run.seeded, run.earned,
             unlocked, run.ending_id, state.converted_at,
         )  # fmt: skip
-        if ctx.events:
-            _emit_move(state, after, ctx.events)
-        passages = self.player.page.passages(run.said)
-        return Step(after, run.ending_id is not None, changes, (), passages, choice.label if choice else None)
 
     def _changes(self, state: ProgramState, run: Run) -> list[Change]:
         before, after, declared = state.variables, run.variables, self.program.variables
@@ -178,15 +184,14 @@ class ProgramRules(Rules[ProgramState]):
         return state.unlocked
 
     def encode(self, state: ProgramState) -> Json:
-        return encode_state(state)
+        return self.updater.encode(state)
 
     def decode(self, data: Json) -> ProgramState:
         return decode_state(data, self.linked)
 
     def adopt(self, data: Json, previous: Rules[Any] | None, history: History) -> Json:
-        if isinstance(previous, StoryRules):
-            return self.updater.adopt(data, previous.story, history)
-        return self.updater.adopt(data, previous.updater if isinstance(previous, ProgramRules) else None, history)
+        updater = previous.updater if isinstance(previous, ProgramRules | StoryRules) else None
+        return self.updater.adopt(data, updater, history)
 
     def current_achievement_id(self, achievement_id: str) -> str:
         return self.updater.renames.achievement(achievement_id) or achievement_id

@@ -1,7 +1,7 @@
 """Where a game of a program stands, and its stored form. All of it refers to the program by stable id."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import msgspec
@@ -23,6 +23,8 @@ _Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=_MOST)]
 
 Temps: TypeAlias = dict[str, Any]
 """Never changed: a write makes a new one."""
+Names: TypeAlias = dict[str, tuple[str, ...]]
+"""For a variable or temp, the constants that its value can stand for. Only an update reads them."""
 
 
 class Frame(NamedTuple):
@@ -71,6 +73,7 @@ class StoredFrame(StrictModel, frozen=True):
     temps: dict[str, Json] = {}
     on: Index | None = None
     call: str | None = None
+    names: Names = {}
 
 
 class StoredChoice(StrictModel, frozen=True):
@@ -93,9 +96,16 @@ class StoredProgramState(StrictModel, frozen=True):
     earned: tuple[str, ...] = ()
     ending_id: str | None = None
     converted_at: Index | None = None
+    names: Names = {}
+    marks: Json = None
 
 
-def encode_state(state: ProgramState) -> StoredProgramState:
+def encode_state(
+    state: ProgramState,
+    names: Names | None = None,
+    names_in: Callable[[Temps], Names] | None = None,
+    marks: Json = None,
+) -> StoredProgramState:
     frames: list[StoredFrame] = []
     numbers: dict[tuple[str, int | None, str | None], int] = {}
 
@@ -103,7 +113,7 @@ def encode_state(state: ProgramState) -> StoredProgramState:
         stored = {name: encode_value(value) for name, value in temps.items()}
         number = numbers.setdefault((canonical(stored) if stored else "", on, call), len(frames))
         if number == len(frames):
-            frames.append(StoredFrame(stored, on, call))
+            frames.append(StoredFrame(stored, on, call, names_in(temps) if names_in else {}))
         return number
 
     choices, previous = [], None
@@ -117,7 +127,7 @@ def encode_state(state: ProgramState) -> StoredProgramState:
     variables = {name: encode_value(value) for name, value in state.variables.items()}
     return StoredProgramState(
         state.place, state.turn, variables, state.visits, state.sequences, tuple(frames), tuple(choices),
-        state.unlocked, state.seeded, state.earned, state.ending_id, state.converted_at,
+        state.unlocked, state.seeded, state.earned, state.ending_id, state.converted_at, names or {}, marks,
     )  # fmt: skip
 
 

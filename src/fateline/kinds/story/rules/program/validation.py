@@ -38,6 +38,12 @@ def link(program: Program, strings: Mapping[str, str], report: Report) -> Linked
     return None if report.error_count > before else linked
 
 
+def check_value(value: Expression, holder: model.Variable | None, linked: Linked, trail: Trail, report: Report) -> None:
+    """That an expression is a constant, which a variable or else a temp can hold."""
+    bounds = (None, None) if holder is None else (holder.min, holder.max)
+    _Validator(linked, {}, report).variable(str(trail[-1]), model.Variable(value, *bounds), trail)
+
+
 class _Shape:
     """What has to hold before blocks can be linked: they exist, and each id means one thing."""
 
@@ -122,7 +128,7 @@ class _Validator:
         program = self._program
         self._key(program.description_key, (*CONTENT, "descriptionKey"))
         for name, variable in program.variables.items():
-            self._variable(name, variable, (*CONTENT, "variables", name))
+            self.variable(name, variable, (*CONTENT, "variables", name))
         for index, achievement in enumerate(program.achievements):
             trail = (*CONTENT, "achievements", index)
             self._key(achievement.name_key, (*trail, "nameKey"))
@@ -133,7 +139,7 @@ class _Validator:
             for index, each in enumerate([*block.steps, *([block.exit] if block.exit else ())]):
                 self._instruction(block, each, block.trail_of(index))
 
-    def _variable(self, name: str, variable: model.Variable, trail: Trail) -> None:
+    def variable(self, name: str, variable: model.Variable, trail: Trail) -> None:
         before, initial = self._report.error_count, variable.initial
         self._expression(initial, (*trail, "initial"))
         if variable.label_key is not None:

@@ -18,6 +18,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import History
 from fateline.core.state import ActionEntry
@@ -27,11 +28,13 @@ from fateline.kinds.story.rules.program.expressions import constant_of
 from fateline.kinds.story.rules.program.linking import Block, Linked
 from fateline.kinds.story.rules.program.model import CHOICE, TOP, Expression
 from fateline.kinds.story.rules.program.state import Frame, Pending, ProgramState, Temps
-from fateline.kinds.story.rules.program.updates.held import Destination, Held, Sequences, Trial, Visits, pinned
+from fateline.kinds.story.rules.program.updates import losses
+from fateline.kinds.story.rules.program.updates.held import Destination, Held, Sequences, Trial, Visits
 from fateline.kinds.story.rules.program.updates.renames import Renames
 from fateline.kinds.story.rules.program.values import Ref, typed
 from fateline.kinds.story.rules.state import StoredState
 from fateline.kinds.story.rules.traversal import closure
+from fateline.kinds.story.rules.updates.board import Reached
 
 _TRUTHS = ("==", "!=", "<", ">", "<=", ">=", "?", "!?", "&&", "||", "!")
 
@@ -52,15 +55,35 @@ class HeldByGraph(Held):
         self.take_progress(stored.unlocked_achievements, self._invented["earned"], stored.ending_id)
         menu = [] if stored.ending_id else menu_of(stored.current_node_id, self._linked, to.renames)
         if not menu and not stored.ending_id and (previous is not None or "/" not in stored.current_node_id):
-            raise pinned(f"the choices at which it waits in {quoted(stored.current_node_id)} no longer exist")
+            raise losses.menu(stored.current_node_id, None)
         self._take_choices(menu)
         if self._has_held("temp", "return"):
-            self.doubt = self.doubt or "its choices were offered with other temps than it has now"
+            self.doubt = self.doubt or Pinned("its choices were offered with other temps than it has now")
         self._take_sequences()
         moves = sum(isinstance(each, ActionEntry) for each in history.log)
         self.turn = max([moves, *self._numbers("since").values()])
         self.converted_at = history.log.length if history.is_logged else None
         self._take_visits()
+
+    def meant(self, at: Reached, action_id: str) -> Pending | None:
+        """A choice that has been given a label since is still known by its id."""
+        by_id = [each for each in at.state.choices if self._is_called(each.id, action_id) and each.is_open]
+        return by_id[0] if len(by_id) == 1 else self.to.board.find(at.state, action_id)
+
+    def may_pass(self, at: Reached, choice: Pending) -> bool:
+        return all(each.id != choice.id for each in self.choices)
+
+    def may_skip(self, at: Reached, action_id: str) -> bool:
+        return not any(self._is_called(name, action_id) for name in self._linked.choices)
+
+    def was_followed(self, at: Reached) -> bool:
+        made = (place for place in self.visits if place.startswith(CHOICE))
+        return all(place in at.state.visits for place in made)
+
+    def _is_called(self, choice: str, action_id: str) -> bool:
+        knot, dot, _ = choice.rpartition(".")
+        meant = self.to.renames.choice(knot + dot + action_id)
+        return meant == choice if meant else self._linked.choices[choice].name == action_id
 
     def counts(self, replayed: ProgramState, *, is_faithful: bool) -> tuple[Visits, Sequences]:
         visits, sequences = dict(self.visits), dict(self.sequences)
@@ -89,7 +112,7 @@ class HeldByGraph(Held):
         for name in names:
             blank = self._blank(procedure, name)
             if blank is None or name in self._linked.program.procedures[procedure].refs:
-                raise pinned(f"it has no value for the temp or parameter {quoted(name)}")
+                raise losses.temp(name, procedure)
             blanks[name] = blank
         return blanks
 
@@ -131,15 +154,15 @@ class HeldByGraph(Held):
         return {each.id for each in found if self._linked.choices[each.id].offer.test is not True} | self._offered
 
     def _take_variable(self, old_name: str, value: Any, was_assigned: bool | None) -> None:
-        name, survey, doubt = self.name_of(old_name), self.to.survey, None
-        if name is None:
+        name, survey = self.name_of(old_name), self.to.survey
+        if name is None or was_assigned is False or not self.follow_name(name, value, None):
             return
-        initial = constant_of(self._linked.program.variables[name].initial, self._linked.lists)
+        initial, fits = constant_of(self._linked.program.variables[name].initial, self._linked.lists), True
         if isinstance(value, str) and name in survey.typed and value != initial:
             value = typed(value)
-        elif (isinstance(value, str) and value not in survey.strings) or not _is_like(value, initial):
-            doubt = "can no longer hold its value"
-        self.take_variable(old_name, value, was_assigned=was_assigned, doubt=doubt)
+        else:
+            fits = _is_like(value, initial) and (not isinstance(value, str) or value in survey.strings)
+        self.take_variable(name, value, is_earned=bool(was_assigned) or name in survey.assigned, fits=fits)
 
     def _numbers(self, sort: str) -> dict[str, int]:
         return {name: value for name, value in self._invented[sort].items() if isinstance(value, int) and value >= 0}
@@ -159,7 +182,7 @@ class HeldByGraph(Held):
         if self._previous is not None:
             unknown = min((place for place in self.to.survey.counted if not self._was_kept(place)), default=None)
             if unknown is not None and self._is_old(unknown):
-                self.doubt = self.doubt or f"its visits to {quoted(unknown)} were not counted"
+                self.doubt = self.doubt or Pinned(f"its visits to {quoted(unknown)} were not counted")
 
     @cached_property
     def _counters(self) -> list[str]:
@@ -209,7 +232,7 @@ class HeldByGraph(Held):
         names = [str(calls[level]) for level in map(str, reversed(range(len(calls)))) if level in calls]
         found = [self.to.renames.tunnel(name) for name in names]
         if None in found:
-            self.doubt = self.doubt or f"the call of the tunnel {quoted(names[found.index(None)])} no longer exists"
+            self.doubt = self.doubt or losses.call(names[found.index(None)])
         callers = [linked.tunnels[call].procedure for call in found if call]
         stack = tuple(Frame(call, self._temps(linked.tunnels[call].procedure, callers)) for call in found if call)
         for name in menu:
@@ -228,7 +251,9 @@ class HeldByGraph(Held):
     @cached_property
     def _stored_temps(self) -> dict[tuple[str | None, str], Value]:
         names = ((*name.partition("/"), value) for name, value in self._invented["temp"].items())
-        return {(self.to.renames.place(flow), name): value for flow, _, name, value in names}
+        found = ((self.to.renames.place(flow), name, value) for flow, _, name, value in names)
+        renames = self.to.renames.migration.temp_map
+        return {(flow, renames.get(flow or TOP, {}).get(name, name)): value for flow, name, value in found}
 
     def _ref(self, target: str, frames: list[str]) -> Ref | None:
         if not target.startswith("temp/"):

@@ -1,38 +1,46 @@
 """A game that was stored by another epoch of a program."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from fateline.core.canonical import Json
+from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.reasons import GameError
 from fateline.kinds.story.rules.pieces import PIECES, is_sound, string_of
 from fateline.kinds.story.rules.program.expressions import constant_of
 from fateline.kinds.story.rules.program.linking import Linked
-from fateline.kinds.story.rules.program.model import MAX_DEPTH, TOP, wording_of
+from fateline.kinds.story.rules.program.model import CHOICE, MAX_DEPTH, TOP, wording_of
 from fateline.kinds.story.rules.program.state import (
     Frame,
     Pending,
     ProgramState,
+    StoredFrame,
     StoredProgramState,
     Temps,
     decode_value,
+    encode_value,
 )
-from fateline.kinds.story.rules.program.updates.held import Destination, Held, Sequences, Trial, Visits, pinned
+from fateline.kinds.story.rules.program.updates import losses
+from fateline.kinds.story.rules.program.updates.board import ProgramBoard
+from fateline.kinds.story.rules.program.updates.constants import TEMP
+from fateline.kinds.story.rules.program.updates.held import Destination, Held, Sequences, Trial, Visits
 from fateline.kinds.story.rules.program.updates.survey import Survey
 from fateline.kinds.story.rules.program.values import Ref, Text
-
-SLIPPED = "the choices at which it waits now stand at another point of the story"
-_CANNOT_HOLD = "can no longer hold its value"
+from fateline.kinds.story.rules.updates.board import Reached
+from fateline.kinds.story.rules.updates.standing import Earlier
 
 
 class HeldByProgram(Held):
-    def __init__(self, stored: StoredProgramState, to: Destination, previous: Survey | None) -> None:
-        """Raises `GameError` if no replay could mend what the update takes away."""
+    def __init__(
+        self, stored: StoredProgramState, to: Destination, previous: Survey | None, board: ProgramBoard | None
+    ) -> None:
+        """`previous` and `board` are its own epoch's. Raises `Pinned` if no replay could mend what it would lose."""
         super().__init__(to, turn=stored.turn, seeded=stored.seeded, converted_at=stored.converted_at)
-        self._previous, self._linked = previous, to.survey.linked
-        self.lost_temps: set[str] = set()
+        self._stored, self._previous, self._old_board, self._linked = stored, previous, board, to.survey.linked
+        self._lost_temps: set[str] = set()
         """Those whose values name something that is gone."""
         self._unset: set[str] = set()
         """The temps that its own epoch could have read, though they had not been set."""
@@ -41,28 +49,86 @@ class HeldByProgram(Held):
         for name, data in sorted(stored.variables.items()):
             self._take_variable(name, data)
         self.take_progress(stored.unlocked_achievements, stored.earned, stored.ending_id)
+        self._take_choices(stored)
+        if stored.choices and not self.choices:
+            raise losses.menu(stored.place, stored.choices[0].id)
         self.take_visits(stored.visits, previous.counted if previous else None)
         for name, position in stored.sequences.items():
             self.take_sequence(name, position)
-        self._take_choices(stored)
-        if stored.choices and not self.choices:
-            raise pinned(f"the choices at which it waits in {quoted(stored.place or 'the opening')} no longer exist")
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.doubt or self._lost_temps or self._unsettled)
+
+    def meant(self, at: Reached, action_id: str) -> Pending | None:
+        state: ProgramState = at.state
+        choice, ids = self.to.board.find(state, action_id), self._ids_by_name.get(action_id)
+        if ids and (choice is None or choice.id not in ids):
+            choice = next((c for c in state.choices if c.id in ids and c.is_open and self._owes(state, c.id)), choice)
+        return choice if choice is not None and self._owes(state, choice.id) else None
+
+    def may_pass(self, at: Reached, choice: Pending) -> bool:
+        if any(each.id == choice.id for each in self.choices):
+            return self._owes(at.state, choice.id)
+        return CHOICE + choice.id in self.visits or CHOICE + choice.id not in self._known[0]
+
+    def may_skip(self, at: Reached, action_id: str) -> bool:
+        return True  # Its counts tell afterwards whether a choice was left out.
+
+    def was_followed(self, at: Reached) -> bool:
+        made = (place.removeprefix(CHOICE) for place in self.visits if place.startswith(CHOICE))
+        return not any(self._linked.choices[name].offer.label and self._owes(at.state, name) for name in made)
+
+    def _owes(self, again: ProgramState, choice: str) -> bool:
+        """Whether the player made a choice more often than a replay has so far."""
+        place = CHOICE + choice
+        return place in self.visits and (place not in again.visits or again.visits[place][0] < self.visits[place][0])
+
+    @cached_property
+    def _ids_by_name(self) -> dict[str, set[str]]:
+        """The choices that it has made, by each name that its log can have for them."""
+        found, renames = defaultdict(set), self.to.renames
+        old = self._previous.linked.choices if self._previous else {}
+        for name in (place.removeprefix(CHOICE) for place in self._stored.visits if place.startswith(CHOICE)):
+            if (now := renames.choice(name)) is not None:
+                label = old[name].name if name in old else None
+                for each in (name.rpartition(".")[2], CHOICE + name, label, self._linked.choices[now].name):
+                    found[str(each)].add(now)
+        for was in renames.migration.place_map:
+            if (now := renames.choice(was)) is not None:
+                found[was.rpartition(".")[2]].add(now)
+        return found
+
+    def earlier(self) -> Earlier | None:
+        if self._old_board is None or self._previous is None:
+            return None
+        old, renames, flow = self._previous.linked, self.to.renames, self._old_board.flow
+        returns = [old.tunnels[frame.call].after for frame in self._stored.frames if frame.call]
+        waits_at = [*(old.choices[each.id].source for each in self._stored.choices), *returns]
+        names = {now: name for name in old.program.variables if (now := renames.variable(name))}
+        return Earlier(flow, waits_at, {name: renames.choice(name) for name in flow.choices}, names)
+
+    def new_places(self) -> Iterable[str]:
+        return sorted(self.to.survey.counted - self._known[0]) if self._previous else ()
 
     def counts(self, replayed: ProgramState, *, is_faithful: bool) -> tuple[Visits, Sequences]:
-        if self._previous is None:
-            return (replayed.visits | self.visits, replayed.sequences | self.sequences) if is_faithful else self._own
-        places, sequences = self._known
-        return (
-            {name: each for name, each in replayed.visits.items() if name not in places} | self.visits,
-            {name: each for name, each in replayed.sequences.items() if name not in sequences} | self.sequences,
-        )
+        places, sequences = (set(), set()) if is_faithful else self._known
+        visits = {name: each for name, each in replayed.visits.items() if name not in places}
+        positions = {name: each for name, each in replayed.sequences.items() if name not in sequences}
+        for name, own in self.visits.items():
+            if not is_faithful or name not in visits or visits[name][0] < own[0]:
+                visits[name] = own
+        for name, position in self.sequences.items():
+            is_behind = is_faithful and isinstance(position, int) and position < positions.get(name, 0)
+            positions[name] = positions[name] if is_behind else position
+        return visits, positions
 
     def missing_temps(self, procedure: str, temps: Temps, names: Iterable[str]) -> Temps:
         for name in names:
             is_old = self._previous is None or name in self._previous.temps(procedure)
             is_unset = name in self._unset or (is_old and self.to.survey.may_be_unset(name, procedure))
-            if name in self.lost_temps or not is_unset:
-                raise pinned(f"it has no value for the temp or parameter {quoted(name)}")
+            if name in self._lost_temps or not is_unset:
+                raise losses.temp(name, procedure)
         return {}
 
     def menu_despite_effects(self, found: list[Pending], procedures: Iterable[str]) -> list[Pending] | None:
@@ -79,14 +145,11 @@ class HeldByProgram(Held):
         passed |= {self._linked.choices[each.id].source.procedure for each in self.choices}
         return [each for each in trials if each.procedure in passed or each.procedure in (self.place, TOP)] or trials
 
-    @property
-    def _own(self) -> tuple[Visits, Sequences]:
-        return self.visits, self.sequences
-
     @cached_property
     def _known(self) -> tuple[set[str | None], set[str | None]]:
-        """The places and sequences that its own epoch had."""
-        assert self._previous is not None
+        """The places and sequences that its own epoch is known to have had."""
+        if self._previous is None:
+            return set(), set()
         old, renames = self._previous.linked, self.to.renames
         return set(map(renames.place, old.places)), set(map(renames.sequence, old.sequences))
 
@@ -105,30 +168,42 @@ class HeldByProgram(Held):
 
     def _take_variable(self, old_name: str, data: Json) -> None:
         name, previous = self.name_of(old_name), self._previous
-        was_assigned = old_name in previous.assigned if previous else None
-        if name is None or was_assigned is False:
+        if name is None:
             return
-        try:
-            value = self._value(data)
-        except GameError:
-            raise pinned(f"the variable {quoted(name)} holds {_described(data)} that no longer exists") from None
-        is_retyped = previous and _sort(previous.linked, old_name) is type(value) is not _sort(self._linked, name)
-        doubt = _CANNOT_HOLD if is_retyped or self._is_stale(value) else None
-        self.take_variable(old_name, value, was_assigned=was_assigned, doubt=doubt)
+        if previous is not None and old_name not in previous.assigned:
+            old = previous.linked
+            if data == encode_value(constant_of(old.program.variables[old_name].initial, old.lists)):
+                if self.to.renames.had_midgame(old_name):
+                    self.given.pop(name, None)
+                return
+        for value in map(
+            self._value, self.follow_name(name, self._renamed(data), self._stored.names.get(old_name, ()))
+        ):
+            is_retyped = previous and _sort(previous.linked, old_name) is type(value) is not _sort(self._linked, name)
+            is_earned = previous is not None or name in self.to.survey.assigned
+            self.take_variable(name, value, is_earned=is_earned, fits=not (is_retyped or self._is_stale(value)))
 
-    def _value(self, data: Json) -> Any:
-        """Raises `GameError` if it names something that is gone."""
-        renames, linked = self.to.renames, self._linked
+    def _renamed(self, data: Json) -> Json:
+        renames, lists = self.to.renames, self._linked.lists
         match data:
             case {"list": list(items)}:
-                data = {"list": [renames.item(str(each)) for each in items]}
+                if kept := [now for each in items if (now := renames.item(str(each)))]:
+                    return {"list": kept}
+                return self._renamed({"empty": list(dict.fromkeys(str(each).partition(".")[0] for each in items))})
             case {"empty": list(names)}:
-                data = {
-                    "empty": [now for each in names if (now := renames.variable(str(each))) in linked.lists.families]
-                }
+                return {"empty": [now for each in names if (now := renames.variable(str(each))) in lists.families]}
             case {"divert": str(place)}:
-                data = {"divert": renames.place(place)}
-        return decode_value(data, linked)
+                return {"divert": renames.place(place) or place}
+        return data
+
+    def _value(self, data: Json) -> Any:
+        """Raises `Pinned` if it names something that is gone."""
+        match data:
+            case {"list": list(items)} if gone := [each for each in items if each not in self._linked.lists.by_id]:
+                raise losses.item(gone[0])
+            case {"divert": str(place)} if place not in self._linked.places:
+                raise losses.target(place)
+        return decode_value(data, self._linked)
 
     def _is_stale(self, value: object) -> bool:
         """Whether it is a string that the story no longer spells that way."""
@@ -146,46 +221,52 @@ class HeldByProgram(Held):
             if frame.on is not None:
                 if frame.on >= len(frames) or frame.call is None or len(frames[frame.on][1]) >= MAX_DEPTH:
                     raise GameError("invalid_state", "its tunnels are malformed")
-                call = self.to.renames.tunnel(frame.call)
+                call, (temps, under) = self.to.renames.tunnel(frame.call), frames[frame.on]
                 if call is None:
-                    self.doubt = self.doubt or f"the call of the tunnel {quoted(frame.call)} no longer exists"
-                stack = (*frames[frame.on][1], Frame(call or frame.call, frames[frame.on][0]))
-            frames.append((self._temps(frame.temps, len(stack)), stack))
-        slipped = 0
+                    self.doubt = self.doubt or losses.call(frame.call)
+                else:
+                    temps = self.to.renames.temps(self._linked.tunnels[call].procedure, temps)
+                stack = (*under, Frame(call or frame.call, temps))
+            frames.append((self._temps(frame, stack), stack))
         for each in stored.choices:
             if each.frame >= len(frames):
                 raise GameError("invalid_state", "its choices are malformed")
-            name = self.to.renames.choice(each.id)
-            if name is not None:
+            if (name := self.to.renames.choice(each.id)) is not None:
                 temps, stack = frames[each.frame]
-                self.choices.append(Pending(name, each.label, not each.locked, self._own_temps(each.id, temps), stack))
+                temps = self.to.renames.temps(
+                    self._linked.choices[name].source.procedure, self._own_temps(each.id, temps)
+                )
+                self.choices.append(Pending(name, each.label, not each.locked, temps, stack))
                 if self._previous is not None:
                     self._compare(self._previous, each.id, self.choices[-1])
-                    slipped += self.to.survey.has_slipped(name, self._previous, each.id)
-        if slipped and slipped == len(self.choices):
-            raise pinned(SLIPPED)
 
-    def _temps(self, stored: dict[str, Json], depth: int) -> Temps:
+    def _temps(self, frame: StoredFrame, stack: tuple[Frame, ...]) -> Temps:
         temps = {}
-        for name, data in stored.items():
+        for name, data in frame.temps.items():
             try:
-                value = self._ref(name, data, depth) if isinstance(data, dict) and "ref" in data else self._value(data)
-            except GameError:
-                self.lost_temps.add(name)
+                if isinstance(data, dict) and "ref" in data:
+                    value = self._ref(name, data, stack)
+                else:
+                    found = self.to.constants.candidates(TEMP + name, self._renamed(data), frame.names.get(name, ()))
+                    [value] = map(self._value, found or ())
+            except (GameError, ValueError):
+                self._lost_temps.add(name)
             else:
                 if self._is_stale(value) or (type(value) is not Ref and self._has_become_a_ref(name)):
-                    self.lost_temps.add(name)
+                    self._lost_temps.add(name)
                 else:
                     temps[name] = value
         return temps
 
-    def _ref(self, name: str, data: dict[str, Json], depth: int) -> Ref:
-        frame = data.get("frame")
-        target = str(data["ref"]) if frame is not None else self.name_of(str(data["ref"]))
-        is_sound = frame is None or (type(frame) is int and 0 <= frame <= depth)
-        if target is None or not is_sound or name not in self._linked.refs:
+    def _ref(self, name: str, data: dict[str, Json], stack: tuple[Frame, ...]) -> Ref:
+        frame, target = data.get("frame"), str(data["ref"])
+        if frame is not None and not (type(frame) is int and 0 <= frame <= len(stack)):
             raise GameError("invalid_state")
-        return Ref(target, frame)
+        is_there = frame is None or frame == len(stack) or target in stack[frame].temps
+        now = self.name_of(target) if frame is None else target
+        if now is None or name not in self._linked.refs or not is_there:
+            raise GameError("invalid_state")
+        return Ref(now, frame)
 
     def _has_become_a_ref(self, name: str) -> bool:
         return self._previous is not None and name in self._linked.refs - self._previous.linked.refs
@@ -204,7 +285,7 @@ class HeldByProgram(Held):
         old, new = previous.linked, self._linked
         body = old.choices[old_choice].body
         if not choice.stack and new.may_leave(new.choices[choice.id].body) and not old.may_leave(body):
-            self.doubt = self.doubt or f"the choice {quoted(choice.id)} is now in a tunnel that it did not call"
+            self.doubt = self.doubt or Pinned(f"the choice {quoted(choice.id)} is now in a tunnel that it did not call")
         self._unset |= previous.live(body) - choice.temps.keys()
         for call, temps in choice.stack:
             if call in old.tunnels and (back := old.tunnels[call].after) is not None:
@@ -213,7 +294,3 @@ class HeldByProgram(Held):
 
 def _sort(linked: Linked, variable: str) -> type:
     return type(constant_of(linked.program.variables[variable].initial, linked.lists))
-
-
-def _described(data: Json) -> str:
-    return "a divert to a place" if isinstance(data, dict) and "divert" in data else "an item of a list"

@@ -1,18 +1,29 @@
 """What a stored game holds, in the names of the program that it is coming to."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
+from fateline.core.canonical import Json
+from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
-from fateline.core.reasons import GameError
+from fateline.core.kind import History
 from fateline.core.text import Texts
 from fateline.kinds.story.rules.program import model
-from fateline.kinds.story.rules.program.state import Pending, ProgramState, Temps
+from fateline.kinds.story.rules.program.expressions import constant_of
+from fateline.kinds.story.rules.program.model import CHOICE
+from fateline.kinds.story.rules.program.state import Pending, ProgramState, Temps, decode_value, encode_value
+from fateline.kinds.story.rules.program.updates import losses
+from fateline.kinds.story.rules.program.updates.board import ProgramBoard
+from fateline.kinds.story.rules.program.updates.constants import Constants
 from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.renames import Renames
 from fateline.kinds.story.rules.program.updates.survey import Survey
+from fateline.kinds.story.rules.program.values import Items
+from fateline.kinds.story.rules.updates.board import Reached
+from fateline.kinds.story.rules.updates.replaying import Replayed, Route
+from fateline.kinds.story.rules.updates.standing import Earlier, Standing
 
 Visits: TypeAlias = dict[str, tuple[int, int]]
 Sequences: TypeAlias = dict[str, Any]
@@ -25,6 +36,8 @@ class Destination(NamedTuple):
     menu_starts: MenuStarts
     renames: Renames
     texts: Texts
+    constants: Constants
+    board: ProgramBoard
 
 
 class Trial(NamedTuple):
@@ -37,18 +50,23 @@ class Trial(NamedTuple):
     """Whether that only read the state, and so gave what the story would have offered."""
 
 
-def pinned(why: str) -> GameError:
-    return GameError("content_incompatible", why)
+class _Unsettled(NamedTuple):
+    """A value that may have stood for a constant that has changed."""
+
+    stored: Json
+    candidates: list[Json] | None
 
 
 @dataclass
-class Held(ABC):
+class Held(Route):
     to: Destination
     variables: dict[str, Any] = field(default_factory=dict)
     """Those whose values the player earned."""
     guessed: dict[str, Any] = field(default_factory=dict)
     """Values that stand only if the game's moves cannot be made again."""
-    doubt: str | None = None
+    given: dict[str, Any] = field(default_factory=dict)
+    """What the author gives a game for the variables that it lacks."""
+    doubt: Pinned | None = None
     """Why the game must stay where it is, unless its moves lead to the same game here."""
     visits: Visits = field(default_factory=dict)
     sequences: Sequences = field(default_factory=dict)
@@ -63,6 +81,11 @@ class Held(ABC):
     converted_at: int | None = None
     may_be_stuck: bool = False
     """Whether it can have been left with no choice to take already."""
+    _unsettled: dict[str, _Unsettled] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        linked, values = self.to.survey.linked, self.to.renames.migration.midgame
+        self.given = {name: constant_of(value, linked.lists) for name, value in values.items()}
 
     @abstractmethod
     def counts(self, replayed: ProgramState, *, is_faithful: bool) -> tuple[Visits, Sequences]:
@@ -84,24 +107,90 @@ class Held(ABC):
         """Whether its choices have the temps that they were offered with."""
         return True
 
-    def take_variable(self, old_name: str, value: Any, *, was_assigned: bool | None, doubt: str | None = None) -> None:
-        """`was_assigned` says whether its own epoch could change it, if that is known."""
-        name = self.name_of(old_name)
-        if name is None or was_assigned is False:
-            return
-        if doubt is not None:
-            self.doubt = self.doubt or f"the variable {quoted(name)} {doubt}"
-        elif was_assigned is None and name not in self.to.survey.assigned:
+    def earlier(self) -> Earlier | None:
+        """The game on its own epoch, if that is a program and is available."""
+        return None
+
+    def new_places(self) -> Iterable[str]:
+        """The places whose visits are read, and that it cannot have counted."""
+        return ()
+
+    def has_arrived(self, at: Reached) -> bool:
+        state: ProgramState = at.state
+        if state.ending_id != self.ending_id:
+            return False
+        if self.choices:
+            return any(each.id in at.passed for each in self.choices)
+        return not any(each.is_open for each in state.choices)
+
+    def standing(self, history: History) -> Standing:
+        linked, flow = self.to.survey.linked, self.to.board.flow
+        sources = [linked.choices[each.id].source for each in self.choices]
+        starts = [start.origin for source in sources for start, _ in self.to.menu_starts.around(source)]
+        calls = {frame.call for each in self.choices for frame in each.stack}
+        returns = [linked.tunnels[call].after for call in calls if call in linked.tunnels]
+        taken = {name for name in flow.choices if CHOICE + name in self.visits}
+        waiting, wait = {each.id for each in self.choices}, history.log.length // 8
+        return Standing(flow, [*sources, *starts, *returns], waiting, taken, self.visits, self.earlier(), wait)
+
+    def differing(self, again: ProgramState) -> list[str]:
+        """The variables that it earned, and that a replay leaves with other values."""
+        return [name for name, value in self.variables.items() if not is_same(value, again.variables[name])]
+
+    def settle_names(self, replayed: Replayed | None) -> None:
+        """Where a value may have stood for a constant that has changed, only a replay can tell."""
+        for name, (stored, candidates) in self._unsettled.items():
+            now = replayed and encode_value(replayed.at.state.variables[name])
+            if replayed is None or candidates is not None:
+                is_known = replayed is not None and now in (candidates or ())
+            else:
+                is_known = now == stored or (not replayed.has_skipped and self.to.constants.is_named(name, now))
+            if not is_known:
+                raise losses.meaning(name)
+            self.variables[name] = decode_value(now, self.to.survey.linked)
+
+    def require_no_guess(self, standing: Standing) -> None:
+        """A move that cannot be made again may have earned a value that nothing assigns now."""
+        linked = self.to.survey.linked
+        for name, value in self.guessed.items():
+            initial = constant_of(linked.program.variables[name].initial, linked.lists)
+            if not is_same(value, initial) and standing.can_read(f"var.{name}"):
+                raise Pinned(f"it is not known whether it earned the value of {quoted(name)}")
+
+    def follow_name(self, name: str, data: Json, stood_for: Sequence[str] | None) -> list[Json]:
+        """A variable's stored value, as the constant that it stood for now is. Empty if `settle_names` must tell."""
+        linked = self.to.survey.linked
+        candidates = self.to.constants.candidates(name, data, stood_for)
+        initial = encode_value(constant_of(linked.program.variables[name].initial, linked.lists))
+        if candidates is not None and data == initial and data not in candidates:
+            candidates.append(data)
+        if candidates is not None and len(candidates) == 1:
+            return candidates
+        self._unsettled[name] = _Unsettled(data, candidates)
+        self.given.pop(name, None)
+        return []
+
+    def take_variable(self, name: str, value: Any, *, is_earned: bool, fits: bool = True) -> None:
+        """Unless it `is_earned`, the value is a guess."""
+        self.given.pop(name, None)
+        if not fits:
+            self.doubt = self.doubt or losses.value(name)
+        elif not is_earned:
             self.guessed[name] = value
         elif self.variables.setdefault(name, value) != value:
-            raise pinned(f"two variables with different values would both become {quoted(name)}")
+            raise Pinned(f"two variables with different values would both become {quoted(name)}")
         elif type(value) in (int, float) and not _is_within(value, self.to.survey.linked.program.variables[name]):
-            raise pinned(f"the variable {quoted(name)} can no longer hold its value")
+            raise losses.value(name)
+
+    def given_temps(self, procedure: str, names: Iterable[str]) -> Temps:
+        """Those of these temps to which the author gives a value."""
+        values, lists = self.to.renames.migration.midgame_temps.get(procedure, {}), self.to.survey.linked.lists
+        return {name: constant_of(values[name], lists) for name in names if name in values}
 
     def name_of(self, variable: str) -> str | None:
         name = self.to.renames.variable(variable)
         if name is not None and name not in self.to.survey.linked.program.variables:
-            raise pinned(f"the variable {quoted(name)} no longer exists")
+            raise losses.variable(name)
         return name
 
     def take_progress(self, unlocked: Iterable[str], earned: Iterable[str], ending_id: str | None) -> None:
@@ -109,12 +198,12 @@ class Held(ABC):
         known = renames.declared["achievement_map"]
         self.unlocked = tuple(dict.fromkeys(filter(None, map(renames.achievement, unlocked))))
         if gone := next((name for name in self.unlocked if name not in known), None):
-            raise pinned(f"the achievement {quoted(gone)} no longer exists")
+            raise losses.achievement(gone)
         waiting = dict.fromkeys(filter(None, map(renames.achievement, earned)))
         self.earned = tuple(name for name in waiting if name in known and name not in self.unlocked)
         self.ending_id = ending_id and renames.ending(ending_id)
         if self.ending_id is not None and self.ending_id not in renames.declared["ending_map"]:
-            raise pinned(f"the ending {quoted(self.ending_id)} no longer exists")
+            raise Pinned(f"the ending {quoted(self.ending_id)} no longer exists")
 
     def take_visits(self, visits: Mapping[str, tuple[int, int]], was_counted: Iterable[str] | None) -> None:
         """`was_counted` are the places whose visits its own epoch read, if that is known."""
@@ -126,7 +215,7 @@ class Held(ABC):
         now = {old: renames.place(old) for old in was_counted or ()}
         lost = min((old for old, place in now.items() if place is None and old in visits), default=None)
         if lost is not None and not self.to.survey.counted <= set(now.values()):
-            self.doubt = self.doubt or f"the visits to {quoted(lost)} would be forgotten"
+            self.doubt = self.doubt or losses.visits(lost.removeprefix(CHOICE))
 
     def take_sequence(self, old_name: str, position: int | tuple[int, ...]) -> None:
         name = self.to.renames.sequence(old_name)
@@ -137,6 +226,13 @@ class Held(ABC):
             position = tuple(each for each in position if each < step.count)
             position = () if step.manner == "shuffle" and len(position) == step.count else position
         self.sequences[step.id] = position
+
+
+def is_same(one: object, other: object) -> bool:
+    """A list's items are known by their names, and a built string by its words."""
+    if isinstance(one, Items) and isinstance(other, Items):
+        return set(one.items) == set(other.items)
+    return one == other
 
 
 def _is_within(value: float, variable: model.Variable) -> bool:

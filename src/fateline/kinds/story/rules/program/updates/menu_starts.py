@@ -15,6 +15,8 @@ class Start(NamedTuple):
     """The tail of one of the program's blocks."""
     has_effects: bool
     """Whether it can set a variable or roll dice among the choices of its own procedure."""
+    origin: Block
+    """The whole of that block."""
 
 
 class MenuStarts:
@@ -61,7 +63,7 @@ class MenuStarts:
         if (block, index) not in self._starts:
             tail = Block(block.procedure, block.trail_of(index), None, block.steps[index:], block.exit, block.after)
             region = closure([tail], lambda each: [other for other in self._onward(each) if other.place is None])
-            self._starts[block, index] = Start(tail, any(map(_has_effects, region)))
+            self._starts[block, index] = Start(tail, any(map(_has_effects, region)), block)
         return self._starts[block, index]
 
     def _line_start(self, block: Block) -> tuple[Block, int]:

@@ -1,16 +1,19 @@
 """A program's migration: what was renamed or dropped, and what each old id is called now."""
 
+import copy
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from fateline.core.canonical import Json
+from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import StrictModel, decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import MIGRATION
-from fateline.kinds.story.rules.program.linking import Linked
-from fateline.kinds.story.rules.program.model import CHOICE, TOP
+from fateline.kinds.story.rules.program.linking import Linked, lineage
+from fateline.kinds.story.rules.program.model import CHOICE, TOP, Expression
+from fateline.kinds.story.rules.program.state import Temps
+from fateline.kinds.story.rules.program.validation import check_value
 from fateline.kinds.story.rules.renames import check_map, reversed_map
 
 _NOUNS = {
@@ -18,6 +21,7 @@ _NOUNS = {
     "ending_map": ("endingMap", "ending"),
     "variable_map": ("variableMap", "variable"),
     "achievement_map": ("achievementMap", "achievement"),
+    "item_map": ("itemMap", "list item"),
 }
 
 
@@ -30,8 +34,17 @@ class Migration(StrictModel, frozen=True):
     achievement_map: dict[str, str] = {}
     drop_variables: frozenset[str] = frozenset()
     drop_achievements: frozenset[str] = frozenset()
+    item_map: dict[str, str] = {}
+    """Each as `list.item`. `drop_variables` may name items too."""
+    temp_map: dict[str, dict[str, str]] = {}
+    """By the procedure's present id."""
+    midgame: dict[str, Expression] = {}
+    """The value of a variable for a game that comes from an epoch without it."""
+    midgame_temps: dict[str, dict[str, Expression]] = {}
     menus: dict[str, tuple[str, ...]] = {}
     """The choices of each scene that the story had as a graph."""
+    marks: Json = None
+    """What `Meanings` knows ids by."""
 
 
 class Renames:
@@ -40,11 +53,25 @@ class Renames:
     def __init__(self, linked: Linked, migration: Migration) -> None:
         self.migration = migration
         self._linked = linked
+        self._meanings: Mapping[str, Mapping[str, str | None]] = {}
+        self._later = Migration()
+
+    def meaning(self, changed: Mapping[str, Mapping[str, str | None]]) -> "Renames":
+        """With the ids that `Meanings` has found to stand for something else."""
+        if not any(changed.values()):
+            return self
+        renames = copy.copy(self)
+        renames._meanings = changed
+        return renames
+
+    @property
+    def has_other_meanings(self) -> bool:
+        return bool(self._meanings)
 
     def back_from(self, later: Migration) -> "Renames":
         """With the renames of a later epoch undone, as in a rollback."""
         own = self.migration
-        if not any(getattr(later, field) for field in _NOUNS):
+        if not (later.temp_map or later.midgame or any(getattr(later, field) for field in _NOUNS)):
             return self
         maps = [reversed_map(getattr(later, field), self.declared[field]) | getattr(own, field) for field in _NOUNS]
         around = Renames(self._linked, Migration(maps[0]))
@@ -52,13 +79,22 @@ class Renames:
             # A stitch that was renamed along with its knot was declared under the knot's new name.
             if new not in self.declared["place_map"] and (known := around._moved(old)) in self.declared["place_map"]:
                 maps[0].setdefault(new, known)
-        places, endings, variables, achievements = maps
-        migration = Migration(places, endings, variables, achievements, own.drop_variables, own.drop_achievements)
-        return Renames(self._linked, migration)
+        back = Renames(self._linked, replace(own, **dict(zip(_NOUNS, maps, strict=True))))
+        temps = {
+            procedure: reversed_map(names, self._linked.temps(procedure)) | own.temp_map.get(procedure, {})
+            for later_id, names in later.temp_map.items()
+            if (procedure := back.place(later_id)) in self._linked.program.procedures
+        }
+        back.migration, back._later = replace(back.migration, temp_map=own.temp_map | temps), later
+        return back
+
+    def had_midgame(self, variable: str) -> bool:
+        """Whether the epoch that a game leaves gave a value to this variable of its own."""
+        return variable in self._later.midgame
 
     @property
     def are_declared(self) -> bool:
-        return replace(self.migration, menus={}) != Migration()
+        return replace(self.migration, menus={}, marks=None) != Migration()
 
     @cached_property
     def declared(self) -> dict[str, Collection[str]]:
@@ -68,6 +104,7 @@ class Renames:
             "ending_map": linked.all_endings,
             "variable_map": linked.program.variables,
             "achievement_map": {each.id for each in linked.program.achievements},
+            "item_map": linked.lists.by_id,
         }
 
     def place(self, name: str) -> str | None:
@@ -77,13 +114,18 @@ class Renames:
         return TOP if name == TOP else self._among(name, self._linked.places)
 
     def choice(self, name: str) -> str | None:
+        if name in (meant := self._meanings.get("choices", {})):
+            return meant[name]
         return self._among(name, self._linked.choices) or self._labelled.get(self._moved(name))
 
     def sequence(self, name: str) -> str | None:
-        return self._among(name, self._linked.sequences)
+        meant = self._meanings.get("sequences", {})
+        return meant[name] if name in meant else self._among(name, self._linked.sequences)
 
     def tunnel(self, name: str) -> str | None:
         """Without a lock file, a call is known by the last name of its tunnel."""
+        if name in (meant := self._meanings.get("tunnels", {})):
+            return meant[name]
         caller, dot, called = self._moved(name).rpartition(".")
         called, dash, number = called.partition("-")
         renames = self.migration.place_map.items()
@@ -99,9 +141,23 @@ class Renames:
     def variable(self, name: str) -> str | None:
         return None if name in self.migration.drop_variables else self.migration.variable_map.get(name, name)
 
-    def item(self, name: str) -> str:
+    def item(self, name: str) -> str | None:
         family, _, item = name.partition(".")
-        return f"{self.migration.variable_map.get(family, family)}.{item}"
+        migration = self.migration
+        names = name, f"{migration.variable_map.get(family, family)}.{item}"
+        if not migration.drop_variables.isdisjoint((*names, family)):
+            return None
+        return migration.item_map.get(name) or migration.item_map.get(names[1], names[1])
+
+    def temps(self, procedure: str, temps: Temps) -> Temps:
+        """A frame in a procedure, under today's names. It can hold those of the knot around, and of the top."""
+        if not self.migration.temp_map:
+            return temps
+        names: dict[str, str] = {}
+        for each in (TOP, *lineage(procedure)):
+            names |= self.migration.temp_map.get(each, {})
+        renamed = {names[name]: value for name, value in temps.items() if name in names}
+        return {name: value for name, value in temps.items() if name not in names} | renamed
 
     def achievement(self, name: str) -> str | None:
         return None if name in self.migration.drop_achievements else self.migration.achievement_map.get(name, name)
@@ -139,7 +195,26 @@ def read_renames(data: Json, linked: Linked, report: Report) -> Renames:
     ):
         for name in sorted(names.intersection(renames.declared[field])):
             report.error("duplicate_id", (*MIGRATION, key), f"{quoted(name)} is said to be dropped, but is declared.")
+    _check_temps_and_values(migration, linked, report)
     for menu, choices in migration.menus.items():
         for name in choices:
             report.require("dangling_reference", (*MIGRATION, "menus", menu), "choice", name, linked.choices)
     return renames
+
+
+def _check_temps_and_values(migration: Migration, linked: Linked, report: Report) -> None:
+    procedures = linked.program.procedures
+    for procedure, names in migration.temp_map.items():
+        trail = (*MIGRATION, "tempMap", procedure)
+        if report.require("dangling_reference", trail, "procedure", procedure, procedures):
+            check_map(names, linked.temps(procedure), "temp", trail, report)
+    given: list[tuple[Trail, dict[str, Expression], Collection[str]]] = [
+        (("midgame",), migration.midgame, linked.program.variables),
+        *((("midgameTemps", name), each, linked.temps(name)) for name, each in migration.midgame_temps.items()),
+    ]
+    for where, values, known in given:
+        for name, value in values.items():
+            trail = (*MIGRATION, *where, name)
+            bounds = linked.program.variables.get(name) if len(where) == 1 else None
+            if report.require("undeclared_variable", trail, "variable", name, known):
+                check_value(value, bounds, linked, trail, report)

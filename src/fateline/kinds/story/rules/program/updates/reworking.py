@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from fateline.core.epochs import Pinned
 from fateline.core.kind import Context
 from fateline.core.reasons import GameError
 from fateline.kinds.story.rules.program import model
@@ -12,9 +13,9 @@ from fateline.kinds.story.rules.program.linking import Block
 from fateline.kinds.story.rules.program.player import Failure, Player
 from fateline.kinds.story.rules.program.run import Run
 from fateline.kinds.story.rules.program.state import Frame, Pending, ProgramState, Temps, encode_state
-from fateline.kinds.story.rules.program.updates.held import Held, Trial, pinned
+from fateline.kinds.story.rules.program.updates.board import MenuWatcher
+from fateline.kinds.story.rules.program.updates.held import Held, Trial
 from fateline.kinds.story.rules.program.updates.menu_starts import Start
-from fateline.kinds.story.rules.program.updates.replaying import MenuWatcher
 
 _FUEL = 100_000
 
@@ -57,7 +58,7 @@ class Reworking:
         found = trials[0].state if is_settled else replace(state, choices=())
         choices = held.menu_despite_effects(list(found.choices), sorted(procedures))
         if not choices:
-            raise self._lack or pinned("its menu cannot be worked out again without repeating what the story did")
+            raise self._lack or Pinned("its menu cannot be worked out again without repeating what the story did")
         return replace(state, place=found.place, choices=tuple(map(self._with_temps, choices)))
 
     def _candidates(self) -> Iterator[tuple[Start, Temps, tuple[Frame, ...]]]:
@@ -142,7 +143,9 @@ class Reworking:
         )
 
     def _completed(self, block: Block, temps: Temps) -> Temps:
-        missing = sorted(self._held.to.survey.live(block) - temps.keys())
+        live = self._held.to.survey.live(block)
+        temps = self._held.given_temps(block.procedure, live) | temps
+        missing = sorted(live - temps.keys())
         return temps | self._held.missing_temps(block.procedure, temps, missing)
 
     def _procedure(self, choice: Pending) -> str:

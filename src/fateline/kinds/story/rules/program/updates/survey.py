@@ -42,13 +42,37 @@ class Survey:
     @cached_property
     def counted(self) -> frozenset[str]:
         """The places whose visits an expression reads."""
-        read = [part[1] for part in self._parts if part[0] in ("visits", "since")]
+        return self._read_by("visits", "since")
+
+    @cached_property
+    def timed(self) -> frozenset[str]:
+        """Those of which it reads how long ago they were."""
+        return self._read_by("since")
+
+    @cached_property
+    def reads_turns(self) -> bool:
+        return ["turns"] in self._parts
+
+    @cached_property
+    def largest_number(self) -> int:
+        operands = (each for part in self._parts for each in part[1:])
+        return max((abs(each) for each in (*self._expressions, *operands) if type(each) is int), default=0)
+
+    @cached_property
+    def reassigned(self) -> frozenset[str]:
+        """The temps that can change after they have been declared or passed."""
+        names = {part[2] for part in self._parts if part[:2] == ["ref", "temp"]}
+        steps = (each for _, each in self.linked.instructions() if isinstance(each, model.Assign))
+        return frozenset(names.union(str(each.holder[1]) for each in steps if each.holder[0] == "temp"))
+
+    def _read_by(self, *sorts: str) -> frozenset[str]:
+        read = [part[1] for part in self._parts if part[0] in sorts]
         named = frozenset(each for each in read if isinstance(each, str))
         return named if all(isinstance(each, str) for each in read) else named.union(self.linked.targets)
 
     def temps(self, procedure: str) -> set[str]:
         """Those that a procedure declares, with its parameters and those of the top, which it can see."""
-        return self._temps.get(procedure, set()) | self._temps[TOP]
+        return self.linked.temps(procedure) | self.linked.temps(TOP)
 
     def live(self, block: Block) -> frozenset[str]:
         """The temps that can be read, from a block on, before they are set. It may be the tail of one."""
@@ -70,24 +94,6 @@ class Survey:
         parameters = self.linked.program.procedures[procedure].parameters
         return name not in parameters and name in self.live(self.linked.first_block(procedure))
 
-    def has_slipped(self, choice: str, previous: "Survey", was: str) -> bool:
-        """Whether a choice now follows another menu's prose, as happens to the ids in a run of like choices."""
-        now, before = self._lead_ins.get(choice), previous._lead_ins.get(was)
-        return now != before and now in previous._lead_ins.values() and before in self._lead_ins.values()
-
-    @cached_property
-    def _lead_ins(self) -> dict[str, str]:
-        """The key of the last line before each choice, where nothing comes between them but other choices."""
-        found: dict[str, str] = {}
-        for block in self.linked.blocks:
-            key = None
-            for step in block.steps:
-                if isinstance(step, model.Say) and (wording := model.wording_of(step)):
-                    key = wording.key or key
-                elif isinstance(step, model.Offer) and key is not None:
-                    found[step.id] = key
-        return found
-
     @cached_property
     def logic(self) -> dict[str, Json]:
         """Each procedure without its line numbers, and without prose that no label can hold."""
@@ -102,7 +108,7 @@ class Survey:
 
     def differs_only_in_prose(self, other: "Survey") -> bool:
         own, others = self.linked.program, other.linked.program
-        starts = [msgspec.json.encode([each.variables, each.lists]) for each in (own, others)]
+        starts = [msgspec.json.encode([each.variables, each.lists, each.constants]) for each in (own, others)]
         return self.logic == other.logic and starts[0] == starts[1] and own.key_prefix == others.key_prefix
 
     @cached_property
@@ -113,14 +119,6 @@ class Survey:
     @cached_property
     def _parts(self) -> list[list[Json]]:
         return [part for each in self._expressions for part in subexpressions(each)]
-
-    @cached_property
-    def _temps(self) -> dict[str, set[str]]:
-        temps = {name: set(each.parameters) for name, each in self.linked.program.procedures.items()}
-        for block, each in self.linked.instructions():
-            if isinstance(each, model.Assign) and each.holder[0] == "new":
-                temps[block.procedure].add(str(each.holder[1]))
-        return temps
 
     @cached_property
     def _live(self) -> dict[Block, frozenset[str]]:

@@ -1,109 +1,209 @@
 """Carries a game over to a program, or says why it must stay where it is.
 
-The game's moves are made again here. If they lead to the same menu with the same values, that replay is faithful, and
-supplies whatever the stored state lacks. Otherwise the state stands, and its menu is worked out again from it.
+The game's moves are made again here. If they lead to the same menu with the same values, the game becomes that replay.
+Otherwise it keeps its own values, takes from the replay only what it lacks, and has its menu worked out again.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from fateline.core.canonical import Json
 from fateline.core.envelope import decode_stored
+from fateline.core.epochs import Pinned
 from fateline.core.kind import History
 from fateline.core.results import to_wire
 from fateline.core.text import Texts
-from fateline.kinds.story.rules.model import Story
 from fateline.kinds.story.rules.program.model import TOP
-from fateline.kinds.story.rules.program.state import Pending, ProgramState, StoredProgramState, encode_state
+from fateline.kinds.story.rules.program.state import (
+    Frame,
+    Pending,
+    ProgramState,
+    StoredProgramState,
+    Temps,
+    decode_state,
+    encode_state,
+)
+from fateline.kinds.story.rules.program.updates import losses
+from fateline.kinds.story.rules.program.updates.board import Playable, ProgramBoard
+from fateline.kinds.story.rules.program.updates.constants import TEMP, Constants
 from fateline.kinds.story.rules.program.updates.from_graph import HeldByGraph
 from fateline.kinds.story.rules.program.updates.from_program import HeldByProgram
-from fateline.kinds.story.rules.program.updates.held import Destination, Held, pinned
+from fateline.kinds.story.rules.program.updates.held import Destination, Held, is_same
+from fateline.kinds.story.rules.program.updates.meanings import Meanings
 from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.renames import Renames
-from fateline.kinds.story.rules.program.updates.replaying import Playable, Replayed, Replayer
 from fateline.kinds.story.rules.program.updates.reworking import Reworking
 from fateline.kinds.story.rules.program.updates.survey import Survey
-from fateline.kinds.story.rules.program.values import Items
+from fateline.kinds.story.rules.runtime import board_of
 from fateline.kinds.story.rules.state import StoredState
+from fateline.kinds.story.rules.state import decode_state as decode_graph_state
+from fateline.kinds.story.rules.updates.graph_updater import GraphUpdater
+from fateline.kinds.story.rules.updates.replaying import Replayed, Replayer
+from fateline.kinds.story.rules.updates.searching import Position, require_a_way_on
 
 
 class Updater:
     def __init__(self, rules: Playable, strings: Mapping[str, str], renames: Renames) -> None:
-        self.renames = renames
+        self.rules, self.renames = rules, renames
         self.survey = Survey(rules.linked)
         self.menu_starts = MenuStarts(rules.linked)
-        self._rules = rules
+        self.constants = Constants(rules.linked)
+        self.meanings = Meanings(rules.linked, strings, renames.migration.marks)
+        self.board = ProgramBoard(rules, self.survey, self.menu_starts)
+        self.replayer = Replayer(self.board, board_of)
         self._texts = Texts(strings)
-        self._replayer = Replayer(rules)
 
-    def renames_from(self, previous: "Updater | Story | None") -> Renames:
-        return self.renames.back_from(previous.renames.migration) if isinstance(previous, Updater) else self.renames
+    def encode(self, state: ProgramState) -> StoredProgramState:
+        names = self.constants.names_in
+        return encode_state(state, names(state.variables), lambda temps: names(temps, TEMP), self.meanings.noted(state))
 
-    def adopt(self, data: Json, previous: "Updater | Story | None", history: History) -> Json:
+    def renames_from(
+        self, previous: "Updater | GraphUpdater | None", stored: StoredProgramState | StoredState | None = None
+    ) -> Renames:
+        """Raises `Pinned` if it is not known what the game's ids mean."""
+        if not isinstance(previous, Updater):
+            return self.renames.meaning(self.meanings.changed(stored, previous.story if previous else None))
+        changed = self.meanings.changed(stored, previous.meanings)
+        return self.renames.back_from(previous.renames.migration).meaning(changed)
+
+    def adopt(self, data: Json, previous: "Updater | GraphUpdater | None", history: History) -> Json:
         """`previous` is the game's own epoch, if it is available."""
-        to = Destination(self.survey, self.menu_starts, self.renames_from(previous), self._texts)
+        is_of_a_graph = isinstance(data, dict) and "currentNodeId" in data
+        stored = decode_stored(data, StoredState) if is_of_a_graph else decode_stored(data, StoredProgramState)
+        renames = self.renames_from(previous, stored)
+        to = Destination(self.survey, self.menu_starts, renames, self._texts, self.constants, self.board)
         held: Held
-        if isinstance(data, dict) and "currentNodeId" in data:
-            story = previous if isinstance(previous, Story) else None
-            held = HeldByGraph(decode_stored(data, StoredState), to, story, history)
+        before = None
+        if isinstance(stored, StoredState):
+            held = HeldByGraph(stored, to, previous.story if isinstance(previous, GraphUpdater) else None, history)
+            if isinstance(previous, GraphUpdater):
+                before = Position(previous.board, decode_graph_state(data, previous.story))
+        elif isinstance(previous, Updater):
+            held = HeldByProgram(stored, to, previous.survey, previous.board)
+            if held.is_whole and not renames.has_other_meanings and self.survey.differs_only_in_prose(previous.survey):
+                return to_wire(self.encode(_Adoption(self, held, history).as_held()))
+            before = Position(previous.board, decode_state(data, previous.rules.linked))
         else:
-            survey = previous.survey if isinstance(previous, Updater) else None
-            held = HeldByProgram(decode_stored(data, StoredProgramState), to, survey)
-            if survey and not (held.doubt or held.lost_temps) and self.survey.differs_only_in_prose(survey):
-                return to_wire(encode_state(self._as_held(held)))
-        return to_wire(encode_state(self._carried(held, self._replayer.replay(history, held.converted_at))))
+            held = HeldByProgram(stored, to, None, None)
+        return to_wire(self.encode(_Adoption(self, held, history).result(before)))
 
-    def _carried(self, held: Held, replayed: Replayed | None) -> ProgramState:
-        state = self._as_held(held)
-        again = replayed.state if replayed and _is_at_the_same_point(held, replayed) else None
-        is_faithful = again is not None and self._has_the_same_values(held, again)
-        if held.doubt is not None and not is_faithful:
-            raise pinned(held.doubt)
-        if again is not None:
-            visits, sequences = held.counts(again, is_faithful=is_faithful)
-            variables = again.variables if is_faithful else again.variables | held.guessed | held.variables
-            state = replace(state, variables=variables, visits=visits, sequences=sequences)
-        if again is not None and is_faithful:
-            passed = (name for name in (*again.unlocked, *again.earned) if name not in held.unlocked)
-            earned = tuple(dict.fromkeys((*held.earned, *passed)))
-            state = replace(state, earned=earned, seeded=held.seeded or again.seeded)
-            if state.visits == again.visits or held.ending_id is not None:
-                return self._playable(replace(state, place=again.place, choices=again.choices), held.may_be_stuck)
-            state = replace(state, choices=again.choices)
-        elif again is not None and _is_in_other_tunnels(held, again):
-            raise pinned("the tunnels that it is in have changed")
-        if held.ending_id is not None:
-            return state
-        if not state.choices:
-            return self._playable(state, False)
-        return self._playable(Reworking(self._rules.player, held, state).result(), False)
 
-    def _as_held(self, held: Held) -> ProgramState:
-        place = held.place if held.place in self._rules.linked.program.procedures else None
-        return ProgramState(
-            place or TOP, held.turn, self._rules.blank.variables | held.guessed | held.variables, held.visits,
-            held.sequences, tuple(held.choices), held.seeded, held.earned, held.unlocked, held.ending_id,
-            held.converted_at,
-        )  # fmt: skip
+class _Adoption:
+    def __init__(self, to: Updater, held: Held, history: History) -> None:
+        self._to, self._held, self._history = to, held, history
+        self._linked, self._survey = to.rules.linked, to.survey
 
-    def _playable(self, state: ProgramState, may_be_stuck: bool) -> ProgramState:
-        if state.ending_id is None and not may_be_stuck and not any(each.is_open for each in state.choices):
-            raise pinned("no choice could be taken where it waits")
+    def result(self, before: Position | None) -> ProgramState:
+        held, board = self._held, self._to.board
+        replayed, effort = self._to.replayer.replay(self._history, held, self._agrees)
+        try:
+            state = self._without_a_replay() if replayed is None else self._with(replayed)
+            if state.ending_id is not None:
+                return state
+            if not board.open_choices(state):
+                if not held.may_be_stuck or replayed is None:
+                    raise losses.way_on()
+                return state
+            is_replayed = replayed is not None and board.key(state) == board.key(replayed.at.state)
+            require_a_way_on(Position(board, state), before, is_replayed=is_replayed)
+        except Pinned as pinned:
+            pinned.wait = max(pinned.wait, effort // 16)
+            raise
         return state
 
-    def _has_the_same_values(self, held: Held, again: ProgramState) -> bool:
-        pairs = [(value, again.variables[name]) for name, value in held.variables.items()]
-        for own in held.choices if held.is_sure_of_temps() else ():
-            others = [each for each in again.choices if each.id == own.id] or list(again.choices[:1])
-            if others and not any(all(_is_same(*pair) for pair in self._temps(own, each)) for each in others):
-                return False
-        return all(_is_same(*pair) for pair in pairs)
+    def as_held(self) -> ProgramState:
+        held = self._held
+        place = held.place if held.place in self._linked.program.procedures else None
+        variables = self._to.rules.blank.variables | held.guessed | held.given | held.variables
+        return ProgramState(
+            place or TOP, held.turn, variables, held.visits, held.sequences, tuple(held.choices), held.seeded,
+            held.earned, held.unlocked, held.ending_id, held.converted_at,
+        )  # fmt: skip
 
-    def _temps(self, own: Pending, other: Pending) -> Iterator[tuple[Any, Any]]:
+    def _without_a_replay(self) -> ProgramState:
+        held = self._held
+        held.settle_names(None)
+        if held.doubt is not None:
+            raise held.doubt
+        if held.ending_id is None and held.choices:
+            standing, known = held.standing(self._history), held.variables | held.guessed | held.given
+            unknown = (name for name in self._linked.program.variables if name not in known)
+            standing.require_values(unknown, losses.midgame_advice)
+            standing.require_counts(held.new_places(), losses.count_advice)
+            standing.require_the_same_order()
+            standing.require_unmoved_writes(held.variables)
+            held.require_no_guess(standing)
+        return self._reworked(self.as_held())
+
+    def _with(self, replayed: Replayed) -> ProgramState:
+        held, again = self._held, replayed.at.state
+        if replayed.has_skipped and not replayed.has_moved and len(held.choices) == 1 and again.turn == 0:
+            raise losses.bearings()
+        held.settle_names(replayed)
+        differing = held.differing(again)
+        is_faithful = not differing and self._has_the_same_temps(again, lambda name: name in self._survey.reassigned)
+        if held.doubt is not None and not is_faithful:
+            raise held.doubt
+        if held.ending_id is None and held.choices:
+            self._require_a_cause(differing, replayed)
+        shifted = _on_turn(again, held.turn)
+        visits, sequences = held.counts(shifted, is_faithful=is_faithful)
+        variables = again.variables | held.given | ({} if is_faithful else held.guessed | held.variables)
+        state = replace(self.as_held(), variables=variables, visits=visits, sequences=sequences)
+        if not is_faithful:
+            if _is_in_other_tunnels(held, again):
+                raise Pinned("the tunnels that it is in have changed")
+            return self._reworked(replace(state, choices=tuple(self._completed(each, again) for each in held.choices)))
+        passed = (name for name in (*again.unlocked, *again.earned) if name not in held.unlocked)
+        earned = tuple(dict.fromkeys((*held.earned, *passed)))
+        state = replace(state, earned=earned, seeded=held.seeded or again.seeded, place=again.place)
+        if visits == shifted.visits:
+            state = replace(state, turn=again.turn, visits=again.visits)
+        is_the_replay = visits == shifted.visits and all(is_same(v, again.variables[n]) for n, v in held.given.items())
+        state = replace(state, choices=again.choices)
+        return (
+            state
+            if is_the_replay
+            else self._reworked(state if again.choices else replace(state, choices=tuple(held.choices)))
+        )
+
+    def _require_a_cause(self, differing: list[str], replayed: Replayed) -> None:
+        """Values that differ from the replay's are what the player earned, unless a reward has moved."""
+        held = self._held
+        if differing or (replayed.has_skipped and held.guessed):
+            standing = held.standing(self._history)
+            standing.require_unmoved_writes(differing)
+            for name in differing if standing.earlier is None else ():
+                values = (
+                    each[name] for each in (held.variables, replayed.at.state.variables, self._to.rules.blank.variables)
+                )
+                standing.require_no_sign_of_a_move(name, *values)
+            if replayed.has_skipped:
+                held.require_no_guess(standing)
+
+    def _reworked(self, state: ProgramState) -> ProgramState:
+        if state.ending_id is not None or not state.choices:
+            return state
+        return Reworking(self._to.rules.player, self._held, state).result()
+
+    def _agrees(self, again: ProgramState) -> bool:
+        held = self._held
+        has_its_temps = self._has_the_same_temps(again, lambda name: True)
+        return has_its_temps and not held.differing(again) and held.visits.keys() <= again.visits.keys()
+
+    def _has_the_same_temps(self, again: ProgramState, matters: Callable[[str], bool]) -> bool:
+        for own in self._held.choices if self._held.is_sure_of_temps() else ():
+            others = [each for each in again.choices if each.id == own.id] or list(again.choices[:1])
+            pairs = ([pair for name, pair in self._temps(own, each) if matters(name)] for each in others)
+            if others and not any(all(is_same(*pair) for pair in each) for each in pairs):
+                return False
+        return True
+
+    def _temps(self, own: Pending, other: Pending) -> Iterator[tuple[str, tuple[Any, Any]]]:
         """The values of each temp that both hold, and that can still be read."""
-        linked = self._rules.linked
+        linked = self._linked
         frames = []
         if linked.choices[own.id].source.procedure == linked.choices[other.id].source.procedure:
             frames.append((linked.choices[other.id].body, own.temps, other.temps))
@@ -111,27 +211,39 @@ class Updater:
             if mine.call == theirs.call and (back := linked.tunnels[theirs.call].after) is not None:
                 frames.append((back, mine.temps, theirs.temps))
         for block, before, now in frames:
-            for name in self.survey.live(block) & before.keys() & now.keys() if before else ():
-                yield before[name], now[name]
+            for name in self._survey.live(block) & before.keys() & now.keys() if before else ():
+                yield name, (before[name], now[name])
+
+    def _completed(self, own: Pending, again: ProgramState) -> Pending:
+        """With the temps that it lacks taken from the replay's menu, where that has only one answer."""
+        calls, procedure = [frame.call for frame in own.stack], self._linked.choices[own.id].source.procedure
+        alike = [each for each in again.choices if [frame.call for frame in each.stack] == calls]
+        others = [each for each in alike if each.id == own.id] or [
+            each for each in alike if self._linked.choices[each.id].source.procedure == procedure
+        ]
+        if not others:
+            return own
+        temps = _common([each.temps for each in others]) | own.temps
+        stack = (
+            Frame(frame.call, _common([each.stack[depth].temps for each in others]) | frame.temps)
+            for depth, frame in enumerate(own.stack)
+        )
+        return replace(own, temps=temps, stack=tuple(stack))
 
 
-def _is_at_the_same_point(held: Held, replayed: Replayed) -> bool:
-    state = replayed.state
-    if state.ending_id != held.ending_id or state.turn != held.turn:
-        return False
-    if held.choices:
-        return any(each.id in replayed.passed for each in held.choices)
-    return not any(each.is_open for each in state.choices)
+def _common(frames: list[Temps]) -> Temps:
+    return {name: value for name, value in frames[0].items() if all(each.get(name) == value for each in frames)}
+
+
+def _on_turn(state: ProgramState, turn: int) -> ProgramState:
+    """With each visit as long ago as it is, but counted from another turn."""
+    if (shift := turn - state.turn) == 0:
+        return state
+    visits = {place: (count, max(0, last + shift)) for place, (count, last) in state.visits.items()}
+    return replace(state, turn=turn, visits=visits)
 
 
 def _is_in_other_tunnels(held: Held, again: ProgramState) -> bool:
     """Whether a choice that was in no tunnel is in one now."""
     outside = {each.id for each in held.choices if not each.stack}
     return any(each.stack for each in again.choices if each.id in outside)
-
-
-def _is_same(one: object, other: object) -> bool:
-    """A list's items are known by their names, and a built string by its words."""
-    if isinstance(one, Items) and isinstance(other, Items):
-        return set(one.items) == set(other.items)
-    return one == other

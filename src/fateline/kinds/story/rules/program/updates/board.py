@@ -1,0 +1,216 @@
+"""A program, as an update plays it."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Protocol
+
+from fateline.core.results import Change
+from fateline.kinds.story.rules.model import TEXT_LENGTH, is_typable
+from fateline.kinds.story.rules.program import model
+from fateline.kinds.story.rules.program.linking import Block, Linked
+from fateline.kinds.story.rules.program.menu import Menu
+from fateline.kinds.story.rules.program.model import CHOICE, MAX_STEPS, expressions_of, subexpressions
+from fateline.kinds.story.rules.program.player import Failure, Player
+from fateline.kinds.story.rules.program.run import Run
+from fateline.kinds.story.rules.program.state import Pending, ProgramState
+from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
+from fateline.kinds.story.rules.program.updates.survey import Survey
+from fateline.kinds.story.rules.updates.board import Board, Reached
+from fateline.kinds.story.rules.updates.dice import Dice
+from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Write
+
+_STEPS_OF_A_MOVE = 500
+_MOST_ANSWERS = 40
+_STATS, _RETURNS = "stats", "returns"
+
+
+class Playable(Protocol):
+    """What an update uses of a program's rules."""
+
+    linked: Linked
+    player: Player
+    menu: Menu
+    blank: ProgramState
+
+    def played(
+        self, run: Run, state: ProgramState, choice: Pending | None, text: str | None, changes: list[Change] | None
+    ) -> ProgramState: ...
+
+
+class MenuWatcher:
+    """Notes the choices that are passed on the way to each menu."""
+
+    def __init__(self) -> None:
+        self.menus: list[set[str]] = []
+        self._passed: set[str] = set()
+
+    def entered(self, block: Block) -> None:
+        return
+
+    def drawn(self, run: Run, site: model.Step, bound: int) -> int:
+        return 0
+
+    def offered(self, run: Run, offer: model.Offer, pending: Pending | None) -> None:
+        self._passed.add(offer.id)
+
+    def marked(self, run: Run, assertion: int) -> None:
+        return
+
+    def stopped(self, run: Run, block: Block) -> None:
+        self.menus.append(self._passed)
+        self._passed = set()
+
+
+class _DiceWatcher(MenuWatcher):
+    def __init__(self, dice: Dice, board: "ProgramBoard") -> None:
+        super().__init__()
+        self._dice, self._board = dice, board
+
+    def drawn(self, run: Run, site: model.Step, bound: int) -> int:
+        name, matters = self._board.sites[site]
+        return self._dice.rolled(name, self._dice.rng.below(bound), bound, matters=matters)
+
+
+class ProgramBoard(Board[ProgramState, Pending]):
+    def __init__(self, rules: Playable, survey: Survey, menu_starts: MenuStarts) -> None:
+        self._rules, self._linked, self._survey, self._menu_starts = rules, rules.linked, survey, menu_starts
+        self.endings = rules.linked.endings
+
+    def opening(self, dice: Dice) -> Reached:
+        return self.move(self._rules.blank, None, None, dice)
+
+    def move(
+        self, state: ProgramState, choice: Pending | None, text: str | None, dice: Dice, budget: int | None = None
+    ) -> Reached:
+        run = Run(state, state.turn + (choice is not None), dice)
+        run.watcher = watcher = _DiceWatcher(dice, self)
+        run.fuel = fuel = MAX_STEPS if budget is None else min(MAX_STEPS, budget * _STEPS_OF_A_MOVE)
+        is_asked = choice is not None and self._linked.choices[choice.id].offer.input is not None
+        try:
+            after = self._rules.played(run, state, choice, text if is_asked else None, None)
+        except Failure:
+            after = None
+        passed = watcher.menus[-1] if watcher.menus and run.ending_id is None else ()
+        return Reached(after, passed, 1 + (fuel - run.fuel) // _STEPS_OF_A_MOVE)
+
+    def open_choices(self, state: ProgramState) -> Sequence[Pending]:
+        return [each for each in state.choices if each.is_open]
+
+    def find(self, state: ProgramState, action_id: str) -> Pending | None:
+        choice = self._rules.menu.find(state.choices, action_id)
+        return choice if choice is not None and choice.is_open else None
+
+    def action_id(self, state: ProgramState, choice: Pending) -> str:
+        index = next(index for index, each in enumerate(state.choices) if each is choice)
+        return self._rules.menu.action_ids(state.choices)[index]
+
+    def choice_id(self, state: ProgramState, choice: Pending) -> str:
+        return choice.id
+
+    def answers(self, choice: Pending) -> Sequence[str | None]:
+        if (name := self._linked.choices[choice.id].offer.input) is None:
+            return (None,)
+        length = self._linked.program.variables[name].max_length or TEXT_LENGTH
+        return [None, *sorted(each for each in self._survey.strings if is_typable(each, length))[:_MOST_ANSWERS], "?"]
+
+    def dice(self, state: ProgramState, seed: str, entry: int) -> Dice:
+        return Dice(seed, entry, seq=entry - (state.converted_at is not None))
+
+    def key(self, state: ProgramState) -> Hashable:
+        """Counts are told apart only as far as the story's own numbers go."""
+        survey, visits, turn = self._survey, state.visits, state.turn
+        most, counted = survey.largest_number + 1, survey.counted
+        counts = frozenset([(name, min(visits[name][0], most)) for name in visits.keys() & counted])
+        since = frozenset([(name, min(turn - visits[name][1], most)) for name in visits.keys() & survey.timed])
+        positions = [(name, state.sequences[name]) for name in state.sequences.keys() & self._steering]
+        menu = [
+            (each.id, each.is_open, _frozen(each.temps), *[(call, _frozen(temps)) for call, temps in each.stack])
+            for each in state.choices
+        ]
+        return (
+            tuple(menu), tuple(state.variables.values()), counts, since, frozenset(visits.keys() & self._once),
+            frozenset(map(self._position, positions)), survey.reads_turns and turn, state.seeded,
+        )  # fmt: skip
+
+    def _position(self, pair: tuple[str, int | tuple[int, ...]]) -> Hashable:
+        step, position = self._linked.sequences[pair[0]], pair[1]
+        if isinstance(position, int):
+            return step.id, position % step.count if step.manner == "cycle" else min(position, step.count)
+        return pair
+
+    @cached_property
+    def _once(self) -> frozenset[str]:
+        return frozenset(CHOICE + name for name, each in self._linked.choices.items() if each.offer.once)
+
+    @cached_property
+    def _steering(self) -> frozenset[str]:
+        """The alternatives that can choose more than words."""
+        found: set[str] = set()
+        for block in self._linked.blocks:
+            is_read = isinstance(block.exit, model.Pick) or any(isinstance(s, model.Compose) for s in block.steps)
+            found.update(step.id for step in block.steps if is_read and isinstance(step, model.Next))
+        return frozenset(found)
+
+    @cached_property
+    def sites(self) -> dict[model.Step, tuple[str, bool]]:
+        """What each roll is known by from one epoch to the next, and whether it can change more than words."""
+        found: dict[model.Step, tuple[str, bool]] = {}
+        for block in self._linked.blocks:
+            name = f"in {block.procedure}"
+            for step in reversed(block.steps):
+                if isinstance(step, model.Next):
+                    found[step] = step.id, step.id in self._steering
+                elif isinstance(step, model.Roll):
+                    found[step] = (name if name.startswith("var.") else f"{name} {step.low} {step.high}"), True
+                elif isinstance(step, model.Assign) and step.holder[0] != "$":
+                    name = f"var.{step.holder[1]}"
+                elif isinstance(step, model.Say):
+                    name = f"in {block.procedure}"
+        return found
+
+    @cached_property
+    def flow(self) -> Flow:
+        linked, program = self._linked, self._linked.program
+        tests = [linked.first_block(each.test) for each in program.achievements if each.test]
+        flow = Flow(linked.start, places=dict(linked.places), always=[_STATS, *tests])
+        for name, variable in program.variables.items():
+            if variable.label_key:
+                flow.reads[f"var.{name}"].add(_STATS)
+        for block in (*linked.blocks, linked.any_target):
+            flow.onward[block] = list(linked.near(block))
+            if isinstance(block.exit, model.Leave):
+                flow.returns[block] = [_RETURNS]
+        flow.returns[_RETURNS] = [block.after for block in linked.tunnels.values() if block.after]
+        for name, choice in linked.choices.items():
+            if choice.offer.label is not None:
+                flow.choices[name] = FlowChoice(choice.body, self._menu_starts.first_of(choice.source))
+            if choice.offer.input is not None:
+                flow.writes[choice.offer.input].append(Write(choice.body))
+        for block, instruction in linked.instructions():
+            self._note_uses(flow, block, instruction)
+        return flow
+
+    def _note_uses(self, flow: Flow, block: Block, instruction: model.Instruction) -> None:
+        if isinstance(instruction, model.Assign) and instruction.holder[0] == "var":
+            flow.writes[str(instruction.holder[1])].append(Write(block, _gain(instruction)))
+        for part in (part for each in expressions_of(instruction) for part in subexpressions(each)):
+            match part:
+                case ["var", name]:
+                    flow.reads[f"var.{name}"].add(block)
+                case ["ref", "var", name]:
+                    flow.reads[f"var.{name}"].add(block)
+                    flow.writes[name].append(Write(block))
+                case ["visits" | "since", place]:
+                    for each in [place] if isinstance(place, str) else self._linked.targets:
+                        flow.reads[f"visited.{each}"].add(block)
+
+
+def _gain(step: model.Assign) -> int | None:
+    match step.value:
+        case ["+" | "-" as sign, ["var", name], int(amount)] if name == step.holder[1]:
+            return amount if sign == "+" else -amount
+    return None
+
+
+def _frozen(temps: dict[str, object]) -> Hashable:
+    return frozenset(temps.items()) if temps else ()

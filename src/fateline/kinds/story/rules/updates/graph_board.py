@@ -1,0 +1,114 @@
+"""A graph of scenes, as an update plays it."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Protocol
+
+import msgspec
+
+from fateline.core.canonical import Json, walk_json
+from fateline.core.kind import Context, Rejected, Step
+from fateline.core.results import Params
+from fateline.core.text import placeholders
+from fateline.kinds.story.rules.graph import Graph
+from fateline.kinds.story.rules.model import Choice, Copy, Decrement, EndingNode, Exit, Increment, Story, exits
+from fateline.kinds.story.rules.state import StoryState
+from fateline.kinds.story.rules.updates.board import Board, Reached
+from fateline.kinds.story.rules.updates.dice import Dice
+from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Vertex, Write
+from fateline.kinds.story.rules.view import INPUT_PARAM
+
+_AFTER_EVERY_MOVE = ("achievements",)
+
+
+class Playable(Protocol):
+    story: Story
+    graph: Graph
+
+    def start(self, ctx: Context, profile_data: Json) -> Step[StoryState] | Rejected: ...
+
+    def advance(
+        self, state: StoryState, action_id: str, params: Params | None, ctx: Context
+    ) -> Step[StoryState] | Rejected: ...
+
+
+class GraphBoard(Board[StoryState, str]):
+    def __init__(self, rules: Playable, strings: Mapping[str, str]) -> None:
+        self._rules, self._story, self._nodes, self._strings = rules, rules.story, rules.graph.nodes, strings
+        self.endings = {node.ending_id for node in rules.story.nodes.values() if isinstance(node, EndingNode)}
+
+    def opening(self, dice: Dice) -> Reached:
+        return _reached(self._rules.start(dice, None))
+
+    def move(self, state: StoryState, choice: str, text: str | None, dice: Dice, budget: int | None = None) -> Reached:
+        is_asked = self._nodes[state.node_id].options[choice].choice.input is not None
+        return _reached(self._rules.advance(state, choice, {INPUT_PARAM: text} if text and is_asked else None, dice))
+
+    def open_choices(self, state: StoryState) -> Sequence[str]:
+        return self._nodes[state.node_id].open_choices(state)
+
+    def find(self, state: StoryState, action_id: str) -> str | None:
+        option = self._nodes[state.node_id].options.get(action_id)
+        is_open = option and (not option.shown or option.shown(state)) and (not option.allowed or option.allowed(state))
+        return action_id if is_open else None
+
+    def action_id(self, state: StoryState, choice: str) -> str:
+        return choice
+
+    def choice_id(self, state: StoryState, choice: str) -> str:
+        return f"{state.node_id}.{choice}"
+
+    def key(self, state: StoryState) -> Hashable:
+        counted, most = self._counted
+        counts = tuple([min(state.visited.get(name, 0), most) for name in counted])
+        turn = "turn" in self.flow.reads and min(state.turn, most)
+        return state.node_id, frozenset(state.variables.items()), counts, turn, state.unlocked
+
+    @cached_property
+    def _counted(self) -> tuple[list[str], int]:
+        """The scenes whose visits are read, and a count above every number that one is compared with."""
+        data = msgspec.to_builtins([self._story.nodes, self._story.achievements])
+        most = max((abs(each) for each in walk_json(data) if type(each) is int), default=0)
+        return [name.removeprefix("visited.") for name in self.flow.reads if name.startswith("visited.")], most + 1
+
+    @cached_property
+    def flow(self) -> Flow:
+        story = self._story
+        flow = Flow(story.start_node_id, places={name: name for name in story.nodes}, always=[_AFTER_EVERY_MOVE])
+        shown = (f"var.{name}" for name, each in story.variables.items() if each.visible)
+        for field in (*shown, *self._fields(story.achievements)):
+            flow.reads[field].add(_AFTER_EVERY_MOVE)
+        for name, node in story.nodes.items():
+            flow.onward[name] = []
+            for field in self._fields(node):
+                flow.reads[field].add(name)
+            for way, _ in exits(node):
+                vertex: Vertex = name
+                if isinstance(way, Choice):
+                    vertex = name, way.id
+                    flow.choices[f"{name}.{way.id}"] = FlowChoice(vertex, name)
+                    flow.onward[name].append(vertex)
+                flow.onward.setdefault(vertex, []).append(way.goto)
+                _note_effects(flow, way, vertex)
+        return flow
+
+    def _fields(self, part: object) -> Iterator[str]:
+        for each in walk_json(msgspec.to_builtins(part)):
+            if isinstance(each, dict):
+                yield from (each[key] for key in ("field", "read") if isinstance(each.get(key), str))
+                keys = (each[key] for key in ("textKey", "labelKey", "key") if isinstance(each.get(key), str))
+                yield from (f"var.{name}" for key in keys for name in placeholders(self._strings.get(key, "")))
+
+
+def _note_effects(flow: Flow, way: Exit, vertex: Vertex) -> None:
+    if isinstance(way, Choice) and way.input is not None:
+        flow.writes[way.input].append(Write(vertex))
+    for effect in way.effects:
+        gain = effect.by if isinstance(effect, Increment) else -effect.by if isinstance(effect, Decrement) else None
+        flow.writes[effect.var].append(Write(vertex, gain))
+        if isinstance(effect, Copy):
+            flow.reads[f"var.{effect.from_}"].add(vertex)
+
+
+def _reached(step: Step[StoryState] | Rejected) -> Reached:
+    return Reached(step.state if isinstance(step, Step) else None)

@@ -1,0 +1,192 @@
+"""Makes a game's moves again on another epoch, passing the beats that were put in and skipping those that were cut."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+from fateline.core.kind import History
+from fateline.core.reasons import GameError
+from fateline.core.state import ActionEntry, Log
+from fateline.kinds.story.rules.updates.board import Board, Reached
+from fateline.kinds.story.rules.updates.dice import OPENING, Dice, Rolls
+from fateline.kinds.story.rules.view import INPUT_PARAM
+
+_REMEMBERED = 256
+_MOST_BEATS, _BEATS_FOR_A_MOVE = 300, 8
+
+
+class Route(ABC):
+    """What a stored game tells of the way that it came. The log has only actions' names, which menus can share."""
+
+    converted_at: int | None = None
+    """The entry of the log that later dice do not count."""
+
+    @abstractmethod
+    def meant(self, at: Reached, action_id: str) -> Any:
+        """The open choice that the player took by that name, if it can have been here."""
+
+    @abstractmethod
+    def may_pass(self, at: Reached, choice: Any) -> bool:
+        """Whether a menu's only choice can be taken for the player."""
+
+    @abstractmethod
+    def may_skip(self, at: Reached, action_id: str) -> bool:
+        """Whether a move can have been of a choice that is gone."""
+
+    @abstractmethod
+    def has_arrived(self, at: Reached) -> bool:
+        """Whether this is where the game waits."""
+
+    @abstractmethod
+    def was_followed(self, at: Reached) -> bool:
+        """Whether a replay that has arrived left out nothing that the player did and that is still in the story."""
+
+
+class Replayed(NamedTuple):
+    at: Reached
+    dice: Dice
+    """Those of its last move."""
+    has_skipped: bool = False
+    had_luck: bool = False
+    """Whether it rolled dice that matter."""
+    spare_beats: int = _MOST_BEATS
+    """How many more may be tried, which bounds the cost by the length of the log."""
+    has_moved: bool = False
+    """Whether any move of the player's was made again."""
+
+
+class Verdict(NamedTuple):
+    replayed: Replayed | None
+    effort: int = 0
+    """The moves that asking again would cost again."""
+
+
+class Replayer:
+    """It remembers how far recent games got, so that one that stays pinned pays only for its new moves."""
+
+    def __init__(self, board: Board[Any, Any], board_of: Callable[[Any], Board[Any, Any]]) -> None:
+        """`board_of` gives the board of another epoch's rules."""
+        self._board, self._board_of = board, board_of
+        self._known: dict[Hashable, tuple[Log, _Progress]] = {}
+
+    def replay(self, history: History, route: Route, agrees: Callable[[Any], bool]) -> Verdict:
+        """A replay that comes to where the game waits, with the rolls that the game had, if there is one.
+
+        The same seed gives other rolls once dice are added or removed, so a replay that rolled is taken on trust only
+        if its state `agrees` with the game's. Otherwise the rolls are looked up on the game's own epochs.
+        """
+        progress = self._resumed(history, route)
+        replayed = _Walk(self._board, history.seed, route, None).finished(progress)
+        if not progress.had_luck and not (replayed and replayed.had_luck):
+            return Verdict(replayed)
+        if replayed is not None and agrees(replayed.at.state):
+            return Verdict(replayed)
+        if not (rolls := self._rolls_of(history)):
+            return Verdict(replayed if rolls is not None else None, history.log.length)
+        walk = _Walk(self._board, history.seed, route, rolls)
+        return Verdict(walk.finished(walk.through(walk.begun(), list(history.log))), 2 * history.log.length)
+
+    def _resumed(self, history: History, route: Route) -> "_Progress":
+        key = history.seed, history.versions, route.converted_at
+        done, progress = self._known.get(key) or (None, None)
+        entries, log = [], history.log
+        while log is not done and log.last is not None and log.previous is not None:
+            entries.append(log.last)
+            log = log.previous
+        walk = _Walk(self._board, history.seed, route, None)
+        if log is not done or progress is None:
+            entries = list(history.log)
+            progress = walk.through(walk.begun(), entries)
+        else:
+            progress = walk.through(progress, entries[::-1])
+        if len(self._known) >= _REMEMBERED and key not in self._known:
+            self._known = {}
+        self._known[key] = history.log, progress
+        return progress
+
+    def _rolls_of(self, history: History) -> Rolls | None:
+        """None if an epoch that the game was played on is missing."""
+        if history.past is None:
+            return None
+        try:
+            board, dice = self._board_of(history.past.first_rules()), Dice(history.seed, OPENING)
+            state, rolls = board.opening(dice).state, dict(dice.made)
+            for entry in history.log:
+                if state is None:
+                    return None
+                if not isinstance(entry, ActionEntry):
+                    rules, state = history.past.crossed(entry, state)
+                    board = self._board_of(rules)
+                elif (choice := board.find(state, entry.action_id)) is not None:
+                    dice = board.dice(state, history.seed, entry.seq)
+                    state = board.move(state, choice, _typed(entry), dice).state
+                    rolls |= dice.made
+                else:
+                    return None
+        except GameError:
+            return None
+        return rolls
+
+
+class _Progress(NamedTuple):
+    replayed: Replayed | None
+    had_luck: bool
+    """Even if it has failed since."""
+
+
+class _Walk:
+    def __init__(self, board: Board[Any, Any], seed: str, route: Route, rolls: Rolls | None) -> None:
+        self._board, self._seed, self._route, self._rolls = board, seed, route, rolls
+
+    def begun(self) -> _Progress:
+        dice = Dice(self._seed, OPENING, self._rolls)
+        at = self._board.opening(dice)
+        return _Progress(None if at.state is None else Replayed(at, dice, had_luck=dice.matter), dice.matter)
+
+    def through(self, progress: _Progress, entries: list[Any]) -> _Progress:
+        replayed, had_luck = progress
+        for entry in entries:
+            if replayed is None:
+                break
+            if isinstance(entry, ActionEntry):
+                replayed = self._after(replayed, entry)
+                had_luck |= replayed is not None and replayed.had_luck
+        return _Progress(replayed, had_luck)
+
+    def finished(self, progress: _Progress) -> Replayed | None:
+        replayed = progress.replayed
+        while replayed is not None and not self._route.has_arrived(replayed.at):
+            replayed = self._past_a_beat(replayed)
+        return replayed if replayed is not None and self._route.was_followed(replayed.at) else None
+
+    def _after(self, start: Replayed, entry: ActionEntry) -> Replayed | None:
+        route, replayed = self._route, start
+        while (choice := route.meant(replayed.at, entry.action_id)) is None:
+            if (further := self._past_a_beat(replayed)) is None:
+                is_gone = route.may_skip(start.at, entry.action_id) and route.may_skip(replayed.at, entry.action_id)
+                spare_beats = replayed.spare_beats + _BEATS_FOR_A_MOVE
+                return start._replace(has_skipped=True, spare_beats=spare_beats) if is_gone else None
+            replayed = further
+        is_later = route.converted_at is not None and entry.seq > route.converted_at
+        dice = Dice(self._seed, entry.seq, self._rolls, seq=entry.seq - is_later)
+        at = self._board.move(replayed.at.state, choice, _typed(entry), dice)
+        if at.state is None:
+            return None
+        had_luck, spare_beats = replayed.had_luck or dice.matter, replayed.spare_beats + _BEATS_FOR_A_MOVE
+        return Replayed(at, dice, replayed.has_skipped, had_luck, spare_beats, has_moved=True)
+
+    def _past_a_beat(self, replayed: Replayed) -> Replayed | None:
+        choices = self._board.open_choices(replayed.at.state)
+        if len(choices) != 1 or replayed.spare_beats <= 0 or not self._route.may_pass(replayed.at, choices[0]):
+            return None
+        dice = replayed.dice.continued()
+        at = self._board.move(replayed.at.state, choices[0], None, dice)
+        if at.state is None:
+            return None
+        had_luck = replayed.had_luck or dice.matter
+        return replayed._replace(at=at, dice=dice, had_luck=had_luck, spare_beats=replayed.spare_beats - 1)
+
+
+def _typed(entry: ActionEntry) -> str | None:
+    text = (entry.params or {}).get(INPUT_PARAM)
+    return text.strip() if isinstance(text, str) else None

@@ -1,0 +1,126 @@
+"""What lies behind a game and ahead of it in a new epoch, and what that allows where no replay can vouch for it."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from fateline.core.epochs import Pinned
+from fateline.core.findings import quoted
+from fateline.core.kind import CONTENT
+from fateline.kinds.story.rules.updates.flow import THE_OPENING, Flow, Vertex
+
+
+class Earlier(NamedTuple):
+    """The game on its own epoch."""
+
+    flow: Flow
+    waits_at: Collection[Vertex]
+    choices: Mapping[str, str | None]
+    """What each of its choices is called now."""
+    variables: Mapping[str, str]
+    """What each of today's variables was called there."""
+
+
+@dataclass
+class Standing:
+    flow: Flow
+    waits_at: Collection[Vertex]
+    """Its menu, and where its tunnels return to."""
+    waiting: Collection[str]
+    taken: Collection[str]
+    visited: Collection[str]
+    earlier: Earlier | None
+    wait: int
+    """Its refusals follow from the way that the game came, which a few more moves seldom change."""
+
+    def can_read(self, field: str) -> bool:
+        return not self._ahead.isdisjoint(self.flow.reads.get(field, ()))
+
+    def require_values(self, variables: Iterable[str], advice: Callable[[str], str]) -> None:
+        """The starting value will do for a variable that the game lacks, unless it may have been set on the way."""
+        for name in variables:
+            if any(each.at in self._passed for each in self.flow.writes.get(name, ())) and self.can_read(f"var.{name}"):
+                why = f"its choices cannot all be made again, so the value of the new {quoted(name)} is unknown"
+                raise Pinned(why, advice=advice(name), at=(*CONTENT, "variables", name), wait=self.wait)
+
+    def require_counts(self, places: Iterable[str], advice: Callable[[str], str]) -> None:
+        """Likewise for the visits to places that are new."""
+        for name in places:
+            if self.can_read(f"visited.{name}") and self.flow.places.get(name) in self._passed:
+                why = f"its choices cannot all be made again, so its visits to {quoted(name)} are unknown"
+                raise Pinned(why, advice=advice(name), wait=self.wait)
+
+    def require_the_same_order(self) -> None:
+        """No part of the story has changed sides with the player."""
+        choices, earlier = self.flow.choices, self.earlier
+        was_ahead: set[str | None] = set()
+        if earlier is not None:
+            reached = earlier.flow.after(earlier.waits_at)
+            was_ahead = {earlier.choices[name] for name, each in earlier.flow.choices.items() if each.body in reached}
+        for name, each in choices.items():
+            is_ahead = each.body in self._ahead
+            if is_ahead and name in self.taken and name not in was_ahead and each.body not in self._behind:
+                what = f"it has made the choice {quoted(name)}, which now lies ahead of it"
+            elif not is_ahead and name in was_ahead and name not in self.taken and each.body in self._behind:
+                what = f"it would miss the choice {quoted(name)}, which now lies behind it"
+            else:
+                continue
+            raise Pinned(what, advice="keep the two parts in their old order", wait=self.wait)
+
+    def require_unmoved_writes(self, variables: Iterable[str]) -> None:
+        """No change to one of these variables has gone from one move to another, to be made twice or never."""
+        earlier = self.earlier
+        for name in variables if earlier else ():
+            assert earlier is not None
+            before = Counter[str | None]()
+            for choice, sites in earlier.flow.writers(earlier.variables.get(name, name)).items():
+                before[earlier.choices.get(choice, choice)] += sites
+            now = Counter[str | None](self.flow.writers(name))
+            left, came = (before - now).keys(), (now - before).keys()
+            kept = {each for each in left | came if each == THE_OPENING or each in self._old}
+            is_ahead = len(kept) == len(left | came) and THE_OPENING not in kept and kept.isdisjoint(self.taken)
+            if left and came and kept and not is_ahead and self.can_read(f"var.{name}"):
+                raise self._moved(name)
+
+    def require_no_sign_of_a_move(self, name: str, held: object, replayed: object, initial: object) -> None:
+        """Without the game's epoch, a value that differs from the replay's by just one write may be a moved reward."""
+        gap = held - replayed if type(held) is int and type(replayed) is int else None
+        for at, gain in self.flow.writes.get(name, ()) if self.can_read(f"var.{name}") else ():
+            is_lost = at in self._passed and (held == initial or (gain is not None and -gain == gap))
+            is_repeated = gain is not None and gain == gap and at in self._ahead and at not in self._behind
+            if is_lost or is_repeated:
+                raise self._moved(name)
+
+    def _moved(self, name: str) -> Pinned:
+        why = f"a change to {quoted(name)} has moved across a choice, so it would be made twice or never"
+        advice = "leave the change where it was"
+        return Pinned(why, advice=advice, at=(*CONTENT, "variables", name), wait=self.wait)
+
+    @cached_property
+    def _old(self) -> set[str | None]:
+        return set(self.earlier.choices.values()) - {None} if self.earlier else set()
+
+    @cached_property
+    def _ahead(self) -> set[Vertex]:
+        return self.flow.after([*self.waits_at, *self.flow.always])
+
+    @cached_property
+    def _behind(self) -> set[Vertex]:
+        return self.flow.before(self.flow.choices[name].body for name in self.waiting if name in self.flow.choices)
+
+    @cached_property
+    def _passed(self) -> set[Vertex]:
+        """All that the player can have come through: not a choice that they passed over, or had no need of."""
+        flow, choices = self.flow, self.flow.choices
+        settled = {choices[name].menu for name in (*self.taken, *self.waiting) if name in choices}
+        barred = {
+            each.body
+            for name, each in choices.items()
+            if name not in self.taken and (name in self._old or each.menu in settled)
+        }
+        been = [flow.places[name] for name in self.visited if name in flow.places]
+        return flow.after(
+            [flow.start, *been, *(choices[name].body for name in self.taken if name in choices)], barred=barred
+        )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from fateline.core.canonical import Json
+from fateline.core.renames import Renames
 from fateline.core.results import Change
 from fateline.kinds.simulation.rules.state import CarriedChain, StateModel
 
@@ -21,6 +22,12 @@ def read_chains(data: Json) -> tuple[CarriedChain, ...]:
         return _furthest(msgspec.convert(data, _ProfileRecord).chains)
     except msgspec.ValidationError:
         return ()
+
+
+def renamed_chains(chains: Sequence[CarriedChain], renames: Renames) -> tuple[CarriedChain, ...]:
+    """A profile keeps a chain under each name that it has had, and the furthest of them counts."""
+    named = ((chain, renames("chain", chain.chain_id)) for chain in chains)
+    return _furthest([msgspec.structs.replace(chain, chain_id=name) for chain, name in named if name])
 
 
 def write_chains(chains: Sequence[CarriedChain]) -> Json:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import astuple
 
-from fateline.core.campaign import migration_sources
 from fateline.core.canonical import Json
 from fateline.core.findings import Report
 from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
+from fateline.core.renames import Lineage, Renames
 from fateline.core.results import Action, Params, Verdict, to_wire
 from fateline.core.text import Line, Texts
 from fateline.kinds.simulation.rules.arithmetic import money
@@ -17,12 +17,21 @@ from fateline.kinds.simulation.rules.document import Content, Migration
 from fateline.kinds.simulation.rules.formulas import year_of
 from fateline.kinds.simulation.rules.new_game import new_game
 from fateline.kinds.simulation.rules.paths import compile_conditions
-from fateline.kinds.simulation.rules.profile import read_chains, write_chains
+from fateline.kinds.simulation.rules.profile import read_chains, renamed_chains, write_chains
 from fateline.kinds.simulation.rules.projection import Projection
 from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.stats import NEEDS
 from fateline.kinds.simulation.rules.turn import SUBMISSIONS
-from fateline.kinds.simulation.rules.updates import adopt_state, decode_state, migrate_state
+from fateline.kinds.simulation.rules.updates.adoption import Epoch, adopt_game
+from fateline.kinds.simulation.rules.updates.fitting import (
+    adopt_state,
+    declared_state,
+    decode_state,
+    migrate_state,
+    migration_renames,
+    parse_state,
+)
+from fateline.kinds.simulation.rules.updates.outline import Outline
 from fateline.kinds.simulation.rules.validation import validate
 from fateline.kinds.simulation.rules.view import SimulationOutcome, SimulationView
 
@@ -33,20 +42,23 @@ _PARAMS: Mapping[str, tuple[str, ...]] = {
 
 
 class SimulationRules(Rules[State]):
-    def __init__(self, source: CampaignSource, content: Content, migration: Migration | None) -> None:
+    def __init__(self, source: CampaignSource, content: Content, migration: Migration | None, was: Renames) -> None:
         self.catalog = Catalog(source.id, compile_conditions(content))
         self.description_key = content.description_key
         self.achievements = {
             each.id: AchievementKeys(each.name_key, each.description_key, each.hidden) for each in content.achievements
         }
-        self._version = source.version
+        outline, migrates_from = Outline(content, source.strings), migration.from_version if migration else None
+        self.lineage = Lineage(source.version, was, migrates_from, migration_renames(migration), lambda: outline.names)
+        self.adopts_any_version = bool(was)
+        self._epoch = Epoch(self.catalog, outline, self.lineage)
         self._strings = source.strings
         self._migration = migration
         if migration:
             self.unmigrated_code = "migration_failed"
 
     def start(self, ctx: Context, profile_data: Json) -> Step[State]:
-        return Step(new_game(self.catalog, read_chains(profile_data)))
+        return Step(new_game(self.catalog, renamed_chains(read_chains(profile_data), self.lineage.was)))
 
     def advance(self, state: State, action_id: str, params: Params | None, ctx: Context) -> Step[State] | Rejected:
         submit = SUBMISSIONS.get(action_id)
@@ -90,14 +102,22 @@ class SimulationRules(Rules[State]):
         return decode_state(self.catalog, data)
 
     def migrate(self, data: Json, from_version: str) -> Json | None:
-        migration = self._migration
-        if migration is None or migration.from_version not in migration_sources(from_version, self._version):
+        if self._migration is None or not self.lineage.migrates(from_version):
             return None
-        return to_wire(migrate_state(self.catalog, self._strings, migration, data))
+        return to_wire(migrate_state(self.catalog, self._strings, self._migration, self.lineage.was, data))
+
+    def carry(self, data: Json, previous: Rules[State]) -> Json:
+        assert isinstance(previous, SimulationRules), "a game stays with its kind"
+        renames = self.lineage.unversioned(previous.lineage)
+        state = declared_state(self.catalog, parse_state(data, "invalid_state"), renames)
+        return to_wire(adopt_state(self.catalog, self._strings, state, previous.catalog))
 
     def adopt(self, data: Json, previous: Rules[State] | None, history: History) -> Json:
-        old_catalog = previous.catalog if isinstance(previous, SimulationRules) else None
-        return to_wire(adopt_state(self.catalog, self._strings, data, old_catalog))
+        old = previous._epoch if isinstance(previous, SimulationRules) else None
+        return to_wire(adopt_game(self._epoch, old, data, history))
+
+    def current_achievement_id(self, achievement_id: str) -> str:
+        return self.lineage.was("achievement", achievement_id) or achievement_id
 
     def profile_data(self, state: State) -> Json:
         return write_chains(state.carried) if state.carried else None

@@ -14,6 +14,7 @@ from fateline.authoring.forms import (
     titled,
     word,
 )
+from fateline.authoring.renames import renamable
 from fateline.authoring.shapes import Fields, Text
 from fateline.core.canonical import Json
 from fateline.kinds.simulation.yaml.common import (
@@ -125,7 +126,7 @@ EVENT = Form(
         "again_after": Field(COUNT, "cooldownWeeks", "Weeks before it can be drawn again. Left out, it never is."),
         "chain": Field(REFERENCE, "chainId", "The chain that its advance() and stop() act on."),
         "step": Field(COUNT, "chainStep", "The step that advance() reaches. Left out, it is the next."),
-        "choices": Field(_CHOICE.by_id(), "choices", "What the player can do about it, by id."),
+        "choices": Field(renamable(_CHOICE), "choices", "What the player can do about it, by id."),
         **_RESULT,
     },
     _finish_event,

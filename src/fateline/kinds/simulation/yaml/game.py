@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 from fateline.authoring.forms import FLAG, POSITIVE, WORDS, Cursor, Field, Form
+from fateline.authoring.renames import RenameWriter, dropped_field, renamable
 from fateline.authoring.shapes import Fields
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
+from fateline.core.renames import WITHIN
+from fateline.kinds.simulation.rules.updates.outline import RIVAL, SECTION_OF, UNLISTED
 from fateline.kinds.simulation.yaml import events, obtainables, people
 from fateline.kinds.simulation.yaml.common import REWARD_KEYS, lower_do, named
 from fateline.kinds.simulation.yaml.conditions import ALWAYS, CONDITION, lower_condition
@@ -60,6 +63,17 @@ def _finish(source: Fields, made: Json, cursor: Cursor) -> None:
     if "migration" in source:
         inner = replace(cursor, trail=()).inside("migration", MIGRATION, source.at("migration"))
         draft.campaign["migration"] = MIGRATION_FORM.lower(source["migration"], inner)
+    _add_renames(source, RenameWriter(draft))
+
+
+def _add_renames(source: Fields, writer: RenameWriter) -> None:
+    for domain, section in SECTION_OF.items():
+        writer.renamed(domain, source.section(section))
+    writer.renamed("background", source.section("rivals"), RIVAL)
+    for section, key, domain in (("events", "choices", "choice"), ("jobs", "dismissals", "dismissal")):
+        for name, fields in source.section(section).items():
+            writer.renamed(domain, fields.section(key), name + WITHIN)
+    writer.dropped(source, {section: domain for domain, section in SECTION_OF.items()})
 
 
 def _add_employers(made: Json, cursor: Cursor) -> None:
@@ -74,7 +88,7 @@ def _add_employers(made: Json, cursor: Cursor) -> None:
 
 def _add_scenario(source: Fields, made: Json, cursor: Cursor) -> None:
     start, rivals = source.section("start"), source.section("rivals")
-    backgrounds = {_PLAYER: start} | {f"rival.{name}": rivals.section(name) for name in rivals.written}
+    backgrounds = {_PLAYER: start} | {RIVAL + name: rivals.section(name) for name in rivals.written}
     made["backgrounds"] = [
         {"id": name} | people.BACKGROUND.lower(fields, cursor.inside(name, ("backgrounds", n), fields.node.position))
         for n, (name, fields) in enumerate(backgrounds.items())
@@ -114,7 +128,7 @@ GAME = Form(
     {
         "start": Field(people.START.type, "", "What the player begins with."),
         "weeks": Field(POSITIVE, "", "The last week. With none, there is no limit."),
-        "goals": Field(_GOAL.by_id(), "goals", "The game is won once all are met."),
+        "goals": Field(renamable(_GOAL), "goals", "The game is won once all are met."),
         "lose_when": Field(CONDITION, "", "Loses the game at the end of any week."),
         "status": Field(
             WORDS,
@@ -122,25 +136,32 @@ GAME = Form(
             "The line above each week. It may print {week}, {year}, {cash} and the needs.",
             lambda cursor: cursor.text("Week {week}. You have {cash}."),
         ),
-        "jobs": Field(obtainables.JOB.by_id(), "jobs", "By id."),
-        "employers": Field(people.EMPLOYER.by_id(), "employers", "By id."),
-        "courses": Field(obtainables.COURSE.by_id(), "courses", "By id."),
-        "homes": Field(obtainables.HOME.by_id(), "housing", "By id. With none, the player lives rent-free."),
-        "items": Field(obtainables.ITEM.by_id(), "items", "By id."),
-        "projects": Field(obtainables.PROJECT.by_id(), "projects", "By id."),
-        "businesses": Field(obtainables.BUSINESS.by_id(), "businesses", "By id."),
-        "places": Field(people.PLACE.by_id(), "locations", "By id. With none, everything is in one place."),
-        "characters": Field(people.CHARACTER.by_id(), "npcs", "By id."),
-        "rivals": Field(people.RIVAL.by_id(), "", "People who compete for the same jobs, by id."),
-        "skills": Field(people.SKILL.by_id(), "skills", "By id."),
-        "traits": Field(people.TRAIT.by_id(), "traits", "By id."),
-        "events": Field(events.EVENT.by_id(), "events", "By id. One is drawn every week that any can be."),
-        "chains": Field(events.CHAIN.by_id(), "eventChains", "Stories that run through several events, by id."),
-        "offers": Field(events.OFFER.by_id(), "opportunities", "By id. One is drawn every week that any can be."),
-        "headlines": Field(events.HEADLINE.by_id(), "headlines", "By id. They are shown in turn."),
-        "achievements": Field(_ACHIEVEMENT.by_id(), "achievements", "By id."),
+        "jobs": Field(renamable(obtainables.JOB), "jobs", "By id."),
+        "employers": Field(renamable(people.EMPLOYER), "employers", "By id."),
+        "courses": Field(renamable(obtainables.COURSE), "courses", "By id."),
+        "homes": Field(renamable(obtainables.HOME), "housing", "By id. With none, the player lives rent-free."),
+        "items": Field(renamable(obtainables.ITEM), "items", "By id."),
+        "projects": Field(renamable(obtainables.PROJECT), "projects", "By id."),
+        "businesses": Field(renamable(obtainables.BUSINESS), "businesses", "By id."),
+        "places": Field(renamable(people.PLACE), "locations", "By id. With none, everything is in one place."),
+        "characters": Field(renamable(people.CHARACTER), "npcs", "By id."),
+        "rivals": Field(renamable(people.RIVAL), "", "People who compete for the same jobs, by id."),
+        "skills": Field(renamable(people.SKILL), "skills", "By id."),
+        "traits": Field(renamable(people.TRAIT), "traits", "By id."),
+        "events": Field(renamable(events.EVENT), "events", "By id. One is drawn every week that any can be."),
+        "chains": Field(renamable(events.CHAIN), "eventChains", "Stories that run through several events, by id."),
+        "offers": Field(renamable(events.OFFER), "opportunities", "By id. One is drawn every week that any can be."),
+        "headlines": Field(renamable(events.HEADLINE), "headlines", "By id. They are shown in turn."),
+        "achievements": Field(renamable(_ACHIEVEMENT), "achievements", "By id."),
         "rules": Field(RULES.type, "", "The numbers that the week runs by."),
         "difficulty": Field(DIFFICULTY.type, "", "Makes the whole game harder or easier."),
+        **{
+            f"{noun}s": Field(
+                renamable(Form(f"a {noun}", {})), "", f'By id. A {noun} is listed only to say what it "was".'
+            )
+            for noun in UNLISTED
+        },
+        "dropped": dropped_field(SECTION_OF.values()),
         "migration": Field(MIGRATION_FORM.type, "", "Converts saves whose jobs, homes and so on are gone or renamed."),
     },
     _finish,

@@ -17,6 +17,7 @@ from fateline.authoring.forms import (
     Form,
     word,
 )
+from fateline.authoring.renames import renamable
 from fateline.authoring.shapes import Fields
 from fateline.core.canonical import Json
 from fateline.kinds.simulation.rules.content import TIERS
@@ -92,7 +93,7 @@ JOB = Form(
         "idle": Field(SCORE, "performance.weeklyDriftToward", "Where performance drifts in weeks not worked.", 0),
         "minimum": Field(SCORE, "performance.minimumAcceptable", "Performance below this earns a warning.", 35),
         "promotions": Field(_PROMOTION.by_id("toJobId"), "promotionPaths", "By the id of the next job."),
-        "dismissals": Field(_DISMISSAL.by_id("code"), "terminationRules", "Other ways to lose it, by id."),
+        "dismissals": Field(renamable(_DISMISSAL, "code"), "terminationRules", "Other ways to lose it, by id."),
         **REQUIREMENT_KEYS,
     },
     _finish_job,

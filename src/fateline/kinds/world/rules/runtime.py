@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from fateline.core.campaign import migration_sources
 from fateline.core.canonical import Json
 from fateline.core.findings import Report
 from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
+from fateline.core.renames import Lineage, Renames
 from fateline.core.results import Action, Params, Verdict, to_wire
 from fateline.core.text import Line, Texts
 from fateline.kinds.world.rules.actions import VERBS
@@ -16,9 +16,11 @@ from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.content import WorldContent
 from fateline.kinds.world.rules.new_game import new_world
 from fateline.kinds.world.rules.projection import Projection
-from fateline.kinds.world.rules.saving.migration import Migration, migrate_world
+from fateline.kinds.world.rules.saving.adoption import Epoch, adopt_game
+from fateline.kinds.world.rules.saving.migration import Migration, migrate_world, migration_renames
 from fateline.kinds.world.rules.saving.reading import read_world
 from fateline.kinds.world.rules.saving.records import parse_stored
+from fateline.kinds.world.rules.saving.renaming import names_of, rename_world
 from fateline.kinds.world.rules.saving.updating import adopt_world
 from fateline.kinds.world.rules.saving.writing import write_world
 from fateline.kinds.world.rules.state import World
@@ -33,7 +35,9 @@ _ROUTE_ENTRIES_PER_WORK = 20
 
 
 class WorldRules(Rules[World]):
-    def __init__(self, source: CampaignSource, content: WorldContent, migration: Migration | None) -> None:
+    def __init__(
+        self, source: CampaignSource, content: WorldContent, migration: Migration | None, was: Renames
+    ) -> None:
         self.catalog = Catalog(content)
         self.description_key = self.catalog.scenario.text.description_key
         self.achievements = {
@@ -41,7 +45,10 @@ class WorldRules(Rules[World]):
             for each in content.achievements
         }
         self._compiled = CompiledContent(self.catalog)
-        self._version = source.version
+        migrates_from, steps = migration.from_version if migration else None, migration_renames(migration)
+        self.lineage = Lineage(source.version, was, migrates_from, steps, lambda: names_of(content))
+        self.adopts_any_version = bool(was)
+        self._epoch = Epoch(self._compiled, source.strings, self.lineage)
         self._migration = migration
 
     def start(self, ctx: Context, profile_data: Json) -> Step[World]:
@@ -94,13 +101,22 @@ class WorldRules(Rules[World]):
         return read_world(self.catalog, parse_stored(data, "invalid_state"), "invalid_state")
 
     def migrate(self, data: Json, from_version: str) -> Json | None:
-        migration = self._migration
-        if migration is None or migration.from_version not in migration_sources(from_version, self._version):
+        if self._migration is None or not self.lineage.migrates(from_version):
             return None
-        return to_wire(migrate_world(self.catalog, migration, parse_stored(data, "migration_failed")))
+        stored = parse_stored(data, "migration_failed")
+        return to_wire(migrate_world(self.catalog, self._migration, self.lineage.was, stored))
+
+    def carry(self, data: Json, previous: Rules[World]) -> Json:
+        assert isinstance(previous, WorldRules), "a game stays with its kind"
+        stored = rename_world(parse_stored(data, "invalid_state"), self.lineage.unversioned(previous.lineage))
+        return to_wire(adopt_world(self.catalog, stored))
 
     def adopt(self, data: Json, previous: Rules[World] | None, history: History) -> Json:
-        return to_wire(adopt_world(self.catalog, parse_stored(data, "invalid_state")))
+        old = previous._epoch if isinstance(previous, WorldRules) else None
+        return to_wire(adopt_game(self._epoch, old, data, history))
+
+    def current_achievement_id(self, achievement_id: str) -> str:
+        return self.lineage.was("achievement", achievement_id) or achievement_id
 
     def declared_params(self, action_id: str) -> Collection[str]:
         verb = VERBS.get(action_id)

@@ -5,38 +5,46 @@ from collections.abc import Iterable
 from fateline.authoring.draft import Draft
 from fateline.authoring.forms import Field, Form
 from fateline.authoring.reader import read_file
+from fateline.authoring.renames import RenameWriter, dropped_field, renamable
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import MapNode
+from fateline.kinds.world.rules.saving.renaming import SECTION_OF
 from fateline.kinds.world.yaml import definitions, guests
 from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, METERS
 from fateline.kinds.world.yaml.text_map import BASE_TERRAIN, LEGEND, ZONE
 
 SECTIONS = {
-    "terrain": Field(definitions.TERRAIN.by_id(), "terrain", f"By id. There already: {', '.join(BASE_TERRAIN)}.", []),
-    "scenery": Field(
-        definitions.SCENERY.by_id(), "scenery", "By id. It blocks nothing, and only the map places it.", []
+    "terrain": Field(
+        renamable(definitions.TERRAIN), "terrain", f"By id. There already: {', '.join(BASE_TERRAIN)}.", []
     ),
-    "needs": Field(guests.NEED.by_id(), "needs", "By id. High is good, and they drain each tick.", []),
-    "conditions": Field(guests.CONDITION.by_id(), "guestConditions", "By id. Meters that only effects move.", []),
-    "opinions": Field(guests.OPINION.by_id(), "opinions", "By id. The same, around a neutral middle.", []),
-    "tastes": Field(guests.TASTE.by_id(), "preferences", "By id. Hidden likings for tags.", []),
-    "products": Field(definitions.PRODUCT.by_id(), "products", "By id.", []),
-    "buildings": Field(definitions.BUILDING.by_id(), "buildings", "By id.", []),
-    "guests": Field(guests.GUEST.by_id(), "guestArchetypes", "The kinds of guest, by id. One plain kind if left out."),
-    "staff": Field(definitions.ROLE.by_id(), "staffRoles", "The roles, by id.", []),
-    "incidents": Field(definitions.INCIDENT.by_id(), "incidents", "By id.", []),
-    "policies": Field(definitions.POLICY.by_id(), "policies", "By id. Effects enact and repeal them.", []),
-    "achievements": Field(definitions.ACHIEVEMENT.by_id(), "achievements", "By id.", []),
-    "zones": Field(ZONE.by_id(), "", "Named parts of the map, by id."),
+    "scenery": Field(
+        renamable(definitions.SCENERY), "scenery", "By id. It blocks nothing, and only the map places it.", []
+    ),
+    "needs": Field(renamable(guests.NEED), "needs", "By id. High is good, and they drain each tick.", []),
+    "conditions": Field(renamable(guests.CONDITION), "guestConditions", "By id. Meters that only effects move.", []),
+    "opinions": Field(renamable(guests.OPINION), "opinions", "By id. The same, around a neutral middle.", []),
+    "tastes": Field(renamable(guests.TASTE), "preferences", "By id. Hidden likings for tags.", []),
+    "products": Field(renamable(definitions.PRODUCT), "products", "By id.", []),
+    "buildings": Field(renamable(definitions.BUILDING), "buildings", "By id.", []),
+    "guests": Field(
+        renamable(guests.GUEST), "guestArchetypes", "The kinds of guest, by id. One plain kind if left out."
+    ),
+    "staff": Field(renamable(definitions.ROLE), "staffRoles", "The roles, by id.", []),
+    "incidents": Field(renamable(definitions.INCIDENT), "incidents", "By id.", []),
+    "policies": Field(renamable(definitions.POLICY), "policies", "By id. Effects enact and repeal them.", []),
+    "achievements": Field(renamable(definitions.ACHIEVEMENT), "achievements", "By id.", []),
+    "zones": Field(renamable(ZONE), "", "Named parts of the map, by id."),
     "legend": Field(LEGEND, "", "What each character of the map stands for."),
 }
-_CATALOGUE = Form("a catalogue", SECTIONS).record
+DROPPED = dropped_field(SECTION_OF.values())
+DOMAIN_OF = {section: domain for domain, section in SECTION_OF.items()}
+_CATALOGUE = Form("a catalogue", {**SECTIONS, "dropped": DROPPED}).record
 _RESERVED = ("cash", "queue", "stock", *BUILDING_METERS, *COUNTERS)
 
 
 def with_catalogue(source: Fields, draft: Draft) -> Fields:
-    """The source merged over its catalogue file, with every section sorted by id."""
+    """The source merged over its catalogue file, with every section sorted by id. Notes the renames of both."""
     shared = source.section("")
     if "catalogue" in source:
         path = draft.folder / source["catalogue"]
@@ -54,6 +62,11 @@ def with_catalogue(source: Fields, draft: Draft) -> Fields:
         for key in section if name != "legend" else ():
             section[key] = _merged(layer[key] for layer in layers if key in layer)
     _check_meter_names(whole, draft)
+    writer = RenameWriter(draft)
+    for name, domain in DOMAIN_OF.items():
+        writer.renamed(domain, whole[name])
+    for layer in (shared, source):
+        writer.dropped(layer, DOMAIN_OF)
     return whole
 
 

@@ -18,10 +18,12 @@ from fateline.authoring.forms import (
     table,
     word,
 )
+from fateline.authoring.renames import renamable
 from fateline.authoring.shapes import Code, Fields, Number, Text
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
-from fateline.kinds.world.yaml.catalogues import SECTIONS
+from fateline.kinds.world.rules.saving.references import DOMAINS
+from fateline.kinds.world.yaml.catalogues import DOMAIN_OF, DROPPED, SECTIONS
 from fateline.kinds.world.yaml.conditions import ALWAYS, CONDITION, METRIC, NEVER
 from fateline.kinds.world.yaml.definitions import TERRAIN
 from fateline.kinds.world.yaml.effects import effects
@@ -30,22 +32,7 @@ from fateline.kinds.world.yaml.text_map import BASE_TERRAIN, TextMap
 from fateline.kinds.world.yaml.values import IDS, TAGGED
 
 _OUT_OF_TIME = "out_of_time"
-_DOMAINS = {
-    "buildings": "building",
-    "products": "product",
-    "guests": "guest_archetype",
-    "staff": "staff_role",
-    "incidents": "incident",
-    "zones": "zone",
-    "needs": "need",
-    "conditions": "guest_condition",
-    "opinions": "opinion",
-    "tastes": "preference",
-    "objectives": "objective",
-    "failures": "failure",
-    "policies": "policy",
-    "achievements": "achievement",
-}
+_DOMAINS = {section: domain for section, domain in DOMAIN_OF.items() if domain in DOMAINS}
 
 
 def _tests_in(condition: Json) -> Iterator[Json]:
@@ -180,7 +167,7 @@ def _finish(source: Fields, made: Json, cursor: Cursor) -> None:
     made |= {"startScenarioId": "scenario", "scenarios": [scenario]}
     if "migration" in source:
         inner = replace(cursor, trail=()).inside("migration", MIGRATION, source.at("migration"))
-        draft.campaign["migration"] = _MIGRATION.lower(source["migration"], inner)
+        draft.campaign.setdefault("migration", {}).update(_MIGRATION.lower(source["migration"], inner))
 
 
 def _add_clock(source: Fields, made: Json, scenario: Json, cursor: Cursor) -> None:
@@ -247,12 +234,13 @@ GAME = Form(
         "day": Field(POSITIVE, "ticksPerDay", "The ticks in a day.", 120),
         "days": Field(POSITIVE, "", f'The game is lost, to "{_OUT_OF_TIME}", after this many.'),
         "batch": Field(POSITIVE, "maxTicksPerAction", "The most ticks that one move may take.", 1000),
-        "objectives": Field(_OBJECTIVE.by_id(), "objectives", "By id. The game is won once all are met."),
-        "failures": Field(_FAILURE.by_id(), "failures", "By id. Any one loses the game."),
+        "objectives": Field(renamable(_OBJECTIVE), "objectives", "By id. The game is won once all are met."),
+        "failures": Field(renamable(_FAILURE), "failures", "By id. Any one loses the game."),
         "locked": Field(IDS, "", "The buildings that can't be built until an effect unlocks them."),
         "limits": Field(_LIMITS.type, "", "The most there may be of some buildings and staff."),
         "schedule": Field(many(_CHANGE.type), "", "What happens at fixed times."),
         **SECTIONS,
+        "dropped": DROPPED,
         "migration": Field(_MIGRATION.type, "", "Converts saves whose buildings and so on are gone or renamed."),
     },
     _finish,

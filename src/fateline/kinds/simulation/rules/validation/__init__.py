@@ -5,11 +5,14 @@ from collections.abc import Iterator
 
 import msgspec
 
+from fateline.core.canonical import Json
 from fateline.core.decoding import decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT, MIGRATION, CampaignSource
+from fateline.core.renames import Renames, read_renames, split_migration
 from fateline.kinds.simulation.rules.document import COLLECTIONS, Content, Default, Migration
 from fateline.kinds.simulation.rules.tree import Node, walk
+from fateline.kinds.simulation.rules.updates.outline import OWNERS, Outline
 from fateline.kinds.simulation.rules.validation.checker import Checker
 from fateline.kinds.simulation.rules.validation.definitions import check_node, check_weights
 from fateline.kinds.simulation.rules.validation.reachability import check_reachability
@@ -19,8 +22,8 @@ _NATURAL_KEYS = ("npcs", "courses", "jobs")
 _DOMAIN_COLLECTIONS = {"job": "jobs", "course": "courses", "housing": "housing", "item": "items", "event": "events"}
 
 
-def validate(source: CampaignSource, report: Report) -> tuple[Content, Migration | None] | None:
-    """The content and its migration, unless an error was reported."""
+def validate(source: CampaignSource, report: Report) -> tuple[Content, Migration | None, Renames] | None:
+    """The content, its migration and its declared renames, unless an error was reported."""
     if not isinstance(source.content, dict):
         decode(source.content, Content, CONTENT, report)
         return None
@@ -36,8 +39,12 @@ def validate(source: CampaignSource, report: Report) -> tuple[Content, Migration
         check_weights(checker, [event.weight for event in content.events], (*CONTENT, "events"))
         check_weights(checker, [offer.weight for offer in content.opportunities], (*CONTENT, "opportunities"))
         check_reachability(checker, content, nodes)
-    migration = None if source.migration is None else _migration(checker, source)
-    return (content, migration) if content and report.error_count == errors_before else None
+    steps, declared = split_migration(source.migration)
+    was = Renames()
+    if declared and content and report.error_count == errors_before:
+        was = read_renames(declared, Outline(content, source.strings).names, report, OWNERS)
+    migration = None if steps is None else _migration(checker, steps, was)
+    return (content, migration, was) if content and report.error_count == errors_before else None
 
 
 def _check_root(checker: Checker) -> None:
@@ -71,9 +78,10 @@ def _well_formed_parts(checker: Checker) -> Iterator[Node]:
                 yield from walk(msgspec.convert(checker.content[name], field.type), (*CONTENT, name))
 
 
-def _migration(checker: Checker, source: CampaignSource) -> Migration | None:
-    migration = decode(source.migration, Migration, MIGRATION, checker.report)
+def _migration(checker: Checker, data: Json, was: Renames) -> Migration | None:
+    migration = decode(data, Migration, MIGRATION, checker.report)
     for index, step in enumerate(migration.steps if migration else ()):
         if isinstance(step, Default):
-            checker.reference(step.id, _DOMAIN_COLLECTIONS[step.domain], (*MIGRATION, "steps", index, "id"))
+            name = was(step.domain, step.id) or step.id
+            checker.reference(name, _DOMAIN_COLLECTIONS[step.domain], (*MIGRATION, "steps", index, "id"))
     return migration

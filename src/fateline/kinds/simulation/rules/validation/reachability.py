@@ -1,6 +1,6 @@
 """Warnings for content that is valid but can never come into play."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from fateline.core.conditions import Condition
 from fateline.core.findings import quoted
@@ -9,11 +9,10 @@ from fateline.kinds.simulation.rules.actions.courses import attendance_flag
 from fateline.kinds.simulation.rules.careers import WORKED, WORKED_OVERTIME
 from fateline.kinds.simulation.rules.catalog import OPPORTUNITY_TARGETS
 from fateline.kinds.simulation.rules.content import EventOutcome, Reward
-from fateline.kinds.simulation.rules.defaults import ACTION_TYPES
 from fateline.kinds.simulation.rules.document import COLLECTIONS, Content
-from fateline.kinds.simulation.rules.messages import AUDIT_REASONS
 from fateline.kinds.simulation.rules.rewards import WORLD_FLAGS, key_of
 from fateline.kinds.simulation.rules.tree import Node
+from fateline.kinds.simulation.rules.updates.outline import OWN_COUNTERS, comparisons
 from fateline.kinds.simulation.rules.validation.checker import Checker
 
 _WRITTEN_PREFIXES = ("player.flags.", "player.counters.", WORLD_FLAGS)
@@ -103,7 +102,7 @@ def _check_unset(checker: Checker, content: Content, rewards: Sequence[Reward]) 
     written = _written_paths(content, rewards)
 
     def check(code: str, name: str, condition: Condition, collection: str, *trail: str | int) -> None:
-        for path in dict.fromkeys(_paths_read(condition)):
+        for path in dict.fromkeys(leaf.field or "" for leaf in comparisons(condition)):
             if path.startswith(_WRITTEN_PREFIXES) and path not in written:
                 message = f"the {COLLECTIONS[collection]} {quoted(name)} reads {quoted(path)}, which nothing sets."
                 checker.warn(
@@ -123,17 +122,9 @@ def _written_paths(content: Content, rewards: Sequence[Reward]) -> set[str]:
     flags += [f"achieved:{achievement.id}" for achievement in content.achievements]
     flags += [f"unlocked:{reward.target}" for reward in rewards if reward.type.startswith("unlock_")]
     flags += [key_of(reward) for reward in rewards if reward.type == "flag"]
-    counters = [*AUDIT_REASONS, "achievement_unlocked", *(f"did_{name}" for name in ACTION_TYPES)]
-    counters += [key_of(reward) for reward in rewards if reward.type == "counter"]
+    counters = [*OWN_COUNTERS, *(key_of(reward) for reward in rewards if reward.type == "counter")]
     paths = {flag if flag.startswith(WORLD_FLAGS) else f"player.flags.{flag}" for flag in flags}
     return paths | {f"player.counters.{counter}" for counter in counters}
-
-
-def _paths_read(condition: Condition) -> Iterator[str]:
-    if condition.field is not None:
-        yield condition.field
-    for part in (*(condition.all or ()), *(condition.any or ()), *([condition.not_] if condition.not_ else ())):
-        yield from _paths_read(part)
 
 
 def _check_traits(checker: Checker, content: Content) -> None:

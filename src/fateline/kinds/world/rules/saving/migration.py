@@ -5,6 +5,7 @@ from functools import partial
 
 from fateline.core.decoding import Model
 from fateline.core.reasons import GameError
+from fateline.core.renames import Renames
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.saving.records import Stored
 from fateline.kinds.world.rules.saving.references import (
@@ -16,6 +17,7 @@ from fateline.kinds.world.rules.saving.references import (
     rename_ids,
     unresolved,
 )
+from fateline.kinds.world.rules.saving.renaming import rename_world
 from fateline.kinds.world.rules.saving.updating import fit_to_content
 
 
@@ -46,18 +48,24 @@ class Migration(Model, frozen=True, forbid_unknown_fields=True):
     steps: tuple[Remap | Remove | Default | Require, ...]
 
 
-def migrate_world(catalog: Catalog, migration: Migration, stored: Stored) -> Stored:
+def migrate_world(catalog: Catalog, migration: Migration, was: Renames, stored: Stored) -> Stored:
     """Raises `GameError("migration_failed")`. No entity is dropped unless a step has removed its definition."""
     for step in migration.steps:
         if isinstance(step, Require):
-            if fault := next(unresolved(catalog, stored, step.domain), None):
+            if fault := next(unresolved(catalog, rename_world(stored, was), step.domain), None):
                 raise GameError("migration_failed", fault)
         else:
             rename_ids(stored, step.domain, partial(_renamed, _changes(step)))
+    rename_world(stored, was)
     for domain in DOMAINS:
         if domain not in DEFAULTABLE:
             rename_ids(stored, domain, partial(_if_known, frozenset(known_ids(catalog, domain))))
     return fit_to_content(catalog, stored, "migration_failed")
+
+
+def migration_renames(migration: Migration | None) -> Renames:
+    steps = (step for step in (migration.steps if migration else ()) if isinstance(step, Remap | Remove))
+    return Renames(*({str(step.domain): {old: new or None for old, new in _changes(step).items()}} for step in steps))
 
 
 def _changes(step: Remap | Remove | Default) -> Mapping[str, str]:

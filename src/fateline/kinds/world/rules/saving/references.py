@@ -33,7 +33,7 @@ REMOVED_ID = ""
 
 Rename = Callable[[str], str]
 
-_METER_KINDS: Mapping[str, MeterKind] = {
+METER_KINDS: Mapping[str, MeterKind] = {
     "need": "need",
     "guest_condition": "condition",
     "opinion": "opinion",
@@ -42,8 +42,8 @@ _METER_KINDS: Mapping[str, MeterKind] = {
 
 
 def known_ids(catalog: Catalog, domain: Domain) -> Collection[str]:
-    if domain in _METER_KINDS:
-        return {name for kind, name in catalog.meters.names if kind == _METER_KINDS[domain]}
+    if domain in METER_KINDS:
+        return {name for kind, name in catalog.meters.names if kind == METER_KINDS[domain]}
     indexes: Mapping[str, Collection[str]] = {
         "building": catalog.buildings.index,
         "product": catalog.products.index,
@@ -61,6 +61,11 @@ def known_ids(catalog: Catalog, domain: Domain) -> Collection[str]:
 
 def unresolved(catalog: Catalog, stored: Stored, domain: Domain) -> Iterator[str]:
     """An error message for each id of a domain that the game uses and the content lacks."""
+    for name in missing(catalog, stored, domain):
+        yield f"the {domain.replace('_', ' ')} {quoted(name)} does not exist"
+
+
+def missing(catalog: Catalog, stored: Stored, domain: Domain) -> list[str]:
     used: set[str] = set()
 
     def note(name: str) -> str:
@@ -68,20 +73,24 @@ def unresolved(catalog: Catalog, stored: Stored, domain: Domain) -> Iterator[str
         return name
 
     _rename_uses(stored, domain, note)
-    for name in sorted(used.difference(known_ids(catalog, domain), [REMOVED_ID])):
-        yield f"the {domain.replace('_', ' ')} {quoted(name)} does not exist"
+    return sorted(used.difference(known_ids(catalog, domain), [REMOVED_ID]))
 
 
 def rename_ids(stored: Stored, domain: Domain, rename: Rename) -> None:
     """Pass every id of a domain through `rename`, which gives `REMOVED_ID` to remove one."""
     _rename_uses(stored, domain, rename)
-    for refs in (stored.unlocked, stored.locked):
-        renamed = (Ref(ref.kind, rename(ref.id)) if ref.kind == domain else ref for ref in refs)
-        refs[:] = [ref for ref in renamed if ref.id]
+    rename_refs(stored, domain, rename)
     detailed = {"product": "restock", "staff_role": "service"}.get(domain)
     for member in stored.staff:
         if member.job and member.job.on == "building" and member.job.type == detailed:
             member.job = replace(member.job, detail=rename(member.job.detail))
+
+
+def rename_refs(stored: Stored, kind: str, rename: Rename) -> None:
+    """Rename what play has unlocked and locked."""
+    for refs in (stored.unlocked, stored.locked):
+        renamed = (Ref(ref.kind, rename(ref.id)) if ref.kind == kind else ref for ref in refs)
+        refs[:] = [ref for ref in renamed if ref.id]
 
 
 def _rename_uses(stored: Stored, domain: Domain, rename: Rename) -> None:
@@ -108,9 +117,9 @@ def _rename_uses(stored: Stored, domain: Domain, rename: Rename) -> None:
         case "objective" | "failure" | "policy" | "achievement":
             _rename_progress(stored, domain, rename)
         case _:
-            columns = guests.meters.get(_METER_KINDS[domain], {})
+            columns = guests.meters.get(METER_KINDS[domain], {})
             carried = {name: values for name, values in columns.items() if any(v is not None for v in values)}
-            guests.meters[_METER_KINDS[domain]] = {new: v for name, v in carried.items() if (new := rename(name))}
+            guests.meters[METER_KINDS[domain]] = {new: v for name, v in carried.items() if (new := rename(name))}
 
 
 def _rename_progress(stored: Stored, domain: Domain, rename: Rename) -> None:

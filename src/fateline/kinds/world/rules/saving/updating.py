@@ -1,4 +1,4 @@
-"""Adapts a stored world to other content, without drawing random numbers or advancing time."""
+"""Fits a stored world to other content. A replay repeats this, so its results never change."""
 
 from fateline.core.reasons import GameError
 from fateline.kinds.world.rules.catalog import Catalog, profiles_of

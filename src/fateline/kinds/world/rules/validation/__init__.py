@@ -2,12 +2,15 @@
 
 from msgspec.structs import replace
 
+from fateline.core.canonical import Json
 from fateline.core.decoding import decode
 from fateline.core.findings import Report
 from fateline.core.kind import MIGRATION, CampaignSource
+from fateline.core.renames import Renames, read_renames, split_migration
 from fateline.kinds.world.rules.content import CATALOGUE_OF, WorldContent
 from fateline.kinds.world.rules.saving.migration import Default, Migration, Remap
 from fateline.kinds.world.rules.saving.references import DEFAULTABLE
+from fateline.kinds.world.rules.saving.renaming import names_of
 from fateline.kinds.world.rules.validation.checker import Checker
 from fateline.kinds.world.rules.validation.definitions import check_definitions
 from fateline.kinds.world.rules.validation.maps import check_maps
@@ -16,8 +19,8 @@ from fateline.kinds.world.rules.validation.shape import read_content
 _NAMES = {str(kind): name for kind, name in CATALOGUE_OF.items()} | {"achievement": "achievements", "zone": "zones"}
 
 
-def validate(source: CampaignSource, report: Report) -> tuple[WorldContent, Migration | None] | None:
-    """Report every finding. Returns the content and its migration unless one was an error."""
+def validate(source: CampaignSource, report: Report) -> tuple[WorldContent, Migration | None, Renames] | None:
+    """Report every finding. Returns the content, its migration and its declared renames unless one was an error."""
     earlier = len(report.findings)
     valid = _validate(source, report)
     # A world's paths start at `content`. Trails still start at the document's root.
@@ -25,19 +28,21 @@ def validate(source: CampaignSource, report: Report) -> tuple[WorldContent, Migr
     return valid
 
 
-def _validate(source: CampaignSource, report: Report) -> tuple[WorldContent, Migration | None] | None:
+def _validate(source: CampaignSource, report: Report) -> tuple[WorldContent, Migration | None, Renames] | None:
     errors = report.error_count
     if (content := read_content(source.content, report)) is None:
         return None
     checker = Checker(content, source.strings, report)
     check_definitions(checker, content)
     check_maps(checker)
-    migration = None if source.migration is None else _read_migration(source, checker)
-    return (content, migration) if report.error_count == errors else None
+    steps, declared = split_migration(source.migration)
+    was = read_renames(declared, names_of(content), report) if declared else Renames()
+    migration = None if steps is None else _read_migration(steps, was, checker)
+    return (content, migration, was) if report.error_count == errors else None
 
 
-def _read_migration(source: CampaignSource, checker: Checker) -> Migration | None:
-    migration = decode(source.migration, Migration, MIGRATION, checker.report, "invalid_migration")
+def _read_migration(data: Json, was: Renames, checker: Checker) -> Migration | None:
+    migration = decode(data, Migration, MIGRATION, checker.report, "invalid_migration")
     steps = migration.steps if migration else ()
     for index, step in enumerate(steps):
         trail, catalogue = (*MIGRATION, "steps", index), _NAMES[step.domain]
@@ -45,8 +50,8 @@ def _read_migration(source: CampaignSource, checker: Checker) -> Migration | Non
             message = f"only these have a default: {', '.join(DEFAULTABLE)}."
             checker.report.error("invalid_migration", (*trail, "domain"), message)
         elif isinstance(step, Default):
-            checker.refer(catalogue, step.id, (*trail, "id"))
+            checker.refer(catalogue, was(step.domain, step.id) or step.id, (*trail, "id"))
         elif isinstance(step, Remap) and all(later.domain != step.domain for later in steps[index + 1 :]):
             for old, new in step.map.items():
-                checker.refer(catalogue, new, (*trail, "map", old))
+                checker.refer(catalogue, was(step.domain, new) or new, (*trail, "map", old))
     return migration

@@ -67,8 +67,8 @@ def _holders(state: State, domain: str) -> Iterator[tuple[Any, _Reference]]:
             yield holder, reference
 
 
-def defined(catalog: Catalog, domain: str) -> Mapping[str, object]:
-    table: Mapping[str, object] = getattr(catalog, _DOMAINS[domain][0])
+def defined(catalog: Catalog, domain: str) -> Mapping[str, Any]:
+    table: Mapping[str, Any] = getattr(catalog, _DOMAINS[domain][0])
     return table
 
 
@@ -78,7 +78,12 @@ def is_target_in(entry: PlanEntry, domain: str) -> bool:
 
 
 def unresolved(catalog: Catalog, state: State, domain: str) -> str | None:
-    """A description of the first id in a domain that the state names and the content lacks."""
+    name = missing(catalog, state, domain)
+    return None if name is None else f'the {domain} "{name}" does not exist'
+
+
+def missing(catalog: Catalog, state: State, domain: str) -> str | None:
+    """The first id in a domain that the state names and the content lacks."""
     for holder, reference in _holders(state, domain):
         value = getattr(holder, reference.attribute)
         records = value if isinstance(value, tuple | dict) else () if value is None else (value,)
@@ -86,7 +91,7 @@ def unresolved(catalog: Catalog, state: State, domain: str) -> str | None:
             name = getattr(record, reference.field) if reference.field else record
             # A credential that no course awarded has an empty course id.
             if name not in defined(catalog, domain) and (name or domain != "course"):
-                return f'the {domain} "{name}" does not exist'
+                return str(name)
     return None
 
 

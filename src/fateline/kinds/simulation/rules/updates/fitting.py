@@ -1,4 +1,4 @@
-"""Decodes a stored state, and adapts one to other content by migration or adoption. Neither advances the game."""
+"""Decodes a stored state, and fits one to other content. A replay repeats the fitting, so its results never change."""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,23 +7,32 @@ from msgspec.structs import replace
 
 from fateline.core.canonical import Json
 from fateline.core.reasons import GameError
+from fateline.core.renames import Renames
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import Event, Named
 from fateline.kinds.simulation.rules.context import WeekContext
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES, MAX_PLAN_ENTRIES, PLAYER_ID
 from fateline.kinds.simulation.rules.document import Default, Migration, Remap, Remove
 from fateline.kinds.simulation.rules.new_game import new_character
-from fateline.kinds.simulation.rules.references import DOMAINS, Rename, defined, is_target_in, rename_ids, unresolved
 from fateline.kinds.simulation.rules.state import Actor, GoalProgress, PlanEntry, State
 from fateline.kinds.simulation.rules.stats import ATTRIBUTES, NEEDS
 from fateline.kinds.simulation.rules.systems.decay import is_item_effect
 from fateline.kinds.simulation.rules.systems.new_week import unanswerable
+from fateline.kinds.simulation.rules.updates.references import (
+    DOMAINS,
+    Rename,
+    defined,
+    is_target_in,
+    rename_ids,
+    unresolved,
+)
+from fateline.kinds.simulation.rules.updates.renaming import renamed_state
 
 _ESSENTIAL = ("housing", "location", "goal", "opportunity")
 """Play cannot go on without these definitions. It passes over a missing job, course, item or event."""
 
 
-def _parse(data: Json, code: str) -> State:
+def parse_state(data: Json, code: str) -> State:
     try:
         state = msgspec.convert(data, State)
     except msgspec.ValidationError as error:
@@ -60,7 +69,7 @@ def _unplayable(catalog: Catalog, state: State) -> Iterator[str | None]:
 
 
 def decode_state(catalog: Catalog, data: Json) -> State:
-    state = _parse(data, "invalid_state")
+    state = parse_state(data, "invalid_state")
     _refuse("invalid_state", _unplayable(catalog, state))
     return state
 
@@ -73,9 +82,16 @@ def _lost_targets(catalog: Catalog, previous: Catalog, state: State) -> Iterator
                 yield f'the {domain} "{name}", which is in the plan, does not exist'
 
 
-def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json, previous: Catalog | None) -> State:
-    """Move a game to new content, if all that it refers to still exists. `previous` is its old content, if known."""
-    state = _parse(data, "invalid_state")
+def declared_state(catalog: Catalog, state: State, renames: Renames) -> State:
+    """A private state under the names of the new content, and without what was dropped."""
+    state = renamed_state(catalog, state, renames)
+    for actor in state.actors if renames else ():
+        _drop_leftovers(actor)
+    return state
+
+
+def adopt_state(catalog: Catalog, strings: Mapping[str, str], state: State, previous: Catalog | None) -> State:
+    """Fit a private state to new content, if all that it refers to exists. `previous` is its old content, if known."""
     _refuse("content_incompatible", (unresolved(catalog, state, domain) for domain in DOMAINS))
     _refuse("content_incompatible", _unplayable(catalog, state))
     if previous:
@@ -89,26 +105,39 @@ def adopt_state(catalog: Catalog, strings: Mapping[str, str], data: Json, previo
     return state
 
 
-def migrate_state(catalog: Catalog, strings: Mapping[str, str], migration: Migration, data: Json) -> State:
-    state = _parse(data, "migration_failed")
+def migrate_state(
+    catalog: Catalog, strings: Mapping[str, str], migration: Migration, was: Renames, data: Json
+) -> State:
+    state = parse_state(data, "migration_failed")
     for step in migration.steps:
         if isinstance(step, Remap | Remove):
             state = _apply_step(state, step)
         elif isinstance(step, Default):
             for actor in state.actors if step.domain == "housing" else ():
                 actor.home.definition_id = actor.home.definition_id or step.id
-        elif fault := unresolved(catalog, state, step.domain):
+        elif fault := unresolved(catalog, state := renamed_state(catalog, state, was), step.domain):
             raise GameError("migration_failed", fault)
+    state = renamed_state(catalog, state, was)
     if fault := unresolved(catalog, state, "housing"):
         raise GameError("migration_failed", f"{fault}, and no default step gives another")
     state = _drop_unplayable(catalog, state)
     for actor in state.actors:
-        _drop_leftovers(actor, strings)
+        _drop_leftovers(actor)
+        actor.effects = tuple(e if e.description_key in strings else replace(e, visible=False) for e in actor.effects)
     return state
 
 
+def migration_renames(migration: Migration | None) -> Renames:
+    steps = migration.steps if migration else ()
+    return Renames(*({str(step.domain): _changes(step)} for step in steps if isinstance(step, Remap | Remove)))
+
+
+def _changes(step: Remap | Remove) -> Mapping[str, str | None]:
+    return step.map if isinstance(step, Remap) else dict.fromkeys(step.ids)
+
+
 def _apply_step(state: State, step: Remap | Remove) -> State:
-    changes: Mapping[str, str | None] = step.map if isinstance(step, Remap) else dict.fromkeys(step.ids)
+    changes = _changes(step)
 
     def rename(old: str) -> str | None:
         return changes.get(old, old)
@@ -160,16 +189,12 @@ def _drop_unplayable(catalog: Catalog, state: State) -> State:
     return replace(state, plan=_without_targets(state.plan, lapsed))
 
 
-def _drop_leftovers(actor: Actor, strings: Mapping[str, str]) -> None:
-    """Keep one active enrollment a course, drop the effects of removed items, and hide effects with no text."""
+def _drop_leftovers(actor: Actor) -> None:
+    """Keep one active enrollment a course, and drop the effects of removed items."""
     oldest = {each.course_id: each for each in reversed(actor.enrollments) if each.status == "active"}
     actor.enrollments = tuple(e for e in actor.enrollments if e.status != "active" or e is oldest[e.course_id])
     owned = {possession.instance_id for possession in actor.inventory}
-    actor.effects = tuple(
-        effect if effect.description_key in strings else replace(effect, visible=False)
-        for effect in actor.effects
-        if not is_item_effect(effect) or effect.source_id in owned
-    )
+    actor.effects = tuple(effect for effect in actor.effects if not is_item_effect(effect) or effect.source_id in owned)
 
 
 def _sync_with_content(catalog: Catalog, state: State) -> None:

@@ -1,0 +1,1 @@
+"""Moving a game in progress to other content."""

@@ -1,0 +1,114 @@
+"""Keeps a game at the same point of each story that runs through several events."""
+
+from collections import Counter
+
+from fateline.core.epochs import FOREVER, Pinned
+from fateline.core.findings import quoted
+from fateline.core.renames import Renames
+from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.state import Chain, QueuedEvent, State
+from fateline.kinds.simulation.rules.updates.deeds import Deed, Deeds
+from fateline.kinds.simulation.rules.updates.outline import Outline
+from fateline.kinds.simulation.rules.updates.prospects import Prospects
+from fateline.kinds.simulation.rules.updates.renaming import scheduled_by
+
+_A_FEW_WEEKS = 15
+
+
+class Threads:
+    """Changes the private `state`. A step is only a number, so it is known by the event that reaches it."""
+
+    def __init__(self, catalog: Catalog, outline: Outline, state: State, deeds: Deeds) -> None:
+        self._catalog, self._outline, self._state, self._deeds = catalog, outline, state, deeds
+        self._world = state.world
+
+    def reach_known_steps(self) -> None:
+        """Without the old content, a chain is at least at the step of each event that is sure to have advanced it."""
+        for chain, held in self._world.chains.items():
+            for event, step in _links(self._outline, chain).items():
+                if step is not None and step > self._world.chains[chain].current_step:
+                    deeds = self._deeds.of(("event", event))
+                    if any(all(result.advances for result in deed.results) for deed in deeds):
+                        self._world.chains = self._world.chains | {chain: Chain(step, held.active)}
+
+    def follow(self, old: Outline, renames: Renames) -> None:
+        """Raises `Pinned`."""
+        self._keep_follow_ups(old, renames)
+        for was in old.content.event_chains:
+            if (chain := renames("chain", was.id)) and (held := self._world.chains.get(chain)) and held.current_step:
+                links = {renames("event", event) or event: step for event, step in _links(old, was.id).items()}
+                are_tests_kept = not old.tests.get(("chain", was.id), Counter()) - self._outline.tests.get(
+                    ("chain", chain), Counter()
+                )
+                if links:
+                    self._keep_step(chain, held, links, are_tests_kept)
+
+    def _keep_step(self, chain: str, held: Chain, old: dict[str, int | None], are_tests_kept: bool) -> None:
+        world, new = self._world, _links(self._outline, chain)
+        if old == new:
+            return
+        reaching = [event for event, step in old.items() if step == held.current_step]
+        reaching = [event for event in reaching if event in world.event_cooldowns] or reaching
+        if len(steps := {new.get(event) for event in reaching}) == 1 and (step := steps.pop()) is not None:
+            world.chains = world.chains | {chain: Chain(step, held.active)}
+            return
+        changed = sorted(event for event in {*old, *new} if old.get(event, -1) != new.get(event, -1))
+        behind = [event for event in changed if event in world.event_cooldowns]
+        if not (behind or are_tests_kept):
+            prospects = Prospects(self._catalog, self._outline, self._state)
+            behind = [event for event in changed if event in new and not prospects.may_happen(("event", event))]
+        if behind:
+            why = (
+                f"the event {quoted(behind[0])} changes the steps of the chain {quoted(chain)} that the game has taken"
+            )
+            raise Pinned(why, advice="leave the steps that are there as they are, and add after them", wait=FOREVER)
+
+    def _keep_follow_ups(self, old: Outline, renames: Renames) -> None:
+        for was in old.content.events:
+            event = renames("event", was.id)
+            if event not in self._world.event_cooldowns or event not in self._catalog.events:
+                continue
+            before = {
+                (result.choice and renames.part("choice", was.id, result.choice), renames("event", target))
+                for result in old.results["event", was.id]
+                for target, _ in result.follow_ups
+            }
+            results = self._outline.results["event", event]
+            if any((result.choice, target) not in before for result in results for target, _ in result.follow_ups):
+                for deed in self._deeds.of(("event", event)):
+                    choices = {result.choice for result in deed.results}
+                    self._schedule(deed, {target for choice, target in before if choice in choices})
+
+    def _schedule(self, deed: Deed, before: set[str | None]) -> None:
+        """Queue what a deed schedules now and did not then, if that is still ahead or stands in for what is."""
+        world, event = self._world, self._catalog.events[deed.owner[1]]
+        follow_ups = dict.fromkeys(each for result in deed.results for each in result.follow_ups)
+        targets = {target for target, _ in follow_ups}
+        stale = [e for e in world.queue if scheduled_by(e) == (event.id, deed.week) and e.event_id not in targets]
+        chain = world.chains.get(event.chain_id or "")
+        is_past = bool(before - targets) or (chain is not None and not chain.active)
+        added = [
+            (target, max(world.week, deed.week + weeks))
+            for target, weeks in follow_ups
+            if target not in before and (stale or (not is_past and deed.week + max(1, weeks) >= world.week))
+        ]
+        if not added:
+            return
+        if any(result.follow_ups != deed.results[0].follow_ups for result in deed.results):
+            why = f"there is no telling whether the event {quoted(event.id)} would have led to {quoted(added[0][0])}"
+            raise Pinned(why, advice="schedule it in every outcome of the choice alike", wait=_A_FEW_WEEKS)
+        queued = [
+            QueuedEvent(f"scheduled-{event.id}-{deed.week}-0-{index}-{target}-{due}", target, due, event.chain_id)
+            for index, (target, due) in enumerate(added)
+        ]
+        world.queue = (*(entry for entry in world.queue if entry not in stale), *queued)
+
+
+def _links(outline: Outline, chain: str) -> dict[str, int | None]:
+    """The events that can advance a chain, each with the step that it reaches unless that is the next."""
+    return {
+        owner[1]: result.advances[1]
+        for owner in outline.writers.get(("chain", chain), ())
+        for result in outline.results[owner]
+        if result.advances
+    }

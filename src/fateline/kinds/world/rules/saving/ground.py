@@ -1,0 +1,120 @@
+"""A changed map, or changed buildings, under a game in progress."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from fateline.core.epochs import Pinned
+from fateline.core.findings import quoted
+from fateline.core.renames import Renames
+from fateline.kinds.world.rules.catalog import Catalog
+from fateline.kinds.world.rules.content import Placement
+from fateline.kinds.world.rules.placement import scenery_fault
+from fateline.kinds.world.rules.routes import reached_from
+from fateline.kinds.world.rules.saving.records import Stored, StoredBuilding, StoredPlacement
+from fateline.kinds.world.rules.tables import NONE, Mask
+from fateline.kinds.world.rules.tilemap import Box, TileMap, entrances_of
+
+_A_WHILE = 5
+ADVICE = "leave the map as it was under and around what players can have built"
+
+
+def is_redrawn(old: TileMap, new: TileMap) -> bool:
+    """Whether anyone could walk differently."""
+    same_size = (old.width, old.height) == (new.width, new.height)
+    same_ways = (old.map.topology, old.spawn_points, old.exits) == (new.map.topology, new.spawn_points, new.exits)
+    return not (same_size and same_ways and bool((old.walkable == new.walkable).all()))
+
+
+def turn_buildings(old: Catalog, new: Catalog, renames: Renames, stored: Stored) -> None:
+    """A building that the map began with faces the way that the map has it now."""
+    was = {(renames("building", e.definition_id), e.x, e.y): e.rotation for e in old.scenario.building_placements}
+    now = {(e.definition_id, e.x, e.y): e.rotation for e in new.scenario.building_placements}
+    for each in stored.buildings:
+        if was.get(spot := (each.definition_id, each.x, each.y)) == each.rotation:
+            each.rotation = now.get(spot, each.rotation)
+
+
+def add_new_buildings(old: Catalog, new: Catalog, renames: Renames, stored: Stored) -> None:
+    """Put up what has been drawn on the map since, where there is room. They get their offers when they are fitted."""
+    had = Counter(renames("building", each.definition_id) for each in old.scenario.building_placements)
+    spots = {(each.x, each.y) for each in old.scenario.building_placements}
+    drawn = new.scenario.building_placements
+    more = Counter(each.definition_id for each in drawn)
+    if had.keys() - new.buildings.keys():
+        return  # What looks new may be an old one that was renamed, and that the player has pulled down.
+    for each in drawn:
+        if more[each.definition_id] <= had[each.definition_id] or (each.x, each.y) in spots:
+            continue
+        definition = new.buildings[each.definition_id]
+        if not new.tiles.in_rows(_covered(new, stored))[_box(new, each).area()].any():
+            had[each.definition_id] += 1
+            meters = (definition.initial_cleanliness, definition.initial_wear)
+            where = (each.definition_id, each.x, each.y, each.rotation)
+            building = StoredBuilding(
+                stored.next_number, *where, "open" if each.open else "closed", *meters, NONE, 0, []
+            )
+            stored.buildings.append(building)
+            stored.next_number += 2
+
+
+def check_ground(old: tuple[Catalog, Stored] | None, new: Catalog, renames: Renames, stored: Stored) -> None:
+    """Raises `Pinned` if a building has come to stand where it could not be built, or to be cut off."""
+    placed = [*stored.buildings, *stored.sites]
+    # A player can wall in a door, so without the old map only the ground itself can be blamed.
+    faults = _faults(new, placed, _covered(new, stored) if old else new.tiles.covered_by(()))
+    if faults and old:
+        catalog, before = old
+        known = _faults(catalog, [*before.buildings, *before.sites], _covered(catalog, before))
+        faults = {number: fault for number, fault in faults.items() if known.get(number) != fault}
+    if old and is_redrawn(old[0].tiles, new.tiles):
+        faults = dict.fromkeys(_left_behind(old[0], new, renames, placed), "has been moved with the map") | faults
+    for each in placed:
+        if each.number in faults:
+            why = f"the building {quoted(each.definition_id)} at ({each.x}, {each.y}) {faults[each.number]}"
+            raise Pinned(why, advice=ADVICE, wait=_A_WHILE)
+
+
+def _faults(catalog: Catalog, placed: Iterable[StoredPlacement], covered: Mask) -> dict[int, str]:
+    tiles, faults = catalog.tiles, {}
+    passable = tiles.walkable & ~covered
+    reached = reached_from(tiles, passable, [tiles.nearest(gate, passable) for gate in tiles.spawn_points])
+    for each in placed:
+        definition = catalog.buildings[each.definition_id]
+        if not reached[list(tiles.cells(entrances_of(definition, each.x, each.y, each.rotation)))].any():
+            faults[each.number] = "could not be reached"
+        elif scenery_fault(tiles, definition, each.x, each.y, each.rotation):
+            faults[each.number] = "could not stand there"
+    return faults
+
+
+def _left_behind(old: Catalog, new: Catalog, renames: Renames, placed: Sequence[StoredPlacement]) -> list[int]:
+    """The buildings that the map began with, if it now has them elsewhere."""
+    was = {(renames("building", each.definition_id), each.x, each.y) for each in old.scenario.building_placements}
+    now = {(each.definition_id, each.x, each.y) for each in new.scenario.building_placements}
+    moved = {name for name, _, _ in now - was}
+    return [e.number for e in placed if e.definition_id in moved and (e.definition_id, e.x, e.y) in was - now]
+
+
+def bring_back_the_marooned(catalog: Catalog, stored: Stored) -> None:
+    """Move everyone whom the ground itself cuts off from the gates to the nearest cell that it does not."""
+    tiles, guests = catalog.tiles, stored.guests
+    allowed = reached_from(tiles, tiles.walkable, (*tiles.spawn_points, *tiles.exits)) & ~_covered(catalog, stored)
+
+    def ashore(x: int, y: int) -> tuple[int, int]:
+        spot = tiles.position(tiles.nearest(y * tiles.width + x, allowed))
+        return spot.x, spot.y
+
+    moved = {spot: ashore(*spot) for spot in set(zip(guests.x, guests.y, strict=True))}
+    for row, spot in enumerate(zip(guests.x, guests.y, strict=True)):
+        guests.x[row], guests.y[row] = moved[spot]
+    for member in stored.staff:
+        member.x, member.y = ashore(member.x, member.y)
+
+
+def _box(catalog: Catalog, placed: StoredPlacement | Placement) -> Box:
+    return Box.of(catalog.buildings[placed.definition_id], placed.x, placed.y, placed.rotation)
+
+
+def _covered(catalog: Catalog, stored: Stored) -> Mask:
+    standing = (each for each in (*stored.buildings, *stored.sites) if each.definition_id in catalog.buildings)
+    return catalog.tiles.covered_by(_box(catalog, each) for each in standing)

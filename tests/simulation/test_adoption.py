@@ -1,0 +1,547 @@
+"""After an update a simulation is right, or it is pinned: renames, and the edits that could leave a game wrong."""
+
+import json
+import random
+import re
+from functools import cache
+
+import pytest
+
+import fateline
+from fateline.authoring import build, diff
+from fateline.core.epochs import FOREVER, moved
+from tests.commands import run_fateline
+from tests.editions import (
+    BOTH_WAYS,
+    Hosted,
+    as_yaml,
+    edited,
+    faults_of,
+    keywords,
+    play_alike,
+    source_of,
+    substituted,
+    with_was,
+)
+from tests.support import ROOT
+
+SLACK_WATER = ROOT / "src" / "fateline" / "games" / "slack-water" / "slack-water.yaml"
+TOWN = {
+    "id": "town",
+    "title": "A Small Place",
+    "description": "Twenty weeks in which to find work, learn a trade, make a friend and put something by.",
+    "kind": "simulation",
+    "start": {"cash": 500, "items": ["lamp"], "traits": ["wry"], "skills": {"baking": 10}},
+    "weeks": 20,
+    "goals": {
+        "settle": {"when": "week >= 2", "do": "cash += 100; happiness += 5", "lasts": 9},
+        "nest_egg": {"when": "savings >= 2000"},
+    },
+    "places": {"square": {}, "attic": {"needs": "false"}},
+    "homes": {"bedsit": {"rent": 10}, "loft": {"rent": 20}},
+    "skills": {"baking": {}},
+    "traits": {"wry": {"effects": "wisdom += 1"}},
+    "employers": {"bakery": {}},
+    "jobs": {
+        "washer": {
+            "pay": 50,
+            "time": 1,
+            "employer": "bakery",
+            "dismissals": {"late": {"when": "week == 3", "warnings": 0, "say": "Late."}},
+        },
+        "porter": {"pay": 40, "time": 1, "positions": 3},
+    },
+    "courses": {
+        "bread": {"weeks": 1, "time": 0, "credential": "certificate", "do": "skill.baking += 5"},
+        "cakes": {"time": 0},
+    },
+    "items": {"lamp": {"effects": "skill.baking += 1; reputation.street += 1"}},
+    "projects": {"shelf": {"sessions": 1, "needs": "not started(shelf)"}},
+    "businesses": {"stall": {"revenue": 5}},
+    "characters": {"bo": {}},
+    "rivals": {"crake": {}},
+    "chains": {"saga": {"carries_over": True}},
+    "events": {
+        "wallet": {
+            "if": "week == 1",
+            "chain": "saga",
+            "choices": {
+                "give_back": {
+                    "text": "Give it back.",
+                    "do": "flag.honest = true; counter.favours += 1; reputation.street += 5; revenue.stall += 1; "
+                    "advance(); later(thanks, 6); unlock(cakes); unlock(attic); offer(supper); credential(school)",
+                    "lasts": 9,
+                },
+                "pocket": {"text": "Pocket it.", "do": "cash += 60"},
+            },
+        },
+        "thanks": {"weight": 0, "chain": "saga", "do": "advance(); cash += 7"},
+        "knock": {"if": "week == 3", "choices": {"open_up": {"text": "Open."}, "hide": {"text": "Hide."}}},
+    },
+    "offers": {"supper": {"meet": "bo", "weight": 0, "weeks": 9}},
+    "headlines": {"calm": {"text": "Calm."}, "gale": {"text": "Gale."}},
+    "achievements": {"arrived": {"when": "week >= 1"}},
+}
+COLLECTIONS = [
+    "goals",
+    "places",
+    "homes",
+    "skills",
+    "traits",
+    "employers",
+    "jobs",
+    "courses",
+    "items",
+    "projects",
+    "businesses",
+    "characters",
+    "rivals",
+    "chains",
+    "events",
+    "offers",
+    "headlines",
+    "achievements",
+]
+UNLISTED = {"flags": "flag", "counters": "counter", "reputations": "reputation"}
+
+
+class Life(Hosted):
+    def plan(self, action_type, target=None, **params):
+        return self.do("plan.add", actionType=action_type, **params, **({"targetId": target} if target else {}))
+
+    def answer(self, choice):
+        return self.plan("respond_to_event", self.stored["world"]["pending"][0]["id"], choiceId=choice)
+
+    def wait(self, weeks=1):
+        for _ in range(weeks):
+            self.do("end_week")
+        return self
+
+    @property
+    def player(self):
+        return self.stored["actors"][0]
+
+
+def settled(source=TOWN, names=None):
+    """Week 4, with a plan, in a state that names something of every sort."""
+
+    def now(name):
+        return (names or {}).get(name, name)
+
+    life = Life(source).plan("search_for_work").plan("apply_for_job", now("washer")).plan("enroll_course", now("bread"))
+    life.plan("attend_class", now("bread")).plan("start_project", now("shelf")).plan("start_business", now("stall"))
+    life.plan("socialize", now("bo")).wait().answer(now("give_back"))
+    life.plan("work_on_project", life.player["projects"][0]["instanceId"]).wait()
+    life.plan("enroll_course", now("cakes")).wait().answer(now("open_up"))
+    return life.plan("accept_opportunity", f"{now('supper')}-2").plan("move_housing", now("loft"))
+
+
+def sections(source):
+    for key, noun in UNLISTED.items():
+        names = re.findall(rf"\b{noun}\.(\w+)", json.dumps(source))
+        source[key] = {name: {} for name in names}
+    yield from (source[key] for key in (*COLLECTIONS, *UNLISTED) if key in source)
+    yield from (event.get("choices", {}) for event in source["events"].values())
+    yield from (job.get("dismissals", {}) for job in source["jobs"].values())
+
+
+def ids_of(source):
+    return sorted({name for entries in sections(edited(source)) for name in entries})
+
+
+EVERY_NAME = {name: f"{name}0" for name in ids_of(TOWN)}
+RENAMED = with_was(TOWN, EVERY_NAME, sections)
+
+
+# Declared renames
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("name", [*(pytest.param(name, marks=pytest.mark.slow) for name in EVERY_NAME), "all"])
+def test_a_renamed_game_is_the_game_of_the_renamed_source(way, name):
+    names = EVERY_NAME if name == "all" else {name: f"{name}0"}
+    source = with_was(TOWN, names, sections)
+    assert way(settled(), source).stored == settled(source, names).stored
+
+
+def test_a_rollback_undoes_renames_and_a_list_of_names_serves_every_earlier_epoch():
+    first, before = settled(), settled().stored
+    second = first.adopt(RENAMED)
+    assert second.adopt(TOWN).stored == before
+    third = substituted(edited(RENAMED, events__wallet0__was=["wallet", "x"]), {"wallet0": "purse", "x": "wallet0"})
+    assert first.adopt(third).stored == second.adopt(third).stored == substituted(second.stored, {"wallet0": "purse"})
+    assert second.adopt(third).adopt(RENAMED).stored == second.stored
+
+
+def test_a_rename_applies_across_versions_and_after_a_migration():
+    expected = settled().adopt(RENAMED).stored
+    assert settled().load(RENAMED | {"version": "3.0.0"}).stored == expected
+    migration = {"from": "1.0.0", "renamed": {"items": {"lamp": "torch"}}}
+    source = edited(RENAMED, version="2.0.0", migration=migration, items__lamp0__was="torch")
+    assert settled().adopt(source).stored == settled().load(source).stored == expected
+
+
+def test_a_rollback_undoes_a_migration_that_swapped_names():
+    life = Life(TOWN)
+    swapped = substituted(TOWN, {"bedsit": "loft", "loft": "bedsit"})
+    swapped |= {
+        "version": "2.0.0",
+        "migration": {"from": "1.0.0", "renamed": {"homes": {"bedsit": "loft", "loft": "bedsit"}}},
+    }
+    assert life.adopt(swapped).player["home"]["definitionId"] == "loft"
+    assert life.adopt(swapped).adopt(TOWN).stored == life.stored
+
+
+def test_a_profile_follows_renames():
+    chains = [{"campaignId": "town", "chainId": name, "furthestStep": n} for name, n in (("saga", 2), ("saga0", 1))]
+    life = Life(RENAMED, profile_data={"chains": chains})
+    assert life.stored["world"]["chains"] == {"saga0": {"currentStep": 2, "active": False}}
+    assert life.engine.campaign(life.state).rules.current_achievement_id("arrived") == "arrived0"
+    carrying = Life(TOWN, profile_data={"chains": chains[:1]}).wait().adopt(RENAMED)
+    assert carrying.stored["world"]["chains"]["saga0"]["currentStep"] == 2
+
+
+@pytest.mark.parametrize(
+    ("changes", "code", "message"),
+    [
+        (
+            {"jobs__washer__was": "porter"},
+            "duplicate_id",
+            'the job "washer" was "porter", but that name is still in use',
+        ),
+        ({"jobs__washer__was": "x", "jobs__porter__was": ["y", "x"]}, "duplicate_id", 'both "washer" and "porter"'),
+        ({"events__knock__choices__hide__was": "open_up"}, "duplicate_id", "still in use"),
+        ({"flags__honest__was": "workedThisWeek"}, "duplicate_id", "still in use"),
+        ({"flags__honset__was": "good"}, "dangling_reference", 'no flag "honset". Did you mean "honest"?'),
+        ({"dropped__counters": "favours"}, "duplicate_id", '"favours" is said to be dropped, but is still in use.'),
+        ({"dropped__jobs": "x", "jobs__washer__was": "x"}, "duplicate_id", "also to have been renamed"),
+    ],
+)
+def test_a_declaration_that_could_mean_two_things_is_refused(changes, code, message):
+    [(found, said)] = faults_of(edited(TOWN, **changes))
+    assert found == code
+    assert message in said
+
+
+def test_progress_is_never_merged():
+    source = edited(TOWN, goals={"both": {"when": "savings >= 2000", "was": ["settle", "nest_egg"]}})
+    assert settled().pin(source).detail == 'the game has both the goal "settle" and "nest_egg", which are now one'
+
+
+@BOTH_WAYS
+def test_what_is_dropped_is_let_go(way):
+    source = {key: TOWN[key] for key in ("id", "title", "description", "kind")} | {
+        "goals": {"nest_egg": TOWN["goals"]["nest_egg"]}
+    }
+    kept = edited(TOWN)
+    source["dropped"] = {
+        key: list(entries) for key, entries in zip([*COLLECTIONS, *UNLISTED], sections(kept), strict=False)
+    }
+    source["dropped"]["goals"] = "settle"
+    cash = settled().player["finances"]["cashCents"]
+    life = way(settled(), source)
+    assert [
+        name
+        for name in EVERY_NAME
+        if f'"{name}"' in json.dumps(life.stored | {"actors": [life.player | {"effects": []}]})
+    ] == ["nest_egg"]
+    assert (life.player["home"]["definitionId"], life.player["home"]["weeklyCostCents"]) == ("home", 0)
+    assert life.wait(9).player["finances"]["cashCents"] == cash
+
+
+@cache
+def slack_water():
+    """With its ids that can be renamed, which leaves out those that the dice are drawn by."""
+    source = source_of(SLACK_WATER)
+    for home in source["homes"].values():
+        home.pop("risk", None)
+    rolled = {name for name, event in source["events"].items() if '"check"' in json.dumps(event)}
+    rolled |= {
+        name for job in source["jobs"].values() for name, way in job.get("promotions", {}).items() if "chance" in way
+    }
+    reserved = (
+        keywords("simulation") | rolled | {"in", "stop", "count", "take", "give", "offer", "job_terminated", "water"}
+    )
+    return source, [name for name in ids_of(source) if name not in reserved]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
+def test_a_game_plays_on_after_random_renames_as_a_game_of_the_renamed_source_does(seed):
+    dice, (source, ids) = random.Random(seed), slack_water()
+    source = edited(source, lose_when=None)
+    renamed = with_was(source, {name: f"{name}0" for name in dice.sample(ids, dice.randint(1, len(ids)))}, sections)
+    old, twin = Hosted(source, str(seed)), Hosted(renamed, str(seed))
+    play_alike([old, twin], [dice.random() for _ in range(dice.randint(20, 170))])
+    games = [twin, old.adopt(renamed), old.load(renamed)]
+    assert games[1].adopt(source).stored == old.stored
+    for game in (twin, games[2]):
+        game.state = moved(game.state, game.state.campaign_version)
+    for _ in range(3):
+        assert games[1].stored == games[2].stored == twin.stored
+        play_alike(games, [dice.random() for _ in range(15)])
+
+
+# Undeclared renames
+
+
+@pytest.mark.parametrize(
+    ("name", "section"),
+    [
+        ("wallet", "events"),
+        ("settle", "goals"),
+        ("baking", "skills"),
+        ("saga", "chains"),
+        ("crake", "rivals"),
+        ("street", "reputations"),
+    ],
+)
+def test_an_undeclared_rename_pins_and_the_advice_is_was(name, section):
+    source = substituted(TOWN, {name: "other"})
+    pinned = settled().pin(source)
+    assert f"was: {name}" in pinned.advice
+    assert f'"dropped: {{{section}: {name}}}"' in pinned.advice
+    assert pinned.wait == FOREVER
+    assert name in settled().refusal(source)
+
+
+@BOTH_WAYS
+def test_an_undeclared_rename_of_a_flag_or_a_counter_is_made_good(way):
+    player = way(settled(), substituted(TOWN, {"honest": "good", "favours": "debts"})).player
+    assert (player["flags"]["good"], player["counters"]["debts"]) == (True, 1)
+
+
+def test_an_event_that_has_happened_does_not_come_back_under_a_name_that_was_freed():
+    source = edited(TOWN, events__gift={"if": "week >= 1", "weight": 9999, "text": "A parcel.", "do": "cash += 100"})
+    life = Life(source).wait()
+    reused = edited(source, events__parcel=source["events"]["gift"], events__gift={"text": "Something else."})
+    assert life.pin(reused).detail == 'the event "gift" seems to be called "parcel" now'
+
+
+def test_a_goal_that_a_migration_lets_go_is_not_paid_again_under_another_name():
+    source = substituted(TOWN, {"settle": "land"}) | {"version": "2.0.0", "migration": {"from": "1.0.0"}}
+    assert settled().pin(source).detail == 'the goal "settle" seems to be called "land" now'
+
+
+@BOTH_WAYS
+def test_text_order_and_added_content_change_nothing_that_the_game_holds(way):
+    source = {
+        key: dict(reversed(value.items())) if key in ("events", "jobs", "goals") else value
+        for key, value in TOWN.items()
+    }
+    source = edited(source, events__wallet__text="Fat.", events__fair={"do": "flag.fun = true"}, items__mug={})
+    assert way(settled(), source).stored == settled().stored
+
+
+# What the old state did not hold
+
+DO = "events__wallet__choices__give_back__do"
+
+
+def also(statements):
+    return f"{TOWN['events']['wallet']['choices']['give_back']['do']}; {statements}"
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {DO: also("flag.key = true"), "goals__door": {"when": "flag.key and week >= 9"}},
+        {"events__wallet__choices__pocket__do": "flag.key = true"},
+        {DO: also("counter.tally += 2"), "projects__shelf__do": "counter.tally += 3"},
+        {"courses__bread__do": "skill.baking += 5; skill.icing += 30", "skills__icing": {"decay": 2}},
+        {"start__skills__icing": 40, "skills__icing": {"decay": 2}},
+        {"goals__settle__do": "cash += 100; happiness += 5; reputation.bank += 4"},
+        {DO: also("affinity.cy += 9"), "characters__cy": {}},
+        {DO: also("unlock(pies)"), "courses__pies": {}},
+        {"start__traits": ["wry", "shy"], "traits__shy": {}},
+        {"start__credentials": "degree"},
+        {"jobs__washer__tier": "skilled", "jobs__porter__positions": None, "characters__bo__role": "mayor"},
+        {"items__lamp__effects": "wisdom += 3"},
+    ],
+)
+def test_a_new_value_is_what_the_same_choices_would_have_made_it(way, changes):
+    source = edited(TOWN, **changes)
+    adopted, twin = way(settled(), source).stored, settled(source).stored
+    for state in (adopted, twin):
+        state["world"].pop("openings", None)
+        for actor in state["actors"]:
+            actor["counters"] = actor["counters"].get("tally")
+            actor["credentials"] = sorted(each["id"] for each in actor.get("credentials", ()))
+            actor["relationships"] = sorted(actor.get("relationships", ()), key=str)
+    assert adopted == twin
+
+
+def test_a_new_item_is_given_once_and_a_sold_one_is_not_given_back():
+    source = edited(
+        TOWN, start__items=["lamp", "mug"], items={"lamp": {}, "mug": {}, "key": {}}, **{DO: also("give(key)")}
+    )
+    life = settled().adopt(source).adopt(source | {"duration": "An hour"})
+    assert [each["definitionId"] for each in life.player["inventory"]] == ["lamp", "mug", "key"]
+    sold = Life(TOWN).plan("sell_item", "item-0").wait()
+    assert "inventory" not in sold.adopt(substituted(TOWN, {"lamp": "torch"})).player
+    assert "inventory" not in sold.load(TOWN | {"duration": "An hour"}).player
+
+
+@BOTH_WAYS
+def test_a_course_that_was_passed_confers_what_it_does_now(way):
+    life = way(settled(), edited(TOWN, courses__bread__credential="diploma"))
+    assert "diploma" in [each["level"] for each in life.player["credentials"]]
+
+
+@BOTH_WAYS
+def test_an_opening_shows_the_positions_that_the_job_has_now(way):
+    life = way(Life(TOWN).plan("search_for_work").wait(), edited(TOWN, jobs__porter__positions=1))
+    assert [each.get("positionsAvailable") for each in life.stored["world"]["openings"]] == [None, 1]
+
+
+STORM = edited(
+    TOWN,
+    goals__nest_egg__when="savings >= 2000",
+    events={
+        "storm": {"again_after": 1, "if": "week <= 3", "do": "cash += 1"},
+    },
+    chains=None,
+)
+COUNTED = edited(
+    STORM, events__storm__do="cash += 1; counter.storms += 1", goals__nest_egg__when="counter.storms >= 3 and week > 9"
+)
+
+
+@BOTH_WAYS
+def test_what_the_state_cannot_tell_is_taken_from_a_replay_that_agrees(way):
+    assert way(Life(STORM).wait(5), COUNTED).player["counters"]["storms"] == 3
+
+
+def test_what_nothing_can_tell_pins():
+    source = edited(COUNTED, events__fog={"weight": 9999})
+    assert (
+        Life(STORM).wait(5).pin(source).detail
+        == 'there is no telling what the event "storm" would have done to the counter "storms"'
+    )
+    assert Life(STORM).wait(5).refusal(source).endswith('the goal "nest_egg" could no longer be met')
+
+
+# The same point of a chain
+
+
+def test_an_event_that_is_put_into_a_chain_ahead_of_the_game_is_not_skipped():
+    inserted = {"weight": 0, "chain": "saga", "do": "later(thanks, 1); flag.met = true"}
+    source = edited(
+        TOWN, events__visit=inserted, **{DO: also("cash += 0").replace("later(thanks, 6)", "later(visit, 3)")}
+    )
+    life, twin = settled().adopt(source).wait(6), settled(source).wait(6)
+    assert life.stored["world"]["eventCooldowns"] == twin.stored["world"]["eventCooldowns"]
+    assert life.player["finances"] == twin.player["finances"]
+    late = settled().wait(6)
+    assert late.adopt(source).wait(5).stored["world"]["eventCooldowns"] == late.stored["world"]["eventCooldowns"]
+
+
+def letters(*names):
+    events = {
+        name: {"text": f"Letter {name}.", "chain": "post", "if": f"step.post == {n}", "step": n + 1, "do": "advance()"}
+        for n, name in enumerate(names)
+    }
+    return edited(TOWN, events=events, chains={"post": {}}, goals={"read": {"when": f"step.post >= {len(names)}"}})
+
+
+@BOTH_WAYS
+def test_a_renumbered_step_follows_its_event(way):
+    life = way(Life(letters("a", "b", "c", "d")).wait(2), letters("new", "a", "b", "c", "d")).wait(2)
+    assert life.state.status == "ended"
+    assert life.stored["world"]["eventCooldowns"] == {"a": 1, "b": 2, "c": 3, "d": 4}
+
+
+def test_steps_that_are_only_counted_pin_a_game_that_is_past_the_change():
+    def counted(*names):
+        return edited(letters(*names), **{f"events__{name}__step": None for name in names})
+
+    life = Life(counted("a", "b", "c")).wait(2)
+    assert 'the event "new" changes the steps of the chain "post"' in life.pin(counted("new", "a", "b", "c")).detail
+    assert life.adopt(counted("a", "b", "new", "c")).wait(2).state.status == "ended"
+
+
+# The end of the game
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"events__omen": {"if": "week == 2", "do": "flag.key = true"}, "goals__nest_egg__when": "flag.key"},
+        {"events__omen": {"if": "week == 2", "do": "counter.n += 1"}, "events__sign": {"do": "counter.n += 1"},
+         "goals__more": {"when": "counter.n >= 2"}},
+        {"events__omen": {"if": "week == 2", "do": "unlock(pies)"}, "courses__pies": {},
+         "jobs__cook": {"pay": 1, "needs": "passed(pies)"}, "goals__more": {"when": "job == cook"}},
+        {"events__omen": {"weight": 0}, "events__wallet__choices__pocket__do": "later(omen, 1)",
+         "goals__more": {"when": "happened(omen)"}},
+        {"goals__more": {"when": "week <= 3 and cash >= 0"}},
+        {"goals__more": {"when": "not started(shelf)"}},
+        {"goals__more": {"when": "cash >= 0", "weeks": 18}},
+    ],
+)  # fmt: skip
+def test_a_game_that_could_no_longer_be_won_is_pinned(changes):
+    source = edited(TOWN, **changes)
+    pinned = settled().pin(source)
+    assert (pinned.detail.endswith("could no longer be met"), pinned.wait) == (True, FOREVER)
+    assert Life(TOWN).adopt(source).state.status == "active"
+    if "omen" in source["events"] and source["events"]["omen"].get("if"):
+        assert settled().refusal(source).endswith("could no longer be met")
+
+
+@BOTH_WAYS
+def test_a_game_that_the_player_has_lost_the_chance_of_winning_still_takes_edits(way):
+    source = edited(TOWN, goals__nest_egg__when="flag.honest")
+    life = Life(source).wait().answer("pocket").wait()
+    renamed = with_was(edited(source, events__fog={"weight": 9999}), {"wallet": "purse"}, sections)
+    assert "purse" in way(life, renamed).stored["world"]["eventCooldowns"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        ({"weeks": 3}, "the game has reached the new week limit"),
+        ({"lose_when": "week >= 3 and savings < 100"}, 'the goal "nest_egg" would fail at the end of this week'),
+        ({"goals__nest_egg__when": "cash >= 100"}, "the game would be won at the end of this week"),
+        ({"goals__nest_egg": None, "dropped__goals": "nest_egg"}, "the game would be won at the end of this week"),
+    ],
+)
+def test_an_update_does_not_end_the_game_at_the_next_move(changes, why):
+    assert settled().pin(edited(TOWN, **changes)).detail == why
+    assert settled().refusal(edited(TOWN, **changes)).endswith(why)
+
+
+@BOTH_WAYS
+def test_a_game_in_its_last_week_takes_a_text_edit(way):
+    source = edited(TOWN, weeks=4, goals__nest_egg__when="week >= 4")
+    assert way(settled(source), source | {"duration": "An hour"}).wait().state.status == "ended"
+    assert settled().pin(edited(TOWN, weeks=4)).detail == "the game has reached the new week limit"
+
+
+# Diff
+
+
+def test_diff_shows_declared_renames_as_renames_and_nothing_else():
+    [game] = diff(*(fateline.load_registry([build(each)]) for each in (TOWN, RENAMED)))["games"]
+    [comparison] = game["comparisons"]
+    inner = {"give_back": "choice", "pocket": "choice", "open_up": "choice", "hide": "choice", "late": "dismissal"}
+    changes = [each for each in comparison["changes"] if each["noun"] != "text"]
+    assert {(each["change"], each.get("was"), each["id"]) for each in changes} == {
+        ("renamed", old, new) for old, new in EVERY_NAME.items() if old not in inner
+    }
+    details = {detail for each in changes for detail in each.get("details", ())} - {
+        "name",
+        "title",
+        "label",
+        "display name",
+    }
+    assert details == {f'{noun} "{old}0" was "{old}"' for old, noun in inner.items()}
+    assert (comparison["undeclaredRenames"], comparison["sample"]["pinned"]) == ([], [])
+
+
+def test_diff_advises_was(tmp_path):
+    for name, source in (("old", TOWN), ("new", substituted(TOWN, {"wallet": "purse", "honest": "good"}))):
+        (tmp_path / f"{name}.yaml").write_text(as_yaml(source), encoding="utf-8")
+    result = run_fateline("diff", tmp_path / "old.yaml", tmp_path / "new.yaml", "--check")
+    assert result.returncode == 1
+    assert 'event "purse" looks like the old "wallet". If it is, add "was: wallet".' in result.stdout
+    assert 'flag "good" looks like the old "honest". If it is, add "flags: {good: {was: honest}}".' in result.stdout

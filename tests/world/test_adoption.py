@@ -1,0 +1,386 @@
+"""After an update a world is right, or it is pinned: renames, and the edits that could leave a game wrong."""
+
+import random
+from functools import cache
+
+import pytest
+
+import fateline
+from fateline.authoring import build, diff
+from fateline.core.epochs import FOREVER
+from tests.commands import run_fateline
+from tests.editions import (
+    BOTH_WAYS,
+    Hosted,
+    as_yaml,
+    edited,
+    faults_of,
+    keywords,
+    play_alike,
+    source_of,
+    substituted,
+    with_was,
+)
+from tests.support import ROOT
+from tests.world.support import FAIRGROUND, source
+
+SEASIDE = ROOT / "src" / "fateline" / "games" / "sunny-intervals"
+SECTIONS = [
+    "buildings",
+    "products",
+    "guests",
+    "staff",
+    "incidents",
+    "zones",
+    "needs",
+    "conditions",
+    "opinions",
+    "tastes",
+    "objectives",
+    "failures",
+    "policies",
+    "achievements",
+    "scenery",
+]
+PARK = source(
+    "E=====~\n.K....~\n......~",
+    day=10,
+    days=9,
+    legend={"K": {"building": "kiosk"}},
+    needs={"thirst": {"start": 500, "drift": 0}},
+    products={"pop": {"price": 2}},
+    buildings={"kiosk": {"sells": "pop"}, "hut": {}, "tower": {"work": 50}, "jetty": {"beside": "water"}},
+    locked="hut",
+    objectives={"open_up": {"when": "tick >= 2", "do": "cash += 100; unlock(hut)"}, "rich": {"when": "cash >= 9000"}},
+    policies={"sale": {}},
+    incidents={"fog": {}},
+    schedule=[{"tick": 5, "do": "cash += 50; start(fog)"}, {"tick": 30, "do": "cash -= 7"}],
+)
+
+
+class Park(Hosted):
+    def tick(self, ticks=1):
+        return self.do("advance_ticks", ticks=ticks)
+
+    def build(self, name, x, y):
+        return self.do("build", definitionId=name, x=x, y=y, rotation=180)
+
+    @property
+    def held(self):
+        """The state, but for the count by which clients redraw."""
+        return self.stored | {"revision": 0}
+
+
+def under_way(source=PARK):
+    return Park(source).tick(20)
+
+
+def sections(source):
+    return [source[key] for key in SECTIONS if key in source]
+
+
+# Declared renames
+
+
+@cache
+def bundled(name):
+    source = source_of(FAIRGROUND if name == "fairground" else SEASIDE / f"{name}.yaml")
+    for key, entries in source_of(SEASIDE / source.pop("catalogue")).items() if "catalogue" in source else ():
+        own = source.get(key, {})
+        source[key] = entries | {k: entries.get(k, {}) | v if isinstance(v, dict) else v for k, v in own.items()}
+    reserved = keywords("world-graph") | {"water", "out_of_time"}
+    return source, sorted({name for entries in sections(source) for name in entries} - reserved)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
+def test_a_game_plays_on_after_random_renames_as_a_game_of_the_renamed_source_does(seed):
+    dice, (source, ids) = random.Random(seed), bundled("fairground" if seed % 3 else "sunny-intervals")
+    # A suffix keeps the order of the ids, by which ties are settled.
+    renamed = with_was(source, {name: f"{name}0" for name in dice.sample(ids, dice.randint(1, len(ids)))}, sections)
+    old, twin = Park(source, str(seed)), Park(renamed, str(seed))
+    for _ in range(dice.randint(1, 8)):
+        play_alike([old.tick(9), twin.tick(9)], [dice.random() for _ in range(4)])
+    games = [twin, old.adopt(renamed), old.load(renamed)]
+    assert games[1].adopt(source).held == old.held
+    for _ in range(3):
+        assert games[1].held == games[2].held == twin.held
+        play_alike([game.tick(5) for game in games], [dice.random() for _ in range(4)])
+
+
+@BOTH_WAYS
+def test_everything_can_be_renamed_at_once(way):
+    source, ids = bundled("fairground")
+    renamed = with_was(source, {name: f"{name}0" for name in ids}, sections)
+    park = way(Park(source).tick(40), renamed)
+    assert park.tick(20).held == Park(renamed).tick(60).held
+    assert park.engine.campaign(park.state).rules.current_achievement_id("busy") == "busy0"
+
+
+@BOTH_WAYS
+def test_a_rename_applies_across_versions_and_after_a_migration(way):
+    renamed = with_was(PARK, {"kiosk": "cafe", "open_up": "begin"}, sections) | {"version": "2.0.0"}
+    migration = {"from": "1.0.0", "renamed": {"buildings": {"kiosk": "booth"}}}
+    migrating = edited(renamed, migration=migration, buildings__cafe__was="booth")
+    assert way(under_way(), renamed).held == way(under_way(), migrating).held == under_way(renamed).held
+    assert under_way().adopt(migrating).adopt(PARK).held == under_way().held
+
+
+def test_a_catalogue_declares_renames_for_the_worlds_that_share_it(tmp_path):
+    renamed = with_was(edited(PARK, needs=None), {"kiosk": "cafe"}, sections)
+    shared = {"buildings": renamed.pop("buildings"), "dropped": {"needs": "thirst"}}
+    for name, data in (("_shared", shared), ("park", renamed | {"catalogue": "_shared.yaml"})):
+        (tmp_path / f"{name}.yaml").write_text(as_yaml(data), encoding="utf-8")
+    park = under_way().adopt(tmp_path / "park.yaml")
+    assert (park.view.buildings[0].definition_id, park.view.guests[0].needs) == ("cafe", {})
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"buildings__hut__was": "kiosk"}, 'the building "hut" was "kiosk", but that name is still in use'),
+        ({"buildings__hut__was": "x", "buildings__kiosk__was": "x"}, 'say that they were "x"'),
+        ({"dropped__needs": "thirst"}, '"thirst" is said to be dropped, but is still in use.'),
+    ],
+)
+def test_a_declaration_that_could_mean_two_things_is_refused(changes, message):
+    [(code, said)] = faults_of(edited(PARK, **changes))
+    assert code == "duplicate_id"
+    assert message in said
+
+
+@BOTH_WAYS
+def test_what_is_dropped_is_let_go(way):
+    gone = {"buildings__kiosk": None, "products": None, "legend": None, "objectives__open_up": None, "days": None}
+    dropped = {"buildings": "kiosk", "products": "pop", "objectives": "open_up"}
+    park = way(under_way(), edited(PARK, map="E=====~\n......~\n......~", dropped=dropped, **gone)).tick(100)
+    assert (park.view.buildings, [each.id for each in park.view.objectives]) == ((), ["rich"])
+
+
+def test_progress_is_never_merged():
+    merged = edited(PARK, objectives={"both": {"when": "false", "was": ["open_up", "rich"]}})
+    assert under_way().pin(merged).detail == 'the game has both the objective "open_up" and "rich", which are now one'
+
+
+# Undeclared renames
+
+
+@pytest.mark.parametrize(("name", "section"), [("open_up", "objectives"), ("hut", "buildings"), ("thirst", "needs")])
+def test_an_undeclared_rename_pins_and_the_advice_is_was(name, section):
+    renamed = substituted(PARK, {name: "other"})
+    advice = f'add "was: {name}" to what took its place, or "dropped: {{{section}: {name}}}"'
+    assert under_way().pin(renamed).advice == advice
+    assert under_way().refusal(renamed).endswith(f'"{name}" does not exist')
+
+
+@pytest.mark.parametrize(
+    "renamed",
+    [
+        substituted(PARK, {"open_up": "rich", "rich": "open_up"}),
+        substituted(PARK, {"open_up": "begin"}) | {"version": "2.0.0", "migration": {"from": "1.0.0"}},
+    ],
+)
+def test_an_objective_is_not_paid_again_under_another_name(renamed):
+    assert under_way().pin(renamed).detail.startswith('the objective "open_up" seems to be called')
+
+
+# What the old state did not hold
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {
+            "buildings__ride": {},
+            "locked": ["hut", "ride"],
+            "objectives__open_up__do": "cash += 100; unlock(hut); unlock(ride)",
+        },
+        {"locked": ["hut", "tower"], "schedule": [*PARK["schedule"], {"tick": 9, "do": "unlock(tower)"}]},
+        {"locked": ["hut", "tower"], "schedule": [*PARK["schedule"], {"tick": 29, "do": "unlock(tower)"}]},
+        {"enacted": "sale"},
+        {"enacted": "sale", "schedule": [*PARK["schedule"], {"tick": 9, "do": "repeal(sale)"}]},
+        {
+            "objectives__points": {"when": "progress.points >= 3"},
+            "schedule": [
+                *PARK["schedule"],
+                {"tick": 9, "do": "progress.points += 2"},
+                {"tick": 40, "do": "progress.points += 1"},
+            ],
+        },
+    ],
+)
+def test_a_new_value_is_what_the_same_moves_would_have_made_it(way, changes):
+    new = edited(PARK, **changes)
+    assert way(under_way(), new).held == under_way(new).held
+
+
+@BOTH_WAYS
+def test_a_policy_does_not_stay_in_force_when_its_schedule_has_gone(way):
+    old = PARK | {"schedule": [{"tick": 9, "do": "enact(sale)"}, {"tick": 50, "do": "repeal(sale)"}]}
+    assert (under_way(old).stored["policies"], way(under_way(old), PARK | {"schedule": []}).stored["policies"]) == (
+        ["sale"],
+        [],
+    )
+
+
+@BOTH_WAYS
+def test_what_the_player_has_unlocked_stays_unlocked(way):
+    later = edited(PARK, objectives__open_up__do="cash += 100", objectives__rich__do="unlock(hut)")
+    assert way(under_way(), later).build("hut", 3, 1).state.status == "active"
+
+
+def test_a_switch_that_may_have_been_set_pins():
+    new = PARK | {
+        "locked": ["hut", "tower"],
+        "schedule": [*PARK["schedule"], {"tick": 9, "if": "guests", "do": "unlock(tower)"}],
+    }
+    assert under_way().pin(new).detail == 'there is no telling whether "tower" would be switched on by now'
+
+
+@BOTH_WAYS
+def test_an_incident_and_a_site_take_no_longer_than_they_do_now(way):
+    park = way(under_way().build("tower", 3, 1), edited(PARK, incidents__fog__lasts=3, buildings__tower__work=4))
+    assert park.stored["sites"][0]["workRemaining"] == 4
+    assert park.tick(3).stored["incidents"]["number"] == []
+    assert "is being built" in under_way().build("tower", 3, 1).pin(edited(PARK, buildings__tower__work=0)).detail
+
+
+@pytest.mark.parametrize(
+    ("schedule", "why"),
+    [
+        ([{"tick": 25, "do": "cash += 60; start(fog)"}, PARK["schedule"][1]], "happen again"),
+        ([PARK["schedule"][0], {"tick": 10, "do": "cash -= 7"}], "be skipped"),
+    ],
+)
+def test_a_scheduled_change_is_neither_repeated_nor_skipped(schedule, why):
+    park, new = under_way(), PARK | {"schedule": schedule}
+    assert park.pin(new).detail == f"a scheduled change has been moved, and would {why}"
+    assert park.tick(11).adopt(new).tick(20).held == under_way().tick(31).held
+
+
+def test_a_longer_day_does_not_bring_back_what_was_scheduled():
+    old = PARK | {"schedule": [{"day": 1, "do": "cash += 50"}]}
+    assert under_way(old).pin(old | {"day": 40}).detail.endswith("would happen again")
+
+
+def test_a_meter_is_not_cut_by_a_new_range():
+    new = edited(PARK, needs__thirst={"range": "0..100"})
+    assert under_way().pin(new).detail == 'some guests\' "thirst" is outside its new range'
+    assert "outside its new range" in under_way().refusal(new)
+
+
+# The map
+
+
+@pytest.mark.parametrize(
+    ("map", "why"),
+    [
+        ("E======\n.K.....\n.......", 'the building "jetty" at (5, 1) could not stand there'),
+        ("E==~==~\n.K.~..~\n...~..~", 'the building "jetty" at (5, 1) could not be reached'),
+    ],
+)
+def test_a_building_is_not_left_where_it_could_not_be(map, why):
+    park = under_way().build("jetty", 5, 1)
+    assert park.pin(PARK | {"map": map}).detail == why
+    assert park.refusal(PARK | {"map": map}).endswith(why)
+
+
+def test_a_map_that_has_shifted_pins():
+    shifted = PARK | {"map": "E======~\n..K....~\n.......~"}
+    assert under_way().pin(shifted).detail == 'the building "kiosk" at (1, 1) has been moved with the map'
+
+
+@BOTH_WAYS
+def test_a_door_that_the_player_walled_in_does_not_pin(way):
+    old = PARK | {"map": "E.....~\n......~\n.K....~", "legend": {"K": {"building": "kiosk", "facing": "north"}}}
+    park = under_way(old).build("hut", 1, 1)
+    assert way(park, old | {"duration": "An hour"}).held == park.held
+
+
+@BOTH_WAYS
+def test_nobody_is_left_on_an_island(way):
+    old = source("E....", staff={"hand": {}})
+    park = Park(old | {"map": "....E"}).tick(2).do("hire_staff", definitionId="hand")
+    view = way(park, old | {"map": "E..~."}).view
+    assert (view.guests[0].x, view.staff[0].x) == (2, 2)
+
+
+def test_a_building_that_is_drawn_in_is_put_up_once_where_there_is_room():
+    new = PARK | {"map": "E=====~\n.K.K..~\n......~"}
+    park = under_way().adopt(new).adopt(new | {"duration": "An hour"}).tick(5)
+    assert [(each.definition_id, each.x) for each in park.view.buildings] == [("kiosk", 1), ("kiosk", 3)]
+    assert [each.definition_id for each in under_way().build("hut", 3, 1).adopt(new).view.buildings] == ["kiosk", "hut"]
+
+
+# The end of the game
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"objectives__more": {"when": "tick <= 10 and guests >= 1"}},
+        {"objectives__more": {"when": "arrived < 1 and cash > 5000"}},
+        {"objectives__more": {"when": "cash > 0", "for": 80}},
+        {"objectives__more": {"when": "happening(fair)"}, "incidents__fair": {"lasts": 2},
+         "schedule": [*PARK["schedule"], {"tick": 3, "do": "start(fair)"}]},
+        {"objectives__more": {"when": "progress.more >= 1"},
+         "schedule": [*PARK["schedule"], {"tick": 3, "if": "guests", "do": "progress.more += 1"}]},
+    ],
+)  # fmt: skip
+def test_a_game_that_could_no_longer_be_won_is_pinned(changes):
+    new = edited(PARK, **changes)
+    pinned = under_way().pin(new)
+    assert (pinned.detail, pinned.wait) == ('the objective "more" could no longer be met', FOREVER)
+    assert under_way().refusal(new).endswith(pinned.detail)
+    assert Park(PARK).adopt(new).state.status == "active"
+
+
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        (
+            {"failures__slow": {"when": "tick >= 15 and cash < 5000"}},
+            'the game would be lost to "slow" at the next tick',
+        ),
+        ({"objectives__rich__when": "cash >= 1000"}, "the game would be won at the next tick"),
+        ({"days": 2}, "the game is already past the new time limit"),
+    ],
+)
+def test_an_update_does_not_end_the_game_at_the_next_move(changes, why):
+    assert under_way().pin(edited(PARK, **changes)).detail == why
+    assert under_way().refusal(edited(PARK, **changes)).endswith(why)
+
+
+@BOTH_WAYS
+def test_a_game_that_is_about_to_end_or_cannot_be_won_still_takes_edits(way):
+    old = edited(PARK, objectives__rich__when="buildings.hut >= 1")
+    renamed = with_was(old, {"hut": "shed"}, sections)
+    assert way(under_way(old).build("hut", 3, 1), renamed).tick().state.status == "ended"
+    old = edited(PARK, objectives__rich__when="tick < 5 and cash > 9000")
+    assert way(under_way(old), old | {"duration": "An hour"}).held == under_way(old).held
+
+
+# Diff
+
+
+def test_diff_shows_declared_renames_as_renames_and_nothing_else():
+    old, ids = bundled("fairground")
+    names = {name: f"{name[::-1]}_" for name in ids}
+    new = with_was(old, names, sections)
+    [game] = diff(*(fateline.load_registry([build(each)]) for each in (old, new)))["games"]
+    [comparison] = game["comparisons"]
+    changes = comparison["changes"]
+    assert {(each["change"], each.get("was"), each["id"]) for each in changes} == {
+        ("renamed", *each) for each in names.items()
+    }
+    assert {detail for each in changes for detail in each.get("details", ())} == {"text"}
+    assert (comparison["undeclaredRenames"], comparison["sample"]["pinned"]) == ([], [])
+
+
+def test_diff_advises_was(tmp_path):
+    for name, data in (("old", PARK), ("new", substituted(PARK, {"kiosk": "cafe"}))):
+        (tmp_path / f"{name}.yaml").write_text(as_yaml(data), encoding="utf-8")
+    result = run_fateline("diff", tmp_path / "old.yaml", tmp_path / "new.yaml", "--check")
+    assert result.returncode == 1
+    assert 'building "cafe" looks like the old "kiosk". If it is, add "was: kiosk".' in result.stdout

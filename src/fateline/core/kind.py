@@ -105,6 +105,8 @@ class History(msgspec.Struct, frozen=True):
     versions: tuple[str, ...] = ()
     """The names of the version that it leaves."""
     past: Past | None = None
+    outline: Json = None
+    """What `Rules.outline` gave, if the game comes from a save without its epoch."""
 
 
 class AchievementKeys(msgspec.Struct, frozen=True):
@@ -191,6 +193,10 @@ class Rules(ABC, Generic[S]):
         a replay does not call this, and it may judge differently in a later release.
         """
         raise GameError("content_not_adoptable")
+
+    def outline(self, state: S) -> Json:
+        """What a save keeps of this content, for `adopt` to judge it by where this epoch is not available."""
+        return None
 
     def carry(self, data: Json, previous: "Rules[Any]") -> Json | None:
         """The mechanical part of an adoption, which the log leaves out and a replay repeats. It must never change.

@@ -37,6 +37,7 @@ class _Save(_Versions, frozen=True):
     state: Json
     checksum: str
     game: Fingerprint | None = None
+    outline: Json = None
 
 
 class Loaded(msgspec.Struct, frozen=True):
@@ -49,8 +50,10 @@ def write_save(campaign: Campaign, state: GameState, replay_compatible: bool) ->
     data = state_data(campaign, state)
     checksum = _checksum(replay_compatible, data)
     mark = mark_of(campaign)
+    is_built = mark is not None or authored_version(campaign.version) != campaign.version
+    outline = campaign.rules.outline(state.kind_state) if is_built and state.status == "active" else None
     ids = (campaign.kind.id, campaign.kind.version, campaign.id, campaign.version)
-    return canonical(_Save(SAVE_FORMAT, SERIALIZATION, VERSION, *ids, replay_compatible, data, checksum, mark))
+    return canonical(_Save(SAVE_FORMAT, SERIALIZATION, VERSION, *ids, replay_compatible, data, checksum, mark, outline))
 
 
 def read_save(content: Content, text: str, events: Events | None = None) -> Loaded:
@@ -66,7 +69,7 @@ def read_save(content: Content, text: str, events: Events | None = None) -> Load
     if outside != (head.kind_id, head.campaign_id, head.campaign_version):
         raise GameError("invalid_state", "the save and the state inside it name different games")
     head = msgspec.structs.replace(head, campaign_id=owner_of(content, head, save.game))
-    loaded = restore(content, head, log, save.kind_version, events, may_rewrite_log=True)
+    loaded = restore(content, head, log, save.kind_version, events, may_rewrite_log=True, outline=save.outline)
     return Loaded(loaded.state, loaded.replay_compatible and save.replay_compatible)
 
 
@@ -78,6 +81,7 @@ def restore(
     events: Events | None = None,
     *,
     may_rewrite_log: bool = False,
+    outline: Json = None,
 ) -> Loaded:
     """Migrate a stored state as far as it needs, the kind's layout first and then the content, and validate it.
 
@@ -92,29 +96,29 @@ def restore(
         if data is None:
             raise GameError("save_requires_migration", f"it was made for {head.kind_id} {kind_version}")
     head = msgspec.structs.replace(head, kind_state=data)
-    state = replayed_on(campaign, head, log) if may_rewrite_log or head.format_version == 1 else None
-    loaded = Loaded(state or _converted(campaign, head, log), replay_compatible=state is not None)
+    state = replayed_on(campaign, head, log, outline) if may_rewrite_log or head.format_version == 1 else None
+    loaded = Loaded(state or _converted(campaign, head, log, outline), replay_compatible=state is not None)
     if events:
         events.core("migration.applied", fromVersion=head.campaign_version, toVersion=campaign.version)
     return loaded
 
 
-def replayed_on(campaign: Campaign, head: Head, log: Log) -> GameState | None:
+def replayed_on(campaign: Campaign, head: Head, log: Log, outline: Json = None) -> GameState | None:
     """A game of another epoch as if it had been played on this one. None unless that would be the same game."""
     if not campaign.rules.keeps_history:
         return None
     log = as_if_on(log, campaign.version)
     try:
-        data = _migrated(campaign, head, History(head.seed, log, is_logged=False))
+        data = _migrated(campaign, head, History(head.seed, log, is_logged=False, outline=outline))
         state = assemble_state(campaign, msgspec.structs.replace(head, kind_state=data), log)
     except GameError:
         return None
     return state if follows_from_log(campaign, state) else None
 
 
-def _converted(campaign: Campaign, head: Head, log: Log) -> GameState:
+def _converted(campaign: Campaign, head: Head, log: Log, outline: Json) -> GameState:
     if head.campaign_version != campaign.version:
-        history = History(head.seed, log, is_logged=head.format_version == 2)
+        history = History(head.seed, log, is_logged=head.format_version == 2, outline=outline)
         head = msgspec.structs.replace(head, kind_state=_migrated(campaign, head, history))
         if history.is_logged:
             log = Log(log.length + 1, EpochEntry(log.length, "migration", head.campaign_version, campaign.version), log)

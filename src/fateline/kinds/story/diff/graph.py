@@ -72,7 +72,7 @@ class GraphDiffer(Differ):
 
     def resume_points(self) -> tuple[ResumePoint, ...]:
         previous, target = (cast("StoryRules", side.campaign.rules).updater for side in (self.old, self.new))
-        is_same = target.has_the_logic_of(previous, (self.old.campaign.version, self.old.campaign.own_version))
+        is_same = target.has_the_logic(previous.logic, (self.old.campaign.version, self.old.campaign.own_version))
         trials = None if is_same else Trials(self.old.campaign, self.new.campaign, lambda state: [state.node_id])
         state_causes = [*self._variable_causes(), *self._progress_causes()]
         resume_points = []

@@ -62,7 +62,7 @@ class ProgramDiffer(Differ):
         yield from [each for each in found if each != FLOW] or ["logic" for _ in found]
 
     def resume_points(self) -> tuple[ResumePoint, ...]:
-        is_same = self._target.survey.differs_only_in_prose(self._previous.survey)
+        is_same = self._target.survey.digest == self._previous.survey.digest
         is_same &= not (self._renames.has_other_meanings or self._doubts)
         trials = None if is_same else Trials(self.old.campaign, self.new.campaign, self._menus_of)
         everywhere = [*self._doubts, *self._state_causes()]

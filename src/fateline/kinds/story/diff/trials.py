@@ -63,7 +63,7 @@ class Trials:
         dice = Dice(seed, OPENING)
         arrive(_Game(board.opening(dice).state, Log(), frozenset(), ""))
         self._had_luck |= dice.matter
-        left = _MOVES + _MOVES_FOR_A_CHOICE * len(board.flow.choices)
+        left = _MOVES + _MOVES_FOR_A_CHOICE * board.size
         for _, (game, choice, text) in frontier:
             if left <= 0 or self._effort >= _EFFORT:
                 self.is_complete = False

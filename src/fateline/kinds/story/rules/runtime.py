@@ -192,6 +192,9 @@ class StoryRules(Rules[StoryState]):
             return terminal_id
         return self.migrator.migrations.all_steps.ending(terminal_id)
 
+    def outline(self, state: StoryState) -> Json:
+        return self.updater.outline(state)
+
     def carry(self, data: Json, previous: Rules[Any]) -> Json:
         return to_wire(self.migrator.carried(data, previous.migrator if isinstance(previous, StoryRules) else None))
 

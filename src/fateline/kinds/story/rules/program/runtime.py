@@ -189,6 +189,9 @@ class ProgramRules(Rules[ProgramState]):
     def decode(self, data: Json) -> ProgramState:
         return decode_state(data, self.linked)
 
+    def outline(self, state: ProgramState) -> Json:
+        return self.updater.outline(state)
+
     def adopt(self, data: Json, previous: Rules[Any] | None, history: History) -> Json:
         updater = previous.updater if isinstance(previous, ProgramRules | StoryRules) else None
         return self.updater.adopt(data, updater, history)

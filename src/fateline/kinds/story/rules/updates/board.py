@@ -23,6 +23,8 @@ class Reached(NamedTuple):
 class Board(ABC, Generic[S, C]):
     endings: Collection[str]
     """Those that the author meant."""
+    size: int
+    """Its number of choices."""
 
     @property
     @abstractmethod

@@ -11,6 +11,8 @@ from fateline.kinds.story.rules.traversal import closure
 Vertex: TypeAlias = Hashable
 THE_OPENING = ""
 """Stands among the ids of choices for the move that no choice makes."""
+PASSAGE = "passage/"
+"""Before the name of a scene or knot of nothing but text, the variable that reading it is taken to write."""
 
 
 class Write(NamedTuple):
@@ -40,6 +42,9 @@ class Flow:
     """What is read after every move: stats, and the conditions of achievements."""
     _writers: dict[str, Counter[str]] = field(default_factory=dict)
 
+    def add_passage(self, place: str) -> None:
+        self.writes[PASSAGE + place].append(Write(self.places[place]))
+
     def after(self, starts: Iterable[Vertex], *, barred: Collection[Vertex] = ()) -> set[Vertex]:
         return closure(starts, lambda each: (other for other in self.onward.get(each, ()) if other not in barred))
 
@@ -49,7 +54,7 @@ class Flow:
     def writers(self, variable: str) -> Counter[str]:
         """For each choice, how many of the writes to a variable its move can pass."""
         if variable not in self._writers:
-            made_by, found = self._made_by, Counter[str]()
+            made_by, found = self.made_by, Counter[str]()
             for write in self.writes.get(variable, ()):
                 move = closure([write.at], lambda each: () if each in made_by else self._ways_in.get(each, ()))
                 found.update(made_by[each] for each in move if each in made_by)
@@ -58,7 +63,8 @@ class Flow:
         return self._writers[variable]
 
     @cached_property
-    def _made_by(self) -> dict[Vertex, str]:
+    def made_by(self) -> dict[Vertex, str]:
+        """The choice that leads to each of their bodies."""
         return {each.body: name for name, each in self.choices.items()}
 
     @cached_property

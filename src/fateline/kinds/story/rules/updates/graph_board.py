@@ -11,7 +11,17 @@ from fateline.core.kind import Context, Rejected, Step
 from fateline.core.results import Params
 from fateline.core.text import placeholders
 from fateline.kinds.story.rules.graph import Graph
-from fateline.kinds.story.rules.model import Choice, Copy, Decrement, EndingNode, Exit, Increment, Story, exits
+from fateline.kinds.story.rules.model import (
+    Choice,
+    ChoiceNode,
+    Copy,
+    Decrement,
+    EndingNode,
+    Exit,
+    Increment,
+    Story,
+    exits,
+)
 from fateline.kinds.story.rules.state import StoryState
 from fateline.kinds.story.rules.updates.board import Board, Reached
 from fateline.kinds.story.rules.updates.dice import Dice
@@ -36,6 +46,7 @@ class GraphBoard(Board[StoryState, str]):
     def __init__(self, rules: Playable, strings: Mapping[str, str]) -> None:
         self._rules, self._story, self._nodes, self._strings = rules, rules.story, rules.graph.nodes, strings
         self.endings = {node.ending_id for node in rules.story.nodes.values() if isinstance(node, EndingNode)}
+        self.size = sum(len(node.options) for node in self._nodes.values())
 
     def opening(self, dice: Dice) -> Reached:
         return _reached(self._rules.start(dice, None))
@@ -65,6 +76,12 @@ class GraphBoard(Board[StoryState, str]):
         return state.node_id, frozenset(state.variables.items()), counts, turn, state.unlocked
 
     @cached_property
+    def assigned(self) -> set[str | None]:
+        """The variables that play can change."""
+        ways = [way for node in self._story.nodes.values() for way, _ in exits(node)]
+        return {effect.var for way in ways for effect in way.effects} | {getattr(way, "input", None) for way in ways}
+
+    @cached_property
     def _counted(self) -> tuple[list[str], int]:
         """The scenes whose visits are read, and a count above every number that one is compared with."""
         data = msgspec.to_builtins([self._story.nodes, self._story.achievements])
@@ -80,6 +97,8 @@ class GraphBoard(Board[StoryState, str]):
             flow.reads[field].add(_AFTER_EVERY_MOVE)
         for name, node in story.nodes.items():
             flow.onward[name] = []
+            if not (isinstance(node, ChoiceNode) or "." in name) and (node.lines or not self._nodes[name].silent):
+                flow.add_passage(name)
             for field in self._fields(node):
                 flow.reads[field].add(name)
             for way, _ in exits(node):

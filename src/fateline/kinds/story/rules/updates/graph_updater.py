@@ -1,13 +1,13 @@
 """Carries a game over to another epoch of a graph, with what its moves would have given it there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
-from fateline.core.canonical import Json, canonical
+from fateline.core.canonical import Json, hash_of
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import History
@@ -19,9 +19,11 @@ from fateline.kinds.story.rules.renames import SCOPE
 from fateline.kinds.story.rules.state import StoredState, StoryState, decode_state
 from fateline.kinds.story.rules.updates import graph_losses as losses
 from fateline.kinds.story.rules.updates.board import Board, Reached
+from fateline.kinds.story.rules.updates.flow import PASSAGE
 from fateline.kinds.story.rules.updates.graph_board import GraphBoard
+from fateline.kinds.story.rules.updates.outline import Outline, Prospect, layout_of, read_outline
 from fateline.kinds.story.rules.updates.replaying import Replayed, Replayer, Route
-from fateline.kinds.story.rules.updates.searching import Position, require_a_way_on
+from fateline.kinds.story.rules.updates.searching import Position, prospect_of, require_a_way_on
 from fateline.kinds.story.rules.updates.standing import Earlier, Standing
 
 
@@ -37,12 +39,26 @@ class GraphUpdater:
         stored = self.migrator.carried(data, previous.migrator if previous else None)
         if stored.ending_id is not None:
             return to_wire(stored)
-        if previous is not None and self.has_the_logic_of(previous, history.versions):
+        outline = None if previous else read_outline(history.outline)
+        if self.has_the_logic(previous.logic if previous else outline and outline.logic, history.versions):
             return to_wire(stored)
-        return _Adoption(self, previous, stored, history).result()
+        return _Adoption(self, previous, outline, stored, history).result()
 
-    def has_the_logic_of(self, other: "GraphUpdater", versions: tuple[str, ...]) -> bool:
-        return self._logic == other._logic and not any(map(self.migrator.migrations.chain_from, versions))
+    def has_the_logic(self, logic: object, versions: tuple[str, ...]) -> bool:
+        """Whether a game that comes from these versions meets nothing new but prose."""
+        return self.logic == logic and not any(map(self.migrator.migrations.chain_from, versions))
+
+    def outline(self, state: StoryState) -> Outline:
+        flow = self.board.flow
+        behind = [name for name, each in flow.choices.items() if each.menu in state.visited]
+        layout, prospect = layout_of(flow, [state.node_id], behind), prospect_of(Position(self.board, state))
+        return Outline(self.logic, prospect, layout, self.fixed(state.variables), tuple(sorted(self.migrator.counted)))
+
+    def fixed(self, values: Mapping[str, Value]) -> tuple[str, ...]:
+        """The variables that only stand for their starting values."""
+        declared, assigned = self.story.variables, self.board.assigned
+        unassigned = (name for name in declared if name not in assigned and name not in self.midgame)
+        return tuple(name for name in unassigned if values.get(name) == declared[name].initial)
 
     @cached_property
     def former_names(self) -> dict[tuple[str, str], str]:
@@ -57,12 +73,20 @@ class GraphUpdater:
         return found
 
     @cached_property
-    def _logic(self) -> str:
-        return canonical(self.story)
+    def logic(self) -> str:
+        return hash_of(self.story)[:16]
 
 
 class _Adoption(Route):
-    def __init__(self, to: GraphUpdater, previous: GraphUpdater | None, stored: StoredState, history: History) -> None:
+    def __init__(
+        self,
+        to: GraphUpdater,
+        previous: GraphUpdater | None,
+        outline: Outline | None,
+        stored: StoredState,
+        history: History,
+    ) -> None:
+        self._outline = outline
         self._to, self._previous, self._stored, self._history = to, previous, stored, history
         self._board, self._story = to.board, to.story
         self._chain = to.migrator.renames_from(previous.migrator if previous else None, history.versions)
@@ -82,13 +106,16 @@ class _Adoption(Route):
             if not self._board.open_choices(state):
                 raise losses.way_on(state.node_id)
             is_replayed = replayed is not None and self._board.key(state) == self._board.key(replayed.at.state)
-            previous = self._previous
-            before = Position(previous.board, decode_state(self._history.stored, previous.story)) if previous else None
-            require_a_way_on(Position(self._board, state), before, is_replayed=is_replayed)
+            require_a_way_on(Position(self._board, state), self._before(), is_replayed=is_replayed)
         except Pinned as pinned:
             pinned.wait = max(pinned.wait, effort // 16)
             raise
         return data
+
+    def _before(self) -> Position | Prospect | None:
+        if self._previous is not None:
+            return Position(self._previous.board, decode_state(self._history.stored, self._previous.story))
+        return None if self._outline is None else self._outline.prospect
 
     def meant(self, at: Reached, action_id: str) -> str | None:
         state: StoryState = at.state
@@ -103,7 +130,7 @@ class _Adoption(Route):
         scene = at.state.node_id
         if scene in self._stored.visited_counts:
             name = f"{scene}.{choice}"
-            is_passed_over = name in self._old_choices and name not in self._taken and len(self._options(at.state)) > 1
+            is_passed_over = len(self._options(at.state)) > 1 and name not in self._taken and self._is_old(name)
             return self._has_left(at.state) and not is_passed_over
         return scene not in self._old_scenes
 
@@ -130,22 +157,15 @@ class _Adoption(Route):
         return self._to.former_names.get((scene, action_id), action_id)
 
     def _sort_variables(self) -> None:
-        previous, flow, values = self._previous, self._board.flow, self._stored.variables
-        held = self._history.stored["variables"]
+        previous, values, held = self._previous, self._stored.variables, self._history.stored["variables"]
+        fixed = previous.fixed(held) if previous else self._outline.fixed if self._outline else None
         internal = (name for name, each in (previous or self._to).story.variables.items() if each.internal)
-        for old in (*held, *internal):
-            name = self._chain.variable(old)
-            if name is None or name not in self._story.variables:
-                continue
-            value = values[name] if name in values else self._story.variables[name].initial
-            if previous is None:
-                is_fixed = name not in flow.writes and not self._is_migrated
-                (self._guessed if is_fixed else self._earned)[name] = value
-            elif old in previous.board.flow.writes or held.get(old) != previous.story.variables[old].initial:
-                self._earned[name] = value
-            elif old not in previous.midgame:
-                continue
-            self._given.pop(name, None)
+        for old in sorted({*held, *internal}.difference(fixed or ())):
+            if (name := self._chain.variable(old)) is not None and name in self._story.variables:
+                is_guessed = fixed is None and name not in self._board.assigned and not self._is_migrated
+                value = values[name] if name in values else self._story.variables[name].initial
+                (self._guessed if is_guessed else self._earned)[name] = value
+                self._given.pop(name, None)
 
     def _differing(self, again: StoryState) -> list[str]:
         declared = self._story.variables
@@ -156,14 +176,17 @@ class _Adoption(Route):
 
     def _with(self, replayed: Replayed) -> StoredState:
         again: StoryState = replayed.at.state
-        stored, differing, standing = self._stored, self._differing(again), self._standing
-        standing.require_unmoved_writes(differing)
-        for name in differing if self._previous is None and not self._is_migrated else ():
-            initial = self._story.variables[name].initial
-            standing.require_no_sign_of_a_move(name, self._earned[name], again.variables.get(name), initial)
+        stored, differing = self._stored, self._differing(again)
+        if differing:
+            self._require_a_cause(differing, again)
         if replayed.has_skipped:
             self._require_no_doubt_of_names()
         held = stored.visited_counts
+        recounted = [
+            name for name, _ in held.items() ^ again.visited.items() if name in held or name in self._old_scenes
+        ]
+        if recounted:
+            self._standing.require_unmoved_passages(sorted(recounted))
         if differing:
             visits = {name: n for name, n in again.visited.items() if name not in self._old_scenes} | held
         else:
@@ -172,6 +195,14 @@ class _Adoption(Route):
         variables = again.variables | self._given | self._earned
         unlocked = (*stored.unlocked_achievements, *self._new_achievements(again))
         return replace(stored, variables=variables, turn=turn, visited_counts=visits, unlocked_achievements=unlocked)
+
+    def _require_a_cause(self, differing: list[str], again: StoryState) -> None:
+        """Values that differ from the replay's are what the player earned, unless a reward has moved."""
+        standing = self._standing
+        standing.require_unmoved_writes(differing)
+        for name in differing if standing.earlier is None and not self._is_migrated else ():
+            initial = self._story.variables[name].initial
+            standing.require_no_sign_of_a_move(name, self._earned[name], again.variables.get(name), initial)
 
     def _new_achievements(self, again: StoryState) -> Iterator[str]:
         """Those that the replay earned and a condition reads. Any other is left for the next move to announce."""
@@ -184,10 +215,11 @@ class _Adoption(Route):
         standing.require_values((name for name in self._story.variables if name not in known), _midgame_advice)
         counted = (name.removeprefix("visited.") for name in self._board.flow.reads if name.startswith("visited."))
         unseen = [name for name in counted if name not in self._stored.visited_counts]
-        is_new = (lambda name: name not in self._old_scenes) if self._previous else self._taken.__contains__
+        is_new = (lambda name: name not in self._old_scenes) if standing.earlier else self._taken.__contains__
         standing.require_counts(filter(is_new, unseen), lambda name: "test a variable instead, with a midgame value")
         standing.require_the_same_order()
         standing.require_unmoved_writes(self._earned)
+        standing.require_unmoved_passages(self._story.nodes)
         self._require_no_doubt_of_names()
         initial = {name: each.initial for name, each in self._story.variables.items() if not each.internal}
         return replace(self._stored, variables=initial | known)
@@ -211,20 +243,20 @@ class _Adoption(Route):
 
     @cached_property
     def _old_scenes(self) -> set[str]:
+        """Those that its own epoch is known to have had."""
+        if (outline := self._outline) is not None:
+            known = [*outline.counted, *(name.rpartition(".")[0] for name in outline.layout.ahead)]
+            known += (name.removeprefix(PASSAGE) for name in outline.layout.writers if name.startswith(PASSAGE))
+            return set(map(self._chain.node, known))
         return set(map(self._chain.node, self._previous.story.nodes if self._previous else ()))
 
-    @cached_property
-    def _choices_now(self) -> dict[str, str | None]:
-        found = {}
-        for old, each in self._previous.board.flow.choices.items() if self._previous else ():
-            scene = self._chain.node(str(each.menu))
-            name = f"{scene}.{self._present_name(scene, old.removeprefix(f'{each.menu}.'))}"
-            found[old] = name if name in self._board.flow.choices else None
-        return found
+    def _choice_now(self, old: str) -> str | None:
+        scene, _, name = old.rpartition(".")
+        now = f"{(scene := self._chain.node(scene))}.{self._present_name(scene, name)}"
+        return now if now in self._board.flow.choices else None
 
-    @cached_property
-    def _old_choices(self) -> set[str | None]:
-        return set(self._choices_now.values())
+    def _is_old(self, choice: str) -> bool:
+        return self._standing.earlier is not None and choice in self._standing.earlier.known
 
     @cached_property
     def _taken(self) -> set[str]:
@@ -241,10 +273,13 @@ class _Adoption(Route):
 
     @cached_property
     def _standing(self) -> Standing:
-        scene, previous, earlier = self._stored.current_node_id, self._previous, None
-        if previous is not None:
-            names = {now: old for old in previous.story.variables if (now := self._chain.variable(old))}
-            earlier = Earlier(previous.board.flow, [self._history.stored["currentNodeId"]], self._choices_now, names)
+        chain = self._chain
+        scene, renamers, earlier = self._stored.current_node_id, (self._choice_now, chain.variable, chain.node), None
+        if self._previous is not None:
+            flow = self._previous.board.flow
+            earlier = Earlier.of(layout_of(flow, [self._history.stored["currentNodeId"]]), flow.choices, *renamers)
+        elif self._outline is not None:
+            earlier = Earlier.of(self._outline.layout, (), *renamers)
         waiting = [f"{scene}.{name}" for name in self._to.migrator.graph.nodes[scene].options]
         visited, wait = self._stored.visited_counts, self._history.log.length // 8
         return Standing(self._board.flow, [scene], waiting, self._taken, visited, earlier, wait)

@@ -4,16 +4,16 @@ import heapq
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from itertools import count
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from fateline.core.epochs import Pinned
 from fateline.kinds.story.rules.updates.board import Board
 from fateline.kinds.story.rules.updates.dice import Dice
+from fateline.kinds.story.rules.updates.outline import Prospect
 
 T = TypeVar("T")
-_Answer: TypeAlias = Literal["found", "none", "unknown"]
 
-_GLANCE, _BUDGET, _BUDGET_FOR_A_CHOICE = 100, 2_000, 3
+_GLANCE, _BUDGET, _BUDGET_FOR_A_CHOICE = 120, 2_000, 3
 _THROWS = 40
 """How often a move that rolls dice is tried from one state."""
 _LONG_ENOUGH = 30
@@ -50,19 +50,30 @@ class Position(NamedTuple):
     state: Any
 
 
-def require_a_way_on(now: Position, before: Position | None, *, is_replayed: bool) -> None:
+def prospect_of(position: Position) -> Prospect:
+    """At a glance."""
+    return _Search().run(position, _GLANCE, to_an_ending=True) if position.board.endings else "endless"
+
+
+def require_a_way_on(now: Position, before: Position | Prospect | None, *, is_replayed: bool) -> None:
     """Raises `Pinned` if the update takes away the game's last way to an ending, or may do.
 
-    A state that `is_replayed` is one of the new epoch's own, which its proof covers, so it gets only a glance.
+    A state that `is_replayed` is one of the new epoch's own, which its proof covers. So it is doubted only if it is
+    stuck, or if an ending was in plain sight and is not now.
     """
-    budget = _GLANCE if is_replayed else max(_BUDGET, _BUDGET_FOR_A_CHOICE * len(now.board.flow.choices))
-    to_an_ending = bool(now.board.endings) and (before is None or bool(before.board.endings))
-    search = _Search(budget)
-    answer = search.run(now, to_an_ending)
-    if answer == "found" or (is_replayed and (answer == "unknown" or before is None)):
-        return
-    earlier = "unknown" if before is None else search.run(before, to_an_ending)
-    if earlier == "none" or (is_replayed and earlier == "unknown"):
+    was_endless = not before.board.endings if isinstance(before, Position) else before == "endless"
+    search, to_an_ending = _Search(), bool(now.board.endings) and not was_endless
+    budget = max(_BUDGET, _BUDGET_FOR_A_CHOICE * now.board.size)
+
+    def earlier(moves: int) -> Prospect:
+        return search.run(before, moves, to_an_ending) if isinstance(before, Position) else before or "unknown"
+
+    answer = search.run(now, _GLANCE if is_replayed else budget, to_an_ending)
+    if is_replayed and answer != "found":
+        if before is None or (answer == "unknown" and earlier(_GLANCE) != "found"):
+            return
+        answer = search.run(now, budget, to_an_ending)
+    if answer == "found" or earlier(budget) == "none":
         return
     goal = "reach an ending" if to_an_ending else "go on"
     why = f"it could no longer {goal}" if answer == "none" else f"no way for it to {goal} was found"
@@ -79,12 +90,10 @@ class _Move(NamedTuple):
 
 
 class _Search:
-    def __init__(self, budget: int) -> None:
-        self._budget = budget
-        self.effort = 0
+    effort = 0
 
-    def run(self, start: Position, to_an_ending: bool) -> _Answer:
-        board, frontier, stop = start.board, Frontier[_Move](), self.effort + self._budget
+    def run(self, start: Position, budget: int, to_an_ending: bool) -> Prospect:
+        board, frontier, stop = start.board, Frontier[_Move](), self.effort + budget
         seen = {hash((board.key(start.state), to_an_ending))}
 
         def moves_from(state: Any, depth: int) -> list[tuple[str, _Move]]:

@@ -1,26 +1,39 @@
 """What lies behind a game and ahead of it in a new epoch, and what that allows where no replay can vouch for it."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.rules.updates.flow import THE_OPENING, Flow, Vertex
+from fateline.kinds.story.rules.updates.flow import PASSAGE, THE_OPENING, Flow, Vertex
+from fateline.kinds.story.rules.updates.outline import Layout
+
+_Renamer: TypeAlias = Callable[[str], str | None]
 
 
 class Earlier(NamedTuple):
-    """The game on its own epoch."""
+    """The game on its own epoch, under today's names. A choice that is gone is None."""
 
-    flow: Flow
-    waits_at: Collection[Vertex]
-    choices: Mapping[str, str | None]
-    """What each of its choices is called now."""
-    variables: Mapping[str, str]
-    """What each of today's variables was called there."""
+    ahead: set[str | None]
+    writers: dict[str | None, Counter[str | None]]
+    known: set[str | None]
+    """The choices that it is known to have had."""
+
+    @classmethod
+    def of(
+        cls, layout: Layout, others: Iterable[str], choice: _Renamer, variable: _Renamer, place: _Renamer
+    ) -> "Earlier":
+        ahead, writers = set(map(choice, layout.ahead)), dict[str | None, Counter[str | None]]()
+        for name, sites in layout.writers.items():
+            now = f"{PASSAGE}{place(name.removeprefix(PASSAGE))}" if name.startswith(PASSAGE) else variable(name)
+            found = writers.setdefault(now, Counter())
+            for each, count in sites.items():
+                found[each and choice(each)] += count
+        return cls(ahead, writers, ahead.union(map(choice, others)) - {None})
 
 
 @dataclass
@@ -54,11 +67,7 @@ class Standing:
 
     def require_the_same_order(self) -> None:
         """No part of the story has changed sides with the player."""
-        choices, earlier = self.flow.choices, self.earlier
-        was_ahead: set[str | None] = set()
-        if earlier is not None:
-            reached = earlier.flow.after(earlier.waits_at)
-            was_ahead = {earlier.choices[name] for name, each in earlier.flow.choices.items() if each.body in reached}
+        choices, was_ahead = self.flow.choices, self.earlier.ahead if self.earlier else ()
         for name, each in choices.items():
             is_ahead = each.body in self._ahead
             if is_ahead and name in self.taken and name not in was_ahead and each.body not in self._behind:
@@ -71,21 +80,24 @@ class Standing:
 
     def require_unmoved_writes(self, variables: Iterable[str]) -> None:
         """No change to one of these variables has gone from one move to another, to be made twice or never."""
-        earlier = self.earlier
-        for name in variables if earlier else ():
-            assert earlier is not None
-            before = Counter[str | None]()
-            for choice, sites in earlier.flow.writers(earlier.variables.get(name, name)).items():
-                before[earlier.choices.get(choice, choice)] += sites
+        if self.earlier is None:
+            return
+        for name in variables:
+            before = self.earlier.writers.get(name, Counter())
             now = Counter[str | None](self.flow.writers(name))
             left, came = (before - now).keys(), (now - before).keys()
-            kept = {each for each in left | came if each == THE_OPENING or each in self._old}
+            kept = {each for each in left | came if each == THE_OPENING or each in self._old or each in self.taken}
             is_ahead = len(kept) == len(left | came) and THE_OPENING not in kept and kept.isdisjoint(self.taken)
-            if left and came and kept and not is_ahead and self.can_read(f"var.{name}"):
+            has_moved = left and came and kept and not is_ahead
+            if has_moved and (name.startswith(PASSAGE) or self.can_read(f"var.{name}")):
                 raise self._moved(name)
 
+    def require_unmoved_passages(self, places: Iterable[str]) -> None:
+        """Likewise, for text that would be read twice or never."""
+        self.require_unmoved_writes([PASSAGE + place for place in places if PASSAGE + place in self.flow.writes])
+
     def require_no_sign_of_a_move(self, name: str, held: object, replayed: object, initial: object) -> None:
-        """Without the game's epoch, a value that differs from the replay's by just one write may be a moved reward."""
+        """Where nothing is known of the game's epoch, a value that differs from the replay's by just one write may be a moved reward."""
         gap = held - replayed if type(held) is int and type(replayed) is int else None
         for at, gain in self.flow.writes.get(name, ()) if self.can_read(f"var.{name}") else ():
             is_lost = at in self._passed and (held == initial or (gain is not None and -gain == gap))
@@ -94,13 +106,16 @@ class Standing:
                 raise self._moved(name)
 
     def _moved(self, name: str) -> Pinned:
+        if name.startswith(PASSAGE):
+            why = f"{quoted(name.removeprefix(PASSAGE))} has moved across a choice, so it would be read twice or never"
+            return Pinned(why, advice="keep the two parts in their old order")
         why = f"a change to {quoted(name)} has moved across a choice, so it would be made twice or never"
         advice = "leave the change where it was"
         return Pinned(why, advice=advice, at=(*CONTENT, "variables", name), wait=self.wait)
 
     @cached_property
     def _old(self) -> set[str | None]:
-        return set(self.earlier.choices.values()) - {None} if self.earlier else set()
+        return self.earlier.known if self.earlier else set()
 
     @cached_property
     def _ahead(self) -> set[Vertex]:

@@ -17,7 +17,7 @@ from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.survey import Survey
 from fateline.kinds.story.rules.updates.board import Board, Reached
 from fateline.kinds.story.rules.updates.dice import Dice
-from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Write
+from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Vertex, Write
 
 _STEPS_OF_A_MOVE = 500
 _MOST_ANSWERS = 40
@@ -74,7 +74,7 @@ class _DiceWatcher(MenuWatcher):
 class ProgramBoard(Board[ProgramState, Pending]):
     def __init__(self, rules: Playable, survey: Survey, menu_starts: MenuStarts) -> None:
         self._rules, self._linked, self._survey, self._menu_starts = rules, rules.linked, survey, menu_starts
-        self.endings = rules.linked.endings
+        self.endings, self.size = rules.linked.endings, len(rules.linked.choices)
 
     def opening(self, dice: Dice) -> Reached:
         return self.move(self._rules.blank, None, None, dice)
@@ -132,6 +132,14 @@ class ProgramBoard(Board[ProgramState, Pending]):
             frozenset(map(self._position, positions)), survey.reads_turns and turn, state.seeded,
         )  # fmt: skip
 
+    def waits_at(self, choices: Sequence[Pending]) -> list[Vertex]:
+        """Where in the flow a menu is offered from, and where its tunnels return to."""
+        linked = self._linked
+        sources = [linked.choices[each.id].source for each in choices]
+        starts = [start.origin for source in sources for start in self._menu_starts.within(source)]
+        calls = dict.fromkeys(frame.call for each in choices for frame in each.stack)
+        return [*sources, *starts, *(linked.tunnels[call].after for call in calls if call in linked.tunnels)]
+
     def _position(self, pair: tuple[str, int | tuple[int, ...]]) -> Hashable:
         step, position = self._linked.sequences[pair[0]], pair[1]
         if isinstance(position, int):
@@ -188,6 +196,8 @@ class ProgramBoard(Board[ProgramState, Pending]):
                 flow.writes[choice.offer.input].append(Write(choice.body))
         for block, instruction in linked.instructions():
             self._note_uses(flow, block, instruction)
+        for name in sorted(self._survey.passages):
+            flow.add_passage(name)
         return flow
 
     def _note_uses(self, flow: Flow, block: Block, instruction: model.Instruction) -> None:

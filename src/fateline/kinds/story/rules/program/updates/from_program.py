@@ -1,9 +1,9 @@
 """A game that was stored by another epoch of a program."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from fateline.core.canonical import Json
 from fateline.core.epochs import Pinned
@@ -21,25 +21,33 @@ from fateline.kinds.story.rules.program.state import (
     StoredProgramState,
     Temps,
     decode_value,
-    encode_value,
 )
 from fateline.kinds.story.rules.program.updates import losses
-from fateline.kinds.story.rules.program.updates.board import ProgramBoard
 from fateline.kinds.story.rules.program.updates.constants import TEMP
 from fateline.kinds.story.rules.program.updates.held import Destination, Held, Sequences, Trial, Visits
 from fateline.kinds.story.rules.program.updates.survey import Survey
 from fateline.kinds.story.rules.program.values import Ref, Text
 from fateline.kinds.story.rules.updates.board import Reached
+from fateline.kinds.story.rules.updates.outline import Layout
 from fateline.kinds.story.rules.updates.standing import Earlier
+
+
+class Origin(NamedTuple):
+    """What is known of a game's own epoch, from that epoch or from the outline in a save."""
+
+    fixed: Collection[str]
+    counted: Collection[str]
+    choices: Collection[str]
+    layout: Callable[[], Layout]
 
 
 class HeldByProgram(Held):
     def __init__(
-        self, stored: StoredProgramState, to: Destination, previous: Survey | None, board: ProgramBoard | None
+        self, stored: StoredProgramState, to: Destination, previous: Survey | None, origin: Origin | None
     ) -> None:
-        """`previous` and `board` are its own epoch's. Raises `Pinned` if no replay could mend what it would lose."""
+        """`previous` is its own epoch's. Raises `Pinned` if no replay could mend what it would lose."""
         super().__init__(to, turn=stored.turn, seeded=stored.seeded, converted_at=stored.converted_at)
-        self._stored, self._previous, self._old_board, self._linked = stored, previous, board, to.survey.linked
+        self._stored, self._previous, self._origin, self._linked = stored, previous, origin, to.survey.linked
         self._lost_temps: set[str] = set()
         """Those whose values name something that is gone."""
         self._unset: set[str] = set()
@@ -52,13 +60,13 @@ class HeldByProgram(Held):
         self._take_choices(stored)
         if stored.choices and not self.choices:
             raise losses.menu(stored.place, stored.choices[0].id)
-        self.take_visits(stored.visits, previous.counted if previous else None)
+        self.take_visits(stored.visits, origin.counted if origin else None)
         for name, position in stored.sequences.items():
             self.take_sequence(name, position)
 
     @property
     def is_whole(self) -> bool:
-        return not (self.doubt or self._lost_temps or self._unsettled)
+        return super().is_whole and not self._lost_temps
 
     def meant(self, at: Reached, action_id: str) -> Pending | None:
         state: ProgramState = at.state
@@ -77,7 +85,8 @@ class HeldByProgram(Held):
 
     def was_followed(self, at: Reached) -> bool:
         made = (place.removeprefix(CHOICE) for place in self.visits if place.startswith(CHOICE))
-        return not any(self._linked.choices[name].offer.label and self._owes(at.state, name) for name in made)
+        owed = [self._linked.choices[name] for name in made if self._owes(at.state, name)]
+        return not any(each.offer.label and each.body in self.to.survey.reached for each in owed)
 
     def _owes(self, again: ProgramState, choice: str) -> bool:
         """Whether the player made a choice more often than a replay has so far."""
@@ -100,24 +109,21 @@ class HeldByProgram(Held):
         return found
 
     def earlier(self) -> Earlier | None:
-        if self._old_board is None or self._previous is None:
+        origin, renames = self._origin, self.to.renames
+        if origin is None:
             return None
-        old, renames, flow = self._previous.linked, self.to.renames, self._old_board.flow
-        returns = [old.tunnels[frame.call].after for frame in self._stored.frames if frame.call]
-        waits_at = [*(old.choices[each.id].source for each in self._stored.choices), *returns]
-        names = {now: name for name in old.program.variables if (now := renames.variable(name))}
-        return Earlier(flow, waits_at, {name: renames.choice(name) for name in flow.choices}, names)
+        return Earlier.of(origin.layout(), origin.choices, renames.choice, renames.variable, renames.place)
 
     def new_places(self) -> Iterable[str]:
-        return sorted(self.to.survey.counted - self._known[0]) if self._previous else ()
+        return sorted(self.to.survey.counted - self._known[0]) if self._origin else ()
 
     def counts(self, replayed: ProgramState, *, is_faithful: bool) -> tuple[Visits, Sequences]:
         places, sequences = (set(), set()) if is_faithful else self._known
         visits = {name: each for name, each in replayed.visits.items() if name not in places}
         positions = {name: each for name, each in replayed.sequences.items() if name not in sequences}
         for name, own in self.visits.items():
-            if not is_faithful or name not in visits or visits[name][0] < own[0]:
-                visits[name] = own
+            again = replayed.visits.get(name, (0, 0))
+            visits[name] = again if again[0] == own[0] or (is_faithful and again[0] > own[0]) else own
         for name, position in self.sequences.items():
             is_behind = is_faithful and isinstance(position, int) and position < positions.get(name, 0)
             positions[name] = positions[name] if is_behind else position
@@ -139,7 +145,8 @@ class HeldByProgram(Held):
         return self.choices if is_same and all(map(self._has_its_label, self.choices)) else None
 
     def likeliest(self, trials: list[Trial]) -> list[Trial]:
-        trials = [trial for trial in trials if all(each.id in trial.passed for each in self.choices)]
+        menu = {each.id for each in self.choices}
+        trials = [each for each in trials if menu & each.passed and menu <= each.passed | each.tested]
         trials = [each for each in trials if each.state.place == self.place] or trials
         passed = {self._linked.places[place].procedure for place, (_, turn) in self.visits.items() if turn == self.turn}
         passed |= {self._linked.choices[each.id].source.procedure for each in self.choices}
@@ -149,7 +156,9 @@ class HeldByProgram(Held):
     def _known(self) -> tuple[set[str | None], set[str | None]]:
         """The places and sequences that its own epoch is known to have had."""
         if self._previous is None:
-            return set(), set()
+            origin = self._origin
+            places = [*origin.counted, *(CHOICE + name for name in origin.choices)] if origin else []
+            return set(map(self.to.renames.place, places)), set()
         old, renames = self._previous.linked, self.to.renames
         return set(map(renames.place, old.places)), set(map(renames.sequence, old.sequences))
 
@@ -168,19 +177,13 @@ class HeldByProgram(Held):
 
     def _take_variable(self, old_name: str, data: Json) -> None:
         name, previous = self.name_of(old_name), self._previous
-        if name is None:
+        if name is None or (self._origin is not None and old_name in self._origin.fixed):
             return
-        if previous is not None and old_name not in previous.assigned:
-            old = previous.linked
-            if data == encode_value(constant_of(old.program.variables[old_name].initial, old.lists)):
-                if self.to.renames.had_midgame(old_name):
-                    self.given.pop(name, None)
-                return
         for value in map(
             self._value, self.follow_name(name, self._renamed(data), self._stored.names.get(old_name, ()))
         ):
             is_retyped = previous and _sort(previous.linked, old_name) is type(value) is not _sort(self._linked, name)
-            is_earned = previous is not None or name in self.to.survey.assigned
+            is_earned = self._origin is not None or name in self.to.survey.assigned
             self.take_variable(name, value, is_earned=is_earned, fits=not (is_retyped or self._is_stale(value)))
 
     def _renamed(self, data: Json) -> Json:

@@ -48,6 +48,8 @@ class Trial(NamedTuple):
     passed: set[str]
     is_sure: bool
     """Whether that only read the state, and so gave what the story would have offered."""
+    tested: frozenset[str] = frozenset()
+    """The choices that it surely either passed or went round."""
 
 
 class _Unsettled(NamedTuple):
@@ -107,8 +109,13 @@ class Held(Route):
         """Whether its choices have the temps that they were offered with."""
         return True
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has a value for all that it held."""
+        return not (self.doubt or self._unsettled)
+
     def earlier(self) -> Earlier | None:
-        """The game on its own epoch, if that is a program and is available."""
+        """The game on its own epoch, if that is a program and anything is known of it."""
         return None
 
     def new_places(self) -> Iterable[str]:
@@ -124,14 +131,10 @@ class Held(Route):
         return not any(each.is_open for each in state.choices)
 
     def standing(self, history: History) -> Standing:
-        linked, flow = self.to.survey.linked, self.to.board.flow
-        sources = [linked.choices[each.id].source for each in self.choices]
-        starts = [start.origin for source in sources for start, _ in self.to.menu_starts.around(source)]
-        calls = {frame.call for each in self.choices for frame in each.stack}
-        returns = [linked.tunnels[call].after for call in calls if call in linked.tunnels]
+        flow, waits_at = self.to.board.flow, self.to.board.waits_at(self.choices)
         taken = {name for name in flow.choices if CHOICE + name in self.visits}
         waiting, wait = {each.id for each in self.choices}, history.log.length // 8
-        return Standing(flow, [*sources, *starts, *returns], waiting, taken, self.visits, self.earlier(), wait)
+        return Standing(flow, waits_at, waiting, taken, self.visits, self.earlier(), wait)
 
     def differing(self, again: ProgramState) -> list[str]:
         """The variables that it earned, and that a replay leaves with other values."""

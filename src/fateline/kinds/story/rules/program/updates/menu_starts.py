@@ -17,6 +17,8 @@ class Start(NamedTuple):
     """Whether it can set a variable or roll dice among the choices of its own procedure."""
     origin: Block
     """The whole of that block."""
+    choices: frozenset[str]
+    """Those that it can pass before any label."""
 
 
 class MenuStarts:
@@ -63,7 +65,8 @@ class MenuStarts:
         if (block, index) not in self._starts:
             tail = Block(block.procedure, block.trail_of(index), None, block.steps[index:], block.exit, block.after)
             region = closure([tail], lambda each: [other for other in self._onward(each) if other.place is None])
-            self._starts[block, index] = Start(tail, any(map(_has_effects, region)), block)
+            offers = frozenset(step.id for each in region for step in each.steps if isinstance(step, model.Offer))
+            self._starts[block, index] = Start(tail, any(map(_has_effects, region)), block, offers)
         return self._starts[block, index]
 
     def _line_start(self, block: Block) -> tuple[Block, int]:

@@ -54,7 +54,6 @@ class Renames:
         self.migration = migration
         self._linked = linked
         self._meanings: Mapping[str, Mapping[str, str | None]] = {}
-        self._later = Migration()
 
     def meaning(self, changed: Mapping[str, Mapping[str, str | None]]) -> "Renames":
         """With the ids that `Meanings` has found to stand for something else."""
@@ -71,7 +70,7 @@ class Renames:
     def back_from(self, later: Migration) -> "Renames":
         """With the renames of a later epoch undone, as in a rollback."""
         own = self.migration
-        if not (later.temp_map or later.midgame or any(getattr(later, field) for field in _NOUNS)):
+        if not (later.temp_map or any(getattr(later, field) for field in _NOUNS)):
             return self
         maps = [reversed_map(getattr(later, field), self.declared[field]) | getattr(own, field) for field in _NOUNS]
         around = Renames(self._linked, Migration(maps[0]))
@@ -85,12 +84,8 @@ class Renames:
             for later_id, names in later.temp_map.items()
             if (procedure := back.place(later_id)) in self._linked.program.procedures
         }
-        back.migration, back._later = replace(back.migration, temp_map=own.temp_map | temps), later
+        back.migration = replace(back.migration, temp_map=own.temp_map | temps)
         return back
-
-    def had_midgame(self, variable: str) -> bool:
-        """Whether the epoch that a game leaves gave a value to this variable of its own."""
-        return variable in self._later.midgame
 
     @property
     def are_declared(self) -> bool:

@@ -95,12 +95,8 @@ class Reworking:
             state, place=found.place, choices=found.choices, visits=found.visits | state.visits,
             sequences=found.sequences | state.sequences,
         )  # fmt: skip
-        return Trial(
-            start.block.procedure,
-            after,
-            second.passed,
-            is_known and first.is_sure and second.is_sure and not start.has_effects,
-        )
+        is_sure = is_known and first.is_sure and second.is_sure and not start.has_effects
+        return Trial(start.block.procedure, after, second.passed, is_sure, start.choices if is_sure else frozenset())
 
     def _play(self, state: ProgramState, block: Block, temps: Temps, stack: tuple[Frame, ...]) -> Trial | None:
         run = Run(state, state.turn, Context("", 0))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from hashlib import sha256
 
 import msgspec
 
@@ -70,6 +71,18 @@ class Survey:
         named = frozenset(each for each in read if isinstance(each, str))
         return named if all(isinstance(each, str) for each in read) else named.union(self.linked.targets)
 
+    @cached_property
+    def passages(self) -> set[str]:
+        """The knots and stitches that have text and no choices."""
+        linked = self.linked
+        speaking = {block.procedure for block in linked.blocks if any(type(each) is model.Say for each in block.steps)}
+        others = {TOP, *(each.source.procedure for each in linked.choices.values())}
+        return {name for name in speaking - others if not linked.program.procedures[name].function}
+
+    @cached_property
+    def reached(self) -> set[Block]:
+        return self.linked.reached()
+
     def temps(self, procedure: str) -> set[str]:
         """Those that a procedure declares, with its parameters and those of the top, which it can see."""
         return self.linked.temps(procedure) | self.linked.temps(TOP)
@@ -95,9 +108,9 @@ class Survey:
         return name not in parameters and name in self.live(self.linked.first_block(procedure))
 
     @cached_property
-    def logic(self) -> dict[str, Json]:
+    def logic(self) -> dict[str, bytes]:
         """Each procedure without its line numbers, and without prose that no label can hold."""
-        found: dict[str, Json] = {}
+        found = {}
         for name, procedure in self.linked.program.procedures.items():
             blocks = [
                 [_unplaced(each) for each in block if procedure.function or not isinstance(each, model.Say)]
@@ -106,10 +119,13 @@ class Survey:
             found[name] = msgspec.json.encode([blocks, procedure.labels, procedure.parameters, procedure.refs])
         return found
 
-    def differs_only_in_prose(self, other: "Survey") -> bool:
-        own, others = self.linked.program, other.linked.program
-        starts = [msgspec.json.encode([each.variables, each.lists, each.constants]) for each in (own, others)]
-        return self.logic == other.logic and starts[0] == starts[1] and own.key_prefix == others.key_prefix
+    @cached_property
+    def digest(self) -> str:
+        """Equal for programs that differ only in prose."""
+        program = self.linked.program
+        starts = msgspec.json.encode([program.variables, program.lists, program.constants, program.key_prefix])
+        logic = (name.encode() + each for name, each in sorted(self.logic.items()))
+        return sha256(b"".join([starts, *logic])).hexdigest()[:16]
 
     @cached_property
     def _expressions(self) -> list[Expression]:

@@ -15,7 +15,7 @@ from fateline.core.epochs import Pinned
 from fateline.core.kind import History
 from fateline.core.results import to_wire
 from fateline.core.text import Texts
-from fateline.kinds.story.rules.program.model import TOP
+from fateline.kinds.story.rules.program.model import CHOICE, TOP
 from fateline.kinds.story.rules.program.state import (
     Frame,
     Pending,
@@ -29,7 +29,7 @@ from fateline.kinds.story.rules.program.updates import losses
 from fateline.kinds.story.rules.program.updates.board import Playable, ProgramBoard
 from fateline.kinds.story.rules.program.updates.constants import TEMP, Constants
 from fateline.kinds.story.rules.program.updates.from_graph import HeldByGraph
-from fateline.kinds.story.rules.program.updates.from_program import HeldByProgram
+from fateline.kinds.story.rules.program.updates.from_program import HeldByProgram, Origin
 from fateline.kinds.story.rules.program.updates.held import Destination, Held, is_same
 from fateline.kinds.story.rules.program.updates.meanings import Meanings
 from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
@@ -40,8 +40,9 @@ from fateline.kinds.story.rules.runtime import board_of
 from fateline.kinds.story.rules.state import StoredState
 from fateline.kinds.story.rules.state import decode_state as decode_graph_state
 from fateline.kinds.story.rules.updates.graph_updater import GraphUpdater
+from fateline.kinds.story.rules.updates.outline import Outline, Prospect, layout_of, read_outline
 from fateline.kinds.story.rules.updates.replaying import Replayed, Replayer
-from fateline.kinds.story.rules.updates.searching import Position, require_a_way_on
+from fateline.kinds.story.rules.updates.searching import Position, prospect_of, require_a_way_on
 
 
 class Updater:
@@ -75,19 +76,51 @@ class Updater:
         renames = self.renames_from(previous, stored)
         to = Destination(self.survey, self.menu_starts, renames, self._texts, self.constants, self.board)
         held: Held
-        before = None
+        before: Position | Prospect | None = None
+        logic = None
         if isinstance(stored, StoredState):
             held = HeldByGraph(stored, to, previous.story if isinstance(previous, GraphUpdater) else None, history)
             if isinstance(previous, GraphUpdater):
                 before = Position(previous.board, decode_graph_state(data, previous.story))
         elif isinstance(previous, Updater):
-            held = HeldByProgram(stored, to, previous.survey, previous.board)
-            if held.is_whole and not renames.has_other_meanings and self.survey.differs_only_in_prose(previous.survey):
-                return to_wire(self.encode(_Adoption(self, held, history).as_held()))
-            before = Position(previous.board, decode_state(data, previous.rules.linked))
+            state = decode_state(data, previous.rules.linked)
+            held = HeldByProgram(stored, to, previous.survey, previous.origin(state))
+            before, logic = Position(previous.board, state), previous.survey.digest
+        elif (outline := read_outline(history.outline)) is not None:
+            layout = outline.layout
+            held = HeldByProgram(
+                stored, to, None, Origin(set(outline.fixed), outline.counted, layout.ahead, lambda: layout)
+            )
+            before, logic = outline.prospect, outline.logic
         else:
             held = HeldByProgram(stored, to, None, None)
-        return to_wire(self.encode(_Adoption(self, held, history).result(before)))
+        adoption = _Adoption(self, held, history)
+        is_as_it_was = logic == self.survey.digest and held.is_whole and not renames.has_other_meanings
+        return to_wire(self.encode(adoption.as_held() if is_as_it_was else adoption.result(before)))
+
+    def origin(self, state: ProgramState) -> Origin:
+        """For a game that leaves this epoch."""
+        board, survey = self.board, self.survey
+        return Origin(
+            self._fixed(state), survey.counted, self.rules.linked.choices,
+            lambda: layout_of(board.flow, board.waits_at(state.choices)),
+        )  # fmt: skip
+
+    def outline(self, state: ProgramState) -> Outline:
+        board, made = self.board, [place.removeprefix(CHOICE) for place in state.visits if place.startswith(CHOICE)]
+        layout, prospect = (
+            layout_of(board.flow, board.waits_at(state.choices), made),
+            prospect_of(Position(board, state)),
+        )
+        return Outline(
+            self.survey.digest, prospect, layout, tuple(sorted(self._fixed(state))), tuple(sorted(self.survey.counted))
+        )
+
+    def _fixed(self, state: ProgramState) -> set[str]:
+        """The variables that only stand for their starting values."""
+        initial = self.rules.blank.variables
+        unassigned = initial.keys() - self.survey.assigned - self.renames.migration.midgame.keys()
+        return {name for name in unassigned if is_same(state.variables[name], initial[name])}
 
 
 class _Adoption:
@@ -95,7 +128,7 @@ class _Adoption:
         self._to, self._held, self._history = to, held, history
         self._linked, self._survey = to.rules.linked, to.survey
 
-    def result(self, before: Position | None) -> ProgramState:
+    def result(self, before: Position | Prospect | None) -> ProgramState:
         held, board = self._held, self._to.board
         replayed, effort = self._to.replayer.replay(self._history, held, self._agrees)
         try:
@@ -134,6 +167,7 @@ class _Adoption:
             standing.require_counts(held.new_places(), losses.count_advice)
             standing.require_the_same_order()
             standing.require_unmoved_writes(held.variables)
+            standing.require_unmoved_passages(sorted(self._survey.passages))
             held.require_no_guess(standing)
         return self._reworked(self.as_held())
 
@@ -172,8 +206,12 @@ class _Adoption:
     def _require_a_cause(self, differing: list[str], replayed: Replayed) -> None:
         """Values that differ from the replay's are what the player earned, unless a reward has moved."""
         held = self._held
-        if differing or (replayed.has_skipped and held.guessed):
+        own, again = held.visits, replayed.at.state.visits
+        places = self._survey.passages & (own.keys() | again.keys())
+        recounted = sorted(name for name in places if own.get(name, (0,))[0] != again.get(name, (0,))[0])
+        if differing or recounted or (replayed.has_skipped and held.guessed):
             standing = held.standing(self._history)
+            standing.require_unmoved_passages(recounted)
             standing.require_unmoved_writes(differing)
             for name in differing if standing.earlier is None else ():
                 values = (

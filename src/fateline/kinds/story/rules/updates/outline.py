@@ -1,0 +1,54 @@
+"""What an update needs to know of a game's own epoch. A save carries it, since it may be opened without that epoch."""
+
+from collections import deque
+from collections.abc import Collection, Iterable
+from typing import Literal, TypeAlias
+
+from fateline.core.canonical import Json
+from fateline.core.decoding import Model
+from fateline.core.envelope import decode_stored
+from fateline.kinds.story.rules.updates.flow import THE_OPENING, Flow, Vertex
+
+Prospect: TypeAlias = Literal["found", "none", "unknown", "endless"]
+"""What a search for an ending came to."""
+
+_NEAREST = 2_000
+"""The choices ahead that a save lists."""
+
+
+class Layout(Model, frozen=True):
+    ahead: tuple[str, ...]
+    """The choices that the game can come to."""
+    writers: dict[str, dict[str, int]]
+    """For each variable, as `Flow.writers` has it."""
+
+
+class Outline(Model, frozen=True):
+    logic: str
+    """A digest of all but the prose."""
+    prospect: Prospect
+    layout: Layout
+    fixed: tuple[str, ...] = ()
+    """The variables that only stand for their starting values."""
+    counted: tuple[str, ...] = ()
+    """The places whose visits are read."""
+
+
+def read_outline(data: Json) -> Outline | None:
+    return None if data is None else decode_stored(data, Outline)
+
+
+def layout_of(flow: Flow, waits_at: Iterable[Vertex], behind: Collection[str] | None = None) -> Layout:
+    """For a save, which gives the choices that may lie `behind` it, only those and the nearest ahead."""
+    waiting, ahead = deque(dict.fromkeys(waits_at)), list[str]()
+    seen = set(waiting)
+    while waiting and (behind is None or len(ahead) < _NEAREST):
+        vertex = waiting.popleft()
+        if vertex in flow.made_by:
+            ahead.append(flow.made_by[vertex])
+        further = [each for each in dict.fromkeys(flow.onward.get(vertex, ())) if each not in seen]
+        seen.update(further)
+        waiting += further
+    listed = {THE_OPENING, *ahead, *(flow.choices if behind is None else behind)}
+    writers = {name: {c: n for c, n in flow.writers(name).items() if c in listed} for name in flow.writes}
+    return Layout(tuple(ahead), {name: each for name, each in writers.items() if each})

@@ -18,6 +18,7 @@ from fateline.kinds.story.ink.renamed import moved, places_of, recognised_places
 from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.rules.matching.matcher import Matcher
 from fateline.kinds.story.rules.matching.parts import Sort, digest
+from fateline.kinds.story.rules.program.updates.origins import PREFIXES
 
 _SORTS: tuple[Sort, ...] = ("lines", "choices", "alternatives", "calls")
 
@@ -58,6 +59,12 @@ def identify(source: Source, lock: Lock, declared: Mapping[str, str]) -> Lock:
     _name_texts(source, outline)
     places, temps = remembered(lock.renamed_places, found, declared, source), recognised_temps(lock, now, renames)
     return replace(now, renamed_places=places, renamed_temps=temps, **sections)
+
+
+def origins_of(lock: Lock) -> dict[str, str]:
+    """Of the ids that a game can hold, each with its prefix."""
+    entries = ((prefix, each) for sort, prefix in PREFIXES.items() for each in getattr(lock, sort))
+    return {prefix + each.id: each.origin for prefix, each in entries if not each.gone}
 
 
 def _in_renamed_places(entries: list[Entry], renames: Mapping[str, str], sort: Sort) -> list[Entry]:

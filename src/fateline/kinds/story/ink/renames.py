@@ -9,8 +9,10 @@ from fateline.core.kind import MIGRATION
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.constants import constants_of
 from fateline.kinds.story.ink.directives import Directives, Tagged, is_of_a_temp, item_renamed, place_renamed
+from fateline.kinds.story.ink.identities import origins_of
 from fateline.kinds.story.ink.lock_file import Lock
 from fateline.kinds.story.ink.names import Names, literal
+from fateline.kinds.story.rules.program.updates.origins import written_origins
 
 
 def write_migration(tags: Directives, names: Names, lock: Lock, draft: Draft) -> None:
@@ -33,6 +35,8 @@ def write_migration(tags: Directives, names: Names, lock: Lock, draft: Draft) ->
     choices = {entry.id for entry in lock.choices if not entry.gone}
     if menus := {menu.id: [name for name in menu.choices if name in choices] for menu in lock.menus}:
         migration["menus"] = menus
+    if origins := origins_of(lock):
+        migration["origins"] = written_origins(origins)
     if migration:
         draft.campaign["migration"] = migration
 

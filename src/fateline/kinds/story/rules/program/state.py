@@ -97,14 +97,14 @@ class StoredProgramState(StrictModel, frozen=True):
     ending_id: str | None = None
     converted_at: Index | None = None
     names: Names = {}
-    marks: Json = None
+    marks: str | None = None
 
 
 def encode_state(
     state: ProgramState,
     names: Names | None = None,
     names_in: Callable[[Temps], Names] | None = None,
-    marks: Json = None,
+    marks: str | None = None,
 ) -> StoredProgramState:
     frames: list[StoredFrame] = []
     numbers: dict[tuple[str, int | None, str | None], int] = {}

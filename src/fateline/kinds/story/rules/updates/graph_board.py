@@ -44,7 +44,7 @@ class Playable(Protocol):
 
 class GraphBoard(Board[StoryState, str]):
     def __init__(self, rules: Playable, strings: Mapping[str, str]) -> None:
-        self._rules, self._story, self._nodes, self._strings = rules, rules.story, rules.graph.nodes, strings
+        self._rules, self._story, self._nodes, self.strings = rules, rules.story, rules.graph.nodes, strings
         self.endings = {node.ending_id for node in rules.story.nodes.values() if isinstance(node, EndingNode)}
         self.size = sum(len(node.options) for node in self._nodes.values())
 
@@ -116,7 +116,7 @@ class GraphBoard(Board[StoryState, str]):
             if isinstance(each, dict):
                 yield from (each[key] for key in ("field", "read") if isinstance(each.get(key), str))
                 keys = (each[key] for key in ("textKey", "labelKey", "key") if isinstance(each.get(key), str))
-                yield from (f"var.{name}" for key in keys for name in placeholders(self._strings.get(key, "")))
+                yield from (f"var.{name}" for key in keys for name in placeholders(self.strings.get(key, "")))
 
 
 def _note_effects(flow: Flow, way: Exit, vertex: Vertex) -> None:

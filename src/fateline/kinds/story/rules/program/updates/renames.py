@@ -10,9 +10,11 @@ from fateline.core.canonical import Json, Trail
 from fateline.core.decoding import StrictModel, decode
 from fateline.core.findings import Report, quoted
 from fateline.core.kind import MIGRATION
+from fateline.kinds.story.rules.matching.parts import Sort
 from fateline.kinds.story.rules.program.linking import Linked, lineage
 from fateline.kinds.story.rules.program.model import CHOICE, TOP, Expression
 from fateline.kinds.story.rules.program.state import Temps
+from fateline.kinds.story.rules.program.updates.origins import Origins
 from fateline.kinds.story.rules.program.validation import check_value
 from fateline.kinds.story.rules.renames import check_map, reversed_map
 
@@ -43,8 +45,7 @@ class Migration(StrictModel, frozen=True):
     midgame_temps: dict[str, dict[str, Expression]] = {}
     menus: dict[str, tuple[str, ...]] = {}
     """The choices of each scene that the story had as a graph."""
-    marks: Json = None
-    """What `Meanings` knows ids by."""
+    origins: Origins = Origins()
 
 
 class Renames:
@@ -53,9 +54,9 @@ class Renames:
     def __init__(self, linked: Linked, migration: Migration) -> None:
         self.migration = migration
         self._linked = linked
-        self._meanings: Mapping[str, Mapping[str, str | None]] = {}
+        self._meanings: Mapping[Sort, Mapping[str, str | None]] = {}
 
-    def meaning(self, changed: Mapping[str, Mapping[str, str | None]]) -> "Renames":
+    def meaning(self, changed: Mapping[Sort, Mapping[str, str | None]]) -> "Renames":
         """With the ids that `Meanings` has found to stand for something else."""
         if not any(changed.values()):
             return self
@@ -89,7 +90,7 @@ class Renames:
 
     @property
     def are_declared(self) -> bool:
-        return replace(self.migration, menus={}, marks=None) != Migration()
+        return replace(self.migration, menus={}, origins=Origins()) != Migration()
 
     @cached_property
     def declared(self) -> dict[str, Collection[str]]:
@@ -114,12 +115,12 @@ class Renames:
         return self._among(name, self._linked.choices) or self._labelled.get(self._moved(name))
 
     def sequence(self, name: str) -> str | None:
-        meant = self._meanings.get("sequences", {})
+        meant = self._meanings.get("alternatives", {})
         return meant[name] if name in meant else self._among(name, self._linked.sequences)
 
     def tunnel(self, name: str) -> str | None:
         """Without a lock file, a call is known by the last name of its tunnel."""
-        if name in (meant := self._meanings.get("tunnels", {})):
+        if name in (meant := self._meanings.get("calls", {})):
             return meant[name]
         caller, dot, called = self._moved(name).rpartition(".")
         called, dash, number = called.partition("-")

@@ -51,7 +51,7 @@ class Updater:
         self.survey = Survey(rules.linked)
         self.menu_starts = MenuStarts(rules.linked)
         self.constants = Constants(rules.linked)
-        self.meanings = Meanings(rules.linked, strings, renames.migration.marks)
+        self.meanings = Meanings(rules.linked, strings, renames.migration.origins)
         self.board = ProgramBoard(rules, self.survey, self.menu_starts)
         self.replayer = Replayer(self.board, board_of)
         self._texts = Texts(strings)
@@ -65,9 +65,9 @@ class Updater:
     ) -> Renames:
         """Raises `Pinned` if it is not known what the game's ids mean."""
         if not isinstance(previous, Updater):
-            return self.renames.meaning(self.meanings.changed(stored, previous.story if previous else None))
-        changed = self.meanings.changed(stored, previous.meanings)
-        return self.renames.back_from(previous.renames.migration).meaning(changed)
+            return self.renames.meaning(self.meanings.changed(stored, previous, self.renames))
+        renames = self.renames.back_from(previous.renames.migration)
+        return renames.meaning(self.meanings.changed(stored, previous.meanings, renames))
 
     def adopt(self, data: Json, previous: "Updater | GraphUpdater | None", history: History) -> Json:
         """`previous` is the game's own epoch, if it is available."""

@@ -34,11 +34,12 @@ FORMATS = {
     "Profile": "profile-format-1.json profile-format-2.json profile-format-3.json",
     "Fixture and outcome": "replay-1.fixture.json replay-1.outcome.json",
     "Ink lock file": "ink-lock-format-1.lock ink-lock-format-2.lock",
+    "YAML lock file": "identities-1",
     "Translation": "sources-1",
     "Event": "event-1.jsonl",
     "Database": " ".join(["database-0003.json", *(f"database-{path.name[:4]}.sqlite" for path in MIGRATIONS)]),
     "A run's receipt": "receipts-1.json",
-    "Browser storage": "browser-storage-1.json",
+    "Browser storage": "browser-storage-1.json browser-storage-2.json",
     "`fateline-export.json`": "export-receipt-1.json",
     "A file of the": "host-folder-format-1 minds-1.json host-keys-1.json",
 }

@@ -111,7 +111,7 @@ def test_included_files_are_not_games(tmp_path):
         "harbour.yaml": HARBOUR,
     }
     assert built_from(write(tmp_path, files)) == ["harbour", "main", "other"]
-    assert sorted(each.name for each in tmp_path.glob("*.lock")) == ["main.ink.lock", "other.ink.lock"]
+    assert sorted(each.name for each in tmp_path.glob("*.ink.lock")) == ["main.ink.lock", "other.ink.lock"]
 
 
 def test_files_that_include_each_other_are_reported(tmp_path):

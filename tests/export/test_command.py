@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from fateline.authoring import build
 from fateline.cli.support import CommandError
 from fateline.export.downloads import CDN, RUNTIME, WHEELS
 from tests.commands import run_fateline
@@ -102,6 +103,7 @@ def test_what_is_not_an_earlier_export_is_left_alone(tmp_path, mine):
     source = written(tmp_path)
     (tmp_path / mine).parent.mkdir(exist_ok=True)
     (tmp_path / mine).write_text("mine")
+    build(source)  # This writes its lock file.
     before = files_in(tmp_path)
     assert "is not an earlier export" in refusal(source, tmp_path / "web")
     assert files_in(tmp_path) == before

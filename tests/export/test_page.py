@@ -15,8 +15,9 @@ from fateline.export.downloads import CDN, RUNTIME, Downloader
 from tests.browsers import has_toasted, static_host, told_of_updates
 from tests.export.support import HARBOUR, RENAMED, cache, confine, export, offline, plan_of, written
 from tests.programs import program
-from tests.support import engine_of
+from tests.support import SAMPLES, engine_of
 from tests.translating.support import entries, fill_in, translate
+from tests.updates.test_identity import CAVE, story
 from tests.world.support import FAIRGROUND, wander
 
 pytestmark = pytest.mark.slow
@@ -27,6 +28,14 @@ STORED = """async (name) => {
     const [keys, texts] = await Promise.all([done(store.getAllKeys()), done(store.getAll())]);
     return Object.fromEntries(keys.map((key, index) => [key, texts[index]]));
 }"""
+STORE = """([name, texts]) => new Promise((resolve) => {
+    const request = indexedDB.open(name, 1);
+    request.onupgradeneeded = () => {
+        const store = request.result.createObjectStore("records");
+        for (const [key, text] of Object.entries(texts)) store.put(text, key);
+    };
+    request.onsuccess = () => resolve();
+})"""
 PLAY = """async ({ client, plan, seed, moves }) => {
     const { Engine } = await import(`./${client}/export/web/engine.js`);
     await new Promise(async (resolve, reject) => {
@@ -90,8 +99,9 @@ def started(page):
 
 
 def heads(page, game):
-    stored = page.evaluate(STORED, f"fateline:{game}")
-    return [json.loads(json.loads(text)["head"]) for key, text in stored.items() if key.startswith("session/")]
+    stored = page.evaluate(STORED, "fateline")
+    sessions = f'in/"{game}"/session/'
+    return [json.loads(json.loads(text)["head"]) for key, text in stored.items() if key.startswith(sessions)]
 
 
 def test_a_bundled_story_in_a_frame_is_resumed_shared_by_tabs_and_updated(tabs, host, other_site, tmp_path):
@@ -154,7 +164,9 @@ def test_a_game_that_is_pinned_plays_on_in_an_export_of_another_source_language(
     choose(started(page), "Carry crates")
     shows(page, "You have 5 coins.")
     (tmp_path / "source" / "harbour.yaml").unlink()
-    (tmp_path / "source" / "harbour.ink").write_text("# id: harbour\nAll new.\n+ [Go] -> END\n", encoding="utf-8")
+    (tmp_path / "source" / "harbour.ink").write_text(
+        "# title: The Harbour\nThe ferry waits.\n+ [Pay the fare] -> END\n", encoding="utf-8"
+    )
     export(tmp_path / "source" / "harbour.ink", tmp_path / "web", bundle=True)
     page.reload()
     choose(started(page), "Carry crates")
@@ -164,6 +176,25 @@ def test_a_game_that_is_pinned_plays_on_in_an_export_of_another_source_language(
     choose(page, "Pay the fare")
     shows(page, "You sail.")
     told_of_updates(page, 0)
+
+
+def test_a_game_goes_on_from_the_first_storage_format_and_a_namesake_has_its_own_saves(tabs, host, tmp_path):
+    export(story(f"{tmp_path}/cave/story.yaml", CAVE, {"id: story": "id: harbour"}), tmp_path / "theirs", bundle=True)
+    build(source := written(tmp_path / "source"))
+    source.write_text(RENAMED.replace("id: harbour", "id: pier"), encoding="utf-8")
+    export(source, tmp_path / "ours", bundle=True)
+    page = tabs(f"{host}/ours/NOTICE.txt", **offline(host))
+    earlier = json.loads((SAMPLES / "browser-storage-1.json").read_text(encoding="utf-8"))
+    page.evaluate(STORE, ["fateline:harbour", earlier])
+
+    page.goto(f"{host}/theirs/")
+    choose(started(page), "Continue")
+    shows(page, "You have 1.")
+    page.goto(f"{host}/ours/")
+    shows(started(page), "The new ferry waits. You have 7 coins.")
+    page.goto(f"{host}/theirs/")
+    shows(started(page), f"{CAVE[0]} You have 1.")
+    assert page.evaluate(STORED, "fateline:harbour") == earlier
 
 
 def test_a_full_store_says_so_and_a_reload_resumes_once_there_is_room(tabs, host, tmp_path):

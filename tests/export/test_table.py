@@ -9,6 +9,7 @@ import pytest
 
 import fateline
 from fateline.authoring import build
+from fateline.core.fingerprints import NO_IDENTITY
 from fateline.export.browser.editions import Edition
 from fateline.export.browser.records import BufferedRecords, RecordsError
 from fateline.export.browser.store import BrowserStore
@@ -48,16 +49,21 @@ class Disk:
         self.is_full = False
 
     def count(self, sort):
-        return sum(key.startswith(f"{sort}/") for key in self.texts)
+        return len(self.under(sort))
+
+    def under(self, sort):
+        """The records of one sort, whichever game has them."""
+        return {key: text for key, text in self.texts.items() if key.split("/")[2:3] == [sort]}
 
 
 class Tab:
     """A page that has loaded a game and shows its table."""
 
-    def __init__(self, document, disk, translations=(), locale=None):
+    def __init__(self, document, disk, translations=(), locale=None, earlier=None):
         self.troubles, self.entries, self.query = [], [], {"locale": locale}
-        edition = msgspec.json.encode(Edition(document, tuple(translations))).decode()
-        self.worker = asyncio.run(open_worker(edition, disk, self.troubles.append))
+        identity = getattr(document, "identity", NO_IDENTITY)
+        edition = msgspec.json.encode(Edition(document, tuple(translations), identity)).decode()
+        self.worker = asyncio.run(open_worker(edition, disk, self.troubles.append, earlier))
         self.look()
 
     def answer(self, name, /, path=(), query=(), **body):
@@ -238,7 +244,7 @@ def test_a_damaged_record_keeps_nobody_from_the_shelf_or_a_save(built, sort):
     tab.act("work")
     save = tab.ask("save")
     tab.worker = asyncio.run(open_worker(msgspec.json.encode(Edition(built())).decode(), disk, print))
-    disk.texts |= {key: text[:20] for key, text in disk.texts.items() if key.startswith(f"{sort}/")}
+    disk.texts |= {key: text[:20] for key, text in disk.under(sort).items()}
     tab.ask("shelf")
     tab.ask("open_table", saveId=save["saveId"])
     assert tab.look() == coins(5)
@@ -307,7 +313,7 @@ def test_what_an_update_derived_is_kept_in_the_browser_and_never_sent_to_the_pag
     Tab(build(ink(tmp_path, WELL)), disk).act("begin", "dig")
     edition = build(ink(tmp_path, WITH_A_SECRET))
     tabs = [Tab(edition, disk) for _ in "ab"]
-    assert SECRET in "".join(text for key, text in disk.texts.items() if key.startswith("turn/"))
+    assert SECRET in "".join(disk.under("turn").values())
     tab = tabs[1]
     tab.move("branch", atActionCount=tab.snapshot["actionCount"])
     sent = [tab.answer(name) for name in ("play.ready", "save", "shelf", "history", "story")]
@@ -380,7 +386,8 @@ def test_a_request_is_refused_as_the_service_would(built, name, call, code):
 
 
 def test_the_sample_of_the_storage_format_opens(built):
-    tab = Tab(built(RENAMED), Disk(json.loads((SAMPLES / "browser-storage-1.json").read_text(encoding="utf-8"))))
+    earlier = Disk(json.loads((SAMPLES / "browser-storage-1.json").read_text(encoding="utf-8")))
+    tab = Tab(built(RENAMED), Disk(), earlier={"harbour": earlier})
     assert tab.story == [coins(3), coins(5), coins(7, "new ferry")]
     shelf = tab.ask("shelf")
     assert [each["name"] for each in (*shelf["saves"], *shelf["campaigns"][0]["achievements"])] == ["Five", "Earner"]

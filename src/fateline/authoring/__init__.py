@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fateline.content.files import IdentifiedDocument
 from fateline.content.registry import Registry
 from fateline.core.results import to_wire
 
@@ -23,18 +24,26 @@ def build(source: "Source") -> dict[str, Any]:
     """
     from fateline.authoring.building import build_source
 
-    return build_source(source).document
+    built = build_source(source)
+    if not built.identity.token:
+        return built.document
+    document = IdentifiedDocument(built.document)
+    document.identity = built.identity
+    return document
 
 
 def diff(old: Registry, new: Registry, *, store: "SqlStore | None" = None) -> dict[str, Any]:
     """What `fateline diff --json` prints. With a `store`, the update is also tried on its sessions and saves."""
+    from fateline.authoring.aligning import aligned
     from fateline.authoring.diffing.comparison import compare
     from fateline.authoring.diffing.dry_runs import with_stored_games
     from fateline.storage import SqlArchive
 
+    archive = SqlArchive(store) if store is not None else None
+    old, new = aligned(old, new, archive)
     diffs = compare(old, old.offers(), new)
-    if store is not None:
-        diffs = with_stored_games(diffs, store, [SqlArchive(store), old], new)
+    if store is not None and archive is not None:
+        diffs = with_stored_games(diffs, store, [archive, old], new)
     return {"games": to_wire(diffs)}
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from fateline.authoring.composing import composed
 from fateline.authoring.draft import HEAD, BuildFile, Draft
 from fateline.authoring.faults import Faults, in_reading_order
+from fateline.authoring.game_records import with_yaml_identity
 from fateline.authoring.reader import read_data, read_file
 from fateline.authoring.shapes import Schema, Word
 from fateline.authoring.source import BuiltDocument
@@ -16,7 +17,7 @@ from fateline.authoring.tree import MapNode, Node
 from fateline.authoring.yaml_format import yaml_format, yaml_kinds
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
 from fateline.content.compilation import compile_document
-from fateline.content.files import is_source, read_document, refuse_foreign_data, refuse_foreign_file
+from fateline.content.files import YAML_SUFFIXES, is_source, read_document, refuse_foreign_data, refuse_foreign_file
 from fateline.content.garbage_collection import collector_paused
 from fateline.content.kinds import default_kind, known_kinds, load_part
 from fateline.content.versions import stamped
@@ -43,7 +44,9 @@ def build_source(source: Source) -> BuiltDocument:
         refuse_foreign_data(source)
         faults = Faults()
         return build.from_tree(read_data(source, faults), faults)
-    return build.from_file(Path(source))
+    built = build.from_file(path := Path(source))
+    is_yaml_game = path.suffix.lower() in YAML_SUFFIXES and "campaign" in built.document
+    return with_yaml_identity(built, path) if is_yaml_game else built
 
 
 class _Builder:

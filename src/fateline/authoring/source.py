@@ -11,6 +11,7 @@ import msgspec
 from fateline.content.files import SourcedDocument
 from fateline.core.canonical import Json, Trail
 from fateline.core.findings import Finding
+from fateline.core.fingerprints import NO_IDENTITY, Identity
 
 
 class SourcePosition(NamedTuple):
@@ -58,15 +59,16 @@ class BuiltDocument:
     source_map: SourceMap
     warnings: tuple[Finding, ...] = ()
     modules: tuple[BuiltDocument, ...] = ()
+    identity: Identity = NO_IDENTITY
 
     @classmethod
-    def portable(cls, document: Json, file: str | None) -> BuiltDocument:
+    def portable(cls, document: Json, file: str | None, identity: Identity = NO_IDENTITY) -> BuiltDocument:
         """A document that was read as it is, so that only its file is known."""
-        return cls(document, SourceMap({(): SourcePosition(file)}))
+        return cls(document, SourceMap({(): SourcePosition(file)}), identity=identity)
 
     @property
     def file(self) -> str | None:
         return self.source_map.positions.get((), SourcePosition()).file
 
     def sourced(self) -> SourcedDocument:
-        return SourcedDocument(self.document, self.file, self.source_map.locate)
+        return SourcedDocument(self.document, self.file, self.source_map.locate, self.identity)

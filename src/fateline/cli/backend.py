@@ -10,8 +10,11 @@ import platformdirs
 
 from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import translated_registry
+from fateline.cli.holdings import notes_on
 from fateline.cli.support import CommandError, complain
 from fateline.content.engine import Engine
+from fateline.content.holdings import ids_of
+from fateline.content.registry import Registry
 from fateline.content.versions import id_of
 from fateline.observability import JsonLinesSink
 from fateline.sessions.service import Sessions
@@ -27,12 +30,27 @@ class Backend:
     engine: Engine
     store: SqlStore
     archive: SqlArchive
-    games: Sequence[str]
+    games: list[str]
     """The ids of the games that were loaded: not those that only the database holds, nor the modules of packs."""
+    held_ids: dict[str, str]
+    """For each id in the content, the id that the database holds that game under."""
 
-    async def offer(self, built: Sequence[BuiltDocument]) -> None:
-        """Archive content and offer it in this process from now on. Raises `ContentError`."""
-        await asyncio.to_thread(lambda: self.archive.host(translated_registry(built), insist=True))
+    async def offer(self, built: Sequence[BuiltDocument]) -> list[str]:
+        """Archive content and offer it in this process from now on. Returns notes. Raises `ContentError`."""
+        return await asyncio.to_thread(lambda: self.host(built, translated_registry(built), insist=True))
+
+    def host(self, built: Sequence[BuiltDocument], registry: Registry, *, insist: bool = False) -> list[str]:
+        notes = notes_on(self.archive.holdings(registry))
+        notes += (
+            f"{name}: another version has been published since, and is offered. Publish this one to go back."
+            for name in self.archive.host(registry, insist=insist)
+        )
+        self.held_ids.update(ids_of(self.archive.holdings(registry)))
+        named = {id_of(each.document) for each in built}
+        self.games[:] = (
+            self.held_ids[each.id] for each in registry.games() if each.id in named or not each.listing.hidden
+        )
+        return notes
 
 
 def open_store(database: str | None, *, must_exist: bool = False) -> SqlStore:
@@ -68,8 +86,6 @@ async def open_backend(
         sink = stack.enter_context(JsonLinesSink(trace)) if trace else None
         store = stack.enter_context(open_store(database, must_exist=must_exist))
         archive = SqlArchive(store)
-        for name in archive.host(registry):
-            complain(f"{name}: another version has been published since, and is offered. Publish this one to go back.")
         engine = Engine(archive)
         sessions = Sessions(
             engine,
@@ -81,8 +97,7 @@ async def open_backend(
             cache_limit=1000 if cached else 0,
             sealed=sealed,
         )
-        named = {id_of(each.document) for each in built}
-        games = dict.fromkeys(
-            each.id for each in registry.epochs().values() if each.id in named or not each.listing.hidden
-        )
-        yield Backend(sessions, engine, store, archive, list(games))
+        backend = Backend(sessions, engine, store, archive, [], {})
+        for note in backend.host(built, registry):
+            complain(note)
+        yield backend

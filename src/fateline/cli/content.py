@@ -59,7 +59,7 @@ def _read(path: Path, faults: list[Finding]) -> Iterator[BuiltDocument]:
         for source in _without_parts(sources):
             yield from _read(source, faults)
     else:
-        yield from (BuiltDocument.portable(data, file) for data, file, _ in documents_in(path, faults))
+        yield from (BuiltDocument.portable(each.data, each.file, each.identity) for each in documents_in(path, faults))
 
 
 def _without_parts(sources: Sequence[Path]) -> list[Path]:

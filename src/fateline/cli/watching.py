@@ -47,6 +47,8 @@ class SourceWatch:
         self._edited = asyncio.Event()
         self._stopped_replays: dict[str, tuple[GameState, Fixture]] = {}
         """By session: where a replay stopped and its route, so that the whole route is tried after the next edit."""
+        self._replaced: dict[str, str] = {}
+        """The games whose source the last edit wrote over with another game, and that game."""
 
     async def changed(self) -> None:
         await self._edited.wait()
@@ -55,11 +57,14 @@ class SourceWatch:
         self._edited.clear()
         if isinstance(self._latest, str):
             return Reload(f"{self._latest}\n{_STILL_PLAYING}", faulty=True)
+        before = dict(self._backend.held_ids)
         try:
-            await self._backend.offer(self._latest)
+            notes = await self._backend.offer(self._latest)
         except ContentError as error:
             return Reload(f"{error}\n{_STILL_PLAYING}", faulty=True)
-        return Reload("Rebuilt.") if session_id is None else await self.replayed(session_id, self._profile_id)
+        self._replaced = {old: new for name, old in before.items() if (new := self._backend.held_ids[name]) != old}
+        reload = Reload("Rebuilt.") if session_id is None else await self.replayed(session_id, self._profile_id)
+        return Reload("\n".join([*notes, reload.message]), reload.session_id)
 
     def without_folders(self, message: str) -> str:
         """The message without the folders of the sources, which readers on other machines must not learn."""
@@ -106,6 +111,9 @@ class SourceWatch:
     async def replayed(self, session_id: str, profile_id: str) -> Reload:
         engine = silenced(self._backend.engine)
         state = (await session_state(self._backend.sessions, session_id)).state
+        if other := self._replaced.get(state.campaign_id):
+            started = await self._backend.sessions.create_session(other, profile_id=profile_id)
+            return Reload("Rebuilt. This is another game, so it starts afresh.", started.session_id)
         latest = engine.content.latest(state.campaign_id)
         if latest is None or latest.version == state.campaign_version:
             return Reload("Rebuilt.", session_id)

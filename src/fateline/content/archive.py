@@ -9,6 +9,7 @@ import msgspec
 
 from fateline.content.compilation import compile_document
 from fateline.content.experiments import ExperimentSource, Offer
+from fateline.content.holdings import Held, Holding, archived_holdings, ids_of
 from fateline.content.registry import Registry
 from fateline.content.translations import Translations
 from fateline.core.campaign import Campaign
@@ -45,6 +46,9 @@ class Archive:
         self._compiled: dict[str, dict[str, Campaign]] = defaultdict(dict)
         self._digests: dict[Key, str] = {}
         self._compressed: dict[Key, bytes] = {}
+        self._held: Held = {}
+        self._held_ids: dict[str, str] = {}
+        """For the games on offer under another id than their own."""
         self._lock = RLock()
         if registry is not None:
             self.publish(registry)
@@ -54,24 +58,35 @@ class Archive:
 
         Raises `ContentError`, and stores nothing, if a version is already held with other content.
         """
-        epochs = registry.epochs()
         with self._lock:
+            holdings = self.holdings(registry)
+            registry = registry.held_as(ids_of(holdings))
+            epochs = registry.epochs()
             refuse_conflicts(registry, self._digests)
+            self._held = {**self._held, **{each.id: each.fingerprints for each in holdings.values()}}
             for key, campaign in epochs.items():
                 self._digests[key], self._compressed[key] = campaign.digest, compressed(campaign)
             self._translations.update(self._translations.merged(registry.translations, epochs.values()))
             self._offer(registry.offers(), epochs)
 
+    def holdings(self, registry: Registry) -> dict[str, Holding]:
+        """For each of a registry's ids, the game that it is here, or would be. Its `id` is what it is held under."""
+        return archived_holdings(registry.games(), self._held, self._digests)
+
     def campaigns(self) -> Iterable[Campaign]:
         return [campaign for campaign_id in self._offers if (campaign := self.latest(campaign_id))]
 
     def latest(self, campaign_id: str) -> Campaign | None:
+        campaign_id = self._held_ids.get(campaign_id, campaign_id)
         offer = self._offers.get(campaign_id)
         version = offer.version_for({}) if offer else None
         return self.epoch(campaign_id, version) if version else None
 
     def epoch(self, campaign_id: str, version: str) -> Campaign | None:
-        return self._offered.get((campaign_id, version)) or self._archived(campaign_id, version)
+        found = self._offered.get((campaign_id, version)) or self._archived(campaign_id, version)
+        if found is None and (held_id := self._held_ids.get(campaign_id)):
+            return self.epoch(held_id, version)
+        return found
 
     def texts(self, campaign: Campaign, locale: str) -> Texts:
         return self._translations.texts(campaign, locale)
@@ -114,6 +129,9 @@ class Archive:
             self._offered = {key: each for key, each in self._offered.items() if key[0] not in offers} | arriving
             self._offered_under |= {key: offers[key[0]] for key in keys}
             self._offers = self._offers | dict(offers)
+            self._held_ids = {
+                each.own_id: each.id for each in self._offered.values() if each.own_id not in self._offers
+            }
 
     def _archived(self, campaign_id: str, version: str) -> Campaign | None:
         campaign = self._compiled.get(campaign_id, _NONE).get(version)
@@ -122,7 +140,7 @@ class Archive:
             if data is None:
                 return None
             other = next((each.document for key, each in self._offered.items() if key[0] == campaign_id), None)
-            campaign = compile_document(_deduplicated(msgspec.json.decode(zlib.decompress(data)), other), Report())
+            campaign = compile_document(_deduplicated(decompressed(data), other), Report(), campaign_id)
         if campaign is not None:
             self._keep_compiled(campaign)
         return campaign
@@ -141,6 +159,10 @@ _NONE: Mapping[str, Campaign] = {}
 
 def compressed(campaign: Campaign) -> bytes:
     return zlib.compress(msgspec.json.encode(campaign.document))
+
+
+def decompressed(data: bytes) -> Json:
+    return msgspec.json.decode(zlib.decompress(data))
 
 
 def refuse_conflicts(registry: Registry, digests: Mapping[Key, str]) -> None:

@@ -12,6 +12,11 @@ def bundled_games() -> dict[str, Path]:
     return {path.stem: path for folder in sorted(_GAMES.iterdir()) if folder.is_dir() for path in sources_in(folder)}
 
 
+def is_bundled(source: Path) -> bool:
+    """Whether a file is part of this package, which a build must not give an identity."""
+    return source.resolve().is_relative_to(_GAMES.parent.resolve())
+
+
 def sources_in(folder: Path) -> list[Path]:
     files = (path for path in folder.iterdir() if is_source(path) and path.is_file())
     return sorted(path for path in files if not path.name.startswith(("_", ".")))

@@ -34,11 +34,15 @@ class Document(Model, frozen=True):
     campaign: CampaignBlock
     strings: dict[str, str]
     text_from: tuple[str, ...] = ()
+    identity: str = ""
 
 
 @collector_paused()
-def compile_document(data: Json, report: Report) -> Campaign | None:
-    """Validate a document of plain JSON data, Tiers 1 and 2. Returns its campaign unless an error was reported."""
+def compile_document(data: Json, report: Report, held_id: str | None = None) -> Campaign | None:
+    """Validate a document of plain JSON data, Tiers 1 and 2. Returns its campaign unless an error was reported.
+
+    `held_id` is the id that an archive holds the game under, which the campaign takes in place of its own.
+    """
     document = decode(data, Document, (), report)
     if document is None:
         return None
@@ -49,15 +53,13 @@ def compile_document(data: Json, report: Report) -> Campaign | None:
         return None
     strings = {**CORE_STRINGS, **kind.messages(), **document.strings}
     report.require("missing_string_key", ("campaign", "titleKey"), "text for the key", block.title_key, strings)
-    own_version = block.own_version or block.version
-    source = CampaignSource(block.id, own_version, document.format_version, block.content, block.migration, strings)
+    name, own_version = held_id or block.id, block.own_version or block.version
+    source = CampaignSource(name, own_version, document.format_version, block.content, block.migration, strings)
     rules = kind.compile(source, report)
     if rules is None or report.error_count:
         return None
     warnings = tuple(report.findings)
-    return Campaign(
-        block.id, block.version, kind, rules, block.title_key, document.catalog, Texts(strings), data, warnings
-    )
+    return Campaign(name, block.version, kind, rules, block.title_key, document.catalog, Texts(strings), data, warnings)
 
 
 def _check_names(document: Document, report: Report) -> None:

@@ -1,5 +1,6 @@
 """Portable documents on disk: single files, folders and manifests."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,11 +14,18 @@ from fateline.content.versions import block_of
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, Json, JsonError, digest_of, parse_json, plain, too_large
 from fateline.core.decoding import Model, decode
 from fateline.core.findings import ContentError, Finding, Report, path_of, quoted
+from fateline.core.fingerprints import NO_IDENTITY, Identity
 
 MANIFEST = "manifest.json"
 YAML_SUFFIXES = (".yaml", ".yml")
 
 ContentSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Json]
+
+
+class IdentifiedDocument(dict[str, Json]):
+    """A document that was built from a file. It equals its JSON, which the lock file's identity is no part of."""
+
+    identity = NO_IDENTITY
 
 
 class SourcedDocument(NamedTuple):
@@ -27,6 +35,7 @@ class SourcedDocument(NamedTuple):
     file: str | None = None
     locator: Callable[[Finding], Finding] | None = None
     """Gives a finding its line, where the document was built from a source."""
+    identity: Identity = NO_IDENTITY
 
     def locate(self, finding: Finding) -> Finding:
         in_file = msgspec.structs.replace(finding, file=self.file)
@@ -38,6 +47,7 @@ class ManifestEntry(Model, frozen=True):
     id: str
     version: str
     digest: str
+    identity: Identity = NO_IDENTITY
 
 
 class Manifest(Model, frozen=True):
@@ -118,25 +128,29 @@ def documents_in(source: ContentSource, faults: list[Finding]) -> Iterator[Sourc
     try:
         if isinstance(source, Mapping):
             refuse_foreign_data(source)
-            yield SourcedDocument(plain(source))
+            identity = source.identity if isinstance(source, IdentifiedDocument) else NO_IDENTITY
+            yield SourcedDocument(plain(source), identity=identity)
         elif (path := Path(source)).is_dir():
             yield from _documents_in_folder(path, faults)
         elif path.name == MANIFEST:
             yield from _documents_in_manifest(path, faults)
         else:
-            yield SourcedDocument(read_document(path), str(path))
+            data = read_document(path)
+            yield SourcedDocument(data, str(path), identity=_listed_identity(path, data))
     except JsonError as error:
         faults += _content_error(error, None).findings
     except ContentError as error:
         faults += error.findings
 
 
-def manifest_of(documents: Mapping[str, Json]) -> Manifest:
-    """The manifest of documents, given by file name and in order."""
-    entries = tuple(
-        ManifestEntry(file, block_of(document)["id"], block_of(document)["version"], digest_of(document))
-        for file, document in documents.items()
-    )
+def manifest_of(documents: Mapping[str, Json], identities: Mapping[str, Identity]) -> Manifest:
+    """The manifest of documents, given by file name and in order. `identities` are by id."""
+
+    def entry(file: str, document: Json) -> ManifestEntry:
+        name, version = block_of(document)["id"], block_of(document)["version"]
+        return ManifestEntry(file, name, version, digest_of(document), identities.get(name, NO_IDENTITY))
+
+    entries = tuple(entry(*each) for each in documents.items())
     return Manifest(2, entries, resolution_of(entries))
 
 
@@ -188,7 +202,16 @@ def _verified(folder: Path, entry: ManifestEntry, index: int, report: Report) ->
     elif isinstance(block, dict) and (block.get("id"), block.get("version")) != (entry.id, entry.version):
         report.error("digest_mismatch", ("campaigns", index), f"{entry.file} holds another id or version.")
     else:
-        yield SourcedDocument(data, str(path))
+        yield SourcedDocument(data, str(path), identity=entry.identity)
+
+
+def _listed_identity(path: Path, data: Json) -> Identity:
+    """The identity that the manifest beside a file gives it."""
+    with contextlib.suppress(ContentError, msgspec.ValidationError):
+        for entry in msgspec.convert(read_json(path.with_name(MANIFEST)), Manifest).campaigns:
+            if entry.file == path.name and entry.identity != NO_IDENTITY and entry.digest == digest_of(data):
+                return entry.identity
+    return NO_IDENTITY
 
 
 def _unreadable(path: Path, cause: str) -> ContentError:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Self
 
 from fateline.content.compilation import compile_document
@@ -83,12 +84,36 @@ class Registry:
 
     def with_documents(self, documents: Mapping[Campaign, Json]) -> Self:
         """This registry with some campaigns compiled anew, from documents that differ from theirs in version alone."""
-        compiled = {campaign: compile_document(document, Report()) for campaign, document in documents.items()}
-        resolutions = [
-            each._replace(campaigns={name: compiled.get(old) or old for name, old in each.campaigns.items()})
-            for each in self._resolutions
-        ]
-        return type(self)(self._resolved._replace(resolutions=resolutions), self.translations)
+        return self._with({old: _recompiled(old, new, old.id) for old, new in documents.items()}, self.translations)
+
+    def games(self) -> list[Campaign]:
+        """One epoch of each game, whichever variants have it."""
+        first: dict[str, Campaign] = {}
+        for campaign in self._epochs.values():
+            first.setdefault(campaign.id, campaign)
+        return list(first.values())
+
+    def held_as(self, ids: Mapping[str, str]) -> Self:
+        """This registry with its games under the ids that an archive holds them by."""
+        if not (ids := {name: held for name, held in ids.items() if held != name}):
+            return self
+        moved = (each for some in self._resolutions for each in some.campaigns.values() if each.id in ids)
+        compiled = {each: _recompiled(each, each.document, ids[each.id]) for each in moved}
+        return self._with(compiled, self.translations.held_as(ids))
+
+    def _with(self, replacements: Mapping[Campaign, Campaign], translations: Translations) -> Self:
+        resolutions = []
+        for each in self._resolutions:
+            campaigns = {name: replacements.get(old, old) for name, old in each.campaigns.items()}
+            sources = {new.id: each.sources[name] for name, new in campaigns.items() if name in each.sources}
+            by_id = {new.id: new for new in campaigns.values()}
+            resolutions.append(each._replace(campaigns=by_id, sources={**each.sources, **sources}))
+        return type(self)(self._resolved._replace(resolutions=resolutions), translations)
+
+
+def _recompiled(campaign: Campaign, document: Json, held_id: str) -> Campaign:
+    compiled = compile_document(document, Report(), held_id) or campaign
+    return replace(compiled, identity=campaign.identity, unpatched=campaign.unpatched)
 
 
 def load_registry(

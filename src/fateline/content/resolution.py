@@ -1,11 +1,13 @@
 """From games and ordered packs to validated campaigns, once for each combination of variants."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from fateline.content.assembly import Assembly
+from fateline.content.compilation import Document
 from fateline.content.files import SourcedDocument
 from fateline.content.modules import INCLUDES, has_includes, is_module, modules_of
 from fateline.content.packs import Pack, dependency_faults, is_pack, read_pack, splits_of
@@ -13,6 +15,7 @@ from fateline.content.patching import apply_packs, with_trail
 from fateline.content.versions import id_of, stamped
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, hash_of
+from fateline.core.decoding import decode
 from fateline.core.findings import Finding, Report
 
 MAX_COMBINATIONS = 64
@@ -80,6 +83,7 @@ def _resolution(
     gates = ((pack, pack.block.experiment_gate) for pack in candidates)
     packs = [pack for pack, gate in gates if gate is None or assignments.get(gate.experiment_id) == gate.variant]
     resolution_id, versions = None, {}
+    given = {id_of(game.data): game for game in games}
     if packs:
         loose = {name: version for game in games if (name := id_of(game.data)) and (version := _version(game.data))}
         findings += dependency_faults(packs, loose)
@@ -94,7 +98,17 @@ def _resolution(
     campaigns, found = Assembly(games, versions).run()
     sources = {name: game for game in reversed(games) if (name := id_of(game.data))}
     findings += found
-    return Resolution(assignments, resolution_id, {campaign.id: campaign for campaign in campaigns}, sources)
+    identified = {each.id: _identified(each, given.get(each.id), each.id in versions) for each in campaigns}
+    return Resolution(assignments, resolution_id, identified, sources)
+
+
+def _identified(campaign: Campaign, given: SourcedDocument | None, is_patched: bool) -> Campaign:
+    """Whatever packs do to a game, it is the game that they were given."""
+    if given is None:
+        return campaign
+    if is_patched and decode(given.data, Document, (), Report()) is not None:
+        return replace(campaign, identity=given.identity, unpatched=given.data)
+    return replace(campaign, identity=given.identity)
 
 
 def _version(game: Json) -> str | None:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Set
 from weakref import WeakKeyDictionary
 
+from msgspec.structs import replace
+
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign
 from fateline.core.decoding import Model
 from fateline.core.templates import TemplateError, parse_template, words_in
@@ -71,6 +73,11 @@ class Translations:
                 changed.append(merged)
         return changed
 
+    def held_as(self, ids: Mapping[str, str]) -> "Translations":
+        """These translations, also under the ids that an archive holds their games by."""
+        moved = (replace(each, campaign_id=ids[each.campaign_id]) for each in self.all() if each.campaign_id in ids)
+        return Translations([*self.all(), *moved])
+
     def all(self) -> Iterable[Translation]:
         return self._by_key.values()
 
@@ -93,7 +100,7 @@ class Translations:
     def _owners_in(self, campaign: Campaign) -> tuple[str, ...]:
         """The ids whose translations apply, lowest priority first. A module's keys start with its id."""
         if campaign not in self._owners:
-            prefixes = {key.partition(".")[0] for key in campaign.document["strings"]} - {campaign.id}
+            prefixes = {key.partition(".")[0] for key in campaign.document["strings"]} - {campaign.own_id}
             # Keys need not follow that rule, and then there may be thousands of prefixes that name nothing.
             modules = sorted(prefixes) if len(prefixes) <= _MAX_OWNERS else []
             self._owners[campaign] = (ENGINE, *modules, campaign.id, *campaign.document.get("textFrom", ()))

@@ -14,6 +14,7 @@ SAMPLE = 48
 """A stored fingerprint keeps the lowest hashes of each sort, so that any two have sampled alike."""
 
 _WEIGHT = 63
+_A_LABEL = 12
 _PLACEHOLDER = re.compile(r"\{[^{}:|]*[:}]")
 _SENTENCE = re.compile(r"[^.!?\u3002\uff01\uff1f|\n]+")
 _WORD = re.compile(r"\w+")
@@ -26,6 +27,8 @@ class Identity(Model, frozen=True):
     was: tuple[str, ...] = ()
     """The ids that the game has had."""
     is_untitled: bool = False
+    folder: str = ""
+    """A hash of the name of the source's folder."""
 
 
 NO_IDENTITY = Identity()
@@ -41,6 +44,7 @@ class Fingerprint(Model, frozen=True):
     is_written: bool = False
     """Whether the source itself gives the token."""
     was: tuple[str, ...] = ()
+    folder: str = ""
     sentences: tuple[int, ...] = ()
     borrowed: tuple[int, ...] = ()
     """The sentences that come from a starter or the tutorial, and are not among the others."""
@@ -65,6 +69,7 @@ def fingerprint_of(document: Mapping[str, Json], identity: Identity = NO_IDENTIT
         token=written or identity.token,
         is_written=bool(written),
         was=identity.was,
+        folder=identity.folder,
         sentences=tuple(sorted(sentences - STARTER_SENTENCES)),
         borrowed=tuple(sorted(sentences & STARTER_SENTENCES)),
         phrases=tuple(sorted({_hashed(each, 1) for each in ends})),
@@ -81,7 +86,8 @@ def sentences_in(texts: Iterable[str]) -> Iterator[str]:
 
 def weighed(sentence: str) -> int:
     """A long sentence counts for more, since any game may say "Continue"."""
-    return _hashed(sentence, min(len(sentence.encode()), _WEIGHT))
+    size = len(sentence.encode())
+    return _hashed(sentence, min(size, _WEIGHT) if size > _A_LABEL else 1 + size // 4)
 
 
 def weight_of(hashes: Iterable[int]) -> int:

@@ -6,10 +6,10 @@ from enum import IntEnum
 
 from fateline.core.fingerprints import SAMPLE, Fingerprint, weight_of
 
-_LITTLE = 60
+_LITTLE = 40
 _A_PARAGRAPH = 120
 _A_PAGE = 500
-"""Amounts of text, in bytes."""
+"""Weights of text, which are about its bytes."""
 _FROM_A_STARTER = 5
 """So many sentences of a starter show that a game began as one."""
 
@@ -40,7 +40,13 @@ def kinship(new: Fingerprint, old: Fingerprint) -> Kinship:
     return Kinship.ALIKE if shares_id and _is_alike(new, old) else Kinship.NONE
 
 
-def likeness(new: Fingerprint, old: Fingerprint) -> float:
+def closeness(new: Fingerprint, old: Fingerprint) -> tuple[bool, bool, int, float] | None:
+    """Sorts the games that `new` may be a version of, the likeliest last. None for one that it is not."""
+    rank = kinship(new, old)
+    return (rank > Kinship.ALIKE, new.id == old.id, rank, _likeness(new, old)) if rank else None
+
+
+def _likeness(new: Fingerprint, old: Fingerprint) -> float:
     """How much of the smaller one's text the other has too, from 0 to 1."""
     own, borrowed = _Overlap(new.sentences, old.sentences), _Overlap(new.borrowed, old.borrowed)
     return (own.shared + borrowed.shared) / max(1, min(own.new + borrowed.new, own.old + borrowed.old))
@@ -50,7 +56,7 @@ def _has_trace(new: Fingerprint, old: Fingerprint) -> bool:
     """Whether anything is left of the old game, or the file has been written over with another."""
     if new.title and new.title == old.title:
         return True
-    if likeness(new, old) >= 0.15 or _Overlap(new.phrases, old.phrases).of_larger >= 0.3:
+    if _likeness(new, old) >= 0.15 or _Overlap(new.phrases, old.phrases).of_larger >= 0.3:
         return True
     is_tiny = max(weight_of(each.sentences + each.borrowed) for each in (new, old)) < _LITTLE
     return not _titles_differ(new, old) and (is_tiny or _Overlap(new.names, old.names).of_larger >= 0.5)
@@ -67,11 +73,16 @@ def _is_alike(new: Fingerprint, old: Fingerprint) -> bool:
         return is_bare and is_unrecorded and not new.is_written and not _titles_differ(new, old)
     if not new.token and not old.token and (new.title == old.title != "" or "+" not in new.version):
         return _has_trace(new, old)
-    if _titles_differ(new, old):
-        return own.of_smaller >= (0.4 if own.shared >= _A_PAGE else 0.75)
     if new.title == old.title and _letters(new.title) not in ("", _letters(new.id)):
         return own.of_smaller >= 0.15 or _Overlap(new.names, old.names).of_larger >= 0.5
-    return new.version == old.version or own.of_smaller >= (0.15 if own.shared >= _A_PAGE else 0.4)
+    shorter, longer = sorted(map(_letters, (new.title, old.title)), key=len)
+    is_retitled = shorter not in longer
+    if own.shared >= _A_PAGE:
+        return own.of_smaller >= (0.4 if is_retitled else 0.15)
+    # So little text may be shared by chance, and two identities from two folders speak against it.
+    if not is_unrecorded and new.folder != old.folder and (is_retitled or not shorter):
+        return own.of_smaller >= 0.9
+    return new.version == old.version or own.of_smaller >= (0.75 if is_retitled else 0.4)
 
 
 def _titles_differ(new: Fingerprint, old: Fingerprint) -> bool:

@@ -3,7 +3,7 @@
 from fateline.core.campaign import Campaign, Content
 from fateline.core.envelope import Head
 from fateline.core.fingerprints import Fingerprint
-from fateline.core.kinship import kinship, likeness
+from fateline.core.kinship import closeness, kinship
 from fateline.core.reasons import GameError
 
 _SHARED_FORMAT = 2
@@ -26,12 +26,8 @@ def owner_of(content: Content, head: Head, mark: Fingerprint | None) -> str:
         renamed = (each for each in content.campaigns() if head.campaign_id in each.identity.was)
         found = named or next(renamed, None)
         return found.id if found else head.campaign_id
-    kin = {
-        each.id: (each.own_id == mark.id, rank, likeness(each.fingerprint, mark))
-        for each in (*content.campaigns(), *filter(None, [named]))
-        if (rank := kinship(each.fingerprint, mark))
-    }
-    if named and not kin:
+    kin = {each.id: rank for each in content.campaigns() if (rank := closeness(each.fingerprint, mark))}
+    if not kin and (named or content.latest(mark.id)):
         title = f', "{mark.title}",' if mark.title else ""
         raise GameError("unknown_campaign", f"it is a save of another game{title} that is called {mark.id} too")
     return max(kin, key=kin.__getitem__, default=head.campaign_id)

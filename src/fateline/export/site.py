@@ -49,7 +49,8 @@ def site_files(
     registry: Registry, campaign: Campaign, wheels: Mapping[str, bytes], runtime: Mapping[str, bytes] | None
 ) -> dict[str, bytes]:
     """Without `runtime`, the page fetches Pyodide from its CDN."""
-    edition = Edition(campaign.document, tuple(Translations().merged(registry.translations, [campaign])))
+    translations = tuple(Translations().merged(registry.translations, [campaign]))
+    edition = Edition(campaign.document, translations, campaign.identity)
     archives = {"fateline": (_LIBRARY, engine_files(campaign.kind) | _KEEP_BYTECODE)}
     archives |= {name: (_LIBRARY, wheel_files(wheel)) for name, wheel in wheels.items()}
     parts = []
@@ -70,8 +71,11 @@ def site_files(
 
     client = client_files(campaign.kind)
     folder = f"client-{_digest(client)}"
+    game = campaign.fingerprint
     plan = {
         "storage": f"fateline:{campaign.id}",
+        "ids": list(dict.fromkeys([game.id, *game.was, *[game.token] * game.is_written])),
+        "token": game.token,
         "build": _digest([part.sha256 for part in parts if part.path == _LIBRARY]),
         "parts": [part._asdict() for part in parts],
     }

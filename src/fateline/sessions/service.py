@@ -126,15 +126,17 @@ class Sessions:
         else:
             # The seed may decide the variant, so it is settled first.
             seed = self._engine.ids.new_seed() if seed is None else checked_text(seed, "a seed")
-            campaign = (await self._offers.offered_to(origin.bucket_key(seed))).get(campaign_id)
+            offered = await self._offers.offered_to(origin.bucket_key(seed))
+            named = self._engine.content.latest(campaign_id)  # An archive may hold the game under another id.
+            campaign = offered.get(named.id if named else campaign_id)
         if campaign is None:
             raise GameError("unknown_campaign", campaign_id)
         warnings: tuple[Reason, ...] = ()
         data = None
         if profile_id is not None:
             data, warnings = await self._profiles.starting_data(profile_id, campaign.kind)
-        engine = self._traced_engine("create_session", origin, (campaign_id, campaign.version, seed or ""))
-        opening = engine.create_game(campaign_id, seed, version=campaign.version, profile_data=data)
+        engine = self._traced_engine("create_session", origin, (campaign.id, campaign.version, seed or ""))
+        opening = engine.create_game(campaign.id, seed, version=campaign.version, profile_data=data)
         state = opening.state
         turns = [turn_of(campaign, state, campaign.rules.actions(state.kind_state, campaign.texts), opening)]
         session = Session(origin, state, True, 0, 0, 0, origin.created_at)

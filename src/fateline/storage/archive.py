@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from fateline.content.archive import COMPILED_LIMIT, Archive, Key, compressed, refuse_conflicts
 from fateline.content.experiments import ExperimentSource, Offer
+from fateline.content.holdings import Held, Holding, archived_holdings, ids_of
 from fateline.content.registry import Registry
 from fateline.content.translations import Translation, Translations, normal_locale
 from fateline.content.versions import stamped
@@ -18,6 +19,12 @@ from fateline.core.campaign import Campaign
 from fateline.sessions.ports import SystemClock
 from fateline.storage.connecting import lock
 from fateline.storage.errors import StorageError
+from fateline.storage.holdings import (
+    changed_fingerprints,
+    store_fingerprints,
+    stored_fingerprints,
+    unrecorded_fingerprints,
+)
 from fateline.storage.lookups import Lookup
 from fateline.storage.store import SqlStore
 from fateline.storage.tables.archive import epochs, publications, translations
@@ -67,20 +74,27 @@ class SqlArchive(Archive):
         self._poll(time.monotonic())
 
     def publish(self, registry: Registry) -> None:
-        def write(connection: Connection) -> None:
+        def write(connection: Connection) -> Registry:
             lock(connection, "archive")
-            archived = _archived(connection, registry.offers())
-            refuse_conflicts(registry, {key: each.digest for key, each in archived.items()})
-            _store_new(connection, registry, archived)
+            holdings, fingerprints = _holdings(connection, registry)
+            held = registry.held_as(ids_of(holdings))
+            archived = _archived(connection, held.offers())
+            refuse_conflicts(held, {key: each.digest for key, each in archived.items()})
+            _store_new(connection, held, archived)
+            store_fingerprints(connection, fingerprints)
             last, now = connection.execute(_LAST_NUMBER).scalar_one(), SystemClock().now()
-            for number, (name, offer) in enumerate(registry.offers().items(), last + 1):
+            for number, (name, offer) in enumerate(held.offers().items(), last + 1):
                 row = {"number": number, "campaign_id": name, "published_at": now, "offer": _text(offer)}
                 connection.execute(publications.insert(), row)
+            return held
 
-        self._database.write_blocking(write, "archive")
+        held = self._database.write_blocking(write, "archive")
         committed = time.monotonic()
-        self._poll(committed, registry.epochs())
+        self._poll(committed, held.epochs())
         time.sleep(max(0.0, committed + LAG - time.monotonic()))
+
+    def holdings(self, registry: Registry) -> dict[str, Holding]:
+        return self._database.read_blocking(lambda connection: _holdings(connection, registry))[0]
 
     def host(self, registry: Registry, *, insist: bool = False) -> list[str]:
         """Archive a registry, and offer it in this process alone, until something newer is published.
@@ -90,21 +104,24 @@ class SqlArchive(Archive):
         the ids of the games for which a publication won.
         """
 
-        def distinct(connection: Connection) -> tuple[Registry, dict[Key, Archived]]:
-            archived = _archived(connection, registry.offers())
-            changed = (each for key, each in registry.epochs().items() if key in archived)
+        def distinct(connection: Connection) -> tuple[Registry, dict[Key, Archived], Held]:
+            holdings, fingerprints = _holdings(connection, registry)
+            held = registry.held_as(ids_of(holdings))
+            archived = _archived(connection, held.offers())
+            changed = (each for key, each in held.epochs().items() if key in archived)
             clashes = [each for each in changed if archived[each.id, each.version].digest != each.digest]
-            return registry.with_documents({each: stamped(each.document) for each in clashes}), archived
+            return held.with_documents({each: stamped(each.document) for each in clashes}), archived, fingerprints
 
         def write(connection: Connection) -> tuple[Registry, dict[Key, Archived]]:
             lock(connection, "archive")
-            hosted, archived = distinct(connection)
+            hosted, archived, fingerprints = distinct(connection)
             _store_new(connection, hosted, archived)
+            store_fingerprints(connection, fingerprints)
             return hosted, _archived(connection, hosted.offers())
 
-        hosted, archived = self._database.read_blocking(distinct)
+        hosted, archived, fingerprints = self._database.read_blocking(distinct)
         translated = self._translations.merged(hosted.translations, hosted.epochs().values())
-        if translated or hosted.epochs().keys() - archived.keys():
+        if translated or fingerprints or hosted.epochs().keys() - archived.keys():
             hosted, archived = self._database.write_blocking(write, "archive")
         with self._lock:
             self._translations.update(translated)
@@ -174,6 +191,14 @@ class SqlArchive(Archive):
             return None
         names = {"id": key[0], "v": key[1]}
         return self._database.read_blocking(lambda connection: connection.execute(_DOCUMENT, names).scalar())
+
+
+def _holdings(connection: Connection, registry: Registry) -> tuple[dict[str, Holding], Held]:
+    """Where a registry's games belong, and the fingerprints that are to be stored if they arrive."""
+    stored, unrecorded = stored_fingerprints(connection), unrecorded_fingerprints(connection)
+    digests = {key: each.digest for key, each in _archived(connection, registry.offers()).items()}
+    holdings = archived_holdings(registry.games(), {**stored, **unrecorded}, digests)
+    return holdings, changed_fingerprints(stored, unrecorded, holdings)
 
 
 def _publications(connection: Connection, seen: int) -> list[Publication]:

@@ -46,7 +46,8 @@ def command(
             raise
         say_json({"files": [], "findings": error.findings})
         raise typer.Exit(exit_code_for(error)) from None
-    files = documents | {MANIFEST: to_wire(manifest_of(documents))}
+    identities = {block_of(each.document)["id"]: each.identity for each in built if not is_pack(each.document)}
+    files = documents | {MANIFEST: to_wire(manifest_of(documents, identities))}
     output.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
         text = json.dumps(data, ensure_ascii=False, separators=(",", ":")) + os.linesep

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from fateline.cli.backend import Backend, open_backend
 from fateline.cli.support import CommandError, DatabaseOption, say
@@ -52,12 +53,17 @@ async def _captured(wanted: str, profile_id: str, database: str | None) -> tuple
         if not stored.replay_compatible:
             raise CommandError("This game was converted from other content, so no fixture can replay it.")
         fixture = fixture_of(backend.engine, stored.state, "captured game")
-        return fixture, run(backend.engine, fixture).outcome
+        # A fixture is replayed on sources, which know nothing of the id that this database holds the game under.
+        config = replace(fixture.config, campaign_id=backend.engine.campaign(stored.state).own_id)
+        return replace(fixture, config=config), run(backend.engine, fixture).outcome
 
 
 async def _stored(backend: Backend, wanted: str, profile_id: str) -> Loaded:
     records = await backend.store.latest_sessions(checked_name(profile_id, "a profile id"))
     last_played = {record.campaign_id: record.session_id for record in records}
+    for record in sorted(records, key=lambda each: each.updated_at):  # A game may be held under another id.
+        if campaign := backend.archive.epoch(record.campaign_id, record.campaign_version):
+            last_played[campaign.own_id] = record.session_id
     try:
         return await session_state(backend.sessions, last_played.get(wanted, wanted))
     except GameError as error:

@@ -16,6 +16,7 @@ from fateline.content.kinds import default_kind, kind_choices
 from fateline.core.findings import did_you_mean
 
 _SCHEMAS = ".fateline"
+_ID_LINE = re.compile(r"^(.*)id: starter-id$", re.MULTILINE)
 _DEFAULT_KIND = default_kind().name
 
 
@@ -27,6 +28,7 @@ def command(
 ) -> None:
     """Write a starter that plays at once."""
     from fateline.authoring.building import schema_of
+    from fateline.authoring.game_records import new_identity
     from fateline.authoring.yaml_format import yaml_kinds
 
     kinds = yaml_kinds()
@@ -41,7 +43,7 @@ def command(
     if path.exists():
         raise CommandError(f"{path} is already there, and was left as it is. Choose another name.")
     starter = resources.files(kinds[kind].package) / "starters" / f"starter{'.yaml' if is_yaml else suffix}"
-    text = starter.read_text(encoding="utf-8").replace("starter-id", _id_for(path.stem))
+    text = _ID_LINE.sub(rf"\1id: {_id_for(path.stem)}\n\1identity: {new_identity()}", starter.read_text("utf-8"))
     text = text.replace("Starter Title", _title_for(path.stem))
     path.parent.mkdir(parents=True, exist_ok=True)
     if is_yaml:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from fateline.cli.backend import Backend, open_backend
 from fateline.cli.content import read_content
@@ -85,7 +86,10 @@ async def _at_fixture(backend: Backend, player: Player, path: Path) -> SessionHa
     from fateline.replay.running import Unrunnable, run
 
     try:
-        state, outcome = run(silenced(backend.engine), read_fixture(path))
+        fixture = read_fixture(path)
+        name = fixture.config.campaign_id
+        config = replace(fixture.config, campaign_id=backend.held_ids.get(name, name))
+        state, outcome = run(silenced(backend.engine), replace(fixture, config=config))
     except ContentError as error:
         raise CommandError(str(error)) from None
     except Unrunnable as error:

@@ -8,6 +8,7 @@ from fateline.cli.content import read_content, translated_registry
 from fateline.cli.support import CommandError, DatabaseOption, JsonOption, complain, exit_code_for, say, say_json
 from fateline.content.archive import refuse_conflicts
 from fateline.content.experiments import Offer, Variant
+from fateline.content.holdings import ids_of
 from fateline.content.registry import Registry
 from fateline.core.campaign import authored_version
 from fateline.core.findings import ContentError, did_you_mean
@@ -52,11 +53,16 @@ def command(
         raise typer.Exit(exit_code_for(error)) from None
 
 
-def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_run: bool, as_json: bool) -> None:
+def _publish(store: "SqlStore", archive: "SqlArchive", given: Registry, dry_run: bool, as_json: bool) -> None:
     from fateline.authoring.diffing.comparison import compare
     from fateline.authoring.diffing.dry_runs import with_stored_games
     from fateline.authoring.diffing.formatting import format_diffs
+    from fateline.cli.holdings import notes_on
 
+    holdings = archive.holdings(given)
+    for note in notes_on(holdings):
+        complain(note)
+    registry = given.held_as(ids_of(holdings))
     publications, held = archive.history()
     refuse_conflicts(registry, {key: each.digest for key, each in held.items()})
     # Until something is published, players have what a host last loaded, not counting the author's try of this update.
@@ -70,7 +76,7 @@ def _publish(store: "SqlStore", archive: "SqlArchive", registry: Registry, dry_r
             complain(str(warning))
         say(format_diffs(diffs, registry) + "\n")
     if not dry_run:
-        archive.publish(registry)
+        archive.publish(given)
     published = [] if dry_run else [{"campaignId": name, "version": version} for name, version in registry.epochs()]
     if as_json:
         say_json({"published": published, "games": diffs, "findings": registry.warnings})

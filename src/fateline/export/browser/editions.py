@@ -1,6 +1,7 @@
 """The archive of an export: the game on the page, and every other edition of it that this browser has played."""
 
 import msgspec
+from msgspec.structs import replace
 
 from fateline.content.compilation import compile_document
 from fateline.content.translations import Translation, Translations
@@ -9,6 +10,7 @@ from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, digest_of
 from fateline.core.decoding import Model
 from fateline.core.findings import ContentError, Report
+from fateline.core.fingerprints import NO_IDENTITY, Identity
 from fateline.core.text import Texts
 from fateline.export.browser.records import Records, text_at, texts_under
 from fateline.export.browser.store import key_of
@@ -19,6 +21,7 @@ class Edition(Model, frozen=True):
 
     document: Json
     translations: tuple[Translation, ...] = ()
+    identity: Identity = NO_IDENTITY
 
 
 class Editions:
@@ -31,19 +34,20 @@ class Editions:
         self.offered = campaign
         self._records = records
         self._edition = edition
-        self._translations = {campaign.version: Translations(edition.translations)}
+        self._translations = {campaign.version: _translations_of(edition, campaign)}
         self._compiled: dict[str, Campaign | None] = {campaign.version: campaign}
         self._stored: dict[str, str] = {}
         self._earlier: frozenset[str] = frozenset()
 
     @classmethod
-    async def open(cls, records: Records, edition: Edition) -> "Editions":
+    async def open(cls, records: Records, edition: Edition, held_id: str | None = None) -> "Editions":
+        """`held_id` is the id that the records know the game by, if that is not its own."""
         block = block_of(edition.document)
-        held = await text_at(records, key_of("digest", block["id"], block["version"]))
+        held = await text_at(records, key_of("digest", held_id or block["id"], block["version"]))
         if held not in (None, digest_of(edition.document)):  # A portable file has changed and kept its version.
-            edition = Edition(stamped(edition.document), edition.translations)
+            edition = replace(edition, document=stamped(edition.document))
         report = Report()
-        campaign = compile_document(edition.document, report)
+        campaign = compile_document(edition.document, report, held_id)
         if campaign is None:
             raise ContentError(report.findings)
         editions = cls(records, edition, campaign)
@@ -91,8 +95,12 @@ class Editions:
             return None
         if block_of(edition.document)["kindId"] != self.offered.kind.id:  # An export holds the rules of one kind.
             return None
-        campaign = compile_document(edition.document, Report())
+        campaign = compile_document(edition.document, Report(), self.offered.id)
         if campaign is not None:
-            translations = self._translations[campaign.version] = Translations(edition.translations)
+            translations = self._translations[campaign.version] = _translations_of(edition, campaign)
             translations.update(translations.merged(self._translations[self.offered.version], [self.offered]))
         return campaign
+
+
+def _translations_of(edition: Edition, campaign: Campaign) -> Translations:
+    return Translations(edition.translations).held_as({campaign.own_id: campaign.id})

@@ -9,6 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from fateline.content.engine import Engine
+from fateline.core.campaign import Campaign
+from fateline.core.canonical import hash_of
 from fateline.core.ids import IdSource
 from fateline.core.reasons import GameError
 from fateline.export.browser.editions import Editions
@@ -22,6 +24,7 @@ from fateline.table.protocol.problems import Refusal, game_refusal, refusal
 from fateline.table.protocol.replies import Bootstrap
 from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import BY_NAME
+from fateline.table.protocol.table import Entry
 from fateline.table.service import TableService
 from fateline.table.store.records import TableRecord
 from fateline.table.store.store import Store
@@ -31,13 +34,16 @@ _TABLE_ROUTES = {"bootstrap", "history", "story", "act", "preview", "set_clock",
 _TABLE_ROUTES |= {"save", "load", "branch", "restart"}
 _CLEAN_UP_AFTER = {"delete_save", "open_table", "load", "branch", "restart"}
 """These routes may leave a session that the player can no longer get back to."""
-_FIRST_SESSION = "first"
 
 
 class _SessionStore(BrowserStore):
     """Remembers the session that was played last. It is also the clock and the id source, which depend on that."""
 
-    last: SessionListing | None = None
+    def __init__(self, records: Records, game: Campaign) -> None:
+        super().__init__(records)
+        self.last: SessionListing | None = None
+        # Screens keep notes by session id in local storage, which every game on the origin shares.
+        self._first_id = f"first-{hash_of([game.own_id, game.version])[:12]}"
 
     async def put_session(self, record: SessionRecord, turns: Sequence[TurnRecord], joined: object = None) -> None:
         await super().put_session(record, turns)
@@ -55,7 +61,7 @@ class _SessionStore(BrowserStore):
 
     def new_session_id(self) -> str:
         """The page shows a new player's opening before Python has started, so it must know that session's id."""
-        return _FIRST_SESSION if self.last is None else RandomRecordIds().new_session_id()
+        return self._first_id if self.last is None else RandomRecordIds().new_session_id()
 
     def new_save_id(self) -> str:
         return RandomRecordIds().new_save_id()
@@ -67,7 +73,7 @@ class SoloTable:
     def __init__(self, records: Records, editions: Editions, ids: IdSource | None = None) -> None:
         self._editions = editions
         self._engine = Engine(editions, ids=ids)
-        self._store = _SessionStore(records)
+        self._store = _SessionStore(records, editions.offered)
         self._tables = SoloTableStore(self._reopen)
         self._service = TableService(self._new_sessions(), cast("Store", self._tables))
 
@@ -102,6 +108,9 @@ class SoloTable:
                 return await live.encoded(locale)
         except GameError as error:
             raise game_refusal(error) from None
+
+    def take_updates(self) -> list[Entry]:
+        return self._tables.take_updates()
 
     def _game_for(self, asked: NewTable) -> NewTable:
         """There is one game in progress, so a request to continue any session continues the one played last."""

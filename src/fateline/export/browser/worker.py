@@ -5,12 +5,14 @@ from typing import Any, Protocol
 
 import msgspec
 
+from fateline.core.fingerprints import fingerprint_of
 from fateline.core.results import wire_bytes
 from fateline.export.browser.editions import Edition, Editions
-from fateline.export.browser.records import BufferedRecords, Records, RecordsError, TextsByKey, Trouble
+from fateline.export.browser.homes import home_of
+from fateline.export.browser.records import BufferedRecords, Records, RecordsError, TextsByKey, Trouble, texts_under
 from fateline.export.browser.table import SoloTable
 from fateline.table.encoding import EncodedSnapshot
-from fateline.table.protocol.frames import Ready, ReadyFrame
+from fateline.table.protocol.frames import EntryFrame, Ready, ReadyFrame
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.replies import Failure, TickReply
 
@@ -50,7 +52,8 @@ class _Request(msgspec.Struct):
 
 
 class Worker:
-    def __init__(self, table: SoloTable, records: BufferedRecords) -> None:
+    def __init__(self, table: SoloTable, records: BufferedRecords, has_played: bool) -> None:
+        self.has_played = has_played
         self._table = table
         self._records = records
         self._shown: EncodedSnapshot | None = None
@@ -58,7 +61,8 @@ class Worker:
     async def answer(self, name: str, call: str) -> str:
         """`{status, body, frame}`, where `frame` is what a server would send over the socket, or null.
 
-        `name` is a route's. It may also be `play.ready` or `play.scene`, to ask for that frame.
+        If a game has taken an update, `entries` has the frames that say so. `name` is a route's. It may also be
+        `play.ready` or `play.scene`, to ask for that frame.
         """
         asked, wants_frame = msgspec.json.decode(call, type=_Request), name in ("play.ready", "play.scene")
         try:
@@ -72,17 +76,29 @@ class Worker:
                     answer["frame"] = msgspec.Raw(self._shown.frame_after(before))
         except Refusal as refused:
             answer = {"status": refused.status, "body": Failure(refused.problem, refused.snapshot), "frame": None}
+        if updates := self._table.take_updates():
+            answer["entries"] = [EntryFrame(entry) for entry in updates]
         return wire_bytes(answer).decode()
 
     async def retry(self) -> None:
         await self._records.retry()
 
 
-async def open_worker(edition: str, durable: Records | None, report: Callable[[Trouble | None], object]) -> Worker:
-    """`edition` is an `Edition` as JSON. `report` is called whenever progress stops or starts being stored."""
-    records = BufferedRecords(durable, report)
+async def open_worker(
+    edition: str,
+    durable: Records | None,
+    report: Callable[[Trouble | None], object],
+    earlier: Mapping[str, Records] | None = None,
+) -> Worker:
+    """`edition` is an `Edition` as JSON. `report` is called whenever progress stops or starts being stored.
+
+    `earlier` are the databases of the first storage format that may hold this game, by id.
+    """
+    records, opened = BufferedRecords(durable, report), msgspec.json.decode(edition, type=Edition)
     try:
-        editions = await Editions.open(records, msgspec.json.decode(edition, type=Edition))
+        home = await home_of(records, fingerprint_of(opened.document, opened.identity), earlier or {})
+        editions = await Editions.open(home.records, opened, home.campaign_id)
+        has_played = bool(await texts_under(home.records, "played/"))
     except RecordsError:
         return await open_worker(edition, None, report)
-    return Worker(SoloTable(records, editions), records)
+    return Worker(SoloTable(home.records, editions), records, has_played)

@@ -1,5 +1,6 @@
 // The `Records` of fateline.export.browser.records, in IndexedDB. Arguments and results cross to Python as JSON.
 
+const NAME = "fateline";
 const STORE = "records";
 const OPEN_TIMEOUT_MS = 30_000;
 
@@ -30,9 +31,14 @@ export class Database {
     this.#name = name;
   }
 
-  /** Null if this browser gives the page no storage. @param {string} name */
-  static async open(name) {
-    const database = new Database(name);
+  /** The database that the first storage format gave to all the games of one id. @param {string} id */
+  static earlier(id) {
+    return new Database(`${NAME}:${id}`);
+  }
+
+  /** Null if this browser gives the page no storage. */
+  static async open() {
+    const database = new Database(NAME);
     // Some browsers never answer where storage is blocked.
     const timeout = new Promise((resolve) => setTimeout(resolve, OPEN_TIMEOUT_MS, null));
     return (await Promise.race([database.#connect().catch(() => null), timeout])) ? database : null;

@@ -14,28 +14,42 @@ const { plan, openings } = JSON.parse(document.getElementById("export")?.textCon
 
 /** @type {WorkerBackend | undefined} */
 let backend;
+/** @type {(hasPlayed: boolean) => void} */
+let settle;
+/** @type {Promise<boolean>} */
+const hasPlayed = new Promise((resolve) => (settle = resolve));
 const engine = new Engine(plan, (status) => {
   show(status);
-  if (status.type === "ready") backend?.catchUp();
+  if (status.type !== "ready") return;
+  settle(status.hasPlayed);
+  backend?.catchUp();
 });
 
-async function hasPlayed() {
-  const database = await Database.open(plan.storage);
-  return database !== null && (await database.read("played/", "played0").catch(() => "{}")) !== "{}";
+/** Whether any game here has one of this game's names. Only Python can tell whether it is this game. */
+async function mayHavePlayed() {
+  const database = await Database.open();
+  if (database === null) return false;
+  const under = async (/** @type {Database} */ records, /** @type {string} */ sort) =>
+    Object.entries(JSON.parse(await records.read(`${sort}/`, `${sort}0`).catch(() => "{}")));
+  const names = [...plan.ids, plan.token].filter(Boolean).map((name) => JSON.stringify(name));
+  const games = await under(database, "game");
+  if (games.some(([key, text]) => names.some((name) => `${key}${text}`.includes(name)))) return true;
+  const played = await Promise.all(plan.ids.map((id) => under(Database.earlier(id), "played")));
+  return played.some((sessions) => sessions.length > 0);
 }
 
-const [{ start }, { KINDS }, { hashNavigation, realTimers, storedPreferences }, isBack] = await Promise.all([
+const [{ start }, { KINDS }, { hashNavigation, realTimers, storedPreferences }, mayBeBack] = await Promise.all([
   import("../../web/app.js"),
   import("../../web/kinds.js"),
   import("../../web/transport/browser.js"),
-  hasPlayed(),
+  mayHavePlayed(),
 ]);
 
-backend = new WorkerBackend(engine, isBack ? {} : openings, new BroadcastChannel(plan.storage));
+backend = new WorkerBackend(engine, mayBeBack ? {} : openings, new BroadcastChannel(plan.storage));
 const navigation = hashNavigation(window);
 const [{ contentNotice, kindId }] = openings[""].shelf.campaigns;
 // A new player must see the content notice first, on the shelf unless the game's screen shows it.
-const needsShelf = !isBack && contentNotice && !KINDS[kindId].showsContentNotice;
+const needsShelf = contentNotice && !KINDS[kindId].showsContentNotice && !(mayBeBack && (await hasPlayed));
 if (!location.hash && !needsShelf) navigation.set(TABLE, "replace");
 
 const root = /** @type {HTMLElement} */ (document.getElementById("game"));

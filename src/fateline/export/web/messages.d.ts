@@ -3,9 +3,12 @@
 import type { Bootstrap, Shelf, Story, TableSummary } from "../../web/types/protocol.js";
 import type { Part } from "./downloading.js";
 
-/** `storage` names the game's database, lock, channel and cache. `build` changes whenever any Python does. */
+/** `storage` names the game's lock, channel and cache. `build` changes whenever any Python does. */
 export interface Plan {
   storage: string;
+  /** The ids that a browser may have stored the game under, and its identity. */
+  ids: string[];
+  token: string;
   build: string;
   parts: Part[];
 }
@@ -24,7 +27,7 @@ export type ToWorker = { type: "start"; plan: Plan } | { type: "request"; id: nu
 
 export type WorkerStatus =
   | { type: "progress"; percent: number }
-  | { type: "ready" }
+  | { type: "ready"; hasPlayed: boolean }
   | { type: "storage"; trouble: Trouble }
   | { type: "failed"; message: string; detail: string };
 

@@ -11,23 +11,26 @@ const RETRY_MS = 2000;
 const OPEN = `
 from pathlib import Path
 from fateline.export.browser.worker import IndexedRecords, open_worker
-lambda database, report: open_worker(
-    Path("/game/edition.json").read_text("utf-8"), IndexedRecords(database) if database else None, report
+lambda database, report, ids, earlier: open_worker(
+    Path("/game/edition.json").read_text("utf-8"),
+    IndexedRecords(database) if database else None,
+    report,
+    {name: IndexedRecords(earlier(name)) for name in ids} if database else None,
 )`;
 
 const post = (/** @type {FromWorker} */ message) => postMessage(message);
 
-/** @type {Promise<(name: string, call: string) => Promise<string>>} */
+/** @type {Promise<{ hasPlayed: boolean, answer: (name: string, call: string) => Promise<string> }>} */
 let started;
 
 onmessage = async (/** @type {MessageEvent<ToWorker>} */ { data }) => {
   if (data.type === "start") {
     started = start(data.plan);
-    started.then(() => post({ type: "ready" }), fail);
+    started.then(({ hasPlayed }) => post({ type: "ready", hasPlayed }), fail);
     return;
   }
   try {
-    post({ type: "answer", id: data.id, text: await (await started)(data.name, data.call) });
+    post({ type: "answer", id: data.id, text: await (await started).answer(data.name, data.call) });
   } catch (error) {
     fail(error);
   }
@@ -43,7 +46,7 @@ function fail(error) {
 }
 
 /** @param {Plan} plan */
-async function start({ storage, build, parts }) {
+async function start({ storage, ids, build, parts }) {
   if (typeof WebAssembly === "undefined") throw new StartFailure("This browser has WebAssembly switched off.");
   const bytecode = new Bytecode(storage, build);
   const total = parts.reduce((sum, part) => sum + part.size, 0);
@@ -52,11 +55,7 @@ async function start({ storage, build, parts }) {
     const percent = Math.min(100, Math.floor((100 * loaded) / total));
     if (percent !== shown) post({ type: "progress", percent: (shown = percent) });
   };
-  const [files, cached, database] = await Promise.all([
-    download(parts, progress),
-    bytecode.load(),
-    Database.open(storage),
-  ]);
+  const [files, cached, database] = await Promise.all([download(parts, progress), bytecode.load(), Database.open()]);
   const exclusively = queue(database && storage);
   try {
     const python = await startPython(new Map([...files, ...cached]));
@@ -64,13 +63,14 @@ async function start({ storage, build, parts }) {
     const report = (/** @type {Trouble | undefined} */ now) =>
       post({ type: "storage", trouble: (trouble = now ?? null) });
     const open = python.runPython(OPEN);
-    const game = await exclusively(() => open(database ?? undefined, report));
+    const game = await exclusively(() => open(database ?? undefined, report, ids, Database.earlier));
     if (database) setInterval(() => trouble && exclusively(() => game.retry()), RETRY_MS);
     if (!cached.length) setTimeout(() => bytecode.keep(compiledFiles(python.FS)));
-    return (/** @type {string} */ name, /** @type {string} */ call) => {
+    const answer = (/** @type {string} */ name, /** @type {string} */ call) => {
       if (name === "save" && trouble) report(trouble); // The player may have dismissed it, and is about to read "Saved".
       return exclusively(() => game.answer(name, call));
     };
+    return { hasPlayed: game.has_played, answer };
   } catch (error) {
     await bytecode.forget(); // In case that is what failed.
     throw error;

@@ -17,6 +17,14 @@ epochs = Table(
     Column("document", LargeBinary, nullable=False),
 )
 
+games = Table(
+    "fateline_games",
+    metadata,
+    Column("campaign_id", Key, primary_key=True),
+    # What tells it from another game of the same id, as JSON.
+    Column("fingerprints", Text, nullable=False),
+)
+
 publications = Table(
     "fateline_publications",
     metadata,

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import asdict, replace
 
 from fateline.content.kinds import known_kinds
+from fateline.core.reasons import GameError
 from fateline.sessions.errors import warning
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
 from fateline.table.calls import Call
@@ -119,7 +120,15 @@ async def branch(call: Call) -> Snapshot:
 
 
 async def restart(call: Call) -> Snapshot:
-    return await _switch(call, "restart", lambda table: new_game(call, table.campaign_id))
+    async def again(table: TableRecord) -> SessionHandle:
+        # If the table's game is no longer on offer, its id may now start an unrelated one.
+        for player in (None, call.principal.id):  # Only a game in an experiment needs the profile to be read.
+            games = (await call.deps.sessions.list_campaigns(player)).campaigns
+            if any(each.campaign_id == table.campaign_id for each in games):
+                return await new_game(call, table.campaign_id)
+        raise GameError("unknown_campaign", table.campaign_id)
+
+    return await _switch(call, "restart", again)
 
 
 async def _switch(

@@ -5,18 +5,24 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from fateline.authoring.draft import Draft
 from fateline.authoring.faults import Faults
+from fateline.authoring.game_records import found_lock, lock_path, renewed
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import BuiltDocument, SourcePosition
 from fateline.authoring.tree import MapNode, Scalar
+from fateline.content.bundled import is_bundled
+from fateline.content.files import read_text
 from fateline.core.canonical import Json
+from fateline.core.fingerprints import Identity, sentences_in
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.directives import MAX_ID, Directives, Stat, Tagged
 from fateline.kinds.story.ink.glue import warn_of_glue
 from fateline.kinds.story.ink.identities import identify
-from fateline.kinds.story.ink.lock_file import Lock, lock_path, read_lock, write_lock
+from fateline.kinds.story.ink.lock_file import Lock, read_lock, write_lock
 from fateline.kinds.story.ink.lowering import Lowering, gather_heads
 from fateline.kinds.story.ink.lowering_text import TextLowering
 from fateline.kinds.story.ink.names import Names, literal
@@ -24,6 +30,9 @@ from fateline.kinds.story.ink.renames import write_migration
 from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink.writing import Lines, Writer
 from fateline.kinds.story.rules.vocabulary import PROGRAM_FORMAT
+
+_START = 24
+_MOST_SOUGHT = 100
 
 
 def compile_ink(path: Path) -> BuiltDocument:
@@ -45,7 +54,8 @@ class _Compilation:
         self._faults = faults
         self._source = Source(path, faults)
         self._tags = Directives(self._source)
-        self._locked = read_lock(lock_path(path))
+        self._lock_file = found_lock(path, [path.suffix.lower()], self._share_of)
+        self._locked = read_lock(self._lock_file)
         self._lock = identify(self._source, self._locked, self._tags.renamed_places)
         self._names = Names(self._source)
         faults.raise_any()
@@ -81,9 +91,33 @@ class _Compilation:
         if not any(isinstance(node, ast.Words | ast.Print) for _, node in source.everything()):
             source.warn("ink_empty", source.root.place, "the story has no text.")
         warn_of_glue(source)
-        if self._lock != self._locked:
-            self._save(self._lock)
-        return replace(draft.finish(), warnings=tuple(source.warnings))
+        built = draft.finish()
+        identity = self._identity(built)
+        return replace(built, warnings=tuple(source.warnings), identity=identity)
+
+    def _share_of(self, lock_file: Path) -> float:
+        """How many of the lines and choices in a lock file begin as something in the source does."""
+        try:
+            lock = read_lock(lock_file)
+        except ast.InkError:
+            return 0
+        words = " ".join(sentences_in(read_text(Path(file)) for file in self._source.files))
+        texts = [each.text for each in (*lock.lines, *lock.choices) if not each.gone]
+        starts = [next(sentences_in([text]), "")[:_START] for text in texts[:: 1 + len(texts) // _MOST_SOUGHT]]
+        return sum(len(each) for each in starts if each in words) / max(1, sum(map(len, starts)))
+
+    def _identity(self, built: BuiltDocument) -> Identity:
+        """Brings the lock file up to date. An identity that can't be kept there is not given."""
+        title, kept = self._tags.head.get("title"), self._locked.game
+        # A lock file that does not name its game yet still tells, by its own name, what the default id was.
+        was = (_id_from(Path(self._lock_file.stem).stem),) if self._lock_file.is_file() else ()
+        record, warnings = renewed(kept, self._path, built, title.text if title else "", was)
+        self._source.warnings += warnings
+        is_given = not is_bundled(self._path)
+        is_saved = self._save(msgspec.structs.replace(self._lock, game=record if is_given else kept))
+        if is_given and (is_saved or (kept and kept.identity == record.identity)):
+            return record.as_identity()
+        return Identity(is_untitled=not record.title)
 
     def _new_draft(self) -> Draft:
         top, stem = self._source.root.place, self._path.stem
@@ -133,13 +167,18 @@ class _Compilation:
         self._procedures[name] = {"function": True} | writer.written(self._lines)
         return name
 
-    def _save(self, lock: Lock) -> None:
+    def _save(self, lock: Lock) -> bool:
         path = lock_path(self._path)
         try:
-            write_lock(path, lock)
+            if self._lock_file != path:
+                self._lock_file.replace(path)
+            if lock != self._locked:
+                write_lock(path, lock)
         except OSError as error:
             message = f"cannot write the lock file: {error.strerror}. Without it, rewording a choice changes its id."
             self._source.warn("ink_lock_not_saved", SourcePosition(str(path)), message)
+            return False
+        return True
 
 
 def _given(fields: dict[str, Json]) -> dict[str, Json]:

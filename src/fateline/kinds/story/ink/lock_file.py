@@ -7,6 +7,7 @@ from typing import Annotated, Final, Literal
 
 import msgspec
 
+from fateline.authoring.game_records import GameRecord
 from fateline.authoring.source import SourcePosition
 from fateline.core.decoding import Model
 from fateline.kinds.story.ink import syntax as ast
@@ -50,6 +51,7 @@ class MenuEntry(Model, frozen=True, forbid_unknown_fields=True):
 
 class Lock(Model, frozen=True, forbid_unknown_fields=True):
     lock_version: Literal[1, 2]
+    game: GameRecord | None = None
     menus: list[MenuEntry] = []
     choices: list[Entry] = []
     lines: list[Entry] = []
@@ -60,10 +62,6 @@ class Lock(Model, frozen=True, forbid_unknown_fields=True):
     """The renames that builds have recognised, from each id that a place has had to its present one."""
     renamed_temps: dict[str, dict[str, str]] = {}
     """Likewise, by the present id of their knot, stitch or function."""
-
-
-def lock_path(source: Path) -> Path:
-    return source.with_name(source.name + ".lock")
 
 
 def read_lock(path: Path) -> Lock:

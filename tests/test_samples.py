@@ -23,7 +23,7 @@ MIGRATIONS = (ROOT / "src" / "fateline" / "storage" / "migrations" / "versions")
 FORMATS = {
     "Source": "sources-1",
     "Portable document": "story-format-2.json built-format-3 story-format-4.json simulation-format-2.json "
-    "world-format-2.json",
+    "world-format-2.json renames-1",
     "Pack": "pack-format-2.json",
     "`manifest.json`": "built-format-3",
     "Serialized state": "state-format-1.json state-format-2.json",

@@ -1,5 +1,6 @@
 """After an update a simulation is right, or it is pinned: renames, and the edits that could leave a game wrong."""
 
+import asyncio
 import json
 import random
 import re
@@ -10,6 +11,7 @@ import pytest
 import fateline
 from fateline.authoring import build, diff
 from fateline.core.epochs import FOREVER, moved
+from fateline.storage import SqlStore
 from tests.commands import run_fateline
 from tests.editions import (
     BOTH_WAYS,
@@ -23,7 +25,7 @@ from tests.editions import (
     substituted,
     with_was,
 )
-from tests.support import ROOT
+from tests.support import ROOT, SAMPLES
 
 SLACK_WATER = ROOT / "src" / "fateline" / "games" / "slack-water" / "slack-water.yaml"
 TOWN = {
@@ -280,6 +282,40 @@ def test_a_game_plays_on_after_random_renames_as_a_game_of_the_renamed_source_do
     for _ in range(3):
         assert games[1].stored == games[2].stored == twin.stored
         play_alike(games, [dice.random() for _ in range(15)])
+
+
+def test_the_sample_declarations_still_rename_the_sample_save():
+    folder = SAMPLES / "renames-1"
+    game = fateline.Game.load(folder / "simulation.json", (folder / "simulation-save.json").read_text(encoding="utf-8"))
+    assert game.view.kind_view.housing.definition_id == "bedsit0"
+    assert game.choose("end_week").passages[0].text.startswith("Week 4")
+
+
+def test_a_stored_session_adopts_with_what_its_log_tells(tmp_path):
+    source = edited(RENAMED, events__wallet0__choices__pocket0__do="cash += 60; flag.thief = true")
+    source = edited(source, goals__nest_egg0__when="flag.thief")
+    source = edited(source, goals__late={"when": "week >= 4"})
+    archive = fateline.Archive(fateline.load_registry([build(TOWN)]))
+
+    async def play(store):
+        first = fateline.Sessions(fateline.Engine(archive), persistence=store, channel=archive)
+        session = (await first.create_session("town")).session_id
+        await first.submit_action(session, "end_week")
+        answer = {"actionType": "respond_to_event", "targetId": "pending-wallet-1", "choiceId": "pocket"}
+        await first.submit_action(session, "plan.add", answer)
+        await first.submit_action(session, "end_week")
+        archive.publish(fateline.load_registry([build(source)]))
+        second = fateline.Sessions(fateline.Engine(archive), persistence=store, channel=archive)
+        assert (await second.submit_action(session, "plan.clear")).updated
+        return await second.submit_action(session, "end_week")
+
+    with SqlStore(tmp_path / "games.db") as store:
+        goals = asyncio.run(play(store)).scene.view.kind_view.goals
+    assert {goal.definition_id: goal.status for goal in goals} == {
+        "settle0": "completed",
+        "nest_egg0": "completed",
+        "late": "active",
+    }
 
 
 # Undeclared renames

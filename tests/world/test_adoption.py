@@ -21,7 +21,7 @@ from tests.editions import (
     substituted,
     with_was,
 )
-from tests.support import ROOT
+from tests.support import ROOT, SAMPLES
 from tests.world.support import FAIRGROUND, source
 
 SEASIDE = ROOT / "src" / "fateline" / "games" / "sunny-intervals"
@@ -64,6 +64,9 @@ class Park(Hosted):
 
     def build(self, name, x, y):
         return self.do("build", definitionId=name, x=x, y=y, rotation=180)
+
+    def count(self, counter):
+        return self.stored["counters"][counter]
 
     @property
     def held(self):
@@ -126,6 +129,14 @@ def test_a_rename_applies_across_versions_and_after_a_migration(way):
     assert under_way().adopt(migrating).adopt(PARK).held == under_way().held
 
 
+@BOTH_WAYS
+def test_an_objective_that_a_migration_renames_keeps_what_it_has_counted(way):
+    old = edited(PARK, objectives__points={"when": "progress.points >= 900"}, products__pop__do="progress.points += 1")
+    migration = {"from": "1.0.0", "renamed": {"objectives": {"points": "score"}}}
+    park = way(under_way(old), substituted(old, {"points": "score"}) | {"version": "2.0.0", "migration": migration})
+    assert park.stored["objectives"]["score"]["value"] == under_way(old).count("servicesCompleted") > 0
+
+
 def test_a_catalogue_declares_renames_for_the_worlds_that_share_it(tmp_path):
     renamed = with_was(edited(PARK, needs=None), {"kiosk": "cafe"}, sections)
     shared = {"buildings": renamed.pop("buildings"), "dropped": {"needs": "thirst"}}
@@ -160,6 +171,13 @@ def test_what_is_dropped_is_let_go(way):
 def test_progress_is_never_merged():
     merged = edited(PARK, objectives={"both": {"when": "false", "was": ["open_up", "rich"]}})
     assert under_way().pin(merged).detail == 'the game has both the objective "open_up" and "rich", which are now one'
+
+
+def test_the_sample_declarations_still_rename_the_sample_save():
+    folder = SAMPLES / "renames-1"
+    game = fateline.Game.load(folder / "world.json", (folder / "world-save.json").read_text(encoding="utf-8"))
+    view = game.view.kind_view
+    assert (view.buildings[0].definition_id, view.objectives[0].id, view.guests[0].needs) == ("cafe", "begin", {})
 
 
 # Undeclared renames

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import msgspec
 
@@ -102,6 +102,10 @@ class Lineage:
         """All the renames from the ids of another epoch to those of this one."""
         return self._migration.then(self.was) if self.migrates(previous.version) else self.after_migration(previous)
 
+    def since_missing(self, versions: Collection[str]) -> Renames:
+        """The same, from an epoch of which only the names of its version are known."""
+        return self._migration.then(self.was) if any(map(self.migrates, versions)) else self.was
+
 
 def split_migration(data: Json) -> tuple[Json, Json]:
     """A document's `migration` as the steps from one version, and as `was` and `dropped`. Either may be None."""
@@ -138,24 +142,35 @@ def rename_advice(section: str, name: str) -> str:
     return f'add "was: {name}" to what took its place, or "dropped: {{{section}: {name}}}"'
 
 
-def likeness(definition: msgspec.Struct, strings: Mapping[str, str]) -> Json:
-    """All that a definition says and does, without what it is called."""
+class Definitions(NamedTuple):
+    """The things of one domain in one epoch, and that epoch's texts."""
+
+    by_id: Mapping[str, msgspec.Struct]
+    strings: Mapping[str, str]
+
+
+def displaced(old: Definitions, new: Definitions, rename: Callable[[str], str | None]) -> Iterator[tuple[str, str]]:
+    """The old and new id of each thing that is now under another id than `rename` gives, by all it says and does."""
+    heirs = {name: now for name in old.by_id if (now := rename(name)) is not None}
+    before = {n: _likeness(n, old) for n, now in heirs.items() if new.by_id.get(now) != old.by_id[n]}
+    if not before:
+        return
+    untouched = {now for name, now in heirs.items() if name not in before}
+    after = {name: _likeness(name, new) for name in new.by_id if name not in untouched}
+    changed = [name for name, body in before.items() if after.get(heirs[name]) != body]
+    settled = {heirs[name] for name in before.keys() - changed}
+    for name in changed:
+        yield from ((name, other) for other, body in after.items() if other not in settled and body == before[name])
+
+
+def _likeness(name: str, among: Definitions) -> Json:
+    """A definition with its texts in place of their keys, and without what it is called."""
 
     def stripped(data: Json, key: str = "") -> Json:
         if isinstance(data, dict):
-            return {name: stripped(item, name) for name, item in data.items() if name not in _TITLES}
+            return {field: stripped(item, field) for field, item in data.items() if field not in _TITLES}
         if isinstance(data, list | tuple):
             return [stripped(item) for item in data]
-        return strings.get(data, data) if key.lower().endswith("key") else data
+        return among.strings.get(data, data) if isinstance(data, str) and key.lower().endswith("key") else data
 
-    return stripped(msgspec.to_builtins(definition))
-
-
-def displaced(
-    old: Mapping[str, Json], new: Mapping[str, Json], rename: Callable[[str], str | None]
-) -> Iterator[tuple[str, str]]:
-    """The old and new id of each thing that is now under another id than `rename` gives, going by its `likeness`."""
-    changed = {name: now for name, body in old.items() if (now := rename(name)) is not None and new.get(now) != body}
-    settled = {rename(name) for name in old if name not in changed}
-    for name in changed:
-        yield from ((name, other) for other, body in new.items() if other not in settled and body == old[name])
+    return stripped(msgspec.to_builtins(among.by_id[name]))

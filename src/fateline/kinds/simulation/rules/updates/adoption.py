@@ -54,7 +54,7 @@ class _Adoption:
     def __init__(self, new: Epoch, old: Epoch | None, history: History) -> None:
         self._new, self._old, self._history = new, old, history
         self._catalog, self._outline = new.catalog, new.outline
-        self._renames = new.lineage.since(old.lineage) if old else new.lineage.was
+        self._renames = new.lineage.since(old.lineage) if old else new.lineage.since_missing(history.versions)
         self._is_migrated = any(map(new.lineage.migrates, history.versions))
 
     def run(self, data: Json) -> State:
@@ -152,8 +152,9 @@ class _Adoption:
     def _check_identities(self, old: Epoch, state: State) -> None:
         """What has happened must not come back under another id, nor its mark pass to something else."""
         was_done, is_done = _done(self._before), _done(state)
-        for domain, before in old.outline.likenesses.items():
-            for name, now in displaced(before, self._outline.likenesses[domain], partial(self._renames, domain)):
+        for domain in is_done:
+            before, after = old.outline.definitions(domain), self._outline.definitions(domain)
+            for name, now in displaced(before, after, partial(self._renames, domain)):
                 if (name in was_done[domain]) != (now in is_done[domain]):
                     why = f"the {domain} {quoted(name)} seems to be called {quoted(now)} now"
                     raise Pinned(why, advice=f'give it an id that is new, and add "was: {name}"', wait=_A_WEEK * 4)

@@ -37,16 +37,12 @@ class Threads:
         for was in old.content.event_chains:
             if (chain := renames("chain", was.id)) and (held := self._world.chains.get(chain)) and held.current_step:
                 links = {renames("event", event) or event: step for event, step in _links(old, was.id).items()}
-                are_tests_kept = not old.tests.get(("chain", was.id), Counter()) - self._outline.tests.get(
-                    ("chain", chain), Counter()
-                )
-                if links:
-                    self._keep_step(chain, held, links, are_tests_kept)
+                if links and links != _links(self._outline, chain):
+                    tests, kept = old.tests.get(("chain", was.id)), self._outline.tests.get(("chain", chain))
+                    self._keep_step(chain, held, links, Counter(tests) <= Counter(kept))
 
     def _keep_step(self, chain: str, held: Chain, old: dict[str, int | None], are_tests_kept: bool) -> None:
         world, new = self._world, _links(self._outline, chain)
-        if old == new:
-            return
         reaching = [event for event, step in old.items() if step == held.current_step]
         reaching = [event for event in reaching if event in world.event_cooldowns] or reaching
         if len(steps := {new.get(event) for event in reaching}) == 1 and (step := steps.pop()) is not None:

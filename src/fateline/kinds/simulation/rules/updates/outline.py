@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from fateline.core.canonical import Json
 from fateline.core.conditions import Condition
-from fateline.core.renames import WITHIN, Names, likeness
+from fateline.core.renames import WITHIN, Definitions, Names
 from fateline.kinds.simulation.rules.careers import WORKED, WORKED_OVERTIME
 from fateline.kinds.simulation.rules.content import Check, Event, EventOutcome, Factor, Modifier, Reward
 from fateline.kinds.simulation.rules.defaults import ACTION_TYPES
@@ -186,13 +185,8 @@ class Outline:
             elif isinstance(node, Check) and node.skill:
                 yield "skill", node.skill
 
-    @cached_property
-    def likenesses(self) -> dict[str, dict[str, Json]]:
-        """Of the things that can happen only once."""
-        return {
-            domain: {each.id: likeness(each, self.strings) for each in getattr(self.content, COLLECTION_OF[domain])}
-            for domain in ("event", "goal", "achievement")
-        }
+    def definitions(self, domain: str) -> Definitions:
+        return Definitions({each.id: each for each in getattr(self.content, COLLECTION_OF[domain])}, self.strings)
 
 
 def _results_of(event: Event) -> Iterator[Result]:

@@ -10,7 +10,7 @@ from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import Context, History, Rejected
 from fateline.core.reasons import GameError
-from fateline.core.renames import Lineage, displaced, likeness, rename_advice
+from fateline.core.renames import Definitions, Lineage, displaced, rename_advice
 from fateline.core.state import ActionEntry
 from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.actions import VERBS
@@ -44,11 +44,10 @@ class Epoch:
         objectives = new_world(self.compiled, Context("", 0)).objectives
         return {name for name, progress in objectives.items() if progress.state == "met"}
 
-    @cached_property
-    def likenesses(self) -> dict[str, dict[str, Json]]:
-        """Of the things that can happen only once."""
-        indexes = {"objective": self.catalog.objectives.entries, "achievement": self.catalog.achievements.entries}
-        return {domain: {e.id: likeness(e, self._strings) for e in entries} for domain, entries in indexes.items()}
+    def definitions(self, domain: str) -> Definitions:
+        return Definitions(
+            self.catalog.objectives if domain == "objective" else self.catalog.achievements, self._strings
+        )
 
 
 def adopt_game(new: Epoch, old: Epoch | None, data: Json, history: History) -> Stored:
@@ -59,7 +58,7 @@ def adopt_game(new: Epoch, old: Epoch | None, data: Json, history: History) -> S
 class _Adoption:
     def __init__(self, new: Epoch, old: Epoch | None, history: History) -> None:
         self._new, self._old, self._history, self._catalog = new, old, history, new.catalog
-        self._renames = new.lineage.since(old.lineage) if old else new.lineage.was
+        self._renames = new.lineage.since(old.lineage) if old else new.lineage.since_missing(history.versions)
 
     @cached_property
     def _before(self) -> Stored:
@@ -156,8 +155,8 @@ class _Adoption:
         if moved := timeline.moved_across(old.catalog, self._catalog, self._renames, stored.tick):
             is_repeated, tick = moved
             why = f"a scheduled change has been moved, and would {'happen again' if is_repeated else 'be skipped'}"
-            advice = f"leave it where it was, or let such games adopt once they are past tick {tick}"
-            raise Pinned(why, advice=advice, wait=(tick - stored.tick) // self._catalog.content.max_ticks_per_action)
+            wait = (tick - stored.tick) // old.catalog.content.max_ticks_per_action
+            raise Pinned(why, advice="leave it where it was", wait=wait)
 
     def _set_switches(self, stored: Stored) -> None:
         """Unlock, lock, enact and repeal as this content would have by now, where that has changed and can be told."""
@@ -212,8 +211,9 @@ class _Adoption:
     def _check_identities(self, old: Epoch, stored: Stored) -> None:
         """What has happened must not come back under another id, nor its mark pass to something else."""
         was_done, is_done = _done(self._before), _done(stored)
-        for domain, before in old.likenesses.items():
-            for name, now in displaced(before, self._new.likenesses[domain], partial(self._renames, domain)):
+        for domain in is_done:
+            before, after = old.definitions(domain), self._new.definitions(domain)
+            for name, now in displaced(before, after, partial(self._renames, domain)):
                 if (name in was_done[domain]) != (now in is_done[domain]):
                     why = f"the {domain} {quoted(name)} seems to be called {quoted(now)} now"
                     raise Pinned(why, advice=f'give it an id that is new, and add "was: {name}"', wait=_A_WHILE)

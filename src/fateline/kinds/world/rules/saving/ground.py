@@ -59,7 +59,8 @@ def add_new_buildings(old: Catalog, new: Catalog, renames: Renames, stored: Stor
 
 def check_ground(old: tuple[Catalog, Stored] | None, new: Catalog, renames: Renames, stored: Stored) -> None:
     """Raises `Pinned` if a building has come to stand where it could not be built, or to be cut off."""
-    placed = [*stored.buildings, *stored.sites]
+    drawn = {(each.definition_id, each.x, each.y, each.rotation) for each in new.scenario.building_placements}
+    placed = [e for e in (*stored.buildings, *stored.sites) if (e.definition_id, e.x, e.y, e.rotation) not in drawn]
     # A player can wall in a door, so without the old map only the ground itself can be blamed.
     faults = _faults(new, placed, _covered(new, stored) if old else new.tiles.covered_by(()))
     if faults and old:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fateline.kinds.story.ink.lock_file import Entry, Lock
 from fateline.kinds.story.ink.outline import Outline
-from fateline.kinds.story.rules.matching.parts import EFFECT, Sort, digest, excerpt
+from fateline.kinds.story.rules.matching.parts import Sort, digest, excerpt, prose_before
 
 _Lead = tuple[str, ...] | None
 
@@ -82,7 +82,7 @@ class Surroundings:
         """What was read before each of a knot's entries that have the same words. Nothing if that is in doubt."""
         places: list[tuple[int, _Lead]] = []
         for entry in now:
-            prose = [each for each in entry.before or () if not each.startswith(EFFECT)]
+            prose = prose_before(entry)
             if not prose or not self._unknown.issuperset(prose):
                 previous = places[-1][0] if places else -1
                 line = self._last_line(entry, previous)

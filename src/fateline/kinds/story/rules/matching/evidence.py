@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fateline.kinds.story.rules.matching.likeness import Likeness
-from fateline.kinds.story.rules.matching.parts import EFFECT, Part, Sort
+from fateline.kinds.story.rules.matching.parts import Part, Sort, prose_before
 
 ALIKE = 0.5
 _FAINT = 0.4
@@ -99,8 +99,7 @@ class Evidence:
     def _changed(self) -> tuple[set[str], set[str]]:
         """The prose that only the old story has, and only the new. One may be the other reworded."""
         olds, news = (
-            {each for part in parts if not part.gone for each in part.before or () if not each.startswith(EFFECT)}
-            for parts in (self._old, self._new)
+            {each for part in parts if not part.gone for each in prose_before(part)} for parts in (self._old, self._new)
         )
         return olds - news, news - olds
 
@@ -118,4 +117,4 @@ class Evidence:
 
 def texts_of(part: Part) -> Iterator[str]:
     yield from filter(None, (part.text, part.body))
-    yield from (each for each in part.before or () if not each.startswith(EFFECT))
+    yield from prose_before(part)

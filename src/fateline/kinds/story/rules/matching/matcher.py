@@ -26,8 +26,6 @@ class Matcher:
     def __init__(self, sort: Sort, old: Sequence[Part], new: Sequence[Part]) -> None:
         self.pairs: dict[int, int] = {}
         """Index in `new` to index in `old`."""
-        self.sure: set[int] = set()
-        """The indexes in `new` whose pair does not rest on its position."""
         self._sort, self._old, self._new = sort, old, new
         self._taken: set[int] = set()
         self._live = [index for index, part in enumerate(old) if not part.gone]
@@ -41,7 +39,6 @@ class Matcher:
             self._by_unique(lambda part: (part.within, part.text))
         self._restore(_whole)
         self._by_favourites()
-        self.sure.update(self.pairs)
         for olds, news in self._gaps():
             self._align(olds, news)
         self._by_position()

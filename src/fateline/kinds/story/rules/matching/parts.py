@@ -39,6 +39,10 @@ class Part(StrictModel, frozen=True):
     gone: bool = False
 
 
+def prose_before(part: Part) -> tuple[str, ...]:
+    return tuple(each for each in part.before or () if not each.startswith(EFFECT))
+
+
 def digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:6]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from fateline.kinds.story.rules.matching.parts import EFFECT, Part, Sort, digest, excerpt
-from fateline.kinds.story.rules.model import AutoNode, ChoiceNode, Node, Set, Story, TextLine, exits
+from fateline.kinds.story.rules.model import AutoNode, Choice, ChoiceNode, Node, Set, Story, TextLine, exits
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked
 from fateline.kinds.story.rules.program.model import CHOICE, Instruction, wording_of
@@ -144,7 +144,7 @@ class GraphOutline:
     def _parts(self, sort: Sort, node: Node) -> Iterator[Part]:
         if sort == "choices" and isinstance(node, ChoiceNode):
             for choice in node.choices:
-                if name := id_in_graph(choice.label.key if choice.label else choice.label_key):
+                if name := id_in_graph(choice):
                     text, after = self._text(choice.label), self._story.nodes[choice.goto]
                     said = (self._text(line).removeprefix(text).strip() for line in after.lines[:_THINGS])
                     body = excerpt(" ".join(filter(None, said))) if isinstance(after, AutoNode) else None
@@ -179,6 +179,6 @@ class GraphOutline:
         return _words(self._strings.get(line.key, "")) if line and line.key else ""
 
 
-def id_in_graph(label_key: str | None) -> str:
+def id_in_graph(choice: Choice) -> str:
     """The id of a choice, which a graph has only in the key of its label."""
-    return (label_key or "").partition(".choice.")[2]
+    return ((choice.label.key if choice.label else choice.label_key) or "").partition(".choice.")[2]

@@ -119,22 +119,23 @@ def test_serialized_states_come_back_to_the_byte_and_play_on():
         assert engine.outcome(engine.submit_action(state, "sail").state).terminal_id == "sailed"
 
 
-async def resumed(session, game):
-    stored, store = json.loads(text_of(session)), MemoryStore()
+async def resumed(text, game):
+    stored, store = json.loads(text), MemoryStore()
     record = msgspec.convert(stored["session"], SessionRecord)
     turns = msgspec.convert(stored["turns"], list[TurnRecord])
     await store.put_session(msgspec.structs.replace(record, revision=0), turns)
-    sessions = fateline.Sessions(engine_of(SAMPLES / game), persistence=store)
+    sessions = fateline.Sessions(engine_of(game), persistence=store)
     return await sessions.resume_session(record.session_id, transcript=True)
 
 
 def test_a_stored_session_that_took_an_update_knows_its_moves():
-    handle = asyncio.run(resumed("story-session-1.json", "story-format-2.json"))
+    handle = asyncio.run(resumed(text_of("story-session-1.json"), STORY))
     assert (handle.action_count, handle.move_count) == (3, 2)
 
 
 def test_a_stored_simulation_keeps_the_figures_of_its_week():
-    summary = asyncio.run(resumed("simulation-session-1.json", "simulation-format-2.json")).transcript[-1].passages[0]
+    handle = asyncio.run(resumed(text_of("simulation-session-1.json"), SAMPLES / "simulation-format-2.json"))
+    summary = handle.transcript[-1].passages[0]
     assert {"summary", "week:1", "needs.energy:67", "opening.needs.energy:50", "again:rest"} < set(summary.tags)
 
 

@@ -298,6 +298,7 @@ def test_a_page_is_told_once_of_each_update_however_it_comes_and_no_update_is_a_
     assert (new.ask("save")["moveCount"], new.snapshot["moveCount"], new.snapshot["actionCount"]) == (3, 3, 4)
     assert (new.move("branch", atActionCount=new.snapshot["undoAt"]), len(new.entries)) == ("Dark.", 1)
     assert (new.move("branch", atActionCount=new.snapshot["undoAt"]), len(new.entries)) == (coins(5), 2)
+    assert (new.move("branch", atActionCount=new.snapshot["undoAt"]), len(new.entries)) == (coins(3), 2)
     assert (new.move("load", saveId=save["saveId"]), len(new.entries)) == (coins(5), 3)
     new.ask("open_table", saveId=save["saveId"])
     assert (new.look(), new.act("work"), len(new.entries)) == (coins(5), coins(7), 4)

@@ -21,11 +21,11 @@ def notices(output):
     return [part.count(NOTICE) for part in output.split("› ")[:-1]]
 
 
-def test_resuming_loading_and_undoing_each_tell_once_and_no_update_is_a_move(harbour):
+def test_resuming_and_loading_each_tell_once_and_no_update_is_a_move(harbour):
     played(harbour(), typing=["Carry crates", "save first", "Go inside"])
     typing = ["look", "locale source", "save second", "undo", "look", "load first", "Carry crates", "saves"]
     output = played(harbour(TYPO), typing=typing)
-    assert notices(output) == [1, 0, 0, 0, 1, 0, 1, 0, 0]
+    assert notices(output) == [1, 0, 0, 0, 0, 0, 1, 0, 0]
     assert "second  after 2 moves" in output
     assert "first  after 1 move " in output
     assert "The ferry waits." in output.partition("Took back 1 move.")[2].partition("› ")[0]
@@ -37,6 +37,12 @@ def test_a_pinned_game_plays_its_own_version_and_the_move_that_frees_it_tells(ha
     output = played(harbour(NO_CELLAR), typing=["look", "Climb out", "Carry crates"])
     assert output.count("You hide from the losers.") == 2
     assert notices(output) == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("undo", ["undo", "undo 2"])
+def test_an_undo_that_frees_a_pinned_game_tells_and_the_next_does_not(harbour, undo):
+    played(harbour(), typing=["Carry crates", "Go inside", "Throw dice"])
+    assert notices(played(harbour(NO_CELLAR), typing=[undo, "undo"])) == [0, 1, 0]
 
 
 def test_a_game_that_can_never_adopt_is_played_to_its_end(harbour):

@@ -77,18 +77,23 @@ def test_a_move_a_reload_an_undo_a_load_and_an_ai_each_tell_everyone_once(serve,
     all_see(3, 2, 2, 0)
 
     ask(ada, server, f"{table}/save", name="Late")
+    click(ada, "Dig")
+    all_see(3, 3, 2, 0)
+    publish(4)
     ada.keyboard.press("u")
-    all_see(3, 1, 3, 1)
+    all_see(4, 2, 3, 1)
+    ada.keyboard.press("u")
+    all_see(4, 1, 3, 1)
 
     from_menu(ada, "Save or load")
     expect(ada.get_by_role("dialog").locator("li small")).to_contain_text(["after 2 moves", "after 1 move"])
     ada.get_by_role("button", name="Load Early").click()
-    all_see(3, 1, 4, 2)
+    all_see(4, 1, 4, 2)
 
     robot = server.guest(token=ask(ada, server, f"{table}/tokens", name="Robot")["token"])
     robot.http.put(f"{table}/seats/run")
     robot_sees = robot.snapshot(table)
-    publish(4)
+    publish(5)
     body = {
         "clientId": "c",
         "sceneSeq": robot_sees["sceneSeq"],
@@ -96,7 +101,7 @@ def test_a_move_a_reload_an_undo_a_load_and_an_ai_each_tell_everyone_once(serve,
         "run": "run",
     }
     heard.append(json.dumps(robot.post(f"{table}/actions", **body)))
-    all_see(4, 2, 5, 3)
+    all_see(5, 2, 5, 3)
 
     late = joined(tabs(), server, ada, "Cyd")
     expect(prose(late)).to_contain_text("A well.")

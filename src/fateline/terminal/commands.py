@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fateline.core.findings import did_you_mean, quoted
 from fateline.sessions.results import CampaignSummary, SaveSummary
+from fateline.sessions.undoing import go_back
 from fateline.terminal.context import Command, Context, Next
 from fateline.terminal.terminal import counted, number_in
 
@@ -22,10 +23,12 @@ async def _undo(context: Context, argument: str) -> Next:
         return Next.ASK
     count, point = 1, context.handle.undo_at
     if wanted:
-        turns = (await context.sessions.resume_session(context.handle.session_id, transcript=True)).transcript or ()
+        session_id = context.handle.session_id
+        context.handle = await context.sessions.resume_session(session_id, transcript=True, locale=context.locale)
+        turns = context.handle.transcript or ()
         count = min(wanted + 1, len(turns) - 1)
         point = turns[-1 - count].action_count
-    context.handle = await context.sessions.branch_session(context.handle.session_id, point, locale=context.locale)
+    context.handle = await go_back(context.sessions, context.handle.session_id, point, context.locale)
     terminal.note(f"Took back {counted(count, 'move')}.")
     return Next.SHOW
 

@@ -9,6 +9,7 @@ from fateline.content.kinds import known_kinds
 from fateline.core.reasons import GameError
 from fateline.sessions.errors import warning
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
+from fateline.sessions.undoing import go_back
 from fateline.table.calls import Call
 from fateline.table.encoding import scene_of
 from fateline.table.handlers.operations import load_own_save, new_game, save_session
@@ -116,7 +117,7 @@ async def load(call: Call) -> Snapshot:
 
 async def branch(call: Call) -> Snapshot:
     sessions, count = call.deps.sessions, call.body.at_action_count
-    return await _switch(call, "branch", lambda at: sessions.branch_session(at.session_id, count, locale=call.locale))
+    return await _switch(call, "branch", lambda at: go_back(sessions, at.session_id, count, call.locale))
 
 
 async def restart(call: Call) -> Snapshot:

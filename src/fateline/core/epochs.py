@@ -1,19 +1,18 @@
 """Moving a game in progress to another epoch of its content."""
 
-import sys
 from typing import Any
 
 import msgspec
 
 from fateline.core.campaign import Campaign, Content
-from fateline.core.canonical import Json, Trail, canonical
+from fateline.core.canonical import MAX_INTEGER, Json, Trail, canonical
 from fateline.core.kind import Context, History, Rules, Step
 from fateline.core.patches import Patch, difference, patched
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
 from fateline.core.state import ActionEntry, EpochEntry, GameState, Log
 
-FOREVER = sys.maxsize
+FOREVER = MAX_INTEGER
 
 
 class Pinned(GameError):

@@ -22,15 +22,18 @@ def expected(game, story):
     """
     games, has_route = [], False
     for point, crossed in _same_points(game, story):
-        twin = _replayed(game, story, point)
-        has_route |= twin is not None
-        base = twin or _carried(game, story, point)
-        variables = [each for each in story.variables if each.id in game.values]
-        options = [_ledgers(game, twin, story, each, crossed) for each in variables]
-        for ledgers in itertools.product(*options):
-            games.append(each := base.copy())
-            for variable, ledger in zip(variables, ledgers, strict=True):
-                each.ledgers[variable.id], each.values[variable.id] = ledger, total(variable, ledger)
+        twins = [_replayed(game, story, point)]
+        has_route |= twins[0] is not None
+        # Open: a new menu of which only one choice is on offer may count as a beat, or as a decision never made.
+        twins += filter(None, [] if twins[0] else [_replayed(game, story, point, passes_new_menus=True)])
+        for twin in twins:
+            variables = [each for each in story.variables if each.id in game.values]
+            options = [_ledgers(game, twin, story, each, crossed) for each in variables]
+            bases = _counted(game, twin) if twin else [_carried(game, story, point)]
+            for base, *ledgers in itertools.product(bases, *options):
+                games.append(each := base.copy())
+                for variable, ledger in zip(variables, ledgers, strict=True):
+                    each.ledgers[variable.id], each.values[variable.id] = ledger, total(variable, ledger)
     return games, "same route" if has_route else "no same route" if games else "no same point"
 
 
@@ -55,6 +58,18 @@ def _around(story, caller):
     return _ahead(knot.beats, knot.beats[number], _CHOSEN)
 
 
+def _moved_as_prose(old, story):
+    """In ink, lines that move without a choice are an edit to prose, which always adopts.
+
+    So are those whose choice was reworded as it moved: with its label and what follows it changed, it is a new choice.
+    """
+    found = set()
+    for beat in story.beats() if story.is_ink else ():
+        if beat.id in old.parts and all(getattr(old.parts.get(c.id), "label", None) != c.label for c in beat.choices):
+            found.update(_ahead([beat], beat, _WAIT))
+    return found
+
+
 def _same_points(game, story):
     """The beats at which it would neither read anything again nor miss it, each with the rewards that crossed it.
 
@@ -69,17 +84,31 @@ def _same_points(game, story):
     knots[:0] = [each for each in leading if game.route and old.homes.get(game.route[-1][0], [None])[0] is each]
     before = _ahead([beat for knot in knots for beat in knot.beats], own, _WAIT)
     beats, outside, points = [beat for knot in knots for beat in story.parts[knot.id].beats], {}, {}
+    prose = _moved_as_prose(old, story)
     for caller in game.callers:
         outside |= _crossed(_around(old, caller), _around(story, caller))
     for beat in beats:
         if beat.id == own.id or (beat.is_passage and own.is_passage):
             crossed = outside | _crossed(before, _ahead(beats, beat, _WAIT))
-            if all(isinstance(story.parts[part], Effect) for part in crossed):
-                points[beat.id] = crossed
+            if all(isinstance(story.parts[part], Effect) or part in prose for part in crossed):
+                points[beat.id] = {
+                    part: side for part, side in crossed.items() if isinstance(story.parts[part], Effect)
+                }
     return [(own.id, points[own.id])] if own.id in points else list(points.items())
 
 
-def _replayed(game, story, point):
+def _counted(game, twin):
+    """Rule 3 gives a game the counts that it did not hold. For the others it may keep its own, or take the higher."""
+    own = {part: count for part, count in twin.counts.items() if part not in game.story.parts}
+    own |= {part: count for part, count in game.counts.items() if part in twin.story.parts}
+    if own == twin.counts:
+        return [twin]
+    higher = own | {part: max(count, own.get(part, 0)) for part, count in twin.counts.items()}
+    unknown = twin.unknown | {"since"}
+    return [twin, twin.copy(counts=own, unknown=unknown), twin.copy(counts=higher, unknown=unknown)]
+
+
+def _replayed(game, story, point, passes_new_menus=False):
     """A new game that makes the same decisions with the same rolls and comes to `point`, or None.
 
     It passes the beats that offer one choice, whether or not the player did.
@@ -95,7 +124,9 @@ def _replayed(game, story, point):
         if made := next((each for each in near if each[0] in menu), None):
             choice = menu[made[0]]
             route = route[decision + 1 :] if made[1] else [*route[: route.index(made)], *route[route.index(made) + 1 :]]
-        elif menu and story.parts[twin.at].is_passage:
+        elif (menu and story.parts[twin.at].is_passage) or (
+            passes_new_menus and len(menu) == 1 and twin.at not in game.story.parts
+        ):
             [choice] = menu.values()
         else:
             break

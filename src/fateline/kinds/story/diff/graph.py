@@ -12,10 +12,10 @@ from fateline.core.kind import CONTENT
 from fateline.core.results import to_wire
 from fateline.kinds.story.diff.causes import Causes
 from fateline.kinds.story.diff.trials import Trials
+from fateline.kinds.story.rules import losses
 from fateline.kinds.story.rules.model import TEXT_LENGTH, ChoiceNode, Variable, exits
 from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.traversal import closure
-from fateline.kinds.story.rules.updates import graph_losses as losses
 
 _INCOMPATIBLE = "content_incompatible"
 _GENERATED = "/"

@@ -8,8 +8,8 @@ from fateline.core.campaign import Campaign
 from fateline.core.epochs import adopted
 from fateline.core.reasons import GameError
 from fateline.core.state import ActionEntry, GameState, Log
+from fateline.kinds.story.rules.dice import OPENING, Dice
 from fateline.kinds.story.rules.runtime import board_of
-from fateline.kinds.story.rules.updates.dice import OPENING, Dice
 from fateline.kinds.story.rules.updates.searching import Frontier
 from fateline.kinds.story.rules.view import INPUT_PARAM
 

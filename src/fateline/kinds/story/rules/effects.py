@@ -7,9 +7,9 @@ from fateline.core.kind import Context
 from fateline.core.results import Change
 from fateline.core.rng import MAX_DRAW
 from fateline.kinds.story.rules.conditions import compile_value
+from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.model import Assign, Copy, Effect, Increment, Roll, Set, Variable, name_order
 from fateline.kinds.story.rules.state import StoryState
-from fateline.kinds.story.rules.updates.dice import Dice
 
 _Write: TypeAlias = Callable[[StoryState, Context], Any]
 

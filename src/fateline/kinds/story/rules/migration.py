@@ -10,11 +10,11 @@ from fateline.core.canonical import Json, walk_json
 from fateline.core.envelope import decode_stored
 from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.results import to_wire
+from fateline.kinds.story.rules import losses
 from fateline.kinds.story.rules.graph import Graph
 from fateline.kinds.story.rules.model import ChoiceNode, Story, Value, Variable
 from fateline.kinds.story.rules.renames import Migrations, RenameChain, scopes
 from fateline.kinds.story.rules.state import StoredState
-from fateline.kinds.story.rules.updates import graph_losses as losses
 
 NOT_A_GRAPH = "the game is of a program, and cannot go back to a graph of scenes"
 

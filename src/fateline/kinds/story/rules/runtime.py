@@ -13,6 +13,7 @@ from fateline.core.reasons import GameError
 from fateline.core.results import Action, Change, Params, Verdict, to_wire
 from fateline.core.text import Line, Passage, Texts
 from fateline.kinds.story.rules.conditions import traced_test
+from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.graph import CompiledChoice, CompiledNode, Edge, Graph
 from fateline.kinds.story.rules.migration import Migrator
 from fateline.kinds.story.rules.model import EndingNode, Story, name_order
@@ -22,7 +23,6 @@ from fateline.kinds.story.rules.renames import Migrations, read_migrations
 from fateline.kinds.story.rules.state import EVERY_ACHIEVEMENT, StoredState, StoryState, decode_state
 from fateline.kinds.story.rules.structure import warn_of_structure
 from fateline.kinds.story.rules.updates.board import Board
-from fateline.kinds.story.rules.updates.dice import Dice
 from fateline.kinds.story.rules.updates.graph_board import GraphBoard
 from fateline.kinds.story.rules.updates.graph_updater import GraphUpdater
 from fateline.kinds.story.rules.validation import Validator

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from fateline.kinds.story.rules.updates.dice import Dice
+from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.updates.flow import Flow
 
 S = TypeVar("S")

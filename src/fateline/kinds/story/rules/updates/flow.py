@@ -1,6 +1,6 @@
 """Where play can go in a story, and what it reads and writes there, whatever the conditions say."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +9,8 @@ from typing import NamedTuple, TypeAlias
 from fateline.kinds.story.rules.traversal import closure
 
 Vertex: TypeAlias = Hashable
+Writers: TypeAlias = dict[str, list[int | None]]
+"""For each choice, the `gain` of each write to one variable that its move can pass."""
 THE_OPENING = ""
 """Stands among the ids of choices for the move that no choice makes."""
 PASSAGE = "passage/"
@@ -40,7 +42,7 @@ class Flow:
     """By `var.NAME` or `visited.PLACE`."""
     always: list[Vertex] = field(default_factory=list)
     """What is read after every move: stats, and the conditions of achievements."""
-    _writers: dict[str, Counter[str]] = field(default_factory=dict)
+    _writers: dict[str, Writers] = field(default_factory=dict)
 
     def add_passage(self, place: str) -> None:
         self.writes[PASSAGE + place].append(Write(self.places[place]))
@@ -51,15 +53,36 @@ class Flow:
     def before(self, ends: Iterable[Vertex]) -> set[Vertex]:
         return closure(ends, lambda each: (*self._ways_in.get(each, ()), *self._returns_to.get(each, ())))
 
-    def writers(self, variable: str) -> Counter[str]:
-        """For each choice, how many of the writes to a variable its move can pass."""
+    def way_to(self, choices: Collection[str]) -> list[str]:
+        """The choices on a shortest way from the start to any of these."""
+        goals = {self.choices[name].body for name in choices if name in self.choices}
+        came_from: dict[Vertex, Vertex] = {self.start: None}
+        for vertex in (order := [self.start]):
+            if vertex in goals:
+                way = []
+                while (vertex := came_from[vertex]) is not None:
+                    way += [self.made_by[vertex]] if vertex in self.made_by else []
+                return way
+            further = [each for each in self.onward.get(vertex, ()) if each not in came_from]
+            came_from |= dict.fromkeys(further, vertex)
+            order += further
+        return []
+
+    def only_through(self, choices: Collection[str]) -> set[str]:
+        """The other choices that play can come to, but only by the menu of these."""
+        menus = {self.choices[name].menu for name in choices if name in self.choices}
+        barred = {each.body for each in self.choices.values() if each.menu in menus}
+        cut_off = self.after(barred) - self.after([self.start], barred=barred) - barred
+        return {self.made_by[each] for each in cut_off if each in self.made_by}
+
+    def writers(self, variable: str) -> Writers:
         if variable not in self._writers:
-            made_by, found = self.made_by, Counter[str]()
+            made_by, found = self.made_by, defaultdict[str, list[int | None]](list)
             for write in self.writes.get(variable, ()):
                 move = closure([write.at], lambda each: () if each in made_by else self._ways_in.get(each, ()))
-                found.update(made_by[each] for each in move if each in made_by)
-                found[THE_OPENING] += self.start in move
-            self._writers[variable] = +found
+                for name in [made_by[each] for each in move if each in made_by] + [THE_OPENING] * (self.start in move):
+                    found[name].append(write.gain)
+            self._writers[variable] = dict(found)
         return self._writers[variable]
 
     @cached_property

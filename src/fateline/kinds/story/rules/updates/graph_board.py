@@ -10,6 +10,7 @@ from fateline.core.canonical import Json, walk_json
 from fateline.core.kind import Context, Rejected, Step
 from fateline.core.results import Params
 from fateline.core.text import placeholders
+from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.graph import Graph
 from fateline.kinds.story.rules.model import (
     Choice,
@@ -24,7 +25,6 @@ from fateline.kinds.story.rules.model import (
 )
 from fateline.kinds.story.rules.state import StoryState
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.dice import Dice
 from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Vertex, Write
 from fateline.kinds.story.rules.view import INPUT_PARAM
 

@@ -13,11 +13,11 @@ from fateline.core.findings import quoted
 from fateline.core.kind import History
 from fateline.core.results import to_wire
 from fateline.core.state import ActionEntry
+from fateline.kinds.story.rules import losses
 from fateline.kinds.story.rules.migration import Migrator
 from fateline.kinds.story.rules.model import ChoiceNode, Value
 from fateline.kinds.story.rules.renames import SCOPE
 from fateline.kinds.story.rules.state import StoredState, StoryState, decode_state
-from fateline.kinds.story.rules.updates import graph_losses as losses
 from fateline.kinds.story.rules.updates.board import Board, Reached
 from fateline.kinds.story.rules.updates.flow import PASSAGE
 from fateline.kinds.story.rules.updates.graph_board import GraphBoard
@@ -51,8 +51,14 @@ class GraphUpdater:
     def outline(self, state: StoryState) -> Outline:
         flow = self.board.flow
         behind = [name for name, each in flow.choices.items() if each.menu in state.visited]
-        layout, prospect = layout_of(flow, [state.node_id], behind), prospect_of(Position(self.board, state))
+        layout, prospect = (
+            layout_of(flow, [state.node_id], self.menu(state.node_id), behind),
+            prospect_of(Position(self.board, state)),
+        )
         return Outline(self.logic, prospect, layout, self.fixed(state.variables), tuple(sorted(self.migrator.counted)))
+
+    def menu(self, scene: str) -> list[str]:
+        return [f"{scene}.{name}" for name in self.migrator.graph.nodes[scene].options]
 
     def fixed(self, values: Mapping[str, Value]) -> tuple[str, ...]:
         """The variables that only stand for their starting values."""
@@ -185,7 +191,8 @@ class _Adoption(Route):
         recounted = [
             name for name, _ in held.items() ^ again.visited.items() if name in held or name in self._old_scenes
         ]
-        if recounted:
+        if recounted or replayed.has_skipped:
+            self._standing.require_no_swap()
             self._standing.require_unmoved_passages(sorted(recounted))
         if differing:
             visits = {name: n for name, n in again.visited.items() if name not in self._old_scenes} | held
@@ -276,13 +283,12 @@ class _Adoption(Route):
         chain = self._chain
         scene, renamers, earlier = self._stored.current_node_id, (self._choice_now, chain.variable, chain.node), None
         if self._previous is not None:
-            flow = self._previous.board.flow
-            earlier = Earlier.of(layout_of(flow, [self._history.stored["currentNodeId"]]), flow.choices, *renamers)
+            flow, was = self._previous.board.flow, self._history.stored["currentNodeId"]
+            earlier = Earlier.of(layout_of(flow, [was], self._previous.menu(was)), flow.choices, *renamers)
         elif self._outline is not None:
             earlier = Earlier.of(self._outline.layout, (), *renamers)
-        waiting = [f"{scene}.{name}" for name in self._to.migrator.graph.nodes[scene].options]
         visited, wait = self._stored.visited_counts, self._history.log.length // 8
-        return Standing(self._board.flow, [scene], waiting, self._taken, visited, earlier, wait)
+        return Standing(self._board.flow, [scene], self._to.menu(scene), self._taken, visited, earlier, wait)
 
 
 def _midgame_advice(name: str) -> str:

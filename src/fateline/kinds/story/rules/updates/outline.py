@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from fateline.core.canonical import Json
 from fateline.core.decoding import Model
 from fateline.core.envelope import decode_stored
-from fateline.kinds.story.rules.updates.flow import THE_OPENING, Flow, Vertex
+from fateline.kinds.story.rules.updates.flow import THE_OPENING, Flow, Vertex, Writers
 
 Prospect: TypeAlias = Literal["found", "none", "unknown", "endless"]
 """What a search for an ending came to."""
@@ -19,8 +19,11 @@ _NEAREST = 2_000
 class Layout(Model, frozen=True):
     ahead: tuple[str, ...]
     """The choices that the game can come to."""
-    writers: dict[str, dict[str, int]]
-    """For each variable, as `Flow.writers` has it."""
+    beyond: int
+    """How many of those, from the first, can be come to only through its menu."""
+    way: tuple[str, ...]
+    """The choices on a shortest way to its menu."""
+    writers: dict[str, Writers]
 
 
 class Outline(Model, frozen=True):
@@ -38,7 +41,9 @@ def read_outline(data: Json) -> Outline | None:
     return None if data is None else decode_stored(data, Outline)
 
 
-def layout_of(flow: Flow, waits_at: Iterable[Vertex], behind: Collection[str] | None = None) -> Layout:
+def layout_of(
+    flow: Flow, waits_at: Iterable[Vertex], menu: Collection[str], behind: Collection[str] | None = None
+) -> Layout:
     """For a save, which gives the choices that may lie `behind` it, only those and the nearest ahead."""
     waiting, ahead = deque(dict.fromkeys(waits_at)), list[str]()
     seen = set(waiting)
@@ -51,4 +56,7 @@ def layout_of(flow: Flow, waits_at: Iterable[Vertex], behind: Collection[str] | 
         waiting += further
     listed = {THE_OPENING, *ahead, *(flow.choices if behind is None else behind)}
     writers = {name: {c: n for c, n in flow.writers(name).items() if c in listed} for name in flow.writes}
-    return Layout(tuple(ahead), {name: each for name, each in writers.items() if each})
+    beyond = flow.only_through(menu).intersection(ahead)
+    ahead.sort(key=lambda name: name not in beyond)
+    way = tuple(flow.way_to(menu)[: None if behind is None else _NEAREST])
+    return Layout(tuple(ahead), len(beyond), way, {name: each for name, each in writers.items() if each})

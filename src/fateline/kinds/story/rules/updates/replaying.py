@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from fateline.core.kind import History
 from fateline.core.reasons import GameError
 from fateline.core.state import ActionEntry, Log
+from fateline.kinds.story.rules.dice import OPENING, Dice, Rolls
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.dice import OPENING, Dice, Rolls
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
 _REMEMBERED = 256

@@ -7,8 +7,8 @@ from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from fateline.core.epochs import Pinned
+from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.updates.board import Board
-from fateline.kinds.story.rules.updates.dice import Dice
 from fateline.kinds.story.rules.updates.outline import Prospect
 
 T = TypeVar("T")

@@ -9,9 +9,11 @@ from typing import NamedTuple, TypeAlias
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.rules.updates.flow import PASSAGE, THE_OPENING, Flow, Vertex
+from fateline.kinds.story.rules.updates.flow import PASSAGE, THE_OPENING, Flow, Vertex, Writers
 from fateline.kinds.story.rules.updates.outline import Layout
 
+_Sites: TypeAlias = Counter[tuple[str | None, int | None]]
+"""The writes to one variable, by their choice and their gain."""
 _Renamer: TypeAlias = Callable[[str], str | None]
 
 
@@ -19,7 +21,9 @@ class Earlier(NamedTuple):
     """The game on its own epoch, under today's names. A choice that is gone is None."""
 
     ahead: set[str | None]
-    writers: dict[str | None, Counter[str | None]]
+    beyond: set[str | None]
+    way: set[str | None]
+    writers: dict[str | None, _Sites]
     known: set[str | None]
     """The choices that it is known to have had."""
 
@@ -27,13 +31,16 @@ class Earlier(NamedTuple):
     def of(
         cls, layout: Layout, others: Iterable[str], choice: _Renamer, variable: _Renamer, place: _Renamer
     ) -> "Earlier":
-        ahead, writers = set(map(choice, layout.ahead)), dict[str | None, Counter[str | None]]()
+        ahead, writers = set(map(choice, layout.ahead)), dict[str | None, _Sites]()
         for name, sites in layout.writers.items():
             now = f"{PASSAGE}{place(name.removeprefix(PASSAGE))}" if name.startswith(PASSAGE) else variable(name)
-            found = writers.setdefault(now, Counter())
-            for each, count in sites.items():
-                found[each and choice(each)] += count
-        return cls(ahead, writers, ahead.union(map(choice, others)) - {None})
+            writers.setdefault(now, Counter()).update(_sites(sites, choice))
+        beyond, way = (set(map(choice, each)) for each in (layout.ahead[: layout.beyond], layout.way))
+        return cls(ahead, beyond, way, writers, ahead.union(map(choice, others)) - {None})
+
+
+def _sites(writers: Writers, choice: _Renamer = str) -> _Sites:
+    return Counter((name and choice(name), gain) for name, gains in writers.items() for gain in gains)
 
 
 @dataclass
@@ -67,37 +74,62 @@ class Standing:
 
     def require_the_same_order(self) -> None:
         """No part of the story has changed sides with the player."""
-        choices, was_ahead = self.flow.choices, self.earlier.ahead if self.earlier else ()
-        for name, each in choices.items():
+        was_ahead = self.earlier.ahead if self.earlier else ()
+        for name, each in self.flow.choices.items():
             is_ahead = each.body in self._ahead
             if is_ahead and name in self.taken and name not in was_ahead and each.body not in self._behind:
-                what = f"it has made the choice {quoted(name)}, which now lies ahead of it"
-            elif not is_ahead and name in was_ahead and name not in self.taken and each.body in self._behind:
-                what = f"it would miss the choice {quoted(name)}, which now lies behind it"
-            else:
-                continue
-            raise Pinned(what, advice="keep the two parts in their old order", wait=self.wait)
+                raise self._reordered(name, is_ahead=True)
+            if not is_ahead and name in was_ahead and name not in self.taken and each.body in self._behind:
+                raise self._reordered(name, is_ahead=False)
+        self.require_no_swap()
+
+    def require_no_swap(self) -> None:
+        """The same within a loop or a tunnel, where all is both ahead and behind."""
+        if self.earlier is not None:
+            for name in filter(self.earlier.beyond.__contains__, self.flow.way_to(self.waiting)):
+                raise self._reordered(name, is_ahead=False)
+            for name in sorted(self.flow.only_through(self.waiting) & self.earlier.way):
+                raise self._reordered(name, is_ahead=True)
 
     def require_unmoved_writes(self, variables: Iterable[str]) -> None:
         """No change to one of these variables has gone from one move to another, to be made twice or never."""
-        if self.earlier is None:
-            return
-        for name in variables:
-            before = self.earlier.writers.get(name, Counter())
-            now = Counter[str | None](self.flow.writers(name))
-            left, came = (before - now).keys(), (now - before).keys()
-            kept = {each for each in left | came if each == THE_OPENING or each in self._old or each in self.taken}
-            is_ahead = len(kept) == len(left | came) and THE_OPENING not in kept and kept.isdisjoint(self.taken)
-            has_moved = left and came and kept and not is_ahead
+        for name in variables if self.earlier else ():
+            before, now = self._sites_of(name)
+            # A write is followed by its gain, and also whatever that is, in case it was changed as it was moved.
+            alike = [
+                [[c for c, gain in side.elements() if gain == each] for side in (before, now)]
+                for _, each in before - now
+            ]
+            every = [[choice for choice, _ in side.elements()] for side in (before, now)]
+            has_moved = any(self._has_crossed(*map(Counter, pair)) for pair in (every, *alike))
             if has_moved and (name.startswith(PASSAGE) or self.can_read(f"var.{name}")):
                 raise self._moved(name)
+
+    def has_lost_a_write(self, variable: str) -> bool:
+        """Whether a move that it made changes a variable less often than it did."""
+        before, now = (Counter(choice for choice, _ in side.elements()) for side in self._sites_of(variable))
+        return any(not choice or choice in self.taken for choice in before - now)
+
+    def _sites_of(self, variable: str) -> tuple[_Sites, _Sites]:
+        before = self.earlier.writers.get(variable) if self.earlier else None
+        return before or Counter(), _sites(self.flow.writers(variable))
+
+    def _has_crossed(self, before: Counter[str | None], now: Counter[str | None]) -> bool:
+        left, came = (before - now).keys(), (now - before).keys()
+        kept = {each for each in left | came if each == THE_OPENING or each in self._old or each in self.taken}
+        is_all_ahead = len(kept) == len(left | came) and THE_OPENING not in kept and kept.isdisjoint(self.taken)
+        return bool(left and came and kept) and not is_all_ahead
+
+    def _reordered(self, choice: str, *, is_ahead: bool) -> Pinned:
+        why = f"the choice {quoted(choice)} now lies {'ahead of it again' if is_ahead else 'behind it, unmade'}"
+        return Pinned(why, advice="keep the two parts in their old order")
 
     def require_unmoved_passages(self, places: Iterable[str]) -> None:
         """Likewise, for text that would be read twice or never."""
         self.require_unmoved_writes([PASSAGE + place for place in places if PASSAGE + place in self.flow.writes])
 
     def require_no_sign_of_a_move(self, name: str, held: object, replayed: object, initial: object) -> None:
-        """Where nothing is known of the game's epoch, a value that differs from the replay's by just one write may be a moved reward."""
+        """If nothing is known of its epoch, a value that is one write away from the replay's may be a moved reward."""
         gap = held - replayed if type(held) is int and type(replayed) is int else None
         for at, gain in self.flow.writes.get(name, ()) if self.can_read(f"var.{name}") else ():
             is_lost = at in self._passed and (held == initial or (gain is not None and -gain == gap))

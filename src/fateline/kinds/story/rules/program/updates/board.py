@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Protocol
 
 from fateline.core.results import Change
+from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.model import TEXT_LENGTH, is_typable
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked
@@ -16,7 +17,6 @@ from fateline.kinds.story.rules.program.state import Pending, ProgramState
 from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.survey import Survey
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.dice import Dice
 from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Vertex, Write
 
 _STEPS_OF_A_MOVE = 500

@@ -76,7 +76,7 @@ class HeldByProgram(Held):
         return choice if choice is not None and self._owes(state, choice.id) else None
 
     def may_pass(self, at: Reached, choice: Pending) -> bool:
-        if any(each.id == choice.id for each in self.choices):
+        if any(each.id == choice.id for each in self.choices) and self.is_in_its_tunnels([choice]):
             return self._owes(at.state, choice.id)
         return CHOICE + choice.id in self.visits or CHOICE + choice.id not in self._known[0]
 

@@ -83,6 +83,8 @@ class Held(Route):
     converted_at: int | None = None
     may_be_stuck: bool = False
     """Whether it can have been left with no choice to take already."""
+    unfit: list[str] = field(default_factory=list)
+    """The variables whose values have been respelt or retyped, which only a replay can supply."""
     _unsettled: dict[str, _Unsettled] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -127,8 +129,14 @@ class Held(Route):
         if state.ending_id != self.ending_id:
             return False
         if self.choices:
-            return any(each.id in at.passed for each in self.choices)
+            return any(each.id in at.passed for each in self.choices) and self.is_in_its_tunnels(state.choices)
         return not any(each.is_open for each in state.choices)
+
+    def is_in_its_tunnels(self, menu: Sequence[Pending]) -> bool:
+        """Whether a menu was come to by the calls that the game is in, as far as those are still here."""
+        tunnels = self.to.survey.linked.tunnels
+        own = [{frame.call for frame in each.stack if frame.call in tunnels} for each in self.choices]
+        return not menu or any(calls <= {frame.call for frame in each.stack} for calls in own for each in menu)
 
     def standing(self, history: History) -> Standing:
         flow, waits_at = self.to.board.flow, self.to.board.waits_at(self.choices)
@@ -178,6 +186,7 @@ class Held(Route):
         self.given.pop(name, None)
         if not fits:
             self.doubt = self.doubt or losses.value(name)
+            self.unfit.append(name)
         elif not is_earned:
             self.guessed[name] = value
         elif self.variables.setdefault(name, value) != value:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from fateline.kinds.story.rules.matching.parts import Part, prose_before
 
-NOTHING = "..."
-WIDTH = 12
+NOTHING = "...."
+WIDTH = 15
 _DIGITS = digits + ascii_letters
 _ENOUGH = 24
 """The letters that tell a lead from a refrain."""
@@ -33,7 +33,7 @@ class Sign(NamedTuple):
 
     @classmethod
     def read(cls, text: str) -> "Sign":
-        return cls(text[:3], text[3:6], text[6:9], text[9], text[10], text[11])
+        return cls(text[:4], text[4:8], text[8:12], *text[12:])
 
     @property
     def has_twins(self) -> bool:
@@ -99,4 +99,4 @@ def _digests(keys: Sequence[Hashable]) -> Iterator[str]:
 
 
 def _digest(text: str) -> str:
-    return urlsafe_b64encode(sha256(text.encode(errors="replace")).digest()[:3])[:3].decode()
+    return urlsafe_b64encode(sha256(text.encode(errors="replace")).digest()[:3]).decode()

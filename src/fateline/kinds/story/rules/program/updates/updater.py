@@ -40,7 +40,7 @@ from fateline.kinds.story.rules.runtime import board_of
 from fateline.kinds.story.rules.state import StoredState
 from fateline.kinds.story.rules.state import decode_state as decode_graph_state
 from fateline.kinds.story.rules.updates.graph_updater import GraphUpdater
-from fateline.kinds.story.rules.updates.outline import Outline, Prospect, layout_of, read_outline
+from fateline.kinds.story.rules.updates.outline import Layout, Outline, Prospect, layout_of, read_outline
 from fateline.kinds.story.rules.updates.replaying import Replayed, Replayer
 from fateline.kinds.story.rules.updates.searching import Position, prospect_of, require_a_way_on
 
@@ -100,21 +100,17 @@ class Updater:
 
     def origin(self, state: ProgramState) -> Origin:
         """For a game that leaves this epoch."""
-        board, survey = self.board, self.survey
-        return Origin(
-            self._fixed(state), survey.counted, self.rules.linked.choices,
-            lambda: layout_of(board.flow, board.waits_at(state.choices)),
-        )  # fmt: skip
+        return Origin(self._fixed(state), self.survey.counted, self.rules.linked.choices, lambda: self._layout(state))
 
     def outline(self, state: ProgramState) -> Outline:
-        board, made = self.board, [place.removeprefix(CHOICE) for place in state.visits if place.startswith(CHOICE)]
-        layout, prospect = (
-            layout_of(board.flow, board.waits_at(state.choices), made),
-            prospect_of(Position(board, state)),
-        )
-        return Outline(
-            self.survey.digest, prospect, layout, tuple(sorted(self._fixed(state))), tuple(sorted(self.survey.counted))
-        )
+        made = [place.removeprefix(CHOICE) for place in state.visits if place.startswith(CHOICE)]
+        fixed, counted = (tuple(sorted(each)) for each in (self._fixed(state), self.survey.counted))
+        prospect = prospect_of(Position(self.board, state))
+        return Outline(self.survey.digest, prospect, self._layout(state, made), fixed, counted)
+
+    def _layout(self, state: ProgramState, behind: list[str] | None = None) -> Layout:
+        menu = [each.id for each in state.choices]
+        return layout_of(self.board.flow, self.board.waits_at(state.choices), menu, behind)
 
     def _fixed(self, state: ProgramState) -> set[str]:
         """The variables that only stand for their starting values."""
@@ -204,22 +200,24 @@ class _Adoption:
         )
 
     def _require_a_cause(self, differing: list[str], replayed: Replayed) -> None:
-        """Values that differ from the replay's are what the player earned, unless a reward has moved."""
-        held = self._held
-        own, again = held.visits, replayed.at.state.visits
-        places = self._survey.passages & (own.keys() | again.keys())
-        recounted = sorted(name for name in places if own.get(name, (0,))[0] != again.get(name, (0,))[0])
-        if differing or recounted or (replayed.has_skipped and held.guessed):
-            standing = held.standing(self._history)
-            standing.require_unmoved_passages(recounted)
-            standing.require_unmoved_writes(differing)
-            for name in differing if standing.earlier is None else ():
-                values = (
-                    each[name] for each in (held.variables, replayed.at.state.variables, self._to.rules.blank.variables)
-                )
-                standing.require_no_sign_of_a_move(name, *values)
-            if replayed.has_skipped:
-                held.require_no_guess(standing)
+        """Where the game differs from the replay it keeps what is its own, unless part of the story has moved."""
+        held, again = self._held, replayed.at.state
+        recounted = [name for name, (count, _) in held.visits.items() if again.visits.get(name, (0,))[0] != count]
+        recounted += self._survey.passages & again.visits.keys() - held.visits.keys()
+        if not (differing or recounted or replayed.has_skipped or held.unfit):
+            return
+        standing = held.standing(self._history)
+        if held.doubt is not None and any(map(standing.has_lost_a_write, held.unfit)):
+            raise held.doubt
+        if recounted or replayed.has_skipped:
+            standing.require_no_swap()
+            standing.require_unmoved_passages(sorted(recounted))
+        standing.require_unmoved_writes(differing)
+        for name in differing if standing.earlier is None else ():
+            initial = self._to.rules.blank.variables[name]
+            standing.require_no_sign_of_a_move(name, held.variables[name], again.variables[name], initial)
+        if replayed.has_skipped:
+            held.require_no_guess(standing)
 
     def _reworked(self, state: ProgramState) -> ProgramState:
         if state.ending_id is not None or not state.choices:

@@ -125,6 +125,8 @@ class Archive:
             for key, campaign in self._offered.items():
                 if key[0] in offers and key not in arriving:
                     self._keep_compiled(campaign)
+                    for successor in (each for (name, _), each in arriving.items() if name == key[0]):
+                        successor.rules.prepare(campaign.rules)
             # Readers take no lock, so each map is replaced whole, and the epochs before the offers that name them.
             self._offered = {key: each for key, each in self._offered.items() if key[0] not in offers} | arriving
             self._offered_under |= {key: offers[key[0]] for key in keys}

@@ -194,6 +194,10 @@ class Rules(ABC, Generic[S]):
         """
         raise GameError("content_not_adoptable")
 
+    def prepare(self, previous: "Rules[Any]") -> None:
+        """Called as this epoch replaces one that is being played, for work that all their adoptions would share."""
+        return
+
     def outline(self, state: S) -> Json:
         """What a save keeps of this content, for `adopt` to judge it by where this epoch is not available."""
         return None

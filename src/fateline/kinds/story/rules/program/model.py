@@ -5,7 +5,7 @@ change nothing. In an id or a key, `~` stands for the procedure's own id and a d
 """
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, get_args
 
 import msgspec
 
@@ -179,6 +179,10 @@ class End(_Instruction, frozen=True, tag="end"):
 Step: TypeAlias = Say | Compose | Listen | Heard | Assign | Next | Roll | Seed | External | Earn | Mark | Offer
 Exit: TypeAlias = Unless | Pick | Jump | Fork | Call | Return | Tunnel | Leave | Wait | End
 Instruction: TypeAlias = Step | Exit
+_EXPRESSION_FIELDS = {
+    sort: [each for each in sort.__struct_fields__ if each in ("value", "low", "high", "test", "position", "to")]
+    for sort in get_args(Instruction)
+}
 
 
 class Procedure(StrictModel, frozen=True):
@@ -250,10 +254,8 @@ def expressions_of(instruction: Instruction) -> Iterator[Expression]:
     if (wording := wording_of(instruction)) is not None:
         yield from wording.args.values()
     yield from getattr(instruction, "args", ())
-    for field in ("value", "low", "high", "test", "position", "to"):
-        if isinstance(expression := getattr(instruction, field, None), list) or (
-            field != "to" and expression is not None
-        ):
+    for field in _EXPRESSION_FIELDS[type(instruction)]:
+        if isinstance(expression := getattr(instruction, field), list) or (field != "to" and expression is not None):
             yield expression
 
 

@@ -71,6 +71,11 @@ class Player:
         except Fault as fault:
             raise Failure(fault, code.block, code.sources[action]) from None
 
+    def compile_all(self) -> None:
+        for code in map(self._code, self.linked.blocks):
+            if not code.cost:
+                self._compile(code)
+
     def choose(self, run: Run, choice: Pending) -> None:
         run.temps, run.stack = choice.temps, choice.stack
         self.play(run, self.linked.choices[choice.id].body)

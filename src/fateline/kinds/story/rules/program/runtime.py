@@ -189,6 +189,10 @@ class ProgramRules(Rules[ProgramState]):
     def decode(self, data: Json) -> ProgramState:
         return decode_state(data, self.linked)
 
+    def prepare(self, previous: Rules[Any]) -> None:
+        if isinstance(previous, ProgramRules):
+            self.updater.prepare(previous.updater)
+
     def outline(self, state: ProgramState) -> Json:
         return self.updater.outline(state)
 

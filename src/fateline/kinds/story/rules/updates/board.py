@@ -55,6 +55,10 @@ class Board(ABC, Generic[S, C]):
     def key(self, state: S) -> Hashable:
         """Equal for states that go on alike."""
 
+    @abstractmethod
+    def is_cut_off(self, state: S) -> bool:
+        """As `Flow.is_cut_off`."""
+
     def answers(self, choice: C) -> Sequence[str | None]:
         """What is worth typing for a choice."""
         return (None,)

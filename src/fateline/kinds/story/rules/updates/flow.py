@@ -1,10 +1,10 @@
 """Where play can go in a story, and what it reads and writes there, whatever the conditions say."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from fateline.kinds.story.rules.traversal import closure
 
@@ -28,6 +28,15 @@ class FlowChoice(NamedTuple):
     menu: Hashable
 
 
+class Gate(NamedTuple):
+    """A way that is open only while a test of these variables holds."""
+
+    source: Vertex
+    target: Vertex
+    variables: Collection[str]
+    holds: Callable[[Any], object]
+
+
 @dataclass
 class Flow:
     start: Vertex
@@ -42,6 +51,8 @@ class Flow:
     """By `var.NAME` or `visited.PLACE`."""
     always: list[Vertex] = field(default_factory=list)
     """What is read after every move: stats, and the conditions of achievements."""
+    gates: list[Gate] = field(default_factory=list)
+    endings: set[Vertex] = field(default_factory=set)
     _writers: dict[str, Writers] = field(default_factory=dict)
 
     def add_passage(self, place: str) -> None:
@@ -52,6 +63,15 @@ class Flow:
 
     def before(self, ends: Iterable[Vertex]) -> set[Vertex]:
         return closure(ends, lambda each: (*self._ways_in.get(each, ()), *self._returns_to.get(each, ())))
+
+    def is_cut_off(self, starts: Collection[Vertex], state: object) -> bool:
+        """Whether every way to an ending has a gate that is shut, and that nothing ahead can open."""
+        ahead = self.after(starts)
+        changing = {name for name, writes in self.writes.items() if any(each.at in ahead for each in writes)}
+        gates = (each for each in self.gates if each.source in ahead and changing.isdisjoint(each.variables))
+        shut = {(each.source, each.target) for each in gates if not each.holds(state)}
+        reached = closure(starts, lambda at: (other for other in self.onward.get(at, ()) if (at, other) not in shut))
+        return self.endings.isdisjoint(reached)
 
     def way_to(self, choices: Collection[str]) -> list[str]:
         """The choices on a shortest way from the start to any of these."""

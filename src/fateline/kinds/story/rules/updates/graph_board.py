@@ -10,6 +10,7 @@ from fateline.core.canonical import Json, walk_json
 from fateline.core.kind import Context, Rejected, Step
 from fateline.core.results import Params
 from fateline.core.text import placeholders
+from fateline.kinds.story.rules.conditions import fields_read
 from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.graph import Graph
 from fateline.kinds.story.rules.model import (
@@ -25,7 +26,7 @@ from fateline.kinds.story.rules.model import (
 )
 from fateline.kinds.story.rules.state import StoryState
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Vertex, Write
+from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Gate, Vertex, Write
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
 _AFTER_EVERY_MOVE = ("achievements",)
@@ -69,6 +70,9 @@ class GraphBoard(Board[StoryState, str]):
     def choice_id(self, state: StoryState, choice: str) -> str:
         return f"{state.node_id}.{choice}"
 
+    def is_cut_off(self, state: StoryState) -> bool:
+        return self.flow.is_cut_off([state.node_id], state)
+
     def key(self, state: StoryState) -> Hashable:
         counted, most = self._counted
         counts = tuple([min(state.visited.get(name, 0), most) for name in counted])
@@ -97,6 +101,7 @@ class GraphBoard(Board[StoryState, str]):
             flow.reads[field].add(_AFTER_EVERY_MOVE)
         for name, node in story.nodes.items():
             flow.onward[name] = []
+            flow.endings.update([name] if isinstance(node, EndingNode) else ())
             if not (isinstance(node, ChoiceNode) or "." in name) and (node.lines or not self._nodes[name].silent):
                 flow.add_passage(name)
             for field in self._fields(node):
@@ -107,9 +112,17 @@ class GraphBoard(Board[StoryState, str]):
                     vertex = name, way.id
                     flow.choices[f"{name}.{way.id}"] = FlowChoice(vertex, name)
                     flow.onward[name].append(vertex)
+                    flow.gates += self._gates(name, way)
                 flow.onward.setdefault(vertex, []).append(way.goto)
                 _note_effects(flow, way, vertex)
         return flow
+
+    def _gates(self, scene: str, choice: Choice) -> Iterator[Gate]:
+        option = self._nodes[scene].options[choice.id]
+        for condition, holds in ((choice.show_when, option.shown), (choice.requirements, option.allowed)):
+            fields = list(fields_read(condition))
+            if holds is not None and all(each.startswith("var.") for each in fields):
+                yield Gate(scene, (scene, choice.id), [each.removeprefix("var.") for each in fields], holds)
 
     def _fields(self, part: object) -> Iterator[str]:
         for each in walk_json(msgspec.to_builtins(part)):

@@ -72,8 +72,8 @@ def require_a_way_on(now: Position, before: Position | Prospect | None, *, is_re
     if is_replayed and answer != "found":
         if before is None or (answer == "unknown" and earlier(_GLANCE) != "found"):
             return
-        answer = search.run(now, budget, to_an_ending)
-    if answer == "found" or earlier(budget) == "none":
+        answer = answer if answer == "none" else search.run(now, budget, to_an_ending)
+    if answer == "found" or earlier(_GLANCE if is_replayed else budget) == "none":
         return
     goal = "reach an ending" if to_an_ending else "go on"
     why = f"it could no longer {goal}" if answer == "none" else f"no way for it to {goal} was found"
@@ -114,7 +114,7 @@ class _Search:
                 if state is not None and self._is_enough(board, state, move.depth, to_an_ending):
                     return "found"
                 if self.effort >= stop:
-                    return "unknown"
+                    return "none" if to_an_ending and board.is_cut_off(start.state) else "unknown"
                 if dice.matter and move.throws < _THROWS:
                     frontier.add(name, move._replace(throws=move.throws + 1), last=True)
                 if state is None or (key := hash((board.key(state), to_an_ending or move.depth))) in seen:

@@ -8,6 +8,7 @@ from fateline.core.results import Change
 from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.model import TEXT_LENGTH, is_typable
 from fateline.kinds.story.rules.program import model
+from fateline.kinds.story.rules.program.expressions import compile_test
 from fateline.kinds.story.rules.program.linking import Block, Linked
 from fateline.kinds.story.rules.program.menu import Menu
 from fateline.kinds.story.rules.program.model import CHOICE, MAX_STEPS, expressions_of, subexpressions
@@ -16,11 +17,13 @@ from fateline.kinds.story.rules.program.run import Run
 from fateline.kinds.story.rules.program.state import Pending, ProgramState
 from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.survey import Survey
+from fateline.kinds.story.rules.program.values import Fault
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Vertex, Write
+from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Gate, Vertex, Write
 
 _STEPS_OF_A_MOVE = 500
 _MOST_ANSWERS = 40
+_NOT_VARIABLES = ("temp", "$", "heard", "ref", "visits", "since", "turns", "choices")
 _STATS, _RETURNS = "stats", "returns"
 
 
@@ -132,6 +135,11 @@ class ProgramBoard(Board[ProgramState, Pending]):
             frozenset(map(self._position, positions)), survey.reads_turns and turn, state.seeded,
         )  # fmt: skip
 
+    def is_cut_off(self, state: ProgramState) -> bool:
+        linked, choices = self._linked, self.open_choices(state)
+        returns = [linked.tunnels[frame.call].after for each in choices for frame in each.stack]
+        return self.flow.is_cut_off([*(linked.choices[each.id].body for each in choices), *returns], state)
+
     def waits_at(self, choices: Sequence[Pending]) -> list[Vertex]:
         """Where in the flow a menu is offered from, and where its tunnels return to."""
         linked = self._linked
@@ -188,8 +196,14 @@ class ProgramBoard(Board[ProgramState, Pending]):
             flow.onward[block] = list(linked.near(block))
             if isinstance(block.exit, model.Leave):
                 flow.returns[block] = [_RETURNS]
+            elif isinstance(block.exit, model.Unless):
+                flow.gates += self._gates(block, block.after, block.exit.test)
+                flow.gates += self._gates(block, linked.numbered(block, block.exit.block), ["!", block.exit.test])
+            elif getattr(block.exit, "ending", None) in self.endings:
+                flow.endings.add(block)
         flow.returns[_RETURNS] = [block.after for block in linked.tunnels.values() if block.after]
         for name, choice in linked.choices.items():
+            flow.gates += self._gates(choice.source, choice.body, choice.offer.test)
             if choice.offer.label is not None:
                 flow.choices[name] = FlowChoice(choice.body, self._menu_starts.first_of(choice.source))
             if choice.offer.input is not None:
@@ -199,6 +213,20 @@ class ProgramBoard(Board[ProgramState, Pending]):
         for name in sorted(self._survey.passages):
             flow.add_passage(name)
         return flow
+
+    def _gates(self, source: Block, target: Block | None, test: model.Expression) -> list[Gate]:
+        """One, if the test reads nothing but variables."""
+        parts = list(subexpressions(test))
+        if test is True or any(part[0] in _NOT_VARIABLES for part in parts):
+            return []
+
+        def holds(state: ProgramState) -> bool:
+            try:
+                return bool(compile_test(test, self._linked)(Run(state, state.turn, None)))
+            except Fault:
+                return True
+
+        return [Gate(source, target, [part[1] for part in parts if part[0] == "var"], holds)]
 
     def _note_uses(self, flow: Flow, block: Block, instruction: model.Instruction) -> None:
         if isinstance(instruction, model.Assign) and instruction.holder[0] == "var":

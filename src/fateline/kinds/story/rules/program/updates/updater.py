@@ -98,6 +98,17 @@ class Updater:
         is_as_it_was = logic == self.survey.digest and held.is_whole and not renames.has_other_meanings
         return to_wire(self.encode(adoption.as_held() if is_as_it_was else adoption.result(before)))
 
+    def prepare(self, previous: "Updater") -> None:
+        """Works out now what the first game to come from `previous` would have to wait for."""
+        if self.survey.digest != previous.survey.digest:
+            self.rules.player.compile_all()
+            for each in (self, previous):
+                blank = each.rules.blank
+                each.survey.live(each.rules.linked.start)
+                each.menu_starts.within(each.rules.linked.start)
+                each.outline(blank)
+                each.encode(blank)
+
     def origin(self, state: ProgramState) -> Origin:
         """For a game that leaves this epoch."""
         return Origin(self._fixed(state), self.survey.counted, self.rules.linked.choices, lambda: self._layout(state))

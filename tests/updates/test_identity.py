@@ -17,7 +17,7 @@ from tests.commands import run_fateline
 from tests.support import ROOT, SAMPLES
 from tests.test_docs import BLOCK, apply_diff
 from tests.translating.support import entries, fill_in, translate
-from tests.updates.support import HARBOUR, Live, edited, report
+from tests.updates.support import HARBOUR, Live, edited, harbour, report
 
 pytestmark = [pytest.mark.anyio, pytest.mark.usefixtures("folder")]
 
@@ -227,6 +227,18 @@ def test_two_authors_who_begin_from_one_starter_have_two_games(sort, is_typed):
     assert are_one(before, build(edit(ours, {"description: ": "description: Revised. "})))
 
 
+@pytest.mark.parametrize("sort", STARTERS)
+async def test_a_game_of_any_kind_adopts_a_new_id(sort):
+    path = starter(".", sort)
+    live = Live(build(path))
+    session = await live.start(game="night-ferry")
+    move = live.engine.moves(await live.state(session))[0]
+    assert (await live.sessions.submit_action(session, move.action_id, move.params)).ok
+    live.publish(build(edit(path, {"id: night-ferry": "id: voyage"})))
+    assert (await live.sessions.resume_session(session)).updated
+    assert await live.replays(session)
+
+
 def test_the_tutorial_does_not_make_two_games_alike_and_what_an_author_adds_does():
     paths = [without_identity(starter(each, "story")) for each in "abc"]
     for language, _, block in BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")):
@@ -328,9 +340,7 @@ def test_a_save_file_opens_in_its_own_game_under_any_id_and_in_no_other(suffix):
             assert gold(play(path, options=["--import", f"{own}.save.json", *database]))[-1] == held
         with pytest.raises(fateline.GameError, match="another game"):
             fateline.Game.load(build(path), Path(f"{other}.save.json").read_text())
-        elsewhere = write(
-            f"{own}/story.{suffix}", path.read_text().replace("[Leave]", "[Go]").replace(": Leave", ": Go")
-        )
+        elsewhere = write(f"clone/{path}", path.read_text().replace("the ", "that ", 1))
         edit(path, {"id: story": "id: voyage"} if suffix == "yaml" else {"VAR": "# id: voyage\nVAR"})
         for version in (elsewhere, path):
             game = fateline.Game.load(build(version), saved)
@@ -352,6 +362,19 @@ def test_a_database_from_before_identities_is_kept_from_a_namesake_and_claimed_b
     [stranger] = report("publish", story("fair.ink", CAVE), *database)["published"]
     [game] = report("publish", "old/fair.ink", *database)["games"]
     assert (stranger["campaignId"], game["campaignId"], game["sessions"]["adopt"]) == ("fair-2", "fair", 1)
+
+
+def test_the_line_that_the_note_gives_claims_a_game_from_before_identities():
+    database = ("--db", shutil.copy(SAMPLES / "ink-graph-1" / "games.sqlite", "games.db"))
+    path = story("fair.ink", CAVE)
+    line = re.search(r'"(identity: .*?)"', run_fateline("publish", path, *database).stderr)[1]
+    assert report("publish", edit(path, {"VAR": f"# {line}\nVAR"}), *database)["published"][0]["campaignId"] == "fair"
+
+
+def test_an_id_that_changed_before_identities_is_claimed_by_the_old_one():
+    renamed = build(write("pier.yaml", HARBOUR.replace("id: harbour", "id: pier\nidentity: harbour")))
+    assert are_one(harbour(), renamed)
+    assert not are_one(harbour(), build(story("story.yaml", CAVE, {"title:": "identity: harbour\ntitle:"})))
 
 
 def test_a_story_from_before_identities_may_be_renamed_at_its_first_build():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from fateline.authoring.game_records import new_identity
 from fateline.content.holdings import Holding
+from fateline.core.kinship import identity_of
 
 
 def notes_on(holdings: Mapping[str, Holding]) -> list[str]:
@@ -13,7 +14,7 @@ def notes_on(holdings: Mapping[str, Holding]) -> list[str]:
         if other := holding.namesake:
             title = f', "{other.title}"' if other.title else ""
             note = f'{name}: an unrelated game has this id{title}. Each keeps its own saves: this is "{holding.id}".'
-            own, identity = holding.fingerprints[0], other.token or other.id
+            own, identity = holding.fingerprints[0], identity_of(other)
             if not (own.is_written and own.token == identity):
                 note += f' If they are one game, write "identity: {identity}" at the top of the source (a tag, in ink).'
             notes.append(note)

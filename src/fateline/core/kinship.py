@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
+from fateline.core.canonical import hash_of
 from fateline.core.fingerprints import SAMPLE, Fingerprint, weight_of
 
+_A_SENTENCE = 20
 _LITTLE = 40
 _A_PARAGRAPH = 120
 _A_PAGE = 500
@@ -35,9 +37,16 @@ def kinship(new: Fingerprint, old: Fingerprint) -> Kinship:
         return Kinship.WRITTEN if new.is_written else Kinship.RECORDED
     if new.is_written and old.token:
         return Kinship.NONE
-    if new.is_written and new.token == old.id:  # A game with no identity of its own goes by its id.
+    if new.is_written and new.token == identity_of(old):
+        return Kinship.CLAIMED
+    if new.is_written and new.token == old.id:  # Anyone may write a common id, so it needs some likeness too.
         return Kinship.RECORDED if _has_trace(new, old) else Kinship.NONE
     return Kinship.ALIKE if shares_id and _is_alike(new, old) else Kinship.NONE
+
+
+def identity_of(game: Fingerprint) -> str:
+    """What a source writes to claim a game, even one that has no identity of its own."""
+    return game.token or f"v-{hash_of([game.id, game.version])[:12]}"
 
 
 def closeness(new: Fingerprint, old: Fingerprint) -> tuple[bool, bool, int, float] | None:
@@ -49,7 +58,12 @@ def closeness(new: Fingerprint, old: Fingerprint) -> tuple[bool, bool, int, floa
 def _likeness(new: Fingerprint, old: Fingerprint) -> float:
     """How much of the smaller one's text the other has too, from 0 to 1."""
     own, borrowed = _Overlap(new.sentences, old.sentences), _Overlap(new.borrowed, old.borrowed)
-    return (own.shared + borrowed.shared) / max(1, min(own.new + borrowed.new, own.old + borrowed.old))
+    return _share(own.shared + borrowed.shared, own.new + borrowed.new, own.old + borrowed.old)
+
+
+def _share(shared: int, new: int, old: int) -> float:
+    """A word or two may be the whole of one game and be in any other, so a game counts as at least a sentence."""
+    return shared / max(1, min(new, old), min(max(new, old), _A_SENTENCE))
 
 
 def _has_trace(new: Fingerprint, old: Fingerprint) -> bool:
@@ -103,7 +117,7 @@ class _Overlap:
 
     @property
     def of_smaller(self) -> float:
-        return self.shared / max(1, min(self.new, self.old))
+        return _share(self.shared, self.new, self.old)
 
     @property
     def of_larger(self) -> float:

@@ -128,6 +128,8 @@ class Rules(ABC, Generic[S]):
     """Whether a game whose epoch is missing may count as played on this one, if its log leads to its state here."""
     unmigrated_code = "save_requires_migration"
     """Why a save of another authored version is refused, when no migration starts from that version."""
+    profile: "ProfileData | None" = None
+    """Folds a profile in place of the kind's own, where that takes knowing the content."""
     possible_moves: Sequence[Move] = ()
     """Every move that a game can offer: the actions of the default Gymnasium encoding, which alone needs them.
 

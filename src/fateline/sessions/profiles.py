@@ -132,7 +132,7 @@ def _with_kind_data(
     data, readable = _kind_data(profile, kind)
     if not readable:
         return profile, (warning("profile_data_unreadable"),)
-    folded = kind.profile.fold(data, campaign.id, changes)
+    folded = (campaign.rules.profile or kind.profile).fold(data, campaign.id, changes)
     if len(canonical_bytes(folded)) > MAX_KIND_DATA_BYTES:
         return profile, (warning("profile_data_too_large"),)
     by_kind = {each.kind_id: each for each in (*profile.kind_data, KindData(kind.id, kind.profile.version, folded))}

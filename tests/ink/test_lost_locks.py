@@ -179,8 +179,18 @@ def test_a_game_of_a_graph_stays_pinned_if_its_ids_have_passed_to_other_beats(au
     old = json.loads(Path(__file__).with_name("beats_as_a_graph.json").read_bytes())
     source = "# id: tale\nVAR gold = 0\n" + beats(A, B, C, D).partition("VAR gold = 0\n")[2]
     assert rest(carried(old, [0], author.build(source), has_epoch=True)) == [C, "You have 100."]
+    new = author.build_afresh(source.replace(A, f"{NEW}\n+ [Continue]\n- {A}"))
     with pytest.raises(fateline.GameError, match="lock file"):
-        carried(old, [0], author.build_afresh(source.replace(A, f"{NEW}\n+ [Continue]\n- {A}")), has_epoch=True)
+        carried(old, [0], new, has_epoch=True)
+    assert "restore the lock file" in json.dumps(diff(*(fateline.load_registry([each]) for each in (old, new))))
+
+
+def test_the_marks_that_a_state_notes_never_change(author):
+    """Those of stored saves are compared with them."""
+    game = fateline.Game(author.build(INN), seed="s")
+    assert all(game.choose(move).ok for move in ("sweep_the_floor", "go_down"))
+    _, *marks = json.loads(game.save())["state"]["kindState"]["marks"].split(":")
+    assert marks == ["ioOP........01-0ytSF-tCEJR201-ilHMSaJd....01-OkWgoHLw....23-HwH1f4f0e5Wb13-", "5rKt-l"]
 
 
 def test_the_same_source_gives_the_same_document_with_no_lock_file_or_its_own(author, tmp_path_factory):

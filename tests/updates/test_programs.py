@@ -188,12 +188,12 @@ def test_dropped_lets_a_game_lose_a_variable_and_an_achievement(town):
         ({"coins": "purse"}, 'the variable "coins" no longer exists'),
         ({"worker;": "hand;"}, 'the achievement "worker" no longer exists'),
         ({"lamp, map": "torch, map", "+= lamp": "+= torch"}, "item.* no longer exists"),
-        ({"gate": "road"}, "a divert.* no longer exists"),
+        ({"gate": "road", "win\n-> END": "win\nThe road is long.\n~ coins--\n-> END"}, "a divert.* no longer exists"),
         ({"LIST": "# bounds: coins 0..4\nLIST"}, '"coins" can no longer hold its value'),
         ({"+ [Drink] {cost} {roll}. -> bar\n+ [Out] ->->": "->->"}, "the choices at which it waits"),
         ({"+ [Drink]": "+ {false} [Drink]", "+ [Out]": "+ {false} [Out]"}, "no choice could be taken|gone or closed"),
         ({"-> inn(5) ->": "Shut."}, 'the call of the tunnel "square.inn"'),
-        ({"roll": "die"} | NO_WALKING, 'no value for the temp or parameter "die"'),
+        ({"roll": "die", "1000": "6"} | NO_WALKING, 'no value for the temp or parameter "die"'),
         ({"portor": "porter"} | NO_WALKING, '"job" can no longer hold|no longer has the string "portor"'),
     ],
 )
@@ -220,8 +220,8 @@ def test_a_shuffled_label_is_not_dealt_again(town, turns):
 
 def test_a_game_is_not_sent_back_by_a_beat_among_like_choices(tmp_path):
     beats = "# id: town\nVAR gold = 0\n{}Dawn.\n+ [On]\n- Paid.\n~ gold += 9\n+ [On]\n- Out.\n+ [On]\n- {{gold}} -> END"
-    with pytest.raises(fateline.GameError, match="another point"):
-        Updated(lambda first: build(written(tmp_path, beats.format(first or ""))), ["on"], "Night.\n+ [On]\n- ")
+    game = Updated(lambda first: build(written(tmp_path, beats.format(first or ""))), ["on"], "Night.\n+ [On]\n- ")
+    assert (game.take("on-2"), game.take("on-3")) == ("Out.", "9")
 
 
 def test_a_save_of_a_build_that_differs_by_a_blank_line_keeps_its_text_and_its_undo(town):
@@ -243,7 +243,7 @@ class CountingStore(MemoryStore):
 async def test_a_pinned_session_reads_its_log_once_then_adopts_and_replays(town):
     live = Live(town(), persistence=(store := CountingStore()))
     session_id = await live.start(*IN_THE_INN, *["drink"] * 50, game="town")
-    live.publish(town({"roll": "die"} | NO_WALKING))
+    live.publish(town({"roll": "die", "1000": "6"} | NO_WALKING))
     assert not (await live.play(session_id, *["drink"] * 10)).updated
     assert store.turns_read < 54 + 20
     assert (await live.play(session_id, "out")).updated
@@ -274,7 +274,7 @@ def test_a_faulty_migration_is_refused_at_load(town, migration, code):
 @pytest.mark.parametrize("tag", ["coins now toll", "coins dropped", "worker dropped"])
 def test_a_was_tag_whose_old_name_is_in_use_declares_nothing(town, tag):
     document = town({"LIST": f"# was: {tag}\nLIST"})
-    assert "migration" not in document["campaign"]
+    assert list(document["campaign"]["migration"]) == ["origins"]
     assert f"was: {tag}" in fateline.Engine(fateline.load_registry([document])).create_game("town").passages[0].tags
 
 

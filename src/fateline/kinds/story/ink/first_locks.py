@@ -6,12 +6,14 @@ except around the lines that are new or gone.
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from fateline.kinds.story.ink.lock_file import Entry, Lock
 from fateline.kinds.story.ink.outline import Outline
+from fateline.kinds.story.rules.matching.evidence import ALIKE
+from fateline.kinds.story.rules.matching.likeness import Likeness
 from fateline.kinds.story.rules.matching.parts import Sort, digest, excerpt, prose_before
 
 _Lead = tuple[str, ...] | None
@@ -34,6 +36,9 @@ class Surroundings:
         digests = {thing: digest(thing) for thing in things} | said
         self._unknown = {thing for thing, near in digests.items() if near not in nears} - self._positions.keys()
         self._unknown -= {excerpt(each.text) for each in lock.choices}
+        self._grown = {
+            each.within for index, each in enumerate(outline.entries["lines"].values()) if index not in pairs
+        }
         self._deleted: dict[str, list[list[int]]] = defaultdict(list)
         """For each knot, the runs of lines that it has lost."""
         for index, line in enumerate(lock.lines):
@@ -59,7 +64,28 @@ class Surroundings:
             if sort != "calls" or not any(each.near for each in (*entries, *(old[index] for index in indexes))):
                 for index, lead in zip(indexes, self._leads(flow, len(indexes), entries), strict=False):
                     filled[index] = replace(filled[index], before=lead)
+        for index, now in self._in_steady_flows(sort, old, new):
+            filled[index] = replace(filled[index], before=now.before, body=now.body, does=now.does, goes=now.goes)
         return filled
+
+    def _in_steady_flows(self, sort: Sort, old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[tuple[int, Entry]]:
+        """The entries of each knot that was at most reworded, with what they are now."""
+        like = Likeness((each.text for each in old), (each.text for each in new))
+        flows: dict[str, tuple[list[int], list[Entry]]] = defaultdict(lambda: ([], []))
+        for index, entry in enumerate(old):
+            flows[entry.within][0].extend([] if entry.gone else [index])
+        for entry in new:
+            flows[entry.within][1].append(entry)
+        for flow, (indexes, entries) in flows.items():
+            if len(indexes) == len(entries) and flow not in self._grown and flow not in self._deleted:
+                pairs = [(old[index], now) for index, now in zip(indexes, entries, strict=True)]
+                changed = [(was, now) for was, now in pairs if (was.text, was.near) != (now.text, now.near)]
+                has_moved = {(was.text, was.near) for was, _ in changed} & {(now.text, now.near) for _, now in changed}
+                if not has_moved and all(
+                    was.near == now.near or (sort != "calls" and like(was.text, now.text) >= ALIKE)
+                    for was, now in changed
+                ):
+                    yield from zip(indexes, entries, strict=True)
 
     def _with_bodies(self, old: Sequence[Entry], new: Sequence[Entry]) -> list[Entry]:
         lines = {digest(each.text): excerpt(each.text) for each in self._lock.lines}
@@ -96,8 +122,10 @@ class Surroundings:
             lost = []
         if len(lost) != missing:
             return [each.before for each in now] if len(now) == count else []
-        places += ((line, (excerpt(self._lock.lines[line].text),)) for line in lost)
-        return [lead for _, lead in sorted(places, key=lambda place: place[0])]
+        for line in lost:
+            at = next((at for at, (other, _) in enumerate(places) if other > line), len(places))
+            places.insert(at, (line, (excerpt(self._lock.lines[line].text),)))
+        return [lead for _, lead in places]
 
     def _last_line(self, entry: Entry, after: int) -> int | None:
         """Where the last line before an entry was. Of several that read the same, the first `after` a place."""

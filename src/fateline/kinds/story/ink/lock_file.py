@@ -13,6 +13,7 @@ from fateline.core.decoding import Model
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.scanner import LETTER
 from fateline.kinds.story.rules.matching.parts import Part
+from fateline.kinds.story.rules.program.updates.origins import Origin
 
 Id = Annotated[str, msgspec.Meta(pattern=rf"\A{LETTER}(?:{LETTER}|[.-])*+\Z")]
 LOCK_VERSION: Final = 2
@@ -24,8 +25,8 @@ class Entry(Part, frozen=True):
     """An entry that is `gone` keeps its id from being given to something else, and gets it back if it is restored."""
 
     id: Id
-    origin: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{0,8}\Z")] = ""
-    """A digest of the build that first gave the id. Where two epochs agree on it, one lock file served both."""
+    origin: Origin = ""
+    """A digest of the build that first gave the id."""
 
 
 class Place(Model, frozen=True, forbid_unknown_fields=True):

@@ -20,6 +20,7 @@ _COMMON = 8
 """A word that more parts share is no lead to any of them."""
 _RIVALS = 3
 _BAND = 12
+_FAMILIAR = 0.4
 
 
 class Matcher:
@@ -43,7 +44,9 @@ class Matcher:
             self._align(olds, news)
         self._by_position()
         self._by_what_is_left()
-        self._by_rewritten_flows()
+        if sort == "choices" and all(self._unmatched()):
+            self._by_touching_up()
+            self._by_rewritten_flows()
 
     def _pair(self, olds: Iterable[int], news: Iterable[int]) -> None:
         for old, new in zip(olds, news, strict=True):
@@ -204,9 +207,30 @@ class Matcher:
         twins = Counter((part.within, part.text) for part in self._new)
         self._restore(lambda part: (part.within, part.text, part.near) if twins[part.within, part.text] == 1 else None)
 
+    def _by_touching_up(self) -> None:
+        """Where much else was reworded too, a choice that stands as before needs only a little of its old words."""
+        changed = Counter(
+            self._new[new].within for new, old in self.pairs.items() if _differs(self._old[old], self._new[new])
+        )
+        matched = Counter(self._new[new].within for new in self.pairs)
+        is_everywhere = 4 * changed.total() > matched.total()
+        for gap in self._gaps():
+            for olds, news in self._groups(lambda part: part.within, *gap):
+                flow = self._new[news[0]].within
+                if len(olds) == len(news) and (is_everywhere or 3 * changed[flow] > matched[flow]):
+                    for old, new in zip(olds, news, strict=True):
+                        before, now = self._old[old], self._new[new]
+                        is_familiar = before.body is None or self._own_likeness(before, now) >= _FAMILIAR
+                        if is_familiar and _has_its_logic(before, now):
+                            self._pair([old], [new])
+
+    def _own_likeness(self, old: Part, new: Part) -> float:
+        like = self._evidence.like
+        return max(like(old.text, new.text), like(old.body, new.body) if old.body and new.body else 0)
+
     def _by_rewritten_flows(self) -> None:
         """Where nearly every word of a knot is new and all else is as it was, its prose was rewritten."""
-        for olds, news in self._flows() if self._sort == "choices" else ():
+        for olds, news in self._flows():
             if len(olds) != len(news) or all(each in self.pairs for each in news):
                 continue
             before, now = [self._old[each] for each in olds], [self._new[each] for each in news]
@@ -221,9 +245,9 @@ class Matcher:
     def _has_a_stranger(self, olds: Sequence[Part], news: Sequence[Part]) -> bool:
         """Whether one part has nothing of the old, while the rest was only touched up."""
         like = self._evidence.like
-        own = [like(*(f"{part.text} {part.body or ''}" for part in pair)) for pair in zip(olds, news, strict=True)]
+        own = min(map(self._own_likeness, olds, news))
         leads = [like(*(" ".join(part.before or ()) for part in pair)) for pair in zip(olds, news, strict=True)]
-        return min(own) < ALIKE / 2 and any(each.before for each in olds) and sum(leads) > 0.7 * len(leads)
+        return own < _FAMILIAR and any(each.before for each in olds) and sum(leads) > 0.7 * len(leads)
 
 
 def _has_its_logic(old: Part, new: Part) -> bool:
@@ -234,6 +258,10 @@ def _has_its_logic(old: Part, new: Part) -> bool:
 
 def _whole(part: Part) -> Hashable:
     return part.within, part.text, part.near, part.before, part.body, part.does, part.goes
+
+
+def _differs(old: Part, new: Part) -> bool:
+    return (old.text, old.near, old.body) != (new.text, new.near, new.body)
 
 
 def _unlabelled(part: Part) -> Hashable:

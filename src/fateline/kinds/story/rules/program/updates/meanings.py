@@ -32,12 +32,12 @@ class _Comparison(NamedTuple):
 class Meanings:
     def __init__(self, linked: Linked, strings: Mapping[str, str], origins: Origins) -> None:
         self._ids = KnownIds(linked, strings, origins)
-        self._marks = Marks(self._ids)
+        self._marks, self._has_a_lock = Marks(self._ids), bool(origins.usual)
         self._comparisons: WeakKeyDictionary[Meanings | GraphUpdater, _Comparison] = WeakKeyDictionary()
 
     def noted(self, state: ProgramState) -> str | None:
         """What a stored state keeps as its `marks`, for when its epoch is missing."""
-        return self._marks.written(state) if state.ending_id is None else None
+        return self._marks.written(state) if state.ending_id is None and self._has_a_lock else None
 
     def changed(
         self,
@@ -99,13 +99,17 @@ class Meanings:
         has_its_lock = bool(renames.migration.menus)
         for sort in SORTS:
             parts = [replace(each, before=prose_before(each)) for each in self._ids.outline.parts(sort)]
-            matches = _Matches(sort, outline.parts(sort), parts, renames)
+            matches = _Matches(sort, *_unsettled(outline.parts(sort), parts), renames)
             for name, old in matches.old.items():
                 which, now = Id(sort, name), matches.now.get(name)
                 if (named := which.at_its_word(renames)) is None:
                     if not has_its_lock and now is not None and now not in matches.old:
                         found.changed.setdefault(sort, {})[name] = now
-                elif now != named and set(prose_before(old)).isdisjoint(prose_before(matches.new[named])):
+                elif (
+                    now != named
+                    and named in matches.new
+                    and set(prose_before(old)).isdisjoint(prose_before(matches.new[named]))
+                ):
                     is_lost = not has_its_lock and sort == "choices" and matches.has_twins(name)
                     if is_lost or matches.follows_its_prose(name) or matches.follows_its_prose(matches.was.get(named)):
                         found.doubtful.add(which)
@@ -131,6 +135,14 @@ class _Matches:
         if name is None or name not in self.now:
             return False
         return not set(prose_before(self.old[name])).isdisjoint(prose_before(self.new[self.now[name]]))
+
+
+def _unsettled(old: list[Part], new: list[Part]) -> tuple[list[Part], list[Part]]:
+    """Leaves out the parts that have their ids, their words and the prose before them, as do all their twins."""
+    olds, news = ({(each.id, each.text): prose_before(each) for each in parts} for parts in (old, new))
+    same = {key for key in olds.keys() & news.keys() if olds[key] == news[key] or set(olds[key]) & set(news[key])}
+    texts = {text for _, text in (olds.keys() | news.keys()) - same}
+    return [each for each in old if each.text in texts], [each for each in new if each.text in texts]
 
 
 def _held_in_graph(stored: StoredState, story: Story) -> Iterator[Id]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 
 from fateline.kinds.story.rules.matching.parts import EFFECT, Part, Sort, digest, excerpt
 from fateline.kinds.story.rules.model import AutoNode, Choice, ChoiceNode, Node, Set, Story, TextLine, exits
@@ -16,6 +17,8 @@ _THINGS, _BLOCKS = 4, 24
 """How far to look from a part."""
 _MARKUP = re.compile(r"\\(.)|<>|\{\w+[:}]|[{}|]", re.DOTALL)
 _UNSTABLE = re.compile(r"\['(?:\$|temp)', [^]]*\]")
+
+_Site = tuple[model.Offer | model.Next | model.Tunnel, Block, int]
 
 
 def _words(template: str) -> str:
@@ -44,9 +47,8 @@ class ProgramOutline:
         }
 
     @cached_property
-    def _sites(self) -> dict[Sort, dict[str, list[tuple[model.Offer | model.Next | model.Tunnel, Block, int]]]]:
-        sites: dict[Sort, dict[str, list[tuple[model.Offer | model.Next | model.Tunnel, Block, int]]]]
-        sites = {sort: defaultdict(list) for sort in SORTS}
+    def _sites(self) -> dict[Sort, dict[str, list[_Site]]]:
+        sites: dict[Sort, dict[str, list[_Site]]] = {sort: defaultdict(list) for sort in SORTS}
         for block in self._linked.blocks:
             for index, step in enumerate(block.steps):
                 if isinstance(step, model.Offer | model.Next):
@@ -76,7 +78,7 @@ class ProgramOutline:
             return Part(site.id, block.procedure, text, site.name or "", "", before, body, does, goes)
         before = before or tuple({under} - {""})
         if isinstance(site, model.Next):
-            label = next((self._thing(each) for each in block.steps[index:] if wording_of(each)), "")
+            label = next((self._thing(each) for each in block.steps[index : index + _BLOCKS] if wording_of(each)), "")
             return Part(site.id, block.procedure, label or self._following(block, index)[0], before=before)
         target = site.to if isinstance(site.to, str) else ""
         following = self._following(block.after, 0) if block.after else ("", "", "")
@@ -87,11 +89,12 @@ class ProgramOutline:
         things: list[str] = []
         under = ""
         for _ in range(_BLOCKS):
-            for at in range(index - 1, -1, -1):
-                if len(things) < _THINGS and not isinstance(block.steps[at], model.Offer):
-                    things += filter(None, [self._thing(block.steps[at])])
-            if block.place is not None and block.place.startswith(CHOICE):
-                under = self._thing(self._linked.choices[block.place.removeprefix(CHOICE)].offer)
+            steps = (block.steps[at] for at in reversed(range(index)))
+            read = (self._thing(step) for step in steps if not isinstance(step, model.Offer))
+            things += islice(filter(None, read), _THINGS - len(things))
+            choice = self._linked.choices.get((block.place or "").removeprefix(CHOICE))
+            if choice is not None and choice.body is block:
+                under = self._thing(choice.offer)
                 break
             if (block.place is not None and things) or len(things) == _THINGS or block not in self._way_in:
                 break
@@ -155,9 +158,9 @@ class GraphOutline:
                     yield self._part(read.removeprefix("var.next/"), self._text(line), self._before(node, index), "")
         for way, _ in exits(node) if sort == "calls" else ():
             for effect in way.effects:
-                if isinstance(effect, Set) and effect.var == "return/0" and isinstance(name := effect.value, str):
+                if isinstance(effect, Set) and effect.var == "return/0" and (name := str(effect.value)):
                     target = name.rpartition(".")[2].partition("-")[0]
-                    yield from [self._part(name, target, self._before(node, len(node.lines)), None)] * bool(name)
+                    yield self._part(name, target, self._before(node, len(node.lines)), None)
 
     def _part(self, name: str, text: str, before: tuple[str, ...], body: str | None) -> Part:
         return Part(name, name.rpartition(".")[0], text, before=before, body=body, does=None, goes=None)

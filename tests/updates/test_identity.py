@@ -280,6 +280,11 @@ def test_short_games_from_one_pattern_are_two(suffix):
     assert not are_one(build(ann), build(bob))
 
 
+def test_a_game_with_no_text_and_no_identity_goes_by_its_id():
+    old = json.loads(json.dumps(build(write("a/story.ink", "VAR n = 1\n{n}\n+ [{n}] -> END\n"))))
+    assert are_one(old, build(write("b/story.ink", "VAR n = 2\n{n}\n+ [{n}] -> END\n")))
+
+
 def test_a_folder_that_cannot_be_written_builds_the_same_game(suffix):
     path = story(f"b/story.{suffix}", LAMP, {"iron": "rusty"})
     Path(f"{path}.lock").mkdir()  # Permissions do not stop root.

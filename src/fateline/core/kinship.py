@@ -85,6 +85,8 @@ def _is_alike(new: Fingerprint, old: Fingerprint) -> bool:
             return True
         is_bare = min(map(weight_of, (new.sentences, old.sentences))) < _A_PARAGRAPH
         return is_bare and is_unrecorded and not new.is_written and not _titles_differ(new, old)
+    if is_unrecorded and not (old.sentences or old.borrowed):
+        return not _titles_differ(new, old)
     if not new.token and not old.token and (new.title == old.title != "" or "+" not in new.version):
         return _has_trace(new, old)
     if new.title == old.title and _letters(new.title) not in ("", _letters(new.id)):

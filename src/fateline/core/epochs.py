@@ -19,14 +19,21 @@ class Pinned(GameError):
     """Why a game must stay on its epoch. This is for the author: it can name what is hidden from a player.
 
     `advice` is what would let such games adopt, and `at` the part of the new document that it concerns. For the next
-    `wait` moves it is not worth asking again.
+    `wait` moves it is not worth asking again. Nor, if it `is_local`, while its `Rules.whereabouts` stay the same.
     """
 
     def __init__(
-        self, why: str, *, advice: str = "", at: Trail | None = None, wait: int = 0, code: str = "content_incompatible"
+        self,
+        why: str,
+        *,
+        advice: str = "",
+        at: Trail | None = None,
+        wait: int = 0,
+        is_local: bool = False,
+        code: str = "content_incompatible",
     ) -> None:
         super().__init__(code, why)
-        self.advice, self.at, self.wait = advice, at, wait
+        self.advice, self.at, self.wait, self.is_local = advice, at, wait, is_local
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Pinned, (self.detail,), vars(self)
@@ -57,7 +64,7 @@ def adopted(state: GameState, source: Campaign, target: Campaign, content: Conte
 
 
 def readopted(state: GameState, source: Campaign, target: Campaign, derived: Patch | None) -> GameState | None:
-    """An adoption that was logged with `derived`, made again without judging it. None if that is too little to go on."""
+    """An adoption that was logged with `derived`, made again without judging it. None if that is not enough."""
     kind_state = None if state.status != "active" else _repeated(state.kind_state, source, target, derived)
     if kind_state is None:
         return None

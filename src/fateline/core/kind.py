@@ -5,7 +5,7 @@ A kind state is a value: once returned it is never changed, it pickles, and it r
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 import msgspec
@@ -195,6 +195,10 @@ class Rules(ABC, Generic[S]):
         a replay does not call this, and it may judge differently in a later release.
         """
         raise GameError("content_not_adoptable")
+
+    def whereabouts(self, state: S) -> Hashable:
+        """Where a game stands, as far as that can free one that is pinned."""
+        return None
 
     def prepare(self, previous: "Rules[Any]") -> None:
         """Called as this epoch replaces one that is being played, for work that all their adoptions would share."""

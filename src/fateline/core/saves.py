@@ -8,7 +8,7 @@ from fateline.core.campaign import Campaign, Content, authored_version
 from fateline.core.canonical import Json, canonical, hash_of
 from fateline.core.decoding import Model
 from fateline.core.envelope import Head, assemble_state, campaign_of, decode_stored, parse, split_state, state_data
-from fateline.core.epochs import as_if_on, can_adopt, follows_from_log
+from fateline.core.epochs import Pinned, as_if_on, can_adopt, follows_from_log
 from fateline.core.events import Events
 from fateline.core.fingerprints import Fingerprint
 from fateline.core.kind import History
@@ -69,7 +69,7 @@ def read_save(content: Content, text: str, events: Events | None = None) -> Load
     if outside != (head.kind_id, head.campaign_id, head.campaign_version):
         raise GameError("invalid_state", "the save and the state inside it name different games")
     head = msgspec.structs.replace(head, campaign_id=owner_of(content, head, save.game))
-    loaded = restore(content, head, log, save.kind_version, events, may_rewrite_log=True, outline=save.outline)
+    loaded = restore(content, head, log, save.kind_version, events, save.outline)
     return Loaded(loaded.state, loaded.replay_compatible and save.replay_compatible)
 
 
@@ -79,8 +79,6 @@ def restore(
     log: Log,
     kind_version: str,
     events: Events | None = None,
-    *,
-    may_rewrite_log: bool = False,
     outline: Json = None,
 ) -> Loaded:
     """Migrate a stored state as far as it needs, the kind's layout first and then the content, and validate it.
@@ -96,7 +94,7 @@ def restore(
         if data is None:
             raise GameError("save_requires_migration", f"it was made for {head.kind_id} {kind_version}")
     head = msgspec.structs.replace(head, kind_state=data)
-    state = replayed_on(campaign, head, log, outline) if may_rewrite_log or head.format_version == 1 else None
+    state = replayed_on(campaign, head, log, outline)
     loaded = Loaded(state or _converted(campaign, head, log, outline), replay_compatible=state is not None)
     if events:
         events.core("migration.applied", fromVersion=head.campaign_version, toVersion=campaign.version)
@@ -138,14 +136,20 @@ def _migrated(campaign: Campaign, head: Head, history: History) -> Json:
             is_judged = head.status == "active" and can_adopt(campaign.rules)
             return campaign.rules.adopt(migrated, None, history) if is_judged else migrated
     except GameError as error:
-        raise GameError("migration_failed", error.detail) from None
+        raise _refusal("migration_failed", error.detail, error) from None
     if authored_version(from_version) != authored_version(campaign.version) and not campaign.rules.adopts_any_version:
         raise GameError(campaign.rules.unmigrated_code, missing)
     # Two builds of one authored version differ by an edit. A save that could have adopted it needs no migration.
     try:
         return campaign.rules.adopt(copy.deepcopy(data), None, history)
     except GameError as error:
-        raise GameError("save_requires_migration", f"{missing}: {error.detail}") from None
+        raise _refusal("save_requires_migration", f"{missing}: {error.detail}", error) from None
+
+
+def _refusal(code: str, why: str, cause: GameError) -> GameError:
+    return (
+        Pinned(why, advice=cause.advice, at=cause.at, code=code) if isinstance(cause, Pinned) else GameError(code, why)
+    )
 
 
 def _checksum(replay_compatible: bool, state: Json) -> str:

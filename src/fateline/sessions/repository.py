@@ -213,7 +213,7 @@ def restored(content: Content, record: SessionRecord, entries: Sequence[LogEntry
     except msgspec.DecodeError as error:
         raise GameError("invalid_state", "the stored session can't be read") from error
     log = Log(record.log_length) if entries is None else log_of(entries, head.campaign_version)
-    return restore(content, head, log, record.kind_version, may_rewrite_log=True)
+    return restore(content, head, log, record.kind_version)
 
 
 async def state_with_log(repository: SessionRepository, session: Session) -> GameState:

@@ -1,6 +1,7 @@
 """Moves a session to the epoch that the channel names, and remembers which sessions must stay where they are."""
 
 from collections import OrderedDict
+from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from fateline.core.engine import PureEngine, report_pinned
-from fateline.core.epochs import Pinned
+from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.reasons import GameError
 from fateline.core.state import GameState, UnreadLog
 from fateline.sessions.logs import WholeLogs
@@ -18,13 +19,26 @@ from fateline.sessions.repository import Origin, SessionRepository
 REMEMBERED_PINS = 20_000
 
 
+_EARLY_TRIES = 3
+
+
 class _Pin(NamedTuple):
-    """A refusal of `version`, given when the log had `length` entries, which holds for `wait` more moves."""
+    """A refusal of `version`, given when the log had `length` entries."""
 
     version: str
     code: str
     length: int
     wait: int
+    is_local: bool
+    places: tuple[Hashable, ...]
+    """Where it has been refused since its wait began, the latest first."""
+
+    def holds(self, moves: int, place: Hashable) -> bool:
+        """A wait is cut short where the game comes to somewhere new, but only a few times."""
+        if self.is_local:
+            return place == self.places[0]
+        is_new = place not in self.places and len(self.places) <= _EARLY_TRIES and self.wait != FOREVER
+        return moves <= self.wait and not is_new
 
 
 class Updates:
@@ -39,8 +53,7 @@ class Updates:
     async def follow(self, engine: PureEngine, origin: Origin, state: GameState, *, insist: bool = False) -> GameState:
         """The game on the epoch that the channel names, or the same state if it must stay.
 
-        A game that was refused is not tried again until it has made the moves that the refusal asked it to wait for,
-        or with `insist`, until it has made any.
+        A game that was refused is not tried again while that refusal holds, or with `insist`, until it has moved.
         """
         if self._channel is None:
             return state
@@ -54,7 +67,12 @@ class Updates:
         if version is None or version == state.campaign_version:
             return state
         pin = self._pins.get(session_id)
-        if pin and pin.version == version and 0 <= state.log.length - pin.length <= (0 if insist else pin.wait):
+        pin = pin if pin and pin.version == version and pin.length <= state.log.length else None
+        moves, place = (
+            state.log.length - (pin.length if pin else 0),
+            engine.campaign(state).rules.whereabouts(state.kind_state),
+        )
+        if pin and (moves == 0 or (not insist and pin.holds(moves, place))):
             self._pins.move_to_end(session_id)
             report_pinned(engine, state, version, pin.code)
             return state
@@ -62,8 +80,9 @@ class Updates:
         try:
             adopted = await self._adopted(engine, session_id, state, version)
         except GameError as error:
-            wait = error.wait if isinstance(error, Pinned) else 0
-            self._pins[session_id] = _Pin(version, error.code, state.log.length, wait)
+            wait, is_local = (error.wait, error.is_local) if isinstance(error, Pinned) else (0, False)
+            earlier = pin.places[:_EARLY_TRIES] if pin and moves <= pin.wait else ()
+            self._pins[session_id] = _Pin(version, error.code, state.log.length, wait, is_local, (place, *earlier))
             if len(self._pins) > REMEMBERED_PINS:
                 self._pins.popitem(last=False)
             return state

@@ -24,8 +24,8 @@ def expected(game, story):
     for point, crossed in _same_points(game, story):
         twins = [_replayed(game, story, point)]
         has_route |= twins[0] is not None
-        # Open: a new menu of which only one choice is on offer may count as a beat, or as a decision never made.
-        twins += filter(None, [] if twins[0] else [_replayed(game, story, point, passes_new_menus=True)])
+        # Open: a menu that is left with one choice may count as a beat, or as a decision that was never made.
+        twins += filter(None, [] if twins[0] else [_replayed(game, story, point, passes_any_lone_choice=True)])
         for twin in twins:
             variables = [each for each in story.variables if each.id in game.values]
             options = [_ledgers(game, twin, story, each, crossed) for each in variables]
@@ -101,14 +101,17 @@ def _counted(game, twin):
     """Rule 3 gives a game the counts that it did not hold. For the others it may keep its own, or take the higher."""
     own = {part: count for part, count in twin.counts.items() if part not in game.story.parts}
     own |= {part: count for part, count in game.counts.items() if part in twin.story.parts}
-    if own == twin.counts:
-        return [twin]
+    # Open: a new set of alternatives or once-only choice may also be met afresh, which repeats and skips nothing.
+    read = {each.id for each in twin.story.reads}
+    afresh = {part: count for part, count in own.items() if part in game.story.parts or part in read}
     higher = own | {part: max(count, own.get(part, 0)) for part, count in twin.counts.items()}
     unknown = twin.unknown | {"since"}
-    return [twin, twin.copy(counts=own, unknown=unknown), twin.copy(counts=higher, unknown=unknown)]
+    kept = [own, higher, afresh]
+    others = [each for n, each in enumerate(kept) if each not in (twin.counts, *kept[:n])]
+    return [twin, *(twin.copy(counts=each, unknown=twin.unknown if own == twin.counts else unknown) for each in others)]
 
 
-def _replayed(game, story, point, passes_new_menus=False):
+def _replayed(game, story, point, passes_any_lone_choice=False):
     """A new game that makes the same decisions with the same rolls and comes to `point`, or None.
 
     It passes the beats that offer one choice, whether or not the player did.
@@ -125,9 +128,12 @@ def _replayed(game, story, point, passes_new_menus=False):
             choice = menu[made[0]]
             route = route[decision + 1 :] if made[1] else [*route[: route.index(made)], *route[route.index(made) + 1 :]]
         elif (menu and story.parts[twin.at].is_passage) or (
-            passes_new_menus and len(menu) == 1 and twin.at not in game.story.parts
+            passes_any_lone_choice and menu and sum(bool(each.label) for each in story.parts[twin.at].choices) == 1
         ):
             [choice] = menu.values()
+            if decision is not None and game.story.homes[route[decision][0]][0].id == story.homes[twin.at][0].id:
+                gone = route[decision][0] not in story.parts and passes_any_lone_choice
+                route = route[decision + 1 :] if gone else route
         else:
             break
         twin = twin.after(choice, faces[len(twin.rolls)])

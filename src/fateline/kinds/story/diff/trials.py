@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
 from fateline.core.campaign import Campaign
-from fateline.core.epochs import adopted
+from fateline.core.epochs import FOREVER, Pinned, adopted
 from fateline.core.reasons import GameError
 from fateline.core.state import ActionEntry, GameState, Log
 from fateline.kinds.story.rules.dice import OPENING, Dice
@@ -89,7 +89,7 @@ class Trials:
         try:
             adopted(state, source, self._target)
         except GameError as error:
-            self._effort += 16 * min(getattr(error, "wait", 0), 250)
+            self._effort += error.wait if isinstance(error, Pinned) and error.wait != FOREVER else 0
             for menu in menus:
                 self.refusals[menu].setdefault(error.detail, error)
             return game._replace(cause=error.detail)

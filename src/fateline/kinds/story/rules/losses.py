@@ -9,12 +9,14 @@ from fateline.kinds.story.rules.renames import SCOPE
 
 def scene(name: str, code: str = "content_incompatible") -> Pinned:
     advice = f'add "was: {_own(name)}" to the scene that takes its place'
-    return Pinned(f"the scene {quoted(name)} no longer exists", advice=advice, code=code)
+    return Pinned(f"the scene {quoted(name)} no longer exists", advice=advice, is_local=True, code=code)
 
 
 def choices(name: str) -> Pinned:
     advice = f'rename it, and add "was: {_own(name)}" to the scene that has its choices now'
-    return Pinned(f"the scene {quoted(name)} offers no choices now", advice=advice, at=(*CONTENT, "nodes", name))
+    return Pinned(
+        f"the scene {quoted(name)} offers no choices now", advice=advice, is_local=True, at=(*CONTENT, "nodes", name)
+    )
 
 
 def way_on(name: str) -> Pinned:

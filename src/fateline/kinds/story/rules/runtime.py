@@ -192,6 +192,9 @@ class StoryRules(Rules[StoryState]):
             return terminal_id
         return self.migrator.migrations.all_steps.ending(terminal_id)
 
+    def whereabouts(self, state: StoryState) -> str:
+        return state.node_id
+
     def outline(self, state: StoryState) -> Json:
         return self.updater.outline(state)
 

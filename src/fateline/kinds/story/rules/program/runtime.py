@@ -1,7 +1,7 @@
 """Playing a program: take a choice, run to the next wait, then test achievements."""
 
 import operator
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import compress
 from typing import Any
 
@@ -188,6 +188,9 @@ class ProgramRules(Rules[ProgramState]):
 
     def decode(self, data: Json) -> ProgramState:
         return decode_state(data, self.linked)
+
+    def whereabouts(self, state: ProgramState) -> Hashable:
+        return tuple([(each.id, *[frame.call for frame in each.stack]) for each in state.choices])
 
     def prepare(self, previous: Rules[Any]) -> None:
         if isinstance(previous, ProgramRules):

@@ -43,6 +43,8 @@ class Flow:
     onward: dict[Vertex, list[Vertex]] = field(default_factory=dict)
     returns: dict[Vertex, list[Vertex]] = field(default_factory=dict)
     """The ways back from tunnels, which `onward` leaves out."""
+    interrupted: set[tuple[Vertex, Vertex]] = field(default_factory=set)
+    """The ways `onward` that stand for a tunnel with choices in it."""
     choices: dict[str, FlowChoice] = field(default_factory=dict)
     """Those that a player makes."""
     places: dict[str, Vertex] = field(default_factory=dict)
@@ -99,11 +101,17 @@ class Flow:
         if variable not in self._writers:
             made_by, found = self.made_by, defaultdict[str, list[int | None]](list)
             for write in self.writes.get(variable, ()):
-                move = closure([write.at], lambda each: () if each in made_by else self._ways_in.get(each, ()))
+                move = closure([write.at], lambda each: () if each in made_by else self._just_before(each))
                 for name in [made_by[each] for each in move if each in made_by] + [THE_OPENING] * (self.start in move):
                     found[name].append(write.gain)
             self._writers[variable] = dict(found)
         return self._writers[variable]
+
+    def _just_before(self, vertex: Vertex) -> list[Vertex]:
+        """Within one move."""
+        ways = self._ways_in.get(vertex, [])
+        direct = [each for each in ways if (each, vertex) not in self.interrupted]
+        return ways if len(direct) == len(ways) else [*direct, *self._returns_to.get(vertex, ())]
 
     @cached_property
     def made_by(self) -> dict[Vertex, str]:

@@ -104,8 +104,9 @@ class _Adoption(Route):
         self._sort_variables()
 
     def result(self) -> Json:
-        replayed, effort = self._to.replayer.replay(self._history, self, self._agrees)
-        try:
+        verdict = self._to.replayer.replay(self._history, self, self._agrees)
+        replayed = verdict.replayed
+        with verdict.judging():
             stored = self._without_a_replay() if replayed is None else self._with(replayed)
             data = to_wire(stored)
             state = decode_state(data, self._story)
@@ -113,9 +114,6 @@ class _Adoption(Route):
                 raise losses.way_on(state.node_id)
             is_replayed = replayed is not None and self._board.key(state) == self._board.key(replayed.at.state)
             require_a_way_on(Position(self._board, state), self._before(), is_replayed=is_replayed)
-        except Pinned as pinned:
-            pinned.wait = max(pinned.wait, effort // 16)
-            raise
         return data
 
     def _before(self) -> Position | Prospect | None:
@@ -133,12 +131,10 @@ class _Adoption(Route):
         return choice if is_known or len(self._options(state)) > 1 else None
 
     def may_pass(self, at: Reached, choice: str) -> bool:
-        scene = at.state.node_id
+        scene, is_a_beat = at.state.node_id, len(self._options(at.state)) == 1
         if scene in self._stored.visited_counts:
-            name = f"{scene}.{choice}"
-            is_passed_over = len(self._options(at.state)) > 1 and name not in self._taken and self._is_old(name)
-            return self._has_left(at.state) and not is_passed_over
-        return scene not in self._old_scenes
+            return self._has_left(at.state) and (is_a_beat or f"{scene}.{choice}" in self._taken)
+        return is_a_beat and scene not in self._old_scenes
 
     def may_skip(self, at: Reached, action_id: str) -> bool:
         name = self._present_name(at.state.node_id, action_id)
@@ -262,9 +258,6 @@ class _Adoption(Route):
         now = f"{(scene := self._chain.node(scene))}.{self._present_name(scene, name)}"
         return now if now in self._board.flow.choices else None
 
-    def _is_old(self, choice: str) -> bool:
-        return self._standing.earlier is not None and choice in self._standing.earlier.known
-
     @cached_property
     def _taken(self) -> set[str]:
         """The choices that it may have made: those of the scenes that it has left, whose names are in its log."""
@@ -287,8 +280,9 @@ class _Adoption(Route):
             earlier = Earlier.of(layout_of(flow, [was], self._previous.menu(was)), flow.choices, *renamers)
         elif self._outline is not None:
             earlier = Earlier.of(self._outline.layout, (), *renamers)
-        visited, wait = self._stored.visited_counts, self._history.log.length // 8
-        return Standing(self._board.flow, [scene], self._to.menu(scene), self._taken, visited, earlier, wait)
+        return Standing(
+            self._board.flow, [scene], self._to.menu(scene), self._taken, self._stored.visited_counts, earlier
+        )
 
 
 def _midgame_advice(name: str) -> str:

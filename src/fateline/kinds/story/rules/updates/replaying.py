@@ -1,9 +1,11 @@
 """Makes a game's moves again on another epoch, passing the beats that were put in and skipping those that were cut."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.kind import History
 from fateline.core.reasons import GameError
 from fateline.core.state import ActionEntry, Log
@@ -12,6 +14,7 @@ from fateline.kinds.story.rules.updates.board import Board, Reached
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
 _REMEMBERED = 256
+_TRIFLE = 50
 _MOST_BEATS, _BEATS_FOR_A_MOVE = 300, 8
 
 
@@ -57,8 +60,18 @@ class Replayed(NamedTuple):
 
 class Verdict(NamedTuple):
     replayed: Replayed | None
-    effort: int = 0
-    """The moves that asking again would cost again."""
+    effort: int
+    """What judging it has cost, in moves."""
+
+    @contextmanager
+    def judging(self) -> Iterator[None]:
+        """A game that is refused within this waits as many moves as it cost, unless it cost next to nothing."""
+        try:
+            yield
+        except Pinned as pinned:
+            cost = min(pinned.wait + self.effort, FOREVER)
+            pinned.wait = cost if cost > _TRIFLE else 0
+            raise
 
 
 class Replayer:
@@ -75,16 +88,16 @@ class Replayer:
         The same seed gives other rolls once dice are added or removed, so a replay that rolled is taken on trust only
         if its state `agrees` with the game's. Otherwise the rolls are looked up on the game's own epochs.
         """
-        progress = self._resumed(history, route)
+        progress, moves = self._resumed(history, route), history.log.length
         replayed = _Walk(self._board, history.seed, route, None).finished(progress)
         if not progress.had_luck and not (replayed and replayed.had_luck):
-            return Verdict(replayed)
+            return Verdict(replayed, moves)
         if replayed is not None and agrees(replayed.at.state):
-            return Verdict(replayed)
+            return Verdict(replayed, moves)
         if not (rolls := self._rolls_of(history)):
-            return Verdict(replayed if rolls is not None else None, history.log.length)
+            return Verdict(replayed if rolls is not None else None, 2 * moves)
         walk = _Walk(self._board, history.seed, route, rolls)
-        return Verdict(walk.finished(walk.through(walk.begun(), list(history.log))), 2 * history.log.length)
+        return Verdict(walk.finished(walk.through(walk.begun(), list(history.log))), 3 * moves)
 
     def _resumed(self, history: History, route: Route) -> "_Progress":
         key = history.seed, history.versions, route.converted_at

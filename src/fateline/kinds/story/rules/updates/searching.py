@@ -78,7 +78,7 @@ def require_a_way_on(now: Position, before: Position | Prospect | None, *, is_re
     goal = "reach an ending" if to_an_ending else "go on"
     why = f"it could no longer {goal}" if answer == "none" else f"no way for it to {goal} was found"
     advice = "leave a way on that does not depend on anything that is new behind the player"
-    raise Pinned(why, advice=advice, wait=search.effort // 16)
+    raise Pinned(why, advice=advice, wait=search.effort)
 
 
 class _Move(NamedTuple):

@@ -52,8 +52,6 @@ class Standing:
     taken: Collection[str]
     visited: Collection[str]
     earlier: Earlier | None
-    wait: int
-    """Its refusals follow from the way that the game came, which a few more moves seldom change."""
 
     def can_read(self, field: str) -> bool:
         return not self._ahead.isdisjoint(self.flow.reads.get(field, ()))
@@ -63,14 +61,14 @@ class Standing:
         for name in variables:
             if any(each.at in self._passed for each in self.flow.writes.get(name, ())) and self.can_read(f"var.{name}"):
                 why = f"its choices cannot all be made again, so the value of the new {quoted(name)} is unknown"
-                raise Pinned(why, advice=advice(name), at=(*CONTENT, "variables", name), wait=self.wait)
+                raise Pinned(why, advice=advice(name), at=(*CONTENT, "variables", name))
 
     def require_counts(self, places: Iterable[str], advice: Callable[[str], str]) -> None:
         """Likewise for the visits to places that are new."""
         for name in places:
             if self.can_read(f"visited.{name}") and self.flow.places.get(name) in self._passed:
                 why = f"its choices cannot all be made again, so its visits to {quoted(name)} are unknown"
-                raise Pinned(why, advice=advice(name), wait=self.wait)
+                raise Pinned(why, advice=advice(name))
 
     def require_the_same_order(self) -> None:
         """No part of the story has changed sides with the player."""
@@ -122,7 +120,7 @@ class Standing:
 
     def _reordered(self, choice: str, *, is_ahead: bool) -> Pinned:
         why = f"the choice {quoted(choice)} now lies {'ahead of it again' if is_ahead else 'behind it, unmade'}"
-        return Pinned(why, advice="keep the two parts in their old order")
+        return Pinned(why, advice="keep the two parts in their old order", is_local=True)
 
     def require_unmoved_passages(self, places: Iterable[str]) -> None:
         """Likewise, for text that would be read twice or never."""
@@ -140,10 +138,10 @@ class Standing:
     def _moved(self, name: str) -> Pinned:
         if name.startswith(PASSAGE):
             why = f"{quoted(name.removeprefix(PASSAGE))} has moved across a choice, so it would be read twice or never"
-            return Pinned(why, advice="keep the two parts in their old order")
+            return Pinned(why, advice="keep the two parts in their old order", is_local=True)
         why = f"a change to {quoted(name)} has moved across a choice, so it would be made twice or never"
         advice = "leave the change where it was"
-        return Pinned(why, advice=advice, at=(*CONTENT, "variables", name), wait=self.wait)
+        return Pinned(why, advice=advice, at=(*CONTENT, "variables", name))
 
     @cached_property
     def _old(self) -> set[str | None]:

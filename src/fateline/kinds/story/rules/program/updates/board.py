@@ -24,7 +24,7 @@ from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Gate, Vert
 _STEPS_OF_A_MOVE = 500
 _MOST_ANSWERS = 40
 _NOT_VARIABLES = ("temp", "$", "heard", "ref", "visits", "since", "turns", "choices")
-_STATS, _RETURNS = "stats", "returns"
+_STATS = "stats"
 
 
 class Playable(Protocol):
@@ -192,16 +192,21 @@ class ProgramBoard(Board[ProgramState, Pending]):
         for name, variable in program.variables.items():
             if variable.label_key:
                 flow.reads[f"var.{name}"].add(_STATS)
+        leaving = {block for block in linked.blocks if isinstance(block.exit, model.Leave)}
+        offering = {each.source for each in linked.choices.values()}
         for block in (*linked.blocks, linked.any_target):
             flow.onward[block] = list(linked.near(block))
-            if isinstance(block.exit, model.Leave):
-                flow.returns[block] = [_RETURNS]
+            if isinstance(block.exit, model.Tunnel):
+                inside = self._survey.inside(block)
+                for each in inside & leaving:
+                    flow.returns.setdefault(each, []).append(block.after)
+                if not inside.isdisjoint(offering):
+                    flow.interrupted.add((block, block.after))
             elif isinstance(block.exit, model.Unless):
                 flow.gates += self._gates(block, block.after, block.exit.test)
                 flow.gates += self._gates(block, linked.numbered(block, block.exit.block), ["!", block.exit.test])
             elif getattr(block.exit, "ending", None) in self.endings:
                 flow.endings.add(block)
-        flow.returns[_RETURNS] = [block.after for block in linked.tunnels.values() if block.after]
         for name, choice in linked.choices.items():
             flow.gates += self._gates(choice.source, choice.body, choice.offer.test)
             if choice.offer.label is not None:

@@ -71,7 +71,7 @@ class HeldByGraph(Held):
         return by_id[0] if len(by_id) == 1 else self.to.board.find(at.state, action_id)
 
     def may_pass(self, at: Reached, choice: Pending) -> bool:
-        return all(each.id != choice.id for each in self.choices)
+        return self.is_a_beat(at) and all(each.id != choice.id for each in self.choices)
 
     def may_skip(self, at: Reached, action_id: str) -> bool:
         return not any(self._is_called(name, action_id) for name in self._linked.choices)

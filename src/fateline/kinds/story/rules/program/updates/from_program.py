@@ -76,9 +76,11 @@ class HeldByProgram(Held):
         return choice if choice is not None and self._owes(state, choice.id) else None
 
     def may_pass(self, at: Reached, choice: Pending) -> bool:
-        if any(each.id == choice.id for each in self.choices) and self.is_in_its_tunnels([choice]):
-            return self._owes(at.state, choice.id)
-        return CHOICE + choice.id in self.visits or CHOICE + choice.id not in self._known[0]
+        if self._owes(at.state, choice.id):
+            return True
+        is_waiting = any(each.id == choice.id for each in self.choices) and self.is_in_its_tunnels([choice])
+        is_passed_over = CHOICE + choice.id not in self.visits and CHOICE + choice.id in self._known[0]
+        return self.is_a_beat(at) and not (is_waiting or is_passed_over)
 
     def may_skip(self, at: Reached, action_id: str) -> bool:
         return True  # Its counts tell afterwards whether a choice was left out.
@@ -240,8 +242,9 @@ class HeldByProgram(Held):
                     self._linked.choices[name].source.procedure, self._own_temps(each.id, temps)
                 )
                 self.choices.append(Pending(name, each.label, not each.locked, temps, stack))
+                self._check_tunnels(each.id, self.choices[-1])
                 if self._previous is not None:
-                    self._compare(self._previous, each.id, self.choices[-1])
+                    self._note_unset(self._previous, each.id, self.choices[-1])
 
     def _temps(self, frame: StoredFrame, stack: tuple[Frame, ...]) -> Temps:
         temps = {}
@@ -284,12 +287,19 @@ class HeldByProgram(Held):
     def _new_temps(self, old_choice: str) -> set[str]:
         return self.to.survey.temps(self._linked.choices[str(self.to.renames.choice(old_choice))].source.procedure)
 
-    def _compare(self, previous: Survey, old_choice: str, choice: Pending) -> None:
-        old, new = previous.linked, self._linked
-        body = old.choices[old_choice].body
-        if not choice.stack and new.may_leave(new.choices[choice.id].body) and not old.may_leave(body):
-            self.doubt = self.doubt or Pinned(f"the choice {quoted(choice.id)} is now in a tunnel that it did not call")
-        self._unset |= previous.live(body) - choice.temps.keys()
+    def _check_tunnels(self, old_choice: str, choice: Pending) -> None:
+        old, new = self._previous and self._previous.linked, self._linked
+        was_inside = isinstance(old, Linked) and old.may_leave(old.choices[old_choice].body)
+        if not choice.stack and new.may_leave(new.choices[choice.id].body) and not was_inside:
+            why = f"the choice {quoted(choice.id)} is now in a tunnel that it did not call"
+            self.doubt = self.doubt or Pinned(why, is_local=True)
+        for call in (frame.call for frame in choice.stack if frame.call in new.tunnels):
+            if new.choices[choice.id].source not in self.to.survey.inside(new.tunnels[call]):
+                self.doubt = self.doubt or losses.call(call)
+
+    def _note_unset(self, previous: Survey, old_choice: str, choice: Pending) -> None:
+        old = previous.linked
+        self._unset |= previous.live(old.choices[old_choice].body) - choice.temps.keys()
         for call, temps in choice.stack:
             if call in old.tunnels and (back := old.tunnels[call].after) is not None:
                 self._unset |= previous.live(back) - temps.keys()

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeAlias
 from fateline.core.canonical import Json
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
-from fateline.core.kind import History
 from fateline.core.text import Texts
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.expressions import constant_of
@@ -132,17 +131,21 @@ class Held(Route):
             return any(each.id in at.passed for each in self.choices) and self.is_in_its_tunnels(state.choices)
         return not any(each.is_open for each in state.choices)
 
+    def is_a_beat(self, at: Reached) -> bool:
+        """Whether a menu has no other choice, open or not."""
+        return sum(self.to.survey.linked.choices[name].offer.label is not None for name in at.passed) == 1
+
     def is_in_its_tunnels(self, menu: Sequence[Pending]) -> bool:
         """Whether a menu was come to by the calls that the game is in, as far as those are still here."""
         tunnels = self.to.survey.linked.tunnels
         own = [{frame.call for frame in each.stack if frame.call in tunnels} for each in self.choices]
         return not menu or any(calls <= {frame.call for frame in each.stack} for calls in own for each in menu)
 
-    def standing(self, history: History) -> Standing:
+    def standing(self) -> Standing:
         flow, waits_at = self.to.board.flow, self.to.board.waits_at(self.choices)
         taken = {name for name in flow.choices if CHOICE + name in self.visits}
-        waiting, wait = {each.id for each in self.choices}, history.log.length // 8
-        return Standing(flow, waits_at, waiting, taken, self.visits, self.earlier(), wait)
+        waiting = {each.id for each in self.choices}
+        return Standing(flow, waits_at, waiting, taken, self.visits, self.earlier())
 
     def differing(self, again: ProgramState) -> list[str]:
         """The variables that it earned, and that a replay leaves with other values."""

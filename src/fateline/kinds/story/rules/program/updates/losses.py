@@ -34,7 +34,7 @@ def meaning(name: str) -> Pinned:
 def menu(place: str, choice: str | None) -> Pinned:
     why = f"the choices at which it waits in {quoted(place or 'the opening')} no longer exist"
     advice = choice and f'give the choice that takes their place a label, and add "# was: {choice} now LABEL" beside it'
-    return Pinned(why, advice=advice or "restore the lock file")
+    return Pinned(why, advice=advice or "restore the lock file", is_local=True)
 
 
 def bearings() -> Pinned:
@@ -52,13 +52,17 @@ def visits(place: str) -> Pinned:
 
 
 def call(name: str) -> Pinned:
-    return Pinned(f"the call of the tunnel {quoted(name)} no longer exists", advice="keep that call, even if unused")
+    return Pinned(
+        f"the call of the tunnel {quoted(name)} no longer exists",
+        advice="keep that call, even if unused",
+        is_local=True,
+    )
 
 
 def temp(name: str, procedure: str) -> Pinned:
     advice = f'in {quoted(procedure or "the opening")}, add "# was: OLD now {name}" or "# midgame: {name} = VALUE"'
     at = (*CONTENT, "procedures", procedure)
-    return Pinned(f"it has no value for the temp or parameter {quoted(name)}", advice=advice, at=at)
+    return Pinned(f"it has no value for the temp or parameter {quoted(name)}", advice=advice, at=at, is_local=True)
 
 
 def midgame_advice(name: str) -> str:

@@ -11,6 +11,7 @@ from fateline.core.canonical import Json
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked
 from fateline.kinds.story.rules.program.model import TOP, Expression, Instruction, expressions_of, subexpressions
+from fateline.kinds.story.rules.traversal import closure
 
 _NAMING = ("float", "list", "empty", "->", "var", "temp", "ref", "visits", "since")
 """The expressions whose strings are names, and not values."""
@@ -19,6 +20,7 @@ _NAMING = ("float", "list", "empty", "->", "var", "temp", "ref", "visits", "sinc
 class Survey:
     def __init__(self, linked: Linked) -> None:
         self.linked = linked
+        self._inside: dict[tuple[Block, ...], set[Block]] = {}
 
     @cached_property
     def assigned(self) -> frozenset[str]:
@@ -82,6 +84,13 @@ class Survey:
     @cached_property
     def reached(self) -> set[Block]:
         return self.linked.reached()
+
+    def inside(self, call: Block) -> set[Block]:
+        """The blocks that can run in the frame of a call of a tunnel, and in those on top of it."""
+        linked, starts = self.linked, tuple(self.linked.destinations(call))
+        if starts not in self._inside:
+            self._inside[starts] = closure(starts, linked.near)
+        return self._inside[starts]
 
     def temps(self, procedure: str) -> set[str]:
         """Those that a procedure declares, with its parameters and those of the top, which it can see."""

@@ -137,8 +137,9 @@ class _Adoption:
 
     def result(self, before: Position | Prospect | None) -> ProgramState:
         held, board = self._held, self._to.board
-        replayed, effort = self._to.replayer.replay(self._history, held, self._agrees)
-        try:
+        verdict = self._to.replayer.replay(self._history, held, self._agrees)
+        replayed = verdict.replayed
+        with verdict.judging():
             state = self._without_a_replay() if replayed is None else self._with(replayed)
             if state.ending_id is not None:
                 return state
@@ -148,9 +149,6 @@ class _Adoption:
                 return state
             is_replayed = replayed is not None and board.key(state) == board.key(replayed.at.state)
             require_a_way_on(Position(board, state), before, is_replayed=is_replayed)
-        except Pinned as pinned:
-            pinned.wait = max(pinned.wait, effort // 16)
-            raise
         return state
 
     def as_held(self) -> ProgramState:
@@ -168,7 +166,7 @@ class _Adoption:
         if held.doubt is not None:
             raise held.doubt
         if held.ending_id is None and held.choices:
-            standing, known = held.standing(self._history), held.variables | held.guessed | held.given
+            standing, known = held.standing(), held.variables | held.guessed | held.given
             unknown = (name for name in self._linked.program.variables if name not in known)
             standing.require_values(unknown, losses.midgame_advice)
             standing.require_counts(held.new_places(), losses.count_advice)
@@ -195,7 +193,7 @@ class _Adoption:
         state = replace(self.as_held(), variables=variables, visits=visits, sequences=sequences)
         if not is_faithful:
             if _is_in_other_tunnels(held, again):
-                raise Pinned("the tunnels that it is in have changed")
+                raise Pinned("the tunnels that it is in have changed", is_local=True)
             return self._reworked(replace(state, choices=tuple(self._completed(each, again) for each in held.choices)))
         passed = (name for name in (*again.unlocked, *again.earned) if name not in held.unlocked)
         earned = tuple(dict.fromkeys((*held.earned, *passed)))
@@ -217,7 +215,7 @@ class _Adoption:
         recounted += self._survey.passages & again.visits.keys() - held.visits.keys()
         if not (differing or recounted or replayed.has_skipped or held.unfit):
             return
-        standing = held.standing(self._history)
+        standing = held.standing()
         if held.doubt is not None and any(map(standing.has_lost_a_write, held.unfit)):
             raise held.doubt
         if recounted or replayed.has_skipped:

@@ -14,6 +14,8 @@ from fateline.kinds.story.rules.matching.parts import digest, excerpt
 
 _USERS = 4
 _KEPT, _KEPT_IN_THE_SAME_SHAPE = 0.75, 0.5
+_IN_ORDER = 0.3
+_FEW = 8
 _COMMON = 16
 _RIVALS = 4
 _PROSE = (ast.Say, ast.Words, ast.Glue, ast.Tag, ast.Directive)
@@ -127,7 +129,9 @@ def _alike(
 ) -> Iterator[tuple[float, str, str]]:
     def clues(version: _Version, name: str) -> Iterable[object]:
         words, place = like.words(version.words[name]), version.places[name]
-        return dict.fromkeys([words, (place.shape, place.uses), place.shape, *words, *pairwise(words)])
+        return dict.fromkeys(
+            [words, (place.shape, place.uses), place.shape, *words, *_phrases(words, 2), *_phrases(words, 4)]
+        )
 
     holders: dict[object, list[str]] = defaultdict(list)
     for name in fresh:
@@ -141,10 +145,26 @@ def _alike(
             alike, is_same_shape = like(words, others), old.shape == new.shape
             needed = _KEPT_IN_THE_SAME_SHAPE if is_same_shape else _KEPT
             is_in_proportion = 2 * min(len(words), len(others)) >= max(len(words), len(others))
+            in_order = _share_in_order(like.words(words), like.words(others))
             is_same_sort = (old.text is None) == (new.text is None)
-            if is_same_sort and alike >= needed and (is_same_shape or (words and is_in_proportion)):
+            if (
+                is_same_sort
+                and alike >= needed
+                and in_order >= _IN_ORDER
+                and (is_same_shape or (words and is_in_proportion))
+            ):
                 signs = (is_same_shape, old.uses == new.uses, name.count(".") == to.count("."))
-                yield alike + sum(signs) / 10, name, to
+                yield alike + in_order + sum(signs) / 10, name, to
+
+
+def _phrases(words: Sequence[str], length: int) -> list[Sequence[str]]:
+    return [words[at : at + length] for at in range(len(words) - length + 1)]
+
+
+def _share_in_order(words: Sequence[str], others: Sequence[str]) -> float:
+    """Two long passages can have the same words and nothing else in common."""
+    own, other = (set(_phrases(each, 2)) for each in (words, others))
+    return len(own & other) / min(len(own), len(other)) if min(len(own), len(other)) > _FEW else 1.0
 
 
 def _best(scored: Iterable[tuple[float, str, str]]) -> Iterator[tuple[str, str]]:

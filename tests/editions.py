@@ -10,6 +10,7 @@ import yaml
 
 import fateline
 from fateline.authoring import build
+from fateline.core.campaign import authored_version
 from fateline.core.canonical import walk_json
 from fateline.core.engine import replay_log
 from fateline.core.epochs import Pinned
@@ -31,31 +32,47 @@ class Hosted:
         return self
 
     def adopt(self, source):
-        """The game on that source, whose log must replay. This one is left as it is."""
+        """The game on that source, whose log must replay and whose save must load alike. This one is left as it is."""
         document, after = build(source), copy.copy(self)
         self.archive.publish(fateline.load_registry([document]))
         after.state = self.engine.adopt(self.state, document["campaign"]["version"])
         *_, last = replay_log(self.engine, after.state)
         assert self.engine.serialize(last.state) == self.engine.serialize(after.state)
+        if authored_version(after.state.campaign_version) >= authored_version(self.state.campaign_version):
+            assert self.load(source).stored == after.stored
         return after
 
-    def load(self, source):
+    def load(self, source, **envelope):
         after = copy.copy(self)
         after.engine = engine_of(build(source))
-        after.state = after.engine.load(self.engine.save(self.state)).state
+        after.state = after.engine.load(json.dumps(self.save | envelope)).state
         return after
 
+    def load_bare(self, source):
+        """As a save that has no outline."""
+        return self.load(source, outline=None)
+
     def pin(self, source):
+        """Why the game stays pinned, which must be why its save is refused too."""
         with pytest.raises(Pinned) as raised:
             self.adopt(source)
         assert raised.value.code == "content_incompatible"
+        with pytest.raises(fateline.GameError) as refused:
+            self.load(source)
+        assert refused.value.code == ("migration_failed" if "migration" in source else "save_requires_migration")
+        assert refused.value.detail.endswith(raised.value.detail)
         return raised.value
 
     def refusal(self, source):
+        """Why its save is refused even with no outline."""
         with pytest.raises(fateline.GameError) as raised:
-            self.load(source)
+            self.load_bare(source)
         assert raised.value.code == "save_requires_migration"
         return raised.value.detail
+
+    @property
+    def save(self):
+        return json.loads(self.engine.save(self.state))
 
     @property
     def stored(self):
@@ -66,7 +83,7 @@ class Hosted:
         return self.engine.view(self.state).kind_view
 
 
-BOTH_WAYS = pytest.mark.parametrize("way", [Hosted.adopt, Hosted.load], ids=["adopted", "loaded"])
+BOTH_WAYS = pytest.mark.parametrize("way", [Hosted.adopt, Hosted.load_bare], ids=["outlined", "bare"])
 
 
 def edited(source, **changes):
@@ -97,6 +114,31 @@ def with_was(source, names, sections):
         for name in entries.keys() & old_names.keys():
             entries[name] = (entries[name] or {}) | {"was": old_names[name]}
     return source
+
+
+def spoilt(data):
+    """Copies of JSON data, each with one part replaced or taken out."""
+    yield from (each for each in (None, "nowhere", -1, 0, 2**53 - 1, [], {}) if each != data)
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield {"nowhere" if name == key else name: each for name, each in data.items()}
+            yield from (data | {key: each} for each in spoilt(value))
+    elif isinstance(data, list):
+        for index, value in enumerate(data):
+            yield from ([*data[:index], each, *data[index + 1 :]] for each in spoilt(value))
+
+
+def load_with_spoilt_outlines(game, source):
+    """How the loads came out. Each must be refused in good order, or give a game that can be saved and shown."""
+    engine, save, outcomes = engine_of(build(source)), game.save, set()
+    for outline in spoilt(save["outline"]):
+        try:
+            state = engine.load(json.dumps(save | {"outline": outline})).state
+        except fateline.GameError as error:
+            outcomes.add(error.code)
+        else:
+            outcomes.add(engine.scene(engine.load(engine.save(state)).state).status)
+    return outcomes
 
 
 def faults_of(source):

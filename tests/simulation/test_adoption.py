@@ -11,7 +11,7 @@ import pytest
 import fateline
 from fateline.authoring import build, diff
 from fateline.core.epochs import FOREVER, moved
-from fateline.storage import SqlStore
+from fateline.storage import MemoryStore, ProfileRecord, SqlStore
 from tests.commands import run_fateline
 from tests.editions import (
     BOTH_WAYS,
@@ -20,12 +20,13 @@ from tests.editions import (
     edited,
     faults_of,
     keywords,
+    load_with_spoilt_outlines,
     play_alike,
     source_of,
     substituted,
     with_was,
 )
-from tests.support import ROOT, SAMPLES
+from tests.support import ROOT, SAMPLES, engine_of
 
 SLACK_WATER = ROOT / "src" / "fateline" / "games" / "slack-water" / "slack-water.yaml"
 TOWN = {
@@ -481,20 +482,80 @@ def letters(*names):
     return edited(TOWN, events=events, chains={"post": {}}, goals={"read": {"when": f"step.post >= {len(names)}"}})
 
 
+def unnumbered(*names):
+    return edited(letters(*names), **{f"events__{name}__step": None for name in names})
+
+
 @BOTH_WAYS
-def test_a_renumbered_step_follows_its_event(way):
-    life = way(Life(letters("a", "b", "c", "d")).wait(2), letters("new", "a", "b", "c", "d")).wait(2)
+@pytest.mark.parametrize("chain", [letters, unnumbered])
+def test_a_renumbered_step_follows_its_event(way, chain):
+    life = way(Life(chain("a", "b", "c", "d")).wait(2), chain("new", "a", "b", "c", "d")).wait(2)
     assert life.state.status == "ended"
     assert life.stored["world"]["eventCooldowns"] == {"a": 1, "b": 2, "c": 3, "d": 4}
 
 
 def test_steps_that_are_only_counted_pin_a_game_that_is_past_the_change():
     def counted(*names):
-        return edited(letters(*names), **{f"events__{name}__step": None for name in names})
+        ranges = {f"events__{name}__if": f"step.post >= {n} and step.post <= {n}" for n, name in enumerate(names)}
+        return edited(unnumbered(*names), **ranges)
 
     life = Life(counted("a", "b", "c")).wait(2)
     assert 'the event "new" changes the steps of the chain "post"' in life.pin(counted("new", "a", "b", "c")).detail
     assert life.adopt(counted("a", "b", "new", "c")).wait(2).state.status == "ended"
+
+
+def carried(source, **changes):
+    return edited(source, chains__post__carries_over=True, goals={"rich": {"when": "savings >= 2000"}}, **changes)
+
+
+def letters_read(*games, store=None):
+    """The events that one profile meets in a game of each source, which is played for that many weeks."""
+    store = store or MemoryStore()
+
+    async def play(source, weeks):
+        sessions = fateline.Sessions(engine_of(build(source)), profiles=store)
+        session = (await sessions.create_session("town", profile_id="ada")).session_id
+        moves = [await sessions.submit_action(session, "end_week") for _ in range(weeks)]
+        said = " ".join(passage.text for move in moves for passage in move.passages)
+        return "".join(re.findall(r"Letter (\w)", said))
+
+    return [asyncio.run(play(*game)) for game in games]
+
+
+@pytest.mark.parametrize("chain", [letters, unnumbered])
+@pytest.mark.parametrize(
+    ("names", "changes", "rest"),
+    [
+        ("abcd", {"duration": "An hour"}, "cd"),
+        ("xyabcd", {}, "cd"),
+        ("abxcd", {}, "xcd"),
+        ("bcd", {}, "cd"),
+        ("acd", {}, "cd"),
+        ("xazcd", {}, "cd"),
+        ("xazycd", {"events__z__was": "b"}, "ycd"),
+        (
+            "xbacd",
+            {"version": "2.0.0", "migration": {"from": "1.0.0", "renamed": {"events": {"a": "b", "b": "a"}}}},
+            "cd",
+        ),
+    ],
+)
+def test_a_later_game_goes_on_after_the_event_that_the_profile_reached(chain, names, changes, rest):
+    assert letters_read((carried(chain(*"abcd")), 2), (carried(chain(*names), **changes), 4)) == ["ab", rest]
+
+
+def test_a_profile_keeps_its_place_among_games_of_several_epochs():
+    long, short = carried(letters(*"xyzabc")), carried(letters(*"abcde"))
+    games = (long, 4), (short, 1), (long, 1), (short, 1), (long, 1), (short, 2)
+    assert letters_read(*games) == ["xyza", "b", "c", "d", "", "e"]
+
+
+def test_the_sample_profiles_go_on_where_they_were():
+    folder = SAMPLES / "outlines-1"
+    for name, source in (("profile-bare.json", letters(*"abcd")), ("profile.json", letters(*"xabcd"))):
+        store = MemoryStore()
+        asyncio.run(store.put_profile(ProfileRecord("ada", 0, (folder / name).read_text(encoding="utf-8"))))
+        assert letters_read((carried(source), 1), (carried(letters(*"xyabcd")), 2), store=store) == ["c", "d"]
 
 
 # The end of the game
@@ -551,6 +612,37 @@ def test_a_game_in_its_last_week_takes_a_text_edit(way):
     source = edited(TOWN, weeks=4, goals__nest_egg__when="week >= 4")
     assert way(settled(source), source | {"duration": "An hour"}).wait().state.status == "ended"
     assert settled().pin(edited(TOWN, weeks=4)).detail == "the game has reached the new week limit"
+
+
+# A save's outline
+
+
+def test_the_sample_save_is_judged_by_its_outline():
+    text = (SAMPLES / "outlines-1" / "simulation-save.json").read_text(encoding="utf-8")
+    game = fateline.Game.load(build(edited(TOWN, start__items=["lamp", "mug"], items__mug={})), text)
+    assert [each.definition_id for each in game.view.kind_view.inventory] == ["lamp", "mug"]
+    with pytest.raises(fateline.GameError, match="reached the new week limit"):
+        fateline.Game.load(build(edited(TOWN, weeks=4)), text)
+
+
+def test_a_migration_is_judged_unless_the_save_has_no_outline():
+    source = edited(TOWN, version="2.0.0", migration={"from": "1.0.0"}, goals__nest_egg__when="cash >= 100")
+    assert settled().pin(source).detail == "the game would be won at the end of this week"
+    assert settled().load_bare(source).state.status == "active"
+
+
+@pytest.mark.slow
+def test_an_outline_is_not_trusted():
+    game = settled(RENAMED, EVERY_NAME)
+    source = edited(TOWN, events__thanks__step=5, events__wallet__step=2)
+    assert load_with_spoilt_outlines(game, source) == {"active", "save_requires_migration"}
+
+
+@pytest.mark.slow
+def test_an_outline_is_small():
+    game = Hosted(edited(slack_water()[0], lose_when=None))
+    play_alike([game], range(150))
+    assert 0 < len(json.dumps(game.save["outline"], separators=(",", ":"))) < 6000
 
 
 # Diff

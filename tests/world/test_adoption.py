@@ -1,5 +1,6 @@
 """After an update a world is right, or it is pinned: renames, and the edits that could leave a game wrong."""
 
+import json
 import random
 from functools import cache
 
@@ -7,7 +8,7 @@ import pytest
 
 import fateline
 from fateline.authoring import build, diff
-from fateline.core.epochs import FOREVER
+from fateline.core.epochs import FOREVER, Pinned
 from tests.commands import run_fateline
 from tests.editions import (
     BOTH_WAYS,
@@ -16,6 +17,7 @@ from tests.editions import (
     edited,
     faults_of,
     keywords,
+    load_with_spoilt_outlines,
     play_alike,
     source_of,
     substituted,
@@ -233,6 +235,64 @@ def test_a_new_value_is_what_the_same_moves_would_have_made_it(way, changes):
     assert way(under_way(), new).held == under_way(new).held
 
 
+POINTS = {"objectives__points": {"when": "progress.points >= 900 or cash >= 9000"}}
+SCORES = "progress.points += 2"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"products__pop__do": SCORES},
+        {"incidents__fog__after": SCORES},
+        {"enacted": "sale", "policies__sale__do": SCORES},
+        {"schedule": [*PARK["schedule"], {"tick": 3, "if": "guests", "do": SCORES}]},
+    ],
+)
+def test_progress_that_the_past_may_have_made_pins_a_game_and_is_replayed_for_a_save(changes):
+    old = edited(PARK, incidents__fog__lasts=3)
+    park, new = under_way(old), edited(old, **POINTS, **changes)
+    with pytest.raises(Pinned, match='no telling how much progress the objective "points" would have made'):
+        park.adopt(new)
+    assert park.load(new).held == park.load_bare(new).held == under_way(new).held
+    assert under_way(new).stored["objectives"]["points"]["value"] > 0
+    assert "no telling how much progress" in park.pin(edited(new, cash=700)).detail
+    assert Park(old).adopt(new).tick(20).held == under_way(new).held
+
+
+def test_what_a_past_incident_would_have_unlocked_pins_a_game_and_is_replayed_for_a_save():
+    old = edited(PARK, incidents__fog__lasts=3)
+    park, new = (
+        under_way(old),
+        edited(old, buildings__ride={}, locked=["hut", "ride"], incidents__fog__after="unlock(ride)"),
+    )
+    with pytest.raises(Pinned, match='no telling whether "ride" would be switched on'):
+        park.adopt(new)
+    assert park.load(new).held == under_way(new).held
+    assert park.adopt(edited(old, incidents__fog__after="unlock(hut)")).held == park.held
+
+
+def test_progress_that_a_demolished_building_may_have_made_pins():
+    park = under_way().do("demolish", buildingId=under_way().view.buildings[0].id)
+    new = edited(PARK, **POINTS, products__pop__do=SCORES, cash=700)
+    assert "no telling how much progress" in park.pin(new).detail
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"buildings__hut__sells": "tea", "products__tea": {"price": 1, "do": SCORES}},
+        {"buildings__hut": {"sells": "pop", "do": SCORES}},
+        {"incidents__fair": {"after": SCORES}},
+        {"incidents__fog__do": SCORES},
+        {"policies__sale__do": SCORES},
+    ],
+)
+def test_progress_that_nothing_can_have_made_yet_starts_at_nought(way, changes):
+    new = edited(PARK, **POINTS, **changes)
+    assert way(under_way(), new).held == under_way(new).held
+
+
 @BOTH_WAYS
 def test_a_policy_does_not_stay_in_force_when_its_schedule_has_gone(way):
     old = PARK | {"schedule": [{"tick": 9, "do": "enact(sale)"}, {"tick": 50, "do": "repeal(sale)"}]}
@@ -343,7 +403,7 @@ def test_a_building_that_is_drawn_in_is_put_up_once_where_there_is_room():
         {"objectives__more": {"when": "happening(fair)"}, "incidents__fair": {"lasts": 2},
          "schedule": [*PARK["schedule"], {"tick": 3, "do": "start(fair)"}]},
         {"objectives__more": {"when": "progress.more >= 1"},
-         "schedule": [*PARK["schedule"], {"tick": 3, "if": "guests", "do": "progress.more += 1"}]},
+         "schedule": [*PARK["schedule"], {"tick": 3, "if": "tick > 5", "do": "progress.more += 1"}]},
     ],
 )  # fmt: skip
 def test_a_game_that_could_no_longer_be_won_is_pinned(changes):
@@ -377,6 +437,35 @@ def test_a_game_that_is_about_to_end_or_cannot_be_won_still_takes_edits(way):
     assert way(under_way(old).build("hut", 3, 1), renamed).tick().state.status == "ended"
     old = edited(PARK, objectives__rich__when="tick < 5 and cash > 9000")
     assert way(under_way(old), old | {"duration": "An hour"}).held == under_way(old).held
+
+
+# A save's outline
+
+
+def test_the_sample_save_is_judged_by_its_outline():
+    text = (SAMPLES / "outlines-1" / "world-save.json").read_text(encoding="utf-8")
+    game = fateline.Game.load(build(PARK | {"map": "E=====~\n.K.K..~\n......~"}), text)
+    assert [each.x for each in game.view.kind_view.buildings] == [1, 3]
+    with pytest.raises(fateline.GameError, match="would happen again"):
+        fateline.Game.load(build(PARK | {"schedule": [{"tick": 25, "do": "cash += 50"}]}), text)
+
+
+def test_a_migration_is_judged_unless_the_save_has_no_outline():
+    new = PARK | {"version": "2.0.0", "migration": {"from": "1.0.0"}, "schedule": [{"tick": 25, "do": "cash += 50"}]}
+    assert under_way().pin(new).detail.endswith("would happen again")
+    assert under_way().load_bare(new).state.status == "active"
+
+
+@pytest.mark.slow
+def test_an_outline_is_not_trusted():
+    old = with_was(PARK, {"kiosk": "cafe"}, sections)
+    new = edited(PARK, **POINTS, map="E======\n.K.K...\n.......", schedule=[{"tick": 2, "do": "start(fog)"}])
+    assert load_with_spoilt_outlines(under_way(old), new) == {"active", "save_requires_migration"}
+
+
+@pytest.mark.parametrize("name", ["fairground", "sunny-intervals"])
+def test_an_outline_is_small(name):
+    assert 0 < len(json.dumps(Park(bundled(name)[0]).tick(40).save["outline"], separators=(",", ":"))) < 3000
 
 
 # Diff

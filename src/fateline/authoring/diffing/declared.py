@@ -34,7 +34,7 @@ class DeclaringDiffer(Differ):
     def declared(self) -> Renames:
         old: Any = self.old.campaign.rules
         new: Any = self.new.campaign.rules
-        renames: Renames = new.lineage.since(old.lineage)
+        renames: Renames = new.lineage.since(old.lineage.ancestry, [old.lineage.ancestry.version])
         return renames
 
     def renamed(self, noun: str, name: str) -> str | None:

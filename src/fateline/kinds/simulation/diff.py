@@ -11,7 +11,7 @@ from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json
 from fateline.core.findings import quoted
 from fateline.kinds.simulation.rules.runtime import SimulationRules
-from fateline.kinds.simulation.rules.updates.outline import OWN_COUNTERS, RIVAL, UNLISTED, is_own_flag
+from fateline.kinds.simulation.rules.updates.survey import OWN_COUNTERS, RIVAL, UNLISTED, is_own_flag
 
 _INNER = {"event": ("choices", "id", "choice"), "job": ("terminationRules", "code", "dismissal")}
 """For the things that have parts with ids: the key of their list, the key of the id, and their domain."""

@@ -4,7 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import astuple
 
+from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json
+from fateline.core.envelope import decode_stored
 from fateline.core.findings import Report
 from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
 from fateline.core.renames import Lineage, Renames
@@ -17,21 +19,23 @@ from fateline.kinds.simulation.rules.document import Content, Migration
 from fateline.kinds.simulation.rules.formulas import year_of
 from fateline.kinds.simulation.rules.new_game import new_game
 from fateline.kinds.simulation.rules.paths import compile_conditions
-from fateline.kinds.simulation.rules.profile import read_chains, renamed_chains, write_chains
+from fateline.kinds.simulation.rules.profile import EpochProgress, write_chains
 from fateline.kinds.simulation.rules.projection import Projection
 from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.stats import NEEDS
 from fateline.kinds.simulation.rules.turn import SUBMISSIONS
-from fateline.kinds.simulation.rules.updates.adoption import Epoch, adopt_game
+from fateline.kinds.simulation.rules.updates.adoption import adopt_game
 from fateline.kinds.simulation.rules.updates.fitting import (
     adopt_state,
     declared_state,
     decode_state,
+    known_targets,
     migrate_state,
     migration_renames,
     parse_state,
 )
-from fateline.kinds.simulation.rules.updates.outline import Outline
+from fateline.kinds.simulation.rules.updates.outline import Epoch, Outline
+from fateline.kinds.simulation.rules.updates.survey import Survey
 from fateline.kinds.simulation.rules.validation import validate
 from fateline.kinds.simulation.rules.view import SimulationOutcome, SimulationView
 
@@ -48,17 +52,20 @@ class SimulationRules(Rules[State]):
         self.achievements = {
             each.id: AchievementKeys(each.name_key, each.description_key, each.hidden) for each in content.achievements
         }
-        outline, migrates_from = Outline(content, source.strings), migration.from_version if migration else None
-        self.lineage = Lineage(source.version, was, migrates_from, migration_renames(migration), lambda: outline.names)
+        survey, migrates_from = Survey(content, source.strings), migration.from_version if migration else None
+        self.lineage = Lineage(source.version, was, migrates_from, migration_renames(migration), lambda: survey.names)
         self.adopts_any_version = bool(was)
-        self._epoch = Epoch(self.catalog, outline, self.lineage)
+        self._epoch = Epoch(self.catalog, survey, self.lineage)
+        self._progress = EpochProgress(survey, self.lineage)
+        if authored_version(source.version) != source.version:  # Other engines read the profiles of a plain document.
+            self.profile = self._progress
         self._strings = source.strings
         self._migration = migration
         if migration:
             self.unmigrated_code = "migration_failed"
 
     def start(self, ctx: Context, profile_data: Json) -> Step[State]:
-        return Step(new_game(self.catalog, renamed_chains(read_chains(profile_data), self.lineage.was)))
+        return Step(new_game(self.catalog, self._progress.carried(profile_data, self.catalog.campaign_id)))
 
     def advance(self, state: State, action_id: str, params: Params | None, ctx: Context) -> Step[State] | Rejected:
         submit = SUBMISSIONS.get(action_id)
@@ -108,13 +115,18 @@ class SimulationRules(Rules[State]):
 
     def carry(self, data: Json, previous: Rules[State]) -> Json:
         assert isinstance(previous, SimulationRules), "a game stays with its kind"
-        renames = self.lineage.unversioned(previous.lineage)
+        renames = self.lineage.unversioned(previous.lineage.ancestry)
         state = declared_state(self.catalog, parse_state(data, "invalid_state"), renames)
-        return to_wire(adopt_state(self.catalog, self._strings, state, previous.catalog))
+        return to_wire(adopt_state(self.catalog, self._strings, state, known_targets(previous.catalog, state)))
 
     def adopt(self, data: Json, previous: Rules[State] | None, history: History) -> Json:
-        old = previous._epoch if isinstance(previous, SimulationRules) else None
+        old = None if history.outline is None else decode_stored(history.outline, Outline)
+        if isinstance(previous, SimulationRules):
+            old = previous._epoch.outline(parse_state(history.stored, "invalid_state"))
         return to_wire(adopt_game(self._epoch, old, data, history))
+
+    def outline(self, state: State) -> Json:
+        return to_wire(self._epoch.outline(state))
 
     def current_achievement_id(self, achievement_id: str) -> str:
         return self.lineage.was("achievement", achievement_id) or achievement_id

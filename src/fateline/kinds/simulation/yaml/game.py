@@ -8,7 +8,7 @@ from fateline.authoring.shapes import Fields
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
 from fateline.core.renames import WITHIN
-from fateline.kinds.simulation.rules.updates.outline import RIVAL, SECTION_OF, UNLISTED
+from fateline.kinds.simulation.rules.updates.survey import RIVAL, SECTION_OF, UNLISTED
 from fateline.kinds.simulation.yaml import events, obtainables, people
 from fateline.kinds.simulation.yaml.common import REWARD_KEYS, lower_do, named
 from fateline.kinds.simulation.yaml.conditions import ALWAYS, CONDITION, lower_condition

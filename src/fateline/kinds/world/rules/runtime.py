@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from fateline.core.canonical import Json
+from fateline.core.envelope import decode_stored
 from fateline.core.findings import Report
 from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
 from fateline.core.renames import Lineage, Renames
@@ -16,8 +17,9 @@ from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.content import WorldContent
 from fateline.kinds.world.rules.new_game import new_world
 from fateline.kinds.world.rules.projection import Projection
-from fateline.kinds.world.rules.saving.adoption import Epoch, adopt_game
+from fateline.kinds.world.rules.saving.adoption import adopt_game
 from fateline.kinds.world.rules.saving.migration import Migration, migrate_world, migration_renames
+from fateline.kinds.world.rules.saving.outline import Epoch, Outline
 from fateline.kinds.world.rules.saving.reading import read_world
 from fateline.kinds.world.rules.saving.records import parse_stored
 from fateline.kinds.world.rules.saving.renaming import names_of, rename_world
@@ -108,12 +110,17 @@ class WorldRules(Rules[World]):
 
     def carry(self, data: Json, previous: Rules[World]) -> Json:
         assert isinstance(previous, WorldRules), "a game stays with its kind"
-        stored = rename_world(parse_stored(data, "invalid_state"), self.lineage.unversioned(previous.lineage))
+        stored = rename_world(parse_stored(data, "invalid_state"), self.lineage.unversioned(previous.lineage.ancestry))
         return to_wire(adopt_world(self.catalog, stored))
 
     def adopt(self, data: Json, previous: Rules[World] | None, history: History) -> Json:
-        old = previous._epoch if isinstance(previous, WorldRules) else None
+        old = None if history.outline is None else decode_stored(history.outline, Outline)
+        if isinstance(previous, WorldRules):
+            old = previous._epoch.outline(parse_stored(history.stored, "invalid_state"))
         return to_wire(adopt_game(self._epoch, old, data, history))
+
+    def outline(self, state: World) -> Json:
+        return to_wire(self._epoch.outline(self.encode(state)))
 
     def current_achievement_id(self, achievement_id: str) -> str:
         return self.lineage.was("achievement", achievement_id) or achievement_id

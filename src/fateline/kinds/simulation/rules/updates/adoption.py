@@ -1,37 +1,32 @@
 """Decides whether a game can move to other content and be right there, and derives what it needs to be."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from functools import cached_property
 
 from fateline.core.canonical import Json
 from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import History
 from fateline.core.reasons import GameError
-from fateline.core.renames import Lineage, displaced, rename_advice
-from fateline.kinds.simulation.rules.catalog import Catalog
-from fateline.kinds.simulation.rules.context import WeekContext
+from fateline.core.renames import check_identities, rename_advice
 from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.updates.chains import Threads
 from fateline.kinds.simulation.rules.updates.copies import refresh_copies
 from fateline.kinds.simulation.rules.updates.deeds import Deeds
-from fateline.kinds.simulation.rules.updates.deriving import derive, held_values, starting_values
+from fateline.kinds.simulation.rules.updates.deriving import derive, givable_values, held_values
 from fateline.kinds.simulation.rules.updates.fitting import adopt_state, declared_state, parse_state
-from fateline.kinds.simulation.rules.updates.outline import (
-    PREFIXES,
+from fateline.kinds.simulation.rules.updates.outline import Epoch, Outline, standing
+from fateline.kinds.simulation.rules.updates.prospects import Prospects
+from fateline.kinds.simulation.rules.updates.references import DOMAINS, missing
+from fateline.kinds.simulation.rules.updates.survey import (
     RIVAL,
     SECTION_OF,
     UNLISTED,
     UNLOCKED,
     Name,
-    Outline,
     is_own_flag,
+    is_stray,
 )
-from fateline.kinds.simulation.rules.updates.prospects import Prospects
-from fateline.kinds.simulation.rules.updates.references import DOMAINS, missing
 
 _PASSING = ("job", "course", "housing", "item", "location", "opportunity")
 """A game can stop naming a thing of these domains."""
@@ -39,29 +34,24 @@ _A_WEEK = 6
 """About how many moves a week takes."""
 
 
-class Epoch(NamedTuple):
-    catalog: Catalog
-    outline: Outline
-    lineage: Lineage
-
-
-def adopt_game(new: Epoch, old: Epoch | None, data: Json, history: History) -> State:
-    """Raises `Pinned`. `old` is None for a save whose epoch is missing."""
+def adopt_game(new: Epoch, old: Outline | None, data: Json, history: History) -> State:
+    """Raises `Pinned`. `old` is None for a save that has neither its epoch nor an outline."""
     return _Adoption(new, old, history).run(data)
 
 
 class _Adoption:
-    def __init__(self, new: Epoch, old: Epoch | None, history: History) -> None:
+    def __init__(self, new: Epoch, old: Outline | None, history: History) -> None:
         self._new, self._old, self._history = new, old, history
-        self._catalog, self._outline = new.catalog, new.outline
-        self._renames = new.lineage.since(old.lineage) if old else new.lineage.since_missing(history.versions)
+        self._catalog, self._survey = new.catalog, new.survey
+        self._ancestry = old.ancestry if old else None
+        self._renames = new.lineage.since(self._ancestry, history.versions)
         self._is_migrated = any(map(new.lineage.migrates, history.versions))
 
     def run(self, data: Json) -> State:
         new, old, catalog = self._new, self._old, self._catalog
-        renames = new.lineage.after_migration(old and old.lineage)
+        renames = new.lineage.after_migration(self._ancestry)
         state = declared_state(catalog, parse_state(data, "invalid_state"), renames)
-        # A save that only its migration can open is the author's to decide: it gets what it lacks, and no refusal.
+        # With no outline, a save that a migration converts gets what it lacks, and no refusal.
         is_judged = state.world.resolution is None and (old is not None or not self._is_migrated)
         if is_judged:
             self._check_limit(state)
@@ -70,16 +60,17 @@ class _Adoption:
         if state.world.resolution:
             return state
         refresh_copies(catalog, state)
-        deeds = Deeds(catalog, self._outline, state, self._history, self._renames)
-        doubts = derive(catalog, self._outline, state, deeds, self._lacking(state), len(self._history.log))
-        threads = Threads(catalog, self._outline, state, deeds)
+        deeds = Deeds(catalog, self._survey, state, self._history, self._renames)
+        doubts = derive(catalog, self._survey, state, deeds, self._lacking(state), len(self._history.log))
+        threads = Threads(catalog, self._survey, state, deeds)
         if old is None:
             threads.reach_known_steps()
         if is_judged:
             self._check_values(state, doubts)
             if old:
-                self._check_identities(old, state)
-                threads.follow(old.outline, self._renames)
+                done = _done(self._before), _done(state)
+                check_identities(old.likenesses, self._survey.likenesses, self._renames, done, _A_WEEK * 4)
+                threads.follow(old.plot, self._renames)
                 self._check_next_week(old, state)
                 self._check_goals(old, state)
             else:
@@ -92,7 +83,7 @@ class _Adoption:
 
     def _check_limit(self, state: State) -> None:
         limit, week = self._catalog.scenario.week_limit, state.world.week
-        was_last = self._old is None or (self._old.catalog.scenario.week_limit or week + 1) <= week
+        was_last = self._old is None or (self._old.week_limit or week + 1) <= week
         if limit is not None and (week > limit or (week == limit and not was_last)):
             raise Pinned("the game has reached the new week limit", advice='raise "weeks"', wait=FOREVER)
 
@@ -103,7 +94,7 @@ class _Adoption:
                 is_rival = domain == "background" and name.startswith(RIVAL)
                 raise _gone("rival", name.removeprefix(RIVAL)) if is_rival else _gone(domain, name)
         try:
-            adopt_state(catalog, self._outline.strings, state, self._old and self._old.catalog)
+            adopt_state(catalog, self._survey.strings, state, self._old.planned if self._old else ())
         except GameError as error:
             raise Pinned(error.detail, advice='if something was renamed, add "was" to it') from None
 
@@ -111,13 +102,10 @@ class _Adoption:
 
     def _lacking(self, state: State) -> set[Name]:
         """The values that the content can give and that are new to the game."""
-        lacking = (self._outline.writers.keys() | starting_values(self._catalog)) - held_values(state)
-        old, known = self._old, set[Name]()
-        if old:
-            items = (("item", name) for name in old.catalog.items)
-            had = {*old.outline.writers, *starting_values(old.catalog), *items}
-            known = {now for name in had for now in self._renamed(*name)}
-        if old is None or any(self._renames("item", name) not in self._catalog.items for name in old.catalog.items):
+        old, lacking = self._old, givable_values(self._catalog, self._survey) - held_values(state)
+        had = [(domain, name) for domain, names in old.unheld.items() for name in names] if old else []
+        known = {now for name in had for now in self._renamed(*name)}
+        if old is None or any(self._renames(*name) not in self._catalog.items for name in had if name[0] == "item"):
             # An item that looks new may be one that the player has sold.
             return {name for name in lacking - known if name[0] != "item"}
         return lacking - known
@@ -131,14 +119,10 @@ class _Adoption:
 
     def _check_values(self, state: State, doubts: dict[Name, Name]) -> None:
         """A flag or a counter that nothing mentions any more is kept unseen, unless a doubtful one may be its heir."""
-        old, names = self._old, self._outline.names
+        old = self._old
         doubts = {name: owner for name, owner in doubts.items() if self._matters(name)}
-        lost = [
-            (domain, name)
-            for domain, name in sorted(held_values(state))
-            if domain in PREFIXES and name not in names[domain] and not (domain == "flag" and is_own_flag(name))
-            if old is None or name in old.outline.names[domain]
-        ]
+        lost = [name for name in sorted(held_values(state)) if is_stray(self._survey, name)]
+        lost = [name for name in lost if not (old and name in old.strays)]
         for domain, name in lost:
             if domain in ("skill", "reputation") or any(domain == other for other, _ in doubts):
                 raise _gone(domain, name)
@@ -147,47 +131,34 @@ class _Adoption:
             raise Pinned(why, advice="set it in a new event, or in every outcome of a choice alike", wait=FOREVER)
 
     def _matters(self, name: Name) -> bool:
-        return name[0] not in ("flag", "counter", "chain") or name in self._outline.tests or is_own_flag(name[1])
-
-    def _check_identities(self, old: Epoch, state: State) -> None:
-        """What has happened must not come back under another id, nor its mark pass to something else."""
-        was_done, is_done = _done(self._before), _done(state)
-        for domain in is_done:
-            before, after = old.outline.definitions(domain), self._outline.definitions(domain)
-            for name, now in displaced(before, after, partial(self._renames, domain)):
-                if (name in was_done[domain]) != (now in is_done[domain]):
-                    why = f"the {domain} {quoted(name)} seems to be called {quoted(now)} now"
-                    raise Pinned(why, advice=f'give it an id that is new, and add "was: {name}"', wait=_A_WEEK * 4)
+        return name[0] not in ("flag", "counter", "chain") or name in self._survey.tests or is_own_flag(name[1])
 
     # The end of the game
 
-    def _check_next_week(self, old: Epoch, state: State) -> None:
-        failing, is_won = _standing(self._catalog, state)
-        if failing or is_won:
-            were_failing, was_won = _standing(old.catalog, self._before)
-            for name in sorted(failing - {self._renames("goal", name) for name in were_failing}):
-                raise _fails(name)
-            if is_won and not was_won:
-                raise _wins()
+    def _check_next_week(self, old: Outline, state: State) -> None:
+        failing, is_won = standing(self._catalog, state)
+        for name in sorted(failing - {self._renames("goal", name) for name in old.failing}):
+            raise _fails(name)
+        if is_won and not old.is_won:
+            raise _wins()
 
-    def _check_goals(self, old: Epoch, state: State) -> None:
-        lost = Prospects(self._catalog, self._outline, state).lost_goal()
-        if lost and not Prospects(old.catalog, old.outline, self._before).lost_goal():
+    def _check_goals(self, old: Outline, state: State) -> None:
+        if not old.is_lost and (lost := Prospects(self._catalog, self._survey, state).lost_goal()):
             raise _out_of_reach(lost)
 
     def _check_alone(self, state: State, deeds: Deeds, doubts: dict[Name, Name]) -> None:
-        """With no old content to compare, refuse only what the player cannot have brought about on this."""
+        """With no outline to compare, refuse only what the player cannot have brought about on this."""
         world, refusal = state.world, None
         if world.week > 1:
-            failing, is_won = _standing(self._catalog, state, last_week=True)
+            failing, is_won = standing(self._catalog, state, last_week=True)
             refusal = _fails(min(failing)) if failing else _wins() if is_won else None
         if refusal is None and all(goal.status != "failed" for goal in world.goals):
             pursued = {self._renames("goal", goal.definition_id) for goal in self._before.world.goals}
-            prospects = Prospects(self._catalog, self._outline, state)
+            prospects = Prospects(self._catalog, self._survey, state)
             lost = [g.definition_id for g in world.goals if g.status == "active"]
             lost = [name for name in lost if not prospects.may_happen(("goal", name))]
-            if lost and not (doubts.keys() & self._outline.tests.keys() and not pursued.issuperset(lost)):
-                prospects = Prospects(self._catalog, self._outline, state, second_chances=True)
+            if lost and not (doubts.keys() & self._survey.tests.keys() and not pursued.issuperset(lost)):
+                prospects = Prospects(self._catalog, self._survey, state, second_chances=True)
                 lost = [name for name in lost if name not in pursued or not prospects.may_happen(("goal", name))]
             refusal = _out_of_reach(lost[0]) if lost else None
         if refusal and not (deeds.replayed and deeds.replayed.world.goals == self._before.world.goals):
@@ -198,22 +169,6 @@ def _done(state: State) -> dict[str, set[str]]:
     world = state.world
     goals = {goal.definition_id for goal in world.goals if goal.status != "active"}
     return {"event": set(world.event_cooldowns), "goal": goals, "achievement": set(world.achievements)}
-
-
-def _standing(catalog: Catalog, state: State, *, last_week: bool = False) -> tuple[set[str], bool]:
-    """The goals that would fail if the week were judged as things stand, and whether the game would be won."""
-    world = state.world
-    ctx = WeekContext(catalog, state.actors, replace(world, week=world.week - last_week)).player
-    failing, is_won = set(), bool(world.goals)
-    for progress in world.goals:
-        goal, streak = catalog.goals[progress.definition_id], progress.consecutive_weeks_satisfied
-        if progress.status != "active":
-            is_won &= progress.status == "completed"
-            continue
-        if goal.failure_conditions is not None and ctx.holds(goal.failure_conditions):
-            failing.add(goal.id)
-        is_won &= ctx.holds(goal.conditions) and max(1, streak + (not last_week)) >= goal.required_duration_weeks
-    return failing, is_won
 
 
 def _gone(domain: str, name: str) -> Pinned:

@@ -2,47 +2,77 @@
 
 from collections import Counter
 
+from fateline.core.decoding import Model
 from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
 from fateline.core.renames import Renames
 from fateline.kinds.simulation.rules.catalog import Catalog
+from fateline.kinds.simulation.rules.content import Natural
 from fateline.kinds.simulation.rules.state import Chain, QueuedEvent, State
 from fateline.kinds.simulation.rules.updates.deeds import Deed, Deeds
-from fateline.kinds.simulation.rules.updates.outline import Outline
 from fateline.kinds.simulation.rules.updates.prospects import Prospects
 from fateline.kinds.simulation.rules.updates.renaming import scheduled_by
+from fateline.kinds.simulation.rules.updates.survey import Survey
 
 _A_FEW_WEEKS = 15
+
+
+class Plot(Model, frozen=True):
+    """The stories that a game has begun, as its own epoch has them."""
+
+    links: dict[str, dict[str, Natural | None]] = {}
+    tests: dict[str, dict[str, int]] = {}
+    """For each chain, the comparisons that conditions make of it."""
+    gates: dict[str, dict[str, str]] = {}
+    follow_ups: dict[str, tuple[tuple[str | None, str], ...]] = {}
+    """For each event that has happened and can schedule others, those, each after the choice that does it."""
+
+
+def plot_of(survey: Survey, state: State) -> Plot:
+    begun = [chain for chain, held in state.world.chains.items() if held.current_step]
+    follow_ups = {
+        event: tuple(dict.fromkeys((result.choice, target) for result in results for target, _ in result.follow_ups))
+        for event in state.world.event_cooldowns
+        if (results := survey.results.get(("event", event)))
+    }
+    return Plot(
+        links={chain: survey.links(chain) for chain in begun},
+        tests={chain: dict(survey.tests.get(("chain", chain), {})) for chain in begun},
+        gates={chain: survey.gates(chain) for chain in begun},
+        follow_ups={event: each for event, each in follow_ups.items() if each},
+    )
 
 
 class Threads:
     """Changes the private `state`. A step is only a number, so it is known by the event that reaches it."""
 
-    def __init__(self, catalog: Catalog, outline: Outline, state: State, deeds: Deeds) -> None:
-        self._catalog, self._outline, self._state, self._deeds = catalog, outline, state, deeds
+    def __init__(self, catalog: Catalog, survey: Survey, state: State, deeds: Deeds) -> None:
+        self._catalog, self._survey, self._state, self._deeds = catalog, survey, state, deeds
         self._world = state.world
 
     def reach_known_steps(self) -> None:
-        """Without the old content, a chain is at least at the step of each event that is sure to have advanced it."""
+        """With no outline, a chain is at least at the step of each event that is sure to have advanced it."""
         for chain, held in self._world.chains.items():
-            for event, step in _links(self._outline, chain).items():
+            for event, step in self._survey.links(chain).items():
                 if step is not None and step > self._world.chains[chain].current_step:
                     deeds = self._deeds.of(("event", event))
                     if any(all(result.advances for result in deed.results) for deed in deeds):
                         self._world.chains = self._world.chains | {chain: Chain(step, held.active)}
 
-    def follow(self, old: Outline, renames: Renames) -> None:
+    def follow(self, old: Plot, renames: Renames) -> None:
         """Raises `Pinned`."""
         self._keep_follow_ups(old, renames)
-        for was in old.content.event_chains:
-            if (chain := renames("chain", was.id)) and (held := self._world.chains.get(chain)) and held.current_step:
-                links = {renames("event", event) or event: step for event, step in _links(old, was.id).items()}
-                if links and links != _links(self._outline, chain):
-                    tests, kept = old.tests.get(("chain", was.id)), self._outline.tests.get(("chain", chain))
-                    self._keep_step(chain, held, links, Counter(tests) <= Counter(kept))
+        for was, steps in old.links.items():
+            if (chain := renames("chain", was)) and (held := self._world.chains.get(chain)):
+                links = {renames("event", event) or event: step for event, step in steps.items()}
+                if links and links != self._survey.links(chain):
+                    tests, kept = old.tests.get(was), self._survey.tests.get(("chain", chain))
+                    gates = {(renames("event", event), test) for event, test in old.gates.get(was, {}).items()}
+                    are_kept = Counter(tests) <= Counter(kept) and gates <= self._survey.gates(chain).items()
+                    self._keep_step(chain, held, links, are_kept)
 
     def _keep_step(self, chain: str, held: Chain, old: dict[str, int | None], are_tests_kept: bool) -> None:
-        world, new = self._world, _links(self._outline, chain)
+        world, new = self._world, self._survey.links(chain)
         reaching = [event for event, step in old.items() if step == held.current_step]
         reaching = [event for event in reaching if event in world.event_cooldowns] or reaching
         if len(steps := {new.get(event) for event in reaching}) == 1 and (step := steps.pop()) is not None:
@@ -51,7 +81,7 @@ class Threads:
         changed = sorted(event for event in {*old, *new} if old.get(event, -1) != new.get(event, -1))
         behind = [event for event in changed if event in world.event_cooldowns]
         if not (behind or are_tests_kept):
-            prospects = Prospects(self._catalog, self._outline, self._state)
+            prospects = Prospects(self._catalog, self._survey, self._state)
             behind = [event for event in changed if event in new and not prospects.may_happen(("event", event))]
         if behind:
             why = (
@@ -59,17 +89,16 @@ class Threads:
             )
             raise Pinned(why, advice="leave the steps that are there as they are, and add after them", wait=FOREVER)
 
-    def _keep_follow_ups(self, old: Outline, renames: Renames) -> None:
-        for was in old.content.events:
-            event = renames("event", was.id)
-            if event not in self._world.event_cooldowns or event not in self._catalog.events:
-                continue
-            before = {
-                (result.choice and renames.part("choice", was.id, result.choice), renames("event", target))
-                for result in old.results["event", was.id]
-                for target, _ in result.follow_ups
+    def _keep_follow_ups(self, old: Plot, renames: Renames) -> None:
+        known = {
+            renames("event", was): {
+                (choice and renames.part("choice", was, choice), renames("event", target)) for choice, target in each
             }
-            results = self._outline.results["event", event]
+            for was, each in old.follow_ups.items()
+        }
+        for event in sorted(self._world.event_cooldowns.keys() & self._catalog.events.keys()):
+            before = known.get(event, set())
+            results = self._survey.results["event", event]
             if any((result.choice, target) not in before for result in results for target, _ in result.follow_ups):
                 for deed in self._deeds.of(("event", event)):
                     choices = {result.choice for result in deed.results}
@@ -98,13 +127,3 @@ class Threads:
             for index, (target, due) in enumerate(added)
         ]
         world.queue = (*(entry for entry in world.queue if entry not in stale), *queued)
-
-
-def _links(outline: Outline, chain: str) -> dict[str, int | None]:
-    """The events that can advance a chain, each with the step that it reaches unless that is the next."""
-    return {
-        owner[1]: result.advances[1]
-        for owner in outline.writers.get(("chain", chain), ())
-        for result in outline.results[owner]
-        if result.advances
-    }

@@ -10,10 +10,10 @@ from fateline.core.results import Params
 from fateline.core.state import ActionEntry
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.new_game import new_game
-from fateline.kinds.simulation.rules.profile import renamed_chains
 from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.turn import SUBMISSIONS
-from fateline.kinds.simulation.rules.updates.outline import Name, Outline, Result
+from fateline.kinds.simulation.rules.updates.renaming import renamed_chains
+from fateline.kinds.simulation.rules.updates.survey import Name, Result, Survey
 
 
 class Deed(NamedTuple):
@@ -28,12 +28,12 @@ class Deed(NamedTuple):
 class Deeds:
     """The log is read only for what needs it: the answers to events, and the offers that were accepted."""
 
-    def __init__(self, catalog: Catalog, outline: Outline, state: State, history: History, renames: Renames) -> None:
-        self._catalog, self._outline, self._state = catalog, outline, state
+    def __init__(self, catalog: Catalog, survey: Survey, state: State, history: History, renames: Renames) -> None:
+        self._catalog, self._survey, self._state = catalog, survey, state
         self._history, self._renames = history, renames
 
     def of(self, owner: Name) -> list[Deed]:
-        (domain, name), results = owner, self._outline.results[owner]
+        (domain, name), results = owner, self._survey.results[owner]
         player, world = self._state.actors[0], self._state.world
         weeks: list[int] = []
         if domain == "event":
@@ -71,7 +71,7 @@ class Deeds:
         seen = set()
         while name not in seen:
             seen.add(name)
-            event, schedulers = self._catalog.events[name], self._outline.schedulers.get(name)
+            event, schedulers = self._catalog.events[name], self._survey.schedulers.get(name)
             if not schedulers:
                 return event.unique or event.cooldown_weeks is None
             if event.weight > 0 or schedulers.total() > 1:

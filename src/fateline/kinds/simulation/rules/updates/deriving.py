@@ -13,7 +13,7 @@ from fateline.kinds.simulation.rules.rewards import WORLD_FLAGS, RewardSource, g
 from fateline.kinds.simulation.rules.state import Chain, State
 from fateline.kinds.simulation.rules.systems import decay
 from fateline.kinds.simulation.rules.updates.deeds import Deed, Deeds
-from fateline.kinds.simulation.rules.updates.outline import Name, Outline, written_by
+from fateline.kinds.simulation.rules.updates.survey import Name, Survey, written_by
 
 _ORDER_IN_A_WEEK = ("opportunity", "project", "course", "decay", "event", "goal")
 
@@ -34,15 +34,15 @@ def held_values(state: State) -> set[Name]:
     return {(domain, name) for domain, names in held.items() for name in names}
 
 
-def starting_values(catalog: Catalog) -> set[Name]:
-    return held_values(new_game(catalog, ()))
+def givable_values(catalog: Catalog, survey: Survey) -> set[Name]:
+    return held_values(new_game(catalog, ())) | survey.writers.keys()
 
 
 def derive(
-    catalog: Catalog, outline: Outline, state: State, deeds: Deeds, wanted: Collection[Name], seq: int
+    catalog: Catalog, survey: Survey, state: State, deeds: Deeds, wanted: Collection[Name], seq: int
 ) -> dict[Name, Name]:
     """Give the private `state` the `wanted` values. Returns the doubtful ones, each with a thing that sets it."""
-    owners = dict.fromkeys(owner for name in sorted(wanted) for owner in outline.writers.get(name, ()))
+    owners = dict.fromkeys(owner for name in sorted(wanted) for owner in survey.writers.get(name, ()))
     done = [deed for owner in owners for deed in deeds.of(owner)]
     doubts = {name: deed.owner for name in sorted(wanted) if (deed := _doubtful(name, done))}
     if certain := set(wanted) - doubts.keys():

@@ -1,6 +1,6 @@
 """Decodes a stored state, and fits one to other content. A replay repeats the fitting, so its results never change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import msgspec
 from msgspec.structs import replace
@@ -27,6 +27,7 @@ from fateline.kinds.simulation.rules.updates.references import (
     unresolved,
 )
 from fateline.kinds.simulation.rules.updates.renaming import renamed_state
+from fateline.kinds.simulation.rules.updates.survey import Name
 
 _ESSENTIAL = ("housing", "location", "goal", "opportunity")
 """Play cannot go on without these definitions. It passes over a missing job, course, item or event."""
@@ -74,12 +75,14 @@ def decode_state(catalog: Catalog, data: Json) -> State:
     return state
 
 
-def _lost_targets(catalog: Catalog, previous: Catalog, state: State) -> Iterator[str]:
-    """A plan may name ids that never existed, so only a target that the previous content had counts as lost."""
+def known_targets(catalog: Catalog, state: State) -> tuple[Name, ...]:
+    """The definitions that the plan names. It may name ids that never existed, too."""
+    return tuple(name for name in _targets(state) if name[1] in defined(catalog, name[0]))
+
+
+def _targets(state: State) -> Iterator[Name]:
     for domain in DOMAINS:
-        for name in (entry.target_id for entry in state.plan if is_target_in(entry, domain)):
-            if name in defined(previous, domain) and name not in defined(catalog, domain):
-                yield f'the {domain} "{name}", which is in the plan, does not exist'
+        yield from ((domain, e.target_id) for e in state.plan if e.target_id and is_target_in(e, domain))
 
 
 def declared_state(catalog: Catalog, state: State, renames: Renames) -> State:
@@ -90,12 +93,13 @@ def declared_state(catalog: Catalog, state: State, renames: Renames) -> State:
     return state
 
 
-def adopt_state(catalog: Catalog, strings: Mapping[str, str], state: State, previous: Catalog | None) -> State:
-    """Fit a private state to new content, if all that it refers to exists. `previous` is its old content, if known."""
+def adopt_state(catalog: Catalog, strings: Mapping[str, str], state: State, planned: Collection[Name]) -> State:
+    """Fit a private state to new content, if all that it refers to exists. `planned` are its old `known_targets`."""
     _refuse("content_incompatible", (unresolved(catalog, state, domain) for domain in DOMAINS))
     _refuse("content_incompatible", _unplayable(catalog, state))
-    if previous:
-        _refuse("content_incompatible", _lost_targets(catalog, previous, state))
+    for domain, name in _targets(state):
+        if (domain, name) in planned and name not in defined(catalog, domain):
+            raise GameError("content_incompatible", f'the {domain} "{name}", which is in the plan, does not exist')
     _sync_with_content(catalog, state)
     player = state.actors[0]
     keys = [effect.description_key for effect in player.effects if effect.visible]

@@ -11,12 +11,12 @@ from fateline.kinds.simulation.rules.content import Requirement, Reward
 from fateline.kinds.simulation.rules.document import Goal
 from fateline.kinds.simulation.rules.rewards import WORLD_FLAGS, key_of
 from fateline.kinds.simulation.rules.state import State
-from fateline.kinds.simulation.rules.updates.outline import (
+from fateline.kinds.simulation.rules.updates.survey import (
     ACHIEVED,
     OWN_COUNTERS,
     UNLOCKED,
     Name,
-    Outline,
+    Survey,
     is_own_flag,
     named_by,
     written_by,
@@ -36,12 +36,12 @@ _SEARCHED = {
 class Prospects:
     """With `second_chances`, the week limit is lifted and every event that has happened can be answered again."""
 
-    def __init__(self, catalog: Catalog, outline: Outline, state: State, *, second_chances: bool = False) -> None:
-        self._catalog, self._outline, self._content = catalog, outline, outline.content
+    def __init__(self, catalog: Catalog, survey: Survey, state: State, *, second_chances: bool = False) -> None:
+        self._catalog, self._survey, self._content = catalog, survey, survey.content
         self._player, self._world, self._second_chances = state.actors[0], state.world, second_chances
         limit = catalog.scenario.week_limit
         self._last_week = inf if limit is None or second_chances else max(limit, state.world.week)
-        self._modified = outline.modified | {m.target for effect in self._player.effects for m in effect.modifiers}
+        self._modified = survey.modified | {m.target for effect in self._player.effects for m in effect.modifiers}
         self._times: dict[Name, float] = {}
         self._flags: dict[str, list[Any]] = {}
         self._rises: dict[Name, float] = {}
@@ -133,7 +133,7 @@ class Prospects:
             if owner[0] == "achievement":
                 flags[ACHIEVED + owner[1]].append(True)
             most: Counter[Name] = Counter()
-            for result in self._outline.results.get(owner, ()):
+            for result in self._survey.results.get(owner, ()):
                 if not all(map(self._may, result.needs)):
                     continue
                 gains: Counter[Name] = Counter(("event", name) for name, _ in result.follow_ups)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
@@ -14,9 +14,9 @@ from fateline.kinds.simulation.rules.actions.living import new_home
 from fateline.kinds.simulation.rules.catalog import Catalog
 from fateline.kinds.simulation.rules.content import Effect, Modifier
 from fateline.kinds.simulation.rules.rewards import WORLD_FLAGS
-from fateline.kinds.simulation.rules.state import Actor, Credential, PlanEntry, QueuedEvent, State, World
-from fateline.kinds.simulation.rules.updates.outline import ACHIEVED, ATTENDED, PREFIXES, UNLOCKED, named_by
+from fateline.kinds.simulation.rules.state import Actor, CarriedChain, Credential, PlanEntry, QueuedEvent, State, World
 from fateline.kinds.simulation.rules.updates.references import DOMAINS, defined, is_target_in, rename_ids
+from fateline.kinds.simulation.rules.updates.survey import ACHIEVED, ATTENDED, PREFIXES, UNLOCKED, named_by
 
 V = TypeVar("V")
 
@@ -35,6 +35,13 @@ def scheduled_by(entry: QueuedEvent) -> tuple[str, int] | None:
 def renamed_state(catalog: Catalog, state: State, renames: Renames) -> State:
     """Changes the private `state`, and returns the rest of the result. Raises `Pinned` if progress would be merged."""
     return _Renaming(catalog, renames).state(state) if renames else state
+
+
+def renamed_chains(chains: Iterable[CarriedChain], renames: Renames) -> tuple[CarriedChain, ...]:
+    """Once each and in order. A profile keeps a chain under each name that it has had, and the furthest counts."""
+    named = ((chain, renames("chain", chain.chain_id)) for chain in chains)
+    renamed = (replace(chain, chain_id=name) for chain, name in named if name)
+    return tuple({(c.campaign_id, c.chain_id): c for c in sorted(renamed, key=astuple)}.values())
 
 
 class _Renaming:

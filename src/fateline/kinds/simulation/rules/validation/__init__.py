@@ -12,7 +12,7 @@ from fateline.core.kind import CONTENT, MIGRATION, CampaignSource
 from fateline.core.renames import Renames, read_renames, split_migration
 from fateline.kinds.simulation.rules.document import COLLECTIONS, Content, Default, Migration
 from fateline.kinds.simulation.rules.tree import Node, walk
-from fateline.kinds.simulation.rules.updates.outline import OWNERS, Outline
+from fateline.kinds.simulation.rules.updates.survey import OWNERS, Survey
 from fateline.kinds.simulation.rules.validation.checker import Checker
 from fateline.kinds.simulation.rules.validation.definitions import check_node, check_weights
 from fateline.kinds.simulation.rules.validation.reachability import check_reachability
@@ -40,9 +40,9 @@ def validate(source: CampaignSource, report: Report) -> tuple[Content, Migration
         check_weights(checker, [offer.weight for offer in content.opportunities], (*CONTENT, "opportunities"))
         check_reachability(checker, content, nodes)
     steps, declared = split_migration(source.migration)
-    was = Renames()
+    was = Renames(owners=OWNERS)
     if declared and content and report.error_count == errors_before:
-        was = read_renames(declared, Outline(content, source.strings).names, report, OWNERS)
+        was = read_renames(declared, Survey(content, source.strings).names, report, OWNERS)
     migration = None if steps is None else _migration(checker, steps, was)
     return (content, migration, was) if content and report.error_count == errors_before else None
 

@@ -12,7 +12,7 @@ from fateline.kinds.simulation.rules.content import EventOutcome, Reward
 from fateline.kinds.simulation.rules.document import COLLECTIONS, Content
 from fateline.kinds.simulation.rules.rewards import WORLD_FLAGS, key_of
 from fateline.kinds.simulation.rules.tree import Node
-from fateline.kinds.simulation.rules.updates.outline import OWN_COUNTERS, comparisons
+from fateline.kinds.simulation.rules.updates.survey import OWN_COUNTERS, comparisons
 from fateline.kinds.simulation.rules.validation.checker import Checker
 
 _WRITTEN_PREFIXES = ("player.flags.", "player.counters.", WORLD_FLAGS)

@@ -1,75 +1,52 @@
 """Decides whether a world can move to other content and be right there, and derives what it needs to be."""
 
-from collections.abc import Mapping
-from functools import cached_property, partial
+from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
 from fateline.core.canonical import Json
 from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
-from fateline.core.kind import Context, History, Rejected
+from fateline.core.kind import History
 from fateline.core.reasons import GameError
-from fateline.core.renames import Definitions, Lineage, displaced, rename_advice
-from fateline.core.state import ActionEntry
+from fateline.core.renames import check_identities, rename_advice
 from fateline.kinds.world.rules import language as lang
-from fateline.kinds.world.rules.actions import VERBS
-from fateline.kinds.world.rules.audit import Audit
-from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.limits import saturate
-from fateline.kinds.world.rules.new_game import new_world
 from fateline.kinds.world.rules.saving import ground, timeline
-from fateline.kinds.world.rules.saving.prospects import lost_objectives
-from fateline.kinds.world.rules.saving.reading import read_world
+from fateline.kinds.world.rules.saving.ground import A_WHILE
+from fateline.kinds.world.rules.saving.hindsight import Hindsight
+from fateline.kinds.world.rules.saving.outline import Epoch, Outline
+from fateline.kinds.world.rules.saving.prospects import lost_objectives, next_ending
 from fateline.kinds.world.rules.saving.records import Stored, parse_stored
 from fateline.kinds.world.rules.saving.references import DOMAINS, missing
 from fateline.kinds.world.rules.saving.renaming import SECTION_OF, rename_world
 from fateline.kinds.world.rules.saving.updating import fit_to_content
 from fateline.kinds.world.rules.tables import NONE
-from fateline.kinds.world.rules.tick import TickContext
 
 _LASTING = ("objective", "achievement")
 """A game never stops naming a thing of these domains."""
-_A_WHILE = 5
-"""The moves to wait, where a later one may change the answer. Reading a busy world costs more than a tick does."""
-_DOMAIN_OF_PARAM = {"productId": "product", "zoneId": "zone"}
 
 
-class Epoch:
-    def __init__(self, compiled: CompiledContent, strings: Mapping[str, str], lineage: Lineage) -> None:
-        self.compiled, self.catalog, self.lineage, self._strings = compiled, compiled.catalog, lineage, strings
-
-    @cached_property
-    def met_at_start(self) -> set[str]:
-        objectives = new_world(self.compiled, Context("", 0)).objectives
-        return {name for name, progress in objectives.items() if progress.state == "met"}
-
-    def definitions(self, domain: str) -> Definitions:
-        return Definitions(
-            self.catalog.objectives if domain == "objective" else self.catalog.achievements, self._strings
-        )
-
-
-def adopt_game(new: Epoch, old: Epoch | None, data: Json, history: History) -> Stored:
-    """Raises `Pinned`. `old` is None for a save whose epoch is missing."""
+def adopt_game(new: Epoch, old: Outline | None, data: Json, history: History) -> Stored:
+    """Raises `Pinned`. `old` is None for a save that has neither its epoch nor an outline."""
     return _Adoption(new, old, history).run(parse_stored(data, "invalid_state"))
 
 
 class _Adoption:
-    def __init__(self, new: Epoch, old: Epoch | None, history: History) -> None:
+    def __init__(self, new: Epoch, old: Outline | None, history: History) -> None:
         self._new, self._old, self._history, self._catalog = new, old, history, new.catalog
-        self._renames = new.lineage.since(old.lineage) if old else new.lineage.since_missing(history.versions)
-
-    @cached_property
-    def _before(self) -> Stored:
-        return parse_stored(self._history.stored, "invalid_state")
+        self._ancestry = old.ancestry if old else None
+        self._renames = new.lineage.since(self._ancestry, history.versions)
+        self._before = parse_stored(history.stored, "invalid_state")
+        self._hindsight = Hindsight(new, old, self._before, self._renames, history)
 
     def run(self, stored: Stored) -> Stored:
         old, catalog, lineage = self._old, self._catalog, self._new.lineage
-        rename_world(stored, lineage.after_migration(old.lineage if old else None))
+        rename_world(stored, lineage.after_migration(self._ancestry))
         if stored.resolution:
             return self._fitted(stored)
-        # A save that only its migration can open is the author's to decide: it gets what it lacks, and no refusal.
+        # With no outline, a save that a migration converts gets what it lacks, and no refusal.
         is_judged = old is not None or not any(map(lineage.migrates, self._history.versions))
         if is_judged:
             self._check_limit(stored)
@@ -77,28 +54,31 @@ class _Adoption:
             self._check_meters(stored)
         if old:
             self._check_schedule(old, stored)
-            ground.turn_buildings(old.catalog, catalog, self._renames, stored)
-            ground.add_new_buildings(old.catalog, catalog, self._renames, stored)
+            ground.turn_buildings(old.ground, catalog, self._renames, stored)
+            ground.add_new_buildings(old.ground, catalog, self._renames, stored)
         self._fitted(stored)
-        if old is None or ground.is_redrawn(old.catalog.tiles, catalog.tiles):
+        if old is None or ground.is_redrawn(old.ground, catalog):
             ground.bring_back_the_marooned(catalog, stored)
         self._set_switches(stored)
-        self._set_progress(stored)
+        doubts = [*(self._set_newly_recurring(old, stored) if old else ()), *self._set_progress(stored)]
         self._refresh_copies(stored)
         if is_judged:
-            ground.check_ground((old.catalog, self._before) if old else None, catalog, self._renames, stored)
+            ground.check_ground(old.ground if old else None, catalog, self._renames, stored)
             self._check_sites(stored)
             if old:
-                self._check_identities(old, stored)
+                done = _done(self._before), _done(stored)
+                check_identities(old.likenesses, self._new.likenesses, self._renames, done, A_WHILE)
             self._check_next_tick(stored)
             self._check_objectives(stored)
+            if doubts:
+                raise doubts[0]
         return stored
 
     def _fitted(self, stored: Stored) -> Stored:
         try:
             return fit_to_content(self._catalog, stored, "content_incompatible")
         except GameError as error:
-            raise Pinned(error.detail, advice=ground.ADVICE, wait=_A_WHILE) from None
+            raise Pinned(error.detail, advice=ground.ADVICE, wait=A_WHILE) from None
 
     # What the game holds
 
@@ -106,7 +86,7 @@ class _Adoption:
         limit = self._catalog.scenario.time_limit_ticks
         if limit is not None and stored.tick >= limit:
             raise Pinned("the game is already past the new time limit", advice='raise "days"', wait=FOREVER)
-        if self._old and limit == stored.tick + 1 and limit != self._old.catalog.scenario.time_limit_ticks:
+        if self._old and limit == stored.tick + 1 and limit != self._old.time_limit:
             raise Pinned("the game has reached the new time limit", advice='raise "days"', wait=FOREVER)
 
     def _check_names(self, stored: Stored) -> None:
@@ -117,25 +97,25 @@ class _Adoption:
             (domain, name) for domain in DOMAINS for name in missing(catalog, stored, domain)
         ]
         for ref in (*stored.unlocked, *stored.locked):
-            if ref.id not in self._new.lineage.names[ref.kind] and (not old or ref.id in old.lineage.names[ref.kind]):
+            if ref.id not in self._new.lineage.names[ref.kind] and not (old and ref in old.strays):
                 gone.append((ref.kind, ref.id))
         for domain, name in gone:
             why = f"the {domain.replace('_', ' ')} {quoted(name)} does not exist"
             advice = rename_advice(SECTION_OF.get(domain, domain), name)
-            raise Pinned(why, advice=advice, wait=FOREVER if domain in _LASTING else _A_WHILE)
+            raise Pinned(why, advice=advice, wait=FOREVER if domain in _LASTING else A_WHILE)
 
     def _check_meters(self, stored: Stored) -> None:
         for (kind, name), meter in self._catalog.meters.definitions.items():
             levels = [level for level in stored.guests.meters.get(kind, {}).get(name, ()) if level is not None]
             if levels and not meter.minimum <= min(levels) <= max(levels) <= meter.maximum:
                 why = f"some guests' {quoted(name)} is outside its new range"
-                raise Pinned(why, advice='keep its "range", or give it a new id and drop the old', wait=_A_WHILE)
+                raise Pinned(why, advice='keep its "range", or give it a new id and drop the old', wait=A_WHILE)
 
     def _check_sites(self, stored: Stored) -> None:
         for site in stored.sites:
             if not self._catalog.buildings[site.definition_id].construction_work:
                 why = f"a {quoted(site.definition_id)} is being built, and would wait for work that it no longer takes"
-                raise Pinned(why, advice='keep its "work" above 0', wait=_A_WHILE)
+                raise Pinned(why, advice='keep its "work" above 0', wait=A_WHILE)
 
     def _refresh_copies(self, stored: Stored) -> None:
         """No site has more work left than it takes, and no incident outlasts the most that it can last."""
@@ -151,11 +131,12 @@ class _Adoption:
 
     # What has happened once
 
-    def _check_schedule(self, old: Epoch, stored: Stored) -> None:
-        if moved := timeline.moved_across(old.catalog, self._catalog, self._renames, stored.tick):
+    def _check_schedule(self, old: Outline, stored: Stored) -> None:
+        schedule = timeline.schedule_at(self._catalog, stored.tick)
+        if moved := timeline.moved_across(old.schedule, schedule, self._renames):
             is_repeated, tick = moved
             why = f"a scheduled change has been moved, and would {'happen again' if is_repeated else 'be skipped'}"
-            wait = (tick - stored.tick) // old.catalog.content.max_ticks_per_action
+            wait = (tick - stored.tick) // max(1, old.most_ticks)
             raise Pinned(why, advice="leave it where it was", wait=wait)
 
     def _set_switches(self, stored: Stored) -> None:
@@ -164,13 +145,12 @@ class _Adoption:
         now = timeline.past_switches(catalog, stored, self._new.met_at_start)
         was: dict[timeline.Switch, list[timeline.Setting]] = {}
         if old:
-            earlier = timeline.past_switches(old.catalog, self._before, old.met_at_start)
-            was = {switch.renamed(self._renames): settings for switch, settings in earlier.items()}
+            was = {switch.renamed(self._renames): list(settings) for switch, settings in old.switches}
         else:
             was = {timeline.Switch(True, lang.Ref("policy", name)): [] for name in stored.policies}
         # Where a sale, an incident or a policy could set a switch, the game knows better than the timeline does.
-        recurring = map(timeline.switched_by, timeline.recurring_effects((old or self._new).catalog))
-        unknown = {switched[0].renamed(self._renames) for switched in recurring if switched}
+        recurring = old.recurring if old else timeline.recurring_switches(catalog)
+        unknown = {switch.renamed(self._renames) for switch in recurring}
         for switch in sorted({*now, *was} - unknown, key=lambda each: (each.is_policy, each.ref.kind, each.ref.id)):
             settings, before = now.get(switch, []), was.get(switch, [])
             is_earned = not settings and any(tick is None for _, tick, _ in before)
@@ -179,8 +159,19 @@ class _Adoption:
             if (is_on := timeline.outcome_of(settings)) is not None:
                 self._switch(stored, switch, is_on)
             elif old and all(tick == -1 for _, tick, _ in before):
-                why = f"there is no telling whether {quoted(switch.ref.id)} would be switched on by now"
-                raise Pinned(why, advice='switch it in a scheduled change with no "if"', wait=FOREVER)
+                raise _unknown(switch)
+
+    def _set_newly_recurring(self, old: Outline, stored: Stored) -> Iterator[Pinned]:
+        """The same for what a sale, an incident or a policy switches now and did not. Yields what cannot be told."""
+        known = {switch.renamed(self._renames) for switch in old.recurring}
+        on = timeline.switches_on(self._catalog, stored)
+        for switch in timeline.recurring_switches(self._catalog):
+            if switch not in known and self._hindsight.may_have_had(stored, partial(_flips, switch, switch in on)):
+                if twin := self._hindsight.twin_of(stored):
+                    is_on = switch.ref.id in twin.policies if switch.is_policy else switch.ref in twin.unlocked
+                    self._switch(stored, switch, is_on)
+                else:
+                    yield _unknown(switch)
 
     def _switch(self, stored: Stored, switch: timeline.Switch, is_on: bool) -> None:
         ref = switch.ref
@@ -193,73 +184,51 @@ class _Adoption:
         if is_on != (ref in self._catalog.scenario.unlocked_content):
             (stored.unlocked if is_on else stored.locked).append(ref)
 
-    def _set_progress(self, stored: Stored) -> None:
-        """An objective that counts its own progress, and did not before, has what was surely added to it."""
-        old, catalog = self._old, self._catalog
+    def _set_progress(self, stored: Stored) -> Iterator[Pinned]:
+        """An objective that counts its own progress, and did not before, has what the past would have added to it."""
+        measured = self._old.measured if self._old else ()
         counted = {
             self._renames("objective", name)
             for name, progress in self._before.objectives.items()
-            if old is None or progress.state != "active" or old.catalog.objectives[name].progress_metric is None
+            if progress.state != "active" or name not in measured
         }
         for name, progress in stored.objectives.items():
-            if name not in counted and catalog.objectives[name].progress_metric is None:
-                past = timeline.past_effects(catalog, stored, self._new.met_at_start)
-                sure = (each.effect for each in past if each.is_sure)
-                steps = (e.delta for e in sure if isinstance(e, lang.ObjectiveDelta) and e.objective_id == name)
-                stored.objectives[name] = replace(progress, value=saturate(sum(steps)))
-
-    def _check_identities(self, old: Epoch, stored: Stored) -> None:
-        """What has happened must not come back under another id, nor its mark pass to something else."""
-        was_done, is_done = _done(self._before), _done(stored)
-        for domain in is_done:
-            before, after = old.definitions(domain), self._new.definitions(domain)
-            for name, now in displaced(before, after, partial(self._renames, domain)):
-                if (name in was_done[domain]) != (now in is_done[domain]):
-                    why = f"the {domain} {quoted(name)} seems to be called {quoted(now)} now"
-                    raise Pinned(why, advice=f'give it an id that is new, and add "was: {name}"', wait=_A_WHILE)
+            if name in counted or self._catalog.objectives[name].progress_metric is not None:
+                continue
+            past = timeline.past_effects(self._catalog, stored, self._new.met_at_start)
+            steps = [(_added(name, each.effect), each.is_sure) for each in past]
+            value = saturate(sum(step for step, is_sure in steps if is_sure))
+            is_open = any(step and not is_sure for step, is_sure in steps)
+            if is_open or self._hindsight.may_have_had(stored, partial(_added, name)):
+                if twin := self._hindsight.twin_of(stored):
+                    value = twin.objectives[name].value
+                else:
+                    why = f"there is no telling how much progress the objective {quoted(name)} would have made by now"
+                    yield Pinned(why, advice='measure it by a figure that games keep, such as "served"', wait=FOREVER)
+            stored.objectives[name] = replace(progress, value=value)
 
     # The end of the game
 
     def _check_next_tick(self, stored: Stored) -> None:
-        ending = _ending(self._new, stored)
+        ending = next_ending(self._new.compiled, stored)
         if ending is None:
             return
         if self._old:
-            was = _ending(self._old, self._before)
-            is_new = was is None or (was == "") != (ending == "")
+            is_new = self._old.ending is None or (self._old.ending == "") != (ending == "")
         else:
-            is_new = not self._replays()
+            is_new = self._hindsight.replayed is None
         if is_new:
             why = f"be lost to {quoted(ending)}" if ending else "be won"
             advice = 'give that failure a longer "for"' if ending else "keep the objectives as they were"
-            raise Pinned(f"the game would {why} at the next tick", advice=advice, wait=_A_WHILE)
-
-    def _replays(self) -> bool:
-        """Whether the same moves can be made on this content without ending the game. It is slow, and seldom asked."""
-        compiled, seed = self._new.compiled, self._history.seed
-        world = new_world(compiled, Context(seed, 0))
-        for entry in self._history.log:
-            if isinstance(entry, ActionEntry) and (verb := VERBS.get(entry.action_id)):
-                domains = {
-                    **_DOMAIN_OF_PARAM,
-                    "definitionId": "building" if entry.action_id == "build" else "staff_role",
-                }
-                params = dict(entry.params or {})
-                params |= {k: self._renames(domains[k], str(v)) or v for k, v in params.items() if k in domains}
-                if world.resolution or isinstance(arguments := verb.arguments(params), Rejected):
-                    return False
-                ctx = TickContext(compiled, world, Context(seed, entry.seq), Audit())
-                if isinstance(verb.run(ctx, *arguments), Rejected):
-                    return False
-        return world.resolution is None
+            raise Pinned(f"the game would {why} at the next tick", advice=advice, wait=A_WHILE)
 
     def _check_objectives(self, stored: Stored) -> None:
-        """Without the old content, only a new objective is known not to have been lost by the player."""
+        """With no outline, only a new objective is known not to have been lost by the player."""
         lost = lost_objectives(self._catalog, stored)
         if self._old is None:
             pursued = {self._renames("objective", name) for name in self._before.objectives}
             lost = [name for name in lost if name not in pursued]
-        if lost and not (self._old and lost_objectives(self._old.catalog, self._before)):
+        if lost and not (self._old and self._old.is_lost):
             why = f"the objective {quoted(lost[0])} could no longer be met"
             raise Pinned(why, advice="add a way to meet it that is still open this late", wait=FOREVER)
 
@@ -269,24 +238,14 @@ def _done(stored: Stored) -> dict[str, set[str]]:
     return {"objective": met, "achievement": set(stored.achievements)}
 
 
-def _ending(epoch: Epoch, stored: Stored) -> str | None:
-    """The failure that would end the game if the next tick changed nothing, "" for a win, or None if it would go on."""
-    catalog, compiled, tick = epoch.catalog, epoch.compiled, stored.tick
-    ctx = TickContext(compiled, read_world(catalog, stored, "invalid_state"), Context("", 0), Audit())
+def _flips(switch: timeline.Switch, is_on: bool, effect: lang.Effect) -> bool:
+    return timeline.switched_by(effect) == (switch, not is_on)
 
-    def has_lasted(since: int | None, ticks: int) -> bool:
-        return tick - (tick if since is None else since) + 1 >= ticks
 
-    for name, failure in stored.failures.items():
-        if has_lasted(failure.since, catalog.failures[name].required_duration_ticks) and compiled.fails_when[name](ctx):
-            return name
-    unmet = [
-        name
-        for name, progress in stored.objectives.items()
-        if progress.state != "met"
-        if not (
-            has_lasted(progress.since, catalog.objectives[name].required_duration_ticks)
-            and compiled.completion[name](ctx)
-        )
-    ]
-    return "" if stored.objectives and not unmet else None
+def _unknown(switch: timeline.Switch) -> Pinned:
+    why = f"there is no telling whether {quoted(switch.ref.id)} would be switched on by now"
+    return Pinned(why, advice='switch it in a scheduled change with no "if"', wait=FOREVER)
+
+
+def _added(objective: str, effect: lang.Effect) -> int:
+    return effect.delta if isinstance(effect, lang.ObjectiveDelta) and effect.objective_id == objective else 0

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from fateline.core.canonical import hash_of
+from fateline.core.decoding import Model
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.renames import Renames
@@ -12,35 +14,56 @@ from fateline.kinds.world.rules.placement import scenery_fault
 from fateline.kinds.world.rules.routes import reached_from
 from fateline.kinds.world.rules.saving.records import Stored, StoredBuilding, StoredPlacement
 from fateline.kinds.world.rules.tables import NONE, Mask
-from fateline.kinds.world.rules.tilemap import Box, TileMap, entrances_of
+from fateline.kinds.world.rules.tilemap import Box, entrances_of
 
-_A_WHILE = 5
+A_WHILE = 5
+"""The moves to wait, where a later one may change the answer. Reading a busy world costs more than a tick does."""
 ADVICE = "leave the map as it was under and around what players can have built"
 
 
-def is_redrawn(old: TileMap, new: TileMap) -> bool:
-    """Whether anyone could walk differently."""
-    same_size = (old.width, old.height) == (new.width, new.height)
-    same_ways = (old.map.topology, old.spawn_points, old.exits) == (new.map.topology, new.spawn_points, new.exits)
-    return not (same_size and same_ways and bool((old.walkable == new.walkable).all()))
+class Ground(Model, frozen=True):
+    ways: str
+    """A digest of where anyone can walk."""
+    drawn: tuple[tuple[str, int, int, int], ...] = ()
+    """The buildings that the map begins with, each with its x, y and rotation."""
+    faults: tuple[tuple[int, str], ...] = ()
+    """What is wrong with a game's buildings already, by their numbers."""
 
 
-def turn_buildings(old: Catalog, new: Catalog, renames: Renames, stored: Stored) -> None:
+def ground_of(catalog: Catalog, stored: Stored) -> Ground:
+    faults = _faults(catalog, [*stored.buildings, *stored.sites], _covered(catalog, stored))
+    return Ground(_ways(catalog), _drawn(catalog), tuple(faults.items()))
+
+
+def is_redrawn(old: Ground, new: Catalog) -> bool:
+    return old.ways != _ways(new)
+
+
+def _ways(catalog: Catalog) -> str:
+    tiles = catalog.tiles
+    return hash_of([tiles.width, tiles.map.topology, tiles.spawn_points, tiles.exits, tiles.walkable.tobytes()])[:16]
+
+
+def _drawn(catalog: Catalog) -> tuple[tuple[str, int, int, int], ...]:
+    return tuple((each.definition_id, each.x, each.y, each.rotation) for each in catalog.scenario.building_placements)
+
+
+def turn_buildings(old: Ground, new: Catalog, renames: Renames, stored: Stored) -> None:
     """A building that the map began with faces the way that the map has it now."""
-    was = {(renames("building", e.definition_id), e.x, e.y): e.rotation for e in old.scenario.building_placements}
+    was = {(renames("building", name), x, y): rotation for name, x, y, rotation in old.drawn}
     now = {(e.definition_id, e.x, e.y): e.rotation for e in new.scenario.building_placements}
     for each in stored.buildings:
         if was.get(spot := (each.definition_id, each.x, each.y)) == each.rotation:
             each.rotation = now.get(spot, each.rotation)
 
 
-def add_new_buildings(old: Catalog, new: Catalog, renames: Renames, stored: Stored) -> None:
+def add_new_buildings(old: Ground, new: Catalog, renames: Renames, stored: Stored) -> None:
     """Put up what has been drawn on the map since, where there is room. They get their offers when they are fitted."""
-    had = Counter(renames("building", each.definition_id) for each in old.scenario.building_placements)
-    spots = {(each.x, each.y) for each in old.scenario.building_placements}
+    had = Counter(renames("building", name) for name, *_ in old.drawn)
+    spots = {(x, y) for _, x, y, _ in old.drawn}
     drawn = new.scenario.building_placements
     more = Counter(each.definition_id for each in drawn)
-    if had.keys() - new.buildings.keys():
+    if had.keys() - {None, *new.buildings}:
         return  # What looks new may be an old one that was renamed, and that the player has pulled down.
     for each in drawn:
         if more[each.definition_id] <= had[each.definition_id] or (each.x, each.y) in spots:
@@ -57,22 +80,20 @@ def add_new_buildings(old: Catalog, new: Catalog, renames: Renames, stored: Stor
             stored.next_number += 2
 
 
-def check_ground(old: tuple[Catalog, Stored] | None, new: Catalog, renames: Renames, stored: Stored) -> None:
+def check_ground(old: Ground | None, new: Catalog, renames: Renames, stored: Stored) -> None:
     """Raises `Pinned` if a building has come to stand where it could not be built, or to be cut off."""
-    drawn = {(each.definition_id, each.x, each.y, each.rotation) for each in new.scenario.building_placements}
+    drawn = set(_drawn(new))
     placed = [e for e in (*stored.buildings, *stored.sites) if (e.definition_id, e.x, e.y, e.rotation) not in drawn]
     # A player can wall in a door, so without the old map only the ground itself can be blamed.
     faults = _faults(new, placed, _covered(new, stored) if old else new.tiles.covered_by(()))
-    if faults and old:
-        catalog, before = old
-        known = _faults(catalog, [*before.buildings, *before.sites], _covered(catalog, before))
-        faults = {number: fault for number, fault in faults.items() if known.get(number) != fault}
-    if old and is_redrawn(old[0].tiles, new.tiles):
-        faults = dict.fromkeys(_left_behind(old[0], new, renames, placed), "has been moved with the map") | faults
+    if old:
+        faults = dict(faults.items() - old.faults)
+    if old and is_redrawn(old, new):
+        faults = dict.fromkeys(_left_behind(old, new, renames, placed), "has been moved with the map") | faults
     for each in placed:
         if each.number in faults:
             why = f"the building {quoted(each.definition_id)} at ({each.x}, {each.y}) {faults[each.number]}"
-            raise Pinned(why, advice=ADVICE, wait=_A_WHILE)
+            raise Pinned(why, advice=ADVICE, wait=A_WHILE)
 
 
 def _faults(catalog: Catalog, placed: Iterable[StoredPlacement], covered: Mask) -> dict[int, str]:
@@ -88,10 +109,10 @@ def _faults(catalog: Catalog, placed: Iterable[StoredPlacement], covered: Mask) 
     return faults
 
 
-def _left_behind(old: Catalog, new: Catalog, renames: Renames, placed: Sequence[StoredPlacement]) -> list[int]:
+def _left_behind(old: Ground, new: Catalog, renames: Renames, placed: Sequence[StoredPlacement]) -> list[int]:
     """The buildings that the map began with, if it now has them elsewhere."""
-    was = {(renames("building", each.definition_id), each.x, each.y) for each in old.scenario.building_placements}
-    now = {(each.definition_id, each.x, each.y) for each in new.scenario.building_placements}
+    was = {(renames("building", name), x, y) for name, x, y, _ in old.drawn}
+    now = {each[:3] for each in _drawn(new)}
     moved = {name for name, _, _ in now - was}
     return [e.number for e in placed if e.definition_id in moved and (e.definition_id, e.x, e.y) in was - now]
 

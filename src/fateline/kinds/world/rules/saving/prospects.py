@@ -1,21 +1,49 @@
-"""Which objectives a world may still meet. It errs towards "may", so what it rules out can never happen."""
+"""How a world may end: at its next tick, and by meeting its objectives."""
 
 import operator
 from collections import Counter
 from collections.abc import Iterator
 from math import inf
 
+from fateline.core.kind import Context
 from fateline.kinds.world.rules import language as lang
+from fateline.kinds.world.rules.audit import Audit
 from fateline.kinds.world.rules.catalog import Catalog
+from fateline.kinds.world.rules.compiled import CompiledContent
+from fateline.kinds.world.rules.saving.reading import read_world
 from fateline.kinds.world.rules.saving.records import Stored
-from fateline.kinds.world.rules.saving.timeline import Switch, recurring_effects, switched_by
+from fateline.kinds.world.rules.saving.timeline import Switch, recurring_effects, switched_by, switches_on
+from fateline.kinds.world.rules.tick import TickContext
 
 _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "gte", "gte": "lt", "gt": "lte", "lte": "gt"}
 _ORDERINGS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
 
 
+def next_ending(compiled: CompiledContent, stored: Stored) -> str | None:
+    """The failure that would end the game if the next tick changed nothing, "" for a win, or None if it would go on."""
+    catalog, tick = compiled.catalog, stored.tick
+    ctx = TickContext(compiled, read_world(catalog, stored, "invalid_state"), Context("", 0), Audit())
+
+    def has_lasted(since: int | None, ticks: int) -> bool:
+        return tick - (tick if since is None else since) + 1 >= ticks
+
+    for name, failure in stored.failures.items():
+        if has_lasted(failure.since, catalog.failures[name].required_duration_ticks) and compiled.fails_when[name](ctx):
+            return name
+    unmet = [
+        name
+        for name, progress in stored.objectives.items()
+        if progress.state != "met"
+        if not (
+            has_lasted(progress.since, catalog.objectives[name].required_duration_ticks)
+            and compiled.completion[name](ctx)
+        )
+    ]
+    return "" if stored.objectives and not unmet else None
+
+
 def lost_objectives(catalog: Catalog, stored: Stored) -> list[str]:
-    """Those that can no longer be met."""
+    """Those that can no longer be met. It errs towards hope, so what it rules out can never happen."""
     prospects = _Prospects(catalog, stored)
     return [name for name in stored.objectives if name not in prospects.met]
 
@@ -25,9 +53,7 @@ class _Prospects:
         self._catalog, self._stored = catalog, stored
         scenario = catalog.scenario
         self._last_tick = inf if scenario.time_limit_ticks is None else scenario.time_limit_ticks - 1
-        unlocked = frozenset(scenario.unlocked_content).union(stored.unlocked).difference(stored.locked)
-        self._on = {Switch(False, ref) for ref in unlocked}
-        self._on |= {Switch(True, lang.Ref("policy", name)) for name in stored.policies}
+        self._on = switches_on(catalog, stored)
         self._effects: list[tuple[lang.Effect, float]] = [(effect, inf) for effect in recurring_effects(catalog)]
         self.met = {name for name, progress in stored.objectives.items() if progress.state == "met"}
         changes = [c for c in scenario.scheduled_changes if stored.tick <= c.due_tick <= self._last_tick]

@@ -1,12 +1,11 @@
 """What a scenario does once: its schedule, and the effects of its objectives. A game keeps no record of them."""
 
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from fateline.core.canonical import Json
+from fateline.core.canonical import Json, hash_of
 from fateline.core.renames import Renames
 from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.catalog import Catalog
@@ -34,7 +33,20 @@ class Switch(NamedTuple):
     ref: lang.Ref
 
     def renamed(self, renames: Renames) -> "Switch":
-        return Switch(self.is_policy, lang.Ref(self.ref.kind, renames(self.ref.kind, self.ref.id) or ""))
+        return Switch(self.is_policy, lang.Ref(self.ref.kind, renames(self.ref.kind, self.ref.id) or self.ref.id))
+
+
+class Due(NamedTuple):
+    """How often the schedule has had an effect, how often it will, and the `tick` at which it next does.
+
+    An effect is known by its `ids` and by a digest of its `shape`, which leaves out the amounts, as they may change.
+    """
+
+    shape: str
+    ids: tuple[tuple[str, str], ...]
+    past: int
+    ahead: int
+    tick: int
 
 
 class PastEffect(NamedTuple):
@@ -53,6 +65,11 @@ def switched_by(effect: lang.Effect) -> tuple[Switch, bool] | None:
     return None
 
 
+def switches_on(catalog: Catalog, stored: Stored) -> set[Switch]:
+    unlocked = frozenset(catalog.scenario.unlocked_content).union(stored.unlocked).difference(stored.locked)
+    return {Switch(False, ref) for ref in unlocked} | {Switch(True, lang.Ref("policy", p)) for p in stored.policies}
+
+
 def recurring_effects(catalog: Catalog) -> Iterator[lang.Effect]:
     """Those of sales, incidents and policies, which can happen at any time and any number of times."""
     for offer_defs in catalog.offer_defs.values():
@@ -61,6 +78,10 @@ def recurring_effects(catalog: Catalog) -> Iterator[lang.Effect]:
         yield from (*incident.on_start, *incident.on_resolve)
     for policy in catalog.policies.entries:
         yield from policy.while_active
+
+
+def recurring_switches(catalog: Catalog) -> tuple[Switch, ...]:
+    return tuple(dict.fromkeys(each[0] for each in map(switched_by, recurring_effects(catalog)) if each))
 
 
 def past_effects(catalog: Catalog, stored: Stored, met_at_start: Collection[str]) -> Iterator[PastEffect]:
@@ -108,36 +129,48 @@ def outcome_of(settings: Sequence[Setting]) -> bool | None:
     return possible.pop() if len(possible) == 1 else None
 
 
-def moved_across(old: Catalog, new: Catalog, renames: Renames, tick: int) -> tuple[bool, int] | None:
-    """Whether a scheduled effect that has moved across `tick` would be repeated or else skipped, and until when."""
-    before, after = _schedule(old, renames), _schedule(new, Renames())
-    for purpose, due in before.items():
-        was, now = (Counter(each >= tick for each in ticks) for ticks in (due, after.get(purpose, ())))
-        if now[True] > was[True] and now[False] < was[False]:
-            return True, min(each for each in after[purpose] if each >= tick)
-        if now[True] < was[True] and now[False] > was[False]:
-            return False, min(each for each in due if each >= tick)
+def schedule_at(catalog: Catalog, tick: int) -> tuple[Due, ...]:
+    found: dict[tuple[str, tuple[tuple[str, str], ...]], list[int]] = {}
+    for change in catalog.scenario.scheduled_changes:
+        for effect in change.effects:
+            ids: list[tuple[str, str]] = []
+            shape = hash_of(_shape(msgspec.to_builtins(effect), ids))[:8]
+            found.setdefault((shape, tuple(ids)), []).append(change.due_tick)
+    dues = []
+    for purpose, ticks in found.items():
+        ahead = [each for each in ticks if each >= tick]
+        dues.append(Due(*purpose, len(ticks) - len(ahead), len(ahead), min(ahead, default=0)))
+    return tuple(dues)
+
+
+def moved_across(old: Iterable[Due], new: Iterable[Due], renames: Renames) -> tuple[bool, int] | None:
+    """Whether a scheduled effect that has moved across now would be repeated or else skipped, and until when."""
+    before: dict[object, list[Due]] = {}
+    for due in old:
+        ids = tuple((domain, renames(domain, name)) for domain, name in due.ids)
+        before.setdefault((due.shape, ids), []).append(due)
+    for now in new:
+        was = before.get((now.shape, now.ids), [])
+        past, ahead = sum(each.past for each in was), sum(each.ahead for each in was)
+        if now.ahead > ahead and now.past < past:
+            return True, now.tick
+        if now.ahead < ahead and now.past > past:
+            return False, min(each.tick for each in was if each.ahead)
     return None
 
 
-def _schedule(catalog: Catalog, renames: Renames) -> dict[Hashable, list[int]]:
-    found: dict[Hashable, list[int]] = {}
-    for change in catalog.scenario.scheduled_changes:
-        for effect in change.effects:
-            found.setdefault(_purpose(msgspec.to_builtins(effect), renames), []).append(change.due_tick)
-    return found
+def _shape(data: Json, ids: list[tuple[str, str]]) -> Json:
+    """An effect with only the signs of its amounts. Its ids are moved to `ids`."""
 
-
-def _purpose(data: Json, renames: Renames) -> Hashable:
-    """An effect under its new names, and without its amounts, so that it is known again when they are changed too."""
-
-    def part(key: str, value: Json) -> Hashable:
+    def part(key: str, value: Json) -> Json:
         if isinstance(value, dict):
-            return _purpose(value, renames)
+            return _shape(value, ids)
         if key in _AMOUNTS:
             return bool(value > 0)
         meter = _DOMAIN_OF_METER.get(data.get("meter"), data.get("meter"))
-        domain = {"id": data.get("kind"), "definitionId": meter}.get(key) or _DOMAIN_OF_FIELD.get(key)
-        return renames(domain, value) if domain else value
+        if value and (domain := {"id": data.get("kind"), "definitionId": meter}.get(key) or _DOMAIN_OF_FIELD.get(key)):
+            ids.append((domain, value))
+            return ""
+        return value
 
-    return tuple((key, part(key, value)) for key, value in data.items())
+    return {key: part(key, value) for key, value in data.items()}

@@ -82,6 +82,7 @@ def test_diff_with_a_database_counts_real_sessions_and_saves():
         assert run_fateline("play", old, "--profile", profile, input=typed).returncode == 0
     game = report("diff", old, new, "--db", os.environ["FATELINE_DB"])["games"][0]
     pinned = [{"code": "content_incompatible", "message": 'the scene "inn" no longer exists', "count": 1}]
+    pinned[0]["advice"] = 'add "was: inn" to the scene that takes its place'
     assert game["sessions"] == {"adopt": 1, "pinned": pinned, "current": 0, "ended": 1}
     assert game["saves"] == {"adopt": 1, "pinned": pinned, "current": 0, "ended": 0}
     assert run_fateline("diff", old, new, "--db", "typo.db").returncode == 2

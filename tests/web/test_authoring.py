@@ -1,5 +1,7 @@
 """What an author sees in the page: a watched source, and its translations."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
@@ -72,8 +74,9 @@ def test_saving_a_source_updates_the_open_pages_or_shows_its_fault(tabs, watched
 
 
 def test_a_publication_reaches_the_open_page_with_its_next_move(tabs, watched, tmp_path):
-    server, _ = watched
+    server, source = watched
     page = seated(tabs(), server, "ferry")
+    shutil.copy(source.with_name("ferry.yaml.lock"), tmp_path)
     write(tmp_path / "ferry.yaml", title="Last Ferry", deck="The new deck.")
     assert run_fateline("publish", tmp_path / "ferry.yaml", "--db", server.database).returncode == 0
     page.get_by_role("button", name="Board.").click()

@@ -118,7 +118,7 @@ def _replayed(game, story, point, passes_any_lone_choice=False):
     """
     faces, route = (*game.rolls, FACES[0]), list(game.route)
     twin = Reading.begun(story, faces[0])
-    while twin.at != END and len(twin.rolls) < len(faces):
+    while twin.at != END and len(twin.rolls) < len(faces) and len(twin.route) < len(game.route) + 50:
         decision = next((number for number, (_, is_decision) in enumerate(route) if is_decision), None)
         if decision is None and (twin.at, twin.callers) == (point, game.callers):
             return twin

@@ -111,8 +111,14 @@ class ProgramDiffer(Differ):
             yield (self._causes.always if is_alone else self._causes.sometimes)(lost)
             return
         is_kept = len(kept) == len(choices) and all(self._is_as_open(old, new) for old, new in kept)
-        if not is_kept and not any(_is_always_open(old) and _is_always_open(new) for old, new in kept):
+        if not is_kept and not any(self._is_always_open(old, new) for old, new in kept):
             yield self._causes.sometimes(losses.way_on())
+
+    def _is_always_open(self, old: Choice, new: Choice) -> bool:
+        """Whether every game at the old menu has it, and keeps it."""
+        flow = self._previous.board.flow
+        is_unused = not (old.offer.once or new.offer.once) or old.source not in flow.after([old.body])
+        return is_unused and old.offer.test is True and new.offer.test is True
 
     def _is_as_open(self, old: Choice, new: Choice) -> bool:
         test = canonical(with_renames(old.offer.test, self._references))
@@ -128,7 +134,3 @@ class ProgramDiffer(Differ):
 def _is_as_wide(old: model.Variable, new: model.Variable) -> bool:
     is_low_kept = new.min is None or (old.min is not None and new.min <= old.min)
     return is_low_kept and (new.max is None or (old.max is not None and old.max <= new.max))
-
-
-def _is_always_open(choice: Choice) -> bool:
-    return not choice.offer.once and choice.offer.test is True

@@ -89,15 +89,29 @@ def _matched(lock: Lock, outline: Outline) -> dict[Sort, dict[int, int]]:
     for sort in _SORTS:
         old, new = surroundings.filled(sort) if surroundings else getattr(lock, sort), outline.entries[sort]
         if sort == "calls":
-            choices = list(outline.entries["choices"].values())
-            reworded = {(choices[n].within, digest(lock.choices[o].text)): n for n, o in pairs["choices"].items()}
-            kept = {(each.within, digest(each.text)) for each in choices}
-            nears = {key: digest(choices[index].text) for key, index in reworded.items() if key not in kept}
-            old = [replace(each, near=nears.get((each.within, each.near), each.near)) for each in old]
+            old = _under_reworded_choices(old, lock.choices, outline, pairs["choices"])
         pairs[sort] = Matcher(sort, old, list(new.values())).pairs
         if sort == "lines" and lock.lock_version < LOCK_VERSION:
             surroundings = Surroundings(lock, outline, pairs[sort])
     return pairs
+
+
+def _under_reworded_choices(
+    calls: Sequence[Entry], choices: Sequence[Entry], outline: Outline, pairs: Mapping[int, int]
+) -> list[Entry]:
+    """A call is known by the words of the choice above it. Another choice may still have those, and its own call."""
+    now = list(outline.entries["choices"].values())
+    reworded = ((choices[old], now[new]) for new, old in pairs.items() if choices[old].text != now[new].text)
+    nears = {(new.within, digest(old.text)): digest(new.text) for old, new in reworded}
+    shared = {(each.within, digest(each.text)) for each in now}
+    standing = {(each.within, each.near, each.before, each.body) for each in outline.entries["calls"].values()}
+    return [
+        replace(each, near=near)
+        if (near := nears.get((each.within, each.near)))
+        and ((each.within, each.near) not in shared or (each.within, near, each.before, each.body) in standing)
+        else each
+        for each in calls
+    ]
 
 
 def _renamed_labels(

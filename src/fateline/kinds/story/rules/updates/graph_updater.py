@@ -128,7 +128,7 @@ class _Adoption(Route):
             return None
         choice = self._board.find(state, self._present_name(state.node_id, action_id))
         # A scene that the player never saw is a new beat, unless it has taken over another's choices.
-        return choice if is_known or len(self._options(state)) > 1 else None
+        return choice if is_known or len(self._options(state)) > 1 or self._has_lost_a_scene else None
 
     def may_pass(self, at: Reached, choice: str) -> bool:
         scene, is_a_beat = at.state.node_id, len(self._options(at.state)) == 1
@@ -150,7 +150,13 @@ class _Adoption(Route):
     def _has_left(self, state: StoryState) -> bool:
         """Whether the player went on from this scene at this visit."""
         is_last = state.node_id == self._stored.current_node_id
-        return not is_last or state.visited[state.node_id] < self._stored.visited_counts[state.node_id]
+        spare = self._stored.visited_counts[state.node_id] - state.visited[state.node_id]
+        return spare > 0 if is_last else spare >= 0 or len(self._options(state)) == 1
+
+    @cached_property
+    def _has_lost_a_scene(self) -> bool:
+        visited = map(self._chain.node, self._history.stored["visitedCounts"])
+        return any(name not in self._story.nodes and "." not in name for name in visited)
 
     def _options(self, state: StoryState) -> Any:
         return self._to.migrator.graph.nodes[state.node_id].options
@@ -248,7 +254,7 @@ class _Adoption(Route):
     def _old_scenes(self) -> set[str]:
         """Those that its own epoch is known to have had."""
         if (outline := self._outline) is not None:
-            known = [*outline.counted, *(name.rpartition(".")[0] for name in outline.layout.ahead)]
+            known = [*outline.counted, *(name.rpartition(".")[0] for name in outline.layout.choices)]
             known += (name.removeprefix(PASSAGE) for name in outline.layout.writers if name.startswith(PASSAGE))
             return set(map(self._chain.node, known))
         return set(map(self._chain.node, self._previous.story.nodes if self._previous else ()))
@@ -277,9 +283,9 @@ class _Adoption(Route):
         scene, renamers, earlier = self._stored.current_node_id, (self._choice_now, chain.variable, chain.node), None
         if self._previous is not None:
             flow, was = self._previous.board.flow, self._history.stored["currentNodeId"]
-            earlier = Earlier.of(layout_of(flow, [was], self._previous.menu(was)), flow.choices, *renamers)
+            earlier = Earlier.of(layout_of(flow, [was], self._previous.menu(was)), *renamers)
         elif self._outline is not None:
-            earlier = Earlier.of(self._outline.layout, (), *renamers)
+            earlier = Earlier.of(self._outline.layout, *renamers)
         return Standing(
             self._board.flow, [scene], self._to.menu(scene), self._taken, self._stored.visited_counts, earlier
         )

@@ -23,7 +23,13 @@ class Layout(Model, frozen=True):
     """How many of those, from the first, can be come to only through its menu."""
     way: tuple[str, ...]
     """The choices on a shortest way to its menu."""
+    others: tuple[str, ...]
+    """The choices that it cannot come to."""
     writers: dict[str, Writers]
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return self.ahead + self.others
 
 
 class Outline(Model, frozen=True):
@@ -44,7 +50,7 @@ def read_outline(data: Json) -> Outline | None:
 def layout_of(
     flow: Flow, waits_at: Iterable[Vertex], menu: Collection[str], behind: Collection[str] | None = None
 ) -> Layout:
-    """For a save, which gives the choices that may lie `behind` it, only those and the nearest ahead."""
+    """A save gives the choices that may lie `behind` it. Of a long story it keeps only those, and the nearest ahead."""
     waiting, ahead = deque(dict.fromkeys(waits_at)), list[str]()
     seen = set(waiting)
     while waiting and (behind is None or len(ahead) < _NEAREST):
@@ -54,9 +60,10 @@ def layout_of(
         further = [each for each in dict.fromkeys(flow.onward.get(vertex, ())) if each not in seen]
         seen.update(further)
         waiting += further
-    listed = {THE_OPENING, *ahead, *(flow.choices if behind is None else behind)}
+    listed = {THE_OPENING, *ahead, *(flow.choices if behind is None or len(flow.choices) <= _NEAREST else behind)}
     writers = {name: {c: n for c, n in flow.writers(name).items() if c in listed} for name in flow.writes}
+    others = tuple(sorted(listed.intersection(flow.choices).difference(ahead)))
     beyond = flow.only_through(menu).intersection(ahead)
     ahead.sort(key=lambda name: name not in beyond)
     way = tuple(flow.way_to(menu)[: None if behind is None else _NEAREST])
-    return Layout(tuple(ahead), len(beyond), way, {name: each for name, each in writers.items() if each})
+    return Layout(tuple(ahead), len(beyond), way, others, {name: each for name, each in writers.items() if each})

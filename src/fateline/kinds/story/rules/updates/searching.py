@@ -94,7 +94,7 @@ class _Search:
 
     def run(self, start: Position, budget: int, to_an_ending: bool) -> Prospect:
         board, frontier, stop = start.board, Frontier[_Move](), self.effort + budget
-        seen = {hash((board.key(start.state), to_an_ending))}
+        seen = {(board.key(start.state), to_an_ending or 0)}
 
         def moves_from(state: Any, depth: int) -> list[tuple[str, _Move]]:
             choices = reversed(board.open_choices(state))
@@ -117,7 +117,7 @@ class _Search:
                     return "none" if to_an_ending and board.is_cut_off(start.state) else "unknown"
                 if dice.matter and move.throws < _THROWS:
                     frontier.add(name, move._replace(throws=move.throws + 1), last=True)
-                if state is None or (key := hash((board.key(state), to_an_ending or move.depth))) in seen:
+                if state is None or (key := (board.key(state), to_an_ending or move.depth)) in seen:
                     break
                 seen.add(key)
                 following, move = moves_from(state, move.depth + 1), None

@@ -28,15 +28,13 @@ class Earlier(NamedTuple):
     """The choices that it is known to have had."""
 
     @classmethod
-    def of(
-        cls, layout: Layout, others: Iterable[str], choice: _Renamer, variable: _Renamer, place: _Renamer
-    ) -> "Earlier":
+    def of(cls, layout: Layout, choice: _Renamer, variable: _Renamer, place: _Renamer) -> "Earlier":
         ahead, writers = set(map(choice, layout.ahead)), dict[str | None, _Sites]()
         for name, sites in layout.writers.items():
             now = f"{PASSAGE}{place(name.removeprefix(PASSAGE))}" if name.startswith(PASSAGE) else variable(name)
             writers.setdefault(now, Counter()).update(_sites(sites, choice))
         beyond, way = (set(map(choice, each)) for each in (layout.ahead[: layout.beyond], layout.way))
-        return cls(ahead, beyond, way, writers, ahead.union(map(choice, others)) - {None})
+        return cls(ahead, beyond, way, writers, ahead.union(map(choice, layout.others)) - {None})
 
 
 def _sites(writers: Writers, choice: _Renamer = str) -> _Sites:

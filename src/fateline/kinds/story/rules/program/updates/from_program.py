@@ -37,7 +37,6 @@ class Origin(NamedTuple):
 
     fixed: Collection[str]
     counted: Collection[str]
-    choices: Collection[str]
     layout: Callable[[], Layout]
 
 
@@ -114,7 +113,7 @@ class HeldByProgram(Held):
         origin, renames = self._origin, self.to.renames
         if origin is None:
             return None
-        return Earlier.of(origin.layout(), origin.choices, renames.choice, renames.variable, renames.place)
+        return Earlier.of(origin.layout(), renames.choice, renames.variable, renames.place)
 
     def new_places(self) -> Iterable[str]:
         return sorted(self.to.survey.counted - self._known[0]) if self._origin else ()
@@ -159,7 +158,7 @@ class HeldByProgram(Held):
         """The places and sequences that its own epoch is known to have had."""
         if self._previous is None:
             origin = self._origin
-            places = [*origin.counted, *(CHOICE + name for name in origin.choices)] if origin else []
+            places = [*origin.counted, *(CHOICE + name for name in origin.layout().choices)] if origin else []
             return set(map(self.to.renames.place, places)), set()
         old, renames = self._previous.linked, self.to.renames
         return set(map(renames.place, old.places)), set(map(renames.sequence, old.sequences))

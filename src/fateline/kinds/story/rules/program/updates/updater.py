@@ -88,9 +88,7 @@ class Updater:
             before, logic = Position(previous.board, state), previous.survey.digest
         elif (outline := read_outline(history.outline)) is not None:
             layout = outline.layout
-            held = HeldByProgram(
-                stored, to, None, Origin(set(outline.fixed), outline.counted, layout.ahead, lambda: layout)
-            )
+            held = HeldByProgram(stored, to, None, Origin(set(outline.fixed), outline.counted, lambda: layout))
             before, logic = outline.prospect, outline.logic
         else:
             held = HeldByProgram(stored, to, None, None)
@@ -111,7 +109,7 @@ class Updater:
 
     def origin(self, state: ProgramState) -> Origin:
         """For a game that leaves this epoch."""
-        return Origin(self._fixed(state), self.survey.counted, self.rules.linked.choices, lambda: self._layout(state))
+        return Origin(self._fixed(state), self.survey.counted, lambda: self._layout(state))
 
     def outline(self, state: ProgramState) -> Outline:
         made = [place.removeprefix(CHOICE) for place in state.visits if place.startswith(CHOICE)]

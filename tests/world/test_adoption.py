@@ -337,6 +337,15 @@ def test_a_scheduled_change_is_neither_repeated_nor_skipped(schedule, why):
     assert park.tick(11).adopt(new).tick(20).held == under_way().tick(31).held
 
 
+def test_two_grants_that_change_places_are_neither_repeated_nor_skipped():
+    def grants(first, second):
+        return PARK | {"schedule": [{"tick": 5, "do": f"cash += {first}"}, {"tick": 30, "do": f"cash += {second}"}]}
+
+    park = under_way(grants(50, 10))
+    assert park.pin(grants(10, 50)).detail.startswith("a scheduled change has been moved")
+    assert park.adopt(grants(60, 20)).held == park.held
+
+
 def test_a_longer_day_does_not_bring_back_what_was_scheduled():
     old = PARK | {"schedule": [{"day": 1, "do": "cash += 50"}]}
     assert under_way(old).pin(old | {"day": 40}).detail.endswith("would happen again")

@@ -39,7 +39,7 @@ class Switch(NamedTuple):
 class Due(NamedTuple):
     """How often the schedule has had an effect, how often it will, and the `tick` at which it next does.
 
-    An effect is known by its `ids` and by a digest of its `shape`, which leaves out the amounts, as they may change.
+    An effect is known by its `ids` and by a digest of its `shape`: once with its amounts, and once without.
     """
 
     shape: str
@@ -133,9 +133,8 @@ def schedule_at(catalog: Catalog, tick: int) -> tuple[Due, ...]:
     found: dict[tuple[str, tuple[tuple[str, str], ...]], list[int]] = {}
     for change in catalog.scenario.scheduled_changes:
         for effect in change.effects:
-            ids: list[tuple[str, str]] = []
-            shape = hash_of(_shape(msgspec.to_builtins(effect), ids))[:8]
-            found.setdefault((shape, tuple(ids)), []).append(change.due_tick)
+            for purpose in dict.fromkeys(_purpose(effect, is_exact) for is_exact in (False, True)):
+                found.setdefault(purpose, []).append(change.due_tick)
     dues = []
     for purpose, ticks in found.items():
         ahead = [each for each in ticks if each >= tick]
@@ -159,18 +158,20 @@ def moved_across(old: Iterable[Due], new: Iterable[Due], renames: Renames) -> tu
     return None
 
 
-def _shape(data: Json, ids: list[tuple[str, str]]) -> Json:
-    """An effect with only the signs of its amounts. Its ids are moved to `ids`."""
+def _purpose(effect: lang.Effect, is_exact: bool) -> tuple[str, tuple[tuple[str, str], ...]]:
+    """A digest of an effect without its ids, and those. Unless it `is_exact`, only the signs of its amounts count."""
+    ids: list[tuple[str, str]] = []
 
-    def part(key: str, value: Json) -> Json:
-        if isinstance(value, dict):
-            return _shape(value, ids)
+    def part(data: Json, key: str) -> Json:
+        if isinstance(value := data[key], dict):
+            return {inner: part(value, inner) for inner in value}
         if key in _AMOUNTS:
-            return bool(value > 0)
+            return value if is_exact else bool(value > 0)
         meter = _DOMAIN_OF_METER.get(data.get("meter"), data.get("meter"))
         if value and (domain := {"id": data.get("kind"), "definitionId": meter}.get(key) or _DOMAIN_OF_FIELD.get(key)):
             ids.append((domain, value))
             return ""
         return value
 
-    return {key: part(key, value) for key, value in data.items()}
+    whole = msgspec.to_builtins(effect)
+    return hash_of({key: part(whole, key) for key in whole})[:8], tuple(ids)

@@ -137,13 +137,19 @@ def _migrated(campaign: Campaign, head: Head, history: History) -> Json:
             return campaign.rules.adopt(migrated, None, history) if is_judged else migrated
     except GameError as error:
         raise _refusal("migration_failed", error.detail, error) from None
-    if authored_version(from_version) != authored_version(campaign.version) and not campaign.rules.adopts_any_version:
+    is_an_edit = authored_version(from_version) == authored_version(campaign.version)
+    if not (is_an_edit or campaign.rules.adopts_any_version or history.outline is not None):
         raise GameError(campaign.rules.unmigrated_code, missing)
-    # Two builds of one authored version differ by an edit. A save that could have adopted it needs no migration.
+    # A save that could have adopted this version needs no migration.
     try:
         return campaign.rules.adopt(copy.deepcopy(data), None, history)
     except GameError as error:
-        raise _refusal("save_requires_migration", f"{missing}: {error.detail}", error) from None
+        code = (
+            "save_requires_migration"
+            if is_an_edit or campaign.rules.adopts_any_version
+            else campaign.rules.unmigrated_code
+        )
+        raise _refusal(code, f"{missing}: {error.detail}", error) from None
 
 
 def _refusal(code: str, why: str, cause: GameError) -> GameError:

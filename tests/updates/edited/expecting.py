@@ -34,6 +34,9 @@ def expected(game, story):
                 games.append(each := base.copy())
                 for variable, ledger in zip(variables, ledgers, strict=True):
                     each.ledgers[variable.id], each.values[variable.id] = ledger, total(variable, ledger)
+    if not all(getattr(story.parts.get(each), "call", 0) for each in game.callers) and game.at in story.parts:
+        # The call that it is in is gone, but the same choices may come to its menu by another.
+        games += filter(None, [_replayed(game.copy(callers=None), story, game.at)])
     return games, "same route" if has_route else "no same route" if games else "no same point"
 
 
@@ -67,7 +70,15 @@ def _moved_as_prose(old, story):
     for beat in story.beats() if story.is_ink else ():
         if beat.id in old.parts and all(getattr(old.parts.get(c.id), "label", None) != c.label for c in beat.choices):
             found.update(_ahead([beat], beat, _WAIT))
+    for beat in () if story.is_ink else story.beats():
+        if _has_another_id(old, beat):
+            found.update(_ahead([beat], beat, _WAIT))
     return found
+
+
+def _has_another_id(old, part):
+    """In YAML an id is what a thing is, so one that changes without `was` makes a new scene or choice."""
+    return not old.is_ink and part.id in old.parts and old.parts[part.id].name != part.name and not part.was
 
 
 def _same_points(game, story):
@@ -105,10 +116,12 @@ def _counted(game, twin):
     read = {each.id for each in twin.story.reads}
     afresh = {part: count for part, count in own.items() if part in game.story.parts or part in read}
     higher = own | {part: max(count, own.get(part, 0)) for part, count in twin.counts.items()}
-    unknown = twin.unknown | {"since"}
-    kept = [own, higher, afresh]
+    is_longer = len(twin.route) != len(game.route)
+    unknown = twin.unknown | ({"since"} if is_longer or own != twin.counts else set())
+    renamed = {each.id for each in twin.story.beats() + twin.story.choices() if _has_another_id(game.story, each)}
+    kept = [own, higher, afresh, {part: count for part, count in own.items() if part not in renamed}]
     others = [each for n, each in enumerate(kept) if each not in (twin.counts, *kept[:n])]
-    return [twin, *(twin.copy(counts=each, unknown=twin.unknown if own == twin.counts else unknown) for each in others)]
+    return [twin, *(twin.copy(counts=each, unknown=unknown) for each in others or [own] * is_longer)]
 
 
 def _replayed(game, story, point, passes_any_lone_choice=False):
@@ -120,7 +133,7 @@ def _replayed(game, story, point, passes_any_lone_choice=False):
     twin = Reading.begun(story, faces[0])
     while twin.at != END and len(twin.rolls) < len(faces) and len(twin.route) < len(game.route) + 50:
         decision = next((number for number, (_, is_decision) in enumerate(route) if is_decision), None)
-        if decision is None and (twin.at, twin.callers) == (point, game.callers):
+        if decision is None and twin.at == point and game.callers in (twin.callers, None):
             return twin
         menu = {choice.id: choice for choice in twin.menu()}
         near = route if decision is None else route[: decision + 1]
@@ -131,9 +144,8 @@ def _replayed(game, story, point, passes_any_lone_choice=False):
             passes_any_lone_choice and menu and sum(bool(each.label) for each in story.parts[twin.at].choices) == 1
         ):
             [choice] = menu.values()
-            if decision is not None and game.story.homes[route[decision][0]][0].id == story.homes[twin.at][0].id:
-                gone = route[decision][0] not in story.parts and passes_any_lone_choice
-                route = route[decision + 1 :] if gone else route
+            if passes_any_lone_choice and decision is not None and route[decision][0] not in story.parts:
+                route = route[decision + 1 :]
         else:
             break
         twin = twin.after(choice, faces[len(twin.rolls)])
@@ -181,6 +193,7 @@ def _ledgers(game, twin, story, variable, crossed):
         ledgers.append((*owed, *extra))
         # Open: a temp is not the player's earnings, and a variable under an undeclared name may be taken as new.
         is_new = variable.name != game.story.parts[variable.id].name and not variable.was
-        if variable.sort in LOCAL or is_new or not Counter(owed) - Counter(replayed):
+        is_as_earned = total(variable, replayed) == total(variable, earned)
+        if variable.sort in LOCAL or is_new or not Counter(owed) - Counter(replayed) or is_as_earned:
             ledgers.append(replayed)
     return list({total(variable, ledger): ledger for ledger in reversed(ledgers)}.values())

@@ -3,7 +3,7 @@
 A new id is made from the thing's label or words, so even without its lock file a story keeps most of them.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 
@@ -17,7 +17,7 @@ from fateline.kinds.story.ink.outline import Named, Outline
 from fateline.kinds.story.ink.renamed import moved, places_of, recognised_places, recognised_temps, remembered
 from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.rules.matching.matcher import Matcher
-from fateline.kinds.story.rules.matching.parts import Sort, digest
+from fateline.kinds.story.rules.matching.parts import Sort, digest, prose_before
 from fateline.kinds.story.rules.program.updates.origins import PREFIXES
 
 _SORTS: tuple[Sort, ...] = ("lines", "choices", "alternatives", "calls")
@@ -56,6 +56,9 @@ def identify(source: Source, lock: Lock, declared: Mapping[str, str]) -> Lock:
         sections[sort] = _assign(
             outline.entries[sort], entries, pairs[sort], *(("", "") if sort == "lines" else origins)
         )
+    for index, node in enumerate(outline.entries["calls"]):
+        if node in outline.owners:
+            sections["calls"][index] = replace(sections["calls"][index], under=outline.owners[node].id)
     _name_texts(source, outline)
     places, temps = remembered(lock.renamed_places, found, declared, source), recognised_temps(lock, now, renames)
     return replace(now, renamed_places=places, renamed_temps=temps, **sections)
@@ -89,29 +92,40 @@ def _matched(lock: Lock, outline: Outline) -> dict[Sort, dict[int, int]]:
     for sort in _SORTS:
         old, new = surroundings.filled(sort) if surroundings else getattr(lock, sort), outline.entries[sort]
         if sort == "calls":
-            old = _under_reworded_choices(old, lock.choices, outline, pairs["choices"])
-        pairs[sort] = Matcher(sort, old, list(new.values())).pairs
+            pairs[sort] = _matched_calls(old, lock.choices, outline, pairs["choices"])
+        else:
+            pairs[sort] = Matcher(sort, old, list(new.values())).pairs
         if sort == "lines" and lock.lock_version < LOCK_VERSION:
             surroundings = Surroundings(lock, outline, pairs[sort])
     return pairs
 
 
-def _under_reworded_choices(
-    calls: Sequence[Entry], choices: Sequence[Entry], outline: Outline, pairs: Mapping[int, int]
-) -> list[Entry]:
-    """A call is known by the words of the choice above it. Another choice may still have those, and its own call."""
-    now = list(outline.entries["choices"].values())
-    reworded = ((choices[old], now[new]) for new, old in pairs.items() if choices[old].text != now[new].text)
-    nears = {(new.within, digest(old.text)): digest(new.text) for old, new in reworded}
-    shared = {(each.within, digest(each.text)) for each in now}
-    standing = {(each.within, each.near, each.before, each.body) for each in outline.entries["calls"].values()}
-    return [
-        replace(each, near=near)
-        if (near := nears.get((each.within, each.near)))
-        and ((each.within, each.near) not in shared or (each.within, near, each.before, each.body) in standing)
-        else each
-        for each in calls
-    ]
+def _matched_calls(
+    old: Sequence[Entry], choices: Sequence[Entry], outline: Outline, paired: Mapping[int, int]
+) -> dict[int, int]:
+    """A call goes with the choice that it stands under. It passes to another only with the prose before it."""
+    nodes, new = list(outline.entries["choices"]), list(outline.entries["calls"].values())
+    ids = {nodes[index]: choices[at].id for index, at in paired.items()}
+    by_words = Counter((each.within, digest(each.text)) for each in choices if not each.gone)
+    known_by = {(each.within, digest(each.text)): each.id for each in choices if not each.gone}
+    # A lock file of version 1 has only the words of that choice.
+    owners = [e.under or (known_by[key] if by_words[key := (e.within, e.near)] == 1 else "") for e in old]
+    owners_now = [ids.get(outline.owners.get(node, node), "") for node in outline.entries["calls"]]
+    groups: dict[tuple[str, str], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, (entries, above) in enumerate(((old, owners), (new, owners_now))):
+        for index, each in enumerate(entries):
+            if above[index] and not each.gone:
+                groups[above[index], each.text][side].append(index)
+    pairs = {n: o for olds, news in groups.values() if len(olds) == len(news) for o, n in zip(olds, news, strict=True)}
+    taken, kept = set(pairs.values()), set(ids.values())
+    olds, news = [n for n in range(len(old)) if n not in taken], [n for n in range(len(new)) if n not in pairs]
+    for index, at in Matcher("calls", [old[n] for n in olds], [new[n] for n in news]).pairs.items():
+        was, now = owners[olds[at]], owners_now[news[index]]
+        lead = prose_before(old[olds[at]])[-2:]
+        has_its_prose = lead == prose_before(new[news[index]])[-2:] and digest("".join(lead)) != new[news[index]].near
+        if was == now or has_its_prose or not (was in kept and now):
+            pairs[news[index]] = olds[at]
+    return pairs
 
 
 def _renamed_labels(

@@ -27,6 +27,8 @@ class Entry(Part, frozen=True):
     id: Id
     origin: Origin = ""
     """A digest of the build that first gave the id."""
+    under: str = ""
+    """For a call of a tunnel, the id of the choice that it stands under."""
 
 
 class Place(Model, frozen=True, forbid_unknown_fields=True):

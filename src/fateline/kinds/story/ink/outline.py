@@ -25,6 +25,8 @@ class Outline:
         self.entries: dict[Sort, dict[Named, Entry]] = {"choices": {}, "lines": {}, "alternatives": {}, "calls": {}}
         """Each has the id that it would like."""
         self._source = source
+        self.owners: dict[Named, ast.Choice] = {}
+        """The choice that a call of a tunnel stands under."""
         self._words: dict[ast.Say, str] = {}
         self._read: dict[ast.Node, _Read] = {}
         self._after: dict[ast.Node, list[ast.Statement]] = {}
@@ -94,6 +96,7 @@ class Outline:
                 entry = self.entries["choices"][node] = self._choice(flow, node)
                 of_choices.update((node.shown, node.body[0]))
                 under.update(dict.fromkeys(node.body, digest(entry.text)))
+                self.owners |= {each: node for each in node.body if isinstance(each, ast.Divert) and each.is_tunnel}
             elif isinstance(node, ast.Say):
                 line = self._words_of(node)
                 if line and node not in of_choices:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from fateline.kinds.story.rules.matching.evidence import ALIKE, Evidence, texts_of
-from fateline.kinds.story.rules.matching.parts import EFFECT, Part, Sort
+from fateline.kinds.story.rules.matching.parts import EFFECT, Part, Sort, prose_before
 
 _Sign: TypeAlias = Callable[[Part], Hashable | None]
 _Run: TypeAlias = list[int]
@@ -38,6 +38,8 @@ class Matcher:
         self._by_unique(_whole)
         if sort == "lines":
             self._by_unique(lambda part: (part.within, part.text))
+        if sort == "choices":
+            self._by_the_same_beat()
         self._restore(_whole)
         self._by_favourites()
         for olds, news in self._gaps():
@@ -76,6 +78,13 @@ class Matcher:
     def _by_unchanged_flows(self) -> None:
         for olds, news in self._flows():
             if [_whole(self._old[each]) for each in olds] == [_whole(self._new[each]) for each in news]:
+                self._pair(olds, news)
+
+    def _by_the_same_beat(self) -> None:
+        """The only choice after some prose, which does what it did, whatever its words and its knot are now."""
+        for olds, news in self._groups(lambda part: prose_before(part) or None, self._live, range(len(self._new))):
+            old, new = self._old[olds[0]], self._new[news[0]]
+            if len(olds) == len(news) == 1 and _unlabelled(old)[1:] == _unlabelled(new)[1:]:
                 self._pair(olds, news)
 
     def _restore(self, sign: _Sign) -> None:
@@ -264,7 +273,7 @@ def _differs(old: Part, new: Part) -> bool:
     return (old.text, old.near, old.body) != (new.text, new.near, new.body)
 
 
-def _unlabelled(part: Part) -> Hashable:
+def _unlabelled(part: Part) -> tuple[Hashable, ...]:
     return part.within, bool(part.text), part.body, part.does, part.goes
 
 

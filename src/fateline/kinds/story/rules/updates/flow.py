@@ -43,8 +43,8 @@ class Flow:
     onward: dict[Vertex, list[Vertex]] = field(default_factory=dict)
     returns: dict[Vertex, list[Vertex]] = field(default_factory=dict)
     """The ways back from tunnels, which `onward` leaves out."""
-    interrupted: set[tuple[Vertex, Vertex]] = field(default_factory=set)
-    """The ways `onward` that stand for a tunnel with choices in it."""
+    interrupted: dict[tuple[Vertex, Vertex], list[str]] = field(default_factory=dict)
+    """The ways `onward` that stand for a tunnel with choices in it, each with those choices."""
     choices: dict[str, FlowChoice] = field(default_factory=dict)
     """Those that a player makes."""
     places: dict[str, Vertex] = field(default_factory=dict)
@@ -76,19 +76,27 @@ class Flow:
         return self.endings.isdisjoint(reached)
 
     def way_to(self, choices: Collection[str]) -> list[str]:
-        """The choices on a shortest way from the start to any of these."""
+        """The choices of the menus on a shortest way from the start to any of these, with those of its tunnels."""
         goals = {self.choices[name].body for name in choices if name in self.choices}
         came_from: dict[Vertex, Vertex] = {self.start: None}
         for vertex in (order := [self.start]):
             if vertex in goals:
-                way = []
-                while (vertex := came_from[vertex]) is not None:
-                    way += [self.made_by[vertex]] if vertex in self.made_by else []
-                return way
+                break
             further = [each for each in self.onward.get(vertex, ()) if each not in came_from]
             came_from |= dict.fromkeys(further, vertex)
             order += further
-        return []
+        else:
+            return []
+        way = set[str]()
+        while (before := came_from[vertex]) is not None:
+            way.update(
+                self.interrupted.get((before, vertex), ()), [self.made_by[before]] if before in self.made_by else ()
+            )
+            vertex = before
+        menus = {self.choices[name].menu for name in way} - {
+            self.choices[name].menu for name in choices if name in self.choices
+        }
+        return [name for name, each in self.choices.items() if each.menu in menus]
 
     def only_through(self, choices: Collection[str]) -> set[str]:
         """The other choices that play can come to, but only by the menu of these."""

@@ -264,6 +264,10 @@ class _Adoption(Route):
         now = f"{(scene := self._chain.node(scene))}.{self._present_name(scene, name)}"
         return now if now in self._board.flow.choices else None
 
+    def _first_of_its_scene(self, old: str) -> str | None:
+        scene = self._chain.node(old.rpartition(".")[0])
+        return next(iter(self._to.menu(scene)), None) if scene in self._story.nodes else None
+
     @cached_property
     def _taken(self) -> set[str]:
         """The choices that it may have made: those of the scenes that it has left, whose names are in its log."""
@@ -280,7 +284,11 @@ class _Adoption(Route):
     @cached_property
     def _standing(self) -> Standing:
         chain = self._chain
-        scene, renamers, earlier = self._stored.current_node_id, (self._choice_now, chain.variable, chain.node), None
+        scene, renamers, earlier = (
+            self._stored.current_node_id,
+            (self._choice_now, chain.variable, chain.node, self._first_of_its_scene),
+            None,
+        )
         if self._previous is not None:
             flow, was = self._previous.board.flow, self._history.stored["currentNodeId"]
             earlier = Earlier.of(layout_of(flow, [was], self._previous.menu(was)), *renamers)

@@ -28,12 +28,15 @@ class Earlier(NamedTuple):
     """The choices that it is known to have had."""
 
     @classmethod
-    def of(cls, layout: Layout, choice: _Renamer, variable: _Renamer, place: _Renamer) -> "Earlier":
+    def of(
+        cls, layout: Layout, choice: _Renamer, variable: _Renamer, place: _Renamer, heir: _Renamer | None = None
+    ) -> "Earlier":
+        """`heir` gives, for a choice that is gone, another that stands for its menu."""
         ahead, writers = set(map(choice, layout.ahead)), dict[str | None, _Sites]()
         for name, sites in layout.writers.items():
             now = f"{PASSAGE}{place(name.removeprefix(PASSAGE))}" if name.startswith(PASSAGE) else variable(name)
             writers.setdefault(now, Counter()).update(_sites(sites, choice))
-        beyond, way = (set(map(choice, each)) for each in (layout.ahead[: layout.beyond], layout.way))
+        beyond, way = (set(map(heir or choice, each)) for each in (layout.ahead[: layout.beyond], layout.way))
         return cls(ahead, beyond, way, writers, ahead.union(map(choice, layout.others)) - {None})
 
 
@@ -73,7 +76,8 @@ class Standing:
         was_ahead = self.earlier.ahead if self.earlier else ()
         for name, each in self.flow.choices.items():
             is_ahead = each.body in self._ahead
-            if is_ahead and name in self.taken and name not in was_ahead and each.body not in self._behind:
+            is_forced_on_it = each.body in self._unavoidable if self.earlier else each.body not in self._behind
+            if is_ahead and name in self.taken and name not in was_ahead and is_forced_on_it:
                 raise self._reordered(name, is_ahead=True)
             if not is_ahead and name in was_ahead and name not in self.taken and each.body in self._behind:
                 raise self._reordered(name, is_ahead=False)
@@ -148,6 +152,14 @@ class Standing:
     @cached_property
     def _ahead(self) -> set[Vertex]:
         return self.flow.after([*self.waits_at, *self.flow.always])
+
+    @cached_property
+    def _unavoidable(self) -> set[Vertex]:
+        """What lies ahead without a choice that has been added to a menu."""
+        choices = self.flow.choices
+        old_menus = {each.menu for name, each in choices.items() if name in self._old}
+        added = {each.body for name, each in choices.items() if name not in self._old and each.menu in old_menus}
+        return self.flow.after(self.waits_at, barred=added)
 
     @cached_property
     def _behind(self) -> set[Vertex]:

@@ -193,15 +193,15 @@ class ProgramBoard(Board[ProgramState, Pending]):
             if variable.label_key:
                 flow.reads[f"var.{name}"].add(_STATS)
         leaving = {block for block in linked.blocks if isinstance(block.exit, model.Leave)}
-        offering = {each.source for each in linked.choices.values()}
+        offered = {each.body: name for name, each in linked.choices.items() if each.offer.label is not None}
         for block in (*linked.blocks, linked.any_target):
             flow.onward[block] = list(linked.near(block))
             if isinstance(block.exit, model.Tunnel):
                 inside = self._survey.inside(block)
                 for each in inside & leaving:
                     flow.returns.setdefault(each, []).append(block.after)
-                if not inside.isdisjoint(offering):
-                    flow.interrupted.add((block, block.after))
+                if made := [offered[each] for each in inside & offered.keys()]:
+                    flow.interrupted[block, block.after] = made
             elif isinstance(block.exit, model.Unless):
                 flow.gates += self._gates(block, block.after, block.exit.test)
                 flow.gates += self._gates(block, linked.numbered(block, block.exit.block), ["!", block.exit.test])

@@ -147,7 +147,7 @@ class HeldByProgram(Held):
 
     def likeliest(self, trials: list[Trial]) -> list[Trial]:
         menu = {each.id for each in self.choices}
-        trials = [each for each in trials if menu & each.passed and menu <= each.passed | each.tested]
+        trials = [each for each in trials if menu <= each.passed | each.tested]
         trials = [each for each in trials if each.state.place == self.place] or trials
         passed = {self._linked.places[place].procedure for place, (_, turn) in self.visits.items() if turn == self.turn}
         passed |= {self._linked.choices[each.id].source.procedure for each in self.choices}
@@ -292,8 +292,10 @@ class HeldByProgram(Held):
         if not choice.stack and new.may_leave(new.choices[choice.id].body) and not was_inside:
             why = f"the choice {quoted(choice.id)} is now in a tunnel that it did not call"
             self.doubt = self.doubt or Pinned(why, is_local=True)
-        for call in (frame.call for frame in choice.stack if frame.call in new.tunnels):
-            if new.choices[choice.id].source not in self.to.survey.inside(new.tunnels[call]):
+        calls = [frame.call for frame in choice.stack]
+        stops = [*map(new.tunnels.get, calls[1:]), new.choices[choice.id].source]
+        for call, stop in zip(calls, stops, strict=False):
+            if call in new.tunnels and stop not in self.to.survey.in_frame_of(new.tunnels[call]):
                 self.doubt = self.doubt or losses.call(call)
 
     def _note_unset(self, previous: Survey, old_choice: str, choice: Pending) -> None:

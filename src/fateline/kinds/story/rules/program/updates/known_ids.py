@@ -74,6 +74,8 @@ class KnownIds:
 
     def require_no_rival(self, old: Id, sign: Sign, renames: Renames, is_old: Callable[[Id], bool]) -> None:
         """An older lock file knows an id too, but may have given it to something else since. Raises `Pinned`."""
+        if old.sort == "calls":  # The choices before a call and inside it speak for it.
+            return
         now, neighbours = old.at_its_word(renames), self.around(old, renames)
         if now is not None and (neighbours[now].sign.lead == sign.lead or neighbours[now].part.label):
             return

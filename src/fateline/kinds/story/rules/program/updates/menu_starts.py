@@ -29,7 +29,8 @@ class MenuStarts:
 
     def around(self, block: Block) -> Iterator[tuple[Start, int]]:
         """The starts that can lead to a block's choices, each with the number of tunnels that lie between."""
-        waiting, seen = [(block, 0)], {block}
+        seen = {block, *self._members.get(self.first_of(block), ())}
+        waiting = [(each, 0) for each in sorted(seen, key=lambda each: (each is not block, each.trail[-2:]))]
         for anchor, tunnels in waiting:
             sites = [each for each in self._ways_in[anchor.procedure] if self._is_amid_a_menu(each)]
             for start in self.within(anchor):
@@ -107,6 +108,14 @@ class MenuStarts:
             if block not in groups:
                 groups |= dict.fromkeys(closure([block], joined), block)
         return groups
+
+    @cached_property
+    def _members(self) -> dict[Block, set[Block]]:
+        """The blocks that offer the choices of each menu."""
+        members = defaultdict(set)
+        for choice in self._linked.choices.values():
+            members[self.first_of(choice.source)].add(choice.source)
+        return members
 
     @cached_property
     def _offering_tunnels(self) -> set[str]:

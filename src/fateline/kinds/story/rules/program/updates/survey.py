@@ -20,6 +20,7 @@ _NAMING = ("float", "list", "empty", "->", "var", "temp", "ref", "visits", "sinc
 class Survey:
     def __init__(self, linked: Linked) -> None:
         self.linked = linked
+        self._own_frames: dict[tuple[Block, ...], set[Block]] = {}
         self._inside: dict[tuple[Block, ...], set[Block]] = {}
 
     @cached_property
@@ -91,6 +92,22 @@ class Survey:
         if starts not in self._inside:
             self._inside[starts] = closure(starts, linked.near)
         return self._inside[starts]
+
+    def in_frame_of(self, call: Block) -> set[Block]:
+        """Of those, the blocks that can run in the call's own frame."""
+        linked, starts = self.linked, tuple(self.linked.destinations(call))
+
+        def onward(block: Block) -> list[Block]:
+            if not isinstance(block.exit, model.Tunnel):
+                return linked.near(block)
+            leaving = (each for each in self.inside(block) if isinstance(each.exit, model.Leave))
+            nested = linked.destinations(block)
+            own = [each for each in linked.successors(block) if each not in nested]
+            return own + [target for each in leaving for target in linked.destinations(each)]
+
+        if starts not in self._own_frames:
+            self._own_frames[starts] = closure(starts, onward)
+        return self._own_frames[starts]
 
     def temps(self, procedure: str) -> set[str]:
         """Those that a procedure declares, with its parameters and those of the top, which it can see."""

@@ -5,7 +5,8 @@
 Each story opens with a choice of two ways in, and every game takes the first. `replayed` inserts a beat and a variable
 that is set there and read at the end. `searched` replaces that first way in, so that no replay reaches the game and an
 ending has to be found for it. `barred` lets only the second way in reach the ending, so the game stays pinned.
-These are CPU times. The first adoption of an update pays for whatever the later ones share.
+These are CPU times. Publishing prepares most of what adoptions share, and the first one pays for the rest. A pinned game
+is tried again at a few of its moves, which the median leaves out and the mean does not.
 """
 
 import asyncio
@@ -115,7 +116,7 @@ def adoption_times(old, new):
 
 
 async def seconds_a_move(old, new, seed, route):
-    """The mean over 200 more moves, once the game has heard of whatever is published."""
+    """The median and the mean over 200 more moves, once the game has heard of whatever is published."""
     archive, [campaign] = fateline.Archive(old), old.campaigns()
     sessions = fateline.Sessions(fateline.Engine(archive), channel=archive)
     session_id = (await sessions.create_session(campaign.id, seed)).session_id
@@ -124,10 +125,13 @@ async def seconds_a_move(old, new, seed, route):
     if new:
         archive.publish(new)
     resumed = await sessions.resume_session(session_id)
-    began = time.process_time()
-    moves = [await sessions.submit_action(session_id, action_id) for action_id in route[MOVES:]]
-    seconds = (time.process_time() - began) / len(moves)
-    return seconds, not resumed.updated and all(move.ok and not move.updated for move in moves)
+    moves, times = [], []
+    for action_id in route[MOVES:]:
+        began = time.process_time()
+        moves.append(await sessions.submit_action(session_id, action_id))
+        times.append(time.process_time() - began)
+    stayed = not resumed.updated and all(move.ok and not move.updated for move in moves)
+    return statistics.median(times), statistics.mean(times), stayed
 
 
 def pinned_move_cost(old, new):
@@ -135,9 +139,10 @@ def pinned_move_cost(old, new):
     for seed, route, _ in itertools.islice(routes(old, 2 * MOVES), 3):
         for published, runs in sides.items():
             runs.append(asyncio.run(seconds_a_move(old, published, seed, route)))
-    idle, pinned = (statistics.median(seconds for seconds, _ in runs) * 1e6 for runs in sides.values())
+    idle, pinned = (statistics.median(median for median, _, _ in runs) * 1e6 for runs in sides.values())
     figures = {"idleMoveUs": round(idle), "pinnedMoveUs": round(pinned), "moveCost": round(pinned / idle, 2)}
-    return figures | {"stayedPinned": all(stayed for _, stayed in sides[new])}
+    mean = round(statistics.mean(mean for _, mean, _ in sides[new]) * 1e6)
+    return figures | {"meanWithTriesUs": mean, "stayedPinned": all(stayed for *_, stayed in sides[new])}
 
 
 def main():

@@ -103,7 +103,7 @@ class Editor(Inventor):
             (owner.body, line)
             for owner in self.story.beats() + self.story.choices()
             for line in [step for step in owner.body if isinstance(step, Line)][1:]
-            if not line.shows
+            if not line.shows and (self.story.is_ink or line.mark != "~")  # In YAML that has a variable.
         )
         body.remove(line)
 

@@ -20,6 +20,26 @@ def expected(game, story):
 
     Also says which case it is, for the tally.
     """
+    games = []
+    if story.is_ink and (heirs := _rewordings(game.story, story)):
+        # Open: a choice that is replaced by one with the same effects reads as that choice, reworded.
+        counts = game.counts | {new: game.counts[old] for old, new in heirs.items() if old in game.counts}
+        route = tuple((heirs.get(choice, choice), is_decision) for choice, is_decision in game.route)
+        games += _expected(game.copy(counts=counts, route=route), story)[0]
+    found, case = _expected(game, story)
+    return found + games, case
+
+
+def _rewordings(old, story):
+    def effects(choice):
+        return [(each.variable, each.sign, each.operand) for each in choice.body if isinstance(each, Effect)]
+
+    gone = [each for each in old.choices() if each.id not in story.parts and effects(each)]
+    added = [each for each in story.choices() if each.id not in old.parts]
+    return {each.id: other.id for each in gone for other in added if effects(each) == effects(other)}
+
+
+def _expected(game, story):
     games, has_route = [], False
     for point, crossed in _same_points(game, story):
         twins = [_replayed(game, story, point)]
@@ -81,6 +101,12 @@ def _has_another_id(old, part):
     return not old.is_ink and part.id in old.parts and old.parts[part.id].name != part.name and not part.was
 
 
+def _has_taken_over(old, story, beat, own):
+    """A new beat with the choice of one that is gone is, in ink's source, that beat reworded."""
+    is_replaced = story.is_ink and own.id not in story.parts and beat.id not in old.parts
+    return is_replaced and any(each.label == own.choices[0].label for each in beat.choices)
+
+
 def _same_points(game, story):
     """The beats at which it would neither read anything again nor miss it, each with the rewards that crossed it.
 
@@ -99,7 +125,7 @@ def _same_points(game, story):
     for caller in game.callers:
         outside |= _crossed(_around(old, caller), _around(story, caller))
     for beat in beats:
-        if beat.id == own.id or (beat.is_passage and own.is_passage):
+        if beat.id == own.id or (own.is_passage and (beat.is_passage or _has_taken_over(old, story, beat, own))):
             crossed = outside | _crossed(before, _ahead(beats, beat, _WAIT))
             if all(isinstance(story.parts[part], Effect) or part in prose for part in crossed):
                 points[beat.id] = {
@@ -161,11 +187,12 @@ def _carried(game, story, point):
     holders = story.variables + story.beats() + story.choices() + [n for n in story.steps(Line) if n.alternatives]
     new = {each.id for each in holders if each.id not in old}
     unused = {choice.id for beat in story.beats() if beat.id in old for choice in beat.choices}
-    unknown = (new - unused) | {read.what for read in story.reads if read.what == "since"}
+    renamed = {each.id for each in story.beats() + story.choices() if _has_another_id(game.story, each)}
+    unknown = (new - unused) | renamed | {read.what for read in story.reads if read.what == "since"}
     carried = game.copy(story=story, at=point, unknown=game.unknown | unknown)
     if point != game.at:
-        [choice] = story.parts[point].choices
-        carried.counts.pop(choice.id, None)
+        for choice in story.parts[point].choices:
+            carried.counts.pop(choice.id, None)
     return carried
 
 
@@ -183,8 +210,10 @@ def _ledgers(game, twin, story, variable, crossed):
     added = [each for each in story.steps(Effect) if each.variable == variable.id and each.id not in game.story.parts]
     alike = [entry for entry in owed if entry[0] not in story.parts and entry[1] in {each.sign for each in added}]
     ledgers += [tuple(each for each in owed if each[0] != entry[0]) for entry in alike]
-    if variable.sort != "number":
-        ledgers.append(earned + gained)  # Open: setting a flag or adding an item twice pays nothing twice.
+    is_renamed = any(_has_another_id(game.story, each) for each in story.beats() + story.choices())
+    if variable.sort != "number" or is_renamed or all(each.sign == "roll" for each in moved):
+        # Open: a flag, an item or a roll is not paid twice, and a scene with another id has other rewards.
+        ledgers += [earned + gained, earned] if is_renamed else [earned + gained]
     if twin:
         replayed = twin.ledgers.get(variable.id, ())
         # Open: a reward that is new behind the player was not earned, but the same route would earn it.

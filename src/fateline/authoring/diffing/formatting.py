@@ -77,7 +77,7 @@ def _resume_points(resume_points: Sequence[ResumePoint]) -> Iterator[str]:
     for point in resume_points:
         for cause in point.causes:
             by_cause[cause].append(point)
-    for cause in sorted(by_cause, key=lambda cause: not cause.certain)[:_MAX_CHANGES]:
+    for cause in sorted(by_cause, key=lambda cause: (not cause.certain, not cause.advice))[:_MAX_CHANGES]:
         yield f"    {'Pinned' if cause.certain else 'Pinned for some'}: {cause.message} [{cause.code}]"
         yield from _limited([f"{_at(point.at)}{point.id}" for point in by_cause[cause]], _MAX_PLACES, "      ")
         if cause.advice:

@@ -48,11 +48,15 @@ class Trials:
         self.is_complete &= not self._had_luck
 
     def _explore(self, seed: str) -> None:
-        board, frontier, seen = self._board, Frontier[tuple[_Game, Any, str | None]](), set[int]()
+        board, frontier, seen = self._board, Frontier[tuple[_Game, Any, str | None]](), set[Hashable]()
 
         def arrive(game: _Game) -> None:
             state = game.kind_state
-            if state is None or state.ending_id is not None or (key := hash((board.key(state), game.made))) in seen:
+            if state is None or state.ending_id is not None:
+                return
+            is_every_one_tried = self._positions <= _ALL_POSITIONS
+            key = board.key(state), is_every_one_tried and (game.made, frozenset(state.variables.items()))
+            if key in seen:
                 return
             seen.add(key)
             game = self._tried(game, seed)

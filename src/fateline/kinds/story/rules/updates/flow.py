@@ -13,6 +13,9 @@ Writers: TypeAlias = dict[str, list[int | None]]
 """For each choice, the `gain` of each write to one variable that its move can pass."""
 THE_OPENING = ""
 """Stands among the ids of choices for the move that no choice makes."""
+LATER = "+"
+"""After a choice's id, once for each tunnel with choices of its own that is called before the write."""
+_MOST_CALLS = 3
 PASSAGE = "passage/"
 """Before the name of a scene or knot of nothing but text, the variable that reading it is taken to write."""
 
@@ -47,6 +50,8 @@ class Flow:
     """The ways `onward` that stand for a tunnel with choices in it, each with those choices."""
     choices: dict[str, FlowChoice] = field(default_factory=dict)
     """Those that a player makes."""
+    fallbacks: dict[Vertex, str] = field(default_factory=dict)
+    """By their bodies, those that the story makes by itself."""
     places: dict[str, Vertex] = field(default_factory=dict)
     writes: dict[str, list[Write]] = field(default_factory=lambda: defaultdict(list))
     reads: dict[str, set[Vertex]] = field(default_factory=lambda: defaultdict(set))
@@ -107,19 +112,18 @@ class Flow:
 
     def writers(self, variable: str) -> Writers:
         if variable not in self._writers:
-            made_by, found = self.made_by, defaultdict[str, list[int | None]](list)
+            found = defaultdict[str, list[int | None]](list)
             for write in self.writes.get(variable, ()):
-                move = closure([write.at], lambda each: () if each in made_by else self._just_before(each))
-                for name in [made_by[each] for each in move if each in made_by] + [THE_OPENING] * (self.start in move):
-                    found[name].append(write.gain)
-            self._writers[variable] = dict(found)
+                for at, later in closure([(write.at, "")], self._just_before):
+                    if (name := self.made_by.get(at) or self.fallbacks.get(at)) or at == self.start:
+                        found[(name or THE_OPENING) + later].append(write.gain)
+            self._writers[variable] = {name: found[name] for name in sorted(found)}
         return self._writers[variable]
 
-    def _just_before(self, vertex: Vertex) -> list[Vertex]:
-        """Within one move."""
-        ways = self._ways_in.get(vertex, [])
-        direct = [each for each in ways if (each, vertex) not in self.interrupted]
-        return ways if len(direct) == len(ways) else [*direct, *self._returns_to.get(vertex, ())]
+    def _just_before(self, point: tuple[Vertex, str]) -> list[tuple[Vertex, str]]:
+        at, later = point
+        ways = () if at in self.made_by or at in self.fallbacks else self._ways_in.get(at, ())
+        return [(each, (later + LATER * ((each, at) in self.interrupted))[:_MOST_CALLS]) for each in ways]
 
     @cached_property
     def made_by(self) -> dict[Vertex, str]:

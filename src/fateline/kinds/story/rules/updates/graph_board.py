@@ -1,5 +1,6 @@
 """A graph of scenes, as an update plays it."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol
@@ -25,6 +26,7 @@ from fateline.kinds.story.rules.model import (
     exits,
 )
 from fateline.kinds.story.rules.state import StoryState
+from fateline.kinds.story.rules.traversal import closure
 from fateline.kinds.story.rules.updates.board import Board, Reached
 from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Gate, Vertex, Write
 from fateline.kinds.story.rules.view import INPUT_PARAM
@@ -77,13 +79,27 @@ class GraphBoard(Board[StoryState, str]):
         counted, most = self._counted
         counts = tuple([min(state.visited.get(name, 0), most) for name in counted])
         turn = "turn" in self.flow.reads and min(state.turn, most)
-        return state.node_id, frozenset(state.variables.items()), counts, turn, state.unlocked
+        return state.node_id, tuple(map(state.variables.get, self._steering)), counts, turn, state.unlocked
 
     @cached_property
     def assigned(self) -> set[str | None]:
         """The variables that play can change."""
         ways = [way for node in self._story.nodes.values() for way, _ in exits(node)]
         return {effect.var for way in ways for effect in way.effects} | {getattr(way, "input", None) for way in ways}
+
+    @cached_property
+    def _steering(self) -> list[str]:
+        """The variables on which the way that play takes can depend."""
+        ways = [way for node in self._story.nodes.values() for way, _ in exits(node)]
+        tests = [getattr(way, field, None) for way in ways for field in ("show_when", "requirements", "when")]
+        tests += (each.condition for each in self._story.achievements if f"achieved.{each.id}" in self.flow.reads)
+        sources = defaultdict[str, set[str]](set)
+        for effect in (each for way in ways for each in way.effects):
+            sources[f"var.{effect.var}"].update(
+                [f"var.{effect.from_}"] if isinstance(effect, Copy) else self._fields(effect)
+            )
+        fields = closure((field for test in tests for field in fields_read(test)), sources.__getitem__)
+        return [each.removeprefix("var.") for each in fields if each.startswith("var.")]
 
     @cached_property
     def _counted(self) -> tuple[list[str], int]:

@@ -187,6 +187,8 @@ class _Adoption(Route):
         stored, differing = self._stored, self._differing(again)
         if differing:
             self._require_a_cause(differing, again)
+        if replayed.has_skipped or replayed.had_luck:  # Then values can agree by chance.
+            self._standing.require_unmoved_writes(self._earned, only_across=True)
         if replayed.has_skipped:
             self._require_no_doubt_of_names()
         held = stored.visited_counts

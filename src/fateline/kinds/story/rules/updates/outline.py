@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from fateline.core.canonical import Json
 from fateline.core.decoding import Model
 from fateline.core.envelope import decode_stored
-from fateline.kinds.story.rules.updates.flow import THE_OPENING, Flow, Vertex, Writers
+from fateline.kinds.story.rules.updates.flow import LATER, THE_OPENING, Flow, Vertex, Writers
 
 Prospect: TypeAlias = Literal["found", "none", "unknown", "endless"]
 """What a search for an ending came to."""
@@ -60,9 +60,10 @@ def layout_of(
         further = [each for each in dict.fromkeys(flow.onward.get(vertex, ())) if each not in seen]
         seen.update(further)
         waiting += further
-    listed = {THE_OPENING, *ahead, *(flow.choices if behind is None or len(flow.choices) <= _NEAREST else behind)}
-    writers = {name: {c: n for c, n in flow.writers(name).items() if c in listed} for name in flow.writes}
-    others = tuple(sorted(listed.intersection(flow.choices).difference(ahead)))
+    every = (*flow.choices, *flow.fallbacks.values())
+    listed = {THE_OPENING, *ahead, *(every if behind is None or len(every) <= _NEAREST else behind)}
+    writers = {name: {c: n for c, n in flow.writers(name).items() if c.rstrip(LATER) in listed} for name in flow.writes}
+    others = tuple(sorted(listed.intersection(every).difference(ahead)))
     beyond = flow.only_through(menu).intersection(ahead)
     ahead.sort(key=lambda name: name not in beyond)
     way = tuple(flow.way_to(menu)[: None if behind is None else _NEAREST])

@@ -9,11 +9,13 @@ from typing import NamedTuple, TypeAlias
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.rules.updates.flow import PASSAGE, THE_OPENING, Flow, Vertex, Writers
+from fateline.kinds.story.rules.updates.flow import LATER, PASSAGE, THE_OPENING, Flow, Vertex, Writers
 from fateline.kinds.story.rules.updates.outline import Layout
 
-_Sites: TypeAlias = Counter[tuple[str | None, int | None]]
-"""The writes to one variable, by their choice and their gain."""
+_Move: TypeAlias = tuple[str | None, int]
+"""A choice, and how many tunnels with choices of their own have returned since."""
+_Sites: TypeAlias = Counter[tuple[_Move, int | None]]
+"""The writes to one variable, by their move and their gain."""
 _Renamer: TypeAlias = Callable[[str], str | None]
 
 
@@ -41,7 +43,15 @@ class Earlier(NamedTuple):
 
 
 def _sites(writers: Writers, choice: _Renamer = str) -> _Sites:
-    return Counter((name and choice(name), gain) for name, gains in writers.items() for gain in gains)
+    found: _Sites = Counter()
+    for key, gains in writers.items():
+        name = key.rstrip(LATER)
+        found.update(((name and choice(name), len(key) - len(name)), gain) for gain in gains)
+    return found
+
+
+def _moves(sites: _Sites, gains: Collection[int | None] | None = None) -> Counter[_Move]:
+    return Counter(move for move, gain in sites.elements() if gains is None or gain in gains)
 
 
 @dataclass
@@ -91,34 +101,35 @@ class Standing:
             for name in sorted(self.flow.only_through(self.waiting) & self.earlier.way):
                 raise self._reordered(name, is_ahead=True)
 
-    def require_unmoved_writes(self, variables: Iterable[str]) -> None:
-        """No change to one of these variables has gone from one move to another, to be made twice or never."""
+    def require_unmoved_writes(self, variables: Iterable[str], *, only_across: bool = False) -> None:
+        """No change to one of these variables has gone from one move to another, to be made twice or never.
+
+        With `only_across`, that is between a choice that the player has made and one that they have not.
+        """
         for name in variables if self.earlier else ():
             before, now = self._sites_of(name)
             # A write is followed by its gain, and also whatever that is, in case it was changed as it was moved.
-            alike = [
-                [[c for c, gain in side.elements() if gain == each] for side in (before, now)]
-                for _, each in before - now
-            ]
-            every = [[choice for choice, _ in side.elements()] for side in (before, now)]
-            has_moved = any(self._has_crossed(*map(Counter, pair)) for pair in (every, *alike))
+            pairs = [(_moves(before), _moves(now))]
+            pairs += [(_moves(before, [gain]), _moves(now, [gain])) for _, gain in before - now]
+            has_moved = any(self._has_crossed(*pair, only_across) for pair in pairs)
             if has_moved and (name.startswith(PASSAGE) or self.can_read(f"var.{name}")):
                 raise self._moved(name)
 
     def has_lost_a_write(self, variable: str) -> bool:
         """Whether a move that it made changes a variable less often than it did."""
-        before, now = (Counter(choice for choice, _ in side.elements()) for side in self._sites_of(variable))
-        return any(not choice or choice in self.taken for choice in before - now)
+        before, now = map(_moves, self._sites_of(variable))
+        return any(not choice or choice in self.taken for choice, _ in before - now)
 
     def _sites_of(self, variable: str) -> tuple[_Sites, _Sites]:
         before = self.earlier.writers.get(variable) if self.earlier else None
         return before or Counter(), _sites(self.flow.writers(variable))
 
-    def _has_crossed(self, before: Counter[str | None], now: Counter[str | None]) -> bool:
-        left, came = (before - now).keys(), (now - before).keys()
-        kept = {each for each in left | came if each == THE_OPENING or each in self._old or each in self.taken}
-        is_all_ahead = len(kept) == len(left | came) and THE_OPENING not in kept and kept.isdisjoint(self.taken)
-        return bool(left and came and kept) and not is_all_ahead
+    def _has_crossed(self, before: Counter[_Move], now: Counter[_Move], only_across: bool) -> bool:
+        left, came = before - now, now - before
+        choices = {choice for choice, _ in left | came}
+        made = {each for each in choices if each == THE_OPENING or each in self.taken}
+        unmade = (choices - made) & self._old
+        return bool(left and came and (made and unmade if only_across else made or (unmade and unmade != choices)))
 
     def _reordered(self, choice: str, *, is_ahead: bool) -> Pinned:
         why = f"the choice {quoted(choice)} now lies {'ahead of it again' if is_ahead else 'behind it, unmade'}"

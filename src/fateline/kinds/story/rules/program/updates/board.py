@@ -130,8 +130,9 @@ class ProgramBoard(Board[ProgramState, Pending]):
             (each.id, each.is_open, _frozen(each.temps), *[(call, _frozen(temps)) for call, temps in each.stack])
             for each in state.choices
         ]
+        values = tuple(map(state.variables.get, survey.steering))
         return (
-            tuple(menu), tuple(state.variables.values()), counts, since, frozenset(visits.keys() & self._once),
+            tuple(menu), values, counts, since, frozenset(visits.keys() & self._once),
             frozenset(map(self._position, positions)), survey.reads_turns and turn, state.seeded,
         )  # fmt: skip
 
@@ -211,6 +212,8 @@ class ProgramBoard(Board[ProgramState, Pending]):
             flow.gates += self._gates(choice.source, choice.body, choice.offer.test)
             if choice.offer.label is not None:
                 flow.choices[name] = FlowChoice(choice.body, self._menu_starts.first_of(choice.source))
+            else:
+                flow.fallbacks[choice.body] = name
             if choice.offer.input is not None:
                 flow.writes[choice.offer.input].append(Write(choice.body))
         for block, instruction in linked.instructions():

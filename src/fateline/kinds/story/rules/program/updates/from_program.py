@@ -220,6 +220,7 @@ class HeldByProgram(Held):
 
     def _take_choices(self, stored: StoredProgramState) -> None:
         frames: list[tuple[Temps, tuple[Frame, ...]]] = []
+        first_calls: list[str | None] = []
         for frame in stored.frames:
             stack: tuple[Frame, ...] = ()
             if frame.on is not None:
@@ -232,6 +233,7 @@ class HeldByProgram(Held):
                     temps = self.to.renames.temps(self._linked.tunnels[call].procedure, temps)
                 stack = (*under, Frame(call or frame.call, temps))
             frames.append((self._temps(frame, stack), stack))
+            first_calls.append(None if frame.on is None else first_calls[frame.on] or frame.call)
         for each in stored.choices:
             if each.frame >= len(frames):
                 raise GameError("invalid_state", "its choices are malformed")
@@ -241,7 +243,7 @@ class HeldByProgram(Held):
                     self._linked.choices[name].source.procedure, self._own_temps(each.id, temps)
                 )
                 self.choices.append(Pending(name, each.label, not each.locked, temps, stack))
-                self._check_tunnels(each.id, self.choices[-1])
+                self._check_tunnels(each.id, first_calls[each.frame], self.choices[-1])
                 if self._previous is not None:
                     self._note_unset(self._previous, each.id, self.choices[-1])
 
@@ -286,10 +288,11 @@ class HeldByProgram(Held):
     def _new_temps(self, old_choice: str) -> set[str]:
         return self.to.survey.temps(self._linked.choices[str(self.to.renames.choice(old_choice))].source.procedure)
 
-    def _check_tunnels(self, old_choice: str, choice: Pending) -> None:
-        old, new = self._previous and self._previous.linked, self._linked
-        was_inside = isinstance(old, Linked) and old.may_leave(old.choices[old_choice].body)
-        if not choice.stack and new.may_leave(new.choices[choice.id].body) and not was_inside:
+    def _check_tunnels(self, old_choice: str, old_call: str | None, choice: Pending) -> None:
+        new = self._linked
+        if _may_return(new, choice.id, choice.stack[0].call if choice.stack else None) and not (
+            self._previous and _may_return(self._previous.linked, old_choice, old_call)
+        ):
             why = f"the choice {quoted(choice.id)} is now in a tunnel that it did not call"
             self.doubt = self.doubt or Pinned(why, is_local=True)
         calls = [frame.call for frame in choice.stack]
@@ -304,6 +307,13 @@ class HeldByProgram(Held):
         for call, temps in choice.stack:
             if call in old.tunnels and (back := old.tunnels[call].after) is not None:
                 self._unset |= previous.live(back) - temps.keys()
+
+
+def _may_return(linked: Linked, choice: str, first_call: str | None) -> bool:
+    """Whether the frame at the bottom of a choice's tunnels can come to a `->->`, and so needs one more under it."""
+    call = linked.tunnels.get(first_call or "")
+    block = linked.choices[choice].body if first_call is None else call and call.after
+    return block is not None and linked.may_leave(block)
 
 
 def _sort(linked: Linked, variable: str) -> type:

@@ -143,7 +143,7 @@ class Held(Route):
 
     def standing(self) -> Standing:
         flow, waits_at = self.to.board.flow, self.to.board.waits_at(self.choices)
-        taken = {name for name in flow.choices if CHOICE + name in self.visits}
+        taken = {place.removeprefix(CHOICE) for place in self.visits if place.startswith(CHOICE)}
         waiting = {each.id for each in self.choices}
         return Standing(flow, waits_at, waiting, taken, self.visits, self.earlier())
 

@@ -35,6 +35,11 @@ class _Watcher(MenuWatcher):
         self.has_drawn = True
         return 0
 
+    def stopped(self, run: Run, block: Block) -> None:
+        """No fallback is taken, so this is the only menu."""
+        super().stopped(run, block)
+        run.fallback = []
+
 
 class Reworking:
     def __init__(self, player: Player, held: Held, state: ProgramState) -> None:
@@ -106,7 +111,7 @@ class Reworking:
             self._player.play(run, block)
         except Failure:
             return None
-        if len(watcher.menus) != 1 or run.ending_id is not None:
+        if not watcher.menus:
             return None
         after = replace(state, place=run.place, choices=tuple(run.choices), visits=run.visits, sequences=run.sequences)
         # The last card of a shuffle is dealt without a draw.

@@ -63,6 +63,17 @@ class Survey:
         return max((abs(each) for each in (*self._expressions, *operands) if type(each) is int), default=0)
 
     @cached_property
+    def steering(self) -> list[str]:
+        """The variables on which the way that play takes can depend."""
+        sources = defaultdict[object, set[str]](set)
+        for _, each in self.linked.instructions():
+            if not isinstance(each, model.Say):
+                target = each.holder[1] if isinstance(each, model.Assign) and each.holder[0] == "var" else None
+                parts = (part for expression in expressions_of(each) for part in subexpressions(expression))
+                sources[target].update(part[-1] for part in parts if part[0] == "var" or part[:2] == ["ref", "var"])
+        return list(closure(sources[None], sources.__getitem__))
+
+    @cached_property
     def reassigned(self) -> frozenset[str]:
         """The temps that can change after they have been declared or passed."""
         names = {part[2] for part in self._parts if part[:2] == ["ref", "temp"]}

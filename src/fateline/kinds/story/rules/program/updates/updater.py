@@ -180,7 +180,12 @@ class _Adoption:
             raise losses.bearings()
         held.settle_names(replayed)
         differing = held.differing(again)
-        is_faithful = not differing and self._has_the_same_temps(again, lambda name: name in self._survey.reassigned)
+
+        def is_earned(temp: str) -> bool:
+            """One that is only declared or passed follows the source, unless a move that is gone can have set it."""
+            return replayed.has_skipped or temp in self._survey.reassigned
+
+        is_faithful = not differing and self._has_the_same_temps(again, is_earned)
         if held.doubt is not None and not is_faithful:
             raise held.doubt
         if held.ending_id is None and held.choices:
@@ -211,7 +216,7 @@ class _Adoption:
         held, again = self._held, replayed.at.state
         recounted = [name for name, (count, _) in held.visits.items() if again.visits.get(name, (0,))[0] != count]
         recounted += self._survey.passages & again.visits.keys() - held.visits.keys()
-        if not (differing or recounted or replayed.has_skipped or held.unfit):
+        if not (differing or recounted or replayed.has_skipped or replayed.had_luck or held.unfit):
             return
         standing = held.standing()
         if held.doubt is not None and any(map(standing.has_lost_a_write, held.unfit)):
@@ -220,6 +225,8 @@ class _Adoption:
             standing.require_no_swap()
             standing.require_unmoved_passages(sorted(recounted))
         standing.require_unmoved_writes(differing)
+        if replayed.has_skipped or replayed.had_luck:  # Then values can agree by chance.
+            standing.require_unmoved_writes(held.variables, only_across=True)
         for name in differing if standing.earlier is None else ():
             initial = self._to.rules.blank.variables[name]
             standing.require_no_sign_of_a_move(name, held.variables[name], again.variables[name], initial)

@@ -175,7 +175,9 @@ def likenesses(definitions: Sequence[msgspec.Struct], strings: Mapping[str, str]
     return {each["id"]: hash_of(stripped(each))[:8] for each in msgspec.to_builtins(definitions)}
 
 
-def check_identities(old: Likenesses, new: Likenesses, renames: Renames, done: tuple[Names, Names], wait: int) -> None:
+def check_undeclared_renames(
+    old: Likenesses, new: Likenesses, renames: Renames, done: tuple[Names, Names], wait: int
+) -> None:
     """What has happened must not come back under another id, nor its mark pass to something else. Raises `Pinned`.
 
     `done` is what has happened, before the update and after it.

@@ -25,15 +25,9 @@ from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.stats import NEEDS
 from fateline.kinds.simulation.rules.turn import SUBMISSIONS
 from fateline.kinds.simulation.rules.updates.adoption import adopt_game
-from fateline.kinds.simulation.rules.updates.fitting import (
-    adopt_state,
-    declared_state,
-    decode_state,
-    known_targets,
-    migrate_state,
-    migration_renames,
-    parse_state,
-)
+from fateline.kinds.simulation.rules.updates.decoding import decode_state, parse_state
+from fateline.kinds.simulation.rules.updates.fitting import adopt_state, declared_state, known_targets
+from fateline.kinds.simulation.rules.updates.migration import migrate_state, migration_renames
 from fateline.kinds.simulation.rules.updates.outline import Epoch, Outline
 from fateline.kinds.simulation.rules.updates.survey import Survey
 from fateline.kinds.simulation.rules.validation import validate

@@ -17,16 +17,16 @@ from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.content import WorldContent
 from fateline.kinds.world.rules.new_game import new_world
 from fateline.kinds.world.rules.projection import Projection
-from fateline.kinds.world.rules.saving.adoption import adopt_game
-from fateline.kinds.world.rules.saving.migration import Migration, migrate_world, migration_renames
-from fateline.kinds.world.rules.saving.outline import Epoch, Outline
 from fateline.kinds.world.rules.saving.reading import read_world
 from fateline.kinds.world.rules.saving.records import parse_stored
-from fateline.kinds.world.rules.saving.renaming import names_of, rename_world
-from fateline.kinds.world.rules.saving.updating import adopt_world
 from fateline.kinds.world.rules.saving.writing import write_world
 from fateline.kinds.world.rules.state import World
 from fateline.kinds.world.rules.tick import TickContext
+from fateline.kinds.world.rules.updates.adoption import adopt_game
+from fateline.kinds.world.rules.updates.fitting import adopt_world
+from fateline.kinds.world.rules.updates.migration import Migration, migrate_world, migration_renames
+from fateline.kinds.world.rules.updates.outline import Epoch, Outline
+from fateline.kinds.world.rules.updates.renaming import names_of, rename_world
 from fateline.kinds.world.rules.validation import validate
 from fateline.kinds.world.rules.view import WorldOutcome, WorldView, money
 

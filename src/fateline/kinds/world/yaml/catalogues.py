@@ -9,7 +9,7 @@ from fateline.authoring.renames import RenameWriter, dropped_field, renamable
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import MapNode
-from fateline.kinds.world.rules.saving.renaming import SECTION_OF
+from fateline.kinds.world.rules.updates.renaming import SECTION_OF
 from fateline.kinds.world.yaml import definitions, guests
 from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, METERS
 from fateline.kinds.world.yaml.text_map import BASE_TERRAIN, LEGEND, ZONE

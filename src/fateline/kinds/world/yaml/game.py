@@ -22,7 +22,7 @@ from fateline.authoring.renames import renamable
 from fateline.authoring.shapes import Code, Fields, Number, Text
 from fateline.core.canonical import Json
 from fateline.core.kind import MIGRATION
-from fateline.kinds.world.rules.saving.references import DOMAINS
+from fateline.kinds.world.rules.updates.references import DOMAINS
 from fateline.kinds.world.yaml.catalogues import DOMAIN_OF, DROPPED, SECTIONS
 from fateline.kinds.world.yaml.conditions import ALWAYS, CONDITION, METRIC, NEVER
 from fateline.kinds.world.yaml.definitions import TERRAIN

@@ -8,13 +8,14 @@ from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import History
 from fateline.core.reasons import GameError
-from fateline.core.renames import check_identities, rename_advice
+from fateline.core.renames import check_undeclared_renames, rename_advice
 from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.updates.chains import Threads
 from fateline.kinds.simulation.rules.updates.copies import refresh_copies
+from fateline.kinds.simulation.rules.updates.decoding import parse_state
 from fateline.kinds.simulation.rules.updates.deeds import Deeds
 from fateline.kinds.simulation.rules.updates.deriving import derive, givable_values, held_values
-from fateline.kinds.simulation.rules.updates.fitting import adopt_state, declared_state, parse_state
+from fateline.kinds.simulation.rules.updates.fitting import adopt_state, declared_state
 from fateline.kinds.simulation.rules.updates.outline import Epoch, Outline, standing
 from fateline.kinds.simulation.rules.updates.prospects import Prospects
 from fateline.kinds.simulation.rules.updates.references import DOMAINS, missing
@@ -69,7 +70,7 @@ class _Adoption:
             self._check_values(state, doubts)
             if old:
                 done = _done(self._before), _done(state)
-                check_identities(old.likenesses, self._survey.likenesses, self._renames, done, _A_WEEK * 4)
+                check_undeclared_renames(old.likenesses, self._survey.likenesses, self._renames, done, _A_WEEK * 4)
                 threads.follow(old.plot, self._renames)
                 self._check_next_week(old, state)
                 self._check_goals(old, state)

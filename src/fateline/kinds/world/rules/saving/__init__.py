@@ -1,1 +1,1 @@
-"""The stored form of a world, and its migration to other content."""
+"""The stored form of a world."""

@@ -8,9 +8,9 @@ from fateline.core.findings import Report
 from fateline.core.kind import MIGRATION, CampaignSource
 from fateline.core.renames import Renames, read_renames, split_migration
 from fateline.kinds.world.rules.content import CATALOGUE_OF, WorldContent
-from fateline.kinds.world.rules.saving.migration import Default, Migration, Remap
-from fateline.kinds.world.rules.saving.references import DEFAULTABLE
-from fateline.kinds.world.rules.saving.renaming import names_of
+from fateline.kinds.world.rules.updates.migration import Default, Migration, Remap
+from fateline.kinds.world.rules.updates.references import DEFAULTABLE
+from fateline.kinds.world.rules.updates.renaming import names_of
 from fateline.kinds.world.rules.validation.checker import Checker
 from fateline.kinds.world.rules.validation.definitions import check_definitions
 from fateline.kinds.world.rules.validation.maps import check_maps

@@ -8,7 +8,8 @@ from fateline.core.reasons import GameError
 from fateline.core.renames import Renames
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.saving.records import Stored
-from fateline.kinds.world.rules.saving.references import (
+from fateline.kinds.world.rules.updates.fitting import fit_to_content
+from fateline.kinds.world.rules.updates.references import (
     DEFAULTABLE,
     DOMAINS,
     REMOVED_ID,
@@ -17,8 +18,7 @@ from fateline.kinds.world.rules.saving.references import (
     rename_ids,
     unresolved,
 )
-from fateline.kinds.world.rules.saving.renaming import rename_world
-from fateline.kinds.world.rules.saving.updating import fit_to_content
+from fateline.kinds.world.rules.updates.renaming import rename_world
 
 
 class MigrationStep(Model, frozen=True, tag_field="op", forbid_unknown_fields=True):

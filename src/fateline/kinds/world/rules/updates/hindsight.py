@@ -10,11 +10,11 @@ from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.actions import VERBS
 from fateline.kinds.world.rules.audit import Audit
 from fateline.kinds.world.rules.new_game import new_world
-from fateline.kinds.world.rules.saving import timeline
-from fateline.kinds.world.rules.saving.outline import Epoch, Outline
 from fateline.kinds.world.rules.saving.records import Stored
 from fateline.kinds.world.rules.state import World
 from fateline.kinds.world.rules.tick import TickContext
+from fateline.kinds.world.rules.updates import timeline
+from fateline.kinds.world.rules.updates.outline import Epoch, Outline
 
 _LONGEST_REPLAY = 20_000
 """In ticks."""

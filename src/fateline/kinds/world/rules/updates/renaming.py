@@ -8,7 +8,7 @@ from fateline.core.findings import quoted
 from fateline.core.renames import Names, Renames
 from fateline.kinds.world.rules.content import CATALOGUE_OF, WorldContent
 from fateline.kinds.world.rules.saving.records import Stored
-from fateline.kinds.world.rules.saving.references import DOMAINS, METER_KINDS, REMOVED_ID, rename_ids, rename_refs
+from fateline.kinds.world.rules.updates.references import DOMAINS, METER_KINDS, REMOVED_ID, rename_ids, rename_refs
 
 SECTION_OF = {
     "building": "buildings",

@@ -9,9 +9,9 @@ from fateline.core.renames import Ancestry, Likenesses, Lineage, likenesses
 from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.language import Ref
 from fateline.kinds.world.rules.new_game import new_world
-from fateline.kinds.world.rules.saving import ground, timeline
-from fateline.kinds.world.rules.saving.prospects import lost_objectives, next_ending
 from fateline.kinds.world.rules.saving.records import Stored
+from fateline.kinds.world.rules.updates import ground, timeline
+from fateline.kinds.world.rules.updates.prospects import lost_objectives, next_ending
 
 
 class Outline(Model, frozen=True):

@@ -4,10 +4,10 @@ from fateline.core.reasons import GameError
 from fateline.kinds.world.rules.catalog import Catalog, profiles_of
 from fateline.kinds.world.rules.saving.reading import JobCheck, read_world
 from fateline.kinds.world.rules.saving.records import Stored, StoredOffer
-from fateline.kinds.world.rules.saving.references import DOMAINS, REMOVED_ID, unresolved
 from fateline.kinds.world.rules.state import FailureProgress, ObjectiveProgress
 from fateline.kinds.world.rules.tables import NONE
 from fateline.kinds.world.rules.tilemap import Box
+from fateline.kinds.world.rules.updates.references import DOMAINS, REMOVED_ID, unresolved
 
 
 def adopt_world(catalog: Catalog, stored: Stored) -> Stored:

@@ -10,19 +10,19 @@ from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import History
 from fateline.core.reasons import GameError
-from fateline.core.renames import check_identities, rename_advice
+from fateline.core.renames import check_undeclared_renames, rename_advice
 from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.limits import saturate
-from fateline.kinds.world.rules.saving import ground, timeline
-from fateline.kinds.world.rules.saving.ground import A_WHILE
-from fateline.kinds.world.rules.saving.hindsight import Hindsight
-from fateline.kinds.world.rules.saving.outline import Epoch, Outline
-from fateline.kinds.world.rules.saving.prospects import lost_objectives, next_ending
 from fateline.kinds.world.rules.saving.records import Stored, parse_stored
-from fateline.kinds.world.rules.saving.references import DOMAINS, missing
-from fateline.kinds.world.rules.saving.renaming import SECTION_OF, rename_world
-from fateline.kinds.world.rules.saving.updating import fit_to_content
 from fateline.kinds.world.rules.tables import NONE
+from fateline.kinds.world.rules.updates import ground, timeline
+from fateline.kinds.world.rules.updates.fitting import fit_to_content
+from fateline.kinds.world.rules.updates.ground import A_WHILE
+from fateline.kinds.world.rules.updates.hindsight import Hindsight
+from fateline.kinds.world.rules.updates.outline import Epoch, Outline
+from fateline.kinds.world.rules.updates.prospects import lost_objectives, next_ending
+from fateline.kinds.world.rules.updates.references import DOMAINS, missing
+from fateline.kinds.world.rules.updates.renaming import SECTION_OF, rename_world
 
 _LASTING = ("objective", "achievement")
 """A game never stops naming a thing of these domains."""
@@ -67,7 +67,7 @@ class _Adoption:
             self._check_sites(stored)
             if old:
                 done = _done(self._before), _done(stored)
-                check_identities(old.likenesses, self._new.likenesses, self._renames, done, A_WHILE)
+                check_undeclared_renames(old.likenesses, self._new.likenesses, self._renames, done, A_WHILE)
             self._check_next_tick(stored)
             self._check_objectives(stored)
             if doubts:

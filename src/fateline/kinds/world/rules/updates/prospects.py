@@ -12,8 +12,8 @@ from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.compiled import CompiledContent
 from fateline.kinds.world.rules.saving.reading import read_world
 from fateline.kinds.world.rules.saving.records import Stored
-from fateline.kinds.world.rules.saving.timeline import Switch, recurring_effects, switched_by, switches_on
 from fateline.kinds.world.rules.tick import TickContext
+from fateline.kinds.world.rules.updates.timeline import Switch, recurring_effects, switched_by, switches_on
 
 _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "gte", "gte": "lt", "gt": "lte", "lte": "gt"}
 _ORDERINGS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}

@@ -1,0 +1,1 @@
+"""Moving a world in progress to other content."""

@@ -173,17 +173,23 @@ async def test_a_new_id_keeps_sessions_saves_achievements_and_translations(suffi
         assert (await new.sessions.create_session("voyage")).campaign_id == game.campaign_id
 
 
-async def test_an_archive_offers_both_of_two_namesakes_and_updates_each(suffix):
+async def test_an_archive_starts_the_namesake_that_was_published_last_and_updates_each(suffix):
     lamp, cave = story(f"a/story.{suffix}", LAMP), story(f"b/story.{suffix}", CAVE)
     live = Live(build(lamp))
     first = await live.start("continue", game="story", profile_id="ann")
-    live.publish(build(cave))
+    assert live.archive.publish(registry(cave))["story"].id == "story-2"
     assert not (await live.sessions.resume_session(first)).updated
     games = (await live.sessions.list_campaigns("ann")).campaigns
-    assert [(each.campaign_id, len(each.achievements)) for each in games] == [("story", 1), ("story-2", 0)]
-    second = await live.start("continue", game="story-2")
+    assert [(each.campaign_id, len(each.achievements)) for each in games] == [("story-2", 0)]
+    second = await live.start("continue", game="story")
+    assert (await live.state(second)).campaign_id == "story-2"
     live.publish(build(edit(cave, {"large": "huge"})))
     assert [(await live.sessions.resume_session(each)).updated for each in (first, second)] == [False, True]
+    assert live.archive.publish(registry(edit(lamp, {"iron": "rusty"})))["story"].id == "story"
+    assert (await live.sessions.resume_session(first)).updated
+    games = (await live.sessions.list_campaigns("ann")).campaigns
+    assert [(each.campaign_id, len(each.achievements)) for each in games] == [("story", 1), ("story-2", 0)]
+    assert (await live.sessions.create_session("story")).campaign_id == "story"
 
 
 async def test_a_host_starts_its_own_game_by_its_own_id_though_a_twin_has_the_same_version(database_url):
@@ -207,7 +213,11 @@ def test_a_game_that_is_held_apart_is_published_rolled_back_compared_and_capture
     assert (game["campaignId"], game["comparisons"][0]["oldVersion"]) == ("story-2", first["version"])
     assert game["sessions"]["adopt"] == 2
     assert report("publish", "--back-to", f"story-2@{first['version']}")["published"] == [first]
-    assert 'this is "story-2"' in run_fateline("diff", lamp, cave).stderr
+    compared = run_fateline("diff", lamp, cave, "--json")
+    [game] = json.loads(compared.stdout)["games"]
+    assert 'this is "story-2"' in compared.stderr
+    assert game["comparisons"][0]["oldVersion"] == build(lamp)["campaign"]["version"]
+    assert game["comparisons"][0]["newVersion"] == build(cave)["campaign"]["version"]
     assert run_fateline("diff", lamp, cave, "--check").returncode == 1
 
 
@@ -273,10 +283,9 @@ def test_a_lock_file_changes_no_document_and_a_clone_without_one_is_the_same_gam
     assert Path(f"{first}.lock").read_text() == lock
 
 
-def test_short_games_from_one_pattern_are_two(suffix):
-    titled = [{"title: Story": f"title: {name}"} if suffix == "yaml" else None for name in ("Ann's", "Bob's")]
-    ann = story(f"ann/story.{suffix}", ("This is Ann's game.", LAMP[1]), titled[0])
-    bob = story(f"bob/story.{suffix}", ("This is Bob's game.", LAMP[1]), titled[1])
+def test_short_games_from_one_pattern_are_two_if_their_titles_differ():
+    ann = story("ann/story.yaml", ("This is Ann's game.", LAMP[1]), {"title: Story": "title: Ann's"})
+    bob = story("bob/story.yaml", ("This is Bob's game.", LAMP[1]), {"title: Story": "title: Bob's"})
     assert not are_one(build(ann), build(bob))
 
 

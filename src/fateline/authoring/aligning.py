@@ -14,6 +14,9 @@ def arrivals(old: Registry, new: Registry) -> dict[str, Holding]:
 def aligned(old: Registry, new: Registry, archive: Archive | None) -> tuple[Registry, Registry]:
     """Both, with their games under the ids that `archive` holds the new ones by, or else under the old ids."""
     earlier = ids_of(arrivals(old, new))
+    for name in {each.id for each in old.games()}.intersection(earlier).difference(earlier.values()):
+        if old.latest(earlier[name]) is None:
+            earlier[name] = name  # Namesakes are compared too, though play would keep them apart.
     held = earlier if archive is None else ids_of(archive.holdings(new))
     before = {earlier[name]: held[name] for name in earlier}
     kept = {each.id for each in old.games()} - before.keys()

@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 from fateline.authoring.composing import composed
 from fateline.authoring.draft import HEAD, BuildFile, Draft
 from fateline.authoring.faults import Faults, in_reading_order
-from fateline.authoring.game_records import with_yaml_identity
 from fateline.authoring.reader import read_data, read_file
 from fateline.authoring.shapes import Schema, Word
 from fateline.authoring.source import BuiltDocument
 from fateline.authoring.tree import MapNode, Node
 from fateline.authoring.yaml_format import yaml_format, yaml_kinds
+from fateline.authoring.yaml_locks import with_yaml_identity
 from fateline.content.assembly import MAX_INCLUDE_DEPTH
 from fateline.content.compilation import compile_document
 from fateline.content.files import YAML_SUFFIXES, is_source, read_document, refuse_foreign_data, refuse_foreign_file

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fateline.authoring.game_records import new_identity
+from fateline.authoring.identity_records import new_identity
 from fateline.content.holdings import Holding
 from fateline.core.kinship import identity_of
 

@@ -9,7 +9,7 @@ import msgspec
 
 from fateline.content.compilation import compile_document
 from fateline.content.experiments import ExperimentSource, Offer
-from fateline.content.holdings import Held, Holding, archived_holdings, ids_of
+from fateline.content.holdings import Held, Holding, archived_holdings, ids_of, replaced_in
 from fateline.content.registry import Registry
 from fateline.content.translations import Translations
 from fateline.core.campaign import Campaign
@@ -21,6 +21,7 @@ Key = tuple[str, str]
 """A campaign's id and version."""
 
 COMPILED_LIMIT = 12
+WITHDRAWN = Offer(())
 
 
 class Archive:
@@ -49,12 +50,14 @@ class Archive:
         self._held: Held = {}
         self._held_ids: dict[str, str] = {}
         """For the games on offer under another id than their own."""
+        self._published_as: dict[str, str] = {}
+        """For the games that this process has published, and whose ids a namesake on offer had. They take its place."""
         self._lock = RLock()
         if registry is not None:
             self.publish(registry)
 
-    def publish(self, registry: Registry) -> None:
-        """Offer a registry's campaigns from now on. To roll back, publish an earlier one.
+    def publish(self, registry: Registry) -> dict[str, Holding]:
+        """Offer a registry's campaigns from now on, and return their `holdings`. To roll back, publish an earlier one.
 
         Raises `ContentError`, and stores nothing, if a version is already held with other content.
         """
@@ -67,17 +70,19 @@ class Archive:
             for key, campaign in epochs.items():
                 self._digests[key], self._compressed[key] = campaign.digest, compressed(campaign)
             self._translations.update(self._translations.merged(registry.translations, epochs.values()))
-            self._offer(registry.offers(), epochs)
+            self._offer(dict.fromkeys(replaced_in(holdings), WITHDRAWN) | registry.offers(), epochs)
+            self._give_ids(holdings)
+        return holdings
 
     def holdings(self, registry: Registry) -> dict[str, Holding]:
         """For each of a registry's ids, the game that it is here, or would be. Its `id` is what it is held under."""
         return archived_holdings(registry.games(), self._held, self._digests)
 
     def campaigns(self) -> Iterable[Campaign]:
-        return [campaign for campaign_id in self._offers if (campaign := self.latest(campaign_id))]
+        return [campaign for campaign_id in self._on_offer() if (campaign := self.latest(campaign_id))]
 
     def latest(self, campaign_id: str) -> Campaign | None:
-        campaign_id = self._held_ids.get(campaign_id, campaign_id)
+        campaign_id = self._published_as.get(campaign_id) or self._held_ids.get(campaign_id, campaign_id)
         offer = self._offers.get(campaign_id)
         version = offer.version_for({}) if offer else None
         return self.epoch(campaign_id, version) if version else None
@@ -96,14 +101,14 @@ class Archive:
 
     async def version_for(self, campaign_id: str, session_id: str, current_version: str, bucket_key: str) -> str | None:
         offer = self._offers.get(campaign_id)
-        if offer is None:
+        if offer is None or not offer.variants:
             return None
         if not offer.splits:  # This is on the path of every move.
             return offer.variants[0].version
         return offer.version_for(offer.assignments(bucket_key, self._source))
 
     async def offered_to(self, bucket_key: str | None) -> Mapping[str, Campaign]:
-        offers = self._offers.items()
+        offers = self._on_offer().items()
         versions = {name: offer.version_for(offer.assignments(bucket_key, self._source)) for name, offer in offers}
         return {name: found for name, version in versions.items() if version and (found := self.epoch(name, version))}
 
@@ -114,6 +119,15 @@ class Archive:
         assignments = offer.assignments(bucket_key, self._source)
         # A pinned game must not be counted for a variant that it never got.
         return assignments if offer.version_for(assignments) == version else {}
+
+    def _on_offer(self) -> dict[str, Offer]:
+        return {name: offer for name, offer in self._offers.items() if name not in self._published_as}
+
+    def _give_ids(self, holdings: Mapping[str, Holding]) -> None:
+        with self._lock:
+            ids = ids_of(holdings)
+            names = self._published_as | {name: held for name, held in ids.items() if name in self._offers}
+            self._published_as = {name: held for name, held in names.items() if name not in ids.values()}
 
     def _fetch(self, key: Key) -> bytes | None:
         return self._compressed.get(key)

@@ -13,6 +13,8 @@ from fateline.core.findings import Finding, Report, quoted
 
 MAX_INCLUDE_DEPTH = 32
 
+_OWN_ID = 'Give one of them an id of its own: "id: NAME" in YAML, or "# id: NAME" at the top of an ink story.'
+
 
 @dataclass(eq=False)
 class _Compilation:
@@ -41,7 +43,7 @@ class Assembly:
         for entry in self._entries:
             self._compile(entry)
             if entry.campaign is not None and self._by_id[entry.campaign.id] is not entry:
-                message = f"another game is called {quoted(entry.campaign.id)}."
+                message = f"another game is called {quoted(entry.campaign.id)}. {_OWN_ID}"
                 entry.report.error("duplicate_campaign_id", ("campaign", "id"), message)
         campaigns = [entry.campaign for entry in self._entries if entry.campaign and not entry.report.error_count]
         return campaigns, [entry.source.locate(each) for entry in self._entries for each in entry.report.findings]

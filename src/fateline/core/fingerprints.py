@@ -15,6 +15,10 @@ SAMPLE = 48
 
 _WEIGHT = 63
 _A_LABEL = 12
+_A_SMALL_WORD = 3
+_STOCK_NAMES = frozenset({"start", "main", "intro", "end", "ending", "continue", "next", "back", "yes", "no"})
+_LABEL_KEY = re.compile(r"[^.]*\.(choice|var|stat)\..*|.*\.(name|label|choices\.[^.]+\.text)")
+_WIDE = re.compile("[\u2e80-\ud7ff]")
 _PLACEHOLDER = re.compile(r"\{[^{}:|]*[:}]")
 _SENTENCE = re.compile(r"[^.!?\u3002\uff01\uff1f|\n]+")
 _WORD = re.compile(r"\w+")
@@ -29,6 +33,8 @@ class Identity(Model, frozen=True):
     is_untitled: bool = False
     folder: str = ""
     """A hash of the name of the source's folder."""
+    directory: str = ""
+    """A hash of the whole path of the folder in which the token was given."""
 
 
 NO_IDENTITY = Identity()
@@ -45,23 +51,28 @@ class Fingerprint(Model, frozen=True):
     """Whether the source itself gives the token."""
     was: tuple[str, ...] = ()
     folder: str = ""
+    directory: str = ""
     sentences: tuple[int, ...] = ()
+    """Of its prose. Labels are among its names, unless it has nothing else to say."""
     borrowed: tuple[int, ...] = ()
     """The sentences that come from a starter or the tutorial, and are not among the others."""
-    phrases: tuple[int, ...] = ()
-    """How sentences begin and end."""
+    words: tuple[int, ...] = ()
+    """The longer words of its sentences, if they are so few that an edit may leave no sentence whole."""
     names: tuple[int, ...] = ()
 
     def sampled(self) -> "Fingerprint":
-        sorts = ("sentences", "borrowed", "phrases", "names")
+        sorts = ("sentences", "borrowed", "names")
         return msgspec.structs.replace(self, **{sort: getattr(self, sort)[:SAMPLE] for sort in sorts})
 
 
 def fingerprint_of(document: Mapping[str, Json], identity: Identity = NO_IDENTITY) -> Fingerprint:
     block, title, written = document["campaign"], document["catalog"]["title"], document.get("identity")
-    said = set(sentences_in(text for key, text in document["strings"].items() if key != block["titleKey"]))
-    sentences = set(map(weighed, said))
-    ends = {" ".join(end) for words in map(str.split, said) for end in (words[:2], words[-2:])}
+    texts = {key: text for key, text in document["strings"].items() if key != block["titleKey"]}
+    labels = set(sentences_in([texts.pop(key) for key in list(texts) if _LABEL_KEY.fullmatch(key)]))
+    said = {weighed(each): each for each in set(sentences_in(texts.values())) or labels}
+    own = said.keys() - STARTER_SENTENCES
+    words = {word for each in own for word in said[each].split() if len(word) > _A_SMALL_WORD}
+    names = {*_names_in(block["content"]), *labels} - _STOCK_NAMES
     return Fingerprint(
         id=block["id"],
         version=block["version"],
@@ -70,10 +81,11 @@ def fingerprint_of(document: Mapping[str, Json], identity: Identity = NO_IDENTIT
         is_written=bool(written),
         was=identity.was,
         folder=identity.folder,
-        sentences=tuple(sorted(sentences - STARTER_SENTENCES)),
-        borrowed=tuple(sorted(sentences & STARTER_SENTENCES)),
-        phrases=tuple(sorted({_hashed(each, 1) for each in ends})),
-        names=tuple(sorted({_hashed(each, 1) for each in _names_in(block["content"])})),
+        directory=identity.directory,
+        sentences=tuple(sorted(own)),
+        borrowed=tuple(sorted(said.keys() - own)),
+        words=tuple(sorted(_hashed(each, 1) for each in words)) if len(words) < SAMPLE else (),
+        names=tuple(sorted({_hashed(each, 1) for each in names})),
     )
 
 
@@ -85,8 +97,8 @@ def sentences_in(texts: Iterable[str]) -> Iterator[str]:
 
 
 def weighed(sentence: str) -> int:
-    """A long sentence counts for more, since any game may say "Continue"."""
-    size = len(sentence.encode())
+    """A long sentence counts for more, since any game may say "Hello". A Chinese character says about three letters."""
+    size = len(sentence) + 2 * len(_WIDE.findall(sentence))
     return _hashed(sentence, min(size, _WEIGHT) if size > _A_LABEL else 1 + size // 4)
 
 

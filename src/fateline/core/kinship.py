@@ -1,19 +1,17 @@
-"""Whether two fingerprints are of one game. A recorded identity is weighed first, and likeness where there is none."""
+"""Whether two fingerprints are of one game. An identity is weighed first, and prose where there is none in common."""
 
 import re
 from collections.abc import Sequence
 from enum import IntEnum
 
+from fateline.core.campaign import authored_version
 from fateline.core.canonical import hash_of
 from fateline.core.fingerprints import SAMPLE, Fingerprint, weight_of
 
-_A_SENTENCE = 20
-_LITTLE = 40
-_A_PARAGRAPH = 120
-_A_PAGE = 500
-"""Weights of text, which are about its bytes."""
-_FROM_A_STARTER = 5
-"""So many sentences of a starter show that a game began as one."""
+_A_FAIR_PART, _HALF, _MOST = 0.25, 0.5, 0.75
+_A_SENTENCE, _A_PARAGRAPH = 32, 128
+"""Weights of text, which are about its letters."""
+_PLACEHOLDER_TITLE = re.compile(r"(untitled|my|new|first|a|the|ink|story|game|adventure|test|demo|draft|main|\d)*+")
 
 
 class Kinship(IntEnum):
@@ -27,21 +25,19 @@ class Kinship(IntEnum):
 
 def kinship(new: Fingerprint, old: Fingerprint) -> Kinship:
     """How surely `new` is a version of the game that `old` is a version of."""
-    shares_id = new.id == old.id or old.id in new.was or new.id in old.was
+    if new.is_written and not old.is_written and new.token == identity_of(old):
+        return Kinship.CLAIMED
     if new.token and new.token == old.token:
-        if new.is_written and not old.is_written:
-            return Kinship.CLAIMED
-        is_copy = not shares_id and _titles_differ(new, old)
-        if is_copy or not _has_trace(new, old):
+        if _is_copy(new, old):
             return Kinship.NONE
-        return Kinship.WRITTEN if new.is_written else Kinship.RECORDED
+        if new.is_written:
+            return Kinship.WRITTEN
+        return Kinship.RECORDED if _is_anything_left(new, old) else Kinship.NONE
     if new.is_written and old.token:
         return Kinship.NONE
-    if new.is_written and new.token == identity_of(old):
-        return Kinship.CLAIMED
     if new.is_written and new.token == old.id:  # Anyone may write a common id, so it needs some likeness too.
-        return Kinship.RECORDED if _has_trace(new, old) else Kinship.NONE
-    return Kinship.ALIKE if shares_id and _is_alike(new, old) else Kinship.NONE
+        return Kinship.RECORDED if _is_anything_left(new, old) else Kinship.NONE
+    return Kinship.ALIKE if _share_an_id(new, old) and _is_alike(new, old) else Kinship.NONE
 
 
 def identity_of(game: Fingerprint) -> str:
@@ -52,53 +48,84 @@ def identity_of(game: Fingerprint) -> str:
 def closeness(new: Fingerprint, old: Fingerprint) -> tuple[bool, bool, int, float] | None:
     """Sorts the games that `new` may be a version of, the likeliest last. None for one that it is not."""
     rank = kinship(new, old)
-    return (rank > Kinship.ALIKE, new.id == old.id, rank, _likeness(new, old)) if rank else None
+    return (rank > Kinship.ALIKE, new.id == old.id, rank, nearness(new, old)) if rank else None
 
 
-def _likeness(new: Fingerprint, old: Fingerprint) -> float:
-    """How much of the smaller one's text the other has too, from 0 to 1."""
-    own, borrowed = _Overlap(new.sentences, old.sentences), _Overlap(new.borrowed, old.borrowed)
-    return _share(own.shared + borrowed.shared, own.new + borrowed.new, own.old + borrowed.old)
+def nearness(new: Fingerprint, old: Fingerprint) -> float:
+    """The share of their prose that two versions have in common, and 1 more if they are the same version."""
+    return _all_prose(new, old).of_larger + (new.version == old.version)
 
 
-def _share(shared: int, new: int, old: int) -> float:
-    """A word or two may be the whole of one game and be in any other, so a game counts as at least a sentence."""
-    return shared / max(1, min(new, old), min(max(new, old), _A_SENTENCE))
-
-
-def _has_trace(new: Fingerprint, old: Fingerprint) -> bool:
-    """Whether anything is left of the old game, or the file has been written over with another."""
-    if new.title and new.title == old.title:
+def _is_copy(new: Fingerprint, old: Fingerprint) -> bool:
+    """Whether a source, or its folder, was copied with its identity to begin another game."""
+    is_elsewhere = bool(new.folder and old.folder) and new.folder != old.folder
+    if not _share_an_id(new, old) and _titles_differ(new, old):
         return True
-    if _likeness(new, old) >= 0.15 or _Overlap(new.phrases, old.phrases).of_larger >= 0.3:
-        return True
-    is_tiny = max(weight_of(each.sentences + each.borrowed) for each in (new, old)) < _LITTLE
-    return not _titles_differ(new, old) and (is_tiny or _Overlap(new.names, old.names).of_larger >= 0.5)
+    if new.id == old.id:
+        return is_elsewhere and not new.is_written and _is_rewritten(new, old)
+    return (is_elsewhere or not _share_an_id(new, old)) and _is_rewritten(new, old)
+
+
+def _is_anything_left(new: Fingerprint, old: Fingerprint) -> bool:
+    return not _is_rewritten(new, old) or _share_names(new, old)
+
+
+def _is_rewritten(new: Fingerprint, old: Fingerprint) -> bool:
+    """Whether there is next to no prose in common. Of a sentence or less, that tells nothing."""
+    is_telling = min(map(_length, (new, old))) > _A_SENTENCE
+    return is_telling and _all_prose(new, old).of_smaller < _A_FAIR_PART / 2 and not _share_words(new, old)
 
 
 def _is_alike(new: Fingerprint, old: Fingerprint) -> bool:
     own = _Overlap(new.sentences, old.sentences)
-    is_unrecorded = not (new.token and old.token)
-    if min(len(new.borrowed), len(old.borrowed)) >= _FROM_A_STARTER:
-        # Everyone starts from the same text, names and title, so only what was added to them tells.
-        if own.of_smaller >= 0.4:
-            return True
-        is_bare = min(map(weight_of, (new.sentences, old.sentences))) < _A_PARAGRAPH
-        return is_bare and is_unrecorded and not new.is_written and not _titles_differ(new, old)
-    if is_unrecorded and not (old.sentences or old.borrowed):
-        return not _titles_differ(new, old)
-    if not new.token and not old.token and (new.title == old.title != "" or "+" not in new.version):
-        return _has_trace(new, old)
-    if new.title == old.title and _letters(new.title) not in ("", _letters(new.id)):
-        return own.of_smaller >= 0.15 or _Overlap(new.names, old.names).of_larger >= 0.5
-    shorter, longer = sorted(map(_letters, (new.title, old.title)), key=len)
-    is_retitled = shorter not in longer
-    if own.shared >= _A_PAGE:
-        return own.of_smaller >= (0.4 if is_retitled else 0.15)
-    # So little text may be shared by chance, and two identities from two folders speak against it.
-    if not is_unrecorded and new.folder != old.folder and (is_retitled or not shorter):
-        return own.of_smaller >= 0.9
-    return new.version == old.version or own.of_smaller >= (0.75 if is_retitled else 0.4)
+    if min(weight_of(new.borrowed), weight_of(old.borrowed)) >= 2 * _A_SENTENCE:
+        return own.of_smaller >= _HALF or _is_same_beginning(new, old, own)
+    if _titles_differ(new, old):
+        return own.of_smaller >= (_A_FAIR_PART if own.shared >= 2 * _A_PARAGRAPH else _MOST)
+    if own.of_smaller >= _A_FAIR_PART or _share_words(new, old) or new.version == old.version:
+        return True
+    if new.token and old.token:
+        return False
+    # With no second identity to speak against it, a title or a version that someone chose speaks for the id.
+    is_vouched_for = not _PLACEHOLDER_TITLE.fullmatch(_letters(old.title)) and bool(new.title)
+    if is_vouched_for or authored_version(new.version) == new.version:
+        return _is_anything_left(new, old)
+    return not _length(old) or (not new.token and not old.token and max(map(_length, (new, old))) <= _A_SENTENCE)
+
+
+def _is_same_beginning(new: Fingerprint, old: Fingerprint, own: "_Overlap") -> bool:
+    """For two games from a starter, whose text, names and title everyone is given, and little else in common."""
+    if min(own.new, own.old) >= _A_PARAGRAPH:
+        return own.of_smaller >= _A_FAIR_PART
+    if new.is_written or _titles_differ(new, old):
+        return False
+    if new.token and old.token:
+        return new.directory == old.directory != ""
+    borrowed = _Overlap(new.borrowed, old.borrowed)
+    # An author does not take back every change, put the starter's words back, and make other changes.
+    return not (new.token and own.new and own.old and not own.shared and borrowed.new > borrowed.shared)
+
+
+def _share_an_id(new: Fingerprint, old: Fingerprint) -> bool:
+    return new.id == old.id or old.id in new.was or new.id in old.was
+
+
+def _share_names(new: Fingerprint, old: Fingerprint) -> bool:
+    names = _Overlap(new.names, old.names)
+    return names.shared > _A_FAIR_PART * min(names.new, names.old)
+
+
+def _share_words(new: Fingerprint, old: Fingerprint) -> bool:
+    return _Overlap(new.words, old.words).of_larger >= _HALF
+
+
+def _all_prose(new: Fingerprint, old: Fingerprint) -> "_Overlap":
+    ours, theirs = (sorted(each.sentences + each.borrowed)[:SAMPLE] for each in (new, old))
+    return _Overlap(ours, theirs)
+
+
+def _length(game: Fingerprint) -> int:
+    return weight_of(game.sentences + game.borrowed)
 
 
 def _titles_differ(new: Fingerprint, old: Fingerprint) -> bool:
@@ -119,7 +146,8 @@ class _Overlap:
 
     @property
     def of_smaller(self) -> float:
-        return _share(self.shared, self.new, self.old)
+        """A word or two may be the whole of one game and be in any other, so beside a longer one it counts as more."""
+        return self.shared / max(1, min(self.new, self.old), min(max(self.new, self.old), _A_SENTENCE // 2))
 
     @property
     def of_larger(self) -> float:

@@ -14,7 +14,7 @@ from fateline.core.fingerprints import Fingerprint
 from fateline.core.kind import History
 from fateline.core.layouts import upgrade_layout
 from fateline.core.reasons import GameError
-from fateline.core.save_owners import mark_of, owner_of
+from fateline.core.save_owners import fingerprint_to_save, owner_of
 from fateline.core.state import EpochEntry, GameState, Log
 from fateline.core.version import VERSION
 
@@ -49,7 +49,7 @@ class Loaded(msgspec.Struct, frozen=True):
 def write_save(campaign: Campaign, state: GameState, replay_compatible: bool) -> str:
     data = state_data(campaign, state)
     checksum = _checksum(replay_compatible, data)
-    mark = mark_of(campaign)
+    mark = fingerprint_to_save(campaign)
     is_built = mark is not None or authored_version(campaign.version) != campaign.version
     outline = campaign.rules.outline(state.kind_state) if is_built and state.status == "active" else None
     ids = (campaign.kind.id, campaign.kind.version, campaign.id, campaign.version)

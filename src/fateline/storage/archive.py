@@ -9,9 +9,9 @@ from typing import NamedTuple
 import msgspec
 from sqlalchemy import Connection, bindparam, func, select
 
-from fateline.content.archive import COMPILED_LIMIT, Archive, Key, compressed, refuse_conflicts
+from fateline.content.archive import COMPILED_LIMIT, WITHDRAWN, Archive, Key, compressed, refuse_conflicts
 from fateline.content.experiments import ExperimentSource, Offer
-from fateline.content.holdings import Held, Holding, archived_holdings, ids_of
+from fateline.content.holdings import Held, Holding, archived_holdings, ids_of, replaced_in
 from fateline.content.registry import Registry
 from fateline.content.translations import Translation, Translations, normal_locale
 from fateline.content.versions import stamped
@@ -73,8 +73,8 @@ class SqlArchive(Archive):
         self._translations.update(self._database.read_blocking(_stored_translations).all())
         self._poll(time.monotonic())
 
-    def publish(self, registry: Registry) -> None:
-        def write(connection: Connection) -> Registry:
+    def publish(self, registry: Registry) -> dict[str, Holding]:
+        def write(connection: Connection) -> tuple[Registry, dict[str, Holding]]:
             lock(connection, "archive")
             holdings, fingerprints = _holdings(connection, registry)
             held = registry.held_as(ids_of(holdings))
@@ -83,15 +83,18 @@ class SqlArchive(Archive):
             _store_new(connection, held, archived)
             store_fingerprints(connection, fingerprints)
             last, now = connection.execute(_LAST_NUMBER).scalar_one(), SystemClock().now()
-            for number, (name, offer) in enumerate(held.offers().items(), last + 1):
+            offers = dict.fromkeys(_still_published(connection, replaced_in(holdings)), WITHDRAWN) | held.offers()
+            for number, (name, offer) in enumerate(offers.items(), last + 1):
                 row = {"number": number, "campaign_id": name, "published_at": now, "offer": _text(offer)}
                 connection.execute(publications.insert(), row)
-            return held
+            return held, holdings
 
-        held = self._database.write_blocking(write, "archive")
+        held, holdings = self._database.write_blocking(write, "archive")
         committed = time.monotonic()
         self._poll(committed, held.epochs())
+        self._give_ids(holdings)
         time.sleep(max(0.0, committed + LAG - time.monotonic()))
+        return holdings
 
     def holdings(self, registry: Registry) -> dict[str, Holding]:
         return self._database.read_blocking(lambda connection: _holdings(connection, registry))[0]
@@ -133,6 +136,7 @@ class SqlArchive(Archive):
                     superseded.append(name)
                     del offers[name]
             self._activate(offers, hosted.epochs(), archived)
+            self._published_as = {name: held for name, held in self._published_as.items() if name not in offers}
         return superseded
 
     def history(self) -> tuple[list[Publication], dict[Key, Archived]]:
@@ -204,6 +208,11 @@ def _holdings(connection: Connection, registry: Registry) -> tuple[dict[str, Hol
 def _publications(connection: Connection, seen: int) -> list[Publication]:
     rows = connection.execute(_SINCE, {"seen": seen})
     return [Publication(number, name, at, msgspec.json.decode(offer, type=Offer)) for number, name, at, offer in rows]
+
+
+def _still_published(connection: Connection, campaign_ids: set[str]) -> list[str]:
+    last = {each.campaign_id: each.offer for each in _publications(connection, 0)} if campaign_ids else {}
+    return [name for name, offer in last.items() if name in campaign_ids and offer.variants]
 
 
 def _archived(connection: Connection, campaign_ids: Iterable[str] | None) -> dict[Key, Archived]:

@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Write a starter that plays at once."""
     from fateline.authoring.building import schema_of
-    from fateline.authoring.game_records import new_identity
+    from fateline.authoring.identity_records import new_identity
     from fateline.authoring.yaml_format import yaml_kinds
 
     kinds = yaml_kinds()

@@ -9,7 +9,8 @@ import msgspec
 
 from fateline.authoring.draft import Draft
 from fateline.authoring.faults import Faults
-from fateline.authoring.game_records import found_lock, lock_path, renewed
+from fateline.authoring.identity_records import renewed
+from fateline.authoring.lock_files import found_lock, lock_path, save_lock
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import BuiltDocument, SourcePosition
 from fateline.authoring.tree import MapNode, Scalar
@@ -22,7 +23,7 @@ from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.directives import MAX_ID, Directives, Stat, Tagged
 from fateline.kinds.story.ink.glue import warn_of_glue
 from fateline.kinds.story.ink.identities import identify
-from fateline.kinds.story.ink.lock_file import Lock, read_lock, write_lock
+from fateline.kinds.story.ink.lock_file import Lock, lock_text, read_lock
 from fateline.kinds.story.ink.lowering import Lowering, gather_heads
 from fateline.kinds.story.ink.lowering_text import TextLowering
 from fateline.kinds.story.ink.names import Names, literal
@@ -111,11 +112,14 @@ class _Compilation:
         title, kept = self._tags.head.get("title"), self._locked.game
         # A lock file that does not name its game yet still tells, by its own name, what the default id was.
         was = (_id_from(Path(self._lock_file.stem).stem),) if self._lock_file.is_file() else ()
-        record, warnings = renewed(kept, self._path, built, title.text if title else "", was)
+        before, now = ({each.text for each in lock.lines if not each.gone} for lock in (self._locked, self._lock))
+        is_rewritten = 2 * len(before & now) < len(before)
+        record, warnings = renewed(
+            kept, self._path, built, title.text if title else "", is_rewritten=is_rewritten, was=was
+        )
         self._source.warnings += warnings
-        is_given = not is_bundled(self._path)
-        is_saved = self._save(msgspec.structs.replace(self._lock, game=record if is_given else kept))
-        if is_given and (is_saved or (kept and kept.identity == record.identity)):
+        is_saved = self._save(msgspec.structs.replace(self._lock, game=record))
+        if not is_bundled(self._path) and (is_saved or (kept and kept.identity == record.identity)):
             return record.as_identity()
         return Identity(is_untitled=not record.title)
 
@@ -168,15 +172,11 @@ class _Compilation:
         return name
 
     def _save(self, lock: Lock) -> bool:
-        path = lock_path(self._path)
         try:
-            if self._lock_file != path:
-                self._lock_file.replace(path)
-            if lock != self._locked:
-                write_lock(path, lock)
+            save_lock(self._path, self._lock_file, None if lock == self._locked else lock_text(lock))
         except OSError as error:
             message = f"cannot write the lock file: {error.strerror}. Without it, rewording a choice changes its id."
-            self._source.warn("ink_lock_not_saved", SourcePosition(str(path)), message)
+            self._source.warn("ink_lock_not_saved", SourcePosition(str(lock_path(self._path))), message)
             return False
         return True
 

@@ -1,13 +1,12 @@
 """The lock file: the ids of a story's choices and lines, with enough of each to know it again after an edit."""
 
 import json
-import os
 from pathlib import Path
 from typing import Annotated, Final, Literal
 
 import msgspec
 
-from fateline.authoring.game_records import GameRecord
+from fateline.authoring.identity_records import IdentityRecord
 from fateline.authoring.source import SourcePosition
 from fateline.core.decoding import Model
 from fateline.kinds.story.ink import syntax as ast
@@ -54,7 +53,7 @@ class MenuEntry(Model, frozen=True, forbid_unknown_fields=True):
 
 class Lock(Model, frozen=True, forbid_unknown_fields=True):
     lock_version: Literal[1, 2]
-    game: GameRecord | None = None
+    game: IdentityRecord | None = None
     menus: list[MenuEntry] = []
     choices: list[Entry] = []
     lines: list[Entry] = []
@@ -89,8 +88,8 @@ def read_lock(path: Path) -> Lock:
     )
 
 
-def write_lock(path: Path, lock: Lock) -> None:
-    """One entry a line, so that version control can merge it. Raises `OSError`."""
+def lock_text(lock: Lock) -> str:
+    """One entry a line, so that version control can merge it."""
     sections = []
     for name, value in msgspec.to_builtins(lock).items():
         if isinstance(value, list):
@@ -100,9 +99,4 @@ def write_lock(path: Path, lock: Lock) -> None:
         else:
             body = _dumped(value)
         sections.append(f'  "{name}": {body}')
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
-    try:
-        draft.write_text("{\n" + ",\n".join(sections) + "\n}\n", encoding="utf-8", newline="\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    return "{\n" + ",\n".join(sections) + "\n}\n"

@@ -614,7 +614,111 @@ def test_a_game_in_its_last_week_takes_a_text_edit(way):
     assert settled().pin(edited(TOWN, weeks=4)).detail == "the game has reached the new week limit"
 
 
+def test_an_update_starts_no_countdown_to_a_win_and_shortens_none():
+    held = edited(TOWN, goals__nest_egg={"when": "week >= 4", "weeks": 3})
+    assert settled().pin(held).detail == "the game would be won in 3 weeks, as things stand"
+    assert settled(held).pin(edited(held, goals__nest_egg__weeks=2)).detail.endswith("in 2 weeks, as things stand")
+    assert settled(held).adopt(edited(held, goals__nest_egg__weeks=4)).wait(3).state.status == "active"
+
+
+# Rewards that move
+
+PAID = edited(TOWN, **{DO: also("cash += 500")})
+GIFT = {"if": "week >= 7", "do": "cash += 500"}
+MOVED = 'a change to "cash" has moved across the player, and would '
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {DO: also("later(gift, 5)"), "events__gift": {"weight": 0, "do": "cash += 500"}},
+        {"events__gift": GIFT | {"if": "happened(wallet)"}},
+        {"events__gift": GIFT | {"do": "cash += 450"}},
+        {"events__thanks__do": "advance(); cash += 507"},
+        {DO: also("cash += 300"), "events__gift": GIFT | {"do": "cash += 200"}},
+        {"goals__nest_egg__do": "cash += 500"},
+        {"courses__cakes__do": "cash += 500"},
+        {"offers__supper__do": "cash += 500"},
+    ],
+)
+def test_a_reward_that_moves_across_the_player_pins_the_game(changes):
+    ahead = edited(TOWN, **changes)
+    pinned = settled(PAID).pin(ahead)
+    assert (pinned.detail, pinned.advice) == (MOVED + "be made twice", "leave the change where it was")
+    back = PAID | ({"dropped": {"events": "gift"}} if "gift" in ahead["events"] else {})
+    if "happened" not in str(changes):
+        assert settled(ahead).pin(back).detail == MOVED + "never be made"
+
+
+@pytest.mark.parametrize(
+    ("change", "name"),
+    [
+        ("cash -= 20", "cash"),
+        ("give(lamp)", "lamp"),
+        ("counter.debts += 2", "debts"),
+        ("wisdom += 2", "wisdom"),
+        ("stress += 3", "stress"),
+        ("affinity.bo += 4", "bo"),
+    ],
+)
+def test_any_change_can_move(change, name):
+    pinned = settled(edited(TOWN, **{DO: also(change)})).pin(edited(TOWN, events__gift=GIFT | {"do": change}))
+    assert pinned.detail == f'a change to "{name}" has moved across the player, and would be made twice'
+
+
+def test_a_reward_is_followed_through_renames_from_the_start_and_into_a_week_that_is_past():
+    new = with_was(edited(TOWN, events__gift=GIFT), {"wallet": "purse", "give_back": "hand_in"}, sections)
+    assert settled(PAID).pin(new).detail == MOVED + "be made twice"
+    assert settled().pin(edited(TOWN, start__cash=0, events__gift=GIFT)).detail == MOVED + "be made twice"
+    old = edited(TOWN, events__gift=GIFT)
+    assert settled(old).pin(edited(old, events__gift__if="week == 2")).detail == MOVED + "never be made"
+    assert settled(old).adopt(edited(old, events__gift__if="false")).state.status == "active"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {DO: also("cash += 800")},
+        {DO: also("cash += 500"), "events__gift": GIFT},
+        {DO: also("cash += 400"), "events__gift": GIFT | {"do": "cash += 250"}},
+        {DO: also("cash += 500"), "events__wallet__choices__pocket__do": None, "events__gift": GIFT},
+        {"projects__shelf__do": "cash += 500"},
+        {},
+    ],
+)
+def test_a_reward_that_is_resized_added_removed_or_moved_on_one_side_is_taken(changes):
+    assert settled(PAID).adopt(edited(TOWN, **changes)).player["finances"] == settled(PAID).player["finances"]
+
+
+GATED = edited(
+    TOWN,
+    events__gift=GIFT | {"if": "week >= 6 and flag.owed"},
+    events__wallet__choices__pocket__do="flag.owed = true; counter.debts += 1",
+)
+
+
+@pytest.mark.parametrize("start", ["cash += 1", "flag.owed = false"])
+@pytest.mark.parametrize("where", [DO, "projects__shelf__do"])
+def test_a_value_that_a_past_deed_now_sets_too_is_set_and_opens_its_gate(where, start):
+    old, added = edited(GATED, courses__bread__do=start), "flag.owed = true; counter.debts += 2"
+    new = edited(old, **{where: also(added) if where == DO else added})
+    adopted, twin = settled(old).adopt(new).wait(5), settled(new).wait(5)
+    assert "gift" in adopted.stored["world"]["eventCooldowns"]
+    assert (adopted.player["finances"], adopted.player["counters"]["debts"]) == (twin.player["finances"], 2)
+
+
+def test_a_flag_that_only_a_choice_not_made_now_sets_stays_unset():
+    new = edited(GATED, events__wallet__choices__ignore={"text": "Walk on.", "do": "flag.owed = true"})
+    assert "owed" not in settled(GATED).adopt(new).player["flags"]
+
+
 # A save's outline
+
+
+def test_the_sample_save_knows_what_it_was_paid():
+    text = (SAMPLES / "outlines-1" / "simulation-save-paid.json").read_text(encoding="utf-8")
+    with pytest.raises(fateline.GameError, match="be made twice"):
+        fateline.Game.load(build(edited(TOWN, events__gift=GIFT)), text)
 
 
 def test_the_sample_save_is_judged_by_its_outline():

@@ -448,7 +448,88 @@ def test_a_game_that_is_about_to_end_or_cannot_be_won_still_takes_edits(way):
     assert way(under_way(old), old | {"duration": "An hour"}).held == under_way(old).held
 
 
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        ({"failures__slow": {"when": "tick >= 15 and cash < 5000", "for": 2}}, 'lost to "slow" in 2 ticks'),
+        ({"failures__slow": {"when": "cash < 5000", "for": 70}}, 'lost to "slow" in 70 ticks'),
+        ({"objectives__rich": {"when": "cash >= 1000", "for": 3}}, "won in 3 ticks"),
+    ],
+)
+def test_an_update_starts_no_countdown_to_the_end(changes, why):
+    assert under_way().pin(edited(PARK, **changes)).detail == f"the game would be {why}, as things stand"
+
+
+def test_a_save_with_no_outline_is_refused_for_a_new_failure_that_would_have_ended_it():
+    new = edited(PARK, failures__slow={"when": "tick >= 15 and cash < 5000", "for": 2})
+    assert under_way().refusal(new).endswith('lost to "slow" in 2 ticks, as things stand')
+
+
+def test_a_countdown_may_go_on_or_be_put_off_but_not_brought_forward():
+    old = edited(PARK, failures__slow={"when": "tick >= 15", "for": 30})
+    for new in (with_was(old, {"slow": "late"}, sections), edited(old, failures__slow__for=40)):
+        assert under_way(old).adopt(new).tick(20).state.status == "active"
+    assert under_way(old).pin(edited(old, failures__slow__for=7)).detail.endswith("in 2 ticks, as things stand")
+    assert under_way().adopt(edited(old, failures__slow__for=71)).tick(69).state.status == "active"
+
+
+# Rewards that move
+
+UNPAID = edited(PARK, objectives__open_up__do="unlock(hut)")
+LATE = {"when": "tick >= 40", "do": "cash += 100"}
+MOVED = 'a change to "cash" has moved across the player, and would '
+
+
+@pytest.mark.parametrize(
+    "ahead",
+    [
+        edited(UNPAID, objectives__late=LATE),
+        edited(UNPAID, objectives__late=LATE | {"do": "cash += 130"}),
+        edited(UNPAID, objectives__rich__do="cash += 100"),
+        edited(UNPAID, schedule=[*PARK["schedule"], {"tick": 40, "do": "cash += 100"}]),
+        edited(PARK, objectives__open_up__do="cash += 60; unlock(hut)", objectives__rich__do="cash += 40"),
+    ],
+)
+def test_a_reward_that_moves_across_the_player_pins_the_game(ahead):
+    pinned = under_way().pin(ahead)
+    assert (pinned.detail, pinned.advice) == (MOVED + "be made twice", "leave the change where it was")
+    back = PARK | ({"dropped": {"objectives": "late"}} if "late" in ahead["objectives"] else {})
+    assert under_way(ahead).pin(back).detail == MOVED + "never be made"
+
+
+def test_starting_cash_and_an_incident_can_move_too():
+    old = PARK | {"cash": 1000}
+    assert under_way(old).pin(edited(old, cash=900, objectives__late=LATE)).detail == MOVED + "be made twice"
+    new = edited(PARK, objectives__rich__do="start(fog)", schedule=[{"tick": 5, "do": "cash += 50"}])
+    assert under_way().pin(new).detail.startswith('a change to "fog" has moved')
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        edited(PARK, objectives__open_up__do="cash += 300; unlock(hut)"),
+        edited(PARK, objectives__late=LATE),
+        edited(PARK, objectives__open_up__do="cash += 80; unlock(hut)", objectives__rich__do="cash += 70"),
+        UNPAID,
+        edited(UNPAID, schedule=[*PARK["schedule"], {"tick": 3, "do": "cash += 100"}]),
+    ],
+)
+def test_a_reward_that_is_resized_added_removed_or_moved_on_one_side_is_taken(new):
+    assert under_way().adopt(new).stored["finances"] == under_way().stored["finances"]
+
+
+def test_a_game_that_has_yet_to_earn_a_moved_reward_gets_it_once():
+    new = edited(UNPAID, objectives__late=LATE)
+    assert Park(PARK).tick().adopt(new).tick(50).stored["finances"] == Park(new).tick(51).stored["finances"]
+
+
 # A save's outline
+
+
+def test_the_sample_save_knows_what_it_was_paid():
+    text = (SAMPLES / "outlines-1" / "world-save-paid.json").read_text(encoding="utf-8")
+    with pytest.raises(fateline.GameError, match="be made twice"):
+        fateline.Game.load(build(edited(UNPAID, objectives__late=LATE)), text)
 
 
 def test_the_sample_save_is_judged_by_its_outline():

@@ -7,8 +7,10 @@ from fateline.core.canonical import Json
 from fateline.core.epochs import FOREVER, Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import History
+from fateline.core.payouts import check_payouts
 from fateline.core.reasons import GameError
-from fateline.core.renames import check_undeclared_renames, rename_advice
+from fateline.core.renames import Renames, check_undeclared_renames, rename_advice
+from fateline.kinds.simulation.rules.new_game import new_game
 from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.updates.chains import Threads
 from fateline.kinds.simulation.rules.updates.copies import refresh_copies
@@ -17,6 +19,7 @@ from fateline.kinds.simulation.rules.updates.deeds import Deeds
 from fateline.kinds.simulation.rules.updates.deriving import derive, givable_values, held_values
 from fateline.kinds.simulation.rules.updates.fitting import adopt_state, declared_state
 from fateline.kinds.simulation.rules.updates.outline import Epoch, Outline, standing
+from fateline.kinds.simulation.rules.updates.payouts import Accounts, accounts, ledger_of, newly_paid
 from fateline.kinds.simulation.rules.updates.prospects import Prospects
 from fateline.kinds.simulation.rules.updates.references import DOMAINS, missing
 from fateline.kinds.simulation.rules.updates.survey import (
@@ -62,7 +65,9 @@ class _Adoption:
             return state
         refresh_copies(catalog, state)
         deeds = Deeds(catalog, self._survey, state, self._history, self._renames)
-        doubts = derive(catalog, self._survey, state, deeds, self._lacking(state), len(self._history.log))
+        paid = accounts(old.ledger, deeds, self._renames, self._renamed) if old and old.ledger else None
+        wanted = self._lacking(state) | (set() if paid is None else self._newly_set(paid, state, deeds))
+        doubts = derive(catalog, self._survey, state, deeds, wanted, len(self._history.log))
         threads = Threads(catalog, self._survey, state, deeds)
         if old is None:
             threads.reach_known_steps()
@@ -72,8 +77,11 @@ class _Adoption:
                 done = _done(self._before), _done(state)
                 check_undeclared_renames(old.likenesses, self._survey.likenesses, self._renames, done, _A_WEEK * 4)
                 threads.follow(old.plot, self._renames)
-                self._check_next_week(old, state)
+                self._check_endings(old, state)
                 self._check_goals(old, state)
+                if paid:
+                    now = {name: each for name, each in self._accounts(state, deeds).items() if name not in wanted}
+                    check_payouts(paid, now, lambda name: quoted(name[1]), _A_WEEK)
             else:
                 self._check_alone(state, deeds, doubts)
         return state
@@ -111,6 +119,25 @@ class _Adoption:
             return {name for name in lacking - known if name[0] != "item"}
         return lacking - known
 
+    def _newly_set(self, old: Accounts, state: State, deeds: Deeds) -> set[Name]:
+        """Of the values that the player's past now changes, the flags, and the others that nothing has set yet."""
+        unset = givable_values(self._catalog, self._survey) - held_values(state)
+        return {
+            (domain, name)
+            for domain, name in newly_paid(old, self._accounts(state, deeds))
+            if (domain == "flag" and (name.startswith(UNLOCKED) or not is_own_flag(name)))
+            or (domain != "item" and (domain, name) in unset)
+        }
+
+    def _accounts(self, state: State, deeds: Deeds) -> Accounts:
+        catalog, survey = self._catalog, self._survey
+        ledger = ledger_of(catalog, survey, state, Prospects(catalog, survey, state), at_start=self._at_start)
+        return accounts(ledger, deeds, Renames(), lambda domain, name: [(domain, name)])
+
+    @cached_property
+    def _at_start(self) -> Prospects:
+        return Prospects(self._catalog, self._survey, new_game(self._catalog, ()))
+
     def _renamed(self, domain: str, name: str) -> Iterator[Name]:
         if domain == "flag" and name.startswith(UNLOCKED):
             locked = (self._renames(sort, name.removeprefix(UNLOCKED)) for sort in ("course", "location"))
@@ -136,12 +163,12 @@ class _Adoption:
 
     # The end of the game
 
-    def _check_next_week(self, old: Outline, state: State) -> None:
-        failing, is_won = standing(self._catalog, state)
+    def _check_endings(self, old: Outline, state: State) -> None:
+        failing, wins_in = standing(self._catalog, state)
         for name in sorted(failing - {self._renames("goal", name) for name in old.failing}):
             raise _fails(name)
-        if is_won and not old.is_won:
-            raise _wins()
+        if wins_in and (old.wins_in is None or wins_in < old.wins_in):
+            raise _wins(wins_in)
 
     def _check_goals(self, old: Outline, state: State) -> None:
         if not old.is_lost and (lost := Prospects(self._catalog, self._survey, state).lost_goal()):
@@ -151,8 +178,8 @@ class _Adoption:
         """With no outline to compare, refuse only what the player cannot have brought about on this."""
         world, refusal = state.world, None
         if world.week > 1:
-            failing, is_won = standing(self._catalog, state, last_week=True)
-            refusal = _fails(min(failing)) if failing else _wins() if is_won else None
+            failing, wins_in = standing(self._catalog, state, last_week=True)
+            refusal = _fails(min(failing)) if failing else _wins(1) if wins_in == 1 else None
         if refusal is None and all(goal.status != "failed" for goal in world.goals):
             pursued = {self._renames("goal", goal.definition_id) for goal in self._before.world.goals}
             prospects = Prospects(self._catalog, self._survey, state)
@@ -187,8 +214,9 @@ def _fails(goal: str) -> Pinned:
     return Pinned(why, advice='keep its "fails" and the game\'s "lose_when" as they were', wait=_A_WEEK)
 
 
-def _wins() -> Pinned:
-    return Pinned("the game would be won at the end of this week", advice="keep the goals as they were", wait=_A_WEEK)
+def _wins(weeks: int) -> Pinned:
+    when = "at the end of this week" if weeks == 1 else f"in {weeks} weeks, as things stand"
+    return Pinned(f"the game would be won {when}", advice="keep the goals as they were", wait=_A_WEEK)
 
 
 def _out_of_reach(goal: str) -> Pinned:

@@ -25,6 +25,20 @@ class Deed(NamedTuple):
     may_repeat: bool = False
 
 
+def weeks_finished(state: State, owner: Name) -> list[int]:
+    """When the player finished a course, a project or a goal."""
+    (domain, name), player, world = owner, state.actors[0], state.world
+    if domain == "course":
+        passed = (each for each in player.enrollments if each.course_id == name and each.status == "completed")
+        return [each.started_week + each.weeks_completed - 1 for each in passed]
+    if domain == "project":
+        return [each.completed_week for each in player.projects if each.definition_id == name and each.completed_week]
+    # The state does not say when a goal was met, so it counts as the latest that it can be.
+    return [
+        world.week - 1 for each in world.goals if ("goal", each.definition_id) == owner and each.status == "completed"
+    ]
+
+
 class Deeds:
     """The log is read only for what needs it: the answers to events, and the offers that were accepted."""
 
@@ -34,25 +48,15 @@ class Deeds:
 
     def of(self, owner: Name) -> list[Deed]:
         (domain, name), results = owner, self._survey.results[owner]
-        player, world = self._state.actors[0], self._state.world
-        weeks: list[int] = []
         if domain == "event":
-            return self._of_event(name, results) if name in world.event_cooldowns else []
-        if domain == "course":
-            passed = (each for each in player.enrollments if each.course_id == name and each.status == "completed")
-            weeks = [each.started_week + each.weeks_completed - 1 for each in passed]
-        elif domain == "project":
-            weeks = [
-                each.completed_week for each in player.projects if each.definition_id == name and each.completed_week
-            ]
-        elif domain == "goal":
-            # The state does not say when, so it counts as the latest that it can be.
-            weeks = [
-                world.week - 1 for each in world.goals if each.definition_id == name and each.status == "completed"
-            ]
-        else:
-            weeks = [week for week, _ in self._decisions.get(owner, ())]
-        return [Deed(owner, week, results) for week in weeks]
+            return self._of_event(name, results) if name in self._state.world.event_cooldowns else []
+        if domain == "opportunity":
+            return [Deed(owner, week, results) for week, _ in self._decisions.get(owner, ())]
+        return [Deed(owner, week, results) for week in weeks_finished(self._state, owner)]
+
+    def has_decided(self, owner: Name, choice: str) -> bool:
+        """The choice of an offer is "", and so is the id of whatever was dropped."""
+        return any(made == choice for _, made in self._decisions.get(owner, ()))
 
     def _of_event(self, name: str, results: tuple[Result, ...]) -> list[Deed]:
         owner, world = ("event", name), self._state.world

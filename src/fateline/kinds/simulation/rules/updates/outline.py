@@ -13,6 +13,7 @@ from fateline.kinds.simulation.rules.state import State
 from fateline.kinds.simulation.rules.updates.chains import Plot, plot_of
 from fateline.kinds.simulation.rules.updates.deriving import givable_values, held_values
 from fateline.kinds.simulation.rules.updates.fitting import known_targets
+from fateline.kinds.simulation.rules.updates.payouts import Ledger, ledger_of
 from fateline.kinds.simulation.rules.updates.prospects import Prospects
 from fateline.kinds.simulation.rules.updates.survey import Name, Survey, is_stray
 
@@ -29,9 +30,10 @@ class Outline(Model, frozen=True):
     planned: tuple[Name, ...] = ()
     """The definitions that the plan names."""
     failing: tuple[str, ...] = ()
-    is_won: bool = False
+    wins_in: int | None = None
     """With `failing`, as `standing` gives it."""
     is_lost: bool = False
+    ledger: Ledger | None = None
 
 
 class Epoch(NamedTuple):
@@ -41,7 +43,7 @@ class Epoch(NamedTuple):
 
     def outline(self, state: State) -> Outline:
         catalog, survey, held = self.catalog, self.survey, held_values(state)
-        failing, is_won = standing(catalog, state)
+        (failing, wins_in), prospects = standing(catalog, state), Prospects(catalog, survey, state)
         return Outline(
             ancestry=self.lineage.ancestry,
             likenesses=survey.likenesses,
@@ -51,16 +53,17 @@ class Epoch(NamedTuple):
             strays=tuple(sorted(name for name in held if is_stray(survey, name))),
             planned=known_targets(catalog, state),
             failing=tuple(sorted(failing)),
-            is_won=is_won,
-            is_lost=bool(Prospects(catalog, survey, state).lost_goal()),
+            wins_in=wins_in,
+            is_lost=bool(prospects.lost_goal()),
+            ledger=ledger_of(catalog, survey, state, prospects),
         )
 
 
-def standing(catalog: Catalog, state: State, *, last_week: bool = False) -> tuple[set[str], bool]:
-    """The goals that would fail if the week were judged as things stand, and whether the game would be won."""
+def standing(catalog: Catalog, state: State, *, last_week: bool = False) -> tuple[set[str], int | None]:
+    """The goals that would fail if the week were judged as things stand, and in how many weeks it would be won."""
     world = state.world
     ctx = WeekContext(catalog, state.actors, replace(world, week=world.week - last_week)).player
-    failing, is_won = set(), bool(world.goals)
+    failing, is_won, weeks = set(), bool(world.goals), 1
     for progress in world.goals:
         goal, streak = catalog.goals[progress.definition_id], progress.consecutive_weeks_satisfied
         if progress.status != "active":
@@ -68,8 +71,10 @@ def standing(catalog: Catalog, state: State, *, last_week: bool = False) -> tupl
             continue
         if goal.failure_conditions is not None and ctx.holds(goal.failure_conditions):
             failing.add(goal.id)
-        is_won &= ctx.holds(goal.conditions) and max(1, streak + (not last_week)) >= goal.required_duration_weeks
-    return failing, is_won
+        is_won &= ctx.holds(goal.conditions)
+        weeks = max(weeks, goal.required_duration_weeks - (max(0, streak - 1) if last_week else streak))
+    limit = catalog.scenario.week_limit
+    return failing, weeks if is_won and (limit is None or world.week + weeks - 1 <= limit) else None
 
 
 def _by_domain(names: Iterable[Name]) -> dict[str, tuple[str, ...]]:

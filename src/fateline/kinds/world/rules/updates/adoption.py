@@ -20,7 +20,8 @@ from fateline.kinds.world.rules.updates.fitting import fit_to_content
 from fateline.kinds.world.rules.updates.ground import A_WHILE
 from fateline.kinds.world.rules.updates.hindsight import Hindsight
 from fateline.kinds.world.rules.updates.outline import Epoch, Outline
-from fateline.kinds.world.rules.updates.prospects import lost_objectives, next_ending
+from fateline.kinds.world.rules.updates.payouts import check_unmoved
+from fateline.kinds.world.rules.updates.prospects import countdowns, lost_objectives
 from fateline.kinds.world.rules.updates.references import DOMAINS, missing
 from fateline.kinds.world.rules.updates.renaming import SECTION_OF, rename_world
 
@@ -68,7 +69,8 @@ class _Adoption:
             if old:
                 done = _done(self._before), _done(stored)
                 check_undeclared_renames(old.likenesses, self._new.likenesses, self._renames, done, A_WHILE)
-            self._check_next_tick(stored)
+                check_unmoved(old.payouts, catalog, stored, self._new.met_at_start, self._renames)
+            self._check_countdowns(stored)
             self._check_objectives(stored)
             if doubts:
                 raise doubts[0]
@@ -209,18 +211,22 @@ class _Adoption:
 
     # The end of the game
 
-    def _check_next_tick(self, stored: Stored) -> None:
-        ending = next_ending(self._new.compiled, stored)
-        if ending is None:
-            return
+    def _check_countdowns(self, stored: Stored) -> None:
+        """No ending whose condition holds already is new, or nearer than it was."""
+        for ending, ticks in countdowns(self._new.compiled, stored).items():
+            if self._is_sudden(ending, ticks):
+                why = f"be lost to {quoted(ending)}" if ending else "be won"
+                when = "at the next tick" if ticks == 1 else f"in {ticks} ticks, as things stand"
+                advice = 'make that failure\'s "when" false for games that have come this far'
+                advice = advice if ending else "keep the objectives as they were"
+                raise Pinned(f"the game would {why} {when}", advice=advice, wait=A_WHILE)
+
+    def _is_sudden(self, ending: str, ticks: int) -> bool:
         if self._old:
-            is_new = self._old.ending is None or (self._old.ending == "") != (ending == "")
-        else:
-            is_new = self._hindsight.replayed is None
-        if is_new:
-            why = f"be lost to {quoted(ending)}" if ending else "be won"
-            advice = 'give that failure a longer "for"' if ending else "keep the objectives as they were"
-            raise Pinned(f"the game would {why} at the next tick", advice=advice, wait=A_WHILE)
+            before = (left for name, left in self._old.countdowns.items() if self._renames("failure", name) == ending)
+            return all(ticks < left for left in before)
+        known = {"", *(self._renames("failure", name) for name in self._before.failures)}
+        return (ticks == 1 or ending not in known) and self._hindsight.replayed is None
 
     def _check_objectives(self, stored: Stored) -> None:
         """With no outline, only a new objective is known not to have been lost by the player."""

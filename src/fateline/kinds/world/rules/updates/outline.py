@@ -11,7 +11,8 @@ from fateline.kinds.world.rules.language import Ref
 from fateline.kinds.world.rules.new_game import new_world
 from fateline.kinds.world.rules.saving.records import Stored
 from fateline.kinds.world.rules.updates import ground, timeline
-from fateline.kinds.world.rules.updates.prospects import lost_objectives, next_ending
+from fateline.kinds.world.rules.updates.payouts import Payout, payouts_of
+from fateline.kinds.world.rules.updates.prospects import countdowns, lost_objectives
 
 
 class Outline(Model, frozen=True):
@@ -32,8 +33,8 @@ class Outline(Model, frozen=True):
     """What the game has locked or unlocked, and the epoch lacked already."""
     measured: tuple[str, ...] = ()
     """The objectives that do not count their own progress."""
-    ending: str | None = None
-    """As `next_ending` gives it."""
+    countdowns: dict[str, int] = {}
+    payouts: tuple[Payout, ...] = ()
     is_lost: bool = False
 
 
@@ -69,6 +70,7 @@ class Epoch:
             incidents=catalog.incidents.ids,
             strays=tuple(ref for ref in (*stored.unlocked, *stored.locked) if ref.id not in names[ref.kind]),
             measured=tuple(each.id for each in catalog.objectives.entries if each.progress_metric),
-            ending=next_ending(self.compiled, stored),
+            countdowns=countdowns(self.compiled, stored),
+            payouts=payouts_of(catalog, stored, self.met_at_start),
             is_lost=bool(lost_objectives(catalog, stored)),
         )

@@ -1,4 +1,4 @@
-"""How a world may end: at its next tick, and by meeting its objectives."""
+"""How a world may end: as things stand, and by meeting its objectives."""
 
 import operator
 from collections import Counter
@@ -19,27 +19,24 @@ _OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "gte", "gte": "lt", "gt": "lte", "lte
 _ORDERINGS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
 
 
-def next_ending(compiled: CompiledContent, stored: Stored) -> str | None:
-    """The failure that would end the game if the next tick changed nothing, "" for a win, or None if it would go on."""
-    catalog, tick = compiled.catalog, stored.tick
+def countdowns(compiled: CompiledContent, stored: Stored) -> dict[str, int]:
+    """In how many ticks each failure would end the game if nothing changed, and under "" a win."""
+    catalog, tick, limit = compiled.catalog, stored.tick, compiled.catalog.scenario.time_limit_ticks
     ctx = TickContext(compiled, read_world(catalog, stored, "invalid_state"), Context("", 0), Audit())
 
-    def has_lasted(since: int | None, ticks: int) -> bool:
-        return tick - (tick if since is None else since) + 1 >= ticks
+    def left(since: int | None, ticks: int) -> int:
+        return max(1, ticks - (0 if since is None else tick - since))
 
-    for name, failure in stored.failures.items():
-        if has_lasted(failure.since, catalog.failures[name].required_duration_ticks) and compiled.fails_when[name](ctx):
-            return name
-    unmet = [
-        name
-        for name, progress in stored.objectives.items()
-        if progress.state != "met"
-        if not (
-            has_lasted(progress.since, catalog.objectives[name].required_duration_ticks)
-            and compiled.completion[name](ctx)
-        )
-    ]
-    return "" if stored.objectives and not unmet else None
+    found = {
+        name: left(failure.since, catalog.failures[name].required_duration_ticks)
+        for name, failure in stored.failures.items()
+        if compiled.fails_when[name](ctx)
+    }
+    unmet = {name: progress.since for name, progress in stored.objectives.items() if progress.state != "met"}
+    if stored.objectives and all(compiled.completion[name](ctx) for name in unmet):
+        waits = (left(since, catalog.objectives[name].required_duration_ticks) for name, since in unmet.items())
+        found[""] = max(waits, default=1)
+    return {name: ticks for name, ticks in found.items() if limit is None or tick + ticks <= limit}
 
 
 def lost_objectives(catalog: Catalog, stored: Stored) -> list[str]:

@@ -11,7 +11,7 @@ from fateline.kinds.world.rules import language as lang
 from fateline.kinds.world.rules.catalog import Catalog
 from fateline.kinds.world.rules.saving.records import Stored
 
-_AMOUNTS = ("cents", "amount", "delta")
+AMOUNTS = ("cents", "amount", "delta")
 _DOMAIN_OF_FIELD = {
     "objectiveId": "objective",
     "policyId": "policy",
@@ -133,7 +133,7 @@ def schedule_at(catalog: Catalog, tick: int) -> tuple[Due, ...]:
     found: dict[tuple[str, tuple[tuple[str, str], ...]], list[int]] = {}
     for change in catalog.scenario.scheduled_changes:
         for effect in change.effects:
-            for purpose in dict.fromkeys(_purpose(effect, is_exact) for is_exact in (False, True)):
+            for purpose in dict.fromkeys(purpose_of(effect, is_exact) for is_exact in (False, True)):
                 found.setdefault(purpose, []).append(change.due_tick)
     dues = []
     for purpose, ticks in found.items():
@@ -158,14 +158,14 @@ def moved_across(old: Iterable[Due], new: Iterable[Due], renames: Renames) -> tu
     return None
 
 
-def _purpose(effect: lang.Effect, is_exact: bool) -> tuple[str, tuple[tuple[str, str], ...]]:
+def purpose_of(effect: lang.Effect, is_exact: bool) -> tuple[str, tuple[tuple[str, str], ...]]:
     """A digest of an effect without its ids, and those. Unless it `is_exact`, only the signs of its amounts count."""
     ids: list[tuple[str, str]] = []
 
     def part(data: Json, key: str) -> Json:
         if isinstance(value := data[key], dict):
             return {inner: part(value, inner) for inner in value}
-        if key in _AMOUNTS:
+        if key in AMOUNTS:
             return value if is_exact else bool(value > 0)
         meter = _DOMAIN_OF_METER.get(data.get("meter"), data.get("meter"))
         if value and (domain := {"id": data.get("kind"), "definitionId": meter}.get(key) or _DOMAIN_OF_FIELD.get(key)):

@@ -770,6 +770,18 @@ def test_diff_shows_declared_renames_as_renames_and_nothing_else():
     assert (comparison["undeclaredRenames"], comparison["sample"]["pinned"]) == ([], [])
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("choice", ["open_up", "hide"])
+def test_diff_finds_a_reward_that_has_moved_from_a_choice_that_random_moves_do_not_reach(tmp_path, choice):
+    late = edited(TOWN, events__knock__if="week == 12")
+    old = edited(late, **{f"events__knock__choices__{choice}__do": "cash += 500"})
+    for name, source in (("old", old), ("new", edited(late, events__gift=GIFT | {"if": "happened(knock)"}))):
+        (tmp_path / f"{name}.yaml").write_text(as_yaml(source), encoding="utf-8")
+    result = run_fateline("diff", tmp_path / "old.yaml", tmp_path / "new.yaml", "--check")
+    assert result.returncode == 1
+    assert MOVED + "be made twice" in result.stdout
+
+
 def test_diff_advises_was(tmp_path):
     for name, source in (("old", TOWN), ("new", substituted(TOWN, {"wallet": "purse", "honest": "good"}))):
         (tmp_path / f"{name}.yaml").write_text(as_yaml(source), encoding="utf-8")

@@ -40,5 +40,5 @@ def _compared(old: EpochSource, new: EpochSource, assignments: dict[str, str]) -
     source, target = old.campaign, new.campaign
     differ = (differ_of(target) if source.kind is target.kind else Differ).between(old, new)
     resume_points = differ.resume_points()
-    sample = try_sample_games(source, target) if resume_points is None else None
+    sample = try_sample_games(source, target, differ.sample_states()) if resume_points is None else None
     return EpochComparison(source.version, target.version, assignments, *differ.compare(), resume_points, sample)

@@ -1,7 +1,7 @@
 """How two epochs of a game differ. This serves any kind, and a kind's subclass knows more of its documents."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from fateline.authoring.diffing.parts import (
     SETTING,
@@ -21,6 +21,7 @@ from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json, walk_json
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
+from fateline.core.state import GameState
 
 
 class Differ:
@@ -70,6 +71,10 @@ class Differ:
     def resume_points(self) -> tuple[ResumePoint, ...] | None:
         """Whether games adopt, for each point at which one can wait. None if only playing can tell."""
         return None
+
+    def sample_states(self) -> Iterable[GameState]:
+        """Games of the old epoch to try the update on, where random moves do not get far."""
+        return ()
 
     def compare(self) -> tuple[tuple[ContentChange, ...], tuple[LikelyRename, ...]]:
         """What changed, and the renames that look undeclared."""

@@ -76,8 +76,8 @@ class _AfterUpdate:
         return next(filter(None, (each.epoch(campaign_id, version) for each in self._earlier)), None)
 
 
-def try_sample_games(source: Campaign, target: Campaign) -> AdoptionCounts:
-    """Try the update at each state of a few games of seeded random moves."""
+def try_sample_games(source: Campaign, target: Campaign, others: Iterable[GameState]) -> AdoptionCounts:
+    """Try the update at each state of a few games of seeded random moves, and at the `others`."""
 
     def judge(state: GameState) -> _Outcome:
         if source.digest == target.digest:
@@ -86,7 +86,7 @@ def try_sample_games(source: Campaign, target: Campaign) -> AdoptionCounts:
         return "adopt"
 
     count = _AdoptionCounter()
-    for state in _sample_states(source):
+    for state in (*_sample_states(source), *others):
         count.add(partial(judge, state))
     return count.counts()
 

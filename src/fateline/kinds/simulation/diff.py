@@ -10,6 +10,8 @@ from fateline.authoring.diffing.report import LikelyRename
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Json
 from fateline.core.findings import quoted
+from fateline.core.state import GameState
+from fateline.kinds.simulation.agents.samples import sample_weeks
 from fateline.kinds.simulation.rules.runtime import SimulationRules
 from fateline.kinds.simulation.rules.updates.survey import OWN_COUNTERS, RIVAL, UNLISTED, is_own_flag
 
@@ -32,6 +34,9 @@ class SimulationDiffer(DeclaringDiffer):
         if rename.noun in UNLISTED:
             return f'add "{rename.noun}s: {{{rename.new}: {{was: {rename.old}}}}}"'
         return super().source_advice(rename)
+
+    def sample_states(self) -> Iterator[GameState]:
+        return sample_weeks(self.old.campaign)
 
     def parts(self, campaign: Campaign) -> dict[PartName, DocumentPart]:
         """Rivals, and the flags, counters and reputations that the content mentions, are parts too."""

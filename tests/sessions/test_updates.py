@@ -122,17 +122,19 @@ async def test_a_pinned_game_waits_as_long_as_it_was_told_and_is_reported_all_th
     assert {(each.reason, *each.data) for each in reports} == {("content_incompatible", "fromVersion", "toVersion")}
 
 
-async def test_resuming_a_game_that_has_moved_loading_branching_and_a_publication_ask_again():
+async def test_resuming_now_and_then_loading_branching_and_a_publication_ask_again():
     live, game = await pinned(100)
     sessions = live.sessions
-    await live.play(game, "work", "work", "work")
+    for _ in range(21):
+        await live.play(game, "work")
+        await sessions.resume_session(game)
     for _ in range(3):
         await sessions.resume_session(game)
     await sessions.load_game((await sessions.save_game(game)).save_id)
     await sessions.branch_session(game, 2)
     live.publish(harbour(RENAMED | TYPO))
     await live.play(game, "work", "work")
-    assert live.engine.asked == [1, 3, 3, 2, 4]
+    assert live.engine.asked == [1, 21, 21, 2, 22]
     live.publish(harbour(DECLARED))
     assert (await sessions.resume_session(game)).updated
 

@@ -69,7 +69,9 @@ scenes:
       alight: {text: Alight, goto: home}
   home: {text: Home., ending: win}
 """
+ON_TO = "choices: {next: {text: Continue, goto: %s}}"
 NO_PATH = {"walk: {text: Walk,": "swim: {text: Swim,"}
+PAID_LATER = {", do: gold += 100": "", "The platform.,": "The platform., do: gold += 100,"}
 YARD_TICKET = {
     "scenes:": "  ticket: {start: false}\nscenes:",
     "do: gold += 100": "do: [gold += 100, ticket = true]",
@@ -144,7 +146,7 @@ def test_no_shared_case_is_wrong_and_at_most_a_fifth_are_pinned(shared):
     ("source", "edits"),
     [
         (TRAIN, {"The ticket office.": "The door.\n+ [Continue]\n- The ticket office."}),
-        (YARD, {"goto: office": "goto: door", "  office:": "  door: {text: D, choices: {next: {text: Continue, goto: office}}}\n  office:"}),
+        (YARD, {"goto: office": "goto: door", "  office:": f"  door: {{text: D, {ON_TO % 'office'}}}\n  office:"}),
     ],
     ids=["ink", "yaml"],
 )  # fmt: skip
@@ -167,7 +169,7 @@ def test_a_variable_that_is_set_early_and_tested_late_has_been_set(updated, sour
 @pytest.mark.parametrize(
     ("source", "edits", "advice", "given"),
     [
-        (TRAIN, TICKET | NO_WALKING, "# midgame: ticket = VALUE", {"# id: train": "# id: train\n# midgame: ticket = true"}),
+        (TRAIN, TICKET | NO_WALKING, "# midgame: ticket = VALUE", {"LIST": "# midgame: ticket = true\nLIST"}),
         (YARD, YARD_TICKET | NO_PATH, "midgame: VALUE", {"{start: false}": "{start: false, midgame: true}"}),
     ],
     ids=["ink", "yaml"],
@@ -194,17 +196,17 @@ def test_a_reward_that_changes_stays_as_it_was_earned(updated, source):
     ("source", "edits"),
     [
         (TRAIN, {"~ gold += 100\n": "", "- The platform.": "- The platform.\n~ gold += 100"}),
-        (YARD, {", do: gold += 100": "", "The platform.,": "The platform., do: gold += 100,"}),
+        (YARD, PAID_LATER),
     ],
     ids=["ink", "yaml"],
 )
-@pytest.mark.parametrize("way", [1, -1], ids=["twice", "never"])
-def test_a_reward_that_moves_across_the_player_is_paid_once(journey, source, edits, way):
-    old, new = [source, edited(source, edits)][::way]
+def test_a_reward_that_moves_across_the_player_is_paid_once(journey, source, edits):
+    later = edited(source, edits)
     with pytest.raises(fateline.GameError, match="twice or never"):
-        journey.begin(old, "Walk").meet(new)
+        journey.begin(source, "Walk").meet(later)
     journey.take("Continue")
-    assert journey.meet(new).take("Continue", "Look").startswith("100 ")
+    assert journey.meet(later).take("Continue", "Look").startswith("100 ")
+    assert journey.begin(later, "Walk").meet(source).take("Continue", "Continue", "Look").startswith("100 ")
 
 
 def test_beats_that_change_places_pin_only_the_game_between_them(journey):
@@ -280,7 +282,7 @@ def test_a_renamed_yaml_choice_is_still_known_to_the_replay(updated):
 
 
 def test_a_new_choice_is_not_used_up_for_the_player(journey):
-    old = "# id: train\n# title: Train\nIn.\n* [Go]\n- (top)\n* [Pet] -> top\n* -> \n- Out.\n+ [Back] -> top\n+ [End] -> END\n"
+    old = "# id: train\nIn.\n* [Go]\n- (top)\n* [Pet] -> top\n* -> \n- Out.\n+ [Back] -> top\n+ [End] -> END\n"
     game = journey.begin(old, "Go", "Pet").meet(edited(old, {"* [Pet]": "* [Feed] -> top\n* [Pet]"}))
     game.take("Back")
     assert game.menu == ["Feed"]
@@ -304,6 +306,107 @@ def test_a_story_without_endings_has_only_to_go_on(journey):
     assert journey.begin(old, "Go").meet(edited(old, {"n += 1": "n += 2"})).menu == ["Wait"]
     with pytest.raises(fateline.GameError, match="could no longer go on"):
         journey.begin(old, "Go").meet(edited(old, {"+ [Wait] -> top": "+ [Wait]\n- (last)\n+ {n > 1} [Rest] -> last"}))
+
+
+SHOP = """\
+# id: train
+# title: Train
+-> shop
+== shop
+The stall by the station.
+<- item("rope")
+<- item("sword")
++ [Leave] -> END
+== item(name)
++ [Buy {name}] Are you sure?
+  + + [Yes] Bought {name}. -> shop
+"""
+
+
+@pytest.mark.parametrize("edits", [{'<- item("rope")': '<- item("lamp")\n<- item("rope")'}, {'<- item("rope")\n': ""}])
+def test_a_choice_that_several_threads_offer_is_known_by_its_arguments(updated, edits):
+    assert updated(SHOP, ["Buy sword"], edits).take("Yes").startswith("Bought sword.")
+
+
+def test_a_new_variable_comes_from_the_thread_that_was_chosen(tmp_path):
+    edits = {'<- item("rope")': '<- item("lamp")\n<- item("rope")', "-> shop\n==": 'VAR last = ""\n-> shop\n=='}
+    edits |= {"sure?": "sure?\n~ last = name", "[Leave]": "[Leave] {last}."}
+    game = Journey(tmp_path, by_save=False).begin(SHOP, "Buy sword", "Yes")
+    assert game.meet(edited(SHOP, edits)).take("Leave") == "sword."
+
+
+@pytest.mark.parametrize("lines", [["sails", "rolls", "storms", "lands"], ["storms", "lands"]], ids=["in", "out"])
+def test_calls_of_one_tunnel_are_known_by_their_arguments(journey, lines):
+    def story(words):
+        calls = "".join(f'-> say("It {word}.") ->\n' for word in words)
+        return f"# id: train\n# title: Train\nThe ship.\n* [Board]\n-\n{calls}-> END\n== say(x)\n{{x}}\n+ [Ok] ->->\n"
+
+    assert (
+        journey.begin(story(["sails", "storms", "lands"]), "Board", "Ok").meet(story(lines)).take("Ok") == "It lands."
+    )
+
+
+GIFT = "# id: train\n# title: Train\nVAR g = 0\n-> k\n== k\n* [Gift] Thanks.\n~ g += 100\n-> k\n+ [Go] {g}. -> END\n"
+
+
+def test_a_used_choice_stays_used_when_it_gains_a_question_or_is_cut_and_restored(journey):
+    asking = edited(GIFT, {"Thanks.": "Sure?\n+ + [Yes] Thanks."})
+    assert journey.begin(GIFT, "Gift").meet(asking).menu == ["Go"]
+    cut = edited(GIFT, {"* [Gift] Thanks.\n~ g += 100\n-> k\n": ""})
+    assert journey.begin(GIFT, "Gift").meet(cut).meet(GIFT).menu == ["Go"]
+
+
+def test_a_menu_with_no_prose_is_worked_out_again_without_its_own_choices_effects(updated):
+    assert updated(GIFT, ["Gift"], {"100": "6"}).take("Go") == "100."
+
+
+def test_a_new_item_of_a_list_is_where_the_same_choices_put_it(updated):
+    edits = {"rope, lamp": "rope, (map), lamp, key", "~ pal = BOB": "~ pal = BOB\n~ Kit += key"}
+    assert updated(TRAIN, BOARDED, edits).take("Look").startswith("100 Bob map, lamp, key")
+    with pytest.raises(fateline.GameError, match=r"item/Kit\.key"):
+        updated(TRAIN, BOARDED, edits | NO_WALKING)
+
+
+def test_a_value_follows_a_variable_that_serves_as_a_constant(journey):
+    old = TRAIN.replace("CONST", "VAR")
+    new = edited(old, {"ANN = 1": "ANN = 2", "BOB = 2": "BOB = 1"})
+    assert journey.begin(old, *BOARDED).meet(new).take("Look").startswith("100 Bob")
+    old = edited(YARD, {"gold += 100": "gold = fare"})
+    assert journey.begin(old, *BOARDED).meet(edited(old, {"start: 7": "start: 9"})).take("Look").startswith("9 9")
+
+
+def test_a_number_that_is_only_set_and_compared_follows_its_renumbering(journey):
+    old = edited(TRAIN, {"= BOB\n": "= 2\n", "== BOB": "== 2", "== ANN": "== 1"})
+    new = edited(TRAIN, {"ANN = 1": "ANN = 2", "BOB = 2": "BOB = 3"})
+    assert journey.begin(old, *BOARDED).meet(new).take("Look").startswith("100 Bob")
+
+
+def test_renames_that_follow_one_another_apply_from_the_first_name(updated):
+    edits = {"gold": "purse", "VAR purse": "# was: gold now coins\n# was: coins now purse\nVAR purse"}
+    assert updated(TRAIN, BOARDED, edits).take("Look").startswith("100 ")
+
+
+@pytest.mark.parametrize(
+    ("edits", "why"),
+    [
+        ({"The platform.,": f"A queue., {ON_TO % 'p2'}}}\n  p2: {{text: The platform.,"}, 'is now that of "p2"'),
+        ({"The platform.,": "Steps., choices: {up: {text: Up, goto: p2}}}\n  p2: {text: A bench.,"}, 'those of "p2"'),
+    ],
+    ids=["renumbered", "split"],
+)  # fmt: skip
+def test_a_yaml_scene_whose_words_or_choices_went_to_another_id_pins_its_games(updated, edits, why):
+    with pytest.raises(fateline.GameError, match=why):
+        updated(YARD, ["Walk", "Continue"], edits)
+
+
+def test_was_follows_a_used_yaml_choice_to_another_scene(journey):
+    gift = "gift: {text: Gift, once: true, do: gold += 5}"
+    old = edited(YARD, {"{walk:": f"{{{gift}, walk:"})
+    new = edited(YARD, {"      look:": f"      {gift}\n      look:"})
+    with pytest.raises(fateline.GameError, match="would be forgotten") as refusal:
+        journey.begin(old, "Gift", *BOARDED).meet(new)
+    assert 'add "was: town.gift"' in refusal.value.advice
+    assert journey.meet(edited(new, {"gift: {": "gift: {was: town.gift, "})).menu == ["Look", "Alight"]
 
 
 def test_the_log_and_a_fixture_hold_what_was_derived_and_no_more(tmp_path):
@@ -333,7 +436,7 @@ def test_an_adoption_that_was_logged_with_nothing_derived_replays_as_it_was_made
         (YARD, YARD_TICKET, ["adopts"] * 4),
         (TRAIN, TICKET | NO_WALKING, ["adopts", "depends", "depends", "depends"]),
         (YARD, YARD_TICKET | NO_PATH, ["adopts", "depends", "depends", "depends"]),
-        (YARD, {", do: gold += 100": "", "The platform.,": "The platform., do: gold += 100,"}, ["adopts", "pinned", "adopts", "adopts"]),
+        (YARD, PAID_LATER, ["adopts", "pinned", "adopts", "adopts"]),
     ],
 )  # fmt: skip
 def test_diff_says_what_play_would_and_how_to_mend_it(tmp_path, source, edits, verdicts):

@@ -20,6 +20,7 @@ REMEMBERED_PINS = 20_000
 
 
 _EARLY_TRIES = 3
+_MOVES_BETWEEN_RESUMES = 20
 
 
 class _Pin(NamedTuple):
@@ -40,6 +41,10 @@ class _Pin(NamedTuple):
         is_new = place not in self.places and len(self.places) <= _EARLY_TRIES and self.wait != FOREVER
         return moves <= self.wait and not is_new
 
+    def is_stale(self, moves: int) -> bool:
+        """Whether a resume should ask again. One after each move would cost as much as if there were no wait."""
+        return self.is_local or self.wait == FOREVER or moves >= _MOVES_BETWEEN_RESUMES
+
 
 class Updates:
     """The caller holds the session's lock."""
@@ -53,7 +58,7 @@ class Updates:
     async def follow(self, engine: PureEngine, origin: Origin, state: GameState, *, insist: bool = False) -> GameState:
         """The game on the epoch that the channel names, or the same state if it must stay.
 
-        A game that was refused is not tried again while that refusal holds, or with `insist`, until it has moved.
+        A game that was refused is not tried again while that refusal holds, though `insist` cuts that short.
         """
         if self._channel is None:
             return state
@@ -72,7 +77,7 @@ class Updates:
             state.log.length - (pin.length if pin else 0),
             engine.campaign(state).rules.whereabouts(state.kind_state),
         )
-        if pin and (moves == 0 or (not insist and pin.holds(moves, place))):
+        if pin and (moves == 0 or (pin.holds(moves, place) and not (insist and pin.is_stale(moves)))):
             self._pins.move_to_end(session_id)
             report_pinned(engine, state, version, pin.code)
             return state

@@ -1,6 +1,7 @@
-"""Which variables and temps can hold each CONST by name, so that an update can make their values follow it."""
+"""Which variables and temps can hold each constant by name, so that an update can make their values follow it."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from fateline.core.canonical import Json
 from fateline.kinds.story.ink import syntax as ast
@@ -14,20 +15,26 @@ _RESULT = "result/"
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
 
 
-def constants_of(names: Names) -> dict[str, Json]:
-    """The program's `constants` and `computed`."""
-    if not names.constants:
-        return {}
+def constants_of(names: Names, typed: Collection[str]) -> dict[str, Json]:
+    """The program's `constants` and `computed`. `typed` are the variables that a player types into."""
     copies = _Copies(names)
+    copies.fixed.difference_update(typed)
+    values = names.constants | {
+        name: names.variables[name] for name in names.source.declarations if name in copies.fixed
+    }
     holders = {}
-    for name in names.constants:
+    for name in values:
         reached = closure([name], copies.into.__getitem__) | copies.compared[name]
-        holders[name] = sorted(each for each in reached if each in names.variables or each.startswith(TEMP))
+        holders[name] = sorted(
+            each for each in reached - copies.fixed if each in names.variables or each.startswith(TEMP)
+        )
     constants = {
-        name: {"value": encode_value(names.constants[name]), "holders": held} for name, held in holders.items() if held
+        name: {"value": encode_value(values[name]), "holders": held}
+        for name, held in holders.items()
+        if held or name in names.constants
     }
     named = {each for held in holders.values() for each in held}
-    computed = sorted(closure([_COMPUTED], copies.into.__getitem__) & named)
+    computed = sorted(closure([_COMPUTED, *typed], copies.into.__getitem__) & named)
     return {key: value for key, value in {"constants": constants, "computed": computed}.items() if value}
 
 
@@ -37,6 +44,8 @@ class _Copies:
         self.into: dict[str, list[str]] = defaultdict(list)
         """Where the value of each constant or holder is copied to. Any other value comes from `_COMPUTED`."""
         self.compared: dict[str, set[str]] = defaultdict(set)
+        self.fixed = set(names.variables)
+        """The variables that nothing assigns, which authors use as constants."""
         for flow, node in self._source.everything():
             self._note(flow, node)
 
@@ -46,6 +55,7 @@ class _Copies:
                 self.into[origin].append(name)
             case ast.Assign(name=name, value=value):
                 self.into[self._origin(value, flow)].append(self._holder(name, flow))
+                self.fixed.discard(self._holder(name, flow))
             case ast.Return(value=value) if value is not None:
                 self.into[self._origin(value, flow)].append(_RESULT + flow.name)
             case ast.Call(name=name, arguments=arguments):
@@ -64,6 +74,7 @@ class _Copies:
             self.into[origin := self._origin(value, flow)].append(TEMP + name)
             if is_ref:
                 self.into[TEMP + name].append(origin)
+                self.fixed.discard(origin)
 
     def _compare(self, left: ast.Expression, right: ast.Expression, flow: ast.Flow) -> None:
         one, other = self._origin(left, flow), self._origin(right, flow)

@@ -80,10 +80,15 @@ class Directives:
         self._endings: dict[ast.Directive, Tagged] = {}
         self._ending_ids: set[str] = set()
         self._refused: set[ast.Directive] = set()
-        for tag in self._read_all():
+        for tag in _with_chains_followed(self._read_all()):
             with self._reading(tag.directive):
                 (self._read_assertion if tag.directive.word == "assert" else self._read_rename)(tag)
         self._prune()
+
+    @property
+    def typed(self) -> set[str]:
+        """The variables that a player types into."""
+        return set(self._asked.values())
 
     def of_choice(self, choice: ast.Choice) -> tuple[ast.Directive | None, str | None]:
         """Why it is locked while its conditions fail, and the variable that it asks the player for."""
@@ -315,6 +320,22 @@ def place_renamed(tag: Tagged, source: Source) -> tuple[str, str] | None:
         name = spot.point.label if spot.point else spot.flow.name
         return old if "." in old else qualified(around, old), qualified(around, name or "")
     return None
+
+
+def _with_chains_followed(tags: list[Tagged]) -> list[Tagged]:
+    """After `a now b` and `b now c`, the first says `a now c`."""
+    renames = [tag for tag in tags if tag.directive.word == "was"]
+    later = {tag.parts["old"]: tag.parts["new"] for tag in renames if tag.parts["new"] or tag.parts["dropped"]}
+    followed = {}
+    for tag in renames:
+        name, seen = tag.parts["new"], {tag.parts["old"]}
+        while name in later and name not in seen:
+            seen.add(name)
+            name = later[name]
+        text = f"{tag.parts['old']} {f'now {name}' if name else 'dropped'}"
+        if len(seen) > 1 and name not in seen and (parts := tag.parts.re.fullmatch(text)):
+            followed[tag.directive] = tag._replace(parts=parts)
+    return [followed.get(tag.directive, tag) for tag in tags]
 
 
 def is_of_a_temp(tag: Tagged, source: Source) -> bool:

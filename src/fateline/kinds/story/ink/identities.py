@@ -116,15 +116,13 @@ def _matched_calls(
         for index, each in enumerate(entries):
             if above[index] and not each.gone:
                 groups[above[index], each.text][side].append(index)
-    pairs = {n: o for olds, news in groups.values() if len(olds) == len(news) for o, n in zip(olds, news, strict=True)}
-    taken, kept = set(pairs.values()), set(ids.values())
-    olds, news = [n for n in range(len(old)) if n not in taken], [n for n in range(len(new)) if n not in pairs]
-    for index, at in Matcher("calls", [old[n] for n in olds], [new[n] for n in news]).pairs.items():
-        was, now = owners[olds[at]], owners_now[news[index]]
-        lead = prose_before(old[olds[at]])[-2:]
-        has_its_prose = lead == prose_before(new[news[index]])[-2:] and digest("".join(lead)) != new[news[index]].near
-        if was == now or has_its_prose or not (was in kept and now):
-            pairs[news[index]] = olds[at]
+    known = {news[0]: olds[0] for olds, news in groups.values() if len(olds) == len(news) == 1}
+    pairs = {}
+    for index, at in Matcher("calls", old, new, known).pairs.items():
+        was, now, lead = owners[at], owners_now[index], prose_before(old[at])[-2:]
+        has_its_prose = lead == prose_before(new[index])[-2:] and digest("".join(lead)) != new[index].near
+        if was == now or has_its_prose or not (was and now):
+            pairs[index] = at
     return pairs
 
 

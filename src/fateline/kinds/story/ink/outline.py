@@ -108,8 +108,9 @@ class Outline:
                 entry = Entry(name, flow.id, words[:_EXCERPT], before=before, body=excerpt(line))
                 self.entries["alternatives"][node] = entry
             elif isinstance(node, ast.Divert) and node.is_tunnel:
+                before = self._before(read) + (_arguments(node),) * bool(node.arguments)
                 self.entries["calls"][node] = Entry(
-                    qualified(flow, node.path[-1]), flow.id, ".".join(node.path), "", near, self._before(read),
+                    qualified(flow, node.path[-1]), flow.id, ".".join(node.path), "", near, before,
                     *self._following(flow, self._after.get(node, [])),
                 )  # fmt: skip
 
@@ -166,6 +167,17 @@ def spelt(node: ast.Node) -> str:
         case ast.Literal(value=value):
             return repr(value)
     return f"<{type(node).__name__}>"
+
+
+def _arguments(call: ast.Divert) -> str:
+    """They tell a call from its neighbours, as the prose before it does."""
+    words = []
+    for node in ast.walk(call.arguments):
+        if isinstance(node, ast.Words | ast.Literal):
+            words.append(node.text if isinstance(node, ast.Words) else str(node.value))
+        elif isinstance(node, ast.Name | ast.Target):
+            words.append(node.path[-1])
+    return excerpt(" ".join(words))
 
 
 def _opening(options: Iterable[Iterable[ast.Node]]) -> Iterable[str]:

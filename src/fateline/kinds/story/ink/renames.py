@@ -17,7 +17,7 @@ from fateline.kinds.story.rules.program.updates.origins import written_origins
 
 def write_migration(tags: Directives, names: Names, lock: Lock, draft: Draft) -> None:
     """Call this once the content is written."""
-    draft.content |= constants_of(names)
+    draft.content |= constants_of(names, tags.typed)
     writer = _MigrationWriter(names, draft)
     migration = writer.migration
     if lock.renamed_places:

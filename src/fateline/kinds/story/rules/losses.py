@@ -46,8 +46,19 @@ def achievement(name: str) -> Pinned:
     return Pinned(f"the achievement {quoted(name)} no longer exists", advice=advice, wait=FOREVER)
 
 
+def reused(name: str, heir: str) -> Pinned:
+    advice = f'give {quoted(heir)} its old id back, or else raise "version" and rename it under "migrations"'
+    return Pinned(f"the text of {quoted(name)} is now that of {quoted(heir)}", advice=advice)
+
+
+def split(name: str, heir: str) -> Pinned:
+    advice = f'give {quoted(name)} another id, and add "was: {_own(name)}" to {quoted(heir)}'
+    why = f"the choices of {quoted(name)} are now those of {quoted(heir)}"
+    return Pinned(why, advice=advice, at=(*CONTENT, "nodes", heir), is_local=True)
+
+
 def visits(name: str) -> Pinned:
-    advice = f'add "was: {_own(name).rpartition(".")[2]}" to what takes its place'
+    advice = f'add "was: {_own(name)}" to what takes its place'
     return Pinned(f"the visits to {quoted(name)} would be forgotten", advice=advice, wait=FOREVER)
 
 

@@ -36,7 +36,8 @@ class _SceneItem(NamedTuple):
 
     def inner(self, ways: Fields, name: str) -> "_SceneItem":
         names = (name, *ways[name].get("was", ()))
-        own, *old = [f"{outer}.{each}" for outer in (self.id, *self.old_ids) for each in names]
+        outers = (self.id, *self.old_ids)
+        own, *old = dict.fromkeys(each if "." in each else f"{outer}.{each}" for outer in outers for each in names)
         return _SceneItem(own, tuple(old), ways[name], ways.key_at(name), self.scene)
 
 
@@ -76,7 +77,7 @@ class Scenes:
                 edge["goto"] = name
             elif "id" in edge and "was" in item.fields:
                 scene = item.id.rpartition(".")[0]
-                old_ids = [f"{scene}.{old}" for old in item.fields["was"]]
+                old_ids = [old if "." in old else f"{scene}.{old}" for old in item.fields["was"]]
                 self._migrations.add("choiceMap", item.id, old_ids, item.fields.at("was"))
 
     def target(self, scene: str, position: SourcePosition) -> str:

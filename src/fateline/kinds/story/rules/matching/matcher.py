@@ -6,7 +6,7 @@ as before.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -24,13 +24,17 @@ _FAMILIAR = 0.4
 
 
 class Matcher:
-    def __init__(self, sort: Sort, old: Sequence[Part], new: Sequence[Part]) -> None:
+    def __init__(
+        self, sort: Sort, old: Sequence[Part], new: Sequence[Part], known: Mapping[int, int] | None = None
+    ) -> None:
+        """`known` are pairs to start from."""
         self.pairs: dict[int, int] = {}
         """Index in `new` to index in `old`."""
         self._sort, self._old, self._new = sort, old, new
         self._taken: set[int] = set()
         self._live = [index for index, part in enumerate(old) if not part.gone]
         self._evidence = Evidence(sort, old, new)
+        self._pair((known or {}).values(), known or {})
         self._by_unique(lambda part: (part.within, part.label) if part.label else None)
         self._by_unchanged_flows()
         if len(self.pairs) == len(new) or len(self._taken) == len(old):
@@ -39,6 +43,7 @@ class Matcher:
         if sort == "lines":
             self._by_unique(lambda part: (part.within, part.text))
         if sort == "choices":
+            self._by_unique(lambda part: (part.within, part.text, part.before) if part.text else None)
             self._by_the_same_beat()
         self._restore(_whole)
         self._by_favourites()
@@ -82,9 +87,13 @@ class Matcher:
 
     def _by_the_same_beat(self) -> None:
         """The only choice after some prose, which does what it did, whatever its words and its knot are now."""
-        for olds, news in self._groups(lambda part: prose_before(part) or None, self._live, range(len(self._new))):
+        for olds, news in self._groups(lambda part: prose_before(part)[-1:] or None, self._live, range(len(self._new))):
             old, new = self._old[olds[0]], self._new[news[0]]
-            if len(olds) == len(news) == 1 and _unlabelled(old)[1:] == _unlabelled(new)[1:]:
+            if len(olds) == len(news) == 1 and (bool(old.text), old.body, old.does) == (
+                bool(new.text),
+                new.body,
+                new.does,
+            ):
                 self._pair(olds, news)
 
     def _restore(self, sign: _Sign) -> None:
@@ -273,7 +282,7 @@ def _differs(old: Part, new: Part) -> bool:
     return (old.text, old.near, old.body) != (new.text, new.near, new.body)
 
 
-def _unlabelled(part: Part) -> tuple[Hashable, ...]:
+def _unlabelled(part: Part) -> Hashable:
     return part.within, bool(part.text), part.body, part.does, part.goes
 
 

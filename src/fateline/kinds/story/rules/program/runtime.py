@@ -122,7 +122,7 @@ class ProgramRules(Rules[ProgramState]):
                 unlocked = self._unlock(run, unlocked, [] if changes is None else changes)
         return ProgramState(
             run.place, run.turn, run.variables, run.visits, run.sequences, tuple(run.choices), run.seeded, run.earned,
-            unlocked, run.ending_id, state.converted_at,
+            unlocked, run.ending_id, state.converted_at, state.gone,
         )  # fmt: skip
 
     def _changes(self, state: ProgramState, run: Run) -> list[Change]:

@@ -65,6 +65,8 @@ class ProgramState(msgspec.Struct, frozen=True, gc=False):
     ending_id: str | None = None
     converted_at: int | None = None
     """The entry of the log at which it came from a graph. The dice of later moves do not count that entry."""
+    gone: dict[str, tuple[int, int]] | None = None
+    """Its visits to choices that updates have cut, in case one is restored."""
 
 
 class StoredFrame(StrictModel, frozen=True):
@@ -96,6 +98,7 @@ class StoredProgramState(StrictModel, frozen=True):
     earned: tuple[str, ...] = ()
     ending_id: str | None = None
     converted_at: Index | None = None
+    gone: dict[str, tuple[Annotated[int, msgspec.Meta(ge=1, le=_MOST)], _Count]] | None = None
     names: Names = {}
     marks: str | None = None
 
@@ -127,7 +130,7 @@ def encode_state(
     variables = {name: encode_value(value) for name, value in state.variables.items()}
     return StoredProgramState(
         state.place, state.turn, variables, state.visits, state.sequences, tuple(frames), tuple(choices),
-        state.unlocked, state.seeded, state.earned, state.ending_id, state.converted_at, names or {}, marks,
+        state.unlocked, state.seeded, state.earned, state.ending_id, state.converted_at, state.gone, names or {}, marks,
     )  # fmt: skip
 
 
@@ -191,7 +194,7 @@ def decode_state(data: Json, linked: Linked) -> ProgramState:
             raise GameError("invalid_state", f"the variable {quoted(name)} is outside its bounds")
     return ProgramState(
         stored.place, stored.turn, variables, stored.visits, stored.sequences, choices, stored.seeded, stored.earned,
-        stored.unlocked_achievements, stored.ending_id, stored.converted_at,
+        stored.unlocked_achievements, stored.ending_id, stored.converted_at, stored.gone,
     )  # fmt: skip
 
 

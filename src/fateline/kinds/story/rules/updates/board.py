@@ -59,6 +59,10 @@ class Board(ABC, Generic[S, C]):
     def is_cut_off(self, state: S) -> bool:
         """As `Flow.is_cut_off`."""
 
+    def mark_of(self, state: S, choice: C) -> Hashable:
+        """What tells a choice from others of its id, if a menu can have several."""
+        return None
+
     def answers(self, choice: C) -> Sequence[str | None]:
         """What is worth typing for a choice."""
         return (None,)

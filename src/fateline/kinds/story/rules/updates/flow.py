@@ -16,6 +16,8 @@ THE_OPENING = ""
 LATER = "+"
 """After a choice's id, once for each tunnel with choices of its own that is called before the write."""
 _MOST_CALLS = 3
+DICE = "dice/"
+"""Before the name of a roll, the variable that making it is taken to write."""
 PASSAGE = "passage/"
 """Before the name of a scene or knot of nothing but text, the variable that reading it is taken to write."""
 

@@ -1,13 +1,13 @@
 """A graph of scenes, as an update plays it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Protocol
 
 import msgspec
 
-from fateline.core.canonical import Json, walk_json
+from fateline.core.canonical import Json, hash_of, walk_json
 from fateline.core.kind import Context, Rejected, Step
 from fateline.core.results import Params
 from fateline.core.text import placeholders
@@ -22,13 +22,15 @@ from fateline.kinds.story.rules.model import (
     EndingNode,
     Exit,
     Increment,
+    RandomNode,
+    Roll,
     Story,
     exits,
 )
 from fateline.kinds.story.rules.state import StoryState
 from fateline.kinds.story.rules.traversal import closure
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Gate, Vertex, Write
+from fateline.kinds.story.rules.updates.flow import DICE, Flow, FlowChoice, Gate, Vertex, Write
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
 _AFTER_EVERY_MOVE = ("achievements",)
@@ -88,6 +90,25 @@ class GraphBoard(Board[StoryState, str]):
         return {effect.var for way in ways for effect in way.effects} | {getattr(way, "input", None) for way in ways}
 
     @cached_property
+    def copies(self) -> dict[str, set[str | None]]:
+        """For each variable that is assigned, those that are copied to it, with None for any other value."""
+        found = defaultdict[str, set[str | None]](set)
+        for effect in (each for node in self._story.nodes.values() for way, _ in exits(node) for each in way.effects):
+            found[effect.var].add(effect.from_ if isinstance(effect, Copy) else None)
+        return found
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """A digest of the words of each scene and choice, where no other has the same."""
+        keys = {name: node.lines[0].key if node.lines else node.text_key for name, node in self._story.nodes.items()}
+        for name, node in self._story.nodes.items():
+            choices = node.choices if isinstance(node, ChoiceNode) else ()
+            keys |= {f"{name}.{each.id}": each.label.key if each.label else each.label_key for each in choices}
+        words = {name: text for name, key in keys.items() if (text := self.strings.get(key or ""))}
+        uses = Counter(words.values())
+        return {name: hash_of(text)[:8] for name, text in words.items() if uses[text] == 1}
+
+    @cached_property
     def _steering(self) -> list[str]:
         """The variables on which the way that play takes can depend."""
         ways = [way for node in self._story.nodes.values() for way, _ in exits(node)]
@@ -117,6 +138,9 @@ class GraphBoard(Board[StoryState, str]):
             flow.reads[field].add(_AFTER_EVERY_MOVE)
         for name, node in story.nodes.items():
             flow.onward[name] = []
+            if isinstance(node, RandomNode):
+                odds = [(each.weight, each.goto) for each in node.transitions]
+                flow.writes[f"{DICE}{name} {hash_of(odds)[:8]}"].append(Write(name))
             flow.endings.update([name] if isinstance(node, EndingNode) else ())
             if not (isinstance(node, ChoiceNode) or "." in name) and (node.lines or not self._nodes[name].silent):
                 flow.add_passage(name)
@@ -154,6 +178,8 @@ def _note_effects(flow: Flow, way: Exit, vertex: Vertex) -> None:
     for effect in way.effects:
         gain = effect.by if isinstance(effect, Increment) else -effect.by if isinstance(effect, Decrement) else None
         flow.writes[effect.var].append(Write(vertex, gain))
+        if isinstance(effect, Roll):
+            flow.writes[f"{DICE}{hash_of(effect)[:8]}"].append(Write(vertex))
         if isinstance(effect, Copy):
             flow.reads[f"var.{effect.from_}"].add(vertex)
 

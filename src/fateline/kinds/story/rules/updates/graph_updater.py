@@ -1,7 +1,7 @@
 """Carries a game over to another epoch of a graph, with what its moves would have given it there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,8 @@ from fateline.kinds.story.rules.updates.outline import Outline, Prospect, layout
 from fateline.kinds.story.rules.updates.replaying import Replayed, Replayer, Route
 from fateline.kinds.story.rules.updates.searching import Position, prospect_of, require_a_way_on
 from fateline.kinds.story.rules.updates.standing import Earlier, Standing
+
+_MOST_TEXTS = 500
 
 
 class GraphUpdater:
@@ -55,7 +57,18 @@ class GraphUpdater:
             layout_of(flow, [state.node_id], self.menu(state.node_id), behind),
             prospect_of(Position(self.board, state)),
         )
-        return Outline(self.logic, prospect, layout, self.fixed(state.variables), tuple(sorted(self.migrator.counted)))
+        return Outline(
+            self.logic,
+            prospect,
+            layout,
+            self.fixed(state.variables),
+            tuple(sorted(self.migrator.counted)),
+            self.texts_of(state.visited),
+        )
+
+    def texts_of(self, visited: Mapping[str, int]) -> dict[str, str]:
+        texts = self.board.texts
+        return {name: texts[name] for name in sorted(visited.keys() & texts.keys())[:_MOST_TEXTS]}
 
     def menu(self, scene: str) -> list[str]:
         return [f"{scene}.{name}" for name in self.migrator.graph.nodes[scene].options]
@@ -104,6 +117,7 @@ class _Adoption(Route):
         self._sort_variables()
 
     def result(self) -> Json:
+        self._require_its_own_ids()
         verdict = self._to.replayer.replay(self._history, self, self._agrees)
         replayed = verdict.replayed
         with verdict.judging():
@@ -116,12 +130,33 @@ class _Adoption(Route):
             require_a_way_on(Position(self._board, state), self._before(), is_replayed=is_replayed)
         return data
 
+    def _require_its_own_ids(self) -> None:
+        """An id may have been left on other words, or its choices moved to a new scene, where a rename was meant."""
+        previous, stored, texts = self._previous, self._history.stored, self._board.texts
+        held = previous.texts_of(stored["visitedCounts"]) if previous else self._outline.texts if self._outline else {}
+        names = {self._chain.node(old): digest for old, digest in held.items()}
+        owners = {digest: name for name, digest in texts.items()} if names.items() - texts.items() else {}
+        for name, digest in names.items():
+            heir = owners.get(digest, name)
+            if heir != name and name in self._story.nodes:
+                raise losses.reused(name, heir)
+            if heir != name and f"visited.{heir}" in self._board.flow.reads and "." in heir:
+                raise losses.visits(name)
+        scene, was = self._stored.current_node_id, stored["currentNodeId"]
+        menu = previous.menu(was) if previous else self._outline.layout.ahead if self._outline else ()
+        choices = {name for old, _, name in (each.rpartition(".") for each in menu) if old == was}
+        nodes = self._to.migrator.graph.nodes
+        if choices and nodes[scene].options.keys().isdisjoint(self._present_name(scene, name) for name in choices):
+            for heir in (each.edge.goto for each in nodes[scene].options.values()):
+                if heir not in self._old_scenes and nodes[heir].options.keys() >= choices:
+                    raise losses.split(scene, heir)
+
     def _before(self) -> Position | Prospect | None:
         if self._previous is not None:
             return Position(self._previous.board, decode_state(self._history.stored, self._previous.story))
         return None if self._outline is None else self._outline.prospect
 
-    def meant(self, at: Reached, action_id: str) -> str | None:
+    def meant(self, at: Reached, action_id: str, mark: Hashable) -> str | None:
         state: StoryState = at.state
         is_known = state.node_id in self._stored.visited_counts
         if is_known and not self._has_left(state):
@@ -139,6 +174,9 @@ class _Adoption(Route):
     def may_skip(self, at: Reached, action_id: str) -> bool:
         name = self._present_name(at.state.node_id, action_id)
         return name not in self._options(at.state) or self._board.find(at.state, name) is not None
+
+    def has_its_dice(self) -> bool:
+        return self._standing.has_its_dice()
 
     def has_arrived(self, at: Reached) -> bool:
         return bool(at.state.node_id == self._stored.current_node_id)
@@ -174,6 +212,16 @@ class _Adoption(Route):
                 value = values[name] if name in values else self._story.variables[name].initial
                 (self._guessed if is_guessed else self._earned)[name] = value
                 self._given.pop(name, None)
+        self._follow_names({self._chain.variable(old): held[old] for old in fixed or () if old in held})
+
+    def _follow_names(self, fixed: Mapping[str | None, Value]) -> None:
+        """A variable that is only ever given variables that nothing assigns follows the one that it was given."""
+        declared = self._story.variables
+        for name, sources in self._board.copies.items():
+            if name in self._earned and None not in sources and sources <= fixed.keys():
+                values = {declared[str(each)].initial for each in sources if fixed[each] == self._earned[name]}
+                if len(values) == 1 and self._earned[name] != declared[name].initial and declared[name].holds(*values):
+                    [self._earned[name]] = values
 
     def _differing(self, again: StoryState) -> list[str]:
         declared = self._story.variables
@@ -184,6 +232,9 @@ class _Adoption(Route):
 
     def _with(self, replayed: Replayed) -> StoredState:
         again: StoryState = replayed.at.state
+        for name in self._differing(again):
+            if self._standing.is_newly_set(name):
+                del self._earned[name]
         stored, differing = self._stored, self._differing(again)
         if differing:
             self._require_a_cause(differing, again)
@@ -242,14 +293,15 @@ class _Adoption(Route):
         for name, value in self._guessed.items():
             if value != self._story.variables[name].initial and self._standing.can_read(f"var.{name}"):
                 raise Pinned(f"it is not known whether it earned the value of {quoted(name)}")
-        lost = defaultdict(list)
+        lost = defaultdict[str, list[str]](list)  # By scene, and by choice.
         for name in map(self._chain.node, self._history.stored["visitedCounts"]):
             if name not in self._story.nodes:
-                lost[name.rpartition(".")[0]].append(name)
+                for part in name.rpartition(".")[::2]:
+                    lost[part].append(name)
         for field in self._board.flow.reads:
             name = field.removeprefix("visited.")
             is_unseen = field.startswith("visited.") and name not in self._stored.visited_counts
-            if is_unseen and "." in name and (gone := lost.get(name.rpartition(".")[0])):
+            if is_unseen and "." in name and (gone := lost[name.rpartition(".")[0]] or lost[name.rpartition(".")[2]]):
                 raise losses.visits(gone[0])
 
     @cached_property

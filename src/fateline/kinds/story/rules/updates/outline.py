@@ -9,8 +9,8 @@ from fateline.core.decoding import Model
 from fateline.core.envelope import decode_stored
 from fateline.kinds.story.rules.updates.flow import LATER, THE_OPENING, Flow, Vertex, Writers
 
-Prospect: TypeAlias = Literal["found", "none", "unknown", "endless"]
-"""What a search for an ending came to."""
+Prospect: TypeAlias = Literal["found", "none", "unknown", "endless", "run out"]
+"""What a search for an ending came to. With no endings it is `endless`, unless the game has `run out` of ways on."""
 
 _NEAREST = 2_000
 """The choices ahead that a save lists."""
@@ -41,6 +41,12 @@ class Outline(Model, frozen=True):
     """The variables that only stand for their starting values."""
     counted: tuple[str, ...] = ()
     """The places whose visits are read."""
+    texts: dict[str, str] = {}
+    """In a graph, a digest of the words of the scenes and choices that the game has been through."""
+    items: tuple[str, ...] = ()
+    """In a program, those of its lists."""
+    threads: str = ""
+    """In a program, a digest of what decides the order of a choice that several threads offer."""
 
 
 def read_outline(data: Json) -> Outline | None:

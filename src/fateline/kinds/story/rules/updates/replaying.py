@@ -13,6 +13,8 @@ from fateline.kinds.story.rules.dice import OPENING, Dice, Rolls
 from fateline.kinds.story.rules.updates.board import Board, Reached
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
+_MARK = "the choice"
+"""Among the rolls, the `Board.mark_of` each move."""
 _REMEMBERED = 256
 _TRIFLE = 50
 _MOST_BEATS, _BEATS_FOR_A_MOVE = 300, 8
@@ -24,9 +26,12 @@ class Route(ABC):
     converted_at: int | None = None
     """The entry of the log that later dice do not count."""
 
+    has_its_threads = True
+    """Whether a choice that several threads offer stands where it did in the menu, as the log has it."""
+
     @abstractmethod
-    def meant(self, at: Reached, action_id: str) -> Any:
-        """The open choice that the player took by that name, if it can have been here."""
+    def meant(self, at: Reached, action_id: str, mark: Hashable) -> Any:
+        """The open choice that the player took by that name, if it can have been here. It had `mark`, if any."""
 
     @abstractmethod
     def may_pass(self, at: Reached, choice: Any) -> bool:
@@ -35,6 +40,10 @@ class Route(ABC):
     @abstractmethod
     def may_skip(self, at: Reached, action_id: str) -> bool:
         """Whether a move can have been of a choice that is gone."""
+
+    @abstractmethod
+    def has_its_dice(self) -> bool:
+        """As `Standing.has_its_dice`."""
 
     @abstractmethod
     def has_arrived(self, at: Reached) -> bool:
@@ -51,11 +60,11 @@ class Replayed(NamedTuple):
     """Those of its last move."""
     has_skipped: bool = False
     had_luck: bool = False
-    """Whether it rolled dice that matter."""
+    """Whether it rolled dice that matter, or guessed which of several like choices was meant."""
     spare_beats: int = _MOST_BEATS
     """How many more may be tried, which bounds the cost by the length of the log."""
-    has_moved: bool = False
-    """Whether any move of the player's was made again."""
+    has_guessed: bool = False
+    """Whether it took one of several like choices by a position that may have changed."""
 
 
 class Verdict(NamedTuple):
@@ -86,16 +95,21 @@ class Replayer:
         """A replay that comes to where the game waits, with the rolls that the game had, if there is one.
 
         The same seed gives other rolls once dice are added or removed, so a replay that rolled is taken on trust only
-        if its state `agrees` with the game's. Otherwise the rolls are looked up on the game's own epochs.
+        if its state `agrees` with the game's, or the dice are the same.
+        Otherwise the rolls are looked up on the game's own epochs.
         """
         progress, moves = self._resumed(history, route), history.log.length
         replayed = _Walk(self._board, history.seed, route, None).finished(progress)
-        if not progress.had_luck and not (replayed and replayed.had_luck):
+        is_doubtful = replayed.had_luck if replayed else progress.had_luck or not route.has_its_threads
+        if not is_doubtful:
             return Verdict(replayed, moves)
-        if replayed is not None and agrees(replayed.at.state):
+        if replayed is not None and not replayed.has_guessed and agrees(replayed.at.state):
             return Verdict(replayed, moves)
-        if not (rolls := self._rolls_of(history)):
-            return Verdict(replayed if rolls is not None else None, 2 * moves)
+        is_plain = route.has_its_threads if replayed is None else not (replayed.has_guessed or replayed.has_skipped)
+        if is_plain and route.has_its_dice():
+            return Verdict(replayed, moves)
+        if (rolls := self._rolls_of(history)) is None:
+            return Verdict(None, moves)
         walk = _Walk(self._board, history.seed, route, rolls)
         return Verdict(walk.finished(walk.through(walk.begun(), list(history.log))), 3 * moves)
 
@@ -132,6 +146,8 @@ class Replayer:
                     board = self._board_of(rules)
                 elif (choice := board.find(state, entry.action_id)) is not None:
                     dice = board.dice(state, history.seed, entry.seq)
+                    if (mark := board.mark_of(state, choice)) is not None:
+                        rolls[_MARK, entry.seq] = [mark]
                     state = board.move(state, choice, _typed(entry), dice).state
                     rolls |= dice.made
                 else:
@@ -174,7 +190,8 @@ class _Walk:
 
     def _after(self, start: Replayed, entry: ActionEntry) -> Replayed | None:
         route, replayed = self._route, start
-        while (choice := route.meant(replayed.at, entry.action_id)) is None:
+        [mark] = (self._rolls or {}).get((_MARK, entry.seq), [None])
+        while (choice := route.meant(replayed.at, entry.action_id, mark)) is None:
             if (further := self._past_a_beat(replayed)) is None:
                 is_gone = route.may_skip(start.at, entry.action_id) and route.may_skip(replayed.at, entry.action_id)
                 spare_beats = replayed.spare_beats + _BEATS_FOR_A_MOVE
@@ -185,8 +202,10 @@ class _Walk:
         at = self._board.move(replayed.at.state, choice, _typed(entry), dice)
         if at.state is None:
             return None
-        had_luck, spare_beats = replayed.had_luck or dice.matter, replayed.spare_beats + _BEATS_FOR_A_MOVE
-        return Replayed(at, dice, replayed.has_skipped, had_luck, spare_beats, has_moved=True)
+        is_a_twin = self._rolls is None and self._board.mark_of(replayed.at.state, choice) is not None
+        has_guessed = replayed.has_guessed or (is_a_twin and not route.has_its_threads)
+        had_luck, spare_beats = replayed.had_luck or dice.matter or is_a_twin, replayed.spare_beats + _BEATS_FOR_A_MOVE
+        return Replayed(at, dice, replayed.has_skipped, had_luck, spare_beats, has_guessed)
 
     def _past_a_beat(self, replayed: Replayed) -> Replayed | None:
         choices = self._board.open_choices(replayed.at.state)

@@ -52,7 +52,8 @@ class Position(NamedTuple):
 
 def prospect_of(position: Position) -> Prospect:
     """At a glance."""
-    return _Search().run(position, _GLANCE, to_an_ending=True) if position.board.endings else "endless"
+    answer = _Search().run(position, _GLANCE, to_an_ending=bool(position.board.endings))
+    return answer if position.board.endings else "run out" if answer == "none" else "endless"
 
 
 def require_a_way_on(now: Position, before: Position | Prospect | None, *, is_replayed: bool) -> None:
@@ -61,7 +62,7 @@ def require_a_way_on(now: Position, before: Position | Prospect | None, *, is_re
     A state that `is_replayed` is one of the new epoch's own, which its proof covers. So it is doubted only if it is
     stuck, or if an ending was in plain sight and is not now.
     """
-    was_endless = not before.board.endings if isinstance(before, Position) else before == "endless"
+    was_endless = not before.board.endings if isinstance(before, Position) else before in ("endless", "run out")
     search, to_an_ending = _Search(), bool(now.board.endings) and not was_endless
     budget = max(_BUDGET, _BUDGET_FOR_A_CHOICE * now.board.size)
 
@@ -73,7 +74,7 @@ def require_a_way_on(now: Position, before: Position | Prospect | None, *, is_re
         if before is None or (answer == "unknown" and earlier(_GLANCE) != "found"):
             return
         answer = answer if answer == "none" else search.run(now, budget, to_an_ending)
-    if answer == "found" or earlier(_GLANCE if is_replayed else budget) == "none":
+    if answer == "found" or earlier(_GLANCE if is_replayed else budget) in ("none", "run out"):
         return
     goal = "reach an ending" if to_an_ending else "go on"
     why = f"it could no longer {goal}" if answer == "none" else f"no way for it to {goal} was found"

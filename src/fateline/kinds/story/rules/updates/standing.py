@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.rules.updates.flow import LATER, PASSAGE, THE_OPENING, Flow, Vertex, Writers
+from fateline.kinds.story.rules.updates.flow import DICE, LATER, PASSAGE, THE_OPENING, Flow, Vertex, Writers
 from fateline.kinds.story.rules.updates.outline import Layout
 
 _Move: TypeAlias = tuple[str | None, int]
@@ -36,7 +36,8 @@ class Earlier(NamedTuple):
         """`heir` gives, for a choice that is gone, another that stands for its menu."""
         ahead, writers = set(map(choice, layout.ahead)), dict[str | None, _Sites]()
         for name, sites in layout.writers.items():
-            now = f"{PASSAGE}{place(name.removeprefix(PASSAGE))}" if name.startswith(PASSAGE) else variable(name)
+            now = name if name.startswith(DICE) else variable(name)
+            now = f"{PASSAGE}{place(name.removeprefix(PASSAGE))}" if name.startswith(PASSAGE) else now
             writers.setdefault(now, Counter()).update(_sites(sites, choice))
         beyond, way = (set(map(heir or choice, each)) for each in (layout.ahead[: layout.beyond], layout.way))
         return cls(ahead, beyond, way, writers, ahead.union(map(choice, layout.others)) - {None})
@@ -104,7 +105,7 @@ class Standing:
     def require_unmoved_writes(self, variables: Iterable[str], *, only_across: bool = False) -> None:
         """No change to one of these variables has gone from one move to another, to be made twice or never.
 
-        With `only_across`, that is between a choice that the player has made and one that they have not.
+        With `only_across`, that is between a choice that the player has made and one that lies ahead.
         """
         for name in variables if self.earlier else ():
             before, now = self._sites_of(name)
@@ -114,6 +115,27 @@ class Standing:
             has_moved = any(self._has_crossed(*pair, only_across) for pair in pairs)
             if has_moved and (name.startswith(PASSAGE) or self.can_read(f"var.{name}")):
                 raise self._moved(name)
+
+    def is_newly_set(self, variable: str) -> bool:
+        """Whether nothing on the game's way changed a variable, so that it earned no value, and something does now."""
+        before = (choice for choice, _ in _moves(self._sites_of(variable)[0]))
+        is_untouched = self.earlier is not None and all(choice and choice not in self.taken for choice in before)
+        return is_untouched and any(each.at in self._passed for each in self.flow.writes.get(variable, ()))
+
+    def has_its_dice(self) -> bool:
+        """Whether the moves that it made roll what they rolled, so that its seed gives the same again."""
+        names = [*self.flow.writes, *self.earlier.writers] if self.earlier else []
+        for name in {each for each in names if each and each.startswith(DICE)}:
+            before, now = map(_moves, self._sites_of(name))
+            moves = (before - now) | (now - before)
+            if any(not choice or choice in self.taken or self._is_a_new_beat(choice) for choice, _ in moves):
+                return False
+        return self.earlier is not None
+
+    def _is_a_new_beat(self, choice: str) -> bool:
+        return (
+            choice not in self._old and choice in self.flow.choices and self.flow.choices[choice].body in self._passed
+        )
 
     def has_lost_a_write(self, variable: str) -> bool:
         """Whether a move that it made changes a variable less often than it did."""
@@ -125,11 +147,15 @@ class Standing:
         return before or Counter(), _sites(self.flow.writers(variable))
 
     def _has_crossed(self, before: Counter[_Move], now: Counter[_Move], only_across: bool) -> bool:
-        left, came = before - now, now - before
-        choices = {choice for choice, _ in left | came}
-        made = {each for each in choices if each == THE_OPENING or each in self.taken}
-        unmade = (choices - made) & self._old
-        return bool(left and came and (made and unmade if only_across else made or (unmade and unmade != choices)))
+        left, came = ({choice for choice, _ in moves} for moves in (before - now, now - before))
+        made = {each for each in left | came if each == THE_OPENING or each in self.taken}
+        unmade = ((left | came) - made) & self._old
+        if only_across:
+            ahead = {
+                each for each in unmade if each in self.flow.choices and self.flow.choices[each].body in self._ahead
+            }
+            return bool((left & made and came & ahead) or (left & ahead and came & made))
+        return bool(left and came and (made or (unmade and unmade != left | came)))
 
     def _reordered(self, choice: str, *, is_ahead: bool) -> Pinned:
         why = f"the choice {quoted(choice)} now lies {'ahead of it again' if is_ahead else 'behind it, unmade'}"

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Protocol
 
+from fateline.core.canonical import canonical
 from fateline.core.results import Change
 from fateline.kinds.story.rules.dice import Dice
 from fateline.kinds.story.rules.model import TEXT_LENGTH, is_typable
@@ -14,16 +15,18 @@ from fateline.kinds.story.rules.program.menu import Menu
 from fateline.kinds.story.rules.program.model import CHOICE, MAX_STEPS, expressions_of, subexpressions
 from fateline.kinds.story.rules.program.player import Failure, Player
 from fateline.kinds.story.rules.program.run import Run
-from fateline.kinds.story.rules.program.state import Pending, ProgramState
+from fateline.kinds.story.rules.program.state import Pending, ProgramState, encode_value
 from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.survey import Survey
 from fateline.kinds.story.rules.program.values import Fault
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.flow import Flow, FlowChoice, Gate, Vertex, Write
+from fateline.kinds.story.rules.updates.flow import DICE, Flow, FlowChoice, Gate, Vertex, Write
 
 _STEPS_OF_A_MOVE = 500
 _MOST_ANSWERS = 40
 _NOT_VARIABLES = ("temp", "$", "heard", "ref", "visits", "since", "turns", "choices")
+ITEM = "item/"
+"""Before the id of a list's item, the variable that giving or taking it is taken to write."""
 _STATS = "stats"
 
 
@@ -109,6 +112,14 @@ class ProgramBoard(Board[ProgramState, Pending]):
 
     def choice_id(self, state: ProgramState, choice: Pending) -> str:
         return choice.id
+
+    def mark_of(self, state: ProgramState, choice: Pending) -> Hashable:
+        """In a thread, the parameters that it was offered with."""
+        procedure = self._linked.choices[choice.id].source.procedure
+        if not choice.temps or procedure not in self._survey.threaded:
+            return None
+        names = self._linked.program.procedures[procedure].parameters or sorted(choice.temps)
+        return tuple((name, canonical(encode_value(choice.temps[name]))) for name in names if name in choice.temps)
 
     def answers(self, choice: Pending) -> Sequence[str | None]:
         if (name := self._linked.choices[choice.id].offer.input) is None:
@@ -239,8 +250,16 @@ class ProgramBoard(Board[ProgramState, Pending]):
     def _note_uses(self, flow: Flow, block: Block, instruction: model.Instruction) -> None:
         if isinstance(instruction, model.Assign) and instruction.holder[0] == "var":
             flow.writes[str(instruction.holder[1])].append(Write(block, _gain(instruction)))
+        if isinstance(instruction, model.Roll):
+            flow.writes[f"{DICE}{self.sites[instruction][0]} {instruction.low} {instruction.high}"].append(Write(block))
+        elif isinstance(instruction, model.Next) and "shuffle" in instruction.manner:
+            flow.writes[f"{DICE}{instruction.id} {instruction.count}"].append(Write(block))
         for part in (part for each in expressions_of(instruction) for part in subexpressions(each)):
             match part:
+                case ["list", *items]:
+                    for name in (ITEM + each for each in items):
+                        flow.reads[f"var.{name}"].add(_STATS)
+                        flow.writes[name] += [Write(block)] * isinstance(instruction, model.Assign | model.Call)
                 case ["var", name]:
                     flow.reads[f"var.{name}"].add(block)
                 case ["ref", "var", name]:

@@ -14,7 +14,7 @@ if the story read it, counts only as far as it told them apart, and none while i
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -35,6 +35,7 @@ from fateline.kinds.story.rules.program.values import Ref, typed
 from fateline.kinds.story.rules.state import StoredState
 from fateline.kinds.story.rules.traversal import closure
 from fateline.kinds.story.rules.updates.board import Reached
+from fateline.kinds.story.rules.updates.replaying import Replayed
 
 _TRUTHS = ("==", "!=", "<", ">", "<=", ">=", "?", "!?", "&&", "||", "!")
 
@@ -57,6 +58,7 @@ class HeldByGraph(Held):
         if not menu and not stored.ending_id and (previous is not None or "/" not in stored.current_node_id):
             raise losses.menu(stored.current_node_id, None)
         self._take_choices(menu)
+        self._require_its_own_calls()
         if self._has_held("temp", "return"):
             self.doubt = self.doubt or Pinned("its choices were offered with other temps than it has now")
         self._take_sequences()
@@ -65,7 +67,7 @@ class HeldByGraph(Held):
         self.converted_at = history.log.length if history.is_logged else None
         self._take_visits()
 
-    def meant(self, at: Reached, action_id: str) -> Pending | None:
+    def meant(self, at: Reached, action_id: str, mark: Hashable) -> Pending | None:
         """A choice that has been given a label since is still known by its id."""
         by_id = [each for each in at.state.choices if self._is_called(each.id, action_id) and each.is_open]
         return by_id[0] if len(by_id) == 1 else self.to.board.find(at.state, action_id)
@@ -79,6 +81,14 @@ class HeldByGraph(Held):
     def was_followed(self, at: Reached) -> bool:
         made = (place for place in self.visits if place.startswith(CHOICE))
         return all(place in at.state.visits for place in made)
+
+    def settle_names(self, replayed: Replayed | None) -> None:
+        """It kept no names, so a number that is counted from one constant to the next is taken to follow them."""
+        super().settle_names(replayed)
+        if replayed is not None and not replayed.has_skipped:
+            for name in self.differing(replayed.at.state):
+                if self.to.constants.is_named(name, now := replayed.at.state.variables[name]):
+                    self.variables[name] = now
 
     def _is_called(self, choice: str, action_id: str) -> bool:
         knot, dot, _ = choice.rpartition(".")
@@ -100,6 +110,7 @@ class HeldByGraph(Held):
             step = self._linked.sequences[name]
             if name in sequences:
                 is_taken = _stored_position(step, position) == _stored_position(step, sequences[name])
+                is_taken |= is_faithful and isinstance(position, int) and position > sequences[name]
             else:
                 is_new = name not in self._kept_sequences if self._previous else is_faithful
                 is_taken = is_new or not _stored_position(step, position)
@@ -239,6 +250,18 @@ class HeldByGraph(Held):
             procedure = linked.choices[name].source.procedure
             self.choices.append(Pending(name, None, True, self._temps(procedure, [*callers, procedure]), stack))
 
+    def _require_its_own_calls(self) -> None:
+        """A first lock file cannot tell calls of a tunnel apart by their arguments, but the game can."""
+        linked = self._linked
+        for call, _ in self.choices[0].stack if self.choices else ():
+            own = linked.tunnels[call].exit
+            if isinstance(own, model.Tunnel) and isinstance(own.to, str) and own.to in linked.program.procedures:
+                held = [self._stored_temps.get((own.to, name)) for name in linked.program.procedures[own.to].parameters]
+                calls = (block.exit for block in linked.tunnels.values() if isinstance(block.exit, model.Tunnel))
+                fitting = [each for each in calls if each.to == own.to and _are_given(held, each.args)]
+                if fitting and own not in fitting and not any(isinstance(each, list) for each in own.args):
+                    raise losses.call(call)
+
     def _temps(self, procedure: str, frames: list[str]) -> Temps:
         temps: Temps = {}
         for (owner, name), value in self._stored_temps.items():
@@ -306,6 +329,11 @@ def _stored_position(step: model.Next, position: Any) -> Any:
     if isinstance(position, tuple):
         return position
     return position % step.count if step.manner == "cycle" else min(position, step.count - (step.manner != "once"))
+
+
+def _are_given(held: list[Value | None], arguments: tuple[Expression, ...]) -> bool:
+    """A graph left out a parameter that had its type's blank value."""
+    return all(given == value or (value is None and not given) for value, given in zip(held, arguments, strict=True))
 
 
 def _is_like(value: Value, initial: object) -> bool:

@@ -1,7 +1,8 @@
 """A game that was stored by another epoch of a program."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -31,12 +32,16 @@ from fateline.kinds.story.rules.updates.board import Reached
 from fateline.kinds.story.rules.updates.outline import Layout
 from fateline.kinds.story.rules.updates.standing import Earlier
 
+_REPEAT = re.compile(r"/[0-9]+$")
+
 
 class Origin(NamedTuple):
     """What is known of a game's own epoch, from that epoch or from the outline in a save."""
 
     fixed: Collection[str]
     counted: Collection[str]
+    items: Collection[str]
+    threads: str
     layout: Callable[[], Layout]
 
 
@@ -59,7 +64,12 @@ class HeldByProgram(Held):
         self._take_choices(stored)
         if stored.choices and not self.choices:
             raise losses.menu(stored.place, stored.choices[0].id)
-        self.take_visits(stored.visits, origin.counted if origin else None)
+        self._visits = {
+            name: each for name, each in (stored.gone or {}).items() if each[1] <= stored.turn
+        } | stored.visits
+        self.has_its_threads = to.survey.threads == (origin.threads if origin else "")
+        self.new_items = self._linked.lists.by_id.keys() - set(map(to.renames.item, origin.items)) if origin else ()
+        self.take_visits(self._visits, origin.counted if origin else None)
         for name, position in stored.sequences.items():
             self.take_sequence(name, position)
 
@@ -67,9 +77,12 @@ class HeldByProgram(Held):
     def is_whole(self) -> bool:
         return super().is_whole and not self._lost_temps
 
-    def meant(self, at: Reached, action_id: str) -> Pending | None:
+    def meant(self, at: Reached, action_id: str, mark: Hashable) -> Pending | None:
         state: ProgramState = at.state
-        choice, ids = self.to.board.find(state, action_id), self._ids_by_name.get(action_id)
+        choice, ids = self.to.board.find(state, action_id), self._ids_by_name.get(_REPEAT.sub("", action_id))
+        if isinstance(mark, tuple) and ids:
+            twins = (each for each in state.choices if each.id in ids and each.is_open and self._owes(state, each.id))
+            return next((each for each in twins if _fits(mark, self.to.board.mark_of(state, each))), None)
         if ids and (choice is None or choice.id not in ids):
             choice = next((c for c in state.choices if c.id in ids and c.is_open and self._owes(state, c.id)), choice)
         return choice if choice is not None and self._owes(state, choice.id) else None
@@ -99,7 +112,7 @@ class HeldByProgram(Held):
         """The choices that it has made, by each name that its log can have for them."""
         found, renames = defaultdict(set), self.to.renames
         old = self._previous.linked.choices if self._previous else {}
-        for name in (place.removeprefix(CHOICE) for place in self._stored.visits if place.startswith(CHOICE)):
+        for name in (place.removeprefix(CHOICE) for place in self._visits if place.startswith(CHOICE)):
             if (now := renames.choice(name)) is not None:
                 label = old[name].name if name in old else None
                 for each in (name.rpartition(".")[2], CHOICE + name, label, self._linked.choices[now].name):
@@ -307,6 +320,14 @@ class HeldByProgram(Held):
         for call, temps in choice.stack:
             if call in old.tunnels and (back := old.tunnels[call].after) is not None:
                 self._unset |= previous.live(back) - temps.keys()
+
+
+def _fits(mark: tuple[tuple[str, str], ...], other: Hashable) -> bool:
+    """Whether two marks agree on the parameters that both have. Renamed ones are compared in order."""
+    others = other if isinstance(other, tuple) else ()
+    if len(mark) == len(others):
+        return [value for _, value in mark] == [value for _, value in others]
+    return all(dict(others).get(name, value) == value for name, value in mark)
 
 
 def _may_return(linked: Linked, choice: str, first_call: str | None) -> bool:

@@ -1,7 +1,8 @@
 """What a stored game holds, in the names of the program that it is coming to."""
 
+import re
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -80,10 +81,14 @@ class Held(Route):
     unlocked: tuple[str, ...] = ()
     ending_id: str | None = None
     converted_at: int | None = None
+    gone: Visits = field(default_factory=dict)
+    new_items: Collection[str] = ()
+    """The items of lists that its own epoch is known not to have had."""
     may_be_stuck: bool = False
     """Whether it can have been left with no choice to take already."""
     unfit: list[str] = field(default_factory=list)
     """The variables whose values have been respelt or retyped, which only a replay can supply."""
+    _standing: Standing | None = None
     _unsettled: dict[str, _Unsettled] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -131,6 +136,13 @@ class Held(Route):
             return any(each.id in at.passed for each in self.choices) and self.is_in_its_tunnels(state.choices)
         return not any(each.is_open for each in state.choices)
 
+    def has_its_dice(self) -> bool:
+        return bool(self.choices) and self.standing().has_its_dice()
+
+    def waits_at_the_like_of_a_cut_choice(self) -> bool:
+        stems = [re.sub(r"-[0-9]+$", "", name.removeprefix(CHOICE)) for name in self.gone]
+        return len(self.choices) == 1 and re.sub(r"-[0-9]+$", "", self.choices[0].id) in stems
+
     def is_a_beat(self, at: Reached) -> bool:
         """Whether a menu has no other choice, open or not."""
         return sum(self.to.survey.linked.choices[name].offer.label is not None for name in at.passed) == 1
@@ -142,6 +154,10 @@ class Held(Route):
         return not menu or any(calls <= {frame.call for frame in each.stack} for calls in own for each in menu)
 
     def standing(self) -> Standing:
+        self._standing = self._standing or self._found_standing()
+        return self._standing
+
+    def _found_standing(self) -> Standing:
         flow, waits_at = self.to.board.flow, self.to.board.waits_at(self.choices)
         taken = {place.removeprefix(CHOICE) for place in self.visits if place.startswith(CHOICE)}
         waiting = {each.id for each in self.choices}
@@ -149,14 +165,25 @@ class Held(Route):
 
     def differing(self, again: ProgramState) -> list[str]:
         """The variables that it earned, and that a replay leaves with other values."""
-        return [name for name, value in self.variables.items() if not is_same(value, again.variables[name])]
+        return [name for name, value in self.variables.items() if not self._is_kept(value, again.variables[name])]
+
+    def _is_kept(self, value: object, replayed: object) -> bool:
+        """A list may gain items that did not exist before."""
+        if self.new_items and isinstance(replayed, Items):
+            replayed = Items(tuple(each for each in replayed.items if each.id not in self.new_items))
+        return is_same(value, replayed)
+
+    def with_new_items(self, others: Mapping[str, Any]) -> dict[str, Any]:
+        """Its variables. Each list has the new items that it has among these others, if they agree on the rest."""
+        own = self.variables
+        return {name: others[name] if self._is_kept(value, others[name]) else value for name, value in own.items()}
 
     def settle_names(self, replayed: Replayed | None) -> None:
         """Where a value may have stood for a constant that has changed, only a replay can tell."""
         for name, (stored, candidates) in self._unsettled.items():
             now = replayed and encode_value(replayed.at.state.variables[name])
             if replayed is None or candidates is not None:
-                is_known = replayed is not None and now in (candidates or ())
+                is_known = replayed is not None and not replayed.has_skipped and now in (candidates or ())
             else:
                 is_known = now == stored or (not replayed.has_skipped and self.to.constants.is_named(name, now))
             if not is_known:
@@ -227,6 +254,8 @@ class Held(Route):
             if (place := renames.place(old)) is not None:
                 before = self.visits.get(place, (0, 0))
                 self.visits[place] = before[0] + count, max(before[1], turn)
+            elif old.startswith(CHOICE):
+                self.gone[old] = count, turn
         now = {old: renames.place(old) for old in was_counted or ()}
         lost = min((old for old, place in now.items() if place is None and old in visits), default=None)
         if lost is not None and not self.to.survey.counted <= set(now.values()):

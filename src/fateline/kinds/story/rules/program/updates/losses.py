@@ -69,6 +69,10 @@ def midgame_advice(name: str) -> str:
     return f'add "# midgame: {name} = VALUE"'
 
 
+def item_advice(name: str) -> str:
+    return "keep it in a new variable instead, with a midgame value"
+
+
 def count_advice(place: str) -> str:
     return f'if it was renamed, add "# was: OLD now {place}". Otherwise test a variable, with a midgame value'
 

@@ -87,7 +87,7 @@ class Marks:
         if found := [name for name, each in around.items() if each.sign.lead == sign.lead != NOTHING]:
             return found[0]
         namesake = next((each for each in around.values() if each.sign.words == sign.words), None)
-        if namesake is not None and not sign.has_twins:
+        if namesake is not None and not sign.has_twins and not ids.by_digest.get((old.sort, sign.lead)):
             return namesake.part.id
         elsewhere = ids.by_digest.get((old.sort, sign.lead)) or (
             not around and ids.by_digest.get((old.sort, sign.body))

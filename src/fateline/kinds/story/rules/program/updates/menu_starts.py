@@ -166,7 +166,7 @@ class MenuStarts:
         done: set[Block] = set()
         for group in components(self._linked.blocks, self._onward):
             for block in group:
-                before = self._before[block]
+                before = [] if block is self._linked.first_block(block.procedure) else self._before[block]
                 if before and done.issuperset(before) and (found := self._common_ancestor(before, above)):
                     above[block] = found
                 done.add(block)

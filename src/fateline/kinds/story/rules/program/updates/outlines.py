@@ -80,6 +80,7 @@ class ProgramOutline:
         if isinstance(site, model.Next):
             label = next((self._thing(each) for each in block.steps[index : index + _BLOCKS] if wording_of(each)), "")
             return Part(site.id, block.procedure, label or self._following(block, index)[0], before=before)
+        before += (excerpt(" ".join(map(str, site.args))),) * bool(site.args)
         target = site.to if isinstance(site.to, str) else ""
         following = self._following(block.after, 0) if block.after else ("", "", "")
         return Part(site.id, block.procedure, target, "", under and digest(under), before, *following)

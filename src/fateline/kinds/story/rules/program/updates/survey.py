@@ -1,6 +1,6 @@
 """What an update needs to know of a program. Each fact is worked out when it is first asked for."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from hashlib import sha256
@@ -72,6 +72,39 @@ class Survey:
                 parts = (part for expression in expressions_of(each) for part in subexpressions(expression))
                 sources[target].update(part[-1] for part in parts if part[0] == "var" or part[:2] == ["ref", "var"])
         return list(closure(sources[None], sources.__getitem__))
+
+    @cached_property
+    def threaded(self) -> frozenset[str]:
+        """The procedures that a thread with arguments can offer choices in."""
+        linked = self.linked
+        starts = (each for block in self._forks for each in linked.destinations(block))
+        reached = closure(starts, lambda block: [*linked.destinations(block), *filter(None, [block.after])])
+        return frozenset(block.procedure for block in reached)
+
+    @cached_property
+    def threads(self) -> str:
+        """Equal for programs whose threads offer a choice in the same order."""
+        program, names = self.linked.program, sorted({block.procedure for block in self._forks})
+        logic = b"".join(map(self.logic.__getitem__, names))
+        starts = [each.initial for name, each in program.variables.items() if f'"{name}"'.encode() in logic]
+        return sha256(logic + msgspec.json.encode([program.lists, starts])).hexdigest()[:16] if names else ""
+
+    @cached_property
+    def _forks(self) -> list[Block]:
+        return [block for block in self.linked.blocks if isinstance(block.exit, model.Fork) and block.exit.args]
+
+    @cached_property
+    def tokens(self) -> set[str]:
+        """The variables that are only given whole numbers and tested for them, so that each number is a mere name."""
+        uses = Counter(part[-1] for part in self._parts if part[0] == "var" or part[:2] == ["ref", "var"])
+        for part in self._parts:
+            match part:
+                case ["==" | "!=", ["var", name], int()] | ["==" | "!=", int(), ["var", name]]:
+                    uses[name] -= 1
+        steps = (each for _, each in self.linked.instructions() if isinstance(each, model.Assign))
+        computed = {each.holder[1] for each in steps if each.holder[0] == "var" and type(each.value) is not int}
+        variables = self.linked.program.variables
+        return {name for name, others in uses.items() if not (others or name in computed or variables[name].label_key)}
 
     @cached_property
     def reassigned(self) -> frozenset[str]:

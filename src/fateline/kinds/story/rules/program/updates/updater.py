@@ -26,7 +26,7 @@ from fateline.kinds.story.rules.program.state import (
     encode_state,
 )
 from fateline.kinds.story.rules.program.updates import losses
-from fateline.kinds.story.rules.program.updates.board import Playable, ProgramBoard
+from fateline.kinds.story.rules.program.updates.board import ITEM, Playable, ProgramBoard
 from fateline.kinds.story.rules.program.updates.constants import TEMP, Constants
 from fateline.kinds.story.rules.program.updates.from_graph import HeldByGraph
 from fateline.kinds.story.rules.program.updates.from_program import HeldByProgram, Origin
@@ -36,6 +36,7 @@ from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.renames import Renames
 from fateline.kinds.story.rules.program.updates.reworking import Reworking
 from fateline.kinds.story.rules.program.updates.survey import Survey
+from fateline.kinds.story.rules.program.values import Items
 from fateline.kinds.story.rules.runtime import board_of
 from fateline.kinds.story.rules.state import StoredState
 from fateline.kinds.story.rules.state import decode_state as decode_graph_state
@@ -88,7 +89,12 @@ class Updater:
             before, logic = Position(previous.board, state), previous.survey.digest
         elif (outline := read_outline(history.outline)) is not None:
             layout = outline.layout
-            held = HeldByProgram(stored, to, None, Origin(set(outline.fixed), outline.counted, lambda: layout))
+            held = HeldByProgram(
+                stored,
+                to,
+                None,
+                Origin(set(outline.fixed), outline.counted, outline.items, outline.threads, lambda: layout),
+            )
             before, logic = outline.prospect, outline.logic
         else:
             held = HeldByProgram(stored, to, None, None)
@@ -109,13 +115,19 @@ class Updater:
 
     def origin(self, state: ProgramState) -> Origin:
         """For a game that leaves this epoch."""
-        return Origin(self._fixed(state), self.survey.counted, lambda: self._layout(state))
+        survey = self.survey
+        return Origin(
+            self._fixed(state), survey.counted, survey.linked.lists.by_id, survey.threads, lambda: self._layout(state)
+        )
 
     def outline(self, state: ProgramState) -> Outline:
         made = [place.removeprefix(CHOICE) for place in state.visits if place.startswith(CHOICE)]
         fixed, counted = (tuple(sorted(each)) for each in (self._fixed(state), self.survey.counted))
         prospect = prospect_of(Position(self.board, state))
-        return Outline(self.survey.digest, prospect, self._layout(state, made), fixed, counted)
+        survey, layout = self.survey, self._layout(state, made)
+        return Outline(
+            survey.digest, prospect, layout, fixed, counted, {}, tuple(survey.linked.lists.by_id), survey.threads
+        )
 
     def _layout(self, state: ProgramState, behind: list[str] | None = None) -> Layout:
         menu = [each.id for each in state.choices]
@@ -142,7 +154,7 @@ class _Adoption:
             if state.ending_id is not None:
                 return state
             if not board.open_choices(state):
-                if not held.may_be_stuck or replayed is None:
+                if not held.may_be_stuck or replayed is None or board.open_choices(replayed.at.state):
                     raise losses.way_on()
                 return state
             is_replayed = replayed is not None and board.key(state) == board.key(replayed.at.state)
@@ -155,7 +167,7 @@ class _Adoption:
         variables = self._to.rules.blank.variables | held.guessed | held.given | held.variables
         return ProgramState(
             place or TOP, held.turn, variables, held.visits, held.sequences, tuple(held.choices), held.seeded,
-            held.earned, held.unlocked, held.ending_id, held.converted_at,
+            held.earned, held.unlocked, held.ending_id, held.converted_at, held.gone or None,
         )  # fmt: skip
 
     def _without_a_replay(self) -> ProgramState:
@@ -167,23 +179,36 @@ class _Adoption:
             standing, known = held.standing(), held.variables | held.guessed | held.given
             unknown = (name for name in self._linked.program.variables if name not in known)
             standing.require_values(unknown, losses.midgame_advice)
+            standing.require_values((ITEM + name for name in sorted(held.new_items)), losses.item_advice)
             standing.require_counts(held.new_places(), losses.count_advice)
             standing.require_the_same_order()
             standing.require_unmoved_writes(held.variables)
             standing.require_unmoved_passages(sorted(self._survey.passages))
             held.require_no_guess(standing)
+        for name, value in held.variables.items():
+            if isinstance(value, Items) and isinstance(first := self._to.rules.blank.variables[name], Items):
+                gained = tuple(each for each in first.items if each.id in held.new_items)
+                held.variables[name] = Items(value.items + gained) if gained else value
         return self._reworked(self.as_held())
 
     def _with(self, replayed: Replayed) -> ProgramState:
         held, again = self._held, replayed.at.state
-        if replayed.has_skipped and not replayed.has_moved and len(held.choices) == 1 and again.turn == 0:
+        if again.turn == 0 and replayed.has_skipped and held.waits_at_the_like_of_a_cut_choice():
             raise losses.bearings()
         held.settle_names(replayed)
-        differing = held.differing(again)
+        if (differing := held.differing(again)) and held.choices:
+            standing = held.standing()
+            for name in differing:
+                is_renumbered = name in self._survey.tokens and not (
+                    replayed.has_skipped or standing.has_lost_a_write(name)
+                )
+                if is_renumbered or standing.is_newly_set(name):
+                    del held.variables[name]
+            differing = held.differing(again)
 
         def is_earned(temp: str) -> bool:
             """One that is only declared or passed follows the source, unless a move that is gone can have set it."""
-            return replayed.has_skipped or temp in self._survey.reassigned
+            return replayed.has_skipped or held.doubt is not None or temp in self._survey.reassigned
 
         is_faithful = not differing and self._has_the_same_temps(again, is_earned)
         if held.doubt is not None and not is_faithful:
@@ -192,7 +217,9 @@ class _Adoption:
             self._require_a_cause(differing, replayed)
         shifted = _on_turn(again, held.turn)
         visits, sequences = held.counts(shifted, is_faithful=is_faithful)
-        variables = again.variables | held.given | ({} if is_faithful else held.guessed | held.variables)
+        variables = (
+            again.variables | held.given | ({} if is_faithful else held.guessed | held.with_new_items(again.variables))
+        )
         state = replace(self.as_held(), variables=variables, visits=visits, sequences=sequences)
         if not is_faithful:
             if _is_in_other_tunnels(held, again):

@@ -5,7 +5,7 @@
 Each story opens with a choice of two ways in, and every game takes the first. `replayed` inserts a beat and a variable
 that is set there and read at the end. `searched` replaces that first way in, so that no replay reaches the game and an
 ending has to be found for it. `barred` lets only the second way in reach the ending, so the game stays pinned.
-These are CPU times. Publishing prepares most of what adoptions share, and the first one pays for the rest. A pinned game
+These are CPU times. Publishing prepares most of what adoptions share, and the first pays for the rest. A pinned game
 is tried again at a few of its moves, which the median leaves out and the mean does not.
 """
 

@@ -1,4 +1,4 @@
-"""The difference between two JSON objects. Under a key, `[value]` sets it, `[]` removes it, and an object goes deeper."""
+"""The difference of two JSON objects. Under a key, `[value]` sets it, `[]` removes it, and an object goes deeper."""
 
 from fateline.core.canonical import Json, canonical
 from fateline.core.reasons import GameError

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -21,4 +22,6 @@ def test_its_lock_file_is_up_to_date_so_that_playing_writes_nothing_in_the_packa
     lock = tmp_path / f"{SOURCE.name}.lock"
     lock.write_bytes(LOCK)
     build(shutil.copy(SOURCE, tmp_path))
-    assert lock.read_bytes() == LOCK
+    ids = json.loads(lock.read_bytes())
+    del ids["game"]  # A copy is given an identity of its own.
+    assert ids == json.loads(LOCK)

@@ -71,8 +71,8 @@ def _is_anything_left(new: Fingerprint, old: Fingerprint) -> bool:
 
 
 def _is_rewritten(new: Fingerprint, old: Fingerprint) -> bool:
-    """Whether there is next to no prose in common. Of a sentence or less, that tells nothing."""
-    is_telling = min(map(_length, (new, old))) > _A_SENTENCE
+    """Whether there is next to no prose in common. Of a sentence or less, that tells only under another title."""
+    is_telling = min(map(_length, (new, old))) > _A_SENTENCE or _titles_differ(new, old)
     return is_telling and _all_prose(new, old).of_smaller < _A_FAIR_PART / 2 and not _share_words(new, old)
 
 

@@ -69,5 +69,6 @@ def _new_value(effect: Effect, variables: Mapping[str, Variable]) -> _Write:
 def _rolled(name: str, low: int, high: int, ctx: Context) -> int:
     if high <= low:
         return low
-    drawn = ctx.rng.below(bound := min(high - low + 1, MAX_DRAW))
+    bound = min(high - low + 1, MAX_DRAW)
+    drawn = ctx.rng.between(0, bound - 1)
     return low + (ctx.rolled(f"var.{name}", drawn, bound) if type(ctx) is Dice else drawn)

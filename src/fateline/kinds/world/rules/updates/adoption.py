@@ -69,12 +69,21 @@ class _Adoption:
             if old:
                 done = _done(self._before), _done(stored)
                 check_undeclared_renames(old.likenesses, self._new.likenesses, self._renames, done, A_WHILE)
-                check_unmoved(old.payouts, catalog, stored, self._new.met_at_start, self._renames)
+                check_unmoved(old.payouts, catalog, self._unreset(stored), self._new.met_at_start, self._renames)
             self._check_countdowns(stored)
             self._check_objectives(stored)
             if doubts:
                 raise doubts[0]
         return stored
+
+    def _unreset(self, stored: Stored) -> Stored:
+        """An objective that the author's migration has set back is meant to be earned again."""
+        reset = {
+            name: progress
+            for name, progress in self._before.objectives.items()
+            if name in stored.objectives and self._renames("objective", name) is None
+        }
+        return replace(stored, objectives=stored.objectives | reset)
 
     def _fitted(self, stored: Stored) -> Stored:
         try:

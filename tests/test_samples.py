@@ -13,6 +13,7 @@ import pytest
 
 import fateline
 from fateline.authoring import build
+from fateline.core.engine import replay_log
 from fateline.host.folder import HostFolder
 from fateline.storage import MemoryStore, SessionRecord, TurnRecord
 from fateline.testing import check_determinism, random_fixture
@@ -27,7 +28,7 @@ FORMATS = {
     "Pack": "pack-format-2.json",
     "`manifest.json`": "built-format-3",
     "Serialized state": "state-format-1.json state-format-2.json",
-    "Log entry": "state-format-2.json story-session-1.json",
+    "Log entry": "state-format-2.json story-session-1.json story-update-1",
     "[Save file]": "outlines-1 save-format-1.json",
     "A kind's state": "save-format-1.json ink-graph-1 program-save-1.json simulation-save-1.json world-save-1.json",
     "A simulation's week": "simulation-session-1.json",
@@ -117,6 +118,22 @@ def test_serialized_states_come_back_to_the_byte_and_play_on():
         state = engine.deserialize(text)
         assert engine.serialize(state) == text
         assert engine.outcome(engine.submit_action(state, "sail").state).terminal_id == "sailed"
+
+
+def test_a_storys_save_is_judged_by_its_outline():
+    folder = SAMPLES / "story-update-1"
+    game = fateline.Game.load(folder / "new.json", (folder / "save.json").read_text(encoding="utf-8"))
+    assert game.choose(game.actions[0].id).passages[-1].text == "You have 10 coins left, and a map."
+
+
+def test_an_adoption_replays_from_what_it_derived():
+    folder = SAMPLES / "story-update-1"
+    archive = fateline.Archive(fateline.load_registry([folder / "old.json"]))
+    archive.publish(fateline.load_registry([folder / "new.json"]))
+    engine, text = fateline.Engine(archive), (folder / "adopted-state.json").read_text(encoding="utf-8")
+    *_, last = replay_log(engine, engine.deserialize(text))
+    assert last.state.log.last.derived
+    assert engine.serialize(last.state) == text
 
 
 async def resumed(text, game):

@@ -39,6 +39,8 @@ def main(edits=2000, first=0):
     total, began, reports = Tally(), time.monotonic(), 0
     for seed, tally in enumerate([Trial(first).run()] if edits == 1 else tallies(first), first):
         total.add(tally)
+        if tally.failures:
+            print(f"Seed {seed} went wrong.", file=sys.stderr, flush=True)
         seconds = time.monotonic() - began
         if total.edits >= edits or seconds // PROGRESS_SECONDS > reports:
             print(f"{seconds:4.0f} s, to seed {seed}: {total.summary()}", file=sys.stderr, flush=True)

@@ -36,7 +36,7 @@ from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.renames import Renames
 from fateline.kinds.story.rules.program.updates.reworking import Reworking
 from fateline.kinds.story.rules.program.updates.survey import Survey
-from fateline.kinds.story.rules.program.values import Items
+from fateline.kinds.story.rules.program.values import Items, Target
 from fateline.kinds.story.rules.runtime import board_of
 from fateline.kinds.story.rules.state import StoredState
 from fateline.kinds.story.rules.state import decode_state as decode_graph_state
@@ -199,10 +199,9 @@ class _Adoption:
         if (differing := held.differing(again)) and held.choices:
             standing = held.standing()
             for name in differing:
-                is_renumbered = name in self._survey.tokens and not (
-                    replayed.has_skipped or standing.has_lost_a_write(name)
-                )
-                if is_renumbered or standing.is_newly_set(name):
+                is_a_name = name in self._survey.tokens or isinstance(held.variables[name], Target)
+                is_respelt = is_a_name and not (replayed.has_skipped or standing.has_lost_a_write(name))
+                if is_respelt or standing.is_newly_set(name):
                     del held.variables[name]
             differing = held.differing(again)
 

@@ -459,3 +459,10 @@ def test_a_midgame_value_that_does_not_fit_is_refused_at_its_line(tmp_path, sour
     with pytest.raises(fateline.ContentError, match=message) as refusal:
         Journey(tmp_path, by_save=False).built(edited(source, edits))
     assert "midgame" in edited(source, edits).splitlines()[refusal.value.findings[0].line - 1]
+
+
+def test_a_held_divert_leads_through_a_chapter_that_is_put_in_before_its_place(journey):
+    camp = "# id: train\nVAR then = -> town\n-> town\n=== town\n+ [Camp]\n~ then = -> wood\n+ + [Wake] -> then\n"
+    camp += "=== wood\nThe wood is dark. -> END\n"
+    longer = edited(camp, {"~ then = -> wood": "~ then = -> road"}) + "=== road\nA road.\n-> wood\n"
+    assert journey.begin(camp, "Camp").meet(longer).take("Wake").split() == ["A", "road.", "The", "wood", "is", "dark."]

@@ -466,3 +466,13 @@ def test_a_held_divert_leads_through_a_chapter_that_is_put_in_before_its_place(j
     camp += "=== wood\nThe wood is dark. -> END\n"
     longer = edited(camp, {"~ then = -> wood": "~ then = -> road"}) + "=== road\nA road.\n-> wood\n"
     assert journey.begin(camp, "Camp").meet(longer).take("Wake").split() == ["A", "road.", "The", "wood", "is", "dark."]
+
+
+def test_a_game_whose_choice_and_call_are_gone_is_not_sent_back_through_an_earlier_call(journey):
+    hall = (
+        "# id: train\nThe door.\n* [Continue]\n- The hall.\n+ [Wait] Hours pass.\n+ [Sleep] You sleep.\n-> dream ->\n"
+    )
+    hall += "- Morning. -> END\n=== dream\nA dream.\n+ [Wake] ->->\n"
+    earlier = edited(hall, {"+ [Sleep] You sleep.\n-> dream ->\n": "", "* [Continue]\n": "* [Continue]\n-> dream ->\n"})
+    with pytest.raises(fateline.GameError, match="call of the tunnel"):
+        journey.begin(hall, "Continue", "Sleep").meet(earlier)

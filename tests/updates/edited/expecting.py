@@ -46,6 +46,8 @@ def _expected(game, story):
         has_route |= twins[0] is not None
         # Open: a menu that is left with one choice may count as a beat, or as a decision that was never made.
         twins += filter(None, [] if twins[0] else [_replayed(game, story, point, passes_any_lone_choice=True)])
+        # Open: a decision that is gone may be left out, if the others still lead here.
+        twins += filter(None, [] if twins[0] else [_replayed(_without_gone_decisions(game, story), story, point)])
         for twin in twins:
             variables = [each for each in story.variables if each.id in game.values]
             options = [_ledgers(game, twin, story, each, crossed) for each in variables]
@@ -58,6 +60,10 @@ def _expected(game, story):
         # The call that it is in is gone, but the same choices may come to its menu by another.
         games += filter(None, [_replayed(game.copy(callers=None), story, game.at)])
     return games, "same route" if has_route else "no same route" if games else "no same point"
+
+
+def _without_gone_decisions(game, story):
+    return game.copy(route=tuple(each for each in game.route if each[0] in story.parts))
 
 
 def _ahead(beats, place, stage):

@@ -153,6 +153,10 @@ class Held(Route):
         own = [{frame.call for frame in each.stack if frame.call in tunnels} for each in self.choices]
         return not menu or any(calls <= {frame.call for frame in each.stack} for calls in own for each in menu)
 
+    def has_lost_a_call(self) -> bool:
+        """Then only all of its moves can show that another call of the tunnel is at the same point."""
+        return any(frame.call not in self.to.survey.linked.tunnels for each in self.choices for frame in each.stack)
+
     def standing(self) -> Standing:
         self._standing = self._standing or self._found_standing()
         return self._standing

@@ -210,7 +210,7 @@ class _Adoption:
             return replayed.has_skipped or held.doubt is not None or temp in self._survey.reassigned
 
         is_faithful = not differing and self._has_the_same_temps(again, is_earned)
-        if held.doubt is not None and not is_faithful:
+        if held.doubt is not None and (not is_faithful or (replayed.has_skipped and held.has_lost_a_call())):
             raise held.doubt
         if held.ending_id is None and held.choices:
             self._require_a_cause(differing, replayed)

@@ -476,3 +476,27 @@ def test_a_game_whose_choice_and_call_are_gone_is_not_sent_back_through_an_earli
     earlier = edited(hall, {"+ [Sleep] You sleep.\n-> dream ->\n": "", "* [Continue]\n": "* [Continue]\n-> dream ->\n"})
     with pytest.raises(fateline.GameError, match="call of the tunnel"):
         journey.begin(hall, "Continue", "Sleep").meet(earlier)
+
+
+def test_a_word_that_is_set_behind_the_player_now_and_no_longer_ahead_pins_the_game(journey):
+    moody = {"scenes:": "  mood: {start: calm, values: [calm, glad, sad], label: Mood}\nscenes:"}
+    old = edited(YARD, moody | {"gold += 100": "mood = sad", "The carriage.": "The carriage.\n    do: mood = glad"})
+    with pytest.raises(fateline.GameError, match="moved across"):
+        journey.begin(old, "Walk").meet(edited(YARD, moody | {"gold += 100": "mood = glad"}))
+
+
+def test_a_reward_is_not_paid_again_in_a_part_that_an_earlier_update_cut_off(journey):
+    road = "# id: train\nVAR gold = 0\n* [Stay] -> END\n* [Go] -> mine\n=== mine\n~ gold += 2\nA mine.\n"
+    road += "+ [Continue]\n- Daylight.\n+ [Count] {gold} -> END\n"
+    cut_off = edited(road, {"* [Go] -> mine\n": ""})
+    moved = edited(cut_off, {"~ gold += 2\n": "", "- Daylight.\n": "- Daylight.\n~ gold += 2\n"})
+    with pytest.raises(fateline.GameError, match="moved across"):
+        journey.begin(road, "Go").meet(cut_off).meet(moved)
+
+
+def test_a_new_variable_is_worked_out_from_the_rolls_of_the_epoch_that_made_them(tmp_path):
+    journey = Journey(tmp_path, by_save=False)
+    luck = journey.begin(TRAIN, *BOARDED).take("Roll").partition(".")[0]
+    tossed = edited(TRAIN, {"~ luck =": "~ temp coin = RANDOM(1, 2)\n~ luck ="})
+    copied = {"VAR luck = 0": "VAR luck = 0\nVAR copy = 0", "1000)\n": "1000)\n~ copy = luck\n", "{luck}.": "{copy}."}
+    assert journey.meet(tossed).meet(edited(tossed, copied)).take("Roll").partition(".")[0] == luck

@@ -6,13 +6,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+from fateline.core.canonical import hash_of
 from fateline.kinds.story.rules.traversal import closure
 
 Vertex: TypeAlias = Hashable
-Writers: TypeAlias = dict[str, list[int | None]]
+Gain: TypeAlias = int | str | None
+"""What a write adds, if that is a fixed number; or a mark of the word or truth value that it sets."""
+Writers: TypeAlias = dict[str, list[Gain]]
 """For each choice, the `gain` of each write to one variable that its move can pass."""
 THE_OPENING = ""
 """Stands among the ids of choices for the move that no choice makes."""
+CUT_OFF = "?"
+"""Likewise for a write that no move leads to, though a game may have passed it on an earlier epoch."""
 LATER = "+"
 """After a choice's id, once for each tunnel with choices of its own that is called before the write."""
 _MOST_CALLS = 3
@@ -24,8 +29,11 @@ PASSAGE = "passage/"
 
 class Write(NamedTuple):
     at: Vertex
-    gain: int | None = None
-    """What it adds, if that is a fixed number."""
+    gain: Gain = None
+
+
+def mark_of_value(value: object) -> Gain:
+    return hash_of(value)[:6] if isinstance(value, str | bool) else None
 
 
 class FlowChoice(NamedTuple):
@@ -114,11 +122,15 @@ class Flow:
 
     def writers(self, variable: str) -> Writers:
         if variable not in self._writers:
-            found = defaultdict[str, list[int | None]](list)
+            found = defaultdict[str, list[Gain]](list)
             for write in self.writes.get(variable, ()):
-                for at, later in closure([(write.at, "")], self._just_before):
-                    if (name := self.made_by.get(at) or self.fallbacks.get(at)) or at == self.start:
-                        found[(name or THE_OPENING) + later].append(write.gain)
+                moves = [
+                    (name or THE_OPENING) + later
+                    for at, later in closure([(write.at, "")], self._just_before)
+                    if (name := self.made_by.get(at) or self.fallbacks.get(at)) or at == self.start
+                ]
+                for move in moves or [CUT_OFF]:
+                    found[move].append(write.gain)
             self._writers[variable] = {name: found[name] for name in sorted(found)}
         return self._writers[variable]
 

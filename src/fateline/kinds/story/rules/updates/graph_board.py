@@ -24,13 +24,14 @@ from fateline.kinds.story.rules.model import (
     Increment,
     RandomNode,
     Roll,
+    Set,
     Story,
     exits,
 )
 from fateline.kinds.story.rules.state import StoryState
 from fateline.kinds.story.rules.traversal import closure
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.flow import DICE, Flow, FlowChoice, Gate, Vertex, Write
+from fateline.kinds.story.rules.updates.flow import DICE, Flow, FlowChoice, Gate, Vertex, Write, mark_of_value
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
 _AFTER_EVERY_MOVE = ("achievements",)
@@ -177,7 +178,7 @@ def _note_effects(flow: Flow, way: Exit, vertex: Vertex) -> None:
         flow.writes[way.input].append(Write(vertex))
     for effect in way.effects:
         gain = effect.by if isinstance(effect, Increment) else -effect.by if isinstance(effect, Decrement) else None
-        flow.writes[effect.var].append(Write(vertex, gain))
+        flow.writes[effect.var].append(Write(vertex, mark_of_value(effect.value) if isinstance(effect, Set) else gain))
         if isinstance(effect, Roll):
             flow.writes[f"{DICE}{hash_of(effect)[:8]}"].append(Write(vertex))
         if isinstance(effect, Copy):

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from fateline.core.canonical import Json
 from fateline.core.decoding import Model
 from fateline.core.envelope import decode_stored
-from fateline.kinds.story.rules.updates.flow import LATER, THE_OPENING, Flow, Vertex, Writers
+from fateline.kinds.story.rules.updates.flow import CUT_OFF, LATER, THE_OPENING, Flow, Vertex, Writers
 
 Prospect: TypeAlias = Literal["found", "none", "unknown", "endless", "run out"]
 """What a search for an ending came to. With no endings it is `endless`, unless the game has `run out` of ways on."""
@@ -67,7 +67,7 @@ def layout_of(
         seen.update(further)
         waiting += further
     every = (*flow.choices, *flow.fallbacks.values())
-    listed = {THE_OPENING, *ahead, *(every if behind is None or len(every) <= _NEAREST else behind)}
+    listed = {THE_OPENING, CUT_OFF, *ahead, *(every if behind is None or len(every) <= _NEAREST else behind)}
     writers = {name: {c: n for c, n in flow.writers(name).items() if c.rstrip(LATER) in listed} for name in flow.writes}
     others = tuple(sorted(listed.intersection(every).difference(ahead)))
     beyond = flow.only_through(menu).intersection(ahead)

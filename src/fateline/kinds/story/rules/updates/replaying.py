@@ -106,7 +106,7 @@ class Replayer:
         if replayed is not None and not replayed.has_guessed and agrees(replayed.at.state):
             return Verdict(replayed, moves)
         is_plain = route.has_its_threads if replayed is None else not (replayed.has_guessed or replayed.has_skipped)
-        if is_plain and route.has_its_dice():
+        if is_plain and route.has_its_dice() and not _has_crossed_epochs(history.log):
             return Verdict(replayed, moves)
         if (rolls := self._rolls_of(history)) is None:
             return Verdict(None, moves)
@@ -217,6 +217,11 @@ class _Walk:
             return None
         had_luck = replayed.had_luck or dice.matter
         return replayed._replace(at=at, dice=dice, had_luck=had_luck, spare_beats=replayed.spare_beats - 1)
+
+
+def _has_crossed_epochs(log: Log) -> bool:
+    """Then some of its rolls were made on other dice than its epoch has."""
+    return any(not isinstance(entry, ActionEntry) and entry.from_ != entry.to for entry in log)
 
 
 def _typed(entry: ActionEntry) -> str | None:

@@ -9,12 +9,22 @@ from typing import NamedTuple, TypeAlias
 from fateline.core.epochs import Pinned
 from fateline.core.findings import quoted
 from fateline.core.kind import CONTENT
-from fateline.kinds.story.rules.updates.flow import DICE, LATER, PASSAGE, THE_OPENING, Flow, Vertex, Writers
+from fateline.kinds.story.rules.updates.flow import (
+    CUT_OFF,
+    DICE,
+    LATER,
+    PASSAGE,
+    THE_OPENING,
+    Flow,
+    Gain,
+    Vertex,
+    Writers,
+)
 from fateline.kinds.story.rules.updates.outline import Layout
 
 _Move: TypeAlias = tuple[str | None, int]
 """A choice, and how many tunnels with choices of their own have returned since."""
-_Sites: TypeAlias = Counter[tuple[_Move, int | None]]
+_Sites: TypeAlias = Counter[tuple[_Move, Gain]]
 """The writes to one variable, by their move and their gain."""
 _Renamer: TypeAlias = Callable[[str], str | None]
 
@@ -47,11 +57,12 @@ def _sites(writers: Writers, choice: _Renamer = str) -> _Sites:
     found: _Sites = Counter()
     for key, gains in writers.items():
         name = key.rstrip(LATER)
-        found.update(((name and choice(name), len(key) - len(name)), gain) for gain in gains)
+        move = None if name == CUT_OFF else name and choice(name), len(key) - len(name)
+        found.update((move, gain) for gain in gains)
     return found
 
 
-def _moves(sites: _Sites, gains: Collection[int | None] | None = None) -> Counter[_Move]:
+def _moves(sites: _Sites, gains: Collection[Gain] | None = None) -> Counter[_Move]:
     return Counter(move for move, gain in sites.elements() if gains is None or gain in gains)
 
 
@@ -169,7 +180,7 @@ class Standing:
         """If nothing is known of its epoch, a value that is one write away from the replay's may be a moved reward."""
         gap = held - replayed if type(held) is int and type(replayed) is int else None
         for at, gain in self.flow.writes.get(name, ()) if self.can_read(f"var.{name}") else ():
-            is_lost = at in self._passed and (held == initial or (gain is not None and -gain == gap))
+            is_lost = at in self._passed and (held == initial or (isinstance(gain, int) and -gain == gap))
             is_repeated = gain is not None and gain == gap and at in self._ahead and at not in self._behind
             if is_lost or is_repeated:
                 raise self._moved(name)

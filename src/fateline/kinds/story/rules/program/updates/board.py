@@ -20,7 +20,7 @@ from fateline.kinds.story.rules.program.updates.menu_starts import MenuStarts
 from fateline.kinds.story.rules.program.updates.survey import Survey
 from fateline.kinds.story.rules.program.values import Fault
 from fateline.kinds.story.rules.updates.board import Board, Reached
-from fateline.kinds.story.rules.updates.flow import DICE, Flow, FlowChoice, Gate, Vertex, Write
+from fateline.kinds.story.rules.updates.flow import DICE, Flow, FlowChoice, Gain, Gate, Vertex, Write, mark_of_value
 
 _STEPS_OF_A_MOVE = 500
 _MOST_ANSWERS = 40
@@ -270,11 +270,11 @@ class ProgramBoard(Board[ProgramState, Pending]):
                         flow.reads[f"visited.{each}"].add(block)
 
 
-def _gain(step: model.Assign) -> int | None:
+def _gain(step: model.Assign) -> Gain:
     match step.value:
         case ["+" | "-" as sign, ["var", name], int(amount)] if name == step.holder[1]:
             return amount if sign == "+" else -amount
-    return None
+    return mark_of_value(step.value)
 
 
 def _frozen(temps: dict[str, object]) -> Hashable:

@@ -500,3 +500,10 @@ def test_a_new_variable_is_worked_out_from_the_rolls_of_the_epoch_that_made_them
     tossed = edited(TRAIN, {"~ luck =": "~ temp coin = RANDOM(1, 2)\n~ luck ="})
     copied = {"VAR luck = 0": "VAR luck = 0\nVAR copy = 0", "1000)\n": "1000)\n~ copy = luck\n", "{luck}.": "{copy}."}
     assert journey.meet(tossed).meet(edited(tossed, copied)).take("Roll").partition(".")[0] == luck
+
+
+def test_a_choice_that_replaces_the_players_own_gives_it_nothing(journey):
+    fork = "# id: train\nVAR cursed = false\n* [Pray] You kneel.\n- A gate.\n+ [Look] {cursed:Cursed|Well}. -> END\n"
+    replaced = edited(fork, {"* [Pray] You kneel.": "* [Steal] The idol is yours.\n~ cursed = true"})
+    with pytest.raises(fateline.GameError, match='the new "cursed" is unknown'):
+        journey.begin(fork, "Pray").meet(replaced)

@@ -206,7 +206,7 @@ def _ledgers(game, twin, story, variable, crossed):
     """The ways in which a variable may have come by its value, one for each value that is right."""
     earned = game.ledgers.get(variable.id, ())
     moved = [story.parts[each] for each in crossed if story.parts[each].variable == variable.id]
-    gained = tuple((each.id, each.sign, each.operand) for each in moved if not crossed[each.id])
+    gained = tuple((each.id, each.sign, game.operand(each)) for each in moved if not crossed[each.id])
     owed = [*earned, *gained]
     for effect in moved:
         if crossed[effect.id] and (paid := [n for n, entry in enumerate(owed) if entry[0] == effect.id]):

@@ -88,6 +88,9 @@ class Reading:
             return len(self.route) - self.visited_at[read.id] if read.id in self.visited_at else -1
         return self.counts.get(read.id, 0) if read.what == "count" else self.values.get(read.id, 0)
 
+    def operand(self, effect):
+        return self.value(effect.operand) if isinstance(effect.operand, Read) else effect.operand
+
     def shown(self, read):
         value, part = self.value(read), self.story.parts[read.id]
         sort = part.sort if read.what == "value" else "number"
@@ -147,8 +150,7 @@ class Reading:
                 self.rolls += (face,)
                 self._set(step.variable, (step.id, "=", face))
             else:
-                operand = self.value(step.operand) if isinstance(step.operand, Read) else step.operand
-                self._set(step.variable, (step.id, step.sign, operand))
+                self._set(step.variable, (step.id, step.sign, self.operand(step)))
 
     def _say(self, line):
         self.text += (f"{line.words}.",)

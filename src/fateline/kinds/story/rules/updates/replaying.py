@@ -65,6 +65,8 @@ class Replayed(NamedTuple):
     """How many more may be tried, which bounds the cost by the length of the log."""
     has_guessed: bool = False
     """Whether it took one of several like choices by a position that may have changed."""
+    was_given_values: bool = False
+    """Whether a beat that it passed for the player changed a variable."""
 
 
 class Verdict(NamedTuple):
@@ -186,7 +188,9 @@ class _Walk:
         replayed = progress.replayed
         while replayed is not None and not self._route.has_arrived(replayed.at):
             replayed = self._past_a_beat(replayed)
-        return replayed if replayed is not None and self._route.was_followed(replayed.at) else None
+        if replayed is None or (replayed.has_skipped and replayed.was_given_values):
+            return None  # That beat may be a choice that has replaced the player's own.
+        return replayed if self._route.was_followed(replayed.at) else None
 
     def _after(self, start: Replayed, entry: ActionEntry) -> Replayed | None:
         route, replayed = self._route, start
@@ -205,7 +209,7 @@ class _Walk:
         is_a_twin = self._rolls is None and self._board.mark_of(replayed.at.state, choice) is not None
         has_guessed = replayed.has_guessed or (is_a_twin and not route.has_its_threads)
         had_luck, spare_beats = replayed.had_luck or dice.matter or is_a_twin, replayed.spare_beats + _BEATS_FOR_A_MOVE
-        return Replayed(at, dice, replayed.has_skipped, had_luck, spare_beats, has_guessed)
+        return Replayed(at, dice, replayed.has_skipped, had_luck, spare_beats, has_guessed, replayed.was_given_values)
 
     def _past_a_beat(self, replayed: Replayed) -> Replayed | None:
         choices = self._board.open_choices(replayed.at.state)
@@ -215,8 +219,13 @@ class _Walk:
         at = self._board.move(replayed.at.state, choices[0], None, dice)
         if at.state is None:
             return None
-        had_luck = replayed.had_luck or dice.matter
-        return replayed._replace(at=at, dice=dice, had_luck=had_luck, spare_beats=replayed.spare_beats - 1)
+        return replayed._replace(
+            at=at,
+            dice=dice,
+            had_luck=replayed.had_luck or dice.matter,
+            spare_beats=replayed.spare_beats - 1,
+            was_given_values=replayed.was_given_values or at.state.variables != replayed.at.state.variables,
+        )
 
 
 def _has_crossed_epochs(log: Log) -> bool:

@@ -195,6 +195,10 @@ class StoryRules(Rules[StoryState]):
     def whereabouts(self, state: StoryState) -> str:
         return state.node_id
 
+    def prepare(self, previous: Rules[Any]) -> None:
+        if isinstance(previous, StoryRules):
+            self.updater.prepare(previous.updater)
+
     def outline(self, state: StoryState) -> Json:
         return self.updater.outline(state)
 

@@ -84,6 +84,10 @@ class GraphBoard(Board[StoryState, str]):
         turn = "turn" in self.flow.reads and min(state.turn, most)
         return state.node_id, tuple(map(state.variables.get, self._steering)), counts, turn, state.unlocked
 
+    def prepare(self) -> None:
+        """Works out now what is the same for every game."""
+        _ = self._counted, self._steering, self.texts
+
     @cached_property
     def assigned(self) -> set[str | None]:
         """The variables that play can change."""

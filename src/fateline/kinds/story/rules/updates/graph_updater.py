@@ -46,6 +46,12 @@ class GraphUpdater:
             return to_wire(stored)
         return _Adoption(self, previous, outline, stored, history).result()
 
+    def prepare(self, previous: "GraphUpdater") -> None:
+        """Works out now what the first game to come from `previous` would have to wait for."""
+        if self.logic != previous.logic:
+            self.board.prepare()
+            previous.board.prepare()
+
     def has_the_logic(self, logic: object, versions: tuple[str, ...]) -> bool:
         """Whether a game that comes from these versions meets nothing new but prose."""
         return self.logic == logic and not any(map(self.migrator.migrations.chain_from, versions))

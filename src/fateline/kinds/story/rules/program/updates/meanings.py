@@ -35,6 +35,10 @@ class Meanings:
         self._marks, self._has_a_lock = Marks(self._ids), bool(origins.usual)
         self._comparisons: WeakKeyDictionary[Meanings | GraphUpdater, _Comparison] = WeakKeyDictionary()
 
+    def prepare(self) -> None:
+        """Works out now the sign of every id."""
+        _ = self._ids.by_digest
+
     def noted(self, state: ProgramState) -> str | None:
         """What a stored state keeps as its `marks`, for when its epoch is missing."""
         return self._marks.written(state) if state.ending_id is None and self._has_a_lock else None

@@ -105,8 +105,10 @@ class Updater:
     def prepare(self, previous: "Updater") -> None:
         """Works out now what the first game to come from `previous` would have to wait for."""
         if self.survey.digest != previous.survey.digest:
-            self.rules.player.compile_all()
+            self.renames_from(previous)
             for each in (self, previous):
+                each.rules.player.compile_all()
+                each.meanings.prepare()
                 blank = each.rules.blank
                 each.survey.live(each.rules.linked.start)
                 each.menu_starts.within(each.rules.linked.start)

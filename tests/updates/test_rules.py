@@ -507,3 +507,20 @@ def test_a_choice_that_replaces_the_players_own_gives_it_nothing(journey):
     replaced = edited(fork, {"* [Pray] You kneel.": "* [Steal] The idol is yours.\n~ cursed = true"})
     with pytest.raises(fateline.GameError, match='the new "cursed" is unknown'):
         journey.begin(fork, "Pray").meet(replaced)
+
+
+HALL = "# id: train\nA hall.\n- (top)\n+ [Knock] {One rap.|Two raps.} -> top\n+ [Wait] -> top\n+ [Leave] -> END\n"
+
+
+@pytest.mark.parametrize(
+    ("edits", "label", "words"),
+    [
+        ({"+ [Knock] {One rap.|Two raps.}": "+ [Sing] {Low.|High.}"}, "Sing", "Low."),
+        ({" {One rap.|Two raps.}": "", "[Wait]": "[Wait] {Low.|High.}"}, "Wait", "Low."),
+        ({" {One rap.|Two raps.}": "", "[Wait]": "[Wait] {One rap.|Two raps.}"}, "Wait", "Two raps."),
+        ({"{One rap.|Two raps.}": "{Low.|High.}"}, "Knock", "High."),
+    ],
+    ids=["under a new choice", "under another choice", "moved", "reworded"],
+)
+def test_new_alternatives_do_not_take_the_place_of_ones_that_were_cut(updated, edits, label, words):
+    assert updated(HALL, ["Knock"], edits).take(label) == words

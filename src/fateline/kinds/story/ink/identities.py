@@ -16,6 +16,8 @@ from fateline.kinds.story.ink.lock_file import LOCK_VERSION, Entry, Lock
 from fateline.kinds.story.ink.outline import Named, Outline
 from fateline.kinds.story.ink.renamed import moved, places_of, recognised_places, recognised_temps, remembered
 from fateline.kinds.story.ink.source import Source
+from fateline.kinds.story.rules.matching.evidence import ALIKE
+from fateline.kinds.story.rules.matching.likeness import Likeness
 from fateline.kinds.story.rules.matching.matcher import Matcher
 from fateline.kinds.story.rules.matching.parts import Sort, digest, prose_before
 from fateline.kinds.story.rules.program.updates.origins import PREFIXES
@@ -56,9 +58,9 @@ def identify(source: Source, lock: Lock, declared: Mapping[str, str]) -> Lock:
         sections[sort] = _assign(
             outline.entries[sort], entries, pairs[sort], *(("", "") if sort == "lines" else origins)
         )
-    for index, node in enumerate(outline.entries["calls"]):
-        if node in outline.owners:
-            sections["calls"][index] = replace(sections["calls"][index], under=outline.owners[node].id)
+        for index, node in enumerate(outline.entries[sort]):
+            if node in outline.owners:
+                sections[sort][index] = replace(sections[sort][index], under=outline.owners[node].id)
     _name_texts(source, outline)
     places, temps = remembered(lock.renamed_places, found, declared, source), recognised_temps(lock, now, renames)
     return replace(now, renamed_places=places, renamed_temps=temps, **sections)
@@ -95,9 +97,28 @@ def _matched(lock: Lock, outline: Outline) -> dict[Sort, dict[int, int]]:
             pairs[sort] = _matched_calls(old, lock.choices, outline, pairs["choices"])
         else:
             pairs[sort] = Matcher(sort, old, list(new.values())).pairs
+        if sort == "alternatives" and lock.lock_version == LOCK_VERSION:
+            pairs[sort] = _without_strangers(pairs[sort], lock, outline, pairs["choices"])
         if sort == "lines" and lock.lock_version < LOCK_VERSION:
             surroundings = Surroundings(lock, outline, pairs[sort])
     return pairs
+
+
+def _without_strangers(
+    pairs: Mapping[int, int], lock: Lock, outline: Outline, paired: Mapping[int, int]
+) -> dict[int, int]:
+    """Alternatives whose words are all new are the old ones only under the same choice."""
+    ids: dict[Named | None, str] = {None: ""}
+    choices, nodes = list(outline.entries["choices"]), list(outline.entries["alternatives"])
+    ids |= {choices[index]: lock.choices[at].id for index, at in paired.items()}
+    old, new = lock.alternatives, list(outline.entries["alternatives"].values())
+    like = Likeness(*((text for each in side for text in (each.text, each.body or "")) for side in (old, new)))
+    return {
+        index: at
+        for index, at in pairs.items()
+        if ids.get(outline.owners.get(nodes[index])) == old[at].under
+        or max(like(old[at].text, new[index].text), like(old[at].body or "", new[index].body or "")) >= ALIKE
+    }
 
 
 def _matched_calls(

@@ -27,7 +27,7 @@ class Entry(Part, frozen=True):
     origin: Origin = ""
     """A digest of the build that first gave the id."""
     under: str = ""
-    """For a call of a tunnel, the id of the choice that it stands under."""
+    """For a call of a tunnel or a set of alternatives, the id of the choice that it stands under."""
 
 
 class Place(Model, frozen=True, forbid_unknown_fields=True):

@@ -26,7 +26,7 @@ class Outline:
         """Each has the id that it would like."""
         self._source = source
         self.owners: dict[Named, ast.Choice] = {}
-        """The choice that a call of a tunnel stands under."""
+        """The choice that a call of a tunnel, or a set of alternatives, stands under."""
         self._words: dict[ast.Say, str] = {}
         self._read: dict[ast.Node, _Read] = {}
         self._after: dict[ast.Node, list[ast.Statement]] = {}
@@ -86,6 +86,7 @@ class Outline:
     def _enter(self, flow: ast.Flow, nodes: list[ast.Node]) -> None:
         under: dict[ast.Node, str] = {}
         of_choices: set[ast.Node | None] = set()
+        above: dict[ast.Node, ast.Choice] = {}
         read: _Read = ()
         line = ""
         for node in nodes:
@@ -96,6 +97,7 @@ class Outline:
                 entry = self.entries["choices"][node] = self._choice(flow, node)
                 of_choices.update((node.shown, node.body[0]))
                 under.update(dict.fromkeys(node.body, digest(entry.text)))
+                above.update(dict.fromkeys(ast.walk([node]), node))
                 self.owners |= {each: node for each in node.body if isinstance(each, ast.Divert) and each.is_tunnel}
             elif isinstance(node, ast.Say):
                 line = self._words_of(node)
@@ -107,6 +109,8 @@ class Outline:
                 name, before = qualified(flow, digest(words)), self._before(read)
                 entry = Entry(name, flow.id, words[:_EXCERPT], before=before, body=excerpt(line))
                 self.entries["alternatives"][node] = entry
+                if node in above:
+                    self.owners[node] = above[node]
             elif isinstance(node, ast.Divert) and node.is_tunnel:
                 before = self._before(read) + (_arguments(node),) * bool(node.arguments)
                 self.entries["calls"][node] = Entry(

@@ -524,3 +524,26 @@ HALL = "# id: train\nA hall.\n- (top)\n+ [Knock] {One rap.|Two raps.} -> top\n+ 
 )
 def test_new_alternatives_do_not_take_the_place_of_ones_that_were_cut(updated, edits, label, words):
     assert updated(HALL, ["Knock"], edits).take(label) == words
+
+
+def test_an_ending_is_found_behind_the_second_call_of_a_tunnel(updated):
+    road = (
+        "# id: train\nVAR gold = 0\n-> market\n=== market\n~ temp purse = gold\n<- stall(purse)\n"
+        "+ [Wait] -> market\n+ [Leave]\n- A road.\n+ [Walk]\n- A ford.\n+ [Wade] -> rest ->\n- A hill.\n+ [Climb]\n"
+        "- A gate.\n+ [Enter] -> rest ->\n- -> END\n=== rest\n+ [Rest]\n- ->->\n"
+        "=== stall(purse)\n+ [Work] {purse}\n~ gold += 5\n-> market\n"
+    )
+    assert updated(road, [], {"+ [Walk]": "+ [Walk]\n* [Run]"}).menu == ["Work", "Wait", "Leave"]
+
+
+@pytest.mark.parametrize(
+    "edit", [{"VAR toll = 2": "VAR toll = 3"}, {"toll < 3": "toll < 2"}], ids=["value", "function"]
+)
+def test_a_choice_does_not_outlast_the_condition_that_it_stands_in(journey, edit):
+    source = (
+        "# id: train\nVAR toll = 2\nVAR gold = 0\n~ gold += 5\n+ [On]\n- -> gate\n=== gate\nA gate. {gold}\n"
+        "{cheap():\n* [Pay] -> gate\n}\n+ [Leave] -> END\n=== function cheap\n~ return toll < 3\n"
+    )
+    journey.begin(source, "On")
+    with pytest.raises(fateline.GameError, match="menu cannot be worked out"):
+        journey.meet(edited(source, edit | {"gold += 5": "gold += 6"}))

@@ -51,6 +51,10 @@ class Board(ABC, Generic[S, C]):
     def choice_id(self, state: S, choice: C) -> str:
         """Its name in the `flow`."""
 
+    def occasion_of(self, state: S, choice: C) -> str:
+        """Its name, and whatever else says where play goes after it."""
+        return self.choice_id(state, choice)
+
     @abstractmethod
     def key(self, state: S) -> Hashable:
         """Equal for states that go on alike."""

@@ -99,7 +99,7 @@ class _Search:
 
         def moves_from(state: Any, depth: int) -> list[tuple[str, _Move]]:
             choices = reversed(board.open_choices(state))
-            return [(board.choice_id(state, c), _Move(state, c, t, depth)) for c in choices for t in board.answers(c)]
+            return [(board.occasion_of(state, c), _Move(state, c, t, depth)) for c in choices for t in board.answers(c)]
 
         for each in moves_from(start.state, 1):
             frontier.add(*each)

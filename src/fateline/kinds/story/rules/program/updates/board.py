@@ -113,6 +113,9 @@ class ProgramBoard(Board[ProgramState, Pending]):
     def choice_id(self, state: ProgramState, choice: Pending) -> str:
         return choice.id
 
+    def occasion_of(self, state: ProgramState, choice: Pending) -> str:
+        return " ".join([choice.id, *sorted({frame.call for frame in choice.stack})])
+
     def mark_of(self, state: ProgramState, choice: Pending) -> Hashable:
         """In a thread, the parameters that it was offered with."""
         procedure = self._linked.choices[choice.id].source.procedure

@@ -152,10 +152,10 @@ class HeldByProgram(Held):
         return {}
 
     def menu_despite_effects(self, found: list[Pending], procedures: Iterable[str]) -> list[Pending] | None:
-        if self._previous is None:
-            is_same = [each.id for each in found] == [each.id for each in self.choices]
-        else:
-            is_same = all(self._previous.logic.get(name) == self.to.survey.logic[name] for name in procedures)
+        is_same = [each.id for each in found] == [each.id for each in self.choices]
+        if (previous := self._previous) is not None:
+            is_same = is_same or self._reads_the_same(previous)
+            is_same = is_same and all(previous.logic.get(name) == self.to.survey.logic[name] for name in procedures)
         return self.choices if is_same and all(map(self._has_its_label, self.choices)) else None
 
     def likeliest(self, trials: list[Trial]) -> list[Trial]:
@@ -175,6 +175,15 @@ class HeldByProgram(Held):
             return set(map(self.to.renames.place, places)), set()
         old, renames = self._previous.linked, self.to.renames
         return set(map(renames.place, old.places)), set(map(renames.sequence, old.sequences))
+
+    def _reads_the_same(self, previous: Survey) -> bool:
+        """Whether every function is as it was, and every variable that follows the source."""
+        old, new, logic = previous.linked.program, self._linked.program, self.to.survey.logic
+        functions = (name for name, each in old.procedures.items() if each.function and name in logic)
+        fixed = (name for name in (self._origin.fixed if self._origin else ()) if name in new.variables)
+        return all(previous.logic[name] == logic[name] for name in functions) and all(
+            old.variables[name].initial == new.variables[name].initial for name in fixed
+        )
 
     def _has_its_label(self, choice: Pending) -> bool:
         offer = self._linked.choices[choice.id].offer

@@ -547,3 +547,39 @@ def test_a_choice_does_not_outlast_the_condition_that_it_stands_in(journey, edit
     journey.begin(source, "On")
     with pytest.raises(fateline.GameError, match="menu cannot be worked out"):
         journey.meet(edited(source, edit | {"gold += 5": "gold += 6"}))
+
+
+def test_a_new_variable_has_the_roll_that_was_made_though_the_last_rolls_agree(tmp_path):
+    source = (
+        "# id: train\nVAR die = 0\n-> toss\n=== toss\n~ die = RANDOM(1, 2)\nA {die}.\n"
+        "* [Keep] -> toss\n+ [Again] -> toss\n+ [Stop] -> END\n"
+    )
+    edits = {"VAR die = 0": "VAR die = 0\nVAR kept = 0", "[Keep] ->": "[Keep]\n~ kept = die\n->"}
+    edits |= {"~ die =": "~ temp coin = RANDOM(1, 2)\n~ die =", "[Stop]": "[Stop] A {kept}."}
+    for tosses in range(1, 12):
+        journey = Journey(tmp_path, by_save=False).begin(source)
+        seen = journey.take(*["Again"] * tosses)[:4]
+        journey.take("Keep")
+        assert journey.meet(edited(source, edits)).take("Stop") == seen
+
+
+def test_a_threads_only_choice_is_replayed_in_its_turn_when_its_argument_changes(tmp_path):
+    source = (
+        "# id: train\n-> hall\n=== hall\n<- stall(2)\n* [Knock] -> hall\n* -> porch\n"
+        "=== stall(price)\n* (buy) [Buy] For {price}.\n+ + [Pay] -> hall\n"
+        "=== porch\n+ [Think] {TURNS_SINCE(-> stall.buy)} -> END\n"
+    )
+    journey = Journey(tmp_path, by_save=False).begin(source, "Buy", "Pay", "Knock")
+    assert (
+        journey.meet(edited(source, {"stall(2)": "stall(4)", "=== porch": "=== porch\n~ temp x = 1"})).take("Think")
+        == "3"
+    )
+
+
+def test_a_choice_that_shares_only_its_first_words_with_one_that_is_cut_is_new(updated):
+    court = (
+        "# id: train\n-> court\n=== court\nThe clerk waits.\n* [Ask about the king] He died at sea. -> court\n"
+        "* [Ask about the war] It goes badly. -> court\n+ [Leave] -> END\n"
+    )
+    edits = {"king] He died at sea.": "queen] Nobody has seen her.", "goes badly": "goes very badly"}
+    assert updated(court, ["Ask about the king"], edits).menu == ["Ask about the queen", "Ask about the war", "Leave"]

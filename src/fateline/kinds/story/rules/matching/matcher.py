@@ -238,9 +238,14 @@ class Matcher:
                 if len(olds) == len(news) and (is_everywhere or 3 * changed[flow] > matched[flow]):
                     for old, new in zip(olds, news, strict=True):
                         before, now = self._old[old], self._new[new]
-                        is_familiar = before.body is None or self._own_likeness(before, now) >= _FAMILIAR
-                        if is_familiar and _has_its_logic(before, now):
+                        if self._is_familiar(before, now) and _has_its_logic(before, now):
                             self._pair([old], [new])
+
+    def _is_familiar(self, old: Part, new: Part) -> bool:
+        """After prose that nobody touched, its label is not enough: many differ by one word."""
+        if old.body and new.body and prose_before(old) == prose_before(new) != ():
+            return self._evidence.like(old.body, new.body) >= _FAMILIAR
+        return old.body is None or self._own_likeness(old, new) >= _FAMILIAR
 
     def _own_likeness(self, old: Part, new: Part) -> float:
         like = self._evidence.like

@@ -184,6 +184,9 @@ class _Adoption(Route):
     def has_its_dice(self) -> bool:
         return self._standing.has_its_dice()
 
+    def lacks_values(self) -> bool:
+        return bool((self._story.variables.keys() & self._board.assigned).difference(self._earned, self._given))
+
     def has_arrived(self, at: Reached) -> bool:
         return bool(at.state.node_id == self._stored.current_node_id)
 

@@ -14,7 +14,7 @@ from fateline.kinds.story.rules.updates.board import Board, Reached
 from fateline.kinds.story.rules.view import INPUT_PARAM
 
 _MARK = "the choice"
-"""Among the rolls, the `Board.mark_of` each move."""
+"""Among the rolls, the `Board.mark_of` each move, and whether its menu had no other choice of that id."""
 _REMEMBERED = 256
 _TRIFLE = 50
 _MOST_BEATS, _BEATS_FOR_A_MOVE = 300, 8
@@ -44,6 +44,10 @@ class Route(ABC):
     @abstractmethod
     def has_its_dice(self) -> bool:
         """As `Standing.has_its_dice`."""
+
+    @abstractmethod
+    def lacks_values(self) -> bool:
+        """Whether the story sets a variable that the game has no value for."""
 
     @abstractmethod
     def has_arrived(self, at: Reached) -> bool:
@@ -97,21 +101,22 @@ class Replayer:
         """A replay that comes to where the game waits, with the rolls that the game had, if there is one.
 
         The same seed gives other rolls once dice are added or removed, so a replay that rolled is taken on trust only
-        if its state `agrees` with the game's, or the dice are the same.
-        Otherwise the rolls are looked up on the game's own epochs.
+        if the dice are the same, or its state `agrees` with the game's and gives it nothing.
+        Otherwise the rolls are looked up on the game's own epochs. Without those, agreeing is enough.
         """
         progress, moves = self._resumed(history, route), history.log.length
         replayed = _Walk(self._board, history.seed, route, None).finished(progress)
         is_doubtful = replayed.had_luck if replayed else progress.had_luck or not route.has_its_threads
         if not is_doubtful:
             return Verdict(replayed, moves)
-        if replayed is not None and not replayed.has_guessed and agrees(replayed.at.state):
+        agreeing = replayed if replayed and not replayed.has_guessed and agrees(replayed.at.state) else None
+        if agreeing and not route.lacks_values():
             return Verdict(replayed, moves)
         is_plain = route.has_its_threads if replayed is None else not (replayed.has_guessed or replayed.has_skipped)
         if is_plain and route.has_its_dice() and not _has_crossed_epochs(history.log):
             return Verdict(replayed, moves)
         if (rolls := self._rolls_of(history)) is None:
-            return Verdict(None, moves)
+            return Verdict(agreeing, moves)
         walk = _Walk(self._board, history.seed, route, rolls)
         return Verdict(walk.finished(walk.through(walk.begun(), list(history.log))), 3 * moves)
 
@@ -149,7 +154,7 @@ class Replayer:
                 elif (choice := board.find(state, entry.action_id)) is not None:
                     dice = board.dice(state, history.seed, entry.seq)
                     if (mark := board.mark_of(state, choice)) is not None:
-                        rolls[_MARK, entry.seq] = [mark]
+                        rolls[_MARK, entry.seq] = [mark, _is_alone(board, state, choice)]
                     state = board.move(state, choice, _typed(entry), dice).state
                     rolls |= dice.made
                 else:
@@ -194,8 +199,7 @@ class _Walk:
 
     def _after(self, start: Replayed, entry: ActionEntry) -> Replayed | None:
         route, replayed = self._route, start
-        [mark] = (self._rolls or {}).get((_MARK, entry.seq), [None])
-        while (choice := route.meant(replayed.at, entry.action_id, mark)) is None:
+        while (choice := self._meant(replayed.at, entry)) is None:
             if (further := self._past_a_beat(replayed)) is None:
                 is_gone = route.may_skip(start.at, entry.action_id) and route.may_skip(replayed.at, entry.action_id)
                 spare_beats = replayed.spare_beats + _BEATS_FOR_A_MOVE
@@ -210,6 +214,14 @@ class _Walk:
         has_guessed = replayed.has_guessed or (is_a_twin and not route.has_its_threads)
         had_luck, spare_beats = replayed.had_luck or dice.matter or is_a_twin, replayed.spare_beats + _BEATS_FOR_A_MOVE
         return Replayed(at, dice, replayed.has_skipped, had_luck, spare_beats, has_guessed, replayed.was_given_values)
+
+    def _meant(self, at: Reached, entry: ActionEntry) -> Any:
+        """A choice that had no twin, and has none now, is the same whatever it is offered with."""
+        mark, was_alone = (self._rolls or {}).get((_MARK, entry.seq), [None, False])
+        choice = self._route.meant(at, entry.action_id, mark)
+        if choice is None and was_alone and (other := self._route.meant(at, entry.action_id, None)) is not None:
+            return other if _is_alone(self._board, at.state, other) else None
+        return choice
 
     def _past_a_beat(self, replayed: Replayed) -> Replayed | None:
         choices = self._board.open_choices(replayed.at.state)
@@ -226,6 +238,11 @@ class _Walk:
             spare_beats=replayed.spare_beats - 1,
             was_given_values=replayed.was_given_values or at.state.variables != replayed.at.state.variables,
         )
+
+
+def _is_alone(board: Board[Any, Any], state: Any, choice: Any) -> bool:
+    names = [board.choice_id(state, each) for each in board.open_choices(state)]
+    return names.count(board.choice_id(state, choice)) == 1
 
 
 def _has_crossed_epochs(log: Log) -> bool:

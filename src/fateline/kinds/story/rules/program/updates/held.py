@@ -139,6 +139,10 @@ class Held(Route):
     def has_its_dice(self) -> bool:
         return bool(self.choices) and self.standing().has_its_dice()
 
+    def lacks_values(self) -> bool:
+        survey = self.to.survey
+        return bool((survey.linked.program.variables.keys() & survey.assigned).difference(self.variables, self.given))
+
     def waits_at_the_like_of_a_cut_choice(self) -> bool:
         stems = [re.sub(r"-[0-9]+$", "", name.removeprefix(CHOICE)) for name in self.gone]
         return len(self.choices) == 1 and re.sub(r"-[0-9]+$", "", self.choices[0].id) in stems

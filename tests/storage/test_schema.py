@@ -121,9 +121,10 @@ def test_a_new_database_leaves_sessions_without_a_profile_out_of_their_index(sto
 
 
 @pytest.mark.anyio
-async def test_the_sample_of_the_first_schema_opens_and_plays_on(tmp_path):
+@pytest.mark.parametrize("revision", ["0001", "0006"])
+async def test_a_sample_with_a_session_and_a_save_opens_and_plays_on(tmp_path, revision):
     engine = engine_of(SAMPLES / "story-format-2.json")
-    with SqlStore(shutil.copy(SAMPLES / "database-0001.sqlite", tmp_path)) as store:
+    with SqlStore(shutil.copy(SAMPLES / f"database-{revision}.sqlite", tmp_path)) as store:
         sessions = fateline.Sessions(engine, persistence=store, profiles=store)
         (game,) = (await sessions.list_campaigns("ann")).campaigns
         resumed = await sessions.resume_session(game.resume_session_id, transcript=True)

@@ -12,6 +12,7 @@ from fateline.core.events import Emitter, Events
 from fateline.core.ids import IdSource
 from fateline.core.inputs import checked_text, copied_params
 from fateline.core.kind import Context, Rejected, Step
+from fateline.core.pacing import give_way
 from fateline.core.patches import Patch
 from fateline.core.reasons import CORE_PREFIX, GameError
 from fateline.core.results import Message, Move, Outcome, PlayerView, Reason, Verdict
@@ -235,6 +236,7 @@ def replay_log(engine: PureEngine, state: GameState) -> Iterator[ActionResult]:
     )
     yield result
     for entry in state.log:
+        give_way()
         if isinstance(entry, ActionEntry):
             result = engine.submit_action(result.state, entry.action_id, entry.params)
         elif entry.system == "content":

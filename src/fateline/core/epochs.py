@@ -7,6 +7,7 @@ import msgspec
 from fateline.core.campaign import Campaign, Content
 from fateline.core.canonical import MAX_INTEGER, Json, Trail, canonical
 from fateline.core.kind import Context, History, Rules, Step
+from fateline.core.pacing import give_way
 from fateline.core.patches import Patch, difference, patched
 from fateline.core.reasons import GameError
 from fateline.core.results import to_wire
@@ -142,6 +143,7 @@ def follows_from_log(campaign: Campaign, state: GameState) -> bool:
     rules = campaign.rules
     step = rules.start(Context(state.seed, 0, None, "system:start:0"), rules.profile_data(state.kind_state))
     for entry in state.log:
+        give_way()
         if isinstance(entry, ActionEntry) and isinstance(step, Step):
             step = rules.advance(step.state, entry.action_id, entry.params, Context(state.seed, entry.seq))
     return isinstance(step, Step) and canonical(rules.encode(step.state)) == canonical(rules.encode(state.kind_state))

@@ -310,6 +310,8 @@ class Kind(ABC):
     """The action that a table's clock submits, with the parameter `ticks`. None if only players move."""
     safe_previews: ClassVar[Collection[str]] = ()
     """The actions that draw nothing at random, which may be previewed even at a table that forbids previews."""
+    independent_actions: ClassVar[Collection[str]] = ()
+    """The actions whose params say all that they mean, so that another player's move at a table makes none stale."""
     libraries: ClassVar[Sequence[str]] = ()
     """The packages that its rules need beyond the core's, for an export to ship."""
 

@@ -25,6 +25,7 @@ CORE_REASONS: Mapping[str, str] = {
     "save_requires_migration": "The save comes from a version that this one can't convert.",
     "migration_failed": "The save could not be converted to this version. It has been left as it was.",
     "storage_failure": "Storage is not answering, so nothing was changed. Try again.",
+    "outcome_unknown": "Storage stopped answering, and it is not known whether this was stored.",
     "concurrent_modification": "Something else changed this first. Look again, then retry.",
     "profile_missing": "No progress is stored for this player yet.",
     "profile_corrupt": "This player's stored progress can't be read.",

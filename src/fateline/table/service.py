@@ -11,13 +11,12 @@ import msgspec
 
 from fateline.core.reasons import GameError
 from fateline.core.results import wire_bytes
-from fateline.sessions.locks import Locks
 from fateline.sessions.service import Sessions
 from fateline.table.access import require
 from fateline.table.calls import Call, Handler
 from fateline.table.debug import DebugFeed
 from fateline.table.dependencies import Dependencies, Language, report
-from fateline.table.handlers import lobby, membership, operations, playing, reading, signing_in
+from fateline.table.handlers import lobby, membership, names, operations, playing, reading, signing_in
 from fateline.table.live_table import LiveTable
 from fateline.table.live_tables import LiveTables
 from fateline.table.protocol.frames import WatchFrame
@@ -27,6 +26,7 @@ from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import BY_NAME, ROUTES, Route
 from fateline.table.protocol.table import SessionChanged, Snapshot, WatchNotice
 from fateline.table.protocol.values import ID_PATTERN, Limits
+from fateline.table.scheduling import Scheduler
 from fateline.table.store.records import Credential, Principal, TableRecord
 from fateline.table.store.signals import Listening, PresenceReport, Signal, SignedOut, TableChanged, TraceChanged
 from fateline.table.store.store import Store
@@ -37,16 +37,10 @@ from fateline.table.tokens import digest_of
 Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
 """Replays a session on rebuilt content. Takes its id and its owner's, and gives the new session's id and a message."""
 
-_MODULES = (lobby, membership, operations, playing, reading, signing_in)
+_MODULES = (lobby, membership, names, operations, playing, reading, signing_in)
 HANDLERS: dict[Route, Handler] = {
     route: getattr(module, route.name) for route in ROUTES for module in _MODULES if hasattr(module, route.name)
 }
-_LOG_READING_ROUTES = frozenset(
-    {"table_strings", "save", "load", "branch"}
-    | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
-)
-"""These may read a game's whole log, so only a few run at once, and only one for each caller."""
-_MOST_LOG_READERS = 4
 _SWEEP_SECONDS, _POLL_SECONDS, _PURGE_SECONDS = 0.25, 2, 3600
 _SHUTDOWN_SECONDS = 5
 _is_id = re.compile(ID_PATTERN).fullmatch
@@ -61,13 +55,13 @@ class TableService:
         timing: Timing | None = None,
         limits: Limits | None = None,
         language: Language = lambda _, locale: locale,
+        scheduler: Scheduler | None = None,
     ) -> None:
         limits = limits or Limits()
         self.deps = Dependencies(sessions, store, timing or Timing(), limits, language)
         self.live_tables = LiveTables(self.deps)
         self._debug = DebugFeed(self.deps, self.live_tables)
-        self._log_readers = asyncio.Semaphore(_MOST_LOG_READERS)
-        self._log_reader_locks = Locks()
+        self._scheduler = scheduler or Scheduler()
         self._limiters = {
             "writes": RateLimiter(limits.writes_per_second),
             "ticks": RateLimiter(limits.ticks_per_second),
@@ -117,11 +111,7 @@ class TableService:
             raise refusal("rate_limited")
 
     async def answer(self, call: Call, handler: Handler) -> Any:
-        opens_a_save = call.route.name == "open_table" and call.body.save_id is not None
-        if call.route.name not in _LOG_READING_ROUTES and not opens_a_save:
-            return await handler(call)
-        async with self._log_reader_locks(call.principal.id), self._log_readers:
-            return await handler(call)
+        return await self._scheduler.run(call, handler)
 
     async def answer_as(
         self, principal: Principal, name: str, body: object, query: object, params: Mapping[str, str]

@@ -45,6 +45,21 @@ turns = Table(
     Column("data", Text, nullable=False),
 )
 
+# A session's turns are the first `shared` of the log `base_id`, and then its own. A log has its session's id, and
+# outlives it for as long as a save or another log refers to it.
+logs = Table(
+    "fateline_logs",
+    metadata,
+    Column("log_id", Key, primary_key=True),
+    Column("profile_id", Key),
+    Column("base_id", Key),
+    Column("shared", Integer, nullable=False),
+    Column("turn_bytes", BigInteger, nullable=False),
+    Column("head_bytes", BigInteger, nullable=False),
+    Index("fateline_logs_by_profile", "profile_id"),
+    Index("fateline_logs_by_base", "base_id"),
+)
+
 saves = Table(
     "fateline_saves",
     metadata,
@@ -60,6 +75,7 @@ saves = Table(
     Column("profile_id", Key),
     Column("blob", Text, nullable=False),
     Index("fateline_saves_by_profile", "profile_id"),
+    Index("fateline_saves_by_session", "session_id"),
 )
 
 profiles = Table(

@@ -4,7 +4,8 @@ from fateline.core.reasons import CORE_PREFIX
 from fateline.core.results import wire_bytes
 from fateline.sessions.queries import campaign_of, last_turns
 from fateline.table.calls import Call
-from fateline.table.handlers.signing_in import renew_cookie, sync_name
+from fateline.table.handlers.names import sync_name
+from fateline.table.handlers.signing_in import renew_cookie
 from fateline.table.inputs import page, page_size
 from fateline.table.protocol.debug import AiTrace, AiTurns
 from fateline.table.protocol.problems import refusal

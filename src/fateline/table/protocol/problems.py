@@ -24,6 +24,7 @@ PROBLEMS: dict[str, tuple[int, str]] = {
     "table_full": (409, "This table is full."),
     "too_many_saves": (409, "You have too many saves. Delete some first."),
     "fixed_role": (409, "That member's role can't be changed."),
+    "name_taken": (409, "Someone at the table has that name. Choose another."),
     "seat_ended": (409, "That run's seat has ended."),
     "seat_taken": (409, "That run belongs to another AI player."),
     "no_clock": (409, "This kind of game has no clock."),

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fateline.core.kind import Rejected
+from fateline.core.pacing import give_way
 from fateline.core.results import Change, Params
 from fateline.kinds.world.rules.audit import hidden, shown
 from fateline.kinds.world.rules.blockers import build_blockers, hire_blockers
@@ -189,6 +190,7 @@ def _advance(ctx: TickContext, ticks: int) -> Result:
     if events:
         events.emit("batch.started", requestedTicks=ticks, startingTick=first)
     while world.tick < first + ticks and world.resolution is None:
+        give_way()
         tick = TickContext(ctx.compiled, world, ctx.move_ctx, ctx.audit)
         for system in SYSTEMS:
             system(tick)

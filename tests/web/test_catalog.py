@@ -41,6 +41,25 @@ def test_rendering_again_keeps_focus_and_typing_and_takes_the_new_listeners(cata
     assert found == [["d", "b", "e"], True, "typed", ["dbe"], "<b>"]
 
 
+def test_an_input_methods_enter_submits_no_form_and_a_plain_enter_does(catalog):
+    page = catalog("base")
+    page.evaluate("""async () => {
+        const [{ h }, { form }] = await Promise.all([import("./ui/dom.js"), import("./ui/controls.js")]);
+        window.sent = [];
+        document.body.append(form({}, ({ word }) => sent.push(word), h("input", { name: "word", title: "Word" })));
+    }""")
+    page.get_by_title("Word").fill("にほ")
+    devtools = page.context.new_cdp_session(page)
+    enter = {"type": "keyDown", "key": "Enter", "code": "Enter", "text": "\r"}
+    devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 229})  # As Safari sends it.
+    devtools.send("Input.imeSetComposition", {"text": "ん", "selectionStart": 1, "selectionEnd": 1})
+    devtools.send("Input.dispatchKeyEvent", enter | {"windowsVirtualKeyCode": 13})
+    devtools.send("Input.insertText", {"text": "ん"})
+    assert page.evaluate("sent") == []
+    page.keyboard.press("Enter")
+    assert page.evaluate("sent") == ["にほん"]
+
+
 def test_the_checks_on_a_page_can_fail(catalog, tabs, axe):
     page = catalog("base")
     with page.expect_console_message():

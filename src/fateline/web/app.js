@@ -60,6 +60,11 @@ export class App {
     this.#page.start?.();
   }
 
+  /** Whether this guest has chosen a name. */
+  get named() {
+    return Boolean(this.ports.preferences.get("named"));
+  }
+
   /**
    * @param {string} address
    * @param {Intent} [intent]

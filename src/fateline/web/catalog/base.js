@@ -1,6 +1,7 @@
 // Examples of the tokens and the base components.
 
 import * as ui from "../ui/controls.js";
+import { copyBox } from "../ui/copying.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { ICONS, icon } from "../ui/icons.js";
@@ -68,6 +69,7 @@ export const examples = [
     draw: () =>
       stack(
         ui.field("Name", h("input", { value: "Ada" }), "Others at the table see it."),
+        copyBox("Berth", "Quay 4, berth 12"),
         ui.field("Place", ui.select({ options: PLACES, selected: "Lane" })),
         stateful("Quay", (selected, onselect) => ui.segmented({ label: "Place", options: PLACES, selected, onselect })),
         stateful(true, (checked, onchange) =>
@@ -81,6 +83,7 @@ export const examples = [
       stack(
         TONES.map((tone) => ui.notice(tone, "info", `A notice in ${tone}.`)),
         ui.empty("Nothing yet."),
+        ui.loadFailure("The timetable", () => toast("Trying again.")),
       ),
   },
   {

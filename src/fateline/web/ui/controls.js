@@ -1,6 +1,6 @@
 // The base components. Each is a function from data to an element and holds no state, so it can go through `render`.
 
-import { h } from "./dom.js";
+import { h, isComposing } from "./dom.js";
 import { icon } from "./icons.js";
 
 /** @import { Child, Props } from "./dom.js" */
@@ -141,7 +141,7 @@ export function toggle({ label, hint, checked, onchange }) {
 }
 
 /**
- * A form that hands over its fields by name and never navigates.
+ * A form that hands over its fields by name and never navigates. An input method's Enter does not submit it.
  * @param {Props} props
  * @param {(fields: Record<string, string>, form: HTMLFormElement) => unknown} submit
  * @param {Child[]} children
@@ -153,7 +153,13 @@ export function form(props, submit, ...children) {
     const element = /** @type {HTMLFormElement} */ (event.currentTarget);
     submit(Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)])), element);
   };
-  return h("form", { ...props, onsubmit }, children);
+  /** @param {KeyboardEvent} event */
+  const onkeydown = (event) => {
+    const submits = event.key === "Enter" && event.target instanceof HTMLInputElement;
+    if (submits && isComposing(event)) event.preventDefault();
+    else props.onkeydown?.(event);
+  };
+  return h("form", { ...props, onsubmit, onkeydown }, children);
 }
 
 /**
@@ -168,4 +174,15 @@ export function notice(tone, name, ...children) {
 /** @param {Child[]} children */
 export function empty(...children) {
   return h("p", { class: "empty" }, children);
+}
+
+/**
+ * Stands where a list would be. An empty state there would tell the player that they have nothing.
+ * @param {string} what Such as "Your saves".
+ * @param {() => unknown} retry
+ */
+export function loadFailure(what, retry) {
+  const again = button("Try again", { small: true, onclick: () => retry() });
+  const said = notice("warn", "alert", h("span", null, `${what} could not be loaded.`), again);
+  return h("div", { class: "load-failure", role: "alert", key: "load-failure" }, said);
 }

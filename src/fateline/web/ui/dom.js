@@ -95,13 +95,22 @@ export function uniqueId() {
 }
 
 /**
+ * Whether a key press belongs to an input method, as does the Enter that accepts a Japanese word.
+ * Safari ends the composition before that Enter, and marks it only by its `keyCode`.
+ * @param {KeyboardEvent} event
+ */
+export function isComposing(event) {
+  return event.isComposing || event.keyCode === 229;
+}
+
+/**
  * Whether a key press is free to be a shortcut of a game's screen. It is wherever the focus may be, such as on the
  * table's title, but not in a field or the drawer, under a dialog or a menu, or while the screen is covered.
  * @param {KeyboardEvent} event
  * @param {Element} screen
  */
 export function isShortcut(event, screen) {
-  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || isComposing(event)) return false;
   if (document.querySelector('dialog[open], :popover-open:not([popover="manual"])')) return false;
   if (!screen.checkVisibility({ visibilityProperty: true })) return false;
   const target = event.target instanceof Element ? event.target : document.body;

@@ -11,7 +11,7 @@ from fateline.table.protocol.frames import ClientFrame, Close, ServerFrame
 from fateline.table.protocol.replies import Failure
 from fateline.table.protocol.requests import Move
 from fateline.table.protocol.routes import LOBBY, OPERATIONS, TABLE_MUTATIONS, TABLE_READS
-from fateline.table.protocol.values import PROTOCOL
+from fateline.table.protocol.values import GUEST_HEADER, PROTOCOL, Limits
 from fateline.web.files import PACKAGE, folder_of
 
 WEB = PACKAGE / "web"
@@ -109,7 +109,9 @@ def _constants():
     closes = "".join(f"  {code.name}: {code.value},\n" for code in Close)
     routes = "".join(f"  {route.name}: {json.dumps([route.method, route.path])},\n" for route in ROUTES)
     return (
-        f"{_HEADER}\nexport const PROTOCOL = {PROTOCOL};\n\nexport const CLOSE = {{\n{closes}}};\n\n"
+        f"{_HEADER}\nexport const PROTOCOL = {PROTOCOL};\n"
+        f'export const GUEST_HEADER = "{GUEST_HEADER}";\n'
+        f"export const IMPORT_BYTES = {Limits().import_bytes};\n\nexport const CLOSE = {{\n{closes}}};\n\n"
         f"export const ROUTES = /** @type {{const}} */ ({{\n{routes}}});\n"
     )
 

@@ -40,7 +40,7 @@ def create_app(service: TableService, site: Site, host_api: HostApi | None = Non
 
     handlers = {**HANDLERS, BY_NAME["openapi"]: describe, **host_api.routes}
     endpoints: dict[str, dict[str, Endpoint]] = defaultdict(dict)
-    for route in catalog:
+    for route in filter(handlers.__contains__, catalog):
         endpoints[route.path][route.method] = partial(api.answer, route, handlers[route])
     for path in (*PAGES, f"{STATIC}/{{name:path}}"):
         endpoints[path]["GET"] = client.file

@@ -79,6 +79,11 @@ class Progress(Model, frozen=True):
     total: int
 
 
+class Ending(Model, frozen=True):
+    id: str
+    name: str
+
+
 class CampaignSummary(Model, frozen=True):
     campaign_id: str
     kind_id: str
@@ -100,6 +105,8 @@ class CampaignSummary(Model, frozen=True):
     resume_session_id: str | None = None
     locales: tuple[str, ...] = ()
     """Those that it is translated into, wholly or in part."""
+    endings: tuple[Ending, ...] = ()
+    """Those that the profile has reached, in that order."""
 
 
 class Catalog(Model, frozen=True):

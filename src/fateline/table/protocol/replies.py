@@ -1,6 +1,6 @@
 """Reply bodies. The thirteen operations answer with the session API's own results."""
 
-from fateline.core.results import Achievement, Change, Message, Reason
+from fateline.core.results import Achievement, Change, Message, Reason, Status
 from fateline.core.text import Passage
 from fateline.sessions.results import CampaignSummary, PastTurn, SaveSummary
 from fateline.table.protocol.table import Entry, Member, Person, Scene, Snapshot, WatchNotice
@@ -31,6 +31,78 @@ class Identity(Wire, frozen=True):
 
     me: Person
     token: str | None
+
+
+class Usage(Wire, frozen=True):
+    """What counts against a guest's quotas. `tables` are the open ones, owned or joined."""
+
+    games: int
+    tables: int
+    saves: int
+    bytes: int
+
+
+class Account(Wire, frozen=True):
+    """`hasRecoveryKey` is false until a key has been asked for."""
+
+    me: Person
+    has_recovery_key: bool
+    usage: Usage
+    quota: Usage
+
+
+class RecoveryKey(Wire, frozen=True):
+    key: str
+
+
+class Holder(Person, frozen=True):
+    """A guest, and how much they have. `hasProgress` says that they have an achievement, an ending or the like."""
+
+    games: int
+    tables: int
+    saves: int
+    has_progress: bool
+
+
+class SignInCheck(Wire, frozen=True):
+    """`guest` is whose link or key it is, and `current` is who this browser is now, if anyone.
+
+    With `needsChoice`, signing in is refused unless it gives `existing`.
+    """
+
+    guest: Holder
+    current: Holder | None
+    needs_choice: bool
+
+
+class GameSummary(Wire, frozen=True):
+    """One of a guest's sessions. `excerpt` is a few words of its scene, and `tableId` is its open table."""
+
+    session_id: str
+    campaign_id: str
+    title: str
+    table_id: str | None
+    status: Status
+    move_count: int
+    started_at: str
+    played_at: str
+    excerpt: str
+    ending: str | None
+    sealed: bool
+
+
+class Games(Wire, frozen=True):
+    """The last played first. If there are more, send `next` as `before`."""
+
+    games: tuple[GameSummary, ...]
+    next: str | None
+
+
+class SaveFile(Wire, frozen=True):
+    """Keep `text` in a file. `fileName` suggests a name for it."""
+
+    file_name: str
+    text: str
 
 
 class TableSummary(Wire, frozen=True):
@@ -146,6 +218,14 @@ class IssuedInvite(Invite, frozen=True):
 
     code: str
     url: str
+
+
+class InviteCheck(Wire, frozen=True):
+    """What an invitation is to."""
+
+    campaign_title: str
+    host_name: str
+    role: GuestRole
 
 
 class Invites(Wire, frozen=True):

@@ -1,10 +1,22 @@
 """Request bodies and query strings."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from fateline.table.protocol.values import ClientId, Count, GuestRole, Id, Locale, Name, Params, Strict, Text, Wire
+from fateline.table.protocol.values import (
+    ClientId,
+    Count,
+    GuestRole,
+    Id,
+    Locale,
+    Name,
+    Params,
+    Seed,
+    Strict,
+    Text,
+    Wire,
+)
 
 _DAY = 24 * 60 * 60
 
@@ -27,6 +39,11 @@ class StoryQuery(LocaleQuery, frozen=True):
     limit: int | None = None
 
 
+class GamesQuery(LocaleQuery, frozen=True):
+    before: Text | None = None
+    limit: int | None = None
+
+
 class AiTurnsQuery(Wire, frozen=True):
     before: Id | None = None
     limit: int | None = None
@@ -38,7 +55,7 @@ class Nothing(Strict, frozen=True):
 
 class NewSession(Strict, frozen=True):
     campaign_id: Text
-    seed: Text | None = None
+    seed: Seed | None = None
 
 
 class ResumeSession(Strict, frozen=True):
@@ -73,9 +90,47 @@ class Named(Strict, frozen=True):
     name: Name
 
 
-class Handoff(Strict, frozen=True):
+class SignIn(Strict, frozen=True, kw_only=True):
+    """`existing` says what becomes of the guest that this browser is now: `merge` into the other, or `keep` apart."""
+
+    existing: Literal["merge", "keep"] | None = None
+
+
+class Handoff(SignIn, frozen=True, kw_only=True):
+    """`attempt` is random. A request that repeats it may use the grant again."""
+
     table_id: str
     grant: str
+    attempt: ClientId | None = None
+
+
+class Recovery(SignIn, frozen=True, kw_only=True):
+    """A program asks for `bearer`, and gets a token instead of a cookie."""
+
+    key: Annotated[str, Meta(max_length=4096)]
+    bearer: bool = False
+
+
+class Proof(Strict, frozen=True):
+    """Give a recovery `key`, or a handoff's `tableId`, `grant` and any `attempt`."""
+
+    key: Annotated[str, Meta(max_length=4096)] | None = None
+    table_id: str | None = None
+    grant: str | None = None
+    attempt: ClientId | None = None
+
+
+class KeyRequest(Strict, frozen=True):
+    """`replace` makes a new key, and ends every earlier one."""
+
+    replace: bool = False
+
+
+class SaveImport(Strict, frozen=True):
+    """`text` is the whole file. Without a `name`, the save has the one that it was downloaded with."""
+
+    text: str
+    name: Text | None = None
 
 
 class InviteCode(Strict, frozen=True):
@@ -88,7 +143,7 @@ class NewTable(Strict, frozen=True):
     campaign_id: Text | None = None
     session_id: Id | None = None
     save_id: Id | None = None
-    seed: Text | None = None
+    seed: Seed | None = None
     allow_preview: bool = False
 
 

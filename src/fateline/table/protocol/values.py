@@ -6,11 +6,14 @@ import msgspec
 from msgspec import Meta
 
 PROTOCOL = 1
+GUEST_HEADER = "Fateline-Guest"
+"""Names the guest that a page believes it is. A socket gives that in the query parameter `guest`."""
 ID_PATTERN = r"^[A-Za-z0-9_.:-]{1,128}$"
 _PRINTABLE = r"^[^\u0000-\u001f\u007f-\u009f]*$"
 
 Id = Annotated[str, Meta(pattern=ID_PATTERN)]
 Text = Annotated[str, Meta(min_length=1, max_length=200, pattern=_PRINTABLE)]
+Seed = Annotated[str, Meta(max_length=4096)]
 Name = Annotated[str, Meta(min_length=1, max_length=40, pattern=_PRINTABLE)]
 ClientId = Annotated[str, Meta(min_length=1, max_length=128, pattern=_PRINTABLE)]
 Locale = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,35}$")]
@@ -29,7 +32,7 @@ class Strict(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=
 
 
 class Limits(Wire, frozen=True):
-    """Rates are for one principal on one process, or for one socket."""
+    """Rates are for one principal on one process, or for one socket. Each `guest` limit is a quota for one guest."""
 
     body_bytes: int = 64 * 1024
     chat_length: int = 4000
@@ -47,3 +50,9 @@ class Limits(Wire, frozen=True):
     ping_seconds: int = 30
     idle_seconds: int = 75
     typing_seconds: int = 3
+    reads_per_second: int = 50
+    import_bytes: int = 16 * 1024 * 1024
+    guest_games: int = 500
+    guest_tables: int = 500
+    guest_saves: int = 1000
+    guest_bytes: int = 256 * 1024 * 1024

@@ -3,10 +3,21 @@
 export interface Routes {
   readonly create_guest: { path: never; query: LocaleQuery; body: NewGuest; reply: Identity };
   readonly handoff: { path: never; query: LocaleQuery; body: Handoff; reply: Identity };
+  readonly recover: { path: never; query: LocaleQuery; body: Recovery; reply: Identity };
+  readonly check_sign_in: { path: never; query: LocaleQuery; body: Proof; reply: SignInCheck };
   readonly logout: { path: never; query: LocaleQuery; body: Nothing; reply: Done };
   readonly rename: { path: never; query: LocaleQuery; body: Named; reply: Identity };
+  readonly account: { path: never; query: LocaleQuery; body: never; reply: Account };
+  readonly erase_me: { path: never; query: LocaleQuery; body: never; reply: Done };
+  readonly recovery_key: { path: never; query: LocaleQuery; body: KeyRequest; reply: RecoveryKey };
+  readonly list_games: { path: never; query: GamesQuery; body: never; reply: Games };
+  readonly delete_game: { path: "session"; query: LocaleQuery; body: never; reply: Done };
+  readonly download_game: { path: "session"; query: LocaleQuery; body: never; reply: SaveFile };
+  readonly download_save: { path: "save"; query: LocaleQuery; body: never; reply: SaveFile };
+  readonly import_save: { path: never; query: LocaleQuery; body: SaveImport; reply: SaveSummary };
   readonly shelf: { path: never; query: LocaleQuery; body: never; reply: Shelf };
   readonly open_table: { path: never; query: LocaleQuery; body: NewTable; reply: TableSummary };
+  readonly check_invite: { path: never; query: LocaleQuery; body: InviteCode; reply: InviteCheck };
   readonly accept_invite: { path: never; query: LocaleQuery; body: InviteCode; reply: TableSummary };
   readonly bootstrap: { path: "table"; query: LocaleQuery; body: never; reply: Bootstrap };
   readonly history: { path: "table"; query: HistoryQuery; body: never; reply: History };
@@ -54,6 +65,13 @@ export type ServerFrame =
   | PongFrame
   | ErrorFrame
   | ResyncFrame;
+
+export interface Account {
+  readonly me: Person;
+  readonly hasRecoveryKey: boolean;
+  readonly usage: Usage;
+  readonly quota: Usage;
+}
 
 export interface Achievement {
   readonly id: string;
@@ -178,6 +196,7 @@ export interface CampaignSummary {
   readonly achievements?: readonly Achievement[];
   readonly resumeSessionId?: string | null;
   readonly locales?: readonly string[];
+  readonly endings?: readonly Ending[];
 }
 
 export interface Change {
@@ -235,6 +254,11 @@ export interface Done {
   readonly ok: boolean;
 }
 
+export interface Ending {
+  readonly id: string;
+  readonly name: string;
+}
+
 export interface Entry {
   readonly seq: number;
   readonly at: string;
@@ -259,14 +283,41 @@ export interface Failure {
   readonly snapshot: Snapshot | null;
 }
 
+export interface GameSummary {
+  readonly sessionId: string;
+  readonly campaignId: string;
+  readonly title: string;
+  readonly tableId: string | null;
+  readonly status: "abandoned" | "active" | "ended";
+  readonly moveCount: number;
+  readonly startedAt: string;
+  readonly playedAt: string;
+  readonly excerpt: string;
+  readonly ending: string | null;
+  readonly sealed: boolean;
+}
+
+export interface Games {
+  readonly games: readonly GameSummary[];
+  readonly next: string | null;
+}
+
+export interface GamesQuery {
+  readonly locale: string | null;
+  readonly before: string | null;
+  readonly limit: number | null;
+}
+
 export interface Grant {
   readonly grant: string;
   readonly url: string;
 }
 
 export interface Handoff {
+  readonly existing?: "keep" | "merge" | null;
   readonly tableId: string;
   readonly grant: string;
+  readonly attempt?: string | null;
 }
 
 export interface History {
@@ -279,6 +330,15 @@ export interface HistoryQuery {
   readonly limit: number | null;
 }
 
+export interface Holder {
+  readonly id: string;
+  readonly name: string;
+  readonly games: number;
+  readonly tables: number;
+  readonly saves: number;
+  readonly hasProgress: boolean;
+}
+
 export interface Identity {
   readonly me: Person;
   readonly token: string | null;
@@ -289,6 +349,12 @@ export interface Invite {
   readonly role: "player" | "spectator";
   readonly usesLeft: number;
   readonly expiresAt: string;
+}
+
+export interface InviteCheck {
+  readonly campaignTitle: string;
+  readonly hostName: string;
+  readonly role: "player" | "spectator";
 }
 
 export interface InviteCode {
@@ -308,6 +374,10 @@ export interface IssuedInvite {
   readonly url: string;
 }
 
+export interface KeyRequest {
+  readonly replace?: boolean;
+}
+
 export interface Limits {
   readonly bodyBytes: number;
   readonly chatLength: number;
@@ -325,6 +395,12 @@ export interface Limits {
   readonly pingSeconds: number;
   readonly idleSeconds: number;
   readonly typingSeconds: number;
+  readonly readsPerSecond: number;
+  readonly importBytes: number;
+  readonly guestGames: number;
+  readonly guestTables: number;
+  readonly guestSaves: number;
+  readonly guestBytes: number;
 }
 
 export interface LocaleQuery {
@@ -451,6 +527,13 @@ export interface Progress {
   readonly total: number;
 }
 
+export interface Proof {
+  readonly key?: string | null;
+  readonly tableId?: string | null;
+  readonly grant?: string | null;
+  readonly attempt?: string | null;
+}
+
 export interface Ready {
   readonly me: Member;
   readonly snapshot: Snapshot;
@@ -472,6 +555,16 @@ export interface Reason {
   readonly path?: string | null;
 }
 
+export interface Recovery {
+  readonly existing?: "keep" | "merge" | null;
+  readonly key: string;
+  readonly bearer?: boolean;
+}
+
+export interface RecoveryKey {
+  readonly key: string;
+}
+
 export interface Restart {
   readonly sceneSeq: number;
 }
@@ -490,6 +583,16 @@ export interface Said {
   readonly kind: "chat";
   readonly body: string;
   readonly clientId: string;
+}
+
+export interface SaveFile {
+  readonly fileName: string;
+  readonly text: string;
+}
+
+export interface SaveImport {
+  readonly text: string;
+  readonly name?: string | null;
 }
 
 export interface SaveSummary {
@@ -569,6 +672,12 @@ export interface Shelf {
   readonly locales: Readonly<Record<string, readonly string[]>>;
   readonly sealed: boolean;
   readonly watch: WatchNotice | null;
+}
+
+export interface SignInCheck {
+  readonly guest: Holder;
+  readonly current: Holder | null;
+  readonly needsChoice: boolean;
 }
 
 export interface Snapshot {
@@ -670,6 +779,13 @@ export interface TypingFrame {
   readonly type: "play.typing";
   readonly payload: Members;
   readonly requestId?: string | null;
+}
+
+export interface Usage {
+  readonly games: number;
+  readonly tables: number;
+  readonly saves: number;
+  readonly bytes: number;
 }
 
 export interface View {

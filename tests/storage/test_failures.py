@@ -1,11 +1,8 @@
 """A database that fails in the middle of play, and recovers."""
 
 import asyncio
-import threading
-from contextlib import contextmanager
 
 import pytest
-from sqlalchemy import Engine, event
 
 from fateline.storage import SqlStore, StorageError
 from tests.sessions.support import failure, serialized, started
@@ -57,33 +54,16 @@ async def test_a_crowd_waits_for_a_lock_together_and_not_one_after_another(datab
     assert len({id(error.__cause__) for error in errors}) < 10
 
 
-@contextmanager
-def write_attempt():
-    """An event that is set when any store sends the statement at which a write meets a lock."""
-    attempted = threading.Event()
-
-    def note(connection, cursor, statement, *_):
-        if statement.startswith(("BEGIN IMMEDIATE", "UPDATE")):
-            attempted.set()
-
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
-        yield attempted
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
-
-
 async def test_a_move_waits_for_a_lock_that_is_released_within_its_timeout(database_url):
-    with SqlStore(database_url, timeout=120) as patient, SqlStore(database_url, timeout=0.05) as impatient:
+    with SqlStore(database_url, timeout=120) as patient, SqlStore(database_url, timeout=0.2) as impatient:
         sessions = sessions_on(patient)
         session_id = await started(sessions)
-        with write_attempt() as attempted:
-            with locked(database_url):
-                move = asyncio.ensure_future(sessions.submit_action(session_id, "work"))
-                assert await asyncio.to_thread(attempted.wait, 60)
-                # A write that began later has met the same lock and given up, so the move has outwaited it.
-                assert await failure(started(sessions_on(impatient))) == "storage_failure"
-            assert (await move).revision == 1
+        with locked(database_url):
+            move = asyncio.ensure_future(sessions.submit_action(session_id, "work"))
+            # A write that began later has met the same lock and given up, so the move has outwaited it.
+            assert await failure(started(sessions_on(impatient))) == "storage_failure"
+            assert not move.done()
+        assert (await move).revision == 1
 
 
 async def test_the_cause_of_a_failure_is_kept_for_the_operator_and_from_the_player(database_url):

@@ -4,9 +4,9 @@ import asyncio
 import threading
 
 import pytest
-from sqlalchemy import Engine, event
 
 from fateline.storage import SqlStore, StorageError
+from fateline.storage.statements import Statement
 from tests.sessions.support import started
 from tests.storage.support import is_sqlite, sessions_on
 
@@ -14,16 +14,17 @@ pytestmark = pytest.mark.anyio
 
 
 @pytest.fixture
-def after_each_statement():
-    hooks = []
+def after_each_statement(monkeypatch):
+    hooks, fetch = [], Statement.rows
 
-    def run(*_):
+    def rows(*arguments):
+        found = fetch(*arguments)
         for hook in hooks:
             hook()
+        return found
 
-    event.listen(Engine, "after_cursor_execute", run)
-    yield hooks.append
-    event.remove(Engine, "after_cursor_execute", run)
+    monkeypatch.setattr(Statement, "rows", rows)
+    return hooks.append
 
 
 async def test_reads_that_wait_together_share_a_statement_and_each_gets_its_own_rows(

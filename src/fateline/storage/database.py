@@ -11,8 +11,9 @@ from sqlalchemy import Connection, exc
 
 from fateline.storage.connecting import READERS, engine_for, is_in_memory, name_of, transaction, url_of
 from fateline.storage.errors import StorageError, code_of, foreign_database, is_outage, is_read_only
-from fateline.storage.lookups import Lookup, LookupBatcher, Rows
+from fateline.storage.lookups import Lookup, LookupBatcher
 from fateline.storage.schema import prepare
+from fateline.storage.statements import Rows
 from fateline.storage.writer import GroupCommitter
 
 T = TypeVar("T")

@@ -16,7 +16,6 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Connection,
-    Executable,
     Select,
     Text,
     bindparam,
@@ -28,8 +27,8 @@ from sqlalchemy import (
 )
 
 from fateline.storage.errors import is_outage
+from fateline.storage.statements import Rows, Statement
 
-Rows = Sequence[Sequence[Any]]
 _TYPES = {str: Text, int: BigInteger}
 _MAX_GROUP = 500
 
@@ -42,30 +41,31 @@ class Lookup:
         self._types = {name: _TYPES[kind] for name, kind in parameters.items()}
 
     def rows(self, connection: Connection, values: dict[str, object]) -> Rows:
-        return connection.execute(self._one, values).all()
+        return self._one.rows(connection, values)
 
     def rows_of_each(self, connection: Connection, asked: Sequence[dict[str, object]]) -> Sequence[Rows]:
         if len(asked) == 1 or connection.dialect.name != "postgresql":
             return [self.rows(connection, values) for values in asked]
         text = msgspec.json.encode([{"number": number, **values} for number, values in enumerate(asked)]).decode()
         found: list[list[Sequence[Any]]] = [[] for _ in asked]
-        for number, *row in connection.execute(self._many, {"asked": text}).all():
+        for number, *row in self._many.rows(connection, {"asked": text}):
             found[number].append(row)
         return found
 
     @cached_property
-    def _one(self) -> Executable:
+    def _one(self) -> Statement:
         query = self._query(**{name: bindparam(name, type_=kind) for name, kind in self._types.items()})
-        return query.order_by(query.selected_columns[0])
+        return Statement(query.order_by(query.selected_columns[0]))
 
     @cached_property
-    def _many(self) -> Executable:
+    def _many(self) -> Statement:
         types: dict[str, Any] = {"number": BigInteger, **self._types}
         records = func.json_to_recordset(cast(bindparam("asked", type_=Text), JSON))
         asked = records.table_valued(*starmap(column, types.items())).render_derived("asked", with_types=True)
         # The offset keeps it one probe of an index for each, where the planner might choose to scan a young table.
         each = self._query(**{name: asked.c[name] for name in self._types}).offset(0).lateral("found")
-        return select(asked.c.number, each).join_from(asked, each, true()).order_by(asked.c.number, each.c[0])
+        query = select(asked.c.number, each).join_from(asked, each, true())
+        return Statement(query.order_by(asked.c.number, each.c[0]))
 
 
 class _Request(NamedTuple):

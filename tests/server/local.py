@@ -83,7 +83,7 @@ class Local:
     def announce(self, table_id, turn_id):
         self.loop.call_soon_threadsafe(self.service.announce, table_id, turn_id)
 
-    def guest(self, name="Ann", *, token=None):
+    def guest(self, name=None, *, token=None):
         guest = Guest(self.url, name, token)
         self.clients.append(guest.http)
         return guest

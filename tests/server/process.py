@@ -86,7 +86,7 @@ class Server:
         self.kill()
         self.start()
 
-    def guest(self, name="Ann", *, token=None):
+    def guest(self, name=None, *, token=None):
         """A new guest, or with `token` one who has signed in at another process."""
         self._guests.append(Guest(self.url, name, token))
         return self._guests[-1]
@@ -99,7 +99,7 @@ class Guest:
         self.url = url
         self.http = httpx2.Client(base_url=f"{url}/v1", timeout=PATIENCE, trust_env=False, verify=False)
         if token is None:
-            identity = self.post("/guests", name=name, bearer=True)
+            identity = self.post("/guests", bearer=True, **({"name": name} if name else {}))
             self.id, token = identity["me"]["id"], identity["token"]
         self.token = token
         self.http.headers["Authorization"] = f"Bearer {token}"

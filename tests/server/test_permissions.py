@@ -20,7 +20,7 @@ EVERYONE = {"spectator", "player", "ai", "owner"}
 PLAYERS = EVERYONE - {"spectator"}
 ALLOWED = {
     **dict.fromkeys(["bootstrap", "table_strings", "history", "story", "chat"], EVERYONE),
-    **dict.fromkeys(["act", "tick", "preview", "set_clock"], PLAYERS),
+    **dict.fromkeys(["act", "tick", "preview", "set_clock", "hold_ai"], PLAYERS),
     "get_seat": {"owner", "ai"},
     "end_seat": {"owner", "ai"},
     "grant": EVERYONE - {"ai"},

@@ -175,11 +175,15 @@ class Outcome(Wire, frozen=True):
 
 
 class ActionReply(Outcome, frozen=True):
-    """`seq` is the action's entry, or null if the game refused it. A duplicate has the current snapshot."""
+    """`seq` is the action's entry, or null if the game refused it. A duplicate has the current snapshot.
+
+    `playedOn` is the `sceneSeq` that the move was played on. For an independent action it may follow the one it named.
+    """
 
     seq: int | None
     duplicate: bool
     snapshot: Snapshot
+    played_on: int | None = None
 
 
 class PreviewReply(Outcome, frozen=True):

@@ -90,6 +90,7 @@ TABLE_MUTATIONS = (
     Route("tick", "POST", f"{_TABLE}/ticks", "player", out.TickReply, ask.Ticks, rate_limit="ticks"),
     Route("preview", "POST", f"{_TABLE}/preview", "player", out.PreviewReply, ask.TablePreview, rate_limit="previews"),
     Route("set_clock", "POST", f"{_TABLE}/clock", "player", out.TickReply, ask.ClockChange),
+    Route("hold_ai", "POST", f"{_TABLE}/hold", "player", out.Done, Nothing),
     Route("chat", "POST", f"{_TABLE}/chat", "spectator", out.ChatReply, ask.Chat),
     Route("grant", "POST", f"{_TABLE}/grants", "spectator", out.Grant, Nothing),
     Route("save", "POST", f"{_TABLE}/save", "owner", SaveSummary, ask.NewSave),

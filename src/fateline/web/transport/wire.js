@@ -45,6 +45,7 @@ export const ROUTES = /** @type {const} */ ({
   tick: ["POST", "/v1/tables/{table}/ticks"],
   preview: ["POST", "/v1/tables/{table}/preview"],
   set_clock: ["POST", "/v1/tables/{table}/clock"],
+  hold_ai: ["POST", "/v1/tables/{table}/hold"],
   chat: ["POST", "/v1/tables/{table}/chat"],
   grant: ["POST", "/v1/tables/{table}/grants"],
   save: ["POST", "/v1/tables/{table}/save"],

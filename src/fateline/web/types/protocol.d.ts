@@ -29,6 +29,7 @@ export interface Routes {
   readonly tick: { path: "table"; query: LocaleQuery; body: Ticks; reply: TickReply };
   readonly preview: { path: "table"; query: LocaleQuery; body: TablePreview; reply: PreviewReply };
   readonly set_clock: { path: "table"; query: LocaleQuery; body: ClockChange; reply: TickReply };
+  readonly hold_ai: { path: "table"; query: LocaleQuery; body: Nothing; reply: Done };
   readonly chat: { path: "table"; query: LocaleQuery; body: Chat; reply: ChatReply };
   readonly grant: { path: "table"; query: LocaleQuery; body: Nothing; reply: Grant };
   readonly save: { path: "table"; query: LocaleQuery; body: NewSave; reply: SaveSummary };
@@ -115,6 +116,7 @@ export interface ActionReply {
   readonly seq: number | null;
   readonly duplicate: boolean;
   readonly snapshot: Snapshot;
+  readonly playedOn: number | null;
 }
 
 export interface AiDebugFrame {

@@ -17,6 +17,7 @@ from fateline.content.holdings import ids_of
 from fateline.content.registry import Registry
 from fateline.content.versions import id_of
 from fateline.observability import JsonLinesSink
+from fateline.sessions.ports import Executor
 from fateline.sessions.service import Sessions
 from fateline.storage import SqlArchive, SqlStore
 from fateline.storage.connecting import is_in_memory, url_of
@@ -73,6 +74,7 @@ async def open_backend(
     sealed: bool = False,
     must_exist: bool = False,
     cached: bool = True,
+    executor: Executor = asyncio.to_thread,
 ) -> AsyncIterator[Backend]:
     """Sessions of this content and of all that is published, stored in the database, which archives the content.
 
@@ -92,7 +94,7 @@ async def open_backend(
             persistence=store,
             profiles=store,
             channel=archive,
-            executor=asyncio.to_thread,
+            executor=executor,
             record_sink=sink,
             cache_limit=1000 if cached else 0,
             sealed=sealed,

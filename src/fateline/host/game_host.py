@@ -234,7 +234,8 @@ class GameHost:
             else:
                 seated.set()
                 traces = TraceWriter(self.leases, self.redactor, run, self._ids, self._tables.announce)
-                hosted = active.mind = HostedMind(mind, active, new, traces)
+                why_unseated = partial(self._tables.why_unseated, run.table_id, run.run_id) if run.table_id else None
+                hosted = active.mind = HostedMind(mind, active, new, traces, why_unseated)
                 start = StartRequest(run.run_id, run.player, settings, run.game, new.seed, run.table_id, new.session_id)
                 result = await active.play(start, new.max_seconds)
                 await hosted.close()

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,11 +18,22 @@ from fateline.host.traces import TraceWriter, TurnTrace
 
 LONGEST_LINE = 1000
 PACE_AT_A_TABLE = 1.0
+_SEAT_POLL_SECONDS = 0.2
 _log = logging.getLogger(__name__)
 
 
 class HostedMind:
-    def __init__(self, mind: Mind, run: ActiveRun, new: NewRun, traces: TraceWriter) -> None:
+    """`why_unseated` is for a run at a table. It is asked before and during each turn: thinking may cost money."""
+
+    def __init__(
+        self,
+        mind: Mind,
+        run: ActiveRun,
+        new: NewRun,
+        traces: TraceWriter,
+        why_unseated: Callable[[], Awaitable[str | None]] | None,
+    ) -> None:
+        self._why_unseated = why_unseated
         self._mind = mind
         self._run = run
         self._max_turns = new.max_turns
@@ -49,6 +60,7 @@ class HostedMind:
     async def _decide(self, observation: Observation) -> Decision:
         due = time.monotonic() + self._pace_seconds
         while True:
+            await self._check_seat()
             self._halt_if_stopping()
             if self._turns >= self._max_turns:
                 raise self._run.end("out_of_turns")
@@ -67,6 +79,7 @@ class HostedMind:
         trace.add("observation", observation.text)
         thinking = self._host_loop.begin(self._think, self._for_mind(observation, trace), due)
         stopping = asyncio.ensure_future(self._run.stopping.wait())
+        watching = asyncio.ensure_future(self._watch_seat())
         try:
             await asyncio.wait([thinking.done, stopping], return_when=asyncio.FIRST_COMPLETED)
             self._halt_if_stopping()
@@ -82,6 +95,7 @@ class HostedMind:
         finally:
             thinking.cancel()
             stopping.cancel()
+            watching.cancel()
         trace.end("illegal" if fault else "decision", described(decision))
         return decision, fault
 
@@ -90,6 +104,15 @@ class HostedMind:
         if (pause := due - time.monotonic()) > 0:
             await asyncio.sleep(pause)
         return decision
+
+    async def _check_seat(self) -> None:
+        if self._why_unseated and (reason := await self._why_unseated()):
+            self._run.end("halted", reason)
+
+    async def _watch_seat(self) -> None:
+        while self._why_unseated:
+            await asyncio.sleep(_SEAT_POLL_SECONDS)
+            await self._check_seat()
 
     def _halt_if_stopping(self) -> None:
         if self._run.stop_requested():

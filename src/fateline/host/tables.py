@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fateline.core.findings import did_you_mean
+from fateline.core.reasons import GameError
 from fateline.host.records import NewRun
 from fateline.host.refusals import refusal
 from fateline.table.protocol import problems
@@ -36,7 +37,7 @@ class Publisher:
         await self._service.perform("take_seat", self.member, table=self._table_id, run=run_id)
 
     async def post(self, text: str) -> bool:
-        """False if the table has closed or has removed the player. That does not end the run."""
+        """False if the table has closed or has removed the player."""
         most, text = self._service.deps.limits.chat_length, text.strip()
         try:
             chat = Chat(secrets.token_hex(8), text if len(text) <= most else f"…{text[1 - most :]}")
@@ -96,6 +97,24 @@ class TableGateway:
 
     async def add_publisher(self, table_id: str, player: str) -> Publisher:
         return Publisher(self._service, await self._service.add_ai_member(table_id, player), table_id)
+
+    async def why_unseated(self, table_id: str, run_id: str) -> str | None:
+        """Why a run may play no more at its table. None while it may, and if the database can't say."""
+        try:
+            table, seat = await self._service.deps.store.read(
+                lambda reader: (reader.table(table_id), reader.seat(table_id, run_id))
+            )
+        except GameError:
+            return None
+        if table is None:
+            return "The table was deleted."
+        if table.closed:
+            return "The table was closed."
+        if seat is None or seat.ended_at is None:
+            return None
+        if table.member(seat.member_id or "") is None:
+            return "The player was removed from the table."
+        return "The table's owner ended the player's seat."
 
     async def remove_publisher(self, table_id: str, member_id: str) -> None:
         with suppress(Refusal):  # It has been removed already, or the table has closed.

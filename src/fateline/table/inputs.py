@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from fateline.table.naming import is_blank
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.values import Limits
 
@@ -39,7 +40,7 @@ def chat_text(body: str, limits: Limits) -> str:
 
 
 def name_text(name: str) -> str:
-    if not name.strip():
+    if is_blank(name):
         raise refusal("invalid_request", "A name can't be blank.")
     return name.strip()
 

@@ -95,13 +95,14 @@ class Native:
     async def _leave(self, receipt: Receipt) -> bool:
         table_id, run_id = receipt["table"], receipt["run"]
         with suppress(Refusal):
-            if table := await self._service.table(table_id):
-                if (member := table.member(receipt.get("member", ""))) and not table.closed:
-                    player = Principal(member.id, member.name, table_id)
-                    await self._service.perform("remove_member", player, table=table_id, member=member.id)
-                owner = Principal(table.owner.id, table.owner.name)
-                seat = await self._service.perform("end_seat", owner, table=table_id, run=run_id)
-                return is_ended(msgspec.to_builtins(seat), table_id, run_id)
+            if (table := await self._service.table(table_id)) is None:
+                return True  # Its seats were deleted with it.
+            if (member := table.member(receipt.get("member", ""))) and not table.closed:
+                player = Principal(member.id, member.name, table_id)
+                await self._service.perform("remove_member", player, table=table_id, member=member.id)
+            owner = Principal(table.owner.id, table.owner.name)
+            seat = await self._service.perform("end_seat", owner, table=table_id, run=run_id)
+            return is_ended(msgspec.to_builtins(seat), table_id, run_id)
         return False
 
 

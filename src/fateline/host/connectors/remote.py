@@ -3,11 +3,12 @@
 import asyncio
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from fateline.extensions import (
     Control,
@@ -28,6 +29,7 @@ from fateline.table.protocol.problems import Refusal
 from fateline.table.tokens import digest_of
 
 _RATE_WAITS = (0.25, 1.0, 0.0)
+_SEAT_POLL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,8 @@ class Remote:
                 may_be_seated = True
                 await seat.take()
                 await on_running()
-                return await play_turns(self._host, run_id, control, seat.observe, seat.act)
+                playing = play_turns(self._host, run_id, control, seat.observe, seat.act)
+                return await _while_seated(playing, table, address.table_id, run_id)
         finally:
             if not may_be_seated or await _leave(address, token, run_id):
                 control.confirm_stopped()
@@ -118,6 +121,36 @@ async def _require_member(table: RemoteTable, credential: str) -> None:
         seen = None
     if not (isinstance(seen, dict) and isinstance(me := seen.get("me"), dict) and me.get("role") == "ai"):
         raise RunError(f"{credential} is not the token of an AI player at that table. Ask its owner for a new one.")
+
+
+async def _while_seated(
+    playing: Coroutine[Any, Any, Ending | None], table: RemoteTable, table_id: str, run_id: str
+) -> Ending | None:
+    """Play until the seat ends. That cuts a thought short, which would otherwise run on until its move is refused."""
+    task = asyncio.create_task(playing)
+    watch = asyncio.create_task(_await_unseating(table, table_id, run_id))
+    try:
+        await asyncio.wait([task, watch], return_when=asyncio.FIRST_COMPLETED)
+        if task.done():
+            return task.result()
+        raise Halt("The table was closed, or its owner ended the player's seat.")
+    finally:
+        task.cancel()
+        watch.cancel()
+        await asyncio.gather(task, watch, return_exceptions=True)
+
+
+async def _await_unseating(table: RemoteTable, table_id: str, run_id: str) -> None:
+    while True:
+        await asyncio.sleep(_SEAT_POLL_SECONDS)
+        try:
+            if is_ended(await table.ask("get_seat"), table_id, run_id):
+                return
+        except RunError:
+            continue
+        except Refusal as error:
+            if error.status in (401, 404):  # The table has been deleted.
+                return
 
 
 async def _leave(address: Address, token: str, run_id: str) -> bool:

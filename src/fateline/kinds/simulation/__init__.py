@@ -33,6 +33,7 @@ class SimulationKind(Kind):
     reasons = REASONS
     strings = STRINGS
     events = EVENTS
+    independent_actions = ("plan.add",)
 
     view = f"{__name__}.rules.view:SimulationView"
     yaml = f"{__name__}.yaml:FORMAT"

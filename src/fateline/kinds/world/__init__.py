@@ -32,6 +32,18 @@ class WorldKind(Kind):
     events = EVENTS
     clock_action = "advance_ticks"
     safe_previews = ("build",)
+    independent_actions = (
+        "advance_ticks",
+        "assign_staff",
+        "build",
+        "close_building",
+        "demolish",
+        "dismiss_alert",
+        "fire_staff",
+        "hire_staff",
+        "open_building",
+        "set_price",
+    )
     libraries = ("numpy",)
 
     view = f"{__name__}.rules.view:WorldView"

@@ -1,20 +1,33 @@
 """Invitations, roles, AI seats and settings, and closing a table."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
 
+from fateline.sessions.queries import campaign_of
 from fateline.table.access import may_act
+from fateline.table.admissions import admission_of, new_invite_id, role_given, with_admission
 from fateline.table.calls import Call
 from fateline.table.dependencies import Dependencies
 from fateline.table.handlers.lobby import summary
 from fateline.table.inputs import name_text
+from fateline.table.naming import is_among, is_generated, numbered
 from fateline.table.protocol.problems import refusal
-from fateline.table.protocol.replies import Done, Identity, Invite, Invites, IssuedInvite, Seat, TableSummary
+from fateline.table.protocol.replies import (
+    Done,
+    Identity,
+    Invite,
+    InviteCheck,
+    Invites,
+    IssuedInvite,
+    Seat,
+    TableSummary,
+)
 from fateline.table.protocol.table import PAUSED, Closed, Member, MemberChanged, Person, Settings, SettingsChanged
-from fateline.table.store.records import Change, Credential, InviteRecord, Principal, TableRecord, changed
-from fateline.table.store.store import Writer
+from fateline.table.protocol.values import GuestRole
+from fateline.table.store.records import Admission, Change, Credential, InviteRecord, Principal, TableRecord, changed
+from fateline.table.store.store import Reader, Writer
 from fateline.table.timing import iso
 from fateline.table.tokens import digest_of, new_id, new_token
 
@@ -26,15 +39,14 @@ MOST_INVITES, MOST_SEATS = 100, 8
 async def invite(call: Call) -> IssuedInvite:
     asked, code, now = call.body, new_token(), call.deps.timing.time()
     terms = asked.role, asked.uses, now + asked.expires_in_seconds
-    record = InviteRecord(digest_of(code), new_id(), call.table.table_id, *terms)
 
-    def work(writer: Writer, table: TableRecord) -> tuple[None, None]:
+    def work(writer: Writer, table: TableRecord) -> tuple[None, InviteRecord]:
         if len(writer.invites(table.table_id, now)) >= MOST_INVITES:
             raise refusal("table_full", "Withdraw some invitations first.")
-        writer.put_invite(record)
-        return None, None
+        writer.put_invite(made := InviteRecord(digest_of(code), new_invite_id(table), table.table_id, *terms))
+        return None, made
 
-    await _edit(call, work)
+    record = await _edit(call, work)
     return IssuedInvite(record.id, record.role, record.uses_left, iso(record.expires_at), code, f"/#invite={code}")
 
 
@@ -49,21 +61,41 @@ async def revoke_invite(call: Call) -> Done:
     return Done()
 
 
+async def check_invite(call: Call) -> InviteCheck:
+    """What accepting would lead to. It refuses as accepting would, so that nobody is asked for a name in vain."""
+    found, table = await call.deps.store.read(lambda reader: _invitation(call, reader))
+    guest_id = call.credential.principal.id if call.credential else ""
+    role = _role_on_offer(call, table, found, guest_id)
+    if member := table.member(guest_id):
+        role = "player" if role == "player" or member.role != "spectator" else "spectator"
+    elif role is None:
+        raise refusal("invalid_invite")
+    else:
+        _require_room(call.deps, table)
+    campaign = await campaign_of(call.deps.sessions, table.session_id, call.locale)
+    return InviteCheck(campaign.title, table.owner.name, role)
+
+
 async def accept_invite(call: Call) -> TableSummary:
-    digest, me = digest_of(call.body.code), call.principal
+    me = call.principal
 
     def work(writer: Writer, table: TableRecord) -> tuple[Change | None, None]:
-        if table.member(me.id):
+        found, _ = _invitation(call, writer)
+        member, role = table.member(me.id), _role_on_offer(call, table, found, me.id)
+        if member and (member.role, role) != ("spectator", "player"):
             return None, None
-        found = writer.invite(digest)
-        if found is None or table.closed or found.uses_left < 1 or found.expires_at <= call.deps.timing.time():
+        if role is None:
             raise refusal("invalid_invite")
         writer.put_invite(replace(found, uses_left=found.uses_left - 1))
-        return _joined(call.deps, table, me.person, Member(me.id, me.name, found.role, ())), None
+        admissions = _noting(call, writer, table, replace(admission_of(table, me.id), invite_id=found.id))
+        if member:
+            return _member_changed(call, table, "role", replace(member, role=role), admissions=admissions), None
+        name = _name_at(table, me.name, may_number=is_generated(me.name))
+        joining = Member(me.id, name, role, ())
+        return _joined(call.deps, table, Person(me.id, name), joining, admissions=admissions), None
 
-    known = await call.deps.store.read(lambda reader: (found := reader.invite(digest)) and reader.table(found.table_id))
-    if not known:
-        raise refusal("invalid_invite")
+    _, known = await call.deps.store.read(lambda reader: _invitation(call, reader))
+    call.known_table = known
     async with call.live_tables.locked(known) as live:
         await live.edit(work)
         return summary(call, live.record)
@@ -76,10 +108,13 @@ async def issue_ai_token(call: Call) -> Identity:
 def adding_ai(
     deps: Dependencies, name: str, by: Person | None
 ) -> Callable[[Writer, TableRecord], tuple[Change, Identity]]:
+    """An AI that the game host adds, with no `by`, gets a number if its name is taken."""
+
     def work(writer: Writer, table: TableRecord) -> tuple[Change, Identity]:
         if table.closed:
             raise refusal("table_closed")
-        ai, token = Principal(new_id(), name_text(name), table.table_id), new_token()
+        ai = Principal(new_id(), _name_at(table, name_text(name), may_number=by is None), table.table_id)
+        token = new_token()
         writer.put_principal(ai)
         writer.put_credential(Credential(digest_of(token), ai, None))
         return _joined(deps, table, by, Member(ai.id, ai.name, "ai", ())), Identity(ai.person, token)
@@ -88,12 +123,18 @@ def adding_ai(
 
 
 async def set_role(call: Call) -> Member:
-    def work(_: Writer, table: TableRecord) -> tuple[Change | None, Member]:
+    def work(writer: Writer, table: TableRecord) -> tuple[Change | None, Member]:
         member = _named_member(call, table)
         if member.role in ("owner", "ai"):
             raise refusal("fixed_role")
         after = replace(member, role=call.body.role)
-        return None if after == member else _member_changed(call, table, "role", after), after
+        if after == member:
+            return None, after
+        known, is_demoted = admission_of(table, member.id), after.role == "spectator"
+        if is_demoted:
+            _withdraw(call, writer, known, ("player",))
+        admissions = _noting(call, writer, table, replace(known, demoted_at=table.seq + 1 if is_demoted else 0))
+        return _member_changed(call, table, "role", after, admissions=admissions), after
 
     return await _edit(call, work)
 
@@ -105,7 +146,12 @@ async def remove_member(call: Call) -> Done:
             raise refusal("fixed_role", "The owner can close the table instead.")
         _end_seats(call, writer, [member])
         how: How = "left" if member.id == call.principal.id else "removed"
-        return _member_changed(call, table, how, replace(member, runs=()), stays=False), Done()
+        known = admission_of(table, member.id)
+        if how == "removed":
+            _withdraw(call, writer, known, ("player", "spectator"))
+            known = replace(known, removed_at=table.seq + 1)
+        admissions = table.admissions if member.role == "ai" else _noting(call, writer, table, known)
+        return _member_changed(call, table, how, replace(member, runs=()), stays=False, admissions=admissions), Done()
 
     return await _edit(call, work)
 
@@ -199,17 +245,57 @@ async def _edit(call: Call, work: Callable[[Writer, TableRecord], tuple[Change |
         return await live.edit(checked)
 
 
-def _joined(deps: Dependencies, table: TableRecord, by: Person | None, member: Member) -> Change:
+def _invitation(call: Call, reader: Reader) -> tuple[InviteRecord, TableRecord]:
+    found = reader.invite(digest_of(call.body.code))
+    table = reader.table(found.table_id) if found else None
+    if found is None or table is None:
+        raise refusal("invalid_invite")
+    return found, table
+
+
+def _role_on_offer(call: Call, table: TableRecord, found: InviteRecord, guest_id: str) -> GuestRole | None:
+    is_spent = table.closed or found.uses_left < 1 or found.expires_at <= call.deps.timing.time()
+    return None if is_spent else role_given(table, guest_id, found)
+
+
+def _withdraw(call: Call, writer: Writer, known: Admission, roles: Collection[GuestRole]) -> None:
+    """Spend the link that a guest came by, which they could open again as a new guest.
+
+    It is not deleted, so that it still leads those who are members to the table.
+    """
+    for found in writer.invites(call.table.table_id, call.deps.timing.time()):
+        if found.id == known.invite_id and found.role in roles:
+            writer.put_invite(replace(found, uses_left=0))
+
+
+def _noting(call: Call, reader: Reader, table: TableRecord, new: Admission) -> tuple[Admission, ...]:
+    return with_admission(table, new, reader.invites(table.table_id, call.deps.timing.time()))
+
+
+def _name_at(table: TableRecord, name: str, *, may_number: bool) -> str:
+    taken = [member.name for member in table.members]
+    if not may_number and is_among(name, taken):
+        raise refusal("name_taken")
+    return numbered(name, taken)
+
+
+def _require_room(deps: Dependencies, table: TableRecord) -> None:
     if len(table.members) >= deps.limits.members:
         raise refusal("table_full")
-    return changed(table, deps.now(), by, MemberChanged("joined", member), members=(*table.members, member))
 
 
-def _member_changed(call: Call, table: TableRecord, how: How, member: Member, *, stays: bool = True) -> Change:
+def _joined(deps: Dependencies, table: TableRecord, by: Person | None, member: Member, **fields: Any) -> Change:
+    _require_room(deps, table)
+    return changed(table, deps.now(), by, MemberChanged("joined", member), members=(*table.members, member), **fields)
+
+
+def _member_changed(
+    call: Call, table: TableRecord, how: How, member: Member, *, stays: bool = True, **fields: Any
+) -> Change:
     members = tuple(member if each.id == member.id else each for each in table.members if stays or each.id != member.id)
     stops = table.clock.driver_id == member.id and not (stays and may_act(member))
     event, clock = MemberChanged(how, member), PAUSED if stops else table.clock
-    return changed(table, call.deps.now(), call.author, event, members=members, clock=clock)
+    return changed(table, call.deps.now(), call.author, event, members=members, clock=clock, **fields)
 
 
 def _named_member(call: Call, table: TableRecord) -> Member:

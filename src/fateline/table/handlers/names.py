@@ -6,25 +6,39 @@ from fateline.table.calls import Call
 from fateline.table.handlers.signing_in import LISTED_TABLES
 from fateline.table.inputs import name_text
 from fateline.table.live_table import LiveTable
+from fateline.table.naming import is_among
+from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Identity
 from fateline.table.protocol.table import MemberChanged
 from fateline.table.store.records import Change, Principal, TableRecord, changed
+from fateline.table.store.store import Writer
 
 
 async def rename(call: Call) -> Identity:
     principal = replace(call.principal, name=name_text(call.body.name))
-    await call.deps.store.write(lambda writer: writer.put_principal(principal))
-    # Tables beyond this limit get the name when the guest next opens them.
-    for table in await call.deps.store.read(lambda reader: reader.tables_of(principal.id, LISTED_TABLES)):
-        async with call.live_tables.locked(table) as live:
-            await sync_name(call, live, principal)
+
+    def work(writer: Writer) -> list[TableRecord]:
+        # Tables beyond this limit get the name when the guest next opens them.
+        tables = writer.tables_of(principal.id, LISTED_TABLES)
+        if principal != call.principal and any(_clashes(table, principal) for table in tables):
+            raise refusal("name_taken")
+        writer.put_principal(principal)
+        return tables
+
+    tables = await _sync_all(call, await call.deps.store.write(work), principal)
+    if principal != call.principal and any(_clashes(table, principal) for table in tables):  # Someone was quicker.
+        await call.deps.store.write(lambda writer: writer.put_principal(call.principal))
+        await _sync_all(call, tables, call.principal)
+        raise refusal("name_taken")
     return Identity(principal.person, None)
 
 
 async def sync_name(call: Call, live: LiveTable, principal: Principal) -> None:
+    """Show the guest's name at the table, unless someone there has it."""
+
     def renaming(table: TableRecord, latest: Principal) -> Change | None:
         member = table.member(latest.id)
-        if member is None or member.name == latest.name or table.closed:
+        if member is None or member.name == latest.name or table.closed or _clashes(table, latest):
             return None
         renamed = replace(member, name=latest.name)
         members = tuple(renamed if each is member else each for each in table.members)
@@ -32,3 +46,16 @@ async def sync_name(call: Call, live: LiveTable, principal: Principal) -> None:
 
     if renaming(live.record, principal):
         await live.edit(lambda writer, table: (renaming(table, writer.principal(principal.id) or principal), None))
+
+
+async def _sync_all(call: Call, tables: list[TableRecord], principal: Principal) -> list[TableRecord]:
+    synced = []
+    for table in tables:
+        async with call.live_tables.locked(table) as live:
+            await sync_name(call, live, principal)
+            synced.append(live.record)
+    return synced
+
+
+def _clashes(table: TableRecord, principal: Principal) -> bool:
+    return is_among(principal.name, table.names_beside(principal.id))

@@ -1,7 +1,7 @@
 """Moves, ticks and chat, and pointing a table at another session."""
 
 from collections.abc import Awaitable, Callable
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec.structs import asdict, replace
 
@@ -10,17 +10,20 @@ from fateline.core.reasons import GameError
 from fateline.sessions.errors import warning
 from fateline.sessions.results import MoveResult, SaveSummary, SessionHandle
 from fateline.sessions.undoing import go_back
+from fateline.table.access import may_act
 from fateline.table.calls import Call
 from fateline.table.encoding import scene_of
 from fateline.table.handlers.operations import load_own_save, new_game, save_session
 from fateline.table.inputs import chat_text, fingerprint
 from fateline.table.live_table import LiveTable
 from fateline.table.protocol.problems import Refusal, refusal
-from fateline.table.protocol.replies import ActionReply, ChatReply, Outcome, PreviewReply, TickReply
+from fateline.table.protocol.replies import ActionReply, ChatReply, Done, Outcome, PreviewReply, TickReply
 from fateline.table.protocol.requests import Move, TableMove
 from fateline.table.protocol.table import PAUSED, Acted, AnyEvent, Clock, Entry, Said, SessionChanged, Snapshot
 from fateline.table.store.records import Change, Receipt, TableRecord, changed
 from fateline.table.store.store import DuplicateKey
+
+_HOLD_SECONDS, _HOLD_POLL_SECONDS = 8, 0.2
 
 
 async def act(call: Call) -> ActionReply:
@@ -32,12 +35,16 @@ async def act(call: Call) -> ActionReply:
         call.check(table)
         if call.principal.table_id is not None and asked.run not in call.member_at(table).runs:
             raise refusal("not_seated")
-        _require_current(call, table)
+        _require_current(call, table, _independent_since(table, asked.action_id))
 
     def describe(table: TableRecord, before: SessionHandle, move: MoveResult) -> Change:
-        notice = _acted(before, asked.action_id, move)
-        return _change_for_move(call, table, move, notice, receipt=replace(receipt, outcome=_outcome_of(move)))
+        notice, kept = _acted(table, before, asked.action_id, move), replace(receipt, outcome=_outcome_of(move))
+        since = None if move.updated else _independent_since(table, asked.action_id)
+        fields = {} if since is None else {"independent_since": since, "ai_held_until": table.ai_held_until}
+        return _change_for_move(call, table, move, notice, receipt=kept, **fields)
 
+    if call.principal.table_id is not None:
+        await _wait_while_held(call)
     async with call.locked_table() as live:
         # A repeated request fails as stale or as a duplicate key, so only a failed move needs to look for a receipt.
         try:
@@ -48,11 +55,24 @@ async def act(call: Call) -> ActionReply:
             move, change, refused = None, None, error
         if change is None and (earlier := await _stored_receipt(call, receipt)) and earlier[1].outcome:
             await live.refresh()
-            return _action_reply(earlier[1].outcome, earlier[0].seq, await live.snapshot(call.locale), duplicate=True)
+            return _action_reply(earlier[1].outcome, earlier[0], await live.snapshot(call.locale), duplicate=True)
         if move is None:
             raise await _with_details(call, live, refused)
-        seq = change.entries[0].seq if change else None
-        return _action_reply(_outcome_of(move), seq, await live.snapshot(call.locale))
+        return _action_reply(_outcome_of(move), change.entries[0] if change else None, await live.snapshot(call.locale))
+
+
+async def hold_ai(call: Call) -> Done:
+    """Give a person time to read and choose: no AI moves until the next turn, or for a few seconds."""
+
+    def decide(table: TableRecord) -> Change:
+        call.check(table)
+        return changed(table, call.deps.now(), None, ai_held_until=call.deps.timing.time() + _HOLD_SECONDS)
+
+    if call.principal.table_id is not None:
+        raise refusal("forbidden")
+    async with call.locked_table() as live:
+        await live.update(decide)
+    return Done()
 
 
 async def tick(call: Call) -> TickReply:
@@ -151,28 +171,40 @@ async def _switch(
         return await live.snapshot(call.locale)
 
 
-def _acted(before: SessionHandle, action_id: str, move: MoveResult) -> Acted:
+async def _wait_while_held(call: Call) -> None:
+    """The move waits, for one hold's length at most, so that an AI's program need know nothing of holds."""
+    timing = call.deps.timing
+    table: TableRecord | None = call.table
+    deadline = timing.time() + _HOLD_SECONDS
+    while table and timing.time() < min(table.ai_held_until, deadline) and may_act(table.member(call.principal.id)):
+        await timing.sleep(_HOLD_POLL_SECONDS)
+        table = await call.deps.store.read(lambda reader: reader.table(call.table.table_id))
+    call.known_table = table
+
+
+def _acted(table: TableRecord, before: SessionHandle, action_id: str, move: MoveResult) -> Acted:
     """The log's event for an accepted move, with the label that the action had on the scene it was chosen from."""
     label = next((action.label for action in before.scene.actions if action.id == action_id), action_id)
     detail = known_kinds()[before.kind_id].move_detail(action_id, before.scene, move.scene)
-    return Acted(action_id, label if detail is None else f"{label}: {detail}", move.action_count)
+    return Acted(action_id, label if detail is None else f"{label}: {detail}", move.action_count, table.scene_seq)
 
 
 def _outcome_of(move: MoveResult) -> Outcome:
     return Outcome(move.ok, move.error, move.passages, move.messages, move.changes, move.achievements)
 
 
-def _action_reply(outcome: Outcome, seq: int | None, snapshot: Snapshot, *, duplicate: bool = False) -> ActionReply:
-    return ActionReply(**asdict(outcome), seq=seq, duplicate=duplicate, snapshot=snapshot)
+def _action_reply(outcome: Outcome, entry: Entry | None, snapshot: Snapshot, *, duplicate: bool = False) -> ActionReply:
+    seq, played_on = (entry.seq, entry.event.played_on) if entry and isinstance(entry.event, Acted) else (None, None)
+    return ActionReply(**asdict(outcome), seq=seq, duplicate=duplicate, snapshot=snapshot, played_on=played_on)
 
 
 def _change_for_move(
-    call: Call, table: TableRecord, move: MoveResult, *events: AnyEvent, receipt: Receipt | None = None
+    call: Call, table: TableRecord, move: MoveResult, *events: AnyEvent, receipt: Receipt | None = None, **fields: Any
 ) -> Change:
     if move.updated:
         events = (*events, SessionChanged("update", table.session_id))
     ended = move.scene.status != "active"
-    fields = {"session_revision": move.revision, "ended": ended, "clock": PAUSED if ended else table.clock}
+    fields |= {"session_revision": move.revision, "ended": ended, "clock": PAUSED if ended else table.clock}
     return changed(table, call.deps.now(), call.author, *events, receipt=receipt, **fields)
 
 
@@ -195,8 +227,15 @@ async def _with_details(call: Call, live: LiveTable, refused: Refusal) -> Refusa
     return refused
 
 
-def _require_current(call: Call, table: TableRecord) -> None:
-    if call.body.scene_seq != table.scene_seq:
+def _independent_since(table: TableRecord, action_id: str) -> int | None:
+    """For an independent action, the oldest `scene_seq` on which it means what it means now."""
+    if action_id not in known_kinds()[table.kind_id].independent_actions:
+        return None
+    return table.independent_since or table.scene_seq
+
+
+def _require_current(call: Call, table: TableRecord, since: int | None = None) -> None:
+    if not (since or table.scene_seq) <= call.body.scene_seq <= table.scene_seq:
         raise refusal("stale_scene")
 
 

@@ -86,11 +86,12 @@ class Said(Event, frozen=True, tag="chat"):
 
 
 class Acted(Event, frozen=True, tag="action"):
-    """`label` is in the language of the member who acted."""
+    """`label` is in the language of the member who acted. `playedOn` is the `sceneSeq` that the move replaced."""
 
     action_id: str
     label: str
     action_count: int
+    played_on: int | None = None
 
 
 class MemberChanged(Event, frozen=True, tag="member"):

@@ -41,8 +41,21 @@ class InviteRecord(Wire, frozen=True):
     expires_at: float
 
 
+class Admission(Wire, frozen=True):
+    """The invitation that a guest last came by, and the `seq` of their last demotion and removal, or 0."""
+
+    guest_id: str
+    invite_id: str | None = None
+    demoted_at: int = 0
+    removed_at: int = 0
+
+
 class TableRecord(Wire, frozen=True, kw_only=True):
-    """`session_revision` is the revision of the session that the table's scene shows."""
+    """`session_revision` is the revision of the session that the table's scene shows.
+
+    If the latest moves were independent actions, `independent_since` is the `scene_seq` that the first was played on.
+    AI players wait until `ai_held_until`, in seconds since 1970.
+    """
 
     table_id: str
     seq: int
@@ -58,6 +71,9 @@ class TableRecord(Wire, frozen=True, kw_only=True):
     settings: Settings
     clock: Clock
     updated_at: str
+    independent_since: int | None = None
+    ai_held_until: float = 0
+    admissions: tuple[Admission, ...] = ()
 
     @property
     def version(self) -> int:
@@ -73,6 +89,9 @@ class TableRecord(Wire, frozen=True, kw_only=True):
             if member.id == member_id:
                 return member
         return None
+
+    def names_beside(self, member_id: str) -> list[str]:
+        return [member.name for member in self.members if member.id != member_id]
 
 
 class Receipt(Wire, frozen=True):
@@ -102,6 +121,8 @@ def changed(
     for entry in entries:
         if isinstance(entry.event, Acted | SessionChanged):
             scene_seq = entry.seq
+    if scene_seq != table.scene_seq:
+        fields = {"independent_since": None, "ai_held_until": 0} | fields
     is_chat = len(events) == 1 and isinstance(events[0], Said)
     counters = {"seq": table.seq + len(entries), "scene_seq": scene_seq, "stamp": table.stamp + (not is_chat)}
     return Change(table, replace(table, updated_at=at, **counters, **fields), entries, receipt)

@@ -26,7 +26,7 @@ def kinds(guest, table):
 
 def test_three_members_see_one_scene_and_nothing_hidden(local, ann):
     table = ann.open("harbour", seed="MARKER-seed")
-    guests = [ann, ann.seat(table, local.guest()), ann.seat(table, local.guest(), "spectator")]
+    guests = [ann, ann.seat(table, local.guest("Bo")), ann.seat(table, local.guest(), "spectator")]
     with ExitStack() as stack:
         sockets = [stack.enter_context(guest.socket(table)) for guest in guests]
         sent = [socket.next("ready") for socket in sockets]
@@ -39,7 +39,7 @@ def test_three_members_see_one_scene_and_nothing_hidden(local, ann):
 
     assert "MARKER" not in json.dumps([sent, shelf, [socket.frames for socket in sockets]])
     assert [(each["author"]["name"], each["event"]["label"]) for each in sockets[2].seen("entry")[-1:]] == [
-        ("Ann", "Sail")
+        ("Bo", "Sail")
     ]
     assert [turn["label"] for turn in ann.get(f"{table}/story", limit=2, beforeActionCount=3)["turns"]] == [
         "Work",

@@ -1,6 +1,6 @@
 """Invitations, roles, AI seats and settings, and closing a table."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
@@ -132,7 +132,7 @@ async def set_role(call: Call) -> Member:
             return None, after
         known, is_demoted = admission_of(table, member.id), after.role == "spectator"
         if is_demoted:
-            _withdraw(call, writer, known, ("player",))
+            _withdraw(call, writer, known, "player")
         admissions = _noting(call, writer, table, replace(known, demoted_at=table.seq + 1 if is_demoted else 0))
         return _member_changed(call, table, "role", after, admissions=admissions), after
 
@@ -148,7 +148,7 @@ async def remove_member(call: Call) -> Done:
         how: How = "left" if member.id == call.principal.id else "removed"
         known = admission_of(table, member.id)
         if how == "removed":
-            _withdraw(call, writer, known, ("player", "spectator"))
+            _withdraw(call, writer, known, "player", "spectator")
             known = replace(known, removed_at=table.seq + 1)
         admissions = table.admissions if member.role == "ai" else _noting(call, writer, table, known)
         return _member_changed(call, table, how, replace(member, runs=()), stays=False, admissions=admissions), Done()
@@ -258,7 +258,7 @@ def _role_on_offer(call: Call, table: TableRecord, found: InviteRecord, guest_id
     return None if is_spent else role_given(table, guest_id, found)
 
 
-def _withdraw(call: Call, writer: Writer, known: Admission, roles: Collection[GuestRole]) -> None:
+def _withdraw(call: Call, writer: Writer, known: Admission, *roles: GuestRole) -> None:
     """Spend the link that a guest came by, which they could open again as a new guest.
 
     It is not deleted, so that it still leads those who are members to the table.

@@ -68,10 +68,9 @@ async def hold_ai(call: Call) -> Done:
         call.check(table)
         return changed(table, call.deps.now(), None, ai_held_until=call.deps.timing.time() + _HOLD_SECONDS)
 
-    if call.principal.table_id is not None:
-        raise refusal("forbidden")
-    async with call.locked_table() as live:
-        await live.update(decide)
+    if call.principal.table_id is None:  # An AI holds up nobody.
+        async with call.locked_table() as live:
+            await live.update(decide)
     return Done()
 
 

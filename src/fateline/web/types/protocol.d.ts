@@ -93,6 +93,7 @@ export interface Acted {
   readonly actionId: string;
   readonly label: string;
   readonly actionCount: number;
+  readonly playedOn: number | null;
 }
 
 export interface Action {

@@ -124,12 +124,19 @@ export function field(label, control, hint) {
 }
 
 /**
+ * With `onselect`, a choice shows only once it is drawn as `selected`, so one that fails never looks made.
  * @param {{ label?: string, options: readonly { value: string, label: string }[], selected: string,
  *   onselect?(value: string): void, name?: string }} shown
  */
 export function select({ label, options, selected, onselect, name }) {
   /** @param {Event} event */
-  const onchange = (event) => onselect?.(/** @type {HTMLSelectElement} */ (event.currentTarget).value);
+  const onchange = (event) => {
+    if (!onselect) return;
+    const element = /** @type {HTMLSelectElement} */ (event.currentTarget);
+    const { value } = element;
+    element.value = selected;
+    onselect(value);
+  };
   const drawn = options.map(({ value, label }) => h("option", { key: value, value }, label));
   return h("select", { "aria-label": label, name, value: selected, onchange }, drawn);
 }

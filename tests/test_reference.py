@@ -28,7 +28,8 @@ REPORTERS = {
 """The functions and classes that are given a code first."""
 
 LIMITS = {
-    "A document, source": "core.canonical: MAX_DOCUMENT_BYTES MAX_NESTING",
+    "A document, source": "core.canonical: MAX_DOCUMENT_BYTES MAX_NESTING MAX_MARKS",
+    "A save file": "core.saves: MAX_FILE_BYTES",
     "An integer": "core.canonical: MAX_INTEGER",
     "The weights": "core.rng: MAX_DRAW",
     "Params": "core.inputs: MAX_PARAMS",

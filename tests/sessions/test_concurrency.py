@@ -53,9 +53,7 @@ async def test_a_write_that_lands_but_reports_failure_is_read_back_not_guessed()
     sessions = over(store := SlowStore())
     session_id = await started(sessions)
     store.fault = TimeoutError("secret connection string")
-    with pytest.raises(fateline.SessionError) as caught:
-        await sessions.submit_action(session_id, "work")
-    assert (caught.value.code, "secret" in str(caught.value)) == ("storage_failure", False)
+    assert (await sessions.submit_action(session_id, "work")).revision == 1
     store.fault = None
     assert (await sessions.submit_action(session_id, "work")).revision == 2
 

@@ -305,11 +305,11 @@ def test_a_submission_is_refused(action_id, params, code, path):
 
 
 def test_the_plan_is_edited_without_being_judged():
-    run = Run().plan("shop nothing note=7; eat; custom; rest targetId=5")
+    run = Run().plan("shop nothing amountCents=7; eat; custom; rest targetId=5")
     run.submit("plan.remove", {"index": 1})
     entries = [(a["id"], a["type"], a["actorId"], a.get("targetId"), a["parameters"]) for a in run["plan.actions"]]
     assert entries == [
-        ("action-0", "shop", "player", "nothing", {"note": 7}),
+        ("action-0", "shop", "player", "nothing", {"amountCents": 7}),
         ("action-2", "custom", "player", None, {}),
         ("action-3", "rest", "player", None, {}),
     ]
@@ -318,7 +318,9 @@ def test_the_plan_is_edited_without_being_judged():
 
 
 def test_a_caller_cannot_set_a_cost():
-    assert Run(**TOWN).play("shop mug timeCost=0 moneyCostCents=0 priceCents=0")[CASH] == 98_000
+    refused = Run(**TOWN).submit("plan.add", {"actionType": "shop", "targetId": "mug", "priceCents": 0}).error
+    assert (refused.code, refused.path) == ("unexpected_params", "priceCents")
+    assert Run(**TOWN).play("shop mug amountCents=0")[CASH] == 98_000
 
 
 def test_a_plan_holds_a_thousand_entries():

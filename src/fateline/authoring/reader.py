@@ -14,7 +14,8 @@ import yaml
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import ListNode, MapNode, Node, Scalar, Style
-from fateline.core.canonical import MAX_DOCUMENT_BYTES, MAX_NESTING, is_well_formed
+from fateline.content.files import decoded, read_bytes
+from fateline.core.canonical import MAX_DOCUMENT_BYTES, MAX_NESTING, JsonError, is_well_formed
 from fateline.core.errors import FatelineError
 
 MAX_VALUES = 2_000_000
@@ -50,10 +51,9 @@ def read_file(path: Path, faults: Faults) -> Node | None:
     """The tree of a YAML file, or None if it cannot be read at all. Either way, faults go to `faults`."""
     file = str(path)
     try:
-        if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            faults.add("document_too_large", SourcePosition(file), f"the file is over {MAX_DOCUMENT_BYTES >> 20} MB.")
-            return None
-        text = path.read_text(encoding="utf-8-sig")
+        text = decoded(read_bytes(path))
+    except JsonError:
+        faults.add("document_too_large", SourcePosition(file), f"the file is over {MAX_DOCUMENT_BYTES >> 20} MB.")
     except OSError as error:
         faults.add("unreadable_file", SourcePosition(file), f"cannot read the file: {error.strerror}.")
     except UnicodeDecodeError as error:

@@ -6,6 +6,7 @@ from fateline.cli.backend import Backend
 from fateline.content.files import read_text, write_atomically
 from fateline.core.engine import silenced
 from fateline.core.reasons import GameError
+from fateline.core.saves import MAX_FILE_BYTES
 from fateline.core.state import GameState
 from fateline.sessions.arguments import MAX_NAME
 from fateline.sessions.results import SaveSummary, SessionHandle
@@ -17,15 +18,19 @@ class LocalSaveFiles:
         self._backend = backend
 
     async def export_file(self, session_id: str, path: Path) -> None:
-        text = await export_session(self._backend.sessions, session_id)
+        data = (await export_session(self._backend.sessions, session_id)).encode()
+        if len(data) > MAX_FILE_BYTES:
+            raise GameError(
+                "document_too_large", f"a save file holds up to {MAX_FILE_BYTES >> 20} MB. Use save instead"
+            )
         try:
-            write_atomically(path, text.encode())
+            write_atomically(path, data)
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(path)) from None
 
     async def import_file(self, path: Path, profile_id: str) -> SaveSummary:
         name = "".join(filter(str.isprintable, path.stem.removesuffix(".save")))[:MAX_NAME]
-        text = read_text(path)
+        text = read_text(path, MAX_FILE_BYTES)
         await _require_on_offer(self._backend, silenced(self._backend.engine).load(text).state.campaign_id, profile_id)
         return await import_save(self._backend.sessions, text, profile_id=profile_id, name=name or None)
 

@@ -1,6 +1,7 @@
 """Portable documents on disk: single files, folders and manifests."""
 
 import contextlib
+import io
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -65,12 +66,25 @@ def is_source(path: Path) -> bool:
     return path.suffix.lower() in source_suffixes()
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path, most: int = MAX_DOCUMENT_BYTES) -> bytes:
+    """Raises `JsonError` past `most`. A pipe or a device has no size to ask for, and has the limit of a document."""
+    most = most if path.is_file() else min(most, MAX_DOCUMENT_BYTES)
+    with path.open("rb") as file:
+        if path.stat().st_size > most or len(data := file.read(most + 1)) > most:
+            raise too_large(most)
+    return data
+
+
+def decoded(data: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+
+
+def read_text(path: Path, most: int = MAX_DOCUMENT_BYTES) -> str:
     """A user's text file, with or without a byte-order mark. Raises `ContentError`."""
     try:
-        if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise _content_error(too_large(), str(path))
-        return path.read_text(encoding="utf-8-sig")
+        return decoded(read_bytes(path, most))
+    except JsonError as error:
+        raise _content_error(error, str(path)) from None
     except OSError as error:
         cause = f"can't read it: {error.strerror}."
     except UnicodeDecodeError:

@@ -19,9 +19,12 @@ Trail: TypeAlias = tuple[str | int, ...]
 MAX_INTEGER = 2**53 - 1
 MAX_DOCUMENT_BYTES = 64 * 1024 * 1024
 MAX_NESTING = 64
+MAX_MARKS = 8_000_000
+"""Commas, and opening brackets and braces: about one for each value, which takes far more memory than its text."""
 
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _FLOAT = re.compile(rb"(?:^|[:,\[])-?\d+[.e]")
 _SEPARATORS_ALIKE = bytes.maketrans(b":[", b",,")
 _ASTRAL = re.compile(rb"[\xf0-\xf4]")
@@ -85,8 +88,24 @@ def is_well_formed(text: str) -> bool:
 
 def parse_json(text: str) -> Json:
     """Read JSON that came from outside, refusing what `plain` refuses and duplicate keys."""
+    check_size(text)
+    return parse_any_size(text)
+
+
+def check_size(text: str) -> None:
+    """Raises `JsonError` for JSON that is past the limits, without building any of it."""
     if len(text) > MAX_DOCUMENT_BYTES:
         raise too_large()
+    # Prose has commas too. A text with more strings than are left out here has too many marks anyway.
+    if len(text) > MAX_MARKS and _marks(text) > MAX_MARKS and _marks(_STRING.sub("", text, 2 * MAX_MARKS)) > MAX_MARKS:
+        raise JsonError("document_too_large", f"it has over {MAX_MARKS:,} values")
+
+
+def _marks(text: str) -> int:
+    return sum(map(text.count, "[{,"))
+
+
+def parse_any_size(text: str) -> Json:
     try:
         return plain(json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_duplicates))
     except JsonError:
@@ -128,8 +147,8 @@ def walk_json(data: Json) -> Iterator[Json]:
             stack += reversed(value.values() if isinstance(value, dict) else value)
 
 
-def too_large() -> JsonError:
-    return JsonError("document_too_large", f"larger than the limit of {MAX_DOCUMENT_BYTES // 2**20} MB")
+def too_large(most: int = MAX_DOCUMENT_BYTES) -> JsonError:
+    return JsonError("document_too_large", f"larger than the limit of {most // 2**20} MB")
 
 
 def _too_deep(trail: Trail) -> JsonError:

@@ -1,7 +1,7 @@
 """The engine: it runs a kind's rules, keeps each game's log and emits events. It stores no game."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
 from fateline.core.campaign import Campaign, Content
@@ -18,7 +18,7 @@ from fateline.core.reasons import CORE_PREFIX, GameError
 from fateline.core.results import Message, Move, Outcome, PlayerView, Reason, Verdict
 from fateline.core.saves import Loaded, read_save, replayed_on, write_save
 from fateline.core.scene import ActionResult, Scene, player_view
-from fateline.core.state import ActionEntry, GameState, Log
+from fateline.core.state import ActionEntry, GameState, Log, LogEntry
 from fateline.core.text import Texts
 
 _EMPTY_LOG = Log()
@@ -34,6 +34,7 @@ class PureEngine:
         self.content = content
         self.ids = ids
         self._emitters: tuple[Emitter, ...] = () if emitter is None else (emitter,)
+        self._is_replaying = False
 
     def create_game(
         self,
@@ -82,6 +83,13 @@ class PureEngine:
             return _rejection(campaign, texts, state, _UNKNOWN, events)
         if own_params is None and params is not None:
             return _rejection(campaign, texts, state, _MALFORMED, events)
+        if own_params and campaign.rules.takes_any_params and not self._is_replaying:
+            declared = campaign.rules.declared_params(action_id)
+            for name in own_params:
+                if declared is not None and name not in declared:
+                    return _rejection(
+                        campaign, texts, state, Rejected("unexpected_params", path=name), events, action_id
+                    )
         step = campaign.rules.advance(state.kind_state, action_id, own_params, Context(state.seed, log.length, events))
         if not isinstance(step, Step):
             return _rejection(campaign, texts, state, step, events, action_id)
@@ -202,6 +210,13 @@ def silenced(engine: PureEngine) -> PureEngine:
     return engine._with_emitters(()) if engine._emitters else engine
 
 
+def replaying(engine: PureEngine) -> PureEngine:
+    """The same engine for moves that were made before, when params that an action does not declare were accepted."""
+    engine = copy.copy(engine)
+    engine._is_replaying = True
+    return engine
+
+
 def report_pinned(engine: PureEngine, state: GameState, version: str, code: str) -> None:
     """Report a game that stays pinned for a reason that is already known."""
     if engine._emitters:
@@ -235,7 +250,14 @@ def replay_log(engine: PureEngine, state: GameState) -> Iterator[ActionResult]:
         game_id=state.game_id,
     )
     yield result
-    for entry in state.log:
+    yield from replay_entries(engine, result.state, state.log)
+
+
+def replay_entries(engine: PureEngine, state: GameState, entries: Iterable[LogEntry]) -> Iterator[ActionResult]:
+    """Play on from a state, with the entries that followed it. Raises as `replay_log` does."""
+    engine, campaign = replaying(engine), engine.campaign(state)
+    result = ActionResult(campaign, campaign.texts, state, (), (), ())
+    for entry in entries:
         give_way()
         if isinstance(entry, ActionEntry):
             result = engine.submit_action(result.state, entry.action_id, entry.params)

@@ -6,10 +6,11 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 
 from fateline.core.campaign import Campaign, Content
-from fateline.core.canonical import Json, JsonError, parse_json
-from fateline.core.decoding import StrictModel
+from fateline.core.canonical import Json, JsonError, check_size, parse_any_size
+from fateline.core.decoding import Model, StrictModel
+from fateline.core.inputs import MAX_PARAMS
 from fateline.core.reasons import GameError
-from fateline.core.results import Status
+from fateline.core.results import Params, Status
 from fateline.core.state import EpochEntry, GameState, Log, LogEntry, entry_from
 
 T = TypeVar("T")
@@ -26,6 +27,23 @@ class Head(StrictModel, frozen=True):
     seed: str
     status: Status
     kind_state: Json
+
+
+class _Logged(Model, frozen=True):
+    """A serialized state, or a save with one inside."""
+
+    action_log: msgspec.Raw = msgspec.Raw()
+    state: "_Logged | None" = None
+
+
+class _EntryShape(StrictModel, frozen=True, gc=False):
+    seq: int
+    action_id: str = ""
+    params: Annotated[Params, msgspec.Meta(max_length=MAX_PARAMS)] | None = None
+    system: str = ""
+    from_: str = msgspec.field(name="from", default="")
+    to: str = ""
+    derived: msgspec.Raw = msgspec.Raw()
 
 
 def head_data(campaign: Campaign, state: GameState) -> dict[str, Json]:
@@ -49,9 +67,31 @@ def parse(text: str) -> Json:
     if not isinstance(text, str):
         raise GameError("invalid_state", f"expected text, not a {type(text).__name__}")
     try:
-        return parse_json(text)
+        check_stored_size(text)
+        return parse_any_size(text)
     except JsonError as error:
         raise GameError("invalid_state", str(error)) from None
+
+
+def check_stored_size(text: str) -> None:
+    """A state or a save has the limits of a document, but its log may be of any length. Raises `JsonError`."""
+    try:
+        check_size(text)
+    except JsonError:
+        check_size(_without_moves(text))
+
+
+def _without_moves(text: str) -> str:
+    """The text with only what updates derived in place of its log. Unchanged, unless it has a well-formed log."""
+    try:
+        found = msgspec.json.decode(text.removeprefix("\ufeff"), type=_Logged)
+        log = (found.state or found).action_log
+        entries = msgspec.json.decode(log, type=list[_EntryShape])
+    except (msgspec.MsgspecError, RecursionError, UnicodeError):
+        return text
+    if any(entry.seq != index for index, entry in enumerate(entries)):
+        return text
+    return text.replace(bytes(log).decode(), b"".join(entry.derived for entry in entries if entry.derived).decode(), 1)
 
 
 def decode_stored(data: Json, shape: type[T]) -> T:
@@ -62,12 +102,12 @@ def decode_stored(data: Json, shape: type[T]) -> T:
         raise GameError("invalid_state", str(error)) from None
 
 
-def split_state(data: Json) -> tuple[Head, Log]:
-    """Check the shape of a whole serialized state, leaving the kind's part to the kind."""
+def split_state(data: Json, log: Log | None = None) -> tuple[Head, Log]:
+    """Check the shape of a whole serialized state, leaving the kind's part to the kind. `log` replaces its own."""
     if not isinstance(data, dict) or not isinstance(data.get("actionLog"), list):
         raise GameError("invalid_state", "there is no action log")
     head = decode_stored({key: value for key, value in data.items() if key != "actionLog"}, Head)
-    return head, checked_log(data["actionLog"], head.format_version, head.campaign_version)
+    return head, checked_log(data["actionLog"], head.format_version, head.campaign_version) if log is None else log
 
 
 def checked_log(data: Sequence[Json], format_version: int, campaign_version: str) -> Log:

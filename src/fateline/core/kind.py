@@ -128,6 +128,10 @@ class Rules(ABC, Generic[S]):
     """Whether a game whose epoch is missing may count as played on this one, if its log leads to its state here."""
     unmigrated_code = "save_requires_migration"
     """Why a save of another authored version is refused, when no migration starts from that version."""
+    takes_any_params = False
+    """Whether `advance` accepts undeclared params, as old logs need. The engine refuses them in new moves."""
+    labels_moves = False
+    """Whether each step has a `label` and every action's text is the kind's own, so that no turn need keep its menu."""
     profile: "ProfileData | None" = None
     """Folds a profile in place of the kind's own, where that takes knowing the content."""
     possible_moves: Sequence[Move] = ()
@@ -227,9 +231,13 @@ class Rules(ABC, Generic[S]):
         """The profile data that this game started with, so that a replay can start with it too."""
         return None
 
-    def declared_params(self, action_id: str) -> Collection[str]:
-        """The params that can affect this action."""
+    def declared_params(self, action_id: str) -> Collection[str] | None:
+        """The params that can affect this action. None if there is no such action."""
         return ()
+
+    def elapsed(self, state: S) -> int:
+        """The steps of work behind a state, beyond one for each move. Checkpoints are spaced by both together."""
+        return 0
 
     def is_long(self, state: S, action_id: str, params: Mapping[str, object] | None) -> bool:
         """Whether this action is slow enough to run outside the event loop. The params are not checked yet."""
@@ -246,6 +254,9 @@ class ProfileData(Protocol):
 
     def fold(self, data: Json, campaign_id: str, changes: Sequence[Change]) -> Json:
         """The data after these changes. `data` (None at first) is not changed. Folding twice equals folding once."""
+
+    def merged(self, data: Json, other: Json) -> Json:
+        """The progress of two profiles that turn out to be one player's."""
 
     def is_touched_by(self, changes: Sequence[Change]) -> bool:
         """Whether `fold` could change anything, so that most moves need not read the profile."""
@@ -311,7 +322,7 @@ class Kind(ABC):
     safe_previews: ClassVar[Collection[str]] = ()
     """The actions that draw nothing at random, which may be previewed even at a table that forbids previews."""
     independent_actions: ClassVar[Collection[str]] = ()
-    """The actions whose params say all that they mean, so that another player's move at a table makes none stale."""
+    """The actions whose params say all that they mean, so that at a table they do not make one another stale."""
     libraries: ClassVar[Sequence[str]] = ()
     """The packages that its rules need beyond the core's, for an export to ship."""
 

@@ -1,13 +1,23 @@
 """The save envelope, and the order in which a save is checked and migrated."""
 
 import copy
+from collections.abc import Iterable
 
 import msgspec
 
 from fateline.core.campaign import Campaign, Content, authored_version
-from fateline.core.canonical import Json, canonical, hash_of
+from fateline.core.canonical import Json, JsonError, canonical, hash_of
 from fateline.core.decoding import Model
-from fateline.core.envelope import Head, assemble_state, campaign_of, decode_stored, parse, split_state, state_data
+from fateline.core.envelope import (
+    Head,
+    assemble_state,
+    campaign_of,
+    check_stored_size,
+    decode_stored,
+    parse,
+    split_state,
+    state_data,
+)
 from fateline.core.epochs import Pinned, as_if_on, can_adopt, follows_from_log
 from fateline.core.events import Events
 from fateline.core.fingerprints import Fingerprint
@@ -15,11 +25,12 @@ from fateline.core.kind import History
 from fateline.core.layouts import upgrade_layout
 from fateline.core.reasons import GameError
 from fateline.core.save_owners import fingerprint_to_save, owner_of
-from fateline.core.state import EpochEntry, GameState, Log
+from fateline.core.state import EpochEntry, GameState, Log, LogEntry
 from fateline.core.version import VERSION
 
 SAVE_FORMAT = 1
 SERIALIZATION = 1
+MAX_FILE_BYTES = 256 * 1024 * 1024
 
 
 class _Versions(Model, frozen=True):
@@ -53,10 +64,34 @@ def write_save(campaign: Campaign, state: GameState, replay_compatible: bool) ->
     is_built = mark is not None or authored_version(campaign.version) != campaign.version
     outline = campaign.rules.outline(state.kind_state) if is_built and state.status == "active" else None
     ids = (campaign.kind.id, campaign.kind.version, campaign.id, campaign.version)
-    return canonical(_Save(SAVE_FORMAT, SERIALIZATION, VERSION, *ids, replay_compatible, data, checksum, mark, outline))
+    text = canonical(_Save(SAVE_FORMAT, SERIALIZATION, VERSION, *ids, replay_compatible, data, checksum, mark, outline))
+    try:
+        check_stored_size(text)
+    except JsonError as error:
+        raise GameError(error.code, f"the save would not load: {error}") from None
+    return text
 
 
-def read_save(content: Content, text: str, events: Events | None = None) -> Loaded:
+def with_log(text: str, log: Iterable[LogEntry]) -> str:
+    """A save with its log replaced: by nothing, where the log is stored apart, or by that log again."""
+    save = _checked(text)
+    state = save.state | {"actionLog": list(log)}
+    return canonical(msgspec.structs.replace(save, state=state, checksum=_checksum(save.replay_compatible, state)))
+
+
+def read_save(content: Content, text: str, events: Events | None = None, log: Log | None = None) -> Loaded:
+    """`log` is for a save whose own is stored apart."""
+    save = _checked(text)
+    head, log = split_state(save.state, log)
+    outside = (save.kind_id, save.campaign_id, save.campaign_version)
+    if outside != (head.kind_id, head.campaign_id, head.campaign_version):
+        raise GameError("invalid_state", "the save and the state inside it name different games")
+    head = msgspec.structs.replace(head, campaign_id=owner_of(content, head, save.game))
+    loaded = restore(content, head, log, save.kind_version, events, save.outline)
+    return Loaded(loaded.state, loaded.replay_compatible and save.replay_compatible)
+
+
+def _checked(text: str) -> _Save:
     data = parse(text)
     versions = decode_stored(data, _Versions)
     if (versions.save_format_version, versions.serialization_version) != (SAVE_FORMAT, SERIALIZATION):
@@ -64,13 +99,7 @@ def read_save(content: Content, text: str, events: Events | None = None) -> Load
     save = decode_stored(data, _Save)
     if save.checksum != _checksum(save.replay_compatible, save.state):
         raise GameError("invalid_state", "the checksum does not match")
-    head, log = split_state(save.state)
-    outside = (save.kind_id, save.campaign_id, save.campaign_version)
-    if outside != (head.kind_id, head.campaign_id, head.campaign_version):
-        raise GameError("invalid_state", "the save and the state inside it name different games")
-    head = msgspec.structs.replace(head, campaign_id=owner_of(content, head, save.game))
-    loaded = restore(content, head, log, save.kind_version, events, save.outline)
-    return Loaded(loaded.state, loaded.replay_compatible and save.replay_compatible)
+    return save
 
 
 def restore(

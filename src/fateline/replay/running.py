@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from fateline.core.campaign import Content, authored_version
-from fateline.core.engine import PureEngine, readopt
+from fateline.core.engine import PureEngine, readopt, replaying
 from fateline.core.epochs import moved
 from fateline.core.errors import FatelineError
 from fateline.core.reasons import GameError
@@ -63,12 +63,12 @@ def steps(engine: PureEngine, fixture: Fixture) -> Iterator[ReplayStep]:
     result = engine.create_game(
         config.campaign_id, config.seed, version=available[version], profile_data=config.profile_data
     )
-    state = result.state
+    state, again = result.state, replaying(engine)
     yield ReplayStep(state, None, result)
     for index, submission in enumerate(fixture.submissions):
         seq = state.log.length
         if submission.action_id is not None:
-            result = engine.submit_action(state, submission.action_id, submission.params)
+            result = again.submit_action(state, submission.action_id, submission.params)
             state, reason = result.state, result.error.code if result.error else None
         elif submission.adopt is not None and submission.adopt != version:
             state, reason = _adopted(engine, state, available[submission.adopt], submission, version)

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class SessionError(GameError):
-    """An operation that did nothing. Switch on `code`; `operation` is the name of the method."""
+    """An operation that failed. Switch on `code`; `operation` is the name of the method."""
 
     def __init__(self, operation: str, code: str, detail: str = "") -> None:
         super().__init__(code, detail)
@@ -37,7 +37,16 @@ async def call_storage(call: Callable[P, Awaitable[T]], *args: P.args, **kwargs:
     try:
         return await call(*args, **kwargs)
     except Exception as error:
-        raise GameError("concurrent_modification" if is_conflict(error) else "storage_failure") from error
+        if is_conflict(error):
+            raise GameError("concurrent_modification") from error
+        is_unknown = isinstance(error, GameError) and error.code == "outcome_unknown"
+        raise GameError("outcome_unknown" if is_unknown else "storage_failure") from error
+
+
+def may_have_landed(error: GameError) -> bool:
+    """Of a write that `call_storage` failed. Only Fateline's own adapters say for certain that one did not."""
+    is_unexplained = error.code == "storage_failure" and not isinstance(error.__cause__, FatelineError)
+    return error.code == "outcome_unknown" or is_unexplained
 
 
 def operation(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, Coroutine[Any, Any, T]]:

@@ -19,15 +19,15 @@ class WholeLogs:
     def __contains__(self, session_id: str) -> bool:
         return session_id in self._known
 
-    async def of(self, session_id: str, state: GameState) -> Log:
+    async def of(self, session_id: str, log_id: str, state: GameState) -> Log:
         """The game's log, with the start that is still in storage."""
         recent, stored = state.log.in_memory()
         whole = self._known.pop(session_id, None)
         if whole is None or whole.length > state.log.length:
-            entries = await entries_of(self._repository, session_id, 0, stored)
+            entries = await entries_of(self._repository, log_id, 0, stored)
             whole = log_of([*entries, *recent], state.campaign_version)
         else:
-            missed = await entries_of(self._repository, session_id, whole.length, stored)
+            missed = await entries_of(self._repository, log_id, whole.length, stored)
             for entry in (*missed, *recent[max(0, whole.length - stored) :]):
                 whole = Log(whole.length + 1, entry, whole)
         self._known[session_id] = whole

@@ -1,16 +1,16 @@
 """Both storage ports over dictionaries: the default for saves and profiles, and the model for an adapter."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from fateline.sessions.errors import Conflict
 from fateline.sessions.ports import ProfileRecord, SaveRecord, SessionRecord, TurnRecord
+from fateline.sessions.shared_lists import SharedLists
 
 
 class MemoryStore:
     def __init__(self) -> None:
         self._sessions: dict[str, SessionRecord] = {}
-        self._turns: dict[str, list[TurnRecord]] = defaultdict(list)
+        self._turns: SharedLists[TurnRecord] = SharedLists()
         self._saves: dict[str, SaveRecord] = {}
         self._profiles: dict[str, ProfileRecord] = {}
 
@@ -20,10 +20,17 @@ class MemoryStore:
     async def put_session(self, record: SessionRecord, turns: Sequence[TurnRecord], joined: object = None) -> None:
         _check_follows(self._sessions.get(record.session_id), record.revision)
         self._sessions[record.session_id] = record
-        self._turns[record.session_id] += turns
+        self._turns.extend(record.session_id, turns)
+
+    async def put_branch(self, record: SessionRecord, turns: Sequence[TurnRecord], log_id: str, shared: int) -> None:
+        await self.put_session(record, turns)
+        self._turns.branch(record.session_id, log_id, shared)
+
+    async def put_log(self, log_id: str, profile_id: str | None, turns: Sequence[TurnRecord]) -> None:
+        self._turns.extend(log_id, turns)
 
     async def get_turns(self, session_id: str, start: int, stop: int) -> Sequence[TurnRecord]:
-        return self._turns.get(session_id, [])[start:stop]
+        return self._turns.slice(session_id, start, stop)
 
     async def latest_sessions(self, profile_id: str) -> Sequence[SessionRecord]:
         own = [record for record in self._sessions.values() if record.profile_id == profile_id]
@@ -35,6 +42,9 @@ class MemoryStore:
 
     async def put_save(self, record: SaveRecord) -> None:
         self._saves[record.save_id] = record
+
+    async def put_save_on_log(self, record: SaveRecord) -> None:
+        await self.put_save(record)
 
     async def list_saves(self, profile_id: str) -> Sequence[SaveRecord]:
         return [record for record in self._saves.values() if record.profile_id == profile_id]

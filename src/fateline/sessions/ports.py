@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Protocol, TypeVar, runtime_checkable
+from typing import Protocol, TypeGuard, TypeVar, runtime_checkable
 
 import msgspec
 
@@ -50,12 +50,12 @@ class SaveRecord(msgspec.Struct, frozen=True, kw_only=True):
     saved_at: str
     saved_at_seq: int
     session_id: str | None
-    """The session it was made from; None if it was imported."""
+    """The session it was made from. For an imported one, None or the id of a log."""
     sealed: bool
     audience: str
     profile_id: str | None
     blob: str
-    """The save envelope."""
+    """The save envelope, whole or with its log stored apart."""
 
 
 class ProfileRecord(msgspec.Struct, frozen=True):
@@ -91,6 +91,36 @@ class Persistence(Protocol):
 
     async def delete_save(self, save_id: str, saved_at: str) -> bool:
         """Remove the save only while its stamp is `saved_at`, and say whether it was removed."""
+
+
+class BranchingPersistence(Persistence, Protocol):
+    """One in which a session can share the start of another's log. With any other, that is copied."""
+
+    async def put_branch(self, record: SessionRecord, turns: Sequence[TurnRecord], log_id: str, shared: int) -> None:
+        """Store a new session, whose first `shared` turns are those of a log. A session's log has its id."""
+
+
+class LogKeepingPersistence(BranchingPersistence, Protocol):
+    """One that keeps the turns of each save's `session_id` as long as the save, which then need not hold its log."""
+
+    async def put_log(self, log_id: str, profile_id: str | None, turns: Sequence[TurnRecord]) -> None:
+        """Store a log that belongs to no session."""
+
+    async def put_save_on_log(self, record: SaveRecord) -> None:
+        """`put_save`, but raise `Conflict` if its turns have been removed."""
+
+
+def can_branch(persistence: Persistence) -> TypeGuard[BranchingPersistence]:
+    return _has_beside_get_turns(persistence, "put_branch")
+
+
+def keeps_logs(persistence: Persistence) -> TypeGuard[LogKeepingPersistence]:
+    return _has_beside_get_turns(persistence, "put_log")
+
+
+def _has_beside_get_turns(persistence: Persistence, method: str) -> bool:
+    """A subclass or a wrapper that reads turns in its own way may expire or encode them, and so shares none."""
+    return method in next((vars(each) for each in type(persistence).__mro__ if "get_turns" in vars(each)), ())
 
 
 class ProfileStore(Protocol):

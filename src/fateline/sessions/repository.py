@@ -3,7 +3,7 @@
 from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
-from typing import Protocol
+from typing import Protocol, cast
 
 import msgspec
 
@@ -14,9 +14,10 @@ from fateline.core.envelope import Head, decode_stored, head_data
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded, restore
 from fateline.core.state import GameState, Log, LogEntry, UnreadLog
-from fateline.sessions.errors import call_storage
-from fateline.sessions.ports import Executor, Persistence, SessionRecord
-from fateline.sessions.turns import Turn, from_records, log_of, move_count, to_records, turn_of
+from fateline.sessions.errors import call_storage, may_have_landed
+from fateline.sessions.ports import can_branch, keeps_logs, Executor, LogKeepingPersistence, Persistence, SessionRecord
+from fateline.sessions.shared_lists import SharedLists
+from fateline.sessions.turns import Turn, counted, from_records, log_of, move_count, to_records, turn_of
 
 PAGE = 250
 """Turns that are read at a time, so that other games move while a long one is being read."""
@@ -36,7 +37,7 @@ class Origin(msgspec.Struct, frozen=True):
 
 
 class Session(msgspec.Struct):
-    """One revision of a session. Only `attempts` ever changes; the log in `state` may be unread."""
+    """One revision of a session. Only `attempts` and `earlier` ever change; the log in `state` may be unread."""
 
     origin: Origin
     state: GameState
@@ -46,11 +47,14 @@ class Session(msgspec.Struct):
     move_count: int
     updated_at: str
     attempts: int = 0
+    earlier: tuple[GameState, ...] = ()
+    """The states just before this one, oldest first, if they are at hand. Going back to one replays nothing."""
 
     def moved_to(self, state: GameState, last_turn: int, now: str) -> "Session":
         moves = self.move_count + (last_turn != self.last_turn)
+        earlier = (self.state,) if state.log.length == self.state.log.length + 1 else ()
         return Session(
-            self.origin, state, self.replay_compatible, self.revision + 1, last_turn, moves, now, self.attempts
+            self.origin, state, self.replay_compatible, self.revision + 1, last_turn, moves, now, self.attempts, earlier
         )
 
     def undo_at(self) -> int | None:
@@ -60,6 +64,9 @@ class Session(msgspec.Struct):
 class SessionRepository(Protocol):
     """The caller holds the session's lock."""
 
+    keeps_logs: bool
+    """Whether a save may leave its log here, and `add_log` may be called."""
+
     def cached(self, session_id: str) -> Session | None:
         """The session as this process last knew it, without asking storage."""
 
@@ -68,6 +75,12 @@ class SessionRepository(Protocol):
 
     async def write(self, session: Session, turns: Sequence[Turn], joined: object = None) -> None: ...
 
+    async def branch(self, session: Session, turns: Sequence[Turn], log_id: str) -> None:
+        """Store a new session, whose turns are those of another log and then these."""
+
+    async def add_log(self, log_id: str, profile_id: str | None, turns: Sequence[Turn]) -> None:
+        """Store a whole log that belongs to no session."""
+
     async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]: ...
 
     async def resumable(self, profile_id: str) -> dict[str, str]:
@@ -75,9 +88,11 @@ class SessionRepository(Protocol):
 
 
 class MemoryRepository:
+    keeps_logs = True
+
     def __init__(self) -> None:
         self._sessions: dict[str, Session] = {}
-        self._turns: dict[str, list[Turn]] = defaultdict(list)
+        self._turns: SharedLists[Turn] = SharedLists()
         self._last_played: dict[str, dict[str, Session]] = defaultdict(dict)
 
     def cached(self, session_id: str) -> Session | None:
@@ -93,12 +108,19 @@ class MemoryRepository:
         if session.revision == 0 and origin.session_id in self._sessions:
             raise GameError("concurrent_modification")
         self._sessions[origin.session_id] = session
-        self._turns[origin.session_id] += turns
+        self._turns.extend(origin.session_id, counted(turns, session.state.log.length, session.move_count))
         if origin.profile_id is not None:
             self._last_played[origin.profile_id][session.state.campaign_id] = session
 
+    async def branch(self, session: Session, turns: Sequence[Turn], log_id: str) -> None:
+        await self.write(session, turns)
+        self._turns.branch(session.origin.session_id, log_id, session.state.log.length + 1 - len(turns))
+
+    async def add_log(self, log_id: str, profile_id: str | None, turns: Sequence[Turn]) -> None:
+        self._turns.extend(log_id, _whole(turns))
+
     async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]:
-        return self._turns[session_id][start:stop]
+        return self._turns.slice(session_id, start, stop)
 
     async def resumable(self, profile_id: str) -> dict[str, str]:
         played = self._last_played.get(profile_id, {}).items()
@@ -112,6 +134,7 @@ class PersistentRepository:
         self._cache_limit = cache_limit
         self._executor = executor
         self._cache: OrderedDict[str, Session] = OrderedDict()
+        self.keeps_logs = keeps_logs(persistence)
 
     def cached(self, session_id: str) -> Session | None:
         return self._cache.get(session_id)
@@ -122,7 +145,7 @@ class PersistentRepository:
         if record is None:
             raise GameError("unknown_session")
         session = self._cache.get(session_id)
-        if session is None or session.revision != record.revision:
+        if session is None or (session.revision, session.origin.profile_id) != (record.revision, record.profile_id):
             session = await self._decode(record)
         self._add_to_cache(session)
         return session
@@ -130,11 +153,27 @@ class PersistentRepository:
     async def write(self, session: Session, turns: Sequence[Turn], joined: object = None) -> None:
         # A write that fails or is cancelled may still have landed, so until it succeeds the cache holds nothing.
         self._cache.pop(session.origin.session_id, None)
-        length = session.state.log.length
-        if session.move_count != length:
-            turns = [*turns[:-1], msgspec.structs.replace(turns[-1], move_count=session.move_count)]
-        await call_storage(self._persistence.put_session, self._record(session), to_records(turns, length), joined)
+        record = self._record(session)
+        added = to_records(counted(turns, record.log_length, session.move_count), record.log_length)
+        try:
+            await call_storage(self._persistence.put_session, record, added, joined)
+        except GameError as error:
+            if not (may_have_landed(error) and await self._holds(record)):
+                raise
         self._add_to_cache(session)
+
+    async def branch(self, session: Session, turns: Sequence[Turn], log_id: str) -> None:
+        length = session.state.log.length
+        shared = length + 1 - len(turns)
+        if not can_branch(self._persistence):
+            return await self.write(session, [*await self.turns(log_id, 0, shared), *turns])
+        added = to_records(counted(turns, length, session.move_count), length)
+        await call_storage(self._persistence.put_branch, self._record(session), added, log_id, shared)
+        return self._add_to_cache(session)
+
+    async def add_log(self, log_id: str, profile_id: str | None, turns: Sequence[Turn]) -> None:
+        records = await self._executor(lambda: to_records(_whole(turns), len(turns) - 1))
+        await call_storage(cast("LogKeepingPersistence", self._persistence).put_log, log_id, profile_id, records)
 
     async def turns(self, session_id: str, start: int, stop: int) -> Sequence[Turn]:
         if stop - start > PAGE:
@@ -144,6 +183,12 @@ class PersistentRepository:
     async def resumable(self, profile_id: str) -> dict[str, str]:
         records = await call_storage(self._persistence.latest_sessions, profile_id)
         return {record.campaign_id: record.session_id for record in records if record.status == "active"}
+
+    async def _holds(self, record: SessionRecord) -> bool:
+        try:
+            return await call_storage(self._persistence.get_session, record.session_id) == record
+        except GameError:
+            return False
 
     def _add_to_cache(self, session: Session) -> None:
         # The log is in storage, so the cache drops it and a long game takes no more memory than a short one.
@@ -189,7 +234,9 @@ class PersistentRepository:
             record.replay_compatible and loaded.replay_compatible,
             record.revision,
             record.last_turn,
-            record.log_length if state.format_version == 1 else await self._move_count(record),
+            record.log_length
+            if state.format_version == 1
+            else await moves_up_to(self, record.session_id, record.log_length),
             record.updated_at,
             record.attempts,
         )
@@ -199,11 +246,9 @@ class PersistentRepository:
             await self.write(session, [turn_of(self._engine.campaign(state), state, (), None)])
         return session
 
-    async def _move_count(self, record: SessionRecord) -> int:
-        (last,) = await self.turns(record.session_id, record.log_length, record.log_length + 1)
-        if last.move_count is not None:
-            return last.move_count
-        return move_count(await entries_of(self, record.session_id, 0, record.log_length))
+
+def _whole(turns: Sequence[Turn]) -> Sequence[Turn]:
+    return counted(turns, len(turns) - 1, move_count(turn.entry for turn in turns))
 
 
 def restored(content: Content, record: SessionRecord, entries: Sequence[LogEntry] | None) -> Loaded:
@@ -220,6 +265,14 @@ async def state_with_log(repository: SessionRepository, session: Session) -> Gam
     """A session's state with all of its log."""
     entries = await entries_of(repository, session.origin.session_id, 0, session.state.log.length)
     return msgspec.structs.replace(session.state, log=log_of(entries, session.state.campaign_version))
+
+
+async def moves_up_to(repository: SessionRepository, session_id: str, position: int) -> int:
+    """For a log that holds updates too."""
+    (last,) = await repository.turns(session_id, position, position + 1)
+    if last.move_count is not None:
+        return last.move_count
+    return move_count(await entries_of(repository, session_id, 0, position))
 
 
 async def entries_of(repository: SessionRepository, session_id: str, start: int, stop: int) -> list[LogEntry]:

@@ -6,7 +6,6 @@ from functools import partial
 
 import msgspec
 
-from fateline.core.campaign import Campaign
 from fateline.core.engine import PureEngine, observed, silenced
 from fateline.core.inputs import checked_text
 from fateline.core.reasons import GameError
@@ -16,7 +15,7 @@ from fateline.core.scene import ActionResult, Scene
 from fateline.core.state import GameState
 from fateline.sessions.arguments import checked_count, checked_name, known_id, optional_name
 from fateline.sessions.catalog import catalog
-from fateline.sessions.errors import SessionError, operation
+from fateline.sessions.errors import SessionError, may_have_landed, operation
 from fateline.sessions.event_records import RecordEmitter, RecordSink
 from fateline.sessions.locks import Locks
 from fateline.sessions.memory import MemoryStore
@@ -45,9 +44,11 @@ from fateline.sessions.repository import (
     state_with_log,
 )
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
-from fateline.sessions.saving import Saves, outline_of, rebuild_turns, source_turns
+from fateline.sessions.saving import Saves, rebuild_turns
+from fateline.sessions.starts import Start, start_before
 from fateline.sessions.strings import ReachedKeys, reached_strings
-from fateline.sessions.turns import Turn, move_count, replay_turns, turn_of
+from fateline.sessions.turns import Turn, turn_of
+from fateline.sessions.uncertain import UncertainMove, UncertainMoves
 from fateline.sessions.updates import Updates
 
 Params = Mapping[str, object] | None
@@ -85,7 +86,8 @@ class Sessions:
         )
         self._reached = ReachedKeys(self._repository)
         self._updates = Updates(channel, self._repository, executor)
-        self._saves = Saves(MemoryStore() if persistence is None else persistence)
+        self._saves = Saves(MemoryStore() if persistence is None else persistence, self._repository, executor)
+        self._uncertain = UncertainMoves(self._repository)
         self._profiles = Profiles(MemoryStore() if profiles is None else profiles)
         self._clock = clock or SystemClock()
         self._is_dated = persistence is not None or clock is not None
@@ -177,16 +179,21 @@ class Sessions:
         """Make a move. It is stored before this returns; a rejected one stores nothing.
 
         With `expected_revision`, a move made on a scene that has since changed fails with `concurrent_modification`.
+        If storage fails, the same move may be sent again: it is played once, even if the first was stored after all.
         A host's `join` turns an accepted result into writes that its persistence adapter adds to the same commit.
         """
         # This is `@operation` and `async with self._locks` written out, which saves a tenth of the cost of a move.
-        if params is not None and isinstance(params, Mapping):
-            params = dict(params)  # The caller may change its own while this move waits for its turn.
+        # The caller may change its own params while this move waits for its turn.
+        params = dict(params) if params is not None and isinstance(params, Mapping) else params
         if not isinstance(session_id, str):
             raise SessionError("submit_action", "unknown_session")
         if not self._locks.take(session_id):
             await self._locks.wait_for(session_id)
         try:
+            if session_id in self._uncertain.moves:
+                landed = await self._settle(await self._repository.current(session_id))
+                if landed and join is None and landed.is_repeated_by(action_id, params, expected_revision):
+                    return landed.move
             before = cached = self._repository.cached(session_id)
             if before is None or (expected_revision is not None and expected_revision != before.revision):
                 before = await self._repository.current(known_id(session_id, "unknown_session"))
@@ -213,11 +220,11 @@ class Sessions:
                 after = before.moved_to(state, result.state.log.length, self._clock.now() if self._is_dated else "")
                 is_adopted = state is not result.state
                 scene = engine.scene(state, locale=locale) if is_adopted else Scene(campaign, state, result.texts)
-                turns = [turn_of(campaign, result.state, scene.actions, result)]
+                turns = [turn_of(campaign, result.state, scene.actions, result, before.state)]
                 if is_adopted:
                     turns.append(self._adoption_turn(state))
                 move = move_result(campaign, before, result, after, scene)
-                await self._repository.write(after, turns, join and join(move))
+                await self._write_move(after, turns, join and join(move), result, move)
             except BaseException:
                 self._updates.forget(session_id)
                 raise
@@ -226,7 +233,7 @@ class Sessions:
         finally:
             self._locks.release(session_id)
         profile_id = before.origin.profile_id
-        return move if profile_id is None else await self._update_profile(profile_id, campaign, result, move)
+        return move if profile_id is None else await self._update_profile(profile_id, result, move)
 
     @operation
     async def preview_action(
@@ -234,14 +241,11 @@ class Sessions:
     ) -> MoveResult:
         """The result that a move would have, without making it. In a sealed game, only whether it is legal."""
         params = dict(params) if isinstance(params, Mapping) else params
-        async with self._locks(known_id(session_id, "unknown_session")):
-            session = await self._repository.current(session_id)
-            campaign = self._engine.campaign(session.state)
-            is_long = campaign.rules.is_long(
-                session.state.kind_state, action_id, params if isinstance(params, dict) else None
-            )
-            resolve = partial(silenced(self._engine).submit_action, session.state, action_id, params, locale=locale)
-            result = await self._executor(resolve) if is_long else resolve()
+        session = await self._current(session_id)
+        campaign = self._engine.campaign(session.state)
+        is_long = campaign.rules.is_long(session.state.kind_state, action_id, params if isinstance(params, dict) else None)
+        resolve = partial(silenced(self._engine).submit_action, session.state, action_id, params, locale=locale)
+        result = await self._executor(resolve) if is_long else resolve()
         if self._is_sealed(session) and result.ok:
             result = ActionResult(campaign, campaign.texts, session.state, (), (), ())
         return move_result(campaign, session, result, session, self._engine.scene(result.state, locale=locale))
@@ -251,10 +255,10 @@ class Sessions:
         """Keep the game as it stands. Every move is stored anyway; a save is a point to come back to."""
         optional_name(name, "a save's name")
         session = await self._current(session_id)
-        state = await state_with_log(self._repository, session)
-        encode = partial(self._engine.save, state, replay_compatible=session.replay_compatible)
-        blob = await self._executor_for(state.log.length)(encode)
-        return await self._store_save(state, blob, name, session.origin.profile_id, session.origin)
+        blob = await self._saves.blob_of(self._engine, session)
+        record = self._save_record(session.state, blob, name, session.origin.profile_id, session.origin)
+        await self._saves.put(record)
+        return save_summary(record, session.move_count)
 
     @operation
     async def load_game(self, save_id: str, *, locale: str | None = None) -> SessionHandle:
@@ -263,14 +267,8 @@ class Sessions:
         if self.sealed or record.sealed:
             raise GameError("session_sealed")
         origin = self._origin(record.profile_id, record.audience)
-        decode = partial(self._traced_engine("load_game", origin).load, record.blob)
-        loaded = await self._executor(decode)
-        state, compatible = loaded.state, loaded.replay_compatible
-        turns = await source_turns(self._repository, record, state)
-        if turns is None:
-            turns, compatible = await self._executor(partial(rebuild_turns, self._engine, loaded))
-        handle = await self._start_with_history("load_game", origin, state, compatible, turns, locale)
-        is_converted = state.campaign_version != outline_of(record.blob).campaign_version
+        start, is_converted = await self._saves.opened(self._traced_engine("load_game", origin), record)
+        handle = await self._start_at("load_game", origin, start, locale)
         return msgspec.structs.replace(handle, updated=True) if is_converted else handle
 
     @operation
@@ -283,7 +281,7 @@ class Sessions:
     async def branch_session(
         self, session_id: str, at_action_count: int, *, locale: str | None = None
     ) -> SessionHandle:
-        """A new session that replays the first `at_action_count` log entries of this one, which is left alone."""
+        """A new session that has the first `at_action_count` log entries of this one, which is left alone."""
         source = await self._current(session_id)
         if self._is_sealed(source):
             raise GameError("session_sealed")
@@ -291,10 +289,9 @@ class Sessions:
             raise GameError("not_replay_compatible")
         if not 0 <= checked_count(at_action_count, "an action count") <= source.state.log.length:
             raise GameError("invalid_branch_point", f"it must be from 0 to {source.state.log.length}")
-        whole = await state_with_log(self._repository, source)
-        state, turns = await self._executor(partial(replay_turns, self._engine, whole, at_action_count))
+        start = await start_before(self._repository, self._engine, self._executor, source, at_action_count)
         origin = self._origin(source.origin.profile_id, source.origin.audience)
-        return await self._start_with_history("branch_session", origin, state, True, turns, locale)
+        return await self._start_at("branch_session", origin, start, locale)
 
     @operation
     async def delete_save(
@@ -306,13 +303,36 @@ class Sessions:
 
     async def _current(self, session_id: str) -> Session:
         async with self._locks(known_id(session_id, "unknown_session")):
-            return await self._repository.current(session_id)
+            session = await self._repository.current(session_id)
+            await self._settle(session)
+            return session
 
-    async def _store_save(
+    async def _settle(self, session: Session) -> UncertainMove | None:
+        """Finish a move that turns out to be stored. Once a caller has seen it, the same move again is a new one."""
+        landed = await self._uncertain.landed(session)
+        if landed and session.origin.profile_id is not None:
+            await self._update_profile(session.origin.profile_id, landed.result, landed.move)
+        return landed
+
+    async def _write_move(
+        self, after: Session, turns: Sequence[Turn], joined: object, result: ActionResult, move: MoveResult
+    ) -> None:
+        session_id, revision = after.origin.session_id, after.revision - 1
+        try:
+            await self._repository.write(after, turns, joined)
+        except GameError as error:
+            if may_have_landed(error):
+                self._uncertain.add(session_id, UncertainMove(revision, result, move))
+            if error.code == "outcome_unknown" and joined is None:
+                error.detail = f"send it again with expectedRevision {revision}, and it counts only once"
+            raise
+        self._uncertain.moves.pop(session_id, None)
+
+    def _save_record(
         self, state: GameState, blob: str, name: str | None, profile_id: str | None, origin: Origin | None
-    ) -> SaveSummary:
+    ) -> SaveRecord:
         """`origin` is that of the saved session, or None for an imported save."""
-        record = SaveRecord(
+        return SaveRecord(
             save_id=self._record_ids.new_save_id(),
             campaign_id=state.campaign_id,
             campaign_version=state.campaign_version,
@@ -325,12 +345,9 @@ class Sessions:
             profile_id=profile_id,
             blob=blob,
         )
-        await self._saves.put(record)
-        return save_summary(record, await self._saves.move_count(record))
 
-    async def _update_profile(
-        self, profile_id: str, campaign: Campaign, result: ActionResult, move: MoveResult
-    ) -> MoveResult:
+    async def _update_profile(self, profile_id: str, result: ActionResult, move: MoveResult) -> MoveResult:
+        campaign = self._engine.campaign(result.state)
         kind_data = campaign.kind.profile
         folds = kind_data is not None and kind_data.is_touched_by(result.changes)
         if not (move.achievements or result.state.status != "active" or folds):
@@ -341,6 +358,7 @@ class Sessions:
     async def _resumed(self, session_id: str, locale: str | None, *, transcript: bool, insist: bool) -> SessionHandle:
         async with self._locks(known_id(session_id, "unknown_session")):
             before = await self._repository.current(session_id)
+            await self._settle(before)
             session = await self._updated_on_resume(before, insist)
             turns = await self._turns(session, 0 if transcript else session.last_turn, session.state.log.length + 1)
         show = partial(handle_of, self._engine, session, turns, locale, whole=transcript, updated=session is not before)
@@ -368,25 +386,23 @@ class Sessions:
             return session
         return after
 
-    async def _start_with_history(
-        self,
-        name: str,
-        origin: Origin,
-        state: GameState,
-        replay_compatible: bool,
-        turns: Sequence[Turn],
-        locale: str | None,
-    ) -> SessionHandle:
+    async def _start_at(self, name: str, origin: Origin, start: Start, locale: str | None) -> SessionHandle:
         """Store a new session that starts with earlier turns, as a load or a branch does."""
-        last_turn = max((position for position, turn in enumerate(turns) if turn.action), default=0)
+        state, log_id, last_turn = start.state, start.log_id, start.last_turn
         engine = self._traced_engine(name, origin, (state.campaign_id, state.campaign_version, state.seed))
-        latest = await self._updates.follow(engine, origin, state)
-        if latest is not state:
-            turns = [*turns, self._adoption_turn(latest)]
-        moves = move_count(turn.entry for turn in turns)
-        session = Session(origin, latest, replay_compatible, 0, last_turn, moves, origin.created_at)
-        await self._repository.write(session, turns)
-        return handle_of(engine, session, turns[last_turn:], locale, updated=latest is not state)
+        latest = await self._updates.follow(engine, origin, state, log_id=log_id)
+        added, earlier = ([], start.earlier) if latest is state else ([self._adoption_turn(latest)], (state,))
+        session = Session(
+            origin, latest, start.replay_compatible, 0, last_turn, start.move_count, origin.created_at, 0, earlier
+        )
+        if log_id is None and len(start.turns) > PAGE and self._repository.keeps_logs:
+            await self._repository.add_log(log_id := f"past:{origin.session_id}", origin.profile_id, start.turns)
+        if log_id is None:
+            await self._repository.write(session, [*start.turns, *added])
+        else:
+            await self._repository.branch(session, added, log_id)
+        turns = [*start.turns[last_turn - state.log.length - 1 :], *added]
+        return handle_of(engine, session, turns, locale, updated=latest is not state)
 
     def _adoption_turn(self, state: GameState) -> Turn:
         return turn_of(self._engine.campaign(state), state, self._engine.scene(state).actions, None)

@@ -8,8 +8,10 @@ from fateline.core.saves import Loaded
 from fateline.core.state import GameState
 from fateline.sessions.arguments import known_id, optional_name
 from fateline.sessions.errors import operation
+from fateline.sessions.presenting import save_summary
 from fateline.sessions.repository import Session, state_with_log
 from fateline.sessions.results import SaveSummary
+from fateline.sessions.saving import rebuild_turns
 from fateline.sessions.service import Sessions
 
 
@@ -31,7 +33,9 @@ async def trial_state(sessions: Sessions, session_id: str) -> tuple[PureEngine, 
 async def export_session(sessions: Sessions, session_id: str) -> str:
     """A session as the text of a save file. A sealed one is refused until it ends."""
     loaded = await session_state(sessions, session_id)
-    return sessions._engine.save(loaded.state, replay_compatible=loaded.replay_compatible)
+    return await sessions._executor(
+        partial(sessions._engine.save, loaded.state, replay_compatible=loaded.replay_compatible)
+    )
 
 
 @operation
@@ -40,17 +44,27 @@ async def export_save(sessions: Sessions, save_id: str) -> str:
     record = await sessions._saves.get(known_id(save_id, "unknown_save"))
     if record.sealed and record.session_id is not None:
         _require_open_or_over(await sessions._current(record.session_id))
-    return record.blob
+    return await sessions._saves.text_of(record)
 
 
 @operation
 async def import_save(
-    sessions: Sessions, text: str, *, profile_id: str | None = None, name: str | None = None
+    sessions: Sessions, text: str, *, profile_id: str | None = None, name: str | None = None, must_replay: bool = False
 ) -> SaveSummary:
-    """Store the text of a save file, ready for `load_game`. One that would not load is refused."""
-    state = (await sessions._executor(partial(sessions._traced_engine("import_save", None).load, text))).state
+    """Store the text of a save file, ready for `load_game`. One that would not load is refused.
+
+    With `must_replay`, so is one whose moves do not lead to its state, as if a player has edited it.
+    """
     name, profile_id = optional_name(name, "a save's name"), optional_name(profile_id, "a profile id")
-    return await sessions._store_save(state, text, name, profile_id, None)
+    loaded = await sessions._executor(partial(sessions._traced_engine("import_save", None).load, text))
+    turns, replays = None, False
+    if must_replay or sessions._repository.keeps_logs:
+        turns, replays = await sessions._executor(partial(rebuild_turns, sessions._engine, loaded))
+    if must_replay and not replays:
+        raise GameError("not_replay_compatible")
+    record = sessions._save_record(loaded.state, text, name, profile_id, None)
+    record = await sessions._saves.put_imported(sessions._engine, record, turns if replays else None)
+    return save_summary(record, await sessions._saves.move_count(record))
 
 
 def _require_open_or_over(session: Session) -> None:

@@ -11,11 +11,13 @@ from fateline.core.campaign import Campaign, Content
 from fateline.core.decoding import Model
 from fateline.core.engine import PureEngine, replay_log, silenced
 from fateline.core.epochs import as_if_on, follows_from_log
+from fateline.core.pacing import give_way, paced
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Message, wire_bytes
 from fateline.core.scene import ActionResult, rendered_messages, rendered_passages
 from fateline.core.state import ActionEntry, EpochEntry, GameState, Log, LogEntry
 from fateline.core.text import Line, Passage, Texts
+from fateline.sessions.checkpoints import Checkpoint, checkpoint_of, is_due
 from fateline.sessions.ports import TurnRecord
 from fateline.sessions.results import PastTurn
 
@@ -35,7 +37,8 @@ class Turn(Model, frozen=True, gc=False):
     offered: Sequence[Action] = ()
     label: Line | None = None
     move_count: int | None = None
-    """The moves up to here. It is stored with a session's newest turn, if the log holds other entries too."""
+    """The moves up to here, if the log holds other entries too. An earlier release left it out of some turns."""
+    checkpoint: Checkpoint | None = None
 
     @property
     def entry(self) -> LogEntry | None:
@@ -46,15 +49,22 @@ _MARKUP = re.compile(r"[{\\]|<>")
 _decode_turn = msgspec.json.Decoder(Turn).decode
 
 
-def turn_of(campaign: Campaign, state: GameState, offered: Sequence[Action], result: ActionResult | None) -> Turn:
-    """The turn that ends in `state`. `result` is the action or opening that led there, if one did."""
+def turn_of(
+    campaign: Campaign,
+    state: GameState,
+    offered: Sequence[Action],
+    result: ActionResult | None,
+    before: GameState | None = None,
+) -> Turn:
+    """The turn that ends in `state`. `result` is the action or opening that led there, if one did, from `before`."""
     entry = state.log.last
     action, epoch = (entry, None) if isinstance(entry, ActionEntry) else (None, entry)
-    body = campaign.rules.body(state.kind_state)
+    body, offered = campaign.rules.body(state.kind_state), () if campaign.rules.labels_moves else offered
+    kept = checkpoint_of(campaign, state) if epoch or (before and is_due(campaign, before, state)) else None
     if result is None:
-        return Turn(campaign.version, action, epoch, (), (), body, offered)
+        return Turn(campaign.version, action, epoch, (), (), body, offered, None, None, kept)
     said = [message for message in result.raw_messages if message.visible] if result.raw_messages else ()
-    return Turn(campaign.version, action, epoch, result.lines, said, body, offered, result.label)
+    return Turn(campaign.version, action, epoch, result.lines, said, body, offered, result.label, None, kept)
 
 
 def turn_without_text(version: str, entry: LogEntry | None) -> Turn:
@@ -75,10 +85,10 @@ def replayable(engine: PureEngine, state: GameState) -> GameState:
 def replay_turns(engine: PureEngine, state: GameState, stop: int) -> tuple[GameState, list[Turn]]:
     """Replay the first `stop` entries of a game's log: the state there, and every turn up to it."""
     engine = silenced(engine)
-    turns = []
+    turns: list[Turn] = []
     for result in replay_log(engine, replayable(engine, state)):
-        state = result.state
-        turns.append(turn_of(engine.campaign(state), state, engine.scene(state).actions, result))
+        before, state = state if turns else None, result.state
+        turns.append(turn_of(engine.campaign(state), state, engine.scene(state).actions, result, before))
         if state.log.length == stop:
             break
     return state, turns
@@ -86,6 +96,17 @@ def replay_turns(engine: PureEngine, state: GameState, stop: int) -> tuple[GameS
 
 def move_count(entries: Iterable[LogEntry | None]) -> int:
     return sum(isinstance(entry, ActionEntry) for entry in entries)
+
+
+def counted(turns: Sequence[Turn], last_position: int, moves: int) -> Sequence[Turn]:
+    """Turns as they are stored, given the position of the last and the moves up to it."""
+    if moves == last_position:
+        return turns
+    marked = []
+    for position, turn in zip(range(last_position, -1, -1), reversed(turns), strict=False):
+        marked.append(turn if moves == position else msgspec.structs.replace(turn, move_count=moves))
+        moves -= turn.action is not None
+    return marked[::-1]
 
 
 def log_of(entries: Sequence[LogEntry], version: str) -> Log:
@@ -104,7 +125,7 @@ def log_of(entries: Sequence[LogEntry], version: str) -> Log:
 
 def to_records(turns: Sequence[Turn], last_position: int) -> list[TurnRecord]:
     first = last_position - len(turns) + 1
-    return [TurnRecord(first + index, wire_bytes(turn).decode()) for index, turn in enumerate(turns)]
+    return [TurnRecord(position, wire_bytes(turn).decode()) for position, turn in enumerate(paced(turns), first)]
 
 
 def from_records(records: Iterable[TurnRecord], start: int, stop: int) -> list[Turn]:
@@ -122,6 +143,7 @@ def transcript(turns: Sequence[Turn], content: Content, current: Campaign, local
     past: list[PastTurn] = []
     offered: Sequence[Action] = ()
     for turn, campaign, texts in with_texts(turns, content, current, locale):
+        give_way()
         count = 0 if turn.entry is None else turn.entry.seq + 1
         body = campaign.rules.render(turn.body, texts) if turn.body else None
         if turn.epoch is not None and past:

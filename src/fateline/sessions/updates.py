@@ -55,10 +55,13 @@ class Updates:
         self._logs = WholeLogs(repository)
         self._pins: OrderedDict[str, _Pin] = OrderedDict()
 
-    async def follow(self, engine: PureEngine, origin: Origin, state: GameState, *, insist: bool = False) -> GameState:
+    async def follow(
+        self, engine: PureEngine, origin: Origin, state: GameState, *, insist: bool = False, log_id: str | None = None
+    ) -> GameState:
         """The game on the epoch that the channel names, or the same state if it must stay.
 
         A game that was refused is not tried again while that refusal holds, though `insist` cuts that short.
+        `log_id` has the turns of a session that is not stored yet.
         """
         if self._channel is None:
             return state
@@ -83,7 +86,7 @@ class Updates:
             return state
         self._pins.pop(session_id, None)
         try:
-            adopted = await self._adopted(engine, session_id, state, version)
+            adopted = await self._adopted(engine, session_id, log_id or session_id, state, version)
         except GameError as error:
             wait, is_local = (error.wait, error.is_local) if isinstance(error, Pinned) else (0, False)
             earlier = pin.places[:_EARLY_TRIES] if pin and moves <= pin.wait else ()
@@ -99,9 +102,11 @@ class Updates:
         self._pins.pop(session_id, None)
         self._logs.forget(session_id)
 
-    async def _adopted(self, engine: PureEngine, session_id: str, state: GameState, version: str) -> GameState:
+    async def _adopted(
+        self, engine: PureEngine, session_id: str, log_id: str, state: GameState, version: str
+    ) -> GameState:
         if session_id not in self._logs:
             with suppress(UnreadLog):
                 return await self._executor(partial(engine.adopt, state, version))
-        whole = msgspec.structs.replace(state, log=await self._logs.of(session_id, state))
+        whole = msgspec.structs.replace(state, log=await self._logs.of(session_id, log_id, state))
         return await self._executor(partial(engine.adopt, whole, version))

@@ -7,8 +7,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Executable, Row, Table, func, select
 
 from fateline.sessions.ports import TurnRecord
+from fateline.storage.logs import turns_in
 from fateline.storage.store import SqlStore
-from fateline.storage.tables.sessions import saves, sessions, turns
+from fateline.storage.tables.sessions import saves, sessions
 
 _PAGE = 500
 
@@ -23,9 +24,7 @@ def ended_count(store: SqlStore, campaign_id: str) -> int:
 
 
 def turns_of(store: SqlStore, session_id: str, stop: int) -> list[TurnRecord]:
-    wanted = (turns.c.session_id == session_id) & (turns.c.position < stop)
-    query = select(turns.c.position, turns.c.data).where(wanted).order_by(turns.c.position)
-    return [TurnRecord(row.position, row.data) for row in store.database.read_blocking(partial(_rows, query))]
+    return store.database.read_blocking(lambda connection: turns_in(connection, session_id, 0, stop))
 
 
 def saves_of(store: SqlStore, campaign_id: str) -> Iterator[Row[Any]]:

@@ -10,7 +10,7 @@ import msgspec
 
 from fateline.core.campaign import Content
 from fateline.core.canonical import Json, canonical, parse_json
-from fateline.core.engine import PureEngine, silenced
+from fateline.core.engine import PureEngine, replaying, silenced
 from fateline.core.errors import FatelineError
 from fateline.core.events import Emitter, Event
 from fateline.core.ids import CountingIds
@@ -141,7 +141,7 @@ def _check_round_trips(engine: PureEngine, fixture: Fixture, frames: Sequence[_F
         _require_same("round_trip", index, frame.shown, _shown(engine, frame.step._replace(state=copy)))
         submission = fixture.submissions[index + 1] if following else None
         if submission is not None and submission.action_id is not None:
-            result = engine.submit_action(copy, submission.action_id, submission.params)
+            result = replaying(engine).submit_action(copy, submission.action_id, submission.params)
             _require_same("round_trip", index + 1, following.state, _state(engine, result.state))
             shown = _shown(engine, ReplayStep(result.state, None, result))
             _require_same("round_trip", index + 1, following.shown, shown)

@@ -13,11 +13,11 @@ from fateline.core import epochs
 from fateline.core.campaign import Campaign, Content
 from fateline.core.reasons import CORE_REASONS, GameError
 from fateline.core.rng import Rng
-from fateline.core.state import GameState, UnreadLog
+from fateline.core.state import GameState, LogEntry, UnreadLog
 from fateline.core.text import Texts
-from fateline.sessions.ports import SessionRecord
+from fateline.sessions.ports import SaveRecord, SessionRecord
 from fateline.sessions.repository import restored
-from fateline.sessions.saving import outline_of
+from fateline.sessions.saving import is_on_log, version_of, whole_text
 from fateline.sessions.turns import from_records
 from fateline.storage.scanning import active_sessions, ended_count, saves_of, turns_of
 from fateline.storage.store import SqlStore
@@ -111,23 +111,25 @@ def _try_stored_games(diff: GameDiff, store: SqlStore, content: _AfterUpdate) ->
             raise GameError("unknown_campaign", "the game is not in this player's variant")
         return "current" if engine.adopt(state, version).campaign_version == stored_version else "adopt"
 
+    def entries(log_id: str, length: int) -> list[LogEntry]:
+        return [each.entry for each in from_records(turns_of(store, log_id, length + 1), 0, length + 1) if each.entry]
+
     def resume(record: SessionRecord) -> _Outcome:
         try:
             return judge(restored(content, record, None).state, record.campaign_version, record.profile_id)
         except UnreadLog:
-            stop = record.log_length + 1
-            entries = [each.entry for each in from_records(turns_of(store, record.session_id, stop), 0, stop)]
-        state = restored(content, record, list(filter(None, entries))).state
+            state = restored(content, record, entries(record.session_id, record.log_length)).state
         return judge(state, record.campaign_version, record.profile_id)
 
-    def load(blob: str, profile_id: str | None) -> _Outcome:
-        return judge(engine.load(blob).state, outline_of(blob).campaign_version, profile_id)
+    def load(save: SaveRecord) -> _Outcome:
+        text = whole_text(save, entries(save.session_id or "", save.saved_at_seq)) if is_on_log(save) else save.blob
+        return judge(engine.load(text).state, version_of(text), save.profile_id)
 
     sessions, saves = _AdoptionCounter(ended_count(store, campaign_id)), _AdoptionCounter()
     for row in active_sessions(store, campaign_id):
         sessions.add(partial(resume, SessionRecord(**row._asdict())))
     for row in saves_of(store, campaign_id):
-        saves.add(partial(load, row.blob, row.profile_id))
+        saves.add(partial(load, SaveRecord(**row._asdict())))
     return GameDiff(campaign_id, diff.comparisons, sessions.counts(), saves.counts())
 
 

@@ -128,6 +128,7 @@ AUDIT_REASONS: Mapping[str, str] = {
 }
 
 REASONS: Mapping[str, str] = {
+    "unexpected_params": "That action takes no such detail.",
     "insufficient_time": "There is not enough time left this week.",
     "insufficient_funds": "You can't afford that.",
     "wrong_location": "You can't do that from where you are.",

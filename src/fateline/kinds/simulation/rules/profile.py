@@ -62,6 +62,11 @@ class ChainProgress:
                 marks = [new, *(mark for mark in marks if not self._covers(new, mark))]
         return write_chains(sorted(marks, key=msgspec.structs.astuple))
 
+    def merged(self, data: Json, other: Json) -> Json:
+        marks = {*_read(data), *_read(other)}
+        kept = (mark for mark in marks if not any(self._covers(each, mark) for each in marks - {mark}))
+        return write_chains(sorted(kept, key=msgspec.structs.astuple))
+
     def is_touched_by(self, changes: Sequence[Change]) -> bool:
         return any(change.reason == _ADVANCED for change in changes)
 

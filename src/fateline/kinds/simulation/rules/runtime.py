@@ -40,6 +40,8 @@ _PARAMS: Mapping[str, tuple[str, ...]] = {
 
 
 class SimulationRules(Rules[State]):
+    takes_any_params = True
+
     def __init__(self, source: CampaignSource, content: Content, migration: Migration | None, was: Renames) -> None:
         self.catalog = Catalog(source.id, compile_conditions(content))
         self.description_key = content.description_key
@@ -128,8 +130,8 @@ class SimulationRules(Rules[State]):
     def profile_data(self, state: State) -> Json:
         return write_chains(state.carried) if state.carried else None
 
-    def declared_params(self, action_id: str) -> Collection[str]:
-        return _PARAMS.get(action_id, ())
+    def declared_params(self, action_id: str) -> Collection[str] | None:
+        return _PARAMS.get(action_id, ()) if action_id in SUBMISSIONS else None
 
 
 def compile_simulation(source: CampaignSource, report: Report) -> SimulationRules | None:

@@ -6,6 +6,7 @@ from fateline.core.events import Severity
 
 REASONS: Mapping[str, str] = {
     # Rejections
+    "unexpected_params": "That action takes no such detail.",
     "unknown_entity": "There is no such thing here.",
     "insufficient_funds": "You can't afford that.",
     "building_locked": "That building has not been unlocked.",

@@ -30,13 +30,15 @@ from fateline.kinds.world.rules.updates.renaming import names_of, rename_world
 from fateline.kinds.world.rules.validation import validate
 from fateline.kinds.world.rules.view import WorldOutcome, WorldView, money
 
-# Work is estimated in guest-ticks. A batch with more than this takes about ten milliseconds or more.
-_LONG_WORK = 5_000
+# Work is estimated in guest-ticks. A batch with more than this takes about three milliseconds or more.
+_LONG_WORK = 1_500
 _WORK_OF_AN_EMPTY_TICK = 400
 _ROUTE_ENTRIES_PER_WORK = 20
 
 
 class WorldRules(Rules[World]):
+    takes_any_params = labels_moves = True
+
     def __init__(
         self, source: CampaignSource, content: WorldContent, migration: Migration | None, was: Renames
     ) -> None:
@@ -64,7 +66,9 @@ class WorldRules(Rules[World]):
             return arguments
         world = state.copy()
         result = verb.run(TickContext(self._compiled, world, ctx, Audit()), *arguments)
-        return result if isinstance(result, Rejected) else Step(world, world.resolution is not None, tuple(result))
+        if isinstance(result, Rejected):
+            return result
+        return Step(world, world.resolution is not None, tuple(result), label=Line(f"world-graph.action.{action_id}"))
 
     def body(self, state: World) -> Line:
         targets = self.catalog.objectives
@@ -125,9 +129,12 @@ class WorldRules(Rules[World]):
     def current_achievement_id(self, achievement_id: str) -> str:
         return self.lineage.was("achievement", achievement_id) or achievement_id
 
-    def declared_params(self, action_id: str) -> Collection[str]:
+    def declared_params(self, action_id: str) -> Collection[str] | None:
         verb = VERBS.get(action_id)
-        return (*verb.required, *verb.optional) if verb else ()
+        return (*verb.required, *verb.optional) if verb else None
+
+    def elapsed(self, state: World) -> int:
+        return state.tick
 
     def is_long(self, state: World, action_id: str, params: Mapping[str, object] | None) -> bool:
         ticks = (params or {}).get("ticks")

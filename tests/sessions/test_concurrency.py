@@ -75,7 +75,7 @@ async def test_the_cache_holds_no_more_than_its_limit():
     assert {(await sessions.submit_action(each, "work")).revision for each in ids} == {2}
 
 
-async def test_a_long_preview_keeps_its_params_and_is_not_overtaken_by_a_move():
+async def test_a_long_preview_keeps_its_params_and_holds_up_no_move():
     began, release = asyncio.Event(), asyncio.Event()
 
     async def held(work):
@@ -89,8 +89,7 @@ async def test_a_long_preview_keeps_its_params_and_is_not_overtaken_by_a_move():
     await asyncio.wait_for(began.wait(), 60)
     params["ticks"] = 30
     role = (await asyncio.wait_for(sessions.create_session("fairground"), 60)).scene.view.kind_view.staff_options[0]
-    move = asyncio.create_task(sessions.submit_action(session_id, "hire_staff", {"definitionId": role.definition_id}))
-    await asyncio.sleep(0)
-    assert not move.done()
+    hire = sessions.submit_action(session_id, "hire_staff", {"definitionId": role.definition_id})
+    move = await asyncio.wait_for(hire, 60)
     release.set()
-    assert ((await preview).revision, (await preview).scene.view.kind_view.tick, (await move).revision) == (0, 20, 1)
+    assert ((await preview).revision, (await preview).scene.view.kind_view.tick, move.revision) == (0, 20, 1)

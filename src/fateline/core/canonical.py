@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from fateline.core.errors import FatelineError
+from fateline.core.pacing import give_way
 
 Json: TypeAlias = Any
 Scalar: TypeAlias = str | int | float | bool
@@ -134,6 +135,7 @@ def plain(value: object, trail: Trail = ()) -> Json:
     if isinstance(value, list | tuple):
         return [plain(item, (*trail, index)) for index, item in enumerate(value)]
     if isinstance(value, Mapping):
+        give_way()
         return {_plain_key(key, trail): plain(item, (*trail, key)) for key, item in value.items()}
     raise JsonError("invalid_json", f"a {type(value).__name__} is not JSON data", trail)
 
@@ -168,6 +170,7 @@ def _plain_key(key: object, trail: Trail) -> str:
 
 
 def _without_duplicates(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    give_way()
     mapping: dict[str, Json] = {}
     for key, value in pairs:
         if key in mapping:

@@ -15,7 +15,7 @@ from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded, restore
 from fateline.core.state import GameState, Log, LogEntry, UnreadLog
 from fateline.sessions.errors import call_storage, may_have_landed
-from fateline.sessions.ports import can_branch, keeps_logs, Executor, LogKeepingPersistence, Persistence, SessionRecord
+from fateline.sessions.ports import Executor, LogKeepingPersistence, Persistence, SessionRecord, can_branch, keeps_logs
 from fateline.sessions.shared_lists import SharedLists
 from fateline.sessions.turns import Turn, counted, from_records, log_of, move_count, to_records, turn_of
 

@@ -17,7 +17,7 @@ from fateline.core.saves import Loaded, read_save, with_log
 from fateline.core.state import GameState, Log, LogEntry
 from fateline.sessions.errors import call_storage
 from fateline.sessions.locks import Locks
-from fateline.sessions.ports import Executor, keeps_logs, Persistence, SaveRecord, run_inline
+from fateline.sessions.ports import Executor, Persistence, SaveRecord, keeps_logs, run_inline
 from fateline.sessions.repository import PAGE, Session, SessionRepository, entries_of, state_with_log
 from fateline.sessions.starts import Start, start_in, start_with
 from fateline.sessions.turns import Turn, log_of, move_count, replay_turns, turn_of, turn_without_text

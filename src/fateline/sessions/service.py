@@ -243,7 +243,9 @@ class Sessions:
         params = dict(params) if isinstance(params, Mapping) else params
         session = await self._current(session_id)
         campaign = self._engine.campaign(session.state)
-        is_long = campaign.rules.is_long(session.state.kind_state, action_id, params if isinstance(params, dict) else None)
+        is_long = campaign.rules.is_long(
+            session.state.kind_state, action_id, params if isinstance(params, dict) else None
+        )
         resolve = partial(silenced(self._engine).submit_action, session.state, action_id, params, locale=locale)
         result = await self._executor(resolve) if is_long else resolve()
         if self._is_sealed(session) and result.ok:

@@ -11,7 +11,7 @@ from fateline.core.campaign import Campaign, Content
 from fateline.core.decoding import Model
 from fateline.core.engine import PureEngine, replay_log, silenced
 from fateline.core.epochs import as_if_on, follows_from_log
-from fateline.core.pacing import give_way, paced
+from fateline.core.pacing import give_way
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Message, wire_bytes
 from fateline.core.scene import ActionResult, rendered_messages, rendered_passages
@@ -124,8 +124,11 @@ def log_of(entries: Sequence[LogEntry], version: str) -> Log:
 
 
 def to_records(turns: Sequence[Turn], last_position: int) -> list[TurnRecord]:
-    first = last_position - len(turns) + 1
-    return [TurnRecord(position, wire_bytes(turn).decode()) for position, turn in enumerate(paced(turns), first)]
+    records = []
+    for position, turn in enumerate(turns, last_position - len(turns) + 1):
+        give_way()
+        records.append(TurnRecord(position, wire_bytes(turn).decode()))
+    return records
 
 
 def from_records(records: Iterable[TurnRecord], start: int, stop: int) -> list[Turn]:

@@ -123,7 +123,7 @@ def transfer_profile(connection: Connection, from_id: str, to_id: str) -> None:
     for table in (sessions, logs, sessions, logs, saves):
         connection.execute(table.update().filter_by(profile_id=from_id).values(profile_id=to_id))
     query = select(profiles.c.profile_id, cast(profiles.c.document, Text)).with_for_update()
-    documents = dict(connection.execute(query.where(profiles.c.profile_id.in_((from_id, to_id)))).tuples().all())
+    documents = {row[0]: row[1] for row in connection.execute(query.where(profiles.c.profile_id.in_((from_id, to_id))))}
     if from_id in documents and from_id != to_id:
         added = documents[from_id]
         document = merged(to_id, documents.get(to_id, added), added, known_kinds().values())

@@ -34,7 +34,9 @@ _PROFILE = Lookup(
 _OWN_TURNS = Lookup(
     lambda id, start, stop: (
         select(turns.c.position, turns.c.data, logs.c.shared)
-        .outerjoin_from(logs, turns, (turns.c.session_id == id) & (turns.c.position >= start) & (turns.c.position < stop))
+        .outerjoin_from(
+            logs, turns, (turns.c.session_id == id) & (turns.c.position >= start) & (turns.c.position < stop)
+        )
         .where(logs.c.log_id == id)
     ),
     id=str,

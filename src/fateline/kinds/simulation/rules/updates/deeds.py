@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fateline.core.kind import Context, History, Step
+from fateline.core.pacing import give_way
 from fateline.core.renames import Renames
 from fateline.core.results import Params
 from fateline.core.state import ActionEntry
@@ -120,6 +121,7 @@ class Deeds:
         state = new_game(self._catalog, renamed_chains(self._state.carried, self._renames))
         for entry in self._moves():
             submit = SUBMISSIONS.get(entry.action_id)
+            give_way()
             step = submit and submit(self._catalog, state, entry.params or {}, Context(self._history.seed, entry.seq))
             if not isinstance(step, Step) or step.ended:
                 return None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from fateline.core.kind import Context, History, Rejected
+from fateline.core.pacing import give_way
 from fateline.core.renames import Renames
 from fateline.core.state import ActionEntry
 from fateline.kinds.world.rules import language as lang
@@ -70,6 +71,7 @@ class Hindsight:
         compiled, seed = self._new.compiled, self._history.seed
         world = new_world(compiled, Context(seed, 0))
         for entry in self._history.log:
+            give_way()
             if isinstance(entry, ActionEntry) and (verb := VERBS.get(entry.action_id)):
                 domains = {
                     **_DOMAIN_OF_PARAM,

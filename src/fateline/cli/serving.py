@@ -8,7 +8,7 @@ import logging
 import socket
 import sys
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,16 +21,19 @@ from fateline.cli.support import CommandError, complain, say
 from fateline.content.garbage_collection import collect_less
 from fateline.core.reasons import GameError
 from fateline.server.app import create_app
-from fateline.server.serving import MOST_CONNECTIONS, Server
+from fateline.server.serving import MOST_CONNECTIONS, Server, new_event_loop
 from fateline.server.site import Site, normal_origin
 from fateline.server.storage.store import SqlTableStore
-from fateline.storage.connecting import url_of
+from fateline.server.workers import Workers
 from fateline.table.protocol.table import WatchNotice
 from fateline.table.protocol.values import Limits
+from fateline.table.scheduling import FairScheduler
 from fateline.table.service import TableService
 
 _BACKLOG = 2048
 _OTHER_FILES = 256
+_SWITCH_SECONDS = 0.0005
+"""How long a busy worker thread can keep the event loop from noticing a request. Python's default is ten times this."""
 
 
 @dataclass(frozen=True)
@@ -52,16 +55,19 @@ def run(options: ServeOptions) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     _allow_many_sockets()
     with _listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
-        asyncio.run(_serve(options, read_content(options.content), listener))
+        built = read_content(options.content)
+        with asyncio.Runner(loop_factory=new_event_loop) as runner:
+            runner.run(_serve(options, built, listener))
 
 
 async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener: socket.socket) -> None:
     own = _own_origins(options.host, listener)
     public = [normal_origin(each) for each in options.origins] or own
-    is_shared = options.database and url_of(options.database).drivername != "sqlite"
+    scheduler = FairScheduler()
     async with AsyncExitStack() as stack:
+        workers = stack.enter_context(closing(Workers(scheduler)))
         opening = open_backend(
-            built, database=options.database, trace=options.trace, sealed=options.sealed, cached=not is_shared
+            built, database=options.database, trace=options.trace, sealed=options.sealed, executor=workers
         )
         backend = await stack.enter_async_context(opening)
         service = TableService(
@@ -69,6 +75,7 @@ async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener
             SqlTableStore(backend.store.database),
             limits=Limits(writes_per_second=options.writes_per_second),
             language=partial(_language, backend),
+            scheduler=scheduler,
         )
         await stack.enter_async_context(service.running())
         if options.watch:
@@ -78,7 +85,8 @@ async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener
         # By default, garbage collection takes a quarter of a busy server's time, in pauses of up to 0.1 s.
         gc.freeze()
         collect_less()
-        await Server(app, options.proxies).serve(listener, partial(_announce, options, own[0], public[0]))
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        await Server(app, options.proxies, scheduler).serve(listener, partial(_announce, options, own[0], public[0]))
 
 
 def _announce(options: ServeOptions, own: str, public: str) -> None:

@@ -3,9 +3,10 @@
 import asyncio
 import signal
 import socket
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -15,13 +16,23 @@ import uvicorn
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from fateline.server.http_protocol import HttpProtocol
 from fateline.server.websocket_protocol import WebSocketProtocol
+from fateline.table.scheduling import Scheduler
 
 MOST_CONNECTIONS = 8000
 _KEEP_ALIVE_SECONDS, _STALLED_SECONDS, _GRACE_SECONDS = 30, 60, 10
 _TICK_SECONDS, _SWEEP_SECONDS = 0.1, 1.0
+
+
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "linux" or sys.platform == "darwin":
+        import uvloop
+
+        return uvloop.new_event_loop()
+    else:
+        return asyncio.new_event_loop()
 
 
 @dataclass(slots=True)
@@ -36,16 +47,20 @@ class _Connection:
 class Server:
     """uvicorn has no timeout for a client that never finishes its headers or never reads, so this watches for both."""
 
-    def __init__(self, app: ASGIApp, proxies: Sequence[str] = ()) -> None:
-        self._app = cast("ASGIApp", ProxyHeadersMiddleware(cast("Any", app), list(proxies))) if proxies else app
+    def __init__(self, app: ASGIApp, proxies: Sequence[str] = (), scheduler: Scheduler | None = None) -> None:
+        """`scheduler` is that of the application's table service."""
+        self._scheduler = scheduler or Scheduler()
+        self._app = scheduled = partial(self._scheduled, app)
+        if proxies:
+            self._app = cast("Any", ProxyHeadersMiddleware(cast("Any", scheduled), list(proxies)))
         self._connections: dict[object, _Connection] = {}
         self._websockets: set[WebSocketProtocol] = set()
         config = uvicorn.Config(
             self._handle,
             interface="asgi3",
             lifespan="off",
-            http=cast("Any", partial(_Accepted, self._track)),
-            ws=cast("Any", partial(WebSocketProtocol, self._handle, self._websockets)),
+            http=cast("Any", partial(HttpProtocol, self._track)),
+            ws=cast("Any", partial(WebSocketProtocol, self._handle, self._in_turn, self._websockets)),
             proxy_headers=False,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
@@ -92,6 +107,15 @@ class Server:
             connection.requests -= 1
             connection.progressed_at = time.monotonic()
 
+    def _scheduled(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        work = cast("Coroutine[Any, Any, None]", app(scope, receive, send))
+        return self._in_turn(scope, work) if scope["type"] == "http" else work
+
+    def _in_turn(self, scope: Scope, work: Coroutine[Any, Any, None]) -> Awaitable[None]:
+        credentials = tuple([value for name, value in scope["headers"] if name in (b"authorization", b"cookie")])
+        address = scope["client"][0] if scope["client"] else ""
+        return self._scheduler.serve(hash(credentials) if credentials else None, address, work)
+
     async def _watch(self) -> None:
         sweep_at = 0.0
         while not self._uvicorn.should_exit:
@@ -121,16 +145,3 @@ class Server:
                 connection.unsent, connection.progressed_at = unsent, now
             elif now - connection.progressed_at > _STALLED_SECONDS:
                 connection.transport.abort()
-
-
-class _Accepted(asyncio.Protocol):
-    """Reports a new connection's transport, which ASGI does not expose, and hands it to uvicorn's HTTP protocol."""
-
-    def __init__(self, report: Callable[[asyncio.Transport], None], **from_uvicorn: Any) -> None:
-        self._report = report
-        self._http = H11Protocol(**from_uvicorn)
-
-    def connection_made(self, transport: Any) -> None:
-        self._report(transport)
-        transport.set_protocol(self._http)
-        self._http.connection_made(transport)

@@ -6,7 +6,8 @@ only large frames, and send a close frame to a client that has stopped reading.
 
 import asyncio
 import logging
-from typing import cast
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, cast
 from urllib.parse import unquote
 
 from starlette.types import ASGIApp, Message, Scope
@@ -15,29 +16,36 @@ from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
-from fateline.server.deflating import LargeFrameDeflate
+from fateline.server.deflating import LargeFrameDeflate, serialized
 from fateline.table.protocol.values import Limits
 
 _MOST_FRAGMENTS = _MOST_UNREAD_PONGS = 1024
-_BATCH_BYTES = 16 * 1024
+_SLICE_BYTES = 1024
+"""One read can bring tens of thousands of tiny frames, so it is parsed in slices that each take their turn."""
 _CLOSE_SECONDS = 10
 _log = logging.getLogger("uvicorn.error")
+OUTLET = "fateline.outlet"
+"""The key, in a socket's scope, of its `Outlet`."""
+InTurn = Callable[[Scope, Coroutine[Any, Any, None]], Awaitable[None]]
 
 
 class WebSocketProtocol(asyncio.Protocol):
     """uvicorn hands it the connection and replays the upgrade request. It is in `running` while the application is."""
 
-    def __init__(self, app: ASGIApp, running: set["WebSocketProtocol"], **_from_uvicorn: object) -> None:
+    def __init__(self, app: ASGIApp, in_turn: InTurn, running: set["WebSocketProtocol"], **_uvicorn: object) -> None:
         self._app = app
+        self._in_turn = in_turn
         self._running = running
         self._deflate = LargeFrameDeflate()
         self._peer = ServerProtocol(extensions=[self._deflate], max_size=Limits().body_bytes, logger=_log)
         self._task: asyncio.Task[None] | None = None
+        self._parsing: asyncio.Task[None] | None = None
+        self._unparsed = bytearray()
         self._inbox: asyncio.Queue[Message] = asyncio.Queue()
         self._fragments: list[Frame] = []
         self._writable = asyncio.Event()
         self._writable.set()
-        self._unread_pongs = self._unflushed = 0
+        self._unread_pongs = 0
         self._has_sent_close = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -55,6 +63,50 @@ class WebSocketProtocol(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._deflate.inflated = 0
+        if self._task is None:
+            return self._parse(data)
+        self._unparsed += data
+        self._transport.pause_reading()  # Until it is parsed, and the application has taken all that is waiting.
+        self._parsing = self._parsing or asyncio.create_task(self._parse_in_turns())
+        return None
+
+    def is_ready(self) -> bool:
+        return self._writable.is_set() and self._peer.state is State.OPEN and not self._transport.is_closing()
+
+    def send_now(self, texts: tuple[str, ...]) -> None:
+        self._transport.write(serialized(texts, self._deflate.window_bits))
+
+    def close(self, code: int) -> None:
+        """Queue a close frame, even behind unread frames, and give the client some time to answer it."""
+        self._inbox.put_nowait({"type": "websocket.disconnect", "code": code})
+        if self._peer.state is State.OPEN:
+            self._has_sent_close = True
+            self._peer.send_close(code)
+            self._flush()
+            self._read_on()
+            asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._transport.close)
+
+    def shut_down(self) -> None:
+        self.close(CloseCode.SERVICE_RESTART)
+        self._transport.close()
+
+    async def _parse_in_turns(self) -> None:
+        while self._unparsed and not self._transport.is_closing():
+            await self._in_turn(self._scope, self._parse_slice())
+            if self._unparsed:
+                await asyncio.sleep(0)
+        self._parsing = None
+        self._read_on()
+
+    async def _parse_slice(self) -> None:
+        data, self._unparsed[:_SLICE_BYTES] = bytes(self._unparsed[:_SLICE_BYTES]), b""
+        self._parse(data)
+
+    def _read_on(self) -> None:
+        if not self._parsing and (self._inbox.empty() or self._has_sent_close) and not self._transport.is_closing():
+            self._transport.resume_reading()
+
+    def _parse(self, data: bytes) -> None:
         self._peer.receive_data(data)
         events = self._peer.events_received()
         for event in () if self._peer.parser_exc else events:
@@ -70,27 +122,13 @@ class WebSocketProtocol(asyncio.Protocol):
             return self._transport.close()
         return self._flush()
 
-    def close(self, code: int) -> None:
-        """Queue a close frame, even behind unread frames, and give the client some time to answer it."""
-        self._inbox.put_nowait({"type": "websocket.disconnect", "code": code})
-        if self._peer.state is State.OPEN:
-            self._has_sent_close = True
-            self._peer.send_close(code)
-            self._flush()
-            self._transport.resume_reading()
-            asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self._transport.close)
-
-    def shut_down(self) -> None:
-        self.close(CloseCode.SERVICE_RESTART)
-        self._transport.close()
-
     def _start(self, request: Request) -> None:
         self._response: Response = self._peer.accept(request)
         if self._response.status_code != 101:
             return self._peer.send_response(self._response)
         path, _, query = request.path.partition("?")
         headers = request.headers.raw_items()
-        scope: Scope = {
+        self._scope: Scope = {
             "type": "websocket",
             "asgi": {"version": "3.0", "spec_version": "2.4"},
             "scheme": "ws",
@@ -99,10 +137,11 @@ class WebSocketProtocol(asyncio.Protocol):
             "query_string": query.encode(),
             "headers": [(name.lower().encode(), text.encode("latin-1", "surrogateescape")) for name, text in headers],
             "extensions": {"websocket.http.response": {}},
+            OUTLET: self,
         }
         self._inbox.put_nowait({"type": "websocket.connect"})
         self._running.add(self)
-        self._task = asyncio.create_task(self._run(scope))
+        self._task = asyncio.create_task(self._run())
         return None
 
     def _take(self, frame: Frame) -> None:
@@ -118,12 +157,12 @@ class WebSocketProtocol(asyncio.Protocol):
                 except UnicodeDecodeError:
                     return self._peer.fail(CloseCode.INVALID_DATA)
                 self._inbox.put_nowait({"type": "websocket.receive", **content})
-                self._transport.pause_reading()  # Until the application has taken all that is waiting.
         return None
 
-    async def _run(self, scope: Scope) -> None:
+    async def _run(self) -> None:
         try:
-            await self._app(scope, self._receive, self._send)
+            await self._in_turn(self._scope, asyncio.sleep(0))  # An upgrade waits as its guest's requests do.
+            await self._app(self._scope, self._receive, self._send)
         finally:
             self._running.remove(self)
             if not self._has_sent_close:
@@ -131,8 +170,7 @@ class WebSocketProtocol(asyncio.Protocol):
 
     async def _receive(self) -> Message:
         message = await self._inbox.get()
-        if self._inbox.empty():
-            self._transport.resume_reading()
+        self._read_on()
         return message
 
     async def _send(self, message: Message) -> None:
@@ -143,13 +181,7 @@ class WebSocketProtocol(asyncio.Protocol):
             raise ConnectionResetError
         match message["type"]:
             case "websocket.send":
-                self._peer.send_text(data := message["text"].encode())
-                # A move sends an entry and a scene together, and one write for both saves a system call.
-                if not self._unflushed:
-                    asyncio.get_running_loop().call_soon(self._flush)
-                self._unflushed += len(data)
-                if self._unflushed < _BATCH_BYTES:
-                    return None
+                return self.send_now((message["text"],))
             case "websocket.accept":
                 self._peer.send_response(self._response)
             case "websocket.http.response.start":
@@ -162,7 +194,6 @@ class WebSocketProtocol(asyncio.Protocol):
         return self._flush()
 
     def _flush(self) -> None:
-        self._unflushed = 0
         if (chunks := self._peer.data_to_send()) and not self._transport.is_closing():
             self._transport.write(b"".join(chunks))
             if b"" in chunks:  # `websockets` asks for the end of the stream.

@@ -1,20 +1,30 @@
 """Decides when each caller's request runs."""
 
 import asyncio
-from typing import Any
+import time
+from collections.abc import Awaitable, Coroutine
+from typing import Any, TypeVar
 
 from fateline.sessions.locks import Locks
 from fateline.table.calls import Call, Handler
+from fateline.table.dispatching import CURRENT, Clock, Dispatcher, Job, Request
+from fateline.table.protocol.problems import refusal
+from fateline.table.usage import Accounts
 
+T = TypeVar("T")
+MOST_REQUESTS_EACH = 64
 _LOG_READING_ROUTES = frozenset(
-    {"table_strings", "save", "load", "branch"}
+    {"table_strings", "save", "load", "branch", "download_game", "download_save", "import_save"}
     | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
 )
-"""These may read a game's whole log, so only a few run at once, and only one for each caller."""
+"""These may hold a game's whole log in memory, so only a few run at once, and only one for each guest."""
 _MOST_LOG_READERS = 4
+_REMEMBERED_CALLERS = 20_000
 
 
 class Scheduler:
+    """Runs requests as they come, which suits a process with one user."""
+
     def __init__(self) -> None:
         self._log_readers = asyncio.Semaphore(_MOST_LOG_READERS)
         self._log_reader_locks = Locks()
@@ -23,5 +33,74 @@ class Scheduler:
         opens_a_save = call.route.name == "open_table" and call.body.save_id is not None
         if call.route.name not in _LOG_READING_ROUTES and not opens_a_save:
             return await handler(call)
-        async with self._log_reader_locks(call.principal.id), self._log_readers:
+        async with self._log_reader_locks(_payer(call)), self._log_readers:
             return await handler(call)
+
+    async def run_frame(self, call: Call, work: Coroutine[Any, Any, None]) -> None:
+        """Handle a frame of the socket that `call` opened. It is never refused: a socket handles one at a time."""
+        await work
+
+    def serve(self, caller: int | None, address: str, work: Coroutine[Any, Any, T]) -> Awaitable[T]:
+        """Run all of a transport's work on a request, whose sender is not known yet.
+
+        `caller` stands for the credentials that it came with, if any.
+        """
+        return work
+
+
+class FairScheduler(Scheduler):
+    """Charges each guest for the CPU that their requests use, so that the `Dispatcher` can put lighter guests first."""
+
+    def __init__(self, clock: Clock = time.monotonic, cpu: Clock | None = None) -> None:
+        super().__init__()
+        self._clock = clock
+        self._cpu = cpu or time.thread_time  # Pyodide has none.
+        self._guests, self._addresses = Accounts(), Accounts()
+        self._dispatcher = Dispatcher(self._guests, clock)
+        self._payers: dict[int, str] = {}
+        """Who each caller turned out to be, so that their requests can wait before any work is done on them."""
+
+    def serve(self, caller: int | None, address: str, work: Coroutine[Any, Any, T]) -> Awaitable[T]:
+        payer, now = None if caller is None else self._payers.get(caller), self._clock()
+        account = self._addresses.open(address, now) if payer is None else self._guests.open(payer, now)
+        return self._dispatcher.run(Request(account, account.table_id, self._cpu, caller), work)
+
+    async def run(self, call: Call, handler: Handler) -> Any:
+        request = CURRENT.get()
+        if call.credential is None:
+            return await super().run(call, handler)
+        if request is None or request.is_over:
+            return await self._dispatcher.run(self._request_for(call), super().run(call, handler))
+        payer, table_id = _payer(call), call.known_table and call.known_table.table_id
+        if request.caller is None or self._payers.get(request.caller) != payer or table_id != request.table_id:
+            await self._identified(request, payer, table_id)
+        if request.account.requests > MOST_REQUESTS_EACH:
+            raise refusal("rate_limited", "Too many of your requests are under way.")
+        return await super().run(call, handler)
+
+    async def run_frame(self, call: Call, work: Coroutine[Any, Any, None]) -> None:
+        await self._dispatcher.run(self._request_for(call), work)
+
+    async def run_job(self, job: Job) -> None:
+        request = CURRENT.get() or Request(self._addresses.open("", self._clock()), None, self._cpu)
+        await self._dispatcher.run_job(request, job)
+
+    def _request_for(self, call: Call) -> Request:
+        account = self._guests.open(_payer(call), self._clock())
+        account.table_id = call.known_table and call.known_table.table_id
+        return Request(account, account.table_id, self._cpu)
+
+    async def _identified(self, request: Request, payer: str, table_id: str | None) -> None:
+        if request.caller is not None:
+            self._payers[request.caller] = payer
+            if len(self._payers) > _REMEMBERED_CALLERS:
+                del self._payers[next(iter(self._payers))]
+        account = self._guests.open(payer, self._clock())
+        account.table_id = table_id
+        await self._dispatcher.reassign(request, account, table_id)
+
+
+def _payer(call: Call) -> str:
+    """An AI's work is charged to the owner of its table, who can seat any number of them."""
+    principal, table = call.principal, call.known_table
+    return table.owner.id if principal.table_id and table else principal.id

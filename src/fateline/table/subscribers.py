@@ -2,9 +2,11 @@
 
 import asyncio
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Protocol
 
 from fateline.core.results import wire_bytes
+from fateline.table.dispatching import run_charged
 from fateline.table.encoding import EncodedSnapshot
 from fateline.table.protocol.frames import Close, ServerFrame
 from fateline.table.protocol.values import Limits
@@ -18,11 +20,31 @@ def frame_text(frame: ServerFrame) -> str:
     return wire_bytes(frame).decode()
 
 
-@dataclass(slots=True)
-class Backlog:
-    """The bytes in all the queues of a process, so that many slow readers together are bounded too."""
+class Outlet(Protocol):
+    """A connection that takes frames without a wait, which saves waking a task for each socket on each move."""
 
-    size: int = 0
+    def is_ready(self) -> bool: ...
+
+    def send_now(self, texts: tuple[str, ...]) -> None: ...
+
+
+class Backlog:
+    """All the queues of a process. `size` counts their bytes, so that many slow readers together are bounded too."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._due: dict[Callable[[], None], None] = {}
+
+    def flush_soon(self, flush: Callable[[], None]) -> None:
+        """Not at once, so that a move's entry and scene leave in one write."""
+        if not self._due:
+            asyncio.get_running_loop().call_soon(run_charged, self._flush)
+        self._due[flush] = None
+
+    def _flush(self) -> None:
+        due, self._due = self._due, {}
+        for flush in due:
+            flush()
 
 
 class Subscriber:
@@ -46,6 +68,8 @@ class Subscriber:
         self._size = 0
         self._scene: EncodedSnapshot | None = None
         self._filled = asyncio.Event()
+        self._outlet: Outlet | None = None
+        """Set only while `next_frame` waits, when no frame can be overtaken."""
 
     def push(self, text: str) -> None:
         if self.closed.is_set():
@@ -56,26 +80,25 @@ class Subscriber:
         exceeds_total = self._backlog.size > _ALL_QUEUES_BYTES and self._size > _SMALL_QUEUE_BYTES
         if len(self._frames) > self._limits.queue_frames or self._size > self._limits.queue_bytes or exceeds_total:
             self.close(Close.TOO_SLOW)
-        self._filled.set()
+        self._backlog.flush_soon(self._flush)
 
     def show(self, scene: EncodedSnapshot) -> None:
         """Queue a scene in place of any that is still waiting."""
         latest = self._scene or self.shown
         if latest is not None and scene.stamp > latest.stamp:
             self._scene = scene
-            self._filled.set()
+            self._backlog.flush_soon(self._flush)
 
-    async def next_frame(self) -> str:
-        while True:
-            if self._frames:
-                text, size = self._frames.popleft()
-                self._count(-size)
-                return text
-            if self._scene is not None and self.shown is not None:
-                before, self.shown, self._scene = self.shown, self._scene, None
-                return self.shown.frame_after(before)
+    async def next_frame(self, outlet: Outlet | None = None) -> str:
+        """While this waits, frames go straight to `outlet` if it is ready for them."""
+        while (text := self._take()) is None:
             self._filled.clear()
-            await self._filled.wait()
+            self._outlet = outlet
+            try:
+                await self._filled.wait()
+            finally:
+                self._outlet = None
+        return text
 
     def close(self, code: Close | None) -> None:
         """Pass None if the client closed the socket."""
@@ -87,6 +110,24 @@ class Subscriber:
         self._frames.clear()
         self._count(-self._size)
         self.closed.set()
+
+    def _flush(self) -> None:
+        if self.closed.is_set():
+            return
+        if self._outlet and self._size <= _SMALL_QUEUE_BYTES and self._outlet.is_ready():
+            self._outlet.send_now(tuple(iter(self._take, None)))
+        else:
+            self._filled.set()
+
+    def _take(self) -> str | None:
+        if self._frames:
+            text, size = self._frames.popleft()
+            self._count(-size)
+            return text
+        if self._scene is None or self.shown is None:
+            return None
+        before, self.shown, self._scene = self.shown, self._scene, None
+        return self.shown.frame_after(before)
 
     def _count(self, size: int) -> None:
         self._size += size

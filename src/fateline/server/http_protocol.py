@@ -1,0 +1,85 @@
+"""uvicorn's HTTP protocol over httptools, with the limits that httptools leaves to its user.
+
+httptools parses all that one read brings, and keeps a header in memory however long it grows. An exception in one of
+its callbacks stops it, and uvicorn then answers 400 and closes the connection.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+MOST_HEAD_BYTES, MOST_HEADERS = 64 * 1024, 256
+MOST_PIPELINED = 16
+MOST_CHUNKS_TOGETHER = 4096
+
+
+class HttpProtocol(HttpToolsProtocol):
+    """`report` is given each new connection's transport, which ASGI does not expose."""
+
+    def __init__(self, report: Callable[[Any], None], **from_uvicorn: Any) -> None:
+        super().__init__(**from_uvicorn)
+        self._report = report
+        self.parser = self._parser = _Parser(self)
+        self._parser.set_dangerous_leniencies(lenient_data_after_close=True)
+
+    def connection_made(self, transport: Any) -> None:
+        self._report(transport)
+        super().connection_made(transport)
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if len(self.headers) >= MOST_HEADERS:
+            raise HttpParserError("too many headers")
+        super().on_header(name, value)
+
+    def on_headers_complete(self) -> None:
+        parser, headers = self._parser, self.headers
+        if len(self.pipeline) >= MOST_PIPELINED:
+            raise HttpParserError("too many requests at once")
+        if parser.undelivered > MOST_HEAD_BYTES and len(self._head(headers)) > MOST_HEAD_BYTES:
+            raise HttpParserError("too long a head")
+        parser.undelivered = 0
+        if parser.should_upgrade() and dict(headers).get(b"upgrade", b"websocket").lower() != b"websocket":
+            parser.declined = self._head([each for each in headers if each[0] != b"upgrade"])
+        else:
+            super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._parser.undelivered = 0
+        self._parser.chunks += 1
+        if self._parser.chunks > MOST_CHUNKS_TOGETHER:
+            raise HttpParserError("too many chunks")
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        if not self._parser.declined:
+            super().on_message_complete()
+
+    def _head(self, headers: list[tuple[bytes, bytes]]) -> bytes:
+        line = b"%s %s HTTP/%s" % (self._parser.get_method(), self.url, self._parser.get_http_version().encode())
+        return b"\r\n".join([line, *map(b": ".join, headers), b"", b""])
+
+
+class _Parser(HttpRequestParser):
+    undelivered = 0
+    """Bytes that have been fed since a head or a piece of a body came out."""
+    chunks = 0
+    declined = b""
+    """The head of a request that offered an upgrade, as Java's client does to HTTP/2, without that offer.
+
+    httptools takes every offer as accepted and skips the body, so the request is parsed again.
+    """
+
+    def feed_data(self, data: Any) -> None:
+        self.undelivered += len(data)
+        self.chunks = 0
+        try:
+            super().feed_data(data)
+        except HttpParserUpgrade as upgrade:
+            if not self.declined:
+                raise
+            head, self.declined = self.declined, b""
+            self.feed_data(head + data[upgrade.args[0] :])
+        if self.undelivered > MOST_HEAD_BYTES:
+            raise HttpParserError("too long a head")

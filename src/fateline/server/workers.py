@@ -1,0 +1,102 @@
+"""The executor of a server's sessions: long work runs in threads, in the slices that the scheduler grants."""
+
+import asyncio
+import contextvars
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from fateline.core.pacing import PAUSE
+from fateline.table.dispatching import SLICE_SECONDS
+from fateline.table.scheduling import FairScheduler
+
+T = TypeVar("T")
+_MOST_THREADS = 1024
+"""A paused job keeps its thread, so there are far more than one guest can use."""
+
+
+class Workers:
+    def __init__(self, scheduler: FairScheduler) -> None:
+        self._scheduler = scheduler
+        self._threads = ThreadPoolExecutor(_MOST_THREADS, "fateline-worker")
+
+    async def __call__(self, work: Callable[[], T], /) -> T:
+        job = _Job(work, self._threads)
+        try:
+            await self._scheduler.run_job(job)
+        finally:
+            job.abandon()
+        return job.result()
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+class _Abandoned(BaseException):
+    """Unwinds a job that nobody awaits."""
+
+
+class _Job(Generic[T]):
+    """Work that stops in `give_way` when its slice is over, until it is resumed."""
+
+    def __init__(self, work: Callable[[], T], threads: ThreadPoolExecutor) -> None:
+        self._work = work
+        self._threads = threads
+        self._loop = asyncio.get_running_loop()
+        self._context = contextvars.copy_context()
+        self._resumed = threading.Semaphore(0)
+        self._has_started = self._is_abandoned = False
+        self._error: BaseException | None = None
+        self._report: Callable[[float, bool], None] | None = None
+        """Set while a slice is running."""
+        self._stop_at = self._cpu = 0.0
+
+    def resume(self, report: Callable[[float, bool], None]) -> None:
+        self._report, self._stop_at = report, time.monotonic() + SLICE_SECONDS
+        if self._has_started:
+            self._resumed.release()
+        else:
+            self._has_started = True
+            self._threads.submit(self._context.run, self._run)
+
+    def interrupt(self) -> None:
+        self._stop_at = 0.0
+
+    def abandon(self) -> None:
+        self._is_abandoned = True
+        self.interrupt()
+        self._resumed.release()
+
+    def result(self) -> T:
+        error, self._error = self._error, None
+        if error:
+            raise error
+        return self._value
+
+    def _run(self) -> None:
+        PAUSE.set(self._give_way)
+        self._cpu = time.thread_time()
+        try:
+            self._value = self._work()
+        except BaseException as error:
+            self._error = error
+        self._end_slice(is_done=True)
+
+    def _give_way(self) -> None:
+        if time.monotonic() < self._stop_at:
+            return
+        if not self._is_abandoned:
+            self._end_slice(is_done=False)
+            self._resumed.acquire()
+        if self._is_abandoned:
+            raise _Abandoned
+
+    def _end_slice(self, *, is_done: bool) -> None:
+        before, self._cpu = self._cpu, time.thread_time()
+        report, self._report = self._report, None
+        if report:
+            with suppress(RuntimeError):  # The loop has closed.
+                self._loop.call_soon_threadsafe(report, self._cpu - before, is_done)

@@ -2,8 +2,9 @@
 
 Prints JSON, and exits with 1 if a target is missed. A real `fateline serve`, with its usual limits, hosts tables of
 five guests who take turns at a bundled story. Clicks come at random times whether or not the server keeps up, and each
-is timed from when it was due until the last socket of its table has the scene. Then the server is killed, to see that
-all it acknowledged was stored. Last, one table runs the 500-guest resort, if ../shared is here.
+is timed from when it was due until the last socket of its table has the scene. A checkout of 9770b78 gets the same
+clicks, in alternate rounds. Then the server is killed, to see that all it acknowledged was stored. Last, one table runs
+the 500-guest resort, if ../shared is here.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import math
 import os
 import random
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -29,10 +31,12 @@ from tests.support import ROOT
 
 STORY, SEATS = "telling-the-bees", 5
 RESORT = ROOT.parent / "shared" / "bench" / "resort-500.json"
-PATIENCE = 30
+BASELINE = "9770b78"
+PATIENCE, ROUND_SECONDS = 30, 10
 TARGETS = {
     "movesPerSecond": lambda figure: figure >= 295,
     "p99Milliseconds": lambda figure: figure < 150,
+    "cpuBesideBaseline": lambda figure: figure <= 0.5,
     "peakMegabytes": lambda figure: figure < 500,
     "lostOrRepeated": lambda figure: figure == 0,
     "worldTicksPerSecond": lambda figure: figure >= 9.9,
@@ -195,36 +199,74 @@ def milliseconds(latencies, share):
     return round(1000 * sorted(latencies)[min(len(latencies) - 1, int(share * len(latencies)))], 1)
 
 
-async def crowd(servers, options):
-    ports, chance = [server.port for server in servers], random.Random(1)
-    tables = await asyncio.gather(*(Table().open(number, ports, STORY) for number in range(options.tables)))
-    await asyncio.gather(*(table.connect(ports) for table in tables))
+class Crowd:
+    """The tables of one service, and what playing at them has cost so far."""
+
+    async def open(self, servers, options):
+        self.servers, self.options, self.chance = servers, options, random.Random(1)
+        ports = [server.port for server in servers]
+        self.tables = await asyncio.gather(*(Table().open(number, ports, STORY) for number in range(options.tables)))
+        await asyncio.gather(*(table.connect(ports) for table in self.tables))
+        self.seconds = self.server_cpu = self.client_cpu = 0
+        return self
+
+    async def play(self, seconds):
+        began, spent, own = time.perf_counter(), cpu_seconds(self.servers), time.process_time()
+        each = math.ceil(self.options.rate * seconds / len(self.tables))
+        plans = [sorted(began + self.chance.uniform(0, seconds) for _ in range(each)) for _ in self.tables]
+        await asyncio.gather(*(table.play(plan, self.chance) for table, plan in zip(self.tables, plans, strict=True)))
+        await until(lambda: not any(table.due for table in self.tables))
+        self.seconds += time.perf_counter() - began
+        self.server_cpu += cpu_seconds(self.servers) - spent
+        self.client_cpu += time.process_time() - own
+
+    def figures(self):
+        latencies = [latency for table in self.tables for latency in table.latencies]
+        return {
+            "tables": len(self.tables),
+            "sockets": sum(not socket.transport.is_closing() for table in self.tables for socket in table.sockets),
+            "movesPerSecond": round(len(latencies) / self.seconds, 1),
+            "p50Milliseconds": milliseconds(latencies, 0.5),
+            "p99Milliseconds": milliseconds(latencies, 0.99),
+            "worstMilliseconds": milliseconds(latencies, 1),
+            "serverCpuMillisecondsPerMove": round(1000 * self.server_cpu / len(latencies), 2),
+            "clientCpuMillisecondsPerMove": round(1000 * self.client_cpu / len(latencies), 2),
+            "peakMegabytes": peak_megabytes(self.servers),
+        }
+
+    async def faults_after_a_kill(self):
+        for server in self.servers:
+            server.restart()
+        faults, http = 0, await Http().open(self.servers[0].port, "10.1.0.1")
+        for table in self.tables:
+            stored, acknowledged = await http.ask(table.tokens[0], f"{table.path}/bootstrap"), table.snapshot
+            faults += len(table.due) + (stored["snapshot"] != acknowledged)
+            faults += sum(socket.faults + (socket.seq != stored["seq"]) for socket in table.sockets)
+        return faults
+
+
+async def crowds(servers, baseline, options):
+    """The two take turns, so that a machine whose speed drifts treats both alike."""
+    theirs = await Crowd().open(baseline, options) if baseline else None
+    ours = await Crowd().open(servers, options)
     gc.freeze()
-    began, spent, own = time.perf_counter(), cpu_seconds(servers), time.process_time()
-    each = math.ceil(options.rate * options.seconds / options.tables)
-    plans = [sorted(began + chance.uniform(0, options.seconds) for _ in range(each)) for _ in tables]
-    await asyncio.gather(*(table.play(plan, chance) for table, plan in zip(tables, plans, strict=True)))
-    await until(lambda: not any(table.due for table in tables))
-    latencies = [latency for table in tables for latency in table.latencies]
-    figures = {
-        "tables": len(tables),
-        "sockets": sum(not socket.transport.is_closing() for table in tables for socket in table.sockets),
-        "movesPerSecond": round(len(latencies) / (time.perf_counter() - began), 1),
-        "p50Milliseconds": milliseconds(latencies, 0.5),
-        "p99Milliseconds": milliseconds(latencies, 0.99),
-        "worstMilliseconds": milliseconds(latencies, 1),
-        "serverCpuMillisecondsPerMove": round(1000 * (cpu_seconds(servers) - spent) / len(latencies), 2),
-        "clientCpuMillisecondsPerMove": round(1000 * (time.process_time() - own) / len(latencies), 2),
-        "peakMegabytes": peak_megabytes(servers),
-    }
-    for server in servers:
-        server.restart()
-    faults, http = 0, await Http().open(ports[0], "10.1.0.1")
-    for table in tables:
-        stored, acknowledged = await http.ask(table.tokens[0], f"{table.path}/bootstrap"), table.snapshot
-        faults += len(table.due) + (stored["snapshot"] != acknowledged)
-        faults += sum(socket.faults + (socket.seq != stored["seq"]) for socket in table.sockets)
-    return figures | {"lostOrRepeated": faults}
+    rounds = math.ceil(options.seconds / ROUND_SECONDS) if theirs else 1
+    for _ in range(rounds):
+        for crowd in filter(None, (theirs, ours)):
+            await crowd.play(options.seconds / rounds)
+    figures = ours.figures()
+    if theirs:
+        figures |= {BASELINE: theirs.figures(), "cpuBesideBaseline": round(ours.server_cpu / theirs.server_cpu, 2)}
+    return figures | {"lostOrRepeated": await ours.faults_after_a_kill()}
+
+
+def checked_out(commit, folder):
+    """The sources of a commit of this repository, as the value of PYTHONPATH."""
+    archive = subprocess.run(["git", "archive", commit, "src"], cwd=ROOT, capture_output=True, check=False)
+    if archive.returncode:
+        sys.exit(f"Git can't find {commit} here. Run this in a full clone, or give --alone.")
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return str(Path(folder) / "src")
 
 
 async def resort(servers, seconds):
@@ -260,19 +302,23 @@ def main():
     parser.add_argument("--rate", type=int, default=300, help="moves a second, over all tables")
     parser.add_argument("--seconds", type=int, default=30)
     parser.add_argument("--postgres", type=int, metavar="PROCESSES", help="serve from PostgreSQL, not SQLite")
+    parser.add_argument("--alone", action="store_true", help=f"do not measure {BASELINE} beside it")
     parser.add_argument("--folder", help="where the SQLite file goes: a RAM disk flushes nothing")
     options = parser.parse_args()
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 16384), most))
     with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory(dir=options.folder))
-        database = stack.enter_context(running_postgres(find_programs())).new_database() if options.postgres else None
+        postgres = stack.enter_context(running_postgres(find_programs())) if options.postgres else None
         arguments = [STORY, *([RESORT] if RESORT.exists() else []), "--proxy", "127.0.0.1"]
-        servers = [
-            stack.enter_context(Server(folder, *arguments, database=database, writes_per_second=None))
-            for _ in range(options.postgres or 1)
-        ]
-        figures = asyncio.run(crowd(servers, options))
+
+        def started(commit=None):
+            folder = stack.enter_context(tempfile.TemporaryDirectory(dir=options.folder))
+            settings = {"database": postgres and postgres.new_database(), "writes_per_second": None}
+            settings["environment"] = {"PYTHONPATH": checked_out(commit, folder)} if commit else None
+            return [stack.enter_context(Server(folder, *arguments, **settings)) for _ in range(options.postgres or 1)]
+
+        baseline, servers = None if options.alone else started(BASELINE), started()
+        figures = asyncio.run(crowds(servers, baseline, options))
         if RESORT.exists():
             figures |= asyncio.run(resort(servers, min(options.seconds, 10)))
     missed = [name for name, is_met in TARGETS.items() if name in figures and not is_met(figures[name])]

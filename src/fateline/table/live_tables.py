@@ -122,6 +122,9 @@ class LiveTables:
             lambda reader: (reader.versions(table_ids), reader.unexpired(digests, now))
         )
         self.signed_out(digests - good)
+        for table_id in set(table_ids) - versions.keys():  # It has been deleted.
+            if live := self._busy.get(table_id):
+                live.close_all(Close.NOT_A_MEMBER)
         for table_id, version in versions.items():
             self.note_version(table_id, version)
 

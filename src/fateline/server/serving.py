@@ -31,8 +31,7 @@ def new_event_loop() -> asyncio.AbstractEventLoop:
         import uvloop
 
         return uvloop.new_event_loop()
-    else:
-        return asyncio.new_event_loop()
+    return asyncio.new_event_loop()
 
 
 @dataclass(slots=True)

@@ -98,6 +98,7 @@ class Dispatcher:
         cpu, token = request.cpu, CURRENT.set(request)
         request.account.requests += 1
         error: BaseException | None = None
+        is_collected = False
         try:
             yield from self._start(request)
             request.account.charge(_OVERHEAD_SECONDS, _OVERHEAD_SECONDS)
@@ -116,16 +117,18 @@ class Dispatcher:
                     if request.account.used > LIGHT_SECONDS:
                         yield from self._wait(_Waiter(request, _new_future()))
                 except GeneratorExit:
-                    token = None  # The collector is closing it, in some other context.
                     raise
                 except BaseException as thrown:
                     error = thrown
+        except GeneratorExit:
+            is_collected = True  # The loop has closed, and this is some other context.
+            raise
         finally:
             work.close()
             request.is_over = True
             request.account.requests -= 1
             self._under_way.discard(request)
-            if token:
+            if not is_collected:
                 CURRENT.reset(token)
                 self._changed()
 

@@ -71,7 +71,7 @@ class FairScheduler(Scheduler):
             return await super().run(call, handler)
         if request is None or request.is_over:
             return await self._dispatcher.run(self._request_for(call), super().run(call, handler))
-        payer, table_id = _payer(call), call.known_table and call.known_table.table_id
+        payer, table_id = _payer(call), _table_id(call)
         if request.caller is None or self._payers.get(request.caller) != payer or table_id != request.table_id:
             await self._identified(request, payer, table_id)
         if request.account.requests > MOST_REQUESTS_EACH:
@@ -87,7 +87,7 @@ class FairScheduler(Scheduler):
 
     def _request_for(self, call: Call) -> Request:
         account = self._guests.open(_payer(call), self._clock())
-        account.table_id = call.known_table and call.known_table.table_id
+        account.table_id = _table_id(call)
         return Request(account, account.table_id, self._cpu)
 
     async def _identified(self, request: Request, payer: str, table_id: str | None) -> None:
@@ -98,6 +98,10 @@ class FairScheduler(Scheduler):
         account = self._guests.open(payer, self._clock())
         account.table_id = table_id
         await self._dispatcher.reassign(request, account, table_id)
+
+
+def _table_id(call: Call) -> str | None:
+    return call.known_table.table_id if call.known_table else None
 
 
 def _payer(call: Call) -> str:

@@ -97,6 +97,10 @@ def check_size(text: str) -> None:
     """Raises `JsonError` for JSON that is past the limits, without building any of it."""
     if len(text) > MAX_DOCUMENT_BYTES:
         raise too_large()
+    check_values(text)
+
+
+def check_values(text: str) -> None:
     # Prose has commas too. A text with more strings than are left out here has too many marks anyway.
     if len(text) > MAX_MARKS and _marks(text) > MAX_MARKS and _marks(_STRING.sub("", text, 2 * MAX_MARKS)) > MAX_MARKS:
         raise JsonError("document_too_large", f"it has over {MAX_MARKS:,} values")

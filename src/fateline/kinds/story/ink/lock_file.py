@@ -8,6 +8,7 @@ import msgspec
 
 from fateline.authoring.identity_records import IdentityRecord
 from fateline.authoring.source import SourcePosition
+from fateline.core.canonical import check_values
 from fateline.core.decoding import Model
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.scanner import LETTER
@@ -73,7 +74,8 @@ def read_lock(path: Path) -> Lock:
             return Lock(LOCK_VERSION)
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError(f"it is over {_MAX_BYTES >> 20} MB")
-        lock = msgspec.convert(json.loads(path.read_text(encoding="utf-8-sig")), Lock)
+        check_values(text := path.read_text(encoding="utf-8-sig"))
+        lock = msgspec.convert(json.loads(text), Lock)
         for entries in (lock.menus, lock.choices, lock.lines, lock.alternatives, lock.calls):
             if len({entry.id for entry in entries}) < len(entries):
                 raise ValueError("two entries have the same id")

@@ -33,6 +33,7 @@ def kinds_module(kinds: Iterable[Kind]) -> bytes:
     imports, entries = [], []
     for number, kind in enumerate(kinds):
         fields = [f"label: {json.dumps(kind.label)}", f"clockAction: {json.dumps(kind.clock_action)}"]
+        fields.append(f"independentActions: {json.dumps(list(kind.independent_actions))}")
         for field, file in {"screen": "index.js", "examples": "examples.js"}.items():
             if (PACKAGE / screen_folder(kind) / file).is_file():
                 fields.append(f'{field}: () => import("../{screen_folder(kind)}/{file}")')

@@ -7,6 +7,8 @@ export interface Kind extends Listing {
   readonly label: string;
   /** The action that a table's clock submits, or null if only players move. */
   readonly clockAction: string | null;
+  /** The actions that do not make one another stale. */
+  readonly independentActions: readonly string[];
   /** Fetches the kind's screen, or the generic one if it has none. */
   screen(): Promise<ScreenModule>;
   examples?(): Promise<{ examples: Example[] }>;

@@ -35,6 +35,8 @@ export function exampleState(kindView, { scene, snapshot, screenState } = {}) {
     canRestart: true,
     canBranch: true,
     busy: false,
+    unread: false,
+    hasNewChoices: false,
     connected: true,
     driving: false,
     campaign: null,
@@ -75,6 +77,8 @@ export function mounted(kind, screenState, controls = {}) {
   const said = (...words) => (toast(words.map((word) => JSON.stringify(word)).join(" ")), null);
   const screen = kind.mount({
     act: async (actionId, params) => said("act", actionId, params),
+    seen: () => screenState.snapshot.sceneSeq,
+    dropped() {},
     preview: async () => null,
     story: async () => null,
     setClock: async (speed) => Boolean(said("setClock", speed)),

@@ -46,6 +46,10 @@ export function mount(controls) {
 
   return {
     element,
+    keepsChoices(before, after) {
+      const isIndependent = (/** @type {Action} */ { id }) => KINDS[after.kindId].independentActions.includes(id);
+      return before.sessionId === after.sessionId && after.scene.actions.every(isIndependent);
+    },
     update(screenState) {
       const { snapshot } = screenState;
       const before = shown?.snapshot;
@@ -89,7 +93,7 @@ function paragraphsOf({ passages, scene, messages }) {
  * @param {Controls} controls
  * @param {(action: Action, answer?: Move["params"]) => void} act
  */
-function actions({ snapshot, canAct, role }, controls, act) {
+function actions({ snapshot, canAct, role, hasNewChoices }, controls, act) {
   const items = snapshot.scene.actions.map((action) => {
     const { id, available, input, reason } = action;
     const label = typeset(action.label);
@@ -98,13 +102,14 @@ function actions({ snapshot, canAct, role }, controls, act) {
       const box = h("input", { name: "answer", maxlength: input.maxLength, placeholder: input.default });
       /** @param {Record<string, string>} fields */
       const submit = ({ answer }) => act(action, answer.trim() ? { [input.param]: answer.trim() } : undefined);
-      const go = button("Go on", { type: "submit" });
-      return h("li", { key: id }, form({ class: "inline-form" }, submit, field(label, box), go));
+      const go = button("Go on", { type: "submit", "aria-disabled": hasNewChoices });
+      return h("li", { key: id }, form({ class: "inline-form", "data-choice": id }, submit, field(label, box), go));
     }
     // The second click of a double click would land on the next turn's action.
     const onclick = (/** @type {MouseEvent} */ event) => enabled && event.detail < 2 && act(action);
     const why = !available && h("small", null, typeset(reason ?? ""));
-    return h("li", { key: id, class: "row" }, button(label, { "aria-disabled": !enabled, onclick }), why);
+    const props = { "aria-disabled": !enabled || hasNewChoices, "data-choice": enabled && id, onclick };
+    return h("li", { key: id, class: "row" }, button(label, props), why);
   });
   const clock = { label: "Clock", options: SPEEDS, selected: snapshot.clock.speed, disabled: !canAct };
   const params = h("input", { name: "params", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
@@ -115,7 +120,7 @@ function actions({ snapshot, canAct, role }, controls, act) {
     KINDS[snapshot.kindId]?.clockAction && segmented({ ...clock, onselect: controls.setClock }),
     h("ul", { class: "stack", "aria-label": "Actions" }, items),
     canAct && field("Parameters", params, 'Sent with the next action that you choose, as in: count=3 name="Old Tom"'),
-    role === "spectator" && h("small", null, "You are watching. The players make the moves."),
+    role === "spectator" && !snapshot.closed && h("small", null, "You are watching. The players make the moves."),
   );
 }
 

@@ -10,7 +10,8 @@ import { listed, typeset } from "./text.js";
  * @typedef {{ key: string, kind: "note" | "move", text: string }
  *   | { key: string, kind: "chat", text: string, name: string, authorId: string, at: string | null, follows: boolean,
  *       failedId: string | null }} Line A chat line without `at` has not arrived.
- * @typedef {Member & { roleName: string, present: boolean, isMe: boolean, canChange: boolean, canRemove: boolean }} MemberRow
+ * @typedef {Member & { roleName: string, present: boolean, closed: boolean, isMe: boolean, canChange: boolean,
+ *   canRemove: boolean }} MemberRow
  */
 
 export const ROLE_NAMES = { owner: "Host", player: "Player", spectator: "Spectator", ai: "AI player" };
@@ -52,7 +53,7 @@ export function permissionsOf({ me: { role }, snapshot: { closed, sealed, settin
 /**
  * @param {TableState} state
  * @param {{ clockId: string, locale: string | null }} page
- * @returns {ScreenState}
+ * @returns {Omit<ScreenState, "unread" | "hasNewChoices">}
  */
 export function screenStateOf(state, { clockId, locale }) {
   const { snapshot, campaign } = state;
@@ -69,10 +70,12 @@ export function screenStateOf(state, { clockId, locale }) {
  */
 export function membersOf(state) {
   const { hosts } = permissionsOf(state);
+  const { closed } = state.snapshot;
   return state.snapshot.members.map((member) => ({
     ...member,
     roleName: ROLE_NAMES[member.role],
-    present: member.runs.length > 0 || state.present.includes(member.id),
+    present: !closed && (member.runs.length > 0 || state.present.includes(member.id)),
+    closed,
     isMe: member.id === state.me.id,
     canChange: hosts && (member.role === "player" || member.role === "spectator"),
     canRemove: hosts && member.role !== "owner",
@@ -82,10 +85,24 @@ export function membersOf(state) {
 /** @param {TableState} state */
 export function typingLine({ snapshot, typing, me }) {
   const names = snapshot.members.filter(({ id }) => id !== me.id && typing.includes(id)).map(({ name }) => name);
-  if (names.length === 0) return "";
+  if (names.length === 0 || snapshot.closed) return "";
   return names.length > 3
     ? "Several people are typing…"
     : `${listed(names)} ${names.length > 1 ? "are" : "is"} typing…`;
+}
+
+/**
+ * Who got in before a choice, in words.
+ * @param {readonly Entry[]} entries The moves and changes of session that did, oldest first.
+ * @param {string} myId
+ */
+export function overtakingLine(entries, myId) {
+  const switched = entries.findLast(({ event }) => event.kind === "session");
+  if (switched) return lineOf(switched).text;
+  const names = new Set(entries.map(({ author }) => (author?.id === myId ? "Your other window" : (author?.name ?? ""))));
+  const [{ event } = { event: null }] = entries;
+  if (entries.length === 1 && event?.kind === "action") return `${listed([...names])} chose first: ${typeset(event.label)}`;
+  return `${listed([...names]) || "Someone else"} chose first.`;
 }
 
 /**

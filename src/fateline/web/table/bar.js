@@ -26,7 +26,9 @@ export function tableBar(state, shelfLink, drawer) {
   return [
     h("a", { ...back, ...shelfLink }, icon("back")),
     h("h1", { tabindex: -1, dir: "auto" }, titleOf(state)),
-    state.me.role === "spectator" && badge([icon("eye"), "Watching"], "info"),
+    state.snapshot.closed
+      ? badge([icon("lock"), "Closed"])
+      : state.me.role === "spectator" && badge([icon("eye"), "Watching"], "info"),
     h("div", { class: "bar-members" }, drawer && drawerButtons(state, drawer)),
     iconButton("menu", "Menu", { key: "open-menu", popovertarget: "table-menu" }),
   ];
@@ -71,12 +73,14 @@ function drawerButtons(state, { tab, unread, toggle, invite }) {
 /**
  * @param {Pick<TableState, "link" | "watch" | "snapshot">} state
  * @param {() => void} reconnect
+ * @param {Props} shelfLink
  */
-export function banners({ link, watch, snapshot }, reconnect) {
+export function banners({ link, watch, snapshot }, reconnect, shelfLink) {
+  const shelf = h("a", { class: "button small", ...shelfLink }, "Your games");
   const now = button("Try now", { small: true, onclick: reconnect });
   return [
-    link === "lost" && notice("warn", "alert", h("span", null, "The connection is lost. Reconnecting…"), now),
-    snapshot.closed && notice("info", "lock", "This table is closed. You can still read it."),
+    link === "lost" && !snapshot.closed && notice("warn", "alert", h("span", null, "The connection is lost. Reconnecting…"), now),
+    snapshot.closed && notice("info", "lock", h("span", null, "This table is closed. You can still read it."), shelf),
     buildFaults(watch),
   ];
 }

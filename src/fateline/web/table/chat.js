@@ -4,7 +4,7 @@ import { avatar } from "../lobby/identity.js";
 import { linesOf, typingLine } from "../models/table.js";
 import { clockTime } from "../models/text.js";
 import { button, form, iconButton } from "../ui/controls.js";
-import { h, render, reusing } from "../ui/dom.js";
+import { h, isComposing, render, reusing } from "../ui/dom.js";
 
 /** @import { Line } from "../models/table.js" */
 /** @import { TableState } from "../state/table.js" */
@@ -22,7 +22,7 @@ export function chatPanel(client) {
     oninput: () => client.typing(box.value !== ""),
     onblur: () => client.typing(false),
     onkeydown(event) {
-      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
       event.preventDefault();
       send();
     },
@@ -45,21 +45,25 @@ export function chatPanel(client) {
     log.scrollTop = log.scrollHeight;
   }
 
+  /** @type {(body: string, clientId: string) => void} */
+  const resend = (body, clientId) => client.say(body, clientId);
+
   /** @param {TableState} state */
   function update(state) {
     const before = shown;
     shown = state;
     box.maxLength = state.limits.chatLength;
-    composer.hidden = state.snapshot.closed;
+    const { closed } = state.snapshot;
+    composer.hidden = closed;
     render(typing, typingLine(state));
-    if (state.entries === before?.entries && state.unsent === before.unsent) return;
+    if (state.entries === before?.entries && state.unsent === before.unsent && closed === before.snapshot.closed) return;
     const below = log.scrollHeight - log.scrollTop - log.clientHeight;
     const kept = reusing(log);
     render(
       log,
       state.hasOlder && button("Earlier", { look: "quiet", small: true, onclick: () => client.loadOlder() }),
       linesOf(state).map((line) =>
-        kept(line.key, Object.values(line), () => logLine(line, (body, clientId) => client.say(body, clientId))),
+        kept(line.key, [...Object.values(line), closed], () => logLine(line, closed ? null : resend)),
       ),
     );
     if (below < 40 || !before) log.scrollTop = log.scrollHeight;
@@ -77,7 +81,7 @@ export function chatPanel(client) {
 
 /**
  * @param {Line} line
- * @param {(body: string, clientId: string) => void} resend
+ * @param {((body: string, clientId: string) => void) | null} resend
  */
 function logLine(line, resend) {
   if (line.kind !== "chat") return h("p", { class: `log-${line.kind}`, key: line.key }, line.text);
@@ -91,7 +95,7 @@ function logLine(line, resend) {
       null,
       h("p", { class: [follows && "unseen"] }, h("bdi", null, name), at && h("time", { datetime: at }, clockTime(at))),
       h("p", { class: "said-text", dir: "auto" }, text),
-      failedId && button("Not sent. Try again", { small: true, icon: "alert", onclick: () => resend(text, failedId) }),
+      failedId && (resend ? button("Not sent. Try again", { small: true, icon: "alert", onclick: () => resend(text, failedId) }) : h("small", null, "Not sent.")),
     ),
   );
 }

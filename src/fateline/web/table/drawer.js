@@ -3,7 +3,7 @@
 import { permissionsOf, chatSince } from "../models/table.js";
 import { TraceFeed } from "../transport/traces.js";
 import { iconButton, tabList } from "../ui/controls.js";
-import { h, render } from "../ui/dom.js";
+import { h, isComposing, render } from "../ui/dom.js";
 import { chatPanel } from "./chat.js";
 import { membersPanel } from "./members.js";
 import { tracesPanel } from "./traces.js";
@@ -21,6 +21,8 @@ export class Drawer {
   /** @type {Tab | null} Null while it is shut. */
   tab = null;
   #readSeq;
+  #hasHadAi = false;
+  #hasAskedForTurns = false;
 
   /**
    * @param {App} app
@@ -37,7 +39,7 @@ export class Drawer {
     this.head = h("div", { class: "drawer-head" });
     this.panel = h("div", { class: "drawer-panel", id: "drawer-panel", role: "tabpanel" });
     this.element.append(this.head, this.panel);
-    this.element.addEventListener("keydown", (event) => event.key === "Escape" && this.#close());
+    this.element.addEventListener("keydown", (event) => event.key === "Escape" && !isComposing(event) && this.#close());
   }
 
   get unread() {
@@ -62,18 +64,23 @@ export class Drawer {
   /** @param {ServerFrame} frame */
   receive(frame) {
     if (frame.type === "play.ai_debug") this.feed.receive(frame.payload);
-    if (frame.type === "play.ready" && this.tab === "ai") this.feed.refresh();
+    if (frame.type === "play.ready" && (this.tab === "ai" || this.feed.failed)) this.feed.refresh();
   }
 
   draw() {
     const { state } = this.client;
     const { members } = state.snapshot;
-    const hadAi = state.entries.some(({ event }) => event.kind === "member" && event.member.role === "ai");
-    const debugs = permissionsOf(state).canDebug && (hadAi || members.some(({ role }) => role === "ai"));
+    const { canDebug } = permissionsOf(state);
+    this.#hasHadAi ||= this.feed.traces.length > 0 || members.some(({ role }) => role === "ai");
+    const debugs = canDebug && this.#hasHadAi;
     if (this.tab === "ai" && !debugs) this.tab = "chat";
     const { tab } = this;
     this.element.hidden = tab === null;
     if (tab === null) return;
+    if (canDebug && !debugs && !this.#hasAskedForTurns) {
+      this.#hasAskedForTurns = true; // An AI that has left is known by its turns.
+      this.feed.refresh();
+    }
     /** @type {{ id: Tab, label: string }[]} */
     const tabs = [
       { id: "chat", label: this.unread ? `Chat (${this.unread})` : "Chat" },

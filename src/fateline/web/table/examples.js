@@ -24,7 +24,7 @@ const LOG = [
   [bo, { kind: "member", change: "joined", member: bo }],
   [bo, { kind: "chat", clientId: "1", body: "Don't pay him." }],
   [bo, { kind: "chat", clientId: "2", body: "<b>Not</b> till the other side." }],
-  [ada, { kind: "action", actionId: "haggle", label: "Haggle.", actionCount: 1 }],
+  [ada, { kind: "action", actionId: "haggle", label: "Haggle.", actionCount: 1, playedOn: 1 }],
 ];
 
 /** @type {TableState} */
@@ -65,7 +65,8 @@ export const examples = [
     draw() {
       const bar = tableBar(STATE, { href: "#" }, { tab: null, unread: 2, toggle: nothing, invite: nothing });
       const closed = { ...STATE, snapshot: { ...STATE.snapshot, closed: true } };
-      return h("div", null, h("div", { class: "bar" }, bar), h("div", { class: "banners" }, banners(closed, nothing)));
+      const notices = [STATE, closed].map((state) => banners(state, nothing, { href: "#" }));
+      return h("div", null, h("div", { class: "bar" }, bar), h("div", { class: "banners" }, notices));
     },
   },
   {
@@ -95,7 +96,7 @@ export const examples = [
   },
   {
     title: "AI debug",
-    draw: () => tracesPanel({ traces: TRACES, hasOlder: true, loadWhole: nothing, loadOlder: nothing }, MEMBERS),
+    draw: () => tracesPanel({ traces: TRACES, hasOlder: true, failed: false, refresh: nothing, loadWhole: nothing, loadOlder: nothing }, MEMBERS),
   },
   {
     title: "A message page",

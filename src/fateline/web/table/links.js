@@ -3,10 +3,10 @@
 import { askName } from "../lobby/identity.js";
 import { ROLE_NAMES } from "../models/table.js";
 import { counted, relative } from "../models/text.js";
-import { button, notice, segmented } from "../ui/controls.js";
+import { button, loadFailure, notice, segmented } from "../ui/controls.js";
+import { copyBox } from "../ui/copying.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { toast } from "../ui/toast.js";
 
 /** @import { App } from "../app.js" */
 /** @import { TableClient } from "../transport/table.js" */
@@ -31,46 +31,52 @@ export async function openInvitations(app, client) {
   let open = [];
   /** @type {Invite["role"]} */
   let role = "player";
-  let making = false;
+  let [making, failed] = [false, false];
 
   const dialog = openDialog({ title: "Invite to the table" }, () => {
     const link = links.get(role);
-    const make = button("Make a link", { look: "primary", disabled: making, onclick: () => choose(role) });
+    const maker = button("Make a link", { look: "primary", "aria-disabled": making, autofocus: true, onclick: make });
     const rename = () => askName(app, client.state.me).then(dialog.redraw);
     return [
       segmented({ label: "Invite them", options: PURPOSES, selected: role, onselect: choose }),
-      link ? linkBox("Invitation link", app.ports.navigation.url(link.url)) : make,
-      !app.ports.preferences.get("named") &&
+      link ? linkBox("Invitation link", app.ports.navigation.url(link.url)) : maker,
+      !app.named &&
         h(
           "p",
           { class: "row muted", key: "name" },
           `They will see you as ${client.state.me.name}.`,
           button("Change name", { small: true, onclick: rename }),
         ),
+      failed && loadFailure("The open invitations", list),
       open.length > 0 &&
         h("section", null, h("h3", { class: "eyebrow" }, "Open invitations"), invitationList(open, withdraw)),
     ];
   });
 
   async function list() {
-    open = (await client.call("list_invites"))?.invites ?? open;
-    for (const [each, link] of links) if (!open.some(({ id }) => id === link.id)) links.delete(each);
+    const known = [...links];
+    const listed = await client.call("list_invites", {}, { quiet: true });
+    [open, failed] = [listed?.invites ?? open, !listed];
+    for (const [each, link] of known) if (listed && !open.some(({ id }) => id === link.id)) links.delete(each);
     dialog.redraw();
   }
 
   /** @param {Invite["role"]} chosen */
-  async function choose(chosen) {
-    if (making) return;
+  function choose(chosen) {
     role = chosen;
-    if (!links.has(chosen)) {
-      making = true;
-      dialog.redraw();
-      const link = await client.call("invite", { body: { role } });
-      if (link) links.set(chosen, link);
-      await list();
-      making = false;
-    }
     dialog.redraw();
+  }
+
+  async function make() {
+    if (making) return;
+    making = true;
+    dialog.redraw();
+    const link = await client.call("invite", { body: { role } });
+    if (link) links.set(link.role, link);
+    making = false;
+    dialog.redraw();
+    /** @type {HTMLElement | null} */ (document.querySelector("dialog[open] .copy-box button"))?.focus();
+    await list();
   }
 
   /** @param {Invite} invite */
@@ -79,8 +85,7 @@ export async function openInvitations(app, client) {
     await list();
   }
 
-  if (links.size > 0) await list();
-  await choose(role);
+  await list();
 }
 
 /**
@@ -119,26 +124,7 @@ export function invitationList(invites, withdraw) {
  * @param {string} url
  */
 export function linkBox(label, url) {
-  /** @param {Event} event */
-  const selectAll = (event) =>
-    /** @type {Element} */ (event.currentTarget).parentNode?.querySelector("input")?.select();
-  /** @param {Event} event */
-  const copy = async (event) => {
-    selectAll(event);
-    // A page served over plain HTTP has no clipboard object, but may still copy its selection.
-    const copied = await (navigator.clipboard?.writeText(url).then(
-      () => true,
-      () => false,
-    ) ?? document.execCommand("copy"));
-    toast(copied ? "Link copied." : "The link is selected, for you to copy.", { tone: copied ? "good" : "info" });
-  };
-  return h(
-    "div",
-    { class: "inline-form link-box", key: "link" },
-    h("input", { readonly: true, "aria-label": label, value: url, onfocus: selectAll }),
-    button("Copy", { look: "primary", icon: "copy", onclick: copy }),
-    loopbackNote(url),
-  );
+  return copyBox(label, url, loopbackNote(url));
 }
 
 /** @param {string} url */

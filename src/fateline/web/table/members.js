@@ -5,6 +5,7 @@ import { membersOf, permissionsOf, ROLE_NAMES } from "../models/table.js";
 import { button, iconButton, select } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { toast } from "../ui/toast.js";
 import { openInvitations } from "./links.js";
 import { openAddAi, stopAi } from "./ai-players.js";
 
@@ -25,13 +26,17 @@ export function membersPanel(app, client) {
   const { state } = client;
   const list = memberList(membersOf(state), {
     rename: () => askName(app, client.state.me),
-    setRole: ({ id }, role) => client.call("set_role", { path: { member: id }, body: { role } }),
+    async setRole({ id, name }, role) {
+      const changed = await client.call("set_role", { path: { member: id }, body: { role } });
+      if (changed?.role !== "spectator") return;
+      toast(`${name} is now a spectator.`, { detail: "If they came by a link to play, it no longer works for anyone." });
+    },
     stop: (member) => stopAi(app, client, member),
     async remove({ id, name, role }) {
       const text =
         role === "ai"
           ? "It stops playing, and its token no longer gets it a seat."
-          : "They can come back with an invitation that is still good, so withdraw that too.";
+          : "The link that they came by stops working for everyone. They can come back only by a new invitation.";
       if (!(await confirm({ title: `Remove ${name}?`, text, verb: "Remove", danger: true }))) return;
       await client.call("remove_member", { path: { member: id } });
     },
@@ -48,16 +53,16 @@ export function membersPanel(app, client) {
  */
 export function memberList(members, on) {
   const items = members.map((member) => {
-    const { name, present, isMe } = member;
+    const { name, present, isMe, closed } = member;
     /** @param {string} role */
     const onselect = (role) => on.setRole(member, role === "player" ? role : "spectator");
-    const standing = [!member.canChange && member.roleName, isMe ? "you" : present ? "here" : "away"];
+    const standing = [!member.canChange && member.roleName, isMe ? "you" : !closed && (present ? "here" : "away")];
     return h(
       "li",
       { key: member.id },
       avatar(member, present),
       h("div", { class: "grow" }, h("strong", null, name), h("small", null, standing.filter(Boolean).join(" · "))),
-      isMe && button("Change name", { look: "quiet", small: true, onclick: on.rename }),
+      isMe && !closed && button("Change name", { look: "quiet", small: true, onclick: on.rename }),
       member.canChange && select({ label: `Role of ${name}`, options: GUEST_ROLES, selected: member.role, onselect }),
       member.canRemove &&
         member.runs.length > 0 &&

@@ -2,19 +2,20 @@
 
 import { KINDS } from "../kinds.js";
 import { messagePage } from "../lobby/messages.js";
-import { lineOf, updateSince } from "../models/table.js";
+import { lineOf, overtakingLine, updateSince } from "../models/table.js";
 import { TableClient } from "../transport/table.js";
 import { closeDialogs } from "../ui/dialog.js";
 import { h, loadStylesheet, render } from "../ui/dom.js";
 import { announce, toast } from "../ui/toast.js";
 import { banners, tableBar, titleOf } from "./bar.js";
 import { Drawer } from "./drawer.js";
+import { Gestures } from "./gestures.js";
 import { openInvitations } from "./links.js";
 import { restart, tableMenu } from "./menu.js";
 
 /** @import { App, Intent, Page } from "../app.js" */
 /** @import { TableState } from "../state/table.js" */
-/** @import { Achievement, Bootstrap, Entry, ServerFrame } from "../types/protocol.js" */
+/** @import { Achievement, Bootstrap, Entry, ServerFrame, Snapshot } from "../types/protocol.js" */
 /** @import { Controls, ScreenModule } from "../types/screen.js" */
 
 /**
@@ -39,12 +40,13 @@ export async function openTable(app, tableId, intent) {
  * @returns {Page}
  */
 function tablePage(app, bootstrap, kind, intent) {
-  const client = new TableClient(app.api, bootstrap, { changed, frame: onFrame, onProblem });
+  const client = new TableClient(app.api, bootstrap, { changed, frame: onFrame, lost: tellOfLoss, read: drawScreen, onProblem });
   const drawer = app.solo ? null : new Drawer(app, client, drawFrame);
   const bar = h("div", { class: "bar" });
   const notices = h("div", { class: "banners", "aria-live": "polite" });
   const main = h("main", { class: "screen" });
   const element = h("div", { class: "table" }, h("header", null, bar, notices), main, drawer?.element);
+  const gestures = new Gestures(main, client.reading, { lost: tellOfLoss, answering: () => client.holdAi() });
   /** @type {ReturnType<ScreenModule["mount"]> | null} */
   let screen = null;
   /** Entries up to here were made while this page was disconnected, and are not announced. */
@@ -65,8 +67,34 @@ function tablePage(app, bootstrap, kind, intent) {
     };
     document.title = `${drawerState?.unread ? `(${drawerState.unread}) ` : ""}${titleOf(state)} · Fateline`;
     render(bar, tableBar(state, app.linkTo("/"), drawerState), tableMenu(app, client));
-    render(notices, banners(state, reconnect));
+    render(notices, banners(state, reconnect, app.linkTo("/")));
     drawer?.draw();
+  }
+
+  function drawScreen() {
+    const { reading, screenState } = client;
+    const unread = reading.isOvertaken(reading.sceneSeq, screenState.snapshot.sceneSeq);
+    return screen?.update({ ...screenState, unread, hasNewChoices: gestures.hasNewChoices });
+  }
+
+  /**
+   * @param {Snapshot} was
+   * @param {Snapshot} now
+   */
+  function drawScene(was, now) {
+    const replacesAll = !screen?.keepsChoices?.(was, now);
+    const changed = gestures.changing({ from: was.sceneSeq, to: now.sceneSeq, replacesAll });
+    Promise.resolve(drawScreen()).then(() => {
+      changed();
+      client.reading.drawn(now.sceneSeq);
+    });
+  }
+
+  /** @param {number} seen The scene on which the player chose. */
+  async function tellOfLoss(seen) {
+    const waits = client.screenState.canAct && client.holdAi();
+    const detail = `The game has moved on, so your choice was not played.${waits ? " AI players will wait for you." : ""}`;
+    toast(overtakingLine(await client.overtaking(seen), client.state.me.id), { detail });
   }
 
   /**
@@ -80,9 +108,11 @@ function tablePage(app, bootstrap, kind, intent) {
       return app.show(messagePage(app, state.link));
     }
     if (frameKey(state) !== frameKey(before) || FRAME_FIELDS.some((name) => state[name] !== before[name])) drawFrame();
-    if (SCREEN_FIELDS.some((name) => state[name] !== before[name])) screen?.update(client.screenState);
-    if (state.seq !== before.seq) tellOfUpdate();
     const [now, was] = [state.snapshot, before.snapshot];
+    if (now.sceneSeq !== was.sceneSeq) drawScene(was, now);
+    else if (SCREEN_FIELDS.some((name) => state[name] !== before[name])) drawScreen();
+    if (state.seq !== before.seq) tellOfUpdate();
+    if (now.closed && !was.closed) closeDialogs();
     if (now.members.length > 1 && was.members.length === 1) drawer?.openIfShared();
     if (now.scene.status !== was.scene.status) client.refreshCampaign();
     const earned = now.achievements.filter(({ id }) => !was.achievements.some((each) => each.id === id));
@@ -126,23 +156,27 @@ function tablePage(app, bootstrap, kind, intent) {
     else if (event.kind === "member") (drawer?.tab ? announce : toast)(line.text);
   }
 
-  /** @param {{ code: string, message: string }} problem */
-  function onProblem({ code, message }) {
-    toast(message, { tone: code === "stale_scene" ? "info" : "warn" });
+  /** @param {{ message: string }} problem */
+  function onProblem({ message }) {
+    toast(message, { tone: "warn" });
   }
 
   /** @type {Controls} */
   const controls = {
-    async act(actionId, params, { quiet = false } = {}) {
-      const reply = await client.act(actionId, params);
+    async act(actionId, params, { quiet = false, seen = gestures.sceneSeq } = {}) {
+      const reply = await client.act(actionId, params, seen);
       if (reply?.error && !quiet) onProblem(reply.error);
       return reply;
+    },
+    seen: () => gestures.sceneSeq,
+    dropped(seen) {
+      if (client.reading.isOvertaken(seen, client.state.snapshot.sceneSeq)) tellOfLoss(seen);
     },
     preview: (actionId, params) =>
       client.call("preview", { body: { actionId, ...(params && { params }) } }, { quiet: true }),
     story: (query) => client.call("story", { query }, { quiet: true }),
     setClock: (speed) => client.setClock(speed),
-    branch: (atActionCount) => client.branch(atActionCount),
+    branch: (atActionCount, seen = gestures.sceneSeq) => client.branch(atActionCount, seen),
     restart: () => restart(app, client),
     leave: () => app.go("/"),
     preferences: app.ports.preferences,
@@ -157,7 +191,8 @@ function tablePage(app, bootstrap, kind, intent) {
       drawer?.openIfShared();
       screen = kind.mount(controls);
       main.append(screen.element);
-      screen.update(client.screenState);
+      drawScreen();
+      gestures.listen();
       tellOfUpdate();
       reconnect();
       addEventListener("online", reconnect);
@@ -168,6 +203,7 @@ function tablePage(app, bootstrap, kind, intent) {
       removeEventListener("online", reconnect);
       document.removeEventListener("visibilitychange", onReturn);
       client.close();
+      gestures.destroy();
       screen?.destroy?.();
     },
   };

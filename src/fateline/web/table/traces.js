@@ -1,7 +1,7 @@
 // The AI players' reasoning, turn by turn.
 
 import { clockTime } from "../models/text.js";
-import { badge, button, empty } from "../ui/controls.js";
+import { badge, button, empty, loadFailure } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 
 /** @import { TraceFeed } from "../transport/traces.js" */
@@ -16,7 +16,7 @@ const STATUSES = /** @type {const} */ ({
 const TURNS_OPEN = 2;
 
 /**
- * @param {Pick<TraceFeed, "traces" | "hasOlder" | "loadWhole" | "loadOlder">} feed
+ * @param {Pick<TraceFeed, "traces" | "hasOlder" | "failed" | "refresh" | "loadWhole" | "loadOlder">} feed
  * @param {readonly Member[]} members
  */
 export function tracesPanel(feed, members) {
@@ -59,9 +59,10 @@ export function tracesPanel(feed, members) {
   return h(
     "div",
     { class: "drawer-page stack", tabindex: 0 },
-    feed.traces.length > 0
-      ? feed.traces.map(drawn)
-      : empty("What an AI player is told, and what it thinks, shows here."),
+    feed.traces.map(drawn),
+    feed.failed
+      ? loadFailure("The AI players’ turns", () => feed.refresh())
+      : feed.traces.length === 0 && empty("What an AI player is told, and what it thinks, shows here."),
     feed.hasOlder && button("Earlier turns", { look: "quiet", onclick: () => feed.loadOlder() }),
   );
 }

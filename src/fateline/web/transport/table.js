@@ -4,17 +4,21 @@ import { screenStateOf } from "../models/table.js";
 import * as table from "../state/table.js";
 import { randomId, asServiceError } from "./api.js";
 import { Connection } from "./connection.js";
+import { Outbox } from "./outbox.js";
+import { Reading } from "./reading.js";
 import { Ticker } from "./ticker.js";
 
 /** @import { TableState } from "../state/table.js" */
 /** @import { Call } from "../types/ports.js" */
 /** @import { Bootstrap, Move, Routes, ServerFrame, Snapshot } from "../types/protocol.js" */
-/** @import { Api } from "./api.js" */
+/** @import { Api, ServiceError } from "./api.js" */
 
 /**
  * @typedef {object} Listener
  * @property {(state: TableState, before: TableState) => void} changed
  * @property {(frame: ServerFrame) => void} frame Called once the state has taken the frame in.
+ * @property {(sceneSeq: number) => void} lost A move that was chosen on that scene was stale.
+ * @property {() => void} read Someone else's scene has been on show for long enough to be chosen on.
  * @property {(problem: { code: string, message: string }) => void} onProblem
  */
 
@@ -22,13 +26,10 @@ export class TableClient {
   #clockId = randomId();
   /** @type {Promise<unknown>} */
   #moves = Promise.resolve();
-  /** @type {Promise<unknown>} */
-  #lines = Promise.resolve();
-  /** For each scene that a move of this page's replaced, the scene that it led to. */
-  #ledTo = /** @type {Map<number, number>} */ (new Map());
   #typedAt = -Infinity;
   #closed = false;
   #ticker;
+  #outbox;
 
   /**
    * @param {Api} api
@@ -40,6 +41,19 @@ export class TableClient {
     this.listener = listener;
     this.state = table.opened(bootstrap);
     this.#ticker = new Ticker(api.ports.timers, (ticks) => this.#tick(ticks));
+    this.reading = new Reading(api.ports.timers, bootstrap.snapshot.sceneSeq, () => this.#closed || listener.read());
+    this.#outbox = new Outbox(
+      api.ports.timers,
+      async (body) => {
+        const { entry } = await api.call("chat", { ...this.#here(), body });
+        this.#set(table.withNewest(this.state, entry));
+      },
+      (line, error) => {
+        const isKnown = this.state.unsent.some(({ clientId, failed }) => failed && clientId === line.clientId);
+        this.#set(table.withUnsent(this.state, { ...line, failed: true }));
+        this.#refused(error, isKnown);
+      },
+    );
     this.connection = new Connection(api.ports, bootstrap, {
       connectPayload: () => ({
         lastSeq: this.state.seq,
@@ -48,6 +62,7 @@ export class TableClient {
       }),
       frame: (frame) => {
         this.#set(table.withFrame(this.state, frame));
+        if (frame.type === "play.ready") this.#outbox.retry();
         listener.frame(frame);
       },
       lost: (wasReady) => {
@@ -69,6 +84,7 @@ export class TableClient {
   close() {
     this.#closed = true;
     this.connection.close();
+    this.#outbox.close();
     this.#ticker.run(0);
   }
 
@@ -84,9 +100,9 @@ export class TableClient {
       return await this.api.call(name, { ...call, path });
     } catch (error) {
       const refused = asServiceError(error);
-      if (refused.snapshot) this.#show(refused.snapshot);
-      if (refused.status === 401) this.#end("signed_out");
-      else if (!quiet && !this.#closed) this.listener.onProblem(refused);
+      const isStale = refused.code === "stale_scene";
+      this.#refused(refused, quiet || isStale);
+      if (isStale && !this.#closed) this.listener.lost(Object(call.body).sceneSeq);
       return null;
     }
   }
@@ -94,12 +110,14 @@ export class TableClient {
   /**
    * @param {string} actionId
    * @param {Move["params"]} [params]
+   * @param {number} [seen] The scene that it was chosen on.
    */
-  act(actionId, params) {
+  act(actionId, params, seen = this.reading.sceneSeq) {
     const clientId = randomId();
-    return this.#move(async (sceneSeq) => {
+    return this.#move(seen, async (sceneSeq) => {
       const reply = await this.call("act", { body: { clientId, sceneSeq, actionId, ...(params && { params }) } });
-      if (reply?.seq) this.#ledTo.set(sceneSeq, reply.seq);
+      // The snapshot is past the move's own entry if the move brought in an update.
+      if (reply?.seq) this.reading.ownMove(reply.playedOn ?? sceneSeq, reply.duplicate ? reply.seq : reply.snapshot.sceneSeq);
       if (reply) this.#show(reply.snapshot);
       return reply;
     });
@@ -110,13 +128,36 @@ export class TableClient {
     return this.#switch((sceneSeq) => this.call("load", { body: { sceneSeq, saveId } }));
   }
 
-  /** @param {number} atActionCount */
-  branch(atActionCount) {
-    return this.#switch((sceneSeq) => this.call("branch", { body: { sceneSeq, atActionCount } }));
+  /**
+   * @param {number} atActionCount
+   * @param {number} seen
+   */
+  branch(atActionCount, seen) {
+    return this.#switch((sceneSeq) => this.call("branch", { body: { sceneSeq, atActionCount } }), seen);
   }
 
   restart() {
     return this.#switch((sceneSeq) => this.call("restart", { body: { sceneSeq } }));
+  }
+
+  /**
+   * The moves and changes of session since a scene that were not this page's. The socket may not have brought them yet.
+   * @param {number} seen
+   */
+  async overtaking(seen) {
+    const { entries, seq, snapshot } = this.state;
+    const page = seq < snapshot.sceneSeq ? await this.call("history", {}, { quiet: true }) : null;
+    return (page?.entries ?? entries).filter(
+      ({ seq, event }) =>
+        (event.kind === "action" || event.kind === "session") && seq > seen && seq <= snapshot.sceneSeq && !this.reading.isOwn(seq),
+    );
+  }
+
+  /** Asks the AI players to wait for this player, and says whether there are any. */
+  holdAi() {
+    const isSeated = this.state.snapshot.members.some(({ runs }) => runs.length > 0);
+    if (isSeated) this.call("hold_ai", { body: {} }, { quiet: true });
+    return isSeated;
   }
 
   /** @param {number} speed */
@@ -133,11 +174,7 @@ export class TableClient {
   say(body, clientId = randomId()) {
     this.#typedAt = -Infinity;
     this.#set(table.withUnsent(this.state, { clientId, body, failed: false }));
-    this.#lines = this.#lines.then(async () => {
-      const reply = await this.call("chat", { body: { clientId, body } });
-      if (reply) this.#set(table.withNewest(this.state, reply.entry));
-      else this.#set(table.withUnsent(this.state, { clientId, body, failed: true }));
-    });
+    this.#outbox.add({ clientId, body });
   }
 
   /**
@@ -163,21 +200,19 @@ export class TableClient {
   }
 
   /**
-   * Queues a move against the scene that showed when it was chosen, or the one that this page's own moves led to.
+   * Queues a move against the scene that it was chosen on, or the one that this page's own moves led to from there.
    * @template Reply
+   * @param {number} seen
    * @param {(sceneSeq: number) => Promise<Reply>} send
    */
-  #move(send) {
-    let { sceneSeq } = this.state.snapshot;
+  #move(seen, send) {
+    if (this.state.moves === 0) this.reading.awaitingFrom(this.state.snapshot.sceneSeq);
     this.#set({ ...this.state, moves: this.state.moves + 1 });
     const sent = this.#moves
-      .then(() => {
-        for (let next; (next = this.#ledTo.get(sceneSeq));) sceneSeq = next;
-        return send(sceneSeq);
-      })
+      .then(() => send(this.reading.following(seen)))
       .finally(() => {
         this.connection.open();
-        if (this.state.moves === 1) this.#ledTo.clear();
+        if (this.state.moves === 1) this.reading.awaitingFrom(null);
         this.#set({ ...this.state, moves: this.state.moves - 1 });
       });
     this.#moves = sent.catch(() => {});
@@ -185,12 +220,24 @@ export class TableClient {
   }
 
   /** @param {(sceneSeq: number) => Promise<Snapshot | null>} send */
-  #switch(send) {
-    return this.#move(async (sceneSeq) => {
+  #switch(send, seen = this.state.snapshot.sceneSeq) {
+    return this.#move(seen, async (sceneSeq) => {
       const snapshot = await send(sceneSeq);
-      if (snapshot) this.#show(snapshot);
-      return snapshot !== null;
+      if (!snapshot) return false;
+      this.reading.read(snapshot.sceneSeq);
+      this.#show(snapshot);
+      return true;
     });
+  }
+
+  /**
+   * @param {ServiceError} error
+   * @param {boolean} quiet
+   */
+  #refused(error, quiet) {
+    if (error.snapshot) this.#show(error.snapshot);
+    if (error.status === 401) this.#end("signed_out");
+    else if (!quiet && !this.#closed) this.listener.onProblem(error);
   }
 
   /** @param {number} ticks */

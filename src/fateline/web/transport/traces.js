@@ -9,6 +9,8 @@ export class TraceFeed {
   /** @type {readonly AiTrace[]} Newest first. A turn that is only listed has no entries. */
   traces = [];
   hasOlder = false;
+  /** The last request for a list of turns failed. */
+  failed = false;
   /** Turns being fetched, and whether more was missed in the meantime. */
   #fetching = /** @type {Map<string, boolean>} */ (new Map());
 
@@ -56,9 +58,9 @@ export class TraceFeed {
   /** @param {{ before?: string }} query */
   async #list(query) {
     const page = await this.client.call("list_ai_turns", { query }, { quiet: true });
-    if (!page) return;
-    for (const turn of page.turns) this.traces = withTrace(this.traces, { turn, entries: [] });
-    this.hasOlder = page.hasMore;
+    this.failed = !page;
+    for (const turn of page?.turns ?? []) this.traces = withTrace(this.traces, { turn, entries: [] });
+    this.hasOlder = page?.hasMore ?? this.hasOlder;
     this.changed();
   }
 

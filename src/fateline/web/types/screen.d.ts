@@ -14,6 +14,10 @@ export interface ScreenState {
   readonly canBranch: boolean;
   /** One of this page's moves is on its way. */
   readonly busy: boolean;
+  /** Someone else changed the scene a moment ago, so only an independent action would count. */
+  readonly unread: boolean;
+  /** That change replaced the choices, so none counts yet. */
+  readonly hasNewChoices: boolean;
   /** The table's socket is connected. */
   readonly connected: boolean;
   /** This page is posting the clock's ticks. */
@@ -29,7 +33,11 @@ export interface Controls {
    * Moves go one at a time, in order, and are sent again if the reply is lost. The screen is updated before this
    * resolves. The game's own refusal is `ok: false`, and is shown as a toast unless `quiet`.
    */
-  act(actionId: string, params?: Move["params"], options?: { quiet?: boolean }): Promise<ActionReply | null>;
+  act(actionId: string, params?: Move["params"], options?: { quiet?: boolean; seen?: number }): Promise<ActionReply | null>;
+  /** The scene that the player is reading. A move that is sent later, as after a question, passes it as `seen`. */
+  seen(): number;
+  /** For a move that is dropped unsent: if someone else has changed the scene since, the player is told who. */
+  dropped(seen: number): void;
   /** Shows no message if it fails. The reply has no `scene`. */
   preview(actionId: string, params?: Move["params"]): Promise<PreviewReply | null>;
   /** A page of past turns. Shows no message if it fails. */
@@ -37,7 +45,7 @@ export interface Controls {
   /** Ticks a second, or 0 to pause. The frame posts the ticks. */
   setClock(speed: number): Promise<boolean>;
   /** Goes back to a turn's `actionCount`, or to `undoAt`, in a new session. */
-  branch(atActionCount: number): Promise<boolean>;
+  branch(atActionCount: number, seen?: number): Promise<boolean>;
   /** Asks first, unless the game has ended. */
   restart(): Promise<boolean>;
   /** Returns to the shelf. */
@@ -48,8 +56,16 @@ export interface Controls {
 export interface Screen {
   /** Goes in a `main` that fills the window under the table's bar, scrolls, and is a CSS container named `screen`. */
   readonly element: HTMLElement;
-  /** Called once `element` is in the page, and after each change. A load or branch changes `snapshot.sessionId`. */
-  update(screenState: ScreenState): void;
+  /**
+   * Called once `element` is in the page, and after each change. A load or branch changes `snapshot.sessionId`.
+   * A screen that draws a new scene later returns a promise of that.
+   */
+  update(screenState: ScreenState): void | Promise<void>;
+  /**
+   * Whether a control that makes a move, which has `data-choice` naming that move, means the same in both scenes.
+   * If this is left out, none does.
+   */
+  keepsChoices?(before: Snapshot, after: Snapshot): boolean;
   destroy?(): void;
 }
 

@@ -20,9 +20,9 @@ import { plannerOf } from "./planner.js";
 
 export const stylesheet = new URL("simulation.css", import.meta.url);
 
-/** @param {ScreenState} screenState */
+/** @param {Pick<ScreenState, "snapshot">} screenState */
 const viewOf = (screenState) => /** @type {SimulationView} */ (screenState.snapshot.scene.view.kindView);
-/** @param {ScreenState} screenState */
+/** @param {Pick<ScreenState, "snapshot">} screenState */
 const turnOf = (screenState) => `${screenState.snapshot.sessionId} ${viewOf(screenState).plan.week}`;
 
 /**
@@ -42,7 +42,7 @@ export function mount(controls) {
   let dialog = null;
   /** This page has asked for the next week, or for another game, so the focus should move there. */
   let awaitsOwnMove = false;
-  const planner = plannerOf(controls.act, () => ({ view: viewOf(screenState), turn: turnOf(screenState) }));
+  const planner = plannerOf(controls, () => ({ view: viewOf(screenState), turn: turnOf(screenState) }));
 
   /** @param {ScreenState} next */
   function update(next) {
@@ -123,7 +123,8 @@ export function mount(controls) {
     const last = weekHistory.week(view.plan.week - 1);
     const deciding = decisionsOf(view).some((decision) => !decision.answer);
     const repeat = last && !deciding && routineLeft(last, view).length ? () => planner.repeat(last) : null;
-    return { ...planner, repeat, end: () => ownMove(planner.end) };
+    const { unread, hasNewChoices } = screenState;
+    return { ...planner, repeat, end: () => ownMove(planner.end), unread, hasNewChoices };
   }
 
   /** @param {Submenu} opened */
@@ -146,8 +147,12 @@ export function mount(controls) {
   /** @param {Report} report */
   async function rewind({ week, startsAt }) {
     const text = "Everyone at the table goes back to the start of that week, and plays on from there.";
+    const [{ sessionId }, seen] = [screenState.snapshot, controls.seen()];
     const agreed = await confirm({ title: `Go back to week ${week}?`, text, verb: "Go back" });
-    if (agreed && startsAt !== null) ownMove(() => controls.branch(startsAt));
+    // A week's start is the same point for as long as the session lasts, whatever is planned meanwhile.
+    const { snapshot } = screenState;
+    const from = snapshot.sessionId === sessionId ? snapshot.sceneSeq : seen;
+    if (agreed && startsAt !== null) ownMove(() => controls.branch(startsAt, from));
   }
 
   /** @param {KeyboardEvent} event */
@@ -165,6 +170,7 @@ export function mount(controls) {
   return {
     element,
     update,
+    keepsChoices: (before, after) => turnOf({ snapshot: before }) === turnOf({ snapshot: after }),
     destroy() {
       document.removeEventListener("keydown", onkeydown);
       dialog?.close();

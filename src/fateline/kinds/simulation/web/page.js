@@ -57,8 +57,9 @@ export function page(shown) {
     { id: "charts", label: "Charts" },
     { id: "journal", label: "Journal" },
   ]);
+  const { closed } = shown.screenState.snapshot;
   const fold = { unfolded: ui.unfolded, toggle: () => setUi({ unfolded: !ui.unfolded }) };
-  const side = [!view.resolution && planCard(planOf(view), planControls, fold), goals(goalsOf(view))].filter(Boolean);
+  const side = [!view.resolution && planCard(planOf(view), planControls, fold, closed), goals(goalsOf(view))].filter(Boolean);
   return [
     vitals(vitalsOf(view)),
     h(
@@ -93,7 +94,8 @@ function thisWeek(shown) {
   const report = last && reportOn(shown, last);
   if (view.resolution) return theEnd(shown, report);
   const decisions = decisionsOf(view);
-  const replies = { add: planControls?.add ?? null, remove: planControls?.remove ?? null };
+  const isNew = screenState.hasNewChoices;
+  const replies = { add: planControls?.add ?? null, remove: planControls?.remove ?? null, isNew };
   const sharedWhy = sharedReason(view);
   const { locationId, locationName } = view.plan.forecast;
   const place = view.places.length > 1 && view.places.find((each) => each.id === locationId);
@@ -115,7 +117,7 @@ function thisWeek(shown) {
         h("h3", { class: !place && "unseen" }, place ? [groupIcon("travel"), locationName] : "What to do"),
         place && h("p", { class: "sim-hint" }, place.description),
         sharedWhy && h("p", { class: "sim-why" }, icon("lock"), sharedWhy),
-        menu(menuOf(view), { add: replies.add, open }, sharedWhy),
+        menu(menuOf(view), { add: replies.add, open, isNew }, sharedWhy),
       ),
     ],
   ];

@@ -1,5 +1,6 @@
 // The player's edits to the plan. Each waits for the last, so that fast input is not lost, and is made on the view
 // as it then stands. One that is still waiting when the week changes is dropped.
+// Each is sent as chosen on the scene that the player saw, so that an edit of someone else's can make it stale.
 
 import { toast } from "../../../web/ui/toast.js";
 import { repeating } from "./model/routine.js";
@@ -9,26 +10,33 @@ import { repeating } from "./model/routine.js";
 /** @import { Week } from "./model/weeks.js" */
 
 /**
- * @param {Controls["act"]} act
+ * @param {Pick<Controls, "act" | "seen" | "dropped">} controls
  * @param {() => { view: SimulationView, turn: string }} now `turn` changes with the week and the session.
  */
-export function plannerOf(act, now) {
+export function plannerOf(controls, now) {
   let queue = Promise.resolve(true);
   let waiting = 0;
 
   /**
    * A step gives false if it failed, and those behind it are then dropped.
-   * @param {(view: SimulationView) => Promise<boolean> | boolean} step
+   * @param {(view: SimulationView, seen: number) => Promise<boolean> | boolean} step
    */
   function enqueue(step) {
-    const { turn } = now();
+    const [{ turn }, seen] = [now(), controls.seen()];
+    const run = () => (now().turn === turn ? step(now().view, seen) : !skip(seen));
     const before = waiting++ ? queue : Promise.resolve(true);
-    queue = before.then((well) => well && now().turn === turn && step(now().view)).finally(() => waiting--);
+    queue = before.then((well) => well && run()).finally(() => waiting--);
     return queue;
   }
 
-  /** @type {(actionId: string, params?: Option["params"]) => Promise<boolean>} */
-  const move = async (actionId, params) => Boolean((await act(actionId, params))?.ok);
+  /** @type {(seen: number, actionId: string, params?: Option["params"]) => Promise<boolean>} */
+  const move = async (seen, actionId, params) => Boolean((await controls.act(actionId, params, { seen }))?.ok);
+
+  /** @param {number} seen */
+  function skip(seen) {
+    controls.dropped(seen);
+    return true;
+  }
 
   /** @type {(view: SimulationView, params: Option["params"]) => boolean} */
   const isOffered = (view, params) =>
@@ -38,27 +46,27 @@ export function plannerOf(act, now) {
 
   return {
     /** @param {Option["params"]} params */
-    add: (params) => enqueue((view) => !isOffered(view, params) || move("plan.add", params)),
+    add: (params) => enqueue((view, seen) => (isOffered(view, params) ? move(seen, "plan.add", params) : skip(seen))),
 
     /** @param {string} [entryId] The last entry, unless given. */
     remove: (entryId) =>
-      enqueue(({ plan }) => {
+      enqueue(({ plan }, seen) => {
         const index = plan.actions.findLastIndex((entry) => entry.id === (entryId ?? entry.id));
-        return index < 0 || move("plan.remove", { index });
+        return index < 0 ? skip(seen) : move(seen, "plan.remove", { index });
       }),
 
-    clear: () => enqueue(() => move("plan.clear")),
+    clear: () => enqueue((_, seen) => move(seen, "plan.clear")),
 
-    end: () => enqueue(() => move("end_week")),
+    end: () => enqueue((_, seen) => move(seen, "end_week")),
 
     /** @param {Week} last */
     repeat: (last) =>
-      enqueue(async (view) => {
+      enqueue(async (view, seen) => {
         const { turn } = now();
         const steps = repeating(last, view);
         let step = steps.next();
         for (; !step.done; step = steps.next(now().view)) {
-          if (!(await move("plan.add", step.value)) || now().turn !== turn) return false;
+          if (!(await move(seen, "plan.add", step.value)) || now().turn !== turn) return false;
         }
         if (step.value.length) toast("Not possible this week", { detail: step.value.join(", ") });
         return true;

@@ -67,7 +67,7 @@ class StoryScreen {
     const isNextEntry = shown?.screenState.snapshot.actionCount === snapshot.actionCount - 1;
     if (shown && this.#pending && isNextEntry && this.#stepsTo(snapshot) === 1)
       return this.#show(screenState, shown.story, this.#pending.label);
-    if (!before || versionOf(before.snapshot) !== versionOf(snapshot)) this.#catchUp(snapshot);
+    if (!before || versionOf(before.snapshot) !== versionOf(snapshot)) return this.#catchUp(snapshot);
   }
 
   /**
@@ -163,23 +163,27 @@ class StoryScreen {
 
   /** @param {ScreenState} screenState */
   #choicesOrEnding(screenState) {
-    const { snapshot, canAct, canBranch, role } = screenState;
+    const { snapshot, canAct, canBranch, role, hasNewChoices } = screenState;
     const { actions, status } = snapshot.scene;
     const { undoAt } = snapshot;
     const { restart, leave } = this.controls;
     const undo = canBranch && undoAt !== null ? () => this.#goBack(undoAt) : null;
     if (status !== "active") return theEnd(viewOf(snapshot).ending, screenState, { restart, undo, leave });
+    const hint = snapshot.closed
+      ? "The story stood here when the table was closed."
+      : role === "spectator" && "You are watching. The players make the choices.";
     return [
-      choiceList(actions, { enabled: canAct, pendingId: this.#pending?.id ?? null, choose: this.#choose }),
-      role === "spectator" && h("p", { class: "story-hint" }, "You are watching. The players make the choices."),
-      !actions.some(({ available }) => available) &&
+      choiceList(actions, { enabled: canAct, isNew: hasNewChoices, pendingId: this.#pending?.id ?? null, choose: this.#choose }),
+      hint && h("p", { class: "story-hint" }, hint),
+      !snapshot.closed && !actions.some(({ available }) => available) &&
         notice("warn", "alert", "The story offers no way on from here. Go back, load a save or start again."),
     ];
   }
 
-  /** Whether what is drawn is what a move would be made on. */
-  get #isUpToDate() {
-    return this.#shown !== null && this.#shown.screenState === this.#latest && !this.#latest.busy;
+  /** Whether this page has made a move on what is drawn. A choice that lost to someone else's goes on, to be refused. */
+  get #hasMoved() {
+    if (!this.#shown || !this.#latest) return true;
+    return this.#shown.screenState === this.#latest ? this.#pending !== null : !this.#latest.unread;
   }
 
   /**
@@ -187,11 +191,11 @@ class StoryScreen {
    * @param {Move["params"]} [params]
    */
   #choose = async (action, params) => {
-    if (!this.#isUpToDate) return;
+    if (this.#hasMoved) return;
     this.#pending = action;
     const reply = await this.controls.act(action.id, params);
-    const guessed = this.#pending === null;
-    this.#pending = null;
+    const guessed = this.#pending !== action;
+    if (!guessed) this.#pending = null;
     this.#draw();
     // The turn that came was drawn under this choice's label, but it was someone else's.
     if (guessed && !reply?.ok && this.#latest) await this.#catchUp(this.#latest.snapshot);
@@ -199,11 +203,12 @@ class StoryScreen {
 
   /** @param {number} to */
   #goBack = async (to) => {
-    if (!this.#shown || !this.#isUpToDate) return;
+    if (!this.#shown || this.#hasMoved || this.#latest?.busy) return;
+    const seen = this.controls.seen();
     const lost = this.#shown.shownTurns.filter(({ actionCount }) => actionCount > to).length;
     const text = `This takes back your last ${lost} choices. Achievements and endings that you have found stay found.`;
     if (lost > 1 && !(await confirm({ title: "Go back and choose again?", text, verb: "Go back" }))) return;
-    await this.controls.branch(to);
+    await this.controls.branch(to, seen);
   };
 
   async #readEarlier() {

@@ -59,9 +59,10 @@ export function turnOf({ actionCount, move, label, paragraphs, notes, backTo }, 
 /**
  * A locked choice can still take the focus, so that its reason can be heard.
  * @param {readonly Action[]} actions
- * @param {{ enabled: boolean, pendingId: string | null, choose(action: Action, params?: Move["params"]): void }} how
+ * @param {{ enabled: boolean, isNew?: boolean, pendingId: string | null,
+ *   choose(action: Action, params?: Move["params"]): void }} how
  */
-export function choiceList(actions, { enabled, pendingId, choose }) {
+export function choiceList(actions, { enabled, isNew = false, pendingId, choose }) {
   const items = actions.map((action, index) => {
     const { id, available, input } = action;
     const shortcut = index < 9 ? String(index + 1) : null;
@@ -73,11 +74,11 @@ export function choiceList(actions, { enabled, pendingId, choose }) {
       const submit = ({ answer }) => choose(action, answer.trim() ? { [input.param]: answer.trim() } : undefined);
       const limits = { maxlength: input.maxLength, placeholder: input.default, autocomplete: "off" };
       const box = h("input", { name: "answer", "aria-keyshortcuts": shortcut, ...limits });
-      const go = button("Go on", { type: "submit", look: "primary" });
+      const go = button("Go on", { type: "submit", look: "primary", "aria-disabled": isNew });
       return h(
         "li",
         { key: id },
-        form({ class: [...classes, "asking"] }, submit, mark, h("label", null, label, box), go),
+        form({ class: [...classes, "asking"], "data-choice": id }, submit, mark, h("label", null, label, box), go),
       );
     }
     const reason =
@@ -85,7 +86,8 @@ export function choiceList(actions, { enabled, pendingId, choose }) {
     const open = available && enabled;
     // The second click of a double click would land on the next scene's choice.
     const onclick = (/** @type {MouseEvent} */ event) => open && event.detail < 2 && choose(action);
-    const props = { type: "button", class: classes, "aria-disabled": !open, "aria-keyshortcuts": shortcut, onclick };
+    const state = { "aria-disabled": !open || isNew, "aria-keyshortcuts": shortcut, "data-choice": open && id };
+    const props = { type: "button", class: classes, ...state, onclick };
     return h("li", { key: id }, h("button", props, mark, h("span", null, label, reason)));
   });
   return h("ol", { class: "choices", "aria-label": "Choices" }, items);

@@ -20,6 +20,13 @@ export function commandsFor(controls, world, hideAlerts) {
   /** @param {Parameters<Controls["act"]>} move */
   const done = async (...move) => Boolean((await controls.act(...move))?.ok);
 
+  /** The move is tied to the scene on which the question was asked, since ids mean something else in another session.
+   * @param {Parameters<typeof confirm>[0]} question @param {string} actionId @param {Record<string, string>} params */
+  async function ifConfirmed(question, actionId, params) {
+    const seen = controls.seen();
+    return (await confirm({ ...question, danger: true })) && done(actionId, params, { seen });
+  }
+
   /** @param {string} staffId @param {string | null} buildingId @param {string | null} zoneId */
   const post = (staffId, buildingId, zoneId) =>
     done("assign_staff", { staffId, ...(buildingId && { buildingId }), ...(zoneId && { zoneId }) });
@@ -51,16 +58,13 @@ export function commandsFor(controls, world, hideAlerts) {
         title: `Fire this ${world().roleName(member.roleId)}?`,
         text: "The cost of hiring is not refunded.",
       };
-      return (await confirm({ ...question, verb: "Fire", danger: true })) && done("fire_staff", { staffId: member.id });
+      return ifConfirmed({ ...question, verb: "Fire" }, "fire_staff", { staffId: member.id });
     },
 
     /** @param {BuildingView} building */
     async demolish(building) {
       const question = { title: `Demolish this ${world().nameOf(building)}?`, text: "There is no refund." };
-      return (
-        (await confirm({ ...question, verb: "Demolish", danger: true })) &&
-        done("demolish", { buildingId: building.id })
-      );
+      return ifConfirmed({ ...question, verb: "Demolish" }, "demolish", { buildingId: building.id });
     },
 
     /** @param {BuildingView} building */

@@ -42,6 +42,7 @@ export function mount(controls) {
     element,
     update: (screenState) =>
       screen ? screen.update(screenState) : void (screen = new WorldScreen(element, controls, screenState)),
+    keepsChoices: (before, after) => before.sessionId === after.sessionId,
     destroy: () => screen?.destroy(),
   };
 }
@@ -317,6 +318,7 @@ class WorldScreen {
     const [plan, world] = [this.#plan, this.#world];
     const verdict = this.#checker.verdictOn(plan);
     this.#element.classList.toggle("is-placing", Boolean(plan));
+    this.#map.element.toggleAttribute("data-choice", Boolean(plan));
     this.#map.show({
       world,
       selected: this.#selected,

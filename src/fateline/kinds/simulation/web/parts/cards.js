@@ -8,18 +8,18 @@ import { choiceTile } from "./menu.js";
 
 /** @import { Decision, Offer } from "../model/cards.js" */
 /** @import { Add } from "./menu.js" */
-/** @typedef {{ add: Add, remove: ((entryId: string) => void) | null }} PlanControls */
+/** @typedef {{ add: Add, remove: ((entryId: string) => void) | null, isNew?: boolean }} PlanControls */
 
 /**
  * @param {Decision} decision
  * @param {PlanControls} planControls
  */
-export function decisionCard({ id, title, text, answer, choices }, { add, remove }) {
+export function decisionCard({ id, title, text, answer, choices }, { add, remove, isNew }) {
   if (answer) {
     const chosen = h("p", null, h("strong", null, title), unseen(". "), h("span", null, `You chose: ${answer.label}`));
     return h("div", { key: id, class: "sim-settled" }, icon("check"), chosen, change(answer.id, title, remove));
   }
-  const drawn = choices.map((choice) => choiceTile(choice, add, { look: "answer" }));
+  const drawn = choices.map((choice) => choiceTile(choice, add, { look: "answer", isNew }));
   return h(
     "section",
     { key: id, class: "card sim-event", "aria-label": title, tabindex: -1, "data-landing": true },
@@ -34,11 +34,12 @@ export function decisionCard({ id, title, text, answer, choices }, { add, remove
  * @param {Offer} offer
  * @param {PlanControls} planControls
  */
-export function offerCard({ id, title, text, lasts, urgent, accept, decline, answer }, { add, remove }) {
+export function offerCard({ id, title, text, lasts, urgent, accept, decline, answer }, { add, remove, isNew = false }) {
   /** @type {(verb: string, choice: Offer["accept"], look?: "quiet") => Node | null} */
   const reply = (verb, choice, look) => {
     const params = choice?.params;
-    const props = { key: verb, look, small: true, "aria-disabled": !params, onclick: () => params && add?.(params) };
+    const state = { "aria-disabled": !params || isNew, "data-choice": params && `${verb} ${id}` };
+    const props = { key: verb, look, small: true, ...state, onclick: () => params && add?.(params) };
     return choice && add && button([verb, unseen(`: ${title}`), cost(choice)], props);
   };
   const replies = answer
@@ -66,5 +67,6 @@ export function offerCard({ id, title, text, lasts, urgent, accept, decline, ans
  */
 function change(entryId, title, remove) {
   const onclick = () => remove?.(entryId);
-  return remove && button(["Change", unseen(`: ${title}`)], { key: "change", look: "quiet", small: true, onclick });
+  const props = { key: "change", small: true, "data-choice": `change ${entryId}`, onclick };
+  return remove && button(["Change", unseen(`: ${title}`)], { look: "quiet", ...props });
 }

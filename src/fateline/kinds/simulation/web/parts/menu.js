@@ -17,13 +17,13 @@ const NO_CEILING_CENTS = 1e14;
 
 /**
  * @param {readonly Group[]} groups
- * @param {{ add: Add, open(submenu: Submenu): void }} planControls
+ * @param {{ add: Add, open(submenu: Submenu): void, isNew?: boolean }} planControls
  * @param {string | null} sharedWhy A reason that is shown elsewhere, so that no tile need repeat it.
  */
-export function menu(groups, { add, open }, sharedWhy) {
+export function menu(groups, { add, open, isNew }, sharedWhy) {
   /** @param {Tile} tile */
   const drawn = (tile) =>
-    "choices" in tile ? submenuTile(tile, open, sharedWhy) : choiceTile(tile, add, { sharedWhy });
+    "choices" in tile ? submenuTile(tile, open, { sharedWhy, isChoice: add !== null, isNew }) : choiceTile(tile, add, { sharedWhy, isNew });
   return groups.map(({ id, label, tiles }) =>
     h(
       "div",
@@ -37,9 +37,9 @@ export function menu(groups, { add, open }, sharedWhy) {
 /**
  * @param {Choice & { shortcut?: string }} choice
  * @param {Add} add
- * @param {{ look?: "full" | "answer", sharedWhy?: string | null }} options
+ * @param {{ look?: "full" | "answer", sharedWhy?: string | null, isNew?: boolean }} options
  */
-export function choiceTile(choice, add, { look, sharedWhy }) {
+export function choiceTile(choice, add, { look, sharedWhy, isNew = false }) {
   const { key, label, text, facts, planned, params, blocked } = choice;
   const shortcut = add ? choice.shortcut : undefined;
   const why = blocked !== sharedWhy && blocked;
@@ -49,7 +49,8 @@ export function choiceTile(choice, add, { look, sharedWhy }) {
     key,
     class: ["sim-tile", look, blocked && "blocked", planned > 0 && "planned"],
     title: brief && text,
-    "aria-disabled": !(params && add),
+    "aria-disabled": !(params && add) || isNew,
+"data-choice": params && add && JSON.stringify(params),
     "aria-keyshortcuts": shortcut,
     onclick: () => params && add?.(params),
   };
@@ -67,9 +68,9 @@ export function choiceTile(choice, add, { look, sharedWhy }) {
 /**
  * @param {Submenu & { shortcut?: string }} submenu
  * @param {(submenu: Submenu) => void} open
- * @param {string | null} sharedWhy
+ * @param {{ sharedWhy: string | null, isChoice: boolean, isNew?: boolean }} options
  */
-function submenuTile(submenu, open, sharedWhy) {
+function submenuTile(submenu, open, { sharedWhy, isChoice, isNew }) {
   const { key, label, text, planned, shortcut } = submenu;
   const reasons = new Set(submenu.choices.map((choice) => choice.blocked));
   const why = reasons.size === 1 ? submenu.choices[0].blocked : "None of these is open to you now.";
@@ -82,6 +83,8 @@ function submenuTile(submenu, open, sharedWhy) {
       key,
       class: classes,
       "aria-haspopup": "dialog",
+      "aria-disabled": (isChoice && isNew) || null,
+      "data-choice": isChoice && key,
       "aria-keyshortcuts": shortcut,
       onclick: () => open(submenu),
     },
@@ -147,7 +150,7 @@ function amountForm(suggested, first, mostCents, add) {
     ({ key, label, params }) => params && button(label, { key, onclick: () => add(params) }),
   );
   return form(
-    { class: "stack" },
+    { class: "stack", "data-choice": first.key },
     submit,
     h(
       "div",

@@ -10,7 +10,8 @@ import { cost, keycap } from "./marks.js";
 /** @import { Plan } from "../model/plan.js" */
 /**
  * `repeat` is null while there is nothing to repeat.
- * @typedef {{ remove(entryId: string): void, clear(): void, repeat: (() => void) | null, end(): void }} PlanControls
+ * @typedef {{ remove(entryId: string): void, clear(): void, repeat: (() => void) | null, end(): void,
+ *   unread?: boolean, hasNewChoices?: boolean }} PlanControls
  */
 
 /** More units of time than this are drawn without the lines between them. */
@@ -21,8 +22,10 @@ const MOST_NOTCHES = 40;
  * @param {Plan} plan
  * @param {PlanControls | null} planControls Null for someone who only watches.
  * @param {{ unfolded: boolean, toggle(): void }} fold
+ * @param {boolean} [closed]
  */
-export function planCard(plan, planControls, { unfolded, toggle }) {
+export function planCard(plan, planControls, { unfolded, toggle }, closed) {
+  const onlooking = closed ? [icon("lock"), " The table is closed."] : [icon("eye"), " You are watching."];
   const { time, entries } = plan;
   const spans = plan.spans.map((span) =>
     h("i", { key: span.id, class: `sim-${span.group}`, style: { "--time": span.time } }),
@@ -44,7 +47,7 @@ export function planCard(plan, planControls, { unfolded, toggle }) {
       h("p", { role: "status" }, icon("clock"), h("b", null, time.left), ` of ${time.total} time left`),
     ),
     h("div", { class: "sim-time", style: { "--units": time.total > MOST_NOTCHES ? 1 : time.total || 1 } }, spans),
-    planControls ? buttons(plan, planControls) : h("p", { class: "sim-hint" }, icon("eye"), " You are watching."),
+    planControls ? buttons(plan, planControls) : h("p", { class: "sim-hint" }, onlooking),
     [...plan.warnings, plan.obstacle].map((text) => text && h("p", { class: "sim-warning" }, icon("alert"), text)),
     h(
       "div",
@@ -66,7 +69,7 @@ export function planCard(plan, planControls, { unfolded, toggle }) {
       cashFlow(plan),
       planControls &&
         entries.length > 0 &&
-        button("Clear the plan", { class: "sim-clear", look: "quiet", small: true, onclick: planControls.clear }),
+        button("Clear the plan", { class: "sim-clear", look: "quiet", small: true, ...tied("clear", planControls), onclick: planControls.clear }),
     ),
   );
 }
@@ -82,8 +85,17 @@ function entry(shown, planControls) {
     { key: id, class: ["sim-entry", `sim-${group}`, problem && "faulty"] },
     h("span", null, label, problem && h("small", null, problem)),
     cost(shown),
-    planControls && iconButton("close", `Remove: ${label}`, { small: true, onclick: () => planControls.remove(id) }),
+    planControls && iconButton("close", `Remove: ${label}`, { small: true, ...tied(`remove ${id}`, planControls), onclick: () => planControls.remove(id) }),
   );
+}
+
+/**
+ * The props of a button that acts on the plan as the player has seen it.
+ * @param {string} choice
+ * @param {PlanControls} planControls
+ */
+function tied(choice, { unread = false }) {
+  return { "data-choice": choice, "aria-disabled": unread };
 }
 
 /** @param {Plan} plan */
@@ -103,21 +115,23 @@ function cashFlow({ cashCents, cashFlow, closingCents }) {
  * @param {Plan} plan
  * @param {PlanControls} planControls
  */
-function buttons({ week, passes }, { repeat, end }) {
+function buttons({ week, passes }, { repeat, end, unread = false, hasNewChoices = false }) {
   return h(
     "div",
     { class: "sim-plan-buttons" },
     week > 1 &&
       button(["Repeat last week", keycap("R")], {
         key: "repeat",
-        "aria-disabled": !repeat,
+        "aria-disabled": !repeat || hasNewChoices,
+"data-choice": repeat && "repeat",
         "aria-keyshortcuts": "R",
         onclick: () => repeat?.(),
       }),
     button([`End week ${week}`, keycap("E")], {
       key: "end",
       look: "primary",
-      "aria-disabled": !passes,
+      "aria-disabled": !passes || unread,
+"data-choice": passes && "end",
       "aria-keyshortcuts": "E",
       // The second half of a double click would end the next week, unplanned.
       onclick: (event) => passes && event.detail < 2 && end(),

@@ -25,7 +25,8 @@ export function facts(pairs) {
 /** A button that keeps the focus when a tick makes it useless, as a disabled one would not.
  * @param {Child} label @param {unknown} isUsable @param {() => unknown} use @param {ButtonProps} [props] */
 export function action(label, isUsable, use, props) {
-  return button(label, { small: true, ...props, "aria-disabled": !isUsable, onclick: () => isUsable && use() });
+  const state = { "aria-disabled": !isUsable, "data-choice": Boolean(isUsable) && (props?.["aria-label"] ?? label) };
+  return button(label, { small: true, ...props, ...state, onclick: () => isUsable && use() });
 }
 
 /** A row that is one button. @param {string} key @param {() => void} onclick @param {Child[]} children */

@@ -63,6 +63,7 @@ def test_three_browsers_share_one_game_and_none_is_sent_a_seed_or_hidden_state(t
     guests = []
     for name, purpose, link in (("Bo", "To play", 1), ("Cyd", "To watch", 2)):
         ada.get_by_role("button", name=purpose).click()
+        ada.get_by_role("button", name="Make a link").click()
         expect(ada.get_by_role("button", name="Withdraw")).to_have_count(link)
         guests.append(page := listening(tabs(), heard))
         page.goto(ada.get_by_label("Invitation link").input_value())

@@ -9,7 +9,8 @@ import { ADA, bootstrap, fakePorts, FakeTimers, said, settled, snapshot } from "
 function table() {
   const ports = fakePorts();
   const troubles = [];
-  const listener = { changed() {}, frame() {}, onProblem: ({ code }) => troubles.push(code) };
+  const lost = (seen) => troubles.push(`lost ${seen}`);
+  const listener = { changed() {}, frame() {}, read() {}, lost, onProblem: ({ code }) => troubles.push(code) };
   const client = new TableClient(ports.api, bootstrap(), listener);
   client.connection.open();
   const named = (name) => ports.requests.filter((request) => request.name === name);
@@ -137,7 +138,49 @@ test("quick moves follow one another, but never follow someone else's", async ()
     named("act").map(({ body }) => body.sceneSeq),
     [1, 2, 2],
   );
-  assert.deepEqual([client.state.snapshot.sceneSeq, troubles], [3, ["stale_scene"]]);
+  assert.deepEqual([client.state.snapshot.sceneSeq, troubles], [3, ["lost 2"]]);
+});
+
+test("a move that was played after someone else's does not make theirs count as read", async () => {
+  const { client, named, timers } = table();
+  client.act("add");
+  client.act("end");
+  await settled();
+  await named("act")[0].answer({ seq: 3, playedOn: 2, snapshot: snapshot({ stamp: 3, sceneSeq: 3 }) });
+  await named("act")[1].refuse(409, "stale_scene");
+  client.reading.drawn(2);
+  await timers.pass(1500);
+  client.act("end");
+  await settled();
+  assert.deepEqual(
+    named("act").map(({ body }) => body.sceneSeq),
+    [1, 1, 3],
+  );
+});
+
+test("chat keeps its order through an outage of any length, and a refused line holds up no other", async () => {
+  const { client, named, socket, timers, troubles } = table();
+  client.say("One");
+  client.say("Two");
+  for (let second = 0; second < 120; second += 5) {
+    await named("chat").at(-1).lose();
+    await timers.pass(5000);
+  }
+  assert.deepEqual([client.state.unsent.map(({ failed }) => failed), troubles], [[true, false], ["unreachable"]]);
+  assert.deepEqual([...new Set(named("chat").map(({ body }) => body.body))], ["One"]);
+  socket().ready();
+  client.say("Three");
+  const first = named("chat").length - 1;
+  await named("chat")
+    .at(-1)
+    .answer({ entry: said(1, ADA) });
+  await named("chat").at(-1).refuse(400, "invalid_request");
+  assert.deepEqual(
+    named("chat")
+      .slice(first)
+      .map(({ body }) => body.body),
+    ["One", "Two", "Three"],
+  );
 });
 
 test("typing is renewed before it lapses, and not at every key", async () => {

@@ -99,9 +99,12 @@ export function typingLine({ snapshot, typing, me }) {
 export function overtakingLine(entries, myId) {
   const switched = entries.findLast(({ event }) => event.kind === "session");
   if (switched) return lineOf(switched).text;
-  const names = new Set(entries.map(({ author }) => (author?.id === myId ? "Your other window" : (author?.name ?? ""))));
+  const names = new Set(
+    entries.map(({ author }) => (author?.id === myId ? "Your other window" : (author?.name ?? ""))),
+  );
   const [{ event } = { event: null }] = entries;
-  if (entries.length === 1 && event?.kind === "action") return `${listed([...names])} chose first: ${typeset(event.label)}`;
+  if (entries.length === 1 && event?.kind === "action")
+    return `${listed([...names])} chose first: ${typeset(event.label)}`;
   return `${listed([...names]) || "Someone else"} chose first.`;
 }
 

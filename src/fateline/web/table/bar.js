@@ -79,7 +79,9 @@ export function banners({ link, watch, snapshot }, reconnect, shelfLink) {
   const shelf = h("a", { class: "button small", ...shelfLink }, "Your games");
   const now = button("Try now", { small: true, onclick: reconnect });
   return [
-    link === "lost" && !snapshot.closed && notice("warn", "alert", h("span", null, "The connection is lost. Reconnecting…"), now),
+    link === "lost" &&
+      !snapshot.closed &&
+      notice("warn", "alert", h("span", null, "The connection is lost. Reconnecting…"), now),
     snapshot.closed && notice("info", "lock", h("span", null, "This table is closed. You can still read it."), shelf),
     buildFaults(watch),
   ];

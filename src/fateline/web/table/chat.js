@@ -56,7 +56,8 @@ export function chatPanel(client) {
     const { closed } = state.snapshot;
     composer.hidden = closed;
     render(typing, typingLine(state));
-    if (state.entries === before?.entries && state.unsent === before.unsent && closed === before.snapshot.closed) return;
+    if (state.entries === before?.entries && state.unsent === before.unsent && closed === before.snapshot.closed)
+      return;
     const below = log.scrollHeight - log.scrollTop - log.clientHeight;
     const kept = reusing(log);
     render(
@@ -95,7 +96,10 @@ function logLine(line, resend) {
       null,
       h("p", { class: [follows && "unseen"] }, h("bdi", null, name), at && h("time", { datetime: at }, clockTime(at))),
       h("p", { class: "said-text", dir: "auto" }, text),
-      failedId && (resend ? button("Not sent. Try again", { small: true, icon: "alert", onclick: () => resend(text, failedId) }) : h("small", null, "Not sent.")),
+      failedId &&
+        (resend
+          ? button("Not sent. Try again", { small: true, icon: "alert", onclick: () => resend(text, failedId) })
+          : h("small", null, "Not sent.")),
     ),
   );
 }

@@ -96,7 +96,11 @@ export const examples = [
   },
   {
     title: "AI debug",
-    draw: () => tracesPanel({ traces: TRACES, hasOlder: true, failed: false, refresh: nothing, loadWhole: nothing, loadOlder: nothing }, MEMBERS),
+    draw: () =>
+      tracesPanel(
+        { traces: TRACES, hasOlder: true, failed: false, refresh: nothing, loadWhole: nothing, loadOlder: nothing },
+        MEMBERS,
+      ),
   },
   {
     title: "A message page",

@@ -75,6 +75,7 @@ export class Gestures {
    * @param {Omit<Change, "lost">} change
    */
   changing(change) {
+    if (!this.#answer?.field.checkVisibility()) this.#answer = null;
     const noted = { ...change, lost: places() };
     this.#changes = [...this.#changes.slice(1 - CHANGES_KEPT), noted];
     return () => {
@@ -201,7 +202,8 @@ export class Gestures {
   #submit(event) {
     const form = choiceAt(event.target);
     if (!form) return;
-    const sceneSeq = Math.min(this.sceneSeq, this.#answer?.sceneSeq ?? Infinity);
+    const answer = this.#answer && form.contains(this.#answer.field) ? this.#answer : null;
+    const sceneSeq = Math.min(this.sceneSeq, answer?.sceneSeq ?? Infinity);
     this.#answer = null;
     if (this.#isReplacedSince(sceneSeq)) this.#lose(event, sceneSeq);
   }

@@ -29,7 +29,9 @@ export function membersPanel(app, client) {
     async setRole({ id, name }, role) {
       const changed = await client.call("set_role", { path: { member: id }, body: { role } });
       if (changed?.role !== "spectator") return;
-      toast(`${name} is now a spectator.`, { detail: "If they came by a link to play, it no longer works for anyone." });
+      toast(`${name} is now a spectator.`, {
+        detail: "If they came by a link to play, it no longer works for anyone.",
+      });
     },
     stop: (member) => stopAi(app, client, member),
     async remove({ id, name, role }) {

@@ -40,7 +40,13 @@ export async function openTable(app, tableId, intent) {
  * @returns {Page}
  */
 function tablePage(app, bootstrap, kind, intent) {
-  const client = new TableClient(app.api, bootstrap, { changed, frame: onFrame, lost: tellOfLoss, read: drawScreen, onProblem });
+  const client = new TableClient(app.api, bootstrap, {
+    changed,
+    frame: onFrame,
+    lost: tellOfLoss,
+    read: drawScreen,
+    onProblem,
+  });
   const drawer = app.solo ? null : new Drawer(app, client, drawFrame);
   const bar = h("div", { class: "bar" });
   const notices = h("div", { class: "banners", "aria-live": "polite" });

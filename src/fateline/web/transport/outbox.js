@@ -41,7 +41,7 @@ export class Outbox {
   }
 
   async #drain() {
-    for (let line; (line = this.#lines[0]); ) {
+    for (let line; (line = this.#lines[0]);) {
       const error = await this.send(line).then(() => null, asServiceError);
       if (error) this.failed(line, error);
       if (error?.retryable) await this.#pause();

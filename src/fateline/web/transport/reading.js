@@ -11,6 +11,7 @@ export class Reading {
   #ledTo = /** @type {Map<number, number>} */ (new Map());
   /** While this page awaits a reply, the scenes after this one may yet prove to be its own. */
   #knownUpTo = Infinity;
+  #switchedTo = 0;
 
   /**
    * @param {Timers} timers
@@ -27,13 +28,17 @@ export class Reading {
   drawn(sceneSeq) {
     this.timers.after(TIME_TO_NOTICE, () => {
       const wasUnread = this.following(this.sceneSeq) < sceneSeq;
-      this.read(sceneSeq);
+      this.sceneSeq = Math.max(this.sceneSeq, sceneSeq);
       if (wasUnread) this.changed();
     });
   }
 
-  /** @param {number} sceneSeq */
-  read(sceneSeq) {
+  /**
+   * This page's load, restart or going back led to that scene. A move chosen before it is not carried over.
+   * @param {number} sceneSeq
+   */
+  ownSwitch(sceneSeq) {
+    this.#switchedTo = sceneSeq;
     this.sceneSeq = Math.max(this.sceneSeq, sceneSeq);
   }
 
@@ -57,7 +62,7 @@ export class Reading {
    * @param {number} sceneSeq
    */
   following(sceneSeq) {
-    for (let next; (next = this.#ledTo.get(sceneSeq)); ) sceneSeq = next;
+    for (let next; (next = this.#ledTo.get(sceneSeq));) sceneSeq = next;
     return sceneSeq;
   }
 
@@ -67,7 +72,7 @@ export class Reading {
    * @param {number} to
    */
   isOvertaken(from, to) {
-    return this.following(from) < Math.min(to, this.#knownUpTo);
+    return to !== this.#switchedTo && this.following(from) < Math.min(to, this.#knownUpTo);
   }
 
   /** @param {number} sceneSeq */

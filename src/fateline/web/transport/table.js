@@ -117,7 +117,8 @@ export class TableClient {
     return this.#move(seen, async (sceneSeq) => {
       const reply = await this.call("act", { body: { clientId, sceneSeq, actionId, ...(params && { params }) } });
       // The snapshot is past the move's own entry if the move brought in an update.
-      if (reply?.seq) this.reading.ownMove(reply.playedOn ?? sceneSeq, reply.duplicate ? reply.seq : reply.snapshot.sceneSeq);
+      if (reply?.seq)
+        this.reading.ownMove(reply.playedOn ?? sceneSeq, reply.duplicate ? reply.seq : reply.snapshot.sceneSeq);
       if (reply) this.#show(reply.snapshot);
       return reply;
     });
@@ -149,7 +150,10 @@ export class TableClient {
     const page = seq < snapshot.sceneSeq ? await this.call("history", {}, { quiet: true }) : null;
     return (page?.entries ?? entries).filter(
       ({ seq, event }) =>
-        (event.kind === "action" || event.kind === "session") && seq > seen && seq <= snapshot.sceneSeq && !this.reading.isOwn(seq),
+        (event.kind === "action" || event.kind === "session") &&
+        seq > seen &&
+        seq <= snapshot.sceneSeq &&
+        !this.reading.isOwn(seq),
     );
   }
 
@@ -224,7 +228,7 @@ export class TableClient {
     return this.#move(seen, async (sceneSeq) => {
       const snapshot = await send(sceneSeq);
       if (!snapshot) return false;
-      this.reading.read(snapshot.sceneSeq);
+      this.reading.ownSwitch(snapshot.sceneSeq);
       this.#show(snapshot);
       return true;
     });

@@ -33,7 +33,11 @@ export interface Controls {
    * Moves go one at a time, in order, and are sent again if the reply is lost. The screen is updated before this
    * resolves. The game's own refusal is `ok: false`, and is shown as a toast unless `quiet`.
    */
-  act(actionId: string, params?: Move["params"], options?: { quiet?: boolean; seen?: number }): Promise<ActionReply | null>;
+  act(
+    actionId: string,
+    params?: Move["params"],
+    options?: { quiet?: boolean; seen?: number },
+  ): Promise<ActionReply | null>;
   /** The scene that the player is reading. A move that is sent later, as after a question, passes it as `seen`. */
   seen(): number;
   /** For a move that is dropped unsent: if someone else has changed the scene since, the player is told who. */

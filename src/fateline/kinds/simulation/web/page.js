@@ -59,7 +59,9 @@ export function page(shown) {
   ]);
   const { closed } = shown.screenState.snapshot;
   const fold = { unfolded: ui.unfolded, toggle: () => setUi({ unfolded: !ui.unfolded }) };
-  const side = [!view.resolution && planCard(planOf(view), planControls, fold, closed), goals(goalsOf(view))].filter(Boolean);
+  const side = [!view.resolution && planCard(planOf(view), planControls, fold, closed), goals(goalsOf(view))].filter(
+    Boolean,
+  );
   return [
     vitals(vitalsOf(view)),
     h(

@@ -173,9 +173,15 @@ class StoryScreen {
       ? "The story stood here when the table was closed."
       : role === "spectator" && "You are watching. The players make the choices.";
     return [
-      choiceList(actions, { enabled: canAct, isNew: hasNewChoices, pendingId: this.#pending?.id ?? null, choose: this.#choose }),
+      choiceList(actions, {
+        enabled: canAct,
+        isNew: hasNewChoices,
+        pendingId: this.#pending?.id ?? null,
+        choose: this.#choose,
+      }),
       hint && h("p", { class: "story-hint" }, hint),
-      !snapshot.closed && !actions.some(({ available }) => available) &&
+      !snapshot.closed &&
+        !actions.some(({ available }) => available) &&
         notice("warn", "alert", "The story offers no way on from here. Go back, load a save or start again."),
     ];
   }

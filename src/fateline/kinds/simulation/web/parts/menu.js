@@ -23,7 +23,9 @@ const NO_CEILING_CENTS = 1e14;
 export function menu(groups, { add, open, isNew }, sharedWhy) {
   /** @param {Tile} tile */
   const drawn = (tile) =>
-    "choices" in tile ? submenuTile(tile, open, { sharedWhy, isChoice: add !== null, isNew }) : choiceTile(tile, add, { sharedWhy, isNew });
+    "choices" in tile
+      ? submenuTile(tile, open, { sharedWhy, isChoice: add !== null, isNew })
+      : choiceTile(tile, add, { sharedWhy, isNew });
   return groups.map(({ id, label, tiles }) =>
     h(
       "div",
@@ -50,7 +52,7 @@ export function choiceTile(choice, add, { look, sharedWhy, isNew = false }) {
     class: ["sim-tile", look, blocked && "blocked", planned > 0 && "planned"],
     title: brief && text,
     "aria-disabled": !(params && add) || isNew,
-"data-choice": params && add && JSON.stringify(params),
+    "data-choice": params && add && JSON.stringify(params),
     "aria-keyshortcuts": shortcut,
     onclick: () => params && add?.(params),
   };

@@ -69,7 +69,13 @@ export function planCard(plan, planControls, { unfolded, toggle }, closed) {
       cashFlow(plan),
       planControls &&
         entries.length > 0 &&
-        button("Clear the plan", { class: "sim-clear", look: "quiet", small: true, ...tied("clear", planControls), onclick: planControls.clear }),
+        button("Clear the plan", {
+          class: "sim-clear",
+          look: "quiet",
+          small: true,
+          ...tied("clear", planControls),
+          onclick: planControls.clear,
+        }),
     ),
   );
 }
@@ -85,7 +91,12 @@ function entry(shown, planControls) {
     { key: id, class: ["sim-entry", `sim-${group}`, problem && "faulty"] },
     h("span", null, label, problem && h("small", null, problem)),
     cost(shown),
-    planControls && iconButton("close", `Remove: ${label}`, { small: true, ...tied(`remove ${id}`, planControls), onclick: () => planControls.remove(id) }),
+    planControls &&
+      iconButton("close", `Remove: ${label}`, {
+        small: true,
+        ...tied(`remove ${id}`, planControls),
+        onclick: () => planControls.remove(id),
+      }),
   );
 }
 
@@ -123,7 +134,7 @@ function buttons({ week, passes }, { repeat, end, unread = false, hasNewChoices 
       button(["Repeat last week", keycap("R")], {
         key: "repeat",
         "aria-disabled": !repeat || hasNewChoices,
-"data-choice": repeat && "repeat",
+        "data-choice": repeat && "repeat",
         "aria-keyshortcuts": "R",
         onclick: () => repeat?.(),
       }),
@@ -131,7 +142,7 @@ function buttons({ week, passes }, { repeat, end, unread = false, hasNewChoices 
       key: "end",
       look: "primary",
       "aria-disabled": !passes || unread,
-"data-choice": passes && "end",
+      "data-choice": passes && "end",
       "aria-keyshortcuts": "E",
       // The second half of a double click would end the next week, unplanned.
       onclick: (event) => passes && event.detail < 2 && end(),

@@ -52,7 +52,12 @@ export function clockBar({ screenState, isOver, speed, setSpeed, step }) {
     isOver ? "The game is over" : clockNote(screenState),
   );
   if (isOver || !screenState.canAct)
-    return h("div", { class: "world-clock" }, note, !isOver && !screenState.snapshot.closed && badge([icon("eye"), "Watching"]));
+    return h(
+      "div",
+      { class: "world-clock" },
+      note,
+      !isOver && !screenState.snapshot.closed && badge([icon("eye"), "Watching"]),
+    );
   const options = SPEEDS.map((value) => {
     const label = `${value / SPEEDS[0]}×`;
     return { value, label, name: `${label}, ${value} ticks a second` };

@@ -77,7 +77,12 @@ function priceForm({ canAct, commands }, building, { id, name, typed, band, stoc
     void commands.setPrice(sellers, id, entered?.value ?? "");
   };
   return form(
-    { class: "world-price", key: `${building.id} ${id}`, "aria-label": `Price of ${name}`, "data-choice": `price ${id}` },
+    {
+      class: "world-price",
+      key: `${building.id} ${id}`,
+      "aria-label": `Price of ${name}`,
+      "data-choice": `price ${id}`,
+    },
     (fields) => commands.setPrice([building.id], id, fields.price),
     h("label", null, caption(name, [band, stock].filter(Boolean).join(" · ")), input),
     button("Set", { type: "submit", small: true }),

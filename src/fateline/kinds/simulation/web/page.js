@@ -96,8 +96,8 @@ function thisWeek(shown) {
   const report = last && reportOn(shown, last);
   if (view.resolution) return theEnd(shown, report);
   const decisions = decisionsOf(view);
-  const isNew = screenState.hasNewChoices;
-  const replies = { add: planControls?.add ?? null, remove: planControls?.remove ?? null, isNew };
+  const { hasNewChoices: isNew, unread } = screenState;
+  const replies = { add: planControls?.add ?? null, remove: planControls?.remove ?? null, isNew, unread };
   const sharedWhy = sharedReason(view);
   const { locationId, locationName } = view.plan.forecast;
   const place = view.places.length > 1 && view.places.find((each) => each.id === locationId);

@@ -8,16 +8,16 @@ import { choiceTile } from "./menu.js";
 
 /** @import { Decision, Offer } from "../model/cards.js" */
 /** @import { Add } from "./menu.js" */
-/** @typedef {{ add: Add, remove: ((entryId: string) => void) | null, isNew?: boolean }} PlanControls */
+/** @typedef {{ add: Add, remove: ((entryId: string) => void) | null, isNew?: boolean, unread?: boolean }} PlanControls */
 
 /**
  * @param {Decision} decision
  * @param {PlanControls} planControls
  */
-export function decisionCard({ id, title, text, answer, choices }, { add, remove, isNew }) {
+export function decisionCard({ id, title, text, answer, choices }, { add, remove, isNew, unread }) {
   if (answer) {
     const chosen = h("p", null, h("strong", null, title), unseen(". "), h("span", null, `You chose: ${answer.label}`));
-    return h("div", { key: id, class: "sim-settled" }, icon("check"), chosen, change(answer.id, title, remove));
+    return h("div", { key: id, class: "sim-settled" }, icon("check"), chosen, change(answer.id, title, remove, unread));
   }
   const drawn = choices.map((choice) => choiceTile(choice, add, { look: "answer", isNew }));
   return h(
@@ -34,7 +34,10 @@ export function decisionCard({ id, title, text, answer, choices }, { add, remove
  * @param {Offer} offer
  * @param {PlanControls} planControls
  */
-export function offerCard({ id, title, text, lasts, urgent, accept, decline, answer }, { add, remove, isNew = false }) {
+export function offerCard(
+  { id, title, text, lasts, urgent, accept, decline, answer },
+  { add, remove, isNew = false, unread },
+) {
   /** @type {(verb: string, choice: Offer["accept"], look?: "quiet") => Node | null} */
   const reply = (verb, choice, look) => {
     const params = choice?.params;
@@ -43,7 +46,7 @@ export function offerCard({ id, title, text, lasts, urgent, accept, decline, ans
     return choice && add && button([verb, unseen(`: ${title}`), cost(choice)], props);
   };
   const replies = answer
-    ? [badge(answer.accepted ? "Accepting" : "Declining", "info"), change(answer.id, title, remove)]
+    ? [badge(answer.accepted ? "Accepting" : "Declining", "info"), change(answer.id, title, remove, unread)]
     : [reply("Accept", accept), reply("Decline", decline, "quiet")];
   const why = answer ? null : accept ? accept.blocked : "You can't take this up now.";
   return h(
@@ -64,9 +67,10 @@ export function offerCard({ id, title, text, lasts, urgent, accept, decline, ans
  * @param {string} entryId
  * @param {string} title
  * @param {PlanControls["remove"]} remove
+ * @param {boolean} [unread]
  */
-function change(entryId, title, remove) {
+function change(entryId, title, remove, unread) {
   const onclick = () => remove?.(entryId);
-  const props = { key: "change", small: true, "data-choice": `change ${entryId}`, onclick };
+  const props = { key: "change", small: true, "aria-disabled": unread, "data-choice": `change ${entryId}`, onclick };
   return remove && button(["Change", unseen(`: ${title}`)], { look: "quiet", ...props });
 }

@@ -31,10 +31,10 @@ def find_programs():
 
 
 class Postgres:
-    """A server of its own, in a temporary folder and on a free loopback port."""
+    """A server of its own, in a temporary folder that holds its socket, and on a free loopback port."""
 
     def __init__(self, programs, folder, fsync):
-        self._programs, self._folder = programs, folder
+        self._programs, self.folder = programs, folder
         self._user = {}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             nobody = pwd.getpwnam("nobody")
@@ -47,11 +47,15 @@ class Postgres:
         options = ["--username=fateline", "--pwfile=password", "--auth=password", "--encoding=UTF8", "--locale=C"]
         self._run("initdb", "--no-sync", *options)
         with (folder / "data" / "postgresql.conf").open("a") as settings:
-            settings.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\nunix_socket_directories = ''\n")
+            settings.write(f"listen_addresses = '127.0.0.1'\nport = {self.port}\n")
+            settings.write(f"unix_socket_directories = '{folder}'\n")
             settings.write(f"fsync = {fsync}\n")
 
     def start(self):
         self._run("pg_ctl", "start", "--wait", "--log=log")
+
+    def restart(self):
+        self._run("pg_ctl", "restart", "--wait", "--mode=fast", "--log=log")
 
     def crash(self):
         """Stop without a checkpoint, so that the next start has to recover."""
@@ -73,7 +77,7 @@ class Postgres:
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "--pgdata=data", *arguments]
-        run = subprocess.run(command, cwd=self._folder, capture_output=True, text=True, timeout=120, **self._user)
+        run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=120, **self._user)
         assert run.returncode == 0, run.stdout + run.stderr
 
 

@@ -9,8 +9,9 @@ from contextlib import closing, contextmanager
 import psycopg
 
 import fateline
-from fateline.storage.connecting import engine_for, transaction, url_of
+from fateline.storage.connecting import engine_for, url_of
 from fateline.storage.schema import migrate
+from fateline.storage.transactions import transaction
 from tests.support import engine_of, harbour
 
 TABLES = ("fateline_sessions", "fateline_turns", "fateline_saves", "fateline_profiles")
@@ -44,7 +45,7 @@ def sql(url, statement):
 def at_revision(url, revision):
     """Build a database by its migrations alone."""
     engine = engine_for(url_of(url), 10)
-    with transaction(engine) as connection:
+    with transaction(engine, 10) as connection:
         migrate(connection, revision)
     engine.dispose()
 

@@ -52,9 +52,9 @@ async def test_a_read_that_fails_or_is_cancelled_harms_no_other(store):
     assert isinstance(faulty.exception(), UnicodeError)
 
 
-async def test_a_read_never_takes_the_answer_of_one_that_set_out_before_a_write(database_url, after_each_statement):
-    has_read, release = threading.Event(), threading.Event()
-    with SqlStore(database_url) as store, SqlStore(database_url) as other:
+async def test_a_read_never_takes_the_answer_of_one_that_set_out_before_a_write(postgres, after_each_statement):
+    url, has_read, release = postgres.new_database(), threading.Event(), threading.Event()
+    with SqlStore(url) as store, SqlStore(url) as other:
         session_id = await started(writing := sessions_on(other))
         after_each_statement(lambda: has_read.is_set() or (has_read.set(), release.wait(60)))
         early = asyncio.ensure_future(store.get_session(session_id))
@@ -64,6 +64,14 @@ async def test_a_read_never_takes_the_answer_of_one_that_set_out_before_a_write(
         await asyncio.sleep(0)
         release.set()
         assert [(await each).revision for each in (early, late)] == [0, 1]
+
+
+async def test_a_read_sees_another_stores_write_and_is_refused_once_closed(database_url):
+    with SqlStore(database_url) as store, SqlStore(database_url) as other:
+        session_id = await started(writing := sessions_on(other))
+        for revision in range(3):
+            assert (await store.get_session(session_id)).revision == revision
+            await writing.submit_action(session_id, "work")
 
     with pytest.raises(StorageError):
         await store.get_session(session_id)

@@ -1,14 +1,17 @@
 """Grouped commits, and a host's own reads and writes."""
 
 import asyncio
+import random
 import threading
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import exc, text
 
 from fateline.storage import SqlStore, StorageError
 from fateline.storage.connecting import lock
+from fateline.storage.statements import Statement
 from tests.sessions.support import failure, started
 from tests.storage.support import is_sqlite, sessions_on, sql
 
@@ -45,10 +48,61 @@ async def one_group(store):
     await holder
 
 
-async def test_writes_that_wait_together_share_a_transaction(store):
+async def test_writes_that_wait_together_share_a_transaction(store, notes):
+    def note_and_look(value):
+        return lambda connection: (noting(value)(connection), notes())[1]
+
     async with one_group(store):
-        writes = asyncio.gather(*(store.database.write(lambda each: each.get_transaction()) for _ in range(50)))
-    assert len(set(await writes)) == 1
+        writes = asyncio.gather(*(store.database.write(note_and_look(n)) for n in range(5)))
+    assert (await writes, notes()) == ([[]] * 5, list(range(5)))
+
+
+async def test_a_work_that_hides_a_failed_statement_is_never_told_that_a_lost_write_is_stored(store, notes):
+    def careless(connection):
+        noting(1)(connection)
+        with suppress(exc.IntegrityError):
+            noting(1)(connection)
+
+    (error,) = await asyncio.gather(store.database.write(careless), return_exceptions=True)
+    assert notes() == ([] if error else [1])
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_a_group_gives_what_its_writes_would_give_one_after_another(store, notes, seed, caplog):
+    add, remove = Statement("INSERT INTO notes VALUES (:n)"), Statement("DELETE FROM notes WHERE note = :n")
+    chance, model = random.Random(seed), set()
+
+    def carry_out(steps, connection):
+        seen = []
+        for step, n in steps:
+            if step == "count":
+                seen.append(connection.scalar(text("SELECT count(*) FROM notes")))
+            else:
+                seen.append((add if step == "add" else remove).run_each(connection, [{"n": n}, {"n": -n}]))
+        return seen
+
+    def foretell(steps):
+        seen, after = [], set(model)
+        for step, n in steps:
+            if step == "add" and n in after:
+                return exc.IntegrityError
+            seen.append(len(after) if step == "count" else step == "add" or n in after)
+            after = {"add": after | {n, -n}, "remove": after - {n, -n}, "count": after}[step]
+        model.clear()
+        model.update(after)
+        return seen
+
+    def some(make):
+        return [make() for _ in range(chance.randint(1, 3))]
+
+    for _ in range(25):
+        group = some(lambda: some(lambda: (chance.choice(["add", "add", "remove", "count"]), chance.randint(1, 20))))
+        async with one_group(store):
+            writes = [store.database.write(partial(carry_out, steps)) for steps in group]
+            answers = asyncio.gather(*writes, return_exceptions=True)
+        got = [type(each) if isinstance(each, Exception) else each for each in await answers]
+        assert (got, notes()) == ([foretell(steps) for steps in group], sorted(model))
+    assert not caplog.records
 
 
 async def test_no_write_is_acknowledged_before_its_whole_group_commits(store, notes):

@@ -6,8 +6,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from fateline.authoring.source import BuiltDocument
 from fateline.cli.content import translated_registry
 from fateline.cli.holdings import notes_on
@@ -20,7 +18,8 @@ from fateline.observability import JsonLinesSink
 from fateline.sessions.ports import Executor
 from fateline.sessions.service import Sessions
 from fateline.storage import SqlArchive, SqlStore
-from fateline.storage.connecting import is_in_memory, url_of
+from fateline.storage.connecting import file_of, url_of
+from fateline.storage.privacy import data_folder
 
 
 @dataclass(frozen=True)
@@ -56,13 +55,11 @@ class Backend:
 
 def open_store(database: str | None, *, must_exist: bool = False) -> SqlStore:
     """The database that `--db` names, or else an SQLite file in the user's data folder."""
-    if database:
-        url = url_of(database)
-        is_file = url.drivername == "sqlite" and not is_in_memory(url) and "uri" not in url.query
-        if must_exist and is_file and not Path(url.database or "").exists():
-            raise CommandError(f"{url.database}: there is no such database.")
-        return SqlStore(database)
-    return SqlStore(platformdirs.user_data_path("fateline", appauthor=False, ensure_exists=True) / "fateline.db")
+    if not database:
+        return SqlStore(data_folder() / "fateline.db")
+    if must_exist and (file := file_of(url_of(database))) and not file.exists():
+        raise CommandError(f"{file}: there is no such database.")
+    return SqlStore(database)
 
 
 @asynccontextmanager

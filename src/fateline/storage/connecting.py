@@ -1,70 +1,97 @@
-"""From a URL or a path to an SQLAlchemy engine. What differs between SQLite and PostgreSQL is all here."""
+"""From a URL or a path to an SQLAlchemy engine."""
 
 import hashlib
 import os
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, exc, func, make_url, select
 
+from fateline.storage import libpq
 from fateline.storage.errors import StorageError, code_of, foreign_database, is_read_only
+from fateline.storage.privacy import create_private
 
 READERS = 4
+WAL_BYTES = 3_600_000
+"""The length at which SQLite's WAL is checkpointed: under the 1,000 pages at which another program would do it."""
 
-_DRIVERS = {
-    "sqlite": "sqlite",
-    "sqlite+pysqlite": "sqlite",
-    "postgres": "postgresql+psycopg",
-    "postgresql": "postgresql+psycopg",
-    "postgresql+psycopg": "postgresql+psycopg",
-}
-# SQLite takes its write lock at once, since a transaction that reads first cannot wait for it later.
-_BEGIN = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "BEGIN ISOLATION LEVEL READ COMMITTED"}
+_SQLITE = ("sqlite", "sqlite+pysqlite")
+_POSTGRESQL = ("postgres", "postgresql", "postgresql+psycopg")
+_SQLITE_SETTINGS = (
+    "synchronous = FULL",
+    "fullfsync = ON",  # Only this makes macOS flush the drive; elsewhere it does nothing.
+    "foreign_keys = ON",
+    "temp_store = MEMORY",
+    "wal_autocheckpoint = 0",  # See `transactions`.
+    f"journal_size_limit = {WAL_BYTES}",
+)
 _FORMS = "Give an SQLite file, sqlite:///FILE or postgresql://USER:PASSWORD@HOST/DATABASE."
+_URL = re.compile(r"([\w+]+)://(.*)", re.DOTALL)
 # A mistyped URL must not become the name of a new file, with the password in it.
-_MEANT_AS_URL = re.compile(r"://|^(sqlite|postgres|postgresql)(\+\w+)?:|\b(host|dbname|password)=", re.IGNORECASE)
+_NOT_A_PATH = re.compile(
+    r"://|^(sqlite|postgres|postgresql)(\+\w+)?:|\b(host|dbname|password)=|(^|\s)"
+    r"(host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*=",
+    re.IGNORECASE,
+)
 
 
 def url_of(location: str | os.PathLike[str]) -> URL:
     text = location.strip() if isinstance(location, str) else os.fspath(location)
     if not text:
         raise StorageError(f"No database is named. {_FORMS}")
-    url = _parsed(text) if _MEANT_AS_URL.search(text) else URL.create("sqlite", database=text)
-    if url.drivername == "sqlite" and not is_in_memory(url) and "uri" not in url.query:
-        # Connections open later, perhaps after the process has changed folder.
-        return url.set(database=str(Path(url.database or "").expanduser().absolute()))
-    return url
+    try:
+        url = _parsed(text)
+    except (exc.ArgumentError, ValueError):
+        # No message here quotes the text, which may hold a password in a place where none is expected.
+        raise StorageError(f"The database URL can't be read. {_FORMS}") from None
+    if (file := file_of(url)) is None:
+        return url
+    # Connections open later, perhaps after the process has changed folder.
+    path = file.expanduser().absolute()
+    return url.set(database=f"file:{quote(path.as_posix(), safe='/:')}" if _is_uri(url) else str(path))
 
 
 def _parsed(text: str) -> URL:
-    # No message here quotes the text, which may hold a password in a place where none is expected.
-    try:
-        url = make_url(text)
-    except (exc.ArgumentError, ValueError):
-        raise StorageError(f"The database URL can't be read. {_FORMS}") from None
-    driver = _DRIVERS.get(url.drivername.lower())
-    if driver is None:
-        raise StorageError(f'Fateline can\'t store games in "{url.drivername}". {_FORMS}')
-    if driver == "sqlite" and (url.host or url.username):
+    if text.startswith("file:") and not os.path.lexists(text):
+        name, _, options = text.partition("?")
+        return URL.create("sqlite", database=name, query={**dict(parse_qsl(options)), "uri": "true"})
+    if not _NOT_A_PATH.search(text):
+        return URL.create("sqlite", database=text)
+    if (parts := _URL.fullmatch(text)) is None:
+        return libpq.from_pairs(text) if re.match(r"\w+\s*=", text) else make_url(text)
+    if parts[1].lower() in _POSTGRESQL:
+        return libpq.from_url(parts[2])
+    if parts[1].lower() not in _SQLITE:
+        raise StorageError(f'Fateline can\'t store games in "{parts[1]}". {_FORMS}')
+    url = make_url(text)
+    if url.host or url.username:
         raise StorageError("An SQLite URL has three slashes before its path, as in sqlite:///games.db.")
-    if "@" in f"{url.host}{url.database}" and driver != "sqlite":
-        raise StorageError('The database URL has a stray "@". In a password, write it as %40.')
-    return url.set(drivername=driver)
+    return url.set(drivername="sqlite")
+
+
+def _is_uri(url: URL) -> bool:
+    is_allowed = str(url.query.get("uri")).lower() in ("true", "yes", "on", "y", "t", "1")
+    return is_allowed and (url.database or "").startswith("file:")
+
+
+def file_of(url: URL) -> Path | None:
+    """The SQLite file, or None for a database in memory or on a server."""
+    name = url.database or ""
+    if _is_uri(url):
+        name = "" if url.query.get("mode") == "memory" else unquote(urlsplit(name).path)
+    return Path(name) if url.drivername == "sqlite" and name not in ("", ":memory:") else None
 
 
 def is_in_memory(url: URL) -> bool:
-    return url.drivername == "sqlite" and url.database in (None, "", ":memory:")
+    return url.drivername == "sqlite" and file_of(url) is None
 
 
 def name_of(url: URL) -> str:
-    """The database as a message names it: no password, and no options, since one of them may be a password."""
-    if url.drivername == "sqlite":
-        return url.database or ":memory:"
-    return URL.create("postgresql", url.username, None, url.host, url.port, url.database).render_as_string()
+    """The database as a message names it."""
+    return str(file_of(url) or ":memory:") if url.drivername == "sqlite" else libpq.name_of(url)
 
 
 def engine_for(url: URL, timeout: float) -> Engine:
@@ -77,19 +104,18 @@ def engine_for(url: URL, timeout: float) -> Engine:
 
 
 def _sqlite(url: URL, timeout: float, **options: Any) -> Engine:
-    if not is_in_memory(url) and "uri" not in url.query:
-        path = Path(url.database or "")
+    if path := file_of(url):
         if path.is_dir():
             raise StorageError(f"{path} is a folder. Name a file, such as {path / 'fateline.db'}.")
         if path.exists() and path.stat().st_size == 1:  # SQLite would take it for an empty file, and write over it.
             raise foreign_database(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if url.query.get("mode") not in ("ro", "rw"):
+            create_private(path)
     engine = create_engine(url, connect_args={"timeout": timeout, "check_same_thread": False}, **options)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        # Only `fullfsync` makes macOS flush the drive; elsewhere it does nothing.
-        for setting in ("synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "temp_store = MEMORY"):
+        for setting in _SQLITE_SETTINGS:
             connection.execute(f"PRAGMA {setting}")
 
     return engine
@@ -105,11 +131,7 @@ def _postgresql(url: URL, timeout: float, **options: Any) -> Engine:
         "keepalives_count": 4,
         "tcp_user_timeout": 30_000,
     }
-    arguments = {name: value for name, value in defaults.items() if name not in url.query}
-    try:
-        engine = create_engine(url, connect_args=arguments, **options)
-    except ImportError as error:
-        raise StorageError('PostgreSQL needs its driver: pip install "fateline[postgres]"') from error
+    engine = create_engine("postgresql+psycopg://", connect_args=defaults | libpq.parameters_of(url), **options)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
@@ -144,26 +166,6 @@ def use_write_ahead_log(connection: Connection, timeout: float) -> None:
             if not code_of(error).startswith("SQLITE_BUSY") or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
-
-
-@contextmanager
-def transaction(engine: Engine) -> Iterator[Connection]:
-    for is_last_try in (False, True):
-        with engine.connect() as connection:
-            try:
-                connection.exec_driver_sql(_BEGIN[engine.name])
-            except exc.DBAPIError as error:
-                # A pooled connection may have died unused. Finding out here saves a ping before each use.
-                if is_last_try or not error.connection_invalidated:
-                    raise
-                continue
-            try:
-                yield connection
-            except BaseException:
-                connection.rollback()
-                raise
-            connection.commit()
-            return
 
 
 def lock(connection: Connection, name: str) -> None:

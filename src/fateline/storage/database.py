@@ -9,12 +9,13 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, exc
 
-from fateline.storage.connecting import READERS, engine_for, is_in_memory, name_of, transaction, url_of
-from fateline.storage.errors import StorageError, code_of, foreign_database, is_outage, is_read_only
-from fateline.storage.lookups import Lookup, LookupBatcher
+from fateline.storage.connecting import READERS, engine_for, file_of, is_in_memory, name_of, url_of
+from fateline.storage.errors import StorageError, cause_of, code_of, foreign_database, is_outage, is_read_only
+from fateline.storage.lookups import DirectReader, Lookup, LookupBatcher
 from fateline.storage.schema import prepare
 from fateline.storage.statements import Rows
-from fateline.storage.writer import GroupCommitter
+from fateline.storage.transactions import transactor_for
+from fateline.storage.writer import Apply, GroupCommitter
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
@@ -24,8 +25,9 @@ class Database:
     """Runs work, which is a function of an SQLAlchemy connection. It belongs to no event loop and no thread.
 
     Work returns plain values, not a cursor. It never commits, and never calls back into this object. It may be
-    undone and run again, as after a deadlock, so it should do nothing but use the connection. If the database is
-    locked, full, read-only or gone, the caller gets `StorageError`; whatever else the work raises arrives unchanged.
+    undone and run again, as when another in its group fails, so it should do nothing but use the connection. If the
+    database is locked, full, read-only or gone, the caller gets `StorageError`, whose code is `outcome_unknown` if the
+    write may be stored all the same. Whatever else the work raises arrives unchanged.
     """
 
     def __init__(self, location: str | os.PathLike[str], timeout: float) -> None:
@@ -44,6 +46,8 @@ class Database:
                 raise self._failure(error) from error
             raise
         self._readers = ThreadPoolExecutor(READERS, "fateline-reader")
+        self._transactor = transactor_for(self._engine, timeout)
+        self._direct = DirectReader(engine_for(self._url, timeout=0)) if file_of(self._url) else None
         self._writer = GroupCommitter(self._transaction)
         self._lookups = LookupBatcher(self._start_reading)
 
@@ -53,7 +57,8 @@ class Database:
 
     async def look_up(self, lookup: Lookup, **values: object) -> Rows:
         """Like `read`, for a small query that many callers make at once, and that one statement can answer for all."""
-        return await self._lookups.ask(lookup, values)
+        rows = self._direct.rows(lookup, values) if self._direct else None
+        return await self._lookups.ask(lookup, values) if rows is None else rows
 
     def read_blocking(self, work: Work[T]) -> T:
         self._check_open()
@@ -69,27 +74,28 @@ class Database:
 
     async def write(self, work: Work[T], key: str = "") -> T:
         """Run work all or nothing, and return once it is durable. `key` names the row it contends for, if one."""
-        return await asyncio.wrap_future(self._submit(work, key))
+        result: T = await self._writer.submit(_alone(work), None, key, asyncio.get_running_loop().create_future())
+        return result
 
     def write_blocking(self, work: Work[T], key: str = "") -> T:
-        return self._submit(work, key).result()
+        return self._writer.submit(_alone(work), None, key, Future[T]()).result()
 
     async def write_batched(self, apply: Callable[[Connection, Sequence[T]], None], item: T, key: str) -> None:
         """Like `write`, but one call of `apply` may be given the items of many callers."""
-        await asyncio.wrap_future(self._writer.submit(apply, item, key))
+        await self._writer.submit(apply, item, key, asyncio.get_running_loop().create_future())
 
     def close(self) -> None:
         self._writer.close()
         self._readers.shutdown()
         self._closed = True
+        self._transactor.close()
+        if self._direct:
+            self._direct.close()
         self._engine.dispose()
 
     def _start_reading(self, work: Work[T]) -> Future[T]:
         self._check_open()
         return self._readers.submit(self.read_blocking, work)
-
-    def _submit(self, work: Work[T], key: str) -> Future[T]:
-        return self._writer.submit(lambda connection, _: work(connection), None, key)
 
     def _check_open(self) -> None:
         if self._closed:
@@ -97,7 +103,7 @@ class Database:
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
-        with self._reporting_outages(), transaction(self._engine) as connection:
+        with self._reporting_outages(), self._transactor.transaction() as connection:
             yield connection
 
     @contextmanager
@@ -115,5 +121,8 @@ class Database:
     def _failure(self, error: Exception) -> StorageError:
         if code_of(error) == "SQLITE_NOTADB":
             return foreign_database(self.name)
-        cause = str(error.orig if isinstance(error, exc.DBAPIError) else error).strip().partition("\n")[0]
-        return StorageError(f"The database {self.name} can't be used: {cause}")
+        return StorageError(f"The database {self.name} can't be used: {cause_of(error)}")
+
+
+def _alone(work: Work[T]) -> Apply:
+    return lambda connection, _: work(connection)

@@ -15,12 +15,25 @@ _STATEMENT_TOO_LARGE = "54"
 class StorageError(GameError):
     """A database that cannot be used. The message is for the operator, and stays out of `detail`, which clients see."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__("storage_failure")
+    def __init__(self, message: str, code: str = "storage_failure") -> None:
+        super().__init__(code)
         self.args = (message,)
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class OutcomeUnknown(StorageError):
+    """A write that may or may not be stored. After any other `StorageError`, it is not."""
+
+    def __init__(self, error: Exception) -> None:
+        message = f"The database failed during a commit, which may or may not be stored: {cause_of(error)}"
+        super().__init__(message, "outcome_unknown")
+
+
+def cause_of(error: Exception) -> str:
+    """The driver's own words, without the statement."""
+    return str(error.orig if isinstance(error, exc.DBAPIError) else error).strip().partition("\n")[0]
 
 
 def foreign_database(name: object) -> StorageError:

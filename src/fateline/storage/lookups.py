@@ -4,6 +4,7 @@ A round trip costs far more than a row does, so the cost of each request falls a
 """
 
 import asyncio
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -16,11 +17,13 @@ from sqlalchemy import (
     JSON,
     BigInteger,
     Connection,
+    Engine,
     Select,
     Text,
     bindparam,
     cast,
     column,
+    exc,
     func,
     select,
     true,
@@ -66,6 +69,43 @@ class Lookup:
         each = self._query(**{name: asked.c[name] for name in self._types}).offset(0).lateral("found")
         query = select(asked.c.number, each).join_from(asked, each, true())
         return Statement(query.order_by(asked.c.number, each.c[0]))
+
+
+class DirectReader:
+    """Looks up in an SQLite file on the caller's own thread, which takes less time than handing the work to another.
+
+    Its engine never waits for a lock.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._connection: Connection | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def rows(self, lookup: Lookup, values: dict[str, object]) -> Rows | None:
+        """None if it cannot answer at once. The usual way then waits, or reports what is wrong."""
+        if self._closed or not self._lock.acquire(blocking=False):
+            return None
+        try:
+            self._connection = self._connection or self._engine.connect()
+            return lookup.rows(self._connection, values)
+        except exc.SQLAlchemyError:
+            self._disconnect()
+            return None
+        finally:
+            self._lock.release()
+
+    def close(self) -> None:
+        self._closed = True
+        with self._lock:
+            self._disconnect()
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            connection.close()
+        self._engine.dispose()
 
 
 class _Request(NamedTuple):

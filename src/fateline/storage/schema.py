@@ -11,8 +11,10 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, inspect, select
 
 from fateline.storage import tables
-from fateline.storage.connecting import lock, require_unicode, transaction, use_write_ahead_log
+from fateline.storage.connecting import file_of, lock, require_unicode, use_write_ahead_log
 from fateline.storage.errors import StorageError, foreign_database
+from fateline.storage.privacy import make_private
+from fateline.storage.transactions import transaction
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _UPGRADE_WAIT = "10min"
@@ -27,10 +29,12 @@ def prepare(engine: Engine, name: str, timeout: float) -> None:
     with engine.connect() as connection:
         require_unicode(connection, name)
         found = _revision(connection, name)
+        if file := file_of(engine.url):
+            make_private(file)
         use_write_ahead_log(connection, timeout)
     if found == head:
         return
-    with transaction(engine) as connection:
+    with transaction(engine, timeout) as connection:
         if connection.dialect.name == "postgresql":
             connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_UPGRADE_WAIT}'")
         lock(connection, "schema")

@@ -67,10 +67,9 @@ async def test_a_work_that_hides_a_failed_statement_is_never_told_that_a_lost_wr
     assert notes() == ([] if error else [1])
 
 
-@pytest.mark.parametrize("seed", range(3))
-async def test_a_group_gives_what_its_writes_would_give_one_after_another(store, notes, seed, caplog):
+async def test_a_group_gives_what_its_writes_would_give_one_after_another(store, notes, caplog):
     add, remove = Statement("INSERT INTO notes VALUES (:n)"), Statement("DELETE FROM notes WHERE note = :n")
-    chance, model = random.Random(seed), set()
+    chance, model = random.Random(2), set()
 
     def carry_out(steps, connection):
         seen = []

@@ -1,9 +1,9 @@
 """The ASGI application: routes requests to the table service, the web client and the game host."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 from msgspec import Raw
@@ -14,36 +14,50 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from fateline.core.results import wire_bytes
+from fateline.server.cipher import AesCipher
+from fateline.server.cookies import Cookies
 from fateline.server.host_api import HostApi
+from fateline.server.loopback import CARRY, Loopback
 from fateline.server.pages import WebClient, not_found
 from fateline.server.requests import bearer_token, read_body, read_query
 from fateline.server.responses import SiteMiddleware, failure_response, json_response
 from fateline.server.site import Site
 from fateline.server.sockets import TableSocket
 from fateline.table.calls import Call, Handler
-from fateline.table.protocol.openapi import COOKIE, openapi
+from fateline.table.protocol.openapi import openapi
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.routes import BY_NAME, PAGES, ROUTES, SOCKET, STATIC, Route
+from fateline.table.protocol.values import GUEST_HEADER
 from fateline.table.service import HANDLERS, TableService
+from fateline.table.tokens import digest_of
 
 Endpoint = Callable[[Request], Awaitable[Response]]
+_IMPORT_SECONDS = 120
 
 
 def create_app(service: TableService, site: Site, host_api: HostApi | None = None) -> ASGIApp:
+    """The service must be running."""
     host_api = host_api or HostApi()
-    service.deps.traces = host_api.traces
-    api, client, catalog = _Api(service, site, host_api), WebClient(), (*ROUTES, *host_api.routes)
-    document = cache(lambda: Raw(wire_bytes(openapi(catalog))))
+    service.deps.traces, service.deps.cipher = host_api.traces, AesCipher()
+    cookies = Cookies(service.deps, site)
+    api, client, catalog = _Api(service, site, host_api, cookies), WebClient(), (*ROUTES, *host_api.routes)
+    loopback = Loopback(site, cookies, api.visitor)
+    document = cache(lambda: Raw(wire_bytes(openapi(catalog, cookies.name))))
+
+    async def page(request: Request) -> Response:
+        return await loopback.redirect(request) or await client.file(request)
 
     async def describe(_: Call) -> Raw:
         return document()
 
     handlers = {**HANDLERS, BY_NAME["openapi"]: describe, **host_api.routes}
     endpoints: dict[str, dict[str, Endpoint]] = defaultdict(dict)
-    for route in filter(handlers.__contains__, catalog):
+    for route in catalog:
         endpoints[route.path][route.method] = partial(api.answer, route, handlers[route])
-    for path in (*PAGES, f"{STATIC}/{{name:path}}"):
-        endpoints[path]["GET"] = client.file
+    for path in PAGES:
+        endpoints[path]["GET"] = page
+    endpoints[f"{STATIC}/{{name:path}}"]["GET"] = client.file
+    endpoints[CARRY]["GET"] = loopback.carry
     routes: list[routing.BaseRoute] = [routing.WebSocketRoute(SOCKET, api.serve_socket)]
     routes += (routing.Route(path, _ByMethod(methods)) for path, methods in endpoints.items())
     for prefix, app in host_api.mounts.items():  # Starlette's `Mount` would not match the prefix itself.
@@ -83,30 +97,65 @@ class _Api:
     service: TableService
     site: Site
     host_api: HostApi
+    cookies: Cookies
+    _importers: set[str] = field(default_factory=set)
 
     async def answer(self, route: Route, handler: Handler, request: Request) -> Response:
         if route.access == "host":
             await self.host_api.require_operator(bearer_token(request))
-        call = await self._admit(request, route, needs_origin=route.method != "GET")
+        believed = request.headers.get(GUEST_HEADER) or None
+        call = await self._admit(request, route, believed, needs_origin=route.method != "GET")
         call.query = read_query(request, route.query)
-        if route.body is not None:
-            call.body = await read_body(request, route.body, call.deps.limits.body_bytes)
-        response = json_response(await self.service.answer(call, handler))
-        if call.new_cookie is not None:
-            response.headers["set-cookie"] = self.site.cookie_header(request, call.new_cookie)
+        if route.name == "import_save":
+            reply = await self._import(request, call, handler)
+        else:
+            if route.body is not None:
+                call.body = await read_body(request, route.body, call.deps.limits.body_bytes)
+            reply = await self.service.answer(call, handler)
+        response = json_response(reply)
+        if call.cookie or call.new_cookie is not None:
+            await self.cookies.update(request, call, response)
         return response
 
     async def serve_socket(self, websocket: WebSocket) -> None:
-        call = await self._admit(websocket, BY_NAME["bootstrap"], needs_origin=True)
+        believed = websocket.query_params.get("guest") or None
+        call = await self._admit(websocket, BY_NAME["bootstrap"], believed, needs_origin=True)
         await TableSocket(self.service, call, websocket).serve()
 
-    async def _admit(self, connection: HTTPConnection, route: Route, *, needs_origin: bool) -> Call:
-        bearer = bearer_token(connection)
-        cookie = (connection.cookies.get(COOKIE) or None) if bearer is None else None
-        is_from_this_site = connection.headers.get("origin") in self.site.origins
-        if cookie and needs_origin and not is_from_this_site:
-            raise refusal("foreign_origin")
-        address = connection.client.host if connection.client else ""
-        call = await self.service.admit(route, connection.path_params, bearer or cookie, address)
-        call.cookie, call.is_from_this_site = cookie, is_from_this_site
+    async def visitor(self, request: Request) -> Call:
+        """Who opens a page, which needs nobody to be signed in."""
+        call = Call(self.service.deps, self.service.live_tables, BY_NAME["shelf"], {})
+        await self.service.identify(call, tokens := self.cookies.tokens(request.cookies))
+        call.cookie = _token_of(call, tokens)
         return call
+
+    async def _admit(
+        self, connection: HTTPConnection, route: Route, believed: str | None, *, needs_origin: bool
+    ) -> Call:
+        bearer = bearer_token(connection)
+        cookies = self.cookies.tokens(connection.cookies) if bearer is None else []
+        is_from_this_site = connection.headers.get("origin") in self.site.origins
+        if cookies and needs_origin and not is_from_this_site:
+            raise refusal("foreign_origin")
+        address, tokens = connection.client.host if connection.client else "", [bearer] if bearer else cookies
+        call = await self.service.admit(route, connection.path_params, tokens, address, believed)
+        call.cookie, call.is_from_this_site = _token_of(call, cookies), is_from_this_site
+        return call
+
+    async def _import(self, request: Request, call: Call, handler: Handler) -> object:
+        """A file may be large, so the server holds one at a time for each guest."""
+        if (guest_id := call.principal.id) in self._importers:
+            raise refusal("rate_limited", "Another file is being imported.")
+        self._importers.add(guest_id)
+        try:
+            call.body = await read_body(request, call.route.body, call.deps.limits.import_bytes, _IMPORT_SECONDS)
+            return await self.service.answer(call, handler)
+        finally:
+            self._importers.remove(guest_id)
+
+
+def _token_of(call: Call, cookies: Sequence[str]) -> str | None:
+    """The one that the caller was identified by."""
+    if call.credential is None or not cookies:
+        return None
+    return cookies[-1] if len(cookies) == 1 or digest_of(cookies[0]) != call.credential.digest else cookies[0]

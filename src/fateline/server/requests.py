@@ -28,9 +28,9 @@ def read_query(request: Request, shape: Any) -> Any:
         raise _malformed(error) from None
 
 
-async def read_body(request: Request, shape: Any, most_bytes: int) -> Any:
+async def read_body(request: Request, shape: Any, most_bytes: int, seconds: int = _BODY_SECONDS) -> Any:
     """The JSON body as a `shape`. An empty body counts as `{}`."""
-    data = await _read_bytes(request, most_bytes)
+    data = await _read_bytes(request, most_bytes, seconds)
     if data and request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise refusal("not_json")
     try:
@@ -39,13 +39,13 @@ async def read_body(request: Request, shape: Any, most_bytes: int) -> Any:
         raise _malformed(error) from None
 
 
-async def _read_bytes(request: Request, most_bytes: int) -> bytearray:
+async def _read_bytes(request: Request, most_bytes: int, seconds: int) -> bytearray:
     declared = request.headers.get("content-length", "")
     if declared.isascii() and declared.isdigit() and int(declared[:20]) > most_bytes:
         raise refusal("too_large")
     data = bytearray()
     with suppress(TimeoutError, ClientDisconnect):
-        async with asyncio.timeout(_BODY_SECONDS):
+        async with asyncio.timeout(seconds):
             async for chunk in request.stream():
                 data += chunk
                 if len(data) > most_bytes:

@@ -5,9 +5,6 @@ from collections.abc import Iterable
 
 from starlette.requests import HTTPConnection
 
-from fateline.table.protocol.openapi import COOKIE
-from fateline.table.tokens import COOKIE_SECONDS
-
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' data:; "
     "font-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; "
@@ -25,6 +22,7 @@ _HEADERS = [
 _HEADERS_ON_HTTPS = [*_HEADERS, (b"strict-transport-security", b"max-age=31536000")]
 _ORIGIN = re.compile(r"(https?)://([a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?/?")
 _USUAL_PORTS = {"http": 80, "https": 443}
+_LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
 
 def normal_origin(text: str) -> str:
@@ -42,7 +40,10 @@ class Site:
     """Pages from `origins` may use the cookie. Requests may also be addressed to `aliases`, which are origins too."""
 
     def __init__(self, origins: Iterable[str], aliases: Iterable[str] = ()) -> None:
-        self.origins = frozenset(map(normal_origin, origins))
+        listed = list(map(normal_origin, origins))
+        self.origins = frozenset(listed)
+        self._main_origins = _main_origins(listed)
+        aliases = (*aliases, *(f"{main.partition(':')[0]}://{host}" for host, main in self._main_origins.items()))
         self._is_https: dict[str, bool] = {}
         for origin in sorted({*self.origins, *map(normal_origin, aliases)}, reverse=True):
             scheme, _, host = origin.partition("://")
@@ -52,15 +53,25 @@ class Site:
     def answers_to(self, connection: HTTPConnection) -> bool:
         return connection.headers.get("host", "").lower() in self._is_https
 
+    def main_origin_for(self, host: str) -> str | None:
+        """Where pages belong, if this `Host` is another of this machine's names for that origin."""
+        return self._main_origins.get(host.lower())
+
     def security_headers(self, connection: HTTPConnection) -> list[tuple[bytes, bytes]]:
-        return _HEADERS_ON_HTTPS if self._is_secure(connection) else _HEADERS
+        return _HEADERS_ON_HTTPS if self.is_secure(connection) else _HEADERS
 
-    def cookie_header(self, connection: HTTPConnection, token: str) -> str:
-        """The value of `Set-Cookie`. An empty token removes the cookie."""
-        text = f"{COOKIE}={token}; Max-Age={COOKIE_SECONDS if token else 0}; Path=/; HttpOnly; SameSite=Lax"
-        return f"{text}; Secure" if self._is_secure(connection) else text
-
-    def _is_secure(self, connection: HTTPConnection) -> bool:
+    def is_secure(self, connection: HTTPConnection) -> bool:
         host, origin = connection.headers.get("host", ""), connection.headers.get("origin", "")
         by_origin = origin in self.origins and origin.startswith("https:")
         return connection.scope["scheme"] in ("https", "wss") or by_origin or self._is_https.get(host.lower(), False)
+
+
+def _main_origins(origins: Iterable[str]) -> dict[str, str]:
+    """The first origin on loopback at each port, by each other `Host` that means the same."""
+    firsts: dict[str, tuple[str, str]] = {}
+    for origin in origins:
+        if (match := _ORIGIN.fullmatch(origin)) and match[2] in _LOOPBACK_NAMES:
+            firsts.setdefault(f":{match[3]}" if match[3] else "", (match[2], origin))
+    return {
+        name + port: origin for port, (first, origin) in firsts.items() for name in _LOOPBACK_NAMES if name != first
+    }

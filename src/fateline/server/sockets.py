@@ -156,7 +156,7 @@ class TableSocket:
         call = replace(self._call, route=BY_NAME["chat"], known_table=live.record, body=asked)
         try:
             self._service.check_rate(call.route, call.principal.id)
-            self._push(frames.AckFrame(await chat(call), request_id=request_id))
+            self._push(frames.AckFrame(await self._service.answer(call, chat), request_id=request_id))
         except Exception as error:
             self._push_error(refusal_for(error), request_id)
 

@@ -1,11 +1,12 @@
 """Builds the catalog, which describes each game without revealing its content."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from fateline.core.campaign import DURATION_KEY, NOTICE_KEY, Campaign, Content
 from fateline.core.text import Texts
 from fateline.sessions.profiles import LoadedProfile, Profile
-from fateline.sessions.results import CampaignSummary, Catalog, Progress
+from fateline.sessions.results import CampaignSummary, Catalog, Ending, Progress
 from fateline.sessions.turns import texts_of
 
 
@@ -36,6 +37,7 @@ def _summary(
         (each.achievement_id for each in profile.achievements if each.campaign_id == campaign.id) if profile else ()
     )
     earned = dict.fromkeys(map(rules.current_achievement_id, recorded))
+    reached = _reached(campaign, profile) if profile else []
     return CampaignSummary(
         campaign_id=campaign.id,
         kind_id=campaign.kind.id,
@@ -49,21 +51,24 @@ def _summary(
         featured=listing.featured,
         hidden=listing.hidden,
         sources=listing.sources,
-        progress=_progress(campaign, profile) if profile else None,
+        progress=Progress(len(reached), len(rules.terminal_ids)) if profile and rules.terminal_ids is not None else None,
         achievement_count=sum(not keys.hidden or each in earned for each, keys in rules.achievements.items()),
         achievements=tuple(campaign.achievement(each, texts) for each in earned if each in rules.achievements),
         resume_session_id=session_id,
         locales=locales,
+        endings=tuple(Ending(each, ending_name(each)) for each in reached),
     )
 
 
-def _progress(campaign: Campaign, profile: Profile) -> Progress | None:
-    declared = campaign.rules.terminal_ids
-    if declared is None:
-        return None
-    reached = {
-        campaign.rules.current_terminal_id(each.terminal_id)
-        for each in profile.terminals
-        if each.campaign_id == campaign.id
-    }
-    return Progress(len(reached.intersection(declared)), len(declared))
+def ending_name(terminal_id: str) -> str:
+    """An author names an ending by its id, so `good_end` and `goodEnd` read as "Good end"."""
+    spaced = re.sub(r"(?<=[a-z])[A-Z](?=[a-z])", lambda capital: f" {capital[0].lower()}", terminal_id)
+    name = re.sub(r"[\s_.-]+", " ", spaced).strip() or terminal_id
+    return name[:1].upper() + name[1:]
+
+
+def _reached(campaign: Campaign, profile: Profile) -> list[str]:
+    rules = campaign.rules
+    recorded = (each.terminal_id for each in profile.terminals if each.campaign_id == campaign.id)
+    current = dict.fromkeys(map(rules.current_terminal_id, recorded))
+    return [each for each in current if rules.terminal_ids is None or each in rules.terminal_ids]

@@ -1,11 +1,28 @@
 """Read-only queries that a host needs besides the thirteen operations. They reveal nothing hidden."""
 
-from fateline.sessions.catalog import catalog
+import textwrap
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from fateline.sessions.catalog import catalog, ending_name
 from fateline.sessions.errors import operation
+from fateline.sessions.presenting import handle_of
 from fateline.sessions.repository import entries_of
 from fateline.sessions.results import CampaignSummary, PastTurn, SessionHandle
 from fateline.sessions.service import Sessions
-from fateline.sessions.turns import move_count, transcript
+from fateline.sessions.turns import move_count, texts_of, transcript
+
+T = TypeVar("T")
+_EXCERPT_LENGTH = 120
+
+
+class Glance(NamedTuple):
+    """Enough of a session to tell it from others."""
+
+    title: str
+    move_count: int
+    excerpt: str
+    ending: str | None
 
 
 @operation
@@ -50,3 +67,35 @@ async def campaign_of(sessions: Sessions, session_id: str, locale: str | None) -
     engine = sessions._engine
     campaign = engine.campaign((await sessions._current(session_id)).state)
     return catalog(engine.content, [campaign], locale, None, {}).campaigns[0]
+
+
+@operation
+async def glance_at(sessions: Sessions, session_id: str, locale: str | None) -> Glance:
+    """Unlike `resume_session`, it takes no update, so looking at a game does not count as playing it."""
+    session, engine = await sessions._current(session_id), sessions._engine
+    campaign = engine.campaign(session.state)
+    turns = await sessions._repository.turns(session_id, session.last_turn, session.last_turn + 1)
+    handle = handle_of(engine, session, turns, locale)
+    texts = [handle.scene.body.text, *(passage.text for passage in reversed(handle.passages))]
+    words = " ".join(next((text for text in texts if text.strip()), "").split())
+    # Text without spaces, such as Chinese, has to be cut within a word.
+    lines = textwrap.wrap(words[: 2 * _EXCERPT_LENGTH], _EXCERPT_LENGTH)
+    terminal_id = campaign.rules.outcome(session.state.kind_state).terminal_id
+    return Glance(
+        texts_of(engine.content, campaign, locale).get(campaign.title_key),
+        session.move_count,
+        f"{lines[0]}…" if len(lines) > 1 else words,
+        terminal_id and ending_name(terminal_id),
+    )
+
+
+@operation
+async def save_of(sessions: Sessions, save_id: str) -> tuple[str, str | None]:
+    """A save's campaign id and name."""
+    record = await sessions._saves.get(save_id)
+    return record.campaign_id, record.name
+
+
+async def off_the_loop(sessions: Sessions, work: Callable[[], T]) -> T:
+    """Run a host's own long work where the sessions run theirs."""
+    return await sessions._executor(work)

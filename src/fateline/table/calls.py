@@ -26,6 +26,8 @@ class Call:
     cookie: str | None = None
     """The request's cookie, if that is its credential."""
     is_from_this_site: bool = False
+    believed_guest: str | None = None
+    """Who the page believes that it is."""
     body: Any = None
     query: Any = None
     new_cookie: str | None = None

@@ -8,10 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from fateline.core.reasons import GameError
+from fateline.sessions.queries import Glance
 from fateline.sessions.service import Sessions
+from fateline.table.health import Health, is_outage
 from fateline.table.protocol.debug import AiTrace, AiTurn
 from fateline.table.protocol.table import WatchNotice
 from fateline.table.protocol.values import Limits
+from fateline.table.save_files import Cipher
 from fateline.table.store.signals import Signal
 from fateline.table.store.store import Store
 from fateline.table.timing import Timing, iso
@@ -40,21 +43,27 @@ class Dependencies:
     timing: Timing
     limits: Limits
     language: Language
+    health: Health
+    cipher: Cipher | None = None
+    """Without one, as in an export, saves are downloaded as plain files."""
     traces: Traces | None = None
     watch: WatchNotice | None = None
     signing_key: bytes = b""
     process: str = field(default_factory=lambda: secrets.token_hex(8))
     tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    glances: dict[tuple[str, int, str | None], Glance] = field(default_factory=dict)
+    """By session, revision and locale."""
     _unsent: dict[object, Signal] = field(default_factory=dict)
     _is_sending: bool = False
 
     def now(self) -> str:
         return iso(self.timing.time())
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self.tasks.add(task)
         task.add_done_callback(self._finished)
+        return task
 
     def signal(self, signal: Signal, key: object = None) -> None:
         """Queue a signal for the other processes. It replaces an unsent one with the same key."""
@@ -76,11 +85,14 @@ class Dependencies:
     def _finished(self, task: asyncio.Task[None]) -> None:
         self.tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
+            self.health.note(error)
             report(error)
 
 
 def report(error: BaseException) -> None:
-    """Log a failure for the operator. An outage needs no traceback."""
+    """Log a failure for the operator. An outage is left to `Health`, which logs it once."""
+    if is_outage(error):
+        return
     if isinstance(error, GameError):
         log.warning("%s", error.__cause__ or error)
     else:

@@ -3,8 +3,9 @@
 import asyncio
 import re
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,16 +17,18 @@ from fateline.table.access import require
 from fateline.table.calls import Call, Handler
 from fateline.table.debug import DebugFeed
 from fateline.table.dependencies import Dependencies, Language, report
-from fateline.table.handlers import lobby, membership, names, operations, playing, reading, signing_in
+from fateline.table.handlers import account, files, games, lobby, membership, names, operations, playing, reading, signing_in
+from fateline.table.health import PROBE_SECONDS, Health
 from fateline.table.live_table import LiveTable
 from fateline.table.live_tables import LiveTables
 from fateline.table.protocol.frames import WatchFrame
-from fateline.table.protocol.problems import Refusal, game_refusal, refusal
+from fateline.table.protocol.problems import Refusal, game_refusal, refusal, unknown_outcome
 from fateline.table.protocol.replies import ActionReply, Bootstrap, TableSummary
 from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import BY_NAME, ROUTES, Route
 from fateline.table.protocol.table import SessionChanged, Snapshot, WatchNotice
 from fateline.table.protocol.values import ID_PATTERN, Limits
+from fateline.table.quotas import Quotas
 from fateline.table.scheduling import Scheduler
 from fateline.table.store.records import Credential, Principal, TableRecord
 from fateline.table.store.signals import Listening, PresenceReport, Signal, SignedOut, TableChanged, TraceChanged
@@ -37,7 +40,7 @@ from fateline.table.tokens import digest_of
 Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
 """Replays a session on rebuilt content. Takes its id and its owner's, and gives the new session's id and a message."""
 
-_MODULES = (lobby, membership, names, operations, playing, reading, signing_in)
+_MODULES = (account, files, games, lobby, membership, names, operations, playing, reading, signing_in)
 HANDLERS: dict[Route, Handler] = {
     route: getattr(module, route.name) for route in ROUTES for module in _MODULES if hasattr(module, route.name)
 }
@@ -57,12 +60,14 @@ class TableService:
         language: Language = lambda _, locale: locale,
         scheduler: Scheduler | None = None,
     ) -> None:
-        limits = limits or Limits()
-        self.deps = Dependencies(sessions, store, timing or Timing(), limits, language)
+        limits, timing = limits or Limits(), timing or Timing()
+        self.deps = Dependencies(sessions, store, timing, limits, language, Health(store, timing))
+        self._quotas = Quotas(self.deps)
         self.live_tables = LiveTables(self.deps)
         self._debug = DebugFeed(self.deps, self.live_tables)
         self._scheduler = scheduler or Scheduler()
         self._limiters = {
+            "reads": RateLimiter(limits.reads_per_second),
             "writes": RateLimiter(limits.writes_per_second),
             "ticks": RateLimiter(limits.ticks_per_second),
             "previews": RateLimiter(limits.previews_per_second),
@@ -73,7 +78,7 @@ class TableService:
         deps, key = self.deps, secrets.token_bytes(32)
         deps.signing_key = await deps.store.write(lambda writer: writer.signing_key(key))
         jobs = ((_SWEEP_SECONDS, self._sweep), (_POLL_SECONDS, self.live_tables.poll), (_PURGE_SECONDS, self._purge))
-        loops = [asyncio.create_task(self._every(*job)) for job in jobs]
+        loops = [asyncio.create_task(self._every(*job)) for job in (*jobs, (PROBE_SECONDS, deps.health.watch))]
         try:
             async with deps.store.listening(self._receive):
                 yield self
@@ -84,16 +89,22 @@ class TableService:
             for task in deps.tasks:
                 task.cancel()
 
-    async def admit(self, route: Route, params: Mapping[str, str], token: str | None, address: str = "") -> Call:
-        """Identify the caller. Refuse if they lack access to the route, or are over its rate limit."""
-        call = Call(self.deps, self.live_tables, route, params)
+    async def admit(
+        self, route: Route, params: Mapping[str, str], tokens: Sequence[str], address: str, believed: str | None
+    ) -> Call:
+        """Identify the caller by the first good token. Refuse if they are not the guest that their page `believed`,
+        lack access to the route, or are over its rate limit."""
+        call = Call(self.deps, self.live_tables, route, params, believed_guest=believed)
         is_well_formed = all(map(_is_id, params.values()))
         if route.access == "anyone" and route.method != "GET":
             self.check_rate(route, address)
-        if token is not None and route.access != "host" and (route.access, route.method) != ("anyone", "GET"):
-            table_id = params.get("table") if is_well_formed else None
-            call.credential, call.known_table = await self._identify(digest_of(token), table_id, route.method != "GET")
+        if route.access != "host" and (route.access, route.method) != ("anyone", "GET"):
+            await self.identify(call, tokens, params.get("table") if is_well_formed else None)
         if route.access not in ("anyone", "host"):
+            if believed not in (None, call.principal.id):
+                raise refusal("guest_changed")
+            if route.method == "GET":
+                self.check_rate(route, call.principal.id)
             try:
                 require(route.access, call.principal, call.known_table, params)
             except Refusal as error:
@@ -106,12 +117,30 @@ class TableService:
             raise refusal("not_found")
         return call
 
+    async def identify(self, call: Call, tokens: Sequence[str], table_id: str | None = None) -> None:
+        for token in tokens:
+            try:
+                found = await self._look_up(digest_of(token), table_id, call.route.method != "GET")
+            except GameError as error:
+                self.deps.health.note(error)
+                raise
+            if found[0] is not None:
+                call.credential, call.known_table = found
+                return
+
     def check_rate(self, route: Route, key: str) -> None:
-        if not self._limiters[route.rate_limit].allows(key, self.deps.timing.monotonic()):
+        limiter = self._limiters["reads" if route.method == "GET" else route.rate_limit]
+        if not limiter.allows(key, self.deps.timing.monotonic()):
             raise refusal("rate_limited")
 
     async def answer(self, call: Call, handler: Handler) -> Any:
-        return await self._scheduler.run(call, handler)
+        try:
+            return await self._quotas.admit(call, partial(self._scheduler.run, call, handler))
+        except GameError as error:
+            self.deps.health.note(error)
+            if error.code == "outcome_unknown":
+                raise unknown_outcome(error, call.route, call.body) from None
+            raise
 
     async def answer_as(
         self, principal: Principal, name: str, body: object, query: object, params: Mapping[str, str]
@@ -184,7 +213,7 @@ class TableService:
         await live.switch(event, handle, None, check)
         return message
 
-    async def _identify(
+    async def _look_up(
         self, digest: str, table_id: str | None, is_write: bool
     ) -> tuple[Credential | None, TableRecord | None]:
         # A database's only server has seen every logout and removal, so it can trust an open socket's credential.
@@ -216,6 +245,7 @@ class TableService:
             try:
                 await job()
             except Exception as error:
+                self.deps.health.note(error)
                 report(error)
             await self.deps.timing.sleep(seconds)
 
@@ -231,12 +261,13 @@ class TableService:
 
 
 def refusal_for(error: Exception) -> Refusal:
-    """The refusal that a client gets for an exception. Faults and outages are logged, and their details not sent."""
+    """The refusal that a client gets for an exception. A fault is logged, and its details are not sent."""
     if isinstance(error, Refusal):
         return error
-    if not isinstance(error, GameError) or error.code == "storage_failure":
-        report(error)
-    return game_refusal(error) if isinstance(error, GameError) else refusal("internal_error")
+    if isinstance(error, GameError):
+        return game_refusal(error)
+    report(error)
+    return refusal("internal_error")
 
 
 @contextmanager

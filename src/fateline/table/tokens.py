@@ -9,7 +9,7 @@ import msgspec
 
 from fateline.table.protocol.problems import refusal
 
-COOKIE_SECONDS = 7 * 24 * 60 * 60
+COOKIE_SECONDS = 400 * 24 * 60 * 60
 _GRANT_SECONDS, _CLOCK_SKEW = 120, 30
 _ISSUER, _AUDIENCE = "fateline-lobby", "fateline-play"
 
@@ -36,20 +36,38 @@ def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def derived_key(key: bytes, purpose: str) -> bytes:
+    return hmac.digest(key, f"for {purpose}".encode(), "sha256")
+
+
 def issue_grant(key: bytes, table_id: str, principal_id: str, now: float) -> str:
     claims = Claims(new_id(), _ISSUER, _AUDIENCE, table_id, principal_id, int(now), int(now) + _GRANT_SECONDS)
     return _signed(key, _encoded(msgspec.json.encode(claims)))
 
 
-def read_grant(key: bytes, grant: str, table_id: str, now: float) -> Claims:
+def read_grant(key: bytes, grant: str, table_id: str, now: float, grace: float) -> Claims:
+    """Refuses a grant that is not this server's, or that expired more than `grace` seconds ago."""
     payload = grant.partition(".")[0]
     if not hmac.compare_digest(_signed(key, payload).encode(), grant.encode()):
         raise refusal("invalid_grant")
     claims = msgspec.json.decode(base64.urlsafe_b64decode(f"{payload}=="), type=Claims)
     is_meant = (claims.issuer, claims.audience, claims.table_id) == (_ISSUER, _AUDIENCE, table_id)
-    if not (is_meant and claims.issued_at - _CLOCK_SKEW <= now < claims.expires_at):
+    if not (is_meant and claims.issued_at - _CLOCK_SKEW <= now < claims.expires_at + grace):
         raise refusal("invalid_grant")
     return claims
+
+
+def issue_ticket(key: bytes, digest: str, nonce: str, now: float) -> str:
+    """Shows, to whoever also has the nonce, that a browser holds the credential with this digest."""
+    return _signed(derived_key(key, f"ticket {nonce}"), f"{digest}-{int(now) + _GRANT_SECONDS}")
+
+
+def read_ticket(key: bytes, ticket: str, nonce: str, now: float) -> str | None:
+    payload = ticket.partition(".")[0]
+    if not hmac.compare_digest(_signed(derived_key(key, f"ticket {nonce}"), payload).encode(), ticket.encode()):
+        return None
+    digest, _, expires_at = payload.partition("-")
+    return digest if now < int(expires_at) else None
 
 
 def _signed(key: bytes, payload: str) -> str:

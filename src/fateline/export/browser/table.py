@@ -29,7 +29,7 @@ from fateline.table.service import TableService
 from fateline.table.store.records import TableRecord
 from fateline.table.store.store import Store
 
-_SHELF_ROUTES = {"shelf", "list_saves", "delete_save", "open_table"}
+_SHELF_ROUTES = {"shelf", "list_saves", "delete_save", "open_table", "download_save", "download_game", "import_save"}
 _TABLE_ROUTES = {"bootstrap", "history", "story", "act", "preview", "set_clock", "tick"}
 _TABLE_ROUTES |= {"save", "load", "branch", "restart"}
 _CLEAN_UP_AFTER = {"delete_save", "open_table", "load", "branch", "restart"}

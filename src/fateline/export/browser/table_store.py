@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 from msgspec.structs import replace
 
-from fateline.table.protocol.replies import History
+from fateline.table.protocol.replies import History, Usage
 from fateline.table.protocol.table import Entry, SessionChanged
 from fateline.table.store.records import Change, Principal, TableRecord
 from fateline.table.store.store import TableUpdate, Writer
@@ -72,7 +72,7 @@ class SoloTableStore:
     def table_at(self, session_id: str) -> TableRecord | None:
         return self.current if self.current and self.current.session_id == session_id else None
 
-    def tables_of(self, principal_id: str, limit: int) -> list[TableRecord]:
+    def tables_of(self, principal_id: str, limit: int | None = None) -> list[TableRecord]:
         """The shelf offers the game in progress as a session to resume, and not as a table."""
         return []
 
@@ -87,6 +87,10 @@ class SoloTableStore:
 
     save_owner = session_owner
 
-    def count_saves(self, principal_id: str) -> int:
-        """Only the browser's quota limits saves."""
-        return 0
+    @property
+    def guests(self) -> Self:
+        return self
+
+    def usage(self, guest_id: str) -> Usage:
+        """Only the browser's quota limits what is stored."""
+        return Usage(0, 0, 0, 0)

@@ -4,8 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Executable, Text, bindparam, func, or_, select
+from sqlalchemy import Connection, Executable, Text, bindparam, or_, select
 
+from fateline.server.storage.games import SqlGames
+from fateline.server.storage.guests import SqlGuests
 from fateline.storage.tables.play import credentials, entries, invites, members, principals, seats, tables
 from fateline.storage.tables.sessions import saves, sessions
 from fateline.table.inputs import Page
@@ -31,7 +33,6 @@ _TABLES_OF = (
     .join_from(members, tables, members.c.table_id == tables.c.table_id)
     .where(members.c.principal_id == _ID)
     .order_by(tables.c.updated_at.desc(), tables.c.table_id)
-    .limit(bindparam("limit"))
 )
 _LOG = select(entries.c.entry).where(entries.c.table_id == _TABLE)
 _HISTORY = _LOG.where(entries.c.seq < bindparam("before")).order_by(entries.c.seq.desc()).limit(bindparam("limit"))
@@ -45,6 +46,14 @@ _SESSION_OWNER = select(sessions.c.profile_id).where(sessions.c.session_id == _I
 class SqlReader:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+
+    @property
+    def guests(self) -> SqlGuests:
+        return SqlGuests(self._connection)
+
+    @property
+    def games(self) -> SqlGames:
+        return SqlGames(self._connection)
 
     def unexpired(self, digests: Collection[str], now: float) -> set[str]:
         return {digest for (digest,) in self._among(_UNEXPIRED, digests, now=now)}
@@ -62,8 +71,8 @@ class SqlReader:
     def table_at(self, session_id: str) -> TableRecord | None:
         return next(map(decode_table, self._column(_TABLE_AT, id=session_id)), None)
 
-    def tables_of(self, principal_id: str, limit: int) -> list[TableRecord]:
-        return list(map(decode_table, self._column(_TABLES_OF, id=principal_id, limit=limit)))
+    def tables_of(self, principal_id: str, limit: int | None = None) -> list[TableRecord]:
+        return list(map(decode_table, self._column(_TABLES_OF.limit(limit), id=principal_id)))
 
     def last_snapshot(self, table_id: str) -> Snapshot | None:
         text = self._connection.scalar(select(tables.c.last_snapshot).filter_by(table_id=table_id))
@@ -99,9 +108,6 @@ class SqlReader:
 
     def save_owner(self, save_id: str) -> str | None:
         return next(iter(self._column(select(saves.c.profile_id).filter_by(save_id=save_id))), None)
-
-    def count_saves(self, principal_id: str) -> int:
-        return self._connection.scalar(select(func.count()).where(saves.c.profile_id == principal_id)) or 0
 
     def _first(self, query: Executable, **values: object) -> Sequence[Any] | None:
         return self._connection.execute(query, values).first()

@@ -14,6 +14,7 @@ from fateline.server.storage.reading import SqlReader, decode_entry, decode_tabl
 from fateline.server.storage.writing import CHANNEL, SqlWriter
 from fateline.sessions.errors import Conflict
 from fateline.storage.database import Database
+from fateline.storage.errors import StorageError
 from fateline.storage.lookups import Lookup
 from fateline.storage.store import Batched
 from fateline.storage.tables.play import credentials, entries, principals, tables
@@ -99,14 +100,14 @@ class SqlTableStore:
             await asyncio.to_thread(thread.join)
 
     def _keep_listening(self, deliver: Callable[[Sequence[Signal]], object], stop: threading.Event) -> None:
-        is_lost = False
+        failures = 0
 
         def listen(connection: Connection) -> None:
-            nonlocal is_lost
+            nonlocal failures
             driver: Any = connection.connection.driver_connection
             try:
                 driver.execute(f"LISTEN {CHANNEL}")
-                is_lost = False
+                failures = 0
                 deliver([Listening()])
                 while not stop.is_set():
                     signals = []
@@ -122,9 +123,10 @@ class SqlTableStore:
             try:
                 self._database.read_blocking(listen)
             except Exception as error:
-                if not is_lost:
-                    log.warning("Lost touch with the other processes, and trying again: %s", error)
-                is_lost = True
+                # One failure is a dropped connection, and the service logs an outage of the database itself.
+                failures = 0 if isinstance(error, StorageError) else failures + 1
+                if failures == 2:
+                    log.warning("Can't listen for the other processes, and trying again: %s", error)
                 stop.wait(_RECONNECT_WAIT)
 
 

@@ -1,6 +1,6 @@
 """The table service's people, tables and logs. Each `expires_at` is in seconds since 1970."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
 from fateline.storage.tables import Key, metadata
 
@@ -10,6 +10,7 @@ principals = Table(
     Column("principal_id", Key, primary_key=True),
     Column("name", Text, nullable=False),
     Column("table_id", Key),
+    Index("fateline_play_principals_by_table", "table_id"),
 )
 
 credentials = Table(
@@ -18,6 +19,20 @@ credentials = Table(
     Column("digest", Key, primary_key=True),
     Column("principal_id", Key, nullable=False),
     Column("expires_at", Double),
+    # The same browser's credential under the server's main host name. This one ends with it.
+    Column("follows", Key),
+    Index("fateline_play_credentials_by_principal", "principal_id"),
+)
+
+# A guest has several keys after a merge. All of them sign in, and one is shown.
+recovery_keys = Table(
+    "fateline_play_recovery_keys",
+    metadata,
+    Column("digest", Key, primary_key=True),
+    Column("principal_id", Key, nullable=False),
+    Column("salt", LargeBinary, nullable=False),
+    Column("is_shown", Boolean, nullable=False),
+    Index("fateline_play_recovery_keys_by_principal", "principal_id"),
 )
 
 tables = Table(
@@ -31,7 +46,12 @@ tables = Table(
     Column("updated_at", Key, nullable=False),
     Column("record", Text, nullable=False),
     Column("last_snapshot", Text),
+    # These two repeat the record, for queries.
+    Column("owner_id", Key),
+    Column("session_id", Key),
     Index("fateline_play_tables_by_session", "open_session_id", unique=True),
+    Index("fateline_play_tables_by_owner", "owner_id"),
+    Index("fateline_play_tables_by_last_session", "session_id"),
 )
 
 # Only an index of the open tables' members, who are in each table's record.
@@ -40,6 +60,29 @@ members = Table(
     metadata,
     Column("principal_id", Key, primary_key=True),
     Column("table_id", Key, primary_key=True),
+    Index("fateline_play_members_by_table", "table_id"),
+)
+
+# What each guest has stored at each table where they have ever been a member.
+charges = Table(
+    "fateline_play_charges",
+    metadata,
+    Column("principal_id", Key, primary_key=True),
+    Column("table_id", Key, primary_key=True),
+    Column("bytes", BigInteger, nullable=False),
+    Index("fateline_play_charges_by_table", "table_id"),
+)
+
+# A session that its table left for `successor_id`, which carries the game on. It holds while `log_length` does.
+superseded = Table(
+    "fateline_play_superseded",
+    metadata,
+    Column("session_id", Key, primary_key=True),
+    Column("log_length", Integer, nullable=False),
+    Column("successor_id", Key, nullable=False),
+    Column("principal_id", Key, nullable=False),
+    Column("at", Key, nullable=False),
+    Index("fateline_play_superseded_by_principal", "principal_id"),
 )
 
 entries = Table(
@@ -81,6 +124,7 @@ spent_grants = Table(
     metadata,
     Column("grant_id", Key, primary_key=True),
     Column("expires_at", Double, nullable=False),
+    Column("attempt", Key),
 )
 
 keys = Table(

@@ -1,11 +1,11 @@
 """The shelf, and opening a table."""
 
+from fateline.core.reasons import GameError
 from fateline.sessions.results import SessionHandle
 from fateline.table.calls import Call
 from fateline.table.handlers.operations import list_campaigns, list_saves, load_own_save, new_game, require_own_session
-from fateline.table.handlers.signing_in import LISTED_TABLES, renew_cookie
 from fateline.table.live_table import session_switch
-from fateline.table.protocol.problems import refusal
+from fateline.table.protocol.problems import game_refusal, refusal
 from fateline.table.protocol.replies import Done, Shelf, Tables, TableSummary
 from fateline.table.protocol.table import PAUSED, Member, SessionChanged, Settings
 from fateline.table.store.records import TableRecord
@@ -14,12 +14,12 @@ from fateline.table.tokens import new_id
 
 
 async def health(call: Call) -> Done:
-    await call.deps.store.read(lambda reader: reader.table(""))
+    if not await call.deps.health.is_writable():
+        raise game_refusal(GameError("storage_failure"))
     return Done()
 
 
 async def shelf(call: Call) -> Shelf:
-    await renew_cookie(call)
     catalog, saves, tables = await list_campaigns(call), await list_saves(call), await list_tables(call)
     locales = {campaign.campaign_id: campaign.locales for campaign in catalog.campaigns}
     sealed, watch = call.deps.sessions.sealed, call.deps.watch
@@ -27,7 +27,7 @@ async def shelf(call: Call) -> Shelf:
 
 
 async def list_tables(call: Call) -> Tables:
-    tables = await call.deps.store.read(lambda reader: reader.tables_of(call.principal.id, LISTED_TABLES))
+    tables = await call.deps.store.read(lambda reader: reader.tables_of(call.principal.id))
     return Tables(tuple(summary(call, table) for table in tables))
 
 

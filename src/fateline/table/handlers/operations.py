@@ -8,8 +8,6 @@ from fateline.table.calls import Call
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Done
 
-MOST_SAVES = 1000
-
 
 async def list_campaigns(call: Call) -> Catalog:
     return await call.deps.sessions.list_campaigns(call.principal.id, locale=call.locale)
@@ -79,15 +77,17 @@ async def new_game(call: Call, campaign_id: str, seed: str | None = None) -> Ses
 
 
 async def save_session(call: Call, session_id: str) -> SaveSummary:
-    if await call.deps.store.read(lambda reader: reader.count_saves(call.principal.id)) >= MOST_SAVES:
-        raise refusal("too_many_saves")
     return await call.deps.sessions.save_game(session_id, call.body.name, locale=call.locale)
 
 
 async def load_own_save(call: Call, save_id: str) -> SessionHandle:
+    return await call.deps.sessions.load_game(await require_own_save(call, save_id), locale=call.locale)
+
+
+async def require_own_save(call: Call, save_id: str) -> str:
     if await call.deps.store.read(lambda reader: reader.save_owner(save_id)) != call.principal.id:
         raise GameError("unknown_save")
-    return await call.deps.sessions.load_game(save_id, locale=call.locale)
+    return save_id
 
 
 async def require_own_session(call: Call, session_id: str) -> str:

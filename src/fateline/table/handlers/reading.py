@@ -5,7 +5,6 @@ from fateline.core.results import wire_bytes
 from fateline.sessions.queries import campaign_of, last_turns
 from fateline.table.calls import Call
 from fateline.table.handlers.names import sync_name
-from fateline.table.handlers.signing_in import renew_cookie
 from fateline.table.inputs import page, page_size
 from fateline.table.protocol.debug import AiTrace, AiTurns
 from fateline.table.protocol.problems import refusal
@@ -19,7 +18,6 @@ _TURNS_PAGE, _LONGEST_TURNS_PAGE = 20, 50
 
 async def bootstrap(call: Call) -> Bootstrap:
     deps = call.deps
-    await renew_cookie(call)
     async with call.locked_table() as live:
         await sync_name(call, live, call.principal)
         snapshot = await live.fresh_snapshot(call.locale)
@@ -36,7 +34,7 @@ async def bootstrap(call: Call) -> Bootstrap:
         locales=campaign.locales,
         history=recent,
         seq=table.seq,
-        socket_url=SOCKET.format(table=table.table_id),
+        socket_url=f"{SOCKET.format(table=table.table_id)}?guest={call.principal.id}",
         limits=deps.limits,
         watch=deps.watch,
     )

@@ -14,13 +14,13 @@ from fateline.table.protocol.values import ID_PATTERN
 
 COOKIE = "fateline_play"
 _REF = "#/components/schemas/{name}"
-_SECURITY = {
-    "cookie": {"type": "apiKey", "in": "cookie", "name": COOKIE},
-    "bearer": {"type": "http", "scheme": "bearer"},
-}
 
 
-def openapi(routes: Sequence[Route] = ROUTES) -> dict[str, Any]:
+def openapi(routes: Sequence[Route] = ROUTES, cookie: str = COOKIE) -> dict[str, Any]:
+    security = {
+        "cookie": {"type": "apiKey", "in": "cookie", "name": cookie},
+        "bearer": {"type": "http", "scheme": "bearer"},
+    }
     used = (shape for route in routes for shape in (route.reply, route.body) if shape is not None)
     shapes = list(dict.fromkeys((Failure, ClientFrame, ServerFrame, *used)))
     # The session API's results hold the engine's lazy scene, the one class here that msgspec can't describe.
@@ -36,7 +36,7 @@ def openapi(routes: Sequence[Route] = ROUTES) -> dict[str, Any]:
         "openapi": "3.1.0",
         "info": {"title": "Fateline play service", "version": VERSION},
         "paths": paths,
-        "components": {"schemas": components, "securitySchemes": _SECURITY},
+        "components": {"schemas": components, "securitySchemes": security},
     }
 
 
@@ -52,7 +52,7 @@ def _operation(route: Route, schemas: Mapping[Any, Any]) -> dict[str, Any]:
     operation = {
         "operationId": route.name,
         "x-access": route.access,
-        "security": [] if route.access == "anyone" else [{name: []} for name in _SECURITY],
+        "security": [] if route.access == "anyone" else [{"cookie": []}, {"bearer": []}],
         "parameters": in_path + in_query,
         "responses": {
             "200": {"description": "Done, or refused by the game's rules", **_json(schemas[route.reply])},

@@ -3,6 +3,7 @@
 from fateline.core.errors import FatelineError
 from fateline.core.reasons import CORE_REASONS, GameError
 from fateline.table.protocol.replies import Problem
+from fateline.table.protocol.routes import Route
 from fateline.table.protocol.table import Snapshot
 
 PROBLEMS: dict[str, tuple[int, str]] = {
@@ -50,6 +51,7 @@ _GAME_STATUSES = {
     "unknown_save": 404,
     "unknown_session": 404,
     "storage_failure": 503,
+    "outcome_unknown": 503,
 }
 _RETRYABLE = {"rate_limited", "storage_failure", "concurrent_modification"}
 
@@ -57,10 +59,10 @@ _RETRYABLE = {"rate_limited", "storage_failure", "concurrent_modification"}
 class Refusal(FatelineError):
     """An answer from 400 up. Its message is safe to send, so it never quotes another exception."""
 
-    def __init__(self, status: int, code: str, message: str, snapshot: Snapshot | None = None) -> None:
+    def __init__(self, status: int, code: str, message: str, snapshot: Snapshot | None = None, *, retryable: bool = False) -> None:
         super().__init__(code)
         self.status = status
-        self.problem = Problem(code, message, code in _RETRYABLE)
+        self.problem = Problem(code, message, retryable or code in _RETRYABLE)
         self.snapshot = snapshot
 
 
@@ -74,3 +76,11 @@ def game_refusal(error: GameError) -> Refusal:
     # A detail may name something hidden, such as a variable, unless it is of a bad argument or is a kind's own message.
     is_public = status == 400 or error.code not in CORE_REASONS
     return Refusal(status, error.code, str(GameError(error.code, error.detail if is_public else "")))
+
+
+def unknown_outcome(error: GameError, route: Route, body: object) -> Refusal:
+    """A write may have been stored. It can be sent again if any process would know it for a repeat."""
+    marks = (getattr(body, name, None) for name in ("client_id", "expected_revision", "scene_seq", "attempt"))
+    is_safe = route.method != "POST" or any(mark is not None for mark in marks)
+    advice = error.detail if route.name == "submit_action" else ""
+    return Refusal(503, error.code, str(GameError(error.code, advice)), retryable=is_safe)

@@ -105,10 +105,7 @@ class Handoff(SignIn, frozen=True, kw_only=True):
 
 
 class Recovery(SignIn, frozen=True, kw_only=True):
-    """A program asks for `bearer`, and gets a token instead of a cookie."""
-
     key: Annotated[str, Meta(max_length=4096)]
-    bearer: bool = False
 
 
 class Proof(Strict, frozen=True):

@@ -9,6 +9,7 @@ from fateline.core.errors import FatelineError
 from fateline.table.inputs import Page
 from fateline.table.protocol.replies import History, Seat
 from fateline.table.protocol.table import Entry, Snapshot
+from fateline.table.store.guests import Games, Guests
 from fateline.table.store.records import Change, Credential, InviteRecord, Principal, Receipt, TableRecord
 from fateline.table.store.signals import Signal
 
@@ -16,10 +17,16 @@ T = TypeVar("T")
 
 
 class DuplicateKey(FatelineError):
-    """The member has used that client id, the session is at another open table, or the grant is spent."""
+    """The member has used that client id, or the session is at another open table."""
 
 
 class Reader(Protocol):
+    @property
+    def guests(self) -> Guests: ...
+
+    @property
+    def games(self) -> Games: ...
+
     def unexpired(self, digests: Collection[str], now: float) -> set[str]: ...
 
     def principal(self, principal_id: str) -> Principal | None: ...
@@ -31,7 +38,7 @@ class Reader(Protocol):
     def table_at(self, session_id: str) -> TableRecord | None:
         """The open table at which a session is being played."""
 
-    def tables_of(self, principal_id: str, limit: int) -> list[TableRecord]:
+    def tables_of(self, principal_id: str, limit: int | None = None) -> list[TableRecord]:
         """A member's open tables, the last changed first."""
 
     def last_snapshot(self, table_id: str) -> Snapshot | None:
@@ -54,8 +61,6 @@ class Reader(Protocol):
 
     def save_owner(self, save_id: str) -> str | None: ...
 
-    def count_saves(self, principal_id: str) -> int: ...
-
 
 class Writer(Reader, Protocol):
     """One transaction. If the work raises, none of it is kept."""
@@ -64,7 +69,7 @@ class Writer(Reader, Protocol):
         """Store a table with its first entries, and return it as stored. Raises `DuplicateKey`."""
 
     def locked(self, table_id: str) -> TableRecord:
-        """The table as it is now, which nobody else can change until the commit."""
+        """The table as it is now, which nobody else can change until the commit. Refuses one that is gone."""
 
     def apply(self, change: Change) -> bool:
         """Store and signal the change, unless the table is no longer as in `change.before`. Raises `DuplicateKey`."""
@@ -78,7 +83,8 @@ class Writer(Reader, Protocol):
     def renew_credential(self, digest: str, expires_at: float) -> None:
         """Does nothing to a credential that has been deleted."""
 
-    def delete_credential(self, digest: str) -> None: ...
+    def delete_credential(self, digest: str) -> Sequence[str]:
+        """Returns the digests of all that end: its own, and those of the credentials that are linked to it."""
 
     def put_seat(self, seat: Seat) -> None: ...
 
@@ -86,8 +92,8 @@ class Writer(Reader, Protocol):
 
     def delete_invite(self, table_id: str, invite_id: str) -> bool: ...
 
-    def spend_grant(self, grant_id: str, expires_at: float) -> None:
-        """Raises `DuplicateKey`."""
+    def probe(self) -> None:
+        """Change a row that nothing reads, to show that the store can be written to."""
 
     def signing_key(self, proposed: bytes) -> bytes:
         """The key that all processes share, which is `proposed` if there was none."""

@@ -20,7 +20,7 @@ from fateline.table.protocol.values import Limits
 from fateline.table.service import TableService
 from tests.server.process import PATIENCE, Guest
 
-UNHURRIED = {"writes_per_second": 10**6, "ticks_per_second": 10**6, "previews_per_second": 10**6}
+UNHURRIED = {f"{name}_per_second": 10**6 for name in ("reads", "writes", "ticks", "previews")}
 SECURE = "https://games.example.org"
 
 

@@ -4,12 +4,10 @@ A request that adds a game, a table or a save is counted first, and a guest make
 writes, such as moves, usage is measured only after as many of them as could have filled the space that was left.
 """
 
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
 from typing import Any
 
 from fateline.sessions.locks import Locks
-from fateline.table.calls import Call
+from fateline.table.calls import Call, Handler
 from fateline.table.dependencies import Dependencies
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Usage
@@ -42,7 +40,7 @@ class Quotas:
         self._locks = Locks()
         self._writes_left: dict[str, int] = {}
 
-    async def admit(self, call: Call, answer: Callable[[], Awaitable[Any]]) -> Any:
+    async def run(self, handler: Handler, call: Call) -> Any:
         """Answer the call, unless it would store more for a guest who is at a quota."""
         if call.route.name in _SMALL_WRITES:
             for payer in _payers(call):
@@ -56,10 +54,10 @@ class Quotas:
             async with self._locks(call.principal.id):
                 await self._require_room(call, call.principal.id, counts)
                 try:
-                    return await answer()
+                    return await handler(call)
                 finally:
                     self._writes_left.pop(call.principal.id, None)
-        return await answer()
+        return await handler(call)
 
     async def _measure_for_small_write(self, call: Call, payer: str) -> None:
         space = await self._require_room(call, payer, ())

@@ -65,7 +65,7 @@ class TableService:
         self._quotas = Quotas(self.deps)
         self.live_tables = LiveTables(self.deps)
         self._debug = DebugFeed(self.deps, self.live_tables)
-        self._scheduler = scheduler or Scheduler()
+        self.scheduler = scheduler or Scheduler()
         self._limiters = {
             "reads": RateLimiter(limits.reads_per_second),
             "writes": RateLimiter(limits.writes_per_second),
@@ -135,7 +135,7 @@ class TableService:
 
     async def answer(self, call: Call, handler: Handler) -> Any:
         try:
-            return await self._quotas.admit(call, partial(self._scheduler.run, call, handler))
+            return await self.scheduler.run(call, partial(self._quotas.run, handler))
         except GameError as error:
             self.deps.health.note(error)
             if error.code == "outcome_unknown":

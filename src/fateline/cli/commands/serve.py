@@ -25,6 +25,10 @@ def command(
     watch: Annotated[bool, typer.Option("--watch", help="Update open pages when a source file is saved.")] = False,
     sealed: Annotated[bool, typer.Option("--sealed", help="No looking ahead, going back or choosing seeds.")] = False,
     writes_per_second: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="For each player.")] = 10,
+    quota: Annotated[
+        float,
+        typer.Option(min=0.001, max=1_000_000, metavar="TIMES", help="Multiply what each guest may store by this."),
+    ] = 1,
     database: DatabaseOption = None,
     trace: TraceOption = None,
 ) -> None:
@@ -32,4 +36,4 @@ def command(
     from fateline.cli.serving import ServeOptions, run
 
     lists = content or [], origin or [], proxy or []
-    run(ServeOptions(*lists, host, port, watch, sealed, writes_per_second, database, trace))
+    run(ServeOptions(*lists, host, port, watch, sealed, writes_per_second, database, trace, quota))

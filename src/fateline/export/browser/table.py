@@ -17,6 +17,7 @@ from fateline.export.browser.editions import Editions
 from fateline.export.browser.records import Records, RecordsError
 from fateline.export.browser.store import BrowserStore, SessionListing, listing_of
 from fateline.export.browser.table_store import PLAYER, TABLE_ID, SoloTableStore
+from fateline.sessions.errors import call_storage
 from fateline.sessions.ports import RandomRecordIds, SessionRecord, SystemClock, TurnRecord
 from fateline.sessions.service import Sessions
 from fateline.table.encoding import EncodedSnapshot
@@ -26,10 +27,12 @@ from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import BY_NAME
 from fateline.table.protocol.table import Entry
 from fateline.table.service import TableService
+from fateline.table.store.guests import StoredGame
 from fateline.table.store.records import TableRecord
 from fateline.table.store.store import Store
 
-_SHELF_ROUTES = {"shelf", "list_saves", "delete_save", "open_table", "download_save", "download_game", "import_save"}
+_SHELF_ROUTES = {"shelf", "list_games", "list_saves", "delete_save", "open_table"}
+_SHELF_ROUTES |= {"download_save", "download_game", "import_save"}
 _TABLE_ROUTES = {"bootstrap", "history", "story", "act", "preview", "set_clock", "tick"}
 _TABLE_ROUTES |= {"save", "load", "branch", "restart"}
 _CLEAN_UP_AFTER = {"delete_save", "open_table", "load", "branch", "restart"}
@@ -89,6 +92,8 @@ class SoloTable:
         try:
             await (self._reopen() if name in _TABLE_ROUTES else self._catch_up())
             body = self._game_for(body) if name == "open_table" else body
+            if name == "list_games":
+                await self._list_last_game()
             reply = await self._service.answer_as(PLAYER, name, body, query, {"table": TABLE_ID, "save": "", **path})
         except GameError as error:
             raise game_refusal(error) from None
@@ -119,6 +124,11 @@ class SoloTable:
         if asked.campaign_id is None and self._store.last is not None:
             return NewTable(session_id=self._store.last.session_id)
         return NewTable(campaign_id=self._editions.offered.id, seed=asked.seed if asked.campaign_id else None)
+
+    async def _list_last_game(self) -> None:
+        last = self._store.last and await call_storage(self._store.get_session, self._store.last.session_id)
+        fields = [getattr(last, name) for name in StoredGame._fields[:-1]] if last else None
+        self._tables.listed = [StoredGame._make([*fields, None])] if fields else []
 
     async def _reopen(self) -> None:
         """See that the table is open at the session played last, or else at a new game."""

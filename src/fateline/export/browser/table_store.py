@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from fateline.table.protocol.replies import History, Usage
 from fateline.table.protocol.table import Entry, SessionChanged
+from fateline.table.store.guests import StoredGame
 from fateline.table.store.records import Change, Principal, TableRecord
 from fateline.table.store.store import TableUpdate, Writer
 
@@ -27,6 +28,8 @@ class SoloTableStore:
     def __init__(self, catch_up: Callable[[], Awaitable[object]]) -> None:
         self.current: TableRecord | None = None
         """Set it to None to have the next `open_table` start afresh."""
+        self.listed: list[StoredGame] = []
+        """What `page` gives. The sessions' store can only be read ahead of time, since it has to be awaited."""
         self._updates: list[Entry] = []
         self._catch_up = catch_up
         self._highest_count = 0
@@ -90,6 +93,11 @@ class SoloTableStore:
     @property
     def guests(self) -> Self:
         return self
+
+    games = guests
+
+    def page(self, guest_id: str, before: object, limit: int) -> list[StoredGame]:
+        return self.listed
 
     def usage(self, guest_id: str) -> Usage:
         """Only the browser's quota limits what is stored."""

@@ -67,12 +67,13 @@ class SqlGames:
         self._connection.execute(ai_entries.delete().where(ai_entries.c.turn_id.in_(turns)))
         self._connection.execute(ai_turns.delete().where(which, IS_OVER))
 
-    def remove_disposable(self, session_ids: Collection[str]) -> None:
-        """Remove those of these sessions that are still superseded, now that nobody can move in them."""
+    def remove_disposable(self, session_ids: Collection[str]) -> Sequence[str]:
+        """Remove those of these sessions that are still superseded once nobody can move in them, and name them."""
         locked = select(sessions.c.session_id).where(sessions.c.session_id.in_(session_ids)).with_for_update()
         self._connection.execute(locked.order_by(sessions.c.session_id)).all()
         still = DISPOSABLE.where(superseded.c.session_id.in_(session_ids))
-        self._remove_sessions(self._connection.scalars(still).all())
+        self._remove_sessions(removed := self._connection.scalars(still).all())
+        return removed
 
     def note_switch(self, change: Change, cause: str) -> None:
         """Record that a table has come to a session, and whether that supersedes the one that it has left."""

@@ -26,7 +26,11 @@ _WHY_ELSE = "It is not a save, is damaged, or is of a game or a version that is 
 async def download_save(call: Call) -> SaveFile:
     sessions, save_id = call.deps.sessions, await require_own_save(call, call.params["save"])
     campaign_id, name = await save_of(sessions, save_id)
-    return await _file(call, campaign_id, SaveText(await transfer.export_save(sessions, save_id), name))
+    try:
+        text = await transfer.export_save(sessions, save_id)
+    except GameError as error:  # Only a sealed save needs its session, to show that the game is over.
+        raise GameError("session_sealed") if error.code == "unknown_session" else error from error.__cause__
+    return await _file(call, campaign_id, SaveText(text, name))
 
 
 async def download_game(call: Call) -> SaveFile:

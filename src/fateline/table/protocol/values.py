@@ -56,3 +56,12 @@ class Limits(Wire, frozen=True):
     guest_tables: int = 500
     guest_saves: int = 1000
     guest_bytes: int = 256 * 1024 * 1024
+
+
+def scaled_limits(writes_per_second: int, quota: float) -> Limits:
+    """The usual limits, with reads in proportion to writes, and each of a guest's quotas multiplied by `quota`."""
+    usual = Limits()
+    names = ("guest_games", "guest_tables", "guest_saves", "guest_bytes")
+    quotas = {name: max(1, round(getattr(usual, name) * quota)) for name in names}
+    reads = max(usual.reads_per_second, usual.reads_per_second * writes_per_second // usual.writes_per_second)
+    return Limits(writes_per_second=writes_per_second, reads_per_second=reads, **quotas)

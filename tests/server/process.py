@@ -125,11 +125,14 @@ class Guest:
         body = {"clientId": f"click-{next(_numbers)}", "sceneSeq": self.snapshot(table)["sceneSeq"]} | body
         return self.post(f"{table}/actions", actionId=action_id, **body)
 
-    def socket(self, table, last_seq=0, *, options=None, **payload):
+    def credentials(self):
+        return {"Authorization": f"Bearer {self.token}"}
+
+    def socket(self, table, last_seq=0, *, options=None, query="", **payload):
         """A socket that has sent `play.connect`, unless `last_seq` is None."""
-        address = f"ws{self.url.removeprefix('http')}/v1{table}/realtime"
+        address = f"ws{self.url.removeprefix('http')}/v1{table}/realtime{query}"
         settings = {"proxy": None, "max_size": None, "max_queue": None, "open_timeout": PATIENCE} | (options or {})
-        socket = Socket(connect(address, additional_headers={"Authorization": f"Bearer {self.token}"}, **settings))
+        socket = Socket(connect(address, additional_headers=self.credentials(), **settings))
         if last_seq is not None:
             socket.send("connect", protocol=1, lastSeq=last_seq, **payload)
         return socket

@@ -1,0 +1,75 @@
+"""`fateline db`, run beside a server."""
+
+import json
+import time
+
+import pytest
+
+from tests.server.local import code_of, id_of, running
+from tests.server.visitors import DAY, Visitor, count, games_of, key_of, played, switch
+from tests.storage.support import is_sqlite, path_of
+from tests.support import run_fateline
+
+pytestmark = pytest.mark.slow
+
+
+def db(url, *arguments):
+    run = run_fateline("db", *arguments, "--db", url)
+    assert run.returncode == 0, run.stderr
+    return json.loads(run.stdout) if "--json" in arguments else run.stdout
+
+
+def test_prune_removes_what_nobody_can_reach_and_nothing_else(engine, database_url):
+    with running(engine, database_url) as local:
+        local.timing.now = time.time() - 401 * DAY
+        gone, with_key, host = (Visitor(local, name) for name in ("Gone", "With key", "Host"))
+        program = local.guest("Program")
+        lost, hosted, own = played(gone, "work"), played(host, "work"), played(program, "work", "work")
+        for n in range(60):
+            gone.post(f"{lost}/chat", clientId=str(n), body="a" * 4000)
+        gone.post(f"{lost}/save"), gone.post(f"{lost}/tokens", name="Robot")
+        program.seat(own, gone).post(f"{own}/chat", clientId="1", body="Goodbye")
+        played(with_key, "work"), host.seat(hosted, program)
+        key = key_of(with_key)
+        switch(program, own, "branch", atActionCount=1)
+        terminal = local.run(local.sessions.create_session("harbour", profile_id="default")).session_id
+
+        before = db(database_url, "usage", "--json")
+        planned = db(database_url, "prune", "--dry-run", "--json")
+        assert count(local, "sessions") == 6
+        assert db(database_url, "prune", "--json") == planned
+        after = db(database_url, "usage", "--json")
+
+        assert {name: number for name, number in planned.items() if number} == {"guests": 1, "supersededSessions": 1}
+        assert [before["guests"][0][name] for name in ("name", "games", "saves", "reachable")] == ["Gone", 1, 1, False]
+        assert {each["name"] for each in after["guests"]} == {"With key", "Host", "Program"}
+        assert {each["kind"]: each["count"] for each in after["kinds"]}["sessions"] == 4
+        assert count(local, "play_entries", f"table_id = '{id_of(lost)}'") == 0
+        if is_sqlite(database_url):
+            assert path_of(database_url).stat().st_size == after["bytes"] < before["bytes"] - 200_000
+        assert "Goodbye" in str(program.get(f"{own}/history"))
+        assert [program.act(table, "work")["snapshot"]["moveCount"] for table in (hosted, own)] == [2, 2]
+        assert local.run(local.sessions.submit_action(terminal, "work")).ok
+        (back := Visitor(local)).post("/recover", key=key)
+        assert len(games_of(back)) == 1
+
+
+def test_erase_takes_a_guest_from_a_running_server(engine, database_url):
+    with running(engine, database_url) as local:
+        ann, bo = local.guest("Ann"), local.guest("Bartholomew")
+        anns, bos = played(ann), played(bo, "work")
+        ann.seat(anns, bo).post(f"{anns}/chat", clientId="1", body="A secret")
+        assert bo.id in db(database_url, "usage")
+
+        with bo.socket(bos) as socket:
+            socket.next("ready")
+            assert db(database_url, "erase", f" {bo.id.upper()}").startswith("Erased Bartholomew")
+            local.advance(2)
+            assert socket.close_code() == 4401
+
+        shown = ann.get(f"{anns}/bootstrap")
+        assert [each["event"]["kind"] for each in shown["history"]["entries"]] == ["session", "member", "chat", "member"]
+        assert ("Bartholomew" in str(shown), "secret" in str(shown)) == (False, False)
+        assert (code_of(bo.http.get("/shelf")), ann.act(anns, "work")["ok"]) == ((401, "unauthenticated"), True)
+    again = run_fateline("db", "erase", bo.id, "--db", database_url)
+    assert (again.returncode, "There is no guest" in again.stderr) == (2, True)

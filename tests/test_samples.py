@@ -38,7 +38,12 @@ FORMATS = {
     "YAML lock file": "identities-1",
     "Translation": "sources-1",
     "Event": "event-1.jsonl",
-    "Database": " ".join(["database-0003.json", *(f"database-{path.name[:4]}.sqlite" for path in MIGRATIONS)]),
+    "Database": " ".join(
+        [
+            "database-0003.json database-0004-guests.json database-0004-guests.sqlite database-0007.json shared-logs-1.sqlite",
+            *(f"database-{path.name[:4]}.sqlite" for path in MIGRATIONS),
+        ]
+    ),
     "A run's receipt": "receipts-1.json",
     "Browser storage": "browser-storage-1.json browser-storage-2.json",
     "`fateline-export.json`": "export-receipt-1.json",

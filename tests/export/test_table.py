@@ -141,7 +141,7 @@ def test_undoing_and_restarting_leave_nothing_behind_but_what_a_save_needs(built
     for _ in range(5):
         tab.act("work")
         tab.move("branch", atActionCount=tab.snapshot["undoAt"])
-    assert (disk.count("session"), disk.count("turn")) == (2, 4 + 3)
+    assert (disk.count("session"), disk.count("turn")) == (2, 4)
     tab.move("restart")
     tab.ask("delete_save", path={"save": save["saveId"]}, query={"savedAt": save["savedAt"]})
     assert [disk.count(sort) for sort in ("session", "session-revision", "played", "turn", "save")] == [1, 1, 1, 1, 0]

@@ -2,19 +2,20 @@
 
 import json
 import time
+from pathlib import Path
 
 import pytest
 
+from tests.commands import run_fateline
 from tests.server.local import code_of, id_of, running
 from tests.server.visitors import DAY, Visitor, count, games_of, key_of, played, switch
 from tests.storage.support import is_sqlite, path_of
-from tests.support import run_fateline
 
 pytestmark = pytest.mark.slow
 
 
 def db(url, *arguments):
-    run = run_fateline("db", *arguments, "--db", url)
+    run = run_fateline("db", *arguments, "--db", url, process=arguments[0] == "erase")
     assert run.returncode == 0, run.stderr
     return json.loads(run.stdout) if "--json" in arguments else run.stdout
 
@@ -46,7 +47,7 @@ def test_prune_removes_what_nobody_can_reach_and_nothing_else(engine, database_u
         assert {each["kind"]: each["count"] for each in after["kinds"]}["sessions"] == 4
         assert count(local, "play_entries", f"table_id = '{id_of(lost)}'") == 0
         if is_sqlite(database_url):
-            assert path_of(database_url).stat().st_size == after["bytes"] < before["bytes"] - 200_000
+            assert Path(path_of(database_url)).stat().st_size == after["bytes"] < before["bytes"] - 200_000
         assert "Goodbye" in str(program.get(f"{own}/history"))
         assert [program.act(table, "work")["snapshot"]["moveCount"] for table in (hosted, own)] == [2, 2]
         assert local.run(local.sessions.submit_action(terminal, "work")).ok
@@ -68,7 +69,12 @@ def test_erase_takes_a_guest_from_a_running_server(engine, database_url):
             assert socket.close_code() == 4401
 
         shown = ann.get(f"{anns}/bootstrap")
-        assert [each["event"]["kind"] for each in shown["history"]["entries"]] == ["session", "member", "chat", "member"]
+        assert [each["event"]["kind"] for each in shown["history"]["entries"]] == [
+            "session",
+            "member",
+            "chat",
+            "member",
+        ]
         assert ("Bartholomew" in str(shown), "secret" in str(shown)) == (False, False)
         assert (code_of(bo.http.get("/shelf")), ann.act(anns, "work")["ok"]) == ((401, "unauthenticated"), True)
     again = run_fateline("db", "erase", bo.id, "--db", database_url)

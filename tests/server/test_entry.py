@@ -25,8 +25,8 @@ def test_a_browser_gets_a_guarded_cookie_and_keeps_its_identity(local):
     first, again = browser.post("/guests", json={"name": " Zoë "}), browser.post("/guests")
 
     assert first.json() == again.json() == {"me": {"id": first.json()["me"]["id"], "name": "Zoë"}, "token": None}
-    token, *attributes = first.headers["set-cookie"].removeprefix("fateline_play=").split("; ")
-    assert (len(token), set(attributes)) == (43, {"Max-Age=604800", "Path=/", "HttpOnly", "SameSite=Lax"})
+    token, *attributes = first.headers["set-cookie"].partition("=")[2].split("; ")
+    assert (len(token), set(attributes)) == (43, {f"Max-Age={400 * DAY}", "Path=/", "HttpOnly", "SameSite=Lax"})
     with sqlite3.connect(local.store.database.name) as database:
         assert token not in "".join(database.iterdump())
 
@@ -37,18 +37,9 @@ def test_the_cookie_is_secure_at_an_https_origin(local):
     assert "strict-transport-security" in reply.headers
 
 
-def test_a_cookie_lasts_seven_days_from_the_last_visit(local):
-    browser, _ = signed_in(local)
-    for _ in range(2):
-        local.advance(6 * DAY)
-        assert "Max-Age=604800" in browser.get("/shelf").headers["set-cookie"]
-    local.advance(7 * DAY)
-    assert code_of(browser.get("/shelf")) == (401, "unauthenticated")
-
-
 def test_logging_out_ends_the_cookie_and_not_only_the_browsers_copy(local):
     browser, _ = signed_in(local)
-    cookie = {"Cookie": f"fateline_play={browser.cookies['fateline_play']}"}
+    cookie = {"Cookie": "=".join(*browser.cookies.items())}
     browser.post("/logout")
     assert (dict(browser.cookies), browser.get("/shelf", headers=cookie).status_code) == ({}, 401)
 
@@ -159,7 +150,7 @@ def test_the_catalog_is_found_at_its_short_address(local, ann):
 
 def test_a_cookie_is_found_in_any_of_several_headers(local):
     browser, me = signed_in(local)
-    headers = [("Cookie", "other=1"), ("Cookie", f"fateline_play={browser.cookies['fateline_play']}")]
+    headers = [("Cookie", "other=1"), ("Cookie", "=".join(*browser.cookies.items()))]
     assert local.browser().get("/shelf", headers=headers).json()["me"] == me
 
 

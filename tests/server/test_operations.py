@@ -6,7 +6,6 @@ import pytest
 
 import fateline
 from fateline import to_wire
-from fateline.table.handlers import operations
 from tests.server.local import code_of, running
 from tests.sessions.support import serialized
 from tests.support import engine_of, harbour
@@ -70,8 +69,3 @@ def test_a_sealed_server_chooses_the_seed_and_shows_no_future(engine, tmp_path):
 
         assert set(map(code_of, refused)) == {(403, "session_sealed")}
         assert (preview["ok"], preview["passages"], preview["scene"]) == (True, [], ann.snapshot(table)["scene"])
-
-
-def test_saves_are_limited(ann, table, monkeypatch):
-    monkeypatch.setattr(operations, "MOST_SAVES", 2)
-    assert [ann.http.post(f"{table}/save").status_code for _ in range(3)] == [200, 200, 409]

@@ -58,7 +58,15 @@ def request_for(route, found, **names):
     move = {"actionId": "advance_ticks", "params": {"ticks": 1}}
     values = move | {"clientId": f"c{next(_clicks)}", "sceneSeq": found.scene_seq, "run": "run", "body": "Hello"}
     values |= {"clockId": "k", "speed": 1, "saveId": found.names["save"], "atActionCount": 0, "name": "N"}
-    values |= {"role": "spectator", "tableId": "t", "grant": "g", "code": "c", "campaignId": "harbour"}
+    values |= {
+        "role": "spectator",
+        "tableId": "t",
+        "grant": "g",
+        "code": "c",
+        "key": "k",
+        "text": "t",
+        "campaignId": "harbour",
+    }
     fields = route.body.__struct_encode_fields__ if route.body else None
     return {
         "method": route.method,
@@ -141,7 +149,7 @@ def test_a_socket_is_refused_as_bootstrap_would_be_and_needs_this_origin(local):
     browser, outsider = local.browser(), local.guest()
     browser.post("/guests")
     table_id = browser.post("/tables", json={"campaignId": "harbour"}).json()["tableId"]
-    cookie = {"Cookie": f"fateline_play={browser.cookies['fateline_play']}"}
+    cookie = {"Cookie": "=".join(*browser.cookies.items())}
 
     def status(headers, origin, query=""):
         address = f"ws://127.0.0.1:{local.port}/v1/tables/{table_id}/realtime{query}"
@@ -153,7 +161,7 @@ def test_a_socket_is_refused_as_bootstrap_would_be_and_needs_this_origin(local):
 
     assert [status(cookie, origin) for origin in (local.url, *FOREIGN)] == [101] + [403] * 5
     assert status({"Authorization": f"Bearer {outsider.token}"}, None) == 404
-    assert status({}, local.url, f"?token={browser.cookies['fateline_play']}") == 401
+    assert status({}, local.url, f"?token={next(iter(browser.cookies.values()))}") == 401
 
 
 def test_a_hosts_routes_and_mounts_need_its_token_and_its_faults_stay_in_the_log(engine, tmp_path, caplog):

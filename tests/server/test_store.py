@@ -148,12 +148,11 @@ async def test_what_expires_is_forgotten_and_the_rest_kept(store, name):
     def work(writer):
         writer.put_principal(me), writer.put_credential(lasting), writer.put_credential(passing)
         writer.put_invite(invite), writer.put_seat(replace(seat, ended_at=None)), writer.put_seat(seat)
-        writer.spend_grant("grant", 100.0)
+        writer.guests.spend_grant("grant", 100.0, "attempt")
         return writer.signing_key(b"first"), writer.signing_key(b"second")
 
     assert await store.write(work) == (b"first", b"first")
-    with pytest.raises(DuplicateKey):
-        await store.write(lambda writer: writer.spend_grant("grant", 100.0))
+    assert await store.read(lambda reader: reader.guests.grant_attempt("grant")) == "attempt"
     many = [*map(str, range(1200)), "lasting", "passing"]
     assert await store.read(lambda reader: reader.unexpired(many, 99.0)) == {"lasting", "passing"}
     assert await store.read(lambda reader: (reader.invites(name, 99.0), reader.invites(name, 100.0))) == ([invite], [])

@@ -21,12 +21,12 @@ class Visitor(Guest):
         return {"Cookie": "; ".join(map("=".join, self.http.cookies.items())), "Origin": self.url}
 
 
-@pytest.fixture(
-    scope="module", name="local", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)]
-)
+@pytest.fixture(scope="module", name="local", params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def on_each_database(request, engine, tmp_path_factory):
     is_file = request.param == "sqlite"
-    url = tmp_path_factory.mktemp("play") / "games.db" if is_file else request.getfixturevalue("postgres").new_database()
+    url = (
+        tmp_path_factory.mktemp("play") / "games.db" if is_file else request.getfixturevalue("postgres").new_database()
+    )
     with running(engine, url) as started:
         yield started
 

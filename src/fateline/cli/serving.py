@@ -26,7 +26,7 @@ from fateline.server.site import Site, normal_origin
 from fateline.server.storage.store import SqlTableStore
 from fateline.server.workers import Workers
 from fateline.table.protocol.table import WatchNotice
-from fateline.table.protocol.values import Limits
+from fateline.table.protocol.values import scaled_limits
 from fateline.table.scheduling import FairScheduler
 from fateline.table.service import TableService
 
@@ -48,6 +48,7 @@ class ServeOptions:
     writes_per_second: int
     database: str | None
     trace: Path | None
+    quota: float
 
 
 def run(options: ServeOptions) -> None:
@@ -73,7 +74,7 @@ async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener
         service = TableService(
             backend.sessions,
             SqlTableStore(backend.store.database),
-            limits=Limits(writes_per_second=options.writes_per_second),
+            limits=scaled_limits(options.writes_per_second, options.quota),
             language=partial(_language, backend),
             scheduler=scheduler,
         )

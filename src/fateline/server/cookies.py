@@ -59,6 +59,8 @@ class Cookies:
             self._renewed_at.clear()
         self._renewed_at[credential.digest] = now
         # The reply is ready, and is sent even if the store is slow or can't be written to.
-        writing = self._deps.store.write(lambda writer: writer.renew_credential(credential.digest, now + COOKIE_SECONDS))
+        writing = self._deps.store.write(
+            lambda writer: writer.renew_credential(credential.digest, now + COOKIE_SECONDS)
+        )
         await asyncio.wait([self._deps.spawn(writing)], timeout=_RENEWAL_PATIENCE)
         return True

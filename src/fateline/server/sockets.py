@@ -7,6 +7,7 @@ from dataclasses import replace
 import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from fateline.server.websocket_protocol import OUTLET
 from fateline.table.access import require
 from fateline.table.calls import Call
 from fateline.table.dependencies import report
@@ -76,7 +77,7 @@ class TableSocket:
                     self._close_with_error(refusal("rate_limited"))
                 else:
                     subscriber.deadline = now + limits.idle_seconds  # Set first: handling may wait for a lock.
-                    await self._handle(text)
+                    await self._service.scheduler.run_frame(self._call, self._handle(text))
         except Exception as error:
             report(error)
             subscriber.close(Close.FAILED)
@@ -140,7 +141,7 @@ class TableSocket:
             for seq in range(after_seq, head_seq, _BACKFILL_PAGE):
                 await self._backfill(seq, min(seq + _BACKFILL_PAGE, head_seq))
             while True:
-                await self._websocket.send_text(await self._subscriber.next_frame())
+                await self._websocket.send_text(await self._subscriber.next_frame(self._websocket.scope.get(OUTLET)))
         except _DISCONNECTED:  # `_read` sees it too, and closes the subscriber.
             pass
         except Exception as error:

@@ -51,7 +51,9 @@ def _summary(
         featured=listing.featured,
         hidden=listing.hidden,
         sources=listing.sources,
-        progress=Progress(len(reached), len(rules.terminal_ids)) if profile and rules.terminal_ids is not None else None,
+        progress=Progress(len(reached), len(rules.terminal_ids))
+        if profile and rules.terminal_ids is not None
+        else None,
         achievement_count=sum(not keys.hidden or each in earned for each, keys in rules.achievements.items()),
         achievements=tuple(campaign.achievement(each, texts) for each in earned if each in rules.achievements),
         resume_session_id=session_id,

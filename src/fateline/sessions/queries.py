@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from fateline.sessions.catalog import catalog, ending_name
@@ -14,6 +15,7 @@ from fateline.sessions.turns import move_count, texts_of, transcript
 
 T = TypeVar("T")
 _EXCERPT_LENGTH = 120
+_MANY_TURNS = 100
 
 
 class Glance(NamedTuple):
@@ -54,7 +56,8 @@ async def last_turns(
     while True:
         start = max(0, stop - span)
         turns = await sessions._turns(session, start, stop)
-        past = transcript(turns, engine.content, engine.campaign(state), locale)[bool(start) :]
+        tell = partial(transcript, turns, engine.content, engine.campaign(state), locale)
+        past = (await sessions._executor(tell) if len(turns) > _MANY_TURNS else tell())[bool(start) :]
         past = tuple(turn for turn in past if turn.action_count < below)
         if len(past) >= count or start == 0:
             return past[-count:]
@@ -99,3 +102,9 @@ async def save_of(sessions: Sessions, save_id: str) -> tuple[str, str | None]:
 async def off_the_loop(sessions: Sessions, work: Callable[[], T]) -> T:
     """Run a host's own long work where the sessions run theirs."""
     return await sessions._executor(work)
+
+
+@operation
+async def catch_up(sessions: Sessions, session_id: str) -> None:
+    """Make the cached session current, as it may not be after another process has moved it or given it away."""
+    await sessions._current(session_id)

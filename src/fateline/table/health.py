@@ -45,10 +45,11 @@ class Health:
 
     async def watch(self) -> None:
         """Look for the end of an outage."""
-        if self._began_at is not None and await self.is_writable():
-            if self._timing.monotonic() - self._failed_at >= _QUIET_SECONDS:
-                log.warning("Storage is back, after about %.0f s.", self._failed_at - self._began_at + PROBE_SECONDS)
-                self._began_at = None
+        if self._began_at is None or not await self.is_writable():
+            return
+        if self._timing.monotonic() - self._failed_at >= _QUIET_SECONDS:
+            log.warning("Storage is back, after about %.0f s.", self._failed_at - self._began_at + PROBE_SECONDS)
+            self._began_at = None
 
     async def _write(self) -> bool:
         try:

@@ -17,7 +17,18 @@ from fateline.table.access import require
 from fateline.table.calls import Call, Handler
 from fateline.table.debug import DebugFeed
 from fateline.table.dependencies import Dependencies, Language, report
-from fateline.table.handlers import account, files, games, lobby, membership, names, operations, playing, reading, signing_in
+from fateline.table.handlers import (
+    account,
+    files,
+    games,
+    lobby,
+    membership,
+    names,
+    operations,
+    playing,
+    reading,
+    signing_in,
+)
 from fateline.table.health import PROBE_SECONDS, Health
 from fateline.table.live_table import LiveTable
 from fateline.table.live_tables import LiveTables

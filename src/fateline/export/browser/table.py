@@ -15,7 +15,7 @@ from fateline.core.ids import IdSource
 from fateline.core.reasons import GameError
 from fateline.export.browser.editions import Editions
 from fateline.export.browser.records import Records, RecordsError
-from fateline.export.browser.store import BrowserStore, SessionListing, listing_of
+from fateline.export.browser.store import BrowserStore
 from fateline.export.browser.table_store import PLAYER, TABLE_ID, SoloTableStore
 from fateline.sessions.errors import call_storage
 from fateline.sessions.ports import RandomRecordIds, SessionRecord, SystemClock, TurnRecord
@@ -44,13 +44,11 @@ class _SessionStore(BrowserStore):
 
     def __init__(self, records: Records, game: Campaign) -> None:
         super().__init__(records)
-        self.last: SessionListing | None = None
         # Screens keep notes by session id in local storage, which every game on the origin shares.
         self._first_id = f"first-{hash_of([game.own_id, game.version])[:12]}"
 
     async def put_session(self, record: SessionRecord, turns: Sequence[TurnRecord], joined: object = None) -> None:
         await super().put_session(record, turns)
-        self.last = listing_of(record)
         if callable(joined):
             joined()
 
@@ -126,7 +124,8 @@ class SoloTable:
         return NewTable(campaign_id=self._editions.offered.id, seed=asked.seed if asked.campaign_id else None)
 
     async def _list_last_game(self) -> None:
-        last = self._store.last and await call_storage(self._store.get_session, self._store.last.session_id)
+        listing = self._store.last
+        last = await call_storage(self._store.get_session, listing.session_id) if listing else None
         fields = [getattr(last, name) for name in StoredGame._fields[:-1]] if last else None
         self._tables.listed = [StoredGame._make([*fields, None])] if fields else []
 

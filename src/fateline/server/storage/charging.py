@@ -23,5 +23,6 @@ def charge(connection: Connection, sizes: Mapping[tuple[str, str], int]) -> None
 
 def payer_of(change: Change, entry: Entry) -> str:
     """An entry's author, or the table's owner for an entry by an AI or by the server."""
-    author = entry.author and (change.after.member(entry.author.id) or change.before.member(entry.author.id))
+    author_id = entry.author.id if entry.author else ""
+    author = change.after.member(author_id) or change.before.member(author_id)
     return author.id if author and author.role != "ai" else change.after.owner.id

@@ -44,7 +44,7 @@ class SqlGames:
         order = sessions.c.updated_at, sessions.c.session_id
         query = _LISTED.where(sessions.c.profile_id == guest_id, IS_GAME).order_by(*(each.desc() for each in order))
         query = query if before is None else query.where(tuple_(*order) < before)
-        return [StoredGame(*row) for row in self._connection.execute(query.limit(limit))]
+        return [StoredGame._make(row) for row in self._connection.execute(query.limit(limit))]
 
     def remove(self, guest_id: str, session_id: str) -> None:
         earlier = _SUPERSEDED.where(superseded.c.principal_id == guest_id, superseded.c.successor_id == session_id)

@@ -1,10 +1,11 @@
 """The store's queries and writes that concern a guest as a whole."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, Text, bindparam, func, select
 
 from fateline.server.storage.charging import ROW_BYTES, charge
 from fateline.server.storage.games import IS_GAME
@@ -30,8 +31,9 @@ from fateline.table.protocol.replies import Holder, Usage
 from fateline.table.protocol.table import Entry, MemberChanged, Said, Snapshot
 from fateline.table.store.records import Credential, Principal, TableRecord
 
+T = TypeVar("T")
 _ERASED_CHAT = "[erased]"
-_ID = bindparam("id")
+_ID = bindparam("id", type_=Text)
 
 
 def _count(table: FromClause, *conditions: ColumnElement[bool]) -> ColumnElement[int]:
@@ -96,10 +98,10 @@ class SqlGuests:
         self._connection.execute(credentials.update().filter_by(digest=digest).values(follows=leader))
 
     def key_owner(self, digest: str) -> str | None:
-        return self._connection.scalar(select(recovery_keys.c.principal_id).filter_by(digest=digest))
+        return self._first(select(recovery_keys.c.principal_id).filter_by(digest=digest))
 
     def key_salt(self, guest_id: str) -> bytes | None:
-        return self._connection.scalar(select(recovery_keys.c.salt).filter_by(principal_id=guest_id, is_shown=True))
+        return self._first(select(recovery_keys.c.salt).filter_by(principal_id=guest_id, is_shown=True))
 
     def replace_keys(self, guest_id: str, digest: str, salt: bytes) -> None:
         self._connection.execute(recovery_keys.delete().filter_by(principal_id=guest_id))
@@ -108,7 +110,7 @@ class SqlGuests:
 
     def grant_attempt(self, grant_id: str) -> str | None:
         query = select(func.coalesce(spent_grants.c.attempt, "")).where(spent_grants.c.grant_id == grant_id)
-        return self._connection.scalar(query)
+        return self._first(query)
 
     def spend_grant(self, grant_id: str, expires_at: float, attempt: str) -> None:
         row = {"grant_id": grant_id, "expires_at": expires_at, "attempt": attempt}
@@ -158,6 +160,9 @@ class SqlGuests:
     def remove(self, guest_id: str) -> None:
         for table in (credentials, recovery_keys, superseded, charges, members, principals):
             self._connection.execute(table.delete().filter_by(principal_id=guest_id))
+
+    def _first(self, query: Select[tuple[T]]) -> T | None:
+        return self._connection.scalar(query)
 
     def _update_last_snapshot(self, table: TableRecord) -> None:
         if text := self._connection.scalar(select(tables.c.last_snapshot).filter_by(table_id=table.table_id)):

@@ -85,7 +85,9 @@ class _Pruner:
         guests = [each for each in connection.scalars(self._lost).all() if not self._hosts_anyone(connection, each)]
         going = set(guests)
         hosts = tables.c.owner_id
-        closed = select(tables.c.table_id, hosts).where(tables.c.open_session_id.is_(None), ~is_reachable(hosts, self._now))
+        closed = select(tables.c.table_id, hosts).where(
+            tables.c.open_session_id.is_(None), ~is_reachable(hosts, self._now)
+        )
         unseen = [
             table_id
             for table_id, owner_id in connection.execute(closed).all()

@@ -3,6 +3,7 @@
 from fateline.core.reasons import GameError
 from fateline.core.results import PlayerView
 from fateline.core.scene import Scene
+from fateline.sessions.queries import catch_up
 from fateline.sessions.results import Catalog, MoveResult, SaveSummary, SessionHandle
 from fateline.table.calls import Call
 from fateline.table.protocol.problems import refusal
@@ -47,6 +48,7 @@ async def preview_action(call: Call) -> MoveResult:
 
 async def submit_action(call: Call) -> MoveResult:
     session_id, move = await _free_session(call), call.body
+    await catch_up(call.deps.sessions, session_id)
     return await call.deps.sessions.submit_action(
         session_id, move.action_id, move.params, expected_revision=move.expected_revision, locale=call.locale
     )

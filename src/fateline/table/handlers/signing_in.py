@@ -161,7 +161,7 @@ def _put_cookie(writer: Writer, token: str, guest: Principal, now: float) -> Non
 def _current_guest(call: Call, reader: Reader) -> Holder | None:
     """Read again, since another tab may have signed in while this request waited."""
     credential = reader.guests.credential(call.credential.digest) if call.cookie and call.credential else None
-    return credential and reader.guests.holder(credential.principal.id)
+    return reader.guests.holder(credential.principal.id) if credential else None
 
 
 def _by_key(call: Call) -> Callable[[Reader], Proved]:
@@ -182,7 +182,9 @@ def _by_grant(call: Call) -> Callable[[Reader], Proved]:
     def prove(reader: Reader) -> Proved:
         table, guest = reader.table(claims.table_id), reader.principal(claims.principal_id)
         spent_by = reader.guests.grant_attempt(claims.id)
-        is_good = now < claims.expires_at if spent_by is None else asked.attempt and digest_of(asked.attempt) == spent_by
+        is_good = (
+            now < claims.expires_at if spent_by is None else asked.attempt and digest_of(asked.attempt) == spent_by
+        )
         if not is_good or table is None or guest is None or table.member(guest.id) is None:
             raise refusal("invalid_grant")
         return Proved(guest, claims if spent_by is None else None)

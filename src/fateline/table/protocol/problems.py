@@ -59,7 +59,9 @@ _RETRYABLE = {"rate_limited", "storage_failure", "concurrent_modification"}
 class Refusal(FatelineError):
     """An answer from 400 up. Its message is safe to send, so it never quotes another exception."""
 
-    def __init__(self, status: int, code: str, message: str, snapshot: Snapshot | None = None, *, retryable: bool = False) -> None:
+    def __init__(
+        self, status: int, code: str, message: str, snapshot: Snapshot | None = None, *, retryable: bool = False
+    ) -> None:
         super().__init__(code)
         self.status = status
         self.problem = Problem(code, message, retryable or code in _RETRYABLE)

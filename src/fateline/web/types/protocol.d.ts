@@ -561,7 +561,6 @@ export interface Reason {
 export interface Recovery {
   readonly existing?: "keep" | "merge" | null;
   readonly key: string;
-  readonly bearer?: boolean;
 }
 
 export interface RecoveryKey {

@@ -40,7 +40,8 @@ FORMATS = {
     "Event": "event-1.jsonl",
     "Database": " ".join(
         [
-            "database-0003.json database-0004-guests.json database-0004-guests.sqlite database-0007.json shared-logs-1.sqlite",
+            "database-0003.json database-0004-guests.json database-0004-guests.sqlite database-0007.json",
+            "shared-logs-1.sqlite",
             *(f"database-{path.name[:4]}.sqlite" for path in MIGRATIONS),
         ]
     ),

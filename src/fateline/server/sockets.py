@@ -10,7 +10,6 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from fateline.server.websocket_protocol import OUTLET
 from fateline.table.access import require
 from fateline.table.calls import Call
-from fateline.table.dependencies import report
 from fateline.table.handlers.playing import chat
 from fateline.table.live_table import LiveTable
 from fateline.table.protocol import frames
@@ -79,7 +78,7 @@ class TableSocket:
                     subscriber.deadline = now + limits.idle_seconds  # Set first: handling may wait for a lock.
                     await self._service.scheduler.run_frame(self._call, self._handle(text))
         except Exception as error:
-            report(error)
+            self._deps.report(error)
             subscriber.close(Close.FAILED)
         finally:
             subscriber.close(None)
@@ -145,7 +144,7 @@ class TableSocket:
         except _DISCONNECTED:  # `_read` sees it too, and closes the subscriber.
             pass
         except Exception as error:
-            report(error)
+            self._deps.report(error)
             self._subscriber.close(Close.FAILED)
 
     async def _backfill(self, after_seq: int, last_seq: int) -> None:

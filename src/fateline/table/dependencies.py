@@ -82,11 +82,15 @@ class Dependencies:
         finally:
             self._is_sending = False
 
+    def report(self, error: BaseException) -> None:
+        """Log a failure, or take note of an outage."""
+        self.health.note(error)
+        report(error)
+
     def _finished(self, task: asyncio.Task[None]) -> None:
         self.tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            self.health.note(error)
-            report(error)
+            self.report(error)
 
 
 def report(error: BaseException) -> None:

@@ -206,6 +206,7 @@ class TableService:
                     try:
                         sent = WatchNotice(await self._replay(live, replay), faulty=False)
                     except Exception as error:
+                        self.deps.health.note(error)
                         why = refusal_for(error).problem.message
                         sent = WatchNotice(f"Rebuilt, but this game could not follow. {why}", faulty=True)
                 live.push(frame_text(WatchFrame(sent)))
@@ -256,8 +257,7 @@ class TableService:
             try:
                 await job()
             except Exception as error:
-                self.deps.health.note(error)
-                report(error)
+                self.deps.report(error)
             await self.deps.timing.sleep(seconds)
 
     async def _sweep(self) -> None:

@@ -6,6 +6,8 @@ fails, the whole group does.
 """
 
 import asyncio
+import math
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -27,6 +29,8 @@ Apply = Callable[[Connection, Sequence[Any]], Any]
 
 _MAX_GROUP = 1000
 _MAX_TRIES = 3
+_CROWD, _CROWD_SECONDS = 24, 0.25
+_SPACING_SECONDS = 0.015
 _SAVEPOINT = Statement("SAVEPOINT fateline_write")
 _RELEASE = Statement("RELEASE SAVEPOINT fateline_write")
 _ROLL_BACK = Statement("ROLLBACK TO SAVEPOINT fateline_write")
@@ -42,12 +46,40 @@ class _Write:
     error: BaseException | None = None
 
 
+class _Pacer:
+    """Spaces the commits of a crowd, since a commit costs far more than a write that shares one.
+
+    It counts the keys that are written, and only once writes have met in a group, so that neither a quiet server nor
+    one caller that writes as fast as it can ever waits.
+    """
+
+    def __init__(self) -> None:
+        self._started = self._shared = -math.inf
+        self._recent: dict[str, float] = {}
+
+    def note(self, group: Sequence[_Write]) -> None:
+        self._started = time.monotonic()
+        if len(group) > 1:
+            self._shared = self._started
+        for write in group:
+            self._recent.pop(write.key, None)
+            self._recent[write.key] = self._started
+            if len(self._recent) > _CROWD:
+                del self._recent[next(iter(self._recent))]
+
+    def wait(self) -> None:
+        now = time.monotonic()
+        if len(self._recent) == _CROWD and min(self._shared, next(iter(self._recent.values()))) > now - _CROWD_SECONDS:
+            time.sleep(max(0, self._started + _SPACING_SECONDS - now))
+
+
 class GroupCommitter:
     def __init__(self, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
         self._transaction = transaction
         self._thread = ThreadPoolExecutor(1, "fateline-writer")
         self._lock = Lock()
         self._waiting: deque[_Write] = deque()
+        self._pacer = _Pacer()
         self._running = False
         self._closed = False
 
@@ -72,12 +104,15 @@ class GroupCommitter:
     def _drain(self) -> None:
         while taken := self._take():
             group = [write for write in taken if not write.future.cancelled()]
+            self._pacer.note(group)
             # Every process locks rows in the order of their keys, so two groups never wait for each other.
             group.sort(key=attrgetter("key"))
             for retries_left in reversed(range(_MAX_TRIES)):
                 if group:
                     self._commit(group)
                     group = _answer(group, retries_left > 0)
+            if len(self._waiting) < _CROWD:
+                self._pacer.wait()
 
     def _take(self) -> list[_Write]:
         with self._lock:

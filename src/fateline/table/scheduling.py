@@ -72,7 +72,7 @@ class FairScheduler(Scheduler):
         if request is None or request.is_over:
             return await self._dispatcher.run(self._request_for(call), super().run(call, handler))
         payer, table_id = _payer(call), _table_id(call)
-        if request.caller is None or self._payers.get(request.caller) != payer or table_id != request.table_id:
+        if request.account.key != payer or request.table_id != table_id:
             await self._identified(request, payer, table_id)
         if request.account.requests > MOST_REQUESTS_EACH:
             raise refusal("rate_limited", "Too many of your requests are under way.")

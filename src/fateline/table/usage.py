@@ -1,7 +1,7 @@
 """How much of the processor each guest has used lately, and what that entitles them to."""
 
 from collections import OrderedDict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 HALF_LIFE = 1.0
@@ -20,6 +20,7 @@ ACTIVE_SECONDS = 60
 class Account:
     """A guest with their AI players, or the unidentified requests from one address."""
 
+    key: str
     seen_at: float
     settled_at: float
     used: float = 0.0
@@ -57,9 +58,9 @@ class Accounts:
     """The accounts that have been used lately, the latest last."""
 
     def __init__(self) -> None:
-        self._accounts: OrderedDict[Hashable, Account] = OrderedDict()
+        self._accounts: OrderedDict[str, Account] = OrderedDict()
 
-    def open(self, key: Hashable, now: float) -> Account:
+    def open(self, key: str, now: float) -> Account:
         if account := self._accounts.get(key):
             self._accounts.move_to_end(key)
             account.seen_at = now
@@ -71,7 +72,7 @@ class Accounts:
                 self.open(old_key, now)
             elif now - oldest.seen_at > ACTIVE_SECONDS:
                 del self._accounts[old_key]
-        account = self._accounts[key] = Account(now, now)
+        account = self._accounts[key] = Account(key, now, now)
         return account
 
     def active(self, now: float) -> Iterator[Account]:

@@ -1,5 +1,6 @@
 """The limits on connections that are slow, silent or too many. Each test has a server of its own on loopback."""
 
+import asyncio
 import json
 import socket
 from contextlib import contextmanager, suppress
@@ -7,7 +8,7 @@ from contextlib import contextmanager, suppress
 import pytest
 from websockets.frames import Frame, Opcode
 
-from fateline.server import requests, serving
+from fateline.server import http_protocol, requests, serving
 from tests.server.local import running
 from tests.server.process import PATIENCE, wait_until
 from tests.server.test_socket import CONNECT, ready, settled
@@ -17,8 +18,10 @@ UPGRADE = (
 )
 
 
-@pytest.fixture
-def local(engine, monkeypatch):
+@pytest.fixture(params=[serving.new_event_loop, asyncio.SelectorEventLoop], ids=["uvloop", "asyncio"])
+def local(engine, monkeypatch, request):
+    """Windows has no uvloop."""
+    monkeypatch.setattr(asyncio.events, "new_event_loop", request.param)
     monkeypatch.setattr(serving, "_SWEEP_SECONDS", 0.05)
     with running(engine, "sqlite://") as started:
         yield started
@@ -125,3 +128,74 @@ def test_an_upgrade_with_too_many_headers_is_told_so(local, ann):
     with connected(local) as client:
         client.sendall(head(ann, "GET /v1/tables/any/realtime", UPGRADE + "X: y\r\n" * 200))
         assert client.recv(12) == b"HTTP/1.1 431"
+
+
+def replies_to(local, *pieces):
+    """All that the server sends before it closes the connection."""
+    received = b""
+    with connected(local) as client:
+        with suppress(ConnectionError):
+            for piece in pieces:
+                client.sendall(piece)
+        with suppress(ConnectionError):
+            while more := client.recv(65536):
+                received += more
+    return received
+
+
+CLOSE, CHUNKED = "Connection: close\r\n", "Transfer-Encoding: chunked\r\nContent-Type: application/json\r\n"
+
+
+@pytest.mark.parametrize(
+    ("more", "status"),
+    [
+        (f"X: {'y' * 60_000}\r\n", b"200"),
+        (f"X: {'y' * 70_000}\r\n", b"400"),
+        ("X: y\r\n" * 250, b"200"),
+        ("X: y\r\n" * 260, b"400"),
+    ],
+    ids=["long", "too long", "many", "too many"],
+)
+def test_headers_are_limited(local, ann, more, status):
+    assert replies_to(local, head(ann, "GET /v1/shelf", CLOSE + more))[9:12] == status
+
+
+@pytest.mark.parametrize("where", ["path", "header", "trailer"])
+def test_a_line_that_never_ends_is_cut_off(local, ann, where):
+    start = {
+        "path": b"GET /",
+        "header": b"GET / HTTP/1.1\r\nX: ",
+        "trailer": head(ann, "PUT /v1/me", CHUNKED) + b"1\r\n{\r\n0\r\nX: ",
+    }[where]
+    assert replies_to(local, start, *[b"y" * 16384] * 64)[9:12] in (b"400", b"")  # A reset may overtake the reply.
+
+
+def test_a_few_requests_may_be_sent_at_once_and_a_flood_may_not(local, ann):
+    few = head(ann, "GET /v1/shelf") * http_protocol.MOST_PIPELINED
+    assert replies_to(local, few + head(ann, "GET /v1/shelf", CLOSE)).count(b"HTTP/1.1 200") == 17
+    assert replies_to(local, few * 3).startswith(b"HTTP/1.1 400")
+
+
+@pytest.mark.parametrize(("padding", "status"), [(100, b"200"), (5000, b"400")])
+def test_a_body_may_come_in_chunks_but_not_in_thousands_at_once(local, ann, padding, status):
+    chunks = b"".join(b"1\r\n%c\r\n" % each for each in b'{"name": "Annie"}' + b" " * padding)
+    assert replies_to(local, head(ann, "PUT /v1/me", CLOSE + CHUNKED) + chunks + b"0\r\n\r\n")[9:12] == status
+
+
+def test_an_offer_of_http_2_is_declined_and_the_body_is_read(local, ann):
+    body = b'{"name": "Annie"}'
+    offer = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA\r\n"
+    request = head(ann, "PUT /v1/me", f"{offer}Content-Type: application/json\r\nContent-Length: {len(body)}\r\n")
+    replies = replies_to(local, request + body + head(ann, "GET /v1/shelf", CLOSE))
+    assert (replies.count(b"HTTP/1.1 200"), replies.count(b'"name":"Annie"')) == (2, 2)
+
+
+def test_a_socket_that_sends_a_great_deal_at_once_is_answered_in_order(local, ann, table):
+    pings = [Frame(Opcode.PING, b"%d" % number) for number in range(900)]
+    with connected(local) as client, client.makefile("rb") as replies:
+        client.sendall(head(ann, f"GET /v1{table}/realtime", UPGRADE))
+        while replies.readline().strip():
+            pass
+        client.sendall(b"".join(ping.serialize(mask=True) for ping in pings))
+        pongs = b"".join(Frame(Opcode.PONG, ping.data).serialize(mask=False) for ping in pings)
+        assert replies.read(len(pongs)) == pongs

@@ -32,7 +32,7 @@ URGENT_SECONDS = 0.5
 """An older request holds nobody back. It is waiting for something else, such as its client."""
 _OVERHEAD_SECONDS = 0.0002
 """Charged for each request, for what the meter misses: parsing it, and the database's threads."""
-_ROUNDS_TO_NOTICE = 3
+_ROUNDS_TO_NOTICE = 5
 _NO_TIME = 1e-6
 
 

@@ -7,15 +7,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from fateline.core.pacing import metered
 from fateline.table.calls import Call
-from fateline.table.dispatching import OVERDUE_SECONDS, run_charged
+from fateline.table.dispatching import OVERDUE_SECONDS, SHORT_STEP_SECONDS, SLICE_SECONDS
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.routes import BY_NAME
 from fateline.table.scheduling import MOST_REQUESTS_EACH, FairScheduler
 from fateline.table.store.records import Credential, Principal
 from fateline.table.usage import ACTIVE_SECONDS, LOOP_SHARE
 
-STEP, WRITE = 0.01, 0.002
+STEP, WRITE = SHORT_STEP_SECONDS, 0.002
 """A heavy guest's step on the loop, and a wait for the database."""
 
 
@@ -46,12 +47,12 @@ class Machine(selectors.DefaultSelector):
         self.cpu += seconds
         self.done[guest] = self.done.get(guest, 0) + seconds
 
-    async def ask(self, guest, work, *, table=None, owner=None):
+    async def ask(self, guest, work, *, table=None, owner=None, route="act"):
         """Returns the seconds that it took. With `owner`, the guest is an AI at that one's table."""
         began, table = self.now, table or f"{guest}'s"
         record = SimpleNamespace(table_id=table, owner=SimpleNamespace(id=owner))
         credential = Credential("", Principal(guest, guest, owner and table), None)
-        call = Call(None, None, BY_NAME["act"], {}, credential, record)
+        call = Call(None, None, BY_NAME[route], {}, credential, record)
         await self.scheduler.serve(hash(guest), "home", self.scheduler.run(call, lambda _: work()))
         return self.now - began
 
@@ -74,9 +75,9 @@ class Machine(selectors.DefaultSelector):
 
         self.tasks = [*getattr(self, "tasks", ()), *(asyncio.create_task(again()) for _ in range(at_once))]
 
-    async def shares(self, seconds=5):
-        """Of the time, after a second to settle."""
-        await asyncio.sleep(1)
+    async def shares(self, seconds=3):
+        """Of the time, after a while to settle."""
+        await asyncio.sleep(2)
         began, self.done = self.now, {}
         await asyncio.sleep(seconds)
         return {guest: done / (self.now - began) for guest, done in self.done.items()}
@@ -110,7 +111,7 @@ class Job:
     def ticked(self):
         self.left, self.spent = self.left - 1, self.spent + self.tick
         self.machine.done[self.guest] = self.machine.done.get(self.guest, 0) + self.tick
-        if self.left and not self.is_interrupted and self.spent < STEP:
+        if self.left and not self.is_interrupted and self.spent < SLICE_SECONDS:
             asyncio.get_running_loop().call_later(self.tick, self.ticked)
         else:
             self.machine.slices -= 1
@@ -139,7 +140,7 @@ def test_only_a_guest_at_another_table_slows_a_heavy_one_and_only_while_about(ma
         await machine.move("ann", table=table)
         machine.repeat(lambda: machine.move("hog", STEP), 20)
         assert (await machine.shares())["hog"] == pytest.approx(LOOP_SHARE if is_slowed else 1, abs=0.02)
-        await asyncio.sleep(ACTIVE_SECONDS)
+        machine.now += ACTIVE_SECONDS
         assert (await machine.shares())["hog"] > 0.99
 
     machine.play(scenario())
@@ -148,10 +149,22 @@ def test_only_a_guest_at_another_table_slows_a_heavy_one_and_only_while_about(ma
 def test_a_move_waits_for_at_most_one_step_of_a_heavy_guest_and_mostly_for_none(machine):
     async def scenario():
         machine.repeat(lambda: machine.move("hog", STEP, writes=3), 20)
-        await asyncio.sleep(1)
+        await machine.move("ann")
+        await asyncio.sleep(2)
         took = await machine.arrivals(lambda: machine.move("ann"))
         assert took[60] == pytest.approx(QUIET_MOVE)
         assert took[-1] <= QUIET_MOVE + STEP + 1e-9
+
+    machine.play(scenario())
+
+
+@pytest.mark.parametrize("step", [0.002, 0.01, 0.03])
+def test_nine_moves_in_ten_are_hardly_delayed_however_long_a_heavy_guests_steps_are(machine, step):
+    async def scenario():
+        await machine.move("ann")
+        machine.repeat(lambda: machine.move("hog", step), 20)
+        await asyncio.sleep(2)
+        assert (await machine.arrivals(lambda: machine.move("ann"), 300))[269] <= 3 * QUIET_MOVE
 
     machine.play(scenario())
 
@@ -182,7 +195,7 @@ def test_a_short_job_does_not_queue_behind_its_own_guests_long_ones(machine):
     async def scenario():
         machine.repeat(lambda: machine.job("hog", 2), 20)
         await asyncio.sleep(1)
-        assert await machine.job("hog", 0.005) < 0.005 + 2 * STEP
+        assert await machine.job("hog", 0.005) < 0.005 + 2 * SLICE_SECONDS
 
     machine.play(scenario())
 
@@ -218,7 +231,7 @@ def test_a_resort_keeps_its_clock_beside_constant_traffic_and_a_heavier_guest(ma
         began = machine.now
         for tick in range(100):
             await asyncio.sleep(began + tick / 10 - machine.now)
-            await machine.move("resort", STEP)
+            await machine.move("resort", 0.01, route="tick")
         assert machine.now - began <= 10
 
     machine.play(scenario())
@@ -279,7 +292,7 @@ def test_requests_that_are_refused_before_any_handler_are_charged_too(machine, c
 
 def test_a_callback_that_a_request_leaves_behind_is_charged_to_its_guest(machine):
     async def broadcast():
-        asyncio.get_running_loop().call_soon(run_charged, lambda: machine.burn("hog", STEP))
+        asyncio.get_running_loop().call_soon(metered(machine.burn), "hog", STEP)
         await asyncio.sleep(WRITE)
 
     async def scenario():

@@ -138,7 +138,8 @@ class TableSocket:
         try:
             await self._websocket.send_text(opening.pop())
             for seq in range(after_seq, head_seq, _BACKFILL_PAGE):
-                await self._backfill(seq, min(seq + _BACKFILL_PAGE, head_seq))
+                page = self._backfill(seq, min(seq + _BACKFILL_PAGE, head_seq))
+                await self._service.scheduler.run_frame(self._call, page)
             while True:
                 await self._websocket.send_text(await self._subscriber.next_frame(self._websocket.scope.get(OUTLET)))
         except _DISCONNECTED:  # `_read` sees it too, and closes the subscriber.

@@ -16,13 +16,14 @@ import math
 import types
 from collections import deque
 from collections.abc import Callable, Coroutine, Generator
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, ParamSpec, Protocol, TypeVar
 
+from fateline.core.pacing import METER
 from fateline.table.usage import LIGHT_SECONDS, Account, Accounts
 
+P = ParamSpec("P")
 T = TypeVar("T")
 Clock = Callable[[], float]
 SLICE_SECONDS = 0.01
@@ -30,8 +31,11 @@ OVERDUE_SECONDS = 0.05
 """Another guest's slice, or a heavy guest's previous request, is not waited for beyond this."""
 URGENT_SECONDS = 0.5
 """An older request holds nobody back. It is waiting for something else, such as its client."""
+SHORT_STEP_SECONDS = 0.003
+_EXCESS_WEIGHT = 4
+"""A request that arrives during a long step waits it out, so the part past a short one runs up debt much faster."""
 _OVERHEAD_SECONDS = 0.0002
-"""Charged for each request, for what the meter misses: parsing it, and the database's threads."""
+"""Charged for each request, for what the meter misses, such as parsing it and committing it."""
 _ROUNDS_TO_NOTICE = 5
 _NO_TIME = 1e-6
 
@@ -54,19 +58,23 @@ class Request:
     caller: int | None = None
     started_at: float = 0.0
     is_over: bool = False
+    is_tick: bool = False
+    """A tick's steps are as long as its world is large, and the world's clock must keep time all the same."""
 
+    def charge(self, seconds: float) -> None:
+        """For work that could not be paused."""
+        excess = 0.0 if self.is_tick or seconds < SHORT_STEP_SECONDS else seconds - SHORT_STEP_SECONDS
+        self.account.charge(seconds, seconds + _EXCESS_WEIGHT * excess)
 
-CURRENT: ContextVar[Request | None] = ContextVar("request", default=None)
+    def metered(self, work: Callable[P, T]) -> Callable[P, T]:
+        def run(*arguments: P.args, **named: P.kwargs) -> T:
+            began = self.cpu()
+            try:
+                return work(*arguments, **named)
+            finally:
+                self.charge(self.cpu() - began)
 
-
-def run_charged(work: Callable[[], None]) -> None:
-    """For a callback: run `work` at the expense of the request that scheduled it, if there was one."""
-    if (request := CURRENT.get()) is None:
-        return work()
-    began = request.cpu()
-    work()
-    spent = request.cpu() - began
-    return request.account.charge(spent, spent)
+        return run
 
 
 @dataclass(slots=True, eq=False)
@@ -95,13 +103,13 @@ class Dispatcher:
     @types.coroutine
     def run(self, request: Request, work: Coroutine[Any, Any, T]) -> Generator[Any, None, T]:
         """Await `work`, and charge each of its steps to the request's account."""
-        cpu, token = request.cpu, CURRENT.set(request)
+        cpu, token = request.cpu, METER.set(request)
         request.account.requests += 1
         error: BaseException | None = None
         is_collected = False
         try:
             yield from self._start(request)
-            request.account.charge(_OVERHEAD_SECONDS, _OVERHEAD_SECONDS)
+            request.charge(_OVERHEAD_SECONDS)
             while True:
                 began = cpu()
                 try:
@@ -110,8 +118,8 @@ class Dispatcher:
                     result: T = stop.value
                     return result
                 finally:
-                    error, spent = None, cpu() - began
-                    request.account.charge(spent, spent)
+                    error = None
+                    request.charge(cpu() - began)
                 try:
                     yield awaited
                     if request.account.used > LIGHT_SECONDS:
@@ -129,7 +137,7 @@ class Dispatcher:
             request.account.requests -= 1
             self._under_way.discard(request)
             if not is_collected:
-                CURRENT.reset(token)
+                METER.reset(token)
                 self._changed()
 
     async def reassign(self, request: Request, account: Account, table_id: str | None) -> None:

@@ -5,9 +5,10 @@ import time
 from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
 
+from fateline.core.pacing import METER
 from fateline.sessions.locks import Locks
 from fateline.table.calls import Call, Handler
-from fateline.table.dispatching import CURRENT, Clock, Dispatcher, Job, Request
+from fateline.table.dispatching import Clock, Dispatcher, Job, Request
 from fateline.table.protocol.problems import refusal
 from fateline.table.usage import Accounts
 
@@ -66,23 +67,25 @@ class FairScheduler(Scheduler):
         return self._dispatcher.run(Request(account, account.table_id, self._cpu, caller), work)
 
     async def run(self, call: Call, handler: Handler) -> Any:
-        request = CURRENT.get()
+        request = METER.get()
         if call.credential is None:
             return await super().run(call, handler)
-        if request is None or request.is_over:
+        if not isinstance(request, Request) or request.is_over:
             return await self._dispatcher.run(self._request_for(call), super().run(call, handler))
         payer, table_id = _payer(call), _table_id(call)
         if request.account.key != payer or request.table_id != table_id:
             await self._identified(request, payer, table_id)
         if request.account.requests > MOST_REQUESTS_EACH:
             raise refusal("rate_limited", "Too many of your requests are under way.")
+        request.is_tick = call.route.name == "tick"
         return await super().run(call, handler)
 
     async def run_frame(self, call: Call, work: Coroutine[Any, Any, None]) -> None:
         await self._dispatcher.run(self._request_for(call), work)
 
     async def run_job(self, job: Job) -> None:
-        request = CURRENT.get() or Request(self._addresses.open("", self._clock()), None, self._cpu)
+        if not isinstance(request := METER.get(), Request):
+            request = Request(self._addresses.open("", self._clock()), None, self._cpu)
         await self._dispatcher.run_job(request, job)
 
     def _request_for(self, call: Call) -> Request:

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
+from fateline.core.pacing import metered
 from fateline.core.results import wire_bytes
-from fateline.table.dispatching import run_charged
 from fateline.table.encoding import EncodedSnapshot
 from fateline.table.protocol.frames import Close, ServerFrame
 from fateline.table.protocol.values import Limits
@@ -38,7 +38,7 @@ class Backlog:
     def flush_soon(self, flush: Callable[[], None]) -> None:
         """Not at once, so that a move's entry and scene leave in one write."""
         if not self._due:
-            asyncio.get_running_loop().call_soon(run_charged, self._flush)
+            asyncio.get_running_loop().call_soon(metered(self._flush))
         self._due[flush] = None
 
     def _flush(self) -> None:

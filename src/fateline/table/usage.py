@@ -1,15 +1,17 @@
 """How much of the processor each guest has used lately, and what that entitles them to."""
 
+import math
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 HALF_LIFE = 1.0
-LIGHT_SECONDS = 0.1
-"""A guest whose fading total is under this, as at a steady 7% of a core, is never held back."""
+LIGHT_SECONDS = 0.07
+"""A guest whose fading total is under this, as at a steady 5% of a core, is never held back."""
 LOOP_SHARE = 0.3
 """Of the event loop, for one guest while others are about. A resort of 500 guests needs about 0.2."""
-FREE_DEBT, MOST_DEBT = 0.05, 0.5
+FREE_DEBT, MOST_DEBT = 0.6, 1.0
+"""A burst, such as opening a large world, costs no wait, and no wait is much over a second."""
 PATIENCE_EARNED, MOST_PATIENCE = 2.0, 0.1
 """Each second of work earns two of being held back, so under constant traffic heavy work still has a third."""
 ACTIVE_SECONDS = 60
@@ -50,8 +52,9 @@ class Account:
         return self.used > LIGHT_SECONDS and self.used > 2 * other.used
 
     def rest(self) -> float:
-        """Seconds until its debt is small enough for another request."""
-        return (self.debt - FREE_DEBT) / LOOP_SHARE
+        """Seconds until its debt is small enough for another request, or it is light again."""
+        fading = HALF_LIFE * math.log2(max(1.0, self.used / LIGHT_SECONDS))
+        return min((self.debt - FREE_DEBT) / LOOP_SHARE, fading)
 
 
 class Accounts:

@@ -1,6 +1,7 @@
 """Seating an AI player from the page."""
 
 import threading
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +12,7 @@ from tests.agents.service import FakeService, failure, stream
 from tests.browsers import PHONE, has_toasted
 from tests.commands import run_fateline
 from tests.server.process import wait_until
-from tests.web.support import joined, too_wide
+from tests.web.support import ask, joined, too_wide
 
 STORY = "faithful-rendering"
 
@@ -82,6 +83,25 @@ def test_a_seated_model_plays_while_the_host_and_no_spectator_reads_its_reasonin
         return [run["outcome"] for run in runs if (run["player"], run["state"]) == ("Sage", "ended")]
 
     assert wait_until(outcomes) == ["stopped"]
+
+
+def test_stop_needs_no_token_and_the_reasoning_stays_however_much_follows(play, site, folder):
+    page, never = play(STORY), threading.Event()
+    table, owner = urlsplit(page.url).path, {"Authorization": f"Bearer {folder.owner_token()}"}
+    with FakeService(stream("Let me see.", never)) as service:
+        save_endpoint(folder, "slow", {"url": service.url, "model": "small"}, None)
+        asked = {"requestId": table[-24:], "tableId": table[-24:], "mind": "slow"}
+        run = page.request.post(f"{site.url}/v1/games/runs", headers=owner, data=asked).json()["runId"]
+        wait_until(lambda: service.asked)
+        people(page).get_by_role("button", name="Stop slow").click()
+        wait_until(lambda: page.request.get(f"{site.url}/v1/games/runs/{run}", headers=owner).json()["endedAt"])
+        never.set()
+    for line in range(51):
+        ask(page, site, f"{table}/chat", clientId=str(line), body="And so on.")
+    page.reload()
+    people(page)
+    page.get_by_role("tab", name="AI debug").click()
+    expect(page.locator(".trace")).to_contain_text("Let me see.")
 
 
 def test_the_token_lasts_as_long_as_the_page_and_a_failed_run_says_why(play, folder):

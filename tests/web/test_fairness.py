@@ -190,14 +190,12 @@ def test_two_add_to_one_plan_and_only_the_plan_that_was_read_is_cut_or_played(ta
 def test_in_a_resort_two_builds_both_count_and_a_button_that_has_turned_round_does_not(tabs, server):
     table = Table(page := tabs(), server, "lido")
     page.keyboard.press("b")
-    page.keyboard.press("Enter")
-    kind = view_of(page)["buildOptions"][0]["definitionId"]
-    page.keyboard.press("r")
-    table.bo_plays("build", definitionId=kind, x=9, y=2, rotation=90)
+    button(page, "Kiosk").click()
+    table.bo_plays("build", definitionId="kiosk", x=1, y=3, rotation=0)
     expect(page.locator(".log-move")).to_have_count(1)
-    page.mouse.click(*pixel_of(page, 9, 2))
+    page.mouse.click(*pixel_of(page, 1, 3))
     has_toasted(page, "", tone="warn")
-    page.mouse.click(*pixel_of(page, 7, 2))
+    page.mouse.click(*pixel_of(page, 6, 3))
     expect(page.locator(".log-move")).to_have_count(2)
     table.reads()
 
@@ -205,7 +203,7 @@ def test_in_a_resort_two_builds_both_count_and_a_button_that_has_turned_round_do
     spot = middle(shut)
     table.bo_plays("close_building", buildingId=mine)
     expect(shut).to_have_count(0)
-    page.mouse.click(spot[0] - 30, spot[1])
+    page.mouse.click(spot[0] - 20, spot[1])
     table.is_told("Bo chose first")
     assert table.movers() == ["Bo", "Ada", "Bo"]
 

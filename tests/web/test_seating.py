@@ -88,7 +88,7 @@ def test_a_seated_model_plays_while_the_host_and_no_spectator_reads_its_reasonin
 def test_stop_needs_no_token_and_the_reasoning_stays_however_much_follows(play, site, folder):
     page, never = play(STORY), threading.Event()
     table, owner = urlsplit(page.url).path, {"Authorization": f"Bearer {folder.owner_token()}"}
-    with FakeService(stream("Let me see.", never)) as service:
+    with FakeService(stream("Let me see. " * 200, never)) as service:
         save_endpoint(folder, "slow", {"url": service.url, "model": "small"}, None)
         asked = {"requestId": table[-24:], "tableId": table[-24:], "mind": "slow"}
         run = page.request.post(f"{site.url}/v1/games/runs", headers=owner, data=asked).json()["runId"]

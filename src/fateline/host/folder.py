@@ -13,11 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 from filelock import FileLock
 
 from fateline.core.reasons import GameError
-from fateline.storage.connecting import is_in_memory, name_of, url_of
+from fateline.storage.connecting import file_of, is_in_memory, name_of, url_of
+from fateline.storage.privacy import data_folder
 
 CREDENTIALS = "credentials"
 HOST_KEYS = "host-keys"
@@ -47,14 +47,14 @@ class HostFolder:
     @classmethod
     def of(cls, database: str | None) -> "HostFolder":
         """`FILE-host` beside an SQLite file. For PostgreSQL, a folder in the user's data folder."""
-        data = platformdirs.user_data_path("fateline", appauthor=False)
+        data = data_folder()
         url = url_of(database or data / "fateline.db")
         if is_in_memory(url):
             temporary = tempfile.mkdtemp(prefix="fateline-host-")
             atexit.register(shutil.rmtree, temporary, ignore_errors=True)
             return cls(Path(temporary))
-        if url.drivername == "sqlite":
-            return cls(Path(f"{Path((url.database or '').removeprefix('file:')).resolve()}-host"))
+        if file := file_of(url):
+            return cls(Path(f"{file.resolve()}-host"))
         return cls(data / "hosts" / hashlib.sha256(name_of(url).encode()).hexdigest()[:16])
 
     def read(self, name: str) -> dict[str, Any]:

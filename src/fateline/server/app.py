@@ -19,7 +19,7 @@ from fateline.server.cookies import Cookies
 from fateline.server.host_api import HostApi
 from fateline.server.loopback import CARRY, Loopback
 from fateline.server.pages import WebClient, not_found
-from fateline.server.requests import bearer_token, read_body, read_query
+from fateline.server.requests import bearer_token, headers_of, read_body, read_query
 from fateline.server.responses import SiteMiddleware, failure_response, json_response
 from fateline.server.site import Site
 from fateline.server.sockets import TableSocket
@@ -33,6 +33,7 @@ from fateline.table.tokens import digest_of
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 _IMPORT_SECONDS = 120
+_GUEST_HEADER = GUEST_HEADER.lower().encode()
 
 
 def create_app(service: TableService, site: Site, host_api: HostApi | None = None) -> ASGIApp:
@@ -86,7 +87,7 @@ class _OperatorOnly:
     host_api: HostApi
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self.host_api.require_operator(bearer_token(HTTPConnection(scope)))
+        await self.host_api.require_operator(bearer_token(scope))
         await self.app(scope, receive, send)
 
 
@@ -102,10 +103,10 @@ class _Api:
 
     async def answer(self, route: Route, handler: Handler, request: Request) -> Response:
         if route.access == "host":
-            await self.host_api.require_operator(bearer_token(request))
-        believed = request.headers.get(GUEST_HEADER) or None
+            await self.host_api.require_operator(bearer_token(request.scope))
+        believed = headers_of(request.scope).get(_GUEST_HEADER, b"").decode("latin-1") or None
         call = await self._admit(request, route, believed, needs_origin=route.method != "GET")
-        call.query = read_query(request, route.query)
+        call.query = read_query(request.scope, route.query)
         if route.name == "import_save":
             reply = await self._import(request, call, handler)
         else:
@@ -132,13 +133,14 @@ class _Api:
     async def _admit(
         self, connection: HTTPConnection, route: Route, believed: str | None, *, needs_origin: bool
     ) -> Call:
-        bearer = bearer_token(connection)
+        scope = connection.scope
+        bearer = bearer_token(scope)
         cookies = self.cookies.tokens(connection.cookies) if bearer is None else []
-        is_from_this_site = connection.headers.get("origin") in self.site.origins
+        is_from_this_site = headers_of(scope).get(b"origin", b"").decode("latin-1") in self.site.origins
         if cookies and needs_origin and not is_from_this_site:
             raise refusal("foreign_origin")
-        address, tokens = connection.client.host if connection.client else "", [bearer] if bearer else cookies
-        call = await self.service.admit(route, connection.path_params, tokens, address, believed)
+        address, tokens = scope["client"][0] if scope.get("client") else "", [bearer] if bearer else cookies
+        call = await self.service.admit(route, scope["path_params"], tokens, address, believed)
         call.cookie, call.is_from_this_site = _token_of(call, cookies), is_from_this_site
         return call
 

@@ -5,14 +5,17 @@ its callbacks stops it, and uvicorn then answers 400 and closes the connection.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
+from starlette.types import Scope
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 MOST_HEAD_BYTES, MOST_HEADERS = 64 * 1024, 256
 MOST_PIPELINED = 16
 MOST_CHUNKS_TOGETHER = 4096
+HAS_ARRIVED = "fateline.has_arrived"
+"""In a request's scope once one `receive` would give all the rest of its body, so that reading it needs no timer."""
 
 
 class HttpProtocol(HttpToolsProtocol):
@@ -54,6 +57,7 @@ class HttpProtocol(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         if not self._parser.declined:
+            cast("Scope", self.scope)[HAS_ARRIVED] = True
             super().on_message_complete()
 
     def _head(self, headers: list[tuple[bytes, bytes]]) -> bytes:

@@ -1,25 +1,44 @@
-"""Reads a request's bearer token, query string and JSON body, and refuses what is malformed."""
+"""Reads a request's headers, bearer token, query string and JSON body, and refuses what is malformed."""
 
 import asyncio
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import msgspec
-from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.datastructures import QueryParams
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import Scope
 
+from fateline.server.http_protocol import HAS_ARRIVED
 from fateline.table.protocol.problems import Refusal, refusal
 
 _BODY_SECONDS = 20
+_SHORT_QUERY = 64
+_HEADERS = "fateline.headers"
 
 
-def bearer_token(connection: HTTPConnection) -> str | None:
-    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+def headers_of(scope: Scope) -> dict[bytes, bytes]:
+    """The first value of each, by its name in lower case. Starlette's `Headers` searches the list for every name."""
+    headers: dict[bytes, bytes] | None = scope.get(_HEADERS)
+    if headers is None:
+        headers = scope[_HEADERS] = dict(reversed(scope["headers"]))
+    return headers
+
+
+def bearer_token(scope: Scope) -> str | None:
+    scheme, _, token = headers_of(scope).get(b"authorization", b"").decode("latin-1").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-def read_query(request: Request, shape: Any) -> Any:
+def read_query(scope: Scope, shape: Any) -> Any:
     """The query string as a `shape`. A parameter with an empty value counts as left out."""
-    values = {name: value for name, value in request.query_params.multi_items() if value}
+    query = scope["query_string"]
+    return (_remembered_query if len(query) <= _SHORT_QUERY else _parsed_query)(query, shape)
+
+
+def _parsed_query(query: bytes, shape: Any) -> Any:
+    values = {name: value for name, value in QueryParams(query).multi_items() if value}
     if any(value.lower() == "null" for value in values.values()):  # msgspec would convert it to None.
         raise refusal("invalid_request", "Leave a parameter out, instead of sending null.")
     try:
@@ -28,10 +47,23 @@ def read_query(request: Request, shape: Any) -> Any:
         raise _malformed(error) from None
 
 
-async def read_body(request: Request, shape: Any, most_bytes: int, seconds: int = _BODY_SECONDS) -> Any:
+_remembered_query = lru_cache(maxsize=256)(_parsed_query)
+"""Most requests give only a locale, and every shape is frozen."""
+
+
+async def read_body(request: Request, shape: Any, most_bytes: int, seconds: int | None = None) -> Any:
     """The JSON body as a `shape`. An empty body counts as `{}`."""
-    data = await _read_bytes(request, most_bytes, seconds)
-    if data and request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+    headers = headers_of(request.scope)
+    declared = headers.get(b"content-length", b"")
+    if declared.isdigit() and int(declared[:20]) > most_bytes:
+        raise refusal("too_large")
+    if HAS_ARRIVED in request.scope and (message := await request.receive())["type"] == "http.request":
+        data = message["body"]
+    else:
+        data = await _read_bytes(request, most_bytes, seconds or _BODY_SECONDS)
+    if len(data) > most_bytes:
+        raise refusal("too_large")
+    if data and headers.get(b"content-type", b"").partition(b";")[0].strip().lower() != b"application/json":
         raise refusal("not_json")
     try:
         return msgspec.json.decode(data or b"{}", type=shape)
@@ -40,16 +72,14 @@ async def read_body(request: Request, shape: Any, most_bytes: int, seconds: int 
 
 
 async def _read_bytes(request: Request, most_bytes: int, seconds: int) -> bytearray:
-    declared = request.headers.get("content-length", "")
-    if declared.isascii() and declared.isdigit() and int(declared[:20]) > most_bytes:
-        raise refusal("too_large")
+    """All of the body, or enough to show that it is too large."""
     data = bytearray()
     with suppress(TimeoutError, ClientDisconnect):
         async with asyncio.timeout(seconds):
             async for chunk in request.stream():
                 data += chunk
                 if len(data) > most_bytes:
-                    raise refusal("too_large")
+                    break
         return data
     raise refusal("invalid_request", "Its body did not all arrive.")
 

@@ -1,6 +1,6 @@
 """JSON responses, and the middleware that every response passes through."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 
 from starlette.requests import HTTPConnection
@@ -8,17 +8,27 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fateline.core.results import wire_bytes
+from fateline.server.requests import headers_of
 from fateline.server.site import Site
 from fateline.table.protocol.problems import Refusal, refusal
 from fateline.table.protocol.replies import Failure
 from fateline.table.protocol.routes import BY_NAME
 from fateline.table.service import refusal_for
 
+_JSON_HEADERS = (b"cache-control", b"no-store"), (b"content-type", b"application/json")
+_MOST_JUDGED = 64
 _STATUS_HEADERS = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}, 503: {"retry-after": "1"}}
 
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] = {}) -> Response:
-    return Response(wire_bytes(value), status, {"cache-control": "no-store", **headers}, "application/json")
+    return _JsonResponse(wire_bytes(value), status, headers)
+
+
+class _JsonResponse(Response):
+    def init_headers(self, headers: Mapping[str, str] | None = None) -> None:
+        self.raw_headers = [*_JSON_HEADERS, (b"content-length", b"%d" % len(self.body))]
+        if headers:
+            self.headers.update(headers)
 
 
 def failure_response(refused: Refusal, headers: Mapping[str, str] = {}) -> Response:
@@ -32,23 +42,23 @@ class SiteMiddleware:
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app = app
         self._site = site
+        self._judged: dict[object, tuple[bool, list[tuple[bytes, bytes]]]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return
-        connection, has_started = HTTPConnection(scope), False
+        (is_known_host, security_headers), has_started = self._judge(scope), False
 
-        async def send_with_headers(message: Message) -> None:
+        def send_with_headers(message: Message) -> Awaitable[None]:
             nonlocal has_started
             if message["type"].endswith("http.response.start"):
-                headers = [*message.get("headers", ()), *self._site.security_headers(connection)]
-                message = {**message, "headers": headers}
+                message = {**message, "headers": [*message.get("headers", ()), *security_headers]}
             has_started = True
-            await send(message)
+            return send(message)
 
         try:
             # A load balancer asks for `/up` by IP address, and the answer reveals nothing.
-            if not self._site.answers_to(connection) and scope["path"] != BY_NAME["health"].path:
+            if not is_known_host and scope["path"] != BY_NAME["health"].path:
                 raise refusal("unknown_host")
             if scope["path"].endswith("\n"):  # Starlette's patterns would match it as if the newline were not there.
                 raise refusal("not_found")
@@ -58,3 +68,14 @@ class SiteMiddleware:
             if not has_started:
                 with suppress(OSError):  # The client has gone.
                     await failure_response(refused)(scope, receive, send_with_headers)
+
+    def _judge(self, scope: Scope) -> tuple[bool, list[tuple[bytes, bytes]]]:
+        """Whether the request's `Host` is this site's, and the security headers for its response."""
+        headers = headers_of(scope)
+        key = scope["scheme"], headers.get(b"host"), headers.get(b"origin")
+        if key not in self._judged:
+            if len(self._judged) >= _MOST_JUDGED:
+                self._judged.clear()
+            connection = HTTPConnection(scope)
+            self._judged[key] = self._site.answers_to(connection), self._site.security_headers(connection)
+        return self._judged[key]

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from fateline.server.http_protocol import HttpProtocol
+from fateline.server.requests import headers_of
 from fateline.server.websocket_protocol import WebSocketProtocol
 from fateline.table.scheduling import Scheduler
 
@@ -111,9 +112,10 @@ class Server:
         return self._in_turn(scope, work) if scope["type"] == "http" else work
 
     def _in_turn(self, scope: Scope, work: Coroutine[Any, Any, None]) -> Awaitable[None]:
-        credentials = tuple([value for name, value in scope["headers"] if name in (b"authorization", b"cookie")])
+        headers = headers_of(scope)
+        credentials = headers.get(b"authorization"), headers.get(b"cookie")
         address = scope["client"][0] if scope["client"] else ""
-        return self._scheduler.serve(hash(credentials) if credentials else None, address, work)
+        return self._scheduler.serve(hash(credentials) if any(credentials) else None, address, work)
 
     async def _watch(self) -> None:
         sweep_at = 0.0

@@ -41,7 +41,9 @@ def names(guest, table):
 def placements(guest, table):
     """Builds that would be accepted, far enough apart not to meet."""
     view = guest.snapshot(table)["scene"]["view"]["kindView"]
-    cheapest = min((each for each in view["buildOptions"] if each["canBuild"]), key=lambda each: each["constructionCostCents"])
+    cheapest = min(
+        (each for each in view["buildOptions"] if each["canBuild"]), key=lambda each: each["constructionCostCents"]
+    )
     for y in range(0, view["map"]["height"], 4):
         for x in range(0, view["map"]["width"], 4):
             params = {"definitionId": cheapest["definitionId"], "x": x, "y": y, "rotation": 0}

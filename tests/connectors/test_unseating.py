@@ -8,7 +8,7 @@ import pytest
 from fateline.host.minds import save_endpoint
 from tests.agents.service import FakeService, Raw, event
 from tests.connectors.support import FarTable
-from tests.connectors.test_bundled import ANN, table_of
+from tests.connectors.test_bundled import ANN
 from tests.host.support import eventually, host_of
 
 pytestmark = pytest.mark.anyio
@@ -47,17 +47,19 @@ async def has_halted(owner, run_id, model):
         ("native", "end_seat", "ended the player's seat"),
         ("native", "remove_member", "was removed"),
         ("native", "close_table", "was closed"),
+        ("native", "delete_game", "The table was"),
         ("probe", "end_seat", "ended the player's seat"),
     ],
 )
 async def test_a_call_in_flight_ends_with_the_seat(home, harbour_file, model, destination, route, message):
     home.install()
     async with host_of(home, content=harbour_file) as owner:
-        table = await table_of(owner)
+        session = (await owner.service.deps.sessions.create_session("harbour", profile_id=ANN.id)).session_id
+        table = (await owner.service.open_table(ANN, session)).table_id
         run_id = await owner.start(destination=destination, tableId=table, mind="paid")
         await eventually(lambda: model.asked)
         ai = (await owner.service.table(table)).members[1]
-        await owner.service.perform(route, ANN, table=table, run=run_id, member=ai.id)
+        await owner.service.perform(route, ANN, table=table, run=run_id, member=ai.id, session=session)
         assert message in await has_halted(owner, run_id, model)
 
 

@@ -13,9 +13,10 @@ from fateline.table.protocol import problems
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.requests import Chat, NewInvite, SettingsChange
 from fateline.table.service import TableService
+from fateline.table.store.guests import OPERATOR_ID
 from fateline.table.store.records import Principal
 
-OPERATOR = Principal("game-host", "Game host")
+OPERATOR = Principal(OPERATOR_ID, "Game host")
 
 
 class Links(NamedTuple):

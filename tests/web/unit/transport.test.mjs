@@ -221,6 +221,16 @@ test("a page ticks only while it holds the clock and its socket", async () => {
   assert.deepEqual([named("tick").length, client.screenState.driving], [1, false]);
 });
 
+test("a clock that has run out of space says so and pauses", async () => {
+  const { socket, named, timers, troubles } = table();
+  socket().ready();
+  const { clockId } = socket().sent[0].payload;
+  socket().hear("scene", { snapshot: snapshot({ stamp: 2, clock: { speed: 10, clockId } }), kept: [] });
+  await timers.pass(100);
+  await named("tick")[0].refuse(409, "host_out_of_space");
+  assert.deepEqual([troubles, named("set_clock")[0].body.speed], [["host_out_of_space"], 0]);
+});
+
 test("ticks keep their rate under the request limit and a slow server, and a sleep is not made up", async () => {
   for (const [speed, delay] of [
     [1, 0],

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from fateline.table.calls import Call
-from fateline.table.handlers.signing_in import LISTED_TABLES
 from fateline.table.inputs import name_text
 from fateline.table.live_table import LiveTable
 from fateline.table.naming import is_among
@@ -18,16 +17,15 @@ async def rename(call: Call) -> Identity:
     principal = replace(call.principal, name=name_text(call.body.name))
 
     def work(writer: Writer) -> list[TableRecord]:
-        # Tables beyond this limit get the name when the guest next opens them.
-        tables = writer.tables_of(principal.id, LISTED_TABLES)
+        tables = writer.tables_of(principal.id)
         if principal != call.principal and any(_clashes(table, principal) for table in tables):
             raise refusal("name_taken")
-        writer.put_principal(principal)
+        _put_if_known(writer, principal)
         return tables
 
     tables = await _sync_all(call, await call.deps.store.write(work), principal)
     if principal != call.principal and any(_clashes(table, principal) for table in tables):  # Someone was quicker.
-        await call.deps.store.write(lambda writer: writer.put_principal(call.principal))
+        await call.deps.store.write(lambda writer: _put_if_known(writer, call.principal))
         await _sync_all(call, tables, call.principal)
         raise refusal("name_taken")
     return Identity(principal.person, None)
@@ -55,6 +53,13 @@ async def _sync_all(call: Call, tables: list[TableRecord], principal: Principal)
             await sync_name(call, live, principal)
             synced.append(live.record)
     return synced
+
+
+def _put_if_known(writer: Writer, principal: Principal) -> None:
+    """A guest who has just been merged or erased is not brought back."""
+    if writer.principal(principal.id) is None:
+        raise refusal("guest_changed")
+    writer.put_principal(principal)
 
 
 def _clashes(table: TableRecord, principal: Principal) -> bool:

@@ -15,7 +15,6 @@ from fateline.table.store.signals import SignedOut
 from fateline.table.store.store import Reader, Writer
 from fateline.table.tokens import COOKIE_SECONDS, Claims, digest_of, issue_grant, new_id, new_token, read_grant
 
-LISTED_TABLES = 100
 _MOST_COOKIES = 200
 _RETRY_SECONDS = 1800
 """How long after a grant expires the attempt that spent it may be repeated. Spent grants are kept for longer."""

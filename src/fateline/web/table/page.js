@@ -74,6 +74,7 @@ function tablePage(app, bootstrap, kind, intent) {
     document.title = `${drawerState?.unread ? `(${drawerState.unread}) ` : ""}${titleOf(state)} · Fateline`;
     render(bar, tableBar(state, app.linkTo("/"), drawerState), tableMenu(app, client));
     render(notices, banners(state, reconnect, app.linkTo("/")));
+    element.classList.toggle("closed", state.snapshot.closed);
     drawer?.draw();
   }
 

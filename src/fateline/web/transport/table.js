@@ -246,9 +246,16 @@ export class TableClient {
 
   /** @param {number} ticks */
   async #tick(ticks) {
-    const reply = await this.call("tick", { body: { clockId: this.#clockId, ticks } }, { quiet: true });
-    if (!reply?.error || !this.screenState.driving) return;
-    this.listener.onProblem(reply.error);
+    const problem = await this.api.call("tick", { ...this.#here(), body: { clockId: this.#clockId, ticks } }).then(
+      (reply) => reply.error,
+      (error) => {
+        const refused = asServiceError(error);
+        this.#refused(refused, true);
+        return refused.code.endsWith("out_of_space") ? refused : null;
+      },
+    );
+    if (!problem || !this.screenState.driving) return;
+    this.listener.onProblem(problem);
     await this.setClock(0);
   }
 

@@ -3,19 +3,26 @@
 import importlib.metadata
 import json
 import re
+import shlex
 import shutil
+import socket
 import subprocess
 import sys
 import tarfile
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
 import pytest
 
 from tests.mcp_tools.support import call, over_stdio
-from tests.server.process import Server
+from tests.server.process import Server, wait_until
+from tests.shipping import container
 from tests.shipping.conftest import run
+from tests.storage.postgres import PASSWORD, find_programs, postgres  # noqa: F401
+from tests.storage.relay import Relay
+from tests.storage.support import sql
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
@@ -120,9 +127,9 @@ def test_serve(installed, tmp_path):
         ann = server.guest()
         tables = {game: ann.open(game) for game in GAMES}
         story = tables["faithful-rendering"]
-        with ann.socket(story) as socket:
-            assert ann.act(story, socket.next("ready")["snapshot"]["scene"]["actions"][0]["id"])["ok"]
-            assert socket.next("scene")["snapshot"]["actionCount"] == 1
+        with ann.socket(story) as frames:
+            assert ann.act(story, frames.next("ready")["snapshot"]["scene"]["actions"][0]["id"])["ok"]
+            assert frames.next("scene")["snapshot"]["actionCount"] == 1
 
 
 @pytest.mark.anyio
@@ -142,3 +149,82 @@ def test_export(installed, game):
     assert len(linked) > 5
     assert [name for name in linked if name not in files] == []
     assert any(name.endswith("fonts/OFL.txt") for name in files)
+
+
+@pytest.fixture(scope="module")
+def image(environment, tmp_path_factory):
+    """It is tested in this file because each file's worker would install the environment anew."""
+    return container.build(tmp_path_factory.mktemp("container"), *environment.parent.glob("lib/*/site-packages"))
+
+
+@contextmanager
+def contained(image, command, variables, origin):
+    """Runs the image on a free port of loopback. Yields a browser's view of it at `origin`, and its health check."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    command = [*image.settings["ENTRYPOINT"], *command, "--port", port]
+    command[command.index("0.0.0.0")] = "127.0.0.1"
+    check = [word.replace(image.settings["EXPOSE"], port) for word in image.settings["HEALTHCHECK"]]
+    options = {"cwd": image.folder, "env": image.environment | variables}
+    origin = origin or f"http://127.0.0.1:{port}"
+    headers = {"Origin": origin, "Host": origin.partition("://")[2]}
+
+    def is_healthy():
+        return subprocess.run(check, capture_output=True, timeout=60, **options).returncode == 0
+
+    assert not is_healthy()
+    with subprocess.Popen(command, **options) as server:
+        try:
+            wait_until(lambda: server.poll() is not None or is_healthy())
+            with httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, trust_env=False) as http:
+                yield http, is_healthy
+            server.terminate()
+            assert server.wait(60) == 0
+        finally:
+            server.kill()
+
+
+def start_a_game(http, game):
+    assert http.get("/").status_code == 200
+    http.post("/v1/guests", json={}).raise_for_status()
+    http.post("/v1/tables", json={"campaignId": game}).raise_for_status()
+
+
+def test_the_image_serves_the_bundled_games_from_its_volume(image):
+    with contained(image, image.settings["CMD"], {}, None) as (http, _):
+        start_a_game(http, "telling-the-bees")
+    (file,) = image.root.rglob("fateline.db")
+    assert Path(image.inside(image.settings["VOLUME"])) in file.parents
+    assert sql(f"sqlite:///{file}", "SELECT campaign_id FROM fateline_sessions") == [("telling-the-bees",)]
+
+
+def test_compose_serves_a_mounted_game_from_postgresql(image, postgres):  # noqa: F811
+    both = container.services(FATELINE_DB_PASSWORD=PASSWORD, FATELINE_PORT="9000", FATELINE_ARGS="ferry.yaml")
+    server, database = both["server"], both["db"]["environment"]
+    assert (database["POSTGRES_USER"], database["POSTGRES_PASSWORD"]) == ("fateline", PASSWORD)
+    postgres.execute(f"CREATE DATABASE {database['POSTGRES_DB']}")
+    _, ready, *asked = (word.replace("5432", str(postgres.port)) for word in both["db"]["healthcheck"]["test"])
+    run(find_programs() / ready, *asked)
+    (games,) = (each.split(":")[1] for each in server["volumes"] if each.startswith("./games:"))
+    run("fateline", "new", "ferry", cwd=image.inside(games), env=image.environment)
+
+    with Relay(url := postgres.url(database["POSTGRES_DB"])) as relay:
+        place = f"127.0.0.1:{httpx2.URL(relay.url).port}"
+        variables = {name: value.replace("db:5432", place) for name, value in server["environment"].items()}
+        assert place in variables["FATELINE_DB"]
+        with contained(image, shlex.split(server["command"]), variables, "http://127.0.0.1:9000") as (http, is_healthy):
+            start_a_game(http, "ferry")
+            relay.go_down()
+            wait_until(lambda: not is_healthy())
+            relay.restore()
+            wait_until(is_healthy)
+    assert sql(url, "SELECT campaign_id FROM fateline_sessions") == [("ferry",)]
+
+
+def test_compose_is_private_by_default_and_has_no_password_of_its_own(image):
+    with pytest.raises(KeyError, match="FATELINE_DB_PASSWORD"):
+        container.services()
+    both = container.services(FATELINE_DB_PASSWORD=PASSWORD)
+    assert (both["server"]["ports"], both["db"].get("ports")) == ([f"127.0.0.1:8765:{image.settings['EXPOSE']}"], None)
+    assert f"data:{image.settings['VOLUME']}" in both["server"]["volumes"]
+    assert int(image.settings["USER"].partition(":")[0]) > 0

@@ -29,7 +29,6 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = url.replace(f":{self._port}/", f":{self._listener.getsockname()[1]}/")
         self.cuts = 0
-        self.commits = 0
         self._cut, self._is_down = None, False
         self._lock, self._stop = threading.Lock(), threading.Event()
         self._threads = [threading.Thread(target=self._accept)]
@@ -51,6 +50,9 @@ class Relay:
         `restore`. `is_silent`: the server is not told of the cut. `then` is called before the client is.
         """
         self._cut = _Cut(is_delivered, stays_down, is_silent, after, then)
+
+    def go_down(self):
+        self._is_down = True
 
     def restore(self):
         self._is_down = False
@@ -82,7 +84,6 @@ class Relay:
 
     def _claim(self, sent):
         with self._lock:
-            self.commits += 1
             if self._cut is None or self._cut.after not in sent:
                 return None
             cut, self._cut = self._cut, None

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from sqlalchemy import Connection, exc
 
+from fateline.core.pacing import metered
 from fateline.storage.connecting import READERS, engine_for, file_of, is_in_memory, name_of, url_of
 from fateline.storage.errors import StorageError, cause_of, code_of, foreign_database, is_outage, is_read_only
 from fateline.storage.lookups import DirectReader, Lookup, LookupBatcher
@@ -53,7 +54,7 @@ class Database:
 
     async def read(self, work: Work[T]) -> T:
         """Run work that changes nothing. Each of its statements sees every write acknowledged before it."""
-        return await asyncio.wrap_future(self._start_reading(work))
+        return await asyncio.wrap_future(self._start_reading(metered(work)))
 
     async def look_up(self, lookup: Lookup, **values: object) -> Rows:
         """Like `read`, for a small query that many callers make at once, and that one statement can answer for all."""
@@ -74,7 +75,9 @@ class Database:
 
     async def write(self, work: Work[T], key: str = "") -> T:
         """Run work all or nothing, and return once it is durable. `key` names the row it contends for, if one."""
-        result: T = await self._writer.submit(_alone(work), None, key, asyncio.get_running_loop().create_future())
+        result: T = await self._writer.submit(
+            _alone(metered(work)), None, key, asyncio.get_running_loop().create_future()
+        )
         return result
 
     def write_blocking(self, work: Work[T], key: str = "") -> T:

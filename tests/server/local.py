@@ -96,7 +96,7 @@ class Local:
 
 
 @contextmanager
-def running(engine, database, *, sealed=False, hosted=None, notebook=None, **limits):
+def running(engine, database, *, sealed=False, hosted=None, notebook=None, timeout=10, **limits):
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 64 * 1024)
@@ -112,7 +112,7 @@ def running(engine, database, *, sealed=False, hosted=None, notebook=None, **lim
             parts.server = Server(create_app(parts.service, site, hosted or HostApi(traces=parts.notebook)))
             await parts.server.serve(listener, ready.set)
 
-    with listener, SqlStore(database) as store:
+    with listener, SqlStore(database, timeout=timeout) as store:
         thread = threading.Thread(target=lambda: asyncio.run(main(store)), daemon=True)
         thread.start()
         assert ready.wait(PATIENCE)

@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from fateline.storage.tables.host import ai_entries, ai_turns, runs
+from fateline.table.store.guests import OPERATOR_ID
+from fateline.table.store.records import Principal
 from tests.commands import run_fateline
 from tests.server.local import code_of, id_of, running
 from tests.server.visitors import DAY, Visitor, count, games_of, key_of, played, switch
-from tests.storage.support import is_sqlite, path_of
+from tests.storage.support import is_sqlite, path_of, sql
 
 pytestmark = pytest.mark.slow
 
@@ -79,3 +82,36 @@ def test_erase_takes_a_guest_from_a_running_server(engine, database_url):
         assert (code_of(bo.http.get("/shelf")), ann.act(anns, "work")["ok"]) == ((401, "unauthenticated"), True)
     again = run_fateline("db", "erase", bo.id, "--db", database_url)
     assert (again.returncode, "There is no guest" in again.stderr) == (2, True)
+
+
+def test_prune_takes_a_closed_table_of_the_game_host_that_no_guest_saw_with_its_traces(engine, database_url):
+    host = Principal(OPERATOR_ID, "Game host")
+
+    def trace(connection):
+        row = dict.fromkeys(("request_digest", "player", "mind", "extension_id", "destination", "state"), "")
+        for name, table_id, ended_at in (("a", unseen, "t"), ("b", seen, "t"), ("c", "gone", "t"), ("d", "gone", None)):
+            run = {"run_id": name, "request_id": name, "stop_requested": False, "turns": 1, "started_at": "t"}
+            turn = {"turn_id": name, "run_id": name, "session_id": "", "status": "", "mind": "", "started_at": "t"}
+            connection.execute(runs.insert(), row | run | {"ended_at": ended_at})
+            connection.execute(ai_turns.insert(), turn | {"table_id": table_id})
+            connection.execute(ai_entries.insert().values((name, 1, "prompt", "", False)))
+
+    with running(engine, database_url) as local:
+        ann, sessions = local.guest(), [local.run(local.sessions.create_session("harbour")) for _ in range(3)]
+        unseen, seen, still_open = (local.run(local.service.open_table(host, s.session_id)).table_id for s in sessions)
+        ann.post("/invites/accept", code=local.run(local.service.perform("invite", host, table=seen)).code)
+        for table_id in (unseen, seen):
+            local.run(local.service.add_ai_member(table_id, "Robot"))
+            local.run(local.service.perform("close_table", host, table=table_id))
+        local.store.database.write_blocking(trace)
+
+        gone = db(database_url, "prune", "--json")
+
+        assert {name: number for name, number in gone.items() if number} == {"closedTables": 1, "aiTurns": 1}
+        assert [bool(local.run(local.service.table(each))) for each in (unseen, seen, still_open)] == [
+            False,
+            True,
+            True,
+        ]
+        assert sql(database_url, "SELECT turn_id FROM fateline_ai_entries ORDER BY 1") == [("b",), ("d",)]
+        assert (count(local, "play_principals"), count(local, "sessions")) == (3, 3)

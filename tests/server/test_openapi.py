@@ -37,7 +37,8 @@ def shared_company(local):
 
 @pytest.mark.parametrize("route", ROUTES, ids=lambda route: route.name)
 def test_no_request_gets_a_500_or_an_undocumented_reply(local, schema, shared_company, route):
-    found = company(local) if route.name in ("logout", "close_table", "end_seat") else shared_company
+    is_final = route.name in ("logout", "close_table", "end_seat", "erase_me", "delete_game")
+    found = company(local) if is_final else shared_company
     caller = found.guests["ai" if route.name == "take_seat" else "owner"]
     found.scene_seq = found.guests["owner"].snapshot(found.table)["sceneSeq"]
     operation, rightful = schema[route.path][route.method], request_for(route, found)

@@ -11,6 +11,7 @@ from fateline.storage import StorageError
 from tests.server.local import code_of, id_of, running
 from tests.server.process import wait_until
 from tests.server.visitors import games_of, played, switch
+from tests.storage.relay import Relay
 
 QUOTA = 40_000
 _numbers = itertools.count()
@@ -190,3 +191,22 @@ def test_an_unknown_outcome_is_retryable_only_where_a_repeat_would_be_recognised
     assert {code_of(each) for each in replies} == {(503, "outcome_unknown")}
     assert [each.json()["error"]["retryable"] for each in replies] == [True, True, False, False]
     assert "expectedRevision" in replies[2].json()["error"]["message"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("retry", [{}, {"expectedRevision": 1}])
+def test_a_move_whose_commit_goes_unanswered_counts_once(engine, postgres, retry):
+    with Relay(postgres.new_database()) as relay, running(engine, relay.url, timeout=0.3) as local:
+        ann = local.guest()
+        session_id = ann.post("/sessions", campaignId="harbour")["sessionId"]
+        path = f"/sessions/{session_id}/actions"
+        relay.cut_commit(is_delivered=True, after=session_id.encode())
+        assert ann.post(path, actionId="work")["moveCount"] == 1
+
+        relay.cut_commit(is_delivered=True, stays_down=True, after=session_id.encode())
+        unknown = ann.http.post(path, json={"actionId": "work"})
+        relay.restore()
+        assert code_of(unknown) == (503, "outcome_unknown")
+        assert "expectedRevision 1" in unknown.json()["error"]["message"]
+        assert ann.post(path, actionId="work", **retry)["moveCount"] == 2
+        assert (relay.cuts, games_of(ann)[0]["moveCount"]) == (2, 2)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from fateline.sessions.catalog import catalog, ending_name
 from fateline.sessions.errors import operation
 from fateline.sessions.presenting import handle_of
-from fateline.sessions.repository import entries_of
+from fateline.sessions.repository import Session, entries_of
 from fateline.sessions.results import CampaignSummary, PastTurn, SessionHandle
 from fateline.sessions.service import Sessions
 from fateline.sessions.turns import move_count, texts_of, transcript
@@ -75,7 +75,7 @@ async def campaign_of(sessions: Sessions, session_id: str, locale: str | None) -
 @operation
 async def glance_at(sessions: Sessions, session_id: str, locale: str | None) -> Glance:
     """Unlike `resume_session`, it takes no update, so looking at a game does not count as playing it."""
-    session, engine = await sessions._current(session_id), sessions._engine
+    session, engine = await _unseen(sessions, session_id), sessions._engine
     campaign = engine.campaign(session.state)
     turns = await sessions._repository.turns(session_id, session.last_turn, session.last_turn + 1)
     handle = handle_of(engine, session, turns, locale)
@@ -107,4 +107,10 @@ async def off_the_loop(sessions: Sessions, work: Callable[[], T]) -> T:
 @operation
 async def catch_up(sessions: Sessions, session_id: str) -> None:
     """Make the cached session current, as it may not be after another process has moved it or given it away."""
-    await sessions._current(session_id)
+    await _unseen(sessions, session_id)
+
+
+async def _unseen(sessions: Sessions, session_id: str) -> Session:
+    """The session, without counting as a look at it: a move whose outcome was unknown can still be sent again."""
+    async with sessions._locks(session_id):
+        return await sessions._repository.current(session_id)

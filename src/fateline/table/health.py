@@ -24,24 +24,32 @@ class Health:
         self._store = store
         self._timing = timing
         self._began_at: float | None = None
-        self._failed_at = self._probed_at = -math.inf
-        self._probe: asyncio.Task[bool] | None = None
+        self._failed_at = self._judged_at = -math.inf
+        self._works = True
+        self._probe: asyncio.Task[None] | None = None
 
     def note(self, error: BaseException) -> None:
         """Take note of any exception. The first that shows an outage is logged."""
         if is_outage(error):
-            self._failed_at = self._timing.monotonic()
+            self._failed_at = self._judged_at = self._timing.monotonic()
+            self._works = False
             if self._began_at is None:
                 self._began_at = self._failed_at
                 log.warning("Storage has failed, and requests get 503 until it is back. %s", error.__cause__ or error)
 
+    def note_success(self) -> None:
+        """A request that may have written has succeeded, so a failure before it is no longer the last word."""
+        if not self._works:
+            self._judged_at = -math.inf
+
     async def is_writable(self) -> bool:
-        """Makes a write, or shares the result of one that is under way or was just made."""
-        now = self._timing.monotonic()
-        if self._probe is None or (self._probe.done() and now - self._probed_at >= PROBE_SECONDS):
-            self._probe, self._probed_at = asyncio.create_task(self._write()), now
+        """Makes a write, unless one is under way, or the last second has shown how writes go."""
+        if self._timing.monotonic() - self._judged_at < PROBE_SECONDS:
+            return self._works
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(self._write())
         done, _ = await asyncio.wait([self._probe], timeout=_PATIENCE)
-        return any(probe.result() for probe in done)
+        return bool(done) and self._works
 
     async def watch(self) -> None:
         """Look for the end of an outage."""
@@ -51,10 +59,11 @@ class Health:
             log.warning("Storage is back, after about %.0f s.", self._failed_at - self._began_at + PROBE_SECONDS)
             self._began_at = None
 
-    async def _write(self) -> bool:
+    async def _write(self) -> None:
+        self._works = False
         try:
             await self._store.write(lambda writer: writer.probe())
         except GameError as error:
             self.note(error)
-            return False
-        return True
+        else:
+            self._works, self._judged_at = True, self._timing.monotonic()

@@ -146,12 +146,15 @@ class TableService:
 
     async def answer(self, call: Call, handler: Handler) -> Any:
         try:
-            return await self.scheduler.run(call, partial(self._quotas.run, handler))
+            reply = await self.scheduler.run(call, partial(self._quotas.run, handler))
         except GameError as error:
             self.deps.health.note(error)
             if error.code == "outcome_unknown":
                 raise unknown_outcome(error, call.route, call.body) from None
             raise
+        if call.route.method != "GET":
+            self.deps.health.note_success()
+        return reply
 
     async def answer_as(
         self, principal: Principal, name: str, body: object, query: object, params: Mapping[str, str]

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import ColumnElement, Connection, select, tuple_
+from sqlalchemy import ColumnElement, Connection, bindparam, select, tuple_
 
 from fateline.storage.logs import remove_sessions
+from fateline.storage.statements import Statement
 from fateline.storage.tables.host import ai_entries, ai_turns, runs
 from fateline.storage.tables.play import (
     charges,
@@ -33,6 +34,18 @@ IS_OVER = select(runs).where(runs.c.run_id == ai_turns.c.run_id, runs.c.ended_at
 """True of a row of `ai_turns` whose run has ended."""
 _LISTED = select(*(sessions.c[name] for name in StoredGame._fields[:-1]), tables.c.table_id).outerjoin_from(
     sessions, tables, tables.c.open_session_id == sessions.c.session_id
+)
+_IS_NAMED, _OTHER = sessions.c.session_id == bindparam("id"), sessions.alias()
+_EXTENT = Statement(
+    select(sessions.c.log_length, sessions.c.last_turn).where(_IS_NAMED, sessions.c.profile_id == bindparam("owner"))
+)
+_SAME = Statement(
+    select(_OTHER.c.session_id).where(
+        _IS_NAMED,
+        _OTHER.c.session_id == bindparam("other"),
+        _OTHER.c.log_length == sessions.c.log_length,
+        _OTHER.c.head == sessions.c.head,
+    )
 )
 
 
@@ -81,17 +94,12 @@ class SqlGames:
         if cause == "start":
             self._connection.execute(superseded.delete().filter_by(session_id=new_id))
             return
-        own = select(sessions).filter_by(profile_id=owner_id)
-        old = self._connection.execute(own.filter_by(session_id=old_id)).first()
-        if old is None or old_id == new_id:
+        if old_id == new_id:
             return
-        if cause in ("branch", "rebuild") and change.before.campaign_id == change.after.campaign_id:
-            is_superseded = True
-        else:
-            same = own.filter_by(session_id=new_id, log_length=old.log_length, head=old.head)
-            is_superseded = not old.last_turn or bool(self._connection.scalar(select(same.exists())))
-        if is_superseded:
-            self._supersede(owner_id, old_id, old.log_length, new_id, change.after.updated_at)
+        goes_on = cause in ("branch", "rebuild") and change.before.campaign_id == change.after.campaign_id
+        for log_length, last_turn in _EXTENT.rows(self._connection, {"id": old_id, "owner": owner_id}):
+            if goes_on or not last_turn or _SAME.rows(self._connection, {"id": old_id, "other": new_id}):
+                self._supersede(owner_id, old_id, log_length, new_id, change.after.updated_at)
 
     def _supersede(self, guest_id: str, old_id: str, log_length: int, new_id: str, at: str) -> None:
         mark = {"log_length": log_length, "successor_id": new_id, "principal_id": guest_id, "at": at}

@@ -161,7 +161,7 @@ class SqlGuests:
         for table in (credentials, recovery_keys, superseded, charges, members, principals):
             self._connection.execute(table.delete().filter_by(principal_id=guest_id))
 
-    def _first(self, query: Select[tuple[T]]) -> T | None:
+    def _first(self, query: Select[T]) -> T | None:
         return self._connection.scalar(query)
 
     def _update_last_snapshot(self, table: TableRecord) -> None:

@@ -132,7 +132,7 @@ class _Pruner:
         return table is not None and any(map(table.member, reachable))
 
 
-def _unused_logs() -> Select[tuple[str]]:
+def _unused_logs() -> Select[str]:
     later = logs.alias()
     references = (sessions.c.session_id, saves.c.session_id, later.c.base_id)
     return select(logs.c.log_id).where(*(~select(each).where(each == logs.c.log_id).exists() for each in references))

@@ -394,3 +394,17 @@ def test_the_sample_of_the_storage_format_opens(built):
     assert [each["name"] for each in (*shelf["saves"], *shelf["campaigns"][0]["achievements"])] == ["Five", "Earner"]
     assert tab.move("load", saveId=shelf["saves"][0]["saveId"]) == coins(5, "new ferry")
     assert tab.move("branch", atActionCount=0) == coins(3, "new ferry")
+
+
+def test_the_game_is_listed_and_its_saves_go_to_another_browser_as_plain_files():
+    tab, other = Tab(harbour(), Disk()), Tab(harbour(), Disk())
+    tab.act("work")
+    (game,) = tab.ask("list_games")["games"]
+    paths = {"download_save": {"save": tab.ask("save")["saveId"]}, "download_game": {"session": game["sessionId"]}}
+
+    assert (game["moveCount"], game["excerpt"]) == (1, tab.text)
+    for route, path in paths.items():
+        file = tab.ask(route, path=path)
+        assert (file["fileName"], json.loads(file["text"])["campaignId"]) == ("harbour.json", "harbour")
+        assert other.move("load", saveId=other.ask("import_save", text=file["text"])["saveId"]) == tab.text
+    assert other.answer("import_save", text="Fateline-save-1:AAAA")["body"]["error"]["code"] == "invalid_save_file"

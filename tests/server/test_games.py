@@ -32,6 +32,8 @@ def test_every_game_is_listed_with_where_it_stands_and_found_endings_are_named(l
     assert endings() == [[{"id": "sailed", "name": "Sailed"}]]
     ann.act(first, "work")
     assert games_of(ann)[0]["excerpt"] == "The quay. You have 4 coins."
+    ann.open("sunny-intervals")
+    assert games_of(ann)[0]["excerpt"] == "Tick 0 • cash 700.00 • guests 0 • buildings 1"
 
 
 def test_no_game_or_table_is_lost_beyond_the_first_hundred(local, ann):

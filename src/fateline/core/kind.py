@@ -223,6 +223,10 @@ class Rules(ABC, Generic[S]):
         """The id, after any renames, of an achievement that a profile earned on an earlier epoch."""
         return achievement_id
 
+    def brief(self, scene_text: str) -> str:
+        """What a list of games shows of a scene's text."""
+        return scene_text
+
     def current_terminal_id(self, terminal_id: str) -> str:
         """The id, after any renames, of an ending that a profile reached on an earlier epoch."""
         return terminal_id

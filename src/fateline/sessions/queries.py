@@ -79,7 +79,7 @@ async def glance_at(sessions: Sessions, session_id: str, locale: str | None) -> 
     campaign = engine.campaign(session.state)
     turns = await sessions._repository.turns(session_id, session.last_turn, session.last_turn + 1)
     handle = handle_of(engine, session, turns, locale)
-    texts = [handle.scene.body.text, *(passage.text for passage in reversed(handle.passages))]
+    texts = [campaign.rules.brief(handle.scene.body.text), *(passage.text for passage in reversed(handle.passages))]
     words = " ".join(next((text for text in texts if text.strip()), "").split())
     # Text without spaces, such as Chinese, has to be cut within a word.
     lines = textwrap.wrap(words[: 2 * _EXCERPT_LENGTH], _EXCERPT_LENGTH)

@@ -77,6 +77,10 @@ class WorldRules(Rules[World]):
         words = {"cash": money(state.finances["cashCents"]), "objectives": ", ".join(objectives) or "-"}
         return Line("world-graph.scene.summary", figures | words)
 
+    def brief(self, scene_text: str) -> str:
+        """Without the objectives, which come last and are written for programs."""
+        return scene_text.rpartition(" • ")[0] or scene_text
+
     def actions(self, state: World, texts: Texts) -> tuple[Action, ...]:
         def listed(verb: str, blocker: str | None) -> Action:
             label, reason = f"world-graph.action.{verb}", blocker and f"world-graph.reason.{blocker}"

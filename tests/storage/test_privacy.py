@@ -121,12 +121,12 @@ def test_a_read_only_file_stays_read_only():
     assert mode("games.db") == 0o400
 
 
-def test_another_users_file_opens_and_keeps_its_mode(monkeypatch):
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can give a file away.")
+def test_another_users_file_opens_and_they_are_not_locked_out():
     left_open("data/games.db")
-    someone_else = os.geteuid() + 1
-    monkeypatch.setattr(os, "geteuid", lambda: someone_else)
-    SqlStore("data/games.db").close()
-    assert (mode("data"), mode("data/games.db")) == (0o755, 0o644)
+    os.chown("data/games.db", 10001, 10001)
+    with SqlStore("data/games.db"):
+        assert (mode("data"), modes("data")) == (0o755, dict.fromkeys(FILES, 0o644))
 
 
 @pytest.mark.parametrize("location", ["file:new/games.db?mode=ro", "file:new/games.db?mode=rw"])

@@ -5,11 +5,12 @@ import random
 import threading
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import exc, text
 
-from fateline.storage import SqlStore, StorageError
+from fateline.storage import SqlStore, StorageError, writer
 from fateline.storage.connecting import lock
 from fateline.storage.statements import Statement
 from tests.sessions.support import failure, started
@@ -55,6 +56,21 @@ async def test_writes_that_wait_together_share_a_transaction(store, notes):
     async with one_group(store):
         writes = asyncio.gather(*(store.database.write(note_and_look(n)) for n in range(5)))
     assert (await writes, notes()) == ([[]] * 5, list(range(5)))
+
+
+async def test_only_a_crowd_is_made_to_wait_for_company(store, monkeypatch):
+    waits = []
+    monkeypatch.setattr(writer, "time", SimpleNamespace(monotonic=lambda: 0, sleep=waits.append))
+
+    for key in range(50):
+        await store.database.write(noting(), str(key))
+    assert waits == []
+
+    async with one_group(store):
+        writes = asyncio.gather(*(store.database.write(noting(), str(key)) for key in range(50)))
+    await writes
+    store.close()
+    assert waits
 
 
 async def test_a_work_that_hides_a_failed_statement_is_never_told_that_a_lost_write_is_stored(store, notes):

@@ -36,6 +36,8 @@ def create_private(file: Path) -> None:
 def make_private(file: Path) -> None:
     """Close a file that is known to be Fateline's to other users, and its folder too if that serves nothing else."""
     real = Path(os.path.realpath(file))
+    if not _is_ours(real):  # Its owner would be locked out of the files that this process makes beside it.
+        return
     for suffix in ("", *_COMPANIONS):
         _restrict(Path(f"{real}{suffix}"))
     for folder in {real.parent, file.parent.resolve()}:
@@ -53,9 +55,16 @@ def _holds_only(file: Path) -> bool:
     return all(each.name in own for each in folder.iterdir())
 
 
-def _restrict(path: Path) -> None:
-    with suppress(OSError):  # It is missing, or its file system is read-only or has no modes.
+def _is_ours(path: Path) -> bool:
+    try:
         found = path.lstat()
-        is_plain = stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode)
-        if os.name == "posix" and is_plain and found.st_uid == os.geteuid() and found.st_mode & 0o077:
-            path.chmod(found.st_mode & 0o700)
+    except OSError:
+        return False
+    is_plain = stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode)
+    return os.name == "posix" and is_plain and found.st_uid == os.geteuid()
+
+
+def _restrict(path: Path) -> None:
+    with suppress(OSError):  # Its file system is read-only or has no modes.
+        if _is_ours(path) and (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)

@@ -35,7 +35,8 @@ class Health:
             self._works = False
             if self._began_at is None:
                 self._began_at = self._failed_at
-                log.warning("Storage has failed, and requests get 503 until it is back. %s", error.__cause__ or error)
+                cause = str(error.__cause__ or error).partition("\n")[0]
+                log.warning("Storage has failed, and requests get 503 until it is back. %s", cause)
 
     def note_success(self) -> None:
         """A request that may have written has succeeded, so a failure before it is no longer the last word."""

@@ -72,7 +72,7 @@ class LiveTable:
             self._encoded.clear()
             if _position(table) != _position(before) or table.scene_seq != before.scene_seq:
                 self._handles.clear()
-            for subscriber in self.subscribers:
+            for subscriber in self.subscribers if table.members != before.members else ():
                 if not may_watch(table.member(subscriber.member_id)):
                     subscriber.close(Close.NOT_A_MEMBER)
         for entry in entries if self.subscribers else ():

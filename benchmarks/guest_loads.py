@@ -5,6 +5,7 @@ import itertools
 import json
 import time
 from collections import Counter
+from contextlib import suppress
 
 from websockets.frames import Frame, Opcode
 
@@ -92,7 +93,12 @@ class Loads:
         await asyncio.gather(*(self._socket(self.quiet, frames, every=0.025) for _ in range(SOCKETS)))
 
     async def pings_on_many_sockets(self):
-        await asyncio.gather(*(self._socket(self.quiet, [PING * 2000], every=0.1) for _ in range(SOCKETS)))
+        async def ping():
+            while True:
+                with suppress(ConnectionError):  # It is dropped if its pongs go unread.
+                    await self._socket(self.quiet, [PING * 2000], every=0.1)
+
+        await asyncio.gather(*(ping() for _ in range(SOCKETS)))
 
     async def reconnecting_sockets(self):
         async def reconnect():
@@ -106,6 +112,9 @@ class Loads:
         await asyncio.gather(
             self._many(8, [f"{self.story}/preview"], move), self._many(2, ["/saves"], {"text": "A" * 15_000_000})
         )
+
+    async def oversized_bodies(self):
+        await self._many(50, [f"{self.told}/chat"], {"body": "A" * 20_000_000}, patient=False)
 
     async def refused_requests(self):
         await self._many(200, ["/sessions/none/actions", f"{self.told}/chat"], {}, patient=False)

@@ -182,6 +182,12 @@ def test_a_body_may_come_in_chunks_but_not_in_thousands_at_once(local, ann, padd
     assert replies_to(local, head(ann, "PUT /v1/me", CLOSE + CHUNKED) + chunks + b"0\r\n\r\n")[9:12] == status
 
 
+def test_a_client_that_sends_all_of_too_large_a_body_reads_its_refusal_and_goes_on(local, ann):
+    request = head(ann, "PUT /v1/me", "Content-Length: 3000000\r\n") + b" " * 3_000_000
+    replies = replies_to(local, request, head(ann, "GET /v1/shelf", CLOSE))
+    assert (replies[9:12], replies.count(b"HTTP/1.1 200")) == (b"413", 1)
+
+
 def test_an_offer_of_http_2_is_declined_and_the_body_is_read(local, ann):
     body = b'{"name": "Annie"}'
     offer = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA\r\n"

@@ -12,7 +12,7 @@ from fateline.table.calls import Call
 from fateline.table.dispatching import OVERDUE_SECONDS, SHORT_STEP_SECONDS, SLICE_SECONDS
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.routes import BY_NAME
-from fateline.table.scheduling import MOST_REQUESTS_EACH, FairScheduler
+from fateline.table.scheduling import MOST_REQUESTS_EACH, MOST_WAITING_EACH, FairScheduler
 from fateline.table.store.records import Credential, Principal
 from fateline.table.usage import ACTIVE_SECONDS, LOOP_SHARE
 
@@ -309,6 +309,17 @@ def test_requests_beyond_a_guests_limit_are_refused_until_others_end(machine):
         *ended, other = await asyncio.gather(*asks, machine.move("ann"), return_exceptions=True)
         assert [each.status for each in ended if isinstance(each, Refusal)] == [429] * 3
         assert [other, await machine.move("hog")] == pytest.approx([QUIET_MOVE] * 2)
+
+    machine.play(scenario())
+
+
+def test_a_flood_is_queued_only_so_far(machine):
+    async def scenario():
+        machine.repeat(lambda: machine.scheduler.serve(None, "far", asyncio.sleep(10)), MOST_WAITING_EACH)
+        await asyncio.sleep(0)
+        with pytest.raises(Refusal):
+            await machine.scheduler.serve(None, "far", asyncio.sleep(0))
+        await machine.scheduler.serve(None, "near", asyncio.sleep(0))
 
     machine.play(scenario())
 

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.slow
 
 PACKAGE = ROOT / "src" / "fateline"
 GAMES = sorted(folder.name for folder in (PACKAGE / "games").iterdir() if folder.is_dir())
-LITTER = re.compile(r"(^|/)(__pycache__|node_modules|\.(?!ci/|gitignore$))|\.(pyc|orig|log|db|zip)$")
+LITTER = re.compile(r"(^|/)(__pycache__|node_modules|\.(?!ci/|gitignore$|dockerignore$))|\.(pyc|orig|log|db|zip)$")
 
 
 def files_in(folder):
@@ -54,6 +54,7 @@ def test_the_sdist_holds_no_stray_file(distributions):
     assert {name.partition("/")[0] for name in names} == {
         *(".ci", ".gitignore", "CHANGELOG.md", "LICENSE", "Makefile", "PKG-INFO", "README.md"),
         *("constraints.txt", "pyproject.toml", "benchmarks", "docs", "examples", "src", "tests"),
+        *(".dockerignore", "Dockerfile", "compose.yaml"),
     }
     assert [name for name in names if LITTER.search(name)] == []
 

@@ -4,7 +4,8 @@ httptools parses all that one read brings, and keeps a header in memory however 
 its callbacks stops it, and uvicorn then answers 400 and closes the connection.
 """
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Coroutine
 from typing import Any, cast
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
@@ -16,14 +17,18 @@ MOST_PIPELINED = 16
 MOST_CHUNKS_TOGETHER = 4096
 HAS_ARRIVED = "fateline.has_arrived"
 """In a request's scope once one `receive` would give all the rest of its body, so that reading it needs no timer."""
+InTurn = Callable[[asyncio.Transport, Scope, Coroutine[Any, Any, None]], Coroutine[Any, Any, None]]
+"""Does a connection's work when the guest of this scope is next served, and at their expense."""
 
 
 class HttpProtocol(HttpToolsProtocol):
     """`report` is given each new connection's transport, which ASGI does not expose."""
 
-    def __init__(self, report: Callable[[Any], None], **from_uvicorn: Any) -> None:
+    def __init__(self, report: Callable[[Any], None], in_turn: InTurn, **from_uvicorn: Any) -> None:
         super().__init__(**from_uvicorn)
         self._report = report
+        self._in_turn = in_turn
+        self._resuming: asyncio.Task[None] | None = None
         self.parser = self._parser = _Parser(self)
         self._parser.set_dangerous_leniencies(lenient_data_after_close=True)
 
@@ -53,12 +58,23 @@ class HttpProtocol(HttpToolsProtocol):
         self._parser.chunks += 1
         if self._parser.chunks > MOST_CHUNKS_TOGETHER:
             raise HttpParserError("too many chunks")
+        if self.cycle.response_complete and not self._resuming:
+            # The rest of a refused body is read and dropped, or the client might never see the refusal.
+            self.transport.pause_reading()
+            self._resuming = asyncio.create_task(
+                self._in_turn(self.transport, cast("Scope", self.scope), self._resume())
+            )
         super().on_body(body)
 
     def on_message_complete(self) -> None:
         if not self._parser.declined:
             cast("Scope", self.scope)[HAS_ARRIVED] = True
             super().on_message_complete()
+
+    async def _resume(self) -> None:
+        self._resuming = None
+        if not self.transport.is_closing():
+            self.transport.resume_reading()
 
     def _head(self, headers: list[tuple[bytes, bytes]]) -> bytes:
         line = b"%s %s HTTP/%s" % (self._parser.get_method(), self.url, self._parser.get_http_version().encode())

@@ -19,7 +19,9 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from fateline.server.http_protocol import HttpProtocol
 from fateline.server.requests import headers_of
+from fateline.server.responses import failure_response
 from fateline.server.websocket_protocol import WebSocketProtocol
+from fateline.table.protocol.problems import Refusal
 from fateline.table.scheduling import Scheduler
 
 MOST_CONNECTIONS = 8000
@@ -59,8 +61,8 @@ class Server:
             self._handle,
             interface="asgi3",
             lifespan="off",
-            http=cast("Any", partial(HttpProtocol, self._track)),
-            ws=cast("Any", partial(WebSocketProtocol, self._handle, self._in_turn, self._websockets)),
+            http=cast("Any", partial(HttpProtocol, self._track, self._in_turn_or_drop)),
+            ws=cast("Any", partial(WebSocketProtocol, self._handle, self._in_turn_or_drop, self._websockets)),
             proxy_headers=False,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_GRACE_SECONDS,
@@ -109,7 +111,19 @@ class Server:
 
     def _scheduled(self, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
         work = cast("Coroutine[Any, Any, None]", app(scope, receive, send))
-        return self._in_turn(scope, work) if scope["type"] == "http" else work
+        try:
+            return self._in_turn(scope, work) if scope["type"] == "http" else work
+        except Refusal as refused:
+            return failure_response(refused, {"connection": "close"})(scope, receive, send)
+
+    async def _in_turn_or_drop(
+        self, transport: asyncio.Transport, scope: Scope, work: Coroutine[Any, Any, None]
+    ) -> None:
+        """For a protocol's own work, which has no reply to refuse with."""
+        try:
+            await self._in_turn(scope, work)
+        except Refusal:
+            transport.abort()
 
     def _in_turn(self, scope: Scope, work: Coroutine[Any, Any, None]) -> Awaitable[None]:
         headers = headers_of(scope)

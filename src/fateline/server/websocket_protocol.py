@@ -6,8 +6,7 @@ only large frames, and send a close frame to a client that has stopped reading.
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, cast
+from typing import cast
 from urllib.parse import unquote
 
 from starlette.types import ASGIApp, Message, Scope
@@ -17,6 +16,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from fateline.server.deflating import LargeFrameDeflate, serialized
+from fateline.server.http_protocol import InTurn
 from fateline.table.protocol.values import Limits
 
 _MOST_FRAGMENTS = _MOST_UNREAD_PONGS = 1024
@@ -26,7 +26,6 @@ _CLOSE_SECONDS = 10
 _log = logging.getLogger("uvicorn.error")
 OUTLET = "fateline.outlet"
 """The key, in a socket's scope, of its `Outlet`."""
-InTurn = Callable[[Scope, Coroutine[Any, Any, None]], Awaitable[None]]
 
 
 class WebSocketProtocol(asyncio.Protocol):
@@ -92,7 +91,7 @@ class WebSocketProtocol(asyncio.Protocol):
 
     async def _parse_in_turns(self) -> None:
         while self._unparsed and not self._transport.is_closing():
-            await self._in_turn(self._scope, self._parse_slice())
+            await self._in_turn(self._transport, self._scope, self._parse_slice())
             if self._unparsed:
                 await asyncio.sleep(0)
         self._parsing = None
@@ -161,7 +160,7 @@ class WebSocketProtocol(asyncio.Protocol):
 
     async def _run(self) -> None:
         try:
-            await self._in_turn(self._scope, asyncio.sleep(0))  # An upgrade waits as its guest's requests do.
+            await self._in_turn(self._transport, self._scope, asyncio.sleep(0))  # An upgrade is a request too.
             await self._app(self._scope, self._receive, self._send)
         finally:
             self._running.remove(self)

@@ -201,15 +201,13 @@ class Dispatcher:
         for account in {*self._held, *(each.account for each in urgent), *(each.request.account for each in waiters)}:
             account.settle(now)
             account.is_held = False
-        places = {(each.request.account, each.request.table_id) for each in waiters}
-        holds = {place: _hold(*place, urgent, now) for place in places}
+        waits = {each: self._delay(each, urgent, now) for each in waiters}
+        due = [(each, (each.request.account, each.request.table_id)) for each in waiters if waits[each] < _NO_TIME]
+        holds = {place: _hold(*place, urgent, now) for place in {place for _, place in due}}
+        waits |= {each: holds[place] for each, place in due}
         self._held = {account for (account, _), seconds in holds.items() if seconds}
         for account in self._held:
             account.is_held = True
-        waits = {
-            each: max(holds[each.request.account, each.request.table_id], self._delay(each, urgent, now))
-            for each in waiters
-        }
         if self._timer:
             self._timer.cancel()
         if ready := [each for each in waiters if waits[each] < _NO_TIME]:

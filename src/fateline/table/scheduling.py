@@ -14,6 +14,8 @@ from fateline.table.usage import Accounts
 
 T = TypeVar("T")
 MOST_REQUESTS_EACH = 64
+MOST_WAITING_EACH = 1024
+"""Up to this many wait for their turn even to be refused, so that a flood of refusals is slowed too."""
 _LOG_READING_ROUTES = frozenset(
     {"table_strings", "save", "load", "branch", "download_game", "download_save", "import_save"}
     | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
@@ -21,6 +23,7 @@ _LOG_READING_ROUTES = frozenset(
 """These may hold a game's whole log in memory, so only a few run at once, and only one for each guest."""
 _MOST_LOG_READERS = 4
 _REMEMBERED_CALLERS = 20_000
+_TOO_MANY = "Too many of your requests are under way."
 
 
 class Scheduler:
@@ -44,7 +47,7 @@ class Scheduler:
     def serve(self, caller: int | None, address: str, work: Coroutine[Any, Any, T]) -> Awaitable[T]:
         """Run all of a transport's work on a request, whose sender is not known yet.
 
-        `caller` stands for the credentials that it came with, if any.
+        `caller` stands for the credentials that it came with, if any. Raises `Refusal` if it is not worth queueing.
         """
         return work
 
@@ -64,6 +67,9 @@ class FairScheduler(Scheduler):
     def serve(self, caller: int | None, address: str, work: Coroutine[Any, Any, T]) -> Awaitable[T]:
         payer, now = None if caller is None else self._payers.get(caller), self._clock()
         account = self._addresses.open(address, now) if payer is None else self._guests.open(payer, now)
+        if account.requests >= MOST_WAITING_EACH:
+            work.close()
+            raise refusal("rate_limited", _TOO_MANY)
         return self._dispatcher.run(Request(account, account.table_id, self._cpu, caller), work)
 
     async def run(self, call: Call, handler: Handler) -> Any:
@@ -76,7 +82,7 @@ class FairScheduler(Scheduler):
         if request.account.key != payer or request.table_id != table_id:
             await self._identified(request, payer, table_id)
         if request.account.requests > MOST_REQUESTS_EACH:
-            raise refusal("rate_limited", "Too many of your requests are under way.")
+            raise refusal("rate_limited", _TOO_MANY)
         request.is_tick = call.route.name == "tick"
         return await super().run(call, handler)
 

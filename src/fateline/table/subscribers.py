@@ -7,6 +7,7 @@ from typing import Protocol
 
 from fateline.core.pacing import metered
 from fateline.core.results import wire_bytes
+from fateline.table.dependencies import report
 from fateline.table.encoding import EncodedSnapshot
 from fateline.table.protocol.frames import Close, ServerFrame
 from fateline.table.protocol.values import Limits
@@ -115,7 +116,11 @@ class Subscriber:
         if self.closed.is_set():
             return
         if self._outlet and self._size <= _SMALL_QUEUE_BYTES and self._outlet.is_ready():
-            self._outlet.send_now(tuple(iter(self._take, None)))
+            try:
+                self._outlet.send_now(tuple(iter(self._take, None)))
+            except Exception as error:  # Other tables' sockets are flushed after this one.
+                report(error)
+                self.close(Close.FAILED)
         else:
             self._filled.set()
 

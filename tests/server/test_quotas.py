@@ -131,7 +131,7 @@ def test_usage_is_seldom_measured_yet_a_larger_quota_holds(engine, tmp_path):
         wide = {"body": "\U0001f41d" * 4000}
         for n in range(20):
             ann.post(f"{table}/chat", clientId=f"early-{n}", **wide)
-        assert len(reads) == 2
+        assert len(reads) == 1
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda n: ann.http.post(f"{table}/chat", json={"clientId": str(n), **wide}), range(200)))
         assert 3_000_000 <= used(ann) < 3_100_000

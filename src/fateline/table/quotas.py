@@ -47,23 +47,24 @@ class Quotas:
                 if left := self._writes_left.get(payer):
                     self._writes_left[payer] = left - 1
                 else:
-                    await self._measure_for_small_write(call, payer)
+                    self._allow(payer, await self._require_room(call, payer, ()))
         elif counts := _ADDS.get(call.route.name):
             if call.route.name == "open_table" and call.body.session_id is not None:
                 counts = ("tables",)
             async with self._locks(call.principal.id):
-                await self._require_room(call, call.principal.id, counts)
+                self._allow(call.principal.id, await self._require_room(call, call.principal.id, counts))
                 try:
                     return await handler(call)
                 finally:
-                    self._writes_left.pop(call.principal.id, None)
+                    if call.route.name == "import_save":
+                        self._writes_left.pop(call.principal.id, None)
         return await handler(call)
 
-    async def _measure_for_small_write(self, call: Call, payer: str) -> None:
-        space = await self._require_room(call, payer, ())
+    def _allow(self, payer: str, space: int) -> None:
+        """`space` was measured before a write, which takes its share."""
         if len(self._writes_left) >= _MOST_REMEMBERED:
             self._writes_left.clear()
-        self._writes_left[payer] = space // _LARGEST_SMALL_WRITE
+        self._writes_left[payer] = max(0, space // _LARGEST_SMALL_WRITE - 1)
 
     async def _require_room(self, call: Call, payer: str, counts: tuple[str, ...]) -> int:
         """Returns the bytes that are left."""

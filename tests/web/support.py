@@ -60,3 +60,29 @@ def too_wide(page):
     """Whatever can be scrolled sideways, though it should not."""
     return page.evaluate("""() => [...document.querySelectorAll("html, main, aside, dialog, .log")]
         .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.tagName)""")
+
+
+def followed(page):
+    """A page that a "Continue on another device" link has opened, in a browser with no games, once it has agreed."""
+    page.get_by_role("button", name="Continue as").click()
+    page.locator("main.screen > *").wait_for()
+    return page
+
+
+def from_account(page, item):
+    """On the shelf, chooses from what the guest's name opens."""
+    page.get_by_title("Your name, key and games").click()
+    page.get_by_role("dialog").get_by_role("button", name=item).click()
+
+
+def downloaded(page, button):
+    """The file that a click on this button downloads."""
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path()
+
+
+def upload(page, button, path):
+    with page.expect_file_chooser() as chooser:
+        button.click()
+    chooser.value.set_files(path)

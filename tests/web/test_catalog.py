@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.parametrize("section", ["shelf", "table", "generic", "story-graph"])
+@pytest.mark.parametrize("section", ["lobby", "shelf", "table", "generic", "story-graph"])
 def test_each_section_draws_accessibly_with_no_service(catalog, axe, section):
     page = catalog(section)
     expect(page.locator(".example > div:empty")).to_have_count(0)

@@ -1,24 +1,30 @@
 // The page's shell: it signs in, turns each address into a page, and swaps one page for the next.
 
+import { handoffPage, pendingLink } from "./lobby/handoff.js";
+import { acceptInvitation } from "./lobby/invitation.js";
+import { messagePage, waitingPage } from "./lobby/messages.js";
+import { GuestNotes } from "./lobby/notes.js";
 import { applyAppearance } from "./lobby/settings.js";
-import { invitationPage, messagePage, waitingPage } from "./lobby/messages.js";
+import { openKeySignIn } from "./lobby/signing-in.js";
+import { QUOTA_TABS, openLibrary } from "./shelf/library.js";
 import { openShelf } from "./shelf/page.js";
 import { routeOf, tableAddress } from "./state/route.js";
 import { openTable } from "./table/page.js";
-import { Api, ServiceError, asServiceError, UNREACHABLE } from "./transport/api.js";
+import { Api, GUEST_GONE, ServiceError, asServiceError, UNREACHABLE } from "./transport/api.js";
 import { GameHost } from "./transport/host.js";
 import { closeDialogs } from "./ui/dialog.js";
 import { prepareToasts, toast } from "./ui/toast.js";
 
 /** @import { Route } from "./state/route.js" */
 /** @import { Call, Ports } from "./types/ports.js" */
-/** @import { Routes } from "./types/protocol.js" */
+/** @import { Person, Proof, Routes } from "./types/protocol.js" */
 /** @import { Props } from "./ui/dom.js" */
 
 /**
  * A page does nothing that needs undoing until `start`, when it is in the document.
- * @typedef {{ element: HTMLElement, title: string, start?(): void, destroy?(): void }} Page
- * @typedef {{ invite?: boolean }} Intent What to do on arriving.
+ * @typedef {{ element: HTMLElement, title: string, start?(): void, refresh?(): unknown, destroy?(): void }} Page
+ * @typedef {{ invite?: boolean, followed?: boolean }} Intent Whether to invite someone on arriving, and whether the
+ *   page opens because another tab changed the guest.
  */
 
 /** How long a page stays while the next one loads, and how long to wait before trying an unreachable server again. */
@@ -34,6 +40,7 @@ export function start(root, ports) {
   const app = new App(root, ports);
   prepareToasts();
   ports.navigation.listen(() => app.reopen());
+  ports.tab?.listen((guest) => (app.signedIn && guest === app.api.guest) || app.follow());
   return app.reopen();
 }
 
@@ -42,6 +49,8 @@ export class App {
   #page;
   #visits = 0;
   #shown = false;
+  /** @type {Promise<Person> | null} */
+  #signingIn = null;
   /** Stops the wait to show that a page is slow, or to try it again. */
   #cancel = () => {};
 
@@ -51,7 +60,9 @@ export class App {
    */
   constructor(root, ports) {
     this.ports = ports;
+    /** Replaced whenever the guest changes. */
     this.api = new Api(ports);
+    this.notes = new GuestNotes(ports.preferences);
     this.gameHost = new GameHost(ports);
     this.solo = ports.backend.solo;
     this.signedIn = this.solo;
@@ -62,7 +73,7 @@ export class App {
 
   /** Whether this guest has chosen a name. */
   get named() {
-    return Boolean(this.ports.preferences.get("named"));
+    return this.notes.has("named", this.api.guest ?? "");
   }
 
   /**
@@ -124,7 +135,29 @@ export class App {
    * @param {Call<Name>} [call]
    */
   ask(name, call) {
-    return this.api.call(name, call).catch((error) => (toast(asServiceError(error).message, { tone: "bad" }), null));
+    return this.api.call(name, call).catch((error) => (this.report(asServiceError(error)), null));
+  }
+
+  /** @param {{ code: string, message: string }} problem */
+  report(problem) {
+    if (!this.explain(problem)) toast(problem.message, { tone: "bad" });
+  }
+
+  /**
+   * Deals with a refusal that needs more than its message, and says whether it was one.
+   * @param {{ code: string, message: string }} problem
+   */
+  explain({ code, message }) {
+    const tab = QUOTA_TABS[code];
+    if (tab && !this.solo) {
+      openLibrary(this, { tab, refusal: message }).then(() => this.#page.refresh?.());
+    } else if (code === "outcome_unknown") {
+      const detail = "The server lost touch with its storage. Check before you do it again.";
+      toast("That may or may not have gone through.", { tone: "warn", detail });
+    } else if (GUEST_GONE.has(code)) {
+      toast("That was not done.", { tone: "warn", detail: "This browser is no longer the guest who asked for it." });
+    } else return false;
+    return true;
   }
 
   /**
@@ -142,46 +175,110 @@ export class App {
     return { href: this.ports.navigation.url(address), onclick };
   }
 
+  /** Lets the player sign in with a recovery key. */
+  askForKey() {
+    return openKeySignIn(this);
+  }
+
+  /**
+   * Says whose a link or key is. From here on, requests are made for the guest that the reply calls `current`.
+   * @param {Proof} proof
+   */
+  async checkSignIn(proof) {
+    const check = await this.api.briefly("check_sign_in", { body: proof });
+    if (check.current && !this.signedIn) this.#become(check.current);
+    else if (check.current && check.current.id !== this.api.guest) this.follow();
+    return check;
+  }
+
+  /**
+   * This tab has signed the browser in by a link or a key.
+   * @param {Person} me
+   */
+  signedInAs(me) {
+    this.notes.add("named", me.id);
+    this.#switchTo(me);
+    return this.reopen();
+  }
+
+  /** This tab has signed the browser out. */
+  startAfresh() {
+    this.#switchTo(null);
+    return this.go("/");
+  }
+
+  /** Asks who the browser is now, since another tab may have changed that, and goes on as them. */
+  async follow() {
+    await this.#signingIn?.catch(() => {});
+    const { api } = this;
+    const me = await new Api(this.ports).call("account").then(
+      ({ me }) => me,
+      (error) => (asServiceError(error).status === 401 ? null : undefined),
+    );
+    if (me === undefined || api !== this.api || (this.signedIn ? api.guest : null) === (me?.id ?? null)) return;
+    this.#switchTo(me);
+    if (!me) return this.show(messagePage(this, "signed_out"));
+    const followed = api.guest !== null && api.guest !== me.id;
+    if (followed) toast(`This browser is now signed in as ${me.name}.`);
+    await this.reopen({ followed });
+  }
+
+  /**
+   * Takes down all that was shown to the guest before, so that none of it can act for the next.
+   * @param {Person | null} me
+   */
+  #switchTo(me) {
+    this.#become(me);
+    this.#visits++;
+    this.#cancel();
+    closeDialogs();
+    this.show(waitingPage(this.ports));
+  }
+
+  /** @param {Person | null} me */
+  #become(me) {
+    this.api = new Api(this.ports, me?.id, () => this.follow());
+    this.signedIn = me !== null;
+    if (me) this.ports.tab?.tell(me.id);
+  }
+
   /**
    * @param {Route} route
    * @param {Intent} intent
    * @returns {Promise<Page>}
    */
   async #open(route, intent) {
+    const link = pendingLink(this, route);
+    const question = link && (await handoffPage(this, link));
+    if (question) return question;
     if (route.page === "unknown") return messagePage(this, "nowhere");
-    if (route.page === "table" && route.grant) await this.#handOver(route.tableId, route.grant);
-    if (route.page === "invite") return this.#accept(route.code);
-    if (!this.signedIn) await this.#signIn();
     try {
+      if (route.page === "invite") return await this.#accept(route.code);
+      if (!this.signedIn) await this.#signIn();
       return await (route.page === "shelf" ? openShelf(this) : openTable(this, route.tableId, intent));
     } catch (error) {
-      if (asServiceError(error).status === 401) this.signedIn = this.solo;
+      const { status, code } = asServiceError(error);
+      if (status === 401) this.signedIn = this.solo;
+      if (code === "not_found" && intent.followed) return messagePage(this, "left_behind");
       throw error;
     }
   }
 
-  async #signIn() {
-    const { me } = await this.api.call("create_guest", { body: {} });
-    this.signedIn = true;
-    return me;
-  }
-
-  /**
-   * @param {string} tableId
-   * @param {string} grant
-   */
-  async #handOver(tableId, grant) {
-    this.ports.navigation.set(tableAddress(tableId), "replace");
-    if (await this.ask("handoff", { body: { tableId, grant } })) this.ports.preferences.set("named", "yes");
+  /** As whoever the browser is, or else as a new guest. */
+  #signIn() {
+    this.#signingIn ??= new Api(this.ports)
+      .call("create_guest", { body: {} })
+      .then(({ me }) => (this.#become(me), me))
+      .finally(() => (this.#signingIn = null));
+    return this.#signingIn;
   }
 
   /** @param {string} code */
   async #accept(code) {
     const visit = this.#visits;
-    const me = await this.#signIn();
-    if (!this.ports.preferences.get("named")) return invitationPage(this, me);
-    const { tableId } = await this.api.call("accept_invite", { body: { code } });
-    if (visit === this.#visits) this.ports.navigation.set(tableAddress(tableId), "replace");
-    return openTable(this, tableId, {});
+    const outcome = await acceptInvitation(this, await this.#signIn(), code);
+    if (typeof outcome !== "string") return outcome;
+    if (visit === this.#visits) this.ports.navigation.set(tableAddress(outcome), "replace");
+    return openTable(this, outcome, {});
   }
 }

@@ -1,7 +1,7 @@
 // The entry module of `fateline serve`.
 
 import { start } from "./app.js";
-import { pathNavigation, realTimers, storedPreferences } from "./transport/browser.js";
+import { browserTab, pathNavigation, realTimers, storedPreferences } from "./transport/browser.js";
 import { serverBackend } from "./transport/server.js";
 
 start(document.body, {
@@ -9,4 +9,5 @@ start(document.body, {
   navigation: pathNavigation(window),
   preferences: storedPreferences(window),
   timers: realTimers,
+  tab: browserTab(window),
 });

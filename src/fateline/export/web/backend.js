@@ -7,7 +7,17 @@ import { CLOSE } from "../../web/transport/wire.js";
 /** @import { Engine } from "./engine.js" */
 /** @import { Opening } from "./messages.js" */
 
-const READS = new Set(["shelf", "list_saves", "bootstrap", "history", "story", "preview"]);
+const READS = new Set([
+  "shelf",
+  "list_games",
+  "list_saves",
+  "download_game",
+  "download_save",
+  "bootstrap",
+  "history",
+  "story",
+  "preview",
+]);
 /** Below any real `stamp` or `sceneSeq`. */
 const OUTDATED = 0;
 
@@ -52,7 +62,7 @@ export class WorkerBackend {
       body = { ...body, sceneSeq: await this.#realSceneSeq(this.#precomputed, locale) };
     if (name === "set_clock") this.#clockId = body?.speed ? body.clockId : null;
     // Without this a browser short of space may clear the site. Some prompt the player, so it waits for a save.
-    if (name === "save") navigator.storage?.persist?.().catch(() => {});
+    if (name === "save" || name === "import_save") navigator.storage?.persist?.().catch(() => {});
     const answer = await this.#ask(name, { ...call, body });
     if (!READS.has(name) && answer.status === 200) this.#otherTabs.postMessage(null);
     return answer;
@@ -103,6 +113,7 @@ export class WorkerBackend {
   #precomputedReply(name, locale) {
     const isTranslated = Object.keys(this.#openings).length > 1;
     const opening = this.#engine.isReady ? undefined : this.#openings[isTranslated ? (locale ?? "") : ""];
+    if (name === "list_games") return opening && { games: [], next: null };
     if (name === "shelf" || name === "open_table" || name === "story") return opening?.[name];
     if (name !== "bootstrap" || !opening?.bootstrap) return undefined;
     this.#precomputed = { ...opening.bootstrap.snapshot, stamp: OUTDATED };

@@ -11,6 +11,7 @@ import { stateful } from "./harness.js";
 /** @type {Record<string, () => Promise<{ examples: Example[] }>>} */
 const sections = {
   base: () => import("./base.js"),
+  lobby: () => import("../lobby/examples.js"),
   shelf: () => import("../shelf/examples.js"),
   table: () => import("../table/examples.js"),
 };

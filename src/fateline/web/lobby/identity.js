@@ -1,8 +1,9 @@
-// Who the player is: their avatar, their name, and signing out.
+// Who the player is: their avatar and their name.
 
 import { hashOf } from "../models/text.js";
-import { button, field, form } from "../ui/controls.js";
-import { confirm, openDialog } from "../ui/dialog.js";
+import { asServiceError } from "../transport/api.js";
+import { askingForm } from "../ui/asking.js";
+import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
 /** @import { App } from "../app.js" */
@@ -23,40 +24,31 @@ export function avatar({ id, name }, present) {
  * @param {Person} me
  */
 export function askName(app, me) {
-  return openDialog({ title: "Your name" }, ({ close }) => nameForm(app, me, "Save", close)).closed;
+  return openDialog({ title: "Your name" }, ({ close }) => nameForm(app, me, { verb: "Save", then: close })).closed;
 }
 
 /**
- * Left empty, it keeps the name that the service gave.
  * @param {App} app
  * @param {Person} me
- * @param {string} verb
- * @param {() => void} done
+ * @param {{ verb: string, then(): unknown, problem?: string }} use `then` follows the renaming. If the service
+ *   refuses either, the form says why.
  */
-export function nameForm(app, me, verb, done) {
-  const { preferences } = app.ports;
-  /** @param {Record<string, string>} fields */
-  const submit = async ({ name }) => {
-    if (name.trim() && !(await app.ask("rename", { body: { name: name.trim() } }))) return;
-    preferences.set("named", "yes");
-    done();
+export function nameForm(app, me, { verb, then, problem }) {
+  const { api } = app;
+  let isChanged = false;
+  /** @param {string} typed */
+  const submit = async (typed) => {
+    const name = typed.trim();
+    if (!name) return "A name can't be blank. Type the one that others should see.";
+    try {
+      isChanged ||= name !== me.name;
+      if (isChanged) await api.call("rename", { body: { name } });
+      app.notes.add("named", me.id);
+      await then();
+    } catch (error) {
+      return asServiceError(error).message;
+    }
   };
-  const props = { name: "name", value: preferences.get("named") ? me.name : "", placeholder: me.name, maxlength: 40 };
-  return form(
-    { class: "inline-form" },
-    submit,
-    field("What should the table call you?", h("input", { ...props, autocomplete: "nickname", autofocus: true })),
-    button(verb, { type: "submit", look: "primary" }),
-  );
-}
-
-/** @param {App} app */
-export async function signOut(app) {
-  const text =
-    "A guest has no password. Your games and saves are lost, unless another device is still signed in as you.";
-  if (!(await confirm({ title: "Sign out of this browser?", text, verb: "Sign out", danger: true }))) return;
-  if (!(await app.ask("logout", { body: {} }))) return;
-  app.signedIn = false;
-  app.ports.preferences.set("named", null);
-  await app.go("/");
+  const input = { value: me.name, maxlength: 40, autocomplete: "nickname" };
+  return askingForm({ label: "What should the table call you?", verb, input, problem }, submit).element;
 }

@@ -1,28 +1,48 @@
-// Pages that only show a message: errors, the loading page, and the welcome for an invited player.
+// Pages that only show a message: errors, and the loading page.
 
 import { button } from "../ui/controls.js";
 import { h, svg } from "../ui/dom.js";
-import { nameForm } from "./identity.js";
 
 /** @import { App, Page } from "../app.js" */
 /** @import { Ports } from "../types/ports.js" */
-/** @import { Person } from "../types/protocol.js" */
 /** @import { Child } from "../ui/dom.js" */
 
 const SLOW = 3000;
 
-/** @type {Record<string, { title: string, text?: string, final?: boolean }>} */
+/**
+ * `advice` follows the service's own message. With `byKey`, signing in as someone else may help.
+ * @type {Record<string, { title: string, text?: string, advice?: string, final?: boolean, byKey?: boolean }>}
+ */
 const MESSAGES = {
   nowhere: { title: "There is nothing here", text: "The address may be mistyped.", final: true },
   not_found: {
     title: "You have no seat at this table",
     text: "To play with someone, ask them for an invitation. A table's own address lets nobody in.",
     final: true,
+    byKey: true,
+  },
+  left_behind: {
+    title: "This browser is now signed in as someone else",
+    text: "The guest who was here has a seat at this table, and their recovery key brings them back to it.",
+    final: true,
+    byKey: true,
+  },
+  invalid_grant: {
+    title: "That link no longer works",
+    advice: "A link works once, for two minutes. Make a new one on your other device, or use your recovery key.",
+    final: true,
+    byKey: true,
   },
   removed: { title: "You are no longer at this table", text: "Its host can invite you again.", final: true },
-  signed_out: { title: "You have been signed out", text: "You can go on as a new guest.", final: true },
+  signed_out: {
+    title: "You have been signed out",
+    text: "Your recovery key signs you in again, or you can go on as a new guest.",
+    final: true,
+    byKey: true,
+  },
+  guest_changed: { title: "This browser is now signed in as someone else", text: "This page will follow." },
   unauthenticated: { title: "You are not signed in", text: "Fateline needs a cookie to know your games." },
-  invalid_invite: { title: "You could not join", final: true },
+  invalid_invite: { title: "You could not join", advice: "Ask whoever sent it for a new one.", final: true },
   unreachable: {
     title: "The server is not answering",
     text: "Every move you have made is stored, and this page keeps trying.",
@@ -31,17 +51,24 @@ const MESSAGES = {
 };
 
 /**
- * @param {Pick<App, "linkTo" | "reopen">} app
+ * @param {Pick<App, "linkTo" | "reopen"> & Partial<Pick<App, "solo" | "askForKey">>} app
  * @param {string} code
  * @param {string} [message]
  * @returns {Page}
  */
 export function messagePage(app, code, message = "") {
-  const { title, text = message, final } = MESSAGES[code] ?? { title: "That did not work" };
+  const {
+    title,
+    advice = "",
+    text = `${message} ${advice}`,
+    final,
+    byKey,
+  } = MESSAGES[code] ?? { title: "That did not work" };
+  const signIn = byKey && !app.solo && button("Sign in with a key", { icon: "key", onclick: () => app.askForKey?.() });
   const again = !final && button("Try again", { look: "primary", onclick: () => app.reopen() });
   const shelf = h("a", { class: "button", ...app.linkTo("/") }, "Go to the shelf");
   return layout(title, text, "M2 30c22 0 30-4 38-14s-12-18-12-4 22 22 36 14M80 24c12-8 22 6 38 4", [
-    h("div", { class: "row" }, again, shelf),
+    h("div", { class: "row" }, again, signIn, shelf),
   ]);
 }
 
@@ -59,31 +86,18 @@ export function waitingPage({ backend, timers }) {
 }
 
 /**
- * Asks a newcomer's name, and then opens the invitation's address again.
- * @param {App} app
- * @param {Person} me
- * @returns {Page}
- */
-export function invitationPage(app, me) {
-  const asking = nameForm(app, me, "Join", () => app.reopen());
-  const text = "Someone has kept you a seat at their table.";
-  const page = layout("You are invited", text, "M2 30c24 0 46 4 58-6s8-18 0-18-12 8 0 18 34 6 58 6", asking);
-  return { ...page, start: () => asking.querySelector("input")?.focus() };
-}
-
-/**
  * @param {string} title
- * @param {string} text
+ * @param {string | null} text
  * @param {string} decoration The path that is drawn above the title.
  * @param {Child} controls
  */
-function layout(title, text, decoration, controls) {
+export function layout(title, text, decoration, controls) {
   const element = h(
     "main",
     { class: "message-page" },
     svg("svg", { viewBox: "0 0 120 40", "aria-hidden": true }, svg("path", { d: decoration })),
     h("h1", { tabindex: -1 }, title),
-    h("p", { class: "muted" }, text),
+    text && h("p", { class: "muted" }, text),
     controls,
   );
   return { element, title };

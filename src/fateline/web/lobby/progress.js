@@ -1,13 +1,11 @@
-// A player's progress in a game, shown on the shelf and at the table: endings, achievements and saves.
+// A player's progress in a game, shown on the shelf and at the table: endings and achievements.
 
-import { counted, relative } from "../models/text.js";
-import { button, empty, iconButton, notice } from "../ui/controls.js";
-import { confirm } from "../ui/dialog.js";
+import { counted, typeset } from "../models/text.js";
+import { notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
-/** @import { App } from "../app.js" */
-/** @import { Achievement, Progress, SaveSummary, WatchNotice } from "../types/protocol.js" */
+/** @import { Achievement, CampaignSummary, Progress, WatchNotice } from "../types/protocol.js" */
 
 const MAX_DOTS = 12;
 
@@ -26,6 +24,18 @@ export function endingsFound(progress) {
 }
 
 /**
+ * The endings found, by name. The rest are counted, never named.
+ * @param {Pick<CampaignSummary, "progress" | "endings">} campaign
+ */
+export function endingList({ progress, endings = [] }) {
+  const items = endings.map(({ id, name }) => h("li", { key: id, dir: "auto" }, typeset(name)));
+  return [
+    endingsFound(progress),
+    items.length > 0 && h("ul", { class: "ending-names", "aria-label": "Endings found" }, items),
+  ];
+}
+
+/**
  * @param {readonly Achievement[]} earned
  * @param {number} [total] Those not yet earned are counted, never named.
  */
@@ -41,37 +51,6 @@ export function achievementList(earned, total = 0) {
 }
 
 /**
- * @param {readonly SaveSummary[]} saves
- * @param {{ load(save: SaveSummary): void, remove(save: SaveSummary): void }} on
- */
-export function saveList(saves, on) {
-  if (saves.length === 0) return empty("No saves yet. Every move is stored anyway: a save is a place to come back to.");
-  const items = saves.map((save) => {
-    const name = nameOf(save);
-    const when = `${relative(save.savedAt, Date.now())} · after ${counted(save.moveCount, "move")}`;
-    return h(
-      "li",
-      { key: save.saveId },
-      h("div", { class: "grow" }, h("strong", null, name), h("small", null, when)),
-      button("Load", { small: true, "aria-label": `Load ${name}`, onclick: () => on.load(save) }),
-      iconButton("trash", `Delete ${name}`, { small: true, onclick: () => on.remove(save) }),
-    );
-  });
-  return h("ul", { class: "list" }, items);
-}
-
-/**
- * Asks first, and says whether the save is gone.
- * @param {App} app
- * @param {SaveSummary} save
- */
-export async function deleteSave(app, save) {
-  const question = { title: `Delete “${nameOf(save)}”?`, text: "It can't be brought back.", verb: "Delete" };
-  if (!(await confirm({ ...question, danger: true }))) return false;
-  return Boolean(await app.ask("delete_save", { path: { save: save.saveId }, query: { savedAt: save.savedAt } }));
-}
-
-/**
  * The faults of the last build under `--watch`, if it had any.
  * @param {WatchNotice | null} watch
  */
@@ -80,9 +59,4 @@ export function buildFaults(watch) {
   const heading = h("strong", null, "The source has a fault.");
   const faults = notice("bad", "alert", heading, h("pre", { tabindex: 0 }, watch.message));
   return h("div", { class: "faults", role: "alert", key: "faults" }, faults);
-}
-
-/** @param {SaveSummary} save */
-function nameOf(save) {
-  return save.name ?? "Unnamed save";
 }

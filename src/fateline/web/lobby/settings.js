@@ -23,7 +23,7 @@ export function applyAppearance(preferences) {
 /**
  * @param {App} app
  * @param {readonly string[]} locales Those on offer here.
- * @param {() => Child} more What the page adds.
+ * @param {() => Child} [more] What the page adds.
  */
 export function openSettings(app, locales, more) {
   const { preferences } = app.ports;
@@ -40,7 +40,7 @@ export function openSettings(app, locales, more) {
       return h("div", { class: "field" }, h("span", null, label), control);
     });
     const language = languagePicker(app, locales);
-    return [looks, language && field("Language of the games", language), more()];
+    return [looks, language && field("Language of the games", language), more?.()];
   });
 }
 

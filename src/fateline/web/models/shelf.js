@@ -1,16 +1,11 @@
 // The lobby's data as the shelf shows it.
 
-import { listed } from "./text.js";
-
-/** @import { CampaignSummary, SaveSummary, Shelf, TableSummary } from "../types/protocol.js" */
+/** @import { CampaignSummary, SaveSummary, Shelf } from "../types/protocol.js" */
 
 /**
  * @typedef {object} Card
  * @property {CampaignSummary} campaign
  * @property {readonly SaveSummary[]} saves Newest first.
- * @property {readonly TableSummary[]} games The caller's own that are unfinished, the last played first.
- *
- * @typedef {{ table: TableSummary, title: string, withWhom: string }} SharedTable
  */
 
 /**
@@ -19,18 +14,11 @@ import { listed } from "./text.js";
  * @param {Shelf} shelf
  * @returns {Card[]}
  */
-export function cardsOf({ campaigns, saves, tables, watch }) {
+export function cardsOf({ campaigns, saves, watch }) {
   const showsAll = Boolean(watch) || campaigns.every(({ hidden }) => hidden);
   return campaigns
-    .map((campaign) => {
-      const { campaignId } = campaign;
-      return {
-        campaign,
-        saves: savesOf(saves, campaignId),
-        games: tables.filter((table) => table.campaignId === campaignId && table.role === "owner" && !table.ended),
-      };
-    })
-    .filter(({ campaign, saves }) => showsAll || !campaign.hidden || campaign.resumeSessionId || saves.length > 0)
+    .map((campaign) => ({ campaign, saves: savesOf(saves, campaign.campaignId) }))
+    .filter(({ campaign, saves }) => showsAll || !campaign.hidden || isPlayed(campaign) || saves.length > 0)
     .sort((one, other) => Number(other.campaign.featured) - Number(one.campaign.featured));
 }
 
@@ -39,26 +27,25 @@ export function cardsOf({ campaigns, saves, tables, watch }) {
  * @param {string} campaignId
  */
 export function savesOf(saves, campaignId) {
-  return saves
-    .filter((save) => save.campaignId === campaignId)
-    .sort((one, other) => Date.parse(other.savedAt) - Date.parse(one.savedAt));
+  return saves.filter((save) => save.campaignId === campaignId).sort(newestFirst);
 }
 
 /**
- * The tables that the caller shares with someone.
+ * Every save, also of a game that is no longer offered.
  * @param {Shelf} shelf
- * @returns {SharedTable[]}
  */
-export function sharedTablesOf({ tables, campaigns, me }) {
-  return tables
-    .filter(({ members }) => members.length > 1)
-    .map((table) => {
-      const others = table.members.filter(({ id }) => id !== me.id).map(({ name }) => name);
-      const named = others.length > 3 ? [...others.slice(0, 2), `${others.length - 2} others`] : others;
-      const title = campaigns.find(({ campaignId }) => campaignId === table.campaignId)?.title ?? table.campaignId;
-      return { table, title, withWhom: `With ${listed(named)}` };
-    });
+export function titledSavesOf({ saves, campaigns }) {
+  const titles = new Map(campaigns.map(({ campaignId, title }) => [campaignId, title]));
+  return saves.map((save) => ({ ...save, title: titles.get(save.campaignId) ?? save.campaignId })).sort(newestFirst);
 }
+
+/** @param {CampaignSummary} campaign */
+export function isPlayed({ resumeSessionId, progress, achievements }) {
+  return Boolean(resumeSessionId || progress?.discovered || achievements?.length);
+}
+
+/** @type {(one: SaveSummary, other: SaveSummary) => number} */
+const newestFirst = (one, other) => Date.parse(other.savedAt) - Date.parse(one.savedAt);
 
 /** @param {Shelf} shelf */
 export function localesOf({ locales }) {

@@ -1,6 +1,10 @@
 // Formats numbers, times, names and prose.
 
 const GROUPED = new Intl.NumberFormat("en");
+const LIST = new Intl.ListFormat("en");
+const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+const THIS_YEAR = new Intl.DateTimeFormat([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+const OTHER_YEAR = new Intl.DateTimeFormat([], { dateStyle: "medium" });
 
 /** @param {number} number */
 export function count(number) {
@@ -15,9 +19,14 @@ export function counted(number, noun) {
   return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** @param {number} bytes */
+export function byteSize(bytes) {
+  return bytes < 2 ** 20 ? `${count(Math.ceil(bytes / 2 ** 10))} KiB` : `${count(Math.round(bytes / 2 ** 20))} MiB`;
+}
+
 /** @param {readonly string[]} names */
 export function listed(names) {
-  return new Intl.ListFormat("en").format(names);
+  return LIST.format(names);
 }
 
 const UNITS = /** @type {const} */ ([
@@ -35,7 +44,17 @@ export function relative(time, now) {
   const ahead = Date.parse(time) - now;
   const unit = UNITS.find(([, length]) => Math.abs(ahead) >= length);
   if (!unit) return "just now";
-  return new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(Math.round(ahead / unit[1]), unit[0]);
+  return RELATIVE.format(Math.round(ahead / unit[1]), unit[0]);
+}
+
+/**
+ * Such as "Mar 4, 9:15 PM", or the date alone if it is in another year.
+ * @param {string} time
+ * @param {number} now
+ */
+export function dateTime(time, now) {
+  const date = new Date(time);
+  return (date.getFullYear() === new Date(now).getFullYear() ? THIS_YEAR : OTHER_YEAR).format(date);
 }
 
 /** @param {string} time */

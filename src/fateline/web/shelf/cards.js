@@ -1,18 +1,19 @@
-// The shelf's components: a game's card, its details, and the card of a shared table.
+// The shelf's components: a game's card, its details, and the offer of a recovery key.
 
 import { KINDS } from "../kinds.js";
-import { avatar } from "../lobby/identity.js";
-import { achievementList, endingsFound, saveList } from "../lobby/progress.js";
+import { achievementList, endingList, endingsFound } from "../lobby/progress.js";
+import { saveList } from "../lobby/saves.js";
 import { sourcesOf } from "../models/shelf.js";
-import { relative, typeset } from "../models/text.js";
-import { badge, button, iconButton, notice } from "../ui/controls.js";
+import { typeset } from "../models/text.js";
+import { button, iconButton, loadFailure, notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { cover } from "./cover.js";
 
-/** @import { Card, SharedTable } from "../models/shelf.js" */
-/** @import { NewTable, SaveSummary } from "../types/protocol.js" */
-/** @import { Child, Props } from "../ui/dom.js" */
+/** @import { SaveActions } from "../lobby/saves.js" */
+/** @import { Card } from "../models/shelf.js" */
+/** @import { NewTable } from "../types/protocol.js" */
+/** @import { Child } from "../ui/dom.js" */
 
 /**
  * @param {Card} card
@@ -23,6 +24,7 @@ export function gameCard({ campaign, saves }, on) {
   const next = sessionId ? { sessionId } : { campaignId };
   const verb = sessionId ? "Continue" : "Play";
   const earned = achievements.length ? `${achievements.length} of ${achievementCount}` : `${achievementCount} to earn`;
+  const found = (campaign.endings ?? []).map(({ name }) => name);
   const { invite } = on;
   return h(
     "article",
@@ -42,9 +44,10 @@ export function gameCard({ campaign, saves }, on) {
       endingsFound(campaign.progress),
       achievementCount > 0 && h("span", null, icon("star"), h("span", { class: "unseen" }, "Achievements: "), earned),
     ),
+    found.length > 0 && h("small", { class: "game-endings", key: "found" }, `Found: ${typeset(found.join(" · "))}`),
     h(
       "div",
-      { class: "game-actions" },
+      { class: "game-actions", key: "actions" },
       button(verb, { look: "primary", icon: "play", "aria-label": `${verb} ${title}`, onclick: () => on.open(next) }),
       sessionId && button("New game", { "aria-label": `New game of ${title}`, onclick: () => on.open({ campaignId }) }),
       h("span"),
@@ -59,26 +62,20 @@ export function gameCard({ campaign, saves }, on) {
 
 /**
  * @param {Card} card
- * @param {{ open(what: NewTable): void, remove(save: SaveSummary): void }} on
+ * @param {{ saves: SaveActions, games: (() => void) | null, retry: (() => void) | null }} on `retry` is given if the
+ *   saves could not be listed afresh.
  */
-export function gameDetails({ campaign, saves, games }, on) {
-  const unfinished = games.map(({ sessionId, updatedAt }) =>
-    h(
-      "li",
-      { key: sessionId },
-      h("span", { class: "grow" }, `Played ${relative(updatedAt, Date.now())}`),
-      button("Continue", { small: true, onclick: () => on.open({ sessionId }) }),
-    ),
-  );
+export function gameDetails({ campaign, saves }, on) {
   const sources = sourcesOf(campaign).map(({ label, href }) =>
     h("li", null, href ? h("a", { href, target: "_blank", rel: "noreferrer" }, label) : label),
   );
   return [
     h("p", { class: "game-about", dir: "auto" }, typeset(campaign.description)),
     campaign.contentNotice && notice("warn", "info", `Content notice: ${campaign.contentNotice}`),
-    endingsFound(campaign.progress),
-    games.length > 1 && part("Unfinished games", h("ul", { class: "list" }, unfinished)),
-    part("Saves", saveList(saves, { load: ({ saveId }) => on.open({ saveId }), remove: on.remove })),
+    on.games &&
+      h("div", { key: "games" }, button("Your games of it", { small: true, icon: "clock", onclick: on.games })),
+    Boolean(campaign.progress?.total || campaign.endings?.length) && part("Endings", endingList(campaign)),
+    part("Saves", on.retry ? loadFailure("Your saves", on.retry) : saveList(saves, on.saves)),
     campaign.achievementCount > 0 &&
       part("Achievements", achievementList(campaign.achievements ?? [], campaign.achievementCount)),
     sources.length > 0 && part("Sources", h("ul", null, sources)),
@@ -94,25 +91,18 @@ function part(title, content) {
   return h("section", { class: "stack", key: title }, h("h3", { class: "eyebrow" }, title), content);
 }
 
-/**
- * @param {SharedTable} sharedTable
- * @param {Props} link
- */
-export function sharedTableCard({ table, title, withWhom }, link) {
+/** @param {{ show(): unknown, dismiss(): unknown }} on */
+export function keyOffer(on) {
   return h(
-    "a",
-    { class: "shared-table", key: table.tableId, ...link },
-    cover(table),
+    "p",
+    { class: "key-offer", key: "key-offer" },
+    icon("key"),
     h(
       "span",
-      { class: "grow" },
-      h("strong", null, title, " ", table.ended && badge("Finished")),
-      h("small", null, `${withWhom} · ${relative(table.updatedAt, Date.now())}`),
+      null,
+      "Only this browser knows that your games are yours. ",
+      h("button", { type: "button", onclick: on.show }, "Keep a recovery key"),
     ),
-    h(
-      "span",
-      { class: "avatars" },
-      table.members.slice(0, 3).map((member) => avatar(member)),
-    ),
+    iconButton("close", "Not now", { small: true, onclick: on.dismiss }),
   );
 }

@@ -1,46 +1,80 @@
-// The shelf: every game on offer, and the tables at which the player has a seat.
+// The shelf: the player's latest games, and every game on offer.
 
-import { askName, avatar, signOut } from "../lobby/identity.js";
-import { buildFaults, deleteSave } from "../lobby/progress.js";
+import { openAccount } from "../lobby/account.js";
+import { avatar } from "../lobby/identity.js";
+import { Loading } from "../lobby/loading.js";
+import { buildFaults } from "../lobby/progress.js";
+import { openRecoveryKey } from "../lobby/recovery.js";
+import { saveActions } from "../lobby/saves.js";
 import { openSettings } from "../lobby/settings.js";
-import { cardsOf, sharedTablesOf, localesOf } from "../models/shelf.js";
+import { openKeySignIn } from "../lobby/signing-in.js";
+import { gameRowsOf } from "../models/games.js";
+import { cardsOf, isPlayed, localesOf } from "../models/shelf.js";
+import { count } from "../models/text.js";
 import { tableAddress } from "../state/route.js";
 import { asServiceError } from "../transport/api.js";
 import { button, empty, iconButton } from "../ui/controls.js";
 import { confirm, openDialog } from "../ui/dialog.js";
 import { h, render, svg } from "../ui/dom.js";
-import { gameCard, gameDetails, sharedTableCard } from "./cards.js";
+import { gameCard, gameDetails, keyOffer } from "./cards.js";
+import { gameActions, gameList } from "./games.js";
+import { openLibrary } from "./library.js";
 
 /** @import { App, Intent, Page } from "../app.js" */
 /** @import { NewTable } from "../types/protocol.js" */
 /** @import { Dialog } from "../ui/dialog.js" */
+/** @import { Child } from "../ui/dom.js" */
 
 const WATCH_POLL_MS = 1500;
+/** The rest are in the library. */
+const LATEST_GAMES = 4;
 
 /**
  * @param {App} app
  * @returns {Promise<Page>}
  */
 export async function openShelf(app) {
-  let shelf = await app.api.call("shelf");
+  const { api } = app;
   /** @type {Dialog | null} */
   let details = null;
   let opening = false;
   let showing = false;
+  /** Whether the saves may have changed since `shelf` came. */
+  let outdated = false;
   let cancelPoll = () => {};
   const element = h("div", { class: "shelf" });
+  const played = new Loading(
+    "Your games",
+    async () => {
+      const latest = api.briefly("list_games", { query: { limit: LATEST_GAMES } });
+      const [{ games }, account] = await Promise.all([latest, app.solo ? null : api.briefly("account")]);
+      return { games, account };
+    },
+    redraw,
+  );
+  let [shelf] = await Promise.all([api.call("shelf"), played.load()]);
+  const onGame = gameActions(app, { open, refresh });
 
-  async function refresh() {
-    shelf = await app.api.once("shelf").catch((error) => (asServiceError(error), shelf));
+  function redraw() {
     if (!showing) return;
     draw();
     details?.redraw();
   }
 
+  async function refreshShelf() {
+    const fresh = await api.briefly("shelf").catch((error) => (asServiceError(error), null));
+    [shelf, outdated] = [fresh ?? shelf, !fresh];
+    redraw();
+  }
+
+  async function refresh() {
+    if (showing) await Promise.all([refreshShelf(), played.load()]);
+  }
+
   /** The shelf has no socket, so it polls while an author's files are watched. */
   function poll() {
     if (!showing || !shelf.watch) return;
-    cancelPoll = app.ports.timers.after(WATCH_POLL_MS, () => (document.hidden ? poll() : refresh().then(poll)));
+    cancelPoll = app.ports.timers.after(WATCH_POLL_MS, () => (document.hidden ? poll() : refreshShelf().then(poll)));
   }
 
   /**
@@ -61,32 +95,62 @@ export async function openShelf(app) {
    * Without a server there is one game in progress, and nothing brings it back.
    * @param {NewTable} body
    */
-  async function mayReplaceGame({ campaignId }) {
-    if (!shelf.campaigns.some((each) => each.resumeSessionId && each.campaignId === campaignId)) return true;
+  async function mayReplaceGame({ sessionId, saveId }) {
+    if (sessionId || !shelf.campaigns.some((each) => each.resumeSessionId)) return true;
     const text = "It takes the place of the game in progress. Saves and achievements stay.";
-    return confirm({ title: "Start a new game?", text, verb: "Start again" });
+    const [title, verb] = saveId ? ["Load this save?", "Load"] : ["Start a new game?", "Start again"];
+    return confirm({ title, text, verb });
+  }
+
+  /** @param {string} [search] */
+  function showLibrary(search) {
+    details?.close();
+    openLibrary(app, { search }).then(refresh);
   }
 
   /** @param {{ campaignId: string, title: string }} campaign */
   function showDetails({ campaignId, title }) {
+    const saves = saveActions(app, { load: ({ saveId }) => open({ saveId }), refresh, campaignId });
     details = openDialog({ title }, () => {
       const card = cardsOf(shelf).find(({ campaign }) => campaign.campaignId === campaignId);
-      return card && gameDetails(card, { open, remove: (save) => deleteSave(app, save).then(refresh) });
+      const games = card && !app.solo && isPlayed(card.campaign) ? () => showLibrary(title) : null;
+      return card && gameDetails(card, { saves, games, retry: outdated ? refresh : null });
     });
   }
 
   function header() {
-    const leave = () => !app.solo && button("Sign out", { onclick: () => signOut(app) });
-    const rename = () => askName(app, shelf.me).then(refresh);
+    const account = () => openAccount(app, shelf.me, { library: () => showLibrary(), refresh });
     const name = [avatar(shelf.me), h("span", { class: "shelf-name" }, shelf.me.name)];
     return h(
       "header",
       { class: "shelf-head" },
       h("h1", { tabindex: -1 }, "Fateline"),
       flourish(),
-      !app.solo && button(name, { look: "quiet", title: "Change your name", onclick: rename }),
-      iconButton("settings", "Settings", { onclick: () => openSettings(app, localesOf(shelf), leave) }),
+      !app.solo && button(name, { look: "quiet", title: "Your name, key and games", onclick: account }),
+      iconButton("settings", "Settings", { onclick: () => openSettings(app, localesOf(shelf)) }),
     );
+  }
+
+  /** False for a player who has no game. */
+  function playedSection() {
+    const rows = gameRowsOf(played.value?.games ?? [], shelf);
+    if (played.value && rows.length === 0) return false;
+    const total = (played.value?.account?.usage.games ?? 0) + rows.filter(({ game }) => !game).length;
+    const all = total > LATEST_GAMES && aside(`All ${count(total)} games`, () => showLibrary());
+    return h(
+      "section",
+      { key: "played" },
+      h("div", { class: "shelf-heading" }, h("h2", null, app.solo ? "Your game" : "Your games"), all),
+      played.show(() => gameList(rows.slice(0, LATEST_GAMES), onGame, { covers: true })),
+      offerOfKey(),
+    );
+  }
+
+  function offerOfKey() {
+    const { me } = shelf;
+    if (played.value?.account?.hasRecoveryKey !== false || app.notes.has("keyOffered", me.id)) return false;
+    const dismiss = () => (app.notes.add("keyOffered", me.id), draw());
+    return keyOffer({ show: () => openRecoveryKey(app, me).then(refresh), dismiss });
   }
 
   function draw() {
@@ -94,22 +158,25 @@ export async function openShelf(app) {
     const games = cardsOf(shelf).map((card) =>
       gameCard(card, { open, invite, details: () => showDetails(card.campaign) }),
     );
-    const tables = sharedTablesOf(shelf).map((each) =>
-      sharedTableCard(each, app.linkTo(tableAddress(each.table.tableId))),
-    );
+    const mine = playedSection();
+    const signIn = !app.solo && !mine && aside("Sign in with a key", () => openKeySignIn(app));
     render(
       element,
       header(),
       h(
         "main",
-        null,
+        { class: [games.length === 1 && "single"] },
         buildFaults(shelf.watch),
-        tables.length > 0 &&
-          h("section", { key: "tables" }, h("h2", null, "Your tables"), h("div", { class: "shared-tables" }, tables)),
+        mine,
         h(
           "section",
           { key: "games" },
-          h("h2", { class: [games.length === 1 && "unseen"] }, "What will you play?"),
+          h(
+            "div",
+            { class: "shelf-heading" },
+            h("h2", { class: [games.length === 1 && "unseen"] }, "What will you play?"),
+            signIn,
+          ),
           games.length > 0 ? h("div", { class: "games" }, games) : empty("This server offers no game."),
         ),
       ),
@@ -121,6 +188,7 @@ export async function openShelf(app) {
   return {
     element,
     title: "Fateline",
+    refresh,
     start() {
       showing = true;
       document.addEventListener("visibilitychange", onReturn);
@@ -132,6 +200,15 @@ export async function openShelf(app) {
       cancelPoll();
     },
   };
+}
+
+/**
+ * A quiet button beside a heading.
+ * @param {Child} label
+ * @param {() => unknown} onclick
+ */
+function aside(label, onclick) {
+  return button(label, { look: "quiet", small: true, onclick });
 }
 
 /** The decorative line after the title. */

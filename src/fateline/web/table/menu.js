@@ -1,6 +1,9 @@
 // The table's menu, and what each of its items does.
 
-import { achievementList, deleteSave, endingsFound, saveList } from "../lobby/progress.js";
+import { Loading } from "../lobby/loading.js";
+import { achievementList, endingList } from "../lobby/progress.js";
+import { openRecoveryKey } from "../lobby/recovery.js";
+import { saveActions, saveList } from "../lobby/saves.js";
 import { openSettings } from "../lobby/settings.js";
 import { savesOf } from "../models/shelf.js";
 import { permissionsOf } from "../models/table.js";
@@ -20,19 +23,21 @@ import { openHandoff, openInvitations } from "./links.js";
  * @param {TableClient} client
  */
 export function tableMenu(app, client) {
-  const { me, campaign } = client.state;
+  const { me, campaign, snapshot } = client.state;
   const { hosts, canBranch } = permissionsOf(client.state);
   const shared = !app.solo;
+  const open = shared && !snapshot.closed;
   /** @type {[offered: unknown, IconName, string, (app: App, client: TableClient) => unknown][]} */
   const items = [
     [canBranch, "bookmark", "Save or load", openSaves],
     [hosts, "restart", "Start again", restart],
-    [campaign?.achievementCount, "star", "Achievements", openAchievements],
+    [campaign?.achievementCount || campaign?.endings?.length, "star", progressTitle(client), openAchievements],
     [true, "settings", "Settings", openTableSettings],
     [shared && hosts, "invite", "Invite someone", openInvitations],
-    [shared, "device", "Continue on another device", openHandoff],
+    [open, "device", "Continue on another device", openHandoff],
+    [shared, "key", "Recovery key", () => openRecoveryKey(app, client.state.me)],
     [shared && hosts, "lock", "Close the table", closeTable],
-    [shared && me.role !== "owner", "back", "Leave the table", leaveTable],
+    [open && me.role !== "owner", "back", "Leave the table", leaveTable],
   ];
   const drawn = items.map(([offered, icon, label, run]) => {
     const onclick = () => {
@@ -60,8 +65,10 @@ export async function restart(_, client) {
  * @param {TableClient} client
  */
 async function openSaves(app, client) {
-  /** @type {SaveSummary[] | null} */
-  let saves = null;
+  const { campaignId } = client.state.snapshot;
+  const list = async () => savesOf(await client.api.briefly("list_saves"), campaignId);
+  const saves = new Loading("Your saves", list, () => dialog.redraw());
+  const actions = saveActions(app, { load, refresh: saves.load, campaignId });
   let saving = false;
   const dialog = openDialog({ title: "Save or load" }, () => {
     const name = h("input", {
@@ -74,14 +81,9 @@ async function openSaves(app, client) {
     const submit = button("Save", { type: "submit", look: "primary" });
     return [
       form({ class: "inline-form" }, save, field("Name of a new save", name), submit),
-      saves && saveList(saves, { load, remove: (each) => deleteSave(app, each).then(list) }),
+      saves.show((listed) => saveList(listed, actions)),
     ];
   });
-
-  async function list() {
-    saves = savesOf((await app.ask("list_saves")) ?? [], client.state.snapshot.campaignId);
-    dialog.redraw();
-  }
 
   /** @param {Record<string, string>} fields */
   async function save({ name }) {
@@ -89,7 +91,8 @@ async function openSaves(app, client) {
     saving = true;
     const saved = await client.call("save", { body: name.trim() ? { name: name.trim() } : {} });
     saving = false;
-    if (!saved) return;
+    // If only the reply was lost, the list shows the save.
+    if (!saved) return saves.load();
     dialog.close();
     toast("Saved.", { tone: "good", detail: saved.name ?? "" });
   }
@@ -100,7 +103,12 @@ async function openSaves(app, client) {
     if (await client.load(saveId)) toast("Loaded.", { tone: "good" });
   }
 
-  await list();
+  await saves.load();
+}
+
+/** @param {TableClient} client */
+function progressTitle({ state: { campaign } }) {
+  return campaign?.achievementCount ? "Achievements" : "Endings";
 }
 
 /**
@@ -108,12 +116,12 @@ async function openSaves(app, client) {
  * @param {TableClient} client
  */
 async function openAchievements(_, client) {
-  const dialog = openDialog({ title: "Achievements" }, () => {
+  const dialog = openDialog({ title: progressTitle(client) }, () => {
     const { campaign, snapshot } = client.state;
     const earned = new Map(
       [...snapshot.achievements, ...(campaign?.achievements ?? [])].map((each) => [each.id, each]),
     );
-    return [achievementList([...earned.values()], campaign?.achievementCount), endingsFound(campaign?.progress)];
+    return [achievementList([...earned.values()], campaign?.achievementCount), campaign && endingList(campaign)];
   });
   await client.refreshCampaign();
   dialog.redraw();
@@ -133,10 +141,9 @@ function openTableSettings(app, client) {
   const setting = (name, label, hint) => {
     /** @param {boolean} checked */
     const onchange = async (checked) => {
-      settings = { ...settings, [name]: checked };
-      dialog.redraw();
-      if (await client.call("change_settings", { body: { [name]: checked } })) return;
-      ({ settings } = client.state.snapshot);
+      dialog.redraw(); // Puts the switch back until the server has taken the change.
+      if (await client.call("change_settings", { body: { [name]: checked } }))
+        settings = { ...settings, [name]: checked };
       dialog.redraw();
     };
     return toggle({ label, hint, checked: settings[name], onchange });

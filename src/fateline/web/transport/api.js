@@ -6,10 +6,26 @@ import { ROUTES } from "./wire.js";
 /** @import { Failure, Routes } from "../types/protocol.js" */
 
 /** Writes that the service recognizes when they come twice, or that mean the same twice. */
-const REPEATABLE = new Set(["act", "chat", "create_guest", "rename", "set_role", "change_settings"]);
+const REPEATABLE = new Set([
+  "act",
+  "chat",
+  "create_guest",
+  "rename",
+  "set_role",
+  "change_settings",
+  "accept_invite",
+  "check_invite",
+  "check_sign_in",
+  "handoff",
+  "recover",
+  "recovery_key",
+]);
 /** A newer request soon replaces each of these. */
 const NEVER_RETRIED = new Set(["tick", "preview"]);
 const RETRY_WAITS = [250, 500, 1000, 2000, 4000, 4000, 4000, 4000, 4000];
+const BRIEF_WAITS = [250, 500];
+/** These say that the browser is no longer the guest that a request was made for. */
+export const GUEST_GONE = new Set(["guest_changed", "unauthenticated"]);
 
 /** An error reply from the service, or no reply at all (status 0). The message can be shown to the player. */
 export class ServiceError extends Error {
@@ -41,10 +57,17 @@ export function asServiceError(error) {
   throw error;
 }
 
+/** It speaks for one guest for good, so that a request that waits or is sent again never counts as another's. */
 export class Api {
-  /** @param {Pick<Ports, "backend" | "timers" | "preferences">} ports */
-  constructor(ports) {
+  /**
+   * @param {Pick<Ports, "backend" | "timers" | "preferences">} ports
+   * @param {string | null} guest Null for whoever the browser is.
+   * @param {() => unknown} onGuestGone
+   */
+  constructor(ports, guest = null, onGuestGone = () => {}) {
     this.ports = ports;
+    this.guest = guest;
+    this.onGuestGone = onGuestGone;
   }
 
   get locale() {
@@ -58,9 +81,9 @@ export class Api {
    * @param {Call<Name>} [call]
    * @returns {Promise<Routes[Name]["reply"]>}
    */
-  async call(name, call) {
+  async call(name, call, waits = RETRY_WAITS) {
     const safe = ROUTES[name][0] === "GET" || REPEATABLE.has(name);
-    for (const wait of NEVER_RETRIED.has(name) ? [] : RETRY_WAITS) {
+    for (const wait of NEVER_RETRIED.has(name) ? [] : waits) {
       try {
         return await this.once(name, call);
       } catch (error) {
@@ -70,6 +93,16 @@ export class Api {
       await new Promise((resolve) => this.ports.timers.after(wait, () => resolve(undefined)));
     }
     return this.once(name, call);
+  }
+
+  /**
+   * Gives up within a second, for what the player is watching and can ask for again.
+   * @template {keyof Routes} Name
+   * @param {Name} name
+   * @param {Call<Name>} [call]
+   */
+  briefly(name, call) {
+    return this.call(name, call, BRIEF_WAITS);
   }
 
   /**
@@ -83,10 +116,12 @@ export class Api {
     const query = { ...(locale && name !== "delete_save" ? { locale } : {}), ...call.query };
     const asked = /** @type {Call} */ ({ ...call, query });
     const { status, body } = await this.ports.backend
-      .request(name, asked)
+      .request(name, asked, this.guest)
       .catch(() => ({ status: 0, body: UNREACHABLE }));
-    if (status !== 200) throw new ServiceError(status, /** @type {Failure} */ (body));
-    return /** @type {Routes[Name]["reply"]} */ (body);
+    if (status === 200) return /** @type {Routes[Name]["reply"]} */ (body);
+    const error = new ServiceError(status, /** @type {Failure} */ (body));
+    if (GUEST_GONE.has(error.code)) this.onGuestGone();
+    throw error;
   }
 }
 

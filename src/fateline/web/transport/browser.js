@@ -1,6 +1,6 @@
-// A browser's address bar, storage and clock, as ports.
+// A browser's address bar, storage, tabs and clock, as ports.
 
-/** @import { Navigation, Preferences, Timers } from "../types/ports.js" */
+/** @import { Navigation, Preferences, Tab, Timers } from "../types/ports.js" */
 
 /**
  * For a server that answers every address with the page.
@@ -38,28 +38,42 @@ function navigation(window, current, url) {
 /**
  * Where storage is full or forbidden, a choice lasts as long as the page.
  * @param {Window} window
+ * @param {"localStorage" | "sessionStorage"} storage
  * @returns {Preferences}
  */
-export function storedPreferences(window) {
+export function storedPreferences(window, storage = "localStorage") {
   /** @type {Map<string, string | null>} */
   const unstored = new Map();
   return {
     get(key) {
       try {
-        return unstored.has(key) ? (unstored.get(key) ?? null) : window.localStorage.getItem(`fateline.${key}`);
+        return unstored.has(key) ? (unstored.get(key) ?? null) : window[storage].getItem(`fateline.${key}`);
       } catch {
         return null;
       }
     },
     set(key, value) {
       try {
-        if (value === null) window.localStorage.removeItem(`fateline.${key}`);
-        else window.localStorage.setItem(`fateline.${key}`, value);
+        if (value === null) window[storage].removeItem(`fateline.${key}`);
+        else window[storage].setItem(`fateline.${key}`, value);
         unstored.delete(key);
       } catch {
         unstored.set(key, value);
       }
     },
+  };
+}
+
+/**
+ * @param {Window} window
+ * @returns {Tab}
+ */
+export function browserTab(window) {
+  const channel = new BroadcastChannel("fateline.guest");
+  return {
+    notes: storedPreferences(window, "sessionStorage"),
+    tell: (guest) => channel.postMessage(guest),
+    listen: (listener) => channel.addEventListener("message", ({ data }) => listener(data)),
   };
 }
 

@@ -26,8 +26,11 @@ export interface SocketHandlers {
 export interface Backend {
   /** With nobody else to reach, the client shows no name, chat, members or invitations. */
   readonly solo: boolean;
-  /** From status 400 up, `body` is a `Failure`. Rejects only if no answer came. */
-  request(name: keyof Routes, call: Call): Promise<{ status: number; body: unknown }>;
+  /**
+   * From status 400 up, `body` is a `Failure`. Rejects only if no answer came.
+   * With `guest`, it is refused if the browser is signed in as anyone else.
+   */
+  request(name: keyof Routes, call: Call, guest?: string | null): Promise<{ status: number; body: unknown }>;
   /** Likewise for a route of the game host, below /v1/games/, with its owner's token. Left out where there is no host. */
   host?(token: string, method: "GET" | "POST", path: string, body?: object): Promise<{ status: number; body: unknown }>;
   /** `url` is the bootstrap's `socketUrl`. */
@@ -51,6 +54,15 @@ export interface Preferences {
   set(key: string, value: string | null): void;
 }
 
+/** This page among the browser's others, which all share one guest. */
+export interface Tab {
+  /** These outlast a reload, and are this tab's alone. */
+  notes: Preferences;
+  /** Tells the other tabs which guest the browser is. */
+  tell(guest: string): void;
+  listen(listener: (guest: string) => void): void;
+}
+
 export interface Timers {
   /** Milliseconds, never going back. */
   now(): number;
@@ -65,4 +77,6 @@ export interface Ports {
   navigation: Navigation;
   preferences: Preferences;
   timers: Timers;
+  /** Left out where the backend is `solo`. */
+  tab?: Tab;
 }

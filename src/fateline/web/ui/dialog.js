@@ -8,17 +8,17 @@ import { h, render, uniqueId } from "./dom.js";
 
 /**
  * `draw` gives the content, now and at each `redraw`. Mark an element `autofocus` to start there.
- * @param {{ title: string, wide?: boolean }} options
+ * @param {{ title: string, wide?: boolean, tall?: boolean }} options A `tall` one keeps its height as its content changes.
  * @param {(dialog: Dialog) => Child} draw
  * @returns {Dialog}
  */
-export function openDialog({ title, wide }, draw) {
+export function openDialog({ title, wide, tall }, draw) {
   const id = uniqueId();
   const body = h("div", { class: "dialog-body" });
   const close = () => element.close();
   const element = h(
     "dialog",
-    { class: ["dialog", wide && "wide"], "aria-labelledby": id, closedby: "any" },
+    { class: ["dialog", wide && "wide", tall && "tall"], "aria-labelledby": id, closedby: "any" },
     h("div", { class: "dialog-head" }, h("h2", { id }, title), iconButton("close", "Close", { onclick: close })),
     body,
   );

@@ -20,7 +20,7 @@ export function prepareToasts() {
 }
 
 /**
- * It takes the place of any other of its tone.
+ * It takes the place of any other of its tone. In a hidden tab, it waits to be seen.
  * @param {string} text
  * @param {{ tone?: Tone, detail?: string }} [options]
  */
@@ -36,7 +36,9 @@ export function toast(text, { tone = "info", detail = "" } = {}) {
   for (const other of [...tray.children]) if (other.className === shown.className) other.remove();
   tray.append(shown);
   while (tray.children.length > MAX_TOASTS) tray.firstChild?.remove();
-  setTimeout(() => shown.remove(), 3000 + 40 * (text.length + detail.length));
+  const expire = () => setTimeout(() => shown.remove(), 3000 + 40 * (text.length + detail.length));
+  if (document.hidden) document.addEventListener("visibilitychange", expire, { once: true });
+  else expire();
 }
 
 /**

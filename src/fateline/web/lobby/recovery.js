@@ -1,0 +1,108 @@
+// A guest's recovery key: showing it, and seeing that they have kept it before they need it.
+
+import { button, notice } from "../ui/controls.js";
+import { copySelected } from "../ui/copying.js";
+import { confirm, openDialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { download } from "../ui/files.js";
+import { toast } from "../ui/toast.js";
+import { Loading } from "./loading.js";
+
+/** @import { App } from "../app.js" */
+/** @import { Person } from "../types/protocol.js" */
+
+/**
+ * @param {App} app
+ * @param {Person} me
+ */
+export function openRecoveryKey(app, me) {
+  const key = keyOf(app, () => dialog.redraw());
+  const dialog = openDialog({ title: "Your recovery key" }, () => [
+    h("p", null, "It signs any browser in as you, with all your games. Keep it somewhere other than this browser."),
+    key.show((text) => [
+      keyCard(text, me, app.ports.navigation.url("/")),
+      notice("warn", "lock", "Whoever has it becomes you, so show it to nobody."),
+      h("div", null, button("Replace the key", { small: true, icon: "restart", onclick: replace })),
+    ]),
+  ]);
+
+  async function replace() {
+    const text = "The old key stops working, so keep the new one. Browsers that are signed in stay signed in.";
+    if (!(await confirm({ title: "Replace your recovery key?", text, verb: "Replace", danger: true }))) return;
+    const replaced = await app.ask("recovery_key", { body: { replace: true } });
+    await key.load();
+    if (replaced) toast("Your key was replaced.", { tone: "good", detail: "Keep the new one." });
+  }
+
+  key.load();
+  return dialog.closed;
+}
+
+/**
+ * Whether the player has kept their key and agrees to `verb`, after which this browser no longer knows them.
+ * @param {App} app
+ * @param {Person} me
+ * @param {{ title: string, text: string, verb: string }} question
+ */
+export async function confirmWithKey(app, me, { title, text, verb }) {
+  let [kept, agreed] = [false, false];
+  const key = keyOf(app, () => dialog.redraw());
+  const dialog = openDialog({ title }, ({ close, redraw }) => {
+    const tick = h("input", { type: "checkbox", checked: kept, onchange: () => ((kept = !kept), redraw()) });
+    const agree = () => ((agreed = true), close());
+    return [
+      h("p", null, text),
+      key.show((text) => [
+        keyCard(text, me, app.ports.navigation.url("/")),
+        h("label", { class: "check" }, tick, "I have kept this key"),
+      ]),
+      h(
+        "div",
+        { class: "dialog-actions", key: "actions" },
+        button("Cancel", { onclick: close }),
+        button(verb, { look: "primary", disabled: !kept, onclick: agree }),
+      ),
+    ];
+  });
+  key.load();
+  await dialog.closed;
+  return agreed;
+}
+
+/**
+ * @param {string} key
+ * @param {Person} me
+ * @param {string} site The shelf's URL.
+ */
+export function keyCard(key, me, site) {
+  /** @param {Event} event */
+  const copy = (event) => {
+    const card = /** @type {Element} */ (event.currentTarget).closest(".key-card");
+    getSelection()?.selectAllChildren(/** @type {Element} */ (card?.querySelector("code")));
+    copySelected(key);
+  };
+  const save = () => {
+    const advice = `To sign in, open ${site} and choose "Sign in with a key". Whoever has this key can.`;
+    const fileName = `Fateline key of ${me.name.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim()}.txt`;
+    download(fileName, `${key}\n\nThis is the Fateline recovery key of ${me.name}.\n${advice}\n`);
+  };
+  return h(
+    "div",
+    { class: "key-card", key: "key" },
+    h("code", { translate: "no" }, key),
+    h(
+      "div",
+      { class: "row" },
+      button("Copy", { icon: "copy", onclick: copy }),
+      button("Download", { icon: "download", onclick: save }),
+    ),
+  );
+}
+
+/**
+ * @param {App} app
+ * @param {() => void} redraw
+ */
+function keyOf({ api }, redraw) {
+  return new Loading("The key", async () => (await api.briefly("recovery_key", { body: {} })).key, redraw);
+}

@@ -1,0 +1,92 @@
+// A player's saves, wherever they are listed: loading, downloading, importing and deleting them.
+
+import { byteSize, counted, relative } from "../models/text.js";
+import { IMPORT_BYTES } from "../transport/wire.js";
+import { button, empty, iconButton } from "../ui/controls.js";
+import { confirm } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { download, fileButton, textOf } from "../ui/files.js";
+import { toast } from "../ui/toast.js";
+
+/** @import { App } from "../app.js" */
+/** @import { SaveSummary } from "../types/protocol.js" */
+
+/**
+ * @typedef {object} SaveActions
+ * @property {(save: SaveSummary) => unknown} load
+ * @property {(save: SaveSummary) => unknown} download
+ * @property {(save: SaveSummary) => unknown} remove
+ * @property {(file: File) => unknown} upload
+ */
+
+/**
+ * @param {readonly (SaveSummary & { title?: string })[]} saves With `title` if they are of several games.
+ * @param {SaveActions} on
+ */
+export function saveList(saves, on) {
+  const items = saves.map((save) => {
+    const name = nameOf(save);
+    const facts = [save.title, relative(save.savedAt, Date.now()), `after ${counted(save.moveCount, "move")}`];
+    return h(
+      "li",
+      { key: save.saveId },
+      h("div", { class: "grow" }, h("strong", null, name), h("small", null, facts.filter(Boolean).join(" · "))),
+      h(
+        "div",
+        { class: "row-actions" },
+        button("Load", { small: true, "aria-label": `Load ${name}`, onclick: () => on.load(save) }),
+        iconButton("download", `Download ${name}`, { small: true, onclick: () => on.download(save) }),
+        iconButton("trash", `Delete ${name}`, { small: true, onclick: () => on.remove(save) }),
+      ),
+    );
+  });
+  return [
+    items.length > 0
+      ? h("ul", { class: "list" }, items)
+      : empty("No saves yet. Every move is stored anyway: a save is a place to come back to."),
+    fileButton("Import a save", on.upload, { small: true }),
+  ];
+}
+
+/**
+ * @param {App} app
+ * @param {{ load: SaveActions["load"], refresh(): unknown, campaignId?: string }} list Refreshed after a failure too,
+ *   since a change whose reply was lost may have been made. `campaignId` is given if it has one game's saves only.
+ * @returns {SaveActions}
+ */
+export function saveActions(app, { load, refresh, campaignId }) {
+  const { api } = app;
+  return {
+    load,
+    async download({ saveId }) {
+      const file = await app.ask("download_save", { path: { save: saveId } });
+      if (file) download(file.fileName, file.text);
+    },
+    async remove(save) {
+      const question = { title: `Delete “${nameOf(save)}”?`, text: "It can't be brought back.", verb: "Delete" };
+      if (!(await confirm({ ...question, danger: true }))) return;
+      await app.ask("delete_save", { path: { save: save.saveId }, query: { savedAt: save.savedAt } });
+      await refresh();
+    },
+    async upload(file) {
+      /** @param {string} detail */
+      const refuse = (detail) => toast("That file can't be imported.", { tone: "bad", detail });
+      if (file.size > IMPORT_BYTES) return refuse(`A save file is at most ${byteSize(IMPORT_BYTES)}.`);
+      const text = await textOf(file);
+      if (text === null) return refuse("It could not be read.");
+      // The browser may have changed its guest while the file was being chosen.
+      if (api !== app.api) return refuse("This browser is now signed in as someone else.");
+      const save = await app.ask("import_save", { body: { text } });
+      await refresh();
+      if (!save) return;
+      const elsewhere = campaignId && save.campaignId !== campaignId;
+      const detail = elsewhere ? "It is a save of another game, and is listed with that one." : "";
+      toast(`Imported “${nameOf(save)}”.`, { tone: "good", detail });
+    },
+  };
+}
+
+/** @param {SaveSummary} save */
+function nameOf(save) {
+  return save.name ?? "Unnamed save";
+}

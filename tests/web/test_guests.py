@@ -133,8 +133,6 @@ def test_a_link_asks_first_and_cancelling_keeping_apart_and_merging_all_lose_not
     press(page, "Continue as <b>Ann")
     expect(prose(page)).to_have_text("The quay. You have 0 coins.")
 
-    page.goto(link)
-    expect(page.get_by_role("heading", level=1)).to_have_text(re.compile("That link no longer works|A Tale"))
     late = tabs(link)
     expect(late.get_by_role("heading", name="That link no longer works")).to_be_visible()
     expect(late.get_by_role("button", name="Sign in with a key")).to_be_visible()
@@ -189,7 +187,7 @@ def test_other_tabs_follow_and_what_they_had_queued_is_never_sent_as_the_new_gue
     shared.goto(server.url + table)
     shelf.goto(server.url)
     held = []
-    shared.route(re.compile("/(actions|chat)$"), lambda route: held.append(route), times=2)
+    shared.route(re.compile("/(actions|chat)$"), lambda route: route.continue_() if held[1:] else held.append(route))
     with shared.expect_request("**/actions"):
         press(shared, "Work")
     with shared.expect_request("**/chat"):
@@ -246,7 +244,7 @@ def test_a_dead_invitation_asks_no_name_and_a_good_one_says_whose_it_is_and_expl
     expect(page.get_by_role("heading", name="You could not join")).to_be_visible()
 
     page.goto(server.url + good["url"])
-    expect(page.get_by_role("main")).to_contain_text("Ann has kept you a seat, to watch A Tale.")
+    expect(page.get_by_role("main")).to_contain_text("Ann invites you to watch “A Tale”.")
     for name, reason in {"  ": "blank", "ANN ": "has that name", "\u200b": "blank"}.items():
         page.get_by_label(NAME).fill(name)
         page.keyboard.press("Enter")
@@ -271,7 +269,7 @@ def test_a_dead_invitation_asks_no_name_and_a_good_one_says_whose_it_is_and_expl
 
 def test_having_chosen_a_name_is_not_handed_on_to_the_browsers_next_guest(tabs, server):
     ann, table, _ = link_of(server)
-    page = tabs(f"{server.url}/up")
+    page = tabs(f"{server.url}/static/web/catalog.html?only=none")
     page.evaluate("localStorage.setItem('fateline.named', 'yes')")  # As earlier releases kept it.
     invitation = server.url + ann.post(f"{table}/invites")["url"]
     page.goto(invitation)

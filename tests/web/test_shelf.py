@@ -72,7 +72,7 @@ def test_an_unfinished_game_stays_beside_a_later_finished_one_and_each_is_opened
 
 
 def test_every_one_of_many_games_is_found_on_a_phone_and_a_friends_table_is_left(tabs, server):
-    page, ann = seated(tabs(viewport=PHONE), server, "harbour"), server.guest()
+    page, ann = seated(tabs(viewport=PHONE), server, "harbour"), server.guest("Ann")
     choose(page, "Work")
     for _ in range(104):
         ask(page, server, "/sessions", campaignId="harbour")
@@ -125,7 +125,7 @@ def test_saves_and_games_go_to_another_guest_as_files_that_show_no_secret(tabs, 
     ask(ada, server, f"/tables/{ada.url.rpartition('/')[2]}/save", name="Two coins")
     choose(ada, "Work")
     from_menu(ada, "Save or load")
-    save = downloaded(ada, ada.get_by_role("button", name="Download Two coins"))
+    save = downloaded(ada, ada.get_by_role("button", name="Download the save Two coins"))
     ada.goto(server.url)
     game = downloaded(ada, games(ada).get_by_role("button", name="Download"))
     assert b"MARKER" not in save.read_bytes() + game.read_bytes()
@@ -148,7 +148,7 @@ def test_saves_and_games_go_to_another_guest_as_files_that_show_no_secret(tabs, 
     to_the_shelf(bo)
     press(bo, "Saves and achievements")
     upload(bo, choosing, game)
-    press(bo.get_by_role("listitem").filter(has_text="after 2 moves"), "Load")
+    bo.get_by_role("listitem").filter(has_text="after 2 moves").get_by_text("Load").click()
     expect(prose(bo)).to_contain_text("4 coins")
 
 
@@ -162,3 +162,33 @@ def test_a_save_whose_outcome_is_unknown_is_looked_for(tabs, server):
     page.keyboard.press("Enter")
     has_toasted(page, "may or may not have gone through")
     expect(page.get_by_role("button", name="Load Perhaps")).to_have_count(1)
+
+
+def test_a_refusal_by_a_quota_opens_the_list_in_which_to_make_room(tabs, tmp_path, axe):
+    tabs.expecting("409")
+    with Server(tmp_path, write_json(tmp_path / "harbour.json", harbour()), "--quota", 0.002) as server:
+        page = seated(tabs(), server, "harbour")
+        for name in ("First", "Second"):
+            ask(page, server, f"/tables/{page.url.rpartition('/')[2]}/save", name=name)
+        library = page.get_by_role("dialog", name="Your games and saves")
+        from_menu(page, "Save or load")
+        page.keyboard.type("Third\n")
+        expect(library.get_by_role("alert")).to_contain_text("too many saves")
+        press(library, "Delete First")
+        page.get_by_role("button", name="Delete", exact=True).click()
+        expect(library).to_contain_text("1 of 2 saves")
+        press(library, "Close")
+        page.get_by_role("button", name="Save", exact=True).click()
+        has_toasted(page, "Saved.Third")
+
+        to_the_shelf(page)
+        press(page, "New game")
+        expect(library).to_contain_text("1 of 1 game")
+        assert axe(page) == []
+        press(library, "Delete A Tale")
+        page.get_by_role("button", name="Delete", exact=True).click()
+        expect(library).to_contain_text("No games yet")
+        press(library, "Close")
+        press(page, "Play A Tale")
+        expect(prose(page)).to_be_visible()
+        page.close()

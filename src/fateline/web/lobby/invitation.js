@@ -28,7 +28,7 @@ export async function acceptInvitation(app, me, code) {
         (error) => (asServiceError(error).code === "invalid_invite" ? app.reopen() : Promise.reject(error)),
       );
     const asking = nameForm(app, me, { verb: "Join", then: join, problem });
-    const text = `${hostName} has kept you a seat, to ${role === "player" ? "play" : "watch"} ${campaignTitle}.`;
+    const text = `${hostName} invites you to ${role === "player" ? "play" : "watch"} “${campaignTitle}”.`;
     const page = layout("You are invited", text, "M2 30c24 0 46 4 58-6s8-18 0-18-12 8 0 18 34 6 58 6", asking);
     return { ...page, start: () => asking.querySelector("input")?.focus() };
   }

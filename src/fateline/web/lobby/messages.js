@@ -29,7 +29,7 @@ const MESSAGES = {
   },
   invalid_grant: {
     title: "That link no longer works",
-    advice: "A link works once, for two minutes. Make a new one on your other device, or use your recovery key.",
+    text: "It has been used, or its two minutes are over. Make a new one on your other device, or use your recovery key.",
     final: true,
     byKey: true,
   },

@@ -35,7 +35,7 @@ export function saveList(saves, on) {
         "div",
         { class: "row-actions" },
         button("Load", { small: true, "aria-label": `Load ${name}`, onclick: () => on.load(save) }),
-        iconButton("download", `Download ${name}`, { small: true, onclick: () => on.download(save) }),
+        iconButton("download", `Download the save ${name}`, { small: true, onclick: () => on.download(save) }),
         iconButton("trash", `Delete ${name}`, { small: true, onclick: () => on.remove(save) }),
       ),
     );

@@ -9,7 +9,7 @@ export function holdingsOf({ games, tables, saves, hasProgress }) {
   const held = [
     games > 0 && counted(games, "game"),
     saves > 0 && counted(saves, "save"),
-    tables > 0 && (tables === 1 ? "a seat at a table" : `seats at ${count(tables)} tables`),
+    tables > 0 && counted(tables, "open table"),
     hasProgress && "endings or achievements",
   ].filter((each) => each !== false);
   return held.length > 0 ? `Has ${listed(held)}.` : "Has no games yet.";
@@ -22,5 +22,5 @@ export function usageOf({ usage, quota }) {
     `${count(usage.tables)} of ${counted(quota.tables, "table")}`,
     `${count(usage.saves)} of ${counted(quota.saves, "save")}`,
     `${byteSize(usage.bytes)} of ${byteSize(quota.bytes)}`,
-  ].join(" · ");
+  ];
 }

@@ -6,6 +6,7 @@
  * @typedef {object} Card
  * @property {CampaignSummary} campaign
  * @property {readonly SaveSummary[]} saves Newest first.
+ * @property {string | undefined} sessionId The game to continue: the unfinished one that was played last.
  */
 
 /**
@@ -14,10 +15,14 @@
  * @param {Shelf} shelf
  * @returns {Card[]}
  */
-export function cardsOf({ campaigns, saves, watch }) {
+export function cardsOf({ campaigns, saves, tables, watch }) {
   const showsAll = Boolean(watch) || campaigns.every(({ hidden }) => hidden);
   return campaigns
-    .map((campaign) => ({ campaign, saves: savesOf(saves, campaign.campaignId) }))
+    .map((campaign) => {
+      const { campaignId, resumeSessionId } = campaign;
+      const earlier = tables.find((each) => each.campaignId === campaignId && each.role === "owner" && !each.ended);
+      return { campaign, saves: savesOf(saves, campaignId), sessionId: resumeSessionId ?? earlier?.sessionId };
+    })
     .filter(({ campaign, saves }) => showsAll || !campaign.hidden || isPlayed(campaign) || saves.length > 0)
     .sort((one, other) => Number(other.campaign.featured) - Number(one.campaign.featured));
 }

@@ -19,8 +19,8 @@ import { cover } from "./cover.js";
  * @param {Card} card
  * @param {{ open(what: NewTable): void, invite: ((what: NewTable) => void) | null, details(): void }} on
  */
-export function gameCard({ campaign, saves }, on) {
-  const { campaignId, title, resumeSessionId: sessionId, achievements = [], achievementCount } = campaign;
+export function gameCard({ campaign, saves, sessionId }, on) {
+  const { campaignId, title, achievements = [], achievementCount } = campaign;
   const next = sessionId ? { sessionId } : { campaignId };
   const verb = sessionId ? "Continue" : "Play";
   const earned = achievements.length ? `${achievements.length} of ${achievementCount}` : `${achievementCount} to earn`;
@@ -73,7 +73,11 @@ export function gameDetails({ campaign, saves }, on) {
     h("p", { class: "game-about", dir: "auto" }, typeset(campaign.description)),
     campaign.contentNotice && notice("warn", "info", `Content notice: ${campaign.contentNotice}`),
     on.games &&
-      h("div", { key: "games" }, button("Your games of it", { small: true, icon: "clock", onclick: on.games })),
+      h(
+        "div",
+        { key: "games" },
+        button("Games that you have played", { small: true, icon: "clock", onclick: on.games }),
+      ),
     Boolean(campaign.progress?.total || campaign.endings?.length) && part("Endings", endingList(campaign)),
     part("Saves", on.retry ? loadFailure("Your saves", on.retry) : saveList(saves, on.saves)),
     campaign.achievementCount > 0 &&
@@ -88,7 +92,7 @@ export function gameDetails({ campaign, saves }, on) {
  * @param {Child} content
  */
 function part(title, content) {
-  return h("section", { class: "stack", key: title }, h("h3", { class: "eyebrow" }, title), content);
+  return h("section", { class: "stack game-part", key: title }, h("h3", { class: "eyebrow" }, title), content);
 }
 
 /** @param {{ show(): unknown, dismiss(): unknown }} on */

@@ -102,6 +102,11 @@ export function openLibrary(app, { tab = "games", search = "", refusal } = {}) {
   const dialog = openDialog({ title: "Your games and saves", wide: true, tall: true }, ({ redraw }) => [
     refusal && h("div", { role: "alert", key: "refusal" }, notice("warn", "alert", refusal, " Then try again.")),
     library.show(({ rows, saves, account }) => [
+      h(
+        "small",
+        { class: "library-usage" },
+        usageOf(account).map((each) => h("span", null, each)),
+      ),
       tabs(
         {
           id: "library",
@@ -115,7 +120,6 @@ export function openLibrary(app, { tab = "games", search = "", refusal } = {}) {
         },
         h("div", { class: "stack" }, tab === "games" ? gamesPanel(rows) : saveList(saves, onSave)),
       ),
-      h("small", { class: "library-usage" }, usageOf(account)),
     ]),
   ]);
   latest = dialog;

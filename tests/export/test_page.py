@@ -18,6 +18,7 @@ from tests.programs import program
 from tests.support import SAMPLES, engine_of
 from tests.translating.support import entries, fill_in, translate
 from tests.updates.test_identity import CAVE, story
+from tests.web.support import downloaded, from_menu, prose, upload
 from tests.world.support import FAIRGROUND, wander
 
 pytestmark = pytest.mark.slow
@@ -197,7 +198,7 @@ def test_a_game_goes_on_from_the_first_storage_format_and_a_namesake_has_its_own
     assert page.evaluate(STORED, "fateline:harbour") == earlier
 
 
-def test_a_full_store_says_so_and_a_reload_resumes_once_there_is_room(tabs, host, tmp_path):
+def test_a_full_store_says_so_and_once_there_is_room_the_game_resumes_and_goes_to_a_file(tabs, host, tmp_path):
     export(written(tmp_path), tmp_path / "web", bundle=True)
     page = tabs(**offline(host))
     devtools = page.context.new_cdp_session(page)
@@ -217,8 +218,18 @@ def test_a_full_store_says_so_and_a_reload_resumes_once_there_is_room(tabs, host
     press(page, "New game")
     expect(page.get_by_role("dialog")).to_contain_text("takes the place of the game in progress")
     press(page.get_by_role("dialog"), "Cancel")
+    listed = page.get_by_role("list", name="Your games")
+    expect(listed.get_by_role("listitem")).to_contain_text(["You have 7 coins.2 moves"])
+    expect(listed.get_by_role("button", name="Delete")).to_have_count(0)
+    file = downloaded(page, listed.get_by_role("button", name="Download"))
+    assert "coins" in file.read_text(encoding="utf-8")
     press(page, "Continue")
-    shows(page, "You have 7 coins.")
+    choose(page, "Carry crates")
+    shows(page, "You have 9 coins.")
+    from_menu(page, "Save or load")
+    upload(page, page.get_by_role("button", name="Import a save"), file)
+    press(page.get_by_role("dialog"), "^Load")
+    expect(prose(page)).to_contain_text("You have 7 coins.")
 
 
 def test_a_simulation_plays_on_the_cdns_runtime_with_storage_disabled(tabs, host, tmp_path):

@@ -133,10 +133,6 @@ def test_a_link_asks_first_and_cancelling_keeping_apart_and_merging_all_lose_not
     press(page, "Continue as <b>Ann")
     expect(prose(page)).to_have_text("The quay. You have 0 coins.")
 
-    late = tabs(link)
-    expect(late.get_by_role("heading", name="That link no longer works")).to_be_visible()
-    expect(late.get_by_role("button", name="Sign in with a key")).to_be_visible()
-
     page.goto(server.url)
     expect(games(page)).to_contain_text(["You have 0 coins"])
     expect(games(page)).to_have_count(1)

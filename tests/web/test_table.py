@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browsers import PHONE, has_toasted
 from tests.server.process import Server
 from tests.support import choice, ending, harbour, menu, story, write_json
-from tests.web.support import choose, from_menu, joined, prose, say, seated, too_wide
+from tests.web.support import choose, followed, from_menu, joined, prose, say, seated, too_wide
 
 MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
 
@@ -184,12 +184,10 @@ def test_a_handoff_works_once_and_the_host_sets_and_closes_the_table(tabs, serve
     tabs.expecting("401|404")
     from_menu(ada, "Continue on another device")
     link = ada.get_by_label("Link for your other device").input_value()
-    phone = tabs(link, viewport=PHONE)
+    phone = followed(tabs(link, viewport=PHONE))
     choose(phone, "Work")
     assert phone.url == ada.url
-    late = tabs(link)
-    has_toasted(late, "That link has expired or has been used.")
-    expect(late.get_by_role("heading", name="You have no seat at this table")).to_be_visible()
+    expect(tabs(link).get_by_role("heading", name="That link no longer works")).to_be_visible()
 
     from_menu(phone, "Settings")
     with phone.expect_response("**/settings") as changed:
@@ -209,7 +207,7 @@ def test_a_long_game_opens_on_its_latest_turns_and_is_read_back_page_by_page(tab
     table = program.open("harbour")
     for turn in range(205):
         program.post(f"{table}/actions", actionId="work", clientId=str(turn), sceneSeq=turn + 1)
-    page = tabs(server.url + program.post(f"{table}/grants")["url"])
+    page = followed(tabs(server.url + program.post(f"{table}/grants")["url"]))
     expect(prose(page)).to_be_in_viewport()
     expect(page.locator(".turn")).to_have_count(200)
     page.get_by_text("Read from earlier").click()

@@ -148,7 +148,7 @@ export class App {
    * @param {{ code: string, message: string }} problem
    */
   explain({ code, message }) {
-    const tab = QUOTA_TABS[code];
+    const tab = QUOTA_TABS.get(code);
     if (tab && !this.solo) {
       openLibrary(this, { tab, refusal: message }).then(() => this.#page.refresh?.());
     } else if (code === "outcome_unknown") {

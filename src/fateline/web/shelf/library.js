@@ -30,14 +30,14 @@ const FEW = 5;
 
 /**
  * Where to make room, for each refusal by a quota.
- * @type {Record<string, Tab | undefined>}
+ * @type {Map<string, Tab>}
  */
-export const QUOTA_TABS = {
-  too_many_games: "games",
-  too_many_tables: "games",
-  too_many_saves: "saves",
-  out_of_space: "games",
-};
+export const QUOTA_TABS = new Map([
+  ["too_many_games", "games"],
+  ["too_many_tables", "games"],
+  ["too_many_saves", "saves"],
+  ["out_of_space", "games"],
+]);
 
 /** @type {Dialog | null} */
 let latest = null;

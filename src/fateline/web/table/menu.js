@@ -133,6 +133,8 @@ async function openAchievements(_, client) {
  */
 function openTableSettings(app, client) {
   let { settings } = client.state.snapshot;
+  /** @type {Set<keyof Settings>} */
+  const saving = new Set();
   /**
    * @param {keyof Settings} name
    * @param {string} label
@@ -141,11 +143,22 @@ function openTableSettings(app, client) {
   const setting = (name, label, hint) => {
     /** @param {boolean} checked */
     const onchange = async (checked) => {
-      dialog.redraw(); // Puts the switch back until the server has taken the change.
+      if (saving.has(name)) return dialog.redraw();
+      saving.add(name);
+      dialog.redraw();
       if (await client.call("change_settings", { body: { [name]: checked } }))
         settings = { ...settings, [name]: checked };
+      saving.delete(name);
       dialog.redraw();
     };
+    if (saving.has(name))
+      return toggle({
+        label,
+        hint: "Not changed yet: waiting for the server…",
+        busy: true,
+        checked: !settings[name],
+        onchange,
+      });
     return toggle({ label, hint, checked: settings[name], onchange });
   };
   const dialog = openSettings(app, client.state.locales, () => {

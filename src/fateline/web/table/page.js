@@ -112,7 +112,8 @@ function tablePage(app, bootstrap, kind, intent) {
     if (state.link === "removed" || state.link === "signed_out") {
       if (state.link === "signed_out") app.signedIn = false;
       closeDialogs();
-      return app.show(messagePage(app, state.link));
+      app.show(messagePage(app, state.link));
+      return app.follow();
     }
     if (frameKey(state) !== frameKey(before) || FRAME_FIELDS.some((name) => state[name] !== before[name])) drawFrame();
     const [now, was] = [state.snapshot, before.snapshot];
@@ -163,9 +164,9 @@ function tablePage(app, bootstrap, kind, intent) {
     else if (event.kind === "member") (drawer?.tab ? announce : toast)(line.text);
   }
 
-  /** @param {{ message: string }} problem */
-  function onProblem({ message }) {
-    toast(message, { tone: "warn" });
+  /** @param {{ code: string, message: string }} problem */
+  function onProblem(problem) {
+    if (!app.explain(problem)) toast(problem.message, { tone: "warn" });
   }
 
   /** @type {Controls} */

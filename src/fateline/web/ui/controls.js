@@ -141,10 +141,15 @@ export function select({ label, options, selected, onselect, name }) {
   return h("select", { "aria-label": label, name, value: selected, onchange }, drawn);
 }
 
-/** @param {{ label: string, hint?: string, checked: boolean, onchange(checked: boolean): void }} shown */
-export function toggle({ label, hint, checked, onchange }) {
+/** @param {{ label: string, hint?: string, checked: boolean, busy?: boolean, onchange(checked: boolean): void }} shown */
+export function toggle({ label, hint, checked, busy, onchange }) {
   const input = h("input", { type: "checkbox", role: "switch", checked, onchange: () => onchange(!checked) });
-  return h("label", { class: "toggle" }, h("span", null, label, hint && h("small", null, hint)), input);
+  return h(
+    "label",
+    { class: ["toggle", busy && "busy"] },
+    h("span", null, label, hint && h("small", null, hint)),
+    input,
+  );
 }
 
 /**

@@ -30,6 +30,7 @@ FORMATS = {
     "Serialized state": "state-format-1.json state-format-2.json",
     "Log entry": "state-format-2.json story-session-1.json story-update-1",
     "[Save file]": "outlines-1 save-format-1.json",
+    "A server's save file": "database-0007.json",
     "A kind's state": "save-format-1.json ink-graph-1 program-save-1.json simulation-save-1.json world-save-1.json",
     "A simulation's week": "simulation-session-1.json",
     "Profile": "profile-format-1.json profile-format-2.json profile-format-3.json outlines-1",

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -53,3 +54,9 @@ def complain(text: str) -> None:
 
 def say_json(value: object) -> None:
     print(json.dumps(to_wire(value), indent=2))
+
+
+def columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    table = [headings, *rows]
+    widths = [max(len(row[column]) for row in table) for column in range(len(headings))]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)

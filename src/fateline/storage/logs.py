@@ -33,6 +33,7 @@ _TURNS = Statement(
     .order_by(turns.c.position)
 )
 _LOCK = Statement(select(logs.c.profile_id, logs.c.base_id).where(logs.c.log_id == bindparam("id")).with_for_update())
+_BYTES: dict[str, Statement] = {}
 
 
 def turns_in(connection: Connection, log_id: str, start: int, stop: int) -> list[TurnRecord]:
@@ -54,9 +55,12 @@ def hold(connection: Connection, log_id: str, position: int, profile_id: str | N
 
 def bytes_of(connection: Connection, profile_id: str) -> int:
     """What a profile's sessions, logs and saves take, less the database's own overhead."""
-    of_logs = select(func.sum(logs.c.turn_bytes + logs.c.head_bytes)).filter_by(profile_id=profile_id)
-    of_saves = select(func.sum(size_of(connection, saves.c.blob))).filter_by(profile_id=profile_id)
-    return sum(int(connection.scalar(query) or 0) for query in (of_logs, of_saves))
+    if (name := connection.dialect.name) not in _BYTES:
+        owner = bindparam("id", type_=Text)
+        of_logs = select(func.sum(logs.c.turn_bytes + logs.c.head_bytes)).where(logs.c.profile_id == owner)
+        of_saves = select(func.sum(size_of(connection, saves.c.blob))).where(saves.c.profile_id == owner)
+        _BYTES[name] = Statement(select(of_logs.scalar_subquery(), of_saves.scalar_subquery()))
+    return sum(int(each or 0) for each in _BYTES[name].rows(connection, {"id": profile_id})[0])
 
 
 def size_of(connection: Connection, text: ColumnElement[str]) -> ColumnElement[int]:

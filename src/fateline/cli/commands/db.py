@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.commands.games._formatting import columns
-from fateline.cli.support import CommandError, DatabaseOption, JsonOption, say, say_json
+from fateline.cli.support import CommandError, DatabaseOption, JsonOption, columns, say, say_json
 
 command = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="See what a database holds, and make room.")
 _LISTED_GUESTS = 20

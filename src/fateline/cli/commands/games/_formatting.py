@@ -1,6 +1,6 @@
 """Formats runs and the catalog as text, for the commands and the screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
 
@@ -73,9 +73,3 @@ def turn_lines(number: int, trace: AiTrace, *, in_full: bool) -> Iterator[str]:
             yield f"     refused: {entry.text}"
         elif entry.kind in ("decision", "illegal"):
             yield f"{number:>3}. {entry.text}"
-
-
-def columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    table = [headings, *rows]
-    widths = [max(len(row[column]) for row in table) for column in range(len(headings))]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)

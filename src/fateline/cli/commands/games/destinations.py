@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fateline.cli.commands.games._input import database_of, pairs_of
-from fateline.cli.support import CommandError, DatabaseOption, JsonOption, say, say_json
+from fateline.cli.support import CommandError, DatabaseOption, JsonOption, columns, say, say_json
 from fateline.core.findings import did_you_mean
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ def approved(context: typer.Context, database: DatabaseOption = None, as_json: J
     """List the places where players may be sent."""
     if context.invoked_subcommand is not None:
         return None
-    from fateline.cli.commands.games._formatting import columns
     from fateline.host.approvals import destinations
     from fateline.host.folder import HostFolder
 

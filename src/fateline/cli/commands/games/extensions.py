@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fateline.cli.commands.games._input import database_of, pairs_of
-from fateline.cli.support import CommandError, DatabaseOption, JsonOption, say, say_json
+from fateline.cli.support import CommandError, DatabaseOption, JsonOption, columns, say, say_json
 
 if TYPE_CHECKING:
     from fateline.host.modules import Module
@@ -21,7 +21,7 @@ def catalog(context: typer.Context, as_json: JsonOption = False, database: Datab
     if context.invoked_subcommand is not None:
         return
     from fateline.cli.commands.games._client import connect_to_host
-    from fateline.cli.commands.games._formatting import EXTENSION_HEADINGS, columns, extension_rows
+    from fateline.cli.commands.games._formatting import EXTENSION_HEADINGS, extension_rows
 
     async def show() -> None:
         async with connect_to_host(database) as client:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from fateline.cli.support import DatabaseOption, JsonOption, say, say_json
+from fateline.cli.support import DatabaseOption, JsonOption, columns, say, say_json
 
 
 def command(
@@ -37,7 +37,7 @@ def command(
             return say_json({"runs": runs})
         if not runs:
             return say("No runs yet. Start one with: fateline games run GAME")
-        say(formatting.columns(formatting.RUN_HEADINGS, [formatting.run_row(run) for run in runs]))
+        say(columns(formatting.RUN_HEADINGS, [formatting.run_row(run) for run in runs]))
         if any(run.state == "uncertain" for run in runs):
             say("\nAn uncertain run blocks its player until it is proven over. Try: fateline games recover")
         return None

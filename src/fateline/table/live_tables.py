@@ -23,6 +23,7 @@ class LiveTables:
         self._deps = deps
         self._busy: dict[str, LiveTable] = {}
         self._idle: OrderedDict[str, LiveTable] = OrderedDict()
+        self._heard_versions: dict[str, int] = {}
         self._wanted_versions: dict[str, int] = {}
         self._subscribers: set[Subscriber] = set()
         self._sockets_of: Counter[str] = Counter()
@@ -44,6 +45,8 @@ class LiveTables:
                     await self._publish(live)
         finally:
             live.users -= 1
+            if table_id in self._heard_versions:
+                self._want(table_id, self._heard_versions.pop(table_id))
             self._mark_idle_if_unused(live)
 
     def watched(self, table_id: str) -> LiveTable | None:
@@ -90,10 +93,10 @@ class LiveTables:
     def note_version(self, table_id: str, version: int) -> None:
         """Catch up with a change that another process may have made."""
         live = self._busy.get(table_id)
-        if live is not None and version > live.record.version:
-            if table_id not in self._wanted_versions:
-                self._deps.spawn(self._catch_up(live.record))
-            self._wanted_versions[table_id] = max(version, self._wanted_versions.get(table_id, 0))
+        if live is not None and live.users:  # Most likely it is the change that the holder of the lock is making.
+            self._heard_versions[table_id] = max(version, self._heard_versions.get(table_id, 0))
+        else:
+            self._want(table_id, version)
 
     def signed_out(self, digests: Collection[str]) -> None:
         for subscriber in self._subscribers:
@@ -127,6 +130,13 @@ class LiveTables:
                 live.close_all(Close.NOT_A_MEMBER)
         for table_id, version in versions.items():
             self.note_version(table_id, version)
+
+    def _want(self, table_id: str, version: int) -> None:
+        live = self._busy.get(table_id)
+        if live is not None and version > live.record.version:
+            if table_id not in self._wanted_versions:
+                self._deps.spawn(self._catch_up(live.record))
+            self._wanted_versions[table_id] = max(version, self._wanted_versions.get(table_id, 0))
 
     async def _catch_up(self, table: TableRecord) -> None:
         async with self.locked(table) as live:

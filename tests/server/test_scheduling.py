@@ -30,6 +30,7 @@ class Machine(selectors.DefaultSelector):
         self.done = {}
         """The seconds of work that each guest has had."""
         self.slices = self.most_slices = 0
+        self.tasks = []
 
     def select(self, timeout=None):
         assert timeout is not None, "Everything is waiting, and nothing will wake it."
@@ -47,11 +48,11 @@ class Machine(selectors.DefaultSelector):
         self.cpu += seconds
         self.done[guest] = self.done.get(guest, 0) + seconds
 
-    async def ask(self, guest, work, *, table=None, owner=None, route="act"):
-        """Returns the seconds that it took. With `owner`, the guest is an AI at that one's table."""
+    async def ask(self, guest, work, *, table=None, is_ai=False, route="act"):
+        """Returns the seconds that it took. A table is named for its owner."""
         began, table = self.now, table or f"{guest}'s"
-        record = SimpleNamespace(table_id=table, owner=SimpleNamespace(id=owner))
-        credential = Credential("", Principal(guest, guest, owner and table), None)
+        record = SimpleNamespace(table_id=table, owner=SimpleNamespace(id=table.removesuffix("'s")))
+        credential = Credential("", Principal(guest, guest, table if is_ai else None), None)
         call = Call(None, None, BY_NAME[route], {}, credential, record)
         await self.scheduler.serve(hash(guest), "home", self.scheduler.run(call, lambda _: work()))
         return self.now - began
@@ -73,7 +74,13 @@ class Machine(selectors.DefaultSelector):
             while True:
                 await ask()
 
-        self.tasks = [*getattr(self, "tasks", ()), *(asyncio.create_task(again()) for _ in range(at_once))]
+        self.tasks += [asyncio.create_task(again()) for _ in range(at_once)]
+
+    async def keep_busy(self):
+        """From now on, some light guest always has a request under way."""
+        for number in range(10):
+            self.repeat(lambda guest=f"guest {number}": self.ask(guest, lambda: asyncio.sleep(0.03)))
+            await asyncio.sleep(0.003)
 
     async def shares(self, seconds=3):
         """Of the time, after a while to settle."""
@@ -146,6 +153,27 @@ def test_only_a_guest_at_another_table_slows_a_heavy_one_and_only_while_about(ma
     machine.play(scenario())
 
 
+@pytest.mark.parametrize(("route", "share"), [("bootstrap", LOOP_SHARE), ("tick", 1)])
+def test_a_visitor_is_slowed_for_the_sake_of_the_tables_owner_but_its_clock_is_not(machine, route, share):
+    async def scenario():
+        await machine.move("ann")
+        machine.repeat(lambda: machine.move("hog", STEP, table="ann's", route=route), 20)
+        assert (await machine.shares())["hog"] == pytest.approx(share, abs=0.02)
+
+    machine.play(scenario())
+
+
+def test_previews_stop_for_a_move_at_their_own_table(machine):
+    async def scenario():
+        machine.repeat(lambda: machine.job("hog", 2, route="preview"), 20)
+        await asyncio.sleep(2)
+        before = machine.done["hog"]
+        await machine.move("ann", writes=10, table="hog's")
+        assert machine.done["hog"] - before <= 0.001 + 1e-9
+
+    machine.play(scenario())
+
+
 def test_a_move_waits_for_at_most_one_step_of_a_heavy_guest_and_mostly_for_none(machine):
     async def scenario():
         machine.repeat(lambda: machine.move("hog", STEP, writes=3), 20)
@@ -213,9 +241,7 @@ def test_a_job_that_never_gives_way_does_not_stop_another_guests(machine):
 
 def test_heavy_work_goes_on_under_constant_traffic(machine):
     async def scenario():
-        for number in range(10):
-            machine.repeat(lambda guest=f"guest {number}": machine.ask(guest, lambda: asyncio.sleep(0.03)))
-            await asyncio.sleep(0.003)
+        await machine.keep_busy()
         machine.repeat(lambda: machine.job("hog", 2), 20)
         assert 0.25 < (await machine.shares())["hog"] < 0.4
 
@@ -224,9 +250,7 @@ def test_heavy_work_goes_on_under_constant_traffic(machine):
 
 def test_a_resort_keeps_its_clock_beside_constant_traffic_and_a_heavier_guest(machine):
     async def scenario():
-        for number in range(10):
-            machine.repeat(lambda guest=f"guest {number}": machine.ask(guest, lambda: asyncio.sleep(0.03)))
-            await asyncio.sleep(0.003)
+        await machine.keep_busy()
         machine.repeat(lambda: machine.job("hog", 2), 20)
         began = machine.now
         for tick in range(100):
@@ -268,7 +292,7 @@ def test_ai_players_share_their_owners_allowance(machine):
     async def scenario():
         await machine.move("ann")
         for number in range(5):
-            machine.repeat(lambda ai=f"ai {number}": machine.move(ai, STEP, owner="hog"))
+            machine.repeat(lambda ai=f"ai {number}": machine.move(ai, STEP, table="hog's", is_ai=True))
         assert sum((await machine.shares()).values()) == pytest.approx(LOOP_SHARE, abs=0.02)
 
     machine.play(scenario())

@@ -105,6 +105,9 @@ class Server:
         connection.requests += 1
         try:
             return await self._app(scope, receive, send)
+        except asyncio.CancelledError:  # The time for stopping is up, and uvicorn would log a traceback for each.
+            connection.transport.abort()
+            return await asyncio.sleep(0)
         finally:
             connection.requests -= 1
             connection.progressed_at = time.monotonic()

@@ -5,10 +5,10 @@ time. A light guest's steps run at once. For a heavy guest:
 
 - each step and slice waits while a far lighter guest has a request under way, for as long as its patience lasts;
 - steps are some rounds of the loop apart, so that a new request is noticed between any two;
-- while guests are about elsewhere, requests start one at a time, and only as the guest's debt is paid off.
+- while other guests are about, requests start one at a time, and only as the guest's debt is paid off.
 
-Only the last of these waits long, and it comes before any lock is taken. Nothing is held back at a table where
-another guest has a request under way, since that one may be waiting for the table's lock.
+Only the last of these waits long, and it comes before any lock is taken. Work that may hold a table's lock is
+not held back while another guest has a request under way there, since that one may be waiting for the lock.
 """
 
 import asyncio
@@ -54,12 +54,14 @@ class Job(Protocol):
 class Request:
     account: Account
     table_id: str | None
+    is_at_home: bool
     cpu: Clock
     caller: int | None = None
     started_at: float = 0.0
     is_over: bool = False
     is_tick: bool = False
     """A tick's steps are as long as its world is large, and the world's clock must keep time all the same."""
+    has_unlocked_jobs: bool = False
 
     def charge(self, seconds: float) -> None:
         """For work that could not be paused."""
@@ -85,6 +87,10 @@ class _Waiter:
     is_start: bool = False
     used: float = 0.0
     """By its job, so that a guest's short job does not queue behind their long ones."""
+
+    def locked_table(self) -> str | None:
+        """The table whose lock, or whose session's, it may be holding."""
+        return None if self.is_start or (self.job and self.request.has_unlocked_jobs) else self.request.table_id
 
 
 class Dispatcher:
@@ -140,11 +146,11 @@ class Dispatcher:
                 METER.reset(token)
                 self._changed()
 
-    async def reassign(self, request: Request, account: Account, table_id: str | None) -> None:
-        """The request has turned out to be this account's, at this table, so it may have to wait again."""
+    async def reassign(self, request: Request, account: Account) -> None:
+        """The request has turned out to be this account's latest, so it may have to wait again."""
         request.account.requests -= 1
         account.requests += 1
-        request.account, request.table_id = account, table_id
+        request.account, request.table_id, request.is_at_home = account, account.table_id, account.is_at_home
         self._under_way.discard(request)
         await self._start(request)
 
@@ -202,7 +208,7 @@ class Dispatcher:
             account.settle(now)
             account.is_held = False
         waits = {each: self._delay(each, urgent, now) for each in waiters}
-        due = [(each, (each.request.account, each.request.table_id)) for each in waiters if waits[each] < _NO_TIME]
+        due = [(each, (each.request.account, each.locked_table())) for each in waiters if waits[each] < _NO_TIME]
         holds = {place: _hold(*place, urgent, now) for place in {place for _, place in due}}
         waits |= {each: holds[place] for each, place in due}
         self._held = {account for (account, _), seconds in holds.items() if seconds}
@@ -239,7 +245,7 @@ class Dispatcher:
         if not waiter.is_start or account.used <= LIGHT_SECONDS:
             return 0.0
         others = (each for each in self._guests.active(now) if each is not account)
-        if table_id is not None:
+        if waiter.request.is_at_home:
             others = (each for each in others if each.table_id != table_id)
         if next(others, None) is None:
             return 0.0

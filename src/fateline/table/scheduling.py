@@ -10,7 +10,7 @@ from fateline.sessions.locks import Locks
 from fateline.table.calls import Call, Handler
 from fateline.table.dispatching import Clock, Dispatcher, Job, Request
 from fateline.table.protocol.problems import refusal
-from fateline.table.usage import Accounts
+from fateline.table.usage import Account, Accounts
 
 T = TypeVar("T")
 MOST_REQUESTS_EACH = 64
@@ -22,6 +22,7 @@ _LOG_READING_ROUTES = frozenset(
 )
 """These may hold a game's whole log in memory, so only a few run at once, and only one for each guest."""
 _MOST_LOG_READERS = 4
+_ROUTES_WITH_UNLOCKED_JOBS = frozenset({"preview", "story"})
 _REMEMBERED_CALLERS = 20_000
 _TOO_MANY = "Too many of your requests are under way."
 
@@ -70,20 +71,24 @@ class FairScheduler(Scheduler):
         if account.requests >= MOST_WAITING_EACH:
             work.close()
             raise refusal("rate_limited", _TOO_MANY)
-        return self._dispatcher.run(Request(account, account.table_id, self._cpu, caller), work)
+        return self._dispatcher.run(Request(account, account.table_id, account.is_at_home, self._cpu, caller), work)
 
     async def run(self, call: Call, handler: Handler) -> Any:
         request = METER.get()
         if call.credential is None:
             return await super().run(call, handler)
         if not isinstance(request, Request) or request.is_over:
-            return await self._dispatcher.run(self._request_for(call), super().run(call, handler))
-        payer, table_id = _payer(call), _table_id(call)
-        if request.account.key != payer or request.table_id != table_id:
-            await self._identified(request, payer, table_id)
+            return await self._dispatcher.run(self._request_for(call), self.run(call, handler))
+        if (request.account.key, request.table_id, request.is_at_home) != _standing(call):
+            if request.caller is not None:
+                self._payers[request.caller] = _payer(call)
+                if len(self._payers) > _REMEMBERED_CALLERS:
+                    del self._payers[next(iter(self._payers))]
+            await self._dispatcher.reassign(request, self._account_for(call))
         if request.account.requests > MOST_REQUESTS_EACH:
             raise refusal("rate_limited", _TOO_MANY)
         request.is_tick = call.route.name == "tick"
+        request.has_unlocked_jobs = call.route.name in _ROUTES_WITH_UNLOCKED_JOBS
         return await super().run(call, handler)
 
     async def run_frame(self, call: Call, work: Coroutine[Any, Any, None]) -> None:
@@ -91,26 +96,26 @@ class FairScheduler(Scheduler):
 
     async def run_job(self, job: Job) -> None:
         if not isinstance(request := METER.get(), Request):
-            request = Request(self._addresses.open("", self._clock()), None, self._cpu)
+            request = Request(self._addresses.open("", self._clock()), None, False, self._cpu)
         await self._dispatcher.run_job(request, job)
 
     def _request_for(self, call: Call) -> Request:
-        account = self._guests.open(_payer(call), self._clock())
-        account.table_id = _table_id(call)
-        return Request(account, account.table_id, self._cpu)
+        account = self._account_for(call)
+        return Request(account, account.table_id, account.is_at_home, self._cpu)
 
-    async def _identified(self, request: Request, payer: str, table_id: str | None) -> None:
-        if request.caller is not None:
-            self._payers[request.caller] = payer
-            if len(self._payers) > _REMEMBERED_CALLERS:
-                del self._payers[next(iter(self._payers))]
+    def _account_for(self, call: Call) -> Account:
+        payer, table_id, is_at_home = _standing(call)
         account = self._guests.open(payer, self._clock())
-        account.table_id = table_id
-        await self._dispatcher.reassign(request, account, table_id)
+        account.table_id, account.is_at_home = table_id, is_at_home
+        return account
 
 
-def _table_id(call: Call) -> str | None:
-    return call.known_table.table_id if call.known_table else None
+def _standing(call: Call) -> tuple[str, str | None, bool]:
+    """The key, `table_id` and `is_at_home` of the call's account."""
+    payer, table = _payer(call), call.known_table
+    if table is None:
+        return payer, None, False
+    return payer, table.table_id, payer == table.owner.id or call.route.name == "tick"
 
 
 def _payer(call: Call) -> str:

@@ -36,6 +36,8 @@ class Account:
     """Running or waiting."""
     table_id: str | None = None
     """Where its latest request was made."""
+    is_at_home: bool = False
+    """Whether that request was the owner's, or a tick. Those are not delayed for the sake of the table's members."""
 
     def charge(self, seconds: float, unpausable: float) -> None:
         self.used += seconds

@@ -108,11 +108,11 @@ class Machine(RuleBasedStateMachine):
             self.run(call)
         return caught.value.code
 
-    def write(self, call, fault):
+    def write(self, call, fault, is_read_back=True):
         """What the call returned, or None if it failed as it had to."""
         self.records.fault = fault
         try:
-            if fault is None:
+            if fault is None or (fault == "unheard" and is_read_back):
                 return self.run(call)
             assert self.refused(call) == "storage_failure"
             return None
@@ -165,8 +165,8 @@ class Machine(RuleBasedStateMachine):
             return
         assert (move.ok, move.error, move.revision) == (expected.ok, expected.error, played.revision)
         self.assert_shows(move, expected)
-        # Every first move earns the achievement, and an ending writes it again.
-        if move.ok and profile_fault != "lost":
+        # Every first move earns the achievement. What a profile's store loses is written when it is next read.
+        if move.ok:
             if action == "sail" or len(played.results) == 2:
                 self.model.earners.add(played.profile_id)
             if action == "sail":
@@ -212,7 +212,7 @@ class Machine(RuleBasedStateMachine):
     @rule(number=PICKS, fault=FAULTS)
     def save_game(self, number, fault):
         session_id, played = self.pick(self.model.sessions, number)
-        self.write(self.sessions.save_game(session_id), fault)
+        self.write(self.sessions.save_game(session_id), fault, is_read_back=False)
         if fault == "lost":
             assert self.refused(self.sessions.load_game(self.counting.id)) == "unknown_save"
         else:
@@ -234,7 +234,7 @@ class Machine(RuleBasedStateMachine):
         elif stale:
             assert self.refused(call) == "concurrent_modification"
         else:
-            self.write(call, fault)
+            self.write(call, fault, is_read_back=False)
             if fault != "lost":
                 del self.model.saves[save_id]
 
@@ -272,7 +272,8 @@ def test_the_operations_agree_with_the_model_in_memory():
 
 def test_the_operations_agree_with_the_model_on_each_database(store):
     def emptied():
-        store.database.write_blocking(lambda each: [each.exec_driver_sql(f"DELETE FROM {name}") for name in TABLES])
+        names = (*TABLES, "fateline_logs")
+        store.database.write_blocking(lambda each: [each.exec_driver_sql(f"DELETE FROM {name}") for name in names])
         return store
 
     explore(emptied, 15)

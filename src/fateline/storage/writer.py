@@ -15,7 +15,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from threading import Lock
+from threading import Condition
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection
@@ -67,17 +67,18 @@ class _Pacer:
             if len(self._recent) > _CROWD:
                 del self._recent[next(iter(self._recent))]
 
-    def wait(self) -> None:
+    def seconds_to_wait(self) -> float:
         now = time.monotonic()
         if len(self._recent) == _CROWD and min(self._shared, next(iter(self._recent.values()))) > now - _CROWD_SECONDS:
-            time.sleep(max(0, self._started + _SPACING_SECONDS - now))
+            return max(0, self._started + _SPACING_SECONDS - now)
+        return 0
 
 
 class GroupCommitter:
     def __init__(self, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
         self._transaction = transaction
         self._thread = ThreadPoolExecutor(1, "fateline-writer")
-        self._lock = Lock()
+        self._lock = Condition()
         self._waiting: deque[_Write] = deque()
         self._pacer = _Pacer()
         self._running = False
@@ -93,6 +94,8 @@ class GroupCommitter:
                 self._thread.submit(self._drain)
                 self._running = True
             self._waiting.append(write)
+            if len(self._waiting) == _CROWD:
+                self._lock.notify()
         return future
 
     def close(self) -> None:
@@ -111,8 +114,9 @@ class GroupCommitter:
                 if group:
                     self._commit(group)
                     group = _answer(group, retries_left > 0)
-            if len(self._waiting) < _CROWD:
-                self._pacer.wait()
+            if seconds := self._pacer.seconds_to_wait():
+                with self._lock:  # A whole crowd has nobody left to wait for.
+                    self._lock.wait_for(lambda: len(self._waiting) >= _CROWD, seconds)
 
     def _take(self) -> list[_Write]:
         with self._lock:

@@ -86,3 +86,12 @@ def upload(page, button, path):
     with page.expect_file_chooser() as chooser:
         button.click()
     chooser.value.set_files(path)
+
+
+def press(within, name):
+    """Clicks the last button with this in its name, which is a dialog's if one is open."""
+    within.get_by_role("button", name=name).last.click()
+
+
+def games(within):
+    return within.get_by_role("list", name="Your games").get_by_role("listitem")

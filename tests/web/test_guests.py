@@ -16,7 +16,9 @@ from tests.web.support import (
     followed,
     from_account,
     from_menu,
+    games,
     joined,
+    press,
     prose,
     say,
     seated,
@@ -32,14 +34,6 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guests")
     with Server(folder, write_json(folder / "harbour.json", harbour())) as started:
         yield started
-
-
-def games(page):
-    return page.get_by_role("list", name="Your games").get_by_role("listitem")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).last.click()
 
 
 def is_on_the_shelf_as(page, name):
@@ -138,7 +132,10 @@ def test_a_link_asks_first_and_cancelling_keeping_apart_and_merging_all_lose_not
     expect(games(page)).to_have_count(1)
     from_account(page, "Sign in with a key")
     use_key(page, key)
-    press(page, "Merge the two")
+    merge = page.get_by_role("button", name="Merge the two")
+    merge.dispatch_event("click", {"detail": 2})  # The end of a double click on what was there before.
+    assert merge.get_attribute("aria-disabled") == "false"
+    merge.click()
     is_on_the_shelf_as(page, "Bo")
     expect(games(page)).to_have_count(2)
 

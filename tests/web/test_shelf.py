@@ -9,7 +9,7 @@ from fateline.table.protocol.values import Limits
 from tests.browsers import PHONE, has_toasted
 from tests.server.process import Server
 from tests.support import harbour, write_json
-from tests.web.support import ask, choose, downloaded, from_menu, joined, prose, seated, too_wide, upload
+from tests.web.support import ask, choose, downloaded, from_menu, games, joined, press, prose, seated, too_wide, upload
 
 
 @pytest.fixture(scope="module")
@@ -17,14 +17,6 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shelf")
     with Server(folder, write_json(folder / "harbour.json", harbour())) as started:
         yield started
-
-
-def games(within):
-    return within.get_by_role("list", name="Your games").get_by_role("listitem")
-
-
-def press(within, name):
-    within.get_by_role("button", name=name).last.click()
 
 
 def to_the_shelf(page):

@@ -5,7 +5,7 @@ import { asServiceError } from "../transport/api.js";
 import { askingForm } from "../ui/asking.js";
 import { button, notice } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
-import { h, render } from "../ui/dom.js";
+import { h, isSecondClick, render } from "../ui/dom.js";
 import { fileButton, textOf } from "../ui/files.js";
 import { toast } from "../ui/toast.js";
 import { avatar } from "./identity.js";
@@ -71,7 +71,12 @@ export function signInChoices({ guest, current, needsChoice }, { by, busy = fals
   const option = (existing, label, text) =>
     h(
       "button",
-      { type: "button", class: "option", "aria-disabled": busy, onclick: () => on.choose(existing) },
+      {
+        type: "button",
+        class: "option",
+        "aria-disabled": busy,
+        onclick: (event) => isSecondClick(event) || on.choose(existing),
+      },
       h("strong", null, label),
       h("small", null, text),
     );

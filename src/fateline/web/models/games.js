@@ -13,7 +13,7 @@ import { counted, dateTime, listed, relative, typeset } from "./text.js";
  * @property {string} kindId
  * @property {string} title
  * @property {boolean} finished
- * @property {string} standing The ending, a few words of the scene, or whose table it is.
+ * @property {string} standing Any ending and a few words of the scene, or whose table it is.
  * @property {string} company Empty for a game that is played alone.
  * @property {string} playedAt
  *
@@ -39,7 +39,7 @@ export function gameRowsOf(games, { tables, campaigns, me }) {
     const { sessionId: key, campaignId, title, playedAt, ending } = game;
     const table = tablesById.get(game.tableId ?? "") ?? null;
     const kindId = offered.get(campaignId)?.kindId ?? "";
-    const standing = typeset(ending ? `Ending: ${ending}` : game.excerpt);
+    const standing = typeset(ending ? `Ending: ${ending} · ${game.excerpt}` : game.excerpt);
     const finished = game.status !== "active";
     return { key, game, table, campaignId, kindId, title, finished, standing, company: companyAt(table), playedAt };
   });

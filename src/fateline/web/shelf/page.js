@@ -167,7 +167,7 @@ export async function openShelf(app) {
         "main",
         { class: [games.length === 1 && "single"] },
         buildFaults(shelf.watch),
-        mine,
+        games.length > 1 && mine,
         h(
           "section",
           { key: "games" },
@@ -179,6 +179,7 @@ export async function openShelf(app) {
           ),
           games.length > 0 ? h("div", { class: "games" }, games) : empty("This server offers no game."),
         ),
+        games.length <= 1 && mine,
       ),
     );
   }

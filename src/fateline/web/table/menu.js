@@ -50,11 +50,13 @@ export function tableMenu(app, client) {
 }
 
 /**
- * @param {App} _
+ * @param {App} app
  * @param {TableClient} client
  */
-export async function restart(_, client) {
-  const text = "The game goes back to its beginning. Saves and achievements stay.";
+export async function restart(app, client) {
+  const text = app.solo
+    ? "The game goes back to its beginning. Saves and achievements stay."
+    : "The table starts a new game. What you have played of this one stays on your shelf.";
   const active = client.state.snapshot.scene.status === "active";
   if (active && !(await confirm({ title: "Start again?", text, verb: "Start again" }))) return false;
   return client.restart();

@@ -1,7 +1,7 @@
 // Modal dialogs. The browser traps the focus, closes on Escape and gives the focus back.
 
 import { button, iconButton } from "./controls.js";
-import { h, render, uniqueId } from "./dom.js";
+import { h, isSecondClick, render, uniqueId } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 /** @typedef {{ close(): void, redraw(): void, closed: Promise<void> }} Dialog */
@@ -42,7 +42,9 @@ export function closeDialogs() {
 export async function confirm({ title, text, verb, danger }) {
   let agreed = false;
   await openDialog({ title }, ({ close }) => {
-    const agree = () => {
+    /** @param {MouseEvent} event */
+    const agree = (event) => {
+      if (danger && isSecondClick(event)) return;
       agreed = true;
       close();
     };

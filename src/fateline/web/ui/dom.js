@@ -104,6 +104,14 @@ export function isComposing(event) {
 }
 
 /**
+ * Whether a click is the second of a double click, whose first may have put this control under the pointer.
+ * @param {MouseEvent} event
+ */
+export function isSecondClick(event) {
+  return event.detail > 1;
+}
+
+/**
  * Whether a key press is free to be a shortcut of a game's screen. It is wherever the focus may be, such as on the
  * table's title, but not in a field or the drawer, under a dialog or a menu, or while the screen is covered.
  * @param {KeyboardEvent} event

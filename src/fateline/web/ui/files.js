@@ -38,12 +38,12 @@ export function fileButton(label, onfile, props = {}) {
 }
 
 /**
- * Null if the file can't be read. Windows editors may save it as UTF-16, which its first bytes then say.
+ * Null if the file can't be read. Unlike `Blob.text`, a `FileReader` knows the UTF-16 that Windows editors may save.
  * @param {Blob} file
+ * @returns {Promise<string | null>}
  */
-export async function textOf(file) {
-  const bytes = await file.arrayBuffer().catch(() => null);
-  if (!bytes) return null;
-  const mark = new Uint8Array(bytes).subarray(0, 2).join();
-  return new TextDecoder({ "255,254": "utf-16le", "254,255": "utf-16be" }[mark]).decode(bytes);
+export function textOf(file) {
+  const reader = new FileReader();
+  reader.readAsText(file);
+  return new Promise((resolve) => (reader.onloadend = () => resolve(/** @type {string | null} */ (reader.result))));
 }

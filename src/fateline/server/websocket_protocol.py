@@ -70,7 +70,7 @@ class WebSocketProtocol(asyncio.Protocol):
         return None
 
     def is_ready(self) -> bool:
-        return self._writable.is_set() and self._peer.state is State.OPEN and not self._transport.is_closing()
+        return self._writable.is_set() and not (self._has_sent_close or self._transport.is_closing())
 
     def send_now(self, texts: tuple[str, ...]) -> None:
         self._transport.write(serialized(texts, self._deflate.window_bits))

@@ -34,16 +34,16 @@ class Backlog:
 
     def __init__(self) -> None:
         self.size = 0
-        self._due: dict[Callable[[], None], None] = {}
+        self._due: list[Callable[[], None]] = []
 
     def flush_soon(self, flush: Callable[[], None]) -> None:
         """Not at once, so that a move's entry and scene leave in one write."""
         if not self._due:
             asyncio.get_running_loop().call_soon(metered(self._flush))
-        self._due[flush] = None
+        self._due.append(flush)
 
     def _flush(self) -> None:
-        due, self._due = self._due, {}
+        due, self._due = self._due, []
         for flush in due:
             flush()
 
@@ -62,78 +62,90 @@ class Subscriber:
         """The last scene delivered; None until it has connected."""
         self.closed = asyncio.Event()
         self.close_code: Close | None = None
-        self.final_frames: list[str] = []
+        self.final_frames: tuple[str, ...] = ()
         self._limits = limits
         self._backlog = backlog
-        self._frames: deque[tuple[str, int]] = deque()
+        self._frames: deque[str] = deque()
         self._size = 0
+        self._is_closed = self._is_due = False
         self._scene: EncodedSnapshot | None = None
         self._filled = asyncio.Event()
         self._outlet: Outlet | None = None
         """Set only while `next_frame` waits, when no frame can be overtaken."""
 
     def push(self, text: str) -> None:
-        if self.closed.is_set():
+        if self._is_closed:
             return
         size = len(text) if text.isascii() else len(text.encode())
-        self._frames.append((text, size))
-        self._count(size)
+        self._frames.append(text)
+        self._size += size
+        self._backlog.size += size
         exceeds_total = self._backlog.size > _ALL_QUEUES_BYTES and self._size > _SMALL_QUEUE_BYTES
         if len(self._frames) > self._limits.queue_frames or self._size > self._limits.queue_bytes or exceeds_total:
             self.close(Close.TOO_SLOW)
-        self._backlog.flush_soon(self._flush)
+        if not self._is_due:
+            self._flush_soon()
 
     def show(self, scene: EncodedSnapshot) -> None:
         """Queue a scene in place of any that is still waiting."""
         latest = self._scene or self.shown
         if latest is not None and scene.stamp > latest.stamp:
             self._scene = scene
-            self._backlog.flush_soon(self._flush)
+            if not self._is_due:
+                self._flush_soon()
 
     async def next_frame(self, outlet: Outlet | None = None) -> str:
         """While this waits, frames go straight to `outlet` if it is ready for them."""
-        while (text := self._take()) is None:
+        while not self._frames and self._scene is None:
             self._filled.clear()
             self._outlet = outlet
             try:
                 await self._filled.wait()
             finally:
                 self._outlet = None
+        if not self._frames:
+            return self._take_scene()[0]
+        size = len((text := self._frames.popleft()).encode())
+        self._size -= size
+        self._backlog.size -= size
         return text
 
     def close(self, code: Close | None) -> None:
         """Pass None if the client closed the socket."""
-        if self.closed.is_set():
+        if self._is_closed:
             return
-        if code in (Close.POLICY, Close.RESYNC) and self._size <= _SMALL_QUEUE_BYTES:  # An error frame explains it.
-            self.final_frames = [text for text, _ in self._frames]
-        self.close_code = code
-        self._frames.clear()
-        self._count(-self._size)
+        is_small, frames = self._size <= _SMALL_QUEUE_BYTES, self._take_frames()
+        if code in (Close.POLICY, Close.RESYNC) and is_small:  # An error frame explains it.
+            self.final_frames = frames
+        self.close_code, self._is_closed = code, True
         self.closed.set()
 
+    def _flush_soon(self) -> None:
+        self._is_due = True
+        self._backlog.flush_soon(self._flush)
+
     def _flush(self) -> None:
-        if self.closed.is_set():
+        self._is_due = False
+        if self._is_closed:
             return
         if self._outlet and self._size <= _SMALL_QUEUE_BYTES and self._outlet.is_ready():
             try:
-                self._outlet.send_now(tuple(iter(self._take, None)))
+                self._outlet.send_now(self._take_frames() + self._take_scene())
             except Exception as error:  # Other tables' sockets are flushed after this one.
                 report(error)
                 self.close(Close.FAILED)
         else:
             self._filled.set()
 
-    def _take(self) -> str | None:
-        if self._frames:
-            text, size = self._frames.popleft()
-            self._count(-size)
-            return text
-        if self._scene is None or self.shown is None:
-            return None
-        before, self.shown, self._scene = self.shown, self._scene, None
-        return self.shown.frame_after(before)
+    def _take_frames(self) -> tuple[str, ...]:
+        frames = tuple(self._frames)
+        self._frames.clear()
+        self._backlog.size -= self._size
+        self._size = 0
+        return frames
 
-    def _count(self, size: int) -> None:
-        self._size += size
-        self._backlog.size += size
+    def _take_scene(self) -> tuple[str, ...]:
+        if self._scene is None:
+            return ()
+        before, self.shown, self._scene = self.shown, self._scene, None
+        return (self.shown.frame_after(before),)

@@ -17,10 +17,11 @@ MOST_REQUESTS_EACH = 64
 MOST_WAITING_EACH = 1024
 """Up to this many wait for their turn even to be refused, so that a flood of refusals is slowed too."""
 _LOG_READING_ROUTES = frozenset(
-    {"table_strings", "save", "load", "branch", "download_game", "download_save", "import_save"}
-    | {"get_strings", "resume_session", "save_game", "load_game", "branch_session"}
+    {"table_strings", "get_strings", "resume_session", "download_game", "download_save", "import_save"}
 )
 """These may hold a game's whole log in memory, so only a few run at once, and only one for each guest."""
+_REWINDING_ROUTES = frozenset({"load", "branch", "open_table", "load_game", "branch_session"})
+"""So may these, for a game that has no checkpoints. They are a part of play, and wait for no other guest."""
 _MOST_LOG_READERS = 4
 _ROUTES_WITH_UNLOCKED_JOBS = frozenset({"preview", "story"})
 _REMEMBERED_CALLERS = 20_000
@@ -32,14 +33,16 @@ class Scheduler:
 
     def __init__(self) -> None:
         self._log_readers = asyncio.Semaphore(_MOST_LOG_READERS)
-        self._log_reader_locks = Locks()
+        self._log_reader_locks, self._rewinder_locks = Locks(), Locks()
 
     async def run(self, call: Call, handler: Handler) -> Any:
-        opens_a_save = call.route.name == "open_table" and call.body.save_id is not None
-        if call.route.name not in _LOG_READING_ROUTES and not opens_a_save:
-            return await handler(call)
-        async with self._log_reader_locks(_payer(call)), self._log_readers:
-            return await handler(call)
+        if call.route.name in _LOG_READING_ROUTES:
+            async with self._log_reader_locks(_payer(call)), self._log_readers:
+                return await handler(call)
+        if call.route.name in _REWINDING_ROUTES:
+            async with self._rewinder_locks(_payer(call)):
+                return await handler(call)
+        return await handler(call)
 
     async def run_frame(self, call: Call, work: Coroutine[Any, Any, None]) -> None:
         """Handle a frame of the socket that `call` opened. It is never refused: a socket handles one at a time."""

@@ -60,7 +60,8 @@ async def test_writes_that_wait_together_share_a_transaction(store, notes):
 
 async def test_only_a_crowd_is_made_to_wait_for_company(store, monkeypatch):
     waits = []
-    monkeypatch.setattr(writer, "time", SimpleNamespace(monotonic=lambda: 0, sleep=waits.append))
+    monkeypatch.setattr(writer, "time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr(store.database._writer._lock, "wait_for", lambda _, seconds: waits.append(seconds))
 
     for key in range(50):
         await store.database.write(noting(), str(key))

@@ -16,7 +16,7 @@ from tests.web.test_generic import action, generic  # noqa: F401
 from tests.web.test_simulation import STALL, button, in_week, planned
 from tests.web.test_world import pixel_of, view_of
 
-NOTICED = 1500
+NOTICED = 1200
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_a_click_tap_or_key_that_follows_anothers_choice_is_not_played_and_its_p
         (0, lambda spot: page.mouse.click(*spot)),
         (600, lambda _: page.mouse.click(*middle(wander(page)))),
         (60, lambda spot: page.touchscreen.tap(*spot)),
-        (1400, lambda _: page.keyboard.press("2")),
+        (1100, lambda _: page.keyboard.press("2")),
         (300, lambda _: page.keyboard.press("Enter")),
         (300, lambda _: page.keyboard.press("u")),
     ]

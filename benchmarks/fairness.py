@@ -58,7 +58,9 @@ def load(name, port, places, pipe):
         task = asyncio.create_task(getattr(loads, name)())
         with suppress(EOFError):
             while await asyncio.to_thread(pipe.recv):
-                pipe.send(task.exception() if task.done() else dict(loads.statuses))
+                if task.done():
+                    task.result()  # A load never ends unless it fails.
+                pipe.send(dict(loads.statuses))
                 loads.statuses.clear()
 
     asyncio.run(main())
@@ -70,12 +72,11 @@ def measure(server, bystanders, places, name, seconds):
     pipe, theirs = multiprocessing.Pipe()
     process = multiprocessing.Process(target=load, args=(name, server.port, places, theirs))
     process.start()
+    theirs.close()
 
     def statuses():
         pipe.send(True)
-        if not isinstance(counted := pipe.recv(), dict):
-            raise RuntimeError(f"The load {name} has stopped.") from counted
-        return counted
+        return pipe.recv()
 
     try:
         time.sleep(WARMING_SECONDS)

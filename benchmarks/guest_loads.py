@@ -143,11 +143,14 @@ class Loads:
             await asyncio.sleep(0.1 if status == 429 and patient else due - time.monotonic())
 
     async def _socket(self, table, frames=(), *, every=0.0, stay=True):
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
-        writer.write(self._request(f"{table}/realtime", None, UPGRADE + (DEFLATE if stay else "")))
-        status = await _status(reader)
-        if frames or not stay:
-            self.statuses[status] += 1
+        while True:
+            reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+            writer.write(self._request(f"{table}/realtime", None, UPGRADE + (DEFLATE if stay else "")))
+            self.statuses[status := await _status(reader)] += 1
+            if status == 101:
+                break
+            writer.close()
+            await asyncio.sleep(0.1)
         writer.write(_frame("connect", protocol=1, lastSeq=0))
 
         async def send():
@@ -162,7 +165,7 @@ class Loads:
 
         if stay:
             await asyncio.gather(send(), read())
-        elif status == 101:
+        else:
             await reader.readexactly(500_000)
         writer.close()
 

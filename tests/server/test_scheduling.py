@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from fateline.core.pacing import metered
+from fateline.server.workers import SLICE_SECONDS
 from fateline.table.calls import Call
-from fateline.table.dispatching import OVERDUE_SECONDS, SHORT_STEP_SECONDS, SLICE_SECONDS
+from fateline.table.dispatching import OVERDUE_SECONDS, SHORT_STEP_SECONDS
 from fateline.table.protocol.problems import Refusal
 from fateline.table.protocol.routes import BY_NAME
 from fateline.table.scheduling import MOST_REQUESTS_EACH, MOST_WAITING_EACH, FairScheduler
@@ -122,7 +123,7 @@ class Job:
             asyncio.get_running_loop().call_later(self.tick, self.ticked)
         else:
             self.machine.slices -= 1
-            self.report(self.spent, not self.left)
+            self.report(self.spent, self.tick, not self.left)
 
 
 @pytest.fixture
@@ -235,6 +236,16 @@ def test_a_job_that_never_gives_way_does_not_stop_another_guests(machine):
         assert await machine.job("ann", 0.005) < 0.005 + OVERDUE_SECONDS
         await asyncio.sleep(1)
         assert machine.slices == 1
+
+    machine.play(scenario())
+
+
+@pytest.mark.parametrize(("tick", "least", "most"), [(0.001, 0.99, 1.01), (0.03, 0.03, 0.1)])
+def test_jobs_run_up_debt_only_if_they_seldom_give_way(machine, tick, least, most):
+    async def scenario():
+        await machine.move("ann")
+        machine.repeat(lambda: machine.job("hog", 0.03, tick))
+        assert least < (await machine.shares())["hog"] < most
 
     machine.play(scenario())
 

@@ -10,10 +10,11 @@ from contextlib import suppress
 from typing import Generic, TypeVar
 
 from fateline.core.pacing import PAUSE
-from fateline.table.dispatching import SLICE_SECONDS
+from fateline.table.dispatching import Report
 from fateline.table.scheduling import FairScheduler
 
 T = TypeVar("T")
+SLICE_SECONDS = 0.01
 _MOST_THREADS = 1024
 """A paused job keeps its thread, so there are far more than one guest can use."""
 
@@ -50,12 +51,13 @@ class _Job(Generic[T]):
         self._resumed = threading.Semaphore(0)
         self._has_started = self._is_abandoned = False
         self._error: BaseException | None = None
-        self._report: Callable[[float, bool], None] | None = None
+        self._report: Report | None = None
         """Set while a slice is running."""
-        self._stop_at = self._cpu = 0.0
+        self._allowed = self._began = self._gave_way = 0.0
+        """In CPU seconds of its thread."""
 
-    def resume(self, report: Callable[[float, bool], None]) -> None:
-        self._report, self._stop_at = report, time.monotonic() + SLICE_SECONDS
+    def resume(self, report: Report) -> None:
+        self._report, self._allowed = report, SLICE_SECONDS
         if self._has_started:
             self._resumed.release()
         else:
@@ -63,7 +65,7 @@ class _Job(Generic[T]):
             self._threads.submit(self._context.run, self._run)
 
     def interrupt(self) -> None:
-        self._stop_at = 0.0
+        self._allowed = 0.0
 
     def abandon(self) -> None:
         self._is_abandoned = True
@@ -78,7 +80,7 @@ class _Job(Generic[T]):
 
     def _run(self) -> None:
         PAUSE.set(self._give_way)
-        self._cpu = time.thread_time()
+        self._began = self._gave_way = time.thread_time()
         try:
             self._value = self._work()
         except BaseException as error:
@@ -86,7 +88,8 @@ class _Job(Generic[T]):
         self._end_slice(is_done=True)
 
     def _give_way(self) -> None:
-        if time.monotonic() < self._stop_at:
+        if (now := time.thread_time()) - self._began < self._allowed:
+            self._gave_way = now
             return
         if not self._is_abandoned:
             self._end_slice(is_done=False)
@@ -95,8 +98,10 @@ class _Job(Generic[T]):
             raise _Abandoned
 
     def _end_slice(self, *, is_done: bool) -> None:
-        before, self._cpu = self._cpu, time.thread_time()
+        now = time.thread_time()
+        seconds, unpaused = now - self._began, now - self._gave_way
+        self._began = self._gave_way = now
         report, self._report = self._report, None
         if report:
             with suppress(RuntimeError):  # The loop has closed.
-                self._loop.call_soon_threadsafe(report, self._cpu - before, is_done)
+                self._loop.call_soon_threadsafe(report, seconds, unpaused, is_done)

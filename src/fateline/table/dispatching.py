@@ -26,7 +26,6 @@ from fateline.table.usage import LIGHT_SECONDS, Account, Accounts
 P = ParamSpec("P")
 T = TypeVar("T")
 Clock = Callable[[], float]
-SLICE_SECONDS = 0.01
 OVERDUE_SECONDS = 0.05
 """Another guest's slice, or a heavy guest's previous request, is not waited for beyond this."""
 URGENT_SECONDS = 0.5
@@ -40,11 +39,15 @@ _ROUNDS_TO_NOTICE = 5
 _NO_TIME = 1e-6
 
 
+Report = Callable[[float, float, bool], None]
+"""Takes a slice's CPU seconds, those since it could last have paused, and whether the job is done."""
+
+
 class Job(Protocol):
     """Long work that runs off the event loop, a slice at a time."""
 
-    def resume(self, report: Callable[[float, bool], None]) -> None:
-        """Start a slice. When it ends, call `report` on the loop with its CPU seconds and whether the job is done."""
+    def resume(self, report: Report) -> None:
+        """Start a slice. When it ends, call `report` on the loop."""
 
     def interrupt(self) -> None:
         """End the running slice as soon as can be."""
@@ -261,10 +264,13 @@ class Dispatcher:
             self._begin(waiter.request, now)
         waiter.done.set_result(None)
 
-    def _slice_ended(self, waiter: _Waiter, seconds: float, is_done: bool) -> None:
+    def _slice_ended(self, waiter: _Waiter, seconds: float, unpaused: float, is_done: bool) -> None:
         del self._slices[waiter]
         waiter.used += seconds
-        waiter.request.account.charge(seconds, max(0.0, seconds - 2 * SLICE_SECONDS))
+        if unpaused > SHORT_STEP_SECONDS:  # It may have been one call that kept the interpreter from the loop.
+            waiter.request.charge(unpaused)
+            seconds -= unpaused
+        waiter.request.account.charge(seconds, 0.0)
         if not is_done:
             self._waiting.append(waiter)
         elif not waiter.done.done():

@@ -15,7 +15,7 @@ import tempfile
 import time
 from contextlib import ExitStack, suppress
 
-from benchmarks.guest_loads import NAMES, Loads, prepare
+from benchmarks._guest_loads import NAMES, Loads, prepare
 from benchmarks.serve_load import RESORT, STORY, Http, cpu_seconds, milliseconds
 from tests.server.process import Server
 from tests.storage.postgres import find_programs, running_postgres

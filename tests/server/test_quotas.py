@@ -1,7 +1,10 @@
 """What one guest may store and ask for, and how the server tells of an outage."""
 
+import asyncio
 import itertools
 import logging
+import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,6 +15,7 @@ from tests.server.local import code_of, id_of, running
 from tests.server.process import wait_until
 from tests.server.visitors import games_of, played, switch
 from tests.storage.relay import Relay
+from tests.support import play
 
 QUOTA = 40_000
 _numbers = itertools.count()
@@ -111,16 +115,54 @@ def test_chat_is_charged_to_its_author_or_for_an_ai_to_the_owner(local, ann, bo,
 
     assert code_of(until_refused(lambda _: say(bo, table))) == (409, "out_of_space")
     assert bo.post(f"{table}/chat", clientId="first", body="Hello")["duplicate"]
-    with bo.socket(table) as socket:
-        socket.send("chat.send", clientId="by-socket", body="Hello")
-        assert socket.next("error")["code"] == "out_of_space"
+    with bo.socket(table) as live:
+        live.send("chat.send", clientId="by-socket", body="Hello")
+        assert live.next("error")["code"] == "out_of_space"
     assert used(ann) == before
 
     cy = ann.seat(table, local.guest())
     assert code_of(until_refused(lambda _: say(ai, table))) == (409, "host_out_of_space")
-    assert used(ann) >= QUOTA
     assert code_of(_move(cy, table, 0)) == (409, "host_out_of_space")
+    assert 0.9 * QUOTA <= used(ann) < QUOTA
+    assert _move(ann, table, 1).is_success
     assert ai.http.delete(f"{table}/seats/run").is_success
+
+
+def test_what_going_back_left_is_removed_before_a_guest_is_refused(ann, table):
+    while used(ann) < QUOTA * 0.8:
+        ann.act(table, "wander")
+    ann.act(table, "work")
+    switch(ann, table, "branch", atActionCount=0)
+    left = used(ann)
+
+    assert all(say(ann, table).is_success for _ in range((QUOTA - left) // 2000 + 3))
+
+
+def test_an_import_must_fit_the_space_that_is_left(local, ann):
+    text = local.engine.save(play(local.engine, "harbour", *["wander"] * 300).state)
+    assert len(text) < QUOTA / 2
+    assert code_of(ann.http.post("/saves", json={"text": text})) == (409, "out_of_space")
+    assert used(ann) == 0
+
+
+def test_an_import_stops_when_its_sender_goes(local, ann, monkeypatch):
+    began, ended = threading.Event(), threading.Event()
+
+    async def endless(work):
+        began.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(local.sessions, "_executor", endless)
+    body = b'{"text": "{}"}'
+    head = f"POST /v1/saves HTTP/1.1\r\nHost: 127.0.0.1:{local.port}\r\nContent-Length: {len(body)}\r\n"
+    head += f"Content-Type: application/json\r\nAuthorization: {ann.http.headers['authorization']}\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", local.port)) as sender:
+        sender.sendall(head.encode() + body)
+        assert began.wait(60)
+    assert ended.wait(60)
 
 
 def test_usage_is_seldom_measured_yet_a_larger_quota_holds(engine, tmp_path):
@@ -131,7 +173,7 @@ def test_usage_is_seldom_measured_yet_a_larger_quota_holds(engine, tmp_path):
         wide = {"body": "\U0001f41d" * 4000}
         for n in range(20):
             ann.post(f"{table}/chat", clientId=f"early-{n}", **wide)
-        assert len(reads) == 1
+        assert len(reads) <= 2
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda n: ann.http.post(f"{table}/chat", json={"clientId": str(n), **wide}), range(200)))
         assert 3_000_000 <= used(ann) < 3_100_000

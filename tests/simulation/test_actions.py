@@ -323,6 +323,12 @@ def test_a_caller_cannot_set_a_cost():
     assert Run(**TOWN).play("shop mug amountCents=0")[CASH] == 98_000
 
 
+@pytest.mark.parametrize("name", ["targetId", "choiceId", "amountCents", "close"])
+def test_a_plan_stores_no_long_text(name):
+    refused = Run().submit("plan.add", {"actionType": "eat", name: "x" * 201}).error
+    assert (refused.code, refused.path) == ("invalid_params", name)
+
+
 def test_a_plan_holds_a_thousand_entries():
     run = Run().plan("eat;" * 1000)
     assert run.submit("plan.add", {"actionType": "eat"}).error.code == "plan_full"

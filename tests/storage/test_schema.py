@@ -121,7 +121,7 @@ def test_a_new_database_leaves_sessions_without_a_profile_out_of_their_index(sto
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("revision", ["0001", "0006"])
+@pytest.mark.parametrize("revision", ["0001", "0006", "0008"])
 async def test_a_sample_with_a_session_and_a_save_opens_and_plays_on(tmp_path, revision):
     engine = engine_of(SAMPLES / "story-format-2.json")
     with SqlStore(shutil.copy(SAMPLES / f"database-{revision}.sqlite", tmp_path)) as store:

@@ -24,10 +24,9 @@ GAMES = {
 
 
 class OwnAdapter(MemoryStore):
-    """One that has only the port's public methods."""
+    """A subclass is used through the port's public methods alone."""
 
-    async def get_turns(self, session_id, start, stop):
-        return await super().get_turns(session_id, start, stop)
+    put_branch = put_log = put_save_on_log = None
 
 
 @pytest.fixture(autouse=True)
@@ -193,6 +192,17 @@ async def test_a_profile_passes_to_another_with_its_games_saves_and_progress(sto
     await sessions.load_game(save.save_id)
     await store.database.write(lambda connection: remove_profile(connection, "bob"))
     assert stored_bytes(database_url) == 0
+
+
+@pytest.mark.parametrize("retire", [remove_profile, lambda connection, name: transfer_profile(connection, name, "bob")])
+async def test_nothing_more_is_stored_for_a_profile_that_was_erased_or_merged(store, database_url, retire):
+    sessions = sessions_on(store)
+    text = await fateline.export_session(sessions, await started(sessions, "work", profile_id="ann"))
+    await store.database.write(lambda connection: retire(connection, "ann"))
+
+    assert await failure(sessions.create_session("harbour", profile_id="ann")) == "concurrent_modification"
+    assert await failure(fateline.import_save(sessions, text, profile_id="ann")) == "concurrent_modification"
+    assert await store.database.read(lambda connection: bytes_of(connection, "ann")) == 0
 
 
 async def test_the_sample_of_shared_logs_opens_and_goes_back(tmp_path, monkeypatch):

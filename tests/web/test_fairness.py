@@ -141,7 +141,7 @@ def test_an_answer_whose_question_has_gone_is_not_played_and_the_rest_of_it_pres
     for key in "1u1":
         page.clock.run_for(1000)
         page.keyboard.press(key)
-    table.reads()
+    page.clock.run_for(2000)
     page.keyboard.press("1")
     at_turn(page, 3)
     assert table.movers() == ["Ada", "Bo", "Ada"]

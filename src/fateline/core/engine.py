@@ -83,13 +83,12 @@ class PureEngine:
             return _rejection(campaign, texts, state, _UNKNOWN, events)
         if own_params is None and params is not None:
             return _rejection(campaign, texts, state, _MALFORMED, events)
-        if own_params and campaign.rules.takes_any_params and not self._is_replaying:
-            declared = campaign.rules.declared_params(action_id)
-            for name in own_params:
-                if declared is not None and name not in declared:
-                    return _rejection(
-                        campaign, texts, state, Rejected("unexpected_params", path=name), events, action_id
-                    )
+        if (
+            own_params
+            and not self._is_replaying
+            and (refused := campaign.rules.refuse_new_params(action_id, own_params))
+        ):
+            return _rejection(campaign, texts, state, refused, events, action_id)
         step = campaign.rules.advance(state.kind_state, action_id, own_params, Context(state.seed, log.length, events))
         if not isinstance(step, Step):
             return _rejection(campaign, texts, state, step, events, action_id)

@@ -84,6 +84,10 @@ class Rejected(msgspec.Struct, frozen=True):
     path: str | None = None
 
 
+def refuse_undeclared(params: Params, declared: Collection[str]) -> Rejected | None:
+    return next((Rejected("unexpected_params", path=name) for name in params if name not in declared), None)
+
+
 class Past(Protocol):
     """The epochs that a game was played on. Both methods raise `GameError` if one is not available."""
 
@@ -128,8 +132,6 @@ class Rules(ABC, Generic[S]):
     """Whether a game whose epoch is missing may count as played on this one, if its log leads to its state here."""
     unmigrated_code = "save_requires_migration"
     """Why a save of another authored version is refused, when no migration starts from that version."""
-    takes_any_params = False
-    """Whether `advance` accepts undeclared params, as old logs need. The engine refuses them in new moves."""
     labels_moves = False
     """Whether each step has a `label` and every action's text is the kind's own, so that no turn need keep its menu."""
     profile: "ProfileData | None" = None
@@ -235,9 +237,13 @@ class Rules(ABC, Generic[S]):
         """The profile data that this game started with, so that a replay can start with it too."""
         return None
 
-    def declared_params(self, action_id: str) -> Collection[str] | None:
-        """The params that can affect this action. None if there is no such action."""
+    def declared_params(self, action_id: str) -> Collection[str]:
+        """The params that can affect this action."""
         return ()
+
+    def refuse_new_params(self, action_id: str, params: Params) -> Rejected | None:
+        """Why a new move may not have params that `advance` accepts, as it must for the logs that hold them."""
+        return None
 
     def elapsed(self, state: S) -> int:
         """The steps of work behind a state, beyond one for each move. Checkpoints are spaced by both together."""

@@ -82,7 +82,7 @@ def fixture_of(engine: PureEngine, state: GameState, name: str) -> Fixture:
     for entry in state.log:
         if isinstance(entry, ActionEntry):
             rules = engine.campaign(msgspec.structs.replace(state, campaign_version=version)).rules
-            declared = rules.declared_params(entry.action_id) or ()
+            declared = rules.declared_params(entry.action_id)
             params = entry.params and {key: value for key, value in entry.params.items() if key in declared}
             submissions.append(Submission(entry.action_id, params))
         elif entry.system == "content" and entry.to != version:

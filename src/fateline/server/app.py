@@ -19,7 +19,7 @@ from fateline.server.cookies import Cookies
 from fateline.server.host_api import HostApi
 from fateline.server.loopback import CARRY, Loopback
 from fateline.server.pages import WebClient, not_found
-from fateline.server.requests import bearer_token, headers_of, read_body, read_query
+from fateline.server.requests import bearer_token, headers_of, read_body, read_query, until_disconnected
 from fateline.server.responses import SiteMiddleware, failure_response, json_response
 from fateline.server.site import Site
 from fateline.server.sockets import TableSocket
@@ -151,7 +151,8 @@ class _Api:
         self._importers.add(guest_id)
         try:
             call.body = await read_body(request, call.route.body, call.deps.limits.import_bytes, _IMPORT_SECONDS)
-            return await self.service.answer(call, handler)
+            async with until_disconnected(request):
+                return await self.service.answer(call, handler)
         finally:
             self._importers.remove(guest_id)
 

@@ -1,7 +1,8 @@
 """Reads a request's headers, bearer token, query string and JSON body, and refuses what is malformed."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
 from typing import Any
 
@@ -82,6 +83,25 @@ async def _read_bytes(request: Request, most_bytes: int, seconds: int) -> bytear
                     break
         return data
     raise refusal("invalid_request", "Its body did not all arrive.")
+
+
+@asynccontextmanager
+async def until_disconnected(request: Request) -> AsyncIterator[None]:
+    """Cancel the work inside if the client goes. Its body must have been read."""
+
+    async def watch(limit: asyncio.Timeout) -> None:
+        await request.receive()
+        limit.reschedule(0)
+
+    try:
+        async with asyncio.timeout(None) as limit:
+            watcher = asyncio.create_task(watch(limit))
+            try:
+                yield
+            finally:
+                watcher.cancel()
+    except TimeoutError:
+        raise refusal("invalid_request", "Its sender has gone.") from None
 
 
 def _malformed(error: Exception) -> Refusal:

@@ -8,6 +8,8 @@ from fateline.sessions.shared_lists import SharedLists
 
 
 class MemoryStore:
+    shares_logs_among = ("sessions", "saves")
+
     def __init__(self) -> None:
         self._sessions: dict[str, SessionRecord] = {}
         self._turns: SharedLists[TurnRecord] = SharedLists()

@@ -110,17 +110,13 @@ class LogKeepingPersistence(BranchingPersistence, Protocol):
         """`put_save`, but raise `Conflict` if its turns have been removed."""
 
 
+# An adapter says what it shares in its own class. A subclass or a wrapper may encode or expire records in its own way.
 def can_branch(persistence: Persistence) -> TypeGuard[BranchingPersistence]:
-    return _has_beside_get_turns(persistence, "put_branch")
+    return "sessions" in vars(type(persistence)).get("shares_logs_among", ())
 
 
 def keeps_logs(persistence: Persistence) -> TypeGuard[LogKeepingPersistence]:
-    return _has_beside_get_turns(persistence, "put_log")
-
-
-def _has_beside_get_turns(persistence: Persistence, method: str) -> bool:
-    """A subclass or a wrapper that reads turns in its own way may expire or encode them, and so shares none."""
-    return method in next((vars(each) for each in type(persistence).__mro__ if "get_turns" in vars(each)), ())
+    return "saves" in vars(type(persistence)).get("shares_logs_among", ())
 
 
 class ProfileStore(Protocol):

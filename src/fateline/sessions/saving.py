@@ -176,14 +176,15 @@ def version_of(text: str) -> str:
     return _outline(text).campaign_version
 
 
-def rebuild_turns(engine: PureEngine, loaded: Loaded) -> tuple[Sequence[Turn], bool]:
+def rebuild_turns(engine: PureEngine, loaded: Loaded, most_bytes: int | None = None) -> tuple[Sequence[Turn], bool]:
     """Rebuild a save's turns by replaying its log. Also returns whether that log really leads to its state."""
     state = loaded.state
     if loaded.replay_compatible:
         try:
-            again, turns = replay_turns(engine, state, state.log.length)
-        except GameError:
-            pass
+            again, turns = replay_turns(engine, state, state.log.length, most_bytes)
+        except GameError as error:
+            if error.code == "document_too_large":
+                raise
         else:
             if _head(engine, again) == _head(engine, state):
                 return turns, True

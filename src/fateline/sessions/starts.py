@@ -66,7 +66,7 @@ async def start_before(
 
 
 async def _since_checkpoint(repository: SessionRepository, log_id: str, length: int) -> Sequence[Turn]:
-    """The turns up to `length` from the last that has a checkpoint, or from the opening. None if that is too far."""
+    """The turns up to `length` from the last that has a checkpoint, or from the opening. Empty if that is too far."""
     turns: list[Turn] = []
     for stop in range(length + 1, max(0, length - SPACING), -_TURNS_AT_A_TIME):
         for turn in reversed(await repository.turns(log_id, max(0, stop - _TURNS_AT_A_TIME), stop)):

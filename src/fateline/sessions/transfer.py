@@ -49,17 +49,26 @@ async def export_save(sessions: Sessions, save_id: str) -> str:
 
 @operation
 async def import_save(
-    sessions: Sessions, text: str, *, profile_id: str | None = None, name: str | None = None, must_replay: bool = False
+    sessions: Sessions,
+    text: str,
+    *,
+    profile_id: str | None = None,
+    name: str | None = None,
+    must_replay: bool = False,
+    most_bytes: int | None = None,
 ) -> SaveSummary:
     """Store the text of a save file, ready for `load_game`. One that would not load is refused.
 
-    With `must_replay`, so is one whose moves do not lead to its state, as if a player has edited it.
+    With `must_replay`, so is one whose moves do not lead to its state, as if a player has edited it. One that would
+    take over `most_bytes` to store is refused with `document_too_large`.
     """
     name, profile_id = optional_name(name, "a save's name"), optional_name(profile_id, "a profile id")
+    if most_bytes is not None and isinstance(text, str) and len(text) > most_bytes:
+        raise GameError("document_too_large")
     loaded = await sessions._executor(partial(sessions._traced_engine("import_save", None).load, text))
     turns, replays = None, False
     if must_replay or sessions._repository.keeps_logs:
-        turns, replays = await sessions._executor(partial(rebuild_turns, sessions._engine, loaded))
+        turns, replays = await sessions._executor(partial(rebuild_turns, sessions._engine, loaded, most_bytes))
     if must_replay and not replays:
         raise GameError("not_replay_compatible")
     record = sessions._save_record(loaded.state, text, name, profile_id, None)

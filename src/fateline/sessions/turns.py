@@ -82,13 +82,20 @@ def replayable(engine: PureEngine, state: GameState) -> GameState:
     return same if campaign.rules.keeps_history and follows_from_log(campaign, same) else state
 
 
-def replay_turns(engine: PureEngine, state: GameState, stop: int) -> tuple[GameState, list[Turn]]:
-    """Replay the first `stop` entries of a game's log: the state there, and every turn up to it."""
+def replay_turns(
+    engine: PureEngine, state: GameState, stop: int, most_bytes: int | None = None
+) -> tuple[GameState, list[Turn]]:
+    """Replay the first `stop` entries of a game's log: the state there, and every turn up to it.
+
+    Raises `document_too_large` as soon as the turns would take over `most_bytes` to store.
+    """
     engine = silenced(engine)
     turns: list[Turn] = []
     for result in replay_log(engine, replayable(engine, state)):
         before, state = state if turns else None, result.state
         turns.append(turn_of(engine.campaign(state), state, engine.scene(state).actions, result, before))
+        if most_bytes is not None and (most_bytes := most_bytes - len(wire_bytes(turns[-1]))) < 0:
+            raise GameError("document_too_large")
         if state.log.length == stop:
             break
     return state, turns

@@ -13,7 +13,7 @@ from fateline.sessions.errors import Conflict
 from fateline.sessions.ports import ProfileRecord, SaveRecord, SessionRecord, TurnRecord
 from fateline.storage.database import Database
 from fateline.storage.errors import is_duplicate
-from fateline.storage.logs import hold, release, turns_in
+from fateline.storage.logs import hold, release, require_present, turns_in
 from fateline.storage.lookups import Lookup
 from fateline.storage.statements import Statement
 from fateline.storage.tables.sessions import logs, profiles, saves, sessions, turns
@@ -69,6 +69,8 @@ class SqlStore:
     how many seconds to wait for a lock that another program holds.
     """
 
+    shares_logs_among = ("sessions", "saves")
+
     def __init__(self, location: str | os.PathLike[str], *, timeout: float = 10.0) -> None:
         self.database = Database(location, timeout)
 
@@ -115,6 +117,7 @@ class SqlStore:
 
     async def put_log(self, log_id: str, profile_id: str | None, turns: Sequence[TurnRecord]) -> None:
         def put(page: Sequence[TurnRecord], connection: Connection) -> None:
+            require_present(connection, profile_id)
             if page[0].position == 0:
                 _NEW_LOG.run(connection, _new_log(log_id, profile_id))
             _append(connection, [(log_id, "", page)])
@@ -211,6 +214,8 @@ _GROW = Statement(_LOG.values(turn_bytes=logs.c.turn_bytes + bindparam("_added")
 
 
 def _put_sessions(connection: Connection, commits: Sequence[_Commit]) -> None:
+    for owner in sorted({record.profile_id for record, _ in commits if record.revision == 0 and record.profile_id}):
+        require_present(connection, owner)
     _swap_sessions(connection, [record for record, _ in commits])
     new = [_new_log(record.session_id, record.profile_id) for record, _ in commits if record.revision == 0]
     _NEW_LOG.run_each(connection, new)
@@ -238,6 +243,7 @@ def _size(text: str) -> int:
 
 
 def _put_save(record: SaveRecord, connection: Connection) -> None:
+    require_present(connection, record.profile_id)
     connection.execute(saves.delete().where(saves.c.save_id == record.save_id))
     connection.execute(saves.insert(), asdict(record))
 

@@ -28,6 +28,8 @@ class Call:
     is_from_this_site: bool = False
     believed_guest: str | None = None
     """Who the page believes that it is."""
+    space_left: int | None = None
+    """The bytes that the caller may still store, for a request that adds a session or a save."""
     body: Any = None
     query: Any = None
     new_cookie: str | None = None

@@ -1,6 +1,6 @@
 """Keeps what each guest stores within their quotas.
 
-A request that adds a game, a table or a save is counted first, and a guest makes one of those at a time. For the small
+A request that adds a session, a table or a save is counted first, and a guest makes one at a time. For small
 writes, such as moves, usage is measured only after as many of them as could have filled the space that was left.
 """
 
@@ -21,12 +21,15 @@ _ADDS = {
     **dict.fromkeys(("save_game", "save", "import_save"), ("saves",)),
     "open_table": ("games", "tables"),
     "accept_invite": ("tables",),
+    "branch": (),
 }
 _MOVES = frozenset({"act", "tick"})
 """These grow the owner's session, whoever makes them."""
-_SMALL_WRITES = _MOVES | {"submit_action", "branch", "chat", "rename", "invite", "issue_ai_token"}
+_SMALL_WRITES = _MOVES | {"submit_action", "chat", "rename", "invite", "issue_ai_token"}
 _SMALL_WRITES |= {"change_settings", "set_role", "take_seat", "end_seat"}
 _LARGEST_SMALL_WRITE = 256 * 1024
+_SHARE_FOR_OTHERS = 0.9
+"""Of an owner's bytes. Other players' moves stop there, so that the owner's own games go on."""
 _MOST_REMEMBERED = 50_000
 
 
@@ -52,7 +55,8 @@ class Quotas:
             if call.route.name == "open_table" and call.body.session_id is not None:
                 counts = ("tables",)
             async with self._locks(call.principal.id):
-                self._allow(call.principal.id, await self._require_room(call, call.principal.id, counts))
+                call.space_left = await self._require_room(call, call.principal.id, counts)
+                self._allow(call.principal.id, call.space_left)
                 try:
                     return await handler(call)
                 finally:
@@ -64,7 +68,8 @@ class Quotas:
         """`space` was measured before a write, which takes its share."""
         if len(self._writes_left) >= _MOST_REMEMBERED:
             self._writes_left.clear()
-        self._writes_left[payer] = max(0, space // _LARGEST_SMALL_WRITE - 1)
+        reserved = int(self._deps.limits.guest_bytes * (1 - _SHARE_FOR_OTHERS))
+        self._writes_left[payer] = max(0, (space - reserved) // _LARGEST_SMALL_WRITE - 1)
 
     async def _require_room(self, call: Call, payer: str, counts: tuple[str, ...]) -> int:
         """Returns the bytes that are left."""
@@ -72,10 +77,13 @@ class Quotas:
         if payer == OPERATOR_ID:
             return quota.bytes
         usage = await store.read(lambda reader: reader.guests.usage(payer))
+        most = quota.bytes if payer == call.principal.id else int(quota.bytes * _SHARE_FOR_OTHERS)
+        while usage and usage.bytes >= most and await store.write(lambda writer: writer.games.make_room(payer)):
+            usage = await store.read(lambda reader: reader.guests.usage(payer))
         if usage is None:  # The guest has just been merged or erased.
             raise refusal("guest_changed" if payer == call.principal.id else "not_found")
         codes = [f"too_many_{name}" for name in counts if getattr(usage, name) >= getattr(quota, name)]
-        if usage.bytes >= quota.bytes:
+        if usage.bytes >= most:
             codes.append("out_of_space" if payer == call.principal.id else "host_out_of_space")
         if codes and not await store.read(lambda reader: _is_repeated(call, reader)):
             raise refusal(codes[0])

@@ -42,6 +42,8 @@ _CLEAN_UP_AFTER = {"delete_save", "open_table", "load", "branch", "restart"}
 class _SessionStore(BrowserStore):
     """Remembers the session that was played last. It is also the clock and the id source, which depend on that."""
 
+    shares_logs_among = ("sessions",)
+
     def __init__(self, records: Records, game: Campaign) -> None:
         super().__init__(records)
         # Screens keep notes by session id in local storage, which every game on the origin shares.

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, Connection, bindparam, select, tuple_
 
-from fateline.storage.logs import remove_sessions
+from fateline.storage.logs import UNUSED, remove_sessions, remove_unused_turns
 from fateline.storage.statements import Statement
 from fateline.storage.tables.host import ai_entries, ai_turns, runs
 from fateline.storage.tables.play import (
@@ -18,7 +18,7 @@ from fateline.storage.tables.play import (
     superseded,
     tables,
 )
-from fateline.storage.tables.sessions import sessions
+from fateline.storage.tables.sessions import logs, sessions
 from fateline.table.store.guests import StoredGame
 from fateline.table.store.records import Change
 
@@ -87,6 +87,12 @@ class SqlGames:
         still = DISPOSABLE.where(superseded.c.session_id.in_(session_ids))
         self._remove_sessions(removed := self._connection.scalars(still).all())
         return removed
+
+    def make_room(self, guest_id: str) -> bool:
+        one = self._connection.scalars(DISPOSABLE.where(superseded.c.principal_id == guest_id).limit(1)).all()
+        if one:
+            return bool(self.remove_disposable(one))
+        return remove_unused_turns(self._connection, UNUSED.where(logs.c.profile_id == guest_id)) > 0
 
     def note_switch(self, change: Change, cause: str) -> None:
         """Record that a table has come to a session, and whether that supersedes the one that it has left."""

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from fateline.server.storage.games import DISPOSABLE, IS_OVER
 from fateline.server.storage.writing import SqlWriter
 from fateline.storage.database import Database
-from fateline.storage.logs import remove_unused_turns
+from fateline.storage.logs import UNUSED, remove_unused_turns
 from fateline.storage.tables.host import ai_turns
 from fateline.storage.tables.play import charges, credentials, principals, recovery_keys, superseded, tables
-from fateline.storage.tables.sessions import logs, saves, sessions, turns
+from fateline.storage.tables.sessions import turns
 from fateline.table.guests import erase
 from fateline.table.protocol.values import Wire
 from fateline.table.store.guests import OPERATOR_ID
@@ -95,7 +95,7 @@ class _Pruner:
         ]
         earlier = connection.execute(DISPOSABLE.add_columns(superseded.c.principal_id))
         loose = (
-            select(func.count()).select_from(turns).where(turns.c.session_id.in_(_unused_logs())),
+            select(func.count()).select_from(turns).where(turns.c.session_id.in_(UNUSED)),
             select(func.count()).where(_IS_ORPHANED_AI),
             select(func.count()).select_from(ai_turns).where(_IS_ORPHANED_TRACE, IS_OVER),
         )
@@ -130,12 +130,6 @@ class _Pruner:
         reachable = connection.scalars(visitors.where(is_reachable(charges.c.principal_id, self._now))).all()
         table = SqlWriter(connection).table(table_id)
         return table is not None and any(map(table.member, reachable))
-
-
-def _unused_logs() -> Select[str]:
-    later = logs.alias()
-    references = (sessions.c.session_id, saves.c.session_id, later.c.base_id)
-    return select(logs.c.log_id).where(*(~select(each).where(each == logs.c.log_id).exists() for each in references))
 
 
 def _remove_superseded(session_id: str, connection: Connection) -> bool:

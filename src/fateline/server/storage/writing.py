@@ -13,8 +13,10 @@ from sqlalchemy.dialects import postgresql, sqlite
 from fateline.server.storage.charging import ROW_BYTES, charge, payer_of
 from fateline.server.storage.guests import as_text
 from fateline.server.storage.reading import TABLE, SqlReader, decode_table
+from fateline.sessions.errors import Conflict
 from fateline.storage.connecting import lock
 from fateline.storage.errors import is_duplicate
+from fateline.storage.logs import forget_retired, require_present
 from fateline.storage.statements import Statement
 from fateline.storage.tables.play import (
     credentials,
@@ -118,6 +120,7 @@ class SqlWriter(SqlReader):
     def forget_expired(self, before: float) -> None:
         for table in (credentials, invites, spent_grants):
             self._connection.execute(table.delete().where(table.c.expires_at < before))
+        forget_retired(self._connection)
 
     def send(self, signals: Sequence[Signal]) -> None:
         if self._connection.dialect.name == "postgresql":
@@ -149,6 +152,11 @@ class SqlWriter(SqlReader):
                 members.delete().filter_by(table_id=table_id).where(members.c.principal_id.in_(gone))
             )
         if new := after - before:
+            try:
+                for each in sorted(new):
+                    require_present(self._connection, each)
+            except Conflict:
+                raise refusal("guest_changed") from None
             self._connection.execute(members.insert(), [{"principal_id": each, "table_id": table_id} for each in new])
 
     def _put(self, table: Table, row: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """One table for each record of the session ports, with a column for each field."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Index, Integer, Table, Text, event, text
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Double, Index, Integer, Table, Text, event, text
 
 from fateline.storage.tables import Key, metadata
 
@@ -76,6 +76,15 @@ saves = Table(
     Column("blob", Text, nullable=False),
     Index("fateline_saves_by_profile", "profile_id"),
     Index("fateline_saves_by_session", "session_id"),
+)
+
+# Those that were merged or erased lately, for which a request that was under way must store nothing.
+retired_profiles = Table(
+    "fateline_retired_profiles",
+    metadata,
+    Column("profile_id", Key, primary_key=True),
+    # In seconds since 1970.
+    Column("retired_at", Double, nullable=False),
 )
 
 profiles = Table(

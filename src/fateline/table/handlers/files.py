@@ -41,6 +41,8 @@ async def download_game(call: Call) -> SaveFile:
 
 async def import_save(call: Call) -> SaveSummary:
     deps, save = call.deps, SaveText(call.body.text.lstrip("\ufeff \t\r\n"), None)
+    if deps.sessions.sealed:  # It could never be loaded.
+        raise GameError("session_sealed")
     if is_opaque := save.text.startswith(HEADING):
         save = await off_the_loop(deps.sessions, partial(read_opaque, deps.cipher, _key(call), save.text))
     try:
@@ -51,10 +53,13 @@ async def import_save(call: Call) -> SaveSummary:
             name=call.body.name or save.name,
             # Anyone can write a plain file, so a server believes only its moves. An export has nobody to cheat.
             must_replay=deps.cipher is not None and not is_opaque,
+            most_bytes=call.space_left,
         )
     except GameError as error:
-        if is_outage(error):
+        if is_outage(error) or error.code == "concurrent_modification":
             raise
+        if error.code == "document_too_large":
+            raise refusal("out_of_space") from None
         # The error's own detail may name something hidden, such as a variable or a scene.
         raise refusal("invalid_save_file", _WHY.get(error.code, _WHY_ELSE)) from None
 

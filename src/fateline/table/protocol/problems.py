@@ -28,7 +28,10 @@ PROBLEMS: dict[str, tuple[int, str]] = {
     "too_many_saves": (409, "You have too many saves. Delete some first."),
     "too_many_games": (409, "You have too many games. Delete some first."),
     "too_many_tables": (409, "You are at too many tables. Close or leave some, or delete their games."),
-    "out_of_space": (409, "Your games take up all the space that you have here. Delete some games or saves first."),
+    "out_of_space": (
+        409,
+        "Your games, saves and chat take up all the space that you have here. Delete some games or saves first.",
+    ),
     "host_out_of_space": (409, "This table's owner has no space left here, and must delete some games or saves."),
     "guest_changed": (409, "This browser is now signed in as someone else. Reload the page."),
     "choice_needed": (409, "This browser has games of its own. Say whether to merge them or keep them apart."),

@@ -87,5 +87,8 @@ class Games(Protocol):
     def remove(self, guest_id: str, session_id: str) -> None:
         """With the sessions that it superseded, and the tables that show any of them."""
 
+    def make_room(self, guest_id: str) -> bool:
+        """Remove one of a guest's superseded sessions, or else their unused turns. Returns whether there was any."""
+
     def remove_table(self, table_id: str) -> None:
         """With its log, invitations, seats and AI players."""

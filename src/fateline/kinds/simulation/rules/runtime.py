@@ -8,7 +8,16 @@ from fateline.core.campaign import authored_version
 from fateline.core.canonical import Json
 from fateline.core.envelope import decode_stored
 from fateline.core.findings import Report
-from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
+from fateline.core.kind import (
+    AchievementKeys,
+    CampaignSource,
+    Context,
+    History,
+    Rejected,
+    Rules,
+    Step,
+    refuse_undeclared,
+)
 from fateline.core.renames import Lineage, Renames
 from fateline.core.results import Action, Params, Verdict, to_wire
 from fateline.core.text import Line, Texts
@@ -37,11 +46,10 @@ _PARAMS: Mapping[str, tuple[str, ...]] = {
     "plan.add": ("actionType", "targetId", "amountCents", "choiceId", "close"),
     "plan.remove": ("index",),
 }
+_LONGEST = {"targetId": 200, "choiceId": 200, "amountCents": 20, "close": 20}
 
 
 class SimulationRules(Rules[State]):
-    takes_any_params = True
-
     def __init__(self, source: CampaignSource, content: Content, migration: Migration | None, was: Renames) -> None:
         self.catalog = Catalog(source.id, compile_conditions(content))
         self.description_key = content.description_key
@@ -130,8 +138,17 @@ class SimulationRules(Rules[State]):
     def profile_data(self, state: State) -> Json:
         return write_chains(state.carried) if state.carried else None
 
-    def declared_params(self, action_id: str) -> Collection[str] | None:
-        return _PARAMS.get(action_id, ()) if action_id in SUBMISSIONS else None
+    def declared_params(self, action_id: str) -> Collection[str]:
+        return _PARAMS.get(action_id, ())
+
+    def refuse_new_params(self, action_id: str, params: Params) -> Rejected | None:
+        if action_id not in SUBMISSIONS:
+            return None
+        # A plan keeps its params unjudged until the week ends, so they must be no longer than they can need to be.
+        for name, value in params.items():
+            if name in _LONGEST and isinstance(value, str) and len(value) > _LONGEST[name]:
+                return Rejected("invalid_params", path=name)
+        return refuse_undeclared(params, self.declared_params(action_id))
 
 
 def compile_simulation(source: CampaignSource, report: Report) -> SimulationRules | None:

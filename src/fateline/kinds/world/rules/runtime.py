@@ -5,7 +5,16 @@ from collections.abc import Collection, Mapping, Sequence
 from fateline.core.canonical import Json
 from fateline.core.envelope import decode_stored
 from fateline.core.findings import Report
-from fateline.core.kind import AchievementKeys, CampaignSource, Context, History, Rejected, Rules, Step
+from fateline.core.kind import (
+    AchievementKeys,
+    CampaignSource,
+    Context,
+    History,
+    Rejected,
+    Rules,
+    Step,
+    refuse_undeclared,
+)
 from fateline.core.renames import Lineage, Renames
 from fateline.core.results import Action, Params, Verdict, to_wire
 from fateline.core.text import Line, Texts
@@ -37,7 +46,7 @@ _ROUTE_ENTRIES_PER_WORK = 20
 
 
 class WorldRules(Rules[World]):
-    takes_any_params = labels_moves = True
+    labels_moves = True
 
     def __init__(
         self, source: CampaignSource, content: WorldContent, migration: Migration | None, was: Renames
@@ -133,9 +142,12 @@ class WorldRules(Rules[World]):
     def current_achievement_id(self, achievement_id: str) -> str:
         return self.lineage.was("achievement", achievement_id) or achievement_id
 
-    def declared_params(self, action_id: str) -> Collection[str] | None:
+    def declared_params(self, action_id: str) -> Collection[str]:
         verb = VERBS.get(action_id)
-        return (*verb.required, *verb.optional) if verb else None
+        return (*verb.required, *verb.optional) if verb else ()
+
+    def refuse_new_params(self, action_id: str, params: Params) -> Rejected | None:
+        return refuse_undeclared(params, self.declared_params(action_id)) if action_id in VERBS else None
 
     def elapsed(self, state: World) -> int:
         return state.tick

@@ -4,7 +4,7 @@ SQLAlchemy spends several times longer on running a small statement than the dat
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from operator import itemgetter
 from typing import Any
 
@@ -108,14 +108,17 @@ def _count(cursor: Any) -> int:
 
 def _execute(connection: Connection, compiled: _Compiled, rows: Sequence[Values], read: Callable[[Any], Any]) -> Any:
     send_deferred(connection)
+    driver: Any = connection.connection.dbapi_connection
     try:
-        return read(_start(connection.connection.dbapi_connection, compiled.sql, [*map(compiled.parameters, rows)]))
+        # An error would keep an open cursor alive until some other thread collects it. If this connection were then
+        # waiting for SQLite's lock, that thread would wait too, and keep the interpreter from whoever has the lock.
+        with closing(driver.cursor()) as cursor:
+            return read(_start(cursor, compiled.sql, [*map(compiled.parameters, rows)]))
     except connection.dialect.loaded_dbapi.Error as error:
         raise _wrapped(connection, compiled.sql, error) from error
 
 
-def _start(driver: Any, sql: str, parameters: Sequence[object]) -> Any:
-    cursor = driver.cursor()
+def _start(cursor: Any, sql: str, parameters: Sequence[object]) -> Any:
     if len(parameters) == 1:
         cursor.execute(sql, parameters[0])
     else:
@@ -131,7 +134,7 @@ def _pipelined(connection: Connection, statements: Sequence[tuple[str, list[obje
     try:
         with driver.pipeline():
             try:
-                cursors = [_start(driver, sql, parameters) for sql, parameters in statements]
+                cursors = [_start(driver.cursor(), sql, parameters) for sql, parameters in statements]
             except psycopg.Error as error:
                 failure = error  # If it left the block, psycopg would log the errors that follow from it.
     except psycopg.Error as error:

@@ -16,10 +16,11 @@ T = TypeVar("T")
 MOST_REQUESTS_EACH = 64
 MOST_WAITING_EACH = 1024
 """Up to this many wait for their turn even to be refused, so that a flood of refusals is slowed too."""
-_LOG_READING_ROUTES = frozenset(
-    {"table_strings", "get_strings", "resume_session", "download_game", "download_save", "import_save"}
-)
-"""These may hold a game's whole log in memory, so only a few run at once, and only one for each guest."""
+_LOG_READING_ROUTES = frozenset({"table_strings", "get_strings", "resume_session", "download_game", "download_save"})
+"""These may hold a game's whole log in memory, so only a few run at once, and only one for each guest.
+
+Imports do too, but they replay it, and so have slots of their own.
+"""
 _REWINDING_ROUTES = frozenset({"load", "branch", "open_table", "load_game", "branch_session"})
 """So may these, for a game that has no checkpoints. They are a part of play, and wait for no other guest."""
 _MOST_LOG_READERS = 4
@@ -32,12 +33,15 @@ class Scheduler:
     """Runs requests as they come, which suits a process with one user."""
 
     def __init__(self) -> None:
-        self._log_readers = asyncio.Semaphore(_MOST_LOG_READERS)
+        self._log_readers, self._importers = (asyncio.Semaphore(_MOST_LOG_READERS) for _ in range(2))
         self._log_reader_locks, self._rewinder_locks = Locks(), Locks()
 
     async def run(self, call: Call, handler: Handler) -> Any:
         if call.route.name in _LOG_READING_ROUTES:
             async with self._log_reader_locks(_payer(call)), self._log_readers:
+                return await handler(call)
+        if call.route.name == "import_save":
+            async with self._importers:
                 return await handler(call)
         if call.route.name in _REWINDING_ROUTES:
             async with self._rewinder_locks(_payer(call)):

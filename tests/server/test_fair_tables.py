@@ -139,7 +139,8 @@ def test_nobody_gains_by_an_old_link_whatever_the_order(local, ann, table):
     assert {deed for _, deed in caps} == {"demote", "leave", "remove"}
 
 
-def test_a_player_whom_an_earlier_release_demoted_stays_a_spectator(local, ann, table):
+def joined_in_an_earlier_release(local, ann, table, role):
+    """A guest who now has this role, and the link to play that they came by."""
     bo, code, at = local.guest(), link(ann, table), id_of(table)
     opening(bo, code)
 
@@ -148,7 +149,7 @@ def test_a_player_whom_an_earlier_release_demoted_stays_a_spectator(local, ann, 
             connection.scalar(tables.select().with_only_columns(tables.c.record).filter_by(table_id=at))
         )
         del record["admissions"], record["independentSince"], record["aiHeldUntil"]
-        record["members"][1]["role"] = "spectator"
+        record["members"][1]["role"] = role
         record["stamp"] += 1
         connection.execute(
             tables.update().filter_by(table_id=at).values(record=json.dumps(record), stamp=record["stamp"])
@@ -156,6 +157,21 @@ def test_a_player_whom_an_earlier_release_demoted_stays_a_spectator(local, ann, 
         connection.execute(invites.update().filter_by(table_id=at).values(id="0123456789abcdef01234567"))
 
     local.store.database.write_blocking(as_stored_then, "test")
+    return bo, code
+
+
+@pytest.mark.parametrize("deed", ["demote", "remove"])
+def test_the_link_of_someone_who_joined_in_an_earlier_release_is_withdrawn_too(local, ann, table, deed):
+    bo, code = joined_in_an_earlier_release(local, ann, table, "player")
+    later = link(ann, table)
+    assert ann.http.delete(f"{table}/members/{ann.post(f'{table}/tokens', name='Robot')['me']['id']}").is_success
+    assert opening(local.guest(), code) == "player"
+    set_role(ann, table, bo, "spectator") if deed == "demote" else remove(ann, table, bo)
+    assert [opening(local.guest(), each) for each in (code, later)] == [(404, "invalid_invite"), "player"]
+
+
+def test_a_player_whom_an_earlier_release_demoted_stays_a_spectator(local, ann, table):
+    bo, code = joined_in_an_earlier_release(local, ann, table, "spectator")
     assert opening(bo, code) == "spectator"
     remove(bo, table, bo)
     assert [opening(bo, code), opening(local.guest(), code)] == ["spectator", "player"]

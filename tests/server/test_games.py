@@ -75,6 +75,13 @@ def test_going_back_is_one_game_however_often_and_a_session_played_on_is_another
     assert ann.post(f"/saves/{save['saveId']}/load")["moveCount"] == 1
 
 
+def test_going_back_from_an_ending_leaves_the_finished_game_listed(ann):
+    table = played(ann, "work", "work", "sail")
+    for at in (2, 1):
+        switch(ann, table, "branch", atActionCount=at)
+    assert [(each["moveCount"], each["ending"]) for each in games_of(ann)] == [(1, None), (3, "Sailed")]
+
+
 def test_deleting_a_game_ends_its_table_and_keeps_its_saves(local, ann, bo, table):
     ann.act(table, "work"), ann.act(table, "work")
     save = ann.post(f"{table}/save")
@@ -112,7 +119,7 @@ def test_a_downloaded_save_shows_nothing_and_any_guest_can_import_it(local, ann,
     for each in (text, *resaved, ann.get(f"/sessions/{session_id}/file")["text"]):
         imported = other.post("/saves", text=each)
         assert other.post(f"/saves/{imported['saveId']}/load")["scene"] == ann.snapshot(table)["scene"]
-    assert [each.get("name") for each in other.get("/saves")].count("At the quay") == 4
+    assert sorted(each["name"] for each in other.get("/saves")) == ["At the quay"] * 4 + ["Imported game"]
 
 
 def test_a_plain_save_is_imported_only_if_its_moves_lead_to_it(local, ann, table):

@@ -27,6 +27,32 @@ def test_a_key_signs_any_browser_in_for_ever_until_it_is_replaced(local):
     assert local.browser().post("/recover", json={"key": new}).json()["me"]["id"] == ann.id
 
 
+def test_replacing_a_key_undoes_a_leak_or_a_mistaken_merge_by_ending_every_other_way_in(local):
+    ann, bo, phone, thief, program = Visitor(local), Visitor(local), Visitor(local), Visitor(local), local.guest()
+    table, bos_key = played(ann), key_of(bo)
+    phone.post("/recover", key=bos_key)
+    bo.post("/recover", key=key_of(program), existing="merge")
+    bo.post("/handoff", **link_to(ann, table), existing="merge")
+    spent, unspent = link_to(ann, table) | {"attempt": "first"}, link_to(phone, table)
+    thief.post("/handoff", **spent)
+    key_of(ann)
+    assert {each.get("/me")["me"]["id"] for each in (bo, phone, thief, program)} == {ann.id}
+
+    with phone.socket(table) as theirs, ann.socket(table) as own:
+        theirs.next("ready"), own.next("ready")
+        key_of(ann, replace=True)
+        assert theirs.close_code() == 4401
+        ann.act(table, "work")
+        own.next("scene")
+
+    assert {code_of(each.http.get("/me")) for each in (bo, phone, thief, program)} == {(401, "unauthenticated")}
+    assert code_of(local.browser().post("/recover", json={"key": bos_key})) == (401, "invalid_key")
+    assert {code_of(local.browser().post("/handoff", json=each)) for each in (spent, unspent)} == {
+        (401, "invalid_grant")
+    }
+    assert Visitor(local).post("/handoff", **link_to(ann, table))["me"]["id"] == ann.id
+
+
 def test_a_key_is_read_as_people_type_it(local):
     ann = Visitor(local)
     key = key_of(ann)

@@ -1,5 +1,7 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -31,6 +33,14 @@ def test_the_sample_of_the_first_tables_opens_and_plays_on(tmp_path):
         assert ai.act(table, "work", run="live")["snapshot"]["actionCount"] == 2
         assert [ann.snapshot(given["closed"])[name] for name in ("closed", "actionCount")] == [True, 1]
         assert [each["tableId"] for each in ann.get("/tables")["tables"]] == [id_of(table)]
+
+
+def test_an_upgrade_keeps_the_finished_games_that_a_table_went_back_from(tmp_path):
+    database = shutil.copy(SAMPLES / "database-0004-guests.sqlite", tmp_path)
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute("UPDATE fateline_sessions SET status = 'ended'")
+    with running(engine_of(SAMPLES / "story-format-2.json"), database) as local:
+        assert (count(local, "sessions"), count(local, "play_superseded")) == (5, 0)
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,11 @@ def admission_of(table: TableRecord, guest_id: str) -> Admission:
     return next((each for each in table.admissions if each.guest_id == guest_id), unknown)
 
 
+def may_have_come_by(known: Admission, invite: InviteRecord) -> bool:
+    """An earlier release did not note which of its invitations a guest came by."""
+    return invite.id == known.invite_id if known.invite_id else "." not in invite.id
+
+
 def with_admission(table: TableRecord, new: Admission, usable: Sequence[InviteRecord]) -> tuple[Admission, ...]:
     """Those who have gone are forgotten once no `usable` invitation predates their demotion or removal."""
     oldest = min(map(_made_at, usable), default=table.seq)

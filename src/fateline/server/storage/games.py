@@ -37,7 +37,9 @@ _LISTED = select(*(sessions.c[name] for name in StoredGame._fields[:-1]), tables
 )
 _IS_NAMED, _OTHER = sessions.c.session_id == bindparam("id"), sessions.alias()
 _EXTENT = Statement(
-    select(sessions.c.log_length, sessions.c.last_turn).where(_IS_NAMED, sessions.c.profile_id == bindparam("owner"))
+    select(sessions.c.log_length, sessions.c.last_turn, sessions.c.status).where(
+        _IS_NAMED, sessions.c.profile_id == bindparam("owner")
+    )
 )
 _SAME = Statement(
     select(_OTHER.c.session_id).where(
@@ -103,8 +105,13 @@ class SqlGames:
         if old_id == new_id:
             return
         goes_on = cause in ("branch", "rebuild") and change.before.campaign_id == change.after.campaign_id
-        for log_length, last_turn in _EXTENT.rows(self._connection, {"id": old_id, "owner": owner_id}):
-            if goes_on or not last_turn or _SAME.rows(self._connection, {"id": old_id, "other": new_id}):
+        for log_length, last_turn, status in _EXTENT.rows(self._connection, {"id": old_id, "owner": owner_id}):
+            loses_ending = status != "active" and not change.after.ended
+            if (
+                (goes_on and not loses_ending)
+                or not last_turn
+                or _SAME.rows(self._connection, {"id": old_id, "other": new_id})
+            ):
                 self._supersede(owner_id, old_id, log_length, new_id, change.after.updated_at)
 
     def _supersede(self, guest_id: str, old_id: str, log_length: int, new_id: str, at: str) -> None:

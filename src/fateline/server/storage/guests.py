@@ -97,6 +97,15 @@ class SqlGuests:
     def link_credential(self, digest: str, leader: str) -> None:
         self._connection.execute(credentials.update().filter_by(digest=digest).values(follows=leader))
 
+    def end_other_credentials(self, guest_id: str, digest: str) -> Sequence[str]:
+        held = select(credentials.c.digest, credentials.c.follows).filter_by(principal_id=guest_id)
+        links = self._connection.execute(held).all()
+        kept = {each for link in links if digest in link for each in link if each}
+        self._connection.execute(
+            credentials.delete().filter_by(principal_id=guest_id).where(credentials.c.digest.not_in(kept))
+        )
+        return [each for each, _ in links if each not in kept]
+
     def key_owner(self, digest: str) -> str | None:
         return self._first(select(recovery_keys.c.principal_id).filter_by(digest=digest))
 
@@ -115,6 +124,13 @@ class SqlGuests:
     def spend_grant(self, grant_id: str, expires_at: float, attempt: str) -> None:
         row = {"grant_id": grant_id, "expires_at": expires_at, "attempt": attempt}
         self._connection.execute(spent_grants.insert(), row)
+
+    def void_grants(self, guest_id: str, until: int) -> None:
+        self._connection.execute(spent_grants.delete().filter_by(grant_id=_all_grants(guest_id)))
+        self.spend_grant(_all_grants(guest_id), until, "")
+
+    def grants_void_until(self, guest_id: str) -> int:
+        return int(self._first(select(spent_grants.c.expires_at).filter_by(grant_id=_all_grants(guest_id))) or 0)
 
     def visited_tables(self, guest_id: str) -> Sequence[str]:
         # Whoever opens or joins a table is the author of the entry that says so, and is charged for it.
@@ -173,6 +189,11 @@ class SqlGuests:
 
 def as_text(record: object) -> str:
     return msgspec.json.encode(record).decode()
+
+
+def _all_grants(guest_id: str) -> str:
+    """The id of the row of `spent_grants` that stands for many. It is pruned with them, once none could be used."""
+    return f"all of {guest_id}"
 
 
 def _mention(guest_id: str) -> str:

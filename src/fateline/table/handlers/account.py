@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fateline.table.calls import Call
 from fateline.table.guests import erase
 from fateline.table.handlers.games import close_for_removal
-from fateline.table.handlers.signing_in import end_sockets
+from fateline.table.handlers.signing_in import end_sockets, grant_time
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Account, Done, RecoveryKey
 from fateline.table.quotas import quota_of
@@ -26,16 +26,23 @@ async def account(call: Call) -> Account:
 
 
 async def recovery_key(call: Call) -> RecoveryKey:
+    """Replacing it ends every other way in, since any of them could have come by the old key, or show the new one."""
     guest_id, new_salt, secret = call.principal.id, secrets.token_bytes(16), call.deps.signing_key
 
-    def work(writer: Writer) -> bytes:
+    def work(writer: Writer) -> tuple[bytes, Sequence[str]]:
         _lock_guest(call, writer)
         if not call.body.replace and (salt := writer.guests.key_salt(guest_id)):
-            return salt
+            return salt, ()
         writer.guests.replace_keys(guest_id, digest_of(key_from(secret, new_salt)), new_salt)
-        return new_salt
+        if not call.body.replace:
+            return new_salt, ()
+        writer.guests.void_grants(guest_id, grant_time(call, writer))
+        return new_salt, writer.guests.end_other_credentials(guest_id, own_digest)
 
-    return RecoveryKey(key_from(secret, await call.deps.store.write(work)))
+    own_digest = call.credential.digest if call.credential else ""
+    salt, ended = await call.deps.store.write(work)
+    end_sockets(call, ended)
+    return RecoveryKey(key_from(secret, salt))
 
 
 async def erase_me(call: Call) -> Done:
@@ -60,3 +67,5 @@ def _lock_guest(call: Call, writer: Writer) -> None:
     writer.guests.lock()
     if writer.principal(call.principal.id) is None:
         raise refusal("guest_changed")
+    if call.credential and writer.guests.credential(call.credential.digest) is None:
+        raise refusal("unauthenticated")

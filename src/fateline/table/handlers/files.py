@@ -50,7 +50,7 @@ async def import_save(call: Call) -> SaveSummary:
             deps.sessions,
             save.text,
             profile_id=call.principal.id,
-            name=call.body.name or save.name,
+            name=call.body.name or save.name or "Imported game",
             # Anyone can write a plain file, so a server believes only its moves. An export has nobody to cheat.
             must_replay=deps.cipher is not None and not is_opaque,
             most_bytes=call.space_left,

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fateline.sessions.queries import campaign_of
 from fateline.table.access import may_act
-from fateline.table.admissions import admission_of, new_invite_id, role_given, with_admission
+from fateline.table.admissions import admission_of, may_have_come_by, new_invite_id, role_given, with_admission
 from fateline.table.calls import Call
 from fateline.table.dependencies import Dependencies
 from fateline.table.handlers.lobby import summary
@@ -147,7 +147,7 @@ async def remove_member(call: Call) -> Done:
         _end_seats(call, writer, [member])
         how: How = "left" if member.id == call.principal.id else "removed"
         known = admission_of(table, member.id)
-        if how == "removed":
+        if how == "removed" and member.role != "ai":
             _withdraw(call, writer, known, "player", "spectator")
             known = replace(known, removed_at=table.seq + 1)
         admissions = table.admissions if member.role == "ai" else _noting(call, writer, table, known)
@@ -264,7 +264,7 @@ def _withdraw(call: Call, writer: Writer, known: Admission, *roles: GuestRole) -
     It is not deleted, so that it still leads those who are members to the table.
     """
     for found in writer.invites(call.table.table_id, call.deps.timing.time()):
-        if found.id == known.invite_id and found.role in roles:
+        if may_have_come_by(known, found) and found.role in roles:
             writer.put_invite(replace(found, uses_left=0))
 
 

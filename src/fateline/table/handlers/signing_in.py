@@ -49,9 +49,14 @@ async def grant(call: Call) -> Grant:
     call.check(call.table)
     if call.principal.table_id is not None:
         raise refusal("forbidden")
-    table_id = call.table.table_id
-    issued = issue_grant(call.deps.signing_key, table_id, call.principal.id, call.deps.timing.time())
+    table_id, now = call.table.table_id, await call.deps.store.read(lambda reader: grant_time(call, reader))
+    issued = issue_grant(call.deps.signing_key, table_id, call.principal.id, now)
     return Grant(issued, f"/tables/{table_id}#grant={issued}")
+
+
+def grant_time(call: Call, reader: Reader) -> int:
+    """The second that a grant made now is dated, which is after those of the caller's void ones."""
+    return max(int(call.deps.timing.time()), reader.guests.grants_void_until(call.principal.id) + 1)
 
 
 async def check_sign_in(call: Call) -> SignInCheck:
@@ -185,6 +190,8 @@ def _by_grant(call: Call) -> Callable[[Reader], Proved]:
             now < claims.expires_at if spent_by is None else asked.attempt and digest_of(asked.attempt) == spent_by
         )
         if not is_good or table is None or guest is None or table.member(guest.id) is None:
+            raise refusal("invalid_grant")
+        if claims.issued_at <= reader.guests.grants_void_until(guest.id):
             raise refusal("invalid_grant")
         return Proved(guest, claims if spent_by is None else None)
 

@@ -44,6 +44,9 @@ class Guests(Protocol):
     def link_credential(self, digest: str, leader: str) -> None:
         """Have a credential end when the credential `leader` does."""
 
+    def end_other_credentials(self, guest_id: str, digest: str) -> Sequence[str]:
+        """All but this one and those that are linked with it. Returns their digests."""
+
     def key_owner(self, digest: str) -> str | None: ...
 
     def key_salt(self, guest_id: str) -> bytes | None:
@@ -55,6 +58,12 @@ class Guests(Protocol):
         """The digest of the attempt that spent a grant, which is empty if it named none. None if it is unspent."""
 
     def spend_grant(self, grant_id: str, expires_at: float, attempt: str) -> None: ...
+
+    def void_grants(self, guest_id: str, until: int) -> None:
+        """Spend, beyond any attempt's repeating, all their grants that are dated that second or earlier."""
+
+    def grants_void_until(self, guest_id: str) -> int:
+        """It is 0 if none is void."""
 
     def visited_tables(self, guest_id: str) -> Sequence[str]:
         """Every table, open or closed, at which the guest has ever been a member, in the order to lock them in."""

@@ -88,7 +88,10 @@ def _index_table(table_id: str) -> None:
 
 
 def _mark_superseded(owner: str, switches: list[tuple[str, str, str]]) -> None:
-    """A session that changed after the table left it was played on, and is a game of its own."""
+    """A session that changed after the table left it was played on, and is a game of its own.
+
+    So is a finished one that the table went back from.
+    """
     successor = None
     for (later, cause, at), (earlier, _, _) in pairwise(reversed(switches)):
         query = """
@@ -96,9 +99,11 @@ def _mark_superseded(owner: str, switches: list[tuple[str, str, str]]) -> None:
             SELECT session_id, log_length, :successor, profile_id, :left_at FROM fateline_sessions
             WHERE session_id = :id AND profile_id = :owner AND updated_at <= :at
             AND campaign_id = (SELECT campaign_id FROM fateline_sessions WHERE session_id = :later)
+            AND status IN ('active', (SELECT status FROM fateline_sessions WHERE session_id = :later AND :is_rebuilt))
             ON CONFLICT DO NOTHING
         """
-        values = {"id": earlier, "later": later, "owner": owner, "at": at, "left_at": at}
+        values: dict[str, object] = {"id": earlier, "later": later, "owner": owner, "at": at, "left_at": at}
+        values |= {"is_rebuilt": cause == "rebuild"}
         is_marked = cause in ("branch", "rebuild") and _run(query, successor=successor or later, **values).rowcount
         successor = (successor or later) if is_marked else None
 

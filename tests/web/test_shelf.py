@@ -60,7 +60,7 @@ def test_an_unfinished_game_stays_beside_a_later_finished_one_and_each_is_opened
     press(page.get_by_role("dialog"), "Delete")
     expect(games(page)).to_contain_text(["Finished"])
     expect(games(page)).to_have_count(1)
-    expect(bo.get_by_role("heading", name="You are no longer at this table")).to_be_visible()
+    expect(bo.get_by_role("heading", name="This game has been deleted")).to_be_visible()
 
 
 def test_every_one_of_many_games_is_found_on_a_phone_and_a_friends_table_is_left(tabs, server):
@@ -70,8 +70,11 @@ def test_every_one_of_many_games_is_found_on_a_phone_and_a_friends_table_is_left
         ask(page, server, "/sessions", campaignId="harbour")
     table = ann.open("harbour")
     ask(page, server, "/invites/accept", code=ann.post(f"{table}/invites")["code"])
+    for action in ("work", "work", "sail"):
+        ann.act(table, action)
     to_the_shelf(page)
-    expect(games(page)).to_have_count(4)
+    expect(games(page).first).to_contain_text("FinishedPlayed at the table of Ann")
+    expect(games(page)).to_have_count(2)
     press(page, "All 106 games")
     library = page.get_by_role("dialog", name="Your games and saves")
     expect(games(library)).to_have_count(106)
@@ -169,6 +172,12 @@ def test_a_refusal_by_a_quota_opens_the_list_in_which_to_make_room(tabs, tmp_pat
         press(library, "Delete First")
         page.get_by_role("button", name="Delete", exact=True).click()
         expect(library).to_contain_text("1 of 2 saves")
+        expect(library).not_to_contain_text(re.compile(r"of \d+ table"))
+        library.get_by_role("tab", name="Games").click()
+        expect(games(library)).to_contain_text(["Open now"])
+        press(library, "Delete A Tale")
+        expect(page.get_by_role("dialog").last).to_contain_text("the game that you have open now")
+        press(page, "Cancel")
         press(library, "Close")
         page.get_by_role("button", name="Save", exact=True).click()
         has_toasted(page, "Saved.Third")

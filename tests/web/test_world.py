@@ -110,9 +110,12 @@ def test_a_table_shares_one_clock_and_builds_while_it_runs(tabs, server):
 
     button(ben, "25 ticks a second").click()
     expect(ada.get_by_text("Ben runs the clock")).to_be_visible()
+    ben.evaluate("performance.now = ((now) => () => now)(performance.now())")  # However slow this test, Ben is quick.
     button(ada, "Pause").click()
     for page in (ada, ben):
         expect(page.get_by_text("Paused")).to_be_visible()
+    ben.locator(".world-play").click()
+    has_toasted(ben, "Ada paused the clock first.")
     expect(ben.get_by_role("definition").first).to_have_text(ada.get_by_role("definition").first.text_content())
 
     demotion = {"data": {"role": "spectator"}, "headers": {"Origin": server.url}}

@@ -6,6 +6,7 @@ import { messagePage, waitingPage } from "./lobby/messages.js";
 import { GuestNotes } from "./lobby/notes.js";
 import { applyAppearance } from "./lobby/settings.js";
 import { openKeySignIn } from "./lobby/signing-in.js";
+import { isBrandNew } from "./models/guest.js";
 import { QUOTA_TABS, openLibrary } from "./shelf/library.js";
 import { openShelf } from "./shelf/page.js";
 import { routeOf, tableAddress } from "./state/route.js";
@@ -17,7 +18,7 @@ import { prepareToasts, toast } from "./ui/toast.js";
 
 /** @import { Route } from "./state/route.js" */
 /** @import { Call, Ports } from "./types/ports.js" */
-/** @import { Person, Proof, Routes } from "./types/protocol.js" */
+/** @import { NewTable, Person, Proof, Routes } from "./types/protocol.js" */
 /** @import { Props } from "./ui/dom.js" */
 
 /**
@@ -49,6 +50,9 @@ export class App {
   #page;
   #visits = 0;
   #shown = false;
+  #isOpeningTable = false;
+  /** @type {Page | null} */
+  #signedOutPage = null;
   /** @type {Promise<Person> | null} */
   #signingIn = null;
   /** Stops the wait to show that a page is slow, or to try it again. */
@@ -83,6 +87,25 @@ export class App {
   go(address, intent) {
     this.ports.navigation.set(address, "push");
     return this.reopen(intent);
+  }
+
+  /** The table that the address names, if any. */
+  get tableId() {
+    const route = routeOf(this.ports.navigation.current());
+    return route.page === "table" ? route.tableId : null;
+  }
+
+  /**
+   * Opens a table and goes to it, unless another is being opened.
+   * @param {NewTable} body
+   * @param {() => unknown} onRefused Called once the player has been told why.
+   * @param {Intent} [intent]
+   */
+  async play(body, onRefused, intent) {
+    if (this.#isOpeningTable) return;
+    this.#isOpeningTable = true;
+    const table = await this.ask("open_table", { body }).finally(() => (this.#isOpeningTable = false));
+    await (table ? this.go(tableAddress(table.tableId), intent) : onRefused());
   }
 
   /**
@@ -211,14 +234,16 @@ export class App {
   async follow() {
     await this.#signingIn?.catch(() => {});
     const { api } = this;
-    const me = await new Api(this.ports).call("account").then(
-      ({ me }) => me,
-      (error) => (asServiceError(error).status === 401 ? null : undefined),
-    );
-    if (me === undefined || api !== this.api || (this.signedIn ? api.guest : null) === (me?.id ?? null)) return;
+    const account = await new Api(this.ports)
+      .call("account")
+      .catch((error) => (asServiceError(error).status === 401 ? null : undefined));
+    const me = account?.me ?? null;
+    if (account === undefined || api !== this.api || (this.signedIn ? api.guest : null) === (me?.id ?? null)) return;
+    const followed = api.guest !== null && api.guest !== me?.id;
+    // The tab that signs out goes on as a new guest, whose name would mean nothing here.
+    const isAfresh = account && isBrandNew(account) && (followed || this.#page === this.#signedOutPage);
     this.#switchTo(me);
-    if (!me) return this.show(messagePage(this, "signed_out"));
-    const followed = api.guest !== null && api.guest !== me.id;
+    if (!me || isAfresh) return this.show((this.#signedOutPage = messagePage(this, "signed_out")));
     if (followed) toast(`This browser is now signed in as ${me.name}.`);
     await this.reopen({ followed });
   }
@@ -239,7 +264,9 @@ export class App {
   #become(me) {
     this.api = new Api(this.ports, me?.id, () => this.follow());
     this.signedIn = me !== null;
-    if (me) this.ports.tab?.tell(me.id);
+    if (!me) return;
+    this.notes.adopt(me.id);
+    this.ports.tab?.tell(me.id);
   }
 
   /**

@@ -183,6 +183,51 @@ test("chat keeps its order through an outage of any length, and a refused line h
   );
 });
 
+test("chat that waits is still sent after its page is left, and before what is said on coming back", async () => {
+  const { api, client, named, timers, troubles } = table();
+  client.say("One");
+  client.say("Two");
+  client.close();
+  await named("chat")[0].lose();
+  await timers.pass(250);
+  await named("chat")[1].answer({ entry: said(1, ADA) });
+  const back = new TableClient(api, bootstrap(), client.listener);
+  back.say("Three");
+  assert.deepEqual(
+    back.state.unsent.map(({ body }) => body),
+    ["Two", "Three"],
+  );
+  back.close();
+  await named("chat")[2].answer({ entry: said(2, ADA) });
+  await named("chat")[3].refuse(409, "table_closed");
+  const sent = named("chat").map(({ body }) => body.body);
+  assert.deepEqual([sent, troubles], [["One", "One", "Two", "Three"], ["unsent"]]);
+});
+
+test("for 1.2 s after someone else starts or stops the clock, the toggle only says who came first", async () => {
+  const { client, named, socket, timers } = table();
+  const told = [];
+  client.listener.onProblem = ({ message }) => told.push(message);
+  socket().ready();
+  let stamp = 1;
+  const becomes = (speed, driverId, clockId) =>
+    socket().hear("scene", { snapshot: snapshot({ stamp: ++stamp, clock: { speed, driverId, clockId } }), kept: [] });
+  for (const speed of [5, 0]) {
+    becomes(speed, "bo", "theirs");
+    await timers.pass(1199);
+    client.toggleClock(5);
+  }
+  assert.deepEqual([told, named("set_clock")], [["Bo started the clock first.", "Bo paused the clock first."], []]);
+  await timers.pass(1);
+  client.toggleClock(5);
+  becomes(5, "ada", named("set_clock")[0].body.clockId);
+  client.toggleClock(5);
+  assert.deepEqual(
+    named("set_clock").map(({ body }) => body.speed),
+    [5, 0],
+  );
+});
+
 test("typing is renewed before it lapses, and not at every key", async () => {
   const { client, socket, timers } = table();
   socket().ready();

@@ -7,7 +7,6 @@ import { icon } from "../ui/icons.js";
 import { toast } from "../ui/toast.js";
 import { askName } from "./identity.js";
 import { confirmWithKey, openRecoveryKey } from "./recovery.js";
-import { openKeySignIn } from "./signing-in.js";
 
 /** @import { App } from "../app.js" */
 /** @import { Person } from "../types/protocol.js" */
@@ -24,7 +23,7 @@ export function openAccount(app, me, on) {
     ["people", "Change your name", "Others at a table see it.", () => askName(app, me).then(on.refresh)],
     ["bookmark", "Games and saves", "Open, download, import or delete them.", on.library],
     ["key", "Recovery key", "It signs any browser in as you.", () => openRecoveryKey(app, me).then(on.refresh)],
-    ["device", "Sign in with a key", "Bring your games here from another browser.", () => openKeySignIn(app)],
+    ["device", "Sign in with a key", "Bring your games here from another browser.", () => app.askForKey()],
     ["back", "Sign out", "Your key brings you back.", () => signOut(app, me)],
     ["trash", "Erase everything", "Removes you and your games from this server.", () => erase(app, me)],
   ];

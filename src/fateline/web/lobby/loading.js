@@ -1,6 +1,6 @@
 // Something that is fetched to be shown, and that says so if it can't be.
 
-import { asServiceError } from "../transport/api.js";
+import { nullIfFailed } from "../transport/api.js";
 import { empty, loadFailure } from "../ui/controls.js";
 
 /** @import { Child } from "../ui/dom.js" */
@@ -30,7 +30,7 @@ export class Loading {
       this.#failed = false;
       this.redraw();
     }
-    const value = await this.get().catch((error) => (asServiceError(error), null));
+    const value = await this.get().catch(nullIfFailed);
     if (load !== this.#loads) return;
     this.value = value;
     this.#failed = value === null;

@@ -33,7 +33,12 @@ const MESSAGES = {
     final: true,
     byKey: true,
   },
-  removed: { title: "You are no longer at this table", text: "Its host can invite you again.", final: true },
+  removed: {
+    title: "You are no longer at this table",
+    text: "If its game is still going on, its host can invite you again.",
+    final: true,
+  },
+  deleted: { title: "This game has been deleted", text: "Its table and chat have gone with it.", final: true },
   signed_out: {
     title: "You have been signed out",
     text: "Your recovery key signs you in again, or you can go on as a new guest.",

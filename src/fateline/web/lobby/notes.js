@@ -10,15 +10,20 @@ export class GuestNotes {
   }
 
   /**
+   * Earlier releases kept "named" for the whole browser. It is about the first guest that the browser turns out to be.
+   * @param {string} guest
+   */
+  adopt(guest) {
+    if (!this.preferences.get("named")) return;
+    this.preferences.set("named", null);
+    this.add("named", guest);
+  }
+
+  /**
    * @param {Note} note
    * @param {string} guest
    */
   has(note, guest) {
-    // Earlier releases kept a note for the whole browser. It is about the first guest that asks.
-    if (this.preferences.get(note)) {
-      this.preferences.set(note, null);
-      this.add(note, guest);
-    }
     return this.preferences.get(`${note}.${guest}`) !== null;
   }
 

@@ -21,17 +21,19 @@ export function openRecoveryKey(app, me) {
     h("p", null, "It signs any browser in as you, with all your games. Keep it somewhere other than this browser."),
     key.show((text) => [
       keyCard(text, me, app.ports.navigation.url("/")),
-      notice("warn", "lock", "Whoever has it becomes you, so show it to nobody."),
+      notice("warn", "lock", "Whoever has it becomes you, so show it to nobody. If it gets out, replace it."),
       h("div", null, button("Replace the key", { small: true, icon: "restart", onclick: replace })),
     ]),
   ]);
 
   async function replace() {
-    const text = "The old key stops working, so keep the new one. Browsers that are signed in stay signed in.";
+    const text = `Every other browser and program that is signed in as you is signed out. Your old keys and your
+      links to continue on another device stop working, so keep the new key.`;
     if (!(await confirm({ title: "Replace your recovery key?", text, verb: "Replace", danger: true }))) return;
     const replaced = await app.ask("recovery_key", { body: { replace: true } });
     await key.load();
-    if (replaced) toast("Your key was replaced.", { tone: "good", detail: "Keep the new one." });
+    const detail = "Keep the new one. Only this browser is still signed in.";
+    if (replaced) toast("Your key was replaced.", { tone: "good", detail });
   }
 
   key.load();

@@ -2,7 +2,7 @@
 
 import { byteSize, counted, relative } from "../models/text.js";
 import { IMPORT_BYTES } from "../transport/wire.js";
-import { button, empty, iconButton } from "../ui/controls.js";
+import { button, empty, factLine, iconButton } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { download, fileButton, textOf } from "../ui/files.js";
@@ -30,7 +30,7 @@ export function saveList(saves, on) {
     return h(
       "li",
       { key: save.saveId },
-      h("div", { class: "grow" }, h("strong", null, name), h("small", null, facts.filter(Boolean).join(" · "))),
+      h("div", { class: "grow" }, h("strong", null, name), factLine(facts)),
       h(
         "div",
         { class: "row-actions" },

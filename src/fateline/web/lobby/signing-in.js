@@ -82,14 +82,19 @@ export function signInChoices({ guest, current, needsChoice }, { by, busy = fals
     );
   const mine = needsChoice ? current : null;
   const warning = mine
-    ? `Merge only if this ${by} is your own. Merging into a stranger's ${by} gives them your games, for good.`
+    ? `Merge only if both are you. Whoever can sign in as either, here or anywhere, gets the games of both.`
     : `Go on only if this ${by} is your own. Whoever made it can see and change all that you play here.`;
   const proceed = { look: /** @type {const} */ ("primary"), "aria-disabled": busy, onclick: () => on.choose(null) };
   return [
     h("ul", { class: "list" }, holderRow(`This ${by} signs in`, guest), mine && holderRow("This browser is now", mine)),
     notice("warn", "alert", warning),
     mine && [
-      option("merge", "Merge the two", `All that ${mine.name} has goes to ${guest.name}. It can't be undone.`),
+      option(
+        "merge",
+        "Merge the two",
+        `All that ${mine.name} has goes to ${guest.name}, for good. The other browsers and the key of ${mine.name} then
+        sign in as ${guest.name}.`,
+      ),
       option("keep", "Keep them apart", `${mine.name} keeps everything, and you keep a key to come back with.`),
     ],
     h("p", { class: "problem", role: "alert" }, problem),

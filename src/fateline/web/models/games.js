@@ -49,7 +49,8 @@ export function gameRowsOf(games, { tables, campaigns, me }) {
       const { tableId: key, campaignId, kindId, ended: finished, updatedAt: playedAt } = table;
       const title = offered.get(campaignId)?.title ?? campaignId;
       const host = table.members.find(({ role }) => role === "owner")?.name;
-      const standing = `${table.role === "spectator" ? "Watching" : "Playing"} at the table of ${host}`;
+      const verb = table.role === "spectator" ? "Watch" : "Play";
+      const standing = `${verb}${finished ? "ed" : "ing"} at the table of ${host}`;
       const company = companyAt(table);
       return { key, game: null, table, campaignId, kindId, title, finished, standing, company, playedAt };
     });

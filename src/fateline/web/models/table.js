@@ -3,7 +3,7 @@
 import { listed, typeset } from "./text.js";
 
 /** @import { TableState } from "../state/table.js" */
-/** @import { Entry, Member, MemberChanged, SessionChanged } from "../types/protocol.js" */
+/** @import { Entry, Member, MemberChanged, SessionChanged, Snapshot } from "../types/protocol.js" */
 /** @import { ScreenState } from "../types/screen.js" */
 
 /**
@@ -173,4 +173,14 @@ export function lineOf({ seq, at, author, event }) {
     case "closed":
       return note(`${name} closed the table.`);
   }
+}
+
+/**
+ * Who started or stopped the clock just before this player tried to.
+ * @param {Pick<Snapshot, "clock" | "members">} snapshot
+ * @param {string} myId
+ */
+export function clockToggledLine({ clock, members }, myId) {
+  const who = clock.driverId === myId ? "Your other page" : members.find(({ id }) => id === clock.driverId)?.name;
+  return who ? `${who} ${clock.speed ? "started" : "paused"} the clock first.` : "The clock has just stopped.";
 }

@@ -2,7 +2,7 @@
 
 import { factsOf } from "../models/games.js";
 import { tableAddress } from "../state/route.js";
-import { badge, iconButton } from "../ui/controls.js";
+import { badge, factLine, iconButton } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { download } from "../ui/files.js";
@@ -22,9 +22,9 @@ import { cover } from "./cover.js";
 /**
  * @param {readonly GameRow[]} rows
  * @param {GameActions} on
- * @param {{ covers?: boolean }} [look] A long list has none.
+ * @param {{ covers?: boolean, here?: string | null }} [look] A long list has no covers. `here` is the table on show.
  */
-export function gameList(rows, on, { covers = false } = {}) {
+export function gameList(rows, on, { covers = false, here = null } = {}) {
   const { remove } = on;
   const items = rows.map((row) => {
     const { game, title, finished, standing } = row;
@@ -33,13 +33,15 @@ export function gameList(rows, on, { covers = false } = {}) {
     const words = h(
       "span",
       { class: "grow" },
-      h("strong", null, h("bdi", null, title), " ", finished && badge("Finished", "good")),
-      h("span", { class: "played-standing", dir: "auto" }, standing),
       h(
-        "small",
+        "strong",
         null,
-        facts.map((fact, index) => [index > 0 && " ", h("span", null, fact)]),
+        h("bdi", null, title),
+        finished && [" ", badge("Finished", "good")],
+        row.table?.tableId === here && [" ", badge("Open now", "accent")],
       ),
+      h("span", { class: "played-standing", dir: "auto" }, standing),
+      factLine(facts),
     );
     const mayDownload = game && (finished || !game.sealed);
     const [removeIcon, verb] = game
@@ -75,7 +77,8 @@ export function gameActions(app, { open, refresh }) {
   async function remove(row) {
     const { key, game, title, company } = row;
     const text = [
-      h("span", { class: "quoted" }, row.standing, h("small", null, factsOf(row, Date.now()).join(" · "))),
+      h("span", { class: "quoted" }, row.standing, factLine(factsOf(row, Date.now()))),
+      row.table?.tableId === app.tableId && "This is the game that you have open now. ",
       game
         ? "It can't be brought back. Your saves, endings and achievements stay."
         : "You will need an invitation to come back.",

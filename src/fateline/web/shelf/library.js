@@ -6,7 +6,6 @@ import { gameRowsOf, matching } from "../models/games.js";
 import { usageOf } from "../models/guest.js";
 import { titledSavesOf } from "../models/shelf.js";
 import { count } from "../models/text.js";
-import { tableAddress } from "../state/route.js";
 import { empty, notice, segmented, tabs } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -53,7 +52,6 @@ export function openLibrary(app, { tab = "games", search = "", refusal } = {}) {
   /** @type {Filter} */
   let filter = "all";
   let searchable = search !== "";
-  let opening = false;
   const library = new Loading(
     "Your games and saves",
     async () => {
@@ -66,12 +64,8 @@ export function openLibrary(app, { tab = "games", search = "", refusal } = {}) {
   const onSave = saveActions(app, { load: ({ saveId }) => open({ saveId }), refresh: library.load });
 
   /** @param {NewTable} body */
-  async function open(body) {
-    if (opening) return;
-    opening = true;
-    const table = await app.ask("open_table", { body });
-    opening = false;
-    await (table ? app.go(tableAddress(table.tableId)) : library.load());
+  function open(body) {
+    return app.play(body, library.load);
   }
 
   /** @param {readonly GameRow[]} rows */
@@ -95,7 +89,7 @@ export function openLibrary(app, { tab = "games", search = "", refusal } = {}) {
           h("input", { ...box, value: search, oninput }),
           segmented({ label: "Show", options: FILTERS, selected: filter, onselect }),
         ),
-      shown.length > 0 ? gameList(shown, onGame) : empty("None of your games matches."),
+      shown.length > 0 ? gameList(shown, onGame, { here: app.tableId }) : empty("None of your games matches."),
     ];
   }
 

@@ -7,12 +7,10 @@ import { buildFaults } from "../lobby/progress.js";
 import { openRecoveryKey } from "../lobby/recovery.js";
 import { saveActions } from "../lobby/saves.js";
 import { openSettings } from "../lobby/settings.js";
-import { openKeySignIn } from "../lobby/signing-in.js";
 import { gameRowsOf } from "../models/games.js";
 import { cardsOf, isPlayed, localesOf } from "../models/shelf.js";
 import { count } from "../models/text.js";
-import { tableAddress } from "../state/route.js";
-import { asServiceError } from "../transport/api.js";
+import { nullIfFailed } from "../transport/api.js";
 import { button, empty, iconButton } from "../ui/controls.js";
 import { confirm, openDialog } from "../ui/dialog.js";
 import { h, render, svg } from "../ui/dom.js";
@@ -26,8 +24,8 @@ import { openLibrary } from "./library.js";
 /** @import { Child } from "../ui/dom.js" */
 
 const WATCH_POLL_MS = 1500;
-/** The rest are in the library. */
-const LATEST_GAMES = 4;
+/** The rest are in the library. A phone shows fewer, to leave room for the games on offer. */
+const [LATEST_GAMES, LATEST_ON_A_PHONE] = [4, 2];
 
 /**
  * @param {App} app
@@ -37,12 +35,12 @@ export async function openShelf(app) {
   const { api } = app;
   /** @type {Dialog | null} */
   let details = null;
-  let opening = false;
   let showing = false;
   /** Whether the saves may have changed since `shelf` came. */
   let outdated = false;
   let cancelPoll = () => {};
   const element = h("div", { class: "shelf" });
+  const phone = matchMedia("(width < 30rem)");
   const played = new Loading(
     "Your games",
     async () => {
@@ -62,7 +60,7 @@ export async function openShelf(app) {
   }
 
   async function refreshShelf() {
-    const fresh = await api.briefly("shelf").catch((error) => (asServiceError(error), null));
+    const fresh = await api.briefly("shelf").catch(nullIfFailed);
     [shelf, outdated] = [fresh ?? shelf, !fresh];
     redraw();
   }
@@ -82,13 +80,10 @@ export async function openShelf(app) {
    * @param {Intent} [intent]
    */
   async function open(body, intent) {
-    if (opening || (app.solo && !(await mayReplaceGame(body)))) return;
-    opening = true;
+    if (element.hasAttribute("aria-busy") || (app.solo && !(await mayReplaceGame(body)))) return;
     element.setAttribute("aria-busy", "true");
-    const table = await app.ask("open_table", { body });
-    await (table ? app.go(tableAddress(table.tableId), intent) : refresh());
+    await app.play(body, refresh, intent);
     element.removeAttribute("aria-busy");
-    opening = false;
   }
 
   /**
@@ -136,12 +131,13 @@ export async function openShelf(app) {
     const rows = gameRowsOf(played.value?.games ?? [], shelf);
     if (played.value && rows.length === 0) return false;
     const total = (played.value?.account?.usage.games ?? 0) + rows.filter(({ game }) => !game).length;
-    const all = total > LATEST_GAMES && aside(`All ${count(total)} games`, () => showLibrary());
+    const most = phone.matches ? LATEST_ON_A_PHONE : LATEST_GAMES;
+    const all = total > most && aside(`All ${count(total)} games`, () => showLibrary());
     return h(
       "section",
       { key: "played" },
       h("div", { class: "shelf-heading" }, h("h2", null, app.solo ? "Your game" : "Your games"), all),
-      played.show(() => gameList(rows.slice(0, LATEST_GAMES), onGame, { covers: true })),
+      played.show(() => gameList(rows.slice(0, most), onGame, { covers: true })),
       offerOfKey(),
     );
   }
@@ -159,7 +155,7 @@ export async function openShelf(app) {
       gameCard(card, { open, invite, details: () => showDetails(card.campaign) }),
     );
     const mine = playedSection();
-    const signIn = !app.solo && !mine && aside("Sign in with a key", () => openKeySignIn(app));
+    const signIn = !app.solo && !mine && aside("Sign in with a key", () => app.askForKey());
     render(
       element,
       header(),
@@ -193,11 +189,13 @@ export async function openShelf(app) {
     start() {
       showing = true;
       document.addEventListener("visibilitychange", onReturn);
+      phone.addEventListener("change", redraw);
       poll();
     },
     destroy() {
       showing = false;
       document.removeEventListener("visibilitychange", onReturn);
+      phone.removeEventListener("change", redraw);
       cancelPoll();
     },
   };

@@ -71,18 +71,22 @@ function drawerButtons(state, { tab, unread, toggle, invite }) {
 }
 
 /**
- * @param {Pick<TableState, "link" | "watch" | "snapshot">} state
+ * @param {Pick<TableState, "link" | "watch" | "snapshot" | "me">} state
  * @param {() => void} reconnect
  * @param {Props} shelfLink
  */
-export function banners({ link, watch, snapshot }, reconnect, shelfLink) {
+export function banners({ link, watch, snapshot, me }, reconnect, shelfLink) {
   const shelf = h("a", { class: "button small", ...shelfLink }, "Your games");
   const now = button("Try now", { small: true, onclick: reconnect });
+  const closed =
+    me.role === "owner"
+      ? "This table is closed. Its game is still on your shelf."
+      : "This table is closed, and has left your shelf. You can still read it at this address.";
   return [
     link === "lost" &&
       !snapshot.closed &&
       notice("warn", "alert", h("span", null, "The connection is lost. Reconnecting…"), now),
-    snapshot.closed && notice("info", "lock", h("span", null, "This table is closed. You can still read it."), shelf),
+    snapshot.closed && notice("info", "lock", h("span", null, closed), shelf),
     buildFaults(watch),
   ];
 }

@@ -6,6 +6,7 @@
 import { isShortcut } from "../ui/dom.js";
 
 /** @import { Reading } from "../transport/reading.js" */
+/** @import { Timers } from "../types/ports.js" */
 
 /**
  * @typedef {{ choice: string, box: DOMRect, key: string | null, hasFocus: boolean }} Place
@@ -37,11 +38,13 @@ export class Gestures {
   /**
    * @param {Element} main
    * @param {Reading} reading
+   * @param {Timers} timers
    * @param {{ lost(sceneSeq: number): void, answering(): void }} listener
    */
-  constructor(main, reading, listener) {
+  constructor(main, reading, timers, listener) {
     this.main = main;
     this.reading = reading;
+    this.timers = timers;
     this.listener = listener;
   }
 
@@ -85,7 +88,7 @@ export class Gestures {
       }
       if (!this.#answer || this.#answer.field.checkVisibility()) return;
       if (this.#since(this.#answer.sceneSeq).length > 0) {
-        this.#typingUntil = performance.now() + TYPING_PAUSE;
+        this.#typingUntil = this.timers.now() + TYPING_PAUSE;
         this.listener.lost(this.#answer.sceneSeq);
       }
       this.#answer = null;
@@ -152,7 +155,7 @@ export class Gestures {
   /** @param {number} milliseconds */
   #endPressAfter(milliseconds) {
     const press = this.#press;
-    setTimeout(() => this.#press === press && (this.#press = null), milliseconds);
+    this.timers.after(milliseconds, () => this.#press === press && (this.#press = null));
   }
 
   /** @param {KeyboardEvent} event */
@@ -161,8 +164,8 @@ export class Gestures {
     this.#press = null;
     if (!isShortcut(event, this.main)) return;
     const [{ sceneSeq }, control, key] = [this.reading, choiceAt(event.target), event.key.toUpperCase()];
-    if (performance.now() < this.#typingUntil && /^(.|ENTER|BACKSPACE)$/u.test(key)) {
-      this.#typingUntil = performance.now() + TYPING_PAUSE;
+    if (this.timers.now() < this.#typingUntil && /^(.|ENTER|BACKSPACE)$/u.test(key)) {
+      this.#typingUntil = this.timers.now() + TYPING_PAUSE;
       swallow(event);
     } else if (key === " " && control instanceof HTMLButtonElement) {
       this.#press = { sceneSeq, x: NaN, y: NaN, control, isLost: false };

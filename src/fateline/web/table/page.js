@@ -52,7 +52,10 @@ function tablePage(app, bootstrap, kind, intent) {
   const notices = h("div", { class: "banners", "aria-live": "polite" });
   const main = h("main", { class: "screen" });
   const element = h("div", { class: "table" }, h("header", null, bar, notices), main, drawer?.element);
-  const gestures = new Gestures(main, client.reading, { lost: tellOfLoss, answering: () => client.holdAi() });
+  const gestures = new Gestures(main, client.reading, app.ports.timers, {
+    lost: tellOfLoss,
+    answering: () => client.holdAi(),
+  });
   /** @type {ReturnType<ScreenModule["mount"]> | null} */
   let screen = null;
   /** Entries up to here were made while this page was disconnected, and are not announced. */
@@ -112,7 +115,8 @@ function tablePage(app, bootstrap, kind, intent) {
     if (state.link === "removed" || state.link === "signed_out") {
       if (state.link === "signed_out") app.signedIn = false;
       closeDialogs();
-      app.show(messagePage(app, state.link));
+      // Nobody is removed from a closed table, and a game's table closes before the game is deleted.
+      app.show(messagePage(app, state.link === "removed" && state.snapshot.closed ? "deleted" : state.link));
       return app.follow();
     }
     if (frameKey(state) !== frameKey(before) || FRAME_FIELDS.some((name) => state[name] !== before[name])) drawFrame();
@@ -184,6 +188,7 @@ function tablePage(app, bootstrap, kind, intent) {
       client.call("preview", { body: { actionId, ...(params && { params }) } }, { quiet: true }),
     story: (query) => client.call("story", { query }, { quiet: true }),
     setClock: (speed) => client.setClock(speed),
+    toggleClock: (speed) => client.toggleClock(speed),
     branch: (atActionCount, seen = gestures.sceneSeq) => client.branch(atActionCount, seen),
     restart: () => restart(app, client),
     leave: () => app.go("/"),

@@ -57,6 +57,15 @@ export function asServiceError(error) {
   throw error;
 }
 
+/**
+ * For `catch`: a request that failed gives null. Anything else is a bug, and is rethrown.
+ * @param {unknown} error
+ */
+export function nullIfFailed(error) {
+  asServiceError(error);
+  return null;
+}
+
 /** It speaks for one guest for good, so that a request that waits or is sent again never counts as another's. */
 export class Api {
   /**
@@ -96,7 +105,7 @@ export class Api {
   }
 
   /**
-   * Gives up within a second, for what the player is watching and can ask for again.
+   * Tries three times in quick succession, for what the player is watching and can ask for again.
    * @template {keyof Routes} Name
    * @param {Name} name
    * @param {Call<Name>} [call]

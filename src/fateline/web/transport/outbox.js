@@ -2,32 +2,55 @@
 
 import { asServiceError } from "./api.js";
 
-/** @import { Timers } from "../types/ports.js" */
-/** @import { ServiceError } from "./api.js" */
-/** @typedef {{ clientId: string, body: string }} Line */
+/** @import { Entry } from "../types/protocol.js" */
+/** @import { Api, ServiceError } from "./api.js" */
+/**
+ * @typedef {{ clientId: string, body: string }} Line
+ * @typedef {{ sent(entry: Entry): void, failed(line: Line, error: ServiceError): void }} Listener
+ */
 
 const PAUSE = 5000;
 
+/** @type {WeakMap<Api, Map<string, Outbox>>} */
+const outboxes = new WeakMap();
+
 export class Outbox {
-  /** @type {Line[]} */
-  #lines = [];
+  /** @type {Line[]} Those that are still to be said. */
+  lines = [];
   #wake = () => {};
 
   /**
-   * @param {Timers} timers
-   * @param {(line: Line) => Promise<void>} send Rejects with `ServiceError`. A line that is sent twice is said once.
-   * @param {(line: Line, error: ServiceError) => void} failed
+   * A guest has one for each table. It goes on sending when they go elsewhere, and is there when they come back.
+   * @param {Api} api
+   * @param {string} tableId
+   * @param {Listener} listener Takes the place of the one before.
    */
-  constructor(timers, send, failed) {
-    this.timers = timers;
-    this.send = send;
-    this.failed = failed;
+  static of(api, tableId, listener) {
+    const byTable = outboxes.get(api) ?? new Map();
+    // An idle one is let go, since its listener holds the whole of a table's page.
+    for (const [id, { lines }] of byTable) if (lines.length === 0) byTable.delete(id);
+    /** @type {Outbox} */
+    const outbox = byTable.get(tableId) ?? new Outbox(api, tableId, listener);
+    outboxes.set(api, byTable.set(tableId, outbox));
+    outbox.listener = listener;
+    return outbox;
   }
 
-  /** @param {Line} line */
+  /**
+   * @param {Api} api
+   * @param {string} tableId
+   * @param {Listener} listener
+   */
+  constructor(api, tableId, listener) {
+    this.api = api;
+    this.tableId = tableId;
+    this.listener = listener;
+  }
+
+  /** @param {Line} line One that is sent twice is said once. */
   add(line) {
-    const wasIdle = this.#lines.length === 0;
-    if (!this.#lines.some(({ clientId }) => clientId === line.clientId)) this.#lines.push(line);
+    const wasIdle = this.lines.length === 0;
+    if (!this.lines.some(({ clientId }) => clientId === line.clientId)) this.lines.push(line);
     if (wasIdle) this.#drain();
     else this.retry();
   }
@@ -36,20 +59,18 @@ export class Outbox {
     this.#wake();
   }
 
-  close() {
-    this.#lines = [];
-  }
-
   async #drain() {
-    for (let line; (line = this.#lines[0]);) {
-      const error = await this.send(line).then(() => null, asServiceError);
-      if (error) this.failed(line, error);
+    for (let line; (line = this.lines[0]);) {
+      const error = await this.api
+        .call("chat", { path: { table: this.tableId }, body: line })
+        .then(({ entry }) => (this.listener.sent(entry), null), asServiceError);
+      if (error) this.listener.failed(line, error);
       if (error?.retryable) await this.#pause();
-      else this.#lines.shift();
+      else this.lines.shift();
     }
   }
 
   #pause() {
-    return new Promise((resolve) => this.timers.after(PAUSE, (this.#wake = () => resolve(undefined))));
+    return new Promise((resolve) => this.api.ports.timers.after(PAUSE, (this.#wake = () => resolve(undefined))));
   }
 }

@@ -3,7 +3,7 @@
 /** @import { Timers } from "../types/ports.js" */
 
 /** Milliseconds. A hand that was on its way to the old scene's choice has landed or stopped by then. */
-const TIME_TO_NOTICE = 1200;
+export const TIME_TO_NOTICE = 1200;
 const MOVES_KEPT = 256;
 
 export class Reading {

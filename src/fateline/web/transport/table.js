@@ -1,11 +1,11 @@
 // The client for one table: its requests, its socket and its clock, kept in one state. It touches no element.
 
-import { screenStateOf } from "../models/table.js";
+import { clockToggledLine, screenStateOf } from "../models/table.js";
 import * as table from "../state/table.js";
-import { randomId, asServiceError } from "./api.js";
+import { GUEST_GONE, randomId, asServiceError } from "./api.js";
 import { Connection } from "./connection.js";
 import { Outbox } from "./outbox.js";
-import { Reading } from "./reading.js";
+import { Reading, TIME_TO_NOTICE } from "./reading.js";
 import { Ticker } from "./ticker.js";
 
 /** @import { TableState } from "../state/table.js" */
@@ -28,6 +28,8 @@ export class TableClient {
   #moves = Promise.resolve();
   #typedAt = -Infinity;
   #closed = false;
+  /** When another page last started or stopped the clock. */
+  #clockToggledAt = -Infinity;
   #ticker;
   #outbox;
 
@@ -42,18 +44,17 @@ export class TableClient {
     this.state = table.opened(bootstrap);
     this.#ticker = new Ticker(api.ports.timers, (ticks) => this.#tick(ticks));
     this.reading = new Reading(api.ports.timers, bootstrap.snapshot.sceneSeq, () => this.#closed || listener.read());
-    this.#outbox = new Outbox(
-      api.ports.timers,
-      async (body) => {
-        const { entry } = await api.call("chat", { ...this.#here(), body });
-        this.#set(table.withNewest(this.state, entry));
-      },
-      (line, error) => {
+    this.#outbox = Outbox.of(api, bootstrap.snapshot.tableId, {
+      sent: (entry) => this.#set(table.withNewest(this.state, entry)),
+      failed: (line, error) => {
+        if (this.#closed && !error.retryable && !GUEST_GONE.has(error.code))
+          listener.onProblem({ code: "unsent", message: `“${line.body}” was not sent. ${error.message}` });
         const isKnown = this.state.unsent.some(({ clientId, failed }) => failed && clientId === line.clientId);
         this.#set(table.withUnsent(this.state, { ...line, failed: true }));
         this.#refused(error, isKnown);
       },
-    );
+    });
+    for (const line of this.#outbox.lines) this.state = table.withUnsent(this.state, { ...line, failed: false });
     this.connection = new Connection(api.ports, bootstrap, {
       connectPayload: () => ({
         lastSeq: this.state.seq,
@@ -84,7 +85,6 @@ export class TableClient {
   close() {
     this.#closed = true;
     this.connection.close();
-    this.#outbox.close();
     this.#ticker.run(0);
   }
 
@@ -94,17 +94,8 @@ export class TableClient {
    * @param {Name} name
    * @param {Call<Name>} [call]
    */
-  async call(name, call = {}, { quiet = false } = {}) {
-    const path = /** @type {Call<Name>["path"]} */ ({ ...this.#here().path, ...call.path });
-    try {
-      return await this.api.call(name, { ...call, path });
-    } catch (error) {
-      const refused = asServiceError(error);
-      const isStale = refused.code === "stale_scene";
-      this.#refused(refused, quiet || isStale);
-      if (isStale && !this.#closed) this.listener.lost(Object(call.body).sceneSeq);
-      return null;
-    }
+  call(name, call = {}, { quiet = false } = {}) {
+    return this.#request(name, call).catch((error) => (this.#refused(asServiceError(error), quiet), null));
   }
 
   /**
@@ -115,18 +106,18 @@ export class TableClient {
   act(actionId, params, seen = this.reading.sceneSeq) {
     const clientId = randomId();
     return this.#move(seen, async (sceneSeq) => {
-      const reply = await this.call("act", { body: { clientId, sceneSeq, actionId, ...(params && { params }) } });
+      const reply = await this.#request("act", { body: { clientId, sceneSeq, actionId, ...(params && { params }) } });
       // The snapshot is past the move's own entry if the move brought in an update.
-      if (reply?.seq)
+      if (reply.seq)
         this.reading.ownMove(reply.playedOn ?? sceneSeq, reply.duplicate ? reply.seq : reply.snapshot.sceneSeq);
-      if (reply) this.#show(reply.snapshot);
+      this.#show(reply.snapshot);
       return reply;
     });
   }
 
   /** @param {string} saveId */
   load(saveId) {
-    return this.#switch((sceneSeq) => this.call("load", { body: { sceneSeq, saveId } }));
+    return this.#switch((sceneSeq) => this.#request("load", { body: { sceneSeq, saveId } }));
   }
 
   /**
@@ -134,11 +125,11 @@ export class TableClient {
    * @param {number} seen
    */
   branch(atActionCount, seen) {
-    return this.#switch((sceneSeq) => this.call("branch", { body: { sceneSeq, atActionCount } }), seen);
+    return this.#switch((sceneSeq) => this.#request("branch", { body: { sceneSeq, atActionCount } }), seen);
   }
 
   restart() {
-    return this.#switch((sceneSeq) => this.call("restart", { body: { sceneSeq } }));
+    return this.#switch((sceneSeq) => this.#request("restart", { body: { sceneSeq } }));
   }
 
   /**
@@ -169,6 +160,18 @@ export class TableClient {
     const reply = await this.call("set_clock", { body: { clockId: this.#clockId, speed } });
     if (reply?.error) this.listener.onProblem(reply.error);
     return reply?.ok ?? false;
+  }
+
+  /**
+   * Of two people who reach for Pause together, the second would otherwise press Play.
+   * @param {number} speed
+   */
+  async toggleClock(speed) {
+    const { snapshot, me } = this.state;
+    if (this.api.ports.timers.now() - this.#clockToggledAt >= TIME_TO_NOTICE)
+      return this.setClock(snapshot.clock.speed > 0 ? 0 : speed);
+    this.listener.onProblem({ code: "clock_toggled", message: clockToggledLine(snapshot, me.id) });
+    return false;
   }
 
   /**
@@ -204,7 +207,18 @@ export class TableClient {
   }
 
   /**
+   * @template {keyof Routes} Name
+   * @param {Name} name
+   * @param {Call<Name>} call
+   */
+  #request(name, call) {
+    const path = /** @type {Call<Name>["path"]} */ ({ ...this.#here().path, ...call.path });
+    return this.api.call(name, { ...call, path });
+  }
+
+  /**
    * Queues a move against the scene that it was chosen on, or the one that this page's own moves led to from there.
+   * A refusal gives null, and is reported.
    * @template Reply
    * @param {number} seen
    * @param {(sceneSeq: number) => Promise<Reply>} send
@@ -213,7 +227,16 @@ export class TableClient {
     if (this.state.moves === 0) this.reading.awaitingFrom(this.state.snapshot.sceneSeq);
     this.#set({ ...this.state, moves: this.state.moves + 1 });
     const sent = this.#moves
-      .then(() => send(this.reading.following(seen)))
+      .then(() => {
+        const sceneSeq = this.reading.following(seen);
+        return send(sceneSeq).catch((error) => {
+          const refused = asServiceError(error);
+          const isStale = refused.code === "stale_scene";
+          this.#refused(refused, isStale);
+          if (isStale && !this.#closed) this.listener.lost(sceneSeq);
+          return null;
+        });
+      })
       .finally(() => {
         this.connection.open();
         if (this.state.moves === 1) this.reading.awaitingFrom(null);
@@ -223,15 +246,15 @@ export class TableClient {
     return sent;
   }
 
-  /** @param {(sceneSeq: number) => Promise<Snapshot | null>} send */
-  #switch(send, seen = this.state.snapshot.sceneSeq) {
-    return this.#move(seen, async (sceneSeq) => {
+  /** @param {(sceneSeq: number) => Promise<Snapshot>} send */
+  async #switch(send, seen = this.state.snapshot.sceneSeq) {
+    const isDone = await this.#move(seen, async (sceneSeq) => {
       const snapshot = await send(sceneSeq);
-      if (!snapshot) return false;
       this.reading.ownSwitch(snapshot.sceneSeq);
       this.#show(snapshot);
       return true;
     });
+    return isDone ?? false;
   }
 
   /**
@@ -288,6 +311,13 @@ export class TableClient {
     const before = this.state;
     if (state === before || this.#closed) return;
     this.state = state;
+    const [was, now] = [before.snapshot, state.snapshot];
+    if (Boolean(was.clock.speed) !== Boolean(now.clock.speed)) {
+      // A clock that stops by itself names no page, so it counts as stopped by the one that ran it.
+      const isOthers = (now.clock.clockId ?? was.clock.clockId) !== this.#clockId;
+      this.#clockToggledAt = isOthers ? this.api.ports.timers.now() : -Infinity;
+    }
+    if (now.sessionId !== was.sessionId) this.#clockToggledAt = -Infinity;
     this.#ticker.run(this.screenState.driving ? state.snapshot.clock.speed : 0);
     this.listener.changed(state, before);
   }

@@ -48,6 +48,8 @@ export interface Controls {
   story(page?: { beforeActionCount?: number; limit?: number }): Promise<Story | null>;
   /** Ticks a second, or 0 to pause. The frame posts the ticks. */
   setClock(speed: number): Promise<boolean>;
+  /** Pauses, or else plays at `speed`. If someone else did either a moment ago, it only tells the player who. */
+  toggleClock(speed: number): Promise<boolean>;
   /** Goes back to a turn's `actionCount`, or to `undoAt`, in a new session. */
   branch(atActionCount: number, seen?: number): Promise<boolean>;
   /** Asks first, unless the game has ended. */

@@ -198,3 +198,12 @@ export function loadFailure(what, retry) {
   const said = notice("warn", "alert", h("span", null, `${what} could not be loaded.`), again);
   return h("div", { class: "load-failure", role: "alert", key: "load-failure" }, said);
 }
+
+/**
+ * Small print with dots between its parts. It wraps between them, and no line begins or ends with a dot.
+ * @param {readonly Child[]} facts Those that are empty are left out.
+ */
+export function factLine(facts) {
+  const parts = facts.filter(Boolean).map((fact, index) => [index > 0 && " ", h("span", null, fact)]);
+  return h("small", null, h("span", { class: "facts" }, parts));
+}

@@ -102,7 +102,7 @@ function thisWeek(shown) {
   const { locationId, locationName } = view.plan.forecast;
   const place = view.places.length > 1 && view.places.find((each) => each.id === locationId);
   return [
-    view.plan.week === 1 && openingCard(typeset(screenState.campaign?.description ?? "")),
+    view.plan.week === 1 && openingCard(typeset(screenState.campaign?.description ?? ""), planControls !== null),
     report && reportCard(report, { title: "Last week" }),
     h(
       "p",

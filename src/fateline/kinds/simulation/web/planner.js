@@ -18,12 +18,16 @@ export function plannerOf(controls, now) {
   let waiting = 0;
 
   /**
-   * A step gives false if it failed, and those behind it are then dropped.
-   * @param {(view: SimulationView, seen: number) => Promise<boolean> | boolean} step
+   * A step gives false if it failed, and those behind it are then dropped. One with nothing to do gives nothing.
+   * @param {(view: SimulationView, seen: number) => Promise<boolean> | void} step
    */
   function enqueue(step) {
     const [{ turn }, seen] = [now(), controls.seen()];
-    const run = () => (now().turn === turn ? step(now().view, seen) : !skip(seen));
+    const run = () => {
+      if (now().turn === turn) return step(now().view, seen) ?? true;
+      controls.dropped(seen);
+      return false;
+    };
     const before = waiting++ ? queue : Promise.resolve(true);
     queue = before.then((well) => well && run()).finally(() => waiting--);
     return queue;
@@ -31,12 +35,6 @@ export function plannerOf(controls, now) {
 
   /** @type {(seen: number, actionId: string, params?: Option["params"]) => Promise<boolean>} */
   const move = async (seen, actionId, params) => Boolean((await controls.act(actionId, params, { seen }))?.ok);
-
-  /** @param {number} seen */
-  function skip(seen) {
-    controls.dropped(seen);
-    return true;
-  }
 
   /** @type {(view: SimulationView, params: Option["params"]) => boolean} */
   const isOffered = (view, params) =>
@@ -46,13 +44,14 @@ export function plannerOf(controls, now) {
 
   return {
     /** @param {Option["params"]} params */
-    add: (params) => enqueue((view, seen) => (isOffered(view, params) ? move(seen, "plan.add", params) : skip(seen))),
+    add: (params) =>
+      enqueue((view, seen) => (isOffered(view, params) ? move(seen, "plan.add", params) : controls.dropped(seen))),
 
     /** @param {string} [entryId] The last entry, unless given. */
     remove: (entryId) =>
       enqueue(({ plan }, seen) => {
         const index = plan.actions.findLastIndex((entry) => entry.id === (entryId ?? entry.id));
-        return index < 0 ? skip(seen) : move(seen, "plan.remove", { index });
+        return index < 0 ? controls.dropped(seen) : move(seen, "plan.remove", { index });
       }),
 
     clear: () => enqueue((_, seen) => move(seen, "plan.clear")),

@@ -269,6 +269,10 @@ class WorldScreen {
     if (this.#canAct) void this.#controls.setClock(speed);
   }
 
+  #toggleClock() {
+    if (this.#canAct) void this.#controls.toggleClock(this.#speed);
+  }
+
   /** @param {KeyboardEvent} event */
   #key(event) {
     const presses = event.key === " " && event.target instanceof Element && event.target.closest("button, a");
@@ -276,7 +280,7 @@ class WorldScreen {
     const isRunning = this.#screenState.snapshot.clock.speed > 0;
     /** @type {Record<string, () => unknown>} */
     const keys = {
-      " ": () => event.repeat || this.#setSpeed(isRunning ? 0 : this.#speed),
+      " ": () => event.repeat || this.#toggleClock(),
       ".": () => this.#canAct && !isRunning && !this.#screenState.busy && this.#commands.step(),
       "+": () => this.#map.zoom(1.4),
       "=": () => this.#map.zoom(1.4),
@@ -311,7 +315,8 @@ class WorldScreen {
     const { view } = this.#world;
     const setSpeed = (/** @type {number} */ speed) => this.#setSpeed(speed);
     const clock = { screenState: this.#screenState, isOver: Boolean(view.ending), speed: this.#speed, setSpeed };
-    render(this.#top, figuresBar(view), clockBar({ ...clock, step: this.#commands.step }));
+    const toggle = () => this.#toggleClock();
+    render(this.#top, figuresBar(view), clockBar({ ...clock, toggle, step: this.#commands.step }));
   }
 
   #drawStage() {

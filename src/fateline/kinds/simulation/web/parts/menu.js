@@ -73,10 +73,11 @@ export function choiceTile(choice, add, { look, sharedWhy, isNew = false }) {
  * @param {{ sharedWhy: string | null, isChoice: boolean, isNew?: boolean }} options
  */
 function submenuTile(submenu, open, { sharedWhy, isChoice, isNew }) {
-  const { key, label, text, planned, shortcut } = submenu;
+  const { key, label, text, planned } = submenu;
+  const shortcut = isChoice ? submenu.shortcut : undefined;
   const reasons = new Set(submenu.choices.map((choice) => choice.blocked));
   const why = reasons.size === 1 ? submenu.choices[0].blocked : "None of these is open to you now.";
-  const classes = ["sim-tile", !submenu.open && "blocked", planned > 0 && "planned"];
+  const classes = ["sim-tile", !submenu.open && "blocked", planned > 0 && "planned", !isChoice && "watched"];
   const explained = submenu.open > 0 || planned > 0 || reasons.has(sharedWhy);
   return h(
     "button",

@@ -41,15 +41,18 @@ export function reportCard(report, { title = `Week ${report.week}`, rewind } = {
   );
 }
 
-/** @param {string} premise */
-export function openingCard(premise) {
+/**
+ * @param {string} premise
+ * @param {boolean} mayPlan
+ */
+export function openingCard(premise, mayPlan) {
   const how = "Plan a week from the choices below, then end it to see what comes of it.";
   const reading = "Each need shows where it stands, and where the plan would leave it by the week's end.";
   return h(
     "div",
     { key: "opening", class: "sim-opening" },
     premise && h("p", { class: "sim-prose", dir: "auto" }, premise),
-    h("p", { class: "sim-hint" }, `${how} ${reading}`),
+    h("p", { class: "sim-hint" }, mayPlan ? `${how} ${reading}` : reading),
   );
 }
 

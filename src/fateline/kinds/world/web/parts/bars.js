@@ -43,8 +43,9 @@ export function figuresBar(view) {
 }
 
 /** `speed` is the one that Play resumes at.
- * @param {{screenState: ScreenState, isOver: boolean, speed: number, setSpeed(speed: number): void, step(): void}} shown */
-export function clockBar({ screenState, isOver, speed, setSpeed, step }) {
+ * @param {{screenState: ScreenState, isOver: boolean, speed: number, setSpeed(speed: number): void, toggle(): void,
+ *   step(): void}} shown */
+export function clockBar({ screenState, isOver, speed, setSpeed, toggle, step }) {
   const running = screenState.snapshot.clock.speed;
   const note = h(
     "span",
@@ -70,7 +71,7 @@ export function clockBar({ screenState, isOver, speed, setSpeed, step }) {
       class: "world-play",
       look: running ? undefined : "primary",
       icon: running ? "pause" : "play",
-      onclick: () => setSpeed(running ? 0 : speed),
+      onclick: toggle,
     }),
     iconButton("forward", "One tick", { "aria-disabled": running > 0, onclick: () => running || step() }),
     segmented({ label: "Speed", options, selected: running || speed, onselect: setSpeed }),

@@ -129,6 +129,8 @@ def test_players_share_a_plan_on_any_screen_and_a_spectator_only_watches(tabs, s
 
     expect(button(watcher, "Eat")).to_be_disabled()
     assert watcher.get_by_role("region", name="The plan").get_by_role("button").count() == 0
+    expect(watcher.locator(".sim-opening")).not_to_contain_text("Plan a week")
+    expect(watcher.locator(".sim-tile kbd")).to_have_count(0)
     watcher.keyboard.type("1e")
     watcher.get_by_role("tab", name="Charts").click()
     for page, opener in ((friend, "Chat"), (owner, "Menu")):  # Keys do not reach a game that is covered.

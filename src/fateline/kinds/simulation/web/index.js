@@ -42,7 +42,11 @@ export function mount(controls) {
   let dialog = null;
   /** This page has asked for the next week, or for another game, so the focus should move there. */
   let awaitsOwnMove = false;
-  const planner = plannerOf(controls, () => ({ view: viewOf(screenState), turn: turnOf(screenState) }));
+  const planner = plannerOf(controls, () => ({
+    view: viewOf(screenState),
+    turn: turnOf(screenState),
+    sceneSeq: screenState.snapshot.sceneSeq,
+  }));
 
   /** @param {ScreenState} next */
   function update(next) {

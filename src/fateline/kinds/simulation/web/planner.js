@@ -1,6 +1,6 @@
 // The player's edits to the plan. Each waits for the last, so that fast input is not lost, and is made on the view
 // as it then stands. One that is still waiting when the week changes is dropped.
-// Each is sent as chosen on the scene that the player saw, so that an edit of someone else's can make it stale.
+// Each but an addition is sent as chosen on the scene that the player saw, so that someone else's can make it stale.
 
 import { toast } from "../../../web/ui/toast.js";
 import { repeating } from "./model/routine.js";
@@ -11,7 +11,8 @@ import { repeating } from "./model/routine.js";
 
 /**
  * @param {Pick<Controls, "act" | "seen" | "dropped">} controls
- * @param {() => { view: SimulationView, turn: string }} now `turn` changes with the week and the session.
+ * @param {() => { view: SimulationView, turn: string, sceneSeq: number }} now `turn` changes with the week and the
+ *   session.
  */
 export function plannerOf(controls, now) {
   let queue = Promise.resolve(true);
@@ -36,6 +37,12 @@ export function plannerOf(controls, now) {
   /** @type {(seen: number, actionId: string, params?: Option["params"]) => Promise<boolean>} */
   const move = async (seen, actionId, params) => Boolean((await controls.act(actionId, params, { seen }))?.ok);
 
+  /**
+   * It means the same whatever others have done to this week's plan.
+   * @param {Option["params"]} params
+   */
+  const addNow = (params) => move(now().sceneSeq, "plan.add", params);
+
   /** @type {(view: SimulationView, params: Option["params"]) => boolean} */
   const isOffered = (view, params) =>
     view.options.some(({ params: offered }) =>
@@ -45,7 +52,7 @@ export function plannerOf(controls, now) {
   return {
     /** @param {Option["params"]} params */
     add: (params) =>
-      enqueue((view, seen) => (isOffered(view, params) ? move(seen, "plan.add", params) : controls.dropped(seen))),
+      enqueue((view, seen) => (isOffered(view, params) ? addNow(params) : controls.dropped(seen))),
 
     /** @param {string} [entryId] The last entry, unless given. */
     remove: (entryId) =>
@@ -60,12 +67,12 @@ export function plannerOf(controls, now) {
 
     /** @param {Week} last */
     repeat: (last) =>
-      enqueue(async (view, seen) => {
+      enqueue(async (view) => {
         const { turn } = now();
         const steps = repeating(last, view);
         let step = steps.next();
         for (; !step.done; step = steps.next(now().view)) {
-          if (!(await move(seen, "plan.add", step.value)) || now().turn !== turn) return false;
+          if (!(await addNow(step.value)) || now().turn !== turn) return false;
         }
         if (step.value.length) toast("Not possible this week", { detail: step.value.join(", ") });
         return true;

@@ -32,8 +32,6 @@ from fateline.table.service import TableService
 
 _BACKLOG = 2048
 _OTHER_FILES = 256
-_SWITCH_SECONDS = 0.0005
-"""How long a busy worker thread can keep the event loop from noticing a request. Python's default is ten times this."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,6 @@ async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener
         # By default, garbage collection takes a quarter of a busy server's time, in pauses of up to 0.1 s.
         gc.freeze()
         collect_less()
-        sys.setswitchinterval(_SWITCH_SECONDS)
         await Server(app, options.proxies, scheduler).serve(listener, partial(_announce, options, own[0], public[0]))
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from fateline.table.scheduling import FairScheduler
 
 T = TypeVar("T")
 SLICE_SECONDS = 0.01
+_SWITCH_SECONDS = 0.0005
+"""How long a job can keep the event loop from noticing a request. With no job, switching so often only costs time."""
 _MOST_THREADS = 1024
 """A paused job keeps its thread, so there are far more than one guest can use."""
 
@@ -23,17 +26,24 @@ class Workers:
     def __init__(self, scheduler: FairScheduler) -> None:
         self._scheduler = scheduler
         self._threads = ThreadPoolExecutor(_MOST_THREADS, "fateline-worker")
+        self._jobs, self._usual_switch_seconds = 0, sys.getswitchinterval()
 
     async def __call__(self, work: Callable[[], T], /) -> T:
         job = _Job(work, self._threads)
+        self._count_jobs(1)
         try:
             await self._scheduler.run_job(job)
         finally:
+            self._count_jobs(-1)
             job.abandon()
         return job.result()
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _count_jobs(self, change: int) -> None:
+        self._jobs += change
+        sys.setswitchinterval(_SWITCH_SECONDS if self._jobs else self._usual_switch_seconds)
 
 
 class _Abandoned(BaseException):

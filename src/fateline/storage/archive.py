@@ -30,7 +30,7 @@ from fateline.storage.store import SqlStore
 from fateline.storage.tables.archive import epochs, publications, translations
 
 LAG = 0.1
-"""A host looks for publications at most once in this many seconds, and `publish` waits as long before it returns.
+"""A host looks for publications again within this many seconds, and `publish` waits as long before it returns.
 
 So a move that begins after `publish` has returned finds the publication, and nearly all moves read nothing.
 """
@@ -66,7 +66,7 @@ class SqlArchive(Archive):
         super().__init__(experiments=experiments, compiled_limit=compiled_limit)
         self._database = store.database
         self._seen = 0
-        self._polled_at = float("-inf")
+        self._polled_at = self._asked_at = float("-inf")
         self._published: dict[str, int] = {}
         self._known: dict[str, set[str]] = {}
         """For each campaign, the versions that were archived when this process began to offer it."""
@@ -158,11 +158,14 @@ class SqlArchive(Archive):
 
     async def _poll_if_due(self) -> None:
         began = time.monotonic()
-        if began - self._polled_at <= LAG:
+        age = began - self._polled_at
+        # One caller looks ahead of time, so that a crowd need not all wait for the answer when it is due.
+        if age <= LAG / 2 or (age <= LAG and self._asked_at > self._polled_at):
             return
+        self._asked_at = began
         with contextlib.suppress(StorageError):
             if await self._database.look_up(_NEWER, seen=self._seen):
-                await asyncio.to_thread(self._poll, began - LAG)
+                await asyncio.to_thread(self._poll, began - LAG / 2)
             else:
                 self._polled_at = max(self._polled_at, began)
 

@@ -25,6 +25,7 @@ _SQLITE_SETTINGS = (
     "fullfsync = ON",  # Only this makes macOS flush the drive; elsewhere it does nothing.
     "foreign_keys = ON",
     "temp_store = MEMORY",
+    "cache_size = -16384",  # In KiB. With the default, a busy server reads several pages again for each move.
     "wal_autocheckpoint = 0",  # See `transactions`.
     f"journal_size_limit = {WAL_BYTES}",
 )

@@ -96,13 +96,13 @@ async def test_no_acknowledged_move_is_lost_when_postgresql_crashes_under_load(p
         await asyncio.wait_for(under_load.wait(), 60)
         await asyncio.to_thread(postgres.crash)
         try:
-            assert set(await players) == {"storage_failure"}
+            assert set(await players) <= {"storage_failure", "outcome_unknown"}
             assert await failure(sessions.get_scene(next(iter(acknowledged)))) == "storage_failure"
         finally:
             postgres.start()
 
         for session_id, revision in acknowledged.items():
-            assert (await sessions.submit_action(session_id, "work")).revision in (revision + 1, revision + 2)
+            assert (await sessions.submit_action(session_id, "work")).revision == revision + 1
 
 
 async def test_a_restart_between_moves_goes_unnoticed(postgres):

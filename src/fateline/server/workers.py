@@ -46,10 +46,6 @@ class Workers:
         sys.setswitchinterval(_SWITCH_SECONDS if self._jobs else self._usual_switch_seconds)
 
 
-class _Abandoned(BaseException):
-    """Unwinds a job that nobody awaits."""
-
-
 class _Job(Generic[T]):
     """Work that stops in `give_way` when its slice is over, until it is resumed."""
 
@@ -105,7 +101,7 @@ class _Job(Generic[T]):
             self._end_slice(is_done=False)
             self._resumed.acquire()
         if self._is_abandoned:
-            raise _Abandoned
+            raise asyncio.CancelledError  # It unwinds the work, and no handler of errors there catches it.
 
     def _end_slice(self, *, is_done: bool) -> None:
         now = time.thread_time()

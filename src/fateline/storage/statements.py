@@ -10,6 +10,8 @@ from typing import Any
 
 from sqlalchemy import ClauseElement, Connection, Dialect, exc, text
 
+from fateline.core.errors import FatelineError
+
 Values = Mapping[str, Any]
 Rows = Sequence[Sequence[Any]]
 _NO_VALUES: Values = {}
@@ -145,7 +147,7 @@ def _pipelined(connection: Connection, statements: Sequence[tuple[str, list[obje
     return [cursor.rowcount for cursor in cursors]
 
 
-class WronglyPresumed(Exception):
+class WronglyPresumed(FatelineError):
     """A deferred statement did not change one row each time, so what was done on that belief must be taken back."""
 
 

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
+from fateline.core.errors import FatelineError
 from fateline.storage.errors import StorageError, is_deadlock, is_outage, is_worth_retrying
 from fateline.storage.statements import Deferred, Statement, deferring
 
@@ -139,7 +140,7 @@ class GroupCommitter:
                 write.error = error
 
 
-class _NeedsCare(Exception):
+class _NeedsCare(FatelineError):
     """Something in a group failed, and it is not known which write is at fault."""
 
 

@@ -124,7 +124,7 @@ class TableUpdate:
 
 
 class Store(Protocol):
-    """If storage fails, a call raises a `GameError` with the code `storage_failure`."""
+    """If storage fails, a call raises a `GameError` with the code `storage_failure` or `outcome_unknown`."""
 
     @property
     def is_shared(self) -> bool:

@@ -61,6 +61,16 @@ def test_requests_at_once_do_not_pass_a_count(ann, table):
     assert ann.open("harbour")
 
 
+def test_going_back_from_an_ending_needs_room_for_another_game(ann):
+    table = played(ann, "work", "work", "sail")
+    others = [ann.post("/sessions", campaignId="harbour")["sessionId"] for _ in range(2)]
+    reply = ann.http.post(f"{table}/branch", json={"sceneSeq": ann.snapshot(table)["sceneSeq"], "atActionCount": 0})
+    assert code_of(reply) == (409, "too_many_games")
+    ann.http.delete(f"/sessions/{others[0]}")
+    assert switch(ann, table, "branch", atActionCount=0)["moveCount"] == 0
+    assert len(games_of(ann)) == 3
+
+
 def _reopen(guest, table, n):
     session_id = games_of(guest)[0]["sessionId"]
     reply = guest.http.post("/tables", json={"sessionId": session_id})

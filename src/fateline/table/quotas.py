@@ -21,7 +21,7 @@ _ADDS = {
     **dict.fromkeys(("save_game", "save", "import_save"), ("saves",)),
     "open_table": ("games", "tables"),
     "accept_invite": ("tables",),
-    "branch": (),
+    "branch": ("games",),
 }
 _MOVES = frozenset({"act", "tick"})
 """These grow the owner's session, whoever makes them."""
@@ -51,9 +51,7 @@ class Quotas:
                     self._writes_left[payer] = left - 1
                 else:
                     self._allow(payer, await self._require_room(call, payer, ()))
-        elif counts := _ADDS.get(call.route.name):
-            if call.route.name == "open_table" and call.body.session_id is not None:
-                counts = ("tables",)
+        elif counts := _added_by(call):
             async with self._locks(call.principal.id):
                 call.space_left = await self._require_room(call, call.principal.id, counts)
                 self._allow(call.principal.id, call.space_left)
@@ -88,6 +86,14 @@ class Quotas:
         if codes and not await store.read(lambda reader: _is_repeated(call, reader)):
             raise refusal(codes[0])
         return max(0, quota.bytes - usage.bytes)
+
+
+def _added_by(call: Call) -> tuple[str, ...]:
+    if call.route.name == "open_table" and call.body.session_id is not None:
+        return ("tables",)
+    if call.route.name == "branch" and not call.table.ended:  # Going back replaces a game, unless it is finished.
+        return ()
+    return _ADDS.get(call.route.name, ())
 
 
 def _payers(call: Call) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Write transactions on one kept connection: how each database begins one, and what a failed commit means."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ _BEGIN_AND_IDENTIFY = Statement("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT CA
 _LONGEST_INQUIRY = 5.0
 
 
-class Transactor:
+class Transactor(ABC):
     """Runs one transaction after another, for one thread at a time."""
 
     def __init__(self, engine: Engine, timeout: float) -> None:
@@ -69,13 +70,14 @@ class Transactor:
             self._prepare(self._connection)
         return self._connection
 
-    def _prepare(self, connection: Connection) -> None: ...
+    def _prepare(self, connection: Connection) -> None:  # noqa: B027
+        """Set up a new connection, where a database needs that."""
 
-    def _begin(self, connection: Connection) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _begin(self, connection: Connection) -> None: ...
 
-    def _commit(self, connection: Connection) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _commit(self, connection: Connection) -> None: ...
 
 
 class _Sqlite(Transactor):

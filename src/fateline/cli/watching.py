@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from fateline.content.files import source_suffixes
 from fateline.content.po import FOLDER
 from fateline.core.assets import TYPES
 from fateline.core.engine import silenced
-from fateline.core.findings import ContentError, quoted
+from fateline.core.findings import ContentError, Finding, quoted
 from fateline.core.reasons import GameError
 from fateline.core.state import GameState
 from fateline.replay.fixtures import Fixture, fixture_of
@@ -30,7 +30,6 @@ from fateline.terminal.context import Reload
 from fateline.terminal.terminal import counted
 
 _WATCHED = (*source_suffixes(), ".json", ".po", *TYPES)
-_FAULTS = (ContentError, CommandError, OSError)
 _STILL_PLAYING = "You are still playing the last version that built."
 
 
@@ -42,7 +41,13 @@ class SourceWatch:
         self._arguments = arguments
         self._profile_id = profile_id
         self._folders = _folders_of(built)
-        self._latest: Sequence[BuiltDocument] | str = built
+        self.built = built
+        """The last build that worked, which is the one in play."""
+        self.faults: tuple[Finding, ...] = ()
+        """Why the sources, as they are now, are not in play."""
+        self.listeners: list[Callable[[], None]] = []
+        """Called after each reload, when `built` and `faults` are up to date."""
+        self._latest: Sequence[BuiltDocument] | ContentError = built
         """What the sources last built to, or else their faults."""
         self._translations = _translations_in(self._folders)
         self._warned = {each.message for each in file_warnings(built)}
@@ -57,14 +62,19 @@ class SourceWatch:
 
     async def reload(self, session_id: str | None) -> Reload:
         self._edited.clear()
-        if isinstance(self._latest, str):
-            return Reload(f"{self._latest}\n{_STILL_PLAYING}", faulty=True)
-        before = dict(self._backend.held_ids)
+        latest, before = self._latest, dict(self._backend.held_ids)
         try:
-            notes = await self._backend.offer(self._latest)
+            if isinstance(latest, ContentError):
+                raise latest
+            notes = await self._backend.offer(latest)
+            self.built, self.faults = latest, ()
         except ContentError as error:
+            self.faults = error.findings
             return Reload(f"{error}\n{_STILL_PLAYING}", faulty=True)
-        warnings = file_warnings(self._latest)
+        finally:
+            for listener in self.listeners:
+                listener()
+        warnings = file_warnings(latest)
         notes += (str(each) for each in warnings if each.message not in self._warned)
         self._warned = {each.message for each in warnings}
         self._replaced = {old: new for name, old in before.items() if (new := self._backend.held_ids[name]) != old}
@@ -102,12 +112,14 @@ class SourceWatch:
         return {each for folder in self._folders for each in (folder, folder / FOLDER) if each.is_dir()}
 
     async def _build(self) -> None:
-        latest: Sequence[BuiltDocument] | str
+        latest: Sequence[BuiltDocument] | ContentError
         try:
             latest = await asyncio.to_thread(read_content, self._arguments)
             self._folders = self._folders | _folders_of(latest)
-        except _FAULTS as error:
-            latest = str(error)
+        except ContentError as error:
+            latest = error
+        except (CommandError, OSError) as error:
+            latest = ContentError([Finding("unreadable_file", "", str(error), "error")])
         translations = await asyncio.to_thread(_translations_in, self._folders)
         if _comparable(latest) != _comparable(self._latest) or translations != self._translations:
             self._latest, self._translations = latest, translations
@@ -176,5 +188,7 @@ def _translations_in(folders: set[Path]) -> dict[Path, bytes]:
     return found
 
 
-def _comparable(latest: Sequence[BuiltDocument] | str) -> object:
-    return latest if isinstance(latest, str) else [(each.document, _comparable(each.modules)) for each in latest]
+def _comparable(latest: Sequence[BuiltDocument] | ContentError) -> object:
+    if isinstance(latest, ContentError):
+        return latest.findings
+    return [(each.document, _comparable(each.modules)) for each in latest]

@@ -17,6 +17,7 @@ from fateline.authoring.faults import Faults
 from fateline.authoring.shapes import Boolean, Fields, Key, ListOf, Pattern, Record, Text
 from fateline.authoring.source import BuiltDocument, FileMention, SourceMap, SourcePosition
 from fateline.authoring.tree import Scalar
+from fateline.authoring.unsaved import exists
 from fateline.content.file_sources import FileSource
 from fateline.content.kinds import kind_choices
 from fateline.core.assets import FileRole
@@ -147,7 +148,7 @@ class Draft:
         if "file" not in fields:
             return None
         path = self.folder / fields["file"]
-        if "\0" in fields["file"] or not path.is_file():
+        if "\0" in fields["file"] or not exists(path):
             self.faults.add("dangling_reference", fields.at("file"), f'there is no file "{path}".')
             return None
         try:

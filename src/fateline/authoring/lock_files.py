@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from fateline.authoring.unsaved import may_write
 from fateline.content.bundled import is_bundled
 from fateline.core.findings import ContentError
 
@@ -30,9 +31,9 @@ def found_lock(source: Path, suffixes: Collection[str], share: Callable[[Path], 
 def save_lock(source: Path, found: Path, text: str | None) -> None:
     """Moves the `found` lock file beside its source, with any new text. Raises `OSError`.
 
-    Nothing is written into the installed package.
+    Nothing is written into the installed package, or for unsaved text.
     """
-    if is_bundled(source):
+    if is_bundled(source) or not may_write():
         return
     path = lock_path(source)
     if found != path:

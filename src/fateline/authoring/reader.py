@@ -14,7 +14,8 @@ import yaml
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import ListNode, MapNode, Node, Scalar, Style
-from fateline.content.files import decoded, read_bytes
+from fateline.authoring.unsaved import source_bytes
+from fateline.content.files import decoded
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, MAX_NESTING, JsonError, is_well_formed
 from fateline.core.errors import FatelineError
 
@@ -51,7 +52,7 @@ def read_file(path: Path, faults: Faults) -> Node | None:
     """The tree of a YAML file, or None if it cannot be read at all. Either way, faults go to `faults`."""
     file = str(path)
     try:
-        text = decoded(read_bytes(path))
+        text = decoded(source_bytes(path))
     except JsonError:
         faults.add("document_too_large", SourcePosition(file), f"the file is over {MAX_DOCUMENT_BYTES >> 20} MB.")
     except OSError as error:

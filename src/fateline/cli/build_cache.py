@@ -14,6 +14,7 @@ import platformdirs
 import fateline
 from fateline.authoring.files.stamps import stamp_of
 from fateline.authoring.source import BuiltDocument
+from fateline.authoring.unsaved import may_write
 
 _CLOCK_TICK = 0.02
 """How far, in seconds, a file's time of change may lag behind the clock."""
@@ -27,6 +28,8 @@ class _CacheEntry(msgspec.Struct):
 
 def built_from(source: Path) -> BuiltDocument:
     """Build a source file, unless the cache has what it builds to. Raises `ContentError`."""
+    if not may_write():
+        return _built_afresh(source)
     # Messages name files as they were typed, so one source reached by two paths has two entries.
     name = hashlib.sha256(ascii((str(source), str(source.absolute()))).encode()).hexdigest()
     file = platformdirs.user_cache_path("fateline", appauthor=False) / "built" / f"{name}.msgpack"
@@ -37,10 +40,8 @@ def built_from(source: Path) -> BuiltDocument:
         if entry.stamp == _stamp(source, entry.files) and all(stamp_of(path) == was for path, was in looked_at):
             return entry.built
 
-    from fateline.authoring.building import build_source
-
     began = time.time() - _CLOCK_TICK
-    built = build_source(source)
+    built = _built_afresh(source)
     with contextlib.suppress(OSError, ValueError):
         files = source_files(built)
         stamp = _stamp(source, files)
@@ -49,6 +50,12 @@ def built_from(source: Path) -> BuiltDocument:
         if all(each.stat().st_mtime < began for each in read):
             _write(file, msgspec.msgpack.encode(_CacheEntry(stamp, files, built)))
     return built
+
+
+def _built_afresh(source: Path) -> BuiltDocument:
+    from fateline.authoring.building import build_source
+
+    return build_source(source)
 
 
 def source_files(built: BuiltDocument) -> list[str]:

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from fateline.authoring.source import BuiltDocument
+from fateline.authoring.unsaved import exists
 from fateline.cli.support import CommandError, complain
 from fateline.content.bundled import bundled_games, sources_in
 from fateline.content.files import documents_in, is_source, source_suffixes
@@ -66,7 +67,7 @@ def file_warnings(built: Sequence[BuiltDocument]) -> list[Finding]:
 
 
 def locate(argument: str) -> Path:
-    if Path(argument).exists():
+    if Path(argument).exists() or exists(Path(argument)):
         return Path(argument)
     games = bundled_games()
     if argument not in games:
@@ -89,7 +90,7 @@ def wholes_at(path: Path, faults: list[Finding]) -> list[Path]:
 
 def documents_at(whole: Path, faults: list[Finding]) -> Iterator[BuiltDocument]:
     """What can't be read is added to `faults`."""
-    if is_source(whole) and whole.is_file():
+    if is_source(whole) and exists(whole):
         from fateline.cli.build_cache import built_from
 
         try:

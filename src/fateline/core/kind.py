@@ -351,6 +351,8 @@ class Kind(ABC):
     """For each other source language, by file suffix, a function from a path to an `authoring.source.BuiltDocument`."""
     included_files: ClassVar[Mapping[str, str]] = {}
     """By file suffix, a function from a source's path to the real paths of its parts, which are not games."""
+    editors: ClassVar[Mapping[str, str]] = {}
+    """By file suffix, a `desk.language.Language`. Without one, an editor gets no help with its sources."""
     foreign_formats: ClassVar[Sequence[ForeignFormat]] = ()
     """Files that an author may mistake for its sources. They are refused with advice."""
     modules: ClassVar[str | None] = None

@@ -15,8 +15,8 @@ from fateline.authoring.files.drawings import Drawing
 from fateline.authoring.files.folder import ANY, Found, StoryFolder, UnusableFileError, refusal_of
 from fateline.authoring.files.stylesheets import NOTHING, clean_stylesheet
 from fateline.authoring.source import BuiltDocument, FileMention, SourcePosition
+from fateline.authoring.unsaved import source_text
 from fateline.content.file_sources import FileSource
-from fateline.content.files import read_text
 from fateline.core import assets
 from fateline.core.assets import CSS, MAX_BYTES, MB, SVG, TYPES, Asset, FileRole, folded, role_of, type_of
 from fateline.core.findings import ContentError, Finding, quoted
@@ -148,7 +148,7 @@ class _Gatherer:
         texts = []
         for file in self._source_files:
             with contextlib.suppress(ContentError):
-                texts.append(read_text(Path(file)))
+                texts.append(source_text(Path(file)))
         return re.sub(r"\\+/?", "/", folded("\n".join(texts))).replace("%20", " ")
 
     def _add(self, found: Found, mention: FileMention) -> Asset | None:

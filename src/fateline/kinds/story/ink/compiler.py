@@ -14,8 +14,8 @@ from fateline.authoring.lock_files import found_lock, lock_path, save_lock
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import BuiltDocument, SourcePosition
 from fateline.authoring.tree import MapNode, Scalar
+from fateline.authoring.unsaved import source_text
 from fateline.content.bundled import is_bundled
-from fateline.content.files import read_text
 from fateline.core.canonical import Json
 from fateline.core.fingerprints import Identity, sentences_in
 from fateline.core.kind import CONTENT
@@ -115,7 +115,7 @@ class _Compilation:
             lock = read_lock(lock_file)
         except ast.InkError:
             return 0
-        words = " ".join(sentences_in(read_text(Path(file)) for file in self._source.files))
+        words = " ".join(sentences_in(source_text(Path(file)) for file in self._source.files))
         texts = [each.text for each in (*lock.lines, *lock.choices) if not each.gone]
         starts = [next(sentences_in([text]), "")[:_START] for text in texts[:: 1 + len(texts) // _MOST_SOUGHT]]
         return sum(len(each) for each in starts if each in words) / max(1, sum(map(len, starts)))

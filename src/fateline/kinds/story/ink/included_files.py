@@ -6,7 +6,7 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
-from fateline.content.files import read_text
+from fateline.authoring.unsaved import exists, source_text
 from fateline.core.findings import ContentError
 
 _COMMENT = re.compile(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
@@ -44,7 +44,7 @@ def _folded(name: str) -> str:
 
 def _names_in(path: Path) -> list[str]:
     try:
-        text = read_text(path) if path.suffix.lower() == ".ink" and path.is_file() else ""
+        text = source_text(path) if path.suffix.lower() == ".ink" and exists(path) else ""
     except (ContentError, OSError):
         return []
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
+from fateline.authoring.unsaved import exists, size_of, source_bytes
+from fateline.content.files import decoded
 from fateline.core.findings import Finding, quoted
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.included_files import path_of_include
@@ -176,12 +178,12 @@ class Source:
 
     def _read(self, path: Path, asked_at: SourcePosition) -> str:
         try:
-            if not path.is_file():
+            if not exists(path):
                 raise ast.InkError("unreadable_file", asked_at, f"there is no file {quoted(path.name)}.")
-            self._bytes_left -= max(path.stat().st_size, _LEAST_BYTES)
+            self._bytes_left -= max(size_of(path), _LEAST_BYTES)
             if self._bytes_left < 0:
                 raise ast.too_large(asked_at, f"the story's files come to more than {MAX_SOURCE_BYTES >> 20} MB.")
-            return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+            return unicodedata.normalize("NFC", decoded(source_bytes(path)))
         except OSError as error:
             message = f"cannot read {quoted(path.name)}: {error.strerror}."
             raise ast.InkError("unreadable_file", asked_at, message) from error

@@ -9,6 +9,7 @@ from fateline.authoring.renames import RenameWriter, dropped_field, renamable
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import SourcePosition
 from fateline.authoring.tree import MapNode
+from fateline.authoring.unsaved import exists
 from fateline.kinds.world.rules.updates.renaming import SECTION_OF
 from fateline.kinds.world.yaml import definitions, guests
 from fateline.kinds.world.yaml.names import BUILDING_METERS, COUNTERS, METERS
@@ -48,7 +49,7 @@ def with_catalogue(source: Fields, draft: Draft) -> Fields:
     shared = source.section("")
     if "catalogue" in source:
         path = draft.folder / source["catalogue"]
-        if not path.is_file():
+        if not exists(path):
             draft.faults.add("unreadable_file", source.at("catalogue"), f"there is no file {path}.")
         elif (tree := read_file(path, draft.faults)) is not None:
             draft.mark(("catalogue",), tree.position)

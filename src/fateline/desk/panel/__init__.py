@@ -1,0 +1,1 @@
+"""The author's panel of `serve --watch`, with no transport."""

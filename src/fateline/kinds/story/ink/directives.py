@@ -1,7 +1,7 @@
 """Fateline's own features, read from the tags that an author writes them as."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.endings import tags_played_past
 from fateline.kinds.story.ink.parser import HEAD_TAGS, own_tag
 from fateline.kinds.story.ink.scanner import NAME
-from fateline.kinds.story.ink.source import Source, qualified
+from fateline.kinds.story.ink.scopes import qualified
+from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink.tag_values import read_condition, starting_value
 from fateline.kinds.story.rules.model import MAX_TEXT_LENGTH
 
@@ -90,7 +91,7 @@ class Directives:
         self._endings: dict[ast.Directive, Tagged] = {}
         self._ending_ids: set[str] = set()
         self._refused: set[ast.Directive] = set()
-        for tag in _with_chains_followed(self._read_all()):
+        for tag in _with_chains_followed(self._read_all(), self._is_present):
             with self._reading(tag.directive):
                 (self._read_assertion if tag.directive.word == "assert" else self._read_rename)(tag)
         self._prune()
@@ -279,6 +280,9 @@ class Directives:
             self._start_of(tag)
         self.midgame.append(tag)
 
+    def _is_present(self, name: str, flow: ast.Flow) -> bool:
+        return name in self._ending_ids or name in self.achievements or self._source.has(name, flow)
+
     def _read_rename(self, tag: Tagged) -> None:
         old, new, place = tag.parts["old"], tag.parts["new"], tag.directive.place
         known = (*self._variables(), *self._ending_ids, *self.achievements)
@@ -291,7 +295,7 @@ class Directives:
             self.renames.append(tag)
             return
         if pair is not None:
-            if self._source.find(tuple(pair[0].split(".")), self._source.root):
+            if self._source.is_place(pair[0]):
                 raise ast.invalid(place, f"{quoted(old)} is still in use, so a save could mean either.")
         elif not tag.parts["dropped"] and new not in known:
             message = f"the story has nothing called {quoted(new)}." if new else 'outside a knot, write "OLD now NEW".'
@@ -344,14 +348,14 @@ def place_renamed(tag: Tagged, source: Source) -> tuple[str, str] | None:
     return None
 
 
-def _with_chains_followed(tags: list[Tagged]) -> list[Tagged]:
-    """After `a now b` and `b now c`, the first says `a now c`."""
+def _with_chains_followed(tags: list[Tagged], is_present: Callable[[str, ast.Flow], bool]) -> list[Tagged]:
+    """After `a now b` and `b now c`, the first says `a now c`, unless there is a `b` where it stands."""
     renames = [tag for tag in tags if tag.directive.word == "was"]
     later = {tag.parts["old"]: tag.parts["new"] for tag in renames if tag.parts["new"] or tag.parts["dropped"]}
     followed = {}
     for tag in renames:
         name, seen = tag.parts["new"], {tag.parts["old"]}
-        while name in later and name not in seen:
+        while name in later and name not in seen and not is_present(name, tag.flow):
             seen.add(name)
             name = later[name]
         text = f"{tag.parts['old']} {f'now {name}' if name else 'dropped'}"

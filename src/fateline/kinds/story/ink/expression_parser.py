@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.scanner import LETTER, NAME, Scanner
+from fateline.kinds.story.ink.scanner import LETTER, NAME, Role, Scanner
 
 MAX_HEIGHT = 1_000
 """How many operators may be applied one upon another."""
@@ -22,7 +22,7 @@ _PRECEDENCE = {
     **{"+": 4, "-": 5, "*": 6, "/": 7, "%": 8},
 }
 _SPELLINGS = {"and": "&&", "or": "||", "has": "?", "hasnt": "!?", "mod": "%", "not": "!"}
-_RESERVED = {"not", "return", "else", "VAR", "CONST", "temp", "LIST", "function"}
+RESERVED = {"not", "return", "else", "VAR", "CONST", "temp", "LIST", "function"}
 
 _INFIX = re.compile(r"[ \t]*+(&&|\|\||[=!<>]=|!\?|[<>?^+*/%]|-(?!>)|(?:and|or|hasnt|has|mod)(?=[ \t]))")
 _PREFIX = re.compile(rf"-(?!>)|!|not(?!{LETTER})")
@@ -53,16 +53,17 @@ class ExpressionParser(Scanner, ABC):
             start = self.at
             found = self.match(_INFIX)
             operator = _SPELLINGS.get(found[1], found[1]) if found else ""
-            if _PRECEDENCE.get(operator, 0) <= above:
+            if found is None or _PRECEDENCE[operator] <= above:
                 self.at = start
                 break
+            self.mark("operator", *found.span(1))
             right = self.expression(_PRECEDENCE[operator])
             left = None if right is None else self._spanning(begin, _operation(operator, [left, right]))
         self.spaces()
         return left
 
-    def path(self) -> tuple[str, ...] | None:
-        found = self.match(_PATH)
+    def path(self, role: Role) -> tuple[str, ...] | None:
+        found = self.match(_PATH, role)
         return tuple(step.strip(" \t") for step in found[1].split(".")) if found else None
 
     def arguments(self) -> list[ast.Expression] | None:
@@ -84,18 +85,18 @@ class ExpressionParser(Scanner, ABC):
 
     def _operand(self) -> ast.Expression | None:
         self.spaces()
-        place = self.place
-        if prefix := self.match(_PREFIX):
+        start, place = self.at, self.place
+        if prefix := self.match(_PREFIX, "operator"):
             with self.nested():
                 operand = self._spanning(self.at, self._operand())
             return None if operand is None else _operation(_SPELLINGS.get(prefix[0], prefix[0]), [operand])
-        if self.take("->"):
+        if self.take("->", "operator"):
             self.spaces()
-            path = self.path()
+            name_place, path = self.place, self.path("target")
             self.match(_NO_ARGUMENTS)
-            return None if path is None else ast.Target(place, path)
-        if items := self.match(_ITEMS):
-            return ast.Items(place, [ast.Name(place, tuple(item.split("."))) for item in _ITEM.findall(items[0])])
+            return None if path is None else ast.Target(place, path, name_place)
+        if self.match(_ITEMS):
+            return ast.Items(place, [self._member(each) for each in _ITEM.finditer(self.text, start, self.at)])
         if self.take("("):
             with self.nested():
                 inner = self.expression()
@@ -105,10 +106,18 @@ class ExpressionParser(Scanner, ABC):
             return inner
         if self.take('"'):
             parts = self.quoted_parts()
-            return ast.Quoted(place, parts) if parts is not None and self.take('"') else None
+            is_closed = parts is not None and self.take('"')
+            self.mark("string", start, self.at)
+            return ast.Quoted(place, parts) if parts is not None and is_closed else None
         if number := self.match(_NUMBER):
+            self.mark("number", start, self.at)
             return self._number(number, place)
         return self._named(place)
+
+    def _member(self, written: re.Match[str]) -> ast.Name:
+        name = ast.Name(self.place_of(written.start()), tuple(written[0].split(".")))
+        self.mark("member", *written.span(), name)
+        return name
 
     def _number(self, number: re.Match[str], place: SourcePosition) -> ast.Literal:
         value = float(number[0])
@@ -118,16 +127,23 @@ class ExpressionParser(Scanner, ABC):
         return ast.Literal(place, int(value) if number[1] is None else value)
 
     def _named(self, place: SourcePosition) -> ast.Expression | None:
-        path = self.path()
-        if path is None or path[0] in _RESERVED:
+        if (path := self.path("value")) is None:
             return None
-        if path in (("true",), ("false",)):
-            return ast.Literal(place, path == ("true",))
+        _, start, end, _ = self.marks.pop()
+        if path[0] in RESERVED or path in (("true",), ("false",)):
+            self.mark("keyword", start, end)
+            return None if path[0] in RESERVED else ast.Literal(place, path == ("true",))
         self.spaces()
-        if len(path) == 1 and self.take("("):
-            arguments = self.arguments()
-            return None if arguments is None else ast.Call(place, path[0], arguments)
-        return ast.Name(place, path)
+        if len(path) > 1 or not self.take("("):
+            name = ast.Name(place, path)
+            self.mark("value", start, end, name)
+            return name
+        call = ast.Call(place, path[0], [])
+        self.mark("call", start, end, call)
+        if (arguments := self.arguments()) is None:
+            return None
+        call.arguments = arguments
+        return call
 
 
 def _operation(operator: str, operands: list[ast.Expression]) -> ast.Expression:

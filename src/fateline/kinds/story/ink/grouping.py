@@ -150,7 +150,7 @@ class _Grouping:
         """Of numbers, `a + (b - c)` is `(a + b) - c`. Of lists it is not, since `c` stays in `a`."""
         source, names = self._source, node.names if isinstance(node, ast.Items) else [node]
         paths = [each.path for each in names if isinstance(each, ast.Name)]
-        return any(path[0] in source.lists or source.is_item(path[0]) for path in paths)
+        return any(path[0] in source.lists or path[0] in source.lists_with for path in paths)
 
 
 def _is_bare(node: ast.Expression, operators: tuple[str, ...]) -> TypeGuard[ast.Operation]:

@@ -11,8 +11,10 @@ from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.dead_text import DeadText
 from fateline.kinds.story.ink.directives import Directives
 from fateline.kinds.story.ink.lowering_text import TextLowering
+from fateline.kinds.story.ink.lowering_values import holder_of
 from fateline.kinds.story.ink.names import Names
-from fateline.kinds.story.ink.source import Source, Spot
+from fateline.kinds.story.ink.scopes import Constant, Spot, Variable
+from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink.writing import Block, Writer
 from fateline.kinds.story.looks import when_unclickable
 from fateline.kinds.story.rules.program.values import Target
@@ -204,8 +206,8 @@ class Lowering(TextLowering):
         if (holder := ["new", name] if assign.declares else self.variable(name)) is not None:
             return holder
         if name in self.names.constants:
-            raise ast.invalid(assign.place, f"{quoted(name)} is a CONST, so it cannot change.")
-        raise self.names.unknown("variable", name, self.flow, assign.place)
+            raise ast.invalid(assign.name_place, f"{quoted(name)} is a CONST, so it cannot change.")
+        raise self.names.unknown("variable", name, self.flow, assign.name_place)
 
     def _branching(self, block: ast.Branching) -> None:
         writer, join = self.writer, self.writer.new_block()
@@ -244,20 +246,18 @@ class Lowering(TextLowering):
 
     def _way(self, divert: ast.Divert, *, by_value: bool = False) -> list[Json]:
         """Where a divert leads and, if it has any, its arguments."""
-        name = divert.path[0]
-        is_own = name in self.source.temporaries[self.flow] and len(divert.path) == 1
-        target: Json = None if self.source.find(divert.path, self.flow) and not is_own else self.variable(name)
-        if isinstance(self.names.constants.get(name), Target) and not self.source.find(divert.path, self.flow):
-            target = self.value(ast.Name(divert.place, (name,)))
+        found, place = self.source.destination(divert.path, self.flow), divert.name_place
         refs: list[bool] = []
-        if target is None:
-            spot = self.source.require(divert.path, self.flow, divert.place)
+        if isinstance(found, Variable):
+            target: Json = holder_of(found)
+        elif isinstance(found, Constant) and isinstance(self.names.constants[found.name], Target):
+            target = self.value(ast.Name(place, (found.name,)))
+        else:
+            spot = self.source.require(divert.path, self.flow, place)
             if spot.flow.is_function:
-                raise ast.invalid(
-                    divert.place, f"{quoted(spot.flow.name)} is a function. Call it: ~ {spot.flow.name}()"
-                )
+                raise ast.invalid(place, f"{quoted(spot.flow.name)} is a function. Call it: ~ {spot.flow.name}()")
             parameters = {} if spot.point else spot.flow.parameters
-            self.check_arguments(".".join(divert.path), list(parameters), len(divert.arguments), divert.place)
+            self.check_arguments(".".join(divert.path), list(parameters), len(divert.arguments), place)
             if isinstance(spot.point, ast.Gather) and not by_value:
                 spot = Spot(spot.flow, self._first_counted(spot.point))
             target, refs = self.writer.short(spot.id), list(parameters.values())

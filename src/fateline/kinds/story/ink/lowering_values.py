@@ -8,6 +8,7 @@ from fateline.core.canonical import Json
 from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.names import SPECIAL_CALLS, Names, literal
+from fateline.kinds.story.ink.scopes import Constant, Item, Spot, Variable
 from fateline.kinds.story.ink.writing import Writer
 from fateline.kinds.story.rules.program.expressions import CONSTANTS
 from fateline.kinds.story.rules.program.operators import arity
@@ -19,6 +20,10 @@ _TALLEST = 12
 def is_settled(value: Json) -> bool:
     """Whether no call can change what it gives."""
     return not isinstance(value, list) or value[0] in (*CONSTANTS, "$", "heard", "ref")
+
+
+def holder_of(variable: Variable) -> list[str]:
+    return ["var" if variable.flow is None else "temp", variable.name]
 
 
 def _height(value: Json) -> int:
@@ -39,7 +44,7 @@ class ValueLowering(ABC):
             case ast.Quoted():
                 return self.string(node)
             case ast.Target(path=path):
-                return ["->", self.source.require(path, self.flow, node.place).id]
+                return ["->", self.source.require(path, self.flow, node.name_place).id]
             case ast.Name():
                 return self._named(node)
             case ast.Items():
@@ -61,10 +66,8 @@ class ValueLowering(ABC):
         return holder
 
     def variable(self, name: str) -> list[str] | None:
-        temporaries = self.source.temporaries
-        if name in self.names.variables and name not in temporaries[self.flow]:
-            return ["var", name]
-        return ["temp", name] if name in temporaries[self.flow] or name in temporaries[self.source.root] else None
+        found = self.source.variable(name, self.flow)
+        return None if found is None else holder_of(found)
 
     def arguments(self, nodes: Sequence[ast.Expression], refs: Sequence[bool] = ()) -> list[Json]:
         last_call = max((index for index, node in enumerate(nodes) if self.names.calls_in([node])), default=0)
@@ -119,17 +122,16 @@ class ValueLowering(ABC):
         return self.kept(value, place) if _height(value) > _TALLEST else value
 
     def _named(self, node: ast.Name) -> Json:
-        name = ".".join(node.path)
-        if name in self.names.constants:
-            return literal(self.names.constants[name])
-        if name not in self.source.temporaries[self.flow]:
-            if item := self.source.item(node.path, node.place):
+        match self.source.read(node.path, self.flow, node.place):
+            case Constant(name):
+                return literal(self.names.constants[name])
+            case Item(item):
                 return ["list", item]
-            if spot := self.source.find(node.path, self.flow):
+            case Spot() as spot:
                 return ["visits", spot.id]
-        if (variable := self.variable(name)) is None:
-            raise self.names.unknown("variable, knot, stitch or label", name, self.flow, node.place)
-        return variable
+            case Variable() as variable:
+                return holder_of(variable)
+        raise self.names.unknown("variable, knot, stitch or label", ".".join(node.path), self.flow, node.place)
 
     def _items(self, node: ast.Items) -> Json:
         ids = [self.source.item(each.path, each.place) for each in node.names]

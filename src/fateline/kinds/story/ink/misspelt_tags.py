@@ -6,6 +6,7 @@ Stories have many tags of their own, so the word is never enough: the value has 
 import re
 from enum import IntEnum
 
+from fateline.core.assets import TYPES
 from fateline.core.findings import quoted
 from fateline.core.markup import is_link
 from fateline.kinds.story.ink import syntax as ast
@@ -13,11 +14,16 @@ from fateline.kinds.story.ink.directives import FORMS, Directives
 from fateline.kinds.story.ink.head_tags import tags_of_header
 from fateline.kinds.story.ink.parser import HEAD_TAGS, own_tag
 from fateline.kinds.story.ink.source import Source
-from fateline.kinds.story.rules.cues import PICTURES, SOUNDS, is_file, read_tag
+from fateline.kinds.story.rules.cues import MAX_FILE_NAME, PICTURES, SOUNDS, is_file, read_tag
 
 _TAG = re.compile(r"(?P<word>[A-Za-z][A-Za-z_-]{1,14}+)(?:\s*+(?P<colon>:)|\s*+[=;]|\s)\s*+(?P<value>.+)")
 _ADDRESS = re.compile(r"https?:|www\.", re.IGNORECASE)
 _TEST = re.compile(r"[\w)\"]\s*+(?:[<>]=?+|[=!]=|&&|\|\|)\s*+[\w(\"-]")
+_WRAPPING = r"\"'“”‘’`()\[\]<>="
+_WRAPPED_FILE = re.compile(
+    rf"(?:^|(?<=[{_WRAPPING}]))([^{_WRAPPING}]+?(?:{'|'.join(map(re.escape, TYPES))}))(?![\w.])", re.IGNORECASE
+)
+_PRINTED = "{…}"
 _ORDINARY_WORDS = {
     "stat": ("state", "start", "status", "star", "stay", "stab", "stag", "seat", "slat", "spat", "sat", "swat"),
     "bounds": ("bound", "bonds", "bounce"),
@@ -41,10 +47,12 @@ class _Fit(IntEnum):
 
 
 def warn_of_misspelt_tags(source: Source, tags: Directives) -> None:
+    written = [node for _, node in source.everything() if isinstance(node, ast.Tag)]
     header = set(tags_of_header(source))
-    choices = (node for _, node in source.everything() if isinstance(node, ast.Choice))
+    choices = (node for _, node in source.everything() if written and isinstance(node, ast.Choice))
     choice_of = {tag: each for each in choices for tag in ast.walk([each.shown, each.body[0]])}
-    for _, tag in source.everything():
+    for tag in written:
+        _warn_of_wrapped_file(tag, source, is_in_header=tag in header)
         if own_tag(tag) or (found := _TAG.fullmatch(ast.text_of_tag(tag) or "")) is None:
             continue
         word, value = found["word"].lower(), found["value"]
@@ -58,6 +66,18 @@ def warn_of_misspelt_tags(source: Source, tags: Directives) -> None:
                 if _fit(ours, value, choice_of.get(tag), source) >= (_Fit.SURELY if is_doubtful else _Fit.COULD_BE):
                     _suggest(found, ours, tag, source)
                     break
+
+
+def _warn_of_wrapped_file(tag: ast.Tag, source: Source, *, is_in_header: bool) -> None:
+    """Quotes, `url()` and the like are taken for part of the name, here as in Inky."""
+    text = "".join(part.text if isinstance(part, ast.Words) else _PRINTED for part in tag.parts).strip()
+    word, _, value = (each.strip() for each in text.partition(":"))
+    if word.lower() not in (*PICTURES, *SOUNDS, *(("cover", "stylesheet") if is_in_header else ())):
+        return
+    if len(value) <= MAX_FILE_NAME and not is_file(value) and (name := _WRAPPED_FILE.search(value)):
+        meant = f"# {word}: {name[1].strip()}"
+        message = f"this tag does nothing, as it takes a file's name alone. Did you mean {quoted(meant)}?"
+        source.warn("ink_misspelt_tag", tag.place, message)
 
 
 def _warn_of_cue(found: re.Match[str], tag: ast.Node, source: Source) -> bool:

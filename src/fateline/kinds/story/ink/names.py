@@ -117,7 +117,7 @@ class Names:
                     words = joined(words, spelt(self._constant(part, flow)))
                 return str(words)
             case ast.Target(path=path):
-                return Target(self.source.require(path, flow, node.place).id)
+                return Target(self.source.require(path, flow, node.name_place).id)
             case ast.Name(path=(name,)) | ast.Items(names=[ast.Name(path=(name,))]) if name in self.constants:
                 return self.constants[name]
             case ast.Name() | ast.Items():

@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.lock_file import Entry
-from fateline.kinds.story.ink.source import Source, qualified
+from fateline.kinds.story.ink.scopes import qualified
+from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.rules.matching.parts import EFFECT, REMEMBERED, Sort, digest, excerpt, merged, most_telling
 
 _EXCERPT = 120

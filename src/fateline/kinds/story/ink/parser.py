@@ -8,7 +8,7 @@ from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.scanner import LETTER, NAME
+from fateline.kinds.story.ink.scanner import LETTER, NAME, Role
 from fateline.kinds.story.ink.text_parser import TextParser, statements_of
 
 MAX_CHOICE_DEPTH = 100
@@ -16,9 +16,9 @@ MAX_CHOICE_DEPTH = 100
 
 HEAD_TAGS = ("title", "id", "identity", "version", "description", "duration", "notice")
 """These speak to Fateline only in the header of the main file. Stories use such words for tags of their own."""
-_TAGS = ("stat", "bounds", "ending", "locked", "input", "achievement", "assert", "was", "midgame", "proof")
+OWN_TAGS = ("stat", "bounds", "ending", "locked", "input", "achievement", "assert", "was", "midgame", "proof")
 
-_DIRECTIVE = re.compile(rf"\s*({'|'.join((*HEAD_TAGS, *_TAGS))})\s*:(.*)")
+_DIRECTIVE = re.compile(rf"\s*({'|'.join((*HEAD_TAGS, *OWN_TAGS))})\s*:(.*)")
 _HEADING = re.compile(rf"(=++)[ \t]*+(function[ \t]++)?+({NAME})[ \t]*+(?:\(([^()\n]*+)\))?+[ \t]*+=*+")
 _STARTS_HEADING = re.compile(rf"==|=[ \t]*+{NAME}")
 _PARAMETER = re.compile(rf"[ \t]*+({NAME})?+[ \t]*+(->)?+[ \t]*+({NAME})?+[ \t]*+")
@@ -59,7 +59,7 @@ class Parser(TextParser):
             try:
                 if _STARTS_HEADING.match(self.text, self.at):
                     is_knot = self.sees("==")
-                    current = self._heading()
+                    current = self.heading()
                     knot = current if is_knot else knot
                     current.parent = None if is_knot else knot
                     flows.append(current)
@@ -74,14 +74,18 @@ class Parser(TextParser):
     def block(self) -> list[ast.Statement]:
         return woven(self._statements(in_block=True))
 
-    def _heading(self) -> ast.Flow:
+    def heading(self) -> ast.Flow:
         place, self._in_header = self.place, False
         if (found := self.match(_HEADING)) is None:
             raise self.expected('a heading such as "=== harbour ==="')
-        parameters = _parameters(found[4] or "", place)
-        if len(dict(parameters)) < len(parameters):
-            raise ast.InkError("ink_syntax", place, "parameters are different names, separated by commas.")
-        flow = ast.Flow(place, found[3], dict(parameters), is_function=found[2] is not None)
+        flow = ast.Flow(place, found[3], is_function=found[2] is not None)
+        self.mark("keyword", found.start(), found.start(3))
+        self.mark("heading", *found.span(3), flow)
+        for name, is_ref in self._parameters(*found.span(4), "parameter") if found[4] else ():
+            if name in flow.parameters:
+                raise ast.InkError("ink_syntax", place, "parameters are different names, separated by commas.")
+            flow.parameters[name] = is_ref
+        self.mark("keyword", found.start() + len(found[0].rstrip("=")), found.end())
         self._end_line()
         return flow
 
@@ -94,18 +98,23 @@ class Parser(TextParser):
                 return statements
             if in_block and (self.sees("}") or _DASHES.match(self.text, self.at)):
                 return statements
-            if dashes := self.match(_DASHES):
-                label = self.match(_LABEL)
-                statements.append(ast.Gather(place, dashes[0].count("-"), label[1] if label else None))
-            elif not in_block and self.sees(("}", "|")):
-                mark = self.text[self.at]
-                lost = "ink reads no further in this file" if self.text[self.at + 1 :].strip() else "it is left out"
-                self.slips[place] = f'this "{mark}" is outside any braces, so {lost}. Write \\{mark} to print one.'
-                self.at = len(self.text)
-            else:
-                statements += self._line(place)
-                if not (in_block and self.sees("}")):
-                    self._end_line()
+            statements += self.statement(place, in_block=in_block)
+
+    def statement(self, place: SourcePosition, *, in_block: bool) -> list[ast.Statement]:
+        """The dashes and label of a gather, or else the rest of a line."""
+        if dashes := self.match(_DASHES, "gather"):
+            label = self.match(_LABEL, "label")
+            return [ast.Gather(place, dashes[0].count("-"), label[1] if label else None)]
+        if not in_block and self.sees(("}", "|")):
+            mark = self.text[self.at]
+            lost = "ink reads no further in this file" if self.text[self.at + 1 :].strip() else "it is left out"
+            self.slips[place] = f'this "{mark}" is outside any braces, so {lost}. Write \\{mark} to print one.'
+            self.at = len(self.text)
+            return []
+        statements = self._line(place)
+        if not (in_block and self.sees("}")):
+            self._end_line()
+        return statements
 
     def _end_line(self) -> None:
         if not self.line_end():
@@ -117,11 +126,11 @@ class Parser(TextParser):
 
     def _line(self, place: SourcePosition) -> list[ast.Statement]:
         self._in_header &= self.sees("#") or _KEYWORD.match(self.text, self.at) is not None
-        if bullets := self.match(_BULLETS):
+        if bullets := self.match(_BULLETS, "choice"):
             return [self._choice(place, bullets[0])]
-        if self.take("~"):
+        if self.take("~", "operator"):
             return self._logic_line(place)
-        if keyword := self.match(_KEYWORD):
+        if keyword := self.match(_KEYWORD, "keyword"):
             return self._declaration(place, keyword[1])
         if self.sees(("->", "<-")):
             return list(self.diverts())
@@ -136,27 +145,29 @@ class Parser(TextParser):
         return [*directives, *statements_of(parts, place, ends_line=not is_only_tags)]
 
     def _choice(self, place: SourcePosition, bullets: str) -> ast.Choice:
-        label = self.match(_LABEL)
+        label = self.match(_LABEL, "label")
         is_text = label is not None and _INDENTED_BRACE.match(self.text, self.at) is not None
         if label:
             self.match(_NEXT_CONDITION)
         if is_text:
             self.slips[self.place] = "these braces are printed. To make them a condition, put them beside the label."
         conditions = []
-        while not is_text and self.take("{"):
+        while not is_text and self.take("{", "open"):
             conditions.append(
                 self.required_expression("a condition. To start a choice with text in braces, put \\ first")
             )
             self.expect("}", "after the condition. To start a choice with text in braces, put \\ and a space first")
+            self.mark("close", self.at - 1, self.at)
             self.match(_NEXT_CONDITION)
         start = self.parts("choice")
         if any(isinstance(node, ast.Sequence) for node in ast.walk(start)):
             start = self.within_line(start)  # The menu and the text after it have to share one position.
         only: list[ast.Part] = []
         after: list[ast.Part] = []
-        if self.take("["):
+        if self.take("[", "operator"):
             only = self.parts("choice")
             self.expect("]", "to close the choice's bracket")
+            self.mark("operator", self.at - 1, self.at)
             after = self.parts("choice")
         directives = self._directives([*start, *only, *after])
         diverts = self.diverts(may_be_empty=True)
@@ -176,17 +187,20 @@ class Parser(TextParser):
     def _logic_line(self, place: SourcePosition) -> list[ast.Statement]:
         self.spaces()
         statement: ast.Statement
-        if self.match(_RETURN):
+        if self.match(_RETURN, "keyword"):
             if self.is_done or self.sees(("\n", "}")):
                 return [ast.Return(place, None)]
             value = self.required_expression("a value to return")
             return [ast.Return(place, value)]
         if found := self.match(_ASSIGNMENT):
-            sign = found[3]
+            sign, name_place = found[3], self.place_of(found.start(2))
+            self.mark("keyword", found.start(), found.start(2))
+            self.mark("temp" if found[1] else "assign", *found.span(2))
+            self.mark("operator", *found.span(3))
             value = ast.Literal(place, 1) if sign in ("++", "--") else self.required_expression("a value")
             if sign != "=":
-                value = ast.Operation(place, sign[0], [ast.Name(place, (found[2],)), value])
-            statement = ast.Assign(place, found[2], value, declares=found[1] is not None)
+                value = ast.Operation(place, sign[0], [ast.Name(name_place, (found[2],)), value])
+            statement = ast.Assign(place, found[2], name_place, value, declares=found[1] is not None)
         elif isinstance(call := self.required_expression("an assignment, a call or a return after ~"), ast.Call):
             statement = ast.Evaluate(place, call)
         else:
@@ -198,27 +212,42 @@ class Parser(TextParser):
 
     def _declaration(self, place: SourcePosition, keyword: str) -> list[ast.Statement]:
         if keyword in ("VAR", "CONST"):
-            if (found := self.match(_DECLARED)) is None:
+            if (found := self.match(_DECLARED, "variable" if keyword == "VAR" else "constant")) is None:
                 raise self.expected(f'a name and a value, as in "{keyword} coins = 0"')
             return [ast.Declare(place, found[1], self.required_expression("a value"), keyword == "CONST")]
         if keyword == "LIST":
             return [self._list(place)]
         if keyword == "EXTERNAL":
-            if (found := self.match(_EXTERNAL)) is None:
+            if (found := self.match(_EXTERNAL, "external")) is None:
                 raise self.expected('a name and parameters, as in "EXTERNAL play(sound)"')
-            return [ast.External(place, found[1], [name for name, _ in _parameters(found[2], place)])]
-        rest = self.rest_of_line()
+            return [ast.External(place, found[1], [name for name, _ in self._parameters(*found.span(2), "words")])]
+        start, rest = self.at, self.rest_of_line()
+        self.mark("include" if keyword == "INCLUDE" else "todo", start, self.at)
         return [ast.Include(place, rest)] if keyword == "INCLUDE" else []
 
+    def _parameters(self, start: int, end: int, role: Role) -> Iterator[tuple[str, bool]]:
+        """Each name, and whether it is a `ref`."""
+        text = self.text[start:end]
+        for written in text.removesuffix(",").split(",") if text.strip() else ():
+            found = _PARAMETER.fullmatch(self.text, start, start + len(written))
+            group = 3 if found and (found[2] or found[1] == "ref") else 1
+            if found is None or found[group] is None:
+                raise ast.InkError("ink_syntax", self.place_of(start), "parameters are names, separated by commas.")
+            self.mark("keyword", start, found.start(group))
+            self.mark(role, *found.span(group))
+            yield found[group], found[1] == "ref"
+            start += len(written) + 1
+
     def _list(self, place: SourcePosition) -> ast.DeclareList:
-        if (found := self.match(_DECLARED)) is None:
+        if (found := self.match(_DECLARED, "list")) is None:
             raise self.expected('a name and items, as in "LIST colours = red, green"')
         items: list[tuple[str, int, bool]] = []
         number = 0
         while not items or self.match(_LIST_COMMA):
-            start, item = self.at, self.match(_LIST_ITEM)
+            start, item = self.at, self.match(_LIST_ITEM, None, "item", None, None, "number")
             if item is None or item[0].count("(") != item[0].count(")"):
                 self.at = start
+                self.spaces()
                 raise self.expected('an item such as "red", "(red)" or "red = 2"')
             written = number + 1 if item[5] is None else float(f"{item[4] or ''}{item[5]}")
             if abs(written) > MAX_INTEGER:
@@ -232,7 +261,7 @@ class Parser(TextParser):
         directives = []
         for part in _tags_among(parts):
             found = own_tag(part)
-            if found and (found[1] in _TAGS or (self._in_header and self._is_main)):
+            if found and (found[1] in OWN_TAGS or (self._in_header and self._is_main)):
                 part.directive = ast.Directive(part.place, found[1], found[2].strip(), self._in_header)
                 directives.append(part.directive)
         return directives
@@ -252,18 +281,6 @@ def own_tag(node: ast.Node) -> re.Match[str] | None:
     """The word and the text of a tag that starts like one of Fateline's."""
     first = node.parts[0] if isinstance(node, ast.Tag) and node.parts else None
     return _DIRECTIVE.match(first.text) if isinstance(first, ast.Words) else None
-
-
-def _parameters(text: str, place: SourcePosition) -> list[tuple[str, bool]]:
-    """Each name, and whether it is a `ref`."""
-    parameters = []
-    for written in text.removesuffix(",").split(",") if text.strip() else ():
-        first, arrow, second = found.groups() if (found := _PARAMETER.fullmatch(written)) else (None, None, None)
-        name = second if arrow or first == "ref" else first
-        if name is None:
-            raise ast.InkError("ink_syntax", place, "parameters are names, separated by commas.")
-        parameters.append((name, first == "ref"))
-    return parameters
 
 
 def _check_depth(statement: ast.Node, depth: int) -> None:

@@ -8,7 +8,8 @@ from itertools import pairwise
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.lock_file import Entry, Lock, Place
 from fateline.kinds.story.ink.outline import spelt
-from fateline.kinds.story.ink.source import Source, Spot, qualified
+from fateline.kinds.story.ink.scopes import Spot, qualified
+from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.rules.matching.likeness import Likeness
 from fateline.kinds.story.rules.matching.parts import digest, excerpt
 

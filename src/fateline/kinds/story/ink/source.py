@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from fateline.authoring.faults import Faults
 from fateline.authoring.source import SourcePosition
@@ -13,6 +12,7 @@ from fateline.core.findings import Finding, quoted
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.included_files import path_of_include
 from fateline.kinds.story.ink.parser import Parser, check_depths, woven
+from fateline.kinds.story.ink.scopes import Scopes, Spot
 
 MAX_SOURCE_BYTES = 8 * 1024 * 1024
 """For all the files of a story together."""
@@ -21,24 +21,7 @@ _LEAST_BYTES = 1024
 """What a file counts for, however small it is."""
 
 
-class Spot(NamedTuple):
-    """Somewhere that can be diverted to and counted: a flow, or a label in it."""
-
-    flow: ast.Flow
-    point: ast.Choice | ast.Gather | None = None
-
-    @property
-    def id(self) -> str:
-        if isinstance(self.point, ast.Choice):
-            return f"choice/{self.point.id}"
-        return self.flow.id if self.point is None else qualified(self.flow, self.point.label or "")
-
-
-def qualified(flow: ast.Flow, name: str) -> str:
-    return f"{flow.id}.{name}" if flow.id else name
-
-
-class Source:
+class Source(Scopes):
     def __init__(self, path: Path, faults: Faults) -> None:
         """Raises `ContentError` if the source cannot be parsed."""
         self.faults = faults
@@ -55,7 +38,7 @@ class Source:
         try:
             top = self._load(path, SourcePosition(str(path)), flows, 0)
             end = top[-1].place if top else self.root.place
-            self.root.body = woven([*top, ast.Gather(end, 1, None), ast.Divert(end, ("DONE",), [])], level=1)
+            self.root.body = woven([*top, ast.Gather(end, 1, None), ast.Divert(end, ("DONE",), end, [])], level=1)
             for flow in flows:
                 flow.body = woven(flow.body, level=1)
                 self._adopt(flow)
@@ -63,23 +46,12 @@ class Source:
                 check_depths(flow)
         except ast.InkError as error:
             faults.add(error.code, error.place, error.message)
-        self.flows = list(self.root.everything())
+        super().__init__(self.root)
         self.nodes: dict[ast.Flow, list[ast.Node]] = {}
         self.survey()
-        self.labels: dict[ast.Flow, dict[str, ast.Choice | ast.Gather]] = {flow: {} for flow in self.flows}
-        self.temporaries = {flow: set(flow.parameters) for flow in self.flows}
-        self.declarations: dict[str, ast.Declare] = {}
-        self.lists: dict[str, ast.DeclareList] = {}
-        self.externals: dict[str, ast.External] = {}
-        self._lists_with: dict[str, dict[str, None]] = {}
         for flow, node in self.everything():
             self._note(flow, node)
         faults.raise_any()
-        self._inner_labels = {
-            knot: {name: Spot(stitch, point) for stitch in reversed(knot.children.values())
-                   for name, point in self.labels[stitch].items()}
-            for knot in self.root.children.values()
-        }  # fmt: skip
 
     def survey(self) -> None:
         """List the nodes of each flow, as the tree now is."""
@@ -88,34 +60,8 @@ class Source:
     def warn(self, code: str, place: SourcePosition, message: str) -> None:
         self.warnings.append(Finding(code, "", message, "warning", (), place.file, place.line, place.column))
 
-    def item(self, path: tuple[str, ...], place: SourcePosition) -> str | None:
-        """The list item that a path names, as `list.item`."""
-        lists = self._lists_with.get(path[-1], {})
-        if len(path) > 1:
-            return ".".join(path) if len(path) == 2 and path[0] in lists else None
-        names = [f"{name}.{path[0]}" for name in lists]
-        if len(names) > 1:
-            raise ast.invalid(place, f"{quoted(path[0])} is in several lists. Write {names[0]} or {names[1]}.")
-        return names[0] if names else None
-
-    def is_item(self, name: str) -> bool:
-        return name in self._lists_with
-
     def everything(self) -> Iterator[tuple[ast.Flow, ast.Node]]:
         return ((flow, node) for flow, nodes in self.nodes.items() for node in nodes)
-
-    def find(self, path: tuple[str, ...], flow: ast.Flow) -> Spot | None:
-        """What a path means within `flow`. The nearest name wins."""
-        found = None
-        for scope in (*reversed(flow.lineage()), self.root):
-            if found := Spot(scope) if scope.name == path[0] else self._within(scope, path[0]):
-                break
-        for name in path[1:]:
-            if found is None or found.point is not None:
-                return None
-            stitch = found.flow.children.get(name)
-            found = Spot(stitch) if stitch else self._within(found.flow, name)
-        return found
 
     def require(self, path: tuple[str, ...], flow: ast.Flow, place: SourcePosition) -> Spot:
         if (found := self.find(path, flow)) is None:
@@ -123,19 +69,6 @@ class Source:
             hint = self.faults.suggest(name, self.names_near(flow))
             raise ast.InkError("ink_unknown_name", place, f"no knot, stitch or label is called {quoted(name)}.{hint}")
         return found
-
-    def names_near(self, flow: ast.Flow) -> Iterator[str]:
-        for scope in (*flow.lineage(), self.root):
-            yield from (*scope.children, *self.labels[scope])
-        for other in self.flows:
-            yield from (other.id, *(qualified(other, label) for label in self.labels[other]))
-
-    def _within(self, scope: ast.Flow, name: str) -> Spot | None:
-        if name in self.labels[scope]:
-            return Spot(scope, self.labels[scope][name])
-        if name in scope.children:
-            return Spot(scope.children[name])
-        return self._inner_labels.get(scope, {}).get(name)
 
     def _load(self, path: Path, asked_at: SourcePosition, flows: list[ast.Flow], depth: int) -> list[ast.Statement]:
         self._open.append(path.resolve())
@@ -207,9 +140,7 @@ class Source:
             self.warn("ink_slip", node.place, "INCLUDE does nothing inside braces.")
         elif isinstance(node, ast.Choice | ast.Gather) and node.label is not None:
             self._check_name(node.label, node.place, self.labels[flow].get(node.label))
-            self.labels[flow][node.label] = node
-            if isinstance(node, ast.Gather) and node.label in flow.children:
-                node.label += "-gather"  # A stitch may have the same name, but not the same id.
+            self.add_label(flow, node.label, node)
         elif isinstance(node, ast.Assign) and node.declares:
             self.temporaries[flow].add(node.name)
         elif isinstance(node, ast.Declare):
@@ -220,9 +151,9 @@ class Source:
             self._check_name(name, node.place, taken)
             self.lists[name] = node
             for item, _, _ in node.items:
-                if name in self._lists_with.setdefault(item, {}):
+                if name in self.lists_with.setdefault(item, {}):
                     self.faults.add("duplicate_id", node.place, f"this list has the item {quoted(item)} twice.")
-                self._lists_with[item][name] = None
+                self.lists_with[item][name] = None
         elif isinstance(node, ast.External):
             self._check_name(node.name, node.place, self.externals.get(node.name))
             self.externals[node.name] = node
@@ -247,6 +178,6 @@ class Source:
 
 def _spelling(value: ast.Expression) -> list[object]:
     """What is written in an expression, wherever it stands."""
-    layout = ("place", "span", "is_bracketed")
+    layout = ("place", "name_place", "span", "is_bracketed")
     fields = (field for node in ast.walk([value]) for name, field in vars(node).items() if name not in layout)
     return [field for field in fields if not isinstance(field, list | ast.Node)]

@@ -71,6 +71,7 @@ class Target(Term):
     """`-> place` used as a value."""
 
     path: tuple[str, ...]
+    name_place: SourcePosition
 
 
 @dataclass(eq=False)
@@ -171,6 +172,7 @@ class Divert(Node):
     """`ending` is set on an `-> END` or `-> DONE` that an ending tag stands before."""
 
     path: tuple[str, ...]
+    name_place: SourcePosition
     arguments: list[Expression]
     is_tunnel: bool = False
     is_thread: bool = False
@@ -186,6 +188,7 @@ class TunnelReturn(Node):
 @dataclass(eq=False)
 class Assign(Node):
     name: str
+    name_place: SourcePosition
     value: Expression
     declares: bool = False
 
@@ -297,6 +300,9 @@ class Flow(Node):
             yield from child.everything()
 
 
+_BRANCHES = (list, Node)
+
+
 def walk(roots: Iterable[object]) -> Iterator[Node]:
     """Every node in and under `roots`, once each, in reading order."""
     seen: set[Node] = set()
@@ -304,11 +310,12 @@ def walk(roots: Iterable[object]) -> Iterator[Node]:
     while stack:
         item = stack.pop()
         if isinstance(item, list):
-            stack.extend(reversed(item))
+            stack += item[::-1]
         elif isinstance(item, Node) and item not in seen:
             seen.add(item)
             yield item
-            stack.extend(value for value in reversed(vars(item).values()) if isinstance(value, list | Node))
+            if type(item) is not Words:  # Most are, and a build spends much of its time here.
+                stack += [value for value in reversed(vars(item).values()) if isinstance(value, _BRANCHES)]
 
 
 def bodies(node: Node) -> list[list[Statement]]:

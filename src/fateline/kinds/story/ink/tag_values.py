@@ -27,6 +27,8 @@ def read_condition(text: str, place: SourcePosition, flow: ast.Flow, source: Sou
     nodes = list(ast.walk([condition]))
     for node in nodes:
         node.place = place
+        if isinstance(node, ast.Target):
+            node.name_place = place
         _check_name(node, flow, source)
     if _has_effects(nodes, flow, source):
         raise ast.invalid(place, "the condition of a tag cannot print, roll or change anything.")
@@ -42,10 +44,7 @@ def _check_name(node: ast.Node, flow: ast.Flow, source: Source) -> None:
             raise ast.invalid(place, "only the items of lists can stand between commas in brackets.")
     elif isinstance(node, ast.Name):
         name = ".".join(node.path)
-        variables = (source.declarations, source.lists, source.temporaries[flow], source.temporaries[source.root])
-        if not (
-            any(name in each for each in variables) or source.item(node.path, place) or source.find(node.path, flow)
-        ):
+        if source.read(node.path, flow, place) is None:
             hint = source.faults.suggest(name, [*source.declarations, *source.lists, *source.names_near(flow)])
             raise ast.invalid(place, f"nothing is called {quoted(name)}.{hint}")
     elif isinstance(node, ast.Call) and node.name not in _DICE:

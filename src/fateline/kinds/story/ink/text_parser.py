@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from fateline.authoring.source import SourcePosition
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.expression_parser import ExpressionParser
-from fateline.kinds.story.ink.scanner import MAX_NESTING
+from fateline.kinds.story.ink.scanner import MAX_NESTING, Mark
 
 _PLAIN = r"(?:[^{}|\n\\#<\-%s]++|\\(?s:.?)|-(?!>)|<(?![->]))++"
 # What ends a run of words depends on where it stands.
 _WORDS = {"line": re.compile(_PLAIN % ""), "choice": re.compile(_PLAIN % r"\[\]"), "string": re.compile(_PLAIN % '"')}
-_ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
+ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
 _ARROWS = re.compile(r"[ \t]*+((?:->)++)[ \t]*+")
 _DASH = re.compile(r"-(?!>)[ \t]*+")
 _ELSE = re.compile(r"else[ \t]*+:")
@@ -25,7 +25,7 @@ _MANNERS = [{"once"}, {"cycle"}, {"stopping"}, {"shuffle"}, {"shuffle", "once"},
 class TextParser(ExpressionParser):
     def __init__(self, source: str, file: str, line: int = 1) -> None:
         super().__init__(source, file, line)
-        self._braces_at: dict[tuple[int, str], tuple[ast.Part | ast.InkError, int]] = {}
+        self._braces_at: dict[tuple[int, str], tuple[ast.Part | ast.InkError, int, list[Mark]]] = {}
 
     @abstractmethod
     def block(self) -> list[ast.Statement]:
@@ -71,12 +71,13 @@ class TextParser(ExpressionParser):
         """Text and tags, then any diverts. Those of a choice are left for its own rule."""
         parts = self._untagged(within)
         while self.sees("#"):
-            place = self.place
+            start, place = self.at, self.place
             self.take("#")
             inside = self._untagged(within)
             # A tag ends where braces in it hold a divert, a block or another tag.
             end = next((index for index, part in enumerate(inside) if _ends_tag(part)), len(inside))
-            parts += [ast.Tag(place, inside[:end]), *inside[end:]]
+            parts += [tag := ast.Tag(place, inside[:end]), *inside[end:]]
+            self.mark("tag", start, self.at, tag)
         if within == "line" and self.sees(("->", "<-")):
             if parts and isinstance(parts[-1], ast.Words):
                 parts[-1].text = parts[-1].text.rstrip(" \t") + " "
@@ -89,20 +90,20 @@ class TextParser(ExpressionParser):
 
     def diverts(self, *, may_be_empty: bool = False) -> list[ast.Divert | ast.TunnelReturn]:
         place = self.place
-        if self.take("<-"):
+        if self.take("<-", "operator"):
             if (thread := self._divert(place)) is None:
                 raise self.expected("the name of a knot, stitch or label after <-")
             thread.is_thread = True
             return [thread]
         chain: list[ast.Divert | ast.TunnelReturn] = []
-        while arrows := self.match(_ARROWS):
+        while arrows := self.match(_ARROWS, "operator"):
             if chain and isinstance(chain[-1], ast.Divert):
                 chain[-1].is_tunnel = True
             if len(arrows[1]) > len("->->"):
                 raise self.error("a divert is -> and a return from a tunnel is ->->.")
             divert = self._divert(place)
             if arrows[1] == "->->":
-                while divert is not None and not chain and self.match(_ARROWS):
+                while divert is not None and not chain and self.match(_ARROWS, "operator"):
                     self.slips[place] = "only the first place after ->-> counts."
                     self._divert(place)
                 return [*chain, ast.TunnelReturn(place, divert)]
@@ -116,8 +117,11 @@ class TextParser(ExpressionParser):
 
     def _divert(self, place: SourcePosition) -> ast.Divert | None:
         self.spaces()
-        if (path := self.path()) is None:
+        name_place = self.place
+        if (path := self.path("divert")) is None:
             return None
+        divert = ast.Divert(place, path, name_place, [])
+        self.marks[-1] = self.marks[-1]._replace(node=divert)
         if self.text[self.at - 1] == ".":
             self.slips[place] = "the full stop after this divert does nothing. Remove it."
         self.spaces()
@@ -125,7 +129,8 @@ class TextParser(ExpressionParser):
         if arguments is None:
             raise self.expected('arguments and a closing ")"')
         self.spaces()
-        return ast.Divert(place, path, arguments)
+        divert.arguments = arguments
+        return divert
 
     def _untagged(self, within: str) -> list[ast.Part]:
         parts: list[ast.Part] = []
@@ -136,8 +141,9 @@ class TextParser(ExpressionParser):
                     self.slips[place] = (
                         "the \\ at the end of this line makes the next part of it. Write \\\\ to print one."
                     )
-                parts.append(ast.Words(place, _ESCAPE.sub(r"\1", words[0])))
-            elif self.take("<>"):
+                parts.append(ast.Words(place, ESCAPE.sub(r"\1", words[0]) if "\\" in words[0] else words[0]))
+                self.mark("words", *words.span(), parts[-1])
+            elif self.take("<>", "operator"):
                 parts.append(ast.Glue(place))
             elif self.sees("{"):
                 parts.append(self._braces(within))
@@ -146,28 +152,38 @@ class TextParser(ExpressionParser):
 
     def _braces(self, within: str) -> ast.Part:
         # Braces are tried as a condition, as alternatives and as a value. Remembering keeps nested tries linear.
-        key = (self.at, within)
-        if key not in self._braces_at:
+        start = self.at
+        if (start, within) not in self._braces_at:
             place = self.place
-            self.take("{")
+            result: ast.Part | ast.InkError
+            self.take("{", "open")
             try:
                 with self.nested():
-                    part = self._logic(place, within)
-                self.expect("}", f"to close the brace on line {place.line}")
-                self._braces_at[key] = part, self.at
+                    result = self._logic(place, within)
+                self._close(place)
             except ast.InkError as error:
-                self._braces_at[key] = error, self.at
-        result, self.at = self._braces_at[key]
+                result = error
+            self._braces_at[start, within] = result, self.at, self.rewind(start)
+        result, self.at, marks = self._braces_at[start, within]
+        self.marks += marks
         if isinstance(result, ast.InkError):
             raise result
         return result
+
+    def _close(self, opened: SourcePosition) -> None:
+        self.spaces()
+        if not self.take("}", "close"):
+            if self.place.line == opened.line:
+                raise self.expected(f'"}}" to close the brace on line {opened.line}')
+            where = "the end of the file" if self.is_done else f"line {self.place.line}"
+            raise ast.InkError("ink_syntax", opened, f'this brace is still open at {where}. Close it with "}}".')
 
     def _logic(self, place: SourcePosition, within: str) -> ast.Part:
         self.spaces()
         if (manner := self._manner()) is not None:
             return self._alternatives(place, manner, within)
         start = self.at
-        test = self._test()
+        test = self.test()
         if self.line_end():
             return self._branching(place, test)
         if test is not None:
@@ -180,14 +196,15 @@ class TextParser(ExpressionParser):
         value = self.expression()
         end = self.at
         is_value = value is not None and self.sees("}")
-        self.at = start
+        as_value = self.rewind(start)
         # Alternatives win where both readings fit, as they do in ink: {a || b} prints a, then nothing, then b.
         if not is_value or "|" in self.text[start:end]:
             options = self._options(within)
             if len(options) > 1:
                 return ast.Vary(place, frozenset({"stopping"}), options)
+        self.rewind(start)
+        self.marks += as_value
         if value is None or not is_value:
-            self.at = start
             raise self.expected("a value, a {test: text} or {one|another} in the braces")
         self.at = end
         return ast.Print(place, value)
@@ -195,22 +212,24 @@ class TextParser(ExpressionParser):
     def _manner(self) -> frozenset[str] | None:
         if (found := self.match(_MANNER)) is None:
             return None
+        self.mark("keyword", *found.span())
         manner = frozenset(found[1].split() if found[1] else (_SYMBOLS[symbol] for symbol in found[0]))
         if manner not in _MANNERS:
             raise self.error(f"alternatives cannot be both {' and '.join(sorted(manner))}.")
         return manner
 
-    def _test(self) -> ast.Expression | None:
+    def test(self) -> ast.Expression | None:
+        """An expression and its colon."""
         start = self.at
         test = self.expression()
-        if test is not None and self.take(":"):
+        if test is not None and self.take(":", "operator"):
             return test
-        self.at = start
+        self.rewind(start)
         return None
 
     def _options(self, within: str) -> list[list[ast.Part]]:
         options = [self.parts(within)]
-        while self.take("|"):
+        while self.take("|", "operator"):
             options.append(self.parts(within))
         return options
 
@@ -219,7 +238,7 @@ class TextParser(ExpressionParser):
             return ast.Vary(place, manner, self._options(within))
         self.blank_lines()
         options: list[list[ast.Statement]] = []
-        while self.match(_DASH):
+        while self.match(_DASH, "branch"):
             body = self.block()
             options.append([ast.Say(place, []), *body] if body else [])
         if not options:
@@ -251,13 +270,15 @@ class TextParser(ExpressionParser):
 
     def _branches(self) -> list[ast.Branch]:
         branches = []
-        while self.match(_DASH):
+        while self.match(_DASH, "branch"):
             place = self.place
             if _BARE_ELSE.match(self.text, self.at):
                 self.slips[place] = 'a colon is missing, so the word is printed. Write "- else:".'
-            test = None if self.match(_ELSE) else self._test()
-            branches.append(ast.Branch(place, test, [ast.Say(place, []), *self.block()]))
+            branches.append(ast.Branch(place, self.branch_test(), [ast.Say(place, []), *self.block()]))
         return branches
+
+    def branch_test(self) -> ast.Expression | None:
+        return None if self.match(_ELSE, "keyword") else self.test()
 
 
 def _ends_tag(part: ast.Part) -> bool:

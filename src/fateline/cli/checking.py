@@ -6,15 +6,18 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import msgspec
 import typer
+from msgspec.structs import replace
 
 from fateline.authoring.source import BuiltDocument
 from fateline.cli.support import CommandError
 from fateline.content.modules import is_module
 from fateline.content.registry import Registry
+from fateline.content.translation_files import read_translations
+from fateline.core.assets import MISSING
 from fateline.core.campaign import Campaign
 from fateline.core.canonical import Trail
 from fateline.core.findings import ContentError, Finding
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
     from fateline.kinds.story.prover.reporting import ProofReport
 
 _REDRAW_SECONDS = 0.25
+_GRAVE_WARNINGS = ("invalid_translation", *MISSING, "refused_file", "ink_unreachable")
+"""These do not stop a build, but are faults of a story that is to ship."""
 
 TimeoutOption = Annotated[
     float | None,
@@ -69,11 +74,17 @@ class GameVariant:
 
     def locate(self, finding: Finding) -> Finding:
         located = self.built.source_map.locate(self.registry.locate(self.campaign, finding))
-        return located if located.file else msgspec.structs.replace(located, file=self.built.file)
+        return located if located.file else replace(located, file=self.built.file)
 
     def warnings(self) -> list[Finding]:
         found = (each if each.line else self.locate(each) for each in (*self.built.warnings, *self.campaign.warnings))
         return list({str(each): each for each in found}.values())
+
+    def findings_beside(self, report: "ProofReport | None", po_files: Sequence[Path]) -> list[Finding]:
+        """What the check tells apart from the proof. Some warnings of a build are faults here."""
+        findings = self.warnings() if report is None else _warnings_beside(report, self.warnings())
+        findings += read_translations(po_files, [self.campaign])[1]
+        return [replace(each, severity="error") if each.code in _GRAVE_WARNINGS else each for each in findings]
 
     def arguments(self, content: Sequence[str], is_one_of_several: bool) -> list[str]:
         """What names it to `fateline check`."""
@@ -100,6 +111,22 @@ class GameVariant:
                 return ProofReport(self.campaign, proof, self.locate, self.quote)
         except ContentError as error:
             raise ContentError(map(self.locate, error.findings)) from None
+
+
+def _warnings_beside(report: "ProofReport", warnings: Sequence[Finding]) -> list[Finding]:
+    """Those that the proof does not say better."""
+    proof = report.proof
+    lost = {proof.trails[each] for each in proof.unreachable if each.kind == "node"}
+    lines = {(each.file, each.line) for each in (*report.lost_lines(), *(issue.finding for issue in report.failures))}
+
+    def is_superseded(warning: Finding) -> bool:
+        if warning.code == "no_reachable_ending":
+            return proof.is_endless or any(each.kind == "ending" for each in (*proof.unreachable, *proof.reached))
+        if warning.code in ("unreachable_node", "unreachable_ending"):
+            return warning.trail in lost
+        return warning.code in ("ink_unreachable", "ink_dead_end") and (warning.file, warning.line) in lines
+
+    return [each for each in warnings if not is_superseded(each)]
 
 
 def limits_of(timeout: float | None, megabytes: int = DEFAULT_MEGABYTES) -> Limits:

@@ -12,7 +12,6 @@ from fateline.core.findings import ContentError, Finding
 
 if TYPE_CHECKING:
     from fateline.kinds.story.prover.issues import Issue
-    from fateline.kinds.story.prover.reporting import ProofReport
 
 AllowFaultsOption = Annotated[bool, typer.Option("--allow-faults", help="Go ahead even if play can get stuck or fail.")]
 
@@ -24,22 +23,6 @@ def issue_lines(issue: "Issue", arguments: Sequence[str]) -> Iterator[str]:
     yield from (f"    {note}" for note in issue.notes)
     if issue.witness is not None and arguments:
         yield f"    See it: {shlex.join(['fateline', 'check', *arguments, '--open', issue.witness])}"
-
-
-def warnings_beside(report: "ProofReport", warnings: Sequence[Finding]) -> list[Finding]:
-    """Those that the proof does not say better."""
-    proof = report.proof
-    lost = {proof.trails[each] for each in proof.unreachable if each.kind == "node"}
-    lines = {(each.file, each.line) for each in (*report.lost_lines(), *(issue.finding for issue in report.failures))}
-
-    def is_superseded(warning: Finding) -> bool:
-        if warning.code == "no_reachable_ending":
-            return proof.is_endless or any(each.kind == "ending" for each in (*proof.unreachable, *proof.reached))
-        if warning.code in ("unreachable_node", "unreachable_ending"):
-            return warning.trail in lost
-        return warning.code in ("ink_unreachable", "ink_dead_end") and (warning.file, warning.line) in lines
-
-    return [each for each in warnings if not is_superseded(each)]
 
 
 def prove_before_shipping(

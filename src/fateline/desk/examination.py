@@ -3,7 +3,7 @@
 A file is named by its absolute path. Lines and columns count from 1, and columns in code points.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, Protocol
 
 import msgspec
@@ -57,7 +57,7 @@ class Values(msgspec.Struct, frozen=True, rename="camel"):
     """What a variable can hold when play comes to a line."""
 
     text: str
-    """Plain text for an author, such as `0 to 3`."""
+    """Plain text, such as `0 to 3; perhaps also 5`. An assignment has two lines, `before: …` and `after: …`."""
     is_exact: bool
 
 
@@ -68,11 +68,17 @@ class NoAnswer(FatelineError):
 class Examiner(Protocol):
     """Checks sources in the background. The other questions are about what was last examined, and wait for it."""
 
-    async def examine(self, content: Sequence[str], unsaved: Mapping[str, str] | None = None) -> list[Examination]:
+    async def examine(
+        self,
+        content: Sequence[str],
+        unsaved: Mapping[str, str] | None = None,
+        so_far: Callable[[list[Examination]], None] | None = None,
+    ) -> list[Examination]:
         """Build and check what the command-line arguments `content` name, and write no file.
 
         `unsaved` has the text of files as an editor holds them. Raises `ContentError` if they do not build. Cancelling
         this stops the work, and so does calling it again, whereupon the earlier call raises `NoAnswer`.
+        A check that takes more than a few seconds gives `so_far`, now and then, the faults that it is already sure of.
         """
 
     async def arrive(self, target: Place | str, game: str | None = None) -> Arrival:

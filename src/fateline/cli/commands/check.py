@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
-from msgspec.structs import replace
 
 from fateline.cli.checking import (
     GameVariant,
@@ -21,7 +20,7 @@ from fateline.cli.checking import (
 )
 from fateline.cli.content import registry_of, translation_files
 from fateline.cli.folders import read_each
-from fateline.cli.proofs import issue_lines, warnings_beside
+from fateline.cli.proofs import issue_lines
 from fateline.cli.support import (
     FAULTS_FOUND,
     NOT_PROVEN,
@@ -32,8 +31,6 @@ from fateline.cli.support import (
     say,
     say_json,
 )
-from fateline.content.translation_files import read_translations
-from fateline.core.assets import MISSING
 from fateline.core.canonical import Json
 from fateline.core.findings import ContentError, Finding, did_you_mean
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, Limits
@@ -46,8 +43,6 @@ _FAILURES = Path("playtest-failures")
 _LONGEST_SEED = 100
 _BULK = ("node:", "choice:", "text:")
 """The witnesses that are handed out only on request, since together they grow as the square of a story."""
-_GRAVE_WARNINGS = ("invalid_translation", *MISSING, "refused_file", "ink_unreachable")
-"""These do not stop a build, but are faults of a story that is to ship."""
 
 
 class _Options(NamedTuple):
@@ -150,9 +145,7 @@ class _GameReport:
         self._game, self._options, self._reported = game, options, reported
         self._arguments = game.arguments(options.content, name_game)
         self.is_interrupted = report is not None and report.proof.stopped_by == "interrupted"
-        findings = game.warnings() if report is None else warnings_beside(report, game.warnings())
-        findings += read_translations(po_files, [game.campaign])[1]
-        findings = [replace(each, severity="error") if each.code in _GRAVE_WARNINGS else each for each in findings]
+        findings = game.findings_beside(report, po_files)
         self._is_flawed = any(each.severity == "error" for each in findings)
         self.lines = [str(each) for each in findings if self._is_new(each)]
         self.data: dict[str, Json] = {"id": game.campaign.id, "kind": game.campaign.kind.id, "status": "passed"}

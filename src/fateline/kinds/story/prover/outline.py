@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from fateline.core.campaign import Campaign
@@ -72,6 +72,15 @@ class Outline:
     def link(self, way: Way) -> None:
         self.ways_out[way.source].append(way)
         self.ways_in[way.target].append(way)
+
+    def marks(self) -> Iterator[tuple[Trail, Subject]]:
+        """Parts of the document, each with a subject that stands for play coming to it. The aptest come first."""
+        yield from ((trail, each) for each, trail in list(self.trails.items()) if each.kind in ("choice", "node"))
+        yield from ((line.trail, each) for each, lines in list(self.lines.items()) for line in lines)
+
+    def entrance(self, subject: Subject) -> Subject:
+        """For a scene that can be entered in the middle, what stands for its start."""
+        return subject
 
     def redundant(self, unreachable: Collection[str]) -> set[str]:
         """Those of the unreachable scenes that are not worth reporting."""

@@ -1,7 +1,7 @@
 """Proves a story. Play finds what can happen, and a survey and searches settle the rest, in ever longer rounds."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -47,23 +47,50 @@ def prove(
     campaign: Campaign, limits: Limits = _DEFAULTS, progress: Progress | None = None, quote: Quote = lambda trail: None
 ) -> Proof:
     """Decide everything about a story that fits in the limits. Raises `ContentError` if an assertion is malformed."""
-    rules, meter = campaign.rules, Meter()
+    return Proving(campaign, limits, quote).run(progress)
+
+
+class Proving:
+    """A proof that other threads may ask about while it runs. Raises `ContentError` if an assertion is malformed."""
+
+    def __init__(self, campaign: Campaign, limits: Limits = _DEFAULTS, quote: Quote = lambda trail: None) -> None:
+        self._limits, self._quote, self._meter = limits, quote, Meter()
+        self.model = model = model_of(campaign, self._meter)
+        steps = limits.steps + _MORE_PER_SUBJECT * len(model.outline.trails) if limits.seconds is None else math.inf
+        self._prover = _Prover(model, Budget(steps, limits.megabytes, self._meter), limits.megabytes)
+
+    def run(self, progress: Progress | None = None) -> Proof:
+        prover = self._prover
+        supervise(prover.run, self._meter, self._limits, lambda: progress(*prover.progress()) if progress else None)
+        return self.so_far()
+
+    def so_far(self) -> Proof:
+        return self._prover.result(self._meter.stopped_by, self._quote)
+
+
+def model_of(campaign: Campaign, meter: Meter) -> Model:
+    rules = campaign.rules
     assert isinstance(rules, ProgramRules | StoryRules)
-    model = (
+    return (
         ProgramModel(campaign, rules, meter) if isinstance(rules, ProgramRules) else GraphModel(campaign, rules, meter)
     )
-    steps = limits.steps + _MORE_PER_SUBJECT * len(model.outline.trails) if limits.seconds is None else math.inf
-    prover = _Prover(model, Budget(steps, limits.megabytes, meter), limits.megabytes)
-    supervise(prover.run, meter, limits, lambda: progress(*prover.progress()) if progress else None)
-    return prover.result(meter.stopped_by, quote)
+
+
+def rule_out(model: Model, meter: Meter, subjects: Collection[Subject], limits: Limits) -> set[Subject]:
+    """Those of these subjects that no game reaches, asking nothing else. The model's player has any that were found."""
+    prover = _Prover(model, Budget(limits.steps, limits.megabytes, meter), limits.megabytes, subjects)
+    supervise(prover.decide, meter, limits, lambda: None)
+    return {each for each in subjects if each in prover.ruled_out and each not in model.player.found}
 
 
 class _Prover:
     """`run` works on one thread, while another may ask for its progress or its result so far."""
 
-    def __init__(self, model: Model, budget: Budget, megabytes: int) -> None:
+    def __init__(self, model: Model, budget: Budget, megabytes: int, only: Collection[Subject] | None = None) -> None:
+        self._only = None if only is None else set(only)
         self._model, self._outline, self._player, self._budget = model, model.outline, model.player, budget
         self._proof = Proof(model.outline, model.assertions, model.outline.trails)
+        self.ruled_out = self._proof.unreachable
         self._explorer = Explorer(model.player, model.outline)
         self._machine: Machine | None = None
         self._backward: BackwardSearches | None = None
@@ -74,7 +101,7 @@ class _Prover:
         self._first = self._allowance = _FIRST_ROUND + _STEPS_PER_SUBJECT * len(model.outline.trails)
         self._megabytes = megabytes
 
-    def run(self) -> None:
+    def decide(self) -> None:
         self._survey()
         with self._stage() as budget:
             play_guided(self._player, self._open(), budget)
@@ -83,6 +110,9 @@ class _Prover:
             self._round(number)
             if not (self._wants_more and self._open(with_soft_lock=True)) or self._budget.steps_left <= 0:
                 break
+
+    def run(self) -> None:
+        self.decide()
         self._list_traps()
         # What is left to do only improves the report, so it has steps of its own.
         self._allowance, self._budget = self._first, Budget(3 * self._first, self._megabytes, self._budget.meter)
@@ -126,6 +156,8 @@ class _Prover:
         return any(loc.may_circle and loc.node == refusal.name for loc in locations)
 
     def _is_no_question(self, subject: Subject) -> bool:
+        if self._only is not None:
+            return subject not in self._only
         is_optional = subject in self._outline.optional and subject not in self._outline.run_outs
         return is_optional or (subject in self._model.hosted and subject.kind not in HAZARDS)
 
@@ -159,6 +191,8 @@ class _Prover:
             self._survey()
         if not number:
             self._explore()
+        if self._only is not None and not self._open():
+            return
         if not self._is_lowered:
             self._lower(4 if not number else 1)
         if (machine := self._machine) is not None:
@@ -180,9 +214,10 @@ class _Prover:
             self._wants_more |= len(self._open()) < before
         else:
             self._explore_on(number)
-        self._find_traps_in_play()
-        if not number:
-            self._explain()
+        if self._only is None:
+            self._find_traps_in_play()
+            if not number:
+                self._explain()
 
     def _search_forward(self, machine: Machine, subjects: list[Subject], budget: Budget) -> dict[Subject, str]:
         """What failed for any reason but steps would only fail again."""

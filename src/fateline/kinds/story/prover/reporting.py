@@ -51,6 +51,10 @@ class ProofReport:
         lines = (line for each in self._lost for line in self.outline.lines.get(each, ()) if not line.is_echo)
         return [self._issues.finding("unreachable_text", line.trail, line.text) for line in lines]
 
+    def lost_choices(self) -> list[Finding]:
+        lost = (each for each in self._lost if each.kind == "choice")
+        return [self._issues.finding("unreachable_choice", self.proof.trails[e], self.outline.labels[e]) for e in lost]
+
     def data(self) -> dict[str, Json]:
         proof = self.proof
         assertions = {each: proof.unreachable[each] for each, *_ in proof.verdicts() if each in proof.unreachable}

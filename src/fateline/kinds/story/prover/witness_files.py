@@ -27,7 +27,7 @@ def file_stem(name: str) -> str:
 def write_witness(campaign: Campaign, name: str, witness: Witness, folder: Path) -> Path | None:
     """Write a witness's file. Returns None if forced draws trip the settle guard in the opening: there is no game."""
     fixture = witness.fixture(campaign, name)
-    text = _saved(campaign, witness) if fixture is None else to_text(fixture)
+    text = saved(campaign, witness) if fixture is None else to_text(fixture)
     if text is None:
         return None
     folder.mkdir(parents=True, exist_ok=True)
@@ -36,7 +36,8 @@ def write_witness(campaign: Campaign, name: str, witness: Witness, folder: Path)
     return path
 
 
-def _saved(campaign: Campaign, witness: Witness) -> str | None:
+def saved(campaign: Campaign, witness: Witness) -> str | None:
+    """The game at a witness's end, or before its last move if that is refused. None if that is the opening."""
     opening, *moves = witness.moves
     step, log = campaign.rules.start(ForcedContext(opening), None), Log()
     if isinstance(step, Rejected):
@@ -46,5 +47,6 @@ def _saved(campaign: Campaign, witness: Witness) -> str | None:
         if not isinstance(after, Rejected):
             step, log = after, Log(log.length + 1, ActionEntry(log.length, str(move.choice), move.params), log)
     status: Status = "ended" if step.ended else "active"
-    state = GameState(_SEED, campaign.kind.id, campaign.id, campaign.version, _SEED, status, step.state, log)
-    return write_save(campaign, state, replay_compatible=False)
+    seed = witness.seed or _SEED
+    state = GameState(seed, campaign.kind.id, campaign.id, campaign.version, seed, status, step.state, log)
+    return write_save(campaign, state, replay_compatible=witness.seed is not None)

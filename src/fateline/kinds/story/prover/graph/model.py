@@ -16,6 +16,8 @@ from fateline.kinds.story.rules.runtime import StoryRules
 
 
 class GraphModel(Model):
+    player: GraphPlayer
+
     def __init__(self, campaign: Campaign, rules: StoryRules, meter: Meter) -> None:
         """Raises `ContentError` if an assertion is malformed."""
         report = Report()

@@ -1,6 +1,6 @@
 """Plays routes through a story graph on the real rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -79,6 +79,8 @@ class GraphPlayer(WitnessPlayer):
         self.use(lowering.rests)
         arcs = (arc for loc in lowering.machine.locations for arc in loc.exits)
         self.has_chance = any(arc.pick is not None or arc.rolls for arc in arcs)
+        self.observer: Callable[[StoryState], None] = lambda state: None
+        """It is given the state after each move."""
         self._lowering = lowering
         self._slots = lowering.machine.slots
         self._counted = {name.removeprefix("visited.") for name in self._slots if name.startswith("visited.")}
@@ -194,6 +196,7 @@ class GraphPlayer(WitnessPlayer):
         if state.ending_id is not None:
             subjects.append(Subject("ending", state.ending_id))
         self._watch.at_rest(previous, state)
+        self.observer(state)
         return subjects + self._watch.take()
 
 

@@ -28,7 +28,7 @@ from fateline.kinds.story.prover.program.survey.reading import Reader
 from fateline.kinds.story.prover.program.survey.steps import Stepper
 from fateline.kinds.story.prover.results import Detail, Subject
 from fateline.kinds.story.rules.program.assertions import read_program_assertions
-from fateline.kinds.story.rules.program.model import TOP_NAME
+from fateline.kinds.story.rules.program.model import TOP_NAME, Instruction
 from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.program.values import Items, Target, spelt
 
@@ -110,6 +110,11 @@ class ProgramModel(Model):
 
     def is_doomed(self, position: Position, budget: Budget) -> bool:
         return self._stepper is not None and not Survey(self._stepper, budget).from_state(position.state.state).may_end
+
+    def estimate(self, test: Instruction, temp: str) -> Estimate | None:
+        """What the survey found that a temp may hold at a condition. None if play cannot come there."""
+        assert self._survey is not None
+        return memory.frame[temp] if (memory := self._survey.tested.get(test)) else None
 
     def detail(self, way: Way) -> Detail | None:
         if self._survey is None or self._stepper is None or way.test not in self.outline.conditions:

@@ -68,6 +68,24 @@ class ProgramOutline(Outline):
     def reached_at(self, block: Block) -> list[Subject]:
         return self._reached[block]
 
+    def marks(self) -> Iterator[tuple[Trail, Subject]]:
+        linked = self.linked
+        yield from ((linked.choices[name].trail, subject) for name, subject in self.choices.items())
+        for name in linked.program.procedures:
+            yield (*CONTENT, "procedures", name), self.at[linked.first_block(name)]
+        yield from ((line.trail, each) for each, lines in list(self.lines.items()) for line in lines)
+        yield from ((trail, each) for each, trail in list(self.trails.items()) if each.kind == "node")
+        # What joins or closes a weave takes the line of a statement that it is no part of.
+        firsts: dict[int, tuple[Block, int]] = {}
+        for each, place in self._places.items():
+            if not (isinstance(each, model.Jump) and isinstance(each.to, int)):
+                firsts.setdefault(each.at, place)
+        yield from ((block.trail_of(index), self.at[block]) for block, index in firsts.values())
+
+    def entrance(self, subject: Subject) -> Subject:
+        is_place = subject.kind == "node" and subject.name in self.linked.places
+        return self.at[self.linked.places[subject.name]] if is_place else subject
+
     def led_to(self, blocks: Iterable[Block]) -> set[Subject]:
         """All that play may come to from these, if conditions are not considered."""
         return closure(map(self.at.__getitem__, blocks), lambda each: (w.target for w in self.ways_out.get(each, ())))

@@ -15,7 +15,7 @@ from fateline.kinds.story.prover.playing import Dice, Position, WitnessPlayer
 from fateline.kinds.story.prover.program.lowering import ProgramLowering
 from fateline.kinds.story.prover.program.menus import texts_for
 from fateline.kinds.story.prover.program.outline import ProgramOutline
-from fateline.kinds.story.prover.program.watching import Passed, Watch, Watching, about_to, frames_of, looks_for
+from fateline.kinds.story.prover.program.watching import Look, Passed, Watch, Watching, about_to, frames_of, looks_for
 from fateline.kinds.story.prover.reachability import RouteStep
 from fateline.kinds.story.prover.results import Refusal, Subject, Witness, WitnessMove
 from fateline.kinds.story.rules.assertions import Assertion
@@ -49,6 +49,8 @@ class ProgramPlayer(WitnessPlayer):
             for _, each in self._linked.instructions()
         )
         self._rules = copy.copy(campaign.rules)
+        self.observers: dict[model.Instruction, Look] = {}
+        """Each is given the move in hand right before its instruction, once `look_past` has been called."""
         self._lowering: ProgramLowering | None = None
         self._moves: tuple[Position | None, list[tuple[str, str | None]]] = None, []
         self._watching = Watching(outline, self._claims, self._claims_at_ending)
@@ -56,6 +58,7 @@ class ProgramPlayer(WitnessPlayer):
     def look_past(self, ruled_out: Collection[Subject]) -> None:
         """Get ready to play, without looking for hazards that cannot happen."""
         self._watching.looks = looks_for(self._outline, lambda each: each not in ruled_out)
+        self._watching.looks |= {each: [look] for each, look in self.observers.items()}
         self._renew()
 
     def _renew(self) -> None:

@@ -1,10 +1,13 @@
 """An editor's "play from here": find the watch of a story or start one, and have its panel go to a place."""
 
 import asyncio
+import os
+import socket
 import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections import defaultdict
 from pathlib import Path
 
@@ -16,9 +19,10 @@ from fateline.desk.examination import NoAnswer, Place
 from fateline.desk.panel.protocol import KEY_HEADER, SHOW, Show, Shown
 
 _STARTING_SECONDS, _REPLY_SECONDS, _POLL_SECONDS = 120, 20, 0.05
+_PORTS = range(18_765, 19_765)
 
 _started: list[subprocess.Popen[bytes]] = []
-"""Each ends when its standard input closes, which the system sees to however this process ends."""
+"""Each ends by itself once this process has, however that ends."""
 _starting: defaultdict[Path, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 
@@ -52,11 +56,12 @@ async def _show(story: Path, request: Show) -> Shown | None:
 
 
 async def _start_and_show(story: Path, request: Show) -> Shown:
-    command = [sys.executable, "-P", "-m", "fateline", "serve", str(story.absolute()), "--watch", "--for-editor"]
+    command = [sys.executable, "-P", "-m", "fateline", "serve", str(story.absolute()), "--watch"]
+    command += ["--editor", str(os.getpid()), "--port", str(_port_for(story))]
     with tempfile.TemporaryFile() as output:
         no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
         process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=output, stderr=output, creationflags=no_window
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, creationflags=no_window
         )
         _started.append(process)
         deadline = time.monotonic() + _STARTING_SECONDS
@@ -66,7 +71,17 @@ async def _start_and_show(story: Path, request: Show) -> Shown:
             await asyncio.sleep(_POLL_SECONDS)
         process.kill()
         _started.remove(process)
-        await asyncio.to_thread(process.communicate)
+        await asyncio.to_thread(process.wait)
         output.seek(0)
         why = output.read().decode(errors="replace").strip() or "Its server did not start."
     raise NoAnswer(f"The game can't be opened. {why}")
+
+
+def _port_for(story: Path) -> int:
+    """The same each time if it is free, so that the browser keeps its settings and an open page finds the watch."""
+    port = _PORTS[zlib.crc32(os.fsencode(story.resolve())) % len(_PORTS)]
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return 0
+    return port

@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fateline.authoring.source import BuiltDocument
 from fateline.cli.backend import Backend, open_backend
@@ -30,6 +31,9 @@ from fateline.table.protocol.values import scaled_limits
 from fateline.table.scheduling import FairScheduler
 from fateline.table.service import TableService
 
+if TYPE_CHECKING:
+    from fateline.cli.watching import SourceWatch
+
 _BACKLOG = 2048
 _OTHER_FILES = 256
 
@@ -47,6 +51,8 @@ class ServeOptions:
     database: str | None
     trace: Path | None
     quota: float
+    editor: int | None = None
+    """The process of the language server that started it. It then has no game host, and ends with that process."""
 
 
 def run(options: ServeOptions) -> None:
@@ -79,17 +85,31 @@ async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener
             scheduler=scheduler,
         )
         await stack.enter_async_context(service.running())
+        desk, hosted = None, None
         if options.watch:
-            await stack.enter_async_context(_rebuilding(backend, service, options.content, built))
-        hosted = await stack.enter_async_context(beside_server(backend, service, options.database, own[0], public[0]))
-        app = create_app(service, Site(public, own), hosted, catalogs_beside(built))
+            from fateline.cli.panel import beside_watch
+
+            watch = await stack.enter_async_context(_rebuilding(backend, service, options.content, built))
+            desk = await stack.enter_async_context(beside_watch(backend, watch, options.content, own[0], public[0]))
+        if options.editor is None:
+            hosting = beside_server(backend, service, options.database, own[0], public[0])
+            hosted = await stack.enter_async_context(hosting)
+        app = create_app(service, Site(public, own), hosted, catalogs_beside(built), desk)
+        server = Server(app, options.proxies, scheduler)
+        if options.editor is not None:
+            from fateline.cli.panel import outlive
+
+            stack.callback(asyncio.create_task(outlive(options.editor, server.stop)).cancel)
         # By default, garbage collection takes a quarter of a busy server's time, in pauses of up to 0.1 s.
         gc.freeze()
         collect_less()
-        await Server(app, options.proxies, scheduler).serve(listener, partial(_announce, options, own[0], public[0]))
+        await server.serve(listener, partial(_announce, options, own[0], public[0], desk and desk.address))
 
 
-def _announce(options: ServeOptions, own: str, public: str) -> None:
+def _announce(options: ServeOptions, own: str, public: str, authors: str | None) -> None:
+    if authors and options.editor is None:
+        say(f"Write at {authors}")
+        say("That address opens the author's panel, which shows your source. Give others this one:")
     say(f"Play at {public}/" + ("" if public == own else f" (listening at {own}/)"))
     if not options.origins and options.host in ("0.0.0.0", "::"):
         complain("Other machines will be refused until --origin names the address that they use.")
@@ -100,7 +120,7 @@ def _announce(options: ServeOptions, own: str, public: str) -> None:
 @asynccontextmanager
 async def _rebuilding(
     backend: Backend, service: TableService, arguments: Sequence[str], built: Sequence[BuiltDocument]
-) -> AsyncIterator[None]:
+) -> AsyncIterator["SourceWatch"]:
     from fateline.cli.watching import watching
 
     async def replay(session_id: str, owner_id: str) -> tuple[str, str]:
@@ -113,7 +133,8 @@ async def _rebuilding(
             try:
                 reload = await watch.reload(None)
                 complain(reload.message)
-                await service.rebuilt(WatchNotice(watch.without_folders(reload.message), reload.faulty), replay)
+                if not reload.faulty:
+                    await service.rebuilt(WatchNotice("Rebuilt.", faulty=False), replay)
             except GameError as error:
                 complain(str(error))
 
@@ -121,7 +142,7 @@ async def _rebuilding(
     async with watching(backend, arguments, built, "") as watch:
         task = asyncio.create_task(follow())
         try:
-            yield
+            yield watch
         finally:
             task.cancel()
 

@@ -361,6 +361,8 @@ class Kind(ABC):
     """A subclass of `authoring.diffing.differ.Differ`. Without one, `diff` tries an update on sample games."""
     extractor: ClassVar[str | None] = None
     """A subclass of `authoring.translating.extraction.Extractor`. Without one, translators get each text by its key."""
+    inspector: ClassVar[str | None] = None
+    """Makes a `desk.inspection.Inspector`. Without one, the author's panel has only build faults and warnings."""
     agents: ClassVar[str | None] = None
     """An `agents.support.AgentSupport`. Without one, automatic players choose among `moves`, and read the raw view."""
     terminal: ClassVar[str | None] = None

@@ -1,18 +1,25 @@
 """What a kind tells the author's panel of a game in progress: its variables, and where its text was written."""
 
+import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import msgspec
 
 from fateline.authoring.source import BuiltDocument
+from fateline.content.modules import modules_of
+from fateline.core.campaign import Campaign
 from fateline.core.canonical import Trail
 from fateline.core.kind import Context, Rules
 from fateline.core.state import ActionEntry
 from fateline.core.text import Line
 from fateline.desk.examination import Place
+
+R = TypeVar("R", bound=Rules[Any])
+S = TypeVar("S")
 
 
 class Variable(msgspec.Struct, frozen=True, rename="camel"):
@@ -22,6 +29,8 @@ class Variable(msgspec.Struct, frozen=True, rename="camel"):
     scope: str = ""
     """What it belongs to, unless it is global."""
     place: Place | None = None
+    is_count: bool = False
+    """Whether it is a count of visits, which the game keeps by itself."""
     before: str | None = None
     """What it held before the last move, if that was something else. It is empty for one that has come into scope."""
 
@@ -41,25 +50,27 @@ class PlayedTurn(NamedTuple):
     context: Context
 
 
-class Inspector(ABC):
+class Inspector(ABC, Generic[R, S]):
     """Of the latest build. A game may be on an earlier one, so a method that takes its state takes its rules too."""
 
-    def __init__(self, built: BuiltDocument, rules: Rules[Any]) -> None:
+    def __init__(self, built: BuiltDocument, campaign: Campaign) -> None:
         self._built = built
+        self.campaign = campaign
+        self.rules = cast("R", campaign.rules)
 
     @abstractmethod
     def sections(self) -> list[Section]:
         """Those that play can be asked to start from, in the order of the source."""
 
     @abstractmethod
-    def variables(self, rules: Any, state: Any) -> list[Variable]: ...
+    def variables(self, rules: R, state: S) -> list[Variable]: ...
 
     @abstractmethod
-    def section_at(self, rules: Any, state: Any) -> Section:
+    def section_at(self, rules: R, state: S) -> Section:
         """Where the game waits, or has ended."""
 
     @abstractmethod
-    def choices(self, rules: Any, state: Any) -> dict[str, Place]:
+    def choices(self, rules: R, state: S) -> dict[str, Place]:
         """Of what is on offer, by action id."""
 
     @abstractmethod
@@ -71,12 +82,27 @@ class Inspector(ABC):
         return range(place.line, place.line + 1)
 
     def place_at(self, trail: Trail) -> Place | None:
-        """Of exactly that part of the document, or of a module that it includes."""
-        found = (each.source_map.positions.get(trail) for each in with_modules(self._built))
-        return next((Place(os.path.abspath(at.file), at.line) for at in found if at and at.file and at.line), None)
+        """Of exactly that part of the document, which may have come from a module."""
+        return next(_places_at(self._built, trail), None)
+
+    def places_of(self, keys: Iterable[str]) -> list[Place]:
+        """Of the texts with these keys."""
+        return list(dict.fromkeys(filter(None, (self.place_at(("strings", key)) for key in keys))))
 
 
-def with_modules(built: BuiltDocument) -> Iterator[BuiltDocument]:
-    yield built
-    for module in built.modules:
-        yield from with_modules(module)
+def full_name(file: str) -> str:
+    """Links are not followed, so that an editor opens the file under the name that it knows."""
+    return os.path.normpath(Path(file).absolute())
+
+
+def literal(value: bool | int | str) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _places_at(built: BuiltDocument, trail: Trail) -> Iterator[Place]:
+    if (at := built.source_map.positions.get(trail)) and at.file and at.line:
+        yield Place(full_name(at.file), at.line)
+    if built.modules and (modules := modules_of(built.document)):
+        for include, module in zip(built.document["campaign"].get("includes", ()), built.modules, strict=False):
+            if inner := trail if trail[0] == "strings" else modules.trail_in_module(trail, include["alias"]):
+                yield from _places_at(module, inner)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from msgspec import Raw
 from starlette import routing
@@ -34,13 +35,20 @@ from fateline.table.service import HANDLERS, TableService
 from fateline.table.tokens import digest_of
 from fateline.words.catalogs import Catalogs
 
+if TYPE_CHECKING:
+    from fateline.server.desk_api import DeskApi
+
 Endpoint = Callable[[Request], Awaitable[Response]]
 _IMPORT_SECONDS = 120
 _GUEST_HEADER = GUEST_HEADER.lower().encode()
 
 
 def create_app(
-    service: TableService, site: Site, host_api: HostApi | None = None, words: Catalogs | None = None
+    service: TableService,
+    site: Site,
+    host_api: HostApi | None = None,
+    words: Catalogs | None = None,
+    desk: "DeskApi | None" = None,
 ) -> ASGIApp:
     """The service must be running."""
     host_api = host_api or HostApi()
@@ -48,7 +56,7 @@ def create_app(
     service.deps.serves_files = True
     cookies = Cookies(service.deps, site)
     api, catalog = _Api(service, site, host_api, cookies), (*ROUTES, *host_api.routes)
-    client = WebClient(words or Catalogs())
+    client = WebClient(words or Catalogs(), with_desk=desk is not None)
     loopback = Loopback(site, cookies, api.visitor)
     document = cache(lambda: Raw(wire_bytes(openapi(catalog, cookies.name))))
 
@@ -67,6 +75,10 @@ def create_app(
     endpoints[f"{STATIC}/{{name:path}}"]["GET"] = client.file
     endpoints[CARRY]["GET"] = loopback.carry
     routes: list[routing.BaseRoute] = [routing.WebSocketRoute(SOCKET, api.serve_socket)]
+    if desk is not None:
+        routes.append(desk.socket_route(site))
+        for route, handler in desk.handlers.items():
+            endpoints[route.path][route.method] = desk.guarded(route, partial(api.answer, route, handler))
     routes += (routing.Route(path, _ByMethod(methods)) for path, methods in endpoints.items())
     for prefix, app in host_api.mounts.items():  # Starlette's `Mount` would not match the prefix itself.
         routes += (routing.Route(path, _OperatorOnly(app, host_api)) for path in (prefix, f"{prefix}/{{rest:path}}"))

@@ -22,10 +22,10 @@ _MEDIA_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; char
 
 
 class WebClient:
-    def __init__(self, catalogs: Catalogs) -> None:
+    def __init__(self, catalogs: Catalogs, *, with_desk: bool = False) -> None:
         self._files = StaticFiles(directory=PACKAGE)
-        self._published = web_files(["web", *map(folder_of, known_kinds().values())])
-        self._kinds_module = kinds_module(known_kinds().values())
+        self._published = web_files(["web", *map(folder_of, known_kinds().values())], with_desk=with_desk)
+        self._kinds_module = kinds_module(known_kinds().values(), with_desk=with_desk)
         self._words = WordModules(catalogs, self._published.values())
 
     async def file(self, request: Request) -> Response:

@@ -45,6 +45,7 @@ export async function start(root, ports) {
   prepareToasts();
   ports.navigation.listen(() => app.reopen());
   ports.tab?.listen((guest) => (app.signedIn && guest === app.api.guest) || app.follow());
+  if (ports.desk) await ports.desk.begin(app);
   return app.reopen();
 }
 

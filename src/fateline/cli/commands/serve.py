@@ -22,7 +22,7 @@ def command(
         list[str] | None,
         typer.Option(metavar="ADDRESS", help="An address or network whose X-Forwarded headers are true. Repeatable."),
     ] = None,
-    watch: Annotated[bool, typer.Option("--watch", help="Update open pages when a source file is saved.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Write with the author's panel, and follow edits.")] = False,
     sealed: Annotated[bool, typer.Option("--sealed", help="No looking ahead, going back or choosing seeds.")] = False,
     writes_per_second: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="For each player.")] = 10,
     quota: Annotated[
@@ -31,9 +31,10 @@ def command(
     ] = 1,
     database: DatabaseOption = None,
     trace: TraceOption = None,
+    editor: Annotated[int | None, typer.Option(min=1, hidden=True)] = None,
 ) -> None:
     """Play in the browser, alone or together."""
     from fateline.cli.serving import ServeOptions, run
 
     lists = content or [], origin or [], proxy or []
-    run(ServeOptions(*lists, host, port, watch, sealed, writes_per_second, database, trace, quota))
+    run(ServeOptions(*lists, host, port, watch, sealed, writes_per_second, database, trace, quota, editor))

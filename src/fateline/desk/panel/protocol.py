@@ -3,7 +3,8 @@
 from typing import Literal
 
 from fateline.core.canonical import Json
-from fateline.desk.examination import Examination, Place, Remark
+from fateline.core.findings import Finding
+from fateline.desk.examination import Examination, Place
 from fateline.desk.inspection import Section, Variable
 from fateline.table.protocol.routes import Route
 from fateline.table.protocol.values import Wire
@@ -17,16 +18,23 @@ class WatchedGame(Wire, frozen=True):
     campaign_id: str
     kind_id: str
     title: str
-    file: str | None
+    files: list[str]
+    """Its sources, the main one first."""
     sections: list[Section] | None
     """None if its kind has no inspector, so that the panel has only its faults and warnings."""
     examination: Examination | None
 
 
+class Fault(Wire, frozen=True):
+    finding: Finding
+    text: str | None
+    """The line that it is on, as that is now."""
+
+
 class Status(Wire, frozen=True, tag="status"):
     build: int
     """Counts the good builds. Whatever was fetched under another number is out of date."""
-    faults: list[Remark]
+    faults: list[Fault]
     notes: list[str]
     games: list[WatchedGame]
     check: Literal["running", "done", "failed"]
@@ -36,10 +44,11 @@ class Status(Wire, frozen=True, tag="status"):
 
 
 class Destination(Wire, frozen=True, tag="go"):
-    """A line, or the name of a witness. With no `campaign_id`, it is in the game that has that line."""
+    """Where an editor asks to play from: a line, or the name of a witness."""
 
     target: Place | str
-    campaign_id: str | None = None
+    campaign_id: str | None
+    """None if the story has never built."""
 
 
 class Hello(Wire, frozen=True):
@@ -50,13 +59,9 @@ class Hello(Wire, frozen=True):
 
 class Journey(Wire, frozen=True):
     target: Place | str
-    campaign_id: str | None = None
-    table_id: str | None = None
-    """The table to play it at, if the caller owns that and it plays that game. Otherwise one is opened."""
 
 
 class Arrived(Wire, frozen=True):
-    table_id: str
     session_id: str
     action_count: int
     labels: tuple[str, ...]
@@ -68,7 +73,6 @@ class Inspection(Wire, frozen=True):
     action_count: int
     section: Section
     variables: list[Variable]
-    choices: dict[str, Place]
     is_current: bool
     """Whether the game is on the latest build."""
 
@@ -81,8 +85,13 @@ class PassageQuery(Wire, frozen=True):
     paragraph: str = ""
 
 
+class ChoiceQuery(Wire, frozen=True):
+    action_id: str
+
+
 class Places(Wire, frozen=True):
     places: list[Place]
+    """Every line that it is made of, the first first."""
 
 
 class FileQuery(Wire, frozen=True):
@@ -90,6 +99,7 @@ class FileQuery(Wire, frozen=True):
 
 
 class SourceFile(Wire, frozen=True):
+    file: str
     lines: list[str]
 
 
@@ -128,7 +138,8 @@ ROUTES = (
     REDEEM,
     Route("inspect", "GET", f"{_TABLE}/inspection", "spectator", Inspection),
     Route("passage", "POST", f"{_TABLE}/passage", "spectator", Places, PassageQuery, rate_limit="previews"),
+    Route("choice", "POST", f"{_TABLE}/choice", "spectator", Places, ChoiceQuery, rate_limit="previews"),
     Route("source", "POST", f"{PREFIX}/source", "guest", SourceFile, FileQuery, rate_limit="previews"),
     Route("chart", "GET", f"{PREFIX}/chart", "guest", Chart, query=GameQuery),
-    Route("arrive", "POST", f"{PREFIX}/arrive", "guest", Arrived, Journey),
+    Route("arrive", "POST", f"{_TABLE}/arrive", "owner", Arrived, Journey),
 )

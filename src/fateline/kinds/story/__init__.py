@@ -38,10 +38,15 @@ class StoryKind(Kind):
     yaml = f"{__name__}.yaml:FORMAT"
     languages = {".ink": f"{__name__}.ink.compiler:compile_ink"}
     included_files = {".ink": f"{__name__}.ink.included_files:included_files"}
+    editors = {
+        ".yaml": f"{__name__}.yaml_editor:LANGUAGE",
+        ".yml": f"{__name__}.yaml_editor:LANGUAGE",
+    }
     foreign_formats = FOREIGN_FORMATS
     modules = f"{__name__}.modules:MODULES"
     differ = f"{__name__}.diff:StoryDiffer"
     extractor = f"{__name__}.translation:extractor_for"
+    inspector = f"{__name__}.inspection:inspector_for"
     terminal = f"{__name__}.terminal:run"
     agents = f"{__name__}.agents:SUPPORT"
 

@@ -90,6 +90,7 @@ function tablePage(app, bootstrap, kind, intent) {
   function drawScreen() {
     const { reading, screenState } = client;
     files.learn(screenState.snapshot);
+    app.ports.desk?.follow(client.state);
     const unread = reading.isOvertaken(reading.sceneSeq, screenState.snapshot.sceneSeq);
     return screen?.update({ ...screenState, unread, hasNewChoices: gestures.hasNewChoices });
   }
@@ -207,6 +208,7 @@ function tablePage(app, bootstrap, kind, intent) {
     restart: () => restart(app, client),
     leave: () => app.go("/"),
     preferences: app.ports.preferences,
+    sourceControl: app.ports.desk?.sourceControl,
   };
 
   render(bar, tableBar(client.state, app.linkTo("/"), null));
@@ -232,6 +234,7 @@ function tablePage(app, bootstrap, kind, intent) {
       client.close();
       gestures.destroy();
       screen?.destroy?.();
+      app.ports.desk?.follow(null);
     },
   };
 }

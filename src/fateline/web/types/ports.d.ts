@@ -1,5 +1,7 @@
 // All that the client touches outside its own page. An entry module supplies these to `start`.
 
+import type { App } from "../app.js";
+import type { TableState } from "../state/table.js";
 import type { ClientFrame, Routes, ServerFrame } from "./protocol.js";
 
 export interface Call<Name extends keyof Routes = keyof Routes> {
@@ -77,6 +79,16 @@ export interface Timers {
   random(): number;
 }
 
+/** The author's panel, which stands beside every page. */
+export interface Desk {
+  /** Called before the first page opens, whose address it may change. */
+  begin(app: App): Promise<void>;
+  /** Tells it of the table that is shown, after each change, or that none is. */
+  follow(table: TableState | null): void;
+  /** A control that shows where an action on offer was written. */
+  sourceControl(actionId: string): Node;
+}
+
 export interface Ports {
   backend: Backend;
   navigation: Navigation;
@@ -84,4 +96,6 @@ export interface Ports {
   timers: Timers;
   /** Left out where the backend is `solo`. */
   tab?: Tab;
+  /** Only for the author, under `--watch`. */
+  desk?: Desk;
 }

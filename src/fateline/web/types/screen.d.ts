@@ -63,6 +63,8 @@ export interface Controls {
   /** Returns to the shelf. */
   leave(): void;
   readonly preferences: Preferences;
+  /** Only for the author: a control to put beside an action on offer, which shows its source. */
+  readonly sourceControl?: (actionId: string) => Node;
 }
 
 export interface Screen {

@@ -258,6 +258,7 @@ class StoryScreen {
         pendingId: this.#pending?.id ?? null,
         direction: this.#direction,
         choose: this.#choose,
+        beside: this.controls.sourceControl,
       }),
       mayRestart && h("div", { class: "offer" }, button(t("Start again"), { icon: "restart", onclick: restart })),
       hint && h("p", { class: "story-hint" }, h("bdi", null, hint)),

@@ -81,9 +81,9 @@ function line(spans, direction) {
  * A locked choice can still take the focus, so that its reason can be heard.
  * @param {readonly Action[]} actions
  * @param {{ enabled: boolean, isNew?: boolean, pendingId: string | null, direction: Direction,
- *   choose(action: Action, params?: Move["params"]): void }} how
+ *   choose(action: Action, params?: Move["params"]): void, beside?: (actionId: string) => Child }} how
  */
-export function choiceList(actions, { enabled, isNew = false, pendingId, direction, choose }) {
+export function choiceList(actions, { enabled, isNew = false, pendingId, direction, choose, beside }) {
   const items = actions.map((action, index) => {
     const { id, available, input } = action;
     const shortcut = index < 9 ? String(index + 1) : null;
@@ -101,7 +101,7 @@ export function choiceList(actions, { enabled, isNew = false, pendingId, directi
       const box = h("input", { name: "answer", dir: "auto", "aria-keyshortcuts": shortcut, ...limits });
       const go = button(t("Go on"), { type: "submit", look: "primary", "aria-disabled": isNew });
       const asking = { class: [...classes, "asking"], "data-choice": id, ...authors };
-      return h("li", { key: id }, form(asking, submit, mark, h("label", null, label, box), go));
+      return h("li", { key: id }, form(asking, submit, mark, h("label", null, label, box), go), beside?.(id));
     }
     const why = line(typesetSpans(spansOf(action.reason ?? "", action.reasonSpans)), direction);
     const reason =
@@ -111,7 +111,7 @@ export function choiceList(actions, { enabled, isNew = false, pendingId, directi
     const onclick = (/** @type {MouseEvent} */ event) => open && event.detail < 2 && choose(action);
     const state = { "aria-disabled": !open || isNew, "aria-keyshortcuts": shortcut, "data-choice": open && id };
     const props = { type: "button", class: classes, ...state, ...authors, onclick };
-    return h("li", { key: id }, h("button", props, mark, h("span", null, label, reason)));
+    return h("li", { key: id }, h("button", props, mark, h("span", null, label, reason)), beside?.(id));
   });
   return h("ol", { class: "choices", "aria-label": t("Choices") }, items);
 }

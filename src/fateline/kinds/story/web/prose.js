@@ -75,9 +75,9 @@ export function inline(spans, { links = false, alone = false } = {}) {
  * @param {Direction} direction
  * @param {boolean} hasDropCap
  */
-function blockOf({ kind, spans, classes, isDrawing }, direction, hasDropCap) {
+function blockOf({ kind, spans, classes, isDrawing, passage }, direction, hasDropCap) {
   const [first] = spans;
-  const authors = { "data-class": classes.length > 0 && classes };
+  const authors = { "data-class": classes.length > 0 && classes, "data-passage": passage };
   if (kind === "rule") return h("hr", { "data-tag": "hr", ...authors });
   if (kind === "link") return first.link && offeredLink(first.link);
   const content = inline(spans, { links: true, alone: kind === "picture" });

@@ -11,6 +11,7 @@ import { typeset } from "../../../../web/models/text.js";
  * @property {readonly Span[]} spans
  * @property {readonly string[]} classes The author's.
  * @property {Speaker | null} speaker
+ * @property {number} [passage] Which of its turn's passages it is a part of.
  * @property {boolean} [isDrawing] It is a row of a map or the like, made of characters.
  */
 

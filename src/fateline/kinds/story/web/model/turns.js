@@ -63,7 +63,7 @@ function contentOf({ passages, body, label, labelSpans, messages }) {
   const told = [...passages, ...(body ? [body] : [])];
   const cues = told.flatMap((passage) => passage.cues ?? []);
   const chosen = label ? spansOf(label, labelSpans) : null;
-  const blocks = told.map(blocksOf);
+  const blocks = told.map((each, passage) => blocksOf(each).map((block) => ({ ...block, passage })));
   const echo = echoIn(blocks.flat(), chosen);
   const clearAt = told.findLastIndex((passage) => cuesOf(passage.cues, "clear").length > 0);
   return {

@@ -1,0 +1,72 @@
+"""Answers the panel's routes. Whoever calls these has checked the author's key."""
+
+import secrets
+
+from fateline.desk.examination import NoAnswer
+from fateline.desk.inspection import full_name
+from fateline.desk.panel import protocol as wire
+from fateline.desk.panel.panel import Panel
+from fateline.table.calls import Call
+from fateline.table.protocol.problems import refusal
+from fateline.table.protocol.table import SessionChanged
+
+_TICKET_SECONDS = 300
+_FORCED = "No seed was found for the dice of this route, so its earlier turns can't be read or taken back."
+
+
+class Handlers:
+    def __init__(self, panel: Panel, key: str, origin: str) -> None:
+        """`origin` is where browsers reach the server."""
+        self._panel = panel
+        self._key = key
+        self._origin = origin
+        self._tickets: dict[str, tuple[float, wire.Destination]] = {}
+
+    async def show(self, call: Call) -> wire.Shown:
+        """A URL passes through an editor's logs and a command line, so it has a ticket in place of the key."""
+        destination = await self._panel.destination(call.body.story, call.body.target)
+        if self._panel.pages:
+            page = self._panel.pages[-1]
+            page.destination = destination
+            page.has_news.set()
+            return wire.Shown(None)
+        now, ticket = call.deps.timing.monotonic(), secrets.token_urlsafe(24)
+        self._tickets = {name: each for name, each in self._tickets.items() if each[0] > now}
+        self._tickets[ticket] = now + _TICKET_SECONDS, destination
+        return wire.Shown(f"{self._origin}/#play={ticket}")
+
+    async def redeem(self, call: Call) -> wire.Admission:
+        found = self._tickets.pop(call.body.ticket, None)
+        if found is None or found[0] <= call.deps.timing.monotonic():
+            raise refusal("invalid_grant")
+        return wire.Admission(self._key, found[1])
+
+    async def inspect(self, call: Call) -> wire.Inspection:
+        return await self._panel.game(call.table.campaign_id).inspect(call.table.session_id)
+
+    async def passage(self, call: Call) -> wire.Places:
+        game = self._panel.game(call.table.campaign_id)
+        return wire.Places(await game.places(call.table.session_id, call.body, self._panel.sources))
+
+    async def choice(self, call: Call) -> wire.Places:
+        game = self._panel.game(call.table.campaign_id)
+        return wire.Places([await game.place_of_choice(call.table.session_id, call.body.action_id)])
+
+    async def source(self, call: Call) -> wire.SourceFile:
+        if (file := full_name(call.body.file)) not in self._panel.sources:
+            raise NoAnswer("That file is not among the sources that were built.")
+        return wire.SourceFile(file, self._panel.sources[file])
+
+    async def chart(self, call: Call) -> wire.Chart:
+        return wire.Chart(await self._panel.chart(call.query.campaign_id))
+
+    async def arrive(self, call: Call) -> wire.Arrived:
+        """The new game takes the place of the table's, as when going back."""
+        call.check(call.table)
+        arrival, state = await self._panel.arrival(call.table.campaign_id, call.body.target)
+        handle = await self._panel.open_session(state, call.principal.id)
+        async with call.locked_table() as live:
+            await live.refresh()
+            await live.switch(SessionChanged("branch", handle.session_id), handle, call.author, call.check)
+        notes = (arrival.note, _FORCED if arrival.labels and handle.undo_at is None else "")
+        return wire.Arrived(handle.session_id, state.log.length, arrival.labels, " ".join(filter(None, notes)))

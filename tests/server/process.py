@@ -49,6 +49,11 @@ class Server:
         return f"http://127.0.0.1:{self.port}"
 
     @property
+    def authors_url(self):
+        """Under `--watch`, the address that has the author's key."""
+        return re.search(r"Write at (\S+)", self.output)[1]
+
+    @property
     def output(self):
         """All that it has printed since it last started."""
         return self._log.read_text(encoding="utf-8")

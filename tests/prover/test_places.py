@@ -124,6 +124,10 @@ You hold {bag}, feel {mood}, and have luck {luck} after {laps} laps. {odd}
   ~ bag += lamp
   ~ mood = "glad"
   ~ odd = "word"
+  {mood:
+  - "calm": Calm.
+  - else: Not calm.
+  }
   -> hall
 * {bag ? key} [Unlock]
   Never.
@@ -165,6 +169,7 @@ def line_of(words):
         ("~ bag += lamp", "bag", "before: (rope)\nafter: (rope, lamp)"),
         ("VAR back", "back", "anywhere: -> hall or -> yard"),
         ("=== yard", "coins", "6"),
+        ("{mood:", "mood", '"glad"'),
     ],
 )
 def test_each_sort_of_value_is_told_as_it_is_written(cafe, words, name, text):

@@ -187,7 +187,8 @@ class _Game:
         return GraphLookouts(campaign, rules.story, self.game.locate)
 
     def _values(self, place: Place, name: str) -> Values:
-        found = {when: values_of(each) for when, each in self._lookouts.at(place, name).items()}
+        route = self.guide.known_route(place)
+        found = {when: values_of(each, route) for when, each in self._lookouts.at(place, name).items()}
         if NO_GAME in found.values():
             return NO_GAME
         lines = (f"{when}: {each.text}" if when else each.text for when, each in found.items())

@@ -37,6 +37,10 @@ class Guide:
         offers = [each for each, is_offer in marks if is_offer]
         return self._to(offers or [each for each, _ in marks], stops_before=bool(offers))
 
+    def known_route(self, place: Place) -> Witness | None:
+        """One that passes a line, if the proof has found any yet."""
+        return next(filter(None, (self._found.get(each) for each, _ in self._marks.at_or_above(place))), None)
+
     def along(self, name: str, told: Callable[[], ProofReport | None] = lambda: None) -> Arrival:
         """`told` gives the report that the author has seen, if that is not the final one."""
         for subject in list(self._outline.trails):

@@ -4,24 +4,26 @@ A lookout makes a copy of the story that tests the variable there. So a value is
 called impossible only if the prover ruled its test out.
 """
 
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from fateline.core.canonical import MAX_INTEGER
 from fateline.core.findings import quoted
 from fateline.desk.examination import Values
-from fateline.kinds.story.prover.budget import Limits, Meter
+from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, Budget, LimitReached, Limits, Meter
+from fateline.kinds.story.prover.exploring import Explorer
 from fateline.kinds.story.prover.models import Model
 from fateline.kinds.story.prover.proving import rule_out
-from fateline.kinds.story.prover.results import Subject
+from fateline.kinds.story.prover.results import Subject, Witness
 from fateline.kinds.story.rules.program.values import Item, Items, Target, spelt
 
 NO_GAME = Values("none: no game comes here", True)
 
-_SECONDS, _ROUNDS = 4.0, 5
-_LISTED, _MARGIN, _NUMBERS_ASKED = 12, 6, 60
+_STEPS, _PLAY, _STEPS_PER_SUBJECT = 400_000, 5_000, 10
+"""For all the work; for the play that comes first; and what each round's copy of the story counts as."""
+LISTED, _MARGIN, _NUMBERS_ASKED = 12, 6, 60
 
 
 class Question(NamedTuple):
@@ -57,17 +59,22 @@ class Lookout(ABC):
         self.seen.setdefault(_key(value), value)
 
 
-def values_of(lookout: Lookout) -> Values:
-    deadline, scope = time.monotonic() + _SECONDS, lookout.scope()
+def values_of(lookout: Lookout, route: Witness | None = None) -> Values:
+    """`route` is one that is known to come to the line."""
+    meter, scope = Meter(), lookout.scope()
+    model, _ = lookout.asking([], meter)
+    if route is not None:
+        model.player.retrace(route)
+    with suppress(LimitReached):
+        Explorer(model.player, model.outline).play((), Budget(_PLAY, DEFAULT_MEGABYTES, meter))
     impossible: set[Question] = set()
-    for number in range(_ROUNDS):
-        questions = [each for each in _questions(scope, lookout) if each not in impossible]
-        if not questions or (number and time.monotonic() > deadline):
+    while (steps := _STEPS - meter.spent) > 0:
+        if not (questions := [each for each in _questions(scope, lookout) if each not in impossible]):
             break
         known = len(lookout.seen), len(impossible)
-        model, subjects = lookout.asking(questions, meter := Meter())
-        seconds = max(_SECONDS / 4, (deadline - time.monotonic()) / (1 if number else 2))
-        shut = rule_out(model, meter, [each for own in subjects for each in own], Limits(seconds))
+        model, subjects = lookout.asking(questions, meter)
+        meter.spent += len(model.outline.trails) * _STEPS_PER_SUBJECT + _PLAY
+        shut = rule_out(model, meter, [each for own in subjects for each in own], Limits(steps=int(steps)))
         for question, own in zip(questions, subjects, strict=True):
             if shut.issuperset(own):
                 impossible.add(question)
@@ -97,7 +104,7 @@ def _questions(scope: Scope, lookout: Lookout) -> list[Question]:
         return [Question("any")]
     if scope.kind is int:
         return list(_number_questions(scope, set(seen)))
-    if scope.kind is Items and len(seen) > _LISTED:
+    if scope.kind is Items and len(seen) > LISTED:
         held = [set(each.items) for each in seen]
         never, always = set(scope.items).difference(*held), set(scope.items).intersection(*held)
         return [Question("?" if each in never else "!?", each) for each in scope.items if each in never | always]
@@ -118,7 +125,7 @@ def _described(scope: Scope, seen: list[Any], left: list[Question], impossible: 
         return Values("unknown: no game was found that comes here", False) if left else NO_GAME
     if scope.kind is int:
         return _numbers(scope, seen, left)
-    if scope.kind is Items and len(seen) > _LISTED:
+    if scope.kind is Items and len(seen) > LISTED:
         return _lists(seen, left)
     words = _listed(sorted(map(_spelling, seen)))
     if scope.values is not None:
@@ -132,16 +139,16 @@ def _described(scope: Scope, seen: list[Any], left: list[Question], impossible: 
 def _numbers(scope: Scope, seen: list[int], left: list[Question]) -> Values:
     low, high, runs = min(seen), max(seen), _runs(seen)
     has_gaps = scope.values is None and high - low + 1 - len(seen) > _NUMBERS_ASKED
-    is_long = has_gaps or len(runs) > _LISTED
-    words = f"from {low} to {high}" if is_long else _listed(runs)
     doubted = [each.operand for each in left if each.test == "=="]
+    is_long = has_gaps or len(runs) > LISTED or any(low < each < high for each in doubted)
+    words = f"from {low} to {high}" if is_long else _listed(runs)
     more = []
     for test, bound, word in (("<", scope.low, "less"), (">", scope.high, "more")):
         if any(each.test == test for each in left):
             doubted = [each for each in doubted if (each > low if test == "<" else each < high)]
             way = "down" if test == "<" else "up"
             more.append(word if abs(bound) >= MAX_INTEGER else f"{word}, {way} to {bound}")
-    doubted = [each for each in doubted if not (is_long and low < each < high)]
+    doubted = [each for each in doubted if not low < each < high]
     others = " or ".join([_listed(_runs(doubted)), *more] if doubted else more)
     return Values(f"{words}; perhaps also {others}" if others else words, not others)
 
@@ -166,7 +173,7 @@ def _runs(numbers: Iterable[int]) -> list[str]:
 
 
 def _listed(words: Sequence[str]) -> str:
-    shown = [*words[:_LISTED], *[f"{len(words) - _LISTED:,} more"] * (len(words) > _LISTED)]
+    shown = [*words[:LISTED], *[f"{len(words) - LISTED:,} more"] * (len(words) > LISTED)]
     return f"{', '.join(shown[:-1])} or {shown[-1]}" if len(shown) > 1 else shown[0]
 
 

@@ -11,7 +11,7 @@ from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT
 from fateline.desk.examination import NoAnswer, Place
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, Budget, Meter
-from fateline.kinds.story.prover.lookouts import Lookout, Question, Scope
+from fateline.kinds.story.prover.lookouts import LISTED, Lookout, Question, Scope
 from fateline.kinds.story.prover.places import ByLine, Locate
 from fateline.kinds.story.prover.program.facts import instructions_of, parts_of
 from fateline.kinds.story.prover.program.model import ProgramModel
@@ -56,6 +56,7 @@ class ProgramLookouts:
         self._lines = ByLine(((each.trail, each) for each in self._written), locate)
         headings = (((*CONTENT, "procedures", name), name) for name in program.procedures if name not in tests)
         self._headings = ByLine(headings, locate)
+        self._declarations = ByLine((((*CONTENT, "variables", name), name) for name in program.variables), locate)
 
     def at(self, place: Place, name: str) -> dict[str, Lookout]:
         """By what each is of, such as `before`. Raises `NoAnswer`."""
@@ -64,6 +65,9 @@ class ProgramLookouts:
         for procedure in self._headings.on(place):
             if name in linked.program.procedures[procedure].parameters:
                 return {"": self._lookout(["temp", name], [linked.first_block(procedure).trail])}
+        if not own and name not in self._declarations.on(place):
+            # A block that switches on a variable reads it at each case.
+            own = [each for each in self._lines.below(place) if _mentions(each.instruction, name)]
         if not own:
             if name not in linked.program.variables:
                 raise NoAnswer(f"{quoted(name)} is not a variable that this line uses.")
@@ -121,7 +125,8 @@ class _Lookout(Lookout):
             return Scope(None, ())
         kinds = set(map(kind_of, estimate.cases))
         kind = kinds.pop() if len(kinds) == 1 and type(None) not in kinds else None
-        if len(exact := [case.value for case in estimate.cases if isinstance(case, Exact)]) == len(estimate.cases):
+        exact = [case.value for case in estimate.cases if isinstance(case, Exact)]
+        if len(exact) == len(estimate.cases) and (kind is not Items or len(exact) <= LISTED):
             return Scope(kind, exact, items=self._items(estimate.bag))
         if kind is int and estimate.span is not None:
             return Scope(

@@ -121,6 +121,9 @@ class Index(Protocol):
         An edit of exactly the span of one of those takes its place.
         """
 
+    def warnings(self) -> Iterable[Finding]:
+        """What only an editor can see, such as a rename by hand that saves would miss. Columns are as typed."""
+
     def fixes(self, finding: Finding) -> Iterable[Fix]:
         """For a finding of the build or the check of this very text, the best first."""
 

@@ -39,6 +39,7 @@ class StoryKind(Kind):
     languages = {".ink": f"{__name__}.ink.compiler:compile_ink"}
     included_files = {".ink": f"{__name__}.ink.included_files:included_files"}
     editors = {
+        ".ink": f"{__name__}.ink_editor.language:LANGUAGE",
         ".yaml": f"{__name__}.yaml_editor:LANGUAGE",
         ".yml": f"{__name__}.yaml_editor:LANGUAGE",
     }
@@ -47,6 +48,7 @@ class StoryKind(Kind):
     differ = f"{__name__}.diff:StoryDiffer"
     extractor = f"{__name__}.translation:extractor_for"
     inspector = f"{__name__}.inspection:inspector_for"
+    retracer = f"{__name__}.retracing:retrace"
     terminal = f"{__name__}.terminal:run"
     agents = f"{__name__}.agents:SUPPORT"
 

@@ -13,7 +13,7 @@ from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.endings import tags_played_past
 from fateline.kinds.story.ink.parser import HEAD_TAGS, own_tag
-from fateline.kinds.story.ink.scanner import NAME
+from fateline.kinds.story.ink.scanner import LETTER, NAME
 from fateline.kinds.story.ink.scopes import qualified
 from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink.tag_values import read_condition, starting_value
@@ -21,8 +21,8 @@ from fateline.kinds.story.rules.model import MAX_TEXT_LENGTH
 
 MAX_ID = 100
 
-_ID = r"\w[\w-]{0,99}"
-_PATH = r"\w[\w.-]{0,199}"
+ID = r"\w[\w-]{0,99}"
+_PATH = rf"{LETTER}(?:{LETTER}|[.-]){{0,199}}"
 _RANGE = r"(?P<range>(?P<low>-?[0-9]{1,16})?\s*+\.\.\s*+(?P<high>-?[0-9]{1,16})?)"
 _IF = r"\s*+;\s*+if\b"
 FORMS = {
@@ -31,10 +31,10 @@ FORMS = {
         "coins 0..99 Coins",
     ),
     "bounds": (rf"(?P<name>{NAME})\s++{_RANGE}", "trust -3..3"),
-    "ending": (rf"(?P<id>{_ID})(?:\s++(?P<outcome>win|loss|neutral))?", "home win"),
+    "ending": (rf"(?P<id>{ID})(?:\s++(?P<outcome>win|loss|neutral))?", "home win"),
     "input": (rf"(?P<name>{NAME})(?:\s++(?P<length>[0-9]{{1,4}}))?", "name 20"),
     "achievement": (
-        rf"(?P<id>{_ID})(?P<hidden>\s++hidden)?\s*+;(?P<name>[^;]++);(?P<about>[^;]++)(?:;(?P<when>.+))?",
+        rf"(?P<id>{ID})(?P<hidden>\s++hidden)?\s*+;(?P<name>[^;]++);(?P<about>[^;]++)(?:;(?P<when>.+))?",
         "rich; Rich; Hold ten coins.; coins >= 10",
     ),
     "assert": (

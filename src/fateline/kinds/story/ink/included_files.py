@@ -38,6 +38,10 @@ def path_of_include(main: Path, name: str) -> Path:
     return path
 
 
+def may_include(main: Path, real: Path) -> bool:
+    return real.suffix.lower() == ".ink" or real.is_relative_to(main.resolve().parent)
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
 

@@ -7,11 +7,10 @@ from fateline.authoring.source import SourcePosition
 from fateline.core.canonical import Json
 from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.names import SPECIAL_CALLS, Names, literal
+from fateline.kinds.story.ink.names import BUILT_INS, Names, literal
 from fateline.kinds.story.ink.scopes import Constant, Item, Spot, Variable
 from fateline.kinds.story.ink.writing import Writer
 from fateline.kinds.story.rules.program.expressions import CONSTANTS
-from fateline.kinds.story.rules.program.operators import arity
 
 _TALLEST = 12
 """A taller expression is worked out in parts, which keeps a document's nesting low."""
@@ -151,9 +150,8 @@ class ValueLowering(ABC):
 
     def _built_in(self, call: ast.Call) -> Json:
         name, place, given = call.name, call.place, len(call.arguments)
-        is_list = name not in SPECIAL_CALLS and name in self.names.lists.families
-        takes = min(given, 1) if is_list else SPECIAL_CALLS.get(name)
-        takes = arity(self.names.operators, name) if takes is None else takes
+        is_list = name in self.names.lists.families and (name in self.names.operators or name not in BUILT_INS)
+        takes = min(given, 1) if is_list else len(BUILT_INS[name])
         if given != takes:
             raise ast.invalid(place, f"{name} takes {takes}, not {given}, values.")
         values = self.arguments(call.arguments)

@@ -20,7 +20,7 @@ _TAG = re.compile(r"(?P<word>[A-Za-z][A-Za-z_-]{1,14}+)(?:\s*+(?P<colon>:)|\s*+[
 _ADDRESS = re.compile(r"https?:|www\.", re.IGNORECASE)
 _TEST = re.compile(r"[\w)\"]\s*+(?:[<>]=?+|[=!]=|&&|\|\|)\s*+[\w(\"-]")
 _WRAPPING = r"\"'“”‘’`()\[\]<>="
-_WRAPPED_FILE = re.compile(
+WRAPPED_FILE = re.compile(
     rf"(?:^|(?<=[{_WRAPPING}]))([^{_WRAPPING}]+?(?:{'|'.join(map(re.escape, TYPES))}))(?![\w.])", re.IGNORECASE
 )
 _PRINTED = "{…}"
@@ -74,7 +74,7 @@ def _warn_of_wrapped_file(tag: ast.Tag, source: Source, *, is_in_header: bool) -
     word, _, value = (each.strip() for each in text.partition(":"))
     if word.lower() not in (*PICTURES, *SOUNDS, *(("cover", "stylesheet") if is_in_header else ())):
         return
-    if len(value) <= MAX_FILE_NAME and not is_file(value) and (name := _WRAPPED_FILE.search(value)):
+    if len(value) <= MAX_FILE_NAME and not is_file(value) and (name := WRAPPED_FILE.search(value)):
         meant = f"# {word}: {name[1].strip()}"
         message = f"this tag does nothing, as it takes a file's name alone. Did you mean {quoted(meant)}?"
         source.warn("ink_misspelt_tag", tag.place, message)

@@ -13,9 +13,15 @@ from fateline.kinds.story.rules.program.operators import operators
 from fateline.kinds.story.rules.program.values import Fault, Items, Lists, Runaway, Target, Value, joined, spelt
 from fateline.kinds.story.rules.traversal import closure
 
-SPECIAL_CALLS = {
-    "RANDOM": 2, "SEED_RANDOM": 1, "LIST_RANDOM": 1, "READ_COUNT": 1, "TURNS_SINCE": 1, "TURNS": 0, "CHOICE_COUNT": 0,
+BUILT_INS = {
+    "RANDOM": ("low", "high"), "SEED_RANDOM": ("seed",), "LIST_RANDOM": ("list",),
+    "READ_COUNT": ("-> place",), "TURNS_SINCE": ("-> place",), "TURNS": (), "CHOICE_COUNT": (),
+    "MIN": ("a", "b"), "MAX": ("a", "b"), "POW": ("base", "exponent"),
+    "INT": ("number",), "FLOAT": ("number",), "FLOOR": ("number",), "CEILING": ("number",),
+    "LIST_COUNT": ("list",), "LIST_VALUE": ("list",), "LIST_MIN": ("list",), "LIST_MAX": ("list",),
+    "LIST_ALL": ("list",), "LIST_INVERT": ("list",), "LIST_RANGE": ("list", "low", "high"),
 }  # fmt: skip
+"""Ink's own functions, with their parameters."""
 
 
 class Names:
@@ -34,7 +40,7 @@ class Names:
         self._speakers = self._find_speakers()
 
     def is_built_in(self, name: str) -> bool:
-        return name in SPECIAL_CALLS or name in self.lists.families or (name.isupper() and name in self.operators)
+        return name in BUILT_INS or name in self.lists.families
 
     def calls_in(self, roots: Iterable[object]) -> list[ast.Call]:
         """The calls that run the story's own code, and so may change what is read after them."""

@@ -10,7 +10,7 @@ from fateline.authoring.unsaved import exists, size_of, source_bytes
 from fateline.content.files import decoded
 from fateline.core.findings import Finding, quoted
 from fateline.kinds.story.ink import syntax as ast
-from fateline.kinds.story.ink.included_files import path_of_include
+from fateline.kinds.story.ink.included_files import may_include, path_of_include
 from fateline.kinds.story.ink.parser import Parser, check_depths, woven
 from fateline.kinds.story.ink.scopes import Scopes, Spot
 
@@ -30,7 +30,6 @@ class Source(Scopes):
         self.warnings: list[Finding] = []
         self.line_tags: list[tuple[str, SourcePosition]] = []
         """The template of each tag of a line that has been lowered."""
-        self._folder = path.resolve().parent
         self._open: list[Path] = []
         self._bytes_left = MAX_SOURCE_BYTES
         self._main = path
@@ -97,7 +96,7 @@ class Source(Scopes):
             real = path.resolve()
         except (OSError, RuntimeError) as error:
             raise ast.InkError("unreadable_file", include.place, f"cannot read {quoted(include.path)}.") from error
-        if not real.is_relative_to(self._folder) and real.suffix.lower() != ".ink":
+        if not may_include(self._main, real):
             message = f"{quoted(include.path)} is outside the story's folder, and is not an .ink file."
             raise ast.invalid(include.place, message)
         if real in self._open:

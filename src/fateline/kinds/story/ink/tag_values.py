@@ -5,16 +5,12 @@ from collections.abc import Iterable
 from fateline.authoring.source import SourcePosition
 from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink.names import BUILT_INS
 from fateline.kinds.story.ink.parser import Parser
 from fateline.kinds.story.ink.source import Source
 
 _DICE = ("RANDOM", "LIST_RANDOM", "SEED_RANDOM")
-_BUILT_IN = {
-    **dict.fromkeys(("TURNS", "CHOICE_COUNT"), 0),
-    **dict.fromkeys(("TURNS_SINCE", "READ_COUNT", "INT", "FLOAT", "FLOOR", "CEILING"), 1),
-    **dict.fromkeys(("LIST_COUNT", "LIST_MIN", "LIST_MAX", "LIST_ALL", "LIST_INVERT", "LIST_VALUE"), 1),
-    **{"MIN": 2, "MAX": 2, "POW": 2, "LIST_RANGE": 3},
-}
+_BUILT_IN = {name: len(parameters) for name, parameters in BUILT_INS.items() if name not in _DICE}
 _MAX_STEPS = 200
 
 

@@ -160,7 +160,7 @@ class TextParser(ExpressionParser):
             try:
                 with self.nested():
                     result = self._logic(place, within)
-                self._close(place)
+                self._close(place, result)
             except ast.InkError as error:
                 result = error
             self._braces_at[start, within] = result, self.at, self.rewind(start)
@@ -170,13 +170,14 @@ class TextParser(ExpressionParser):
             raise result
         return result
 
-    def _close(self, opened: SourcePosition) -> None:
+    def _close(self, opened: SourcePosition, part: ast.Part) -> None:
         self.spaces()
-        if not self.take("}", "close"):
+        if not self.take("}"):
             if self.place.line == opened.line:
                 raise self.expected(f'"}}" to close the brace on line {opened.line}')
             where = "the end of the file" if self.is_done else f"line {self.place.line}"
             raise ast.InkError("ink_syntax", opened, f'this brace is still open at {where}. Close it with "}}".')
+        self.mark("close", self.at - 1, self.at, part)
 
     def _logic(self, place: SourcePosition, within: str) -> ast.Part:
         self.spaces()

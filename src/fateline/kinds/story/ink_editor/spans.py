@@ -1,0 +1,94 @@
+"""The text that a finding is about. A finding has only the place where that starts."""
+
+from collections.abc import Iterator
+
+from fateline.core.findings import Finding, quoted
+from fateline.core.markup import in_one_line
+from fateline.desk.language import Span
+from fateline.kinds.story.ink import syntax as ast
+from fateline.kinds.story.ink_editor.files import File
+from fateline.kinds.story.ink_editor.sections import FILES, Section
+from fateline.kinds.story.ink_editor.story import Mention, Story
+
+_OF_TEXT = ("unreachable_text", "ink_unreachable")
+_OF_FILES = ("missing_", "refused_file", "remote_file", "cleaned_file", "unreadable_file")
+
+
+def spans_of(story: Story, file: File, finding: Finding) -> list[Span]:
+    line, column = finding.line or 1, finding.column or 1
+    before, section = file.section_at(line)
+    nodes = section.nodes_at.get((line - before, column), [])
+    if finding.code in _OF_TEXT and (found := _text(section, nodes, finding.message)):
+        return [file.placed(found, before)]
+    if finding.code != "unreachable_choice":
+        if mentions := mentions_of(story, file, finding):
+            return [mentions[0].span]
+        if tag := tag_at(file, finding):
+            return [tag]
+        terms = (node.span for node in nodes if isinstance(node, ast.Operation) and node.span)
+        if finding.code == "ink_grouping" and (term := next(terms, None)):
+            return [
+                file.placed(
+                    section.span(term.start, term.start + len(term.text[term.start : term.end].rstrip())), before
+                )
+            ]
+    if any(isinstance(each, ast.Choice | ast.Say | ast.Assign | ast.Divert | ast.Evaluate) for each in nodes):
+        comments = (each.column for each in section.comments if each.line == line - before and each.column > column)
+        text = file.line(line)[: next(comments, len(file.line(line)) + 1) - 1]
+        return [Span(file.path, line, column, line, len(text.rstrip()) + 1)]
+    return []
+
+
+def mentions_of(story: Story, file: File, finding: Finding) -> list[Mention]:
+    """The names that it points at or quotes."""
+    column = finding.column or 1
+    mentions = [each for each in story.on_line(file.path, finding.line or 1) if each.span.column >= column]
+    if finding.code.startswith(_OF_FILES):
+        files = [each for each in mentions if each.name.role in FILES]
+        named = [each for each in files if quoted(each.text) in finding.message.partition(" Did you")[0]]
+        return named or [each for each in files if each.is_unknown]
+    if not finding.code.startswith(("ink_", "duplicate_id")) or finding.code in ("ink_grouping", *_OF_TEXT):
+        return []
+    exact = [each for each in mentions if each.span.column == column]
+    return exact or [each for each in mentions if quoted(each.text) in finding.message.partition(" Did you")[0]][:1]
+
+
+def tag_at(file: File, finding: Finding) -> Span | None:
+    line = finding.line or 1
+    before, section = file.section_at(line)
+    for node in section.nodes_at.get((line - before, finding.column or 1), ()):
+        if isinstance(node, ast.Tag) and (piece := section.piece_of.get(node)):
+            return file.placed(section.span(piece.start, piece.start + len(section.text_of(piece).rstrip())), before)
+    return None
+
+
+def _text(section: Section, nodes: list[ast.Node], words: str) -> Span | None:
+    """The conditional text or alternative that has these words, or else all the text that starts there."""
+    wholes = [each.parts for each in nodes if isinstance(each, ast.Say | ast.Quoted) and each.parts]
+    options = {option[0]: option for parts in wholes for option in _options(parts) if _own_words(option) == words}
+    if options and not any(_own_words(parts) == words for parts in wholes):
+        span = _span(section, next(iter(options.values())))
+        # Of two with the same words, nothing tells which is meant.
+        return span._replace(end_line=span.line, end_column=span.column) if span and len(options) > 1 else span
+    return _span(section, max(wholes, key=len)) if wholes else None
+
+
+def _options(parts: list[ast.Part]) -> Iterator[list[ast.Part]]:
+    for node in ast.walk(parts):
+        yield from filter(None, node.options) if isinstance(node, ast.Either | ast.Vary) else ()
+
+
+def _own_words(parts: list[ast.Part]) -> str:
+    shown = (each for each in parts if not isinstance(each, ast.Tag | ast.Glue))
+    return in_one_line("".join(each.text if isinstance(each, ast.Words) else "…" for each in shown))
+
+
+def _span(section: Section, parts: list[ast.Part]) -> Span | None:
+    pieces = [section.piece_of[node] for node in ast.walk(parts) if node in section.piece_of]
+    if not (pieces := [each for each in pieces if section.text_of(each).strip()]):
+        return None
+    last = max(pieces, key=lambda each: each.end)
+    end = section.span(last.start, last.start + len(section.text_of(last).rstrip()))
+    line, column = section.typed(parts[0].place)
+    text = section.lines[line - 1][column - 1 :]
+    return end._replace(line=line, column=column + len(text) - len(text.lstrip()))

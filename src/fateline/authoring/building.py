@@ -1,7 +1,7 @@
 """From source of any form to a validated, stamped portable document."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import KeysView, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -84,7 +84,7 @@ class _Builder:
         name = default_kind().name if named is None else Word(tuple(yaml_kinds())).read(named, faults)
         if tree is None or name is None:
             raise faults.error()
-        if named is None and isinstance(tree, MapNode) and (meant := _guess_kind(tree)) != name:
+        if named is None and isinstance(tree, MapNode) and (meant := guess_kind(tree.values.keys())) != name:
             message = f'this has the keys of another kind of game. Add "kind: {meant}".'
             faults.add("missing_field", tree.position, message)
             raise faults.error()
@@ -108,9 +108,9 @@ class _Builder:
         return self.from_tree(read_file(path, faults), faults)
 
 
-def _guess_kind(tree: MapNode) -> str:
+def guess_kind(written: KeysView[str]) -> str:
     """The default kind if the source has the keys that it requires, or else the kind that knows the most of them."""
-    written, kinds = tree.values.keys(), yaml_kinds()
+    kinds = yaml_kinds()
     keys = yaml_format(default_kind()).shape.keys
     if written >= {name for name, key in keys.items() if key.required and name not in HEAD}:
         return default_kind().name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
@@ -284,6 +284,23 @@ class MapOf(Shape):
 
 
 @dataclass(frozen=True)
+class Counts(Shape):
+    """`{name: count, ...}`; or one name or a list of names, for 1 of each."""
+
+    table: MapOf
+
+    def read(self, node: Node, faults: Faults) -> Any:
+        names = node.items if isinstance(node, ListNode) else [node]
+        keys = {name.text: name for name in names if isinstance(name, Scalar) and not name.is_blank}
+        if len(keys) == len(names):
+            node = MapNode(node.position, {text: Scalar(key.position, "1") for text, key in keys.items()}, keys)
+        return self.table.read(node, faults)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [self.table.schema(), {"type": ["string", "array"], "items": {"type": "string"}}]}
+
+
+@dataclass(frozen=True)
 class Key:
     """One key of a record, with the sentence that an editor shows for it."""
 
@@ -341,14 +358,15 @@ class Record(Shape):
 
 @dataclass(frozen=True)
 class Shorthand(Shape):
-    """A record that may be cut down to one scalar or list, which `expand` rewrites as the record's entries."""
+    """A record that may be cut down to the value of one key: `for_list` if that is a list, and else `for_one`."""
 
     record: Record
-    expand: Callable[[Scalar | ListNode], Mapping[str, Node]]
+    for_one: str
+    for_list: str
 
     def read(self, node: Node, faults: Faults) -> Fields | None:
         if not isinstance(node, MapNode) and not _is_blank(node):
-            node = MapNode(node.position, dict(self.expand(node)), {})
+            node = MapNode(node.position, {self.for_list if isinstance(node, ListNode) else self.for_one: node}, {})
         return self.record.read(node, faults)
 
     def schema(self) -> Schema:

@@ -37,6 +37,7 @@ class SimulationKind(Kind):
 
     view = f"{__name__}.rules.view:SimulationView"
     yaml = f"{__name__}.yaml:FORMAT"
+    editors = dict.fromkeys((".yaml", ".yml"), f"{__name__}.yaml.editor:LANGUAGE")
     differ = f"{__name__}.diff:SimulationDiffer"
     terminal = f"{__name__}.terminal:run"
     agents = f"{__name__}.agents:SUPPORT"

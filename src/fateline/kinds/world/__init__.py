@@ -48,6 +48,7 @@ class WorldKind(Kind):
 
     view = f"{__name__}.rules.view:WorldView"
     yaml = f"{__name__}.yaml:FORMAT"
+    editors = dict.fromkeys((".yaml", ".yml"), f"{__name__}.yaml.editor:LANGUAGE")
     differ = f"{__name__}.diff:WorldDiffer"
     terminal = f"{__name__}.terminal:run"
     agents = f"{__name__}.agents:SUPPORT"

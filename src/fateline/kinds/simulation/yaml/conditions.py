@@ -40,7 +40,7 @@ _NUMBERS = {
     "home_quality": "player.housing.quality",
     "home_damage": "player.housing.damage",
 }
-_IDS = {
+IDS = {
     "job": (f"{_JOB}.jobId", "jobs"),
     "home": ("player.housing.definitionId", "homes"),
     "place": ("player.currentLocationId", "places"),
@@ -56,7 +56,7 @@ _ORDER: Mapping[str, Callable[[int, int], bool]] = {
     ">=": int.__ge__,
 }
 _PATH_ROOTS = ("calendar.", "player.", "world.", "economy.", "resolution")
-_KNOWN = (*STATS, *_MONEY, *_NUMBERS, *_IDS, *_RANKS, "employed")
+KNOWN = (*STATS, *_MONEY, *_NUMBERS, *IDS, *_RANKS, "employed")
 
 
 def _exists(collection: str, **fields: Json) -> Json:
@@ -64,7 +64,7 @@ def _exists(collection: str, **fields: Json) -> Json:
     return {"exists": {"collection": f"player.{collection}", "where": {"all": where}}}
 
 
-_PREDICATES: Mapping[str, tuple[str, Callable[[str], Json]]] = {
+PREDICATES: Mapping[str, tuple[str, Callable[[str], Json]]] = {
     "has": ("items", lambda id_: _exists("inventory", definitionId=id_, broken=False)),
     "knows": ("characters", lambda id_: _exists("relationships", npcId=id_)),
     "enrolled": ("courses", lambda id_: _exists("education.enrollments", courseId=id_, status="active")),
@@ -99,8 +99,8 @@ class _Lowering(ConditionLowering):
                 "value": self.value(test.right),
             }
         name = super().field(test.left)
-        if name in _IDS:
-            path, section = _IDS[name]
+        if name in IDS:
+            path, section = IDS[name]
             return self._words(path, test, lambda word, at: declared(self._cursor, section, word, at))
         if name in _RANKS:
             return self._ranked(name, test)
@@ -137,7 +137,7 @@ class _Lowering(ConditionLowering):
             return f"player.counters.did_{one_of(cursor, 'action', key, ACTION_TYPES, at)}"
         if key and group in ("flag", "counter"):
             return f"player.{group}s.{key}"
-        advice = " Compare it with something." if name in _KNOWN else cursor.draft.faults.suggest(name, _KNOWN)
+        advice = " Compare it with something." if name in KNOWN else cursor.draft.faults.suggest(name, KNOWN)
         raise ExpressionError(f'"{name}" is not a number or a flag.{advice}', at, "unknown_condition_field")
 
     def _number(self, expression: Expression, is_money: bool) -> Json:
@@ -166,12 +166,12 @@ class _Lowering(ConditionLowering):
     def _predicate(self, call: FunctionCall) -> Json:
         if call.function == "exists":
             return {"exists": self._query(call)}
-        one_of(self._cursor, "test", call.function, (*_PREDICATES, "credential", "exists"), call.start)
+        one_of(self._cursor, "test", call.function, (*PREDICATES, "credential", "exists"), call.start)
         (argument,) = self.arguments(call, "id")
         if call.function == "credential":
             lowest = LEVELS.index(one_of(self._cursor, "level", self.word(argument), LEVELS, argument.start))
             return _exists("education.credentials", level=list(LEVELS[lowest:]))
-        section, test = _PREDICATES[call.function]
+        section, test = PREDICATES[call.function]
         return test(declared(self._cursor, section, self.word(argument), argument.start))
 
     def _query(self, call: FunctionCall) -> Json:

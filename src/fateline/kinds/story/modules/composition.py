@@ -16,7 +16,7 @@ from fateline.kinds.story.rules.stats import in_order
 MAX_COMPOSED_PARTS = 200_000
 """Nodes, variables and achievements. Nested includes multiply, so a few small files could otherwise fill memory."""
 
-_ALIAS = re.compile(r"[a-z0-9_-]{1,64}")
+ALIAS = re.compile(r"[a-z0-9_-]{1,64}")
 _TEXT_FIELDS = ("id", "textKey", "lines")
 _PROGRAM_FORMAT = 4
 
@@ -86,7 +86,7 @@ class _MergedStory:
         return self.report.error_count == errors
 
     def _check_alias(self, alias: str, trail: Trail) -> None:
-        if not _ALIAS.fullmatch(alias):
+        if not ALIAS.fullmatch(alias):
             message = f'the alias {quoted(alias)} must be lower-case letters, digits, "_" and "-".'
             self.report.error("invalid_identifier", trail, message)
         elif alias in self.nodes:

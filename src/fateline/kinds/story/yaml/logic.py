@@ -21,7 +21,7 @@ from fateline.core.canonical import Json, Trail
 from fateline.kinds.story.looks import Looks
 
 _ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder"}
-_FUNCTIONS = ("visited", "achieved", "min", "max", "if", "random")
+FUNCTIONS = ("visited", "achieved", "min", "max", "if", "random")
 _TRUTH = {"yes": True, "no": False}
 
 
@@ -145,7 +145,7 @@ class ExpressionLowering(ConditionLowering):
             return {"if": self.condition(test), "then": self.term(then), "else": self.term(otherwise)}
         if call.function == "random":
             raise ExpressionError('roll into a variable first, as in "die = random(1, 6)".', call.start)
-        guess = self._logic.draft.faults.suggest(call.function, _FUNCTIONS)
+        guess = self._logic.draft.faults.suggest(call.function, FUNCTIONS)
         raise ExpressionError(f'no function "{call.function}".{guess}', call.start)
 
     def _constant(self, field: str, expression: Expression, required: bool) -> Json:

@@ -34,7 +34,8 @@ class MigrationBuilder:
 
     def values_renamed(self, name: str, fields: Fields) -> None:
         if renames := fields.get("values_were"):
-            self._step.setdefault("valueMap", {})[name] = {old: new for new, old in renames.items()}
+            values = {old: new for new, former in renames.items() for old in former}
+            self._step.setdefault("valueMap", {})[name] = values
             self._positions["valueMap", name] = fields.at("values_were")
 
     def midgame(self, name: str, value: Json, position: SourcePosition) -> None:

@@ -12,7 +12,7 @@ from fateline.core.text import placeholders
 from fateline.kinds.story.yaml.logic import ExpressionLowering, LogicLowering
 
 # A single colon ends the expression; a double one is part of an included module's id.
-_TOKEN = re.compile(r"\\([{}|\\])|\{((?:[^{}:]|::)*+)([:}])|[{}|]")
+TOKEN = re.compile(r"\\([{}|\\])|\{((?:[^{}:]|::)*+)([:}])|[{}|]")
 _ESCAPE_ADVICE = "To print a brace, put a backslash before it."
 
 
@@ -59,7 +59,7 @@ class ParsedText:
     def _read(self, text: str) -> None:
         unclosed: list[int] = []
         position = 0
-        for token in _TOKEN.finditer(text):
+        for token in TOKEN.finditer(text):
             self._literal(text[position : token.start()])
             position = token.end()
             if token[1] is not None or (token[0] == "|" and not unclosed):

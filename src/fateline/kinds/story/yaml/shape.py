@@ -1,7 +1,6 @@
 """What a story's source may hold. The sentences here are also what an editor shows."""
 
 import re
-from collections.abc import Mapping
 
 from fateline.authoring.draft import HEAD, ID, VERSION
 from fateline.authoring.shapes import (
@@ -18,7 +17,6 @@ from fateline.authoring.shapes import (
     Text,
     Word,
 )
-from fateline.authoring.tree import ListNode, Node, Scalar
 from fateline.core.rng import MAX_DRAW
 from fateline.kinds.story.rules.model import MAX_SETTLE_LIMIT, MAX_TEXT_LENGTH, SETTLE_LIMIT
 from fateline.kinds.story.yaml.cues import CUE_KEYS
@@ -41,11 +39,6 @@ _MISTAKES = {
     "audioloop": "music",
 }
 
-
-def _start_or_values(node: Scalar | ListNode) -> Mapping[str, Node]:
-    return {"values" if isinstance(node, ListNode) else "start": node}
-
-
 _VARIABLE = Record(
     "a variable",
     {
@@ -62,10 +55,11 @@ _VARIABLE = Record(
         ),
         "midgame": Key(Code(), "Its value in the games that were in progress when it was added."),
         "was": _WAS,
-        "values_were": Key(MapOf(Text()), "Renamed values, each as new: old."),
+        "values_were": Key(MapOf(ListOf(Text(), or_one=True)), "Renamed values, each as new: old, or a list."),
     },
     {"initial": "start", "default": "start", "value": "start", "visible": "label"},
 )
+VARIABLE = Shorthand(_VARIABLE, "start", "values")
 
 _CHANCE = Key(
     MapOf(
@@ -216,7 +210,7 @@ SHAPE = Record(
         "cover_alt": Key(Text(), "Describes the cover, for those who cannot see it."),
         "theme": Key(Word(("dark", "light")), "The page's colours, unless the player has chosen."),
         "stylesheet": Key(Text(), "A CSS file from the story's folder, which styles the story's pane."),
-        "variables": Key(MapOf(Shorthand(_VARIABLE, _start_or_values), NAME), "What the story remembers, by name."),
+        "variables": Key(MapOf(VARIABLE, NAME), "What the story remembers, by name."),
         "scenes": Key(MapOf(_SCENE, ID), "The scenes, by id.", required=True),
         "start": Key(_PATH, "The scene that a game begins with. The first, if left out."),
         "achievements": Key(MapOf(_ACHIEVEMENT, ID), "What players can earn, by id."),

@@ -8,7 +8,7 @@ from fateline.core.canonical import Json
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.yaml.migrations import MigrationBuilder
 
-_RESERVED = KEYWORDS | {"turn", "ending", "visited", "achieved"}
+RESERVED = KEYWORDS | {"turn", "ending", "visited", "achieved"}
 _SHAPES: dict[str, Shape] = {"int": Integer(), "bool": Boolean(), "enum": Text(), "text": Text()}
 _COPIED = {"values": "values", "min": "min", "max": "max", "max_length": "maxLength"}
 
@@ -21,7 +21,7 @@ def lower_variables(source: Fields, draft: Draft, migrations: MigrationBuilder) 
         if name in written and "items" in written[name]:
             continue
         variables[name] = None
-        if name in _RESERVED:
+        if name in RESERVED:
             draft.faults.add("invalid_identifier", written.key_at(name), f'"{name}" is a reserved word. Rename it.')
         elif name in written and written[name].is_valid:
             draft.mark((*CONTENT, "variables", name), written.key_at(name))

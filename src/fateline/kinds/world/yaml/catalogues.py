@@ -40,7 +40,7 @@ SECTIONS = {
 }
 DROPPED = dropped_field(SECTION_OF.values())
 DOMAIN_OF = {section: domain for domain, section in SECTION_OF.items()}
-_CATALOGUE = Form("a catalogue", {**SECTIONS, "dropped": DROPPED}).record
+CATALOGUE = Form("a catalogue", {**SECTIONS, "dropped": DROPPED}).record
 _RESERVED = ("cash", "queue", "stock", *BUILDING_METERS, *COUNTERS)
 
 
@@ -53,7 +53,7 @@ def with_catalogue(source: Fields, draft: Draft) -> Fields:
             draft.faults.add("unreadable_file", source.at("catalogue"), f"there is no file {path}.")
         elif (tree := read_file(path, draft.faults)) is not None:
             draft.mark(("catalogue",), tree.position)
-            shared = _CATALOGUE.read(tree, draft.faults) or shared
+            shared = CATALOGUE.read(tree, draft.faults) or shared
         if not shared:
             draft.faults.raise_any()  # Otherwise every reference to one of its entries would be reported too.
     whole = _merged([source])

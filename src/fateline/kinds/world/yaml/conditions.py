@@ -30,9 +30,9 @@ _MONEY = {
 }
 _ENTITIES = {"guests": "guest", "staff": "staff", "buildings": "building"}
 _INCIDENTS = {"incidents": "active", "resolved": "resolved"}
-_AGGREGATES = ("average", "min", "max", "sum")
+AGGREGATES = ("average", "min", "max", "sum")
 _TESTS = ("met", "failed", "unlocked", "policy", "happening")
-_NAMES = ("tick", "day", "progress", *_MONEY, *COUNTERS, *_ENTITIES, *_INCIDENTS)
+NAMES = ("tick", "day", "progress", *_MONEY, *COUNTERS, *_ENTITIES, *_INCIDENTS)
 
 
 class Lowering(ConditionLowering):
@@ -59,7 +59,7 @@ class Lowering(ConditionLowering):
         return {"kind": "compare", "metric": metric, "op": _OPERATORS[test.operator], "value": value}
 
     def truth(self, expression: Expression) -> Json:
-        if not isinstance(expression, FunctionCall) or expression.function in _AGGREGATES:
+        if not isinstance(expression, FunctionCall) or expression.function in AGGREGATES:
             return {"kind": "compare", "metric": self.metric(expression), "op": "gt", "value": 0}
         match one_of(self._cursor, "test", expression.function, _TESTS, expression.start):
             case "unlocked":
@@ -93,9 +93,9 @@ class Lowering(ConditionLowering):
             return self._aggregate(expression)
         cursor, at = self._cursor, expression.start
         name, _, key = self.field(expression).partition(".")
-        if name in (*meters_of(cursor), *BUILDING_METERS) and name not in _NAMES:
+        if name in (*meters_of(cursor), *BUILDING_METERS) and name not in NAMES:
             raise ExpressionError(f'there are many of these. Write "average({name})", or min, max or sum.', at)
-        one_of(cursor, "figure", name, _NAMES, at)
+        one_of(cursor, "figure", name, NAMES, at)
         if name in _ENTITIES:
             only = declared(cursor, name, key, at) if key else None
             return {"kind": "entity_count", "entity": _ENTITIES[name], "definitionId": only}
@@ -112,7 +112,7 @@ class Lowering(ConditionLowering):
 
     def _aggregate(self, call: FunctionCall) -> Json:
         cursor, meters = self._cursor, meters_of(self._cursor)
-        how = one_of(cursor, "way to sum up", call.function, _AGGREGATES, call.start)
+        how = one_of(cursor, "way to sum up", call.function, AGGREGATES, call.start)
         what, *among = call.arguments if len(call.arguments) == 2 else self.arguments(call, "what")
         name, _, product = self.word(what).partition(".")
         one_of(cursor, "meter", name, (*meters, *BUILDING_METERS, "queue", "stock"), what.start)

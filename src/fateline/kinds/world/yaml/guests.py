@@ -77,7 +77,7 @@ TASTE = _meter(
 
 
 def _overrides(entries: dict[str, Field]) -> Field:
-    shape = MapOf(Shorthand(Form("a meter", entries).record, lambda node: {"start": node}), ID)
+    shape = MapOf(Shorthand(Form("a meter", entries).record, "start", "start"), ID)
     return Field(FieldType(shape), "", "By id, where this kind of guest differs. A span alone is its start.")
 
 

@@ -49,7 +49,7 @@ _SYMBOL = Form(
     },
 )
 LEGEND = FieldType(
-    MapOf(Shorthand(_SYMBOL.record, lambda node: {"terrain": node}), Pattern(re.compile(r"\S"), "a single character"))
+    MapOf(Shorthand(_SYMBOL.record, "terrain", "terrain"), Pattern(re.compile(r"\S"), "a single character"))
 )
 ZONE = Form(
     "a zone",

@@ -8,7 +8,7 @@ from typing import Any
 from fateline.authoring.draft import ID
 from fateline.authoring.faults import Faults
 from fateline.authoring.forms import POSITIVE, WORDS, Cursor, Field, FieldType, blank, cents, table, titled
-from fateline.authoring.shapes import Fields, Integer, ListOf, MapOf, Number, Pattern, Schema, Shape
+from fateline.authoring.shapes import Counts, Fields, Integer, ListOf, MapOf, Number, Pattern, Schema, Shape, Word
 from fateline.authoring.tree import ListNode, MapNode, Node, Scalar
 from fateline.core.canonical import Json
 
@@ -97,26 +97,8 @@ SIZE = FieldType(
 )
 
 
-@dataclass(frozen=True)
-class Counts(Shape):
-    """`{name: count, ...}`; or one name or a list of names, for 1 of each."""
-
-    table: Shape
-
-    def read(self, node: Node, faults: Faults) -> Any:
-        names = node.items if isinstance(node, ListNode) else [node]
-        keys = {name.text: name for name in names if isinstance(name, Scalar) and not name.is_blank}
-        if len(keys) == len(names):
-            node = MapNode(node.position, {text: Scalar(key.position, "1") for text, key in keys.items()}, keys)
-        return self.table.read(node, faults)
-
-    def schema(self) -> Schema:
-        return {"anyOf": [self.table.schema(), {"type": ["string", "array"], "items": {"type": "string"}}]}
-
-
 def counts(keys: tuple[str, ...] | None = None) -> FieldType:
-    weights = table(POSITIVE, keys)
-    return weights._replace(shape=Counts(weights.shape))
+    return table(POSITIVE, keys)._replace(shape=Counts(MapOf(POSITIVE.shape, Word(keys) if keys else ID)))
 
 
 class Positions(Shape):

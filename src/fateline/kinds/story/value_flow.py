@@ -25,7 +25,7 @@ class Origin(NamedTuple):
 
 WHOLE, TRUTH, FLOAT, OTHER = Origin("whole"), Origin("truth"), Origin("float"), Origin("other")
 _RESULT_OF_ANY = Origin("result of any")
-_PLAIN = {"float": FLOAT, "->": OTHER, "heard": OTHER} | dict.fromkeys(("turns", "choices", "visits", "since"), WHOLE)
+_PLAIN = {"float": FLOAT, "heard": OTHER} | dict.fromkeys(("turns", "choices", "visits", "since"), WHOLE)
 
 
 class ValueFlow:
@@ -54,6 +54,10 @@ class ValueFlow:
     def behind(self, origins: Iterable[Origin]) -> set[Origin]:
         """These, and all that can flow into them."""
         return closure(origins, lambda each: self._sources.get(each, ()))
+
+    def diverts(self, expression: Expression, procedure: str) -> set[str]:
+        """The places that an expression can name."""
+        return {str(each.name) for each in self.behind(self._origins(expression, procedure)) if each.sort == "divert"}
 
     def is_whole(self, origins: list[Origin]) -> bool:
         """Whether they can give a whole number, and nothing but numbers."""
@@ -145,6 +149,8 @@ class ValueFlow:
                 return [Origin("list", name) for name in names]
             case ["item", name, _]:
                 return [Origin("list", each) for each in ([name] if isinstance(name, str) else families)]
+            case ["->", place]:
+                return [OTHER, Origin("divert", place)]
             case ["+", left, right]:
                 return self._origins(left, procedure) + self._origins(right, procedure)
             case [name, *_] if name in _PLAIN:

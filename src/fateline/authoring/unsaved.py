@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from fateline.content import files
+from fateline.content.consulted import note_consulted
 from fateline.core.canonical import MAX_DOCUMENT_BYTES, too_large
 
 _texts: ContextVar[Mapping[str, str] | None] = ContextVar("unsaved", default=None)
@@ -15,7 +16,7 @@ _texts: ContextVar[Mapping[str, str] | None] = ContextVar("unsaved", default=Non
 @contextmanager
 def unsaved(texts: Mapping[str, str] | Mapping[Path, str]) -> Iterator[None]:
     """Inside it, sources are read from `texts`, by absolute path, before the disk, and a build writes nothing."""
-    token = _texts.set({_key(path): text for path, text in texts.items()})
+    token = _texts.set({**(_texts.get() or {}), **{_key(path): text for path, text in texts.items()}})
     try:
         yield
     finally:
@@ -50,6 +51,7 @@ def source_text(path: Path) -> str:
 
 
 def _held(path: Path) -> str | None:
+    note_consulted(path)
     texts = _texts.get()
     return texts.get(_key(path)) if texts and "\0" not in str(path) else None
 

@@ -20,6 +20,7 @@ class ProofReport:
         self, campaign: Campaign, proof: Proof, locate: Callable[[Finding], Finding], quote: Quote = lambda trail: None
     ) -> None:
         self.proof, self.outline, self.routes = proof, proof.outline, Routes(campaign)
+        self.quote = quote
         names = {each: str(each) for each in proof.reached if each.kind not in ("soft-lock", "step")}
         for refusal in proof.guard_trips():
             if (plain := str(Subject("guard", refusal.node))) not in names.values():

@@ -44,7 +44,7 @@ def candidates(story: Story, role: str, flow: ast.Flow) -> dict[str, Symbol]:
             paths = (steps[start:] for start in reversed(range(len(steps))))
             if path := next((each for each in paths if story.meant(role, each, flow)[-1] is symbol), None):
                 is_far = isinstance(key, Spot) and key.flow is not flow
-                found.append(((len(path), nouns.index(symbol.noun), is_far), ".".join(path), symbol))
+                found.append(((path != steps[-1:], nouns.index(symbol.noun), is_far), ".".join(path), symbol))
     return {text: symbol for _, text, symbol in sorted(found, key=lambda each: each[0])}
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from fateline.authoring.unsaved import exists, size_of, source_text
+from fateline.content.files import read_text
 from fateline.core.assets import MAX_FILES, role_of, type_of
 from fateline.core.findings import ContentError
 from fateline.desk.language import Span
@@ -42,7 +43,7 @@ class File:
         return Span(self.path, line, column, line, column)
 
 
-def read_files(main: Path) -> dict[str, File]:
+def read_files(main: Path, *, as_saved: bool = False) -> dict[str, File]:
     """By real path, the main file first. What the build would refuse to read is left out."""
     files: dict[str, File] = {}
     bytes_left = MAX_SOURCE_BYTES
@@ -52,9 +53,11 @@ def read_files(main: Path) -> dict[str, File]:
         if str(path) in files:
             return True
         try:
-            if not exists(path) or (bytes_left := bytes_left - size_of(path)) < 0:
+            if not (path.is_file() if as_saved else exists(path)):
                 return False
-            file = files[str(path)] = File(str(path), source_text(path))
+            if (bytes_left := bytes_left - (path.stat().st_size if as_saved else size_of(path))) < 0:
+                return False
+            file = files[str(path)] = File(str(path), read_text(path) if as_saved else source_text(path))
         except (ContentError, OSError):
             return False
         names = (name.path[0] for _, section in file.sections for name in section.names if name.role == "include")

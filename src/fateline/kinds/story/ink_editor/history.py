@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fateline.authoring.unsaved import unsaved
 from fateline.desk.language import Symbol
 from fateline.kinds.story.ink.scanner import LETTER
 from fateline.kinds.story.ink_editor.files import read_files
@@ -50,8 +49,7 @@ class History:
         return list(dict.fromkeys(found))
 
     def _as_saved(self) -> Story:
-        with unsaved({}):
-            files = read_files(self._main)
+        files = read_files(self._main, as_saved=True)
         texts = [(each.path, each.text) for each in files.values()]
         if self._saved is None or texts != [(each.path, each.text) for each in self._saved.files.values()]:
             self._saved = Story(self._main, files)

@@ -118,7 +118,7 @@ def _check_captures(story: Story, texts: dict[str, str], name: str) -> None:
         if new is None or (new.name.role, new.line) != (old.name.role, old.line):
             raise Refused(f"At {_where(old.span)}, ink would not read {quoted(name)} as a name.")
         for before, now in zip(old.symbols, new.symbols, strict=True):
-            if before is not None and same.get(before) is not now:
+            if before is not None and old.name.role != "present" and same.get(before) is not now:
                 meaning = f"the {now.noun} at {_where(now.span)}" if now else "an item of more than one list"
                 raise Refused(f"At {_where(old.span)}, {quoted(new.text)} would then mean {meaning}.")
 
@@ -126,7 +126,9 @@ def _check_captures(story: Story, texts: dict[str, str], name: str) -> None:
 def _check_tags(story: Story, texts: dict[str, str], name: str) -> None:
     """The build has to take every tag that it took before, and the new ones."""
     now = _refused_tags(story.main, texts)
-    if now and (fresh := now - _refused_tags(story.main, _edited(story, ()))) and quoted(name) in "".join(fresh):
+    if fresh := now and now - _refused_tags(story.main, _edited(story, ())):
+        if quoted(name) not in (message := next(iter(fresh))):
+            raise Refused(f"Saves could not follow this rename: {message.partition(': ')[2]} Choose another name.")
         advice = 'If nobody has played the story, remove the "was" tag that has that name.'
         raise Refused(f"Something else was once called {quoted(name)}, so a save could mean either. {advice}")
 

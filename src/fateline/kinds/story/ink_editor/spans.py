@@ -25,13 +25,8 @@ def spans_of(story: Story, file: File, finding: Finding) -> list[Span]:
             return [mentions[0].span]
         if tag := tag_at(file, finding):
             return [tag]
-        terms = (node.span for node in nodes if isinstance(node, ast.Operation) and node.span)
-        if finding.code == "ink_grouping" and (term := next(terms, None)):
-            return [
-                file.placed(
-                    section.span(term.start, term.start + len(term.text[term.start : term.end].rstrip())), before
-                )
-            ]
+        if finding.code == "ink_grouping" and (term := _quoted_term(section, nodes, finding.message)):
+            return [file.placed(term, before)]
     if any(isinstance(each, ast.Choice | ast.Say | ast.Assign | ast.Divert | ast.Evaluate) for each in nodes):
         comments = (each.column for each in section.comments if each.line == line - before and each.column > column)
         text = file.line(line)[: next(comments, len(file.line(line)) + 1) - 1]
@@ -47,7 +42,10 @@ def mentions_of(story: Story, file: File, finding: Finding) -> list[Mention]:
         files = [each for each in mentions if each.name.role in FILES]
         named = [each for each in files if quoted(each.text) in finding.message.partition(" Did you")[0]]
         return named or [each for each in files if each.is_unknown]
-    if not finding.code.startswith(("ink_", "duplicate_id")) or finding.code in ("ink_grouping", *_OF_TEXT):
+    if not finding.code.startswith(("ink_", "duplicate_id", "undeclared_rename")) or finding.code in (
+        "ink_grouping",
+        *_OF_TEXT,
+    ):
         return []
     exact = [each for each in mentions if each.span.column == column]
     return exact or [each for each in mentions if quoted(each.text) in finding.message.partition(" Did you")[0]][:1]
@@ -59,6 +57,14 @@ def tag_at(file: File, finding: Finding) -> Span | None:
     for node in section.nodes_at.get((line - before, finding.column or 1), ()):
         if isinstance(node, ast.Tag) and (piece := section.piece_of.get(node)):
             return file.placed(section.span(piece.start, piece.start + len(section.text_of(piece).rstrip())), before)
+    return None
+
+
+def _quoted_term(section: Section, nodes: list[ast.Node], message: str) -> Span | None:
+    terms = (node.span for node in nodes if isinstance(node, ast.Operation) and node.span)
+    for text, start, end in terms:
+        if quoted((typed := text[start:end]).strip()) in message:
+            return section.span(end - len(typed.lstrip()), start + len(typed.rstrip()))
     return None
 
 

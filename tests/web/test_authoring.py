@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from fateline.authoring import translate
 from tests.commands import run_fateline
-from tests.server.process import Server
+from tests.server.process import Server, wait_until
 from tests.web.support import choose, from_menu, prose, seated
 
 SOURCE = """\
@@ -52,18 +52,17 @@ def test_the_language_changes_in_mid_game_and_is_remembered(tabs, watched):
     expect(page.get_by_role("heading", level=3)).to_contain_text("⟦")
 
 
-def test_saving_a_source_updates_the_open_pages_or_shows_its_fault(tabs, watched, axe):
+def test_saving_a_source_updates_the_open_pages_and_a_fault_leaves_them_as_they_are(tabs, watched):
     server, source = watched
     page, shelf = seated(tabs(), server, "ferry"), tabs(server.url)
     choose(page, "Board.")
     expect(shelf.get_by_role("heading", level=3)).to_have_text("Ferry")
 
     write(source, deck="The wet deck.", onward="dekc")
-    for each in (page, shelf):
-        expect(each.get_by_role("alert")).to_contain_text('ferry.yaml:7:35: no scene "dekc"')
-    assert axe(page) == []
+    wait_until(lambda: 'ferry.yaml:7:35: no scene "dekc"' in server.output)
     choose(page, "Wait.")
     expect(prose(page)).to_have_text("The deck.")
+    assert "dekc" not in page.content() + shelf.content()
 
     write(source, title="Night Ferry", deck="The wet deck.")
     expect(page.locator(".prose")).to_have_text(["The quay.", "The wet deck.", "The wet deck."])

@@ -36,7 +36,7 @@ async def beside_watch(
         if watch.faults:
             panel.failed(watch.faults)
         else:
-            panel.built(_games_of(backend, watch), getattr(watch, "notes", ()))
+            panel.built(_games_of(backend, watch), watch.notes)
         publish_watch(url, [*content, *(each.file for each in watch.built if each.file)])
 
     async with AsyncExitStack() as stack:

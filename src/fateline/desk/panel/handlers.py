@@ -68,5 +68,6 @@ class Handlers:
         async with call.locked_table() as live:
             await live.refresh()
             await live.switch(SessionChanged("branch", handle.session_id), handle, call.author, call.check)
+            scene_seq = live.record.scene_seq
         notes = (arrival.note, _FORCED if arrival.labels and handle.undo_at is None else "")
-        return wire.Arrived(handle.session_id, state.log.length, arrival.labels, " ".join(filter(None, notes)))
+        return wire.Arrived(handle.session_id, scene_seq, arrival.labels, " ".join(filter(None, notes)))

@@ -63,7 +63,7 @@ class Journey(Wire, frozen=True):
 
 class Arrived(Wire, frozen=True):
     session_id: str
-    action_count: int
+    scene_seq: int
     labels: tuple[str, ...]
     note: str
 

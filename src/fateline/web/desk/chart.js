@@ -5,7 +5,7 @@ import { h } from "../ui/dom.js";
 import { whyOf } from "./transport/link.js";
 
 /** @import { Link } from "./transport/link.js" */
-/** @import { DeskModule, DrawnMap, Tools } from "./types.js" */
+/** @import { DeskModule, DrawMap, DrawnMap, Tools } from "./types.js" */
 
 export class Chart {
   #element = h("div", { class: "desk-map", keep: true });
@@ -48,25 +48,25 @@ export class Chart {
    */
   async #fetch(kind, campaignId, asked) {
     this.#asked = asked;
-    const reply = await this.link.chart(campaignId).catch(whyOf);
+    const [reply, drawMap] = await Promise.all([this.link.chart(campaignId).catch(whyOf), kind.loadMap()]);
     if (asked !== this.#asked) return;
     this.#problem = typeof reply === "string" ? reply : "";
     if (typeof reply !== "string") {
       if (this.#drawn?.campaignId === campaignId) this.#drawn.map.update(reply.chart);
-      else this.#start(kind, campaignId, reply.chart);
+      else this.#start(drawMap, campaignId, reply.chart);
       this.#drawn?.map.mark(this.#here);
     }
     this.tools.redraw();
   }
 
   /**
-   * @param {DeskModule} kind
+   * @param {DrawMap} drawMap
    * @param {string} campaignId
    * @param {unknown} chart
    */
-  #start(kind, campaignId, chart) {
+  #start(drawMap, campaignId, chart) {
     this.#drawn?.map.destroy();
-    const map = kind.drawMap(this.#element, chart, {
+    const map = drawMap(this.#element, chart, {
       onSource: this.tools.showSource,
       onPlay: ({ name, place, witness }) => {
         const target = witness ?? place;

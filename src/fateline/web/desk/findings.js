@@ -3,6 +3,7 @@
 import { badge, button, empty, notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { Paging, counted, editorLink, nameOf, placeButton } from "./parts.js";
+import { placeOf } from "./places.js";
 
 /** @import { Tone } from "../ui/controls.js" */
 /** @import { Finding, Remark, Status, Tools, WatchedGame } from "./types.js" */
@@ -14,6 +15,7 @@ export const GRADES = {
   warning: ["Warning", "warn"],
   undecided: ["Undecided", "info"],
 };
+const MOST_DETAILS = 3;
 const VERDICTS = /** @type {const} */ ({
   passed: ["good", "check"],
   faults: ["bad", "alert"],
@@ -124,7 +126,8 @@ export class Findings {
    * @param {Remark} remark
    * @param {WatchedGame} game
    */
-  #remark({ grade, finding, causes, notes, witness }, { campaignId, sections }) {
+  #remark({ grade, finding, causes, notes, witness }, game) {
+    const { campaignId, sections } = game;
     const { tools } = this;
     const { file, line } = finding;
     const place = file && line ? { file, line } : null;
@@ -132,17 +135,26 @@ export class Findings {
     const onclick = () => target && tools.play(target, place ? nameOf(tools, place) : "the finding", campaignId);
     /** @param {Finding} each */
     const cause = (each) => h("li", null, placeButton(tools, each), " ", each.message);
+    /** @param {string} text */
+    const note = (text) => {
+      const [, where = "", rest] = /^(.+?:\d+)(?::\d+)?: ([^]*)$/.exec(text) ?? [];
+      const at = placeOf(where, game);
+      return h("li", null, at ? [placeButton(tools, at), " ", rest] : text);
+    };
+    const details = [...causes.map(cause), ...notes.map(note)];
+    const shown = details.length > MOST_DETAILS ? MOST_DETAILS - 1 : MOST_DETAILS;
     return h(
       "li",
       { class: `tone-${GRADES[grade][1]}`, key: `${finding.code} ${finding.message}` },
       h("div", { class: "row" }, badge(...GRADES[grade]), placeButton(tools, finding)),
       h("p", null, finding.message),
-      causes.length + notes.length > 0 &&
+      details.length > 0 && h("ul", { class: "desk-causes" }, details.slice(0, shown)),
+      details.length > shown &&
         h(
-          "ul",
-          { class: "desk-causes" },
-          causes.map(cause),
-          notes.map((note) => h("li", null, note)),
+          "details",
+          null,
+          h("summary", { class: "muted" }, `${details.length - shown} more`),
+          h("ul", { class: "desk-causes" }, details.slice(shown)),
         ),
       h(
         "div",

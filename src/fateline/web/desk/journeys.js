@@ -7,7 +7,7 @@ import { h } from "../ui/dom.js";
 import { counted } from "./parts.js";
 import { whyOf } from "./transport/link.js";
 
-/** @import { TableState } from "../state/table.js" */
+/** @import { TableClient } from "../transport/table.js" */
 /** @import { App } from "../app.js" */
 /** @import { Link } from "./transport/link.js" */
 /** @import { Arrived, Target } from "./types.js" */
@@ -17,6 +17,10 @@ export class Journeys {
   #last = null;
   /** One at a time, so that the game ends up where it was last asked to. */
   #queue = Promise.resolve();
+  /** @type {TableClient | null} */
+  #client = null;
+  /** @type {string | undefined} */
+  #sessionId;
 
   /**
    * @param {Link} link
@@ -38,20 +42,21 @@ export class Journeys {
   }
 
   /**
+   * The table that is shown is used if it is the author's, and plays that game.
    * @param {App} app
-   * @param {TableState | null} table The one that is shown. It is used if it is the author's, and plays that game.
    * @param {{ campaignId: string, target: Target, name: string }} to
    */
-  play(app, table, { campaignId, target, name }) {
+  play(app, { campaignId, target, name }) {
     const journey = (this.#last = { name });
-    const { snapshot } = table ?? {};
-    const own = snapshot?.campaignId === campaignId && !snapshot.closed && table?.me.role === "owner" && snapshot;
+    const { snapshot, me } = this.#client?.state ?? {};
+    const own = snapshot?.campaignId === campaignId && !snapshot.closed && me?.role === "owner" && snapshot;
     const travel = async () => {
       if (this.#last !== journey) return;
       const tableId = own ? own.tableId : await tableFor(app, campaignId);
       const arrived = await this.link.arrive(tableId, target);
       if (app.tableId !== tableId) await app.go(tableAddress(tableId));
       Object.assign(journey, { arrived });
+      this.#claim();
     };
     this.#queue = this.#queue
       .then(travel)
@@ -69,9 +74,25 @@ export class Journeys {
     this.redraw();
   }
 
-  /** The last route stands until the game leaves it for another. @param {string | undefined} sessionId */
-  leave(sessionId) {
-    if (this.#last?.problem || (this.#last?.arrived && this.#last.arrived.sessionId !== sessionId)) this.#last = null;
+  /**
+   * The last route is shown until the table leaves its game for another.
+   * @param {TableClient | null} client That of the table which is shown.
+   */
+  follow(client) {
+    const sessionId = client?.state.snapshot.sessionId;
+    const isLeft = sessionId !== this.#sessionId && this.#last?.arrived?.sessionId === this.#sessionId;
+    if (isLeft && this.#last?.arrived) this.#last = null;
+    [this.#client, this.#sessionId] = [client, sessionId];
+    this.#claim();
+  }
+
+  /** A table makes a player wait before acting on a scene that someone else brought about, but this page asked. */
+  #claim() {
+    const [client, arrived] = [this.#client, this.#last?.arrived];
+    if (!client || !arrived || arrived.sessionId !== this.#sessionId) return;
+    if (client.reading.sceneSeq >= arrived.sceneSeq) return;
+    client.reading.ownSwitch(arrived.sceneSeq);
+    queueMicrotask(() => client === this.#client && client.listener.read());
   }
 
   draw() {

@@ -17,6 +17,7 @@ import { Variables } from "./variables.js";
 
 /** @import { App } from "../app.js" */
 /** @import { TableState } from "../state/table.js" */
+/** @import { TableClient } from "../transport/table.js" */
 /** @import { Desk, Ports } from "../types/ports.js" */
 /** @import { Link } from "./transport/link.js" */
 /** @import { DeskModule, Destination, Inspection, Status, Target, Tools, WatchedGame } from "./types.js" */
@@ -107,21 +108,19 @@ export class Panel {
     if (this.#destination) this.#go(this.#destination);
   }
 
-  /** @param {TableState | null} table */
-  follow = (table) => {
-    const [before, now] = [this.#table, table].map((each) => each && `${each.snapshot.sessionId} ${each.me.role}`);
-    this.#table = table;
-    if (table) this.#isLanding = false;
-    if (before !== now) {
-      if (table) this.journeys.leave(table.snapshot.sessionId);
-      else this.#inspection = null;
-      this.#trace(null);
-    }
-    if (this.#inspect() || before !== now) this.#draw();
+  /** @param {TableClient | null} client */
+  follow = (client) => {
+    const isAnother = this.#table?.snapshot.sessionId !== client?.state.snapshot.sessionId;
+    this.#table = client?.state ?? null;
+    this.#isLanding &&= !client;
+    this.journeys.follow(client);
+    if (isAnother) this.#trace(null);
+    if (this.#inspect() || isAnother) this.#draw();
   };
 
   /** @param {string} actionId */
   sourceControl = (actionId) => {
+    if (!this.#game) return null;
     const actions = this.#table?.snapshot.scene.actions ?? [];
     const name = `Source of choice ${actions.findIndex(({ id }) => id === actionId) + 1}`;
     const props = { "aria-label": name, title: "Show its source", "data-action": actionId, lang: "en" };
@@ -170,7 +169,7 @@ export class Panel {
     if (load && !this.#kinds.has(id)) {
       this.#kinds.set(id, null);
       load().then(async (part) => {
-        await Promise.all(part.stylesheets.map(loadStylesheet));
+        await loadStylesheet(part.stylesheet);
         this.#kinds.set(id, part);
         this.#draw();
       });
@@ -200,7 +199,7 @@ export class Panel {
    * @param {string} name
    */
   #play(target, name, campaignId = this.#game?.campaignId) {
-    if (this.#app && campaignId) this.journeys.play(this.#app, this.#table, { campaignId, target, name });
+    if (this.#app && campaignId) this.journeys.play(this.#app, { campaignId, target, name });
   }
 
   /** Asks about the table's game if it has changed, and says whether it has. */

@@ -154,6 +154,7 @@ export class Source {
     const from = Math.max(1, this.#window.from);
     const rows = lines.slice(from - 1, this.#window.to).map((text, index) => {
       const line = from + index;
+      const [indent = ""] = /^[ \t]*/.exec(text) ?? [];
       const remark = remarkAt.get(line);
       const marks = [traced.has(line) && "traced", unseen.has(line) && "lost"];
       const props = { role: "option", id: `desk-line-${line}`, key: line, "aria-selected": line === this.#line };
@@ -163,7 +164,8 @@ export class Source {
         "div",
         { ...props, title, class: [...marks, tone], onclick: () => this.#choose(line, null) },
         h("span", { class: "desk-line-number" }, line),
-        h("span", { dir: "auto" }, text),
+        h("span", { class: "desk-indent" }, indent),
+        h("span", { dir: "auto" }, text.slice(indent.length)),
       );
     });
     /** @param {KeyboardEvent} event */

@@ -70,7 +70,7 @@ export interface Inspection {
 }
 export interface Arrived {
   readonly sessionId: string;
-  readonly actionCount: number;
+  readonly sceneSeq: number;
   readonly labels: readonly string[];
   readonly note: string;
 }
@@ -97,19 +97,21 @@ export interface DrawnMap {
   destroy(): void;
 }
 
+export type DrawMap = (
+  element: HTMLElement,
+  chart: any,
+  hooks: {
+    onPlay(spot: { name: string; place: Place | null; witness: string | null }): void;
+    onSource(place: Place): void;
+  },
+) => DrawnMap;
+
 /** A kind's `desk/index.js`. */
 export interface DeskModule {
-  readonly stylesheets: readonly URL[];
+  readonly stylesheet: URL;
   /** A selector for each piece of text on its screen that has a source. */
   readonly TRACEABLE: string;
   /** What to ask for the source of one of those. */
   queryFor(text: Element): PassageQuery;
-  drawMap(
-    element: HTMLElement,
-    chart: any,
-    hooks: {
-      onPlay(spot: { name: string; place: Place | null; witness: string | null }): void;
-      onSource(place: Place): void;
-    },
-  ): DrawnMap;
+  loadMap(): Promise<DrawMap>;
 }

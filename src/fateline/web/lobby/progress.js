@@ -1,12 +1,11 @@
 // A player's progress in a game, shown on the shelf and at the table: endings and achievements.
 
 import { typeset } from "../models/text.js";
-import { notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { t, tn } from "../ui/words.js";
 
-/** @import { Achievement, CampaignSummary, Progress, WatchNotice } from "../types/protocol.js" */
+/** @import { Achievement, CampaignSummary, Progress } from "../types/protocol.js" */
 
 const MAX_DOTS = 12;
 
@@ -61,15 +60,4 @@ export function achievementList(earned, total = 0) {
         earned.length ? tn("{n} more to find.", "{n} more to find.", left) : tn("{n} to find.", "{n} to find.", left),
       ),
   ];
-}
-
-/**
- * The faults of the last build under `--watch`, if it had any.
- * @param {WatchNotice | null} watch
- */
-export function buildFaults(watch) {
-  if (!watch?.faulty) return null;
-  const heading = h("strong", null, t("The source has a fault."));
-  const faults = notice("bad", "alert", heading, h("pre", { tabindex: 0 }, watch.message));
-  return h("div", { class: "faults", role: "alert", key: "faults" }, faults);
 }

@@ -1,7 +1,6 @@
 // Examples of the shelf's components.
 
 import { KINDS } from "../kinds.js";
-import { buildFaults } from "../lobby/progress.js";
 import { gameRowsOf } from "../models/games.js";
 import { cardsOf } from "../models/shelf.js";
 import { ACHIEVEMENT, CAMPAIGN, MEMBERS, THEN } from "../catalog/fixtures.js";
@@ -44,7 +43,7 @@ const SHELF = {
   saves: [{ saveId: "save", campaignId, savedAt: THEN, savedAtSeq: 4, moveCount: 4, name: "Before the crossing" }],
   locales: {},
   sealed: false,
-  watch: { faulty: true, message: 'ferry.yaml:41:11: no scene "dokcs". Did you mean "docks"?' },
+  watch: null,
 };
 const game = { campaignId, title: CAMPAIGN.title, startedAt: THEN, playedAt: THEN, sealed: false };
 const excerpt = "The ferryman holds out his hand, and waits.";
@@ -72,5 +71,4 @@ export const examples = [
   { title: "Your latest games", draw: () => gameList(gameRowsOf(GAMES, SHELF), on, { covers: true }) },
   { title: "All your games", draw: () => gameList(gameRowsOf(GAMES, SHELF), on) },
   { title: "The offer of a key", draw: () => keyOffer({ show: nothing, dismiss: nothing }) },
-  { title: "A fault in a watched source", draw: () => h("div", null, buildFaults(SHELF.watch)) },
 ];

@@ -4,7 +4,6 @@ import { openAccount } from "../lobby/account.js";
 import { avatar } from "../lobby/identity.js";
 import { wantedLanguages } from "../lobby/language.js";
 import { Loading } from "../lobby/loading.js";
-import { buildFaults } from "../lobby/progress.js";
 import { openRecoveryKey } from "../lobby/recovery.js";
 import { saveActions } from "../lobby/saves.js";
 import { openSettings } from "../lobby/settings.js";
@@ -164,7 +163,6 @@ export async function openShelf(app) {
       h(
         "main",
         { class: [games.length === 1 && "single"] },
-        buildFaults(shelf.watch),
         games.length > 1 && mine,
         h(
           "section",

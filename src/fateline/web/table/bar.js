@@ -1,7 +1,6 @@
 // The top of the table: its title and buttons, and the banners under them.
 
 import { avatar } from "../lobby/identity.js";
-import { buildFaults } from "../lobby/progress.js";
 import { membersOf, permissionsOf } from "../models/table.js";
 import { badge, button, iconButton, notice } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -88,6 +87,6 @@ export function banners({ link, watch, snapshot, me }, reconnect, shelfLink) {
       !snapshot.closed &&
       notice("warn", "alert", h("span", null, t("The connection is lost. Reconnecting…")), now),
     snapshot.closed && notice("info", "lock", h("span", null, closed), shelf),
-    buildFaults(watch),
+    watch?.faulty && notice("bad", "alert", h("span", { role: "alert" }, watch.message)),
   ];
 }

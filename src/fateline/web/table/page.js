@@ -90,7 +90,7 @@ function tablePage(app, bootstrap, kind, intent) {
   function drawScreen() {
     const { reading, screenState } = client;
     files.learn(screenState.snapshot);
-    app.ports.desk?.follow(client.state);
+    app.ports.desk?.follow(client);
     const unread = reading.isOvertaken(reading.sceneSeq, screenState.snapshot.sceneSeq);
     return screen?.update({ ...screenState, unread, hasNewChoices: gestures.hasNewChoices });
   }

@@ -1,7 +1,7 @@
 // All that the client touches outside its own page. An entry module supplies these to `start`.
 
 import type { App } from "../app.js";
-import type { TableState } from "../state/table.js";
+import type { TableClient } from "../transport/table.js";
 import type { ClientFrame, Routes, ServerFrame } from "./protocol.js";
 
 export interface Call<Name extends keyof Routes = keyof Routes> {
@@ -84,9 +84,9 @@ export interface Desk {
   /** Called before the first page opens, whose address it may change. */
   begin(app: App): Promise<void>;
   /** Tells it of the table that is shown, after each change, or that none is. */
-  follow(table: TableState | null): void;
+  follow(table: TableClient | null): void;
   /** A control that shows where an action on offer was written. */
-  sourceControl(actionId: string): Node;
+  sourceControl(actionId: string): Node | null;
 }
 
 export interface Ports {

@@ -64,7 +64,7 @@ export interface Controls {
   leave(): void;
   readonly preferences: Preferences;
   /** Only for the author: a control to put beside an action on offer, which shows its source. */
-  readonly sourceControl?: (actionId: string) => Node;
+  readonly sourceControl?: (actionId: string) => Node | null;
 }
 
 export interface Screen {

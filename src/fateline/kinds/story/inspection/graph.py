@@ -1,5 +1,6 @@
 """The variables and the sources of a story that is a graph of scenes."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import groupby, takewhile
@@ -14,7 +15,8 @@ from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.state import StoryState
 
 _WORD = re.compile(r"\w+")
-_BEFORE_KEY = re.compile(r"\s*(?:- +)*")
+_KEY = re.compile(r"""\b(?:text|reply)["']?\s*:""")
+_BLOCK_HEADER = re.compile(r":\s+[|>][-+\d]{0,2}\s*(?:#.*)?$")
 
 
 class GraphInspector(Inspector[StoryRules, StoryState]):
@@ -45,20 +47,18 @@ class GraphInspector(Inspector[StoryRules, StoryState]):
 
     def extent(self, place: Place, source: Sequence[str], paragraph: str) -> range:
         """A text goes on for as long as it is indented further than its key. Its paragraphs are told by their words."""
+        written = dict(enumerate(source, 1))
         first = place.line
-        if first > len(source):
-            return super().extent(place, source, paragraph)
-        key = next((n for n in range(first, 0, -1) if re.search(r"\b(?:text|reply)[\"']?\s*:", source[n - 1])), first)
-        depth = _depth_of(source[key - 1])
-        rest = takewhile(
-            lambda n: not source[n - 1].strip() or _depth_of(source[n - 1]) > depth, range(first + 1, len(source) + 1)
-        )
-        runs = [list(run) for is_text, run in groupby([first, *rest], lambda n: bool(source[n - 1].strip())) if is_text]
+        key = next((n for n in range(first, 0, -1) if _KEY.search(written.get(n, ""))), first)
+        depth = _depth_of(written.get(key, ""))
+        rest = takewhile(lambda n: _depth_of(written[n]) > depth, range(first + 1, len(source) + 1))
+        text = [*([] if _BLOCK_HEADER.search(written.get(first, "")) else [first]), *rest]
+        runs = [list(run) for has_words, run in groupby(text, lambda n: bool(written.get(n, "").strip())) if has_words]
         shown = set(_WORD.findall(paragraph))
 
         def likeness(run: list[int]) -> float:
-            written = {word for n in run for word in _WORD.findall(source[n - 1])}
-            return len(shown & written) / (len(shown | written) or 1)
+            words = {word for n in run for word in _WORD.findall(written.get(n, ""))}
+            return len(shown & words) / (len(shown | words) or 1)
 
         best = max(runs or [[first]], key=likeness)
         return range(best[0], best[-1] + 1)
@@ -67,5 +67,6 @@ class GraphInspector(Inspector[StoryRules, StoryState]):
         return Section(name, self.place_at((*CONTENT, "nodes", name)))
 
 
-def _depth_of(line: str) -> int:
-    return len(match[0]) if (match := _BEFORE_KEY.match(line)) else 0
+def _depth_of(line: str) -> float:
+    """A blank line ends nothing."""
+    return len(line) - len(line.lstrip()) if line.strip() else math.inf

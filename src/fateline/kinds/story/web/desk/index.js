@@ -1,10 +1,16 @@
 // A story's part of the author's panel: its map, and which passage each paragraph on the page belongs to.
 
+import { loadStylesheet } from "../../../../web/ui/dom.js";
+
 /** @import { PassageQuery } from "../../../../web/desk/types.js" */
 
-export { drawMap } from "./map/map.js";
+export const stylesheet = new URL("./story-desk.css", import.meta.url);
 
-export const stylesheets = ["./story-desk.css", "./map/map.css"].map((name) => new URL(name, import.meta.url));
+export async function loadMap() {
+  const styled = loadStylesheet(new URL("./map/map.css", import.meta.url));
+  const [{ drawMap }] = await Promise.all([import("./map/map.js"), styled]);
+  return drawMap;
+}
 
 export const TRACEABLE = "[data-passage], .chosen > p";
 

@@ -1,119 +1,187 @@
-"""The chart of a program: a box for each knot, stitch, label and ending, and for a choice that opens a menu."""
+"""The chart of a program: a box for each knot, which holds its stitches, each with an outline of its choices."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
 
-from fateline.agents.playtest.tally import Tally
+from fateline.core.campaign import Campaign
 from fateline.core.canonical import Trail
-from fateline.core.findings import Finding
-from fateline.kinds.story.map.chart import Arrow, Box, Chart, Status
+from fateline.core.kind import CONTENT
+from fateline.core.markup import in_one_line
+from fateline.core.templates import GLUE, HARD_SPACE, Template
+from fateline.kinds.story.figures.sampling import Sample
+from fateline.kinds.story.figures.written import Writing, template_of
+from fateline.kinds.story.map.chart import Box, Chart, Locate, Row, Way, WayKind
+from fateline.kinds.story.map.weaves import Extent, extents, line_of
+from fateline.kinds.story.prover.program.facts import instructions_of
 from fateline.kinds.story.prover.program.outline import ProgramOutline
 from fateline.kinds.story.prover.program.texts import written
 from fateline.kinds.story.prover.reporting import ProofReport
 from fateline.kinds.story.prover.results import Subject, WitnessMove
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block
-from fateline.kinds.story.rules.program.model import CHOICE, TOP_NAME
-from fateline.kinds.story.rules.traversal import closure
+from fateline.kinds.story.rules.program.model import CHOICE, TOP, TOP_NAME
+from fateline.kinds.story.value_flow import ValueFlow
 
-_WAYS = {model.Tunnel: "tunnel", model.Fork: "thread"}
+_KINDS: dict[type, WayKind] = {model.Tunnel: "tunnel", model.Fork: "thread"}
+_LABEL, _CHOICE, _REST = range(3)
+"""The order of what stands on one line."""
 
 
 class ProgramChart(Chart):
-    def __init__(self, report: ProofReport, locate: Callable[[Finding], Finding], tally: Tally | None) -> None:
-        super().__init__(report, locate, tally)
+    def __init__(
+        self, campaign: Campaign, report: ProofReport, locate: Locate, writings: Sequence[Writing], sample: Sample
+    ) -> None:
+        super().__init__(report, locate, writings, sample)
         assert isinstance(report.outline, ProgramOutline)
-        self._outline, self._linked = report.outline, report.outline.linked
-        linked = self._linked
-        self._names = {block: name for name, block in linked.places.items() if not self._is_left_out(name, block)}
-        self._names[linked.start] = self.start = f"({TOP_NAME})"
-        proof = report.proof
-        endings = (each for each in proof.trails if each in proof.reached or each not in report.outline.optional)
-        self._endings = {each.name: f"{each.name} (ending)" for each in endings if each.kind == "ending"}
-        self._owners: dict[Block, str] = {}
-        for choice in linked.choices.values():
-            inside = self._inside(choice.body)
-            if any(map(_offers, inside)) or not any(self._ways(inside)):
-                self._names[choice.body] = str(
-                    self._outline.choices.get(choice.offer.id, Subject("node", choice.place)).name
-                )
-        self.boxes = {self._names[block]: self._box(block) for block in linked.blocks if block in self._names}
-        self.boxes |= {box: self._ending(name, box) for name, box in self._endings.items()}
-        self._in_order = sorted(self._owners, key=lambda block: block.trail)
+        self._outline, self._linked, self._texts = report.outline, report.outline.linked, campaign.texts
+        self._ends = self._blocks_that_end()
+        leaves = {name: self._box(name) for name in self._linked.program.procedures}
+        stitches: dict[str, list[Box]] = defaultdict(list)
+        for name in list(leaves):
+            if (knot := name.partition(".")[0]) != name and knot in leaves:
+                leaves[name].name, leaves[name].kind = name.partition(".")[2], "stitch"
+                stitches[knot].append(leaves.pop(name))
+        self.start = leaves[TOP].only_leads_to() or TOP
+        if self.start != TOP and not any(self.box_at(each.finding.trail) == TOP for each in report.faults):
+            del leaves[TOP]
+        else:
+            self.start = TOP
+        self.boxes = [self._around(box, "knot", stitches[n]) if n in stitches else box for n, box in leaves.items()]
 
     def box_at(self, trail: Trail) -> str | None:
-        if trail[2:3] != ("procedures",):
-            return None
-        index = bisect_right(self._in_order, (*trail, "blocks", 0, 0)[:7], key=lambda block: block.trail)
-        block = self._in_order[index - 1] if index else None
-        return self._owners[block] if block is not None and block.procedure == trail[3] else None
+        return str(trail[3]) if trail[2:3] == ("procedures",) and len(trail) > 3 else None
 
-    def boxes_passed(self, move: WitnessMove) -> list[str]:
+    def passed(self, move: WitnessMove) -> tuple[str, list[str]]:
         blocks = [each for each in move.nodes if isinstance(each, Block)]
-        passed = [self._names[block] for block in blocks if block in self._names]
-        ends = (block.exit.ending for block in blocks[-1:] if isinstance(block.exit, model.End | model.Wait))
-        return [*passed, *(self._endings[each] for each in ends if each in self._endings)]
+        taken = self._linked.choices.get((blocks[0].place or "").removeprefix(CHOICE)) if blocks else None
+        label = self._title(taken.offer) if taken and move.choice else move.choice or ""
+        procedures = self._linked.program.procedures
+        return label, [each.procedure for each in blocks if not procedures[each.procedure].function]
 
-    def _is_left_out(self, place: str, block: Block) -> bool:
-        return place.startswith(CHOICE) or self._linked.program.procedures[block.procedure].function
+    @cached_property
+    def _flow(self) -> ValueFlow:
+        return ValueFlow(self._linked, self._texts.table)
 
-    def _onward(self, block: Block) -> list[Block]:
-        inside = [] if isinstance(block.exit, model.Call) else self._linked.destinations(block)
-        return [*inside, *([block.after] if block.after else ())]
+    def _blocks_that_end(self) -> set[Block]:
+        """A menu that may run out, or a thread, is an ending only where play was seen to stop and nothing else is."""
+        linked, proof, optional = self._linked, self.report.proof, self._outline.optional
+        by_name: dict[str, list[Block]] = defaultdict(list)
+        for block in linked.blocks:
+            if name := getattr(block.exit, "ending", None):
+                by_name[name].append(block)
+        found = set[Block]()
+        for name, blocks in by_name.items():
+            if (witness := proof.reached.get(subject := Subject("ending", name))) or subject not in optional:
+                sure = [each for each in blocks if isinstance(each.exit, model.End) or each in linked.without_choices]
+                found.update(sure or [each for each in blocks if witness and each in witness.last.nodes] or blocks[:1])
+        return found
 
-    def _inside(self, start: Block) -> list[Block]:
-        """The blocks from one up to the next boxes."""
-        blocks = closure([start], lambda block: (each for each in self._onward(block) if each not in self._names))
-        return sorted(blocks, key=lambda block: (block is not start, block.trail))
+    def _box(self, name: str) -> Box:
+        program, blocks = self._linked.program, self._outline.facts.blocks[name]
+        box = Box(name, name, "function" if program.procedures[name].function else "knot", words=self._words[name])
+        self._settle(box, (*CONTENT, "procedures", name), Subject("node", name) if name else None, name)
+        if name == TOP:
+            box.kind, box.name = "top", PurePath(program.files[0][0]).name if program.files else TOP_NAME
+            box.file, box.line = (None, None) if box.file is None else (box.file, 1)
+        box.status = "trap" if (name or TOP_NAME) in self._trapped else box.status
+        self._fill(box, blocks)
+        return box
 
-    def _ways(self, blocks: list[Block]) -> Iterator[tuple[str, str]]:
+    def _fill(self, box: Box, blocks: list[Block]) -> None:
+        """Goes down the lines. `around` has the choices that the line in hand lies in, each with its extent."""
+        spans, around = extents(self._linked, blocks), list[tuple[Row, Extent]]()
+        items: list[tuple[int, int, Block, int, Any]] = []
         for block in blocks:
-            for other in self._onward(block):
-                if other in self._names:
-                    yield self._names[other], "" if other is block.after else _WAYS.get(type(block.exit), "")  # type: ignore[arg-type]
-            if (ending := getattr(block.exit, "ending", None)) in self._endings:
-                yield self._endings[ending], ""
-            noted = (each for each in self._outline.reached_at(block) if each.kind == "ending")
-            yield from ((self._endings[each.name], "") for each in noted)
+            if block.place and not block.place.startswith(CHOICE):
+                items.append((line_of(block), _LABEL, block, 0, None))
+            for index, each in enumerate(instructions_of(block)):
+                items.append((each.at, _CHOICE if each in spans else _REST, block, index, each))
+        items.sort(key=lambda item: item[:2])
+        texts: list[tuple[Box | Row, list[str]]] = [(box, [])]
+        for line, _, block, index, each in items:
+            is_row = each is None or each in spans
+            while around and (line >= min(e.end for _, e in around) or (is_row and not around[-1][1].is_nesting)):
+                around.pop()
+            trail, depth = block.trail_of(index), len(around)
+            if is_row:
+                row = self._label(block) if each is None else self._choice(each, trail)
+                row.depth = depth
+                box.rows.append(row)
+                texts.append((row, []))
+                around += [(row, spans[each])] if each is not None else []
+            elif isinstance(each, model.Say):
+                texts[-1][1].append(_spelt_out(template_of(each, self._texts)))
+            elif (row := self._way_out(block, each, trail)) is not None:  # type: ignore[assignment]
+                row.depth = depth
+                if box.status == "unreachable" or any(outer.status == "unreachable" for outer, _ in around):
+                    row.status = "unreachable"
+                last = box.rows[-1] if box.rows else None
+                if row.ways and around and last is around[-1][0] and row.status in (last.status, "fine"):
+                    last.ways += (way for way in row.ways if way not in last.ways)
+                else:
+                    box.rows.append(row)
+            for outer, _ in around:
+                outer.words += self._writings.get(trail, 0) if each is not None else 0
+        for spot, lines in texts:
+            spot.text = in_one_line(" ".join(lines))
 
-    def _box(self, start: Block) -> Box:
-        name, blocks = self._names[start], self._inside(start)
-        subject = self._outline.at[start]
-        subject = subject if subject.kind in ("node", "choice") else Subject("node", start.procedure)
-        is_trap = name.strip("()") in self._trapped
-        status: Status = "trap" if is_trap else self._status(subject)
-        ways = [way for block in blocks for offer in _offers(block) for way in self._choice(offer, name)]
-        kind = "choice" if ways else "auto"
-        lost: Status = "unreachable" if status == "unreachable" else "fine"
-        ways += (Arrow(to, label, lost) for to, label in dict.fromkeys(self._ways(blocks)))
-        self._owners |= dict.fromkeys(blocks, name)
-        text = self._outline.words(step for block in blocks for step in block.steps if isinstance(step, model.Say))
-        trail = self.report.proof.trails.get(subject, start.trail)
-        heat = self._heat("choices" if subject.kind == "choice" else "nodes", subject.name)
-        return Box(
-            name, kind, text, status, ways, self._source(trail), heat=1.0 if self.games and not subject.name else heat
-        )
+    def _label(self, block: Block) -> Row:
+        place = str(block.place)
+        row = Row("label", place.rpartition(".")[2], place.rpartition(".")[2])
+        self._settle(row, block.trail, Subject("node", place), place)
+        return row
 
-    def _choice(self, offer: model.Offer, owner: str) -> Iterator[Arrow]:
-        choice, subject = self._linked.choices[offer.id], self._outline.choices.get(offer.id)
-        needs = None if offer.test is True else written(offer.test)
-        targets = [self._names[choice.body]] if choice.body in self._names else []
-        if not targets:
-            inside = self._inside(choice.body)
-            targets = list(dict.fromkeys(to for to, _ in self._ways(inside)))
-            self._owners |= {block: owner for block in inside if block not in self._owners}
-        for to in targets:
-            if subject is None:
-                yield Arrow(to, "otherwise", needs=needs)
-            else:
-                label, heat = self._outline.labels[subject] or choice.name, self._heat("choices", subject.name)
-                yield Arrow(to, label, self._status(subject), choice.name, needs, heat)
+    def _choice(self, offer: model.Offer, trail: Trail) -> Row:
+        row = Row("choice", self._title(offer), offer.name or "")
+        subject = self._outline.choices.get(offer.id) or self._outline.at[self._linked.choices[offer.id].body]
+        self._settle(row, trail, subject, CHOICE + offer.id)
+        row.needs = None if offer.test is True else self.report.quote(trail) or written(offer.test)
+        return row
 
-    def _ending(self, name: str, box: str) -> Box:
-        subject, outcome = Subject("ending", name), self._linked.program.outcomes.get(name, "neutral")
-        source = self._source(self.report.proof.trails[subject])
-        return Box(box, "ending", "", self._status(subject), [], source, name, outcome, self._heat("endings", name))
+    def _title(self, offer: model.Offer) -> str:
+        if offer.label is None:
+            return "(when no choice is left)"
+        return in_one_line(_spelt_out(template_of(offer, self._texts))) or "(a blank choice)"
+
+    def _way_out(self, block: Block, instruction: model.Instruction, trail: Trail) -> Row | None:
+        name = getattr(instruction, "ending", None) if block in self._ends else None
+        if isinstance(instruction, model.Note) and instruction.what == "ending":
+            name = instruction.name
+        if name is not None:
+            row = self._ending(name, self._linked.program.outcomes.get(name, "neutral"), trail)
+        elif ways := list(self._ways(block, instruction)):
+            row = Row("way", "", ways=ways)
+            self._settle(row, trail, None)
+        else:
+            return None
+        if self._status(self._outline.at[block]) == "unreachable":
+            row.status, row.witness = "unreachable", None
+        return row
+
+    def _ways(self, block: Block, instruction: model.Instruction) -> Iterator[Way]:
+        linked, to = self._linked, getattr(instruction, "to", None)
+        if isinstance(instruction, model.Call) or not isinstance(to, str | list):
+            return
+        kind = _KINDS.get(type(instruction), "divert")
+        if isinstance(to, list):
+            possible = self._flow.diverts(to, block.procedure)
+            kind = "variable" if kind == "divert" and to[0] != "->" else kind
+        for place in [to] if isinstance(to, str) else filter(possible.__contains__, linked.targets):
+            procedure = linked.places[place].procedure
+            if not linked.program.procedures[procedure].function:
+                choice = linked.choices.get(place.removeprefix(CHOICE)) if place.startswith(CHOICE) else None
+                yield Way(
+                    procedure, kind, choice.name if choice else "" if place == procedure else place.rpartition(".")[2]
+                )
 
 
-def _offers(block: Block) -> list[model.Offer]:
-    return [step for step in block.steps if isinstance(step, model.Offer)]
+def _spelt_out(template: Template) -> str:
+    """With its alternatives much as ink has them, and an ellipsis for a value."""
+    parts = (
+        part if isinstance(part, str) else f"{{{'|'.join(map(_spelt_out, part.options))}}}" if part.options else "…"
+        for part in template
+    )
+    return "".join(parts).replace(GLUE, "").replace(HARD_SPACE, " ")

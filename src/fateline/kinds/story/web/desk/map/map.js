@@ -1,19 +1,416 @@
+// A story's map, for the page that `fateline map` writes and for the author's panel.
+
+import { h, render, svg } from "../../../../../web/ui/dom.js";
+import { directly, drawArrow, pathThrough } from "./arrows.js";
+import { drawBox, measurer } from "./boxes.js";
+import { Camera } from "./camera.js";
+import { LEGIBLE } from "./layout.js";
+import { BOX_HEIGHT, ROW_HEIGHT, Sheets } from "./sheet.js";
+import { details, matches, overview } from "./side.js";
+import { Story } from "./story.js";
+
 /**
- * Draws a story's chart, and fills `element`, which needs a height. The page links `map.css` and the client's tokens.
- *
- * @typedef {{ file: string, line: number }} Place  A file is named as the chart names it.
- * @typedef {{ name: string, place: Place | null, witness: string | null }} Spot
+ * @import { Scene } from "./boxes.js"
+ * @import { Box, Chart, Chosen, Hooks, Place } from "./chart.d.ts"
+ * @import { Point, Rect, Shape } from "./layout.js"
+ * @import { Arrow, Sheet } from "./sheet.js"
+ */
+
+/** With more boxes than this, only those in view are drawn, and from afar only their shapes. */
+const MANY = 300;
+const FAR = 0.35;
+const MOST_PARTS_TO_OPEN = 60;
+const PAN = 80;
+/** @type {Record<string, Point | undefined>} */
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/**
+ * Fills `element`, which needs a height. The page has the client's styles, and `map.css`.
  * @param {HTMLElement} element
- * @param {any} chart
- * @param {{ onPlay?: (spot: Spot) => void, onSource?: (place: Place) => void }} [hooks]  Each adds its button.
+ * @param {Chart} chart
+ * @param {Hooks} [hooks]  Each adds its button.
  */
 export function drawMap(element, chart, hooks = {}) {
-  element.textContent = chart.title;
-  return {
-    /** Takes the chart of an edited story, and keeps the view. @param {any} next */
-    update: (next) => void drawMap(element, next, hooks),
-    /** Marks where play is: a line, or a scene such as `knot.stitch`. @param {Place | string | null} _place */
-    mark(_place) {},
-    destroy: () => element.replaceChildren(),
+  return new StoryMap(element, chart, hooks);
+}
+
+/** @implements {Scene} */
+class StoryMap {
+  /** @type {Set<string>} */
+  opened = new Set();
+  /** @type {Chosen} */
+  chosen = {};
+  /** @type {Chosen} */
+  here = {};
+  /** @type {Set<Box>} */
+  route = new Set();
+  showsHeat = false;
+  /** @type {Place | string | null} */
+  #place = null;
+  /** @type {Shape | undefined} Not known until the map has a size. */
+  #shape;
+  /** @type {Sheet} */
+  #sheet = { width: 0, height: 0, rects: new Map(), arrows: [] };
+  /** @type {Rect | undefined} The part of a large sheet that has been drawn. */
+  #drawn;
+  #isFar = false;
+  #isArranged = false;
+  #hooks;
+  #sheets;
+  #camera;
+  #observer;
+  #arrows = svg("svg", { class: "map-arrows", "aria-hidden": true });
+  #boxes = h("div");
+  #paper = h("div", { class: "map-paper" }, this.#boxes, this.#arrows);
+  #view = h("div", { class: "map-view", role: "group", "aria-label": "Story map" }, this.#paper);
+  #search = h("input", { type: "search", placeholder: "Search the story", "aria-label": "Search the story" });
+  #side = h("aside", { class: "map-side", "aria-label": "About the story" });
+  #tools = h("div", { class: "map-tools" });
+  #root = h("div", { class: "story-map", dir: "ltr", lang: "en" }, this.#search, this.#tools, this.#view, this.#side);
+
+  /** @param {HTMLElement} element @param {Chart} chart @param {Hooks} hooks */
+  constructor(element, chart, hooks) {
+    element.replaceChildren(this.#root);
+    this.#hooks = hooks;
+    this.story = new Story(chart);
+    this.#sheets = this.#measured();
+    this.#camera = new Camera(this.#view, () => this.#moved());
+    this.#listen();
+    this.#drawSide();
+    this.#observer = new ResizeObserver(() => this.#resized());
+    document.fonts
+      .load(`600 13px ${this.#family}`, chart.boxes.map((box) => box.name).join(""))
+      .catch(() => [])
+      .then(() => {
+        this.#sheets = this.#measured();
+        this.#observer.observe(this.#root);
+      });
+  }
+
+  /** Takes the chart of an edited story, and keeps the view, the open boxes and what is chosen. @param {Chart} chart */
+  update(chart) {
+    const [{ box, row, finding }, anchor] = [this.chosen, this.#anchor()];
+    this.story = new Story(chart);
+    this.#sheets = this.#measured();
+    this.here = this.#place === null ? {} : this.story.find(this.#place);
+    const same = box && this.story.boxes.get(box.id);
+    const alike = box?.rows?.filter((each) => each.title === row?.title) ?? [];
+    this.#setChosen({
+      box: same,
+      row: row && same?.rows?.filter((each) => each.title === row.title)[alike.indexOf(row)],
+      finding: finding && chart.findings.find((each) => each.message === finding.message),
+    });
+    this.#layOut(anchor);
+    this.#drawSide();
+  }
+
+  /** Marks where play is: at a line, or in a scene such as `knot.stitch`. @param {Place | string | null} place */
+  mark(place) {
+    const before = this.here.box;
+    this.#place = place;
+    this.here = place === null ? {} : this.story.find(place);
+    this.#draw();
+    if (this.here.box !== before) this.#reveal(this.here);
+  }
+
+  destroy() {
+    this.#observer.disconnect();
+    this.#root.remove();
+  }
+
+  /** @param {Chosen} chosen */
+  choose = (chosen) => {
+    this.#setChosen(chosen);
+    this.#search.value = "";
+    this.#root.classList.remove("shows-overview");
+    this.#drawSide();
+    this.#side.scrollTop = 0;
+    this.#draw();
+    this.#reveal(chosen);
   };
+
+  /** @param {Chosen} chosen */
+  visit = (chosen) => {
+    const { box, row } = chosen;
+    const hadFocus = this.#side.contains(document.activeElement);
+    const closed = [box && this.story.parents.get(box), row && row.kind !== "ending" && box];
+    const ids = closed.flatMap((each) => (each && !this.opened.has(each.id) ? each.id : []));
+    for (const id of ids) this.opened.add(id);
+    if (ids.length) this.#rearrange(box && this.story.outer(box));
+    if (box && this.#camera.zoom < LEGIBLE) this.#camera.zoomBy(1 / this.#camera.zoom);
+    this.choose(chosen);
+    if (hadFocus) this.#side.querySelector("button")?.focus({ preventScroll: true });
+  };
+
+  /** @param {Box} box */
+  toggle = (box) => {
+    if (!(box.parts ?? box.rows)) return;
+    if (!this.opened.delete(box.id)) this.opened.add(box.id);
+    this.#rearrange(box);
+    const rect = this.#sheet.rects.get(box);
+    if (rect) this.#camera.reveal(rect);
+  };
+
+  get #family() {
+    return getComputedStyle(document.documentElement).getPropertyValue("--sans") || "sans-serif";
+  }
+
+  #measured() {
+    return new Sheets(this.story, measurer(this.story, this.#family));
+  }
+
+  /** @param {Chosen} chosen */
+  #setChosen(chosen) {
+    this.chosen = chosen;
+    const { boxes } = this.story.route(chosen.finding ?? (chosen.row?.kind === "ending" ? chosen.row : {}));
+    this.route = new Set([...boxes, ...boxes.map((box) => this.story.outer(box))]);
+    this.#steps = new Set(
+      boxes.slice(1).flatMap((box, at) => {
+        const pair = [boxes[at], box];
+        return [pair, pair.map((each) => this.story.outer(each))].map(([from, to]) => JSON.stringify([from.id, to.id]));
+      }),
+    );
+  }
+
+  /** @type {Set<string>} The pairs of boxes that the route goes between. */
+  #steps = new Set();
+
+  #resized() {
+    if (this.#camera.room.width <= 0 || this.#camera.room.height <= 0) return;
+    if (this.#shape && (this.#camera.isMoved || this.#isArranged)) return this.#moved();
+    const { drawn } = this.story;
+    const parents = drawn.filter((box) => box.parts || drawn.length === 1);
+    const isSmall = parents.length > 0 && this.story.leaves.length <= MOST_PARTS_TO_OPEN;
+    const roomy = new Set(parents.map((box) => box.id));
+    const opens = drawn.length === 1 || (isSmall && this.#sheets.bestShape(roomy, this.#camera.room).zoom >= 0.95);
+    this.opened = opens ? roomy : new Set();
+    this.#arrange();
+    this.#reveal(this.here);
+  }
+
+  /** Shows the whole story if it can be read so, and else its start. */
+  #arrange() {
+    const camera = this.#camera;
+    const { shape, zoom } = this.#sheets.bestShape(this.opened, camera.room);
+    this.#shape = shape;
+    this.#layOut();
+    camera.fit(this.#sheet);
+    const start = this.#sheet.rects.get(this.#sheets.boxes[0]);
+    if (zoom || !start) return;
+    camera.zoom = Math.max(0.85, Math.min(1, camera.room.width / this.#sheet.width));
+    const middle = this.#sheet.width * camera.zoom <= camera.room.width + 1 ? this.#sheet.width / 2 : start.x + start.width / 2;
+    [camera.x, camera.y] = [this.#view.clientWidth / 2 - middle * camera.zoom, -start.y * camera.zoom];
+    camera.reveal(start);
+  }
+
+  /** @param {Box | undefined} box  It stays where it is in the view. */
+  #rearrange(box) {
+    this.#isArranged = true;
+    const rect = box && this.#sheet.rects.get(box);
+    this.#layOut(rect ? [[box.id, rect]] : []);
+  }
+
+  /** The boxes on the sheet, those nearest the middle of the view first. @returns {[string, Rect][]} */
+  #anchor() {
+    const { x, y, width, height } = this.#camera.frame;
+    /** @param {Rect} rect */
+    const distance = (rect) => Math.hypot(rect.x - x - width / 2, rect.y - y - height / 2);
+    return [...this.#sheet.rects].sort(([, one], [, other]) => distance(one) - distance(other)).map(([box, rect]) => [box.id, rect]);
+  }
+
+  /** @param {[string, Rect][]} [anchors]  The first of these boxes that is still there stays where it was in the view. */
+  #layOut(anchors = []) {
+    if (!this.#shape) return;
+    this.#sheet = this.#sheets.sheet(this.opened, this.#shape);
+    for (const [id, before] of anchors) {
+      const box = this.story.boxes.get(id);
+      const now = box && this.#sheet.rects.get(box);
+      if (!now) continue;
+      this.#camera.pan((before.x - now.x) * this.#camera.zoom, (before.y - now.y) * this.#camera.zoom);
+      break;
+    }
+    this.#draw();
+  }
+
+  /** The box itself, or the closed one that holds it. @param {Box | undefined} box */
+  #shown(box) {
+    return box && (this.#sheet.rects.has(box) ? box : this.story.outer(box));
+  }
+
+  /** @param {Chosen} chosen */
+  #reveal({ box, row }) {
+    const shown = this.#shown(box);
+    const rect = shown && this.#sheet.rects.get(shown);
+    if (!rect) return;
+    const index = row && this.opened.has(shown.id) ? (shown.rows?.indexOf(row) ?? -1) : -1;
+    this.#camera.reveal({ ...rect, y: rect.y + (index < 0 ? 0 : BOX_HEIGHT + index * ROW_HEIGHT), height: BOX_HEIGHT });
+  }
+
+  #moved() {
+    const { x, y, zoom, frame } = this.#camera;
+    this.#paper.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${zoom})`;
+    if (this.#sheet.rects.size <= MANY) return;
+    const drawn = this.#drawn;
+    const isInside = drawn && frame.x >= drawn.x && frame.y >= drawn.y && frame.x + frame.width <= drawn.x + drawn.width && frame.y + frame.height <= drawn.y + drawn.height;
+    if (zoom < FAR ? !this.#isFar : this.#isFar || !isInside) this.#draw();
+  }
+
+  #draw() {
+    const { rects, arrows } = this.#sheet;
+    const { x, y, width, height } = this.#camera.frame;
+    const isLarge = rects.size > MANY;
+    const area = (this.#drawn = { x: x - width / 2, y: y - height / 2, width: 2 * width, height: 2 * height });
+    this.#isFar = isLarge && this.#camera.zoom < FAR;
+    this.#root.classList.toggle("shows-heat", this.showsHeat);
+    this.#root.classList.toggle("shows-route", this.route.size > 0);
+    if (this.#isFar) {
+      render(this.#boxes);
+      return render(this.#arrows, silhouette(this.#sheet));
+    }
+    /** @param {Rect} rect */
+    const isNear = (rect) => !isLarge || (rect.x < area.x + area.width && area.x < rect.x + rect.width && rect.y < area.y + area.height && area.y < rect.y + rect.height);
+    const chosen = this.#shown(this.chosen.box);
+    const focus = chosen && rects.has(chosen) ? chosen : this.#sheets.boxes[0];
+    render(this.#boxes, [...rects].map(([box, rect]) => (box === focus || isNear(rect)) && drawBox(this, box, rect, box === focus)));
+    const lines = arrows.flatMap((arrow) => {
+      const isLit = this.#isLit(arrow, chosen);
+      const points = arrow.points ?? (isLit ? this.#direct(arrow) : undefined);
+      return points && isNear(around(points)) ? { arrow, points, isLit } : [];
+    });
+    lines.sort((one, other) => Number(one.isLit) - Number(other.isLit) || Number(other.arrow.link.isLost) - Number(one.arrow.link.isLost));
+    render(this.#arrows, lines.map(({ arrow, points, isLit }) => drawArrow(arrow, points, isLit)));
+  }
+
+  /** @param {Arrow} arrow @param {Box | undefined} chosen */
+  #isLit({ link, back }, chosen) {
+    return [link, back ?? link].some(({ from, to, leaves }) => {
+      if (this.route.size) return this.#steps.has(JSON.stringify([from, to]));
+      return chosen !== undefined && (from === chosen.id || to === chosen.id || leaves.has(chosen.id));
+    });
+  }
+
+  /** @param {Arrow} arrow */
+  #direct({ link }) {
+    const [from, to] = [link.from, link.to].map((id) => this.#sheet.rects.get(/** @type {Box} */ (this.story.boxes.get(id))));
+    return from && to && directly(from, to);
+  }
+
+  #drawSide() {
+    const query = this.#search.value.trim();
+    const isChosen = Boolean(this.chosen.box ?? this.chosen.finding);
+    const showsOverview = this.#root.classList.contains("shows-overview");
+    const back = h("button", { class: "button small quiet map-back", onclick: () => this.#clear() }, "Close");
+    const [key, content] = query ? ["matches", matches(this, query)] : isChosen ? ["details", [back, details(this, this.#hooks)]] : ["overview", overview(this)];
+    // A section that its reader has opened or closed stays so.
+    const folds = new Map([...this.#side.querySelectorAll(`.is-${key} > details`)].map((each) => [each.firstChild?.firstChild?.textContent, each.hasAttribute("open")]));
+    render(this.#side, h("div", { key, class: `is-${key}` }, content));
+    for (const each of this.#side.querySelectorAll("details")) each.open = folds.get(each.firstChild?.firstChild?.textContent) ?? each.open;
+    this.#root.classList.toggle("shows-side", Boolean(query) || isChosen || showsOverview);
+    /** @type {(label: string, onclick: () => void, props?: import("../../../../../web/ui/dom.js").Props) => HTMLElement} */
+    const tool = (label, onclick, props) => h("button", { class: "button small quiet", onclick, ...props }, label);
+    render(
+      this.#tools,
+      tool("Figures", () => this.#showOverview(!showsOverview), { "aria-pressed": showsOverview, "data-narrow": true }),
+      this.story.chart.figures.games > 0 && tool("Heat", () => this.#showHeat(), { "aria-pressed": this.showsHeat }),
+      tool("Fit", () => this.#fit(), { title: "Show the whole story" }),
+      tool("−", () => this.#camera.zoomBy(0.8), { "aria-label": "Zoom out" }),
+      tool("+", () => this.#camera.zoomBy(1.25), { "aria-label": "Zoom in" }),
+    );
+  }
+
+  /** @param {boolean} isShown */
+  #showOverview(isShown) {
+    this.choose({});
+    this.#root.classList.toggle("shows-overview", isShown);
+    this.#drawSide();
+  }
+
+  #showHeat() {
+    this.showsHeat = !this.showsHeat;
+    this.#drawSide();
+    this.#draw();
+  }
+
+  #fit() {
+    this.#arrange();
+    this.#camera.fit(this.#sheet);
+  }
+
+  #clear() {
+    const hadFocus = this.#side.contains(document.activeElement) || document.activeElement === this.#search;
+    if (hadFocus) this.#focus();
+    this.choose({});
+  }
+
+  #focus() {
+    /** @type {HTMLElement | null} */ (this.#boxes.querySelector('[tabindex="0"]'))?.focus({ preventScroll: true });
+  }
+
+  #listen() {
+    this.#search.addEventListener("input", () => this.#drawSide());
+    this.#search.addEventListener("keydown", (event) => {
+      const first = this.#search.value.trim() && !event.isComposing ? this.#side.querySelector("button") : null;
+      if (!first || (event.key !== "Enter" && event.key !== "ArrowDown")) return;
+      event.preventDefault();
+      if (event.key === "ArrowDown") return first.focus();
+      first.click();
+      this.#focus();
+    });
+    this.#view.addEventListener("click", (event) => event.target === this.#view && this.choose({}));
+    this.#root.addEventListener("keydown", (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey || !this.#pressed(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+    });
+  }
+
+  /** Whether the key was one of the map's. @param {KeyboardEvent} event */
+  #pressed({ key, shiftKey, target }) {
+    const direction = target instanceof Node && this.#view.contains(target) ? DIRECTIONS[key] : undefined;
+    if (key === "Escape" && this.#root.classList.contains("shows-side")) this.#clear();
+    else if (target === this.#search) return false;
+    else if (key === "/") this.#search.focus();
+    else if (key === "0") this.#fit();
+    else if (key === "+" || key === "=" || key === "-") this.#camera.zoomBy(key === "-" ? 0.8 : 1.25);
+    else if (!direction) return false;
+    else if (shiftKey) this.#camera.pan(-PAN * direction[0], -PAN * direction[1]);
+    else {
+      const id = target instanceof Element ? target.closest(".map-box")?.getAttribute("data-id") : null;
+      const from = this.story.boxes.get(id ?? "") ?? this.#sheets.boxes[0];
+      this.choose({ box: neighbour(this.#sheet, from, direction) ?? from });
+      this.#focus();
+    }
+    return true;
+  }
+}
+
+/** The box whose title is nearest that way. @param {Sheet} sheet @param {Box} box @param {Point} direction */
+function neighbour({ rects }, box, [dx, dy]) {
+  const from = rects.get(box);
+  let [best, least] = [/** @type {Box | undefined} */ (undefined), Infinity];
+  for (const [other, to] of from ? rects : []) {
+    if (!from) break;
+    const [x, y] = [to.x + to.width / 2 - from.x - from.width / 2, to.y - from.y];
+    const [along, aside] = [x * dx + y * dy, Math.abs(x * dy + y * dx)];
+    const cost = along + aside * (dx ? 8 : 0.3);
+    if (along > 1 && cost < least) [best, least] = [other, cost];
+  }
+  return best;
+}
+
+/** @param {Point[]} points @returns {Rect} */
+function around(points) {
+  let [left, top, right, foot] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const [x, y] of points) [left, top, right, foot] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(foot, y)];
+  return { x: left, y: top, width: right - left, height: foot - top };
+}
+
+/** A large story from afar: one path for its arrows, and one for the boxes of each status. @param {Sheet} sheet */
+function silhouette({ rects, arrows }) {
+  const paths = new Map([["lines", arrows.map(({ points, isAcross }) => (points ? pathThrough(points, isAcross) : ""))]]);
+  for (const [{ status = "fine" }, { x, y, width, height }] of rects) {
+    const outline = `M${Math.round(x)},${Math.round(y)}h${width}v${height}h${-width}z`;
+    paths.get(status)?.push(outline) ?? paths.set(status, [outline]);
+  }
+  return [...paths].map(([name, parts]) => svg("path", { class: `map-far is-${name}`, d: parts.join("") }));
 }

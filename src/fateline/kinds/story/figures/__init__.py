@@ -1,0 +1,1 @@
+"""How many words a story has, and how many a player reads."""

@@ -311,6 +311,7 @@ def test_a_game_that_cannot_follow_a_build_says_so_without_the_cause(local, ann,
 
     monkeypatch.setattr(local.service.deps, "watch", None)
     with ready(ann, table) as socket:
-        local.run(local.service.rebuilt(WatchNotice("Rebuilt.", faulty=False), replay))
+        monkeypatch.setattr(local.service.deps, "follow", replay)
+        local.run(local.service.rebuilt(WatchNotice("Rebuilt.", faulty=False)))
         told = socket.next("watch")
     assert (told["faulty"], "games.db" in told["message"], "games.db" in caplog.text) == (True, False, True)

@@ -35,6 +35,8 @@ class Backend:
     """The ids of the games that were loaded: not those that only the database holds, nor the modules of packs."""
     held_ids: dict[str, str]
     """For each id in the content, the id that the database holds that game under."""
+    is_watched: bool = False
+    """Whether its content is an author's draft, which need not be kept once it is replaced."""
 
     async def offer(self, built: Sequence[BuiltDocument]) -> list[str]:
         """Archive content and offer it in this process from now on. Returns notes. Raises `ContentError`."""
@@ -48,7 +50,7 @@ class Backend:
         notes = notes_on(self.archive.holdings(registry))
         notes += (
             f"{name}: another version has been published since, and is offered. Publish this one to go back."
-            for name in self.archive.host(registry, insist=insist)
+            for name in self.archive.host(registry, insist=insist, is_draft=self.is_watched)
         )
         self.held_ids.update(ids_of(self.archive.holdings(registry)))
         named = {id_of(each.document) for each in built}
@@ -76,6 +78,7 @@ async def open_backend(
     sealed: bool = False,
     must_exist: bool = False,
     cached: bool = True,
+    watched: bool = False,
     executor: Executor = asyncio.to_thread,
 ) -> AsyncIterator[Backend]:
     """Sessions of this content and of all that is published, stored in the database, which archives the content.
@@ -101,7 +104,7 @@ async def open_backend(
             cache_limit=1000 if cached else 0,
             sealed=sealed,
         )
-        backend = Backend(sessions, engine, store, archive, [], {})
+        backend = Backend(sessions, engine, store, archive, [], {}, watched)
         for note in backend.host(built, registry):
             complain(note)
         yield backend

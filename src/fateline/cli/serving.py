@@ -60,7 +60,10 @@ def run(options: ServeOptions) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     _allow_many_sockets()
     with _listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
-        built = read_content(options.content)
+        if options.watch:
+            from fateline.cli.watching import first_build
+
+        built = first_build(options.content) if options.watch else read_content(options.content)
         for warning in file_warnings(built):
             complain(str(warning))
         with asyncio.Runner(loop_factory=new_event_loop) as runner:
@@ -74,7 +77,12 @@ async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener
     async with AsyncExitStack() as stack:
         workers = stack.enter_context(closing(Workers(scheduler)))
         opening = open_backend(
-            built, database=options.database, trace=options.trace, sealed=options.sealed, executor=workers
+            built,
+            database=options.database,
+            trace=options.trace,
+            sealed=options.sealed,
+            executor=workers,
+            watched=options.watch,
         )
         backend = await stack.enter_async_context(opening)
         service = TableService(
@@ -103,7 +111,7 @@ async def _serve(options: ServeOptions, built: Sequence[BuiltDocument], listener
         # By default, garbage collection takes a quarter of a busy server's time, in pauses of up to 0.1 s.
         gc.freeze()
         collect_less()
-        await server.serve(listener, partial(_announce, options, own[0], public[0], desk and desk.address))
+        await server.serve(listener, partial(_announce, options, own[0], public[0], desk.address if desk else None))
 
 
 def _announce(options: ServeOptions, own: str, public: str, authors: str | None) -> None:
@@ -123,10 +131,6 @@ async def _rebuilding(
 ) -> AsyncIterator["SourceWatch"]:
     from fateline.cli.watching import watching
 
-    async def replay(session_id: str, owner_id: str) -> tuple[str, str]:
-        replayed = await watch.replayed(session_id, owner_id)
-        return replayed.session_id or session_id, replayed.message
-
     async def follow() -> None:
         while True:
             await watch.changed()
@@ -134,12 +138,13 @@ async def _rebuilding(
                 reload = await watch.reload(None)
                 complain(reload.message)
                 if not reload.faulty:
-                    await service.rebuilt(WatchNotice("Rebuilt.", faulty=False), replay)
+                    await service.rebuilt(WatchNotice("Rebuilt.", faulty=False))
             except GameError as error:
                 complain(str(error))
 
     service.deps.watch = WatchNotice("", faulty=False)
     async with watching(backend, arguments, built, "") as watch:
+        service.deps.follow = watch.follower.follow
         task = asyncio.create_task(follow())
         try:
             yield watch

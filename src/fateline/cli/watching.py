@@ -1,194 +1,182 @@
-"""`--watch`, for `play` and `serve`: build again when a source is saved, and play back to the same point."""
+"""`--watch`, for `play` and `serve`: builds again when a source is saved, and offers what it builds."""
 
 import asyncio
-import os
-import re
-from collections.abc import AsyncIterator, Callable, Sequence
+import logging
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-
-import msgspec
-from watchfiles import awatch
+from typing import NamedTuple
 
 from fateline.authoring.source import BuiltDocument
 from fateline.cli.backend import Backend
 from fateline.cli.build_cache import source_files
-from fateline.cli.content import file_warnings, read_content
-from fateline.cli.opening import session_at
+from fateline.cli.content import file_warnings, locate, read_content, registry_of
+from fateline.cli.following import Follower
 from fateline.cli.support import CommandError
-from fateline.content.files import source_suffixes
-from fateline.content.po import FOLDER
-from fateline.core.assets import TYPES
-from fateline.core.engine import silenced
-from fateline.core.findings import ContentError, Finding, quoted
-from fateline.core.reasons import GameError
-from fateline.core.state import GameState
-from fateline.replay.fixtures import Fixture, fixture_of
-from fateline.replay.running import steps
-from fateline.sessions.transfer import session_state
+from fateline.cli.watched_files import WatchedFiles, translations_beside
+from fateline.content.consulted import consulted
+from fateline.core.findings import ContentError, Finding
+from fateline.storage.errors import StorageError
 from fateline.terminal.context import Reload
-from fateline.terminal.terminal import counted
 
-_WATCHED = (*source_suffixes(), ".json", ".po", *TYPES)
+_log = logging.getLogger("fateline.watch")
 _STILL_PLAYING = "You are still playing the last version that built."
+_WAITING = "Waiting for that to be mended."
+
+
+class _Build(NamedTuple):
+    built: Sequence[BuiltDocument]
+    faults: tuple[Finding, ...]
+    translations: dict[Path, bytes]
+
+    def gist(self) -> object:
+        return _documents(self.built), self.faults, self.translations
 
 
 class SourceWatch:
     def __init__(
         self, backend: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
     ) -> None:
-        self._backend = backend
-        self._arguments = arguments
-        self._profile_id = profile_id
-        self._folders = _folders_of(built)
         self.built = built
-        """The last build that worked, which is the one in play."""
+        """The last build that worked, which is the one in play. It is empty until one has."""
         self.faults: tuple[Finding, ...] = ()
         """Why the sources, as they are now, are not in play."""
+        self.notes = [str(each) for each in file_warnings(built)]
+        """What else an author should know of the build that is in play."""
         self.listeners: list[Callable[[], None]] = []
-        """Called after each reload, when `built` and `faults` are up to date."""
-        self._latest: Sequence[BuiltDocument] | ContentError = built
-        """What the sources last built to, or else their faults."""
-        self._translations = _translations_in(self._folders)
+        """Called when those three are up to date: after each reload, and after a build that changes none of them."""
+        self.follower = Follower(backend, built)
+        self._backend, self._arguments, self._profile_id = backend, arguments, profile_id
+        self._latest = _Build(built, (), _translations_of(built))
         self._warned = {each.message for each in file_warnings(built)}
-        self._edited = asyncio.Event()
-        self._stopped_replays: dict[str, tuple[GameState, Fixture]] = {}
-        """By session: where a replay stopped and its route, so that the whole route is tried after the next edit."""
-        self._replaced: dict[str, str] = {}
-        """The games whose source the last edit wrote over with another game, and that game."""
+        self._files, self._edited = WatchedFiles(), asyncio.Event()
+        self._building, self._in_play = asyncio.Lock(), asyncio.Event()
+        self._in_play.set()
 
     async def changed(self) -> None:
         await self._edited.wait()
 
     async def reload(self, session_id: str | None) -> Reload:
         self._edited.clear()
-        latest, before = self._latest, dict(self._backend.held_ids)
-        try:
-            if isinstance(latest, ContentError):
-                raise latest
-            notes = await self._backend.offer(latest)
-            self.built, self.faults = latest, ()
-        except ContentError as error:
-            self.faults = error.findings
-            return Reload(f"{error}\n{_STILL_PLAYING}", faulty=True)
-        finally:
+        latest, news = self._latest, []
+        self.faults = latest.faults
+        if not latest.faults:
+            try:
+                news = await self._offer(latest.built)
+            except ContentError as error:
+                self.faults = error.findings
+        if latest is self._latest:
+            self._in_play.set()
+        for listener in self.listeners:
+            listener()
+        if self.faults:
+            return Reload("\n".join([*map(str, self.faults), _STILL_PLAYING if self.built else _WAITING]), faulty=True)
+        reload = (session_id and await self.caught_up(session_id)) or Reload("Rebuilt.", session_id)
+        return Reload("\n".join([*news, reload.message]), reload.session_id)
+
+    async def caught_up(self, session_id: str) -> Reload | None:
+        followed = await self.follower.follow(session_id, self._profile_id, supersede=True)
+        return followed and Reload(followed.message, followed.session_id)
+
+    async def resumed(self, campaign_id: str) -> Reload | None:
+        session_id = await self.follower.left_off(campaign_id, self._profile_id)
+        return await self.caught_up(session_id) if session_id else None
+
+    async def build_on_each_edit(self) -> None:
+        while True:
+            await self.build()
+            await self._files.changed()
+
+    async def build(self) -> None:
+        """What it builds comes into play at the next `reload`."""
+        async with self._building:
+            latest, paths = await asyncio.to_thread(_build, self._arguments)
+            await asyncio.to_thread(self._files.watch, paths)
+        if latest.gist() != self._latest.gist():
+            self._latest, self.faults = latest, self.faults or latest.faults
+            self._in_play.clear()
+            self._edited.set()
+        elif self._in_play.is_set():
             for listener in self.listeners:
                 listener()
-        warnings = file_warnings(latest)
-        notes += (str(each) for each in warnings if each.message not in self._warned)
+
+    async def settled(self) -> None:
+        """Build at once, and wait until that is in play or its faults are told."""
+        await self.build()
+        await self._in_play.wait()
+
+    async def _drop_drafts(self) -> None:
+        with suppress(StorageError):  # They are tried again after the next edit.
+            await asyncio.to_thread(self._backend.archive.drop_drafts, self.follower.epochs_in_use())
+
+    async def _offer(self, built: Sequence[BuiltDocument]) -> list[str]:
+        # Before the offer, so that no request that is under way can still be starting a game on one.
+        await self._drop_drafts()
+        notes = await self._backend.offer(built)
+        self.follower.take(built)
+        warnings = file_warnings(built)
+        news = [*notes, *(str(each) for each in warnings if each.message not in self._warned)]
+        self.built, self.notes = built, [*notes, *map(str, warnings)]
         self._warned = {each.message for each in warnings}
-        self._replaced = {old: new for name, old in before.items() if (new := self._backend.held_ids[name]) != old}
-        reload = Reload("Rebuilt.") if session_id is None else await self.replayed(session_id, self._profile_id)
-        return Reload("\n".join([*notes, reload.message]), reload.session_id)
+        return news
 
-    def without_folders(self, message: str) -> str:
-        """The message without the folders of the sources, which readers on other machines must not learn."""
-        files = [*map(Path, self._arguments), *(folder / "file" for folder in self._folders)]
-        spellings = (each for file in files for each in (file, file.absolute(), file.resolve()))
-        folders = {f"{folder}{os.sep}" for each in spellings for folder in each.parents if folder.name}
-        known = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
-        return re.sub(rf"(?<![^\s\"'(])(?:{known})", "", message)
 
-    async def follow(self, stop: asyncio.Event) -> None:
-        """Build after each edit, until `stop` is set."""
-        while not stop.is_set():
-            folders, checked = self._watched(), False
-            async for changes in awatch(
-                *folders,
-                watch_filter=lambda _, path: _may_matter(Path(path)),
-                recursive=False,
-                stop_event=stop,
-                rust_timeout=250,
-                yield_on_timeout=True,
-            ):
-                # The first round always builds, in case of an edit made before the watch began.
-                if changes or not checked:
-                    await self._build()
-                checked = True
-                if self._watched() != folders:
-                    break
-
-    def _watched(self) -> set[Path]:
-        return {each for folder in self._folders for each in (folder, folder / FOLDER) if each.is_dir()}
-
-    async def _build(self) -> None:
-        latest: Sequence[BuiltDocument] | ContentError
-        try:
-            latest = await asyncio.to_thread(read_content, self._arguments)
-            self._folders = self._folders | _folders_of(latest)
-        except ContentError as error:
-            latest = error
-        except (CommandError, OSError) as error:
-            latest = ContentError([Finding("unreadable_file", "", str(error), "error")])
-        translations = await asyncio.to_thread(_translations_in, self._folders)
-        if _comparable(latest) != _comparable(self._latest) or translations != self._translations:
-            self._latest, self._translations = latest, translations
-            self._edited.set()
-
-    async def replayed(self, session_id: str, profile_id: str) -> Reload:
-        engine = silenced(self._backend.engine)
-        state = (await session_state(self._backend.sessions, session_id)).state
-        if other := self._replaced.get(state.campaign_id):
-            started = await self._backend.sessions.create_session(other, profile_id=profile_id)
-            return Reload("Rebuilt. This is another game, so it starts afresh.", started.session_id)
-        latest = engine.content.latest(state.campaign_id)
-        if latest is None or latest.version == state.campaign_version:
-            return Reload("Rebuilt.", session_id)
-        stopped = self._stopped_replays.pop(session_id, None)
-        try:
-            unmoved = stopped and engine.serialize(stopped[0]) == engine.serialize(state)
-            route = stopped[1] if stopped and unmoved else fixture_of(engine, state, "watch")
-        except GameError:
-            return Reload("Rebuilt. This game was converted from other content, so it is not replayed.", session_id)
-        moves = tuple(each for each in route.submissions if each.adopt is None)
-        route = msgspec.structs.replace(route, campaign_version=latest.version, submissions=moves)
-        message, stopped = f"Rebuilt, and replayed {counted(len(moves), 'move')}.", None
-        for state, decision, _ in steps(engine, route):
-            if decision is not None and not decision.accepted:
-                refused = f"{quoted(decision.action_id)} is now refused [{decision.reason}]"
-                message = f"Rebuilt, and replayed {decision.index} of {counted(len(moves), 'move')}: {refused}."
-                stopped = (state, route)
-                break
-        session_id = (await session_at(self._backend, state, profile_id)).session_id
-        if stopped:
-            self._stopped_replays[session_id] = stopped
-        return Reload(message, session_id)
+def first_build(arguments: Sequence[str]) -> list[BuiltDocument]:
+    """Nothing if the sources have faults, which the watch then tells. An argument that names nothing is refused."""
+    try:
+        registry_of(built := read_content(arguments))
+    except ContentError:
+        return []
+    return built
 
 
 @asynccontextmanager
 async def watching(
     backend: Backend, arguments: Sequence[str], built: Sequence[BuiltDocument], profile_id: str
 ) -> AsyncIterator[SourceWatch]:
-    watch, stop = SourceWatch(backend, arguments, built, profile_id), asyncio.Event()
-    task = asyncio.create_task(watch.follow(stop))
+    watch = SourceWatch(backend, arguments, built, profile_id)
+    if not built:
+        await watch.build()
+    task = asyncio.create_task(watch.build_on_each_edit())
     try:
         yield watch
     finally:
-        stop.set()
-        await task
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
 
 
-def _folders_of(built: Sequence[BuiltDocument]) -> set[Path]:
-    # Editors often save by replacing the file, which only a watch on its folder sees.
-    folders = {Path(file).absolute().parent for each in built for file in source_files(each)}
-    looked_at = (Path(path) for each in built for path in each.source_map.looked_at)
-    return folders | {path if path.is_dir() else path.resolve().parent for path in looked_at}
+def _build(arguments: Sequence[str]) -> tuple[_Build, set[Path]]:
+    """With every path whose change may change it."""
+    built: Sequence[BuiltDocument] = ()
+    faults: tuple[Finding, ...] = ()
+    with consulted() as paths:
+        try:
+            paths.update(map(Path, arguments))
+            paths.update(map(locate, arguments))
+            built = read_content(arguments)
+        except ContentError as error:
+            faults = error.findings
+        except (CommandError, OSError) as error:
+            faults = (Finding("unreadable_file", "", str(error), "error"),)
+        except Exception as error:  # The watch must outlive it, or the next edit would go unnoticed.
+            _log.exception("The build met a fault in Fateline.")
+            faults = (Finding("internal_error", "", f"Fateline failed to build this: {error!r}", "error"),)
+    paths.update(_files_of(built), (Path(path) for each in built for path in each.source_map.looked_at))
+    return _Build(built, faults, _translations_of(built)), paths
 
 
-def _may_matter(path: Path) -> bool:
-    """A folder that comes or goes may hold the story's pictures."""
-    return path.name.lower().endswith(_WATCHED) or not path.suffix or path.is_dir()
+def _files_of(built: Sequence[BuiltDocument]) -> Iterator[Path]:
+    return (Path(file) for each in built for file in source_files(each))
 
 
-def _translations_in(folders: set[Path]) -> dict[Path, bytes]:
+def _translations_of(built: Sequence[BuiltDocument]) -> dict[Path, bytes]:
     found = {}
-    for path in (path for folder in folders for path in (folder / FOLDER).glob("[!.]*.po")):
+    for path in translations_beside(_files_of(built)):
         with suppress(OSError):  # An editor may be replacing it, and then another change follows.
             found[path] = path.read_bytes()
     return found
 
 
-def _comparable(latest: Sequence[BuiltDocument] | ContentError) -> object:
-    if isinstance(latest, ContentError):
-        return latest.findings
-    return [(each.document, _comparable(each.modules)) for each in latest]
+def _documents(built: Sequence[BuiltDocument]) -> object:
+    return [(each.document, each.source_map.positions, _documents(each.modules)) for each in built]

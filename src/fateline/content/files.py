@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import msgspec
 
 from fateline.content.file_sources import FileSources, sources_beside
+from fateline.content.consulted import note_consulted
 from fateline.content.foreign_files import advice_on_data, advice_on_file
 from fateline.content.kinds import known_kinds
 from fateline.content.versions import block_of
@@ -71,6 +72,7 @@ def is_source(path: Path) -> bool:
 
 def read_bytes(path: Path, most: int = MAX_DOCUMENT_BYTES) -> bytes:
     """Raises `JsonError` past `most`. A pipe or a device has no size to ask for, and has the limit of a document."""
+    note_consulted(path)
     most = most if path.is_file() else min(most, MAX_DOCUMENT_BYTES)
     with path.open("rb") as file:
         if path.stat().st_size > most or len(data := file.read(most + 1)) > most:

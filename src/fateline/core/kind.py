@@ -14,6 +14,7 @@ from fateline.core.canonical import Json, Trail
 from fateline.core.events import Events, Severity
 from fateline.core.findings import Report
 from fateline.core.layouts import LayoutStep
+from fateline.core.loaded_dice import stream_of
 from fateline.core.reasons import GameError
 from fateline.core.results import Action, Change, Message, Move, Outcome, Params, Verdict
 from fateline.core.rng import Rng
@@ -61,7 +62,7 @@ class Context:
         """A fresh handle at the start of the named stream, such as `tick:12:incidents`."""
         if self.events:
             self.events.core("rng.stream.derived", streamId=key)
-        return Rng(self.seed, key)
+        return stream_of(self.seed, key)
 
 
 class Step(msgspec.Struct, Generic[S], frozen=True):
@@ -363,6 +364,8 @@ class Kind(ABC):
     """A subclass of `authoring.translating.extraction.Extractor`. Without one, translators get each text by its key."""
     inspector: ClassVar[str | None] = None
     """Makes a `desk.inspection.Inspector`. Without one, the author's panel has only build faults and warnings."""
+    retracer: ClassVar[str | None] = None
+    """A `replay.retracing.Retracer`. Without one, `--watch` replays the moves that an edited game still accepts."""
     agents: ClassVar[str | None] = None
     """An `agents.support.AgentSupport`. Without one, automatic players choose among `moves`, and read the raw view."""
     terminal: ClassVar[str | None] = None

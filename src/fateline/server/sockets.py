@@ -18,6 +18,7 @@ from fateline.table.protocol.problems import Refusal, refusal
 from fateline.table.protocol.requests import Chat, Nothing
 from fateline.table.protocol.routes import BY_NAME
 from fateline.table.protocol.values import PROTOCOL
+from fateline.table.rebuilds import catch_up, tell_pages
 from fateline.table.service import TableService, refusal_for
 from fateline.table.subscribers import frame_text, turn_away
 from fateline.table.timing import RateLimiter
@@ -113,6 +114,7 @@ class TableSocket:
         # The table's lock holds back broadcasts, so no entry falls between the snapshot and the subscription.
         async with call.locked_table() as live:
             await live.refresh()
+            await catch_up(self._deps, live)
             encoded = await live.encoded(asked.locale)
             table = live.record
             try:
@@ -129,6 +131,7 @@ class TableSocket:
             subscriber.locale, subscriber.clock_id, subscriber.shown = asked.locale, asked.clock_id, encoded
             live.subscribers.add(subscriber)
             live.presence.arrived(subscriber)
+            tell_pages(live)
             self._live = live
             self._writing = asyncio.create_task(self._deliver([first], asked.last_seq, table.seq))
         return None

@@ -21,6 +21,7 @@ from fateline.core.campaign import Campaign
 from fateline.core.locales import normal_locale
 from fateline.sessions.ports import SystemClock
 from fateline.storage.connecting import lock
+from fateline.storage.drafts import add_drafts, has_drafts, keep_for_good, mark_drafts, remove_drafts, unused_drafts
 from fateline.storage.errors import StorageError
 from fateline.storage.files import files_to_store, give_files, open_file, store_bytes
 from fateline.storage.holdings import (
@@ -93,6 +94,7 @@ class SqlArchive(Archive):
             archived = _archived(connection, held.offers())
             refuse_conflicts(held, {key: each.digest for key, each in archived.items()})
             _store_new(connection, held, archived)
+            keep_for_good(connection, held.epochs().keys())
             give_files(connection, held, new_files)
             store_fingerprints(connection, fingerprints)
             last, now = connection.execute(_LAST_NUMBER).scalar_one(), SystemClock().now()
@@ -112,12 +114,13 @@ class SqlArchive(Archive):
     def holdings(self, registry: Registry) -> dict[str, Holding]:
         return self._database.read_blocking(lambda connection: _holdings(connection, registry))[0]
 
-    def host(self, registry: Registry, *, insist: bool = False) -> list[str]:
+    def host(self, registry: Registry, *, insist: bool = False, is_draft: bool = False) -> list[str]:
         """Archive a registry, and offer it in this process alone, until something newer is published.
 
         If a version is already archived with other content, its digest is appended to it. Unless `insist` is set, a
         publication made since the content was first archived wins, so that a restart undoes no publication. Returns
-        the ids of the games for which a publication won.
+        the ids of the games for which a publication won. An epoch that has only ever been hosted as a draft may be
+        dropped after the next one has replaced it.
         """
 
         def distinct(connection: Connection) -> tuple[Registry, dict[Key, Archived], Held]:
@@ -132,6 +135,12 @@ class SqlArchive(Archive):
             lock(connection, "archive")
             hosted, archived, fingerprints = distinct(connection)
             _store_new(connection, hosted, archived)
+            if is_draft:
+                add_drafts(connection, hosted.epochs().keys() - archived.keys())
+                mark_drafts(connection, hosted.epochs().keys(), is_replaced=False)
+                mark_drafts(connection, self._replaced_by(hosted), is_replaced=True)
+            else:
+                keep_for_good(connection, hosted.epochs().keys())
             give_files(connection, hosted, new_files)
             store_fingerprints(connection, fingerprints)
             return hosted, _archived(connection, hosted.offers())
@@ -140,7 +149,8 @@ class SqlArchive(Archive):
         translated = self._translations.merged(hosted.translations, hosted.epochs().values())
         new_files = dict.fromkeys(self._database.read_blocking(partial(files_to_store, registry=hosted)).values())
         store_bytes(self._database, hosted, new_files)
-        if translated or fingerprints or new_files or hosted.epochs().keys() - archived.keys():
+        is_news = translated or fingerprints or new_files or hosted.epochs().keys() - archived.keys()
+        if is_news or is_draft or self._database.read_blocking(partial(has_drafts, keys=hosted.epochs())):
             hosted, archived = self._database.write_blocking(write, "archive")
         with self._lock:
             self._translations.update(translated)
@@ -154,6 +164,22 @@ class SqlArchive(Archive):
             self._activate(offers, hosted.epochs(), archived)
             self._published_as = {name: held for name, held in self._published_as.items() if name not in offers}
         return superseded
+
+    def withdraw(self, campaign_ids: Collection[str]) -> None:
+        """Stop offering what this process has hosted."""
+        with self._lock:
+            self._offers = {name: offer for name, offer in self._offers.items() if name not in campaign_ids}
+            self._offered = {key: each for key, each in self._offered.items() if key[0] not in campaign_ids}
+            self._offer({}, {})
+
+    def drop_drafts(self, spared: Collection[Key]) -> None:
+        """Remove the replaced drafts that no game uses, and the files that only they list."""
+        if unused := set(self._database.read_blocking(unused_drafts)).difference(spared, self._offered):
+            for name, version in self._database.write_blocking(partial(remove_drafts, keys=unused), "archive"):
+                self._compiled[name].pop(version, None)
+
+    def _replaced_by(self, hosted: Registry) -> set[Key]:
+        return {key for key in self._offered if key[0] in hosted.offers()} - hosted.epochs().keys()
 
     def open_file(self, campaign_id: str, stored_name: str) -> OpenFile | None:
         return open_file(self._database, campaign_id, stored_name)

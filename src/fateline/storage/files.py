@@ -70,6 +70,13 @@ def remove_unused_files(connection: Connection) -> None:
     connection.execute(files.delete().where(files.c.name.not_in(select(game_files.c.name))))
 
 
+def remove_files(connection: Connection, names: Collection[str]) -> None:
+    """Those of them that no game has. The caller holds the archive's lock."""
+    for name in set(connection.scalars(UNUSED_FILES)).intersection(names):
+        for table in (file_pieces, files):
+            connection.execute(table.delete().filter_by(name=name))
+
+
 def _store(name: str, data: bytes, connection: Connection) -> None:
     lock(connection, "archive")
     if not _is_stored(connection, name):

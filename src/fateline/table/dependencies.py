@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from fateline.core.reasons import GameError
 from fateline.sessions.queries import Glance
@@ -22,6 +22,13 @@ from fateline.table.timing import Timing, iso
 log = logging.getLogger("fateline.play")
 Language = Callable[[str, str], str | None]
 """From a campaign's id and a locale to the locale whose text that gives, or None for the source language."""
+
+
+class Followed(NamedTuple):
+    """The session in which a game goes on after an edit, and what its table is told. Any visitor may read that."""
+
+    session_id: str
+    message: str
 
 
 class Traces(Protocol):
@@ -50,6 +57,8 @@ class Dependencies:
     """If not, as in an export, a game's files lie in a folder beside the page."""
     traces: Traces | None = None
     watch: WatchNotice | None = None
+    follow: Callable[[str, str], Awaitable[Followed | None]] | None = None
+    """Replays a session on rebuilt content, given its id and its owner's. It gives None for one that is up to date."""
     signing_key: bytes = b""
     process: str = field(default_factory=lambda: secrets.token_hex(8))
     tasks: set[asyncio.Task[None]] = field(default_factory=set)

@@ -25,7 +25,7 @@ from fateline.table.presence import Presence
 from fateline.table.protocol.frames import Close, EntryFrame, ResyncFrame
 from fateline.table.protocol.problems import Refusal, refusal
 from fateline.table.protocol.requests import Move, Nothing
-from fateline.table.protocol.table import PAUSED, Entry, Person, Said, SessionChanged, Snapshot
+from fateline.table.protocol.table import PAUSED, Entry, Person, Said, SessionChanged, Snapshot, WatchNotice
 from fateline.table.store.records import Change, TableRecord, changed
 from fateline.table.store.store import DuplicateKey, TableUpdate, Writer
 from fateline.table.subscribers import Subscriber, frame_text, turn_away
@@ -49,6 +49,8 @@ class LiveTable:
         self.subscribers: set[Subscriber] = set()
         self.presence = Presence(deps, table.table_id, self.subscribers)
         self.changed_at = deps.timing.monotonic()
+        self.untold: WatchNotice | None = None
+        """How its game followed an edit, until a page has been told."""
         self._published = table.stamp
         self._languages: dict[tuple[str, str | None], str | None] = {}
         self._handles: dict[str | None, SessionHandle] = {}

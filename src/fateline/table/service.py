@@ -31,26 +31,21 @@ from fateline.table.handlers import (
     signing_in,
 )
 from fateline.table.health import PROBE_SECONDS, Health
-from fateline.table.live_table import LiveTable
 from fateline.table.live_tables import LiveTables
-from fateline.table.protocol.frames import WatchFrame
 from fateline.table.protocol.problems import Refusal, game_refusal, refusal, unknown_outcome
 from fateline.table.protocol.replies import ActionReply, Bootstrap, TableSummary
 from fateline.table.protocol.requests import NewTable
 from fateline.table.protocol.routes import BY_NAME, ROUTES, Route
-from fateline.table.protocol.table import SessionChanged, Snapshot, WatchNotice
+from fateline.table.protocol.table import Snapshot, WatchNotice
 from fateline.table.protocol.values import ID_PATTERN, Limits
 from fateline.table.quotas import Quotas
+from fateline.table.rebuilds import catch_up
 from fateline.table.scheduling import Scheduler
 from fateline.table.store.records import Credential, Principal, TableRecord
 from fateline.table.store.signals import Listening, PresenceReport, Signal, SignedOut, TableChanged, TraceChanged
 from fateline.table.store.store import Store
-from fateline.table.subscribers import frame_text
 from fateline.table.timing import RateLimiter, Timing
 from fateline.table.tokens import digest_of
-
-Replay = Callable[[str, str], Awaitable[tuple[str, str]]]
-"""Replays a session on rebuilt content. Takes its id and its owner's, and gives the new session's id and a message."""
 
 _MODULES = (account, files, game_files, games, lobby, membership, names, operations, playing, reading, signing_in)
 HANDLERS: dict[Route, Handler] = {
@@ -203,34 +198,12 @@ class TableService:
         self._debug.traced(table_id, turn_id)
         self.deps.signal(TraceChanged(table_id, turn_id))
 
-    async def rebuilt(self, notice: WatchNotice, replay: Replay) -> None:
-        """Send a rebuild's notice to open pages. Unless the build is faulty, replay their games on the new content."""
+    async def rebuilt(self, notice: WatchNotice) -> None:
+        """Replay the games that pages show on the new content. Those that need no replay get the notice."""
         self.deps.watch = notice
         for watched in self.live_tables.all_watched():
             async with self.live_tables.locked(watched.record) as live:
-                sent = notice
-                if not notice.faulty and not live.record.closed:
-                    try:
-                        sent = WatchNotice(await self._replay(live, replay), faulty=False)
-                    except Exception as error:
-                        self.deps.health.note(error)
-                        why = refusal_for(error).problem.message
-                        sent = WatchNotice(f"Rebuilt, but this game could not follow. {why}", faulty=True)
-                live.push(frame_text(WatchFrame(sent)))
-
-    async def _replay(self, live: LiveTable, replay: Replay) -> str:
-        known = live.record
-        session_id, message = await replay(known.session_id, known.owner.id)
-
-        def check(table: TableRecord) -> None:
-            if table.closed or table.scene_seq != known.scene_seq:
-                raise refusal("stale_scene")
-
-        handle = await self.deps.sessions.resume_session(session_id)
-        event = SessionChanged("update" if session_id == known.session_id else "rebuild", session_id)
-        live.clear_cache()
-        await live.switch(event, handle, None, check)
-        return message
+                await catch_up(self.deps, live, notice)
 
     async def _look_up(
         self, digest: str, table_id: str | None, is_write: bool

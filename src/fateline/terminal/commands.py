@@ -52,7 +52,8 @@ async def _load(context: Context, which: str) -> Next:
     save = await _choose_save(context, which, t("Load which? (Enter for none)"))
     if save is None:
         return Next.ASK
-    context.handle = await context.sessions.load_game(save.save_id, locale=context.locale)
+    loaded = await context.sessions.load_game(save.save_id, locale=context.locale)
+    context.handle = await context.player.caught_up(loaded)
     context.terminal.note(t("Loaded {save}.", save=_describe(save)))
     return Next.SHOW
 
@@ -122,7 +123,8 @@ async def _import(context: Context, typed: str) -> Next:
         context.terminal.warn(t("Name the save file, as in: import harbour.save.json"))
         return Next.ASK
     save = await context.player.save_files.import_file(_path(typed), context.player.profile_id)
-    context.handle = await context.sessions.load_game(save.save_id, locale=context.locale)
+    loaded = await context.sessions.load_game(save.save_id, locale=context.locale)
+    context.handle = await context.player.caught_up(loaded)
     context.terminal.note(t("Imported and loaded {save}.", save=_describe(save)))
     return Next.SHOW
 

@@ -54,6 +54,12 @@ class Watch(Protocol):
 
     async def reload(self, session_id: str | None) -> Reload: ...
 
+    async def caught_up(self, session_id: str) -> Reload | None:
+        """Replay a game that was played on an earlier build. None if it is up to date."""
+
+    async def resumed(self, campaign_id: str) -> Reload | None:
+        """`caught_up`, for the player's game in progress."""
+
 
 @dataclass
 class Player:
@@ -85,6 +91,17 @@ class Player:
     async def summary(self, campaign_id: str) -> CampaignSummary | None:
         """A game's entry in the catalog, if it is on offer to this player."""
         return next((game for game in (await self.catalog()).campaigns if game.campaign_id == campaign_id), None)
+
+    async def caught_up(self, handle: SessionHandle) -> SessionHandle:
+        """A game that has just been opened, replayed if the watched sources have been edited since it was played."""
+        reload = await self.watch.caught_up(handle.session_id) if self.watch else None
+        return await self.switched(reload) or handle
+
+    async def switched(self, reload: Reload | None) -> SessionHandle | None:
+        if reload is None or reload.session_id is None:
+            return None
+        self.terminal.say((reload.message, "green"))
+        return await self.sessions.resume_session(reload.session_id, locale=self.locale)
 
     async def new_game(self, campaign_id: str) -> SessionHandle:
         return await self.sessions.create_session(

@@ -6,6 +6,7 @@ from fateline.terminal.lines import line_or_edit, plain_label, print_reload, pri
 from fateline.terminal.terminal import Span, Terminal, number_in, suggestion
 from fateline.words import later, t
 
+_QUIT = ("q", "quit", "exit")
 _USAGE = later("Type the number of a game, or quit.")
 
 
@@ -19,7 +20,7 @@ async def choose_game(player: Player) -> CampaignSummary | None:
             assert player.watch is not None
             print_reload(terminal, await player.watch.reload(None))
             games, listed = await _show(player)
-        elif line.lower() in ("q", "quit", "exit"):
+        elif line.lower() in _QUIT:
             return None
         elif (index := number_in(line, len(listed))) is not None:
             return listed[index]
@@ -27,6 +28,19 @@ async def choose_game(player: Player) -> CampaignSummary | None:
             return named[0]
         else:
             terminal.note(t(_USAGE) + suggestion(line, [game.title for game in listed]))
+
+
+async def next_build(player: Player) -> bool:
+    """Wait until the watched sources are edited and build. Returns False if the author would rather quit."""
+    assert player.watch is not None
+    while True:
+        line = await line_or_edit(player)
+        if line is None:
+            print_reload(player.terminal, reload := await player.watch.reload(None))
+            if not reload.faulty:
+                return True
+        elif line.lower() in _QUIT:
+            return False
 
 
 def _is_title(line: str, game: CampaignSummary) -> bool:

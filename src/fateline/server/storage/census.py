@@ -11,7 +11,7 @@ from fateline.table.timing import iso
 from fateline.table.tokens import COOKIE_SECONDS
 
 _KINDS = {
-    "content versions": (archive.epochs,),
+    "content versions": (archive.epochs, archive.drafts),
     "pictures and other files": (files.files, files.file_pieces, files.game_files),
     "translations": (archive.translations,),
     "sessions": (sessions.sessions, sessions.logs, play.superseded),

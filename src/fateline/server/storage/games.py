@@ -112,9 +112,9 @@ class SqlGames:
                 or not last_turn
                 or _SAME.rows(self._connection, {"id": old_id, "other": new_id})
             ):
-                self._supersede(owner_id, old_id, log_length, new_id, change.after.updated_at)
+                self.supersede(owner_id, old_id, log_length, new_id, change.after.updated_at)
 
-    def _supersede(self, guest_id: str, old_id: str, log_length: int, new_id: str, at: str) -> None:
+    def supersede(self, guest_id: str, old_id: str, log_length: int, new_id: str, at: str) -> None:
         mark = {"log_length": log_length, "successor_id": new_id, "principal_id": guest_id, "at": at}
         self._connection.execute(superseded.delete().filter_by(session_id=old_id))
         self._connection.execute(superseded.insert(), {"session_id": old_id, **mark})

@@ -1,6 +1,6 @@
 """Every epoch that was ever hosted or published, what is on offer, and translations."""
 
-from sqlalchemy import Column, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, Integer, LargeBinary, Table, Text
 
 from fateline.storage.tables import Key, metadata
 
@@ -15,6 +15,15 @@ epochs = Table(
     Column("archived_after", Integer, nullable=False),
     # The portable document as JSON, compressed by zlib.
     Column("document", LargeBinary, nullable=False),
+)
+
+# The epochs that only `--watch` has hosted.
+drafts = Table(
+    "fateline_drafts",
+    metadata,
+    Column("campaign_id", Key, primary_key=True),
+    Column("version", Key, primary_key=True),
+    Column("is_replaced", Boolean, nullable=False),
 )
 
 games = Table(

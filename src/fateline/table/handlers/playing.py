@@ -20,6 +20,7 @@ from fateline.table.protocol.problems import Refusal, refusal
 from fateline.table.protocol.replies import ActionReply, ChatReply, Done, Outcome, PreviewReply, TickReply
 from fateline.table.protocol.requests import Move, TableMove
 from fateline.table.protocol.table import PAUSED, Acted, AnyEvent, Clock, Entry, Said, SessionChanged, Snapshot
+from fateline.table.rebuilds import catch_up
 from fateline.table.store.records import Change, Receipt, TableRecord, changed
 from fateline.table.store.store import DuplicateKey
 
@@ -166,6 +167,7 @@ async def _switch(
         except Refusal as error:
             await live.refresh()
             raise await _with_details(call, live, error) from None
+        await catch_up(call.deps, live)
         live.cache_handle(handle, call.locale)
         return await live.snapshot(call.locale)
 

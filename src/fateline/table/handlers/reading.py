@@ -13,6 +13,7 @@ from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.replies import Bootstrap, History, Story
 from fateline.table.protocol.routes import SOCKET
 from fateline.table.protocol.table import Snapshot
+from fateline.table.rebuilds import catch_up
 
 _STORY_PAGE, _LONGEST_STORY_PAGE = 200, 1000
 _TURNS_PAGE, _LONGEST_TURNS_PAGE = 20, 50
@@ -22,6 +23,7 @@ async def bootstrap(call: Call) -> Bootstrap:
     deps = call.deps
     async with call.locked_table() as live:
         await sync_name(call, live, call.principal)
+        await catch_up(deps, live)
         snapshot = await live.fresh_snapshot(call.locale)
         table = live.record
     recent = await deps.store.read(lambda reader: reader.history(table.table_id, page(table.seq + 1)))

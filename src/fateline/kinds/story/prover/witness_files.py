@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 from fateline.core.campaign import Campaign
+from fateline.core.epochs import follows_from_log
 from fateline.core.kind import Rejected
+from fateline.core.loaded_dice import Roll, loaded_seed
 from fateline.core.results import Status
 from fateline.core.saves import write_save
 from fateline.core.state import ActionEntry, GameState, Log
@@ -47,6 +49,7 @@ def saved(campaign: Campaign, witness: Witness) -> str | None:
         if not isinstance(after, Rejected):
             step, log = after, Log(log.length + 1, ActionEntry(log.length, str(move.choice), move.params), log)
     status: Status = "ended" if step.ended else "active"
-    seed = witness.seed or _SEED
+    rolls = ([Roll(draw.low, draw.bound) for draw in move.rolls] for move in witness.moves)
+    seed = witness.seed or loaded_seed(_SEED, rolls)
     state = GameState(seed, campaign.kind.id, campaign.id, campaign.version, seed, status, step.state, log)
-    return write_save(campaign, state, replay_compatible=witness.seed is not None)
+    return write_save(campaign, state, replay_compatible=follows_from_log(campaign, state))

@@ -213,6 +213,14 @@ class Buffer:
         where = {"start": self.at(marked), "end": self.at(marked)}
         return self.ask("codeAction", range=where, context={"diagnostics": [], **context})
 
+    def hover(self, marked, awaited=""):
+        """Without Markdown's escapes. A hover does not wait long for the check, so it may be asked again."""
+        for _ in range(PATIENCE // 5):
+            text = self.ask("hover", marked)["contents"]["value"].replace("\\", "")
+            if "still being worked out" not in text and awaited in text:
+                break
+        return text
+
     def built(self):
         """The diagnostics, once they are about this version."""
         shown = self.editor.diagnostics

@@ -72,7 +72,7 @@ def _built(main: str, sources: dict[str, str]) -> Build:
     except Exception as error:
         traceback.print_exc()
         return Build.failed(main, type(error).__name__)
-    return Build(list(built.warnings), "campaign" in built.document, looked_at | built.source_map.looked_at)
+    return Build(list(built.warnings), "campaign" not in built.document, looked_at | built.source_map.looked_at)
 
 
 if __name__ == "__main__":

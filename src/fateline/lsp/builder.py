@@ -16,8 +16,8 @@ _LONGEST_ANSWER = 2**30
 
 class Build(msgspec.Struct, frozen=True):
     findings: list[Finding]
-    is_game: bool = False
-    """Whether it built into something that can be played and checked by itself."""
+    is_pack: bool = False
+    """If so, it can't be played or checked by itself."""
     looked_at: dict[str, str] = {}
     """The stamps of what it read besides the sources."""
 

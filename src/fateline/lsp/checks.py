@@ -42,7 +42,7 @@ class Checks:
         """The one that was used longest ago is first."""
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._changed = asyncio.Event()
-        self._next_rescan = 0.0
+        self._next_rescan, self._is_unpublished = 0.0, False
 
     async def run(self) -> None:
         """Until it is cancelled, whereupon every worker ends."""
@@ -73,7 +73,7 @@ class Checks:
 
     def look_again(self) -> None:
         """A file has been opened, closed or saved."""
-        self._next_rescan = 0.0
+        self._next_rescan, self._is_unpublished = 0.0, True
         self._changed.set()
 
     def fresh_marks(self, key: str) -> list[tuple[Snapshot, Mark]]:
@@ -123,18 +123,22 @@ class Checks:
                 self._start(snapshot)
         for key in self.results.keys() - {each.key for each in snapshots}:
             self._tasks.pop(key).cancel()
-            self._publisher.closed(self.results.pop(key))
-        self._publisher.publish()
-        for key in self._examiners.keys() - self.results.keys():
-            await self._examiners.pop(key).close()
+            self._publisher.announce(self.results.pop(key), "closed")
+            self._is_unpublished = True
+        if self._is_unpublished:
+            self._is_unpublished = False
+            self._publisher.publish()
+        for key in [each for each in self._examiners if each not in self.results][1:]:
+            if key in self._examiners:  # Another game may have taken it meanwhile.
+                await self._examiners.pop(key).close()
 
     def _start(self, snapshot: Snapshot) -> None:
         if (results := self.results.get(snapshot.key)) is None:
             results = self.results[snapshot.key] = Results(snapshot)
         else:
             self._tasks[snapshot.key].cancel()
-            if results.restart(snapshot) or len(self._workspace.texts.keys() & snapshot.texts.keys()) > 1:
-                self._client.refresh_colours()  # A name in one file may have been declared in another.
+            if results.restart(snapshot):
+                self._client.refresh_colours()
         self._tasks[snapshot.key] = asyncio.create_task(self._work(results))
 
     async def _work(self, results: Results) -> None:
@@ -145,7 +149,7 @@ class Checks:
                 await asyncio.sleep(_BROKEN_SECONDS)
                 results.checked = []
                 self._publisher.publish()
-            elif build.is_game:
+            elif not build.is_pack:
                 await asyncio.sleep(_PAUSE_SECONDS)
                 async with self._turns:
                     with self._client.progress(f"Checking {snapshot.name}") as progress:
@@ -166,10 +170,12 @@ class Checks:
             indexing.cancel()
         results.built = await self._workspace.ask(lambda _: marks_of_build(snapshot, build.findings, not build.errors))
         results.build = build
+        if len(self._workspace.texts.keys() & snapshot.texts.keys()) > 1:
+            self._client.refresh_colours()  # A name in one file may have been declared in another.
         if errors := len(build.errors):
             faults = "1 fault" if errors == 1 else f"{errors:,} faults"
             self._report(results, "broken", f"{snapshot.name} does not build: {faults}.")
-        elif build.is_game:
+        elif not build.is_pack:
             self._report(results, "checking", f"Checking {snapshot.name}…")
         else:
             self._conclude(results, [], "passed", f"{snapshot.name} builds.")
@@ -177,7 +183,6 @@ class Checks:
 
     async def _check(self, results: Results) -> None:
         snapshot = results.snapshot
-        await self._make_room(snapshot.key)
         early: asyncio.Future[list[Mark]] | None = None
 
         def marks_of(examinations: Sequence[Examination]) -> "asyncio.Future[list[Mark]]":
@@ -220,15 +225,16 @@ class Checks:
         self._publisher.announce(results)
 
     def _used(self, key: str) -> Examiner:
-        self._examiners[key] = self._examiners.pop(key) if key in self._examiners else self._new_examiner()
+        """Each examiner is a process, so a game at rest may give up its own. It keeps its findings."""
+        spare = [each for each in self._examiners if each not in self.results]
+        if len(self._examiners) >= _MOST_EXAMINERS:
+            spare += [each for each in self._examiners if each in self.results and not self._is_busy(each)]
+        had = key if key in self._examiners else next(iter(spare), None)
+        self._examiners[key] = self._new_examiner() if had is None else self._examiners.pop(had)
         return self._examiners[key]
 
-    async def _make_room(self, wanted: str) -> None:
-        """Each examiner is a process. The game that gives one up keeps its findings."""
-        if wanted not in self._examiners and len(self._examiners) >= _MOST_EXAMINERS:
-            idle = (key for key in self._examiners if key not in self.results or self.results[key].state != "checking")
-            if (key := next(idle, None)) is not None:
-                await self._examiners.pop(key).close()
+    def _is_busy(self, key: str) -> bool:
+        return self.results[key].state == "checking" and self.results[key].is_examined
 
 
 def _index(snapshot: Snapshot) -> None:

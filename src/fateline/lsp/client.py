@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 from lsprotocol import types
@@ -31,7 +30,10 @@ class Client:
 
     def capability(self, name: str) -> Any:
         """By its path, such as `window.show_document.support`. None if the editor lacks it."""
-        return reduce(lambda part, key: getattr(part, key, None), name.split("."), self._server.client_capabilities)
+        part: Any = self._server.client_capabilities
+        for key in name.split("."):
+            part = getattr(part, key, None)
+        return part
 
     def publish(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None) -> None:
         self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fateline.authoring.unsaved import exists
-from fateline.content.files import read_text
+from fateline.content.files import read_bytes, source_suffixes
 from fateline.content.kinds import known_kinds, load_part
-from fateline.core.findings import ContentError
+from fateline.core.canonical import JsonError
 from fateline.desk.language import Language
 from fateline.lsp.addresses import key_of, real
 from fateline.lsp.snapshots import Snapshot
@@ -26,6 +26,7 @@ _NOT_SEARCHED = {"node_modules", "site-packages", "__pycache__"}
 class _Game(NamedTuple):
     main: str
     language: Language
+    is_playable: bool
     files: dict[str, str]
     """The paths of the main file and its parts, by key."""
 
@@ -54,12 +55,14 @@ class Finder:
         self._games: dict[str, _Game | None] = {}
         self._snapshots: dict[str, Snapshot] = {}
         self._in_workspace: list[str] | None = None
+        self._includers: dict[str, bool] = {}
+        self._around: dict[str, list[str]] = {}
         self._of_file: dict[str, list[Snapshot]] = {}
 
     def update(self, texts: Mapping[str, Text], roots: Sequence[Path]) -> None:
         changed = {key for key in {*texts, *self._open} if texts.get(key) is not self._open.get(key)}
         if roots != self._roots or texts.keys() != self._open.keys():
-            self._in_workspace, self._of_file = None, {}
+            self._in_workspace, self._around, self._of_file = None, {}, {}
         self._open, self._roots = texts, roots
         self._forget(changed)
 
@@ -70,18 +73,18 @@ class Finder:
             del self._stamps[path]
             self._saved.pop(key_of(path), None)
             if (listing := self._listings.pop(Path(path), None)) is not None and listing != self._listing(Path(path)):
-                self._in_workspace, self._of_file, self._games = None, {}, {}
+                # An include may now find a file whose name is in other letters.
+                self._games = {key: game for key, game in self._games.items() if game is None}
+                self._in_workspace, self._around, self._of_file = None, {}, {}
+            if self._includers.pop(path, None) is not None:
+                self._around = {}
         self._forget({key_of(path) for path in changed if Path(path) not in self._listings})
 
     def snapshots_of(self, file: str) -> list[Snapshot]:
         """The game with the most files is first."""
         key = key_of(file)
         if key not in self._of_file:
-            near = (each for folder in Path(file).parents[:_MOST_PARENTS] for each in self._listing(folder).sources)
-            candidates = [file, *(text.path for text in self._open.values()), *near, *self._workspace_sources()]
-            languages = set(languages_of(file))
-            alike = (each for each in candidates if not languages.isdisjoint(languages_of(each)))
-            games = _outermost([game for game in self._games_at(alike) if key in game.files])
+            games = _outermost([game for game in self._games_at(self._candidates(file)) if key in game.files])
             self._of_file[key] = [self._snapshot(game) for game in games[:_MOST_GAMES_OF_A_FILE]]
         return self._of_file[key]
 
@@ -111,6 +114,26 @@ class Finder:
                 if key not in changed and (game is None or changed.isdisjoint(game.files))
             }
 
+    def _candidates(self, file: str) -> list[str]:
+        """The file, and those that may include it."""
+        if file not in self._around:
+            near = (each for folder in Path(file).parents[:_MOST_PARENTS] for each in self._listing(folder).sources)
+            languages, held = set(languages_of(file)), [text.path for text in self._open.values()]
+            alike = {each for each in (*near, *self._workspace_sources()) if languages.intersection(languages_of(each))}
+            self._around[file] = [file, *held, *sorted(filter(self._may_include, alike))]
+        return self._around[file]
+
+    def _may_include(self, path: str) -> bool:
+        """Most YAML in a workspace is another tool's, and one that names no source need not be parsed."""
+        if path not in self._includers:
+            self._watch(path)
+            try:
+                data = read_bytes(Path(path)).lower()
+            except (JsonError, OSError):
+                data = b""
+            self._includers[path] = any(suffix.encode() in data for suffix in source_suffixes())
+        return self._includers[path]
+
     def _games_at(self, paths: Iterable[str]) -> list[_Game]:
         by_key = {key_of(path): path for path in paths}
         for key in by_key.keys() - self._games.keys():
@@ -121,13 +144,13 @@ class Finder:
         self._watch(main)
         if not exists(Path(main)):
             return None
-        for reference in languages_of(main):
-            language: Language | None = load_part(reference, None)
+        for kind in known_kinds().values():
+            language: Language | None = load_part(kind.editors.get(Path(main).suffix.lower()), None)
             if language is not None and language.is_game(Path(main)):
                 files = {key_of(path): path for path in (*sorted(map(str, language.parts(Path(main)))), main)}
                 for path in files.values():
                     self._watch(path)
-                return _Game(main, language, files)
+                return _Game(main, language, kind.inspector is not None, files)
         return None
 
     def _snapshot(self, game: _Game) -> Snapshot:
@@ -138,7 +161,9 @@ class Finder:
             others = {path: self._text(path) for path in old.others}
             if _lines(old.others) == _lines(others):
                 return old
-        new = self._snapshots[key_of(game.main)] = Snapshot(game.main, game.language, texts, self._text)
+        new = self._snapshots[key_of(game.main)] = Snapshot(
+            game.main, game.language, game.is_playable, texts, self._text
+        )
         return new
 
     def _text(self, path: str) -> Text | None:
@@ -193,8 +218,8 @@ def _outermost(games: list[_Game]) -> list[_Game]:
 
 def _read(path: str, encoding: str) -> Text | None:
     try:
-        return Text.of(path, read_text(Path(path)), encoding) if Path(path).is_file() else None
-    except (ContentError, OSError):
+        return Text.of(path, read_bytes(Path(path)).decode("utf-8-sig"), encoding) if Path(path).is_file() else None
+    except (JsonError, OSError, ValueError):
         return None
 
 

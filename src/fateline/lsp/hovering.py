@@ -13,7 +13,7 @@ from fateline.lsp.documents import Document
 from fateline.lsp.navigation import full_name
 from fateline.lsp.snapshots import Snapshot, is_declared
 
-_VALUES_SECONDS, _ROUTE_SECONDS = 8.0, 2.0
+_VALUES_SECONDS, _ROUTE_SECONDS = 5.0, 2.0
 _MOST_LABELS, _LONGEST_LABEL = 8, 40
 
 

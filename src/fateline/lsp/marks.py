@@ -58,6 +58,8 @@ class Mark:
     def after(self, key: str, change: Change) -> "Mark | None":
         """None if an edit has removed its text, or may have mended what the check found."""
         is_here = key_of(self.file) == key
+        if not self.is_fresh and not self.causes and (not is_here or change.spares(self.stretch)):
+            return self
         causes = [each for each in self.causes if key_of(each.file) == key]
         if any(change.alters(each.stretch) for each in causes):
             return None

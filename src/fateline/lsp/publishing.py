@@ -50,9 +50,6 @@ class Publisher:
         self._client.status(uri_of(results.snapshot.main), files, state or results.state, results.summary)
         self._client.refresh_lenses()
 
-    def closed(self, results: Results) -> None:
-        self.announce(results, "closed")
-
     def _is_about_the_editors_text(self, results: Results, key: str) -> bool:
         held, known = self._workspace.texts.get(key), results.texts[key]
         return held is None or (known is not None and held.lines == known.lines)

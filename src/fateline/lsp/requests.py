@@ -76,6 +76,8 @@ class Requests:
             (game, mark) for game, mark in found if mark.stretch.start.line in lines or mark.stretch.touches(stretch)
         ]
 
+        packs = {key for key, each in self._checks.results.items() if each.build and each.build.is_pack}
+
         def offered(document: Document) -> list[types.CodeAction]:
             actions = []
             for snapshot, mark in sorted(near, key=lambda each: not each[1].stretch.touches(stretch)):
@@ -88,6 +90,8 @@ class Requests:
                     title, main = "Play the game that shows this", addresses.uri_of(snapshot.main)
                     command = playing.play_command(title, main, 0, mark.witness)
                     actions.append(types.CodeAction(title, _QUICK_FIX, about, command=command))
+            if not document.snapshot.is_playable or document.snapshot.key in packs:
+                return actions
             command = playing.play_command("Play from here", uri, stretch.start.line)
             return [*actions, types.CodeAction(command.title, playing.PLAY_KIND, command=command)]
 

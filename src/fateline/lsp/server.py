@@ -115,7 +115,7 @@ class _Server(LanguageServer):
         self.feature(method, options)(answer)
 
     def _obey(self, command: str, handler: Callable[..., Awaitable[None]]) -> None:
-        async def obey(*arguments: object) -> None:
+        async def obey(ls: LanguageServer, *arguments: object) -> None:
             await handler(*arguments)
 
         self.command(command)(obey)

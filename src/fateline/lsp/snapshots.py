@@ -26,9 +26,16 @@ class Snapshot:
     """`texts` has every file by its key, with None for one that can't be read."""
 
     def __init__(
-        self, main: str, language: Language, texts: Mapping[str, Text | None], read: Callable[[str], Text | None]
+        self,
+        main: str,
+        language: Language,
+        is_playable: bool,
+        texts: Mapping[str, Text | None],
+        read: Callable[[str], Text | None],
     ) -> None:
         self.main, self.language, self.texts = main, language, texts
+        self.is_playable = is_playable
+        """Whether its kind can be played from a line."""
         self.key, self.name = key_of(main), Path(main).name
         self.others: dict[str, Text | None] = {}
         """By path, the files that it speaks of and does not include, such as the game that a pack changes."""

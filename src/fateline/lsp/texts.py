@@ -50,6 +50,11 @@ class Change(NamedTuple):
         end = stretch.end if stretch.end <= self.old.start else self._moved(stretch.end, self.old.start)
         return Stretch(start, max(start, end))
 
+    def spares(self, stretch: Stretch) -> bool:
+        """Whether it is on other lines, and moves none of the stretch's."""
+        start, end = self.old
+        return stretch.end.line < start.line or (stretch.start.line > end.line == self.end.line)
+
     def alters(self, stretch: Stretch) -> bool:
         """Whether it changes the lines of a stretch, rather than adding or removing whole lines beside them."""
         (start, end), first, last = self.old, stretch.start.line, stretch.end.line

@@ -154,13 +154,49 @@ def test_what_is_missing_can_be_declared(folder, text, title):
     assert faults_of(main) == []
 
 
-@pytest.mark.parametrize(("old", "new"), [("cellar", "vault"), ("bribed", "paid")])
-def test_a_rename_that_was_begun_by_hand_is_finished_and_declared(folder, old, new):
+@pytest.mark.parametrize(
+    ("old", "new", "written", "rewritten"),
+    [
+        ("cellar", "vault", "\n  cellar:", "\n  vault:"),
+        ("bribed", "paid", "\n  bribed:", "\n  paid:"),
+        ("sailor", "seafarer", "\n  sailor:", "\n  seafarer:"),
+        ("work", "toil", " work: {", " toil: {"),
+        ("wild", "rough", "wild", "rough"),
+    ],
+)
+@pytest.mark.parametrize("is_saved", [False, True], ids=["unsaved", "saved"])
+def test_a_rename_by_hand_is_noticed_finished_and_declared(folder, old, new, written, rewritten, is_saved):
     main = write(folder, PROJECT)
     with unsaved({}):
         game, _ = played(build(main), "a", 6)
-    write(folder, {"harbour.yaml": HARBOUR.replace(f"\n  {old}:", f"\n  {new}:")})
-    apply(fixes_in(main)[f'"{old}" is now "{new}": change every use, and add "was"'].edits)
-    assert f"was: {old}" in main.read_text(encoding="utf-8")
+    assert list(index_of(main).warnings()) == []
+    edited = {name: PROJECT[name].replace(written, rewritten) for name in ("harbour.yaml", "_lighthouse.yaml")}
+    if is_saved:
+        write(folder, edited)
+    with unsaved({folder / name: text for name, text in edited.items()}):
+        index = index_of(main)
+        [warning] = index.warnings()
+        assert f'seems to be "{old}"' in warning.message
+        assert list(map(text_of, index.spans_of(warning))) == [new]
+        [fix] = index.fixes(warning)
+    write(folder, edited)
+    assert all(next(iter(index.fixes(each))) == fix for each in faults_of(main))
+    apply(fix.edits)
+    assert list(index_of(main).warnings()) == []
     with unsaved({}):
         assert fateline.Game.load(build(main), game.save()).scene.body.text == game.scene.body.text
+
+
+@pytest.mark.parametrize(
+    ("written", "rewritten"),
+    [
+        ("  bed: {text: You sleep., ending: neutral, ending_id: rest}", "  cave: {reply: Dark and wet, goto: quay}"),
+        ("  bribed: false", "  paid: {start: false, was: bribed}"),
+        ("  calm_days: 0", "  storms: 0\n  floods: 0"),
+        ("  bag: {", "  sack: {"),
+    ],
+)
+def test_other_edits_are_not_taken_for_renames(folder, written, rewritten):
+    main = write(folder, PROJECT)
+    with unsaved({main: HARBOUR.replace(written, rewritten)}):
+        assert list(index_of(main).warnings()) == []

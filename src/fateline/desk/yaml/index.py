@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import Generic, TypeVar
 
 from fateline.core.findings import Finding, nearest
 from fateline.desk.language import Colour, Completion, Edit, Fix, Refused, Span, Symbol, Token, Use
@@ -13,8 +13,7 @@ from fateline.desk.yaml.edits import scalar
 from fateline.desk.yaml.reading import Mention, Term
 from fateline.desk.yaml.sources import Sources
 
-Read: TypeAlias = Callable[[Sources, Sequence[Path]], object]
-"""Adds the readings of some games, and of all that they name."""
+ProjectT = TypeVar("ProjectT")
 
 _BETWEEN_LEAVES = re.compile(r"(?<!\S)#.*|[&*][^\s,\[\]{}]+")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
@@ -23,11 +22,13 @@ _BARE = re.compile(r"[^\W\d]\w*(?:-\w+)*|[0-9]+")
 _ANY_LETTER = "x"
 
 
-class YamlIndex:
-    def __init__(self, main: Path, read: Read) -> None:
+class YamlIndex(Generic[ProjectT]):
+    """`read` adds the readings of some games, and of all that they name."""
+
+    def __init__(self, main: Path, read: Callable[[Sources, Sequence[Path]], ProjectT]) -> None:
         self.main, self._read = main, read
         self.sources = Sources()
-        read(self.sources, [main])
+        self.project = read(self.sources, [main])
         self._readings = self.sources.readings
 
     @property
@@ -99,7 +100,7 @@ class YamlIndex:
         text = name if mention.role == "key" and mention.slot.holder else _spelt(mention, name)
         return [Fix(f'Change to "{name}"', [Edit(span_of(mention), text)])]
 
-    def warnings(self) -> Sequence[Finding]:
+    def warnings(self) -> Iterable[Finding]:
         return ()
 
     def spans_of(self, finding: Finding) -> Sequence[Span]:

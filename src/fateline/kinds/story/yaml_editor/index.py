@@ -2,43 +2,60 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from fateline.authoring.draft import ID
 from fateline.core.findings import Finding, quoted
-from fateline.desk.language import Edit, Fix, Span, Symbol
+from fateline.desk.language import Edit, Fix, Refused, Span, Symbol
 from fateline.desk.yaml.document import Document, Leaf, Table, entries_of, value_at
-from fateline.desk.yaml.edits import added, added_under, indent_of, insertion, with_was
+from fateline.desk.yaml.edits import added, added_under, indent_of, insertion
 from fateline.desk.yaml.index import YamlIndex, span_of
 from fateline.desk.yaml.reading import Mention, Reading
-from fateline.kinds.story.yaml.shape import NAME, VARIABLE
+from fateline.kinds.story.yaml.shape import NAME
 from fateline.kinds.story.yaml_editor.expressions import braces_in
+from fateline.kinds.story.yaml_editor.history import earlier_versions, undeclared_renames
 from fateline.kinds.story.yaml_editor.names import Project
-from fateline.kinds.story.yaml_editor.renaming import Renaming, users_of
+from fateline.kinds.story.yaml_editor.renaming import Renaming, declared, users_of
 
 _INNER_BRACES = re.compile(r"\{[^{}]*\}")
 _SHOWN = re.compile(r'the text "(.*)" can never')
-_MOST_GUESSES = 3
 
 
-class StoryIndex(YamlIndex):
+class StoryIndex(YamlIndex[Project]):
     def __init__(self, main: Path) -> None:
         super().__init__(main, Project)
+        self._earlier = {story: earlier_versions(story.file) for story in self.project.stories}
 
     def rename(self, symbol: Symbol, name: str) -> Iterable[Edit]:
         edits = Renaming(users_of(self.main, self.files), symbol, name).edits()
         made = {symbol.span, *(each.span for each in self.uses if each.symbol is symbol and not each.is_former)}
         return [each for each in edits if each.span not in made]
 
+    def warnings(self) -> Iterable[Finding]:
+        for symbol, old in self._renamed.items():
+            message = f"this {symbol.noun} seems to be {quoted(old)} under a new name, which saves do not know."
+            advice = f"values_were: {{{symbol.name}: {old}}}" if symbol.sort == "item" else f"was: {old}"
+            yield Finding("undeclared_rename", "", f"{message} Add {quoted(advice)}.", "warning", (), *symbol.span[:3])
+
     def fixes(self, finding: Finding) -> Iterable[Fix]:
-        yield from super().fixes(finding)
-        if (mention := self.unknown_in(finding)) is not None and mention.role in ("use", "write"):
-            reading = self.sources.readings[mention.document.file]
-            yield from self._renames_to_finish(reading, mention)
-            yield from _declarations(reading, mention, finding)
+        mention = None if finding.code == "undeclared_rename" else self.unknown_in(finding)
+        for symbol, old in self._renamed.items():
+            is_here = finding.code == "undeclared_rename" and symbol.span[:2] == (finding.file, finding.line)
+            if (is_here and quoted(old) in finding.message) or (
+                mention and mention.text == old and _could_mean(mention, symbol)
+            ):
+                yield from self._finished(symbol, old)
+        if mention is not None:
+            yield from super().fixes(finding)
+            yield from _declarations(self.sources.readings[mention.document.file], mention, finding)
 
     def spans_of(self, finding: Finding) -> Sequence[Span]:
+        if finding.code == "undeclared_rename":
+            return [
+                each.span for each in self._renamed if each.span[:3] == (finding.file, finding.line, finding.column)
+            ]
         reading = self.sources.readings.get(finding.file or "")
         if reading is None or finding.line is None or finding.code not in ("unreachable_text", "unreachable_choice"):
             return super().spans_of(finding)
@@ -54,29 +71,32 @@ class StoryIndex(YamlIndex):
             ]
         return [_span_of(document, leaf)] if at == leaf.start else _alternative(document, leaf, at, finding.message)
 
-    def _renames_to_finish(self, reading: Reading, mention: Mention) -> Iterator[Fix]:
-        """A name that is used and not declared, beside one that is declared and not used, may be half of a rename."""
-        old, sorts = mention.text, ("scene", "variable", "achievement")
-        symbols = (each for each in mention.names.values() if isinstance(each, Symbol) and each in reading.entries)
-        unused = [each for each in symbols if each.noun in sorts and each not in self._used]
-        first = next(iter(reading.names["scenes",].values()), None)
-        for symbol in sorted(unused, key=lambda each: each is first)[:_MOST_GUESSES]:
-            stale = (each for each in reading.mentions if each.text == old and each.role in ("use", "write"))
-            uses = (each for each in stale if each.meaning is None and each.names.get(symbol.name) is symbol)
-            edits = [*dict.fromkeys(Edit(span_of(each), symbol.name) for each in uses)]
-            edits += with_was(reading.document, reading.entries[symbol], old, symbol.name, VARIABLE)
-            yield Fix(f'{quoted(old)} is now {quoted(symbol.name)}: change every use, and add "was"', edits)
-
     @cached_property
-    def _used(self) -> set[Symbol]:
-        return {each.symbol for each in self.uses if not each.is_former}
+    def _renamed(self) -> dict[Symbol, str]:
+        stories = self.project.stories
+        return {
+            symbol: old for each in stories for symbol, old in undeclared_renames(each, self._earlier[each]).items()
+        }
+
+    def _finished(self, symbol: Symbol, old: str) -> Iterator[Fix]:
+        """The rest of a rename that was begun by hand."""
+        mentions = (each for reading in self.sources.readings.values() for each in reading.mentions)
+        stale = (each for each in mentions if each.text == old and _could_mean(each, symbol))
+        edits = list(dict.fromkeys(Edit(span_of(each), symbol.name) for each in stale))
+        title = f"Declare that {quoted(old)} is now {quoted(symbol.name)}{', and change its uses' * bool(edits)}"
+        with suppress(Refused):
+            yield Fix(title, [*edits, *declared(self.project, symbol, old, symbol.name)])
+
+
+def _could_mean(mention: Mention, symbol: Symbol) -> bool:
+    return mention.role in ("use", "write") and mention.meaning is None and mention.names.get(symbol.name) is symbol
 
 
 def _declarations(reading: Reading, mention: Mention, finding: Finding) -> Iterator[Fix]:
     document, name, sections = reading.document, mention.text, entries_of(reading.root)
     if (scenes := sections.get("scenes")) is None or not isinstance(scenes.value, Table):
         return
-    if mention.slot.path[-1] == "goto" and ID.pattern.fullmatch(name):
+    if mention.slot.path[-1] == "goto" and mention.role == "use" and ID.pattern.fullmatch(name):
         body = "{text: The end., ending: neutral}" if scenes.value.is_flow else "\n  text: The end.\n  ending: neutral"
         yield Fix(
             f"Add the scene {quoted(name)}",

@@ -74,9 +74,7 @@ class Renaming:
             raise Refused(f"The file that declares {quoted(symbol.name)} has changed. Rename it there.")
         self._symbol = same
         self._uses = [each for each in self._mentions if each.meaning is self._symbol]
-        self._enums = [
-            enum for story in self._project.stories for enum in story.enums.values() if self._has_the_value(enum)
-        ]
+        self._enums = _enums_with(self._project, same)
 
     def edits(self) -> list[Edit]:
         """All of them, the declaration's too. Raises `Refused`."""
@@ -87,16 +85,13 @@ class Renaming:
         documents = [each.document for each in self._readings]
         names = list(dict.fromkeys(Edit(span_of(each), self._new) for each in self._uses))
         self._require_the_same_meanings(Project(Sources(edited(documents, names)), self._mains))
-        edits = [*names, *dict.fromkeys(self._declarations())]
+        edits = [*names, *declared(self._project, self._symbol, self._symbol.name, self._new)]
         before = Counter(each.code for each in self._faults(edited(documents, ())))
         for fault in self._faults(edited(documents, edits)):
             before[fault.code] -= 1
             if before[fault.code] < 0:
                 raise Refused(f"The story would not build after that: {fault.message}")
         return edits
-
-    def _has_the_value(self, enum: Enum) -> bool:
-        return enum.values.get(self._symbol.name) is self._symbol
 
     def _require_a_free_name(self) -> None:
         symbol, name = self._symbol, self._new
@@ -152,29 +147,6 @@ class Renaming:
                 where = each.document.where(each.start)
                 raise Refused(f"With the name {quoted(self._new)}, {where} would no longer mean what it does.")
 
-    def _declarations(self) -> Iterator[Edit]:
-        """What tells saves of the earlier name."""
-        for enum in self._enums:
-            yield from self._values_were(enum.story.reading, enum.variable)
-        for reading in self._readings:
-            entry = reading.entries.get(self._symbol)
-            if entry and not (self._symbol.noun == "variable" and "items" in entries_of(entry.value)):
-                yield from with_was(reading.document, entry, self._symbol.name, self._new, VARIABLE)
-
-    def _values_were(self, reading: Reading, variable: Symbol) -> list[Edit]:
-        document, entry, old, new = reading.document, reading.entries[variable], self._symbol.name, self._new
-        renames, pair = entries_of(entry.value).get("values_were"), f"{scalar(new)}: {scalar(old)}"
-        if renames is None:
-            return added_under(document, entry, f"values_were: {{{pair}}}", "values" * isinstance(entry.value, Items))
-        for name, each in entries_of(renames.value).items():
-            if name != old and any(leaf.text == new for leaf in leaves_of(each.value)):
-                raise Refused(f"The value {quoted(name)} was {quoted(new)}, so a save could mean either.")
-        if former := entries_of(renames.value).get(old):
-            return with_former(document, former, old, new)
-        if isinstance(renames.value, Table):
-            return [added(document, renames.value, pair)]
-        return added_under(document, renames, pair)
-
     def _faults(self, texts: dict[str, str]) -> list[Finding]:
         faults: list[Finding] = []
         with unsaved(texts):
@@ -184,6 +156,37 @@ class Renaming:
                 except ContentError as error:
                     faults += error.findings
         return faults
+
+
+def declared(project: Project, symbol: Symbol, old: str, new: str) -> list[Edit]:
+    """What tells saves of a rename. The symbol has one of the two names. Raises `Refused`."""
+    edits: list[Edit] = []
+    for enum in _enums_with(project, symbol):
+        edits += _values_were(enum.story.reading, enum.variable, old, new)
+    for reading in project.sources.readings.values():
+        entry = reading.entries.get(symbol)
+        if entry and not (symbol.noun == "variable" and "items" in entries_of(entry.value)):
+            edits += with_was(reading.document, entry, old, new, VARIABLE)
+    return list(dict.fromkeys(edits))
+
+
+def _enums_with(project: Project, value: Symbol) -> list[Enum]:
+    return [enum for story in project.stories for enum in story.enums.values() if enum.values.get(value.name) is value]
+
+
+def _values_were(reading: Reading, variable: Symbol, old: str, new: str) -> list[Edit]:
+    document, entry = reading.document, reading.entries[variable]
+    renames, pair = entries_of(entry.value).get("values_were"), f"{scalar(new)}: {scalar(old)}"
+    if renames is None:
+        return added_under(document, entry, f"values_were: {{{pair}}}", "values" * isinstance(entry.value, Items))
+    for name, each in entries_of(renames.value).items():
+        if name not in (old, new) and any(leaf.text == new for leaf in leaves_of(each.value)):
+            raise Refused(f"The value {quoted(name)} was {quoted(new)}, so a save could mean either.")
+    if former := entries_of(renames.value).get(old) or entries_of(renames.value).get(new):
+        return with_former(document, former, old, new)
+    if isinstance(renames.value, Table):
+        return [added(document, renames.value, pair)]
+    return added_under(document, renames, pair)
 
 
 def _mentions_in(project: Project) -> list[Mention]:

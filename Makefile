@@ -2,10 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 # One more than the cores, since many tests wait on servers and browsers.
 WORKERS ?= $(shell expr $$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN) + 1)
+DIST ?= dist
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: serve play test test-fast lint bench
+.PHONY: serve play test test-fast lint bench vscode
 
 serve: $(VENV)/.installed
 	@$(BIN)/fateline serve $(ARGS)
@@ -23,6 +24,12 @@ test-fast: $(VENV)/.developing
 bench: $(VENV)/.developing
 	@bash .ci/system-packages
 	$(BIN)/python -m benchmarks $(ARGS)
+
+vscode:
+	rm -rf "$(DIST)/vscode" && mkdir -p "$(DIST)" && cp -R editors/vscode "$(DIST)/vscode" && cp LICENSE "$(DIST)/vscode"
+	cd "$(DIST)/vscode" && npm install --no-package-lock --no-audit --no-fund --ignore-scripts --omit=optional --prefer-offline
+	cd "$(DIST)/vscode" && npm run package -- --out ../fateline.vsix
+	rm -rf "$(DIST)/vscode"
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check

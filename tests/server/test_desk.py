@@ -176,10 +176,11 @@ def test_an_editor_gets_a_ticket_that_works_once_or_else_the_open_panel(watch, t
 
     with watch.panel() as panel:
         next_frame(panel, bool)
-        watch.edit("Gold.", "Silver.")
-        assert asyncio.run(play_from_here(story, Place(str(story), 9))) is None
-        assert next_frame(panel, lambda frame: frame["type"] == "go") == destination
-        assert "Silver." in watch.author().post("/desk/source", file=str(watch.source))["lines"]
+        for old, new in (("Gold.", "Silver."), ("did it.", "did not.")):
+            watch.edit(old, new)
+            assert asyncio.run(play_from_here(story, Place(str(story), 9))) is None
+            assert new in "".join(watch.author().post("/desk/source", file=str(watch.source))["lines"])
+            assert next_frame(panel, lambda frame: frame["type"] == "go") == destination
 
 
 def test_the_key_is_private_and_outlasts_a_restart_and_without_watch_there_is_no_panel(watch):
@@ -227,3 +228,34 @@ def test_an_editor_is_told_why_a_watch_cannot_start(tmp_path, monkeypatch):
     monkeypatch.setenv("FATELINE_DB", "nonsense://")
     with pytest.raises(NoAnswer, match=r"The game can't be opened\. (?!Traceback).*nonsense"):
         asyncio.run(play_from_here(Watch(tmp_path).source, "node:hall"))
+
+
+TALE = """\
+id: tale
+title: {title}
+variables:
+  lit: false
+scenes:
+  {first}:
+    text: {text}
+    choices:
+      light: {{text: Light the lamp., do: lit = true}}
+      down: {{text: Go down., if: lit, goto: cellar}}
+  cellar: {{text: A cellar., ending: win}}
+"""
+
+
+def test_a_yaml_story_is_played_to_a_line_though_the_database_has_a_namesake(tmp_path):
+    for name, text in {"hall": "Nobody has swept here for years.", "porch": "Rain drums on a tin roof."}.items():
+        (source := tmp_path / name / "tale.yaml").parent.mkdir()
+        source.write_text(TALE.format(title=name, first=name, text=text), encoding="utf-8")
+        with Server(tmp_path, source, "--watch") as server:
+            author = server.guest()
+            author.http.headers[KEY_HEADER] = server.authors_url.partition("=")[2]
+            [held_id] = (each["campaignId"] for each in author.get("/shelf")["campaigns"])
+            table = author.open(held_id)
+            arrived = author.post(f"/desk{table}/arrive", target={"file": str(source), "line": 11})
+            assert arrived["labels"] == ["Light the lamp.", "Go down."]
+            assert author.get(f"{table}/story")["turns"][0]["body"]["text"] == text
+            assert author.get(f"/desk{table}/inspection")["variables"][0]["value"] == "true"
+    assert held_id != "tale"

@@ -1,4 +1,4 @@
-"""Remakes the README's picture: `python -m tests.web.screenshot`."""
+"""Remakes the manual's pictures: `python -m tests.web.screenshot`."""
 
 import tempfile
 
@@ -7,9 +7,10 @@ from playwright.sync_api import expect
 from tests.browsers import Tabs, chromium
 from tests.server.process import Server
 from tests.support import ROOT
-from tests.web.support import choose, joined, say, seated
+from tests.web.support import choose, joined, prose, say, seated
 
 PICTURE = ROOT / "docs" / "images" / "browser.png"
+DESK = PICTURE.with_name("desk.png")
 
 
 def take(tabs, server):
@@ -31,8 +32,24 @@ def take(tabs, server):
     ada.screenshot(path=PICTURE)
 
 
+def take_desk(tabs, server):
+    page = tabs(server.authors_url, viewport={"width": 1480, "height": 900}, color_scheme="light")
+    page.get_by_label("Play from").fill("the_ticket")
+    page.keyboard.press("Enter")
+    page.get_by_text("Played to").click()
+    expect(page.get_by_role("tab", name="Check no findings")).to_be_visible()
+    prose(page).locator("p").last.click()
+    expect(page.get_by_role("tab", name="Source")).to_have_attribute("aria-selected", "true")
+    page.wait_for_load_state("networkidle")
+    expect(page.locator(".desk-lines .traced").first).to_be_visible()
+    page.evaluate("document.activeElement.blur()")
+    page.mouse.move(0, 0)
+    page.screenshot(path=DESK)
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, Server(folder, "faithful-rendering") as server, chromium() as browser:
-        opened = Tabs(browser)
-        take(opened, server)
-        opened.close()
+    for work, arguments in {take: ["faithful-rendering"], take_desk: ["left-luggage", "--watch"]}.items():
+        with tempfile.TemporaryDirectory() as folder, Server(folder, *arguments) as server, chromium() as browser:
+            opened = Tabs(browser)
+            work(opened, server)
+            opened.close()

@@ -8,7 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from fateline.cli.play_from_here import play_from_here
+from fateline.content.kinds import known_kinds
 from fateline.desk.examination import Place
+from fateline.export.client import client_files
+from fateline.words.catalogs import Catalogs
 from tests.browsers import PHONE, has_toasted
 from tests.commands import run_fateline
 from tests.server.process import Server, wait_until
@@ -93,7 +96,7 @@ def test_the_printed_address_opens_the_story_with_its_variables_and_leaves_no_ke
     choose(page, "Take the rope")
     expect(rows(page, "Changed by the last move")).to_have_text(["bag() → (rope)"])
     choose(page, "Climb")
-    expect(rows(page, "Temporary, in loft")).to_have_text(["rungs9"])
+    expect(rows(page, "Temporary")).to_have_text(["rungs in loft9"])
     page.get_by_role("searchbox").fill("SACK_299")
     expect(rows(page, "Variables")).to_have_text(["sack_299299"])
     expect(prose(page).locator("p")).to_have_css("color", "rgb(0, 255, 0)")
@@ -150,6 +153,23 @@ def test_a_finding_and_a_knot_are_played_to_by_a_route_that_can_be_undone(author
     press(page.locator(".turn.current"), "Choose again")
     expect(page.locator(".prose")).to_have_count(2)
     expect(panel(page).get_by_role("status")).to_be_empty()
+
+
+def test_the_map_marks_where_play_is_and_plays_from_a_knot(author):
+    page, desk = author, panel(author)
+    tab(page, "Map")
+    here = desk.locator('[aria-current="location"]')
+    expect(here).to_contain_text("yard")
+    desk.get_by_role("button", name=re.compile("^loft, ")).click()
+    press(desk, "Play from here")
+    expect(prose(page)).to_have_text("Dust hangs in the light.")
+    expect(here).to_contain_text("loft")
+    assert not overlap(page)
+    desk.get_by_role("button", name="Source", exact=True).click()
+    expect(chosen_line(page)).to_have_text("1=== loft")
+    tab(page, "Map")
+    press(desk, "Figures")
+    expect(desk.get_by_role("tabpanel")).to_contain_text(re.compile("shortest", re.IGNORECASE))
 
 
 def test_it_works_by_keyboard_and_beside_the_story_in_any_window(author, axe):
@@ -249,3 +269,18 @@ def test_another_kind_has_its_faults_and_its_check_through_a_restart(tabs, tmp_p
         server.start()
         source.write_text(source.read_text(encoding="utf-8") + "\ncolour: blue\n", encoding="utf-8")
         expect(panel(page).get_by_role("alert")).to_contain_text("colour: blue")
+
+
+def test_a_story_that_starts_broken_opens_as_soon_as_it_is_mended(tabs, tmp_path):
+    (source := tmp_path / "tale.ink").write_text("Once. -> uppon\n=== upon\nA time. -> END\n", encoding="utf-8")
+    with Server(tmp_path, source, "--watch") as server:
+        page = tabs(server.authors_url)
+        expect(panel(page).get_by_role("alert")).to_contain_text('Did you mean "upon"?')
+        source.write_text(source.read_text(encoding="utf-8").replace("uppon", "upon"), encoding="utf-8")
+        expect(prose(page)).to_contain_text("A time.")
+        page.close()
+
+
+def test_an_export_has_nothing_of_the_panel():
+    for kind in known_kinds().values():
+        assert [name for name in client_files(kind, Catalogs()) if "desk" in name] == []

@@ -7,6 +7,7 @@ from functools import partial
 
 import psutil
 
+from fateline.authoring.source import BuiltDocument
 from fateline.cli.authors import author_key, publish_watch, withdraw_watch
 from fateline.cli.backend import Backend
 from fateline.cli.examining import BackgroundExaminer
@@ -30,13 +31,17 @@ async def beside_watch(
         key = author_key()
     except OSError as error:
         raise CommandError(f"--watch can't keep the author's key. {error.filename}: {error.strerror}.") from None
-    panel = Panel(content, BackgroundExaminer, partial(session_at, backend))
+    panel = Panel(content, BackgroundExaminer, partial(session_at, backend), watch.settled)
+
+    shown: Sequence[BuiltDocument] | None = None
 
     def follow() -> None:
+        nonlocal shown
+        if watch.built is not shown or (not watch.faults and panel.is_stale()):
+            shown = watch.built
+            panel.built(_games_of(backend, watch), watch.notes)
         if watch.faults:
             panel.failed(watch.faults)
-        else:
-            panel.built(_games_of(backend, watch), watch.notes)
         publish_watch(url, [*content, *(each.file for each in watch.built if each.file)])
 
     async with AsyncExitStack() as stack:

@@ -18,7 +18,7 @@ from fateline.cli.authors import author_key, watches_of
 from fateline.desk.examination import NoAnswer, Place
 from fateline.desk.panel.protocol import KEY_HEADER, SHOW, Show, Shown
 
-_STARTING_SECONDS, _REPLY_SECONDS, _POLL_SECONDS = 120, 20, 0.05
+_STARTING_SECONDS, _REPLY_SECONDS, _POLL_SECONDS = 120, 60, 0.05
 _PORTS = range(18_765, 19_765)
 
 _started: list[subprocess.Popen[bytes]] = []

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -22,8 +22,6 @@ from fateline.desk.panel.protocol import Destination, Fault, Status
 from fateline.sessions.results import SessionHandle
 
 T = TypeVar("T")
-_CATCHING_UP_SECONDS = 10
-_MOST_QUOTED = 100
 _log = logging.getLogger(__name__)
 
 OpenSession = Callable[[GameState, str], Awaitable[SessionHandle]]
@@ -42,8 +40,15 @@ class Page:
 class Panel:
     """Nothing is checked until an author asks."""
 
-    def __init__(self, content: Sequence[str], new_examiner: Callable[[], Examiner], open_session: OpenSession) -> None:
-        """`content` are the command's arguments."""
+    def __init__(
+        self,
+        content: Sequence[str],
+        new_examiner: Callable[[], Examiner],
+        open_session: OpenSession,
+        settle: Callable[[], Awaitable[None]],
+    ) -> None:
+        """`content` are the command's arguments. `settle` returns once the panel has been told of what is on disk."""
+        self._settle = settle
         self._new_examiner = new_examiner
         self._examiner: Examiner | None = None
         self.open_session = open_session
@@ -56,30 +61,33 @@ class Panel:
         self._builds = 0
         self._faults: list[Fault] = []
         self._notes: list[str] = []
-        self._last_seen: dict[str, list[str]] = {}
-        self._rebuilt = asyncio.Event()
         self._checking: asyncio.Task[None] | None = None
         self._examinations: dict[str, Examination] = {}
+        self._questions: set[asyncio.Future[Any]] = set()
         self._is_checked = False
         self._why_failed = ""
 
     def built(self, games: Iterable[Game], notes: Iterable[str]) -> None:
         self._games, self._notes, self._faults = {each.campaign.id: each for each in games}, list(notes), []
-        self.sources = self._last_seen = _read(file for each in self._games.values() for file in each.files)
+        self.sources = _read(file for each in self._games.values() for file in each.files)
         self._builds += 1
         if self._checking:
             self._checking.cancel()
         self._checking, self._is_checked, self._why_failed = None, False, ""
         if self.pages:
             self._check()
-        self._tell_of_build()
+        self._tell_pages()
+
+    def is_stale(self) -> bool:
+        """Whether it tells of faults, or has text that has changed since, if only in a comment."""
+        return bool(self._faults) or _read(self.sources) != self.sources
 
     def failed(self, findings: Sequence[Finding]) -> None:
         located = list(map(_named_in_full, findings))
-        self._last_seen = texts = _read([*self.sources, *(each.file for each in located[:_MOST_QUOTED] if each.file)])
+        texts = _read(each.file for each in located if each.file)
         quoted = (texts.get(each.file or "", [])[(each.line or 0) - 1 : each.line or 0] for each in located)
         self._faults = [Fault(each, next(iter(line), None)) for each, line in zip(located, quoted, strict=True)]
-        self._tell_of_build()
+        self._tell_pages()
 
     def status(self) -> Status:
         games = [each.listed(self._examinations.get(each.campaign.own_id)) for each in self._games.values()]
@@ -98,6 +106,9 @@ class Panel:
             yield page
         finally:
             self.pages.remove(page)
+            # A server that is stopping closes its sockets, and then waits for its requests.
+            for asking in () if self.pages else self._questions:
+                asking.cancel()
 
     def looked_at(self, page: Page) -> None:
         self.pages.remove(page)
@@ -117,10 +128,7 @@ class Panel:
 
     async def destination(self, story: str, target: Place | str) -> Destination:
         """For an editor, which may have saved a moment ago, and may spell a file's name in another way."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_CATCHING_UP_SECONDS):
-                while _read(self._last_seen) != self._last_seen:
-                    await self._rebuilt.wait()
+        await self._settle()
         game = next((each for each in self._games.values() if _is_same(each.files[0], story)), None)
         if game and isinstance(target, Place):
             target = replace(target, file=next((at for at in game.files if _is_same(at, target.file)), target.file))
@@ -136,7 +144,15 @@ class Panel:
         game = self.game(campaign_id)
         self._check()
         await asyncio.sleep(0)  # The examiner answers for what it was last given, so the check has to have begun.
-        answer = await question(game.campaign.own_id)
+        self._questions.add(asking := asyncio.ensure_future(question(game.campaign.own_id)))
+        try:
+            await asyncio.wait([asking])
+        finally:
+            self._questions.remove(asking)
+            asking.cancel()
+        if asking.cancelled():
+            raise NoAnswer("The panel was closed.")
+        answer = asking.result()
         if self.game(campaign_id) is not game:
             raise NoAnswer("The story has changed since. Try again.")
         return game, answer
@@ -165,11 +181,6 @@ class Panel:
 
     def _found(self, examinations: list[Examination]) -> None:
         self._examinations = {each.game: _with_full_names(each) for each in examinations}
-        self._tell_pages()
-
-    def _tell_of_build(self) -> None:
-        self._rebuilt.set()
-        self._rebuilt = asyncio.Event()
         self._tell_pages()
 
     def _tell_pages(self) -> None:

@@ -131,7 +131,7 @@ class Entry(Wire, frozen=True):
 
 
 class WatchNotice(Wire, frozen=True):
-    """The last build under `fateline serve --watch`. If it is `faulty`, `message` lists the faults, one to a line."""
+    """How a game followed a build under `fateline serve --watch`. It is `faulty` if the game could not."""
 
     message: str
     faulty: bool

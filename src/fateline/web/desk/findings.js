@@ -97,7 +97,7 @@ export class Findings {
   #game(game, isTitled, isRunning) {
     const { campaignId, title, examination } = game;
     const { remarks = [], lost = [] } = examination ?? {};
-    const [tone, name] = VERDICTS[examination?.status ?? "not_proven"];
+    const [tone, name] = VERDICTS[(game.sections && examination?.status) || "not_proven"];
     /** @param {Finding} each */
     const unseen = (each) => h("li", null, placeButton(this.tools, each), " ", h("bdi", null, each.message));
     return h(

@@ -24,9 +24,8 @@ export class Variables {
       words.every((each) => plain(`${name} ${value}`).includes(each)),
     );
     const [counts, own] = [found.filter(({ isCount }) => isCount), found.filter(({ isCount }) => !isCount)];
-    const changed = own.filter(({ before }) => before !== null);
-    const scopes = [...new Set(own.map(({ scope }) => scope))].filter(Boolean);
-    const inScope = (/** @type {string} */ name) => own.filter(({ scope }) => scope === name);
+    const changed = own.filter(({ before }) => before);
+    const [temporary, global] = [own.filter(({ scope }) => scope), own.filter(({ scope }) => !scope)];
     const total = variables.filter(({ isCount }) => !isCount).length;
     /** @param {Event} event */
     const oninput = (event) => {
@@ -47,8 +46,8 @@ export class Variables {
       changed.length > 0
         ? this.#group("Changed by the last move", changed, true)
         : actionCount > 0 && total > 0 && !words.length && h("small", null, "The last move changed no variable."),
-      scopes.map((scope) => this.#group(`Temporary, in ${scope}`, inScope(scope))),
-      this.#group("Variables", inScope("")),
+      this.#group("Temporary", temporary),
+      this.#group("Variables", global),
       counts.length > 0 &&
         h(
           "details",
@@ -84,7 +83,7 @@ export class Variables {
       return h(
         "tr",
         { key: `${scope} ${name}`, class: [before !== null && "changed"] },
-        h("th", { scope: "row" }, label),
+        h("th", { scope: "row" }, label, scope && h("small", null, ` in ${scope}`)),
         h("td", null, was, h("span", { class: "desk-value" }, shown(value))),
       );
     };

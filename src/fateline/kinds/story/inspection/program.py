@@ -68,7 +68,8 @@ class ProgramInspector(Inspector[ProgramRules, ProgramState]):
     @cached_property
     def _keyed(self) -> tuple[ProgramRules, Texts, dict[str, Trail]]:
         """The same rules, but with a key of its own for each instruction that has text. Also their texts and trails."""
-        linked, strings, trails = Linked(self.rules.program), dict(self.campaign.texts.table), {}
+        linked, strings = Linked(self.rules.program), dict(self.campaign.texts.table)
+        trails: dict[str, Trail] = {}
         for block in linked.blocks:
             for index, step in enumerate(block.steps):
                 if isinstance(step, model.Say | model.Compose) and (wording := model.wording_of(step)):

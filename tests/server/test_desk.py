@@ -38,6 +38,11 @@ A hall.
 === vault
 Gold.
 * [Take it] -> END
+* [Spin the dial]
+    ~ combination = RANDOM(1, 100000000)
+    It stops at {combination}.
+    * * {combination == 7} [Pull] It opens. -> END
+    * * [Give up] -> END
 """
 SECRETS = ("combination", "butler", "hidden-name", "cupboard")
 
@@ -161,6 +166,16 @@ def test_play_from_here_rolls_real_dice_and_can_be_read_back_and_undone(watch):
     for _ in range(3):
         author.post(f"/desk{table}/arrive", target="node:hall")
     assert len(author.get("/sessions")["games"]) == 1
+
+
+def test_so_can_a_route_whose_dice_no_seed_gives(watch):
+    author = watch.author()
+    table = author.open("vault")
+    assert author.post(f"/desk{table}/arrive", target={"file": str(watch.source), "line": 18})["note"] == ""
+    snapshot = author.post(f"{table}/branch", atActionCount=3, sceneSeq=author.snapshot(table)["sceneSeq"])
+    assert [each["text"] for each in snapshot["passages"]] == ["It stops at 7."]
+    assert author.get(f"/desk{table}/inspection")["variables"][0]["value"] == "7"
+    assert [each["line"] for each in author.post(f"/desk{table}/passage", turn=3, passage=0)["places"]] == [17]
 
 
 @pytest.mark.usefixtures("as_its_user")

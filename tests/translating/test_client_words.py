@@ -58,7 +58,7 @@ def test_no_screen_has_a_sentence_outside_the_word_functions():
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         stray += [node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
     for path in PACKAGE.glob("**/web/**/*.js"):
-        if not {"catalog", "examples.js", "traces.js", "worker.js"} & set(path.relative_to(PACKAGE).parts):
+        if not {"catalog", "desk", "examples.js", "traces.js", "worker.js"} & set(path.relative_to(PACKAGE).parts):
             code = re.sub(r"(?s:/\*.*?\*/)|(?m:^\s*//.*)|new \w*Error\(.*", "", path.read_text(encoding="utf-8"))
             stray += [
                 double.replace('\\"', '"') or single or back

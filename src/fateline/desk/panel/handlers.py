@@ -11,7 +11,7 @@ from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.table import SessionChanged
 
 _TICKET_SECONDS = 300
-_FORCED = "No seed was found for the dice of this route, so its earlier turns can't be read or taken back."
+_FORCED = "No seed was found for the dice of this route, so its turns can't be taken back."
 
 
 class Handlers:

@@ -34,7 +34,7 @@ export class Chart {
    * @param {string | null} here The section that play is in.
    */
   draw(kind, campaignId, build, here) {
-    if (this.#asked !== `${campaignId} ${build}`) this.#fetch(kind, campaignId, `${campaignId} ${build}`);
+    if (this.#asked !== `${campaignId} ${build}`) this.#load(kind, campaignId, `${campaignId} ${build}`);
     if (here !== this.#here) this.#drawn?.map.mark(here);
     this.#here = here;
     if (this.#problem) return empty(this.#problem);
@@ -46,7 +46,7 @@ export class Chart {
    * @param {string} campaignId
    * @param {string} asked
    */
-  async #fetch(kind, campaignId, asked) {
+  async #load(kind, campaignId, asked) {
     this.#asked = asked;
     const [reply, drawMap] = await Promise.all([this.link.chart(campaignId).catch(whyOf), kind.loadMap()]);
     if (asked !== this.#asked) return;

@@ -10,7 +10,7 @@ import { placeOf } from "./places.js";
 
 /** @type {Record<Remark["grade"], [string, Tone]>} */
 export const GRADES = {
-  failure: ["Stops play", "bad"],
+  failure: ["Failure", "bad"],
   fault: ["Fault", "bad"],
   warning: ["Warning", "warn"],
   undecided: ["Undecided", "info"],

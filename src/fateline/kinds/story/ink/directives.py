@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from fateline.authoring.draft import CAMPAIGN_ID, IDENTITY, VERSION
@@ -91,7 +92,7 @@ class Directives:
         self._endings: dict[ast.Directive, Tagged] = {}
         self._ending_ids: set[str] = set()
         self._refused: set[ast.Directive] = set()
-        for tag in _with_chains_followed(self._read_all(), self._is_present):
+        for tag in _with_chains_followed(self._read_all(), cache(self._is_present)):
             with self._reading(tag.directive):
                 (self._read_assertion if tag.directive.word == "assert" else self._read_rename)(tag)
         self._prune()

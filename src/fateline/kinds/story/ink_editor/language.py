@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from fateline.content.garbage_collection import collector_paused
 from fateline.core.findings import Finding, quoted
 from fateline.desk.language import Completion, Edit, Fix, Language, Span, Symbol, Token, Use
 from fateline.kinds.story.ink.included_files import included_files
@@ -83,6 +84,7 @@ class Ink:
     def parts(self, main: Path) -> Collection[Path]:
         return included_files(main)
 
+    @collector_paused()
     def index(self, main: Path) -> InkIndex:
         history = self._history(main := real_path(main))
         history.latest = Story(main, read_files(main))

@@ -7,6 +7,8 @@ from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.parser import Parser
 
 _CLOSING = re.compile(r"[}|]")
+_MOST_READINGS = 4
+"""Each unclosed block has its lines read again. Past this many times the text, blocks are no longer tried."""
 
 
 class RecoveringParser(Parser):
@@ -18,6 +20,10 @@ class RecoveringParser(Parser):
         """The end of the last line of tags before the first text."""
         self._open_blocks: list[int] = []
         """Where each block starts that could not be read as one, until its closing brace."""
+        self._rereading_left = _MOST_READINGS * len(self.text)
+
+    def block(self) -> list[ast.Statement]:
+        return super().block() if self._rereading_left >= 0 else []
 
     def heading(self) -> ast.Flow:
         place, start = self.place, self.at
@@ -38,6 +44,8 @@ class RecoveringParser(Parser):
             if self._open_blocks and self.text.startswith("-", start) and self.marks[-1].role == "gather":
                 self.branch_test()
         except ast.InkError:
+            if in_block and self._rereading_left < 0:
+                raise
             self._recover(start, in_block=in_block)
             return []
         if self._in_header and self.text.startswith("#", start):
@@ -48,11 +56,13 @@ class RecoveringParser(Parser):
         """No block goes on past a heading, or past the end."""
         self.doubtful += [(start, self.at) for start in self._open_blocks[:1]]
         self._open_blocks.clear()
+        self._braces_at.clear()
 
     def _recover(self, start: int, *, in_block: bool) -> None:
         end = self._end_of_line(start)
         if self.at > end and self.text.count("{", start, end) > self.text.count("}", start, end):
             # The lines of the block are read again, as if it had not been opened.
+            self._rereading_left -= self.at - end
             first_line = [each for each in self.rewind(start) if each.start < end]
             self.marks += [each._replace(end=min(each.end, end)) for each in first_line]
             self._open_blocks += [start] * (not in_block)

@@ -96,6 +96,7 @@ class Story:
         self.was_tags: list[Was] = []
         self._headings: dict[ast.Flow, _Heading] = {}
         self._resolved: dict[tuple[str, tuple[str, ...], ast.Flow], tuple[Symbol | None, ...]] = {}
+        self._ends_of_chains: dict[tuple[str, ast.Flow], list[Symbol]] = {}
         root = ast.Flow(_NOWHERE, "")
         for file in files.values():
             self._gather(file, root)
@@ -165,7 +166,8 @@ class Story:
                 last_line = mention.name.last_line + mention.lines_before
                 is_listed = role not in ("parameter", "temp", "ending", "achievement")
                 parent = self.symbols.get(Variable(owner or "")) if role == "item" else self._symbol_of(mention.flow)
-                self._declare(key, mention, *_SORTS[role], parent, last_line if is_listed else None)
+                sort, noun = _SORTS["constant" if isinstance(key, Constant) else role]
+                self._declare(key, mention, sort, noun, parent, last_line if is_listed else None)
             owner = mention.text if role == "list" else owner
 
     def _enter(self, mention: Mention, owner: str | None) -> Key | None:
@@ -295,12 +297,15 @@ class Story:
         if new is None:
             is_dropped = (ast.text_of_tag(was.old.name.node or flow) or "").split()[-1] == "dropped" != was.old.text
             return [symbol] if (symbol := self._symbol_of(flow)) and not is_dropped else []
-        while new is not None and new not in seen:
-            if keys := self._presents(new.name.path, flow):
-                return [self.symbols[key] for key in keys]
+        while new is not None and new not in seen and (new.text, flow) not in self._ends_of_chains:
             seen.add(new)
+            if keys := self._presents(new.name.path, flow):
+                self._ends_of_chains[new.text, flow] = [self.symbols[key] for key in keys]
+                break
             new = self._later_names.get(new.text)
-        return []
+        symbols = self._ends_of_chains.get((new.text, flow), []) if new else []
+        self._ends_of_chains.update({(each.text, flow): symbols for each in seen})
+        return symbols
 
     @cached_property
     def _later_names(self) -> dict[str, Mention | None]:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -165,7 +166,7 @@ class Buffer:
 
     def offsets(self, where):
         """Of a range, which must be within the text."""
-        starts, lines = [0, *(each.end() for each in _BREAK.finditer(self.text))], _BREAK.split(self.text)
+        starts, lines = _lines_of(self.text)
         found = []
         for end in (where["start"], where["end"]):
             units = lines[end["line"]].encode("utf-16-le")
@@ -251,6 +252,11 @@ class Buffer:
             self._since = len(self.editor.heard)
             document = {"uri": self.uri, "version": self.version}
             self.editor.tell("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
+
+
+@lru_cache(1)
+def _lines_of(text):
+    return [0, *(each.end() for each in _BREAK.finditer(text))], _BREAK.split(text)
 
 
 def path_of(uri):

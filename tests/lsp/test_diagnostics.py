@@ -50,7 +50,7 @@ def test_the_verdict_is_shown_as_progress_as_a_lens_and_on_request(editor, write
     command = buffer.ask("codeLens")[0]["command"]
     editor.ask("workspace/executeCommand", command)
 
-    assert "1/2 endings" in summary
+    assert summary.startswith("Faults. 1/2 endings")
     assert command["title"] == editor.said("window/showMessage")[-1]["message"] == summary
 
 
@@ -66,6 +66,19 @@ def test_findings_move_with_their_text_and_never_blink_while_it_is_checked_again
     assert published
     for each in published:
         assert sorted((found["code"], buffer.under(found["range"])) for found in each["diagnostics"]) == before
+
+
+def test_warnings_and_findings_stay_while_a_word_is_half_typed(editor, write):
+    buffer = editor.open(write("vault.ink", VAULT.replace("It rains.", "It {not coins == 2:rains}.")))
+    before = [each["code"] for each in buffer.checked()]
+    since = len(editor.heard)
+
+    buffer.replace("-> hall\n", "-> hal\n")
+    buffer.built()
+
+    first = next(each for each in editor.said(PUBLISH, since) if each["uri"] == buffer.uri)
+    assert "ink_grouping" in before
+    assert [each["code"] for each in first["diagnostics"]] == ["ink_unknown_name", *before]
 
 
 def test_a_finding_goes_as_soon_as_its_cause_is_edited_and_the_last_edit_decides(editor, write):

@@ -9,7 +9,7 @@ from pygls import uris
 
 from fateline.lsp.addresses import key_of
 from tests.lsp.editor import Editor
-from tests.lsp.stories import CELLAR, HINT, MAIN, errors, marked, shown
+from tests.lsp.stories import CELLAR, FERRY, HINT, MAIN, errors, marked, shown
 
 
 def declared_in(buffer, name):
@@ -100,12 +100,29 @@ def test_shared_text_is_grey_only_if_no_story_shows_it_and_a_fault_names_its_sto
     write("day.ink", "INCLUDE sky.ink\nVAR hour = 12\n-> sky")
     night = write("night.ink", "INCLUDE sky.ink\nVAR hour = 0\n-> sky")
     sky = editor.open(write("sky.ink", "=== sky\nSee {hour == 12:sun} {hour == 0:moon} {hour == 6:dawn}.\n-> END"))
-    assert marked(sky, sky.checked(), HINT) == ["dawn"]
+    sky.built()
+    editor.until(lambda: marked(sky, sky.built(), HINT))
+    assert marked(sky, sky.built(), HINT) == ["dawn"]
 
     editor.open(night).replace("VAR hour", "VAR time")
 
     editor.until(lambda: errors(sky))
     assert {each["message"].partition(":")[0] for each in sky.built() if each["severity"] == 1} == {"In night.ink"}
+
+
+def test_a_module_is_checked_in_its_story_and_not_in_a_pack_that_has_it_too(editor, write):
+    use = "file: _ferry.yaml, exits: {across: home, bench: home}"
+    scenes = "scenes:\n  out: {text: Out., goto: ferry}\n  home: {text: In., ending: win}"
+    write("journey.yaml", f"id: journey\ntitle: Journey\nincludes:\n  ferry: {{{use}}}\n{scenes}")
+    pack = write("p.yaml", f"pack: p\nattachments:\n  trip: {{game: journey, scene: out, text: Go, {use}}}")
+    module = editor.open(write("_ferry.yaml", FERRY + "module: {}\n"))
+
+    assert errors(module) == []
+    editor.until(lambda: marked(module, module.built(), HINT))
+
+    assert any(each["summary"] == "p.yaml builds." for each in editor.said("fateline/status"))
+    assert module.actions("You sit")[-1]["title"] == "Play from here"
+    assert editor.open(pack).actions("trip") == []
 
 
 def test_a_rename_reaches_every_story_that_shares_the_name(editor, write):

@@ -24,9 +24,10 @@ _RESCAN_SECONDS = 1.0
 _PAUSE_SECONDS = 0.25
 """A check starts this long after the build, so that it does not start between two keys."""
 _BROKEN_SECONDS = 2.0
-"""How long the last check's findings outlast a build that fails, as most do in the middle of a word."""
+"""How long earlier findings outlast a build that fails, as most do in the middle of a word."""
 _AT_ONCE = 2
 _MOST_EXAMINERS = 3
+_VERDICTS = {"passed": "No faults.", "faults": "Faults.", "not_proven": "Not proven."}
 _log = logging.getLogger(__name__)
 
 
@@ -147,7 +148,7 @@ class Checks:
             build = await self._build(results)
             if build.errors:
                 await asyncio.sleep(_BROKEN_SECONDS)
-                results.checked = []
+                results.drop_earlier()
                 self._publisher.publish()
             elif not build.is_pack:
                 await asyncio.sleep(_PAUSE_SECONDS)
@@ -168,8 +169,11 @@ class Checks:
             build = await self._builder.build(snapshot.main, snapshot.sources)
         finally:
             indexing.cancel()
-        results.built = await self._workspace.ask(lambda _: marks_of_build(snapshot, build.findings, not build.errors))
-        results.build = build
+        marks = await self._workspace.ask(lambda _: marks_of_build(snapshot, build.findings, not build.errors))
+        results.take_build(build, marks)
+        if not build.errors:
+            packs = self._workspace.packs
+            self._workspace.packs = packs | {snapshot.key} if build.is_pack else packs - {snapshot.key}
         if len(self._workspace.texts.keys() & snapshot.texts.keys()) > 1:
             self._client.refresh_colours()  # A name in one file may have been declared in another.
         if errors := len(build.errors):
@@ -211,7 +215,9 @@ class Checks:
             marks = await marks_of(examinations)
             states = {each.status for each in examinations}
             state: State = "faults" if "faults" in states else "not_proven" if "not_proven" in states else "passed"
-            self._conclude(results, marks, state, " ".join(each.summary for each in examinations))
+            self._conclude(
+                results, marks, state, " ".join([_VERDICTS[state], *(each.summary for each in examinations)])
+            )
         finally:
             early = None
 

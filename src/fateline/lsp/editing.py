@@ -1,7 +1,5 @@
-"""Completion, renaming and quick fixes."""
+"""Completion and renaming, and edits as an editor takes them."""
 
-import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,11 +8,10 @@ from lsprotocol import types
 from lsprotocol.types import CompletionItemKind
 
 from fateline.authoring.unsaved import exists
-from fateline.desk.language import Edit, Fix, Refused, Sort, Span
+from fateline.desk.language import Edit, Refused, Sort, Span
 from fateline.lsp.addresses import key_of
 from fateline.lsp.client import Client
 from fateline.lsp.documents import Document
-from fateline.lsp.marks import Mark
 from fateline.lsp.snapshots import Mention, Snapshot, is_declared
 from fateline.lsp.texts import Stretch, Text
 
@@ -32,7 +29,6 @@ _KINDS: dict[Sort, CompletionItemKind] = {
     "keyword": CompletionItemKind.Keyword,
     "file": CompletionItemKind.File,
 }
-_SUGGESTION = re.compile(r'("(?:[^"\\]|\\.)+")[^"]* Did you mean ("(?:[^"\\]|\\.)+")\?')
 
 
 def completions(document: Document, params: types.CompletionParams) -> list[types.CompletionItem]:
@@ -75,12 +71,6 @@ def renaming(document: Document, params: types.RenameParams) -> list[tuple[Snaps
     return list(edits.values())
 
 
-def fixes_for(snapshot: Snapshot, mark: Mark) -> list[Fix]:
-    if mark.severity == types.DiagnosticSeverity.Hint:
-        return []
-    return list(snapshot.index.fixes(mark.finding)) or list(_respelling(snapshot, mark))
-
-
 def workspace_edit(
     edits: Iterable[tuple[Snapshot, Edit]], document: Document, versions: Mapping[str, int], client: Client
 ) -> types.WorkspaceEdit | None:
@@ -118,19 +108,3 @@ def _joined(edits: list[tuple[Stretch, str]]) -> Iterator[types.TextEdit]:
 def _renamable(document: Document, position: types.Position) -> tuple[Snapshot, Mention] | None:
     found = document.mention_at(position)
     return found if found and is_declared(found[1].symbol) and not found[1].is_former else None
-
-
-def _respelling(snapshot: Snapshot, mark: Mark) -> Iterator[Fix]:
-    """For a message that quotes a word of its line, and suggests another."""
-    file, line, column = mark.finding.file, mark.finding.line, mark.finding.column
-    if file and line and (found := _SUGGESTION.search(mark.finding.message)):
-        try:
-            wrong, right = map(json.loads, found.groups())
-        except ValueError:
-            return
-        for word in re.finditer(rf"(?<!\w){re.escape(wrong)}(?!\w)", snapshot.text(file).line(line)):
-            if word.end() >= (column or 1):
-                yield Fix(
-                    f'Change to "{right}"', [Edit(Span(file, line, word.start() + 1, line, word.end() + 1), right)]
-                )
-                return

@@ -20,6 +20,8 @@ _MOST_PARENTS = 6
 _MOST_FOLDERS = 500
 _MOST_ENTRIES = 20_000
 _MOST_GAMES_OF_A_FILE = 4
+_MOST_UNOPENED = 300
+_MOST_KEPT = 30
 _NOT_SEARCHED = {"node_modules", "site-packages", "__pycache__"}
 
 
@@ -49,6 +51,7 @@ class Finder:
         self._encoding = encoding
         self._roots: Sequence[Path] = ()
         self._open: Mapping[str, Text] = {}
+        self._packs = frozenset[str]()
         self._stamps: dict[str, object] = {}
         self._listings: dict[Path, _Listing] = {}
         self._saved: dict[str, Text | None] = {}
@@ -59,11 +62,11 @@ class Finder:
         self._around: dict[str, list[str]] = {}
         self._of_file: dict[str, list[Snapshot]] = {}
 
-    def update(self, texts: Mapping[str, Text], roots: Sequence[Path]) -> None:
+    def update(self, texts: Mapping[str, Text], roots: Sequence[Path], packs: frozenset[str]) -> None:
         changed = {key for key in {*texts, *self._open} if texts.get(key) is not self._open.get(key)}
         if roots != self._roots or texts.keys() != self._open.keys():
             self._in_workspace, self._around, self._of_file = None, {}, {}
-        self._open, self._roots = texts, roots
+        self._open, self._roots, self._packs = texts, roots, packs
         self._forget(changed)
 
     def rescan(self) -> None:
@@ -81,23 +84,28 @@ class Finder:
         self._forget({key_of(path) for path in changed if Path(path) not in self._listings})
 
     def snapshots_of(self, file: str) -> list[Snapshot]:
-        """The game with the most files is first."""
+        """The game with the most files is first, and packs are last."""
         key = key_of(file)
         if key not in self._of_file:
             games = _outermost([game for game in self._games_at(self._candidates(file)) if key in game.files])
             self._of_file[key] = [self._snapshot(game) for game in games[:_MOST_GAMES_OF_A_FILE]]
-        return self._of_file[key]
+        return sorted(self._of_file[key], key=lambda each: each.key in self._packs)
+
+    def is_playable(self, snapshot: Snapshot) -> bool:
+        """From a line."""
+        return snapshot.is_playable and snapshot.key not in self._packs
 
     def open_snapshots(self) -> list[Snapshot]:
         found = {each.key: each for text in self._open.values() for each in self.snapshots_of(text.path)}
-        self._snapshots = {key: each for key, each in self._snapshots.items() if self._games.get(key)}
+        for key in [each for each in self._snapshots if each not in found][:-_MOST_KEPT]:
+            del self._snapshots[key]
         return list(found.values())
 
     def every_snapshot(self) -> Iterator[Snapshot]:
-        """Those of the open files, and then the workspace's other games."""
+        """Those of the open files, and then the workspace's other games, as far as its nearest sources go."""
         seen = {each.key: each for each in self.open_snapshots()}
         yield from seen.values()
-        for game in _outermost(self._games_at(self._workspace_sources())):
+        for game in _outermost(self._games_at(self._workspace_sources()[:_MOST_UNOPENED])):
             if key_of(game.main) not in seen:
                 yield self._snapshot(game)
 

@@ -56,12 +56,14 @@ class Mark:
         return self.finding.code, self.severity, self.stretch
 
     def after(self, key: str, change: Change) -> "Mark | None":
-        """None if an edit has removed its text, or may have mended what the check found."""
+        """None if an edit has removed its text, or may have mended what was found."""
         is_here = key_of(self.file) == key
         if not self.is_fresh and not self.causes and (not is_here or change.spares(self.stretch)):
             return self
         causes = [each for each in self.causes if key_of(each.file) == key]
-        if any(change.alters(each.stretch) for each in causes):
+        # Rewording grey text does not bring it back.
+        grounds = [self.stretch] if is_here and self.severity != Severity.Hint else []
+        if any(map(change.alters, [*grounds, *(each.stretch for each in causes)])):
             return None
         stretch = change.moved(self.stretch) if is_here else self.stretch
         if stretch.start == stretch.end and stretch != self.stretch:

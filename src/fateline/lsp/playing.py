@@ -28,7 +28,7 @@ def play_command(title: str, uri: str, line: int, witness: str | None = None) ->
 
 
 def lenses(document: Document, uri: str) -> list[types.CodeLens]:
-    if not document.snapshot.is_playable:
+    if not document.finder.is_playable(document.snapshot):
         return []
     places = (document.text.stretch(each.span) for each in outlined(document) if each.sort == "place")
     return [types.CodeLens(each.as_range(), play_command("Play from here", uri, each.start.line)) for each in places]

@@ -58,7 +58,7 @@ class Publisher:
 def marks_in(key: str, games: Sequence[Results]) -> list[tuple[Results, Mark]]:
     """Of a file that all these games include, each with a game that has it."""
     built = list(_agreed(key, [(each, each.built) for each in games]))
-    checked = list(_agreed(key, [(each, each.checked) for each in games]))
+    checked = list(_agreed(key, [(each, each.checked) for each in games if not (each.build and each.build.is_pack)]))
     explained = {mark.identity for _, mark in checked}
     return [(game, mark) for game, mark in built if mark.identity not in explained] + checked
 

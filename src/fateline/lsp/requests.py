@@ -14,11 +14,11 @@ from fateline.lsp.checks import Checks
 from fateline.lsp.client import Client, inert
 from fateline.lsp.documents import Document
 from fateline.lsp.finder import Finder
+from fateline.lsp.quick_fixes import quick_fixes
 from fateline.lsp.texts import Stretch
 from fateline.lsp.workspace import Workspace
 
 T = TypeVar("T")
-_QUICK_FIX = types.CodeActionKind.QuickFix
 
 
 class Requests:
@@ -69,31 +69,15 @@ class Requests:
 
     async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction] | None:
         uri, stretch, versions = params.text_document.uri, Stretch.of(params.range), self._workspace.versions
-        text, addresses = self._workspace.text_at(uri), self._workspace.addresses
-        lines = range(stretch.start.line, stretch.end.line + 1)
-        found = self._checks.fresh_marks(key_of(text.path)) if text else []
-        near = [
-            (game, mark) for game, mark in found if mark.stretch.start.line in lines or mark.stretch.touches(stretch)
-        ]
-
-        packs = {key for key, each in self._checks.results.items() if each.build and each.build.is_pack}
+        text = self._workspace.text_at(uri)
+        marks = self._checks.fresh_marks(key_of(text.path)) if text else []
 
         def offered(document: Document) -> list[types.CodeAction]:
-            actions = []
-            for snapshot, mark in sorted(near, key=lambda each: not each[1].stretch.touches(stretch)):
-                about = [mark.as_diagnostic(addresses)]
-                for rank, fix in enumerate(editing.fixes_for(snapshot, mark)):
-                    edits = [(snapshot, each) for each in fix.edits]
-                    if edit := editing.workspace_edit(edits, document, versions, self._client):
-                        actions.append(types.CodeAction(fix.title, _QUICK_FIX, about, rank == 0, edit=edit))
-                if mark.witness:
-                    title, main = "Play the game that shows this", addresses.uri_of(snapshot.main)
-                    command = playing.play_command(title, main, 0, mark.witness)
-                    actions.append(types.CodeAction(title, _QUICK_FIX, about, command=command))
-            if not document.snapshot.is_playable or document.snapshot.key in packs:
-                return actions
-            command = playing.play_command("Play from here", uri, stretch.start.line)
-            return [*actions, types.CodeAction(command.title, playing.PLAY_KIND, command=command)]
+            actions = quick_fixes(document, marks, stretch, versions, self._client)
+            if document.finder.is_playable(document.snapshot):
+                command = playing.play_command("Play from here", uri, stretch.start.line)
+                actions.append(types.CodeAction(command.title, playing.PLAY_KIND, command=command))
+            return actions
 
         actions, only = await self.about(uri, offered), params.context.only
         return actions and [each for each in actions if only is None or any(_is_of(each, kind) for kind in only)]

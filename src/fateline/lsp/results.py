@@ -41,12 +41,18 @@ class Results:
     def follow(self, text: Text, change: Change) -> None:
         key = key_of(text.path)
         self.texts[key], self.is_current, self.build = text, False, None
-        if self.checked:
-            self.checked = [each for each in self.checked if not _may_be_mended(each, key, change)]
         self.built, self.checked = (
             marks and [moved for each in marks if (moved := each.after(key, change))]
             for marks in (self.built, self.checked)
         )
+
+    def take_build(self, build: Build, marks: list[Mark]) -> None:
+        """One that fails gives no warnings, so those of the last stay."""
+        warnings = [each for each in self.built or () if build.errors and each.severity != DiagnosticSeverity.Error]
+        self.build, self.built = build, marks + warnings
+
+    def drop_earlier(self) -> None:
+        self.built, self.checked = [each for each in self.built or () if each.is_fresh], []
 
     def news_in(self, marks: list[Mark]) -> list[Mark]:
         """A check repeats the build's warnings, which must go as soon as a build no longer gives them."""
@@ -70,8 +76,3 @@ class Results:
         self.is_examined = False
         """Whether an examiner has been given the snapshot."""
         self.state: State = "checking"
-
-
-def _may_be_mended(mark: Mark, key: str, change: Change) -> bool:
-    """Rewording greyed text does not bring it back."""
-    return mark.severity != DiagnosticSeverity.Hint and key_of(mark.file) == key and change.alters(mark.stretch)

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple, Self
 
 from lsprotocol import types
@@ -94,9 +96,9 @@ class Text:
     def point(self, line: int, column: int) -> Point:
         """The nearest one, for a place that the text does not have."""
         if line > len(self.lines):
-            return Point(len(self.lines) - 1, self._units(self.lines[-1]))
+            return self._point_at(len(self.lines) - 1, len(self.lines[-1]))
         row = max(line, 1) - 1
-        return Point(row, self._units(self.lines[row][: max(column, 1) - 1 + self._hidden(row)]))
+        return self._point_at(row, max(column, 1) - 1 + self._hidden(row))
 
     def stretch(self, span: Span) -> Stretch:
         start = self.point(span.line, span.column)
@@ -117,9 +119,9 @@ class Text:
     def edited(self, stretch: Stretch, text: str) -> tuple[Self, Change]:
         (first, start), (last, end) = self._located(stretch.start), self._located(stretch.end)
         before, new = self.lines[first][:start], list(_lines_of(text))
-        old = Stretch(Point(first, self._units(before)), Point(last, self._units(self.lines[last][:end])))
+        old = Stretch(self._point_at(first, start), self._point_at(last, end))
         new[0] = before + new[0]
-        change = Change(old, Point(first + len(new) - 1, self._units(new[-1])))
+        change = Change(old, Point(first + len(new) - 1, self._offsets(new[-1])[-1]))
         new[-1] += self.lines[last][end:]
         return replace(self, lines=(*self.lines[:first], *new, *self.lines[last + 1 :])), change
 
@@ -134,20 +136,24 @@ class Text:
         """Indexes into `lines`."""
         if point.line >= len(self.lines):
             return len(self.lines) - 1, len(self.lines[-1])
-        text = self.lines[point.line]
-        if text.isascii():
-            return point.line, min(point.character, len(text))
-        return point.line, bisect_right(range(len(text) + 1), point.character, key=lambda n: self._units(text[:n])) - 1
+        return point.line, bisect_right(self._offsets(self.lines[point.line]), point.character) - 1
+
+    def _point_at(self, row: int, index: int) -> Point:
+        return Point(row, self._offsets(self.lines[row])[min(index, len(self.lines[row]))])
 
     def _hidden(self, row: int) -> int:
         return int(row == 0 and self.lines[0].startswith(_BOM))
 
-    def _units(self, text: str) -> int:
-        if text.isascii() or self.encoding == types.PositionEncodingKind.Utf32:
-            return len(text)
-        if self.encoding == types.PositionEncodingKind.Utf8:
-            return len(text.encode())
-        return len(text.encode("utf-16-le")) // 2
+    def _offsets(self, line: str) -> Sequence[int]:
+        """Of each character and of the end, in the editor's units."""
+        if line.isascii() or self.encoding == types.PositionEncodingKind.Utf32:
+            return range(len(line) + 1)
+        return _offsets_in(line, self.encoding == types.PositionEncodingKind.Utf8)
+
+
+@lru_cache(16)
+def _offsets_in(line: str, is_utf8: bool) -> list[int]:
+    return [0, *accumulate(len(each.encode()) if is_utf8 else 1 + (each > "\uffff") for each in line)]
 
 
 def _lines_of(text: str) -> tuple[str, ...]:

@@ -19,8 +19,10 @@ class Workspace:
     def __init__(self) -> None:
         self.addresses = Addresses()
         self.texts: Mapping[str, Text] = {}
-        """By key. Both of these are replaced and never changed, so that a question keeps the moment it was asked at."""
+        """By key. These are replaced and never changed, so that a question keeps the moment it was asked at."""
         self.versions: Mapping[str, int] = {}
+        self.packs = frozenset[str]()
+        """The keys of the main files that a build has shown to be packs."""
         self._thread = ThreadPoolExecutor(1, "language")
         self.use_encoding(types.PositionEncodingKind.Utf16)
 
@@ -57,10 +59,10 @@ class Workspace:
 
     def ask(self, question: Callable[[Finder], T]) -> "asyncio.Future[T]":
         """Of the text as it is now, whatever is typed before the answer comes."""
-        texts, roots = self.texts, self.addresses.roots
+        texts, roots, packs = self.texts, self.addresses.roots, self.packs
 
         def answer() -> T:
-            self._finder.update(texts, roots)
+            self._finder.update(texts, roots, packs)
             with unsaved({text.path: text.source for text in texts.values()}):
                 return question(self._finder)
 

@@ -17,11 +17,11 @@ from fateline.cli.app import main
 def run_fateline(*arguments, process=False, **options):
     """The finished command, as `subprocess.run` gives it. It runs in this process, which saves most of a second.
 
-    Where the process is the point, give `process=True`. Options other than `input` and `cwd` also need a process,
-    and so does a command that runs beside another.
+    Where the process is the point, give `process=True`. Options other than `input`, `cwd` and `encoding` need a
+    process, and so does a command that runs beside another.
     """
     is_alone = threading.current_thread() is threading.main_thread()
-    if process or not is_alone or not options.keys() <= {"input", "cwd"}:
+    if process or not is_alone or not options.keys() <= {"input", "cwd", "encoding"}:
         return _run_process(*arguments, **options)
     arguments = list(map(str, arguments))
     try:
@@ -41,9 +41,9 @@ def _run_process(*arguments, **options):
     return subprocess.run(command, **{"capture_output": True, "encoding": "utf-8", "timeout": 120} | options)
 
 
-def _run_here(arguments, input=None, cwd=None):
+def _run_here(arguments, input=None, cwd=None, encoding="utf-8"):
     with contextlib.ExitStack() as stack:
-        stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8")) for _ in range(3))
+        stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile("w+", encoding=encoding)) for _ in range(3))
         stdin.write(input or "")
         stdin.seek(0)
         stack.enter_context(contextlib.chdir(cwd or "."))
@@ -60,4 +60,5 @@ def _run_here(arguments, input=None, cwd=None):
             code = stop.code or 0
         for output in (stdout, stderr):
             output.seek(0)
+            output.reconfigure(errors="replace")  # A file that a command prints is UTF-8 in any encoding.
         return subprocess.CompletedProcess(arguments, code, stdout.read(), stderr.read())

@@ -235,4 +235,4 @@ def test_a_finding_in_an_included_file_names_that_file(tmp_path):
 def test_a_report_is_printed_where_its_letters_are_not_to_be_had(tmp_path):
     source = written(tmp_path, "tale.ink", "VAR met = false\n{met: Zoë waves.}\n* [Go] -> END\n")
     run = run_fateline("check", source, env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert (run.returncode, run.stderr, '"Zo\\xeb waves."' in run.stdout) == (1, "", True)
+    assert (run.returncode, run.stderr, '"Zoe waves."' in run.stdout) == (1, "", True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fateline.authoring.unsaved import may_write
 from fateline.content.bundled import is_bundled
+from fateline.content.busy_files import patiently, replace_file
 from fateline.core.findings import ContentError
 
 
@@ -37,11 +38,11 @@ def save_lock(source: Path, found: Path, text: str | None) -> None:
         return
     path = lock_path(source)
     if found != path:
-        found.replace(path)
+        patiently(lambda: found.replace(path))
     if text is not None:
         draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")  # Two builds may run at once.
         try:
             draft.write_text(text, encoding="utf-8", newline="\n")
-            draft.replace(path)
+            replace_file(draft, path)
         finally:
             draft.unlink(missing_ok=True)

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import io
 import os
 import pkgutil
 import sys
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 from fateline.cli import commands
+from fateline.cli.streams import as_meant, prepare_streams
 from fateline.cli.support import BAD_INPUT, CommandError, complain, exit_code_for
 from fateline.content.garbage_collection import collect_less, collector_paused
 from fateline.core.findings import ContentError
@@ -19,11 +19,12 @@ from fateline.core.version import VERSION
 
 
 def main() -> None:
+    _leave_the_c_locale()
     # Nothing here uses linear algebra, yet importing NumPy would start a busy OpenBLAS thread on each core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_less()
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Reports quote authors, in letters that a pipe may not have.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
+    sys.argv[1:] = as_meant(sys.argv[1:])
     try:
         with collector_paused():
             application = _application(sys.argv[1:2])
@@ -41,8 +42,18 @@ def main() -> None:
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
         sys.exit(BAD_INPUT)
+    except UnicodeEncodeError as error:
+        name = error.object[max(0, error.start - 40) : error.end + 40]
+        complain(f"{name}: this system can't spell that name. Rename it, or set PYTHONUTF8=1 if it is UTF-8.")
+        sys.exit(BAD_INPUT)
     finally:
         gc.freeze()  # Garbage collection at exit would take a fifth of a short command's time.
+
+
+def _leave_the_c_locale() -> None:
+    """Python does so by itself unless it was told not to, and could then open no file with an accent in its name."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
 
 
 def _application(asked: list[str]) -> typer.Typer:

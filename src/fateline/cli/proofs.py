@@ -1,12 +1,12 @@
 """A story's proof as the lines that a command prints, and the check that stands before shipping."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fateline.cli.checking import GameVariant, limits_of
+from fateline.cli.streams import command_line
 from fateline.cli.support import complain
 from fateline.core.findings import ContentError, Finding
 
@@ -22,7 +22,7 @@ def issue_lines(issue: "Issue", arguments: Sequence[str]) -> Iterator[str]:
     yield from (f"    {cause}".removesuffix(f" [{cause.code}]") for cause in issue.causes)
     yield from (f"    {note}" for note in issue.notes)
     if issue.witness is not None and arguments:
-        yield f"    See it: {shlex.join(['fateline', 'check', *arguments, '--open', issue.witness])}"
+        yield f"    See it: {command_line('check', *arguments, '--open', issue.witness)}"
 
 
 def prove_before_shipping(

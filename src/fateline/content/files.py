@@ -4,13 +4,15 @@ import contextlib
 import io
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
-from fateline.content.file_sources import FileSources, sources_beside
+from fateline.content.busy_files import patiently, replace_file
 from fateline.content.consulted import note_consulted
+from fateline.content.file_sources import FileSources, sources_beside
 from fateline.content.foreign_files import advice_on_data, advice_on_file
 from fateline.content.kinds import known_kinds
 from fateline.content.versions import block_of
@@ -74,7 +76,7 @@ def read_bytes(path: Path, most: int = MAX_DOCUMENT_BYTES) -> bytes:
     """Raises `JsonError` past `most`. A pipe or a device has no size to ask for, and has the limit of a document."""
     note_consulted(path)
     most = most if path.is_file() else min(most, MAX_DOCUMENT_BYTES)
-    with path.open("rb") as file:
+    with patiently(partial(path.open, "rb")) as file:
         if path.stat().st_size > most or len(data := file.read(most + 1)) > most:
             raise too_large(most)
     return data
@@ -137,7 +139,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     temporary = path.with_name(f".{path.name}.part")
     try:
         temporary.write_bytes(data)
-        temporary.replace(path)
+        replace_file(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
 

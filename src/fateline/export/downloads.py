@@ -146,7 +146,7 @@ def _run(tool: str, command: Sequence[str], folder: str | None) -> None:
             cwd=folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="locale",
             errors="replace",
             timeout=_FETCH_SECONDS,
         )

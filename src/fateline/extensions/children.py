@@ -48,7 +48,7 @@ class ChildProcess:
         home = self._host.state_dir
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self._errors = _StderrTail()
-        with self._errors.writer as errors, self._lock.open("w") as lock:
+        with self._errors.writer as errors, self._lock.open("wb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             try:
                 process = self._process = await asyncio.create_subprocess_exec(
@@ -189,7 +189,7 @@ def _is_unlocked(lock: str) -> bool:
     import fcntl
 
     try:
-        with Path(lock).open() as file:
+        with Path(lock).open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except FileNotFoundError:
         return True

@@ -9,7 +9,7 @@ import psutil
 
 def boot_id() -> str:
     try:
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
     except OSError:
         return ""  # Systems without a boot id give absolute start times, which differ between boots.
 

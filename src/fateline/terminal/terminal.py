@@ -1,7 +1,6 @@
 """Lines in and styled text out, on a terminal or a pipe."""
 
 import asyncio
-import io
 import sys
 import threading
 from collections.abc import Iterable, Sequence
@@ -40,8 +39,9 @@ _ASCII = Glyphs("-", ">", "*", "|", "#", ".")
 class Terminal:
     """Everything printed passes through `terminal_safe`, so no author or player can send control codes."""
 
-    def __init__(self, source: IO[bytes], output: IO[str]) -> None:
-        self._source = source
+    def __init__(self, source: IO[bytes], output: IO[str], encoding: str = "utf-8") -> None:
+        """`encoding` is that of a line that is not UTF-8."""
+        self._source, self._encoding = source, encoding
         self._reading: Future[bytes] | None = None
         self._after_gap = False
         self.console = Console(file=output, markup=False, emoji=False, highlight=False)
@@ -50,10 +50,8 @@ class Terminal:
 
     @classmethod
     def standard(cls) -> "Terminal":
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
         # Unbuffered: a thread that waits inside the buffered `sys.stdin` holds a lock that Python needs at exit.
-        return cls(open(sys.stdin.fileno(), "rb", buffering=0, closefd=False), sys.stdout)
+        return cls(open(sys.stdin.fileno(), "rb", buffering=0, closefd=False), sys.stdout, sys.stdin.encoding)
 
     @property
     def width(self) -> int:
@@ -133,7 +131,10 @@ class Terminal:
             self.console.print()
             raise
         self._reading = None
-        line = data.decode("utf-8-sig", errors="replace").strip()
+        try:
+            line = data.decode("utf-8-sig").strip()
+        except UnicodeDecodeError:
+            line = data.decode(self._encoding, errors="replace").strip()
         if not data or not self.interactive:
             self.console.print(styled(line), soft_wrap=True)
         if not data:

@@ -195,10 +195,17 @@ def _whole_strings(earlier: Mapping[str | None, list[Entry]], units: Mapping[str
     return [unit for unit in values if unit.text and is_made_of(unit.text, fragments)]
 
 
+def _name_from(folder: Path, file: str) -> str:
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:  # On Windows, no way leads from one drive to another.
+        return Path(file).name
+
+
 def _entry(unit: Unit, earlier: Entry | None, path: Path, form_count: int) -> Entry:
     entry = Entry(unit.key, unit.text, notes=list(unit.notes))
     if (at := unit.position) and at.file and at.line:
-        entry.places = [f"{Path(os.path.relpath(at.file, path.parent.parent)).as_posix()}:{at.line}"]
+        entry.places = [f"{_name_from(path.parent.parent, at.file)}:{at.line}"]
     if earlier is not None:
         entry.forms, entry.comments, entry.line = earlier.forms, earlier.comments, earlier.line
         if any(earlier.forms) and (earlier.is_fuzzy or without_controls(earlier.source) != unit.text):

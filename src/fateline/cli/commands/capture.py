@@ -1,7 +1,6 @@
 """`fateline capture`: a stored game as a replay fixture."""
 
 import asyncio
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 from msgspec.structs import replace
 
 from fateline.cli.backend import Backend, open_backend
+from fateline.cli.streams import say_file
 from fateline.cli.support import CommandError, DatabaseOption, say
 from fateline.core.reasons import GameError
 from fateline.core.saves import Loaded
@@ -35,7 +35,7 @@ def command(
     """Turn a stored game into a replay fixture. It holds the seed and moves, and nothing of the player."""
     fixture, outcome = asyncio.run(_captured(session, profile, database))
     if output is None:
-        sys.stdout.buffer.write(to_text(fixture).encode())
+        say_file(to_text(fixture))
         return
     files = {output: to_text(fixture), outcome_path(output): to_text(outcome)}
     for path in files:

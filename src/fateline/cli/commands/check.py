@@ -1,7 +1,6 @@
 """`fateline check`: validate games, prove stories, and play them at random."""
 
 import os
-import shlex
 import tempfile
 import time
 from pathlib import Path
@@ -21,6 +20,7 @@ from fateline.cli.checking import (
 from fateline.cli.content import registry_of, translation_files
 from fateline.cli.folders import read_each
 from fateline.cli.proofs import issue_lines
+from fateline.cli.streams import command_line
 from fateline.cli.support import (
     FAULTS_FOUND,
     NOT_PROVEN,
@@ -211,10 +211,12 @@ class _GameReport:
                 path.write_text(to_text(failure["fixture"]), encoding="utf-8")
                 failure["file"], self.data["status"] = str(path), "faults"
                 self.lines.append(f"  Failed in {failure['games']:,}: {failure['message']}. [{failure['code']}]")
-                self.lines.append(f"    {shlex.join(['fateline', 'play', *options.content, '--at', str(path)])}")
+                self.lines.append(f"    {command_line('play', *options.content, '--at', path)}")
 
 
 def _witness(report: "ProofReport", name: str) -> "Witness":
+    if name.startswith("text:"):  # A shell on Windows completes the file's name with backslashes.
+        name = name.replace("\\", "/")
     if name in report.witnesses:
         return report.witnesses[name]
     if name in map(str, report.proof.undecided):

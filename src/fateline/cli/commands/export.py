@@ -1,8 +1,5 @@
 """`fateline export`: a game as a static web site."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +11,7 @@ from fateline.authoring.source import BuiltDocument
 from fateline.cli.checking import TimeoutOption, games_to_check
 from fateline.cli.content import catalogs_beside, read_content, translated_registry
 from fateline.cli.proofs import AllowFaultsOption, Unproven, prove_before_shipping
+from fateline.cli.streams import command_line
 from fateline.cli.support import CommandError, JsonOption, complain, say, say_json
 from fateline.content.packs import is_pack
 from fateline.content.registry import Registry
@@ -89,11 +87,7 @@ def command(
     say(f"A player starts after at most {first / 1e6:.1f} MB, and up to {rest / 1e6:.1f} MB follow meanwhile.")
     if not is_bundled:
         say("Most of that is the Python runtime, from a CDN that compresses it. To include it, add --bundle.")
-    say(f"To try it: fateline preview {_quoted(folder)}")
-
-
-def _quoted(path: Path) -> str:
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
+    say(f"To try it: {command_line('preview', folder)}")
 
 
 def _game_of(content: Sequence[str], built: Sequence[BuiltDocument], registry: Registry) -> Campaign:

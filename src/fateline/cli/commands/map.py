@@ -8,7 +8,9 @@ import typer
 
 from fateline.cli.checking import MemoryOption, TimeoutOption, VariantOption, limits_of
 from fateline.cli.one_story import StoryArgument, one_story
+from fateline.cli.streams import say_file
 from fateline.cli.support import CommandError, say
+from fateline.core.plain_text import terminal_safe
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES
 
 
@@ -54,7 +56,7 @@ def command(
         chart = chart_of(game.campaign, report, game.locate)
         text = "\n".join(diagrams.dot(chart) if form is Format.DOT else diagrams.mermaid(chart))
     if out is None:
-        say(text)
+        say_file(terminal_safe(text) + "\n")
     else:
         out.parent.mkdir(parents=True, exist_ok=True)
         out.write_text(text + "\n", encoding="utf-8", newline="\n")

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import unicodedata
 from importlib import resources
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from fateline.cli.streams import command_line, in_plain_letters
 from fateline.cli.support import CommandError, say
 from fateline.content.files import YAML_SUFFIXES, is_source
 from fateline.content.kinds import default_kind, kind_choices
@@ -52,17 +52,16 @@ def command(
         (path.parent / schema).write_text(json.dumps(schema_of(kind), indent=1), encoding="utf-8")
         text = f"# yaml-language-server: $schema={schema}\n{text}"
     path.write_text(text, encoding="utf-8")
-    typed = shlex.quote(str(path))
     say(f"Wrote {path}.\n")
-    say(f"  Play it as you edit:  fateline serve {typed} --watch")
-    say(f"  Or in the terminal:   fateline play {typed} --watch")
-    say(f"  Check it:             fateline check {typed}")
+    say(f"  Play it as you edit:  {command_line('serve', path, '--watch')}")
+    say(f"  Or in the terminal:   {command_line('play', path, '--watch')}")
+    say(f"  Check it:             {command_line('check', path)}")
     if ".ink" in kinds[kind].languages and path != name:
-        say(f"\nFor long prose, write in ink instead: fateline new {shlex.quote(f'{name}.ink')}")
+        say(f"\nFor long prose, write in ink instead: {command_line('new', f'{name}.ink')}")
 
 
 def _id_for(stem: str) -> str:
-    letters = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode().lower()
+    letters = "".join(in_plain_letters(each) or "" for each in stem).lower()
     return "-".join(re.findall(r"[a-z0-9]+", letters)[:20]) or "my-game"
 
 

@@ -6,6 +6,7 @@ import typer
 from fateline.authoring.translating.catalogs import PSEUDO
 from fateline.authoring.translating.updating import check_locales, update_catalogs
 from fateline.cli.content import read_content
+from fateline.cli.streams import command_line
 from fateline.cli.support import FAULTS_FOUND, CommandError, JsonOption, complain, say, say_json
 from fateline.content.translations import ENGINE
 from fateline.core.locales import normal_locale
@@ -35,7 +36,7 @@ def command(
         raise CommandError(str(error)) from None
     report, findings = update_catalogs(read_content([content, *more]), asked, write=not check)
     if not report:
-        raise CommandError(f"There are no translations yet. Add one with: fateline translate {content} fr")
+        raise CommandError(f"There are no translations yet. Add one with: {command_line('translate', content, 'fr')}")
     if as_json:
         say_json({"files": report, "findings": findings})
     else:

@@ -66,17 +66,22 @@ class Versions:
             assert [(each.label, each.available) for each in loaded.actions] == [
                 (each.label, each.available) for each in scene.actions
             ]
+        if (pack := self.main.with_name("winter.yaml")).exists():
+            assert fateline.load_registry([document, built(pack)]).warnings == ()
         self.keep(plays)
 
 
-def rename_each(main, numbers, names, seeds):
-    """The nth symbol is still the nth afterwards."""
+def rename_each(main, rounds, seeds):
+    """A round has a new name, or none for the first, and which symbols get it. The nth is still the nth afterwards."""
     versions, old = Versions(main, seeds), [each.name for each in renamable(index_of(main))]
-    for name in names:
+    for name, numbers in rounds.items():
         for number in numbers:
-            new = f"{name}_{number}" if name else old[number]
-            rename(main, lambda index, number=number: renamable(index)[number], new)
-            assert renamable(index_of(main))[number].name == new
+            rename(
+                main, lambda index, number=number: renamable(index)[number], f"{name}_{number}" if name else old[number]
+            )
+        assert [each.name == old[n] for n, each in enumerate(renamable(index_of(main))) if n in numbers] == [
+            not name
+        ] * len(numbers)
         versions.check()
 
 
@@ -85,17 +90,14 @@ def rename_each(main, numbers, names, seeds):
 def test_everything_can_be_renamed_again_and_back(folder, files):
     main = write(folder, files)
     numbers = [n for n, each in enumerate(renamable(index_of(main))) if each.name != "very sad"]
-    rename_each(main, numbers, ["first", ""], "abcd")
-    if "winter.yaml" in files:
-        registry = fateline.load_registry([built(main), built(folder / "winter.yaml")])
-        assert registry.latest("harbour")
+    rename_each(main, {"first": numbers, "second": numbers[::7], "": numbers[::7]}, "abcd")
 
 
 @pytest.mark.slow
 def test_things_in_the_bundled_story_can_be_renamed(folder):
     shutil.copytree(BUNDLED.parent, folder / "game")
     main = (folder / "game" / BUNDLED.name).resolve()
-    rename_each(main, random.Random(1).sample(range(len(renamable(index_of(main)))), 3), ["new"], "a")
+    rename_each(main, {"new": random.Random(1).sample(range(len(renamable(index_of(main)))), 3)}, "a")
 
 
 def test_a_rename_leaves_prose_comments_and_namesakes_alone(folder):
@@ -169,7 +171,7 @@ def test_a_rename_in_a_module_reaches_each_story_and_pack_that_uses_it(folder):
     "resave",
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
-        lambda text: unicodedata.normalize("NFD", text.replace("coins", "pièces").replace("Sulk", "é👩‍👩‍👧한")),
+        lambda text: unicodedata.normalize("NFD", text.replace("coins", "pièces").replace("for {", "é👩‍👩‍👧한 {")),
         lambda text: "---\n" + "".join(f"  {line}" for line in text.splitlines(keepends=True)) + "...\n",
     ],
     ids=["windows", "decomposed", "indented"],
@@ -221,6 +223,15 @@ def test_a_rename_that_could_go_wrong_is_refused(folder, symbol, name, change, r
     index = index_of(main)
     with pytest.raises(Refused, match=reason):
         index.rename(named(index, symbol), name)
+
+
+def test_an_attachment_is_renamed_with_its_uses(folder):
+    main = write(folder, PROJECT)
+    rename(folder / "winter.yaml", "attachments/beacon", "lamp")
+    text = (folder / "winter.yaml").read_text(encoding="utf-8")
+    assert "  lamp:\n    was: beacon\n" in text
+    assert "visited(lamp)" in text
+    Versions(main, "a").check()
 
 
 def test_a_fault_elsewhere_does_not_stop_a_rename(folder):

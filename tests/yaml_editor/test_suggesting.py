@@ -200,3 +200,12 @@ def test_other_edits_are_not_taken_for_renames(folder, written, rewritten):
     main = write(folder, PROJECT)
     with unsaved({main: HARBOUR.replace(written, rewritten)}):
         assert list(index_of(main).warnings()) == []
+
+
+@pytest.mark.parametrize("separator", ["\x85", "\u2028", "\u2029"])
+def test_a_pasted_line_separator_shifts_no_fault(folder, separator):
+    text = f'id: a\ntitle: "A{separator * 9}B"\nscenes:\n  docks: {{text: "A{separator}B", goto: dokcs, speaker: Ann}}'
+    main = write(folder, {"a.yaml": text})
+    assert [(each.line, each.column) for each in faults_of(main)] == [(4, 30)]
+    apply(fixes_in(main)['Change to "docks"'].edits)
+    assert main.read_text(encoding="utf-8") == text.replace("dokcs", "docks")

@@ -38,6 +38,7 @@ _ADVICE = (
     (re.compile(r"""^[^:#]*: +[^\s{\["'].*:(?: |$)"""), f"A colon and a space start a new key. {_QUOTE}"),
     (re.compile(r"^[ -]*\w+:\S"), "Put a space after the colon."),
 )
+_OTHER_BREAK = re.compile("[\x85\u2028\u2029]")
 _PARAGRAPH_BREAK = re.compile(r"(?<=\S)\n(?=\n*\S)")
 
 
@@ -98,7 +99,9 @@ def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[
     # An unclosed quote or bracket, or a key with no colon, is noticed late; the context mark is where it began.
     began_earlier = any(word in context for word in ("quoted", "flow", "simple key")) and "escape" not in problem
     mark = error.context_mark if began_earlier else error.problem_mark
-    line, column = (min(mark.line, len(lines) - 1), mark.column) if mark else (0, 0)
+    starts = _line_starts(lines)
+    line, column = starts[min(mark.line, len(starts) - 1)] if mark else (0, 0)
+    column += mark.column if mark else 0
     if "escape" in problem:
         advice = "Inside double quotes, write a backslash as \\\\."
     elif "quoted" in context:
@@ -111,6 +114,16 @@ def _explain(error: yaml.MarkedYAMLError, file: str, lines: list[str]) -> tuple[
         if line and ":\xa0" in lines[line - 1]:
             line, column, advice = line - 1, lines[line - 1].index("\xa0"), _NO_BREAK
     return SourcePosition(file, line + 1, column + 1), f"not valid YAML ({problem}). {advice}"
+
+
+def _line_starts(lines: list[str]) -> list[tuple[int, int]]:
+    """The line and column, from 0, of each of the parser's lines, which also end where no editor's do."""
+    starts = []
+    for number, line in enumerate(lines):
+        starts.append((number, 0))
+        if not line.isascii():
+            starts += ((number, each.end()) for each in _OTHER_BREAK.finditer(line))
+    return starts
 
 
 @dataclass(slots=True)
@@ -129,6 +142,7 @@ class _Composer:
 
     def __init__(self, file: str, lines: list[str], faults: Faults) -> None:
         self._file, self._lines, self._faults = file, lines, faults
+        self._starts = _line_starts(lines)
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # Each with its size and height.
         self._size = 0
         self._repeated = 0
@@ -154,9 +168,13 @@ class _Composer:
             raise _Abort("invalid_yaml", documents[1].position, 'a file holds one document. Remove the "---" above.')
         return documents[0]
 
-    def _begin(self, event: Any, size: int) -> SourcePosition:
+    def _position(self, event: Any) -> SourcePosition:
         mark = event.start_mark
-        position = SourcePosition(self._file, mark.line + 1, mark.column + 1)
+        line, column = self._starts[mark.line] if mark.line < len(self._starts) else self._starts[-1]
+        return SourcePosition(self._file, line + 1, column + mark.column + 1)
+
+    def _begin(self, event: Any, size: int) -> SourcePosition:
+        position = self._position(event)
         self._size += size
         if self._size > MAX_VALUES:
             raise _too_many_values(position)
@@ -192,7 +210,7 @@ class _Composer:
         self._add_with_height(closed.node, closed.height + 1)
 
     def _alias(self, event: Any) -> None:
-        position = SourcePosition(self._file, event.start_mark.line + 1, event.start_mark.column + 1)
+        position = self._position(event)
         if event.anchor not in self._anchors:
             message = f'no anchor "&{event.anchor}" is complete above this alias. Quote text that starts with "*".'
             raise _Abort("invalid_yaml", position, message)

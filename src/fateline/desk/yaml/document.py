@@ -1,8 +1,9 @@
 """A YAML file as an editor needs it: every node with the exact stretch of text that it was written in."""
 
+import functools
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
@@ -106,8 +107,8 @@ class Document:
         line = bisect_right(self.line_starts, offset)
         column = offset - self.line_starts[line - 1]
         if self._typed_lines is not None:
-            typed = self._typed_lines[line - 1]
-            column = bisect_right(range(len(typed) + 1), column, key=lambda end: _composed_length(typed[:end])) - 1
+            columns = _typed_columns(self._typed_lines[line - 1])
+            column = columns[min(column, len(columns) - 1)]
         return line, column + 1
 
     def span(self, start: int, end: int) -> Span:
@@ -117,7 +118,7 @@ class Document:
         line = max(1, min(line, len(self.line_starts) - 1))
         before = max(0, column - 1)
         if self._typed_lines is not None:
-            before = _composed_length(self._typed_lines[line - 1][:before])
+            before = bisect_left(_typed_columns(self._typed_lines[line - 1]), before)
         return min(self.line_starts[line - 1] + before, self.line_starts[line] - 1)
 
     def where(self, offset: int) -> str:
@@ -155,8 +156,19 @@ class Document:
         return dict(zip((each.start() for each in _CHARACTER.finditer(leaf.text)), shown, strict=False))
 
 
-def _composed_length(text: str) -> int:
-    return len(unicodedata.normalize("NFC", text))
+@functools.lru_cache(maxsize=256)
+def _typed_columns(line: str) -> list[int]:
+    """Where each character of a line starts, and where it ends, once its accents are composed."""
+    columns: list[int] = []
+    start = 0
+    for end in range(1, len(line) + 1):
+        if end < len(line) and unicodedata.combining(line[end]):
+            continue
+        length = len(unicodedata.normalize("NFC", line[start:end]))
+        if end == len(line) or len(unicodedata.normalize("NFC", line[start : end + 1])) > length:
+            columns += (min(start + each, end - 1) for each in range(length))
+            start = end
+    return [*columns, len(line)]
 
 
 def _escapes_a_space(written: str) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from fateline.content.garbage_collection import collector_paused
 from fateline.core.findings import Finding, nearest
 from fateline.desk.language import Colour, Completion, Edit, Fix, Refused, Span, Symbol, Token, Use
 from fateline.desk.yaml.document import Document, Leaf
@@ -25,6 +26,7 @@ _ANY_LETTER = "x"
 class YamlIndex(Generic[ProjectT]):
     """`read` adds the readings of some games, and of all that they name."""
 
+    @collector_paused()
     def __init__(self, main: Path, read: Callable[[Sources, Sequence[Path]], ProjectT]) -> None:
         self.main, self._read = main, read
         self.sources = Sources()
@@ -66,6 +68,7 @@ class YamlIndex(Generic[ProjectT]):
         spans = (reading.document.span(entry.key.start, entry.end) for entry in reading.document.entries.values())
         return sorted({(span.line, span.end_line) for span in spans if span.end_line > span.line})
 
+    @collector_paused()
     def complete(self, file: str, line: int, column: int) -> Iterable[Completion]:
         """The text is read again with a letter at the cursor, so that there is a name there even if none is typed."""
         if file not in self._readings:

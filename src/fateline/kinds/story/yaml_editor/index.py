@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fateline.authoring.draft import ID
+from fateline.content.garbage_collection import collector_paused
 from fateline.core.findings import Finding, quoted
 from fateline.desk.language import Edit, Fix, Refused, Span, Symbol
 from fateline.desk.yaml.document import Document, Leaf, Table, entries_of, value_at
@@ -28,6 +29,7 @@ class StoryIndex(YamlIndex[Project]):
         super().__init__(main, Project)
         self._earlier = {story: earlier_versions(story.file) for story in self.project.stories}
 
+    @collector_paused()
     def rename(self, symbol: Symbol, name: str) -> Iterable[Edit]:
         edits = Renaming(users_of(self.main, self.files), symbol, name).edits()
         made = {symbol.span, *(each.span for each in self.uses if each.symbol is symbol and not each.is_former)}

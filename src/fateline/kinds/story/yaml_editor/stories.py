@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fateline.desk.language import Sort, Symbol
-from fateline.desk.yaml.document import Document, Node, entries_of, text_at
+from fateline.desk.yaml.document import Document, Node, entries_of, leaves_of, text_at, value_at
 from fateline.desk.yaml.reading import Names, Reading, Slot, either
 from fateline.kinds.story.yaml.shape import SHAPE
 
@@ -69,7 +69,7 @@ class Story:
 
     def offered(self, side: str) -> Names:
         """The variables that it has among its `inputs` or `outputs`."""
-        listed = (slot.leaf.text for slot in self.reading.slots if slot.path == ("module", side))
+        listed = (leaf.text for leaf in leaves_of(value_at(self.reading.root, "module", side)))
         return {name: self.variables[name] for name in listed if name in self.variables}
 
     def _is_its_own_ending(self, scene: Symbol) -> bool:
@@ -112,5 +112,4 @@ def group_of(enum: Enum) -> list[Enum]:
 def modules_in(root: Node | None) -> Iterator[str]:
     """The files of a story's includes, or of a pack's attachments."""
     for section in ("includes", "attachments"):
-        entries = entries_of(entry.value) if (entry := entries_of(root).get(section)) else {}
-        yield from (text_at(each.value, "file") for each in entries.values())
+        yield from (text_at(each.value, "file") for each in entries_of(value_at(root, section)).values())

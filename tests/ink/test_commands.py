@@ -58,7 +58,8 @@ def test_check_finds_where_the_choices_run_out(tmp_path):
 def test_the_map_gives_each_scene_its_ink_line(tmp_path):
     written(tmp_path, GATE)
     assert run_fateline("map", "story.ink", "--playtest", "5", "-o", "map.html").returncode == 0
-    assert "story.ink:3" in (tmp_path / "map.html").read_text(encoding="utf-8")
+    page = (tmp_path / "map.html").read_text(encoding="utf-8")
+    assert ('"files":["story.ink"]' in page, '"file":0,"line":3,' in page) == (True, True)
 
 
 def test_diff_tells_of_an_inserted_choice_and_nothing_else(tmp_path):

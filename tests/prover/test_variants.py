@@ -82,8 +82,8 @@ def test_each_variant_keeps_its_own_witnesses(run, tmp_path):
 
 
 def test_a_map_is_of_one_variant(run):
-    assert "pit" not in run("map", *CONTENT, "--format", "dot").stdout
-    assert "pit" in run("map", *CONTENT, "--format", "dot", "--variant", "extra=cave").stdout
+    assert "explore" not in run("map", *CONTENT, "--format", "dot").stdout
+    assert "explore" in run("map", *CONTENT, "--format", "dot", "--variant", "extra=cave").stdout
 
 
 def test_a_story_with_a_module_is_one_game_and_the_module_has_its_hosts_inputs(run, tmp_path):

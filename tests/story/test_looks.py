@@ -378,8 +378,9 @@ def test_gymnasium_sees_an_inventory_and_clean_text(source):
 
 
 def test_a_map_has_clean_text(source):
-    drawn = run_fateline("map", source, "--format", "dot").stdout
-    assert "Knock hard" in drawn
+    page = source.with_name("map.html")
+    assert run_fateline("map", source, "-o", page).returncode == 0
+    assert '"title":"Knock hard"' in page.read_text(encoding="utf-8")
 
 
 def test_the_terminal_describes_pictures_and_takes_a_choice_by_its_clean_words(source):

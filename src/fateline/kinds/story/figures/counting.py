@@ -16,6 +16,7 @@ from fateline.kinds.story.figures.reader import Reader
 from fateline.kinds.story.figures.sampling import Sample, sample
 from fateline.kinds.story.figures.words import WORDS_PER_MINUTE, minutes
 from fateline.kinds.story.figures.written import Writing, writings
+from fateline.kinds.story.prover.results import Proof
 from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.runtime import StoryRules
 
@@ -62,10 +63,9 @@ def counted(
     locate: Callable[[Finding], Finding],
     effort: int = 1,
     games: int | None = None,
-    *,
-    can_end: bool = True,
+    proof: Proof | None = None,
 ) -> Count:
-    """Each unit of `effort` is a second or two of search. Without `can_end`, a proof has ruled every ending out."""
+    """Each unit of `effort` is a second or two of search. A proof lends it the routes to the endings."""
     written, reader = writings(campaign), _reader_of(campaign)
     knots, files = Counter[str](), Counter[str]()
     for each in written:
@@ -73,7 +73,13 @@ def counted(
         files[file_of(each.trail, locate) or campaign.id] += 0 if each.is_copy else each.words
     work = effort * max(_SAMPLE_WORK, _SAMPLE_WORK_PER_PART * reader.size)
     played = sample(reader, games, work)
-    shortest, longest = extremes(reader, effort * _SEARCH_WORK) if can_end else (Extreme(None, "exact"),) * 2
+    endings = (
+        [each for each in proof.trails if each.kind == "ending" and each not in proof.unreachable] if proof else []
+    )
+    shortest = longest = Extreme(None, "exact")
+    if proof is None or endings:
+        known = (proof.reached[each] for each in endings if proof and each in proof.reached)
+        shortest, longest = extremes(reader, effort * _SEARCH_WORK, known)
     figures = Figures(
         files.total(),
         minutes(files.total()),

@@ -8,11 +8,14 @@ in, towards few words and towards many, until it has the answers or the work is 
 import heapq
 import math
 import random
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fateline.kinds.story.figures.reader import Dice, Reader, Reading
 from fateline.kinds.story.figures.sampling import most_moves, random_move
+from fateline.kinds.story.prover.playing import ForcedContext
+from fateline.kinds.story.prover.results import Witness
 from fateline.kinds.story.rules.traversal import closure, components
 
 Certainty: TypeAlias = Literal["exact", "found", "unbounded"]
@@ -33,8 +36,11 @@ class Extreme(NamedTuple):
     certainty: Certainty
 
 
-def extremes(reader: Reader, work: int) -> tuple[Extreme, Extreme]:
+def extremes(reader: Reader, work: int, known: Iterable[Witness] = ()) -> tuple[Extreme, Extreme]:
+    """`known` are routes to endings, which a search might not find by itself."""
     games, width = _Games(reader, reader.work + work), 1
+    for witness in takewhile(lambda _: games.has_time, known):
+        games.follow(witness)
     games.wander(reader.work + work // 4)
     shortest, longest = games.shortest(), games.longest()
     while games.has_time and "found" in (shortest.certainty, longest.certainty):
@@ -64,6 +70,16 @@ class _Games:
     @property
     def has_time(self) -> bool:
         return self._reader.work < self._limit and len(self._edges) < _MOST_VERTICES
+
+    def follow(self, witness: Witness) -> None:
+        vertex, state = _START, None
+        for move in takewhile(lambda each: not each.text, witness.moves):
+            choices = [None] if state is None else [e for e in self._reader.choices(state) if e.id == move.choice]
+            if not choices or not (reading := self._reader.read(state, choices[0], ForcedContext(move).rng)):
+                return
+            vertex, state = self._add(vertex, reading)
+            if vertex == _END:
+                return
 
     def wander(self, limit: int) -> None:
         """Random games give the graph its first paths, and most of its circles."""
@@ -105,18 +121,18 @@ class _Games:
                         there[other] = sign * min(sign * total, sign * there.get(other, total))
 
     def shortest(self) -> Extreme:
-        queue, done, is_exact = [(0, _START)], set[int](), True
+        queue, done, nearest_open = [(0, _START)], set[int](), math.inf
         while queue:
             words, vertex = heapq.heappop(queue)
             if vertex == _END:
-                return Extreme(words, "exact" if is_exact else "found")
+                return Extreme(words, "exact" if words <= nearest_open else "found")
             if vertex not in done:
                 done.add(vertex)
                 self._reader.work += 1 + len(self._edges[vertex])
-                is_exact &= vertex not in self._open
+                nearest_open = min(nearest_open, words if vertex in self._open else math.inf)
                 for other, (fewest, _) in self._edges[vertex].items():
                     heapq.heappush(queue, (words + fewest, other))
-        return Extreme(None, "exact" if is_exact else "found")
+        return Extreme(None, "exact" if nearest_open == math.inf else "found")
 
     def longest(self) -> Extreme:
         edges, before = self._edges, [list[int]() for _ in self._edges]

@@ -8,9 +8,10 @@ from typing import Any
 from fateline.core.campaign import Campaign
 from fateline.core.conditions import Condition, Expression, Formula
 from fateline.core.kind import Rejected
+from fateline.core.rng import Rng
 from fateline.core.templates import placeholders_in
 from fateline.core.text import Texts, placeholders
-from fateline.kinds.story.figures.reader import Dice, Likeness, Reader, Reading, Rolling
+from fateline.kinds.story.figures.reader import Likeness, Option, Reader, Reading, Rolling
 from fateline.kinds.story.figures.relevance import Course, Name, Uses, live_at
 from fateline.kinds.story.figures.words import words_shown
 from fateline.kinds.story.figures.written import line_template
@@ -36,16 +37,14 @@ class GraphReader(Reader):
         texts = (self._uses[0].get(name) for name, each in story.variables.items() if each.type == "text")
         self.heeds_typing = any(use is not None and use.steers for use in texts)
 
-    def choices(self, state: StoryState) -> Sequence[tuple[str, str, int]]:
-        actions = self._rules.actions(state, self._texts)
+    def choices(self, state: StoryState) -> Sequence[Option]:
+        actions = [each for each in self._rules.actions(state, self._texts) if each.available]
         self.work += 3 + 2 * len(actions)
-        return [
-            (state.node_id, each.id, len(words_shown(each.label, each.spans))) for each in actions if each.available
-        ]
+        return [Option(each.id, words_shown(each.label, each.spans), state.node_id) for each in actions]
 
-    def read(self, state: StoryState | None, choice: Any, dice: Dice) -> Reading | None:
+    def read(self, state: Any, choice: Option | None, dice: Rng) -> Reading | None:
         rules, context = self._rules, Rolling(dice)
-        step = rules.start(context, None) if state is None else rules.advance(state, choice[1], None, context)
+        step = rules.start(context, None) if choice is None else rules.advance(state, choice.id, None, context)
         if isinstance(step, Rejected):
             self.work += 5 * rules.story.settle_limit
             return None
@@ -53,7 +52,7 @@ class GraphReader(Reader):
         passed = after.turn - (state.turn if state else 0)
         self.work += 10 + passed * (4 + len(after.variables) // 200) + len(after.visited) // 100
         words = sum([len(self._words(line)) for line in (*step.lines, rules.body(after))])
-        return Reading(after, words + (choice[2] if state else 0), after.ending_id)
+        return Reading(after, words + (len(choice.label) if choice else 0), after.ending_id)
 
     def likeness(self, state: StoryState) -> Likeness:
         variable_uses, visit_uses, achievement_uses, turn_uses = self._uses
@@ -79,8 +78,8 @@ class GraphReader(Reader):
         slim = StoryState(state.node_id, variables, state.turn, visited, state.unlocked, None, state.untested)
         return Likeness((state.node_id, frozenset(parts)), slim, self._course[state.node_id])
 
-    def seen(self, last: StoryState, choices: Iterable[Any]) -> Iterable[str]:
-        return {*last.visited, *(f"{CHOICE}{node}/{choice}" for node, choice, _ in set(choices))}
+    def seen(self, last: StoryState, choices: Iterable[Option]) -> Iterable[str]:
+        return {*last.visited, *(f"{CHOICE}{each.own}/{each.id}" for each in set(choices))}
 
 
 class _Relevance:

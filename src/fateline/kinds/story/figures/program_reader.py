@@ -7,12 +7,14 @@ from itertools import compress
 from typing import Any
 
 from fateline.core.campaign import Campaign
+from fateline.core.rng import Rng
 from fateline.core.templates import placeholders_in
 from fateline.core.text import Texts
-from fateline.kinds.story.figures.reader import Dice, Likeness, Reader, Reading, Rolling
+from fateline.kinds.story.figures.reader import Likeness, Option, Reader, Reading, Rolling
 from fateline.kinds.story.figures.relevance import Course, Name, Uses, live_at
 from fateline.kinds.story.figures.words import repeated, words_shown
 from fateline.kinds.story.figures.written import echo_of, template_of
+from fateline.kinds.story.prover.program.facts import parts_of
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked, lineage
 from fateline.kinds.story.rules.program.model import CHOICE, MAX_STEPS, Expression
@@ -41,28 +43,28 @@ class ProgramReader(Reader):
         typed = (self._uses[0].get(str(each.offer.input)) for each in self._linked.choices.values() if each.offer.input)
         self.heeds_typing = any(use is not None and use.steers for use in typed)
 
-    def choices(self, state: ProgramState) -> Sequence[tuple[Pending, tuple[str, ...]]]:
+    def choices(self, state: ProgramState) -> Sequence[Option]:
         self.work += 4 + 3 * len(state.choices)
         menu = zip(state.choices, self._rules.actions(state, self._texts), strict=True)
-        return [(each, words_shown(action.label, action.spans)) for each, action in menu if each.is_open]
+        return [Option(shown.id, words_shown(shown.label, shown.spans), each) for each, shown in menu if each.is_open]
 
-    def read(self, state: ProgramState | None, choice: Any, dice: Dice) -> Reading | None:
+    def read(self, state: ProgramState | None, choice: Option | None, dice: Rng) -> Reading | None:
         before = state or self._rules.blank
         run = Run(before, before.turn + (state is not None), Rolling(dice))
         try:
-            if state is None:
+            if choice is None:
                 self._player.play(run, self._linked.start)
             else:
-                self._player.choose(run, choice[0])
+                self._player.choose(run, choice.own)
         except Failure:
             return None
         finally:
             self.work += 15 + (MAX_STEPS - run.fuel) // 8 + (len(run.variables) + len(run.visits)) // 60
         passages = [self._words(line) for line in self._player.page.passages(run.said)]
         words = sum(map(len, passages))
-        self.work += 2 * len(run.said) + 30 * sum(not each.is_cached for each in run.said)
-        if state is not None:
-            pending, label = choice
+        self.work += 2 * len(run.said) + 150 * sum(not each.is_cached for each in run.said)
+        if choice is not None:
+            _, label, pending = choice
             words += len(label) - (repeated(label, passages[0]) if passages and pending.id in self._echoing else 0)
         after = ProgramState(
             run.place, run.turn, run.variables, run.visits, run.sequences, tuple(run.choices), run.seeded
@@ -101,7 +103,7 @@ class ProgramReader(Reader):
         slim = ProgramState(state.place, state.turn, variables, visits, sequences, state.choices, state.seeded)
         return Likeness((menu, frozenset(parts)), slim, self._stage(state))
 
-    def seen(self, last: ProgramState, choices: Iterable[Any]) -> Iterable[str]:
+    def seen(self, last: ProgramState, choices: Iterable[Option]) -> Iterable[str]:
         # A divert that is held as a value counts no visit to the knot around its place.
         places = self._linked.places
         return {model.TOP, *last.visits, *(each for name in last.visits for each in lineage(places[name].procedure))}
@@ -124,7 +126,7 @@ class ProgramReader(Reader):
         frames = [*(each.temps for each in choice.stack), choice.temps]
         has_refs = any(type(value) is Ref for temps in frames for value in temps.values())
         held = tuple([self._held(temps, None if has_refs else live) for temps in frames])
-        label = None if choice.label is None else self._words(choice.label)
+        label = choice.label and tuple([each.isdigit() or each for each in self._words(choice.label)])
         return choice.id, label, choice.is_open, tuple([each.call for each in choice.stack]), held
 
     def _held(self, temps: Temps, live: int | None) -> Hashable:
@@ -156,11 +158,13 @@ class _Relevance:
         """The variables that a temp can stand for while a menu waits."""
         blocks = [*linked.blocks, linked.any_target]
         self.successors = {block: linked.near(block) for block in blocks}
+        built = (each for _, each in linked.instructions() if isinstance(each, model.Compose))
+        is_overheard = any(part[0] == "heard" for part in parts_of(built))
         reads, overwrites = dict[Block, int](), dict[Block, int]()
         for block in linked.blocks:
             read = overwritten = 0
             for each in (*block.steps, *([block.exit] if block.exit else ())):
-                self._note(each)
+                self._note(each, is_overheard and linked.program.procedures[block.procedure].function)
                 read |= self.uses.taken() & ~overwritten
                 # An emptied list remembers the lists that it came from, so only a plain value overwrites.
                 if isinstance(each, model.Assign) and each.holder[0] == "var" and not isinstance(each.value, list):
@@ -169,13 +173,14 @@ class _Relevance:
             reads[block], overwrites[block] = read, overwritten
         self.live = live_at(blocks, self.successors, reads, overwrites)
 
-    def _note(self, each: model.Instruction) -> None:
+    def _note(self, each: model.Instruction, is_overheard: bool) -> None:
+        """What a function says `is_overheard` if a string can be built from it."""
         uses, expressions = self.uses, list(model.expressions_of(each))
         if isinstance(each, model.Say | model.Offer) and (wording := model.wording_of(each)) and wording.args:
             selectors = {part.name for part in placeholders_in(template_of(each, self._texts)) if part.options}
             del expressions[: len(wording.args)]
             for name, value in wording.args.items():
-                if name not in selectors and (printed := _name_of(value)):
+                if name not in selectors and not is_overheard and (printed := _name_of(value)):
                     uses.reading(printed)
                 else:
                     expressions.append(value)

@@ -39,13 +39,21 @@ class Dice(Rng):
 class Rolling(Context):
     __slots__ = ("_dice",)
 
-    def __init__(self, dice: Dice) -> None:
+    def __init__(self, dice: Rng) -> None:
         super().__init__("", 0)
         self._dice = dice
 
     @property
     def rng(self) -> Rng:
         return self._dice
+
+
+class Option(NamedTuple):
+    """An open choice: its action's id, the words of its label, and what its reader knows it by."""
+
+    id: str
+    label: tuple[str, ...]
+    own: Any
 
 
 class Reading(NamedTuple):
@@ -79,18 +87,17 @@ class Reader(ABC):
         """What has been done so far, in units of about a microsecond that are the same on every machine."""
 
     @abstractmethod
-    def choices(self, state: Any) -> Sequence[Any]:
-        """Those that are open."""
+    def choices(self, state: Any) -> Sequence[Option]: ...
 
     @abstractmethod
-    def read(self, state: Any, choice: Any, dice: Dice) -> Reading | None:
+    def read(self, state: Any, choice: Option | None, dice: Rng) -> Reading | None:
         """None if the move is refused."""
 
     @abstractmethod
     def likeness(self, state: Any) -> Likeness: ...
 
     @abstractmethod
-    def seen(self, last: Any, choices: Iterable[Any]) -> Iterable[str]:
+    def seen(self, last: Any, choices: Iterable[Option]) -> Iterable[str]:
         """The places that a game visited and the choices that it took, as `choice/` and an id."""
 
     def _words(self, line: Line) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from fateline.kinds.story.figures.reader import Dice, Reader, Reading
+from fateline.kinds.story.figures.reader import Dice, Option, Reader, Reading
 
 _FEWEST_GAMES, _MOST_GAMES = 3, 200
 _LEAST_MOVES = 2_000
@@ -39,9 +39,9 @@ def sample(reader: Reader, games: int | None, work: int) -> Sample:
     return found
 
 
-def random_move(reader: Reader, state: Any, chance: random.Random) -> tuple[Any, Reading] | None:
+def random_move(reader: Reader, state: Any, chance: random.Random) -> tuple[Option | None, Reading] | None:
     """An open choice that is not refused, and what it leads to."""
-    choices = [None] if state is None else list(reader.choices(state))
+    choices: list[Option | None] = [None] if state is None else [*reader.choices(state)]
     while choices:
         choice = choices.pop(chance.randrange(len(choices)))
         if (reading := reader.read(state, choice, Dice(chance=chance))) is not None:
@@ -67,4 +67,4 @@ def _play(reader: Reader, chance: random.Random, found: Sample, limit: int) -> N
             found.unfinished.append(words)
             break
     if state is not None:
-        found.seen.update(reader.seen(state, taken[1:]))
+        found.seen.update(reader.seen(state, filter(None, taken)))

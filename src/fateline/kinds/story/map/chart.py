@@ -15,7 +15,8 @@ from fateline.kinds.story.prover.reporting import ProofReport
 from fateline.kinds.story.prover.results import Subject, WitnessMove
 
 Status: TypeAlias = Literal["fine", "unreachable", "undecided", "trap"]
-WayKind: TypeAlias = Literal["divert", "tunnel", "thread", "variable"]
+WayKind: TypeAlias = Literal["divert", "tunnel", "thread", "variable", "call", "return"]
+"""A `call` is a divert that is told where to go next, and a `return` is its going there."""
 Locate: TypeAlias = Callable[[Finding], Finding]
 
 
@@ -42,7 +43,7 @@ class Spot(msgspec.Struct, omit_defaults=True, kw_only=True):
 class Row(Spot, omit_defaults=True):
     """A line of a box's outline. A `way` only leads on, and a choice's `name` is its label in ink."""
 
-    kind: Literal["choice", "label", "way", "ending"]
+    kind: Literal["choice", "label", "gather", "way", "ending"]
     title: str
     name: str = ""
     depth: int = 0
@@ -52,7 +53,7 @@ class Row(Spot, omit_defaults=True):
 
 
 class Box(Spot, omit_defaults=True):
-    """It has either `rows`, or `parts` of which play enters the first. A `head` is what stands above the first stitch."""
+    """It has `rows`, or else `parts`, of which play enters the first. A `head` stands above the first stitch."""
 
     id: str
     name: str

@@ -33,10 +33,8 @@ def chart_of(
 
 def chart_data(campaign: Campaign, report: ProofReport, locate: Locate, games: int | None = None) -> Json:
     """Plain JSON. Files are named as `locate` names them, and `games` are the random ones behind the heat."""
-    proof = report.proof
-    can_end = any(each.kind == "ending" and each not in proof.unreachable for each in proof.trails)
     with collector_paused():
-        figures, written, sample = counted(campaign, locate, games=games, can_end=can_end)
+        figures, written, sample = counted(campaign, locate, games=games, proof=report.proof)
         chart = chart_of(campaign, report, locate, written, sample)
         findings = list(_findings(chart))
         spots = [spot for box in chart.boxes for spot in (box, *box.parts)]

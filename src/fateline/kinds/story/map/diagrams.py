@@ -47,7 +47,8 @@ def dot(chart: Chart) -> Iterator[str]:
 def mermaid(chart: Chart) -> Iterator[str]:
     def text(lines: list[str]) -> str:
         escaped = (_MERMAID_SYNTAX.sub(lambda found: f"#{ord(found[0])};", line) for line in lines)
-        return '"' + ("<br>".join(escaped) or " ") + '"'
+        # Not "<br>": in a label with a tag, Mermaid undoes the escapes before it reads the Markdown.
+        return '"' + (" · ".join(escaped) or " ") + '"'
 
     start, nodes = _diagram(chart)
     yield "flowchart TD"
@@ -72,7 +73,7 @@ def _node(box: Box, numbers: dict[str, int]) -> _Node:
     leading: dict[tuple[int, str, int], list[Row]] = defaultdict(list)
     for index, row in enumerate(rows):
         for way in row.ways:
-            if box.kind == "scene" or numbers[way.to] != numbers[box.id]:
+            if box.kind == "scene" or (numbers[way.to] != numbers[box.id] and way.kind != "return"):
                 leading[numbers[way.to], way.kind, index * (box.kind == "scene")].append(row)
     arrows = []
     for (to, kind, _), (row, *others) in leading.items():

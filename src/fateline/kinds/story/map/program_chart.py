@@ -23,11 +23,10 @@ from fateline.kinds.story.prover.results import Subject, WitnessMove
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block
 from fateline.kinds.story.rules.program.model import CHOICE, TOP, TOP_NAME
+from fateline.kinds.story.rules.traversal import closure
 from fateline.kinds.story.value_flow import ValueFlow
 
 _KINDS: dict[type, WayKind] = {model.Tunnel: "tunnel", model.Fork: "thread"}
-_LABEL, _CHOICE, _REST = range(3)
-"""The order of what stands on one line."""
 
 
 class ProgramChart(Chart):
@@ -37,7 +36,7 @@ class ProgramChart(Chart):
         super().__init__(report, locate, writings, sample)
         assert isinstance(report.outline, ProgramOutline)
         self._outline, self._linked, self._texts = report.outline, report.outline.linked, campaign.texts
-        self._ends = self._blocks_that_end()
+        self._live, self._ends = self._blocks_that_may_be_reached(), self._blocks_that_end()
         leaves = {name: self._box(name) for name in self._linked.program.procedures}
         stitches: dict[str, list[Box]] = defaultdict(list)
         for name in list(leaves):
@@ -61,9 +60,10 @@ class ProgramChart(Chart):
         procedures = self._linked.program.procedures
         return label, [each.procedure for each in blocks if not procedures[each.procedure].function]
 
-    @cached_property
-    def _flow(self) -> ValueFlow:
-        return ValueFlow(self._linked, self._texts.table)
+    def _blocks_that_may_be_reached(self) -> set[Block]:
+        linked, at, lost = self._linked, self._outline.at, self.report.proof.unreachable
+        starts = [linked.start, *linked.entries]
+        return closure(starts, lambda block: (each for each in linked.near(block) if at.get(each) not in lost))
 
     def _blocks_that_end(self) -> set[Block]:
         """A menu that may run out, or a thread, is an ending only where play was seen to stop and nothing else is."""
@@ -93,38 +93,33 @@ class ProgramChart(Chart):
     def _fill(self, box: Box, blocks: list[Block]) -> None:
         """Goes down the lines. `around` has the choices that the line in hand lies in, each with its extent."""
         spans, around = extents(self._linked, blocks), list[tuple[Row, Extent]]()
-        items: list[tuple[int, int, Block, int, Any]] = []
-        for block in blocks:
-            if block.place and not block.place.startswith(CHOICE):
-                items.append((line_of(block), _LABEL, block, 0, None))
-            for index, each in enumerate(instructions_of(block)):
-                items.append((each.at, _CHOICE if each in spans else _REST, block, index, each))
-        items.sort(key=lambda item: item[:2])
         texts: list[tuple[Box | Row, list[str]]] = [(box, [])]
-        for line, _, block, index, each in items:
-            is_row = each is None or each in spans
+        is_gathered = False
+        for line, block, index, each in _in_order(blocks):
+            is_row, trail = each is None or each in spans, block.trail_of(index)
             while around and (line >= min(e.end for _, e in around) or (is_row and not around[-1][1].is_nesting)):
-                around.pop()
-            trail, depth = block.trail_of(index), len(around)
+                is_gathered |= around.pop()[1].is_nesting
+            said = _spelt_out(template_of(each, self._texts)) if isinstance(each, model.Say) else ""
+            if is_gathered and (said.strip() or (each in spans and spans[each].is_first)):
+                box.rows.append(gather := Row("gather", "", depth=len(around)))
+                self._settle(gather, trail, None)
+                gather.status = "fine" if block in self._live else "unreachable"
+                texts.append((gather, []))
+            is_gathered &= not (is_row or said.strip())
             if is_row:
-                row = self._label(block) if each is None else self._choice(each, trail)
-                row.depth = depth
-                box.rows.append(row)
+                box.rows.append(row := self._label(block) if each is None else self._choice(each, trail))
+                row.depth = len(around)
                 texts.append((row, []))
                 around += [(row, spans[each])] if each is not None else []
-            elif isinstance(each, model.Say):
-                texts[-1][1].append(_spelt_out(template_of(each, self._texts)))
-            elif (row := self._way_out(block, each, trail)) is not None:  # type: ignore[assignment]
-                row.depth = depth
-                if box.status == "unreachable" or any(outer.status == "unreachable" for outer, _ in around):
-                    row.status = "unreachable"
-                last = box.rows[-1] if box.rows else None
-                if row.ways and around and last is around[-1][0] and row.status in (last.status, "fine"):
-                    last.ways += (way for way in row.ways if way not in last.ways)
+            elif (way := self._way_out(block, each, trail)) is not None:
+                way.depth, last = len(around), box.rows[-1] if box.rows else None
+                if way.ways and around and last is around[-1][0] and way.status in (last.status, "fine"):
+                    last.ways += (other for other in way.ways if other not in last.ways)
                 else:
-                    box.rows.append(row)
-            for outer, _ in around:
-                outer.words += self._writings.get(trail, 0) if each is not None else 0
+                    box.rows.append(way)
+            texts[-1][1].append(said)
+            for outer, _ in around if each is not None else ():
+                outer.words += self._writings.get(trail, 0)
         for spot, lines in texts:
             spot.text = in_one_line(" ".join(lines))
 
@@ -157,25 +152,69 @@ class ProgramChart(Chart):
             self._settle(row, trail, None)
         else:
             return None
-        if self._status(self._outline.at[block]) == "unreachable":
+        if block not in self._live:
             row.status, row.witness = "unreachable", None
         return row
 
     def _ways(self, block: Block, instruction: model.Instruction) -> Iterator[Way]:
-        linked, to = self._linked, getattr(instruction, "to", None)
-        if isinstance(instruction, model.Call) or not isinstance(to, str | list):
-            return
-        kind = _KINDS.get(type(instruction), "divert")
-        if isinstance(to, list):
-            possible = self._flow.diverts(to, block.procedure)
-            kind = "variable" if kind == "divert" and to[0] != "->" else kind
-        for place in [to] if isinstance(to, str) else filter(possible.__contains__, linked.targets):
-            procedure = linked.places[place].procedure
-            if not linked.program.procedures[procedure].function:
-                choice = linked.choices.get(place.removeprefix(CHOICE)) if place.startswith(CHOICE) else None
-                yield Way(
-                    procedure, kind, choice.name if choice else "" if place == procedure else place.rpartition(".")[2]
-                )
+        to, kind = getattr(instruction, "to", None), _KINDS.get(type(instruction), "divert")
+        if isinstance(to, str) and not isinstance(instruction, model.Call):
+            onward = self._told_to(to, instruction)
+            yield self._way(to, "call" if onward and kind == "divert" else kind)
+            yield from (self._way(place, "divert") for place in onward)
+        elif isinstance(to, list) and not isinstance(instruction, model.Call):
+            for place in self._values[instruction]:
+                is_return = (self._knot_of(block.procedure), place) in self._returns
+                yield self._way(place, "return" if is_return else "variable" if kind == "divert" else kind)
+
+    def _way(self, place: str, kind: WayKind) -> Way:
+        procedure = self._linked.places[place].procedure
+        choice = self._linked.choices.get(place.removeprefix(CHOICE)) if place.startswith(CHOICE) else None
+        return Way(procedure, kind, choice.name if choice else "" if place == procedure else place.rpartition(".")[2])
+
+    def _told_to(self, to: str, instruction: model.Instruction) -> list[str]:
+        """The places that a divert hands to a knot, and that the knot then goes to."""
+        given = (each[1] for each in getattr(instruction, "args", ()) if isinstance(each, list) and each[0] == "->")
+        return [place for place in given if place in self._values_by_knot[self._knot_of(to)]]
+
+    def _knot_of(self, place: str) -> str:
+        return self._linked.places[place].procedure.partition(".")[0] if place else TOP
+
+    @cached_property
+    def _values(self) -> dict[model.Instruction, list[str]]:
+        """For each divert through a variable, the places that can come to that variable."""
+        linked, found = self._linked, {}
+        diverts = [(block, each) for block, each in linked.instructions() if isinstance(getattr(each, "to", 0), list)]
+        if diverts:
+            flow, procedures = ValueFlow(linked, self._texts.table), linked.program.procedures
+            places = [each for each in linked.targets if not procedures[linked.places[each].procedure].function]
+            for block, each in diverts:
+                found[each] = list(filter(flow.diverts(each.to, block.procedure).__contains__, places))  # type: ignore[union-attr]
+        return found
+
+    @cached_property
+    def _values_by_knot(self) -> dict[str, set[str]]:
+        found = defaultdict[str, set[str]](set)
+        for instruction, places in self._values.items():
+            found[self._knot_of(self._outline.procedure_of(instruction))].update(places)
+        return found
+
+    @cached_property
+    def _returns(self) -> set[tuple[str, str]]:
+        """Each knot with a place that it is told to go to. Parameters of one name are not told apart."""
+        diverts = [
+            (to, each) for _, each in self._linked.instructions() if isinstance(to := getattr(each, "to", 0), str)
+        ]
+        told = [(self._knot_of(to), place) for to, each in diverts for place in self._told_to(to, each)]
+        return {(knot, place) for knot in {knot for knot, _ in told} for place in {place for _, place in told}}
+
+
+def _in_order(blocks: list[Block]) -> list[tuple[int, Block, int, Any]]:
+    """Each instruction, and None for each label, with its line and its place. On one line, labels and choices lead."""
+    labelled = (block for block in blocks if block.place and not block.place.startswith(CHOICE))
+    items: list[tuple[int, Block, int, Any]] = [(line_of(block), block, 0, None) for block in labelled]
+    items += ((each.at, block, index, each) for block in blocks for index, each in enumerate(instructions_of(block)))
+    return sorted(items, key=lambda item: (item[0], item[3] is not None, not isinstance(item[3], model.Offer)))
 
 
 def _spelt_out(template: Template) -> str:

@@ -1,14 +1,16 @@
 """How the choices of a knot or stitch nest, worked out from its blocks, since a program keeps no bullets."""
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from fateline.kinds.story.prover.program.facts import instructions_of
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked
+
+_BRANCHES = (model.Unless, model.Pick)
 
 
 class Extent(NamedTuple):
@@ -16,6 +18,7 @@ class Extent(NamedTuple):
 
     end: float
     is_nesting: bool
+    is_first: bool
 
 
 def line_of(block: Block) -> int:
@@ -26,7 +29,7 @@ def line_of(block: Block) -> int:
 
 
 def extents(linked: Linked, blocks: Sequence[Block]) -> dict[model.Offer, Extent]:
-    """A choice runs to the next one of its menu. The last runs to where the others are gathered, if they are."""
+    """A choice runs to the next one of its menu. The last runs to the first line that earlier ones lead to."""
 
     def onward(block: Block) -> Block | None:
         if isinstance(block.exit, model.Jump) and isinstance(block.exit.to, int):
@@ -44,16 +47,23 @@ def extents(linked: Linked, blocks: Sequence[Block]) -> dict[model.Offer, Extent
             ends |= dict.fromkeys(passed, last := ends.get(last, last))
             menus[last] += offers
     bodies = {linked.choices[offer.id].body: offer.at for offers in menus.values() for offer in offers}
-    steps = sorted(
+    leaps = [
         (bodies.get(block) or line_of(block), line_of(other))
         for block in blocks
-        if (other := onward(block)) is not None and (block.steps or block.exit or block in bodies)
-    )
+        if block.steps or block.exit or block in bodies
+        for other in (onward(block), *(linked.destinations(block) if isinstance(block.exit, _BRANCHES) else ()))
+        if other is not None
+    ]
+    leaps.sort(reverse=True)
     found: dict[model.Offer, Extent] = {}
-    for offers in (sorted(each, key=lambda offer: offer.at) for each in menus.values()):
-        first, final = offers[0].at, offers[-1].at
-        among = steps[bisect_left(steps, (first, 0)) : bisect_left(steps, (final, 0))]
-        gather = min((to for _, to in among if to > final), default=math.inf)
-        for offer, end in zip(offers, [*(each.at for each in offers[1:]), gather], strict=True):
-            found[offer] = Extent(end, len(offers) > 1)
+    landings: list[int] = []
+    in_order = (sorted(each, key=lambda offer: offer.at) for each in menus.values())
+    for offers in sorted(in_order, key=lambda each: each[-1].at):
+        while leaps and leaps[-1][0] < offers[-1].at:
+            heappush(landings, leaps.pop()[1])
+        while landings and landings[0] <= offers[-1].at:
+            heappop(landings)
+        limits = [*(each.at for each in offers[1:]), landings[0] if landings else math.inf]
+        for offer, end in zip(offers, limits, strict=True):
+            found[offer] = Extent(end, len(offers) > 1, offer is offers[0])
     return found

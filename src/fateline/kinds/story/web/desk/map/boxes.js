@@ -20,8 +20,9 @@ import { rowsOf } from "./story.js";
  */
 
 export const STATUSES = { fine: "", unreachable: "unreachable", undecided: "not proven", trap: "play can get stuck" };
-const WAY_SIGNS = { divert: "→", tunnel: "⇄", thread: "←", variable: "⇢" };
+const WAY_SIGNS = { divert: "→", tunnel: "⇄", thread: "←", variable: "⇢", call: "⇄", return: "⇢" };
 const LONGEST_NAME = 250;
+const EXCERPT = 160;
 
 /** @param {number | undefined} number */
 export function numeral(number) {
@@ -45,7 +46,7 @@ function tagsOf(story, box) {
   const isLost = endings.every((row) => row.status === "unreachable");
   const tags = [
     box === story.boxes.get(story.chart.start) && ["start", "start"],
-    shared && [shared, shared],
+    shared && [shared, shared === "call" ? "shared" : shared],
     endings.length && [isLost ? "lost" : `end is-${outcomes.size > 1 ? "neutral" : endings[0].outcome}`, "end"],
     findings.length && [findings.some((each) => each.grade === "fault") ? "fault" : "doubt", `! ${findings.length}`],
   ];
@@ -56,6 +57,7 @@ function tagsOf(story, box) {
 export function measurer(story, family) {
   const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
   ruler.font = `600 13px ${family}`;
+  ruler.fontKerning = "none";
   /** @type {Map<Box, number>} */
   const widths = new Map();
   return (/** @type {Box} */ box) => {
@@ -75,18 +77,33 @@ export function drawBox(scene, box, { x, y, width, height }, takesFocus) {
   const isOpen = canOpen && scene.opened.has(box.id);
   const isHere = here.box === box || (!isOpen && here.box !== undefined && story.outer(here.box) === box);
   const tags = tagsOf(story, box);
-  const classes = ["map-box", `is-${box.kind}`, `is-${box.status ?? "fine"}`, isOpen && "is-open", box.parts && "has-parts"];
+  const classes = [
+    "map-box",
+    `is-${box.kind}`,
+    `is-${box.status ?? "fine"}`,
+    isOpen && "is-open",
+    box.parts && "has-parts",
+  ];
   classes.push(chosen.box === box && "is-chosen", isHere && "is-here", scene.route.has(box) && "is-on-route");
   classes.push(tags.some(([name]) => name.startsWith("end")) && "is-ending");
   const style = { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px`, "--heat": box.heat ?? 0 };
-  const spoken = [story.fullName(box), `${numeral(box.words)} words`, STATUSES[box.status ?? "fine"], ...tags.map(([, text]) => text)];
+  const spoken = [
+    story.fullName(box),
+    `${numeral(box.words)} words`,
+    STATUSES[box.status ?? "fine"],
+    ...tags.map(([, text]) => text),
+  ];
   return h(
     "div",
     { key: box.id, class: classes, style, "data-id": box.id },
     h(
       "div",
       { class: "map-title" },
-      h("span", { class: ["map-opener", canOpen && "can-open"], "aria-hidden": true, onclick: () => scene.toggle(box) }),
+      h("span", {
+        class: ["map-opener", canOpen && "can-open"],
+        "aria-hidden": true,
+        onclick: () => scene.toggle(box),
+      }),
       h(
         "button",
         {
@@ -102,7 +119,13 @@ export function drawBox(scene, box, { x, y, width, height }, takesFocus) {
         amount(scene, box),
       ),
     ),
-    isOpen && box.rows && h("div", { class: "map-rows" }, box.rows.map((row) => drawRow(scene, box, row, -1))),
+    isOpen &&
+      box.rows &&
+      h(
+        "div",
+        { class: "map-rows" },
+        box.rows.map((row) => drawRow(scene, box, row, -1)),
+      ),
   );
 }
 
@@ -113,7 +136,7 @@ export function drawRow(scene, box, row, tabindex) {
   return h(
     "div",
     { class: [...classes, ...marks], style: { "--depth": Math.min(6, row.depth ?? 0), "--heat": row.heat ?? 0 } },
-    (row.title || row.needs) &&
+    (row.title || row.needs || row.text) &&
       h(
         "button",
         {
@@ -123,11 +146,13 @@ export function drawRow(scene, box, row, tabindex) {
           onclick: () => scene.choose({ box, row }),
         },
         row.kind === "ending" && h("span", { class: `map-tag is-end is-${row.outcome}` }, "end"),
+        row.kind === "choice" && row.name && h("code", {}, `(${row.name}) `),
         h("bdi", {}, row.title),
+        row.kind !== "choice" && row.text && h("bdi", { class: "map-excerpt" }, row.text.slice(0, EXCERPT)),
         row.needs && h("code", {}, ` if ${row.needs}`),
       ),
     row.ways?.map((way) => drawWay(scene, box, way, tabindex)),
-    (row.kind === "choice" || (scene.showsHeat && row.kind !== "way")) && amount(scene, row),
+    (row.kind === "choice" || (scene.showsHeat && row.heat !== undefined)) && amount(scene, row),
   );
 }
 
@@ -136,10 +161,16 @@ function drawWay({ story, visit }, from, { to, kind = "divert", name }, tabindex
   const [named, box] = [story.boxes.get(to), story.leaf(to)];
   if (!named || !box) return null;
   const row = name ? box.rows?.find((each) => each.name === name) : undefined;
-  const place = box === from && name ? "" : story.outer(named) === story.outer(from) ? named.name : story.fullName(named);
+  const place =
+    box === from && name ? "" : story.outer(named) === story.outer(from) ? named.name : story.fullName(named);
   const title = [place, name].filter(Boolean).join(".");
   const onclick = () => visit(row ? { box, row } : { box: named });
-  return h("button", { class: `map-way is-${kind}`, tabindex, title: `${kind} to ${title}`, onclick }, `${WAY_SIGNS[kind]} `, h("bdi", {}, title));
+  return h(
+    "button",
+    { class: `map-way is-${kind}`, tabindex, title: `${kind} to ${title}`, onclick },
+    `${WAY_SIGNS[kind]} `,
+    h("bdi", {}, title),
+  );
 }
 
 /** @param {Scene} scene @param {Box | Row} spot */

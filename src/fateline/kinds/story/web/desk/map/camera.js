@@ -57,7 +57,10 @@ export class Camera {
     this.changed();
   }
 
-  /** Moves as little as will show a rectangle, or as much of its start as fits. One that is far off is centred. @param {Rect} rect */
+  /**
+   * Moves as little as will show a rectangle, or as much of its start as fits. One that is far off is centred.
+   * @param {Rect} rect
+   */
   reveal({ x, y, width, height }) {
     /** @type {(start: number, length: number, room: number) => number} */
     const shift = (start, length, room) => {
@@ -72,7 +75,8 @@ export class Camera {
     const view = this.view;
     /** @type {Map<number, PointerEvent>} */
     const pointers = new Map();
-    const spread = () => [...pointers.values()].reduce((_, one, at, all) => Math.hypot(one.x - all[0].x, one.y - all[0].y) * at, 0);
+    const spread = () =>
+      [...pointers.values()].reduce((_, one, at, all) => Math.hypot(one.x - all[0].x, one.y - all[0].y) * at, 0);
     /** @type {(event: MouseEvent) => [number, number]} */
     const inView = ({ x, y }) => [x - view.getBoundingClientRect().x, y - view.getBoundingClientRect().y];
     let dragged = 0;
@@ -96,14 +100,19 @@ export class Camera {
     for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
       view.addEventListener(type, (event) => pointers.delete(event.pointerId));
     }
-    view.addEventListener("click", (event) => event.detail && dragged >= DRAG && event.stopImmediatePropagation(), true);
+    view.addEventListener(
+      "click",
+      (event) => event.detail && dragged >= DRAG && event.stopImmediatePropagation(),
+      true,
+    );
     view.addEventListener(
       "wheel",
       (event) => {
         event.preventDefault();
         const [dx, dy] = [event.deltaX, event.deltaY].map((each) => each * (event.deltaMode ? 30 : 1));
         this.isMoved = true;
-        if (event.ctrlKey || event.metaKey) this.zoomBy(Math.exp(-Math.max(-30, Math.min(30, dy)) / 100), ...inView(event));
+        if (event.ctrlKey || event.metaKey)
+          this.zoomBy(Math.exp(-Math.max(-30, Math.min(30, dy)) / 100), ...inView(event));
         else if (event.shiftKey) this.pan(-(dx || dy), 0);
         else this.pan(-dx, -dy);
       },

@@ -1,7 +1,7 @@
 // The chart, as `kinds/story/map/chart.py` and `charting.py` write it. A field at its default is left out.
 
 export type Status = "fine" | "unreachable" | "undecided" | "trap";
-export type WayKind = "divert" | "tunnel" | "thread" | "variable";
+export type WayKind = "divert" | "tunnel" | "thread" | "variable" | "call" | "return";
 
 export interface Way {
   to: string;
@@ -20,7 +20,7 @@ export interface Spot {
 }
 
 export interface Row extends Spot {
-  kind: "choice" | "label" | "way" | "ending";
+  kind: "choice" | "label" | "gather" | "way" | "ending";
   title: string;
   name?: string;
   depth?: number;

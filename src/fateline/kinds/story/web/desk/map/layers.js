@@ -11,7 +11,7 @@
  * @property {Vertex[]} below
  */
 
-const GAP = 18;
+const GAP = 16;
 const BEND_GAP = 9;
 const BENDS_PER_BOX = 6;
 const FREE_BENDS = 3000;
@@ -23,16 +23,19 @@ const SWEEP_BUDGET = 300_000;
  * @param {number[]} widths
  * @param {[number, number][]} arrows
  * @param {number} breadth
+ * @param {number[]} usualWidths  Those that count towards the breadth.
  */
-export function layered(widths, arrows, breadth) {
-  const boxes = widths.map((width) => vertex(width, 0));
+export function layered(widths, arrows, breadth, usualWidths) {
+  const boxes = usualWidths.map((width) => vertex(width, 0));
   const order = depthFirst(widths.length, arrows);
   assignRows(boxes, order, arrows, breadth);
+  boxes.forEach((box, index) => (box.width = widths[index]));
   const paths = addBends(boxes, arrows);
   const rows = firstOrder(order.map((index) => boxes[index]));
   const sweeps = Math.ceil(SWEEP_BUDGET / rows.flat().length);
   uncross(rows, Math.min(16, 1 + sweeps));
   lineUp(rows, Math.min(40, 4 + sweeps));
+  for (let pass = 0; pass < 3; pass++) straighten(rows);
   return { boxes, rows, paths };
 }
 
@@ -41,7 +44,11 @@ function vertex(width, row) {
   return { width, row, x: 0, isBend: width === 0, above: [], below: [] };
 }
 
-/** Reverse postorder, in which only an arrow that closes a loop leads back. @param {number} count @param {[number, number][]} arrows */
+/**
+ * Reverse postorder, in which only an arrow that closes a loop leads back.
+ * @param {number} count
+ * @param {[number, number][]} arrows
+ */
 function depthFirst(count, arrows) {
   const onward = Array.from({ length: count }, () => /** @type {number[]} */ ([]));
   for (const [from, to] of arrows) onward[from].push(to);
@@ -78,10 +85,22 @@ function assignRows(boxes, order, arrows, breadth) {
   const hasRoom = (row, box) => !filled[row] || filled[row] + box.width <= breadth;
   /** @param {number} row @param {Vertex} box */
   const put = (row, box) => (filled[(box.row = row)] = (filled[row] ?? 0) + box.width + GAP);
-  for (const index of order) {
-    let row = uppers[index].reduce((lowest, each) => Math.max(lowest, each.row + 1), 0);
-    while (!hasRoom(row, boxes[index])) row++;
-    put(row, boxes[index]);
+  const awaited = uppers.map((each) => each.length);
+  const number = new Map(boxes.map((box, index) => [box, index]));
+  // Those that have waited longest go first, and among equals those that lead nowhere, so each stays near its parent.
+  const ready = [...new Set([0, ...order])].filter((index) => !awaited[index]);
+  for (let next = 0, row = 0; next < ready.length; row++) {
+    const freed = [];
+    for (; next < ready.length && hasRoom(row, boxes[ready[next]]); next++) {
+      put(row, boxes[ready[next]]);
+      for (const lower of lowers[ready[next]]) {
+        const index = number.get(lower) ?? 0;
+        if (!--awaited[index]) freed.push(index);
+      }
+    }
+    for (const index of freed.sort((a, b) => Math.sign(lowers[a].length) - Math.sign(lowers[b].length) || a - b)) {
+      ready.push(index);
+    }
   }
   // A box with more arrows out than in goes down to meet them.
   for (const index of order.toReversed()) {
@@ -133,7 +152,7 @@ function firstOrder(boxes) {
   /** @type {Vertex[][]} */
   const rows = [];
   const seen = new Set();
-  for (const stack = boxes.toReversed(); stack.length; ) {
+  for (const stack = boxes.toReversed(); stack.length;) {
     const each = /** @type {Vertex} */ (stack.pop());
     if (seen.has(each)) continue;
     seen.add(each);
@@ -150,8 +169,12 @@ function uncross(rows, sweeps) {
   for (let sweep = 0; sweep < sweeps && fewest; sweep++) {
     const side = sweep % 2 ? "below" : "above";
     for (const row of sweep % 2 ? rows.toReversed() : rows) {
-      const means = new Map(row.map((each) => [each, each[side].reduce((sum, { x }) => sum + x, 0) / each[side].length]));
-      const moving = row.filter((each) => each[side].length).sort((a, b) => (means.get(b) ?? 0) - (means.get(a) ?? 0) || b.x - a.x);
+      const means = new Map(
+        row.map((each) => [each, each[side].reduce((sum, { x }) => sum + x, 0) / each[side].length]),
+      );
+      const moving = row
+        .filter((each) => each[side].length)
+        .sort((a, b) => (means.get(b) ?? 0) - (means.get(a) ?? 0) || b.x - a.x);
       row.forEach((each, at) => ((row[at] = (each[side].length && moving.pop()) || each).x = at));
     }
     for (const row of [...rows, ...rows.toReversed()]) swapNeighbours(row);
@@ -196,19 +219,22 @@ function lineUp(rows, sweeps) {
     let x = 0;
     const packed = row.map((each, at) => {
       const before = row[at - 1];
-      return (x += before ? (before.width + each.width) / 2 + (before.isBend || each.isBend ? BEND_GAP : GAP) : 0);
+      return (x += before ? apart(before, each) : 0);
     });
     row.forEach((each, at) => (each.x = packed[at] - x / 2));
     return packed;
   });
+  // No row strays beyond the widest.
+  const reach =
+    rows.reduce((most, row) => Math.max(most, row[0].width / 4 + row[row.length - 1].width / 4 - row[0].x), 0) + GAP;
   for (let sweep = 0; sweep < sweeps; sweep++) {
     for (const index of sweep % 2 ? [...rows.keys()].reverse() : rows.keys()) {
       /** @type {{ sum: number, weight: number, count: number }[]} */
       const pools = [];
       rows[index].forEach((each, at) => {
-        const pool = { sum: -0.05 * offsets[index][at], weight: 0.05, count: 1 };
+        const pool = { sum: -0.02 * offsets[index][at], weight: 0.02, count: 1 };
         for (const near of [...each.above, ...each.below]) {
-          const weight = each.isBend && near.isBend ? 4 : each.isBend || near.isBend ? 0.5 : 1;
+          const weight = each.isBend && near.isBend ? 2 : each.isBend || near.isBend ? 0.15 : 1;
           pool.sum += weight * (near.x - offsets[index][at]);
           pool.weight += weight;
         }
@@ -219,10 +245,41 @@ function lineUp(rows, sweeps) {
         }
         pools.push(pool);
       });
+      const [row, packed] = [rows[index], offsets[index]];
+      const [low, high] = [row[0].width / 2 - reach, reach - row[row.length - 1].width / 2 - packed[row.length - 1]];
       let at = 0;
       for (const { sum, weight, count } of pools) {
-        for (const end = at + count; at < end; at++) rows[index][at].x = sum / weight + offsets[index][at];
+        const shift = Math.max(low, Math.min(high, sum / weight));
+        for (const end = at + count; at < end; at++) row[at].x = shift + packed[at];
       }
     }
   }
+}
+
+/** Puts each run of bends in one line, as far as their neighbours leave room. @param {Vertex[][]} rows */
+function straighten(rows) {
+  const sides = new Map(rows.flatMap((row) => row.map((each, at) => [each, [row[at - 1], row[at + 1]]])));
+  const done = new Set();
+  for (const first of sides.keys()) {
+    const run = [];
+    let [low, high] = [-Infinity, Infinity];
+    /** @type {Vertex | undefined} */
+    let bend = first;
+    for (; bend?.isBend && !done.has(bend); bend = bend.below.find((each) => each.isBend)) {
+      const [left, right] = sides.get(bend) ?? [];
+      const from = Math.max(low, left ? left.x + apart(left, bend) : low);
+      const to = Math.min(high, right ? right.x - apart(bend, right) : high);
+      if (from > to + 0.5) break;
+      [low, high] = [from, to];
+      run.push(bend);
+      done.add(bend);
+    }
+    const x = Math.max(low, Math.min(high, run.reduce((sum, each) => sum + each.x, 0) / run.length));
+    for (const each of run) each.x = x;
+  }
+}
+
+/** The least distance between the centres of two neighbours. @param {Vertex} left @param {Vertex} right */
+function apart(left, right) {
+  return (left.width + right.width) / 2 + (left.isBend && right.isBend ? BEND_GAP : GAP);
 }

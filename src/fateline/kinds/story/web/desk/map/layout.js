@@ -6,13 +6,14 @@ import { layered } from "./layers.js";
  * @import { Vertex } from "./layers.js"
  * @typedef {{ width: number, height: number }} Size
  * @typedef {Size & { x: number, y: number }} Rect
+ * @typedef {Size & { usual?: Size }} Extent  Rows and columns go by `usual`, so opening a box changes neither.
  * @typedef {[number, number]} Point
- * @typedef {{ isAcross: boolean, breadth: number, columns: number }} Shape
- * @typedef {Size & { rects: Rect[], paths: (Point[] | undefined)[] }} Layout
+ * @typedef {{ isAcross: boolean, breadth: number, columns: number, slack?: number }} Shape  `slack` widens gaps.
+ * @typedef {Size & { rects: Rect[], paths: (Point[] | undefined)[], lanes: number }} Layout
  */
 
 /** Below this zoom, names are too small to read at ease. */
-export const LEGIBLE = 0.75;
+export const LEGIBLE = 0.8;
 
 const ROW_GAP = 22;
 const ACROSS_GAP = 36;
@@ -23,29 +24,36 @@ const MOST_BOXES_TO_FIT = 250;
 
 /**
  * Box 0 is the start. Boxes that no arrow touches stand on a shelf at the foot.
- * @param {Size[]} sizes
+ * @param {Extent[]} sizes
  * @param {[number, number][]} arrows
  * @param {Shape} shape
  * @returns {Layout}
  */
-export function layOut(sizes, arrows, { isAcross, breadth, columns }) {
+export function layOut(sizes, arrows, { isAcross, breadth, columns, slack = 0 }) {
   const joined = [...new Set([0, ...arrows.flat()])].sort((one, other) => one - other);
   const number = new Map(joined.map((index, at) => [index, at]));
   /** @type {(size: Size) => Size} */
   const turned = ({ width, height }) => (isAcross ? { width: height, height: width } : { width, height });
   const own = joined.map((index) => turned(sizes[index]));
+  const usual = joined.map((index) => turned(sizes[index].usual ?? sizes[index]));
   const { boxes, rows, paths } = layered(
     own.map((each) => each.width),
     arrows.map(([from, to]) => [number.get(from) ?? 0, number.get(to) ?? 0]),
     breadth,
+    usual.map((each) => each.width),
   );
   const heights = new Map(boxes.map((box, at) => [box, own[at].height]));
-  const page = new Columns(rows, heights, columns, isAcross ? ACROSS_GAP : ROW_GAP);
+  const gap = slack + (isAcross ? ACROSS_GAP : ROW_GAP);
+  const usualDepths = rows.map(() => 0);
+  boxes.forEach(({ row }, at) => (usualDepths[row] = Math.max(usualDepths[row], usual[at].height + gap)));
+  const crossings = rows.map((row) => new Set(row.flatMap((each) => each.below)).size);
+  const page = new Columns(rows, heights, cutsOf(usualDepths, crossings, columns), gap);
   const lines = paths.map((path) => path && page.line(path));
   /** @type {Layout} */
   const layout = {
     ...turned(page),
     rects: [],
+    lanes: [...page.gutters.values()].reduce((sum, { lanes }) => sum + lanes.length, 0),
     paths: isAcross ? lines.map((line) => line?.map(([x, y]) => [y, x])) : lines,
   };
   boxes.forEach((box, at) => {
@@ -72,11 +80,13 @@ export function layOut(sizes, arrows, { isAcross, breadth, columns }) {
  * @param {Size} view
  */
 export function bestShape(sizes, arrows, view) {
-  const long = { isAcross: false, breadth: Math.max(view.width, sizes.length > 40 ? 1000 : 0), columns: 1 };
+  /** @type {Shape} */
+  const long = { isAcross: false, breadth: Math.max(view.width, sizes.length > 80 ? 1000 : 0), columns: 1, slack: 8 };
   /** @type {[Shape, number][]} Each with how much it is liked. */
   const shapes = [
     [{ isAcross: false, breadth: Infinity, columns: 1 }, 1],
     [{ isAcross: false, breadth: view.width, columns: 1 }, 0.97],
+    [{ isAcross: false, breadth: 0.8 * view.width, columns: 1 }, 0.96],
     [{ isAcross: true, breadth: Infinity, columns: 1 }, 0.96],
     [{ isAcross: true, breadth: view.height, columns: 1 }, 0.94],
   ];
@@ -85,19 +95,28 @@ export function bestShape(sizes, arrows, view) {
       shapes.push([{ isAcross: false, breadth, columns }, 0.94 - 0.02 * columns]);
     }
   }
-  let best = { shape: long, score: 0, zoom: 0 };
+  /** @param {Shape} shape */
+  const tried = (shape) => {
+    const { width, height, lanes } = layOut(sizes, arrows, shape);
+    return { shape, lanes, zoom: Math.min(1, view.width / width, view.height / height) };
+  };
+  let [best, most] = [{ shape: long, lanes: 0, zoom: 0 }, -Infinity];
   for (const [shape, liking] of sizes.length > MOST_BOXES_TO_FIT ? [] : shapes) {
-    const { width, height } = layOut(sizes, arrows, shape);
-    const zoom = Math.min(1, view.width / width, view.height / height);
-    if (zoom >= LEGIBLE && zoom * liking > best.score) best = { shape, score: zoom * liking, zoom };
+    const each = tried(shape);
+    const score = each.zoom * liking - 0.015 * each.lanes;
+    if (each.zoom >= LEGIBLE && score > most) [best, most] = [each, score];
+  }
+  for (const slack of best.zoom ? [22, 16, 11, 6] : []) {
+    const each = tried({ ...best.shape, slack });
+    if (each.zoom >= best.zoom && each.lanes <= best.lanes) return each;
   }
   return best;
 }
 
 /** The rows, cut where few arrows cross. Those that do go round by the gutter, each in a lane of its own. */
 class Columns {
-  /** @param {Vertex[][]} rows @param {Map<Vertex, number>} heights @param {number} count @param {number} gap */
-  constructor(rows, heights, count, gap) {
+  /** @param {Vertex[][]} rows @param {Map<Vertex, number>} heights @param {number[]} cuts @param {number} gap */
+  constructor(rows, heights, cuts, gap) {
     this.heights = heights;
     const depths = rows.map((row) => row.reduce((most, each) => Math.max(most, heights.get(each) ?? 0), 0));
     const crossing = rows.map((row) => row.flatMap((upper) => upper.below.map((lower) => [upper, lower])));
@@ -105,12 +124,13 @@ class Columns {
       const slant = pairs.reduce((most, [upper, lower]) => Math.max(most, Math.abs(upper.x - lower.x)), 0);
       return gap + Math.min(30, Math.max(0, slant - 160) / 14);
     });
-    const cuts = cutsOf(depths.map((depth, at) => depth + gaps[at]), crossing.map((pairs) => pairs.length), count);
     /** @type {{ shift: number, top: number, depth: number }[]} */
     this.rows = [];
     /** @type {Map<number, { lanes: Vertex[], x: number, foot: number, head: number }>} By the row above the cut. */
     this.gutters = new Map();
-    const lanesAt = cuts.map((cut) => [...new Set(crossing[cut - 1].map(([, lower]) => lower))].sort((a, b) => b.x - a.x));
+    const lanesAt = cuts.map((cut) =>
+      [...new Set(crossing[cut - 1].map(([, lower]) => lower))].sort((a, b) => b.x - a.x),
+    );
     const head = LANE * Math.max(0, ...lanesAt.map((lanes) => lanes.length && lanes.length + 2));
     this.width = this.height = 0;
     cuts.forEach((cut, column) => {
@@ -176,7 +196,7 @@ function cutsOf(depths, crossings, count) {
   for (let first = 0; count > 1; count--) {
     let best = { cut: 0, cost: Infinity, depth: 0 };
     for (let at = first, depth = 0; at + 1 < depths.length; at++) {
-      const cost = Math.abs((depth += depths[at]) - left / count) + 22 * crossings[at];
+      const cost = Math.abs((depth += depths[at]) - left / count) + 30 * crossings[at];
       if (cost < best.cost) best = { cut: at + 1, cost, depth };
     }
     if (!best.cut) break;

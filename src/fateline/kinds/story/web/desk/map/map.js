@@ -1,19 +1,20 @@
 // A story's map, for the page that `fateline map` writes and for the author's panel.
 
 import { h, render, svg } from "../../../../../web/ui/dom.js";
-import { directly, drawArrow, pathThrough } from "./arrows.js";
+import { around, directly, drawArrow, silhouette } from "./arrows.js";
 import { drawBox, measurer } from "./boxes.js";
 import { Camera } from "./camera.js";
 import { LEGIBLE } from "./layout.js";
-import { BOX_HEIGHT, ROW_HEIGHT, Sheets } from "./sheet.js";
-import { details, matches, overview } from "./side.js";
+import { BOX_HEIGHT, ROW_HEIGHT, Sheets, neighbour } from "./sheet.js";
+import { Side, details, matches, overview } from "./side.js";
 import { Story } from "./story.js";
 
 /**
+ * @import { Props } from "../../../../../web/ui/dom.js"
  * @import { Scene } from "./boxes.js"
  * @import { Box, Chart, Chosen, Hooks, Place } from "./chart.d.ts"
- * @import { Point, Rect, Shape } from "./layout.js"
- * @import { Arrow, Sheet } from "./sheet.js"
+ * @import { Point, Rect } from "./layout.js"
+ * @import { Arrow, Plan, Sheet } from "./sheet.js"
  */
 
 /** With more boxes than this, only those in view are drawn, and from afar only their shapes. */
@@ -47,12 +48,14 @@ class StoryMap {
   showsHeat = false;
   /** @type {Place | string | null} */
   #place = null;
-  /** @type {Shape | undefined} Not known until the map has a size. */
+  /** @type {Plan | undefined} Not known until the map has a size. */
   #shape;
   /** @type {Sheet} */
   #sheet = { width: 0, height: 0, rects: new Map(), arrows: [] };
   /** @type {Rect | undefined} The part of a large sheet that has been drawn. */
   #drawn;
+  /** @type {Set<string>} The pairs of boxes that the route goes between. */
+  #steps = new Set();
   #isFar = false;
   #isArranged = false;
   #hooks;
@@ -64,9 +67,16 @@ class StoryMap {
   #paper = h("div", { class: "map-paper" }, this.#boxes, this.#arrows);
   #view = h("div", { class: "map-view", role: "group", "aria-label": "Story map" }, this.#paper);
   #search = h("input", { type: "search", placeholder: "Search the story", "aria-label": "Search the story" });
-  #side = h("aside", { class: "map-side", "aria-label": "About the story" });
+  #side = new Side();
   #tools = h("div", { class: "map-tools" });
-  #root = h("div", { class: "story-map", dir: "ltr", lang: "en" }, this.#search, this.#tools, this.#view, this.#side);
+  #root = h(
+    "div",
+    { class: "story-map", dir: "ltr", lang: "en" },
+    this.#search,
+    this.#tools,
+    this.#view,
+    this.#side.element,
+  );
 
   /** @param {HTMLElement} element @param {Chart} chart @param {Hooks} hooks */
   constructor(element, chart, hooks) {
@@ -124,7 +134,7 @@ class StoryMap {
     this.#search.value = "";
     this.#root.classList.remove("shows-overview");
     this.#drawSide();
-    this.#side.scrollTop = 0;
+    this.#side.element.scrollTop = 0;
     this.#draw();
     this.#reveal(chosen);
   };
@@ -132,14 +142,14 @@ class StoryMap {
   /** @param {Chosen} chosen */
   visit = (chosen) => {
     const { box, row } = chosen;
-    const hadFocus = this.#side.contains(document.activeElement);
+    const hadFocus = this.#side.element.contains(document.activeElement);
     const closed = [box && this.story.parents.get(box), row && row.kind !== "ending" && box];
     const ids = closed.flatMap((each) => (each && !this.opened.has(each.id) ? each.id : []));
     for (const id of ids) this.opened.add(id);
     if (ids.length) this.#rearrange(box && this.story.outer(box));
     if (box && this.#camera.zoom < LEGIBLE) this.#camera.zoomBy(1 / this.#camera.zoom);
     this.choose(chosen);
-    if (hadFocus) this.#side.querySelector("button")?.focus({ preventScroll: true });
+    if (hadFocus) this.#side.element.querySelector("button")?.focus({ preventScroll: true });
   };
 
   /** @param {Box} box */
@@ -172,9 +182,6 @@ class StoryMap {
     );
   }
 
-  /** @type {Set<string>} The pairs of boxes that the route goes between. */
-  #steps = new Set();
-
   #resized() {
     if (this.#camera.room.width <= 0 || this.#camera.room.height <= 0) return;
     if (this.#shape && (this.#camera.isMoved || this.#isArranged)) return this.#moved();
@@ -198,7 +205,8 @@ class StoryMap {
     const start = this.#sheet.rects.get(this.#sheets.boxes[0]);
     if (zoom || !start) return;
     camera.zoom = Math.max(0.85, Math.min(1, camera.room.width / this.#sheet.width));
-    const middle = this.#sheet.width * camera.zoom <= camera.room.width + 1 ? this.#sheet.width / 2 : start.x + start.width / 2;
+    const middle =
+      this.#sheet.width * camera.zoom <= camera.room.width + 1 ? this.#sheet.width / 2 : start.x + start.width / 2;
     [camera.x, camera.y] = [this.#view.clientWidth / 2 - middle * camera.zoom, -start.y * camera.zoom];
     camera.reveal(start);
   }
@@ -215,10 +223,14 @@ class StoryMap {
     const { x, y, width, height } = this.#camera.frame;
     /** @param {Rect} rect */
     const distance = (rect) => Math.hypot(rect.x - x - width / 2, rect.y - y - height / 2);
-    return [...this.#sheet.rects].sort(([, one], [, other]) => distance(one) - distance(other)).map(([box, rect]) => [box.id, rect]);
+    return [...this.#sheet.rects]
+      .sort(([, one], [, other]) => distance(one) - distance(other))
+      .map(([box, rect]) => [box.id, rect]);
   }
 
-  /** @param {[string, Rect][]} [anchors]  The first of these boxes that is still there stays where it was in the view. */
+  /**
+   * @param {[string, Rect][]} [anchors]  The first of these boxes that is still there stays where it was in the view.
+   */
   #layOut(anchors = []) {
     if (!this.#shape) return;
     this.#sheet = this.#sheets.sheet(this.opened, this.#shape);
@@ -251,7 +263,12 @@ class StoryMap {
     this.#paper.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${zoom})`;
     if (this.#sheet.rects.size <= MANY) return;
     const drawn = this.#drawn;
-    const isInside = drawn && frame.x >= drawn.x && frame.y >= drawn.y && frame.x + frame.width <= drawn.x + drawn.width && frame.y + frame.height <= drawn.y + drawn.height;
+    const isInside =
+      drawn &&
+      frame.x >= drawn.x &&
+      frame.y >= drawn.y &&
+      frame.x + frame.width <= drawn.x + drawn.width &&
+      frame.y + frame.height <= drawn.y + drawn.height;
     if (zoom < FAR ? !this.#isFar : this.#isFar || !isInside) this.#draw();
   }
 
@@ -268,17 +285,31 @@ class StoryMap {
       return render(this.#arrows, silhouette(this.#sheet));
     }
     /** @param {Rect} rect */
-    const isNear = (rect) => !isLarge || (rect.x < area.x + area.width && area.x < rect.x + rect.width && rect.y < area.y + area.height && area.y < rect.y + rect.height);
+    const isNear = (rect) =>
+      !isLarge ||
+      (rect.x < area.x + area.width &&
+        area.x < rect.x + rect.width &&
+        rect.y < area.y + area.height &&
+        area.y < rect.y + rect.height);
     const chosen = this.#shown(this.chosen.box);
     const focus = chosen && rects.has(chosen) ? chosen : this.#sheets.boxes[0];
-    render(this.#boxes, [...rects].map(([box, rect]) => (box === focus || isNear(rect)) && drawBox(this, box, rect, box === focus)));
+    render(
+      this.#boxes,
+      [...rects].map(([box, rect]) => (box === focus || isNear(rect)) && drawBox(this, box, rect, box === focus)),
+    );
     const lines = arrows.flatMap((arrow) => {
       const isLit = this.#isLit(arrow, chosen);
       const points = arrow.points ?? (isLit ? this.#direct(arrow) : undefined);
       return points && isNear(around(points)) ? { arrow, points, isLit } : [];
     });
-    lines.sort((one, other) => Number(one.isLit) - Number(other.isLit) || Number(other.arrow.link.isLost) - Number(one.arrow.link.isLost));
-    render(this.#arrows, lines.map(({ arrow, points, isLit }) => drawArrow(arrow, points, isLit)));
+    lines.sort(
+      (one, other) =>
+        Number(one.isLit) - Number(other.isLit) || Number(other.arrow.link.isLost) - Number(one.arrow.link.isLost),
+    );
+    render(
+      this.#arrows,
+      lines.map(({ arrow, points, isLit }) => drawArrow(arrow, points, isLit)),
+    );
   }
 
   /** @param {Arrow} arrow @param {Box | undefined} chosen */
@@ -291,7 +322,9 @@ class StoryMap {
 
   /** @param {Arrow} arrow */
   #direct({ link }) {
-    const [from, to] = [link.from, link.to].map((id) => this.#sheet.rects.get(/** @type {Box} */ (this.story.boxes.get(id))));
+    const [from, to] = [link.from, link.to].map((id) =>
+      this.#sheet.rects.get(/** @type {Box} */ (this.story.boxes.get(id))),
+    );
     return from && to && directly(from, to);
   }
 
@@ -300,13 +333,11 @@ class StoryMap {
     const isChosen = Boolean(this.chosen.box ?? this.chosen.finding);
     const showsOverview = this.#root.classList.contains("shows-overview");
     const back = h("button", { class: "button small quiet map-back", onclick: () => this.#clear() }, "Close");
-    const [key, content] = query ? ["matches", matches(this, query)] : isChosen ? ["details", [back, details(this, this.#hooks)]] : ["overview", overview(this)];
-    // A section that its reader has opened or closed stays so.
-    const folds = new Map([...this.#side.querySelectorAll(`.is-${key} > details`)].map((each) => [each.firstChild?.firstChild?.textContent, each.hasAttribute("open")]));
-    render(this.#side, h("div", { key, class: `is-${key}` }, content));
-    for (const each of this.#side.querySelectorAll("details")) each.open = folds.get(each.firstChild?.firstChild?.textContent) ?? each.open;
+    if (query) this.#side.show("matches", matches(this, query));
+    else if (!isChosen) this.#side.show("overview", overview(this));
+    else this.#side.show(this.chosen.finding || this.chosen.row ? "spot" : "box", [back, details(this, this.#hooks)]);
     this.#root.classList.toggle("shows-side", Boolean(query) || isChosen || showsOverview);
-    /** @type {(label: string, onclick: () => void, props?: import("../../../../../web/ui/dom.js").Props) => HTMLElement} */
+    /** @type {(label: string, onclick: () => void, props?: Props) => HTMLElement} */
     const tool = (label, onclick, props) => h("button", { class: "button small quiet", onclick, ...props }, label);
     render(
       this.#tools,
@@ -337,7 +368,7 @@ class StoryMap {
   }
 
   #clear() {
-    const hadFocus = this.#side.contains(document.activeElement) || document.activeElement === this.#search;
+    const hadFocus = this.#side.element.contains(document.activeElement) || document.activeElement === this.#search;
     if (hadFocus) this.#focus();
     this.choose({});
   }
@@ -349,7 +380,7 @@ class StoryMap {
   #listen() {
     this.#search.addEventListener("input", () => this.#drawSide());
     this.#search.addEventListener("keydown", (event) => {
-      const first = this.#search.value.trim() && !event.isComposing ? this.#side.querySelector("button") : null;
+      const first = this.#search.value.trim() && !event.isComposing ? this.#side.element.querySelector("button") : null;
       if (!first || (event.key !== "Enter" && event.key !== "ArrowDown")) return;
       event.preventDefault();
       if (event.key === "ArrowDown") return first.focus();
@@ -382,35 +413,4 @@ class StoryMap {
     }
     return true;
   }
-}
-
-/** The box whose title is nearest that way. @param {Sheet} sheet @param {Box} box @param {Point} direction */
-function neighbour({ rects }, box, [dx, dy]) {
-  const from = rects.get(box);
-  let [best, least] = [/** @type {Box | undefined} */ (undefined), Infinity];
-  for (const [other, to] of from ? rects : []) {
-    if (!from) break;
-    const [x, y] = [to.x + to.width / 2 - from.x - from.width / 2, to.y - from.y];
-    const [along, aside] = [x * dx + y * dy, Math.abs(x * dy + y * dx)];
-    const cost = along + aside * (dx ? 8 : 0.3);
-    if (along > 1 && cost < least) [best, least] = [other, cost];
-  }
-  return best;
-}
-
-/** @param {Point[]} points @returns {Rect} */
-function around(points) {
-  let [left, top, right, foot] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (const [x, y] of points) [left, top, right, foot] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), Math.max(foot, y)];
-  return { x: left, y: top, width: right - left, height: foot - top };
-}
-
-/** A large story from afar: one path for its arrows, and one for the boxes of each status. @param {Sheet} sheet */
-function silhouette({ rects, arrows }) {
-  const paths = new Map([["lines", arrows.map(({ points, isAcross }) => (points ? pathThrough(points, isAcross) : ""))]]);
-  for (const [{ status = "fine" }, { x, y, width, height }] of rects) {
-    const outline = `M${Math.round(x)},${Math.round(y)}h${width}v${height}h${-width}z`;
-    paths.get(status)?.push(outline) ?? paths.set(status, [outline]);
-  }
-  return [...paths].map(([name, parts]) => svg("path", { class: `map-far is-${name}`, d: parts.join("") }));
 }

@@ -6,7 +6,8 @@ import { bestShape, layOut } from "./layout.js";
  * @import { Box } from "./chart.d.ts"
  * @import { Point, Rect, Shape, Size } from "./layout.js"
  * @import { Link, Story } from "./story.js"
- * @typedef {{ link: Link, back?: Link, points?: Point[], isAcross?: boolean }} Arrow  `back` leads the other way along the same line.
+ * @typedef {{ link: Link, back?: Link, points?: Point[], isAcross?: boolean }} Arrow  `back` shares its line.
+ * @typedef {Shape & { usual?: Map<string, Size> }} Plan  With the sizes that the shape was chosen for.
  * @typedef {Size & { rects: Map<Box, Rect>, arrows: Arrow[] }} Sheet
  */
 
@@ -14,7 +15,7 @@ export const BOX_HEIGHT = 28;
 export const ROW_HEIGHT = 22;
 const OUTLINE_WIDTH = 400;
 const PADDING = 12;
-const INNER = { isAcross: false, breadth: 620, columns: 1 };
+const INNER = { isAcross: false, breadth: 620, columns: 1, slack: 4 };
 
 export class Sheets {
   /** @param {Story} story @param {(box: Box) => number} widthOf  That of a closed box. */
@@ -29,13 +30,16 @@ export class Sheets {
   /** @param {Set<string>} opened @param {Size} view */
   bestShape(opened, view) {
     const { sizes, pairs } = this.#plan(this.boxes, this.story.links, opened);
-    return bestShape(sizes, pairs, view);
+    const { shape, zoom } = bestShape(sizes, pairs, view);
+    return { shape: { ...shape, usual: new Map(this.boxes.map((box, at) => [box.id, sizes[at]])) }, zoom };
   }
 
-  /** Each box comes before those that it holds. @param {Set<string>} opened @param {Shape} shape @returns {Sheet} */
+  /** Each box comes before those that it holds. @param {Set<string>} opened @param {Plan} shape @returns {Sheet} */
   sheet(opened, shape, boxes = this.boxes, links = this.story.links) {
     const { sizes, pairs, insides, arrows, aside } = this.#plan(boxes, links, opened);
-    const { width, height, rects, paths } = layOut(sizes, pairs, shape);
+    const usual = boxes.map((box) => shape.usual?.get(box.id) ?? { width: this.widthOf(box), height: BOX_HEIGHT });
+    const extents = sizes.map((size, at) => ({ ...size, usual: usual[at] }));
+    const { width, height, rects, paths } = layOut(extents, pairs, shape);
     const laid = arrows.map((each, at) => ({ ...each, points: paths[at], isAcross: shape.isAcross }));
     /** @type {Sheet} */
     const sheet = { width, height, rects: new Map(), arrows: [...laid, ...aside] };
@@ -45,7 +49,8 @@ export class Sheets {
       if (!inside) return;
       const [left, top] = [rect.x + (rect.width - inside.width) / 2, rect.y + BOX_HEIGHT + PADDING];
       for (const [part, own] of inside.rects) sheet.rects.set(part, { ...own, x: own.x + left, y: own.y + top });
-      for (const each of inside.arrows) sheet.arrows.push({ ...each, points: each.points?.map(([x, y]) => [x + left, y + top]) });
+      for (const each of inside.arrows)
+        sheet.arrows.push({ ...each, points: each.points?.map(([x, y]) => [x + left, y + top]) });
     });
     return sheet;
   }
@@ -58,7 +63,8 @@ export class Sheets {
     );
     const sizes = boxes.map((box, at) => {
       const [width, inside] = [this.widthOf(box), insides[at]];
-      if (inside) return { width: Math.max(width, inside.width + 2 * PADDING), height: BOX_HEIGHT + inside.height + 2 * PADDING };
+      if (inside)
+        return { width: Math.max(width, inside.width + 2 * PADDING), height: BOX_HEIGHT + inside.height + 2 * PADDING };
       if (!opened.has(box.id) || !box.rows) return { width, height: BOX_HEIGHT };
       return { width: Math.max(width, OUTLINE_WIDTH), height: BOX_HEIGHT + ROW_HEIGHT * box.rows.length + 8 };
     });
@@ -78,4 +84,18 @@ export class Sheets {
     const pairs = arrows.map(({ link }) => [numbers.get(link.from) ?? 0, numbers.get(link.to) ?? 0]);
     return { sizes, pairs, insides, arrows, aside };
   }
+}
+
+/** The box whose title is nearest that way. @param {Sheet} sheet @param {Box} box @param {Point} direction */
+export function neighbour({ rects }, box, [dx, dy]) {
+  const from = rects.get(box);
+  if (!from) return undefined;
+  let [best, least] = [/** @type {Box | undefined} */ (undefined), Infinity];
+  for (const [other, to] of rects) {
+    const [x, y] = [to.x + to.width / 2 - from.x - from.width / 2, to.y - from.y];
+    const [along, aside] = [x * dx + y * dy, Math.abs(x * dy + y * dx)];
+    const cost = along + aside * (dx ? 8 : 0.3);
+    if (along > 1 && cost < least) [best, least] = [other, cost];
+  }
+  return best;
 }

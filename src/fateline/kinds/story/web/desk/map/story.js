@@ -1,6 +1,6 @@
 // A chart, indexed for the questions that the map asks of it.
 
-/** @import { Box, Chart, Chosen, Finding, Place, Row, Spot, WayKind } from "./chart.d.ts" */
+/** @import { Box, Chart, Chosen, Finding, Place, Spot, WayKind } from "./chart.d.ts" */
 /** @typedef {{ from: string, to: string, kind: WayKind, isLost: boolean, leaves: Set<string> }} Link */
 
 const MOST_MATCHES = 40;
@@ -63,7 +63,7 @@ export class Story {
         for (const { to: id, kind = "divert" } of row.ways ?? []) {
           const target = this.leaf(id);
           const to = target && owners.get(target);
-          if (!to || to === box) continue;
+          if (!to || to === box || kind === "return") continue;
           const key = JSON.stringify([box.id, to.id]);
           const link = links.get(key) ?? { from: box.id, to: to.id, kind, isLost: true, leaves: new Set() };
           if (kind === "divert") link.kind = kind;
@@ -76,10 +76,10 @@ export class Story {
     return [...links.values()];
   }
 
-  /** "tunnel" or "thread", if so many knots call it that their arrows would hide the story. @param {string} id */
+  /** How it is called, if so many knots call it that their arrows would hide the story. @param {string} id */
   sharedAs(id) {
     const links = this.arrivals.get(id) ?? [];
-    const isCalled = links.every((link) => link.kind === "tunnel" || link.kind === "thread");
+    const isCalled = links.every((link) => link.kind !== "divert" && link.kind !== "variable");
     return isCalled && links.length >= SHARED_CALLERS ? links[0].kind : undefined;
   }
 
@@ -105,7 +105,7 @@ export class Story {
         .at(-1);
     const near = last([...this.chart.boxes.filter((each) => each.parts), ...this.leaves]);
     const box = this.leaf(near?.id ?? "");
-    return { box, row: last((box?.rows ?? []).filter((row) => row.kind !== "way")) };
+    return { box, row: last((box?.rows ?? []).filter((row) => row.kind !== "way" && row.kind !== "ending")) };
   }
 
   /** The choices of a witness, each with the box that offers it, and every box on its way. @param {Spot} spot */

@@ -53,7 +53,7 @@ def test_the_sdist_holds_no_stray_file(distributions):
         names = [name.partition("/")[2] for name in archive.getnames()]
     assert {name.partition("/")[0] for name in names} == {
         *(".ci", ".gitignore", "CHANGELOG.md", "LICENSE", "Makefile", "PKG-INFO", "README.md"),
-        *("constraints.txt", "pyproject.toml", "benchmarks", "docs", "examples", "src", "tests"),
+        *("constraints.txt", "pyproject.toml", "benchmarks", "docs", "editors", "examples", "src", "tests"),
         *(".dockerignore", "Dockerfile", "compose.yaml"),
     }
     assert [name for name in names if LITTER.search(name)] == []

@@ -125,6 +125,25 @@ def test_a_near_miss_of_one_of_our_tags(tmp_path, tag, meant):
     assert (line, quotes_in(message)) == (9, [f"# {tag}", f"# {meant}"])
 
 
+@pytest.mark.parametrize(
+    ("tag", "meant"),
+    [
+        ('IMAGE: "old map.png"', "IMAGE: old map.png"),
+        ("image: “map.png”", "image: map.png"),
+        ("BACKGROUND: url(art/sky.JPG)", "BACKGROUND: art/sky.JPG"),
+        ("AUDIO: rain.ogg loop", "AUDIO: rain.ogg"),
+        ('portrait: "{1}.png"', "portrait: {…}.png"),
+        ("cover: 'cover.png'", "cover: cover.png"),
+        ("portrait: ann_sad", None),
+        ("BACKGROUND: false", None),
+        ('music: "rain.ogg"', None),
+    ],
+)
+def test_a_files_name_with_something_around_it(tmp_path, tag, meant):
+    found = warned(tmp_path, f"# {tag}\nHi.", "ink_misspelt_tag")
+    assert [quotes_in(message) for _, message in found] == ([[f"# {meant}"]] if meant else [])
+
+
 def test_a_near_miss_on_a_choice(tmp_path):
     source = f"{VARIABLES}* {{a}} Pay # lockd: No money.\n* [Sign # Input: name]\n* [Go # Locked: true]"
     assert [line for line, _ in warned(tmp_path, source, "ink_misspelt_tag")] == [9, 10]

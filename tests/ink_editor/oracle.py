@@ -41,7 +41,19 @@ class Before:
         self._registry = fateline.load_registry([document])
         engine = fateline.Engine(self._registry)
         self._start, self._state = _from_the_start(engine, document)
-        self._rest, _ = _played(engine, self._state, 2)
+        # An adoption takes a place in the log, and so moves the dice on. This one changes nothing else.
+        twin = document | {"campaign": document["campaign"] | {"version": "0.0.1"}}
+        self._rest = self._carried_on(self._engine_with(twin), twin)
+
+    def _engine_with(self, document):
+        archive = fateline.Archive(self._registry)
+        archive.publish(fateline.load_registry([document]))
+        return fateline.Engine(archive)
+
+    def _carried_on(self, engine, document):
+        if not engine.scene(self._state).actions:
+            return None
+        return _played(engine, engine.adopt(self._state, document["campaign"]["version"]), 2)[0]
 
     def check(self, position):
         """Renames the symbol at a position of the index, and then renames it back."""
@@ -52,14 +64,9 @@ class Before:
         # The name may be a placeholder, or the label of a stat. It may not be prose.
         prose = [text for key, text in built.document.get("strings", {}).items() if ".stat." not in f".{key}"]
         assert not re.search(rf"(?<![{{\w])\w*{SUFFIX}", json.dumps(prose, ensure_ascii=False))
-        archive = fateline.Archive(self._registry)
-        archive.publish(fateline.load_registry([built.document]))
-        engine = fateline.Engine(archive)
+        engine = self._engine_with(built.document)
         assert _from_the_start(engine, built.document)[0] == self._start
-        if engine.scene(self._state).actions:
-            adopted = engine.adopt(self._state, built.document["campaign"]["version"])
-            assert _played(engine, adopted, 2)[0] == self._rest
+        assert self._carried_on(engine, built.document) == self._rest
         editor.rename(editor.index.symbols[position], symbol.name)
         changed, editor.texts = editor.texts, {}
         assert all(text == editor.text(file) for file, text in changed.items())
-        return built.document

@@ -140,14 +140,16 @@ def test_only_the_words_that_nobody_reads_are_greyed(story):
     lines = "You are {coins > 0: <i>rich</i>|poor}, {bag ? rope: and {coins} tied} here. // So.\n"
     editor = story(lines + "* {coins > 5} [Buy] // Dear.\n    Sold for {coins}. -> town")
 
-    async def lost():
+    async def examined():
         examiner = BackgroundExaminer()
         try:
-            return (await examiner.examine([str(editor.main)]))[0].lost
+            return (await examiner.examine([str(editor.main)]))[0]
         finally:
             await examiner.close()
 
-    assert sorted(text for each in asyncio.run(lost()) for text in underlined(editor, each)) == [
+    examination = asyncio.run(examined())
+    assert ["and {coins} tied"] in [underlined(editor, each.finding) for each in examination.remarks]
+    assert sorted(text for each in examination.lost for text in underlined(editor, each)) == [
         "* {coins > 5} [Buy]",
         "<i>rich</i>",
         "Sold for {coins}.",

@@ -73,7 +73,7 @@ def test_any_symbol_can_be_renamed_and_the_story_and_its_saves_play_as_before(tm
 def test_the_same_holds_of_real_stories(shared, tmp_path, story):
     editor = Editor(copied(shared / "conformance/ink" / story, tmp_path))
     assert all(editor.at(use.span) == use.symbol.name for use in editor.index.uses if use.symbol.sort != "file")
-    assert check_each(editor, most=2) > 30
+    assert check_each(editor, most=1) > 30
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from fateline.authoring.lock_files import found_lock, lock_path, save_lock
 from fateline.authoring.shapes import Fields
 from fateline.authoring.source import BuiltDocument, SourcePosition
 from fateline.authoring.tree import MapNode, Scalar
-from fateline.authoring.unsaved import source_text
+from fateline.authoring.unsaved import may_write, source_text
 from fateline.content.bundled import is_bundled
 from fateline.core.canonical import Json
 from fateline.core.fingerprints import Identity, sentences_in
@@ -203,7 +203,7 @@ class _Compilation:
 
     def _save(self, lock: Lock) -> bool:
         try:
-            save_lock(self._path, self._lock_file, None if lock == self._locked else lock_text(lock))
+            save_lock(self._path, self._lock_file, lock_text(lock) if may_write() and lock != self._locked else None)
         except OSError as error:
             message = f"cannot write the lock file: {error.strerror}. Without it, rewording a choice changes its id."
             self._source.warn("ink_lock_not_saved", SourcePosition(str(lock_path(self._path))), message)

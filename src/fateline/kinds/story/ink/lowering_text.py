@@ -50,7 +50,8 @@ class TextLowering(ValueLowering):
 
         `later` is worked out after the line's parts, and before the instruction that uses them.
         """
-        line = _Line(self.names.calls_in([say.parts, list(later)]))
+        logic = [each for each in (*say.parts, *later) if not isinstance(each, ast.Words)]
+        line = _Line(self.names.calls_in(logic) if logic else ())
         if self.flow.is_function:
             line.firm = {each for each in _last_words(say.parts) if each.text.endswith((" ", "\t"))}
         template = self._template(say.parts, line)

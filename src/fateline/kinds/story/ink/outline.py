@@ -88,6 +88,7 @@ class Outline:
         under: dict[ast.Node, str] = {}
         of_choices: set[ast.Node | None] = set()
         above: dict[ast.Node, ast.Choice] = {}
+        has_alternatives = not {ast.Vary, ast.Sequence}.isdisjoint(map(type, nodes))
         read: _Read = ()
         line = ""
         for node in nodes:
@@ -98,7 +99,7 @@ class Outline:
                 entry = self.entries["choices"][node] = self._choice(flow, node)
                 of_choices.update((node.shown, node.body[0]))
                 under.update(dict.fromkeys(node.body, digest(entry.text)))
-                above.update(dict.fromkeys(ast.walk([node]), node))
+                above.update(dict.fromkeys(ast.walk([node]) if has_alternatives else (), node))
                 self.owners |= {each: node for each in node.body if isinstance(each, ast.Divert) and each.is_tunnel}
             elif isinstance(node, ast.Say):
                 line = self._words_of(node)

@@ -135,8 +135,9 @@ class TextParser(ExpressionParser):
     def _untagged(self, within: str) -> list[ast.Part]:
         parts: list[ast.Part] = []
         while True:
-            place = self.place
+            start = self.at
             if words := self.match(_WORDS[within]):
+                place = self.place_of(start)
                 if "\n" in words[0]:
                     self.slips[place] = (
                         "the \\ at the end of this line makes the next part of it. Write \\\\ to print one."
@@ -144,7 +145,7 @@ class TextParser(ExpressionParser):
                 parts.append(ast.Words(place, ESCAPE.sub(r"\1", words[0]) if "\\" in words[0] else words[0]))
                 self.mark("words", *words.span(), parts[-1])
             elif self.take("<>", "operator"):
-                parts.append(ast.Glue(place))
+                parts.append(ast.Glue(self.place_of(start)))
             elif self.sees("{"):
                 parts.append(self._braces(within))
             else:

@@ -11,6 +11,7 @@ from fateline.kinds.story.ink_editor.sections import FILES, Section
 from fateline.kinds.story.ink_editor.story import Mention, Story
 
 _OF_TEXT = ("unreachable_text", "ink_unreachable")
+_QUOTED_START = 24
 _OF_FILES = ("missing_", "refused_file", "remote_file", "cleaned_file", "unreadable_file")
 
 
@@ -31,7 +32,8 @@ def spans_of(story: Story, file: File, finding: Finding) -> list[Span]:
         comments = (each.column for each in section.comments if each.line == line - before and each.column > column)
         text = file.line(line)[: next(comments, len(file.line(line)) + 1) - 1]
         return [Span(file.path, line, column, line, len(text.rstrip()) + 1)]
-    return []
+    heads = (each for each in story.on_line(file.path, line) if each.name.role in ("heading", "label"))
+    return [each.span for each in heads if finding.code != "ink_syntax"][:1]
 
 
 def mentions_of(story: Story, file: File, finding: Finding) -> list[Mention]:
@@ -68,11 +70,11 @@ def _quoted_term(section: Section, nodes: list[ast.Node], message: str) -> Span 
     return None
 
 
-def _text(section: Section, nodes: list[ast.Node], words: str) -> Span | None:
-    """The conditional text or alternative that has these words, or else all the text that starts there."""
+def _text(section: Section, nodes: list[ast.Node], message: str) -> Span | None:
+    """The conditional text or alternative that the message has the words of, or else all the text that starts there."""
     wholes = [each.parts for each in nodes if isinstance(each, ast.Say | ast.Quoted) and each.parts]
-    options = {option[0]: option for parts in wholes for option in _options(parts) if _own_words(option) == words}
-    if options and not any(_own_words(parts) == words for parts in wholes):
+    options = {option[0]: option for parts in wholes for option in _options(parts) if _says(option, message)}
+    if options and not any(_says(parts, message) for parts in wholes):
         span = _span(section, next(iter(options.values())))
         # Of two with the same words, nothing tells which is meant.
         return span._replace(end_line=span.line, end_column=span.column) if span and len(options) > 1 else span
@@ -84,9 +86,12 @@ def _options(parts: list[ast.Part]) -> Iterator[list[ast.Part]]:
         yield from filter(None, node.options) if isinstance(node, ast.Either | ast.Vary) else ()
 
 
-def _own_words(parts: list[ast.Part]) -> str:
+def _says(parts: list[ast.Part], message: str) -> bool:
+    """Whether the message is the words that are always shown of them, or quotes how those start."""
     shown = (each for each in parts if not isinstance(each, ast.Tag | ast.Glue))
-    return in_one_line("".join(each.text if isinstance(each, ast.Words) else "…" for each in shown))
+    words = in_one_line("".join(each.text if isinstance(each, ast.Words) else "…" for each in shown))
+    start = quoted(words) if len(words) <= _QUOTED_START else quoted(words[:_QUOTED_START])[:-1]
+    return words == message or f"the text {start}" in message
 
 
 def _span(section: Section, parts: list[ast.Part]) -> Span | None:

@@ -193,6 +193,22 @@ def test_a_roll_that_opened_the_way_is_kept_when_a_menu_comes_before_it(tmp_path
     assert (shown, game.state.seed) == (ROOF.format(coins), "test")
 
 
+def test_a_game_whose_rolls_are_not_known_finds_its_place_or_is_left_to_an_update(tmp_path):
+    for sides in (4, 1_000_000):
+        gated = edited(
+            HOUSE,
+            ("+= 5", f"= RANDOM(1, {sides})"),
+            ("* [Climb out]", "* [Give up] -> END\n* {coins == 3} [Climb out]"),
+        )
+        story = Story(tmp_path / f"house-{sides}.ink", gated)
+        state = msgspec.structs.replace(story.play(*TO_THE_ROOF, seed="loaded 2=2 seed s").state, seed="check")
+        game = Loaded(state, replay_compatible=False)
+        if sides == 4:
+            assert story.edit(game, edited(gated, ("A roof", "A wet roof")))[1].endswith("town. You have 3.")
+        else:
+            assert retrace(story.engine, game, story.save(edited(gated, ("A roof", "A wet roof")))) is None
+
+
 def test_a_game_that_took_an_update_is_followed_across_it(tmp_path):
     story = Story(tmp_path / "house.ink", HOUSE)
     state = story.engine.adopt(story.play("Go up").state, story.save(HOUSE + "* [Sing] -> END\n").version)

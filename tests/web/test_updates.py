@@ -131,8 +131,7 @@ def test_a_tick_of_the_clock_tells_its_driver_and_everyone_else(serve, tabs, tmp
         told_of_updates(page, 1)
 
 
-@pytest.mark.parametrize(("edits", "text", "times"), [({}, "warm", 1), (RENAMED, "wram", 0)], ids=["adopts", "pinned"])
-def test_under_watch_a_table_that_no_page_shows_adopts_or_stays_pinned(serve, tabs, tmp_path, edits, text, times):
+def test_under_watch_a_table_that_no_page_shows_follows_an_edit_that_would_pin_it(serve, tabs, tmp_path):
     source = write(tmp_path / "harbour.yaml", HARBOUR)
     server = serve(source, "--watch")
     page = seated(tabs(), server, "harbour")
@@ -140,9 +139,9 @@ def test_under_watch_a_table_that_no_page_shows_adopts_or_stays_pinned(serve, ta
     expect(page.locator(".turn")).to_have_count(2)
     table = page.url
     page.goto(server.url)
-    write(source, edited(HARBOUR, edits | {"wram": "warm", "The Harbour": "New Harbour"}))
+    write(source, edited(HARBOUR, RENAMED | {"wram": "warm", "The Harbour": "New Harbour"}))
     expect(page.get_by_role("heading", level=3)).to_have_text("New Harbour")
     page.goto(table)
     click(page, "Go inside")
-    expect(prose(page)).to_contain_text(text)
-    told_of_updates(page, times)
+    expect(prose(page)).to_contain_text("warm")
+    told_of_updates(page, 0)

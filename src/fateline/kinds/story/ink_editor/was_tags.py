@@ -21,17 +21,19 @@ def is_in_saves(story: Story, symbol: Symbol) -> bool:
 
 def declaring(story: Story, symbol: Symbol, old: str, new: str) -> Edit:
     """Adds the tag beside the symbol, or else among those at the top of the story."""
-    key, declaration = story.keys[symbol], story.declarations[symbol]
-    holder = symbol.parent if isinstance(key, Item) and symbol.parent else symbol
+    key, parent = story.keys[symbol], symbol.parent
+    if isinstance(key, Spot):
+        heading = symbol if key.point is None else parent
+        if heading and heading.sort == "place" and _has_text(story, heading) and not _has_glue(story):
+            tag = f"# was: {old}" if heading is symbol else f"# was: {old} now {new}"
+            return _after(story, heading.span.file, heading.span.line, tag)
+        return at_the_top(story, f"# was: {old} now {'.'.join([*key.path.split('.')[:-1], new])}")
+    if isinstance(key, Variable) and key.flow is not None and parent:
+        return _after(story, parent.span.file, parent.span.line, f"# was: {old} now {new}")
+    holder = parent if isinstance(key, Item) and parent else symbol
     tag = f"# was: {old} now {f'{holder.name}.' * (holder is not symbol)}{new}"
-    if symbol.sort == "place" and _has_text(story, symbol):
-        return _after(story, symbol.span.file, symbol.span.line, f"# was: {old}")
-    if symbol.noun == "stitch" and isinstance(key, Spot) and symbol.parent:
-        tag = f"# was: {old} now {symbol.parent.name}.{new}"
-    elif symbol.noun in ("label", "temp", "parameter") and symbol.parent:
-        return _after(story, symbol.span.file, symbol.parent.span.line, tag)
-    elif holder.noun in ("variable", "list") and holder.extent and declaration.flow is story.scopes.root:
-        return _after(story, symbol.span.file, holder.extent.end_line, tag, like=holder.span.line)
+    if holder.extent and story.declarations[holder].flow is story.scopes.root:
+        return _after(story, holder.span.file, holder.extent.end_line, tag, like=holder.span.line)
     return at_the_top(story, tag)
 
 
@@ -67,6 +69,11 @@ def _has_text(story: Story, place: Symbol) -> bool:
     """In Inky, a knot goes straight on to its first stitch only if nothing is before that, not even a tag."""
     name = story.declarations[place].name
     return name.last_line > name.spans[0].line
+
+
+def _has_glue(story: Story) -> bool:
+    """In Inky, a tag that play passes between glue and its words changes which lines are joined."""
+    return any("<>" in file.text for file in story.files.values())
 
 
 def _after(story: Story, path: str, line: int, text: str, like: int | None = None) -> Edit:

@@ -4,7 +4,7 @@
 
 The Intercept has its lock file, as a story in progress does. Each edit is sent once the last check has ended, except in
 `typing`, which sends a key every 80 ms and times the last. A long novel, in one file, is asked about while it builds.
-Times are by the wall clock, so keep the machine quiet.
+The targets are for the wall clock, so keep the machine quiet.
 """
 
 import json
@@ -13,7 +13,10 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from benchmarks._generated_novel import novel
 from fateline.authoring import build
@@ -25,11 +28,25 @@ TARGETS = {"fault": 300, "mended": 300, "typing": 300, "findings": 3_000}
 ROUNDS, KEY_SECONDS, NOVEL_WORDS = 7, 0.08, 100_000
 
 
-def milliseconds(*steps):
-    began = time.perf_counter()
+def clocks(editor):
+    server = psutil.Process(editor.process.pid)
+    cpu = sum(server.cpu_times()[:4])
+    for worker in server.children():
+        with suppress(psutil.NoSuchProcess):
+            cpu += sum(worker.cpu_times()[:2])
+    return time.perf_counter(), cpu
+
+
+def since(editor, began):
+    """Milliseconds of the wall clock, and of CPU in the server and its workers."""
+    return [round(1000 * (now - then)) for now, then in zip(clocks(editor), began, strict=True)]
+
+
+def timed(editor, *steps):
+    began = clocks(editor)
     for step in steps:
         step()
-    return round(1000 * (time.perf_counter() - began))
+    return since(editor, began)
 
 
 def errors(buffer):
@@ -49,17 +66,17 @@ def intercept(folder):
             return lambda: buffer.splice((offset, offset + over, text))
 
         for _ in range(ROUNDS):
-            times["fault"].append(milliseconds(type_at(name, "x"), buffer.built))
+            times["fault"].append(timed(editor, type_at(name, "x"), buffer.built))
             assert errors(buffer)
-            times["mended"].append(milliseconds(type_at(name, "", over=1), buffer.built))
+            times["mended"].append(timed(editor, type_at(name, "", over=1), buffer.built))
             assert not errors(buffer)
             buffer.verdict()
             for _ in range(5):
                 type_at(prose, "a")()
                 time.sleep(KEY_SECONDS)
-            times["typing"].append(milliseconds(type_at(prose, " "), buffer.built))
+            times["typing"].append(timed(editor, type_at(prose, " "), buffer.built))
             buffer.verdict()
-            times["findings"].append(milliseconds(type_at(prose, "a"), buffer.verdict))
+            times["findings"].append(timed(editor, type_at(prose, "a"), buffer.verdict))
             assert any(each["code"] == "unreachable_node" for each in buffer.built())
     return times
 
@@ -74,17 +91,17 @@ def long_novel(folder):
         for _ in range(ROUNDS):
             middle = buffer.text.index("\n-> ", len(buffer.text) // 2)
             buffer.splice((middle, middle, "\nMore."))
-            began = time.perf_counter()
+            began = clocks(editor)
             at = {"position": buffer.position(middle + len("\nMore.\n-> "))}
             for name, method in {
                 "completion": "completion",
                 "definition": "definition",
                 "colours": "semanticTokens/full",
             }.items():
-                times[name].append(milliseconds(lambda method=method, at=at: buffer.ask(method, **at)))
+                times[name].append(timed(editor, lambda method=method, at=at: buffer.ask(method, **at)))
             buffer.built()
-            times["build"].append(round(1000 * (time.perf_counter() - began)))
-            times["fault"].append(milliseconds(lambda: buffer.replace("More.", "-> nowhere"), buffer.built))
+            times["build"].append(since(editor, began))
+            times["fault"].append(timed(editor, lambda: buffer.replace("More.", "-> nowhere"), buffer.built))
             assert errors(buffer)
             buffer.replace("-> nowhere", "Less.")
             buffer.built()
@@ -95,12 +112,14 @@ def main():
     slowest = {}
     for story in (intercept, long_novel):
         with tempfile.TemporaryDirectory() as folder:
-            for name, times in story(Path(folder)).items():
+            for name, rounds in story(Path(folder)).items():
+                times, cpu = zip(*rounds, strict=True)
                 figures = {
                     "story": story.__name__,
                     "what": name,
                     "medianMs": statistics.median(times),
                     "mostMs": max(times),
+                    "medianCpuMs": statistics.median(cpu),
                 }
                 if story is intercept:
                     slowest[name], figures["target"] = max(times), TARGETS[name]

@@ -107,7 +107,10 @@ def test_a_large_story_draws_only_what_is_in_view(tab, tmp_path):
     tab.mouse.up()
     assert (box(tab, "n3").bounding_box()["x"], ids(tab, ".is-chosen")) == (pytest.approx(before["x"] + 60, abs=1), [])
     tab.get_by_role("button", name="Fit").click()
-    assert (ids(tab), frames(tab, ".map-far")[0]["height"] < 900) == ([], True)
+    assert sum(each["left"] > 304 and each["right"] < 1440 and 0 < each["top"] < 900 for each in frames(tab)) == 601
+    for _ in range(3):
+        tab.keyboard.press("-")
+    assert (ids(tab), tab.locator(".map-far.is-lines").count()) == ([], 1)
     tab.get_by_role("searchbox").fill("far away")
     tab.locator(".map-matches button").click()
     expect(box(tab, "n600")).to_be_in_viewport()

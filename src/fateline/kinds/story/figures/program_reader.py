@@ -25,6 +25,8 @@ from fateline.kinds.story.rules.program.state import Pending, ProgramState, Temp
 from fateline.kinds.story.rules.program.values import Ref
 
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
+_PLAIN_MOVE_STEPS = 400
+"""A move of more steps than this is mostly calculation, whose steps take longer than those of text."""
 _TURNS, _DICE = ("turns", ""), ("dice", "")
 
 
@@ -59,7 +61,10 @@ class ProgramReader(Reader):
         except Failure:
             return None
         finally:
-            self.work += 15 + (MAX_STEPS - run.fuel) // 8 + (len(run.variables) + len(run.visits)) // 60
+            steps = MAX_STEPS - run.fuel
+            self.work += (
+                15 + steps // 8 + max(0, steps - _PLAIN_MOVE_STEPS) // 5 + (len(run.variables) + len(run.visits)) // 60
+            )
         passages = [self._words(line) for line in self._player.page.passages(run.said)]
         words = sum(map(len, passages))
         self.work += 2 * len(run.said) + 150 * sum(not each.is_cached for each in run.said)
@@ -145,7 +150,7 @@ def _ending_at(name: str) -> Any:
 def _position(sequence: model.Next, shown: Any) -> Hashable:
     if isinstance(shown, tuple):
         return shown
-    return shown % sequence.count if sequence.manner == "cycle" else min(shown, sequence.count)  # type: ignore[no-any-return]
+    return shown % sequence.count if sequence.manner == "cycle" else min(shown, sequence.count)
 
 
 class _Relevance:

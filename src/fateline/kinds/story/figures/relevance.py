@@ -36,7 +36,7 @@ class Use:
         self.rises |= amount > 0
         self.falls |= amount < 0
 
-    def blurred(self, value: Any) -> Hashable:
+    def blurred(self, value: Any) -> Any:
         """The same for values that play cannot tell apart. Any number that is printed is one word."""
         if type(value) is not int:
             return type(value), value
@@ -46,7 +46,7 @@ class Use:
             return 0
         if not self.falls:
             value = min(value, self.constants[1] + 1)
-        return value if self.rises else max(value, self.constants[0] - 1)  # type: ignore[no-any-return]
+        return value if self.rises else max(value, self.constants[0] - 1)
 
 
 class Uses(dict[Name, Use]):

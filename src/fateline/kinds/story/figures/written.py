@@ -60,7 +60,7 @@ def _in_program(linked: Linked, texts: Texts) -> Iterator[Writing]:
     for block in linked.blocks:
         for index, step in enumerate(block.steps):
             if isinstance(step, model.Say | model.Offer) and (words := words_written(template_of(step, texts))):
-                label = words_written(template_of(offers[step], texts)) if step in offers else ()  # type: ignore[index]
+                label = words_written(template_of(offers[step], texts)) if step in offers else ()
                 yield Writing(block.procedure, block.trail_of(index), len(words) - repeated(label, words))
 
 

@@ -164,7 +164,7 @@ class ProgramChart(Chart):
             yield from (self._way(place, "divert") for place in onward)
         elif isinstance(to, list) and not isinstance(instruction, model.Call):
             for place in self._values[instruction]:
-                is_return = (self._knot_of(block.procedure), place) in self._returns
+                is_return = self._knot_of(block.procedure) in self._returns[0] and place in self._returns[1]
                 yield self._way(place, "return" if is_return else "variable" if kind == "divert" else kind)
 
     def _way(self, place: str, kind: WayKind) -> Way:
@@ -183,14 +183,14 @@ class ProgramChart(Chart):
     @cached_property
     def _values(self) -> dict[model.Instruction, list[str]]:
         """For each divert through a variable, the places that can come to that variable."""
-        linked, found = self._linked, {}
-        diverts = [(block, each) for block, each in linked.instructions() if isinstance(getattr(each, "to", 0), list)]
-        if diverts:
-            flow, procedures = ValueFlow(linked, self._texts.table), linked.program.procedures
-            places = [each for each in linked.targets if not procedures[linked.places[each].procedure].function]
-            for block, each in diverts:
-                found[each] = list(filter(flow.diverts(each.to, block.procedure).__contains__, places))  # type: ignore[union-attr]
-        return found
+        linked, procedures = self._linked, self._linked.program.procedures
+        tos = ((block, each, getattr(each, "to", None)) for block, each in linked.instructions())
+        if not (diverts := [(block, each, to) for block, each, to in tos if isinstance(to, list)]):
+            return {}
+        flow = ValueFlow(linked, self._texts.table)
+        places = [each for each in linked.targets if not procedures[linked.places[each].procedure].function]
+        held = ((each, flow.diverts(to, block.procedure)) for block, each, to in diverts)
+        return {each: [place for place in places if place in possible] for each, possible in held}
 
     @cached_property
     def _values_by_knot(self) -> dict[str, set[str]]:
@@ -200,13 +200,14 @@ class ProgramChart(Chart):
         return found
 
     @cached_property
-    def _returns(self) -> set[tuple[str, str]]:
-        """Each knot with a place that it is told to go to. Parameters of one name are not told apart."""
-        diverts = [
-            (to, each) for _, each in self._linked.instructions() if isinstance(to := getattr(each, "to", 0), str)
-        ]
-        told = [(self._knot_of(to), place) for to, each in diverts for place in self._told_to(to, each)]
-        return {(knot, place) for knot in {knot for knot, _ in told} for place in {place for _, place in told}}
+    def _returns(self) -> tuple[set[str], set[str]]:
+        """The knots that are told where to go, and the places. Parameters of one name are not told apart."""
+        knots, places = set[str](), set[str]()
+        for _, each in self._linked.instructions():
+            if isinstance(to := getattr(each, "to", None), str) and (told := self._told_to(to, each)):
+                knots.add(self._knot_of(to))
+                places.update(told)
+        return knots, places
 
 
 def _in_order(blocks: list[Block]) -> list[tuple[int, Block, int, Any]]:

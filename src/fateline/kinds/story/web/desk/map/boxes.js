@@ -35,7 +35,9 @@ export function percent(share) {
 }
 
 /** @param {Box} box */
-const nameOf = (box) => (box.kind === "head" ? "(opening)" : box.name);
+export function nameOf(box) {
+  return box.kind === "head" ? "(opening)" : box.name;
+}
 
 /** The small marks after a box's name, each with its class. @param {Story} story @param {Box} box */
 function tagsOf(story, box) {
@@ -88,10 +90,10 @@ export function drawBox(scene, box, { x, y, width, height }, takesFocus) {
   classes.push(tags.some(([name]) => name.startsWith("end")) && "is-ending");
   const style = { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px`, "--heat": box.heat ?? 0 };
   const spoken = [
-    story.fullName(box),
-    `${numeral(box.words)} words`,
-    STATUSES[box.status ?? "fine"],
+    box.kind === "head" ? `${box.name} ${nameOf(box)}` : story.fullName(box),
     ...tags.map(([, text]) => text),
+    scene.showsHeat ? `${percent(box.heat ?? 0)} of games` : `${numeral(box.words)} words`,
+    STATUSES[box.status ?? "fine"],
   ];
   return h(
     "div",
@@ -115,7 +117,8 @@ export function drawBox(scene, box, { x, y, width, height }, takesFocus) {
           onclick: (event) => (event.detail === 1 || chosen.box !== box ? scene.choose({ box }) : scene.toggle(box)),
         },
         h("bdi", { class: "map-name" }, nameOf(box)),
-        tags.map(([name, text]) => h("span", { class: `map-tag is-${name}` }, text)),
+        tags.map(([name, text]) => [" ", h("span", { class: `map-tag is-${name}` }, text)]),
+        " ",
         amount(scene, box),
       ),
     ),

@@ -2,6 +2,8 @@
 
 /** @import { Rect, Size } from "./layout.js" */
 
+import { contains } from "./layout.js";
+
 const MARGIN = 16;
 const NEAREST = 2.5;
 const DRAG = 5;
@@ -26,10 +28,19 @@ export class Camera {
     return { width: this.view.clientWidth - 2 * MARGIN, height: this.view.clientHeight - 2 * MARGIN };
   }
 
+  get isShown() {
+    return this.room.width > 0 && this.room.height > 0;
+  }
+
   /** What is in view of the sheet. @returns {Rect} */
   get frame() {
     const { x, y, zoom, view } = this;
     return { x: -x / zoom, y: -y / zoom, width: view.clientWidth / zoom, height: view.clientHeight / zoom };
+  }
+
+  /** Whether all of a rectangle is in view. @param {Rect} rect */
+  shows(rect) {
+    return contains(this.frame, rect);
   }
 
   /** @param {number} dx @param {number} dy */

@@ -22,6 +22,16 @@ const GUTTER = 22;
 const SHELF_GAP = 10;
 const MOST_BOXES_TO_FIT = 250;
 
+/** @param {Rect} outer @param {Rect} inner */
+export function contains(outer, { x, y, width, height }) {
+  return x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width && y + height <= outer.y + outer.height;
+}
+
+/** @param {Rect} one @param {Rect} other */
+export function overlap(one, { x, y, width, height }) {
+  return x < one.x + one.width && one.x < x + width && y < one.y + one.height && one.y < y + height;
+}
+
 /**
  * Box 0 is the start. Boxes that no arrow touches stand on a shelf at the foot.
  * @param {Extent[]} sizes

@@ -4,7 +4,7 @@ import { h, render, svg } from "../../../../../web/ui/dom.js";
 import { around, directly, drawArrow, silhouette } from "./arrows.js";
 import { drawBox, measurer } from "./boxes.js";
 import { Camera } from "./camera.js";
-import { LEGIBLE } from "./layout.js";
+import { LEGIBLE, contains, overlap } from "./layout.js";
 import { BOX_HEIGHT, ROW_HEIGHT, Sheets, neighbour } from "./sheet.js";
 import { Side, details, matches, overview } from "./side.js";
 import { Story } from "./story.js";
@@ -57,7 +57,9 @@ class StoryMap {
   /** @type {Set<string>} The pairs of boxes that the route goes between. */
   #steps = new Set();
   #isFar = false;
+  /** Whether its user has opened or closed a box. */
   #isArranged = false;
+  #isHereUnseen = false;
   #hooks;
   #sheets;
   #camera;
@@ -100,6 +102,8 @@ class StoryMap {
   /** Takes the chart of an edited story, and keeps the view, the open boxes and what is chosen. @param {Chart} chart */
   update(chart) {
     const [{ box, row, finding }, anchor] = [this.chosen, this.#anchor()];
+    const isWhole = () => this.#camera.shows({ ...this.#sheet, x: 0, y: 0 });
+    const wasWhole = this.#shape && !this.#camera.isMoved && isWhole();
     this.story = new Story(chart);
     this.#sheets = this.#measured();
     this.here = this.#place === null ? {} : this.story.find(this.#place);
@@ -111,6 +115,8 @@ class StoryMap {
       finding: finding && chart.findings.find((each) => each.message === finding.message),
     });
     this.#layOut(anchor);
+    // A story that has outgrown a view which nobody chose is fitted to it again.
+    if (wasWhole && !isWhole()) this.#arrange();
     this.#drawSide();
   }
 
@@ -120,7 +126,7 @@ class StoryMap {
     this.#place = place;
     this.here = place === null ? {} : this.story.find(place);
     this.#draw();
-    if (this.here.box !== before) this.#reveal(this.here);
+    if (this.here.box !== before) this.#showHere();
   }
 
   destroy() {
@@ -183,19 +189,27 @@ class StoryMap {
   }
 
   #resized() {
-    if (this.#camera.room.width <= 0 || this.#camera.room.height <= 0) return;
-    if (this.#shape && (this.#camera.isMoved || this.#isArranged)) return this.#moved();
+    if (!this.#camera.isShown) return;
+    if (this.#shape && (this.#camera.isMoved || this.#isArranged)) {
+      if (this.#isHereUnseen) this.#showHere();
+      return this.#moved();
+    }
     const { drawn } = this.story;
     const parents = drawn.filter((box) => box.parts || drawn.length === 1);
     const isSmall = parents.length > 0 && this.story.leaves.length <= MOST_PARTS_TO_OPEN;
     const roomy = new Set(parents.map((box) => box.id));
-    const opens = drawn.length === 1 || (isSmall && this.#sheets.bestShape(roomy, this.#camera.room).zoom >= 0.95);
-    this.opened = opens ? roomy : new Set();
+    const fit = isSmall ? this.#sheets.bestShape(roomy, this.#camera.room) : undefined;
+    this.opened = drawn.length === 1 || (fit && fit.zoom >= 0.95 && fit.lanes <= 1) ? roomy : new Set();
     this.#arrange();
+    this.#showHere();
+  }
+
+  #showHere() {
+    this.#isHereUnseen = !this.#camera.isShown;
     this.#reveal(this.here);
   }
 
-  /** Shows the whole story if it can be read so, and else its start. */
+  /** Shows the whole story if it can be read so, and else its start. Returns whether it can. */
   #arrange() {
     const camera = this.#camera;
     const { shape, zoom } = this.#sheets.bestShape(this.opened, camera.room);
@@ -203,12 +217,13 @@ class StoryMap {
     this.#layOut();
     camera.fit(this.#sheet);
     const start = this.#sheet.rects.get(this.#sheets.boxes[0]);
-    if (zoom || !start) return;
+    if (zoom || !start) return true;
     camera.zoom = Math.max(0.85, Math.min(1, camera.room.width / this.#sheet.width));
     const middle =
       this.#sheet.width * camera.zoom <= camera.room.width + 1 ? this.#sheet.width / 2 : start.x + start.width / 2;
     [camera.x, camera.y] = [this.#view.clientWidth / 2 - middle * camera.zoom, -start.y * camera.zoom];
     camera.reveal(start);
+    return false;
   }
 
   /** @param {Box | undefined} box  It stays where it is in the view. */
@@ -253,7 +268,7 @@ class StoryMap {
   #reveal({ box, row }) {
     const shown = this.#shown(box);
     const rect = shown && this.#sheet.rects.get(shown);
-    if (!rect) return;
+    if (!rect || !this.#camera.isShown) return;
     const index = row && this.opened.has(shown.id) ? (shown.rows?.indexOf(row) ?? -1) : -1;
     this.#camera.reveal({ ...rect, y: rect.y + (index < 0 ? 0 : BOX_HEIGHT + index * ROW_HEIGHT), height: BOX_HEIGHT });
   }
@@ -262,13 +277,8 @@ class StoryMap {
     const { x, y, zoom, frame } = this.#camera;
     this.#paper.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${zoom})`;
     if (this.#sheet.rects.size <= MANY) return;
-    const drawn = this.#drawn;
-    const isInside =
-      drawn &&
-      frame.x >= drawn.x &&
-      frame.y >= drawn.y &&
-      frame.x + frame.width <= drawn.x + drawn.width &&
-      frame.y + frame.height <= drawn.y + drawn.height;
+    if (zoom < FAR) this.#arrows.style.setProperty("--zoom", String(zoom));
+    const isInside = this.#drawn && contains(this.#drawn, frame);
     if (zoom < FAR ? !this.#isFar : this.#isFar || !isInside) this.#draw();
   }
 
@@ -285,12 +295,7 @@ class StoryMap {
       return render(this.#arrows, silhouette(this.#sheet));
     }
     /** @param {Rect} rect */
-    const isNear = (rect) =>
-      !isLarge ||
-      (rect.x < area.x + area.width &&
-        area.x < rect.x + rect.width &&
-        rect.y < area.y + area.height &&
-        area.y < rect.y + rect.height);
+    const isNear = (rect) => !isLarge || overlap(area, rect);
     const chosen = this.#shown(this.chosen.box);
     const focus = chosen && rects.has(chosen) ? chosen : this.#sheets.boxes[0];
     render(
@@ -362,8 +367,14 @@ class StoryMap {
     this.#draw();
   }
 
+  /** A story that is too long to read whole is cut into as many columns as fill the view. */
   #fit() {
-    this.#arrange();
+    const { width, height } = this.#camera.room;
+    if (!this.#arrange() && this.#shape) {
+      const columns = Math.sqrt((this.#sheet.height * width) / (this.#sheet.width * height));
+      this.#shape = { ...this.#shape, columns: Math.max(1, Math.floor(columns)) };
+      this.#layOut();
+    }
     this.#camera.fit(this.#sheet);
   }
 
@@ -387,7 +398,10 @@ class StoryMap {
       first.click();
       this.#focus();
     });
-    this.#view.addEventListener("click", (event) => event.target === this.#view && this.choose({}));
+    this.#view.addEventListener("click", (event) => {
+      if (this.#isFar) this.#camera.zoomBy(LEGIBLE / this.#camera.zoom, event.offsetX, event.offsetY);
+      else if (event.target === this.#view) this.choose({});
+    });
     this.#root.addEventListener("keydown", (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey || !this.#pressed(event)) return;
       event.preventDefault();

@@ -30,8 +30,8 @@ export class Sheets {
   /** @param {Set<string>} opened @param {Size} view */
   bestShape(opened, view) {
     const { sizes, pairs } = this.#plan(this.boxes, this.story.links, opened);
-    const { shape, zoom } = bestShape(sizes, pairs, view);
-    return { shape: { ...shape, usual: new Map(this.boxes.map((box, at) => [box.id, sizes[at]])) }, zoom };
+    const { shape, ...fit } = bestShape(sizes, pairs, view);
+    return { shape: { ...shape, usual: new Map(this.boxes.map((box, at) => [box.id, sizes[at]])) }, ...fit };
   }
 
   /** Each box comes before those that it holds. @param {Set<string>} opened @param {Plan} shape @returns {Sheet} */

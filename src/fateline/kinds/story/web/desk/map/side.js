@@ -1,7 +1,7 @@
 // What stands beside the map: the story's overview, what is chosen, or what a search has found.
 
 import { h, render } from "../../../../../web/ui/dom.js";
-import { STATUSES, drawRow, numeral, percent } from "./boxes.js";
+import { STATUSES, drawRow, nameOf, numeral, percent } from "./boxes.js";
 
 /**
  * @import { Scene } from "./boxes.js"
@@ -209,7 +209,11 @@ function contents(scene, box) {
   /** @param {Box | undefined} each */
   const linked = (each) =>
     each &&
-    item(() => visit({ box: each }), h("bdi", {}, each.name), h("span", { class: "map-amount" }, numeral(each.words)));
+    item(
+      () => visit({ box: each }),
+      h("bdi", {}, nameOf(each)),
+      h("span", { class: "map-amount" }, numeral(each.words)),
+    );
   return [
     section("Findings", story.findings.get(box) ?? [], (each) => findingItem(scene, each), true),
     section(box.kind === "module" ? "Scenes" : "Stitches", box.parts ?? [], linked, true),
@@ -251,7 +255,7 @@ function routeTo({ story, visit }, { box, row, finding }) {
 
 /** @param {Scene} scene @param {Finding} finding */
 function findingItem({ story, visit }, finding) {
-  const onclick = () => visit({ finding, box: story.leaf(finding.boxes[0]) });
+  const onclick = () => visit({ finding, ...story.whereIs(finding) });
   return h(
     "li",
     { class: `map-finding is-${finding.grade}` },

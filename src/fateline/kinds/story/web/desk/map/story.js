@@ -108,6 +108,12 @@ export class Story {
     return { box, row: last((box?.rows ?? []).filter((row) => row.kind !== "way" && row.kind !== "ending")) };
   }
 
+  /** @param {Finding} finding @returns {Chosen} */
+  whereIs(finding) {
+    const box = this.leaf(finding.boxes[0]);
+    return { box, row: box?.rows?.find(({ file, line }) => line && line === finding.line && file === finding.file) };
+  }
+
   /** The choices of a witness, each with the box that offers it, and every box on its way. @param {Spot} spot */
   route({ witness }) {
     const moves = [];

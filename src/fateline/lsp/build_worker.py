@@ -18,9 +18,10 @@ from fateline.authoring.building import build_source
 from fateline.authoring.files.stamps import stamp_of
 from fateline.authoring.lock_files import lock_path
 from fateline.authoring.unsaved import unsaved
-from fateline.content.garbage_collection import collect_less
 from fateline.core.findings import ContentError
 from fateline.lsp.builder import Build
+
+_MOST_UNCOLLECTED = 1_000_000
 
 
 def main() -> None:
@@ -41,22 +42,24 @@ def main() -> None:
             if each.f_code is _built.__code__ and not requests.empty():
                 raise KeyboardInterrupt
 
-    collect_less()
+    gc.disable()
+    gc.freeze()
     sys.setswitchinterval(0.001)
     signal.signal(signal.SIGINT, give_way)
     threading.Thread(target=listen, daemon=True).start()
     while True:
+        # A collection takes a fifth of a build's time, so it comes after the answer, and seldom between two keys.
+        if requests.empty() or gc.get_count()[0] > _MOST_UNCOLLECTED:
+            gc.collect()
         line = requests.get()
         if requests.empty() and line.endswith(b"\n"):
             number, file, sources = json.loads(line)
             try:
-                build = _built(file, sources)
-            except KeyboardInterrupt:
-                gc.enable()
-                continue
-            try:
-                answers.write(json.dumps([number, msgspec.to_builtins(build)]).encode() + b"\n")
+                answer = [number, msgspec.to_builtins(_built(file, sources))]
+                answers.write(json.dumps(answer).encode() + b"\n")
                 answers.flush()
+            except KeyboardInterrupt:
+                continue
             except OSError:
                 os._exit(0)
 

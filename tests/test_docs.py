@@ -2,7 +2,7 @@
 
 A page's blocks run in order in one folder: a block with `title="FILE"` is written to that file, or applied to it if it
 is a `diff`. `python` blocks share one namespace, and each `$ ` line of a `console` block must exit with 0, or with N
-where it ends in `# exit N`. In the tutorial, a command must also print the lines that follow it.
+where it ends in `# exit N`. In the README and the tutorial, a command must also print the lines that follow it.
 """
 
 import os
@@ -58,7 +58,7 @@ def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch):
         elif language == "python":
             exec(compile(block, page.name, "exec"), namespace)
         elif language == "console":
-            run_commands(block, is_verbatim=page.name == "tutorial.md")
+            run_commands(block, is_verbatim=page.name in ("README.md", "tutorial.md"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -250,7 +250,7 @@ async def test_a_game_of_any_kind_adopts_a_new_id(sort):
 
 
 def test_the_tutorial_does_not_make_two_games_alike_and_what_an_author_adds_does():
-    paths = [without_identity(starter(each, "story")) for each in "abc"]
+    paths = [without_identity(starter(each, "ink")) for each in "abc"]
     for language, _, block in BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")):
         for path in paths if language == "diff" else ():
             apply_diff(path, block)

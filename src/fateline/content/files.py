@@ -4,7 +4,6 @@ import contextlib
 import io
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -76,7 +75,7 @@ def read_bytes(path: Path, most: int = MAX_DOCUMENT_BYTES) -> bytes:
     """Raises `JsonError` past `most`. A pipe or a device has no size to ask for, and has the limit of a document."""
     note_consulted(path)
     most = most if path.is_file() else min(most, MAX_DOCUMENT_BYTES)
-    with patiently(partial(path.open, "rb")) as file:
+    with patiently(lambda: path.open("rb")) as file:
         if path.stat().st_size > most or len(data := file.read(most + 1)) > most:
             raise too_large(most)
     return data

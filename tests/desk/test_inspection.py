@@ -169,7 +169,7 @@ async def test_going_back_shows_what_the_move_before_changed(saved):
 
 async def test_each_passage_of_ink_leads_to_its_own_lines(saved):
     played = await saved({"tale.ink": INK, "parts/cellar.ink": CELLAR})
-    assert [each.name for each in played.game.listed(None).sections] == ["hall", "yard", "cellar"]
+    assert [each.name for each in played.game.listed(None).sections] == ["hall", "hall.down", "yard", "cellar"]
     assert named(await played.game.place_of_choice(played.id, "down")) == "tale.ink:16"
     await played.choose()
     await played.choose()

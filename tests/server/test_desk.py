@@ -42,7 +42,11 @@ Gold.
     ~ combination = RANDOM(1, 100000000)
     It stops at {combination}.
     * * {combination == 7} [Pull] It opens. -> END
-    * * [Give up] -> END
+    * * [Give up] -> bench
+=== bench
+You sit.
+-> END
+* [Stand] -> END
 """
 SECRETS = ("combination", "butler", "hidden-name", "cupboard")
 
@@ -168,7 +172,34 @@ def test_play_from_here_rolls_real_dice_and_can_be_read_back_and_undone(watch):
     assert len(author.get("/sessions")["games"]) == 1
 
 
-def test_so_can_a_route_whose_dice_no_seed_gives(watch):
+def test_play_from_here_saves_a_game_that_has_moves_of_its_own_and_only_once(watch):
+    author = watch.author()
+    table = author.open("vault")
+
+    def arrive(target):
+        return author.post(f"/desk{table}/arrive", target=target)["isKept"]
+
+    assert [arrive("node:vault"), arrive("node:hall"), author.get("/saves")] == [False, False, []]
+    author.act(table, "leave")
+    assert arrive("node:vault")
+    [save] = author.get("/saves")
+    author.post(f"{table}/branch", atActionCount=1, sceneSeq=author.snapshot(table)["sceneSeq"])
+    assert not arrive("node:hall")
+    loaded = author.post(f"{table}/load", saveId=save["saveId"], sceneSeq=author.snapshot(table)["sceneSeq"])
+    assert (save["name"], loaded["moveCount"], loaded["scene"]["status"]) == ("Game set aside", 2, "ended")
+    assert [arrive("node:hall"), author.get("/saves")] == [True, [save]]
+
+
+def test_what_stands_after_a_divert_is_played_towards_and_a_line_past_the_end_is_refused(watch):
+    author = watch.author()
+    path = f"/desk{author.open('vault')}/arrive"
+    arrived = author.post(path, target={"file": str(watch.source), "line": 23})
+    assert (arrived["labels"][-1], arrived["note"][:20]) == ("Give up", "No game comes there.")
+    refused = author.http.post(path, json={"target": {"file": str(watch.source), "line": 99}})
+    assert refused.json()["error"]["message"] == "That file ends at line 23."
+
+
+def test_a_route_whose_dice_no_seed_gives_can_be_read_back_and_undone(watch):
     author = watch.author()
     table = author.open("vault")
     assert author.post(f"/desk{table}/arrive", target={"file": str(watch.source), "line": 18})["note"] == ""

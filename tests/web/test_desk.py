@@ -42,6 +42,24 @@ LOFT = """\
 Dust hangs in the light.
 * [Jump] -> END
 """
+CAVE = """\
+id: cave
+title: Cave
+module: {}
+scenes:
+  mouth: {text: Dark., choices: {out: {text: Go out., goto: exit}}}
+  exit: {text: Daylight., ending: neutral}
+"""
+PORT = """\
+id: port
+title: Port
+includes:
+  one: {file: _cave.yaml, exits: {exit: two}}
+  two: {file: _cave.yaml, exits: {exit: sea}}
+scenes:
+  quay: {text: A quay., goto: one}
+  sea: {text: Blue., ending: win}
+"""
 STYLESHEET = "*, aside, .desk, button, body, :root { color: lime !important; letter-spacing: 3px !important }"
 
 
@@ -170,6 +188,39 @@ def test_the_map_marks_where_play_is_and_plays_from_a_knot(author):
     tab(page, "Map")
     press(desk, "Figures")
     expect(desk.get_by_role("tabpanel")).to_contain_text(re.compile("shortest", re.IGNORECASE))
+
+
+def test_a_scene_of_a_module_that_is_included_twice_is_played_to_in_the_right_copy(tabs, tmp_path):
+    (tmp_path / "_cave.yaml").write_text(CAVE, encoding="utf-8")
+    (source := tmp_path / "port.yaml").write_text(PORT, encoding="utf-8")
+    with Server(tmp_path, source, "--watch") as server:
+        page = tabs(server.authors_url)
+        desk, status = panel(page), panel(page).get_by_role("status")
+        for typed, said in {"mouth": "2 places have that name.", "two::mouth": "two::mouth, by 1 choice"}.items():
+            page.get_by_label("Play from").fill(typed)
+            page.keyboard.press("Enter")
+            expect(status).to_contain_text(said)
+        choose(page, "Go out")
+        tab(page, "Map")
+        desk.get_by_role("searchbox").fill("two::exit")
+        page.keyboard.press("Enter")
+        press(desk, "Play from here")
+        expect(status).to_contain_text("two::exit, by 2 choices")
+        expect(status).to_contain_text("The game that you left is among your saves.")
+        page.close()
+
+
+def test_a_double_click_opens_a_box_that_its_first_click_has_covered(author):
+    page = author
+    page.set_viewport_size({"width": 1280, "height": 500})
+    tab(page, "Map")
+    loft = panel(page).get_by_role("button", name=re.compile("^loft, "))
+    loft.hover()
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(panel(page).get_by_role("heading", name="loft")).to_be_visible()
+    expect(loft).to_have_attribute("aria-expanded", "true")
 
 
 def test_it_works_by_keyboard_and_beside_the_story_in_any_window(author, axe):

@@ -40,6 +40,8 @@ class Section(msgspec.Struct, frozen=True):
 
     name: str
     place: Place | None
+    witness: str | None = None
+    """The name of the route to it, where its line would not do: a module may be included twice."""
 
 
 class PlayedTurn(NamedTuple):

@@ -47,6 +47,14 @@ async def export_save(sessions: Sessions, save_id: str) -> str:
     return await sessions._saves.text_of(record)
 
 
+async def set_aside(sessions: Sessions, session_id: str, profile_id: str, name: str | None = None) -> None:
+    """Save a game that is about to be replaced, unless its player has a save of it just as it stands."""
+    length = (await sessions._current(session_id)).state.log.length
+    alike = [each for each in await sessions._saves.newest_first(profile_id) if each.saved_at_seq == length]
+    if await export_session(sessions, session_id) not in [await export_save(sessions, each.save_id) for each in alike]:
+        await sessions.save_game(session_id, name)
+
+
 @operation
 async def import_save(
     sessions: Sessions,

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { EDITORS, editorUrl, movedTo, placeOf, shortName } from "../../../src/fateline/web/desk/places.js";
+import { EDITORS, editorUrl, movedTo, placeOf, sectionsNamed, shortName } from "../../../src/fateline/web/desk/places.js";
 
 const [{ value: VS_CODE }] = EDITORS;
 
@@ -31,14 +31,16 @@ test("a file is named from the folder of the sources", () => {
   assert.equal(shortName("C:\\parts\\a.ink", "C:\\"), "parts/a.ink");
 });
 
-test("a place is a section's name, a line of the main file, or a file and a line", () => {
+test("a section is known by its name, or else by the end of it", () => {
+  const sections = ["hall", "Hall", "café.door", "café.hall", "inn::door", "inn::bar"].map((name) => ({ name }));
+  const found = (typed) => sectionsNamed(typed, { sections }).map(({ name }) => name);
+  const typed = [" Hall ", "-> hall", "CAFE\u0301.door", "bar", "door", "oor"];
+  assert.deepEqual(typed.map(found), [["Hall"], ["hall"], ["café.door"], ["inn::bar"], ["café.door", "inn::door"], []]);
+});
+
+test("a place is a line of the main file, or a file and a line", () => {
   const files = ["C:\\t\\main.ink", "C:\\t\\parts\\domain.ink"];
-  const sections = ["hall", "Hall", "café.door"].map((name, line) => ({ name, place: { file: files[1], line } }));
-  const found = (typed) => placeOf(typed, { files, sections });
-  assert.deepEqual(
-    [" Hall ", "-> hall", "CAFE\u0301.door"].map(found).map(({ line }) => line),
-    [1, 0, 2],
-  );
+  const found = (typed) => placeOf(typed, { files });
   assert.deepEqual(["12", "main.ink:12:5"].map(found), Array(2).fill({ file: files[0], line: 12 }));
   assert.deepEqual(found("parts/Domain.ink:4"), { file: files[1], line: 4 });
   assert.deepEqual(["cellar", "ain.ink:3", "0", ""].map(found), Array(4).fill(null));

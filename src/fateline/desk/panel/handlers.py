@@ -2,15 +2,18 @@
 
 import secrets
 
+from fateline.core.state import ActionEntry, GameState
 from fateline.desk.examination import NoAnswer
 from fateline.desk.inspection import full_name
 from fateline.desk.panel import protocol as wire
 from fateline.desk.panel.panel import Panel
+from fateline.sessions.transfer import session_state, set_aside
 from fateline.table.calls import Call
 from fateline.table.protocol.problems import refusal
 from fateline.table.protocol.table import SessionChanged
 
 _TICKET_SECONDS = 300
+_ASIDE = "Game set aside"
 _FORCED = "No seed was found for the dice of this route, so its turns can't be taken back."
 
 
@@ -21,6 +24,8 @@ class Handlers:
         self._key = key
         self._origin = origin
         self._tickets: dict[str, tuple[float, wire.Destination]] = {}
+        self._routes: dict[str, list[object]] = {}
+        """The moves of each table's last arrival."""
 
     async def show(self, call: Call) -> wire.Shown:
         """A URL passes through an editor's logs and a command line, so it has a ticket in place of the key."""
@@ -61,13 +66,24 @@ class Handlers:
         return wire.Chart(await self._panel.chart(call.query.campaign_id))
 
     async def arrive(self, call: Call) -> wire.Arrived:
-        """The new game takes the place of the table's, as when going back."""
+        """The new game takes the place of the table's, which is saved if it has a move that the last route had not."""
         call.check(call.table)
         arrival, state = await self._panel.arrival(call.table.campaign_id, call.body.target)
-        handle = await self._panel.open_session(state, call.principal.id)
+        sessions, table_id = call.deps.sessions, call.table.table_id
         async with call.locked_table() as live:
             await live.refresh()
+            call.check(live.record)
+            moves = _moves_of((await session_state(sessions, live.record.session_id)).state)
+            is_kept = moves != self._routes.get(table_id, [])[: len(moves)]
+            if is_kept:
+                await set_aside(sessions, live.record.session_id, call.principal.id, _ASIDE)
+            handle = await self._panel.open_session(state, call.principal.id)
             await live.switch(SessionChanged("branch", handle.session_id), handle, call.author, call.check)
-            scene_seq = live.record.scene_seq
+            self._routes[table_id], scene_seq = _moves_of(state), live.record.scene_seq
         notes = (arrival.note, _FORCED if arrival.labels and handle.undo_at is None else "")
-        return wire.Arrived(handle.session_id, scene_seq, arrival.labels, " ".join(filter(None, notes)))
+        return wire.Arrived(handle.session_id, scene_seq, arrival.labels, " ".join(filter(None, notes)), is_kept)
+
+
+def _moves_of(state: GameState) -> list[object]:
+    """An edit makes a game anew, with the same moves."""
+    return [(each.action_id, each.params) for each in state.log if isinstance(each, ActionEntry)]

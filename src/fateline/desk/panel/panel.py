@@ -120,6 +120,8 @@ class Panel:
         return self._games[campaign_id]
 
     async def arrival(self, campaign_id: str, target: Place | str) -> tuple[Arrival, GameState]:
+        if isinstance(target, Place) and (lines := self.sources.get(target.file)) and target.line > len(lines):
+            raise NoAnswer(f"That file ends at line {len(lines) - (not lines[-1])}.")
         game, arrival = await self._asked(campaign_id, partial(self._open_examiner().arrive, target))
         return arrival, game.state_in(arrival.save)
 

@@ -66,6 +66,8 @@ class Arrived(Wire, frozen=True):
     scene_seq: int
     labels: tuple[str, ...]
     note: str
+    is_kept: bool
+    """Whether the game that it replaced is among the saves."""
 
 
 class Inspection(Wire, frozen=True):

@@ -22,7 +22,7 @@ from fateline.export.browser.table_store import PLAYER, TABLE_ID, SoloTableStore
 from fateline.sessions.errors import call_storage
 from fateline.sessions.ports import RandomRecordIds, SessionRecord, SystemClock, TurnRecord
 from fateline.sessions.service import Sessions
-from fateline.sessions.transfer import export_save, export_session, trial_state
+from fateline.sessions.transfer import set_aside, trial_state
 from fateline.table.encoding import EncodedSnapshot
 from fateline.table.protocol.problems import Refusal, game_refusal, refusal
 from fateline.table.protocol.replies import ActionReply, Bootstrap
@@ -185,12 +185,7 @@ class SoloTable:
         try:
             game = await call_storage(self._store.get_session, session_id)
             if game is not None and game.status == "active" and game.last_turn:
-                text = await export_session(self._sessions, session_id)
-                saves = [
-                    each for each in await self._store.list_saves(PLAYER.id) if each.saved_at_seq == game.log_length
-                ]
-                if text not in [await export_save(self._sessions, each.save_id) for each in saves]:
-                    await self._sessions.save_game(session_id)
+                await set_aside(self._sessions, session_id, PLAYER.id)
         except (GameError, RecordsError):
             return False
         finally:

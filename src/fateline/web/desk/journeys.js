@@ -102,7 +102,7 @@ export class Journeys {
     const close = iconButton("close", "Dismiss", { small: true, onclick: () => ((this.#last = null), this.redraw()) });
     if (problem) return [notice("warn", "alert", name && ["Can’t play from ", place, ". "], problem), close];
     if (!arrived) return notice("info", "clock", "Finding a way to ", place, "…");
-    const { labels, note } = arrived;
+    const { labels, note, isKept } = arrived;
     const heading = note ? ["Towards ", place] : ["Played to ", place];
     const route = labels.map((label) => h("li", null, h("bdi", null, label)));
     return [
@@ -118,6 +118,7 @@ export class Journeys {
               h("ol", { "aria-label": "Route" }, route),
             ),
         note && h("p", null, note),
+        isKept && h("p", { class: "muted" }, "The game that you left is among your saves."),
       ),
       close,
     ];

@@ -9,7 +9,7 @@ import { Dock } from "./dock.js";
 import { Findings, tally } from "./findings.js";
 import { Journeys } from "./journeys.js";
 import { nameOf, sourceIcon } from "./parts.js";
-import { editorUrl, placeOf, shortName } from "./places.js";
+import { editorUrl, placeOf, sectionsNamed, shortName } from "./places.js";
 import { editorOf, openSettings } from "./settings.js";
 import { Source } from "./source.js";
 import { whyOf } from "./transport/link.js";
@@ -368,7 +368,11 @@ export class Panel {
   #playForm(game) {
     const submit = () => {
       const [typed, place] = [this.#typed.trim(), placeOf(this.#typed, game)];
-      if (place) this.#play(place, /^\d+$/.test(typed) ? nameOf(this.tools, place) : typed);
+      const named = sectionsNamed(typed, game);
+      const target = named[0]?.witness ?? named[0]?.place;
+      if (place) this.#play(place, nameOf(this.tools, place));
+      else if (named.length > 1) this.journeys.refuse(typed, `${named.length} places have that name. Give it in full.`);
+      else if (target) this.#play(target, named[0].name);
       else this.journeys.refuse(typed, "Give a name from the list, a line’s number, or file:line.");
     };
     /** @param {Event} event */

@@ -40,17 +40,29 @@ export function shortName(file, folder) {
 }
 
 /**
- * The place of a section's name, of `file:line`, or of a line of the main file.
+ * The sections that a name may mean: by their whole name, in any letter case, or else by its end, as in a divert.
+ * @param {string} typed
+ * @param {WatchedGame} game
+ */
+export function sectionsNamed(typed, { sections }) {
+  const name = typed.trim().replace(/^->\s*/, "");
+  /** @type {((whole: string) => boolean)[]} */
+  const tests = [
+    (whole) => whole === name,
+    (whole) => plain(whole) === plain(name),
+    (whole) => [".", ":"].some((mark) => plain(whole).endsWith(mark + plain(name))),
+  ];
+  return tests.map((fits) => (sections ?? []).filter((each) => fits(each.name))).find((some) => some.length) ?? [];
+}
+
+/**
+ * The place of `file:line`, or of a line of the main file.
  * @param {string} typed
  * @param {WatchedGame} game
  * @returns {Place | null}
  */
-export function placeOf(typed, { sections, files }) {
-  const plain = (/** @type {string} */ text) => text.normalize().toLowerCase().replaceAll("\\", "/");
-  const name = typed.trim().replace(/^->\s*/, "");
-  const alike = sections?.filter((each) => plain(each.name) === plain(name)) ?? [];
-  if (alike.length > 0) return (alike.find((each) => each.name === name) ?? alike[0]).place;
-  const [, ending, line] = /^(?:(.+?):)?([1-9]\d{0,8})(?::\d+)?$/.exec(name) ?? [];
+export function placeOf(typed, { files }) {
+  const [, ending, line] = /^(?:(.+?):)?([1-9]\d{0,8})(?::\d+)?$/.exec(typed.trim()) ?? [];
   const file = ending ? files.find((each) => `/${plain(each)}`.endsWith(`/${plain(ending)}`)) : files[0];
   return line && file ? { file, line: Number(line) } : null;
 }
@@ -66,4 +78,9 @@ export function movedTo(line, before, after) {
   for (let distance = 0; text?.trim() && distance <= Math.max(line, after.length); distance++)
     for (const near of [line + distance, line - distance]) if (after[near - 1] === text) return near;
   return Math.min(line, after.length);
+}
+
+/** @param {string} text */
+function plain(text) {
+  return text.normalize().toLowerCase().replaceAll("\\", "/");
 }

@@ -29,6 +29,7 @@ export interface Examination {
 export interface Section {
   readonly name: string;
   readonly place: Place | null;
+  readonly witness: string | null;
 }
 export interface WatchedGame {
   readonly campaignId: string;
@@ -73,6 +74,7 @@ export interface Arrived {
   readonly sceneSeq: number;
   readonly labels: readonly string[];
   readonly note: string;
+  readonly isKept: boolean;
 }
 export interface PassageQuery {
   readonly turn: number;

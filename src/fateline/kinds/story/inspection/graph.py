@@ -11,6 +11,7 @@ from fateline.desk.examination import Place
 from fateline.desk.inspection import Inspector, PlayedTurn, Section, Variable, literal
 from fateline.kinds.story.inspection.keys import keys_in
 from fateline.kinds.story.rules.model import ChoiceNode
+from fateline.kinds.story.rules.renames import SCOPE
 from fateline.kinds.story.rules.runtime import StoryRules
 from fateline.kinds.story.rules.state import StoryState
 
@@ -64,7 +65,7 @@ class GraphInspector(Inspector[StoryRules, StoryState]):
         return range(best[0], best[-1] + 1)
 
     def _section(self, name: str) -> Section:
-        return Section(name, self.place_at((*CONTENT, "nodes", name)))
+        return Section(name, self.place_at((*CONTENT, "nodes", name)), f"node:{name}" if SCOPE in name else None)
 
 
 def _depth_of(line: str) -> float:

@@ -14,7 +14,7 @@ from fateline.desk.inspection import Inspector, PlayedTurn, Section, Variable, l
 from fateline.kinds.story.inspection.keys import keys_in
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Linked
-from fateline.kinds.story.rules.program.model import CHOICE, TOP
+from fateline.kinds.story.rules.program.model import CHOICE
 from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.program.state import ProgramState, Temps
 from fateline.kinds.story.rules.program.values import Items, Ref, Target, Value, spelt
@@ -22,8 +22,9 @@ from fateline.kinds.story.rules.program.values import Items, Ref, Target, Value,
 
 class ProgramInspector(Inspector[ProgramRules, ProgramState]):
     def sections(self) -> list[Section]:
-        procedures = self.rules.program.procedures
-        return [self._section(name) for name, each in procedures.items() if name != TOP and not each.function]
+        linked, spelling = self.rules.linked, _Spelling(self.rules.linked)
+        places = (name for name, at in linked.places.items() if not linked.program.procedures[at.procedure].function)
+        return [Section(name, self._start_of(each)) for each in places if (name := spelling.name_of(each))]
 
     def variables(self, rules: ProgramRules, state: ProgramState) -> list[Variable]:
         spelling = _Spelling(rules.linked)

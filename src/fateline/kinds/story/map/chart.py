@@ -13,6 +13,7 @@ from fateline.kinds.story.figures.sampling import Sample
 from fateline.kinds.story.figures.written import Writing
 from fateline.kinds.story.prover.reporting import ProofReport
 from fateline.kinds.story.prover.results import Subject, WitnessMove
+from fateline.kinds.story.rules.renames import SCOPE
 
 Status: TypeAlias = Literal["fine", "unreachable", "undecided", "trap"]
 WayKind: TypeAlias = Literal["divert", "tunnel", "thread", "variable", "call", "return"]
@@ -108,7 +109,8 @@ class Chart(ABC):
         spot.heat = self._sample.share(*seen_as) if seen_as else None
         if subject is not None:
             spot.status = self._status(subject)
-            spot.witness = str(subject) if str(subject) in self.report.witnesses else None
+            is_named = str(subject) in self.report.witnesses or SCOPE in subject.name
+            spot.witness = str(subject) if is_named else None
 
     def _status(self, subject: Subject) -> Status:
         proof = self.report.proof

@@ -6,7 +6,8 @@ from concurrent.futures import Future, wait
 from functools import cached_property
 
 from fateline.core.campaign import Campaign
-from fateline.core.findings import did_you_mean
+from fateline.core.canonical import Trail
+from fateline.core.findings import Finding, did_you_mean
 from fateline.desk.examination import Arrival, NoAnswer, Place
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, Budget, Limits, Meter
 from fateline.kinds.story.prover.guided_play import SeedFinder
@@ -77,7 +78,7 @@ class Guide:
             is_shut = all(each in proof.unreachable for each in subjects)
         why = "No game comes there" if is_shut else "The check found no route there"
         why += next((f": it {gate.reason}." for each in subjects for gate in proof.unreachable.get(each, ())), ".")
-        if (nearest := self._nearest(subjects)) is None:
+        if (nearest := self._nearest(subjects) or self._above(subjects[0])) is None:
             raise NoAnswer("Nothing leads there.")
         return self._arrival(self._found[nearest], note=f"{why} This is as near as play gets.")
 
@@ -90,6 +91,16 @@ class Guide:
                 waiting += [way.source] * (way.source not in seen)
                 seen.add(way.source)
         return None
+
+    def _above(self, subject: Subject) -> Subject | None:
+        """What play comes to last among the lines before it in its knot, as when it stands after a divert."""
+
+        def line_of(trail: Trail) -> int:
+            return self._locate(Finding("", "", "", "warning", trail)).line or 0
+
+        own, trails = self._outline.trails.get(subject, ()), self._outline.trails
+        lines = {each: line_of(at) for each, at in trails.items() if at[:4] == own[:4] and each in self._found}
+        return max((each for each in lines if lines[each] < line_of(own)), key=lines.__getitem__, default=None)
 
     def _arrival(
         self, witness: Witness, subject: Subject | None = None, stops_before: bool = False, note: str = ""

@@ -114,7 +114,7 @@ export function drawBox(scene, box, { x, y, width, height }, takesFocus) {
           "aria-label": spoken.filter(Boolean).join(", "),
           "aria-expanded": canOpen ? isOpen : undefined,
           "aria-current": isHere ? "location" : undefined,
-          onclick: (event) => (event.detail === 1 || chosen.box !== box ? scene.choose({ box }) : scene.toggle(box)),
+          onclick: (event) => (event.detail || chosen.box !== box ? scene.choose({ box }) : scene.toggle(box)),
         },
         h("bdi", { class: "map-name" }, nameOf(box)),
         tags.map(([name, text]) => [" ", h("span", { class: `map-tag is-${name}` }, text)]),

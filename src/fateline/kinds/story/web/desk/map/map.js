@@ -402,6 +402,21 @@ class StoryMap {
       if (this.#isFar) this.#camera.zoomBy(LEGIBLE / this.#camera.zoom, event.offsetX, event.offsetY);
       else if (event.target === this.#view) this.choose({});
     });
+    // The first click of two may move its box, or cover it with its details, so the second counts wherever it lands.
+    /** @type {Box | undefined} */
+    let clicked;
+    /** @param {MouseEvent} event */
+    const onClick = (event) => {
+      if (event.detail === 2 && clicked) {
+        event.stopPropagation();
+        event.preventDefault();
+        return this.toggle(clicked);
+      }
+      const title = event.target instanceof Element ? event.target.closest(".map-title > button") : null;
+      const id = title?.closest(".map-box")?.getAttribute("data-id");
+      clicked = typeof id === "string" ? this.story.boxes.get(id) : undefined;
+    };
+    this.#root.addEventListener("click", onClick, true);
     this.#root.addEventListener("keydown", (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey || !this.#pressed(event)) return;
       event.preventDefault();

@@ -163,7 +163,9 @@ export function details(scene, hooks) {
   const kind = row?.kind ?? (box?.kind === "top" || box?.kind === "head" ? KINDS[box.kind] : box?.kind);
   const size = (!row || row.kind === "choice") && `${numeral(spot.words)} words`;
   const text = spot.text ?? "";
-  const witness = finding || row?.kind === "ending" || !place ? (spot.witness ?? null) : null;
+  // A module may be included twice, so its lines do not tell where to go.
+  const isByName = finding || row?.kind === "ending" || !place || (box && story.outer(box).kind === "module");
+  const witness = isByName ? (spot.witness ?? null) : null;
   const canPlay = hooks.onPlay && (witness || (place && !finding && box?.kind !== "function"));
   return [
     finding ? h("p", { class: "map-message" }, finding.message) : h("h2", {}, h("bdi", {}, name)),

@@ -187,7 +187,12 @@ def test_play_from_here_saves_a_game_that_has_moves_of_its_own_and_only_once(wat
     assert not arrive("node:hall")
     loaded = author.post(f"{table}/load", saveId=save["saveId"], sceneSeq=author.snapshot(table)["sceneSeq"])
     assert (save["name"], loaded["moveCount"], loaded["scene"]["status"]) == ("Game set aside", 2, "ended")
-    assert [arrive("node:hall"), author.get("/saves")] == [True, [save]]
+    assert [arrive("node:hall"), author.get("/saves")] == [False, [save]]
+    author.act(table, "leave")
+    assert arrive("node:hall")
+    author.act(table, "leave")
+    saves = author.get("/saves")
+    assert [arrive("node:hall"), author.get("/saves")] == [True, saves]
 
 
 def test_what_stands_after_a_divert_is_played_towards_and_a_line_past_the_end_is_refused(watch):

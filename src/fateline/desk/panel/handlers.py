@@ -2,15 +2,15 @@
 
 import secrets
 
-from fateline.core.state import ActionEntry, GameState
 from fateline.desk.examination import NoAnswer
 from fateline.desk.inspection import full_name
 from fateline.desk.panel import protocol as wire
 from fateline.desk.panel.panel import Panel
-from fateline.sessions.transfer import session_state, set_aside
+from fateline.sessions.transfer import set_aside
 from fateline.table.calls import Call
 from fateline.table.protocol.problems import refusal
-from fateline.table.protocol.table import SessionChanged
+from fateline.table.protocol.table import Acted, SessionChanged
+from fateline.table.store.records import TableRecord
 
 _TICKET_SECONDS = 300
 _ASIDE = "Game set aside"
@@ -24,8 +24,8 @@ class Handlers:
         self._key = key
         self._origin = origin
         self._tickets: dict[str, tuple[float, wire.Destination]] = {}
-        self._routes: dict[str, list[object]] = {}
-        """The moves of each table's last arrival."""
+        self._arrivals: dict[str, int] = {}
+        """Where the last one stands in each table's log."""
 
     async def show(self, call: Call) -> wire.Shown:
         """A URL passes through an editor's logs and a command line, so it has a ticket in place of the key."""
@@ -66,24 +66,24 @@ class Handlers:
         return wire.Chart(await self._panel.chart(call.query.campaign_id))
 
     async def arrive(self, call: Call) -> wire.Arrived:
-        """The new game takes the place of the table's, which is saved if it has a move that the last route had not."""
+        """The new game takes the place of the table's, which is saved unless it was itself only an arrival."""
         call.check(call.table)
         arrival, state = await self._panel.arrival(call.table.campaign_id, call.body.target)
-        sessions, table_id = call.deps.sessions, call.table.table_id
         async with call.locked_table() as live:
             await live.refresh()
             call.check(live.record)
-            moves = _moves_of((await session_state(sessions, live.record.session_id)).state)
-            is_kept = moves != self._routes.get(table_id, [])[: len(moves)]
+            is_kept = (await live.snapshot(call.locale)).move_count > 0 and await self._was_played(call, live.record)
             if is_kept:
-                await set_aside(sessions, live.record.session_id, call.principal.id, _ASIDE)
+                await set_aside(call.deps.sessions, live.record.session_id, call.principal.id, _ASIDE)
             handle = await self._panel.open_session(state, call.principal.id)
             await live.switch(SessionChanged("branch", handle.session_id), handle, call.author, call.check)
-            self._routes[table_id], scene_seq = _moves_of(state), live.record.scene_seq
+            self._arrivals[call.table.table_id], scene_seq = live.record.seq, live.record.scene_seq
         notes = (arrival.note, _FORCED if arrival.labels and handle.undo_at is None else "")
         return wire.Arrived(handle.session_id, scene_seq, arrival.labels, " ".join(filter(None, notes)), is_kept)
 
-
-def _moves_of(state: GameState) -> list[object]:
-    """An edit makes a game anew, with the same moves."""
-    return [(each.action_id, each.params) for each in state.log if isinstance(each, ActionEntry)]
+    async def _was_played(self, call: Call, table: TableRecord) -> bool:
+        """Since the last arrival, if one is known. The log tells, since an edit makes the game itself anew."""
+        if (since := self._arrivals.get(table.table_id)) is None:
+            return True
+        entries = await call.deps.store.read(lambda reader: reader.entries(table.table_id, since, table.seq))
+        return any(isinstance(each.event, Acted) for each in entries)

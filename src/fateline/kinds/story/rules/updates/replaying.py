@@ -57,6 +57,10 @@ class Route(ABC):
     def was_followed(self, at: Reached) -> bool:
         """Whether a replay that has arrived left out nothing that the player did and that is still in the story."""
 
+    def is_all_of(self, at: Reached) -> bool:
+        """Whether a replay has nothing that the game lacks, so that no guess on its way can matter."""
+        return False
+
 
 class Replayed(NamedTuple):
     at: Reached
@@ -116,7 +120,8 @@ class Replayer:
         if is_plain and route.has_its_dice() and not _has_crossed_epochs(history.log):
             return Verdict(replayed, moves)
         if (rolls := self._rolls_of(history)) is None:
-            return Verdict(agreeing, moves)
+            is_the_game = replayed is not None and route.is_all_of(replayed.at)
+            return Verdict(replayed if is_the_game else agreeing, moves)
         walk = _Walk(self._board, history.seed, route, rolls)
         return Verdict(walk.finished(walk.through(walk.begun(), list(history.log))), 3 * moves)
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cached_property
+from operator import eq
 from typing import Any, NamedTuple
 
 from fateline.core.canonical import Json
@@ -101,6 +102,12 @@ class HeldByProgram(Held):
         made = (place.removeprefix(CHOICE) for place in self.visits if place.startswith(CHOICE))
         owed = [self._linked.choices[name] for name in made if self._owes(at.state, name)]
         return not any(each.offer.label and each.body in self.to.survey.reached for each in owed)
+
+    def is_all_of(self, at: Reached) -> bool:
+        again: ProgramState = at.state
+        menus = ([(each.id, each.temps, each.stack) for each in menu] for menu in (self.choices, again.choices))
+        has_its_values = not (self.lacks_values() or self.new_items or self.differing(again))
+        return has_its_values and eq(*menus) and (self.visits, self.sequences) == (again.visits, again.sequences)
 
     def _owes(self, again: ProgramState, choice: str) -> bool:
         """Whether the player made a choice more often than a replay has so far."""

@@ -96,7 +96,7 @@ def test_the_contents_warnings_are_shown_once(tmp_path, capsys):
     (tmp_path / "empty.ink").touch()
     export(tmp_path / "empty.ink", tmp_path / "web")
     said = capsys.readouterr().err
-    assert (said.count("[ink_empty]"), said.count("[no_reachable_choice]")) == (1, 1)
+    assert said.count("[ink_empty]") == 1
 
 
 def test_exporting_again_replaces_the_export_and_keeps_what_the_author_added(tmp_path, monkeypatch):

@@ -200,3 +200,84 @@ def test_a_name_that_ink_would_read_as_something_else_is_refused(tmp_path):
 def test_a_rename_works_while_another_line_is_broken(inn):
     inn.type("-> top\n", "{bag: -> top\n").rename("gold", "coins").type("{bag: -> top\n", "-> top\n")
     assert tags(inn) == [("VAR coins = 1", "# was: gold now coins")]
+
+
+CARRIED = "-> a\n== a\n~ temp {first} = 7\n-> {to}\n{heading}\n{{{second}}}\n~ temp {second} = 1\n* [Go] -> END\n"
+
+
+@pytest.mark.parametrize(("to", "heading"), [("b", "= b"), ("b", "== b"), ("b.c", "== b\n= c")])
+def test_temps_that_share_a_value_are_neither_parted_nor_joined(tmp_path, to, heading):
+    editor = Editor.of(tmp_path, CARRIED.format(first="x", second="x", to=to, heading=heading))
+    for temp in (each for each in editor.index.symbols if each.name == "x"):
+        with pytest.raises(Refused, match=r"share a value\. Pass it"):
+            editor.rename(temp, "y")
+    editor = Editor.of(tmp_path, CARRIED.format(first="x", second="y", to=to, heading=heading))
+    for old, new in ("xy", "yx"):
+        with pytest.raises(Refused, match=r"share a value\. Choose another"):
+            editor.rename(old, new)
+    assert "~ temp z = 7" in editor.rename("x", "z").text()
+
+
+LISTS = """\
+LIST bag = (rope)
+LIST mood = (calm)
+VAR all = ()
+{lines}
+* [Go] -> END
+== function add(ref to, x)
+~ to += x
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_refused"),
+    [
+        ("{bag + mood}", True),
+        ("~ all = (rope, calm)\n{LIST_ALL(all)}", True),
+        ("~ all = mood\n~ add(all, bag(1))\n{all}", True),
+        ("~ all = (rope, calm)\n{all ? rope: Yes.} {LIST_MIN(all)} {bag} {mood}", False),
+        ("~ all = bag\n{all}\n~ all = mood\n{all}", False),
+    ],
+)
+def test_a_list_keeps_its_place_among_those_that_it_is_printed_with(tmp_path, lines, is_refused):
+    editor = Editor.of(tmp_path, LISTS.format(lines=lines))
+    text = fateline.Game(build(editor.main), seed="s").text
+    by_hand = editor.text().replace("bag", "sack")
+    assert fateline.Game(editor.rename("bag", "kit").build().document, seed="s").text == text
+    if is_refused:
+        with pytest.raises(Refused, match=r'"mood".* comes before'):
+            editor.rename("kit", "sack")
+    else:
+        editor.rename("kit", "sack")
+    editor.texts = {str(editor.main): by_hand}
+    assert (fateline.Game(editor.build().document, seed="s").text != text) == is_refused
+
+
+def test_a_save_needs_no_epoch_to_cross_a_rename_among_choices_that_threads_offer(tmp_path):
+    source = """
+        LIST wares = rope, lamp, map
+        VAR bag = ()
+        VAR seen = 0
+        -> shop
+        == shop
+        <- counter
+        + [Leave] -> END
+        == counter
+        ~ seen++
+        <- offers(LIST_ALL(wares) - bag)
+        + {seen == 2} [Tip] -> shop
+        == offers(list)
+        {not list: -> DONE}
+        <- offer(LIST_MIN(list))
+        <- offers(list - LIST_MIN(list))
+        -> DONE
+        == offer(ware)
+        + [Buy {ware}]
+            ~ bag += ware
+            -> shop
+        """
+    editor = Editor.of(tmp_path, source)
+    game = fateline.Game(build(editor.main), seed="s")
+    game.choose(game.actions[1].id)
+    loaded = fateline.Game.load(editor.rename("wares", "goods").build().document, game.save())
+    assert [each.label for each in loaded.actions] == [each.label for each in game.actions]

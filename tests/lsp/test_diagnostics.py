@@ -35,6 +35,8 @@ def test_the_check_gives_causes_and_greys_just_the_words_that_are_lost(editor, w
         "+ {coins > 5} [Pay the guard] -> vault",
     ]
     assert all(each["tags"] == [1] for each in found if each["severity"] == HINT)
+    said = {buffer.under(each["range"])[0]: each["message"] for each in found if each["severity"] == HINT}
+    assert (said["G"], said["+"]) == ("No player ever sees this.", "No player can ever take this choice.")
     assert "a butler" in marked(buffer, found, WARNING)
     (vault,) = (each for each in found if each["code"] == "unreachable_ending")
     (cause,) = vault["relatedInformation"]
@@ -190,3 +192,46 @@ def test_another_tools_file_is_left_alone(editor, write, name, text):
     assert other.uri not in editor.diagnostics
     assert [other.ask(each) for each in ("documentSymbol", "codeLens", "semanticTokens/full")] == [None] * 3
     assert other.actions("") is None
+
+
+def test_like_words_are_told_apart_and_a_choice_is_grey_only_where_its_echo_is_too(editor, write):
+    lines = [
+        "VAR no = false",
+        "{not no: odd}{no: odd} and {no: odd|even}",
+        "* (ask) Ask {ask: again|once}",
+        "- -> END",
+        "Dead,",
+        "and buried.",
+        "== attic",
+        "-> END",
+    ]
+    found = (buffer := editor.open(write("twins.ink", "\n".join(lines)))).checked()
+
+    grey = sorted(buffer.offsets(each["range"]) for each in found if each["severity"] == HINT)
+    assert [buffer.position(start) for start, _ in grey[:2]] == [buffer.at("{no: |odd}"), buffer.at("and {no: |odd")]
+    assert [buffer.text[start:end] for start, end in grey] == ["odd", "odd", "Dead,", "and buried."]
+    warned = sorted(buffer.offsets(each["range"]) for each in found if each["severity"] == WARNING)
+    assert warned[:2] == [grey[0], grey[2]]
+    assert [buffer.text[start:end] for start, end in warned[2:]] == ["attic"]
+
+
+def test_yaml_is_grey_in_the_right_place_and_not_where_an_alias_shows_it(editor, write):
+    source = """\
+id: twice
+title: Twice
+variables: {gold: 0}
+scenes:
+  a:
+    text: &words "\\"Caf\\u00e9\\"\\n{gold > 0: rich|poor}, {gold > 5: vast}."
+    choices:
+      win: &win {text: Win, goto: end, if: gold > 0}
+      earn: {text: Earn, goto: b, do: gold += 1}
+  b: {text: *words, choices: {take: *win}}
+  end: {text: Done., ending: win}
+"""
+    buffer = editor.open(write("twice.yaml", source))
+    assert sorted(marked(buffer, buffer.checked(), HINT)) == ["vast", "win"]
+
+
+def test_a_story_with_no_choice_yet_has_nothing_wrong(editor, write):
+    assert editor.open(write("new.ink", "Once upon a time.\n")).checked() == []

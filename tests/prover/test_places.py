@@ -167,7 +167,7 @@ def line_of(words):
         ("You hold", "odd", '"word" or 0'),
         ("~ temp luck", "luck", "2, 4 or 6"),
         ("~ bag += lamp", "bag", "before: (rope)\nafter: (rope, lamp)"),
-        ("VAR back", "back", "anywhere: -> hall or -> yard"),
+        ("VAR back", "back", "-> hall or -> yard"),
         ("=== yard", "coins", "6"),
         ("{mood:", "mood", '"glad"'),
     ],
@@ -222,3 +222,20 @@ def test_a_modules_variable_is_known_by_the_name_in_its_own_file(tmp_path):
     sitting = sitting_of(tmp_path / "host.yaml", host)
     assert sitting.values(Place(str(tmp_path / "duel.yaml"), 10), "hits").text == "before: 0 to 2\nafter: 1 or 2"
     assert sitting.arrive(Place(str(tmp_path / "duel.yaml"), 12), None).labels == ("Stop.",)
+
+
+def test_a_line_has_the_values_of_all_its_uses_and_none_of_the_next_line(tmp_path):
+    lines = [
+        "VAR x = 0",
+        "{x} {bump()} {x}",
+        "# stat: x",
+        "{ x:",
+        "- 1: One.",
+        "}",
+        "-> END",
+        "== function bump",
+        "~ x++",
+    ]
+    sitting = sitting_of(path := tmp_path / "uses.ink", "\n".join(lines))
+    found = [sitting.values(Place(str(path), line), "x") for line in (2, 3, 4)]
+    assert [(each.text, each.is_of_the_line) for each in found] == [("0 or 1", True), ("0 or 1", False), ("1", True)]

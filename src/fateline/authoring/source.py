@@ -43,6 +43,8 @@ class SourceMap:
     """Conditions and rolls as their author typed them, for reports to quote."""
     looked_at: dict[str, str] = field(default_factory=dict)
     """The pictures and the like that the build read, and the folders that it searched, each with its stamp."""
+    left_out: list[SourcePosition] = field(default_factory=list)
+    """Of the lines that nothing leads to, which the document need not have."""
 
     def find(self, trail: Iterable[str | int]) -> SourcePosition | None:
         """The position of the longest prefix of `trail` that has one."""

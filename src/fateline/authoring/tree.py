@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from dataclasses import dataclass
 from typing import Literal
 
 from fateline.authoring.source import SourcePosition
 
 Style = Literal["", "'", '"', "|", ">"]
+
+_SPELLINGS = {
+    "": re.compile(r"\S"),
+    "'": re.compile(r"''|\S"),
+    '"': re.compile(r"\\(?:x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}|.?)|\S"),
+}
+"""How one character of the text is written."""
+_GAP = re.compile(r"\s*(?:#.*)?")
+_ANCHOR = re.compile(rf"&\S+{_GAP.pattern}")
 
 
 @dataclass(slots=True, eq=False)
@@ -31,18 +42,35 @@ class Scalar:
             return self.position
         # YAML only ever moves white space about, so counting the other characters finds the position.
         remaining = sum(not character.isspace() for character in self.text[:offset])
+        line, column = _past_an_anchor(self.lines, line, column)
         if self.style in ("|", ">"):
             line, column = line + 1, 1
         elif self.style:
             column += 1
+        spelling = _SPELLINGS.get(self.style, _SPELLINGS[""])
         for number in range(line, len(self.lines) + 1):
-            written = self.lines[number - 1]
-            for index in range(column - 1 if number == line else 0, len(written)):
-                if not written[index].isspace():
+            for found in spelling.finditer(self.lines[number - 1], column - 1 if number == line else 0):
+                if not _is_an_escaped_space(found[0], self.style):
                     if remaining == 0:
-                        return SourcePosition(file, number, index + 1)
+                        return SourcePosition(file, number, found.start() + 1)
                     remaining -= 1
         return self.position
+
+
+def _past_an_anchor(lines: list[str], line: int, column: int) -> tuple[int, int]:
+    pattern = _ANCHOR
+    while line <= len(lines) and (found := pattern.match(lines[line - 1], column - 1)):
+        if found.end() < len(lines[line - 1]):
+            return line, found.end() + 1
+        line, column, pattern = line + 1, 1, _GAP
+    return line, column
+
+
+def _is_an_escaped_space(written: str, style: Style) -> bool:
+    if style != '"' or not written.startswith("\\"):
+        return False
+    code = int(written[2:], 16) if written[2:] else 0
+    return chr(min(code, sys.maxunicode)).isspace() or written[1:].strip() in ("", *"tnvfrN_LP")
 
 
 @dataclass(slots=True, eq=False)

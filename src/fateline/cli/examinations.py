@@ -17,14 +17,16 @@ from fateline.cli.checking import GameVariant, games_to_check
 from fateline.cli.content import read_content, registry_of, translation_files
 from fateline.content.kinds import default_kind, load_part
 from fateline.core.canonical import Json
-from fateline.core.findings import Finding
+from fateline.core.findings import Finding, quoted
 from fateline.desk.examination import Arrival, Examination, NoAnswer, Place, Remark, Values
 from fateline.kinds.story.prover.arriving import Guide
 from fateline.kinds.story.prover.graph.lookout import GraphLookouts
-from fateline.kinds.story.prover.lookouts import NO_GAME, values_of
+from fateline.kinds.story.prover.issues import Issue
+from fateline.kinds.story.prover.lookouts import ANYWHERE, NO_GAME, values_of
 from fateline.kinds.story.prover.program.lookout import ProgramLookouts
 from fateline.kinds.story.prover.proving import Proving
 from fateline.kinds.story.prover.reporting import ProofReport
+from fateline.kinds.story.prover.routes import shortened
 from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.runtime import StoryRules
 
@@ -160,8 +162,25 @@ class _Game:
             "faults" if grades & {"failure", "fault"} else "not_proven" if "undecided" in grades else "passed",
             report.summary() if report else "Only stories are proven.",
             tuple(remarks),
-            tuple(map(_absolute, (*report.lost_lines(), *report.lost_choices()))) if report else (),
+            tuple(map(_absolute, self._lost(report))) if report else (),
         )
+
+    def _lost(self, report: ProofReport) -> list[Finding]:
+        left_out = self.game.built.source_map.left_out
+        dead = (Finding("unreachable_text", "", "", "warning", (), *each[:3]) for each in left_out)
+        return [*report.lost_lines(), *report.lost_choices(), *dead]
+
+    def _at_its_words(self, report: ProofReport, issue: Issue) -> Finding:
+        """A finding about a few words is made at the start of their line."""
+        finding = issue.finding
+        subjects = issue.subjects if finding.code == "unreachable_text" else ()
+        for line in (line for each in subjects for line in report.outline.lines.get(each, ())):
+            found = self.game.locate(Finding("", "", "", "warning", line.trail))
+            if (found.file, found.line) == (finding.file, finding.line) and quoted(
+                shortened(line.text)
+            ) in finding.message:
+                return replace(finding, column=found.column)
+        return finding
 
     def _remarks(self, report: ProofReport) -> Iterator[Remark]:
         folder = f"{Path(self.game.built.file or '').parent}{os.sep}"
@@ -174,7 +193,8 @@ class _Game:
         }
         for grade, issues in graded.items():
             for each in issues:
-                finding = replace(_absolute(each.finding), message=each.finding.message.replace(folder, ""))
+                finding = _absolute(self._at_its_words(report, each))
+                finding = replace(finding, message=finding.message.replace(folder, ""))
                 notes = tuple(note.removeprefix(folder) for note in each.notes)
                 yield Remark(grade, finding, tuple(map(_absolute, each.causes)), notes, each.witness)  # type: ignore[arg-type]
 
@@ -191,6 +211,8 @@ class _Game:
         found = {when: values_of(each, route) for when, each in self._lookouts.at(place, name).items()}
         if NO_GAME in found.values():
             return NO_GAME
+        if ANYWHERE in found:
+            return replace(found[ANYWHERE], is_of_the_line=False)
         lines = (f"{when}: {each.text}" if when else each.text for when, each in found.items())
         return Values("\n".join(lines), all(each.is_exact for each in found.values()))
 

@@ -38,7 +38,7 @@ class Examination(msgspec.Struct, frozen=True, rename="camel"):
     summary: str
     remarks: tuple[Remark, ...]
     lost: tuple[Finding, ...] = ()
-    """Each line, conditional text, alternative and choice that play never shows, with its words as the message."""
+    """Each line, conditional text, alternative and choice that play never shows. The message may have its words."""
 
 
 class Arrival(msgspec.Struct, frozen=True, rename="camel"):
@@ -59,6 +59,8 @@ class Values(msgspec.Struct, frozen=True, rename="camel"):
     text: str
     """Plain text, such as `0 to 3; perhaps also 5`. An assignment has two lines, `before: …` and `after: …`."""
     is_exact: bool
+    is_of_the_line: bool = True
+    """False for a line that play does not run, such as a declaration. The values are then those of the whole game."""
 
 
 class NoAnswer(FatelineError):

@@ -215,9 +215,9 @@ class Checks:
             marks = await marks_of(examinations)
             states = {each.status for each in examinations}
             state: State = "faults" if "faults" in states else "not_proven" if "not_proven" in states else "passed"
-            self._conclude(
-                results, marks, state, " ".join([_VERDICTS[state], *(each.summary for each in examinations)])
-            )
+            summary = " ".join([_VERDICTS[state], *(each.summary for each in examinations)])
+            results.checked = results.news_in(marks) + results.withdrawn_by(marks)
+            self._report(results, state, summary)
         finally:
             early = None
 

@@ -68,7 +68,8 @@ async def _known(subject: Subject, checks: Checks) -> str:
 
 async def _values(subject: Subject, examiner: Examiner) -> str:
     values = await examiner.values(subject.place, subject.symbol.name)
-    return "Values here:" + ("\n" if "\n" in values.text else " ") + values.text
+    heading = "Values here:" if values.is_of_the_line else "Values in the whole game:"
+    return heading + ("\n" if "\n" in values.text else " ") + values.text
 
 
 async def _route(subject: Subject, examiner: Examiner) -> str:

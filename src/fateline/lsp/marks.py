@@ -27,6 +27,7 @@ _SEVERITIES = {
 }
 _WORD = re.compile(r"\w[\w.-]*(?<![.-])")
 _NEVER_SHOWN = "No player ever sees this."
+_NEVER_TAKEN = "No player can ever take this choice."
 _QUOTED = 20
 _START = Stretch(Point(0, 0), Point(0, 0))
 _log = logging.getLogger(__name__)
@@ -50,6 +51,8 @@ class Mark:
     witness: str | None = None
     is_fresh: bool = True
     """Whether it was found in the text as it is now."""
+    is_withdrawn: bool = False
+    """Whether it stands for a warning of the build that the check has said better, and is there only to hide that."""
 
     @property
     def identity(self) -> tuple[str, Severity, Stretch]:
@@ -99,7 +102,8 @@ def marks_of_build(snapshot: Snapshot, findings: Iterable[Finding], is_good: boo
 def marks_of_check(snapshot: Snapshot, examinations: Sequence[Examination]) -> list[Mark]:
     with unsaved(snapshot.sources):
         placer = _Placer(snapshot)
-        greyed = [mark for each in examinations for lost in each.lost for mark in placer.greyed(lost)]
+        found = (mark for each in examinations for lost in each.lost for mark in placer.greyed(lost))
+        greyed = list({(each.file, each.identity): each for each in found}.values())
         on_line = defaultdict[object, list[Mark]](list)
         for mark in greyed:
             on_line[_line_of(mark)].append(mark)
@@ -139,7 +143,8 @@ class _Placer:
         finding = self._as_typed(lost)
         spans = self._spans(finding) or [self._plain_span(finding, is_word=False)]
         found = ((span.file, self._snapshot.stretch(span)) for span in spans if finding.line)
-        return [Mark(file, at, Severity.Hint, _NEVER_SHOWN, finding) for file, at in found if at.start != at.end]
+        message = _NEVER_TAKEN if lost.code == "unreachable_choice" else _NEVER_SHOWN  # It may be seen, locked.
+        return [Mark(file, at, Severity.Hint, message, finding) for file, at in found if at.start != at.end]
 
     def _as_typed(self, finding: Finding) -> Finding:
         if finding.file not in self._real:

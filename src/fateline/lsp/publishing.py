@@ -60,7 +60,8 @@ def marks_in(key: str, games: Sequence[Results]) -> list[tuple[Results, Mark]]:
     built = list(_agreed(key, [(each, each.built) for each in games]))
     checked = list(_agreed(key, [(each, each.checked) for each in games if not (each.build and each.build.is_pack)]))
     explained = {mark.identity for _, mark in checked}
-    return [(game, mark) for game, mark in built if mark.identity not in explained] + checked
+    unexplained = [(game, mark) for game, mark in built if mark.identity not in explained]
+    return unexplained + [(game, mark) for game, mark in checked if not mark.is_withdrawn]
 
 
 def _agreed(key: str, found: Sequence[tuple[Results, list[Mark] | None]]) -> Iterator[tuple[Results, Mark]]:

@@ -59,6 +59,13 @@ class Results:
         built = {(each.file, each.identity, each.message) for each in self.built or ()}
         return [each for each in marks if (each.file, each.identity, each.message) not in built]
 
+    def withdrawn_by(self, marks: list[Mark]) -> list[Mark]:
+        """The build's warnings that a whole check leaves out."""
+        codes = {each.code for each in self.build.findings} if self.build else set()
+        repeated = {(each.file, each.identity) for each in marks}
+        own = (each for each in self.built or () if each.finding.code in codes)
+        return [replace(each, is_withdrawn=True) for each in own if (each.file, each.identity) not in repeated]
+
     def add_early(self, marks: list[Mark]) -> None:
         """What a check that is still running is sure of."""
         found = {(each.file, each.identity) for each in marks}

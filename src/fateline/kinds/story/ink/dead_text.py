@@ -44,6 +44,7 @@ class DeadText:
             if first not in meant:
                 message = f"nothing leads to this text, so it is never shown: {excerpt(lines)}."
                 self._source.warn("ink_unreachable", lines[0].place, message)
+                self._writer.draft.source_map.left_out += (each.place for each in lines)
 
 
 def excerpt(lines: list[ast.Say]) -> str:

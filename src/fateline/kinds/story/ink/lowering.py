@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import TypeAlias
 
-from fateline.core.canonical import Json, Trail
+from fateline.core.canonical import Json
 from fateline.core.findings import quoted
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.dead_text import DeadText
@@ -15,8 +15,9 @@ from fateline.kinds.story.ink.lowering_values import holder_of
 from fateline.kinds.story.ink.names import Names
 from fateline.kinds.story.ink.scopes import Constant, Spot, Variable
 from fateline.kinds.story.ink.source import Source
-from fateline.kinds.story.ink.writing import Block, Writer
+from fateline.kinds.story.ink.writing import Block, Typed, Writer
 from fateline.kinds.story.looks import when_unclickable
+from fateline.kinds.story.rules.program.model import SUBJECT
 from fateline.kinds.story.rules.program.values import Target
 
 _STOPS = {("END",): "end", ("DONE",): "wait"}
@@ -115,7 +116,7 @@ class Lowering(TextLowering):
     def _choice(self, choice: ast.Choice, loose: Block | None) -> None:
         writer, label, tests = self.writer, None, []
         body = writer.new_block(is_named=True)
-        typed: dict[Trail, str] = {}
+        typed: Typed = {}
         with self._reporting():
             if choice.shown:
                 label, typed = self.wording(choice.shown, choice.conditions, is_label=True)
@@ -221,7 +222,10 @@ class Lowering(TextLowering):
                     test, whole = self.value(branch.test), branch.test
                     if block.subject is not None:
                         test, whole = ["==", subject, test], ast.Operation(whole.place, "==", [block.subject, whole])
-                    writer.emit(branch.place, "unless", test, otherwise, typed={(): ast.typed(whole)})
+                    typed: Typed = {(): ast.typed(whole)}
+                    if block.subject is not None and branch is block.branches[0]:
+                        typed[SUBJECT,] = block.subject.place
+                    writer.emit(branch.place, "unless", test, otherwise, typed=typed)
             self._body(branch.body, None)
             writer.block.then, writer.block = join, otherwise
         writer.enter(join)
@@ -277,7 +281,7 @@ def _all(tests: list[Json]) -> Json:
     return reduce(lambda left, right: ["&&", left, right], tests) if tests else True
 
 
-def _clickable(label: Json, typed: Mapping[Trail, str]) -> Json:
+def _clickable(label: Json, typed: Typed) -> Json:
     """The test that no tag makes a choice unclickable. Among its arguments, `typed` has the conditions."""
 
     def takes(name: str, index: int) -> Json:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from fateline.authoring.source import SourcePosition
-from fateline.core.canonical import Json, Trail
+from fateline.core.canonical import Json
 from fateline.core.templates import escaped
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink.glue import ends_in_glue
 from fateline.kinds.story.ink.lowering_values import ValueLowering, is_settled
-from fateline.kinds.story.ink.writing import Block
+from fateline.kinds.story.ink.writing import Block, Typed
 
 _PLACEHOLDER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _TRUTHS = ("==", "!=", "<", ">", "<=", ">=", "?", "!?", "&&", "||")
@@ -22,8 +22,7 @@ class _Line:
 
     def __init__(self, calls: Iterable[ast.Call]) -> None:
         self.arguments: dict[str, Json] = {}
-        self.typed: dict[Trail, str] = {}
-        """The conditions among the arguments, as they were typed."""
+        self.typed: Typed = {}
         self.tags: list[str] = []
         self.has_words = False
         self.within: list[str] = []
@@ -45,7 +44,7 @@ class _Line:
 class TextLowering(ValueLowering):
     def wording(
         self, say: ast.Say, later: Iterable[ast.Expression] = (), *, is_label: bool = False
-    ) -> tuple[Json, dict[Trail, str]]:
+    ) -> tuple[Json, Typed]:
         """A line, and its conditions as they were typed.
 
         `later` is worked out after the line's parts, and before the instruction that uses them.
@@ -154,6 +153,8 @@ class TextLowering(ValueLowering):
             line.within.append(f"{{{name}:{'|' * index}")
             texts.append(self._template(option, line))
             line.within.pop()
+            if option:
+                line.typed[name, index] = option[0].place
             blocks.append((first, writer.block))
         writer.block = outside
         return "|".join(texts), blocks

@@ -1,10 +1,10 @@
 """Collects a procedure's instructions in blocks, and writes them into the document with their source positions."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from fateline.authoring.draft import Draft
 from fateline.authoring.source import SourcePosition
@@ -12,14 +12,19 @@ from fateline.core.canonical import Json, Trail
 from fateline.core.kind import CONTENT
 from fateline.kinds.story.ink.source import Source
 
+Typed: TypeAlias = dict[Trail, str | SourcePosition]
+"""An instruction's own condition or roll, under `()`, and those of its line's arguments, as they were typed.
+
+Under an argument's name and a number is where that option of it starts, and under `SUBJECT` where a switch's is.
+"""
+
 
 class Instruction(NamedTuple):
     place: SourcePosition
     name: str
     fields: tuple[Any, ...]
     """Among these, a `Block` stands for its number."""
-    typed: Mapping[Trail, str] | None = None
-    """Its own condition or roll, under `()`, and those of its line's arguments, as the author typed them."""
+    typed: Typed | None = None
 
 
 @dataclass(eq=False)
@@ -72,7 +77,7 @@ class Writer:
         self._registers += 1
         return self._registers
 
-    def emit(self, place: SourcePosition, name: str, *fields: Any, typed: Mapping[Trail, str] | None = None) -> None:
+    def emit(self, place: SourcePosition, name: str, *fields: Any, typed: Typed | None = None) -> None:
         self.block.instructions.append(Instruction(place, name, fields, typed))
 
     def leave(self, place: SourcePosition, name: str, *fields: Any) -> None:
@@ -115,8 +120,11 @@ class Writer:
                 instructions.append(Instruction(place, "jump", (run[-1].then,)))
             for index, each in enumerate(instructions):
                 self.draft.mark((*trail, "blocks", number, index), each.place)
-                for within, text in each.typed.items() if each.typed else ():
-                    self.draft.quote((*trail, "blocks", number, index, *within), text)
+                for within, typed in each.typed.items() if each.typed else ():
+                    if isinstance(typed, str):
+                        self.draft.quote((*trail, "blocks", number, index, *within), typed)
+                    else:
+                        self.draft.mark((*trail, "blocks", number, index, *within), typed)
             blocks.append([[name, lines.number(at), *map(plain, fields)] for at, name, fields, _ in instructions])
         labels = {name: numbers[block] for name, block in self.labels.items()}
         return {"blocks": blocks} | ({"labels": labels} if labels else {})

@@ -20,6 +20,7 @@ from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink_editor.files import read_files
 from fateline.kinds.story.ink_editor.history import History
 from fateline.kinds.story.ink_editor.sections import STOPS
+from fateline.kinds.story.ink_editor.side_effects import check_order, check_temps
 from fateline.kinds.story.ink_editor.story import Story
 from fateline.kinds.story.ink_editor.was_tags import declaring, is_in_saves, removing
 
@@ -46,7 +47,10 @@ def rename(story: Story, history: History, symbol: Symbol, name: str) -> list[Ed
         if each is symbol
     ]
     plain = {span: Edit(span, name) for span in spans}
-    _check_captures(story, _edited(story, plain.values()), name)
+    before, after = _edited(story, ()), _edited(story, plain.values())
+    _check_captures(story, after, name)
+    check_temps(story, symbol, name, before, after)
+    check_order(story, symbol, name, before)
     extra = list(_tags(story, history, symbol, name, spans))
     _check_tags(story, _edited(story, (plain | {each.span: each for each in extra}).values()), name)
     return extra

@@ -122,6 +122,12 @@ class Section:
         return nodes
 
     @cached_property
+    def options(self) -> dict[ast.Node, list[ast.Part]]:
+        """Each conditional text and alternative within a line, by its first part."""
+        braces = (each for each in ast.walk(self._statements) if isinstance(each, ast.Either | ast.Vary))
+        return {option[0]: option for each in braces for option in each.options if option}
+
+    @cached_property
     def piece_of(self) -> dict[ast.Node, Piece]:
         """For words and tags the whole, and for what stands in braces the closing one."""
         return {each.node: each for each in self.pieces if each.node and each.role in ("words", "tag", "close")}

@@ -1,9 +1,6 @@
 """The text that a finding is about. A finding has only the place where that starts."""
 
-from collections.abc import Iterator
-
 from fateline.core.findings import Finding, quoted
-from fateline.core.markup import in_one_line
 from fateline.desk.language import Span
 from fateline.kinds.story.ink import syntax as ast
 from fateline.kinds.story.ink_editor.files import File
@@ -11,7 +8,6 @@ from fateline.kinds.story.ink_editor.sections import FILES, Section
 from fateline.kinds.story.ink_editor.story import Mention, Story
 
 _OF_TEXT = ("unreachable_text", "ink_unreachable")
-_QUOTED_START = 24
 _OF_FILES = ("missing_", "refused_file", "remote_file", "cleaned_file", "unreadable_file")
 
 
@@ -19,7 +15,7 @@ def spans_of(story: Story, file: File, finding: Finding) -> list[Span]:
     line, column = finding.line or 1, finding.column or 1
     before, section = file.section_at(line)
     nodes = section.nodes_at.get((line - before, column), [])
-    if finding.code in _OF_TEXT and (found := _text(section, nodes, finding.message)):
+    if finding.code in _OF_TEXT and (found := _text(section, nodes)):
         return [file.placed(found, before)]
     if finding.code != "unreachable_choice":
         if mentions := mentions_of(story, file, finding):
@@ -70,28 +66,11 @@ def _quoted_term(section: Section, nodes: list[ast.Node], message: str) -> Span 
     return None
 
 
-def _text(section: Section, nodes: list[ast.Node], message: str) -> Span | None:
-    """The conditional text or alternative that the message has the words of, or else all the text that starts there."""
+def _text(section: Section, nodes: list[ast.Node]) -> Span | None:
+    """The conditional text or alternative that starts with one of the nodes, or else all the text that does."""
     wholes = [each.parts for each in nodes if isinstance(each, ast.Say | ast.Quoted) and each.parts]
-    options = {option[0]: option for parts in wholes for option in _options(parts) if _says(option, message)}
-    if options and not any(_says(parts, message) for parts in wholes):
-        span = _span(section, next(iter(options.values())))
-        # Of two with the same words, nothing tells which is meant.
-        return span._replace(end_line=span.line, end_column=span.column) if span and len(options) > 1 else span
-    return _span(section, max(wholes, key=len)) if wholes else None
-
-
-def _options(parts: list[ast.Part]) -> Iterator[list[ast.Part]]:
-    for node in ast.walk(parts):
-        yield from filter(None, node.options) if isinstance(node, ast.Either | ast.Vary) else ()
-
-
-def _says(parts: list[ast.Part], message: str) -> bool:
-    """Whether the message is the words that are always shown of them, or quotes how those start."""
-    shown = (each for each in parts if not isinstance(each, ast.Tag | ast.Glue))
-    words = in_one_line("".join(each.text if isinstance(each, ast.Words) else "…" for each in shown))
-    start = quoted(words) if len(words) <= _QUOTED_START else quoted(words[:_QUOTED_START])[:-1]
-    return words == message or f"the text {start}" in message
+    options = [section.options[each] for each in nodes if each in section.options]
+    return _span(section, max(found, key=len)) if (found := options or wholes) else None
 
 
 def _span(section: Section, parts: list[ast.Part]) -> Span | None:

@@ -19,7 +19,9 @@ from fateline.kinds.story.prover.proving import rule_out
 from fateline.kinds.story.prover.results import Subject, Witness
 from fateline.kinds.story.rules.program.values import Item, Items, Target, spelt
 
-NO_GAME = Values("none: no game comes here", True)
+NO_GAME = Values("none, since no game comes here", True)
+ANYWHERE = "anywhere"
+"""What a lookout is of, for a line that play does not run."""
 
 _STEPS, _PLAY, _STEPS_PER_SUBJECT = 400_000, 5_000, 10
 """For all the work; for the play that comes first; and what each round's copy of the story counts as."""

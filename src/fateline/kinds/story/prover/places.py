@@ -26,8 +26,3 @@ class ByLine(Generic[T]):
         """What is on the line or, as for a comment or the rest of a paragraph, on the nearest one above it."""
         above = (line for line in self._lines.get(place.file, ()) if line <= place.line)
         return self.on(Place(place.file, max(above, default=0)))
-
-    def below(self, place: Place) -> list[T]:
-        """What is on the next line that has anything."""
-        later = (line for line in self._lines.get(place.file, ()) if line > place.line)
-        return self.on(Place(place.file, min(later, default=0)))

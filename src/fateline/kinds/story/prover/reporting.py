@@ -7,6 +7,7 @@ from fateline.core.canonical import Json
 from fateline.core.findings import Finding
 from fateline.kinds.story.prover.causes import Quote
 from fateline.kinds.story.prover.issues import Issues
+from fateline.kinds.story.prover.outline import Wording
 from fateline.kinds.story.prover.results import CONTENT_KINDS, HAZARDS, SOFT_LOCK, Gate, Proof, Subject
 from fateline.kinds.story.prover.routes import Routes, route_data
 
@@ -39,6 +40,8 @@ class ProofReport:
             and each not in self.outline.run_outs
             and not (each in proof.excused or (each.kind == "node" and each.name in redundant))
         ]
+        twinned = self._shown_by_a_twin(locate)
+        self._subjects = [each for each in self._subjects if each not in twinned]
         self._lost = {each: proof.unreachable[each] for each in self._subjects if each in proof.unreachable}
         self._issues = issues = Issues(proof, self.routes, locate, quote)
         self.failures = list(issues.failures(names))
@@ -107,6 +110,20 @@ class ProofReport:
             )
             + "."
         )
+
+    def _shown_by_a_twin(self, locate: Callable[[Finding], Finding]) -> set[Subject]:
+        """Lost, though the same source is shown elsewhere: in both a choice and its echo, or by an alias in YAML."""
+        lines, lost = self.outline.lines, self.proof.unreachable
+
+        def source_of(line: Wording) -> object:
+            found = locate(Finding("", "", "", "warning", line.trail))
+            return (found.file, found.line, found.column, line.text) if found.column else None
+
+        texts = [each for each in self._subjects if each.kind == "text" and each in lost and lines.get(each)]
+        words = {line.text for each in texts for line in lines[each]}
+        others = (line for each, own in lines.items() if each not in lost for line in own if line.text in words)
+        shown = set(filter(None, map(source_of, others)))
+        return {each for each in texts if shown and all(source_of(line) in shown for line in lines[each])}
 
     def _size(self, subject: Subject) -> int:
         return sum(not each.is_echo for each in self.outline.lines.get(subject, ()))

@@ -68,6 +68,7 @@ class StoryIndex(YamlIndex[Project]):
         if finding.code == "unreachable_choice":
             label = value_at(entry.value, "text") if (entry := document.entries.get(leaf)) else None
             is_its_own = isinstance(label, Leaf) and entry is not None and entry.start <= label.start < entry.end
+            is_its_own = is_its_own and sum(each.leaf is label for each in reading.slots) == 1  # An alias may show it.
             return [
                 _span_of(document, each) for each in (leaf, label if is_its_own else None) if isinstance(each, Leaf)
             ]
@@ -127,7 +128,11 @@ def _alternative(document: Document, leaf: Leaf, at: int, message: str) -> list[
     for start, end, alternatives in list(braces_in(leaf.text)):
         if (code := document.stretch(leaf, start, end))[0] <= at < code[1]:
             alike = [each for each in alternatives if _own_words(leaf.text[slice(*each)]) == words]
-            return [document.span(*(document.stretch(leaf, *alike[0]) if len(alike) == 1 else code))]
+            if len(alike) != 1:
+                return [document.span(*code)]
+            text = leaf.text[slice(*alike[0])]
+            first, last = alike[0][1] - len(text.lstrip()), alike[0][0] + len(text.rstrip())
+            return [document.span(*document.stretch(leaf, first, last))]
     return []
 
 

@@ -11,7 +11,7 @@ from fateline.core.kind import CONTENT
 from fateline.desk.examination import NoAnswer, Place
 from fateline.kinds.story.prover.budget import Meter
 from fateline.kinds.story.prover.graph.model import GraphModel
-from fateline.kinds.story.prover.lookouts import Lookout, Question, Scope
+from fateline.kinds.story.prover.lookouts import ANYWHERE, Lookout, Question, Scope
 from fateline.kinds.story.prover.places import ByLine, Locate
 from fateline.kinds.story.prover.results import Subject
 from fateline.kinds.story.rules.model import Choice, Story, exits
@@ -45,7 +45,7 @@ class GraphLookouts:
         ) not in self._story.variables:
             raise NoAnswer(f"{quoted(name)} is not a variable that this line uses.")
         if not points:
-            return {"anywhere": self._lookout(name, [_Point(self._story.start_node_id), *self._changes(name)])}
+            return {ANYWHERE: self._lookout(name, [_Point(self._story.start_node_id), *self._changes(name)])}
         writing = [each._replace(effect=each.effect + 1) for each in points if self._writes(each, name)]
         firsts = {each[:2]: each for each in reversed(points)}.values()
         # A line may hold a whole choice, with its condition and its effects.

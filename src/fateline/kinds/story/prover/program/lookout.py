@@ -11,7 +11,7 @@ from fateline.core.findings import Report, quoted
 from fateline.core.kind import CONTENT
 from fateline.desk.examination import NoAnswer, Place
 from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, Budget, Meter
-from fateline.kinds.story.prover.lookouts import LISTED, Lookout, Question, Scope
+from fateline.kinds.story.prover.lookouts import ANYWHERE, LISTED, Lookout, Question, Scope
 from fateline.kinds.story.prover.places import ByLine, Locate
 from fateline.kinds.story.prover.program.facts import instructions_of, parts_of
 from fateline.kinds.story.prover.program.model import ProgramModel
@@ -20,7 +20,7 @@ from fateline.kinds.story.prover.results import Subject
 from fateline.kinds.story.prover.state_space import GIVING_UP
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Linked
-from fateline.kinds.story.rules.program.model import TOP
+from fateline.kinds.story.rules.program.model import SUBJECT, TOP
 from fateline.kinds.story.rules.program.run import Run
 from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.program.values import Items, Target
@@ -53,10 +53,12 @@ class ProgramLookouts:
             if block.procedure not in tests
             for index, each in enumerate(instructions_of(block))
         ]
-        self._lines = ByLine(((each.trail, each) for each in self._written), locate)
+        tested = (
+            ((*each.trail, SUBJECT), each) for each in self._written if isinstance(each.instruction, model.Unless)
+        )
+        self._lines = ByLine((*((each.trail, each) for each in self._written), *tested), locate)
         headings = (((*CONTENT, "procedures", name), name) for name in program.procedures if name not in tests)
         self._headings = ByLine(headings, locate)
-        self._declarations = ByLine((((*CONTENT, "variables", name), name) for name in program.variables), locate)
 
     def at(self, place: Place, name: str) -> dict[str, Lookout]:
         """By what each is of, such as `before`. Raises `NoAnswer`."""
@@ -65,20 +67,20 @@ class ProgramLookouts:
         for procedure in self._headings.on(place):
             if name in linked.program.procedures[procedure].parameters:
                 return {"": self._lookout(["temp", name], [linked.first_block(procedure).trail])}
-        if not own and name not in self._declarations.on(place):
-            # A block that switches on a variable reads it at each case.
-            own = [each for each in self._lines.below(place) if _mentions(each.instruction, name)]
         if not own:
             if name not in linked.program.variables:
                 raise NoAnswer(f"{quoted(name)} is not a variable that this line uses.")
-            return {"anywhere": self._lookout(["var", name], list(self._changes(name)))}
+            return {ANYWHERE: self._lookout(["var", name], list(self._changes(name)))}
         sorts = [sort for each in own if (sort := _written_as(each.instruction, name))]
         is_temp = any(part[-2:] == ["temp", name] for part in parts_of(each.instruction for each in own))
         read = ["temp" if is_temp or set(sorts) - {"var"} else "var", name]
-        before = self._lookout(read, [own[0].trail])
+        # A call may change the variable between two of its uses.
+        first_write = next((n for n, each in enumerate(own) if _written_as(each.instruction, name)), len(own))
+        before = self._lookout(read, [each.trail for each in own[: first_write + 1]])
         if not sorts:
             return {"": before}
-        after = self._lookout(read, [each.after for each in own if _written_as(each.instruction, name)])
+        later = [each.after if _written_as(each.instruction, name) else each.trail for each in own[first_write:]]
+        after = self._lookout(read, later)
         return {"": after} if sorts[0] == "new" else {"before": before, "after": after}
 
     def _lookout(self, read: list[str], points: list[Trail]) -> Lookout:

@@ -240,7 +240,7 @@ class ProgramOutline(Outline):
                     if not words and not any(isinstance(each, Placeholder) and each.options for each in text):
                         continue
                     subject = self._new_subject(instruction if words else None, trail)
-                    self.lines[subject] += [Wording(trail, words)] * bool(words)
+                    self.lines[subject] += [Wording((*trail, part.name, position), words)] * bool(words)
                     self.parts[self.procedure_of(instruction)].append(subject)
                     self._at_line[instruction.at].append(subject)
                     way = Way(outer, subject, "turn", trail)

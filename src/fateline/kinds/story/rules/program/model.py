@@ -20,6 +20,8 @@ TOP_NAME = "top"
 """What reports call it."""
 CHOICE = "choice/"
 """Before a choice's id, the place that choosing it leads to."""
+SUBJECT = "subject"
+"""In a source map, after the trail of a switch's first test, where the value that it switches on is written."""
 
 MAX_STEPS = 1_000_000
 MAX_DEPTH = 5_000

@@ -23,7 +23,8 @@ def warn_of_structure(linked: Linked, report: Report) -> None:
             report.warn("ink_dead_end", block.trail_of(len(block.steps)), message)
     _warn_of_tunnels(linked, reached, report)
     start = (*CONTENT, "procedures", model.TOP)
-    if not any(choice.source in reached and choice.offer.label is not None for choice in linked.choices.values()):
+    menus = {choice.source for choice in linked.choices.values() if choice.offer.label is not None}
+    if menus and menus.isdisjoint(reached):
         report.warn("no_reachable_choice", start, "the story never offers a choice.")
     is_noted = any(block in reached for block, _, _ in linked.notes("ending"))
     if not is_noted and not any(getattr(block.exit, "ending", None) for block in reached):

@@ -193,3 +193,15 @@ def test_the_heat_of_a_long_story_comes_from_fewer_games(tmp_path, length, asked
     chart = charted(saved(tmp_path, story({"on": menu("On.", *ways), "off": ending("Off.", "off")})), asked, timeout=0)
     assert chart["figures"]["games"] in games
     assert chart["boxes"][1].get("heat") == (None if asked == 0 else 1)
+
+
+def test_a_yaml_condition_is_given_as_it_was_typed(tmp_path):
+    source = """\
+id: toll
+title: Toll
+variables: {coins: 4}
+scenes:
+  gate: {text: A gate., choices: {pay: {text: Pay., if: coins > 3, do: coins -= 4, goto: town}}}
+  town: {text: In., ending: win}
+"""
+    assert charted(saved(tmp_path, source, "toll.yaml"), games=0)["boxes"][0]["rows"][0]["needs"] == "coins > 3"

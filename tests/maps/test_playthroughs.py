@@ -101,7 +101,7 @@ def figures_of(tmp_path, monkeypatch):
 
     def figures(source):
         game = game_of(saved(tmp_path, source))
-        return game.campaign, counting.counted(game.campaign, game.locate, games=3).figures
+        return game.campaign, counting.counted(game.campaign, game.locate, game.quote, games=3).figures
 
     return figures
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.commands import run_fateline
-from tests.maps.support import INN, counted, saved
+from tests.maps.support import INN, charted, counted, saved
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,23 @@ from tests.maps.support import INN, counted, saved
 )
 def test_only_what_a_reader_reads_is_counted(tmp_path, lines, words):
     assert counted(saved(tmp_path, f"{lines}\n-> END\n"))["words"] == words
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("* Knock[] twice.\n-", 2),
+        ("* [Knock] Knock twice.\n-", 3),
+        ("* Go [north] north, then.\n-", 4),
+        ("* [Knock]\n  Knock twice.\n-", 3),
+        ("* [Knock] -> door\n=== door\nKnock twice.", 3),
+        ("* [{true: Ann}] {true: Ann} nods.\n-", 3),
+        ("* {true} \\ {true: Ann}[?] nods.\n-", 2),
+    ],
+)
+def test_a_reply_that_only_happens_to_start_with_its_labels_words_counts_them_again(tmp_path, lines, words):
+    figures = charted(saved(tmp_path, f"{lines}\n-> END\n"), games=1)["figures"]
+    assert [figures["words"], figures["shortest"]["words"]] == [words, words]
 
 
 def test_words_are_given_by_knot_and_by_file_however_the_files_were_saved(tmp_path):

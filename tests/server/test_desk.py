@@ -167,8 +167,8 @@ def test_play_from_here_rolls_real_dice_and_can_be_read_back_and_undone(watch):
     author.post(f"{table}/branch", atActionCount=1, sceneSeq=author.snapshot(table)["sceneSeq"])
     [variable] = (each for each in author.get(f"/desk{table}/inspection")["variables"] if not each["isCount"])
     assert (variable["before"], variable["value"]) == ("4711", "6")
-    for _ in range(3):
-        author.post(f"/desk{table}/arrive", target="node:hall")
+    for target in ("node:hall", "node:bench") * 2 + ("node:hall",):
+        author.post(f"/desk{table}/arrive", target=target)
     assert len(author.get("/sessions")["games"]) == 1
 
 

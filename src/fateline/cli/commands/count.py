@@ -26,7 +26,7 @@ def command(
 
     game = one_story(content, variants, "has a word count")
     with collector_paused():
-        figures = counted(game.campaign, game.locate, effort).figures
+        figures = counted(game.campaign, game.locate, game.quote, effort).figures
     if as_json:
         print(json.dumps({"game": game.campaign.id} | to_wire(figures), indent=2))
     else:

@@ -64,7 +64,7 @@ class Game:
         state = await current_state(self._sessions, session_id)
         inspector, past = self._inspector_of(state), await look_back(self._sessions, session_id, asked.turn)
         if asked.passage is None:
-            return [self._place_of_action(past.before, past.turn.action and past.turn.action.action_id)]
+            return [self._place_of_action(past.before, past.turn.action.action_id if past.turn.action else None)]
         played = self._played(state, past)
         passages = await asyncio.to_thread(inspector.passages, past.turn.told, played)
         passages += inspector.passages([past.body], None) if past.body else ()
@@ -91,7 +91,7 @@ class Game:
             return None
         if (entry := past.turn.action) is None:
             return PlayedTurn(None, None, Context(state.seed, 0, None, "system:start:0"))
-        return past.before and PlayedTurn(past.before.kind_state, entry, Context(state.seed, entry.seq))
+        return PlayedTurn(past.before.kind_state, entry, Context(state.seed, entry.seq)) if past.before else None
 
     def _inspector_of(self, state: GameState) -> Inspector[Any, Any]:
         if self._inspector is None:

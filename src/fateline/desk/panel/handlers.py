@@ -75,9 +75,11 @@ class Handlers:
             is_kept = (await live.snapshot(call.locale)).move_count > 0 and await self._was_played(call, live.record)
             if is_kept:
                 await set_aside(call.deps.sessions, live.record.session_id, call.principal.id, _ASIDE)
-            handle = await self._panel.open_session(state, call.principal.id)
+            old, handle = live.record, await self._panel.open_session(state, call.principal.id)
             await live.switch(SessionChanged("branch", handle.session_id), handle, call.author, call.check)
             self._arrivals[call.table.table_id], scene_seq = live.record.seq, live.record.scene_seq
+        if old.ended and not is_kept:  # A table keeps every finished game, which would fill the shelf.
+            await call.deps.store.write(lambda writer: writer.games.remove(call.principal.id, old.session_id))
         notes = (arrival.note, _FORCED if arrival.labels and handle.undo_at is None else "")
         return wire.Arrived(handle.session_id, scene_seq, arrival.labels, " ".join(filter(None, notes)), is_kept)
 

@@ -18,7 +18,7 @@ from fateline.core.state import GameState
 from fateline.desk.examination import Arrival, Examination, Examiner, NoAnswer, Place
 from fateline.desk.inspection import full_name
 from fateline.desk.panel.games import Game
-from fateline.desk.panel.protocol import Destination, Fault, Status
+from fateline.desk.panel.protocol import Check, Destination, Fault, Status
 from fateline.sessions.results import SessionHandle
 
 T = TypeVar("T")
@@ -95,7 +95,7 @@ class Panel:
         folder = ""
         with suppress(ValueError):  # There are none, or they are on several drives.
             folder = os.path.commonpath([Path(each).parent for each in files])
-        check = "failed" if self._why_failed else "done" if self._is_checked else "running"
+        check: Check = "failed" if self._why_failed else "done" if self._is_checked else "running"
         return Status(self._builds, self._faults, self._notes, games, check, self._why_failed, folder)
 
     @asynccontextmanager

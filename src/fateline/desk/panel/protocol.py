@@ -12,6 +12,7 @@ from fateline.table.protocol.values import Wire
 KEY_HEADER = "Fateline-Author"
 PREFIX = "/v1/desk"
 SOCKET = f"{PREFIX}/realtime"
+Check = Literal["running", "done", "failed"]
 
 
 class WatchedGame(Wire, frozen=True):
@@ -37,7 +38,7 @@ class Status(Wire, frozen=True, tag="status"):
     faults: list[Fault]
     notes: list[str]
     games: list[WatchedGame]
-    check: Literal["running", "done", "failed"]
+    check: Check
     why_failed: str
     folder: str
     """That which holds every source, for showing files by short names."""

@@ -16,6 +16,7 @@ from fateline.kinds.story.figures.reader import Reader
 from fateline.kinds.story.figures.sampling import Sample, sample
 from fateline.kinds.story.figures.words import WORDS_PER_MINUTE, minutes
 from fateline.kinds.story.figures.written import Writing, writings
+from fateline.kinds.story.prover.causes import Quote
 from fateline.kinds.story.prover.results import Proof
 from fateline.kinds.story.rules.program.runtime import ProgramRules
 from fateline.kinds.story.rules.runtime import StoryRules
@@ -61,12 +62,13 @@ class Count(NamedTuple):
 def counted(
     campaign: Campaign,
     locate: Callable[[Finding], Finding],
+    quote: Quote,
     effort: int = 1,
     games: int | None = None,
     proof: Proof | None = None,
 ) -> Count:
     """Each unit of `effort` is a second or two of search. A proof lends it the routes to the endings."""
-    written, reader = writings(campaign), _reader_of(campaign)
+    written, reader = writings(campaign, quote), _reader_of(campaign, quote)
     knots, files = Counter[str](), Counter[str]()
     for each in written:
         knots[each.knot or _TOP] += each.words
@@ -109,9 +111,9 @@ def described(figures: Figures, knots: str) -> Iterator[str]:
         yield from (f"  {each.words:>8,}  {each.name}" for each in parts)
 
 
-def _reader_of(campaign: Campaign) -> Reader:
+def _reader_of(campaign: Campaign, quote: Quote) -> Reader:
     if isinstance(campaign.rules, ProgramRules):
-        return ProgramReader(campaign, campaign.rules)
+        return ProgramReader(campaign, campaign.rules, quote)
     assert isinstance(campaign.rules, StoryRules)
     return GraphReader(campaign, campaign.rules)
 

@@ -14,6 +14,7 @@ from fateline.kinds.story.figures.reader import Likeness, Option, Reader, Readin
 from fateline.kinds.story.figures.relevance import Course, Name, Uses, live_at
 from fateline.kinds.story.figures.words import repeated, words_shown
 from fateline.kinds.story.figures.written import echo_of, template_of
+from fateline.kinds.story.prover.causes import Quote
 from fateline.kinds.story.prover.program.facts import parts_of
 from fateline.kinds.story.rules.program import model
 from fateline.kinds.story.rules.program.linking import Block, Linked, lineage
@@ -33,12 +34,12 @@ _TURNS, _DICE = ("turns", ""), ("dice", "")
 class ProgramReader(Reader):
     """A game is over at its first ending, even one that offers to play again."""
 
-    def __init__(self, campaign: Campaign, rules: ProgramRules) -> None:
+    def __init__(self, campaign: Campaign, rules: ProgramRules, quote: Quote) -> None:
         super().__init__(campaign)
         self._rules, self._linked = rules, rules.linked
         notes = {note: _ending_at(note.name) for _, note, _ in self._linked.notes("ending")}
         self._player = Player(self._linked, campaign.texts.table, notes) if notes else rules.player
-        self._echoing = {name for name, choice in self._linked.choices.items() if echo_of(choice)}
+        self._echoes = {name: echo_of(choice, quote) for name, choice in self._linked.choices.items()}
         self._relevance = _Relevance(self._linked, campaign.texts)
         self._uses = [self._relevance.uses.of_sort(each) for each in ("var", "visits", "since", "sequence", "temp")]
         self.size = len(self._linked.places)
@@ -70,7 +71,8 @@ class ProgramReader(Reader):
         self.work += 2 * len(run.said) + 150 * sum(not each.is_cached for each in run.said)
         if choice is not None:
             _, label, pending = choice
-            words += len(label) - (repeated(label, passages[0]) if passages and pending.id in self._echoing else 0)
+            echo = self._echoes[pending.id]
+            words += len(label) - (repeated(label[: echo.most_words], passages[0]) if passages and echo else 0)
         after = ProgramState(
             run.place, run.turn, run.variables, run.visits, run.sequences, tuple(run.choices), run.seeded
         )

@@ -9,6 +9,7 @@ from fateline.core.kind import CONTENT
 from fateline.core.templates import Template, parse_template
 from fateline.core.text import Texts, placeholders
 from fateline.kinds.story.figures.words import repeated, words_written
+from fateline.kinds.story.prover.causes import Quote
 from fateline.kinds.story.prover.graph.scenes import Scenes
 from fateline.kinds.story.rules.model import Argument, ChoiceNode, Story, TextLine
 from fateline.kinds.story.rules.program import model
@@ -32,10 +33,18 @@ class Writing(NamedTuple):
         return self.place.partition("." if self.trail[2] == "procedures" else SCOPE)[0]
 
 
-def writings(campaign: Campaign) -> list[Writing]:
+class Echo(NamedTuple):
+    """What is said on a choice's own line, which starts with the part of its label that stands before any brackets."""
+
+    say: model.Say
+    most_words: int | None
+    """Those of that part, if the source tells. A reply may go on with the words in the brackets by chance."""
+
+
+def writings(campaign: Campaign, quote: Quote) -> list[Writing]:
     rules = campaign.rules
     if isinstance(rules, ProgramRules):
-        return list(_in_program(rules.linked, campaign.texts))
+        return list(_in_program(rules.linked, campaign.texts, quote))
     assert isinstance(rules, StoryRules)
     return list(_in_graph(rules.story, campaign.texts))
 
@@ -45,22 +54,28 @@ def template_of(instruction: model.Instruction, texts: Texts) -> Template:
     return parse_template(texts.get(wording.key) if wording.key else wording.text)
 
 
-def echo_of(choice: Choice) -> model.Say | None:
-    """What is said on a choice's own line, which starts with the part of its label that stands before any brackets."""
+def echo_of(choice: Choice, quote: Quote) -> Echo | None:
     block: Block | None = choice.body
     while block is not None:
         if says := [each for each in block.steps if isinstance(each, model.Say)]:
-            return says[0] if says[0].at == choice.offer.at else None
+            if says[0].at != choice.offer.at:
+                return None
+            echoed = quote((*choice.trail, model.ECHOED))
+            return Echo(says[0], None if echoed is None else len(words_written((echoed,))))
         block = block.after if isinstance(block.exit, model.Call) else None
     return None
 
 
-def _in_program(linked: Linked, texts: Texts) -> Iterator[Writing]:
-    offers = {echo_of(choice): choice.offer for choice in linked.choices.values()}
+def _in_program(linked: Linked, texts: Texts, quote: Quote) -> Iterator[Writing]:
+    labels = {
+        echo.say: words_written(template_of(choice.offer, texts))[: echo.most_words]
+        for choice in linked.choices.values()
+        if (echo := echo_of(choice, quote))
+    }
     for block in linked.blocks:
         for index, step in enumerate(block.steps):
             if isinstance(step, model.Say | model.Offer) and (words := words_written(template_of(step, texts))):
-                label = words_written(template_of(offers[step], texts)) if step in offers else ()
+                label = labels.get(step, ()) if isinstance(step, model.Say) else ()
                 yield Writing(block.procedure, block.trail_of(index), len(words) - repeated(label, words))
 
 

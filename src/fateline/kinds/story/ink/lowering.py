@@ -17,7 +17,7 @@ from fateline.kinds.story.ink.scopes import Constant, Spot, Variable
 from fateline.kinds.story.ink.source import Source
 from fateline.kinds.story.ink.writing import Block, Typed, Writer
 from fateline.kinds.story.looks import when_unclickable
-from fateline.kinds.story.rules.program.model import SUBJECT
+from fateline.kinds.story.rules.program.model import ECHOED, SUBJECT
 from fateline.kinds.story.rules.program.values import Target
 
 _STOPS = {("END",): "end", ("DONE",): "wait"}
@@ -137,6 +137,8 @@ class Lowering(TextLowering):
         while optional and optional[-1][0] is optional[-1][1]:
             optional.pop()
         given = (value for value, _ in optional)
+        if choice.echoed is not None:
+            typed[ECHOED,] = choice.echoed
         writer.emit(choice.place, "offer", writer.short(choice.id), body, label, *given, typed=typed)
         if past is not None:
             writer.enter(past)

@@ -180,8 +180,10 @@ class Parser(TextParser):
         body += [*diverts, *([ast.Say(place, [])] if diverts else [])]
         shown = ast.Say(place, self.within_line([*start, *only])) if start or only or after else None
         level = len(bullets.replace(" ", "").replace("\t", ""))
+        is_plain = all(isinstance(each, ast.Words | ast.Glue | ast.Tag) for each in start)
+        echoed = "".join(each.text for each in start if isinstance(each, ast.Words)) if only and is_plain else None
         return ast.Choice(
-            place, level, "+" in bullets, label[1] if label else None, conditions, shown, body, directives
+            place, level, "+" in bullets, label[1] if label else None, conditions, shown, body, directives, echoed
         )
 
     def _logic_line(self, place: SourcePosition) -> list[ast.Statement]:

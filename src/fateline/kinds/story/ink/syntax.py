@@ -250,6 +250,8 @@ class Choice(Node):
     shown: Say | None
     body: list[Statement]
     directives: list[Directive] = field(default_factory=list)
+    echoed: str | None = None
+    """If it has text in brackets, what stands before them, unless that has logic."""
     id: str = ""
 
 

@@ -28,13 +28,14 @@ def chart_of(
 ) -> Chart:
     """Without a sample it has no heat."""
     form = ProgramChart if isinstance(report.outline, ProgramOutline) else GraphChart
-    return form(campaign, report, locate, writings(campaign) if written is None else written, sample or Sample())
+    written = writings(campaign, report.quote) if written is None else written
+    return form(campaign, report, locate, written, sample or Sample())
 
 
 def chart_data(campaign: Campaign, report: ProofReport, locate: Locate, games: int | None = None) -> Json:
     """Plain JSON. Files are named as `locate` names them, and `games` are the random ones behind the heat."""
     with collector_paused():
-        figures, written, sample = counted(campaign, locate, games=games, proof=report.proof)
+        figures, written, sample = counted(campaign, locate, report.quote, games=games, proof=report.proof)
         chart = chart_of(campaign, report, locate, written, sample)
         findings = list(_findings(chart))
         spots = [spot for box in chart.boxes for spot in (box, *box.parts)]

@@ -69,7 +69,7 @@ class GraphChart(Chart):
             if isinstance(way, Choice):
                 subject = Subject("choice", f"{node.id}/{way.id}")
                 row.kind, row.title = "choice", self._outline.labels[subject] or way.id
-                row.needs = self._needs(way.show_when, way.requirements)
+                row.needs = self._needs(trail, showWhen=way.show_when, requirements=way.requirements)
                 row.words += self._writings.get(trail, 0)
                 self._settle(row, trail, subject, CHOICE + subject.name)
             else:
@@ -77,7 +77,7 @@ class GraphChart(Chart):
                 is_lost = "unreachable" in (box.status, self._status(self._outline.at[way.goto]))
                 row.status = "unreachable" if is_lost else "fine"
                 if isinstance(way, Case):
-                    row.title, row.needs = "" if way.when else "otherwise", self._needs(way.when)
+                    row.title, row.needs = "" if way.when else "otherwise", self._needs(trail, when=way.when)
                 elif isinstance(way, Transition):
                     row.title = f"{way.weight} in {total}"
             yield row
@@ -95,8 +95,11 @@ class GraphChart(Chart):
                 waiting += reversed([way.goto for way, _ in exits(self._nodes[name])])
         return list(added), list(scenes)
 
-    def _needs(self, *conditions: Condition | None) -> str | None:
-        if not any(conditions):
+    def _needs(self, trail: Trail, **conditions: Condition | None) -> str | None:
+        """`conditions` are by their keys in the document. A single one is given as its author typed it."""
+        if not (given := {key: each for key, each in conditions.items() if each}):
             return None
-        test = self._terms.test(Condition(all=tuple(filter(None, conditions))))
+        if len(given) == 1 and (typed := self.report.quote((*trail, *given))):
+            return typed
+        test = self._terms.test(Condition(all=tuple(given.values())))
         return None if test is TRUE else self._printer.of(test)

@@ -22,6 +22,8 @@ CHOICE = "choice/"
 """Before a choice's id, the place that choosing it leads to."""
 SUBJECT = "subject"
 """In a source map, after the trail of a switch's first test, where the value that it switches on is written."""
+ECHOED = "["
+"""In a source map, after the trail of an offer, the text before its brackets, which its reply repeats."""
 
 MAX_STEPS = 1_000_000
 MAX_DEPTH = 5_000

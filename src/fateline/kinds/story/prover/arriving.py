@@ -9,8 +9,7 @@ from fateline.core.campaign import Campaign
 from fateline.core.canonical import Trail
 from fateline.core.findings import Finding, did_you_mean
 from fateline.desk.examination import Arrival, NoAnswer, Place
-from fateline.kinds.story.prover.budget import DEFAULT_MEGABYTES, Budget, Limits, Meter
-from fateline.kinds.story.prover.guided_play import SeedFinder
+from fateline.kinds.story.prover.budget import Limits, Meter
 from fateline.kinds.story.prover.outline import START
 from fateline.kinds.story.prover.places import ByLine, Locate
 from fateline.kinds.story.prover.proving import Proving, model_of, rule_out
@@ -20,7 +19,6 @@ from fateline.kinds.story.prover.routes import Routes
 from fateline.kinds.story.prover.witness_files import saved
 
 _SEARCH = Limits(steps=300_000)
-_SEED_STEPS = 60_000
 _LOOK_EVERY = 0.1
 
 
@@ -64,14 +62,14 @@ class Guide:
             pass
         for subject in subjects:
             if witness := self._found.get(subject):
-                return self._arrival(witness, subject, stops_before)
+                return self._arrival(witness, stops_before)
         proof = self._report.result().proof
         # A stretch with no text, such as one assignment, is no question of the proof.
         if unasked := [each for each in subjects if each not in proof.unreachable and each not in proof.undecided]:
             model = model_of(self._campaign, meter := Meter())
             ruled_out = rule_out(model, meter, unasked, _SEARCH)
             for subject in (each for each in unasked if each in model.player.found):
-                return self._arrival(model.player.found[subject], subject)
+                return self._arrival(model.player.found[subject])
             subjects = [each for each in subjects if each not in ruled_out] or subjects[:1]
             is_shut = ruled_out.issuperset(subjects)
         else:
@@ -102,11 +100,7 @@ class Guide:
         lines = {each: line_of(at) for each, at in trails.items() if at[:4] == own[:4] and each in self._found}
         return max((each for each in lines if lines[each] < line_of(own)), key=lines.__getitem__, default=None)
 
-    def _arrival(
-        self, witness: Witness, subject: Subject | None = None, stops_before: bool = False, note: str = ""
-    ) -> Arrival:
-        if witness.seed is None and subject is not None:
-            witness = self._seeded(witness, subject)
+    def _arrival(self, witness: Witness, stops_before: bool = False, note: str = "") -> Arrival:
         if stops_before and witness.last.earlier is not None:
             witness = Witness(witness.seed, witness.last.earlier)
         if (save := saved(self._campaign, witness)) is None:
@@ -115,10 +109,3 @@ class Guide:
         if witness.last.refusal is not None:
             note = f'The next move, "{labels.pop()}", is the one that fails.'
         return Arrival(self._campaign.id, save, tuple(labels), note)
-
-    def _seeded(self, witness: Witness, subject: Subject) -> Witness:
-        """A game whose dice were forced cannot be replayed, and so not undone."""
-        player = model_of(self._campaign, meter := Meter()).player
-        player.found[subject] = witness
-        SeedFinder(player, Budget(_SEED_STEPS, DEFAULT_MEGABYTES, meter)).improve(subject)
-        return player.found[subject]

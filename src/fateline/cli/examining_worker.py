@@ -1,5 +1,6 @@
 """The process behind `BackgroundExaminer`. It ends when its input does, so it never outlives whoever started it."""
 
+import gc
 import os
 import pickle
 import signal
@@ -40,6 +41,8 @@ def main() -> None:
                 arguments = [partial(reply, number, "so far")]
             work = partial(getattr(sitting, question), *arguments)
             lanes[question].submit(_answer, work, sitting, partial(reply, number))
+            if question == "examine":  # Left to itself, the collector would one day hold up a check for seconds.
+                lanes[question].submit(gc.collect)
     os._exit(0)
 
 

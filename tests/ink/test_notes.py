@@ -129,7 +129,11 @@ def test_a_noted_ending_needs_a_name(tmp_path):
         ("{gold + 1:\n- 2: A\n- gold > 1: B\n}", [("unless", "gold + 1 == 2"), ("unless", "gold + 1 == (gold > 1)")]),
         ("{gold: -> END}", [("unless", "gold")]),
         ("* {gold or 1} A", [("offer", "gold or 1")]),
-        ("* {gold or 1} {gold<2} [A {gold==1:b}]", [("offer", "if", "gold==1"), ("offer", "(gold or 1) and gold<2")]),
+        (
+            "* {gold or 1} {gold<2} [A {gold==1:b}]",
+            [("offer", "if", "gold==1"), ("offer", "(gold or 1) and gold<2"), ("offer", "[", "")],
+        ),
+        ("* Say so[.] again.", [("offer", "[", "Say so")]),
         ("* {gold and 1} {gold or 1 and 2} A", [("offer", "gold and 1 and (gold or 1 and 2)")]),
         ("{gold>1:{a|b}}", [("unless", "not (gold>1)"), ("say", "if", "gold>1")]),
         ('~ temp s = "{gold:a|b}"', [("compose", "gold", "gold")]),

@@ -120,10 +120,17 @@ def test_serve(installed, tmp_path):
     client = re.compile(r"(kinds/\w+/)?web/.*(?<!\.py)(?<!\.d\.ts)(?<!/package\.json)")
     web = {name: path for name, path in files_in(PACKAGE).items() if client.fullmatch(name)}
     assert {"web/fonts/OFL.txt", "web/fonts/literata.woff2", "kinds/world/web/paint/ground.js"} < web.keys()
+
+    def unserved(http):
+        return {name for name, path in web.items() if http.get(f"/static/{name}").content != path.read_bytes()}
+
+    (story := tmp_path / "draft.ink").write_text("A draft.")
+    with Server(tmp_path, story, "--watch") as server, httpx2.Client(base_url=server.url, trust_env=False) as http:
+        assert unserved(http) == set()
     with Server(tmp_path) as server, httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as http:
         assert Path(server.process.args[0]).parent == installed
         assert http.get("/").content == web["web/index.html"].read_bytes()
-        assert [name for name, path in web.items() if http.get(f"/static/{name}").content != path.read_bytes()] == []
+        assert unserved(http) == {name for name in web if "/desk/" in name} != set()
         assert "../kinds/story/web/index.js" in http.get("/static/web/kinds.js").text
         ann = server.guest()
         tables = {game: ann.open(game) for game in GAMES}
